@@ -1,0 +1,1 @@
+"""A job scheduler for shell commands that lives in a terminal."""

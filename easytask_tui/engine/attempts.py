@@ -1,0 +1,65 @@
+"""What the engine tells runners about attempts, and what runners tell it back.
+
+An attempt is known by its key, which is unique for all time and safe as a relative path.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import Enum
+from typing import TypeAlias
+
+from easytask_tui.definitions.catalogue import Task
+from easytask_tui.schedule.days import Instant
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    key: str
+    task: Task
+    run_id: int
+    number: int
+    run_date: date
+    scheduled: datetime  # in the job's zone
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    key: str
+
+
+Instruction: TypeAlias = Launch | Stop
+
+
+class Ending(Enum):
+    EXITED = "exited"
+    TIMED_OUT = "timed out"
+    STOPPED = "stopped"
+    REJECTED = "rejected"
+    LOST = "lost"
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    key: str
+    host: str
+
+
+@dataclass(frozen=True, slots=True)
+class Began:
+    key: str
+    at: Instant
+    pid: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    key: str
+    at: Instant
+    how: Ending
+    exit_code: int | None = None  # 128 plus the signal, if one killed it
+    detail: str = ""  # in plain words: why it was rejected or lost, or which signal killed it
+    values: Mapping[str, str] = field(default_factory=dict)
+
+
+Report: TypeAlias = Accepted | Began | Ended

@@ -1,0 +1,50 @@
+"""Working days: which run date an instant has, and when a time of that date comes."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import TypeAlias
+from zoneinfo import ZoneInfo
+
+# Seconds since the epoch. Aware datetimes that differ only in `fold` compare equal; numbers do not.
+Instant: TypeAlias = float
+
+ONE_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Days:
+    zone: ZoneInfo
+    starts: time = time(0)
+
+    def local(self, instant: Instant) -> datetime:
+        return datetime.fromtimestamp(instant, self.zone)
+
+    def date_of(self, instant: Instant) -> date:
+        day = self.local(instant).date() + ONE_DAY
+        while instant < self.start_of(day):
+            day -= ONE_DAY
+        return day
+
+    def start_of(self, run_date: date) -> Instant:
+        return self.at(run_date, self.starts)
+
+    def end_of(self, run_date: date) -> Instant:
+        return self.start_of(run_date + ONE_DAY)
+
+    def at(self, run_date: date, clock: time) -> Instant:
+        """When the clock first shows this time within the working day."""
+        day = run_date if clock >= self.starts else run_date + ONE_DAY
+        return first_instant(datetime.combine(day, clock), self.zone)
+
+
+def first_instant(wall: datetime, zone: ZoneInfo) -> Instant:
+    """A wall-clock time that is repeated comes the first time; one that is skipped, when the gap ends."""
+    late = wall.replace(tzinfo=zone, fold=0).timestamp()
+    early = wall.replace(tzinfo=zone, fold=1).timestamp()
+    while late - early > 1:  # only inside a gap, whose end lies between the two readings
+        middle = (early + late) // 2
+        if datetime.fromtimestamp(middle, zone).replace(tzinfo=None) < wall:
+            early = middle
+        else:
+            late = middle
+    return late
