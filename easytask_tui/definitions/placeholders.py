@@ -1,0 +1,47 @@
+"""`${E:YYYYMMDD}` and its kin: finding them, checking them and filling them in."""
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
+from typing import NamedTuple
+
+# The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` go on with a sign or a digit, and pass untouched.
+_PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*)\}")
+_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_CLOCK_FORMATS = {"E:HH:MM": "%H:%M", "E:HHMM": "%H%M", "E:HH": "%H"}
+KNOWN = ("E:YYYYMMDD", *_CLOCK_FORMATS, "T:task_name", "T:task_id")
+
+
+class Variable(NamedTuple):
+    """`${E:NAME}`, which only the running host can fill in."""
+
+    name: str
+
+
+def run_facts(name: str, tid: str | None, run_date: date, scheduled: datetime) -> dict[str, str]:
+    return {
+        "E:YYYYMMDD": f"{run_date:%Y%m%d}",
+        **{placeholder: format(scheduled, form) for placeholder, form in _CLOCK_FORMATS.items()},
+        "T:task_name": name,
+        "T:task_id": tid or name,
+    }
+
+
+def placeholders(text: str) -> Iterator[str]:
+    return (f"{match[1]}:{match[2]}" for match in _PLACEHOLDER.finditer(text))
+
+
+def is_known(placeholder: str) -> bool:
+    kind, _, name = placeholder.partition(":")
+    return placeholder in KNOWN or (kind == "E" and _VARIABLE_NAME.fullmatch(name) is not None)
+
+
+def fill(text: str, facts: Mapping[str, str]) -> list[str | Variable]:
+    """The text in pieces. What has been filled in is never searched for placeholders again."""
+    pieces: list[str | Variable] = []
+    position = 0
+    for match in _PLACEHOLDER.finditer(text):
+        fact = facts.get(f"{match[1]}:{match[2]}")
+        pieces += [text[position : match.start()], Variable(match[2]) if fact is None else fact]
+        position = match.end()
+    return [*pieces, text[position:]]
