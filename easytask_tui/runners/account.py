@@ -1,0 +1,70 @@
+"""The Unix user that a command runs as."""
+
+import os
+import pwd
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from easytask_tui.runners.order import Rejection
+
+
+class Account:
+    def __init__(self, name: str | None, inherited: Mapping[str, str]) -> None:
+        self.environment = dict(inherited)
+        self._other: pwd.struct_passwd | None = None
+        if name is None:
+            if not {"HOME", "USER", "LOGNAME"} <= inherited.keys():
+                with suppress(KeyError):  # containers run under uids that have no name
+                    self.environment = _variables(pwd.getpwuid(os.geteuid())) | self.environment
+            return
+        try:
+            user = pwd.getpwnam(name)
+        except KeyError:
+            raise Rejection(f'there is no user "{name}" on this host; mend run_as_user') from None
+        self.environment |= _variables(user)
+        if user.pw_uid != os.geteuid():
+            if os.geteuid() != 0:
+                raise Rejection(
+                    f'only root can run a command as "{name}"; remove run_as_user, or run as root'
+                )
+            self._other = user
+
+    def expand_home(self, path: str) -> str:
+        if path.partition("/")[0] == "~":
+            return self.environment.get("HOME", "~") + path[1:]
+        return os.path.expanduser(path)
+
+    def give(self, descriptor: int) -> None:
+        if self._other:
+            os.fchown(descriptor, self._other.pw_uid, self._other.pw_gid)
+
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        """Within this, files are opened and made with the user's rights alone."""
+        if not self._other:
+            yield
+            return
+        groups, group = os.getgroups(), os.getegid()
+        try:
+            os.initgroups(self._other.pw_name, self._other.pw_gid)
+            os.setegid(self._other.pw_gid)
+            os.seteuid(self._other.pw_uid)
+        except OSError as error:
+            raise Rejection(f'cannot become the user "{self._other.pw_name}": {error.strerror}') from None
+        else:
+            yield
+        finally:
+            with suppress(PermissionError):  # what could not be changed needs no changing back
+                os.seteuid(0)
+                os.setegid(group)
+                os.setgroups(groups)
+
+    def become(self) -> None:
+        if self._other:
+            os.initgroups(self._other.pw_name, self._other.pw_gid)
+            os.setgid(self._other.pw_gid)
+            os.setuid(self._other.pw_uid)
+
+
+def _variables(user: pwd.struct_passwd) -> dict[str, str]:
+    return {"HOME": user.pw_dir, "USER": user.pw_name, "LOGNAME": user.pw_name}

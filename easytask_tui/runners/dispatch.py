@@ -1,0 +1,80 @@
+"""The scheduler's end of the fork server."""
+
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from easytask_tui.runners.order import LENGTH_BYTES, Order
+
+_PACKAGE_PARENT = str(Path(__file__).parents[2])
+_PROGRAM = "import sys; sys.path.append(sys.argv[1]); import easytask_tui.runners.fork_server as s; s.serve()"
+
+
+class Dispatcher:
+    """Hands orders over without blocking. An order can be lost with its server: send it again if in doubt."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._socket: socket.socket | None = None
+        self._unsent = bytearray()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._unsent)
+
+    def connect(self) -> None:
+        if self._socket is not None:
+            return
+        ours, theirs = socket.socketpair()
+        with theirs:
+            try:
+                server = subprocess.Popen(
+                    [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, _PACKAGE_PARENT],
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    cwd="/",
+                    env={},
+                    start_new_session=True,
+                )
+            except OSError:
+                ours.close()
+                raise
+        threading.Thread(target=server.wait, name="fork server reaper", daemon=True).start()
+        ours.setblocking(False)
+        self._socket = ours
+        self._loop.add_reader(ours, self.disconnect)  # the server says nothing, so this is its death
+
+    def disconnect(self) -> None:
+        if self._socket is not None:
+            self._loop.remove_reader(self._socket)
+            self._loop.remove_writer(self._socket)
+            self._socket.close()
+            self._socket = None
+            self._unsent.clear()
+
+    def send(self, order: Order) -> None:
+        self.connect()
+        was_busy = self.is_busy
+        message = json.dumps(order).encode()
+        self._unsent += len(message).to_bytes(LENGTH_BYTES) + message
+        if not was_busy:
+            self._flush()
+
+    def _flush(self) -> None:
+        assert self._socket is not None
+        try:
+            del self._unsent[: self._socket.send(self._unsent, socket.MSG_NOSIGNAL)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self.disconnect()
+            return
+        if self._unsent:
+            self._loop.add_writer(self._socket, self._flush)
+        else:
+            self._loop.remove_writer(self._socket)

@@ -1,0 +1,61 @@
+"""Where an attempt keeps its output and its status."""
+
+import errno
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+STDOUT, STDERR, STATUS = ".out", ".err", ".status"
+
+_FILE_MODE = 0o640
+_FOLDER_MODE = 0o750
+
+
+class AttemptFiles:
+    """An output file does not exist until there is output for it."""
+
+    def __init__(self, logs: Path | str, key: str) -> None:
+        self._logs = os.fspath(logs)
+        self._key = key
+
+    @property
+    def stdout(self) -> Path:
+        return Path(self.path(STDOUT))
+
+    @property
+    def stderr(self) -> Path:
+        return Path(self.path(STDERR))
+
+    @property
+    def status(self) -> Path:
+        return Path(self.path(STATUS))
+
+    def path(self, suffix: str) -> str:
+        return f"{self._logs}/{self._key}{suffix}"
+
+    def open(self, suffix: str) -> int:
+        """A descriptor to read and append with. The file and its folders are made, whatever the umask."""
+        flags = os.O_RDWR | os.O_APPEND | os.O_CREAT
+        try:
+            descriptor = os.open(self.path(suffix), flags, _FILE_MODE)
+        except FileNotFoundError:
+            self._make_folders()
+            descriptor = os.open(self.path(suffix), flags, _FILE_MODE)
+        with suppress(PermissionError):  # some file systems have no modes
+            os.fchmod(descriptor, _FILE_MODE)
+        return descriptor
+
+    def _make_folders(self) -> None:
+        folder = self._logs
+        for name in self._key.split("/"):
+            with suppress(FileExistsError):
+                os.mkdir(folder, _FOLDER_MODE)
+                mode = os.stat(folder).st_mode
+                if mode & 0o777 != _FOLDER_MODE:
+                    os.chmod(folder, _FOLDER_MODE | mode & stat.S_ISGID)
+            folder = f"{folder}/{name}"
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -1,0 +1,237 @@
+"""Running attempts on this machine.
+
+The status files are the truth, and everything here follows from reading one: a ring of the doorbell,
+a stop and the sweep all lead to `_tend`, which is safe to call at any time and any number of times.
+"""
+
+import asyncio
+import errno
+import logging
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch, Report
+from easytask_tui.runners import processes, status
+from easytask_tui.runners.dispatch import Dispatcher
+from easytask_tui.runners.files import STATUS, AttemptFiles
+from easytask_tui.runners.order import Rejection
+from easytask_tui.runners.ordering import doorbell_of, order_for
+from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
+
+log = logging.getLogger(__name__)
+
+SWEEP_INTERVAL = 1.0
+_SWEPT_AT_ONCE = 20
+_LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR)
+
+
+@dataclass(slots=True)
+class _Attempt:
+    launch: Launch
+    files: AttemptFiles
+    known: Status = field(default_factory=Status)  # never forgotten, even if the file is deleted
+    instead_of_starting: End | None = None
+    stop_wanted: bool = False
+    first_ordered: float | None = None
+    last_ordered: float | None = None
+    told_accepted: bool = False
+    told_began: bool = False
+    trouble: str = ""
+
+    def refresh(self) -> bool:
+        """Reads the status. Says whether the command lives on with no supervisor."""
+        self.known.update(status.read(self.files))
+        supervisor = self.known.get("supervisor")
+        if "end" in self.known or supervisor is None or processes.is_alive(supervisor):
+            return False
+        self.known.update(status.read(self.files))  # it may have written more before it went
+        if "end" in self.known or self.known["supervisor"] != supervisor:
+            return False
+        if "command" in self.known and processes.is_alive(self.known["command"]):
+            return True
+        same_boot = supervisor.startswith(processes.boot_id())
+        cause = "its supervisor and command are gone" if same_boot else "the machine restarted while it ran"
+        self.known["end"] = ending("lost", f"{cause}, and no exit status was left")
+        return False
+
+
+class LocalRunner:
+    """Call it only on its event loop's thread. Reports come on later turns of that loop."""
+
+    def __init__(self, workspace: Workspace, settings: Settings, report: Callable[[Report], None]) -> None:
+        self.settings = settings
+        self._workspace = workspace
+        self._report = report
+        self._host = socket.gethostname()
+        self._attempts: dict[str, _Attempt] = {}
+        self._sweeper: asyncio.Task[None] | None = None
+        self._doorbell: int | None = None
+
+    def open(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._dispatcher = Dispatcher(self._loop)
+        self._workspace.state_dir.mkdir(mode=0o700, exist_ok=True)
+        path = doorbell_of(self._workspace)
+        with suppress(FileNotFoundError):  # a copy of the folder may have made a plain file of it
+            os.unlink(path)
+        os.mkfifo(path, 0o600)
+        self._doorbell = os.open(path, os.O_RDWR | os.O_NONBLOCK)  # as a writer too, so it never ends
+        self._loop.add_reader(self._doorbell, self._answer, self._doorbell)
+        self._dispatcher.connect()
+
+    def close(self) -> None:
+        """Commands go on running, for the next runner to adopt."""
+        if self._doorbell is None:
+            return
+        self._loop.remove_reader(self._doorbell)
+        os.close(self._doorbell)
+        self._doorbell = None
+        self._dispatcher.disconnect()
+        self._attempts.clear()
+        if self._sweeper is not None:
+            self._sweeper.cancel()
+            self._sweeper = None
+
+    def launch(self, launch: Launch) -> None:
+        self._tend(self._track(launch))
+
+    def adopt(self, launch: Launch, *, rebooted: bool) -> str:
+        """Takes up an earlier runner's attempt, and says what became of it.
+
+        That is "running", "ended", "launched" or "lost". With `rebooted`, no status is no proof that the
+        command never started, so it is not started now.
+        """
+        attempt = self._track(launch)
+        if rebooted:
+            detail = "it left no status, as after a reboot, so whether it ran is not known"
+            attempt.instead_of_starting = ending("lost", detail)
+        self._loop.call_soon(self._tend, attempt)  # after any stop that is already on its way
+        try:
+            attempt.refresh()
+        except OSError:
+            return "running"  # for all that anyone can tell
+        if not attempt.known:
+            return "lost" if rebooted else "launched"
+        if "end" in attempt.known:
+            return "lost" if attempt.known["end"]["how"] == "lost" else "ended"
+        return "running"
+
+    def stop(self, key: str) -> None:
+        if attempt := self._attempts.get(key):
+            attempt.stop_wanted = True
+            attempt.instead_of_starting = attempt.instead_of_starting or ending("stopped")
+            self._tend(attempt)
+
+    def _track(self, launch: Launch) -> _Attempt:
+        if self._sweeper is None or self._sweeper.done():
+            self._sweeper = self._loop.create_task(self._sweep())
+        files = AttemptFiles(self._workspace.logs, launch.key)
+        return self._attempts.setdefault(launch.key, _Attempt(launch, files))
+
+    def _answer(self, doorbell: int) -> None:
+        with suppress(BlockingIOError):
+            for key in dict.fromkeys(os.read(doorbell, 1 << 20).decode(errors="replace").splitlines()):
+                if attempt := self._attempts.get(key):
+                    self._tend(attempt)
+
+    async def _sweep(self) -> None:
+        """Finds what no doorbell announced: a ring that was missed, a dead supervisor, a lost order."""
+        while self._attempts:
+            await asyncio.sleep(SWEEP_INTERVAL)
+            for count, attempt in enumerate(list(self._attempts.values()), 1):
+                self._tend(attempt)
+                if count % _SWEPT_AT_ONCE == 0:
+                    await asyncio.sleep(0)
+
+    def _tend(self, attempt: _Attempt) -> None:
+        key = attempt.launch.key
+        if self._attempts.get(key) is not attempt:
+            return
+        try:
+            if attempt.refresh():
+                self._order(attempt, takeover=True)
+            elif not attempt.known:
+                self._start_or_settle(attempt)
+            if attempt.stop_wanted and "supervisor" in attempt.known and "end" not in attempt.known:
+                processes.send(attempt.known["supervisor"], STOP_SIGNAL)
+        except (OSError, Rejection) as error:
+            if str(error) != attempt.trouble:
+                attempt.trouble = str(error)
+                log.error(
+                    "cannot attend to %s, and will keep trying: %s", attempt.launch.task.full_name, error
+                )
+        self._tell_news(attempt)
+
+    def _start_or_settle(self, attempt: _Attempt) -> None:
+        if attempt.instead_of_starting is None:
+            try:
+                self._check_can_start(attempt)
+                self._order(attempt)
+                return
+            except Rejection as rejection:
+                end = ending("rejected", str(rejection))
+        else:
+            end = attempt.instead_of_starting
+        try:
+            # An order may be on its way even now. Only the claim makes sure that it comes to nothing.
+            if not status.claim(attempt.files, {"end": end}, wait=False):
+                return  # the supervisor that won will ring
+        except OSError as error:
+            if error.errno not in _LASTING_FAULTS:  # otherwise no supervisor can claim it either
+                attempt.first_ordered = None  # waiting out a full disk is not being late
+                raise
+        attempt.known["end"] = end
+
+    def _check_can_start(self, attempt: _Attempt) -> None:
+        task = attempt.launch.task
+        if task.run_on_host and not self._is_here(task.run_on_host):
+            raise Rejection(
+                f'"{task.run_on_host}" is not this host. To run it here, add the name to the local_hosts '
+                "setting. To run it there takes a broker setting and a worker, which this version lacks"
+            )
+        if attempt.first_ordered is None:
+            return
+        try:
+            os.close(attempt.files.open(STATUS))
+        except OSError as error:
+            if error.errno not in _LASTING_FAULTS:
+                raise
+            raise Rejection(f"cannot keep its status in {error.filename}: {error.strerror}") from None
+        if time.monotonic() - attempt.first_ordered > task.task_accept_expiry_time:
+            raise Rejection(f"no supervisor took it up within {task.task_accept_expiry_time:g} seconds")
+
+    def _is_here(self, host: str) -> bool:
+        names = ("localhost", self._host, self._host.partition(".")[0], *self.settings.local_hosts)
+        return host.casefold() in map(str.casefold, names)
+
+    def _order(self, attempt: _Attempt, *, takeover: bool = False) -> None:
+        now = time.monotonic()
+        if attempt.last_ordered and (self._dispatcher.is_busy or now - attempt.last_ordered < SWEEP_INTERVAL):
+            return
+        attempt.first_ordered, attempt.last_ordered = attempt.first_ordered or now, now
+        self._dispatcher.send(order_for(attempt.launch, self._workspace, self.settings, takeover=takeover))
+
+    def _tell_news(self, attempt: _Attempt) -> None:
+        key, known = attempt.launch.key, attempt.known
+        if "supervisor" in known and not attempt.told_accepted:
+            attempt.told_accepted = True
+            self._tell(Accepted(key, self._host))
+        if "began" in known and "command" in known and not attempt.told_began:
+            attempt.told_began = True
+            self._tell(Began(key, known["began"], processes.pid_of(known["command"])))
+        if end := known.get("end"):
+            del self._attempts[key]
+            self._tell(Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"]))
+
+    def _tell(self, report: Report) -> None:
+        self._loop.call_soon(self._deliver, report)
+
+    def _deliver(self, report: Report) -> None:
+        if self._doorbell is not None:
+            self._report(report)

@@ -1,0 +1,71 @@
+"""Writing the order for a launch."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from functools import cache
+
+from easytask_tui.definitions.placeholders import Variable, fill, run_facts
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.attempts import Launch
+from easytask_tui.runners.order import Order, Rejection, Template
+from easytask_tui.runners.quoting import script_for
+
+_ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
+_DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+def doorbell_of(workspace: Workspace) -> str:
+    return f"{workspace.state_dir}/attempts.fifo"
+
+
+def order_for(launch: Launch, workspace: Workspace, settings: Settings, *, takeover: bool = False) -> Order:
+    task = launch.task
+    facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
+    command = _template(task.cmd, facts)
+    passed = (*_ALWAYS_PASSED, *settings.pass_env)
+    return Order(
+        key=launch.key,
+        logs=str(workspace.logs),
+        doorbell=doorbell_of(workspace),
+        takeover=takeover,
+        workspace=str(workspace.root),
+        bash=_bash(),
+        script=script_for(command),
+        script_variables=command[1::2],
+        user=task.run_as_user,
+        profile=task.profile,
+        inherited={"PATH": _DEFAULT_PATH} | {name: os.environ[name] for name in passed if name in os.environ},
+        env={name: _template(value, facts) for name, value in task.env.items()},
+        facts={
+            "EASYTASK_TASK": task.full_name,
+            "EASYTASK_TASK_NAME": task.name,
+            "EASYTASK_GROUP": task.full_name.rpartition("/")[0],
+            "EASYTASK_RUN_DATE": facts["E:YYYYMMDD"],
+            "EASYTASK_RUN_ID": str(launch.run_id),
+            "EASYTASK_ATTEMPT": str(launch.number),
+        },
+        cwd=_template(task.cwd, facts) if task.cwd else None,
+        stdout=_template(task.stdout, facts) if task.stdout else None,
+        stderr=_template(task.stderr, facts) if task.stderr else None,
+        max_run_time=task.max_run_time,
+        kill_grace=settings.kill_grace,
+    )
+
+
+def _template(text: str, facts: Mapping[str, str]) -> Template:
+    if "\0" in text:
+        raise Rejection("its definition holds a NUL character, which no command can be given; remove it")
+    template = [""]
+    for piece in fill(text, facts):
+        if isinstance(piece, Variable):
+            template += [piece.name, ""]
+        else:
+            template[-1] += piece
+    return template
+
+
+@cache
+def _bash() -> str:
+    return os.path.abspath(shutil.which("bash") or "/bin/bash")

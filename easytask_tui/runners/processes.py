@@ -1,0 +1,84 @@
+"""Knowing a process for certain: by its boot, its pid and its start time, since pids are used again."""
+
+import os
+import signal
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+Identity: TypeAlias = str  # "boot:pid:start"
+
+
+class Process(NamedTuple):
+    identity: Identity
+    pid: int
+    parent: int
+    group: int
+    session: int
+
+
+@cache
+def boot_id() -> str:
+    with open("/proc/sys/kernel/random/boot_id", "rb") as file:
+        return file.read().decode().strip()
+
+
+def find(pid: int) -> Process | None:
+    """The live process that has this pid now. A zombie is not one."""
+    try:
+        descriptor = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
+        try:
+            line = os.read(descriptor, 4096)
+        finally:
+            os.close(descriptor)
+    except (FileNotFoundError, ProcessLookupError, PermissionError):
+        return None
+    state, parent, group, session, *rest = line.rpartition(b")")[2].split(maxsplit=20)
+    if state in b"ZX":
+        return None
+    return Process(f"{boot_id()}:{pid}:{int(rest[15])}", pid, int(parent), int(group), int(session))
+
+
+def myself() -> Identity:
+    process = find(os.getpid())
+    assert process is not None
+    return process.identity
+
+
+def pid_of(identity: Identity) -> int:
+    return int(identity.split(":")[1])
+
+
+def is_alive(identity: Identity) -> bool:
+    process = find(pid_of(identity))
+    return process is not None and process.identity == identity
+
+
+def send(identity: Identity, *signals: signal.Signals) -> None:
+    """Signals that very process, if it lives, and never a later holder of its pid."""
+    if not is_alive(identity):
+        return
+    with suppress(ProcessLookupError, PermissionError):
+        handle = os.pidfd_open(pid_of(identity))
+        try:
+            if is_alive(identity):  # so the handle was opened on the right one
+                for number in signals:
+                    signal.pidfd_send_signal(handle, number)
+        finally:
+            os.close(handle)
+
+
+def everyone() -> list[Process]:
+    return [process for name in os.listdir("/proc") if name.isdigit() and (process := find(int(name)))]
+
+
+def with_descendants(roots: Iterable[Process], among: Iterable[Process]) -> list[Process]:
+    children = defaultdict(list)
+    for process in among:
+        children[process.parent].append(process)
+    family = list(roots)
+    for process in family:
+        family += children.pop(process.pid, [])
+    return list(dict.fromkeys(family))

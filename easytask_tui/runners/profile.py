@@ -1,0 +1,81 @@
+"""Sourcing a profile in the command's own shell.
+
+The shell sources the profile, reports the variables that placeholders need, and waits. The supervisor
+then either rejects the attempt or sends the rest of the script. Every message ends with a NUL.
+"""
+
+import os
+import shlex
+import socket
+from contextlib import suppress
+
+from easytask_tui.runners.account import Account
+from easytask_tui.runners.command import CHANNEL
+from easytask_tui.runners.order import Order, Rejection
+from easytask_tui.runners.surroundings import Surroundings, variables_needed
+
+# Standard error is hidden round the exchange, lest a profile's `set -x` print secrets into the log.
+_SCRIPT = """\
+builtin cd {workspace} 2>/dev/null; set -a; . {profile}
+{{ builtin printf '%s\\0' "$?" {variables} >&{channel}; set +a
+IFS= TMOUT= builtin read -rd '' -u {channel} _easytask_setup || exit 126
+IFS= TMOUT= builtin read -rd '' -u {channel} _easytask_command || exit 126
+exec {channel}>&-; eval "$_easytask_setup"; }} 2>/dev/null ||
+{{ echo "easytask: cannot set env and cwd after the profile; is a variable read-only?" >&2; exit 126; }}
+eval "$_easytask_command"
+"""
+
+
+class Profile:
+    def __init__(self, name: str, order: Order, account: Account) -> None:
+        self._order = order
+        self._variables = variables_needed(order)
+        self._heard = b""
+        self.path = _find(name, order["workspace"], account)
+        self.channel, self.shell_end = socket.socketpair()
+        self.hung_up = False
+
+    @property
+    def script(self) -> str:
+        return _SCRIPT.format(
+            workspace=shlex.quote(self._order["workspace"]),
+            profile=shlex.quote(self.path),
+            variables=" ".join(f'"${{{name}-}}"' for name in self._variables),
+            channel=CHANNEL,
+        )
+
+    def variables(self) -> dict[str, str] | None:
+        """What the profile has left, or None until the shell has said."""
+        with suppress(BlockingIOError):
+            while chunk := self.channel.recv(65536, socket.MSG_DONTWAIT):
+                self._heard += chunk
+            self.hung_up = True
+        messages = self._heard.split(b"\0")[:-1]
+        if len(messages) <= len(self._variables):
+            return None
+        status, *values = map(os.fsdecode, messages)
+        if status not in ("0", "1"):  # a last line such as `[ -f x ] && . x` leaves 1
+            raise Rejection(f"the profile {self.path} failed with status {status}; see the task's stderr")
+        return dict(zip(self._variables, values, strict=False))
+
+    def proceed(self, surroundings: Surroundings) -> None:
+        exports = shlex.join(f"{name}={value}" for name, value in surroundings.exports.items())
+        setup = f"builtin cd {shlex.quote(surroundings.folder)} && builtin export {exports}"
+        with suppress(ConnectionError):  # the shell has been killed, as its exit status will show
+            self.channel.sendall(os.fsencode(f"{setup}\0{self._order['script']}\0"))
+
+
+def _find(name: str, workspace: str, account: Account) -> str:
+    as_path = os.path.join(workspace, account.expand_home(name))
+    as_name = os.path.join(workspace, "profiles", name)
+    candidates = [as_name, f"{as_name}.sh"]
+    candidates.insert(0 if "/" in name else 2, as_path)
+    found = next((path for path in candidates if os.path.isfile(path)), None)
+    if found is None:
+        raise Rejection(f'there is no profile "{name}"; looked for {", ".join(dict.fromkeys(candidates))}')
+    with account.acting():
+        try:
+            os.close(os.open(found, os.O_RDONLY))
+        except OSError as error:
+            raise Rejection(f"cannot read the profile {found}: {error.strerror}") from None
+    return found

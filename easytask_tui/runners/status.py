@@ -1,0 +1,100 @@
+"""An attempt's status file: lines of JSON, only ever appended, each adding to what is known.
+
+Whoever writes the first line has claimed the attempt, and no one else may start it. Nothing is synced:
+what was written outlives any process, and after a reboot an attempt with no status counts as lost.
+"""
+
+import fcntl
+import json
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal, TypeAlias, TypedDict
+
+from easytask_tui.runners.files import STATUS, AttemptFiles
+from easytask_tui.runners.processes import Identity
+
+# What tells the supervisor in a status to stop its command. TERM is left to mean a shutdown.
+STOP_SIGNAL = signal.SIGUSR1
+
+# The values of the engine's `Ending`, which is too heavy for a supervisor to import.
+How: TypeAlias = Literal["exited", "timed out", "stopped", "rejected", "lost"]
+
+
+class End(TypedDict):
+    at: float
+    how: How
+    exit_code: int | None
+    detail: str
+
+
+class Status(TypedDict, total=False):
+    supervisor: Identity
+    deadline: float | None  # on the monotonic clock, which all the processes of one boot share
+    command: Identity
+    pipes: list[int]  # the inodes of the command's stdout and stderr
+    named_files: list[str | None]  # for stdout and stderr
+    began: float
+    stopping: How
+    end: End
+
+
+def ending(how: How, detail: str = "", exit_code: int | None = None) -> End:
+    return End(at=time.time(), how=how, exit_code=exit_code, detail=detail)
+
+
+def read(files: AttemptFiles) -> Status:
+    """Empty while the attempt is unclaimed."""
+    try:
+        descriptor = os.open(files.path(STATUS), os.O_RDONLY)
+    except (FileNotFoundError, NotADirectoryError):
+        return Status()
+    try:
+        return _parse(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def append(files: AttemptFiles, news: Status) -> None:
+    descriptor = files.open(STATUS)
+    try:
+        _write(descriptor, news)
+    finally:
+        os.close(descriptor)
+
+
+def is_unclaimed(status: Status) -> bool:
+    return not status
+
+
+def claim(
+    files: AttemptFiles, news: Status, *, when: Callable[[Status], bool] = is_unclaimed, wait: bool = True
+) -> bool:
+    """Appends only if the condition holds, with every other claimant shut out. Says whether it did."""
+    descriptor = files.open(STATUS)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if won := when(_parse(descriptor)):
+            _write(descriptor, news)
+        return won
+    except BlockingIOError:
+        return False
+    finally:
+        os.close(descriptor)
+
+
+def _parse(descriptor: int) -> Status:
+    status = Status()
+    for line in os.pread(descriptor, os.fstat(descriptor).st_size, 0).split(b"\n")[1:]:
+        with suppress(ValueError):  # cut short by a full disk or a power cut
+            status.update(json.loads(line))
+    return status
+
+
+def _write(descriptor: int, news: Status) -> None:
+    # The line break comes first, so that a line that was cut short cannot spoil the next.
+    unwritten = b"\n" + json.dumps(news).encode()
+    while unwritten:
+        unwritten = unwritten[os.write(descriptor, unwritten) :]

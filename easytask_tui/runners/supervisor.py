@@ -1,0 +1,246 @@
+"""The process that sees one attempt through, whether or not a scheduler is running.
+
+This module and all that it imports use only the standard library, and import nothing late.
+"""
+
+import ctypes
+import os
+import select
+import signal
+import time
+from contextlib import closing, suppress
+
+from easytask_tui.runners import processes, status
+from easytask_tui.runners.account import Account
+from easytask_tui.runners.command import OrphanedCommand, OwnCommand
+from easytask_tui.runners.files import STDERR, STDOUT, AttemptFiles, is_disk_full
+from easytask_tui.runners.order import Order, Rejection
+from easytask_tui.runners.output import Stream
+from easytask_tui.runners.profile import Profile
+from easytask_tui.runners.status import STOP_SIGNAL, End, How, Status, ending
+from easytask_tui.runners.surroundings import open_named_file, work_out
+
+_PR_SET_CHILD_SUBREAPER = 36
+_prctl = ctypes.CDLL(None).prctl
+
+_RETRY_INTERVAL = 0.2
+_LONGEST_PAUSE = 86_400
+_LONGEST_SHUTDOWN = 90  # what systemd allows between TERM and KILL
+
+
+def prepare_process() -> int:
+    """Makes this process fit to supervise. Returns a pipe that gives the number of each signal caught."""
+    os.setsid()
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    signals, wakeup = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(wakeup, warn_on_full_buffer=False)
+    for number in (signal.SIGCHLD, signal.SIGTERM, STOP_SIGNAL):
+        signal.signal(number, lambda *_: None)
+    return signals
+
+
+class Supervisor:
+    def __init__(self, order: Order, signals: int, identity: processes.Identity) -> None:
+        self._order = order
+        self._signals = signals
+        self._identity = identity
+        self._files = AttemptFiles(order["logs"], order["key"])
+        self._streams = (Stream(self._files, STDOUT), Stream(self._files, STDERR))
+        self._command: OwnCommand | OrphanedCommand | None = None
+        self._unrecorded = Status()
+        self._deadline: float | None = None
+        self._interruption: How | None = None
+        self._shutdown_until = 0.0
+
+    def run(self) -> None:
+        rejection = None
+        try:
+            if not (self._take_over() if self._order["takeover"] else self._start()):
+                return
+        except Rejection as error:
+            rejection = ending("rejected", str(error))
+        end = self._see_out()
+        self._record({"end": rejection or end})
+        # A background child may write for as long as it likes.
+        while self._unrecorded or any(stream.pipe is not None for stream in self._streams):
+            self._pause()
+            if isinstance(self._command, OwnCommand):
+                self._command.any_left()
+
+    def _start(self) -> bool:
+        order = self._order
+        if order["max_run_time"]:
+            self._deadline = time.monotonic() + order["max_run_time"]
+        if not status.claim(self._files, {"supervisor": self._identity, "deadline": self._deadline}):
+            return False
+        account = Account(order["user"], order["inherited"])
+        if order["profile"]:
+            profile = Profile(order["profile"], order, account)
+            with closing(profile.channel):
+                self._start_after(profile, account)
+            return True
+        surroundings = work_out(order, account, account.environment)
+        self._copy_output(surroundings.named_files, account)
+        self._hear_signals()
+        if not self._is_interrupted():
+            began = time.time()
+            self._spawn(account, order["script"], surroundings.exports, surroundings.folder)
+            self._record({"began": began})
+        return True
+
+    def _start_after(self, profile: Profile, account: Account) -> None:
+        self._ring()
+        with closing(profile.shell_end):
+            shell = self._spawn(
+                account, profile.script, self._order["facts"], "/", profile.shell_end.fileno()
+            )
+        while (variables := profile.variables()) is None:
+            if not shell.is_running():
+                raise Rejection(f"the profile {profile.path} ended the shell; see the task's stderr")
+            self._pause(also=None if profile.hung_up else profile.channel.fileno())
+            if self._is_interrupted():
+                self._stop_everything(shell)
+                return
+        surroundings = work_out(self._order, account, variables)
+        self._copy_output(surroundings.named_files, account)
+        self._record({"began": time.time()})
+        profile.proceed(surroundings)
+
+    def _spawn(
+        self, account: Account, script: str, exports: dict[str, str], folder: str, channel: int | None = None
+    ) -> OwnCommand:
+        bash, environment = self._order["bash"], account.environment | exports
+        try:
+            command = OwnCommand(self._files, account, bash, script, environment, folder, channel)
+        except OSError as error:
+            raise Rejection(f"cannot start a process: {error.strerror}") from None
+        self._watch(command)
+        return command
+
+    def _take_over(self) -> bool:
+        def is_orphaned(known: Status) -> bool:
+            return "command" in known and "end" not in known and not processes.is_alive(known["supervisor"])
+
+        if not status.claim(self._files, {"supervisor": self._identity}, when=is_orphaned):
+            return False
+        known = status.read(self._files)
+        self._deadline, self._interruption = known["deadline"], known.get("stopping")
+        self._watch(OrphanedCommand(known["command"], known["pipes"]))
+        with suppress(Rejection):  # the attempt's own files still get the output
+            account = Account(self._order["user"], self._order["inherited"])
+            self._copy_output(known.get("named_files", []), account)
+        self._record({"began": known.get("began", time.time())})
+        return True
+
+    def _watch(self, command: OwnCommand | OrphanedCommand) -> None:
+        self._command = command
+        for stream, pipe in zip(self._streams, command.pipes, strict=True):
+            if pipe is not None:
+                stream.read_from(pipe)
+
+    def _copy_output(self, paths: list[str | None], account: Account) -> None:
+        for stream, path in zip(self._streams, paths, strict=False):
+            if path:
+                stream.copy_to(
+                    path, open_named_file(path, account), from_the_start=not self._order["takeover"]
+                )
+        if any(paths):
+            self._record({"named_files": paths})
+
+    def _see_out(self) -> End:
+        command = self._command
+        if command is None:
+            return ending(self._interruption or "rejected")
+        while command.is_running() and not self._is_interrupted():
+            self._pause(command.poll_interval)
+        if self._interruption:
+            self._stop_everything(command)
+        for stream in self._streams:
+            stream.carry()
+        while any(stream.is_backed_up for stream in self._streams) and not self._is_interrupted():
+            self._pause(reading=False)
+        self._deadline = None
+        return self._verdict(command.returncode)
+
+    def _stop_everything(self, command: OwnCommand | OrphanedCommand) -> None:
+        assert self._interruption
+        self._deadline = None
+        self._record({"stopping": self._interruption})
+        kill_at = time.monotonic() + self._order["kill_grace"]
+        command.terminate()
+        while command.any_left():
+            if time.monotonic() >= kill_at:
+                command.kill()
+            self._pause(_RETRY_INTERVAL)
+
+    def _verdict(self, returncode: int | None) -> End:
+        exit_code, detail = returncode, ""
+        if returncode is not None and returncode < 0:
+            exit_code, detail = 128 - returncode, f"killed by {_signal_name(-returncode)}"
+        if self._interruption:
+            return ending(self._interruption, detail, exit_code)
+        if exit_code is None:
+            return ending("lost", "its supervisor was killed, so how the command ended is not known")
+        if exit_code and time.monotonic() < self._shutdown_until:
+            return ending("lost", "it and its supervisor were told to end, as in a shutdown", exit_code)
+        if fault := self._streams[0].named_file_fault or self._streams[1].named_file_fault:
+            return ending("exited" if exit_code else "lost", fault, exit_code)
+        return ending("exited", detail, exit_code)
+
+    def _is_interrupted(self) -> bool:
+        if not self._interruption and self._deadline is not None and time.monotonic() >= self._deadline:
+            self._interruption = "timed out"
+        return self._interruption is not None
+
+    def _pause(self, at_most: float | None = None, *, also: int | None = None, reading: bool = True) -> None:
+        """Waits until anything happens, and carries the output that came."""
+        limits = [at_most or _LONGEST_PAUSE]
+        if self._deadline is not None:
+            limits.append(max(0, self._deadline - time.monotonic()))
+        if self._unrecorded or any(stream.is_backed_up for stream in self._streams):
+            limits.append(_RETRY_INTERVAL)
+        pipes = [stream.pipe for stream in self._streams if reading and not stream.is_backed_up]
+        watched = [descriptor for descriptor in (self._signals, also, *pipes) if descriptor is not None]
+        ready, _, _ = select.select(watched, [], [], min(limits))
+        if self._signals in ready:
+            self._hear_signals()
+        for stream in self._streams:
+            if stream.pipe in ready:
+                stream.carry()
+            else:
+                stream.retry()
+        if self._unrecorded:
+            self._record({})
+
+    def _hear_signals(self) -> None:
+        with suppress(BlockingIOError):
+            caught = os.read(self._signals, 4096)
+            if STOP_SIGNAL in caught:
+                self._interruption = self._interruption or "stopped"
+            if signal.SIGTERM in caught:  # a shutdown signals the command too, so this only explains its end
+                self._shutdown_until = time.monotonic() + _LONGEST_SHUTDOWN
+
+    def _record(self, news: Status) -> None:
+        self._unrecorded.update(news)
+        try:
+            status.append(self._files, self._unrecorded)
+        except OSError as error:
+            if is_disk_full(error):
+                return
+        self._unrecorded = Status()
+        self._ring()
+
+    def _ring(self) -> None:
+        with suppress(OSError):  # no scheduler is listening, or it is busy and will find out in its sweep
+            doorbell = os.open(self._order["doorbell"], os.O_WRONLY | os.O_NONBLOCK)
+            try:
+                os.write(doorbell, f"{self._order['key']}\n".encode())
+            finally:
+                os.close(doorbell)
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return signal.Signals(number).name
+    except ValueError:
+        return f"signal {number}"

@@ -1,0 +1,69 @@
+"""What a command finds around it: variables, a folder, and the files named for its output."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from easytask_tui.runners.account import Account
+from easytask_tui.runners.order import VALUE_PREFIX, Order, Rejection, Template
+
+
+class Surroundings(NamedTuple):
+    exports: dict[str, str]  # what is set on top of the inherited environment and the profile
+    folder: str
+    named_files: list[str | None]  # for stdout and stderr
+
+
+def variables_needed(order: Order) -> list[str]:
+    templates = (*order["env"].values(), order["cwd"], order["stdout"], order["stderr"])
+    names = (name for template in templates if template for name in template[1::2])
+    return sorted({*order["script_variables"], *names})
+
+
+def work_out(order: Order, account: Account, beneath: Mapping[str, str]) -> Surroundings:
+    """Fills in every `${E:NAME}`, given the variables that lie beneath the task's `env`."""
+    exports = dict(order["facts"])
+    being_filled = set()
+
+    def look_up(name: str) -> str:
+        if name in order["env"] and name not in exports and name not in being_filled:
+            being_filled.add(name)  # so that PATH can be built on the PATH beneath it
+            exports[name] = fill(order["env"][name])
+        return exports.get(name, beneath.get(name, ""))
+
+    def required(name: str) -> str:
+        if value := look_up(name):
+            return value
+        raise Rejection(
+            f"${{E:{name}}} is unset or empty; set it in the task's env or profile, or list it in pass_env"
+        )
+
+    def fill(template: Template) -> str:
+        return "".join(required(piece) if index % 2 else piece for index, piece in enumerate(template))
+
+    def path(template: Template | None) -> str | None:
+        return os.path.join(order["workspace"], account.expand_home(fill(template))) if template else None
+
+    for name in order["env"]:
+        look_up(name)
+    for name in order["script_variables"]:
+        exports[VALUE_PREFIX + name] = required(name)
+    folder = path(order["cwd"]) or order["workspace"]
+    with account.acting():
+        try:
+            os.stat(f"{folder}/.")
+        except OSError as error:
+            raise Rejection(f"cannot enter the folder {folder}: {error.strerror}") from None
+    return Surroundings(exports, folder, [path(order["stdout"]), path(order["stderr"])])
+
+
+def open_named_file(path: str, account: Account) -> int:
+    # Without O_NONBLOCK, a FIFO that no one reads would hold the supervisor for ever.
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK | os.O_NOCTTY
+    with account.acting():
+        try:
+            if not os.path.lexists(folder := os.path.dirname(path)):
+                os.makedirs(folder, exist_ok=True)
+            return os.open(path, flags, 0o666)
+        except OSError as error:
+            raise Rejection(f"cannot write to {path}: {error.strerror}") from None
