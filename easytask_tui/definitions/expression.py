@@ -1,6 +1,6 @@
 """What a dependency says, once parsed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -63,3 +63,13 @@ def show(expression: Expression) -> str:
 
 def _bracketed(operand: Expression) -> str:
     return f"({show(operand)})" if isinstance(operand, And | Or) else show(operand)
+
+
+def renamed(expression: Expression, new_names: Mapping[str, str]) -> Expression:
+    match expression:
+        case InState(letter, name):
+            return InState(letter, new_names.get(name, name))
+        case Not(operand):
+            return Not(renamed(operand, new_names))
+        case And(operands) | Or(operands):
+            return type(expression)(tuple(renamed(operand, new_names) for operand in operands))

@@ -1,0 +1,116 @@
+"""The fields that a group and a task may have. One that is left out has the default of `Task` or `Job`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
+
+from easytask_tui.definitions import grammar, timing, values
+from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.problems import BadValue
+
+Name = Annotated[str, BeforeValidator(values.name)]
+Text = Annotated[str, BeforeValidator(values.text)]
+Label = Annotated[str, BeforeValidator(values.label)]
+Template = Annotated[str, BeforeValidator(values.template)]
+Flag = Annotated[bool, BeforeValidator(values.flag)]
+Count = Annotated[int, BeforeValidator(values.count)]
+PositiveCount = Annotated[int, BeforeValidator(values.positive_count)]
+Duration = Annotated[float, BeforeValidator(values.duration)]
+PositiveDuration = Annotated[float, BeforeValidator(values.positive_duration)]
+ZoneName = Annotated[str, BeforeValidator(values.zone_name)]
+VariableName = Annotated[str, BeforeValidator(values.variable_name)]
+VariableValue = Annotated[str, BeforeValidator(values.variable_value)]
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class _Described(Fields):
+    description: Text | None = None
+    active: Flag | None = None
+    team: Label | None = None
+    instance: Label | None = None
+
+
+class _Named(Fields):
+    name: Name | None = None
+    dependency: Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))] = None
+
+
+class ScheduleFields(Fields):
+    timezone: ZoneName | None = None
+    day_of_week: Annotated[Any, PlainValidator(timing.day_of_week)] = None
+    trigger_times: Annotated[Any, PlainValidator(timing.trigger_times)] = None
+    run_frequency: Annotated[Any, PlainValidator(timing.run_frequency)] = None
+    cron: Annotated[Any, PlainValidator(timing.cron)] = None
+    every: Annotated[Any, PlainValidator(timing.every)] = None
+
+
+class CommandFields(_Described):
+    """What a group's `defaults` may hold. `Task` has a field of the same name for each."""
+
+    cmd: Template | None = None
+    task_owner: Label | None = None
+    run_on_host: Label | None = None
+    run_as_user: Label | None = None
+    profile: Template | None = None
+    cwd: Template | None = None
+    env: dict[VariableName, VariableValue] | None = None
+    stdout: Template | None = None
+    stderr: Template | None = None
+    max_run_time: Annotated[float | None, BeforeValidator(values.time_limit)] = None
+    retry_attempts: Count | None = None
+    retry_delay: Duration | None = None
+    ignore_failure: Flag | None = None
+    task_accept_expiry_time: PositiveDuration | None = None
+
+
+class TaskFields(_Named, ScheduleFields, CommandFields):
+    tid: Label | None = None
+    task_group: Label | None = None
+
+
+class GroupFields(_Named, ScheduleFields, _Described):
+    gid: Label | None = None
+    run_day_of_week: Flag | None = None
+    max_parallel: PositiveCount | None = None
+    # What these two hold is checked as definitions are, so that each fault has its own line.
+    defaults: Annotated[Any, PlainValidator(values.an_object)] = None
+    tasks: Annotated[Any, PlainValidator(values.a_list)] = None
+
+
+class Fault(NamedTuple):
+    key: str
+    inner_key: str | None  # within `env`
+    fault: str
+    remedy: str
+
+
+def validate(model: type[Fields], written: Mapping[str, Any]) -> tuple[dict[str, Any], list[Fault]]:
+    """The meaning of each good field, and what is wrong with the others. The keys must be the model's."""
+    try:
+        meanings = vars(model.model_validate(written))
+    except ValidationError as invalid:
+        faults = [_fault(detail) for detail in invalid.errors(include_url=False)]
+        bad = {fault.key for fault in faults}
+        return validate(model, {key: value for key, value in written.items() if key not in bad})[0], faults
+    return {key: meanings[key] for key in written}, []
+
+
+def _fault(detail: Mapping[str, Any]) -> Fault:
+    key, *within = detail["loc"]
+    inner_key = within[0] if within and isinstance(within[0], str) else None
+    subject = f"{quoted(inner_key)} in {quoted(key)}" if inner_key and len(within) == 1 else quoted(key)
+    cause = detail.get("ctx", {}).get("error")
+    if isinstance(cause, BadValue):
+        return Fault(key, inner_key, f"{subject} {cause.fault}", cause.remedy)
+    remedy = _SHAPES.get(detail["type"], f"{detail['msg']}.")
+    return Fault(key, inner_key, f"{subject} is {values.shown(detail['input'])}", remedy)
+
+
+_SHAPES = {
+    "dict_type": 'Give an object, as in {"NAME": "value"}.',
+    "tuple_type": 'Give a list, as in ["one", "two"].',
+}

@@ -1,0 +1,51 @@
+"""The order of things that depend on each other, and the cycles that leave them none. Nothing recurses."""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeAlias
+
+# What each name depends on, once each. Every name that is mentioned is also a key.
+Graph: TypeAlias = Mapping[str, Sequence[str]]
+
+
+def upstream_first(graph: Graph) -> list[str]:
+    """Each name after all that it depends on, else as given. Those in or behind a cycle are left out."""
+    names = list(graph)
+    waiting_for = [len(graph[name]) for name in names]
+    dependents: dict[str, list[int]] = {}
+    for index, name in enumerate(names):
+        for upstream in graph[name]:
+            dependents.setdefault(upstream, []).append(index)
+    ready = [index for index, count in enumerate(waiting_for) if count == 0]
+    order = []
+    while ready:
+        order.append(names[heapq.heappop(ready)])
+        for index in dependents.get(order[-1], ()):
+            waiting_for[index] -= 1
+            if waiting_for[index] == 0:
+                heapq.heappush(ready, index)
+    return order
+
+
+def cycles(graph: Graph) -> Iterator[list[str]]:
+    """Cycles that share no name, at least one from every tangle. Each name depends on the next."""
+    seen = set(upstream_first(graph))
+    for root in graph:
+        if root in seen:
+            continue
+        seen.add(root)
+        path, depth_of, unvisited = [root], {root: 0}, [iter(graph[root])]
+        reported_depth = 0  # the path above this depth may hold names of a cycle already given
+        while path:
+            upstream = next(unvisited[-1], None)
+            if upstream is None:
+                del depth_of[path.pop()], unvisited[-1]
+                reported_depth = min(reported_depth, len(path))
+            elif upstream not in seen:
+                seen.add(upstream)
+                depth_of[upstream] = len(path)
+                path.append(upstream)
+                unvisited.append(iter(graph[upstream]))
+            elif depth_of.get(upstream, -1) >= reported_depth:
+                yield path[depth_of[upstream] :]
+                reported_depth = len(path)

@@ -1,0 +1,6 @@
+"""How much input is accepted."""
+
+MAX_FILE_BYTES = 64 * 1024 * 1024
+MAX_NESTING = 100
+MAX_DEFINITIONS = 1_000_000
+MAX_DURATION_DAYS = 3650

@@ -1,0 +1,121 @@
+"""Loads a set of definitions, all or nothing, and reports every problem at once."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+
+from easytask_tui.definitions import jobs, unsupported
+from easytask_tui.definitions.catalogue import Catalogue, Document, Job, Source
+from easytask_tui.definitions.directory import Directory
+from easytask_tui.definitions.drafts import Draft, Drafts
+from easytask_tui.definitions.files import Files
+from easytask_tui.definitions.limits import MAX_DEFINITIONS
+from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
+from easytask_tui.definitions.reader import TooManyDefinitions, read_json
+from easytask_tui.definitions.scope import Scope
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.workspace import Workspace
+
+_WORD = re.compile(r"[^\s\"':,(){}\[\]]+")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    catalogue: Catalogue | None  # None if any problem is an error
+    problems: list[Problem]
+    groups: int
+    tasks: int  # members and single tasks
+
+
+def load_workspace(workspace: Workspace, settings: Settings) -> Loaded:
+    problems: list[Problem] = []
+    files, drafts = Files(workspace, problems), Drafts(problems)
+    unread_words: set[str] = set()
+    for path in files.definitions(settings.definitions):
+        name, text = files.name_of(path), ""
+        try:
+            text = files.read(path)
+            if path.suffix.lower() in unsupported.FILE_SUFFIXES:
+                fault = f"YAML {unsupported.NOT_SUPPORTED}"
+                raise InvalidDefinitions([error(name, None, fault, "Write it as JSON, or move it away.")])
+            drafts.add(read_json(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
+        except TooManyDefinitions as refusal:
+            return Loaded(None, refusal.problems, *_counts(drafts.all))
+        except InvalidDefinitions as refusal:
+            problems += refusal.problems
+            unread_words.update(match[0] for match in _WORD.finditer(text))
+    return _load(drafts.all, settings, problems, unread_words)
+
+
+def load_documents(
+    documents: Iterable[tuple[Source, Document]],
+    settings: Settings,
+    member_sources: Mapping[str, Source] | None = None,
+) -> Loaded:
+    """`member_sources` says, by full name, where members were written. Any other has its group's place."""
+    problems: list[Problem] = []
+    return _load(_drafts_of(documents, member_sources or {}, problems), settings, problems)
+
+
+def job_of(
+    source: Source, document: Document, settings: Settings, member_sources: Mapping[str, Source] | None = None
+) -> Job:
+    """The job whose `document` this is, whether or not the groups that it depends on still exist."""
+    problems: list[Problem] = []
+    drafts = _drafts_of([(source, document)], member_sources or {}, problems)
+    loaded = _load(drafts, settings, problems, between_groups=False)
+    if loaded.catalogue is None:
+        raise InvalidDefinitions(loaded.problems)
+    (job,) = loaded.catalogue.jobs.values()
+    return job
+
+
+def _drafts_of(
+    documents: Iterable[tuple[Source, Document]],
+    member_sources: Mapping[str, Source],
+    problems: list[Problem],
+) -> list[Draft]:
+    drafts = Drafts(problems)
+    for source, document in documents:
+        drafts.add(document, source)
+    for draft in drafts.all:
+        if draft.group:
+            draft.source = member_sources.get(f"{draft.group.name}/{draft.name}", draft.source)
+    return drafts.all
+
+
+def _load(
+    drafts: list[Draft],
+    settings: Settings,
+    problems: list[Problem],
+    unread_words: Collection[str] = (),
+    between_groups: bool = True,
+) -> Loaded:
+    try:
+        zone = settings.zone
+    except InvalidDefinitions as refusal:
+        return Loaded(None, in_order(problems + refusal.problems), *_counts(drafts))
+    directory = Directory(drafts, unread_words, problems)
+    scope = Scope(directory, problems)
+    scope.check_within_jobs()
+    if between_groups:
+        scope.check_between_groups()
+    for draft in drafts:
+        problems += jobs.problems_of(draft, zone)
+
+    catalogue = None
+    if not any(problem.severity == "error" for problem in problems):
+        catalogue = Catalogue({name: jobs.build(draft, zone) for name, draft in directory.jobs.items()})
+        # Only now is it certain that no member was lost to another fault.
+        problems += [_empty(group) for group in directory.groups.values() if not group.members]
+    return Loaded(catalogue, in_order(problems), *_counts(drafts))
+
+
+def _empty(group: Draft) -> Problem:
+    remedy = 'Give it members. If it is meant to be a task, give it a "cmd".'
+    return group.problem("name", f"{group.title} has no tasks", remedy, "warning")
+
+
+def _counts(drafts: list[Draft]) -> tuple[int, int]:
+    groups = sum(draft.role == "group" for draft in drafts)
+    return groups, len(drafts) - groups

@@ -1,0 +1,76 @@
+"""From what a user typed to the full name that they meant. Every command imports this, so it stays light."""
+
+import difflib
+import heapq
+from collections.abc import Iterable
+
+from easytask_tui.definitions.workspace import WorkspaceError
+
+_LONGEST_SHOWN = 120
+_CANDIDATES_SHOWN = 10
+_CLOSELY_COMPARED = 20
+
+
+class UnknownName(WorkspaceError):
+    """The text names nothing, or more than one thing."""
+
+
+class Names:
+    def __init__(self, entries: Iterable[tuple[str, str | None]]) -> None:
+        """Each entry is a full name and its id."""
+        self._full: set[str] = set()
+        self._by_bare_name: dict[str, list[str]] = {}
+        self._by_id: dict[str, list[str]] = {}
+        for full_name, identifier in entries:
+            self._full.add(full_name)
+            self._by_bare_name.setdefault(full_name.rpartition("/")[2], []).append(full_name)
+            if identifier is not None:
+                self._by_id.setdefault(identifier, []).append(full_name)
+
+    def resolve(self, text: str) -> str:
+        if text in self._full:
+            return text
+        matches = self._by_bare_name.get(text) or self._by_id.get(text)
+        if not matches:
+            raise UnknownName(f"No group or task is called {quoted(text)}.{self._suggestion(text)}")
+        if len(matches) > 1:
+            raise UnknownName(f"{quoted(text)} could be {_listed(matches)}. Give the full name.")
+        return matches[0]
+
+    def _suggestion(self, text: str) -> str:
+        if "/" in text and (full_name := nearest(text, self._full)):
+            return f" Did you mean {quoted(full_name)}?"
+        bare_name = nearest(text.rpartition("/")[2], self._by_bare_name)
+        return f" Did you mean {_listed(self._by_bare_name[bare_name])}?" if bare_name else ""
+
+
+def nearest(word: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that the word is most likely a slip for, if any is close."""
+    word = word[:_LONGEST_SHOWN].casefold()
+    pairs = {word[index : index + 2] for index in range(len(word) - 1)}
+
+    # difflib is too slow for thousands of names, so shared pairs of letters make a shortlist.
+    def likeness(candidate: str) -> tuple[int, int, str]:
+        shared = sum(map(candidate.casefold().__contains__, pairs))
+        return shared, -abs(len(candidate) - len(word)), candidate
+
+    shortlist = {name.casefold(): name for name in heapq.nlargest(_CLOSELY_COMPARED, candidates, likeness)}
+    return next((shortlist[match] for match in difflib.get_close_matches(word, shortlist, 1)), None)
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough and safe to print within a message."""
+    return f'"{printable(text[:_LONGEST_SHOWN])}{"…" if len(text) > _LONGEST_SHOWN else ""}"'
+
+
+def printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def _listed(full_names: list[str]) -> str:
+    shown = [quoted(name) for name in full_names[:_CANDIDATES_SHOWN]]
+    if others := len(full_names) - len(shown):
+        shown.append(f"{others:,} more")
+    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} or {shown[-1]}"

@@ -1,0 +1,47 @@
+"""What is wrong with definitions or settings: where, what, and how to mend it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from easytask_tui.definitions.workspace import WorkspaceError
+
+Severity: TypeAlias = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Severity
+    file: str
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{place}: {self.message}"
+
+
+class InvalidDefinitions(WorkspaceError):
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = list(problems)
+        super().__init__("\n".join(map(str, self.problems)))
+
+
+class BadValue(ValueError):
+    """The fault goes on from the name of the field: `"max_run_time"` + `is negative`."""
+
+    def __init__(self, fault: str, remedy: str) -> None:
+        super().__init__(with_remedy(fault, remedy))
+        self.fault, self.remedy = fault, remedy
+
+
+def with_remedy(fault: str, remedy: str) -> str:
+    return f"{fault}.\n  {remedy}"
+
+
+def error(file: str, line: int | None, fault: str, remedy: str) -> Problem:
+    return Problem("error", file, line, with_remedy(fault, remedy))
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))

@@ -1,0 +1,185 @@
+"""From a value as it was written to the value that it means. Each function raises `BadValue`."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from easytask_tui.definitions import placeholders, unsupported
+from easytask_tui.definitions.limits import MAX_DURATION_DAYS
+from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.problems import BadValue
+
+_UNUSABLE_CHARACTER = re.compile("[\0\ud800-\udfff]")
+_NOT_IN_NAMES = re.compile(r"[^\w.-]")
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}(?:\.0*)?")
+_AMOUNT = r"([0-9]+(?:\.[0-9]+)?) *"
+_DURATION = re.compile(rf"(?:{_AMOUNT}[smhd] *)+")
+_DURATION_PART = re.compile(rf"{_AMOUNT}([smhd])")
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_DURATION_FORMS = 'Give seconds, or a duration such as "90s", "15m", "2h" or "7d".'
+_VARIABLE_FORM = "A variable's name is ASCII letters, digits and _, and does not start with a digit."
+_FLAGS = {"true": True, "false": False, "1": True, "0": False}
+# These would pass for variables, and be found unset only when the task came to run.
+_DATE_LIKE = re.compile(r"E:(?:(?:YY|MM|DD|HH|SS)[-_:./ T]?)+", re.IGNORECASE)
+
+
+def shown(value: object) -> str:
+    match value:
+        case str():
+            return quoted(value)
+        case bool():
+            return str(value).lower()
+        case None:
+            return "null"
+        case dict():
+            return "an object"
+        case list():
+            return "a list"
+    return str(value)
+
+
+def is_blank(value: object) -> bool:
+    return not value.strip() if isinstance(value, str) else value in (None, [], {})
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str):
+        raise BadValue(f"is {shown(value)}, not text", "Write it as one string, in double quotes.")
+    if match := _UNUSABLE_CHARACTER.search(value):
+        what = "a NUL" if match[0] == "\0" else "half of a surrogate pair"
+        raise BadValue(f"holds {quoted(match[0])}, {what}", "Remove it: no command or file name can hold it.")
+    return value
+
+
+def label(value: object) -> str:
+    """Text that may have been written as a whole number, as ids are."""
+    return str(value) if type(value) is int else text(value).strip()
+
+
+def name(value: object) -> str:
+    written = str(value) if type(value) is int else text(value)
+    for character in _NOT_IN_NAMES.findall(written):
+        # Many scripts write their vowels as combining marks, which \w leaves out.
+        if not unicodedata.category(character).startswith("M"):
+            raise BadValue(f"cannot hold {quoted(character)}", 'Use letters, digits, "_", "-" and ".".')
+    if not written.strip("."):
+        raise BadValue("is only dots", "Give it a letter or a digit.")
+    return written
+
+
+def flag(value: object) -> bool:
+    if isinstance(value, str | int) and (meaning := _FLAGS.get(str(value).strip().lower())) is not None:
+        return meaning
+    raise BadValue(f"is {shown(value)}, not true or false", "Write true or false.")
+
+
+def count(value: object, least: int = 0) -> int:
+    digits = value.strip() if isinstance(value, str) else shown(value)
+    if _WHOLE_NUMBER.fullmatch(digits) and float(digits) >= least:
+        return int(float(digits))
+    raise BadValue(f"is {shown(value)}", f"Give a whole number from {least} to 999999999.")
+
+
+def positive_count(value: object) -> int:
+    return count(value, least=1)
+
+
+def duration(value: object) -> float:
+    seconds = _seconds(value.strip().lower()) if isinstance(value, str) else value
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or seconds != seconds:
+        raise BadValue(f"is {shown(value)}, not a duration", _DURATION_FORMS)
+    if seconds < 0:
+        raise BadValue(f"is {shown(value)}, which is negative", _DURATION_FORMS)
+    if seconds > MAX_DURATION_DAYS * _UNIT_SECONDS["d"]:
+        raise BadValue(f"is {shown(value)}, past the limit of {MAX_DURATION_DAYS} days", _DURATION_FORMS)
+    return float(seconds)
+
+
+def _seconds(written: str) -> float | None:
+    if _DURATION.fullmatch(written):
+        return sum(float(amount) * _UNIT_SECONDS[unit] for amount, unit in _DURATION_PART.findall(written))
+    try:
+        return float(written)
+    except ValueError:
+        return None
+
+
+def positive_duration(value: object) -> float:
+    if seconds := duration(value):
+        return seconds
+    raise BadValue("is zero", "Give a duration above zero, or leave it out.")
+
+
+def time_limit(value: object) -> float | None:
+    return duration(value) or None
+
+
+def zone_name(value: object) -> str:
+    return _known_zone(label(value))
+
+
+@lru_cache(maxsize=1024)
+def _known_zone(written: str) -> str:
+    try:
+        ZoneInfo(written)
+    except (ZoneInfoNotFoundError, ValueError, OSError, TypeError):
+        guess = _nearest_zone(written)
+        remedy = f"Did you mean {quoted(guess)}?" if guess else 'Use an IANA name, such as "Europe/London".'
+        raise BadValue(f"is {quoted(written)}, an unknown time zone", remedy) from None
+    return written
+
+
+@lru_cache(maxsize=1024)
+def _nearest_zone(written: str) -> str | None:
+    return nearest(written, _all_zones())
+
+
+_all_zones = cache(available_timezones)
+
+
+def template(value: object) -> str:
+    """Text whose placeholders are filled in when the task runs."""
+    written = text(value)
+    for placeholder in placeholders.placeholders(written):
+        as_written = quoted(f"${{{placeholder}}}")
+        if placeholder[0] in unsupported.PLACEHOLDER_LETTERS:
+            raise BadValue(f"has {as_written}, which {unsupported.NOT_SUPPORTED}", _known_placeholders())
+        if placeholder not in placeholders.KNOWN and (
+            _DATE_LIKE.fullmatch(placeholder) or not placeholders.is_known(placeholder)
+        ):
+            raise BadValue(f"has the unknown placeholder {as_written}", _known_placeholders())
+    return written
+
+
+def _known_placeholders() -> str:
+    known = ", ".join(f"${{{placeholder}}}" for placeholder in placeholders.KNOWN)
+    return f"Use {known}, or ${{E:NAME}} for an environment variable."
+
+
+def variable_name(value: object) -> str:
+    written = text(value)
+    if not (written.isascii() and written.isidentifier()):
+        raise BadValue(f"has {quoted(written)}, which cannot name a variable", _VARIABLE_FORM)
+    return written
+
+
+def variable_value(value: object) -> str:
+    # A fraction must be in quotes, since 3.10 would reach the command as 3.1.
+    return shown(value) if isinstance(value, int) else template(value)
+
+
+def one_or_more(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def an_object(value: object) -> object:
+    if not isinstance(value, dict):
+        raise BadValue(f"is {shown(value)}, not an object", "Put its fields between { and }.")
+    return value
+
+
+def a_list(value: object) -> object:
+    if not isinstance(value, list):
+        raise BadValue(f"is {shown(value)}, not a list", "Put its items between [ and ].")
+    return value
