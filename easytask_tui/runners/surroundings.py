@@ -1,11 +1,16 @@
 """What a command finds around it: variables, a folder, and the files named for its output."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.order import VALUE_PREFIX, Order, Rejection, Template
+
+# However it is quoted, a value such as `a[$(cmd)]` runs cmd if bash calculates with it.
+_COMMAND_IN_SUBSCRIPT = re.compile(r"\w\[.*(\$[({]|`)", re.DOTALL)
+_MAY_CALCULATE = re.compile(r"\(\(|[\w$\[]\[|\$\{\w+:[^-=+?]|\blet\b|\b(declare|local|typeset)\s+-")
 
 
 class Surroundings(NamedTuple):
@@ -47,7 +52,9 @@ def work_out(order: Order, account: Account, beneath: Mapping[str, str]) -> Surr
     for name in order["env"]:
         look_up(name)
     for name in order["script_variables"]:
-        exports[VALUE_PREFIX + name] = required(name)
+        value = exports[VALUE_PREFIX + name] = required(name)
+        if _COMMAND_IN_SUBSCRIPT.search(value) and _MAY_CALCULATE.search(order["script"]):
+            raise Rejection(f"the value of ${{E:{name}}} holds a command, which bash's arithmetic would run")
     folder = path(order["cwd"]) or order["workspace"]
     with account.acting():
         try:
