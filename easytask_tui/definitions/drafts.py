@@ -183,8 +183,11 @@ class Drafts:
 
 def _is_collection(fields: Mapping[str, Any]) -> bool:
     """`{"groups": [...], "tasks": [...]}`, as against a group that nests its tasks and lacks a name."""
-    others = fields.keys() - {"groups", "tasks"}
-    return len(others) < len(fields) and others.isdisjoint(_ALL_KEYS) and "name" not in _guesses(others)
+    if "name" in fields:
+        return False
+    others = fields.keys() - {"tasks"}
+    only_tasks = "tasks" in fields and others.isdisjoint(_ALL_KEYS) and "name" not in _guesses(others)
+    return only_tasks or "groups" in fields
 
 
 def _role_of(fields: Mapping[str, Any]) -> Role:

@@ -47,11 +47,11 @@ class Names:
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
     """The candidate that the word is most likely a slip for, if any is close."""
     word = word[:_LONGEST_SHOWN].casefold()
-    pairs = {word[index : index + 2] for index in range(len(word) - 1)}
+    scraps = {*word, *(word[index : index + 2] for index in range(len(word) - 1))}
 
-    # difflib is too slow for thousands of names, so shared pairs of letters make a shortlist.
+    # difflib is too slow for thousands of names, so shared letters and pairs of them make a shortlist.
     def likeness(candidate: str) -> tuple[int, int, str]:
-        shared = sum(map(candidate.casefold().__contains__, pairs))
+        shared = sum(map(candidate.casefold().__contains__, scraps))
         return shared, -abs(len(candidate) - len(word)), candidate
 
     shortlist = {name.casefold(): name for name in heapq.nlargest(_CLOSELY_COMPARED, candidates, likeness)}

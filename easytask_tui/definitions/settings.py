@@ -52,7 +52,7 @@ def read_settings(workspace: Workspace) -> Settings:
     problems: list[Problem] = []
     exists = os.path.lexists(workspace.settings_file)
     text = Files(workspace, problems).read(workspace.settings_file).removeprefix("\ufeff") if exists else ""
-    written = {key: value for key, value in _parse(text).items() if not values.is_blank(value)}
+    written = {key: value for key, value in _parse(text).items() if not _is_left_blank(key, value)}
     lines = _key_lines(text)
 
     known = {key: value for key, value in written.items() if key in Settings.model_fields}
@@ -77,6 +77,10 @@ def _parse(text: str) -> dict[str, Any]:
     except RecursionError:
         fault = f"this is nested deeper than the limit of {MAX_NESTING} levels"
         raise InvalidDefinitions([error(SETTINGS_FILE, None, fault, _TOML_FORM)]) from None
+
+
+def _is_left_blank(key: str, value: object) -> bool:
+    return values.is_blank(value) and (key in Settings.model_fields or key in unsupported.SETTINGS)
 
 
 def _key_lines(text: str) -> dict[str, int]:

@@ -53,7 +53,9 @@ def text(value: object) -> str:
 
 
 def label(value: object) -> str:
-    """Text that may have been written as a whole number, as ids are."""
+    """Text that may have been written as a whole number, as ids are. Exports often write 7 as 7.0."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return str(value) if type(value) is int else text(value).strip()
 
 
