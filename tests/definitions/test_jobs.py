@@ -1,0 +1,70 @@
+import pytest
+
+
+def group(**fields):
+    return {"name": "g", "tasks": [{"name": "t", "cmd": "true"}]} | fields
+
+
+def test_a_single_task_is_a_job_of_one(load):
+    job = load(
+        {"name": "t", "id": 3, "cmd": "true", "every": "15s", "timezone": "US/Eastern"}
+    ).catalogue.jobs["t"]
+    assert (job.kind, job.id, job.days.zone.key, job.schedule.describe()) == (
+        "task",
+        "3",
+        "US/Eastern",
+        "every 15s",
+    )
+    assert [(task.full_name, task.tid) for task in job.tasks.values()] == [("t", "3")]
+
+
+def test_members_take_what_they_lack_from_their_group(load):
+    defaults = {"cmd": "run ${T:task_name}", "max_run_time": "1m", "env": {"A": "1", "B": "1"}}
+    members = [{"name": "a"}, {"name": "b", "team": "own", "max_run_time": 0, "env": {"B": "2"}}]
+    a, b = load(group(team="ops", defaults=defaults, tasks=members)).catalogue.tasks()
+    assert (a.cmd, a.team, a.max_run_time, a.env) == ("run ${T:task_name}", "ops", 60, {"A": "1", "B": "1"})
+    assert (b.team, b.max_run_time, b.env) == ("own", None, {"A": "1", "B": "2"})
+
+
+@pytest.mark.parametrize(("mask", "days"), [(None, "Mon to Fri"), ("1010000", "Mon, Wed")])
+def test_run_day_of_week_keeps_to_weekdays(load, mask, days):
+    job = load(group(trigger_times="9:00", run_day_of_week=True, day_of_week=mask)).catalogue.jobs["g"]
+    assert job.schedule.describe() == f"at 09:00 on {days} (UTC)"
+
+
+@pytest.mark.parametrize(
+    ("definition", "message"),
+    [
+        (group(cron="@daily", every="1h"), "one trigger"),
+        (group(every="1h", run_day_of_week=True, day_of_week="1111110"), "ambiguous"),
+        (group(cron="0 0 31 2 *"), "never fires"),
+        (group(cron="0 0 * * sun", day_of_week="1111100"), "never fires"),
+        (group(trigger_times="9:00", day_of_week="0000000"), "never fires"),
+        (group(tasks=[{"name": "t", "cmd": "true", "cron": "@daily"}]), "no schedule of its own"),
+    ],
+)
+def test_fields_that_conflict_are_refused(only_error, definition, message):
+    assert message in only_error(definition)
+
+
+@pytest.mark.parametrize(
+    ("definition", "message"),
+    [
+        (group(day_of_week="1111100"), "has no effect"),
+        (group(run_frequency="00:00-00:00-30"), "runs once a day"),
+        ({"name": "g", "trigger_times": "9:00"}, "has no tasks"),
+    ],
+)
+def test_what_is_valid_but_unlikely_to_be_meant_is_a_warning(load, definition, message):
+    (problem,) = load(definition).problems
+    assert problem.severity == "warning"
+    assert message in problem.message
+
+
+def test_the_version_follows_the_fields_and_not_their_layout(load):
+    def version(text):
+        return load(text).catalogue.jobs["t"].version
+
+    plain = version('{"name": "t", "cmd": "a"}')
+    assert version('// moved\n{"cmd": "a",\n"name": "t", "cwd": null}') == plain
+    assert version('{"name": "t", "cmd": "b"}') != plain

@@ -1,0 +1,83 @@
+import json
+import random
+
+import pytest
+
+from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.fields import GroupFields, TaskFields
+from easytask_tui.definitions.loader import job_of, load_documents
+from easytask_tui.definitions.problems import InvalidDefinitions
+from easytask_tui.definitions.settings import Settings
+
+SETTINGS = Settings(timezone="UTC")
+GROUPS = [
+    {"name": "etl", "gid": 1, "cron": "0 2 * * *", "defaults": {"env": {"A": "b"}}},
+    {"name": "report", "dependency": "(S:1)", "tasks": [{"name": "mail", "cmd": "true"}]},
+]
+TASKS = [
+    {"name": "load", "task_group": "etl", "cmd": "echo ${E:HH}", "dependency": "(S:fetch) or not (F:fetch)"},
+    {"name": "fetch", "task_group": "etl", "cmd": "true", "max_run_time": "2m"},
+    {"name": "solo", "cmd": "true", "run_frequency": "09:00-17:00-30"},
+]
+
+
+def test_every_problem_is_reported_in_order_of_file_and_line(load):
+    first = '{"name": "g", "dependency": "S:gone",\n"cron": "x"}\n{"name": "t", "cmd": 1, "task_group": "g"}'
+    loaded = load(first, "\n{", '{"name": "u", "tid": 1}')
+    places = [(problem.file[5], problem.line) for problem in loaded.problems]
+    assert places == [("a", 1), ("a", 2), ("a", 3), ("b", 2), ("c", 1)]
+    assert (loaded.catalogue, loaded.groups, loaded.tasks) == (None, 1, 2)
+
+
+def test_stored_documents_load_as_the_same_jobs(load):
+    catalogue = load(GROUPS, TASKS).catalogue
+    stored = [(job.source, json.loads(json.dumps(job.document))) for job in catalogue.jobs.values()]
+    restored = load_documents(stored, SETTINGS, {task.full_name: task.source for task in catalogue.tasks()})
+
+    def facts(job):
+        return job.name, job.version, job.source, job.schedule, job.dependency, list(job.tasks.items())
+
+    assert list(map(facts, restored.catalogue.jobs.values())) == list(map(facts, catalogue.jobs.values()))
+
+
+def test_one_job_loads_without_the_groups_that_it_depends_on(load):
+    report = load(GROUPS, TASKS).catalogue.jobs["report"]
+    assert load_documents([(report.source, report.document)], SETTINGS).catalogue is None
+    alone = job_of(report.source, report.document, SETTINGS)
+    assert (alone.version, alone.dependency) == (report.version, report.dependency)
+
+
+def test_one_job_that_is_not_valid_raises():
+    with pytest.raises(InvalidDefinitions, match=r'a\.json:3: task "t" has no "cmd"'):
+        job_of(Source("a.json", 3), {"name": "t", "cwd": "/"}, SETTINGS)
+
+
+def assert_loaded_or_explained(loaded):
+    assert (loaded.catalogue is None) == any(problem.severity == "error" for problem in loaded.problems)
+    for problem in loaded.problems:
+        fault, remedy = problem.message.split("\n  ")
+        assert (fault + remedy).isprintable()
+
+
+def test_damaged_text_gives_problems_and_never_raises(load):
+    rng, text = random.Random(1), json.dumps(GROUPS + TASKS)
+    for _ in range(1000):
+        at = rng.randrange(len(text))
+        scrap = rng.choice(["", *'{}[]",:\\#/*()-0ß\n\x1b', "null", "not ", "\\ud800"])
+        assert_loaded_or_explained(load(text[:at] + scrap + text[at + rng.randrange(3) :]))
+
+
+def test_any_value_in_any_field_gives_problems_and_never_raises(load):
+    keys = [
+        *TaskFields.model_fields,
+        *GroupFields.model_fields,
+        "id",
+        "non_mandatory_fields",
+        "groups",
+        "\ud800",
+    ]
+    values = [True, -1, 10**90, 1.5, float("inf"), " ", "x" * 500, "\ud800", "\0", "(,)", [[]], [1], [{}]]
+    for key in dict.fromkeys(keys):
+        for value in [*values, {"\ud800": 1}, {"a": {}}]:
+            nested = {"name": "n", "defaults": {key: value}, "tasks": [{"name": "m", "cmd": "x", key: value}]}
+            assert_loaded_or_explained(load([GROUPS[0] | {key: value}, TASKS[2] | {key: value}, nested]))
