@@ -1,0 +1,124 @@
+"""The engine's face. The live scheduler and the tests drive it through these same few calls."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date
+
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.engine import history, launching, lifecycle, loading, rows, triggering, upstream
+from easytask_tui.engine.attempts import Instruction, Report, Stop
+from easytask_tui.engine.board import Board, Policy
+from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.jobs import JobState
+from easytask_tui.engine.runs import Phase, Run, TaskRun
+from easytask_tui.engine.timers import Due, Timer
+from easytask_tui.engine.verbs import force, freeze, terminate
+from easytask_tui.engine.verbs.target import Target, find
+from easytask_tui.schedule.days import Instant
+
+_VERBS: dict[Verb, Callable[[Board, Event, Target], Answer]] = {
+    Verb.FORCE_RUN_TASK: force.force,
+    Verb.FREEZE_TASK: freeze.freeze,
+    Verb.UNFREEZE_TASK: freeze.unfreeze,
+    Verb.TERMINATE_TASK: terminate.terminate,
+}
+
+
+class Engine:
+    def __init__(self, policy: Policy, now: Instant, snapshot: loading.Snapshot | None = None) -> None:
+        """Nothing moves until the first input, so that a newer catalogue can be loaded first."""
+        self.board = Board(policy, now)
+        loading.restore(self.board, snapshot or loading.Snapshot())
+
+    def load(self, catalogue: Catalogue, now: Instant) -> None:
+        self.board.now = now
+        loading.load(self.board, catalogue)
+        self._settle()
+
+    def tick(self, now: Instant) -> None:
+        self.board.now = now
+        self._settle()
+        while timers := self.board.timers.take_until(now):
+            for timer in timers:
+                self._ring(timer)
+            self._settle()
+
+    def hear(self, report: Report, now: Instant) -> None:
+        self.board.now = now
+        launching.hear(self.board, report)
+        self._settle()
+
+    def submit(self, event: Event, now: Instant) -> Answer:
+        board = self.board
+        board.now, name = now, event.target
+        try:
+            target = find(board, event)
+            name = target.name
+            answer = _VERBS[event.verb](board, event, target)
+        except Refused as refusal:
+            return Answer(accepted=False, reason=str(refusal), target=name)
+        self._settle()
+        return answer
+
+    def serve_also(self, job: str) -> None:
+        """Lets a scheduler that serves single commands start this job too."""
+        if (only := self.board.policy.only) is not None:
+            self.board.policy = replace(self.board.policy, only=only | {job})
+            self.board.slots.look_again()
+            self._settle()
+
+    def next_due(self) -> Instant | None:
+        return self.board.timers.next_at()
+
+    @property
+    def changes(self) -> Changes:
+        return self.board.changes
+
+    def take_changes(self) -> Changes:
+        changes, self.board.changes = self.board.changes, Changes()
+        return changes
+
+    def live_instructions(self) -> Iterable[Instruction]:
+        """What was last asked for each live attempt, for a new scheduler to pick up."""
+        for key, task in self.board.live.items():
+            yield launching.launch_of(self.board, task)
+            if task.stopping:
+                yield Stop(key)
+
+    def history_needed(self) -> dict[str, date]:
+        """For each job that others depend on, the run date from which `recall` should be given its runs."""
+        jobs = (self.board.jobs[name] for name in self.board.dependents)
+        return {job.name: history.oldest_date_needed(self.board, job) for job in jobs}
+
+    def recall(self, runs: Iterable[Run]) -> None:
+        loading.recall(self.board, runs)
+
+    def _ring(self, timer: Timer) -> None:
+        board = self.board
+        match timer.due, timer.subject:
+            case Due.TRIGGER, JobState() as job if job.next_at == timer.at:
+                triggering.fire(board, job)
+            case Due.DAY_END, JobState() as job:
+                rows.end_day(board, job)
+            case Due.RETRY, TaskRun() as task if task.retry_at == timer.at:
+                launching.retry(board, task)
+            case Due.PAIRING, Run() as run:
+                upstream.pair_again(board, run)
+
+    def _settle(self) -> None:
+        """Follows every consequence. Tasks start last, once nothing can still count against them."""
+        board = self.board
+        while board.moved or board.unsettled or launching.start_next(board):
+            if board.moved:
+                moved, board.moved = board.moved, {}
+                for run in moved:
+                    upstream.announce(board, run)
+                continue
+            unsettled, board.unsettled = board.unsettled, {}
+            for run in unsettled:
+                if run.phase is Phase.WAITING:
+                    upstream.admit(board, run)
+                elif run.phase is Phase.WORKING:
+                    lifecycle.advance(board, run)
+        rows.refresh(board)

@@ -1,0 +1,65 @@
+"""What an operator can ask for, and what comes back. Light enough for any command to import."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+
+class Verb(StrEnum):
+    ENABLE_DEBUG = "ENABLE_DEBUG"
+    DISABLE_DEBUG = "DISABLE_DEBUG"
+    FREEZE_TASK = "FREEZE_TASK"
+    UNFREEZE_TASK = "UNFREEZE_TASK"
+    FORCE_RUN_TASK = "FORCE_RUN_TASK"
+    TERMINATE_TASK = "TERMINATE_TASK"
+
+
+_ON_A_RUN = frozenset({"target", "run_date"})
+
+# What each event takes, besides a note. Anything else is refused rather than ignored.
+OPTIONS: dict[Verb, frozenset[str]] = {
+    Verb.ENABLE_DEBUG: frozenset(),
+    Verb.DISABLE_DEBUG: frozenset(),
+    Verb.FREEZE_TASK: _ON_A_RUN,
+    Verb.UNFREEZE_TASK: _ON_A_RUN,
+    Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone"},
+    Verb.TERMINATE_TASK: _ON_A_RUN,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    verb: Verb
+    actor: str
+    target: str | None = None
+    run_date: date | None = None
+    note: str | None = None
+    alone: bool = False
+
+    def signed(self, deed: str) -> str:
+        """`frozen by dana: disk swap`"""
+        return f"{deed} by {self.actor}" + (f": {self.note}" if self.note else "")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    accepted: bool
+    reason: str
+    target: str | None = None  # the full name, once known
+    run_id: int | None = None  # the run that the event acted on
+    offer: Verb | None = None  # what the operator is likely to want next
+    id: int | None = None  # of the stored event
+
+
+class Refused(Exception):
+    """The event changes nothing. The message says why."""
+
+
+def parse_run_date(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a date; write it as YYYYMMDD") from None
+    if not 1971 <= day.year <= 2999:
+        raise ValueError(f"{text!r} is not between the years 1971 and 2999; write it as YYYYMMDD")
+    return day

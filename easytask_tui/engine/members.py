@@ -1,0 +1,113 @@
+"""A task run from the opening of its run to the moment that it may start."""
+
+from easytask_tui.definitions.expression import show
+from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.engine.board import Board
+from easytask_tui.engine.conditions import GO
+from easytask_tui.engine.progress import Progress
+from easytask_tui.engine.runs import TaskRun
+from easytask_tui.schedule.days import Instant
+
+_LONGEST_EXPRESSION_LOGGED = 200
+
+
+def reconsider(board: Board, task: TaskRun, progress: Progress) -> None:
+    settled = task.state in FINISHED and not task.provisional
+    if settled or task.state in LIVE or task.ready_at is not None:
+        return
+    verdict = progress.verdict(task)
+    if board.debug and (condition := task.run.job.tasks[task.name].condition):
+        written = show(condition)[:_LONGEST_EXPRESSION_LOGGED]
+        board.debug(f"{task.full_name}: {written} evaluated: {verdict.reason or 'true'}")
+    if verdict is GO:
+        if task.state in FINISHED:
+            wait(board, task, "its dependency holds now")
+        task.ready_at = board.now
+        proceed(board, task)
+    elif verdict.state is State.ACTIVE:
+        wait(board, task, verdict.reason)
+    elif (verdict.state, verdict.reason) != (task.state, task.reason):
+        finish(board, task, verdict.state, verdict.reason, provisional=True)
+
+
+def wait(board: Board, task: TaskRun, reason: str) -> None:
+    """Shows a task run as waiting, in the state that its flags call for."""
+    task.provisional, task.ignored, task.finished_at = False, False, None
+    task.frozen = task.frozen or why_frozen(board, task)
+    if task.frozen:
+        board.move(task, State.FREEZE, task.frozen)
+    elif task.failures:
+        board.move(task, State.RESTARTING, reason)
+    elif disabled := _why_disabled(board, task):
+        board.move(task, State.PASSIVE, disabled)
+    else:
+        board.move(task, State.UNFREEZE if task.state is State.UNFREEZE else State.ACTIVE, reason)
+
+
+def proceed(board: Board, task: TaskRun) -> None:
+    """Its moment has come: it joins the queue for a slot, unless a flag stands in the way."""
+    if not is_stopped_by_a_flag(board, task):
+        board.slots.join(task)
+        board.touch(task)
+
+
+def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
+    if disabled := _why_disabled(board, task):
+        if task.failures:
+            finish(board, task, State.FAILED, f"not retried: {disabled}")
+        else:
+            finish(board, task, State.SKIPPED, disabled)
+        return True
+    task.frozen = task.frozen or why_frozen(board, task)
+    if task.frozen:
+        task.held_back = True
+        board.move(task, State.FREEZE, task.frozen)
+    return bool(task.frozen)
+
+
+def finish(
+    board: Board,
+    task: TaskRun,
+    state: State,
+    reason: str,
+    *,
+    at: Instant | None = None,
+    provisional: bool = False,
+) -> None:
+    job = board.job_of(task.run)
+    task.provisional = provisional
+    task.ignored = state is State.FAILED and job.definition_of(task).ignore_failure
+    task.finished_at = board.now if at is None else at
+    task.ticket = task.retry_at = task.frozen = task.stopping = None
+    task.held_back = False
+    board.move(task, state, reason)
+    attempt = task.attempt
+    timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
+    board.add_result(task.full_name, task.id, state, task.finished_at - timed if timed else None)
+
+
+def clear(board: Board, task: TaskRun, reason: str) -> None:
+    """Forgets a task run's result, so that it runs again once its dependency holds."""
+    task.ready_at = task.retry_at = task.started_at = task.ticket = None
+    task.failures, task.held_back, task.values = 0, False, {}
+    wait(board, task, reason)
+    if progress := board.progress.get(task.run):
+        progress.look_again(task)
+
+
+def why_frozen(board: Board, task: TaskRun) -> str | None:
+    """The freeze that is in force today, on the task or on its group."""
+    job, run = board.job_of(task.run), task.run
+    if task.forced or not job.flags:
+        return None
+    names = [task.full_name] if run.forced else [task.full_name, job.name]
+    today = job.job.days.date_of(board.now)
+    return next(filter(None, (job.flags_of(name).frozen.get(today) for name in names)), None)
+
+
+def _why_disabled(board: Board, task: TaskRun) -> str | None:
+    job = board.job_of(task.run)
+    if task.forced:
+        return None
+    own = job.why_disabled(job.definition_of(task)) if task.run.job.kind == "group" else None
+    return own or (None if task.run.forced else job.why_disabled())

@@ -1,0 +1,50 @@
+"""The dependencies inside one run that is at work, and which members need another look."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+
+from easytask_tui.engine.conditions import GO, Condition, Verdict
+from easytask_tui.engine.runs import Run, TaskRun
+
+
+class Progress:
+    def __init__(self, run: Run) -> None:
+        self._members = list(run.tasks.values())
+        self._conditions: dict[str, Condition] = {}
+        self._dependents: defaultdict[str, list[int]] = defaultdict(list)
+        for place, task in enumerate(self._members):
+            if expression := run.job.tasks[task.name].condition:
+                condition = Condition(expression, lambda name: run.tasks[name].seen)
+                self._conditions[task.name] = condition
+                for name in condition.seen:
+                    self._dependents[name].append(place)
+        self._places = {task.name: place for place, task in enumerate(self._members)}
+        self._stale = list(range(len(self._members)))
+        self._is_stale = set(self._stale)
+
+    def verdict(self, task: TaskRun) -> Verdict:
+        condition = self._conditions.get(task.name)
+        return condition.verdict() if condition else GO
+
+    def changed(self, task: TaskRun) -> list[TaskRun]:
+        """Tells a member's dependents of its state, and returns them."""
+        dependents = [self._members[place] for place in self._dependents.get(task.name, ())]
+        seen = task.seen
+        for dependent in dependents:
+            self._conditions[dependent.name].update(task.name, seen)
+            self.look_again(dependent)
+        return dependents
+
+    def look_again(self, task: TaskRun) -> None:
+        place = self._places[task.name]
+        if place not in self._is_stale:
+            self._is_stale.add(place)
+            heapq.heappush(self._stale, place)
+
+    def stale(self) -> Iterator[TaskRun]:
+        """Upstream first, so that no member is judged on a half-finished cascade."""
+        while self._stale:
+            place = heapq.heappop(self._stale)
+            self._is_stale.remove(place)
+            yield self._members[place]

@@ -1,0 +1,168 @@
+"""Runs, the task runs that they hold, and the attempts of those."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import date
+from enum import Enum
+from typing import NamedTuple
+
+from easytask_tui.definitions.catalogue import Job
+from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.conditions import Condition, Seen
+from easytask_tui.schedule.days import Instant
+
+HELD = frozenset({State.FREEZE, State.UNFREEZE})
+WAITING = HELD | {State.ACTIVE, State.PASSIVE, State.RESTARTING}
+
+# Every move that a task run may make. The two that matter most are absent: nothing finished becomes
+# live without first waiting again, and nothing live goes back to TRIGGER. So a command starts only
+# from a waiting state, through one stored decision.
+_AFTER_AN_ATTEMPT = (FINISHED - {State.BLOCKED}) | {State.RESTARTING, State.FREEZE}
+MOVES: dict[State, frozenset[State]] = {
+    State.IDLE: WAITING | FINISHED,
+    **dict.fromkeys(WAITING, WAITING | FINISHED | {State.TRIGGER}),
+    State.TRIGGER: _AFTER_AN_ATTEMPT | LIVE,
+    State.STARTED: _AFTER_AN_ATTEMPT | {State.STARTED, State.RUNNING},
+    State.RUNNING: _AFTER_AN_ATTEMPT | {State.RUNNING},
+    **dict.fromkeys(FINISHED, WAITING | FINISHED),
+}
+
+
+class Origin(Enum):
+    TRIGGER = "trigger"
+    UPSTREAM = "upstream"  # of a group with no schedule, opened by a run that it depends on
+    FORCED = "forced"
+    ALONE = "alone"  # one member by itself, affecting nothing else
+    MISSED = "missed"
+    OVERLAPPED = "overlapped"
+
+
+class Phase(Enum):
+    WAITING = "waiting"  # for other groups, or for its turn
+    WORKING = "working"
+    CLOSED = "closed"
+
+
+class Pairing(NamedTuple):
+    """The run that an upstream group stands for. With no run, IDLE is "not yet" and SKIPPED is "none"."""
+
+    run_id: int | None
+    state: State
+    void: bool = False
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(self.state, void=self.void)
+
+
+@dataclass(slots=True, kw_only=True)
+class Attempt:
+    key: str
+    task_run_id: int
+    number: int
+    cmd: str
+    decided_at: Instant
+    host: str | None = None
+    pid: int | None = None
+    started_at: Instant | None = None
+    finished_at: Instant | None = None
+    ending: Ending | None = None
+    exit_code: int | None = None
+    detail: str = ""
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class TaskRun:
+    id: int
+    run: "Run" = field(repr=False)
+    name: str
+    state: State = State.IDLE
+    reason: str = ""
+    attempt: Attempt | None = None  # the latest
+    failures: int = 0  # since it was last cleared, which is what `retry_attempts` limits
+    ready_at: Instant | None = None  # when its dependency came true
+    retry_at: Instant | None = None
+    started_at: Instant | None = None
+    finished_at: Instant | None = None
+    provisional: bool = False  # finished by its dependency alone, so a mend upstream revives it
+    ignored: bool = False  # FAILED, and counted as a success
+    forced: bool = False
+    frozen: str | None = None  # why
+    held_back: bool = False  # its moment came while it was frozen
+    stopping: str | None = None  # why
+    values: dict[str, str] = field(default_factory=dict)
+
+    ticket: int | None = None  # its place in the queue for a slot; not stored
+
+    @property
+    def full_name(self) -> str:
+        return self.run.job.tasks[self.name].full_name
+
+    @property
+    def counts_as(self) -> State:
+        return State.SUCCESS if self.ignored else self.state
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(self.counts_as, self.values)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether it is running, or will start without anything else having to happen."""
+        return self.state not in FINISHED and self.ready_at is not None and not self.held_back
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Run:
+    id: int
+    job: Job = field(repr=False)  # as it was when the run opened
+    origin: Origin
+    scheduled_at: Instant
+    run_date: date
+    opened_at: Instant
+    phase: Phase = Phase.WAITING
+    state: State = State.IDLE
+    reason: str = ""
+    count: int = 1  # how many triggers a record of missed ones stands for
+    cause: str | None = None  # the upstream group that opened it
+    started_at: Instant | None = None
+    finished_at: Instant | None = None
+    admitted: bool = False  # its dependency on other groups has held, or was waived
+    provisional: bool = False
+    void: bool = False
+    by_operator: bool = False  # forced or mended, so a trigger waits behind it
+    forced: bool = False
+    terminated: str | None = None  # why
+    pairings: dict[str, Pairing] = field(default_factory=dict)
+    released: list[str] = field(default_factory=list)  # the groups of which it has opened a run
+
+    # The rest is derived, and not stored.
+    tasks: dict[str, TaskRun] = field(default_factory=dict, repr=False)
+    tally: Counter[State] = field(default_factory=Counter, repr=False)
+    busy: set[str] = field(default_factory=set, repr=False)
+    gate: Condition | None = field(default=None, repr=False)
+
+    @property
+    def rank(self) -> tuple[date, int]:
+        """Later is more current. A run forced for a date yet to come does not hide the days between."""
+        return min(self.run_date, self.job.days.date_of(self.opened_at)), self.id
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it only notes a trigger that opened nothing."""
+        return self.origin in (Origin.MISSED, Origin.OVERLAPPED)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.phase is not Phase.CLOSED or self.state in BAD or self.state in HELD
+
+    @property
+    def is_running(self) -> bool:
+        return any(self.tally[state] for state in LIVE)
+
+    def add(self, task: TaskRun) -> None:
+        self.tasks[task.name] = task
+        self.tally[task.state] += 1
+        if task.is_busy:
+            self.busy.add(task.name)

@@ -1,0 +1,128 @@
+"""Groups that depend on groups: letting their runs in, and opening those of groups with no schedule."""
+
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine import lifecycle, members
+from easytask_tui.engine.board import Board
+from easytask_tui.engine.conditions import GO, Condition, Seen
+from easytask_tui.engine.jobs import JobState
+from easytask_tui.engine.pairing import NOT_YET, pair, pairing_with
+from easytask_tui.engine.runs import Origin, Pairing, Phase, Run
+from easytask_tui.engine.timers import Due
+
+
+def admit(board: Board, run: Run) -> None:
+    """Judges a waiting run by the upstream runs that it is paired with."""
+    job = board.job_of(run)
+    if not run.admitted and run.job.dependency:
+        if not run.pairings:
+            run.pairings = {name: _pairing(board, run, name) for name in names(run.job.dependency)}
+        if run.gate is None:
+            run.gate = Condition(run.job.dependency, lambda name: run.pairings[name].seen)
+            board.timers.add(run.job.days.end_of(run.run_date), Due.PAIRING, run)
+        verdict = run.gate.verdict()
+        if board.debug:
+            board.debug(f"{job.name}: its dependency on other groups evaluated: {verdict.reason or 'true'}")
+        if verdict.state is State.ACTIVE:
+            _show_waiting(board, run, verdict.reason, "waits for its group's dependency")
+            return
+        if verdict is not GO:
+            lifecycle.abandon(board, run, verdict.state, verdict.reason, provisional=True)
+            return
+    run.admitted, run.gate = True, None
+    lifecycle.take_turns(board, job)
+    if run.phase is Phase.WAITING:
+        _show_waiting(board, run, "waits for the run before it", "waits for the run before it")
+
+
+def _show_waiting(board: Board, run: Run, reason: str, members_reason: str) -> None:
+    first = next(iter(run.tasks.values()), None)
+    if run.state is not State.ACTIVE or (first and first.reason != members_reason):
+        for task in run.tasks.values():
+            if task.provisional or (task.state not in FINISHED and task.ready_at is None):
+                members.wait(board, task, members_reason)
+    board.move_run(run, State.ACTIVE, reason)
+
+
+def _pairing(board: Board, run: Run, name: str) -> Pairing:
+    paired = pair(board, run, board.jobs.get(name))
+    return pairing_with(paired) if isinstance(paired, Run) else paired
+
+
+def announce(board: Board, upstream_run: Run) -> None:
+    """Tells the groups that depend on a run's job that its state has changed."""
+    name = upstream_run.job.name
+    for dependent in board.dependents.get(name, ()):
+        for run in _undecided_runs(dependent):
+            if (old := run.pairings.get(name)) is not None:
+                new = _pairing(board, run, name)
+                # Other pairings stand, since the runs behind them may have left memory.
+                if new.run_id == upstream_run.id or old == NOT_YET:
+                    _repair(board, run, name, new)
+        if dependent.job.schedule is None and name in _watch(board, dependent, upstream_run):
+            _open_if_released(board, dependent, upstream_run)
+
+
+def pair_again(board: Board, run: Run) -> None:
+    """For when an upstream run that was expected may no longer come."""
+    if run.phase is Phase.WAITING:
+        for name in [name for name, pairing in run.pairings.items() if pairing == NOT_YET]:
+            _repair(board, run, name, _pairing(board, run, name))
+
+
+def _undecided_runs(job: JobState) -> list[Run]:
+    """Runs that have yet to start, and the last of each date if its dependency closed it."""
+    closed = (job.run_on(day) for day in job.history)
+    unstarted = [run for run in job.open_runs() if run.started_at is None and not run.forced]
+    return [*unstarted, *(run for run in closed if run and run.provisional)]
+
+
+def _repair(board: Board, run: Run, name: str, new: Pairing) -> None:
+    old = run.pairings[name]
+    if new == old or (run.admitted and old.state not in FINISHED):
+        return
+    run.pairings[name] = new
+    board.changes.runs[run.id] = run
+    if run.phase is not Phase.WAITING or run.admitted:
+        lifecycle.suspend(board, run)
+    if run.gate:
+        run.gate.update(name, new.seen)
+    board.unsettled[run] = None
+
+
+def _watch(board: Board, dependent: JobState, upstream_run: Run) -> dict[str, Seen]:
+    """Brings an unscheduled group's view of its upstreams to the date of this run."""
+    run_date, dependency = upstream_run.run_date, dependent.job.dependency
+    if dependency is None:
+        return {}
+
+    def look(name: str) -> Seen:
+        run = board.jobs[name].run_on(run_date)
+        return (pairing_with(run) if run else NOT_YET).seen
+
+    if dependent.upstream_watch is None or dependent.upstream_watch[0] != run_date:
+        dependent.upstream_watch = run_date, Condition(dependency, look)
+    condition, name = dependent.upstream_watch[1], upstream_run.job.name
+    if name in condition.seen:
+        # A run that has just closed speaks for itself, even if the next one is already queued.
+        closed = upstream_run.phase is Phase.CLOSED and upstream_run.origin is not Origin.OVERLAPPED
+        condition.update(name, pairing_with(upstream_run).seen if closed else look(name))
+    return condition.seen
+
+
+def _open_if_released(board: Board, dependent: JobState, cause: Run) -> None:
+    assert dependent.upstream_watch
+    condition, name = dependent.upstream_watch[1], cause.job.name
+    if cause.phase is not Phase.CLOSED or cause.origin is Origin.OVERLAPPED or dependent.why_disabled():
+        return
+    if dependent.name in cause.released or not condition.holds_because_of(name):
+        return
+    cause.released.append(dependent.name)
+    board.changes.runs[cause.id] = cause
+    # Each upstream keeps one run waiting, so a slow dependent never builds a backlog.
+    stale = [run for run in dependent.waiting if run.cause == name and run.run_date == cause.run_date]
+    run = lifecycle.new_run(board, dependent, Origin.UPSTREAM, cause.scheduled_at, cause.run_date)
+    run.cause, run.admitted = name, True
+    for old in stale:
+        lifecycle.replace(board, old)
+    lifecycle.open_run(board, run, f"opened by {name}")

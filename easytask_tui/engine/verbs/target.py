@@ -1,0 +1,83 @@
+"""What an event is aimed at, and the run that it acts on."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.states import State
+from easytask_tui.engine import lifecycle, members
+from easytask_tui.engine.board import Board
+from easytask_tui.engine.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.jobs import JobState
+from easytask_tui.engine.runs import Phase, Run, TaskRun
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    name: str
+    job: JobState
+    member: str | None  # None for a group or a single task
+    today: date
+    run: Run | None
+
+    def tasks_in(self, run: Run | None) -> list[TaskRun]:
+        if run is None:
+            return []
+        if self.member is None:
+            return list(run.tasks.values())
+        return [run.tasks[self.member]] if self.member in run.tasks else []
+
+    def runs_alone(self) -> list[Run]:
+        return [run for name, run in self.job.alone.items() if self.member in (None, name)]
+
+    def accept(self, reason: str, run: Run | None = None, offer: Verb | None = None) -> Answer:
+        return Answer(
+            accepted=True, reason=reason, target=self.name, run_id=run.id if run else None, offer=offer
+        )
+
+
+def find(board: Board, event: Event) -> Target:
+    if event.target is None:
+        raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
+    try:
+        name = board.names.resolve(event.target)
+    except UnknownName as unknown:
+        raise Refused(str(unknown)) from None
+    job_name, _, member = name.partition("/")
+    job = board.jobs[job_name]
+    today = job.job.days.date_of(board.now)
+    if event.run_date:
+        run = job.run_on(event.run_date)
+    else:
+        run = job.current
+        if run and not (run.needs_attention or run.busy or run.run_date >= today):
+            run = None
+    return Target(name, job, member or None, today, run)
+
+
+def refuse_if_another_is_at_work(target: Target, run: Run | None) -> None:
+    working = target.job.working
+    if working and working is not run:
+        raise Refused(
+            f"the run of {working.run_date} of {target.job.name} is at work; "
+            "let it finish, or terminate it, before you touch another"
+        )
+
+
+def fill_in(board: Board, run: Run) -> None:
+    """Gives task runs to a record of a skipped trigger, so that an operator can work on it."""
+    if not run.tasks and run.phase is Phase.CLOSED:
+        lifecycle.populate(board, run, run.reason)
+        for task in run.tasks.values():
+            members.finish(board, task, State.SKIPPED, run.reason)
+        run.admitted = True
+
+
+def reopen(board: Board, run: Run) -> None:
+    """Makes a run follow its members again after an operator's change to one of them."""
+    run.terminated = None
+    if run.admitted and run.phase is Phase.CLOSED:
+        run.by_operator = True
+        board.job_of(run).lapse = None
+        lifecycle.begin(board, run)
+    board.changes.runs[run.id] = run

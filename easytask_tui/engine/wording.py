@@ -1,0 +1,32 @@
+"""The small phrases that reasons are made of."""
+
+from collections.abc import Collection
+from itertools import islice
+
+NAMES_SHOWN = 3
+
+
+def some(names: Collection[str], total: int | None = None) -> str:
+    """`a, b, c and 7 more`: short however many there are."""
+    shown = list(islice(names, NAMES_SHOWN))
+    hidden = (len(names) if total is None else total) - len(shown)
+    *leading, last = [*shown, f"{hidden:,} more"] if hidden else shown or ["nothing"]
+    return f"{', '.join(leading)} and {last}" if leading else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(seconds: float) -> str:
+    """A duration in its two largest units."""
+    if 0 < seconds < 9.95 and seconds != int(seconds):
+        return f"{seconds:.1f}s"
+    minutes, second = divmod(round(max(seconds, 0)), 60)
+    hours, minute = divmod(minutes, 60)
+    days, hour = divmod(hours, 24)
+    if days:
+        return f"{days}d {hour:02}h"
+    if hours:
+        return f"{hours}h {minute:02}m"
+    return f"{minute}m {second:02}s" if minute else f"{second}s"
