@@ -1,0 +1,174 @@
+"""The first format."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "attempt",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("task_run_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("cmd", sa.String(), nullable=False),
+        sa.Column("boot", sa.String(), nullable=False),
+        sa.Column("decided_at", sa.Double(), nullable=False),
+        sa.Column("host", sa.String()),
+        sa.Column("pid", sa.Integer()),
+        sa.Column("started_at", sa.Double()),
+        sa.Column("finished_at", sa.Double()),
+        sa.Column("ending", sa.String(16)),
+        sa.Column("exit_code", sa.Integer()),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+        sa.UniqueConstraint("task_run_id", "number", name="one_attempt_for_each_number"),
+    )
+    op.create_table(
+        "definition",
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("job", sa.String(), nullable=False),
+        sa.Column("document", sa.JSON(), nullable=False),
+        sa.Column("sources", sa.JSON(), nullable=False),
+        sa.Column("loaded_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("version"),
+    )
+    op.create_table(
+        "event",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.String(), nullable=False),
+        sa.Column("target", sa.String()),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("accepted", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("note", sa.String()),
+        sa.Column("run_id", sa.Integer()),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("key", sa.String()),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_event_key", "event", ["key"])
+    op.create_table(
+        "grid_row",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("job", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("member_place", sa.Integer(), nullable=False),
+        sa.Column("id", sa.String()),
+        sa.Column("state", sa.String(16), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("marks", sa.JSON(), nullable=False),
+        sa.Column("run_id", sa.Integer()),
+        sa.Column("run_date", sa.Date()),
+        sa.Column("started_at", sa.Double()),
+        sa.Column("finished_at", sa.Double()),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("attempt_key", sa.String()),
+        sa.Column("exit_code", sa.Integer()),
+        sa.Column("done", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("next_at", sa.Double()),
+        sa.Column("frozen", sa.Boolean(), nullable=False),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("ignored", sa.Boolean(), nullable=False),
+        sa.Column("record", sa.JSON(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_index("grid_row_in_order", "grid_row", ["place", "member_place"])
+    op.create_index("ix_grid_row_revision", "grid_row", ["revision"])
+    op.create_table(
+        "job",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("removed", sa.Boolean(), nullable=False),
+        sa.Column("since", sa.Double(), nullable=False),
+        sa.Column("cursor", sa.Double(), nullable=False),
+        sa.Column("lapse", sa.String()),
+        sa.Column("flags", sa.JSON(), nullable=False),
+        sa.Column("latest_run_id", sa.Integer()),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "journal",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("run_id", sa.Integer()),
+        sa.Column("state", sa.String(16)),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("shown", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_journal_name", "journal", ["name"])
+    op.create_table(
+        "run",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("job", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("origin", sa.String(16), nullable=False),
+        sa.Column("trigger_at", sa.Double()),
+        sa.Column("scheduled_at", sa.Double(), nullable=False),
+        sa.Column("run_date", sa.Date(), nullable=False),
+        sa.Column("opened_at", sa.Double(), nullable=False),
+        sa.Column("phase", sa.String(16), nullable=False),
+        sa.Column("state", sa.String(16), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("cause", sa.String()),
+        sa.Column("started_at", sa.Double()),
+        sa.Column("finished_at", sa.Double()),
+        sa.Column("admitted", sa.Boolean(), nullable=False),
+        sa.Column("provisional", sa.Boolean(), nullable=False),
+        sa.Column("void", sa.Boolean(), nullable=False),
+        sa.Column("by_operator", sa.Boolean(), nullable=False),
+        sa.Column("forced", sa.Boolean(), nullable=False),
+        sa.Column("terminated", sa.String()),
+        sa.Column("pairings", sa.JSON(), nullable=False),
+        sa.Column("released", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("job", "trigger_at", name="one_run_for_each_trigger"),
+    )
+    op.create_index("run_by_date", "run", ["job", "run_date"])
+    op.create_index("run_by_phase", "run", ["phase"])
+    op.create_table(
+        "scheduler",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("stopped_at", sa.Double()),
+        sa.Column("debug", sa.Boolean(), nullable=False),
+        sa.Column("layout", sa.Integer(), nullable=False),
+        sa.Column("settings", sa.JSON()),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "task_run",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("full_name", sa.String(), nullable=False),
+        sa.Column("state", sa.String(16), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("attempt_key", sa.String()),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("ready_at", sa.Double()),
+        sa.Column("retry_at", sa.Double()),
+        sa.Column("started_at", sa.Double()),
+        sa.Column("finished_at", sa.Double()),
+        sa.Column("provisional", sa.Boolean(), nullable=False),
+        sa.Column("ignored", sa.Boolean(), nullable=False),
+        sa.Column("forced", sa.Boolean(), nullable=False),
+        sa.Column("frozen", sa.String()),
+        sa.Column("held_back", sa.Boolean(), nullable=False),
+        sa.Column("stopping", sa.String()),
+        sa.Column("values", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_task_run_full_name", "task_run", ["full_name"])
+    op.create_index("ix_task_run_run_id", "task_run", ["run_id"])

@@ -1,0 +1,206 @@
+"""Reading the store. It needs no scheduler, and cannot write."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Executable, exists, func, literal, null, select
+
+from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.names import Names
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.changes import Entry, Row
+from easytask_tui.engine.runs import Attempt, Phase
+from easytask_tui.store import columns
+from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
+from easytask_tui.store.records import (
+    DefinitionRecord,
+    EventRecord,
+    GridUpdate,
+    Position,
+    RunRecord,
+    SchedulerRecord,
+)
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, EVENT, JOB, JOURNAL, ROW, RUN, SCHEDULER, TASK_RUN
+
+_ROWS = select(*ROW.c[Row._fields])
+_ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.member_place)
+_POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
+_ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
+_EVENTS = select(*EVENT.c[EventRecord._fields])
+_TASK_RUNS = select(
+    TASK_RUN.c.id,
+    TASK_RUN.c.full_name,
+    literal("task"),
+    *TASK_RUN.c["state", "reason"],
+    *RUN.c["run_date", "scheduled_at"],
+    *TASK_RUN.c["started_at", "finished_at"],
+    func.coalesce(ATTEMPT.c.number, 0),
+    *ATTEMPT.c["exit_code", "host"],
+).select_from(
+    TASK_RUN.join(RUN, RUN.c.id == TASK_RUN.c.run_id).outerjoin(
+        ATTEMPT, ATTEMPT.c.key == TASK_RUN.c.attempt_key
+    )
+)
+_RUNS = select(
+    *RUN.c["id", "job", "kind", "state", "reason", "run_date", "scheduled_at", "started_at", "finished_at"],
+    literal(0),
+    null(),
+    null(),
+)
+_HAS_TASK_RUNS = exists().where(TASK_RUN.c.run_id == RUN.c.id)
+
+
+class Reader:
+    """Every method raises NoStore until a scheduler has run. Threads may share one."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._database = open_database(path, writable=False)
+        self._checked = False
+        self._in_use = threading.Lock()
+
+    def close(self) -> None:
+        with self._in_use:
+            self._database.dispose()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection on which every query sees the same commit."""
+        if not self._checked:
+            self._check()
+        with self._in_use, explained(self._path, "read"), self._database.connect() as connection:
+            yield connection
+
+    def _check(self) -> None:
+        nothing_yet = NoStore("no scheduler has run in this workspace yet; start one with `easytask`")
+        try:
+            self._path.stat()
+        except FileNotFoundError:
+            raise nothing_yet from None
+        except PermissionError:
+            raise StoreError(
+                f"you may not read {self._path.parent}.\n"
+                "  Its owner can share it with the `share_with` setting."
+            ) from None
+        with self._in_use, explained(self._path, "read"), self._database.connect() as connection:
+            found = stored_format(connection, self._path)
+            if found not in (None, FORMATS[-1]):
+                raise StoreError(f"{self._path} has an older format; start the scheduler once to upgrade it")
+            if found is None or connection.scalar(select(SCHEDULER.c.id)) is None:
+                raise nothing_yet
+        self._checked = True
+
+    def _all(self, query: Executable) -> list[Any]:
+        with self.snapshot() as connection:
+            return list(connection.execute(query))
+
+    def scheduler(self) -> SchedulerRecord:
+        return SchedulerRecord._make(self._all(select(*SCHEDULER.c[SchedulerRecord._fields]))[0])
+
+    def names(self) -> Names:
+        return Names(self._all(select(*ROW.c["name", "id"])))
+
+    def rows(self, job: str | None = None, *, limit: int | None = None) -> list[Row]:
+        query = _ROWS_IN_ORDER if job is None else _ROWS_IN_ORDER.where(ROW.c.job == job)
+        return [columns.to_row(stored) for stored in self._all(query.limit(limit))]
+
+    def row(self, name: str) -> Row | None:
+        return next(map(columns.to_row, self._all(_ROWS.where(ROW.c.name == name))), None)
+
+    def grid_since(self, last: Position) -> GridUpdate | None:
+        """What has changed in the grid, if anything. `Position()` gets all of it."""
+        with self.snapshot() as connection:
+            position = Position._make(connection.execute(_POSITION).one())
+            if position == last:
+                return None
+            whole = position.layout != last.layout
+            query = _ROWS_IN_ORDER if whole else _ROWS.where(ROW.c.revision > last.revision)
+            return GridUpdate(
+                position, [columns.to_row(tuple(each)) for each in connection.execute(query)], whole
+            )
+
+    def definition(self, job: str) -> DefinitionRecord | None:
+        query = select(*DEFINITION.c["version", "document", "sources"]).join(
+            JOB, JOB.c.version == DEFINITION.c.version
+        )
+        for version, document, sources in self._all(query.where(JOB.c.name == job)):
+            return DefinitionRecord(
+                version, document, {name: Source(*place) for name, place in sources.items()}
+            )
+        return None
+
+    def attempts(self, task_run_id: int) -> list[Attempt]:
+        query = select(ATTEMPT).where(ATTEMPT.c.task_run_id == task_run_id).order_by(ATTEMPT.c.number)
+        return [columns.to_attempt(stored._mapping) for stored in self._all(query)]
+
+    def run(self, run_id: int) -> RunRecord | None:
+        """A task run or a run; their ids never clash."""
+        found = self._all(_TASK_RUNS.where(TASK_RUN.c.id == run_id)) or self._all(
+            _RUNS.where(RUN.c.id == run_id)
+        )
+        return RunRecord._make(found[0]) if found else None
+
+    def is_closed(self, run_id: int) -> bool:
+        return bool(self._all(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.phase == Phase.CLOSED)))
+
+    def members_of(self, run_id: int) -> list[RunRecord]:
+        query = _TASK_RUNS.where(TASK_RUN.c.run_id == run_id).order_by(TASK_RUN.c.id)
+        return [RunRecord._make(stored) for stored in self._all(query)]
+
+    def runs(
+        self,
+        name: str | None = None,
+        *,
+        run_date: date | None = None,
+        state: State | None = None,
+        limit: int | None = None,
+    ) -> list[RunRecord]:
+        """The latest task runs and skipped triggers, oldest first. For a group, its own runs as well."""
+        tasks, runs = _TASK_RUNS, _RUNS
+        if name is None:
+            runs = runs.where(~_HAS_TASK_RUNS)
+        else:
+            tasks = tasks.where(TASK_RUN.c.full_name == name if "/" in name else RUN.c.job == name)
+            runs = runs.where(RUN.c.job == name, (RUN.c.kind == "group") | ~_HAS_TASK_RUNS)
+        if run_date:
+            tasks, runs = tasks.where(RUN.c.run_date == run_date), runs.where(RUN.c.run_date == run_date)
+        if state:
+            tasks, runs = tasks.where(TASK_RUN.c.state == state), runs.where(RUN.c.state == state)
+        found = self._all(tasks.order_by(TASK_RUN.c.id.desc()).limit(limit))
+        found += self._all(runs.order_by(RUN.c.id.desc()).limit(limit))
+        return sorted(map(RunRecord._make, found))[-limit if limit else 0 :]
+
+    def story(self, name: str, limit: int = 50) -> list[Entry]:
+        """The latest changes of one group or task, oldest first."""
+        query = _ENTRIES.where(JOURNAL.c.name == name)
+        return [
+            Entry(*stored) for stored in reversed(self._all(query.order_by(JOURNAL.c.id.desc()).limit(limit)))
+        ]
+
+    def journal_end(self) -> int:
+        return self._all(select(func.max(JOURNAL.c.id)))[0][0] or 0
+
+    def journal_after(self, position: int) -> tuple[int, list[Entry]]:
+        """The entries since a position, and the position after them."""
+        found = self._all(
+            _ENTRIES.add_columns(JOURNAL.c.id).where(JOURNAL.c.id > position).order_by(JOURNAL.c.id)
+        )
+        return found[-1].id if found else position, [Entry(*stored[:-1]) for stored in found]
+
+    def events(self, limit: int | None = None) -> list[EventRecord]:
+        """The latest events, oldest first."""
+        return [
+            EventRecord._make(stored)
+            for stored in reversed(self._all(_EVENTS.order_by(EVENT.c.id.desc()).limit(limit)))
+        ]
+
+    def event(self, event_id: int) -> EventRecord | None:
+        return next(map(EventRecord._make, self._all(_EVENTS.where(EVENT.c.id == event_id))), None)
+
+    def events_with_key(self, actor: str, key: str) -> list[EventRecord]:
+        query = _EVENTS.where(EVENT.c.key == key, EVENT.c.actor == actor).order_by(EVENT.c.id)
+        return [EventRecord._make(stored) for stored in self._all(query)]

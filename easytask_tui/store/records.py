@@ -1,0 +1,71 @@
+"""What queries return, where the engine has no type for it."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, NamedTuple
+
+from easytask_tui.definitions.catalogue import Document, Kind, Source
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.changes import Row
+from easytask_tui.schedule.days import Instant
+
+
+class EventRecord(NamedTuple):
+    id: int
+    event: str
+    target: str | None
+    actor: str
+    origin: str
+    at: Instant
+    accepted: bool
+    reason: str
+    note: str | None = None
+    run_id: int | None = None
+    options: Mapping[str, Any] = {}
+    key: str | None = None
+
+
+class SchedulerRecord(NamedTuple):
+    started_at: Instant
+    stopped_at: Instant | None  # None while it runs, and after a crash
+    debug: bool
+    layout: int
+    settings: dict[str, Any] | None
+
+
+class RunRecord(NamedTuple):
+    """A group's run, or a task run with its latest attempt."""
+
+    run_id: int
+    name: str
+    kind: Kind
+    state: State
+    reason: str
+    run_date: date
+    scheduled_at: Instant
+    started_at: Instant | None
+    finished_at: Instant | None
+    attempt: int = 0
+    exit_code: int | None = None
+    host: str | None = None
+
+
+class DefinitionRecord(NamedTuple):
+    """A job as it is loaded."""
+
+    version: str
+    document: Document
+    sources: dict[str, Source]  # by full name
+
+
+class Position(NamedTuple):
+    """How far a reader has followed the grid."""
+
+    layout: int = 0
+    revision: int = 0
+
+
+class GridUpdate(NamedTuple):
+    position: Position
+    rows: list[Row]
+    whole: bool  # every row, in order, rather than those that changed

@@ -1,0 +1,83 @@
+"""Rebuilding the engine's objects from the store."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from easytask_tui.definitions.catalogue import Job, Source
+from easytask_tui.definitions.loader import job_of
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.states import LIVE
+from easytask_tui.engine.changes import Row
+from easytask_tui.engine.loading import Snapshot
+from easytask_tui.engine.runs import Origin, Phase, Run
+from easytask_tui.store import columns
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOB, ROW, RUN, TASK_RUN
+
+
+class Archive:
+    """The stored runs, each with the version of its job that it opened with."""
+
+    def __init__(self, reader: Reader, settings: Settings) -> None:
+        self._reader, self._settings = reader, settings
+        self._versions: dict[str, Job] = {}
+
+    def know(self, jobs: Mapping[str, Job]) -> None:
+        """Saves building again what is already built."""
+        self._versions |= {job.version: job for job in jobs.values()}
+
+    def snapshot(self) -> Snapshot:
+        """Enough to carry on: every job, and every run that is open, current or on screen."""
+        shown = select(TASK_RUN.c.run_id).join(ROW, ROW.c.run_id == TASK_RUN.c.id)
+        at_work = select(RUN.c.id).where(RUN.c.phase.in_([Phase.WAITING, Phase.WORKING]))
+        live = select(TASK_RUN.c.run_id).where(TASK_RUN.c.state.in_(LIVE))
+        wanted = RUN.c.id.in_(at_work.union(shown, live, select(JOB.c.latest_run_id)))
+        with self._reader.snapshot() as connection:
+            self._build(connection, DEFINITION.c.version.in_(select(JOB.c.version)))
+            runs = self._runs(connection, wanted)
+            jobs = [
+                columns.to_job(stored, self._versions[stored["version"]], runs.get(stored["latest_run_id"]))
+                for stored in connection.execute(select(JOB).order_by(JOB.c.place)).mappings()
+            ]
+            rows = [
+                columns.to_row(tuple(stored)) for stored in connection.execute(select(*ROW.c[Row._fields]))
+            ]
+            last_id = max(connection.scalar(select(func.max(table.c.id))) or 0 for table in (RUN, TASK_RUN))
+        return Snapshot(jobs, list(runs.values()), rows, last_id)
+
+    def runs(self, job: str, first: date, last: date = date.max) -> list[Run]:
+        wanted = (RUN.c.job == job) & RUN.c.run_date.between(first, last) & (RUN.c.origin != Origin.ALONE)
+        with self._reader.snapshot() as connection:
+            return list(self._runs(connection, wanted).values())
+
+    def boots(self, keys: list[str]) -> dict[str, str]:
+        """Which boot of the machine each of these attempts was decided in."""
+        with self._reader.snapshot() as connection:
+            query = select(*ATTEMPT.c["key", "boot"]).where(ATTEMPT.c.key.in_(keys))
+            return {stored.key: stored.boot for stored in connection.execute(query)}
+
+    def _runs(self, connection: Connection, wanted: ColumnElement[bool]) -> dict[int, Run]:
+        self._build(connection, DEFINITION.c.version.in_(select(RUN.c.version).where(wanted)))
+        runs = {
+            stored["id"]: columns.to_run(stored, self._versions[stored["version"]])
+            for stored in connection.execute(select(RUN).where(wanted).order_by(RUN.c.id)).mappings()
+        }
+        of_these = TASK_RUN.c.run_id.in_(select(RUN.c.id).where(wanted))
+        latest = select(ATTEMPT).where(ATTEMPT.c.key.in_(select(TASK_RUN.c.attempt_key).where(of_these)))
+        attempts = {
+            stored["key"]: columns.to_attempt(stored) for stored in connection.execute(latest).mappings()
+        }
+        for stored in connection.execute(select(TASK_RUN).where(of_these).order_by(TASK_RUN.c.id)).mappings():
+            run = runs[stored["run_id"]]
+            run.add(columns.to_task_run(stored, run, attempts.get(stored["attempt_key"])))
+        return runs
+
+    def _build(self, connection: Connection, wanted: ColumnElement[bool]) -> None:
+        for stored in connection.execute(select(DEFINITION).where(wanted)):
+            if stored.version not in self._versions:
+                sources = {name: Source(*place) for name, place in stored.sources.items()}
+                self._versions[stored.version] = job_of(
+                    sources[stored.job], stored.document, self._settings, sources
+                )

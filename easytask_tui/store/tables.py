@@ -1,0 +1,212 @@
+"""The tables. A column that has the name of an engine field holds that field. Times are epoch seconds."""
+
+import enum
+from datetime import date
+from typing import Any
+
+from sqlalchemy import JSON, Double, Enum, Index, MetaData, Table, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.runs import Origin, Phase
+
+
+def _word(kind: type[enum.Enum]) -> Any:
+    """An enum, stored by name as plain text so that a new member needs no migration."""
+    return Field(sa_type=Enum(kind, native_enum=False, length=16))
+
+
+def _time(**options: Any) -> Any:
+    return Field(sa_type=Double, **options)
+
+
+def _json() -> Any:
+    return Field(sa_type=JSON)
+
+
+class Stored(SQLModel):
+    metadata = MetaData()
+
+
+class StoredScheduler(Stored, table=True):
+    """One row: the scheduler that runs, or ran last."""
+
+    __tablename__ = "scheduler"
+    id: int = Field(primary_key=True)
+    started_at: float = _time()
+    stopped_at: float | None = _time()
+    debug: bool
+    layout: int  # goes up when rows come, go or move
+    settings: dict[str, Any] | None = _json()  # as loaded, with the definitions
+
+
+class StoredDefinition(Stored, table=True):
+    """Every version of a job that was ever loaded."""
+
+    __tablename__ = "definition"
+    version: str = Field(primary_key=True)
+    job: str
+    document: dict[str, Any] = _json()
+    sources: dict[str, Any] = _json()  # file and line, by full name
+    loaded_at: float = _time()
+
+
+class StoredJob(Stored, table=True):
+    __tablename__ = "job"
+    name: str = Field(primary_key=True)
+    version: str
+    place: int
+    removed: bool
+    since: float = _time()
+    cursor: float = _time()
+    lapse: str | None
+    flags: dict[str, Any] = _json()
+    latest_run_id: int | None
+
+
+class StoredRun(Stored, table=True):
+    __tablename__ = "run"
+    __table_args__ = (
+        UniqueConstraint("job", "trigger_at", name="one_run_for_each_trigger"),
+        Index("run_by_date", "job", "run_date"),
+        Index("run_by_phase", "phase"),
+    )
+    id: int = Field(primary_key=True)
+    job: str
+    kind: str
+    version: str
+    origin: Origin = _word(Origin)
+    trigger_at: float | None = _time()  # only for what the schedule itself fired
+    scheduled_at: float = _time()
+    run_date: date
+    opened_at: float = _time()
+    phase: Phase = _word(Phase)
+    state: State = _word(State)
+    reason: str
+    count: int
+    cause: str | None
+    started_at: float | None = _time()
+    finished_at: float | None = _time()
+    admitted: bool
+    provisional: bool
+    void: bool
+    by_operator: bool
+    forced: bool
+    terminated: str | None
+    pairings: dict[str, Any] = _json()
+    released: list[str] = _json()
+
+
+class StoredTaskRun(Stored, table=True):
+    __tablename__ = "task_run"
+    id: int = Field(primary_key=True)
+    run_id: int = Field(index=True)
+    full_name: str = Field(index=True)
+    state: State = _word(State)
+    reason: str
+    attempt_key: str | None
+    failures: int
+    ready_at: float | None = _time()
+    retry_at: float | None = _time()
+    started_at: float | None = _time()
+    finished_at: float | None = _time()
+    provisional: bool
+    ignored: bool
+    forced: bool
+    frozen: str | None
+    held_back: bool
+    stopping: str | None
+    values: dict[str, str] = _json()
+
+
+class StoredAttempt(Stored, table=True):
+    __tablename__ = "attempt"
+    __table_args__ = (UniqueConstraint("task_run_id", "number", name="one_attempt_for_each_number"),)
+    key: str = Field(primary_key=True)
+    task_run_id: int
+    number: int
+    cmd: str
+    boot: str  # of the machine, when it was decided
+    decided_at: float = _time()
+    host: str | None
+    pid: int | None
+    started_at: float | None = _time()
+    finished_at: float | None = _time()
+    ending: Ending | None = _word(Ending)
+    exit_code: int | None
+    detail: str
+
+
+class StoredRow(Stored, table=True):
+    __tablename__ = "grid_row"
+    __table_args__ = (Index("grid_row_in_order", "place", "member_place"),)
+    name: str = Field(primary_key=True)
+    job: str
+    kind: str
+    place: int
+    member_place: int
+    id: str | None
+    state: State = _word(State)
+    reason: str
+    marks: list[str] = _json()
+    run_id: int | None
+    run_date: date | None
+    started_at: float | None = _time()
+    finished_at: float | None = _time()
+    attempt: int
+    attempt_key: str | None
+    exit_code: int | None
+    done: int
+    total: int
+    next_at: float | None = _time()
+    frozen: bool
+    disabled: bool
+    ignored: bool
+    record: list[Any] = _json()
+    revision: int = Field(index=True)  # of the commit that last changed it
+
+
+class StoredEntry(Stored, table=True):
+    """The journal, which is only ever appended to."""
+
+    __tablename__ = "journal"
+    id: int | None = Field(default=None, primary_key=True)
+    at: float = _time()
+    name: str = Field(index=True)
+    run_id: int | None
+    state: State | None = _word(State)
+    reason: str
+    shown: bool
+
+
+class StoredEvent(Stored, table=True):
+    __tablename__ = "event"
+    id: int = Field(primary_key=True)
+    event: str
+    target: str | None
+    actor: str
+    origin: str
+    at: float = _time()
+    accepted: bool
+    reason: str
+    note: str | None
+    run_id: int | None
+    options: dict[str, Any] = _json()
+    key: str | None = Field(index=True)
+
+
+def _table(model: type[Stored]) -> Table:
+    return Stored.metadata.tables[str(model.__tablename__)]
+
+
+# Statements go through Core: a commit costs a quarter of what it does through the ORM.
+SCHEDULER = _table(StoredScheduler)
+DEFINITION = _table(StoredDefinition)
+JOB = _table(StoredJob)
+RUN = _table(StoredRun)
+TASK_RUN = _table(StoredTaskRun)
+ATTEMPT = _table(StoredAttempt)
+ROW = _table(StoredRow)
+JOURNAL = _table(StoredEntry)
+EVENT = _table(StoredEvent)

@@ -1,0 +1,129 @@
+"""The one writer. Only the scheduler that holds the workspace's lock may make one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Executable, Table, bindparam, delete, func, insert, select, update
+from sqlalchemy.dialects import sqlite
+
+from easytask_tui.definitions.catalogue import Job
+from easytask_tui.engine.changes import Changes
+from easytask_tui.store import columns
+from easytask_tui.store.database import (
+    FORMATS,
+    StoreError,
+    explained,
+    migrate,
+    open_database,
+    stored_format,
+)
+from easytask_tui.store.records import EventRecord
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, EVENT, JOB, JOURNAL, ROW, RUN, SCHEDULER, TASK_RUN
+
+
+def _upsert(table: Table, *fixed: str) -> Executable:
+    """The same clause exists for PostgreSQL."""
+    statement = sqlite.insert(table)
+    changing = (
+        column.name for column in table.columns if not column.primary_key and column.name not in fixed
+    )
+    return statement.on_conflict_do_update(
+        index_elements=table.primary_key.columns, set_={name: statement.excluded[name] for name in changing}
+    )
+
+
+_PUT_DEFINITION = _upsert(DEFINITION, "job", "document", "loaded_at")
+_PUT_JOB = _upsert(JOB)
+_PUT_RUN = _upsert(RUN, "job", "trigger_at", "run_date")
+_PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
+_PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "number", "boot")
+_PUT_ROW = _upsert(ROW)
+_DROP_ROW = delete(ROW).where(ROW.c.name == bindparam("gone"))
+_ADD_ENTRY = insert(JOURNAL)
+_ADD_EVENT = insert(EVENT)
+
+
+@dataclass(slots=True)
+class Extras:
+    """What is stored beside the engine's changes."""
+
+    events: list[EventRecord] = field(default_factory=list)
+    definitions: list[Job] = field(default_factory=list)
+    scheduler: dict[str, Any] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.events or self.definitions or self.scheduler)
+
+
+class Writer:
+    def __init__(self, path: Path, boot: str) -> None:
+        self._path, self._boot = path, boot
+        self.migrated_from = self._format_found()
+        self._database = open_database(path, writable=True)
+        with explained(path, "open"):
+            self._connection = self._database.connect()
+            with self._connection.begin():
+                if self.migrated_from != FORMATS[-1]:
+                    migrate(self._connection)
+                self._revision: int = self._connection.scalar(select(func.max(ROW.c.revision))) or 0
+                self.last_event_id: int = self._connection.scalar(select(func.max(EVENT.c.id))) or 0
+                self._has_scheduler_row = self._connection.scalar(select(SCHEDULER.c.id)) is not None
+
+    def _format_found(self) -> str | None:
+        """Looks without the means to write, so that a store from a newer version stays untouched."""
+        if not self._path.exists():
+            self._path.touch(0o640)
+            return None
+        database = open_database(self._path, writable=False)
+        try:
+            with explained(self._path, "read"), database.connect() as connection:
+                return stored_format(connection, self._path)
+        finally:
+            database.dispose()
+
+    def commit(self, changes: Changes, extras: Extras, now: float) -> None:
+        """All of it durably, or none of it and a StoreError."""
+        revision = self._revision + 1
+        rows = changes.rows.items()
+        batches: list[tuple[Executable, Sequence[dict[str, Any]]]] = [
+            (_PUT_DEFINITION, [columns.of_definition(job, now) for job in extras.definitions]),
+            (_PUT_JOB, [columns.of_job(job) for job in changes.jobs.values()]),
+            (_PUT_RUN, [columns.of_run(run) for run in changes.runs.values()]),
+            (_PUT_TASK_RUN, [columns.of_task_run(task) for task in changes.task_runs.values()]),
+            (_PUT_ATTEMPT, [columns.of_attempt(each, self._boot) for each in changes.attempts.values()]),
+            (_PUT_ROW, [row._asdict() | {"revision": revision} for _, row in rows if row]),
+            (_DROP_ROW, [{"gone": name} for name, row in rows if row is None]),
+            (_ADD_ENTRY, [vars(entry) for entry in changes.journal]),
+            (_ADD_EVENT, [record._asdict() for record in extras.events]),
+        ]
+        with explained(self._path, "write to"), self._connection.begin():
+            for statement, parameters in batches:
+                if parameters:
+                    self._connection.execute(statement, parameters)
+            self._update_scheduler(extras.scheduler, rearranged=changes.rearranged)
+        self._revision, self._has_scheduler_row = revision, True
+
+    def _update_scheduler(self, values: dict[str, Any], *, rearranged: bool) -> None:
+        if not self._has_scheduler_row:
+            self._connection.execute(insert(SCHEDULER), {"id": 1, "layout": 1, "debug": False} | values)
+        elif values or rearranged:
+            self._connection.execute(
+                update(SCHEDULER).values(**values, layout=SCHEDULER.c.layout + int(rearranged))
+            )
+
+    def close(self) -> None:
+        """Other Unix users can read the store only while its -wal and -shm files exist.
+
+        SQLite removes them when the last connection closes, unless that one is read-only.
+        """
+        last = open_database(self._path, writable=False)
+        with suppress(StoreError), explained(self._path, "close"):
+            with last.connect() as connection:
+                stored_format(connection, self._path)
+            self._connection.connection.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
+        self._connection.close()
+        self._database.dispose()
+        last.dispose()
