@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from easytask_tui.definitions import jobs, unsupported
 from easytask_tui.definitions.catalogue import Catalogue, Document, Job, Source
@@ -13,7 +13,7 @@ from easytask_tui.definitions.limits import MAX_DEFINITIONS
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
 from easytask_tui.definitions.reader import TooManyDefinitions, read_json
 from easytask_tui.definitions.scope import Scope
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace
 
 _WORD = re.compile(r"[^\s\"':,(){}\[\]]+")
@@ -25,6 +25,18 @@ class Loaded:
     problems: list[Problem]
     groups: int
     tasks: int  # members and single tasks
+
+
+def read_workspace(workspace: Workspace) -> tuple[Loaded, Settings]:
+    """Settings and definitions together. Bad settings do not hide what is wrong with the definitions."""
+    try:
+        settings = read_settings(workspace)
+    except InvalidDefinitions as refusal:
+        loaded = load_workspace(workspace, Settings())
+        return replace(
+            loaded, catalogue=None, problems=in_order(refusal.problems + loaded.problems)
+        ), Settings()
+    return load_workspace(workspace, settings), settings
 
 
 def load_workspace(workspace: Workspace, settings: Settings) -> Loaded:

@@ -1,0 +1,89 @@
+"""Giving a scheduler a thread to run on."""
+
+import asyncio
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+
+from easytask_tui.service import api
+from easytask_tui.service.log import log, logging_to
+from easytask_tui.service.presence import Mode
+from easytask_tui.service.scheduler import Scheduler
+
+_WHERE = {
+    Mode.EMBEDDED: "in a console",
+    Mode.SERVICE: "as a service",
+    Mode.ONE_SHOT: "for one run, firing no triggers",
+}
+
+
+class Host:
+    """`run` blocks the thread that calls it. Any thread, or a signal handler, may call `stop`."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._loop = asyncio.new_event_loop()
+        self.problems = scheduler.problems
+        self.ready = threading.Event()  # it answers on its socket, or never will
+        self.done = threading.Event()
+        self.handed_over = False
+
+    def run(self, on_ready: Callable[[], None] = lambda: None) -> None:
+        try:
+            with (
+                logging_to(self._scheduler.workspace),
+                asyncio.Runner(loop_factory=lambda: self._loop) as runner,
+            ):
+                try:
+                    runner.run(self._serve(on_ready))
+                except Exception:
+                    log.exception(
+                        "the scheduler has failed; its jobs go on, and the next one will adopt them"
+                    )
+                    raise
+        finally:
+            self._scheduler.close()
+            self.ready.set()
+            self.done.set()
+
+    def greeting(self) -> list[str]:
+        kept = (
+            ["The files have errors, so the definitions loaded before stay in force."]
+            if self.problems
+            else []
+        )
+        return [*self.problems, *kept, f"The scheduler is running in {self._scheduler.workspace.root}."]
+
+    def stop(self, reason: str) -> None:
+        with suppress(RuntimeError):  # its loop has closed already
+            self._loop.call_soon_threadsafe(self._scheduler.stop, "STOP", f"{reason}; jobs go on running")
+
+    async def _serve(self, on_ready: Callable[[], None]) -> None:
+        scheduler = self._scheduler
+        scheduler.set_debug(scheduler.debug)
+        scheduler.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
+        for problem in scheduler.problems:
+            log.error("the files were not loaded: %s", problem)
+        fates = await scheduler.adopt()
+        scheduler.step()
+        if fates:
+            scheduler.record_admin("RECOVERY", _summary(fates))
+        scheduler.commit()
+        async with api.serving(scheduler):
+            self.ready.set()
+            on_ready()
+            await scheduler.run()
+        scheduler.finish()
+        self.handed_over = scheduler.stopped_by == "HAND_OVER"
+
+
+def _summary(fates: Counter[str]) -> str:
+    told = {
+        "running": "adopted {} still running",
+        "ended": "collected {} that had ended",
+        "launched": "started {} that had been decided",
+        "lost": "lost {}",
+    }
+    return ", ".join(words.format(fates[fate]) for fate, words in told.items() if fates[fate])

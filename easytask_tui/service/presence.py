@@ -1,0 +1,71 @@
+"""Whether a scheduler is there, found by asking it: a dead or stuck one never looks alive."""
+
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.service import lock
+from easytask_tui.service.transport import NoAnswer, NoScheduler, request
+
+_POLL = 0.02
+
+
+class Mode(StrEnum):
+    EMBEDDED = "embedded"  # in a console
+    SERVICE = "service"  # `easytask serve`
+    ONE_SHOT = "one-shot"  # for `easytask run`; it fires no triggers
+
+
+class Status(StrEnum):
+    OK = "ok"
+    FAILING = "failing"  # alive, and unable to store
+    SILENT = "not answering"  # it holds the lock: it is starting, stopping, suspended or stuck
+    STOPPED = "stopped"
+
+
+@dataclass(frozen=True)
+class Presence:
+    status: Status
+    since: float | None = None  # when it started; if stopped or silent, when it was last alive
+    mode: Mode | None = None
+    pid: int | None = None
+    role: str | None = None  # the caller's: owner, operator or viewer
+    debug: bool = False
+    error: str | None = None  # why it is failing
+    problems: tuple[str, ...] = ()  # why the files were not loaded
+
+    @property
+    def is_alive(self) -> bool:
+        return self.status in (Status.OK, Status.FAILING)
+
+
+def probe(workspace: Workspace, patience: float = 3) -> Presence:
+    try:
+        health = request(workspace, "/health", patience=patience)
+    except (NoScheduler, NoAnswer):
+        return Presence(
+            Status.SILENT if lock.is_held(workspace) else Status.STOPPED, lock.last_beat(workspace)
+        )
+    if "status" not in health:
+        return Presence(Status.SILENT, error=health["reason"])
+    return Presence(
+        status=Status(health["status"]),
+        since=health["since"],
+        mode=Mode(health["mode"]),
+        pid=health["pid"],
+        role=health["role"],
+        debug=health["debug"],
+        error=health["error"],
+        problems=tuple(health["problems"]),
+    )
+
+
+def settled(workspace: Workspace, patience: float = 30) -> Presence:
+    """Like `probe`, but sits out a scheduler that is starting or stopping."""
+    deadline = time.monotonic() + patience
+    while (presence := probe(workspace)).status is Status.SILENT and not presence.error:
+        if time.monotonic() > deadline:
+            break
+        time.sleep(_POLL)
+    return presence

@@ -1,0 +1,214 @@
+"""The loop: an input goes to the engine, its changes are committed, and only then is anything done."""
+
+import asyncio
+import logging
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.states import State
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.attempts import Launch, Report, Stop
+from easytask_tui.engine.board import Policy
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.events import Answer, Event
+from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.processes import boot_id
+from easytask_tui.service.lock import Lock
+from easytask_tui.service.log import log
+from easytask_tui.service.presence import Mode
+from easytask_tui.service.roles import user_name
+from easytask_tui.store.database import StoreError
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import EventRecord
+from easytask_tui.store.restoring import Archive
+from easytask_tui.store.writer import Extras, Writer
+
+# Timers run on the monotonic clock, which stands still while the machine sleeps. Triggers do not.
+_LONGEST_NAP = 1.0
+# News that starts nothing can share a commit: it is in the attempts' own files until then.
+_NEWS_CAN_WAIT = 0.03
+_BEAT = 10.0
+
+
+class Scheduler:
+    """Made by `startup.open_scheduler`. Every method is for the loop's own thread."""
+
+    def __init__(
+        self, workspace: Workspace, mode: Mode, lock: Lock, writer: Writer, settings: Settings
+    ) -> None:
+        self.workspace, self.mode, self.settings = workspace, mode, settings
+        self.since = time.time()
+        self.reader = Reader(workspace.database)
+        self.error: str | None = None  # why nothing can be stored
+        self.problems: list[str] = []  # why the files were not loaded
+        self._lock, self._writer = lock, writer
+        self._extras = Extras()
+        self._reports: list[Report] = []
+        self._woken = asyncio.Event()
+        self.stopped_by: str | None = None  # the admin event
+        self._last_commit = self._last_beat = 0.0
+        self._runner = LocalRunner(workspace, settings, self._hear)
+
+    def restore(self, catalogue: Catalogue | None = None) -> None:
+        """Takes up the stored state. `catalogue` only saves building the same definitions twice."""
+        self._archive = Archive(self.reader, self.settings)
+        self._archive.know(catalogue.jobs if catalogue else {})
+        only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None
+        self.engine = Engine(Policy(only=only), time.time(), self._archive.snapshot())
+        self._apply_settings(self.settings)
+        self._recall_upstream_runs()
+        self.set_debug(self.reader.scheduler().debug)
+
+    def load(self, catalogue: Catalogue, settings: Settings) -> None:
+        loaded = self.engine.board.jobs
+        self._extras.definitions += [
+            job
+            for job in catalogue.jobs.values()
+            if job.name not in loaded or loaded[job.name].job is not job
+        ]
+        self._extras.scheduler["settings"] = settings.model_dump(mode="json")
+        self._archive = Archive(self.reader, settings)
+        self._archive.know(catalogue.jobs)
+        self._apply_settings(settings)
+        self.engine.load(catalogue, time.time())
+        self._recall_upstream_runs()
+
+    def _apply_settings(self, settings: Settings) -> None:
+        self.settings = self._runner.settings = settings
+        board = self.engine.board
+        board.policy = replace(board.policy, grace=settings.grace, max_parallel=settings.max_parallel)
+
+    def _recall_upstream_runs(self) -> None:
+        for job, first in self.engine.history_needed().items():
+            self.engine.recall(self._archive.runs(job, first))
+
+    @property
+    def debug(self) -> bool:
+        return self.engine.board.debug is not None
+
+    def set_debug(self, on: bool) -> None:
+        log.setLevel(logging.DEBUG if on else logging.INFO)
+        self.engine.board.debug = log.debug if on else None
+        self._extras.scheduler["debug"] = on
+
+    async def adopt(self) -> Counter[str]:
+        """Takes up the attempts that the store calls live, and hears how those that are over ended."""
+        self._runner.open()
+        unstored = self.engine.changes.attempts  # decided by this scheduler, and launched once committed
+        instructions = [each for each in self.engine.live_instructions() if each.key not in unstored]
+        boots = self._archive.boots([each.key for each in instructions])
+        live = self.engine.board.live
+        fates: Counter[str] = Counter()
+        for each in instructions:
+            if isinstance(each, Launch):
+                # With no status on disk, only what no runner accepted, in this boot, is safe to start.
+                may_have_run = boots[each.key] != boot_id() or live[each.key].state is not State.TRIGGER
+                fates[self._runner.adopt(each, rebooted=may_have_run)] += 1
+            else:
+                self._runner.stop(each.key)
+        # Two turns bring their reports, which must come before any trigger can count them as at work.
+        await asyncio.sleep(0)
+        await asyncio.sleep(0)
+        return fates
+
+    async def run(self) -> None:
+        while not self.stopped_by:
+            self._woken.clear()
+            self.step()
+            alarm = asyncio.get_running_loop().call_later(self._nap(), self._woken.set)
+            await self._woken.wait()
+            alarm.cancel()
+
+    def step(self) -> None:
+        reports, self._reports = self._reports, []
+        for report in reports:
+            self.engine.hear(report, time.time())
+        if self.error is None:  # what cannot be stored is not decided; it will count as missed or late
+            self.engine.tick(time.time())
+        now = time.monotonic()
+        if self.engine.changes.instructions or now - self._last_commit >= _NEWS_CAN_WAIT:
+            self.commit()
+        if now - self._last_beat >= _BEAT:
+            self._last_beat = now
+            self._lock.beat()
+
+    def submit(self, event: Event) -> Answer:
+        answer = self.engine.submit(event, time.time())
+        if answer.accepted and answer.target and answer.run_id:
+            self.engine.serve_also(answer.target.partition("/")[0])
+        self._woken.set()  # there may be a new timer to sleep for
+        return answer
+
+    def commit(self) -> None:
+        changes = self.engine.changes
+        if not changes and not self._extras:
+            return
+        try:
+            self._writer.commit(changes, self._extras, time.time())
+        except StoreError as error:
+            if self.error is None:
+                log.error("%s; nothing will start until it can be written", error)
+            self.error = str(error)
+            # The job that fills the disk must still be stoppable.
+            for stop in changes.instructions:
+                if isinstance(stop, Stop):
+                    self._runner.stop(stop.key)
+            return
+        finally:
+            self._last_commit = time.monotonic()
+        if self.error:
+            log.info("the store can be written again")
+        self.error, self._extras = None, Extras()
+        for instruction in self.engine.take_changes().instructions:
+            if isinstance(instruction, Launch):
+                self._runner.launch(instruction)
+            else:
+                self._runner.stop(instruction.key)
+        for entry in changes.journal:
+            if entry.state and entry.run_id:
+                level = logging.WARNING if entry.state.value in "FE" else logging.DEBUG
+                log.log(level, "%s: %s %s", entry.name, entry.state.name, entry.reason)
+
+    def record(self, record: EventRecord) -> int:
+        """Adds to the audit trail with the next commit, and returns the event's id."""
+        self._writer.last_event_id += 1
+        self._extras.events.append(record._replace(id=self._writer.last_event_id))
+        return self._writer.last_event_id
+
+    def record_admin(self, event: str, reason: str, actor: str | None = None) -> None:
+        actor = actor or user_name(self.workspace.owner)
+        self.record(EventRecord(0, event, None, actor, "scheduler", time.time(), True, reason))
+        log.info("%s: %s", event, reason)
+
+    def stop(self, event: str, reason: str, actor: str | None = None) -> None:
+        if not self.stopped_by:
+            self.stopped_by = event
+            self.record_admin(event, reason, actor)
+            self._extras.scheduler["stopped_at"] = time.time()
+            self._woken.set()
+
+    def finish(self) -> None:
+        """Stores what is left. Whatever is not stored or launched by now, the next scheduler picks up."""
+        self.commit()
+        self._runner.close()
+
+    def close(self) -> None:
+        self.reader.close()
+        with suppress(StoreError):
+            self._writer.close()
+        self._lock.release()
+
+    def _hear(self, report: Report) -> None:
+        self._reports.append(report)
+        self._woken.set()
+
+    def _nap(self) -> float:
+        if self.error:
+            return _LONGEST_NAP
+        due = self.engine.next_due()
+        longest = _NEWS_CAN_WAIT if self.engine.changes or self._extras else _LONGEST_NAP
+        return longest if due is None else max(0, min(due - time.time(), longest))
