@@ -1,0 +1,3 @@
+from easytask_tui.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+"""What several commands take, and how they find their workspace."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.engine.events import parse_run_date
+
+if TYPE_CHECKING:
+    from easytask_tui.store.reader import Reader
+
+
+def read_date(text: str) -> date:
+    try:
+        return parse_run_date(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+Target = Annotated[str, typer.Argument(metavar="TARGET", help="The name or id of a group or a task.")]
+Targets = Annotated[list[str], typer.Argument(metavar="TARGET...", help="Names or ids of groups or tasks.")]
+RunDate = Annotated[
+    date | None,
+    typer.Option("-d", "--run-date", parser=read_date, metavar="YYYYMMDD", help="The run of this date."),
+]
+Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail and the grid.")]
+Limit = Annotated[
+    int | None, typer.Option("-n", "--limit", min=1, max=1 << 62, help="Only the latest so many.")
+]
+Id = Annotated[int, typer.Argument(metavar="ID", min=0, max=1 << 62)]
+
+
+def workspace_of(context: typer.Context) -> Workspace:
+    workspace: Workspace = context.obj
+    if not workspace.exists:
+        raise WorkspaceError(
+            f"{workspace.root} is not a workspace: it has no easytask.toml and no jobs folder.\n"
+            "  Make one with `easytask init`, or name another with `easytask -C DIR`."
+        )
+    return workspace
+
+
+def reader_of(context: typer.Context) -> "Reader":
+    from easytask_tui.store.reader import Reader
+
+    reader = Reader(workspace_of(context).database)
+    context.call_on_close(reader.close)
+    return reader

@@ -1,0 +1,45 @@
+"""The commands that open the console."""
+
+import sys
+
+import typer
+
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+
+app = typer.Typer()
+
+
+def show(workspace: Workspace, *, watching: bool = False) -> None:
+    if not workspace.root.is_dir():
+        raise WorkspaceError(
+            f"{workspace.root} is not a folder.\n  Make a workspace there with `easytask init`."
+        )
+    _need_a_terminal()
+    from easytask_tui.console.launch import open_console
+
+    open_console(workspace, watch=watching)
+
+
+@app.command()
+def watch(context: typer.Context) -> None:
+    """Open the console, read-only. It never starts a scheduler."""
+    show(context.obj, watching=True)
+
+
+@app.command()
+def demo() -> None:
+    """Open the console on a throwaway copy of a lively sample workspace."""
+    _need_a_terminal()
+    from easytask_tui.console.launch import open_console
+    from easytask_tui.service import demo
+
+    with demo.throwaway_workspace() as workspace:
+        open_console(workspace, throwaway=True, on_ready=lambda: demo.set_off(workspace))
+
+
+def _need_a_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise WorkspaceError(
+            "the console needs a terminal; over SSH, use `ssh -t`.\n"
+            "  Without one, use `easytask serve` and `easytask scheduler task-statuses`."
+        )

@@ -1,0 +1,49 @@
+"""The commands that work on the files alone."""
+
+from dataclasses import asdict
+
+import typer
+
+from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.output import Exit, Format, Output, print_data, tell
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.wording import counted
+
+app = typer.Typer()
+
+
+@app.command()
+def init(context: typer.Context) -> None:
+    """Make a workspace with one commented example. Nothing that exists is overwritten."""
+    from easytask_tui.definitions import scaffold
+
+    workspace: Workspace = context.obj
+    made = scaffold.create(workspace)
+    for path in made:
+        tell(f"made {path}")
+    tell("Open the console with `easytask`." if made else f"{workspace.root} is a workspace already.")
+
+
+@app.command()
+def check(context: typer.Context, output: Output = Format.TABLE) -> None:
+    """Validate the files. It needs no scheduler, and writes nothing."""
+    from easytask_tui.definitions.loader import read_workspace
+
+    loaded, _ = read_workspace(workspace_of(context))
+    ok = loaded.catalogue is not None
+    if output is Format.TABLE:
+        for problem in loaded.problems:
+            print(str(problem).replace(": ", ": warning: ", 1) if problem.severity == "warning" else problem)
+        errors = sum(problem.severity == "error" for problem in loaded.problems)
+        found = {
+            "group": loaded.groups,
+            "task": loaded.tasks,
+            "error": errors,
+            "warning": len(loaded.problems) - errors,
+        }
+        print(", ".join(counted(count, noun) for noun, count in found.items()))
+    else:
+        problems = [asdict(problem) for problem in loaded.problems]
+        print_data({"ok": ok, "groups": loaded.groups, "tasks": loaded.tasks, "problems": problems}, output)
+    if not ok:
+        raise typer.Exit(Exit.FAILED)

@@ -1,0 +1,61 @@
+"""`easytask`: the tree of commands, and what becomes of their errors."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from easytask_tui.cli import consoles, events, files, running, scheduler, serving
+from easytask_tui.cli.output import Exit, tell
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.service.transport import NoScheduler
+
+app = typer.Typer(
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for commands in (consoles.app, files.app, serving.app, running.app):
+    app.add_typer(commands)
+app.add_typer(events.app, name="events")
+app.add_typer(scheduler.app, name="scheduler")
+
+
+@app.callback(invoke_without_command=True)
+def console(
+    context: typer.Context,
+    directory: Annotated[
+        Path | None,
+        typer.Option(
+            "-C",
+            "--directory",
+            envvar="EASYTASK_DIR",
+            metavar="DIR",
+            readable=False,
+            help="The workspace. Default: the nearest folder upward that has an easytask.toml.",
+        ),
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A job scheduler for shell commands that lives in a terminal. With no command, it opens the console."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(f"easytask-tui {version_of('easytask-tui')}")
+        raise typer.Exit
+    context.obj = Workspace.find(directory)
+    if context.invoked_subcommand is None:
+        consoles.show(context.obj)
+
+
+def main() -> None:
+    try:
+        app(prog_name="easytask")
+    except WorkspaceError as error:
+        tell(str(error))
+        sys.exit(Exit.NO_SCHEDULER if isinstance(error, NoScheduler) else Exit.FAILED)
+    except OSError as error:
+        tell(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(Exit.FAILED)

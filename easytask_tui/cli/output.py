@@ -1,0 +1,97 @@
+"""Data goes to standard output, as a table, JSON or YAML. Messages go to standard error."""
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, tzinfo
+from enum import IntEnum, StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from easytask_tui.definitions.names import printable
+
+
+class Exit(IntEnum):
+    FAILED = 1
+    NO_SCHEDULER = 3
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    YAML = "yaml"
+
+
+Output = Annotated[
+    Format, typer.Option("-o", "--output", case_sensitive=False, help="How to print the data.")
+]
+
+_COLOURS = {
+    **dict.fromkeys(["SUCCESS", "ACTIVE"], "green"),
+    **dict.fromkeys(["FAILED", "BLOCKED", "REJECTED", "TERMINATED"], "red"),
+    **dict.fromkeys(["TRIGGER", "STARTED", "RUNNING"], "bright_blue"),
+    **dict.fromkeys(["IDLE", "RESTARTING"], "yellow"),
+    **dict.fromkeys(["FREEZE", "UNFREEZE"], "cyan"),
+    "SKIPPED": "magenta",
+}
+
+
+def tell(message: str) -> None:
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def iso(instant: float | None, zone: tzinfo | None = None) -> str | None:
+    if instant is None:
+        return None
+    return datetime.fromtimestamp(instant, UTC).astimezone(zone).isoformat(timespec="milliseconds")
+
+
+def print_data(data: Any, form: Format) -> None:
+    """As JSON or YAML. A table suits only some data, and the rest is best read as YAML."""
+    if form is Format.JSON:
+        print(json.dumps(data, indent=2))
+    else:
+        import yaml
+
+        print(yaml.safe_dump(json.loads(json.dumps(data)), sort_keys=False, allow_unicode=True), end="")
+
+
+def print_records(
+    records: Sequence[Mapping[str, Any]], form: Format, columns: Sequence[str], empty: str = ""
+) -> None:
+    """A table has just these columns. The other forms have every key."""
+    if form is not Format.TABLE:
+        print_data(records, form)
+    elif records:
+        _print_table(records, columns)
+    elif empty:
+        tell(empty)
+
+
+def _print_table(records: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    """One line a record whatever the terminal's width, so that it suits grep and any number of rows."""
+    from rich.cells import cell_len
+    from rich.console import Console
+
+    headings = [column.removesuffix("_at").replace("_", " ").upper() for column in columns]
+    lines = [headings, *([_cell(column, record.get(column)) for column in columns] for record in records)]
+    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
+    terminal = Console()
+    coloured = terminal.is_terminal and not terminal.no_color
+    for line in lines:
+        cells = [cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        if coloured and "state" in columns:
+            place = columns.index("state")
+            cells[place] = typer.style(cells[place], fg=_COLOURS.get(line[place]))
+        print("  ".join(cells).rstrip())
+
+
+def _cell(column: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if column == "at" or column.endswith("_at"):
+        return str(value)[:19].replace("T", " ")
+    return printable(" ".join(str(value).split()))

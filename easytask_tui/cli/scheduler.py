@@ -1,0 +1,158 @@
+"""`easytask scheduler`: what the scheduler has done. Only `health` needs it to be running."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from easytask_tui.cli.arguments import Limit, RunDate, reader_of, workspace_of
+from easytask_tui.cli.output import Exit, Format, Output, iso, print_data, print_records, tell
+from easytask_tui.definitions.states import MEANINGS, State
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.service.presence import Status, probe
+
+app = typer.Typer(help="Read states, runs and output.", no_args_is_help=True)
+
+
+def read_state(text: str) -> State:
+    for state in State:
+        if text.upper() in (state.name, state.value):
+            return state
+    raise typer.BadParameter(f"{text!r} is not a state; `easytask scheduler state-codes` lists them")
+
+
+OnlyTarget = Annotated[str | None, typer.Argument(metavar="[TARGET]", help="Only this group or task.")]
+OnlyState = Annotated[
+    State | None, typer.Option("--state", parser=read_state, metavar="STATE", help="Only this state.")
+]
+
+
+class Stream(StrEnum):
+    STDOUT = "stdout"
+    STDERR = "stderr"
+
+
+@app.command()
+def health(context: typer.Context, output: Output = Format.TABLE) -> None:
+    """Say whether a scheduler is running and well. Exits with 1 if it is unwell, and 3 if there is none."""
+    presence = probe(workspace_of(context))
+    facts = {
+        "ok": presence.status is Status.OK,
+        "running": presence.is_alive,
+        **vars(presence),
+        "since": iso(presence.since),
+    }
+    if output is Format.TABLE:
+        where = f" ({presence.mode}, process {presence.pid})" if presence.is_alive else ""
+        print(f"{presence.status}{where}" + (f" since {facts['since']}" if presence.since else ""))
+        for trouble in filter(None, [presence.error, *presence.problems]):
+            tell(trouble)
+    else:
+        print_data(facts, output)
+    if presence.status is not Status.OK:
+        raise typer.Exit(Exit.NO_SCHEDULER if presence.status is Status.STOPPED else Exit.FAILED)
+
+
+@app.command()
+def task_statuses(
+    context: typer.Context, target: OnlyTarget = None, state: OnlyState = None, output: Output = Format.TABLE
+) -> None:
+    """List every group and task, as the console's grid has them."""
+    reader = reader_of(context)
+    name = target and reader.names().resolve(target)
+    records = [
+        {
+            "name": row.name,
+            "kind": row.kind,
+            "state": row.state.name,
+            "reason": "; ".join(filter(None, [row.reason, *row.marks])),
+            "frozen": row.frozen,
+            "disabled": row.disabled,
+            "run_id": row.run_id,
+            "run_date": row.run_date and row.run_date.isoformat(),
+            "started_at": iso(row.started_at),
+            "finished_at": iso(row.finished_at),
+            "next_at": iso(row.next_at),
+        }
+        for row in reader.rows()
+        if name in (None, row.name, row.job) and state in (None, row.state)
+    ]
+    print_records(records, output, ["name", "state", "run_id", "next_at", "reason"], "Nothing to list.")
+    if not probe(workspace_of(context), patience=1).is_alive:
+        tell("No scheduler is answering: these are the last states that were stored.")
+
+
+@app.command()
+def task_runs(
+    context: typer.Context,
+    target: OnlyTarget = None,
+    run_date: RunDate = None,
+    state: OnlyState = None,
+    limit: Limit = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """List task runs and skipped triggers, oldest first. For a group, its own runs too."""
+    reader = reader_of(context)
+    name = target and reader.names().resolve(target)
+    records = [
+        run._asdict()
+        | {
+            "state": run.state.name,
+            "run_date": run.run_date.isoformat(),
+            "scheduled_at": iso(run.scheduled_at),
+            "started_at": iso(run.started_at),
+            "finished_at": iso(run.finished_at),
+        }
+        for run in reader.runs(name, run_date=run_date, state=state, limit=limit)
+    ]
+    columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code", "reason"]
+    print_records(records, output, columns, "No runs yet.")
+
+
+@app.command()
+def task_run_logs(
+    context: typer.Context,
+    run_id: Annotated[int, typer.Argument(metavar="RUN_ID", min=0, max=1 << 62, help="From `task-runs`.")],
+    stream: Annotated[
+        Stream | None, typer.Option(help="Default: both, each to the stream of its name.")
+    ] = None,
+    attempt: Annotated[int | None, typer.Option(min=1, help="Default: the latest.")] = None,
+    follow: Annotated[bool, typer.Option("-f", "--follow", help="Keep printing until it ends.")] = False,
+) -> None:
+    """Print the output of a task run."""
+    from easytask_tui.cli.tailing import Tail, copy_until
+    from easytask_tui.runners import status
+    from easytask_tui.runners.files import AttemptFiles
+
+    workspace, reader = workspace_of(context), reader_of(context)
+    run = reader.run(run_id)
+    if run is None or run.kind == "group":
+        what = "no task run" if run is None else f"a run of the group {run.name}, not a task run,"
+        raise WorkspaceError(f"{what} has the id {run_id}; `easytask scheduler task-runs` lists the ids")
+    attempts = {each.number: each for each in reader.attempts(run_id)}
+    chosen = attempts.get(attempt or run.attempt)
+    if chosen is None:
+        which = f"no attempt {attempt}" if attempts else f"not started: {run.state.name} {run.reason}"
+        raise WorkspaceError(f"task run {run_id} ({run.name}) has {which}")
+
+    files = AttemptFiles(workspace.logs, chosen.key)
+    if stream is None:
+        tails = [Tail(files.stdout, sys.stdout), Tail(files.stderr, sys.stderr)]
+    else:
+        tails = [Tail(files.stdout if stream is Stream.STDOUT else files.stderr, sys.stdout)]
+
+    def is_over() -> bool:
+        stored = next(each for each in reader.attempts(run_id) if each.key == chosen.key)
+        return stored.ending is not None or "end" in status.read(files)
+
+    copy_until(tails, lambda: not follow or is_over())
+
+
+@app.command()
+def state_codes(output: Output = Format.TABLE) -> None:
+    """List the states and their letters."""
+    records = [
+        {"code": state.value, "state": state.name, "meaning": meaning} for state, meaning in MEANINGS.items()
+    ]
+    print_records(records, output, ["code", "state", "meaning"])

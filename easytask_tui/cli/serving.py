@@ -1,0 +1,68 @@
+"""Starting and stopping a scheduler that has no console."""
+
+import signal
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.output import tell
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.service.client import Sender
+from easytask_tui.service.presence import Mode
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Go to the background once it has started.")
+    ] = False,
+    take_over: Annotated[bool, typer.Option("--take-over", hidden=True)] = False,
+    parent: Annotated[int | None, typer.Option("--tell", hidden=True)] = None,
+) -> None:
+    """Run the scheduler without a console."""
+    from easytask_tui.service.detach import start_detached, tell_parent
+
+    workspace = workspace_of(context)
+    if detach:
+        for message in start_detached(workspace):
+            tell(message)
+        return
+
+    def announce(messages: list[str]) -> None:
+        nonlocal parent
+        if parent is None:
+            tell("\n".join(messages))
+        else:
+            tell_parent(parent, started=True, messages=messages)
+            parent = None
+
+    try:
+        _serve(workspace, announce, take_over=take_over)
+    except (WorkspaceError, OSError) as error:
+        if parent is not None:
+            tell_parent(parent, started=False, messages=[str(error)])
+        raise
+
+
+def _serve(workspace: Workspace, announce: Callable[[list[str]], None], *, take_over: bool) -> None:
+    from easytask_tui.service.hosting import Host
+    from easytask_tui.service.startup import open_scheduler
+
+    host = Host(open_scheduler(workspace, Mode.SERVICE, take_over=take_over))
+    for stopping in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stopping, lambda number, _: host.stop(f"stopped by {signal.Signals(number).name}"))
+    # Losing its terminal is no reason to stop scheduling.
+    signal.signal(signal.SIGHUP, lambda *_: None)
+    host.run(lambda: announce(host.greeting()))
+
+
+@app.command()
+def stop(context: typer.Context) -> None:
+    """Stop the scheduler. Its jobs go on running, and the next scheduler adopts them."""
+    Sender(workspace_of(context), "cli").stop_scheduler()
+    tell("The scheduler has stopped. Jobs that were running go on.")
