@@ -123,6 +123,10 @@ class Reader:
                 position, [columns.to_row(tuple(each)) for each in connection.execute(query)], whole
             )
 
+    def version(self, job: str) -> str | None:
+        """Of its loaded definition, which may be large."""
+        return next((found for (found,) in self._all(select(JOB.c.version).where(JOB.c.name == job))), None)
+
     def definition(self, job: str) -> DefinitionRecord | None:
         query = select(*DEFINITION.c["version", "document", "sources"]).join(
             JOB, JOB.c.version == DEFINITION.c.version

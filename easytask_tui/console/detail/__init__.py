@@ -1,0 +1,1 @@
+"""The panes under the grid, about the row at the cursor."""

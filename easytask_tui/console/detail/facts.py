@@ -1,0 +1,71 @@
+"""What is known about one row beyond the grid. Reading it may be slow, so it is done in a thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rich.text import Text
+
+from easytask_tui.console.tail import Tail
+from easytask_tui.definitions.catalogue import Document, Source
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.changes import Entry, Row
+from easytask_tui.engine.runs import Attempt
+from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import DefinitionRecord
+
+_CHANGES_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Facts:
+    row: Row
+    speaker: Row | None = None  # whose output and attempts these are: for a group, a member
+    stdout: Sequence[Text] = ()
+    stderr: Sequence[Text] = ()
+    attempts: Sequence[Attempt] = ()
+    changes: Sequence[Entry] = ()
+    fields: Document = field(default_factory=dict)
+    source: Source | None = None
+
+
+class Researcher:
+    """Keeps what it read last, so that looking again costs little, however large the group or the output."""
+
+    def __init__(self, workspace: Workspace, reader: Reader) -> None:
+        self._logs, self._reader = workspace.logs, reader
+        self._definition: DefinitionRecord | None = None
+        self._members: dict[str, Document] = {}
+        self._tails: dict[str, tuple[Tail, Tail]] = {}
+
+    def facts(self, row: Row, speaker: Row | None) -> Facts:
+        reader = self._reader
+        attempts = reader.attempts(speaker.run_id) if speaker and speaker.run_id else []
+        stdout, stderr = self.output(speaker)
+        changes = reader.story(row.name, _CHANGES_SHOWN)
+        return Facts(row, speaker, stdout, stderr, attempts, changes, *self._defined(row))
+
+    def output(self, speaker: Row | None) -> tuple[Sequence[Text], Sequence[Text]]:
+        if speaker is None or (key := speaker.attempt_key) is None:
+            return (), ()
+        if key not in self._tails:
+            files = AttemptFiles(self._logs, key)
+            self._tails = {key: (Tail(files.stdout), Tail(files.stderr))}
+        stdout, stderr = self._tails[key]
+        return stdout.lines(), stderr.lines()
+
+    def _defined(self, row: Row) -> tuple[Document, Source | None]:
+        if self._definition is None or self._definition.version != self._reader.version(row.job):
+            self._definition = self._reader.definition(row.job)
+            members = self._definition.document.get("tasks", ()) if self._definition else ()
+            self._members = {str(member["name"]): member for member in members}
+        if self._definition is None:
+            return {}, None
+        document, source = self._definition.document, self._definition.sources.get(row.name)
+        if not row.is_member:
+            return {key: value for key, value in document.items() if key != "tasks"}, source
+        own, defaults = self._members.get(row.bare_name, {}), document.get("defaults", {})
+        fields = own | {key: value for key, value in defaults.items() if key not in own}
+        if isinstance(own.get("env"), dict) and isinstance(defaults.get("env"), dict):
+            fields["env"] = defaults["env"] | own["env"]
+        return fields, source

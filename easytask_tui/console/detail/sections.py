@@ -1,0 +1,122 @@
+"""The words of the detail panes."""
+
+import json
+
+from rich.text import Text
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.console.detail.facts import Facts
+from easytask_tui.console.drawing import Block, Hanging
+from easytask_tui.console.grid.cells import CAUSES, duration
+from easytask_tui.console.live import Live
+from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.text import lines_of, one_line, shortened
+from easytask_tui.definitions.states import LIVE, MEANINGS, State
+from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.changes import Row
+from easytask_tui.engine.runs import Attempt
+
+_LONGEST_VALUE = 4000
+
+
+def summary(row: Row, live: Live, look: Look) -> Text:
+    """The whole reason, which the grid may have had to cut, and the run that it belongs to."""
+    reason = Text(one_line(row.reason), look.bad if row.state in CAUSES else "")
+    parts = [reason] if reason else []
+    if row.kind == "group" and row.run_date:
+        tally = live.outline.tally(row.name)
+        states = [state for state in BY_URGENCY if tally[state]]
+        members = Text(", ").join(
+            Text(f"{tally[each]:,} {each.name.lower()}", look.ink(each)) for each in states
+        )
+        # The reason of a group at work is a count of its failures, which the tally repeats.
+        parts = (
+            [each for each in (reason, members) if each] if reason.plain not in members.plain else [members]
+        )
+    parts += [Text(one_line(mark), look.warning) for mark in row.marks]
+    facts = (
+        row.run_date and f"run of {row.run_date}",
+        row.finished_at and f"ended {live.clock.moment(row.finished_at)}",
+        row.next_at and f"next {live.clock.moment(row.next_at)}",
+    )
+    parts += [Text(fact, look.muted) for fact in facts if fact]
+    parts = parts or [Text(MEANINGS[row.state], look.muted)]
+    return Hanging(look.badge(row.state) + "  ", Text.assemble((" · ", look.faint)).join(parts))
+
+
+def output(facts: Facts, look: Look) -> list[Block]:
+    """The two streams are stored apart, so their lines cannot be put in order."""
+    speaker = facts.speaker
+    member = f"{shortened(speaker.bare_name, 16)} " if speaker and speaker.name != facts.row.name else ""
+    streams = (
+        Block(facts.stdout, Text.assemble((f"{member}out", look.muted), (" │ ", look.faint))),
+        Block(facts.stderr, Text.assemble((member, look.muted), ("err", look.bad), (" │ ", look.faint))),
+    )
+    if blocks := [block for block in streams if block.lines]:
+        return blocks
+    if speaker is None:
+        silence = "No member has started."
+    elif member:
+        silence = f"No output from {member.rstrip()}."
+    elif speaker.attempt_key is None:
+        silence = "It has not started."
+    else:
+        silence = "No output yet." if speaker.state in LIVE else "It wrote no output."
+    return [Block([Text(silence, look.muted)])]
+
+
+def attempts(facts: Facts, clock: Clock, look: Look) -> list[Block]:
+    """The latest first, and under them how the row came to its state."""
+    lines = [_attempt(each, clock, look) for each in reversed(facts.attempts)]
+    if facts.speaker and facts.speaker.name != facts.row.name and lines:
+        lines.insert(0, Text(one_line(facts.speaker.bare_name), look.muted))
+    lines = lines or [Text("No attempts.", look.muted)]
+    changes = [
+        Hanging(
+            Text.assemble(
+                (f"{clock.moment(entry.at):<10} ", look.muted),
+                (f"{entry.state.name:<11}", look.ink(entry.state)),
+            ),
+            Text(one_line(entry.reason), look.muted),
+        )
+        for entry in reversed(facts.changes)
+        if entry.state and entry.state not in (State.TRIGGER, State.STARTED)
+    ]
+    return [Block([*lines, Text(), *changes] if changes else lines)]
+
+
+def _attempt(attempt: Attempt, clock: Clock, look: Look) -> Text:
+    began = attempt.started_at or attempt.decided_at
+    if attempt.ending is None:
+        result = Text(f"running, pid {attempt.pid}" if attempt.pid else "starting", look.ink(State.RUNNING))
+    elif attempt.ending is Ending.EXITED:
+        result = Text(f"exit {attempt.exit_code}", look.bad if attempt.exit_code else look.good)
+    else:
+        result = Text(attempt.ending.value, look.bad)
+    after = (
+        f" after {duration(attempt.finished_at - began)}"
+        if attempt.finished_at and attempt.started_at
+        else ""
+    )
+    where = f" on {one_line(attempt.host)}" if attempt.host else ""
+    detail = f": {one_line(attempt.detail)}" if attempt.detail else ""
+    label = Text.assemble(
+        (f"{clock.moment(began):<10} ", look.muted), (f"attempt {attempt.number:<2} ", look.strong)
+    )
+    return Hanging(label, Text.assemble(result, (after + where + detail, look.muted)))
+
+
+def definition(facts: Facts, look: Look) -> list[Block]:
+    """As it is loaded, the command first."""
+    fields = {key: value for key, value in facts.fields.items() if key != "name"}
+    if facts.source:
+        fields["file"] = f"{facts.source.file}:{facts.source.line}"
+    width = max(map(len, fields), default=0) + 2
+    lines: list[Text] = []
+    for key in sorted(fields, key=lambda key: key != "cmd"):
+        value = fields[key] if isinstance(fields[key], str) else json.dumps(fields[key], ensure_ascii=False)
+        value = value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}…"
+        for number, line in enumerate(lines_of(value)):
+            label = Text(("" if number else one_line(key)).ljust(width), look.muted)
+            lines.append(Hanging(label, Text(line)))
+    return [Block(lines)]

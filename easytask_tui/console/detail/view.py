@@ -1,0 +1,136 @@
+"""The detail of the row at the cursor: three panes side by side, or one at a time when room is short."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from easytask_tui.console.detail import sections
+from easytask_tui.console.detail.facts import Facts, Researcher
+from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
+from easytask_tui.console.grid.cells import CAUSES
+from easytask_tui.console.live import POLL, Live
+from easytask_tui.console.look import Look
+from easytask_tui.console.text import shortened
+from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.changes import Row
+
+_WIDE = 150
+_BREATH = 0.05  # between reads, so that a held key spends its time on the grid
+_QUIET_POLL = 2.0  # a command's background children can still write after it has ended
+# A group shows the output of the member that most needs a look.
+_SPEAKERS = (*CAUSES, State.RESTARTING, State.RUNNING, State.SUCCESS)
+
+
+class Detail(Vertical):
+    def __init__(self, live: Live, look: Look) -> None:
+        super().__init__()
+        self._live, self._look = live, look
+        self._researcher = Researcher(live.workspace, live.reader)
+        self._summary = Drawn(self._draw_summary, id="summary")
+        self._panes = [
+            Pane(look, id="output", from_end=True),
+            Pane(look, id="attempts"),
+            Pane(look, id="definition"),
+        ]
+        self._chosen = 0
+        self._subject: tuple[Row, Row | None] | None = None
+        self._moved = asyncio.Event()
+        self.facts: Facts | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._summary
+        yield Horizontal(*self._panes, id="panes")
+
+    def on_mount(self) -> None:
+        self.run_worker(self._follow())
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width >= _WIDE, "wide")
+        self._show_summary()
+        self._show_facts()
+
+    def show(self) -> None:
+        """To be called when the cursor or its row may have changed."""
+        outline = self._live.outline
+        row, subject = outline.current, None
+        if row:
+            subject = row, outline.first_member(row.name, _SPEAKERS) if row.kind == "group" else row
+        self._show_summary()
+        if subject != self._subject:
+            self._subject = subject
+            self._moved.set()
+        if self.facts and self.facts.row.name != outline.cursor:
+            self.facts = None  # one task's output must never stand under another's name
+            for pane in self._panes:
+                pane.rewind()
+            self._show_facts()
+
+    def next_pane(self) -> None:
+        self._chosen = (self._chosen + 1) % len(self._panes)
+        self._summary.redraw()
+        self._show_facts()
+
+    def slide(self, lines: int) -> None:
+        self._panes[self._chosen].slide(lines)
+
+    async def _follow(self) -> None:
+        while True:
+            speaker = self._subject[1] if self._subject else None
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL if speaker and speaker.state in LIVE else _QUIET_POLL):
+                    await self._moved.wait()
+            self._moved.clear()
+            if subject := self._subject:
+                with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
+                    facts = await asyncio.to_thread(self._research, self.facts, *subject)
+                    if facts != self.facts and facts.row.name == self._live.outline.cursor:
+                        self.facts = facts
+                        self._show_facts()
+            await asyncio.sleep(_BREATH)
+
+    def _research(self, known: Facts | None, row: Row, speaker: Row | None) -> Facts:
+        if known is None or (known.row, known.speaker) != (row, speaker):
+            return self._researcher.facts(row, speaker)
+        stdout, stderr = self._researcher.output(speaker)
+        return replace(known, stdout=stdout, stderr=stderr)
+
+    def _show_summary(self) -> None:
+        self._summary.styles.height = max(len(self._draw_summary(self.size.width)), 2)
+        self._summary.redraw()
+
+    def _draw_summary(self, width: int) -> list[Text]:
+        look, row = self._look, self._live.outline.current
+        if row is None or not width:
+            return [Text("─" * width, look.faint)]
+        tabs = Text() if self.has_class("wide") else Text.assemble(" ", self._tabs(), (" ─", look.faint))
+        name = shortened(row.name, max(width - tabs.cell_len - 4, 8))
+        heading = rule(Text(name, look.strong), width - tabs.cell_len, look) + tabs
+        lines = wrap(self, sections.summary(row, self._live, look), width - 2)
+        return [heading, *(Text.assemble(" ", line) for line in lines[:3])]
+
+    def _tabs(self) -> Text:
+        return Text.assemble((" · ", self._look.faint)).join(map(self._tab, self._panes))
+
+    def _tab(self, pane: Pane) -> Text:
+        chosen = pane is self._panes[self._chosen]
+        return Text(str(pane.id), f"bold underline {self._look.accent}" if chosen else self._look.muted)
+
+    def _show_facts(self) -> None:
+        facts, look, wide = self.facts, self._look, self.has_class("wide")
+        for number, pane in enumerate(self._panes):
+            pane.display = wide or number == self._chosen
+            blocks = []
+            if facts and pane.display:
+                match pane.id:
+                    case "output":
+                        blocks = sections.output(facts, look)
+                    case "attempts":
+                        blocks = sections.attempts(facts, self._live.clock, look)
+                    case _:
+                        blocks = sections.definition(facts, look)
+            pane.show(self._tab(pane) if wide else None, blocks)

@@ -1,0 +1,1 @@
+"""What opens over a screen: questions, help and the palette."""

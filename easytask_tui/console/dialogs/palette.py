@@ -1,0 +1,69 @@
+"""The command palette: the table of actions, searched by typing."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+
+from easytask_tui.console.actions import Action
+from easytask_tui.console.drawing import Drawn
+from easytask_tui.console.look import Look
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.text import spread
+
+
+class Palette(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", priority=True),
+        Binding("down,tab", "move(1)", priority=True),
+        Binding("enter", "choose", priority=True),
+        Binding("escape", "app.pop_screen", priority=True),
+    ]
+
+    def __init__(
+        self, look: Look, actions: Sequence[Action], perform: Callable[[str], Awaitable[None]]
+    ) -> None:
+        super().__init__()
+        self._look, self._perform = look, perform
+        self._actions = self.matches = [action for action in actions if action.palette]
+        self._chosen = 0
+        self.prompt = Prompt(": ", self._search)
+        self._list = Drawn(self._draw, id="commands")
+        self._list.styles.height = len(self._actions) + 2
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(self._list, classes="box")
+
+    def _search(self, query: str) -> None:
+        words = query.casefold().split()
+        found = (each for each in self._actions if all(word in each.description.casefold() for word in words))
+        self.matches = sorted(found, key=lambda each: not each.label.startswith(" ".join(words)))
+        self._chosen = 0
+        self._list.redraw()
+
+    def _draw(self, width: int) -> list[Text]:
+        look = self._look
+        lines = [self.prompt.drawn(look), Text.assemble(("─" * width, look.faint))]
+        for number, action in enumerate(self.matches):
+            chosen = number == self._chosen
+            label = Text.assemble(
+                ("▌ " if chosen else "  ", look.accent),
+                (action.description, look.cursor_name if chosen else ""),
+            )
+            line = spread(label, Text(f"{action.shown_keys[0]} ", f"bold {look.accent}"), width)
+            line.stylize_before(look.cursor_line if chosen else "")
+            lines.append(line)
+        return lines if self.matches else [*lines, Text("  No command matches.", look.muted)]
+
+    def action_move(self, step: int) -> None:
+        self._chosen = (self._chosen + step) % max(len(self.matches), 1)
+        self._list.redraw()
+
+    async def action_choose(self) -> None:
+        self.app.pop_screen()
+        if self.matches:
+            await self._perform(self.matches[self._chosen].id)

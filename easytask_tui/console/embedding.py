@@ -1,0 +1,58 @@
+"""The scheduler that a console may run in its own process."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.service.detach import start_detached
+from easytask_tui.service.presence import Mode
+
+if TYPE_CHECKING:
+    from easytask_tui.service.hosting import Host
+
+
+class Embedding:
+    """Every method may block. A console that is given no Embedding can start no scheduler."""
+
+    def __init__(
+        self, workspace: Workspace, *, throwaway: bool = False, on_ready: Callable[[], None] | None = None
+    ) -> None:
+        self._workspace, self.throwaway, self._on_ready = workspace, throwaway, on_ready
+        self._host: Host | None = None
+        self._claim = threading.Lock()  # held by whichever thread runs the host
+
+    @property
+    def is_open(self) -> bool:
+        return self._host is not None and not self._host.done.is_set()
+
+    @property
+    def is_starting(self) -> bool:
+        return self._host is not None and not self._host.ready.is_set()
+
+    def open(self) -> None:
+        """Takes the workspace's lock and loads the files, or raises WorkspaceError."""
+        # A console that only attaches should not wait for these imports.
+        from easytask_tui.service.hosting import Host
+        from easytask_tui.service.startup import open_scheduler
+
+        self._host, self._claim = Host(open_scheduler(self._workspace, Mode.EMBEDDED)), threading.Lock()
+
+    def run(self) -> None:
+        """Schedules until it is stopped or relieved."""
+        if self._host and self._claim.acquire(blocking=False):
+            self._host.run(self._announce)
+
+    def hand_over(self) -> None:
+        """Returns once a background scheduler has taken over. Otherwise raises WorkspaceError."""
+        start_detached(self._workspace, ["--take-over"])
+
+    def stop(self) -> None:
+        if self._host:
+            self._host.stop("stopped with its console")
+            self.run()  # if the console ended before it could, for only running lets go of the lock
+            self._host.done.wait()
+
+    def _announce(self) -> None:
+        if self._on_ready:
+            threading.Thread(target=self._on_ready, daemon=True).start()

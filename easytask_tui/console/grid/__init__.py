@@ -1,0 +1,1 @@
+"""The main screen: every group and task, as it stands now."""

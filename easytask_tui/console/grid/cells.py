@@ -1,0 +1,186 @@
+"""How one row is drawn, and which columns a width has room for."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rich.text import Text
+
+from easytask_tui.console.live import Live
+from easytask_tui.console.look import Look
+from easytask_tui.console.outline import MEMBER_INDENT
+from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.definitions.states import BAD, LIVE, State
+from easytask_tui.engine.changes import RESULTS_KEPT, Row
+from easytask_tui.engine.wording import counted, span
+from easytask_tui.schedule.days import Instant
+
+_GUTTER = 4  # the cursor, the selection and the fold
+_BADGE = 14
+_SMALLEST_NOTE = 20
+_OVERDUE = 1.5  # times the usual
+CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Widths. A column of 0 is left out, and the note has what is left."""
+
+    name: int
+    recent: int
+    started: int
+    took: int
+    next: int
+    gap: int
+    bar: int
+
+
+@lru_cache(maxsize=8)
+def columns_for(width: int, widest_name: int) -> Columns:
+    if width >= 130:
+        recent, started, took, coming, gap, bar = RESULTS_KEPT, 10, 7, 10, 3, 20
+    elif width >= 100:
+        recent, started, took, coming, gap, bar = RESULTS_KEPT, 0, 7, 10, 2, 10
+    elif width >= 76:
+        recent, started, took, coming, gap, bar = 6, 0, 7, 6, 1, 8
+    else:
+        recent, started, took, coming, gap, bar = 0, 0, 7 * (width >= 60), 0, 1, 5
+    taken = _GUTTER + gap + sum(each + gap for each in (_BADGE, recent, started, took, coming) if each)
+    room = width - taken - max(_SMALLEST_NOTE - 4, width // 5)
+    name = max(min(max(widest_name, width // 9), room, 60), 8)
+    return Columns(name, recent, started, took, coming, gap, bar)
+
+
+def is_at_work(row: Row) -> bool:
+    return row.started_at is not None and (row.state in LIVE or row.state is State.RESTARTING)
+
+
+def elapsed(row: Row, now: Instant) -> float | None:
+    if row.started_at is None:
+        return None
+    if is_at_work(row):
+        return max(int(now - row.started_at), 0)
+    return row.finished_at - row.started_at if row.finished_at else None
+
+
+def duration(seconds: float) -> str:
+    return "<0.1s" if 0 < seconds < 0.1 else span(seconds)
+
+
+class Painter:
+    def __init__(self, live: Live, look: Look) -> None:
+        self._live, self._look, self._outline = live, look, live.outline
+
+    def heading(self, columns: Columns, inside: str | None) -> Text:
+        """`inside` is the group whose own row has scrolled away."""
+        name = shortened(f"{inside}/", columns.name) if inside else "NAME"
+        titles = map(Text, (name, " STATE", "RECENT", "STARTED", f"{'TOOK':>7}", "NEXT", "NOTE"))
+        line = Text.assemble(" " * _GUTTER, _joined(columns, *titles))
+        line.stylize(self._look.muted)
+        return line
+
+    def line(self, row: Row, columns: Columns, width: int) -> Text:
+        look, clock = self._look, self._live.clock
+        at_cursor = row.name == self._outline.cursor
+        took = elapsed(row, self._live.as_of)
+        cells = _joined(
+            columns,
+            self._name(row, columns.name, at_cursor),
+            look.badge(row.state),
+            self._recent(row, columns.recent),
+            Text(clock.moment(row.started_at) if row.started_at and columns.started else "", look.muted),
+            Text("" if took is None else f"{duration(took):>7}", "" if is_at_work(row) else look.muted),
+            Text(clock.coming(row.next_at, brief=columns.next < 10) if row.next_at else "", look.muted),
+            self._note(row, columns.bar, took),
+        )
+        line = fitted(Text.assemble(self._gutter(row, at_cursor), cells), width)
+        if at_cursor:
+            line.stylize_before(look.cursor_line)
+        if self._live.is_stale:
+            line.stylize("dim")
+        return line
+
+    def _gutter(self, row: Row, at_cursor: bool) -> Text:
+        fold = "  " if row.kind == "task" else "▸ " if self._outline.is_folded(row.name) else "▾ "
+        return Text.assemble(
+            ("▌" if at_cursor else " ", self._look.accent),
+            ("●" if row.name in self._outline.selected else " ", self._look.warning),
+            (fold, self._look.muted),
+        )
+
+    def _name(self, row: Row, width: int, at_cursor: bool) -> Text:
+        look, indent = self._look, MEMBER_INDENT * row.is_member
+        style = look.strong if row.kind == "group" else ""
+        if row.name in self._outline.selected:
+            style = f"bold {look.warning}"
+        return Text.assemble(
+            " " * indent, (shortened(row.bare_name, width - indent), look.cursor_name if at_cursor else style)
+        )
+
+    def _recent(self, row: Row, width: int) -> Text:
+        """Only a success is a dot, so that colour is never all that tells two results apart."""
+        results = row.record.results[-width:] if width else ""
+        recent = Text.assemble(("·" * (width - len(results)), self._look.faint))
+        for letter in results:
+            recent.append("▪" if letter == "S" else letter, self._look.ink(State(letter)))
+        return recent
+
+    def _note(self, row: Row, bar: int, took: float | None) -> Text:
+        look = self._look
+        if row.kind == "group":
+            parts = self._about_group(row, bar, took)
+        else:
+            parts = [self._reason(row), self._progress(row, bar, took)]
+        parts += [Text(one_line(mark), look.warning) for mark in row.marks]
+        return Text.assemble((" · ", look.faint)).join(part for part in parts if part)
+
+    def _reason(self, row: Row) -> Text:
+        look = self._look
+        if row.state in CAUSES and not row.ignored:
+            return Text(one_line(row.reason), look.bad)
+        pressing = row.state in (State.RESTARTING, State.FREEZE, State.BLOCKED)
+        return Text(one_line(row.reason), look.ink(row.state) if pressing else look.muted)
+
+    def _about_group(self, row: Row, bar: int, took: float | None) -> list[Text]:
+        """Enough to leave it folded: trouble first, then work."""
+        look, tally = self._look, self._outline.tally(row.name)
+        if row.state in LIVE:
+            reason = Text(one_line(row.reason), f"bold {look.bad}")
+            progress = self._progress(row, bar, took) if bar > 10 else Text()
+            return [reason, Text(f"{row.done:,}/{row.total:,} done"), progress]
+        parts = [self._reason(row)]
+        if self._outline.is_folded(row.name):
+            parts += [*self._hidden(row, tally), Text(counted(row.total, "task"), look.muted)]
+        return parts
+
+    def _hidden(self, row: Row, tally: Counter[State]) -> list[Text]:
+        """A member can run, fail or be frozen by itself, with no effect on its group's state."""
+        states = [State.RUNNING, State.RESTARTING, State.FREEZE]
+        states = states if row.state in BAD else [*CAUSES, *states]
+        return [
+            Text(f"{tally[state]:,} {state.name}", self._look.ink(state))
+            for state in states
+            if tally[state] and state is not row.state
+        ]
+
+    def _progress(self, row: Row, width: int, took: float | None) -> Text:
+        look, usual = self._look, row.record.usual
+        if row.state is not State.RUNNING or took is None or not usual:
+            return Text()
+        overdue = took > max(usual * _OVERDUE, usual + 5)
+        halves = min(int(2 * width * took / usual), 2 * width)
+        filled = "━" * (halves // 2) + "╸" * (halves % 2)
+        return Text.assemble(
+            (filled, look.warning if overdue else look.ink(State.RUNNING)),
+            ("─" * (width - len(filled)), look.faint),
+            (
+                f" {'over' if overdue else 'of'} ~{span(max(usual, 1))}",
+                look.warning if overdue else look.muted,
+            ),
+        )
+
+
+def _joined(columns: Columns, *cells: Text) -> Text:
+    widths = (columns.name, _BADGE, columns.recent, columns.started, columns.took, columns.next)
+    sized = [fitted(cell, width) for cell, width in zip(cells, widths, strict=False) if width]
+    return Text(" " * columns.gap).join([*sized, cells[-1]])

@@ -1,0 +1,46 @@
+"""What stands in place of the grid when there is nothing to show."""
+
+from rich.text import Text
+
+from easytask_tui.console.live import Live
+from easytask_tui.console.look import Look
+
+_EXAMPLE = '{"name": "hello", "every": "1m", "cmd": "echo hello"}'
+
+
+def welcome(live: Live, look: Look) -> Text:
+    def steps(*pairs: tuple[str, str]) -> list[Text]:
+        return [Text.assemble((f"  {command:<18}", f"bold {look.accent}"), what) for command, what in pairs]
+
+    presence = live.presence
+    if not live.loaded or live.unreadable or presence is None:
+        return Text()
+    demo = ("easytask demo", "shows a lively sample, and leaves no trace")
+    if not live.workspace.exists:
+        title = "There is no workspace here yet."
+        body = [
+            Text("A workspace is a folder with job definitions in jobs/."),
+            Text(),
+            *steps(
+                ("easytask init", "makes one here, with a commented example"),
+                ("easytask -C DIR", "opens one that is elsewhere"),
+                demo,
+            ),
+        ]
+    elif not presence.is_alive:
+        title = "Nothing has been loaded here yet."
+        body = [
+            Text("Groups and tasks appear once a scheduler has read them."),
+            Text(),
+            *steps(("easytask serve", "runs the scheduler"), ("easytask check", "checks the files"), demo),
+        ]
+    else:
+        title = "No jobs are defined yet."
+        body = [
+            Text("Put one in jobs/hello.json, then restart the scheduler:"),
+            Text(),
+            Text(f"  {_EXAMPLE}", look.good),
+            Text(),
+            *steps(("easytask check", "checks the files"), demo),
+        ]
+    return Text("\n").join([Text(title, look.strong), Text(), *body])

@@ -1,0 +1,173 @@
+"""Every colour of the console. A theme is one more `Look`; nothing else names a colour."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.theme import BUILTIN_THEMES, Theme
+
+from easytask_tui.definitions.states import BAD, LIVE, State
+
+BY_URGENCY = tuple(map(State, "FETBGRDZAOUSKIP"))
+
+
+class Badge(NamedTuple):
+    letter: str
+    word: str
+    ink: str  # for text that is about the state
+
+
+@dataclass(frozen=True)
+class Look:
+    """Rich styles, by what they are for."""
+
+    theme: Theme
+    badges: Mapping[State, Badge]
+    strong: str
+    muted: str
+    faint: str
+    accent: str
+    good: str
+    warning: str
+    bad: str
+    alarm: str  # a band across the screen
+    caution: str
+    cursor_line: str
+    cursor_name: str
+
+    def badge(self, state: State) -> Text:
+        styles = self.badges[state]
+        return Text.assemble((f" {state.value} ", styles.letter), (f" {state.name}", styles.word))
+
+    def ink(self, state: State) -> str:
+        return self.badges[state].ink
+
+    def keys(self, *hints: tuple[str, str], gap: int = 2) -> Text:
+        """`r run  f freeze`"""
+        pairs = (
+            Text.assemble((key, f"bold {self.accent}"), (f" {label}", self.muted)) for key, label in hints
+        )
+        return Text(" " * gap).join(pairs)
+
+
+def _quiet(colour: str) -> Badge:
+    return Badge(f"bold {colour} on #303030", colour, colour)
+
+
+def _loud(colour: str) -> Badge:
+    return Badge(f"bold #121212 on {colour}", f"bold {colour}", colour)
+
+
+# It paints its own background, so a light terminal changes nothing. Each colour is one of the 256 that SSH
+# leaves us, so none is rounded. Only trouble and work get a solid badge: they are what the eye should find.
+NIGHT = Look(
+    theme=Theme(
+        name="night",
+        primary="#5fafff",
+        warning="#ffaf5f",
+        error="#ff5f5f",
+        foreground="#d0d0d0",
+        background="#1c1c1c",
+        surface="#262626",
+        panel="#262626",
+        variables={"scrollbar": "#585858", "scrollbar-background": "#1c1c1c"},
+    ),
+    badges={
+        State.IDLE: _quiet("#d7d787"),
+        State.ACTIVE: _quiet("#87d7af"),
+        State.TRIGGER: _loud("#5fafff"),
+        State.STARTED: _loud("#5fd7d7"),
+        State.RUNNING: _loud("#5fafff"),
+        State.SUCCESS: _quiet("#87d787"),
+        State.FAILED: _loud("#ff5f5f"),
+        State.TERMINATED: Badge("bold #ffffff on #000000", "bold #eeeeee", "#eeeeee"),
+        State.REJECTED: _loud("#b2b2b2"),
+        State.RESTARTING: _loud("#ffaf5f"),
+        State.FREEZE: _loud("#afd7ff"),
+        State.UNFREEZE: _quiet("#afd7ff"),
+        State.PASSIVE: _quiet("#808080"),
+        State.SKIPPED: _quiet("#af87af"),
+        State.BLOCKED: _quiet("#d78787"),
+    },
+    strong="bold #eeeeee",
+    muted="#949494",
+    faint="#585858",
+    accent="#87afd7",
+    good="#87d787",
+    warning="#ffaf5f",
+    bad="#ff8787",
+    alarm="#ffffff on #870000",
+    caution="#121212 on #d7af5f",
+    cursor_line="on #3a3a3a",
+    cursor_name="bold #ffffff",
+)
+
+_ANSI = replace(
+    BUILTIN_THEMES["ansi-dark"],
+    name="terminal",
+    variables=BUILTIN_THEMES["ansi-dark"].variables | {"scrollbar-background": "ansi_default"},
+)
+
+# The terminal's own colours, on a background that may be light. Yellow and cyan text vanish on white, and
+# blue on black, so those colours stand behind the letter and the word stays plain.
+SIXTEEN = Look(
+    theme=_ANSI,
+    badges={
+        State.IDLE: Badge("black on yellow", "", ""),
+        State.ACTIVE: Badge("black on green", "", ""),
+        State.TRIGGER: Badge("bright_white on blue", "bold", ""),
+        State.STARTED: Badge("black on cyan", "bold", ""),
+        State.RUNNING: Badge("bright_white on blue", "bold", ""),
+        State.SUCCESS: Badge("black on green", "green", "green"),
+        State.FAILED: Badge("bright_white on red", "bold red", "red"),
+        State.TERMINATED: Badge("bright_white on black", "bold", "bold"),
+        State.REJECTED: Badge("black on white", "bold", "bold"),
+        State.RESTARTING: Badge("black on bright_yellow", "bold", ""),
+        State.FREEZE: Badge("black on bright_cyan", "", ""),
+        State.UNFREEZE: Badge("black on bright_cyan", "", ""),
+        State.PASSIVE: Badge("dim", "dim", "dim"),
+        State.SKIPPED: Badge("magenta", "magenta", "magenta"),
+        State.BLOCKED: Badge("red", "red", "red"),
+    },
+    strong="bold",
+    muted="",
+    faint="dim",
+    accent="",
+    good="green",
+    warning="bold",
+    bad="red",
+    alarm="bright_white on red",
+    caution="black on yellow",
+    cursor_line="",
+    cursor_name="bold reverse",
+)
+
+
+def _without_colour(state: State) -> Badge:
+    if state in BAD:
+        return Badge("bold reverse", "bold", "bold")
+    return Badge("bold", "bold", "") if state in LIVE else Badge("", "", "")
+
+
+NO_COLOUR = Look(
+    theme=_ANSI,
+    badges={state: _without_colour(state) for state in State},
+    strong="bold",
+    muted="",
+    faint="dim",
+    accent="",
+    good="",
+    warning="bold",
+    bad="bold",
+    alarm="reverse",
+    caution="reverse",
+    cursor_line="",
+    cursor_name="bold reverse",
+)
+
+
+def look_for(colour_system: str | None, *, no_colour: bool) -> Look:
+    if no_colour or colour_system is None:
+        return NO_COLOUR
+    return NIGHT if colour_system in ("256", "truecolor") else SIXTEEN

@@ -1,0 +1,63 @@
+"""The end of a file that may be huge, binary or still growing, as lines that are safe to draw."""
+
+import re
+from pathlib import Path
+
+from rich.ansi import AnsiDecoder
+from rich.text import Text
+
+BYTES_READ = 64 * 1024
+LINES_KEPT = 200
+LONGEST_LINE = 2000
+
+_NOT_COLOUR = re.compile(
+    r"""\x1b(?!\[[0-9;]{0,64}m)
+    (?: \[ [0-?]* [ -/]* [@-~]?                     # cursor movement, erasing, modes
+      | [\]PX^_] [^\x07\x1b]* (?:\x07|\x1b\\)?      # titles, links, the clipboard
+      | [ -/]* [0-~]? )""",
+    re.VERBOSE,
+)
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Tail:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._seen: tuple[int, int] | None = None
+        self._lines: list[Text] = []
+
+    def lines(self) -> list[Text]:
+        """The same list until the file changes."""
+        try:
+            status = self.path.stat()
+            if (status.st_ino, status.st_size) != self._seen:
+                with self.path.open("rb") as file:
+                    file.seek(max(0, status.st_size - BYTES_READ))
+                    self._lines = tamed(file.read(BYTES_READ), cut=status.st_size > BYTES_READ)
+                self._seen = status.st_ino, status.st_size
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            return [Text(f"This cannot be read: {error.strerror}.")]
+        return self._lines
+
+
+def tamed(output: bytes, *, cut: bool = False) -> list[Text]:
+    lines = output.decode(errors="replace").removesuffix("\n").split("\n") if output else []
+    if cut and len(lines) > 1:
+        lines[0] = f"…{lines[0]}"
+    colours = AnsiDecoder()
+    decoded = [colours.decode_line(_as_left_on_screen(line)) for line in lines[-LINES_KEPT:]]
+    for line in decoded:
+        line.expand_tabs(8)
+        if line.spans:
+            line.stylize("not blink not blink2 not conceal")
+    return decoded
+
+
+def _as_left_on_screen(line: str) -> str:
+    """A progress bar draws itself again after each carriage return; only its last drawing counts."""
+    line = _NOT_COLOUR.sub("", line).rstrip("\r").rpartition("\r")[2]
+    if len(line) > LONGEST_LINE:
+        line = f"…{line[-LONGEST_LINE:]}"
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", line)

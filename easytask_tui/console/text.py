@@ -1,0 +1,37 @@
+"""Users' text, made safe to draw and cut to size. Widths are in cells, not characters."""
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from easytask_tui.definitions.names import printable
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def lines_of(text: str) -> list[str]:
+    return [printable(line.expandtabs(4)) for line in text.split("\n")]
+
+
+def shortened(name: str, width: int) -> str:
+    """Cut in the middle: long names tend to differ at the end."""
+    name = printable(name)
+    if cell_len(name) <= width:
+        return name
+    end = set_cell_size(name[::-1], max(width - 1, 0) // 2).rstrip()[::-1]
+    return f"{set_cell_size(name, max(width - 1 - cell_len(end), 0)).rstrip()}…{end}"
+
+
+def fitted(text: Text, width: int) -> Text:
+    """Exactly this wide."""
+    if width <= 0:
+        return Text()
+    text = Text.assemble(text)
+    text.truncate(width, overflow="ellipsis", pad=True)
+    return text
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """One at each end of a line. The left one gives way."""
+    return Text.assemble(fitted(left, width - right.cell_len), right)
