@@ -8,11 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from easytask_tui.definitions.names import Names
+from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.changes import Changes, Entry, Row, TrackRecord
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.progress import Progress
-from easytask_tui.engine.runs import MOVES, Origin, Run, TaskRun
+from easytask_tui.engine.runs import MOVES, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.slots import Slots
 from easytask_tui.engine.timers import Timers
 from easytask_tui.schedule.days import Instant
@@ -24,6 +25,10 @@ class Policy:
     max_parallel: int = 64
     # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
     only: frozenset[str] | None = None
+
+    @classmethod
+    def of(cls, settings: Settings, only: frozenset[str] | None = None) -> "Policy":
+        return cls(settings.grace, settings.max_parallel, only)
 
 
 @dataclass(slots=True, eq=False)
@@ -89,7 +94,8 @@ class Board:
         else:
             run.busy.discard(task.name)
         self.changes.task_runs[task.id] = task
-        self.unsettled[run] = None
+        if run.phase is Phase.WORKING:
+            self.unsettled[run] = None
         if (stale := self.stale_rows.setdefault(self.job_of(run), set())) is not None:
             stale.add(task.name)
 

@@ -1,8 +1,8 @@
 """The engine's face. The live scheduler and the tests drive it through these same few calls."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine import history, launching, lifecycle, loading, rows, triggering, upstream
@@ -86,10 +86,14 @@ class Engine:
             if task.stopping:
                 yield Stop(key)
 
-    def history_needed(self) -> dict[str, date]:
-        """For each job that others depend on, the run date from which `recall` should be given its runs."""
-        jobs = (self.board.jobs[name] for name in self.board.dependents)
-        return {job.name: history.oldest_date_needed(self.board, job) for job in jobs}
+    def history_needed(self, event: Event | None = None) -> list[history.Stretch]:
+        """The stored runs to `recall`: after a start or a load, or before an event on an earlier run."""
+        if event is None:
+            return history.needed_for_pairing(self.board)
+        with suppress(Refused):
+            if event.run_date:
+                return history.needed_around(self.board, find(self.board, event).job, event.run_date)
+        return []
 
     def recall(self, runs: Iterable[Run]) -> None:
         loading.recall(self.board, runs)

@@ -1,6 +1,7 @@
 """A task run from its turn for a slot to the end of its last attempt."""
 
 from datetime import UTC, datetime
+from sys import maxsize
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine import members
@@ -13,15 +14,16 @@ from easytask_tui.engine.wording import span
 
 
 def start_next(board: Board) -> bool:
-    """Deals with the queue up to the next start. One at a time, so that each start sees the last."""
-    for task, limit in board.slots.turns(lambda task: _limits(board, task), board.policy.max_parallel):
-        if limit:
-            members.wait(board, task, limit.reason)
-            continue
-        if not members.is_stopped_by_a_flag(board, task):
-            _start(board, task)
-        return True
-    return False
+    """Deals with the next in the queue, if there is one. One at a time, so that each start sees the last."""
+    turn = board.slots.next_turn(lambda task: _limits(board, task), board.policy.max_parallel)
+    if turn is None:
+        return False
+    task, limit = turn
+    if limit:
+        members.wait(board, task, limit.reason)
+    elif not members.is_stopped_by_a_flag(board, task):
+        _start(board, task)
+    return True
 
 
 def _limits(board: Board, task: TaskRun) -> list[Limit]:
@@ -36,12 +38,9 @@ def _limits(board: Board, task: TaskRun) -> list[Limit]:
     for resource, size, source in slots:
         # A forced task waits for no slot, and still takes one.
         limits.append(
-            Limit(resource, _NO_LIMIT if task.forced else size, f"waits for a slot: {source} is {size}")
+            Limit(resource, maxsize if task.forced else size, f"waits for a slot: {source} is {size}")
         )
     return limits
-
-
-_NO_LIMIT = 1 << 62
 
 
 def _start(board: Board, task: TaskRun) -> None:

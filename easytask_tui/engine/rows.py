@@ -39,6 +39,7 @@ def shown_run(job: JobState, today: date) -> Run | None:
 
 def _refresh_job(board: Board, job: JobState, stale: set[str] | None) -> None:
     view = _View(board, job)
+    job.alone = {name: run for name, run in job.alone.items() if view.still_shows(run)}
     before = board.rows.setdefault(job.name, {})
     if stale is None:
         rows = view.all_rows()
@@ -140,15 +141,18 @@ class _View:
         return self._marked(row, definition if place else None)
 
     def _shown_task(self, name: str) -> TaskRun | None:
-        task = self.run.tasks.get(name) if self.run else None
-        if alone := self.job.alone.get(name):
-            lone = alone.tasks[name]
-            overtaken = task is not None and (task.id > lone.id or (task.ready_at or 0) > alone.opened_at)
-            if lone.is_busy or (
-                not overtaken and (lone.state in BAD or (not task and alone.run_date >= self.today))
-            ):
-                return lone
-        return task
+        run = self.job.alone.get(name) or self.run
+        return run.tasks.get(name) if run else None
+
+    def still_shows(self, alone: Run) -> bool:
+        """A member that ran alone gives its row back to the group's run, unless that would hide a failure."""
+        (lone,) = alone.tasks.values()
+        task = self.run.tasks.get(lone.name) if self.run else None
+        if lone.state not in FINISHED:
+            return lone.is_busy or task is None or task.id < lone.id
+        if task is None:
+            return lone.state in BAD or alone.run_date >= self.today
+        return lone.state in BAD and task.id < lone.id and (task.ready_at or 0) <= alone.opened_at
 
     def _with_run(self, row: Row, run: Run) -> Row:
         return row._replace(

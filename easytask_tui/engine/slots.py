@@ -6,7 +6,7 @@ when that thing frees up. A long queue therefore costs nothing while it waits.
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from easytask_tui.engine.runs import TaskRun
@@ -50,10 +50,10 @@ class Slots:
         """For when the limits themselves have changed."""
         self._freed.update(self._queues)
 
-    def turns(
+    def next_turn(
         self, limits_of: Callable[[TaskRun], list[Limit]], most: int
-    ) -> Iterator[tuple[TaskRun, Limit | None]]:
-        """Each task run whose turn has come, with the limit that still stops it, if one does."""
+    ) -> tuple[TaskRun, Limit | None] | None:
+        """The task run whose turn has come, with the limit that still stops it, if one does."""
         while (queue := self._earliest_queue(full=self._used[EVERYTHING] >= most)) is not None:
             ticket, _, task = heapq.heappop(self._queues[queue])
             if task.ticket != ticket:
@@ -64,7 +64,8 @@ class Slots:
                 self._freed.discard(limit.resource)
             else:
                 task.ticket = None
-            yield task, limit
+            return task, limit
+        return None
 
     def _park(self, task: TaskRun, resource: str) -> None:
         assert task.ticket is not None

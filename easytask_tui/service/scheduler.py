@@ -5,7 +5,6 @@ import logging
 import time
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.settings import Settings
@@ -60,7 +59,7 @@ class Scheduler:
         only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None
         self.engine = Engine(Policy(only=only), time.time(), self._archive.snapshot())
         self._apply_settings(self.settings)
-        self._recall_upstream_runs()
+        self._archive.recall(self.engine, self.engine.history_needed())
         self.set_debug(self.reader.scheduler().debug)
 
     def load(self, catalogue: Catalogue, settings: Settings) -> None:
@@ -75,16 +74,12 @@ class Scheduler:
         self._archive.know(catalogue.jobs)
         self._apply_settings(settings)
         self.engine.load(catalogue, time.time())
-        self._recall_upstream_runs()
+        self._archive.recall(self.engine, self.engine.history_needed())
 
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = self._runner.settings = settings
         board = self.engine.board
-        board.policy = replace(board.policy, grace=settings.grace, max_parallel=settings.max_parallel)
-
-    def _recall_upstream_runs(self) -> None:
-        for job, first in self.engine.history_needed().items():
-            self.engine.recall(self._archive.runs(job, first))
+        board.policy = Policy.of(settings, board.policy.only)
 
     @property
     def debug(self) -> bool:
@@ -137,6 +132,9 @@ class Scheduler:
             self._lock.beat()
 
     def submit(self, event: Event) -> Answer:
+        if stretches := self.engine.history_needed(event):
+            self.commit()
+            self._archive.recall(self.engine, stretches)
         answer = self.engine.submit(event, time.time())
         if answer.accepted and answer.target and answer.run_id:
             self.engine.serve_also(answer.target.partition("/")[0])

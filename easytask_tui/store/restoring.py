@@ -1,7 +1,6 @@
 """Rebuilding the engine's objects from the store."""
 
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -10,8 +9,10 @@ from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.changes import Row
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.history import Stretch
 from easytask_tui.engine.loading import Snapshot
-from easytask_tui.engine.runs import Origin, Phase, Run
+from easytask_tui.engine.runs import Phase, Run
 from easytask_tui.store import columns
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOB, ROW, RUN, TASK_RUN
@@ -47,10 +48,11 @@ class Archive:
             last_id = max(connection.scalar(select(func.max(table.c.id))) or 0 for table in (RUN, TASK_RUN))
         return Snapshot(jobs, list(runs.values()), rows, last_id)
 
-    def runs(self, job: str, first: date, last: date = date.max) -> list[Run]:
-        wanted = (RUN.c.job == job) & RUN.c.run_date.between(first, last) & (RUN.c.origin != Origin.ALONE)
-        with self._reader.snapshot() as connection:
-            return list(self._runs(connection, wanted).values())
+    def recall(self, engine: Engine, stretches: Iterable[Stretch]) -> None:
+        for job, first, last in stretches:
+            with self._reader.snapshot() as connection:
+                runs = self._runs(connection, (RUN.c.job == job) & RUN.c.run_date.between(first, last))
+            engine.recall(runs.values())
 
     def boots(self, keys: list[str]) -> dict[str, str]:
         """Which boot of the machine each of these attempts was decided in."""

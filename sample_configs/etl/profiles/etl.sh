@@ -1,0 +1,3 @@
+# Sourced before each command of the group.
+DATA=work
+mkdir -p "$DATA"

@@ -1,0 +1,94 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from easytask_tui.engine.changes import Changes
+from easytask_tui.store import migrations
+from easytask_tui.store.database import FORMATS, NoStore, StoreError
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import Position
+from easytask_tui.store.tables import Stored
+from easytask_tui.store.writer import Extras, Writer
+from tests.support.play import Play, after, group, single, task
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "odd ?#% name.db"
+
+
+@pytest.fixture
+def run(path):
+    with closing(Play(group(a=task(), b=after("S:a")), single("x", every="1h"), store=path)) as play:
+        yield play
+
+
+@pytest.fixture
+def reader(path):
+    with closing(Reader(path)) as opened:
+        yield opened
+
+
+def test_the_listed_formats_are_the_migrations():
+    scripts = ScriptDirectory(migrations.__path__[0]).walk_revisions()
+    assert tuple(script.revision for script in scripts)[::-1] == FORMATS
+
+
+def test_the_migrations_build_the_tables_that_the_code_uses(run, reader):
+    with reader.snapshot() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Stored.metadata) == []
+
+
+def test_reading_before_any_scheduler_has_run_makes_nothing(path, reader):
+    with pytest.raises(NoStore):
+        reader.rows()
+    assert list(path.parent.iterdir()) == []
+
+
+def test_a_store_from_a_newer_version_is_refused_untouched(path):
+    Play(single("x"), store=path).close()
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = path.read_bytes()
+    with pytest.raises(StoreError, match="newer version"):
+        Writer(path, "boot")
+    with pytest.raises(StoreError, match="newer version"), closing(Reader(path)) as reader:
+        reader.rows()
+    assert path.read_bytes() == before
+
+
+def test_a_file_that_is_no_database_is_refused_untouched(path):
+    path.write_text("not a database, though long enough to be read as one" * 9)
+    with pytest.raises(StoreError, match="not a database"):
+        Writer(path, "boot")
+    assert path.read_text().startswith("not a database")
+
+
+def test_a_reader_follows_the_grid(run, reader):
+    first = reader.grid_since(Position())
+    assert (first.whole, first.rows) == (True, list(run.rows.values()))
+    assert reader.grid_since(first.position) is None
+    run.force()
+    update = reader.grid_since(first.position)
+    assert (update.whole, set(update.rows)) == (False, {run.row(name) for name in ("job", "a", "b")})
+    run.load(single("y"), group(a=task(), b=after("S:a")))
+    assert [row.name for row in reader.grid_since(update.position).rows] == ["y", "job", "job/a", "job/b"]
+
+
+def test_the_journal_holds_every_change_with_its_reason(run, reader):
+    run.force().exits("a", code=3)
+    story = reader.story("job/a")
+    assert [entry.state.value for entry in story] == list("IAZDRF")
+    assert story[-1].reason == "exit 3"
+
+
+def test_the_store_itself_refuses_a_second_run_for_one_trigger(run, path):
+    run.until("09:00")
+    (twin,) = run.runs("x")
+    twin.id += 100
+    with closing(Writer(path, "boot")) as writer, pytest.raises(StoreError, match="UNIQUE"):
+        writer.commit(Changes(runs={twin.id: twin}), Extras(), run.now)

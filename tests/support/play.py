@@ -1,0 +1,192 @@
+"""The engine on a virtual clock, with the test standing in for every command."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.loader import load_documents
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.states import FINISHED, LIVE
+from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
+from easytask_tui.engine.board import Policy
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.events import Event, Verb
+from easytask_tui.engine.runs import Phase
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.restoring import Archive
+from easytask_tui.store.writer import Extras, Writer
+
+MONDAY = "2027-01-04"
+
+
+def task(**fields):
+    return {"cmd": "true", **fields}
+
+
+def after(dependency, **fields):
+    return task(dependency=dependency, **fields)
+
+
+def single(name, **fields):
+    return task(name=name, **fields)
+
+
+def group(name="job", fields=None, /, **members):
+    return {"name": name, **(fields or {}), "tasks": [{"name": key, **each} for key, each in members.items()]}
+
+
+def instant(text):
+    """A time in UTC: `09:00` on MONDAY, or a date and a time."""
+    whole = text if "-" in text else f"{MONDAY} {text}"
+    return datetime.fromisoformat(whole).replace(tzinfo=UTC).timestamp()
+
+
+class Play:
+    """With a `store`, every step is committed to it, and `restart` begins again from what it holds."""
+
+    def __init__(self, *documents, at="08:00", store=None, **settings):
+        self.now = instant(at)
+        self.settings = Settings(**{"timezone": "UTC"} | settings)
+        self.live = {}  # by full name
+        self.stopping = set()
+        self.launches, self.journal, self.rows = [], [], {}
+        self._told = 0
+        self._runs = {}
+        self._store = store
+        self._writer = store and Writer(store, "boot")
+        self._extras = Extras(scheduler={"started_at": self.now})
+        self.engine = Engine(Policy.of(self.settings), self.now)
+        self.load(*documents)
+
+    def close(self):
+        if self._writer:
+            self._writer.close()
+
+    def load(self, *documents):
+        loaded = load_documents([(Source("jobs.json", 1), each) for each in documents], self.settings)
+        assert loaded.catalogue, "\n".join(map(str, loaded.problems))
+        self._extras.definitions += loaded.catalogue.jobs.values()
+        self.engine.load(loaded.catalogue, self.now)
+        self._collect()
+
+    def restart(self, at=None):
+        self.now = instant(at) if at else self.now
+        reader = Reader(self._store)
+        archive = Archive(reader, self.settings)
+        self.engine = Engine(Policy.of(self.settings), self.now, archive.snapshot())
+        archive.recall(self.engine, self.engine.history_needed())
+        reader.close()
+        self.engine.tick(self.now)
+        self._collect()
+
+    def until(self, time):
+        """Lets time pass, stopping at everything that falls due."""
+        end = instant(time) if isinstance(time, str) else time
+        while (due := self.engine.next_due()) is not None and due < end:
+            self.jump(max(due, self.now))
+        self.jump(end)
+
+    def jump(self, time):
+        """Sets the clock, as after a sleep."""
+        self.now = instant(time) if isinstance(time, str) else time
+        self.engine.tick(self.now)
+        self._collect()
+
+    def ends(self, name, how, code=None, **facts):
+        name = self.full_name(name) if name not in self.live else name
+        self.stopping.discard(name)
+        self.hear(Ended(self.live.pop(name).key, self.now, how, code, **facts))
+        self.jump(self.now)
+
+    def exits(self, name, code=0, **values):
+        self.ends(name, Ending.EXITED, code, values=values)
+
+    def dies(self, name):
+        assert self.full_name(name) in self.stopping
+        self.ends(name, Ending.STOPPED, 143)
+
+    def finish_all(self):
+        while self.live:
+            self.exits(next(iter(self.live)))
+
+    def hear(self, report):
+        self.engine.hear(report, self.now)
+        self._collect()
+
+    def ask(self, verb, target=None, **options):
+        event = Event(verb=verb, actor="dana", target=target, **options)
+        if self._store:
+            reader = Reader(self._store)
+            Archive(reader, self.settings).recall(self.engine, self.engine.history_needed(event))
+            reader.close()
+        answer = self.engine.submit(event, self.now)
+        assert answer.accepted or not self.engine.changes.journal, "a refused event changed something"
+        self._collect()
+        return answer
+
+    def send(self, verb, target=None, **options):
+        answer = self.ask(verb, target, **options)
+        assert answer.accepted, answer.reason
+        return answer
+
+    def refusal(self, verb, target=None, **options):
+        answer = self.ask(verb, target, **options)
+        assert not answer.accepted, answer.reason
+        return answer.reason
+
+    def force(self, target="job", **options):
+        self.send(Verb.FORCE_RUN_TASK, target, **options)
+        return self
+
+    def full_name(self, name):
+        return self.engine.board.names.resolve(name)
+
+    def row(self, name):
+        return self.rows[self.full_name(name)]
+
+    def state(self, name):
+        return self.row(name).state
+
+    def launched(self):
+        """The bare names of what has been launched since the last call."""
+        new, self._told = self.launches[self._told :], len(self.launches)
+        return [launch.task.name for launch in new]
+
+    def runs(self, job):
+        return [run for _, run in sorted(self._runs.items()) if run.job.name == job]
+
+    def _collect(self):
+        changes = self.engine.take_changes()
+        if self._writer:
+            self._writer.commit(changes, self._extras, self.now)
+        self._extras = Extras()
+        self._runs |= changes.runs
+        self.journal += changes.journal
+        self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
+        started = [each for each in changes.instructions if isinstance(each, Launch)]
+        for launch in started:
+            assert launch.task.full_name not in self.live, "a task has two live attempts"
+            self.live[launch.task.full_name] = launch
+        self.launches += started
+        stops = {each.key for each in changes.instructions if not isinstance(each, Launch)}
+        self.stopping |= {name for name, launch in self.live.items() if launch.key in stops}
+        check_invariants(self.engine.board)
+        for launch in started:
+            self.hear(Accepted(launch.key, "here"))
+            self.hear(Began(launch.key, self.now, 1))
+
+
+def check_invariants(board):
+    assert not (board.unsettled or board.moved or board.stale_rows)
+    for job in board.jobs.values():
+        known = {run for runs in job.history.values() for run in runs} | set(job.open_runs())
+        assert [run for run in known if run.phase is Phase.WORKING] == [job.working] * bool(job.working)
+        assert {run for run in known if run.phase is Phase.WAITING} == set(job.waiting)
+        assert job.working or not any(run.admitted for run in job.waiting), "a run missed its turn"
+        assert not job.working or job.working.busy, "a run with nothing to do is still open"
+        for run in (run for run in known if run.tasks):
+            assert +run.tally == Counter(task.state for task in run.tasks.values())
+            assert run.busy == {task.name for task in run.tasks.values() if task.is_busy}
+            for task in run.tasks.values():
+                assert (task.state in LIVE) == bool(task.attempt and task.attempt.key in board.live)
+                assert (task.state in FINISHED) == (task.finished_at is not None)

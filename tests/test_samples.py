@@ -1,0 +1,54 @@
+"""Each sample says in its comments what running it gives. This holds it to that."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from easytask_tui.service import demo
+from tests.support.workspaces import is_running
+
+SAMPLES = Path(__file__).parent.parent / "sample_configs"
+PROMISE = re.compile(r"//\s+easytask (run .+?)\s+->\s+(.+)")
+
+
+def copy_of(name, make_workspace):
+    place = make_workspace()
+    shutil.copytree(
+        SAMPLES / name, place.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*", "work")
+    )
+    return place
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in SAMPLES.iterdir() if path.name != "demo"))
+def test_a_sample_keeps_its_promises(name, make_workspace):
+    place = copy_of(name, make_workspace)
+    assert place.json("check")["problems"] == []
+    promises = [
+        each for path in sorted(place.root.glob("jobs/*")) for each in PROMISE.findall(path.read_text())
+    ]
+    assert promises
+    place.serve()
+    for command, outcome in promises:
+        result, *others = outcome.split(", ")
+        assert place.json(*command.split(), exits=int(result != "SUCCESS"))[0]["state"] == result
+        for other in others:
+            place.wait_for(*other.split())
+
+
+def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_mended(make_workspace):
+    place = copy_of("demo", make_workspace)
+    place.serve()
+    demo.set_off(place.workspace)
+    assert place.wait_for("upload", "SUCCESS").attempt == 2
+    place.wait_for("clean-us", "FAILED")
+    place.wait_for("publish", "BLOCKED")
+    place.cli("events", "force-run", "clean-us")
+    place.wait_for("billing", "SUCCESS")
+
+    (attempt,) = place.read(lambda reader: reader.attempts(reader.row("reindex-search").run_id))
+    assert is_running(attempt.pid)
+    place.cli("stop")
+    demo.terminate_everything(place.workspace)
+    assert not is_running(attempt.pid)
