@@ -27,7 +27,8 @@ from easytask_tui.store.records import (
 from easytask_tui.store.tables import ATTEMPT, DEFINITION, EVENT, JOB, JOURNAL, ROW, RUN, SCHEDULER, TASK_RUN
 
 _ROWS = select(*ROW.c[Row._fields])
-_ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.member_place)
+# A removed job that is still at work keeps its place, which another may have taken.
+_ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place)
 _POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
 _ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
 _EVENTS = select(*EVENT.c[EventRecord._fields])
