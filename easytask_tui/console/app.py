@@ -1,6 +1,7 @@
 """The app: what this console may do, its scheduler if it has one, and how it ends."""
 
 import asyncio
+import os
 from enum import Enum
 from typing import ClassVar
 
@@ -46,7 +47,8 @@ class ConsoleApp(App[Parting]):
         embedding: Embedding | None = None,
         look: Look | None = None,
     ) -> None:
-        super().__init__(driver_class=Driver)
+        # Without `ansi_color`, Textual answers NO_COLOR with shades of grey.
+        super().__init__(driver_class=Driver, ansi_color="NO_COLOR" in os.environ or None)
         self.live, self.embedding = live, embedding
         self.look = look or look_for(self.console.color_system, no_colour=self.no_color)
         self.register_theme(self.look.theme)
@@ -84,6 +86,11 @@ class ConsoleApp(App[Parting]):
         """Read-only is decided here, and nowhere else."""
         presence = self.live.presence
         return None if presence and presence.role == Role.VIEWER else self._operator
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether the next keys are meant for a dialog or a prompt."""
+        return self.screen.is_modal or getattr(self.screen, "prompt", None) is not None
 
     def offers(self, action: Action) -> bool:
         match action.needs:

@@ -20,6 +20,7 @@ class Embedding:
     ) -> None:
         self._workspace, self.throwaway, self._on_ready = workspace, throwaway, on_ready
         self._host: Host | None = None
+        self._greeter: threading.Thread | None = None
         self._claim = threading.Lock()  # held by whichever thread runs the host
 
     @property
@@ -41,18 +42,28 @@ class Embedding:
     def run(self) -> None:
         """Schedules until it is stopped or relieved."""
         if self._host and self._claim.acquire(blocking=False):
-            self._host.run(self._announce)
+            self._greet(self._host)
+            self._host.run()
 
     def hand_over(self) -> None:
         """Returns once a background scheduler has taken over. Otherwise raises WorkspaceError."""
         start_detached(self._workspace, ["--take-over"])
 
     def stop(self) -> None:
+        if self._greeter:
+            self._greeter.join()
         if self._host:
+            self._on_ready = None
             self._host.stop("stopped with its console")
             self.run()  # if the console ended before it could, for only running lets go of the lock
             self._host.done.wait()
 
-    def _announce(self) -> None:
-        if self._on_ready:
-            threading.Thread(target=self._on_ready, daemon=True).start()
+    def _greet(self, host: "Host") -> None:
+        def when_ready() -> None:
+            host.ready.wait()
+            if self._on_ready and not host.done.is_set():
+                self._on_ready()
+
+        greeter = threading.Thread(target=when_ready, daemon=True)
+        greeter.start()
+        self._greeter = greeter

@@ -33,6 +33,7 @@ class Live:
         self.on_status: list[Callable[[], None]] = []
         self.is_starting: Callable[[], bool] = lambda: False
         self._position = Position()
+        self._known_scheduler: Instant | None = None  # by when it started
         self._reading, self._probing = asyncio.Lock(), asyncio.Lock()
 
     @property
@@ -84,21 +85,21 @@ class Live:
                     presence = await asyncio.to_thread(self._probe, self.workspace)
                 except (WorkspaceError, OSError) as error:
                     presence = Presence(Status.SILENT, error=str(error))
-            if (
-                before
-                and before.since != (presence and presence.since)
-                and (not presence or presence.is_alive)
-            ):
-                await self._start_afresh()
+            if presence and presence.is_alive and presence.since != self._known_scheduler:
+                await self._meet(presence)
             if presence != before:
                 self.presence = presence
                 self._announce()
 
-    async def _start_afresh(self) -> None:
-        """A new scheduler may have a new store, and an open connection would go on reading the old one."""
-        async with self._reading:
-            await asyncio.to_thread(self.reader.close)
-            self._position = Position()
+    async def _meet(self, scheduler: Presence) -> None:
+        """Reads a new scheduler's rows before it is shown as alive."""
+        if self._known_scheduler or self.presence:
+            # It may have a new store, and an open connection would go on reading the old one.
+            async with self._reading:
+                await asyncio.to_thread(self.reader.close)
+                self._position = Position()
+        self._known_scheduler = scheduler.since
+        await self.read_rows()
 
     def _announce(self) -> None:
         for listener in self.on_status:

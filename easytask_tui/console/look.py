@@ -115,11 +115,11 @@ SIXTEEN = Look(
     theme=_ANSI,
     badges={
         State.IDLE: Badge("black on yellow", "", ""),
-        State.ACTIVE: Badge("black on green", "", ""),
+        State.ACTIVE: Badge("bold green", "", ""),
         State.TRIGGER: Badge("bright_white on blue", "bold", ""),
         State.STARTED: Badge("black on cyan", "bold", ""),
         State.RUNNING: Badge("bright_white on blue", "bold", ""),
-        State.SUCCESS: Badge("black on green", "green", "green"),
+        State.SUCCESS: Badge("bold green", "green", "green"),
         State.FAILED: Badge("bright_white on red", "bold red", "red"),
         State.TERMINATED: Badge("bright_white on black", "bold", "bold"),
         State.REJECTED: Badge("black on white", "bold", "bold"),

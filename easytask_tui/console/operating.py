@@ -41,6 +41,8 @@ class Operator:
 
         if not aims:
             return self._app.tell(Notice(f"{some(names)}: no longer there; nothing was sent", good=False))
+        if self._app.is_typing:
+            return None  # an offer comes unbidden, and must not catch a `y` meant for something else
         question = questions.question(self._app.look, verb, aims, preface)
         choices = [
             Choice("y", "y", question.deed, confirmed),

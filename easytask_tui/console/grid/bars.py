@@ -23,7 +23,7 @@ def status(live: Live, look: Look, width: int, *, read_only: bool, embedded: boo
         parts.append(Text("debug off", look.muted))
     rest = Text("  ").join(parts)
     brand = " easytask  " if width - rest.cell_len >= 22 else " "
-    place = shortened(_place(live.workspace.root), max(width - rest.cell_len - len(brand) - 4, 6))
+    place = shortened(_place(live.workspace.root), max(width - rest.cell_len - len(brand) - 6, 6))
     return Text.assemble((brand, f"bold {look.accent}"), (place, look.strong), "   ", rest)
 
 

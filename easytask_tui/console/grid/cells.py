@@ -148,10 +148,10 @@ class Painter:
             reason = Text(one_line(row.reason), f"bold {look.bad}")
             progress = self._progress(row, bar, took) if bar > 10 else Text()
             return [reason, Text(f"{row.done:,}/{row.total:,} done"), progress]
-        parts = [self._reason(row)]
-        if self._outline.is_folded(row.name):
-            parts += [*self._hidden(row, tally), Text(counted(row.total, "task"), look.muted)]
-        return parts
+        if not self._outline.is_folded(row.name):
+            return [self._reason(row)]
+        parts = [part for part in (*self._hidden(row, tally), self._reason(row)) if part]
+        return parts or [Text(counted(row.total, "task"), look.muted)]
 
     def _hidden(self, row: Row, tally: Counter[State]) -> list[Text]:
         """A member can run, fail or be frozen by itself, with no effect on its group's state."""
