@@ -1,0 +1,84 @@
+"""Ten good nights and a bad one, played by the real engine on a virtual clock into a real store."""
+
+import heapq
+import os
+import shutil
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from easytask_tui.definitions.loader import read_workspace
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
+from easytask_tui.engine.board import Policy
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.events import Event, Verb
+from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.store.writer import Extras, Writer
+
+NOW = datetime(2025, 3, 11, 2, 14, 7, tzinfo=UTC).timestamp()
+_TONIGHT = datetime.fromtimestamp(NOW, UTC).date()
+_SECONDS = {
+    "fetch": 182,
+    "clean-eu": 1010,
+    "clean-us": 640,
+    "merge": 95,
+    "dump": 754,
+    "upload": 311,
+    "verify": 48,
+}
+_FAILURES = {("clean-us", 0), ("sync-rates", 0), ("clean-us", 4), ("upload", 2)}  # by how many nights ago
+_STDOUT = {
+    "clean-us": "cleaning orders of 2025-03-10\nconnecting to db-us:5432\n",
+    "clean-eu": "".join(f"partition {part:02} of 24: \x1b[32mclean\x1b[0m\n" for part in range(1, 16)),
+}
+_STDERR = {
+    "clean-us": 'psql: error: connection to server at "db-us" failed: timeout expired\n'
+    "  Is the server running on that host and accepting TCP/IP connections?\n"
+}
+
+
+def play(root: Path) -> Workspace:
+    shutil.copytree(Path(__file__).parent / "workspace", root)
+    for path in (root, *root.rglob("*")):
+        os.chmod(path, 0o700)  # definitions that others may write to are refused
+    workspace = Workspace(root)
+    workspace.state_dir.mkdir()
+    catalogue = read_workspace(workspace)[0].catalogue
+    now = NOW - 10 * 86400 - 7200
+    engine, reports, order, log = Engine(Policy(), now), [], count(), []
+    engine.load(catalogue, now)
+    engine.board.debug = lambda message: log.append((engine.board.now, message))
+    while now < NOW:
+        while reports and reports[0][0] <= now:
+            engine.hear(heapq.heappop(reports)[2], now)
+        engine.tick(now)
+        while engine.changes.instructions:
+            for at, report in _outcome(workspace, engine.changes.instructions.pop(0), now):
+                heapq.heappush(reports, (at, next(order), report))
+        now = min(engine.next_due(), reports[0][0] if reports else NOW, NOW)
+    engine.submit(Event(verb=Verb.FREEZE_TASK, actor="ops", target="rotate-logs", note="disk swap"), NOW)
+
+    writer = Writer(workspace.database, "boot")
+    extras = Extras(
+        definitions=list(catalogue.jobs.values()), scheduler={"started_at": NOW, "stopped_at": None}
+    )
+    writer.commit(engine.take_changes(), extras, NOW)
+    writer.close()
+    lines = (f"{datetime.fromtimestamp(at, UTC):%Y-%m-%dT%H:%M:%S%z} DEBUG   {what}\n" for at, what in log)
+    workspace.scheduler_log.write_text("".join(lines))
+    return workspace
+
+
+def _outcome(workspace: Workspace, launch: Launch, now: float):
+    name, key = launch.task.name, launch.key
+    fails = (name, (_TONIGHT - launch.run_date).days) in _FAILURES
+    end = now + (41 if fails else _SECONDS.get(name, 2.4))
+    if launch.run_date == _TONIGHT:
+        files = AttemptFiles(workspace.logs, key)
+        files.stdout.parent.mkdir(parents=True, exist_ok=True)
+        files.stdout.write_text(_STDOUT.get(name, ""))
+        files.stderr.write_text(_STDERR.get(name, ""))
+    yield now, Accepted(key, "batch-1")
+    yield now, Began(key, now, 4000 + launch.run_id)
+    yield end, Ended(key, end, Ending.EXITED, 2 if fails else 0)

@@ -1,0 +1,51 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+from textual.events import Paste
+
+from easytask_tui.console.launch import prepare_console
+from tests.support.waiting import eventually
+
+
+class Seat:
+    """An operator at a console, who has only the keys and the screen."""
+
+    def __init__(self, app, pilot):
+        self.app, self.press, self.resize = app, pilot.press, pilot.resize_terminal
+
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    def text(self):
+        return "\n".join(self.lines())
+
+    async def sees(self, *words):
+        """On one line."""
+        try:
+            return await eventually(
+                lambda: next((line for line in self.lines() if all(word in line for word in words)), None)
+            )
+        except BaseException:
+            print(f"Waiting for {words} on:\n{self.text()}")
+            raise
+
+    def paste(self, text):
+        self.app.post_message(Paste(text))
+
+
+@pytest.fixture
+def console():
+    @asynccontextmanager
+    async def sit_at(workspace, size=(100, 30), **options):
+        app = prepare_console(workspace, **options)
+        try:
+            async with app.run_test(size=size) as pilot:
+                await eventually(lambda: app.live.presence and app.live.loaded, "the console")
+                await pilot.pause()
+                yield Seat(app, pilot)
+        finally:
+            if app.embedding:
+                await asyncio.to_thread(app.embedding.stop)
+
+    return sit_at

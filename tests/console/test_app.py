@@ -1,0 +1,207 @@
+"""What a console may do, and how it stands to its scheduler."""
+
+import os
+import shutil
+import signal
+import sqlite3
+from dataclasses import replace
+
+import pytest
+
+from easytask_tui.console.actions import ACTIONS, Needs
+from easytask_tui.console.dialogs.palette import Palette
+from easytask_tui.console.grid.screen import GridScreen
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.service.presence import Mode, Status, probe
+from tests.support.waiting import eventually
+from tests.support.workspaces import counted, gated, is_running
+
+TASK = {"name": "a", "cmd": gated("a")}
+
+
+def files_in(root):
+    return {path for path in root.rglob("*") if ".easytask" not in path.parts}
+
+
+def test_the_screen_does_every_action_and_no_key_does_two():
+    assert {f"do_{action.id}" for action in ACTIONS} == {
+        name for name in vars(GridScreen) if name[:3] == "do_"
+    }
+    keys = [key for action in ACTIONS for key in action.keys.split(",")]
+    assert len(keys) == len(set(keys))
+
+
+async def test_no_key_or_palette_entry_of_watch_mode_changes_anything(make_workspace, console, monkeypatch):
+    place = make_workspace(TASK)
+    monkeypatch.chdir(place.root)
+    place.serve()
+    place.cli("events", "force-run", "a")
+    place.wait_for("a", "RUNNING")
+    (pid,) = await eventually(lambda: place.starts("a"))
+    before = place.events(), files_in(place.root)
+
+    async with console(place.workspace, watch=True) as seat:
+        await seat.sees("read-only")
+        bound = {key for _, keys in seat.app.screen._binding_chain for key in keys.key_to_bindings}
+        assert bound >= {"r", "x", "f", "d", "S"}
+        for key in sorted(bound - {"q", "ctrl+c", "ctrl+q"} | {"ctrl+p"}):
+            await seat.press(key, "y", "escape")
+        await seat.press(":")
+        assert isinstance(seat.app.screen, Palette)
+        entries = seat.app.screen.matches
+        assert entries and all(entry.needs is Needs.NOTHING for entry in entries)
+        await seat.press("escape", "?")
+        await seat.sees("Filter by name")
+        assert "Terminate" not in seat.text()
+        await seat.press("escape")
+        assert "terminate" not in seat.text()
+        for entry in entries:
+            await seat.press(":")
+            seat.paste(entry.description)
+            await seat.press("enter", *(() if entry.id == "quit" else ("y", "escape")))
+        assert seat.app.return_code == 0
+
+    assert (place.events(), files_in(place.root)) == before
+    assert is_running(pid) and probe(place.workspace).is_alive
+
+
+async def test_watch_mode_never_starts_a_scheduler(make_workspace, console):
+    place = make_workspace(TASK)
+    async with console(place.workspace, watch=True) as seat:
+        await seat.press("S", ":", *"start")
+        await seat.sees("No command matches")
+    assert not place.workspace.state_dir.exists()
+
+
+async def test_a_viewer_gets_the_read_only_console(make_workspace, console):
+    place = make_workspace(TASK)
+    place.serve()
+    async with console(place.workspace) as seat:
+        seat.app.live._probe = lambda workspace: replace(probe(workspace), role="viewer")
+        await seat.sees("read-only")
+        await seat.press("f")
+        await seat.sees("This console is read-only")
+    assert place.state("a") == "IDLE"
+
+
+async def test_the_palette_does_what_the_key_does(make_workspace, console):
+    place = make_workspace(TASK)
+    async with console(place.workspace) as seat:
+        await seat.sees("scheduler here")
+        await seat.press(":", *"freez", "enter")
+        await seat.sees("a", "O  FREEZE")
+
+
+async def test_a_dead_scheduler_is_shown_and_restarts_only_when_asked(make_workspace, console):
+    place = make_workspace(TASK)
+    scheduler = place.serve()
+    async with console(place.workspace) as seat:
+        await seat.sees("scheduler attached")
+        assert "start scheduler" not in seat.text()
+        scheduler.kill()
+        await seat.sees("No scheduler since", "not live")
+        await seat.press("f")
+        await seat.sees("no scheduler is running")
+        assert probe(place.workspace).status is Status.STOPPED
+        await seat.press("S")
+        await seat.sees("scheduler here")
+        assert probe(place.workspace).pid == os.getpid()
+
+
+async def test_nothing_is_sent_to_a_scheduler_that_does_not_answer(make_workspace, console):
+    place = make_workspace(TASK)
+    scheduler = place.serve()
+    async with console(place.workspace) as seat:
+        scheduler.send_signal(signal.SIGSTOP)
+        await seat.sees("not answering", "not live")
+        await seat.press("f")
+        await seat.sees("nothing was sent")
+        scheduler.send_signal(signal.SIGCONT)
+        await seat.sees("scheduler attached")
+    assert place.state("a") == "IDLE"
+
+
+async def test_a_new_store_replaces_the_old_one_on_screen(make_workspace, console):
+    place = make_workspace({"name": "old", "cmd": "true"})
+    scheduler = place.serve()
+    async with console(place.workspace, watch=True) as seat:
+        await seat.sees("old", "IDLE")
+        scheduler.terminate()
+        scheduler.wait()
+        shutil.rmtree(place.workspace.state_dir)
+        place.define({"name": "new", "cmd": "true"})
+        place.serve()
+        await seat.sees("new", "IDLE")
+
+
+async def test_with_embed_off_it_neither_starts_a_scheduler_nor_offers_to(make_workspace, console):
+    place = make_workspace(TASK, settings="embed = false")
+    async with console(place.workspace) as seat:
+        await seat.sees("Nothing has been loaded here yet")
+        await seat.press("S")
+        assert "Press S" not in seat.text()
+    assert not place.workspace.state_dir.exists()
+
+
+async def test_a_folder_that_is_no_workspace_gets_advice_and_stays_empty(tmp_path, console):
+    async with console(Workspace(tmp_path)) as seat:
+        await seat.sees("easytask init")
+        await seat.press(*(action.keys.split(",")[0] for action in ACTIONS if action.id != "quit"))
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_a_workspace_with_no_definitions_gets_an_example_and_quits_at_once(make_workspace, console):
+    async with console(make_workspace().workspace) as seat:
+        await seat.sees("No jobs are defined yet")
+        await seat.press("q")
+        assert seat.app.return_code == 0
+
+
+async def test_broken_files_are_refused_at_first_and_later_shown_beside_the_old_ones(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": "true", "cron": "never"})
+    with pytest.raises(WorkspaceError, match="cron"):
+        async with console(place.workspace):
+            pass
+    place.define(TASK)
+    async with console(place.workspace):
+        pass
+    place.define({"name": "a", "cmd": "true", "cron": "never"})
+    async with console(place.workspace) as seat:
+        await seat.sees("Files not loaded: 1 problem")
+        await seat.press("!")
+        await seat.sees("jobs/jobs.json:", "cron")
+
+
+async def test_a_store_that_cannot_be_written_is_shown(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": counted("a"), "every": "1s"})
+    place.serve()
+    async with console(place.workspace, size=(200, 30)) as seat:
+        other = sqlite3.connect(place.workspace.database, isolation_level=None)
+        other.execute("BEGIN IMMEDIATE")
+        await seat.sees("database is locked")
+        other.close()
+        await seat.sees("scheduler attached")
+
+
+async def test_quitting_asks_and_by_default_hands_over(make_workspace, console):
+    place = make_workspace(TASK)
+    async with console(place.workspace) as seat:
+        await seat.press("r", "y")
+        await seat.sees("a", "RUNNING")
+        await seat.press("q", "escape", "q")
+        await seat.sees("keep scheduling in the background")
+        await seat.press("enter")
+        await eventually(lambda: seat.app.return_value)
+    assert probe(place.workspace).mode is Mode.SERVICE
+    place.open_gate("a")
+    place.wait_for("a", "SUCCESS")
+    assert len(place.starts("a")) == 1
+
+
+async def test_a_hand_over_that_fails_keeps_the_console_scheduling(make_workspace, console, monkeypatch):
+    place = make_workspace(TASK)
+    async with console(place.workspace) as seat:
+        monkeypatch.setattr("sys.executable", "/bin/false")
+        await seat.press("q", "enter")
+        await seat.sees("No background scheduler could start")
+        assert probe(place.workspace).mode is Mode.EMBEDDED

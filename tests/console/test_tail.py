@@ -1,0 +1,75 @@
+import tracemalloc
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from easytask_tui.console.tail import Tail, tamed
+
+
+@pytest.mark.parametrize(
+    ("output", "lines"),
+    [
+        (b"", []),
+        (b"a\r\nb\r\n", ["a", "b"]),
+        (b"10%\r50%\r99%\r", ["99%"]),
+        (b"\x1b[2J\x1b[Hclear \x1b]52;c;aGk=\x07\x1b(Bclip", ["clear clip"]),
+        (b"\x1b]8;;file:///x\x1b\\link\x1b]8;;\x1b\\", ["link"]),
+        (b"\xff\x00a\x07\xc2\x9b", ["��a��"]),
+        (b"a\tb [bold]", ["a       b [bold]"]),
+        (b"\x1b[" + b"1" * 5000 + b"mx", ["x"]),
+    ],
+)
+def test_output_is_tamed(output, lines):
+    assert [line.plain for line in tamed(output)] == lines
+
+
+def test_colour_is_kept():
+    (line,) = tamed(b"\x1b[31mred\x1b[0m plain")
+    assert (line.spans[0].end, line.spans[0].style.color.number) == (3, 1)
+
+
+PIECES = [
+    b"\x1b",
+    b"[",
+    b"]",
+    b"31",
+    b"m",
+    b";",
+    b"\r",
+    b"\n",
+    b"\x07",
+    b"\\",
+    b"8;;",
+    b"\xc2\x9b",
+    b"\x00",
+    b"a",
+]
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(st.sampled_from(PIECES)).map(b"".join))
+def test_no_control_character_gets_through(output):
+    assert all(line.plain.isprintable() for line in tamed(output))
+
+
+def test_a_huge_file_is_read_from_its_end(tmp_path):
+    path = tmp_path / "out"
+    with path.open("wb") as file:
+        file.seek(5 << 30)
+        file.write(b"\nthe end\n")
+    tracemalloc.start()
+    lines = Tail(path).lines()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert lines[-1].plain == "the end"
+    assert peak < 2 << 20
+
+
+def test_a_file_is_followed_as_it_appears_and_grows(tmp_path):
+    tail = Tail(tmp_path / "out")
+    assert tail.lines() == []
+    tail.path.write_text("one\n")
+    assert tail.lines() is tail.lines()
+    tail.path.write_text("one\ntwo")
+    assert [line.plain for line in tail.lines()] == ["one", "two"]
