@@ -43,6 +43,8 @@ _OTHER_WORDS = {
 class Draft:
     role: Role
     source: Source
+    fields: Mapping[str, Any] = field(default_factory=dict)  # the object as it was read
+    is_nested: bool = False
     name: str | None = None  # even if it is a bad one, so that references to it are not faults too
     written: dict[str, Any] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)
@@ -79,6 +81,7 @@ class Drafts:
 
     def __init__(self, problems: list[Problem]) -> None:
         self.all: list[Draft] = []  # in file order, nested members included
+        self.shape_problems: list[Problem] = []  # of places that may hold definitions and gave none
         self._problems = problems
 
     def add(self, value: Any, source: Source, role: Role | None = None, group: Draft | None = None) -> None:
@@ -89,7 +92,7 @@ class Drafts:
         elif not isinstance(value, dict):
             fault = f"found {shown(value)} where a {role or 'group or task'} should be"
             remedy = 'A definition is an object, as in {"name": "hello", "cmd": "echo hello"}.'
-            self._problems.append(error(*source, fault, remedy))
+            self.shape_problems.append(error(*source, fault, remedy))
         elif role is None and _is_collection(value):
             self._add_collection(value, source)
         else:
@@ -101,14 +104,14 @@ class Drafts:
             place = Source(source.file, collection.line_of(key)) if isinstance(collection, Object) else source
             if key not in ("groups", "tasks", "$schema"):
                 fault = f"the file has the unknown key {quoted(key)} beside its lists of definitions"
-                self._problems.append(error(*place, fault, 'Only "groups" and "tasks" belong here.'))
+                self.shape_problems.append(error(*place, fault, 'Only "groups" and "tasks" belong here.'))
             elif key != "$schema" and not is_blank(value):
                 self.add(value, place, "group" if key == "groups" else "task")
 
     def _add_definition(
         self, fields: dict[str, Any], source: Source, role: Role, group: Draft | None
     ) -> None:
-        draft = Draft(role, source, group=group)
+        draft = Draft(role, source, fields, is_nested=group is not None, group=group)
         self.all.append(draft)
         self._fill(draft, fields)
         if not draft.mentions("name"):

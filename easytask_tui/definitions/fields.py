@@ -1,6 +1,6 @@
 """The fields that a group and a task may have. One that is left out has the default of `Task` or `Job`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
@@ -102,15 +102,29 @@ def validate(model: type[Fields], written: Mapping[str, Any]) -> tuple[dict[str,
 def _fault(detail: Mapping[str, Any]) -> Fault:
     key, *within = detail["loc"]
     inner_key = within[0] if within and isinstance(within[0], str) else None
-    subject = f"{quoted(inner_key)} in {quoted(key)}" if inner_key and len(within) == 1 else quoted(key)
+    subject = _subject([key] if "[key]" in within else detail["loc"])
     cause = detail.get("ctx", {}).get("error")
     if isinstance(cause, BadValue):
         return Fault(key, inner_key, f"{subject} {cause.fault}", cause.remedy)
+    if detail["type"] == "missing":
+        return Fault(key, inner_key, f"{subject} is missing", "Add it.")
+    if detail["type"] == "extra_forbidden":
+        return Fault(
+            key, inner_key, f"{subject} is an unknown key", "Mend its spelling, move it or remove it."
+        )
     remedy = _SHAPES.get(detail["type"], f"{detail['msg']}.")
-    return Fault(key, inner_key, f"{subject} is {values.shown(detail['input'])}", remedy)
+    given = "not a table" if detail["type"] == "model_type" else values.shown(detail["input"])
+    return Fault(key, inner_key, f"{subject} is {given}", remedy)
+
+
+def _subject(path: Sequence[str | int]) -> str:
+    """`"role" in item 2 in "tokens" in "api"`. A bad item of a plain list shows itself."""
+    steps = path[:-1] if isinstance(path[-1], int) else path
+    return " in ".join(quoted(step) if isinstance(step, str) else f"item {step + 1}" for step in steps[::-1])
 
 
 _SHAPES = {
     "dict_type": 'Give an object, as in {"NAME": "value"}.',
+    "model_type": "Give its keys under a heading in square brackets.",
     "tuple_type": 'Give a list, as in ["one", "two"].',
 }

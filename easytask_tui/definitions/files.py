@@ -3,7 +3,7 @@
 import os
 import shlex
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from easytask_tui.definitions import unsupported
@@ -25,14 +25,18 @@ class Files:
         """Each file once, however many links and settings lead to it."""
         seen: set[str] = set()
         if os.path.lexists(self._root / "jobs"):
-            yield from self._walk(self._root / "jobs", seen)
+            yield from self._walk(self._root / "jobs", _SUFFIXES, seen)
         for named in other_folders:
             folder = self._root / os.path.expanduser(named)
             if os.path.isdir(folder):
-                yield from self._walk(folder, seen)
+                yield from self._walk(folder, _SUFFIXES, seen)
             else:
                 fault = f'"definitions" lists {quoted(named)}, which is not a folder'
                 self._problems.append(error(SETTINGS_FILE, None, fault, "Make it, or take it off the list."))
+
+    def calendars(self) -> Iterator[Path]:
+        if os.path.lexists(self._root / "calendars"):
+            yield from self._walk(self._root / "calendars", {".csv"}, set())
 
     def name_of(self, path: Path) -> str:
         return printable(str(path.relative_to(self._root) if path.is_relative_to(self._root) else path))
@@ -59,12 +63,12 @@ class Files:
             raise self._refusal(path, line, "this file is not UTF-8 text: it has a NUL byte", _SAVE_AS_UTF8)
         return text
 
-    def _walk(self, top: Path, seen: set[str]) -> Iterator[Path]:
+    def _walk(self, top: Path, suffixes: Collection[str], seen: set[str]) -> Iterator[Path]:
         unvisited = [top]
         while unvisited:
             path = unvisited.pop()
             is_folder = path is top or os.path.isdir(path)
-            if not (is_folder or path.suffix.lower() in _SUFFIXES):
+            if not (is_folder or path.suffix.lower() in suffixes):
                 continue
             if (real := os.path.realpath(path)) in seen:
                 continue

@@ -27,6 +27,14 @@ class Loaded:
     tasks: int  # members and single tasks
 
 
+@dataclass(frozen=True)
+class Reading:
+    drafts: list[Draft]
+    file_problems: list[Problem]  # any of these may hide a definition
+    field_problems: list[Problem]
+    unread_words: set[str]
+
+
 def read_workspace(workspace: Workspace) -> tuple[Loaded, Settings]:
     """Settings and definitions together. Bad settings do not hide what is wrong with the definitions."""
     try:
@@ -40,8 +48,18 @@ def read_workspace(workspace: Workspace) -> tuple[Loaded, Settings]:
 
 
 def load_workspace(workspace: Workspace, settings: Settings) -> Loaded:
-    problems: list[Problem] = []
-    files, drafts = Files(workspace, problems), Drafts(problems)
+    try:
+        reading = read_drafts(workspace, settings)
+    except TooManyDefinitions as refusal:
+        return Loaded(None, refusal.problems, 0, 0)
+    problems = reading.file_problems + reading.field_problems
+    return load_drafts(reading.drafts, settings, problems, reading.unread_words)
+
+
+def read_drafts(workspace: Workspace, settings: Settings) -> Reading:
+    file_problems: list[Problem] = []
+    field_problems: list[Problem] = []
+    files, drafts = Files(workspace, file_problems), Drafts(field_problems)
     unread_words: set[str] = set()
     for path in files.definitions(settings.definitions):
         name, text = files.name_of(path), ""
@@ -51,12 +69,12 @@ def load_workspace(workspace: Workspace, settings: Settings) -> Loaded:
                 fault = f"YAML {unsupported.NOT_SUPPORTED}"
                 raise InvalidDefinitions([error(name, None, fault, "Write it as JSON, or move it away.")])
             drafts.add(read_json(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
-        except TooManyDefinitions as refusal:
-            return Loaded(None, refusal.problems, *_counts(drafts.all))
+        except TooManyDefinitions:
+            raise
         except InvalidDefinitions as refusal:
-            problems += refusal.problems
+            file_problems += refusal.problems
             unread_words.update(match[0] for match in _WORD.finditer(text))
-    return _load(drafts.all, settings, problems, unread_words)
+    return Reading(drafts.all, file_problems + drafts.shape_problems, field_problems, unread_words)
 
 
 def load_documents(
@@ -66,7 +84,7 @@ def load_documents(
 ) -> Loaded:
     """`member_sources` says, by full name, where members were written. Any other has its group's place."""
     problems: list[Problem] = []
-    return _load(_drafts_of(documents, member_sources or {}, problems), settings, problems)
+    return load_drafts(drafts_of(documents, member_sources or {}, problems), settings, problems)
 
 
 def job_of(
@@ -74,15 +92,15 @@ def job_of(
 ) -> Job:
     """The job whose `document` this is, whether or not the groups that it depends on still exist."""
     problems: list[Problem] = []
-    drafts = _drafts_of([(source, document)], member_sources or {}, problems)
-    loaded = _load(drafts, settings, problems, between_groups=False)
+    drafts = drafts_of([(source, document)], member_sources or {}, problems)
+    loaded = load_drafts(drafts, settings, problems, between_groups=False)
     if loaded.catalogue is None:
         raise InvalidDefinitions(loaded.problems)
     (job,) = loaded.catalogue.jobs.values()
     return job
 
 
-def _drafts_of(
+def drafts_of(
     documents: Iterable[tuple[Source, Document]],
     member_sources: Mapping[str, Source],
     problems: list[Problem],
@@ -93,10 +111,11 @@ def _drafts_of(
     for draft in drafts.all:
         if draft.group:
             draft.source = member_sources.get(f"{draft.group.name}/{draft.name}", draft.source)
+    problems += drafts.shape_problems
     return drafts.all
 
 
-def _load(
+def load_drafts(
     drafts: list[Draft],
     settings: Settings,
     problems: list[Problem],

@@ -1,8 +1,12 @@
 """`easytask.toml`."""
 
+import grp
 import os
 import re
+import shlex
+import stat
 import tomllib
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -10,8 +14,10 @@ import tzlocal
 from pydantic import BeforeValidator
 
 from easytask_tui.definitions import unsupported, values
+from easytask_tui.definitions.api_settings import Api
 from easytask_tui.definitions.fields import (
     Duration,
+    Fault,
     Fields,
     Flag,
     Label,
@@ -29,7 +35,7 @@ from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error
 from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
-_KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]""")
+_KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
 _TOML_FORM = 'Write one setting a line, with text in straight quotes, as in grace = "5m".'
 
 
@@ -42,6 +48,10 @@ class Settings(Fields):
     pass_env: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()
     local_hosts: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
     embed: Flag = True
+    share_with: Label | None = None
+    operators: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
+    state_dir: Annotated[str, BeforeValidator(values.absolute_path)] | None = None
+    api: Api | None = None
 
     @property
     def zone(self) -> ZoneInfo:
@@ -49,21 +59,49 @@ class Settings(Fields):
 
 
 def read_settings(workspace: Workspace) -> Settings:
-    problems: list[Problem] = []
+    problems = list(_root_problems(workspace))
     exists = os.path.lexists(workspace.settings_file)
     text = Files(workspace, problems).read(workspace.settings_file).removeprefix("\ufeff") if exists else ""
     written = {key: value for key, value in _parse(text).items() if not _is_left_blank(key, value)}
-    lines = _key_lines(text)
 
     known = {key: value for key, value in written.items() if key in Settings.model_fields}
-    problems += [_unknown(key, lines.get(key)) for key in written if key not in known]
+    problems += [_unknown(key, _line_of(text, key)) for key in written if key not in known]
     meanings, faults = validate(Settings, known)
-    problems += [error(SETTINGS_FILE, lines.get(bad.key), bad.fault, bad.remedy) for bad in faults]
+    for bad in (*faults, *_faults_here(meanings, known)):
+        problems.append(error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, bad.remedy))
     if problems:
         raise InvalidDefinitions(in_order(problems))
     if "timezone" not in meanings:
         _machine_zone()  # if there is none, say so now rather than at its first use
     return Settings(**meanings)
+
+
+def _root_problems(workspace: Workspace) -> Iterator[Problem]:
+    mode = workspace.root.stat().st_mode if os.path.isdir(workspace.root) else 0
+    if mode & stat.S_IWOTH and not mode & stat.S_ISVTX:
+        fault = "the workspace is world-writable, so any user could replace its definitions"
+        yield error(".", None, fault, f"Run: chmod o-w {printable(shlex.quote(str(workspace.root)))}")
+
+
+def _faults_here(meanings: Mapping[str, Any], written: Mapping[str, Any]) -> Iterator[Fault]:
+    """Kept out of `Settings`, so that stored settings can be restored whatever became of the machine."""
+    if meanings.get("operators") and "share_with" not in written:
+        remedy = 'Name the Unix group that they are in, as in share_with = "ops".'
+        yield Fault("operators", None, '"operators" needs "share_with"', remedy)
+    if (group := meanings.get("share_with")) and not _is_unix_group(group):
+        fault = f'"share_with" is {quoted(group)}, which is not a Unix group on this machine'
+        yield Fault("share_with", None, fault, "`getent group` lists them.")
+    if (folder := meanings.get("state_dir")) and not os.path.isabs(os.path.expanduser(folder)):
+        fault = f'"state_dir" is {quoted(folder)}, whose home folder is unknown'
+        yield Fault("state_dir", None, fault, 'Start it with "/" or "~/".')
+
+
+def _is_unix_group(name: str) -> bool:
+    try:
+        grp.getgrnam(name)
+    except KeyError:
+        return False
+    return True
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -83,13 +121,15 @@ def _is_left_blank(key: str, value: object) -> bool:
     return values.is_blank(value) and (key in Settings.model_fields or key in unsupported.SETTINGS)
 
 
-def _key_lines(text: str) -> dict[str, int]:
+def _line_of(text: str, key: str, inner_key: str | None = None) -> int | None:
     """tomllib keeps no positions."""
-    lines: dict[str, int] = {}
+    outer = None
     for number, line in enumerate(text.split("\n"), start=1):
         if match := _KEY_LINE.match(line):
-            lines.setdefault(match[1], number)
-    return lines
+            outer = outer or (number if match[1] == key else None)
+            if outer and (inner_key is None or inner_key in match.groups()):
+                return number
+    return outer
 
 
 def _unknown(key: str, line: int | None) -> Problem:

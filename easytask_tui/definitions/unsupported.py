@@ -8,7 +8,7 @@ TASK_FIELDS = _JOB_FIELDS | {
     *("depends_on", "run_if", "wait_for", "teardown_of", "not_before"),
     *("skip_exit_code", "success_exit_codes", "pool", "section"),
 }
-SETTINGS = {"day_starts", "alert", "notifiers", "pools", "broker", "share_with", "operators"}
+SETTINGS = {"day_starts", "alert", "notifiers", "pools", "broker"}
 FILE_SUFFIXES = {".yaml", ".yml"}
 ATOM_LETTERS = {"V"}
 PLACEHOLDER_LETTERS = {"V", "P"}

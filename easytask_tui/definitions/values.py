@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -74,6 +75,16 @@ def flag(value: object) -> bool:
     if isinstance(value, str | int) and (meaning := _FLAGS.get(str(value).strip().lower())) is not None:
         return meaning
     raise BadValue(f"is {shown(value)}, not true or false", "Write true or false.")
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    def choose(value: object) -> str:
+        if isinstance(value, str) and (choice := value.strip().lower()) in choices:
+            return choice
+        listed = ", ".join(map(quoted, choices[:-1]))
+        raise BadValue(f"is {shown(value)}", f"Use {listed} or {quoted(choices[-1])}.")
+
+    return choose
 
 
 def count(value: object, least: int = 0) -> int:
@@ -169,6 +180,12 @@ def variable_name(value: object) -> str:
 def variable_value(value: object) -> str:
     # A fraction must be in quotes, since 3.10 would reach the command as 3.1.
     return shown(value) if isinstance(value, int) else template(value)
+
+
+def absolute_path(value: object) -> str:
+    if not (path := text(value)).startswith(("/", "~")):
+        raise BadValue(f"is {quoted(path)}, not an absolute path", 'Start it with "/" or "~/".')
+    return path
 
 
 def one_or_more(value: object) -> object:

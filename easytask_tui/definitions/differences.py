@@ -1,0 +1,164 @@
+"""How the definitions on disk differ from those that are loaded."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from easytask_tui.definitions.catalogue import Catalogue, Job
+from easytask_tui.definitions.files import Files
+from easytask_tui.definitions.names import printable
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.workspace import Workspace
+
+_NAMES_SHOWN = 5
+_WIDEST_VALUE = 200
+_Fields: TypeAlias = Mapping[str, Any]
+
+
+class _Change(NamedTuple):
+    name: str
+    before: _Fields | None
+    after: _Fields | None
+
+    @property
+    def verb(self) -> str:
+        return "added" if self.before is None else "removed" if self.after is None else "changed"
+
+    def lines(self) -> Iterator[str]:
+        yield f"{self.name}: {self.verb}"
+        before, after = _flattened(self.before or {}), _flattened(self.after or {})
+        for key in before | after:
+            if key != "name" and (old := before.get(key, "")) != (new := after.get(key, "")):
+                start = _where_to_show_from(old, new)
+                for sign, value in (("-", old), ("+", new)):
+                    if value:
+                        yield printable(f"{sign} {_excerpt(key, 0)}: {_excerpt(value, start)}")
+
+
+@dataclass(frozen=True)
+class Differences:
+    """A group that is added or removed stands for its members."""
+
+    _changes: list[_Change] = field(default_factory=list)
+
+    @property
+    def added(self) -> list[str]:
+        return self._names("added")
+
+    @property
+    def changed(self) -> list[str]:
+        return self._names("changed")
+
+    @property
+    def removed(self) -> list[str]:
+        return self._names("removed")
+
+    def __bool__(self) -> bool:
+        return bool(self._changes)
+
+    def summary(self) -> str:
+        by_verb = {verb: self._names(verb) for verb in ("added", "changed", "removed")}
+        parts = [f"{verb} {_some(names)}" for verb, names in by_verb.items() if names]
+        return "; ".join(parts) or "nothing changed"
+
+    def details(self, limit: int = 200) -> list[str]:
+        """At most `limit` lines: each name, then its fields as they were (-) and as they are (+)."""
+        lines = list(islice((line for change in self._changes for line in change.lines()), limit + 1))
+        if len(lines) > limit > 0:
+            lines[limit - 1] = f"… and more; definitions that differ: {len(self._changes):,}"
+        return lines[:limit]
+
+    def _names(self, verb: str) -> list[str]:
+        return [change.name for change in self._changes if change.verb == verb]
+
+
+def compare(loaded: Catalogue, files: Catalogue) -> Differences:
+    changes: list[_Change] = []
+    for name in {**files.jobs, **loaded.jobs}:
+        old, new = loaded.jobs.get(name), files.jobs.get(name)
+        if old is None or new is None or old.kind != new.kind:
+            changes.append(_Change(name, _outline(old), _outline(new)))
+        elif not is_same(old, new):
+            changes += _changes_within(old, new)
+    return Differences(changes)
+
+
+def is_same(old: Job, new: Job) -> bool:
+    """Whether the two behave alike, wherever they were written."""
+    return (old.version, old.days) == (new.version, new.days)
+
+
+def fingerprint(workspace: Workspace, settings: Settings) -> str:
+    """Changes whenever a file that a load would read does. It opens none of them."""
+    files = Files(workspace, problems=[])
+    paths = [workspace.settings_file, *files.definitions(settings.definitions), *files.calendars()]
+    return hashlib.sha256(ascii([(str(path), _stamp(path)) for path in paths]).encode()).hexdigest()[:16]
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mode, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
+    before, after = _own_fields(old), _own_fields(new)
+    old_members, new_members = _members(old), _members(new)
+    old_order = [name for name in old_members if name in new_members]
+    if old_order != (new_order := [name for name in new_members if name in old_members]):
+        before["order of tasks"], after["order of tasks"] = old_order, new_order
+    if old.days != new.days:
+        for fields, job in ((before, old), (after, new)):
+            fields |= {"timezone": str(job.days.zone), "day_starts": job.days.starts.isoformat()}
+    if before != after:
+        yield _Change(old.name, before, after)
+    for name in new_members | old_members:
+        if (was := old_members.get(name)) != (now := new_members.get(name)):
+            yield _Change(f"{old.name}/{name}", was, now)
+
+
+def _own_fields(job: Job) -> dict[str, Any]:
+    return {key: value for key, value in job.document.items() if key != "tasks"}
+
+
+def _members(job: Job) -> dict[str, _Fields]:
+    return {str(member["name"]): member for member in job.document.get("tasks", ())}
+
+
+def _outline(job: Job | None) -> _Fields | None:
+    if job is None:
+        return None
+    return _own_fields(job) | ({"tasks": list(job.tasks)} if job.kind == "group" else {})
+
+
+def _flattened(fields: _Fields, prefix: str = "") -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = json.dumps(value, ensure_ascii=False)
+    return flat
+
+
+def _where_to_show_from(old: str, new: str) -> int:
+    """Two long values are cut so that the place where they part is in view."""
+    shorter = min(len(old), len(new))
+    parting = next((index for index in range(shorter) if old[index] != new[index]), shorter)
+    return parting - _WIDEST_VALUE // 4 if parting > _WIDEST_VALUE * 3 // 4 else 0
+
+
+def _excerpt(value: str, start: int) -> str:
+    end = start + _WIDEST_VALUE
+    return ("…" if start else "") + value[start:end] + ("…" if len(value) > end else "")
+
+
+def _some(names: list[str]) -> str:
+    shown = ", ".join(_excerpt(name, 0) for name in names[:_NAMES_SHOWN])
+    return f"{shown} and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else shown
