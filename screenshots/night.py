@@ -10,7 +10,7 @@ from pathlib import Path
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
-from easytask_tui.engine.board import Policy
+from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Event, Verb
 from easytask_tui.runners.files import AttemptFiles

@@ -8,27 +8,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from easytask_tui.definitions.names import Names
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.changes import Changes, Entry, Row, TrackRecord
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.jobs import JobState
+from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.progress import Progress
 from easytask_tui.engine.runs import MOVES, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.slots import Slots
 from easytask_tui.engine.timers import Timers
 from easytask_tui.schedule.days import Instant
-
-
-@dataclass(frozen=True, slots=True)
-class Policy:
-    grace: float = 300
-    max_parallel: int = 64
-    # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
-    only: frozenset[str] | None = None
-
-    @classmethod
-    def of(cls, settings: Settings, only: frozenset[str] | None = None) -> "Policy":
-        return cls(settings.grace, settings.max_parallel, only)
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +34,7 @@ class Board:
     progress: dict[Run, Progress] = field(default_factory=dict)
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     records: dict[str, TrackRecord] = field(default_factory=dict)
+    holds: dict[str, Hold] = field(default_factory=dict)  # by scope
     timers: Timers = field(default_factory=Timers)
     slots: Slots = field(default_factory=Slots)
 

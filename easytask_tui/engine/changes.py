@@ -8,6 +8,7 @@ from typing import NamedTuple
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.attempts import Instruction
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.runs import Attempt, Run, TaskRun
 from easytask_tui.schedule.days import Instant
@@ -57,6 +58,7 @@ class Row(NamedTuple):
     next_at: Instant | None = None
     frozen: bool = False
     disabled: bool = False
+    held: bool = False  # by a hold on this very row
     ignored: bool = False  # FAILED, and counted as a success
     record: TrackRecord = TrackRecord()
 
@@ -90,7 +92,9 @@ class Changes:
     rows: dict[str, Row | None] = field(default_factory=dict)
     journal: list[Entry] = field(default_factory=list)
     instructions: list[Instruction] = field(default_factory=list)
+    holds: list[Hold] | None = None  # all of them, if any has changed
     rearranged: bool = False  # rows have come, gone or moved
 
     def __bool__(self) -> bool:
-        return any((self.jobs, self.runs, self.task_runs, self.attempts, self.rows, self.instructions))
+        parts = (self.jobs, self.runs, self.task_runs, self.attempts, self.rows, self.instructions)
+        return any(parts) or self.holds is not None

@@ -7,21 +7,37 @@ from dataclasses import replace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine import history, launching, lifecycle, loading, rows, triggering, upstream
 from easytask_tui.engine.attempts import Instruction, Report, Stop
-from easytask_tui.engine.board import Board, Policy
+from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Changes
 from easytask_tui.engine.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.jobs import JobState
+from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.runs import Phase, Run, TaskRun
 from easytask_tui.engine.timers import Due, Timer
-from easytask_tui.engine.verbs import force, freeze, terminate
-from easytask_tui.engine.verbs.target import Target, find
+from easytask_tui.engine.verbs import adhoc, force, freeze, hold, mend, note, switch, terminate
+from easytask_tui.engine.verbs.target import Target, find, resolved
 from easytask_tui.schedule.days import Instant
 
-_VERBS: dict[Verb, Callable[[Board, Event, Target], Answer]] = {
-    Verb.FORCE_RUN_TASK: force.force,
-    Verb.FREEZE_TASK: freeze.freeze,
-    Verb.UNFREEZE_TASK: freeze.unfreeze,
-    Verb.TERMINATE_TASK: terminate.terminate,
+
+def _aimed(verb: Callable[[Board, Event, Target], Answer]) -> Callable[[Board, Event], Answer]:
+    return lambda board, event: verb(board, event, find(board, event))
+
+
+# The other events concern the log and the files, which the engine knows nothing of.
+_VERBS: dict[Verb, Callable[[Board, Event], Answer]] = {
+    Verb.FORCE_RUN_TASK: _aimed(force.force),
+    Verb.FREEZE_TASK: _aimed(freeze.freeze),
+    Verb.UNFREEZE_TASK: _aimed(freeze.unfreeze),
+    Verb.TERMINATE_TASK: _aimed(terminate.terminate),
+    Verb.MODIFY_TASK_STATUS: _aimed(mend.modify_status),
+    Verb.RERUN_TASK: _aimed(mend.rerun),
+    Verb.DISABLE_TASK: _aimed(switch.disable),
+    Verb.ENABLE_TASK: _aimed(switch.enable),
+    Verb.NOTE: _aimed(note.note),
+    Verb.HOLD: hold.hold,
+    Verb.RELEASE: hold.release,
+    Verb.ADHOC_TASK: adhoc.adhoc,
 }
 
 
@@ -50,14 +66,12 @@ class Engine:
         self._settle()
 
     def submit(self, event: Event, now: Instant) -> Answer:
-        board = self.board
-        board.now, name = now, event.target
+        self.board.now = now
         try:
-            target = find(board, event)
-            name = target.name
-            answer = _VERBS[event.verb](board, event, target)
+            event = resolved(self.board, event)
+            answer = _VERBS[event.verb](self.board, event)
         except Refused as refusal:
-            return Answer(accepted=False, reason=str(refusal), target=name)
+            return Answer(accepted=False, reason=str(refusal), target=event.target)
         self._settle()
         return answer
 
@@ -92,7 +106,9 @@ class Engine:
             return history.needed_for_pairing(self.board)
         with suppress(Refused):
             if event.run_date:
-                return history.needed_around(self.board, find(self.board, event).job, event.run_date)
+                return history.needed_around(
+                    self.board, find(self.board, resolved(self.board, event)).job, event.run_date
+                )
         return []
 
     def recall(self, runs: Iterable[Run]) -> None:
@@ -107,6 +123,8 @@ class Engine:
                 rows.end_day(board, job)
             case Due.RETRY, TaskRun() as task if task.retry_at == timer.at:
                 launching.retry(board, task)
+            case Due.RELEASE, Hold(scope) if board.holds.get(scope) is timer.subject:
+                hold.lift(board, scope)
             case Due.PAIRING, Run() as run:
                 upstream.pair_again(board, run)
 

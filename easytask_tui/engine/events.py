@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from easytask_tui.definitions.states import State
+
+if TYPE_CHECKING:
+    from easytask_tui.definitions.catalogue import Job
 
 
 class Verb(StrEnum):
@@ -12,18 +18,44 @@ class Verb(StrEnum):
     UNFREEZE_TASK = "UNFREEZE_TASK"
     FORCE_RUN_TASK = "FORCE_RUN_TASK"
     TERMINATE_TASK = "TERMINATE_TASK"
+    MODIFY_TASK_STATUS = "MODIFY_TASK_STATUS"
+    DISABLE_TASK = "DISABLE_TASK"
+    ENABLE_TASK = "ENABLE_TASK"
+    REFRESH_TASK_DEFINITION = "REFRESH_TASK_DEFINITION"
+    REFRESH_TASK_GROUP_DEFINITION = "REFRESH_TASK_GROUP_DEFINITION"
+    REFRESH_GRAPH = "REFRESH_GRAPH"
+    REFRESH_CALENDAR = "REFRESH_CALENDAR"
+    RERUN_TASK = "RERUN_TASK"
+    HOLD = "HOLD"
+    RELEASE = "RELEASE"
+    NOTE = "NOTE"
+    ADHOC_TASK = "ADHOC_TASK"
 
 
-_ON_A_RUN = frozenset({"target", "run_date"})
+_NOTHING: frozenset[str] = frozenset()
+_ON_A_TARGET = frozenset({"target"})
+_ON_A_RUN = _ON_A_TARGET | {"run_date"}
 
 # What each event takes, besides a note. Anything else is refused rather than ignored.
 OPTIONS: dict[Verb, frozenset[str]] = {
-    Verb.ENABLE_DEBUG: frozenset(),
-    Verb.DISABLE_DEBUG: frozenset(),
+    Verb.ENABLE_DEBUG: _NOTHING,
+    Verb.DISABLE_DEBUG: _NOTHING,
     Verb.FREEZE_TASK: _ON_A_RUN,
     Verb.UNFREEZE_TASK: _ON_A_RUN,
     Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone"},
     Verb.TERMINATE_TASK: _ON_A_RUN,
+    Verb.MODIFY_TASK_STATUS: _ON_A_RUN | {"status"},
+    Verb.DISABLE_TASK: _ON_A_TARGET,
+    Verb.ENABLE_TASK: _ON_A_TARGET,
+    Verb.REFRESH_TASK_DEFINITION: _ON_A_TARGET,
+    Verb.REFRESH_TASK_GROUP_DEFINITION: _ON_A_TARGET,
+    Verb.REFRESH_GRAPH: frozenset({"fingerprint"}),
+    Verb.REFRESH_CALENDAR: _NOTHING,
+    Verb.RERUN_TASK: _ON_A_RUN,
+    Verb.HOLD: _ON_A_TARGET | {"host", "all", "until"},
+    Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
+    Verb.NOTE: _ON_A_RUN,
+    Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues"}),
 }
 
 
@@ -35,6 +67,11 @@ class Event:
     run_date: date | None = None
     note: str | None = None
     alone: bool = False
+    status: State | None = None
+    host: str | None = None
+    all: bool = False
+    until: float | None = None
+    job: "Job | None" = None  # what an ADHOC_TASK runs
 
     def signed(self, deed: str) -> str:
         """`frozen by dana: disk swap`"""

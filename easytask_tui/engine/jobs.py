@@ -17,6 +17,8 @@ class Flags:
 
     frozen: dict[date, str] = field(default_factory=dict)
     unfrozen: str | None = None  # until its next run, or the day's end
+    disabled: str | None = None
+    enabled: bool = False  # whatever its definition says
 
 
 _NO_FLAGS = Flags()
@@ -29,6 +31,7 @@ class JobState:
     cursor: Instant  # every trigger up to here has been dealt with; it never goes back
     place: int = 0
     removed: bool = False  # from the files; it is kept so that its last run can finish
+    adhoc: bool = False  # it never was in the files
     lapse: str | None = None  # a mark on the row, such as a missed trigger
     flags: dict[str, Flags] = field(default_factory=dict)  # by full name
     latest: Run | None = None
@@ -82,4 +85,7 @@ class JobState:
         return self.flags.setdefault(full_name, Flags())
 
     def why_disabled(self, member: Task | None = None) -> str | None:
-        return None if (member or self.job).active else "inactive in its definition"
+        flags = self.flags_of(member.full_name if member else self.name)
+        if flags.disabled or flags.enabled or (member or self.job).active:
+            return flags.disabled
+        return "inactive in its definition"

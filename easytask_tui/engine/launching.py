@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 from sys import maxsize
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine import members
+from easytask_tui.engine import holds, members
 from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch, Report, Stop
 from easytask_tui.engine.board import Board
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.runs import Attempt, Phase, TaskRun
 from easytask_tui.engine.slots import EVERYTHING, Limit
 from easytask_tui.engine.timers import Due
@@ -32,6 +33,7 @@ def _limits(board: Board, task: TaskRun) -> list[Limit]:
     limits = [Limit(f"task {task.full_name}", 1, "waits for its other attempt to end")]
     if board.policy.only is not None and job.name not in board.policy.only:
         limits.append(Limit("scheduler", 0, "waits for a scheduler"))
+    limits += [Limit(f"hold on {hold.scope}", 0, hold.reason) for hold in holds_on(board, task)]
     slots = [(EVERYTHING, board.policy.max_parallel, "the max_parallel setting")]
     if job.max_parallel:
         slots.insert(0, (f"{EVERYTHING}group {job.name}", job.max_parallel, "its group's max_parallel"))
@@ -41,6 +43,16 @@ def _limits(board: Board, task: TaskRun) -> list[Limit]:
             Limit(resource, maxsize if task.forced else size, f"waits for a slot: {source} is {size}")
         )
     return limits
+
+
+def holds_on(board: Board, task: TaskRun) -> list[Hold]:
+    if not board.holds:
+        return []
+    policy, job = board.policy, board.job_of(task.run)
+    host = (job.definition_of(task).run_on_host or holds.HERE).casefold()
+    hosts = [host, holds.HERE] if host in policy.own_names or host in policy.local_hosts else [host]
+    scopes = [*map(holds.on_target, (task.full_name, job.name)), *map(holds.on_host, hosts), holds.ALL]
+    return [board.holds[scope] for scope in dict.fromkeys(scopes) if scope in board.holds]
 
 
 def _start(board: Board, task: TaskRun) -> None:

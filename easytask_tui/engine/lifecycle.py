@@ -155,6 +155,13 @@ def abandon(board: Board, run: Run, state: State, reason: str, *, provisional: b
     close(board, run, state, reason)
 
 
+def cancel_unstarted(board: Board, job: JobState, reason: str) -> None:
+    # The last goes first, so that none of them gets its turn on the way out.
+    for run in reversed([run for run in job.open_runs() if run.started_at is None]):
+        run.void = True
+        abandon(board, run, State.SKIPPED, reason)
+
+
 def replace(board: Board, run: Run) -> None:
     run.void = True
     abandon(

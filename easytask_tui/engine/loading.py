@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.names import Names
-from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine import launching, lifecycle, triggering, upstream
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Row
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.progress import Progress
 from easytask_tui.engine.runs import Origin, Phase, Run
@@ -23,17 +24,21 @@ class Snapshot:
     jobs: list[JobState] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)  # the open ones, and those that rows show
     rows: list[Row] = field(default_factory=list)
+    holds: list[Hold] = field(default_factory=list)
     last_id: int = 0
 
 
 def restore(board: Board, snapshot: Snapshot) -> None:
     board.last_id = snapshot.last_id
     board.jobs = {job.name: job for job in snapshot.jobs}
+    for hold in snapshot.holds:
+        board.holds[hold.scope] = hold
+        if hold.until is not None:
+            board.timers.add(hold.until, Due.RELEASE, hold)
     for row in snapshot.rows:
         board.rows.setdefault(row.job, {})[row.name] = row
         if row.record.results:
             board.records[row.name] = row.record
-    _index(board)
     recall(board, snapshot.runs)
     for run in snapshot.runs:
         job = board.job_of(run)
@@ -46,6 +51,7 @@ def restore(board: Board, snapshot: Snapshot) -> None:
             job.waiting.append(run)
         if run.phase is not Phase.CLOSED:
             board.unsettled[run] = None
+    index(board)
     busy = (run.tasks[name] for run in snapshot.runs for name in run.busy)
     for task in sorted(busy, key=lambda task: (task.ready_at, task.id)):
         if task.state in LIVE:
@@ -77,7 +83,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
             _remove(board, job)
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
-    _index(board)
+    index(board)
     board.slots.look_again()
     for job in board.jobs.values():
         job.upstream_watch = None
@@ -88,36 +94,57 @@ def load(board: Board, catalogue: Catalogue) -> None:
 def _put(board: Board, definition: Job, place: int) -> None:
     job = board.jobs.get(definition.name)
     if job is None:
-        job = board.jobs[definition.name] = JobState(job=definition, since=board.now, cursor=board.now)
-        job.removed = True
-    old, was_off = job.job, job.removed or job.why_disabled()
-    unchanged = not job.removed and old.version == definition.version and job.place == place
+        job = JobState(job=definition, since=board.now, cursor=board.now, removed=True)
+        board.jobs[definition.name] = job
+    old, was_on = job.job, not job.removed and not job.why_disabled()
+    changed = job.removed or (old.version, old.days, job.place) != (
+        definition.version,
+        definition.days,
+        place,
+    )
+    if job.adhoc:
+        job.latest, job.adhoc = None, False
     job.job, job.place, job.removed = definition, place, False
-    if (was_off and not unchanged) or old.schedule != definition.schedule:
+    _let_files_overrule(job, old)
+    disabled = job.why_disabled()
+    if old.schedule != definition.schedule or not (was_on or disabled):
         triggering.restart_schedule(board, job)
-    elif not unchanged or old.source != definition.source:
+    elif changed:
         triggering.arm(board, job)
         board.touch_job(job)
+    if was_on and disabled:
+        lifecycle.cancel_unstarted(board, job, disabled)
+
+
+def _let_files_overrule(job: JobState, old: Job) -> None:
+    """An operator's disabling or enabling lasts until the file's `active` changes."""
+    for name, flags in job.flags.items():
+        member = name.partition("/")[2]
+        before, now = (old.tasks.get(member), job.job.tasks.get(member)) if member else (old, job.job)
+        if before and now and before.active != now.active:
+            flags.disabled, flags.enabled = None, False
 
 
 def _remove(board: Board, job: JobState) -> None:
     job.removed, job.next_at = True, None
-    for run in reversed(list(job.open_runs())):
-        if run.started_at is None:
-            lifecycle.abandon(board, run, State.SKIPPED, "removed from the definitions")
+    lifecycle.cancel_unstarted(board, job, "removed from the definitions")
     board.touch_job(job)
 
 
-def _index(board: Board) -> None:
-    loaded = [job for job in board.jobs.values() if not job.removed]
+def index(board: Board) -> None:
     board.dependents = {}
-    for job in loaded:
-        for name in names(job.job.dependency):
+    for job in board.jobs.values():
+        for name in () if job.removed else names(job.job.dependency):
             board.dependents.setdefault(name, []).append(job)
-    # What has been removed and is still running can still be named, so that it can be terminated.
-    entries = {task.full_name: None for task in board.live.values()}
-    entries |= {task.run.job.name: None for task in board.live.values()}
-    board.names = Names({**entries, **dict(_names_and_ids(job.job for job in loaded))}.items())
+    # What has been removed and is still at work can still be named, so that it can be terminated.
+    at_work = [
+        run.job
+        for job in board.jobs.values()
+        for run in (job.working, *job.alone.values())
+        if run and run.busy
+    ]
+    loaded = [job.job for job in board.jobs.values() if job.adhoc or not job.removed]
+    board.names = Names(dict(_names_and_ids([*at_work, *loaded])).items())
 
 
 def _names_and_ids(jobs: Iterable[Job]) -> Iterable[tuple[str, str | None]]:

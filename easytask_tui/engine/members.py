@@ -79,7 +79,7 @@ def finish(
     task.ignored = state is State.FAILED and job.definition_of(task).ignore_failure
     task.finished_at = board.now if at is None else at
     task.ticket = task.retry_at = task.frozen = task.stopping = None
-    task.held_back = False
+    task.held_back = task.forced = False
     board.move(task, state, reason)
     attempt = task.attempt
     timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
@@ -106,8 +106,6 @@ def why_frozen(board: Board, task: TaskRun) -> str | None:
 
 
 def _why_disabled(board: Board, task: TaskRun) -> str | None:
+    """Only a member's own flag counts. Disabling a whole job lets a run that has started finish."""
     job = board.job_of(task.run)
-    if task.forced:
-        return None
-    own = job.why_disabled(job.definition_of(task)) if task.run.job.kind == "group" else None
-    return own or (None if task.run.forced else job.why_disabled())
+    return None if task.forced or task.run.job.kind == "task" else job.why_disabled(job.definition_of(task))

@@ -7,10 +7,13 @@ from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Entry, Row, TrackRecord
+from easytask_tui.engine.holds import on_target
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.timers import Due
 from easytask_tui.engine.wording import some
+
+_ALONE = "alone, outside its group's run"
 
 
 def refresh(board: Board) -> None:
@@ -82,7 +85,7 @@ class _View:
     def all_rows(self) -> list[Row]:
         job, run = self.job, self.run
         at_work = [each for each in (run, *job.alone.values()) if each and each.busy]
-        if job.removed and not at_work:
+        if job.removed and not at_work and not (job.adhoc and run and run.run_date >= self.today):
             return []
         if job.job.kind == "task":
             return [self._task_row(job.job.tasks[job.name], 0)]
@@ -110,7 +113,9 @@ class _View:
         if run is None:
             return row
         row = self._with_run(row, run)._replace(
-            done=sum(run.tally[state] for state in FINISHED), total=len(run.tasks) or row.total
+            marks=(run.note or "",),
+            done=sum(run.tally[state] for state in FINISHED),
+            total=len(run.tasks) or row.total,
         )
         if run.phase is Phase.WORKING and not run.reason:
             row = row._replace(reason=_trouble_so_far(run))
@@ -132,7 +137,7 @@ class _View:
                 exit_code=attempt.exit_code if attempt else None,
                 frozen=row.frozen or bool(task.frozen),
                 ignored=task.ignored,
-                marks=("alone, outside its group's run",) if task.run.origin is Origin.ALONE else (),
+                marks=(task.note or "", _ALONE if task.run.origin is Origin.ALONE else ""),
             )
         elif self.run and not self.run.tasks:
             row = self._with_run(row, self.run)
@@ -194,6 +199,7 @@ class _View:
             next_at=None if member else job.next_at,
             frozen=bool(frozen),
             disabled=bool(disabled),
+            held=on_target(name) in self.board.holds,
             record=self.board.records.get(name, TrackRecord()),
         )
 
@@ -208,7 +214,8 @@ class _View:
     def _standing_marks(self, name: str, member: Task | None) -> tuple[str, ...]:
         coming = (day for day in sorted(self.job.flags_of(name).frozen) if day > self.today)
         lapse = [self.job.lapse] if self.job.lapse and member is None else []
-        return (*lapse, *(f"frozen on {day}" for day in coming))
+        hold = self.board.holds.get(on_target(name))
+        return (*lapse, *([hold.reason] if hold else []), *(f"frozen on {day}" for day in coming))
 
     def _why_frozen(self, name: str) -> str | None:
         job = self.job

@@ -91,6 +91,7 @@ class TaskRun:
     frozen: str | None = None  # why
     held_back: bool = False  # its moment came while it was frozen
     stopping: str | None = None  # why
+    note: str | None = None
     values: dict[str, str] = field(default_factory=dict)
 
     ticket: int | None = None  # its place in the queue for a slot; not stored
@@ -134,6 +135,7 @@ class Run:
     by_operator: bool = False  # forced or mended, so a trigger waits behind it
     forced: bool = False
     terminated: str | None = None  # why
+    note: str | None = None
     pairings: dict[str, Pairing] = field(default_factory=dict)
     released: list[str] = field(default_factory=list)  # the groups of which it has opened a run
 

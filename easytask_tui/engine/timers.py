@@ -3,16 +3,21 @@
 import heapq
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import TypeAlias
 
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.runs import Run, TaskRun
 from easytask_tui.schedule.days import Instant
+
+Subject: TypeAlias = JobState | Run | TaskRun | Hold
 
 
 class Due(Enum):
     TRIGGER = auto()
     DAY_END = auto()
     RETRY = auto()
+    RELEASE = auto()
     PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared
 
 
@@ -21,7 +26,7 @@ class Timer:
     at: Instant
     order: int
     due: Due = field(compare=False)
-    subject: JobState | Run | TaskRun = field(compare=False)
+    subject: Subject = field(compare=False)
 
 
 class Timers:
@@ -29,7 +34,7 @@ class Timers:
         self._heap: list[Timer] = []
         self._added = 0
 
-    def add(self, at: Instant, due: Due, subject: JobState | Run | TaskRun) -> None:
+    def add(self, at: Instant, due: Due, subject: Subject) -> None:
         self._added += 1
         heapq.heappush(self._heap, Timer(at, self._added, due, subject))
 

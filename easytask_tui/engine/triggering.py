@@ -5,7 +5,7 @@ from easytask_tui.engine.board import Board
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.runs import Origin, Phase, Run
 from easytask_tui.engine.timers import Due
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.wording import clock, span
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.triggers import Firing
 
@@ -87,5 +87,4 @@ def _waits_for_work_upstream(board: Board, run: Run) -> bool:
 
 
 def _clock(job: JobState, instant: Instant) -> str:
-    local = job.job.days.local(instant)
-    return f"{local:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+    return clock(instant, job.job.days.zone)

@@ -53,6 +53,9 @@ def announce(board: Board, upstream_run: Run) -> None:
     """Tells the groups that depend on a run's job that its state has changed."""
     name = upstream_run.job.name
     for dependent in board.dependents.get(name, ()):
+        if dependent.why_disabled():
+            dependent.upstream_watch = None
+            continue
         for run in _undecided_runs(dependent):
             if (old := run.pairings.get(name)) is not None:
                 new = _pairing(board, run, name)
@@ -113,7 +116,7 @@ def _watch(board: Board, dependent: JobState, upstream_run: Run) -> dict[str, Se
 def _open_if_released(board: Board, dependent: JobState, cause: Run) -> None:
     assert dependent.upstream_watch
     condition, name = dependent.upstream_watch[1], cause.job.name
-    if cause.phase is not Phase.CLOSED or cause.origin is Origin.OVERLAPPED or dependent.why_disabled():
+    if cause.phase is not Phase.CLOSED or cause.origin is Origin.OVERLAPPED:
         return
     if dependent.name in cause.released or not condition.holds_because_of(name):
         return

@@ -1,6 +1,7 @@
 """The small phrases that reasons are made of."""
 
 from collections.abc import Collection
+from datetime import datetime, tzinfo
 from itertools import islice
 
 NAMES_SHOWN = 3
@@ -30,3 +31,7 @@ def span(seconds: float) -> str:
     if hours:
         return f"{hours}h {minute:02}m"
     return f"{minute}m {second:02}s" if minute else f"{second}s"
+
+
+def clock(instant: float, zone: tzinfo) -> str:
+    return f"{datetime.fromtimestamp(instant, zone):%Y-%m-%d %H:%M:%S}".removesuffix(":00")

@@ -13,6 +13,7 @@ from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Entry, Row
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.runs import Attempt, Phase
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
@@ -24,7 +25,18 @@ from easytask_tui.store.records import (
     RunRecord,
     SchedulerRecord,
 )
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, EVENT, JOB, JOURNAL, ROW, RUN, SCHEDULER, TASK_RUN
+from easytask_tui.store.tables import (
+    ATTEMPT,
+    DEFINITION,
+    EVENT,
+    HOLD,
+    JOB,
+    JOURNAL,
+    ROW,
+    RUN,
+    SCHEDULER,
+    TASK_RUN,
+)
 
 _ROWS = select(*ROW.c[Row._fields])
 # A removed job that is still at work keeps its place, which another may have taken.
@@ -101,6 +113,9 @@ class Reader:
 
     def scheduler(self) -> SchedulerRecord:
         return SchedulerRecord._make(self._all(select(*SCHEDULER.c[SchedulerRecord._fields]))[0])
+
+    def holds(self) -> list[Hold]:
+        return [Hold._make(stored) for stored in self._all(select(HOLD))]
 
     def names(self) -> Names:
         return Names(self._all(select(*ROW.c["name", "id"])))

@@ -23,6 +23,7 @@ class EventRecord(NamedTuple):
     run_id: int | None = None
     options: Mapping[str, Any] = {}
     key: str | None = None
+    digest: str | None = None
 
 
 class SchedulerRecord(NamedTuple):

@@ -46,7 +46,13 @@ class Archive:
                 columns.to_row(tuple(stored)) for stored in connection.execute(select(*ROW.c[Row._fields]))
             ]
             last_id = max(connection.scalar(select(func.max(table.c.id))) or 0 for table in (RUN, TASK_RUN))
-        return Snapshot(jobs, list(runs.values()), rows, last_id)
+        return Snapshot(jobs, list(runs.values()), rows, self._reader.holds(), last_id)
+
+    def loaded_jobs(self) -> list[Job]:
+        loaded = select(JOB.c.version).where(~JOB.c.removed)
+        with self._reader.snapshot() as connection:
+            self._build(connection, DEFINITION.c.version.in_(loaded))
+            return [self._versions[version] for version in connection.scalars(loaded.order_by(JOB.c.place))]
 
     def recall(self, engine: Engine, stretches: Iterable[Stretch]) -> None:
         for job, first, last in stretches:
@@ -83,3 +89,12 @@ class Archive:
                 self._versions[stored.version] = job_of(
                     sources[stored.job], stored.document, self._settings, sources
                 )
+
+
+def stored_settings(reader: Reader) -> Settings | None:
+    stored = reader.scheduler().settings
+    return None if stored is None else Settings.model_validate(stored)
+
+
+def loaded_jobs(reader: Reader) -> list[Job]:
+    return Archive(reader, stored_settings(reader) or Settings()).loaded_jobs()

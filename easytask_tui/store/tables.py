@@ -58,6 +58,7 @@ class StoredJob(Stored, table=True):
     version: str
     place: int
     removed: bool
+    adhoc: bool
     since: float = _time()
     cursor: float = _time()
     lapse: str | None
@@ -94,6 +95,7 @@ class StoredRun(Stored, table=True):
     by_operator: bool
     forced: bool
     terminated: str | None
+    note: str | None
     pairings: dict[str, Any] = _json()
     released: list[str] = _json()
 
@@ -117,6 +119,7 @@ class StoredTaskRun(Stored, table=True):
     frozen: str | None
     held_back: bool
     stopping: str | None
+    note: str | None
     values: dict[str, str] = _json()
 
 
@@ -138,9 +141,16 @@ class StoredAttempt(Stored, table=True):
     detail: str
 
 
+class StoredHold(Stored, table=True):
+    __tablename__ = "hold"
+    scope: str = Field(primary_key=True)
+    reason: str
+    until: float | None = _time()
+
+
 class StoredRow(Stored, table=True):
     __tablename__ = "grid_row"
-    __table_args__ = (Index("grid_row_in_order", "place", "member_place"),)
+    __table_args__ = (Index("grid_row_in_order", "place", "job", "member_place"),)
     name: str = Field(primary_key=True)
     job: str
     kind: str
@@ -162,6 +172,7 @@ class StoredRow(Stored, table=True):
     next_at: float | None = _time()
     frozen: bool
     disabled: bool
+    held: bool
     ignored: bool
     record: list[Any] = _json()
     revision: int = Field(index=True)  # of the commit that last changed it
@@ -194,6 +205,7 @@ class StoredEvent(Stored, table=True):
     run_id: int | None
     options: dict[str, Any] = _json()
     key: str | None = Field(index=True)
+    digest: str | None  # of the request that gave the key
 
 
 def _table(model: type[Stored]) -> Table:
@@ -207,6 +219,7 @@ JOB = _table(StoredJob)
 RUN = _table(StoredRun)
 TASK_RUN = _table(StoredTaskRun)
 ATTEMPT = _table(StoredAttempt)
+HOLD = _table(StoredHold)
 ROW = _table(StoredRow)
 JOURNAL = _table(StoredEntry)
 EVENT = _table(StoredEvent)

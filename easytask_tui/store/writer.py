@@ -21,7 +21,18 @@ from easytask_tui.store.database import (
     stored_format,
 )
 from easytask_tui.store.records import EventRecord
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, EVENT, JOB, JOURNAL, ROW, RUN, SCHEDULER, TASK_RUN
+from easytask_tui.store.tables import (
+    ATTEMPT,
+    DEFINITION,
+    EVENT,
+    HOLD,
+    JOB,
+    JOURNAL,
+    ROW,
+    RUN,
+    SCHEDULER,
+    TASK_RUN,
+)
 
 
 def _upsert(table: Table, *fixed: str) -> Executable:
@@ -103,6 +114,10 @@ class Writer:
             for statement, parameters in batches:
                 if parameters:
                     self._connection.execute(statement, parameters)
+            if changes.holds is not None:
+                self._connection.execute(delete(HOLD))
+                for hold in changes.holds:
+                    self._connection.execute(insert(HOLD), hold._asdict())
             self._update_scheduler(extras.scheduler, rearranged=changes.rearranged)
         self._revision, self._has_scheduler_row = revision, True
 

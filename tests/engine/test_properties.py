@@ -105,7 +105,7 @@ def test_the_invariants_hold_under_any_events(play, seed):
     assert len({launch.key for launch in run.launches}) == len(run.launches) > 0
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("N", 12))))
+@pytest.mark.parametrize("seed", range(12))
 def test_restarts_change_nothing(play, seed):
     documents = random_workspace(random.Random(seed))
     steady, restarted = (play(*documents, stored=True) for _ in range(2))

@@ -4,10 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 from easytask_tui.engine.attempts import Ending
 from easytask_tui.engine.events import OPTIONS, Verb
+from easytask_tui.engine.verbs.mend import MARKS
 from tests.support.play import group, single, task
 
 SCHEDULES = [{}, {"every": "1h"}, {"trigger_times": "09:00"}, {"trigger_times": "10:00, 23:30"}]
-VERBS = [verb for verb in Verb if "target" in OPTIONS[verb]]
+VERBS = [verb for verb in Verb if "target" in OPTIONS[verb] and not verb.startswith("REFRESH")]
 
 
 def _task(rng, earlier=()):
@@ -39,8 +40,14 @@ def random_event(run, rng):
     options = {
         "run_date": today + timedelta(days=rng.randint(-2, 1)) if rng.random() < 0.15 else None,
         "alone": rng.random() < 0.2,
+        "status": rng.choice(MARKS),
+        "until": run.now + 4000,
     }
-    return verb, target, {name: value for name, value in options.items() if name in OPTIONS[verb]}
+    return (
+        verb,
+        target,
+        {"note": "seen"} | {name: value for name, value in options.items() if name in OPTIONS[verb]},
+    )
 
 
 def disturb(run, rng):

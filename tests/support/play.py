@@ -8,9 +8,9 @@ from easytask_tui.definitions.loader import load_documents
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, LIVE
 from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
-from easytask_tui.engine.board import Policy
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Event, Verb
+from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.runs import Phase
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.restoring import Archive

@@ -1,7 +1,7 @@
 """FORCE_RUN_TASK: start now, whatever stands in the way, unless it is already running."""
 
-from easytask_tui.definitions.states import LIVE, State
-from easytask_tui.engine import lifecycle, members
+from easytask_tui.definitions.states import LIVE
+from easytask_tui.engine import launching, lifecycle, members
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.events import Answer, Event, Refused
 from easytask_tui.engine.runs import HELD, Origin, Phase, Run, TaskRun
@@ -11,7 +11,7 @@ from easytask_tui.engine.verbs.target import Target, fill_in, refuse_if_another_
 def force(board: Board, event: Event, target: Target) -> Answer:
     job = target.job
     if job.removed or (target.member and target.member not in job.job.tasks):
-        raise Refused(f"{target.name} has been removed from the definitions")
+        raise Refused(f"{target.name} is not in the definitions")
     if target.member:
         return _force_member(board, event, target, target.member)
     if event.alone and job.job.kind == "group":
@@ -29,6 +29,13 @@ def force(board: Board, event: Event, target: Target) -> Answer:
         lifecycle.open_run(board, run, event.signed("forced"))
         reason = f"started a new run for {run.run_date}"
     _release(board, event, run)
+    return _accept(board, target, run, reason)
+
+
+def _accept(board: Board, target: Target, run: Run, reason: str) -> Answer:
+    holds = (hold for task in target.tasks_in(run) for hold in launching.holds_on(board, task))
+    if hold := next(holds, None):
+        reason += f"; it waits for a release, as it is {hold.reason}"
     return target.accept(reason, run)
 
 
@@ -56,7 +63,7 @@ def _release(board: Board, event: Event, run: Run) -> None:
     for task in run.tasks.values():
         if run.job.kind == "task":
             _start_now(board, event, task)
-        elif task.state in HELD or task.state is State.PASSIVE:
+        elif task.state in HELD:
             task.frozen = None
             members.clear(board, task, event.signed("forced"))
 
@@ -80,7 +87,7 @@ def _force_member(board: Board, event: Event, target: Target, member: str) -> An
         reopen(board, run)
         reason = f"started it in the run of {run.run_date}, where its result will count"
     _start_now(board, event, run.tasks[member])
-    return target.accept(reason, run)
+    return _accept(board, target, run, reason)
 
 
 def _start_now(board: Board, event: Event, task: TaskRun) -> None:

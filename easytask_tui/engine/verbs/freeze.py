@@ -22,6 +22,9 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
         flags.frozen[day], flags.unfrozen = reason, None
     for task in caught:
         task.frozen = reason
+        if target.member is None:
+            task.run.forced = False  # forcing outranks only a freeze that came before it
+            board.changes.runs[task.run.id] = task.run
         if task.state in LIVE:
             board.touch(task)
         else:

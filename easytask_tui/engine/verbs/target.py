@@ -1,6 +1,6 @@
 """What an event is aimed at, and the run that it acts on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from easytask_tui.definitions.names import UnknownName
@@ -19,6 +19,23 @@ class Target:
     member: str | None  # None for a group or a single task
     today: date
     run: Run | None
+    run_date: date | None  # if the event named one
+
+    def existing_run(self) -> Run:
+        if self.run and (self.member is None or self.member in self.run.job.tasks):
+            return self.run
+        if self.run or self.run_date:
+            day = self.run.run_date if self.run else self.run_date
+            raise Refused(f"{self.name} is in no run of {day}")
+        last = self.job.latest
+        hint = f"; name an earlier one by its run date, such as {last.run_date:%Y%m%d}" if last else ""
+        raise Refused(f"{self.name} has no run that is open, bad or today's{hint}")
+
+    def forget_runs_alone(self) -> None:
+        """The operator has turned to the group's run, so that is what the rows should show."""
+        for run in self.runs_alone():
+            if not run.busy:
+                del self.job.alone[next(iter(run.tasks))]
 
     def tasks_in(self, run: Run | None) -> list[TaskRun]:
         if run is None:
@@ -36,13 +53,18 @@ class Target:
         )
 
 
+def resolved(board: Board, event: Event) -> Event:
+    """The event with the full name of its target."""
+    try:
+        return replace(event, target=event.target and board.names.resolve(event.target))
+    except UnknownName as unknown:
+        raise Refused(str(unknown)) from None
+
+
 def find(board: Board, event: Event) -> Target:
     if event.target is None:
         raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
-    try:
-        name = board.names.resolve(event.target)
-    except UnknownName as unknown:
-        raise Refused(str(unknown)) from None
+    name = event.target
     job_name, _, member = name.partition("/")
     job = board.jobs[job_name]
     today = job.job.days.date_of(board.now)
@@ -52,7 +74,7 @@ def find(board: Board, event: Event) -> Target:
         run = job.current
         if run and not (run.needs_attention or run.busy or run.run_date >= today):
             run = None
-    return Target(name, job, member or None, today, run)
+    return Target(name, job, member or None, today, run, event.run_date)
 
 
 def refuse_if_another_is_at_work(target: Target, run: Run | None) -> None:
@@ -77,7 +99,7 @@ def reopen(board: Board, run: Run) -> None:
     """Makes a run follow its members again after an operator's change to one of them."""
     run.terminated = None
     if run.admitted and run.phase is Phase.CLOSED:
-        run.by_operator = True
+        run.by_operator, run.forced = True, False
         board.job_of(run).lapse = None
         lifecycle.begin(board, run)
     board.changes.runs[run.id] = run

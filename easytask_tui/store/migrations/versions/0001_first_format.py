@@ -49,6 +49,7 @@ def upgrade() -> None:
         sa.Column("run_id", sa.Integer()),
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("key", sa.String()),
+        sa.Column("digest", sa.String()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_event_key", "event", ["key"])
@@ -75,19 +76,28 @@ def upgrade() -> None:
         sa.Column("next_at", sa.Double()),
         sa.Column("frozen", sa.Boolean(), nullable=False),
         sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("held", sa.Boolean(), nullable=False),
         sa.Column("ignored", sa.Boolean(), nullable=False),
         sa.Column("record", sa.JSON(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
-    op.create_index("grid_row_in_order", "grid_row", ["place", "member_place"])
+    op.create_index("grid_row_in_order", "grid_row", ["place", "job", "member_place"])
     op.create_index("ix_grid_row_revision", "grid_row", ["revision"])
+    op.create_table(
+        "hold",
+        sa.Column("scope", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("until", sa.Double()),
+        sa.PrimaryKeyConstraint("scope"),
+    )
     op.create_table(
         "job",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("version", sa.String(), nullable=False),
         sa.Column("place", sa.Integer(), nullable=False),
         sa.Column("removed", sa.Boolean(), nullable=False),
+        sa.Column("adhoc", sa.Boolean(), nullable=False),
         sa.Column("since", sa.Double(), nullable=False),
         sa.Column("cursor", sa.Double(), nullable=False),
         sa.Column("lapse", sa.String()),
@@ -131,6 +141,7 @@ def upgrade() -> None:
         sa.Column("by_operator", sa.Boolean(), nullable=False),
         sa.Column("forced", sa.Boolean(), nullable=False),
         sa.Column("terminated", sa.String()),
+        sa.Column("note", sa.String()),
         sa.Column("pairings", sa.JSON(), nullable=False),
         sa.Column("released", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -167,6 +178,7 @@ def upgrade() -> None:
         sa.Column("frozen", sa.String()),
         sa.Column("held_back", sa.Boolean(), nullable=False),
         sa.Column("stopping", sa.String()),
+        sa.Column("note", sa.String()),
         sa.Column("values", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )

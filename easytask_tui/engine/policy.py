@@ -1,0 +1,29 @@
+"""The settings that the engine goes by."""
+
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.engine.holds import HERE
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    zone: tzinfo = UTC
+    grace: float = 300
+    max_parallel: int = 64
+    own_names: frozenset[str] = frozenset({HERE})  # of this machine
+    local_hosts: frozenset[str] = frozenset()
+    # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
+    only: frozenset[str] | None = None
+
+    @classmethod
+    def of(cls, settings: Settings, *, machine: str = HERE, only: frozenset[str] | None = None) -> "Policy":
+        return cls(
+            zone=settings.zone,
+            grace=settings.grace,
+            max_parallel=settings.max_parallel,
+            own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}),
+            local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
+            only=only,
+        )

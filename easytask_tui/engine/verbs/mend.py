@@ -1,0 +1,95 @@
+"""MODIFY_TASK_STATUS and RERUN_TASK: changing the results in a run."""
+
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.engine import lifecycle, members
+from easytask_tui.engine.board import Board
+from easytask_tui.engine.events import Answer, Event, Refused
+from easytask_tui.engine.runs import Phase, Run, TaskRun
+from easytask_tui.engine.verbs.target import Target, fill_in, refuse_if_another_is_at_work, reopen
+from easytask_tui.engine.wording import some
+
+MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
+
+
+def modify_status(board: Board, event: Event, target: Target) -> Answer:
+    status = event.status
+    if status is None or status not in MARKS:
+        raise Refused("the status must be SUCCESS, FAILED, SKIPPED or ACTIVE")
+    run = target.existing_run()
+    if status is State.ACTIVE:
+        chosen = [target.member] if target.member else list(run.job.tasks)
+        return _run_again(board, target, run, chosen, event.signed("cleared"))
+    _refuse_if_running(target.tasks_in(run))
+    reason = event.signed(f"marked {status.name}")
+    if target.member:
+        refuse_if_another_is_at_work(target, run)
+        fill_in(board, run)
+        reopen(board, run)
+        members.finish(board, run.tasks[target.member], status, reason)
+    else:
+        fill_in(board, run)
+        _mark_whole(board, run, status, reason)
+    target.forget_runs_alone()
+    return target.accept(f"marked {status.name} in the run of {run.run_date}", run)
+
+
+def _mark_whole(board: Board, run: Run, status: State, reason: str) -> None:
+    """A group's mark is its result. Members that ended well keep theirs, and none is blamed for a FAILED."""
+    board.progress.pop(run, None)
+    for task in run.tasks.values():
+        if run.job.kind == "task" or (task.counts_as in BAD and status is not State.FAILED):
+            members.finish(board, task, status, reason)
+        elif task.state not in FINISHED:
+            members.finish(board, task, State.SKIPPED if status is State.FAILED else status, reason)
+    run.admitted, run.provisional, run.void, run.terminated = True, False, False, None
+    board.job_of(run).lapse = None
+    lifecycle.close(board, run, *(lifecycle.result(run) if run.job.kind == "task" else (status, reason)))
+
+
+def rerun(board: Board, event: Event, target: Target) -> Answer:
+    run = target.existing_run()
+    if target.member or run.job.kind == "task":
+        chosen = {target.member or target.name}
+    else:
+        chosen = {task.name for task in run.tasks.values() if task.counts_as in BAD}
+    if not chosen:
+        raise Refused(
+            f"no member of {target.name} ended badly on {run.run_date}; rerun a member, or force the group"
+        )
+    return _run_again(board, target, run, with_downstream(run, chosen), event.signed("rerun"))
+
+
+def with_downstream(run: Run, chosen: set[str]) -> list[str]:
+    reached = set(chosen)
+    for task in run.job.tasks.values():  # each comes after all that it depends on
+        if not reached.isdisjoint(names(task.condition)):
+            reached.add(task.name)
+    return [name for name in run.job.tasks if name in reached]
+
+
+def _run_again(board: Board, target: Target, run: Run, chosen: list[str], reason: str) -> Answer:
+    if target.job.removed:
+        raise Refused(f"{target.name} is not in the definitions")
+    if run.job.dependency and not run.admitted:
+        raise Refused(
+            f"the run of {run.run_date} never got past its dependency on other groups ({run.reason}); "
+            f"mend that, or force {run.job.name}"
+        )
+    _refuse_if_running([run.tasks[name] for name in chosen if name in run.tasks])
+    refuse_if_another_is_at_work(target, run)
+    fill_in(board, run)
+    run.admitted = True
+    reopen(board, run)
+    run.by_operator = True
+    for name in chosen:
+        run.tasks[name].forced = False
+        members.clear(board, run.tasks[name], reason)
+    target.forget_runs_alone()
+    turn = "" if run.phase is Phase.WORKING else " when its turn comes"
+    return target.accept(f"cleared {some(chosen)} to run again{turn}, for {run.run_date}", run)
+
+
+def _refuse_if_running(tasks: list[TaskRun]) -> None:
+    if running := [task.full_name for task in tasks if task.state in LIVE]:
+        raise Refused(f"still running: {some(running)}; wait, or terminate first")
