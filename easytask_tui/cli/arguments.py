@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from easytask_tui.definitions.states import State, parse_state
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.events import parse_run_date
 
@@ -15,6 +16,13 @@ if TYPE_CHECKING:
 def read_date(text: str) -> date:
     try:
         return parse_run_date(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def read_state(text: str) -> State:
+    try:
+        return parse_state(text)
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
 

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import Limit, Note, RunDate, Targets, reader_of, workspace_of
-from easytask_tui.cli.output import Exit, Format, Output, iso, print_data, print_records, tell
+from easytask_tui.cli.arguments import Id, Limit, Note, RunDate, Targets, read_state, reader_of, workspace_of
+from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
+from easytask_tui.definitions.states import State
+from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.events import Verb
 from easytask_tui.service.client import Sender
+from easytask_tui.service.reports import iso
 
 if TYPE_CHECKING:
     from easytask_tui.store.records import EventRecord
@@ -62,17 +65,117 @@ def _on_a_run(name: str, verb: Verb, help_text: str) -> None:
         send(context, output, verb, targets, run_date=run_date, note=note)
 
 
+def _on_definitions(name: str, verb: Verb, help_text: str) -> None:
+    @app.command(name, help=help_text)
+    def command(
+        context: typer.Context, targets: Targets, note: Note = None, output: Output = Format.TABLE
+    ) -> None:
+        send(context, output, verb, targets, note=note)
+
+
 def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> None:
     @app.command(name, help=help_text)
     def command(context: typer.Context, note: Note = None, output: Output = Format.TABLE) -> None:
         send(context, output, verb, note=note)
 
 
+_on_a_run("rerun", Verb.RERUN_TASK, "Run a member, or a group's bad members, again with all that follows.")
+_on_a_run("terminate", Verb.TERMINATE_TASK, "Stop it, or cancel it if it is waiting.")
 _on_a_run("freeze", Verb.FREEZE_TASK, "Let nothing of it start for the rest of the day, or on a date.")
 _on_a_run("unfreeze", Verb.UNFREEZE_TASK, "Lift a freeze.")
-_on_a_run("terminate", Verb.TERMINATE_TASK, "Stop it, or cancel it if it is waiting.")
+_on_definitions("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled.")
+_on_definitions("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")
+_on_definitions("refresh-task", Verb.REFRESH_TASK_DEFINITION, "Reload one task from the files.")
+_on_definitions("refresh-group", Verb.REFRESH_TASK_GROUP_DEFINITION, "Reload one group, with its members.")
+_on_the_scheduler("refresh-graph", Verb.REFRESH_GRAPH, "Reload all definitions, calendars and settings.")
+_on_the_scheduler("refresh-calendar", Verb.REFRESH_CALENDAR, "Reload all calendars.")
 _on_the_scheduler("enable-debug", Verb.ENABLE_DEBUG, "Log each dependency evaluation, event and launch.")
 _on_the_scheduler("disable-debug", Verb.DISABLE_DEBUG, "Go back to the ordinary log.")
+
+
+@app.command()
+def modify_status(
+    context: typer.Context,
+    targets: Targets,
+    status: Annotated[
+        State,
+        typer.Option(
+            "-s", "--status", parser=read_state, metavar="STATE", help="SUCCESS, FAILED, SKIPPED or ACTIVE."
+        ),
+    ],
+    run_date: RunDate = None,
+    note: Note = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Set a result, and let dependents follow. ACTIVE clears it to run again."""
+    send(context, output, Verb.MODIFY_TASK_STATUS, targets, status=status.name, run_date=run_date, note=note)
+
+
+@app.command("note")
+def put_note(
+    context: typer.Context,
+    targets: Targets,
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    run_date: RunDate = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Put a note on a run. The grid shows it, with your name."""
+    send(context, output, Verb.NOTE, targets, run_date=run_date, note=text)
+
+
+SomeTargets = Annotated[list[str] | None, typer.Argument(metavar="[TARGET]...")]
+Host = Annotated[str | None, typer.Option(metavar="HOST", help="Every task that runs on this host.")]
+Everything = Annotated[bool, typer.Option("--all", help="Everything.")]
+
+
+def _need_one_scope(targets: list[str] | None, host: str | None, everything: bool) -> None:
+    if [bool(targets), bool(host), everything].count(True) != 1:
+        raise typer.BadParameter("give one of TARGET, --host and --all")
+
+
+@app.command()
+def hold(
+    context: typer.Context,
+    targets: SomeTargets = None,
+    host: Host = None,
+    everything: Everything = False,
+    until: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Such as 06:00, 2h or 2027-01-04T06:00.")
+    ] = None,
+    note: Note = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Let nothing start until a release. Held work is kept, not skipped."""
+    _need_one_scope(targets, host, everything)
+    send(context, output, Verb.HOLD, targets or (), host=host, all=everything, until=until, note=note)
+
+
+@app.command()
+def release(
+    context: typer.Context,
+    targets: SomeTargets = None,
+    host: Host = None,
+    everything: Everything = False,
+    note: Note = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Lift a hold, and start what it held."""
+    _need_one_scope(targets, host, everything)
+    send(context, output, Verb.RELEASE, targets or (), host=host, all=everything, note=note)
+
+
+@app.command()
+def adhoc(
+    context: typer.Context,
+    name: Annotated[str, typer.Option(help="What to call it in the grid.")],
+    cmd: Annotated[str, typer.Option(help="The shell command.")],
+    queues: Annotated[str, typer.Option(metavar="HOST,...", help="Default: this machine.")] = "",
+    note: Note = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Run a command once, on one or more hosts. Only the owner may."""
+    hosts = [host.strip() for host in queues.split(",") if host.strip()]
+    send(context, output, Verb.ADHOC_TASK, name=name, cmd=cmd, queues=hosts, note=note)
 
 
 @app.command("list")
@@ -84,5 +187,32 @@ def list_events(context: typer.Context, limit: Limit = None, output: Output = Fo
     )
 
 
+@app.command()
+def get(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> None:
+    """Print one event in full."""
+    print_data(_shown(_stored(context, event_id)), output)
+
+
+@app.command()
+def ack(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> None:
+    """Print the scheduler's answer to an event."""
+    record = _stored(context, event_id)
+    if output is Format.TABLE:
+        print(lines_of(f"{'accepted' if record.accepted else 'refused'}: {record.reason}"))
+    else:
+        print_data(
+            {key: _shown(record)[key] for key in ("id", "event", "target", "accepted", "reason")}, output
+        )
+
+
+def _stored(context: typer.Context, event_id: int) -> "EventRecord":
+    record = reader_of(context).event(event_id)
+    if record is None:
+        raise WorkspaceError(f"no event has the id {event_id}; `easytask events list` lists them")
+    return record
+
+
 def _shown(record: "EventRecord") -> dict[str, Any]:
-    return record._asdict() | {"at": iso(record.at)}
+    shown = record._asdict() | {"at": iso(record.at)}
+    del shown["digest"]
+    return shown

@@ -1,6 +1,8 @@
 """The commands that work on the files alone."""
 
+import shlex
 from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
@@ -13,7 +15,10 @@ app = typer.Typer()
 
 
 @app.command()
-def init(context: typer.Context) -> None:
+def init(
+    context: typer.Context,
+    service: Annotated[bool, typer.Option("--service", help="Also write a systemd unit for it.")] = False,
+) -> None:
     """Make a workspace with one commented example. Nothing that exists is overwritten."""
     from easytask_tui.definitions import scaffold
 
@@ -21,7 +26,16 @@ def init(context: typer.Context) -> None:
     made = scaffold.create(workspace)
     for path in made:
         tell(f"made {path}")
-    tell("Open the console with `easytask`." if made else f"{workspace.root} is a workspace already.")
+    if service:
+        from easytask_tui.service.unit import write_unit
+
+        unit = write_unit(workspace)
+        tell(f"made {unit}, and set embed = false. To install it:")
+        tell(
+            f"  sudo cp {shlex.quote(str(unit))} /etc/systemd/system/ && sudo systemctl enable --now {unit.name}"
+        )
+    else:
+        tell("Open the console with `easytask`." if made else f"{workspace.root} is a workspace already.")
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli import consoles, events, files, running, scheduler, serving
+from easytask_tui.cli import consoles, events, files, listing, running, scheduler, serving
 from easytask_tui.cli.output import Exit, tell
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.transport import NoScheduler
@@ -20,6 +20,8 @@ app = typer.Typer(
 for commands in (consoles.app, files.app, serving.app, running.app):
     app.add_typer(commands)
 app.add_typer(events.app, name="events")
+app.add_typer(listing.tasks, name="tasks")
+app.add_typer(listing.groups, name="groups")
 app.add_typer(scheduler.app, name="scheduler")
 
 

@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, tzinfo
 from enum import IntEnum, StrEnum
 from typing import Annotated, Any
 
@@ -37,14 +36,13 @@ _COLOURS = {
 }
 
 
+def lines_of(text: str) -> str:
+    """Keeps line breaks, and nothing else that a terminal would obey."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def tell(message: str) -> None:
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
-
-
-def iso(instant: float | None, zone: tzinfo | None = None) -> str | None:
-    if instant is None:
-        return None
-    return datetime.fromtimestamp(instant, UTC).astimezone(zone).isoformat(timespec="milliseconds")
+    print(lines_of(message), file=sys.stderr)
 
 
 def print_data(data: Any, form: Format) -> None:

@@ -6,20 +6,14 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import Limit, RunDate, reader_of, workspace_of
-from easytask_tui.cli.output import Exit, Format, Output, iso, print_data, print_records, tell
+from easytask_tui.cli.arguments import Limit, RunDate, read_state, reader_of, workspace_of
+from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
 from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import Status, probe
+from easytask_tui.service.reports import iso, status_of
 
 app = typer.Typer(help="Read states, runs and output.", no_args_is_help=True)
-
-
-def read_state(text: str) -> State:
-    for state in State:
-        if text.upper() in (state.name, state.value):
-            return state
-    raise typer.BadParameter(f"{text!r} is not a state; `easytask scheduler state-codes` lists them")
 
 
 OnlyTarget = Annotated[str | None, typer.Argument(metavar="[TARGET]", help="Only this group or task.")]
@@ -46,7 +40,7 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
     if output is Format.TABLE:
         where = f" ({presence.mode}, process {presence.pid})" if presence.is_alive else ""
         print(f"{presence.status}{where}" + (f" since {facts['since']}" if presence.since else ""))
-        for trouble in filter(None, [presence.error, *presence.problems]):
+        for trouble in filter(None, [presence.error, *presence.problems, *presence.holds.values()]):
             tell(trouble)
     else:
         print_data(facts, output)
@@ -62,19 +56,7 @@ def task_statuses(
     reader = reader_of(context)
     name = target and reader.names().resolve(target)
     records = [
-        {
-            "name": row.name,
-            "kind": row.kind,
-            "state": row.state.name,
-            "reason": "; ".join(filter(None, [row.reason, *row.marks])),
-            "frozen": row.frozen,
-            "disabled": row.disabled,
-            "run_id": row.run_id,
-            "run_date": row.run_date and row.run_date.isoformat(),
-            "started_at": iso(row.started_at),
-            "finished_at": iso(row.finished_at),
-            "next_at": iso(row.next_at),
-        }
+        status_of(row)
         for row in reader.rows()
         if name in (None, row.name, row.job) and state in (None, row.state)
     ]
@@ -147,6 +129,31 @@ def task_run_logs(
         return stored.ending is not None or "end" in status.read(files)
 
     copy_until(tails, lambda: not follow or is_over())
+
+
+@app.command()
+def logs(
+    context: typer.Context,
+    limit: Limit = None,
+    follow: Annotated[bool, typer.Option("-f", "--follow", help="Keep printing what is added.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Print the scheduler's own log."""
+    from easytask_tui.cli.tailing import Tail, copy_until
+
+    path = workspace_of(context).scheduler_log
+    reader_of(context).scheduler()  # says so if none has run, or if the state is not the caller's to read
+    written = path.read_bytes() if path.exists() else b""
+    lines = written.decode(errors="replace").splitlines()[-limit if limit else 0 :]
+    if output is not Format.TABLE:
+        if follow:
+            raise typer.BadParameter("--follow prints plain lines; leave out -o")
+        print_data(lines, output)
+        return
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+    if follow:
+        sys.stdout.flush()
+        copy_until([Tail(path, sys.stdout, len(written))], lambda: False)
 
 
 @app.command()

@@ -1,5 +1,7 @@
 """Starting and stopping a scheduler that has no console."""
 
+import json
+import secrets
 import signal
 from collections.abc import Callable
 from typing import Annotated
@@ -11,6 +13,7 @@ from easytask_tui.cli.output import tell
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode
+from easytask_tui.service.roles import Role, digest_of
 
 app = typer.Typer()
 
@@ -21,6 +24,7 @@ def serve(
     detach: Annotated[
         bool, typer.Option("--detach", help="Go to the background once it has started.")
     ] = False,
+    held: Annotated[bool, typer.Option("--held", help="Start nothing until `events release --all`.")] = False,
     take_over: Annotated[bool, typer.Option("--take-over", hidden=True)] = False,
     parent: Annotated[int | None, typer.Option("--tell", hidden=True)] = None,
 ) -> None:
@@ -29,7 +33,7 @@ def serve(
 
     workspace = workspace_of(context)
     if detach:
-        for message in start_detached(workspace):
+        for message in start_detached(workspace, ["--held"] if held else []):
             tell(message)
         return
 
@@ -42,18 +46,20 @@ def serve(
             parent = None
 
     try:
-        _serve(workspace, announce, take_over=take_over)
+        _serve(workspace, announce, take_over=take_over, held=held)
     except (WorkspaceError, OSError) as error:
         if parent is not None:
             tell_parent(parent, started=False, messages=[str(error)])
         raise
 
 
-def _serve(workspace: Workspace, announce: Callable[[list[str]], None], *, take_over: bool) -> None:
+def _serve(
+    workspace: Workspace, announce: Callable[[list[str]], None], *, take_over: bool, held: bool
+) -> None:
     from easytask_tui.service.hosting import Host
     from easytask_tui.service.startup import open_scheduler
 
-    host = Host(open_scheduler(workspace, Mode.SERVICE, take_over=take_over))
+    host = Host(open_scheduler(workspace, Mode.SERVICE, take_over=take_over, held=held))
     for stopping in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stopping, lambda number, _: host.stop(f"stopped by {signal.Signals(number).name}"))
     # Losing its terminal is no reason to stop scheduling.
@@ -66,3 +72,15 @@ def stop(context: typer.Context) -> None:
     """Stop the scheduler. Its jobs go on running, and the next scheduler adopts them."""
     Sender(workspace_of(context), "cli").stop_scheduler()
     tell("The scheduler has stopped. Jobs that were running go on.")
+
+
+@app.command()
+def token(
+    name: Annotated[str, typer.Argument(help="Who will use it; the audit trail shows this.")],
+    role: Annotated[Role, typer.Option(help="What it may do.")] = Role.VIEWER,
+) -> None:
+    """Make a token for the API on TCP. Only its digest goes into the settings."""
+    secret = secrets.token_urlsafe(32)
+    tell("Add this to easytask.toml, and refresh. The token itself, which is kept nowhere, comes last.\n")
+    tell(f'[[api.tokens]]\nname = {json.dumps(name)}\nrole = "{role}"\nsha256 = "{digest_of(secret)}"\n')
+    print(secret)

@@ -66,3 +66,11 @@ def letter_truth(letter: str, state: State) -> Truth:
         return letter == state.value
     ending = _ENDINGS.get(state)
     return None if ending is None else ending.get(letter, False)
+
+
+def parse_state(text: str) -> State:
+    """From its word or its letter, in either case."""
+    for state in State:
+        if text.upper() in (state.name, state.value):
+            return state
+    raise ValueError(f"{text!r} is not a state; `easytask scheduler state-codes` lists them")

@@ -1,73 +1,100 @@
 """The one door: every event is checked against its sender's role here, and recorded with its answer."""
 
+import asyncio
 import time
+from contextlib import nullcontext
 from dataclasses import replace
 
-from easytask_tui.engine.events import Answer, Event, Verb
+from easytask_tui.engine.events import Answer, Event, Refused, Verb
+from easytask_tui.service import refreshing
 from easytask_tui.service.log import log
+from easytask_tui.service.refreshing import Refresher
 from easytask_tui.service.requests import EventRequest
 from easytask_tui.service.roles import Caller
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.records import EventRecord
 
 
-def answer(scheduler: Scheduler, request: EventRequest, caller: Caller) -> list[Answer]:
-    """Runs to its end without yielding, so two events never interleave."""
-    scheduler.step()
-    scheduler.commit()
-    if request.key and (earlier := scheduler.reader.events_with_key(caller.name, request.key)):
-        return [_as_before(record, request) for record in earlier]
+class Door:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self.refresher = Refresher(scheduler)
+        self._reading_files = asyncio.Lock()
 
-    answers = []
-    for event in request.events(caller.name):
-        given = _decide(scheduler, event, caller)
+    async def answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
+        """Only an event that reads the files ever yields, so no two others interleave."""
+        scheduler = self._scheduler
+        events = request.events(caller.name, scheduler.settings)
+        async with self._reading_files if request.event in refreshing.VERBS else nullcontext():
+            scheduler.step()
+            scheduler.commit()
+            if request.key and (earlier := scheduler.events_with_key(caller.name, request.key)):
+                return _as_before(earlier, request)
+            answers = [
+                self._record(await self._decide(event, request, caller), request, caller) for event in events
+            ]
+            scheduler.commit()
+        if scheduler.error:
+            pending = f"; not stored yet, as the scheduler {scheduler.error}"
+            return [
+                replace(each, reason=each.reason + pending) if each.accepted else each for each in answers
+            ]
+        return answers
+
+    async def _decide(self, event: Event, request: EventRequest, caller: Caller) -> Answer:
+        scheduler = self._scheduler
+        try:
+            if refusal := caller.why_not(event.verb):
+                raise Refused(refusal)
+            if scheduler.error and event.verb is not Verb.TERMINATE_TASK:
+                raise Refused(f"the scheduler {scheduler.error}")
+            if event.verb in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
+                scheduler.set_debug(event.verb is Verb.ENABLE_DEBUG)
+                return Answer(accepted=True, reason=f"debug is {'on' if scheduler.debug else 'off'}")
+            if event.verb in refreshing.VERBS:
+                refreshed = await self.refresher.refresh(event, request.fingerprint)
+                if event.verb is not Verb.ENABLE_TASK:
+                    return refreshed
+            if event.verb is Verb.ADHOC_TASK:
+                event = replace(event, job=request.adhoc_job(scheduler.settings))
+        except Refused as refused:
+            return Answer(accepted=False, reason=str(refused), target=event.target or request.name)
+        return scheduler.submit(event)
+
+    def _record(self, answer: Answer, request: EventRequest, caller: Caller) -> Answer:
+        outcome = "accepted" if answer.accepted else "refused"
+        log.debug(
+            "event %s %s from %s %s: %s",
+            request.event,
+            answer.target or "",
+            caller.name,
+            outcome,
+            answer.reason,
+        )
         record = EventRecord(
             id=0,
-            event=event.verb,
-            target=given.target,
+            event=request.event,
+            target=answer.target,
             actor=caller.name,
             origin=caller.origin,
             at=time.time(),
-            accepted=given.accepted,
-            reason=given.reason,
-            note=event.note,
-            run_id=given.run_id,
+            accepted=answer.accepted,
+            reason=answer.reason,
+            note=request.note,
+            run_id=answer.run_id,
             options=request.options,
             key=request.key,
+            digest=request.digest if request.key else None,
         )
-        answers.append(replace(given, id=scheduler.record(record)))
-        outcome = "accepted" if given.accepted else "refused"
-        log.debug(
-            "event %s %s from %s %s: %s", event.verb, given.target or "", caller.name, outcome, given.reason
-        )
-    scheduler.commit()
-    if scheduler.error:
-        pending = f"; not stored yet, as the scheduler {scheduler.error}"
-        return [replace(each, reason=each.reason + pending) if each.accepted else each for each in answers]
-    return answers
+        return replace(answer, id=self._scheduler.record(record))
 
 
-def _as_before(record: EventRecord, request: EventRequest) -> Answer:
-    if record.event != request.event:
-        return Answer(
-            accepted=False, reason=f"this key was already used, for event {record.id} ({record.event})"
-        )
-    return Answer(
-        accepted=record.accepted,
-        reason=record.reason,
-        target=record.target,
-        run_id=record.run_id,
-        id=record.id,
-    )
-
-
-def _decide(scheduler: Scheduler, event: Event, caller: Caller) -> Answer:
-    refusal = caller.why_not(event.verb)
-    if not refusal and scheduler.error and event.verb is not Verb.TERMINATE_TASK:
-        refusal = f"the scheduler {scheduler.error}"
-    if refusal:
-        return Answer(accepted=False, reason=refusal, target=event.target)
-    if event.verb in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
-        scheduler.set_debug(event.verb is Verb.ENABLE_DEBUG)
-        return Answer(accepted=True, reason=f"debug is {'on' if scheduler.debug else 'off'}")
-    return scheduler.submit(event)
+def _as_before(records: list[EventRecord], request: EventRequest) -> list[Answer]:
+    if records[0].digest != request.digest:
+        return [
+            Answer(accepted=False, reason=f"this key belongs to a different request: event {records[0].id}")
+        ]
+    return [
+        Answer(accepted=each.accepted, reason=each.reason, target=each.target, run_id=each.run_id, id=each.id)
+        for each in records
+    ]

@@ -3,11 +3,12 @@
 import asyncio
 import os
 import threading
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
-from easytask_tui.service import api
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.holds import ALL
+from easytask_tui.service.listeners import Listeners
 from easytask_tui.service.log import log, logging_to
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
@@ -24,6 +25,11 @@ class Host:
 
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
+        try:
+            self._listeners = Listeners(scheduler)
+        except WorkspaceError:
+            scheduler.close()
+            raise
         self._loop = asyncio.new_event_loop()
         self.problems = scheduler.problems
         self.ready = threading.Event()  # it answers on its socket, or never will
@@ -49,12 +55,14 @@ class Host:
             self.done.set()
 
     def greeting(self) -> list[str]:
-        kept = (
-            ["The files have errors, so the definitions loaded before stay in force."]
-            if self.problems
-            else []
-        )
-        return [*self.problems, *kept, f"The scheduler is running in {self._scheduler.workspace.root}."]
+        scheduler, lines = self._scheduler, list(self.problems)
+        if lines:
+            lines.append("The files have errors, so the definitions loaded before stay in force.")
+        if scheduler.recovery:
+            lines.append(f"Recovery: {scheduler.recovery}.")
+        if ALL in scheduler.engine.board.holds:
+            lines.append("Everything is held; `easytask events release --all` lets it start.")
+        return [*lines, f"The scheduler is running in {scheduler.workspace.root}."]
 
     def stop(self, reason: str) -> None:
         with suppress(RuntimeError):  # its loop has closed already
@@ -66,24 +74,10 @@ class Host:
         scheduler.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
         for problem in scheduler.problems:
             log.error("the files were not loaded: %s", problem)
-        fates = await scheduler.adopt()
-        scheduler.step()
-        if fates:
-            scheduler.record_admin("RECOVERY", _summary(fates))
-        scheduler.commit()
-        async with api.serving(scheduler):
+        await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
+        async with self._listeners.serving():
             self.ready.set()
             on_ready()
             await scheduler.run()
         scheduler.finish()
         self.handed_over = scheduler.stopped_by == "HAND_OVER"
-
-
-def _summary(fates: Counter[str]) -> str:
-    told = {
-        "running": "adopted {} still running",
-        "ended": "collected {} that had ended",
-        "launched": "started {} that had been decided",
-        "lost": "lost {}",
-    }
-    return ", ".join(words.format(fates[fate]) for fate, words in told.items() if fates[fate])

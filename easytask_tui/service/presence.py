@@ -1,7 +1,7 @@
 """Whether a scheduler is there, found by asking it: a dead or stuck one never looks alive."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from easytask_tui.definitions.workspace import Workspace
@@ -34,6 +34,8 @@ class Presence:
     debug: bool = False
     error: str | None = None  # why it is failing
     problems: tuple[str, ...] = ()  # why the files were not loaded
+    holds: dict[str, str] = field(default_factory=dict)  # the reason for each scope
+    recovery: str | None = None  # what it adopted, lost and missed when it started
 
     @property
     def is_alive(self) -> bool:
@@ -58,6 +60,8 @@ def probe(workspace: Workspace, patience: float = 3) -> Presence:
         debug=health["debug"],
         error=health["error"],
         problems=tuple(health["problems"]),
+        holds=health["holds"],
+        recovery=health["recovery"],
     )
 
 

@@ -1,6 +1,9 @@
-"""What the body of `POST /events` may say."""
+"""What the body of a POST may say."""
 
+import hashlib
+import time
 from datetime import date
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -9,12 +12,23 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     StringConstraints,
     ValidationError,
     model_validator,
 )
 
-from easytask_tui.engine.events import OPTIONS, Event, Verb, parse_run_date
+from easytask_tui.definitions.catalogue import Job, Source
+from easytask_tui.definitions.loader import job_of
+from easytask_tui.definitions.moments import parse_moment
+from easytask_tui.definitions.problems import InvalidDefinitions
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.states import State, parse_state
+from easytask_tui.engine.events import OPTIONS, Event, Refused, Verb, parse_run_date
+
+
+class BadRequest(Exception):
+    pass
 
 
 def _storable(text: str) -> str:
@@ -26,6 +40,10 @@ def _storable(text: str) -> str:
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000), AfterValidator(_storable)]
 Prose = Annotated[str, StringConstraints(max_length=4000), AfterValidator(_storable)]
 RunDate = Annotated[date, BeforeValidator(lambda value: parse_run_date(str(value)))]
+StateWord = Annotated[
+    State, BeforeValidator(lambda value: parse_state(str(value))), PlainSerializer(lambda state: state.name)
+]
+_ENVELOPE = {"event", "target", "targets", "key", "note"}
 
 
 class EventRequest(BaseModel):
@@ -36,8 +54,17 @@ class EventRequest(BaseModel):
     targets: list[Name] = Field(default=[], max_length=100_000)
     key: Name | None = None
     note: Prose | None = None
+
     run_date: RunDate | None = None
     alone: bool = False
+    status: StateWord | None = None
+    host: Name | None = None
+    all: bool = False
+    until: Name | None = None
+    fingerprint: Name | None = None
+    name: Name | None = None
+    cmd: Annotated[str, AfterValidator(_storable)] | None = None
+    queues: list[Name] = Field(default=[], max_length=1000)
 
     @model_validator(mode="after")
     def _takes_what_is_given(self) -> Self:
@@ -50,30 +77,62 @@ class EventRequest(BaseModel):
     def all_targets(self) -> list[str]:
         return list(dict.fromkeys([*filter(None, [self.target]), *self.targets]))
 
-    @property
+    @cached_property
     def options(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True, exclude=_ENVELOPE)
 
-    def events(self, actor: str) -> list[Event]:
-        options = self.model_dump(exclude=_ENVELOPE)
+    @cached_property
+    def digest(self) -> str:
+        """Tells a repeat from another request that reuses its key."""
+        return hashlib.sha256(
+            repr((self.event, self.all_targets, self.note, self.options)).encode()
+        ).hexdigest()
+
+    def events(self, actor: str, settings: Settings) -> list[Event]:
+        try:
+            until = parse_moment(self.until, time.time(), settings.zone) if self.until else None
+        except ValueError as error:
+            raise BadRequest(f"until: {error}") from None
         targets: list[str | None] = [*self.all_targets] or [None]
         return [
-            Event(verb=self.event, actor=actor, target=each, note=self.note, **options) for each in targets
+            Event(
+                verb=self.event,
+                actor=actor,
+                target=target,
+                note=self.note,
+                run_date=self.run_date,
+                alone=self.alone,
+                status=self.status,
+                host=self.host,
+                all=self.all,
+                until=until,
+            )
+            for target in targets
         ]
 
-
-_ENVELOPE = {"event", "target", "targets", "key", "note"}
-
-
-def explain(invalid: ValidationError) -> str:
-    faults = (
-        ": ".join(
-            filter(None, [".".join(map(str, error["loc"]))[:80], error["msg"].removeprefix("Value error, ")])
-        )
-        for error in invalid.errors()[:5]
-    )
-    return f'{"; ".join(faults)}. A request looks like {{"event": "FREEZE_TASK", "target": "rotate-logs"}}.'
+    def adhoc_job(self, settings: Settings) -> Job:
+        """A single task for one host, or a group with a member for each."""
+        if not self.name or not self.cmd:
+            raise Refused("ADHOC_TASK needs a name and a cmd")
+        hosts = list(dict.fromkeys(self.queues))
+        document: dict[str, Any] = {"name": self.name}
+        if len(hosts) > 1:
+            document["tasks"] = [{"name": host, "cmd": self.cmd, "run_on_host": host} for host in hosts]
+        else:
+            document |= {"cmd": self.cmd, "run_on_host": hosts[0] if hosts else None}
+        try:
+            return job_of(Source("(ad hoc)", 1), document, settings)
+        except InvalidDefinitions as invalid:
+            raise Refused(invalid.problems[0].message) from None
 
 
 class StopRequest(BaseModel):
     handing_over: bool = False
+
+
+def explain(invalid: ValidationError) -> str:
+    faults = []
+    for error in invalid.errors()[:5]:
+        where, what = ".".join(map(str, error["loc"]))[:80], error["msg"].removeprefix("Value error, ")[:600]
+        faults.append(f"{where}: {what}" if where else what)
+    return f'{"; ".join(faults)}. A request looks like {{"event": "FREEZE_TASK", "target": "rotate-logs"}}.'

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import socket
 import time
 from collections import Counter
 from contextlib import suppress
@@ -11,15 +12,16 @@ from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Launch, Report, Stop
-from easytask_tui.engine.board import Policy
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Answer, Event
+from easytask_tui.engine.policy import Policy
 from easytask_tui.runners.local import LocalRunner
 from easytask_tui.runners.processes import boot_id
+from easytask_tui.service import recovery
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.roles import user_name
+from easytask_tui.service.roles import Caller, user_name
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
@@ -40,7 +42,9 @@ class Scheduler:
         self, workspace: Workspace, mode: Mode, lock: Lock, writer: Writer, settings: Settings
     ) -> None:
         self.workspace, self.mode, self.settings = workspace, mode, settings
-        self.since = time.time()
+        self.since, self.owner = time.time(), workspace.owner
+        self.loaded_fingerprint: str | None = None  # of the files, if all that is loaded came from them
+        self.recovery: str | None = None  # what it found when it started
         self.reader = Reader(workspace.database)
         self.error: str | None = None  # why nothing can be stored
         self.problems: list[str] = []  # why the files were not loaded
@@ -48,8 +52,10 @@ class Scheduler:
         self._extras = Extras()
         self._reports: list[Report] = []
         self._woken = asyncio.Event()
+        self._in_doubt = False  # an event failed half-way
         self.stopped_by: str | None = None  # the admin event
         self._last_commit = self._last_beat = 0.0
+        self.follows_a_crash = False
         self._runner = LocalRunner(workspace, settings, self._hear)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
@@ -61,14 +67,14 @@ class Scheduler:
         self._apply_settings(self.settings)
         self._archive.recall(self.engine, self.engine.history_needed())
         self.set_debug(self.reader.scheduler().debug)
+        self.catalogue = Catalogue({job.name: job for job in self._archive.loaded_jobs()})
 
-    def load(self, catalogue: Catalogue, settings: Settings) -> None:
-        loaded = self.engine.board.jobs
-        self._extras.definitions += [
-            job
-            for job in catalogue.jobs.values()
-            if job.name not in loaded or loaded[job.name].job is not job
-        ]
+    def load(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
+        self.catalogue, self.loaded_fingerprint = catalogue, fingerprint
+        if fingerprint:
+            self.problems = []
+        self._woken.set()
+        self._extras.definitions += catalogue.jobs.values()
         self._extras.scheduler["settings"] = settings.model_dump(mode="json")
         self._archive = Archive(self.reader, settings)
         self._archive.know(catalogue.jobs)
@@ -79,7 +85,7 @@ class Scheduler:
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = self._runner.settings = settings
         board = self.engine.board
-        board.policy = Policy.of(settings, board.policy.only)
+        board.policy = Policy.of(settings, machine=socket.gethostname(), only=board.policy.only)
 
     @property
     def debug(self) -> bool:
@@ -90,8 +96,18 @@ class Scheduler:
         self.engine.board.debug = log.debug if on else None
         self._extras.scheduler["debug"] = on
 
-    async def adopt(self) -> Counter[str]:
-        """Takes up the attempts that the store calls live, and hears how those that are over ended."""
+    async def catch_up(self, *, after_a_crash: bool) -> None:
+        """Deals with all that happened while no scheduler ran."""
+        fates = await self._adopt()
+        self._take_inputs()
+        self.recovery = recovery.summary(
+            fates, self.engine.changes.runs.values(), after_a_crash=after_a_crash
+        )
+        if self.recovery:
+            self.record_admin("RECOVERY", self.recovery)
+        self.commit()
+
+    async def _adopt(self) -> Counter[str]:
         self._runner.open()
         unstored = self.engine.changes.attempts  # decided by this scheduler, and launched once committed
         instructions = [each for each in self.engine.live_instructions() if each.key not in unstored]
@@ -113,17 +129,30 @@ class Scheduler:
     async def run(self) -> None:
         while not self.stopped_by:
             self._woken.clear()
+            if self._in_doubt:
+                await self._start_over()
             self.step()
             alarm = asyncio.get_running_loop().call_later(self._nap(), self._woken.set)
             await self._woken.wait()
             alarm.cancel()
 
-    def step(self) -> None:
+    async def _start_over(self) -> None:
+        """The store is the truth, so a fault in the engine is mended as a crash would be."""
+        self._runner.close()
+        self._reports, self._extras = [], Extras()
+        self.restore(self.catalogue)
+        self._in_doubt = False
+        await self.catch_up(after_a_crash=False)
+
+    def _take_inputs(self) -> None:
         reports, self._reports = self._reports, []
         for report in reports:
             self.engine.hear(report, time.time())
         if self.error is None:  # what cannot be stored is not decided; it will count as missed or late
             self.engine.tick(time.time())
+
+    def step(self) -> None:
+        self._take_inputs()
         now = time.monotonic()
         if self.engine.changes.instructions or now - self._last_commit >= _NEWS_CAN_WAIT:
             self.commit()
@@ -135,7 +164,15 @@ class Scheduler:
         if stretches := self.engine.history_needed(event):
             self.commit()
             self._archive.recall(self.engine, stretches)
-        answer = self.engine.submit(event, time.time())
+        try:
+            answer = self.engine.submit(event, time.time())
+        except Exception:
+            log.exception("%s %s failed; going back to what is stored", event.verb, event.target)
+            self._in_doubt = True
+            self._woken.set()
+            raise
+        if answer.accepted and event.job:
+            self._extras.definitions.append(event.job)
         if answer.accepted and answer.target and answer.run_id:
             self.engine.serve_also(answer.target.partition("/")[0])
         self._woken.set()  # there may be a new timer to sleep for
@@ -143,7 +180,7 @@ class Scheduler:
 
     def commit(self) -> None:
         changes = self.engine.changes
-        if not changes and not self._extras:
+        if self._in_doubt or not (changes or self._extras):
             return
         try:
             self._writer.commit(changes, self._extras, time.time())
@@ -177,8 +214,16 @@ class Scheduler:
         self._extras.events.append(record._replace(id=self._writer.last_event_id))
         return self._writer.last_event_id
 
+    def events_with_key(self, actor: str, key: str) -> list[EventRecord]:
+        unstored = (each for each in self._extras.events if (each.actor, each.key) == (actor, key))
+        return [*self.reader.events_with_key(actor, key), *unstored]
+
+    def record_refused_stop(self, caller: Caller, reason: str) -> None:
+        self.record(EventRecord(0, "STOP", None, caller.name, caller.origin, time.time(), False, reason))
+        self.commit()
+
     def record_admin(self, event: str, reason: str, actor: str | None = None) -> None:
-        actor = actor or user_name(self.workspace.owner)
+        actor = actor or user_name(self.owner)
         self.record(EventRecord(0, event, None, actor, "scheduler", time.time(), True, reason))
         log.info("%s: %s", event, reason)
 

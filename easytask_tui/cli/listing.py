@@ -1,0 +1,146 @@
+"""`easytask tasks` and `easytask groups`: reading definitions."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from easytask_tui.cli.arguments import Target, reader_of, workspace_of
+from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
+from easytask_tui.definitions.names import Names
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.service.presence import probe
+
+if TYPE_CHECKING:
+    from easytask_tui.definitions.catalogue import Job, Task
+
+tasks = typer.Typer(help="Read tasks' definitions.", no_args_is_help=True)
+groups = typer.Typer(help="Read groups' definitions.", no_args_is_help=True)
+
+FromFiles = Annotated[
+    bool, typer.Option("--files", help="Read the files, even if the scheduler has others loaded.")
+]
+Team = Annotated[str | None, typer.Option(help="Only those of this team.")]
+
+
+def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
+    """What is in force: the running scheduler's definitions, else what a start would have."""
+    from easytask_tui.definitions.loader import read_workspace
+    from easytask_tui.definitions.problems import InvalidDefinitions
+    from easytask_tui.store.restoring import loaded_jobs
+
+    workspace = workspace_of(context)
+    if from_files or not probe(workspace).is_alive:
+        loaded, _ = read_workspace(workspace)
+        if loaded.catalogue:
+            return list(loaded.catalogue.jobs.values())
+        if from_files or not workspace.database.exists():
+            raise InvalidDefinitions(loaded.problems)
+        tell(
+            "The files do not load (see `easytask check`), so these are the definitions that were last loaded."
+        )
+    return loaded_jobs(reader_of(context))
+
+
+def _find(jobs: list["Job"], target: str) -> tuple["Job", "Task | None"]:
+    ids = [(job.name, job.id) for job in jobs if job.kind == "group"]
+    name = Names(
+        [*ids, *((task.full_name, task.tid) for job in jobs for task in job.tasks.values())]
+    ).resolve(target)
+    job = next(job for job in jobs if job.name == name.partition("/")[0])
+    return job, next((task for task in job.tasks.values() if task.full_name == name), None)
+
+
+def _task_records(job: "Job") -> dict[str, dict[str, Any]]:
+    members = {each["name"]: each for each in job.document.get("tasks", [job.document])}
+    in_group = {"task_group": job.name} if job.kind == "group" else {"schedule": _schedule(job)}
+    return {
+        task.name: {
+            **job.document.get("defaults", {}),
+            **members.get(task.name, {}),
+            **in_group,
+            "name": task.full_name,
+            "kind": "task",
+            "active": task.active,
+            "team": task.team,
+            **task.source._asdict(),
+        }
+        for task in job.tasks.values()
+    }
+
+
+def _group_record(job: "Job") -> dict[str, Any]:
+    known = {"kind": "group", "active": job.active, "schedule": _schedule(job), "members": len(job.tasks)}
+    return {**job.document, **known, **job.source._asdict()}
+
+
+def _schedule(job: "Job") -> str | None:
+    return job.schedule.describe() if job.schedule else None
+
+
+@tasks.command("list")
+def list_tasks(
+    context: typer.Context,
+    group: Annotated[str | None, typer.Option(help="Only the members of this group.")] = None,
+    team: Team = None,
+    from_files: FromFiles = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """List members and single tasks."""
+    jobs = jobs_of(context, from_files)
+    chosen = [_find(jobs, group)[0]] if group else jobs
+    records = [each for job in chosen for each in _task_records(job).values() if team in (None, each["team"])]
+    print_records(records, output, ["name", "tid", "active", "schedule", "dependency", "cmd"], "No tasks.")
+
+
+@tasks.command("get")
+def get_task(
+    context: typer.Context, target: Target, from_files: FromFiles = False, output: Output = Format.TABLE
+) -> None:
+    """Print one task's definition."""
+    job, task = _find(jobs_of(context, from_files), target)
+    if task is None:
+        raise WorkspaceError(f"{job.name} is a group; use `easytask groups get {job.name}`")
+    print_data(_task_records(job)[task.name], output)
+
+
+@tasks.command()
+def export(
+    context: typer.Context,
+    targets: Annotated[list[str] | None, typer.Argument(metavar="[TARGET]...", help="Default: all.")] = None,
+    file: Annotated[Path | None, typer.Option(help="Write JSON to this new file.")] = None,
+    from_files: FromFiles = False,
+    output: Output = Format.JSON,
+) -> None:
+    """Print groups and single tasks in a form that loads again. A member comes with its whole group."""
+    jobs = jobs_of(context, from_files)
+    documents = [
+        job.document for job in dict.fromkeys([_find(jobs, each)[0] for each in targets or ()] or jobs)
+    ]
+    if file:
+        with file.open("x", encoding="utf-8") as written:
+            print(json.dumps(documents, indent=2, ensure_ascii=False), file=written)
+    else:
+        print_data(documents, Format.JSON if output is Format.TABLE else output)
+
+
+@groups.command("list")
+def list_groups(
+    context: typer.Context, team: Team = None, from_files: FromFiles = False, output: Output = Format.TABLE
+) -> None:
+    """List groups."""
+    jobs = (job for job in jobs_of(context, from_files) if job.kind == "group" and team in (None, job.team))
+    columns = ["name", "gid", "active", "members", "schedule", "dependency"]
+    print_records([_group_record(job) for job in jobs], output, columns, "No groups.")
+
+
+@groups.command("get")
+def get_group(
+    context: typer.Context, target: Target, from_files: FromFiles = False, output: Output = Format.TABLE
+) -> None:
+    """Print one group's definition, with its members."""
+    job, task = _find(jobs_of(context, from_files), target)
+    if task:
+        raise WorkspaceError(f"{task.full_name} is a task; use `easytask tasks get {task.full_name}`")
+    print_data(_group_record(job), output)

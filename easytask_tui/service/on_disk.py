@@ -1,0 +1,23 @@
+"""How the files differ from what the scheduler has loaded."""
+
+from dataclasses import dataclass, field
+
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.service.transport import request
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """The reply to `GET /differences`."""
+
+    fingerprint: str = ""
+    added: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # errors; with any, nothing else is known
+
+
+def ask(workspace: Workspace) -> OnDisk:
+    """Cheap until the files change. It is the scheduler that looks, since only it need be able to read them."""
+    return OnDisk(**request(workspace, "/differences"))

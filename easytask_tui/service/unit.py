@@ -1,0 +1,57 @@
+"""A systemd unit for a workspace's scheduler."""
+
+import re
+import sys
+from pathlib import Path
+
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.service.roles import user_name
+
+_UNIT = """\
+[Unit]
+Description=easytask scheduler
+RequiresMountsFor={root}
+Wants=network-online.target
+After=network-online.target time-sync.target
+
+[Service]
+Type=exec
+User={user}
+ExecStart={python} -P -m easytask_tui -C {command_root} serve
+Restart=on-failure
+RestartSec=2
+# Jobs outlive the scheduler, and the next one adopts them. The default would kill them on a restart.
+KillMode=process
+# Likewise when the kernel kills one job for its memory.
+OOMPolicy=continue
+
+[Install]
+WantedBy=multi-user.target
+"""
+_EMBED = re.compile(r"^[ \t]*embed[ \t]*=[^\r\n]*", re.MULTILINE)
+_NEVER_EMBED = "embed = false  # systemd runs the scheduler; consoles only attach"
+
+
+def write_unit(workspace: Workspace) -> Path:
+    """Also turns `embed` off, so that a console never takes the service's place during a restart."""
+    name = re.sub(r"[^A-Za-z0-9_.-]+", "-", workspace.root.name)
+    path = workspace.root / f"easytask-{name}.service"
+    if not path.exists():
+        path.touch(0o644)
+        path.write_text(
+            _UNIT.format(
+                root=_word(str(workspace.root)),
+                command_root=_word(str(workspace.root)).replace("$", "$$"),
+                python=_word(sys.executable),
+                user=user_name(workspace.owner),
+            )
+        )
+    written = workspace.settings_file.read_bytes().decode("utf-8-sig")
+    changed, found = _EMBED.subn(_NEVER_EMBED, written)
+    workspace.settings_file.write_bytes((changed if found else f"{_NEVER_EMBED}\n{written}").encode())
+    return path
+
+
+def _word(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n").replace("%", "%%")
+    return f'"{escaped}"'
