@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import time
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from easytask_tui.definitions.expression import Expression
+from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.triggers import Schedule
 
@@ -13,10 +15,19 @@ Kind: TypeAlias = Literal["group", "task"]
 # One job's fields as plain JSON, members nested under "tasks". Loading it gives the same job again.
 Document: TypeAlias = dict[str, Any]
 
+# The workspace's CSV calendars as plain JSON: by name, "holidays" and "blackouts", each [start, end, reason].
+CalendarData: TypeAlias = dict[str, dict[str, list[list[str]]]]
+
 
 class Source(NamedTuple):
     file: str  # relative to the workspace, if inside it
     line: int
+
+
+@dataclass(frozen=True, slots=True)
+class FileWait:
+    pattern: str  # a glob, with its placeholders still in it
+    stable_for: float = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,7 +37,7 @@ class Task:
     name: str
     full_name: str
     source: Source
-    cmd: str
+    cmd: str  # empty for a sensor
     tid: str | None = None
     description: str = ""
     active: bool = True
@@ -46,6 +57,14 @@ class Task:
     retry_delay: float = 0
     ignore_failure: bool = False
     task_accept_expiry_time: float = 300
+    wait_for: Expression | FileWait | None = None  # an expression has the full names of other groups' tasks
+    teardown_of: str | None = None
+    not_before: time | None = None
+    skip_exit_code: int | None = None
+    success_exit_codes: frozenset[int] = frozenset({0})
+    pool: str | None = None
+    section: str | None = None
+    calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -67,11 +86,18 @@ class Job:
     schedule: Schedule | None = None
     dependency: Expression | None = None
     max_parallel: int | None = None
+    calendars: tuple[Calendar, ...] = ()
+    catchup: Literal["none", "latest", "all"] = "none"
+    on_overlap: Literal["skip", "queue"] = "skip"
+    lookback: float | None = None
+    success_when: Expression | None = None
+    upstreams: tuple[str, ...] = ()  # the jobs that its dependency and its sensors name
 
 
 @dataclass(frozen=True, slots=True)
 class Catalogue:
     jobs: Mapping[str, Job]  # in file order
+    calendars: CalendarData = field(default_factory=dict)
 
     def tasks(self) -> Iterator[Task]:
         for job in self.jobs.values():

@@ -7,7 +7,7 @@ atom then only narrows the states that its name may be in, and the search tries 
 from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.definitions.expression import And, Expression, InState, Not, Or, atoms
+from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or, Rule, atoms
 from easytask_tui.definitions.states import State, letter_truth
 
 _ANY_STATE = frozenset(State)
@@ -49,6 +49,11 @@ def _goal(expression: Expression, truth: bool = True) -> _Goal:
     match expression:
         case InState(letter, name):
             return _Among(name, _STATES_WHERE[letter, truth])
+        case Compare(name):
+            # True or false, it needs a task that succeeded. Which values can go together is not asked.
+            return _Among(name, _STATES_WHERE["S", True])
+        case Rule():
+            return _All([])
         case Not(operand):
             return _goal(operand, not truth)
         case And(operands) | Or(operands):

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,7 @@ from easytask_tui.definitions.files import Files
 from easytask_tui.definitions.names import printable
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.schedule.calendars import Calendar
 
 _NAMES_SHOWN = 5
 _WIDEST_VALUE = 200
@@ -89,7 +90,7 @@ def compare(loaded: Catalogue, files: Catalogue) -> Differences:
 
 def is_same(old: Job, new: Job) -> bool:
     """Whether the two behave alike, wherever they were written."""
-    return (old.version, old.days) == (new.version, new.days)
+    return (old.version, old.days, _calendars(old)) == (new.version, new.days, _calendars(new))
 
 
 def fingerprint(workspace: Workspace, settings: Settings) -> str:
@@ -116,19 +117,46 @@ def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
     if old.days != new.days:
         for fields, job in ((before, old), (after, new)):
             fields |= {"timezone": str(job.days.zone), "day_starts": job.days.starts.isoformat()}
+    _note_calendars(old.calendars, new.calendars, before, after)
     if before != after:
         yield _Change(old.name, before, after)
     for name in new_members | old_members:
-        if (was := old_members.get(name)) != (now := new_members.get(name)):
+        was, now = old_members.get(name), new_members.get(name)
+        if was and now:
+            _note_calendars(old.tasks[name].calendars, new.tasks[name].calendars, was, now)
+        if was != now:
             yield _Change(f"{old.name}/{name}", was, now)
+
+
+def _calendars(job: Job) -> list[tuple[Calendar, ...]]:
+    return [job.calendars, *(task.calendars for task in job.tasks.values())]
+
+
+def _note_calendars(
+    old: Iterable[Calendar], new: Iterable[Calendar], before: dict[str, Any], after: dict[str, Any]
+) -> None:
+    """Adds, as if they were fields, the entries that a calendar has lost or gained."""
+    by_name = {calendar.name: calendar for calendar in old}
+    for now in new:
+        if (was := by_name.get(now.name, now)) != now:
+            for fields, mine, other in ((before, was, now), (after, now, was)):
+                if only_mine := sorted(_entries(mine) - _entries(other)):
+                    fields[f"calendar {now.name}"] = only_mine
+
+
+def _entries(calendar: Calendar) -> set[str]:
+    return {
+        f"{start}{'' if end == start else f' to {end}'} {reason}".rstrip()
+        for start, end, reason in (*calendar.holidays, *calendar.blackouts)
+    }
 
 
 def _own_fields(job: Job) -> dict[str, Any]:
     return {key: value for key, value in job.document.items() if key != "tasks"}
 
 
-def _members(job: Job) -> dict[str, _Fields]:
-    return {str(member["name"]): member for member in job.document.get("tasks", ())}
+def _members(job: Job) -> dict[str, dict[str, Any]]:
+    return {str(member["name"]): dict(member) for member in job.document.get("tasks", ())}
 
 
 def _outline(job: Job | None) -> _Fields | None:

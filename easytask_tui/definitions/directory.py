@@ -21,7 +21,7 @@ class Directory:
         self.by_gid: dict[str, Draft] = {}
         self.by_tid: dict[str, Draft] = {}
         self.members: dict[Draft, dict[str, Draft]] = {}
-        self.any_member: dict[str, Draft] = {}
+        self.members_called: dict[str, list[Draft]] = {}
         self._problems = problems
         self._in_doubt = set(unread_words)
         self._comparisons_left = _COMPARISONS
@@ -33,6 +33,19 @@ class Directory:
         for draft in drafts:
             if draft.role == "task" and (draft.group or draft.mentions("task_group")):
                 self._enter_member(draft)
+
+    def member_of(self, group: Draft, name: str) -> Draft | None:
+        """By its bare name, its full name or its id."""
+        if member := self.members[group].get(name.removeprefix(f"{group.name}/")):
+            return member
+        return member if (member := self.by_tid.get(name)) and member.group is group else None
+
+    def anything_called(self, name: str) -> Draft | None:
+        group_name, _, bare_name = name.rpartition("/")
+        if group := self.groups.get(group_name):
+            return self.members[group].get(bare_name)
+        member = next(iter(self.members_called.get(name, ())), None)
+        return self.jobs.get(name) or member or self.by_tid.get(name) or self.by_gid.get(name)
 
     def is_in_doubt(self, name: str) -> bool:
         """Whether a fault that is already reported may be why this name is not found."""
@@ -68,7 +81,7 @@ class Directory:
         task.group.members.append(task)
         self._enter_name(task, self.members[task.group], "Each task of a group needs a name of its own.")
         if task.name is not None:
-            self.any_member.setdefault(task.name, task)
+            self.members_called.setdefault(task.name, []).append(task)
 
     def _enter_name(self, draft: Draft, names: dict[str, Draft], rule: str) -> None:
         if draft.name is not None and (first := names.setdefault(draft.name, draft)) is not draft:

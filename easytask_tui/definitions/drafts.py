@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from easytask_tui.definitions import unsupported
 from easytask_tui.definitions.catalogue import Source
-from easytask_tui.definitions.fields import CommandFields, Fields, GroupFields, TaskFields, validate
+from easytask_tui.definitions.fields import DefaultFields, Fields, GroupFields, TaskFields, validate
 from easytask_tui.definitions.names import nearest, quoted
 from easytask_tui.definitions.problems import Problem, Severity, error, with_remedy
 from easytask_tui.definitions.reader import Array, Object
@@ -16,14 +16,13 @@ from easytask_tui.definitions.values import is_blank, shown
 Role: TypeAlias = Literal["group", "task", "defaults"]
 
 _WRAPPER = "non_mandatory_fields"
-_MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": CommandFields}
+_MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": DefaultFields}
 _KEYS = {role: frozenset(model.model_fields) for role, model in _MODELS.items()}
 _ID_KEYS: dict[Role, str] = {"group": "gid", "task": "tid", "defaults": "tid"}
-_GROUP_KEYS = _KEYS["group"] | unsupported.GROUP_FIELDS
-_TASK_KEYS = _KEYS["task"] | unsupported.TASK_FIELDS
+_GROUP_KEYS = _KEYS["group"] | unsupported.FIELDS
+_TASK_KEYS = _KEYS["task"] | unsupported.FIELDS
 _GROUP_ONLY, _TASK_ONLY = _GROUP_KEYS - _TASK_KEYS, _TASK_KEYS - _GROUP_KEYS
 _ALL_KEYS = _GROUP_KEYS | _TASK_KEYS | {"id", _WRAPPER}
-_UNSUPPORTED = unsupported.GROUP_FIELDS | unsupported.TASK_FIELDS
 # What other schedulers call things, where the spelling is no guide.
 _OTHER_WORDS = {
     "command": "cmd",
@@ -36,6 +35,7 @@ _OTHER_WORDS = {
     "group": "task_group",
     "enabled": "active",
     "environment": "env",
+    "trigger_rule": "run_if",
 }
 
 
@@ -64,6 +64,17 @@ class Draft:
     @property
     def id(self) -> str | None:
         return self.values.get(_ID_KEYS[self.role])
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {**self._inherited.get("env", {}), **self.values.get("env", {})}
+
+    @property
+    def _inherited(self) -> Mapping[str, Any]:
+        return self.group.defaults.values if self.group and self.group.defaults else {}
+
+    def value_or_default(self, key: str) -> Any:
+        return self.values.get(key, self._inherited.get(key))
 
     def mentions(self, key: str) -> bool:
         return key in self.values or key in self.faulty
@@ -136,7 +147,7 @@ class Drafts:
             inside = isinstance(inner, Object) and inner_key in inner
             line = inner.line_of(inner_key) if inside else draft.line_of(key)
             self._problems.append(error(draft.source.file, line, f"{draft.title}: {fault}", remedy))
-        for keyed in (*holders, draft.written.get("env")):
+        for keyed in (*holders, draft.written.get("env"), draft.written.get("wait_for")):
             if isinstance(keyed, Object) and keyed.repeats:
                 self._report_repeats(keyed, draft.title, draft.source.file)
 
@@ -157,7 +168,7 @@ class Drafts:
     def _refuse_key(self, draft: Draft, key: str) -> None:
         has = f"{draft.title}: {quoted(key)}"
         draft.faulty.add(key)
-        if key in _UNSUPPORTED:
+        if key in unsupported.FIELDS:
             self._report(draft, key, f"{has} {unsupported.NOT_SUPPORTED}", "Remove it, or set it to null.")
         elif key == _WRAPPER:
             self._report(draft, key, f"{has} is not an object of fields", "Put the fields beside the name.")

@@ -1,8 +1,15 @@
 """What a dependency says, once parsed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import TypeAlias
+
+RULES = (
+    *("all_success", "all_failed", "all_done", "all_done_min_one_success", "all_skipped"),
+    *("one_success", "one_failed", "one_done"),
+    *("none_failed", "none_failed_min_one_success", "none_skipped"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +18,24 @@ class InState:
 
     letter: str
     name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Compare:
+    """`V:count.rows > 1000`. A literal that is text comes only with `==` and `!=`."""
+
+    name: str
+    key: str
+    operator: str
+    literal: Decimal | str
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """`depends_on` with its `run_if`. It is always a whole condition, and has no atoms."""
+
+    rule: str  # one of RULES
+    names: tuple[str, ...]  # once each
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +53,8 @@ class Or:
     operands: tuple["Expression", ...]
 
 
-Atom: TypeAlias = InState
-Expression: TypeAlias = Atom | Not | And | Or
+Atom: TypeAlias = InState | Compare
+Expression: TypeAlias = Atom | Not | And | Or | Rule
 
 
 def atoms(expression: Expression) -> Iterator[Atom]:
@@ -39,20 +64,31 @@ def atoms(expression: Expression) -> Iterator[Atom]:
         case And(operands) | Or(operands):
             for operand in operands:
                 yield from atoms(operand)
-        case _:
+        case InState() | Compare():
             yield expression
 
 
 def names(expression: Expression | None) -> list[str]:
     """Everything that the expression refers to, once each, in the order written."""
+    if isinstance(expression, Rule):
+        return list(expression.names)
     return list(dict.fromkeys(atom.name for atom in atoms(expression))) if expression else []
 
 
+def compares(expression: Expression) -> bool:
+    return any(isinstance(atom, Compare) for atom in atoms(expression))
+
+
 def show(expression: Expression) -> str:
-    """The text that parses back to this expression."""
+    """The text that parses back to this expression; for a rule, its name and what it is over."""
     match expression:
         case InState(letter, name):
             return f"({letter}:{name})"
+        case Compare(name, key, operator, literal):
+            quote = "" if isinstance(literal, Decimal) else "'" if '"' in literal else '"'
+            return f"(V:{name}.{key} {operator} {quote}{literal}{quote})"
+        case Rule(rule, upstream):
+            return f"{rule} of {', '.join(upstream)}"
         case Not(operand):
             return f"not {_bracketed(operand)}"
         case And(operands):
@@ -67,8 +103,10 @@ def _bracketed(operand: Expression) -> str:
 
 def renamed(expression: Expression, new_names: Mapping[str, str]) -> Expression:
     match expression:
-        case InState(letter, name):
-            return InState(letter, new_names.get(name, name))
+        case InState(name=name) | Compare(name=name):
+            return replace(expression, name=new_names.get(name, name))
+        case Rule(rule, upstream):
+            return Rule(rule, tuple(dict.fromkeys(new_names.get(name, name) for name in upstream)))
         case Not(operand):
             return Not(renamed(operand, new_names))
         case And(operands) | Or(operands):

@@ -1,11 +1,12 @@
 """The fields that a group and a task may have. One that is left out has the default of `Task` or `Job`."""
 
 from collections.abc import Mapping, Sequence
+from datetime import time
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
-from easytask_tui.definitions import grammar, timing, values
+from easytask_tui.definitions import flow, grammar, sensors, timing, values
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import BadValue
 
@@ -19,8 +20,11 @@ PositiveCount = Annotated[int, BeforeValidator(values.positive_count)]
 Duration = Annotated[float, BeforeValidator(values.duration)]
 PositiveDuration = Annotated[float, BeforeValidator(values.positive_duration)]
 ZoneName = Annotated[str, BeforeValidator(values.zone_name)]
+TimeOfDay = Annotated[time, BeforeValidator(timing.time_of_day)]
+Condition = Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))]
 VariableName = Annotated[str, BeforeValidator(values.variable_name)]
 VariableValue = Annotated[str, BeforeValidator(values.variable_value)]
+_Flow = Annotated[Any, PlainValidator(flow.flow)]
 
 
 class Fields(BaseModel):
@@ -32,11 +36,12 @@ class _Described(Fields):
     active: Flag | None = None
     team: Label | None = None
     instance: Label | None = None
+    calendar: Annotated[Any, PlainValidator(values.calendar_names)] = None
 
 
 class _Named(Fields):
     name: Name | None = None
-    dependency: Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))] = None
+    dependency: Condition = None
 
 
 class ScheduleFields(Fields):
@@ -46,10 +51,14 @@ class ScheduleFields(Fields):
     run_frequency: Annotated[Any, PlainValidator(timing.run_frequency)] = None
     cron: Annotated[Any, PlainValidator(timing.cron)] = None
     every: Annotated[Any, PlainValidator(timing.every)] = None
+    ordinal_day: Annotated[Any, PlainValidator(timing.ordinal_day)] = None
+    day_starts: TimeOfDay | None = None
+    catchup: Annotated[Any, PlainValidator(timing.catchup)] = None
+    on_overlap: Annotated[Any, PlainValidator(values.one_of("skip", "queue"))] = None
 
 
-class CommandFields(_Described):
-    """What a group's `defaults` may hold. `Task` has a field of the same name for each."""
+class DefaultFields(_Described):
+    """What a group's `defaults` may hold."""
 
     cmd: Template | None = None
     task_owner: Label | None = None
@@ -65,17 +74,29 @@ class CommandFields(_Described):
     retry_delay: Duration | None = None
     ignore_failure: Flag | None = None
     task_accept_expiry_time: PositiveDuration | None = None
+    run_if: Annotated[Any, PlainValidator(flow.run_if)] = None
+    not_before: TimeOfDay | None = None
+    skip_exit_code: Annotated[Any, PlainValidator(values.skip_exit_code)] = None
+    success_exit_codes: Annotated[Any, PlainValidator(values.success_exit_codes)] = None
+    pool: Label | None = None
+    section: Label | None = None
 
 
-class TaskFields(_Named, ScheduleFields, CommandFields):
+class TaskFields(_Named, ScheduleFields, DefaultFields):
     tid: Label | None = None
     task_group: Label | None = None
+    depends_on: Annotated[Any, PlainValidator(flow.depends_on)] = None
+    wait_for: Annotated[Any, PlainValidator(sensors.wait_for)] = None
+    teardown_of: Label | None = None
 
 
 class GroupFields(_Named, ScheduleFields, _Described):
     gid: Label | None = None
     run_day_of_week: Flag | None = None
     max_parallel: PositiveCount | None = None
+    flow: _Flow = None
+    success_when: Condition = None
+    lookback: PositiveDuration | None = None
     # What these two hold is checked as definitions are, so that each fault has its own line.
     defaults: Annotated[Any, PlainValidator(values.an_object)] = None
     tasks: Annotated[Any, PlainValidator(values.a_list)] = None

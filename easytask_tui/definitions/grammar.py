@@ -1,11 +1,12 @@
 """The syntax of a dependency: `(S:fetch) and not (F:audit)`."""
 
+import re
+from decimal import Decimal
 from functools import cache, lru_cache
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
-from easytask_tui.definitions import unsupported
-from easytask_tui.definitions.expression import And, Expression, InState, Not, Or
+from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or
 from easytask_tui.definitions.limits import MAX_NESTING
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import BadValue
@@ -16,11 +17,13 @@ _GRAMMAR = r"""
     ?any_of: all_of (_OR all_of)*
     ?all_of: factor (_AND factor)*
     ?factor: ATOM -> in_state
+           | COMPARISON -> comparison
            | _NOT factor -> negation
            | _OPEN any_of _CLOSE
 
     ATOM.2: /\(\s*/ STATE_AND_NAME /\s*\)/ | STATE_AND_NAME
     STATE_AND_NAME: /[A-Za-z]+\s*:\s*[^\s():;,&|!<>="']+/
+    COMPARISON.3: /[Vv]\s*:\s*[^\s():<>=!]+\s*[<>=!]+\s*("[^"]*"|'[^']*'|[^\s()]+)/
     _OR: /or\b/i
     _AND: /and\b/i
     _NOT: /not\b/i
@@ -31,6 +34,11 @@ _GRAMMAR = r"""
 """
 _LETTERS = {state.value for state in State}
 _FORM = "A condition is a state letter and a name, as in (S:fetch). Join conditions with and, or and not."
+_COMPARISON = re.compile(r".\s*:\s*([^\s<>=!]+)\s*([<>=!]+)\s*(.+)", re.DOTALL)
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
+_COMPARISON_FORM = (
+    'Write V:task.key > 1000, or V:task.key == "text". The operators are <, <=, >, >=, == and !=.'
+)
 
 
 class BadExpression(BadValue):
@@ -87,10 +95,10 @@ class _Nesting:
             raise BadExpression(fault, token.start_pos or 0, "Remove the brackets that are not needed.")
         if token.type in ("_OPEN", "_NOT"):
             around.append(token)
-        elif token.type in ("ATOM", "_CLOSE"):
+        elif token.type in ("ATOM", "COMPARISON", "_CLOSE"):
             if token.type == "ATOM":
                 _check_letter(token)
-            elif around:
+            elif token.type == "_CLOSE" and around:
                 around.pop()
             while around and around[-1].type == "_NOT":
                 around.pop()
@@ -107,14 +115,39 @@ def _check_letter(atom: Token) -> None:
         return
     offset = (atom.start_pos or 0) + atom.upper().index(letter)
     remedy = "Use one of " + ", ".join(f"{state.value} ({state.name})" for state in State) + "."
-    if letter in unsupported.ATOM_LETTERS:
-        raise BadExpression(f'uses "{letter}:", which {unsupported.NOT_SUPPORTED}', offset, _FORM)
+    if letter == "V":
+        raise BadExpression("has a value that is compared with nothing", offset, _COMPARISON_FORM)
     raise BadExpression(f"has the unknown state letter {quoted(letter)}", offset, remedy)
+
+
+def _comparison(token: Token) -> Compare:
+    match = _COMPARISON.fullmatch(token)
+    assert match  # the token has the same form
+    value, operator, literal = match.groups()
+    name, _, key = value.rpartition(".")
+
+    def refusal(fault: str, part: int) -> BadExpression:
+        return BadExpression(fault, (token.start_pos or 0) + match.start(part), _COMPARISON_FORM)
+
+    if not (name and key):
+        raise refusal(f"has {quoted(value)}, which is not a task, a dot and a key", 1)
+    if operator not in ("<", "<=", ">", ">=", "==", "!="):
+        raise refusal(f"has the unknown operator {quoted(operator)}", 2)
+    if _NUMBER.fullmatch(literal):
+        return Compare(name, key, operator, Decimal(literal))
+    if len(literal) < 2 or literal[0] not in "\"'" or literal[-1] != literal[0]:
+        raise refusal(f"has {quoted(literal)}, which is neither a number nor text in quotes", 3)
+    if operator not in ("==", "!="):
+        raise refusal(f"compares text with {operator}, which needs a number", 3)
+    return Compare(name, key, operator, literal[1:-1])
 
 
 class _ToExpression(Transformer[Token, Expression]):
     def in_state(self, tokens: list[Token]) -> Expression:
         return InState(*_split(tokens[0]))
+
+    def comparison(self, tokens: list[Token]) -> Expression:
+        return _comparison(tokens[0])
 
     def negation(self, operands: list[Expression]) -> Expression:
         return Not(operands[0])

@@ -1,7 +1,7 @@
 """The order of things that depend on each other, and the cycles that leave them none. Nothing recurses."""
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 # What each name depends on, once each. Every name that is mentioned is also a key.
@@ -25,6 +25,26 @@ def upstream_first(graph: Graph) -> list[str]:
             if waiting_for[index] == 0:
                 heapq.heappush(ready, index)
     return order
+
+
+def reversed_graph(graph: Graph) -> dict[str, list[str]]:
+    dependents: dict[str, list[str]] = {name: [] for name in graph}
+    for name, upstreams in graph.items():
+        for upstream in upstreams:
+            dependents[upstream].append(name)
+    return dependents
+
+
+def reachable(graph: Graph, starts: Iterable[str], within: Container[str] | None = None) -> dict[str, None]:
+    """The names that one or more steps lead to, nearest first."""
+    found: dict[str, None] = {}
+    frontier = list(starts)
+    for name in frontier:
+        for step in graph[name]:
+            if step not in found and (within is None or step in within):
+                found[step] = None
+                frontier.append(step)
+    return found
 
 
 def cycles(graph: Graph) -> Iterator[list[str]]:

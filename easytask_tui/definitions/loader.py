@@ -5,16 +5,20 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from easytask_tui.definitions import jobs, unsupported
-from easytask_tui.definitions.catalogue import Catalogue, Document, Job, Source
+from easytask_tui.definitions.calendar_files import read_calendars
+from easytask_tui.definitions.calendars import Calendars
+from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Source
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import Draft, Drafts
 from easytask_tui.definitions.files import Files
 from easytask_tui.definitions.limits import MAX_DEFINITIONS
+from easytask_tui.definitions.pairing import pairing_warnings
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
 from easytask_tui.definitions.reader import TooManyDefinitions, read_json
 from easytask_tui.definitions.scope import Scope
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.schedule.days import Days
 
 _WORD = re.compile(r"[^\s\"':,(){}\[\]]+")
 
@@ -53,7 +57,8 @@ def load_workspace(workspace: Workspace, settings: Settings) -> Loaded:
     except TooManyDefinitions as refusal:
         return Loaded(None, refusal.problems, 0, 0)
     problems = reading.file_problems + reading.field_problems
-    return load_drafts(reading.drafts, settings, problems, reading.unread_words)
+    calendars = read_calendars(workspace, problems)
+    return load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
 
 
 def read_drafts(workspace: Workspace, settings: Settings) -> Reading:
@@ -81,19 +86,28 @@ def load_documents(
     documents: Iterable[tuple[Source, Document]],
     settings: Settings,
     member_sources: Mapping[str, Source] | None = None,
+    *,
+    calendars: CalendarData | None = None,
 ) -> Loaded:
     """`member_sources` says, by full name, where members were written. Any other has its group's place."""
     problems: list[Problem] = []
-    return load_drafts(drafts_of(documents, member_sources or {}, problems), settings, problems)
+    return load_drafts(
+        drafts_of(documents, member_sources or {}, problems), settings, calendars or {}, problems
+    )
 
 
 def job_of(
-    source: Source, document: Document, settings: Settings, member_sources: Mapping[str, Source] | None = None
+    source: Source,
+    document: Document,
+    settings: Settings,
+    member_sources: Mapping[str, Source] | None = None,
+    *,
+    calendars: CalendarData | None = None,
 ) -> Job:
-    """The job whose `document` this is, whether or not the groups that it depends on still exist."""
+    """The job whose `document` this is, whether or not the groups, calendars and pools it names still exist."""
     problems: list[Problem] = []
     drafts = drafts_of([(source, document)], member_sources or {}, problems)
-    loaded = load_drafts(drafts, settings, problems, between_groups=False)
+    loaded = load_drafts(drafts, settings, calendars or {}, problems, on_its_own=True)
     if loaded.catalogue is None:
         raise InvalidDefinitions(loaded.problems)
     (job,) = loaded.catalogue.jobs.values()
@@ -118,25 +132,32 @@ def drafts_of(
 def load_drafts(
     drafts: list[Draft],
     settings: Settings,
+    calendars: CalendarData,
     problems: list[Problem],
     unread_words: Collection[str] = (),
-    between_groups: bool = True,
+    on_its_own: bool = False,
 ) -> Loaded:
     try:
-        zone = settings.zone
+        around = jobs.Surroundings(
+            Days(settings.zone, settings.day_starts), settings.pools, Calendars(calendars)
+        )
     except InvalidDefinitions as refusal:
         return Loaded(None, in_order(problems + refusal.problems), *_counts(drafts))
     directory = Directory(drafts, unread_words, problems)
     scope = Scope(directory, problems)
     scope.check_within_jobs()
-    if between_groups:
+    if not on_its_own:
         scope.check_between_groups()
+        problems += [problem for draft in drafts for problem in jobs.unknown_names(draft, around)]
     for draft in drafts:
-        problems += jobs.problems_of(draft, zone)
+        problems += jobs.problems_of(draft, around)
 
     catalogue = None
     if not any(problem.severity == "error" for problem in problems):
-        catalogue = Catalogue({name: jobs.build(draft, zone) for name, draft in directory.jobs.items()})
+        catalogue = Catalogue(
+            {name: jobs.build(draft, around) for name, draft in directory.jobs.items()}, calendars
+        )
+        problems += () if on_its_own else pairing_warnings(catalogue, directory.jobs)
         # Only now is it certain that no member was lost to another fault.
         problems += [_empty(group) for group in directory.groups.values() if not group.members]
     return Loaded(catalogue, in_order(problems), *_counts(drafts))

@@ -6,7 +6,8 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 # The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` go on with a sign or a digit, and pass untouched.
-_PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*)\}")
+_PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
+_VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _CLOCK_FORMATS = {"E:HH:MM": "%H:%M", "E:HHMM": "%H%M", "E:HH": "%H"}
 KNOWN = ("E:YYYYMMDD", *_CLOCK_FORMATS, "T:task_name", "T:task_id")
@@ -29,6 +30,23 @@ def run_facts(name: str, tid: str | None, run_date: date, scheduled: datetime) -
 
 def placeholders(text: str) -> Iterator[str]:
     return (f"{match[1]}:{match[2]}" for match in _PLACEHOLDER.finditer(text))
+
+
+def is_value(placeholder: str) -> bool:
+    return _VALUE.fullmatch(placeholder) is not None
+
+
+def values_named(text: str) -> Iterator[tuple[str, str]]:
+    """The task and the key of each `${V:task.key}`."""
+    return ((match[1], match[2]) for match in map(_VALUE.fullmatch, placeholders(text)) if match)
+
+
+def renamed_values(text: str, new_names: Mapping[str, str]) -> str:
+    def renamed(match: re.Match[str]) -> str:
+        value = _VALUE.fullmatch(match[0][2:-1])
+        return f"${{V:{new_names.get(value[1], value[1])}.{value[2]}}}" if value else match[0]
+
+    return _PLACEHOLDER.sub(renamed, text)
 
 
 def is_known(placeholder: str) -> bool:

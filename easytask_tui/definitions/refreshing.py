@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.calendar_files import read_calendars
+from easytask_tui.definitions.catalogue import CalendarData, Catalogue
 from easytask_tui.definitions.differences import is_same
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import Draft, Drafts
@@ -37,10 +38,22 @@ def refresh_one(workspace: Workspace, settings: Settings, catalogue: Catalogue, 
     kept = [draft for draft in drafts if not _is_within(draft, name)]
     place = _place_of(name, drafts, kept, files.drafts)
     kept[place:place] = _read_again(fresh, group, problems)
-    loaded = load_drafts(kept, settings, problems)
+    calendars = _with_newly_named(
+        workspace, catalogue.calendars, _calendar_names(fresh) - _calendar_names(drafts), problems
+    )
+    loaded = load_drafts(kept, settings, calendars, problems)
     touched = {draft.source.file for draft in fresh}
     relevant = [each for each in loaded.problems if each.severity == "error" or each.file in touched]
     return _reusing(catalogue, replace(loaded, problems=relevant), but=job_name)
+
+
+def refresh_calendars(workspace: Workspace, settings: Settings, catalogue: Catalogue) -> Loaded:
+    """The loaded definitions, with the calendars as their files now have them."""
+    problems: list[Problem] = []
+    calendars = read_calendars(workspace, problems)
+    return _reusing(
+        catalogue, load_drafts(_loaded_drafts(catalogue, problems), settings, calendars, problems)
+    )
 
 
 class _OnDisk:
@@ -100,6 +113,20 @@ def _read_again(drafts: Sequence[Draft], into: Draft | None, problems: list[Prob
             again.all[-1].values.pop("task_group", None)  # it may be a gid that is not loaded yet
     problems += again.shape_problems
     return again.all
+
+
+def _calendar_names(drafts: Sequence[Draft]) -> set[str]:
+    holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
+    return {name.lower() for holder in holders for name in holder.values.get("calendar", ())}
+
+
+def _with_newly_named(
+    workspace: Workspace, loaded: CalendarData, names: Collection[str], problems: list[Problem]
+) -> CalendarData:
+    if not names:
+        return loaded
+    kept = {name: calendar for name, calendar in loaded.items() if name.lower() not in names}
+    return kept | read_calendars(workspace, problems, only=names)
 
 
 def _place_of(name: str, loaded: Sequence[Draft], kept: Collection[Draft], on_disk: Sequence[Draft]) -> int:

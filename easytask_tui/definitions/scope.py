@@ -1,16 +1,34 @@
-"""The rules about what may depend on what. Checking a dependency also turns its ids into bare names."""
+"""The rules about what may depend on what. Checking a condition also turns its ids into names."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
 
+from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.contradictions import can_never_hold
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import Draft
-from easytask_tui.definitions.expression import names, renamed, show
-from easytask_tui.definitions.graph import cycles
+from easytask_tui.definitions.expression import compares, names, renamed, show
+from easytask_tui.definitions.graph import Graph, cycles
 from easytask_tui.definitions.names import printable, quoted
-from easytask_tui.definitions.problems import Problem, Severity
+from easytask_tui.definitions.problems import BadValue, Problem, Severity
+from easytask_tui.definitions.published import check_values, tasks_read_by
+from easytask_tui.definitions.wiring import Wiring, widen_teardowns
 
 _LONGEST_CYCLE_SHOWN = 50
+_ONLY_FOR_MEMBERS = {
+    "dependency": "a dependency",
+    **{key: f'"{key}"' for key in ("depends_on", "teardown_of", "not_before")},
+}
+_VERBS = {
+    "dependency": "depends on",
+    "wait_for": "waits for",
+    "flow": 'has in its "flow"',
+    "success_when": 'has in its "success_when"',
+}
+
+# Gives what a name stands for. It raises `BadValue` with the words that follow "which".
+_Find: TypeAlias = Callable[[str], Draft]
 
 
 class Scope:
@@ -19,114 +37,169 @@ class Scope:
 
     def check_within_jobs(self) -> None:
         for job in self._directory.job_drafts:
-            if job.members:
-                self._check(job.members, self._directory.members[job], self._sibling)
-            elif job.role == "task" and "dependency" in job.values:
-                remedy = 'Put it in a group with what it needs, by giving each a "task_group".'
-                self._report(job, "is a single task, which cannot have a dependency", remedy)
+            if job.role == "group":
+                self._check_group(job)
+            else:
+                self._check_single_task(job)
 
     def check_between_groups(self) -> None:
-        self._check(list(self._directory.members), self._directory.groups, self._upstream_group)
-
-    def _check(
-        self, drafts: Sequence[Draft], peers: Mapping[str, Draft], find: Callable[[Draft, str], Draft | None]
-    ) -> None:
-        graph: dict[str, list[str]] = {name: [] for name in peers}
-        for draft in drafts:
-            if "dependency" in draft.values:
-                upstream = list(dict.fromkeys(self._resolve(draft, find)))
-                if draft.name is not None and peers[draft.name] is draft:
-                    graph[draft.name] = upstream
-                if can_never_hold(draft.values["dependency"]):
-                    remedy = 'Nothing is in two states at once. Should an "and" be an "or"?'
-                    self._report(draft, "has a dependency that can never hold", remedy)
+        jobs = self._directory.jobs
+        graph: dict[str, list[str]] = {name: [] for name in jobs}
+        blamed: dict[tuple[str | None, str], tuple[Draft, str]] = {}
+        for job in self._directory.job_drafts:
+            places = self._upstream_jobs(job)
+            if job.name is not None and jobs[job.name] is job:
+                graph[job.name] = list(places)
+                blamed |= {(job.name, upstream): place for upstream, place in places.items()}
         for cycle in cycles(graph):
-            remedy = "Each waits for the next, so none can start. Remove one of these dependencies."
-            self._report(peers[cycle[0]], f"is in a dependency cycle: {_show_cycle(cycle)}", remedy)
+            self._report_cycle(cycle, *blamed[cycle[0], cycle[1 % len(cycle)]])
 
-    def _resolve(self, draft: Draft, find: Callable[[Draft, str], Draft | None]) -> Iterator[str]:
+    def _check_single_task(self, task: Draft) -> None:
+        remedy = 'Put it in a group with what it needs, by giving each a "task_group".'
+        lacks = [(key, what) for key, what in _ONLY_FOR_MEMBERS.items() if key in task.values]
+        if task.values.get("run_if", "all_success") != "all_success" and not lacks:
+            lacks.append(("run_if", '"run_if"'))
+        if tasks_read_by(task):
+            lacks.append(("env", "another task's values"))
+        for key, what in lacks:
+            self._report(task, key, f"is a single task, which cannot have {what}", remedy)
+
+    def _check_group(self, group: Draft) -> None:
+        members, find = self._directory.members[group], partial(self._sibling, group)
+        member_called = partial(self._directory.member_of, group)
+        known_problems = len(self._problems)
+        wiring = Wiring(group, self._problems)
+        wiring.follow_flow(lambda name: bool(member_called(name)), partial(self._find, group, "flow", find))
+        wiring.set_conditions()
+        graph: dict[str, list[str]] = {name: [] for name in members}
+        for member in group.members:
+            upstream = self._resolve(member, "dependency", find)
+            if member.name is not None and members[member.name] is member:
+                graph[member.name] = list(upstream)
+        self._resolve(group, "success_when", find)
+        for cycle in cycles(graph):
+            self._report_cycle(cycle, members[cycle[0]], "dependency")
+        has_errors = any(problem.severity == "error" for problem in self._problems[known_problems:])
+        if not has_errors and _is_complete(group, graph):
+            self._problems += check_values(members, widen_teardowns(members, graph), member_called)
+
+    def _upstream_jobs(self, job: Draft) -> dict[str, tuple[Draft, str]]:
+        """Each job that this one needs, with the place that says so."""
+        places: dict[str, tuple[Draft, str]] = {}
+        if job.role == "group" and "dependency" in job.values:
+            if compares(job.values["dependency"]):
+                remedy = "Values stay within a group. Compare it in the dependency of a task."
+                self._report(job, "dependency", "compares a value, which only a member can", remedy)
+            else:
+                upstreams = self._resolve(job, "dependency", partial(self._upstream_group, job))
+                places = dict.fromkeys(upstreams, (job, "dependency"))
+        for task in job.members or [job]:
+            if not isinstance(task.values.get("wait_for"), FileWait):
+                for name in self._resolve(task, "wait_for", partial(self._watched_task, job)):
+                    places.setdefault(name.partition("/")[0], (task, "wait_for"))
+        return {name: place for name, place in places.items() if name in self._directory.jobs}
+
+    def _resolve(self, draft: Draft, key: str, find: _Find) -> list[str]:
+        if key not in draft.values:
+            return []
         new_names = {}
-        for written in names(draft.values["dependency"]):
-            upstream = find(draft, written)
+        for written in names(draft.values[key]):
+            upstream = self._find(draft, key, find, written)
             if upstream is None or upstream.name is None:
                 continue
-            if upstream.name != written:
-                new_names[written] = upstream.name
-            if not _is_active(upstream):
+            prefix = f"{upstream.group.name}/" if key == "wait_for" and upstream.group else ""
+            new_names[written] = prefix + upstream.name
+            if upstream.value_or_default("active") is False:
                 remedy = "It does not run until it is enabled, so what needs its success is skipped."
-                self._report(draft, f"depends on {upstream.title}, which is inactive", remedy, "warning")
-            yield upstream.name
-        if new_names:
-            draft.values["dependency"] = renamed(draft.values["dependency"], new_names)
-            if draft.role == "group":  # its document must make sense without the other groups
-                draft.written["dependency"] = show(draft.values["dependency"])
+                fault = f"{_VERBS[key]} {upstream.title}, which is inactive"
+                self._report(draft, key, fault, remedy, "warning")
+        if any(written != name for written, name in new_names.items()):
+            draft.values[key] = renamed(draft.values[key], new_names)
+            if key == "wait_for" or (key, draft.role) == ("dependency", "group"):
+                draft.written[key] = show(draft.values[key])  # a document must make sense without other jobs
+        if can_never_hold(draft.values[key]):
+            remedy = 'Nothing is in two states at once. Should an "and" be an "or"?'
+            what = "dependency" if key == "dependency" else f'"{key}"'
+            self._report(draft, key, f"has a {what} that can never hold", remedy)
+        return list(dict.fromkeys(new_names.values()))
 
-    def _sibling(self, task: Draft, name: str) -> Draft | None:
-        group = task.group
-        assert group is not None
-        siblings = self._directory.members[group]
-        if sibling := siblings.get(name.removeprefix(f"{group.name}/")):
-            return sibling
-        if (sibling := self._directory.by_tid.get(name)) and sibling.group is group:
-            return sibling
-        if self._directory.is_in_doubt(name):
+    def _find(self, draft: Draft, key: str, find: _Find, name: str) -> Draft | None:
+        try:
+            return find(name)
+        except BadValue as bad:
+            if not self._directory.is_in_doubt(name):
+                self._report(draft, key, f"{_VERBS[key]} {quoted(name)}, which {bad.fault}", bad.remedy)
             return None
-        rule = "A task can depend only on tasks of its own group."
-        other = self._anything_called(name)
-        if other is None:
-            remedy = self._directory.suggestion(name, siblings, otherwise=rule)
-            self._refuse(task, name, f"does not exist in {group.title}", remedy)
-        elif other is group:
-            self._refuse(task, name, "is its own group", f"{rule} Name the tasks that it needs.")
-        elif other.role == "group":
-            self._refuse(task, name, "is a group", f"{rule} {_link(group, other)}")
-        elif other.group:
-            self._refuse(task, name, f"is in {other.group.title}", f"{rule} {_link(group, other.group)}")
-        else:
-            remedy = f"Nothing can depend on a single task. Move it into {group.title}."
-            self._refuse(task, name, "is a single task", remedy)
-        return None
 
-    def _upstream_group(self, group: Draft, name: str) -> Draft | None:
+    def _sibling(self, group: Draft, name: str) -> Draft:
+        if sibling := self._directory.member_of(group, name):
+            return sibling
+        rule = "A task can depend only on tasks of its own group."
+        other = self._directory.anything_called(name)
+        if other is None:
+            remedy = self._directory.suggestion(name, self._directory.members[group], otherwise=rule)
+            raise BadValue(f"does not exist in {group.title}", remedy)
+        if other is group:
+            raise BadValue("is its own group", f"{rule} Name the tasks that it needs.")
+        if other.role == "group":
+            raise BadValue("is a group", f"{rule} {_link(group, other)}")
+        if other.group:
+            raise BadValue(f"is in {other.group.title}", f"{rule} {_link(group, other.group)}")
+        raise BadValue(
+            "is a single task", f"Nothing can depend on a single task. Move it into {group.title}."
+        )
+
+    def _upstream_group(self, group: Draft, name: str) -> Draft:
         if upstream := self._directory.groups.get(name) or self._directory.by_gid.get(name):
             return upstream
-        if self._directory.is_in_doubt(name):
-            return None
         rule = "A group can depend only on groups."
-        other = self._directory.members[group].get(name) or self._anything_called(name)
+        other = self._directory.members[group].get(name) or self._directory.anything_called(name)
         if other is None:
-            remedy = self._directory.suggestion(name, self._directory.groups, otherwise=rule)
-            self._refuse(group, name, "does not exist", remedy)
-        elif other.group is group:
-            self._refuse(group, name, "is one of its own tasks", f"{rule} Give the dependency to a task.")
-        elif other.group:
-            self._refuse(
-                group, name, f"is a task of {other.group.title}", f"{rule} {_link(group, other.group)}"
+            raise BadValue(
+                "does not exist", self._directory.suggestion(name, self._directory.groups, otherwise=rule)
             )
-        else:
-            self._refuse(
-                group, name, "is a single task", f"{rule} Put that task in a group, and name the group."
-            )
-        return None
+        if other.group is group:
+            raise BadValue("is one of its own tasks", f"{rule} Give the dependency to a task.")
+        if other.group:
+            raise BadValue(f"is a task of {other.group.title}", f"{rule} {_link(group, other.group)}")
+        raise BadValue("is a single task", f"{rule} Put that task in a group, and name the group.")
 
-    def _anything_called(self, name: str) -> Draft | None:
-        directory = self._directory
-        group_name, _, bare_name = name.rpartition("/")
-        if group := directory.groups.get(group_name):
-            return directory.members[group].get(bare_name)
-        indexes = (directory.jobs, directory.any_member, directory.by_tid, directory.by_gid)
-        return next((index[name] for index in indexes if name in index), None)
+    def _watched_task(self, job: Draft, name: str) -> Draft:
+        rule = "A sensor waits for a task of another group, as in (S:group/task)."
+        other = self._directory.anything_called(name)
+        if other is None:
+            group_name, _, bare_name = name.rpartition("/")
+            if group := self._directory.groups.get(group_name):
+                remedy = self._directory.suggestion(bare_name, self._directory.members[group], otherwise=rule)
+                raise BadValue(f"does not exist in {group.title}", remedy)
+            raise BadValue("does not exist", rule)
+        if other.role == "group":
+            raise BadValue("is a group", f'{rule} For a whole group, give this group a "dependency".')
+        if other.group is None:
+            raise BadValue("is a single task", f"{rule} Put that task in a group.")
+        if len(self._directory.members_called.get(name, ())) > 1:
+            raise BadValue("is the name of several tasks", rule)
+        if other.group is job:
+            raise BadValue("is in its own group", f'{rule} Within a group, use "depends_on".')
+        return other
 
-    def _refuse(self, draft: Draft, name: str, which: str, remedy: str) -> None:
-        self._report(draft, f"depends on {quoted(name)}, which {which}", remedy)
+    def _report_cycle(self, cycle: list[str], draft: Draft, key: str) -> None:
+        remedy = "Each waits for the next, so none can start. Remove one of these dependencies."
+        if key == "wait_for":
+            remedy = "A sensor makes its whole group depend on the other. Remove one of these dependencies."
+        self._report(draft, key, f"is in a dependency cycle: {_show_cycle(cycle)}", remedy)
 
-    def _report(self, draft: Draft, fault: str, remedy: str, severity: Severity = "error") -> None:
-        self._problems.append(draft.problem("dependency", f"{draft.title} {fault}", remedy, severity))
+    def _report(self, draft: Draft, key: str, fault: str, remedy: str, severity: Severity = "error") -> None:
+        self._problems.append(draft.problem(key, f"{draft.title} {fault}", remedy, severity))
 
 
-def _is_active(draft: Draft) -> bool:
-    defaults = draft.group.defaults if draft.group else None
-    return bool(draft.values.get("active", defaults.values.get("active", True) if defaults else True))
+def _is_complete(group: Draft, graph: Graph) -> bool:
+    """Whether the graph has every edge that was meant, none being lost to a fault that is reported."""
+    return "flow" not in group.faulty and all(
+        member.faulty.isdisjoint(_ONLY_FOR_MEMBERS)
+        and graph.get(member.name or "") == names(member.values.get("dependency"))
+        for member in group.members
+    )
 
 
 def _link(dependent: Draft, upstream: Draft) -> str:

@@ -7,11 +7,12 @@ import shlex
 import stat
 import tomllib
 from collections.abc import Iterator, Mapping
+from datetime import time
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tzlocal
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from easytask_tui.definitions import unsupported, values
 from easytask_tui.definitions.api_settings import Api
@@ -24,6 +25,7 @@ from easytask_tui.definitions.fields import (
     PositiveCount,
     PositiveDuration,
     Text,
+    TimeOfDay,
     VariableName,
     ZoneName,
     validate,
@@ -41,10 +43,12 @@ _TOML_FORM = 'Write one setting a line, with text in straight quotes, as in grac
 
 class Settings(Fields):
     timezone: ZoneName | None = None  # None is the machine's
+    day_starts: TimeOfDay = time(0)
     definitions: Annotated[tuple[Text, ...], _ONE_OR_MORE] = ()
     grace: PositiveDuration = 300.0
     kill_grace: Duration = 10.0
     max_parallel: PositiveCount = 64
+    pools: dict[Label, PositiveCount] = Field(default_factory=dict)
     pass_env: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()
     local_hosts: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
     embed: Flag = True

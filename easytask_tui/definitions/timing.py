@@ -1,15 +1,20 @@
 """The schedule fields, as they are written. Each function raises `BadValue`."""
 
 import re
+from datetime import time
 
 from easytask_tui.definitions.problems import BadValue
-from easytask_tui.definitions.values import positive_duration, shown, text
+from easytask_tui.definitions.values import listed, one_of, positive_duration, shown, text
 from easytask_tui.schedule.cron import BadCron, Cron, parse_cron
+from easytask_tui.schedule.ordinals import ANY_DAY, BUSINESS_DAY, PLACES, WEEKDAYS, OrdinalDay
+from easytask_tui.schedule.series import time_of
 from easytask_tui.schedule.triggers import Every, Times, Weekdays, Window
 
 _CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
 _WINDOW = re.compile(r"([0-9:]+) *- *([0-9:]+) *- *([0-9]{1,6})")
 _MASK = re.compile("[01]{7}")
+_KINDS = "|".join((*WEEKDAYS, BUSINESS_DAY, ANY_DAY))
+_ORDINAL_DAY = re.compile(f"(?:the )?({'|'.join(PLACES)}) ({_KINDS}) of (?:every|each|the) month")
 
 
 def day_of_week(value: object) -> Weekdays:
@@ -20,8 +25,7 @@ def day_of_week(value: object) -> Weekdays:
 
 
 def trigger_times(value: object) -> Times:
-    lists = value if isinstance(value, list) else [value]
-    parts = [part.strip() for listed in lists for part in text(listed).strip().strip("()").split(",")]
+    parts = [part.strip() for item in listed(value) for part in text(item).strip().strip("()").split(",")]
     return Times(tuple(sorted({_clock(part) for part in [*filter(None, parts)] or parts})))
 
 
@@ -45,6 +49,26 @@ def every(value: object) -> Every:
     if seconds < 1 or not seconds.is_integer():
         raise BadValue(f"is {shown(value)}", 'Give a whole number of seconds, such as "15s" or "2h".')
     return Every(int(seconds))
+
+
+def ordinal_day(value: object) -> OrdinalDay:
+    if not (match := _ORDINAL_DAY.fullmatch(" ".join(text(value).lower().split()))):
+        remedy = (
+            'Give first to fifth or last; then a weekday, "day" or "business day"; then "of every month". '
+            'For example, "last friday of every month".'
+        )
+        raise BadValue(f"is {shown(value)}", remedy)
+    return OrdinalDay(match[1], match[2])
+
+
+def time_of_day(value: object) -> time:
+    # TOML has times of its own.
+    return time_of(_clock(value.isoformat() if isinstance(value, time) else text(value).strip()))
+
+
+def catchup(value: object) -> str:
+    as_flag = {"true": "all", "false": "none"}.get(str(value).strip().lower())
+    return as_flag or one_of("none", "latest", "all")(value)
 
 
 def _clock(written: str) -> int:

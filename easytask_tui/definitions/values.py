@@ -98,6 +98,25 @@ def positive_count(value: object) -> int:
     return count(value, least=1)
 
 
+def exit_code(value: object, least: int = 0) -> int:
+    digits = value.strip() if isinstance(value, str) else shown(value)
+    if _WHOLE_NUMBER.fullmatch(digits) and least <= float(digits) <= 255:
+        return int(float(digits))
+    raise BadValue(f"has {shown(value)}", f"Give an exit code from {least} to 255.")
+
+
+def skip_exit_code(value: object) -> int:
+    return exit_code(value, least=1)
+
+
+def success_exit_codes(value: object) -> frozenset[int]:
+    return frozenset({0, *map(exit_code, value.split(",") if isinstance(value, str) else listed(value))})
+
+
+def calendar_names(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(label, listed(value)))))
+
+
 def duration(value: object) -> float:
     seconds = _seconds(value.strip().lower()) if isinstance(value, str) else value
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or seconds != seconds:
@@ -151,14 +170,18 @@ def _nearest_zone(written: str) -> str | None:
 _all_zones = cache(available_timezones)
 
 
-def template(value: object) -> str:
+def template(value: object, *, may_read_values: bool = False) -> str:
     """Text whose placeholders are filled in when the task runs."""
     written = text(value)
     for placeholder in placeholders.placeholders(written):
         as_written = quoted(f"${{{placeholder}}}")
         if placeholder[0] in unsupported.PLACEHOLDER_LETTERS:
             raise BadValue(f"has {as_written}, which {unsupported.NOT_SUPPORTED}", _known_placeholders())
-        if placeholder not in placeholders.KNOWN and (
+        if placeholders.is_value(placeholder):
+            if not may_read_values:
+                remedy = f'Pass it as "env": {{"VALUE": {as_written}}}, and use "$VALUE" in the command.'
+                raise BadValue(f'has {as_written}, but a published value is allowed only in "env"', remedy)
+        elif placeholder not in placeholders.KNOWN and (
             _DATE_LIKE.fullmatch(placeholder) or not placeholders.is_known(placeholder)
         ):
             raise BadValue(f"has the unknown placeholder {as_written}", _known_placeholders())
@@ -167,7 +190,7 @@ def template(value: object) -> str:
 
 def _known_placeholders() -> str:
     known = ", ".join(f"${{{placeholder}}}" for placeholder in placeholders.KNOWN)
-    return f"Use {known}, or ${{E:NAME}} for an environment variable."
+    return f"Use {known}, ${{E:NAME}} for an environment variable, or ${{V:task.key}} in env."
 
 
 def variable_name(value: object) -> str:
@@ -179,7 +202,7 @@ def variable_name(value: object) -> str:
 
 def variable_value(value: object) -> str:
     # A fraction must be in quotes, since 3.10 would reach the command as 3.1.
-    return shown(value) if isinstance(value, int) else template(value)
+    return shown(value) if isinstance(value, int) else template(value, may_read_values=True)
 
 
 def absolute_path(value: object) -> str:
@@ -190,6 +213,10 @@ def absolute_path(value: object) -> str:
 
 def one_or_more(value: object) -> object:
     return [value] if isinstance(value, str) else value
+
+
+def listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def an_object(value: object) -> object:

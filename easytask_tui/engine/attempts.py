@@ -21,6 +21,7 @@ class Launch:
     number: int
     run_date: date
     scheduled: datetime  # in the job's zone
+    values: Mapping[str, str] = field(default_factory=dict)  # by placeholder, as `V:task.key`
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +38,7 @@ class Ending(Enum):
     STOPPED = "stopped"
     REJECTED = "rejected"
     LOST = "lost"
+    SPOILED = "spoiled"  # it ran, and what it wrote could not be kept; running it again would not help
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,11 +25,14 @@ class Board:
     policy: Policy
     now: Instant = 0
     last_id: int = 0  # runs and task runs share one series, so an id names either
+    draws_rows: bool = True  # a simulation has no grid
     debug: Callable[[str], None] | None = None
 
     jobs: dict[str, JobState] = field(default_factory=dict)
     names: Names = field(default_factory=lambda: Names(()))
     dependents: dict[str, list[JobState]] = field(default_factory=dict)  # by upstream job
+    sensed: set[str] = field(default_factory=set)  # the full names that any sensor names
+    sensors: dict[str, dict[TaskRun, None]] = field(default_factory=dict)  # running, by task and by job named
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
     progress: dict[Run, Progress] = field(default_factory=dict)
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
@@ -41,6 +44,7 @@ class Board:
     # What remains to be looked at. Dictionaries serve as ordered sets.
     unsettled: dict[Run, None] = field(default_factory=dict)
     moved: dict[Run, None] = field(default_factory=dict)  # whose dependents have yet to hear
+    stirred_sensors: dict[TaskRun, None] = field(default_factory=dict)
     stale_rows: dict[JobState, set[str] | None] = field(default_factory=dict)  # None: every member
     last_entries: dict[str, Entry] = field(default_factory=dict)
 
@@ -63,6 +67,8 @@ class Board:
         run.tally[old] -= 1
         run.tally[state] += 1
         self.touch(task)
+        if self.sensors:
+            self.stirred_sensors |= self.sensors.get(task.full_name, {})
         if (progress := self.progress.get(run)) and (state is not old or old in FINISHED):
             dependents = progress.changed(task)
             if old in FINISHED:
@@ -74,7 +80,7 @@ class Board:
         """Takes back the go-ahead of a task run that has not used it."""
         unused = task.state not in FINISHED and task.started_at is None and not task.forced
         if unused and task.ready_at is not None:
-            task.ready_at, task.ticket, task.held_back = None, None, False
+            task.ready_at, task.wake_at, task.ticket, task.held_back = None, None, None, False
             self.touch(task)
 
     def touch(self, task: TaskRun) -> None:
@@ -97,6 +103,7 @@ class Board:
             self._write(run.job.name, run.id, state, reason)
         if state is not run.state and run.origin is not Origin.ALONE:
             self.moved[run] = None
+            self.stirred_sensors |= self.sensors.get(run.job.name, {})
         run.state, run.reason = state, reason
         self.changes.runs[run.id] = run
         if run.tasks:

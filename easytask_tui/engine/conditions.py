@@ -5,22 +5,17 @@ name therefore costs the depth of the expression, not its width.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from easytask_tui.definitions.expression import And, Atom, Expression, Not, Or
-from easytask_tui.definitions.states import BAD, FINISHED, State, Truth, letter_truth
+from easytask_tui.definitions.expression import And, Compare, Expression, Not, Or, Rule
+from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.states import BAD, FINISHED, State, Truth
+from easytask_tui.engine.atoms import EndedIn, Question, Seen, answer, fault
+from easytask_tui.engine.rules import RULES
 from easytask_tui.engine.wording import NAMES_SHOWN, some
-
-
-class Seen(NamedTuple):
-    """A task run or a run, as those that depend on it see it."""
-
-    state: State
-    values: Mapping[str, str] = {}
-    void: bool = False  # it was overtaken while held or waiting, and releases nothing
 
 
 class Verdict(NamedTuple):
@@ -44,16 +39,20 @@ class _Gate:
             return self.decisive
         return None if self.counts[None] else not self.decisive
 
+    def add(self, operand: "_Gate | _Leaf") -> None:
+        self.operands.append(operand)
+        self.counts[None] += 1
+
 
 @dataclass(slots=True, eq=False)
 class _Leaf:
-    atom: Atom
+    atom: Question
     negated: bool
     parent: _Gate
     truth: Truth = None
 
     def read(self, seen: Seen) -> Truth:
-        truth = None if seen.void else letter_truth(self.atom.letter, seen.state)
+        truth = answer(self.atom, seen)
         return truth if truth is None else truth != self.negated
 
 
@@ -64,26 +63,41 @@ class Condition:
         self.seen: dict[str, Seen] = {}
         self._unfinished: dict[str, None] = {}
         self._leaves: defaultdict[str, list[_Leaf]] = defaultdict(list)
+        self._rule = expression.rule if isinstance(expression, Rule) else None
         self._root = _Gate(decisive=False, parent=None)
         self._build(expression, self._root, negated=False)
         for name in self._leaves:
             self.update(name, look(name))
 
-    def _build(self, expression: Expression, parent: _Gate, *, negated: bool) -> None:
-        node: _Gate | _Leaf
+    def _build(self, expression: Expression | EndedIn, parent: _Gate, *, negated: bool) -> None:
         match expression:
             case Not(operand):
-                return self._build(operand, parent, negated=not negated)
+                self._build(operand, parent, negated=not negated)
             case And(operands) | Or(operands):
-                node = _Gate(isinstance(expression, Or) != negated, parent)
-                for operand in operands:
-                    self._build(operand, node, negated=negated)
+                self._build_gate(
+                    operands, parent, decisive=isinstance(expression, Or) != negated, negated=negated
+                )
+            case Rule(rule, names):
+                for states, decisive in ((RULES[rule].every, False), (RULES[rule].some, True)):
+                    if states:
+                        self._build_gate([EndedIn(name, states) for name in names], parent, decisive=decisive)
             case _:
-                node = _Leaf(expression, negated, parent)
-                self._leaves[expression.name].append(node)
-        parent.operands.append(node)
-        parent.counts[None] += 1
-        return None
+                leaf = _Leaf(expression, negated, parent)
+                self._leaves[expression.name].append(leaf)
+                parent.add(leaf)
+
+    def _build_gate(
+        self,
+        operands: Iterable[Expression | EndedIn],
+        parent: _Gate,
+        *,
+        decisive: bool,
+        negated: bool = False,
+    ) -> None:
+        gate = _Gate(decisive, parent)
+        parent.add(gate)
+        for operand in operands:
+            self._build(operand, gate, negated=negated)
 
     @property
     def truth(self) -> Truth:
@@ -114,17 +128,35 @@ class Condition:
             return GO
         if self._unfinished:
             return Verdict(State.ACTIVE, f"waits for {some(self._unfinished)}")
-        lacking = dict.fromkeys(leaf.atom.name for leaf in _lacking(self._root))
-        if _could_hold(self._root, self._true_once_mended):
-            bad = [name for name in lacking or self.seen if self.seen[name].state in BAD]
+        lacking = {leaf.atom.name: leaf for leaf in _lacking(self._root)}
+        if _could_hold(self._root, lambda leaf: bool(leaf.truth or self._fault(leaf))):
+            faults = (self._fault(leaf) for leaf in _lacking(self._root))
+            return Verdict(State.REJECTED, next(filter(None, faults)))
+        if self._is_blocked():
+            bad = [name for name in lacking if self.seen[name].state in BAD]
             return Verdict(State.BLOCKED, f"needs {some(bad)}")
-        facts = [f"{name} is {self.seen[name].state.name}" for name in islice(lacking, NAMES_SHOWN)]
+        facts = [self._fact(leaf) for leaf in islice(lacking.values(), NAMES_SHOWN)]
         return Verdict(State.SKIPPED, f"not needed: {some(facts, len(lacking))}")
+
+    def _is_blocked(self) -> bool:
+        if self._rule is None:
+            return _could_hold(self._root, self._true_once_mended)
+        states = {seen.state for seen in self.seen.values()}
+        return states <= RULES[self._rule].blocks_among and not states.isdisjoint(BAD)
 
     def _true_once_mended(self, leaf: _Leaf) -> bool:
         if self.seen[leaf.atom.name].state in BAD:
-            return bool(leaf.read(Seen(State.SUCCESS)))
-        return bool(leaf.truth)
+            return isinstance(leaf.atom, Compare) or bool(leaf.read(Seen(State.SUCCESS)))
+        return bool(leaf.truth or self._fault(leaf))
+
+    def _fault(self, leaf: _Leaf) -> str | None:
+        return fault(leaf.atom, self.seen[leaf.atom.name])
+
+    def _fact(self, leaf: _Leaf) -> str:
+        atom, seen = leaf.atom, self.seen[leaf.atom.name]
+        if isinstance(atom, Compare) and atom.key in seen.values:
+            return f"{atom.name}.{atom.key} is {quoted(seen.values[atom.key])}"
+        return f"{atom.name} is {seen.state.name}"
 
 
 def _true_to_the_root(gate: _Gate | None) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.engine import history, launching, lifecycle, loading, rows, triggering, upstream
+from easytask_tui.engine import endings, history, launching, lifecycle, loading, rows, triggering, upstream
 from easytask_tui.engine.attempts import Instruction, Report, Stop
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Changes
@@ -15,7 +15,7 @@ from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.runs import Phase, Run, TaskRun
 from easytask_tui.engine.timers import Due, Timer
-from easytask_tui.engine.verbs import adhoc, force, freeze, hold, mend, note, switch, terminate
+from easytask_tui.engine.verbs import adhoc, backfill, force, freeze, hold, mend, note, switch, terminate
 from easytask_tui.engine.verbs.target import Target, find, resolved
 from easytask_tui.schedule.days import Instant
 
@@ -35,6 +35,7 @@ _VERBS: dict[Verb, Callable[[Board, Event], Answer]] = {
     Verb.DISABLE_TASK: _aimed(switch.disable),
     Verb.ENABLE_TASK: _aimed(switch.enable),
     Verb.NOTE: _aimed(note.note),
+    Verb.BACKFILL: _aimed(backfill.backfill),
     Verb.HOLD: hold.hold,
     Verb.RELEASE: hold.release,
     Verb.ADHOC_TASK: adhoc.adhoc,
@@ -56,13 +57,16 @@ class Engine:
         self.board.now = now
         self._settle()
         while timers := self.board.timers.take_until(now):
-            for timer in timers:
-                self._ring(timer)
-            self._settle()
+            # Triggers come last, since a sensor that gives up makes way for its group's next run.
+            for triggers in (False, True):
+                for timer in timers:
+                    if (timer.due is Due.TRIGGER) == triggers:
+                        self._ring(timer)
+                self._settle()
 
     def hear(self, report: Report, now: Instant) -> None:
         self.board.now = now
-        launching.hear(self.board, report)
+        endings.hear(self.board, report)
         self._settle()
 
     def submit(self, event: Event, now: Instant) -> Answer:
@@ -96,7 +100,8 @@ class Engine:
     def live_instructions(self) -> Iterable[Instruction]:
         """What was last asked for each live attempt, for a new scheduler to pick up."""
         for key, task in self.board.live.items():
-            yield launching.launch_of(self.board, task)
+            if launch := launching.launch_of(self.board, task):
+                yield launch
             if task.stopping:
                 yield Stop(key)
 
@@ -105,10 +110,9 @@ class Engine:
         if event is None:
             return history.needed_for_pairing(self.board)
         with suppress(Refused):
-            if event.run_date:
-                return history.needed_around(
-                    self.board, find(self.board, resolved(self.board, event)).job, event.run_date
-                )
+            if (first := event.run_date or event.first) is not None:
+                job = find(self.board, resolved(self.board, event)).job
+                return history.needed_around(self.board, job, first, event.last or first)
         return []
 
     def recall(self, runs: Iterable[Run]) -> None:
@@ -121,8 +125,8 @@ class Engine:
                 triggering.fire(board, job)
             case Due.DAY_END, JobState() as job:
                 rows.end_day(board, job)
-            case Due.RETRY, TaskRun() as task if task.retry_at == timer.at:
-                launching.retry(board, task)
+            case Due.WAKE, TaskRun() as task if task.wake_at == timer.at:
+                endings.wake(board, task)
             case Due.RELEASE, Hold(scope) if board.holds.get(scope) is timer.subject:
                 hold.lift(board, scope)
             case Due.PAIRING, Run() as run:
@@ -131,16 +135,23 @@ class Engine:
     def _settle(self) -> None:
         """Follows every consequence. Tasks start last, once nothing can still count against them."""
         board = self.board
-        while board.moved or board.unsettled or launching.start_next(board):
+        while board.moved or board.unsettled or board.stirred_sensors or launching.start_next(board):
             if board.moved:
                 moved, board.moved = board.moved, {}
                 for run in moved:
                     upstream.announce(board, run)
-                continue
-            unsettled, board.unsettled = board.unsettled, {}
-            for run in unsettled:
-                if run.phase is Phase.WAITING:
-                    upstream.admit(board, run)
-                elif run.phase is Phase.WORKING:
-                    lifecycle.advance(board, run)
+                    job = board.job_of(run)
+                    if job.job.catchup == "all" and triggering.is_behind(board, job):
+                        triggering.fire(board, job)
+            elif board.unsettled:
+                unsettled, board.unsettled = board.unsettled, {}
+                for run in unsettled:
+                    if run.phase is Phase.WAITING:
+                        upstream.admit(board, run)
+                    elif run.phase is Phase.WORKING:
+                        lifecycle.advance(board, run)
+            else:
+                stirred, board.stirred_sensors = board.stirred_sensors, {}
+                for task in stirred:
+                    endings.check_sensor(board, task)
         rows.refresh(board)

@@ -28,6 +28,7 @@ class Verb(StrEnum):
     RERUN_TASK = "RERUN_TASK"
     HOLD = "HOLD"
     RELEASE = "RELEASE"
+    BACKFILL = "BACKFILL"
     NOTE = "NOTE"
     ADHOC_TASK = "ADHOC_TASK"
 
@@ -54,6 +55,7 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.RERUN_TASK: _ON_A_RUN,
     Verb.HOLD: _ON_A_TARGET | {"host", "all", "until"},
     Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
+    Verb.BACKFILL: _ON_A_TARGET | {"from", "to", "downstream"},
     Verb.NOTE: _ON_A_RUN,
     Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues"}),
 }
@@ -71,6 +73,9 @@ class Event:
     host: str | None = None
     all: bool = False
     until: float | None = None
+    first: date | None = None  # of the run dates to backfill
+    last: date | None = None
+    downstream: bool = False
     job: "Job | None" = None  # what an ADHOC_TASK runs
 
     def signed(self, deed: str) -> str:

@@ -1,9 +1,10 @@
 """Which past runs stay in memory: those that another group may yet be paired with."""
 
+import math
+from collections import Counter
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from easytask_tui.definitions.expression import names
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.runs import Phase, Run
@@ -26,37 +27,60 @@ def needed_for_pairing(board: Board) -> list[Stretch]:
     return [Stretch(job.name, _oldest_date_needed(board, job)) for job in linked]
 
 
-def needed_around(board: Board, job: JobState, run_date: date) -> list[Stretch]:
-    """An event on one date can reach every group downstream, and those look at their other upstreams."""
-    reached = [job]
-    known = {job.name}
+def needed_around(board: Board, job: JobState, first: date, last: date) -> list[Stretch]:
+    """An event on some dates can reach every group downstream, and those look at their other upstreams."""
+    reached = with_downstream(board, job)
+    margin = max(map(reach_of, reached))
+    known = {name for each in reached for name in (each.name, *each.job.upstreams)}
+    return [Stretch(name, first - margin, last + margin) for name in sorted(known)]
+
+
+def with_downstream(board: Board, job: JobState) -> list[JobState]:
+    reached, known = [job], {job}
     for each in reached:
-        for dependent in board.dependents.get(each.name, ()):
-            if dependent.name not in known:
-                known.add(dependent.name)
-                reached.append(dependent)
-    known.update(name for each in reached for name in names(each.job.dependency))
-    return [Stretch(name, run_date - DAY_SLACK, run_date + DAY_SLACK) for name in sorted(known)]
+        fresh = [dependent for dependent in board.dependents.get(each.name, ()) if dependent not in known]
+        reached += fresh
+        known.update(fresh)
+    return reached
+
+
+def reach_of(job: JobState) -> timedelta:
+    """How far the date of an upstream run can lie from that of this job's run."""
+    return DAY_SLACK + timedelta(days=math.ceil((job.job.lookback or 0) / 86_400))
 
 
 def _oldest_date_needed(board: Board, job: JobState) -> date:
     today = job.job.days.date_of(board.now)
-    return today - DAY_SLACK if job.name in board.dependents else today
+    dependents = board.dependents.get(job.name, ())
+    return min((_oldest_date_to_come(each, today) - reach_of(each) for each in dependents), default=today)
+
+
+def _oldest_date_to_come(job: JobState, today: date) -> date:
+    """It lies in the past for a job that is catching up or backfilling."""
+    behind = [] if job.next_at is None else [job.job.days.date_of(job.next_at)]
+    return min([today, *behind, *(run.run_date for run in job.open_runs())])
 
 
 def remember(board: Board, run: Run) -> None:
     job = board.job_of(run)
-    oldest = _oldest_date_needed(board, job)
-    # What an operator has just recalled must outlast the runs that it sets off.
-    if run.run_date >= oldest:
-        for day in [day for day, runs in job.history.items() if day < oldest and not _in_use(job, runs)]:
-            del job.history[day]
+    if run.run_date not in job.history:
+        _forget_old_days(board, job, run.run_date)
     runs = job.history.setdefault(run.run_date, [])
     if job.name not in board.dependents:
         runs[:] = [old for old in runs if _in_use(job, [old]) or (run.is_record and not old.is_record)]
     elif not run.is_record and (old := job.run_on(run.run_date)) and not _in_use(job, [old]):
-        old.tasks = {}  # no event can name it any more, and dependents need only its result
+        # No event can name it any more, and others need only its result and what their sensors name.
+        old.tasks = {name: task for name, task in old.tasks.items() if task.full_name in board.sensed}
+        old.tally = Counter(task.state for task in old.tasks.values())
     runs.append(run)
+
+
+def _forget_old_days(board: Board, job: JobState, new_day: date) -> None:
+    # What an operator has just recalled must outlast the runs that it sets off.
+    if new_day >= job.job.days.date_of(board.now) - DAY_SLACK:
+        oldest = _oldest_date_needed(board, job)
+        for day in [day for day, runs in job.history.items() if day < oldest and not _in_use(job, runs)]:
+            del job.history[day]
 
 
 def _in_use(job: JobState, runs: list[Run]) -> bool:

@@ -42,6 +42,7 @@ class JobState:
     alone: dict[str, Run] = field(default_factory=dict)  # by member
     history: dict[date, list[Run]] = field(default_factory=dict)
     next_at: Instant | None = None
+    next_run_at: Instant | None = None  # the next trigger that no calendar excludes
     day_ends_at: Instant | None = None
     upstream_watch: tuple[date, Condition] | None = None
 

@@ -1,17 +1,19 @@
-"""A task run from its turn for a slot to the end of its last attempt."""
+"""A task run from its turn for a slot to the start of an attempt."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from sys import maxsize
 
+from easytask_tui.definitions.catalogue import FileWait, Task
+from easytask_tui.definitions.placeholders import placeholders
 from easytask_tui.definitions.states import State
-from easytask_tui.engine import holds, members
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch, Report, Stop
+from easytask_tui.engine import holds, members, sensors
+from easytask_tui.engine.attempts import Launch
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.holds import Hold
-from easytask_tui.engine.runs import Attempt, Phase, TaskRun
+from easytask_tui.engine.runs import Attempt, Origin, Phase, TaskRun
 from easytask_tui.engine.slots import EVERYTHING, Limit
 from easytask_tui.engine.timers import Due
-from easytask_tui.engine.wording import span
 
 
 def start_next(board: Board) -> bool:
@@ -23,7 +25,13 @@ def start_next(board: Board) -> bool:
     if limit:
         members.wait(board, task, limit.reason)
     elif not members.is_stopped_by_a_flag(board, task):
-        _start(board, task)
+        if missing := [name for name, value in _values_for(board, task).items() if value is None]:
+            source, _, key = missing[0].removeprefix("V:").rpartition(".")
+            members.finish(
+                board, task, State.REJECTED, f'{source} published no value "{key}", which its env needs'
+            )
+        else:
+            _start(board, task)
     return True
 
 
@@ -34,9 +42,15 @@ def _limits(board: Board, task: TaskRun) -> list[Limit]:
     if board.policy.only is not None and job.name not in board.policy.only:
         limits.append(Limit("scheduler", 0, "waits for a scheduler"))
     limits += [Limit(f"hold on {hold.scope}", 0, hold.reason) for hold in holds_on(board, task)]
+    definition = board.job_of(task.run).definition_of(task)
+    if definition.wait_for:
+        return limits
     slots = [(EVERYTHING, board.policy.max_parallel, "the max_parallel setting")]
     if job.max_parallel:
         slots.insert(0, (f"{EVERYTHING}group {job.name}", job.max_parallel, "its group's max_parallel"))
+    if definition.pool in board.policy.pools:
+        pool = f"pool {definition.pool}"
+        slots.insert(0, (EVERYTHING + pool, board.policy.pools[definition.pool], f"the size of the {pool}"))
     for resource, size, source in slots:
         # A forced task waits for no slot, and still takes one.
         limits.append(
@@ -63,11 +77,15 @@ def _start(board: Board, task: TaskRun) -> None:
     definition = board.job_of(run).definition_of(task)
     task.attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
     task.started_at = task.started_at or now
-    task.retry_at = None
+    task.wake_at = sensors.deadline(board, task) if definition.wait_for else None
     board.changes.attempts[key] = task.attempt
     occupy(board, task)
-    board.move(task, State.TRIGGER, _which_attempt(board, task))
-    board.changes.instructions.append(launch_of(board, task))
+    board.move(task, State.TRIGGER, sensors.what_it_waits_for(board, task) or which_attempt(task, definition))
+    if launch := launch_of(board, task):
+        board.changes.instructions.append(launch)
+    else:
+        task.attempt.started_at = now
+        board.move(task, State.RUNNING, task.reason)
     if run.phase is Phase.WORKING and run.state is not State.RUNNING:
         run.started_at = run.started_at or now
         board.move_run(run, State.RUNNING, "")
@@ -79,91 +97,46 @@ def occupy(board: Board, task: TaskRun) -> None:
     assert task.attempt
     board.live[task.attempt.key] = task
     board.slots.take(task, _limits(board, task))
+    if task.wake_at is not None:
+        board.timers.add(task.wake_at, Due.WAKE, task)
+        sensors.watch(board, task)
 
 
-def launch_of(board: Board, task: TaskRun) -> Launch:
+def launch_of(board: Board, task: TaskRun) -> Launch | None:
+    """None for a sensor on other tasks, which the engine itself sees to."""
     assert task.attempt
-    run = task.run
+    run, definition = task.run, sensors.definition_of(board, task)
+    if task.wake_at is not None:
+        if not isinstance(definition.wait_for, FileWait):
+            return None
+        definition = replace(definition, max_run_time=task.wake_at - task.attempt.decided_at)
     return Launch(
         key=task.attempt.key,
-        task=board.job_of(run).definition_of(task),
+        task=definition,
         run_id=task.id,
         number=task.attempt.number,
         run_date=run.run_date,
         scheduled=run.job.days.local(run.scheduled_at),
+        values={name: value or "" for name, value in _values_for(board, task).items()},
     )
 
 
-def stop(board: Board, task: TaskRun, reason: str) -> None:
-    """Asks for a live attempt to be stopped. Its state changes when its processes are gone."""
-    assert task.attempt
-    task.stopping = reason
-    board.move(task, task.state, f"stopping: {reason}")
-    board.changes.instructions.append(Stop(task.attempt.key))
+def _values_for(board: Board, task: TaskRun) -> dict[str, str | None]:
+    """What its `env` asks of earlier members, by placeholder."""
+    job = board.job_of(task.run)
+    wanted = [
+        each for text in job.definition_of(task).env.values() for each in placeholders(text) if each[0] == "V"
+    ]
+    run = job.run_on(task.run.run_date) if task.run.origin is Origin.ALONE else task.run
+    found: dict[str, str | None] = {}
+    for placeholder in wanted:
+        name, _, key = placeholder.removeprefix("V:").rpartition(".")
+        source = run and run.tasks.get(name.rpartition("/")[2])
+        found[placeholder] = source.values.get(key) if source else None
+    return found
 
 
-def hear(board: Board, report: Report) -> None:
-    task = board.live.get(report.key)
-    if task is None or task.attempt is None:
-        return  # late or repeated
-    attempt = board.changes.attempts[report.key] = task.attempt
-    match report:
-        case Accepted():
-            attempt.host = report.host
-            if task.state is State.TRIGGER:
-                board.move(task, State.STARTED, task.reason)
-        case Began():
-            attempt.started_at, attempt.pid = report.at, report.pid
-            if not task.failures:
-                task.started_at = report.at
-            board.move(task, State.RUNNING, task.reason)
-        case Ended():
-            del board.live[report.key]
-            board.slots.give_back(task)
-            attempt.finished_at, attempt.ending = report.at, report.how
-            attempt.exit_code, attempt.detail = report.exit_code, report.detail
-            task.values = dict(report.values)
-            _conclude(board, task, report)
-
-
-def _conclude(board: Board, task: TaskRun, ended: Ended) -> None:
-    if task.stopping or ended.how is Ending.STOPPED:
-        state, reason = State.TERMINATED, task.stopping or "terminated"
-    elif ended.how is Ending.REJECTED:
-        state, reason = State.REJECTED, ended.detail
-    elif ended.how is Ending.LOST:
-        state, reason = State.FAILED, f"lost: {ended.detail}"
-    elif ended.how is Ending.EXITED and ended.exit_code == 0:
-        state, reason = State.SUCCESS, _which_attempt(board, task)
-    else:
-        return _fail_or_retry(board, task, ended)
-    return members.finish(board, task, state, reason, at=ended.at)
-
-
-def _fail_or_retry(board: Board, task: TaskRun, ended: Ended) -> None:
-    definition = board.job_of(task.run).definition_of(task)
-    if ended.how is Ending.TIMED_OUT:
-        what = f"timed out after {span(definition.max_run_time)}" if definition.max_run_time else "timed out"
-    else:
-        what = f"exit {ended.exit_code}" + (f" ({ended.detail})" if ended.detail else "")
-    reason = ", ".join(filter(None, [what, _which_attempt(board, task, even_the_first=True)]))
-    if task.failures >= definition.retry_attempts or task.run.phase is Phase.CLOSED:
-        members.finish(board, task, State.FAILED, reason, at=ended.at)
-        return
-    task.failures += 1
-    task.retry_at = ended.at + definition.retry_delay
-    delay = f"; tries again after {span(definition.retry_delay)}" if definition.retry_delay else ""
-    members.wait(board, task, reason + delay)
-    board.timers.add(task.retry_at, Due.RETRY, task)
-
-
-def retry(board: Board, task: TaskRun) -> None:
-    task.retry_at = None
-    members.proceed(board, task)
-
-
-def _which_attempt(board: Board, task: TaskRun, *, even_the_first: bool = False) -> str:
-    retries = board.job_of(task.run).definition_of(task).retry_attempts
-    if task.failures or (retries and even_the_first):
-        return f"attempt {task.failures + 1} of {max(retries, task.failures) + 1}"
+def which_attempt(task: TaskRun, definition: Task, *, even_the_first: bool = False) -> str:
+    if task.failures or (definition.retry_attempts and even_the_first):
+        return f"attempt {task.failures + 1} of {max(definition.retry_attempts, task.failures) + 1}"
     return ""

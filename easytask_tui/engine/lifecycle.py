@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from datetime import date
 
+from easytask_tui.definitions.expression import show
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine import history, members
 from easytask_tui.engine.board import Board
+from easytask_tui.engine.conditions import Condition
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.progress import Progress
 from easytask_tui.engine.runs import HELD, Origin, Phase, Run, TaskRun
@@ -36,7 +38,8 @@ def open_run(board: Board, run: Run, reason: str) -> None:
         for flags in job.flags.values():
             flags.unfrozen = None
     board.touch_job(job)
-    populate(board, run, reason)
+    if run.origin is not Origin.BACKFILL:  # there may be thousands; each gets its task runs in its turn
+        populate(board, run, reason)
     board.move_run(run, State.ACTIVE, reason)
     board.unsettled[run] = None
 
@@ -60,9 +63,10 @@ def populate(board: Board, run: Run, reason: str, names: Iterable[str] | None = 
 
 def take_turns(board: Board, job: JobState) -> None:
     """One run of a job is at work at a time."""
-    ready = next((run for run in job.waiting if run.admitted), None)
-    if ready and job.working is None:
-        begin(board, ready)
+    ready = [] if job.working else [run for run in job.waiting if run.admitted]
+    if ready:
+        # Today's triggers go between the runs of a backfill, or a long one would cost them their turns.
+        begin(board, min(ready, key=lambda run: run.origin is Origin.BACKFILL))
 
 
 def begin(board: Board, run: Run) -> None:
@@ -74,6 +78,8 @@ def begin(board: Board, run: Run) -> None:
         job.working = run
         board.touch_job(job)
     run.phase, run.finished_at, run.provisional, run.void = Phase.WORKING, None, False, False
+    if not run.tasks:
+        populate(board, run, run.reason)
     if run.origin is not Origin.ALONE:
         board.progress[run] = Progress(run)
     board.move_run(run, State.RUNNING if run.is_running else State.ACTIVE, "")
@@ -96,9 +102,10 @@ def suspend(board: Board, run: Run) -> None:
 
 def advance(board: Board, run: Run) -> None:
     """Lets the members of a run at work follow what has changed, and closes it if that was all."""
-    if (progress := board.progress.get(run)) and not run.terminated:
+    if progress := board.progress.get(run):
         for task in progress.stale():
-            members.reconsider(board, task, progress)
+            if not run.terminated or run.job.tasks[task.name].teardown_of:
+                members.reconsider(board, task, progress)
     if not run.busy:
         close(board, run, *result(run))
 
@@ -110,10 +117,15 @@ def result(run: Run) -> tuple[State, str]:
         return task.counts_as, task.reason
     if run.terminated:
         return State.TERMINATED, run.terminated
-    if bad := [task for task in tasks if task.counts_as in BAD]:
+    held = [task for task in tasks if task.held_back]
+    if run.job.success_when:
+        met = Condition(run.job.success_when, lambda name: run.tasks[name].seen).truth
+        if met is False or (met is None and not held):
+            return State.FAILED, f"its success_when does not hold: {show(run.job.success_when)[:200]}"
+    elif bad := [task for task in tasks if task.counts_as in BAD]:
         causes = [task for task in bad if task.state is not State.BLOCKED] or bad
         return State.FAILED, some([f"{task.name} {task.state.name.lower()}" for task in causes])
-    if held := [task for task in tasks if task.held_back]:
+    if held:
         frozen = [task for task in held if task.frozen]
         first = (frozen or held)[0]
         return first.state, f"{some([task.name for task in frozen or held])}: {first.reason}"

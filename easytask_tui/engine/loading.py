@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from easytask_tui.definitions.catalogue import Catalogue, Job
+from easytask_tui.definitions.catalogue import Catalogue, FileWait, Job
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import LIVE
-from easytask_tui.engine import launching, lifecycle, triggering, upstream
+from easytask_tui.engine import launching, lifecycle, sensors, triggering, upstream
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.holds import Hold
@@ -56,8 +56,8 @@ def restore(board: Board, snapshot: Snapshot) -> None:
     for task in sorted(busy, key=lambda task: (task.ready_at, task.id)):
         if task.state in LIVE:
             launching.occupy(board, task)
-        elif task.retry_at is not None:
-            board.timers.add(task.retry_at, Due.RETRY, task)
+        elif task.wake_at is not None:
+            board.timers.add(task.wake_at, Due.WAKE, task)
         else:
             board.slots.join(task)
     for job in board.jobs.values():
@@ -85,6 +85,9 @@ def load(board: Board, catalogue: Catalogue) -> None:
         _put(board, definition, place)
     index(board)
     board.slots.look_again()
+    board.sensors = {}
+    for task in board.live.values():
+        sensors.watch(board, task)
     for job in board.jobs.values():
         job.upstream_watch = None
         for run in list(job.waiting):
@@ -110,10 +113,15 @@ def _put(board: Board, definition: Job, place: int) -> None:
     if old.schedule != definition.schedule or not (was_on or disabled):
         triggering.restart_schedule(board, job)
     elif changed:
+        job.next_run_at = None
         triggering.arm(board, job)
         board.touch_job(job)
     if was_on and disabled:
         lifecycle.cancel_unstarted(board, job, disabled)
+
+
+def _gist(job: Job) -> object:
+    return job.version, job.days, job.calendars
 
 
 def _let_files_overrule(job: JobState, old: Job) -> None:
@@ -134,8 +142,12 @@ def _remove(board: Board, job: JobState) -> None:
 def index(board: Board) -> None:
     board.dependents = {}
     for job in board.jobs.values():
-        for name in () if job.removed else names(job.job.dependency):
+        for name in () if job.removed else job.job.upstreams:
             board.dependents.setdefault(name, []).append(job)
+    waits = (
+        task.wait_for for job in board.jobs.values() if job.job.upstreams for task in job.job.tasks.values()
+    )
+    board.sensed = {name for each in waits if not isinstance(each, FileWait) for name in names(each)}
     # What has been removed and is still at work can still be named, so that it can be terminated.
     at_work = [
         run.job

@@ -5,7 +5,10 @@ from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.conditions import GO
 from easytask_tui.engine.progress import Progress
-from easytask_tui.engine.runs import TaskRun
+from easytask_tui.engine.runs import Origin, TaskRun
+from easytask_tui.engine.timers import Due
+from easytask_tui.engine.wording import clock
+from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 
 _LONGEST_EXPRESSION_LOGGED = 200
@@ -45,18 +48,28 @@ def wait(board: Board, task: TaskRun, reason: str) -> None:
 
 
 def proceed(board: Board, task: TaskRun) -> None:
-    """Its moment has come: it joins the queue for a slot, unless a flag stands in the way."""
-    if not is_stopped_by_a_flag(board, task):
+    """Its dependency holds: at its time it joins the queue for a slot, unless a flag stands in the way."""
+    run, not_before = task.run, board.job_of(task.run).definition_of(task).not_before
+    earliest = run.job.days.at(run.run_date, not_before) if not_before and not task.forced else board.now
+    if earliest > board.now:
+        sleep_until(board, task, earliest, f"not before {clock(earliest, run.job.days.zone)}")
+    elif not is_stopped_by_a_flag(board, task):
         board.slots.join(task)
         board.touch(task)
 
 
+def sleep_until(board: Board, task: TaskRun, moment: Instant, reason: str) -> None:
+    task.wake_at = moment
+    wait(board, task, reason)
+    board.timers.add(moment, Due.WAKE, task)
+
+
 def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
-    if disabled := _why_disabled(board, task):
+    if off := _why_disabled(board, task) or _why_excluded(board, task):
         if task.failures:
-            finish(board, task, State.FAILED, f"not retried: {disabled}")
+            finish(board, task, State.FAILED, f"not retried: {off}")
         else:
-            finish(board, task, State.SKIPPED, disabled)
+            finish(board, task, State.SKIPPED, off)
         return True
     task.frozen = task.frozen or why_frozen(board, task)
     if task.frozen:
@@ -78,7 +91,7 @@ def finish(
     task.provisional = provisional
     task.ignored = state is State.FAILED and job.definition_of(task).ignore_failure
     task.finished_at = board.now if at is None else at
-    task.ticket = task.retry_at = task.frozen = task.stopping = None
+    task.ticket = task.wake_at = task.frozen = task.stopping = None
     task.held_back = task.forced = False
     board.move(task, state, reason)
     attempt = task.attempt
@@ -88,7 +101,7 @@ def finish(
 
 def clear(board: Board, task: TaskRun, reason: str) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
-    task.ready_at = task.retry_at = task.started_at = task.ticket = None
+    task.ready_at = task.wake_at = task.started_at = task.ticket = None
     task.failures, task.held_back, task.values = 0, False, {}
     wait(board, task, reason)
     if progress := board.progress.get(task.run):
@@ -109,3 +122,15 @@ def _why_disabled(board: Board, task: TaskRun) -> str | None:
     """Only a member's own flag counts. Disabling a whole job lets a run that has started finish."""
     job = board.job_of(task.run)
     return None if task.forced or task.run.job.kind == "task" else job.why_disabled(job.definition_of(task))
+
+
+def _why_excluded(board: Board, task: TaskRun) -> str | None:
+    """A member's own calendars. Forcing a group waives those that the group has too."""
+    run = task.run
+    calendars = board.job_of(run).definition_of(task).calendars
+    if not calendars or task.forced or task.failures or run.job.kind == "task":
+        return None
+    kept = tuple(
+        each for each in calendars if not (run.origin is Origin.FORCED and each in run.job.calendars)
+    )
+    return why_excluded(kept, run.scheduled_at, run.run_date, run.job.days.zone)

@@ -24,12 +24,13 @@ def pair(board: Board, run: Run, upstream: JobState | None) -> Run | Pairing:
         return NO_RUN
     days, schedule = run.job.days, upstream.job.schedule
     start, end = days.start_of(run.run_date), days.end_of(run.run_date)
-    if schedule is None:
-        found = _latest_between(upstream, run.run_date, start, end)
-        return found or (NOT_YET if board.now < end else NO_RUN)
-
     # A run forced for another date is judged as of that date.
     moment = min(max(run.scheduled_at, start), end - 1) if run.origin is Origin.FORCED else run.scheduled_at
+    start = min(start, moment - run.job.lookback) if run.job.lookback else start
+    if schedule is None:
+        found = latest_between(upstream, run.run_date, start, end)
+        return found or (NOT_YET if board.now < end else NO_RUN)
+
     before, after = schedule.last_until(moment), schedule.next_after(moment)
     for firing in (
         before if before and before.at >= start else None,
@@ -72,7 +73,7 @@ def _at_work(upstream: JobState, firing: Firing) -> Run | None:
     return next(earlier, None)
 
 
-def _latest_between(upstream: JobState, run_date: date, start: Instant, end: Instant) -> Run | None:
+def latest_between(upstream: JobState, run_date: date, start: Instant, end: Instant) -> Run | None:
     days = upstream.job.days
 
     def belongs(run: Run) -> bool:

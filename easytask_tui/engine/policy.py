@@ -1,6 +1,7 @@
 """The settings that the engine goes by."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 
 from easytask_tui.definitions.settings import Settings
@@ -12,6 +13,7 @@ class Policy:
     zone: tzinfo = UTC
     grace: float = 300
     max_parallel: int = 64
+    pools: Mapping[str, int] = field(default_factory=dict)
     own_names: frozenset[str] = frozenset({HERE})  # of this machine
     local_hosts: frozenset[str] = frozenset()
     # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
@@ -23,6 +25,7 @@ class Policy:
             zone=settings.zone,
             grace=settings.grace,
             max_parallel=settings.max_parallel,
+            pools=settings.pools,
             own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}),
             local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
             only=only,

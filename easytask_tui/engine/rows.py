@@ -17,7 +17,7 @@ _ALONE = "alone, outside its group's run"
 
 
 def refresh(board: Board) -> None:
-    for job, stale in board.stale_rows.items():
+    for job, stale in board.stale_rows.items() if board.draws_rows else ():
         _refresh_job(board, job, stale)
     board.stale_rows.clear()
     board.last_entries.clear()
@@ -196,7 +196,7 @@ class _View:
             state=state,
             reason=reason,
             marks=self._standing_marks(name, member),
-            next_at=None if member else job.next_at,
+            next_at=None if member else job.next_run_at,
             frozen=bool(frozen),
             disabled=bool(disabled),
             held=on_target(name) in self.board.holds,

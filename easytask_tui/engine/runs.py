@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.engine.atoms import Seen
 from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.conditions import Condition, Seen
+from easytask_tui.engine.conditions import Condition
 from easytask_tui.schedule.days import Instant
 
 HELD = frozenset({State.FREEZE, State.UNFREEZE})
@@ -34,6 +35,8 @@ class Origin(Enum):
     UPSTREAM = "upstream"  # of a group with no schedule, opened by a run that it depends on
     FORCED = "forced"
     ALONE = "alone"  # one member by itself, affecting nothing else
+    BACKFILL = "backfill"
+    EXCLUDED = "excluded"  # by a calendar
     MISSED = "missed"
     OVERLAPPED = "overlapped"
 
@@ -82,7 +85,7 @@ class TaskRun:
     attempt: Attempt | None = None  # the latest
     failures: int = 0  # since it was last cleared, which is what `retry_attempts` limits
     ready_at: Instant | None = None  # when its dependency came true
-    retry_at: Instant | None = None
+    wake_at: Instant | None = None  # its retry, its `not_before`, or as a running sensor its deadline
     started_at: Instant | None = None
     finished_at: Instant | None = None
     provisional: bool = False  # finished by its dependency alone, so a mend upstream revives it
@@ -91,6 +94,7 @@ class TaskRun:
     frozen: str | None = None  # why
     held_back: bool = False  # its moment came while it was frozen
     stopping: str | None = None  # why
+    awaits: list[str] = field(default_factory=list)  # setups that a rerun must repeat before it
     note: str | None = None
     values: dict[str, str] = field(default_factory=dict)
 
@@ -132,7 +136,8 @@ class Run:
     admitted: bool = False  # its dependency on other groups has held, or was waived
     provisional: bool = False
     void: bool = False
-    by_operator: bool = False  # forced or mended, so a trigger waits behind it
+    outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
+    quiet: bool = False  # a backfill that sets nothing off in other groups
     forced: bool = False
     terminated: str | None = None  # why
     note: str | None = None
@@ -153,7 +158,7 @@ class Run:
     @property
     def is_record(self) -> bool:
         """Whether it only notes a trigger that opened nothing."""
-        return self.origin in (Origin.MISSED, Origin.OVERLAPPED)
+        return self.origin in (Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
 
     @property
     def needs_attention(self) -> bool:

@@ -16,7 +16,7 @@ Subject: TypeAlias = JobState | Run | TaskRun | Hold
 class Due(Enum):
     TRIGGER = auto()
     DAY_END = auto()
-    RETRY = auto()
+    WAKE = auto()
     RELEASE = auto()
     PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared
 

@@ -3,12 +3,15 @@
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine import lifecycle, members
+from easytask_tui.engine.atoms import Seen
 from easytask_tui.engine.board import Board
-from easytask_tui.engine.conditions import GO, Condition, Seen
+from easytask_tui.engine.conditions import GO, Condition
+from easytask_tui.engine.history import reach_of
 from easytask_tui.engine.jobs import JobState
-from easytask_tui.engine.pairing import NOT_YET, pair, pairing_with
+from easytask_tui.engine.pairing import NOT_YET, latest_between, pair, pairing_with
 from easytask_tui.engine.runs import Origin, Pairing, Phase, Run
 from easytask_tui.engine.timers import Due
+from easytask_tui.schedule.calendars import why_excluded
 
 
 def admit(board: Board, run: Run) -> None:
@@ -56,8 +59,11 @@ def announce(board: Board, upstream_run: Run) -> None:
         if dependent.why_disabled():
             dependent.upstream_watch = None
             continue
-        for run in _undecided_runs(dependent):
-            if (old := run.pairings.get(name)) is not None:
+        for run in _undecided_runs(dependent, closed_too=not upstream_run.quiet):
+            old = run.pairings.get(name)
+            if old and old.run_id == upstream_run.id:
+                _repair(board, run, name, pairing_with(upstream_run))
+            elif old and abs(run.run_date - upstream_run.run_date) <= reach_of(dependent):
                 new = _pairing(board, run, name)
                 # Other pairings stand, since the runs behind them may have left memory.
                 if new.run_id == upstream_run.id or old == NOT_YET:
@@ -73,9 +79,9 @@ def pair_again(board: Board, run: Run) -> None:
             _repair(board, run, name, _pairing(board, run, name))
 
 
-def _undecided_runs(job: JobState) -> list[Run]:
+def _undecided_runs(job: JobState, *, closed_too: bool) -> list[Run]:
     """Runs that have yet to start, and the last of each date if its dependency closed it."""
-    closed = (job.run_on(day) for day in job.history)
+    closed = (job.run_on(day) for day in job.history if closed_too)
     unstarted = [run for run in job.open_runs() if run.started_at is None and not run.forced]
     return [*unstarted, *(run for run in closed if run and run.provisional)]
 
@@ -100,10 +106,13 @@ def _watch(board: Board, dependent: JobState, upstream_run: Run) -> dict[str, Se
         return {}
 
     def look(name: str) -> Seen:
-        run = board.jobs[name].run_on(run_date)
+        run, lookback = board.jobs[name].run_on(run_date), dependent.job.lookback
+        if run is None and lookback:
+            moment = upstream_run.scheduled_at
+            run = latest_between(board.jobs[name], run_date, moment - lookback, moment)
         return (pairing_with(run) if run else NOT_YET).seen
 
-    if dependent.upstream_watch is None or dependent.upstream_watch[0] != run_date:
+    if dependent.upstream_watch is None or dependent.upstream_watch[0] != run_date or dependent.job.lookback:
         dependent.upstream_watch = run_date, Condition(dependency, look)
     condition, name = dependent.upstream_watch[1], upstream_run.job.name
     if name in condition.seen:
@@ -118,14 +127,18 @@ def _open_if_released(board: Board, dependent: JobState, cause: Run) -> None:
     condition, name = dependent.upstream_watch[1], cause.job.name
     if cause.phase is not Phase.CLOSED or cause.origin is Origin.OVERLAPPED:
         return
-    if dependent.name in cause.released or not condition.holds_because_of(name):
+    if cause.quiet or dependent.name in cause.released or not condition.holds_because_of(name):
         return
     cause.released.append(dependent.name)
     board.changes.runs[cause.id] = cause
-    # Each upstream keeps one run waiting, so a slow dependent never builds a backlog.
-    stale = [run for run in dependent.waiting if run.cause == name and run.run_date == cause.run_date]
     run = lifecycle.new_run(board, dependent, Origin.UPSTREAM, cause.scheduled_at, cause.run_date)
     run.cause, run.admitted = name, True
-    for old in stale:
-        lifecycle.replace(board, old)
+    if excluded := why_excluded(run.job.calendars, run.scheduled_at, run.run_date, run.job.days.zone):
+        run.origin = Origin.EXCLUDED
+        lifecycle.record_skipped(board, run, excluded)
+        return
+    # Each upstream keeps one run waiting, so a slow dependent never builds a backlog.
+    if cause.origin is not Origin.BACKFILL and run.job.catchup != "all":
+        for old in [old for old in dependent.waiting if (old.cause, old.run_date) == (name, run.run_date)]:
+            lifecycle.replace(board, old)
     lifecycle.open_run(board, run, f"opened by {name}")

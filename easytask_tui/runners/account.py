@@ -29,6 +29,10 @@ class Account:
                 )
             self._other = user
 
+    @property
+    def is_another_user(self) -> bool:
+        return self._other is not None
+
     def expand_home(self, path: str) -> str:
         if path.partition("/")[0] == "~":
             return self.environment.get("HOME", "~") + path[1:]

@@ -6,7 +6,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-STDOUT, STDERR, STATUS = ".out", ".err", ".status"
+STDOUT, STDERR, STATUS, VALUES = ".out", ".err", ".status", ".values"
 
 _FILE_MODE = 0o640
 _FOLDER_MODE = 0o750

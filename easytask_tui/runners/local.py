@@ -227,7 +227,9 @@ class LocalRunner:
             self._tell(Began(key, known["began"], processes.pid_of(known["command"])))
         if end := known.get("end"):
             del self._attempts[key]
-            self._tell(Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"]))
+            self._tell(
+                Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"])
+            )
 
     def _tell(self, report: Report) -> None:
         self._loop.call_soon(self._deliver, report)

@@ -12,6 +12,11 @@ VALUE_PREFIX = "EASYTASK_VALUE_"
 LENGTH_BYTES = 4
 
 
+class Watch(TypedDict):
+    pattern: Template
+    stable_for: float
+
+
 class Order(TypedDict):
     key: str
     logs: str
@@ -31,6 +36,7 @@ class Order(TypedDict):
     stderr: Template | None
     max_run_time: float | None
     kill_grace: float
+    watch: Watch | None  # a file to wait for, in place of a script
 
 
 class Rejection(Exception):

@@ -5,11 +5,12 @@ import shutil
 from collections.abc import Mapping
 from functools import cache
 
+from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.placeholders import Variable, fill, run_facts
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Launch
-from easytask_tui.runners.order import Order, Rejection, Template
+from easytask_tui.runners.order import Order, Rejection, Template, Watch
 from easytask_tui.runners.quoting import script_for
 
 _ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
@@ -24,6 +25,7 @@ def order_for(launch: Launch, workspace: Workspace, settings: Settings, *, takeo
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     command = _template(task.cmd, facts)
+    wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
     passed = (*_ALWAYS_PASSED, *settings.pass_env)
     return Order(
         key=launch.key,
@@ -37,7 +39,7 @@ def order_for(launch: Launch, workspace: Workspace, settings: Settings, *, takeo
         user=task.run_as_user,
         profile=task.profile,
         inherited={"PATH": _DEFAULT_PATH} | {name: os.environ[name] for name in passed if name in os.environ},
-        env={name: _template(value, facts) for name, value in task.env.items()},
+        env={name: _template(value, {**facts, **launch.values}) for name, value in task.env.items()},
         facts={
             "EASYTASK_TASK": task.full_name,
             "EASYTASK_TASK_NAME": task.name,
@@ -51,6 +53,7 @@ def order_for(launch: Launch, workspace: Workspace, settings: Settings, *, takeo
         stderr=_template(task.stderr, facts) if task.stderr else None,
         max_run_time=task.max_run_time,
         kill_grace=settings.kill_grace,
+        watch=Watch(pattern=_template(wait.pattern, facts), stable_for=wait.stable_for) if wait else None,
     )
 
 

@@ -20,7 +20,7 @@ from easytask_tui.runners.processes import Identity
 STOP_SIGNAL = signal.SIGUSR1
 
 # The values of the engine's `Ending`, which is too heavy for a supervisor to import.
-How: TypeAlias = Literal["exited", "timed out", "stopped", "rejected", "lost"]
+How: TypeAlias = Literal["exited", "timed out", "stopped", "rejected", "lost", "spoiled"]
 
 
 class End(TypedDict):
@@ -28,6 +28,7 @@ class End(TypedDict):
     how: How
     exit_code: int | None
     detail: str
+    values: dict[str, str]
 
 
 class Status(TypedDict, total=False):
@@ -42,7 +43,7 @@ class Status(TypedDict, total=False):
 
 
 def ending(how: How, detail: str = "", exit_code: int | None = None) -> End:
-    return End(at=time.time(), how=how, exit_code=exit_code, detail=detail)
+    return End(at=time.time(), how=how, exit_code=exit_code, detail=detail, values={})
 
 
 def read(files: AttemptFiles) -> Status:

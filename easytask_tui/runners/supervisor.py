@@ -12,13 +12,15 @@ from contextlib import closing, suppress
 
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.account import Account
+from easytask_tui.runners.arrivals import Arrivals
 from easytask_tui.runners.command import OrphanedCommand, OwnCommand
 from easytask_tui.runners.files import STDERR, STDOUT, AttemptFiles, is_disk_full
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Stream
 from easytask_tui.runners.profile import Profile
 from easytask_tui.runners.status import STOP_SIGNAL, End, How, Status, ending
-from easytask_tui.runners.surroundings import open_named_file, work_out
+from easytask_tui.runners.surroundings import Surroundings, open_named_file, work_out
+from easytask_tui.runners.values import Unusable, ValuesFile
 
 _PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
@@ -47,6 +49,8 @@ class Supervisor:
         self._files = AttemptFiles(order["logs"], order["key"])
         self._streams = (Stream(self._files, STDOUT), Stream(self._files, STDERR))
         self._command: OwnCommand | OrphanedCommand | None = None
+        self._values: ValuesFile | None = None
+        self._arrivals: tuple[Arrivals, Account] | None = None
         self._unrecorded = Status()
         self._deadline: float | None = None
         self._interruption: How | None = None
@@ -59,7 +63,7 @@ class Supervisor:
                 return
         except Rejection as error:
             rejection = ending("rejected", str(error))
-        end = self._see_out()
+        end = self._with_values(self._see_out())
         self._record({"end": rejection or end})
         # A background child may write for as long as it likes.
         while self._unrecorded or any(stream.pipe is not None for stream in self._streams):
@@ -74,13 +78,15 @@ class Supervisor:
         if not status.claim(self._files, {"supervisor": self._identity, "deadline": self._deadline}):
             return False
         account = Account(order["user"], order["inherited"])
+        self._values = ValuesFile(self._files, account)
+        order["facts"]["EASYTASK_OUTPUT"] = self._values.path
         if order["profile"]:
             profile = Profile(order["profile"], order, account)
             with closing(profile.channel):
                 self._start_after(profile, account)
             return True
         surroundings = work_out(order, account, account.environment)
-        self._copy_output(surroundings.named_files, account)
+        self._settle_into(surroundings, account)
         self._hear_signals()
         if not self._is_interrupted():
             began = time.time()
@@ -102,7 +108,7 @@ class Supervisor:
                 self._stop_everything(shell)
                 return
         surroundings = work_out(self._order, account, variables)
-        self._copy_output(surroundings.named_files, account)
+        self._settle_into(surroundings, account)
         self._record({"began": time.time()})
         profile.proceed(surroundings)
 
@@ -137,6 +143,31 @@ class Supervisor:
         for stream, pipe in zip(self._streams, command.pipes, strict=True):
             if pipe is not None:
                 stream.read_from(pipe)
+
+    def _settle_into(self, surroundings: Surroundings, account: Account) -> None:
+        self._copy_output(surroundings.named_files, account)
+        if (watch := self._order["watch"]) and surroundings.awaited:
+            self._arrivals = Arrivals(surroundings.awaited, surroundings.folder, watch["stable_for"]), account
+
+    def _with_values(self, end: End) -> End:
+        try:
+            end["values"] = self._values.take() if self._values else {}
+        except Unusable as fault:
+            if end["how"] == "exited" and not end["exit_code"]:
+                return ending("spoiled", str(fault), end["exit_code"])
+        # A sensor's script is empty: its shell only brings the profile's variables.
+        return self._await_file(*self._arrivals) if self._arrivals and end["how"] == "exited" else end
+
+    def _await_file(self, arrivals: Arrivals, account: Account) -> End:
+        self._deadline = status.read(self._files).get("deadline")
+        while not self._is_interrupted() and not self._shutdown_until:
+            with account.acting():
+                found = arrivals.settled()
+            if found:
+                name = os.fsencode(found).decode(errors="replace")
+                return ending("exited", f"found {os.path.basename(name)}", 0) | {"values": {"file": name}}
+            self._pause(arrivals.interval)
+        return ending(self._interruption or "lost")
 
     def _copy_output(self, paths: list[str | None], account: Account) -> None:
         for stream, path in zip(self._streams, paths, strict=False):
@@ -184,7 +215,7 @@ class Supervisor:
         if exit_code and time.monotonic() < self._shutdown_until:
             return ending("lost", "it and its supervisor were told to end, as in a shutdown", exit_code)
         if fault := self._streams[0].named_file_fault or self._streams[1].named_file_fault:
-            return ending("exited" if exit_code else "lost", fault, exit_code)
+            return ending("exited" if exit_code else "spoiled", fault, exit_code)
         return ending("exited", detail, exit_code)
 
     def _is_interrupted(self) -> bool:

@@ -17,10 +17,12 @@ class Surroundings(NamedTuple):
     exports: dict[str, str]  # what is set on top of the inherited environment and the profile
     folder: str
     named_files: list[str | None]  # for stdout and stderr
+    awaited: str | None  # the pattern of a file sensor
 
 
 def variables_needed(order: Order) -> list[str]:
-    templates = (*order["env"].values(), order["cwd"], order["stdout"], order["stderr"])
+    watched = order["watch"] and order["watch"]["pattern"]
+    templates = (*order["env"].values(), order["cwd"], order["stdout"], order["stderr"], watched)
     names = (name for template in templates if template for name in template[1::2])
     return sorted({*order["script_variables"], *names})
 
@@ -61,7 +63,8 @@ def work_out(order: Order, account: Account, beneath: Mapping[str, str]) -> Surr
             os.stat(f"{folder}/.")
         except OSError as error:
             raise Rejection(f"cannot enter the folder {folder}: {error.strerror}") from None
-    return Surroundings(exports, folder, [path(order["stdout"]), path(order["stderr"])])
+    awaited = account.expand_home(fill(order["watch"]["pattern"])) if order["watch"] else None
+    return Surroundings(exports, folder, [path(order["stdout"]), path(order["stderr"])], awaited)
 
 
 def open_named_file(path: str, account: Account) -> int:

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple, Protocol, TypeAlias
 
 from easytask_tui.schedule.days import ONE_DAY, Days, Instant
+from easytask_tui.schedule.ordinals import OrdinalDay
 from easytask_tui.schedule.series import DAY, Clocks, Series, fixed_times, show_clock, time_of
 
 # Monday is 0.
@@ -96,6 +97,7 @@ class Schedule:
     trigger: Trigger
     days: Days
     weekdays: Weekdays = EVERY_DAY
+    ordinal: OrdinalDay | None = None
 
     def next_after(self, instant: Instant) -> Firing | None:
         for run_date in _dates(self.days.local(instant).date() - _REACH, ONE_DAY):
@@ -127,6 +129,7 @@ class Schedule:
 
     def describe(self) -> str:
         on_days = "" if self.weekdays == EVERY_DAY else f" on {_show_weekdays(self.weekdays)}"
+        on_days += f" on {self.ordinal.describe()}" if self.ordinal else ""
         in_any_zone = isinstance(self.trigger, Every) and not on_days
         return self.trigger.describe() + on_days + ("" if in_any_zone else f" ({self.days.zone})")
 
@@ -134,6 +137,8 @@ class Schedule:
 @lru_cache(maxsize=2048)
 def _series_of(schedule: Schedule, run_date: date) -> tuple[Series, ...]:
     if run_date.weekday() not in schedule.weekdays:
+        return ()
+    if schedule.ordinal and not schedule.ordinal.falls_on(run_date):
         return ()
     return tuple(series for series in schedule.trigger.series(schedule.days, run_date) if series.offsets)
 

@@ -21,7 +21,7 @@ from easytask_tui.service.door import Door
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Status
 from easytask_tui.service.requests import BadRequest, EventRequest, StopRequest, explain
-from easytask_tui.service.roles import Caller, Role
+from easytask_tui.service.roles import Caller
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import ORIGIN_HEADER
 from easytask_tui.store.reader import Reader
@@ -115,30 +115,24 @@ class _Api:
     async def stop(self, request: web.Request) -> web.Response:
         caller = request[_CALLER]
         wanted = StopRequest.model_validate_json(await request.read() or b"{}")
-        if caller.role is not Role.OWNER:
-            reason = "only the workspace's owner may stop its scheduler"
-            self._scheduler.record_refused_stop(caller, reason)
-            return _refuse(HTTPStatus.FORBIDDEN, reason)
-        if wanted.handing_over:
-            self._scheduler.stop("HAND_OVER", "another scheduler takes over; jobs go on running", caller.name)
-        else:
-            self._scheduler.stop("STOP", f"stopped from the {caller.origin}; jobs go on running", caller.name)
-        return web.json_response({"accepted": True, "reason": "stopping"})
+        answer = self._door.stop(wanted, caller)
+        reply = {"accepted": answer.accepted, "reason": answer.reason}
+        return web.json_response(reply, status=HTTPStatus.OK if answer.accepted else HTTPStatus.FORBIDDEN)
 
     async def health(self, request: web.Request) -> web.Response:
-        status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.error else HTTPStatus.OK
+        status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.ledger.error else HTTPStatus.OK
         return web.json_response(self._health(request[_CALLER]), status=status)
 
     def _health(self, caller: Caller) -> dict[str, Any]:
         scheduler = self._scheduler
         return {
-            "status": Status.FAILING if scheduler.error else Status.OK,
+            "status": Status.FAILING if scheduler.ledger.error else Status.OK,
             "since": scheduler.since,
             "mode": scheduler.mode,
             "pid": os.getpid(),
             "role": caller.role,
             "debug": scheduler.debug,
-            "error": scheduler.error,
+            "error": scheduler.ledger.error,
             "problems": scheduler.problems[:100],
             "holds": {hold.scope: hold.reason for hold in scheduler.engine.board.holds.values()},
             "recovery": scheduler.recovery,
@@ -156,7 +150,7 @@ class _Api:
 
     async def metrics(self, request: web.Request) -> web.Response:
         scheduler = self._scheduler
-        can_store, holds = not scheduler.error, len(scheduler.engine.board.holds)
+        can_store, holds = not scheduler.ledger.error, len(scheduler.engine.board.holds)
         text = await asyncio.to_thread(
             lambda: reports.metrics(self._rows(), since=scheduler.since, can_store=can_store, holds=holds)
         )

@@ -9,8 +9,8 @@ from easytask_tui.engine.events import Answer, Event, Refused, Verb
 from easytask_tui.service import refreshing
 from easytask_tui.service.log import log
 from easytask_tui.service.refreshing import Refresher
-from easytask_tui.service.requests import EventRequest
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.requests import EventRequest, StopRequest
+from easytask_tui.service.roles import Caller, Role
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.records import EventRecord
 
@@ -28,26 +28,40 @@ class Door:
         async with self._reading_files if request.event in refreshing.VERBS else nullcontext():
             scheduler.step()
             scheduler.commit()
-            if request.key and (earlier := scheduler.events_with_key(caller.name, request.key)):
+            if request.key and (earlier := scheduler.ledger.events_with_key(caller.name, request.key)):
                 return _as_before(earlier, request)
             answers = [
                 self._record(await self._decide(event, request, caller), request, caller) for event in events
             ]
             scheduler.commit()
-        if scheduler.error:
-            pending = f"; not stored yet, as the scheduler {scheduler.error}"
+        if scheduler.ledger.error:
+            pending = f"; not stored yet, as the scheduler {scheduler.ledger.error}"
             return [
                 replace(each, reason=each.reason + pending) if each.accepted else each for each in answers
             ]
         return answers
+
+    def stop(self, request: StopRequest, caller: Caller) -> Answer:
+        scheduler = self._scheduler
+        if caller.role is not Role.OWNER:
+            reason = "only the workspace's owner may stop its scheduler"
+            refusal = EventRecord(0, "STOP", None, caller.name, caller.origin, time.time(), False, reason)
+            scheduler.ledger.record(refusal)
+            scheduler.commit()
+            return Answer(accepted=False, reason=reason)
+        if request.handing_over:
+            scheduler.stop("HAND_OVER", "another scheduler takes over; jobs go on running", caller.name)
+        else:
+            scheduler.stop("STOP", f"stopped from the {caller.origin}; jobs go on running", caller.name)
+        return Answer(accepted=True, reason="stopping")
 
     async def _decide(self, event: Event, request: EventRequest, caller: Caller) -> Answer:
         scheduler = self._scheduler
         try:
             if refusal := caller.why_not(event.verb):
                 raise Refused(refusal)
-            if scheduler.error and event.verb is not Verb.TERMINATE_TASK:
-                raise Refused(f"the scheduler {scheduler.error}")
+            if scheduler.ledger.error and event.verb is not Verb.TERMINATE_TASK:
+                raise Refused(f"the scheduler {scheduler.ledger.error}")
             if event.verb in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
                 scheduler.set_debug(event.verb is Verb.ENABLE_DEBUG)
                 return Answer(accepted=True, reason=f"debug is {'on' if scheduler.debug else 'off'}")
@@ -86,7 +100,7 @@ class Door:
             key=request.key,
             digest=request.digest if request.key else None,
         )
-        return replace(answer, id=self._scheduler.record(record))
+        return replace(answer, id=self._scheduler.ledger.record(record))
 
 
 def _as_before(records: list[EventRecord], request: EventRequest) -> list[Answer]:

@@ -71,7 +71,7 @@ class Host:
     async def _serve(self, on_ready: Callable[[], None]) -> None:
         scheduler = self._scheduler
         scheduler.set_debug(scheduler.debug)
-        scheduler.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
+        scheduler.ledger.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
         for problem in scheduler.problems:
             log.error("the files were not loaded: %s", problem)
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)

@@ -1,10 +1,17 @@
-"""What a starting scheduler found, in words."""
+"""Taking up what the last scheduler left, and saying what was found."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterable
 
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.attempts import Launch
+from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.runs import Origin, Run
 from easytask_tui.engine.wording import counted
+from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.processes import boot_id
+from easytask_tui.store.restoring import Archive
 
 _FATES = {
     "running": "adopted {} still running",
@@ -12,6 +19,27 @@ _FATES = {
     "launched": "started {} that had been decided",
     "lost": "lost {}",
 }
+
+
+async def adopt(engine: Engine, archive: Archive, runner: LocalRunner) -> Counter[str]:
+    """Opens the runner, hands it every live attempt, and counts their fates."""
+    runner.open()
+    unstored = engine.changes.attempts  # decided by this scheduler, and launched once committed
+    instructions = [each for each in engine.live_instructions() if each.key not in unstored]
+    boots = archive.boots([each.key for each in instructions])
+    live = engine.board.live
+    fates: Counter[str] = Counter()
+    for each in instructions:
+        if isinstance(each, Launch):
+            # With no status on disk, only what no runner accepted, in this boot, is safe to start.
+            may_have_run = boots[each.key] != boot_id() or live[each.key].state is not State.TRIGGER
+            fates[runner.adopt(each, rebooted=may_have_run)] += 1
+        else:
+            runner.stop(each.key)
+    # Two turns bring their reports, which must come before any trigger can count them as at work.
+    await asyncio.sleep(0)
+    await asyncio.sleep(0)
+    return fates
 
 
 def summary(fates: Counter[str], new_runs: Iterable[Run], *, after_a_crash: bool) -> str | None:

@@ -4,27 +4,24 @@ import asyncio
 import logging
 import socket
 import time
-from collections import Counter
 from contextlib import suppress
 
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Launch, Report, Stop
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Answer, Event
 from easytask_tui.engine.policy import Policy
 from easytask_tui.runners.local import LocalRunner
-from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import recovery
+from easytask_tui.service.ledger import Ledger
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.roles import Caller, user_name
+from easytask_tui.service.roles import user_name
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.records import EventRecord
 from easytask_tui.store.restoring import Archive
 from easytask_tui.store.writer import Extras, Writer
 
@@ -46,10 +43,9 @@ class Scheduler:
         self.loaded_fingerprint: str | None = None  # of the files, if all that is loaded came from them
         self.recovery: str | None = None  # what it found when it started
         self.reader = Reader(workspace.database)
-        self.error: str | None = None  # why nothing can be stored
+        self.ledger = Ledger(writer, self.reader, user_name(self.owner))
         self.problems: list[str] = []  # why the files were not loaded
         self._lock, self._writer = lock, writer
-        self._extras = Extras()
         self._reports: list[Report] = []
         self._woken = asyncio.Event()
         self._in_doubt = False  # an event failed half-way
@@ -74,8 +70,8 @@ class Scheduler:
         if fingerprint:
             self.problems = []
         self._woken.set()
-        self._extras.definitions += catalogue.jobs.values()
-        self._extras.scheduler["settings"] = settings.model_dump(mode="json")
+        self.ledger.unstored.definitions += catalogue.jobs.values()
+        self.ledger.unstored.scheduler["settings"] = settings.model_dump(mode="json")
         self._archive = Archive(self.reader, settings)
         self._archive.know(catalogue.jobs)
         self._apply_settings(settings)
@@ -94,37 +90,18 @@ class Scheduler:
     def set_debug(self, on: bool) -> None:
         log.setLevel(logging.DEBUG if on else logging.INFO)
         self.engine.board.debug = log.debug if on else None
-        self._extras.scheduler["debug"] = on
+        self.ledger.unstored.scheduler["debug"] = on
 
     async def catch_up(self, *, after_a_crash: bool) -> None:
         """Deals with all that happened while no scheduler ran."""
-        fates = await self._adopt()
+        fates = await recovery.adopt(self.engine, self._archive, self._runner)
         self._take_inputs()
         self.recovery = recovery.summary(
             fates, self.engine.changes.runs.values(), after_a_crash=after_a_crash
         )
         if self.recovery:
-            self.record_admin("RECOVERY", self.recovery)
+            self.ledger.record_admin("RECOVERY", self.recovery)
         self.commit()
-
-    async def _adopt(self) -> Counter[str]:
-        self._runner.open()
-        unstored = self.engine.changes.attempts  # decided by this scheduler, and launched once committed
-        instructions = [each for each in self.engine.live_instructions() if each.key not in unstored]
-        boots = self._archive.boots([each.key for each in instructions])
-        live = self.engine.board.live
-        fates: Counter[str] = Counter()
-        for each in instructions:
-            if isinstance(each, Launch):
-                # With no status on disk, only what no runner accepted, in this boot, is safe to start.
-                may_have_run = boots[each.key] != boot_id() or live[each.key].state is not State.TRIGGER
-                fates[self._runner.adopt(each, rebooted=may_have_run)] += 1
-            else:
-                self._runner.stop(each.key)
-        # Two turns bring their reports, which must come before any trigger can count them as at work.
-        await asyncio.sleep(0)
-        await asyncio.sleep(0)
-        return fates
 
     async def run(self) -> None:
         while not self.stopped_by:
@@ -139,7 +116,7 @@ class Scheduler:
     async def _start_over(self) -> None:
         """The store is the truth, so a fault in the engine is mended as a crash would be."""
         self._runner.close()
-        self._reports, self._extras = [], Extras()
+        self._reports, self.ledger.unstored = [], Extras()
         self.restore(self.catalogue)
         self._in_doubt = False
         await self.catch_up(after_a_crash=False)
@@ -148,7 +125,7 @@ class Scheduler:
         reports, self._reports = self._reports, []
         for report in reports:
             self.engine.hear(report, time.time())
-        if self.error is None:  # what cannot be stored is not decided; it will count as missed or late
+        if self.ledger.error is None:  # what cannot be stored is not decided; it will count as missed or late
             self.engine.tick(time.time())
 
     def step(self) -> None:
@@ -172,7 +149,7 @@ class Scheduler:
             self._woken.set()
             raise
         if answer.accepted and event.job:
-            self._extras.definitions.append(event.job)
+            self.ledger.unstored.definitions.append(event.job)
         if answer.accepted and answer.target and answer.run_id:
             self.engine.serve_also(answer.target.partition("/")[0])
         self._woken.set()  # there may be a new timer to sleep for
@@ -180,24 +157,16 @@ class Scheduler:
 
     def commit(self) -> None:
         changes = self.engine.changes
-        if self._in_doubt or not (changes or self._extras):
+        if self._in_doubt or not (changes or self.ledger.unstored):
             return
-        try:
-            self._writer.commit(changes, self._extras, time.time())
-        except StoreError as error:
-            if self.error is None:
-                log.error("%s; nothing will start until it can be written", error)
-            self.error = str(error)
+        stored = self.ledger.commit(changes)
+        self._last_commit = time.monotonic()
+        if not stored:
             # The job that fills the disk must still be stoppable.
             for stop in changes.instructions:
                 if isinstance(stop, Stop):
                     self._runner.stop(stop.key)
             return
-        finally:
-            self._last_commit = time.monotonic()
-        if self.error:
-            log.info("the store can be written again")
-        self.error, self._extras = None, Extras()
         for instruction in self.engine.take_changes().instructions:
             if isinstance(instruction, Launch):
                 self._runner.launch(instruction)
@@ -208,30 +177,11 @@ class Scheduler:
                 level = logging.WARNING if entry.state.value in "FE" else logging.DEBUG
                 log.log(level, "%s: %s %s", entry.name, entry.state.name, entry.reason)
 
-    def record(self, record: EventRecord) -> int:
-        """Adds to the audit trail with the next commit, and returns the event's id."""
-        self._writer.last_event_id += 1
-        self._extras.events.append(record._replace(id=self._writer.last_event_id))
-        return self._writer.last_event_id
-
-    def events_with_key(self, actor: str, key: str) -> list[EventRecord]:
-        unstored = (each for each in self._extras.events if (each.actor, each.key) == (actor, key))
-        return [*self.reader.events_with_key(actor, key), *unstored]
-
-    def record_refused_stop(self, caller: Caller, reason: str) -> None:
-        self.record(EventRecord(0, "STOP", None, caller.name, caller.origin, time.time(), False, reason))
-        self.commit()
-
-    def record_admin(self, event: str, reason: str, actor: str | None = None) -> None:
-        actor = actor or user_name(self.owner)
-        self.record(EventRecord(0, event, None, actor, "scheduler", time.time(), True, reason))
-        log.info("%s: %s", event, reason)
-
     def stop(self, event: str, reason: str, actor: str | None = None) -> None:
         if not self.stopped_by:
             self.stopped_by = event
-            self.record_admin(event, reason, actor)
-            self._extras.scheduler["stopped_at"] = time.time()
+            self.ledger.record_admin(event, reason, actor)
+            self.ledger.unstored.scheduler["stopped_at"] = time.time()
             self._woken.set()
 
     def finish(self) -> None:
@@ -250,8 +200,8 @@ class Scheduler:
         self._woken.set()
 
     def _nap(self) -> float:
-        if self.error:
+        if self.ledger.error:
             return _LONGEST_NAP
         due = self.engine.next_due()
-        longest = _NEWS_CAN_WAIT if self.engine.changes or self._extras else _LONGEST_NAP
+        longest = _NEWS_CAN_WAIT if self.engine.changes or self.ledger.unstored else _LONGEST_NAP
         return longest if due is None else max(0, min(due - time.time(), longest))

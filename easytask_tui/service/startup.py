@@ -59,10 +59,10 @@ def open_scheduler(
         scheduler.follows_a_crash = crashed
         scheduler.restore(files.catalogue if files and settings == stored else None)
         if writer.migrated_from not in (None, FORMATS[-1]):
-            scheduler.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
+            scheduler.ledger.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
         if held:
             hold = Event(verb=Verb.HOLD, actor=user_name(workspace.owner), all=True, note="serve --held")
-            scheduler.record_admin(hold.verb, scheduler.submit(hold).reason)
+            scheduler.ledger.record_admin(hold.verb, scheduler.submit(hold).reason)
         if files and files.catalogue:
             scheduler.load(files.catalogue, settings, files.fingerprint)
         elif files:

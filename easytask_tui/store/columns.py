@@ -15,7 +15,7 @@ from easytask_tui.engine.runs import Attempt, Origin, Pairing, Run, TaskRun
 from easytask_tui.store.tables import ATTEMPT, JOB, RUN, TASK_RUN
 
 Columns: TypeAlias = dict[str, Any]
-_FIRED = (Origin.TRIGGER, Origin.MISSED, Origin.OVERLAPPED)
+_FIRED = (Origin.TRIGGER, Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
 
 
 def _columns(table: Table, source: object, **special: object) -> Columns:
@@ -67,7 +67,7 @@ def of_run(run: Run) -> Columns:
         job=run.job.name,
         kind=run.job.kind,
         version=run.job.version,
-        trigger_at=run.scheduled_at if run.origin in _FIRED else None,
+        trigger_at=run.scheduled_at if run.origin in _FIRED and run.cause is None else None,
         pairings={name: (each.run_id, each.state.name, each.void) for name, each in run.pairings.items()},
     )
 

@@ -92,7 +92,8 @@ class StoredRun(Stored, table=True):
     admitted: bool
     provisional: bool
     void: bool
-    by_operator: bool
+    outranks_triggers: bool
+    quiet: bool
     forced: bool
     terminated: str | None
     note: str | None
@@ -110,7 +111,7 @@ class StoredTaskRun(Stored, table=True):
     attempt_key: str | None
     failures: int
     ready_at: float | None = _time()
-    retry_at: float | None = _time()
+    wake_at: float | None = _time()
     started_at: float | None = _time()
     finished_at: float | None = _time()
     provisional: bool
@@ -120,6 +121,7 @@ class StoredTaskRun(Stored, table=True):
     held_back: bool
     stopping: str | None
     note: str | None
+    awaits: list[str] = _json()
     values: dict[str, str] = _json()
 
 

@@ -35,7 +35,7 @@ def test_a_value_means_what_it_looks_like(load, key, written, meaning):
         ("cmd", ["ls", "-l"], "not text"),
         ("cmd", "echo ${E:YYYY-MM-DD}", "unknown placeholder"),
         ("stdout", "${E:YYYYMM}.log", "unknown placeholder"),
-        ("cmd", "echo ${V:a.b}", "not supported by this version"),
+        ("cmd", "echo ${P:stdout}", "not supported by this version"),
         ("env", {"A-B": "c"}, "cannot name a variable"),
         ("env", {"A": 3.10}, "double quotes"),
         ("env", ["A=b"], "Give an object"),
@@ -55,7 +55,7 @@ def test_a_value_means_what_it_looks_like(load, key, written, meaning):
         ("trigger_times", "9:00, 24:00", '"24:00", which is not a time'),
         ("run_frequency", "09:00-17:00-0", "1 or more"),
         ("cron", "* * * * * *", "six fields"),
-        ("calendar", "NYSE", "not supported by this version"),
+        ("must_finish_by", "06:00", "not supported by this version"),
     ],
 )
 def test_a_bad_value_is_one_error_that_names_its_field(only_error, key, written, fault):

@@ -25,7 +25,7 @@ def adhoc(board: Board, event: Event) -> Answer:
     loading.index(board)
 
     run = lifecycle.new_run(board, job, Origin.FORCED, board.now, definition.days.date_of(board.now))
-    run.forced = run.by_operator = run.admitted = True
+    run.forced = run.outranks_triggers = run.admitted = True
     lifecycle.open_run(board, run, event.signed("started"))
     for task in run.tasks.values():
         task.forced = True

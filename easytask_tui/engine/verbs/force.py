@@ -41,7 +41,7 @@ def _accept(board: Board, target: Target, run: Run, reason: str) -> Answer:
 
 def _new(board: Board, event: Event, target: Target, origin: Origin) -> Run:
     run = lifecycle.new_run(board, target.job, origin, board.now, event.run_date or target.today)
-    run.forced = run.by_operator = run.admitted = True
+    run.forced = run.outranks_triggers = run.admitted = True
     return run
 
 
@@ -56,7 +56,7 @@ def _can_resume(board: Board, run: Run) -> bool:
 
 
 def _release(board: Board, event: Event, run: Run) -> None:
-    run.forced = run.by_operator = run.admitted = True
+    run.forced = run.outranks_triggers = run.admitted = True
     if run.phase is not Phase.WORKING:
         lifecycle.begin(board, run)
     board.changes.runs[run.id] = run

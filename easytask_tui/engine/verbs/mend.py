@@ -2,9 +2,10 @@
 
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
-from easytask_tui.engine import lifecycle, members
+from easytask_tui.engine import endings, lifecycle, members
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.events import Answer, Event, Refused
+from easytask_tui.engine.progress import Progress
 from easytask_tui.engine.runs import Phase, Run, TaskRun
 from easytask_tui.engine.verbs.target import Target, fill_in, refuse_if_another_is_at_work, reopen
 from easytask_tui.engine.wording import some
@@ -20,10 +21,11 @@ def modify_status(board: Board, event: Event, target: Target) -> Answer:
     if status is State.ACTIVE:
         chosen = [target.member] if target.member else list(run.job.tasks)
         return _run_again(board, target, run, chosen, event.signed("cleared"))
-    _refuse_if_running(target.tasks_in(run))
     reason = event.signed(f"marked {status.name}")
     if target.member:
         refuse_if_another_is_at_work(target, run)
+    _make_way(board, target.tasks_in(run), reason)
+    if target.member:
         fill_in(board, run)
         reopen(board, run)
         members.finish(board, run.tasks[target.member], status, reason)
@@ -57,15 +59,45 @@ def rerun(board: Board, event: Event, target: Target) -> Answer:
         raise Refused(
             f"no member of {target.name} ended badly on {run.run_date}; rerun a member, or force the group"
         )
-    return _run_again(board, target, run, with_downstream(run, chosen), event.signed("rerun"))
+    cleared = _with_downstream(run, chosen)
+    awaits = _setups_to_repeat(run, cleared)
+    in_order = [name for name in run.job.tasks if name in cleared]
+    answer = _run_again(board, target, run, in_order, event.signed("rerun"))
+    for name in in_order:
+        run.tasks[name].awaits = awaits.get(name, [])
+    if awaits and run in board.progress:
+        board.progress[run] = Progress(run)
+    return answer
 
 
-def with_downstream(run: Run, chosen: set[str]) -> list[str]:
+def _with_downstream(run: Run, chosen: set[str]) -> set[str]:
     reached = set(chosen)
     for task in run.job.tasks.values():  # each comes after all that it depends on
         if not reached.isdisjoint(names(task.condition)):
             reached.add(task.name)
-    return [name for name in run.job.tasks if name in reached]
+    return reached
+
+
+def _setups_to_repeat(run: Run, cleared: set[str]) -> dict[str, list[str]]:
+    """Adds the setups around what is cleared, and says which members must wait for which of them."""
+    pairs = [
+        (task.teardown_of, task.name, _with_downstream(run, {task.teardown_of}) & set(names(task.condition)))
+        for task in run.job.tasks.values()
+        if task.teardown_of
+    ]
+    awaits: dict[str, list[str]] = {}
+    size = -1
+    while size != len(cleared):  # a setup may itself lie between another and its teardown
+        size = len(cleared)
+        for setup, teardown, between in pairs:
+            if not between.isdisjoint(cleared):
+                cleared |= {setup} | _with_downstream(run, {teardown})
+    for setup, _, between in pairs:
+        for name in (between & cleared) - {setup}:
+            # One that names the setup waits by its own rule, which may well be that the setup failed.
+            if setup not in names(run.job.tasks[name].condition):
+                awaits.setdefault(name, []).append(setup)
+    return awaits
 
 
 def _run_again(board: Board, target: Target, run: Run, chosen: list[str], reason: str) -> Answer:
@@ -76,12 +108,12 @@ def _run_again(board: Board, target: Target, run: Run, chosen: list[str], reason
             f"the run of {run.run_date} never got past its dependency on other groups ({run.reason}); "
             f"mend that, or force {run.job.name}"
         )
-    _refuse_if_running([run.tasks[name] for name in chosen if name in run.tasks])
     refuse_if_another_is_at_work(target, run)
+    _make_way(board, [run.tasks[name] for name in chosen if name in run.tasks], reason)
     fill_in(board, run)
     run.admitted = True
     reopen(board, run)
-    run.by_operator = True
+    run.outranks_triggers = True
     for name in chosen:
         run.tasks[name].forced = False
         members.clear(board, run.tasks[name], reason)
@@ -90,6 +122,9 @@ def _run_again(board: Board, target: Target, run: Run, chosen: list[str], reason
     return target.accept(f"cleared {some(chosen)} to run again{turn}, for {run.run_date}", run)
 
 
-def _refuse_if_running(tasks: list[TaskRun]) -> None:
-    if running := [task.full_name for task in tasks if task.state in LIVE]:
+def _make_way(board: Board, tasks: list[TaskRun], reason: str) -> None:
+    """A running command is in the way. A sensor runs nothing, and is simply ended."""
+    if running := [task.full_name for task in tasks if task.state in LIVE and not endings.is_sensing(task)]:
         raise Refused(f"still running: {some(running)}; wait, or terminate first")
+    for task in filter(endings.is_sensing, tasks):
+        endings.stop(board, task, reason)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from easytask_tui.definitions.names import UnknownName
-from easytask_tui.definitions.states import State
 from easytask_tui.engine import lifecycle, members
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.events import Answer, Event, Refused, Verb
@@ -87,19 +86,21 @@ def refuse_if_another_is_at_work(target: Target, run: Run | None) -> None:
 
 
 def fill_in(board: Board, run: Run) -> None:
-    """Gives task runs to a record of a skipped trigger, so that an operator can work on it."""
-    if not run.tasks and run.phase is Phase.CLOSED:
-        lifecycle.populate(board, run, run.reason)
+    """Gives task runs to a skipped trigger or a queued backfill, so that an operator can work on it."""
+    if run.tasks:
+        return
+    lifecycle.populate(board, run, run.reason)
+    if run.phase is Phase.CLOSED:
         for task in run.tasks.values():
-            members.finish(board, task, State.SKIPPED, run.reason)
-        run.admitted = True
+            members.finish(board, task, run.state, run.reason, provisional=run.provisional)
+        run.admitted = run.admitted or run.is_record
 
 
 def reopen(board: Board, run: Run) -> None:
     """Makes a run follow its members again after an operator's change to one of them."""
     run.terminated = None
     if run.admitted and run.phase is Phase.CLOSED:
-        run.by_operator, run.forced = True, False
+        run.outranks_triggers, run.forced = True, False
         board.job_of(run).lapse = None
         lifecycle.begin(board, run)
     board.changes.runs[run.id] = run

@@ -1,0 +1,49 @@
+"""From the name of a calendar to the calendar: a file's, a built-in one, or the two together."""
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+from easytask_tui.definitions.catalogue import CalendarData
+from easytask_tui.definitions.names import nearest, printable, quoted
+from easytask_tui.schedule.calendars import Blackout, Calendar, Holiday
+from easytask_tui.schedule.public_holidays import built_in, built_in_names
+
+
+class Calendars:
+    """Case is ignored, so that `nyse.csv` cannot fail unseen to add to `NYSE`."""
+
+    def __init__(self, data: CalendarData) -> None:
+        self.data = data
+        self._file_names = {name.lower(): name for name in data}
+        self._found: dict[str, Calendar | None] = {}
+        self._remedies: dict[str, str] = {}
+
+    def find(self, name: str) -> Calendar | None:
+        if name not in self._found:
+            self._found[name] = self._build(name)
+        return self._found[name]
+
+    def all_of(self, names: Iterable[str]) -> tuple[Calendar, ...]:
+        return tuple(filter(None, map(self.find, names)))
+
+    def remedy_for(self, unknown: str) -> str:
+        if unknown not in self._remedies:
+            guess = nearest(unknown, [*self.data, *built_in_names()])
+            self._remedies[unknown] = (f"Did you mean {quoted(guess)}? " if guess else "") + (
+                f"List its dates in calendars/{printable(unknown[:120])}.csv, or use a built-in one, "
+                'such as "US_HOLIDAYS" or "NYSE".'
+            )
+        return self._remedies[unknown]
+
+    def _build(self, name: str) -> Calendar | None:
+        base, file_name = built_in(name), self._file_names.get(name.lower())
+        if file_name is None:
+            return Calendar(name, base) if base else None
+        listed = self.data[file_name]
+        day, moment = date.fromisoformat, datetime.fromisoformat
+        return Calendar(
+            name,
+            base,
+            tuple(Holiday(day(start), day(end), why) for start, end, why in listed["holidays"]),
+            tuple(Blackout(moment(start), moment(end), why) for start, end, why in listed["blackouts"]),
+        )

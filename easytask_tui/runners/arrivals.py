@@ -1,0 +1,26 @@
+"""Looking for the file that a sensor waits for."""
+
+import glob
+import os
+import time
+from contextlib import suppress
+
+
+class Arrivals:
+    def __init__(self, pattern: str, folder: str, stable_for: float) -> None:
+        self._pattern, self._folder, self._stable_for = pattern, folder, stable_for
+        self._seen: dict[str, tuple[object, float]] = {}  # what each file was like, and since when
+        self.interval = min(1.0, max(0.1, stable_for / 5))
+
+    def settled(self) -> str | None:
+        """The first match that has lain unchanged. Its own dates prove nothing, as copying can keep them."""
+        now, seen = time.monotonic(), {}
+        for match in sorted(glob.glob(self._pattern, root_dir=self._folder)):
+            path = os.path.join(self._folder, match)
+            with suppress(OSError):
+                facts = os.stat(path)
+                like = (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+                before = self._seen.get(path)
+                seen[path] = before if before and before[0] == like else (like, now)
+        self._seen = seen
+        return next((path for path, (_, since) in seen.items() if now - since >= self._stable_for), None)

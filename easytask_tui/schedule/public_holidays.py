@@ -1,0 +1,54 @@
+"""The built-in calendars: countries' and markets' holidays. The package that has them is imported on use."""
+
+import warnings
+from collections.abc import Mapping
+from datetime import date
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+_SUFFIX = "_HOLIDAYS"
+
+
+class BuiltIn(NamedTuple):
+    code: str
+    region: str | None = None
+
+    def holiday_on(self, day: date) -> str | None:
+        return _holidays_in(self, day.year).get(day)
+
+
+def built_in(name: str) -> BuiltIn | None:
+    """`US_HOLIDAYS`, `GB_ENG_HOLIDAYS` or `NYSE`, in either case."""
+    import holidays
+
+    name = name.upper()
+    if name in _codes():
+        return BuiltIn(_codes()[name])
+    country, _, region = name.removesuffix(_SUFFIX).partition("_")
+    if name.endswith(_SUFFIX) and (code := _codes().get(country + _SUFFIX)):
+        regions = {known.upper(): known for known in getattr(holidays, code).subdivisions}
+        return BuiltIn(code, regions[region]) if region in regions else None
+    return None
+
+
+def built_in_names() -> list[str]:
+    return list(_codes())
+
+
+@cache
+def _codes() -> dict[str, str]:
+    # The package's own listing functions import every country, which takes most of a second.
+    from holidays.registry import COUNTRIES, FINANCIAL
+
+    markets = {code: code for codes in FINANCIAL.values() for code in codes if code.isupper()}
+    countries = [code for codes in COUNTRIES.values() for code in codes[1:]]
+    return markets | {code + _SUFFIX: code for code in (*markets, *countries)}
+
+
+@lru_cache(maxsize=1024)
+def _holidays_in(calendar: BuiltIn, year: int) -> Mapping[date, str]:
+    import holidays
+
+    # It warns on standard error, which may be the console's screen, of years whose lunar feasts it lacks.
+    with warnings.catch_warnings(action="ignore"):
+        return dict(getattr(holidays, calendar.code)(years=year, subdiv=calendar.region, language="en_US"))
