@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import Id, Limit, Note, RunDate, Targets, read_state, reader_of, workspace_of
+from easytask_tui.cli.arguments import (
+    Id,
+    Limit,
+    Note,
+    RunDate,
+    Targets,
+    read_date,
+    read_state,
+    reader_of,
+    workspace_of,
+)
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import WorkspaceError
@@ -162,6 +172,27 @@ def release(
     """Lift a hold, and start what it held."""
     _need_one_scope(targets, host, everything)
     send(context, output, Verb.RELEASE, targets or (), host=host, all=everything, note=note)
+
+
+@app.command()
+def backfill(
+    context: typer.Context,
+    targets: Targets,
+    first: Annotated[
+        date, typer.Option("--from", parser=read_date, metavar="YYYYMMDD", help="The first run date.")
+    ],
+    last: Annotated[
+        date, typer.Option("--to", parser=read_date, metavar="YYYYMMDD", help="The last run date.")
+    ],
+    downstream: Annotated[
+        bool, typer.Option("--downstream", help="The groups that depend on it too.")
+    ] = False,
+    note: Note = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Run once for each trigger of some past run dates, in turn."""
+    dates = {"from": first, "to": last}
+    send(context, output, Verb.BACKFILL, targets, **dates, downstream=downstream, note=note)
 
 
 @app.command()

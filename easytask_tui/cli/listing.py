@@ -8,7 +8,6 @@ import typer
 
 from easytask_tui.cli.arguments import Target, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
-from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
 
@@ -28,7 +27,7 @@ def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
     """What is in force: the running scheduler's definitions, else what a start would have."""
     from easytask_tui.definitions.loader import read_workspace
     from easytask_tui.definitions.problems import InvalidDefinitions
-    from easytask_tui.store.restoring import loaded_jobs
+    from easytask_tui.store.restoring import loaded_catalogue
 
     workspace = workspace_of(context)
     if from_files or not probe(workspace).is_alive:
@@ -40,14 +39,13 @@ def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
         tell(
             "The files do not load (see `easytask check`), so these are the definitions that were last loaded."
         )
-    return loaded_jobs(reader_of(context))
+    return list(loaded_catalogue(reader_of(context)).jobs.values())
 
 
 def _find(jobs: list["Job"], target: str) -> tuple["Job", "Task | None"]:
-    ids = [(job.name, job.id) for job in jobs if job.kind == "group"]
-    name = Names(
-        [*ids, *((task.full_name, task.tid) for job in jobs for task in job.tasks.values())]
-    ).resolve(target)
+    from easytask_tui.definitions.catalogue import names_of
+
+    name = names_of(jobs).resolve(target)
     job = next(job for job in jobs if job.name == name.partition("/")[0])
     return job, next((task for task in job.tasks.values() if task.full_name == name), None)
 

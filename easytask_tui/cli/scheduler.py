@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from easytask_tui.cli import simulating
 from easytask_tui.cli.arguments import Limit, RunDate, read_state, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
 from easytask_tui.definitions.states import MEANINGS, State
@@ -14,6 +15,7 @@ from easytask_tui.service.presence import Status, probe
 from easytask_tui.service.reports import iso, status_of
 
 app = typer.Typer(help="Read states, runs and output.", no_args_is_help=True)
+app.command()(simulating.upcoming)
 
 
 OnlyTarget = Annotated[str | None, typer.Argument(metavar="[TARGET]", help="Only this group or task.")]

@@ -1,5 +1,6 @@
 """The one table of actions. Key bindings, the footer, help and the palette are all made from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -9,13 +10,14 @@ from textual.binding import Binding, BindingType
 class Needs(Enum):
     NOTHING = auto()
     SENDER = auto()  # it sends an event
+    OWNER = auto()  # it sends one that only the owner may
     VACANCY = auto()  # it starts a scheduler
 
 
 @dataclass(frozen=True)
 class Action:
-    id: str  # a screen does it in its method `do_<id>`
-    keys: str  # in Textual's words
+    id: str  # it is done by the method `do_<id>` of the screen, the Operator or the app
+    keys: str  # in Textual's words; with none, it is only in the palette
     label: str
     description: str
     needs: Needs = Needs.NOTHING
@@ -24,7 +26,11 @@ class Action:
 
     @property
     def shown_keys(self) -> list[str]:
-        return [_KEY_NAMES.get(key, key) for key in self.keys.split(",")]
+        return [_KEY_NAMES.get(key, key) for key in self.keys.split(",") if key]
+
+    @property
+    def sends(self) -> bool:
+        return self.needs in (Needs.SENDER, Needs.OWNER)
 
 
 _KEY_NAMES = {
@@ -43,12 +49,29 @@ _KEY_NAMES = {
 
 ACTIONS = (
     Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
+    Action("back", "escape", "back", "Clear the filter, then go back", footer=1),
+    Action("rerun", "R", "rerun", "Rerun, with all that follows", Needs.SENDER, footer=2),
     Action("force_run", "r", "run", "Force run, now", Needs.SENDER, footer=2),
     Action("freeze", "f", "freeze", "Freeze for the day, or unfreeze", Needs.SENDER, footer=2),
     Action("terminate", "x", "terminate", "Terminate what runs or waits", Needs.SENDER, footer=2),
+    Action("mark", "m", "mark", "Mark a status", Needs.SENDER, footer=5),
+    Action("disable", "p", "disable", "Disable, or enable", Needs.SENDER, footer=7),
+    Action("hold", "H", "hold", "Hold, or release", Needs.SENDER),
+    Action("note", "c", "note", "Put a note on the run", Needs.SENDER),
+    Action("refresh", "u", "refresh", "Refresh from the files", Needs.SENDER, footer=7),
+    Action("refresh_one", "U", "refresh this", "Refresh this task or group only", Needs.SENDER),
+    Action("refresh_calendars", "", "refresh calendars", "Refresh calendars only", Needs.SENDER),
+    Action("force_alone", "", "force alone", "Force a member alone", Needs.SENDER),
+    Action("hold_host", "", "hold host", "Hold a host", Needs.SENDER),
+    Action("release_host", "", "release host", "Release a host", Needs.SENDER),
+    Action("hold_all", "", "hold all", "Hold everything", Needs.SENDER),
+    Action("release_all", "", "release all", "Release everything", Needs.SENDER),
+    Action("adhoc", "", "adhoc", "Run an ad hoc command", Needs.OWNER),
     Action("debug", "d", "debug", "Debug on or off, with the log", Needs.SENDER, footer=3),
-    Action("filter", "slash", "filter", "Filter by name", footer=3),
-    Action("select", "space", "select", "Select, to act on several", footer=6),
+    Action("events", "a", "events", "Events and audit trail", footer=4),
+    Action("filter", "slash", "filter", "Filter by name or words", footer=3),
+    Action("show_in_grid", "enter", "show", "Show its target in the grid", footer=3),
+    Action("select", "space", "select", "Select, to act on several", footer=8),
     Action("clear", "escape", "clear", "Clear the filter, then selection"),
     Action("up", "up,k", "up", "Move up", palette=False),
     Action("down", "down,j", "down", "Move down", palette=False),
@@ -56,22 +79,24 @@ ACTIONS = (
     Action("page_down", "pagedown", "page down", "Move a page down", palette=False),
     Action("first", "home", "first", "Go to the first row"),
     Action("last", "end", "last", "Go to the last row"),
-    Action("toggle_fold", "enter", "fold", "Fold or unfold the group", footer=7),
+    Action("toggle_fold", "enter", "fold", "Fold or unfold the group", footer=9),
     Action("fold", "left", "fold", "Fold the group", palette=False),
     Action("unfold", "right", "unfold", "Unfold the group", palette=False),
-    Action("fold_all", "z", "fold all", "Fold or unfold every group", footer=8),
+    Action("fold_all", "z", "fold all", "Fold or unfold every group", footer=10),
     Action("next_pane", "tab", "pane", "Output, attempts or definition", footer=4),
     Action("pane_up", "K", "scroll up", "Scroll that pane up", palette=False),
     Action("pane_down", "J", "scroll down", "Scroll that pane down", palette=False),
     Action("problems", "exclamation_mark", "problems", "Show problems with the files"),
-    Action("palette", "colon", "commands", "Command palette", footer=5, palette=False),
+    Action("palette", "colon", "commands", "Command palette", footer=6, palette=False),
     Action("help", "question_mark", "help", "Help: keys and states", footer=1),
+    Action("suspend", "ctrl+z", "suspend", "Suspend; scheduling goes on", palette=False),
     Action("quit", "q", "quit", "Quit", footer=1),
 )
 
 BY_ID = {action.id: action for action in ACTIONS}
 
 
-def bindings() -> list[BindingType]:
+def bindings(actions: Iterable[Action]) -> list[BindingType]:
     """With priority, a key is dealt with before the next is looked at, however fast they come."""
-    return [Binding(each.keys, f"perform('{each.id}')", id=each.id, priority=True) for each in ACTIONS]
+    keyed = (action for action in actions if action.keys)
+    return [Binding(each.keys, f"perform('{each.id}')", id=each.id, priority=True) for each in keyed]

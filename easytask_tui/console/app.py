@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from enum import Enum
 from typing import ClassVar
 
@@ -10,16 +11,18 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from easytask_tui.console.actions import ACTIONS, Action, Needs
+from easytask_tui.console import terminal
+from easytask_tui.console.actions import Action, Needs
+from easytask_tui.console.audit.screen import AuditScreen
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
 from easytask_tui.console.embedding import Embedding
+from easytask_tui.console.frame.screen import Framed, FullScreen
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look, look_for
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating import Operator
+from easytask_tui.console.operating.operator import Operator
 from easytask_tui.console.prompt import Prompt
-from easytask_tui.console.terminal import Driver
 from easytask_tui.console.text import lines_of
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.client import Sender
@@ -34,8 +37,11 @@ class Parting(Enum):
 
 class ConsoleApp(App[Parting]):
     TITLE = "easytask"
-    CSS_PATH: ClassVar = ["grid/grid.tcss", "detail/detail.tcss", "dialogs/dialogs.tcss"]
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+    CSS_PATH: ClassVar = [f"{part}/{part}.tcss" for part in ("frame", "grid", "detail", "audit", "dialogs")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+q", "quit", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
     ENABLE_COMMAND_PALETTE = False  # Textual's own has entries that write files
     AUTO_FOCUS = None
     ALLOW_SELECT = False
@@ -48,7 +54,7 @@ class ConsoleApp(App[Parting]):
         look: Look | None = None,
     ) -> None:
         # Without `ansi_color`, Textual answers NO_COLOR with shades of grey.
-        super().__init__(driver_class=Driver, ansi_color="NO_COLOR" in os.environ or None)
+        super().__init__(driver_class=terminal.Driver, ansi_color="NO_COLOR" in os.environ or None)
         self.live, self.embedding = live, embedding
         self.look = look or look_for(self.console.color_system, no_colour=self.no_color)
         self.register_theme(self.look.theme)
@@ -70,6 +76,7 @@ class ConsoleApp(App[Parting]):
     async def on_ready(self) -> None:
         await self.live.read_rows()  # before any key that was typed ahead
         self.run_worker(self.live.follow_rows())
+        self.run_worker(self.live.follow_files())
 
     def on_unmount(self) -> None:
         self.live.reader.close()
@@ -84,8 +91,7 @@ class ConsoleApp(App[Parting]):
     @property
     def operator(self) -> Operator | None:
         """Read-only is decided here, and nowhere else."""
-        presence = self.live.presence
-        return None if presence and presence.role == Role.VIEWER else self._operator
+        return None if self.live.role is Role.VIEWER else self._operator
 
     @property
     def is_typing(self) -> bool:
@@ -98,28 +104,50 @@ class ConsoleApp(App[Parting]):
                 return True
             case Needs.SENDER:
                 return self.operator is not None
+            case Needs.OWNER:
+                return self.operator is not None and self.live.role is Role.OWNER
             case Needs.VACANCY:
                 vacant = self.live.presence is not None and self.live.presence.status is Status.STOPPED
                 return vacant and self.embedding is not None and self.live.workspace.exists
 
-    def offered(self) -> list[Action]:
-        return [action for action in ACTIONS if self.offers(action)]
+    @property
+    def front(self) -> Framed:
+        """The full screen that is showing, under any dialogs."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Framed))
+
+    async def open(self, screen: type[FullScreen]) -> None:
+        """Its key closes it again."""
+        if isinstance(self.screen, screen):
+            self.pop_screen()
+        else:
+            await self.push_screen(screen(self))
+
+    async def do_events(self) -> None:
+        await self.open(AuditScreen)
+
+    def show_in_grid(self, name: str) -> None:
+        while self.screen is not self.grid_screen:
+            self.pop_screen()
+        self.live.outline.reveal(name)
+        self.grid_screen.show_arrangement()
 
     def tell(self, *notices: Notice) -> None:
         lines = [notice.drawn(self.look) for notice in notices]
-        if self.grid_screen.notices.fits(lines):
-            self.grid_screen.notices.add(notices)
+        if self.front.notices.fits(lines):
+            self.front.notices.add(notices)
         else:
             self.push_screen(Dialog(self.look, "The scheduler's answers", Text("\n").join(lines), [CLOSE]))
 
     def explain(self, title: str, message: str) -> None:
         self.push_screen(Dialog(self.look, title, Text("\n".join(lines_of(message))), [CLOSE]))
 
-    def clear_selection(self) -> None:
-        self.live.outline.selected.clear()
-        self.grid_screen.show_arrangement()
+    def do_problems(self) -> None:
+        if problems := self.live.problems:
+            self.explain("Why the files cannot be loaded", "\n".join(problems))
+        else:
+            self.tell(Notice("The scheduler reports no problem with the files."))
 
-    def start_scheduler(self) -> None:
+    def do_start(self) -> None:
         if self.embedding and not self._changing_scheduler:
             self._changing_scheduler = True
             self.run_worker(self._start(self.embedding))
@@ -139,16 +167,17 @@ class ConsoleApp(App[Parting]):
         # If it fails, its log has the cause, and the banner says that it has gone.
         self.run_worker(embedding.run, "scheduler", thread=True, exit_on_error=False)
 
-    @property
-    def has_work_to_leave(self) -> bool:
-        """An empty scheduler in the background would only keep the first definitions from being loaded."""
-        embedding, empty = self.embedding, self.live.presence is not None and not self.live.outline.total
-        return embedding is not None and embedding.is_open and not embedding.throwaway and not empty
+    def leave(self) -> None:
+        """From outside, with no one to ask. A choice that has been made already stands."""
+        self.exit(self.return_value, self.return_code or 0)
+
+    async def do_quit(self) -> None:
+        await self.action_quit()
 
     async def action_quit(self) -> None:
         if self._changing_scheduler or self.screen.id == "quit":
             return
-        if not self.has_work_to_leave:
+        if not (self.embedding and self.embedding.has_work):
             self.exit()
             return
         choices = [
@@ -166,17 +195,42 @@ class ConsoleApp(App[Parting]):
         self.exit(Parting.STOPPED)
 
     async def _keep_scheduling(self) -> None:
-        assert self.embedding
+        self.run_worker(self._hand_over_and_quit())
+
+    async def _hand_over_and_quit(self) -> None:
+        if await self._hand_over():
+            self.exit(Parting.HANDED_OVER)
+
+    async def _hand_over(self) -> bool:
+        """Whether scheduling will go on without this process."""
+        if not self.embedding or not self.embedding.is_open or self.embedding.throwaway:
+            return True
         self._changing_scheduler = True
         self.tell(Notice("Handing over to a background scheduler…"))
-        self.run_worker(self._hand_over(self.embedding))
-
-    async def _hand_over(self, embedding: Embedding) -> None:
         try:
-            await asyncio.to_thread(embedding.hand_over)
+            await asyncio.to_thread(self.embedding.hand_over)
         except WorkspaceError as error:
             self.explain("No background scheduler could start", str(error))
-        else:
-            self.exit(Parting.HANDED_OVER)
+            return False
         finally:
             self._changing_scheduler = False
+        return True
+
+    def do_suspend(self) -> None:
+        self.action_suspend_process()
+
+    def action_suspend_process(self) -> None:
+        self.run_worker(self._suspend(terminal.stop_job))
+
+    def on_suspend_asked(self) -> None:
+        self.run_worker(self._suspend(terminal.stop_process))
+
+    async def _suspend(self, stop: Callable[[], None]) -> None:
+        driver = self._driver
+        if self._changing_scheduler or not isinstance(driver, terminal.Driver) or not await self._hand_over():
+            return
+        driver.suspend_application_mode()
+        with self.live.between_reads():
+            stop()
+        self.live.doubt()  # what it knew may be hours old
+        await driver.resume_in_foreground()

@@ -4,12 +4,13 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.detach import start_detached
 from easytask_tui.service.presence import Mode
 
 if TYPE_CHECKING:
     from easytask_tui.service.hosting import Host
+    from easytask_tui.service.scheduler import Scheduler
 
 
 class Embedding:
@@ -20,6 +21,8 @@ class Embedding:
     ) -> None:
         self._workspace, self.throwaway, self._on_ready = workspace, throwaway, on_ready
         self._host: Host | None = None
+        self._scheduler: Scheduler | None = None
+        self._leaving = threading.Lock()
         self._greeter: threading.Thread | None = None
         self._claim = threading.Lock()  # held by whichever thread runs the host
 
@@ -31,13 +34,23 @@ class Embedding:
     def is_starting(self) -> bool:
         return self._host is not None and not self._host.ready.is_set()
 
+    @property
+    def has_work(self) -> bool:
+        """Whether it is worth keeping when the console has gone. The screen has no say: it may be at fault."""
+        return (
+            self.is_open
+            and not self.throwaway
+            and bool(self._scheduler and self._scheduler.engine.board.jobs)
+        )
+
     def open(self) -> None:
         """Takes the workspace's lock and loads the files, or raises WorkspaceError."""
         # A console that only attaches should not wait for these imports.
         from easytask_tui.service.hosting import Host
         from easytask_tui.service.startup import open_scheduler
 
-        self._host, self._claim = Host(open_scheduler(self._workspace, Mode.EMBEDDED)), threading.Lock()
+        self._scheduler = open_scheduler(self._workspace, Mode.EMBEDDED)
+        self._host, self._claim = Host(self._scheduler), threading.Lock()
 
     def run(self) -> None:
         """Schedules until it is stopped or relieved."""
@@ -47,16 +60,26 @@ class Embedding:
 
     def hand_over(self) -> None:
         """Returns once a background scheduler has taken over. Otherwise raises WorkspaceError."""
-        start_detached(self._workspace, ["--take-over"])
+        with self._leaving:
+            if self._host and self.is_open:
+                # If the console ended before it could run it: only one that answers can be relieved.
+                threading.Thread(target=self.run).start()
+                self._host.ready.wait()
+                try:
+                    start_detached(self._workspace, ["--take-over"])
+                except OSError as error:
+                    raise WorkspaceError(str(error)) from None
+                self._host.done.wait()
 
     def stop(self) -> None:
         if self._greeter:
             self._greeter.join()
-        if self._host:
-            self._on_ready = None
-            self._host.stop("stopped with its console")
-            self.run()  # if the console ended before it could, for only running lets go of the lock
-            self._host.done.wait()
+        with self._leaving:
+            if self._host:
+                self._on_ready = None
+                self._host.stop("stopped with its console")
+                self.run()  # if the console ended before it could, for only running lets go of the lock
+                self._host.done.wait()
 
     def _greet(self, host: "Host") -> None:
         def when_ready() -> None:

@@ -1,19 +1,22 @@
 """Opening the console: whether it embeds a scheduler or attaches, and what it leaves behind."""
 
 import asyncio
+import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
 from easytask_tui.console.app import ConsoleApp, Parting
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.embedding import Embedding
-from easytask_tui.console.live import Live
-from easytask_tui.console.terminal import ending_on_signals
+from easytask_tui.console.endings import Endings
+from easytask_tui.console.live import POLL, Live
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.roles import Role
 from easytask_tui.store.reader import Reader
 
 
@@ -25,13 +28,16 @@ def open_console(
     on_ready: Callable[[], None] | None = None,
 ) -> None:
     """`throwaway` stops its scheduler without asking. `on_ready` is called in a thread once that answers."""
+    signal.signal(signal.SIGTSTP, lambda *_: None)  # until the app can hand over first
     app = prepare_console(workspace, watch=watch, throwaway=throwaway, on_ready=on_ready)
     # With a loop of our own, the app can end while the scheduler's thread goes on.
-    with closing(asyncio.new_event_loop()) as loop, ending_on_signals(lambda: _end(app, loop)):
-        try:
-            app.run(mouse=False, loop=loop)
-        finally:
-            _part(app)
+    with closing(asyncio.new_event_loop()) as loop:
+        endings = Endings(lambda: _end(app, loop))
+        with endings.watching():
+            try:
+                app.run(mouse=False, loop=loop)
+            finally:
+                _part(app, endings)
     if app.return_code:
         raise WorkspaceError("the console ended on an error.")
 
@@ -43,10 +49,10 @@ def prepare_console(
     throwaway: bool = False,
     on_ready: Callable[[], None] | None = None,
 ) -> ConsoleApp:
+    presence = probe(workspace, patience=1)  # first, for this is what turns a stranger away
     settings = _settings(workspace)
-    live = Live(workspace, Clock(settings.zone))
-    presence = probe(workspace, patience=1)
-    if watch or (not workspace.is_mine and presence.role in (None, "viewer")):
+    live = Live(workspace, Clock(settings.zone), Role.OWNER if workspace.is_mine else Role.VIEWER)
+    if watch:
         return ConsoleApp(live)
     embedding = None
     if workspace.is_mine and settings.embed:
@@ -60,7 +66,7 @@ def prepare_console(
 
 
 def _settings(workspace: Workspace) -> Settings:
-    """If the file is at fault, those that the scheduler keeps in force. It reports the fault itself."""
+    """If the file is at fault or unreadable, those that the scheduler keeps in force."""
     with suppress(WorkspaceError):
         return read_settings(workspace)
     with suppress(WorkspaceError), closing(Reader(workspace.database)) as reader:
@@ -69,20 +75,34 @@ def _settings(workspace: Workspace) -> Settings:
 
 
 def _end(app: ConsoleApp, loop: asyncio.AbstractEventLoop) -> None:
-    loop.call_soon_threadsafe(app.exit)
+    """The hand-over does not wait for the screen to close. If it fails, `_part` tries again."""
+    loop.call_soon_threadsafe(app.leave)
+    if app.embedding and app.embedding.has_work and app.return_value is None:
+        with suppress(WorkspaceError):
+            app.embedding.hand_over()
 
 
-def _part(app: ConsoleApp) -> None:
+def _part(app: ConsoleApp, endings: Endings) -> None:
     """A console that a signal or an error has ended takes the default, and keeps scheduling."""
     embedding, parting = app.embedding, app.return_value
     if embedding is None:
         return
     try:
-        if parting is None and app.has_work_to_leave:
+        if parting is None and embedding.has_work:
             embedding.hand_over()
             parting = Parting.HANDED_OVER
+    except WorkspaceError as error:
+        if endings.terminated or not embedding.is_open:
+            raise
+        _say(f"No background scheduler could start: {error}\nThis process schedules until it is stopped.")
+        while embedding.is_open and not endings.terminated:
+            time.sleep(POLL)
     finally:
         embedding.stop()
     if parting:
-        with suppress(OSError):
-            print(parting.value, file=sys.stderr)
+        _say(parting.value)
+
+
+def _say(message: str) -> None:
+    with suppress(OSError):
+        print(message, file=sys.stderr)

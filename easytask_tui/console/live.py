@@ -1,44 +1,73 @@
 """The workspace as it stands now, kept up to date for whichever screens listen. It only reads."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
 from easytask_tui.console.clock import Clock
+from easytask_tui.console.gap import Gap
 from easytask_tui.console.outline import Outline
+from easytask_tui.console.threads import abandonable
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.schedule.days import Instant
+from easytask_tui.service import on_disk
+from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Presence, Status, probe
+from easytask_tui.service.roles import Role
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Position
 
 POLL = 0.2
 _PROBE_EVERY = 1.0
+_SLOW_ANSWER = 1.0
+_COMPARE_EVERY = 2.0
 
 
 class Live:
     """Each read runs in a thread, and the next starts only when the screen has taken the last."""
 
     def __init__(
-        self, workspace: Workspace, clock: Clock, probe: Callable[[Workspace], Presence] = probe
+        self,
+        workspace: Workspace,
+        clock: Clock,
+        role: Role,
+        probe: Callable[[Workspace], Presence] = probe,
+        compare: Callable[[Workspace], OnDisk] = on_disk.ask,
     ) -> None:
-        self.workspace, self.clock, self._probe = workspace, clock, probe
+        """`role` stands until a scheduler says otherwise."""
+        self.workspace, self.clock, self.role = workspace, clock, role
+        self._probe, self._compare = probe, compare
         self.reader = Reader(workspace.database)
         self.outline = Outline()
         self.loaded = False
         self.presence: Presence | None = None  # None until it is known, and while one starts here
+        self.in_doubt = False  # `presence` is no longer borne out, and it is too early for an alarm
+        self.recovery: str | None = None  # what the scheduler found at its start, until that is dismissed
+        self.on_disk = OnDisk()
+        self.unloaded: dict[str, str] = {}  # how each row differs from its file
         self.unreadable: str | None = None  # why the store cannot be read
         self.on_rows: list[Callable[[Sequence[Row] | None], None]] = []  # None when all may have moved
         self.on_status: list[Callable[[], None]] = []
         self.is_starting: Callable[[], bool] = lambda: False
         self._position = Position()
         self._known_scheduler: Instant | None = None  # by when it started
-        self._reading, self._probing = asyncio.Lock(), asyncio.Lock()
+        self._gap = Gap()
+        self._reading, self._probing, self._comparing = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
 
     @property
     def is_stale(self) -> bool:
-        return bool(self.unreadable or (self.presence and self.presence.status is not Status.OK))
+        unwell = self.presence and self.presence.status is not Status.OK
+        return bool(self.unreadable or self.in_doubt or unwell)
+
+    @property
+    def problems(self) -> Sequence[str]:
+        """Why the files cannot be loaded: as they are now, if that is known."""
+        if self.on_disk.fingerprint:
+            return self.on_disk.problems
+        return self.presence.problems if self.presence else ()
 
     @property
     def as_of(self) -> Instant:
@@ -55,7 +84,46 @@ class Live:
     async def follow_presence(self) -> None:
         while True:
             await self.read_presence()
-            await asyncio.sleep(_PROBE_EVERY if self.presence else POLL / 4)
+            await asyncio.sleep(_PROBE_EVERY if self.presence and not self.in_doubt else POLL / 4)
+
+    async def follow_files(self) -> None:
+        while True:
+            if alive := self.presence and self.presence.is_alive:
+                with suppress(WorkspaceError):  # the banner tells of a scheduler that has gone
+                    await self.read_files()
+            await asyncio.sleep(_COMPARE_EVERY if alive else POLL)
+
+    async def read_files(self) -> OnDisk:
+        async with self._comparing:
+            found = await abandonable(lambda: self._compare(self.workspace))
+            if found != self.on_disk:
+                self._take_differences(found)
+                self._announce()
+            return found
+
+    def _take_differences(self, found: OnDisk) -> None:
+        members = (name for name in (*found.added, *found.changed, *found.removed) if "/" in name)
+        self.on_disk = found
+        self.unloaded = (
+            {name.partition("/")[0]: "members differ on disk" for name in members}
+            | dict.fromkeys(found.changed, "changed on disk")
+            | dict.fromkeys(found.removed, "removed on disk")
+        )
+
+    def marks_of(self, row: Row) -> Sequence[str]:
+        return (*row.marks, self.unloaded[row.name]) if row.name in self.unloaded else row.marks
+
+    def dismiss_recovery(self) -> None:
+        self.recovery = None
+        self._announce()
+
+    @contextmanager
+    def between_reads(self) -> Iterator[None]:
+        """A process that is suspended in mid-read would make the store's log grow for as long."""
+        with ExitStack() as stack:
+            with suppress(WorkspaceError):
+                stack.enter_context(self.reader.snapshot())
+            yield
 
     async def read_rows(self) -> None:
         async with self._reading:
@@ -79,17 +147,39 @@ class Live:
 
     async def read_presence(self) -> None:
         async with self._probing:
-            before, presence = self.presence, None
+            presence = None
             if not self.is_starting():
-                try:
-                    presence = await asyncio.to_thread(self._probe, self.workspace)
-                except (WorkspaceError, OSError) as error:
-                    presence = Presence(Status.SILENT, error=str(error))
-            if presence and presence.is_alive and presence.since != self._known_scheduler:
-                await self._meet(presence)
-            if presence != before:
-                self.presence = presence
+                presence, was_slow = await self._ask()
+                # Between two schedulers a probe is turned away at once. A stuck one keeps it waiting.
+                if self._gap.explains(self.presence, presence, time.monotonic()) and not was_slow:
+                    return self.doubt()
+            if presence and presence.is_alive:
+                self.role = Role(presence.role or self.role)
+                if presence.since != self._known_scheduler:
+                    await self._meet(presence)
+            if presence != self.presence or self.in_doubt:
+                self.presence, self.in_doubt = presence, False
+                if not (presence and presence.is_alive):
+                    self._take_differences(OnDisk())
                 self._announce()
+            return None
+
+    async def _ask(self) -> tuple[Presence, bool]:
+        """What a probe finds, and whether that was slow."""
+        began = time.monotonic()
+        doubting = asyncio.get_running_loop().call_later(_SLOW_ANSWER, self.doubt)
+        try:
+            presence = await abandonable(lambda: self._probe(self.workspace))
+        except (WorkspaceError, OSError) as error:
+            presence = Presence(Status.SILENT, error=str(error))
+        finally:
+            doubting.cancel()
+        return presence, time.monotonic() - began > 2 * _SLOW_ANSWER
+
+    def doubt(self) -> None:
+        if self.presence and self.presence.is_alive and not self.in_doubt:
+            self.in_doubt = True
+            self._announce()
 
     async def _meet(self, scheduler: Presence) -> None:
         """Reads a new scheduler's rows before it is shown as alive."""
@@ -98,7 +188,7 @@ class Live:
             async with self._reading:
                 await asyncio.to_thread(self.reader.close)
                 self._position = Position()
-        self._known_scheduler = scheduler.since
+        self._known_scheduler, self.recovery = scheduler.since, scheduler.recovery
         await self.read_rows()
 
     def _announce(self) -> None:

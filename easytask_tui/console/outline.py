@@ -103,6 +103,14 @@ class Outline:
         row = self.at(max(0, min(line, len(self) - 1)))
         self.cursor = row.name if row else None
 
+    def reveal(self, name: str) -> None:
+        """Puts the cursor on a row, whatever filter or fold hides it."""
+        if row := self.row(name):
+            if self.line_of(name) is None:
+                self.filter("")
+                self.fold(row.job, False)
+            self.cursor = name
+
     def targets(self) -> list[Row]:
         """What an action is aimed at: the selection, else the row at the cursor."""
         if self.selected:

@@ -10,20 +10,21 @@ from rich.text import Text
 from textual import events
 
 from easytask_tui.console.look import Look
-from easytask_tui.console.text import one_line
-
-_LONGEST = 200
+from easytask_tui.definitions.names import printable
 
 
 class Prompt:
-    def __init__(self, sign: str, on_change: Callable[[str], None]) -> None:
-        self._sign, self._on_change = sign, on_change
-        self.text = ""
+    def __init__(
+        self, sign: str, on_change: Callable[[str], None], text: str = "", longest: int = 200
+    ) -> None:
+        self._sign, self._on_change, self._longest = sign, on_change, longest
+        self.text = text
 
     def take(self, event: events.Key | events.Paste) -> bool:
         """Whether the event was typing."""
         if isinstance(event, events.Paste):
-            text = self.text + one_line(event.text[:_LONGEST])
+            # As it is, for joining the lines of a command would change what it does.
+            text = self.text + "\n".join(event.text[: self._longest].splitlines())
         elif event.is_printable and event.character:
             text = self.text + event.character
         elif event.key == "backspace":
@@ -34,9 +35,11 @@ class Prompt:
             text = ""
         else:
             return False
-        self.text = text[:_LONGEST]
+        self.text = text[: self._longest]
         self._on_change(self.text)
         return True
 
     def drawn(self, look: Look) -> Text:
-        return Text.assemble((self._sign, f"bold {look.accent}"), (self.text, look.strong), (" ", "reverse"))
+        return Text.assemble(
+            (self._sign, f"bold {look.accent}"), (printable(self.text), look.strong), (" ", "reverse")
+        )

@@ -1,52 +1,164 @@
-"""Surviving a terminal that goes away."""
+"""A terminal that may stop reading, go away, or be taken back by the shell."""
 
-import io
+import asyncio
 import os
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
 
-_ENDINGS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
+_MOST_BEHIND = 128 << 10  # bytes
+_LAST_WORDS = 3.0  # seconds for a terminal to take what restores it
+_FOREGROUND_POLL = 0.1
 
 
-class _Unfailing(io.FileIO):
-    def write(self, data: Any, /) -> int:
-        with suppress(OSError):
-            return super().write(data)
-        return len(data)
+class SuspendAsked(Message):
+    """SIGTSTP has come."""
+
+
+class _Outlet:
+    """Writes on a thread of its own, so that nothing else ever waits for the terminal."""
+
+    def __init__(self, on_drained: Callable[[], None]) -> None:
+        self.backlog = 0
+        self._on_drained = on_drained
+        self._chunks: deque[bytes] = deque()
+        self._changed = threading.Condition()
+        threading.Thread(target=self._pour, name="terminal", daemon=True).start()
+
+    def write(self, text: str) -> None:
+        with self._changed:
+            self._chunks.append(chunk := text.encode(errors="replace"))
+            self.backlog += len(chunk)
+            self._changed.notify_all()
+
+    def drain(self, patience: float) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: not self.backlog, patience)
+
+    def _pour(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._chunks)
+                data = b"".join(self._chunks)
+                self._chunks.clear()
+            rest = memoryview(data)
+            with suppress(OSError):  # it has hung up, which ends the console
+                while rest:
+                    rest = rest[os.write(2, rest) :]
+            with self._changed:
+                self.backlog -= len(data)
+                self._changed.notify_all()
+            if not self.backlog:
+                self._on_drained()
 
 
 class Driver(LinuxDriver):
-    """Textual's writer thread dies of a closed terminal, and the app then waits for it for ever."""
+    """Textual's own blocks the app behind a stalled terminal, and suspends it with no warning.
+
+    This one skips frames while the terminal is behind, and draws afresh when it has caught up.
+    """
+
+    def __init__(self, app: App[Any], **options: Any) -> None:
+        self._outlet = _Outlet(self._catch_up)
+        self._has_terminal = False  # it is in application mode
+        self._switching = False  # what is written is no frame, and cannot be skipped
+        self._skipping = False
+        super().__init__(app, **options)
+
+    def write(self, data: str) -> None:
+        if self._switching:
+            self._outlet.write(data)
+        elif self._has_terminal:
+            self._skipping = self._skipping or self._outlet.backlog > _MOST_BEHIND
+            if not self._skipping:
+                self._outlet.write(data)
+            elif not self._outlet.backlog:
+                self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._skipping:
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._repaint)
+
+    def _repaint(self) -> None:
+        self._skipping = False
+        if self._has_terminal:
+            self._app.refresh(layout=True)
 
     def start_application_mode(self) -> None:
-        self._file = io.TextIOWrapper(
-            io.BufferedWriter(_Unfailing(2, "w", closefd=False)), "utf-8", "replace"
-        )
+        self._has_terminal = self._switching = True
         super().start_application_mode()  # type: ignore[no-untyped-call]
+        self._switching = False
+
+    def stop_application_mode(self) -> None:
+        if self._has_terminal:
+            self._switching = True
+            super().stop_application_mode()
+            super().close()
+            self._has_terminal = self._switching = False
+
+    def disable_input(self) -> None:
+        if self._has_terminal:  # touching it from the background would stop the process
+            super().disable_input()
+
+    def close(self) -> None:
+        if not self._outlet.drain(_LAST_WORDS) and not self._app.is_running:
+            drop_output()
+
+    def run_input_thread(self) -> None:
+        with suppress(OSError):  # it has hung up
+            super().run_input_thread()
+
+    async def resume_in_foreground(self) -> None:
+        """After `bg`, it draws and reads nothing until `fg`."""
+        while _is_in_background():
+            await asyncio.sleep(_FOREGROUND_POLL)
+        if not self._has_terminal:
+            self.resume_application_mode()
+            self._repaint()
+
+    def _sigtstp_application(self, *_: object) -> None:
+        if self._has_terminal:
+            self._loop.call_soon_threadsafe(self._app.post_message, SuspendAsked())
+
+    def _sigcont_application(self, *_: object) -> None:
+        if self._has_terminal:
+            self._loop.call_soon_threadsafe(self._take_back)
+
+    def _take_back(self) -> None:
+        """After a SIGSTOP, which gives no warning, the shell has had the terminal."""
+        if self._has_terminal:
+            self.stop_application_mode()
+            self.start_application_mode()
+            self._repaint()
 
 
-@contextmanager
-def ending_on_signals(end: Callable[[], object]) -> Iterator[None]:
-    def handle(number: int, _: object) -> None:
-        if number == signal.SIGHUP:
-            _drop_output()
-        end()
-
-    before = {number: signal.signal(number, handle) for number in _ENDINGS}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+def stop_job() -> None:
+    """As Ctrl-Z does to any program: the whole job stops, unless there is no shell to continue it."""
+    handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+    os.killpg(0, signal.SIGTSTP)
+    signal.signal(signal.SIGTSTP, handler)
 
 
-def _drop_output() -> None:
-    """Whatever is printed to a terminal that has hung up raises an error."""
+def stop_process() -> None:
+    signal.raise_signal(signal.SIGSTOP)
+
+
+def _is_in_background() -> bool:
+    with suppress(OSError):  # it is not this process's controlling terminal
+        return os.tcgetpgrp(0) != os.getpgrp()
+    return False
+
+
+def drop_output() -> None:
+    """Printing to a terminal that has hung up raises an error, and to a stalled one never returns."""
     with open(os.devnull, "w") as nowhere:
         for descriptor in (1, 2):
-            if not os.isatty(descriptor):
-                os.dup2(nowhere.fileno(), descriptor)
+            os.dup2(nowhere.fileno(), descriptor)

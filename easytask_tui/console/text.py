@@ -23,6 +23,12 @@ def shortened(name: str, width: int) -> str:
     return f"{set_cell_size(name, max(width - 1 - cell_len(end), 0)).rstrip()}…{end}"
 
 
+def ending(text: str, width: int) -> str:
+    """Cut at the start, as a line is while it is typed."""
+    text = printable(text[-2 * width :]) if width > 0 else ""
+    return text if cell_len(text) <= width else f"…{set_cell_size(text[::-1], width - 1)[::-1]}"
+
+
 def fitted(text: Text, width: int) -> Text:
     """Exactly this wide."""
     if width <= 0:

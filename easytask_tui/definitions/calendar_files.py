@@ -8,7 +8,7 @@ from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.dates import DATE_FORM, Moment, moment
 from easytask_tui.definitions.files import Files
 from easytask_tui.definitions.names import printable, quoted
-from easytask_tui.definitions.problems import BadValue, InvalidDefinitions, Problem, error
+from easytask_tui.definitions.problems import BadValue, InvalidDefinitions, Problem, error, with_remedy
 from easytask_tui.definitions.sheets import Entry, Sheet
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.schedule.calendars import Blackout, Holiday
@@ -39,6 +39,10 @@ def read_calendars(
         except InvalidDefinitions as refusal:
             problems += refusal.problems
             spans = set()
+        else:
+            if not spans:
+                message = with_remedy(f"the calendar {quoted(name)} lists no dates", _ROW_FORM)
+                problems.append(Problem("warning", files.name_of(path), None, message))
         calendars[name] = {"holidays": _plain(spans, Holiday), "blackouts": _plain(spans, Blackout)}
     return calendars
 

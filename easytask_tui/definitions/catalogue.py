@@ -1,11 +1,12 @@
 """Checked definitions, as the rest of the program uses them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import time
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from easytask_tui.definitions.expression import Expression
+from easytask_tui.definitions.names import Names
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.triggers import Schedule
@@ -99,6 +100,18 @@ class Catalogue:
     jobs: Mapping[str, Job]  # in file order
     calendars: CalendarData = field(default_factory=dict)
 
+    def names(self) -> Names:
+        return names_of(self.jobs.values())
+
     def tasks(self) -> Iterator[Task]:
         for job in self.jobs.values():
             yield from job.tasks.values()
+
+
+def names_of(jobs: Iterable[Job]) -> Names:
+    """Of two jobs with one name, the later gives the ids."""
+    ids: dict[str, str | None] = {}
+    for job in jobs:
+        ids[job.name] = job.id
+        ids.update((task.full_name, task.tid) for task in job.tasks.values())
+    return Names(ids.items())

@@ -28,6 +28,7 @@ _CLOCK = (
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
 _DATES = [re.compile(rf"{_WEEKDAY}{form}(?:(?:t|,? (?:at )?){_CLOCK})?") for form in _FORMS]
 _TIME = re.compile(_CLOCK)
+_SERIAL = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
 _YEARS = range(1900, 3000)
 DATE_FORM = "Write the year first, as in 2027-04-03, or 2027-04-03 22:00 with a time."
 
@@ -57,8 +58,16 @@ def is_time(text: str) -> bool:
     return _TIME.fullmatch(text.lower()) is not None
 
 
+def is_serial(text: str) -> bool:
+    """The count of days that a spreadsheet keeps for a date. Which day it counts from is not saved."""
+    return _SERIAL.fullmatch(text) is not None
+
+
 def moment(text: str) -> Moment:
     match = next(filter(None, (form.fullmatch(text.lower()) for form in (*_DATES, _TIME))), None)
+    if not match and is_serial(text):
+        remedy = "Format the column as a date, such as 2027-04-03, and save it again."
+        raise BadValue(f"{quoted(text)} is a spreadsheet's serial number, not a date", remedy)
     if not match:
         raise BadValue(f"{quoted(text)} is not a date", DATE_FORM)
     parts = {key: part for key, part in match.groupdict().items() if part}

@@ -134,7 +134,8 @@ def _fault(detail: Mapping[str, Any]) -> Fault:
             key, inner_key, f"{subject} is an unknown key", "Mend its spelling, move it or remove it."
         )
     remedy = _SHAPES.get(detail["type"], f"{detail['msg']}.")
-    given = "not a table" if detail["type"] == "model_type" else values.shown(detail["input"])
+    # What stands where the tokens belong may be a token, and is not repeated.
+    given = "of the wrong kind" if "tokens" in within else values.shown(detail["input"])
     return Fault(key, inner_key, f"{subject} is {given}", remedy)
 
 

@@ -15,8 +15,8 @@ from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
 from easytask_tui.schedule.triggers import Every, Schedule, Trigger
 
-# Schedules repeat, so a sample of the dependent's days shows how they pair.
-_WEEKLY_SAMPLE, _MONTHLY_SAMPLE = 8, 64
+# Schedules repeat, so a sample of the dependent's firings shows how they pair.
+_FIRINGS_SAMPLED = 64
 _START_OF_JULY = START_OF_2025 + 181 * DAY
 
 
@@ -67,8 +67,9 @@ def _first_gap(dependent: Schedule, upstream: Schedule, lookback: float | None) 
     starts = [START_OF_2025] if days.zone == upstream.days.zone else [START_OF_2025, _START_OF_JULY]
     for start in starts:
         paired_until: Instant = start
-        for _ in range(_WEEKLY_SAMPLE if is_weekly and not lookback else _MONTHLY_SAMPLE):
-            if not (firing := dependent.next_after(paired_until)):
+        for _ in range(_FIRINGS_SAMPLED):
+            firing = dependent.next_after(paired_until)
+            if firing is None or (is_weekly and firing.at > start + 8 * DAY):
                 break
             last, day_ends = upstream.last_until(firing.at), days.end_of(firing.run_date)
             if last and last.at >= days.start_of(firing.run_date):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from easytask_tui.definitions.dates import DATE_FORM, is_date, is_time
+from easytask_tui.definitions.dates import DATE_FORM, is_date, is_serial, is_time
 from easytask_tui.definitions.limits import MAX_CALENDAR_ROWS
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import BadValue, InvalidDefinitions, error
@@ -27,7 +27,7 @@ _HEADINGS = {
 }
 _NOT_IN_HEADINGS = re.compile(r"\(.*\)|[\W_]")
 _MEANT_AS_DATE = re.compile(
-    r"[0-9]+[-/.][0-9]+[-/.][0-9]|[0-9]{4}[-/.][0-9]{1,2}\b|[0-9]{5,8}$|[0-9]{1,2}:[0-9]"
+    r"[0-9]+[-/.][0-9]+[-/.][0-9]|[0-9]{4}[-/.][0-9]{1,2}\b|[0-9]{6,8}$|[0-9]{1,2}:[0-9]"
 )
 _DAY_AND_MONTH = re.compile(r"[0-9]{1,2}[-/. ](?:[0-9]{1,2}\.?|[A-Za-z]{3})|[A-Za-z]{3}[- ][0-9]{1,2}")
 _NOTHING = {"", "-", "—", "n/a", "na", "null", "none", "nan", "nat"}
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 class Sheet:
     def __init__(self, file: str, text: str) -> None:
         self._file = file
-        rows = self._read(text, max(_DELIMITERS, key=lambda delimiter: _dated_rows(text, delimiter)))
+        rows = self._read(text, max(_DELIMITERS, key=lambda delimiter: _rows_understood(text, delimiter)))
         header = next((row for row in rows if _is_header(row.cells)), None)
         self._headings = [_heading(cell) for cell in header.cells] if header else []
         if header:
@@ -132,10 +132,12 @@ def _is_comment(cells: Sequence[str]) -> bool:
     )
 
 
-def _dated_rows(text: str, delimiter: str) -> int:
-    lines = islice(io.StringIO(text, newline=None), _ROWS_SAMPLED)
-    cells_by_line = (line.lstrip("\ufeff").split(delimiter) for line in lines)
-    return sum(any(is_date(cell.strip().strip('"').strip()) for cell in cells) for cells in cells_by_line)
+def _rows_understood(text: str, delimiter: str) -> int:
+    lines = (line.lstrip("\ufeff") for line in islice(io.StringIO(text, newline=None), _ROWS_SAMPLED))
+    rows = ([cell.strip().strip('"').strip() for cell in line.split(delimiter)] for line in lines)
+    return sum(
+        any(is_date(cell) or is_serial(cell) or _heading(cell) == "start" for cell in cells) for cells in rows
+    )
 
 
 def _heading(cell: str) -> str | None:
@@ -148,7 +150,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 
 def _is_moment(cell: str) -> bool:
-    return bool(_MEANT_AS_DATE.match(cell)) or is_date(cell) or is_time(cell)
+    return bool(_MEANT_AS_DATE.match(cell)) or is_date(cell) or is_time(cell) or is_serial(cell)
 
 
 def _starts_the_table(cells: Sequence[str]) -> bool:

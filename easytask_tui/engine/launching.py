@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from sys import maxsize
 
 from easytask_tui.definitions.catalogue import FileWait, Task
-from easytask_tui.definitions.placeholders import placeholders
+from easytask_tui.definitions.placeholders import values_named
 from easytask_tui.definitions.states import State
 from easytask_tui.engine import holds, members, sensors
 from easytask_tui.engine.attempts import Launch
@@ -48,7 +48,7 @@ def _limits(board: Board, task: TaskRun) -> list[Limit]:
     slots = [(EVERYTHING, board.policy.max_parallel, "the max_parallel setting")]
     if job.max_parallel:
         slots.insert(0, (f"{EVERYTHING}group {job.name}", job.max_parallel, "its group's max_parallel"))
-    if definition.pool in board.policy.pools:
+    if definition.pool and definition.pool in board.policy.pools:
         pool = f"pool {definition.pool}"
         slots.insert(0, (EVERYTHING + pool, board.policy.pools[definition.pool], f"the size of the {pool}"))
     for resource, size, source in slots:
@@ -124,15 +124,12 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
 def _values_for(board: Board, task: TaskRun) -> dict[str, str | None]:
     """What its `env` asks of earlier members, by placeholder."""
     job = board.job_of(task.run)
-    wanted = [
-        each for text in job.definition_of(task).env.values() for each in placeholders(text) if each[0] == "V"
-    ]
     run = job.run_on(task.run.run_date) if task.run.origin is Origin.ALONE else task.run
     found: dict[str, str | None] = {}
-    for placeholder in wanted:
-        name, _, key = placeholder.removeprefix("V:").rpartition(".")
-        source = run and run.tasks.get(name.rpartition("/")[2])
-        found[placeholder] = source.values.get(key) if source else None
+    for text in job.definition_of(task).env.values():
+        for name, key in values_named(text):
+            source = run and run.tasks.get(name)
+            found[f"V:{name}.{key}"] = source.values.get(key) if source else None
     return found
 
 

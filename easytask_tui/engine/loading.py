@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from easytask_tui.definitions.catalogue import Catalogue, FileWait, Job
+from easytask_tui.definitions.catalogue import Catalogue, FileWait, Job, names_of
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine import launching, lifecycle, sensors, triggering, upstream
 from easytask_tui.engine.board import Board
@@ -100,11 +99,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
         job = JobState(job=definition, since=board.now, cursor=board.now, removed=True)
         board.jobs[definition.name] = job
     old, was_on = job.job, not job.removed and not job.why_disabled()
-    changed = job.removed or (old.version, old.days, job.place) != (
-        definition.version,
-        definition.days,
-        place,
-    )
+    changed = job.removed or job.place != place or _gist(old) != _gist(definition)
     if job.adhoc:
         job.latest, job.adhoc = None, False
     job.job, job.place, job.removed = definition, place, False
@@ -156,11 +151,4 @@ def index(board: Board) -> None:
         if run and run.busy
     ]
     loaded = [job.job for job in board.jobs.values() if job.adhoc or not job.removed]
-    board.names = Names(dict(_names_and_ids([*at_work, *loaded])).items())
-
-
-def _names_and_ids(jobs: Iterable[Job]) -> Iterable[tuple[str, str | None]]:
-    for job in jobs:
-        if job.kind == "group":
-            yield job.name, job.id
-        yield from ((task.full_name, task.tid) for task in job.tasks.values())
+    board.names = names_of([*at_work, *loaded])

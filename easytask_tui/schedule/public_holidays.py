@@ -41,7 +41,7 @@ def _codes() -> dict[str, str]:
     from holidays.registry import COUNTRIES, FINANCIAL
 
     markets = {code: code for codes in FINANCIAL.values() for code in codes if code.isupper()}
-    countries = [code for codes in COUNTRIES.values() for code in codes[1:]]
+    countries = [code for codes in COUNTRIES.values() for code in codes if code.isupper()]
     return markets | {code + _SUFFIX: code for code in (*markets, *countries)}
 
 

@@ -61,6 +61,9 @@ class EventRequest(BaseModel):
     host: Name | None = None
     all: bool = False
     until: Name | None = None
+    first: RunDate | None = Field(default=None, alias="from")
+    last: RunDate | None = Field(default=None, alias="to")
+    downstream: bool = False
     fingerprint: Name | None = None
     name: Name | None = None
     cmd: Annotated[str, AfterValidator(_storable)] | None = None
@@ -79,7 +82,7 @@ class EventRequest(BaseModel):
 
     @cached_property
     def options(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True, exclude=_ENVELOPE)
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=_ENVELOPE)
 
     @cached_property
     def digest(self) -> str:
@@ -106,6 +109,9 @@ class EventRequest(BaseModel):
                 host=self.host,
                 all=self.all,
                 until=until,
+                first=self.first,
+                last=self.last,
+                downstream=self.downstream,
             )
             for target in targets
         ]

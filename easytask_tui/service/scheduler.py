@@ -63,7 +63,7 @@ class Scheduler:
         self._apply_settings(self.settings)
         self._archive.recall(self.engine, self.engine.history_needed())
         self.set_debug(self.reader.scheduler().debug)
-        self.catalogue = Catalogue({job.name: job for job in self._archive.loaded_jobs()})
+        self.catalogue = self._archive.catalogue()
 
     def load(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
         self.catalogue, self.loaded_fingerprint = catalogue, fingerprint
@@ -71,7 +71,10 @@ class Scheduler:
             self.problems = []
         self._woken.set()
         self.ledger.unstored.definitions += catalogue.jobs.values()
-        self.ledger.unstored.scheduler["settings"] = settings.model_dump(mode="json")
+        self.ledger.unstored.scheduler |= {
+            "settings": settings.model_dump(mode="json"),
+            "calendars": catalogue.calendars,
+        }
         self._archive = Archive(self.reader, settings)
         self._archive.know(catalogue.jobs)
         self._apply_settings(settings)

@@ -1,15 +1,15 @@
 """Reading the store. It needs no scheduler, and cannot write."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Executable, exists, func, literal, null, select
+from sqlalchemy import Connection, Executable, String, case, cast, exists, func, literal, null, or_, select
 
-from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.catalogue import CalendarData, Source
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Entry, Row
@@ -44,6 +44,11 @@ _ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place)
 _POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
 _ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
 _EVENTS = select(*EVENT.c[EventRecord._fields])
+_EVENT_TEXTS = (
+    *EVENT.c["event", "target", "actor", "origin", "reason", "note"],
+    cast(EVENT.c.options, String),
+    case((EVENT.c.accepted, "accepted"), else_="refused"),
+)
 _TASK_RUNS = select(
     TASK_RUN.c.id,
     TASK_RUN.c.full_name,
@@ -113,6 +118,18 @@ class Reader:
 
     def scheduler(self) -> SchedulerRecord:
         return SchedulerRecord._make(self._all(select(*SCHEDULER.c[SchedulerRecord._fields]))[0])
+
+    def calendars(self) -> CalendarData:
+        return self._all(select(SCHEDULER.c.calendars))[0][0] or {}
+
+    def last_values(self) -> dict[str, dict[str, str]]:
+        """What each task published in the last run that it finished well."""
+        succeeded = select(func.max(TASK_RUN.c.id)).where(
+            TASK_RUN.c.full_name == ROW.c.name, TASK_RUN.c.state == State.SUCCESS
+        )
+        latest = select(succeeded.scalar_subquery()).select_from(ROW)
+        found = self._all(select(*TASK_RUN.c["full_name", "values"]).where(TASK_RUN.c.id.in_(latest)))
+        return {name: values for name, values in found if values}
 
     def holds(self) -> list[Hold]:
         return [Hold._make(stored) for stored in self._all(select(HOLD))]
@@ -217,6 +234,15 @@ class Reader:
             EventRecord._make(stored)
             for stored in reversed(self._all(_EVENTS.order_by(EVENT.c.id.desc()).limit(limit)))
         ]
+
+    def events_beside(self, event_id: int, words: Iterable[str], count: int) -> list[EventRecord]:
+        """The nearest that have every word, oldest first: later ones, or earlier if `count` is negative."""
+        query = _EVENTS.where(
+            EVENT.c.id > event_id if count > 0 else EVENT.c.id < event_id,
+            *(or_(*(text.icontains(word, autoescape=True) for text in _EVENT_TEXTS)) for word in words),
+        )
+        found = self._all(query.order_by(EVENT.c.id if count > 0 else EVENT.c.id.desc()).limit(abs(count)))
+        return sorted(map(EventRecord._make, found))
 
     def event(self, event_id: int) -> EventRecord | None:
         return next(map(EventRecord._make, self._all(_EVENTS.where(EVENT.c.id == event_id))), None)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from easytask_tui.definitions.catalogue import Job, Source
+from easytask_tui.definitions.catalogue import Catalogue, Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import LIVE
@@ -23,6 +23,7 @@ class Archive:
 
     def __init__(self, reader: Reader, settings: Settings) -> None:
         self._reader, self._settings = reader, settings
+        self._calendars = reader.calendars()
         self._versions: dict[str, Job] = {}
 
     def know(self, jobs: Mapping[str, Job]) -> None:
@@ -48,11 +49,12 @@ class Archive:
             last_id = max(connection.scalar(select(func.max(table.c.id))) or 0 for table in (RUN, TASK_RUN))
         return Snapshot(jobs, list(runs.values()), rows, self._reader.holds(), last_id)
 
-    def loaded_jobs(self) -> list[Job]:
+    def catalogue(self) -> Catalogue:
         loaded = select(JOB.c.version).where(~JOB.c.removed)
         with self._reader.snapshot() as connection:
             self._build(connection, DEFINITION.c.version.in_(loaded))
-            return [self._versions[version] for version in connection.scalars(loaded.order_by(JOB.c.place))]
+            jobs = [self._versions[version] for version in connection.scalars(loaded.order_by(JOB.c.place))]
+        return Catalogue({job.name: job for job in jobs}, self._calendars)
 
     def recall(self, engine: Engine, stretches: Iterable[Stretch]) -> None:
         for job, first, last in stretches:
@@ -87,7 +89,7 @@ class Archive:
             if stored.version not in self._versions:
                 sources = {name: Source(*place) for name, place in stored.sources.items()}
                 self._versions[stored.version] = job_of(
-                    sources[stored.job], stored.document, self._settings, sources
+                    sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
                 )
 
 
@@ -96,5 +98,5 @@ def stored_settings(reader: Reader) -> Settings | None:
     return None if stored is None else Settings.model_validate(stored)
 
 
-def loaded_jobs(reader: Reader) -> list[Job]:
-    return Archive(reader, stored_settings(reader) or Settings()).loaded_jobs()
+def loaded_catalogue(reader: Reader) -> Catalogue:
+    return Archive(reader, stored_settings(reader) or Settings()).catalogue()

@@ -39,6 +39,7 @@ class StoredScheduler(Stored, table=True):
     debug: bool
     layout: int  # goes up when rows come, go or move
     settings: dict[str, Any] | None = _json()  # as loaded, with the definitions
+    calendars: dict[str, Any] | None = _json()
 
 
 class StoredDefinition(Stored, table=True):

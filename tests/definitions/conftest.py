@@ -5,6 +5,7 @@ import pytest
 from easytask_tui.definitions.loader import load_workspace
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
+from tests.definitions.documents import group
 
 
 @pytest.fixture
@@ -32,3 +33,24 @@ def only_error(load):
         return str(loaded.problems[0])
 
     return only_error
+
+
+@pytest.fixture
+def members(load):
+    """The tasks of group "g", whose members are given by name. Each has a command unless it is a sensor."""
+
+    def members(fields=None, /, **tasks):
+        loaded = load(group("g", fields, **tasks))
+        assert loaded.catalogue, loaded.problems
+        return loaded.catalogue.jobs["g"].tasks
+
+    return members
+
+
+@pytest.fixture
+def write_calendar(tmp_path):
+    def write_calendar(name, text):
+        (tmp_path / "calendars").mkdir(exist_ok=True)
+        (tmp_path / f"calendars/{name}.csv").write_bytes(text.encode())
+
+    return write_calendar

@@ -68,3 +68,27 @@ def test_the_version_follows_the_fields_and_not_their_layout(load):
     plain = version('{"name": "t", "cmd": "a"}')
     assert version('// moved\n{"cmd": "a",\n"name": "t", "cwd": null}') == plain
     assert version('{"name": "t", "cmd": "b"}') != plain
+
+
+def test_zero_is_always_a_success_and_control_fields_may_be_defaults(members):
+    defaults = {"success_exit_codes": [1, "2"], "skip_exit_code": 99, "not_before": "2:00", "section": "s"}
+    task = members({"defaults": defaults}, a={})["a"]
+    assert (task.success_exit_codes, task.skip_exit_code, task.not_before.hour, task.section) == (
+        {0, 1, 2},
+        99,
+        2,
+        "s",
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"skip_exit_code": 0}, "from 1 to 255"),
+        ({"success_exit_codes": [0, 256]}, "from 0 to 255"),
+        ({"skip_exit_code": 3, "success_exit_codes": "0, 3"}, "only one of the two"),
+        ({"pool": "db"}, 'unknown pool "db"'),
+    ],
+)
+def test_exit_codes_and_pools_are_checked(only_error, fields, fault):
+    assert fault in only_error({"name": "t", "cmd": "true", **fields})

@@ -1,3 +1,6 @@
+import grp
+import hashlib
+import json
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -48,3 +51,69 @@ def test_bad_toml_has_its_line(read):
 def test_world_writable_settings_are_refused(read):
     with pytest.raises(InvalidDefinitions, match=r"chmod o-w easytask\.toml"):
         read("", mode=0o666)
+
+
+def token(name="ci", role="operator", sha256="ab" * 32):
+    return f'[[api.tokens]]\nname = "{name}"\nrole = "{role}"\nsha256 = "{sha256}"\n'
+
+
+LOCAL = '[api]\nlisten = "127.0.0.1:8750"\n'
+
+
+def test_settings_survive_being_stored_whatever_became_of_the_machine(read):
+    settings = read(
+        f'share_with = "{grp.getgrgid(0).gr_name}"\noperators = "dana"\nstate_dir = "~/state"\nday_starts = 12:00:00\n'
+        f'[pools]\ndb = 2\n[api]\nlisten = "[::1]:8750"\n{token()}'
+    )
+    assert (settings.api.host, settings.api.port, settings.pools) == ("::1", 8750, {"db": 2})
+    stored = json.loads(json.dumps(settings.model_dump(mode="json")))
+    assert Settings.model_validate(stored) == settings
+    assert Settings.model_validate(stored | {"share_with": "since-removed"}).operators == ("dana",)
+
+
+def test_any_address_may_be_used_with_tls(read):
+    text = f'[api]\nlisten = "0.0.0.0:8750"\ncertificate = "c.pem"\nprivate_key = "k.pem"\n{token()}'
+    assert not read(text).api.is_loopback
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ('share_with = "no-such-group"', ":1: .*not a Unix group"),
+        ('operators = ["dana"]', 'needs "share_with"'),
+        ('state_dir = "state"', "not an absolute path"),
+        ('state_dir = "~no-such-user/x"', "home folder is unknown"),
+        ("[pools]\na = 1\nb = 0", ':3: "b" in "pools" is 0'),
+        (LOCAL, "has no tokens"),
+        ("[api]\n" + token(), '"listen" in "api" is missing'),
+        ('[api]\nlisten = "::1:80"\n' + token(), ':2: "listen" in "api"'),
+        ('[api]\nlisten = "localhost:0"\n' + token(), "address and a port"),
+        ('[api]\nlisten = "0.0.0.0:8750"\n' + token(), "in clear"),
+        (LOCAL + 'certificate = "c.pem"\n' + token(), "only one of"),
+        (LOCAL + "grace = 5\n" + token(), ':3: "grace" in "api" is an unknown key'),
+        (LOCAL + token() + token("b", role="admin"), '"role" in item 2 in "tokens"'),
+        (LOCAL + token() + token(sha256="cd" * 32), "two tokens called"),
+        (LOCAL + token() + token("b"), 'same "sha256"'),
+        (LOCAL + token(sha256=hashlib.sha256().hexdigest()), "empty token"),
+    ],
+)
+def test_unsafe_or_unclear_settings_are_refused(read, text, fault):
+    with pytest.raises(InvalidDefinitions, match=fault):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "tokens", [token(sha256="hunter2"), 'tokens = ["hunter2"]', 'tokens = "hunter2"', 'token = "hunter2"']
+)
+def test_a_token_written_in_clear_is_not_repeated_in_the_error(read, tokens):
+    with pytest.raises(InvalidDefinitions) as raised:
+        read(LOCAL + tokens)
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_world_writable_workspace_is_refused_unless_it_is_sticky(read, tmp_path):
+    tmp_path.chmod(0o1777)
+    assert read("") == Settings()
+    tmp_path.chmod(0o777)
+    with pytest.raises(InvalidDefinitions, match="workspace is world-writable"):
+        read("")

@@ -1,6 +1,6 @@
 import random
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import groupby, islice, takewhile
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -27,28 +27,59 @@ def random_field(rng, low, high):
     return rng.choice([*forms, f"{first}/{step}"])
 
 
-def random_expression(rng):
-    minute, hour = random_field(rng, 0, 59), random_field(rng, 0, rng.choice([3, 23]))
-    if rng.random() < 0.5:
-        return f"{minute} {hour} * * *"
-    return f"{minute} {hour} {random_field(rng, 1, 28)} {random_field(rng, 1, 12)} {random_field(rng, 0, 7)}"
+def random_expression(rng, day):
+    """Most fire on the day given, and in the small hours, when the clocks change."""
+    minute, hour = (
+        random_field(rng, 0, 59),
+        random_field(rng, *rng.choice([(0, 3), (0, 3), (22, 23), (0, 23)])),
+    )
+    anywhen = f"{random_field(rng, 1, 28)} {random_field(rng, 1, 12)} {random_field(rng, 0, 7)}"
+    that_day = [
+        f"{day.day} {day.month} *",
+        f"* * {day.isoweekday()}",
+        f"{day.day} * {random_field(rng, 0, 7)}",
+    ]
+    return f"{minute} {hour} {rng.choice(['* * *', '* * *', anywhen, rng.choice(that_day)])}"
 
 
-def firings(expression, start, count):
+def firings(expression, start):
     schedule, at = Schedule(parse_cron(expression), Days(start.tzinfo)), start.timestamp()
-    return [at := schedule.next_after(at).at for _ in range(count)]
+    while True:
+        yield (at := schedule.next_after(at).at)
 
 
-def by_cronsim(expression, start, count):
-    is_step = any(part.startswith("*") for part in expression.split()[:2])
-    if is_step and start.tzinfo.key in ("America/Santiago", "Australia/Lord_Howe"):
-        # cronsim steps by whole hours and from midnight, so a half-hour change or a skipped midnight makes it
-        # miss or invent firings. There it only lists the wall-clock times.
-        walls = islice(CronSim(expression, start.replace(tzinfo=None)), count + 120)
-        moments = [moment for wall in walls for moment in whenever_the_clock_shows(wall, start.tzinfo)]
-    else:
-        moments = islice(CronSim(expression, start), count + 120)
-    return sorted({moment.timestamp() for moment in moments})[:count]
+def by_cronsim(expression, start):
+    if not misleads_cronsim(expression, start.tzinfo.key):
+        return (moment.timestamp() for moment in CronSim(expression, start))
+    walls = CronSim(expression, start.replace(tzinfo=None))
+    days = (list(of_day) for _, of_day in groupby(walls, datetime.date))
+    return (
+        moment.timestamp()
+        for day in days
+        for moment in sorted(
+            moment for wall in day for moment in whenever_the_clock_shows(wall, start.tzinfo)
+        )
+    )
+
+
+def misleads_cronsim(expression, zone):
+    """In a step, cronsim leaps by whole hours, straight to a lone minute, and to a day's midnight.
+
+    Lord Howe's half-hour change makes it miss the 06:00 of `* */6 * * *` and the 02:45 of `45 * * * *`, and
+    Santiago's skipped midnight gives it a time that does not exist. There it only lists the clock's times.
+    """
+    minute, hour, *days = expression.split()
+    if not (minute.startswith("*") or hour.startswith("*")):
+        return False
+    if zone == "Australia/Lord_Howe":
+        return hour != "*" or len(CronSim(expression, NEW_YEARS_EVE).minutes) == 1
+    return zone == "America/Santiago" and days != ["*"] * 3
+
+
+def through(end, instants):
+    """Each once, up to the end and three more."""
+    once_each = (at for at, _ in groupby(instants))
+    return [*takewhile(lambda at: at <= end, once_each), *islice(once_each, 3)]
 
 
 def whenever_the_clock_shows(wall, zone):
@@ -61,14 +92,18 @@ def whenever_the_clock_shows(wall, zone):
 )
 def test_firings_agree_with_an_independent_implementation(zone, day):
     rng = random.Random(f"{zone} {day}")
-    start = (datetime.fromisoformat(day) - timedelta(hours=2)).replace(tzinfo=ZoneInfo(zone))
-    for _ in range(150):
-        expression = random_expression(rng)
-        assert firings(expression, start, 40) == by_cronsim(expression, start, 40), expression
+    midnight = datetime.fromisoformat(day)
+    start = (midnight - timedelta(hours=3)).replace(tzinfo=ZoneInfo(zone))
+    end = start + timedelta(hours=12)
+    assert zone == "UTC" or start.utcoffset() != end.utcoffset()
+    for _ in range(200):
+        expression = random_expression(rng, midnight)
+        ours, theirs = firings(expression, start), by_cronsim(expression, start)
+        assert through(end.timestamp(), ours) == through(end.timestamp(), theirs), expression
 
 
 def days_of_january(expression):
-    moments = [datetime.fromtimestamp(at, UTC) for at in firings(expression, NEW_YEARS_EVE, 31)]
+    moments = [datetime.fromtimestamp(at, UTC) for at in islice(firings(expression, NEW_YEARS_EVE), 31)]
     return [moment.day for moment in moments if (moment.year, moment.month) == (2027, 1)]
 
 

@@ -65,6 +65,67 @@ def test_steps_follow_real_time(trigger):
     assert times_on(AUTUMN, schedule(trigger))[:4] == ["00:00 EDT", "01:00 EDT", "01:00 EST", "02:00 EST"]
 
 
+@pytest.mark.parametrize("form", ["{}:30", "30 {} * * *", "{0}:30-{0}:30-1440"])
+def test_fixed_times_keep_their_rules_and_take_the_day_before_when_days_start_at_noon(form):
+    read = cron if "*" in form else run_frequency if "-" in form else trigger_times
+    assert times_on("2027-03-13", schedule(read(form.format(2)), starts=time(12))) == ["03:00 EDT"]
+    assert times_on("2027-11-06", schedule(read(form.format(1)), starts=time(12))) == ["01:30 EDT"]
+
+
+@pytest.mark.parametrize("trigger", [every("1h"), cron("0 * * * *"), run_frequency("12:00-11:00-60")])
+def test_the_short_and_the_long_day_are_saturdays_when_days_start_at_noon(trigger):
+    hourly = schedule(trigger, starts=time(12))
+    assert [len(times_on(day, hourly)) for day in ("2027-03-13", SPRING, "2027-11-06", AUTUMN)] == [
+        23,
+        24,
+        25,
+        24,
+    ]
+
+
+def test_a_day_whose_start_is_skipped_starts_when_the_gap_ends():
+    hourly = schedule(cron("0 * * * *"), starts=time(2, 30))
+    assert (times_on("2027-03-13", hourly)[-1], times_on(SPRING, hourly)[0]) == ("01:00 EST", "03:00 EDT")
+
+
+def test_a_day_whose_start_is_repeated_starts_the_first_time():
+    hourly = schedule(cron("0 * * * *"), starts=time(1, 30))
+    assert (times_on("2027-11-06", hourly)[-1], times_on(AUTUMN, hourly)[0]) == ("01:00 EDT", "01:00 EST")
+
+
+def test_a_change_of_half_an_hour_follows_the_same_rules():
+    def on(day, trigger):
+        return times_on(day, schedule(trigger, "Australia/Lord_Howe"))
+
+    assert on("2027-10-03", trigger_times("02:15")) == ["02:30 +11"]
+    assert on("2027-04-04", trigger_times("01:45")) == ["01:45 +11"]
+    assert on("2027-04-04", cron("*/30 1 * * *")) == ["01:00 +11", "01:30 +11", "01:30 +1030"]
+    assert on("2027-10-03", cron("* */6 * * *"))[60] == "06:00 +11"
+
+
+def test_a_change_at_midnight_follows_the_same_rules():
+    def on(day, trigger):
+        return times_on(day, schedule(trigger, "America/Santiago"))
+
+    assert on("2027-09-05", cron("0 0 * * *")) == ["01:00 -03"]
+    assert on("2027-09-05", cron("*/30 0 5 9 *")) == []
+    assert on("2027-04-03", trigger_times("23:30")) == ["23:30 -03"]
+    assert on("2027-04-03", cron("*/60 23 * * *")) == ["23:00 -03", "23:00 -04"]
+
+
+def test_the_ends_of_a_window_are_fixed_times():
+    assert times_on(SPRING, schedule(run_frequency("2:30-4:00-30"))) == [
+        "03:00 EDT",
+        "03:30 EDT",
+        "04:00 EDT",
+    ]
+    assert times_on(AUTUMN, schedule(run_frequency("0:30-1:30-30"))) == [
+        "00:30 EDT",
+        "01:00 EDT",
+        "01:30 EDT",
+    ]
+
+
 def test_a_window_includes_both_ends():
     assert times_on("2027-01-04", schedule(run_frequency("9:00-10:00-30"))) == [
         "09:00 EST",

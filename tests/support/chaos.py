@@ -4,16 +4,36 @@ from datetime import UTC, datetime, timedelta
 
 from easytask_tui.engine.attempts import Ending
 from easytask_tui.engine.events import OPTIONS, Verb
+from easytask_tui.engine.rules import RULES
 from easytask_tui.engine.verbs.mend import MARKS
 from tests.support.play import group, single, task
 
-SCHEDULES = [{}, {"every": "1h"}, {"trigger_times": "09:00"}, {"trigger_times": "10:00, 23:30"}]
+SCHEDULES = [
+    {},
+    {"every": "1h"},
+    {"every": "2h", "on_overlap": "queue"},
+    {"every": "6h", "catchup": "all"},
+    {"trigger_times": "09:00", "catchup": "latest", "day_starts": "12:00"},
+    {"trigger_times": "10:00, 23:30"},
+]
 VERBS = [verb for verb in Verb if "target" in OPTIONS[verb] and not verb.startswith("REFRESH")]
 
 
-def _task(rng, earlier=()):
+def _task(rng, earlier=(), elsewhere=()):
     fields = {"retry_attempts": rng.choice([0, 0, 1]), "retry_delay": rng.choice([0, 600])}
     fields |= {"ignore_failure": rng.random() < 0.1, "active": rng.random() > 0.05}
+    kind = rng.random()
+    if kind < 0.15 and elsewhere:
+        return {"wait_for": f"S:{rng.choice(elsewhere)}", **_dependency(rng, earlier)}
+    if kind < 0.25 and earlier:
+        return task(**fields, teardown_of=earlier[0], depends_on=[earlier[-1]])
+    if kind < 0.45 and earlier:
+        return task(
+            **fields,
+            depends_on=earlier,
+            run_if=rng.choice(list(RULES)),
+            not_before=rng.choice([None, "11:00"]),
+        )
     return task(**fields, **_dependency(rng, earlier))
 
 
@@ -29,7 +49,9 @@ def random_workspace(rng):
         fields = rng.choice(SCHEDULES) | _dependency(rng, [each["name"] for each in documents])
         members = {}
         for number in range(rng.randint(1, 4)):
-            members[f"{name}{number}"] = _task(rng, list(members))
+            members[f"{name}{number}"] = _task(
+                rng, list(members), [f"{each['name']}/{each['name']}0" for each in documents]
+            )
         documents.append(group(name, fields, **members))
     return [*documents, single("lone", every="2h", **_task(rng) | {"active": True})]
 
@@ -41,13 +63,13 @@ def random_event(run, rng):
         "run_date": today + timedelta(days=rng.randint(-2, 1)) if rng.random() < 0.15 else None,
         "alone": rng.random() < 0.2,
         "status": rng.choice(MARKS),
+        "downstream": rng.random() < 0.5,
         "until": run.now + 4000,
     }
-    return (
-        verb,
-        target,
-        {"note": "seen"} | {name: value for name, value in options.items() if name in OPTIONS[verb]},
-    )
+    options = {name: value for name, value in options.items() if name in OPTIONS[verb]}
+    if verb is Verb.BACKFILL:
+        options |= dict.fromkeys(["first", "last"], today - timedelta(days=1))
+    return verb, target, {"note": "seen", **options}
 
 
 def disturb(run, rng):

@@ -165,10 +165,13 @@ class Play:
         self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
         started = [each for each in changes.instructions if isinstance(each, Launch)]
         for launch in started:
-            assert launch.task.full_name not in self.live, "a task has two live attempts"
+            other = self.live.get(launch.task.full_name)
+            assert other is None or other.task.wait_for, "a task has two live attempts"
             self.live[launch.task.full_name] = launch
         self.launches += started
         stops = {each.key for each in changes.instructions if not isinstance(each, Launch)}
+        # A file sensor is not waited for.
+        self.live = {name: each for name, each in self.live.items() if each.key in self.engine.board.live}
         self.stopping |= {name for name, launch in self.live.items() if launch.key in stops}
         check_invariants(self.engine.board)
         for launch in started:

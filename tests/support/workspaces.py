@@ -101,10 +101,10 @@ class Place:
                 _kill_tree(psutil.Process(pid))
                 until(lambda: not lock.is_held(self.workspace), "the scheduler to go")
         for _ in range(2):  # an order that was on its way may be claimed during the first round
-            for process in self._claimants():
+            for process in self.claimants():
                 _kill_tree(process)
 
-    def _claimants(self):
+    def claimants(self):
         from easytask_tui.runners import processes, status
         from easytask_tui.runners.files import AttemptFiles
 

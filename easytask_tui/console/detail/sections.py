@@ -33,7 +33,7 @@ def summary(row: Row, live: Live, look: Look) -> Text:
         parts = (
             [each for each in (reason, members) if each] if reason.plain not in members.plain else [members]
         )
-    parts += [Text(one_line(mark), look.warning) for mark in row.marks]
+    parts += [Text(one_line(mark), look.warning) for mark in live.marks_of(row)]
     facts = (
         row.run_date and f"run of {row.run_date}",
         row.finished_at and f"ended {live.clock.moment(row.finished_at)}",

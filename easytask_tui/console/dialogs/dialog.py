@@ -1,12 +1,12 @@
 """A box over the screen, with something to read and a few keys to answer with."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding, BindingsMap
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
@@ -14,50 +14,61 @@ from textual.widgets import Static
 from easytask_tui.console.look import Look
 
 _FRAME = 8  # lines of border, title, keys and margin
+_SLIDES = {"up,k": -1, "down,j": 1, "pageup": -10, "pagedown,space": 10}
 
 
 class Choice(NamedTuple):
     keys: str  # none for a mere hint
-    shown_keys: str
+    shown_keys: str  # none if the dialog shows them elsewhere
     label: str
     then: Callable[[], Awaitable[None]] | None = None
+    closes: bool = True
 
 
 CLOSE = Choice("escape,enter,q,question_mark", "esc", "close")
 
 
 class Dialog(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k", "slide(-1)", priority=True),
-        Binding("down,j", "slide(1)", priority=True),
-        Binding("pageup", "slide(-10)", priority=True),
-        Binding("pagedown,space", "slide(10)", priority=True),
-    ]
-
     def __init__(
         self, look: Look, title: str, body: RenderableType, choices: Sequence[Choice], id: str | None = None
     ) -> None:
         super().__init__(id=id)
-        self._look, self._heading, self._choices = look, title, choices
-        self._body = VerticalScroll(Static(body), can_focus=False)
-        for number, choice in enumerate(choices):
-            if choice.keys:
-                self._bindings.bind(choice.keys, f"choose({number})", priority=True)
+        self._look = look
+        self._heading, self._text = Static(classes="heading"), Static()
+        self._body = VerticalScroll(self._text, can_focus=False)
+        self._form, self._keys = Static(classes="form"), Static(classes="keys")
+        self._form_height = 0
+        self.show(title, body)
+        self.offer(choices)
 
     def compose(self) -> ComposeResult:
-        hints = ((choice.shown_keys, choice.label) for choice in self._choices)
-        with Vertical(classes="box"):
-            yield Static(Text(self._heading, self._look.strong), classes="heading")
-            yield self._body
-            yield Static(self._look.keys(*hints, gap=3), classes="keys")
+        yield Vertical(self._heading, self._body, self._form, self._keys, classes="box")
+
+    def show(self, title: str, body: RenderableType) -> None:
+        self._heading.update(Text(title, self._look.strong))
+        self._text.update(body)
+
+    def offer(self, choices: Sequence[Choice], form: Sequence[Text] = ()) -> None:
+        """`form` is lines that stay in view however long the body is."""
+        self._choices = choices
+        actions = [(each.keys, f"choose({number})") for number, each in enumerate(choices) if each.keys]
+        actions += [(keys, f"slide({lines})") for keys, lines in _SLIDES.items()]
+        self._bindings = BindingsMap(Binding(keys, action, priority=True) for keys, action in actions)
+        hints = ((choice.shown_keys, choice.label) for choice in choices if choice.shown_keys)
+        self._keys.update(self._look.keys(*hints, gap=3))
+        self._form.update(Text("\n").join(form))
+        self._form.display, self._form_height = bool(form), len(form) + bool(form)
+        self.on_resize()
 
     def on_resize(self) -> None:
-        self._body.styles.max_height = max(self.size.height - _FRAME, 1)
+        self._body.styles.max_height = max(self.app.size.height - _FRAME - self._form_height, 1)
 
     def action_slide(self, lines: int) -> None:
         self._body.scroll_relative(y=lines, animate=False, immediate=True)
 
     async def action_choose(self, number: int) -> None:
-        self.app.pop_screen()
-        if then := self._choices[number].then:
-            await then()
+        choice = self._choices[number]
+        if choice.closes:
+            self.app.pop_screen()
+        if choice.then:
+            await choice.then()

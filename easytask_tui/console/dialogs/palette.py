@@ -33,14 +33,17 @@ class Palette(ModalScreen[None]):
         self._chosen = 0
         self.prompt = Prompt(": ", self._search)
         self._list = Drawn(self._draw, id="commands")
-        self._list.styles.height = len(self._actions) + 2
 
     def compose(self) -> ComposeResult:
         yield Vertical(self._list, classes="box")
 
+    def on_resize(self) -> None:
+        self._list.styles.height = min(len(self._actions) + 2, max(self.size.height - 4, 3))
+
     def _search(self, query: str) -> None:
         words = query.casefold().split()
-        found = (each for each in self._actions if all(word in each.description.casefold() for word in words))
+        texts = ((each, f"{each.label} {each.description}".casefold()) for each in self._actions)
+        found = (each for each, text in texts if all(word in text for word in words))
         self.matches = sorted(found, key=lambda each: not each.label.startswith(" ".join(words)))
         self._chosen = 0
         self._list.redraw()
@@ -48,13 +51,14 @@ class Palette(ModalScreen[None]):
     def _draw(self, width: int) -> list[Text]:
         look = self._look
         lines = [self.prompt.drawn(look), Text.assemble(("─" * width, look.faint))]
-        for number, action in enumerate(self.matches):
+        top = max(self._chosen - (self._list.size.height - len(lines)) + 1, 0)
+        for number, action in enumerate(self.matches[top:], top):
             chosen = number == self._chosen
             label = Text.assemble(
                 ("▌ " if chosen else "  ", look.accent),
                 (action.description, look.cursor_name if chosen else ""),
             )
-            line = spread(label, Text(f"{action.shown_keys[0]} ", f"bold {look.accent}"), width)
+            line = spread(label, Text(f"{''.join(action.shown_keys[:1])} ", f"bold {look.accent}"), width)
             line.stylize_before(look.cursor_line if chosen else "")
             lines.append(line)
         return lines if self.matches else [*lines, Text("  No command matches.", look.muted)]

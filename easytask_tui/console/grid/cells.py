@@ -15,7 +15,7 @@ from easytask_tui.engine.changes import RESULTS_KEPT, Row
 from easytask_tui.engine.wording import counted, span
 from easytask_tui.schedule.days import Instant
 
-_GUTTER = 4  # the cursor, the selection and the fold
+_GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
 _BADGE = 14
 _SMALLEST_NOTE = 20
 _OVERDUE = 1.5  # times the usual
@@ -101,11 +101,12 @@ class Painter:
         return line
 
     def _gutter(self, row: Row, at_cursor: bool) -> Text:
-        fold = "  " if row.kind == "task" else "▸ " if self._outline.is_folded(row.name) else "▾ "
+        fold = " " if row.kind == "task" else "▸" if self._outline.is_folded(row.name) else "▾"
         return Text.assemble(
             ("▌" if at_cursor else " ", self._look.accent),
             ("●" if row.name in self._outline.selected else " ", self._look.warning),
             (fold, self._look.muted),
+            ("*", self._look.warning) if row.name in self._live.unloaded else (" ", self._look.muted),
         )
 
     def _name(self, row: Row, width: int, at_cursor: bool) -> Text:
@@ -131,7 +132,7 @@ class Painter:
             parts = self._about_group(row, bar, took)
         else:
             parts = [self._reason(row), self._progress(row, bar, took)]
-        parts += [Text(one_line(mark), look.warning) for mark in row.marks]
+        parts += [Text(one_line(mark), look.warning) for mark in self._live.marks_of(row)]
         return Text.assemble((" · ", look.faint)).join(part for part in parts if part)
 
     def _reason(self, row: Row) -> Text:

@@ -37,7 +37,7 @@ def welcome(live: Live, look: Look) -> Text:
     else:
         title = "No jobs are defined yet."
         body = [
-            Text("Put one in jobs/hello.json, then restart the scheduler:"),
+            Text("Put one in jobs/hello.json, then press u to load it:"),
             Text(),
             Text(f"  {_EXAMPLE}", look.good),
             Text(),

@@ -158,6 +158,7 @@ def upgrade() -> None:
         sa.Column("debug", sa.Boolean(), nullable=False),
         sa.Column("layout", sa.Integer(), nullable=False),
         sa.Column("settings", sa.JSON()),
+        sa.Column("calendars", sa.JSON()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(

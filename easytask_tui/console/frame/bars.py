@@ -1,15 +1,16 @@
-"""The lines above and below the grid: status, counts, the banner and the footer."""
+"""The words of the header, the banner and the footer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rich.text import Text
 
 from easytask_tui.console.actions import BY_ID, Action
 from easytask_tui.console.live import Live
-from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.wording import counted, some
+from easytask_tui.schedule.series import DAY
 from easytask_tui.service.presence import Mode, Status
 
 
@@ -35,6 +36,8 @@ def _scheduler(live: Live, look: Look, embedded: bool) -> Text:
     presence = live.presence
     if presence is None:
         return Text("○ starting" if embedded else "○ connecting", look.muted)
+    if live.in_doubt:
+        return Text("○ reconnecting", look.warning)
     if presence.status is Status.STOPPED:
         return Text("○ no scheduler", f"bold {look.bad}")
     if presence.status is not Status.OK:
@@ -44,26 +47,8 @@ def _scheduler(live: Live, look: Look, embedded: bool) -> Text:
     return Text(f"● scheduler {'here' if embedded else 'attached'}", look.good)
 
 
-def counts(live: Live, look: Look, width: int) -> Text:
-    """Of tasks, worst first. When room is short, the calmest states give up their word for their letter."""
-    present = [(state, live.outline.counts[state]) for state in BY_URGENCY if live.outline.counts[state]]
-    for worded in range(len(present), -1, -1):
-        line = Text(" ") + Text("   " if worded == len(present) else "  ").join(
-            Text.assemble(
-                (f"{count:,} ", look.strong),
-                (state.name if rank < worded else state.value, look.badges[state].word),
-            )
-            for rank, (state, count) in enumerate(present)
-        )
-        if line.cell_len <= width:
-            break
-    if live.is_stale:
-        line.stylize("dim")
-    return line
-
-
-def banners(live: Live, look: Look, *, can_start: bool) -> list[Text]:
-    """Whatever makes the grid less than the whole, present truth."""
+def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[Text]:
+    """Whatever makes a screen less than the whole, present truth."""
     presence = live.presence
     alarms = [one_line(live.unreadable)] if live.unreadable else []
     cautions = []
@@ -80,27 +65,51 @@ def banners(live: Live, look: Look, *, can_start: bool) -> list[Text]:
             alarms.append(f"No scheduler{since}. This screen is not live.{remedy}")
     if presence and presence.mode is Mode.ONE_SHOT:
         cautions.append("This scheduler serves one `easytask run`, and fires no triggers.")
-    if presence and presence.problems:
-        found, key = counted(len(presence.problems), "problem"), BY_ID["problems"].shown_keys[0]
+    if presence:
+        cautions += _holds(presence.holds)
+    if live.problems:
+        found, key = counted(len(live.problems), "problem"), BY_ID["problems"].shown_keys[0]
         cautions.append(f"Files not loaded: {found} (press {key}). The earlier definitions are in force.")
-    return [Text(line, f"bold {look.alarm}") for line in alarms] + [
-        Text(line, look.caution) for line in cautions
+    return [
+        *(Text(line, f"bold {look.alarm}") for line in alarms),
+        *(Text(line, look.caution) for line in cautions),
+        *(Text(line, look.warning) for line in _unloaded(live, can_send)),
+        *(Text(line, look.accent) for line in _recovery(live)),
     ]
 
 
-def footer(live: Live, look: Look, actions: Sequence[Action], width: int) -> Text:
-    outline = live.outline
-    line = Text(" ")
-    if outline.query:
-        line.append(f"/{shortened(outline.query, 16)}  ", f"bold {look.warning}")
-    if outline.selected:
-        line.append(f"● {len(outline.selected):,} selected  ", f"bold {look.warning}")
-    targets = outline.targets()
-    labels = {"freeze": "unfreeze"} if targets and all(row.frozen for row in targets) else {}
-    shown = [action for action in actions if action.footer and (outline.total or action.footer == 1)]
-    clear = [BY_ID["clear"]] if outline.query or outline.selected else []
+def _holds(holds: Mapping[str, str]) -> list[str]:
+    """A hold on a target marks its own row."""
+    wide = {scope: one_line(reason) for scope, reason in holds.items() if not scope.startswith("target ")}
+    if len(wide) > 2:
+        return [f"Held: {one_line(some(sorted(wide)))}."]
+    return [reason[:1].upper() + reason[1:] for reason in wide.values()]
+
+
+def _unloaded(live: Live, can_send: bool) -> list[str]:
+    found = live.on_disk
+    kinds = {"changed": found.changed, "added": found.added, "removed": found.removed}
+    what = ", ".join(f"{len(names):,} {kind}" for kind, names in kinds.items() if names) or "settings"
+    remedy = f" Press {BY_ID['refresh'].shown_keys[0]} to compare." if can_send else ""
+    return [f"* Files differ on disk: {what}.{remedy}"] if found.details else []
+
+
+def _recovery(live: Live) -> list[str]:
+    presence = live.presence
+    if (
+        live.recovery
+        and presence
+        and presence.is_alive
+        and (since := presence.since or 0) > live.clock.now() - DAY
+    ):
+        return [f"Started {live.clock.moment(since)}: {one_line(live.recovery)}. Esc hides this."]
+    return []
+
+
+def footer(look: Look, lead: Text, actions: Sequence[Action], width: int) -> Text:
+    shown = [action for action in actions if action.footer]
     while True:
-        keys = look.keys(*((each.shown_keys[0], labels.get(each.id, each.label)) for each in clear + shown))
-        if line.cell_len + keys.cell_len <= width or not shown:
-            return line + keys
+        line = Text.assemble(" ", lead, look.keys(*((each.shown_keys[0], each.label) for each in shown)))
+        if line.cell_len <= width or not shown:
+            return line
         shown.remove(max(reversed(shown), key=lambda each: each.footer))

@@ -1,0 +1,175 @@
+"""`easytask simulate` and `easytask scheduler upcoming`: what a schedule will do, before it does it."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from easytask_tui.cli.arguments import reader_of, workspace_of
+from easytask_tui.cli.output import Format, Output, tell
+from easytask_tui.service.presence import probe
+
+if TYPE_CHECKING:
+    from easytask_tui.definitions.catalogue import Catalogue
+    from easytask_tui.definitions.settings import Settings
+    from easytask_tui.engine.simulation import Simulation, Suppositions
+
+app = typer.Typer()
+
+_QUIET_FOR = 1.0  # seconds before progress is shown
+
+
+@app.command()
+def simulate(
+    context: typer.Context,
+    start: Annotated[
+        str, typer.Option("--from", metavar="TIME", help="Such as 2027-01-04, 2027-01-04T09:00 or now.")
+    ],
+    end: Annotated[str, typer.Option("--to", metavar="TIME", help="Not included. 7d counts from --from.")],
+    fail: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Suppose that it fails.")] = None,
+    duration: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=TIME", help="Suppose that it takes so long.")
+    ] = None,
+    value: Annotated[
+        list[str] | None, typer.Option(metavar="NAME.KEY=TEXT", help="Suppose that it publishes this.")
+    ] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Play the files on a virtual clock. It runs nothing and writes nothing.
+
+    A task takes its usual time, else one second. A group's name stands for each of its members.
+    """
+    from easytask_tui.cli import timetable
+    from easytask_tui.engine.simulation import Simulation
+    from easytask_tui.service import foresight
+
+    catalogue, settings = _files(context)
+    first = _moment("--from", start, time.time(), settings)
+    last = _moment("--to", end, first, settings)
+    if last <= first:
+        raise typer.BadParameter("--to must come after --from; a date by itself means its first moment")
+    suppose = _what_if(
+        foresight.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
+    )
+    simulation = Simulation.of_files(catalogue, foresight.policy_of(settings), first, suppose)
+    for _ in _with_progress(simulation.play(last), first, last):
+        pass
+    timetable.show(timetable.lines_of(simulation.runs), settings.zone, output)
+
+
+def upcoming(
+    context: typer.Context,
+    within: Annotated[str, typer.Option(metavar="TIME", help="How far to look, such as 6h or 7d.")] = "24h",
+    limit: Annotated[int, typer.Option("-n", "--limit", min=1, help="At most so many runs.")] = 1000,
+    output: Output = Format.TABLE,
+) -> None:
+    """List the runs to come, with their expected ends; then the next trigger of whatever lies beyond."""
+    from easytask_tui.cli import timetable
+
+    now = time.time()
+    simulation, settings = _from_now(context, now)
+    last = _moment("--within", within, now, settings)
+    known = len(simulation.engine.board.jobs)  # room for the runs that are open already
+    for _ in _with_progress(simulation.play(last), now, last):
+        if len(simulation.runs) > limit + known:
+            break
+    coming = [
+        line
+        for line in timetable.lines_of(simulation.runs)
+        if not line.is_member and line.scheduled_at >= now
+    ]
+    listed = {line.name for line in coming}
+    beyond = [
+        timetable.next_trigger(job) for job in simulation.engine.board.jobs.values() if job.name not in listed
+    ]
+    lines = sorted([*coming, *filter(None, beyond)], key=lambda line: line.scheduled_at)
+    timetable.show(lines[:limit], settings.zone, output)
+
+
+def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settings"]:
+    """The running scheduler's state; else what a start would make of the store and the files."""
+    from easytask_tui.engine.simulation import Simulation
+    from easytask_tui.service import foresight
+    from easytask_tui.store.restoring import stored_settings
+
+    workspace, reader = workspace_of(context), reader_of(context)
+    suppose = foresight.as_usual(reader)
+    if probe(workspace).is_alive and (settings := stored_settings(reader)):
+        return Simulation(foresight.copy_of_engine(reader, now), suppose), settings
+    tell("No scheduler is running. This is what one would do if it started now.")
+    catalogue, settings = _files(context)
+    if not workspace.database.exists():
+        return Simulation.of_files(catalogue, foresight.policy_of(settings), now, suppose), settings
+    engine = foresight.copy_of_engine(reader, now)
+    engine.board.policy = foresight.policy_of(settings)
+    engine.load(catalogue, now)
+    return Simulation(engine, suppose), settings
+
+
+def _files(context: typer.Context) -> tuple["Catalogue", "Settings"]:
+    from easytask_tui.definitions.loader import read_workspace
+    from easytask_tui.definitions.problems import InvalidDefinitions
+
+    loaded, settings = read_workspace(workspace_of(context))
+    if loaded.catalogue is None:
+        raise InvalidDefinitions(loaded.problems)
+    return loaded.catalogue, settings
+
+
+def _moment(option: str, text: str, now: float, settings: "Settings") -> float:
+    from easytask_tui.definitions.moments import parse_moment
+
+    try:
+        return parse_moment(text, now, settings.zone)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
+
+
+def _what_if(
+    usual: "Suppositions", catalogue: "Catalogue", failing: list[str], durations: list[str], values: list[str]
+) -> "Suppositions":
+    from easytask_tui.definitions.values import duration
+
+    names = catalogue.names()
+
+    def tasks(text: str) -> list[str]:
+        name = names.resolve(text)
+        return (
+            [task.full_name for task in job.tasks.values()] if (job := catalogue.jobs.get(name)) else [name]
+        )
+
+    takes, publishes = dict(usual.durations), dict(usual.values)
+    for each in durations:
+        name, _, length = each.partition("=")
+        try:
+            seconds = duration(length)
+        except ValueError:
+            raise typer.BadParameter(f"{each!r} is not like fetch=20m", param_hint="--duration") from None
+        takes |= dict.fromkeys(tasks(name), seconds)
+    for each in values:
+        left, equals, text = each.partition("=")
+        name, _, key = left.rpartition(".")
+        if not (equals and name and key):
+            raise typer.BadParameter(f"{each!r} is not like count.rows=1200", param_hint="--value")
+        publishes |= {task: {**publishes.get(task, {}), key: text} for task in tasks(name)}
+    failed = frozenset(task for each in failing for task in tasks(each))
+    return replace(usual, durations=takes, values=publishes, failing=failed)
+
+
+def _with_progress(moments: Iterable[float], first: float, last: float) -> Iterator[float]:
+    """A terminal gets one line that changes. A file gets a line now and then."""
+    on_a_terminal = sys.stderr.isatty()
+    next_word, shown = time.monotonic() + _QUIET_FOR, False
+    try:
+        for moment in moments:
+            if time.monotonic() >= next_word:
+                next_word, shown = time.monotonic() + (0.2 if on_a_terminal else 5), True
+                told = f"simulating: {(moment - first) / (last - first):.0%}"
+                print(told, end="\r" if on_a_terminal else "\n", file=sys.stderr, flush=True)
+            yield moment
+    finally:
+        if shown and on_a_terminal:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,112 @@
+"""Simulated runs, as records and as a timetable."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, tzinfo
+from typing import Any, NamedTuple
+
+from easytask_tui.cli.output import Format, print_data, print_records, tell
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.jobs import JobState
+from easytask_tui.engine.runs import Run, TaskRun
+from easytask_tui.engine.wording import span
+
+
+class Line(NamedTuple):
+    name: str
+    kind: str
+    state: State
+    reason: str
+    scheduled_at: float
+    started_at: float | None
+    finished_at: float | None
+    run_date: date
+    zone: tzinfo  # its schedule's
+    attempt: int = 0
+
+    @property
+    def is_member(self) -> bool:
+        return "/" in self.name
+
+
+def lines_of(runs: Mapping[Run, Sequence[TaskRun]]) -> list[Line]:
+    """Runs in the order of their triggers, each followed by its members in the order that they start."""
+    lines = []
+    for run in sorted(runs, key=lambda run: (run.scheduled_at, run.id)):
+        tasks = sorted(runs[run], key=lambda task: (task.started_at is None, task.started_at or 0, task.id))
+        if run.job.kind == "group" or not tasks:
+            lines.append(_line(run.job.name, run.job.kind, run, run))
+        for task in tasks:
+            line = _line(task.full_name, "task", task, run)
+            lines.append(line._replace(attempt=task.attempt.number) if task.attempt else line)
+    return lines
+
+
+def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> Line:
+    times = run.scheduled_at, of.started_at, of.finished_at
+    return Line(name, kind, of.state, of.reason, *times, run.run_date, run.job.days.zone)
+
+
+def next_trigger(job: JobState) -> Line | None:
+    at, days = job.next_run_at, job.job.days
+    if at is None:
+        return None
+    return Line(
+        job.name, job.job.kind, State.IDLE, "its next trigger", at, None, None, days.date_of(at), days.zone
+    )
+
+
+def show(lines: Sequence[Line], zone: tzinfo, output: Format) -> None:
+    if output is not Format.TABLE:
+        print_data([_record(line) for line in lines], output)
+        return
+    rows, day = [], None
+    for line in lines:
+        scheduled = datetime.fromtimestamp(line.scheduled_at, zone)
+        rows.append(_row(line, scheduled, first_of_its_day=scheduled.date() != day))
+        day = scheduled.date()
+    columns = ["day", "trigger", "name", "state", "start", "end", "took", "note"]
+    print_records(rows, output, columns, "Nothing is triggered in that time.")
+    if results := Counter(line.state.name for line in lines if not line.is_member):
+        counts = ", ".join(f"{count:,} {state}" for state, count in results.most_common())
+        tell(f"\nRuns: {counts}. Times are in {zone}.")
+    if any(line.state is State.REJECTED and "published no value" in line.reason for line in lines):
+        tell("A branch hangs on a value. Suppose one with: easytask simulate --value NAME.KEY=TEXT")
+
+
+def _record(line: Line) -> dict[str, Any]:
+    def iso(instant: float | None) -> str | None:
+        return None if instant is None else datetime.fromtimestamp(instant, line.zone).isoformat()
+
+    return {
+        "name": line.name,
+        "kind": line.kind,
+        "state": line.state.name,
+        "reason": line.reason,
+        "scheduled_at": iso(line.scheduled_at),
+        "started_at": iso(line.started_at),
+        "finished_at": iso(line.finished_at),
+        "run_date": line.run_date.isoformat(),
+        "attempt": line.attempt,
+    }
+
+
+def _row(line: Line, scheduled: datetime, *, first_of_its_day: bool) -> dict[str, Any]:
+    def clock(instant: float | None) -> str:
+        if instant is None or line.started_at is None:
+            return ""
+        local = datetime.fromtimestamp(instant, scheduled.tzinfo)
+        later = (local.date() - scheduled.date()).days
+        return f"{local:%H:%M:%S}{f'+{later}d' if later else ''}"
+
+    another_date = f"for {line.run_date}" if line.run_date != scheduled.date() and not line.is_member else ""
+    return {
+        "day": f"{scheduled:%a %Y-%m-%d}" if first_of_its_day else "",
+        "trigger": "" if line.is_member else f"{scheduled:%H:%M:%S}".removesuffix(":00"),
+        "name": line.name,
+        "state": line.state.name,
+        "start": clock(line.started_at),
+        "end": clock(line.finished_at),
+        "took": span(line.finished_at - line.started_at) if line.started_at and line.finished_at else "",
+        "note": "; ".join(filter(None, [another_date, line.reason])),
+    }

@@ -1,0 +1,1 @@
+"""The audit trail: every event, with who sent it and the answer."""

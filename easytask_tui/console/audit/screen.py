@@ -1,0 +1,187 @@
+"""The `a` screen: the events, newest first, with the whole of the one at the cursor."""
+
+import asyncio
+from collections.abc import Awaitable
+from contextlib import closing, suppress
+from datetime import date
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.events import Mount
+
+from easytask_tui.console.actions import Action
+from easytask_tui.console.audit import lines
+from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
+from easytask_tui.console.drawing import Block, Drawn, Pane
+from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.live import POLL
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.text import one_line, shortened, spread
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import EventRecord
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+
+class AuditScreen(FullScreen):
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._reader = Reader(self._live.workspace.database)  # its own: a long search must not stall the rows
+        self.trail = Trail(self._reader)
+        self._list = Drawn(self._draw_list, id="events")
+        self._in_full = Pane(self._look, id="event")
+        self._shown: EventRecord | None = None
+        self._cursor_y = 0  # how many events are on screen above the cursor
+
+    def compose_body(self) -> ComposeResult:
+        yield self._list
+        yield self._in_full
+
+    @on(Mount)
+    async def _begin(self) -> None:
+        await self._catch_up()  # before any key that was typed ahead
+        self.run_worker(self._follow())
+
+    async def _follow(self) -> None:
+        with closing(self._reader):
+            while True:
+                await asyncio.sleep(POLL)
+                await self._catch_up()
+
+    async def _catch_up(self) -> None:
+        at_the_top = not self._top
+        with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
+            # Where no key can act on the event at the cursor, it may as well follow the newest.
+            if await self.trail.catch_up(follow=self._app.operator is None):
+                if at_the_top:  # new events push the cursor down the screen, and no further
+                    self._cursor_y = self.trail.line
+                self._show()
+
+    def subject(self) -> Subject:
+        event = self.trail.current if self.trail.is_read else None
+        if event is None or (row := self._live.outline.row(event.target)) is None:
+            return Subject()
+        day = event.options.get("run_date")
+        return Subject([row], date.fromisoformat(day) if day else None)
+
+    # What is shown
+
+    @property
+    def _page(self) -> int:
+        return min(max(self._list.size.height - 1, 1), REACH // 2)
+
+    def show_time(self, *, new_minute: bool) -> None:
+        if new_minute:
+            self._list.redraw()
+
+    def _show(self) -> None:
+        event, look = self.trail.current, self._look
+        if event != self._shown:
+            self._shown = event
+            self._in_full.rewind()
+            blocks = [Block(lines.in_full(event, self._live.clock, look))] if event else []
+            self._in_full.show(event and lines.title(event, look), blocks)
+        self._list.redraw()
+        self.show_bars()
+
+    def draw_title(self, width: int) -> Text:
+        trail, look = self.trail, self._look
+        title = Text.assemble(
+            (" Events", look.strong), (f"   {trail.total:,} in all, newest first", look.muted)
+        )
+        return spread(title, Text("↑ newer ones above " if self._top else "", look.warning), width)
+
+    @property
+    def _top(self) -> int:
+        trail = self.trail
+        return max(min(trail.line - min(self._cursor_y, self._page - 1), len(trail.events) - self._page), 0)
+
+    def _draw_list(self, width: int) -> list[Text]:
+        trail, look, top = self.trail, self._look, self._top
+        drawn = [
+            lines.line(event, self._live.clock, look, width, at_cursor=number == trail.line)
+            for number, event in enumerate(trail.events[top : top + self._page], top)
+        ]
+        nothing = f"No event has “{one_line(trail.query)}” in it." if trail.query else "No events yet."
+        return [lines.heading(look, width), *(drawn or [Text(), Text(f"  {nothing}", look.muted)])]
+
+    def footer_lead(self) -> Text:
+        query = self.trail.query
+        return Text(f"/{shortened(query, 16)}  " if query else "", f"bold {self._look.warning}")
+
+    def footer_actions(self) -> list[Action]:
+        aimed = bool(self.subject().rows)
+        idle = ("events",) if aimed else ("events", "show_in_grid")
+        return [
+            each for each in super().footer_actions() if each.id not in idle and (aimed or not each.sends)
+        ]
+
+    def found(self) -> str:
+        count = len(self.trail.events)
+        return f"{count:,} found" if count < REACH else f"{REACH} or more"
+
+    # Actions
+
+    async def _go(self, moving: Awaitable[None], cursor_y: int) -> None:
+        with suppress(WorkspaceError):
+            await moving
+        self._cursor_y = max(0, min(cursor_y, self._page - 1))
+        self._show()
+
+    async def _move(self, lines: int) -> None:
+        await self._go(self.trail.move(lines), self.trail.line - self._top + lines)
+
+    async def do_up(self) -> None:
+        await self._move(-1)
+
+    async def do_down(self) -> None:
+        await self._move(1)
+
+    async def do_page_up(self) -> None:
+        await self._move(-self._page)
+
+    async def do_page_down(self) -> None:
+        await self._move(self._page)
+
+    async def do_first(self) -> None:
+        await self._go(self.trail.jump(NEWEST), 0)
+
+    async def do_last(self) -> None:
+        await self._go(self.trail.jump(OLDEST), self._page)
+
+    def do_pane_up(self) -> None:
+        self._in_full.slide(-1)
+
+    def do_pane_down(self) -> None:
+        self._in_full.slide(1)
+
+    def _filter(self, query: str) -> None:
+        self.trail.query = query
+        self.show_bars()
+
+    def do_filter(self) -> None:
+        self.prompt = Prompt("/", self._filter)
+        self._filter("")
+
+    async def do_show_in_grid(self) -> None:
+        if self.prompt:
+            self.prompt = None
+            await self._catch_up()
+            self.show_bars()
+        elif rows := self.subject().rows:
+            self._app.show_in_grid(rows[0].name)
+        else:
+            self._app.tell(Notice("This event has no target in the grid.", good=False))
+
+    def do_back(self) -> None:
+        if self.prompt or self.trail.query:
+            self.prompt = None
+            self._filter("")
+        else:
+            super().do_back()

@@ -1,0 +1,1 @@
+"""What every full screen has around its own part: header, banner, notices and footer."""

@@ -1,0 +1,183 @@
+"""The base of every full screen.
+
+A screen writes `compose_body`, `draw_title` and `subject`, and a method `do_<id>` for each action of its
+own. Its keys, footer, help and palette then follow from the table of actions, and every event that the
+grid can send works on its subject.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from inspect import isawaitable
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingsMap
+from textual.containers import Horizontal
+from textual.screen import Screen
+
+from easytask_tui.console.actions import ACTIONS, BY_ID, Action, bindings
+from easytask_tui.console.dialogs.help import help_dialog
+from easytask_tui.console.dialogs.palette import Palette
+from easytask_tui.console.drawing import Drawn, wrap
+from easytask_tui.console.frame import bars
+from easytask_tui.console.notices import Notice, Notices
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.text import fitted, spread
+from easytask_tui.engine.changes import Row
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+
+class Framed(Screen[None]):
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__()
+        self._app, self._live, self._look = app, app.live, app.look
+        self.actions = [
+            action
+            for action in ACTIONS
+            if action.sends or any(hasattr(doer, f"do_{action.id}") for doer in (self, app))
+        ]
+        self._bindings = BindingsMap(bindings(self.actions))
+        self.prompt: Prompt | None = None
+        self.notices = Notices(self._look)
+        self._status = Drawn(self._draw_status, id="status")
+        self._clock = Drawn(lambda _: [Text(self._live.clock.face(), self._look.muted)], id="clock")
+        self._title = Drawn(lambda width: [self.draw_title(width)], id="title")
+        self._banner = Drawn(self._draw_banner, id="banner")
+        self._footer = Drawn(self._draw_footer, id="footer")
+        self._minute = 0
+
+    # What a screen fills in
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def draw_title(self, width: int) -> Text:
+        raise NotImplementedError
+
+    def subject(self) -> Subject:
+        """What the action keys work on."""
+        raise NotImplementedError
+
+    def clear_selection(self) -> None:
+        """An event has been sent to the subject."""
+
+    def found(self) -> str:
+        """What stands beside an open prompt."""
+        return ""
+
+    def footer_lead(self) -> Text:
+        return Text()
+
+    def footer_actions(self) -> list[Action]:
+        undoing = self.subject().undoing()
+        return [
+            replace(each, label=undoing[each.id]) if each.id in undoing else each for each in self.offered()
+        ]
+
+    def show_rows(self, rows: Sequence[Row] | None) -> None:
+        """These rows have changed; with None, any may have."""
+        self.show_bars()
+
+    def show_status(self) -> None:
+        """What is known of the scheduler or the files has changed."""
+        self._status.redraw()
+        self._show_banner()
+        self.show_bars()
+
+    def show_time(self, *, new_minute: bool) -> None:
+        """A second has passed."""
+
+    # The frame
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._status, self._clock, id="header")
+        yield self._title
+        yield self._banner
+        yield from self.compose_body()
+        yield self.notices
+        yield self._footer
+
+    def on_mount(self) -> None:
+        self._live.on_rows.append(self.show_rows)
+        self._live.on_status.append(self.show_status)
+        self.show_status()
+        self._tick()
+        self.set_interval(1, self._tick)
+
+    def on_unmount(self) -> None:
+        self._live.on_rows.remove(self.show_rows)
+        self._live.on_status.remove(self.show_status)
+
+    def on_resize(self) -> None:
+        self._show_banner()
+
+    def show_bars(self) -> None:
+        self._title.redraw()
+        self._footer.redraw()
+
+    def _show_banner(self) -> None:
+        self._banner.styles.height = len(self._draw_banner(self.app.size.width))
+        self._banner.redraw()
+
+    def _tick(self) -> None:
+        self._clock.styles.width = len(self._live.clock.face()) + 1
+        self._clock.redraw()
+        before, self._minute = self._minute, int(self._live.clock.now() // 60)
+        if before != self._minute:
+            self._show_banner()
+        self.show_time(new_minute=before != self._minute)
+
+    def _draw_status(self, width: int) -> list[Text]:
+        embedded = self._app.embedding is not None and self._app.embedding.is_open
+        return [
+            bars.status(self._live, self._look, width, read_only=not self._app.operator, embedded=embedded)
+        ]
+
+    def _draw_banner(self, width: int) -> list[Text]:
+        can_start, can_send = self._app.offers(BY_ID["start"]), self._app.operator is not None
+        return [
+            Text.assemble((f" {fitted(line, width - 1).plain}", banner.style))
+            for banner in bars.banners(self._live, self._look, can_start=can_start, can_send=can_send)
+            for line in wrap(self, banner, width - 2)[:3]
+        ]
+
+    def _draw_footer(self, width: int) -> list[Text]:
+        look = self._look
+        if self.prompt is None:
+            return [bars.footer(look, self.footer_lead(), self.footer_actions(), width)]
+        keys = Text.assemble(
+            (f" {self.found()}   ", look.muted), look.keys(("enter", "go"), ("esc", "clear")), " "
+        )
+        return [spread(Text.assemble(" ", self.prompt.drawn(look)), keys, width)]
+
+    # Actions
+
+    def offered(self) -> list[Action]:
+        return [action for action in self.actions if self._app.offers(action)]
+
+    async def action_perform(self, name: str) -> None:
+        action, method = BY_ID[name], f"do_{name}"
+        if not self._app.offers(action):
+            if action.sends:
+                self._app.tell(Notice("This console is read-only.", good=False))
+        elif action.sends:
+            await getattr(self._app.operator, method)(self.subject())
+        elif isawaitable(doing := getattr(self if hasattr(self, method) else self._app, method)()):
+            await doing
+
+    async def do_palette(self) -> None:
+        await self.app.push_screen(Palette(self._look, self.offered(), self.action_perform))
+
+    async def do_help(self) -> None:
+        await self.app.push_screen(help_dialog(self._look, self.offered(), self.size.width))
+
+
+class FullScreen(Framed):
+    """One that opens over the grid."""
+
+    def do_back(self) -> None:
+        self.app.pop_screen()

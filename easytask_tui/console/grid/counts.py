@@ -1,0 +1,24 @@
+"""The line that counts tasks by state."""
+
+from rich.text import Text
+
+from easytask_tui.console.live import Live
+from easytask_tui.console.look import BY_URGENCY, Look
+
+
+def counts(live: Live, look: Look, width: int) -> Text:
+    """Of tasks, worst first. When room is short, the calmest states give up their word for their letter."""
+    present = [(state, live.outline.counts[state]) for state in BY_URGENCY if live.outline.counts[state]]
+    for worded in range(len(present), -1, -1):
+        line = Text(" ") + Text("   " if worded == len(present) else "  ").join(
+            Text.assemble(
+                (f"{count:,} ", look.strong),
+                (state.name if rank < worded else state.value, look.badges[state].word),
+            )
+            for rank, (state, count) in enumerate(present)
+        )
+        if line.cell_len <= width:
+            break
+    if live.is_stale:
+        line.stylize("dim")
+    return line

@@ -1,0 +1,90 @@
+"""An event that is not sent yet, and the parts of it that an operator can type."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any, NamedTuple
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.definitions.moments import parse_moment
+from easytask_tui.engine.events import OPTIONS, Verb, parse_run_date
+
+LONGEST_TEXT = 4000
+
+
+class Field(NamedTuple):
+    option: str
+    key: str
+    label: str
+    blank: str  # what leaving it blank means
+    hint: str
+    read: Callable[[str, Clock], Any] = lambda text, _: text  # raises ValueError
+
+
+def _run_date(text: str, _: Clock) -> str:
+    return parse_run_date(text).isoformat()
+
+
+def _until(text: str, clock: Clock) -> str:
+    """Made absolute, so that what the question shows is what is sent."""
+    if (moment := parse_moment(text, clock.now(), clock.zone)) <= clock.now():
+        raise ValueError("that time has passed")
+    return clock.local(moment).isoformat(" ", "seconds")
+
+
+def _hosts(text: str, _: Clock) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+FIELDS = (
+    Field("cmd", "e", "command", "", "It runs under bash, in the workspace."),
+    Field("name", "m", "name", "", "What to call it in the grid."),
+    Field("queues", "h", "hosts", "this machine", "Names, with commas between.", _hosts),
+    Field("host", "h", "host", "", "As in run_on_host; this machine is localhost."),
+    Field("until", "u", "until", "released", "Such as 06:00, 2h or 2027-01-04T06:00.", _until),
+    Field("run_date", "d", "run date", "as above", "YYYYMMDD; ↑ and ↓ step a day.", _run_date),
+    Field("note", "c", "note", "none", "Kept with the event, under your name."),
+)
+
+
+@dataclass(frozen=True)
+class Draft:
+    verb: Verb
+    names: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)  # as `Sender.send` takes them
+
+    def given(self, **options: Any) -> "Draft":
+        """An option that is blank, or that the event does not take, is left out."""
+        takes = OPTIONS[self.verb] | {"note"}
+        merged = {**self.options, **options}
+        return replace(
+            self, options={name: value for name, value in merged.items() if value and name in takes}
+        )
+
+    @property
+    def run_date(self) -> date | None:
+        return date.fromisoformat(self.options["run_date"]) if "run_date" in self.options else None
+
+    @property
+    def loads_files(self) -> bool:
+        return self.verb is Verb.ENABLE_TASK or self.verb.startswith("REFRESH")
+
+    @property
+    def is_on_a_host(self) -> bool:
+        return "host" in OPTIONS[self.verb] and not self.names and "all" not in self.options
+
+    @property
+    def fields(self) -> list[Field]:
+        takes = (OPTIONS[self.verb] | {"note"}) - (set() if self.is_on_a_host else {"host"})
+        return [each for each in FIELDS if each.option in takes]
+
+    @property
+    def missing(self) -> Field | None:
+        """The first field that must be filled before it can be sent."""
+        is_a_note = self.verb is Verb.NOTE
+        needed = (each for each in self.fields if not each.blank or (is_a_note and each.option == "note"))
+        return next((each for each in needed if each.option not in self.options), None)
+
+    def text_of(self, field: Field) -> str:
+        value = self.options.get(field.option, "")
+        return value if isinstance(value, str) else ", ".join(value)

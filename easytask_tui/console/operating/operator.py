@@ -1,0 +1,165 @@
+"""What each action that sends an event does. A read-only console has no Operator."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from textual.worker import Worker, WorkerError
+
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.aims import Aim, Subject, aims
+from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.question import Question
+from easytask_tui.console.operating.sending import Outbox
+from easytask_tui.definitions.states import State
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.events import Verb
+from easytask_tui.engine.wording import some
+from easytask_tui.service.client import Sender
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_KEYS_CAN_WAIT = 2.0  # seconds
+
+
+class Operator:
+    def __init__(self, app: "ConsoleApp", sender: Sender) -> None:
+        self._app, self._live = app, app.live
+        self._outbox = Outbox(app, sender, self._ask)
+
+    async def do_force_run(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.FORCE_RUN_TASK)
+
+    async def do_force_alone(self, subject: Subject) -> None:
+        if others := [row.name for row in subject.rows if not row.is_member]:
+            self._refuse(f"{some(others)}: only a member of a group can run alone")
+        else:
+            await self._ask_about(subject, Verb.FORCE_RUN_TASK, alone=True)
+
+    async def do_rerun(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.RERUN_TASK)
+
+    async def do_terminate(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.TERMINATE_TASK)
+
+    async def do_mark(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.MODIFY_TASK_STATUS, status=State.SUCCESS.name)
+
+    async def do_note(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.NOTE)
+
+    async def do_freeze(self, subject: Subject) -> None:
+        verb = Verb.UNFREEZE_TASK if "freeze" in subject.undoing() else Verb.FREEZE_TASK
+        if len(subject.rows) == 1 and subject.run_date is None:
+            self._outbox.send(subject.draft(verb))
+        else:
+            await self._ask_about(subject, verb)
+
+    async def do_disable(self, subject: Subject) -> None:
+        await self._ask_about(
+            subject, Verb.ENABLE_TASK if "disable" in subject.undoing() else Verb.DISABLE_TASK
+        )
+
+    async def do_hold(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.RELEASE if "hold" in subject.undoing() else Verb.HOLD)
+
+    async def do_hold_host(self, _: Subject) -> None:
+        await self._ask(Draft(Verb.HOLD))
+
+    async def do_release_host(self, _: Subject) -> None:
+        scopes = self._live.presence.holds if self._live.presence else {}
+        hosts = [scope.removeprefix("host ") for scope in scopes if scope.startswith("host ")]
+        await self._ask(Draft(Verb.RELEASE).given(host=hosts[0] if len(hosts) == 1 else None))
+
+    async def do_hold_all(self, _: Subject) -> None:
+        await self._ask(Draft(Verb.HOLD).given(all=True))
+
+    async def do_release_all(self, _: Subject) -> None:
+        await self._ask(Draft(Verb.RELEASE).given(all=True))
+
+    async def do_adhoc(self, _: Subject) -> None:
+        clock = self._live.clock
+        await self._ask(Draft(Verb.ADHOC_TASK).given(name=f"adhoc-{clock.local(clock.now()):%H%M%S}"))
+
+    async def do_debug(self, _: Subject) -> None:
+        is_on = self._live.presence and self._live.presence.debug
+        self._outbox.send(Draft(Verb.DISABLE_DEBUG if is_on else Verb.ENABLE_DEBUG))
+
+    async def do_refresh(self, _: Subject) -> None:
+        await self._compare_first(Draft(Verb.REFRESH_GRAPH))
+
+    async def do_refresh_one(self, subject: Subject) -> None:
+        groups = all(row.kind == "group" for row in subject.rows)
+        verb = Verb.REFRESH_TASK_GROUP_DEFINITION if groups else Verb.REFRESH_TASK_DEFINITION
+        if self._has_rows(subject):
+            await self._compare_first(subject.draft(verb))
+
+    async def do_refresh_calendars(self, _: Subject) -> None:
+        await self._ask(Draft(Verb.REFRESH_CALENDAR))
+
+    async def _compare_first(self, draft: Draft) -> None:
+        """Keys that were typed ahead wait for the question, but not for a scheduler that is slow to read."""
+        comparing = self._app.run_worker(self._compare(draft), group="comparing", exclusive=True)
+        done, _ = await asyncio.wait([asyncio.create_task(_ended(comparing))], timeout=_KEYS_CAN_WAIT)
+        if not done:
+            self._app.tell(Notice("Waiting for the scheduler to read the files…"))
+
+    async def _compare(self, draft: Draft) -> None:
+        try:
+            files = await self._live.read_files()
+        except WorkspaceError as error:
+            return self._refuse(str(error))
+        if files.problems and not draft.names:
+            return self._app.explain(
+                "Nothing can be loaded until these are mended", "\n".join(files.problems)
+            )
+        preface = "The files have errors, so no differences can be shown." if files.problems else ""
+        return await self._ask(draft.given(fingerprint=files.fingerprint), preface)
+
+    async def _ask_about(self, subject: Subject, verb: Verb, **options: Any) -> None:
+        if self._has_rows(subject):
+            await self._ask(subject.draft(verb).given(**options))
+
+    def _has_rows(self, subject: Subject) -> bool:
+        if not subject.rows:
+            self._refuse("There is no task or group under the cursor.")
+        return bool(subject.rows)
+
+    async def _ask(self, draft: Draft, preface: str = "") -> None:
+        found = await self._aims(draft)
+        # An offer comes unbidden, and must not catch a `y` meant for something else.
+        if found is not None and not self._app.is_typing:
+            await self._app.push_screen(
+                Question(self._live, self._app.look, draft, found, preface, self._confirmed)
+            )
+
+    async def _confirmed(self, draft: Draft, shown: Sequence[Aim]) -> None:
+        found = await self._aims(draft)
+        if found is None:
+            return
+        if [(aim.row.name, aim.run_date) for aim in found] == [(aim.row.name, aim.run_date) for aim in shown]:
+            self._outbox.send(draft)
+        else:
+            await self._ask(draft, "This changed while the question was open.")
+
+    async def _aims(self, draft: Draft) -> list[Aim] | None:
+        """None, with the reason told, if there is nothing to ask about."""
+        try:
+            found = await aims(self._live, draft)
+        except WorkspaceError as error:
+            self._refuse(str(error))
+            return None
+        if draft.names and not found:
+            self._refuse(f"{some(draft.names)}: no longer there; nothing was sent")
+            return None
+        return found
+
+    def _refuse(self, reason: str) -> None:
+        self._app.tell(Notice(reason, good=False))
+
+
+async def _ended(worker: Worker[None]) -> None:
+    with suppress(WorkerError):
+        await worker.wait()

@@ -1,0 +1,174 @@
+"""The question before an event. Only `y` sends it; other keys change what would be sent."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from rich.text import Text
+
+from easytask_tui.console.dialogs.dialog import Choice, Dialog
+from easytask_tui.console.live import Live
+from easytask_tui.console.look import Look
+from easytask_tui.console.operating import wording
+from easytask_tui.console.operating.aims import Aim, aims
+from easytask_tui.console.operating.draft import LONGEST_TEXT, Draft, Field
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.text import ending, one_line, shortened
+from easytask_tui.definitions.states import BAD, State
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.events import Verb, parse_run_date
+
+_MARKS = {"s": State.SUCCESS, "f": State.FAILED, "k": State.SKIPPED, "a": State.ACTIVE}
+_CANCEL = Choice("enter,escape,n", "enter, esc", "cancel")
+_VALUE_WIDTH = 54
+
+
+class Question(Dialog):
+    def __init__(
+        self,
+        live: Live,
+        look: Look,
+        draft: Draft,
+        aims: Sequence[Aim],
+        preface: str,
+        confirmed: Callable[[Draft, Sequence[Aim]], Awaitable[None]],
+    ) -> None:
+        super().__init__(look, "", "", [], id="question")
+        self._live, self._preface, self._confirmed = live, preface, confirmed
+        self._draft, self._aims = draft, aims
+        self._files = live.on_disk  # as they were when it was asked, which is what `y` agrees to
+        self.prompt: Prompt | None = None
+        self._editing: Field | None = None
+        self._fault = ""
+        self._show_draft()
+        self._edit(draft.missing)
+
+    def _show_draft(self) -> None:
+        body = wording.body(self._live, self._look, self._draft, self._aims, self._preface, self._files)
+        self.show(wording.title(self._draft, self._aims), body)
+
+    async def _change(self, draft: Draft) -> None:
+        """If its targets cannot be described, the draft stays as it was."""
+        try:
+            self._aims, self._draft, self._fault = await aims(self._live, draft), draft, ""
+        except WorkspaceError as error:
+            self._fault = str(error)
+        self._show_draft()
+        self._show_form()
+
+    # The form
+
+    def _show_form(self) -> None:
+        look, draft = self._look, self._draft
+        lines = [self._statuses()] if draft.verb is Verb.MODIFY_TASK_STATUS else []
+        lines += map(self._field, draft.fields)
+        if self._can_run_alone:
+            alone = Text("yes", look.strong) if "alone" in draft.options else Text("no", look.muted)
+            lines.append(self._labelled("a", "alone", alone))
+        if self._fault:
+            lines.append(Text(one_line(self._fault), look.bad))
+        elif self._editing:
+            lines.append(self._labelled(" ", "", Text(self._editing.hint, look.muted)))
+        self.offer(self._while_typing() if self._editing else self._answers(), lines)
+
+    def _labelled(self, key: str, label: str, value: Text) -> Text:
+        shown_key = " " if self._editing else key
+        return Text.assemble(self._look.keys((shown_key, f"{label:<10}")), value)
+
+    def _field(self, field: Field) -> Text:
+        look = self._look
+        if self.prompt and field is self._editing:
+            value = Text.assemble((ending(self.prompt.text, _VALUE_WIDTH), look.strong), (" ", "reverse"))
+        elif text := self._draft.text_of(field):
+            value = Text(shortened(text, _VALUE_WIDTH), look.strong)
+        else:
+            value = Text(field.blank, look.muted)
+        return self._labelled(field.key, field.label, value)
+
+    def _statuses(self) -> Text:
+        look, chosen = self._look, self._draft.options["status"]
+        return Text("  ").join(
+            Text.assemble(
+                (key, f"bold {look.accent}"),
+                (f" [{state.name}]", look.strong) if state.name == chosen else (f" {state.name}", look.muted),
+            )
+            for key, state in _MARKS.items()
+        )
+
+    @property
+    def _can_run_alone(self) -> bool:
+        return self._draft.verb is Verb.FORCE_RUN_TASK and all(aim.row.is_member for aim in self._aims)
+
+    def _answers(self) -> list[Choice]:
+        draft = self._draft
+
+        def becomes(key: str, changed: Draft, label: str = "") -> Choice:
+            return Choice(key, key if label else "", label, partial(self._change, changed), closes=False)
+
+        choices = [Choice("y", "y", wording.deed(draft), partial(self._confirmed, draft, self._aims))]
+        if draft.verb is Verb.FORCE_RUN_TASK and any(aim.state in BAD for aim in self._aims):
+            choices.append(becomes("R", replace(draft, verb=Verb.RERUN_TASK).given(), "rerun instead"))
+        if draft.verb is Verb.MODIFY_TASK_STATUS:
+            choices += [becomes(key, draft.given(status=state.name)) for key, state in _MARKS.items()]
+        if self._can_run_alone:
+            choices.append(becomes("a", draft.given(alone="alone" not in draft.options)))
+        choices += [
+            Choice(each.key, "", "", partial(self._open, each), closes=False) for each in draft.fields
+        ]
+        return [*choices, _CANCEL]
+
+    # Typing in a field
+
+    def _while_typing(self) -> list[Choice]:
+        # With a field that it needs still blank, there is no question to go back to.
+        undo = Choice("escape", "esc", "undo", partial(self._open, None), closes=False)
+        choices = [
+            Choice("enter", "enter", "done", self._take_typed, closes=False),
+            Choice("escape", "esc", "cancel") if self._draft.missing else undo,
+        ]
+        if self._editing and self._editing.option == "run_date":
+            steps = {"up": -1, "down": 1}.items()
+            choices += [Choice(key, "", "", partial(self._step, days), closes=False) for key, days in steps]
+        return choices
+
+    async def _open(self, field: Field | None) -> None:
+        self._edit(field)
+
+    def _edit(self, field: Field | None) -> None:
+        self._editing, self._fault, self.prompt = field, "", None
+        if field:
+            # It has room beyond the limit, so that too long a text is refused rather than cut.
+            self.prompt = Prompt("", self._typed, self._draft.text_of(field), longest=4 * LONGEST_TEXT)
+        self._show_form()
+
+    def _typed(self, _: str) -> None:
+        self._fault = ""
+        self._show_form()
+
+    async def _step(self, days: int) -> None:
+        assert self.prompt
+        clock = self._live.clock
+        day = (self._aims[0].run_date if self._aims else None) or clock.local(clock.now()).date()
+        with suppress(ValueError):
+            day = parse_run_date(self.prompt.text.strip())
+        self.prompt.text = (day + timedelta(days)).isoformat()
+        self._typed(self.prompt.text)
+
+    async def _take_typed(self) -> None:
+        assert self.prompt and self._editing
+        field, text = self._editing, self.prompt.text.strip()
+        try:
+            if len(text) > LONGEST_TEXT:
+                raise ValueError(f"this is longer than the limit of {LONGEST_TEXT:,} characters")
+            draft = self._draft.given(**{field.option: text and field.read(text, self._live.clock)})
+            if draft.missing is field:
+                raise ValueError(f"it needs a {field.label}")
+        except ValueError as error:
+            self._fault = str(error)
+            self._show_form()
+            return
+        await self._change(draft)
+        if not self._fault:
+            self._edit(draft.missing)

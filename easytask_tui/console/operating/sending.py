@@ -1,0 +1,72 @@
+"""Sending events, in the order that they were asked for, and telling the answers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.threads import abandonable
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.events import Answer
+from easytask_tui.service.client import Sender
+from easytask_tui.service.presence import Status
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+
+class Outbox:
+    """The only holder of the Sender."""
+
+    def __init__(
+        self, app: "ConsoleApp", sender: Sender, ask: Callable[[Draft, str], Awaitable[None]]
+    ) -> None:
+        """`ask` is given what an answer offers to do next, and why."""
+        self._app, self._live, self._sender, self._ask = app, app.live, sender, ask
+        self._in_order = asyncio.Lock()
+
+    def send(self, draft: Draft) -> None:
+        presence = self._live.presence
+        if presence and presence.status is Status.SILENT:
+            # It would wait in the socket, and might take effect hours later.
+            self._app.tell(Notice("The scheduler is not answering; nothing was sent.", good=False))
+            return
+        if draft.names:
+            self._app.front.clear_selection()
+        self._app.run_worker(self._send(draft), group="events")
+
+    async def _send(self, draft: Draft) -> None:
+        async with self._in_order:
+            try:
+                answers = await abandonable(
+                    lambda: self._sender.send(draft.verb, draft.names, **draft.options)
+                )
+            except WorkspaceError as error:
+                self._app.tell(Notice(str(error), good=False))
+                return
+            # The screen agrees with an answer by the time that it is shown.
+            await asyncio.gather(self._live.read_rows(), self._live.read_presence())
+            if draft.loads_files:
+                with suppress(WorkspaceError):
+                    await self._live.read_files()
+        self._app.tell(*notices_of(answers))
+        for offer in dict.fromkeys(answer.offer for answer in answers if answer.offer):
+            offered = [each for each in answers if each.offer is offer]
+            names = [each.target for each in offered if each.target]
+            await self._ask(
+                Draft(offer, names).given(run_date=draft.options.get("run_date")),
+                f"{offered[0].reason.capitalize()}.",
+            )
+
+
+def notices_of(answers: Sequence[Answer]) -> list[Notice]:
+    """One for each different answer, refusals first."""
+    targets: dict[tuple[bool, str], list[str]] = {}
+    for answer in sorted(answers, key=lambda each: each.accepted):
+        targets.setdefault((answer.accepted, answer.reason), []).extend(filter(None, [answer.target]))
+    return [
+        Notice(reason if accepted else f"refused: {reason}", accepted, ", ".join(names))
+        for (accepted, reason), names in targets.items()
+    ]

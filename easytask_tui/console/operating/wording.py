@@ -1,0 +1,131 @@
+"""What a question says: the deed, its targets, and what will follow."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from easytask_tui.console.live import Live
+from easytask_tui.console.look import Look
+from easytask_tui.console.operating.aims import Aim
+from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.text import lines_of, one_line, shortened
+from easytask_tui.definitions.names import printable
+from easytask_tui.engine import holds
+from easytask_tui.engine.events import Verb
+from easytask_tui.service.on_disk import OnDisk
+
+_TARGETS_SHOWN = 500
+_REFRESH_ONE = ("refresh", "Loads only this from the files. What is running goes on as it began.")
+_WORDS = {
+    Verb.FORCE_RUN_TASK: ("force run", "Starts now, whatever the schedule, dependency or freeze."),
+    Verb.RERUN_TASK: ("rerun", "Runs it again, with all downstream; for a group, its bad members."),
+    Verb.TERMINATE_TASK: ("terminate", "Stops what runs and cancels what waits. Nothing is retried."),
+    Verb.FREEZE_TASK: ("freeze", "Nothing starts for the rest of that day. What runs goes on."),
+    Verb.UNFREEZE_TASK: ("unfreeze", "What was held back still waits to be forced or triggered."),
+    Verb.MODIFY_TASK_STATUS: ("mark", "Dependents follow. What has already run does not run again."),
+    Verb.DISABLE_TASK: ("disable", "Off until it is enabled. A member is skipped in its group's runs."),
+    Verb.ENABLE_TASK: ("enable", "Loads its definition from the files, and turns it on."),
+    Verb.HOLD: ("hold", "Nothing starts until the release, and nothing is skipped."),
+    Verb.RELEASE: ("release", "What was held starts now."),
+    Verb.NOTE: ("put a note on", "The grid shows it, with your name."),
+    Verb.REFRESH_TASK_DEFINITION: _REFRESH_ONE,
+    Verb.REFRESH_TASK_GROUP_DEFINITION: _REFRESH_ONE,
+    Verb.REFRESH_GRAPH: ("load", "Loads definitions, calendars and settings. What is running goes on."),
+    Verb.REFRESH_CALENDAR: ("refresh", "Loads the calendars, and leaves the definitions as they are."),
+    Verb.ADHOC_TASK: ("run", "Runs once, now, as the workspace's owner."),
+}
+_WHOLES = {
+    Verb.REFRESH_GRAPH: "the files",
+    Verb.REFRESH_CALENDAR: "the calendars",
+    Verb.ADHOC_TASK: "this command",
+}
+
+
+def deed(draft: Draft) -> str:
+    if draft.verb is Verb.NOTE:
+        return "save the note"
+    return f"{_WORDS[draft.verb][0]} {draft.options.get('status', '')}".rstrip()
+
+
+def title(draft: Draft, aims: Sequence[Aim]) -> str:
+    if aims:
+        subject = shortened(aims[0].row.name, 44) if len(aims) == 1 else f"these {len(aims):,}"
+    elif draft.is_on_a_host:
+        subject = f"host {shortened(host, 44)}" if (host := draft.options.get("host")) else "a host"
+    else:
+        subject = _WHOLES.get(draft.verb, "everything")
+    how = " alone" if "alone" in draft.options else f" {draft.options.get('status', '')}".rstrip()
+    return f"{_WORDS[draft.verb][0].capitalize()} {subject}{how}?"
+
+
+def body(
+    live: Live, look: Look, draft: Draft, aims: Sequence[Aim], preface: str, files: OnDisk
+) -> RenderableType:
+    parts: list[Sequence[RenderableType]] = [
+        [Text(one_line(preface), look.warning)] if preface else [],
+        _targets(look, aims),
+        [Text(line, look.strong) for line in lines_of(draft.options["cmd"])]
+        if "cmd" in draft.options
+        else [],
+        _lifted(live, draft),
+        _differences(look, draft, files),
+        [Text(_consequence(draft), look.muted)],
+    ]
+    return Group(*[line for part in parts if part for line in (Text(), *part)][1:])
+
+
+def _consequence(draft: Draft) -> str:
+    if "alone" in draft.options:
+        return "Starts now, outside its group's run. Nothing else follows from it."
+    if draft.options.get("status") == "ACTIVE":
+        return "Clears its result, so that it runs again when its dependency holds."
+    return _WORDS[draft.verb][1]
+
+
+def _targets(look: Look, aims: Sequence[Aim]) -> list[RenderableType]:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(overflow="fold")
+    table.add_column(no_wrap=True)
+    table.add_column(no_wrap=True)
+    for row, state, _, run in aims[:_TARGETS_SHOWN]:
+        table.add_row(Text(printable(row.name), look.strong), look.badge(state) if state else "", Text(run))
+    if len(aims) > _TARGETS_SHOWN:
+        table.add_row(Text(f"and {len(aims) - _TARGETS_SHOWN:,} more", look.muted))
+    return [table] if aims else []
+
+
+def _lifted(live: Live, draft: Draft) -> list[Text]:
+    """With no hold on everything, releasing everything lifts each of the others."""
+    if draft.verb is not Verb.RELEASE or "all" not in draft.options or not live.presence:
+        return []
+    known = live.presence.holds
+    scopes = [holds.ALL] if holds.ALL in known else known
+    return [Text(one_line(f"{scope}: {known[scope]}")) for scope in scopes] or [Text("Nothing is held.")]
+
+
+def _differences(look: Look, draft: Draft, files: OnDisk) -> list[Text]:
+    if not draft.loads_files or draft.verb is Verb.REFRESH_CALENDAR:
+        return []
+    lines = list(_about(set(draft.names), files.details)) if draft.names else files.details
+    if not lines and draft.verb is Verb.REFRESH_GRAPH:
+        return [Text("Nothing differs from what is loaded.")]
+    styles = {"- ": look.bad, "+ ": look.good}
+    return [
+        Text(f"  {printable(line)}", styles[line[:2]])
+        if line[:2] in styles
+        else Text(printable(line), look.strong)
+        for line in lines
+    ]
+
+
+def _about(names: Collection[str], details: Sequence[str]) -> Iterator[str]:
+    """The details are a line `name: changed`, and then its fields."""
+    wanted = False
+    for line in details:
+        if not line.startswith(("- ", "+ ")):
+            name = line.rpartition(": ")[0]
+            wanted = name in names or name.partition("/")[0] in names
+        if wanted:
+            yield line

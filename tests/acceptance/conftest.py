@@ -1,0 +1,10 @@
+import pytest
+
+from tests.support.serving import easytask, served  # noqa: F401
+from tests.support.sshd import running_sshd
+
+
+@pytest.fixture
+def ssh_config(tmp_path):
+    with running_sshd(tmp_path / "ssh") as config:
+        yield config

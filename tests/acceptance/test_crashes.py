@@ -1,0 +1,117 @@
+"""A scheduler that is killed loses nothing and doubles nothing."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+
+from easytask_tui.engine.events import Verb
+from easytask_tui.service.client import Sender
+from easytask_tui.service.transport import NoAnswer, NoScheduler
+from tests.support.play import group, single
+from tests.support.serving import send
+from tests.support.waiting import until
+
+# Each member: what it needs, and its exit code in each attempt.
+GRAPH = {
+    "fetch": (None, [0]),
+    "left": ("S:fetch", [0]),
+    "right": ("S:fetch", [7, 0]),
+    "audit": ("S:fetch", [3]),
+    "alert": ("F:audit", [0]),
+    "merge": ("(S:left) and (S:right)", [0]),
+    "check": ("S:merge", [11, 12, 13]),
+    "repair": ("F:check", [0]),
+    "publish": ("(S:repair) and (S:alert)", [0]),
+    "tidy": ("S:publish", [42]),
+}
+STEPS = [
+    "before Writer.commit",  # decided, and not stored
+    "after Writer.commit",  # stored, and neither launched nor answered
+    "before LocalRunner.launch",  # some of one batch launched
+    "after Dispatcher.send",  # launched, and not known to be
+    "after Engine.hear",  # an outcome heard, and not stored
+]
+
+
+def member(needs, codes):
+    note = 'echo "$EASYTASK_TASK_NAME $EASYTASK_ATTEMPT" >> ran'
+    exit_ = f"codes=(- {' '.join(map(str, codes))}); exit ${{codes[EASYTASK_ATTEMPT]}}"
+    return {"cmd": f"{note}; sleep 0.05; {exit_}", "dependency": needs, "retry_attempts": len(codes) - 1}
+
+
+def lines(path):
+    return path.read_text().splitlines() if path.exists() else []
+
+
+@pytest.fixture
+def crashing(make_workspace, request):
+    drivers = []
+
+    def start(place, plan):
+        command = [sys.executable, "-m", "tests.support.crashing", place.root, plan]
+        drivers.append(subprocess.Popen(command, cwd=request.config.rootpath, start_new_session=True))
+
+    yield start
+    for driver in drivers:
+        os.killpg(driver.pid, signal.SIGKILL)
+        assert driver.wait() == -signal.SIGKILL
+
+
+def insist(place, verb, target):
+    """As a careful script does: the same key until there is an answer."""
+
+    def answered():
+        with suppress(NoScheduler, NoAnswer):
+            return Sender(place.workspace, "cli").send(verb, [target], key=verb)
+
+    assert until(answered)[0].accepted
+
+
+@pytest.mark.parametrize("plan", [*STEPS, "seed 1", "seed 2", "seed 3"])
+def test_every_command_runs_once_and_every_exit_code_is_right(make_workspace, crashing, plan):
+    place = make_workspace(group(**{name: member(*facts) for name, facts in GRAPH.items()}))
+    crashing(place, plan)
+    insist(place, Verb.FORCE_RUN_TASK, "job")
+    deaths_before = len(lines(place.root / "deaths"))
+    place.wait_for("job", "FAILED")
+    assert len(lines(place.root / "deaths")) > deaths_before
+
+    expected = [f"{name} {number + 1}" for name, (_, codes) in GRAPH.items() for number in range(len(codes))]
+    assert Counter(lines(place.root / "ran")) == Counter(expected)
+    for name, (_, codes) in GRAPH.items():
+        (run,) = place.runs(f"job/{name}")
+        attempts = place.read(lambda reader, run=run: reader.attempts(run.run_id))
+        assert [attempt.exit_code for attempt in attempts] == codes, name
+    assert [each.event for each in place.events()].count("FORCE_RUN_TASK") == 1
+
+
+def test_a_crash_in_the_middle_of_recovering_is_no_different(make_workspace, crashing):
+    names = ["a", "b", "c", "d"]
+    command = "echo $EASYTASK_TASK >> ran; until [ -e go.gate ]; do sleep 0.05; done; exit {}"
+    place = make_workspace(*(single(name, cmd=command.format(code)) for code, name in enumerate(names)))
+    first = place.serve()
+    send(place, "FORCE_RUN_TASK", *names)
+    first.kill()
+    first.wait()
+    crashing(place, "after LocalRunner.adopt")
+    until(lambda: len(lines(place.root / "deaths")) == len(names))
+    place.open_gate("go")
+    until(lambda: [run.exit_code for run in place.runs()] == [0, 1, 2, 3])
+    assert sorted(lines(place.root / "ran")) == names
+
+
+def test_each_trigger_runs_once_across_crashes(make_workspace, crashing):
+    place = make_workspace(single("tick", every="1s", cmd="echo $EASYTASK_RUN_ID >> ran"))
+    crashing(place, "seed 4")
+    until(lambda: len(lines(place.root / "ran")) >= 4)
+    (place.root / "enough").touch()
+    insist(place, Verb.DISABLE_TASK, "tick")
+    until(lambda: all(run.state.name in ("SUCCESS", "SKIPPED") for run in place.runs()))
+    started = [run for run in place.runs() if run.started_at]
+    assert len({run.scheduled_at for run in started}) == len(started) == len(lines(place.root / "ran"))
+    assert len(lines(place.root / "deaths")) >= 4

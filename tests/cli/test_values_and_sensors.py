@@ -1,0 +1,53 @@
+import shlex
+
+import pytest
+
+from tests.support.play import after, group, single, task
+from tests.support.waiting import until
+
+
+@pytest.mark.parametrize("profile", [None, "empty"])
+def test_a_value_reaches_a_dependent_as_text(make_workspace, profile):
+    value = "$(touch x); y `touch x` '\" ${E:HOME} ${V:a.v} = é"
+    publish = task(cmd='cat value >> "$EASYTASK_OUTPUT"')
+    read = after("S:a", env={"V": "${V:a.v}"}, cmd='printf %s "$V" > got', profile=profile)
+    place = make_workspace(group(a=publish, b=read))
+    (place.root / "profiles").mkdir()
+    (place.root / "profiles" / "empty.sh").touch()
+    (place.root / "value").write_text(f"v=stale\r\nnot a pair\nv={value}\r\n")
+    place.cli("run", "job")
+    assert ((place.root / "got").read_text(), (place.root / "x").exists()) == (value, False)
+
+
+def test_too_many_values_fail_the_task_without_a_retry(make_workspace):
+    flood = f"yes {shlex.quote('k=v')} | head -c 70000 > $EASYTASK_OUTPUT"
+    place = make_workspace(single("x", cmd=flood, retry_attempts=2))
+    (result,) = place.json("run", "x", exits=1)
+    assert (result["state"], "64 KB" in result["reason"], place.row("x").attempt) == ("FAILED", True, 1)
+
+
+def test_a_file_sensor_waits_for_a_match_to_lie_still_and_publishes_it(make_workspace):
+    sensor = {"wait_for": {"file": "in/feed_${E:YYYYMMDD}_*.csv", "stable_for": 1.5}}
+    deliver = task(
+        cmd="mkdir in; for n in $(seq 20); do echo $n >> 'in/feed_20260306_a b.csv'; sleep 0.1; done"
+    )
+    count = after("S:feed", env={"FEED": "${V:feed.file}"}, cmd='wc -l < "$FEED" > lines')
+    place = make_workspace(group("job", {"max_parallel": 1}, feed=sensor, deliver=deliver, count=count))
+    place.cli("run", "job", "-d", "20260306")
+    assert (place.root / "lines").read_text() == "20\n"
+
+
+def test_a_file_sensor_outlives_its_scheduler_and_can_be_terminated(make_workspace):
+    place = make_workspace(
+        *({"name": name, "wait_for": {"file": name, "stable_for": 0}} for name in ("x", "y"))
+    )
+    scheduler = place.serve()
+    place.cli("events", "force-run", "x", "y")
+    until(lambda: place.state("x") == place.state("y") == "RUNNING")
+    scheduler.kill()
+    (place.root / "x").touch()
+    place.serve()
+    place.wait_for("x", "SUCCESS")
+    place.cli("events", "terminate", "y")
+    place.wait_for("y", "TERMINATED")
+    until(lambda: not list(place.claimants()), "its watcher to go")

@@ -1,0 +1,58 @@
+import pytest
+
+from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.expression import InState
+from easytask_tui.definitions.loader import job_of
+from easytask_tui.definitions.settings import Settings
+from tests.definitions.documents import group
+
+OTHERS = [group("eod", export={"tid": 7}, twin={}), group("more", twin={}), {"name": "alone", "cmd": "true"}]
+
+
+def test_a_file_sensor_takes_no_command_from_the_defaults(members):
+    tasks = members(
+        {"defaults": {"cmd": "true"}},
+        a={"wait_for": {"file": "in/${E:YYYYMMDD}_*.csv"}},
+        b={"wait_for": {"file": "x", "stable_for": "1m"}},
+    )
+    assert [(task.cmd, task.wait_for) for task in tasks.values()] == [
+        ("", FileWait("in/${E:YYYYMMDD}_*.csv", 5)),
+        ("", FileWait("x", 60)),
+    ]
+
+
+@pytest.mark.parametrize("name", ["eod/export", "export", "7"])
+def test_a_sensor_keeps_the_full_name_even_when_its_job_is_rebuilt_alone(load, name):
+    job = load(group("g", {"dependency": "S:more"}, a={"wait_for": f"S:{name}"}), OTHERS).catalogue.jobs["g"]
+    for each in (job, job_of(job.source, job.document, Settings(timezone="UTC"))):
+        assert (each.tasks["a"].wait_for, each.upstreams) == (InState("S", "eod/export"), ("more", "eod"))
+
+
+@pytest.mark.parametrize(
+    ("wait_for", "fault"),
+    [
+        ("S:eod/exprot", 'Did you mean "export"'),
+        ("S:nowhere/export", "does not exist"),
+        ("S:eod", "is a group"),
+        ("S:alone", "is a single task"),
+        ("S:twin", "several tasks"),
+        ("S:g/b", "in its own group"),
+        ("S:eod/export and F:7", "can never hold"),
+        ("V:eod/export.rows > 1", "values stay within a group"),
+        ("in/feed.csv", '{"file": "in/feed.csv"}'),
+        ({"path": "x"}, 'unknown key "path"'),
+        ({"stable_for": 1}, 'no "file"'),
+        ({"file": "x", "stable_for": -1}, "negative"),
+    ],
+)
+def test_a_bad_sensor_is_one_error(only_error, wait_for, fault):
+    assert fault in only_error(group("g", a={"wait_for": wait_for}, b={}), OTHERS)
+
+
+def test_a_sensor_has_no_command(only_error):
+    assert "runs no command" in only_error(group("g", a={"wait_for": {"file": "x"}, "cmd": "true"}))
+
+
+def test_sensors_count_in_the_cycle_check(only_error):
+    message = only_error(group("g", a={"wait_for": "S:h/b"}), group("h", {"dependency": "S:g"}, b={}))
+    assert "cycle: g -> h -> g" in message

@@ -1,0 +1,1 @@
+from tests.support.serving import easytask, served  # noqa: F401
