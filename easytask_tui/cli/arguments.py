@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.definitions.states import State, parse_state
+from easytask_tui.definitions.states import parse_state
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.events import parse_run_date
 
@@ -20,9 +20,10 @@ def read_date(text: str) -> date:
         raise typer.BadParameter(str(error)) from None
 
 
-def read_state(text: str) -> State:
+def read_state(text: str) -> str:
+    """Its word. Typer would turn a member of an enum that is not a string into None."""
     try:
-        return parse_state(text)
+        return parse_state(text).name
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from easytask_tui.cli import explaining
 from easytask_tui.cli.arguments import (
     Id,
     Limit,
@@ -19,7 +20,6 @@ from easytask_tui.cli.arguments import (
     workspace_of,
 )
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
-from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.events import Verb
 from easytask_tui.service.client import Sender
@@ -30,13 +30,24 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Send events to the scheduler, and list them.", no_args_is_help=True)
 
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would set off, and send nothing.")]
+
 
 def send(
-    context: typer.Context, output: Format, verb: Verb, targets: Sequence[str] = (), **options: Any
+    context: typer.Context,
+    output: Format,
+    dry_run: bool,
+    verb: Verb,
+    targets: Sequence[str] = (),
+    **options: Any,
 ) -> None:
     options = {
         name: value.isoformat() if isinstance(value, date) else value for name, value in options.items()
     }
+    if dry_run:
+        given = {name: value for name, value in options.items() if value is not None}
+        explaining.dry_run(context, output, {"event": verb, "targets": targets, **given})
+        return
     answers = Sender(workspace_of(context), "cli").send(verb, targets, **options)
     if output is Format.TABLE:
         for answer in answers:
@@ -57,10 +68,11 @@ def force_run(
         bool, typer.Option("--alone", help="Run a member so that it affects nothing else.")
     ] = False,
     note: Note = None,
+    dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Start now, whatever the schedule, dependency, freeze or slots."""
-    send(context, output, Verb.FORCE_RUN_TASK, targets, run_date=run_date, alone=alone, note=note)
+    send(context, output, dry_run, Verb.FORCE_RUN_TASK, targets, run_date=run_date, alone=alone, note=note)
 
 
 def _on_a_run(name: str, verb: Verb, help_text: str) -> None:
@@ -70,23 +82,30 @@ def _on_a_run(name: str, verb: Verb, help_text: str) -> None:
         targets: Targets,
         run_date: RunDate = None,
         note: Note = None,
+        dry_run: DryRun = False,
         output: Output = Format.TABLE,
     ) -> None:
-        send(context, output, verb, targets, run_date=run_date, note=note)
+        send(context, output, dry_run, verb, targets, run_date=run_date, note=note)
 
 
 def _on_definitions(name: str, verb: Verb, help_text: str) -> None:
     @app.command(name, help=help_text)
     def command(
-        context: typer.Context, targets: Targets, note: Note = None, output: Output = Format.TABLE
+        context: typer.Context,
+        targets: Targets,
+        note: Note = None,
+        dry_run: DryRun = False,
+        output: Output = Format.TABLE,
     ) -> None:
-        send(context, output, verb, targets, note=note)
+        send(context, output, dry_run, verb, targets, note=note)
 
 
 def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> None:
     @app.command(name, help=help_text)
-    def command(context: typer.Context, note: Note = None, output: Output = Format.TABLE) -> None:
-        send(context, output, verb, note=note)
+    def command(
+        context: typer.Context, note: Note = None, dry_run: DryRun = False, output: Output = Format.TABLE
+    ) -> None:
+        send(context, output, dry_run, verb, note=note)
 
 
 _on_a_run("rerun", Verb.RERUN_TASK, "Run a member, or a group's bad members, again with all that follows.")
@@ -108,17 +127,27 @@ def modify_status(
     context: typer.Context,
     targets: Targets,
     status: Annotated[
-        State,
+        str,
         typer.Option(
             "-s", "--status", parser=read_state, metavar="STATE", help="SUCCESS, FAILED, SKIPPED or ACTIVE."
         ),
     ],
     run_date: RunDate = None,
     note: Note = None,
+    dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Set a result, and let dependents follow. ACTIVE clears it to run again."""
-    send(context, output, Verb.MODIFY_TASK_STATUS, targets, status=status.name, run_date=run_date, note=note)
+    send(
+        context,
+        output,
+        dry_run,
+        Verb.MODIFY_TASK_STATUS,
+        targets,
+        status=status,
+        run_date=run_date,
+        note=note,
+    )
 
 
 @app.command("note")
@@ -127,10 +156,11 @@ def put_note(
     targets: Targets,
     text: Annotated[str, typer.Argument(metavar="TEXT")],
     run_date: RunDate = None,
+    dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Put a note on a run. The grid shows it, with your name."""
-    send(context, output, Verb.NOTE, targets, run_date=run_date, note=text)
+    send(context, output, dry_run, Verb.NOTE, targets, run_date=run_date, note=text)
 
 
 SomeTargets = Annotated[list[str] | None, typer.Argument(metavar="[TARGET]...")]
@@ -153,11 +183,14 @@ def hold(
         str | None, typer.Option(metavar="TIME", help="Such as 06:00, 2h or 2027-01-04T06:00.")
     ] = None,
     note: Note = None,
+    dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Let nothing start until a release. Held work is kept, not skipped."""
     _need_one_scope(targets, host, everything)
-    send(context, output, Verb.HOLD, targets or (), host=host, all=everything, until=until, note=note)
+    send(
+        context, output, dry_run, Verb.HOLD, targets or (), host=host, all=everything, until=until, note=note
+    )
 
 
 @app.command()
@@ -167,11 +200,12 @@ def release(
     host: Host = None,
     everything: Everything = False,
     note: Note = None,
+    dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Lift a hold, and start what it held."""
     _need_one_scope(targets, host, everything)
-    send(context, output, Verb.RELEASE, targets or (), host=host, all=everything, note=note)
+    send(context, output, dry_run, Verb.RELEASE, targets or (), host=host, all=everything, note=note)
 
 
 @app.command()
@@ -188,11 +222,12 @@ def backfill(
         bool, typer.Option("--downstream", help="The groups that depend on it too.")
     ] = False,
     note: Note = None,
+    dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Run once for each trigger of some past run dates, in turn."""
     dates = {"from": first, "to": last}
-    send(context, output, Verb.BACKFILL, targets, **dates, downstream=downstream, note=note)
+    send(context, output, dry_run, Verb.BACKFILL, targets, **dates, downstream=downstream, note=note)
 
 
 @app.command()
@@ -202,11 +237,12 @@ def adhoc(
     cmd: Annotated[str, typer.Option(help="The shell command.")],
     queues: Annotated[str, typer.Option(metavar="HOST,...", help="Default: this machine.")] = "",
     note: Note = None,
+    dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Run a command once, on one or more hosts. Only the owner may."""
     hosts = [host.strip() for host in queues.split(",") if host.strip()]
-    send(context, output, Verb.ADHOC_TASK, name=name, cmd=cmd, queues=hosts, note=note)
+    send(context, output, dry_run, Verb.ADHOC_TASK, name=name, cmd=cmd, queues=hosts, note=note)
 
 
 @app.command("list")

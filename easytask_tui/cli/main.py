@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli import consoles, events, files, listing, running, scheduler, serving, simulating
+from easytask_tui.cli import (
+    consoles,
+    events,
+    explaining,
+    files,
+    listing,
+    running,
+    scheduler,
+    serving,
+    simulating,
+)
 from easytask_tui.cli.output import Exit, tell
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.transport import NoScheduler
@@ -17,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (consoles.app, files.app, serving.app, running.app, simulating.app):
+for commands in (consoles.app, files.app, serving.app, running.app, explaining.app, simulating.app):
     app.add_typer(commands)
 app.add_typer(events.app, name="events")
 app.add_typer(listing.tasks, name="tasks")

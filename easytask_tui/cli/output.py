@@ -47,7 +47,10 @@ def tell(message: str) -> None:
 
 def print_data(data: Any, form: Format) -> None:
     """As JSON or YAML. A table suits only some data, and the rest is best read as YAML."""
-    if form is Format.JSON:
+    if form is Format.JSON and isinstance(data, list) and data:
+        # One record a line suits grep, and is written several times faster than indented JSON.
+        print("[\n  " + ",\n  ".join(map(json.dumps, data)) + "\n]")
+    elif form is Format.JSON:
         print(json.dumps(data, indent=2))
     else:
         import yaml

@@ -20,7 +20,7 @@ app.command()(simulating.upcoming)
 
 OnlyTarget = Annotated[str | None, typer.Argument(metavar="[TARGET]", help="Only this group or task.")]
 OnlyState = Annotated[
-    State | None, typer.Option("--state", parser=read_state, metavar="STATE", help="Only this state.")
+    str | None, typer.Option("--state", parser=read_state, metavar="STATE", help="Only this state.")
 ]
 
 
@@ -60,7 +60,7 @@ def task_statuses(
     records = [
         status_of(row)
         for row in reader.rows()
-        if name in (None, row.name, row.job) and state in (None, row.state)
+        if name in (None, row.name, row.job) and state in (None, row.state.name)
     ]
     print_records(records, output, ["name", "state", "run_id", "next_at", "reason"], "Nothing to list.")
     if not probe(workspace_of(context), patience=1).is_alive:
@@ -88,7 +88,7 @@ def task_runs(
             "started_at": iso(run.started_at),
             "finished_at": iso(run.finished_at),
         }
-        for run in reader.runs(name, run_date=run_date, state=state, limit=limit)
+        for run in reader.runs(name, run_date=run_date, state=State[state] if state else None, limit=limit)
     ]
     columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code", "reason"]
     print_records(records, output, columns, "No runs yet.")

@@ -44,6 +44,7 @@ def simulate(
     """
     from easytask_tui.cli import timetable
     from easytask_tui.engine.simulation import Simulation
+    from easytask_tui.engine.timetable import lines_of
     from easytask_tui.service import foresight
 
     catalogue, settings = _files(context)
@@ -57,7 +58,7 @@ def simulate(
     simulation = Simulation.of_files(catalogue, foresight.policy_of(settings), first, suppose)
     for _ in _with_progress(simulation.play(last), first, last):
         pass
-    timetable.show(timetable.lines_of(simulation.runs), settings.zone, output)
+    timetable.show(lines_of(simulation.runs, last), settings.zone, output)
 
 
 def upcoming(
@@ -68,24 +69,16 @@ def upcoming(
 ) -> None:
     """List the runs to come, with their expected ends; then the next trigger of whatever lies beyond."""
     from easytask_tui.cli import timetable
+    from easytask_tui.engine.timetable import forecast
 
     now = time.time()
     simulation, settings = _from_now(context, now)
     last = _moment("--within", within, now, settings)
-    known = len(simulation.engine.board.jobs)  # room for the runs that are open already
-    for _ in _with_progress(simulation.play(last), now, last):
-        if len(simulation.runs) > limit + known:
-            break
-    coming = [
-        line
-        for line in timetable.lines_of(simulation.runs)
-        if not line.is_member and line.scheduled_at >= now
+    ahead = forecast(simulation, last, limit, lambda moments: _with_progress(moments, now, last))
+    lines = [
+        *(line for line in ahead.lines if not line.is_member and line.scheduled_at >= now),
+        *ahead.beyond,
     ]
-    listed = {line.name for line in coming}
-    beyond = [
-        timetable.next_trigger(job) for job in simulation.engine.board.jobs.values() if job.name not in listed
-    ]
-    lines = sorted([*coming, *filter(None, beyond)], key=lambda line: line.scheduled_at)
     timetable.show(lines[:limit], settings.zone, output)
 
 

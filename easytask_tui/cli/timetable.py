@@ -1,59 +1,14 @@
 """Simulated runs, as records and as a timetable."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from datetime import date, datetime, tzinfo
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from typing import Any
 
 from easytask_tui.cli.output import Format, print_data, print_records, tell
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.jobs import JobState
-from easytask_tui.engine.runs import Run, TaskRun
+from easytask_tui.engine.timetable import Line
 from easytask_tui.engine.wording import span
-
-
-class Line(NamedTuple):
-    name: str
-    kind: str
-    state: State
-    reason: str
-    scheduled_at: float
-    started_at: float | None
-    finished_at: float | None
-    run_date: date
-    zone: tzinfo  # its schedule's
-    attempt: int = 0
-
-    @property
-    def is_member(self) -> bool:
-        return "/" in self.name
-
-
-def lines_of(runs: Mapping[Run, Sequence[TaskRun]]) -> list[Line]:
-    """Runs in the order of their triggers, each followed by its members in the order that they start."""
-    lines = []
-    for run in sorted(runs, key=lambda run: (run.scheduled_at, run.id)):
-        tasks = sorted(runs[run], key=lambda task: (task.started_at is None, task.started_at or 0, task.id))
-        if run.job.kind == "group" or not tasks:
-            lines.append(_line(run.job.name, run.job.kind, run, run))
-        for task in tasks:
-            line = _line(task.full_name, "task", task, run)
-            lines.append(line._replace(attempt=task.attempt.number) if task.attempt else line)
-    return lines
-
-
-def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> Line:
-    times = run.scheduled_at, of.started_at, of.finished_at
-    return Line(name, kind, of.state, of.reason, *times, run.run_date, run.job.days.zone)
-
-
-def next_trigger(job: JobState) -> Line | None:
-    at, days = job.next_run_at, job.job.days
-    if at is None:
-        return None
-    return Line(
-        job.name, job.job.kind, State.IDLE, "its next trigger", at, None, None, days.date_of(at), days.zone
-    )
 
 
 def show(lines: Sequence[Line], zone: tzinfo, output: Format) -> None:
@@ -88,6 +43,8 @@ def _record(line: Line) -> dict[str, Any]:
         "finished_at": iso(line.finished_at),
         "run_date": line.run_date.isoformat(),
         "attempt": line.attempt,
+        "deadline": iso(line.deadline),
+        "at_risk": line.at_risk,
     }
 
 
@@ -108,5 +65,7 @@ def _row(line: Line, scheduled: datetime, *, first_of_its_day: bool) -> dict[str
         "start": clock(line.started_at),
         "end": clock(line.finished_at),
         "took": span(line.finished_at - line.started_at) if line.started_at and line.finished_at else "",
-        "note": "; ".join(filter(None, [another_date, line.reason])),
+        "note": "; ".join(
+            filter(None, [another_date, "misses must_finish_by" if line.at_risk else "", line.reason])
+        ),
     }

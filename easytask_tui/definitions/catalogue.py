@@ -89,6 +89,7 @@ class Job:
     max_parallel: int | None = None
     calendars: tuple[Calendar, ...] = ()
     catchup: Literal["none", "latest", "all"] = "none"
+    must_finish_by: time | None = None
     on_overlap: Literal["skip", "queue"] = "skip"
     lookback: float | None = None
     success_when: Expression | None = None

@@ -53,6 +53,7 @@ class ScheduleFields(Fields):
     every: Annotated[Any, PlainValidator(timing.every)] = None
     ordinal_day: Annotated[Any, PlainValidator(timing.ordinal_day)] = None
     day_starts: TimeOfDay | None = None
+    must_finish_by: TimeOfDay | None = None
     catchup: Annotated[Any, PlainValidator(timing.catchup)] = None
     on_overlap: Annotated[Any, PlainValidator(values.one_of("skip", "queue"))] = None
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.definitions import values
 from easytask_tui.definitions.names import quoted
-from easytask_tui.schedule.days import ONE_DAY, Days, Instant, first_instant
+from easytask_tui.schedule.days import Days, Instant, first_instant
 
 
 def parse_moment(text: str, now: Instant, zone: ZoneInfo) -> Instant:
@@ -20,9 +20,7 @@ def parse_moment(text: str, now: Instant, zone: ZoneInfo) -> Instant:
             return written.timestamp() if written.tzinfo else first_instant(written, zone)
     with suppress(ValueError):
         if ":" in text and (clock := time.fromisoformat(text.zfill(5))).tzinfo is None:
-            days = Days(zone)
-            today = days.date_of(now)
-            return next(at for day in (today, today + ONE_DAY) if (at := days.at(day, clock)) > now)
+            return Days(zone).first_after(now, clock)
     with suppress(ValueError):
         if text[-1:].isalpha():
             return now + values.duration(text.removeprefix("+"))

@@ -63,3 +63,10 @@ def fill(text: str, facts: Mapping[str, str]) -> list[str | Variable]:
         pieces += [text[position : match.start()], Variable(match[2]) if fact is None else fact]
         position = match.end()
     return [*pieces, text[position:]]
+
+
+def filled_so_far(text: str, facts: Mapping[str, str]) -> str:
+    """For showing: what only the running host knows stays as it was written."""
+    return "".join(
+        f"${{E:{each.name}}}" if isinstance(each, Variable) else each for each in fill(text, facts)
+    )

@@ -2,7 +2,7 @@
 
 NOT_SUPPORTED = "is not supported by this version"
 
-FIELDS = {"alert", "must_finish_by"}
+FIELDS = {"alert"}
 SETTINGS = {"alert", "notifiers", "broker", "keep"}
 FILE_SUFFIXES = {".yaml", ".yml"}
 PLACEHOLDER_LETTERS = {"P"}

@@ -36,6 +36,12 @@ class EndedIn(NamedTuple):
     name: str
     states: frozenset[State]
 
+    @property
+    def words(self) -> str:
+        kinds = {"succeeded": State.SUCCESS, "ended badly": State.FAILED, "was skipped": State.SKIPPED}
+        wanted = [words for words, state in kinds.items() if state in self.states]
+        return f"{self.name} {'finished' if self.states == FINISHED else ' or '.join(wanted)}"
+
 
 Question: TypeAlias = Atom | EndedIn
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from easytask_tui.definitions.expression import And, Compare, Expression, Not, Or, Rule
+from easytask_tui.definitions.expression import And, Compare, Expression, Not, Or, Rule, show
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.states import BAD, FINISHED, State, Truth
 from easytask_tui.engine.atoms import EndedIn, Question, Seen, answer, fault
@@ -22,6 +22,17 @@ class Verdict(NamedTuple):
     state: State  # TRIGGER to go, ACTIVE to wait, or the state to finish in
     reason: str
 
+
+class Part(NamedTuple):
+    """A line of an expression laid out as a tree."""
+
+    depth: int
+    text: str
+    truth: Truth
+    fact: str = ""
+
+
+_OPERANDS_SHOWN = 12
 
 GO = Verdict(State.TRIGGER, "")
 
@@ -122,6 +133,37 @@ class Condition:
     def holds_because_of(self, name: str) -> bool:
         """Whether this name is one of the reasons that the expression is true."""
         return any(leaf.truth and _true_to_the_root(leaf.parent) for leaf in self._leaves[name])
+
+    def lacking(self) -> list[str]:
+        """The names that keep it from being true."""
+        return list(dict.fromkeys(leaf.atom.name for leaf in _lacking(self._root)))
+
+    def parts(self) -> list[Part]:
+        if self._rule is None:
+            return list(self._parts(self._root.operands[0], 0))
+        demands = (part for operand in self._root.operands for part in self._parts(operand, 1))
+        return [Part(0, f"run_if {self._rule}", self.truth), *demands]
+
+    def _parts(self, node: _Gate | _Leaf, depth: int) -> Iterator[Part]:
+        if isinstance(node, _Leaf):
+            asked = node.atom.words if isinstance(node.atom, EndedIn) else show(node.atom)
+            yield Part(
+                depth,
+                f"not {asked}" if node.negated else asked,
+                node.truth,
+                self._fault(node) or self._fact(node),
+            )
+            return
+        yield Part(depth, "any of" if node.decisive else "all of", node.truth)
+        operands = node.operands
+        if len(operands) > _OPERANDS_SHOWN:  # those that settle it come first
+            operands = sorted(
+                operands, key=lambda each: (each.truth != node.decisive, each.truth is not None)
+            )
+        for operand in operands[:_OPERANDS_SHOWN]:
+            yield from self._parts(operand, depth + 1)
+        if rest := operands[_OPERANDS_SHOWN:]:
+            yield Part(depth + 1, f"and {len(rest):,} more", rest[0].truth)
 
     def verdict(self) -> Verdict:
         if self.truth:

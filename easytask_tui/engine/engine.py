@@ -5,7 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.engine import endings, history, launching, lifecycle, loading, rows, triggering, upstream
+from easytask_tui.engine import (
+    deadlines,
+    endings,
+    history,
+    launching,
+    lifecycle,
+    loading,
+    rows,
+    triggering,
+    upstream,
+)
 from easytask_tui.engine.attempts import Instruction, Report, Stop
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Changes
@@ -129,6 +139,8 @@ class Engine:
                 endings.wake(board, task)
             case Due.RELEASE, Hold(scope) if board.holds.get(scope) is timer.subject:
                 hold.lift(board, scope)
+            case Due.DEADLINE, Run() as run:
+                deadlines.check(board, run)
             case Due.PAIRING, Run() as run:
                 upstream.pair_again(board, run)
 

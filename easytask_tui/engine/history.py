@@ -11,6 +11,7 @@ from easytask_tui.engine.runs import Phase, Run
 
 # Two jobs' days can differ by their zones and by when each starts.
 DAY_SLACK = timedelta(days=2)
+_FURTHEST_TRACED = timedelta(days=14)
 
 
 class Stretch(NamedTuple):
@@ -33,6 +34,19 @@ def needed_around(board: Board, job: JobState, first: date, last: date) -> list[
     margin = max(map(reach_of, reached))
     known = {name for each in reached for name in (each.name, *each.job.upstreams)}
     return [Stretch(name, first - margin, last + margin) for name in sorted(known)]
+
+
+def needed_upstream(board: Board, job: JobState, run_date: date) -> list[Stretch]:
+    """To trace a run back through every group that it waits for."""
+    margins, reached = {job.name: timedelta()}, [job]
+    for each in reached:
+        for name in each.job.upstreams:
+            if name in board.jobs and name not in margins:
+                margins[name] = min(
+                    margins[each.name] + reach_of(each), max(reach_of(each), _FURTHEST_TRACED)
+                )
+                reached.append(board.jobs[name])
+    return [Stretch(name, run_date - margin, run_date + margin) for name, margin in margins.items()]
 
 
 def with_downstream(board: Board, job: JobState) -> list[JobState]:

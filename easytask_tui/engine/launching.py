@@ -18,7 +18,7 @@ from easytask_tui.engine.timers import Due
 
 def start_next(board: Board) -> bool:
     """Deals with the next in the queue, if there is one. One at a time, so that each start sees the last."""
-    turn = board.slots.next_turn(lambda task: _limits(board, task), board.policy.max_parallel)
+    turn = board.slots.next_turn(lambda task: limits_on(board, task), board.policy.max_parallel)
     if turn is None:
         return False
     task, limit = turn
@@ -35,7 +35,7 @@ def start_next(board: Board) -> bool:
     return True
 
 
-def _limits(board: Board, task: TaskRun) -> list[Limit]:
+def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     """What a task run must have room in. Names that begin with EVERYTHING are slots."""
     job = board.job_of(task.run).job
     limits = [Limit(f"task {task.full_name}", 1, "waits for its other attempt to end")]
@@ -96,7 +96,7 @@ def _start(board: Board, task: TaskRun) -> None:
 def occupy(board: Board, task: TaskRun) -> None:
     assert task.attempt
     board.live[task.attempt.key] = task
-    board.slots.take(task, _limits(board, task))
+    board.slots.take(task, limits_on(board, task))
     if task.wake_at is not None:
         board.timers.add(task.wake_at, Due.WAKE, task)
         sensors.watch(board, task)

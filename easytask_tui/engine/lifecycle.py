@@ -5,7 +5,7 @@ from datetime import date
 
 from easytask_tui.definitions.expression import show
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
-from easytask_tui.engine import history, members
+from easytask_tui.engine import deadlines, history, members
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.conditions import Condition
 from easytask_tui.engine.jobs import JobState
@@ -33,6 +33,7 @@ def open_run(board: Board, run: Run, reason: str) -> None:
     job.waiting.append(run)
     job.consider_as_latest(run)
     history.remember(board, run)
+    deadlines.watch(board, run)
     if job.latest is run:
         job.lapse = None
         for flags in job.flags.values():
@@ -51,6 +52,7 @@ def record_skipped(board: Board, run: Run, reason: str) -> None:
     board.move_run(run, State.SKIPPED, reason)
     job.consider_as_latest(run)
     history.remember(board, run)
+    deadlines.watch(board, run)
     board.touch_job(job)
 
 

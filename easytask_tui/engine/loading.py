@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from easytask_tui.definitions.catalogue import Catalogue, FileWait, Job, names_of
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import LIVE
-from easytask_tui.engine import launching, lifecycle, sensors, triggering, upstream
+from easytask_tui.engine import deadlines, launching, lifecycle, sensors, triggering, upstream
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.holds import Hold
@@ -48,6 +48,7 @@ def restore(board: Board, snapshot: Snapshot) -> None:
             board.progress[run] = Progress(run)
         elif run.phase is Phase.WAITING:
             job.waiting.append(run)
+        deadlines.watch(board, run)
         if run.phase is not Phase.CLOSED:
             board.unsettled[run] = None
     index(board)

@@ -214,6 +214,8 @@ class _View:
     def _standing_marks(self, name: str, member: Task | None) -> tuple[str, ...]:
         coming = (day for day in sorted(self.job.flags_of(name).frozen) if day > self.today)
         lapse = [self.job.lapse] if self.job.lapse and member is None else []
+        if member is None and self.run and self.run.late:
+            lapse.insert(0, f"late: it was to finish by {self.run.job.must_finish_by:%H:%M}")
         hold = self.board.holds.get(on_target(name))
         return (*lapse, *([hold.reason] if hold else []), *(f"frozen on {day}" for day in coming))
 

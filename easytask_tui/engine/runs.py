@@ -137,6 +137,7 @@ class Run:
     provisional: bool = False
     void: bool = False
     outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
+    late: bool = False  # its deadline has passed unmet, and that has been made known
     quiet: bool = False  # a backfill that sets nothing off in other groups
     forced: bool = False
     terminated: str | None = None  # why
@@ -154,6 +155,21 @@ class Run:
     def rank(self) -> tuple[date, int]:
         """Later is more current. A run forced for a date yet to come does not hide the days between."""
         return min(self.run_date, self.job.days.date_of(self.opened_at)), self.id
+
+    @property
+    def deadline(self) -> Instant | None:
+        """None for a run that was never meant to be in time, such as one for a date long past."""
+        if self.job.must_finish_by is None or self.origin in (
+            Origin.ALONE,
+            Origin.EXCLUDED,
+            Origin.OVERLAPPED,
+        ):
+            return None
+        deadline = self.job.days.first_after(self.scheduled_at, self.job.must_finish_by)
+        return deadline if deadline > self.opened_at or self.origin is Origin.TRIGGER else None
+
+    def met(self, deadline: Instant) -> bool:
+        return self.state is State.SUCCESS and self.finished_at is not None and self.finished_at <= deadline
 
     @property
     def is_record(self) -> bool:

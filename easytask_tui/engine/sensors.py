@@ -2,7 +2,7 @@
 
 from easytask_tui.definitions.catalogue import FileWait, Task
 from easytask_tui.definitions.expression import Expression, names, show
-from easytask_tui.definitions.placeholders import Variable, fill, run_facts
+from easytask_tui.definitions.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.atoms import Seen
 from easytask_tui.engine.board import Board
@@ -34,10 +34,7 @@ def what_it_waits_for(board: Board, task: TaskRun) -> str | None:
     definition, run = definition_of(board, task), task.run
     if isinstance(definition.wait_for, FileWait):
         facts = run_facts(definition.name, definition.tid, run.run_date, run.job.days.local(run.scheduled_at))
-        pieces = fill(definition.wait_for.pattern, facts)
-        return "waits for " + "".join(
-            f"${each.name}" if isinstance(each, Variable) else each for each in pieces
-        )
+        return f"waits for {filled_so_far(definition.wait_for.pattern, facts)}"
     return f"waits for {show(definition.wait_for)[:_LONGEST_SHOWN]}" if definition.wait_for else None
 
 

@@ -32,6 +32,7 @@ class Simulation:
     def __init__(self, engine: Engine, suppositions: Suppositions) -> None:
         self.engine, self._suppose = engine, suppositions
         self.runs: dict[Run, list[TaskRun]] = {}  # every run that it has touched, in the order met
+        self.launches: list[Launch] = []
         self._task_runs: set[int] = set()
         self._endings: list[tuple[Instant, int, Ended]] = []
         self._order = count()
@@ -58,6 +59,7 @@ class Simulation:
         """Yields each moment at which something has happened, up to but not including `end`."""
         self.engine.tick(self.now)
         self._collect()
+        yield self.now
         while (moment := self._next_moment()) < end:
             # As in the scheduler, what has ended is heard before any trigger of the same moment.
             while self._endings and self._endings[0][0] <= moment:
@@ -80,6 +82,7 @@ class Simulation:
                     self.runs.setdefault(task.run, []).append(task)
             for instruction in changes.instructions:
                 self._carry_out(instruction)
+            self.launches += [each for each in changes.instructions if isinstance(each, Launch)]
 
     def _carry_out(self, instruction: Launch | Stop) -> None:
         task = self.engine.board.live.get(instruction.key)

@@ -46,6 +46,12 @@ class Slots:
             if resource in self._queues:
                 self._freed.add(resource)
 
+    def in_the_way(self, limits: list[Limit]) -> Limit | None:
+        return next((each for each in limits if self._used[each.resource] >= each.size), None)
+
+    def is_using(self, task: TaskRun, limit: Limit) -> bool:
+        return limit.resource in self._taken.get(task.id, ())
+
     def look_again(self) -> None:
         """For when the limits themselves have changed."""
         self._freed.update(self._queues)
@@ -58,7 +64,7 @@ class Slots:
             ticket, _, task = heapq.heappop(self._queues[queue])
             if task.ticket != ticket:
                 continue
-            limit = next((each for each in limits_of(task) if self._used[each.resource] >= each.size), None)
+            limit = self.in_the_way(limits_of(task))
             if limit:
                 self._park(task, limit.resource)
                 self._freed.discard(limit.resource)

@@ -18,6 +18,7 @@ class Due(Enum):
     DAY_END = auto()
     WAKE = auto()
     RELEASE = auto()
+    DEADLINE = auto()
     PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared
 
 

@@ -1,5 +1,7 @@
 """Groups that depend on groups: letting their runs in, and opening those of groups with no schedule."""
 
+from datetime import date
+
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine import lifecycle, members
@@ -12,6 +14,7 @@ from easytask_tui.engine.pairing import NOT_YET, latest_between, pair, pairing_w
 from easytask_tui.engine.runs import Origin, Pairing, Phase, Run
 from easytask_tui.engine.timers import Due
 from easytask_tui.schedule.calendars import why_excluded
+from easytask_tui.schedule.days import Instant
 
 
 def admit(board: Board, run: Run) -> None:
@@ -99,26 +102,35 @@ def _repair(board: Board, run: Run, name: str, new: Pairing) -> None:
     board.unsettled[run] = None
 
 
-def _watch(board: Board, dependent: JobState, upstream_run: Run) -> dict[str, Seen]:
-    """Brings an unscheduled group's view of its upstreams to the date of this run."""
-    run_date, dependency = upstream_run.run_date, dependent.job.dependency
-    if dependency is None:
-        return {}
+def view_of(board: Board, dependent: JobState, run_date: date, moment: Instant) -> Condition | None:
+    """An unscheduled group's dependency, over each upstream's latest run of a date."""
 
     def look(name: str) -> Seen:
         run, lookback = board.jobs[name].run_on(run_date), dependent.job.lookback
         if run is None and lookback:
-            moment = upstream_run.scheduled_at
             run = latest_between(board.jobs[name], run_date, moment - lookback, moment)
-        return (pairing_with(run) if run else NOT_YET).seen
+        return _seen(run)
 
+    return Condition(dependent.job.dependency, look) if dependent.job.dependency else None
+
+
+def _seen(run: Run | None) -> Seen:
+    return (pairing_with(run) if run else NOT_YET).seen
+
+
+def _watch(board: Board, dependent: JobState, upstream_run: Run) -> dict[str, Seen]:
+    """Brings an unscheduled group's view of its upstreams to the date of this run."""
+    run_date, name = upstream_run.run_date, upstream_run.job.name
     if dependent.upstream_watch is None or dependent.upstream_watch[0] != run_date or dependent.job.lookback:
-        dependent.upstream_watch = run_date, Condition(dependency, look)
-    condition, name = dependent.upstream_watch[1], upstream_run.job.name
+        view = view_of(board, dependent, run_date, upstream_run.scheduled_at)
+        if view is None:
+            return {}
+        dependent.upstream_watch = run_date, view
+    condition = dependent.upstream_watch[1]
     if name in condition.seen:
         # A run that has just closed speaks for itself, even if the next one is already queued.
         closed = upstream_run.phase is Phase.CLOSED and upstream_run.origin is not Origin.OVERLAPPED
-        condition.update(name, pairing_with(upstream_run).seen if closed else look(name))
+        condition.update(name, _seen(upstream_run if closed else board.jobs[name].run_on(run_date)))
     return condition.seen
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import TypeAlias
 from zoneinfo import ZoneInfo
 
@@ -26,15 +27,26 @@ class Days:
         return day
 
     def start_of(self, run_date: date) -> Instant:
-        return self.at(run_date, self.starts)
+        return _start_of(self.zone, self.starts, run_date)
 
     def end_of(self, run_date: date) -> Instant:
         return self.start_of(run_date + ONE_DAY)
+
+    def first_after(self, instant: Instant, clock: time) -> Instant:
+        day = self.date_of(instant)
+        return next(
+            at for each in (day, day + ONE_DAY, day + 2 * ONE_DAY) if (at := self.at(each, clock)) > instant
+        )
 
     def at(self, run_date: date, clock: time) -> Instant:
         """When the clock first shows this time within the working day."""
         day = run_date if clock >= self.starts else run_date + ONE_DAY
         return first_instant(datetime.combine(day, clock), self.zone)
+
+
+@lru_cache(maxsize=4096)
+def _start_of(zone: ZoneInfo, starts: time, run_date: date) -> Instant:
+    return first_instant(datetime.combine(run_date, starts), zone)
 
 
 def first_instant(wall: datetime, zone: ZoneInfo) -> Instant:

@@ -16,7 +16,7 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from easytask_tui.engine.changes import Row
-from easytask_tui.service import reports, roles
+from easytask_tui.service import rehearsal, reports, roles
 from easytask_tui.service.door import Door
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Status
@@ -99,6 +99,9 @@ class _Api:
     async def events(self, request: web.Request) -> web.Response:
         caller = request[_CALLER]
         wanted = EventRequest.model_validate_json(await request.read())
+        if wanted.dry_run and not caller.why_not(wanted.event):
+            self._scheduler.commit()
+            return web.json_response(await asyncio.to_thread(self._rehearse, wanted, caller))
         answers = await self._door.answer(wanted, caller)
         accepted = sum(answer.accepted for answer in answers)
         reply: dict[str, Any] = {"event": wanted.event, "answers": [asdict(answer) for answer in answers]}
@@ -158,6 +161,11 @@ class _Api:
 
     async def differences(self, request: web.Request) -> web.Response:
         return web.json_response(vars(await self._door.refresher.on_disk()))
+
+    def _rehearse(self, wanted: EventRequest, caller: Caller) -> dict[str, Any]:
+        workspace = self._scheduler.workspace
+        with closing(Reader(workspace.database)) as reader:
+            return rehearsal.as_json(rehearsal.rehearse(workspace, reader, wanted, caller.name))
 
     def _rows(self) -> list[Row]:
         """On a connection of its own, so that the loop never waits behind a long read."""

@@ -6,9 +6,9 @@ from easytask_tui.definitions import refreshing
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare, fingerprint
 from easytask_tui.definitions.loader import Loaded, read_workspace
-from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.names import Names, UnknownName
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.events import Answer, Event, Refused, Verb
 from easytask_tui.service import state_folder
 from easytask_tui.service.on_disk import OnDisk
@@ -60,11 +60,10 @@ class Refresher:
         stamp = await asyncio.to_thread(fingerprint, scheduler.workspace, scheduler.settings)
         if expected not in (None, stamp):
             raise Refused("the files have changed again since you saw the differences; nothing was loaded")
-        name = self._name_of(event)
-        loaded, settings = await asyncio.to_thread(self._read, event.verb, name)
-        if loaded.catalogue is None:
-            raise Refused("\n".join(["nothing was loaded, because of these errors:", *_errors(loaded)]))
-        found = await asyncio.to_thread(compare, scheduler.catalogue, loaded.catalogue)
+        name = name_to_refresh(event.verb, event.target, scheduler.engine.board.names)
+        in_force = scheduler.workspace, scheduler.settings, scheduler.catalogue
+        catalogue, settings = await asyncio.to_thread(read_for, event.verb, name, *in_force)
+        found = await asyncio.to_thread(compare, scheduler.catalogue, catalogue)
         if event.verb is Verb.ENABLE_TASK and name in found.removed:
             raise Refused(f"{name} is no longer in the files")
         changed_settings = _differing(scheduler.settings, settings)
@@ -77,7 +76,7 @@ class Refresher:
 
         # Triggers that came while the files were being read belong to the schedules that were in force.
         scheduler.step()
-        scheduler.load(loaded.catalogue, settings, stamp if event.verb is Verb.REFRESH_GRAPH else None)
+        scheduler.load(catalogue, settings, stamp if event.verb is Verb.REFRESH_GRAPH else None)
         told = [found.summary()] if found or not changed_settings else []
         if changed_settings:
             told.append(f"settings changed: {', '.join(changed_settings)}")
@@ -85,32 +84,36 @@ class Refresher:
             told.append("a new address or state_dir takes effect at the next start")
         return Answer(accepted=True, reason="; ".join(told), target=name)
 
-    def _name_of(self, event: Event) -> str | None:
-        if event.verb in (Verb.REFRESH_GRAPH, Verb.REFRESH_CALENDAR):
-            return None
-        if event.target is None:
-            raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
-        try:
-            return self._scheduler.engine.board.names.resolve(event.target)
-        except UnknownName as unknown:
-            if event.verb is Verb.ENABLE_TASK:
-                raise Refused(str(unknown)) from None
-            return event.target  # it may be new in the files
 
-    def _read(self, verb: Verb, name: str | None) -> tuple[Loaded, Settings]:
-        workspace, settings, catalogue = (
-            self._scheduler.workspace,
-            self._scheduler.settings,
-            self._scheduler.catalogue,
-        )
-        if verb is Verb.REFRESH_GRAPH:
-            return read_workspace(workspace)
-        if name is None:
-            return refreshing.refresh_calendars(workspace, settings, catalogue), settings
-        try:
-            return refreshing.refresh_one(workspace, settings, catalogue, name), settings
-        except UnknownName as unknown:
+def name_to_refresh(verb: Verb, target: str | None, loaded: Names) -> str | None:
+    if verb in (Verb.REFRESH_GRAPH, Verb.REFRESH_CALENDAR):
+        return None
+    if target is None:
+        raise Refused(f"{verb} needs a target: the name or id of a task or a group")
+    try:
+        return loaded.resolve(target)
+    except UnknownName as unknown:
+        if verb is Verb.ENABLE_TASK:
             raise Refused(str(unknown)) from None
+        return target  # it may be new in the files
+
+
+def read_for(
+    verb: Verb, name: str | None, workspace: Workspace, settings: Settings, catalogue: Catalogue
+) -> tuple[Catalogue, Settings]:
+    """What would be in force after this event."""
+    try:
+        if verb is Verb.REFRESH_GRAPH:
+            loaded, settings = read_workspace(workspace)
+        elif name is None:
+            loaded = refreshing.refresh_calendars(workspace, settings, catalogue)
+        else:
+            loaded = refreshing.refresh_one(workspace, settings, catalogue, name)
+    except UnknownName as unknown:
+        raise Refused(str(unknown)) from None
+    if loaded.catalogue is None:
+        raise Refused("\n".join(["nothing was loaded, because of these errors:", *_errors(loaded)]))
+    return loaded.catalogue, settings
 
 
 def _errors(loaded: Loaded) -> list[str]:

@@ -43,7 +43,7 @@ RunDate = Annotated[date, BeforeValidator(lambda value: parse_run_date(str(value
 StateWord = Annotated[
     State, BeforeValidator(lambda value: parse_state(str(value))), PlainSerializer(lambda state: state.name)
 ]
-_ENVELOPE = {"event", "target", "targets", "key", "note"}
+_ENVELOPE = {"event", "target", "targets", "key", "note", "dry_run"}
 
 
 class EventRequest(BaseModel):
@@ -54,6 +54,7 @@ class EventRequest(BaseModel):
     targets: list[Name] = Field(default=[], max_length=100_000)
     key: Name | None = None
     note: Prose | None = None
+    dry_run: bool = False
 
     run_date: RunDate | None = None
     alone: bool = False

@@ -46,11 +46,18 @@ def of_job(job: JobState) -> Columns:
         for name, flags in job.flags.items()
     }
     latest = job.latest.id if job.latest else None
-    return _columns(JOB, job, version=job.job.version, flags=flags, latest_run_id=latest)
+    return _columns(
+        JOB,
+        job,
+        version=job.job.version,
+        flags=flags,
+        latest_run_id=latest,
+        upstreams=" ".join(job.job.upstreams),
+    )
 
 
 def to_job(stored: Mapping[Any, Any], definition: Job, latest: Run | None) -> JobState:
-    fields = _fields(JOB, stored, "name", "version", "latest_run_id")
+    fields = _fields(JOB, stored, "name", "version", "latest_run_id", "upstreams")
     fields["flags"] = {
         name: Flags(
             **flags | {"frozen": {date.fromisoformat(day): why for day, why in flags["frozen"].items()}}

@@ -1,7 +1,7 @@
 """Reading the store. It needs no scheduler, and cannot write."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -12,8 +12,7 @@ from sqlalchemy import Connection, Executable, String, case, cast, exists, func,
 from easytask_tui.definitions.catalogue import CalendarData, Source
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.changes import Entry, Row
-from easytask_tui.engine.holds import Hold
+from easytask_tui.engine.changes import Entry, Row, TrackRecord
 from easytask_tui.engine.runs import Attempt, Phase
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
@@ -29,7 +28,6 @@ from easytask_tui.store.tables import (
     ATTEMPT,
     DEFINITION,
     EVENT,
-    HOLD,
     JOB,
     JOURNAL,
     ROW,
@@ -38,6 +36,7 @@ from easytask_tui.store.tables import (
     TASK_RUN,
 )
 
+_MOST_LISTED = 10_000  # in one query
 _ROWS = select(*ROW.c[Row._fields])
 # A removed job that is still at work keeps its place, which another may have taken.
 _ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place)
@@ -122,17 +121,24 @@ class Reader:
     def calendars(self) -> CalendarData:
         return self._all(select(SCHEDULER.c.calendars))[0][0] or {}
 
-    def last_values(self) -> dict[str, dict[str, str]]:
-        """What each task published in the last run that it finished well."""
-        succeeded = select(func.max(TASK_RUN.c.id)).where(
+    def habits(self, jobs: Collection[str] | None) -> tuple[dict[str, float], dict[str, dict[str, str]]]:
+        """Each task's usual time, and what it published when it last succeeded."""
+        last = select(TASK_RUN.c["values"]).where(
             TASK_RUN.c.full_name == ROW.c.name, TASK_RUN.c.state == State.SUCCESS
         )
-        latest = select(succeeded.scalar_subquery()).select_from(ROW)
-        found = self._all(select(*TASK_RUN.c["full_name", "values"]).where(TASK_RUN.c.id.in_(latest)))
-        return {name: values for name, values in found if values}
+        query = select(
+            *ROW.c["name", "record"], last.order_by(TASK_RUN.c.id.desc()).limit(1).scalar_subquery()
+        )
+        if jobs is not None and len(jobs) <= _MOST_LISTED:
+            query = query.where(ROW.c.job.in_(list(jobs)))
+        found = self._all(query)
+        usual = ((name, TrackRecord(*record).usual) for name, record, _ in found)
+        return {name: took for name, took in usual if took is not None}, {
+            name: values for name, _, values in found if values
+        }
 
-    def holds(self) -> list[Hold]:
-        return [Hold._make(stored) for stored in self._all(select(HOLD))]
+    def full_name(self, target: str) -> str:
+        return target if self.row(target) else self.names().resolve(target)
 
     def names(self) -> Names:
         return Names(self._all(select(*ROW.c["name", "id"])))

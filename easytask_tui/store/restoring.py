@@ -1,21 +1,27 @@
 """Rebuilding the engine's objects from the store."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, func, select, text, true, union
 
 from easytask_tui.definitions.catalogue import Catalogue, Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.history import Stretch
+from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.loading import Snapshot
 from easytask_tui.engine.runs import Phase, Run
 from easytask_tui.store import columns
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOB, ROW, RUN, TASK_RUN
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, HOLD, IS_LIVE, JOB, ROW, RUN, TASK_RUN
+
+_AT_WORK = (
+    select(RUN.c.id).where(RUN.c.phase.in_([Phase.WAITING, Phase.WORKING])),
+    select(TASK_RUN.c.run_id).where(text(IS_LIVE)),
+)
 
 
 class Archive:
@@ -30,24 +36,36 @@ class Archive:
         """Saves building again what is already built."""
         self._versions |= {job.version: job for job in jobs.values()}
 
-    def snapshot(self) -> Snapshot:
-        """Enough to carry on: every job, and every run that is open, current or on screen."""
-        shown = select(TASK_RUN.c.run_id).join(ROW, ROW.c.run_id == TASK_RUN.c.id)
-        at_work = select(RUN.c.id).where(RUN.c.phase.in_([Phase.WAITING, Phase.WORKING]))
-        live = select(TASK_RUN.c.run_id).where(TASK_RUN.c.state.in_(LIVE))
-        wanted = RUN.c.id.in_(at_work.union(shown, live, select(JOB.c.latest_run_id)))
+    def snapshot(self, around: Collection[str] | None = None) -> Snapshot:
+        """Enough to carry on: every run that is open, current or on screen.
+
+        `around` keeps it to some jobs, those at work, and whatever any of them is linked to.
+        """
         with self._reader.snapshot() as connection:
-            self._build(connection, DEFINITION.c.version.in_(select(JOB.c.version)))
+            names = None if around is None else _linked(connection, around)
+            jobs = true() if names is None else JOB.c.name.in_(names)
+            rows = true() if names is None else ROW.c.job.in_(names)
+            shown = select(TASK_RUN.c.run_id).join(ROW, ROW.c.run_id == TASK_RUN.c.id).where(rows)
+            wanted = RUN.c.id.in_(union(*_AT_WORK, shown, select(JOB.c.latest_run_id).where(jobs)))
+            self._build(connection, DEFINITION.c.version.in_(select(JOB.c.version).where(jobs)))
             runs = self._runs(connection, wanted)
-            jobs = [
-                columns.to_job(stored, self._versions[stored["version"]], runs.get(stored["latest_run_id"]))
-                for stored in connection.execute(select(JOB).order_by(JOB.c.place)).mappings()
-            ]
-            rows = [
-                columns.to_row(tuple(stored)) for stored in connection.execute(select(*ROW.c[Row._fields]))
-            ]
-            last_id = max(connection.scalar(select(func.max(table.c.id))) or 0 for table in (RUN, TASK_RUN))
-        return Snapshot(jobs, list(runs.values()), rows, self._reader.holds(), last_id)
+            return Snapshot(
+                jobs=[
+                    columns.to_job(
+                        stored, self._versions[stored["version"]], runs.get(stored["latest_run_id"])
+                    )
+                    for stored in connection.execute(select(JOB).where(jobs).order_by(JOB.c.place)).mappings()
+                ],
+                runs=list(runs.values()),
+                rows=[
+                    columns.to_row(tuple(each))
+                    for each in connection.execute(select(*ROW.c[Row._fields]).where(rows))
+                ],
+                holds=[Hold._make(stored) for stored in connection.execute(select(HOLD))],
+                last_id=max(
+                    connection.scalar(select(func.max(table.c.id))) or 0 for table in (RUN, TASK_RUN)
+                ),
+            )
 
     def catalogue(self) -> Catalogue:
         loaded = select(JOB.c.version).where(~JOB.c.removed)
@@ -91,6 +109,23 @@ class Archive:
                 self._versions[stored.version] = job_of(
                     sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
                 )
+
+
+def _linked(connection: Connection, some: Collection[str]) -> list[str]:
+    neighbours = defaultdict(list)
+    for name, upstreams in connection.execute(
+        select(*JOB.c["name", "upstreams"]).where(JOB.c.upstreams != "")
+    ):
+        for upstream in upstreams.split():
+            neighbours[name].append(upstream)
+            neighbours[upstream].append(name)
+    known = {*some, *connection.scalars(select(RUN.c.job).where(RUN.c.id.in_(union(*_AT_WORK))))}
+    reached = list(known)
+    for name in reached:
+        fresh = set(neighbours[name]) - known
+        known |= fresh
+        reached += fresh
+    return reached
 
 
 def stored_settings(reader: Reader) -> Settings | None:

@@ -4,12 +4,15 @@ import enum
 from datetime import date
 from typing import Any
 
-from sqlalchemy import JSON, Double, Enum, Index, MetaData, Table, UniqueConstraint
+from sqlalchemy import JSON, Double, Enum, Index, MetaData, Table, UniqueConstraint, text
 from sqlmodel import Field, SQLModel
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.attempts import Ending
 from easytask_tui.engine.runs import Origin, Phase
+
+# Spelt out, because a partial index serves only a query that has the very same words.
+IS_LIVE = "state IN ('TRIGGER', 'STARTED', 'RUNNING')"
 
 
 def _word(kind: type[enum.Enum]) -> Any:
@@ -65,6 +68,7 @@ class StoredJob(Stored, table=True):
     lapse: str | None
     flags: dict[str, Any] = _json()
     latest_run_id: int | None
+    upstreams: str  # their names, with spaces between
 
 
 class StoredRun(Stored, table=True):
@@ -95,6 +99,7 @@ class StoredRun(Stored, table=True):
     void: bool
     outranks_triggers: bool
     quiet: bool
+    late: bool
     forced: bool
     terminated: str | None
     note: str | None
@@ -104,6 +109,9 @@ class StoredRun(Stored, table=True):
 
 class StoredTaskRun(Stored, table=True):
     __tablename__ = "task_run"
+    __table_args__ = (
+        Index("task_run_live", "id", sqlite_where=text(IS_LIVE), postgresql_where=text(IS_LIVE)),
+    )
     id: int = Field(primary_key=True)
     run_id: int = Field(index=True)
     full_name: str = Field(index=True)
@@ -155,7 +163,7 @@ class StoredRow(Stored, table=True):
     __tablename__ = "grid_row"
     __table_args__ = (Index("grid_row_in_order", "place", "job", "member_place"),)
     name: str = Field(primary_key=True)
-    job: str
+    job: str = Field(index=True)
     kind: str
     place: int
     member_place: int

@@ -55,7 +55,7 @@ def test_a_value_means_what_it_looks_like(load, key, written, meaning):
         ("trigger_times", "9:00, 24:00", '"24:00", which is not a time'),
         ("run_frequency", "09:00-17:00-0", "1 or more"),
         ("cron", "* * * * * *", "six fields"),
-        ("must_finish_by", "06:00", "not supported by this version"),
+        ("must_finish_by", "26:00", "time"),
     ],
 )
 def test_a_bad_value_is_one_error_that_names_its_field(only_error, key, written, fault):

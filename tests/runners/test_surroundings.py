@@ -12,7 +12,7 @@ async def test_nothing_of_the_schedulers_environment_leaks(host, monkeypatch):
     host.restart(pass_env=("PASSED", "ABSENT"))
     attempt = await host.run("cat /proc/$$/environ /proc/$PPID/environ; true", env={"OWN": "é"})
     environment = dict(entry.split("=", 1) for entry in attempt.stdout.split("\0")[:-1])
-    assert all(environment.pop(name) for name in ("PATH", "HOME", "USER", "LOGNAME"))
+    assert all(environment.pop(name) for name in ("PATH", "HOME", "USER", "LOGNAME", "EASYTASK_OUTPUT"))
     assert environment == {
         "LANG": "C.UTF-8",
         "PASSED": "shown",

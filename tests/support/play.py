@@ -1,6 +1,7 @@
 """The engine on a virtual clock, with the test standing in for every command."""
 
 from collections import Counter
+from contextlib import closing
 from datetime import UTC, datetime
 
 from easytask_tui.definitions.catalogue import Source
@@ -12,6 +13,7 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Event, Verb
 from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.runs import Phase
+from easytask_tui.service import foresight
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.restoring import Archive
 from easytask_tui.store.writer import Extras, Writer
@@ -54,7 +56,9 @@ class Play:
         self._runs = {}
         self._store = store
         self._writer = store and Writer(store, "boot")
-        self._extras = Extras(scheduler={"started_at": self.now})
+        self._extras = Extras(
+            scheduler={"started_at": self.now, "settings": self.settings.model_dump(mode="json")}
+        )
         self.engine = Engine(Policy.of(self.settings), self.now)
         self.load(*documents)
 
@@ -123,6 +127,16 @@ class Play:
         assert answer.accepted or not self.engine.changes.journal, "a refused event changed something"
         self._collect()
         return answer
+
+    def why(self, target, run_date=None):
+        with closing(Reader(self._store)) as reader:
+            return foresight.explain(reader, target, self.now, run_date)
+
+    def preview(self, verb, target=None, **options):
+        with closing(Reader(self._store)) as reader:
+            return foresight.play(
+                reader, [Event(verb=verb, actor="dana", target=target, **options)], self.now
+            )
 
     def send(self, verb, target=None, **options):
         answer = self.ask(verb, target, **options)

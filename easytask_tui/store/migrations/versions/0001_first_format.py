@@ -83,6 +83,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_index("grid_row_in_order", "grid_row", ["place", "job", "member_place"])
+    op.create_index("ix_grid_row_job", "grid_row", ["job"])
     op.create_index("ix_grid_row_revision", "grid_row", ["revision"])
     op.create_table(
         "hold",
@@ -103,6 +104,7 @@ def upgrade() -> None:
         sa.Column("lapse", sa.String()),
         sa.Column("flags", sa.JSON(), nullable=False),
         sa.Column("latest_run_id", sa.Integer()),
+        sa.Column("upstreams", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
@@ -140,6 +142,7 @@ def upgrade() -> None:
         sa.Column("void", sa.Boolean(), nullable=False),
         sa.Column("outranks_triggers", sa.Boolean(), nullable=False),
         sa.Column("quiet", sa.Boolean(), nullable=False),
+        sa.Column("late", sa.Boolean(), nullable=False),
         sa.Column("forced", sa.Boolean(), nullable=False),
         sa.Column("terminated", sa.String()),
         sa.Column("note", sa.String()),
@@ -187,3 +190,10 @@ def upgrade() -> None:
     )
     op.create_index("ix_task_run_full_name", "task_run", ["full_name"])
     op.create_index("ix_task_run_run_id", "task_run", ["run_id"])
+    op.create_index(
+        "task_run_live",
+        "task_run",
+        ["id"],
+        sqlite_where=sa.text("state IN ('TRIGGER', 'STARTED', 'RUNNING')"),
+        postgresql_where=sa.text("state IN ('TRIGGER', 'STARTED', 'RUNNING')"),
+    )

@@ -1,0 +1,88 @@
+import random
+from collections import Counter
+
+import pytest
+
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.events import Verb
+from tests.support.chaos import disturb, random_event, random_workspace
+from tests.support.play import after, group, task
+
+JOB = group(
+    a=task(cmd="fetch ${E:YYYYMMDD} ${E:TOKEN}"), b=after("S:a"), page=after("F:a"), big=after("V:b.rows > 9")
+)
+
+
+def told(preview):
+    return [(effect.name.partition("/")[2], effect.does, effect.at_once) for effect in preview.effects]
+
+
+def test_it_says_what_starts_with_which_command_and_what_follows(play):
+    run = play(JOB, group("next", {"dependency": "S:job or F:job"}, c=task()), stored=True)
+    preview = run.preview(Verb.FORCE_RUN_TASK, "job")
+    assert preview.effects[0].detail == "fetch 20270104 ${E:TOKEN}"
+    assert told(preview) == [
+        ("a", "starts", True),
+        ("b", "starts", False),
+        ("c", "starts", False),
+        ("page", "SKIPPED", False),
+        ("big", "undecided", False),
+    ]
+    assert (run.launches, run.state("job")) == ([], State.IDLE)
+
+
+def test_a_mark_lists_what_ran_on_the_old_result(play):
+    run = play(JOB, stored=True).force()
+    run.exits("a", code=1)
+    run.exits("page")
+    preview = run.preview(Verb.MODIFY_TASK_STATUS, "a", status=State.SUCCESS)
+    assert (preview.ran_on_the_old_result, ("b", "starts", True) in told(preview)) == (["job/page"], True)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_what_the_preview_says_is_what_then_happens(play, seed):
+    rng = random.Random(seed)
+    run = play(*random_workspace(rng), stored=True, max_parallel=rng.choice([2, 64]))
+    started = 0
+    for _ in range(25):
+        disturb(run, rng)
+        disturb(run, rng)
+        run.jump(run.now)
+        verb, target, options = random_event(run, rng)
+        preview = run.preview(verb, target, **options)
+        launches, entries = len(run.launches), len(run.journal)
+        answer = run.ask(verb, target, **options)
+
+        assert [(each.accepted, each.reason) for each in preview.answers] == [
+            (answer.accepted, answer.reason)
+        ]
+        at_once = [each for each in preview.effects if each.at_once]
+        assert Counter((each.name, each.run_date) for each in at_once if each.does == "starts") == Counter(
+            (launch.task.full_name, launch.run_date) for launch in run.launches[launches:]
+        )
+        ended = {(entry.name, entry.state.name) for entry in run.journal[entries:] if entry.state in FINISHED}
+        assert {(each.name, each.does) for each in at_once if each.does.isupper()} <= ended
+        started += len(run.launches) - launches
+    assert started
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_what_it_says_will_follow_does_follow_if_all_succeeds(play, seed):
+    rng = random.Random(seed)
+    members = {}
+    for number in range(8):
+        upstream = rng.sample(list(members), min(len(members), 2))
+        members[f"t{number}"] = task(
+            depends_on=upstream,
+            run_if=(upstream and rng.choice(["all_success", "one_failed", "all_done"])) or None,
+        )
+    run = play(group(**members), group("next", {"dependency": "S:job"}, c=task()), stored=True).force()
+    while run.live:
+        run.exits(rng.choice(sorted(run.live)), code=int(rng.random() < 0.4))
+    event = (Verb.RERUN_TASK, rng.choice(list(members)))
+    preview, before = run.preview(*event), len(run.launches)
+    run.send(*event)
+    run.finish_all()
+    starts = sorted(each.name for each in preview.effects if each.does == "starts")
+    assert starts == sorted(launch.task.full_name for launch in run.launches[before:])
+    assert all(run.state(each.name).name == each.does for each in preview.effects if each.does != "starts")
