@@ -1,5 +1,6 @@
 """The one writer. Only the scheduler that holds the workspace's lock may make one."""
 
+import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -135,7 +136,7 @@ class Writer:
         SQLite removes them when the last connection closes, unless that one is read-only.
         """
         last = open_database(self._path, writable=False)
-        with suppress(StoreError), explained(self._path, "close"):
+        with suppress(StoreError, sqlite3.Error), explained(self._path, "close"):  # as on a full disk
             with last.connect() as connection:
                 stored_format(connection, self._path)
             self._connection.connection.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
