@@ -58,6 +58,8 @@ class Host:
         scheduler, lines = self._scheduler, list(self.problems)
         if lines:
             lines.append("The files have errors, so the definitions loaded before stay in force.")
+        if scheduler.ledger.error:
+            lines.append(f"Nothing will start yet: it {scheduler.ledger.error}.")
         if scheduler.recovery:
             lines.append(f"Recovery: {scheduler.recovery}.")
         if ALL in scheduler.engine.board.holds:

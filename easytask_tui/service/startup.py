@@ -50,13 +50,13 @@ def open_scheduler(
         if settings is None:
             raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
         state_folder.share(workspace, settings.share_with)
-        writer.commit(
-            Changes(), Extras(scheduler={"started_at": time.time(), "stopped_at": None}), time.time()
-        )
+        started = Extras(scheduler={"started_at": time.time(), "stopped_at": None})
+        if not take_over:  # which has no way back, and so goes on even while nothing can be stored
+            writer.commit(Changes(), started, time.time())
 
         scheduler = Scheduler(workspace, mode, lock, writer, stored or settings)
         on_failure.callback(scheduler.reader.close)
-        scheduler.follows_a_crash = crashed
+        scheduler.follows_a_crash, scheduler.ledger.unstored = crashed, started
         scheduler.restore(files.catalogue if files and settings == stored else None)
         if writer.migrated_from not in (None, FORMATS[-1]):
             scheduler.ledger.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")

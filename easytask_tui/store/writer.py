@@ -1,13 +1,13 @@
 """The one writer. Only the scheduler that holds the workspace's lock may make one."""
 
 import sqlite3
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Executable, Table, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Executable, Table, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import sqlite
 
 from easytask_tui.definitions.catalogue import Job
@@ -77,22 +77,28 @@ class Writer:
         self._database = open_database(path, writable=True)
         with explained(path, "open"):
             self._connection = self._database.connect()
-            with self._connection.begin():
-                if self.migrated_from != FORMATS[-1]:
+            if self.migrated_from != FORMATS[-1]:
+                with self._connection.begin():
                     migrate(self._connection)
-                self._revision: int = self._connection.scalar(select(func.max(ROW.c.revision))) or 0
-                self.last_event_id: int = self._connection.scalar(select(func.max(EVENT.c.id))) or 0
-                self._has_scheduler_row = self._connection.scalar(select(SCHEDULER.c.id)) is not None
+        with self._looking() as connection:
+            self._revision: int = connection.scalar(select(func.max(ROW.c.revision))) or 0
+            self.last_event_id: int = connection.scalar(select(func.max(EVENT.c.id))) or 0
+            self._has_scheduler_row = connection.scalar(select(SCHEDULER.c.id)) is not None
 
     def _format_found(self) -> str | None:
-        """Looks without the means to write, so that a store from a newer version stays untouched."""
         if not self._path.exists():
             self._path.touch(0o640)
             return None
+        with self._looking() as connection:
+            return stored_format(connection, self._path)
+
+    @contextmanager
+    def _looking(self) -> Iterator[Connection]:
+        """Read-only: it leaves a newer version's store untouched, and needs no write lock."""
         database = open_database(self._path, writable=False)
         try:
             with explained(self._path, "read"), database.connect() as connection:
-                return stored_format(connection, self._path)
+                yield connection
         finally:
             database.dispose()
 
