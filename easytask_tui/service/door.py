@@ -14,6 +14,8 @@ from easytask_tui.service.roles import Caller, Role
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.records import EventRecord
 
+_FAULT = "a fault in easytask cut this short, and what was half done is undone; see `easytask scheduler logs`"
+
 
 class Door:
     def __init__(self, scheduler: Scheduler) -> None:
@@ -30,9 +32,15 @@ class Door:
             scheduler.commit()
             if request.key and (earlier := scheduler.ledger.events_with_key(caller.name, request.key)):
                 return _as_before(earlier, request)
-            answers = [
-                self._record(await self._decide(event, request, caller), request, caller) for event in events
-            ]
+            try:
+                answers = [
+                    self._record(await self._decide(event, request, caller), request, caller)
+                    for event in events
+                ]
+            except Exception:
+                log.exception("%s failed; going back to what is stored", request.event)
+                await scheduler.start_over()
+                answers = [self._record(Answer(accepted=False, reason=_FAULT), request, caller)]
             scheduler.commit()
         if scheduler.ledger.error:
             pending = f"; not stored yet, as the scheduler {scheduler.ledger.error}"

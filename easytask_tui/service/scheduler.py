@@ -22,7 +22,7 @@ from easytask_tui.service.presence import Mode
 from easytask_tui.service.roles import user_name
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import Archive
+from easytask_tui.store.restoring import Archive, stored_settings
 from easytask_tui.store.writer import Extras, Writer
 
 # Timers run on the monotonic clock, which stands still while the machine sleeps. Triggers do not.
@@ -48,7 +48,6 @@ class Scheduler:
         self._lock, self._writer = lock, writer
         self._reports: list[Report] = []
         self._woken = asyncio.Event()
-        self._in_doubt = False  # an event failed half-way
         self.stopped_by: str | None = None  # the admin event
         self._last_commit = self._last_beat = 0.0
         self.follows_a_crash = False
@@ -109,19 +108,17 @@ class Scheduler:
     async def run(self) -> None:
         while not self.stopped_by:
             self._woken.clear()
-            if self._in_doubt:
-                await self._start_over()
             self.step()
             alarm = asyncio.get_running_loop().call_later(self._nap(), self._woken.set)
             await self._woken.wait()
             alarm.cancel()
 
-    async def _start_over(self) -> None:
+    async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is mended as a crash would be."""
         self._runner.close()
         self._reports, self.ledger.unstored = [], Extras()
-        self.restore(self.catalogue)
-        self._in_doubt = False
+        self.settings, self.loaded_fingerprint = stored_settings(self.reader) or self.settings, None
+        self.restore()
         await self.catch_up(after_a_crash=False)
 
     def _take_inputs(self) -> None:
@@ -144,13 +141,7 @@ class Scheduler:
         if stretches := self.engine.history_needed(event):
             self.commit()
             self._archive.recall(self.engine, stretches)
-        try:
-            answer = self.engine.submit(event, time.time())
-        except Exception:
-            log.exception("%s %s failed; going back to what is stored", event.verb, event.target)
-            self._in_doubt = True
-            self._woken.set()
-            raise
+        answer = self.engine.submit(event, time.time())
         if answer.accepted and event.job:
             self.ledger.unstored.definitions.append(event.job)
         if answer.accepted and answer.target and answer.run_id:
@@ -160,7 +151,7 @@ class Scheduler:
 
     def commit(self) -> None:
         changes = self.engine.changes
-        if self._in_doubt or not (changes or self.ledger.unstored):
+        if not (changes or self.ledger.unstored):
             return
         stored = self.ledger.commit(changes)
         self._last_commit = time.monotonic()
