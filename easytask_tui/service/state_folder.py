@@ -3,6 +3,7 @@
 import grp
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -10,6 +11,7 @@ import psutil
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.roles import user_name
 
+_CLAIM = "workspace.path"
 # SQLite's write-ahead log needs memory that is shared through the file, and the lock needs a kernel.
 _NETWORK_FILE_SYSTEMS = {
     "nfs",
@@ -37,12 +39,14 @@ def prepare(workspace: Workspace, elsewhere: str | None) -> None:
     _refuse_a_network_disk(folder)
     try:
         if folder != link.resolve():
-            _link(link, folder)
+            _link(workspace, folder)
         elif link.is_symlink() and not folder.exists():
             raise WorkspaceError(
                 f"{link} points to {folder}, which is not there, as on another machine or an unmounted disk.\n"
                 "  Bring it back; or, to start with an empty history, remove the link."
             )
+        elif link.is_symlink():
+            _claim(workspace, folder)
         folder.mkdir(mode=0o700, exist_ok=True)
         if folder.stat().st_uid != workspace.owner:
             raise WorkspaceError(
@@ -55,18 +59,38 @@ def prepare(workspace: Workspace, elsewhere: str | None) -> None:
         raise WorkspaceError(f"cannot keep the scheduler's state in {folder}: {error.strerror}") from None
 
 
-def _link(link: Path, folder: Path) -> None:
-    if os.path.lexists(link):
+def _link(workspace: Workspace, folder: Path) -> None:
+    """Another scheduler may be doing the same just now."""
+    link = workspace.state_dir
+    if os.path.lexists(link) and link.resolve() != folder:
         raise WorkspaceError(
             f"state_dir is {folder}, and the state is in {link.resolve()}.\n"
             f"  Stop the scheduler, move that folder to {folder}, and remove {link} if it is left."
         )
-    if folder.exists() and any(folder.iterdir()) and not (folder / "scheduler.lock").exists():
+    contents = set(os.listdir(folder)) if folder.exists() else set()
+    if contents and not contents & {_CLAIM, workspace.lock.name}:
         raise WorkspaceError(
             f"state_dir is {folder}, which holds other files.\n  Give it a folder of its own."
         )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    link.symlink_to(folder)
+    _claim(workspace, folder)
+    with suppress(FileExistsError):
+        link.symlink_to(folder)
+
+
+def _claim(workspace: Workspace, folder: Path) -> None:
+    """A copy of a workspace has its settings too, and must not load its definitions into this store."""
+    claim = folder / _CLAIM
+    if claim.exists() and (written := claim.read_bytes()):
+        holder = Workspace(Path(os.fsdecode(written)))
+        if holder.state_dir.resolve() == folder:  # otherwise it has moved or gone
+            if holder.root.samefile(workspace.root):
+                return
+            raise WorkspaceError(
+                f"{folder} holds the state of another workspace, {holder.root}.\n"
+                f"  Give this one a state_dir of its own, and remove {workspace.state_dir} if it is there."
+            )
+    claim.write_bytes(os.fsencode(workspace.root))
 
 
 def _refuse_a_network_disk(folder: Path) -> None:
