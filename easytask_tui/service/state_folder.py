@@ -113,6 +113,8 @@ def share(workspace: Workspace, group: str | None) -> None:
         gid = grp.getgrnam(group).gr_gid
         if (folder.stat().st_gid, stat.S_IMODE(folder.stat().st_mode)) != (gid, 0o2750):
             folder.chmod(0o700)
+            os.chown(folder, -1, gid)
+            folder.chmod(0o2700)  # what is made during the walk gets the group too
             for path in folder.rglob("*"):
                 _give(path, gid)
         else:
