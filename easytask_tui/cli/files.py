@@ -30,7 +30,7 @@ def init(
         from easytask_tui.service.unit import write_unit
 
         unit = write_unit(workspace)
-        tell(f"made {unit}, and set embed = false. To install it:")
+        tell(f"The unit is {unit}, and the settings now say embed = false. To install it:")
         tell(
             f"  sudo cp {shlex.quote(str(unit))} /etc/systemd/system/ && sudo systemctl enable --now {unit.name}"
         )

@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+from easytask_tui.definitions.settings import read_settings
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.service.roles import user_name
 
@@ -34,6 +35,7 @@ _NEVER_EMBED = "embed = false  # systemd runs the scheduler; consoles only attac
 
 def write_unit(workspace: Workspace) -> Path:
     """Also turns `embed` off, so that a console never takes the service's place during a restart."""
+    read_settings(workspace)  # a file that is at fault is reported, not rewritten
     name = re.sub(r"[^A-Za-z0-9_.-]+", "-", workspace.root.name)
     path = workspace.root / f"easytask-{name}.service"
     if not path.exists():
