@@ -130,7 +130,7 @@ class _Api:
         scheduler = self._scheduler
         return {
             "status": Status.FAILING if scheduler.ledger.error else Status.OK,
-            "since": scheduler.since,
+            "since": reports.iso(scheduler.since),
             "mode": scheduler.mode,
             "pid": os.getpid(),
             "role": caller.role,

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 
 from easytask_tui.definitions.workspace import Workspace
@@ -53,7 +54,7 @@ def probe(workspace: Workspace, patience: float = 3) -> Presence:
         return Presence(Status.SILENT, error=health["reason"])
     return Presence(
         status=Status(health["status"]),
-        since=health["since"],
+        since=datetime.fromisoformat(health["since"]).timestamp(),
         mode=Mode(health["mode"]),
         pid=health["pid"],
         role=health["role"],
