@@ -24,6 +24,7 @@ from easytask_tui.service.requests import BadRequest, EventRequest, StopRequest,
 from easytask_tui.service.roles import Caller
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import ORIGIN_HEADER
+from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
 
 LARGEST_REQUEST = 1 << 20
@@ -61,6 +62,8 @@ async def _refusals_as_json(request: web.Request, handler: Handler) -> web.Strea
         return _refuse(HTTPStatus.BAD_REQUEST, explain(invalid))
     except (BadRequest, web.RequestPayloadError) as bad:
         return _refuse(HTTPStatus.BAD_REQUEST, str(bad))
+    except StoreError as error:
+        return _refuse(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
     except web.HTTPRequestEntityTooLarge as refusal:
         return _refuse(refusal.status, f"a request may have {LARGEST_REQUEST:,} bytes at most")
     except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as refusal:
