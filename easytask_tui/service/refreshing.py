@@ -74,14 +74,15 @@ class Refresher:
                 state_folder.share(scheduler.workspace, scheduler.settings.share_with)
                 raise Refused(str(error)) from None
 
+        needs_a_restart = _fixed_at_start(scheduler.settings) != _fixed_at_start(settings)
         # Triggers that came while the files were being read belong to the schedules that were in force.
         scheduler.step()
         scheduler.load(catalogue, settings, stamp if event.verb is Verb.REFRESH_GRAPH else None)
         told = [found.summary()] if found or not changed_settings else []
         if changed_settings:
             told.append(f"settings changed: {', '.join(changed_settings)}")
-        if {"api", "state_dir"} & set(changed_settings):
-            told.append("a new address or state_dir takes effect at the next start")
+        if needs_a_restart:
+            told.append("a new address, certificate or state_dir takes effect at the next start")
         return Answer(accepted=True, reason="; ".join(told), target=name)
 
 
@@ -118,6 +119,10 @@ def read_for(
 
 def _errors(loaded: Loaded) -> list[str]:
     return [str(problem) for problem in loaded.problems if problem.severity == "error"]
+
+
+def _fixed_at_start(settings: Settings) -> object:
+    return settings.state_dir, settings.api and settings.api.model_dump(exclude={"tokens"})
 
 
 def _differing(old: Settings, new: Settings) -> list[str]:
