@@ -80,6 +80,7 @@ def upcoming(
         *ahead.beyond,
     ]
     timetable.show(lines[:limit], settings.zone, output)
+    tell("States and times suppose that every task succeeds in its usual time.")
 
 
 def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settings"]:

@@ -60,6 +60,10 @@ class Row(NamedTuple):
     disabled: bool = False
     held: bool = False  # by a hold on this very row
     ignored: bool = False  # FAILED, and counted as a success
+    section: str | None = None
+    host: str | None = None
+    team: str | None = None
+    instance: str | None = None
     record: TrackRecord = TrackRecord()
 
     @property

@@ -176,6 +176,7 @@ class _View:
     def _blank(self, name: str, known_id: str | None, place: int, member: Task | None) -> Row:
         """A row with no run to show."""
         job = self.job
+        task = member or (job.job.tasks[name] if job.job.kind == "task" else None)
         frozen, disabled = self._why_frozen(name), self._why_disabled(member)
         unfrozen = job.flags_of(name).unfrozen or job.flags_of(job.name).unfrozen
         if disabled:
@@ -200,6 +201,10 @@ class _View:
             frozen=bool(frozen),
             disabled=bool(disabled),
             held=on_target(name) in self.board.holds,
+            section=member.section if member else None,
+            host=task.run_on_host if task else None,
+            team=(task or job.job).team,
+            instance=(task or job.job).instance,
             record=self.board.records.get(name, TrackRecord()),
         )
 

@@ -185,6 +185,10 @@ class StoredRow(Stored, table=True):
     disabled: bool
     held: bool
     ignored: bool
+    section: str | None
+    host: str | None
+    team: str | None
+    instance: str | None
     record: list[Any] = _json()
     revision: int = Field(index=True)  # of the commit that last changed it
 
