@@ -9,6 +9,7 @@ import typer
 from easytask_tui.cli import simulating
 from easytask_tui.cli.arguments import Limit, RunDate, read_state, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
+from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import Status, probe
@@ -78,7 +79,11 @@ def task_runs(
 ) -> None:
     """List task runs and skipped triggers, oldest first. For a group, its own runs too."""
     reader = reader_of(context)
-    name = target and reader.names().resolve(target)
+    try:
+        name = target and reader.names().resolve(target)
+    except UnknownName:
+        if not reader.runs(name := target, limit=1):  # what has left the definitions keeps its history
+            raise
     records = [
         run._asdict()
         | {
