@@ -76,6 +76,12 @@ def _link(workspace: Workspace, folder: Path) -> None:
     _claim(workspace, folder)
     with suppress(FileExistsError):
         link.symlink_to(folder)
+    if not os.path.isdir(link):
+        link.unlink()
+        raise WorkspaceError(
+            f"the file system of {workspace.root} does not follow a link to {folder}.\n"
+            "  Move the workspace to a local disk."
+        )
 
 
 def _claim(workspace: Workspace, folder: Path) -> None:
