@@ -99,7 +99,9 @@ def test_a_command_that_times_out_gets_one_attempt_for_each_trigger(served):
     assert len(set(starts := place.starts("x"))) == len(starts)
 
 
-@pytest.mark.parametrize(("command", "state"), [(gated("x"), "RUNNING"), (f"{counted('x')}; false", "RESTARTING")])
+@pytest.mark.parametrize(
+    ("command", "state"), [(gated("x"), "RUNNING"), (f"{counted('x')}; false", "RESTARTING")]
+)
 def test_what_is_terminated_is_never_retried(served, command, state):
     place = served(single("x", cmd=command, retry_attempts=3, retry_delay="1h"))
     send(place, "FORCE_RUN_TASK", "x")

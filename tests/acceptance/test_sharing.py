@@ -105,7 +105,9 @@ def test_a_viewers_hand_made_request_is_refused_and_recorded(shared, team):
 
 
 def test_an_operator_may_send_all_but_a_command_of_their_own(shared, team):
-    replies = {body["event"]: team.operator.curl(shared, "/events", body) for body in requests_for_every_event()}
+    replies = {
+        body["event"]: team.operator.curl(shared, "/events", body) for body in requests_for_every_event()
+    }
     assert [event for event, reply in replies.items() if reply.status not in (200, 409)] == ["ADHOC_TASK"]
     assert team.operator.curl(shared, "/stop", {}).status == 403
     adhoc = ["events", "adhoc", "--name", "who", "--cmd", "id -un > who"]
@@ -142,7 +144,11 @@ def waiting_at(pid):
 def test_a_stranger_can_read_nothing_and_the_group_can_write_nothing(shared, team):
     run_id = run_x(shared, team)
     assert can_read_nothing(team.stranger, shared)
-    for command in (["scheduler", "task-run-logs", run_id], ["scheduler", "health"], ["events", "freeze", "x"]):
+    for command in (
+        ["scheduler", "task-run-logs", run_id],
+        ["scheduler", "health"],
+        ["events", "freeze", "x"],
+    ):
         done = team.stranger.cli(shared, *command, exits=1)
         assert (done.stdout, "share_with" in done.stderr) == ("", True)
     writable = team.operator.run("find", shared.workspace.state_dir, "-writable")
@@ -180,7 +186,7 @@ def test_root_cannot_run_anothers_scheduler_and_leaves_no_file_by_reading(place,
         assert f"sudo -u {team.owner.name}" in easytask(place, *command, exits=1).err
     assert not place.workspace.state_dir.exists()
 
-    place.open_gate("x")
+    team.owner.run("touch", place.root / "x.gate")
     team.owner.cli(place, "run", "x")
     # Any other SQLite client takes the -wal and -shm files away as it closes, and a reader makes them again.
     look = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('PRAGMA schema_version'); db.close()"

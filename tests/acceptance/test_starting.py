@@ -38,7 +38,10 @@ def test_of_schedulers_that_start_at_one_instant_one_runs(make_workspace, tmp_pa
         (loser,) = until(lambda: [rival for rival in rivals if rival.poll() is not None])
         until(lambda: place.starts("tick"))
         winner = probe(place.workspace).pid
-        assert loser.returncode == 1 and f"already running in {place.root} (process {winner})" in loser.stderr.read()
+        assert (
+            loser.returncode == 1
+            and f"already running in {place.root} (process {winner})" in loser.stderr.read()
+        )
         assert [each.event for each in place.events()] == ["START"]
     finally:
         for rival in rivals:
@@ -48,7 +51,9 @@ def test_of_schedulers_that_start_at_one_instant_one_runs(make_workspace, tmp_pa
 
 def taken_port(place, listener):
     token = f'[[api.tokens]]\nname = "ci"\nrole = "viewer"\nsha256 = "{"a" * 64}"'
-    place.workspace.settings_file.write_text(f'[api]\nlisten = "127.0.0.1:{listener.getsockname()[1]}"\n{token}')
+    place.workspace.settings_file.write_text(
+        f'[api]\nlisten = "127.0.0.1:{listener.getsockname()[1]}"\n{token}'
+    )
 
 
 def spoilt_store(place, _):
@@ -120,7 +125,9 @@ def test_a_service_ignores_a_hang_up_is_never_alive_while_stuck_and_stops_on_sig
 
 
 @pytest.mark.parametrize("copies_the_link", [True, False])
-def test_a_copy_of_a_workspace_cannot_take_over_its_state_dir(make_workspace, easytask, tmp_path, copies_the_link):
+def test_a_copy_of_a_workspace_cannot_take_over_its_state_dir(
+    make_workspace, easytask, tmp_path, copies_the_link
+):
     place = make_workspace(single("x"), settings=f'state_dir = "{tmp_path}/state"')
     easytask(place, "run", "x")
     copy = make_workspace(single("y"), settings=place.workspace.settings_file.read_text())

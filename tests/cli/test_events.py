@@ -12,7 +12,10 @@ EVENTS = {
     "modify-status": "MODIFY_TASK_STATUS",
     "enable-debug": "ENABLE_DEBUG",
     "disable-debug": "DISABLE_DEBUG",
-    **{name: f"{name.upper()}_TASK" for name in ("freeze", "unfreeze", "terminate", "rerun", "enable", "disable", "adhoc")},
+    **{
+        name: f"{name.upper()}_TASK"
+        for name in ("freeze", "unfreeze", "terminate", "rerun", "enable", "disable", "adhoc")
+    },
     **{name: name.upper() for name in ("hold", "release", "note")},
 }
 FRAGILE = group(a=task(cmd=f"{counted('a')}; test -e a.gate"), b=after("S:a", cmd=counted("b")))
@@ -20,18 +23,18 @@ FRAGILE = group(a=task(cmd=f"{counted('a')}; test -e a.gate"), b=after("S:a", cm
 
 @pytest.fixture(params=["cli", "api"])
 def event(request, easytask):
-    def by_command(place, name, *targets, **options):
+    def by_command(place, name, /, *targets, **options):
         text = [options.pop("note")] if name == "note" else []
         for key, value in options.items():
             text.append(f"--{key.replace('_', '-')}")
             text += [] if value is True else [",".join(value) if isinstance(value, list) else value]
         easytask(place, "events", name, *targets, *text)
 
-    def by_request(place, name, *targets, **options):
+    def by_request(place, name, /, *targets, **options):
         reply = post(place, {"event": EVENTS[name], "targets": targets, **options})
         assert reply.status == 200, reply
 
-    def send(place, name, *targets, **options):
+    def send(place, name, /, *targets, **options):
         (by_command if request.param == "cli" else by_request)(place, name, *targets, **options)
         last = place.events()[-1]
         assert (last.event, last.origin, last.accepted) == (EVENTS[name], request.param, True)
@@ -60,15 +63,23 @@ def test_force_a_member_alone(served, event):
 
 def test_freeze_disable_and_their_opposites(served, event):
     place = served(single("x"))
-    for name, state in {"disable": "PASSIVE", "enable": "IDLE", "freeze": "FREEZE", "unfreeze": "UNFREEZE"}.items():
+    for name, state in {
+        "disable": "PASSIVE",
+        "enable": "IDLE",
+        "freeze": "FREEZE",
+        "unfreeze": "UNFREEZE",
+    }.items():
         event(place, name, "x")
         assert place.state("x") == state
 
 
-def test_mark_and_note(served, event):
+def test_find_what_is_blocked_then_note_and_mark_it(served, event, easytask):
     place = served(FRAGILE)
     event(place, "force-run", "job")
     place.wait_for("job", "FAILED")
+    for listing in ("task-statuses", "task-runs"):
+        blocked = easytask(place, "scheduler", listing, "--state", "blocked", "-o", "json").json
+        assert [each["name"] for each in blocked] == ["job/b"]
     event(place, "note", "a", note="[b]loaded by hand")
     assert "[b]loaded by hand" in " ".join(place.row("a").marks)
     event(place, "modify-status", "a", status="SUCCESS")
@@ -94,7 +105,9 @@ def test_rerun_an_earlier_run_by_its_date_after_a_restart(served, event, easytas
     assert (len(place.starts("a")), len(place.starts("b"))) == (3, 2)
 
 
-@pytest.mark.parametrize(("targets", "scope"), [(["b"], {}), ([], {"host": "localhost"}), ([], {"all": True})])
+@pytest.mark.parametrize(
+    ("targets", "scope"), [(["b"], {}), ([], {"host": "localhost"}), ([], {"all": True})]
+)
 def test_hold_and_release(served, event, targets, scope):
     place = served(group(a=task(cmd=gated("a")), b=after("S:a")))
     event(place, "force-run", "job")

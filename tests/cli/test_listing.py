@@ -3,7 +3,12 @@ import pytest
 from tests.support.play import after, group, single, task
 
 DEFINITIONS = (
-    group("etl", {"gid": 1, "every": "1d", "team": "data"}, fetch=task(tid=11), load=after("S:fetch", cmd="load")),
+    group(
+        "etl",
+        {"gid": 1, "every": "1d", "team": "data"},
+        fetch=task(tid=11),
+        load=after("S:fetch", cmd="load"),
+    ),
     single("rotate", cmd="logrotate"),
 )
 

@@ -5,7 +5,6 @@ import pytest
 from easytask_tui.engine.engine import Engine
 from tests.support.play import after, group, single, task
 from tests.support.serving import post, send
-from tests.support.waiting import until
 from tests.support.workspaces import counted, gated
 
 FORCE = {"event": "FORCE_RUN_TASK", "target": "x"}
@@ -54,9 +53,9 @@ def test_an_event_that_fails_half_way_is_undone_and_scheduling_goes_on(served, m
     with monkeypatch.context() as patch:
         patch.setattr(Engine, method, faulty)
         reply = post(place, {"event": event, "targets": ["x"] if method == "submit" else []})
-    assert (reply.status, "scheduler logs" in reply.json["reason"]) == (500, True)
+    assert (reply.status, "scheduler logs" in reply.json["reason"]) == (409, True)
     place.open_gate("a")
     place.wait_for("job", "SUCCESS")
     assert (place.state("x"), len(place.starts("a")), len(place.starts("b"))) == ("IDLE", 1, 1)
-    assert not until(lambda: [each for each in place.events() if each.event == event])[0].accepted
+    assert [each.accepted for each in place.events() if each.event == event] == [False]
     assert "RuntimeError: a bug" in place.workspace.scheduler_log.read_text()

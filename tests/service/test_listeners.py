@@ -39,7 +39,7 @@ def test_a_token_gives_its_role_and_its_name(served):
         digest_of("owner-secret"): [401, 401, 401],
         "viewer-secret": [200, 403, 403],
         "operator-secret": [200, 200, 403],
-        "owner-secret": [200, 409, 200],
+        "owner-secret": [200, 200, 200],
     }.items():
         calls = [("/metrics", None), ("/events", FREEZE), ("/events", ADHOC)]
         assert [call(port, token, *each).status for each in calls] == statuses, token

@@ -1,5 +1,5 @@
 from easytask_tui.service import on_disk
-from easytask_tui.store.restoring import loaded_jobs
+from easytask_tui.store.restoring import loaded_catalogue
 from tests.support.play import after, group, single, task
 from tests.support.serving import post, send
 from tests.support.waiting import until
@@ -7,7 +7,7 @@ from tests.support.workspaces import counted, gated
 
 
 def commands(place):
-    return {task.full_name: task.cmd for job in place.read(loaded_jobs) for task in job.tasks.values()}
+    return {task.full_name: task.cmd for task in place.read(loaded_catalogue).tasks()}
 
 
 def everything(command):

@@ -51,7 +51,9 @@ def die_at_call(root, when, method, number):
 def live(root, plan, number):
     when, what = plan.split()
     if when == "seed":
-        threading.Timer(random.Random(f"{what} {number}").uniform(0, 0.2 + 0.01 * number), die, [root]).start()
+        threading.Timer(
+            random.Random(f"{what} {number}").uniform(0, 0.2 + 0.03 * number), die, [root]
+        ).start()
     else:
         die_at_call(root, when, what, number)
     sys.argv = ["easytask", "-C", str(root), "serve"]

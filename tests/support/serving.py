@@ -17,6 +17,7 @@ from easytask_tui.service.hosting import Host
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.startup import open_scheduler
 from easytask_tui.service.transport import socket_address
+from tests.support.waiting import PATIENCE
 
 
 @pytest.fixture
@@ -27,14 +28,14 @@ def served(make_workspace):
     def serve(*definitions, mode=Mode.SERVICE, **options):
         place = make_workspace(*definitions, **options)
         hosts.append(Host(open_scheduler(place.workspace, mode)))
-        threading.Thread(target=hosts[-1].run).start()
+        threading.Thread(target=hosts[-1].run, daemon=True).start()
         hosts[-1].ready.wait()
         return place
 
     yield serve
     for host in hosts:
         host.stop("the test is over")
-        host.done.wait()
+        assert host.done.wait(PATIENCE), "the scheduler did not stop"
 
 
 class Printed(NamedTuple):

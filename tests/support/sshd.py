@@ -42,7 +42,9 @@ def running_sshd(folder):
     folder.mkdir()
     Path("/run/sshd").mkdir(mode=0o755, exist_ok=True)  # sshd confines its unprivileged half to this
     for key in ("host", "client"):
-        subprocess.run([program("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+        subprocess.run(
+            [program("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True
+        )
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
     (folder / "sshd_config").write_text(_SERVER.format(folder=folder, port=port))
     (folder / "ssh_config").write_text(_CLIENT.format(folder=folder, port=port, user=getpass.getuser()))
