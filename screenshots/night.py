@@ -10,10 +10,11 @@ from pathlib import Path
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
-from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Event, Verb
+from easytask_tui.engine.policy import Policy
 from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.store.records import EventRecord
 from easytask_tui.store.writer import Extras, Writer
 
 NOW = datetime(2025, 3, 11, 2, 14, 7, tzinfo=UTC).timestamp()
@@ -63,11 +64,68 @@ def play(root: Path) -> Workspace:
     extras = Extras(
         definitions=list(catalogue.jobs.values()), scheduler={"started_at": NOW, "stopped_at": None}
     )
+    extras.events += _events()
     writer.commit(engine.take_changes(), extras, NOW)
     writer.close()
     lines = (f"{datetime.fromtimestamp(at, UTC):%Y-%m-%dT%H:%M:%S%z} DEBUG   {what}\n" for at, what in log)
     workspace.scheduler_log.write_text("".join(lines))
     return workspace
+
+
+def _events() -> list[EventRecord]:
+    """A sample for the audit trail."""
+    adopted = "the last scheduler ended without stopping; adopted 2 attempts still running"
+    viewer = "audit is a viewer here, and may not send events; the owner lists who may under `operators`"
+    held = "host db-us is held until 2025-03-10 23:00; what is running goes on"
+    rows = [  # minutes ago, event, target, actor, origin, accepted, reason, note, options
+        (3000, "START", None, "ops", "scheduler", True, "started in a console, as process 3117", None, {}),
+        (
+            2900,
+            "HAND_OVER",
+            None,
+            "ops",
+            "scheduler",
+            True,
+            "another scheduler takes over; jobs go on running",
+            None,
+            {},
+        ),
+        (2900, "START", None, "ops", "scheduler", True, "started as a service, as process 3254", None, {}),
+        (1440, "START", None, "ops", "scheduler", True, "started as a service, as process 812", None, {}),
+        (1440, "RECOVERY", None, "ops", "scheduler", True, adopted, None, {}),
+        (610, "REFRESH_GRAPH", None, "token:ci", "api 10.0.4.7", True, "changed billing/invoice", None, {}),
+        (255, "HOLD", None, "dba", "cli", True, held, "patching", {"host": "db-us", "until": "23:00"}),
+        (228, "RELEASE", None, "dba", "cli", True, "released host db-us", None, {"host": "db-us"}),
+        (9, "TERMINATE_TASK", "nightly-etl/clean-eu", "audit", "api", False, viewer, None, {}),
+        (
+            4,
+            "FORCE_RUN_TASK",
+            "nightly-etl",
+            "ops",
+            "console",
+            False,
+            "nightly-etl is already running",
+            None,
+            {},
+        ),
+        (
+            0,
+            "FREEZE_TASK",
+            "rotate-logs",
+            "ops",
+            "console",
+            True,
+            "frozen for the rest of the day",
+            "disk swap",
+            {},
+        ),
+    ]
+    return [
+        EventRecord(
+            number, event, target, actor, origin, NOW - ago * 60, accepted, reason, note, None, options
+        )
+        for number, (ago, event, target, actor, origin, accepted, reason, note, options) in enumerate(rows, 1)
+    ]
 
 
 def _outcome(workspace: Workspace, launch: Launch, now: float):

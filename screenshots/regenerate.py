@@ -7,6 +7,7 @@ import asyncio
 import io
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -25,12 +26,33 @@ from easytask_tui.console.live import Live
 from easytask_tui.console.look import NIGHT, NO_COLOUR, SIXTEEN, Look
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.service.client import Sender
+from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Mode, Presence, Status
+from easytask_tui.service.roles import Role
 from screenshots import night
 
 FOLDER = Path(__file__).parent
 _RUNNING = Presence(Status.OK, night.NOW - 86400, Mode.SERVICE, role="owner")
 _DEBUGGING = Presence(Status.OK, night.NOW - 86400, Mode.SERVICE, role="owner", debug=True)
+_MAINTAINED = replace(
+    _RUNNING,
+    since=night.NOW - 95,
+    holds={"host db-us": "held (host db-us) until 2025-03-11 03:00 by dba: patching"},
+    recovery="adopted 1 attempt still running, missed 1 trigger",
+)
+_EDITED = OnDisk(
+    "edited",
+    added=["vacuum"],
+    changed=["nightly-etl/clean-us"],
+    details=[
+        "nightly-etl/clean-us: changed",
+        '- env.PGCONNECT_TIMEOUT: "40"',
+        '+ env.PGCONNECT_TIMEOUT: "120"',
+        "vacuum: added",
+        '+ cron: "0 4 * * sun"',
+        '+ cmd: "vacuumdb --all"',
+    ],
+)
 _TO_THE_FAILURE = "down down down"
 
 
@@ -42,6 +64,7 @@ class Scene(NamedTuple):
     terminal: TerminalTheme = SVG_EXPORT_THEME
     watch: bool = False
     folder: str = "ops"
+    files: OnDisk = OnDisk()
 
 
 SCENES = {
@@ -51,7 +74,14 @@ SCENES = {
     "folded": Scene(keys="z tab tab"),
     "filter": Scene(keys="/ c l e a n tab"),
     "question": Scene(keys="down down space down space r"),
-    "help": Scene((140, 36), keys="?"),
+    "force-run": Scene(keys=f"{_TO_THE_FAILURE} r"),
+    "mark": Scene(keys=f"{_TO_THE_FAILURE} m k c d b space i s space d o w n"),
+    "earlier-run": Scene(keys=f"{_TO_THE_FAILURE} R d up up up up enter"),
+    "maintenance": Scene(presence=_MAINTAINED, files=_EDITED),
+    "differences": Scene(keys="u", files=_EDITED),
+    "events": Scene((160, 32), keys="a down down"),
+    "events-small": Scene(keys="a"),
+    "help": Scene((140, 50), keys="?"),
     "palette": Scene(keys=":"),
     "watch": Scene(keys="down down", presence=_DEBUGGING, watch=True),
     "no-scheduler": Scene(presence=Presence(Status.STOPPED, night.NOW - 40)),
@@ -64,13 +94,15 @@ SCENES = {
 async def picture(scene: Scene, home: Path) -> str:
     """`home` has the played workspace in `ops`."""
     workspace = Workspace(home / scene.folder)
-    live = Live(workspace, Clock(ZoneInfo("UTC"), lambda: night.NOW), lambda _: scene.presence)
+    clock = Clock(ZoneInfo("UTC"), lambda: night.NOW)
+    live = Live(workspace, clock, Role.OWNER, lambda _: scene.presence, lambda _: scene.files)
     powers = (None, None) if scene.watch else (Sender(workspace, "console"), Embedding(workspace))
     with patch.dict(os.environ, HOME=str(home)):
         os.environ.pop("NO_COLOR", None)
         app = ConsoleApp(live, *powers, look=scene.look)
         async with app.run_test(size=scene.size) as pilot:
             await _settle(app, pilot)
+            await live.read_files()
             await pilot.press(*scene.keys.split())
             await _settle(app, pilot)
             return _svg(app, scene.terminal)

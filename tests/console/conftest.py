@@ -30,6 +30,15 @@ class Seat:
             print(f"Waiting for {words} on:\n{self.text()}")
             raise
 
+    async def types(self, text):
+        """Into a prompt, and then Enter."""
+        self.paste(text)
+        await self.press("enter")
+
+    async def chooses(self, command):
+        await self.press(":")
+        await self.types(command)
+
     def paste(self, text):
         self.app.post_message(Paste(text))
 

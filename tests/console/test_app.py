@@ -1,37 +1,51 @@
 """What a console may do, and how it stands to its scheduler."""
 
+import asyncio
 import os
 import shutil
 import signal
 import sqlite3
+import threading
 from dataclasses import replace
 
 import pytest
 
 from easytask_tui.console.actions import ACTIONS, Needs
+from easytask_tui.console.app import ConsoleApp
+from easytask_tui.console.audit.screen import AuditScreen
 from easytask_tui.console.dialogs.palette import Palette
+from easytask_tui.console.embedding import Embedding
 from easytask_tui.console.grid.screen import GridScreen
+from easytask_tui.console.operating.operator import Operator
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.presence import Mode, Status, probe
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated, is_running
 
 TASK = {"name": "a", "cmd": gated("a")}
+SCREENS = {"home": GridScreen, "a": AuditScreen}  # by a key that leads there from the grid
 
 
 def files_in(root):
     return {path for path in root.rglob("*") if ".easytask" not in path.parts}
 
 
-def test_the_screen_does_every_action_and_no_key_does_two():
-    assert {f"do_{action.id}" for action in ACTIONS} == {
-        name for name in vars(GridScreen) if name[:3] == "do_"
-    }
-    keys = [key for action in ACTIONS for key in action.keys.split(",")]
-    assert len(keys) == len(set(keys))
+def test_every_action_is_done_and_no_key_does_two_on_one_screen():
+    def done_by(*doers):
+        return {name[3:] for doer in doers for name in dir(doer) if name.startswith("do_")}
+
+    assert done_by(Operator) == {action.id for action in ACTIONS if action.sends}
+    assert done_by(*SCREENS.values(), ConsoleApp) == {action.id for action in ACTIONS if not action.sends}
+    for screen in SCREENS.values():
+        ids = done_by(screen, ConsoleApp, Operator)
+        keys = [key for action in ACTIONS if action.id in ids for key in action.shown_keys]
+        assert len(keys) == len(set(keys))
 
 
-async def test_no_key_or_palette_entry_of_watch_mode_changes_anything(make_workspace, console, monkeypatch):
+@pytest.mark.parametrize("opening", SCREENS)
+async def test_no_key_or_palette_entry_of_watch_mode_changes_anything(
+    make_workspace, console, monkeypatch, opening
+):
     place = make_workspace(TASK)
     monkeypatch.chdir(place.root)
     place.serve()
@@ -42,22 +56,33 @@ async def test_no_key_or_palette_entry_of_watch_mode_changes_anything(make_works
 
     async with console(place.workspace, watch=True) as seat:
         await seat.sees("read-only")
+
+        async def press_there(*keys):
+            while seat.app.screen is not seat.app.grid_screen:
+                await seat.press("escape")
+            await seat.press(opening)
+            assert type(seat.app.screen) is SCREENS[opening]
+            await seat.press(*keys)
+
+        await press_there()
         bound = {key for _, keys in seat.app.screen._binding_chain for key in keys.key_to_bindings}
-        assert bound >= {"r", "x", "f", "d", "S"}
+        assert bound >= set("rRxfdmpuUHcS")
         for key in sorted(bound - {"q", "ctrl+c", "ctrl+q"} | {"ctrl+p"}):
-            await seat.press(key, "y", "escape")
-        await seat.press(":")
+            await press_there(key, "y", "escape")
+        await press_there(":")
         assert isinstance(seat.app.screen, Palette)
         entries = seat.app.screen.matches
         assert entries and all(entry.needs is Needs.NOTHING for entry in entries)
-        await seat.press("escape", "?")
+        await press_there("?")
         await seat.sees("Filter by name")
         assert "Terminate" not in seat.text()
-        await seat.press("escape")
+        await press_there()
         assert "terminate" not in seat.text()
         for entry in entries:
-            await seat.press(":")
+            await press_there(":")
             seat.paste(entry.description)
+            await eventually(lambda: seat.app.screen.prompt.text)
+            assert seat.app.screen.matches[0] is entry
             await seat.press("enter", *(() if entry.id == "quit" else ("y", "escape")))
         assert seat.app.return_code == 0
 
@@ -146,7 +171,9 @@ async def test_with_embed_off_it_neither_starts_a_scheduler_nor_offers_to(make_w
 async def test_a_folder_that_is_no_workspace_gets_advice_and_stays_empty(tmp_path, console):
     async with console(Workspace(tmp_path)) as seat:
         await seat.sees("easytask init")
-        await seat.press(*(action.keys.split(",")[0] for action in ACTIONS if action.id != "quit"))
+        for action in ACTIONS:
+            if action.keys and action.id != "quit":
+                await seat.press(action.keys.split(",")[0])
     assert list(tmp_path.iterdir()) == []
 
 
@@ -205,3 +232,48 @@ async def test_a_hand_over_that_fails_keeps_the_console_scheduling(make_workspac
         await seat.press("q", "enter")
         await seat.sees("No background scheduler could start")
         assert probe(place.workspace).mode is Mode.EMBEDDED
+
+
+async def test_a_hand_over_raises_no_alarm_in_another_console(make_workspace, console):
+    place = make_workspace(TASK)
+    first = Embedding(place.workspace)
+    first.open()
+    threading.Thread(target=first.run).start()
+    try:
+        async with console(place.workspace, watch=True) as seat:
+            live, seen = seat.app.live, set()
+            live.on_status.append(lambda: seen.add(live.presence.status))
+            handing_over = asyncio.create_task(asyncio.to_thread(first.hand_over))
+            while not handing_over.done():  # far oftener than it would by itself, so as to hit the gap
+                await live.read_presence()
+            await eventually(lambda: live.presence.mode is Mode.SERVICE and not live.is_stale)
+            assert seen == {Status.OK}
+    finally:
+        first.stop()
+
+
+async def test_after_a_crash_it_reconnects_and_shows_what_was_recovered(make_workspace, console):
+    place = make_workspace(TASK)
+    scheduler = place.serve()
+    async with console(place.workspace, size=(160, 30)) as seat:
+        await seat.press("r", "y")
+        await seat.sees("a", "R  RUNNING")
+        scheduler.kill()
+        await seat.sees("No scheduler since")
+        place.serve()
+        await seat.sees("ended without stopping", "adopted 1 attempt")
+        await seat.sees("scheduler attached")
+        await seat.press("escape")
+        await eventually(lambda: "adopted" not in seat.text())
+
+
+async def test_only_the_owner_is_offered_ad_hoc_commands(make_workspace, console):
+    place = make_workspace(TASK)
+    place.serve()
+    async with console(place.workspace) as seat:
+        seat.app.live._probe = lambda workspace: replace(probe(workspace), role="operator")
+        await seat.app.live.read_presence()
+        await seat.press(":", *"adhoc")
+        await seat.sees("No command matches")
+        await seat.press("escape", "f")
+        await seat.sees("a", "O  FREEZE")

@@ -3,34 +3,39 @@
 import os
 import re
 import select
+import shlex
 import signal
 import subprocess
+import sys
 import termios
 from contextlib import suppress
 
+import psutil
 import pyte
 import pytest
 
 from easytask_tui.service.presence import Mode, Status, probe
 from tests.support.waiting import until
-from tests.support.workspaces import EASYTASK, gated, is_running
+from tests.support.workspaces import EASYTASK, counted, gated, is_running
 
 TASKS = [{"name": name, "cmd": gated(name)} for name in ("first", "fixer")]
 
 
 class Terminal:
-    def __init__(self, command, **variables):
+    def __init__(self, command, *, controlling=True, **variables):
+        """A terminal that is not the controlling one sends no SIGHUP when it closes."""
         self._master, slave = os.openpty()
         termios.tcsetwinsize(slave, (24, 80))
         unset = ("COLORTERM", "NO_COLOR", "COLUMNS", "LINES")
         inherited = {name: value for name, value in os.environ.items() if name not in unset}
         self.process = subprocess.Popen(
-            ["setsid", "--ctty", *command],
+            ["setsid", *(["--ctty"] if controlling else []), *command],
             stdin=slave,
             stdout=slave,
             stderr=slave,
             env=inherited | {"TERM": "xterm-256color"} | variables,
         )
+        self._name = os.ttyname(slave)
         os.close(slave)
         self.received = b""
         self._screen = pyte.Screen(80, 24)
@@ -48,6 +53,12 @@ class Terminal:
 
     def type(self, keys):
         os.write(self._master, keys.encode())
+
+    def flow(self, action):
+        """As XOFF and XON do."""
+        slave = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
+        termios.tcflow(slave, action)
+        os.close(slave)
 
     def hang_up(self):
         if self._master is not None:
@@ -133,3 +144,135 @@ def test_it_sends_no_colour_that_the_terminal_lacks(make_workspace, terminal, va
         for code in each.decode().split(";")
     }
     assert "1" in codes and not [code for code in codes if re.fullmatch(forbidden, code)]
+
+
+@pytest.mark.parametrize("kind", ["embedded", "attached", "watch"])
+def test_a_terminal_that_goes_with_no_signal_ends_the_console(make_workspace, terminal, kind):
+    place = make_workspace(*TASKS)
+    if kind != "embedded":
+        place.serve()
+    screen = terminal(place.command(*["watch"] * (kind == "watch")), controlling=False)
+    screen.sees("● scheduler")
+    screen.hang_up()
+    assert screen.exit_code() == 0
+    assert probe(place.workspace).mode is Mode.SERVICE
+
+
+def test_a_stalled_terminal_delays_no_job_and_no_hand_over(make_workspace, terminal):
+    place = make_workspace({"name": "tick", "cmd": counted("tick"), "every": "1s"})
+    screen = terminal(place.command())
+    screen.sees("scheduler here")
+    screen.flow(termios.TCOOFF)
+    screen.type("?\x1b[B?" * 60)  # far more frames than are kept for it
+    started = len(place.starts("tick"))
+    until(lambda: len(place.starts("tick")) > started + 2)
+    screen.process.terminate()
+    until(lambda: probe(place.workspace).mode is Mode.SERVICE)
+    assert screen.exit_code() == 0
+
+
+def test_a_terminal_that_reads_again_is_drawn_afresh(make_workspace, terminal):
+    place = make_workspace(*TASKS)
+    screen = terminal([sys.executable, "-c", ALWAYS_BEHIND, "-C", place.root])
+    screen.sees("scheduler here")
+    screen.flow(termios.TCOOFF)
+    screen.type("fjf")
+    place.wait_for("fixer", "FREEZE")
+    screen.flow(termios.TCOON)
+    screen.sees("first", "O  FREEZE")
+    screen.sees("fixer", "O  FREEZE")
+
+
+ALWAYS_BEHIND = """
+from easytask_tui.cli.main import main
+from easytask_tui.console import terminal
+terminal._MOST_BEHIND = 100
+main()
+"""
+
+
+def in_a_shell(place, terminal):
+    screen = terminal(["bash", "--norc", "--noprofile", "-i"], PS1="$ ", HISTFILE="/dev/null")
+    screen.type(shlex.join(place.command()) + "\n")
+    screen.sees("scheduler here")
+    return screen, psutil.Process(probe(place.workspace).pid)
+
+
+@pytest.mark.parametrize("how", ["key", "signal"])
+def test_suspending_hands_over_first_and_fg_comes_back_attached(make_workspace, terminal, how):
+    place = make_workspace(*TASKS)
+    screen, console = in_a_shell(place, terminal)
+    screen.type("\x1a") if how == "key" else console.send_signal(signal.SIGTSTP)
+    until(lambda: screen.lines() and console.status() == psutil.STATUS_STOPPED)
+    assert probe(place.workspace).mode is Mode.SERVICE
+    place.cli("events", "force-run", "fixer")
+    screen.type("bg; echo in the $((1 + 1))nd rank\n")
+    screen.sees("in the 2nd rank")
+    screen.type("clear; fg\n")
+    screen.sees("scheduler attached")
+    screen.sees("first", "I  IDLE")
+    screen.sees("fixer", "R  RUNNING")
+    screen.type("f")
+    screen.sees("first", "O  FREEZE")
+    screen.type("q")
+    until(lambda: screen.lines() and not is_running(console.pid))
+
+
+@pytest.mark.parametrize("ending", ["kill", "hang-up"])
+def test_a_suspended_console_can_still_be_ended(make_workspace, terminal, ending):
+    place = make_workspace(*TASKS)
+    screen, console = in_a_shell(place, terminal)
+    screen.type("\x1a")
+    screen.sees("Stopped")
+    screen.type("kill %1\n") if ending == "kill" else screen.hang_up()
+    until(lambda: screen.lines() and not is_running(console.pid))
+    assert probe(place.workspace).mode is Mode.SERVICE
+
+
+def test_a_console_that_was_stopped_without_warning_takes_the_terminal_back(make_workspace, terminal):
+    place = make_workspace(*TASKS)
+    screen, console = in_a_shell(place, terminal)
+    console.send_signal(signal.SIGSTOP)
+    screen.sees("Stopped")
+    screen.type("clear; echo cleared $((1 + 1)); fg\n")
+    until(lambda: b"cleared 2" in (screen.lines() and screen.received))
+    screen.sees("fixer", "I  IDLE")
+    screen.type("f")
+    screen.sees("first", "O  FREEZE")
+
+
+FAULTY = """
+from easytask_tui.cli.main import main
+from easytask_tui.console import app, outline
+{} = lambda *_: 1 / 0
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    "part", ["app.ConsoleApp.on_mount", "outline.Outline.update", "app.ConsoleApp.do_events"]
+)
+def test_an_error_in_the_console_never_stops_scheduling(make_workspace, terminal, part):
+    place = make_workspace({"name": "tick", "cmd": counted("tick"), "every": "1s"})
+    screen = terminal([sys.executable, "-c", FAULTY.format(part), "-C", place.root])
+    if part.endswith("do_events"):
+        screen.sees("scheduler here")
+        screen.type("a")
+    assert screen.exit_code() == 1
+    assert b"ZeroDivisionError" in screen.received
+    assert probe(place.workspace).mode is Mode.SERVICE
+    started = len(place.starts("tick"))
+    until(lambda: len(place.starts("tick")) > started)
+
+
+def test_with_no_one_to_hand_over_to_it_schedules_on_after_a_hang_up(make_workspace, terminal):
+    place = make_workspace({"name": "tick", "cmd": counted("tick"), "every": "1s"})
+    script = "from easytask_tui.cli.main import main; from easytask_tui.service import detach; "
+    script += "detach.sys = type('Gone', (), {'executable': '/nowhere'}); main()"
+    screen = terminal([sys.executable, "-c", script, "-C", place.root])
+    screen.sees("scheduler here")
+    screen.hang_up()
+    started = len(place.starts("tick"))
+    until(lambda: len(place.starts("tick")) > started + 2)
+    place.cli("stop")
+    assert screen.exit_code() == 0

@@ -1,5 +1,6 @@
-"""The four actions, by keys, against a real scheduler and real processes."""
+"""Every event, by keys, against a real scheduler and real processes."""
 
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -113,6 +114,18 @@ async def test_the_question_has_the_run_date_of_the_jobs_own_zone(make_workspace
         await seat.sees(f"started a new run for {today}")
 
 
+@pytest.mark.parametrize(("own", "settings"), [({"day_starts": "23:59"}, ""), ({}, 'day_starts = "23:59"')])
+async def test_the_question_has_the_run_date_of_a_day_that_starts_late(
+    make_workspace, console, own, settings
+):
+    place = make_workspace({"name": "late", "cmd": "true", **own}, settings=settings)
+    async with console(place.workspace) as seat:
+        await seat.press("r")
+        asked = re.search(r"new run for \S+", await seat.sees("late", "new run for"))[0]
+        await seat.press("y")
+        await seat.sees(f"started a {asked}")
+
+
 async def test_a_question_is_asked_again_if_its_run_changes(make_workspace, console):
     place = make_workspace({"name": "a", "cmd": gated("a")})
     async with console(place.workspace) as seat:
@@ -140,3 +153,184 @@ async def test_an_open_question_keeps_its_target_while_rows_come_and_go(make_wor
         await seat.press("y")
         await seat.sees("b", "SUCCESS")
     assert sent(place) == [("FORCE_RUN_TASK", "b")]
+
+
+BROKEN = {
+    "name": "etl",
+    "tasks": [
+        {"name": "fetch", "cmd": counted("fetch") + "; test -e mended"},
+        {"name": "load", "cmd": counted("load"), "dependency": "(S:fetch)"},
+    ],
+}
+
+
+async def break_it(seat):
+    await seat.press("r", "y", "down")
+    await seat.sees("etl", "F  FAILED")
+
+
+@pytest.mark.parametrize("keys", ["Ry", "rRy"])
+async def test_a_rerun_mends_a_bad_run(make_workspace, console, keys):
+    place = make_workspace(BROKEN)
+    async with console(place.workspace) as seat:
+        await break_it(seat)
+        (place.root / "mended").touch()
+        await seat.press(*keys[:-1])
+        await seat.sees("Rerun etl/fetch?")
+        await seat.sees("etl/fetch", "FAILED", f"run of {place.row('etl').run_date}")
+        await seat.press("y")
+        await seat.sees("etl", "S  SUCCESS")
+    assert sent(place)[1:] == [("RERUN_TASK", "etl/fetch")]
+    assert (len(place.starts("fetch")), len(place.starts("load"))) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("letter", "status"),
+    [("", "SUCCESS"), ("fs", "SUCCESS"), ("f", "FAILED"), ("k", "SKIPPED"), ("a", "ACTIVE")],
+)
+async def test_a_status_is_marked_by_its_letter(make_workspace, console, letter, status):
+    place = make_workspace(BROKEN)
+    async with console(place.workspace) as seat:
+        await break_it(seat)
+        await seat.press("m", *letter)
+        await seat.sees(f"Mark etl/fetch {status}?")
+        await seat.press("y")
+        await seat.sees("✓ etl/fetch")
+    assert place.events()[-2].options == {"status": status}
+
+
+async def test_nothing_that_asks_is_sent_by_enter_or_escape(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": counted("a")})
+    async with console(place.workspace) as seat:
+        for key in "rRxmpHuU":
+            for cancel in ("enter", "escape"):
+                await seat.press(key)
+                await seat.sees("enter, esc cancel")
+                await seat.press(cancel, "y")
+    assert sent(place) == []
+
+
+async def test_a_question_takes_a_note_and_an_earlier_run(make_workspace, console):
+    place = make_workspace(BROKEN)
+    place.serve()
+    for day in ("20240101", "20240102"):
+        place.cli("events", "force-run", "etl", "-d", day)
+        place.wait_for("etl", "FAILED")
+    async with console(place.workspace) as seat:
+        await seat.press("down", "m", "d", *"yesterday", "enter")
+        await seat.sees("is not a date")
+        await seat.press("ctrl+u", "up", "enter")
+        await seat.sees("etl/fetch", "FAILED", "run of 2024-01-01")
+        await seat.press("c", *"[b]yes", "enter", "y")
+        await seat.sees("marked SUCCESS in the run of 2024-01-01")
+    assert place.events()[-1].note == "[b]yes"
+    assert [run.state.name for run in place.runs("etl/fetch")] == ["SUCCESS", "FAILED"]
+
+
+async def test_a_selection_is_disabled_and_enabled(make_workspace, console):
+    place = make_workspace(*({"name": name, "cmd": "true"} for name in ("one", "two")))
+    async with console(place.workspace) as seat:
+        await seat.press("space", "down", "space", "p", "y")
+        await seat.sees("✓ one, two: disabled")
+        await seat.press("p")
+        await seat.sees("Enable two?")
+        await seat.press("y")
+        await seat.sees("✓ two: enabled")
+    assert (place.state("one"), place.state("two")) == ("PASSIVE", "IDLE")
+
+
+async def test_a_row_a_host_and_everything_are_held_and_released(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": counted("a")})
+    async with console(place.workspace, size=(120, 30)) as seat:
+        await seat.press("H", "u")
+        await seat.types("2999-01-04T06:00")
+        await seat.press("y")
+        await seat.sees("a is held until 2999-01-04 06:00")
+        await seat.chooses("hold host")
+        await seat.types("localhost")
+        await seat.press("y")
+        await seat.sees("Held (host localhost)")
+        await seat.chooses("hold all")
+        await seat.press("y", "r", "y")
+        await seat.sees("Held (everything)")
+        await seat.sees("waits for a release")
+        await seat.chooses("release all")
+        await seat.press("y", "H", "y")
+        await seat.sees("released target a")
+        assert place.starts("a") == []
+        await seat.chooses("release host")
+        await seat.sees("Release host localhost?")
+        await seat.press("y")
+        await seat.sees("a", "S  SUCCESS")
+        assert "Held" not in seat.text()
+
+
+async def test_a_member_is_forced_alone_and_gets_a_note(make_workspace, console):
+    place = make_workspace(BROKEN)
+    async with console(place.workspace, size=(160, 30)) as seat:
+        await break_it(seat)
+        await seat.press("down")
+        await seat.chooses("force alone")
+        await seat.sees("etl/load", "alone, for")
+        await seat.press("y")
+        await seat.sees("started it alone")
+        await eventually(lambda: place.runs("etl/load")[-1].state.name == "SUCCESS")
+        await seat.press("c", "enter")
+        await seat.sees("it needs a note")
+        await seat.types("checked by hand")
+        await seat.press("y")
+        await seat.sees("load", "note by", "checked by hand")
+    assert place.state("etl") == "FAILED"
+
+
+async def test_an_ad_hoc_command_is_sent_whole_with_its_lines(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": "true"})
+    long = "x" * 300
+    async with console(place.workspace) as seat:
+        await seat.chooses("adhoc")
+        await seat.types("x" * 5000)
+        await seat.sees("longer than the limit")
+        await seat.press("ctrl+u")
+        await seat.types(f"echo 'a  b' > out\recho {long} >> out")
+        await seat.press("y")
+        await seat.sees("adhoc-", "S  SUCCESS")
+    assert (place.root / "out").read_text() == f"a  b\n{long}\n"
+
+
+async def test_differences_are_marked_shown_and_loaded_only_as_shown(make_workspace, console):
+    place = make_workspace({"name": "one", "cmd": "true"}, {"name": "two", "cmd": "true"})
+    async with console(place.workspace, size=(120, 30)) as seat:
+        place.define({"name": "one", "cmd": "false"}, {"name": "three", "cmd": "true"})
+        await seat.sees("Files differ on disk: 1 changed, 1 added, 1 removed")
+        await seat.sees("*one", "changed on disk")
+        await seat.sees("*two", "removed on disk")
+        await seat.press("u")
+        await seat.sees('+ cmd: "false"')
+        place.define({"name": "one", "cmd": "unseen"}, {"name": "three", "cmd": "true"})
+        await seat.app.live.read_files()
+        await seat.press("y")
+        await seat.sees("the files have changed again")
+        await seat.press("U")
+        await seat.sees('+ cmd: "unseen"')
+        assert "three" not in seat.text()
+        await seat.press("y")
+        await seat.sees("Files differ on disk: 1 added, 1 removed")
+        await seat.press("u")
+        await seat.sees("three: added")
+        await seat.press("y")
+        await seat.sees("✓ added three; removed two")
+        assert "differ" not in seat.text()
+        await seat.chooses("refresh calendars")
+        await seat.press("y")
+        await eventually(lambda: sent(place)[-1] == ("REFRESH_CALENDAR", None))
+
+
+async def test_files_with_errors_are_shown_and_not_loaded(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": "true"})
+    async with console(place.workspace) as seat:
+        place.define({"name": "a", "cmd": "true", "cron": "never"})
+        await seat.press("u")
+        await seat.sees("jobs/jobs.json:", "cron")
+        await seat.press("y", "escape")
+        await seat.sees("Files not loaded: 1 problem")
+    assert sent(place) == []

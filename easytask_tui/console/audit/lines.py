@@ -14,7 +14,7 @@ _LONGEST_SHOWN = 400  # characters of an answer or a note, in the list
 def _widths(width: int) -> tuple[int, ...]:
     """Of when, event, target, who and from. The answer has what is left."""
     if width >= 150:
-        return 11, 30, 34, 14, 20
+        return 11, 23, 30, 12, 15
     return (11, 19, 24, 10, 10) if width >= 110 else (10, 14, 18, 7, 9)
 
 
@@ -24,14 +24,14 @@ def _columns(width: int, *cells: Text) -> Text:
 
 
 def heading(look: Look, width: int) -> Text:
-    titles = map(Text, ("WHEN", "EVENT", "TARGET", "WHO", "FROM", "ANSWER AND NOTE"))
+    titles = map(Text, ("WHEN", "EVENT", "TARGET", "WHO", "FROM", "ANSWER"))
     return Text.assemble("  ", _columns(width, *titles), style=look.muted)
 
 
 def line(event: EventRecord, clock: Clock, look: Look, width: int, *, at_cursor: bool) -> Text:
     _, verb_width, target_width, *_ = _widths(width)
     is_admin = event.origin == "scheduler"
-    verb = event.event if len(event.event) <= verb_width else event.event.replace("_TASK", "")
+    verb = event.event if len(event.event) <= verb_width else event.event.replace("_TASK", "", 1)
     answer = Text.assemble(
         ("✓ ", look.good) if event.accepted else ("✗ ", look.bad),
         (f"“{one_line(event.note[:_LONGEST_SHOWN])}” " if event.note else "", look.warning),
@@ -40,7 +40,10 @@ def line(event: EventRecord, clock: Clock, look: Look, width: int, *, at_cursor:
     cells = _columns(
         width,
         Text(clock.moment(event.at), look.muted),
-        Text(verb, look.cursor_name if at_cursor else look.accent if is_admin else look.strong),
+        Text(
+            shortened(verb, verb_width),
+            look.cursor_name if at_cursor else look.accent if is_admin else look.strong,
+        ),
         Text(shortened(_target(event), target_width)),
         Text(one_line(event.actor)),
         Text(one_line(event.origin), look.muted),

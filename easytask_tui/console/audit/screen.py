@@ -117,7 +117,7 @@ class AuditScreen(FullScreen):
 
     def footer_actions(self) -> list[Action]:
         aimed = bool(self.subject().rows)
-        idle = ("events",) if aimed else ("events", "show_in_grid")
+        idle = {"events", "debug"} | (set() if aimed else {"show_in_grid"})
         return [
             each for each in super().footer_actions() if each.id not in idle and (aimed or not each.sends)
         ]

@@ -102,7 +102,7 @@ def _recovery(live: Live) -> list[str]:
         and presence.is_alive
         and (since := presence.since or 0) > live.clock.now() - DAY
     ):
-        return [f"Started {live.clock.moment(since)}: {one_line(live.recovery)}. Esc hides this."]
+        return [f"Started {live.clock.moment(since)}: {one_line(live.recovery)} (esc)"]
     return []
 
 

@@ -115,6 +115,11 @@ class Framed(Screen[None]):
     def on_resize(self) -> None:
         self._show_banner()
 
+    @property
+    def body_height(self) -> int:
+        width, height = self.app.size
+        return height - 3 - len(self._draw_banner(width))
+
     def show_bars(self) -> None:
         self._title.redraw()
         self._footer.redraw()

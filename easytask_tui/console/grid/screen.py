@@ -63,7 +63,7 @@ class GridScreen(Framed):
         self.set_class(height >= _ROOMY, "roomy")
         self._log_pane.display = self._debugging
         self._log_pane.styles.height = log = height // 4
-        room = height - 3 - log * self._debugging
+        room = self.body_height - log * self._debugging
         self._grid.styles.height = max(min(self._outline.total + 2, int(room * _GRID_SHARE)), 3)
 
     def show_status(self) -> None:

@@ -8,7 +8,9 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.draft import Draft
+from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.definitions.timing import time_of_day
 from easytask_tui.definitions.values import is_blank, zone_name
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.events import Verb
@@ -51,19 +53,26 @@ async def aims(live: Live, draft: Draft) -> list[Aim]:
     rows = [row for row in map(live.outline.row, draft.names) if row]
     if day := draft.run_date:
         return await asyncio.to_thread(lambda: [_on_a_date(live, draft, row, day) for row in rows])
-    todays = await asyncio.to_thread(lambda: {job: _today(live, job) for job in {row.job for row in rows}})
+    todays = await asyncio.to_thread(_todays, live, {row.job for row in rows})
     return [
         Aim(row, row.state, *_now(draft, row, live.outline.row(row.job) or row, todays[row.job]))
         for row in rows
     ]
 
 
-def _today(live: Live, job: str) -> date:
-    """A job with a time zone of its own may be on another date than the console."""
-    definition = live.reader.definition(job)
-    zone = definition.document.get("timezone") if definition else None
-    days = Days(live.clock.zone if not zone or is_blank(zone) else ZoneInfo(zone_name(zone)))
-    return days.date_of(live.clock.now())
+def _todays(live: Live, jobs: set[str]) -> dict[str, date]:
+    """A job with a time zone or a day of its own may be on another date than the console."""
+    if not jobs:
+        return {}
+    settings, todays = Settings.model_validate(live.reader.scheduler().settings or {}), {}
+    for job in jobs:
+        definition = live.reader.definition(job)
+        written = definition.document if definition else {}
+        own = {key: written[key] for key in ("timezone", "day_starts") if not is_blank(written.get(key))}
+        zone = ZoneInfo(zone_name(own["timezone"])) if "timezone" in own else settings.zone
+        starts = time_of_day(own["day_starts"]) if "day_starts" in own else settings.day_starts
+        todays[job] = Days(zone, starts).date_of(live.clock.now())
+    return todays
 
 
 def _now(draft: Draft, row: Row, job: Row, today: date) -> tuple[date | None, str]:

@@ -35,7 +35,7 @@ class Question(Dialog):
         preface: str,
         confirmed: Callable[[Draft, Sequence[Aim]], Awaitable[None]],
     ) -> None:
-        super().__init__(look, "", "", [], id="question")
+        super().__init__(look, "", "", [])
         self._live, self._preface, self._confirmed = live, preface, confirmed
         self._draft, self._aims = draft, aims
         self._files = live.on_disk  # as they were when it was asked, which is what `y` agrees to
