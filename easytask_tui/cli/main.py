@@ -11,6 +11,7 @@ from easytask_tui.cli import (
     events,
     explaining,
     files,
+    importing,
     listing,
     running,
     scheduler,
@@ -32,6 +33,7 @@ for commands in (consoles.app, files.app, serving.app, running.app, explaining.a
 app.add_typer(events.app, name="events")
 app.add_typer(listing.tasks, name="tasks")
 app.add_typer(listing.groups, name="groups")
+app.add_typer(importing.app, name="import")
 app.add_typer(scheduler.app, name="scheduler")
 
 

@@ -1,0 +1,1 @@
+"""From a crontab to definitions that do what cron did."""
