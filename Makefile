@@ -16,7 +16,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 screenshots: .venv/.installed-dev
-	$(BIN)/python screenshots/regenerate.py
+	$(BIN)/python -m screenshots.regenerate
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,51 +1,17 @@
 """The one table of actions. Key bindings, the footer, help and the palette are all made from it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from enum import Enum, auto
 
 from textual.binding import Binding, BindingType
 
-
-class Needs(Enum):
-    NOTHING = auto()
-    SENDER = auto()  # it sends an event
-    OWNER = auto()  # it sends one that only the owner may
-    VACANCY = auto()  # it starts a scheduler
-
-
-@dataclass(frozen=True)
-class Action:
-    id: str  # it is done by the method `do_<id>` of the screen, the Operator or the app
-    keys: str  # in Textual's words; with none, it is only in the palette
-    label: str
-    description: str
-    needs: Needs = Needs.NOTHING
-    footer: int = 0  # if not 0, it is in the footer; the highest are the first to go when room is short
-    palette: bool = True
-
-    @property
-    def shown_keys(self) -> list[str]:
-        return [_KEY_NAMES.get(key, key) for key in self.keys.split(",") if key]
-
-    @property
-    def sends(self) -> bool:
-        return self.needs in (Needs.SENDER, Needs.OWNER)
-
-
-_KEY_NAMES = {
-    "up": "↑",
-    "down": "↓",
-    "left": "←",
-    "right": "→",
-    "pageup": "pgup",
-    "pagedown": "pgdn",
-    "escape": "esc",
-    "slash": "/",
-    "colon": ":",
-    "question_mark": "?",
-    "exclamation_mark": "!",
-}
+from easytask_tui.console.action import Action, Needs
+from easytask_tui.console.forecast.actions import ACTIONS as FORECAST
+from easytask_tui.console.graph.actions import ACTIONS as GRAPH
+from easytask_tui.console.history.actions import ACTIONS as HISTORY
+from easytask_tui.console.logs.actions import ACTIONS as LOGS
+from easytask_tui.console.timeline.actions import ACTIONS as TIMELINE
+from easytask_tui.console.wall.actions import ACTIONS as WALL
+from easytask_tui.console.why.actions import ACTIONS as WHY
 
 ACTIONS = (
     Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
@@ -68,6 +34,13 @@ ACTIONS = (
     Action("release_all", "", "release all", "Release everything", Needs.SENDER),
     Action("adhoc", "", "adhoc", "Run an ad hoc command", Needs.OWNER),
     Action("debug", "d", "debug", "Debug on or off, with the log", Needs.SENDER, footer=3),
+    *WHY,
+    *LOGS,
+    *GRAPH,
+    *TIMELINE,
+    *HISTORY,
+    *FORECAST,
+    *WALL,
     Action("events", "a", "events", "Events and audit trail", footer=4),
     Action("filter", "slash", "filter", "Filter by name or words", footer=3),
     Action("show_in_grid", "enter", "show", "Show its target in the grid", footer=3),

@@ -12,7 +12,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from easytask_tui.console import terminal
-from easytask_tui.console.actions import Action, Needs
+from easytask_tui.console.action import Action, Needs
 from easytask_tui.console.audit.screen import AuditScreen
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
 from easytask_tui.console.embedding import Embedding
@@ -124,6 +124,43 @@ class ConsoleApp(App[Parting]):
 
     async def do_events(self) -> None:
         await self.open(AuditScreen)
+
+    # The other screens are imported when first opened, so that they cost the first rows nothing.
+
+    async def do_why(self) -> None:
+        from easytask_tui.console.why.screen import WhyScreen
+
+        await self.open(WhyScreen)
+
+    async def do_logs(self) -> None:
+        from easytask_tui.console.logs.screen import LogsScreen
+
+        await self.open(LogsScreen)
+
+    async def do_graph(self) -> None:
+        from easytask_tui.console.graph.screen import GraphScreen
+
+        await self.open(GraphScreen)
+
+    async def do_timeline(self) -> None:
+        from easytask_tui.console.timeline.screen import TimelineScreen
+
+        await self.open(TimelineScreen)
+
+    async def do_history(self) -> None:
+        from easytask_tui.console.history.screen import HistoryScreen
+
+        await self.open(HistoryScreen)
+
+    async def do_forecast(self) -> None:
+        from easytask_tui.console.forecast.screen import ForecastScreen
+
+        await self.open(ForecastScreen)
+
+    async def do_wall(self) -> None:
+        from easytask_tui.console.wall.screen import WallScreen
+
+        await self.open(WallScreen)
 
     def show_in_grid(self, name: str) -> None:
         while self.screen is not self.grid_screen:

@@ -10,7 +10,8 @@ from dataclasses import replace
 
 import pytest
 
-from easytask_tui.console.actions import ACTIONS, Needs
+from easytask_tui.console.action import Needs
+from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.audit.screen import AuditScreen
 from easytask_tui.console.dialogs.palette import Palette

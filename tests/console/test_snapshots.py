@@ -2,15 +2,12 @@
 
 import pytest
 
-from screenshots import night
 from screenshots.regenerate import FOLDER, SCENES, picture
 
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("home")
-    night.play(home / "ops")
-    return home
+    return tmp_path_factory.mktemp("home")
 
 
 @pytest.mark.parametrize("name", SCENES)

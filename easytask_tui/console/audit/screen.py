@@ -11,7 +11,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.events import Mount
 
-from easytask_tui.console.actions import Action
+from easytask_tui.console.action import Action
 from easytask_tui.console.audit import lines
 from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
 from easytask_tui.console.drawing import Block, Drawn, Pane

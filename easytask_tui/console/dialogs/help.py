@@ -6,7 +6,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from easytask_tui.console.actions import BY_ID, Action
+from easytask_tui.console.action import Action
+from easytask_tui.console.actions import BY_ID
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
 from easytask_tui.console.look import Look
 from easytask_tui.definitions.states import MEANINGS

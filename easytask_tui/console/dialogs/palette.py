@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from easytask_tui.console.actions import Action
+from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Drawn
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import Prompt

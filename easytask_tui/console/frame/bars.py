@@ -5,7 +5,8 @@ from pathlib import Path
 
 from rich.text import Text
 
-from easytask_tui.console.actions import BY_ID, Action
+from easytask_tui.console.action import Action
+from easytask_tui.console.actions import BY_ID
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened

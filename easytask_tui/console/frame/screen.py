@@ -16,7 +16,8 @@ from textual.binding import BindingsMap
 from textual.containers import Horizontal
 from textual.screen import Screen
 
-from easytask_tui.console.actions import ACTIONS, BY_ID, Action, bindings
+from easytask_tui.console.action import Action
+from easytask_tui.console.actions import ACTIONS, BY_ID, bindings
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
@@ -61,6 +62,11 @@ class Framed(Screen[None]):
     def subject(self) -> Subject:
         """What the action keys work on."""
         raise NotImplementedError
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether it is still waiting for something that it will show."""
+        return False
 
     def clear_selection(self) -> None:
         """An event has been sent to the subject."""
@@ -182,7 +188,11 @@ class Framed(Screen[None]):
 
 
 class FullScreen(Framed):
-    """One that opens over the grid."""
+    """One that opens over the grid, or over another."""
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self.opened_on = app.front.subject()
 
     def do_back(self) -> None:
         self.app.pop_screen()

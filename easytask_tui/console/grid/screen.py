@@ -9,7 +9,8 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from easytask_tui.console.actions import BY_ID, Action
+from easytask_tui.console.action import Action
+from easytask_tui.console.actions import BY_ID
 from easytask_tui.console.detail.view import Detail
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.grid.cells import is_at_work

@@ -1,0 +1,1 @@
+"""The live graph of a group, and of groups."""

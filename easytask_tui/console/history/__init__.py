@@ -1,0 +1,1 @@
+"""Past runs, and the grid as it was."""

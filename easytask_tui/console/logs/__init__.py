@@ -1,0 +1,1 @@
+"""Output of any size."""

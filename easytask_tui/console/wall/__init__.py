@@ -1,0 +1,1 @@
+"""Every task on one screen."""

@@ -1,0 +1,1 @@
+"""Why a row is in its state."""
