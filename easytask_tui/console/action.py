@@ -38,6 +38,7 @@ _KEY_NAMES = {
     "pageup": "pgup",
     "pagedown": "pgdn",
     "escape": "esc",
+    "full_stop": ".",
     "slash": "/",
     "colon": ":",
     "question_mark": "?",

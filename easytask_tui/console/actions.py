@@ -16,6 +16,7 @@ from easytask_tui.console.why.actions import ACTIONS as WHY
 ACTIONS = (
     Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
     Action("back", "escape", "back", "Clear the filter, then go back", footer=1),
+    Action("next_problem", "full_stop", "problem", "Go to the next problem", footer=2),
     Action("rerun", "R", "rerun", "Rerun, with all that follows", Needs.SENDER, footer=2),
     Action("force_run", "r", "run", "Force run, now", Needs.SENDER, footer=2),
     Action("freeze", "f", "freeze", "Freeze for the day, or unfreeze", Needs.SENDER, footer=2),

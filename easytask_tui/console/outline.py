@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
+from easytask_tui.console.trouble import has_lapsed, trouble_of
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Row
 
@@ -110,6 +111,16 @@ class Outline:
                 self.filter("")
                 self.fold(row.job, False)
             self.cursor = name
+
+    def next_problem(self) -> Row | None:
+        troubled = [row for row in self._rows if trouble_of(row)]
+        explained = {row.job for row in troubled if row.is_member}
+        here = self._index.get(self.cursor or "", -1)
+        stops = [row for row in troubled if row.name not in explained or has_lapsed(row)]
+        row = min(stops, key=lambda r: (trouble_of(r), (self._index[r.name] - here - 1) % self.total), default=None)
+        if row:
+            self.reveal(row.name)
+        return row
 
     def targets(self) -> list[Row]:
         """What an action is aimed at: the selection, else the row at the cursor."""

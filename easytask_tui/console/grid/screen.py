@@ -141,6 +141,10 @@ class GridScreen(Framed):
     def do_last(self) -> None:
         self._move_to(len(self._outline))
 
+    def do_next_problem(self) -> None:
+        self._outline.next_problem()
+        self.show_arrangement()
+
     def _fold(self, folded: bool) -> None:
         if row := self._outline.current:
             self._outline.fold(row.job, folded)
