@@ -111,9 +111,10 @@ class StoredTaskRun(Stored, table=True):
     __tablename__ = "task_run"
     __table_args__ = (
         Index("task_run_live", "id", sqlite_where=text(IS_LIVE), postgresql_where=text(IS_LIVE)),
+        Index("task_run_by_run", "run_id", "full_name"),
     )
     id: int = Field(primary_key=True)
-    run_id: int = Field(index=True)
+    run_id: int
     full_name: str = Field(index=True)
     state: State = _word(State)
     reason: str

@@ -193,7 +193,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_task_run_full_name", "task_run", ["full_name"])
-    op.create_index("ix_task_run_run_id", "task_run", ["run_id"])
+    op.create_index("task_run_by_run", "task_run", ["run_id", "full_name"])
     op.create_index(
         "task_run_live",
         "task_run",
