@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from textual.keys import key_to_character
+
 
 class Needs(Enum):
     NOTHING = auto()
@@ -22,8 +24,12 @@ class Action:
     palette: bool = True
 
     @property
+    def key_list(self) -> list[str]:
+        return [key for key in self.keys.split(",") if key]
+
+    @property
     def shown_keys(self) -> list[str]:
-        return [_KEY_NAMES.get(key, key) for key in self.keys.split(",") if key]
+        return [shown_key(key) for key in self.key_list]
 
     @property
     def sends(self) -> bool:
@@ -38,9 +44,13 @@ _KEY_NAMES = {
     "pageup": "pgup",
     "pagedown": "pgdn",
     "escape": "esc",
-    "full_stop": ".",
-    "slash": "/",
-    "colon": ":",
-    "question_mark": "?",
-    "exclamation_mark": "!",
+    "space": "space",
+    "tab": "tab",
+    "enter": "enter",
+    "backspace": "backspace",
+    "delete": "del",
 }
+
+
+def shown_key(key: str) -> str:
+    return _KEY_NAMES.get(key) or key_to_character(key) or key

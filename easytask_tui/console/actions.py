@@ -1,6 +1,7 @@
 """The one table of actions. Key bindings, the footer, help and the palette are all made from it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from textual.binding import Binding, BindingType
 
@@ -9,6 +10,7 @@ from easytask_tui.console.forecast.actions import ACTIONS as FORECAST
 from easytask_tui.console.graph.actions import ACTIONS as GRAPH
 from easytask_tui.console.history.actions import ACTIONS as HISTORY
 from easytask_tui.console.logs.actions import ACTIONS as LOGS
+from easytask_tui.console.screens import FOLDERS
 from easytask_tui.console.timeline.actions import ACTIONS as TIMELINE
 from easytask_tui.console.wall.actions import ACTIONS as WALL
 from easytask_tui.console.why.actions import ACTIONS as WHY
@@ -17,10 +19,12 @@ ACTIONS = (
     Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
     Action("back", "escape", "back", "Clear the filter, then go back", footer=1),
     Action("next_problem", "full_stop", "problem", "Go to the next problem", footer=2),
+    *WHY,
+    *LOGS,
     Action("rerun", "R", "rerun", "Rerun, with all that follows", Needs.SENDER, footer=2),
     Action("force_run", "r", "run", "Force run, now", Needs.SENDER, footer=2),
-    Action("freeze", "f", "freeze", "Freeze for the day, or unfreeze", Needs.SENDER, footer=2),
     Action("terminate", "x", "terminate", "Terminate what runs or waits", Needs.SENDER, footer=2),
+    Action("freeze", "f", "freeze", "Freeze for the day, or unfreeze", Needs.SENDER, footer=4),
     Action("mark", "m", "mark", "Mark a status", Needs.SENDER, footer=5),
     Action("disable", "p", "disable", "Disable, or enable", Needs.SENDER, footer=7),
     Action("hold", "H", "hold", "Hold, or release", Needs.SENDER),
@@ -34,16 +38,15 @@ ACTIONS = (
     Action("hold_all", "", "hold all", "Hold everything", Needs.SENDER),
     Action("release_all", "", "release all", "Release everything", Needs.SENDER),
     Action("adhoc", "", "adhoc", "Run an ad hoc command", Needs.OWNER),
-    Action("debug", "d", "debug", "Debug on or off, with the log", Needs.SENDER, footer=3),
-    *WHY,
-    *LOGS,
+    Action("debug", "d", "debug", "Debug on or off, with the log", Needs.SENDER, footer=5),
     *GRAPH,
     *TIMELINE,
     *HISTORY,
     *FORECAST,
     *WALL,
-    Action("events", "a", "events", "Events and audit trail", footer=4),
+    Action("events", "a", "events", "Events and audit trail", footer=7),
     Action("filter", "slash", "filter", "Filter by name or words", footer=3),
+    Action("sort", "s", "sort", "Sort by name, state, next or duration", footer=9),
     Action("show_in_grid", "enter", "show", "Show its target in the grid", footer=3),
     Action("select", "space", "select", "Select, to act on several", footer=8),
     Action("clear", "escape", "clear", "Clear the filter, then selection"),
@@ -57,17 +60,54 @@ ACTIONS = (
     Action("fold", "left", "fold", "Fold the group", palette=False),
     Action("unfold", "right", "unfold", "Unfold the group", palette=False),
     Action("fold_all", "z", "fold all", "Fold or unfold every group", footer=10),
-    Action("next_pane", "tab", "pane", "Output, attempts or definition", footer=4),
+    Action("next_pane", "tab", "pane", "Output, attempts or definition", footer=6),
     Action("pane_up", "K", "scroll up", "Scroll that pane up", palette=False),
     Action("pane_down", "J", "scroll down", "Scroll that pane down", palette=False),
     Action("problems", "exclamation_mark", "problems", "Show problems with the files"),
+    Action("theme_dark", "", "dark", "Theme: dark"),
+    Action("theme_light", "", "light", "Theme: light"),
+    Action("theme_colour_blind", "", "colour-blind", "Theme: colour-blind"),
     Action("palette", "colon", "commands", "Command palette", footer=6, palette=False),
     Action("help", "question_mark", "help", "Help: keys and states", footer=1),
     Action("suspend", "ctrl+z", "suspend", "Suspend; scheduling goes on", palette=False),
-    Action("quit", "q", "quit", "Quit", footer=1),
+    Action("quit", "q", "quit", "Quit", footer=3),
 )
 
-BY_ID = {action.id: action for action in ACTIONS}
+BY_ID = {action.id: action for action in ACTIONS}  # with the keys in force
+
+
+def with_keys(keys: Mapping[str, str]) -> list[Action]:
+    return [replace(action, keys=keys.get(action.id, action.keys)) for action in ACTIONS]
+
+
+def use_keys(keys: Mapping[str, str]) -> None:
+    """A process has one console, so whatever names a key can look it up in `BY_ID`."""
+    BY_ID.update((action.id, action) for action in with_keys(keys))
+
+
+def key_for(name: str) -> str:
+    """For a hint. An action with no key is reached through the palette."""
+    action = BY_ID[name]
+    return action.shown_keys[0] if action.keys else f"{key_for('palette')}{action.label}"
+
+
+def actions_of(screen: type, app: type, table: Iterable[Action], *, shadowing: bool = True) -> list[Action]:
+    """What can be done on a screen. A key of its own shadows one that would open another screen."""
+    actions = [
+        action
+        for action in table
+        if action.sends
+        or action.id in FOLDERS
+        or any(hasattr(doer, f"do_{action.id}") for doer in (screen, app))
+    ]
+    own = (action for action in actions if action.id not in FOLDERS and hasattr(screen, f"do_{action.id}"))
+    shadowed = {key for action in own for key in action.key_list} if shadowing else set()
+    return [
+        replace(action, keys=",".join(key for key in action.key_list if key not in shadowed))
+        if action.id in FOLDERS
+        else action
+        for action in actions
+    ]
 
 
 def bindings(actions: Iterable[Action]) -> list[BindingType]:

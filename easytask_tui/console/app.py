@@ -4,7 +4,8 @@ import asyncio
 import os
 from collections.abc import Callable
 from enum import Enum
-from typing import ClassVar
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual import events
@@ -13,21 +14,25 @@ from textual.binding import Binding, BindingType
 
 from easytask_tui.console import terminal
 from easytask_tui.console.action import Action, Needs
-from easytask_tui.console.audit.screen import AuditScreen
+from easytask_tui.console.actions import use_keys
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
 from easytask_tui.console.embedding import Embedding
 from easytask_tui.console.frame.screen import Framed, FullScreen
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.live import Live
-from easytask_tui.console.look import Look, look_for
+from easytask_tui.console.look import NO_COLOUR, Look
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.operator import Operator
+from easytask_tui.console.preferences import Preferences
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import lines_of
+from easytask_tui.console.themes import look_for
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status
 from easytask_tui.service.roles import Role
+
+if TYPE_CHECKING:
+    from easytask_tui.console.operating.operator import Operator
 
 
 class Parting(Enum):
@@ -52,15 +57,16 @@ class ConsoleApp(App[Parting]):
         sender: Sender | None = None,
         embedding: Embedding | None = None,
         look: Look | None = None,
+        preferences: Preferences | None = None,
     ) -> None:
         # Without `ansi_color`, Textual answers NO_COLOR with shades of grey.
         super().__init__(driver_class=terminal.Driver, ansi_color="NO_COLOR" in os.environ or None)
         self.live, self.embedding = live, embedding
-        self.look = look or look_for(self.console.color_system, no_colour=self.no_color)
-        self.register_theme(self.look.theme)
-        self.theme = self.look.theme.name
+        self.preferences = preferences or Preferences()
+        use_keys(self.preferences.keys)
+        self._wear(look or self._look_for(self.preferences.theme))
         self.animation_level = "none"
-        self._operator = Operator(self, sender) if sender else None
+        self._sender = sender
         self._changing_scheduler = False
         live.is_starting = lambda: bool(embedding and embedding.is_starting)
 
@@ -74,24 +80,38 @@ class ConsoleApp(App[Parting]):
         self.run_worker(self.live.follow_presence())
 
     async def on_ready(self) -> None:
-        await self.live.read_rows()  # before any key that was typed ahead
+        await self.live.read_first_rows()  # before any key that was typed ahead
         self.run_worker(self.live.follow_rows())
         self.run_worker(self.live.follow_files())
 
     def on_unmount(self) -> None:
-        self.live.reader.close()
+        self.live.close()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             prompt: Prompt | None = getattr(self.screen, "prompt", None)
             if prompt and prompt.take(event):
                 return
+            key = event.key if prompt and isinstance(event, events.Key) and not self.screen.is_modal else ""
+            if key and (name := self.front.ends_prompt(key)):
+                await self.front.action_perform(name)
+                return
         await super().on_event(event)
 
     @property
-    def operator(self) -> Operator | None:
+    def can_send(self) -> bool:
         """Read-only is decided here, and nowhere else."""
-        return None if self.live.role is Role.VIEWER else self._operator
+        return self._sender is not None and self.live.role is not Role.VIEWER
+
+    @property
+    def operator(self) -> "Operator | None":
+        return self._operator if self.can_send else None
+
+    @cached_property
+    def _operator(self) -> "Operator | None":
+        from easytask_tui.console.operating.operator import Operator  # the first rows need none of it
+
+        return Operator(self, self._sender) if self._sender else None
 
     @property
     def is_typing(self) -> bool:
@@ -103,9 +123,9 @@ class ConsoleApp(App[Parting]):
             case Needs.NOTHING:
                 return True
             case Needs.SENDER:
-                return self.operator is not None
+                return self.can_send
             case Needs.OWNER:
-                return self.operator is not None and self.live.role is Role.OWNER
+                return self.can_send and self.live.role is Role.OWNER
             case Needs.VACANCY:
                 vacant = self.live.presence is not None and self.live.presence.status is Status.STOPPED
                 return vacant and self.embedding is not None and self.live.workspace.exists
@@ -116,57 +136,64 @@ class ConsoleApp(App[Parting]):
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Framed))
 
     async def open(self, screen: type[FullScreen]) -> None:
-        """Its key closes it again."""
+        """Its key closes it again. Opening it anew closes the earlier one, so the way back stays short."""
         if isinstance(self.screen, screen):
             self.pop_screen()
-        else:
-            await self.push_screen(screen(self))
-
-    async def do_events(self) -> None:
-        await self.open(AuditScreen)
-
-    # The other screens are imported when first opened, so that they cost the first rows nothing.
-
-    async def do_why(self) -> None:
-        from easytask_tui.console.why.screen import WhyScreen
-
-        await self.open(WhyScreen)
-
-    async def do_logs(self) -> None:
-        from easytask_tui.console.logs.screen import LogsScreen
-
-        await self.open(LogsScreen)
-
-    async def do_graph(self) -> None:
-        from easytask_tui.console.graph.screen import GraphScreen
-
-        await self.open(GraphScreen)
-
-    async def do_timeline(self) -> None:
-        from easytask_tui.console.timeline.screen import TimelineScreen
-
-        await self.open(TimelineScreen)
-
-    async def do_history(self) -> None:
-        from easytask_tui.console.history.screen import HistoryScreen
-
-        await self.open(HistoryScreen)
-
-    async def do_forecast(self) -> None:
-        from easytask_tui.console.forecast.screen import ForecastScreen
-
-        await self.open(ForecastScreen)
-
-    async def do_wall(self) -> None:
-        from easytask_tui.console.wall.screen import WallScreen
-
-        await self.open(WallScreen)
+            return
+        opened = screen(self)
+        with self.batch_update():
+            while any(isinstance(each, screen) for each in self.screen_stack):
+                self.pop_screen()
+            await self.push_screen(opened)
 
     def show_in_grid(self, name: str) -> None:
-        while self.screen is not self.grid_screen:
-            self.pop_screen()
+        self._back_to_grid()
         self.live.outline.reveal(name)
         self.grid_screen.show_arrangement()
+
+    def _back_to_grid(self) -> None:
+        while self.screen is not self.grid_screen:
+            self.pop_screen()
+
+    def do_next_problem(self) -> None:
+        if row := self.live.outline.next_problem():
+            self.show_in_grid(row.name)
+        else:
+            self.tell(Notice("Nothing is failed, blocked or late."))
+
+    async def do_theme_dark(self) -> None:
+        await self._change_theme("dark")
+
+    async def do_theme_light(self) -> None:
+        await self._change_theme("light")
+
+    async def do_theme_colour_blind(self) -> None:
+        await self._change_theme("colour-blind")
+
+    def _look_for(self, theme: str) -> Look:
+        return look_for(theme, self.console.color_system, no_colour=self.no_color)
+
+    def _wear(self, look: Look) -> None:
+        self.look: Look = look
+        self.register_theme(look.theme)
+        self.theme = look.theme.name
+
+    async def _change_theme(self, theme: str) -> None:
+        """A screen keeps the look that it was made with, so the grid and the one in front are made anew."""
+        if (look := self._look_for(theme)) is NO_COLOUR:
+            self.tell(Notice("Colour is off here, so themes change nothing.", good=False))
+            return
+        self._wear(look)
+        front = self.front
+        again = type(front)(self) if isinstance(front, FullScreen) else None
+        with self.batch_update():
+            self._back_to_grid()
+            self.screen._push_result_callback(
+                self, None
+            )  # switching expects one, and the first screen has none
+            await self.switch_screen(self.get_default_screen())
+            if again:
+                await self.push_screen(again)
 
     def tell(self, *notices: Notice) -> None:
         lines = [notice.drawn(self.look) for notice in notices]

@@ -12,6 +12,7 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.embedding import Embedding
 from easytask_tui.console.endings import Endings
 from easytask_tui.console.live import POLL, Live
+from easytask_tui.console.preferences import preferences_file, read_preferences
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
@@ -35,7 +36,7 @@ def open_console(
         endings = Endings(lambda: _end(app, loop))
         with endings.watching():
             try:
-                app.run(mouse=False, loop=loop)
+                app.run(mouse=app.preferences.mouse, loop=loop)
             finally:
                 _part(app, endings)
     if app.return_code:
@@ -50,10 +51,10 @@ def prepare_console(
     on_ready: Callable[[], None] | None = None,
 ) -> ConsoleApp:
     presence = probe(workspace, patience=1)  # first, for this is what turns a stranger away
-    settings = _settings(workspace)
+    settings, preferences = _settings(workspace), read_preferences(preferences_file())
     live = Live(workspace, Clock(settings.zone), Role.OWNER if workspace.is_mine else Role.VIEWER)
     if watch:
-        return ConsoleApp(live)
+        return ConsoleApp(live, preferences=preferences)
     embedding = None
     if workspace.is_mine and settings.embed:
         embedding = Embedding(workspace, throwaway=throwaway, on_ready=on_ready)
@@ -62,7 +63,7 @@ def prepare_console(
 
             with suppress(AlreadyRunning):
                 embedding.open()
-    return ConsoleApp(live, Sender(workspace, "console"), embedding)
+    return ConsoleApp(live, Sender(workspace, "console"), embedding, preferences=preferences)
 
 
 def _settings(workspace: Workspace) -> Settings:

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from easytask_tui.console.clock import Clock
+from easytask_tui.console.first_rows import first_rows
 from easytask_tui.console.gap import Gap
 from easytask_tui.console.outline import Outline
 from easytask_tui.console.threads import abandonable
+from easytask_tui.console.tree import Tree
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.schedule.days import Instant
@@ -18,9 +20,10 @@ from easytask_tui.service.presence import Presence, Status, probe
 from easytask_tui.service.roles import Role
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.records import Position
+from easytask_tui.store.records import GridUpdate, Position
 
 POLL = 0.2
+_FIRST_FRAME = 0.1  # for drawing the first rows, before a thread competes with that
 _PROBE_EVERY = 1.0
 _SLOW_ANSWER = 1.0
 _COMPARE_EVERY = 2.0
@@ -41,8 +44,10 @@ class Live:
         self.workspace, self.clock, self.role = workspace, clock, role
         self._probe, self._compare = probe, compare
         self.reader = Reader(workspace.database)
+        self._grid_reader = Reader(workspace.database)  # its own, so that a long read holds up no other
         self.outline = Outline()
-        self.loaded = False
+        self._loaded = asyncio.Event()
+        self._first_read: asyncio.Task[None] | None = None
         self.presence: Presence | None = None  # None until it is known, and while one starts here
         self.in_doubt = False  # `presence` is no longer borne out, and it is too early for an alarm
         self.recovery: str | None = None  # what the scheduler found at its start, until that is dismissed
@@ -56,6 +61,18 @@ class Live:
         self._known_scheduler: Instant | None = None  # by when it started
         self._gap = Gap()
         self._reading, self._probing, self._comparing = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
+
+    @property
+    def loaded(self) -> bool:
+        """Whether every row has been read. Until then, the outline may have only the first."""
+        return self._loaded.is_set()
+
+    async def until_loaded(self) -> None:
+        await self._loaded.wait()
+
+    def close(self) -> None:
+        self.reader.close()
+        self._grid_reader.close()
 
     @property
     def is_stale(self) -> bool:
@@ -123,27 +140,57 @@ class Live:
         with ExitStack() as stack:
             with suppress(WorkspaceError):
                 stack.enter_context(self.reader.snapshot())
+                stack.enter_context(self._grid_reader.snapshot())
             yield
 
+    async def read_first_rows(self) -> None:
+        """A screenful, once, however many ask."""
+        self._first_read = self._first_read or asyncio.create_task(self._read_first_rows())
+        await asyncio.shield(self._first_read)
+
+    async def _read_first_rows(self) -> None:
+        with suppress(WorkspaceError):  # reading them all will tell why
+            if tree := await asyncio.to_thread(first_rows, self._grid_reader):
+                self.outline.replace(tree)
+                self._tell_of(None)
+                return
+        await self._read_rows()
+
     async def read_rows(self) -> None:
+        await self.read_first_rows()
+        if not self.loaded:
+            await asyncio.sleep(_FIRST_FRAME)
+        await self._read_rows()
+
+    async def _read_rows(self) -> None:
         async with self._reading:
-            update, unreadable = None, None
+            update, tree, unreadable = None, None, None
             try:
-                update = await asyncio.to_thread(self.reader.grid_since, self._position)
+                update, tree = await asyncio.to_thread(self._changes)
             except NoStore:
                 pass
             except WorkspaceError as error:
                 unreadable = str(error)
+            if tree:
+                self.outline.replace(tree)
+            elif update:
+                self.outline.update(update.rows)
+            status_changed = (self.loaded, self.unreadable) != (True, unreadable)
+            self.unreadable = unreadable
+            self._loaded.set()
             if update:
                 self._position = update.position
-                (self.outline.replace if update.whole else self.outline.update)(update.rows)
-            status_changed = (self.loaded, self.unreadable) != (True, unreadable)
-            self.loaded, self.unreadable = True, unreadable
-            if update:
-                for listener in self.on_rows:
-                    listener(None if update.whole else update.rows)
+                self._tell_of(None if update.whole else update.rows)
             if status_changed:
                 self._announce()
+
+    def _changes(self) -> tuple[GridUpdate | None, Tree | None]:
+        update = self._grid_reader.grid_since(self._position)
+        return update, Tree(update.rows) if update and update.whole else None
+
+    def _tell_of(self, rows: Sequence[Row] | None) -> None:
+        for listener in self.on_rows:
+            listener(rows)
 
     async def read_presence(self) -> None:
         async with self._probing:
@@ -186,7 +233,7 @@ class Live:
         if self._known_scheduler or self.presence:
             # It may have a new store, and an open connection would go on reading the old one.
             async with self._reading:
-                await asyncio.to_thread(self.reader.close)
+                await asyncio.to_thread(self.close)
                 self._position = Position()
         self._known_scheduler, self.recovery = scheduler.since, scheduler.recovery
         await self.read_rows()

@@ -1,4 +1,4 @@
-"""Every colour of the console. A theme is one more `Look`; nothing else names a colour."""
+"""What each colour is for, and the usual ones. Only this and `themes` name a colour."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -51,11 +51,11 @@ class Look:
         return Text(" " * gap).join(pairs)
 
 
-def _quiet(colour: str) -> Badge:
+def quiet(colour: str) -> Badge:
     return Badge(f"bold {colour} on #303030", colour, colour)
 
 
-def _loud(colour: str) -> Badge:
+def loud(colour: str) -> Badge:
     return Badge(f"bold #121212 on {colour}", f"bold {colour}", colour)
 
 
@@ -74,21 +74,21 @@ NIGHT = Look(
         variables={"scrollbar": "#585858", "scrollbar-background": "#1c1c1c"},
     ),
     badges={
-        State.IDLE: _quiet("#d7d787"),
-        State.ACTIVE: _quiet("#87d7af"),
-        State.TRIGGER: _loud("#5fafff"),
-        State.STARTED: _loud("#5fd7d7"),
-        State.RUNNING: _loud("#5fafff"),
-        State.SUCCESS: _quiet("#87d787"),
-        State.FAILED: _loud("#ff5f5f"),
+        State.IDLE: quiet("#d7d787"),
+        State.ACTIVE: quiet("#87d7af"),
+        State.TRIGGER: loud("#5fafff"),
+        State.STARTED: loud("#5fd7d7"),
+        State.RUNNING: loud("#5fafff"),
+        State.SUCCESS: quiet("#87d787"),
+        State.FAILED: loud("#ff5f5f"),
         State.TERMINATED: Badge("bold #ffffff on #000000", "bold #eeeeee", "#eeeeee"),
-        State.REJECTED: _loud("#b2b2b2"),
-        State.RESTARTING: _loud("#ffaf5f"),
-        State.FREEZE: _loud("#afd7ff"),
-        State.UNFREEZE: _quiet("#afd7ff"),
-        State.PASSIVE: _quiet("#808080"),
-        State.SKIPPED: _quiet("#af87af"),
-        State.BLOCKED: _quiet("#d78787"),
+        State.REJECTED: loud("#b2b2b2"),
+        State.RESTARTING: loud("#ffaf5f"),
+        State.FREEZE: loud("#afd7ff"),
+        State.UNFREEZE: quiet("#afd7ff"),
+        State.PASSIVE: quiet("#9e9e9e"),
+        State.SKIPPED: quiet("#af87d7"),
+        State.BLOCKED: quiet("#d78787"),
     },
     strong="bold #eeeeee",
     muted="#949494",
@@ -165,9 +165,3 @@ NO_COLOUR = Look(
     cursor_line="",
     cursor_name="bold reverse",
 )
-
-
-def look_for(colour_system: str | None, *, no_colour: bool) -> Look:
-    if no_colour or colour_system is None:
-        return NO_COLOUR
-    return NIGHT if colour_system in ("256", "truecolor") else SIXTEEN

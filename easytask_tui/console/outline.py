@@ -1,208 +1,283 @@
-"""The rows as the operator has arranged them: folded, filtered, selected, with a cursor.
+"""The rows as the operator has arranged them: folded, filtered, sorted, selected, with a cursor.
 
-What the operator chose is kept by name, so it survives any change of the rows. Inside, a row is its index in
-the full order: a group's members are then a range, and a row's line on screen is found by bisection.
+What the operator chose is kept by name, so it survives any change of the rows.
 """
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rich.cells import cell_len
-
+from easytask_tui.console.lineup import Lineup
+from easytask_tui.console.look import BY_URGENCY
+from easytask_tui.console.order import Order
+from easytask_tui.console.query import Query
+from easytask_tui.console.tree import ROOT, Tree, is_heading
 from easytask_tui.console.trouble import has_lapsed, trouble_of
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Row
 
-MEMBER_INDENT = 2
-
 
 class Outline:
     def __init__(self) -> None:
-        self.cursor: str | None = None
+        self.focus: str | None = None  # the line that the cursor is on, which may be a section's heading
         self.selected: set[str] = set()
         self.query = ""
+        self.order = Order.FILE
         self._folded: set[str] = set()
         self._folded_matches: set[str] = set()  # a filter opens every group, and leaves no trace
-        self._index: dict[str, int] = {}
-        self._shown: list[int] = []
-        self.replace([])
+        self._visited: list[str] = []  # the problems that the cursor has been taken to
+        self._tree = Tree()
+        self._line_up()
 
-    def replace(self, rows: Sequence[Row]) -> None:
+    def replace(self, rows: Sequence[Row] | Tree) -> None:
         """Takes every row, in order."""
         line = self.cursor_line
-        self._rows = list(rows)
-        self._index = {row.name: index for index, row in enumerate(rows)}
-        self._keys = [row.name.casefold() for row in rows]
-        self._heads = [self._index[row.job] for row in rows]
-        self.counts = Counter(row.state for row in rows if row.kind == "task")
-        self._tallies = {row.name: Counter[State]() for row in rows if row.kind == "group"}
-        for row in rows:
-            if row.is_member:
-                self._tallies[row.job][row.state] += 1
-        self.widest_name = max(
-            (cell_len(row.bare_name) + MEMBER_INDENT * row.is_member for row in rows), default=0
-        )
-        self.selected &= self._index.keys()
-        self._matches = self._matching(range(len(rows)))
-        self._arrange()
-        if self.line_of(self.cursor) is None:
+        self._tree = rows if isinstance(rows, Tree) else Tree(rows)
+        self.selected = {name for name in self.selected if name in self._tree.index}
+        self._line_up()
+        self._put_cursor(self.focus if self.focus in self._tree.index else None)
+        self._surface_cursor()
+        if self.focus is None:
             self.move_to(line)
 
     def update(self, rows: Iterable[Row]) -> None:
         """Takes rows that have changed where they stand."""
         for row in rows:
-            index = self._index[row.name]
-            before, self._rows[index] = self._rows[index], row
-            if row.kind == "task":
-                for tally in (self.counts, self._tallies[row.job]) if row.is_member else (self.counts,):
-                    tally[before.state] -= 1
-                    tally[row.state] += 1
+            self._lineup.follow(self._tree.update(row))
+        if self.focus is None:
+            self.move_to(0)
 
-    def __len__(self) -> int:
-        return len(self._shown)
+    # Rows
 
     @property
     def total(self) -> int:
-        return len(self._rows)
+        return self._tree.size
 
     @property
-    def matches(self) -> int:
-        return len(self._matches)
+    def rows(self) -> list[Row]:
+        """Every group and task, in the order of the files."""
+        return self._tree.nodes[: self.total]
+
+    @property
+    def counts(self) -> Counter[State]:
+        """Of tasks."""
+        return self._tree.tallies[ROOT]
+
+    @property
+    def widest_name(self) -> int:
+        return self._tree.widest_name
 
     def row(self, name: str | None) -> Row | None:
-        return self._rows[self._index[name]] if name in self._index else None
-
-    def at(self, line: int) -> Row | None:
-        return self._rows[self._shown[line]] if 0 <= line < len(self._shown) else None
-
-    def line_of(self, name: str | None) -> int | None:
-        if name not in self._index:
-            return None
-        line = bisect_left(self._shown, self._index[name])
-        return line if self._shown[line : line + 1] == [self._index[name]] else None
+        return self._tree.nodes[self._tree.index[name]] if name in self._tree.index else None
 
     def tally(self, group: str) -> Counter[State]:
         """Of its members."""
-        return self._tallies[group]
+        return self._tree.tallies[self._tree.index[group]]
 
     def first_member(self, group: str, states: Iterable[State]) -> Row | None:
         """In the first of these states that any member has."""
-        state = next((state for state in states if self._tallies[group][state]), None)
-        members = (self._rows[index] for index in self._members(group))
-        return next(row for row in members if row.state is state) if state else None
+        return self._tree.first_task(self._tree.index[group], states)
+
+    # Lines
+
+    def __len__(self) -> int:
+        return len(self._lineup.lines)
+
+    @property
+    def height(self) -> int:
+        """In lines, with nothing folded or filtered."""
+        return len(self._tree.nodes)
+
+    @property
+    def arrangement(self) -> object:
+        """It changes whenever a line comes, goes or moves."""
+        return id(self._lineup), self._lineup.moves
+
+    def at(self, line: int) -> Row | None:
+        return self._tree.nodes[self._lineup.lines[line]] if 0 <= line < len(self) else None
+
+    def line_of(self, name: str | None) -> int | None:
+        return self._lineup.line_of(self._tree.index[name]) if name in self._tree.index else None
+
+    def sort(self, order: Order) -> None:
+        self.order = order
+        self._line_up()
+        self._put_cursor(self.focus)
+
+    def _line_up(self) -> None:
+        self._query = Query(self.query, self._tree)
+        self._lineup: Lineup = Lineup(self._tree, self._query, self.order, self.is_folded)
+
+    # The cursor
 
     @property
     def current(self) -> Row | None:
-        return self.row(self.cursor)
+        """A heading stands for the member that most needs a look."""
+        row = self.row(self.focus)
+        return self.first_member(row.name, BY_URGENCY) if row and is_heading(row) else row
+
+    @property
+    def cursor(self) -> str | None:
+        return row.name if (row := self.current) else None
 
     @property
     def cursor_line(self) -> int:
-        return self.line_of(self.cursor) or 0
+        return self.line_of(self.focus) or 0
 
     def move_to(self, line: int) -> None:
         row = self.at(max(0, min(line, len(self) - 1)))
-        self.cursor = row.name if row else None
+        self._put_cursor(row.name if row else None)
 
     def reveal(self, name: str) -> None:
         """Puts the cursor on a row, whatever filter or fold hides it."""
-        if row := self.row(name):
-            if self.line_of(name) is None:
+        if (node := self._tree.index.get(name)) is not None:
+            if not self._lineup.passes(node):
                 self.filter("")
-                self.fold(row.job, False)
-            self.cursor = name
+            self._open_above(node)
+            self._put_cursor(name)
 
-    def next_problem(self) -> Row | None:
-        troubled = [row for row in self._rows if trouble_of(row)]
-        explained = {row.job for row in troubled if row.is_member}
-        here = self._index.get(self.cursor or "", -1)
-        stops = [row for row in troubled if row.name not in explained or has_lapsed(row)]
-        row = min(stops, key=lambda r: (trouble_of(r), (self._index[r.name] - here - 1) % self.total), default=None)
-        if row:
-            self.reveal(row.name)
-        return row
+    def _put_cursor(self, name: str | None) -> None:
+        """Its row outstays a filter that it no longer matches, or a key could land on its neighbour."""
+        self.focus = name
+        self._lineup.keep(None if name is None else self._tree.index[name])
+
+    def _surface_cursor(self) -> None:
+        while self.focus and self.line_of(self.focus) is None:
+            self._put_cursor(self._tree.nodes[self._tree.parents[self._tree.index[self.focus]]].name)
 
     def targets(self) -> list[Row]:
-        """What an action is aimed at: the selection, else the row at the cursor."""
+        """What an action is aimed at: the selection, else what is at the cursor."""
         if self.selected:
-            return [self._rows[index] for index in sorted(map(self._index.__getitem__, self.selected))]
-        return [self.current] if self.current else []
+            return [
+                self._tree.nodes[node] for node in sorted(map(self._tree.index.__getitem__, self.selected))
+            ]
+        return self._at_cursor()
+
+    def toggle_selection(self) -> None:
+        names = {row.name for row in self._at_cursor()}
+        self.selected = self.selected - names if names <= self.selected else self.selected | names
+
+    def _at_cursor(self) -> list[Row]:
+        row, tree = self.row(self.focus), self._tree
+        if row and is_heading(row):
+            members = map(tree.nodes.__getitem__, tree.children[tree.index[row.name]])
+            return sorted(members, key=lambda member: member.state is not row.state)
+        return [row] if row else []
+
+    # Problems
+
+    def problems(self) -> list[Row]:
+        """Causes before what they block. A group is left out where a member tells more."""
+        rows = [self._tree.nodes[node] for node in sorted(self._tree.troubled)]
+        gravest: dict[str, int] = {}
+        for row in rows:
+            if row.is_member and (trouble := trouble_of(row)):
+                gravest[row.job] = min(trouble, gravest.get(row.job, trouble))
+
+        def is_told_by_a_member(row: Row) -> bool:
+            return row.name in gravest and not (
+                has_lapsed(row) and gravest[row.name] > (trouble_of(row) or 0)
+            )
+
+        return sorted(
+            (row for row in rows if not is_told_by_a_member(row)), key=lambda row: trouble_of(row) or 0
+        )
+
+    def next_problem(self) -> Row | None:
+        """Each in turn, and then round again. It keeps within a filter that has any."""
+        index, lineup = self._tree.index, self._lineup
+        problems = self.problems()
+        problems = [row for row in problems if lineup.passes(index[row.name])] or problems
+        visited = set(self._visited) if self._visited[-1:] == [self.focus] else set()
+        if not (left := [row for row in problems if row.name not in visited]):
+            left, visited = problems, set()
+        if not left:
+            return None
+        gravest = [row for row in left if trouble_of(row) is trouble_of(left[0])]
+        here = lineup.path_of(index[self.focus]) if self.focus else ()
+        row = min(gravest, key=lambda row: ((path := lineup.path_of(index[row.name])) <= here, path))
+        self._visited = [*visited, row.name]
+        self.reveal(row.name)
+        return row
+
+    # Folds
 
     def is_folded(self, group: str) -> bool:
         return group in self._folds
 
     def fold(self, group: str, folded: bool) -> None:
-        line = self.line_of(group)
-        if line is None or group not in self._tallies or folded == self.is_folded(group):
-            return
-        self._folds.symmetric_difference_update({group})
-        members = self._members(group)
-        inside = self._matches[
-            bisect_left(self._matches, members.start) : bisect_left(self._matches, members.stop)
-        ]
-        self._shown[line + 1 : bisect_left(self._shown, members.stop)] = () if folded else inside
-        self._surface_cursor()
+        """Or a section, by the name of its heading."""
+        node = self._tree.index.get(group)
+        if node in self._tree.children and node is not None and folded != self.is_folded(group):
+            self._folds.symmetric_difference_update({group})
+            self._lineup.refold(node)
+            self._surface_cursor()
+
+    def fold_here(self) -> None:
+        """The innermost open group or section at the cursor."""
+        if self.focus:
+            node, tree = self._tree.index[self.focus], self._tree
+            names = (tree.nodes[each].name for each in (node, *tree.above(node)) if each in tree.children)
+            if name := next((name for name in names if not self.is_folded(name)), None):
+                self.fold(name, True)
 
     def fold_all(self) -> None:
-        """Or unfolds them all, if none is open."""
-        if self._folds >= self._tallies.keys():
+        """Or unfolds everything, if no group is open."""
+        tree = self._tree
+        groups = {tree.nodes[node].name for node in tree.children if ROOT < node < tree.size}
+        if self._folds >= groups:
             self._folds.clear()
         else:
-            self._folds.update(self._tallies)
-        self._arrange()
+            self._folds.update(groups)
+        self._lineup.refold()
         self._surface_cursor()
-
-    def filter(self, query: str) -> None:
-        """Shows the rows whose full name has every word, with the cursor on the best of them."""
-        narrower = query.startswith(self.query)
-        self.query = query
-        self._folded_matches.clear()
-        self._matches = self._matching(self._matches if narrower else range(self.total))
-        if query.strip():
-            self.cursor = self._best_match()
-        elif (row := self.current) and row.is_member:
-            self._folds.discard(row.job)
-        self._arrange()
-        if self.cursor is None:
-            self.move_to(0)
 
     @property
     def _folds(self) -> set[str]:
         return self._folded_matches if self.query else self._folded
 
-    def _members(self, group: str) -> range:
-        first = self._index[group] + 1
-        return range(first, first + self._tallies[group].total())
+    def _open_above(self, node: int) -> None:
+        for parent in self._tree.above(node):
+            self.fold(self._tree.nodes[parent].name, False)
 
-    def _matching(self, candidates: Sequence[int]) -> Sequence[int]:
-        keys = self._keys
-        for word in self.query.casefold().split():
-            candidates = [index for index in candidates if word in keys[index]]
-        return candidates
+    # The filter
+
+    @property
+    def matches(self) -> int:
+        return self.total if self._lineup.matches is None else len(self._lineup.matches)
+
+    @property
+    def fault(self) -> str:
+        """Why the filter cannot be understood."""
+        return self._query.fault
+
+    def filter(self, query: str) -> None:
+        """Shows the rows that match, with the cursor on the best of them."""
+        if not (query or self.query):
+            return
+        focus, self.focus, self.query = self.focus, None, query
+        self._folded_matches.clear()
+        self._line_up()
+        if self._query:
+            self._put_cursor(self._best_match())
+        elif focus:
+            self._open_above(self._tree.index[focus])
+            self._put_cursor(focus)
+        else:
+            self.move_to(0)
 
     def _best_match(self) -> str | None:
         """The whole name, else the start of its own name, else any part of that, else of its group's."""
-        word, keys = self.query.casefold().split()[-1], self._keys
-        best, best_rank = None, 5
-        for index in self._matches:
-            own = keys[index].rpartition("/")[2]
-            rank = (
-                0 if word == keys[index] else 1 if word == own else 4 - own.startswith(word) - (word in own)
-            )
-            if rank < best_rank:
-                best, best_rank = index, rank
-        if self.query.strip() in self._index:  # names may differ only in case
+        tree, matches = self._tree, self._lineup.matches or set()
+        if tree.index.get(self.query.strip()) in matches:  # names may differ only in case
             return self.query.strip()
-        return None if best is None else self._rows[best].name
+        word = self._query.words[-1] if self._query.words else None
 
-    def _arrange(self) -> None:
-        heads, shown = self._heads, self._matches
-        if len(shown) < self.total:
-            shown = sorted({*shown, *map(heads.__getitem__, shown)})
-        if folded := {self._index[name] for name in self._folds if name in self._tallies}:
-            shown = [index for index in shown if index in folded or heads[index] not in folded]
-        self._shown = list(shown)
+        def rank(node: int) -> int:
+            if word is None:
+                return tree.nodes[node].kind == "group"
+            name = tree.folded_names[node]
+            own = name.rpartition("/")[2]
+            return 0 if word == name else 1 if word == own else 4 - own.startswith(word) - (word in own)
 
-    def _surface_cursor(self) -> None:
-        if (row := self.current) and self.line_of(row.name) is None:
-            self.cursor = row.job
+        best = min(filter(matches.__contains__, self._lineup.lines), key=rank, default=None)
+        return None if best is None else tree.nodes[best].name

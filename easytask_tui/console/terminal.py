@@ -104,6 +104,15 @@ class Driver(LinuxDriver):
             super().close()
             self._has_terminal = self._switching = False
 
+    def _enable_mouse_support(self) -> None:
+        """Buttons, drags and the wheel. Textual's own would send every move of the pointer down the line."""
+        if self._mouse:
+            self.write("\x1b[?1000h\x1b[?1002h\x1b[?1006h")
+
+    def _disable_mouse_support(self) -> None:
+        if self._mouse:
+            self.write("\x1b[?1016l\x1b[?1006l\x1b[?1002l\x1b[?1000l")
+
     def disable_input(self) -> None:
         if self._has_terminal:  # touching it from the background would stop the process
             super().disable_input()

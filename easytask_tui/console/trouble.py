@@ -6,19 +6,32 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Row
 
 CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)
-_LAPSES = ("late: ", "missed ")
+_LATE = ("late: ", "missed ")
+_LAPSES = (*_LATE, "replaced: ", "earlier run of ")
 
 
 class Trouble(IntEnum):
-    CAUSE = 1  # it ended badly, is late, or missed its trigger
+    CAUSE = 1  # it ended badly, is late, or lost a run
     EFFECT = 2  # it is blocked by one that did
 
 
+def is_late(row: Row) -> bool:
+    return _says(row, _LATE)
+
+
 def has_lapsed(row: Row) -> bool:
-    return any(mark.startswith(_LAPSES) for mark in row.marks) or row.reason.startswith(_LAPSES)
+    """Whether something is amiss that its state does not show."""
+    return _says(row, _LAPSES)
 
 
 def trouble_of(row: Row) -> Trouble | None:
     if (row.state in CAUSES and not row.ignored) or has_lapsed(row):
         return Trouble.CAUSE
     return Trouble.EFFECT if row.state is State.BLOCKED else None
+
+
+def _says(row: Row, openings: tuple[str, ...]) -> bool:
+    """A mark that would repeat the reason is left out of the row."""
+    if row.is_member:
+        return False
+    return row.reason.startswith(openings) or any(mark.startswith(openings) for mark in row.marks)

@@ -13,6 +13,12 @@ class Seat:
 
     def __init__(self, app, pilot):
         self.app, self.press, self.resize = app, pilot.press, pilot.resize_terminal
+        self.pilot = pilot
+
+    async def clicks(self, words, beside=0, times=1):
+        """On where they first stand."""
+        line = await self.sees(words)
+        await self.pilot.click(offset=(line.index(words) + beside, self.lines().index(line)), times=times)
 
     def lines(self):
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
@@ -41,6 +47,15 @@ class Seat:
 
     def paste(self, text):
         self.app.post_message(Paste(text))
+
+
+@pytest.fixture(autouse=True)
+def personal_file(tmp_path_factory, monkeypatch):
+    """Where the console looks for its user's settings. No test reads those of whoever runs it."""
+    folder = tmp_path_factory.mktemp("config")
+    (folder / "easytask").mkdir()
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder))
+    return folder / "easytask" / "console.toml"
 
 
 @pytest.fixture

@@ -58,7 +58,7 @@ class AuditScreen(FullScreen):
         at_the_top = not self._top
         with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
             # Where no key can act on the event at the cursor, it may as well follow the newest.
-            if await self.trail.catch_up(follow=self._app.operator is None):
+            if await self.trail.catch_up(follow=not self._app.can_send):
                 if at_the_top:  # new events push the cursor down the screen, and no further
                     self._cursor_y = self.trail.line
                 self._show()
@@ -117,7 +117,7 @@ class AuditScreen(FullScreen):
 
     def footer_actions(self) -> list[Action]:
         aimed = bool(self.subject().rows)
-        idle = {"events", "debug"} | (set() if aimed else {"show_in_grid"})
+        idle = {"debug"} | (set() if aimed else {"show_in_grid"})
         return [
             each for each in super().footer_actions() if each.id not in idle and (aimed or not each.sends)
         ]

@@ -1,12 +1,11 @@
-"""The words of the header, the banner and the footer."""
+"""The words of the header and the banner."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action
-from easytask_tui.console.actions import BY_ID
+from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened
@@ -62,14 +61,14 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
         if presence.status is Status.SILENT:
             alarms.append(f"The scheduler is not answering: no sign of life{since}. This screen is not live.")
         else:
-            remedy = f" Press {BY_ID['start'].shown_keys[0]} to start one." if can_start else ""
+            remedy = f" Press {key_for('start')} to start one." if can_start else ""
             alarms.append(f"No scheduler{since}. This screen is not live.{remedy}")
     if presence and presence.mode is Mode.ONE_SHOT:
         cautions.append("This scheduler serves one `easytask run`, and fires no triggers.")
     if presence:
         cautions += _holds(presence.holds)
     if live.problems:
-        found, key = counted(len(live.problems), "problem"), BY_ID["problems"].shown_keys[0]
+        found, key = counted(len(live.problems), "problem"), key_for("problems")
         cautions.append(f"Files not loaded: {found} (press {key}). The earlier definitions are in force.")
     return [
         *(Text(line, f"bold {look.alarm}") for line in alarms),
@@ -91,7 +90,7 @@ def _unloaded(live: Live, can_send: bool) -> list[str]:
     found = live.on_disk
     kinds = {"changed": found.changed, "added": found.added, "removed": found.removed}
     what = ", ".join(f"{len(names):,} {kind}" for kind, names in kinds.items() if names) or "settings"
-    remedy = f" Press {BY_ID['refresh'].shown_keys[0]} to compare." if can_send else ""
+    remedy = f" Press {key_for('refresh')} to compare." if can_send else ""
     return [f"* Files differ on disk: {what}.{remedy}"] if found.details else []
 
 
@@ -103,14 +102,5 @@ def _recovery(live: Live) -> list[str]:
         and presence.is_alive
         and (since := presence.since or 0) > live.clock.now() - DAY
     ):
-        return [f"Started {live.clock.moment(since)}: {one_line(live.recovery)} (esc)"]
+        return [f"Started {live.clock.moment(since)}: {one_line(live.recovery)} ({key_for('clear')})"]
     return []
-
-
-def footer(look: Look, lead: Text, actions: Sequence[Action], width: int) -> Text:
-    shown = [action for action in actions if action.footer]
-    while True:
-        line = Text.assemble(" ", lead, look.keys(*((each.shown_keys[0], each.label) for each in shown)))
-        if line.cell_len <= width or not shown:
-            return line
-        shown.remove(max(reversed(shown), key=lambda each: each.footer))

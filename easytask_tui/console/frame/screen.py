@@ -11,36 +11,40 @@ from inspect import isawaitable
 from typing import TYPE_CHECKING
 
 from rich.text import Text
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingsMap
 from textual.containers import Horizontal
 from textual.screen import Screen
 
 from easytask_tui.console.action import Action
-from easytask_tui.console.actions import ACTIONS, BY_ID, bindings
+from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of, bindings
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame import bars
+from easytask_tui.console.frame.footer import Footer
 from easytask_tui.console.notices import Notice, Notices
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.console.text import fitted, spread
 from easytask_tui.engine.changes import Row
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
 
+WHEEL_LINES = 3
+_NEED_NO_MORE_ROWS = ("up", "down", "help", "quit", "suspend")
+_VISITORS_RANK = 4  # how much sooner a key from elsewhere leaves a screen's footer than one of its own
+_ALWAYS_AT_HAND = ("start", "rerun", "why", "logs", "help")
+
 
 class Framed(Screen[None]):
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__()
         self._app, self._live, self._look = app, app.live, app.look
-        self.actions = [
-            action
-            for action in ACTIONS
-            if action.sends or any(hasattr(doer, f"do_{action.id}") for doer in (self, app))
-        ]
+        self.actions = actions_of(type(self), type(app), BY_ID.values())
         self._bindings = BindingsMap(bindings(self.actions))
         self.prompt: Prompt | None = None
         self.notices = Notices(self._look)
@@ -83,6 +87,10 @@ class Framed(Screen[None]):
         return [
             replace(each, label=undoing[each.id]) if each.id in undoing else each for each in self.offered()
         ]
+
+    def legend(self) -> list[tuple[str, str]]:
+        """What help says of this screen beyond its keys: signs or examples, each with its meaning."""
+        return []
 
     def show_rows(self, rows: Sequence[Row] | None) -> None:
         """These rows have changed; with None, any may have."""
@@ -145,11 +153,11 @@ class Framed(Screen[None]):
     def _draw_status(self, width: int) -> list[Text]:
         embedded = self._app.embedding is not None and self._app.embedding.is_open
         return [
-            bars.status(self._live, self._look, width, read_only=not self._app.operator, embedded=embedded)
+            bars.status(self._live, self._look, width, read_only=not self._app.can_send, embedded=embedded)
         ]
 
     def _draw_banner(self, width: int) -> list[Text]:
-        can_start, can_send = self._app.offers(BY_ID["start"]), self._app.operator is not None
+        can_start, can_send = self._app.offers(BY_ID["start"]), self._app.can_send
         return [
             Text.assemble((f" {fitted(line, width - 1).plain}", banner.style))
             for banner in bars.banners(self._live, self._look, can_start=can_start, can_send=can_send)
@@ -159,7 +167,7 @@ class Framed(Screen[None]):
     def _draw_footer(self, width: int) -> list[Text]:
         look = self._look
         if self.prompt is None:
-            return [bars.footer(look, self.footer_lead(), self.footer_actions(), width)]
+            return [Footer(self.footer_lead(), self.footer_actions(), width).drawn(look)]
         keys = Text.assemble(
             (f" {self.found()}   ", look.muted), look.keys(("enter", "go"), ("esc", "clear")), " "
         )
@@ -170,13 +178,25 @@ class Framed(Screen[None]):
     def offered(self) -> list[Action]:
         return [action for action in self.actions if self._app.offers(action)]
 
+    def has_own(self, action: Action) -> bool:
+        return hasattr(type(self), f"do_{action.id}") and not hasattr(Framed, f"do_{action.id}")
+
+    def ends_prompt(self, key: str) -> str | None:
+        """The action for Enter or Esc. They end any typing, whatever keys the actions have been given."""
+        usual = (action for action in ACTIONS if key in action.key_list and self.has_own(action))
+        return next((action.id for action in usual), None) if key in ("enter", "escape") else None
+
     async def action_perform(self, name: str) -> None:
         action, method = BY_ID[name], f"do_{name}"
+        if name not in _NEED_NO_MORE_ROWS:
+            await self._live.until_loaded()  # or a key typed ahead could act on the wrong row
         if not self._app.offers(action):
             if action.sends:
                 self._app.tell(Notice("This console is read-only.", good=False))
         elif action.sends:
             await getattr(self._app.operator, method)(self.subject())
+        elif name in FOLDERS and not hasattr(self, method):
+            await self._app.open(screen_opened_by(name))
         elif isawaitable(doing := getattr(self if hasattr(self, method) else self._app, method)()):
             await doing
 
@@ -184,7 +204,36 @@ class Framed(Screen[None]):
         await self.app.push_screen(Palette(self._look, self.offered(), self.action_perform))
 
     async def do_help(self) -> None:
-        await self.app.push_screen(help_dialog(self._look, self.offered(), self.size.width))
+        own = {action.id for action in self.actions if self.has_own(action)}
+        await self.app.push_screen(
+            help_dialog(self._look, self.offered(), own, self.legend(), self.size.width)
+        )
+
+    # The mouse
+
+    def _as_a_key(self, name: str) -> None:
+        """In turn with the keys, and only if nothing has opened over this screen by then."""
+
+        async def perform() -> None:
+            if self.app.screen is self:
+                await self.action_perform(name)
+
+        self.app.call_later(perform)
+
+    @on(events.Click)
+    def _press_footer(self, click: events.Click) -> None:
+        # The second half of a double click would undo a freeze.
+        if click.widget is self._footer and click.button == 1 and click.chain == 1 and self.prompt is None:
+            footer = Footer(self.footer_lead(), self.footer_actions(), self._footer.size.width)
+            if action := footer.action_at(click.screen_x):
+                self._as_a_key(action.id)
+
+    @on(events.MouseScrollUp)
+    @on(events.MouseScrollDown)
+    def _turn_wheel(self, turn: events.MouseEvent) -> None:
+        name = "up" if isinstance(turn, events.MouseScrollUp) else "down"
+        for _ in range(WHEEL_LINES * hasattr(self, f"do_{name}")):
+            self._as_a_key(name)
 
 
 class FullScreen(Framed):
@@ -193,6 +242,15 @@ class FullScreen(Framed):
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
         self.opened_on = app.front.subject()
+
+    def footer_actions(self) -> list[Action]:
+        return [
+            each
+            if self.has_own(each) or each.id in _ALWAYS_AT_HAND or not each.footer
+            else replace(each, footer=each.footer + _VISITORS_RANK)
+            for each in super().footer_actions()
+            if f"{FOLDERS.get(each.id, '').title()}Screen" != type(self).__name__
+        ]
 
     def do_back(self) -> None:
         self.app.pop_screen()

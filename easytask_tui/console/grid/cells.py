@@ -7,9 +7,11 @@ from functools import lru_cache
 from rich.text import Text
 
 from easytask_tui.console.live import Live
-from easytask_tui.console.look import Look
-from easytask_tui.console.outline import MEMBER_INDENT
+from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.order import Order
 from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.console.tree import INDENT, depth_of, is_heading, label_of
+from easytask_tui.console.trouble import CAUSES as CAUSES
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.changes import RESULTS_KEPT, Row
 from easytask_tui.engine.wording import counted, span
@@ -19,7 +21,7 @@ _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
 _BADGE = 14
 _SMALLEST_NOTE = 20
 _OVERDUE = 1.5  # times the usual
-CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)
+_SORTS = (Order.NAME, Order.STATE, None, None, Order.DURATION, Order.NEXT)  # by column
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,19 @@ class Columns:
     next: int
     gap: int
     bar: int
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return self.name, _BADGE, self.recent, self.started, self.took, self.next
+
+    def order_at(self, x: int) -> Order | None:
+        """What a click on the heading there sorts by."""
+        x -= _GUTTER
+        for width, order in zip(self.widths, _SORTS, strict=True):
+            if 0 <= x < width:
+                return order
+            x -= width and width + self.gap
+        return None
 
 
 @lru_cache(maxsize=8)
@@ -49,6 +64,11 @@ def columns_for(width: int, widest_name: int) -> Columns:
     room = width - taken - max(_SMALLEST_NOTE - 4, width // 5)
     name = max(min(max(widest_name, width // 9), room, 60), 8)
     return Columns(name, recent, started, took, coming, gap, bar)
+
+
+def is_on_fold(row: Row, x: int) -> bool:
+    """Whether a click there is on the row's arrow, or just beside it."""
+    return row.kind == "group" and x < _GUTTER + INDENT * row.is_member
 
 
 def is_at_work(row: Row) -> bool:
@@ -73,21 +93,30 @@ class Painter:
 
     def heading(self, columns: Columns, inside: str | None) -> Text:
         """`inside` is the group whose own row has scrolled away."""
-        name = shortened(f"{inside}/", columns.name) if inside else "NAME"
-        titles = map(Text, (name, " STATE", "RECENT", "STARTED", f"{'TOOK':>7}", "NEXT", "NOTE"))
+        names = (
+            shortened(f"{inside}/", columns.name - 1) if inside else "NAME",
+            " STATE",
+            "RECENT",
+            "STARTED",
+        )
+        titles = [Text(name) for name in (*names, "   TOOK", "NEXT", "NOTE")]
+        if (order := self._outline.order) in _SORTS:
+            title = titles[_SORTS.index(order)]
+            title.plain = f"{title.plain}↓".removeprefix(" " * (order is Order.DURATION))
+            title.stylize(f"bold {self._look.accent}")
         line = Text.assemble(" " * _GUTTER, _joined(columns, *titles))
-        line.stylize(self._look.muted)
+        line.stylize_before(self._look.muted)
         return line
 
     def line(self, row: Row, columns: Columns, width: int) -> Text:
         look, clock = self._look, self._live.clock
-        at_cursor = row.name == self._outline.cursor
+        at_cursor = row.name == self._outline.focus
         took = elapsed(row, self._live.as_of)
         cells = _joined(
             columns,
             self._name(row, columns.name, at_cursor),
             look.badge(row.state),
-            self._recent(row, columns.recent),
+            Text() if is_heading(row) else self._recent(row, columns.recent),
             Text(clock.moment(row.started_at) if row.started_at and columns.started else "", look.muted),
             Text("" if took is None else f"{duration(took):>7}", "" if is_at_work(row) else look.muted),
             Text(clock.coming(row.next_at, brief=columns.next < 10) if row.next_at else "", look.muted),
@@ -101,7 +130,7 @@ class Painter:
         return line
 
     def _gutter(self, row: Row, at_cursor: bool) -> Text:
-        fold = " " if row.kind == "task" else "▸" if self._outline.is_folded(row.name) else "▾"
+        fold = " " if row.kind == "task" or row.is_member else self._fold(row)
         return Text.assemble(
             ("▌" if at_cursor else " ", self._look.accent),
             ("●" if row.name in self._outline.selected else " ", self._look.warning),
@@ -109,14 +138,18 @@ class Painter:
             ("*", self._look.warning) if row.name in self._live.unloaded else (" ", self._look.muted),
         )
 
+    def _fold(self, row: Row) -> str:
+        return "▸" if self._outline.is_folded(row.name) else "▾"
+
     def _name(self, row: Row, width: int, at_cursor: bool) -> Text:
-        look, indent = self._look, MEMBER_INDENT * row.is_member
+        look, margin = self._look, " " * INDENT * depth_of(row)
         style = look.strong if row.kind == "group" else ""
+        if is_heading(row):
+            margin, style = f"{self._fold(row)} ", f"bold {look.accent}"
         if row.name in self._outline.selected:
             style = f"bold {look.warning}"
-        return Text.assemble(
-            " " * indent, (shortened(row.bare_name, width - indent), look.cursor_name if at_cursor else style)
-        )
+        name = shortened(label_of(row), width - len(margin))
+        return Text.assemble((margin, look.muted), (name, look.cursor_name if at_cursor else style))
 
     def _recent(self, row: Row, width: int) -> Text:
         """Only a success is a dot, so that colour is never all that tells two results apart."""
@@ -128,7 +161,14 @@ class Painter:
 
     def _note(self, row: Row, bar: int, took: float | None) -> Text:
         look = self._look
-        if row.kind == "group":
+        if is_heading(row):
+            tally = self._outline.tally(row.name)
+            parts = [
+                Text(f"{tally[each]:,} {each.name.lower()}", look.ink(each))
+                for each in BY_URGENCY
+                if tally[each]
+            ]
+        elif row.kind == "group":
             parts = self._about_group(row, bar, took)
         else:
             parts = [self._reason(row), self._progress(row, bar, took)]
@@ -182,6 +222,5 @@ class Painter:
 
 
 def _joined(columns: Columns, *cells: Text) -> Text:
-    widths = (columns.name, _BADGE, columns.recent, columns.started, columns.took, columns.next)
-    sized = [fitted(cell, width) for cell, width in zip(cells, widths, strict=False) if width]
+    sized = [fitted(cell, width) for cell, width in zip(cells, columns.widths, strict=False) if width]
     return Text(" " * columns.gap).join([*sized, cells[-1]])

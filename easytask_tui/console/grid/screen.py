@@ -19,6 +19,7 @@ from easytask_tui.console.grid.log import SchedulerLog
 from easytask_tui.console.grid.view import Grid
 from easytask_tui.console.grid.welcome import welcome
 from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.order import Order
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import shortened
 from easytask_tui.engine.changes import Row
@@ -28,6 +29,15 @@ if TYPE_CHECKING:
 
 _GRID_SHARE = 0.66
 _ROOMY = 36  # lines
+_WITH_NO_ROWS = ("start", "help", "quit")
+_LEGEND = [
+    ("state:failed,blocked", "In any of these states"),
+    ("is:problem", "Or is:late, is:frozen, is:disabled, is:held"),
+    ("host:db* team:ops", "Both; also instance: and section:"),
+    ("-team:ops !test", "Not that team, nor with that word"),
+    ("▪▪F▪", "Results, the latest last; ▪ is a success"),
+    ("*", "Its definition differs on disk"),
+]
 
 
 class GridScreen(Framed):
@@ -65,7 +75,7 @@ class GridScreen(Framed):
         self._log_pane.display = self._debugging
         self._log_pane.styles.height = log = height // 4
         room = self.body_height - log * self._debugging
-        self._grid.styles.height = max(min(self._outline.total + 2, int(room * _GRID_SHARE)), 3)
+        self._grid.styles.height = max(min(self._outline.height + 2, int(room * _GRID_SHARE)), 3)
 
     def show_status(self) -> None:
         super().show_status()
@@ -102,6 +112,8 @@ class GridScreen(Framed):
         outline, lead = self._outline, Text(style=f"bold {self._look.warning}")
         if outline.query:
             lead.append(f"/{shortened(outline.query, 16)}  ")
+        if outline.order is not Order.FILE:
+            lead.append(f"↓ {outline.order.value}  ")
         if outline.selected:
             lead.append(f"● {len(outline.selected):,} selected  ")
         return lead
@@ -109,7 +121,12 @@ class GridScreen(Framed):
     def footer_actions(self) -> list[Action]:
         outline = self._outline
         clear = [replace(BY_ID["clear"], footer=1)] if outline.query or outline.selected else []
-        return clear + [each for each in super().footer_actions() if outline.total or each.footer == 1]
+        return clear + [
+            each for each in super().footer_actions() if outline.total or each.id in _WITH_NO_ROWS
+        ]
+
+    def legend(self) -> list[tuple[str, str]]:
+        return _LEGEND
 
     def found(self) -> str:
         return f"{self._outline.matches:,} of {self._outline.total:,}"
@@ -117,10 +134,10 @@ class GridScreen(Framed):
     # Actions
 
     def _move_to(self, line: int) -> None:
-        before = self._outline.cursor
+        before = self._outline.focus
         self._outline.move_to(line)
         self._grid.show_cursor()
-        self._grid.redraw_rows([before, self._outline.cursor])
+        self._grid.redraw_rows([before, self._outline.focus])
         self._show_cursor()
 
     def do_up(self) -> None:
@@ -141,27 +158,28 @@ class GridScreen(Framed):
     def do_last(self) -> None:
         self._move_to(len(self._outline))
 
-    def do_next_problem(self) -> None:
-        self._outline.next_problem()
+    def on_grid_rearranged(self) -> None:
         self.show_arrangement()
 
-    def _fold(self, folded: bool) -> None:
-        if row := self._outline.current:
-            self._outline.fold(row.job, folded)
-            self.show_arrangement()
+    def do_sort(self) -> None:
+        self._outline.sort(self._outline.order.following)
+        self.show_arrangement()
 
     def do_fold(self) -> None:
-        self._fold(True)
+        self._outline.fold_here()
+        self.show_arrangement()
 
     def do_unfold(self) -> None:
-        self._fold(False)
+        if focus := self._outline.focus:
+            self._outline.fold(focus, False)
+            self.show_arrangement()
 
     def do_toggle_fold(self) -> None:
         if self.prompt:
             self.prompt = None
-            self.show_bars()
-        elif (row := self._outline.current) and row.kind == "group":
-            self._fold(not self._outline.is_folded(row.name))
+        elif focus := self._outline.focus:
+            self._outline.fold(focus, not self._outline.is_folded(focus))
+        self.show_arrangement()
 
     def do_fold_all(self) -> None:
         self._outline.fold_all()
@@ -176,9 +194,8 @@ class GridScreen(Framed):
         self._filter("")
 
     def do_select(self) -> None:
-        if cursor := self._outline.cursor:
-            self._outline.selected ^= {cursor}
-            self._move_to(self._outline.cursor_line)
+        self._outline.toggle_selection()
+        self.show_arrangement()
 
     def do_clear(self) -> None:
         if self.prompt or self._outline.query:

@@ -3,49 +3,99 @@
 from collections.abc import Callable, Iterable
 
 from rich.text import Text
+from textual import events
 from textual.geometry import Size
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from easytask_tui.console.drawing import strip_of
-from easytask_tui.console.grid.cells import Painter, columns_for
+from easytask_tui.console.drawing import strip_of, wrap
+from easytask_tui.console.frame.screen import WHEEL_LINES
+from easytask_tui.console.grid.cells import Columns, Painter, columns_for, is_on_fold
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
+from easytask_tui.console.order import Order
 from easytask_tui.console.text import one_line
+from easytask_tui.console.tree import is_heading
 from easytask_tui.engine.changes import Row
 
 
 class Grid(ScrollView, can_focus=False):
     """Its first line is the heading, which stays put."""
 
+    class Rearranged(Message):
+        """By the mouse."""
+
     def __init__(self, live: Live, look: Look) -> None:
         super().__init__(id="grid")
         self._outline, self._look = live.outline, look
         self._painter = Painter(live, look)
+        self._arrangement: object = None  # the one that is drawn
 
     @property
     def page(self) -> int:
         return max(self.size.height - 1, 1)
 
+    @property
+    def _width(self) -> int:
+        return self.size.width - 1  # the scrollbar's, whether or not it shows
+
+    @property
+    def _columns(self) -> Columns:
+        return columns_for(self._width, self._outline.widest_name)
+
     def render_line(self, y: int) -> Strip:
         outline, top = self._outline, self.scroll_offset.y
-        width = self.size.width - 1  # the scrollbar's, whether or not it shows
-        columns = columns_for(width, outline.widest_name)
         if y == 0:
             first = outline.at(top)
-            line = self._painter.heading(columns, first.job if first and first.is_member else None)
+            line = self._painter.heading(self._columns, first.job if first and first.is_member else None)
         elif row := outline.at(top + y - 1):
-            line = self._painter.line(row, columns, width)
-        elif y == 2 and outline.query and not len(outline):
-            line = Text(f"    No name has “{one_line(outline.query)}” in it.", self._look.muted)
+            line = self._painter.line(row, self._columns, self._width)
+        elif outline.query and not len(outline):
+            lines = self._why_empty()
+            line = lines[y - 1] if y <= len(lines) else Text()
         else:
             line = Text()
         return strip_of(self, line)
 
+    def _why_empty(self) -> list[Text]:
+        query, look = one_line(self._outline.query), self._look
+        nothing = f"Nothing matches “{query}” just now." if ":" in query else f"No name has “{query}” in it."
+        words = Text(self._outline.fault, look.warning) if self._outline.fault else Text(nothing, look.muted)
+        lines = [Text.assemble("    ", line) for line in wrap(self, words, self._width - 4)]
+        return [Text(), *lines] if len(lines) < self.page else lines
+
     def on_resize(self) -> None:
         self.show_cursor()
 
+    def on_click(self, click: events.Click) -> None:
+        outline = self._outline
+        if click.widget is not self or click.button != 1:
+            return
+        if click.y == 0 and (order := self._columns.order_at(click.x)):
+            outline.sort(Order.FILE if order is outline.order else order)
+        elif click.y and (row := outline.at(line := self.scroll_offset.y + click.y - 1)):
+            outline.move_to(line)
+            if is_on_fold(row, click.x) or click.chain == 2:
+                outline.fold(row.name, not outline.is_folded(row.name))
+        self.post_message(self.Rearranged())
+
+    def _on_mouse_scroll_up(self, turn: events.MouseScrollUp) -> None:
+        self._roll(turn, -WHEEL_LINES)
+
+    def _on_mouse_scroll_down(self, turn: events.MouseScrollDown) -> None:
+        self._roll(turn, WHEEL_LINES)
+
+    def _roll(self, turn: events.MouseEvent, lines: int) -> None:
+        """The cursor goes along, so that no key acts on a row out of sight."""
+        turn.stop()
+        turn.prevent_default()
+        self.scroll_relative(y=lines, animate=False, immediate=True)
+        self._outline.move_to(self._outline.cursor_line + lines)
+        self.post_message(self.Rearranged())
+
     def redraw(self) -> None:
+        self._arrangement = self._outline.arrangement
         self.virtual_size = Size(0, len(self._outline) + 1)
         self.show_cursor()
         self.refresh()
@@ -56,8 +106,11 @@ class Grid(ScrollView, can_focus=False):
                 self.refresh_line(line + 1)
 
     def redraw_rows(self, names: Iterable[str | None]) -> None:
-        wanted = set(names)
-        self.redraw_where(lambda row: row.name in wanted)
+        if self._arrangement != self._outline.arrangement:
+            self.redraw()
+        else:
+            wanted = set(names)
+            self.redraw_where(lambda row: row.name in wanted or (is_heading(row) and row.job in wanted))
 
     def show_cursor(self) -> None:
         line, last_top = self._outline.cursor_line, max(len(self._outline) - self.page, 0)

@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 
@@ -37,7 +38,7 @@ def welcome(live: Live, look: Look) -> Text:
     else:
         title = "No jobs are defined yet."
         body = [
-            Text("Put one in jobs/hello.json, then press u to load it:"),
+            Text(f"Put one in jobs/hello.json, then press {key_for('refresh')} to load it:"),
             Text(),
             Text(f"  {_EXAMPLE}", look.good),
             Text(),

@@ -1,0 +1,38 @@
+"""The footer: as many keys as fit, the most needed last to go. A click on one presses it."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.look import Look
+
+_GAP = 2
+_MOST_HINTS = 14  # beyond these it is a wall of words, however wide the screen
+
+
+class Footer:
+    def __init__(self, lead: Text, actions: Sequence[Action], width: int) -> None:
+        self._lead = Text.assemble(" ", lead)
+        shown = self._shown = [action for action in actions if action.footer and action.keys]
+        excess = self._lead.cell_len + sum(map(_room_for, shown)) - _GAP - width
+        for action in sorted(shown, key=lambda each: each.footer)[::-1]:
+            if excess > 0 or len(shown) > _MOST_HINTS:
+                shown.remove(action)
+                excess -= _room_for(action)
+
+    def drawn(self, look: Look) -> Text:
+        return self._lead + look.keys(*((each.shown_keys[0], each.label) for each in self._shown), gap=_GAP)
+
+    def action_at(self, x: int) -> Action | None:
+        x -= self._lead.cell_len
+        for action in self._shown:
+            if 0 <= x < _room_for(action) - _GAP:
+                return action
+            x -= _room_for(action)
+        return None
+
+
+def _room_for(action: Action) -> int:
+    return cell_len(f"{action.shown_keys[0]} {action.label}") + _GAP

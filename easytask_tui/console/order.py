@@ -1,0 +1,46 @@
+"""The orders that the grid can be in. Members stay in their group, and in their section."""
+
+from enum import Enum
+from math import inf
+from typing import Any
+
+from easytask_tui.console.look import BY_URGENCY
+from easytask_tui.console.tree import Tree, label_of
+from easytask_tui.definitions.states import LIVE, State
+
+_GRAVITY = {state: rank for rank, state in enumerate(BY_URGENCY)}
+_AT_WORK = LIVE | {State.RESTARTING}
+
+
+class Order(Enum):
+    FILE = "file order"
+    NAME = "name"
+    STATE = "state"
+    NEXT = "next"
+    DURATION = "duration"
+
+    @property
+    def following(self) -> "Order":
+        orders = list(Order)
+        return orders[(orders.index(self) + 1) % len(orders)]
+
+    def value_of(self, tree: Tree, node: int) -> Any:
+        """Lower comes first. Time alone never changes it, so only a row that has changed can move."""
+        row = tree.nodes[node]
+        match self:
+            case Order.FILE:
+                return 0
+            case Order.NAME:
+                return label_of(row).casefold()
+            case Order.STATE if node in tree.tallies:  # a member can fail with no effect on its group
+                return min(_GRAVITY[state] for state in (row.state, *+tree.tallies[node]))
+            case Order.STATE:
+                return _GRAVITY[row.state]
+            case Order.NEXT:
+                return row.next_at or inf
+            case Order.DURATION if node >= tree.size:
+                return min(self.value_of(tree, member) for member in tree.children[node])
+            case Order.DURATION:
+                if row.started_at and row.state in _AT_WORK:
+                    return 0, row.started_at
+                return 1, row.started_at - row.finished_at if row.started_at and row.finished_at else inf

@@ -1,0 +1,141 @@
+"""The themes, each for a terminal of 256 colours and for one of 16."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from textual.theme import BUILTIN_THEMES, Theme
+
+from easytask_tui.console.look import NIGHT, NO_COLOUR, SIXTEEN, Badge, Look, loud, quiet
+from easytask_tui.definitions.states import State
+
+
+def _quiet_by_day(colour: str) -> Badge:
+    return Badge(f"bold {colour} on #eeeeee", colour, colour)
+
+
+def _loud_by_day(colour: str) -> Badge:
+    return Badge(f"bold #ffffff on {colour}", f"bold {colour}", colour)
+
+
+DAY = Look(
+    theme=Theme(
+        name="day",
+        dark=False,
+        primary="#005faf",
+        warning="#875f00",
+        error="#d70000",
+        foreground="#303030",
+        background="#ffffff",
+        surface="#eeeeee",
+        panel="#eeeeee",
+        variables={"scrollbar": "#a8a8a8", "scrollbar-background": "#ffffff"},
+    ),
+    badges={
+        State.IDLE: _quiet_by_day("#5f5f00"),
+        State.ACTIVE: _quiet_by_day("#005f5f"),
+        State.TRIGGER: _loud_by_day("#005fd7"),
+        State.STARTED: _loud_by_day("#005f87"),
+        State.RUNNING: _loud_by_day("#005fd7"),
+        State.SUCCESS: _quiet_by_day("#005f00"),
+        State.FAILED: _loud_by_day("#d70000"),
+        State.TERMINATED: _loud_by_day("#000000"),
+        State.REJECTED: _loud_by_day("#626262"),
+        State.RESTARTING: Badge("bold #121212 on #ffaf5f", "bold #875f00", "#875f00"),
+        State.FREEZE: Badge("bold #121212 on #afd7ff", "bold #005f87", "#005f87"),
+        State.UNFREEZE: _quiet_by_day("#005f87"),
+        State.PASSIVE: _quiet_by_day("#6c6c6c"),
+        State.SKIPPED: _quiet_by_day("#870087"),
+        State.BLOCKED: _quiet_by_day("#870000"),
+    },
+    strong="bold #080808",
+    muted="#626262",
+    faint="#b2b2b2",
+    accent="#005faf",
+    good="#005f00",
+    warning="#875f00",
+    bad="#af0000",
+    alarm="#ffffff on #af0000",
+    caution="#121212 on #ffd787",
+    cursor_line="on #e4e4e4",
+    cursor_name="bold #000000",
+)
+
+# Good is blue and bad is orange or yellow, which stay apart without red or green cones. Work is white.
+COLOUR_BLIND = replace(
+    NIGHT,
+    theme=replace(NIGHT.theme, name="colour-blind", warning="#ffff87", error="#ff8700"),
+    badges={
+        **NIGHT.badges,
+        State.IDLE: quiet("#bcbcbc"),
+        State.ACTIVE: quiet("#d7ffff"),
+        State.TRIGGER: loud("#eeeeee"),
+        State.STARTED: loud("#eeeeee"),
+        State.RUNNING: loud("#eeeeee"),
+        State.SUCCESS: quiet("#5fafff"),
+        State.FAILED: loud("#ff8700"),
+        State.REJECTED: loud("#d7af87"),
+        State.RESTARTING: loud("#ffff87"),
+        State.SKIPPED: quiet("#afafd7"),
+        State.BLOCKED: quiet("#ffaf5f"),
+    },
+    good="#5fafff",
+    warning="#ffff87",
+    bad="#ffaf00",
+    alarm="#121212 on #ff8700",
+    caution="#121212 on #ffff87",
+)
+
+# On a background that is known to be light, blue can be read and green hardly.
+SIXTEEN_BY_DAY = replace(
+    SIXTEEN,
+    theme=replace(
+        BUILTIN_THEMES["ansi-light"],
+        name="terminal-day",
+        variables=BUILTIN_THEMES["ansi-light"].variables | {"scrollbar-background": "ansi_default"},
+    ),
+    badges={
+        **SIXTEEN.badges,
+        State.ACTIVE: Badge("bold blue", "", ""),
+        State.SUCCESS: Badge("black on green", "", ""),
+        **dict.fromkeys((State.TRIGGER, State.RUNNING), Badge("bright_white on blue", "bold blue", "blue")),
+    },
+    accent="blue",
+    good="",
+)
+
+SIXTEEN_COLOUR_BLIND = replace(
+    SIXTEEN,
+    badges={
+        **SIXTEEN.badges,
+        State.IDLE: Badge("", "", ""),
+        State.ACTIVE: Badge("bold", "", ""),
+        State.SUCCESS: Badge("bright_white on blue", "", ""),
+        **dict.fromkeys((State.TRIGGER, State.STARTED, State.RUNNING), Badge("black on cyan", "bold", "")),
+        State.FAILED: Badge("black on bright_yellow", "bold underline", "bold"),
+        State.RESTARTING: Badge("bright_white on magenta", "bold", ""),
+        State.SKIPPED: Badge("", "", ""),
+        State.BLOCKED: Badge("black on yellow", "bold", "bold"),
+    },
+    good="",
+    bad="bold",
+    alarm="black on bright_yellow",
+    caution="reverse",
+)
+
+
+class Looks(NamedTuple):
+    rich: Look
+    sixteen: Look
+
+
+THEMES = {
+    "dark": Looks(NIGHT, SIXTEEN),
+    "light": Looks(DAY, SIXTEEN_BY_DAY),
+    "colour-blind": Looks(COLOUR_BLIND, SIXTEEN_COLOUR_BLIND),
+}
+
+
+def look_for(theme: str, colour_system: str | None, *, no_colour: bool) -> Look:
+    if no_colour or colour_system is None:
+        return NO_COLOUR
+    return THEMES[theme].rich if colour_system in ("256", "truecolor") else THEMES[theme].sixteen

@@ -1,0 +1,149 @@
+"""Every row, under its section and its group, with the counts of each.
+
+A node is an index: first the rows, in the order of the files, and after them the headings of sections.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from easytask_tui.console.look import BY_URGENCY
+from easytask_tui.console.trouble import trouble_of
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.changes import Row
+
+INDENT = 2
+ROOT = -1
+
+
+class Census(NamedTuple):
+    """True counts, to go with rows that are only the first of many."""
+
+    tasks: Counter[State]
+    last_job: Mapping[str | None, Counter[State]]  # its members, by section
+
+
+def is_heading(row: Row) -> bool:
+    """A section's heading is drawn as a row, but is no target."""
+    return row.kind == "group" and row.is_member
+
+
+def depth_of(row: Row) -> int:
+    return row.is_member + (row.kind == "task" and bool(row.section))
+
+
+def label_of(row: Row) -> str:
+    return row.section or "" if is_heading(row) else row.bare_name
+
+
+class Tree:
+    """It shares nothing until it is built, so a thread may build it."""
+
+    def __init__(self, rows: Sequence[Row] = (), census: Census | None = None) -> None:
+        self.size = len(rows)
+        self.nodes = list(rows)
+        self.index = {row.name: node for node, row in enumerate(rows)}
+        self.folded_names = [row.name.casefold() for row in rows]
+        self.parents = [ROOT] * self.size
+        self.children: dict[int, list[int]] = {ROOT: []}
+        self.tallies: dict[int, Counter[State]] = {ROOT: Counter()}  # of the tasks under each
+        self.troubled = {node for node, row in enumerate(rows) if trouble_of(row)}
+        self._letters = bytearray("".join(row.state.value for row in rows), "ascii")
+        for node, row in enumerate(rows):
+            self._adopt(node, self._parent_for(row))
+        self._count(ROOT)
+        if census:
+            self._correct(census)
+        for heading in range(self.size, len(self.nodes)):
+            self._sum_up(heading)
+        self.widest_name = max(
+            (cell_len(label_of(row)) + INDENT * depth_of(row) for row in self.nodes), default=0
+        )
+
+    def update(self, row: Row) -> int:
+        """Takes a row that has changed where it stands."""
+        node = self.index[row.name]
+        before, self.nodes[node] = self.nodes[node], row
+        self._letters[node] = ord(row.state.value)
+        (self.troubled.add if trouble_of(row) else self.troubled.discard)(node)
+        if row.kind == "task" and row.state is not before.state:
+            for parent in (*self.above(node), ROOT):
+                self.tallies[parent][before.state] -= 1
+                self.tallies[parent][row.state] += 1
+                if parent >= self.size:
+                    self._sum_up(parent)
+        return node
+
+    def above(self, node: int) -> Iterator[int]:
+        """Its section, and then its group."""
+        while (node := self.parents[node]) != ROOT:
+            yield node
+
+    def place_of(self, node: int) -> int:
+        """A section stands where its first member is written."""
+        return node if node < self.size else self.children[node][0]
+
+    def first_task(self, parent: int, states: Iterable[State]) -> Row | None:
+        """In the first of these states that any task under it has."""
+        tally = self.tallies[parent]
+        if (state := next((state for state in states if tally[state]), None)) is None:
+            return None
+        if parent >= self.size:
+            members = map(self.nodes.__getitem__, self.children[parent])
+            return next((row for row in members if row.state is state), None)
+        node = self._letters.find(ord(state.value), parent + 1, parent + 1 + tally.total())
+        return self.nodes[node] if node > 0 else None
+
+    def _parent_for(self, row: Row) -> int:
+        if not row.is_member:
+            return ROOT
+        group = self.index[row.job]
+        if not row.section:
+            return group
+        name = _heading_name(row.job, row.section)
+        if name not in self.index:
+            self.index[name] = len(self.nodes)
+            place = row.place, row.member_place
+            self.nodes.append(Row(name, row.job, "group", *place, None, row.state, "", section=row.section))
+            self.parents.append(group)
+            self._adopt(self.index[name], group)
+        return self.index[name]
+
+    def _adopt(self, node: int, parent: int) -> None:
+        self.parents[node] = parent
+        self.children[parent].append(node)
+        if self.nodes[node].kind == "group":
+            self.children[node] = []
+
+    def _count(self, parent: int) -> Counter[State]:
+        children, nested = self.children[parent], self.children
+        tally = self.tallies[parent] = Counter(
+            self.nodes[node].state for node in children if node not in nested
+        )
+        for node in filter(nested.__contains__, children):
+            tally.update(self._count(node))
+        return tally
+
+    def _correct(self, census: Census) -> None:
+        self.tallies[ROOT] = census.tasks
+        job = self.nodes[self.size - 1].job
+        if self.index[job] in self.tallies:
+            self.tallies[self.index[job]] = sum(census.last_job.values(), Counter())
+        for section, tally in census.last_job.items():
+            if section and (heading := self.index.get(_heading_name(job, section))):
+                self.tallies[heading] = tally
+
+    def _sum_up(self, heading: int) -> None:
+        tally = self.tallies[heading]
+        self.nodes[heading] = self.nodes[heading]._replace(
+            state=next(state for state in BY_URGENCY if tally[state]),
+            done=sum(tally[state] for state in FINISHED),
+            total=tally.total(),
+        )
+
+
+def _heading_name(group: str, section: str) -> str:
+    """No task can have this name."""
+    return f"{group}//{section}"
