@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from easytask_tui.cli import (
+    alerts,
     consoles,
     events,
     explaining,
     files,
+    hosts,
     importing,
     listing,
     running,
@@ -34,6 +36,9 @@ app.add_typer(events.app, name="events")
 app.add_typer(listing.tasks, name="tasks")
 app.add_typer(listing.groups, name="groups")
 app.add_typer(importing.app, name="import")
+app.add_typer(hosts.app)
+app.add_typer(hosts.agents, name="agents")
+app.add_typer(alerts.app, name="alerts")
 app.add_typer(scheduler.app, name="scheduler")
 
 

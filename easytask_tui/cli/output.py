@@ -93,6 +93,6 @@ def _cell(column: str, value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if column == "at" or column.endswith("_at"):
+    if column in ("at", "last_seen") or column.endswith("_at"):
         return str(value)[:19].replace("T", " ")
     return printable(" ".join(str(value).split()))

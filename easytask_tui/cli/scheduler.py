@@ -43,7 +43,9 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
     if output is Format.TABLE:
         where = f" ({presence.mode}, process {presence.pid})" if presence.is_alive else ""
         print(f"{presence.status}{where}" + (f" since {facts['since']}" if presence.since else ""))
-        for trouble in filter(None, [presence.error, *presence.problems, *presence.holds.values()]):
+        for trouble in filter(
+            None, [presence.error, *presence.problems, *presence.warnings, *presence.holds.values()]
+        ):
             tell(trouble)
     else:
         print_data(facts, output)

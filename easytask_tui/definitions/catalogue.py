@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import time
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from easytask_tui.definitions.alerts import Alert
 from easytask_tui.definitions.expression import Expression
 from easytask_tui.definitions.names import Names
 from easytask_tui.schedule.calendars import Calendar
@@ -57,6 +58,7 @@ class Task:
     retry_attempts: int = 0
     retry_delay: float = 0
     ignore_failure: bool = False
+    alert: Alert | None = None
     task_accept_expiry_time: float = 300
     wait_for: Expression | FileWait | None = None  # an expression has the full names of other groups' tasks
     teardown_of: str | None = None
@@ -89,6 +91,7 @@ class Job:
     max_parallel: int | None = None
     calendars: tuple[Calendar, ...] = ()
     catchup: Literal["none", "latest", "all"] = "none"
+    alert: Alert | None = None
     must_finish_by: time | None = None
     on_overlap: Literal["skip", "queue"] = "skip"
     lookback: float | None = None

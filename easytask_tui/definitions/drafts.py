@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
-from easytask_tui.definitions import unsupported
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.fields import DefaultFields, Fields, GroupFields, TaskFields, validate
 from easytask_tui.definitions.names import nearest, quoted
@@ -19,8 +18,8 @@ _WRAPPER = "non_mandatory_fields"
 _MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": DefaultFields}
 _KEYS = {role: frozenset(model.model_fields) for role, model in _MODELS.items()}
 _ID_KEYS: dict[Role, str] = {"group": "gid", "task": "tid", "defaults": "tid"}
-_GROUP_KEYS = _KEYS["group"] | unsupported.FIELDS
-_TASK_KEYS = _KEYS["task"] | unsupported.FIELDS
+_GROUP_KEYS = _KEYS["group"]
+_TASK_KEYS = _KEYS["task"]
 _GROUP_ONLY, _TASK_ONLY = _GROUP_KEYS - _TASK_KEYS, _TASK_KEYS - _GROUP_KEYS
 _ALL_KEYS = _GROUP_KEYS | _TASK_KEYS | {"id", _WRAPPER}
 # What other schedulers call things, where the spelling is no guide.
@@ -168,9 +167,7 @@ class Drafts:
     def _refuse_key(self, draft: Draft, key: str) -> None:
         has = f"{draft.title}: {quoted(key)}"
         draft.faulty.add(key)
-        if key in unsupported.FIELDS:
-            self._report(draft, key, f"{has} {unsupported.NOT_SUPPORTED}", "Remove it, or set it to null.")
-        elif key == _WRAPPER:
+        if key == _WRAPPER:
             self._report(draft, key, f"{has} is not an object of fields", "Put the fields beside the name.")
         elif key not in _ALL_KEYS:
             guess = _meant_by(key)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError
 
-from easytask_tui.definitions import flow, grammar, sensors, timing, values
+from easytask_tui.definitions import alerts, flow, grammar, sensors, timing, values
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import BadValue
 
@@ -36,6 +36,7 @@ class _Described(Fields):
     active: Flag | None = None
     team: Label | None = None
     instance: Label | None = None
+    alert: Annotated[Any, PlainValidator(alerts.alert)] = None
     calendar: Annotated[Any, PlainValidator(values.calendar_names)] = None
 
 
@@ -136,7 +137,7 @@ def _fault(detail: Mapping[str, Any]) -> Fault:
         )
     remedy = _SHAPES.get(detail["type"], f"{detail['msg']}.")
     # What stands where the tokens belong may be a token, and is not repeated.
-    given = "of the wrong kind" if "tokens" in within else values.shown(detail["input"])
+    given = "of the wrong kind" if "tokens" in within or key == "notifiers" else values.shown(detail["input"])
     return Fault(key, inner_key, f"{subject} is {given}", remedy)
 
 

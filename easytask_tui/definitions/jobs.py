@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from easytask_tui.definitions.calendars import Calendars
@@ -21,7 +21,7 @@ _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
 _TASK_KEYS = {*DefaultFields.model_fields, "tid", "wait_for", "teardown_of"} - {"calendar", "run_if"}
 _JOB_KEYS = (
     *("description", "active", "team", "instance", "dependency", "max_parallel"),
-    *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by"),
+    *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert"),
 )
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
 _INHERITED_KEYS = ("team", "instance")
@@ -34,6 +34,7 @@ class Surroundings(NamedTuple):
     days: Days
     pools: Mapping[str, int]
     calendars: Calendars
+    notifiers: Collection[str] = ()
 
 
 def problems_of(draft: Draft, around: Surroundings) -> Iterator[Problem]:
@@ -56,6 +57,11 @@ def unknown_names(draft: Draft, around: Surroundings) -> Iterator[Problem]:
     if (pool := draft.values.get("pool")) and pool not in around.pools:
         remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = 2."
         yield draft.problem("pool", f"{draft.title} has the unknown pool {quoted(pool)}", remedy)
+    for notifier in dict.fromkeys(route.notifier for route in draft.values.get("alert") or ()):
+        if notifier not in around.notifiers:  # only a warning: a file from elsewhere must load as it is
+            fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"
+            remedy = f'Add it under [notifiers] in the settings, as in {quoted(notifier)} = "mailto://...".'
+            yield draft.problem("alert", fault, remedy, "warning")
     if draft.defaults:
         yield from unknown_names(draft.defaults, around)
 

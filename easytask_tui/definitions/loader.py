@@ -139,7 +139,7 @@ def load_drafts(
 ) -> Loaded:
     try:
         around = jobs.Surroundings(
-            Days(settings.zone, settings.day_starts), settings.pools, Calendars(calendars)
+            Days(settings.zone, settings.day_starts), settings.pools, Calendars(calendars), settings.notifiers
         )
     except InvalidDefinitions as refusal:
         return Loaded(None, in_order(problems + refusal.problems), *_counts(drafts))

@@ -10,6 +10,7 @@ _PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+
 _VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _CLOCK_FORMATS = {"E:HH:MM": "%H:%M", "E:HHMM": "%H%M", "E:HH": "%H"}
+OF_A_PROCESS = ("P:stdout", "P:stderr", "P:pid", "P:status", "P:duration")  # only in alerts
 KNOWN = ("E:YYYYMMDD", *_CLOCK_FORMATS, "T:task_name", "T:task_id")
 
 

@@ -12,9 +12,9 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tzlocal
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from easytask_tui.definitions import unsupported, values
+from easytask_tui.definitions import alerts, unsupported, values
 from easytask_tui.definitions.api_settings import Api
 from easytask_tui.definitions.fields import (
     Duration,
@@ -34,11 +34,18 @@ from easytask_tui.definitions.files import Files
 from easytask_tui.definitions.limits import MAX_NESTING
 from easytask_tui.definitions.names import nearest, printable, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
+from easytask_tui.definitions.secrets import BROKER_VARIABLE, Secret, variable_of
 from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
 _KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
 _TOML_FORM = 'Write one setting a line, with text in straight quotes, as in grace = "5m".'
+
+
+def _checked_alert(value: object) -> object:
+    if value is not None:
+        alerts.alert(value)
+    return value
 
 
 class Settings(Fields):
@@ -56,6 +63,11 @@ class Settings(Fields):
     operators: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
     state_dir: Annotated[str, BeforeValidator(values.absolute_path)] | None = None
     api: Api | None = None
+    broker: Secret | None = None
+    notifiers: dict[Label, Secret] = Field(default_factory=dict)
+    alert: Annotated[Any, AfterValidator(_checked_alert)] = None  # as written, so that it can be stored
+    heartbeat: Secret | None = None
+    heartbeat_every: PositiveDuration = 60.0
 
     @property
     def zone(self) -> ZoneInfo:
@@ -92,6 +104,14 @@ def _faults_here(meanings: Mapping[str, Any], written: Mapping[str, Any]) -> Ite
     if meanings.get("operators") and "share_with" not in written:
         remedy = 'Name the Unix group that they are in, as in share_with = "ops".'
         yield Fault("operators", None, '"operators" needs "share_with"', remedy)
+    notifiers = meanings.get("notifiers", {})
+    for route in alerts.alert(meanings["alert"]) if "alert" in meanings else ():
+        if route.notifier not in written.get("notifiers", ()):
+            fault = f'"alert" names {quoted(route.notifier)}, which is no notifier'
+            yield Fault("alert", None, fault, "Add it under [notifiers].")
+    secrets = filter(None, [meanings.get("broker"), meanings.get("heartbeat"), *notifiers.values()])
+    for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(meanings.get("pass_env", ())):
+        yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
     if (group := meanings.get("share_with")) and not _is_unix_group(group):
         fault = f'"share_with" is {quoted(group)}, which is not a Unix group on this machine'
         yield Fault("share_with", None, fault, "`getent group` lists them.")

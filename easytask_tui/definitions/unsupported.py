@@ -2,7 +2,5 @@
 
 NOT_SUPPORTED = "is not supported by this version"
 
-FIELDS = {"alert"}
-SETTINGS = {"alert", "notifiers", "broker", "keep"}
+SETTINGS = {"keep"}
 FILE_SUFFIXES = {".yaml", ".yml"}
-PLACEHOLDER_LETTERS = {"P"}

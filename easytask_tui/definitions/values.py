@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from easytask_tui.definitions import placeholders, unsupported
+from easytask_tui.definitions import placeholders
 from easytask_tui.definitions.limits import MAX_DURATION_DAYS
 from easytask_tui.definitions.names import nearest, quoted
 from easytask_tui.definitions.problems import BadValue
@@ -175,8 +175,8 @@ def template(value: object, *, may_read_values: bool = False) -> str:
     written = text(value)
     for placeholder in placeholders.placeholders(written):
         as_written = quoted(f"${{{placeholder}}}")
-        if placeholder[0] in unsupported.PLACEHOLDER_LETTERS:
-            raise BadValue(f"has {as_written}, which {unsupported.NOT_SUPPORTED}", _known_placeholders())
+        if placeholder in placeholders.OF_A_PROCESS:
+            raise BadValue(f"has {as_written}, which is known only in an alert", _known_placeholders())
         if placeholders.is_value(placeholder):
             if not may_read_values:
                 remedy = f'Pass it as "env": {{"VALUE": {as_written}}}, and use "$VALUE" in the command.'

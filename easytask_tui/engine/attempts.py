@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import Enum
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.schedule.days import Instant
@@ -22,6 +22,7 @@ class Launch:
     run_date: date
     scheduled: datetime  # in the job's zone
     values: Mapping[str, str] = field(default_factory=dict)  # by placeholder, as `V:task.key`
+    queue: str | None = None  # None is this machine
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,7 @@ class Ending(Enum):
 class Accepted:
     key: str
     host: str
+    worker: str | None = None  # the first to ask gets the attempt, and no other ever does
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,4 +66,22 @@ class Ended:
     values: Mapping[str, str] = field(default_factory=dict)
 
 
-Report: TypeAlias = Accepted | Began | Ended
+@dataclass(frozen=True, slots=True)
+class Unheard:
+    """Its worker has been silent since this time; or, with None, is back."""
+
+    key: str
+    since: Instant | None
+
+
+Report: TypeAlias = Accepted | Began | Unheard | Ended
+
+
+class Worker(NamedTuple):
+    id: str
+    host: str
+    queues: list[str]
+    running: int
+    load: float  # the machine's load average, for each of its processors
+    last_seen: Instant
+    reachable: bool

@@ -5,6 +5,7 @@ from datetime import date
 from statistics import median
 from typing import NamedTuple
 
+from easytask_tui.definitions.alerts import Alert
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.attempts import Instruction
@@ -87,6 +88,14 @@ class Entry:
     shown: bool = False  # whether the grid showed it
 
 
+class Incident(NamedTuple):
+    routes: Alert
+    status: str  # a state, or MISSED, OVERLAPPED, REPLACED or LATE
+    reason: str
+    run: Run
+    task: TaskRun | None
+
+
 @dataclass(slots=True)
 class Changes:
     jobs: dict[str, JobState] = field(default_factory=dict)
@@ -96,6 +105,7 @@ class Changes:
     rows: dict[str, Row | None] = field(default_factory=dict)
     journal: list[Entry] = field(default_factory=list)
     instructions: list[Instruction] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)
     holds: list[Hold] | None = None  # all of them, if any has changed
     rearranged: bool = False  # rows have come, gone or moved
 

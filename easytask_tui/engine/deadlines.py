@@ -1,6 +1,7 @@
 """`must_finish_by`. A deadline stops nothing; it only makes lateness known."""
 
 from easytask_tui.definitions.states import State
+from easytask_tui.engine import incidents
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.runs import Run
 from easytask_tui.engine.timers import Due
@@ -20,4 +21,7 @@ def check(board: Board, run: Run) -> None:
     if not any(done) and not run.late and not (job.removed or job.why_disabled()):
         run.late = True
         board.changes.runs[run.id] = run
+        incidents.of_timing(
+            board, run, "LATE", f"it was to finish by {run.job.must_finish_by:%H:%M}, and is {run.state.name}"
+        )
         board.touch_job(job, members=False)

@@ -2,12 +2,12 @@
 
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.states import LIVE, State
-from easytask_tui.engine import members, sensors
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Report, Stop
+from easytask_tui.engine import incidents, members, sensors
+from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Report, Stop, Unheard
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.launching import which_attempt
 from easytask_tui.engine.runs import Phase, TaskRun
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.wording import clock, span
 
 
 def hear(board: Board, report: Report) -> None:
@@ -17,14 +17,17 @@ def hear(board: Board, report: Report) -> None:
     attempt = board.changes.attempts[report.key] = task.attempt
     match report:
         case Accepted():
-            attempt.host = report.host
             if task.state is State.TRIGGER:
+                attempt.host, attempt.worker = report.host, report.worker
                 board.move(task, State.STARTED, task.reason)
         case Began():
             attempt.started_at, attempt.pid = report.at, report.pid
             if not task.failures:
                 task.started_at = report.at
             board.move(task, State.RUNNING, task.reason)
+        case Unheard():
+            attempt.unheard_since = report.since
+            board.move(task, task.state, _while_live(board, task))
         case Ended():
             del board.live[report.key]
             board.slots.give_back(task)
@@ -37,12 +40,37 @@ def hear(board: Board, report: Report) -> None:
 def stop(board: Board, task: TaskRun, reason: str) -> None:
     """Asks for a live attempt to be stopped. Its state changes when its processes are gone."""
     assert task.attempt
-    task.stopping = reason
+    asked_before, task.stopping = task.stopping is not None, reason
     if is_sensing(task):
         end_sensor(board, task, Ending.STOPPED)
+    elif asked_before and is_unreachable(task):
+        give_up_on(board, task, f"{reason}, while its worker was unreachable")
     else:
-        board.move(task, task.state, f"stopping: {reason}")
+        board.move(task, task.state, _while_live(board, task))
         board.changes.instructions.append(Stop(task.attempt.key))
+
+
+def is_unreachable(task: TaskRun) -> bool:
+    return task.state in LIVE and task.attempt is not None and task.attempt.unheard_since is not None
+
+
+def give_up_on(board: Board, task: TaskRun, reason: str) -> None:
+    """An operator settles what no one can see. If its worker comes back, it is told to stop it."""
+    assert task.attempt
+    task.stopping = reason
+    hear(board, Ended(task.attempt.key, board.now, Ending.STOPPED, detail="settled by an operator"))
+
+
+def _while_live(board: Board, task: TaskRun) -> str:
+    assert task.attempt
+    since, zone = task.attempt.unheard_since, task.run.job.days.zone
+    silence = "" if since is None else f"unreachable since {clock(since, zone)}"
+    if task.stopping:
+        return _joined(
+            f"stopping: {task.stopping}", silence and f"{silence}; terminate it again to settle it"
+        )
+    usual = sensors.what_it_waits_for(board, task) or which_attempt(task, sensors.definition_of(board, task))
+    return _joined(silence, usual)
 
 
 def is_sensing(task: TaskRun) -> bool:
@@ -89,7 +117,8 @@ def _conclude(board: Board, task: TaskRun, ended: Ended) -> None:
         state, reason = State.SKIPPED, f"exit {ended.exit_code}, its skip_exit_code"
     else:
         return _fail_or_retry(board, task, definition, ended)
-    return members.finish(board, task, state, reason, at=ended.at)
+    members.finish(board, task, state, reason, at=ended.at)
+    return incidents.of_task(board, task)
 
 
 def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) -> None:
@@ -111,6 +140,7 @@ def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) 
         _try_again(board, task, ended.at + definition.retry_delay, reason + delay)
     else:
         members.finish(board, task, State.FAILED, reason, at=ended.at)
+        incidents.of_task(board, task)
 
 
 def _try_again(board: Board, task: TaskRun, moment: float, reason: str) -> None:

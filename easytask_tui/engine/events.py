@@ -31,6 +31,7 @@ class Verb(StrEnum):
     BACKFILL = "BACKFILL"
     NOTE = "NOTE"
     ADHOC_TASK = "ADHOC_TASK"
+    TEST_ALERT = "TEST_ALERT"
 
 
 _NOTHING: frozenset[str] = frozenset()
@@ -57,6 +58,7 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
     Verb.BACKFILL: _ON_A_TARGET | {"from", "to", "downstream"},
     Verb.NOTE: _ON_A_RUN,
+    Verb.TEST_ALERT: frozenset({"name"}),
     Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues"}),
 }
 

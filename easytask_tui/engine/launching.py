@@ -7,7 +7,7 @@ from sys import maxsize
 from easytask_tui.definitions.catalogue import FileWait, Task
 from easytask_tui.definitions.placeholders import values_named
 from easytask_tui.definitions.states import State
-from easytask_tui.engine import holds, members, sensors
+from easytask_tui.engine import holds, incidents, members, sensors
 from easytask_tui.engine.attempts import Launch
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.holds import Hold
@@ -27,9 +27,9 @@ def start_next(board: Board) -> bool:
     elif not members.is_stopped_by_a_flag(board, task):
         if missing := [name for name, value in _values_for(board, task).items() if value is None]:
             source, _, key = missing[0].removeprefix("V:").rpartition(".")
-            members.finish(
-                board, task, State.REJECTED, f'{source} published no value "{key}", which its env needs'
-            )
+            reason = f'{source} published no value "{key}", which its env needs'
+            members.finish(board, task, State.REJECTED, reason)
+            incidents.of_task(board, task)
         else:
             _start(board, task)
     return True
@@ -64,7 +64,7 @@ def holds_on(board: Board, task: TaskRun) -> list[Hold]:
         return []
     policy, job = board.policy, board.job_of(task.run)
     host = (job.definition_of(task).run_on_host or holds.HERE).casefold()
-    hosts = [host, holds.HERE] if host in policy.own_names or host in policy.local_hosts else [host]
+    hosts = [host, holds.HERE] if policy.is_here(host) else [host]
     scopes = [*map(holds.on_target, (task.full_name, job.name)), *map(holds.on_host, hosts), holds.ALL]
     return [board.holds[scope] for scope in dict.fromkeys(scopes) if scope in board.holds]
 
@@ -76,6 +76,8 @@ def _start(board: Board, task: TaskRun) -> None:
     key = f"{datetime.fromtimestamp(now, UTC).date()}/{task.id}.{number}.{int(now * 1000):x}"
     definition = board.job_of(run).definition_of(task)
     task.attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
+    if board.policy.has_broker and not board.policy.is_here(definition.run_on_host):
+        task.attempt.queue = definition.run_on_host
     task.started_at = task.started_at or now
     task.wake_at = sensors.deadline(board, task) if definition.wait_for else None
     board.changes.attempts[key] = task.attempt
@@ -113,6 +115,7 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
     return Launch(
         key=task.attempt.key,
         task=definition,
+        queue=task.attempt.queue,
         run_id=task.id,
         number=task.attempt.number,
         run_date=run.run_date,

@@ -5,7 +5,7 @@ from datetime import date
 
 from easytask_tui.definitions.expression import show
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
-from easytask_tui.engine import deadlines, history, members
+from easytask_tui.engine import deadlines, history, incidents, members
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.conditions import Condition
 from easytask_tui.engine.jobs import JobState
@@ -110,6 +110,8 @@ def advance(board: Board, run: Run) -> None:
                 members.reconsider(board, task, progress)
     if not run.busy:
         close(board, run, *result(run))
+        if run.job.kind == "group" and run.origin is not Origin.ALONE:
+            incidents.of_group(board, run)
 
 
 def result(run: Run) -> tuple[State, str]:

@@ -2,6 +2,7 @@
 
 from easytask_tui.definitions.expression import show
 from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.engine import incidents
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.conditions import GO
 from easytask_tui.engine.progress import Progress
@@ -31,6 +32,7 @@ def reconsider(board: Board, task: TaskRun, progress: Progress) -> None:
         wait(board, task, verdict.reason)
     elif (verdict.state, verdict.reason) != (task.state, task.reason):
         finish(board, task, verdict.state, verdict.reason, provisional=True)
+        incidents.of_task(board, task)
 
 
 def wait(board: Board, task: TaskRun, reason: str) -> None:

@@ -66,6 +66,9 @@ class Attempt:
     number: int
     cmd: str
     decided_at: Instant
+    queue: str | None = None  # settled with the decision, so that no later setting can send it to two places
+    worker: str | None = None
+    unheard_since: Instant | None = None
     host: str | None = None
     pid: int | None = None
     started_at: Instant | None = None

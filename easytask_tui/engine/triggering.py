@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from easytask_tui.engine import lifecycle
+from easytask_tui.engine import incidents, lifecycle
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.runs import Origin, Phase, Run
@@ -110,10 +110,12 @@ def _record_missed(board: Board, job: JobState, until: Instant) -> None:
     else:
         job.lapse = f"missed {record.count} triggers, {_clock(job, job.next_at)} to {_clock(job, last.at)}"
     lifecycle.record_skipped(board, record, job.lapse)
+    incidents.of_timing(board, record, "MISSED", job.lapse)
 
 
 def _open(board: Board, job: JobState, firing: Firing) -> None:
-    working = job.working
+    # A run that hangs, or a hold, costs one trigger after another. The first is news enough.
+    working, earlier = job.working, job.lapse or ""
     if (
         working
         and working.started_at is not None
@@ -125,6 +127,8 @@ def _open(board: Board, job: JobState, firing: Firing) -> None:
             f"overlap: its trigger of {_clock(job, firing.at)} was skipped, as the last run was at work"
         )
         lifecycle.record_skipped(board, record, job.lapse)
+        if not earlier.startswith("overlap"):
+            incidents.of_timing(board, record, "OVERLAPPED", job.lapse)
         return
     unstarted = [run for run in job.open_runs() if run.started_at is None and not run.outranks_triggers]
     if unstarted and _waits_for_work_upstream(board, unstarted[0]):
@@ -136,6 +140,8 @@ def _open(board: Board, job: JobState, firing: Firing) -> None:
     lifecycle.open_run(board, run, "triggered")
     if unstarted:
         job.lapse = f"replaced: its run of {_clock(job, unstarted[-1].scheduled_at)} never started"
+        if not earlier.startswith("replaced"):
+            incidents.of_timing(board, unstarted[-1], "REPLACED", unstarted[-1].reason)
 
 
 def _waits_for_work_upstream(board: Board, run: Run) -> bool:

@@ -21,7 +21,7 @@ from easytask_tui.runners import processes, status
 from easytask_tui.runners.dispatch import Dispatcher
 from easytask_tui.runners.files import STATUS, AttemptFiles
 from easytask_tui.runners.order import Rejection
-from easytask_tui.runners.ordering import doorbell_of, order_for
+from easytask_tui.runners.ordering import Terms, doorbell_of, order_for
 from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,7 @@ _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.E
 class _Attempt:
     launch: Launch
     files: AttemptFiles
+    terms: Terms | None
     known: Status = field(default_factory=Status)  # never forgotten, even if the file is deleted
     instead_of_starting: End | None = None
     stop_wanted: bool = False
@@ -98,16 +99,17 @@ class LocalRunner:
             self._sweeper.cancel()
             self._sweeper = None
 
-    def launch(self, launch: Launch) -> None:
-        self._tend(self._track(launch))
+    def launch(self, launch: Launch, terms: Terms | None = None) -> None:
+        """`terms` stand in for the settings, on a worker."""
+        self._tend(self._track(launch, terms))
 
-    def adopt(self, launch: Launch, *, rebooted: bool) -> str:
+    def adopt(self, launch: Launch, terms: Terms | None = None, *, rebooted: bool) -> str:
         """Takes up an earlier runner's attempt, and says what became of it.
 
         That is "running", "ended", "launched" or "lost". With `rebooted`, no status is no proof that the
         command never started, so it is not started now.
         """
-        attempt = self._track(launch)
+        attempt = self._track(launch, terms)
         if rebooted:
             detail = "it left no status, as after a reboot, so whether it ran is not known"
             attempt.instead_of_starting = ending("lost", detail)
@@ -128,11 +130,11 @@ class LocalRunner:
             attempt.instead_of_starting = attempt.instead_of_starting or ending("stopped")
             self._tend(attempt)
 
-    def _track(self, launch: Launch) -> _Attempt:
+    def _track(self, launch: Launch, terms: Terms | None) -> _Attempt:
         if self._sweeper is None or self._sweeper.done():
             self._sweeper = self._loop.create_task(self._sweep())
         files = AttemptFiles(self._workspace.logs, launch.key)
-        return self._attempts.setdefault(launch.key, _Attempt(launch, files))
+        return self._attempts.setdefault(launch.key, _Attempt(launch, files, terms))
 
     def _answer(self, doorbell: int) -> None:
         with suppress(BlockingIOError):
@@ -193,7 +195,7 @@ class LocalRunner:
         if task.run_on_host and not self._is_here(task.run_on_host):
             raise Rejection(
                 f'"{task.run_on_host}" is not this host. To run it here, add the name to the local_hosts '
-                "setting. To run it there takes a broker setting and a worker, which this version lacks"
+                "setting. To run it there, set a broker and start `easytask worker` on that host"
             )
         if attempt.first_ordered is None:
             return
@@ -215,7 +217,8 @@ class LocalRunner:
         if attempt.last_ordered and (self._dispatcher.is_busy or now - attempt.last_ordered < SWEEP_INTERVAL):
             return
         attempt.first_ordered, attempt.last_ordered = attempt.first_ordered or now, now
-        self._dispatcher.send(order_for(attempt.launch, self._workspace, self.settings, takeover=takeover))
+        terms = attempt.terms or Terms(self.settings.pass_env, self.settings.kill_grace)
+        self._dispatcher.send(order_for(attempt.launch, self._workspace, terms, takeover=takeover))
 
     def _tell_news(self, attempt: _Attempt) -> None:
         key, known = attempt.launch.key, attempt.known

@@ -28,6 +28,7 @@ class Order(TypedDict):
     script_variables: list[str]
     user: str | None
     profile: str | None
+    profile_text: str | None
     inherited: dict[str, str]  # the environment beneath the profile
     env: dict[str, Template]  # above the profile
     facts: dict[str, str]  # EASYTASK_*, above all

@@ -2,12 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from easytask_tui.definitions.catalogue import FileWait
-from easytask_tui.definitions.placeholders import Variable, fill, run_facts
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.placeholders import Variable, fill, filled_so_far, run_facts
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Launch
 from easytask_tui.runners.order import Order, Rejection, Template, Watch
@@ -17,16 +17,24 @@ _ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
 _DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
+class Terms(NamedTuple):
+    """What a command gets from its workspace, wherever it runs."""
+
+    pass_env: Sequence[str]
+    kill_grace: float
+    profile_text: str | None = None  # for a host that does not have the workspace's profiles
+
+
 def doorbell_of(workspace: Workspace) -> str:
     return f"{workspace.state_dir}/attempts.fifo"
 
 
-def order_for(launch: Launch, workspace: Workspace, settings: Settings, *, takeover: bool = False) -> Order:
+def order_for(launch: Launch, workspace: Workspace, terms: Terms, *, takeover: bool = False) -> Order:
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     command = _template(task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
-    passed = (*_ALWAYS_PASSED, *settings.pass_env)
+    passed = (*_ALWAYS_PASSED, *terms.pass_env)
     return Order(
         key=launch.key,
         logs=str(workspace.logs),
@@ -37,7 +45,8 @@ def order_for(launch: Launch, workspace: Workspace, settings: Settings, *, takeo
         script=script_for(command),
         script_variables=command[1::2],
         user=task.run_as_user,
-        profile=task.profile,
+        profile=task.profile and filled_so_far(task.profile, facts),
+        profile_text=terms.profile_text,
         inherited={"PATH": _DEFAULT_PATH} | {name: os.environ[name] for name in passed if name in os.environ},
         env={name: _template(value, {**facts, **launch.values}) for name, value in task.env.items()},
         facts={
@@ -52,7 +61,7 @@ def order_for(launch: Launch, workspace: Workspace, settings: Settings, *, takeo
         stdout=_template(task.stdout, facts) if task.stdout else None,
         stderr=_template(task.stderr, facts) if task.stderr else None,
         max_run_time=task.max_run_time,
-        kill_grace=settings.kill_grace,
+        kill_grace=terms.kill_grace,
         watch=Watch(pattern=_template(wait.pattern, facts), stable_for=wait.stable_for) if wait else None,
     )
 

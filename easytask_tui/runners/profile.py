@@ -7,6 +7,7 @@ then either rejects the attempt or sends the rest of the script. Every message e
 import os
 import shlex
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 
 from easytask_tui.runners.account import Account
@@ -16,7 +17,7 @@ from easytask_tui.runners.surroundings import Surroundings, variables_needed
 
 # Standard error is hidden round the exchange, lest a profile's `set -x` print secrets into the log.
 _SCRIPT = """\
-builtin cd {workspace} 2>/dev/null; set -a; . {profile}
+builtin cd {workspace} 2>/dev/null; builtin export -n _easytask_profile; set -a; . {profile}
 {{ builtin printf '%s\\0' "$?" {variables} >&{channel}; set +a
 IFS= TMOUT= builtin read -rd '' -u {channel} _easytask_setup || exit 126
 IFS= TMOUT= builtin read -rd '' -u {channel} _easytask_command || exit 126
@@ -24,6 +25,8 @@ exec {channel}>&-; eval "$_easytask_setup"; }} 2>/dev/null ||
 {{ echo "easytask: cannot set env and cwd after the profile; is a variable read-only?" >&2; exit 126; }}
 eval "$_easytask_command"
 """
+_TEXT = "_easytask_profile"
+_FROM_TEXT = f'<(builtin printf %s "${_TEXT}")'
 
 
 class Profile:
@@ -31,7 +34,10 @@ class Profile:
         self._order = order
         self._variables = variables_needed(order)
         self._heard = b""
-        self.path = _find(name, order["workspace"], account)
+        text = order["profile_text"]
+        self.path = _find(name, order["workspace"], account) if text is None else name
+        # In the environment, since anyone can read a command line.
+        self.exports = order["facts"] | ({} if text is None else {_TEXT: text})
         self.channel, self.shell_end = socket.socketpair()
         self.hung_up = False
 
@@ -39,7 +45,7 @@ class Profile:
     def script(self) -> str:
         return _SCRIPT.format(
             workspace=shlex.quote(self._order["workspace"]),
-            profile=shlex.quote(self.path),
+            profile=_FROM_TEXT if _TEXT in self.exports else shlex.quote(self.path),
             variables=" ".join(f'"${{{name}-}}"' for name in self._variables),
             channel=CHANNEL,
         )
@@ -65,11 +71,15 @@ class Profile:
             self.channel.sendall(os.fsencode(f"{setup}\0{self._order['script']}\0"))
 
 
-def _find(name: str, workspace: str, account: Account) -> str:
-    as_path = os.path.join(workspace, account.expand_home(name))
+def places_for(name: str, workspace: str, expand_home: Callable[[str], str]) -> list[str]:
     as_name = os.path.join(workspace, "profiles", name)
-    candidates = [as_name, f"{as_name}.sh"]
-    candidates.insert(0 if "/" in name else 2, as_path)
+    places = [as_name, f"{as_name}.sh"]
+    places.insert(0 if "/" in name else 2, os.path.join(workspace, expand_home(name)))
+    return places
+
+
+def _find(name: str, workspace: str, account: Account) -> str:
+    candidates = places_for(name, workspace, account.expand_home)
     found = next((path for path in candidates if os.path.isfile(path)), None)
     if found is None:
         raise Rejection(f'there is no profile "{name}"; looked for {", ".join(dict.fromkeys(candidates))}')

@@ -97,9 +97,7 @@ class Supervisor:
     def _start_after(self, profile: Profile, account: Account) -> None:
         self._ring()
         with closing(profile.shell_end):
-            shell = self._spawn(
-                account, profile.script, self._order["facts"], "/", profile.shell_end.fileno()
-            )
+            shell = self._spawn(account, profile.script, profile.exports, "/", profile.shell_end.fileno())
         while (variables := profile.variables()) is None:
             if not shell.is_running():
                 raise Rejection(f"the profile {profile.path} ended the shell; see the task's stderr")

@@ -141,6 +141,7 @@ class _Api:
             "error": scheduler.ledger.error,
             "problems": scheduler.problems[:100],
             "holds": {hold.scope: hold.reason for hold in scheduler.engine.board.holds.values()},
+            "warnings": scheduler.warnings,
             "recovery": scheduler.recovery,
         }
 

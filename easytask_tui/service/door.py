@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from easytask_tui.engine.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.wording import some
 from easytask_tui.service import refreshing
 from easytask_tui.service.log import log
 from easytask_tui.service.refreshing import Refresher
@@ -73,6 +74,8 @@ class Door:
             if event.verb in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
                 scheduler.set_debug(event.verb is Verb.ENABLE_DEBUG)
                 return Answer(accepted=True, reason=f"debug is {'on' if scheduler.debug else 'off'}")
+            if event.verb is Verb.TEST_ALERT:
+                return self._test_alert(request.name, event.actor)
             if event.verb in refreshing.VERBS:
                 refreshed = await self.refresher.refresh(event, request.fingerprint)
                 if event.verb is not Verb.ENABLE_TASK:
@@ -82,6 +85,17 @@ class Door:
         except Refused as refused:
             return Answer(accepted=False, reason=str(refused), target=event.target or request.name)
         return scheduler.submit(event)
+
+    def _test_alert(self, notifier: str | None, actor: str) -> Answer:
+        known = list(self._scheduler.settings.notifiers)
+        if not known or notifier not in (None, *known):
+            raise Refused(
+                f"there is no such notifier under [notifiers] in the settings, which have {some(known)}"
+            )
+        chosen = [notifier] if notifier else known
+        for each in chosen:
+            self._scheduler.courier.post_test(each, actor)
+        return Answer(accepted=True, reason=f"sending a test alert through {some(chosen)}")
 
     def _record(self, answer: Answer, request: EventRequest, caller: Caller) -> Answer:
         outcome = "accepted" if answer.accepted else "refused"

@@ -76,10 +76,16 @@ class Host:
         scheduler.ledger.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
         for problem in scheduler.problems:
             log.error("the files were not loaded: %s", problem)
+        # A scheduler that serves one command fires no triggers, and so is no sign of life.
+        fires_triggers = scheduler.mode is not Mode.ONE_SHOT
+        scheduler.courier.open(scheduler.reader, lambda: fires_triggers and not scheduler.ledger.error)
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
         async with self._listeners.serving():
             self.ready.set()
             on_ready()
             await scheduler.run()
-        scheduler.finish()
+        scheduler.commit()
+        scheduler.fleet.close()
+        await scheduler.courier.close()
+        scheduler.commit()
         self.handed_over = scheduler.stopped_by == "HAND_OVER"

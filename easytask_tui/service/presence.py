@@ -36,6 +36,7 @@ class Presence:
     error: str | None = None  # why it is failing
     problems: tuple[str, ...] = ()  # why the files were not loaded
     holds: dict[str, str] = field(default_factory=dict)  # the reason for each scope
+    warnings: tuple[str, ...] = ()  # about the broker and alerts
     recovery: str | None = None  # what it adopted, lost and missed when it started
 
     @property
@@ -62,6 +63,7 @@ def probe(workspace: Workspace, patience: float = 3) -> Presence:
         error=health["error"],
         problems=tuple(health["problems"]),
         holds=health["holds"],
+        warnings=tuple(health["warnings"]),
         recovery=health["recovery"],
     )
 

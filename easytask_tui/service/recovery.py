@@ -9,19 +9,20 @@ from easytask_tui.engine.attempts import Launch
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.runs import Origin, Run
 from easytask_tui.engine.wording import counted
-from easytask_tui.runners.local import LocalRunner
 from easytask_tui.runners.processes import boot_id
+from easytask_tui.service.fleet import Fleet
 from easytask_tui.store.restoring import Archive
 
 _FATES = {
     "running": "adopted {} still running",
     "ended": "collected {} that had ended",
     "launched": "started {} that had been decided",
+    "elsewhere": "awaits news of {} on other hosts",
     "lost": "lost {}",
 }
 
 
-async def adopt(engine: Engine, archive: Archive, runner: LocalRunner) -> Counter[str]:
+async def adopt(engine: Engine, archive: Archive, runner: Fleet) -> Counter[str]:
     """Opens the runner, hands it every live attempt, and counts their fates."""
     runner.open()
     unstored = engine.changes.attempts  # decided by this scheduler, and launched once committed

@@ -19,8 +19,8 @@ _LINES_OF_DETAIL = 200
 
 
 def rehearse(workspace: Workspace, reader: Reader, request: EventRequest, actor: str) -> Preview:
-    if request.event in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
-        return Preview([Answer(accepted=True, reason="it changes only the log")], [], [])
+    if request.event in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG, Verb.TEST_ALERT):
+        return Preview([Answer(accepted=True, reason="it changes no task")], [], [])
     if request.event.startswith("REFRESH"):
         targets: list[str | None] = [*request.all_targets] or [None]
         return Preview([_refresh(workspace, reader, request.event, target) for target in targets], [], [])

@@ -4,17 +4,20 @@ import asyncio
 import logging
 import socket
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.secrets import broker_of
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Launch, Report, Stop
+from easytask_tui.engine.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Answer, Event
 from easytask_tui.engine.policy import Policy
-from easytask_tui.runners.local import LocalRunner
 from easytask_tui.service import recovery
+from easytask_tui.service.alerts.courier import Courier
+from easytask_tui.service.fleet import Fleet
 from easytask_tui.service.ledger import Ledger
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
@@ -22,6 +25,7 @@ from easytask_tui.service.presence import Mode
 from easytask_tui.service.roles import user_name
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import Delivery
 from easytask_tui.store.restoring import Archive, stored_settings
 from easytask_tui.store.writer import Extras, Writer
 
@@ -51,7 +55,8 @@ class Scheduler:
         self.stopped_by: str | None = None  # the admin event
         self._last_commit = self._last_beat = 0.0
         self.follows_a_crash = False
-        self._runner = LocalRunner(workspace, settings, self._hear)
+        self.fleet = Fleet(self, self._hear)
+        self.courier = Courier(workspace, settings, self._note_delivery)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
         """Takes up the stored state. `catalogue` only saves building the same definitions twice."""
@@ -81,9 +86,15 @@ class Scheduler:
         self._archive.recall(self.engine, self.engine.history_needed())
 
     def _apply_settings(self, settings: Settings) -> None:
-        self.settings = self._runner.settings = settings
+        self.settings = self.courier.settings = settings
+        self.fleet.configure(settings)
         board = self.engine.board
-        board.policy = Policy.of(settings, machine=socket.gethostname(), only=board.policy.only)
+        board.policy = Policy.of(
+            settings,
+            machine=socket.gethostname(),
+            has_broker=broker_of(settings) is not None,
+            only=board.policy.only,
+        )
 
     @property
     def debug(self) -> bool:
@@ -96,7 +107,7 @@ class Scheduler:
 
     async def catch_up(self, *, after_a_crash: bool) -> None:
         """Deals with all that happened while no scheduler ran."""
-        fates = await recovery.adopt(self.engine, self._archive, self._runner)
+        fates = await recovery.adopt(self.engine, self._archive, self.fleet)
         self._take_inputs()
         self.recovery = recovery.summary(
             fates, self.engine.changes.runs.values(), after_a_crash=after_a_crash
@@ -115,7 +126,7 @@ class Scheduler:
 
     async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is mended as a crash would be."""
-        self._runner.close()
+        self.fleet.close()
         self._reports, self.ledger.unstored = [], Extras()
         self.settings, self.loaded_fingerprint = stored_settings(self.reader) or self.settings, None
         self.restore()
@@ -137,6 +148,28 @@ class Scheduler:
             self._last_beat = now
             self._lock.beat()
 
+    def hear_now(self, reports: Sequence[Report]) -> bool:
+        """Says whether they, and all before them, are stored."""
+        self._reports += reports
+        if reports:
+            self._take_inputs()
+            self._woken.set()
+        self.commit()
+        return self.ledger.error is None
+
+    def note_worker(self, worker: Worker) -> None:
+        self.ledger.unstored.workers[worker.id] = worker
+        self._woken.set()
+
+    def _note_delivery(self, delivery: Delivery) -> None:
+        self.ledger.unstored.deliveries[delivery.id] = delivery
+        self._woken.set()
+
+    @property
+    def warnings(self) -> list[str]:
+        broker = self.fleet.broker_error
+        return [*([f"the broker cannot be reached: {broker}"] if broker else []), *self.courier.troubles]
+
     def submit(self, event: Event) -> Answer:
         if stretches := self.engine.history_needed(event):
             self.commit()
@@ -153,19 +186,22 @@ class Scheduler:
         changes = self.engine.changes
         if not (changes or self.ledger.unstored):
             return
+        # Alerts go out even while nothing can be stored, when they are needed most.
+        self.courier.post(changes.incidents)
+        changes.incidents.clear()
         stored = self.ledger.commit(changes)
         self._last_commit = time.monotonic()
         if not stored:
             # The job that fills the disk must still be stoppable.
             for stop in changes.instructions:
                 if isinstance(stop, Stop):
-                    self._runner.stop(stop.key)
+                    self.fleet.stop(stop.key)
             return
         for instruction in self.engine.take_changes().instructions:
             if isinstance(instruction, Launch):
-                self._runner.launch(instruction)
+                self.fleet.launch(instruction)
             else:
-                self._runner.stop(instruction.key)
+                self.fleet.stop(instruction.key)
         for entry in changes.journal:
             if entry.state and entry.run_id:
                 level = logging.WARNING if entry.state.value in "FE" else logging.DEBUG
@@ -177,11 +213,6 @@ class Scheduler:
             self.ledger.record_admin(event, reason, actor)
             self.ledger.unstored.scheduler["stopped_at"] = time.time()
             self._woken.set()
-
-    def finish(self) -> None:
-        """Stores what is left. Whatever is not stored or launched by now, the next scheduler picks up."""
-        self.commit()
-        self._runner.close()
 
     def close(self) -> None:
         self.reader.close()

@@ -9,6 +9,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import fingerprint
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem
+from easytask_tui.definitions.secrets import with_secrets
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.changes import Changes
@@ -99,7 +100,8 @@ def _state_dir_setting(workspace: Workspace) -> str | None:
 def _last_scheduler(workspace: Workspace) -> tuple[Settings | None, bool]:
     """Its settings, and whether it ended without stopping."""
     with suppress(NoStore), closing(Reader(workspace.database)) as reader:
-        return stored_settings(reader), reader.scheduler().stopped_at is None
+        stored = stored_settings(reader)
+        return stored and with_secrets(stored, workspace), reader.scheduler().stopped_at is None
     return None, False
 
 

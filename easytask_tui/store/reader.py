@@ -12,12 +12,14 @@ from sqlalchemy import Connection, Executable, String, case, cast, exists, func,
 from easytask_tui.definitions.catalogue import CalendarData, Source
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.attempts import Worker
 from easytask_tui.engine.changes import Entry, Row, TrackRecord
 from easytask_tui.engine.runs import Attempt, Phase
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
 from easytask_tui.store.records import (
     DefinitionRecord,
+    Delivery,
     EventRecord,
     GridUpdate,
     Position,
@@ -27,6 +29,7 @@ from easytask_tui.store.records import (
 from easytask_tui.store.tables import (
     ATTEMPT,
     DEFINITION,
+    DELIVERY,
     EVENT,
     JOB,
     JOURNAL,
@@ -34,6 +37,7 @@ from easytask_tui.store.tables import (
     RUN,
     SCHEDULER,
     TASK_RUN,
+    WORKER,
 )
 
 _MOST_LISTED = 10_000  # in one query
@@ -256,3 +260,13 @@ class Reader:
     def events_with_key(self, actor: str, key: str) -> list[EventRecord]:
         query = _EVENTS.where(EVENT.c.key == key, EVENT.c.actor == actor).order_by(EVENT.c.id)
         return [EventRecord._make(stored) for stored in self._all(query)]
+
+    def workers(self) -> list[Worker]:
+        query = select(*WORKER.c[Worker._fields]).order_by(WORKER.c.host, WORKER.c.id)
+        return [Worker._make(stored) for stored in self._all(query)]
+
+    def deliveries(self, limit: int | None = None, *, undelivered: bool = False) -> list[Delivery]:
+        """The latest alerts, oldest first."""
+        query = select(*DELIVERY.c[Delivery._fields]).order_by(DELIVERY.c.id.desc()).limit(limit)
+        found = self._all(query.where(DELIVERY.c.due_at >= 0) if undelivered else query)
+        return [Delivery._make(stored) for stored in reversed(found)]

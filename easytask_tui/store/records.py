@@ -26,9 +26,34 @@ class EventRecord(NamedTuple):
     digest: str | None = None
 
 
+class Delivery(NamedTuple):
+    """One alert on its way through one notifier."""
+
+    id: int
+    at: Instant
+    name: str
+    run_id: int | None
+    status: str
+    notifier: str
+    addresses: dict[str, str]
+    subject: str
+    body: str
+    tries: int = 0
+    error: str | None = None  # of the last try
+    due_at: Instant | None = None  # None once it is delivered, or given up
+    delivered_at: Instant | None = None
+
+    @property
+    def outcome(self) -> str:
+        if self.due_at is None:
+            return "delivered" if self.delivered_at else "given up"
+        return "retrying" if self.tries else "sending"
+
+
 class SchedulerRecord(NamedTuple):
     started_at: Instant
     stopped_at: Instant | None  # None while it runs, and after a crash
+    identity: str
     debug: bool
     layout: int
     settings: dict[str, Any] | None

@@ -39,6 +39,7 @@ class StoredScheduler(Stored, table=True):
     id: int = Field(primary_key=True)
     started_at: float = _time()
     stopped_at: float | None = _time()
+    identity: str  # tells this workspace from others on the same broker
     debug: bool
     layout: int  # goes up when rows come, go or move
     settings: dict[str, Any] | None = _json()  # as loaded, with the definitions
@@ -145,6 +146,9 @@ class StoredAttempt(Stored, table=True):
     boot: str  # of the machine, when it was decided
     decided_at: float = _time()
     host: str | None
+    queue: str | None
+    worker: str | None
+    unheard_since: float | None = _time()
     pid: int | None
     started_at: float | None = _time()
     finished_at: float | None = _time()
@@ -224,6 +228,36 @@ class StoredEvent(Stored, table=True):
     digest: str | None  # of the request that gave the key
 
 
+class StoredWorker(Stored, table=True):
+    __tablename__ = "worker"
+    id: str = Field(primary_key=True)
+    host: str
+    queues: list[str] = _json()
+    running: int
+    load: float = Field(sa_type=Double)
+    last_seen: float = _time()
+    reachable: bool
+
+
+class StoredDelivery(Stored, table=True):
+    """The outbox. It names notifiers, and never holds their URLs."""
+
+    __tablename__ = "delivery"
+    id: int = Field(primary_key=True)
+    at: float = _time()
+    name: str
+    run_id: int | None
+    status: str
+    notifier: str
+    addresses: dict[str, str] = _json()
+    subject: str
+    body: str
+    tries: int
+    error: str | None
+    due_at: float | None = _time(index=True)
+    delivered_at: float | None = _time()
+
+
 def _table(model: type[Stored]) -> Table:
     return Stored.metadata.tables[str(model.__tablename__)]
 
@@ -239,3 +273,5 @@ HOLD = _table(StoredHold)
 ROW = _table(StoredRow)
 JOURNAL = _table(StoredEntry)
 EVENT = _table(StoredEvent)
+WORKER = _table(StoredWorker)
+DELIVERY = _table(StoredDelivery)

@@ -6,11 +6,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from sqlalchemy import Connection, Executable, Table, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import sqlite
 
 from easytask_tui.definitions.catalogue import Job
+from easytask_tui.engine.attempts import Worker
 from easytask_tui.engine.changes import Changes
 from easytask_tui.store import columns
 from easytask_tui.store.database import (
@@ -21,10 +23,11 @@ from easytask_tui.store.database import (
     open_database,
     stored_format,
 )
-from easytask_tui.store.records import EventRecord
+from easytask_tui.store.records import Delivery, EventRecord
 from easytask_tui.store.tables import (
     ATTEMPT,
     DEFINITION,
+    DELIVERY,
     EVENT,
     HOLD,
     JOB,
@@ -33,6 +36,7 @@ from easytask_tui.store.tables import (
     RUN,
     SCHEDULER,
     TASK_RUN,
+    WORKER,
 )
 
 
@@ -53,6 +57,8 @@ _PUT_RUN = _upsert(RUN, "job", "trigger_at", "run_date")
 _PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
 _PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "number", "boot")
 _PUT_ROW = _upsert(ROW)
+_PUT_WORKER = _upsert(WORKER)
+_PUT_DELIVERY = _upsert(DELIVERY)
 _DROP_ROW = delete(ROW).where(ROW.c.name == bindparam("gone"))
 _ADD_ENTRY = insert(JOURNAL)
 _ADD_EVENT = insert(EVENT)
@@ -65,9 +71,11 @@ class Extras:
     events: list[EventRecord] = field(default_factory=list)
     definitions: list[Job] = field(default_factory=list)
     scheduler: dict[str, Any] = field(default_factory=dict)
+    workers: dict[str, Worker] = field(default_factory=dict)
+    deliveries: dict[int, Delivery] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
-        return bool(self.events or self.definitions or self.scheduler)
+        return bool(self.events or self.definitions or self.scheduler or self.workers or self.deliveries)
 
 
 class Writer:
@@ -115,6 +123,8 @@ class Writer:
             (_PUT_ROW, [row._asdict() | {"revision": revision} for _, row in rows if row]),
             (_DROP_ROW, [{"gone": name} for name, row in rows if row is None]),
             (_ADD_ENTRY, [vars(entry) for entry in changes.journal]),
+            (_PUT_WORKER, [worker._asdict() for worker in extras.workers.values()]),
+            (_PUT_DELIVERY, [delivery._asdict() for delivery in extras.deliveries.values()]),
             (_ADD_EVENT, [record._asdict() for record in extras.events]),
         ]
         with explained(self._path, "write to"), self._connection.begin():
@@ -130,7 +140,9 @@ class Writer:
 
     def _update_scheduler(self, values: dict[str, Any], *, rearranged: bool) -> None:
         if not self._has_scheduler_row:
-            self._connection.execute(insert(SCHEDULER), {"id": 1, "layout": 1, "debug": False} | values)
+            self._connection.execute(
+                insert(SCHEDULER), {"id": 1, "layout": 1, "debug": False, "identity": uuid4().hex} | values
+            )
         elif values or rearranged:
             self._connection.execute(
                 update(SCHEDULER).values(**values, layout=SCHEDULER.c.layout + int(rearranged))

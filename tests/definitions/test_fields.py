@@ -35,7 +35,7 @@ def test_a_value_means_what_it_looks_like(load, key, written, meaning):
         ("cmd", ["ls", "-l"], "not text"),
         ("cmd", "echo ${E:YYYY-MM-DD}", "unknown placeholder"),
         ("stdout", "${E:YYYYMM}.log", "unknown placeholder"),
-        ("cmd", "echo ${P:stdout}", "not supported by this version"),
+        ("cmd", "echo ${P:stdout}", "only in an alert"),
         ("env", {"A-B": "c"}, "cannot name a variable"),
         ("env", {"A": 3.10}, "double quotes"),
         ("env", ["A=b"], "Give an object"),

@@ -24,7 +24,7 @@ def modify_status(board: Board, event: Event, target: Target) -> Answer:
     reason = event.signed(f"marked {status.name}")
     if target.member:
         refuse_if_another_is_at_work(target, run)
-    _make_way(board, target.tasks_in(run), reason)
+    _make_way(board, target.tasks_in(run), reason, settling=True)
     if target.member:
         fill_in(board, run)
         reopen(board, run)
@@ -122,9 +122,14 @@ def _run_again(board: Board, target: Target, run: Run, chosen: list[str], reason
     return target.accept(f"cleared {some(chosen)} to run again{turn}, for {run.run_date}", run)
 
 
-def _make_way(board: Board, tasks: list[TaskRun], reason: str) -> None:
-    """A running command is in the way. A sensor runs nothing, and is simply ended."""
-    if running := [task.full_name for task in tasks if task.state in LIVE and not endings.is_sensing(task)]:
+def _make_way(board: Board, tasks: list[TaskRun], reason: str, *, settling: bool = False) -> None:
+    """A running command is in the way. A sensor runs nothing, and a mark settles what is unreachable."""
+    live = [task for task in tasks if task.state in LIVE]
+    unseen = [task for task in live if settling and endings.is_unreachable(task)]
+    if running := [task.full_name for task in live if not endings.is_sensing(task) and task not in unseen]:
         raise Refused(f"still running: {some(running)}; wait, or terminate first")
-    for task in filter(endings.is_sensing, tasks):
-        endings.stop(board, task, reason)
+    for task in live:
+        if endings.is_sensing(task):
+            endings.stop(board, task, reason)
+        else:
+            endings.give_up_on(board, task, reason)

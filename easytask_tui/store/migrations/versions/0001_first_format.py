@@ -17,6 +17,9 @@ def upgrade() -> None:
         sa.Column("boot", sa.String(), nullable=False),
         sa.Column("decided_at", sa.Double(), nullable=False),
         sa.Column("host", sa.String()),
+        sa.Column("queue", sa.String()),
+        sa.Column("worker", sa.String()),
+        sa.Column("unheard_since", sa.Double()),
         sa.Column("pid", sa.Integer()),
         sa.Column("started_at", sa.Double()),
         sa.Column("finished_at", sa.Double()),
@@ -35,6 +38,24 @@ def upgrade() -> None:
         sa.Column("loaded_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("version"),
     )
+    op.create_table(
+        "delivery",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("run_id", sa.Integer()),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("notifier", sa.String(), nullable=False),
+        sa.Column("addresses", sa.JSON(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("error", sa.String()),
+        sa.Column("due_at", sa.Double()),
+        sa.Column("delivered_at", sa.Double()),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_delivery_due_at", "delivery", ["due_at"])
     op.create_table(
         "event",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -162,6 +183,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("started_at", sa.Double(), nullable=False),
         sa.Column("stopped_at", sa.Double()),
+        sa.Column("identity", sa.String(), nullable=False),
         sa.Column("debug", sa.Boolean(), nullable=False),
         sa.Column("layout", sa.Integer(), nullable=False),
         sa.Column("settings", sa.JSON()),
@@ -200,4 +222,15 @@ def upgrade() -> None:
         ["id"],
         sqlite_where=sa.text("state IN ('TRIGGER', 'STARTED', 'RUNNING')"),
         postgresql_where=sa.text("state IN ('TRIGGER', 'STARTED', 'RUNNING')"),
+    )
+    op.create_table(
+        "worker",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("host", sa.String(), nullable=False),
+        sa.Column("queues", sa.JSON(), nullable=False),
+        sa.Column("running", sa.Integer(), nullable=False),
+        sa.Column("load", sa.Double(), nullable=False),
+        sa.Column("last_seen", sa.Double(), nullable=False),
+        sa.Column("reachable", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
     )

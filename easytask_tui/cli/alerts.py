@@ -1,0 +1,70 @@
+"""`easytask alerts`: what was sent, and whether it would arrive."""
+
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from easytask_tui.cli.arguments import Limit, reader_of, workspace_of
+from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.events import Verb
+from easytask_tui.service.client import Sender
+from easytask_tui.service.reports import iso
+
+if TYPE_CHECKING:
+    from easytask_tui.store.records import Delivery
+
+app = typer.Typer(help="List alerts, and send a test.", no_args_is_help=True)
+
+_PATIENCE = 90
+
+
+@app.command("list")
+def list_alerts(context: typer.Context, limit: Limit = None, output: Output = Format.TABLE) -> None:
+    """List alerts, oldest first, with how the delivery of each stands."""
+    _show(reader_of(context).deliveries(limit), output)
+
+
+@app.command()
+def test(
+    context: typer.Context,
+    notifier: Annotated[str | None, typer.Argument(help="Default: every notifier.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Have the scheduler send a test alert, and exit with 0 if it arrives."""
+    from easytask_tui.service.stand_in import StandIn
+
+    workspace, reader = workspace_of(context), reader_of(context)
+    with closing(StandIn(workspace)) as stand_in:
+        for problem in stand_in.start():
+            tell(problem)
+        began = time.time()
+        (answer,) = Sender(workspace, "cli").send(Verb.TEST_ALERT, name=notifier)
+        if not answer.accepted:
+            raise WorkspaceError(f"refused: {answer.reason}")
+        while True:
+            tests = [each for each in reader.deliveries(1000) if each.status == "TEST" and each.at >= began]
+            if all(each.due_at is None for each in tests) or time.time() > began + _PATIENCE:
+                break
+            time.sleep(0.1)
+    _show(tests, output)
+    if not tests or not all(each.delivered_at for each in tests):
+        raise typer.Exit(Exit.FAILED)
+
+
+def _show(deliveries: list["Delivery"], output: Format) -> None:
+    records = [
+        each._asdict()
+        | {
+            "at": iso(each.at),
+            "due_at": iso(each.due_at),
+            "delivered_at": iso(each.delivered_at),
+            "delivery": each.outcome,
+        }
+        for each in deliveries
+    ]
+    print_records(
+        records, output, ["id", "at", "notifier", "delivery", "tries", "subject", "error"], "No alerts."
+    )

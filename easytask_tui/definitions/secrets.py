@@ -1,0 +1,79 @@
+"""Settings that hold passwords: a URL, or the name of a variable that holds one."""
+
+import os
+import re
+import tomllib
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import unquote
+
+from pydantic import BeforeValidator, SecretStr
+
+from easytask_tui.definitions.problems import BadValue
+from easytask_tui.definitions.workspace import Workspace
+
+if TYPE_CHECKING:
+    from easytask_tui.definitions.settings import Settings
+
+BROKER_VARIABLE = "EASYTASK_BROKER"
+_VARIABLE = re.compile(r"\$?([A-Za-z_][A-Za-z0-9_]*)")
+_MASK = str(SecretStr("any"))  # what the store has in place of each
+
+
+class Unavailable(Exception):
+    """The message never holds the secret."""
+
+
+def _url_or_variable(value: object) -> str:
+    text = value.get_secret_value() if isinstance(value, SecretStr) else value
+    if not isinstance(text, str) or not (text == _MASK or "://" in text or _VARIABLE.fullmatch(text.strip())):
+        raise BadValue("is neither a URL nor the name of a variable", "Give one or the other, in quotes.")
+    return text.strip()
+
+
+Secret = Annotated[SecretStr, BeforeValidator(_url_or_variable)]
+
+
+def variable_of(secret: SecretStr) -> str | None:
+    return named[1] if (named := _VARIABLE.fullmatch(secret.get_secret_value())) else None
+
+
+def url_of(secret: SecretStr) -> str:
+    if secret.get_secret_value() == _MASK:
+        raise Unavailable("its URL could not be read again from easytask.toml; mend that file, and refresh")
+    if (variable := variable_of(secret)) is None:
+        return secret.get_secret_value()
+    if not os.environ.get(variable):
+        raise Unavailable("the variable that should hold its URL is not set in the scheduler's environment")
+    return os.environ[variable]
+
+
+def broker_of(settings: "Settings") -> SecretStr | None:
+    return SecretStr(BROKER_VARIABLE) if os.environ.get(BROKER_VARIABLE) else settings.broker
+
+
+def broker_url(broker: SecretStr) -> str:
+    url = url_of(broker)
+    if not url.startswith(("redis://", "rediss://")):
+        raise Unavailable("its URL must start with redis:// or rediss://")
+    return url
+
+
+def with_secrets(stored: "Settings", workspace: Workspace) -> "Settings":
+    """Stored settings have none, so those that they lack come from the file as it is now."""
+    with suppress(OSError, ValueError, AttributeError):
+        written = tomllib.loads(workspace.settings_file.read_text("utf-8-sig"))
+        found = {
+            key: written[key] for key in ("broker", "heartbeat") if getattr(stored, key) and written.get(key)
+        }
+        notifiers = {name: written.get("notifiers", {}).get(name, _MASK) for name in stored.notifiers}
+        return stored.model_validate({**stored.model_dump(), **found, "notifiers": notifiers})
+    return stored
+
+
+def scrubbed(message: str, url: str) -> str:
+    """Libraries quote URLs, whole or in part, in their errors."""
+    pieces = {piece for piece in re.split(r"[:/@?&=#,]+", url.partition("://")[2]) if len(piece) > 2}
+    for piece in sorted({url, *pieces, *map(unquote, pieces)}, key=len, reverse=True):
+        message = message.replace(piece, "…")
+    return message

@@ -1,0 +1,167 @@
+"""The worker's side."""
+
+import asyncio
+import logging
+import os
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.engine.attempts import Began, Ended, Ending, Report
+from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.processes import boot_id
+from easytask_tui.runners.remote import mirror
+from easytask_tui.runners.remote.link import PATIENCE, Link
+from easytask_tui.runners.remote.messages import NEWS_CHANNEL, Holding, News, Order, Orders, orders_channel
+from easytask_tui.runners.remote.spool import Entry, Spool
+
+log = logging.getLogger(__name__)
+
+_BUSY, _IDLE = 0.5, 2.0  # seconds between news when nothing happens
+_QUICKEST = 0.01
+_BID_LASTS = 30.0
+_CHUNKS_AT_ONCE = 4
+_PRUNE_EVERY = 3600.0
+
+
+@dataclass(slots=True)
+class _Held:
+    entry: Entry | None  # None for what was stopped or refused before it could start
+    holding: Holding = field(default_factory=lambda: Holding(accepted=True))
+    has: tuple[int, int] | None = None  # what the scheduler last said that it has of the output
+
+
+class Agent:
+    """It lives on one event loop. The Celery task hands it offers through that loop."""
+
+    def __init__(self, url: str, queues: Sequence[str], spool: Spool) -> None:
+        self._queues, self._spool = list(queues), spool
+        self._held: dict[tuple[str, str], _Held] = {}  # by workspace and key
+        self._by_local_key: dict[str, _Held] = {}
+        self._bids: dict[tuple[str, str], float] = {}
+        self._changed = asyncio.Event()
+        self._runner = LocalRunner(spool, Settings(), self._hear)
+        self._link = Link(
+            url, orders_channel(spool.identity), lambda data: self._obey(Orders.model_validate_json(data))
+        )
+
+    def bid(self, workspace: str, key: str) -> None:
+        self._bids[workspace, key] = time.monotonic() + _BID_LASTS
+        self._changed.set()
+
+    async def run(self) -> None:
+        self._runner.open()
+        try:
+            for entry in self._spool.entries():
+                self._hold(entry)
+                launch = entry.assignment.launch(entry.local_key)
+                self._runner.adopt(launch, entry.assignment.terms, rebooted=entry.boot != boot_id())
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._link.run())
+                group.create_task(self._tell())
+                group.create_task(self._prune())
+        finally:
+            self._runner.close()
+
+    def _hold(self, entry: Entry) -> None:
+        self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = _Held(entry)
+
+    def _hear(self, report: Report) -> None:
+        if (held := self._by_local_key.get(report.key)) is None:
+            return
+        if isinstance(report, Began):
+            held.holding.began, held.holding.pid = report.at, report.pid
+        elif isinstance(report, Ended):
+            files = AttemptFiles(self._spool.logs, report.key)
+            out, err = (mirror.size_of(files, stream) for stream in mirror.STREAMS)
+            held.holding.ended, held.holding.sizes = report, (out, err)
+        self._changed.set()
+
+    async def _tell(self) -> None:
+        while True:
+            self._changed.clear()
+            self._link.send(NEWS_CHANNEL, self._news())
+            await asyncio.sleep(_QUICKEST * (1 + len(self._held) / 50))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_BUSY if self._held or self._bids or self._link.error else _IDLE):
+                    await self._changed.wait()
+
+    def _news(self) -> News:
+        now, room = time.monotonic(), _CHUNKS_AT_ONCE * mirror.LARGEST_CHUNK
+        self._bids = {bid: until for bid, until in self._bids.items() if until > now}
+        holdings: dict[str, dict[str, Holding]] = {}
+        for workspace, key in self._bids:
+            holdings.setdefault(workspace, {})[key] = Holding()
+        # What has ended goes first, so that a chatty neighbour never holds up its result.
+        for (workspace, key), held in sorted(self._held.items(), key=lambda each: not each[1].holding.ended):
+            holding = held.holding
+            if held.entry and held.has and room > 0:
+                files = AttemptFiles(self._spool.logs, held.entry.local_key)
+                out, err = (
+                    mirror.next_chunk(files, *each) for each in zip(mirror.STREAMS, held.has, strict=True)
+                )
+                if out or err:
+                    holding, held.has = holding.model_copy(update={"output": (out, err)}), None
+                    room -= sum(len(chunk.data) for chunk in (out, err) if chunk)
+            holdings.setdefault(workspace, {})[key] = holding
+        return News(
+            worker=self._spool.identity,
+            host=socket.gethostname(),
+            queues=self._queues,
+            running=sum(not held.holding.ended for held in self._held.values()),
+            load=round(os.getloadavg()[0] / (os.cpu_count() or 1), 2),
+            stamp=now,
+            holdings=holdings,
+        )
+
+    def _obey(self, orders: Orders) -> None:
+        # Orders that lay long in a cut connection may have been overtaken by an operator.
+        if 0 <= time.monotonic() - orders.stamp < PATIENCE:
+            for key, order in orders.orders.items():
+                self._bids.pop((orders.workspace, key), None)
+                self._carry_out(orders.workspace, key, order)
+
+    def _carry_out(self, workspace: str, key: str, order: Order) -> None:
+        held = self._held.get((workspace, key))
+        if held is None:
+            if order.assignment:
+                self._start(Entry(workspace=workspace, key=key, boot=boot_id(), assignment=order.assignment))
+            elif order.do == "stop":
+                self._end_unstarted(workspace, Ended(key, time.time(), Ending.STOPPED))
+        elif order.do == "drop" and held.holding.ended:
+            del self._held[workspace, key]
+            if held.entry:
+                del self._by_local_key[held.entry.local_key]
+                self._spool.remove(held.entry)
+        elif held.entry:
+            if order.do in ("stop", "drop"):
+                self._runner.stop(held.entry.local_key)
+            held.has = None if order.do == "drop" else order.has
+            files = AttemptFiles(self._spool.logs, held.entry.local_key)
+            behind = sum(mirror.size_of(files, stream) for stream in mirror.STREAMS) - sum(order.has)
+            if held.has and behind > (0 if held.holding.ended else mirror.LARGEST_CHUNK):
+                self._changed.set()
+
+    def _start(self, entry: Entry) -> None:
+        try:
+            self._spool.add(entry)
+        except OSError as error:
+            cause = f"its worker cannot write to {self._spool.folder}: {error.strerror}"
+            self._end_unstarted(entry.workspace, Ended(entry.key, time.time(), Ending.REJECTED, detail=cause))
+            return
+        log.info("starting %s, attempt %d", entry.assignment.full_name, entry.assignment.number)
+        self._hold(entry)
+        self._runner.launch(entry.assignment.launch(entry.local_key), entry.assignment.terms)
+
+    def _end_unstarted(self, workspace: str, ended: Ended) -> None:
+        self._held[workspace, ended.key] = _Held(None, Holding(accepted=True, ended=ended))
+        self._changed.set()
+
+    async def _prune(self) -> None:
+        while True:
+            await asyncio.to_thread(self._spool.prune, set(self._by_local_key))
+            await asyncio.sleep(_PRUNE_EVERY)

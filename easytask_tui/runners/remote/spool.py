@@ -1,0 +1,102 @@
+"""What a worker keeps on its own disk: who it is, and what it has been told to run."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import socket
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from uuid import uuid4
+
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.runners.remote.messages import Assignment, Message
+
+_OUTPUT_KEPT = 7 * 86_400
+
+
+class Entry(Message):
+    workspace: str
+    key: str
+    boot: str
+    assignment: Assignment
+
+    @property
+    def local_key(self) -> str:
+        return f"{self.key}.{self.workspace}"
+
+
+@dataclass(frozen=True)
+class Spool(Workspace):
+    """To the local runner it is a workspace: commands start in `root`, and their files go to `folder`."""
+
+    folder: Path
+
+    @classmethod
+    def take(cls, root: Path, queues: Sequence[str], named: Path | None) -> "Spool":
+        """Locked for as long as this process lives. By default, the first free one for these queues."""
+        home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "easytask"
+        digest = hashlib.sha256(" ".join(sorted(queues)).encode()).hexdigest()[:8]
+        for folder in (
+            [named.resolve()] if named else (home / f"worker-{digest}-{number}" for number in count(1))
+        ):
+            (folder / "entries").mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.chmod(0o700)
+            lock = os.open(folder / "worker.lock", os.O_RDWR | os.O_CREAT, 0o600)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                os.close(lock)
+            else:
+                return cls(root, folder)
+        raise WorkspaceError(f"another worker is using {named}.\n  Give each its own --state.")
+
+    @cached_property
+    def state_dir(self) -> Path:
+        return self.folder
+
+    @cached_property
+    def identity(self) -> str:
+        """It goes with the folder, so a worker that has lost its memory is never taken for the old one."""
+        path, machine = self.folder / "identity", socket.gethostname().partition(".")[0]
+        # Another machine's name means a cloned disk, and two workers must never answer to one name.
+        if not path.exists() or path.read_text().rpartition("-")[0] != machine:
+            self._write(path, f"{machine}-{uuid4().hex[:8]}")
+        return path.read_text()
+
+    def entries(self) -> Iterator[Entry]:
+        return (Entry.model_validate_json(path.read_bytes()) for path in self.folder.glob("entries/*.json"))
+
+    def add(self, entry: Entry) -> None:
+        self._write(self._path(entry), entry.model_dump_json())
+
+    def remove(self, entry: Entry) -> None:
+        self._path(entry).unlink(missing_ok=True)
+
+    def prune(self, in_use: set[str]) -> None:
+        """`in_use` has the keys that are still held."""
+        days = {key.partition("/")[0] for key in in_use}
+        for day in self.logs.glob("*"):
+            if day.name not in days and day.stat().st_mtime < time.time() - _OUTPUT_KEPT:
+                shutil.rmtree(day, ignore_errors=True)
+
+    def _path(self, entry: Entry) -> Path:
+        return self.folder / "entries" / f"{entry.local_key.replace('/', '_')}.json"
+
+    def _write(self, path: Path, text: str) -> None:
+        """Durably: after a power cut, a command that may have run must not look like one that has not."""
+        draft = path.with_suffix(".new")
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

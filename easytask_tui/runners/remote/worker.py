@@ -1,0 +1,69 @@
+"""`easytask worker`: Celery on the main thread, and the agent on another."""
+
+import asyncio
+import logging
+import os
+import signal
+import threading
+from collections.abc import Sequence
+
+from easytask_tui.definitions.secrets import scrubbed
+from easytask_tui.runners.remote.agent import Agent
+from easytask_tui.runners.remote.link import celery_for
+from easytask_tui.runners.remote.messages import OFFER
+from easytask_tui.runners.remote.spool import Spool
+
+log = logging.getLogger(__name__)
+
+
+class _WithoutSecrets(logging.Formatter):
+    def __init__(self, url: str) -> None:
+        super().__init__("%(asctime)s %(levelname)-7s %(message)s")
+        self._url = url
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = super().format(record)
+        return line if record.name.startswith("easytask_tui") else scrubbed(line, self._url)
+
+
+def work(url: str, queues: Sequence[str], spool: Spool) -> int:
+    """Returns an exit code once it is told to stop. What it started goes on, for the next worker to adopt."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_WithoutSecrets(url))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("easytask_tui").setLevel(logging.INFO)
+
+    agent, loop, failed = Agent(url, queues, spool), asyncio.new_event_loop(), threading.Event()
+
+    def run_agent() -> None:
+        try:
+            loop.run_until_complete(agent.run())
+        except Exception:
+            log.exception("the worker has failed; its jobs go on, and the next one will adopt them")
+            failed.set()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    def offer(workspace: str, key: str) -> None:
+        # It returns at once, so no job is ever long enough for the broker to deliver its message again.
+        loop.call_soon_threadsafe(agent.bid, str(workspace), str(key))
+
+    threading.Thread(target=run_agent, name="agent", daemon=True).start()
+    app = celery_for(url)
+    app.task(name=OFFER)(offer)
+    log.info(
+        "worker %s serves %s, and keeps its state in %s", spool.identity, ", ".join(queues), spool.folder
+    )
+    worker = app.Worker(
+        hostname=f"easytask@{spool.identity}",
+        queues=list(queues),
+        pool="solo",
+        concurrency=1,
+        prefetch_multiplier=1,
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    return int(failed.is_set()) or worker.exitcode or 0

@@ -1,0 +1,87 @@
+"""The subject and the body of an alert."""
+
+import os
+import re
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from easytask_tui.definitions.alerts import Route
+from easytask_tui.definitions.names import printable
+from easytask_tui.definitions.placeholders import Variable, fill, run_facts, values_named
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.changes import Incident
+from easytask_tui.engine.wording import span
+from easytask_tui.runners.files import AttemptFiles
+
+_LAST_BYTES, _LAST_LINES = 4096, 20
+_LONGEST_SUBJECT = 200
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_ALWAYS_KNOWN = ("HOME", "USER", "LOGNAME", "LANG", "PATH")
+
+
+def name_of(incident: Incident) -> str:
+    return incident.task.full_name if incident.task else incident.run.job.name
+
+
+def compose(
+    incident: Incident, route: Route, workspace: Workspace, pass_env: Sequence[str]
+) -> tuple[str, str]:
+    run, task = incident.run, incident.task
+    facts = _facts(incident, workspace)
+    for name, key in values_named(f"{route.subject} {route.body}"):
+        source = run.tasks.get(name.rpartition("/")[2])
+        facts[f"V:{name}.{key}"] = source.values.get(key, "") if source else ""
+    # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
+    variables = {name: os.environ.get(name, "") for name in (*_ALWAYS_KNOWN, *pass_env)}
+    variables |= run.job.tasks[task.name].env if task else {}
+
+    def filled(text: str) -> str:
+        pieces = fill(text, facts)
+        return "".join(
+            variables.get(each.name, f"${each.name}") if isinstance(each, Variable) else each
+            for each in pieces
+        )
+
+    subject = filled(route.subject) if route.subject else f"{name_of(incident)} {incident.status}"
+    body = filled(route.body) if route.body else ""
+    # A line break in a subject would end the header.
+    return printable(" ".join(subject.split()))[:_LONGEST_SUBJECT], body if body.strip() else _standard(
+        incident, facts, workspace
+    )
+
+
+def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
+    run, task = incident.run, incident.task
+    name, known_id = (task.name, run.job.tasks[task.name].tid) if task else (run.job.name, run.job.id)
+    attempt = task.attempt if task and task.started_at is not None else None
+    files = AttemptFiles(workspace.logs, attempt.key) if attempt else None
+    timed = task or run
+    return run_facts(name, known_id, run.run_date, run.job.days.local(run.scheduled_at)) | {
+        "P:status": incident.status,
+        "P:pid": str(attempt.pid or "") if attempt else "",
+        "P:duration": span(timed.finished_at - timed.started_at)
+        if timed.finished_at and timed.started_at
+        else "",
+        "P:stdout": _last_lines(files.stdout) if files else "",
+        "P:stderr": _last_lines(files.stderr) if files else "",
+    }
+
+
+def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace) -> str:
+    name, reason = name_of(incident), f": {incident.reason}" if incident.reason else ""
+    lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}."]
+    if incident.status != "SUCCESS":
+        if output := facts["P:stderr"] or facts["P:stdout"]:
+            lines += ["", output]
+        lines += ["", f"On {socket.gethostname()}: easytask -C {workspace.root} why {name}"]
+    return "\n".join(lines)
+
+
+def _last_lines(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _LAST_BYTES))
+        lines = _COLOUR.sub("", file.read(_LAST_BYTES).decode(errors="replace")).splitlines()
+        return "\n".join(printable(line.expandtabs()) for line in lines[-_LAST_LINES:])
+    return ""
