@@ -47,17 +47,27 @@ def tamed(output: bytes, *, cut: bool = False) -> list[Text]:
     if cut and len(lines) > 1:
         lines[0] = f"…{lines[0]}"
     colours = AnsiDecoder()
-    decoded = [colours.decode_line(_as_left_on_screen(line)) for line in lines[-LINES_KEPT:]]
-    for line in decoded:
-        line.expand_tabs(8)
-        if line.spans:
-            line.stylize("not blink not blink2 not conceal")
-    return decoded
+    return [drawable(line, colours, LONGEST_LINE) for line in lines[-LINES_KEPT:]]
+
+
+def drawable(line: str, colours: AnsiDecoder, longest: int | None = None) -> Text:
+    """`colours` carries those that are set from one line to the next."""
+    line = _as_left_on_screen(line)
+    if longest and len(line) > longest:
+        line = f"…{line[-longest:]}"
+    text = colours.decode_line(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", line))
+    text.expand_tabs(8)
+    if text.spans:
+        text.stylize("not blink not blink2 not conceal")
+    return text
+
+
+def plain_text(output: bytes) -> str:
+    """Safe to paste into a terminal."""
+    lines = output.decode(errors="replace").removesuffix("\n").split("\n")
+    return "\n".join(drawable(line, AnsiDecoder()).plain for line in lines)
 
 
 def _as_left_on_screen(line: str) -> str:
     """A progress bar draws itself again after each carriage return; only its last drawing counts."""
-    line = _NOT_COLOUR.sub("", line).rstrip("\r").rpartition("\r")[2]
-    if len(line) > LONGEST_LINE:
-        line = f"…{line[-LONGEST_LINE:]}"
-    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", line)
+    return _NOT_COLOUR.sub("", line).rstrip("\r").rpartition("\r")[2]

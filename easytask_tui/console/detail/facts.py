@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from rich.text import Text
 
+from easytask_tui.console.grid.cells import CAUSES
 from easytask_tui.console.tail import Tail
 from easytask_tui.definitions.catalogue import Document, Source
+from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.changes import Entry, Row
 from easytask_tui.engine.runs import Attempt
@@ -15,6 +17,8 @@ from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import DefinitionRecord
 
 _CHANGES_SHOWN = 30
+# A group shows the output of the member that most needs a look.
+SPEAKERS = (*CAUSES, State.RESTARTING, State.RUNNING, State.SUCCESS)
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,14 @@ def attempts(facts: Facts, clock: Clock, look: Look) -> list[Block]:
 
 
 def _attempt(attempt: Attempt, clock: Clock, look: Look) -> Text:
-    began = attempt.started_at or attempt.decided_at
+    label = Text.assemble(
+        (f"{clock.moment(attempt.started_at or attempt.decided_at):<10} ", look.muted),
+        (f"attempt {attempt.number:<2} ", look.strong),
+    )
+    return Hanging(label, outcome(attempt, look))
+
+
+def outcome(attempt: Attempt, look: Look) -> Text:
     if attempt.ending is None:
         result = Text(f"running, pid {attempt.pid}" if attempt.pid else "starting", look.ink(State.RUNNING))
     elif attempt.ending is Ending.EXITED:
@@ -94,16 +101,13 @@ def _attempt(attempt: Attempt, clock: Clock, look: Look) -> Text:
     else:
         result = Text(attempt.ending.value, look.bad)
     after = (
-        f" after {duration(attempt.finished_at - began)}"
+        f" after {duration(attempt.finished_at - attempt.started_at)}"
         if attempt.finished_at and attempt.started_at
         else ""
     )
     where = f" on {one_line(attempt.host)}" if attempt.host else ""
     detail = f": {one_line(attempt.detail)}" if attempt.detail else ""
-    label = Text.assemble(
-        (f"{clock.moment(began):<10} ", look.muted), (f"attempt {attempt.number:<2} ", look.strong)
-    )
-    return Hanging(label, Text.assemble(result, (after + where + detail, look.muted)))
+    return Text.assemble(result, (after + where + detail, look.muted))
 
 
 def definition(facts: Facts, look: Look) -> list[Block]:

@@ -1,6 +1,7 @@
 """The detail of the row at the cursor: three panes side by side, or one at a time when room is short."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,26 +10,25 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from easytask_tui.console.detail import sections
-from easytask_tui.console.detail.facts import Facts, Researcher
+from easytask_tui.console.detail.facts import SPEAKERS, Facts, Researcher
 from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
-from easytask_tui.console.grid.cells import CAUSES
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import shortened
-from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.definitions.states import LIVE
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 
 _WIDE = 150
 _BREATH = 0.05  # between reads, so that a held key spends its time on the grid
 _QUIET_POLL = 2.0  # a command's background children can still write after it has ended
-# A group shows the output of the member that most needs a look.
-_SPEAKERS = (*CAUSES, State.RESTARTING, State.RUNNING, State.SUCCESS)
 
 
 class Detail(Vertical):
-    def __init__(self, live: Live, look: Look) -> None:
+    def __init__(self, live: Live, look: Look, about: Callable[[], Row | None] | None = None) -> None:
+        """With `about`, it is of that row and not the grid's, and leaves the summary to its screen."""
         super().__init__()
+        self._about, self._has_summary = about or (lambda: live.outline.current), about is None
         self._live, self._look = live, look
         self._researcher = Researcher(live.workspace, live.reader)
         self._summary = Drawn(self._draw_summary, id="summary")
@@ -57,18 +57,25 @@ class Detail(Vertical):
     def show(self) -> None:
         """To be called when the cursor or its row may have changed."""
         outline = self._live.outline
-        row, subject = outline.current, None
+        row, subject = self._about(), None
         if row:
-            subject = row, outline.first_member(row.name, _SPEAKERS) if row.kind == "group" else row
+            subject = row, outline.first_member(row.name, SPEAKERS) if row.kind == "group" else row
         self._show_summary()
         if subject != self._subject:
             self._subject = subject
             self._moved.set()
-        if self.facts and self.facts.row.name != outline.cursor:
+        if self.facts and not self._is_wanted(self.facts):
             self.facts = None  # one task's output must never stand under another's name
             for pane in self._panes:
                 pane.rewind()
             self._show_facts()
+
+    def _is_wanted(self, facts: Facts) -> bool:
+        return self._subject is not None and facts.row.name == self._subject[0].name
+
+    @property
+    def is_reading(self) -> bool:
+        return self._subject is not None and self.facts is None
 
     def next_pane(self) -> None:
         self._chosen = (self._chosen + 1) % len(self._panes)
@@ -88,7 +95,7 @@ class Detail(Vertical):
             if subject := self._subject:
                 with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
                     facts = await asyncio.to_thread(self._research, self.facts, *subject)
-                    if facts != self.facts and facts.row.name == self._live.outline.cursor:
+                    if facts != self.facts and self._is_wanted(facts):
                         self.facts = facts
                         self._show_facts()
             await asyncio.sleep(_BREATH)
@@ -100,17 +107,17 @@ class Detail(Vertical):
         return replace(known, stdout=stdout, stderr=stderr)
 
     def _show_summary(self) -> None:
-        self._summary.styles.height = max(len(self._draw_summary(self.size.width)), 2)
+        self._summary.styles.height = max(len(self._draw_summary(self.size.width)), 1 + self._has_summary)
         self._summary.redraw()
 
     def _draw_summary(self, width: int) -> list[Text]:
-        look, row = self._look, self._live.outline.current
+        look, row = self._look, self._about()
         if row is None or not width:
             return [Text("─" * width, look.faint)]
         tabs = Text() if self.has_class("wide") else Text.assemble(" ", self._tabs(), (" ─", look.faint))
         name = shortened(row.name, max(width - tabs.cell_len - 4, 8))
         heading = rule(Text(name, look.strong), width - tabs.cell_len, look) + tabs
-        lines = wrap(self, sections.summary(row, self._live, look), width - 2)
+        lines = wrap(self, sections.summary(row, self._live, look), width - 2) if self._has_summary else []
         return [heading, *(Text.assemble(" ", line) for line in lines[:3])]
 
     def _tabs(self) -> Text:

@@ -87,6 +87,8 @@ def _now(draft: Draft, row: Row, job: Row, today: date) -> tuple[date | None, st
             return current, f"run of {current}" if current else f"no run on {today}"
         case Verb.FREEZE_TASK | Verb.UNFREEZE_TASK:
             return today, f"on {today}"
+        case Verb.BACKFILL:
+            return today, f"dates before {today}"
         case Verb.FORCE_RUN_TASK if row.is_member:
             if current and "alone" not in draft.options:
                 return current, f"in the run of {current}"

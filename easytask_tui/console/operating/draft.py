@@ -10,6 +10,7 @@ from easytask_tui.definitions.moments import parse_moment
 from easytask_tui.engine.events import OPTIONS, Verb, parse_run_date
 
 LONGEST_TEXT = 4000
+_DATE_HINT = "YYYYMMDD; ↑ and ↓ step a day."
 
 
 class Field(NamedTuple):
@@ -19,6 +20,10 @@ class Field(NamedTuple):
     blank: str  # what leaving it blank means
     hint: str
     read: Callable[[str, Clock], Any] = lambda text, _: text  # raises ValueError
+
+    @property
+    def is_a_date(self) -> bool:
+        return self.read is _run_date
 
 
 def _run_date(text: str, _: Clock) -> str:
@@ -42,7 +47,9 @@ FIELDS = (
     Field("queues", "h", "hosts", "this machine", "Names, with commas between.", _hosts),
     Field("host", "h", "host", "", "As in run_on_host; this machine is localhost."),
     Field("until", "u", "until", "released", "Such as 06:00, 2h or 2027-01-04T06:00.", _until),
-    Field("run_date", "d", "run date", "as above", "YYYYMMDD; ↑ and ↓ step a day.", _run_date),
+    Field("run_date", "d", "run date", "as above", _DATE_HINT, _run_date),
+    Field("from", "f", "first date", "", _DATE_HINT, _run_date),
+    Field("to", "t", "last date", "", _DATE_HINT, _run_date),
     Field("note", "c", "note", "none", "Kept with the event, under your name."),
 )
 

@@ -20,6 +20,7 @@ from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
+    from easytask_tui.engine.why import Remedy
 
 _KEYS_CAN_WAIT = 2.0  # seconds
 
@@ -49,6 +50,15 @@ class Operator:
 
     async def do_note(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.NOTE)
+
+    async def do_backfill(self, subject: Subject) -> None:
+        """A member has no triggers of its own, so it stands for its group."""
+        if self._has_rows(subject):
+            await self._ask(Draft(Verb.BACKFILL, list(dict.fromkeys(row.job for row in subject.rows))))
+
+    async def take(self, remedy: "Remedy") -> None:
+        draft = Draft(remedy.verb, [remedy.target] if remedy.target else []).given(**remedy.options)
+        await self._ask(draft.given(run_date=draft.run_date and draft.run_date.isoformat()))
 
     async def do_freeze(self, subject: Subject) -> None:
         verb = Verb.UNFREEZE_TASK if "freeze" in subject.undoing() else Verb.FREEZE_TASK

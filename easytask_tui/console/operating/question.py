@@ -1,5 +1,8 @@
 """The question before an event. Only `y` sends it; other keys change what would be sent."""
 
+import asyncio
+import os
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,20 +12,24 @@ from functools import partial
 from rich.text import Text
 
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
-from easytask_tui.console.live import Live
+from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating import wording
 from easytask_tui.console.operating.aims import Aim, aims
 from easytask_tui.console.operating.draft import LONGEST_TEXT, Draft, Field
+from easytask_tui.console.operating.foreseeing import Outlook, foresee
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import ending, one_line, shortened
+from easytask_tui.console.threads import abandonable
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.changes import Row
 from easytask_tui.engine.events import Verb, parse_run_date
+from easytask_tui.service.roles import user_name
 
 _MARKS = {"s": State.SUCCESS, "f": State.FAILED, "k": State.SKIPPED, "a": State.ACTIVE}
 _CANCEL = Choice("enter,escape,n", "enter, esc", "cancel")
-_VALUE_WIDTH = 54
+_VALUE_WIDTH = 52
 
 
 class Question(Dialog):
@@ -42,11 +49,48 @@ class Question(Dialog):
         self.prompt: Prompt | None = None
         self._editing: Field | None = None
         self._fault = ""
+        self._outlook: Outlook | None = None  # None while it is worked out, which `y` does not wait for
+        self._outdated = asyncio.Event()
         self._show_draft()
         self._edit(draft.missing)
 
+    def on_mount(self) -> None:
+        self._live.on_rows.append(self._hear)
+        self._look_ahead()
+
+    def on_unmount(self) -> None:
+        self._live.on_rows.remove(self._hear)
+
+    def _hear(self, _: Sequence[Row] | None) -> None:
+        self._outdated.set()
+
+    @property
+    def is_reading(self) -> bool:
+        """A refresh is told by its differences instead."""
+        return self._outlook is None and not (self._draft.missing or self._draft.verb.startswith("REFRESH"))
+
+    def _look_ahead(self) -> None:
+        self._outlook = None
+        if self.is_reading:
+            self.run_worker(self._foresee, group="foreseeing", exclusive=True)
+
+    async def _foresee(self) -> None:
+        """Again whenever rows change, so that what it says is what `y` does."""
+        work = partial(foresee, self._live, self._look, self._draft, user_name(os.geteuid()))
+        while True:
+            self._outdated.clear()
+            began = time.monotonic()
+            self._outlook = await abandonable(work)
+            self._show_draft()
+            await asyncio.sleep(POLL + 2 * (time.monotonic() - began))  # a large group must not hog the keys
+            await self._outdated.wait()
+
     def _show_draft(self) -> None:
-        body = wording.body(self._live, self._look, self._draft, self._aims, self._preface, self._files)
+        waiting = [Text("Working out what would follow…", self._look.muted)] if self.is_reading else []
+        outlook = self._outlook or Outlook(effects=waiting)
+        body = wording.body(
+            self._live, self._look, self._draft, self._aims, self._preface, self._files, outlook
+        )
         self.show(wording.title(self._draft, self._aims), body)
 
     async def _change(self, draft: Draft) -> None:
@@ -55,6 +99,7 @@ class Question(Dialog):
             self._aims, self._draft, self._fault = await aims(self._live, draft), draft, ""
         except WorkspaceError as error:
             self._fault = str(error)
+        self._look_ahead()
         self._show_draft()
         self._show_form()
 
@@ -64,9 +109,9 @@ class Question(Dialog):
         look, draft = self._look, self._draft
         lines = [self._statuses()] if draft.verb is Verb.MODIFY_TASK_STATUS else []
         lines += map(self._field, draft.fields)
-        if self._can_run_alone:
-            alone = Text("yes", look.strong) if "alone" in draft.options else Text("no", look.muted)
-            lines.append(self._labelled("a", "alone", alone))
+        for key, option in self._switches.items():
+            value = Text("yes", look.strong) if option in draft.options else Text("no", look.muted)
+            lines.append(self._labelled(key, option, value))
         if self._fault:
             lines.append(Text(one_line(self._fault), look.bad))
         elif self._editing:
@@ -75,7 +120,7 @@ class Question(Dialog):
 
     def _labelled(self, key: str, label: str, value: Text) -> Text:
         shown_key = " " if self._editing else key
-        return Text.assemble(self._look.keys((shown_key, f"{label:<10}")), value)
+        return Text.assemble(self._look.keys((shown_key, f"{label:<12}")), value)
 
     def _field(self, field: Field) -> Text:
         look = self._look
@@ -98,8 +143,11 @@ class Question(Dialog):
         )
 
     @property
-    def _can_run_alone(self) -> bool:
-        return self._draft.verb is Verb.FORCE_RUN_TASK and all(aim.row.is_member for aim in self._aims)
+    def _switches(self) -> dict[str, str]:
+        """The options that are on or off, by their keys."""
+        if self._draft.verb is Verb.FORCE_RUN_TASK and all(aim.row.is_member for aim in self._aims):
+            return {"a": "alone"}
+        return {"d": "downstream"} if self._draft.verb is Verb.BACKFILL else {}
 
     def _answers(self) -> list[Choice]:
         draft = self._draft
@@ -112,8 +160,8 @@ class Question(Dialog):
             choices.append(becomes("R", replace(draft, verb=Verb.RERUN_TASK).given(), "rerun instead"))
         if draft.verb is Verb.MODIFY_TASK_STATUS:
             choices += [becomes(key, draft.given(status=state.name)) for key, state in _MARKS.items()]
-        if self._can_run_alone:
-            choices.append(becomes("a", draft.given(alone="alone" not in draft.options)))
+        for key, option in self._switches.items():
+            choices.append(becomes(key, draft.given(**{option: option not in draft.options})))
         choices += [
             Choice(each.key, "", "", partial(self._open, each), closes=False) for each in draft.fields
         ]
@@ -128,7 +176,7 @@ class Question(Dialog):
             Choice("enter", "enter", "done", self._take_typed, closes=False),
             Choice("escape", "esc", "cancel") if self._draft.missing else undo,
         ]
-        if self._editing and self._editing.option == "run_date":
+        if self._editing and self._editing.is_a_date:
             steps = {"up": -1, "down": 1}.items()
             choices += [Choice(key, "", "", partial(self._step, days), closes=False) for key, days in steps]
         return choices

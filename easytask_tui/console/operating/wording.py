@@ -10,6 +10,7 @@ from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating.aims import Aim
 from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.foreseeing import Outlook
 from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.definitions.names import printable
 from easytask_tui.engine import holds
@@ -29,6 +30,7 @@ _WORDS = {
     Verb.ENABLE_TASK: ("enable", "Loads its definition from the files, and turns it on."),
     Verb.HOLD: ("hold", "Nothing starts until the release, and nothing is skipped."),
     Verb.RELEASE: ("release", "What was held starts now."),
+    Verb.BACKFILL: ("backfill", "Makes a run for each trigger of those dates, one after another."),
     Verb.NOTE: ("put a note on", "The grid shows it, with your name."),
     Verb.REFRESH_TASK_DEFINITION: _REFRESH_ONE,
     Verb.REFRESH_TASK_GROUP_DEFINITION: _REFRESH_ONE,
@@ -61,16 +63,18 @@ def title(draft: Draft, aims: Sequence[Aim]) -> str:
 
 
 def body(
-    live: Live, look: Look, draft: Draft, aims: Sequence[Aim], preface: str, files: OnDisk
+    live: Live, look: Look, draft: Draft, aims: Sequence[Aim], preface: str, files: OnDisk, outlook: Outlook
 ) -> RenderableType:
     parts: list[Sequence[RenderableType]] = [
         [Text(one_line(preface), look.warning)] if preface else [],
+        outlook.gist,
         _targets(look, aims),
         [Text(line, look.strong) for line in lines_of(draft.options["cmd"])]
         if "cmd" in draft.options
         else [],
         _lifted(live, draft),
         _differences(look, draft, files),
+        outlook.effects,
         [Text(_consequence(draft), look.muted)],
     ]
     return Group(*[line for part in parts if part for line in (Text(), *part)][1:])

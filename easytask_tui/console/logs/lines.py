@@ -1,0 +1,76 @@
+"""The words of the logs screen, and how a row of output is drawn."""
+
+from rich.filesize import decimal
+from rich.text import Text
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.console.detail.sections import outcome
+from easytask_tui.console.drawing import rule
+from easytask_tui.console.logs.pager import Pager, Row, matches, text_of
+from easytask_tui.console.logs.reading import Reading
+from easytask_tui.console.logs.source import Source
+from easytask_tui.console.look import Look
+from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.engine.runs import Attempt
+
+
+def title(source: Source, look: Look, width: int) -> Text:
+    run = source.run
+    name = Text(f" {shortened(run.name, max(width - 50, 12))} ", look.strong)
+    return Text.assemble(name, look.badge(run.state), (f"  run of {run.run_date}", look.muted))
+
+
+def position(pager: Pager, attempt: Attempt, look: Look) -> Text:
+    if pager.is_following:
+        return Text("● following ", look.good) if attempt.ending is None else Text("end ", look.muted)
+    reached = max((row.line.end for row in pager.rows()), default=0)
+    return Text(f"{100 * reached // max(pager.file.size, 1)}% ", look.muted)
+
+
+def streams(reading: Reading, clock: Clock, look: Look, width: int) -> Text:
+    if reading.source is None or (attempt := reading.attempt) is None:
+        return Text("─" * width, look.faint)
+    latest = reading.source.attempts[-1]
+    tabs = Text.assemble((" · ", look.faint)).join(
+        Text.assemble(
+            (name, f"bold underline {look.accent}" if name == reading.stream else look.muted),
+            (
+                f" {decimal(pager.file.size).replace('bytes', 'B') if pager.file.size else 'empty'}",
+                look.muted,
+            ),
+        )
+        for name, pager in reading.pagers.items()
+    )
+    which = f" attempt {attempt.number} of {latest.number}"
+    about = Text.assemble(
+        (which, look.strong if attempt is latest else f"bold {look.warning}"),
+        (f" {clock.moment(attempt.started_at or attempt.decided_at)} " if width >= 100 else " ", look.muted),
+        outcome(attempt, look),
+        " ",
+    )
+    room = min(about.cell_len, max(width - tabs.cell_len - 4, 0))
+    return rule(tabs, width - room, look) + fitted(about, room)
+
+
+def row(shown: Row, query: str, found: tuple[int, int] | None, look: Look) -> Text:
+    """`found` is the place of the match that the search stands on."""
+    text, is_found = text_of(shown.line)[shown.first : shown.last], False
+    for start, end in matches(shown, query):
+        is_found |= (here := found == (shown.line.start, start))
+        style = f"bold underline {look.caution}" if here else "reverse"
+        text.stylize(style, max(start - shown.first, 0), end - shown.first)
+    gutter = ("▌", look.accent) if is_found else ("↪" if shown.is_continued else " ", look.faint)
+    return Text.assemble(gutter, text)
+
+
+def silence(reading: Reading) -> str:
+    source, attempt, stream = reading.source, reading.attempt, reading.stream
+    if fault := reading.pager and reading.pager.file.fault:
+        return f"This cannot be read: {fault}."
+    if source is None:
+        return "Nothing has started, so there is no output."
+    if attempt is None:
+        return one_line(f"It has not started: {source.run.reason or 'its turn has not come'}.")
+    if attempt.ending is None:
+        return f"Nothing on {stream} yet."
+    return one_line(f"Nothing on {stream}." + (f" It ended so: {attempt.detail}" if attempt.detail else ""))

@@ -1,0 +1,65 @@
+"""Which attempt and which stream are open. Until the operator chooses, it keeps up with the news."""
+
+from pathlib import Path
+
+from easytask_tui.console.logs.file import LogFile
+from easytask_tui.console.logs.pager import Pager
+from easytask_tui.console.logs.source import Source, has_the_news
+from easytask_tui.engine.runs import Attempt
+from easytask_tui.runners.files import AttemptFiles
+
+
+class Reading:
+    def __init__(self, logs: Path) -> None:
+        self._logs = logs
+        self.source: Source | None = None
+        self.attempt: Attempt | None = None
+        self.pagers: dict[str, Pager] = {}
+        self.stream = "stdout"
+        self._stream_is_chosen = False
+
+    @property
+    def pager(self) -> Pager | None:
+        return self.pagers.get(self.stream)
+
+    @property
+    def keeps_up(self) -> bool:
+        """Whether a newer attempt may take the screen: not from someone who is reading back."""
+        if not (self.source and self.pager):
+            return True
+        return self.pager.is_following and self.attempt is self.source.attempts[-1]
+
+    def take(self, source: Source | None) -> None:
+        attempts = source.attempts if source else ()
+        held = None if self.keeps_up or self.attempt is None else self.attempt.key
+        self.source = source
+        self._open(next((each for each in attempts if each.key == held), attempts[-1] if attempts else None))
+
+    def measure(self) -> None:
+        for pager in self.pagers.values():
+            pager.file.measure()
+        if self.attempt and self.pager and self.pager.is_following and not self._stream_is_chosen:
+            stdout, stderr = (pager.file for pager in self.pagers.values())
+            self.stream = "stdout" if has_the_news(self.attempt, stdout, stderr) is stdout else "stderr"
+
+    def switch_stream(self) -> None:
+        self.stream, self._stream_is_chosen = "stderr" if self.stream == "stdout" else "stdout", True
+
+    def step(self, attempts: int) -> None:
+        if self.source and self.attempt:
+            known = self.source.attempts
+            self._open(known[max(0, min(known.index(self.attempt) + attempts, len(known) - 1))])
+
+    def catch_up(self) -> None:
+        self.step(len(self.source.attempts) if self.source else 0)
+        if self.pager:
+            self.pager.follow()
+
+    def _open(self, attempt: Attempt | None) -> None:
+        before, self.attempt = self.attempt, attempt
+        if attempt is None:
+            self.pagers = {}
+        elif before is None or before.key != attempt.key:
+            files = AttemptFiles(self._logs, attempt.key)
+            self.pagers = {"stdout": Pager(LogFile(files.stdout)), "stderr": Pager(LogFile(files.stderr))}
+        self.measure()

@@ -1,0 +1,257 @@
+"""The `l` screen: the output of each attempt, whatever its size."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.events import Mount, Unmount
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.drawing import Drawn, wrap
+from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.live import POLL
+from easytask_tui.console.logs import lines, source
+from easytask_tui.console.logs.finder import Finder
+from easytask_tui.console.logs.pager import Pager, as_typed
+from easytask_tui.console.logs.reading import Reading
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.tail import plain_text
+from easytask_tui.console.text import shortened, spread
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.changes import Row
+from easytask_tui.engine.wording import counted
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_KEYS_CAN_WAIT = 0.3  # seconds, for a search
+_MOST_COPIED = 64_000  # bytes; terminals drop a much longer OSC 52 without a word
+
+
+class LogsScreen(FullScreen):
+    CSS_PATH = "logs.tcss"
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._reading = Reading(self._live.workspace.logs)
+        self._finder = Finder()
+        self._streams = Drawn(self._draw_streams, id="streams")
+        self._page = Drawn(self._draw_page, id="page")
+        self._finding: asyncio.Task[None] | None = None
+        self._outdated = False
+
+    def compose_body(self) -> ComposeResult:
+        yield self._streams
+        yield self._page
+
+    @on(Mount)
+    async def _begin(self) -> None:
+        await self._read()  # before any key that was typed ahead
+        self.run_worker(self._follow())
+
+    @on(Unmount)
+    def _end(self) -> None:
+        self._finder.stop()
+
+    async def _follow(self) -> None:
+        while True:
+            await asyncio.sleep(POLL)
+            if self._outdated:
+                await self._read()
+            self._reading.measure()
+            self._show()
+
+    async def _read(self) -> None:
+        self._outdated, sought = False, self._sought()
+        with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
+            self._reading.take(await asyncio.to_thread(source.find, self._live.reader, sought))
+        self._show()
+
+    def _sought(self) -> Subject:
+        """Once a task is shown it stays, and so does its run unless the newest is being followed."""
+        opened, shown, row = self.opened_on, self._reading.source, self._row
+        rows = [row] if row else []
+        if shown and (opened.run_id or not row or not self._reading.keeps_up):
+            return Subject(rows, run_id=shown.run.run_id)
+        return Subject(rows, opened.run_date, opened.run_id)
+
+    @property
+    def _row(self) -> Row | None:
+        shown = self._reading.source
+        name = shown.run.name if shown else next((row.name for row in self.opened_on.rows), None)
+        return self._live.outline.row(name)
+
+    def show_rows(self, rows: Sequence[Row] | None) -> None:
+        job = self._row and self._row.job
+        self._outdated |= rows is None or any(row.job == job for row in rows)
+
+    def subject(self) -> Subject:
+        row, shown = self._row, self._reading.source
+        if row is None:
+            return Subject()
+        if shown and (self.opened_on.run_id or row.run_id) and shown.run.run_id != row.run_id:
+            return Subject([row], shown.run.run_date, shown.run.run_id)
+        return Subject([row], self.opened_on.run_date)
+
+    def clear_selection(self) -> None:
+        """Whoever has sent an event wants to see what comes of it."""
+        self._reading.catch_up()
+
+    @property
+    def is_reading(self) -> bool:
+        return self._finder.search is not None
+
+    # What is shown
+
+    @property
+    def _pager(self) -> Pager | None:
+        if (pager := self._reading.pager) and self._page.size:
+            pager.width, pager.height = max(self._page.size.width - 1, 2), self._page.size.height
+        return pager
+
+    def _show(self) -> None:
+        self._streams.redraw()
+        self._page.redraw()
+        self.show_bars()
+
+    def draw_title(self, width: int) -> Text:
+        look, reading, pager = self._look, self._reading, self._pager
+        if reading.source is None:
+            return Text(f" {shortened(self._row.name, width - 2) if self._row else 'Logs'}", look.strong)
+        where = lines.position(pager, reading.attempt, look) if pager and reading.attempt else Text()
+        news = Text(f"{self._finder.news}  " if self._finder.news else "", look.warning)
+        return spread(lines.title(reading.source, look, width), Text.assemble(news, where), width)
+
+    def _draw_streams(self, width: int) -> list[Text]:
+        return [lines.streams(self._reading, self._live.clock, self._look, width)]
+
+    def _draw_page(self, width: int) -> list[Text]:
+        if (pager := self._pager) and (rows := pager.rows()):
+            found = self._finder.place_in(pager)
+            return [lines.row(row, self._finder.query, found, self._look) for row in rows]
+        silence = Text(lines.silence(self._reading), self._look.muted)
+        return [Text(), *(Text.assemble("  ", line) for line in wrap(self, silence, width - 4))]
+
+    def footer_lead(self) -> Text:
+        query = self._finder.query
+        return Text(f"/{shortened(query, 16)}  " if query else "", f"bold {self._look.warning}")
+
+    def footer_actions(self) -> list[Action]:
+        """Reading comes first here, so the other keys are the first to go."""
+        reading, idle = self._reading, {"logs", "debug"}
+        attempts = reading.source.attempts if reading.source else ()
+        idle |= {"logs_search"} if self._finder.query else {"logs_next", "logs_previous"}
+        idle |= {"logs_follow"} if reading.pager is None or reading.pager.is_following else set()
+        idle |= {"logs_earlier"} if reading.attempt in (None, *attempts[:1]) else set()
+        idle |= {"logs_later"} if reading.attempt in (None, *attempts[-1:]) else set()
+        return [
+            each
+            if each.id.startswith(("logs", "rerun")) or each.footer < 2
+            else replace(each, footer=each.footer + 2)
+            for each in super().footer_actions()
+            if each.id not in idle
+        ]
+
+    # Moving
+
+    def _move(self, move: Callable[[Pager], None]) -> None:
+        if pager := self._pager:
+            move(pager)
+            self._show()
+
+    def do_up(self) -> None:
+        self._move(lambda pager: pager.scroll(-1))
+
+    def do_down(self) -> None:
+        self._move(lambda pager: pager.scroll(1))
+
+    def do_page_up(self) -> None:
+        self._move(lambda pager: pager.scroll(-pager.height))
+
+    def do_page_down(self) -> None:
+        self._move(lambda pager: pager.scroll(pager.height))
+
+    def do_first(self) -> None:
+        self._move(Pager.rewind)
+
+    def do_last(self) -> None:
+        self._move(Pager.follow)
+
+    def do_logs_follow(self) -> None:
+        self._move(lambda pager: pager.stay() if pager.is_following else pager.follow())
+
+    def _turn(self, turn: Callable[[], None]) -> None:
+        self._finder.stop()
+        turn()
+        self._show()
+
+    def do_logs_stream(self) -> None:
+        self._turn(self._reading.switch_stream)
+
+    def do_logs_earlier(self) -> None:
+        self._turn(lambda: self._reading.step(-1))
+
+    def do_logs_later(self) -> None:
+        self._turn(lambda: self._reading.step(1))
+
+    # Searching
+
+    def _ask(self, query: str) -> None:
+        self._finder.ask(query)
+        self._show()
+
+    def do_logs_search(self) -> None:
+        self.prompt = Prompt("/", self._ask)
+        self._ask("")
+
+    async def do_logs_find(self) -> None:
+        """From the end of a long output, the latest match is the one that is wanted."""
+        was_typing, self.prompt = self.prompt is not None, None
+        pager = self._pager
+        at_the_end = pager and pager.is_following and any(row.place != (0, 0) for row in pager.rows()[:1])
+        await self._find(backwards=was_typing and bool(at_the_end))
+
+    async def do_logs_next(self) -> None:
+        await self._find(backwards=False)
+
+    async def do_logs_previous(self) -> None:
+        await self._find(backwards=True)
+
+    async def _find(self, *, backwards: bool) -> None:
+        """Keys that were typed ahead wait for a quick search, but not for a long one."""
+        if (pager := self._pager) and self._finder.query:
+            self._finding = asyncio.create_task(self._finder.find(pager, backwards=backwards))
+            await asyncio.wait([self._finding], timeout=_KEYS_CAN_WAIT)
+        self._show()
+
+    def do_back(self) -> None:
+        if self.prompt or self._finder.query:
+            self.prompt = None
+            self._ask("")
+        else:
+            super().do_back()
+
+    # Copying
+
+    def do_logs_copy(self) -> None:
+        self._copy(as_typed(pager.rows()) if (pager := self._pager) else "")
+
+    def do_logs_copy_all(self) -> None:
+        file = self._pager and self._pager.file
+        start = max(file.size - _MOST_COPIED, 0) if file else 0
+        self._copy(plain_text(file.read(start, file.size)) if file else "", "the last " if start else "")
+
+    def _copy(self, text: str, which: str = "") -> None:
+        if not text:
+            self._app.tell(Notice("There is nothing to copy.", good=False))
+            return
+        self.app.copy_to_clipboard(text)
+        count = counted(text.count("\n") + 1, "line")
+        self._app.tell(Notice(f"Sent {which}{count} to the terminal's clipboard."))

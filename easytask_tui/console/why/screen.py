@@ -1,0 +1,220 @@
+"""The `w` screen: from a state to its root cause, with that one's output and what would mend it."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.events import Mount, Resize
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.detail.view import Detail
+from easytask_tui.console.drawing import Drawn, wrap
+from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.live import POLL
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.text import one_line, shortened, spread
+from easytask_tui.console.threads import abandonable
+from easytask_tui.console.why import lines
+from easytask_tui.console.why.chain import Chain
+from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.changes import Row
+from easytask_tui.engine.events import Verb
+from easytask_tui.engine.why import Step, Why
+from easytask_tui.service import foresight
+from easytask_tui.store.reader import Reader
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_LEAST_DETAIL = 7
+_ACTION_FOR = {
+    Verb.RERUN_TASK: "rerun",
+    Verb.FORCE_RUN_TASK: "force_run",
+    Verb.UNFREEZE_TASK: "freeze",
+    Verb.ENABLE_TASK: "disable",
+    Verb.RELEASE: "hold",
+}
+
+
+class WhyScreen(FullScreen):
+    CSS_PATH = "why.tcss"
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._asked = next((row.name for row in self.opened_on.rows), None)
+        self._chain = Chain(self._look)
+        self._remedy = Drawn(self._draw_remedy, id="remedy")
+        self._detail = Detail(self._live, self._look, self._row_as_in_the_step)
+        self._trouble = "There is no task or group under the cursor."
+        self._outdated = asyncio.Event()
+
+    def compose_body(self) -> ComposeResult:
+        yield self._chain
+        yield self._remedy
+        yield self._detail
+
+    @on(Mount)
+    async def _begin(self) -> None:
+        if self._asked:
+            await self._explain(self._asked)  # before any key that was typed ahead
+            self.run_worker(self._follow(self._asked))
+
+    async def _follow(self, name: str) -> None:
+        while True:
+            await self._outdated.wait()
+            self._outdated.clear()
+            began = time.monotonic()
+            await self._explain(name)
+            await asyncio.sleep(POLL + 2 * (time.monotonic() - began))  # a large group must not hog the keys
+
+    async def _explain(self, name: str) -> None:
+        def ask() -> Why:
+            with closing(Reader(self._live.workspace.database)) as reader:  # its own, not to stall the rows
+                return foresight.explain(reader, name, self._live.clock.now(), self.opened_on.run_date)
+
+        try:
+            self._chain.take(await abandonable(ask))
+        except (UnknownName, WorkspaceError) as error:
+            self._chain.take(None)
+            self._trouble = f"{name} is no longer there." if isinstance(error, UnknownName) else str(error)
+        self._show()
+
+    def show_rows(self, rows: Sequence[Row] | None) -> None:
+        super().show_rows(rows)
+        self._outdated.set()
+
+    def show_status(self) -> None:
+        super().show_status()
+        self._outdated.set()
+
+    @property
+    def is_reading(self) -> bool:
+        return self._detail.is_reading
+
+    def subject(self) -> Subject:
+        step = self._chain.current
+        if step is None or (row := self._live.outline.row(step.name)) is None:
+            return Subject()
+        if step.run_id in (None, row.run_id):
+            return Subject([row], self.opened_on.run_date if step.run_id is None else None)
+        return Subject([row], None if step.run_date == row.run_date else step.run_date, step.run_id)
+
+    def _row_as_in_the_step(self) -> Row | None:
+        """The step may be of another run than the grid shows."""
+        step, subject = self._chain.current, self.subject()
+        if step is None or not subject.rows:
+            return None
+        (row,) = subject.rows
+        if row.kind == "group":
+            return None if subject.run_date else row
+        return row._replace(state=step.state, run_id=step.run_id, attempt_key=step.attempt_key)
+
+    @property
+    def _mendable(self) -> Step | None:
+        """The step at the cursor if it has a remedy of its own, else the root cause."""
+        why = self._chain.why
+        steps = (self._chain.current, why.root, why.steps[0]) if why else ()
+        return next((step for step in steps if step and step.remedy), None)
+
+    # What is shown
+
+    @on(Resize)
+    def _show(self) -> None:
+        width = self.app.size.width
+        self._remedy.styles.height = remedy = len(self._draw_remedy(width))
+        room = max(self.body_height - remedy - _LEAST_DETAIL - 1, 2)
+        self._chain.styles.height = min(self._chain.lines_needed(width), room)
+        self._chain.redraw()
+        self._remedy.redraw()
+        self._detail.show()
+        self.show_bars()
+
+    def draw_title(self, width: int) -> Text:
+        look, why = self._look, self._chain.why
+        if why is None:
+            return Text(" Why", look.strong)
+        asked = why.steps[0]
+        title = Text.assemble(
+            (f" Why {shortened(asked.name, max(width - 40, 12))} is ", look.strong),
+            (asked.state.name, f"bold {look.ink(asked.state)}"),
+        )
+        return spread(title, Text(f"run of {asked.run_date} " if asked.run_date else "", look.muted), width)
+
+    def _draw_remedy(self, width: int) -> list[Text]:
+        if self._chain.why is None:
+            said = Text(one_line(self._trouble), self._look.muted)
+        elif (step := self._mendable) and step.remedy:
+            said = lines.offer(step.remedy, step.name, self._keys_that_mend(step), self._look)
+        else:
+            return [Text()]
+        return [Text(), *(Text.assemble("  ", line) for line in wrap(self, said, width - 3)), Text()]
+
+    def _keys_that_mend(self, step: Step) -> list[str]:
+        """The event's own key is named only if, at the cursor, it does the very same."""
+        assert step.remedy
+        ids, subject = ["why_mend"], self.subject()
+        at_the_cursor = step is self._chain.current and step.remedy.target == step.name
+        if at_the_cursor and set(step.remedy.options) == ({"run_date"} if subject.run_date else set()):
+            ids.append(_ACTION_FOR[step.remedy.verb])
+        offered = {action.id: action.shown_keys for action in self.offered()}
+        return [key for each in ids for key in offered.get(each, [])[:1]]
+
+    def offered(self) -> list[Action]:
+        return [each for each in super().offered() if each.id != "why_mend" or self._app.operator]
+
+    def footer_actions(self) -> list[Action]:
+        idle = {"why", "debug"} | (set() if self._mendable else {"why_mend"})
+        shown = (each for each in super().footer_actions() if each.id not in idle)
+        return [replace(each, footer=1) if each.id == "logs" else each for each in shown]
+
+    # Actions
+
+    async def do_why_mend(self) -> None:
+        step, operator = self._mendable, self._app.operator
+        if operator is None:
+            self._app.tell(Notice("This console is read-only.", good=False))
+        elif step and step.remedy:
+            await operator.take(step.remedy)
+        else:
+            self._app.tell(Notice("There is nothing to mend here."))
+
+    def _move(self, steps: int) -> None:
+        self._chain.move(steps)
+        self._show()
+
+    def do_up(self) -> None:
+        self._move(-1)
+
+    def do_down(self) -> None:
+        self._move(1)
+
+    def do_first(self) -> None:
+        self._move(-len(self._chain.steps))
+
+    def do_last(self) -> None:
+        self._move(len(self._chain.steps))
+
+    def do_page_up(self) -> None:
+        self._chain.slide(-1)
+        self._chain.redraw()
+
+    def do_page_down(self) -> None:
+        self._chain.slide(1)
+        self._chain.redraw()
+
+    def do_next_pane(self) -> None:
+        self._detail.next_pane()
+
+    def do_pane_up(self) -> None:
+        self._detail.slide(-1)
+
+    def do_pane_down(self) -> None:
+        self._detail.slide(1)
