@@ -38,7 +38,7 @@ def test_settings_are_read_as_windows_saves_them(read):
 def test_every_problem_has_its_line(read):
     with pytest.raises(InvalidDefinitions) as raised:
         read('grace = true\nmax_paralel = 2\n\npass_env = ["A-B"]\nlocal_hosts = 3\n[notifiers]\ndb = 1\n')
-    expected = {1: "not a duration", 2: '"max_parallel"', 4: '"A-B"', 5: "Give a list", 6: "not supported"}
+    expected = {1: "not a duration", 2: '"max_parallel"', 4: '"A-B"', 5: "Give a list", 7: "neither a URL"}
     assert [problem.line for problem in raised.value.problems] == list(expected)
     assert all(expected[problem.line] in problem.message for problem in raised.value.problems)
 
