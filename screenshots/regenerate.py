@@ -21,7 +21,7 @@ from textual.pilot import Pilot
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.detail.view import Detail
-from easytask_tui.console.embedding import Embedding
+from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.live import Live
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.service.client import Sender

@@ -12,20 +12,20 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from easytask_tui.console import terminal
 from easytask_tui.console.action import Action, Needs
 from easytask_tui.console.actions import use_keys
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
-from easytask_tui.console.embedding import Embedding
 from easytask_tui.console.frame.screen import Framed, FullScreen
 from easytask_tui.console.grid.screen import GridScreen
+from easytask_tui.console.lifetime import terminal
+from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import NO_COLOUR, Look
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.preferences import Preferences
+from easytask_tui.console.personal.preferences import Preferences
+from easytask_tui.console.personal.themes import look_for
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import lines_of
-from easytask_tui.console.themes import look_for
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status

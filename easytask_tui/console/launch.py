@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 
 from easytask_tui.console.app import ConsoleApp, Parting
 from easytask_tui.console.clock import Clock
-from easytask_tui.console.embedding import Embedding
-from easytask_tui.console.endings import Endings
+from easytask_tui.console.lifetime.embedding import Embedding
+from easytask_tui.console.lifetime.endings import Endings
 from easytask_tui.console.live import POLL, Live
-from easytask_tui.console.preferences import preferences_file, read_preferences
+from easytask_tui.console.personal.preferences import preferences_file, read_preferences
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender

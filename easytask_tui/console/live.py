@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from easytask_tui.console.clock import Clock
-from easytask_tui.console.first_rows import first_rows
 from easytask_tui.console.gap import Gap
-from easytask_tui.console.outline import Outline
-from easytask_tui.console.threads import abandonable
-from easytask_tui.console.tree import Tree
+from easytask_tui.console.rows.first_rows import first_rows
+from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.rows.tree import Tree
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.schedule.days import Instant
@@ -18,6 +17,7 @@ from easytask_tui.service import on_disk
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Presence, Status, probe
 from easytask_tui.service.roles import Role
+from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import GridUpdate, Position

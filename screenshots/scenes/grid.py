@@ -1,10 +1,15 @@
 """The grid, its dialogs, and the events screen."""
 
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from rich.terminal_theme import DEFAULT_TERMINAL_THEME
 
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
+from easytask_tui.console.personal.themes import COLOUR_BLIND, DAY, SIXTEEN_BY_DAY, SIXTEEN_COLOUR_BLIND
+from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Mode, Presence, Status
 from screenshots import night
@@ -31,6 +36,15 @@ _EDITED = OnDisk(
     ],
 )
 
+_SECTIONS = {"fetch": "extract", "clean-eu": "transform", "clean-us": "transform", "merge": "transform"}
+
+
+def _with_sections(root: Path) -> None:
+    night.play(root)
+    with closing(sqlite3.connect(Workspace(root).database)) as store, store:
+        for task, section in _SECTIONS.items():
+            store.execute("UPDATE grid_row SET section = ? WHERE name = ?", (section, f"nightly-etl/{task}"))
+
 
 SCENES = {
     "console": Scene((120, 32)),
@@ -52,5 +66,12 @@ SCENES = {
     "no-scheduler": Scene(presence=Presence(Status.STOPPED, night.NOW - 40)),
     "empty": Scene(keys="", presence=Presence(Status.STOPPED), folder="new", make=lambda _: None),
     "sixteen-colours": Scene(look=SIXTEEN, terminal=DEFAULT_TERMINAL_THEME),
+    "light": Scene((120, 32), look=DAY),
+    "light-sixteen": Scene(look=SIXTEEN_BY_DAY, terminal=DEFAULT_TERMINAL_THEME),
+    "colour-blind": Scene((120, 32), look=COLOUR_BLIND),
+    "colour-blind-sixteen": Scene(look=SIXTEEN_COLOUR_BLIND),
+    "sorted": Scene(keys="s s / - s t a t e : s , i enter"),
+    "sections": Scene(keys="down left down down", folder="sections", make=_with_sections),
+    "help-small": Scene(keys="?"),
     "no-colour": Scene(look=NO_COLOUR),
 }

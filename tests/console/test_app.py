@@ -15,8 +15,8 @@ from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.audit.screen import AuditScreen
 from easytask_tui.console.dialogs.palette import Palette
-from easytask_tui.console.embedding import Embedding
 from easytask_tui.console.grid.screen import GridScreen
+from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.operating.operator import Operator
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.presence import Mode, Status, probe

@@ -185,7 +185,7 @@ def test_a_terminal_that_reads_again_is_drawn_afresh(make_workspace, terminal):
 
 ALWAYS_BEHIND = """
 from easytask_tui.cli.main import main
-from easytask_tui.console import terminal
+from easytask_tui.console.lifetime import terminal
 terminal._MOST_BEHIND = 100
 main()
 """

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from easytask_tui.console.outline import Outline
+from easytask_tui.console.rows.outline import Outline
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Row
 

@@ -8,9 +8,9 @@ from rich.text import Text
 
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import BY_URGENCY, Look
-from easytask_tui.console.order import Order
+from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
 from easytask_tui.console.text import fitted, one_line, shortened
-from easytask_tui.console.tree import INDENT, depth_of, is_heading, label_of
 from easytask_tui.console.trouble import CAUSES as CAUSES
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.changes import RESULTS_KEPT, Row

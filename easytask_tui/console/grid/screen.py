@@ -19,8 +19,8 @@ from easytask_tui.console.grid.log import SchedulerLog
 from easytask_tui.console.grid.view import Grid
 from easytask_tui.console.grid.welcome import welcome
 from easytask_tui.console.operating.aims import Subject
-from easytask_tui.console.order import Order
 from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.rows.order import Order
 from easytask_tui.console.text import shortened
 from easytask_tui.engine.changes import Row
 

@@ -14,9 +14,9 @@ from easytask_tui.console.frame.screen import WHEEL_LINES
 from easytask_tui.console.grid.cells import Columns, Painter, columns_for, is_on_fold
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.order import Order
+from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.tree import is_heading
 from easytask_tui.console.text import one_line
-from easytask_tui.console.tree import is_heading
 from easytask_tui.engine.changes import Row
 
 

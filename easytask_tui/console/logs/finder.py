@@ -2,7 +2,7 @@
 
 from easytask_tui.console.logs.pager import Pager
 from easytask_tui.console.logs.search import Search
-from easytask_tui.console.threads import abandonable
+from easytask_tui.service.threads import abandonable
 
 
 class Finder:

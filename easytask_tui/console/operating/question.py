@@ -20,12 +20,12 @@ from easytask_tui.console.operating.draft import LONGEST_TEXT, Draft, Field
 from easytask_tui.console.operating.foreseeing import Outlook, foresee
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import ending, one_line, shortened
-from easytask_tui.console.threads import abandonable
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.events import Verb, parse_run_date
 from easytask_tui.service.roles import user_name
+from easytask_tui.service.threads import abandonable
 
 _MARKS = {"s": State.SUCCESS, "f": State.FAILED, "k": State.SKIPPED, "a": State.ACTIVE}
 _CANCEL = Choice("enter,escape,n", "enter, esc", "cancel")

@@ -20,7 +20,6 @@ from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.text import one_line, shortened, spread
-from easytask_tui.console.threads import abandonable
 from easytask_tui.console.why import lines
 from easytask_tui.console.why.chain import Chain
 from easytask_tui.definitions.names import UnknownName
@@ -29,6 +28,7 @@ from easytask_tui.engine.changes import Row
 from easytask_tui.engine.events import Verb
 from easytask_tui.engine.why import Step, Why
 from easytask_tui.service import foresight
+from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
 
 if TYPE_CHECKING:

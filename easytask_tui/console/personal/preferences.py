@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from easytask_tui.console import keymap
-from easytask_tui.console.themes import THEMES
+from easytask_tui.console.personal import keymap
+from easytask_tui.console.personal.themes import THEMES
 from easytask_tui.definitions.names import nearest, printable, quoted
 from easytask_tui.definitions.problems import BadValue, Problem, error, in_order
 from easytask_tui.definitions.workspace import WorkspaceError

@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from easytask_tui.console.look import BY_URGENCY
-from easytask_tui.console.tree import Tree, label_of
+from easytask_tui.console.rows.tree import Tree, label_of
 from easytask_tui.definitions.states import LIVE, State
 
 _GRAVITY = {state: rank for rank, state in enumerate(BY_URGENCY)}

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from sqlalchemy import func, select
 
-from easytask_tui.console.tree import Census, Tree
+from easytask_tui.console.rows.tree import Census, Tree
 from easytask_tui.definitions.states import State
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import ROW

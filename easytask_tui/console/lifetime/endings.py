@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from easytask_tui.console.terminal import drop_output
+from easytask_tui.console.lifetime.terminal import drop_output
 
 _SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 _TERMINAL = 0

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from easytask_tui.console.order import Order
-from easytask_tui.console.query import Query
-from easytask_tui.console.tree import ROOT, Tree
+from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.query import Query
+from easytask_tui.console.rows.tree import ROOT, Tree
 
 
 class Lineup:

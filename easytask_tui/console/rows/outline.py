@@ -6,11 +6,11 @@ What the operator chose is kept by name, so it survives any change of the rows.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from easytask_tui.console.lineup import Lineup
 from easytask_tui.console.look import BY_URGENCY
-from easytask_tui.console.order import Order
-from easytask_tui.console.query import Query
-from easytask_tui.console.tree import ROOT, Tree, is_heading
+from easytask_tui.console.rows.lineup import Lineup
+from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.query import Query
+from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
 from easytask_tui.console.trouble import has_lapsed, trouble_of
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Row

@@ -1,0 +1,1 @@
+"""What each person may choose: keys, a theme, the mouse."""
