@@ -14,14 +14,14 @@ from easytask_tui.definitions.values import is_blank, shown
 
 Role: TypeAlias = Literal["group", "task", "defaults"]
 
-_WRAPPER = "non_mandatory_fields"
+WRAPPER = "non_mandatory_fields"
 _MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": DefaultFields}
 _KEYS = {role: frozenset(model.model_fields) for role, model in _MODELS.items()}
 _ID_KEYS: dict[Role, str] = {"group": "gid", "task": "tid", "defaults": "tid"}
 _GROUP_KEYS = _KEYS["group"]
 _TASK_KEYS = _KEYS["task"]
 _GROUP_ONLY, _TASK_ONLY = _GROUP_KEYS - _TASK_KEYS, _TASK_KEYS - _GROUP_KEYS
-_ALL_KEYS = _GROUP_KEYS | _TASK_KEYS | {"id", _WRAPPER}
+_ALL_KEYS = _GROUP_KEYS | _TASK_KEYS | {"id", WRAPPER}
 # What other schedulers call things, where the spelling is no guide.
 _OTHER_WORDS = {
     "command": "cmd",
@@ -133,12 +133,12 @@ class Drafts:
             self.add(draft.values["tasks"], source, "task", draft)
 
     def _fill(self, draft: Draft, fields: Mapping[str, Any]) -> None:
-        wrapped = fields.get(_WRAPPER)
+        wrapped = fields.get(WRAPPER)
         holders = [fields, wrapped] if isinstance(wrapped, dict) else [fields]
         name = fields.get("name") or holders[-1].get("name")
         draft.name = str(name) if isinstance(name, str | int) and not is_blank(name) else None
         for holder in holders:
-            self._take(draft, holder, skip=_WRAPPER if holder is fields and len(holders) > 1 else None)
+            self._take(draft, holder, skip=WRAPPER if holder is fields and len(holders) > 1 else None)
         draft.values, faults = validate(_MODELS[draft.role], draft.written)
         for key, inner_key, fault, remedy in faults:
             draft.faulty.add(key)
@@ -167,7 +167,7 @@ class Drafts:
     def _refuse_key(self, draft: Draft, key: str) -> None:
         has = f"{draft.title}: {quoted(key)}"
         draft.faulty.add(key)
-        if key == _WRAPPER:
+        if key == WRAPPER:
             self._report(draft, key, f"{has} is not an object of fields", "Put the fields beside the name.")
         elif key not in _ALL_KEYS:
             guess = _meant_by(key)
@@ -202,7 +202,7 @@ def _is_collection(fields: Mapping[str, Any]) -> bool:
 
 
 def _role_of(fields: Mapping[str, Any]) -> Role:
-    wrapped = fields.get(_WRAPPER)
+    wrapped = fields.get(WRAPPER)
     keys = {*fields, *wrapped} if isinstance(wrapped, dict) else set(fields)
     if not is_blank(fields.get("tasks")):
         return "group"

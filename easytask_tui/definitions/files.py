@@ -12,7 +12,7 @@ from easytask_tui.definitions.names import printable, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error
 from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
-_SUFFIXES = {".json", *unsupported.FILE_SUFFIXES}
+SUFFIXES = {".json", *unsupported.FILE_SUFFIXES}
 
 
 class Files:
@@ -25,11 +25,11 @@ class Files:
         """Each file once, however many links and settings lead to it."""
         seen: set[str] = set()
         if os.path.lexists(self._root / "jobs"):
-            yield from self._walk(self._root / "jobs", _SUFFIXES, seen)
+            yield from self._walk(self._root / "jobs", SUFFIXES, seen)
         for named in other_folders:
             folder = self._root / os.path.expanduser(named)
             if os.path.isdir(folder):
-                yield from self._walk(folder, _SUFFIXES, seen)
+                yield from self._walk(folder, SUFFIXES, seen)
             else:
                 fault = f'"definitions" lists {quoted(named)}, which is not a folder'
                 self._problems.append(error(SETTINGS_FILE, None, fault, "Make it, or take it off the list."))
@@ -41,15 +41,18 @@ class Files:
     def name_of(self, path: Path) -> str:
         return printable(str(path.relative_to(self._root) if path.is_relative_to(self._root) else path))
 
-    def read(self, path: Path) -> str:
+    def read(self, path: Path, unsaved: str | None = None) -> str:
         """The text, with its line ends and any byte-order mark as they were saved."""
+        if unsaved is not None:
+            self._check_size(path, len(unsaved.encode(errors="replace")))
+            if path.exists():
+                self._check_writers(path, path.stat())
+            return unsaved
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise self._refusal(path, None, "this is not an ordinary file", "Remove or rename it.")
-            if status.st_size > MAX_FILE_BYTES:
-                fault = f"this file is larger than the limit of {MAX_FILE_BYTES >> 20} MB"
-                raise self._refusal(path, None, fault, "Split it into several files.")
+            self._check_size(path, status.st_size)
             self._check_writers(path, status)
             text = path.read_bytes().decode()
         except OSError as cause:
@@ -85,6 +88,11 @@ class Files:
         except OSError as cause:
             self._problems.append(self._unreadable(folder, cause))
             return []
+
+    def _check_size(self, path: Path, size: int) -> None:
+        if size > MAX_FILE_BYTES:
+            fault = f"this file is larger than the limit of {MAX_FILE_BYTES >> 20} MB"
+            raise self._refusal(path, None, fault, "Split it into several files.")
 
     def _check_writers(self, path: Path, status: os.stat_result) -> None:
         if status.st_mode & stat.S_IWOTH:

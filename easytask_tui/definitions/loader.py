@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeAlias
 
 from easytask_tui.definitions import jobs, unsupported
 from easytask_tui.definitions.calendar_files import read_calendars
@@ -22,6 +24,9 @@ from easytask_tui.schedule.days import Days
 
 _WORD = re.compile(r"[^\s\"':,(){}\[\]]+")
 
+# Texts to take in place of what these files hold, or of files that are yet to be made.
+Unsaved: TypeAlias = Mapping[Path, str]
+
 
 @dataclass(frozen=True)
 class Loaded:
@@ -39,21 +44,21 @@ class Reading:
     unread_words: set[str]
 
 
-def read_workspace(workspace: Workspace) -> tuple[Loaded, Settings]:
+def read_workspace(workspace: Workspace, unsaved: Unsaved | None = None) -> tuple[Loaded, Settings]:
     """Settings and definitions together. Bad settings do not hide what is wrong with the definitions."""
     try:
         settings = read_settings(workspace)
     except InvalidDefinitions as refusal:
-        loaded = load_workspace(workspace, Settings())
+        loaded = load_workspace(workspace, Settings(), unsaved)
         return replace(
             loaded, catalogue=None, problems=in_order(refusal.problems + loaded.problems)
         ), Settings()
-    return load_workspace(workspace, settings), settings
+    return load_workspace(workspace, settings, unsaved), settings
 
 
-def load_workspace(workspace: Workspace, settings: Settings) -> Loaded:
+def load_workspace(workspace: Workspace, settings: Settings, unsaved: Unsaved | None = None) -> Loaded:
     try:
-        reading = read_drafts(workspace, settings)
+        reading = read_drafts(workspace, settings, unsaved)
     except TooManyDefinitions as refusal:
         return Loaded(None, refusal.problems, 0, 0)
     problems = reading.file_problems + reading.field_problems
@@ -61,15 +66,16 @@ def load_workspace(workspace: Workspace, settings: Settings) -> Loaded:
     return load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
 
 
-def read_drafts(workspace: Workspace, settings: Settings) -> Reading:
+def read_drafts(workspace: Workspace, settings: Settings, unsaved: Unsaved | None = None) -> Reading:
     file_problems: list[Problem] = []
     field_problems: list[Problem] = []
     files, drafts = Files(workspace, file_problems), Drafts(field_problems)
     unread_words: set[str] = set()
-    for path in files.definitions(settings.definitions):
+    unsaved = unsaved or {}
+    for path in dict.fromkeys([*files.definitions(settings.definitions), *unsaved]):
         name, text = files.name_of(path), ""
         try:
-            text = files.read(path)
+            text = files.read(path, unsaved.get(path))
             if path.suffix.lower() in unsupported.FILE_SUFFIXES:
                 fault = f"YAML {unsupported.NOT_SUPPORTED}"
                 raise InvalidDefinitions([error(name, None, fault, "Write it as JSON, or move it away.")])

@@ -59,16 +59,20 @@ class Object(dict[str, Any]):
     def line_of(self, key: str) -> int:
         return self.lines.number(self.spans[key].key)
 
+    @property
+    def items_at(self) -> list[tuple[int, int]]:
+        return [(span.key, span.end) for span in self.spans.values()]
+
 
 class Array(list[Any]):
-    __slots__ = ("lines", "starts")
+    __slots__ = ("items_at", "lines", "start")
 
-    def __init__(self, lines: Lines) -> None:
-        self.lines = lines
-        self.starts: list[int] = []
+    def __init__(self, lines: Lines, start: int = 0) -> None:
+        self.lines, self.start = lines, start
+        self.items_at: list[tuple[int, int]] = []  # where each starts and ends
 
     def line_of(self, index: int) -> int:
-        return self.lines.number(self.starts[index])
+        return self.lines.number(self.items_at[index][0])
 
 
 class TooManyDefinitions(InvalidDefinitions):
@@ -130,7 +134,7 @@ class _Reader:
         return fields, fields.end
 
     def _array(self, start: int, depth: int) -> tuple[Array, int]:
-        items = Array(self._lines)
+        items = Array(self._lines, start)
         at, separated = self._skip(start + 1), True
         while not self._text.startswith("]", at):
             if not separated or at == len(self._text):
@@ -141,7 +145,7 @@ class _Reader:
     def _append(self, items: Array, at: int, depth: int) -> int:
         value, end = self._value(at, depth)
         items.append(value)
-        items.starts.append(at)
+        items.items_at.append((at, end))
         if isinstance(value, Object) and ("name" in value or not value):
             self._room -= 1
             if self._room < 0:

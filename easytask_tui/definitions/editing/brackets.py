@@ -1,0 +1,57 @@
+"""Adds and removes items between brackets, laid out as their neighbours are: JSON, and YAML's flow style."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from easytask_tui.definitions.editing.splices import (
+    Splice,
+    before_spaces,
+    cut,
+    indentation,
+    newline,
+    opens_line,
+)
+from easytask_tui.definitions.reader import Array, Object
+
+_COMMENT = r"(?://|\#)[^\r\n]*+|/\*[\s\S]*?\*/"
+_COMMA = re.compile(rf"(?:\s|{_COMMENT})*+,")
+_REST_OF_LINE = re.compile(rf"(?:[ \t]|{_COMMENT})*+(?=[\r\n])")
+
+
+def insert(text: str, holder: Object | Array, after: int, written: Callable[[bool], str]) -> list[Splice]:
+    """`written` gives the new item, told whether it may take several lines."""
+    items = holder.items_at
+    if not items:
+        return [Splice(holder.start + 1, holder.start + 1, written(False))]
+    start, end = items[after]
+    comma = _COMMA.match(text, end)
+    at = comma.end() if comma else end
+    if not opens_line(text, start):
+        return [Splice(end, end, f", {written(False)}")]
+    margin = newline(text) + indentation(text, start)
+    item = written("\n" in text[start:end]).replace("\n", margin)
+    if rest := _REST_OF_LINE.match(text, at):
+        at = rest.end()  # a comment stays beside what it speaks of
+    if comma:
+        return [Splice(at, at, f"{margin}{item},")]
+    return [Splice(end, end, ","), Splice(at, at, margin + item)]
+
+
+def remove(text: str, holder: Object | Array, doomed: Collection[int]) -> Iterator[Splice]:
+    items = holder.items_at
+    for index in doomed:
+        start, end = items[index]
+        comma = _COMMA.match(text, end)
+        if comma and comma[0].strip() != ",":  # a comment lies between the two
+            yield Splice(comma.end() - 1, comma.end())
+            yield cut(text, start, end)
+        elif comma or opens_line(text, start):
+            yield cut(text, start, comma.end() if comma else end)
+        else:
+            yield Splice(before_spaces(text, start), end)
+    # Strict JSON stays strict: the item that is now the last gives up its comma.
+    kept = [index for index in range(len(items)) if index not in doomed]
+    if kept and not _COMMA.match(text, items[-1][1]) and (comma := _COMMA.match(text, items[kept[-1]][1])):
+        following = items[kept[-1] + 1][0]
+        is_beside = not text[comma.end() : following].strip(" \t")
+        yield Splice(comma.end() - 1, following if is_beside else comma.end())

@@ -1,0 +1,87 @@
+"""Puts edited files in place, each in one step, and none unless all are ready."""
+
+import fcntl
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from easytask_tui.definitions.editing.file_text import FileText
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+
+
+class ChangedMeanwhile(WorkspaceError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} has changed since it was read, so nothing was saved.\n  Make the edit again."
+        )
+
+
+@contextmanager
+def taking_turns(workspace: Workspace) -> Iterator[None]:
+    """Two editors must not both find the files unchanged, and then both write."""
+    with _opened(workspace.root) as folder:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+
+
+def write(files: Sequence[FileText]) -> None:
+    with ExitStack() as cleanup:
+        moves = []
+        for file in files:
+            _check_unchanged(file)
+            target = file.path.resolve()
+            # Hidden, so that a refresh at this moment does not load it.
+            draft = target.with_name(f".easytask-{secrets.token_hex(8)}")
+            cleanup.callback(draft.unlink, missing_ok=True)
+            try:
+                _prepare(draft, target, file)
+            except OSError as cause:
+                raise WorkspaceError(
+                    f"{file.name} cannot be written: {cause.strerror}. Nothing was saved."
+                ) from None
+            moves.append((file, draft, target))
+        for file in files:
+            _check_unchanged(file)
+        for file, draft, target in moves:
+            if file.text.strip("\ufeff \t\r\n") or file.path.is_symlink():
+                draft.replace(target)
+            else:
+                target.unlink(missing_ok=True)
+            with _opened(target.parent) as folder:
+                os.fsync(folder)
+
+
+def _check_unchanged(file: FileText) -> None:
+    found = file.path.read_bytes() if file.path.exists() else None
+    if found != (None if file.original is None else file.original.encode()):
+        raise ChangedMeanwhile(file.name)
+
+
+def _prepare(draft: Path, target: Path, file: FileText) -> None:
+    is_new = file.original is None
+    if is_new:
+        target.parent.mkdir(mode=0o755, parents=True, exist_ok=True)
+    else:
+        target.open("r+b").close()  # a rename would pass over the file's own permissions
+    draft.touch(0o644 if is_new else 0o600, exist_ok=False)
+    if not is_new or os.geteuid() == 0:
+        model = (target.parent if is_new else target).stat()
+        os.chown(draft, model.st_uid, model.st_gid)
+    if not is_new:
+        shutil.copystat(target, draft)
+    with draft.open("wb") as written:
+        written.write(file.text.encode())
+        written.flush()
+        os.fsync(written.fileno())
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,68 @@
+"""Replacements of stretches of a text, and what they need to know of its lines."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_BLANK_REST = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
+_SPACES = re.compile(r"[ \t]*")
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str = ""
+
+
+def spliced(text: str, splices: Iterable[Splice]) -> str:
+    pieces, at = [], 0
+    for splice in sorted(splices, key=lambda splice: splice.start):
+        pieces += [text[at : splice.start], splice.text]
+        at = max(at, splice.end)
+    return "".join(pieces) + text[at:]
+
+
+def newline(text: str) -> str:
+    match = _LINE_END.search(text)
+    return match[0] if match else "\n"
+
+
+def line_start(text: str, at: int) -> int:
+    feed = text.rfind("\n", 0, at)
+    return max(feed, text.rfind("\r", feed + 1, at)) + 1 or int(text.startswith("\ufeff"))
+
+
+def line_end(text: str, at: int) -> int:
+    match = _LINE_END.search(text, at)
+    return match.start() if match else len(text)
+
+
+def after_spaces(text: str, at: int) -> int:
+    match = _SPACES.match(text, at)
+    assert match  # it matches the empty string
+    return match.end()
+
+
+def before_spaces(text: str, at: int) -> int:
+    while at and text[at - 1] in " \t":
+        at -= 1
+    return at
+
+
+def indentation(text: str, at: int) -> str:
+    start = line_start(text, at)
+    return text[start : after_spaces(text, start)]
+
+
+def opens_line(text: str, at: int) -> bool:
+    start = before_spaces(text, at)
+    return start == 0 or text[start - 1] in "\r\n\ufeff"
+
+
+def cut(text: str, start: int, end: int) -> Splice:
+    """Takes out a stretch with the spaces beside it, and its lines if nothing else is on them."""
+    rest = _BLANK_REST.match(text, end)
+    if not rest:
+        return Splice(start, after_spaces(text, end))
+    return Splice(before_spaces(text, start), rest.end() if opens_line(text, start) else end)
