@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint screenshots
+.PHONY: demo test lint bench screenshots
 
 demo: .venv/.installed
 	$(BIN)/easytask demo
@@ -14,6 +14,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python -m screenshots.regenerate

@@ -1,0 +1,1 @@
+"""The product beside its peers, in one run on one machine: `python -m benchmarks --help`."""

@@ -1,0 +1,109 @@
+import argparse
+import os
+import platform
+import sys
+from collections.abc import Collection
+from functools import partial
+
+from benchmarks import peers, product
+from benchmarks.processes import timed
+from benchmarks.report import Report
+from benchmarks.workloads import CHAIN, FAN_OUT, Graph
+
+IDLE_SECONDS = 30
+
+
+def _rivals(report: Report, graph: Graph, unit: str) -> list[float]:
+    ways = {
+        "make": peers.make,
+        "Luigi": peers.luigi,
+        "easytask": product.bare,
+        "easytask in a console, 10,000 other tasks": product.embedded,
+    }
+    return report.by_turns(unit, {name: partial(way, graph) for name, way in ways.items()})
+
+
+def chain(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading(f"Median gap in a chain of {CHAIN.size}")
+    make, luigi, bare, embedded = _rivals(report, CHAIN, "ms")
+    for peer in slow_peers:
+        report.figure(peer.title(), getattr(peers, peer)(CHAIN), "ms")
+    report.at_most("chain: to make", bare / make, 7)
+    report.at_most("chain: to Luigi", bare / luigi, 1)
+    report.at_most("chain: in a console to bare", embedded / bare, 1.5)
+
+
+def fan_out(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading(f"Fan-out of {FAN_OUT.size}")
+    make, luigi, bare, embedded = _rivals(report, FAN_OUT, "tasks/s")
+    if "airflow" in slow_peers:
+        report.figure("Airflow", peers.airflow(FAN_OUT), "tasks/s")
+    report.at_least("fan-out: to make", bare / make, 0.22)
+    report.at_least("fan-out: to Luigi", bare / luigi, 2)
+    report.at_most("fan-out: bare to in a console", bare / embedded, 1.5)
+
+
+def idle(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading(f"Idle, with 1,000 tasks, over {IDLE_SECONDS} s")
+    uses = {"scheduler": product.idle_alone(IDLE_SECONDS), "both": product.idle_in_console(IDLE_SECONDS)}
+    if "airflow" in slow_peers:
+        uses["Airflow"] = peers.airflow_idle(IDLE_SECONDS)
+    if "cylc" in slow_peers:
+        uses["Cylc"] = peers.cylc_idle(IDLE_SECONDS)
+    for name, use in uses.items():
+        what = {"both": "scheduler and console", "Cylc": "Cylc and its TUI"}.get(name, name)
+        report.figure(what, use.cpu, "% of a core")
+        report.figure("", use.memory, "MiB")
+    if "Airflow" in uses:
+        report.at_most("idle: memory to Airflow", uses["scheduler"].memory / uses["Airflow"].memory, 1 / 6)
+    if "Cylc" in uses:
+        report.at_most("idle: CPU to Cylc", uses["both"].cpu / uses["Cylc"].cpu, 1 / 20)
+        report.at_most("idle: memory to Cylc", uses["both"].memory / uses["Cylc"].memory, 1)
+
+
+def scale(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading("From 10,000 to 100,000 tasks")
+    small, large = product.loading(10_000), product.loading(100_000)
+    for what, unit, less, more in zip(small._fields, ("s", "s", "MiB"), small, large, strict=True):
+        report.figure(f"{what}, 10,000", less, unit)
+        report.figure(f"{what}, 100,000", more, unit)
+        report.at_most(f"scale: {what}", more / less, 12)
+
+
+def command(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading("A whole process")
+    with product.freezing() as freeze:
+        importing = partial(timed, [sys.executable, "-c", "import sqlmodel"])
+        ours, theirs = report.by_turns("s", {"easytask events freeze": freeze, "import sqlmodel": importing})
+    report.at_most("command: to importing SQLModel", ours / theirs, 0.5)
+
+
+def simulation(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading("Simulating 1,000 daily tasks")
+    week, ten_weeks = (report.figure(f"{days} days", product.simulating(days), "s") for days in (7, 70))
+    report.at_most("simulation: ten times the span", ten_weeks / week, 12)
+
+
+SECTIONS = {
+    each.__name__.replace("_", "-"): each for each in (chain, fan_out, idle, scale, command, simulation)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description="Exits 1 if a target is missed.")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument(
+        "--peers", nargs="+", choices=("airflow", "cylc"), default=[], help="beside make and Luigi"
+    )
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    print(", ".join([product.version(), *peers.versions(options.peers)]))
+    report = Report(options.repeats)
+    for name in options.only:
+        SECTIONS[name](report, options.peers)
+    if report.missed:
+        sys.exit(f"\nMissed: {'; '.join(report.missed)}")
+
+
+main()
