@@ -2,4 +2,8 @@
 
 from easytask_tui.console.action import Action
 
-ACTIONS = (Action("wall", "v", "wall", "The wall: one cell a task", footer=10),)
+ACTIONS = (
+    Action("wall", "v", "wall", "The wall: one cell a task", footer=10),
+    Action("wall_left", "left", "left", "Move left", palette=False),
+    Action("wall_right", "right", "right", "Move right", palette=False),
+)

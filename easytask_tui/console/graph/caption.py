@@ -1,0 +1,62 @@
+"""The words under the graph, about the node at the cursor."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from easytask_tui.console.drawing import Hanging
+from easytask_tui.console.graph.dag import Node, Shape
+from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.text import one_line
+from easytask_tui.console.trouble import Trouble, trouble_of
+from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.expression import Expression, Rule, show
+from easytask_tui.definitions.states import MEANINGS
+from easytask_tui.engine.changes import Row
+from easytask_tui.engine.wording import some
+
+_LONGEST = 600  # characters of a condition
+
+
+def title(node: Node, rows: Sequence[Row], look: Look) -> Text:
+    if node.shape is Shape.SECTION:
+        return Text.assemble(("section ", look.muted), (one_line(node.section or ""), look.strong))
+    name = Text.assemble((node.rows[0], look.strong))
+    return Text("  ").join([name, *(look.badge(row.state) for row in rows)])
+
+
+def lines(node: Node, rows: Sequence[Row], users: Sequence[str], look: Look) -> list[Text]:
+    facts = {
+        "now": _now(node, rows, look),
+        "needs": Text(_needs(node.needs)),
+        "before": Text(some(users) if users else ""),
+    }
+    return [Hanging(Text(f"{label:<8}", look.muted), value) for label, value in facts.items() if value]
+
+
+def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
+    if not rows:
+        return Text("It is no longer in the loaded definitions.", look.muted)
+    if node.shape is Shape.SECTION:
+        tally = Counter(row.state for row in rows)
+        present = filter(tally.get, BY_URGENCY)
+        return Text("   ").join(
+            Text(f"{tally[state]:,} {state.name}", look.badges[state].word) for state in present
+        )
+    (row,) = rows
+    ink = look.bad if trouble_of(row) is Trouble.CAUSE else ""
+    reason = Text.assemble((one_line(row.reason), ink) if row.reason else (MEANINGS[row.state], look.muted))
+    return Text(" · ").join([reason, *(Text(one_line(mark), look.warning) for mark in row.marks)])
+
+
+def _needs(needs: Expression | FileWait | None) -> str:
+    match needs:
+        case None:
+            return ""
+        case FileWait(pattern):
+            return f"the file {one_line(pattern)}"
+        case Rule(rule, upstream):
+            return f"{'the success' if rule == 'all_success' else rule} of {some(upstream)}"
+    written = show(needs)
+    return one_line(written[:_LONGEST]) + "…" * (len(written) > _LONGEST)

@@ -1,0 +1,207 @@
+"""The first half of the layout: what stands in each column, in what order, and on which line.
+
+Edges share lines, and yet no line may suggest an edge that is not there. So between two columns the slots
+fall into bundles, in which every slot on the left feeds every slot on the right, and each slot is in one
+bundle a side. Where the edges do not fall so, or have labels, a column of relays is put in between.
+"""
+
+from bisect import bisect_right, insort
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
+from statistics import fmean, median_high
+from typing import TypeAlias
+
+from easytask_tui.console.graph.dag import Dag
+from easytask_tui.definitions.graph import reachable
+
+_SWEEPS = 4
+_BOX_WEIGHT = 3
+
+
+@dataclass(eq=False, slots=True)
+class Slot:
+    """A node's box, or the one line on which edges pass through a column."""
+
+    node: str | None = None
+    label: str = ""
+    reach: int = 0  # lines above its own, and below
+    y: int = 0
+    before: list["Slot"] = field(default_factory=list)
+    after: list["Slot"] = field(default_factory=list)
+
+
+Edge: TypeAlias = tuple[str, str]  # from upstream to downstream
+Column: TypeAlias = list[Slot]
+_Side: TypeAlias = Callable[[Slot], list[Slot]]
+_Feeds: TypeAlias = dict[Slot, dict[Slot, str]]  # for each slot, the labels of what comes into it
+
+
+def arrange(dag: Dag, heights: Mapping[str, int]) -> tuple[list[Column], dict[Edge, list[Slot]]]:
+    """The columns, and the slots that each edge goes through."""
+    layers = dag.layers
+    feeds: list[_Feeds] = [{} for _ in range(max(layers.values(), default=-1) + 1)]
+    lanes: dict[
+        str, list[Slot]
+    ] = {}  # a node's box, and its line through each later column that it must pass
+    for name in _by_island(dag):
+        last = max((layers[user] - 1 for user in dag.downstream[name]), default=layers[name])
+        lane = lanes[name] = [Slot(name, reach=heights[name] // 2)]
+        feeds[layers[name]][lane[0]] = {}
+        for layer in range(layers[name] + 1, last + 1):
+            lane.append(Slot())
+            feeds[layer][lane[-1]] = {lane[-2]: ""}
+    paths = {}
+    for name, edges in dag.upstream.items():
+        for upstream, label in edges.items():
+            path = paths[upstream, name] = [
+                *lanes[upstream][: layers[name] - layers[upstream]],
+                lanes[name][0],
+            ]
+            feeds[layers[name]][path[-1]][path[-2]] = label
+
+    columns: list[Column] = []
+    relays: dict[tuple[Slot, Slot], Slot] = {}
+    for fed in feeds:
+        between = _join(fed)
+        relays |= between
+        columns += filter(None, (list(dict.fromkeys(between.values())), list(fed)))
+    _untangle(columns)
+    _straighten(columns)
+    return columns, {edge: list(_relayed(path, relays)) for edge, path in paths.items()}
+
+
+def _by_island(dag: Dag) -> list[str]:
+    """Nodes that are connected stay together, and those with no edge come last."""
+    both_ways = {name: [*dag.upstream[name], *dag.downstream[name]] for name in dag.nodes}
+    island: dict[str, int] = {}
+    for place, name in enumerate(dag.nodes):
+        if name not in island:
+            island |= dict.fromkeys(reachable(both_ways, [name]), place)
+    return sorted(dag.nodes, key=lambda name: island.get(name, len(dag.nodes)))
+
+
+def _join(fed: _Feeds) -> dict[tuple[Slot, Slot], Slot]:
+    """Links a column to the one before. Returns the relay between each pair, if relays are needed."""
+    alike: dict[frozenset[tuple[Slot, str]], list[Slot]] = {}
+    for slot, sources in fed.items():
+        alike.setdefault(frozenset(sources.items()), []).append(slot)
+    uses = Counter(source for sources in alike for source, _ in sources)
+    is_plain = all(uses[source] == 1 and not label for sources in alike for source, label in sources)
+    relays: dict[tuple[Slot, Slot], Slot] = {}
+    for targets in alike.values():
+        shared: dict[tuple[Slot | None, str], Slot] = {}
+        for source, label in fed[targets[0]].items():
+            if is_plain:
+                _link(source, targets)
+                continue
+            key = (source if uses[source] > 1 else None, label)
+            if key not in shared:
+                shared[key] = Slot(label=label)
+                _link(shared[key], targets)
+            _link(source, [shared[key]])
+            relays |= {(source, target): shared[key] for target in targets}
+    return relays
+
+
+def _link(source: Slot, targets: Sequence[Slot]) -> None:
+    source.after += targets
+    for target in targets:
+        target.before.append(source)
+
+
+def _relayed(path: Sequence[Slot], relays: Mapping[tuple[Slot, Slot], Slot]) -> Iterator[Slot]:
+    yield path[0]
+    for hop in pairwise(path):
+        if hop in relays:
+            yield relays[hop]
+        yield hop[1]
+
+
+def _sweeps(columns: Sequence[Column]) -> Iterator[tuple[Sequence[Column], _Side]]:
+    for _ in range(_SWEEPS):
+        yield columns[::-1], lambda slot: slot.after
+        yield columns, lambda slot: slot.before
+
+
+def _untangle(columns: list[Column]) -> None:
+    """Sorts each column by where its neighbours are, back and forth, and keeps the order that crosses least."""
+    for column in columns:
+        _number(column)
+    best, fewest = [list(column) for column in columns], crossings(columns)
+    for sweep, side in _sweeps(columns):
+        for column in sweep:
+            tied = iter(sorted(filter(side, column), key=lambda slot: fmean(each.y for each in side(slot))))
+            column[:] = [next(tied) if side(slot) else slot for slot in column]
+            _number(column)
+        if (count := crossings(columns)) < fewest:
+            best, fewest = [list(column) for column in columns], count
+    columns[:] = best
+
+
+def _number(column: Column) -> None:
+    for place, slot in enumerate(column):
+        slot.y = place
+
+
+def crossings(columns: Sequence[Column]) -> int:
+    count = 0
+    for column in columns:
+        ends: list[int] = []
+        for slot in column:
+            for end in sorted(each.y for each in slot.after):
+                count += len(ends) - bisect_right(ends, end)
+                insort(ends, end)
+    return count
+
+
+def _straighten(columns: Sequence[Column]) -> None:
+    for column in columns:
+        for slot, offset in zip(column, _offsets(column), strict=True):
+            slot.y = offset
+    for sweep, side in _sweeps(columns):
+        for column in sweep:
+            _place(column, side)
+    for column in reversed(columns):
+        _place(column, lambda slot: slot.before + slot.after)
+    for column in (*columns, *columns):
+        _place(column, _level_with)
+
+
+def _level_with(slot: Slot) -> list[Slot]:
+    """A line bends where it must fork or merge anyway. A box counts for more than a line."""
+    neighbours = slot.before + slot.after
+    if slot.reach:
+        return (slot.before if len(slot.before) == 1 else neighbours) * _BOX_WEIGHT
+    if len(slot.before) == 1 and len(slot.before[0].after) == 1:
+        return slot.before * 2
+    if len(slot.after) == 1 and len(slot.after[0].before) == 1:
+        return slot.after
+    return slot.before or slot.after
+
+
+def _place(column: Column, side: _Side) -> None:
+    """As level with its neighbours as each can be. Slots that are in each other's way move as one block."""
+    offsets = _offsets(column)
+    blocks: list[
+        tuple[int, list[int]]
+    ] = []  # its first slot, and where its slots would have the column start
+    for place, slot in enumerate(column):
+        first, wishes = place, [each.y - offsets[place] for each in side(slot) or slot.before + slot.after]
+        while blocks and (not wishes or _middle(wishes) < _middle(blocks[-1][1])):
+            first, earlier = blocks.pop()
+            wishes += earlier
+        blocks.append((first, wishes))
+    for (first, wishes), (end, _) in pairwise([*blocks, (len(column), [])]):
+        start = _middle(wishes)
+        for place in range(first, end):
+            column[place].y = start + offsets[place]
+
+
+def _offsets(column: Column) -> list[int]:
+    return [0, *accumulate(above.reach + 1 + below.reach for above, below in pairwise(column))]
+
+
+def _middle(wishes: Sequence[int]) -> int:
+    return median_high(wishes) if wishes else 0

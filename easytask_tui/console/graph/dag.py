@@ -1,0 +1,211 @@
+"""What the graph shows: nodes, and the edges between them with their labels. It knows no states."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from easytask_tui.definitions.catalogue import FileWait, Job, Task
+from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or, Rule, names, show
+from easytask_tui.definitions.graph import Graph, cycles, reversed_graph, upstream_first
+from easytask_tui.engine.wording import some
+
+
+class Shape(Enum):
+    TASK = auto()
+    JOB = auto()
+    FOREIGN = auto()  # of another group, and watched by a sensor in this one
+    SECTION = auto()  # folded
+    MORE = auto()  # it stands for neighbours that are not drawn
+
+
+class Node(NamedTuple):
+    shape: Shape
+    title: str
+    rows: tuple[str, ...] = ()  # the full names that it stands for
+    rule: str = ""  # how its edges combine, unless it simply needs them all
+    section: str | None = None
+    needs: Expression | FileWait | None = None
+
+
+@dataclass
+class Dag:
+    nodes: dict[str, Node] = field(default_factory=dict)
+    upstream: dict[str, dict[str, str]] = field(default_factory=dict)  # for each node, its edges' labels
+
+    def add(self, name: str, node: Node, edges: Mapping[str, str] | None = None) -> None:
+        self.nodes[name], self.upstream[name] = node, dict(edges or {})
+
+    @cached_property
+    def graph(self) -> Graph:
+        return {name: list(edges) for name, edges in self.upstream.items()}
+
+    @cached_property
+    def downstream(self) -> Graph:
+        return reversed_graph(self.graph)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.nodes)}
+
+    @cached_property
+    def edge_count(self) -> int:
+        return sum(map(len, self.upstream.values()))
+
+    @cached_property
+    def sections(self) -> set[str]:
+        return {node.section for node in self.nodes.values() if node.section}
+
+    @cached_property
+    def layers(self) -> dict[str, int]:
+        """Each node after all that it needs. One that needs nothing stands just before its first user."""
+        layers: dict[str, int] = {}
+        for name in upstream_first(self.graph):
+            layers[name] = max((layers[each] + 1 for each in self.upstream[name]), default=0)
+        for name, users in self.downstream.items():
+            if users and not self.upstream[name]:
+                layers[name] = min(map(layers.__getitem__, users)) - 1
+        return layers
+
+
+def of_members(job: Job) -> Dag:
+    dag = Dag()
+    for task in job.tasks.values():
+        edges = {f"{job.name}/{name}": label for name, label in _edges(task, job).items()}
+        for name, label in _watched(task).items():
+            dag.add(name, Node(Shape.FOREIGN, name, (name,)))
+            edges[name] = f"sensor {label}".strip()
+        rule = " ".join(filter(None, (_rule(task.condition), "sensor" if task.wait_for else "")))
+        node = Node(
+            Shape.TASK, task.name, (task.full_name,), rule, task.section, task.wait_for or task.condition
+        )
+        dag.add(task.full_name, node, edges)
+    return dag
+
+
+def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
+    """`linked` has the definition of each that depends on another."""
+    dag = Dag()
+    for name in shown:
+        job = linked.get(name)
+        needs = job.dependency if job else None
+        dag.add(name, Node(Shape.JOB, name, (name,), _rule(needs), needs=needs), _links(job) if job else {})
+    for name in [each for edges in dag.upstream.values() for each in edges if each not in dag.nodes]:
+        dag.add(name, Node(Shape.JOB, name, (name,)))
+    # Runs that opened under different definitions can name each other in a ring.
+    while rings := list(cycles(dag.graph)):
+        for ring in rings:
+            del dag.upstream[ring[-1]][ring[0]]
+        dag = Dag(dag.nodes, dag.upstream)
+    return dag
+
+
+def _links(job: Job) -> dict[str, str]:
+    links = _labels(job.dependency)
+    watched: dict[str, list[str]] = {}
+    for task in job.tasks.values():
+        for name, label in _watched(task).items():
+            group, _, member = name.partition("/")
+            watched.setdefault(group, []).append(f"{member} {label}".strip() or "it")
+    for group, members in watched.items():
+        sensor = f"sensor on {some(dict.fromkeys(members))}"
+        links[group] = f"{links[group] or 'S'}, {sensor}" if group in links else sensor
+    return links
+
+
+def _watched(task: Task) -> dict[str, str]:
+    return {} if isinstance(task.wait_for, FileWait) else _labels(task.wait_for)
+
+
+def _edges(task: Task, job: Job) -> dict[str, str]:
+    edges = _labels(task.condition)
+    if task.teardown_of:
+        # It waits for all that its setup serves. The last of those tell as much, without a thicket.
+        earlier = {each for name in edges for each in names(job.tasks[name].condition)}
+        return {name: "" for name in edges if name not in earlier} | {task.teardown_of: "teardown"}
+    return edges
+
+
+def _labels(expression: Expression | None) -> dict[str, str]:
+    """What is asked of each name. Plain success goes without saying."""
+    asked: dict[str, dict[str, None]] = {name: {} for name in names(expression)}
+    for name, words in _asked(expression, negated=False):
+        asked[name][words] = None
+    return {name: "" if list(words) == ["S"] else ", ".join(words) for name, words in asked.items()}
+
+
+def _asked(expression: Expression | None, *, negated: bool) -> Iterator[tuple[str, str]]:
+    sign = "not " * negated
+    match expression:
+        case InState(letter, name):
+            yield name, sign + letter
+        case Compare(name=name):
+            yield name, sign + show(expression)[len(f"(V:{name}.") : -1]
+        case Not(operand):
+            yield from _asked(operand, negated=not negated)
+        case And(operands) | Or(operands):
+            for operand in operands:
+                yield from _asked(operand, negated=negated)
+
+
+def _rule(expression: Expression | None) -> str:
+    if isinstance(expression, Rule):
+        return "" if expression.rule == "all_success" else expression.rule
+    joints = set(_joints(expression, negated=False))
+    return "and/or" if len(joints) > 1 else "any of" if "or" in joints else ""
+
+
+def _joints(expression: Expression | None, *, negated: bool) -> Iterator[str]:
+    """As they are once each `not` has been moved onto the edges."""
+    if isinstance(expression, Not):
+        yield from _joints(expression.operand, negated=not negated)
+    elif isinstance(expression, And | Or):
+        yield "or" if isinstance(expression, Or) != negated else "and"
+        for operand in expression.operands:
+            yield from _joints(operand, negated=negated)
+
+
+def section_node(section: str) -> str:
+    """No full name starts with a slash."""
+    return f"/{section}"
+
+
+def folded(dag: Dag, sections: Collection[str]) -> Dag:
+    """Each section as one node. One stays open if a path leaves it and comes back, for that would be a ring."""
+    closing = set(sections) & dag.sections
+    while closing:
+        merged = _merged(dag, closing)
+        rings = [[merged.nodes[name] for name in ring] for ring in cycles(merged.graph)]
+        if not rings:
+            return merged
+        closing -= {next(node.section for node in ring if node.shape is Shape.SECTION) for ring in rings}
+    return dag
+
+
+def _merged(dag: Dag, sections: Collection[str]) -> Dag:
+    into = {
+        name: section_node(node.section) if node.section and node.section in sections else name
+        for name, node in dag.nodes.items()
+    }
+    members: dict[str, list[str]] = {}
+    for name, whole in into.items():
+        members.setdefault(whole, []).append(name)
+    merged = Dag()
+    for whole, inside in members.items():
+        labels: dict[str, dict[str, None]] = {}
+        for name in inside:
+            for upstream, label in dag.upstream[name].items():
+                if into[upstream] != whole:
+                    labels.setdefault(into[upstream], {})[label] = None
+        node = dag.nodes[inside[0]]
+        if whole not in dag.nodes:
+            node = Node(
+                Shape.SECTION, f"▸ {node.section} ({len(inside):,})", tuple(inside), section=node.section
+            )
+        merged.add(whole, node, {name: _either(each) for name, each in labels.items()})
+    return merged
+
+
+def _either(labels: Collection[str]) -> str:
+    return ", ".join(label or "S" for label in labels) if any(labels) else ""

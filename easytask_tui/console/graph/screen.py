@@ -1,0 +1,276 @@
+"""The `g` screen: the graph of one group, or of the groups, with the states of the moment."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.events import Mount
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.drawing import Block, Pane
+from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.graph import caption
+from easytask_tui.console.graph.dag import Shape
+from easytask_tui.console.graph.reading import Definitions, Reading
+from easytask_tui.console.graph.view import GraphView
+from easytask_tui.console.graph.walk import Walk
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.text import shortened, spread
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.changes import Row
+from easytask_tui.engine.wording import counted, some
+from easytask_tui.service.threads import abandonable
+from easytask_tui.store.reader import Reader
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_REREAD_EVERY = 1.0  # a refresh can change the edges and no row
+_LEAVING = ("back", "graph", "quit")
+
+
+class GraphScreen(FullScreen):
+    CSS_PATH = "graph.tcss"
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._reader = Reader(self._live.workspace.database)
+        self._definitions = Definitions(self._reader)
+        row = next(iter(self.opened_on.rows), None)
+        self._first_job = row.job if row else None
+        self._group = row.job if row and (row.is_member or row.kind == "group") else None  # None: all groups
+        self._view = GraphView(
+            Walk(self._live.outline.row, row.name if row else None), self._look, self._show
+        )
+        self._caption = Pane(self._look, id="caption")
+        self._reading: Reading | None = None
+        self._asked, self._answered = asyncio.Event(), asyncio.Event()
+        self._matches = 0
+
+    def compose_body(self) -> ComposeResult:
+        yield self._view
+        yield self._caption
+
+    @property
+    def walk(self) -> Walk:
+        return self._view.walk
+
+    def subject(self) -> Subject:
+        return Subject(self.walk.rows_of(node)) if (node := self.walk.node) else Subject()
+
+    # Reading
+
+    @property
+    def is_reading(self) -> bool:
+        return not self._answered.is_set()
+
+    @on(Mount)
+    def _begin(self) -> None:
+        self.run_worker(self._follow())
+
+    async def _follow(self) -> None:
+        with closing(self._reader):
+            while True:
+                self._asked.clear()
+                await self._read()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._asked.wait(), _REREAD_EVERY)
+
+    async def _read(self) -> None:
+        group, last = self._group, self._reading
+        if group:
+            read = partial(self._definitions.members, group, last)
+        else:
+            read = partial(self._definitions.groups, self._first_job, last)
+        reading = last
+        with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
+            reading = await abandonable(read)
+        if group == self._group and (reading is not last or self.is_reading):
+            self._reading = reading
+            if reading:
+                self.walk.show(reading.dag)
+            self._answered.set()
+            self._show()
+
+    def _turn_to(self, group: str | None, cursor: str | None) -> None:
+        self._group, self._reading = group, None
+        self._view.walk = Walk(self._live.outline.row, cursor)
+        self._answered.clear()
+        self._asked.set()
+        self._show()
+
+    async def action_perform(self, name: str) -> None:
+        """A key that was typed ahead waits for the graph, or it would act on the wrong node."""
+        if name not in _LEAVING:
+            await self._answered.wait()
+        await super().action_perform(name)
+
+    # What is shown
+
+    def show_rows(self, rows: Sequence[Row] | None) -> None:
+        if rows is None:
+            self._asked.set()
+        if rows is None or any(row.name in self.walk.whole.nodes or row.name == self._group for row in rows):
+            self._show()
+
+    def show_status(self) -> None:
+        super().show_status()
+        self._view.styles.text_style = "dim" if self._live.is_stale else "none"
+        self._show()
+
+    def _show(self) -> None:
+        walk, look = self.walk, self._look
+        nothing = f"{self._group} has no tasks." if self._group else "There are no groups."
+        self._view.message = "Reading the definitions…" if self.is_reading else nothing
+        self._view.redraw()
+        if (node := walk.node) and walk.cursor:
+            rows = walk.rows_of(node)
+            users = [walk.dag.nodes[name].title for name in walk.dag.downstream[walk.cursor]]
+            self._caption.show(
+                caption.title(node, rows, look), [Block(caption.lines(node, rows, users, look))]
+            )
+        else:
+            self._caption.show(None, [])
+        self.show_bars()
+
+    def draw_title(self, width: int) -> Text:
+        look, walk = self._look, self.walk
+        title = Text.assemble((f" Graph of {shortened(self._group or 'groups', width // 3)}  ", look.strong))
+        if row := self._live.outline.row(self._group):
+            title.append_text(look.badge(row.state)).append("  ")
+        if (
+            outdated := [each.job for each in self._reading.versions if each.is_outdated]
+            if self._reading
+            else []
+        ):
+            whose = "its run" if self._group else f"the run of {some(outdated)}"
+            title.append(f"as {whose} opened; changed since  ", look.warning)
+        if walk.is_partial:
+            drawn = sum(name in walk.dag.nodes for name in walk.picture.dag.nodes)
+            title.append(f"{drawn} of {len(walk.dag.nodes):,}, round the cursor", look.muted)
+        elif row:
+            title.append(
+                counted(row.total, "task") + (f", run of {row.run_date}" if row.run_date else ""), look.muted
+            )
+        sides = self._view.hidden_sides if walk.node else ""
+        return spread(title, Text(sides and f" more {sides} ", look.accent), width)
+
+    def footer_actions(self) -> list[Action]:
+        node = self.walk.node
+        labels = {
+            "graph_level": "groups" if self._group else "tasks" * bool(self._opens()),
+            "graph_enter": "open" if self._opens() else "",
+            "graph_fold_all": "sections" * bool(self.walk.whole.sections),
+        }
+        if node and node.section:
+            labels["graph_enter"] = "unfold" if node.shape is Shape.SECTION else "fold"
+        named = (replace(each, label=labels.get(each.id, each.label)) for each in super().footer_actions())
+        return [each for each in named if each.label]
+
+    def legend(self) -> list[tuple[str, str]]:
+        return [
+            ("──►", "The right one needs the success of the left one."),
+            ("─ F ─►", "It needs what the label says instead."),
+            ("─┬─  ─│─", "Lines that meet; lines that only cross."),
+            ("╭ any of ╮", "How its edges combine, unless it needs them all."),
+            ("╭╌╌╌╮", "A task of another group, which a sensor waits for."),
+            ("╔═══╗", "A folded section, in the worst state of its tasks."),
+        ]
+
+    def found(self) -> str:
+        return f"{self._matches:,} of {len(self.walk.whole.nodes):,}"
+
+    # Actions
+
+    def _step(self, boxes: int) -> None:
+        self.walk.step(boxes)
+        self._show()
+
+    def do_up(self) -> None:
+        self._step(-1)
+
+    def do_down(self) -> None:
+        self._step(1)
+
+    def do_page_up(self) -> None:
+        self._step(-max(self._view.size.height // 3, 1))
+
+    def do_page_down(self) -> None:
+        self._step(max(self._view.size.height // 3, 1))
+
+    def do_first(self) -> None:
+        self.walk.go_to(next(iter(self.walk.dag.nodes), None))
+        self._show()
+
+    def do_last(self) -> None:
+        self.walk.go_to(next(reversed(self.walk.dag.nodes), None))
+        self._show()
+
+    def do_graph_upstream(self) -> None:
+        self.walk.follow(downstream=False)
+        self._show()
+
+    def do_graph_downstream(self) -> None:
+        self.walk.follow(downstream=True)
+        self._show()
+
+    def do_next_problem(self) -> None:
+        if not self.walk.next_of(self._live.outline.problems()):
+            self._app.tell(Notice("Nothing in this graph is in trouble."))
+        self._show()
+
+    def _opens(self) -> Row | None:
+        """The row at the cursor, if it leads to another group's graph."""
+        node = self.walk.node
+        rows = self.walk.rows_of(node) if node and node.shape in (Shape.JOB, Shape.FOREIGN) else []
+        return next((row for row in rows if row.is_member or row.kind == "group"), None)
+
+    def do_graph_level(self) -> None:
+        if self._group:
+            self._turn_to(None, self._group)
+        elif row := self._opens():
+            self._turn_to(row.job, row.name)
+
+    def do_graph_enter(self) -> None:
+        if self.prompt:
+            self.prompt = None
+            self.show_bars()
+        elif row := self._opens():
+            self._turn_to(row.job, row.name)
+        else:
+            self._after_folding(self.walk.toggle_fold())
+
+    def do_graph_fold_all(self) -> None:
+        self._after_folding(self.walk.toggle_every_fold())
+
+    def _after_folding(self, done: bool) -> None:
+        if not done:
+            self._app.tell(Notice("A section stays open if a path leaves it and comes back.", good=False))
+        self._show()
+
+    def _find(self, words: str) -> None:
+        self._matches = self.walk.find(words)
+        self._show()
+
+    def do_graph_find(self) -> None:
+        self.prompt = Prompt("/", self._find)
+        self._find("")
+
+    def do_graph_in_grid(self) -> None:
+        if rows := self.subject().rows:
+            self._app.show_in_grid(rows[0].name)
+
+    def do_back(self) -> None:
+        if self.prompt:
+            self.prompt = None
+            self.show_bars()
+        else:
+            super().do_back()

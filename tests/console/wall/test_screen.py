@@ -1,0 +1,79 @@
+"""The `v` screen."""
+
+from textual.events import MouseDown, MouseUp
+
+from tests.support.waiting import eventually
+
+ETL = {
+    "name": "etl",
+    "tasks": [
+        {"name": "fetch", "cmd": "exit 3"},
+        {"name": "merge", "cmd": "true", "depends_on": ["fetch"]},
+    ],
+}
+LAST = {"name": "last", "cmd": "exit 4"}
+
+
+def crowd(groups, size):
+    tasks = [{"name": f"t{task}", "cmd": "true"} for task in range(size)]
+    return [{"name": f"g{group}", "tasks": tasks} for group in range(groups)]
+
+
+async def test_among_more_tasks_than_cells_every_failure_shows_and_causes_come_first(make_workspace, console):
+    place = make_workspace(ETL, *crowd(20, 100), LAST)
+    place.serve()
+    async with console(place.workspace, size=(80, 24), watch=True) as seat:
+        await seat.press("/", *"g7", "enter", "v")
+        await seat.sees("No problems")
+        await seat.sees("the worst of")
+        place.cli("events", "force-run", "etl", "last")
+        await seat.sees("2 problems", "1 blocked")
+        cells, listed = zip(*(line.split("│") for line in seat.lines() if "│" in line), strict=True)
+        assert "".join(cells).count("F") == 2
+        assert [line.split()[1] for line in listed if line[1:4] in (" F ", " B ")] == [
+            "etl/fetch",
+            "last",
+            "etl/merge",
+        ]
+        for size in [(20, 5), (3, 2), (200, 60)]:
+            await seat.resize(*size)
+            await seat.press("end", "up", "left", "home")
+        await seat.sees("etl", "FB")
+
+
+async def test_keys_act_on_the_task_at_the_cursor_which_outlasts_a_refresh(make_workspace, console):
+    place = make_workspace(*crowd(2, 3), ETL)
+    place.serve()
+    place.cli("events", "force-run", "etl")
+    async with console(place.workspace) as seat:
+        await seat.press("v", "right", "f")
+        await seat.sees("g0/t1", "FREEZE")
+        place.define(ETL, *crowd(2, 3), LAST)
+        place.cli("events", "refresh-graph")
+        await seat.sees("single tasks", "last")
+        await seat.sees("g0/t1", "FREEZE")
+        line = await seat.sees("I  last")
+        for kind in (MouseDown, MouseUp):
+            seat.app.post_message(
+                kind(None, line.index("last"), seat.lines().index(line), 0, 0, 1, False, False, False)
+            )
+        await seat.sees("last", "IDLE")
+        await seat.press("full_stop", "enter")
+        await seat.sees("▌", "fetch", "FAILED")
+
+
+async def test_a_change_of_one_task_repaints_one_cell(make_workspace, console, monkeypatch):
+    place = make_workspace(*crowd(20, 100))
+    place.serve()
+    async with console(place.workspace, size=(200, 40), watch=True) as seat:
+        await seat.press("v")
+        await seat.sees("g19", "···")
+        cells, repainted = seat.app.screen.cells, []
+        refresh = cells.refresh
+        monkeypatch.setattr(
+            cells, "refresh", lambda *parts, **how: (repainted.append(parts), refresh(*parts, **how))
+        )
+        place.cli("events", "freeze", "g7/t50")
+        await seat.sees("g7", "·O·")
+        await eventually(lambda: repainted)
+        assert [[part.area for part in parts] for parts in repainted] == [[1]]
