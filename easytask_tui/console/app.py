@@ -1,9 +1,8 @@
-"""The app: what this console may do, its scheduler if it has one, and how it ends."""
+"""The app: what this console may do, and which screen is in front."""
 
-import asyncio
+import errno
 import os
-from collections.abc import Callable
-from enum import Enum
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
@@ -14,10 +13,11 @@ from textual.binding import Binding, BindingType
 
 from easytask_tui.console.action import Action, Needs
 from easytask_tui.console.actions import use_keys
-from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
+from easytask_tui.console.dialogs.dialog import CLOSE, Dialog
 from easytask_tui.console.frame.screen import Framed, FullScreen
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.lifetime import terminal
+from easytask_tui.console.lifetime.custody import Custody, Parting
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import NO_COLOUR, Look
@@ -26,18 +26,12 @@ from easytask_tui.console.personal.preferences import Preferences
 from easytask_tui.console.personal.themes import look_for
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import lines_of
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status
 from easytask_tui.service.roles import Role
 
 if TYPE_CHECKING:
     from easytask_tui.console.operating.operator import Operator
-
-
-class Parting(Enum):
-    HANDED_OVER = "The scheduler goes on in the background. `easytask` attaches; `easytask stop` stops it."
-    STOPPED = "The scheduler has stopped. Jobs that were running go on."
 
 
 class ConsoleApp(App[Parting]):
@@ -48,6 +42,7 @@ class ConsoleApp(App[Parting]):
         Binding("ctrl+z", "suspend_process", priority=True),
     ]
     ENABLE_COMMAND_PALETTE = False  # Textual's own has entries that write files
+    DEFAULT_MODE = "first"  # a mode is a stack of screens, and a change of theme starts a new one
     AUTO_FOCUS = None
     ALLOW_SELECT = False
 
@@ -67,16 +62,16 @@ class ConsoleApp(App[Parting]):
         self._wear(look or self._look_for(self.preferences.theme))
         self.animation_level = "none"
         self._sender = sender
-        self._changing_scheduler = False
+        self._custody = Custody(self, embedding)
+        self.add_mode(self.DEFAULT_MODE, self._new_grid)
         live.is_starting = lambda: bool(embedding and embedding.is_starting)
 
-    def get_default_screen(self) -> GridScreen:
+    def _new_grid(self) -> GridScreen:
         self.grid_screen = GridScreen(self)
         return self.grid_screen
 
     def on_mount(self) -> None:
-        if self.embedding and self.embedding.is_open:
-            self._run_scheduler(self.embedding)
+        self._custody.run()
         self.run_worker(self.live.follow_presence())
 
     async def on_ready(self) -> None:
@@ -126,6 +121,10 @@ class ConsoleApp(App[Parting]):
                 return self.can_send
             case Needs.OWNER:
                 return self.can_send and self.live.role is Role.OWNER
+            case Needs.WRITER:
+                folder = self.live.workspace.root / "jobs"
+                folder = folder if os.path.isdir(folder) else folder.parent
+                return self.can_send and self.live.workspace.exists and os.access(folder, os.W_OK)
             case Needs.VACANCY:
                 vacant = self.live.presence is not None and self.live.presence.status is Status.STOPPED
                 return vacant and self.embedding is not None and self.live.workspace.exists
@@ -147,28 +146,16 @@ class ConsoleApp(App[Parting]):
             await self.push_screen(opened)
 
     def show_in_grid(self, name: str) -> None:
-        self._back_to_grid()
-        self.live.outline.reveal(name)
-        self.grid_screen.show_arrangement()
-
-    def _back_to_grid(self) -> None:
         while self.screen is not self.grid_screen:
             self.pop_screen()
+        self.live.outline.reveal(name)
+        self.grid_screen.show_arrangement()
 
     def do_next_problem(self) -> None:
         if row := self.live.outline.next_problem():
             self.show_in_grid(row.name)
         else:
             self.tell(Notice("Nothing is failed, blocked or late."))
-
-    async def do_theme_dark(self) -> None:
-        await self._change_theme("dark")
-
-    async def do_theme_light(self) -> None:
-        await self._change_theme("light")
-
-    async def do_theme_colour_blind(self) -> None:
-        await self._change_theme("colour-blind")
 
     def _look_for(self, theme: str) -> Look:
         return look_for(theme, self.console.color_system, no_colour=self.no_color)
@@ -178,22 +165,16 @@ class ConsoleApp(App[Parting]):
         self.register_theme(look.theme)
         self.theme = look.theme.name
 
-    async def _change_theme(self, theme: str) -> None:
-        """A screen keeps the look that it was made with, so the grid and the one in front are made anew."""
+    async def change_theme(self, theme: str) -> None:
+        """A screen keeps the look that it was made with, so the grid is made anew."""
         if (look := self._look_for(theme)) is NO_COLOUR:
             self.tell(Notice("Colour is off here, so themes change nothing.", good=False))
-            return
-        self._wear(look)
-        front = self.front
-        again = type(front)(self) if isinstance(front, FullScreen) else None
-        with self.batch_update():
-            self._back_to_grid()
-            self.screen._push_result_callback(
-                self, None
-            )  # switching expects one, and the first screen has none
-            await self.switch_screen(self.get_default_screen())
-            if again:
-                await self.push_screen(again)
+        elif look is not self.look:
+            self._wear(look)
+            before = self.current_mode
+            self.add_mode(theme, self._new_grid)
+            await self.switch_mode(theme)
+            await self.remove_mode(before)
 
     def tell(self, *notices: Notice) -> None:
         lines = [notice.drawn(self.look) for notice in notices]
@@ -212,89 +193,33 @@ class ConsoleApp(App[Parting]):
             self.tell(Notice("The scheduler reports no problem with the files."))
 
     def do_start(self) -> None:
-        if self.embedding and not self._changing_scheduler:
-            self._changing_scheduler = True
-            self.run_worker(self._start(self.embedding))
-
-    async def _start(self, embedding: Embedding) -> None:
-        try:
-            await asyncio.to_thread(embedding.open)
-        except WorkspaceError as error:
-            self.explain("The scheduler cannot start", str(error))
-        else:
-            self._run_scheduler(embedding)
-            await self.live.read_presence()
-        finally:
-            self._changing_scheduler = False
-
-    def _run_scheduler(self, embedding: Embedding) -> None:
-        # If it fails, its log has the cause, and the banner says that it has gone.
-        self.run_worker(embedding.run, "scheduler", thread=True, exit_on_error=False)
+        self._custody.start()
 
     def leave(self) -> None:
         """From outside, with no one to ask. A choice that has been made already stands."""
         self.exit(self.return_value, self.return_code or 0)
 
     async def do_quit(self) -> None:
-        await self.action_quit()
+        await self._custody.quit()
 
     async def action_quit(self) -> None:
-        if self._changing_scheduler or self.screen.id == "quit":
-            return
-        if not (self.embedding and self.embedding.has_work):
-            self.exit()
-            return
-        choices = [
-            Choice("enter", "enter", "keep scheduling in the background", self._keep_scheduling),
-            Choice("s", "s", "stop", self._stop_scheduling),
-            Choice("escape", "esc", "stay"),
-        ]
-        body = Text(
-            "The scheduler runs in this console. If it stops, no trigger fires and nothing new starts. "
-            "Jobs that are running go on either way."
-        )
-        await self.push_screen(Dialog(self.look, "Quit, and keep scheduling?", body, choices, id="quit"))
-
-    async def _stop_scheduling(self) -> None:
-        self.exit(Parting.STOPPED)
-
-    async def _keep_scheduling(self) -> None:
-        self.run_worker(self._hand_over_and_quit())
-
-    async def _hand_over_and_quit(self) -> None:
-        if await self._hand_over():
-            self.exit(Parting.HANDED_OVER)
-
-    async def _hand_over(self) -> bool:
-        """Whether scheduling will go on without this process."""
-        if not self.embedding or not self.embedding.is_open or self.embedding.throwaway:
-            return True
-        self._changing_scheduler = True
-        self.tell(Notice("Handing over to a background scheduler…"))
-        try:
-            await asyncio.to_thread(self.embedding.hand_over)
-        except WorkspaceError as error:
-            self.explain("No background scheduler could start", str(error))
-            return False
-        finally:
-            self._changing_scheduler = False
-        return True
+        await self._custody.quit()
 
     def do_suspend(self) -> None:
-        self.action_suspend_process()
+        self._suspend(terminal.stop_job)
 
     def action_suspend_process(self) -> None:
-        self.run_worker(self._suspend(terminal.stop_job))
+        self._suspend(terminal.stop_job)
 
     def on_suspend_asked(self) -> None:
-        self.run_worker(self._suspend(terminal.stop_process))
+        self._suspend(terminal.stop_process)
 
-    async def _suspend(self, stop: Callable[[], None]) -> None:
-        driver = self._driver
-        if self._changing_scheduler or not isinstance(driver, terminal.Driver) or not await self._hand_over():
-            return
-        driver.suspend_application_mode()
-        with self.live.between_reads():
-            stop()
-        self.live.doubt()  # what it knew may be hours old
-        await driver.resume_in_foreground()
+    async def lend_terminal(self, command: Sequence[str]) -> int:
+        """Returns the command's exit code."""
+        if not isinstance(self._driver, terminal.Driver):
+            raise OSError(errno.ENOTTY, os.strerror(errno.ENOTTY))
+        return await self._custody.lend_terminal(self._driver, command)
+
+    def _suspend(self, stop: Callable[[], None]) -> None:
+        if isinstance(self._driver, terminal.Driver):
+            self.run_worker(self._custody.suspend(self._driver, stop))

@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from easytask_tui.console.app import ConsoleApp, Parting
+from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
+from easytask_tui.console.lifetime.custody import Parting
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.lifetime.endings import Endings
 from easytask_tui.console.live import POLL, Live

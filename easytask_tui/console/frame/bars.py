@@ -66,7 +66,7 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
     if presence and presence.mode is Mode.ONE_SHOT:
         cautions.append("This scheduler serves one `easytask run`, and fires no triggers.")
     if presence:
-        cautions += _holds(presence.holds)
+        cautions += [*_holds(presence.holds), *map(_sentence, presence.warnings)]
     if live.problems:
         found, key = counted(len(live.problems), "problem"), key_for("problems")
         cautions.append(f"Files not loaded: {found} (press {key}). The earlier definitions are in force.")
@@ -80,10 +80,14 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
 
 def _holds(holds: Mapping[str, str]) -> list[str]:
     """A hold on a target marks its own row."""
-    wide = {scope: one_line(reason) for scope, reason in holds.items() if not scope.startswith("target ")}
+    wide = {scope: reason for scope, reason in holds.items() if not scope.startswith("target ")}
     if len(wide) > 2:
         return [f"Held: {one_line(some(sorted(wide)))}."]
-    return [reason[:1].upper() + reason[1:] for reason in wide.values()]
+    return [_sentence(reason) for reason in wide.values()]
+
+
+def _sentence(words: str) -> str:
+    return one_line(words[:1].upper() + words[1:])
 
 
 def _unloaded(live: Live, can_send: bool) -> list[str]:

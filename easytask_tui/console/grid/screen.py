@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _GRID_SHARE = 0.66
 _ROOMY = 36  # lines
-_WITH_NO_ROWS = ("start", "help", "quit")
+_WITH_NO_ROWS = ("start", "create", "help", "quit")
 _LEGEND = [
     ("state:failed,blocked", "In any of these states"),
     ("is:problem", "Or is:late, is:frozen, is:disabled, is:held"),
@@ -79,7 +79,7 @@ class GridScreen(Framed):
 
     def show_status(self) -> None:
         super().show_status()
-        self._welcome.update(welcome(self._live, self._look))
+        self._welcome.update(welcome(self._live, self._look, can_write=self._app.offers(BY_ID["create"])))
         self.show_rows(None)
 
     def show_rows(self, rows: Sequence[Row] | None) -> None:
@@ -209,6 +209,15 @@ class GridScreen(Framed):
     def clear_selection(self) -> None:
         self._outline.selected.clear()
         self.show_arrangement()
+
+    async def do_theme_dark(self) -> None:
+        await self._app.change_theme("dark")
+
+    async def do_theme_light(self) -> None:
+        await self._app.change_theme("light")
+
+    async def do_theme_colour_blind(self) -> None:
+        await self._app.change_theme("colour-blind")
 
     def do_next_pane(self) -> None:
         self._detail.next_pane()

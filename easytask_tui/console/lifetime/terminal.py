@@ -127,8 +127,7 @@ class Driver(LinuxDriver):
 
     async def resume_in_foreground(self) -> None:
         """After `bg`, it draws and reads nothing until `fg`."""
-        while _is_in_background():
-            await asyncio.sleep(_FOREGROUND_POLL)
+        await until_in_foreground()
         if not self._has_terminal:
             self.resume_application_mode()
             self._repaint()
@@ -158,6 +157,11 @@ def stop_job() -> None:
 
 def stop_process() -> None:
     signal.raise_signal(signal.SIGSTOP)
+
+
+async def until_in_foreground() -> None:
+    while _is_in_background():
+        await asyncio.sleep(_FOREGROUND_POLL)
 
 
 def _is_in_background() -> bool:
