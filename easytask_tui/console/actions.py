@@ -10,10 +10,12 @@ from easytask_tui.console.forecast.actions import ACTIONS as FORECAST
 from easytask_tui.console.graph.actions import ACTIONS as GRAPH
 from easytask_tui.console.history.actions import ACTIONS as HISTORY
 from easytask_tui.console.logs.actions import ACTIONS as LOGS
+from easytask_tui.console.replay.actions import ACTIONS as REPLAY
 from easytask_tui.console.screens import FOLDERS
 from easytask_tui.console.timeline.actions import ACTIONS as TIMELINE
 from easytask_tui.console.wall.actions import ACTIONS as WALL
 from easytask_tui.console.why.actions import ACTIONS as WHY
+from easytask_tui.console.writing.actions import ACTIONS as WRITING
 
 ACTIONS = (
     Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
@@ -39,9 +41,11 @@ ACTIONS = (
     Action("release_all", "", "release all", "Release everything", Needs.SENDER),
     Action("adhoc", "", "adhoc", "Run an ad hoc command", Needs.OWNER),
     Action("debug", "d", "debug", "Debug on or off, with the log", Needs.SENDER, footer=5),
+    *WRITING,
     *GRAPH,
     *TIMELINE,
     *HISTORY,
+    *REPLAY,
     *FORECAST,
     *WALL,
     Action("events", "a", "events", "Events and audit trail", footer=7),

@@ -12,6 +12,7 @@ FOLDERS = {  # by the action that opens it
     "graph": "graph",
     "timeline": "timeline",
     "history": "history",
+    "replay": "replay",
     "forecast": "forecast",
     "wall": "wall",
     "events": "audit",

@@ -2,4 +2,9 @@
 
 from easytask_tui.console.action import Action
 
-ACTIONS = (Action("forecast", "n", "forecast", "What will run next", footer=9),)
+ACTIONS = (
+    Action("forecast", "n", "forecast", "What will run next", footer=9),
+    Action("forecast_further", "right", "further", "Look further ahead", footer=1),
+    Action("forecast_nearer", "left", "nearer", "Look less far ahead", footer=1),
+    Action("forecast_scope", "tab", "this job", "Only this job and those linked to it, or all", footer=4),
+)

@@ -1,1 +1,1 @@
-"""Past runs, and the grid as it was."""
+"""A job's tasks by its runs."""

@@ -2,4 +2,11 @@
 
 from easytask_tui.console.action import Action
 
-ACTIONS = (Action("timeline", "t", "timeline", "A timeline of its run", footer=8),)
+ACTIONS = (
+    Action("timeline", "t", "timeline", "A timeline of its run", footer=8),
+    Action("earlier_run", "left", "earlier", "The run before", footer=1),
+    Action("later_run", "right", "later", "The run after", footer=1),
+    Action("zoom_in", "plus,equals_sign", "zoom", "Zoom in", footer=3),
+    Action("zoom_out", "minus", "out", "Zoom out", footer=4),
+    Action("critical_path", "z", "critical", "Only the critical path, or every task", footer=4),
+)

@@ -1,0 +1,243 @@
+"""The `n` screen: the hours or days to come, played by a copy of the engine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.forecast.lines import Later, Painter, job_of, needs_a_look
+from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.text import one_line, shortened, spread
+from easytask_tui.definitions.states import BAD, State
+from easytask_tui.engine.changes import Row
+from easytask_tui.engine.outlook import Outlook, Streak, look_ahead
+from easytask_tui.engine.runs import HELD
+from easytask_tui.engine.simulation import Simulation
+from easytask_tui.engine.wording import counted
+from easytask_tui.service import foresight
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_HOURS = (1, 6, 24, 72, 168, 744)
+_LEGEND = [
+    ("▆▆▆", "At work, if each task takes its usual time"),
+    ("───", "Waiting: for a group, a slot or a release"),
+    ("○", "Due, and will not start"),
+    ("┃ !", "must_finish_by; at risk of missing it"),
+    ("×24 ×600+", "Runs that end alike; more than were followed"),
+]
+
+
+class _Found(NamedTuple):
+    outlook: Outlook
+    usual: Mapping[str, float]
+    is_cut_short: bool
+
+
+class ForecastScreen(Listing[_Found]):
+    keys_can_wait = 0.5
+    least_below = 4
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._found: _Found | None = None
+        self._items: Sequence[Streak | Later] = ()
+        self._hours, self._query = 24, ""
+        self._only: str | None = None  # a job
+        self._widest_name = 0
+        self._summary = Text()
+
+    def question(self) -> Callable[[], _Found]:
+        now, superseded = self._live.clock.now(), self.superseded
+        until, around = now + 3600 * self._hours, [self._only] if self._only else None
+
+        def ask() -> _Found:
+            engine = foresight.copy_of_engine(self.reader, now, around)
+            suppose = foresight.as_usual(self.reader, engine.board.jobs)
+            outlook = look_ahead(Simulation(engine, suppose), until, superseded.is_set)
+            return _Found(outlook, suppose.durations, outlook.until < until)
+
+        return ask
+
+    def take(self, found: _Found) -> None:
+        self._found = found
+        self._line_up()
+
+    def _line_up(self) -> None:
+        """The cursor keeps to its job, and to the nearest of that job's runs."""
+        if self._found is None:
+            return
+        outlook, words = self._found.outlook, self._query.casefold().split()
+        job = job_of(self._item) if self._item else next((row.job for row in self.opened_on.rows), None)
+        at = _time_of(self._item) if self._item else 0
+        every: list[Streak | Later] = [*outlook.streaks, *map(Later._make, outlook.beyond)]
+        items = self._items = [
+            each for each in every if all(word in job_of(each).casefold() for word in words)
+        ]
+        own = (index for index, each in enumerate(items) if job_of(each) == job)
+        self.put_cursor(min(own, key=lambda index: abs(_time_of(items[index]) - at), default=0))
+        self._widest_name = max((cell_len(job_of(each)) for each in items), default=0)
+        self._summary = self._summed_up([each for each in items if isinstance(each, Streak)])
+
+    @property
+    def count(self) -> int:
+        return len(self._items)
+
+    @property
+    def _item(self) -> Streak | Later | None:
+        return self._items[self.cursor] if self._items else None
+
+    def subject(self) -> Subject:
+        """A run to come is named by its date, so that a freeze is for that day."""
+        item = self._item
+        if item is None or (row := self._live.outline.row(job_of(item))) is None:
+            return Subject()
+        if isinstance(item, Later):
+            return Subject([row])
+        run = item.first
+        if item.is_open:
+            return Subject([row], None if run.run_date == row.run_date else run.run_date)
+        if run.run_date == run.job.days.date_of(self._live.clock.now()):
+            return Subject([row])
+        return Subject([row._replace(frozen=f"frozen on {run.run_date}" in row.marks)], run.run_date)
+
+    def show_rows(self, rows: Sequence[Row] | None) -> None:
+        super().show_rows(rows)
+        self.outdated.set()
+
+    def show_status(self) -> None:
+        super().show_status()
+        self.outdated.set()
+
+    def show_time(self, *, new_minute: bool) -> None:
+        if new_minute:
+            self.outdated.set()
+
+    # What is shown
+
+    def why_empty(self) -> str:
+        if self._query:
+            return f"No name has “{one_line(self._query)}” in it."
+        return "Nothing is at work, and nothing has a trigger to come."
+
+    def draw_title(self, width: int) -> Text:
+        look, hours = self._look, self._hours
+        reach = counted(hours // 24, "day") if hours > 24 else counted(hours, "hour")
+        about = f", around {shortened(self._only, width // 4)}" if self._only else ""
+        supposing = "if tasks succeed in their usual time " if not self.is_reading else "working it out… "
+        title = Text(f" Forecast for {reach}{about}", look.strong)
+        return spread(title, Text(supposing * (title.cell_len + len(supposing) < width), look.muted), width)
+
+    def _summed_up(self, streaks: Sequence[Streak]) -> Text:
+        look = self._look
+
+        def runs(wanted: Callable[[Streak], bool]) -> int:
+            return sum(len(each.runs) for each in streaks if wanted(each))
+
+        at_risk = len({(job_of(each), run.deadline) for each in streaks if each.at_risk for run in each.runs})
+        bad, held = runs(lambda each: each.first.state in BAD), runs(lambda each: each.first.state in HELD)
+        skipped = runs(lambda each: each.first.state is State.SKIPPED)
+        more = "at least " * any(each.goes_on for each in streaks)
+        parts = [
+            Text(f"{more}{counted(runs(lambda _: True), 'run')}", look.strong),
+            Text(f"{counted(at_risk, 'deadline')} at risk" * bool(at_risk), f"bold {look.bad}"),
+            Text(f"{bad:,} to end badly" * bool(bad), look.bad),
+            Text(f"{held:,} frozen" * bool(held), look.ink(State.FREEZE)),
+            Text(f"{skipped:,} skipped" * bool(skipped), look.ink(State.SKIPPED)),
+        ]
+        return Text(" ") + Text("   ").join(part for part in parts if part)
+
+    def draw_above(self, width: int) -> list[Text]:
+        found, look, clock = self._found, self._look, self._live.clock
+        assert found
+        self._painter = Painter(found.outlook, found.usual, look, clock, width, self._widest_name)
+        cut = f"It stops at {clock.moment(found.outlook.until)}: there is too much to follow further."
+        warning = [Text(f" {cut}", look.warning)] * found.is_cut_short
+        return [self._summary, *warning, *self._painter.heading()]
+
+    def draw_line(self, index: int, width: int) -> Text:
+        return self._painter.line(self._items[index], at_cursor=index == self.cursor)
+
+    def draw_below(self, width: int, room: int) -> Sequence[Text]:
+        title, lines = self._painter.caption(self._items[self.cursor])
+        return [
+            *[Text()] * (room > self.least_below),
+            title,
+            *(part for line in lines for part in self.wrapped(line, width)),
+        ]
+
+    def footer_lead(self) -> Text:
+        return Text(f"/{shortened(self._query, 16)}  " if self._query else "", f"bold {self._look.warning}")
+
+    def footer_actions(self) -> list[Action]:
+        ranks = {"freeze": 2, "rerun": 0, "logs": 0}
+        actions = (replace(each, footer=ranks.get(each.id, each.footer)) for each in super().footer_actions())
+        return [
+            replace(each, label="all") if each.id == "forecast_scope" and self._only else each
+            for each in actions
+        ]
+
+    def found(self) -> str:
+        return counted(self.count, "line")
+
+    def legend(self) -> list[tuple[str, str]]:
+        return _LEGEND
+
+    # Actions
+
+    async def do_forecast_further(self) -> None:
+        await self._reach(1)
+
+    async def do_forecast_nearer(self) -> None:
+        await self._reach(-1)
+
+    async def _reach(self, step: int) -> None:
+        if 0 <= (index := _HOURS.index(self._hours) + step) < len(_HOURS):
+            self._hours = _HOURS[index]
+            await self.read_now()
+
+    async def do_forecast_scope(self) -> None:
+        job = job_of(self._item) if self._item else next((row.job for row in self.opened_on.rows), None)
+        self._only = None if self._only else job
+        await self.read_now()
+
+    async def do_next_problem(self) -> None:
+        after = (*range(self.cursor + 1, self.count), *range(min(self.cursor + 1, self.count)))
+        if (index := next((each for each in after if needs_a_look(self._items[each])), None)) is None:
+            self._app.tell(Notice("Nothing here is at risk, frozen or expected to end badly."))
+        else:
+            await self.move_to(index)
+
+    def do_filter(self) -> None:
+        self.prompt = Prompt("/", self._filter)
+        self._filter("")
+
+    def _filter(self, query: str) -> None:
+        self._query = query
+        self._line_up()
+        self.show()
+
+    def do_show_in_grid(self) -> None:
+        if self.prompt:
+            self.prompt = None
+            self.show_bars()
+        elif self._item:
+            self._app.show_in_grid(job_of(self._item))
+
+    def do_back(self) -> None:
+        if self.prompt or self._query:
+            self.prompt = None
+            self._filter("")
+        else:
+            super().do_back()
+
+
+def _time_of(item: Streak | Later) -> float:
+    return item.at if isinstance(item, Later) else item.first.scheduled_at

@@ -1,0 +1,208 @@
+"""The base of a screen that lists what it reads from the store in a thread, with a cursor on one line."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from rich.text import Text
+from textual import events, on
+from textual.app import ComposeResult
+
+from easytask_tui.console.drawing import Drawn, wrap
+from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.live import POLL
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.text import fitted, one_line, spread
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.service.threads import abandonable
+from easytask_tui.store.reader import Reader
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_Found = TypeVar("_Found")
+_RESTS = 5  # times as long as a read took, so that a large workspace hogs neither the keys nor a scheduler
+
+
+class Listing(FullScreen, Generic[_Found]):
+    """Only the lines on screen are drawn, so nothing here grows with their number."""
+
+    keys_can_wait = 2.0  # seconds, for a read
+    least_below = 3  # lines
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self.reader = Reader(self._live.workspace.database)  # its own, not to stall the rows
+        self.outdated = asyncio.Event()
+        self.superseded = threading.Event()  # set once the read in hand is no longer wanted
+        self.top = self._cursor = 0
+        self.sheet = Drawn(self._draw_sheet, id="sheet")
+        self.sheet.styles.height = "1fr"
+        self._reading = asyncio.Lock()
+        self._awaited = True
+        self._cost = 0.0
+        self._trouble = ""
+        self._first_line = 0
+        self.page = 1
+
+    # What a screen fills in
+
+    def question(self) -> Callable[[], _Found]:
+        """What a thread is to ask. It must change nothing of the screen's."""
+        raise NotImplementedError
+
+    def take(self, found: _Found) -> None:
+        raise NotImplementedError
+
+    @property
+    def count(self) -> int:
+        raise NotImplementedError
+
+    def why_empty(self) -> str:
+        raise NotImplementedError
+
+    def draw_above(self, width: int) -> list[Text]:
+        raise NotImplementedError
+
+    def draw_line(self, index: int, width: int) -> Text:
+        """It starts in the second cell; the first is the cursor's."""
+        raise NotImplementedError
+
+    def draw_below(self, width: int, room: int) -> Sequence[Text]:
+        raise NotImplementedError
+
+    # Reading
+
+    def compose_body(self) -> ComposeResult:
+        yield self.sheet
+
+    @on(events.Mount)
+    async def _begin(self) -> None:
+        await self.read_now()  # before any key that was typed ahead
+        self.run_worker(self._follow())
+
+    @on(events.Unmount)
+    def _end(self) -> None:
+        self.superseded.set()
+
+    @on(events.ScreenResume)
+    def _resume(self) -> None:
+        self.show()
+
+    @property
+    def is_reading(self) -> bool:
+        return self._awaited
+
+    async def read_now(self) -> None:
+        """For when the question has changed."""
+        self.superseded.set()
+        self.superseded, self._awaited = threading.Event(), True
+        reading = asyncio.create_task(self._read())
+        self.run_worker(reading)
+        await asyncio.wait([reading], timeout=self.keys_can_wait)
+        self.show()
+
+    async def _follow(self) -> None:
+        while True:
+            await asyncio.sleep(POLL + _RESTS * self._cost)
+            await self.outdated.wait()
+            if self._app.front is self and not self._awaited:
+                await self._read()
+
+    async def _read(self) -> None:
+        async with self._reading:
+            self.outdated.clear()
+            superseded, question, began = self.superseded, self.question(), time.monotonic()
+
+            def ask() -> _Found:
+                with closing(self.reader):  # each read opens it anew, as the store may have been replaced
+                    return question()
+
+            try:
+                found = await abandonable(ask)
+                if superseded.is_set():
+                    return
+                self._trouble = ""
+                self.take(found)
+            except WorkspaceError as error:
+                self._trouble = one_line(str(error))
+            self._awaited, self._cost = superseded.is_set(), time.monotonic() - began
+            self.show()
+
+    # Drawing
+
+    def show(self) -> None:
+        self.sheet.redraw()
+        self.show_bars()
+
+    def refuse(self, reason: str) -> None:
+        self._app.tell(Notice(reason, good=False))
+
+    def wrapped(self, words: Text, width: int) -> list[Text]:
+        return [Text.assemble(" ", line) for line in wrap(self, words, width - 2)]
+
+    def _draw_sheet(self, width: int) -> list[Text]:
+        look, height = self._look, self.sheet.size.height
+        if self._trouble or not self.count:
+            words = self._trouble or ("Working it out…" if self._awaited else self.why_empty())
+            return [Text(), *self.wrapped(Text(words, look.muted), width)]
+        above = self.draw_above(width)[-max(height - 2, 1) :]
+        self._first_line, self.page = len(above), max(height - len(above) - self.least_below, 1)
+        cursor = self.cursor
+        self.top = max(min(max(self.top, cursor - self.page + 1), cursor, self.count - self.page), 0)
+        lines = [self._line(index, width) for index in range(self.top, self.count)[: self.page]]
+        for line, hidden, sign in ((0, self.top, "↑"), (-1, self.top + self.page < self.count, "↓")):
+            if hidden:
+                lines[line] = spread(lines[line][: width - 1], Text(sign, look.accent), width)
+        return [*above, *lines, *self.draw_below(width, max(height - len(above) - len(lines), 0))]
+
+    def _line(self, index: int, width: int) -> Text:
+        at_cursor = index == self.cursor
+        line = Text.assemble(
+            ("▌" if at_cursor else " ", self._look.accent), fitted(self.draw_line(index, width), width - 2)
+        )
+        if at_cursor:
+            line.stylize_before(self._look.cursor_line)
+        return line
+
+    # The cursor
+
+    @property
+    def cursor(self) -> int:
+        return max(min(self._cursor, self.count - 1), 0)
+
+    def put_cursor(self, index: int) -> None:
+        self._cursor = index
+
+    async def move_to(self, index: int) -> None:
+        self.put_cursor(max(min(index, self.count - 1), 0))
+        self.show()
+
+    async def click_at(self, index: int, x: int) -> None:
+        await self.move_to(index)
+
+    @on(events.Click, "#sheet")
+    async def _click(self, click: events.Click) -> None:
+        if click.button == 1 and 0 <= (line := click.y - self._first_line) < min(self.page, self.count):
+            await self.click_at(self.top + line, click.x)
+
+    async def do_up(self) -> None:
+        await self.move_to(self.cursor - 1)
+
+    async def do_down(self) -> None:
+        await self.move_to(self.cursor + 1)
+
+    async def do_page_up(self) -> None:
+        await self.move_to(self.cursor - self.page)
+
+    async def do_page_down(self) -> None:
+        await self.move_to(self.cursor + self.page)
+
+    async def do_first(self) -> None:
+        await self.move_to(0)
+
+    async def do_last(self) -> None:
+        await self.move_to(self.count - 1)

@@ -1,0 +1,85 @@
+"""The base of a screen whose cursor is on one particular run of a task."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.changes import Row
+from easytask_tui.store.past import Past, RunHead
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_Found = TypeVar("_Found")
+_ABOUT_ONE_RUN = ("rerun", "mark", "terminate", "note", "why")
+
+
+class Spot(NamedTuple):
+    name: str
+    run: RunHead
+    id: int | None  # of the task run, or for a group of the run; None if it had no part in this one
+
+
+def run_of(past: Past, subject: Subject) -> RunHead | None:
+    """The run that a subject names, else its current one, else its last."""
+    if subject.run_id and (named := past.head(subject.run_id)):
+        return named
+    for row in subject.rows[:1]:
+        if subject.run_date:
+            return past.standing(row.job, subject.run_date)
+        return (past.head(row.run_id) if row.run_id else None) or past.last(row.job)
+    return None
+
+
+class RunListing(Listing[_Found]):
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self.past = Past(self.reader)
+        self.job = next((row.job for row in self.opened_on.rows), None)
+
+    @property
+    def spot(self) -> Spot | None:
+        raise NotImplementedError
+
+    def why_empty(self) -> str:
+        return (
+            f"{self.job} has no run to show." if self.job else "There is no task or group under the cursor."
+        )
+
+    def show_rows(self, rows: Sequence[Row] | None) -> None:
+        super().show_rows(rows)
+        if rows is None or any(row.job == self.job for row in rows):
+            self.outdated.set()
+
+    def subject(self) -> Subject:
+        if self.is_reading:
+            return Subject()
+        if (spot := self.spot) is None:
+            return self.opened_on._replace(rows=self._rows(*(row.name for row in self.opened_on.rows[:1])))
+        rows = self._rows(spot.name)
+        is_current = rows and spot.id is not None and rows[0].run_id == spot.id
+        return Subject(rows, None if is_current else spot.run.run_date, spot.id or spot.run.id)
+
+    def _rows(self, *names: str) -> list[Row]:
+        return [row for row in map(self._live.outline.row, names) if row]
+
+    async def action_perform(self, name: str) -> None:
+        """An event names a run by its date, so it cannot reach one that another of that date has displaced."""
+        spot = self.spot
+        in_a_run = name in _ABOUT_ONE_RUN or (name == "force_run" and spot and spot.name != spot.run.job)
+        if spot and in_a_run and self.subject().run_date and (name == "why" or self._app.can_send):
+            try:
+                other = await asyncio.to_thread(self.past.standing, spot.run.job, spot.run.run_date)
+            except WorkspaceError as error:
+                return self.refuse(str(error))
+            if other is None or other.id != spot.run.id:
+                that = (
+                    f" That is the one of {self._live.clock.local(other.scheduled_at):%X}." if other else ""
+                )
+                return self.refuse(
+                    f"This key reaches only the run that counts for {spot.run.run_date}.{that}"
+                )
+        return await super().action_perform(name)

@@ -1,0 +1,174 @@
+"""How a matrix is drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
+
+from rich.text import Text
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.console.drawing import rule
+from easytask_tui.console.grid.cells import duration
+from easytask_tui.console.history.matrix import Matrix, Record
+from easytask_tui.console.look import Look
+from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.console.timeline.verdict import time_beside
+from easytask_tui.definitions.states import BAD, State
+from easytask_tui.engine.runs import Origin
+from easytask_tui.engine.wording import counted
+from easytask_tui.store.past import Result, RunHead
+
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_NOTABLE = 0.2  # a trend
+
+
+class Columns(NamedTuple):
+    name: int
+    cell: int
+    runs: int  # how many there is room for
+    spark: int
+
+    @classmethod
+    def for_a(cls, width: int, widest_name: int) -> "Columns":
+        name = max(min(widest_name + 1, width // 4), 9)
+        cell, spark = (4, 16) if width >= 130 else (3, 6 * (width >= 76))
+        return cls(name, cell, max((width - name - spark - 25) // cell, 1), spark)
+
+    @property
+    def margin(self) -> int:
+        return self.name + 3
+
+
+@dataclass(frozen=True)
+class Painter:
+    matrix: Matrix
+    runs: Sequence[RunHead]  # those on screen
+    run: RunHead  # at the cursor
+    columns: Columns
+    look: Look
+    clock: Clock
+    now: float
+
+    def _results(self, name: str) -> list[Result | None]:
+        return [self.matrix.result(run, name) for run in self.runs]
+
+    def _took(self, result: Result | None) -> float | None:
+        if result is None or result.started_at is None:
+            return None
+        return max((result.finished_at or int(self.now)) - result.started_at, 0)
+
+    def bars(self, name: str, height: int) -> list[Text]:
+        """How long it took in each run, from zero."""
+        look, results = self.look, self._results(name)
+        took = [self._took(each) for each in results]
+        longest = max((each for each in took if each is not None), default=0)
+        eighths = [0 if each is None else max(ceil(8 * height * each / (longest or 1)), 1) for each in took]
+        scale = {height - 1: f"{duration(longest)} ┤" if longest else "│"}
+        lines = []
+        for level in reversed(range(height)):
+            line = Text.assemble((f"{scale.get(level, '│'):>{self.columns.margin}}", look.muted))
+            for result, tall in zip(results, eighths, strict=True):
+                sign = _EIGHTHS[max(min(tall - 8 * level, 8), 0)]
+                wide = sign * 3 if self.columns.cell > 3 else f" {sign} "
+                line.append(wide.ljust(self.columns.cell), look.ink(result.state) if result else "")
+            lines.append(line)
+        lines[0].append(f" time taken by {shortened(name.rpartition('/')[2], 30)}", look.muted)
+        return lines
+
+    def heading(self) -> list[Text]:
+        """Months over days; or, where a date has several runs, dates over times."""
+        look, columns, runs = self.look, self.columns, self.runs
+        if 4 * len({run.run_date for run in runs}) >= 3 * len(runs):
+            broad = [f"{run.run_date:%b %Y}" for run in runs]
+            fine = [f"{run.run_date.day:2}" for run in runs]
+        else:
+            broad = [f"{run.run_date:%a} {run.run_date.day} {run.run_date:%b}" for run in runs]
+            fine = [f"{self.clock.local(run.scheduled_at):%H:%M}" for run in runs]
+        titles = f"{'OK':>5}{'USUAL':>8}  TREND"
+        return [
+            Text.assemble(" " * (columns.margin + 1), self._labels(broad, repeated=False)),
+            Text.assemble(
+                (f"  {'NAME':{columns.name + 1}}", look.muted),
+                fitted(self._labels(fine, repeated=True), columns.cell * len(runs) + 2),
+                (titles[2:], look.muted),
+            ),
+        ]
+
+    def _labels(self, labels: Sequence[str], *, repeated: bool) -> Text:
+        line, before, room = Text(), None, self.columns.cell * len(labels) + 2
+        for place, (run, label) in enumerate(zip(self.runs, labels, strict=True)):
+            x = place * self.columns.cell
+            fits = x + len(label) <= room if repeated else label != before
+            if fits and (x > len(line) or not place):
+                style = self.look.cursor_name if repeated and run is self.run else self.look.muted
+                line.append(" " * (x - len(line))).append(label, style)
+                before = label
+        return line
+
+    def line(self, name: str, *, at_cursor: bool) -> Text:
+        look, columns, results = self.look, self.columns, self._results(name)
+        is_member = "/" in name
+        style = look.cursor_name if at_cursor else "" if is_member else look.strong
+        label = " " * is_member + shortened(name.rpartition("/")[2], columns.name - is_member)
+        line = Text.assemble(" ", fitted(Text(label, style), columns.name), " ")
+        for run, result in zip(self.runs, results, strict=True):
+            letter, ink = (
+                (result.state.value, look.badges[result.state].letter) if result else ("·", look.faint)
+            )
+            line.append(f"[{letter}]" if at_cursor and run is self.run else f" {letter} ", ink)
+            line.append(" " * (columns.cell - 3))
+        return line + self._record(Record.of(results))
+
+    def _record(self, record: Record) -> Text:
+        look, rate, usual, trend = self.look, record.rate, record.usual, record.trend
+        spark = record.durations[-self.columns.spark :] if self.columns.spark else []
+        longest = max(spark, default=0) or 1
+        signs = "".join(_EIGHTHS[max(round(7 * each / longest), 1)] for each in spark)
+        percent = min(round(100 * (trend or 0)), 999)
+        return Text.assemble(
+            (f"{'' if rate is None else f'{rate}%':>5}", look.muted if rate == 100 else f"bold {look.bad}"),
+            (f"{'' if usual is None else duration(usual):>8}  ", look.muted),
+            (f"{signs:{self.columns.spark}}", look.accent),
+            (
+                f"{percent:+}%".rjust(6) if percent else "",
+                look.warning if percent > 100 * _NOTABLE else look.muted,
+            ),
+        )
+
+    def caption(self, name: str, width: int, room: int) -> list[Text]:
+        """The run at the cursor, among as many of its neighbours as there is room for, latest first."""
+        look, record = self.look, Record.of(self._results(name))
+        tried = record.successes + record.failures
+        title = Text.assemble(
+            (shortened(name, width // 2), look.strong),
+            (f"  {record.successes} of {counted(tried, 'run')} succeeded" if tried else "", look.muted),
+        )
+        runs, room = self.runs[::-1], max(room - 1, 1)
+        first = max(min(runs.index(self.run) - room // 2, len(runs) - room), 0)
+        return [rule(title, width, look), *(self._told(run, name) for run in runs[first : first + room])]
+
+    def _told(self, run: RunHead, name: str) -> Text:
+        look, result, at_cursor = self.look, self.matrix.result(run, name), run is self.run
+        when = Text.assemble(
+            (" ▸ " if at_cursor else "   ", look.accent),
+            (f"{run.run_date:%a %Y-%m-%d}  ", look.strong if at_cursor else look.muted),
+        )
+        start = self.clock.local(run.scheduled_at).replace(*run.run_date.timetuple()[:3]).timestamp()
+        began = (result and result.started_at) or run.scheduled_at
+        when.append(
+            f"{time_beside(began, start, self.clock, seconds=True)}  ", "" if at_cursor else look.muted
+        )
+        if result is None:
+            return when.append(
+                f"no part in this run · {one_line(run.result.reason)}".rstrip(" ·"), look.muted
+            )
+        took = self._took(result)
+        origin = run.origin.value if run.origin in (Origin.FORCED, Origin.BACKFILL, Origin.ALONE) else ""
+        words = " · ".join(one_line(each) for each in (result.reason, origin, result.note) if each)
+        return Text.assemble(
+            when,
+            fitted(look.badge(result.state), 14),
+            (f"{'' if took is None else duration(took):>7}  ", "" if at_cursor else look.muted),
+            (words, look.ink(result.state) if result.state in BAD | {State.RESTARTING} else look.muted),
+        )

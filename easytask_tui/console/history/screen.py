@@ -1,0 +1,171 @@
+"""The `h` screen: a job's tasks by its runs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual import events, on
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.frame.runs import RunListing, Spot, run_of
+from easytask_tui.console.history.lines import Columns, Painter
+from easytask_tui.console.history.matrix import Matrix, read_matrix
+from easytask_tui.console.text import shortened, spread
+from easytask_tui.engine.wording import counted
+from easytask_tui.store.past import RunHead
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_LEGEND = [
+    ("[F]", "The run and the task at the cursor"),
+    ("·", "It had no part in that run"),
+    ("OK", "Successes, of the runs on screen that tried it"),
+    ("USUAL", "The median time of those successes"),
+    ("▃▄▅▆ +25%", "Their times; the later half against the earlier"),
+]
+
+
+class HistoryScreen(RunListing[Matrix | None]):
+    """The cursor holds on to a name and a run, whatever comes and goes around them."""
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._matrix: Matrix | None = None
+        self._name = next((row.name for row in self.opened_on.rows), None)
+        self._column = 0  # of the cursor, in the matrix
+        self._last_shown: int | None = None  # the id of the run at the right; None is the latest
+        self._widest_name = 0
+
+    def question(self) -> Callable[[], Matrix | None]:
+        spot, name = self.spot, self._name
+        runs, names = Columns.for_a(self.app.size.width, self._widest_name).runs + 1, self.app.size.height
+
+        def ask() -> Matrix | None:
+            around = self.past.head(spot.run.id) if spot else run_of(self.past, self.opened_on)
+            around = around or (self.past.last(self.job) if self.job else None)
+            return around and read_matrix(self.past, around, name, runs, names)
+
+        return ask
+
+    def take(self, found: Matrix | None) -> None:
+        spot, self._matrix = self.spot, found
+        if found:
+            # The cursor may have moved on during the read.
+            held = (column for column, run in enumerate(found.runs) if spot and run.id == spot.run.id)
+            self.job, self._column = found.runs[0].job, next(held, found.around)
+            self._widest_name = max(cell_len(name.rpartition("/")[2]) for name in found.names)
+            self.put_cursor(found.names.index(self._name) if self._name in found.names else 0)
+
+    @property
+    def count(self) -> int:
+        return len(self._matrix.names) if self._matrix else 0
+
+    @property
+    def spot(self) -> Spot | None:
+        if (matrix := self._matrix) is None:
+            return None
+        name, run = matrix.names[self.cursor], matrix.runs[self._column]
+        result = matrix.result(run, name)
+        return Spot(name, run, result.id if result else None)
+
+    @on(events.Resize)
+    def _read_to_fit(self) -> None:
+        self.outdated.set()
+
+    def show_time(self, *, new_minute: bool) -> None:
+        self.sheet.redraw()
+
+    # What is shown
+
+    @property
+    def _columns(self) -> Columns:
+        return Columns.for_a(self.app.size.width, self._widest_name)
+
+    def _shown(self, matrix: Matrix) -> Sequence[RunHead]:
+        """The window moves only as far as the cursor makes it."""
+        room, latest = self._columns.runs, len(matrix.runs) - 1
+        last = next((column for column, run in enumerate(matrix.runs) if run.id == self._last_shown), latest)
+        last = min(max(last, self._column, room - 1), self._column + room - 1, latest)
+        self._last_shown = None if last == latest and not matrix.has_later else matrix.runs[last].id
+        return matrix.runs[max(last - room + 1, 0) : last + 1]
+
+    def draw_title(self, width: int) -> Text:
+        look, matrix = self._look, self._matrix
+        title = Text(
+            f" History of {shortened(self.job, width // 3)}" if self.job else " History", look.strong
+        )
+        if matrix is None:
+            return title
+        runs = self._shown(matrix)
+        earlier = "◂ " * (matrix.has_earlier or runs[0] is not matrix.runs[0])
+        dates = " to ".join(dict.fromkeys(str(run.run_date) for run in (runs[0], runs[-1])))
+        reach = f"{earlier}{counted(len(runs), 'run')}, {dates} {'▸ ' * (self._last_shown is not None)}"
+        return spread(title, Text(reach, look.muted), width)
+
+    def draw_above(self, width: int) -> list[Text]:
+        matrix, live, height = self._matrix, self._live, self.sheet.size.height
+        assert matrix
+        run = matrix.runs[self._column]
+        self._painter = Painter(
+            matrix, self._shown(matrix), run, self._columns, self._look, live.clock, live.as_of
+        )
+        tall = max(min((height - self.count) // 3, 10), height // 7, 1)
+        return [Text(), *self._painter.bars(matrix.names[self.cursor], tall), *self._painter.heading()]
+
+    def draw_line(self, index: int, width: int) -> Text:
+        return self._painter.line(self._painter.matrix.names[index], at_cursor=index == self.cursor)
+
+    def draw_below(self, width: int, room: int) -> Sequence[Text]:
+        return [Text(), *self._painter.caption(self._painter.matrix.names[self.cursor], width, room - 1)]
+
+    def footer_actions(self) -> list[Action]:
+        ranks = {"replay": 2, "timeline": 0}
+        return [replace(each, footer=ranks.get(each.id, each.footer)) for each in super().footer_actions()]
+
+    def legend(self) -> list[tuple[str, str]]:
+        return _LEGEND
+
+    # Actions
+
+    async def move_to(self, index: int) -> None:
+        self.put_cursor(max(min(index, self.count - 1), 0))
+        await self._move_by(0)
+
+    async def _move_by(self, columns: int) -> None:
+        """Reads on when what would be on screen is near the edge of what has been read."""
+        if (matrix := self._matrix) is None:
+            return
+        self._name, room = matrix.names[self.cursor], self._columns.runs
+        self._column = max(min(self._column + columns, len(matrix.runs) - 1), 0)
+        needed = range(max(self.cursor - self.page + 1, 0), min(self.cursor + self.page, self.count))
+        lacks_runs = (columns < 0 and matrix.has_earlier and self._column < room) or (
+            columns > 0 and matrix.has_later and self._column >= len(matrix.runs) - room
+        )
+        if lacks_runs or needed[0] not in matrix.read or needed[-1] not in matrix.read:
+            self._shown(matrix)
+            await self.read_now()
+        else:
+            self.show()
+
+    async def click_at(self, index: int, x: int) -> None:
+        self.put_cursor(index)
+        runs, column = self._painter.runs, (x - self._columns.margin) // self._columns.cell
+        await self._move_by(column - runs.index(self._painter.run) if 0 <= column < len(runs) else 0)
+
+    async def do_earlier_run(self) -> None:
+        await self._move_by(-1)
+
+    async def do_later_run(self) -> None:
+        await self._move_by(1)
+
+    async def do_earlier_runs(self) -> None:
+        await self._move_by(-self._columns.runs)
+
+    async def do_later_runs(self) -> None:
+        await self._move_by(self._columns.runs)
+
+    async def do_open_run(self) -> None:
+        await self.action_perform("timeline")

@@ -1,0 +1,1 @@
+"""The grid as it was."""

@@ -1,0 +1,63 @@
+"""The grid at one moment of the past, rebuilt from the journal."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from easytask_tui.console.rows.tree import Tree
+from easytask_tui.definitions.moments import parse_moment
+from easytask_tui.engine.changes import Entry, Row
+from easytask_tui.schedule.days import ONE_DAY, Days, Instant
+from easytask_tui.store.past import Mark, Past
+
+
+class Moment(NamedTuple):
+    mark: Mark
+    entries: Mapping[str, Entry]  # the last word on each row that there was
+    changed: frozenset[str]  # since the moment before
+    rows: Tree | Sequence[Row]  # all of them; or, if none came or went, those that changed
+
+
+def read_moment(
+    past: Past, mark: Mark, before: Moment | None, present: Callable[[str], Row | None]
+) -> Moment:
+    """The journal has no order of rows, nor their hosts and teams, so those are taken from the present."""
+    known = before.entries if before else {}
+    news = past.shown_at(mark.position, known_at=before.mark.position if before else None)
+    changed = {each.name: each for each in news if each != known.get(each.name)}
+    entries = {name: each for name, each in {**known, **changed}.items() if each.state}
+    groups = {name.partition("/")[0] for name in entries if "/" in name}
+
+    def row_of(name: str) -> Row:
+        entry, now, job = entries[name], present(name), name.partition("/")[0]
+        assert entry.state
+        is_group = name in groups or (now is not None and now.kind == "group" and not now.total)
+        row = Row(
+            name, job, "group" if is_group else "task", 0, int(name != job), None, entry.state, entry.reason
+        )
+        row = row._replace(run_id=entry.run_id)
+        return row._replace(host=now.host, team=now.team, instance=now.instance) if now else row
+
+    def place_of(name: str) -> tuple[bool, int, str, bool, bool, int, str]:
+        job, member = name.partition("/")[0], present(name)
+        group = present(job)
+        own = member is None, member.member_place if member else 0, name
+        return group is None, group.place if group else 0, job, name != job, *own
+
+    moved = frozenset(changed.keys() & entries.keys() if before else ())
+    if before and entries.keys() == known.keys():
+        return Moment(mark, entries, moved, [row_of(name) for name in moved])
+    whole = (name for name in entries if name.partition("/")[0] in entries)
+    return Moment(mark, entries, moved, Tree([row_of(name) for name in sorted(whole, key=place_of)]))
+
+
+def parse_past(text: str, shown: Instant, now: Instant, zone: ZoneInfo) -> Instant:
+    """`2h` is that long ago. A bare `02:05` is on the day shown, or the day before if that is yet to come."""
+    text = text.strip().lower().removesuffix("ago").strip().removeprefix("-")
+    if text[-1:].isalpha() and ":" not in text:
+        return 2 * now - parse_moment(text, now, zone)
+    days = Days(zone)
+    for day in (days.date_of(shown), days.date_of(shown) - ONE_DAY):
+        if (at := parse_moment(text.upper(), days.start_of(day) - 1, zone)) <= now:
+            return at
+    raise ValueError("that time is yet to come")

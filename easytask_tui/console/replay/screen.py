@@ -1,0 +1,315 @@
+"""The `P` screen: the whole grid as it was at any moment. It sends nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.actions import BY_ID, key_for
+from easytask_tui.console.drawing import rule
+from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.look import BY_URGENCY
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.replay.moment import Moment, parse_past, read_moment
+from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.rows.tree import Tree
+from easytask_tui.console.text import fitted, one_line, shortened, spread
+from easytask_tui.console.timeline.axis import Axis, Track
+from easytask_tui.console.timeline.verdict import time_beside
+from easytask_tui.definitions.states import BAD
+from easytask_tui.engine.changes import Entry
+from easytask_tui.engine.wording import span
+from easytask_tui.schedule.days import Instant
+from easytask_tui.store.past import Mark, Past
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_HOUR = 3600
+_STORY = 12  # entries
+_OF_THE_PRESENT = ("why", "graph", "wall", "forecast")
+
+
+class _Found(NamedTuple):
+    moment: Moment
+    story: Sequence[Entry]  # of the row at the cursor
+    beginning: Instant
+    obstacle: str  # why it is not where it was asked to go
+
+
+class ReplayScreen(Listing[_Found | None]):
+    least_below = 5
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._past, self._outline = Past(self.reader), Outline()
+        self._found: _Found | None = None
+        self._going: Callable[[], Mark | None] | None = self._first_mark
+        self._asks_the_time = False
+
+    def _first_mark(self) -> Mark | None:
+        """The end of the run that it was opened on, else the last change."""
+        run = self.reader.run(self.opened_on.run_id) if self.opened_on.run_id else None
+        if run and run.finished_at:
+            # The scheduler hears of an end a moment after it.
+            ending = self._past.mark_at(run.finished_at - 0.001)
+            return self._past.step(ending.position, forward=True, name=run.name) or ending
+        return self._past.last_change()
+
+    def question(self) -> Callable[[], _Found | None]:
+        going, before, past = self._going, self._found, self._past
+        name = self._outline.focus or next((row.name for row in self.opened_on.rows), "")
+
+        def ask() -> _Found | None:
+            if (beginning := past.beginning()) is None:
+                return None
+            mark, obstacle = going() if going else before and before.moment.mark, ""
+            if mark is None and before:
+                mark, obstacle = before.moment.mark, "There is no further change that way."
+            if mark is None or mark.at < beginning:
+                began = f"{self._live.clock.local(beginning):%Y-%m-%d %H:%M:%S}"
+                mark, obstacle = (
+                    past.mark_at(beginning),
+                    f"The journal goes back only to {began}." * bool(before),
+                )
+            moment = before.moment._replace(rows=()) if before and mark == before.moment.mark else None
+            moment = moment or read_moment(past, mark, before and before.moment, self._live.outline.row)
+            return _Found(moment, past.story_until(name, mark.position, _STORY), beginning, obstacle)
+
+        return ask
+
+    def take(self, found: _Found | None) -> None:
+        is_first, self._found, self._going = self._found is None, found, None
+        if found is None:
+            return
+        if isinstance(rows := found.moment.rows, Tree):
+            self._outline.replace(rows)
+        else:
+            self._outline.update(rows)
+        for row in self.opened_on.rows[:is_first]:
+            self._outline.reveal(row.name)
+        if found.obstacle:
+            self.refuse(found.obstacle)
+        self._follow_cursor()
+
+    def _follow_cursor(self) -> None:
+        if self._found and self._outline.focus and not self._story:
+            self.outdated.set()
+        self.show()
+
+    @property
+    def _story(self) -> Sequence[Entry]:
+        return [each for each in self._found.story if each.name == self._outline.focus] if self._found else []
+
+    @property
+    def count(self) -> int:
+        return len(self._outline)
+
+    @property
+    def cursor(self) -> int:
+        return self._outline.cursor_line
+
+    def put_cursor(self, index: int) -> None:
+        self._outline.move_to(index)
+
+    async def move_to(self, index: int) -> None:
+        self.put_cursor(index)
+        await self.read_now()
+
+    def subject(self) -> Subject:
+        """For the logs, timeline and history of the run that the row showed."""
+        then = self._outline.current
+        now = self._live.outline.row(then.name) if then else None
+        return Subject([now] if now else [], None, then.run_id if then else None)
+
+    # What is shown
+
+    def why_empty(self) -> str:
+        query = one_line(self._outline.query)
+        return self._outline.fault or (f"Nothing matched “{query}”." if query else "There were no rows.")
+
+    def draw_title(self, width: int) -> Text:
+        title, ago = Text(" REPLAY", "bold"), ""
+        if self._found:
+            at, clock = self._found.moment.mark.at, self._live.clock
+            title.append(f"  {clock.local(at):%a %Y-%m-%d %H:%M:%S %Z}")
+            ago = f"{span(int(clock.now() - at))} ago · "
+        band = spread(title, Text(f"{ago}the past, read-only "), width)
+        band.stylize_before(self._look.caution)
+        return band
+
+    def show_time(self, *, new_minute: bool) -> None:
+        self.show()
+
+    def draw_above(self, width: int) -> list[Text]:
+        look, outline = self._look, self._outline
+        counts = (
+            Text.assemble((f"{outline.counts[state]:,} ", look.strong), (state.name, look.badges[state].word))
+            for state in BY_URGENCY
+            if outline.counts[state]
+        )
+        self._name_width = max(min(outline.widest_name + 1, width // 3), 8)
+        titles = f"    {'NAME':{self._name_width}}  {'STATE':13} {'SINCE':>12}  NOTE"
+        return [self._scrubber(width), Text(" ") + Text("  ").join(counts), Text(titles, look.muted)]
+
+    def _scrubber(self, width: int) -> Text:
+        """Where the moment lies between the beginning of the journal and now."""
+        assert self._found
+        look, clock, start = self._look, self._live.clock, self._found.beginning
+        began = f" {clock.local(start):%Y-%m-%d %H:%M} "
+        axis = Axis(start, max(clock.now(), start + 1), max(width - len(began) - 5, 2))
+        track, at = Track(axis), min(self._found.moment.mark.at, axis.end)
+        track.paint(start, at, "━", look.warning)
+        track.paint(at, at, "●", f"bold {look.warning}")
+        return Text.assemble((began, look.muted), track.drawn(("─", look.faint)), (" now", look.muted))
+
+    def _since(self, entry: Entry) -> str:
+        assert self._found
+        since = time_beside(entry.at, self._found.moment.mark.at, self._live.clock, seconds=True)
+        return since if len(since) <= 12 else since.split()[0]
+
+    def _note(self, entry: Entry) -> Text:
+        look = self._look
+        return Text(one_line(entry.reason), look.ink(entry.state) if entry.state in BAD else look.muted)
+
+    def draw_line(self, index: int, width: int) -> Text:
+        look, row = self._look, self._outline.at(index)
+        assert row and self._found
+        moment, is_group = self._found.moment, row.kind == "group"
+        entry, changed = moment.entries[row.name], row.name in moment.changed
+        style = look.cursor_name if index == self.cursor else look.strong if is_group else ""
+        name = "  " * row.is_member + shortened(row.bare_name, self._name_width - 2 * row.is_member)
+        return Text.assemble(
+            ("•" if changed else " ", f"bold {look.warning}"),
+            (("▸ " if self._outline.is_folded(row.name) else "▾ ") if is_group else "  ", look.muted),
+            fitted(Text(name, style), self._name_width + 1),
+            fitted(look.badge(row.state), 14),
+            (f" {self._since(entry):>12}  ", look.warning if changed else look.muted),
+            self._note(entry),
+        )
+
+    def draw_below(self, width: int, room: int) -> Sequence[Text]:
+        look = self._look
+        title = Text.assemble(
+            (shortened(self._outline.focus or "", width // 2), look.strong), ("  until then", look.muted)
+        )
+        story = (
+            Text.assemble(
+                (f" {self._since(each):>12}  ", look.muted),
+                fitted(look.badge(each.state) if each.state else Text(), 16),
+                self._note(each),
+            )
+            for each in self._story
+        )
+        return [*[Text()] * (room > self.least_below), rule(title, width, look), *story]
+
+    def footer_lead(self) -> Text:
+        query = self._outline.query
+        return Text(f"/{shortened(query, 16)}  " if query else "", f"bold {self._look.warning}")
+
+    def footer_actions(self) -> list[Action]:
+        return [
+            replace(each, label="to the present") if each.id == "back" else each
+            for each in super().footer_actions()
+        ]
+
+    def found(self) -> str:
+        if self._asks_the_time:
+            return "02:05, 2h ago or 2027-01-04 02:05"
+        return f"{self._outline.matches:,} of {self._outline.total:,}"
+
+    def legend(self) -> list[tuple[str, str]]:
+        return [("•", "It changed with the last step"), ("SINCE", "When the row took that state and note")]
+
+    # Actions
+
+    def offered(self) -> list[Action]:
+        return [each for each in super().offered() if not each.sends and each.id not in _OF_THE_PRESENT]
+
+    async def action_perform(self, name: str) -> None:
+        if BY_ID[name].sends or name in _OF_THE_PRESENT:
+            self.refuse(f"This is the past, and read-only. Press {key_for('back')} for the present.")
+        else:
+            await super().action_perform(name)
+
+    async def _go(self, find: Callable[[Mark], Mark | None]) -> None:
+        if self._found:
+            here = self._found.moment.mark
+            self._going = lambda: find(here)
+            await self.read_now()
+
+    async def _step(self, *, forward: bool, name: str | None = None) -> None:
+        await self._go(lambda here: self._past.step(here.position, forward=forward, name=name))
+
+    async def _leap(self, seconds: float) -> None:
+        await self._go(lambda here: self._past.mark_at(min(here.at + seconds, self._live.clock.now())))
+
+    async def do_replay_back(self) -> None:
+        await self._step(forward=False)
+
+    async def do_replay_on(self) -> None:
+        await self._step(forward=True)
+
+    async def do_replay_row_back(self) -> None:
+        await self._step(forward=False, name=self._outline.focus)
+
+    async def do_replay_row_on(self) -> None:
+        await self._step(forward=True, name=self._outline.focus)
+
+    async def do_replay_hour_back(self) -> None:
+        await self._leap(-_HOUR)
+
+    async def do_replay_hour_on(self) -> None:
+        await self._leap(_HOUR)
+
+    def do_replay_time(self) -> None:
+        self.prompt, self._asks_the_time = Prompt("@", lambda _: self.show_bars(), longest=40), True
+        self.show_bars()
+
+    def do_filter(self) -> None:
+        self.prompt, self._asks_the_time = Prompt("/", self._filter), False
+        self._filter("")
+
+    def _filter(self, query: str) -> None:
+        self._outline.filter(query)
+        self._follow_cursor()
+
+    async def do_toggle_fold(self) -> None:
+        if self.prompt and self._asks_the_time:
+            return await self._go_to(self.prompt.text)
+        if not self.prompt and (focus := self._outline.focus):
+            self._outline.fold(focus, not self._outline.is_folded(focus))
+        self.prompt = None
+        return await self.read_now()
+
+    async def _go_to(self, text: str) -> None:
+        clock = self._live.clock
+        try:
+            at = parse_past(
+                text, self._found.moment.mark.at if self._found else clock.now(), clock.now(), clock.zone
+            )
+        except ValueError as error:
+            return self.refuse(str(error))
+        self.prompt = None
+        await self._go(lambda _: self._past.mark_at(at))
+        return self.show_bars()
+
+    def do_fold_all(self) -> None:
+        self._outline.fold_all()
+        self._follow_cursor()
+
+    async def do_next_problem(self) -> None:
+        if self._outline.next_problem() is None:
+            self.refuse("Nothing was failed or blocked at this moment.")
+        await self.read_now()
+
+    def do_back(self) -> None:
+        asked_the_time = self.prompt and self._asks_the_time
+        if self.prompt or self._outline.query:
+            self.prompt = None
+            self._filter(self._outline.query if asked_the_time else "")
+        else:
+            super().do_back()

@@ -1,0 +1,125 @@
+"""What a timeline shows: how each task spent a run, what is expected of the rest, and what set its length."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.outlook import play_out
+from easytask_tui.engine.runs import Attempt, Phase, Run, TaskRun
+from easytask_tui.engine.simulation import Simulation
+from easytask_tui.schedule.days import Instant
+from easytask_tui.service import foresight
+from easytask_tui.store.past import Past, RunHead
+from easytask_tui.store.reader import Reader
+
+
+class Doing(Enum):
+    """In the order that they are painted, so that the later shows where two share a cell."""
+
+    DEPENDING = auto()
+    QUEUEING = auto()  # free to start but for a slot, a hold, a time or a retry's delay
+    EXPECTED = auto()
+    RUNNING = auto()
+
+
+class Stretch(NamedTuple):
+    doing: Doing
+    start: Instant
+    end: Instant | None  # None while it lasts
+    state: State = State.ACTIVE  # how an attempt ended
+
+
+class Chart(NamedTuple):
+    head: RunHead
+    run: Run
+    attempts: Mapping[int, Sequence[Attempt]]  # by task run
+    expected: Run | None  # the same run, played on
+    usual: Mapping[str, float]  # by full name
+    critical: Sequence[TaskRun]
+
+    @property
+    def is_open(self) -> bool:
+        return self.run.phase is not Phase.CLOSED
+
+    def expected_of(self, task: TaskRun) -> TaskRun | None:
+        return self.expected.tasks.get(task.name) if self.expected and task.state not in FINISHED else None
+
+    def extent(self, now: Instant) -> tuple[Instant, Instant]:
+        run, expected = self.run, self.expected
+        ends = [run.finished_at or now, (expected and expected.finished_at) or 0]
+        # A member may be forced after its run has closed.
+        ends += [each[-1].finished_at or now for each in self.attempts.values()]
+        return run.opened_at, max(*ends, run.opened_at + 1)
+
+    def stretches(self, task: TaskRun) -> list[Stretch]:
+        return sorted(self._stretches(task), key=lambda each: each.doing.value)
+
+    def _stretches(self, task: TaskRun) -> Iterator[Stretch]:
+        attempts, run = self.attempts.get(task.id, ()), self.run
+        if task.started_at is not None or task.ready_at is not None or task.state not in FINISHED:
+            yield Stretch(Doing.DEPENDING, run.opened_at, task.ready_at or task.started_at or run.finished_at)
+        free_since = task.ready_at
+        for attempt in attempts:
+            began = attempt.started_at or attempt.finished_at
+            if free_since is not None and attempt.decided_at >= free_since:
+                yield Stretch(Doing.QUEUEING, free_since, began)
+                free_since = attempt.finished_at
+            if began is not None:
+                yield Stretch(Doing.RUNNING, began, attempt.finished_at, outcome(task, attempt))
+        if free_since is not None and task.state not in FINISHED | LIVE:
+            yield Stretch(Doing.QUEUEING, free_since, run.finished_at)
+        if (later := self.expected_of(task)) and later.attempt and later.attempt.started_at is not None:
+            is_to_come = task.state in LIVE or later.attempt.number > len(attempts)
+            if is_to_come and later.finished_at is not None:
+                yield Stretch(Doing.EXPECTED, later.attempt.started_at, later.finished_at)
+
+
+def outcome(task: TaskRun, attempt: Attempt) -> State:
+    """By the attempt's own ending, whatever an operator has since marked."""
+    definition = task.run.job.tasks[task.name]
+    match attempt.ending:
+        case None:
+            return State.RUNNING
+        case Ending.STOPPED:
+            return State.TERMINATED
+        case Ending.REJECTED:
+            return State.REJECTED
+        case Ending.EXITED if attempt.exit_code in (None, *definition.success_exit_codes):
+            return State.SUCCESS
+        case Ending.EXITED if attempt.exit_code == definition.skip_exit_code:
+            return State.SKIPPED
+    return State.FAILED
+
+
+def critical_path(run: Run) -> list[str]:
+    """Back from the task that ended last, each time to the one whose end released it."""
+
+    def end_of(task: TaskRun) -> Instant:
+        return float("inf") if task.finished_at is None else task.finished_at
+
+    started = (task for task in run.tasks.values() if task.started_at is not None)
+    path, task = [], max(started, key=end_of, default=None)
+    while task:
+        path.append(task.name)
+        released = task.ready_at or end_of(task)
+        named = map(run.tasks.get, names(run.job.tasks[task.name].condition))
+        task = max((each for each in named if each and end_of(each) <= released), key=end_of, default=None)
+    return path[::-1]
+
+
+def read_chart(reader: Reader, past: Past, head: RunHead, now: Instant | None) -> Chart | None:
+    """Without `now`, as when no scheduler runs, nothing is expected."""
+    if (whole := past.whole(head.id)) is None:
+        return None
+    run, attempts = whole
+    expected, suppose = None, foresight.as_usual(reader, [head.job])
+    if now is not None and run.phase is not Phase.CLOSED:
+        engine = foresight.copy_of_engine(reader, now, [head.job])
+        if len(engine.board.jobs) > 1:
+            suppose = foresight.as_usual(reader, engine.board.jobs)
+        expected = play_out(Simulation(engine, suppose), head.job, head.id)
+    path = critical_path(expected or run) if len(run.tasks) > 1 else []
+    return Chart(head, run, attempts, expected, suppose.durations, [run.tasks[name] for name in path])

@@ -1,0 +1,219 @@
+"""How a chart is drawn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from rich.text import Text
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.console.drawing import rule
+from easytask_tui.console.grid.cells import duration
+from easytask_tui.console.look import Look
+from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.console.timeline.axis import Axis, Track
+from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, outcome
+from easytask_tui.console.timeline.verdict import against_deadline, time_beside
+from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.engine.runs import Attempt, Phase, Run, TaskRun
+from easytask_tui.engine.wording import counted, span
+from easytask_tui.schedule.days import Instant
+
+SIGNS = {Doing.DEPENDING: "·", Doing.QUEUEING: "─", Doing.EXPECTED: "░", Doing.RUNNING: "▆"}
+WENT_WRONG, CRITICAL, NOW, DEADLINE = "✗", "◆", "│", "┃"
+_TOOK = 8
+_WIDE = 130
+_PATH_NAMED = 12
+
+
+@dataclass(frozen=True)
+class Painter:
+    chart: Chart
+    look: Look
+    clock: Clock
+    now: Instant
+    width: int
+    widest_name: int
+    window: tuple[Instant, Instant]
+
+    @cached_property
+    def _name(self) -> int:
+        return max(min(self.widest_name + 2, self.width // 4), 8)
+
+    @cached_property
+    def _badge(self) -> int:
+        return 14 if self.width >= _WIDE else 3
+
+    @cached_property
+    def _margin(self) -> int:
+        return 3 + self._name + 1 + self._badge + _TOOK * (1 + (self.width >= _WIDE)) + 2
+
+    @cached_property
+    def _axis(self) -> Axis:
+        return Axis(*self.window, max(self.width - self._margin - 1, 2))
+
+    def _time(self, at: Instant, *, seconds: bool = True) -> str:
+        return time_beside(at, self.chart.run.opened_at, self.clock, seconds=seconds)
+
+    def _joined(self, *parts: Text | str) -> Text:
+        return Text.assemble((" · ", self.look.faint)).join(Text.assemble(part) for part in parts if part)
+
+    # Above
+
+    def summary(self) -> list[Text]:
+        run, look = self.chart.run, self.look
+        started = f"Started {self._time(run.started_at)}" if run.started_at else "Not started"
+        lines = [self._joined(started, self._ending())]
+        if (deadline := run.deadline) is not None:
+            ending = self.chart.expected if self.chart.is_open else run
+            verdict = against_deadline(ending, deadline, self.now, look)
+            lines.append(Text.assemble(f"Must finish by {self._time(deadline, seconds=False)}: ", verdict))
+        return lines
+
+    def _ending(self) -> Text:
+        chart, look, expected = self.chart, self.look, self.chart.expected
+        if not chart.is_open:
+            return Text(f"ended {self._time(chart.run.finished_at)}" if chart.run.finished_at else "")
+        if expected is None:
+            return Text("no end can be foreseen", look.muted)
+        if expected.phase is not Phase.CLOSED or expected.finished_at is None:
+            return Text("it will not end by itself within a week", look.warning)
+        return Text.assemble(
+            "expected to end ",
+            "" if expected.state is State.SUCCESS else (f"{expected.state.name} ", look.ink(expected.state)),
+            (self._time(expected.finished_at), look.strong),
+            (self._doubt(expected), look.warning),
+        )
+
+    def _doubt(self, expected: Run) -> str:
+        usual, untimed = self.chart.usual, 0
+        for task in self.chart.run.tasks.values():
+            if task.state in FINISHED or expected.tasks[task.name].started_at is None:
+                continue
+            began = task.attempt.started_at if task.attempt and task.state in LIVE else None
+            if task.full_name not in usual:
+                untimed += 1
+            elif began and self.now - began > usual[task.full_name] + 1:
+                return f" or later: {shortened(task.name, 20)} is overdue"
+        return f" or later: {counted(untimed, 'task')} never timed" if untimed else ""
+
+    def heading(self) -> list[Text]:
+        look, run = self.look, self.chart.run
+        flags = [(self.now, "▼", "now", f"bold {look.accent}")] if self.chart.is_open else []
+        if (deadline := run.deadline) is not None:
+            flags.append((deadline, "┳", f"by {self._time(deadline, seconds=False)}", look.warning))
+        titles = f"   {'NAME':{self._name}} {' STATE' * (self._badge > 3):{self._badge}}{'TOOK':>{_TOOK}}"
+        titles += f"{'USUAL':>{_TOOK}}" * (self.width >= _WIDE)
+        return [
+            Text.assemble(" " * self._margin, self._axis.labels(self.clock, look)),
+            Text.assemble((f"{titles}  ", look.muted), self._axis.ruler(self.clock, look, flags)),
+        ]
+
+    # Lanes
+
+    def lane(self, of: Run | TaskRun, *, at_cursor: bool, critical: bool) -> Text:
+        look, is_run = self.look, isinstance(of, Run)
+        name, full_name = (of.job.name,) * 2 if isinstance(of, Run) else (of.name, of.full_name)
+        indent = " " * (not is_run and self.chart.run.job.kind == "group")
+        style = look.cursor_name if at_cursor else look.strong if is_run or critical else ""
+        took = None if of.started_at is None else (of.finished_at or int(self.now)) - of.started_at
+        usual = self.chart.usual.get(full_name)
+        return Text.assemble(
+            (f"{CRITICAL if critical else ' '} ", look.accent),
+            fitted(Text.assemble(indent, (shortened(name, self._name - len(indent)), style)), self._name + 1),
+            fitted(look.badge(of.state), 14)[: self._badge],
+            (
+                f"{'' if took is None else duration(max(took, 0)):>{_TOOK}}",
+                "" if of.state in LIVE else look.muted,
+            ),
+            (f"{'' if usual is None else duration(usual):>{_TOOK}}" * (self.width >= _WIDE), look.muted),
+            "  ",
+            self._track(of),
+        )
+
+    def _track(self, of: Run | TaskRun) -> Text:
+        look, track, axis = self.look, Track(self._axis), self._axis
+        inks = {Doing.DEPENDING: look.faint, Doing.QUEUEING: look.warning, Doing.EXPECTED: look.accent}
+        for doing, start, end, state in self._of_run(of) if isinstance(of, Run) else self.chart.stretches(of):
+            end = self.now if end is None else end
+            if doing is Doing.RUNNING:
+                sign = "━" if isinstance(of, Run) else SIGNS[doing]
+                track.paint(start, end, sign, look.ink(state), last=WENT_WRONG * (state in BAD))
+            elif doing is Doing.EXPECTED:
+                sign = "┅" if isinstance(of, Run) else SIGNS[doing]
+                track.paint(max(start, self.now), max(end, self.now), sign, inks[doing])
+            elif axis.cell(end) > axis.cell(start):
+                track.paint(start, end, SIGNS[doing], inks[doing])
+        if (deadline := self.chart.run.deadline) is not None:
+            track.write(axis.cell(deadline), DEADLINE, look.warning)
+        if self.chart.is_open:
+            track.write(axis.cell(self.now), NOW, look.faint)
+        return track.drawn()
+
+    def _of_run(self, run: Run) -> Iterator[Stretch]:
+        yield Stretch(Doing.DEPENDING, run.opened_at, run.started_at or run.finished_at)
+        if (later := self.chart.expected) and later.started_at and later.finished_at:
+            yield Stretch(Doing.EXPECTED, later.started_at, later.finished_at)
+        if run.started_at is not None:
+            yield Stretch(Doing.RUNNING, run.started_at, run.finished_at, run.state)
+
+    # Below
+
+    def key(self) -> Text:
+        look = self.look
+        signs = [
+            ("▆▆", look.ink(State.SUCCESS), "ran"),
+            (WENT_WRONG, look.ink(State.FAILED), "failed"),
+            ("··", look.muted, "on dependency"),
+            ("──", look.warning, "queued"),
+            ("░░", look.accent, "expected"),
+            (CRITICAL, look.accent, "critical path"),
+        ]
+        parts = (Text.assemble((sign, style), (f" {word}", look.muted)) for sign, style, word in signs)
+        return Text.assemble("   ", Text("  ").join(parts))
+
+    def caption(self, of: Run | TaskRun, room: int) -> list[Text]:
+        look = self.look
+        name = of.job.name if isinstance(of, Run) else of.full_name
+        title = Text.assemble((shortened(name, self.width // 2), look.strong), "  ", look.badge(of.state))
+        words = self._joined(Text(one_line(of.reason), look.ink(of.state)), one_line(of.note or ""))
+        if isinstance(of, Run):
+            lines = [words, self._path()]
+        else:
+            later, attempts = self.chart.expected_of(of), self.chart.attempts.get(of.id, ())
+            words = self._joined(words, self._queued(of), self._expected(of, later) if later else "")
+            latest = attempts[-max(room - 1 - bool(words), 1) :]
+            lines = [words, *(self._attempt(of, each) for each in latest)]
+        return [rule(title, self.width, look), *(Text.assemble(" ", line) for line in lines if line)]
+
+    def _path(self) -> Text:
+        path = self.chart.critical
+        named = [shortened(task.name, 24) for task in path[:_PATH_NAMED]]
+        named += [f"{len(path) - _PATH_NAMED:,} more"] if len(path) > _PATH_NAMED else []
+        return Text.assemble(("Critical path: ", self.look.muted), " → ".join(named)) if path else Text()
+
+    def _queued(self, task: TaskRun) -> str:
+        queueing = (each for each in self.chart.stretches(task) if each.doing is Doing.QUEUEING)
+        seconds = round(sum((each.end or self.now) - each.start for each in queueing))
+        return f"queued for {span(seconds)}" if seconds > 0 else ""
+
+    def _expected(self, task: TaskRun, later: TaskRun) -> str:
+        if later.finished_at is None:
+            return ""
+        if later.started_at is None:
+            return f"expected to be {later.state.name}"
+        start = "" if task.started_at else f"to start {self._time(later.started_at)} and "
+        return f"expected {start}to end {self._time(later.finished_at)}"
+
+    def _attempt(self, task: TaskRun, attempt: Attempt) -> Text:
+        look, state, began = self.look, outcome(task, attempt), attempt.started_at or attempt.decided_at
+        end = attempt.finished_at
+        how = attempt.ending.value if attempt.ending else "running" if attempt.started_at else "starting"
+        exited = attempt.exit_code is not None and how == "exited"
+        return Text.assemble(
+            (f"attempt {attempt.number:<3}", look.muted),
+            f"{self._time(began)} to {self._time(end) if end else 'now':8}",
+            f"{duration(max((end or int(self.now)) - began, 0)):>{_TOOK + 1}}  ",
+            (f"exit {attempt.exit_code}" if exited else how, look.ink(state)),
+            (f"  on {one_line(attempt.host)}" if attempt.host else "", look.muted),
+        )

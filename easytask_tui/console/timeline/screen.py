@@ -1,0 +1,189 @@
+"""The `t` screen: one run as a Gantt chart."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from easytask_tui.console.frame.runs import RunListing, Spot, run_of
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.text import shortened, spread
+from easytask_tui.console.timeline import lines
+from easytask_tui.console.timeline.chart import Chart, Doing, read_chart
+from easytask_tui.engine.runs import Origin, Run, TaskRun
+from easytask_tui.schedule.days import Instant
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_READ_EVERY = 5  # seconds, while it is open: what is expected moves with time, and with other jobs
+_DEADLINE_WITHIN = 3  # lengths of the run; one further off would squeeze it out of sight
+_NARROWEST = 2.0  # seconds
+_ROOMY = 30  # lines
+_LEGEND = [
+    ("▆▆▆ ▆▆✗", "An attempt; one that ended badly"),
+    ("···", "Waiting for its dependency"),
+    ("───", "Queued: slot, hold, freeze, time or retry"),
+    ("░░░", "Expected, if it takes its usual time"),
+    ("◆", "On the critical path"),
+    ("│ ┃", "Now; must_finish_by"),
+]
+
+
+class TimelineScreen(RunListing[Chart | None]):
+    least_below = 5
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        opened = self.opened_on
+        self._chart: Chart | None = None
+        self._lanes: Sequence[Run | TaskRun] = ()
+        self._critical: set[TaskRun] = set()
+        self._widest_name = 0
+        # None follows the job from run to run.
+        self._sought: Subject | None = opened if opened.run_id or opened.run_date else None
+        self._step = 0  # to a neighbour of that run
+        self._only_critical = False
+        self._zoom = 1
+
+    def question(self) -> Callable[[], Chart | None]:
+        opened = [row.name for row in self.opened_on.rows[:1]]
+        sought, step = self._sought or Subject(self._rows(*opened)), self._step
+        presence = self._live.presence
+        now = self._live.clock.now() if presence and presence.is_alive else None
+
+        def ask() -> Chart | None:
+            head = run_of(self.past, sought)
+            if head and step:
+                head = next(iter(self.past.beside(head.job, head.place, step)), head)
+            return head and read_chart(self.reader, self.past, head, now)
+
+        return ask
+
+    def take(self, found: Chart | None) -> None:
+        spot, step, self._step = self.spot, self._step, 0
+        if found and step:
+            if spot and spot.run.id == found.head.id:
+                self.refuse(f"This is its {'first' if step < 0 else 'last'} run.")
+            self._sought = Subject(run_id=found.head.id)
+        self._chart = found
+        if found:
+            self.job, self._critical = found.head.job, set(found.critical)
+            self._widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
+        self._line_up(spot.name if spot else next((row.name for row in self.opened_on.rows), None))
+
+    def _line_up(self, name: str | None) -> None:
+        self._lanes = ()
+        if chart := self._chart:
+            run = chart.run
+            tasks = chart.critical if self._only_critical and chart.critical else list(run.tasks.values())
+            self._lanes = [run, *tasks] if run.job.kind == "group" or not tasks else tasks
+        self.put_cursor(next((at for at, lane in enumerate(self._lanes) if _name_of(lane) == name), 0))
+
+    @property
+    def count(self) -> int:
+        return len(self._lanes)
+
+    @property
+    def spot(self) -> Spot | None:
+        if self._chart is None:
+            return None
+        lane = self._lanes[self.cursor]
+        return Spot(_name_of(lane), self._chart.head, lane.id)
+
+    def show_status(self) -> None:
+        super().show_status()
+        self.outdated.set()
+
+    def show_time(self, *, new_minute: bool) -> None:
+        if self._chart and self._chart.is_open and int(self._live.clock.now()) % _READ_EVERY == 0:
+            self.outdated.set()
+        self.sheet.redraw()
+
+    # What is shown
+
+    def _window(self, chart: Chart, now: Instant) -> tuple[Instant, Instant]:
+        start, end = chart.extent(now)
+        if (deadline := chart.run.deadline) and deadline - start <= _DEADLINE_WITHIN * (end - start):
+            end = max(end, deadline)
+        length = max((end - start) / self._zoom, min(_NARROWEST, end - start))
+        lane = self._lanes[self.cursor]
+        stretches = chart.stretches(lane) if isinstance(lane, TaskRun) else []
+        worked = [each.start for each in stretches if each.doing in (Doing.RUNNING, Doing.EXPECTED)]
+        start = max(min(max(worked, default=start) - length / 4, end - length), start)
+        return start, start + length
+
+    def draw_title(self, width: int) -> Text:
+        look, chart = self._look, self._chart
+        title = Text(
+            f" Timeline of {shortened(self.job, width // 3)}" if self.job else " Timeline", look.strong
+        )
+        if chart is None:
+            return title
+        run = chart.run
+        origin = "" if run.origin in (Origin.TRIGGER, Origin.UPSTREAM) else f"{run.origin.value}, "
+        when = f"{origin}run of {run.run_date} at {self._live.clock.local(run.scheduled_at):%H:%M} "
+        return spread(Text.assemble(title, "  ", look.badge(run.state)), Text(when, look.muted), width)
+
+    def draw_above(self, width: int) -> list[Text]:
+        assert self._chart
+        now, gap = self._live.as_of, [Text()] * (self.sheet.size.height >= _ROOMY)
+        self._painter = lines.Painter(
+            self._chart,
+            self._look,
+            self._live.clock,
+            now,
+            width,
+            self._widest_name,
+            self._window(self._chart, now),
+        )
+        summary = [Text.assemble(" ", line) for line in self._painter.summary()]
+        return [*gap, *summary, Text(), *self._painter.heading()]
+
+    def draw_line(self, index: int, width: int) -> Text:
+        lane = self._lanes[index]
+        return self._painter.lane(lane, at_cursor=index == self.cursor, critical=lane in self._critical)
+
+    def draw_below(self, width: int, room: int) -> Sequence[Text]:
+        gap = [Text()] * (room > self.least_below + 2)
+        caption = self._painter.caption(self._lanes[self.cursor], room - 1 - 2 * len(gap))
+        return [*gap, self._painter.key(), *gap, *caption]
+
+    def footer_lead(self) -> Text:
+        modes = f"×{self._zoom}  " * (self._zoom > 1) + "◆ only  " * self._only_critical
+        return Text(modes, f"bold {self._look.warning}")
+
+    def legend(self) -> list[tuple[str, str]]:
+        return _LEGEND
+
+    # Actions
+
+    async def do_earlier_run(self) -> None:
+        await self._to_a_neighbour(-1)
+
+    async def do_later_run(self) -> None:
+        await self._to_a_neighbour(1)
+
+    async def _to_a_neighbour(self, step: int) -> None:
+        if self._chart:
+            self._sought, self._step = Subject(run_id=self._chart.head.id), step
+            await self.read_now()
+
+    def do_zoom_in(self) -> None:
+        start, end = self._window(self._chart, self._live.as_of) if self._chart else (0, 0)
+        self._zoom *= 2 if end - start > _NARROWEST else 1
+        self.show()
+
+    def do_zoom_out(self) -> None:
+        self._zoom = max(self._zoom // 2, 1)
+        self.show()
+
+    def do_critical_path(self) -> None:
+        self._only_critical = not self._only_critical
+        self._line_up(self.spot.name if self.spot else None)
+        self.show()
+
+
+def _name_of(lane: Run | TaskRun) -> str:
+    return lane.job.name if isinstance(lane, Run) else lane.full_name

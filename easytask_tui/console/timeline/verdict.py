@@ -1,0 +1,40 @@
+"""The words for when a run ends, and for how that stands against its deadline."""
+
+from rich.text import Text
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.console.look import Look
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.runs import Run
+from easytask_tui.engine.wording import span
+from easytask_tui.schedule.days import Instant
+
+
+def time_beside(at: Instant, other: Instant, clock: Clock, *, seconds: bool = False) -> str:
+    """With its weekday, or its date, only if that is not the other's."""
+    then = clock.local(at)
+    days = abs((then.date() - clock.local(other).date()).days)
+    day = "" if days == 0 else f"{then:%a} " if days < 7 else f"{then:%Y-%m-%d} "
+    return f"{day}{then:%H:%M:%S}" if seconds else f"{day}{then:%H:%M}"
+
+
+def against_deadline(
+    ending: Run | None, deadline: Instant, now: Instant, look: Look, *, foreseen: bool = False
+) -> Text:
+    """`ending` is the run as it ended or is expected to, if that is known."""
+    bad = f"bold {look.bad}"
+    if ending and ending.state is State.SUCCESS and (end := ending.finished_at) is not None:
+        if ending.met(deadline):
+            return Text(f"{'met, ' * (end < now)}{span(round(deadline - end))} to spare", look.good)
+        over = span(max(round(end - deadline), 1))
+        return Text(f"missed by {over}" if end < now else f"{_risk(deadline, now)}, {over} over", bad)
+    if deadline <= now:
+        return Text("missed", bad)
+    left = f"{span(round(deadline - now))} left"
+    if ending is None:
+        return Text(left, look.muted)
+    return Text("AT RISK" if foreseen else f"AT RISK, {left}", bad)
+
+
+def _risk(deadline: Instant, now: Instant) -> str:
+    return "LATE" if deadline <= now else "AT RISK"

@@ -1,0 +1,260 @@
+"""Past runs, and the grid as it was. Each query seeks by an index, so none slows down as the store grows."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import date
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Executable, func, select, true
+
+from easytask_tui.definitions.catalogue import Kind
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.changes import Entry
+from easytask_tui.engine.runs import Attempt, Origin, Phase, Run
+from easytask_tui.schedule.days import Instant
+from easytask_tui.store import columns
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.restoring import Archive, stored_settings
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOURNAL, ROW, RUN, TASK_RUN
+
+
+class Place(NamedTuple):
+    """Where a run stands among its job's. A backfilled one stands at its date."""
+
+    run_date: date
+    id: int
+
+
+AFTER_ALL = Place(date.max, 0)
+
+
+class Result(NamedTuple):
+    """Of a run or a task run, so far."""
+
+    id: int
+    state: State
+    reason: str
+    note: str | None
+    started_at: Instant | None
+    finished_at: Instant | None
+
+    @property
+    def took(self) -> float | None:
+        return (
+            None
+            if self.started_at is None or self.finished_at is None
+            else self.finished_at - self.started_at
+        )
+
+
+class RunHead(NamedTuple):
+    """A run without its members."""
+
+    job: str
+    kind: Kind
+    version: str
+    origin: Origin
+    run_date: date
+    scheduled_at: Instant
+    result: Result
+
+    @property
+    def id(self) -> int:
+        return self.result.id
+
+    @property
+    def place(self) -> Place:
+        return Place(self.run_date, self.id)
+
+
+class Mark(NamedTuple):
+    """A moment, and the last entry of the journal that had been written by then."""
+
+    at: Instant
+    position: int
+
+
+_HEAD = RunHead._fields[:-1]
+_HEADS = select(*RUN.c[(*_HEAD, *Result._fields)])
+_ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
+_MOST_COMPARED = 5000  # entries
+_RECORDS = (Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
+
+
+class _Runs(Archive):
+    def whole(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
+        of_it = ATTEMPT.c.task_run_id.in_(select(TASK_RUN.c.id).where(TASK_RUN.c.run_id == run_id))
+        attempts = defaultdict(list)
+        with self._reader.snapshot() as connection:
+            run = self._runs(connection, RUN.c.id == run_id).get(run_id)
+            for stored in connection.execute(
+                select(ATTEMPT).where(of_it).order_by(ATTEMPT.c.number)
+            ).mappings():
+                attempts[stored["task_run_id"]].append(columns.to_attempt(stored))
+        return (run, dict(attempts)) if run else None
+
+
+class Past:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._runs: _Runs | None = None
+        self._names: dict[str, list[str]] = {}  # by version
+
+    def _all(self, query: Executable) -> list[Any]:
+        with self._reader.snapshot() as connection:
+            return list(connection.execute(query))
+
+    def _heads(self, query: Executable) -> list[RunHead]:
+        split = len(_HEAD)
+        return [RunHead._make((*each[:split], Result._make(each[split:]))) for each in self._all(query)]
+
+    # Runs
+
+    def head(self, run_id: int) -> RunHead | None:
+        """Of a run, or of the run that holds a task run."""
+        holder = select(TASK_RUN.c.run_id).where(TASK_RUN.c.id == run_id).scalar_subquery()
+        return next(iter(self._heads(_HEADS.where(RUN.c.id == func.coalesce(holder, run_id)))), None)
+
+    def beside(self, job: str, place: Place, count: int) -> list[RunHead]:
+        """The nearest runs, oldest first: later ones, or earlier if `count` is negative."""
+        found: list[RunHead] = []
+        day, number, later = RUN.c.run_date, RUN.c.id, count > 0
+        # In two steps, since SQLite would reach a place within a date by reading all of that date.
+        for near in (
+            (day == place.run_date) & (number > place.id if later else number < place.id),
+            day > place.run_date if later else day < place.run_date,
+        ):
+            query = _HEADS.where(RUN.c.job == job, near)
+            ordered = query.order_by(day, number) if later else query.order_by(day.desc(), number.desc())
+            found += self._heads(ordered.limit(abs(count) - len(found)))
+        return found if later else found[::-1]
+
+    def last(self, job: str) -> RunHead | None:
+        return next(iter(self.beside(job, AFTER_ALL, -1)), None)
+
+    def standing(self, job: str, run_date: date) -> RunHead | None:
+        """The run that an event for this date acts on, as `JobState.run_on` chooses it."""
+        counted = _HEADS.where(RUN.c.origin != Origin.ALONE)
+        for run in self._heads(counted.where(RUN.c.phase == Phase.WORKING)):
+            if (run.job, run.run_date) == (job, run_date):
+                return run
+        last = counted.where(RUN.c.job == job, RUN.c.run_date == run_date).order_by(RUN.c.id.desc()).limit(1)
+        return next(iter(self._heads(last.where(RUN.c.origin.not_in(_RECORDS))) or self._heads(last)), None)
+
+    def names(self, job: str, runs: Iterable[RunHead]) -> list[str]:
+        """A job and its members as they are now, and then those that only these runs had."""
+        now = select(ROW.c.name).where(ROW.c.job == job).order_by(ROW.c.member_place)
+        names = [job, *(name for (name,) in self._all(now))]
+        for version in dict.fromkeys(run.version for run in runs):
+            if version not in self._names:
+                sources = select(DEFINITION.c.sources).where(DEFINITION.c.version == version)
+                self._names[version] = [name for (found,) in self._all(sources) for name in found]
+            names += self._names[version]
+        return list(dict.fromkeys(names))
+
+    def results(self, runs: Collection[RunHead], names: Collection[str]) -> dict[tuple[int, str], Result]:
+        """Of these tasks in these runs, by run id and full name."""
+        query = select(*TASK_RUN.c[("run_id", "full_name", *Result._fields)]).where(
+            TASK_RUN.c.run_id.in_([run.id for run in runs]), TASK_RUN.c.full_name.in_(names)
+        )
+        return {(run_id, name): Result._make(rest) for run_id, name, *rest in self._all(query)}
+
+    def whole(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
+        """A run as it was defined when it opened, and all the attempts of each task run."""
+        self._runs = self._runs or _Runs(self._reader, stored_settings(self._reader) or Settings())
+        return self._runs.whole(run_id)
+
+    # The journal
+
+    def beginning(self) -> Instant | None:
+        """The first moment of which the journal tells in full.
+
+        Before it, old entries have been deleted, all but the last of each name. So the journal is whole from
+        where a name first comes twice with no gap between.
+        """
+        seen: set[str] = set()
+        first, last, has_gaps = None, None, False
+        with self._reader.snapshot() as connection:
+            entries = connection.execute(select(*JOURNAL.c["id", "at", "name"]).order_by(JOURNAL.c.id))
+            for entry in entries:
+                if entry.id != (last.id if last else 0) + 1:
+                    seen, has_gaps = set(), True
+                if entry.name in seen:
+                    break
+                seen.add(entry.name)
+                first, last = first or entry, entry
+            entries.close()
+        return None if first is None or last is None else float((last if has_gaps else first).at)
+
+    def last_change(self) -> Mark | None:
+        with self._reader.snapshot() as connection:
+            entry = connection.execute(_last(true(), *JOURNAL.c["at", "id"])).first()
+        return Mark._make(entry) if entry else None
+
+    def mark_at(self, moment: Instant) -> Mark:
+        """The journal is in the order of time, so it needs no index to be searched by halves."""
+        with self._reader.snapshot() as connection:
+
+            def time_of(position: int) -> Any:
+                return connection.scalar(_first(JOURNAL.c.id >= position, JOURNAL.c.at))
+
+            return Mark(moment, bisect_right(range(1, _end(connection) + 1), moment, key=time_of))
+
+    def step(self, position: int, *, forward: bool, name: str | None = None) -> Mark | None:
+        """To the next or the previous change, of any row or of one. All that happened at once is one change."""
+        wanted = JOURNAL.c.shown & (true() if name is None else JOURNAL.c.name == name)
+        when = JOURNAL.c["id", "at"]
+        with self._reader.snapshot() as connection:
+            if forward:
+                entry = connection.execute(_first(wanted & (JOURNAL.c.id > position), *when)).first()
+            elif entry := connection.execute(_last(wanted & (JOURNAL.c.id <= position), *when)).first():
+                earlier = wanted & (JOURNAL.c.id < entry.id) & (JOURNAL.c.at != entry.at)
+                entry = connection.execute(_last(earlier, *when)).first()
+            if entry is None:
+                return None
+            after = connection.scalar(_first((JOURNAL.c.id > entry.id) & (JOURNAL.c.at != entry.at), *when))
+            return Mark(entry.at, after - 1 if after else _end(connection))
+
+    def shown_at(self, position: int, *, known_at: int | None = None) -> list[Entry]:
+        """The last word on each row, which has no state if the row had gone.
+
+        With `known_at`, it may be only on the rows that changed between the two positions. One that had yet
+        to come has no state either.
+        """
+        if known_at is None or abs(position - known_at) > _MOST_COMPARED:
+            # From each name to the next, through the index, rather than through every entry.
+            names = select(func.min(JOURNAL.c.name).label("name")).cte("names", recursive=True)
+            following = select(func.min(JOURNAL.c.name)).where(JOURNAL.c.name > names.c.name)
+            names = names.union_all(select(following.scalar_subquery()).where(names.c.name.is_not(None)))
+        else:
+            between = JOURNAL.c.id.between(min(position, known_at) + 1, max(position, known_at))
+            names = select(JOURNAL.c.name).where(between, JOURNAL.c.shown).distinct().cte("names")
+        own = JOURNAL.alias()
+        last = select(own.c.id).where(own.c.name == names.c.name, own.c.id <= position, own.c.shown)
+        latest = last.order_by(own.c.id.desc()).limit(1).correlate(names).scalar_subquery()
+        query = select(names.c.name, *JOURNAL.c["at", "run_id", "state", "reason"]).select_from(
+            names.outerjoin(JOURNAL, JOURNAL.c.id == latest)
+        )
+        return [
+            Entry(at or 0, name, run_id, state, reason or "", shown=True)
+            for name, at, run_id, state, reason in self._all(query.where(names.c.name.is_not(None)))
+        ]
+
+    def story_until(self, name: str, position: int, limit: int) -> list[Entry]:
+        """What a row had shown by then, latest first."""
+        query = _ENTRIES.where(JOURNAL.c.name == name, JOURNAL.c.id <= position, JOURNAL.c.shown)
+        return [Entry(*stored) for stored in self._all(query.order_by(JOURNAL.c.id.desc()).limit(limit))]
+
+
+def _first(wanted: ColumnElement[bool], *what: ColumnElement[Any]) -> Executable:
+    return select(*what).where(wanted).order_by(JOURNAL.c.id).limit(1)
+
+
+def _last(wanted: ColumnElement[bool], *what: ColumnElement[Any]) -> Executable:
+    return select(*what).where(wanted).order_by(JOURNAL.c.id.desc()).limit(1)
+
+
+def _end(connection: Connection) -> int:
+    return connection.scalar(select(func.max(JOURNAL.c.id))) or 0
