@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import tzlocal
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from easytask_tui.definitions import alerts, unsupported, values
+from easytask_tui.definitions import alerts, values
 from easytask_tui.definitions.api_settings import Api
 from easytask_tui.definitions.fields import (
     Duration,
@@ -39,6 +39,7 @@ from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
 _KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
+_DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)  # to the writer, perhaps
 _TOML_FORM = 'Write one setting a line, with text in straight quotes, as in grace = "5m".'
 
 
@@ -54,6 +55,7 @@ class Settings(Fields):
     definitions: Annotated[tuple[Text, ...], _ONE_OR_MORE] = ()
     grace: PositiveDuration = 300.0
     kill_grace: Duration = 10.0
+    keep: PositiveDuration = 90 * 86_400.0
     max_parallel: PositiveCount = 64
     pools: dict[Label, PositiveCount] = Field(default_factory=dict)
     pass_env: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()
@@ -104,11 +106,18 @@ def _faults_here(meanings: Mapping[str, Any], written: Mapping[str, Any]) -> Ite
     if meanings.get("operators") and "share_with" not in written:
         remedy = 'Name the Unix group that they are in, as in share_with = "ops".'
         yield Fault("operators", None, '"operators" needs "share_with"', remedy)
+    if "keep" in meanings and _DAYS_OR_MONTHS.fullmatch(keep := str(written["keep"])):
+        fault = f'"keep" is {quoted(keep)}, which would keep only {meanings["keep"]:g} seconds of history'
+        yield Fault("keep", None, fault, 'Give it in days or hours, as in keep = "90d".')
     notifiers = meanings.get("notifiers", {})
     for route in alerts.alert(meanings["alert"]) if "alert" in meanings else ():
         if route.notifier not in written.get("notifiers", ()):
             fault = f'"alert" names {quoted(route.notifier)}, which is no notifier'
             yield Fault("alert", None, fault, "Add it under [notifiers].")
+    for name, secret in notifiers.items():
+        if name in ("heartbeat", "broker") or (name == "alert" and secret.get_secret_value() in notifiers):
+            fault = f"{quoted(name)} comes after [notifiers], so it would be a notifier and not the setting"
+            yield Fault("notifiers", name, fault, "Move it above the first heading.")
     secrets = filter(None, [meanings.get("broker"), meanings.get("heartbeat"), *notifiers.values()])
     for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(meanings.get("pass_env", ())):
         yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
@@ -142,7 +151,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def _is_left_blank(key: str, value: object) -> bool:
-    return values.is_blank(value) and (key in Settings.model_fields or key in unsupported.SETTINGS)
+    return values.is_blank(value) and key in Settings.model_fields
 
 
 def _line_of(text: str, key: str, inner_key: str | None = None) -> int | None:
@@ -157,10 +166,10 @@ def _line_of(text: str, key: str, inner_key: str | None = None) -> int | None:
 
 
 def _unknown(key: str, line: int | None) -> Problem:
-    guess = None if key in unsupported.SETTINGS else nearest(key, Settings.model_fields)
+    guess = nearest(key, Settings.model_fields)
     known = ", ".join(Settings.model_fields)
     remedy = f"Did you mean {quoted(guess)}?" if guess else f"Remove it. The settings are {known}."
-    return error(SETTINGS_FILE, line, f"the setting {quoted(key)} {unsupported.NOT_SUPPORTED}", remedy)
+    return error(SETTINGS_FILE, line, f"the setting {quoted(key)} is not supported by this version", remedy)
 
 
 def _machine_zone() -> ZoneInfo:

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.secrets import broker_of
+from easytask_tui.definitions.secrets import broker_of, with_secrets
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Answer, Event
 from easytask_tui.engine.policy import Policy
-from easytask_tui.service import recovery
+from easytask_tui.service import recovery, upkeep
 from easytask_tui.service.alerts.courier import Courier
 from easytask_tui.service.fleet import Fleet
 from easytask_tui.service.ledger import Ledger
@@ -52,6 +52,7 @@ class Scheduler:
         self._lock, self._writer = lock, writer
         self._reports: list[Report] = []
         self._woken = asyncio.Event()
+        self._fault: Exception | None = None
         self.stopped_by: str | None = None  # the admin event
         self._last_commit = self._last_beat = 0.0
         self.follows_a_crash = False
@@ -86,7 +87,8 @@ class Scheduler:
         self._archive.recall(self.engine, self.engine.history_needed())
 
     def _apply_settings(self, settings: Settings) -> None:
-        self.settings = self.courier.settings = settings
+        self.settings = settings
+        self.courier.configure(settings)
         self.fleet.configure(settings)
         board = self.engine.board
         board.policy = Policy.of(
@@ -117,18 +119,24 @@ class Scheduler:
         self.commit()
 
     async def run(self) -> None:
+        pruning = asyncio.create_task(upkeep.keep_up(self, self._writer))
         while not self.stopped_by:
             self._woken.clear()
             self.step()
             alarm = asyncio.get_running_loop().call_later(self._nap(), self._woken.set)
             await self._woken.wait()
             alarm.cancel()
+            if self._fault:
+                raise self._fault
+        pruning.cancel()
 
     async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is mended as a crash would be."""
         self.fleet.close()
         self._reports, self.ledger.unstored = [], Extras()
-        self.settings, self.loaded_fingerprint = stored_settings(self.reader) or self.settings, None
+        if stored := stored_settings(self.reader):
+            self.settings = with_secrets(stored, self.workspace)
+        self.loaded_fingerprint = None
         self.restore()
         await self.catch_up(after_a_crash=False)
 
@@ -151,11 +159,15 @@ class Scheduler:
     def hear_now(self, reports: Sequence[Report]) -> bool:
         """Says whether they, and all before them, are stored."""
         self._reports += reports
-        if reports:
-            self._take_inputs()
+        try:
+            if reports:
+                self._woken.set()
+                self._take_inputs()
+            self.commit()
+        except Exception as fault:
+            self._fault = fault  # the loop ends with it, as it would with one of its own
             self._woken.set()
-        self.commit()
-        return self.ledger.error is None
+        return self.ledger.error is None and self._fault is None
 
     def note_worker(self, worker: Worker) -> None:
         self.ledger.unstored.workers[worker.id] = worker

@@ -15,6 +15,8 @@ FORMATS = ("0001",)
 
 # Short, because the scheduler's loop waits here. It keeps what it could not store, and tries again.
 _LOCK_PATIENCE = 0.25
+# The write-ahead log grows during a long read, such as a backup, and is then cut back to this.
+_LARGEST_IDLE_WAL = 16 << 20
 
 
 class StoreError(WorkspaceError):
@@ -33,6 +35,7 @@ def open_database(path: Path, *, writable: bool) -> Engine:
         if writable:
             connection.execute("PRAGMA journal_mode=WAL")
             connection.execute("PRAGMA synchronous=FULL")
+            connection.execute(f"PRAGMA journal_size_limit={_LARGEST_IDLE_WAL}")
         return connection
 
     database = create_engine("sqlite://", creator=connect, poolclass=StaticPool)

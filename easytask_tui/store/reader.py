@@ -184,6 +184,9 @@ class Reader:
         query = select(ATTEMPT).where(ATTEMPT.c.task_run_id == task_run_id).order_by(ATTEMPT.c.number)
         return [columns.to_attempt(stored._mapping) for stored in self._all(query)]
 
+    def known_attempts(self, keys: Collection[str]) -> set[str]:
+        return {key for (key,) in self._all(select(ATTEMPT.c.key).where(ATTEMPT.c.key.in_(keys)))}
+
     def run(self, run_id: int) -> RunRecord | None:
         """A task run or a run; their ids never clash."""
         found = self._all(_TASK_RUNS.where(TASK_RUN.c.id == run_id)) or self._all(

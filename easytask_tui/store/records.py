@@ -45,8 +45,10 @@ class Delivery(NamedTuple):
 
     @property
     def outcome(self) -> str:
+        if self.delivered_at:
+            return "partly delivered" if self.error else "delivered"
         if self.due_at is None:
-            return "delivered" if self.delivered_at else "given up"
+            return "given up"
         return "retrying" if self.tries else "sending"
 
 
@@ -57,6 +59,8 @@ class SchedulerRecord(NamedTuple):
     debug: bool
     layout: int
     settings: dict[str, Any] | None
+    pruned_at: Instant
+    believed_time: Instant
 
 
 class RunRecord(NamedTuple):

@@ -13,15 +13,33 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.history import Stretch
 from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.loading import Snapshot
-from easytask_tui.engine.runs import Phase, Run
+from easytask_tui.engine.runs import Origin, Phase, Run
 from easytask_tui.store import columns
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, HOLD, IS_LIVE, JOB, ROW, RUN, TASK_RUN
+from easytask_tui.store.tables import (
+    ATTEMPT,
+    DEFINITION,
+    HOLD,
+    IS_LIVE,
+    JOB,
+    JOURNAL,
+    ROW,
+    RUN,
+    SCHEDULER,
+    TASK_RUN,
+)
 
 _AT_WORK = (
     select(RUN.c.id).where(RUN.c.phase.in_([Phase.WAITING, Phase.WORKING])),
     select(TASK_RUN.c.run_id).where(text(IS_LIVE)),
 )
+# A failure stays on its row in place of a missed trigger, whose deadline may be still to come.
+_LAST_MISSED = select(
+    select(RUN.c.id)
+    .where(RUN.c.job == JOB.c.name, RUN.c.trigger_at == JOB.c.cursor, RUN.c.origin == Origin.MISSED)
+    .scalar_subquery()
+).select_from(JOB)
+_LAST_CHANGE = select(JOURNAL.c.at).order_by(JOURNAL.c.id.desc()).limit(1)
 
 
 class Archive:
@@ -46,7 +64,8 @@ class Archive:
             jobs = true() if names is None else JOB.c.name.in_(names)
             rows = true() if names is None else ROW.c.job.in_(names)
             shown = select(TASK_RUN.c.run_id).join(ROW, ROW.c.run_id == TASK_RUN.c.id).where(rows)
-            wanted = RUN.c.id.in_(union(*_AT_WORK, shown, select(JOB.c.latest_run_id).where(jobs)))
+            latest = select(JOB.c.latest_run_id).where(jobs)
+            wanted = RUN.c.id.in_(union(*_AT_WORK, shown, latest, _LAST_MISSED.where(jobs)))
             self._build(connection, DEFINITION.c.version.in_(select(JOB.c.version).where(jobs)))
             runs = self._runs(connection, wanted)
             return Snapshot(
@@ -62,9 +81,8 @@ class Archive:
                     for each in connection.execute(select(*ROW.c[Row._fields]).where(rows))
                 ],
                 holds=[Hold._make(stored) for stored in connection.execute(select(HOLD))],
-                last_id=max(
-                    connection.scalar(select(func.max(table.c.id))) or 0 for table in (RUN, TASK_RUN)
-                ),
+                last_change_at=connection.scalar(_LAST_CHANGE) or 0,
+                last_id=last_run_id(connection),
             )
 
     def catalogue(self) -> Catalogue:
@@ -109,6 +127,11 @@ class Archive:
                 self._versions[stored.version] = job_of(
                     sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
                 )
+
+
+def last_run_id(connection: Connection) -> int:
+    ids = (RUN.c.id, TASK_RUN.c.id, SCHEDULER.c.ids_used)
+    return max(connection.scalar(select(func.max(each))) or 0 for each in ids)
 
 
 def _linked(connection: Connection, some: Collection[str]) -> list[str]:

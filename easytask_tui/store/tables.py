@@ -44,10 +44,13 @@ class StoredScheduler(Stored, table=True):
     layout: int  # goes up when rows come, go or move
     settings: dict[str, Any] | None = _json()  # as loaded, with the definitions
     calendars: dict[str, Any] | None = _json()
+    pruned_at: float = _time(default=0)
+    believed_time: float = _time(default=0)  # at that moment; behind the clock after a jump
+    ids_used: int = 0  # by runs that a restore has dropped
 
 
 class StoredDefinition(Stored, table=True):
-    """Every version of a job that was ever loaded."""
+    """Each version of a job that is loaded, or that a stored run opened with."""
 
     __tablename__ = "definition"
     version: str = Field(primary_key=True)
@@ -78,6 +81,7 @@ class StoredRun(Stored, table=True):
         UniqueConstraint("job", "trigger_at", name="one_run_for_each_trigger"),
         Index("run_by_date", "job", "run_date"),
         Index("run_by_phase", "phase"),
+        Index("run_by_version", "version"),
     )
     id: int = Field(primary_key=True)
     job: str
@@ -199,7 +203,7 @@ class StoredRow(Stored, table=True):
 
 
 class StoredEntry(Stored, table=True):
-    """The journal, which is only ever appended to."""
+    """The journal. An entry is never changed."""
 
     __tablename__ = "journal"
     id: int | None = Field(default=None, primary_key=True)

@@ -53,7 +53,7 @@ def _upsert(table: Table, *fixed: str) -> Executable:
 
 _PUT_DEFINITION = _upsert(DEFINITION, "job", "document", "loaded_at")
 _PUT_JOB = _upsert(JOB)
-_PUT_RUN = _upsert(RUN, "job", "trigger_at", "run_date")
+_PUT_RUN = _upsert(RUN, "job", "version", "trigger_at", "run_date")
 _PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
 _PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "number", "boot")
 _PUT_ROW = _upsert(ROW)
@@ -109,6 +109,11 @@ class Writer:
                 yield connection
         finally:
             database.dispose()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with explained(self._path, "write to"), self._connection.begin():
+            yield self._connection
 
     def commit(self, changes: Changes, extras: Extras, now: float) -> None:
         """All of it durably, or none of it and a StoreError."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import load_documents
@@ -12,8 +13,10 @@ from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Event, Verb
 from easytask_tui.engine.policy import Policy
+from easytask_tui.engine.retention import is_in_use
 from easytask_tui.engine.runs import Phase
 from easytask_tui.service import foresight
+from easytask_tui.store.pruning import Pruning
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.restoring import Archive
 from easytask_tui.store.writer import Extras, Writer
@@ -52,11 +55,12 @@ class Play:
         self.live = {}  # by full name
         self.stopping = set()
         self.launches, self.journal, self.rows = [], [], {}
+        self.incidents = []
         self._told = 0
         self._runs = {}
         self._store = store
         self._writer = store and Writer(store, "boot")
-        self._extras = Extras(
+        self.extras = Extras(
             scheduler={"started_at": self.now, "settings": self.settings.model_dump(mode="json")}
         )
         self.engine = Engine(Policy.of(self.settings), self.now)
@@ -69,7 +73,7 @@ class Play:
     def load(self, *documents):
         loaded = load_documents([(Source("jobs.json", 1), each) for each in documents], self.settings)
         assert loaded.catalogue, "\n".join(map(str, loaded.problems))
-        self._extras.definitions += loaded.catalogue.jobs.values()
+        self.extras.definitions += loaded.catalogue.jobs.values()
         self.engine.load(loaded.catalogue, self.now)
         self._collect()
 
@@ -82,6 +86,9 @@ class Play:
         reader.close()
         self.engine.tick(self.now)
         self._collect()
+
+    def pruning(self, keep):
+        return Pruning(self._writer, self.now - keep, self.now, partial(is_in_use, self.engine.board))
 
     def until(self, time):
         """Lets time pass, stopping at everything that falls due."""
@@ -172,10 +179,11 @@ class Play:
     def _collect(self):
         changes = self.engine.take_changes()
         if self._writer:
-            self._writer.commit(changes, self._extras, self.now)
-        self._extras = Extras()
+            self._writer.commit(changes, self.extras, self.now)
+        self.extras = Extras()
         self._runs |= changes.runs
         self.journal += changes.journal
+        self.incidents += changes.incidents
         self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
         started = [each for each in changes.instructions if isinstance(each, Launch)]
         for launch in started:

@@ -178,6 +178,7 @@ def upgrade() -> None:
     )
     op.create_index("run_by_date", "run", ["job", "run_date"])
     op.create_index("run_by_phase", "run", ["phase"])
+    op.create_index("run_by_version", "run", ["version"])
     op.create_table(
         "scheduler",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -188,6 +189,9 @@ def upgrade() -> None:
         sa.Column("layout", sa.Integer(), nullable=False),
         sa.Column("settings", sa.JSON()),
         sa.Column("calendars", sa.JSON()),
+        sa.Column("pruned_at", sa.Double(), nullable=False),
+        sa.Column("believed_time", sa.Double(), nullable=False),
+        sa.Column("ids_used", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
