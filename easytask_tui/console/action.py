@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from textual.keys import key_to_character
+from textual.keys import format_key
 
 
 class Needs(Enum):
     NOTHING = auto()
     SENDER = auto()  # it sends an event
     OWNER = auto()  # it sends one that only the owner may
+    WRITER = auto()  # it writes the files, and then sends one
     VACANCY = auto()  # it starts a scheduler
 
 
@@ -33,7 +34,7 @@ class Action:
 
     @property
     def sends(self) -> bool:
-        return self.needs in (Needs.SENDER, Needs.OWNER)
+        return self.needs in (Needs.SENDER, Needs.OWNER, Needs.WRITER)
 
 
 _KEY_NAMES = {
@@ -53,4 +54,4 @@ _KEY_NAMES = {
 
 
 def shown_key(key: str) -> str:
-    return _KEY_NAMES.get(key) or key_to_character(key) or key
+    return _KEY_NAMES.get(key) or format_key(key)

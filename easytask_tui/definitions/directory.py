@@ -58,6 +58,9 @@ class Directory:
         guess = nearest(name, candidates)
         return f"Did you mean {quoted(guess)}?" if guess else otherwise
 
+    def renew_suggestions(self) -> None:
+        self._comparisons_left = _COMPARISONS
+
     def _enter_id(self, draft: Draft) -> None:
         key, ids = ("gid", self.by_gid) if draft.role == "group" else ("tid", self.by_tid)
         if draft.id is not None and (first := ids.setdefault(draft.id, draft)) is not draft:

@@ -12,7 +12,7 @@ from easytask_tui.definitions.expression import compares, names, renamed, show
 from easytask_tui.definitions.graph import Graph, cycles
 from easytask_tui.definitions.names import printable, quoted
 from easytask_tui.definitions.problems import BadValue, Problem, Severity
-from easytask_tui.definitions.published import check_values, tasks_read_by
+from easytask_tui.definitions.published import check_alert_values, check_values, tasks_read_by
 from easytask_tui.definitions.wiring import Wiring, widen_teardowns
 
 _LONGEST_CYCLE_SHOWN = 50
@@ -38,11 +38,12 @@ class Scope:
     def check_within_jobs(self) -> None:
         for job in self._directory.job_drafts:
             if job.role == "group":
-                self._check_group(job)
+                self.check_group(job)
             else:
                 self._check_single_task(job)
 
-    def check_between_groups(self) -> None:
+    def check_between_groups(self) -> Graph:
+        """Returns what each job needs."""
         jobs = self._directory.jobs
         graph: dict[str, list[str]] = {name: [] for name in jobs}
         blamed: dict[tuple[str | None, str], tuple[Draft, str]] = {}
@@ -53,6 +54,11 @@ class Scope:
                 blamed |= {(job.name, upstream): place for upstream, place in places.items()}
         for cycle in cycles(graph):
             self._report_cycle(cycle, *blamed[cycle[0], cycle[1 % len(cycle)]])
+        return graph
+
+    def upstream(self, draft: Draft, name: str) -> Draft:
+        """What a name stands for in the dependency of this member or group, or else `BadValue`."""
+        return self._sibling(draft.group, name) if draft.group else self._upstream_group(draft, name)
 
     def _check_single_task(self, task: Draft) -> None:
         remedy = 'Put it in a group with what it needs, by giving each a "task_group".'
@@ -63,8 +69,10 @@ class Scope:
             lacks.append(("env", "another task's values"))
         for key, what in lacks:
             self._report(task, key, f"is a single task, which cannot have {what}", remedy)
+        self._problems += check_alert_values(task, lambda name: name in (task.name, task.values.get("tid")))
 
-    def _check_group(self, group: Draft) -> None:
+    def check_group(self, group: Draft) -> Graph:
+        """Returns what each member is written to need."""
         members, find = self._directory.members[group], partial(self._sibling, group)
         member_called = partial(self._directory.member_of, group)
         known_problems = len(self._problems)
@@ -82,6 +90,9 @@ class Scope:
         has_errors = any(problem.severity == "error" for problem in self._problems[known_problems:])
         if not has_errors and _is_complete(group, graph):
             self._problems += check_values(members, widen_teardowns(members, graph), member_called)
+            for each in (group, *group.members):
+                self._problems += check_alert_values(each, member_called)
+        return graph
 
     def _upstream_jobs(self, job: Draft) -> dict[str, tuple[Draft, str]]:
         """Each job that this one needs, with the place that says so."""

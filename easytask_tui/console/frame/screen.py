@@ -192,7 +192,8 @@ class Framed(Screen[None]):
             await self._live.until_loaded()  # or a key typed ahead could act on the wrong row
         if not self._app.offers(action):
             if action.sends:
-                self._app.tell(Notice("This console is read-only.", good=False))
+                why = "You may not write the files." if self._app.can_send else "This console is read-only."
+                self._app.tell(Notice(why, good=False))
         elif action.sends:
             await getattr(self._app.operator, method)(self.subject())
         elif name in FOLDERS and not hasattr(self, method):

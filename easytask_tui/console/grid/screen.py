@@ -101,7 +101,7 @@ class GridScreen(Framed):
 
     def show_time(self, *, new_minute: bool) -> None:
         if new_minute:  # how a time is written depends on how far off it is
-            self._grid.refresh()
+            self._grid.redraw()
         elif not self._live.is_stale:
             self._grid.redraw_where(is_at_work)
 

@@ -9,7 +9,7 @@ from easytask_tui.console.look import Look
 _EXAMPLE = '{"name": "hello", "every": "1m", "cmd": "echo hello"}'
 
 
-def welcome(live: Live, look: Look) -> Text:
+def welcome(live: Live, look: Look, *, can_write: bool) -> Text:
     def steps(*pairs: tuple[str, str]) -> list[Text]:
         return [Text.assemble((f"  {command:<18}", f"bold {look.accent}"), what) for command, what in pairs]
 
@@ -36,9 +36,10 @@ def welcome(live: Live, look: Look) -> Text:
             *steps(("easytask serve", "runs the scheduler"), ("easytask check", "checks the files"), demo),
         ]
     else:
-        title = "No jobs are defined yet."
+        title, put = "No jobs are defined yet.", "Or put" if can_write else "Put"
         body = [
-            Text(f"Put one in jobs/hello.json, then press {key_for('refresh')} to load it:"),
+            *[Text(f"Press {key_for('create')} to make one with a form."), Text()] * can_write,
+            Text(f"{put} one in jobs/hello.json, then press {key_for('refresh')} to load it:"),
             Text(),
             Text(f"  {_EXAMPLE}", look.good),
             Text(),

@@ -1,8 +1,9 @@
 """What each action that sends an event does. A read-only console has no Operator."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from textual.worker import Worker, WorkerError
@@ -20,6 +21,7 @@ from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
+    from easytask_tui.console.writing.author import Author
     from easytask_tui.engine.why import Remedy
 
 _KEYS_CAN_WAIT = 2.0  # seconds
@@ -109,6 +111,35 @@ class Operator:
     async def do_refresh_calendars(self, _: Subject) -> None:
         await self._ask(Draft(Verb.REFRESH_CALENDAR))
 
+    async def do_edit(self, subject: Subject) -> None:
+        await self._or_refuse(self._author.edit(subject))
+
+    async def do_build(self, subject: Subject) -> None:
+        await self._or_refuse(self._author.build(subject))
+
+    async def do_create(self, subject: Subject) -> None:
+        await self._or_refuse(self._author.create(subject))
+
+    @cached_property
+    def _author(self) -> "Author":
+        from easytask_tui.console.writing.author import Author  # it brings the whole loader with it
+
+        return Author(self._app, self)
+
+    async def _or_refuse(self, doing: Awaitable[None]) -> None:
+        try:
+            await doing
+        except WorkspaceError as error:
+            self._refuse(str(error))
+
+    async def offer_refresh(self, preface: str) -> None:
+        await self._compare(Draft(Verb.REFRESH_GRAPH), preface)
+
+    def refresh_now(self, name: str, kind: str) -> None:
+        """With no question: for a change that the operator has just made, and seen."""
+        verb = Verb.REFRESH_TASK_GROUP_DEFINITION if kind == "group" else Verb.REFRESH_TASK_DEFINITION
+        self._outbox.send(Draft(verb, [name]))
+
     async def _compare_first(self, draft: Draft) -> None:
         """Keys that were typed ahead wait for the question, but not for a scheduler that is slow to read."""
         comparing = self._app.run_worker(self._compare(draft), group="comparing", exclusive=True)
@@ -116,7 +147,7 @@ class Operator:
         if not done:
             self._app.tell(Notice("Waiting for the scheduler to read the files…"))
 
-    async def _compare(self, draft: Draft) -> None:
+    async def _compare(self, draft: Draft, preface: str = "") -> None:
         try:
             files = await self._live.read_files()
         except WorkspaceError as error:
@@ -125,7 +156,7 @@ class Operator:
             return self._app.explain(
                 "Nothing can be loaded until these are mended", "\n".join(files.problems)
             )
-        preface = "The files have errors, so no differences can be shown." if files.problems else ""
+        preface = "The files have errors, so no differences can be shown." if files.problems else preface
         return await self._ask(draft.given(fingerprint=files.fingerprint), preface)
 
     async def _ask_about(self, subject: Subject, verb: Verb, **options: Any) -> None:

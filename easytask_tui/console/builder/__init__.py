@@ -1,0 +1,1 @@
+"""The `b` screen: the dependency builder."""

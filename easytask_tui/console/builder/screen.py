@@ -1,0 +1,201 @@
+"""The dependency builder: two ways to say a condition, and one verdict on it."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from rich.text import Text
+from textual import events
+
+from easytask_tui.console.builder.expressing import Expressing
+from easytask_tui.console.builder.ticking import Ticking
+from easytask_tui.console.look import Look
+from easytask_tui.console.text import shortened, spread
+from easytask_tui.console.writing.conditions import meaning
+from easytask_tui.console.writing.sheet import Sheet
+from easytask_tui.definitions.composing.candidates import Verdict
+from easytask_tui.definitions.composing.dependency import CHOICES, Dependency, Ticks, expression_of, ticks_of
+from easytask_tui.definitions.expression import show
+from easytask_tui.definitions.names import printable
+from easytask_tui.definitions.workspace import WorkspaceError
+
+_MOST_LISTED = 24
+_LEAST_TO_WORK_IN = 7  # lines; a long restatement may have the rest
+
+
+class Builder(Sheet):
+    def __init__(
+        self,
+        look: Look,
+        name: str,
+        dependency: Dependency,
+        write: Callable[[dict[str, Any]], Awaitable[None]],
+    ) -> None:
+        super().__init__(look)
+        self._name_shown, self._dependency, self._write = name, dependency, write
+        self._ticking = Ticking(dependency, dependency.ticks or Ticks(), look)
+        self._expressing = None if dependency.ticks else Expressing(dependency, self._as_written, look)
+        self._ticks_as_text: str | None = None  # while the text is this, it is only a view of the ticks
+        self._judged: Ticks | str | None = None
+        self._judge()
+
+    @property
+    def _as_written(self) -> str:
+        return str(self._dependency.written.get("dependency", ""))
+
+    @property
+    def _candidate(self) -> Ticks | str:
+        if self._expressing and self._expressing.entry.text != self._ticks_as_text:
+            return self._expressing.entry.text
+        return self._ticking.ticks
+
+    def _text_of(self, ticks: Ticks) -> str:
+        """Untouched, it keeps its author's spelling."""
+        was = self._dependency.ticks
+        if was and (was.rule, set(was.names)) == (ticks.rule, set(ticks.names)) and self._as_written:
+            return self._as_written
+        return show(expression) if (expression := expression_of(ticks)) else ""
+
+    def _judge(self) -> None:
+        dependency, candidate = self._dependency, self._candidate
+        if candidate == self._judged:
+            return
+        self._judged = candidate
+        if isinstance(candidate, str):
+            self._verdict = dependency.judge.judge_text(candidate)
+            self._fields = dependency.fields_for_text(candidate)
+            return
+        condition = dependency.condition_of(candidate)
+        self._verdict = dependency.judge.judge(condition) if condition else Verdict()
+        if dependency.is_a_rule:
+            self._fields = dependency.fields_for_rule(candidate)
+        else:
+            self._fields = dependency.fields_for_text(self._text_of(candidate))
+
+    # Keys
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._fields)
+
+    def press(self, event: events.Key | events.Paste) -> bool:
+        key = event.key if isinstance(event, events.Key) else ""
+        if key == "shift+tab" or (key == "tab" and not self._expressing):
+            self._to_ticks() if self._expressing else self._to_text()
+        elif not (self._expressing or self._ticking).press(event):
+            return False
+        self._judge()
+        return True
+
+    def _to_text(self) -> None:
+        if self._dependency.is_teardown:
+            self.remark = "A teardown runs however the tasks before it ended, so it takes no expression."
+        elif self._dependency.fixed:
+            self.remark = (
+                'A task that follows others in its group\'s "flow" can have no expression.\n'
+                "To give it one, first take it out of the flow, by editing the group."
+            )
+        else:
+            self._ticks_as_text = self._text_of(self._ticking.ticks)
+            self._expressing = Expressing(self._dependency, self._ticks_as_text, self._look)
+
+    def _to_ticks(self) -> None:
+        if isinstance(text := self._candidate, str):
+            is_parsed = self._verdict.condition or not text.strip()
+            if not is_parsed or (ticks := ticks_of(self._verdict.condition)) is None:
+                self.remark = "Ticks cannot say this expression.\nTo start afresh with ticks, clear it first."
+                return
+            self._ticking = Ticking(self._dependency, ticks, self._look)
+        self._expressing = None
+
+    async def save(self) -> None:
+        if fault := self._verdict.fault:
+            raise WorkspaceError(f"Not saved. {fault.kind}: {fault.message}\n{fault.remedy}")
+        await self._write(self._fields)
+
+    # What is shown
+
+    @property
+    def tallest(self) -> int:
+        return min(max(len(self._dependency.peers), 8), _MOST_LISTED) + 17
+
+    def heading(self, width: int) -> Text:
+        title = Text(f"Dependency of {shortened(self._name_shown, max(width - 42, 8))}", self._look.strong)
+        return spread(title, self.choice(("beginner", "advanced"), bool(self._expressing)), width)
+
+    def hints(self) -> list[tuple[str, str]]:
+        if self._expressing:
+            return [("tab", "complete"), ("shift+tab", "beginner"), ("↑ ↓", "choose")]
+        return [("space", "tick"), ("← →", "rule"), ("tab", "advanced"), ("ctrl+a", "tick all")]
+
+    def body(self, width: int, height: int) -> list[Text]:
+        writes = self._writes(width)
+        words = self.fitted(self._words(), width, max(height - 3 - _LEAST_TO_WORK_IN, 2))
+        words_height = max(len(words), (height - 2) // 3)
+        room = max(height - words_height - 3, 2)
+        fault = self._verdict.fault
+        if self._expressing:
+            upper = self._expressing.lines(width, room - 1, fault.spans if fault else ())
+        else:
+            listed = self._ticking.lines(width, room - 2, set(fault.names if fault else ()))
+            upper = [self._rules(), Text(), *listed]
+        return [
+            *(upper + [Text()] * room)[:room],
+            self.rule("In plain English", width),
+            *(words + [Text()] * words_height)[:words_height],
+            *writes,
+        ]
+
+    def _rules(self) -> Text:
+        rules = self._dependency.rules
+        labels = [CHOICES[rule].label if rule in CHOICES else rule for rule in rules]
+        return Text.assemble(
+            ("When   ", self._look.muted), self.choice(labels, rules.index(self._ticking.ticks.rule))
+        )
+
+    def _words(self) -> list[Text]:
+        condition, fault, warning = self._verdict
+        dependency, name = self._dependency, self._dependency.draft.name
+        if self.remark:
+            return self.refusal()
+        lines = self.complaint(f"{fault.kind}: {fault.message}", fault.remedy) if fault else []
+        if warning:
+            lines += self.complaint(warning, is_error=False)
+        if isinstance(self._candidate, str) and dependency.is_a_rule:
+            lines += self.complaint(
+                'An expression takes the place of "depends_on" and its rule.', is_error=False
+            )
+        if condition:
+            lines += meaning(f"{name} {'would start' if fault else 'starts'} when", condition, self._look)
+        elif not fault:
+            alone = (
+                "starts as soon as its group does" if dependency.draft.group else "waits for no other group"
+            )
+            lines.append(Text(f"{name} {alone}."))
+        if dependency.has_rule_from_defaults and not isinstance(self._candidate, str):
+            lines.append(
+                Text(
+                    'The group\'s "defaults" give its rule; another is written on this task alone.',
+                    self._look.muted,
+                )
+            )
+        return lines
+
+    def _writes(self, width: int) -> list[Text]:
+        look, source = self._look, self._dependency.draft.source
+        changes = [
+            Text(f'- "{key}"', look.bad)
+            if value is None
+            else Text(
+                printable(f'+ "{key}": {json.dumps(value, ensure_ascii=False)}'[: width + 1]), look.good
+            )
+            for key, value in sorted(
+                self._fields.items(), key=lambda field: (field[1] is not None, field[0] != "run_if")
+            )
+        ]
+        if self._verdict.fault:
+            changes = [Text("It cannot be saved like this.", look.muted)]
+        return [
+            self.rule(shortened(f"{source.file}:{source.line}", width - 4), width),
+            Text("   ").join(changes or [Text("No change.", look.muted)]),
+        ]

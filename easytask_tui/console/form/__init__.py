@@ -1,0 +1,1 @@
+"""The `N` screen: a form for a new task or group."""

@@ -1,0 +1,247 @@
+"""The form for a new task or group, judged at every key."""
+
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+from itertools import islice
+
+from rich.text import Text
+from textual import events
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.console.look import Look
+from easytask_tui.console.text import one_line, shortened
+from easytask_tui.console.writing.conditions import highlighter, meaning
+from easytask_tui.console.writing.entry import Entry
+from easytask_tui.console.writing.sheet import Sheet
+from easytask_tui.definitions.composing.completion import Completion, completions, matching
+from easytask_tui.definitions.composing.proposal import QUESTIONS, Proposal, Sort
+from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.wording import span
+
+_TIMES_SHOWN = 5
+_MARGIN = 16
+_SORT = "sort"  # the first line, which is chosen rather than typed
+_SORTS: dict[Sort, str] = {"task": "single task", "member": "member of a group", "group": "group"}
+_WORDS = {  # the label, what a blank means, and a hint
+    "name": ("Name", "", 'Letters, digits, "_", "-" and ".".'),
+    "cmd": ("Command", "", "It runs under bash, in the workspace. ${E:YYYYMMDD} is the run date."),
+    "when": (
+        "When",
+        "only when forced",
+        "Times: 02:00, 14:30   Every: 15m   Window: 09:00-17:00-30   Cron: 0 7 * * 1",
+    ),
+    "days": ("Days", "every day", "Such as mon-fri, or sat, sun, or last friday of every month."),
+    "timezone": ("Time zone", "", "Such as Europe/London or US/Eastern."),
+    "calendar": ("Calendar", "none", "Triggers are skipped on its holidays. Such as US_HOLIDAYS or NYSE."),
+    "task_group": ("Group", "", "The group whose runs it is part of."),
+    "dependency": ("Dependency", "none", "Such as (S:fetch) and not (F:audit)."),
+    "description": ("Description", "none", "For whoever is on call."),
+}
+
+
+class Form(Sheet):
+    def __init__(
+        self,
+        look: Look,
+        clock: Clock,
+        survey: Survey,
+        group: str | None,
+        write: Callable[[Proposal], Awaitable[None]],
+    ) -> None:
+        """With a group, it begins as a form for a member of that."""
+        super().__init__(look)
+        self._clock, self._survey, self._write = clock, survey, write
+        self._sort: Sort = "member" if group else "task"
+        self._entries = {question: Entry(lambda _: None) for question in _WORDS}
+        self._entries["task_group"].put(group or "")
+        self._asking = "name"
+        self._left: set[str] = set()  # a blank is no fault until the cursor has moved on from it
+        self._judged: tuple[Sort, dict[str, str]] | None = None
+        self._judge()
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self._page.redraw)  # the times to come move on
+
+    def _judge(self) -> None:
+        given = self._sort, {question: entry.text for question, entry in self._entries.items()}
+        if given != self._judged:
+            self._judged, self._proposal = given, Proposal(self._survey, *given)
+        self._offers = self._completions()
+
+    def _completions(self) -> list[Completion]:
+        entry = self._entries.get(self._asking)
+        if entry is None or entry.cursor < len(entry.text):
+            return []
+        if self._asking == "task_group" and self._proposal.group is None:
+            names = matching(entry.text.strip(), self._survey.directory.groups)
+            return [Completion(name, 0, entry.cursor, name) for name in names]
+        if self._asking == "dependency" and "task_group" not in self._proposal.remarks:
+            return completions(entry.text, entry.cursor, self._proposal.judge.in_scope)
+        return []
+
+    # Keys
+
+    @property
+    def has_changes(self) -> bool:
+        return any(entry.text for question, entry in self._entries.items() if question != "task_group")
+
+    def press(self, event: events.Key | events.Paste) -> bool:
+        key = event.key if isinstance(event, events.Key) else ""
+        if key in ("up", "shift+tab", "down", "tab", "enter"):
+            order = [_SORT, *QUESTIONS[self._sort]]
+            self._left.add(self._asking)
+            step = -1 if key in ("up", "shift+tab") else 1
+            self._asking = order[(order.index(self._asking) + step) % len(order)]
+        elif self._asking == _SORT:
+            if key not in ("left", "right", "space"):
+                return False
+            sorts = list(_SORTS)
+            self._sort = sorts[(sorts.index(self._sort) + (-1 if key == "left" else 1)) % len(sorts)]
+        elif key == "right" and self._offers:
+            self._entries[self._asking].splice(*self._offers[0][1:])
+        elif not self._entries[self._asking].take(event):
+            return False
+        self._judge()
+        return True
+
+    async def save(self) -> None:
+        if question := self._proposal.first_error:
+            self._left.update(_WORDS)
+            self._asking, remark = question, self._proposal.remarks[question]
+            self._judge()
+            raise WorkspaceError(f"Not saved. {remark.message}\n{remark.remedy}")
+        await self._write(self._proposal)
+
+    # What is shown
+
+    @property
+    def tallest(self) -> int:
+        return 22
+
+    def heading(self, width: int) -> Text:
+        return Text(f"New {'group' if self._sort == 'group' else 'task'}", self._look.strong)
+
+    def hints(self) -> list[tuple[str, str]]:
+        if self._asking == _SORT:
+            return [("← →", "choose"), ("↑ ↓", "field")]
+        return [("↑ ↓ tab", "field"), *[("→", "complete")] * bool(self._offers)]
+
+    def body(self, width: int, height: int) -> list[Text]:
+        times = self._times(width)
+        sorts = self.choice(list(_SORTS.values()), list(_SORTS).index(self._sort))
+        lines = [self._labelled(_SORT, "Kind", sorts)]
+        spare = height - len(times) - len(QUESTIONS[self._sort]) - 5
+        for question in QUESTIONS[self._sort]:
+            lines += self._answer(question, width - _MARGIN, max(min(spare, 3), 0) + 1)
+        room = max(height - len(lines) - len(times) - 1, 2)
+        advice = self.fitted(self._advice(), width, room)
+        return [*lines, Text(), *advice, *[Text()] * (room - len(advice)), *times]
+
+    def _is_at_fault(self, question: str) -> bool:
+        is_due = question in self._left or (question in self._entries and self._entries[question].text)
+        return bool(is_due) and question in self._proposal.remarks
+
+    def _labelled(self, question: str, label: str, value: Text) -> Text:
+        look, is_here = self._look, question == self._asking
+        sign = Text("  ")
+        if self._is_at_fault(question):
+            sign = (
+                Text("✗ ", look.bad)
+                if self._proposal.remarks[question].is_error
+                else Text("! ", look.warning)
+            )
+        return Text.assemble(
+            ("▌ " if is_here else "  ", look.accent),
+            (f"{label:<12}", look.strong if is_here else look.muted),
+            sign,
+            value,
+        )
+
+    def _answer(self, question: str, width: int, height: int) -> list[Text]:
+        look, entry, is_here = self._look, self._entries[question], question == self._asking
+        label, blank, _ = _WORDS[question]
+        if not entry.text:
+            blank = str(self._survey.settings.zone) if question == "timezone" else blank
+            return [
+                self._labelled(
+                    question, label, Text.assemble((" " * is_here, "reverse"), (blank, look.faint))
+                )
+            ]
+        fault = self._proposal.verdict.fault
+        paint = (
+            highlighter(entry.text, look, fault.spans if fault else ())
+            if question == "dependency"
+            else lambda *_: None
+        )
+        first, *rest = (
+            line for line, _ in entry.folded(width, height if is_here else 1, paint, has_cursor=is_here)
+        )
+        return [
+            self._labelled(question, label, first),
+            *(Text.assemble(" " * _MARGIN, line) for line in rest),
+        ]
+
+    def _advice(self) -> list[Text]:
+        """On the field at the cursor; or if that is well, on another that is not."""
+        look, proposal, asking = self._look, self._proposal, self._asking
+        if self.remark:
+            return self.refusal()
+        lines = []
+        if self._offers:
+            first, *others = (shortened(offer.word, 30) for offer in self._offers[:12])
+            lines.append(
+                Text.assemble(
+                    ("→ ", look.accent), (first, look.strong), (f"  {'  '.join(others)}", look.muted)
+                )
+            )
+            lines[0].truncate(self._page.size.width, overflow="ellipsis")
+        if faulty := next(filter(self._is_at_fault, (asking, *QUESTIONS[self._sort])), None):
+            message, remedy, is_error = proposal.remarks[faulty]
+            label = "" if faulty == asking else f"{_WORDS[faulty][0]}: "
+            complaint = self.complaint(label + message, remedy, is_error=is_error)
+            if faulty == asking:
+                return lines + complaint
+            lines += complaint[:1]
+        if asking == "dependency" and proposal.verdict.condition:
+            return lines + meaning("It starts when", proposal.verdict.condition, look)
+        hint = (
+            _WORDS[asking][2]
+            if asking in _WORDS
+            else "A group runs its members in order; a single task stands alone."
+        )
+        return [Text(hint, look.muted), *lines]
+
+    def _times(self, width: int) -> list[Text]:
+        look, proposal, now = self._look, self._proposal, self._clock.now()
+        if proposal.schedule is None:
+            lines = [self.rule("Next five times", width), Text(f"  {self._why_no_times()}", look.muted)]
+            return lines + [Text()] * (_TIMES_SHOWN - 1)
+        whose = "its group: " if proposal.group else ""
+        lines = [
+            self.rule(shortened(f"Next five times · {whose}{proposal.schedule.describe()}", width - 4), width)
+        ]
+        zone = proposal.schedule.days.zone
+        for at, skipped_for in islice(proposal.triggers_after(now), _TIMES_SHOWN):
+            there, here = datetime.fromtimestamp(at, zone), self._clock.local(at)
+            note = "" if there.utcoffset() == here.utcoffset() else f"{here:%a %H:%M %Z} here"
+            lines.append(
+                Text.assemble(
+                    (f"  {there:%a %Y-%m-%d}  ", look.muted if skipped_for else ""),
+                    (f"{there:%H:%M:%S}", look.muted if skipped_for else look.strong),
+                    (f" {there:%Z}".ljust(7) + f"in {span(round(at - now))}".ljust(14), look.muted),
+                    (f"skipped: {one_line(skipped_for)}", look.warning)
+                    if skipped_for
+                    else (note, look.muted),
+                )
+            )
+        return lines + [Text()] * (_TIMES_SHOWN + 1 - len(lines))
+
+    def _why_no_times(self) -> str:
+        if self._sort == "member":
+            return "It runs when its group does." + " That has no schedule." * bool(self._proposal.group)
+        if self._entries["when"].text.strip():
+            return "They are shown once the schedule is right."
+        if self._sort == "group" and self._entries["dependency"].text.strip():
+            return "With no schedule, it runs whenever its dependency comes true."
+        return "With no schedule, it runs only when it is forced."

@@ -1,0 +1,1 @@
+"""Changing the files from the console: what the builder and the form share, and `$EDITOR`."""

@@ -1,0 +1,192 @@
+"""What each action that writes the files does, and how what it wrote comes to be loaded."""
+
+import asyncio
+import os
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from easytask_tui.console.actions import key_for
+from easytask_tui.console.builder.screen import Builder
+from easytask_tui.console.form.screen import Form
+from easytask_tui.console.live import POLL
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.writing.editing import NOT_LOADED, Editing
+from easytask_tui.definitions.catalogue import Kind, Source
+from easytask_tui.definitions.composing.dependency import Dependency
+from easytask_tui.definitions.composing.proposal import Proposal
+from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.editing.edits import Editor
+from easytask_tui.definitions.problems import InvalidDefinitions
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.changes import Row
+from easytask_tui.service.on_disk import OnDisk
+from easytask_tui.service.presence import Status
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+    from easytask_tui.console.operating.operator import Operator
+
+_KEYS_CAN_WAIT = 2.0  # seconds
+_MEND_FIRST = "Nothing can be saved while the files have errors."
+
+
+class Author:
+    """Each action raises WorkspaceError with the reason, if it cannot begin."""
+
+    def __init__(self, app: "ConsoleApp", operator: "Operator") -> None:
+        self._app, self._live, self._operator = app, app.live, operator
+        self._workspace = app.live.workspace
+        self._editing = Editing(app, self._offer_refresh)
+
+    async def edit(self, subject: Subject) -> None:
+        survey = await self._survey(may_have_errors=True)
+        if survey and survey.errors and not subject.rows:
+            await self._editing.show_errors(survey.errors, NOT_LOADED)
+        elif survey:
+            row = _only_row(subject)
+            place = draft.source if (draft := survey.find(row.name)) else await self._where_it_was(row)
+            self._check_writable(place)
+            await self._editing.open(place)
+
+    async def _where_it_was(self, row: Row) -> Source:
+        """For one that the files no longer show, perhaps because its file is broken."""
+        loaded = await asyncio.to_thread(self._live.reader.definition, row.job)
+        if (
+            loaded
+            and (place := loaded.sources.get(row.name))
+            and (self._workspace.root / place.file).exists()
+        ):
+            return place
+        raise WorkspaceError(f"{row.name} is no longer in the files.")
+
+    async def build(self, subject: Subject) -> None:
+        row = _only_row(subject)
+        if row.kind == "task" and not row.is_member:
+            raise WorkspaceError(
+                f"{row.name} is a single task, which cannot have a dependency. "
+                f'Put it in a group with what it needs: press {key_for("edit")}, and give it a "task_group".'
+            )
+        if (survey := await self._survey()) is None:
+            return
+        draft = survey.find(row.name)
+        if draft is None or draft.role != row.kind:
+            raise WorkspaceError(f"{row.name} is no longer in the files.")
+        self._check_writable(draft.source)
+        dependency = await asyncio.to_thread(Dependency, survey, draft)
+
+        async def write(fields: dict[str, Any]) -> None:
+            def change(editor: Editor) -> None:
+                if dependency.differs_from(editor.fields_of(row.name)):
+                    raise WorkspaceError(
+                        "Not saved: someone has changed this dependency in the file meanwhile.\n"
+                        "Cancel, and open the builder again to see what it is now."
+                    )
+                editor.set_fields(row.name, fields)
+
+            if fields:
+                await self._save(row.name, row.kind, change)
+            else:
+                self._app.pop_screen()
+                self._app.tell(Notice("Nothing was changed."))
+
+        await self._app.push_screen(Builder(self._app.look, row.name, dependency, write))
+
+    async def create(self, subject: Subject) -> None:
+        async def write(proposal: Proposal) -> None:
+            kind: Kind = "group" if proposal.sort == "group" else "task"
+            await self._save(proposal.full_name, kind, lambda editor: editor.create(kind, proposal.fields))
+            await self._go_to(proposal.full_name)
+
+        if survey := await self._survey():
+            group = next((row.job for row in subject.rows if row.job in survey.directory.groups), None)
+            await self._app.push_screen(Form(self._app.look, self._live.clock, survey, group, write))
+
+    async def _go_to(self, name: str) -> None:
+        """Keys wait for this, so the cursor never moves between one of them and the next."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_KEYS_CAN_WAIT):
+                while self._app.screen is self._app.grid_screen and not self._live.is_stale:
+                    if self._live.outline.row(name):
+                        return self._app.show_in_grid(name)
+                    await asyncio.sleep(POLL / 4)
+        return None
+
+    async def _survey(self, *, may_have_errors: bool = False) -> Survey | None:
+        """None if errors stand in the way, which are then shown."""
+        try:
+            survey = await asyncio.to_thread(Survey, self._workspace)
+            if may_have_errors or not survey.errors:
+                return survey
+            errors = survey.errors
+        except InvalidDefinitions as refusal:
+            errors = refusal.problems
+        await self._editing.show_errors(errors, _MEND_FIRST)
+        return None
+
+    def _check_writable(self, place: Source) -> None:
+        if not os.access(self._workspace.root / place.file, os.W_OK):
+            raise WorkspaceError(f"You may not write {place.file}.")
+
+    # From the files to the scheduler
+
+    async def _save(self, name: str, kind: Kind, change: Callable[[Editor], None]) -> None:
+        """Closes the sheet once the file is written. Only what the sheet showed is loaded unasked."""
+
+        def write() -> tuple[str, Collection[str]]:
+            editor = Editor(self._workspace)
+            change(editor)
+            files = ", ".join(editor.changes())
+            catalogue = editor.save().catalogue
+            assert catalogue
+            job = catalogue.jobs[name.partition("/")[0]]
+            return files, {job.name, *job.upstreams}
+
+        before = await self._differences()
+        try:
+            files, jobs = await asyncio.to_thread(write)
+        except InvalidDefinitions as refusal:
+            raise WorkspaceError(f"Not saved: the files would not load.\n{refusal.problems[0]}") from None
+        self._app.pop_screen()
+        if before is None:
+            self._app.tell(_not_loaded(f"Saved in {files}"))
+        elif before.problems or any(each.partition("/")[0] in jobs for each in _names(before)):
+            await self._operator.offer_refresh(
+                f"Saved in {files}, which is not loaded yet: other edits are waiting too."
+            )
+        else:
+            self._app.tell(Notice(f"Saved in {files}."))
+            self._operator.refresh_now(name, kind)
+
+    async def _offer_refresh(self, preface: str) -> None:
+        files = await self._differences()
+        if files is None:
+            self._app.tell(_not_loaded("The files have no errors"))
+        elif files.details or files.problems:
+            await self._operator.offer_refresh(preface)
+        else:
+            self._app.tell(Notice("Nothing differs from what is loaded."))
+
+    async def _differences(self) -> OnDisk | None:
+        """None if no scheduler answers."""
+        if (presence := self._live.presence) and presence.is_alive and presence.status is not Status.SILENT:
+            with suppress(WorkspaceError):
+                return await self._live.read_files()
+        return None
+
+
+def _only_row(subject: Subject) -> Row:
+    if len(subject.rows) > 1:
+        raise WorkspaceError("This works on one task or group at a time.")
+    if not subject.rows:
+        raise WorkspaceError(f"There is no task or group under the cursor. {key_for('create')} makes one.")
+    return subject.rows[0]
+
+
+def _names(files: OnDisk) -> list[str]:
+    return [*files.added, *files.changed, *files.removed]
+
+
+def _not_loaded(news: str) -> Notice:
+    return Notice(f"{news}, but no scheduler answers, so nothing was loaded.", good=False)

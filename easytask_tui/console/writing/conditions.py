@@ -1,0 +1,49 @@
+"""Drawing a condition: its text in colour, and its meaning in words."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from rich.text import Text
+
+from easytask_tui.console.drawing import Hanging
+from easytask_tui.console.look import Look
+from easytask_tui.console.writing.entry import Painter
+from easytask_tui.definitions.composing.english import in_english
+from easytask_tui.definitions.composing.tokens import tokens
+from easytask_tui.definitions.expression import Expression
+from easytask_tui.definitions.names import printable
+from easytask_tui.definitions.states import State
+
+
+def highlighter(text: str, look: Look, faults: Sequence[tuple[int, int]] = ()) -> Painter:
+    inks = {"name": look.strong, "operator": look.accent, "bracket": look.muted, "literal": look.good}
+    found = list(tokens(text))
+
+    def paint(line: Text, offset: int) -> None:
+        def within(style: str, start: int, end: int) -> None:
+            line.stylize(style, max(start - offset, 0), end - offset)
+
+        for kind, start, end in found:
+            if offset < end and start < offset + len(line):
+                ink = _letter_ink(text[start], look) if kind == "letter" else inks.get(kind, "")
+                within(ink, start, end)
+        for start, end in faults:
+            if offset < end:
+                within(f"{look.bad} underline", start, end)
+
+    return paint
+
+
+def _letter_ink(letter: str, look: Look) -> str:
+    with suppress(ValueError):
+        return f"bold {look.ink(State(letter.upper()))}"
+    return f"bold {look.warning}" if letter in "Vv" else ""
+
+
+def meaning(lead: str, condition: Expression, look: Look) -> list[Text]:
+    """`lead` is the words before it, such as "Starts when"."""
+    first, *rest = in_english(condition)
+    lines = [Text(f"{lead} {printable(first.words)}{'' if rest else '.'}")]
+    return lines + [
+        Hanging(Text(f"{'  ' * (depth - 1)}• ", look.muted), Text(printable(words))) for depth, words in rest
+    ]

@@ -1,0 +1,91 @@
+"""The `e` key: the operator's editor at a definition, then a check of the files, then the refresh."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from easytask_tui.console.dialogs.dialog import Choice, Dialog
+from easytask_tui.console.notices import Notice
+from easytask_tui.console.text import lines_of
+from easytask_tui.console.writing.editors import editor_command
+from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.loader import read_workspace
+from easytask_tui.definitions.problems import Problem
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.wording import counted
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+NOT_LOADED = "Nothing is loaded while the files have errors. What was loaded runs on."
+_MOST_SHOWN = 100
+
+
+class Editing:
+    def __init__(self, app: "ConsoleApp", offer_refresh: Callable[[str], Awaitable[None]]) -> None:
+        """`offer_refresh` is given a preface, once the files would load."""
+        self._app, self._workspace, self._offer_refresh = app, app.live.workspace, offer_refresh
+
+    async def open(self, place: Source) -> None:
+        app = self._app
+        try:
+            command = editor_command(self._workspace.root / place.file, place.line)
+        except WorkspaceError as error:
+            return app.tell(Notice(str(error), good=False))
+        # It also catches keys that were typed ahead for the editor. On the grid they would be events.
+        waiting = Dialog(app.look, f"Editing {place.file}", Text("Scheduling goes on meanwhile."), [])
+        await app.push_screen(waiting)
+        app.run_worker(self._edit(command, place, waiting), group="editing")
+        return None
+
+    async def _edit(self, command: Sequence[str], place: Source, waiting: Dialog) -> None:
+        app, program = self._app, Path(command[0]).name
+        try:
+            code = await app.lend_terminal(command)
+        except OSError as error:
+            failure = f"{program} could not start: {error.strerror}."
+        else:
+            failure = f"{program} ended with {'signal' if code < 0 else 'exit code'} {abs(code)}." * bool(
+                code
+            )
+        waiting.show("Checking the files…", "")
+        loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
+        while waiting in app.screen_stack:
+            app.pop_screen()
+        if failure:
+            app.tell(Notice(failure, good=False))
+        if errors := [problem for problem in loaded.problems if problem.severity == "error"]:
+            await self.show_errors(errors, NOT_LOADED, place)
+        else:
+            warnings = (problem for problem in loaded.problems if problem.file == place.file)
+            await self._offer_refresh(next((f"Warning: {problem}" for problem in warnings), ""))
+
+    async def show_errors(
+        self, errors: Sequence[Problem], outcome: str, edited: Source | None = None
+    ) -> None:
+        """Offers the editor at the first, or at the first in the file that was being edited."""
+        look = self._app.look
+        errors = sorted(errors, key=lambda problem: not edited or problem.file != edited.file)
+        lines = []
+        for problem in errors[:_MOST_SHOWN]:
+            fault, *remedy = lines_of(problem.message)
+            place = problem.file if problem.line is None else f"{problem.file}:{problem.line}"
+            lines += [
+                Text(place, look.strong),
+                Text(fault, look.bad),
+                Text(" ".join(map(str.strip, remedy))),
+                Text(),
+            ]
+        first = Source(errors[0].file, errors[0].line or 1)
+        choices = [Choice("escape,q,n", "esc", "leave it so")]
+        if (self._workspace.root / first.file).is_file():
+            label = "edit again" if edited else "edit there"
+            choices.insert(0, Choice("e,enter", "e, enter", label, partial(self.open, first)))
+        body = Text("\n").join([*lines, Text(outcome, look.muted)])
+        await self._app.push_screen(
+            Dialog(look, f"The files have {counted(len(errors), 'error')}", body, choices)
+        )

@@ -1,0 +1,132 @@
+"""Judges a dependency that one member or group might have, by the loader's rules, at every key.
+
+The rest of the graph stands still meanwhile. So what waits for this one is worked out once, and a cycle is
+then only a name found in that set.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.composing.tokens import tokens
+from easytask_tui.definitions.contradictions import can_never_hold
+from easytask_tui.definitions.drafts import Draft
+from easytask_tui.definitions.expression import And, Compare, Expression, atoms, names, renamed
+from easytask_tui.definitions.grammar import BadExpression, parse
+from easytask_tui.definitions.graph import Graph, reversed_graph
+from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.problems import BadValue
+
+_CYCLE_ENDS_SHOWN = 4
+_MOST_TO_NARROW = 40  # operands
+
+
+class Fault(NamedTuple):
+    kind: str
+    message: str
+    remedy: str
+    names: Collection[str] = ()  # those to blame, as they are written
+    spans: Sequence[tuple[int, int]] = ()  # in the text, if there is one
+
+
+class Verdict(NamedTuple):
+    condition: Expression | None = None  # with names for ids; None if it is blank or cannot be parsed
+    fault: Fault | None = None
+    warning: str = ""
+
+
+class Judge:
+    def __init__(self, survey: Survey, draft: Draft, graph: Graph) -> None:
+        """`graph` is what each of its peers needs. The draft may be one that no file has yet."""
+        self._survey, self._draft = survey, draft
+        self.in_scope = [name for name in survey.peers(draft) if name != draft.name]
+        self._way_back = _ways_back(graph, draft.name or "")
+
+    def waits_for_it(self, name: str) -> bool:
+        return name in self._way_back
+
+    def judge_text(self, text: str) -> Verdict:
+        if not text.strip():
+            return Verdict()
+        try:
+            verdict = self.judge(parse(text))
+        except BadExpression as bad:
+            at = bad.column - 1
+            end = next((each.end for each in tokens(text) if each.start <= at < each.end), at + 1)
+            return Verdict(fault=Fault("Syntax", f"It {bad.fault}.", bad.remedy, spans=[(at, end)]))
+        if fault := verdict.fault:
+            named = ((each.start, each.end) for each in tokens(text) if each.kind == "name")
+            spans = [(start, end) for start, end in named if text[start:end] in fault.names]
+            return verdict._replace(fault=fault._replace(spans=spans))
+        return verdict
+
+    def judge(self, written: Expression) -> Verdict:
+        self._survey.directory.renew_suggestions()
+        compared = {atom.name for atom in atoms(written) if isinstance(atom, Compare)}
+        if compared and self._draft.group is None:
+            message = "Only a member of a group can compare a value."
+            return Verdict(written, Fault("Scope", message, "Values stay within a group.", compared))
+        found: dict[str, Draft] = {}
+        for name in names(written):
+            try:
+                found[name] = self._draft if name == self._draft.name else self._upstream(name)
+            except BadValue as bad:
+                return Verdict(written, Fault("Scope", f"{quoted(name)} {bad.fault}.", bad.remedy, {name}))
+        meant = {name: draft.name or name for name, draft in found.items()}
+        condition = written if all(name == each for name, each in meant.items()) else renamed(written, meant)
+        inactive = (draft for draft in found.values() if draft.value_or_default("active") is False)
+        warning = next(
+            (f"{each.name} is inactive, so what needs its success is skipped." for each in inactive), ""
+        )
+        return Verdict(condition, self._cycle(meant) or _contradiction(condition, meant), warning)
+
+    def _upstream(self, name: str) -> Draft:
+        return self._survey.scope.upstream(self._draft, name)
+
+    def _cycle(self, meant: dict[str, str]) -> Fault | None:
+        written = next((written for written, name in meant.items() if name in self._way_back), None)
+        if written is None:
+            return None
+        ring = [self._draft.name or "", meant[written]]
+        while ring[-1] != ring[0]:
+            ring.append(self._way_back[ring[-1]])
+        if (hidden := len(ring) - 2 * _CYCLE_ENDS_SHOWN) > 1:
+            ring[_CYCLE_ENDS_SHOWN:-_CYCLE_ENDS_SHOWN] = [f"({hidden:,} more)"]
+        return Fault("Cycle", " → ".join(ring), "Each waits for the next, so none can start.", {written})
+
+
+def _ways_back(graph: Graph, start: str) -> dict[str, str]:
+    """For each name that waits for `start`, itself included, the next step of the shortest way to it."""
+    dependents, ways, frontier = reversed_graph(graph), {start: start}, [start]
+    for name in frontier:
+        for dependent in dependents.get(name, ()):
+            if dependent not in ways:
+                ways[dependent] = name
+                frontier.append(dependent)
+    return ways
+
+
+def _contradiction(condition: Expression, meant: dict[str, str]) -> Fault | None:
+    if not can_never_hold(condition):
+        return None
+    uses = Counter(atom.name for atom in atoms(_narrowed(condition)))
+    culprits = {written for written, name in meant.items() if uses[name] > 1}
+    first = next(name for name, count in uses.items() if count > 1)
+    message = f"No state of {quoted(first)} makes this true."
+    return Fault(
+        "Never holds", message, 'Nothing is in two states at once. Should an "and" be an "or"?', culprits
+    )
+
+
+def _narrowed(impossible: Expression) -> Expression:
+    """Without the operands that have no part in making it impossible."""
+    if not isinstance(impossible, And) or len(impossible.operands) > _MOST_TO_NARROW:
+        return impossible
+    kept = list(impossible.operands)
+    for operand in impossible.operands:
+        rest = list(kept)
+        rest.remove(operand)
+        if can_never_hold(And(tuple(rest))):
+            kept = rest
+    return And(tuple(kept))

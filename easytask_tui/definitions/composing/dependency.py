@@ -1,0 +1,129 @@
+"""How one member's or group's dependency is written now, and the fields that would change it.
+
+Ticking keeps the form that the file uses. `depends_on` with a rule is not quite the expression that looks
+like it (a rule counts TERMINATED as failed), so neither is turned into the other unasked.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from easytask_tui.definitions.composing.candidates import Judge
+from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.drafts import Draft
+from easytask_tui.definitions.expression import And, Expression, InState, Or, Rule, renamed
+from easytask_tui.definitions.expression import names as names_in
+from easytask_tui.definitions.problems import BadValue
+
+_USUAL_RULE, _TEARDOWN_RULE = "all_success", "all_done"
+_KEYS = ("dependency", "depends_on", "run_if")
+
+
+class Choice(NamedTuple):
+    label: str
+    letter: str
+    joint: type[And] | type[Or]
+
+
+CHOICES = {  # by the rule that says the like
+    "all_success": Choice("all succeed", "S", And),
+    "all_failed": Choice("all fail", "F", And),
+    "one_success": Choice("any succeeds", "S", Or),
+    "one_failed": Choice("any fails", "F", Or),
+}
+
+
+class Ticks(NamedTuple):
+    rule: str = _USUAL_RULE
+    names: tuple[str, ...] = ()
+
+
+def expression_of(ticks: Ticks) -> Expression | None:
+    _, letter, joint = CHOICES.get(ticks.rule, CHOICES[_USUAL_RULE])
+    operands = tuple(InState(letter, name) for name in ticks.names)
+    return joint(operands) if len(operands) > 1 else next(iter(operands), None)
+
+
+def ticks_of(condition: Expression | None) -> Ticks | None:
+    """None if ticks cannot say it."""
+    if condition is None:
+        return Ticks()
+    operands = condition.operands if isinstance(condition, And | Or) else (condition,)
+    for rule, (_, letter, joint) in CHOICES.items():
+        is_joined_so = len(operands) == 1 or isinstance(condition, joint)
+        if is_joined_so and all(isinstance(each, InState) and each.letter == letter for each in operands):
+            return Ticks(rule, tuple(names_in(condition)))
+    return None
+
+
+class Dependency:
+    def __init__(self, survey: Survey, draft: Draft) -> None:
+        """It uses the survey up, as far as this draft's group goes."""
+        self._survey, self.draft = survey, draft
+        self.peers = survey.peers(draft)
+        self.written = {key: draft.written[key] for key in _KEYS if key in draft.written}
+        self.is_teardown = "teardown_of" in draft.values
+        self._inherited_rule = self._rule_in_defaults() or _USUAL_RULE
+        # With its own words taken away, what it still needs is what others have written for it.
+        own = {key: draft.values.pop(key) for key in _KEYS if key in draft.values}
+        scope = survey.scope
+        graph = scope.check_group(draft.group) if draft.group else scope.check_between_groups()
+        self.judge = Judge(survey, draft, graph)
+        self.fixed: Sequence[str] = graph[draft.name or ""] if draft.group else ()  # by a flow, or as a setup
+        self.is_a_rule = bool(self.fixed or "depends_on" in own)
+
+        expression = own.get("dependency")
+        if self.is_a_rule:
+            rule = _TEARDOWN_RULE if self.is_teardown else own.get("run_if", self._inherited_rule)
+            listed = map(self._name_for, (*own.get("depends_on", ()), *names_in(expression)))
+            self.ticks: Ticks | None = Ticks(rule, tuple(dict.fromkeys(listed)))
+        else:
+            meant = {name: self._name_for(name) for name in names_in(expression)}
+            self.ticks = ticks_of(expression and renamed(expression, meant))
+
+    @property
+    def rules(self) -> list[str]:
+        """Those that may be chosen: the usual four, and the one that it has."""
+        if self.is_teardown:
+            return [_TEARDOWN_RULE]
+        return list(dict.fromkeys([*CHOICES, *([self.ticks.rule] if self.ticks else [])]))
+
+    @property
+    def has_rule_from_defaults(self) -> bool:
+        return self.is_a_rule and "run_if" not in self.written and self._rule_in_defaults() is not None
+
+    def differs_from(self, fields: Mapping[str, Any]) -> bool:
+        return any(fields.get(key) != self.written.get(key) for key in _KEYS)
+
+    def condition_of(self, ticks: Ticks) -> Expression | None:
+        if not self.is_a_rule:
+            return expression_of(ticks)
+        needs = tuple(dict.fromkeys((*self.fixed, *ticks.names)))
+        return Rule(ticks.rule, needs) if needs else None
+
+    def fields_for_rule(self, ticks: Ticks) -> dict[str, Any]:
+        """Only those that change. None removes one."""
+        assert self.is_a_rule and self.ticks
+        fields: dict[str, Any] = {}
+        if set(ticks.names) != set(self.ticks.names):
+            fields |= {"depends_on": list(ticks.names) or None, "dependency": None}
+        if not (ticks.names or self.fixed):
+            fields["run_if"] = None
+        elif ticks.rule != self.ticks.rule:
+            fields["run_if"] = None if ticks.rule == self._inherited_rule else ticks.rule
+        return self._changing(fields)
+
+    def fields_for_text(self, text: str) -> dict[str, Any]:
+        return self._changing({"dependency": text.strip() or None, "depends_on": None, "run_if": None})
+
+    def _changing(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in fields.items() if value != self.written.get(key)}
+
+    def _rule_in_defaults(self) -> str | None:
+        defaults = self.draft.group and self.draft.group.defaults
+        return defaults.values.get("run_if") if defaults else None
+
+    def _name_for(self, written: str) -> str:
+        with suppress(BadValue):
+            return self._survey.scope.upstream(self.draft, written).name or written
+        return written

@@ -1,0 +1,171 @@
+"""A new task or group, from the answers to a form. The loader itself judges it."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from easytask_tui.definitions.calendars import Calendars
+from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.composing.candidates import Judge, Verdict
+from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.drafts import Draft, Drafts
+from easytask_tui.definitions.loader import load_drafts
+from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.problems import Problem
+from easytask_tui.definitions.reader import read_json
+from easytask_tui.definitions.schedules import days_of, schedule_of
+from easytask_tui.schedule.calendars import Calendar, why_excluded
+from easytask_tui.schedule.days import Days, Instant
+from easytask_tui.schedule.triggers import Schedule
+
+Sort: TypeAlias = Literal["task", "member", "group"]
+
+_SCHEDULE = ("when", "days", "timezone", "calendar")
+QUESTIONS: dict[Sort, tuple[str, ...]] = {  # but for "when" and "days", each is the name of a field
+    "task": ("name", "cmd", *_SCHEDULE, "description"),
+    "member": ("name", "cmd", "task_group", "dependency", "description"),
+    "group": ("name", *_SCHEDULE, "dependency", "description"),
+}
+_WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS_FORM = 'Write "mon-fri", "sat, sun", a mask such as 1111100, or "last friday of every month".'
+
+
+class Remark(NamedTuple):
+    message: str
+    remedy: str = ""
+    is_error: bool = True
+
+
+class Trigger(NamedTuple):
+    at: Instant
+    skipped_for: str | None
+
+
+class Proposal:
+    def __init__(self, survey: Survey, sort: Sort, answers: Mapping[str, str]) -> None:
+        self._survey, self.sort = survey, sort
+        self._answers = {key: answers[key].strip() for key in QUESTIONS[sort] if answers.get(key, "").strip()}
+        self.remarks: dict[str, Remark] = {}  # by question
+        self.fields: dict[str, Any] = dict(map(self._field, self._answers))
+        self.name = self._answers.get("name", "")
+        self.group = self._find_group() if sort == "member" else None
+        self._check_name()
+        draft = self._load()
+        self.judge = Judge(survey, draft, {})
+        self.verdict = self._judge_dependency()
+        self.schedule, self._calendars = self._schedule_of(self.group if sort == "member" else draft)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.group.name}/{self.name}" if self.group else self.name
+
+    @property
+    def first_error(self) -> str | None:
+        errors = {key for key, remark in self.remarks.items() if remark.is_error}
+        return next((key for key in QUESTIONS[self.sort] if key in errors), None)
+
+    def triggers_after(self, instant: Instant) -> Iterator[Trigger]:
+        """Its own, or for a member, its group's."""
+        while self.schedule and (firing := self.schedule.next_after(instant)):
+            instant, zone = firing.at, self.schedule.days.zone
+            yield Trigger(instant, why_excluded(self._calendars, instant, firing.run_date, zone))
+
+    def _field(self, question: str) -> tuple[str, Any]:
+        answer = self._answers[question]
+        if question == "when":
+            return _trigger_key(answer), answer
+        if question == "days":
+            if "month" in answer.lower().split():
+                return "ordinal_day", answer
+            if (mask := answer if answer.isdigit() else _mask_of(answer)) is None:
+                self.remarks["days"] = Remark(f"{quoted(answer)} names no days.", _DAYS_FORM)
+            return "day_of_week", mask or answer
+        if question == "calendar" and "," in answer:
+            return question, [name.strip() for name in answer.split(",") if name.strip()]
+        return question, answer
+
+    def _find_group(self) -> Draft | None:
+        directory, named = self._survey.directory, self._answers.get("task_group", "")
+        if (group := directory.groups.get(named)) is None:
+            directory.renew_suggestions()
+            remedy = directory.suggestion(named, directory.groups, otherwise="Make the group first.")
+            message = f"No group is called {quoted(named)}." if named else "It needs a group."
+            self.remarks["task_group"] = Remark(message, remedy if named else "")
+        return group
+
+    def _check_name(self) -> None:
+        if not self.name:
+            self.remarks["name"] = Remark("It needs a name.")
+        elif (self.group or self.sort != "member") and (taken := self._survey.find(self.full_name)):
+            place = f"{taken.source.file}:{taken.source.line}"
+            self.remarks["name"] = Remark(
+                f"The name is taken by the {taken.role} at {place}.", "Choose another."
+            )
+
+    def _load(self) -> Draft:
+        """As a file with one field a line, so that the line of a problem tells which answer it is about."""
+        answered = zip(self._answers, self.fields.items(), strict=True)
+        own = {key: each for key, each in answered if key not in ("dependency", "task_group")}
+        text = "{\n" + "".join(f'"{key}": {json.dumps(value)},\n' for key, value in own.values()) + "}"
+        problems: list[Problem] = []
+        drafts, holder = Drafts(problems), None
+        if self.sort == "member":  # a stand-in for its group, whose defaults may give it a command
+            defaults = self.group.written.get("defaults") if self.group else None
+            drafts.add({"name": "group", "defaults": defaults}, Source("group", 1), "group")
+            holder = drafts.all[0]
+        drafts.add(read_json("", text), Source("", 1), "group" if self.sort == "group" else "task", holder)
+        draft = drafts.all[-1]
+        questions = dict(enumerate(own, 2))
+        for problem in load_drafts(
+            drafts.all, self._survey.settings, self._survey.calendars, problems
+        ).problems:
+            message, _, remedy = problem.message.partition("\n  ")
+            if problem.file or 'has no "name"' in message or "has no tasks" in message:
+                continue
+            if question := questions.get(problem.line or 0):
+                message = message.removeprefix(f"{draft.title}: ").replace(draft.title, "It", 1)
+                self.remarks.setdefault(question, Remark(message, remedy, problem.severity == "error"))
+            else:
+                self.remarks.setdefault("cmd", Remark("It needs a command."))
+        draft.group = self.group
+        return draft
+
+    def _judge_dependency(self) -> Verdict:
+        if "dependency" not in self._answers or "task_group" in self.remarks:
+            return Verdict()
+        verdict = self.judge.judge_text(self._answers["dependency"])
+        if fault := verdict.fault:
+            self.remarks["dependency"] = Remark(f"{fault.kind}: {fault.message}", fault.remedy)
+        elif verdict.warning:
+            self.remarks["dependency"] = Remark(verdict.warning, is_error=False)
+        return verdict
+
+    def _schedule_of(self, job: Draft | None) -> tuple[Schedule | None, tuple[Calendar, ...]]:
+        if job is None or any(key in self.remarks and self.remarks[key].is_error for key in _SCHEDULE):
+            return None, ()
+        settings = self._survey.settings
+        calendars = Calendars(self._survey.calendars).all_of(job.values.get("calendar", ()))
+        return schedule_of(job, days_of(job, Days(settings.zone, settings.day_starts)), calendars), calendars
+
+
+def _trigger_key(answer: str) -> str:
+    """The four ways of saying when look nothing like each other."""
+    if ":" in answer:
+        return "run_frequency" if "-" in answer else "trigger_times"
+    return "every" if re.fullmatch(r"[0-9.]+ ?[a-zA-Z]+", answer) else "cron"
+
+
+def _mask_of(answer: str) -> str | None:
+    """From `mon-fri` or `sat, sun`. A range may run through the weekend."""
+    days: set[int] = set()
+    for part in re.sub(r"\s*(-|\bto\b)\s*", "-", answer.lower()).replace(",", " ").split():
+        ends = [_day(word) for word in part.split("-")]
+        if len(ends) > 2 or ends[0] is None or ends[-1] is None:
+            return None
+        days.update((ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1))
+    return "".join(str(int(day in days)) for day in range(7))
+
+
+def _day(word: str) -> int | None:
+    return next((day for day, name in enumerate(_WEEK) if len(word) > 1 and name.startswith(word)), None)

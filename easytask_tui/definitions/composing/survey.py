@@ -1,0 +1,39 @@
+"""The files as they are at one moment: what anything that is being typed is checked against."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from easytask_tui.definitions.calendar_files import read_calendars
+from easytask_tui.definitions.catalogue import CalendarData
+from easytask_tui.definitions.directory import Directory
+from easytask_tui.definitions.drafts import Draft
+from easytask_tui.definitions.loader import read_drafts
+from easytask_tui.definitions.problems import Problem, in_order
+from easytask_tui.definitions.scope import Scope
+from easytask_tui.definitions.settings import read_settings
+from easytask_tui.definitions.workspace import Workspace
+
+
+class Survey:
+    def __init__(self, workspace: Workspace) -> None:
+        """Raises `InvalidDefinitions` only if the settings, or the number of definitions, forbid reading."""
+        self._workspace, self.settings = workspace, read_settings(workspace)
+        reading = read_drafts(workspace, self.settings)
+        problems = reading.file_problems + reading.field_problems
+        self.directory = Directory(reading.drafts, reading.unread_words, problems)
+        # Faults of scope are not kept: mending one is what a new dependency may be for.
+        self.scope = Scope(self.directory, problems=[])
+        self.errors: list[Problem] = [each for each in in_order(problems) if each.severity == "error"]
+
+    @cached_property
+    def calendars(self) -> CalendarData:
+        return read_calendars(self._workspace, [])
+
+    def find(self, full_name: str) -> Draft | None:
+        job_name, _, member = full_name.partition("/")
+        job = self.directory.jobs.get(job_name)
+        return self.directory.members.get(job, {}).get(member) if job and member else job
+
+    def peers(self, draft: Draft) -> Mapping[str, Draft]:
+        """The members of its group, or for a group, the groups."""
+        return self.directory.members[draft.group] if draft.group else self.directory.groups
