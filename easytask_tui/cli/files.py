@@ -39,6 +39,14 @@ def init(
 
 
 @app.command()
+def schema() -> None:
+    """Print the JSON Schema of definition files, which editors complete fields from."""
+    from easytask_tui.definitions.schema import json_schema
+
+    print_data(json_schema(), Format.JSON)
+
+
+@app.command()
 def check(context: typer.Context, output: Output = Format.TABLE) -> None:
     """Validate the files. It needs no scheduler, and writes nothing."""
     from easytask_tui.definitions.loader import read_workspace

@@ -42,10 +42,10 @@ def crontab(
     if loaded.catalogue is None:
         tell("Nothing was imported, since the names already in use cannot be told until these are mended:")
         raise InvalidDefinitions(loaded.problems)
-    label = "(standard input)" if file == "-" else file
+    label = label_of(file)
     shared = {"run_on_host": host, "active": False if inactive else None, **_crons_clock(settings)}
     existing = (job.document for job in loaded.catalogue.jobs.values())
-    done = convert(label, read_crontab(label, _text(file, label), system=system), settings, existing, shared)
+    done = convert(label, read_crontab(label, text_of(file), system=system), settings, existing, shared)
     for problem in done.problems:
         tell(str(problem))
     if any(problem.severity == "error" for problem in done.problems):
@@ -75,9 +75,14 @@ def _crons_clock(settings: "Settings") -> dict[str, str]:
     return zone | ({} if settings.day_starts == machine.day_starts else {"day_starts": "00:00"})
 
 
-def _text(file: str, label: str) -> str:
+def label_of(file: str) -> str:
+    return "(standard input)" if file == "-" else file
+
+
+def text_of(file: str) -> str:
     from easytask_tui.definitions.limits import MAX_FILE_BYTES
 
+    label = label_of(file)
     with sys.stdin.buffer if file == "-" else open(file, "rb") as source:
         data = source.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from easytask_tui.cli.arguments import Target, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
@@ -14,8 +15,27 @@ from easytask_tui.service.presence import probe
 if TYPE_CHECKING:
     from easytask_tui.definitions.catalogue import Job, Task
 
-tasks = typer.Typer(help="Read tasks' definitions.", no_args_is_help=True)
-groups = typer.Typer(help="Read groups' definitions.", no_args_is_help=True)
+
+class WithWriting(TyperGroup):
+    """Adds the commands that write, on demand: building their many flags would slow every other command."""
+
+    @property
+    def _writing(self) -> list[str]:
+        return ["create", "update", "delete", *["import"] * (self.name == "tasks")]
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*super().list_commands(ctx), *self._writing]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self._writing:
+            return super().get_command(ctx, cmd_name)
+        from easytask_tui.cli import writing
+
+        return writing.command("task" if self.name == "tasks" else "group", cmd_name)
+
+
+tasks = typer.Typer(cls=WithWriting, help="Read and write tasks' definitions.", no_args_is_help=True)
+groups = typer.Typer(cls=WithWriting, help="Read and write groups' definitions.", no_args_is_help=True)
 
 FromFiles = Annotated[
     bool, typer.Option("--files", help="Read the files, even if the scheduler has others loaded.")

@@ -15,6 +15,7 @@ from easytask_tui.definitions.values import is_blank, shown
 Role: TypeAlias = Literal["group", "task", "defaults"]
 
 WRAPPER = "non_mandatory_fields"
+SCHEMA = "$schema"  # for editors
 _MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": DefaultFields}
 _KEYS = {role: frozenset(model.model_fields) for role, model in _MODELS.items()}
 _ID_KEYS: dict[Role, str] = {"group": "gid", "task": "tid", "defaults": "tid"}
@@ -103,7 +104,7 @@ class Drafts:
             fault = f"found {shown(value)} where a {role or 'group or task'} should be"
             remedy = 'A definition is an object, as in {"name": "hello", "cmd": "echo hello"}.'
             self.shape_problems.append(error(*source, fault, remedy))
-        elif role is None and _is_collection(value):
+        elif role is None and is_collection(value):
             self._add_collection(value, source)
         else:
             self._add_definition(value, source, role or _role_of(value), group)
@@ -112,10 +113,12 @@ class Drafts:
         self._report_repeats(collection, "the file", source.file)
         for key, value in collection.items():
             place = Source(source.file, collection.line_of(key)) if isinstance(collection, Object) else source
-            if key not in ("groups", "tasks", "$schema"):
+            if key == SCHEMA or key.startswith("x-"):  # YAML's anchors need somewhere to stand
+                continue
+            if key not in ("groups", "tasks"):
                 fault = f"the file has the unknown key {quoted(key)} beside its lists of definitions"
                 self.shape_problems.append(error(*place, fault, 'Only "groups" and "tasks" belong here.'))
-            elif key != "$schema" and not is_blank(value):
+            elif not is_blank(value):
                 self.add(value, place, "group" if key == "groups" else "task")
 
     def _add_definition(
@@ -153,7 +156,7 @@ class Drafts:
     def _take(self, draft: Draft, holder: Mapping[str, Any], skip: str | None) -> None:
         known = _KEYS[draft.role]
         for written_key, value in holder.items():
-            if written_key == skip or (written_key in _ALL_KEYS and is_blank(value)):
+            if written_key in (skip, SCHEMA) or (written_key in _ALL_KEYS and is_blank(value)):
                 continue
             key = _ID_KEYS[draft.role] if written_key == "id" else written_key
             draft.places[key] = (holder, written_key)
@@ -192,7 +195,7 @@ class Drafts:
                 self._problems.append(error(file, line, f"{title} gives {quoted(key)} twice", remedy))
 
 
-def _is_collection(fields: Mapping[str, Any]) -> bool:
+def is_collection(fields: Mapping[str, Any]) -> bool:
     """`{"groups": [...], "tasks": [...]}`, as against a group that nests its tasks and lacks a name."""
     if "name" in fields:
         return False

@@ -6,13 +6,27 @@ import stat
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from easytask_tui.definitions import unsupported
-from easytask_tui.definitions.limits import MAX_FILE_BYTES
+from easytask_tui.definitions.limits import MAX_DEFINITIONS, MAX_FILE_BYTES
 from easytask_tui.definitions.names import printable, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error
+from easytask_tui.definitions.reader import Array, read_json
 from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
-SUFFIXES = {".json", *unsupported.FILE_SUFFIXES}
+_YAML_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = {".json", *_YAML_SUFFIXES}
+
+
+def is_yaml(name: str) -> bool:
+    return name.lower().endswith(_YAML_SUFFIXES)
+
+
+def parse(name: str, text: str, room: int = MAX_DEFINITIONS) -> Array:
+    """The values at the top of the file that has this name and text."""
+    if not is_yaml(name):
+        return read_json(name, text, room)
+    from easytask_tui.definitions.yaml_reader import read_yaml
+
+    return read_yaml(name, text, room)
 
 
 class Files:

@@ -1,6 +1,7 @@
 """The syntax of `flow`, `depends_on` and `run_if`. Each function raises `BadValue`."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -47,6 +48,21 @@ def _stage(written: str, line: str) -> tuple[str, ...]:
     if any(map(_NOT_IN_NAMES.search, names)):
         raise BadValue(f"has {quoted(written)}, which is neither a name nor a list of names", _FORM)
     return names
+
+
+def without_names(line: str, is_gone: Callable[[str], bool]) -> str:
+    """A step that is left empty goes, and its neighbours close up if it lay on the way from one to the other."""
+    if not line.strip():
+        return ""
+    parts, kept = _ARROW.split(line), ""
+    arrows: set[str] = set()  # since the last step that was kept
+    for arrow, written in zip([">>", *parts[1::2]], parts[::2], strict=True):
+        arrows.add(arrow)
+        if names := [name for name in _stage(written.strip(), line) if not is_gone(name)]:
+            kept += ("\n" if len(arrows) > 1 else f" {arrow} ") if kept else ""
+            kept += f"[{', '.join(names)}]" if names[1:] else names[0]
+            arrows.clear()
+    return kept
 
 
 def depends_on(value: object) -> tuple[str, ...]:

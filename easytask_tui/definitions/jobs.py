@@ -90,7 +90,7 @@ def _has_command(task: Draft) -> bool:
 
 
 def build(job: Draft, around: Surroundings) -> Job:
-    document = json.loads(json.dumps(_document(job)))  # a plain copy, with no hold on the file's positions
+    document = json.loads(json.dumps(document_of(job)))  # a plain copy, with no hold on the file's positions
     days, calendars = days_of(job, around.days), around.calendars.all_of(job.values.get("calendar", ()))
     tasks = _members(job, around) if job.role == "group" else {job.values["name"]: _task(job, {}, around)}
     waits = (task.wait_for for task in tasks.values() if not isinstance(task.wait_for, FileWait))
@@ -111,12 +111,12 @@ def build(job: Draft, around: Surroundings) -> Job:
     )
 
 
-def _document(draft: Draft) -> Document:
+def document_of(draft: Draft) -> Document:
     document = {key: value for key, value in draft.written.items() if key not in _NESTING_KEYS}
     if draft.defaults and draft.defaults.written:
         document["defaults"] = draft.defaults.written
     if draft.members:
-        document["tasks"] = [_document(member) for member in draft.members]
+        document["tasks"] = [document_of(member) for member in draft.members]
     return document
 
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from easytask_tui.definitions import jobs, unsupported
+from easytask_tui.definitions import jobs
 from easytask_tui.definitions.calendar_files import read_calendars
 from easytask_tui.definitions.calendars import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Source
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import Draft, Drafts
-from easytask_tui.definitions.files import Files
+from easytask_tui.definitions.files import Files, parse
 from easytask_tui.definitions.limits import MAX_DEFINITIONS
 from easytask_tui.definitions.pairing import pairing_warnings
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
-from easytask_tui.definitions.reader import TooManyDefinitions, read_json
+from easytask_tui.definitions.problems import InvalidDefinitions, Problem, in_order
+from easytask_tui.definitions.reader import TooManyDefinitions
 from easytask_tui.definitions.scope import Scope
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace
@@ -76,10 +76,7 @@ def read_drafts(workspace: Workspace, settings: Settings, unsaved: Unsaved | Non
         name, text = files.name_of(path), ""
         try:
             text = files.read(path, unsaved.get(path))
-            if path.suffix.lower() in unsupported.FILE_SUFFIXES:
-                fault = f"YAML {unsupported.NOT_SUPPORTED}"
-                raise InvalidDefinitions([error(name, None, fault, "Write it as JSON, or move it away.")])
-            drafts.add(read_json(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
+            drafts.add(parse(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
         except TooManyDefinitions:
             raise
         except InvalidDefinitions as refusal:

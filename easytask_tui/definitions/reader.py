@@ -60,8 +60,13 @@ class Object(dict[str, Any]):
         return self.lines.number(self.spans[key].key)
 
     @property
+    def own_spans(self) -> dict[str, Span]:
+        """Of what is written between its start and its end."""
+        return self.spans
+
+    @property
     def items_at(self) -> list[tuple[int, int]]:
-        return [(span.key, span.end) for span in self.spans.values()]
+        return [(span.key, span.end) for span in self.own_spans.values()]
 
 
 class Array(list[Any]):

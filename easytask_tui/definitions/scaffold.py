@@ -1,9 +1,18 @@
 """A new workspace."""
 
+import json
 import os
 from pathlib import Path
 
+from easytask_tui.definitions.schema import json_schema
 from easytask_tui.definitions.workspace import Workspace
+
+_SCHEMA_FILE = "easytask.schema.json"
+_EDITOR_SETTINGS = {
+    "files.associations": {"**/jobs/**/*.json": "jsonc"},
+    "json.schemas": [{"fileMatch": ["/jobs/**/*.json"], "url": f"./{_SCHEMA_FILE}"}],
+    "yaml.schemas": {f"./{_SCHEMA_FILE}": ["jobs/**/*.yaml", "jobs/**/*.yml"]},
+}
 
 _SETTINGS = """\
 # Settings for this workspace. All are optional; these are the defaults.
@@ -19,6 +28,7 @@ _SETTINGS = """\
 _EXAMPLE = """\
 // An example to edit or delete. Try it with: easytask run hello
 {
+  "$schema": "../easytask.schema.json",
   "name": "hello",
   "description": "Two steps in order, and a handler that runs only on failure",
 
@@ -42,11 +52,16 @@ def create(workspace: Workspace) -> list[Path]:
     jobs = workspace.root / "jobs"
     workspace.root.mkdir(mode=0o755, parents=True, exist_ok=True)
     jobs.mkdir(mode=0o755, exist_ok=True)
-    wanted = {workspace.settings_file: _SETTINGS}
+    wanted = {
+        workspace.settings_file: _SETTINGS,
+        workspace.root / _SCHEMA_FILE: json.dumps(json_schema(), indent=2) + "\n",
+        workspace.root / ".vscode/settings.json": json.dumps(_EDITOR_SETTINGS, indent=2) + "\n",
+    }
     if not any(jobs.iterdir()):
         wanted[jobs / "hello.json"] = _EXAMPLE
     missing = [path for path in wanted if not os.path.lexists(path)]
     for path in missing:
+        path.parent.mkdir(mode=0o755, exist_ok=True)
         path.touch(0o644)
         path.write_text(wanted[path])
     return missing

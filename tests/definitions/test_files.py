@@ -51,8 +51,3 @@ def test_a_pipe_is_not_waited_on(only_error, tmp_path):
 def test_a_broken_link_is_an_error(only_error, tmp_path):
     (tmp_path / "jobs/link.json").symlink_to("nowhere")
     assert "cannot be read" in only_error()
-
-
-def test_yaml_is_refused_rather_than_passed_over(only_error, tmp_path):
-    (tmp_path / "jobs/a.yml").write_text("name: a")
-    assert "YAML is not supported by this version" in only_error()

@@ -18,23 +18,22 @@ _COMMA = re.compile(rf"(?:\s|{_COMMENT})*+,")
 _REST_OF_LINE = re.compile(rf"(?:[ \t]|{_COMMENT})*+(?=[\r\n])")
 
 
-def insert(text: str, holder: Object | Array, after: int, written: Callable[[bool], str]) -> list[Splice]:
-    """`written` gives the new item, told whether it may take several lines."""
+def insert(
+    text: str, holder: Object | Array, after: int, written: Callable[[bool], list[str]]
+) -> list[Splice]:
+    """`written` gives the new items, told whether each will start a line."""
     items = holder.items_at
     if not items:
-        return [Splice(holder.start + 1, holder.start + 1, written(False))]
+        return [Splice(holder.start + 1, holder.start + 1, ", ".join(written(False)))]
     start, end = items[after]
+    if not opens_line(text, start):
+        return [Splice(end, end, ", ".join(["", *written(False)]))]
+    added = ("\n" + ",\n".join(written(True))).replace("\n", newline(text) + indentation(text, start))
     comma = _COMMA.match(text, end)
     at = comma.end() if comma else end
-    if not opens_line(text, start):
-        return [Splice(end, end, f", {written(False)}")]
-    margin = newline(text) + indentation(text, start)
-    item = written("\n" in text[start:end]).replace("\n", margin)
     if rest := _REST_OF_LINE.match(text, at):
         at = rest.end()  # a comment stays beside what it speaks of
-    if comma:
-        return [Splice(at, at, f"{margin}{item},")]
-    return [Splice(end, end, ","), Splice(at, at, margin + item)]
+    return [Splice(at, at, f"{added},")] if comma else [Splice(end, end, ","), Splice(at, at, added)]
 
 
 def remove(text: str, holder: Object | Array, doomed: Collection[int]) -> Iterator[Splice]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count
@@ -9,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from easytask_tui.definitions.catalogue import Document, Kind, Source
+from easytask_tui.definitions.drafts import Draft, is_collection
 from easytask_tui.definitions.editing import saving
 from easytask_tui.definitions.editing.file_text import FileText, Route, plain
 from easytask_tui.definitions.editing.index import Index, full_name
-from easytask_tui.definitions.files import SUFFIXES, Files
+from easytask_tui.definitions.editing.pruning import pruned_fields
+from easytask_tui.definitions.files import SUFFIXES, Files, is_yaml
 from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import InvalidDefinitions
@@ -46,55 +49,79 @@ class Editor:
 
     def set_fields(self, name: str, fields: Mapping[str, Any]) -> None:
         """None removes a field."""
-        draft = self.index.find(name)
-        file = self._texts[draft.source.file]
-        route, places = self.index.route_to(draft), self.index.places(draft)
-        self._forget()
-        # Removals come last, so that the object is never left with nothing to line a new field up with.
-        for key, value in fields.items():
-            if value is not None:
-                *way, written_key = places.get(key, (*route, key))
-                if file.at(tuple(way)).get(written_key) != plain(value):
-                    file.set(tuple(way), str(written_key), plain(value))
-        file.remove(places[key] for key, value in fields.items() if value is None and key in places)
+        self.set_all({name: fields})
+
+    def set_all(self, fields_by_name: Mapping[str, Mapping[str, Any]]) -> list[str]:
+        """Returns the names of those that were not so already."""
+        changes: dict[FileText, dict[Route, Any]] = defaultdict(dict)
+        changed = []
+        for name, fields in fields_by_name.items():
+            draft = self.index.find(name)
+            text, places, route = self._text_of(draft), self.index.places(draft), self.index.route_to(draft)
+            for key, value in fields.items():
+                if differences := dict(text.differences(places.get(key, (*route, key)), plain(value))):
+                    changes[text] |= differences
+                    changed.append(name)
+        for text, values in changes.items():
+            self._forget()
+            # Removals come last, so that an object is never left with nothing to line a new field up with.
+            if given := {route: value for route, value in values.items() if value is not None}:
+                text.set(given)
+            text.remove([route for route, value in values.items() if value is None])
+        return list(dict.fromkeys(changed))
 
     def create(self, kind: Kind, fields: Mapping[str, Any], file: Path | str | None = None) -> None:
         """Unless `file` says where, a member goes beside its group's others, and anything else in a new file."""
-        given = {key: plain(value) for key, value in fields.items() if not is_blank(value)}
-        if kind == "task" and given.keys().isdisjoint({"cmd", "wait_for", "task_group"}):
-            raise WorkspaceError('A task needs a "cmd", or a "wait_for" to be a sensor.')
-        group = self.index.group(str(given["task_group"])) if "task_group" in given else None
-        if file is not None or group is None:
-            text = self._text_at(file) if file else self._new_text(str(given.get("name", kind)))
-            route = _list_for(kind, text)
-        elif isinstance(group.fields.get("tasks"), list):
-            text, route = self._texts[group.source.file], (*self.index.route_to(group), "tasks")
-            del given["task_group"]
-        else:
-            text = self._texts[(group.members or [group])[-1].source.file]
-            route = _list_for(kind, text)
-        self._forget()
-        text.append(route, given)
+        self.create_all([(kind, fields)], str(fields.get("name") or kind), file)
 
-    def create_all(self, documents: Sequence[Document], stem: str) -> None:
-        """Any number of definitions, in one new file named after `stem`."""
-        self._forget()
-        self._new_text(stem).append((), plain(documents[0] if len(documents) == 1 else documents))
+    def create_all(
+        self, definitions: Sequence[tuple[Kind, Mapping[str, Any]]], stem: str, file: Path | str | None = None
+    ) -> None:
+        """Those that need a new file share one, named after `stem`."""
+        additions: dict[FileText, dict[Route, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        homeless = []
+        for kind, fields in definitions:
+            given = {key: plain(value) for key, value in fields.items() if not is_blank(value)}
+            if kind == "task" and given.keys().isdisjoint({"cmd", "wait_for", "task_group"}):
+                raise WorkspaceError('A task needs a "cmd", or a "wait_for" to be a sensor.')
+            group = self.index.group(str(given["task_group"])) if "task_group" in given else None
+            if file:
+                additions[text := self._text_at(file)][_list_for(kind, text)].append(given)
+            elif group and (not group.members or "tasks" in group.written):
+                del given["task_group"]
+                route = self.index.places(group).get("tasks", (*self.index.route_to(group), "tasks"))
+                additions[self._text_of(group)][route].append(given)
+            elif group and (_list_for(kind, text := self._text_of(group.members[-1])) or text.values[1:]):
+                additions[text][_list_for(kind, text)].append(given)
+            else:  # a file of one object stays one, which any reader of JSON can take
+                homeless.append(given)
+        if homeless:
+            additions[self._new_text(stem)][()].append(homeless if homeless[1:] else homeless[0])
+        for text, lists in additions.items():
+            self._forget()
+            if new_lists := {route: lists.pop(route) for route in list(lists) if _lacks_list(text, route)}:
+                text.set(new_lists)
+            if lists:
+                text.append(lists)
 
-    def delete(self, name: str, cascade: bool = False) -> list[str]:
-        """`cascade` deletes a group's members, or what depends on a task. Returns the full names of all that go."""
+    def delete(self, name: str, cascade: bool = False) -> tuple[list[str], list[str]]:
+        """`cascade` also deletes a group's members, and takes it out of the dependencies of others.
+
+        Returns the full names of what is deleted, and of what no longer depends on it.
+        """
         draft = self.index.find(name)
         if draft.members and not cascade:
             raise WorkspaceError(f"{draft.title} has tasks.\n  Add --cascade to delete them with it.")
-        doomed = [draft, *(draft.members or (self.index.dependents(draft) if cascade else ()))]
-        routes: dict[str, list[Route]] = {}
-        for each in doomed:
-            if not (each.is_nested and each.group is draft):
-                routes.setdefault(each.source.file, []).append(self.index.route_to(each))
+        pruned = pruned_fields(draft, self.index) if cascade else {}
+        self.set_all(pruned)
+        draft = self.index.find(name)
+        routes: dict[FileText, list[Route]] = defaultdict(list)
+        for each in [draft, *(member for member in draft.members if not member.is_nested)]:
+            routes[self._text_of(each)].append(self.index.route_to(each))
         self._forget()
-        for file, within in routes.items():
-            self._texts[file].remove(within)
-        return [full_name(each) for each in doomed]
+        for text, within in routes.items():
+            text.remove(within)
+        return [full_name(each) for each in [draft, *draft.members]], list(pruned)
 
     def changes(self) -> dict[str, tuple[str, str]]:
         """The text before and after, by the name of each file that `save` would write."""
@@ -104,12 +131,17 @@ class Editor:
         """What the workspace would load as, if this were saved."""
         return read_workspace(self._workspace, {text.path: text.text for text in self._changed()})[0]
 
+    def checked(self) -> Loaded:
+        loaded = self.load()
+        if loaded.catalogue is None:
+            raise InvalidDefinitions(loaded.problems)
+        return loaded
+
     def save(self) -> Loaded:
         changed = list(self._changed())
         with saving.taking_turns(self._workspace):
-            loaded = self.load()
-            if loaded.catalogue is None:
-                raise InvalidDefinitions(loaded.problems)
+            saving.check_unchanged(changed)
+            loaded = self.checked()
             saving.write(changed)
         for text in changed:
             text.original = text.text if text.path.exists() else None
@@ -121,19 +153,23 @@ class Editor:
     def _forget(self) -> None:
         vars(self).pop("index", None)
 
+    def _text_of(self, draft: Draft) -> FileText:
+        return self._texts[draft.source.file]
+
     def _new_text(self, stem: str) -> FileText:
         stem = re.sub(r"[^\w.-]+", "-", stem).strip(".-")[:50] or "jobs"
         folder = self._workspace.root / "jobs"
-        paths = (folder / f"{each}.json" for each in chain([stem], (f"{stem}-{n}" for n in count(2))))
+        # In the language that the workspace is written in.
+        suffix = ".yaml" if self._texts and all(map(is_yaml, self._texts)) else ".json"
+        paths = (folder / (each + suffix) for each in chain([stem], (f"{stem}-{n}" for n in count(2))))
         free = (path for path in paths if not os.path.lexists(path))
         return self._text_at(next(path for path in free if self._files.name_of(path) not in self._texts))
 
     def _text_at(self, file: Path | str) -> FileText:
         root = self._workspace.root
         path = Path(os.path.normpath(root / file))
-        if known := next(
-            (each for each in self._texts.values() if each.path.resolve() == path.resolve()), None
-        ):
+        real = path.resolve()
+        if known := next((each for each in self._texts.values() if each.path.resolve() == real), None):
             return known
         folders = [root / os.path.expanduser(folder) for folder in ("jobs", *self._folders)]
         steps = next((path.relative_to(each).parts for each in folders if path.is_relative_to(each)), None)
@@ -147,14 +183,17 @@ class Editor:
 
 def _list_for(kind: Kind, text: FileText) -> Route:
     """The list that the file ends with, so that a file of one value stays so where it can."""
-    if text.values:
-        last, key = len(text.values) - 1, f"{kind}s"
-        if isinstance(text.values[last], list):
-            return (last,)
-        if (
-            isinstance(fields := text.values[last], dict)
-            and "name" not in fields
-            and isinstance(fields.get(key), list)
-        ):
-            return last, key
+    match text.values[-1:]:
+        case [list()]:
+            return (len(text.values) - 1,)
+        case [dict() as fields] if is_collection(fields):
+            return len(text.values) - 1, f"{kind}s"
     return ()
+
+
+def _lacks_list(text: FileText, route: Route) -> bool:
+    return (
+        bool(route)
+        and isinstance(route[-1], str)
+        and not isinstance(text.at(route[:-1]).get(route[-1]), list)
+    )

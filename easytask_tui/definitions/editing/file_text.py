@@ -1,25 +1,30 @@
 """One file's text as it is edited. After each change it is read again, and must say just what was meant."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from easytask_tui.definitions.editing import json_syntax
+from easytask_tui.definitions.editing import json_syntax, yaml_syntax
 from easytask_tui.definitions.editing.splices import Splice, newline, spliced
+from easytask_tui.definitions.files import is_yaml, parse
 from easytask_tui.definitions.problems import InvalidDefinitions, error
-from easytask_tui.definitions.reader import Array, Object, read_json
+from easytask_tui.definitions.reader import Array, Object
+from easytask_tui.definitions.yaml_reader import YamlObject
 
 # The keys and indexes that lead to a value, from the list of those at the top of the file.
 Route: TypeAlias = tuple[str | int, ...]
 
 
 class FileText:
+    """Each method makes any number of changes in one pass. Of their routes, none may lie within another."""
+
     def __init__(self, path: Path, name: str, original: str | None) -> None:
         """`original` is None for a file that is yet to be made."""
         self.path, self.name, self.original = path, name, original
         self.text = original or ""
-        self.values = read_json(name, self.text)
-        self._syntax = json_syntax
+        self.values = parse(name, self.text)
+        self._syntax = yaml_syntax if is_yaml(name) else json_syntax
 
     def at(self, route: Route) -> Any:
         return _at(self.values, route)
@@ -28,56 +33,95 @@ class FileText:
         """To each object, by its `id`."""
         return dict(_routes(self.values, ()))
 
-    def set(self, route: Route, key: str, value: Any) -> None:
-        holder: Object = self.at(route)
-        meant = plain(self.values)
-        _at(meant, route)[key] = value
-        if key in holder.spans:
-            splices = self._syntax.replace(self.text, holder, key, value)
-        else:
-            # A group's own fields read best above its members.
-            after = len(holder.spans) - (2 if list(holder.spans)[1:][-1:] == ["tasks"] else 1)
-            splices = self._syntax.add_field(self.text, holder, after, key, value)
-        self._change(splices, meant, holder.line)
+    def differences(self, route: Route, value: Any) -> Iterator[tuple[Route, Any]]:
+        """The least that must be set, or removed (None), for this field to have this value."""
+        holder, key = self.at(route[:-1]), route[-1]
+        old, span = holder.get(key), holder.own_spans.get(key)
+        is_written_here = span and not self.text.startswith("*", span.value)
+        if (
+            isinstance(old, dict)
+            and isinstance(value, dict)
+            and is_written_here
+            and old.keys() & value.keys()
+        ):
+            for inner_key in old | value:
+                yield from self.differences((*route, inner_key), value.get(inner_key))
+        elif (value is None and key in holder) or _said(old) != _said(value):
+            yield route, value
 
-    def append(self, route: Route, value: Any) -> None:
-        holder: Array = self.at(route)
-        meant = plain(self.values)
-        _at(meant, route).append(value)
-        if route:
-            splices = self._syntax.add_item(self.text, holder, len(holder) - 1, value)
-        else:
-            is_open = self.text.lstrip("\ufeff") and not self.text.endswith(("\n", "\r"))
-            added = ("\n" if is_open else "") + self._syntax.document(self.text, value)
-            splices = [Splice(len(self.text), len(self.text), added.replace("\n", newline(self.text)))]
-        self._change(splices, meant, holder.lines.number(holder.start))
+    def set(self, values: Mapping[Route, Any]) -> None:
+        meant, splices = plain(self.values), list[Splice]()
+        added: dict[Route, dict[str, Any]] = {}
+        for route, value in values.items():
+            holder, key = self.at(route[:-1]), str(route[-1])
+            _at(meant, route[:-1])[key] = value
+            if key in holder.own_spans:
+                splices += self._syntax.replace(self.text, holder, key, value)
+            else:
+                added.setdefault(route[:-1], {})[key] = value
+        # The innermost first, for an object may end just where the one that holds it does.
+        for route in sorted(added, key=len, reverse=True):
+            keys = list(self.at(route).own_spans)
+            after = len(keys) - (2 if keys[1:][-1:] == ["tasks"] else 1)  # fields read best above members
+            splices += self._syntax.add_fields(self.text, self.at(route), after, added[route])
+        self._change(splices, meant, values)
 
-    def remove(self, routes: Iterable[Route]) -> None:
-        """None of them may lie within another."""
+    def append(self, additions: Mapping[Route, Sequence[Any]]) -> None:
+        meant, splices = plain(self.values), list[Splice]()
+        for route in sorted(additions, key=len, reverse=True):
+            _at(meant, route).extend(additions[route])
+            if route:
+                splices += self._syntax.add_items(self.text, self.at(route), additions[route])
+            else:
+                added = "\n" * (self.text[-1:] not in "\r\n\ufeff") + self._syntax.documents(
+                    self.text, additions[route]
+                )
+                splices.append(
+                    Splice(len(self.text), len(self.text), added.replace("\n", newline(self.text)))
+                )
+        self._change(splices, meant, additions)
+
+    def remove(self, routes: Sequence[Route]) -> None:
+        # What a merge key brings cannot be taken away, but a blank field is the same as none.
+        if merged := dict.fromkeys(filter(self._is_merged, routes)):
+            self.set(merged)
         steps: dict[Route, list[Any]] = {}
         for route in routes:
-            steps.setdefault(route[:-1], []).append(route[-1])
-        meant, splices, line = plain(self.values), list[Splice](), 1
+            if route not in merged:
+                steps.setdefault(route[:-1], []).append(route[-1])
+        if not steps:
+            return
+        meant, splices = plain(self.values), list[Splice]()
         for holder, copy, doomed in [(self.at(way), _at(meant, way), last) for way, last in steps.items()]:
-            places = (
-                {list(holder.spans).index(key) for key in doomed} if isinstance(holder, Object) else doomed
-            )
+            places = map(list(holder.own_spans).index, doomed) if isinstance(holder, Object) else doomed
             splices += self._syntax.remove(self.text, holder, set(places))
-            line = holder.line_of(doomed[0])
             for step in sorted(doomed, reverse=True):
                 del copy[step]
-        self._change(splices, meant, line)
+        self._change(splices, meant, routes)
 
-    def _change(self, splices: Iterable[Splice], meant: Any, line: int) -> None:
+    def _is_merged(self, route: Route) -> bool:
+        return isinstance(holder := self.at(route[:-1]), YamlObject) and route[-1] in holder.merged
+
+    def _change(self, splices: Iterable[Splice], meant: list[Any], routes: Iterable[Route]) -> None:
         text = spliced(self.text, splices)
         try:
-            values = read_json(self.name, text)
-        except InvalidDefinitions:
-            values = None
-        if values is None or values != meant:
-            fault = "this cannot be changed here without changing something else"
-            raise InvalidDefinitions([error(self.name, line, fault, "Make the change in an editor.")])
+            values = parse(self.name, text)
+        except InvalidDefinitions as refusal:
+            if "the limit" in str(refusal):
+                raise
+            raise self._refusal(next(iter(routes))) from None
+        if [*filter(None, map(_said, values))] != [*filter(None, map(_said, meant))]:
+            raise self._refusal(next(iter(routes)))
         self.text, self.values = text, values
+
+    def _refusal(self, route: Route) -> InvalidDefinitions:
+        holder = self.at(route[:-1])
+        is_there = route and (not isinstance(holder, Object) or route[-1] in holder)
+        line = holder.line_of(route[-1]) if is_there else holder.lines.number(holder.start)
+        fault = "this cannot be changed without changing something else"
+        if is_yaml(self.name) and "*" in self.text and "&" in self.text:
+            fault += ": it is shared through a YAML anchor (&) and its aliases (*)"
+        return InvalidDefinitions([error(self.name, line, fault, "Make the change in an editor.")])
 
 
 def plain(value: Any) -> Any:
@@ -85,6 +129,15 @@ def plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items()}
     return [plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _said(value: Any) -> Any:
+    """What is left of a value when how it is written is set aside: YAML's bare text has no type."""
+    if isinstance(value, dict):
+        return {key: _said(each) for key, each in value.items()} or None
+    if isinstance(value, list):
+        return [*map(_said, value)] or None
+    return value if value is None or isinstance(value, str) else json.dumps(value)
 
 
 def _at(value: Any, route: Route) -> Any:

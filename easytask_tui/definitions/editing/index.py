@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 
-from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import WRAPPER, Draft, Drafts
 from easytask_tui.definitions.editing.file_text import FileText, Route
-from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.graph import reachable, reversed_graph
 from easytask_tui.definitions.names import Names
-from easytask_tui.definitions.scope import Scope
 
 
 class Index:
@@ -23,7 +20,15 @@ class Index:
         self.drafts = {full_name(draft): draft for draft in drafts.all if draft.name is not None}
         self._names = Names((name, draft.id) for name, draft in self.drafts.items())
 
-    def find(self, name: str) -> Draft:
+    def find(self, name: str, preferring: Kind | None = None) -> Draft:
+        """A group and a task may have the same id, as they often do in EasyTask's exports."""
+        ids = {"group": self._directory.by_gid, "task": self._directory.by_tid}
+        if (
+            preferring
+            and name in ids[preferring]
+            and name not in self.drafts.keys() | self._directory.members_called.keys()
+        ):
+            return ids[preferring][name]
         return self.drafts[self._names.resolve(name)]
 
     def group(self, name: str) -> Draft | None:
@@ -46,19 +51,9 @@ class Index:
                 )
         return places
 
-    def dependents(self, task: Draft) -> list[Draft]:
-        """The members of its group that depend on it, at any remove."""
-        if task.group is None:
-            return []
-        Scope(self._directory, []).check_within_jobs()  # which turns every way of saying it into a condition
-        members = self._directory.members[task.group]
-        graph = {
-            name: [each for each in names(member.values.get("dependency")) if each in members]
-            for name, member in members.items()
-        }
-        return [
-            members[name] for name in reachable(reversed_graph(graph), [task.name or ""]) if name != task.name
-        ]
+    def beside(self, draft: Draft, name: str) -> Draft | None:
+        """What a name stands for among this member's siblings, or among the groups."""
+        return self._directory.member_of(draft.group, name) if draft.group else self.group(name)
 
 
 def full_name(draft: Draft) -> str:

@@ -1,35 +1,49 @@
 """How a change is written into JSON."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from easytask_tui.definitions.editing import brackets
-from easytask_tui.definitions.editing.splices import Splice, indentation, newline
+from easytask_tui.definitions.editing.splices import Splice, indentation, newline, opens_line
 from easytask_tui.definitions.reader import Array, Object
 
 
 def replace(text: str, holder: Object, key: str, value: Any) -> Iterable[Splice]:
     span = holder.spans[key]
-    written = _written(value, spread="\n" in text[span.value : span.end])
+    written = _written(
+        value, spread="\n" in text[span.value : span.end] or (key == "tasks" and opens_line(text, span.key))
+    )
     return [Splice(span.value, span.end, written.replace("\n", newline(text) + indentation(text, span.key)))]
 
 
-def add_field(text: str, holder: Object, after: int, key: str, value: Any) -> Iterable[Splice]:
-    return brackets.insert(text, holder, after, lambda _: f"{_written(key)}: {_written(value)}")
+def add_fields(text: str, holder: Object, after: int, fields: Mapping[str, Any]) -> Iterable[Splice]:
+    def written(has_own_line: bool) -> list[str]:
+        return [
+            f"{_written(key)}: {_written(value, has_own_line and key == 'tasks')}"
+            for key, value in fields.items()
+        ]
+
+    return brackets.insert(text, holder, after, written)
 
 
-def add_item(text: str, holder: Array, after: int, value: Any) -> Iterable[Splice]:
-    return brackets.insert(text, holder, after, lambda spread: _written(value, spread))
+def add_items(text: str, holder: Array, values: Sequence[Any]) -> Iterable[Splice]:
+    is_spread = any("\n" in text[start:end] for start, end in holder.items_at[-1:])
+    return brackets.insert(
+        text,
+        holder,
+        len(holder) - 1,
+        lambda has_own_line: [_written(each, has_own_line and is_spread) for each in values],
+    )
 
 
 def remove(text: str, holder: Object | Array, doomed: Collection[int]) -> Iterable[Splice]:
     return brackets.remove(text, holder, doomed)
 
 
-def document(text: str, value: Any) -> str:
-    """One more value for the top of a file that has this text."""
-    return _written(value, spread=True) + "\n"
+def documents(text: str, values: Sequence[Any]) -> str:
+    """More values for the top of a file that has this text."""
+    return "".join(_written(value, spread=True) + "\n" for value in values)
 
 
 def _written(value: Any, spread: bool = False) -> str:

@@ -31,7 +31,6 @@ def write(files: Sequence[FileText]) -> None:
     with ExitStack() as cleanup:
         moves = []
         for file in files:
-            _check_unchanged(file)
             target = file.path.resolve()
             # Hidden, so that a refresh at this moment does not load it.
             draft = target.with_name(f".easytask-{secrets.token_hex(8)}")
@@ -43,8 +42,7 @@ def write(files: Sequence[FileText]) -> None:
                     f"{file.name} cannot be written: {cause.strerror}. Nothing was saved."
                 ) from None
             moves.append((file, draft, target))
-        for file in files:
-            _check_unchanged(file)
+        check_unchanged(files)  # again, as late as can be
         for file, draft, target in moves:
             if file.text.strip("\ufeff \t\r\n") or file.path.is_symlink():
                 draft.replace(target)
@@ -54,10 +52,11 @@ def write(files: Sequence[FileText]) -> None:
                 os.fsync(folder)
 
 
-def _check_unchanged(file: FileText) -> None:
-    found = file.path.read_bytes() if file.path.exists() else None
-    if found != (None if file.original is None else file.original.encode()):
-        raise ChangedMeanwhile(file.name)
+def check_unchanged(files: Sequence[FileText]) -> None:
+    for file in files:
+        found = file.path.read_bytes() if file.path.exists() else None
+        if found != (None if file.original is None else file.original.encode()):
+            raise ChangedMeanwhile(file.name)
 
 
 def _prepare(draft: Path, target: Path, file: FileText) -> None:

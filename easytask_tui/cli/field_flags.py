@@ -1,0 +1,98 @@
+"""One flag for each field of a definition, made from the models."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import typer
+from typer.core import TyperOption
+
+from easytask_tui.definitions.catalogue import Kind
+from easytask_tui.definitions.fields import GroupFields, TaskFields
+from easytask_tui.definitions.glossary import GLOSSARY, Form, typed
+from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.reader import read_json
+
+_FIELDS = {"task": set(TaskFields.model_fields), "group": set(GroupFields.model_fields) - {"tasks"}}
+# EasyTask's names, where they are not just the field's.
+_NAMES = {
+    "name": ["-n", "--name"],
+    "cmd": ["-c", "--cmd"],
+    "description": ["-d", "--description"],
+    "timezone": ["-z", "--timezone"],
+    "active": ["--active/--inactive"],
+    "task_group": ["-g", "--group-id", "--group", "--task-group"],
+    "run_on_host": ["--host", "--run-on-host"],
+}
+_GIVEN = "fields given by flags"
+
+
+def options(kind: Kind) -> Iterator[TyperOption]:
+    for field, entry in GLOSSARY.items():
+        if field not in _FIELDS[kind] and field != "profile":
+            continue
+        dashed, is_switch = field.replace("_", "-"), entry.form is Form.BOOLEAN and not entry.examples
+        usual = f"--{dashed}/--no-{dashed}" if is_switch else f"--{dashed}"
+        like = f" Such as {quoted(entry.examples[0])}." if entry.examples else ""
+        yield TyperOption(
+            param_decls=[field, *_NAMES.get(field, [usual])],
+            is_flag=is_switch or None,
+            multiple=not is_switch,
+            metavar=None if is_switch else {"env": "NAME=VALUE", "defaults": "JSON"}.get(field, "TEXT"),
+            help=entry.meaning + like,
+            expose_value=False,
+            callback=partial(_note, field),
+        )
+
+
+def any_given(context: typer.Context) -> bool:
+    return _GIVEN in context.meta
+
+
+def fields_given(
+    context: typer.Context, kind: Kind, unset: list[str], before: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Their new values, with None for those to remove. `env` and `defaults` change key by key."""
+    fields = dict(context.meta.get(_GIVEN, {}))
+    if kind == "group" and "profile" in fields:
+        fields["defaults"] = (fields.get("defaults") or {}) | {"profile": fields.pop("profile")}
+    for written in unset:
+        field, _, inner = written.partition(".")
+        field = field.replace("-", "_")
+        if field not in _FIELDS[kind] or (inner and field not in ("env", "defaults")):
+            guess = nearest(field, _FIELDS[kind])
+            hint = f" Did you mean {quoted(guess)}?" if guess else ""
+            raise typer.BadParameter(f"a {kind} has no field {quoted(written)}.{hint}", param_hint="--unset")
+        fields[field] = (fields.get(field) or {}) | {inner: None} if inner else None
+    for field in ("env", "defaults"):
+        if fields.get(field):
+            merged = (before[field] if isinstance(before.get(field), dict) else {}) | fields[field]
+            fields[field] = {key: value for key, value in merged.items() if value is not None} or None
+    return fields
+
+
+def _note(field: str, context: Any, _: object, given: bool | tuple[str, ...] | None) -> None:
+    if isinstance(given, bool) or given:
+        context.meta.setdefault(_GIVEN, {})[field] = (
+            given if isinstance(given, bool) else _value(field, given)
+        )
+
+
+def _value(field: str, texts: tuple[str, ...]) -> Any:
+    form, (text, *others) = GLOSSARY[field].form, texts
+    if not text.strip() and not others:
+        return None
+    if field == "env":
+        if not all("=" in each for each in texts):
+            raise typer.BadParameter("give NAME=VALUE")
+        return dict(each.split("=", 1) for each in texts)
+    if others:
+        if Form.LIST not in form:
+            raise typer.BadParameter("it is given twice")
+        return [typed(field, each) for each in texts]
+    if Form.OBJECT in form and (text.lstrip().startswith("{") or field == "defaults"):
+        match read_json(f"--{field.replace('_', '-')}", text):
+            case [dict() as value]:
+                return value
+        raise typer.BadParameter('give one JSON object, as in {"key": "value"}')
+    return typed(field, text)

@@ -1,0 +1,110 @@
+"""Definitions from outside the workspace, to be created in it or to change those of the same names."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from easytask_tui.definitions.catalogue import Kind, Source
+from easytask_tui.definitions.directory import Directory
+from easytask_tui.definitions.drafts import WRAPPER, Draft, Drafts
+from easytask_tui.definitions.editing.edits import Editor
+from easytask_tui.definitions.editing.index import full_name
+from easytask_tui.definitions.files import parse
+from easytask_tui.definitions.jobs import document_of
+from easytask_tui.definitions.problems import InvalidDefinitions, Problem, in_order
+from easytask_tui.definitions.values import is_blank
+from easytask_tui.definitions.workspace import WorkspaceError
+
+_NESTING = ("tasks", "task_group")
+
+
+class Outcome(NamedTuple):
+    """Full names."""
+
+    created: list[str]
+    updated: list[str]
+
+
+class Incoming:
+    """A fault in a field is reported at its own line of the file, before anything is changed."""
+
+    def __init__(
+        self, editor: Editor, file: str, text: str, kind: Kind | None = None, target: Draft | None = None
+    ) -> None:
+        """`target` is what the file's one definition is to change, whatever name it gives."""
+        self._editor, self._file = editor, file
+        values = parse(file, text)
+        if target:
+            match values:
+                case [dict() as fields] | [[dict() as fields]]:
+                    fields.setdefault("name", target.name)
+                case _:
+                    raise WorkspaceError(f"{file} must hold one definition, to update {target.title} with.")
+        problems: list[Problem] = []
+        drafts = Drafts(problems)
+        drafts.add(values, Source(file, 1), kind)
+        groups = [each for each in editor.index.drafts.values() if each.role == "group"]
+        Directory(drafts.all, {name for each in groups for name in (each.name, each.id) if name}, problems)
+        if problems := problems + drafts.shape_problems:
+            raise InvalidDefinitions(in_order(problems))
+        if not drafts.all:
+            raise WorkspaceError(f"{file} holds no definitions.")
+        self._outermost = [draft for draft in drafts.all if draft.group is None]
+        self._target = target
+
+    def create(self) -> Outcome:
+        for draft in self._outermost:
+            if there := self._existing(draft):
+                fault = f"{there.title} exists already, at {there.source.file}:{there.source.line}"
+                raise InvalidDefinitions([draft.problem("name", fault, "Update it, or choose another name.")])
+        return self._bring(dict.fromkeys(self._outermost), keeps_others=False)
+
+    def update(self) -> Outcome:
+        """Fields that the file leaves out are kept, and blank ones are removed."""
+        find = self._editor.index.find
+        return self._bring(
+            {draft: self._target or find(self._full_name(draft)) for draft in self._outermost},
+            keeps_others=True,
+        )
+
+    def create_or_replace(self) -> Outcome:
+        return self._bring({draft: self._existing(draft) for draft in self._outermost}, keeps_others=False)
+
+    def _bring(self, pairs: dict[Draft, Draft | None], keeps_others: bool) -> Outcome:
+        new: list[tuple[Kind, dict[str, Any]]] = []
+        created: list[str] = []
+        changes: dict[str, dict[str, Any]] = {}
+        for draft, there in pairs.items():
+            if there is None:
+                group = {key: draft.written[key] for key in ["task_group"] if key in draft.written}
+                new.append(("group" if draft.role == "group" else "task", document_of(draft) | group))
+                created += [self._full_name(draft), *map(full_name, draft.members)]
+                continue
+            changes[full_name(there)] = _changes(draft, there, keeps_others)
+            for member in draft.members:
+                name = f"{there.name}/{member.name}"
+                if known := self._editor.index.drafts.get(name):
+                    changes[name] = _changes(member, known, keeps_others)
+                else:
+                    new.append(("task", document_of(member) | {"task_group": there.name}))
+                    created.append(name)
+        self._editor.create_all(new, str(new[0][1]["name"]) if len(new) == 1 else Path(self._file).stem)
+        return Outcome(created, self._editor.set_all(changes))
+
+    def _existing(self, draft: Draft) -> Draft | None:
+        return self._editor.index.drafts.get(self._full_name(draft))
+
+    def _full_name(self, draft: Draft) -> str:
+        group = self._editor.index.group(draft.values["task_group"]) if "task_group" in draft.values else None
+        return f"{group.name}/{draft.name}" if group else str(draft.name)
+
+
+def _changes(draft: Draft, there: Draft, keeps_others: bool) -> dict[str, Any]:
+    if draft.role != there.role:
+        fault = f"{draft.title} has the name of {there.title}, at {there.source.file}:{there.source.line}"
+        raise InvalidDefinitions([draft.problem("name", fault, "Rename or delete one of the two.")])
+    wrapped = draft.fields.get(WRAPPER)
+    given = {**draft.fields, **(wrapped if isinstance(wrapped, dict) else {})}
+    dropped = [key for key in there.written if not keeps_others or (key in given and is_blank(given[key]))]
+    return {
+        key: value for key, value in (dict.fromkeys(dropped) | draft.written).items() if key not in _NESTING
+    }
