@@ -50,6 +50,10 @@ _KEY_NAMES = {
     "enter": "enter",
     "backspace": "backspace",
     "delete": "del",
+    "slash": "/",
+    "plus": "+",
+    "minus": "-",
+    "at": "@",
 }
 
 

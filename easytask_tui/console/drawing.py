@@ -1,8 +1,9 @@
 """Widgets that draw lines of Rich text, and send the terminal only the lines that changed."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 
+from rich.segment import Segment
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
@@ -15,6 +16,16 @@ from easytask_tui.console.text import fitted, spread
 def strip_of(widget: Widget, line: Text) -> Strip:
     segments = fitted(line, widget.size.width).render(widget.app.console)
     return Strip(segments).apply_style(widget.rich_style)
+
+
+def changed_cells(before: Strip, after: Strip) -> range:
+    """From the first segment that differs to the last, in lines of one width."""
+
+    def alike(pairs: Iterable[tuple[Segment, Segment]]) -> int:
+        return sum(old.cell_length for old, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+    from_end = alike(zip(reversed(before), reversed(after), strict=False))
+    return range(alike(zip(before, after, strict=False)), after.cell_length - from_end)
 
 
 def rule(title: Text, width: int, look: Look) -> Text:

@@ -2,7 +2,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
-from textual.events import Paste
+from textual.events import MouseDown, MouseUp, Paste
 
 from easytask_tui.console.launch import prepare_console
 from tests.support.waiting import eventually
@@ -18,10 +18,16 @@ class Seat:
     async def clicks(self, words, beside=0, times=1):
         """On where they first stand."""
         line = await self.sees(words)
-        await self.pilot.click(offset=(line.index(words) + beside, self.lines().index(line)), times=times)
+        x, y = line.index(words) + beside, self.lines().index(line)
+        for event in (MouseDown, MouseUp) * times:  # as a terminal's come: a pilot's name no widget
+            self.app.post_message(event(None, x, y, 0, 0, 1, False, False, False))
+        await self.pilot.pause()
+
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
 
     def lines(self):
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+        return [strip.text for strip in self.strips()]
 
     def text(self):
         return "\n".join(self.lines())

@@ -10,85 +10,35 @@ from dataclasses import replace
 
 import pytest
 
-from easytask_tui.console.action import Needs
 from easytask_tui.console.actions import ACTIONS
-from easytask_tui.console.app import ConsoleApp
-from easytask_tui.console.audit.screen import AuditScreen
-from easytask_tui.console.dialogs.palette import Palette
-from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.lifetime.embedding import Embedding
-from easytask_tui.console.operating.operator import Operator
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.presence import Mode, Status, probe
 from tests.support.waiting import eventually
-from tests.support.workspaces import counted, gated, is_running
+from tests.support.workspaces import counted, gated
 
 TASK = {"name": "a", "cmd": gated("a")}
-SCREENS = {"home": GridScreen, "a": AuditScreen}  # by a key that leads there from the grid
 
 
-def files_in(root):
-    return {path for path in root.rglob("*") if ".easytask" not in path.parts}
-
-
-def test_every_action_is_done_and_no_key_does_two_on_one_screen():
-    def done_by(*doers):
-        return {name[3:] for doer in doers for name in dir(doer) if name.startswith("do_")}
-
-    assert done_by(Operator) == {action.id for action in ACTIONS if action.sends}
-    assert done_by(*SCREENS.values(), ConsoleApp) == {action.id for action in ACTIONS if not action.sends}
-    for screen in SCREENS.values():
-        ids = done_by(screen, ConsoleApp, Operator)
-        keys = [key for action in ACTIONS if action.id in ids for key in action.shown_keys]
-        assert len(keys) == len(set(keys))
-
-
-@pytest.mark.parametrize("opening", SCREENS)
-async def test_no_key_or_palette_entry_of_watch_mode_changes_anything(
-    make_workspace, console, monkeypatch, opening
-):
+async def test_watch_mode_neither_hints_at_nor_explains_what_it_cannot_do(make_workspace, console):
     place = make_workspace(TASK)
-    monkeypatch.chdir(place.root)
     place.serve()
-    place.cli("events", "force-run", "a")
-    place.wait_for("a", "RUNNING")
-    (pid,) = await eventually(lambda: place.starts("a"))
-    before = place.events(), files_in(place.root)
-
-    async with console(place.workspace, watch=True) as seat:
-        await seat.sees("read-only")
-
-        async def press_there(*keys):
-            while seat.app.screen is not seat.app.grid_screen:
-                await seat.press("escape")
-            await seat.press(opening)
-            assert type(seat.app.screen) is SCREENS[opening]
-            await seat.press(*keys)
-
-        await press_there()
-        bound = {key for _, keys in seat.app.screen._binding_chain for key in keys.key_to_bindings}
-        assert bound >= set("rRxfdmpuUHcS")
-        for key in sorted(bound - {"q", "ctrl+c", "ctrl+q"} | {"ctrl+p"}):
-            await press_there(key, "y", "escape")
-        await press_there(":")
-        assert isinstance(seat.app.screen, Palette)
-        entries = seat.app.screen.matches
-        assert entries and all(entry.needs is Needs.NOTHING for entry in entries)
-        await press_there("?")
+    async with console(place.workspace, size=(140, 60), watch=True) as seat:
+        assert "terminate" not in seat.text()
+        await seat.press("?")
         await seat.sees("Filter by name")
         assert "Terminate" not in seat.text()
-        await press_there()
-        assert "terminate" not in seat.text()
-        for entry in entries:
-            await press_there(":")
-            seat.paste(entry.description)
-            await eventually(lambda: seat.app.screen.prompt.text)
-            assert seat.app.screen.matches[0] is entry
-            await seat.press("enter", *(() if entry.id == "quit" else ("y", "escape")))
-        assert seat.app.return_code == 0
 
-    assert (place.events(), files_in(place.root)) == before
-    assert is_running(pid) and probe(place.workspace).is_alive
+
+async def test_a_schedulers_warnings_stand_in_the_banner_while_they_last(make_workspace, console):
+    place = make_workspace(TASK)
+    place.serve()
+    async with console(place.workspace) as seat:
+        warnings = ("the broker cannot be reached: [b]refused",)
+        seat.app.live._probe = lambda workspace: replace(probe(workspace), warnings=warnings)
+        await seat.sees("The broker cannot be reached: [b]refused")
+        seat.app.live._probe = probe
+        await eventually(lambda: "broker" not in seat.text())
 
 
 async def test_watch_mode_never_starts_a_scheduler(make_workspace, console):

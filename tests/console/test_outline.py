@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Row
@@ -106,3 +107,123 @@ def test_what_is_kept_step_by_step_equals_what_is_worked_out_afresh(steps):
         assert outline.cursor in (shown(outline) or [None])
         assert +outline.counts == Counter(row.state for row in every if row.kind == "task")
         assert +outline.tally("etl") == Counter(row.state for row in every[1:4])
+
+
+def member(name, place, state, **fields):
+    return Row(f"etl/{name}", "etl", "task", 0, place, None, State[state], "", **fields)
+
+
+def single(name, place, state, reason="", **fields):
+    return Row(name, name, "task", place, 0, None, State[state], reason, **fields)
+
+
+def night():
+    outline = Outline()
+    outline.replace(
+        [
+            Row("etl", "etl", "group", 0, 0, None, State.RUNNING, "", started_at=10, next_at=900),
+            member("merge", 1, "BLOCKED", team="Data Eng"),
+            member("eu", 2, "SUCCESS", section="clean", host="db1", started_at=10, finished_at=20),
+            member("check", 3, "FAILED", ignored=True, team="ops"),
+            member("us", 4, "FAILED", section="clean", host="db2", team="ops", started_at=10, finished_at=50),
+            single("backup", 1, "FREEZE", frozen=True, host="db1", next_at=500),
+            single("report:daily", 2, "ACTIVE", "late: should have started by 02:00", instance="prod"),
+        ]
+    )
+    return outline
+
+
+def tasks_shown(outline):
+    return " ".join(row.bare_name for row in map(outline.at, range(len(outline))) if row.kind == "task")
+
+
+@pytest.mark.parametrize(
+    ("query", "tasks"),
+    [
+        ("state:failed", "us check"),
+        ("STATE:f", "us check"),
+        ("state:block,succ", "merge eu"),
+        ("state:failed host:db2 team:ops", "us"),
+        ("host:db", ""),
+        ("host:db* -state:failed", "eu backup"),
+        ('team:"data eng"', "merge"),
+        ("section:clean !eu", "us"),
+        ("instance:prod", "report:daily"),
+        ("is:problem", "merge us report:daily"),
+        ("is:late,frozen", "backup report:daily"),
+        ("report:d", "report:daily"),
+        ("back state:", "backup"),
+    ],
+)
+def test_a_row_must_meet_every_term_of_a_filter(query, tasks):
+    outline = night()
+    outline.filter(query)
+    assert (tasks_shown(outline), outline.fault) == (tasks, "")
+
+
+@pytest.mark.parametrize(
+    ("query", "said"), [("hots:db1", '"host:"'), ("-state:fialed", '"failed"'), ("is:xyz", "late, frozen")]
+)
+def test_a_filter_that_makes_no_sense_shows_nothing_and_says_why(query, said):
+    outline = night()
+    outline.filter(query)
+    assert said in outline.fault and not outline.targets() and not len(outline)
+
+
+def test_the_row_at_the_cursor_outstays_a_filter_until_the_cursor_leaves():
+    outline = night()
+    outline.filter("state:failed")
+    outline.update([outline.row("etl/us")._replace(state=State.RUNNING)])
+    assert (outline.cursor, tasks_shown(outline)) == ("etl/us", "us check")
+    outline.move_to(len(outline))
+    assert (outline.cursor, tasks_shown(outline)) == ("etl/check", "check")
+
+
+@pytest.mark.parametrize(
+    ("order", "tasks"),
+    [
+        (Order.FILE, "merge eu us check backup report:daily"),
+        (Order.NAME, "backup check eu us merge report:daily"),
+        (Order.STATE, "us eu check merge report:daily backup"),
+        (Order.NEXT, "backup merge eu us check report:daily"),
+        (Order.DURATION, "us eu merge check backup report:daily"),
+    ],
+)
+def test_sorting_keeps_members_in_their_group_and_section(order, tasks):
+    outline = night()
+    outline.sort(order)
+    assert tasks_shown(outline) == tasks
+
+
+def test_problems_are_visited_in_turn_with_causes_first_and_within_a_filter_that_has_any():
+    outline = night()
+    outline.fold_all()
+    tour = ["etl/us", "report:daily", "etl/merge", "etl/us"]
+    assert [outline.next_problem().name for _ in tour] == tour
+    outline.filter("team:ops")
+    assert [outline.next_problem().name for _ in range(2)] == ["etl/us", "etl/us"]
+    outline.filter("backup")
+    assert outline.next_problem().name == outline.cursor == "report:daily"
+    assert not outline.query
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.sampled_from(Order),
+    st.sampled_from(["", "state:failed", "-state:success", "is:problem"]),
+    st.lists(st.tuples(st.integers(0, 6), st.sampled_from("FSRB"), st.integers(1, 60)), max_size=10),
+)
+def test_rows_that_change_under_a_sort_and_a_filter_stand_where_they_would_afresh(order, query, changes):
+    def arranged(outline):
+        outline.sort(order)
+        outline.filter(query)
+        return outline
+
+    kept, afresh = arranged(night()), Outline()
+    for number, letter, moment in changes:
+        kept.update([kept.rows[number]._replace(state=State(letter), started_at=moment, next_at=moment)])
+    afresh.replace(kept.rows)
+    arranged(afresh)
+    at_cursor = {name for name in shown(kept) if name in (kept.focus, "etl", "etl//clean")}
+    assert [name for name in shown(kept) if name in shown(afresh) or name not in at_cursor] == shown(afresh)
+    assert kept.matches == afresh.matches

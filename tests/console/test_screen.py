@@ -83,6 +83,18 @@ async def test_only_the_lines_on_screen_are_drawn(make_workspace, console, monke
     assert len(drawn) < 60
 
 
+async def test_only_the_cells_that_change_are_sent_to_the_terminal(make_workspace, console, monkeypatch):
+    place = make_workspace({"name": "a", "cmd": gated("a")}, group("quiet", 5))
+    async with console(place.workspace) as seat:
+        await seat.press("r", "y")
+        await seat.sees("a", "RUNNING", "1s")
+        grid, regions = seat.app.screen.query_one("#grid"), []
+        monkeypatch.setattr(grid, "refresh", lambda *where, **_: regions.append(where))
+        grid.redraw()
+        await eventually(lambda: len(regions) > 1, "the time that it has taken to go up")
+        assert all(region.y == 1 and region.width < 12 for (region,) in regions)
+
+
 async def test_a_removed_group_that_is_still_running_keeps_its_members_together(make_workspace, console):
     place = make_workspace({"name": "old", "tasks": [{"name": "slow", "cmd": gated("slow")}]})
     async with console(place.workspace) as seat:

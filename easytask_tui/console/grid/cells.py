@@ -12,6 +12,7 @@ from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.trouble import CAUSES as CAUSES
+from easytask_tui.console.trouble import is_unreachable
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.changes import RESULTS_KEPT, Row
 from easytask_tui.engine.wording import counted, span
@@ -179,6 +180,8 @@ class Painter:
         look = self._look
         if row.state in CAUSES and not row.ignored:
             return Text(one_line(row.reason), look.bad)
+        if is_unreachable(row):
+            return Text(one_line(row.reason), f"bold {look.bad}")
         pressing = row.state in (State.RESTARTING, State.FREEZE, State.BLOCKED)
         return Text(one_line(row.reason), look.ink(row.state) if pressing else look.muted)
 
@@ -206,7 +209,7 @@ class Painter:
 
     def _progress(self, row: Row, width: int, took: float | None) -> Text:
         look, usual = self._look, row.record.usual
-        if row.state is not State.RUNNING or took is None or not usual:
+        if row.state is not State.RUNNING or took is None or not usual or is_unreachable(row):
             return Text()
         overdue = took > max(usual * _OVERDUE, usual + 5)
         halves = min(int(2 * width * took / usual), 2 * width)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 
 from rich.text import Text
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from easytask_tui.console.drawing import strip_of, wrap
+from easytask_tui.console.drawing import changed_cells, strip_of, wrap
 from easytask_tui.console.frame.screen import WHEEL_LINES
 from easytask_tui.console.grid.cells import Columns, Painter, columns_for, is_on_fold
 from easytask_tui.console.live import Live
@@ -31,6 +31,8 @@ class Grid(ScrollView, can_focus=False):
         self._outline, self._look = live.outline, look
         self._painter = Painter(live, look)
         self._arrangement: object = None  # the one that is drawn
+        self._strips: dict[int, Strip] = {}  # what is drawn, by line on screen
+        self._window: object = None  # the scroll and size that those are for
 
     @property
     def page(self) -> int:
@@ -44,7 +46,18 @@ class Grid(ScrollView, can_focus=False):
     def _columns(self) -> Columns:
         return columns_for(self._width, self._outline.widest_name)
 
+    @property
+    def _drawn(self) -> dict[int, Strip]:
+        if self._window != (window := (self.scroll_offset.y, self.size)):
+            self._window, self._strips = window, {}
+        return self._strips
+
     def render_line(self, y: int) -> Strip:
+        if y not in (drawn := self._drawn):
+            drawn[y] = self._paint(y)
+        return drawn[y]
+
+    def _paint(self, y: int) -> Strip:
         outline, top = self._outline, self.scroll_offset.y
         if y == 0:
             first = outline.at(top)
@@ -98,12 +111,23 @@ class Grid(ScrollView, can_focus=False):
         self._arrangement = self._outline.arrangement
         self.virtual_size = Size(0, len(self._outline) + 1)
         self.show_cursor()
-        self.refresh()
+        self._repaint(range(self.size.height))
 
     def redraw_where(self, changed: Callable[[Row], bool]) -> None:
-        for line in range(self.scroll_offset.y, self.scroll_offset.y + self.page):
-            if (row := self._outline.at(line)) and changed(row):
-                self.refresh_line(line + 1)
+        top = self.scroll_offset.y
+        rows = ((y, self._outline.at(top + y - 1)) for y in range(1, self.page + 1))
+        self._repaint(y for y, row in rows if row and changed(row))
+
+    def _repaint(self, lines: Iterable[int]) -> None:
+        """Only the cells that differ go to the terminal, which may be at the end of a slow link."""
+        if not (drawn := self._drawn) or not self.screen.is_current:
+            drawn.clear()
+            self.refresh()
+            return
+        for y in filter(drawn.__contains__, lines):
+            before, drawn[y] = drawn[y], self._paint(y)
+            if cells := changed_cells(before, drawn[y]):
+                self.refresh(Region(cells.start, y, len(cells), 1))
 
     def redraw_rows(self, names: Iterable[str | None]) -> None:
         if self._arrangement != self._outline.arrangement:
