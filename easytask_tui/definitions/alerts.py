@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from email.utils import formataddr, getaddresses
 from typing import Any, TypeAlias
 
 from easytask_tui.definitions import placeholders, values
@@ -23,6 +24,7 @@ _ACTION_KEYS = {
     "text": "body",
 }
 _FORM = 'Give the name of a notifier, or {"alert_on": "failure", "integrations": [...]}.'
+_ADDRESS_FORM = 'Write it like "oncall@example.org", with commas between several.'
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,10 @@ class Route:
     subject: str | None = None  # None is the standard wording
     body: str | None = None
 
+    @property
+    def recipient(self) -> object:
+        return self.notifier, frozenset(self.addresses)
+
 
 # Empty says "no one", where None would leave it to the group or the workspace.
 Alert: TypeAlias = tuple[Route, ...]
@@ -42,7 +48,7 @@ def alert(value: object) -> Alert:
     if value is False or (isinstance(value, str) and value.lower() == "false"):
         return ()
     if isinstance(value, str):
-        return (Route(values.label(value)),)
+        return (Route(_notifier(value)),)
     if isinstance(value, list) and all(isinstance(each, str | Mapping) for each in value):
         return tuple(route for each in value for route in alert(each))
     written = _object(value, "", "alert_on", "integrations")
@@ -65,15 +71,39 @@ def _routes(value: object, usual_occasion: object) -> Iterator[Route]:
     for action in _listed(written.get("action")) or [{"send": {}}]:
         if not isinstance(action, Mapping):
             raise BadValue("has an action that is not an object", 'Write it like {"send_email": {...}}.')
-        for name, fields in action.items():
+        for name, fields in (action or {"send": {}}).items():
             given = {
                 _ACTION_KEYS[key]: each for key, each in _object(fields, quoted(name), *_ACTION_KEYS).items()
             }
             subject, body = (
                 _wording(given.pop(key)) if key in given else None for key in ("subject", "body")
             )
-            addresses = tuple((key, _address(each)) for key, each in given.items())
-            yield Route(values.label(notifier), frozenset(on), addresses, subject, body)
+            for addresses in _one_by_one({key: _address(each) for key, each in given.items()}):
+                yield Route(_notifier(notifier), frozenset(on), tuple(addresses.items()), subject, body)
+
+
+def _notifier(value: object) -> str:
+    if "://" in (name := values.label(value)):  # definitions are stored, shown and exported
+        remedy = "Put the URL under [notifiers] in the settings, and give its name here."
+        raise BadValue("has a URL where the name of a notifier belongs", remedy)
+    return name
+
+
+def _one_by_one(addresses: dict[str, str]) -> Iterator[dict[str, str]]:
+    """A message for each addressee, so that one who cannot be reached is retried alone."""
+    for key in addresses.keys() & {"to", "cc", "bcc"}:
+        if not all("@" in mailbox for _, mailbox in _mailboxes(addresses[key])):
+            raise BadValue(f"has {quoted(addresses[key])}, which is not a mail address", _ADDRESS_FORM)
+    if "to" not in addresses:
+        yield addresses
+        return
+    for mailbox in _mailboxes(addresses["to"]):
+        yield addresses | {"to": formataddr(mailbox) if mailbox[1].isascii() else mailbox[1]}
+        addresses = {key: each for key, each in addresses.items() if key not in ("cc", "bcc")}
+
+
+def _mailboxes(written: str) -> list[tuple[str, str]]:
+    return getaddresses([written.replace(";", ",").strip(", ")]) or [("", "")]
 
 
 def _object(value: object, what: str, *keys: str) -> dict[str, Any]:

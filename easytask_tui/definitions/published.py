@@ -30,6 +30,15 @@ def check_values(
         member.values["env"] = {key: renamed_values(text, bare_names) for key, text in member.env.items()}
 
 
+def check_alert_values(draft: Draft, exists: Callable[[str], object]) -> Iterator[Problem]:
+    """An alert may read any task of its run, since it goes out whatever has or has not run."""
+    words = " ".join(f"{route.subject} {route.body}" for route in draft.values.get("alert") or ())
+    for task in dict.fromkeys(name for name, _ in values_named(words)):
+        if not exists(task):
+            fault = f"{draft.title} alerts with a value of {quoted(task)}, which is not a task of its run"
+            yield draft.problem("alert", fault, "Name the task itself, or a member of its group.")
+
+
 def tasks_read_by(task: Draft) -> Collection[str]:
     texts = () if "wait_for" in task.values else task.env.values()
     return dict.fromkeys(name for text in texts for name, _ in values_named(text))

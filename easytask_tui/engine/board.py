@@ -31,9 +31,11 @@ class Board:
     jobs: dict[str, JobState] = field(default_factory=dict)
     names: Names = field(default_factory=lambda: Names(()))
     dependents: dict[str, list[JobState]] = field(default_factory=dict)  # by upstream job
+    awaiting: dict[str, list[JobState]] = field(default_factory=dict)  # see `deadlines.index`
     sensed: set[str] = field(default_factory=set)  # the full names that any sensor names
     sensors: dict[str, dict[TaskRun, None]] = field(default_factory=dict)  # running, by task and by job named
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
+    unheard: set[TaskRun] = field(default_factory=set)  # those of them whose worker is silent
     progress: dict[Run, Progress] = field(default_factory=dict)
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     records: dict[str, TrackRecord] = field(default_factory=dict)

@@ -140,7 +140,7 @@ class Engine:
             case Due.RELEASE, Hold(scope) if board.holds.get(scope) is timer.subject:
                 hold.lift(board, scope)
             case Due.DEADLINE, Run() as run:
-                deadlines.check(board, run)
+                deadlines.check(board, run, timer.at)
             case Due.PAIRING, Run() as run:
                 upstream.pair_again(board, run)
 

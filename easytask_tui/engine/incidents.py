@@ -1,6 +1,8 @@
 """What someone should be told of. One root cause is one incident: what it blocks raises none."""
 
-from easytask_tui.definitions.alerts import Alert, Route
+from dataclasses import replace
+
+from easytask_tui.definitions.alerts import Alert
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Incident
@@ -9,42 +11,46 @@ from easytask_tui.engine.runs import Run, TaskRun
 
 def of_task(board: Board, task: TaskRun) -> None:
     """For a result that the task came to by itself, not one that an operator set."""
-    job = board.job_of(task.run)
+    run, job = task.run, board.job_of(task.run)
     own = job.definition_of(task).alert
-    if task.counts_as in (State.FAILED, State.REJECTED):
-        if own == () or task.run.job.success_when:  # then only the group's result says whether it matters
-            routes = own or ()
-        else:
-            routes = (*(own or ()), *(job.job.alert or ())) if own else _routes_of(board, task.run)
-        _raise(board, "failure", routes, task.run, task.state.name, task.reason, task)
-    elif task.state is State.SUCCESS:
-        routes = _routes_of(board, task.run) if task.run.job.kind == "task" else own or ()
-        _raise(board, "success", routes, task.run, task.state.name, task.reason, task)
+    if task.counts_as is State.SUCCESS:
+        routes = _on("success", _alert_of(board, run) if run.job.kind == "task" else own)
+    elif task.counts_as not in (State.FAILED, State.REJECTED):
+        return
+    elif own == () or run.job.success_when:  # then only the group's result says whether it matters
+        routes = _on("failure", own)
+    elif own is None:
+        routes = _on("failure", _alert_of(board, run))
+    else:
+        routes = _on("failure", own)
+        told = {route.recipient for route in routes}
+        routes += tuple(route for route in _on("failure", job.job.alert) if route.recipient not in told)
+    reason = f"{task.reason}, which is ignored" if task.ignored else task.reason
+    _raise(board, Incident(routes, task.state.name, reason, run, task))
 
 
 def of_group(board: Board, run: Run) -> None:
-    if run.state is State.SUCCESS:
-        _raise(board, "success", _routes_of(board, run), run, run.state.name, run.reason)
-    elif run.state is State.FAILED and run.job.success_when:
-        _raise(board, "failure", _routes_of(board, run), run, run.state.name, run.reason)
+    if run.state is State.SUCCESS or (run.state is State.FAILED and run.job.success_when):
+        routes = _on("success" if run.state is State.SUCCESS else "failure", _alert_of(board, run))
+        _raise(board, Incident(routes, run.state.name, run.reason, run, None))
 
 
 def of_timing(board: Board, run: Run, status: str, reason: str) -> None:
     """MISSED, OVERLAPPED, REPLACED or LATE."""
-    _raise(board, "failure", _routes_of(board, run), run, status, reason)
+    _raise(board, Incident(_on("failure", _alert_of(board, run)), status, reason, run, None))
 
 
-def _routes_of(board: Board, run: Run) -> Alert:
+def _alert_of(board: Board, run: Run) -> Alert:
     alert = board.job_of(run).job.alert
     return board.policy.alert if alert is None else alert
 
 
-def _raise(
-    board: Board, occasion: str, alert: Alert, run: Run, status: str, reason: str, task: TaskRun | None = None
-) -> None:
-    by_recipient: dict[object, Route] = {}
-    for route in alert:
-        if occasion in route.on:
-            by_recipient.setdefault((route.notifier, route.addresses), route)
-    if by_recipient:
-        board.changes.incidents.append(Incident(tuple(by_recipient.values()), status, reason, run, task))
+def _on(occasion: str, alert: Alert | None) -> Alert:
+    """The same words go to the same recipient once."""
+    chosen = (replace(route, on=frozenset({occasion})) for route in alert or () if occasion in route.on)
+    return tuple(dict.fromkeys(chosen))
+
+
+def _raise(board: Board, incident: Incident) -> None:
+    if incident.routes:
+        board.changes.incidents.append(incident)

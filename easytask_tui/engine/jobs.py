@@ -44,6 +44,7 @@ class JobState:
     next_at: Instant | None = None
     next_run_at: Instant | None = None  # the next trigger that no calendar excludes
     day_ends_at: Instant | None = None
+    told_late_for: Instant | None = None  # the last deadline that raised an incident
     upstream_watch: tuple[date, Condition] | None = None
 
     @property

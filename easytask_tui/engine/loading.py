@@ -14,6 +14,7 @@ from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.progress import Progress
 from easytask_tui.engine.runs import Origin, Phase, Run
 from easytask_tui.engine.timers import Due
+from easytask_tui.schedule.days import Instant
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Snapshot:
     rows: list[Row] = field(default_factory=list)
     holds: list[Hold] = field(default_factory=list)
     last_id: int = 0
+    last_change_at: Instant = 0  # whatever fell due before this has been dealt with
 
 
 def restore(board: Board, snapshot: Snapshot) -> None:
@@ -48,10 +50,11 @@ def restore(board: Board, snapshot: Snapshot) -> None:
             board.progress[run] = Progress(run)
         elif run.phase is Phase.WAITING:
             job.waiting.append(run)
-        deadlines.watch(board, run)
         if run.phase is not Phase.CLOSED:
             board.unsettled[run] = None
     index(board)
+    for run in snapshot.runs:
+        deadlines.watch(board, run, snapshot.last_change_at)
     busy = (run.tasks[name] for run in snapshot.runs for name in run.busy)
     for task in sorted(busy, key=lambda task: (task.ready_at, task.id)):
         if task.state in LIVE:
@@ -136,6 +139,7 @@ def _remove(board: Board, job: JobState) -> None:
 
 
 def index(board: Board) -> None:
+    deadlines.index(board)
     board.dependents = {}
     for job in board.jobs.values():
         for name in () if job.removed else job.job.upstreams:

@@ -161,18 +161,19 @@ class Run:
 
     @property
     def deadline(self) -> Instant | None:
+        return self.deadline_for(self.job)
+
+    def deadline_for(self, job: Job) -> Instant | None:
         """None for a run that was never meant to be in time, such as one for a date long past."""
-        if self.job.must_finish_by is None or self.origin in (
-            Origin.ALONE,
-            Origin.EXCLUDED,
-            Origin.OVERLAPPED,
-        ):
+        if job.must_finish_by is None or self.origin in (Origin.ALONE, Origin.EXCLUDED, Origin.OVERLAPPED):
             return None
-        deadline = self.job.days.first_after(self.scheduled_at, self.job.must_finish_by)
+        deadline = job.days.first_after(self.scheduled_at, job.must_finish_by)
         return deadline if deadline > self.opened_at or self.origin is Origin.TRIGGER else None
 
     def met(self, deadline: Instant) -> bool:
-        return self.state is State.SUCCESS and self.finished_at is not None and self.finished_at <= deadline
+        """By its tasks' own times: a run that ends while no scheduler is there is closed only later."""
+        ends = (task.finished_at or 0 for task in self.tasks.values() if task.started_at is not None)
+        return self.state is State.SUCCESS and max(ends, default=self.finished_at or 0) <= deadline
 
     @property
     def is_record(self) -> bool:
