@@ -50,7 +50,7 @@ def test(
                 break
             time.sleep(0.1)
     _show(tests, output)
-    if not tests or not all(each.delivered_at for each in tests):
+    if not tests or not all(each.outcome == "delivered" for each in tests):
         raise typer.Exit(Exit.FAILED)
 
 

@@ -86,6 +86,7 @@ class Host:
             await scheduler.run()
         scheduler.commit()
         scheduler.fleet.close()
-        await scheduler.courier.close()
+        # After a command's own scheduler there may be no other for hours. Any other has a successor waiting.
+        await scheduler.courier.close(is_last=not fires_triggers and scheduler.stopped_by != "HAND_OVER")
         scheduler.commit()
         self.handed_over = scheduler.stopped_by == "HAND_OVER"

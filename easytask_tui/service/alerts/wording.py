@@ -2,22 +2,26 @@
 
 import os
 import re
+import shlex
 import socket
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from easytask_tui.definitions.alerts import Route
 from easytask_tui.definitions.names import printable
-from easytask_tui.definitions.placeholders import Variable, fill, run_facts, values_named
+from easytask_tui.definitions.placeholders import Variable, fill, filled_so_far, run_facts, values_named
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.changes import Incident
+from easytask_tui.engine.runs import Run
 from easytask_tui.engine.wording import span
 from easytask_tui.runners.files import AttemptFiles
 
 _LAST_BYTES, _LAST_LINES = 4096, 20
 _LONGEST_SUBJECT = 200
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+# A mail header's encoded word, a Markdown link, and Slack's mentions and links.
+_WITHIN_MARKUP = re.compile(r"(?<==)(?=\?)|(?<=\])(?=\()|(?<=<)(?=[!@#]|\w+:)")
 _ALWAYS_KNOWN = ("HOME", "USER", "LOGNAME", "LANG", "PATH")
 
 
@@ -31,11 +35,11 @@ def compose(
     run, task = incident.run, incident.task
     facts = _facts(incident, workspace)
     for name, key in values_named(f"{route.subject} {route.body}"):
-        source = run.tasks.get(name.rpartition("/")[2])
-        facts[f"V:{name}.{key}"] = source.values.get(key, "") if source else ""
+        facts[f"V:{name}.{key}"] = _as_text(_values_of(run, name).get(key, ""))
     # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
     variables = {name: os.environ.get(name, "") for name in (*_ALWAYS_KNOWN, *pass_env)}
-    variables |= run.job.tasks[task.name].env if task else {}
+    if task:
+        variables |= {name: filled_so_far(text, facts) for name, text in run.job.tasks[task.name].env.items()}
 
     def filled(text: str) -> str:
         pieces = fill(text, facts)
@@ -44,12 +48,26 @@ def compose(
             for each in pieces
         )
 
-    subject = filled(route.subject) if route.subject else f"{name_of(incident)} {incident.status}"
-    body = filled(route.body) if route.body else ""
-    # A line break in a subject would end the header.
-    return printable(" ".join(subject.split()))[:_LONGEST_SUBJECT], body if body.strip() else _standard(
-        incident, facts, workspace
-    )
+    subject = filled(route.subject or "")
+    body = filled(route.body or "")
+    usual = f"{name_of(incident)} {incident.status}"
+    return as_subject(subject) or usual, body if body.strip() else _standard(incident, facts, workspace)
+
+
+def _values_of(run: Run, name: str) -> Mapping[str, str]:
+    for task in run.job.tasks.values():
+        if name in (task.name, task.full_name, task.tid) and task.name in run.tasks:
+            return run.tasks[task.name].values
+    return {}
+
+
+def as_subject(text: str) -> str:
+    """A line break would end the header. Apprise escapes a body for its service, but not always a subject."""
+    return _WITHIN_MARKUP.sub(" ", printable(" ".join(text.split())))[:_LONGEST_SUBJECT]
+
+
+def _as_text(output: str) -> str:
+    return "\n".join(printable(line.expandtabs()) for line in _COLOUR.sub("", output).splitlines())
 
 
 def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
@@ -70,18 +88,19 @@ def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
 
 
 def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace) -> str:
-    name, reason = name_of(incident), f": {incident.reason}" if incident.reason else ""
+    name, reason = name_of(incident), f": {_as_text(incident.reason)}" if incident.reason else ""
     lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}."]
     if incident.status != "SUCCESS":
         if output := facts["P:stderr"] or facts["P:stdout"]:
             lines += ["", output]
-        lines += ["", f"On {socket.gethostname()}: easytask -C {workspace.root} why {name}"]
+        why = shlex.join(["easytask", "-C", str(workspace.root), "why", name])
+        lines += ["", f"On {socket.gethostname()}: {why}"]
     return "\n".join(lines)
 
 
 def _last_lines(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _LAST_BYTES))
-        lines = _COLOUR.sub("", file.read(_LAST_BYTES).decode(errors="replace")).splitlines()
-        return "\n".join(printable(line.expandtabs()) for line in lines[-_LAST_LINES:])
+        lines = _as_text(file.read(_LAST_BYTES).decode(errors="replace")).splitlines()
+        return "\n".join(lines[-_LAST_LINES:])
     return ""
