@@ -45,7 +45,6 @@ async def keep_up(scheduler: "Scheduler", writer: Writer) -> None:
     last_pass = -float("inf")
     while True:
         pause = min(largest_step(scheduler.settings.keep), _LONGEST_BETWEEN_PASSES)
-        await asyncio.sleep(min(pause, _LONGEST_NAP))
         if time.monotonic() - last_pass >= pause and not scheduler.ledger.error:
             last_pass = time.monotonic()
             try:
@@ -54,12 +53,14 @@ async def keep_up(scheduler: "Scheduler", writer: Writer) -> None:
                 log.warning("old runs are not pruned this time: %s", error)
             except Exception:
                 log.exception("pruning has failed, and will be tried again")
+        await asyncio.sleep(min(pause, _LONGEST_NAP))
 
 
 async def _prune(scheduler: "Scheduler", writer: Writer) -> None:
     now, keep, stored = time.time(), scheduler.settings.keep, scheduler.reader.scheduler()
     believed = believed_time(stored.believed_time, now - stored.pruned_at, now, keep)
     horizon = believed - keep
+    scheduler.ledger.unstored.scheduler["pruned_before"] = max(stored.pruned_before, horizon)
     pruning = Pruning(writer, horizon, now, lambda *run: retention.is_in_use(scheduler.engine.board, *run))
     if not await _take_steps(scheduler, pruning.steps()):
         return

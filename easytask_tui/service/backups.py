@@ -1,0 +1,182 @@
+"""Taking a backup of the store, and going back to one."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import NamedTuple
+from uuid import uuid4
+
+import psutil
+
+from easytask_tui.definitions.settings import Settings, read_settings
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.engine import rewinding
+from easytask_tui.engine.attempts import Ended, Ending
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.policy import Policy
+from easytask_tui.engine.wording import clock, counted, some
+from easytask_tui.runners import logs_folder, processes, status
+from easytask_tui.runners.files import STATUS, AttemptFiles
+from easytask_tui.service import state_folder
+from easytask_tui.service.lock import Lock
+from easytask_tui.service.roles import user_name
+from easytask_tui.store import copying
+from easytask_tui.store.copying import Extent
+from easytask_tui.store.database import NoStore, StoreError
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import EventRecord
+from easytask_tui.store.restoring import Archive, stored_settings
+from easytask_tui.store.writer import Extras, Writer
+
+_PARTS = ("", "-wal", "-shm")  # of a store, by how their names end
+
+
+class Restored(NamedTuple):
+    as_of: str
+    written_off: rewinding.WrittenOff
+    aside: Path | None  # the store that was there
+    # Since the backup, if that store can be read and is of the same workspace.
+    work_since: tuple[dict[str, int], list[str]] | None
+
+
+def back_up(workspace: Workspace, target: Path, *, replace: bool) -> None:
+    try:
+        workspace.database.stat()
+    except FileNotFoundError:
+        raise NoStore("no scheduler has run in this workspace yet, so there is nothing to back up") from None
+    _check_target(workspace, target, replace=replace)
+    try:
+        with copying.copy_of(workspace.database, target.parent) as copy:
+            copying.sync(copy)
+            target.touch(0o600, exist_ok=replace)  # in case it has appeared meanwhile
+            copy.replace(target)
+        copying.sync(target.parent)
+    except OSError as error:
+        raise WorkspaceError(f"cannot write {target}: {error.strerror}") from None
+
+
+def _check_target(workspace: Workspace, target: Path, *, replace: bool) -> None:
+    if target.is_dir():
+        raise WorkspaceError(f"{target} is a folder.\n  Name a file, such as {target / 'backup.db'}.")
+    if target.is_relative_to(workspace.state_dir.resolve()):
+        raise WorkspaceError(f"{target} is among the state that it is to protect.\n  Put it elsewhere.")
+    if not target.exists():
+        return
+    # A store that is in use has a write-ahead log beside it, and a backup has none.
+    if not target.is_file() or os.path.exists(f"{target}-wal") or not copying.is_a_store(target):
+        raise WorkspaceError(f"{target} exists, and is not a backup.\n  Choose another name.")
+    if not replace:
+        raise WorkspaceError(f"{target} exists.\n  Choose another name, or replace it with --force.")
+
+
+def restore(workspace: Workspace, backup: Path) -> Restored:
+    if not backup.is_file():
+        raise WorkspaceError(f"{backup} is not a file.\n  Name one that `easytask backup` wrote.")
+    settings = read_settings(workspace)
+    state_folder.prepare(workspace, settings.state_dir)
+    if (lock := Lock.take(workspace)) is None:
+        raise WorkspaceError(f"a scheduler is running in {workspace.root}.\n  Stop it with `easytask stop`.")
+    try:
+        if pids := [str(pid) for pid in _running_commands(workspace)]:
+            raise WorkspaceError(
+                f"commands of this workspace are still running, as the processes {', '.join(pids)}.\n"
+                "  The restored store could start a second copy. Let them end, or end them."
+            )
+        with copying.copy_of(backup, workspace.state_dir) as copy:
+            restored = _make_safe(workspace, copy, backup)
+            aside = _swap_in(workspace, copy)
+        Writer(workspace.database, processes.boot_id()).close()  # leaves the files that readers need
+        state_folder.share(workspace, settings.share_with)
+    finally:
+        lock.release()
+    return restored._replace(aside=aside)
+
+
+def _running_commands(workspace: Workspace) -> Iterator[int]:
+    """From the status files, as the store may be past reading."""
+    boot_day = logs_folder.day_of(psutil.boot_time())
+    for day in (day for day in logs_folder.days_in(workspace.logs) if day >= boot_day):
+        for key in (file.key for file in logs_folder.files_of(workspace.logs, day) if file.suffix == STATUS):
+            known = status.read(AttemptFiles(workspace.logs, key))
+            claimants = () if "end" in known else (known.get("command"), known.get("supervisor"))
+            if alive := next((each for each in claimants if each and processes.is_alive(each)), None):
+                yield processes.pid_of(alive)
+
+
+def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
+    with closing(Writer(copy, processes.boot_id())) as writer, closing(Reader(copy)) as reader:
+        then, now = copying.extent_of(copy), time.time()
+        latest, work_since = _replaced(workspace, then)
+        settings = stored_settings(reader) or Settings()
+        archive = Archive(reader, settings)
+        engine = Engine(Policy(only=frozenset()), now, archive.snapshot())
+        archive.recall(engine, engine.history_needed())
+        ids_used = engine.board.last_id = max(
+            then.last_run_id, latest.last_run_id, _last_id_logged(workspace)
+        )
+        written_off = rewinding.write_off(engine, dict(_ends(workspace, list(engine.board.live))))
+
+        as_of = clock(then.last_change_at, settings.zone)
+        reason = f"from {backup}, as of {as_of}"
+        if written_off.runs:
+            reason += (
+                f"; terminated the unfinished runs of {some({run.job.name for run in written_off.runs})}"
+            )
+        if skipped := sum(written_off.triggers.values()):
+            reason += f"; skipped {counted(skipped, 'trigger')}"
+        event_id, owner = max(then.last_event_id, latest.last_event_id) + 1, user_name(workspace.owner)
+        extras = Extras(
+            events=[EventRecord(event_id, "RESTORE", None, owner, "scheduler", now, True, reason)],
+            scheduler={"stopped_at": now, "ids_used": ids_used, "identity": latest.identity},
+            deliveries={
+                each.id: each._replace(
+                    due_at=None, error="a backup was restored; it may have been sent since"
+                )
+                for each in reader.deliveries(undelivered=True)
+            },
+        )
+        writer.commit(engine.take_changes(), extras, now)
+    return Restored(as_of, written_off, None, work_since)
+
+
+def _replaced(workspace: Workspace, then: Extent) -> tuple[Extent, tuple[dict[str, int], list[str]] | None]:
+    with suppress(StoreError):
+        latest = copying.extent_of(workspace.database)
+        return latest, copying.work_since(
+            workspace.database, then
+        ) if latest.identity == then.identity else None
+    # The backup's own workspace may live on elsewhere, and a broker's workers must tell the two apart.
+    return then._replace(identity=uuid4().hex), None
+
+
+def _last_id_logged(workspace: Workspace) -> int:
+    days = logs_folder.days_in(workspace.logs)
+    files = (file for day in days for file in logs_folder.files_of(workspace.logs, day))
+    return max((file.task_run_id for file in files), default=0)
+
+
+def _ends(workspace: Workspace, keys: list[str]) -> Iterator[tuple[str, Ended]]:
+    for key in keys:
+        if end := status.read(AttemptFiles(workspace.logs, key)).get("end"):
+            yield (
+                key,
+                Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"]),
+            )
+
+
+def _swap_in(workspace: Workspace, copy: Path) -> Path | None:
+    """The database leaves first and comes last, so it is never found beside another's log, or without its own."""
+    store, aside = workspace.database, None
+    if present := [path for part in _PARTS if (path := Path(f"{store}{part}")).exists()]:
+        aside = Path(mkdtemp(prefix=f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-", dir=workspace.state_dir))
+        for path in present:
+            path.rename(aside / path.name)
+    for part in reversed(_PARTS):
+        os.chmod(f"{copy}{part}", 0o640)
+        os.rename(f"{copy}{part}", f"{store}{part}")
+    copying.sync(workspace.state_dir)
+    return aside and aside / store.name

@@ -1,0 +1,92 @@
+"""Copying a store as it stood at one commit, and knowing a copy for what it is."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from easytask_tui.store.database import StoreError, explained, open_database, stored_format
+from easytask_tui.store.restoring import last_run_id
+from easytask_tui.store.tables import EVENT, JOURNAL, RUN, SCHEDULER
+
+
+class Extent(NamedTuple):
+    """Whose a store is, and how far it has come."""
+
+    identity: str
+    last_run_id: int
+    last_event_id: int
+    last_change_at: float
+
+
+@contextmanager
+def _reading(path: Path, doing: str = "read") -> Iterator[Connection]:
+    database = open_database(path.resolve(), writable=False)
+    try:
+        with explained(path, doing), database.connect() as connection:
+            if stored_format(connection, path) is None:
+                raise StoreError(f"{path} is not a store of easytask, nor a backup of one")
+            yield connection
+    finally:
+        database.dispose()
+
+
+def is_a_store(path: Path) -> bool:
+    try:
+        with _reading(path):
+            return True
+    except StoreError:
+        return False
+
+
+@contextmanager
+def copy_of(source: Path, folder: Path) -> Iterator[Path]:
+    """A private, checked copy, on the disk of `folder`. It is deleted unless it is moved."""
+    with TemporaryDirectory(prefix=".easytask-copy-", dir=folder) as scratch:
+        copy = Path(scratch, "copy.db")
+        copy.touch(0o600)
+        with _reading(source, "copy") as connection:
+            connection.exec_driver_sql("COMMIT")  # the next cannot run inside a transaction
+            connection.exec_driver_sql("VACUUM INTO ?", (str(copy),))
+        with _reading(copy) as connection:
+            if (verdict := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
+                raise StoreError(f"{source} is damaged: {verdict}")
+        yield copy
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def extent_of(path: Path) -> Extent:
+    with _reading(path) as connection:
+        identity = connection.scalar(select(SCHEDULER.c.identity))
+        if identity is None:
+            raise StoreError(f"{path} is of a workspace in which no scheduler had run")
+        times = (select(table.c.at).order_by(table.c.id.desc()).limit(1) for table in (JOURNAL, EVENT))
+        return Extent(
+            identity,
+            last_run_id(connection),
+            connection.scalar(select(func.max(EVENT.c.id))) or 0,
+            max(connection.scalar(query) or 0 for query in times),
+        )
+
+
+def work_since(path: Path, earlier: Extent) -> tuple[dict[str, int], list[str]]:
+    """How many runs of each job have started, and the accepted events that operators have sent."""
+    started = select(RUN.c.job, func.count()).where(RUN.c.id > earlier.last_run_id, RUN.c.started_at >= 0)
+    sent = select(*EVENT.c["event", "target"]).where(
+        EVENT.c.id > earlier.last_event_id, EVENT.c.accepted, EVENT.c.origin != "scheduler"
+    )
+    with _reading(path) as connection:
+        runs = dict(connection.execute(started.group_by(RUN.c.job)).all())
+        events = connection.execute(sent.order_by(EVENT.c.id))
+        return runs, [f"{event} {target or ''}".strip() for event, target in events]
