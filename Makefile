@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench screenshots
+.PHONY: demo test lint bench screenshots soak
 
 demo: .venv/.installed
 	$(BIN)/easytask demo
@@ -20,6 +20,9 @@ bench: .venv/.installed-dev
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python -m screenshots.regenerate
+
+soak: .venv/.installed
+	$(BIN)/python -m benchmarks.soak
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

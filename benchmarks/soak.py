@@ -1,0 +1,217 @@
+"""A real scheduler under load, random events and SIGKILL, judged by what its commands wrote.
+
+    python -m benchmarks.soak
+    python -m benchmarks.soak --runs 0 --kills 30 --calm 40 --fault double    # must fail
+
+First comes a storm of kills. Then one scheduler is left alive, to show that it does not grow.
+"""
+
+import argparse
+import multiprocessing
+import random
+import sys
+import threading
+import time
+from collections import Counter, deque
+from contextlib import closing, suppress
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+import psutil
+from sqlalchemy import select
+
+from benchmarks import soak_faults, soak_jobs
+from benchmarks.processes import scratch, wait_until
+from benchmarks.product import define
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.engine.events import Verb
+from easytask_tui.engine.runs import Phase
+from easytask_tui.service.client import Sender
+from easytask_tui.service.presence import probe
+from easytask_tui.service.transport import NoAnswer, NoScheduler
+from easytask_tui.store.database import NoStore
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.tables import ATTEMPT, RUN
+
+KEEP = 30  # seconds, so that pruning is at work throughout
+LONGEST_LIFE = 1.2
+BETWEEN_EVENTS = 0.1
+MOST_GROWTH = {"memory": 0.05, "open_files": 0.1}
+
+
+class Sample(NamedTuple):
+    """Of the scheduler with its fork server."""
+
+    memory: float  # MiB
+    open_files: int
+    store: float  # MiB
+
+
+class Operator:
+    """Sends random events, each with the same key until it has an answer."""
+
+    def __init__(self, workspace: Workspace, rng: random.Random) -> None:
+        self._sender, self._rng = Sender(workspace, "cli"), rng
+        self._unanswered: deque[tuple[Verb, list[str], dict[str, Any]]] = deque()
+        self.accepted: Counter[tuple[str, ...]] = Counter()
+        self.answered = 0
+
+    def act(self) -> None:
+        if not self._unanswered:
+            self._unanswered += soak_jobs.random_events(self._rng)
+        self.send_next()
+
+    def send_next(self) -> bool:
+        """Says whether more are left."""
+        if self._unanswered:
+            verb, targets, options = self._unanswered[0]
+            with suppress(NoScheduler, NoAnswer):
+                (answer,) = self._sender.send(verb, targets, key=str(self.answered), **options)
+                self._unanswered.popleft()
+                self.accepted[verb, *targets] += answer.accepted
+                self.answered += 1
+        return bool(self._unanswered)
+
+
+class Soak:
+    def __init__(self, folder: Path, seed: int, fault: str | None) -> None:
+        self._folder, self._fault, self._rng = folder, fault, random.Random(seed)
+        self._jobs = soak_jobs.Jobs(self._rng)
+        self._workspace = define(folder, self._jobs.documents(scheduled=True))
+        self._workspace.settings_file.write_text(f'timezone = "UTC"\nkeep = "{KEEP}s"\nkill_grace = "1s"\n')
+        self._operator = Operator(self._workspace, random.Random(seed))
+        # Each scheduler is forked with its imports done, so that kills fall in its work and not before it.
+        self._processes = multiprocessing.get_context("forkserver")
+        self._processes.set_forkserver_preload(["__main__", "benchmarks.soak_faults"])
+        self._scheduler: multiprocessing.process.BaseProcess | None = None
+        self._recorded: dict[tuple[int, int], soak_jobs.Recorded] = {}
+        self._last_reading = time.monotonic()
+        self._samples: list[Sample] = []
+        self._kills = 0
+
+    def close(self) -> None:
+        if self._scheduler:
+            self._scheduler.kill()
+            self._scheduler.join()
+
+    def storm(self, kills: int) -> None:
+        for _ in range(kills):
+            scheduler = self._start()
+            killer = threading.Timer(self._rng.uniform(0, LONGEST_LIFE), scheduler.kill)
+            killer.start()
+            while killer.is_alive():
+                self._operator.act()
+                killer.join(BETWEEN_EVENTS)
+            scheduler.join()
+            assert scheduler.exitcode == -9, "a scheduler ended by itself"
+            self._kills += 1
+            self._read_now_and_then()
+
+    def calm(self, seconds: float, runs: int) -> None:
+        scheduler, end = self._start(), time.monotonic() + seconds
+        wait_until(lambda: probe(self._workspace).is_alive)
+        while time.monotonic() < end or self._task_runs() < runs:
+            for _ in range(10):
+                self._operator.act()
+                time.sleep(BETWEEN_EVENTS)
+            assert scheduler.is_alive(), "a scheduler ended by itself"
+            self._samples.append(self._sample(psutil.Process(scheduler.pid)))
+            self._read_now_and_then()
+
+    def wind_down(self) -> None:
+        wait_until(lambda: not self._operator.send_next())
+        define(self._folder, self._jobs.documents(scheduled=False))
+        assert Sender(self._workspace, "cli").send(Verb.REFRESH_GRAPH)[0].accepted
+        deadline = time.monotonic() + KEEP / 2
+        while self._open_runs() and time.monotonic() < deadline:
+            time.sleep(0.2)
+        self._read_attempts()
+
+    def verdict(self) -> list[str]:
+        """Prints the figures, and returns the faults."""
+        trace = soak_jobs.read_trace(self._folder)
+        forced = self._operator.accepted[Verb.FORCE_RUN_TASK, soak_jobs.FORCED]
+        faults = list(self._jobs.faults(trace, self._recorded, forced))
+        faults += [f"stuck: a run of {job} never closed" for job in self._open_runs()]
+        log = self._workspace.scheduler_log.read_text()
+        faults += [f"logged: {line}" for line in log.splitlines() if " ERROR " in line]
+        starts = [line for line in trace if line.exit_code is None]
+        print(f"{len({line.run_id for line in starts}):,} task runs, {len(starts):,} attempts")
+        print(f"{self._kills:,} SIGKILLs")
+        print(f"{self._operator.answered:,} events, {self._operator.accepted.total():,} accepted")
+        # The first quarter is for caches to fill.
+        quarter = len(self._samples) // 4
+        for figure in Sample._fields:
+            values = [getattr(sample, figure) for sample in self._samples]
+            early, late = median(values[quarter : 2 * quarter]), median(values[-quarter:])
+            print(f"{figure}: {early:.1f} in the second quarter of the calm, {late:.1f} in the last")
+            if figure in MOST_GROWTH and late > early * (1 + MOST_GROWTH[figure]):
+                faults.append(f"grew: {figure}, from {early:.1f} to {late:.1f}")
+        return faults
+
+    def _start(self) -> multiprocessing.process.BaseProcess:
+        self._scheduler = self._processes.Process(target=soak_faults.serve, args=(self._folder, self._fault))
+        self._scheduler.start()
+        return self._scheduler
+
+    def _sample(self, scheduler: psutil.Process) -> Sample:
+        processes = [scheduler, *scheduler.children()]
+        return Sample(
+            sum(each.memory_info().rss for each in processes) / 2**20,
+            sum(each.num_fds() for each in processes),
+            self._workspace.database.stat().st_size / 2**20,
+        )
+
+    def _task_runs(self) -> int:
+        return sum(number == 1 and each.began for (_, number), each in self._recorded.items())
+
+    def _read_now_and_then(self) -> None:
+        if time.monotonic() - self._last_reading > KEEP / 3:
+            self._read_attempts()
+            print(f"{self._kills:,} kills, {self._task_runs():,} task runs", file=sys.stderr)
+
+    def _read_attempts(self) -> None:
+        """What the store says, before it is pruned."""
+        self._last_reading = time.monotonic()
+        query = select(*ATTEMPT.c["task_run_id", "number", "ending", "exit_code", "started_at"])
+        with suppress(NoStore):
+            for run_id, number, ending, exit_code, started_at in self._ask(query):
+                self._recorded[run_id, number] = soak_jobs.Recorded(ending, exit_code, started_at is not None)
+
+    def _open_runs(self) -> list[str]:
+        return [job for (job,) in self._ask(select(RUN.c.job).where(RUN.c.phase != Phase.CLOSED))]
+
+    def _ask(self, query: Any) -> list[Any]:
+        with closing(Reader(self._workspace.database)) as reader, reader.snapshot() as connection:
+            return list(connection.execute(query))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--runs", type=int, default=100_000, help="the calm lasts until so many have run")
+    parser.add_argument("--kills", type=int, default=1000)
+    parser.add_argument("--calm", type=float, default=480, help="and at least so many seconds")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--fault", choices=soak_faults.FAULTS, help="break the scheduler, to test the checks")
+    parser.add_argument("--folder", type=Path, help="a new folder to work in, which is left for a look")
+    options = parser.parse_args()
+    began = time.monotonic()
+    with scratch() as temporary:
+        if options.folder:
+            options.folder.mkdir()
+        with closing(Soak((options.folder or temporary).resolve(), options.seed, options.fault)) as soak:
+            soak.storm(options.kills)
+            soak.calm(max(options.calm, 10), options.runs)
+            soak.wind_down()
+            faults = soak.verdict()
+    print(f"{(time.monotonic() - began) / 60:.1f} minutes, seed {options.seed}")
+    for kind, count in Counter(fault.partition(":")[0] for fault in faults).items():
+        print(f"FAILED, {count:,} times; first {next(each for each in faults if each.startswith(kind))}")
+    if faults:
+        sys.exit(1)
+    print("Nothing was lost or doubled, and nothing grew.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""The scheduler that the soak runs, and ways to break it that the soak must notice."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import easytask_tui.service.hosting  # imported once, rather than in each life
+import easytask_tui.service.startup  # noqa: F401
+from easytask_tui.cli.main import main
+from easytask_tui.engine.attempts import Launch
+from easytask_tui.runners import status
+from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.local import LocalRunner
+
+
+def _double(logs: Path) -> None:
+    """A new scheduler starts again whatever has already ended."""
+    adopt = LocalRunner.adopt
+
+    def forgetful(runner: LocalRunner, launch: Launch, *, rebooted: bool) -> str:
+        files = AttemptFiles(logs, launch.key)
+        if "end" in status.read(files):
+            files.status.unlink()
+        return adopt(runner, launch, rebooted=False)
+
+    LocalRunner.adopt = forgetful
+
+
+def _before_some_launches(sabotage: Any) -> None:
+    launch = LocalRunner.launch
+
+    def sabotaged(runner: LocalRunner, order: Launch) -> None:
+        if order.run_id % 20 == 0:
+            sabotage(order)
+        launch(runner, order)
+
+    LocalRunner.launch = sabotaged
+
+
+def _lose(logs: Path) -> None:
+    """Some commands count as successes without having run."""
+    success = status.Status(end=status.ending("exited", exit_code=0))
+    _before_some_launches(lambda launch: status.claim(AttemptFiles(logs, launch.key), success))
+
+
+def _leak(_: Path) -> None:
+    hoard = []
+    _before_some_launches(lambda _: hoard.append((os.open(os.devnull, os.O_RDONLY), os.urandom(200_000))))
+
+
+FAULTS = {"double": _double, "lose": _lose, "leak": _leak}
+
+
+def serve(folder: Path, fault: str | None) -> None:
+    if fault:
+        FAULTS[fault](folder / ".easytask" / "logs")
+    with open(folder / "serve.err", "a") as errors:
+        os.dup2(errors.fileno(), sys.stderr.fileno())
+    sys.argv = ["easytask", "-C", str(folder), "serve"]
+    main()
