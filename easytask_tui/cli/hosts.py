@@ -1,5 +1,6 @@
 """`easytask worker` and `easytask agents`: other hosts."""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +32,7 @@ def worker(
     from easytask_tui.definitions.settings import Settings, read_settings
 
     workspace: Workspace = context.obj
-    names = list(dict.fromkeys(name.strip() for name in queues.split(",") if name.strip()))
+    names = list(dict.fromkeys(name.strip().casefold() for name in queues.split(",") if name.strip()))
     if not names:
         raise typer.BadParameter("name at least one host", param_hint="--queues")
     broker = secrets.broker_of(Settings()) or (read_settings(workspace).broker if workspace.exists else None)
@@ -56,7 +57,10 @@ def worker(
 @agents.command("list")
 def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
     """List each worker with its queues, its load and when it was last seen."""
-    watched = probe(workspace_of(context), patience=1).is_alive
+    from easytask_tui.store.hosts import recent_workers
+
+    presence = probe(workspace_of(context), patience=1)
+    watched = presence.is_alive
     records = [
         {
             "name": each.id,
@@ -67,7 +71,7 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
             "load": each.load,
             "last_seen": iso(each.last_seen),
         }
-        for each in reader_of(context).workers()
+        for each in recent_workers(reader_of(context), time.time())
     ]
     print_records(
         records,
@@ -75,5 +79,7 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
         ["name", "queues", "status", "running", "load", "last_seen"],
         "No worker has been seen.",
     )
+    if presence.broker_trouble:
+        tell(presence.broker_trouble)
     if not watched:
         tell("No scheduler is answering, and it is the scheduler that hears from workers.")

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.changes import Row
 
 CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)
@@ -11,12 +11,16 @@ _LAPSES = (*_LATE, "replaced: ", "earlier run of ")
 
 
 class Trouble(IntEnum):
-    CAUSE = 1  # it ended badly, is late, or lost a run
+    CAUSE = 1  # it ended badly, is late or out of reach, or lost a run
     EFFECT = 2  # it is blocked by one that did
 
 
 def is_late(row: Row) -> bool:
     return _says(row, _LATE)
+
+
+def is_unreachable(row: Row) -> bool:
+    return row.state in LIVE and row.reason.startswith("unreachable since ")
 
 
 def has_lapsed(row: Row) -> bool:
@@ -25,7 +29,7 @@ def has_lapsed(row: Row) -> bool:
 
 
 def trouble_of(row: Row) -> Trouble | None:
-    if (row.state in CAUSES and not row.ignored) or has_lapsed(row):
+    if (row.state in CAUSES and not row.ignored) or has_lapsed(row) or is_unreachable(row):
         return Trouble.CAUSE
     return Trouble.EFFECT if row.state is State.BLOCKED else None
 

@@ -19,7 +19,7 @@ def hear(board: Board, report: Report) -> None:
         case Accepted():
             if task.state is State.TRIGGER:
                 attempt.host, attempt.worker = report.host, report.worker
-                board.move(task, State.STARTED, task.reason)
+                board.move(task, State.STARTED, _while_live(board, task) if attempt.queue else task.reason)
         case Began():
             attempt.started_at, attempt.pid = report.at, report.pid
             if not task.failures:
@@ -27,9 +27,11 @@ def hear(board: Board, report: Report) -> None:
             board.move(task, State.RUNNING, task.reason)
         case Unheard():
             attempt.unheard_since = report.since
+            (board.unheard.discard if report.since is None else board.unheard.add)(task)
             board.move(task, task.state, _while_live(board, task))
         case Ended():
             del board.live[report.key]
+            board.unheard.discard(task)
             board.slots.give_back(task)
             attempt.finished_at, attempt.ending = report.at, report.how
             attempt.exit_code, attempt.detail = report.exit_code, report.detail
@@ -66,9 +68,8 @@ def _while_live(board: Board, task: TaskRun) -> str:
     since, zone = task.attempt.unheard_since, task.run.job.days.zone
     silence = "" if since is None else f"unreachable since {clock(since, zone)}"
     if task.stopping:
-        return _joined(
-            f"stopping: {task.stopping}", silence and f"{silence}; terminate it again to settle it"
-        )
+        stopping = f"stopping: {task.stopping}"
+        return f"{silence}; {stopping}; terminate it again to settle it" if silence else stopping
     usual = sensors.what_it_waits_for(board, task) or which_attempt(task, sensors.definition_of(board, task))
     return _joined(silence, usual)
 

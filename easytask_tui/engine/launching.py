@@ -76,13 +76,16 @@ def _start(board: Board, task: TaskRun) -> None:
     key = f"{datetime.fromtimestamp(now, UTC).date()}/{task.id}.{number}.{int(now * 1000):x}"
     definition = board.job_of(run).definition_of(task)
     task.attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
-    if board.policy.has_broker and not board.policy.is_here(definition.run_on_host):
+    needs_a_host = not definition.wait_for or isinstance(definition.wait_for, FileWait)
+    if needs_a_host and board.policy.has_broker and not board.policy.is_here(definition.run_on_host):
         task.attempt.queue = definition.run_on_host
     task.started_at = task.started_at or now
     task.wake_at = sensors.deadline(board, task) if definition.wait_for else None
     board.changes.attempts[key] = task.attempt
     occupy(board, task)
-    board.move(task, State.TRIGGER, sensors.what_it_waits_for(board, task) or which_attempt(task, definition))
+    usual = sensors.what_it_waits_for(board, task) or which_attempt(task, definition)
+    queue = task.attempt.queue
+    board.move(task, State.TRIGGER, f"waits for a worker on {queue}" if queue else usual)
     if launch := launch_of(board, task):
         board.changes.instructions.append(launch)
     else:
@@ -98,6 +101,8 @@ def _start(board: Board, task: TaskRun) -> None:
 def occupy(board: Board, task: TaskRun) -> None:
     assert task.attempt
     board.live[task.attempt.key] = task
+    if task.attempt.unheard_since is not None:
+        board.unheard.add(task)
     board.slots.take(task, limits_on(board, task))
     if task.wake_at is not None:
         board.timers.add(task.wake_at, Due.WAKE, task)

@@ -118,7 +118,7 @@ class _View:
             total=len(run.tasks) or row.total,
         )
         if run.phase is Phase.WORKING and not run.reason:
-            row = row._replace(reason=_trouble_so_far(run))
+            row = row._replace(reason=_trouble_so_far(self.board, run))
         return self._marked(row, None)
 
     def _task_row(self, definition: Task, place: int) -> Row:
@@ -238,7 +238,8 @@ class _View:
         return f"runs after {some(names(job.dependency))}" if job.dependency else "runs when forced"
 
 
-def _trouble_so_far(run: Run) -> str:
+def _trouble_so_far(board: Board, run: Run) -> str:
     """A group that is still running must not hide a failure, even when it is folded."""
-    counts = ((state, run.tally[state]) for state in (State.FAILED, State.REJECTED, State.TERMINATED))
-    return ", ".join(f"{count} {state.name.lower()}" for state, count in counts if count)
+    counts = {state.name: run.tally[state] for state in (State.FAILED, State.REJECTED, State.TERMINATED)}
+    counts["unreachable"] = sum(task.run is run for task in board.unheard)
+    return ", ".join(f"{count} {word.lower()}" for word, count in counts.items() if count)

@@ -219,7 +219,19 @@ def _pairing_facts(board: Board, run: Run, gate: Condition | None) -> list[str]:
 
 
 def _task_facts(board: Board, task: TaskRun) -> list[str]:
-    zone = task.run.job.days.zone
+    zone, attempt = task.run.job.days.zone, task.attempt
+    if attempt and task in board.unheard:
+        return [
+            f"its worker on {attempt.queue}, {attempt.worker}, is silent; the command may still be running",
+            "its result will arrive when the worker is back, and it is never started again on a guess",
+            "to settle it sooner, find out on that host what became of it, and mark its status",
+        ]
+    if attempt and attempt.queue and task.state is State.TRIGGER:
+        expiry = attempt.decided_at + sensors.definition_of(board, task).task_accept_expiry_time
+        return [
+            f"it needs `easytask worker --queues {attempt.queue}` running on that host",
+            f"it is REJECTED unless one accepts it by {clock(expiry, zone)}",
+        ]
     if task.wake_at is not None:
         return [f"it {'gives up' if task.state in LIVE else 'may start'} at {clock(task.wake_at, zone)}"]
     if task.ticket is not None and (limit := board.slots.in_the_way(launching.limits_on(board, task))):

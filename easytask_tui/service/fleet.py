@@ -7,6 +7,7 @@ from easytask_tui.definitions.secrets import broker_of
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.attempts import Launch, Report
 from easytask_tui.runners.local import LocalRunner
+from easytask_tui.store.hosts import has_attempt
 
 if TYPE_CHECKING:
     from easytask_tui.runners.remote.runner import RemoteRunner
@@ -60,7 +61,10 @@ class Fleet:
 
             scheduler = self._scheduler
             desk = Desk(
-                lambda key: scheduler.engine.board.live.get(key), scheduler.hear_now, scheduler.note_worker
+                live=lambda key: scheduler.engine.board.live.get(key),
+                knows=lambda key: has_attempt(scheduler.reader, key),
+                hear=scheduler.hear_now,
+                note=scheduler.note_worker,
             )
             identity, workers = scheduler.reader.scheduler().identity, scheduler.reader.workers()
             self._remote = RemoteRunner(scheduler.workspace, identity, desk, workers)

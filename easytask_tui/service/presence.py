@@ -40,6 +40,10 @@ class Presence:
     recovery: str | None = None  # what it adopted, lost and missed when it started
 
     @property
+    def broker_trouble(self) -> str | None:
+        return next((each for each in self.warnings if each.startswith("the broker ")), None)
+
+    @property
     def is_alive(self) -> bool:
         return self.status in (Status.OK, Status.FAILING)
 

@@ -7,10 +7,11 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.attempts import Began, Ended, Ending, Report
+from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local import LocalRunner
 from easytask_tui.runners.processes import boot_id
@@ -26,6 +27,7 @@ _QUICKEST = 0.01
 _BID_LASTS = 30.0
 _CHUNKS_AT_ONCE = 4
 _PRUNE_EVERY = 3600.0
+_RESULT_KEPT = 90 * 86_400  # if no scheduler ever collects it
 
 
 @dataclass(slots=True)
@@ -39,7 +41,7 @@ class Agent:
     """It lives on one event loop. The Celery task hands it offers through that loop."""
 
     def __init__(self, url: str, queues: Sequence[str], spool: Spool) -> None:
-        self._queues, self._spool = list(queues), spool
+        self._url, self._queues, self._spool = url, list(queues), spool
         self._held: dict[tuple[str, str], _Held] = {}  # by workspace and key
         self._by_local_key: dict[str, _Held] = {}
         self._bids: dict[tuple[str, str], float] = {}
@@ -57,15 +59,28 @@ class Agent:
         self._runner.open()
         try:
             for entry in self._spool.entries():
-                self._hold(entry)
-                launch = entry.assignment.launch(entry.local_key)
-                self._runner.adopt(launch, entry.assignment.terms, rebooted=entry.boot != boot_id())
+                self._adopt(entry)
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._link.run())
                 group.create_task(self._tell())
                 group.create_task(self._prune())
         finally:
             self._runner.close()
+
+    def _adopt(self, entry: Entry) -> None:
+        rebooted = entry.boot != boot_id()
+        if rebooted or status.read(self._files(entry)):
+            self._hold(entry)
+            self._runner.adopt(
+                entry.assignment.launch(entry.local_key), entry.assignment.terms, rebooted=True
+            )
+        else:
+            self._spool.remove(
+                entry
+            )  # it never started, and only the scheduler knows whether it still should
+
+    def _files(self, entry: Entry) -> AttemptFiles:
+        return AttemptFiles(self._spool.logs, entry.local_key)
 
     def _hold(self, entry: Entry) -> None:
         self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = _Held(entry)
@@ -76,9 +91,9 @@ class Agent:
         if isinstance(report, Began):
             held.holding.began, held.holding.pid = report.at, report.pid
         elif isinstance(report, Ended):
-            files = AttemptFiles(self._spool.logs, report.key)
-            out, err = (mirror.size_of(files, stream) for stream in mirror.STREAMS)
-            held.holding.ended, held.holding.sizes = report, (out, err)
+            # It may name a file whose name is not UTF-8.
+            held.holding.ended = replace(report, detail=report.detail.encode(errors="replace").decode())
+            held.holding.sizes = mirror.sizes_of(AttemptFiles(self._spool.logs, report.key))
         self._changed.set()
 
     async def _tell(self) -> None:
@@ -100,7 +115,10 @@ class Agent:
         for (workspace, key), held in sorted(self._held.items(), key=lambda each: not each[1].holding.ended):
             holding = held.holding
             if held.entry and held.has and room > 0:
-                files = AttemptFiles(self._spool.logs, held.entry.local_key)
+                files = self._files(held.entry)
+                # Output that has been deleted since must not keep its result waiting.
+                left = mirror.sizes_of(files)
+                holding.sizes = min(holding.sizes[0], left[0]), min(holding.sizes[1], left[1])
                 out, err = (
                     mirror.next_chunk(files, *each) for each in zip(mirror.STREAMS, held.has, strict=True)
                 )
@@ -114,6 +132,7 @@ class Agent:
             queues=self._queues,
             running=sum(not held.holding.ended for held in self._held.values()),
             load=round(os.getloadavg()[0] / (os.cpu_count() or 1), 2),
+            clock=time.time(),
             stamp=now,
             holdings=holdings,
         )
@@ -132,21 +151,30 @@ class Agent:
                 self._start(Entry(workspace=workspace, key=key, boot=boot_id(), assignment=order.assignment))
             elif order.do == "stop":
                 self._end_unstarted(workspace, Ended(key, time.time(), Ending.STOPPED))
+            elif order.do == "expire":
+                cause = "its worker took it, and was then out of reach until it was too late to start"
+                self._end_unstarted(workspace, Ended(key, time.time(), Ending.REJECTED, detail=cause))
         elif order.do == "drop" and held.holding.ended:
-            del self._held[workspace, key]
-            if held.entry:
-                del self._by_local_key[held.entry.local_key]
-                self._spool.remove(held.entry)
+            self._forget(workspace, key)
         elif held.entry:
             if order.do in ("stop", "drop"):
                 self._runner.stop(held.entry.local_key)
             held.has = None if order.do == "drop" else order.has
-            files = AttemptFiles(self._spool.logs, held.entry.local_key)
-            behind = sum(mirror.size_of(files, stream) for stream in mirror.STREAMS) - sum(order.has)
+            behind = sum(mirror.sizes_of(self._files(held.entry))) - sum(order.has)
             if held.has and behind > (0 if held.holding.ended else mirror.LARGEST_CHUNK):
                 self._changed.set()
 
+    def _forget(self, workspace: str, key: str) -> None:
+        if entry := self._held.pop((workspace, key)).entry:
+            del self._by_local_key[entry.local_key]
+            self._spool.remove(entry)
+        self._changed.set()
+
     def _start(self, entry: Entry) -> None:
+        terms = entry.assignment.terms
+        # The scheduler's settings cannot know under which name this host keeps the broker's URL.
+        harmless = [name for name in terms.pass_env if os.environ.get(name, "").strip() != self._url]
+        entry.assignment.terms = terms._replace(pass_env=harmless)
         try:
             self._spool.add(entry)
         except OSError as error:
@@ -163,5 +191,8 @@ class Agent:
 
     async def _prune(self) -> None:
         while True:
+            for (workspace, key), held in list(self._held.items()):
+                if held.holding.ended and held.holding.ended.at < time.time() - _RESULT_KEPT:
+                    self._forget(workspace, key)
             await asyncio.to_thread(self._spool.prune, set(self._by_local_key))
             await asyncio.sleep(_PRUNE_EVERY)

@@ -2,17 +2,16 @@
 
 import asyncio
 import logging
+import socket
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from celery import Celery
 from pydantic import ValidationError
-from redis import RedisError
 from redis.asyncio import Redis
 
-from easytask_tui.definitions.secrets import scrubbed
+from easytask_tui.definitions.secrets import broker_address, without_password
 from easytask_tui.runners.remote.messages import Message
 
 log = logging.getLogger(__name__)
@@ -20,11 +19,20 @@ log = logging.getLogger(__name__)
 PATIENCE = 5.0
 _PAUSE = 0.5
 _MOST_UNSENT = 200
+# Celery waits on its connection in silence. Left to the kernel, a dead one would be noticed after two hours.
+_KEEPALIVE = {
+    socket.TCP_KEEPIDLE: 2,
+    socket.TCP_KEEPINTVL: 1,
+    socket.TCP_USER_TIMEOUT: int(PATIENCE * 1000),
+}
 
 
 def celery_for(url: str) -> Celery:
     app = Celery("easytask", broker=url, set_as_current=False)
     app.conf.update(
+        # Unlike `broker`, these outrank a CELERY_BROKER_URL that is meant for another program.
+        broker_read_url=url,
+        broker_write_url=url,
         task_serializer="json",
         accept_content=["json"],
         task_ignore_result=True,
@@ -32,13 +40,12 @@ def celery_for(url: str) -> Celery:
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         broker_connection_retry_on_startup=True,
-        broker_connection_max_retries=None,
         broker_transport_options={
             "socket_timeout": PATIENCE,
             "socket_connect_timeout": PATIENCE,
             "socket_keepalive": True,
-            "interval_start": _PAUSE,
-            "interval_max": 2,
+            "socket_keepalive_options": _KEEPALIVE,
+            "max_retries": 0,
         },
     )
     if urlsplit(url).scheme == "rediss" and "ssl_cert_reqs" not in url:
@@ -46,10 +53,17 @@ def celery_for(url: str) -> Celery:
     return app
 
 
+def _is_wanted() -> bool:
+    """Redis's client swallows a cancellation that comes just as a write ends."""
+    task = asyncio.current_task()
+    return task is not None and not task.cancelling()
+
+
 class Link:
     def __init__(self, url: str, channel: str, hear: Callable[[bytes], None]) -> None:
         self.error: str | None = "not connected yet"
         self._url, self._hear = url, hear
+        self._has_complained = False
         # Channels are shared by all of a server's databases.
         self._prefix = f"easytask:{urlsplit(url).path.strip('/') or 0}:"
         self._channel = self._prefix + channel
@@ -63,28 +77,36 @@ class Link:
             self._something_to_send.set()
 
     async def run(self) -> None:
-        while True:
+        while _is_wanted():
             try:
-                client = Redis.from_url(
+                async with Redis.from_url(
                     self._url, socket_timeout=PATIENCE, socket_connect_timeout=PATIENCE, retry=None
-                )
-                async with client, asyncio.TaskGroup() as both:
-                    both.create_task(self._listen(client))
-                    both.create_task(self._speak(client))
-            except* (RedisError, OSError, ValueError) as errors:
-                cause = errors.exceptions[0]
-                error = scrubbed(str(cause) or type(cause).__name__, self._url)
+                ) as client:
+                    await self._converse(client)
+            except Exception as cause:
+                error = without_password(str(cause) or type(cause).__name__, self._url)
+                if (address := broker_address(self._url)) not in error:
+                    error = f"{address}: {error}"
                 if error != self.error:
                     log.warning("the broker cannot be reached: %s", error)
                 self.error = error
             self._unsent.clear()
             await asyncio.sleep(_PAUSE)
 
+    async def _converse(self, client: Redis) -> None:
+        both = [asyncio.create_task(self._listen(client)), asyncio.create_task(self._speak(client))]
+        try:
+            await next(asyncio.as_completed(both))
+        finally:
+            for task in both:
+                task.cancel()
+            await asyncio.gather(*both, return_exceptions=True)
+
     async def _listen(self, client: Redis) -> None:
         async with client.pubsub() as subscription:
             await subscription.subscribe(self._channel)
             asked = False
-            while True:
+            while _is_wanted():
                 message = await subscription.get_message(timeout=PATIENCE / 2)
                 if message is None:
                     # A cut cable says nothing, so silence has to be put to the test.
@@ -95,12 +117,24 @@ class Link:
                     log.info("connected to the broker")
                     self.error = None
                 elif message["type"] == "message":
-                    with suppress(ValidationError):  # not ours, or from another version
-                        self._hear(message["data"])
+                    self._pass_on(message["data"])
                 asked = message is None
 
+    def _pass_on(self, data: bytes) -> None:
+        """One message that cannot be dealt with must not keep the others out."""
+        try:
+            self._hear(data)
+        except Exception as fault:
+            if self._has_complained:
+                return
+            self._has_complained = True
+            if isinstance(fault, ValidationError):
+                log.warning("a message was not understood; run one version of easytask on every host")
+            else:
+                log.exception("a message could not be dealt with")
+
     async def _speak(self, client: Redis) -> None:
-        while await self._something_to_send.wait():
+        while _is_wanted() and await self._something_to_send.wait():
             self._something_to_send.clear()
             while self._unsent:
                 await client.publish(*self._unsent.popleft())

@@ -28,6 +28,10 @@ def orders_channel(worker: str) -> str:
     return f"orders:{worker}"
 
 
+def queue_of(host: str) -> str:
+    return host.casefold()
+
+
 class Message(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -110,12 +114,13 @@ class News(Message):
     queues: list[str]
     running: int
     load: float
-    stamp: float  # on the worker's own clock, and only ever handed back to it
+    clock: float  # the time by which the worker tells when attempts began and ended
+    stamp: float  # on its monotonic clock, and only ever handed back to it
     holdings: dict[str, dict[str, Holding]]  # by workspace, then by key
 
 
 class Order(Message):
-    do: Literal["run", "keep", "stop", "drop"]
+    do: Literal["run", "keep", "stop", "expire", "drop"]  # "expire" is only for what has not been started
     assignment: Assignment | None = None
     has: tuple[int, int] = (0, 0)  # how much of each stream has arrived
 

@@ -9,7 +9,7 @@ from easytask_tui.runners.remote.messages import Chunk
 STREAMS = (STDOUT, STDERR)
 LARGEST_CHUNK = 256 * 1024
 # A copy that falls further behind than this skips ahead: the end matters most.
-_FURTHEST_BEHIND = 32 * LARGEST_CHUNK
+_FURTHEST_BEHIND = 128 * LARGEST_CHUNK
 _SKIPPED = ".skipped"  # beside a copy: how much shorter it is than the original
 
 
@@ -17,6 +17,10 @@ def size_of(files: AttemptFiles, stream: str) -> int:
     with suppress(FileNotFoundError):
         return os.stat(files.path(stream)).st_size
     return 0
+
+
+def sizes_of(files: AttemptFiles) -> tuple[int, int]:
+    return size_of(files, STDOUT), size_of(files, STDERR)
 
 
 def next_chunk(files: AttemptFiles, stream: str, has: int) -> Chunk | None:

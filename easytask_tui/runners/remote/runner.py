@@ -25,6 +25,7 @@ from easytask_tui.runners.remote.messages import (
     Order,
     Orders,
     orders_channel,
+    queue_of,
 )
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Desk(NamedTuple):
     """What this runner needs of its scheduler."""
 
     live: Callable[[str], TaskRun | None]  # by key
+    knows: Callable[[str], bool]  # whether the store has an attempt, live or not
     hear: Callable[[Sequence[Report]], bool]  # at once; says whether everything is stored now
     note: Callable[[Worker], None]
 
@@ -61,6 +63,7 @@ class RemoteRunner:
         self._away: dict[str, _Away] = {}
         self._workers = {worker.id: worker for worker in known}
         self._heard = dict.fromkeys(self._workers, time.monotonic())
+        self._knocked: set[str] = set()  # queues that have an offer in them, and no worker
         self._url: str | None = None
         self._fault: str | None = None
         self._link: Link | None = None
@@ -94,6 +97,7 @@ class RemoteRunner:
         self._listening = asyncio.create_task(self._link.run())
 
     def _disconnect(self) -> None:
+        self._knocked.clear()
         if self._listening and self._offers:
             self._listening.cancel()
             self._offers.close()
@@ -111,9 +115,14 @@ class RemoteRunner:
         task, now = self._desk.live(away.launch.key), time.monotonic()
         if task and task.state is State.TRIGGER and self._offers and not self.error and now >= away.offer_at:
             assert away.launch.queue
+            queue = queue_of(away.launch.queue)
+            if not any(worker.reachable and queue in worker.queues for worker in self._workers.values()):
+                if queue in self._knocked:
+                    return  # or offers would fill the broker for as long as a host is away
+                self._knocked.add(queue)
             away.offers += 1
             away.offer_at = now + min(2.0 * away.offers, _LONGEST_BETWEEN_OFFERS)
-            self._offers.make(away.launch.queue, away.launch.key)
+            self._offers.make(queue, away.launch.key)
 
     async def _make_rounds(self) -> None:
         while True:
@@ -137,12 +146,16 @@ class RemoteRunner:
 
     def _end_unaccepted(self, launch: Launch, task: TaskRun, attempt: Attempt) -> Ended | None:
         """Once it has ended here, no bid for it can succeed, so it never runs later."""
-        patience = launch.task.task_accept_expiry_time
         if task.stopping:
             return Ended(launch.key, time.time(), Ending.STOPPED)
-        if self._fault is None and time.time() < attempt.decided_at + patience:
+        if self._fault:
+            cause = f'it cannot be sent to "{launch.queue}", for the broker cannot be used: {self._fault}'
+        elif _has_expired(launch, attempt):
+            patience = span(launch.task.task_accept_expiry_time)
+            cause = f'no worker for "{launch.queue}" accepted it within {patience}'
+            cause += f"; the broker cannot be reached: {self.error}" if self.error else ""
+        else:
             return None
-        cause = self._fault or f'no worker for "{launch.queue}" accepted it within {span(patience)}'
         return Ended(launch.key, time.time(), Ending.REJECTED, detail=cause)
 
     def _answer(self, news: News) -> None:
@@ -154,8 +167,14 @@ class RemoteRunner:
         keys = list(dict.fromkeys([*holdings, *theirs]))
         reports = [report for key in keys for report in self._reports(key, holdings.get(key), news)]
         # No worker is told to start or to forget anything on the strength of what is not yet stored.
-        if keys and self._desk.hear(reports) and self._link:
-            orders = {key: self._order(key, holdings.get(key), news.worker) for key in keys}
+        is_stored = bool(keys) and self._desk.hear(reports)
+        orders = {
+            key: order
+            for key in keys
+            if (order := self._order(key, holdings.get(key), news.worker))
+            and (is_stored or order.do == "stop")
+        }
+        if orders and self._link:
             self._link.send(
                 orders_channel(news.worker), Orders(workspace=self._identity, stamp=news.stamp, orders=orders)
             )
@@ -198,9 +217,9 @@ class RemoteRunner:
             return reports
         away.missing_since = None
         if holding.began is not None and attempt.started_at is None:
-            reports.append(Began(key, holding.began, holding.pid))
+            reports.append(Began(key, _on_our_clock(holding.began, news, attempt), holding.pid))
         if self._copy_output(key, holding) and holding.ended:
-            reports.append(replace(holding.ended, key=key))
+            reports.append(replace(holding.ended, key=key, at=_on_our_clock(holding.ended.at, news, attempt)))
         return reports
 
     def _accept(self, launch: Launch, news: News) -> Report:
@@ -226,19 +245,31 @@ class RemoteRunner:
         out, err = (mirror.arrived(files, stream) for stream in mirror.STREAMS)
         return out, err
 
-    def _order(self, key: str, holding: Holding | None, worker: str) -> Order:
+    def _order(self, key: str, holding: Holding | None, worker: str) -> Order | None:
         attempt, task = self._attempt(key), self._desk.live(key)
         if attempt is None or task is None or attempt.worker != worker:
-            return Order(do="drop")
+            # A copy of a workspace answers to the same name, and must not stop the original's jobs.
+            is_foreign = holding and holding.accepted and key not in self._away and not self._desk.knows(key)
+            return None if is_foreign else Order(do="drop")
         if task.stopping:
             return Order(do="stop", has=self._arrived(key))
         if attempt.started_at is not None or (holding and holding.accepted):
             return Order(do="keep", has=self._arrived(key))
+        launch = self._away[key].launch
+        if _has_expired(launch, attempt):
+            return Order(do="expire")  # only the worker can say for sure that it has not started
         try:
-            return Order(
-                do="run",
-                assignment=Assignment.of(self._away[key].launch, self._workspace.root, self._settings),
-            )
+            return Order(do="run", assignment=Assignment.of(launch, self._workspace.root, self._settings))
         except Rejection as rejection:
             log.error("cannot send %s, and will keep trying: %s", task.full_name, rejection)
             return Order(do="keep")
+
+
+def _has_expired(launch: Launch, attempt: Attempt) -> bool:
+    return time.time() >= attempt.decided_at + launch.task.task_accept_expiry_time
+
+
+def _on_our_clock(moment: float, news: News, attempt: Attempt) -> float:
+    """Hosts need not agree on the time: only how long ago it was counts."""
+    now = time.time()
+    return min(max(now - (news.clock - moment), attempt.started_at or attempt.decided_at), now)

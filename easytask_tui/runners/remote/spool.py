@@ -1,7 +1,6 @@
 """What a worker keeps on its own disk: who it is, and what it has been told to run."""
 
 import fcntl
-import hashlib
 import os
 import shutil
 import socket
@@ -9,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 
@@ -38,12 +37,8 @@ class Spool(Workspace):
 
     @classmethod
     def take(cls, root: Path, queues: Sequence[str], named: Path | None) -> "Spool":
-        """Locked for as long as this process lives. By default, the first free one for these queues."""
-        home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "easytask"
-        digest = hashlib.sha256(" ".join(sorted(queues)).encode()).hexdigest()[:8]
-        for folder in (
-            [named.resolve()] if named else (home / f"worker-{digest}-{number}" for number in count(1))
-        ):
+        """Locked for as long as this process lives."""
+        for folder in [named.resolve()] if named else _folders_for(set(queues)):
             (folder / "entries").mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.chmod(0o700)
             lock = os.open(folder / "worker.lock", os.O_RDWR | os.O_CREAT, 0o600)
@@ -52,6 +47,7 @@ class Spool(Workspace):
             except BlockingIOError:
                 os.close(lock)
             else:
+                (folder / "queues").write_text("\n".join(queues), encoding="utf-8")
                 return cls(root, folder)
         raise WorkspaceError(f"another worker is using {named}.\n  Give each its own --state.")
 
@@ -100,3 +96,17 @@ class Spool(Workspace):
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def _folders_for(queues: set[str]) -> Iterator[Path]:
+    """First those of the likest workers, so that one restarted with a queue more still finds its jobs."""
+    home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "easytask"
+    served = {
+        path.parent: set(path.read_text(encoding="utf-8").splitlines())
+        for path in sorted(home.glob("worker-*/queues"))
+    }
+    alike = sorted(
+        (folder for folder in served if served[folder] & queues), key=lambda each: len(served[each] ^ queues)
+    )
+    numbered = (home / f"worker-{number}" for number in count(1))
+    return chain(alike, (folder for folder in numbered if folder not in served))

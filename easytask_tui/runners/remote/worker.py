@@ -5,9 +5,15 @@ import logging
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
-from easytask_tui.definitions.secrets import scrubbed
+from celery.exceptions import SecurityWarning
+from celery.worker.consumer import Consumer
+from celery.worker.state import maybe_shutdown
+
+from easytask_tui.definitions.secrets import without_password
 from easytask_tui.runners.remote.agent import Agent
 from easytask_tui.runners.remote.link import celery_for
 from easytask_tui.runners.remote.messages import OFFER
@@ -22,8 +28,13 @@ class _WithoutSecrets(logging.Formatter):
         self._url = url
 
     def format(self, record: logging.LogRecord) -> str:
-        line = super().format(record)
-        return line if record.name.startswith("easytask_tui") else scrubbed(line, self._url)
+        return without_password(super().format(record), self._url)
+
+
+class _EagerConsumer(Consumer):  # type: ignore[misc]
+    def ensure_connected(self, conn: Any) -> Any:
+        """Celery's own pauses grow to half a minute, during which a worker would look well and take nothing."""
+        return conn.ensure_connection(interval_start=1, interval_step=0, callback=maybe_shutdown)
 
 
 def work(url: str, queues: Sequence[str], spool: Spool) -> int:
@@ -32,6 +43,9 @@ def work(url: str, queues: Sequence[str], spool: Spool) -> int:
     handler.setFormatter(_WithoutSecrets(url))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("easytask_tui").setLevel(logging.INFO)
+    # The link tells of a lost broker, once and plainly. Celery would at every try, with a traceback.
+    logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL)
+    warnings.simplefilter("ignore", SecurityWarning)  # `run_as_user` needs root
 
     agent, loop, failed = Agent(url, queues, spool), asyncio.new_event_loop(), threading.Event()
 
@@ -56,6 +70,7 @@ def work(url: str, queues: Sequence[str], spool: Spool) -> int:
     worker = app.Worker(
         hostname=f"easytask@{spool.identity}",
         queues=list(queues),
+        consumer_cls=_EagerConsumer,
         pool="solo",
         concurrency=1,
         prefetch_multiplier=1,

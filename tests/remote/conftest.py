@@ -1,0 +1,2 @@
+from tests.support.cluster import broker, machine, make_broker, serve  # noqa: F401
+from tests.support.serving import easytask, served  # noqa: F401

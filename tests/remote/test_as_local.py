@@ -1,0 +1,136 @@
+"""A task behaves on a worker as it does here."""
+
+import os
+import pwd
+import shlex
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.cluster import PASSWORD, on, output_of
+from tests.support.machine import need_root
+from tests.support.serving import send
+from tests.support.waiting import PATIENCE, until
+from tests.support.workspaces import gated, is_running
+
+
+@pytest.fixture
+def worker(broker, machine):
+    return machine(broker.url, "DB")
+
+
+def test_profiles_values_sensors_timeouts_and_retries(serve, worker):
+    worker.environment |= {"REGION": "eu", "CELERY_BROKER_URL": "memory://"}
+    worker.start()
+    tasks = [
+        {"name": "arrival", "run_on_host": "db", "wait_for": {"file": "in/*.csv", "stable_for": 0.1}},
+        on(
+            "Db",
+            "read",
+            'echo "$FILE $GREETING ${E:REGION} é" | tee /dev/stderr',
+            env={"FILE": "${V:arrival.file}"},
+            profile="shop",
+            stdout="read.log",
+            dependency="(S:arrival)",
+        ),
+        on("db", "slow", "sleep 600", max_run_time=1),
+        on("db", "flaky", "[ $EASYTASK_ATTEMPT = 2 ]", retry_attempts=1),
+        on("db", "lost", "true", cwd="/no/such/folder"),
+        on("db", "nobody", "true", run_as_user="no-such-user"),
+    ]
+    place = serve({"name": "g", "tasks": tasks}, settings='pass_env = ["REGION"]')
+    (place.root / "profiles").mkdir()
+    (place.root / "profiles" / "shop.sh").write_text("export GREETING=hello")
+    send(place, "FORCE_RUN_TASK", "g")
+    place.wait_for("arrival", "RUNNING")
+    (worker.root / "in").mkdir()
+    (worker.root / "in" / "a.csv").touch()
+
+    place.wait_for("read", "SUCCESS")
+    assert output_of(place, "read") == f"{worker.root}/in/a.csv hello eu é\n"
+    assert (worker.root / "read.log").read_text() == output_of(place, "read")
+    assert place.wait_for("slow", "FAILED").reason.startswith("timed out after 1")
+    assert place.wait_for("flaky", "SUCCESS").attempt == 2
+    assert "/no/such/folder" in place.wait_for("lost", "REJECTED").reason
+    assert "no-such-user" in place.wait_for("nobody", "REJECTED").reason
+
+
+def test_it_runs_as_the_user_named(serve, worker):
+    need_root("running as another user")
+    worker.start()
+    place = serve(on("db", "who", "id -u", run_as_user="nobody", cwd="/"))
+    send(place, "FORCE_RUN_TASK", "who")
+    place.wait_for("who", "SUCCESS")
+    assert int(output_of(place, "who")) == pwd.getpwnam("nobody").pw_uid
+
+
+def test_terminate_leaves_no_process_even_after_the_worker_was_restarted(serve, worker):
+    worker.start()
+    stubborn = shlex.quote("trap '' TERM; echo $$ >> tree.ran; sleep 600")
+    cmd = f"(setsid bash -c {stubborn} &); sleep 600 & echo $! >> tree.ran; "
+    place = serve(on("db", "tree", cmd + gated("tree")), settings="kill_grace = 0.3")
+    send(place, "FORCE_RUN_TASK", "tree")
+    until(lambda: len(set(worker.starts("tree"))) == 3, "the whole tree")
+    worker.process.send_signal(signal.SIGTERM)
+    assert worker.process.wait(PATIENCE) == 0
+    send(place, "TERMINATE_TASK", "tree")
+    assert all(map(is_running, worker.starts("tree")))
+
+    worker.start()
+    place.wait_for("tree", "TERMINATED")
+    assert not any(map(is_running, worker.starts("tree")))
+    worker.wait_for_end()
+
+
+def test_output_is_followed_as_it_comes_and_all_of_it_is_kept(serve, worker):
+    worker.start()
+    place = serve(on("db", "talk", f"echo first; {gated('talk')}; seq 500000; printf '\\xff'"))
+    send(place, "FORCE_RUN_TASK", "talk")
+    run_id = place.row("talk").run_id
+    follower = place.spawn(
+        "scheduler", "task-run-logs", run_id, "--follow", stdout=subprocess.PIPE, bufsize=0
+    )
+    assert follower.stdout.readline() == b"first\n"
+    worker.open_gate("talk")
+    rest, _ = follower.communicate(timeout=PATIENCE)
+    assert rest == subprocess.check_output(["seq", "500000"]) + b"\xff"
+
+
+def test_an_ad_hoc_command_runs_on_each_host_named(serve, worker, broker, machine, easytask):
+    other = machine(broker.url, "etl,web").start()
+    worker.start()
+    place = serve(on("db", "unused", "true"))
+    easytask(place, "events", "adhoc", "--name", "where", "--cmd", "pwd", "--queues", "db,web,localhost")
+    place.wait_for("where", "SUCCESS")
+    found = [output_of(place, f"where/{host}").strip() for host in ("db", "web", "localhost")]
+    assert found == [str(each.root) for each in (worker, other, place)]
+
+    listed = easytask(place, "agents", "list", "-o", "json").json
+    assert sorted((each["queues"], each["status"]) for each in listed) == [
+        (["db"], "up"),
+        (["etl", "web"], "up"),
+    ]
+    assert all(each["last_seen"] and each["load"] >= 0 for each in listed)
+
+
+def test_the_password_is_kept_nowhere(serve, worker, broker, easytask):
+    worker.environment["COPY"] = broker.url
+    worker.start()
+    place = serve(on("db", "env", "env; cat /proc/$PPID/environ"), settings='pass_env = ["COPY"]')
+    send(place, "ENABLE_DEBUG")
+    send(place, "FORCE_RUN_TASK", "env")
+    place.wait_for("env", "SUCCESS")
+    assert "EASYTASK_TASK=env" in output_of(place, "env")
+    broker.kill()
+    until(lambda: "cannot be reached" in worker.log.read_text(), "the worker to notice")
+    told = until(lambda: easytask(place, "agents", "list").err, "the scheduler to notice")
+    assert f"127.0.0.1:{broker.port}" in told
+
+    assert PASSWORD not in told + easytask(place, "scheduler", "health", "-o", "json").out
+    # Another process reads them: closing the store's file here would drop this one's locks on it.
+    folders = [place.workspace.state_dir, worker.state_home, worker.log]
+    found = subprocess.run(
+        ["grep", "-rlF", "-D", "skip", PASSWORD, *map(os.fspath, folders)], capture_output=True
+    )
+    assert (found.returncode, found.stdout) == (1, b"")
