@@ -48,6 +48,8 @@ ACTIONS = (
     *REPLAY,
     *FORECAST,
     *WALL,
+    Action("hosts", "W", "hosts", "Hosts and their workers"),
+    Action("alerts", "A", "alerts", "Alerts and their delivery"),
     Action("events", "a", "events", "Events and audit trail", footer=7),
     Action("filter", "slash", "filter", "Filter by name or words", footer=3),
     Action("sort", "s", "sort", "Sort by name, state, next or duration", footer=9),

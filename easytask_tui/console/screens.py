@@ -15,6 +15,8 @@ FOLDERS = {  # by the action that opens it
     "replay": "replay",
     "forecast": "forecast",
     "wall": "wall",
+    "hosts": "hosts",
+    "alerts": "alerts",
     "events": "audit",
 }
 

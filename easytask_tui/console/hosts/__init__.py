@@ -1,0 +1,1 @@
+"""The hosts screen: workers, what they run, and hosts that have none."""

@@ -1,0 +1,139 @@
+"""The words of the hosts screen."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from easytask_tui.console.drawing import Hanging
+from easytask_tui.console.hosts.roster import Entry, Host, Standing
+from easytask_tui.console.live import Live
+from easytask_tui.console.look import Look
+from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.wording import counted, span
+from easytask_tui.store.hosts import LiveAttempt
+
+_JUST_NOW = 10  # seconds; a worker that is well is stored only every five
+
+
+def _widths(width: int) -> tuple[int, ...]:
+    """Of host, status, tasks, load and last seen. The worker has what is left."""
+    return min(max(width // 4, 12), 44), 14, 7, 5, 10
+
+
+def _columns(width: int, *cells: Text) -> Text:
+    sized = (fitted(cell, each) for cell, each in zip(cells[:-1], _widths(width), strict=False))
+    return Text(" " if width < 110 else "  ").join([*sized, cells[-1]])
+
+
+class Painter:
+    def __init__(self, live: Live, look: Look) -> None:
+        self._live, self._look = live, look
+
+    def title(self, hosts: Sequence[Host]) -> Text:
+        look, tally = self._look, Counter(host.standing for host in hosts)
+        waiting = sum(
+            attempt.state is State.TRIGGER
+            for host in hosts
+            if host.standing < Standing.UP
+            for attempt in host.attempts
+        )
+        parts = [
+            (f"{counted(tally[Standing.UP], 'worker')} up", not self._live.is_stale, look.muted),
+            (f"{tally[Standing.UNREACHABLE]:,} unreachable", tally[Standing.UNREACHABLE], f"bold {look.bad}"),
+            (f"{counted(waiting, 'task')} with no worker", waiting, f"bold {look.warning}"),
+        ]
+        shown = (Text(words, style) for words, count, style in parts if count)
+        return Text("   ").join([Text(" Hosts", look.strong), *shown])
+
+    def heading(self, width: int) -> Text:
+        titles = map(Text, ("HOST", " STATUS", "  TASKS", " LOAD", " LAST SEEN", "WORKER"))
+        return Text.assemble("  ", _columns(width, *titles), style=self._look.muted)
+
+    def line(self, entry: Entry, width: int, *, at_cursor: bool) -> Text:
+        look, room = self._look, _widths(width)[0]
+        if isinstance(entry, Host):
+            name, cells = Text(shortened(", ".join(entry.names), room), look.strong), self._host(entry)
+        else:
+            name, cells = Text(f"  {shortened(entry.name, room - 2)}"), self._attempt(entry)
+        if at_cursor:
+            name.stylize(look.cursor_name)
+        gutter = ("▌ " if at_cursor else "  ", look.accent)
+        drawn = fitted(Text.assemble(gutter, _columns(width, name, *cells)), width)
+        if at_cursor:
+            drawn.stylize_before(look.cursor_line)
+        if self._live.is_stale:
+            drawn.stylize("dim")
+        return drawn
+
+    def _host(self, host: Host) -> list[Text]:
+        look, worker = self._look, host.worker
+        is_up = worker and worker.reachable
+        # A worker may run the tasks of other workspaces too.
+        tasks = worker.running if worker and is_up else len(host.attempts)
+        held = Text(" held ", look.caution) if host.holds else Text()
+        which = Text(one_line(worker.id) if worker else "", look.muted)
+        return [
+            self._status(host),
+            Text(f"{tasks:>7,}"),
+            Text(
+                f"{worker.load:5.2f}" if worker and is_up else "",
+                look.warning if worker and worker.load > 1 else "",
+            ),
+            Text(
+                f" {self._last_seen(worker.last_seen)}" if worker else "", look.muted if is_up else look.bad
+            ),
+            Text(" ").join(filter(None, [held, which])),
+        ]
+
+    def _status(self, host: Host) -> Text:
+        look = self._look
+        if host.standing is Standing.LOCAL:
+            return Text(" ● here", look.muted)
+        if self._live.is_stale:  # it is the scheduler that hears from workers
+            return Text(" ○ unknown", look.muted)
+        if host.standing is Standing.NO_WORKER:
+            return Text(" ○ no worker", f"bold {look.bad}" if host.attempts else look.warning)
+        if host.standing is Standing.UNREACHABLE:
+            return Text(" ✗ unreachable", f"bold {look.bad}")
+        return Text(" ● up", look.good)
+
+    def _last_seen(self, moment: float) -> str:
+        clock = self._live.clock
+        return "just now" if clock.now() - moment < _JUST_NOW else clock.moment(moment)
+
+    def _attempt(self, attempt: LiveAttempt) -> list[Text]:
+        took = span(max(int(self._live.as_of - attempt.since), 1))
+        reason = Text(f"  {one_line(attempt.reason)}", self._look.muted)
+        return [self._look.badge(attempt.state), Text.assemble(f"{took:>7}", reason)]
+
+    def in_full(self, host: Host) -> list[Text]:
+        look, worker = self._look, host.worker
+        parts = [
+            *(("hold", reason, look.warning) for reason in host.holds.values()),
+            ("to mend", _advice(host), ""),
+            ("worker", worker and f"{worker.id}, on {worker.host}", ""),
+            (
+                "last seen",
+                worker and f"{self._live.clock.local(worker.last_seen):%a %Y-%m-%d %H:%M:%S %Z}",
+                "",
+            ),
+        ]
+        return [
+            Hanging(Text(label.ljust(11), look.muted), Text(one_line(value), style))
+            for label, value, style in parts
+            if value
+        ]
+
+
+def _advice(host: Host) -> str:
+    command = f"`easytask worker --queues {','.join(host.names)}`"
+    if host.standing is Standing.NO_WORKER:
+        return (
+            f"Start {command} on that host, with a broker set. If it is this machine, list it in local_hosts."
+        )
+    if host.standing is Standing.UNREACHABLE:
+        tasks = " Its tasks may still be running: they end when it is back, or when you mark them."
+        return f"Check that host, and {command} on it.{tasks if host.attempts else ''}"
+    return ""
