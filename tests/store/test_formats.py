@@ -1,0 +1,60 @@
+"""A store of each format that there has been still opens, and its scheduler carries on."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select
+
+from easytask_tui.store.database import FORMATS
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.tables import Stored
+from easytask_tui.store.writer import Writer
+from tests.store.formats.make import DEFINITIONS
+from tests.support.serving import send
+from tests.support.waiting import until
+
+
+@pytest.fixture(params=FORMATS)
+def place(request, make_workspace):
+    settings = 'timezone = "UTC"\nkeep = "3650d"\n[notifiers]\nhook = "$NOT_SET_IN_TESTS"'
+    place = make_workspace(*DEFINITIONS, settings=settings)
+    place.workspace.state_dir.mkdir()
+    with closing(sqlite3.connect(place.workspace.database)) as database:
+        database.executescript(
+            (Path(__file__).parent / "formats" / f"{request.param}.sql").read_text("utf-8")
+        )
+    return place
+
+
+def test_every_row_of_every_table_can_be_read(place):
+    Writer(place.workspace.database, "boot").close()
+    with closing(Reader(place.workspace.database)) as reader, reader.snapshot() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Stored.metadata) == []
+        empty = [
+            name
+            for name, table in Stored.metadata.tables.items()
+            if not connection.execute(select(table)).all()
+        ]
+    assert empty == []
+
+
+def test_a_scheduler_carries_on_from_it(place):
+    place.serve()
+    assert "lost" in place.wait_for("long", "FAILED").reason
+    assert (place.row("tick").disabled, place.state("held")) == (True, "ACTIVE")
+    assert "Zoë's on it" in " ".join(place.row("etl").marks)
+    send(place, "RELEASE", "held")
+    (place.root / "mended").touch()
+    send(place, "RERUN_TASK", "etl")
+    until(
+        lambda: all(
+            [run.state.name for run in place.runs(name)] == ["SUCCESS"]
+            for name in ("held", "billing/invoice")
+        )
+    )
+    assert [len(place.starts(name)) for name in ("held", "invoice", "long")] == [1, 1, 0]
+    assert [(run.state.name, run.attempt) for run in place.runs("etl/load")] == [("SUCCESS", 3)]
