@@ -4,6 +4,7 @@ import os
 import pwd
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from easytask_tui.runners.order import Rejection
 
@@ -63,11 +64,13 @@ class Account:
                 os.setegid(group)
                 os.setgroups(groups)
 
-    def become(self) -> None:
-        if self._other:
-            os.initgroups(self._other.pw_name, self._other.pw_gid)
-            os.setgid(self._other.pw_gid)
-            os.setuid(self._other.pw_uid)
+    @property
+    def credentials(self) -> dict[str, Any]:
+        """What makes `Popen` start a process as this user."""
+        if not (user := self._other):
+            return {}
+        groups = os.getgrouplist(user.pw_name, user.pw_gid)
+        return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": groups}
 
 
 def _variables(user: pwd.struct_passwd) -> dict[str, str]:

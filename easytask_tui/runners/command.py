@@ -2,16 +2,17 @@
 
 import os
 import signal
+import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NoReturn
 
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.files import AttemptFiles, is_disk_full
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.processes import Identity, Process
+from easytask_tui.runners.status import Status
 
 # The command holds the reading ends of its own output, so a supervisor's death sends it no SIGPIPE.
 # These numbers are clear of the ones that scripts pick, such as 9 and 200, and of bash's own 255.
@@ -37,32 +38,39 @@ class OwnCommand:
         folder: str,
         channel: int | None = None,
     ) -> None:
-        self.returncode: int | None = None
-        (out, out_end), (err, err_end), (complaints, complain) = os.pipe(), os.pipe(), os.pipe()
+        (out, out_end), (err, err_end) = os.pipe(), os.pipe()
         self.pipes: Sequence[int | None] = (out, err)
-        descriptors = {1: out_end, 2: err_end, _KEPT_PIPES[0]: out, _KEPT_PIPES[1]: err}
-        if channel is not None:
-            descriptors[CHANNEL] = channel
         account.give(out)  # or the user could not open /dev/stdout
         account.give(err)
-        inodes = [os.fstat(out).st_ino, os.fstat(err).st_ino]
-        supervisor = os.getpid()
-        self.pid = os.fork()
-        if self.pid == 0:
-            try:
-                _announce(files, inodes, supervisor)
-                _execute(account, program, script, environment, folder, descriptors)
-            except Exception as error:
-                os.write(complain, os.fsencode(getattr(error, "strerror", None) or str(error)))
-            finally:
-                os._exit(126)
-        for end in (out_end, err_end, complain):
-            os.close(end)
-        complaint = os.read(complaints, 4096)
-        os.close(complaints)
-        if complaint:
-            os.waitpid(self.pid, 0)
-            raise Rejection(f"cannot start {program}: {os.fsdecode(complaint)}")
+        passed = dict(zip(_KEPT_PIPES, (out, err), strict=True)) | ({CHANNEL: channel} if channel else {})
+        _announce(files, [os.fstat(out).st_ino, os.fstat(err).st_ino])
+        for number, descriptor in passed.items():
+            os.dup2(descriptor, number)
+        try:
+            with account.acting():
+                os.chdir(folder)
+            self._process = subprocess.Popen(
+                ["bash", "-c", script],
+                executable=program,
+                env=environment,
+                stdout=out_end,
+                stderr=err_end,
+                pass_fds=list(passed),
+                start_new_session=True,
+                **account.credentials,
+            )
+        except (OSError, ValueError) as error:
+            raise Rejection(f"cannot start {program}: {getattr(error, 'strerror', None) or error}") from None
+        finally:
+            os.chdir("/")
+            for descriptor in (out_end, err_end, *passed):
+                os.close(descriptor)
+        self.pid = self._process.pid
+        self.identity = processes.identity_of_child(self.pid)
+
+    @property
+    def returncode(self) -> int | None:
+        return self._process.returncode
 
     def is_running(self) -> bool:
         self.any_left()
@@ -72,7 +80,7 @@ class OwnCommand:
         try:
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
                 if child[0] == self.pid and self.returncode is None:
-                    self.returncode = os.waitstatus_to_exitcode(child[1])
+                    self._process.returncode = os.waitstatus_to_exitcode(child[1])
         except ChildProcessError:
             return False
         return True
@@ -108,8 +116,8 @@ class OrphanedCommand:
         self.pid = processes.pid_of(identity)
         self._identity = identity
         self._known = {identity}
-        self._pipe_names = [f"pipe:[{inode}]" for inode in inodes]
-        self.pipes: Sequence[int | None] = [self._reopen(name) for name in self._pipe_names]
+        self._inodes = inodes
+        self.pipes: Sequence[int | None] = [self._reopen(inode) for inode in inodes]
 
     def is_running(self) -> bool:
         return processes.is_alive(self._identity)
@@ -133,51 +141,46 @@ class OrphanedCommand:
             process
             for process in table
             if process.session in sessions
-            or _target(f"/proc/{process.pid}/fd/{_KEPT_PIPES[0]}") == self._pipe_names[0]
+            or _is_pipe(f"/proc/{process.pid}/fd/{_KEPT_PIPES[0]}", self._inodes[0])
         )
         family = processes.with_descendants(roots, table)
         self._known = {process.identity for process in family}
         return family
 
-    def _reopen(self, pipe_name: str) -> int | None:
-        folder = f"/proc/{self.pid}/fd"
+    def _reopen(self, inode: int) -> int | None:
         with suppress(OSError):
-            for number in sorted(map(int, os.listdir(folder)), reverse=True):
-                if _target(f"{folder}/{number}") == pipe_name:
-                    return os.open(f"{folder}/{number}", os.O_RDONLY | os.O_NONBLOCK)
+            if path := _descriptor_of(self.pid, inode):
+                return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         return None
 
 
-def _announce(files: AttemptFiles, inodes: list[int], supervisor: int) -> None:
-    """Whoever finds the supervisor dead and then no command in the status can be sure that none will run."""
+def command_in(known: Status) -> Identity | None:
+    """If a supervisor dies between starting its command and naming it, the command's pipe gives it away."""
+    if "command" in known or "pipes" not in known or not processes.is_of_this_boot(known["supervisor"]):
+        return known.get("command")
+    holders = [each for each in processes.everyone() if _descriptor_of(each.pid, known["pipes"][0])]
+    pids = {holder.pid for holder in holders}
+    return next((holder.identity for holder in holders if holder.parent not in pids), None)
+
+
+def _announce(files: AttemptFiles, inodes: list[int]) -> None:
     while True:
         try:
-            status.append(files, {"command": processes.myself(), "pipes": inodes})
-            break
+            return status.append(files, {"pipes": inodes})
         except OSError as error:
             if not is_disk_full(error):
                 raise
             time.sleep(0.2)
-    if os.getppid() != supervisor:
-        os._exit(126)
 
 
-def _execute(
-    account: Account,
-    program: str,
-    script: str,
-    environment: Mapping[str, str],
-    folder: str,
-    descriptors: Mapping[int, int],
-) -> NoReturn:
-    os.setsid()
-    for number, descriptor in descriptors.items():
-        os.dup2(descriptor, number)
-    account.become()
-    os.chdir(folder)
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
-    os.execve(program, ["bash", "-c", script], environment)
+def _descriptor_of(pid: int, inode: int) -> str | None:
+    """The path by which that process's end of a pipe can be opened."""
+    folder = f"/proc/{pid}/fd"
+    with suppress(OSError):
+        for number in sorted(map(int, os.listdir(folder)), reverse=True):
+            if _is_pipe(f"{folder}/{number}", inode):
+                return f"{folder}/{number}"
+    return None
 
 
 def _ask_group_to_end(group: int) -> None:
@@ -186,8 +189,8 @@ def _ask_group_to_end(group: int) -> None:
             os.killpg(group, number)
 
 
-def _target(link: str) -> str | None:
+def _is_pipe(link: str, inode: int) -> bool:
     try:
-        return os.readlink(link)
+        return os.readlink(link) == f"pipe:[{inode}]"
     except OSError:
-        return None
+        return False

@@ -6,9 +6,11 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from easytask_tui.runners.order import LENGTH_BYTES, Order
+from easytask_tui.runners.volunteers import Volunteers
 
 _PACKAGE_PARENT = str(Path(__file__).parents[2])
 _PROGRAM = "import sys; sys.path.append(sys.argv[1]); import easytask_tui.runners.fork_server as s; s.serve()"
@@ -17,8 +19,9 @@ _PROGRAM = "import sys; sys.path.append(sys.argv[1]); import easytask_tui.runner
 class Dispatcher:
     """Hands orders over without blocking. An order can be lost with its server: send it again if in doubt."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, is_settled: Callable[[str], bool]) -> None:
         self._loop = loop
+        self._volunteers = Volunteers(loop, is_settled)
         self._socket: socket.socket | None = None
         self._unsent = bytearray()
 
@@ -35,7 +38,7 @@ class Dispatcher:
                 server = subprocess.Popen(
                     [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, _PACKAGE_PARENT],
                     stdin=theirs.fileno(),
-                    stdout=subprocess.DEVNULL,
+                    stdout=self._volunteers.far_end.fileno(),
                     stderr=subprocess.DEVNULL,
                     cwd="/",
                     env={},
@@ -47,9 +50,13 @@ class Dispatcher:
         threading.Thread(target=server.wait, name="fork server reaper", daemon=True).start()
         ours.setblocking(False)
         self._socket = ours
-        self._loop.add_reader(ours, self.disconnect)  # the server says nothing, so this is its death
+        self._loop.add_reader(ours, self._disconnect)  # the server says nothing, so this is its death
 
-    def disconnect(self) -> None:
+    def close(self) -> None:
+        self._disconnect()
+        self._volunteers.close()
+
+    def _disconnect(self) -> None:
         if self._socket is not None:
             self._loop.remove_reader(self._socket)
             self._loop.remove_writer(self._socket)
@@ -58,9 +65,11 @@ class Dispatcher:
             self._unsent.clear()
 
     def send(self, order: Order) -> None:
+        message = json.dumps(order).encode()
+        if self._volunteers.give(message):
+            return
         self.connect()
         was_busy = self.is_busy
-        message = json.dumps(order).encode()
         self._unsent += len(message).to_bytes(LENGTH_BYTES) + message
         if not was_busy:
             self._flush()
@@ -72,7 +81,7 @@ class Dispatcher:
         except BlockingIOError:
             pass
         except OSError:
-            self.disconnect()
+            self._disconnect()
             return
         if self._unsent:
             self._loop.add_writer(self._socket, self._flush)

@@ -1,21 +1,24 @@
 """A lean process that forks supervisors, so that no attempt waits for an interpreter to start.
 
 One spare supervisor is always forked ahead. It reads the next order from standard input itself, so the
-cost of forking falls between launches rather than within one.
+cost of forking falls between launches rather than within one. A supervisor that has seen its attempt
+through offers itself for another, on standard output, which spares the fork altogether.
 """
 
 import gc
 import json
 import os
 import signal
+import socket
 import time
+from contextlib import suppress
 from typing import NoReturn
 
 from easytask_tui.runners import processes
 from easytask_tui.runners.order import LENGTH_BYTES
 from easytask_tui.runners.supervisor import Supervisor, prepare_process
 
-_ORDERS = 0
+_ORDERS, _OFFERS = 0, 1
 
 
 def serve() -> None:
@@ -52,6 +55,7 @@ def _spare_took_an_order() -> bool:
 
 def _be_the_spare(receipt: int, receipts: int) -> NoReturn:
     try:
+        offers = socket.socket(fileno=_OFFERS)
         signals, identity = prepare_process(), processes.myself()
         nothing = os.open(os.devnull, os.O_RDONLY)
         order = _read(int.from_bytes(_read(LENGTH_BYTES)))
@@ -59,9 +63,21 @@ def _be_the_spare(receipt: int, receipts: int) -> NoReturn:
         os.write(receipt, b".")  # cannot fail if the server has died, since `receipts` is still open here
         for descriptor in (nothing, receipt, receipts):
             os.close(descriptor)
-        Supervisor(json.loads(order), signals, identity).run()
+        while order and Supervisor(taken := json.loads(order), signals, identity).run():
+            order = _next_order(offers, taken["key"])
+            with suppress(BlockingIOError):
+                os.read(signals, 1 << 16)  # a stop that came too late for the last attempt
     finally:
         os._exit(0)
+
+
+def _next_order(offers: socket.socket, last_key: str) -> bytes:
+    """Nothing, if the scheduler has no use for this process or has gone."""
+    ours, theirs = os.pipe()
+    socket.send_fds(offers, [last_key.encode()], [theirs])
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as pipe:
+        return pipe.readall()
 
 
 def _read(size: int) -> bytes:

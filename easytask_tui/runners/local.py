@@ -18,6 +18,7 @@ from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch, Report
 from easytask_tui.runners import processes, status
+from easytask_tui.runners.command import command_in
 from easytask_tui.runners.dispatch import Dispatcher
 from easytask_tui.runners.files import STATUS, AttemptFiles
 from easytask_tui.runners.order import Rejection
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 SWEEP_INTERVAL = 1.0
 _SWEPT_AT_ONCE = 20
+_PIPE_CAPACITY = 1 << 16
 _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR)
 
 
@@ -54,9 +56,9 @@ class _Attempt:
         self.known.update(status.read(self.files))  # it may have written more before it went
         if "end" in self.known or self.known["supervisor"] != supervisor:
             return False
-        if "command" in self.known and processes.is_alive(self.known["command"]):
+        if (command := command_in(self.known)) and processes.is_alive(command):
             return True
-        same_boot = supervisor.startswith(processes.boot_id())
+        same_boot = processes.is_of_this_boot(supervisor)
         cause = "its supervisor and command are gone" if same_boot else "the machine restarted while it ran"
         self.known["end"] = ending("lost", f"{cause}, and no exit status was left")
         return False
@@ -76,7 +78,7 @@ class LocalRunner:
 
     def open(self) -> None:
         self._loop = asyncio.get_running_loop()
-        self._dispatcher = Dispatcher(self._loop)
+        self._dispatcher = Dispatcher(self._loop, lambda key: key not in self._attempts)
         self._workspace.state_dir.mkdir(mode=0o700, exist_ok=True)
         path = doorbell_of(self._workspace)
         with suppress(FileNotFoundError):  # a copy of the folder may have made a plain file of it
@@ -93,7 +95,7 @@ class LocalRunner:
         self._loop.remove_reader(self._doorbell)
         os.close(self._doorbell)
         self._doorbell = None
-        self._dispatcher.disconnect()
+        self._dispatcher.close()
         self._attempts.clear()
         if self._sweeper is not None:
             self._sweeper.cancel()
@@ -138,7 +140,7 @@ class LocalRunner:
 
     def _answer(self, doorbell: int) -> None:
         with suppress(BlockingIOError):
-            for key in dict.fromkeys(os.read(doorbell, 1 << 20).decode(errors="replace").splitlines()):
+            for key in dict.fromkeys(os.read(doorbell, _PIPE_CAPACITY).decode(errors="replace").splitlines()):
                 if attempt := self._attempts.get(key):
                     self._tend(attempt)
 

@@ -11,14 +11,13 @@ _LARGEST_PIPE = 1 << 20  # so one read takes all that has been written so far
 
 
 class _Destination:
-    """A file that is opened at its first byte, and that keeps what a full disk will not take yet."""
+    """A file, or a way to open it at its first byte. It keeps what a full disk will not take yet."""
 
-    def __init__(self, path: str, opener: Callable[[], int]) -> None:
+    def __init__(self, path: str, file: int | Callable[[], int]) -> None:
         self.path = path
         self.backlog = b""
         self.fault = ""
-        self._opener = opener
-        self._descriptor: int | None = None
+        self._file = file
 
     def write(self, chunk: bytes) -> None:
         if self.fault:
@@ -26,12 +25,16 @@ class _Destination:
         self.backlog += chunk
         try:
             while self.backlog:
-                if self._descriptor is None:
-                    self._descriptor = self._opener()
-                self.backlog = self.backlog[os.write(self._descriptor, self.backlog) :]
+                if callable(self._file):
+                    self._file = self._file()
+                self.backlog = self.backlog[os.write(self._file, self.backlog) :]
         except OSError as error:
             if not (is_disk_full(error) or isinstance(error, BlockingIOError)):
                 self.backlog, self.fault = b"", f"{self.path} is incomplete: {error.strerror}"
+
+    def close(self) -> None:
+        if not callable(self._file):
+            os.close(self._file)
 
 
 class Stream:
@@ -47,7 +50,7 @@ class Stream:
         self.pipe = pipe
 
     def copy_to(self, path: str, descriptor: int, *, from_the_start: bool) -> None:
-        named = _Destination(path, lambda: descriptor)
+        named = _Destination(path, descriptor)
         if from_the_start:
             with suppress(FileNotFoundError), open(self._log.path, "rb") as log:
                 named.write(log.read())
@@ -74,6 +77,10 @@ class Stream:
 
     def retry(self) -> None:
         self._write(b"")
+
+    def close(self) -> None:
+        for destination in self._destinations:
+            destination.close()
 
     def _write(self, chunk: bytes) -> None:
         for destination in self._destinations:

@@ -25,26 +25,37 @@ def boot_id() -> str:
         return file.read().decode().strip()
 
 
+def is_of_this_boot(identity: Identity) -> bool:
+    return identity.startswith(boot_id())
+
+
 def find(pid: int) -> Process | None:
     """The live process that has this pid now. A zombie is not one."""
     try:
-        descriptor = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
-        try:
-            line = os.read(descriptor, 4096)
-        finally:
-            os.close(descriptor)
+        process, is_dead = _read(pid)
     except (FileNotFoundError, ProcessLookupError, PermissionError):
         return None
-    state, parent, group, session, *rest = line.rpartition(b")")[2].split(maxsplit=20)
-    if state in b"ZX":
-        return None
-    return Process(f"{boot_id()}:{pid}:{int(rest[15])}", pid, int(parent), int(group), int(session))
+    return None if is_dead else process
+
+
+def identity_of_child(pid: int) -> Identity:
+    """It has one until it is reaped, even if it has ended."""
+    return _read(pid)[0].identity
 
 
 def myself() -> Identity:
-    process = find(os.getpid())
-    assert process is not None
-    return process.identity
+    return _read(os.getpid())[0].identity
+
+
+def _read(pid: int) -> tuple[Process, bool]:
+    descriptor = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
+    try:
+        line = os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)
+    state, parent, group, session, *rest = line.rpartition(b")")[2].split(maxsplit=20)
+    identity = f"{boot_id()}:{pid}:{int(rest[15])}"
+    return Process(identity, pid, int(parent), int(group), int(session)), state in b"ZX"
 
 
 def pid_of(identity: Identity) -> int:

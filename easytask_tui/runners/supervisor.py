@@ -13,7 +13,7 @@ from contextlib import closing, suppress
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.arrivals import Arrivals
-from easytask_tui.runners.command import OrphanedCommand, OwnCommand
+from easytask_tui.runners.command import OrphanedCommand, OwnCommand, command_in
 from easytask_tui.runners.files import STDERR, STDOUT, AttemptFiles, is_disk_full
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Stream
@@ -26,6 +26,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
 
 _RETRY_INTERVAL = 0.2
+_NEWS_CAN_WAIT = 0.02  # so that one ring tells of a brief command's start and of its end
 _LONGEST_PAUSE = 86_400
 _LONGEST_SHUTDOWN = 90  # what systemd allows between TERM and KILL
 
@@ -55,12 +56,14 @@ class Supervisor:
         self._deadline: float | None = None
         self._interruption: How | None = None
         self._shutdown_until = 0.0
+        self._ring_at: float | None = None
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Says whether nothing is left of the attempt, so that this process is fit for another."""
         rejection = None
         try:
             if not (self._take_over() if self._order["takeover"] else self._start()):
-                return
+                return False
         except Rejection as error:
             rejection = ending("rejected", str(error))
         end = self._with_values(self._see_out())
@@ -70,6 +73,10 @@ class Supervisor:
             self._pause()
             if isinstance(self._command, OwnCommand):
                 self._command.any_left()
+        for stream in self._streams:
+            stream.close()
+        is_ordinary = not (rejection or self._interruption or self._shutdown_until)
+        return is_ordinary and isinstance(self._command, OwnCommand) and not self._command.any_left()
 
     def _start(self) -> bool:
         order = self._order
@@ -90,14 +97,14 @@ class Supervisor:
         self._hear_signals()
         if not self._is_interrupted():
             began = time.time()
-            self._spawn(account, order["script"], surroundings.exports, surroundings.folder)
-            self._record({"began": began})
+            command = self._spawn(account, order["script"], surroundings.exports, surroundings.folder)
+            self._record({"command": command.identity, "began": began}, urgent=False)
         return True
 
     def _start_after(self, profile: Profile, account: Account) -> None:
-        self._ring()
         with closing(profile.shell_end):
             shell = self._spawn(account, profile.script, profile.exports, "/", profile.shell_end.fileno())
+        self._record({"command": shell.identity}, urgent=False)
         while (variables := profile.variables()) is None:
             if not shell.is_running():
                 raise Rejection(f"the profile {profile.path} ended the shell; see the task's stderr")
@@ -107,7 +114,7 @@ class Supervisor:
                 return
         surroundings = work_out(self._order, account, variables)
         self._settle_into(surroundings, account)
-        self._record({"began": time.time()})
+        self._record({"began": time.time()}, urgent=False)
         profile.proceed(surroundings)
 
     def _spawn(
@@ -123,13 +130,16 @@ class Supervisor:
 
     def _take_over(self) -> bool:
         def is_orphaned(known: Status) -> bool:
-            return "command" in known and "end" not in known and not processes.is_alive(known["supervisor"])
+            return "pipes" in known and "end" not in known and not processes.is_alive(known["supervisor"])
 
-        if not status.claim(self._files, {"supervisor": self._identity}, when=is_orphaned):
+        command = command_in(status.read(self._files))
+        if not command or not status.claim(
+            self._files, {"supervisor": self._identity, "command": command}, when=is_orphaned
+        ):
             return False
         known = status.read(self._files)
         self._deadline, self._interruption = known["deadline"], known.get("stopping")
-        self._watch(OrphanedCommand(known["command"], known["pipes"]))
+        self._watch(OrphanedCommand(command, known["pipes"]))
         with suppress(Rejection):  # the attempt's own files still get the output
             account = Account(self._order["user"], self._order["inherited"])
             self._copy_output(known.get("named_files", []), account)
@@ -174,7 +184,7 @@ class Supervisor:
                     path, open_named_file(path, account), from_the_start=not self._order["takeover"]
                 )
         if any(paths):
-            self._record({"named_files": paths})
+            self._record({"named_files": paths}, urgent=False)
 
     def _see_out(self) -> End:
         command = self._command
@@ -224,8 +234,7 @@ class Supervisor:
     def _pause(self, at_most: float | None = None, *, also: int | None = None, reading: bool = True) -> None:
         """Waits until anything happens, and carries the output that came."""
         limits = [at_most or _LONGEST_PAUSE]
-        if self._deadline is not None:
-            limits.append(max(0, self._deadline - time.monotonic()))
+        limits += (max(0, due - time.monotonic()) for due in (self._deadline, self._ring_at) if due)
         if self._unrecorded or any(stream.is_backed_up for stream in self._streams):
             limits.append(_RETRY_INTERVAL)
         pipes = [stream.pipe for stream in self._streams if reading and not stream.is_backed_up]
@@ -240,6 +249,8 @@ class Supervisor:
                 stream.retry()
         if self._unrecorded:
             self._record({})
+        if self._ring_at and time.monotonic() >= self._ring_at:
+            self._ring()
 
     def _hear_signals(self) -> None:
         with suppress(BlockingIOError):
@@ -249,7 +260,7 @@ class Supervisor:
             if signal.SIGTERM in caught:  # a shutdown signals the command too, so this only explains its end
                 self._shutdown_until = time.monotonic() + _LONGEST_SHUTDOWN
 
-    def _record(self, news: Status) -> None:
+    def _record(self, news: Status, *, urgent: bool = True) -> None:
         self._unrecorded.update(news)
         try:
             status.append(self._files, self._unrecorded)
@@ -257,9 +268,13 @@ class Supervisor:
             if is_disk_full(error):
                 return
         self._unrecorded = Status()
-        self._ring()
+        if urgent:
+            self._ring()
+        else:
+            self._ring_at = self._ring_at or time.monotonic() + _NEWS_CAN_WAIT
 
     def _ring(self) -> None:
+        self._ring_at = None
         with suppress(OSError):  # no scheduler is listening, or it is busy and will find out in its sweep
             doorbell = os.open(self._order["doorbell"], os.O_WRONLY | os.O_NONBLOCK)
             try:

@@ -126,6 +126,22 @@ async def test_a_command_outlives_its_supervisor_and_is_heard_to_its_end(host):
     assert host.read("runs") == "ran\n"
 
 
+async def test_a_command_that_its_supervisor_had_no_time_to_name_is_still_found(host):
+    attempt = await start_family(host)
+    host.runner.close()
+    await eventually(lambda: "command" in attempt.status)
+    command = attempt.status["command"]
+    await attempt.kill("supervisor")
+    attempt.files.status.write_text(attempt.files.status.read_text().rpartition("\n")[0])
+    assert "command" not in attempt.status
+    host.restart()
+    assert host.runner.adopt(attempt.launch, rebooted=False) == "running"
+    host.runner.stop(attempt.key)
+    assert (await attempt.ended()).how is Ending.STOPPED
+    assert attempt.status["command"] == command
+    assert host.processes() == []
+
+
 @pytest.mark.parametrize("how", [Ending.STOPPED, Ending.TIMED_OUT])
 async def test_a_command_without_its_supervisor_can_still_be_ended(host, how):
     attempt = await start_family(host, max_run_time=3 if how is Ending.TIMED_OUT else None)
