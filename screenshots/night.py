@@ -3,6 +3,7 @@
 import heapq
 import os
 import shutil
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -39,14 +40,17 @@ _STDERR = {
 }
 
 
-def play(root: Path) -> Workspace:
+def play(root: Path, nights: int = 10, files: Mapping[str, str] = {}, outcome=None) -> Workspace:
     shutil.copytree(Path(__file__).parent / "workspace", root)
+    for name, text in files.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_text(text)
     for path in (root, *root.rglob("*")):
         os.chmod(path, 0o700)  # definitions that others may write to are refused
     workspace = Workspace(root)
     workspace.state_dir.mkdir()
     catalogue = read_workspace(workspace)[0].catalogue
-    now = NOW - 10 * 86400 - 7200
+    now = NOW - nights * 86400 - 7200
     engine, reports, order, log = Engine(Policy(), now), [], count(), []
     engine.load(catalogue, now)
     engine.board.debug = lambda message: log.append((engine.board.now, message))
@@ -55,7 +59,7 @@ def play(root: Path) -> Workspace:
             engine.hear(heapq.heappop(reports)[2], now)
         engine.tick(now)
         while engine.changes.instructions:
-            for at, report in _outcome(workspace, engine.changes.instructions.pop(0), now):
+            for at, report in (outcome or usual_outcome)(workspace, engine.changes.instructions.pop(0), now):
                 heapq.heappush(reports, (at, next(order), report))
         now = min(engine.next_due(), reports[0][0] if reports else NOW, NOW)
     engine.submit(Event(verb=Verb.FREEZE_TASK, actor="ops", target="rotate-logs", note="disk swap"), NOW)
@@ -64,6 +68,7 @@ def play(root: Path) -> Workspace:
     extras = Extras(
         definitions=list(catalogue.jobs.values()), scheduler={"started_at": NOW, "stopped_at": None}
     )
+    extras.scheduler["calendars"] = catalogue.calendars
     extras.events += _events()
     writer.commit(engine.take_changes(), extras, NOW)
     writer.close()
@@ -128,7 +133,7 @@ def _events() -> list[EventRecord]:
     ]
 
 
-def _outcome(workspace: Workspace, launch: Launch, now: float):
+def usual_outcome(workspace: Workspace, launch: Launch, now: float):
     name, key = launch.task.name, launch.key
     fails = (name, (_TONIGHT - launch.run_date).days) in _FAILURES
     end = now + (41 if fails else _SECONDS.get(name, 2.4))

@@ -1,14 +1,15 @@
 """What a simulation expects of one open run, and of the time to come. Its work is bounded in both."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.jobs import JobState
-from easytask_tui.engine.runs import Phase, Run
+from easytask_tui.engine.runs import HELD, Phase, Run
 from easytask_tui.engine.simulation import Simulation
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
@@ -17,6 +18,8 @@ FURTHEST_END = 7 * DAY
 _MOST_RUNS_AWAITED = 3000
 _TASK_RUNS_SHARED = 10_000  # among the jobs
 _RUNS_OF_A_JOB = range(2, 601)
+_FOLLOWED_ON = 2 * DAY  # past the end, for the runs that are open then
+_JUST_AFTER = 0.001
 _CLOSE_TOGETHER = DAY / 6
 
 
@@ -51,7 +54,7 @@ class Streak:
     runs: list[Run]
     at_risk: bool  # they would not have succeeded by their deadline
     waits: str  # why the first would not start at once
-    is_open: bool  # now, in the store
+    is_open: bool  # it is in the store already
     goes_on: bool = False  # there were too many to follow further
 
     @property
@@ -76,10 +79,11 @@ class _Watch:
     silenced: set[str] = field(default_factory=set)
     task_runs: int = 0
 
-    def look(self, needed: set[str]) -> None:
+    def look(self, needed: set[str]) -> list[Run]:
         """At the runs that have opened since it last did. A job that others need is never cut short."""
         runs, jobs = self.simulation.runs, self.simulation.engine.board.jobs
-        for run in islice(reversed(runs), len(runs) - len(self.waits)):
+        opened = list(islice(reversed(runs), len(runs) - len(self.waits)))
+        for run in opened:
             job, size = jobs[run.job.name], len(run.job.tasks) or 1
             self.waits[run] = _why_it_waits(run)
             self.spent[job.name] += 1
@@ -89,6 +93,7 @@ class _Watch:
             if spent and job.name not in needed and job.next_at is not None:
                 self.silenced.add(job.name)
                 _silence(job)
+        return opened
 
 
 def _why_it_waits(run: Run) -> str:
@@ -100,23 +105,37 @@ def _why_it_waits(run: Run) -> str:
 
 def look_ahead(simulation: Simulation, until: Instant, give_up: Callable[[], bool] = bool) -> Outlook:
     since, jobs = simulation.now, simulation.engine.board.jobs
-    already = {run for job in jobs.values() for run in job.open_runs()}
+    already = {run for job in jobs.values() for run in _of_the_present(job, since)}
+    simulation.held |= {run: copy(run) for run in already if run.state in HELD}
     simulation.runs |= {run: [] for run in already - simulation.runs.keys()}
     needed = {name for job in jobs.values() for name in job.job.upstreams}
     most = _TASK_RUNS_SHARED + 3 * sum(len(job.job.tasks) for job in jobs.values())
-    watch = _Watch(simulation)
-    for moment in simulation.play(until):
-        watch.look(needed)
-        if watch.task_runs > most or give_up():
-            until = moment
+    triggers = [(job.next_run_at, name) for name, job in jobs.items() if job.next_run_at]
+    watch, followed_until = _Watch(simulation), until + _FOLLOWED_ON
+    unfinished: list[Run] = []
+    for moment in simulation.play(followed_until):
+        opened = watch.look(needed)
+        unfinished += opened if moment < until else []
+        while unfinished and unfinished[-1].phase is Phase.CLOSED:
+            unfinished.pop()
+        if (moment >= until and not unfinished) or watch.task_runs > most or give_up():
+            followed_until, until = moment, min(until, moment + _JUST_AFTER)
             break
-    coming = [run for run in watch.waits if run in already or run.opened_at >= since]
-    streaks = _streaks(coming, already, watch, until)
+    coming = [run for run in watch.waits if run in already or since <= run.opened_at < until]
+    streaks = _streaks(coming, already, watch, followed_until)
     for name, last in {streak.first.job.name: streak for streak in sorted(streaks, key=_last_at)}.items():
         last.goes_on = name in watch.silenced and (jobs[name].next_run_at or until) < until
     listed = {run.job.name for run in coming if run not in already}
-    beyond = ((job.next_run_at, name) for name, job in jobs.items() if name not in listed)
-    return Outlook(since, until, streaks, sorted((at, name) for at, name in beyond if at and at >= until))
+    return Outlook(
+        since, until, streaks, sorted(each for each in triggers if each[0] >= until and each[1] not in listed)
+    )
+
+
+def _of_the_present(job: JobState, now: Instant) -> Iterator[Run]:
+    """A run that has ended badly still has a future, while there is time to mend it."""
+    yield from job.open_runs()
+    if (run := job.current) and run.needs_attention and (run.deadline or now) > now:
+        yield run
 
 
 def _last_at(streak: Streak) -> Instant:
@@ -126,16 +145,17 @@ def _last_at(streak: Streak) -> Instant:
 def _streaks(runs: Iterable[Run], already: set[Run], watch: _Watch, until: Instant) -> list[Streak]:
     streaks: list[Streak] = []
     latest: dict[object, Streak] = {}
-    for run in sorted(runs, key=lambda run: (run.scheduled_at, run.id)):
-        at_risk, is_open = _is_at_risk(run, until), run in already
-        # One that the end of the forecast catches at work goes with those that succeeded.
+    for played in sorted(runs, key=lambda run: (run.scheduled_at, run.id)):
+        run, waits = watch.simulation.held.get(played, played), watch.waits[played]
+        at_risk, is_open = _is_at_risk(run, until), played in already
+        # One that is still at work when the simulation stops goes with those that succeeded.
         state = run.state if run.phase is Phase.CLOSED or run.started_at is None else State.SUCCESS
-        alike = run.job.name, run.origin, state, at_risk, is_open, bool(watch.waits[run])
+        alike = run.job.name, run.origin, state, at_risk, is_open, bool(waits)
         streak = latest.get(alike)
         if streak and not is_open and run.scheduled_at - _last_at(streak) <= _CLOSE_TOGETHER:
             streak.runs.append(run)
         else:
-            latest[alike] = Streak([run], at_risk, watch.waits[run], is_open)
+            latest[alike] = Streak([run], at_risk, waits, is_open)
             streaks.append(latest[alike])
     return streaks
 

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -10,7 +11,7 @@ from easytask_tui.definitions.placeholders import values_named
 from easytask_tui.engine.attempts import Began, Ended, Ending, Launch, Stop
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.policy import Policy
-from easytask_tui.engine.runs import Run, TaskRun
+from easytask_tui.engine.runs import HELD, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 UNKNOWN_DURATION = 1.0
@@ -32,6 +33,7 @@ class Simulation:
     def __init__(self, engine: Engine, suppositions: Suppositions) -> None:
         self.engine, self._suppose = engine, suppositions
         self.runs: dict[Run, list[TaskRun]] = {}  # every run that it has touched, in the order met
+        self.held: dict[Run, Run] = {}  # as each was when a freeze closed it; the next run skips it
         self.launches: list[Launch] = []
         self._task_runs: set[int] = set()
         self._endings: list[tuple[Instant, int, Ended]] = []
@@ -76,6 +78,8 @@ class Simulation:
         while changes := self.engine.take_changes():
             for run in changes.runs.values():
                 self.runs.setdefault(run, [])
+                if run.state in HELD:
+                    self.held[run] = copy(run)
             for task in changes.task_runs.values():
                 if task.id not in self._task_runs:
                     self._task_runs.add(task.id)

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine import history, preview, timetable, why
+from easytask_tui.engine import history, preview, why
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events import Event, Verb
 from easytask_tui.engine.policy import Policy
-from easytask_tui.engine.simulation import Simulation, Suppositions
+from easytask_tui.engine.simulation import Suppositions
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
@@ -60,14 +60,6 @@ def play(reader: Reader, events: Sequence[Event], now: Instant) -> preview.Previ
     for event in events:
         archive.recall(engine, engine.history_needed(event))
     return preview.preview(engine, events, as_usual(reader, engine.board.jobs))
-
-
-def forecast(
-    reader: Reader, now: Instant, until: Instant, *, job: str | None = None, most_runs: int = 2000
-) -> timetable.Forecast:
-    """With a job, only it and whatever it is linked to or shares slots with."""
-    engine = copy_of_engine(reader, now, None if job is None else [job])
-    return timetable.forecast(Simulation(engine, as_usual(reader, engine.board.jobs)), until, most_runs)
 
 
 def copy_of_engine(reader: Reader, now: Instant, around: Collection[str] | None = None) -> Engine:

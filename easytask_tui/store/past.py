@@ -169,28 +169,13 @@ class Past:
     # The journal
 
     def beginning(self) -> Instant | None:
-        """The first moment of which the journal tells in full.
-
-        Before it, old entries have been deleted, all but the last of each name. So the journal is whole from
-        where a name first comes twice with no gap between.
-        """
-        seen: set[str] = set()
-        first, last, has_gaps = None, None, False
-        with self._reader.snapshot() as connection:
-            entries = connection.execute(select(*JOURNAL.c["id", "at", "name"]).order_by(JOURNAL.c.id))
-            for entry in entries:
-                if entry.id != (last.id if last else 0) + 1:
-                    seen, has_gaps = set(), True
-                if entry.name in seen:
-                    break
-                seen.add(entry.name)
-                first, last = first or entry, entry
-            entries.close()
-        return None if first is None or last is None else float((last if has_gaps else first).at)
+        """The first moment of which the journal tells in full. Pruning leaves some entries from before it."""
+        first = self._all(_first(true(), JOURNAL.c.at))
+        return max(float(first[0].at), self._reader.scheduler().pruned_before) if first else None
 
     def last_change(self) -> Mark | None:
         with self._reader.snapshot() as connection:
-            entry = connection.execute(_last(true(), *JOURNAL.c["at", "id"])).first()
+            entry = connection.execute(_last(JOURNAL.c.shown, *JOURNAL.c["at", "id"])).first()
         return Mark._make(entry) if entry else None
 
     def mark_at(self, moment: Instant) -> Mark:

@@ -61,6 +61,7 @@ class SchedulerRecord(NamedTuple):
     settings: dict[str, Any] | None
     pruned_at: Instant
     believed_time: Instant
+    pruned_before: Instant
 
 
 class RunRecord(NamedTuple):

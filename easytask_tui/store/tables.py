@@ -46,6 +46,7 @@ class StoredScheduler(Stored, table=True):
     calendars: dict[str, Any] | None = _json()
     pruned_at: float = _time(default=0)
     believed_time: float = _time(default=0)  # at that moment; behind the clock after a jump
+    pruned_before: float = _time(default=0)  # the journal is whole only from here
     ids_used: int = 0  # by runs that a restore has dropped
 
 

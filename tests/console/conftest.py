@@ -1,10 +1,19 @@
 import asyncio
 from contextlib import asynccontextmanager
+from zoneinfo import ZoneInfo
 
 import pytest
 from textual.events import MouseDown, MouseUp, Paste
 
+from easytask_tui.console.app import ConsoleApp
+from easytask_tui.console.clock import Clock
 from easytask_tui.console.launch import prepare_console
+from easytask_tui.console.live import Live
+from easytask_tui.service.on_disk import OnDisk
+from easytask_tui.service.presence import Mode, Presence, Status
+from easytask_tui.service.roles import Role
+from tests.support.play import Play
+from tests.support.terminals import Terminal
 from tests.support.waiting import eventually
 
 
@@ -79,3 +88,43 @@ def console():
                 await asyncio.to_thread(app.embedding.stop)
 
     return sit_at
+
+
+@pytest.fixture
+def terminal():
+    opened = []
+    yield lambda command, **variables: opened.append(Terminal(command, **variables)) or opened[-1]
+    for each in opened:
+        each.hang_up()
+        try:
+            each.process.wait(30)
+        finally:
+            each.process.kill()
+
+
+@pytest.fixture
+def staged(make_workspace):
+    """The engine on a virtual clock, storing into a workspace. `run.watched()` is a console on both."""
+    plays = []
+
+    def stage(*definitions, **options):
+        workspace = make_workspace().workspace
+        workspace.state_dir.mkdir(exist_ok=True)
+        run = Play(*definitions, store=workspace.database, **options)
+        alive = Presence(Status.OK, run.now, Mode.SERVICE)
+
+        @asynccontextmanager
+        async def watched(size=(80, 24)):
+            clock = Clock(ZoneInfo("UTC"), lambda: run.now)
+            app = ConsoleApp(Live(workspace, clock, Role.OWNER, lambda _: alive, lambda _: OnDisk()))
+            async with app.run_test(size=size) as pilot:
+                await eventually(lambda: app.live.presence and app.live.loaded, "the console")
+                yield Seat(app, pilot)
+
+        run.workspace, run.watched = workspace, watched
+        plays.append(run)
+        return run
+
+    yield stage
+    for each in plays:
+        each.close()

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.clock import Clock
@@ -71,7 +73,8 @@ class Painter:
 
     def heading(self) -> list[Text]:
         look = self.look
-        titles = f"   {'WHEN':{_WHEN}}{'NAME':{self._name + 1}}{' RESULT' * (self._badge > 3):{self._badge}} ENDS  "
+        result = f"{' EXPECTED':{self._badge}} ENDS  " if self._badge > 3 else " WILL END "
+        titles = f"   {'WHEN':{_WHEN}}{'NAME':{self._name + 1}}{result}"
         return [
             Text.assemble(" " * self._margin, self._axis.labels(self.clock, look)),
             Text.assemble((titles, look.muted), self._axis.ruler(self.clock, look), (" NOTE", look.muted)),
@@ -119,7 +122,7 @@ class Painter:
                 track.paint(opened, start, "─", look.warning)
             if run.started_at is not None:
                 ink = look.bad if streak.at_risk or run.state in BAD else look.accent
-                track.paint(start, end, "▆", ink)
+                track.paint(start, end, "▆" if 2 * (end - start) >= axis.seconds_a_cell else "╻", ink)
             elif run.phase is Phase.CLOSED:
                 track.paint(end, end, "○", look.ink(run.state))
         for deadline in {run.deadline for run in streak.runs} - {None}:
@@ -157,6 +160,32 @@ class Painter:
         )
         lines = [self._joined(*self._course(item)), self._joined(*self._notes(item))]
         return rule(title, self.width, look), [line for line in lines if line]
+
+    def members(self, item: Streak | Later, room: int) -> list[Text]:
+        if isinstance(item, Later) or item.first.job.kind != "group":
+            return []
+        look, run = self.look, item.first
+        tasks = list(islice(run.tasks.values(), max(room, 0)))
+        widest = min(max((cell_len(task.name) for task in tasks), default=0), self.width // 4)
+        lines = []
+        for task in tasks:
+            times = (
+                self._time(at, run.scheduled_at)
+                for at in (task.started_at, task.finished_at)
+                if at and task.started_at
+            )
+            lines.append(
+                Text.assemble(
+                    "   ",
+                    fitted(Text(shortened(task.name, widest)), widest + 2),
+                    fitted(look.badge(task.state), 15),
+                    (f"{' to '.join(times):16}", look.muted),
+                    (one_line(task.reason), look.ink(task.state)),
+                )
+            )
+        if lines and len(run.tasks) > len(lines):
+            lines[-1] = Text(f"   and {len(run.tasks) - len(lines) + 1:,} more", look.muted)
+        return lines
 
     def _course(self, streak: Streak) -> list[Text]:
         run, last, now = streak.first, streak.runs[-1], self.outlook.since

@@ -8,8 +8,10 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.action import Action
+from easytask_tui.console.actions import key_for
 from easytask_tui.console.forecast.lines import Later, Painter, job_of, needs_a_look
 from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.runs import IN_A_RUN
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 _HOURS = (1, 6, 24, 72, 168, 744)
 _LEGEND = [
-    ("▆▆▆", "At work, if each task takes its usual time"),
+    ("▆▆▆ ╻", "At work; for less than half a cell"),
     ("───", "Waiting: for a group, a slot or a release"),
     ("○", "Due, and will not start"),
     ("┃ !", "must_finish_by; at risk of missing it"),
@@ -166,12 +168,11 @@ class ForecastScreen(Listing[_Found]):
         return self._painter.line(self._items[index], at_cursor=index == self.cursor)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
-        title, lines = self._painter.caption(self._items[self.cursor])
-        return [
-            *[Text()] * (room > self.least_below),
-            title,
-            *(part for line in lines for part in self.wrapped(line, width)),
-        ]
+        item = self._items[self.cursor]
+        title, words = self._painter.caption(item)
+        lines = [*[Text()] * (room > self.least_below), title]
+        lines += (part for line in words for part in self.wrapped(line, width))
+        return [*lines, *self._painter.members(item, room - len(lines))]
 
     def footer_lead(self) -> Text:
         return Text(f"/{shortened(self._query, 16)}  " if self._query else "", f"bold {self._look.warning}")
@@ -191,6 +192,19 @@ class ForecastScreen(Listing[_Found]):
         return _LEGEND
 
     # Actions
+
+    async def action_perform(self, name: str) -> None:
+        """Or the event would reach another run of the same date."""
+        item = self._item
+        if (
+            name in IN_A_RUN
+            and self._app.can_send
+            and item
+            and not (isinstance(item, Streak) and item.is_open)
+        ):
+            self.refuse(f"That run has not opened yet. To keep it from starting, press {key_for('freeze')}.")
+        else:
+            await super().action_perform(name)
 
     async def do_forecast_further(self) -> None:
         await self._reach(1)

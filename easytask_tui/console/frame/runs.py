@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
 
 _Found = TypeVar("_Found")
-_ABOUT_ONE_RUN = ("rerun", "mark", "terminate", "note", "why")
+IN_A_RUN = ("rerun", "mark", "terminate", "note")  # the actions that mean nothing without one
 
 
 class Spot(NamedTuple):
@@ -69,7 +69,7 @@ class RunListing(Listing[_Found]):
     async def action_perform(self, name: str) -> None:
         """An event names a run by its date, so it cannot reach one that another of that date has displaced."""
         spot = self.spot
-        in_a_run = name in _ABOUT_ONE_RUN or (name == "force_run" and spot and spot.name != spot.run.job)
+        in_a_run = name in (*IN_A_RUN, "why") or (name == "force_run" and spot and spot.name != spot.run.job)
         if spot and in_a_run and self.subject().run_date and (name == "why" or self._app.can_send):
             try:
                 other = await asyncio.to_thread(self.past.standing, spot.run.job, spot.run.run_date)

@@ -17,9 +17,11 @@ from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.runs import Origin
 from easytask_tui.engine.wording import counted
+from easytask_tui.schedule.days import Days
 from easytask_tui.store.past import Result, RunHead
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
+_USUAL_HEIGHT = 4  # eighths, in a trend
 _NOTABLE = 0.2  # a trend
 
 
@@ -99,7 +101,7 @@ class Painter:
         line, before, room = Text(), None, self.columns.cell * len(labels) + 2
         for place, (run, label) in enumerate(zip(self.runs, labels, strict=True)):
             x = place * self.columns.cell
-            fits = x + len(label) <= room if repeated else label != before
+            fits = x + len(label) < room if repeated else label != before
             if fits and (x > len(line) or not place):
                 style = self.look.cursor_name if repeated and run is self.run else self.look.muted
                 line.append(" " * (x - len(line))).append(label, style)
@@ -123,8 +125,9 @@ class Painter:
     def _record(self, record: Record) -> Text:
         look, rate, usual, trend = self.look, record.rate, record.usual, record.trend
         spark = record.durations[-self.columns.spark :] if self.columns.spark else []
-        longest = max(spark, default=0) or 1
-        signs = "".join(_EIGHTHS[max(round(7 * each / longest), 1)] for each in spark)
+        signs = "".join(
+            _EIGHTHS[min(max(round(_USUAL_HEIGHT * each / (usual or 1)), 1), 7)] for each in spark
+        )
         percent = min(round(100 * (trend or 0)), 999)
         return Text.assemble(
             (f"{'' if rate is None else f'{rate}%':>5}", look.muted if rate == 100 else f"bold {look.bad}"),
@@ -154,7 +157,7 @@ class Painter:
             (" ▸ " if at_cursor else "   ", look.accent),
             (f"{run.run_date:%a %Y-%m-%d}  ", look.strong if at_cursor else look.muted),
         )
-        start = self.clock.local(run.scheduled_at).replace(*run.run_date.timetuple()[:3]).timestamp()
+        start = Days(self.clock.zone).start_of(run.run_date)
         began = (result and result.started_at) or run.scheduled_at
         when.append(
             f"{time_beside(began, start, self.clock, seconds=True)}  ", "" if at_cursor else look.muted

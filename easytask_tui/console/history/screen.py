@@ -122,7 +122,7 @@ class HistoryScreen(RunListing[Matrix | None]):
         return [Text(), *self._painter.caption(self._painter.matrix.names[self.cursor], width, room - 1)]
 
     def footer_actions(self) -> list[Action]:
-        ranks = {"replay": 2, "timeline": 0}
+        ranks = {"replay": 2, "logs": 2, "why": 3, "timeline": 0}
         return [replace(each, footer=ranks.get(each.id, each.footer)) for each in super().footer_actions()]
 
     def legend(self) -> list[tuple[str, str]]:

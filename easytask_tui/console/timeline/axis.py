@@ -25,13 +25,17 @@ class Axis:
     end: Instant
     width: int
 
+    @property
+    def seconds_a_cell(self) -> float:
+        return (self.end - self.start) / self.width
+
     def cell(self, at: Instant) -> int:
         """It may be off either end."""
         return floor((at - self.start) / (self.end - self.start) * (self.width - 1) + 0.5)
 
     def ticks(self, clock: Clock) -> Iterator[tuple[Instant, str]]:
-        per_cell, first = (self.end - self.start) / self.width, clock.local(self.start)
-        least = 10 if self.width > 60 else 7
+        per_cell, first = self.seconds_a_cell, clock.local(self.start)
+        least = 10 if self.width > 60 else 6.5
         step = next((each for each in _STEPS if each / per_cell >= least + 3 * (each < 60)), _STEPS[-1])
         offset = (first.utcoffset() or first - first).total_seconds()
         for at in range(ceil((self.start + offset) / step) * step, floor(self.end + offset) + 1, step):

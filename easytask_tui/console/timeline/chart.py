@@ -20,7 +20,7 @@ class Doing(Enum):
     """In the order that they are painted, so that the later shows where two share a cell."""
 
     DEPENDING = auto()
-    QUEUEING = auto()  # free to start but for a slot, a hold, a time or a retry's delay
+    DELAYED = auto()  # free to start but for a slot, a hold, a time or a retry's delay
     EXPECTED = auto()
     RUNNING = auto()
 
@@ -59,18 +59,18 @@ class Chart(NamedTuple):
 
     def _stretches(self, task: TaskRun) -> Iterator[Stretch]:
         attempts, run = self.attempts.get(task.id, ()), self.run
-        if task.started_at is not None or task.ready_at is not None or task.state not in FINISHED:
-            yield Stretch(Doing.DEPENDING, run.opened_at, task.ready_at or task.started_at or run.finished_at)
+        freed = task.ready_at or task.started_at or task.finished_at or run.finished_at
+        yield Stretch(Doing.DEPENDING, run.opened_at, freed)
         free_since = task.ready_at
         for attempt in attempts:
             began = attempt.started_at or attempt.finished_at
             if free_since is not None and attempt.decided_at >= free_since:
-                yield Stretch(Doing.QUEUEING, free_since, began)
+                yield Stretch(Doing.DELAYED, free_since, began)
                 free_since = attempt.finished_at
             if began is not None:
                 yield Stretch(Doing.RUNNING, began, attempt.finished_at, outcome(task, attempt))
         if free_since is not None and task.state not in FINISHED | LIVE:
-            yield Stretch(Doing.QUEUEING, free_since, run.finished_at)
+            yield Stretch(Doing.DELAYED, free_since, run.finished_at)
         if (later := self.expected_of(task)) and later.attempt and later.attempt.started_at is not None:
             is_to_come = task.state in LIVE or later.attempt.number > len(attempts)
             if is_to_come and later.finished_at is not None:

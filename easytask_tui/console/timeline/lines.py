@@ -19,7 +19,7 @@ from easytask_tui.engine.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.engine.wording import counted, span
 from easytask_tui.schedule.days import Instant
 
-SIGNS = {Doing.DEPENDING: "·", Doing.QUEUEING: "─", Doing.EXPECTED: "░", Doing.RUNNING: "▆"}
+SIGNS = {Doing.DEPENDING: "·", Doing.DELAYED: "─", Doing.EXPECTED: "░", Doing.RUNNING: "▆"}
 WENT_WRONG, CRITICAL, NOW, DEADLINE = "✗", "◆", "│", "┃"
 _TOOK = 8
 _WIDE = 130
@@ -52,6 +52,10 @@ class Painter:
     def _axis(self) -> Axis:
         return Axis(*self.window, max(self.width - self._margin - 1, 2))
 
+    @cached_property
+    def _shows_now(self) -> bool:
+        return self.chart.is_open or self.now < (self.chart.run.deadline or 0)
+
     def _time(self, at: Instant, *, seconds: bool = True) -> str:
         return time_beside(at, self.chart.run.opened_at, self.clock, seconds=seconds)
 
@@ -81,6 +85,7 @@ class Painter:
         return Text.assemble(
             "expected to end ",
             "" if expected.state is State.SUCCESS else (f"{expected.state.name} ", look.ink(expected.state)),
+            "at ",
             (self._time(expected.finished_at), look.strong),
             (self._doubt(expected), look.warning),
         )
@@ -99,7 +104,7 @@ class Painter:
 
     def heading(self) -> list[Text]:
         look, run = self.look, self.chart.run
-        flags = [(self.now, "▼", "now", f"bold {look.accent}")] if self.chart.is_open else []
+        flags = [(self.now, "▼", "now", f"bold {look.accent}")] if self._shows_now else []
         if (deadline := run.deadline) is not None:
             flags.append((deadline, "┳", f"by {self._time(deadline, seconds=False)}", look.warning))
         titles = f"   {'NAME':{self._name}} {' STATE' * (self._badge > 3):{self._badge}}{'TOOK':>{_TOOK}}"
@@ -133,7 +138,7 @@ class Painter:
 
     def _track(self, of: Run | TaskRun) -> Text:
         look, track, axis = self.look, Track(self._axis), self._axis
-        inks = {Doing.DEPENDING: look.faint, Doing.QUEUEING: look.warning, Doing.EXPECTED: look.accent}
+        inks = {Doing.DEPENDING: look.faint, Doing.DELAYED: look.warning, Doing.EXPECTED: look.accent}
         for doing, start, end, state in self._of_run(of) if isinstance(of, Run) else self.chart.stretches(of):
             end = self.now if end is None else end
             if doing is Doing.RUNNING:
@@ -146,7 +151,7 @@ class Painter:
                 track.paint(start, end, SIGNS[doing], inks[doing])
         if (deadline := self.chart.run.deadline) is not None:
             track.write(axis.cell(deadline), DEADLINE, look.warning)
-        if self.chart.is_open:
+        if self._shows_now:
             track.write(axis.cell(self.now), NOW, look.faint)
         return track.drawn()
 
@@ -164,8 +169,8 @@ class Painter:
         signs = [
             ("▆▆", look.ink(State.SUCCESS), "ran"),
             (WENT_WRONG, look.ink(State.FAILED), "failed"),
-            ("··", look.muted, "on dependency"),
-            ("──", look.warning, "queued"),
+            ("··", look.muted, "dependency"),
+            ("──", look.warning, "delayed"),
             ("░░", look.accent, "expected"),
             (CRITICAL, look.accent, "critical path"),
         ]
@@ -181,7 +186,7 @@ class Painter:
             lines = [words, self._path()]
         else:
             later, attempts = self.chart.expected_of(of), self.chart.attempts.get(of.id, ())
-            words = self._joined(words, self._queued(of), self._expected(of, later) if later else "")
+            words = self._joined(words, self._delay(of), self._expected(of, later) if later else "")
             latest = attempts[-max(room - 1 - bool(words), 1) :]
             lines = [words, *(self._attempt(of, each) for each in latest)]
         return [rule(title, self.width, look), *(Text.assemble(" ", line) for line in lines if line)]
@@ -192,10 +197,10 @@ class Painter:
         named += [f"{len(path) - _PATH_NAMED:,} more"] if len(path) > _PATH_NAMED else []
         return Text.assemble(("Critical path: ", self.look.muted), " → ".join(named)) if path else Text()
 
-    def _queued(self, task: TaskRun) -> str:
-        queueing = (each for each in self.chart.stretches(task) if each.doing is Doing.QUEUEING)
-        seconds = round(sum((each.end or self.now) - each.start for each in queueing))
-        return f"queued for {span(seconds)}" if seconds > 0 else ""
+    def _delay(self, task: TaskRun) -> str:
+        delays = (each for each in self.chart.stretches(task) if each.doing is Doing.DELAYED)
+        seconds = round(sum((each.end or self.now) - each.start for each in delays))
+        return f"delayed by {span(seconds)}" if seconds > 0 else ""
 
     def _expected(self, task: TaskRun, later: TaskRun) -> str:
         if later.finished_at is None:

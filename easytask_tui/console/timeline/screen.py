@@ -24,7 +24,7 @@ _ROOMY = 30  # lines
 _LEGEND = [
     ("▆▆▆ ▆▆✗", "An attempt; one that ended badly"),
     ("···", "Waiting for its dependency"),
-    ("───", "Queued: slot, hold, freeze, time or retry"),
+    ("───", "Delayed: slot, hold, freeze, time or retry"),
     ("░░░", "Expected, if it takes its usual time"),
     ("◆", "On the critical path"),
     ("│ ┃", "Now; must_finish_by"),

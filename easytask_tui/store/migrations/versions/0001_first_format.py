@@ -191,6 +191,7 @@ def upgrade() -> None:
         sa.Column("calendars", sa.JSON()),
         sa.Column("pruned_at", sa.Double(), nullable=False),
         sa.Column("believed_time", sa.Double(), nullable=False),
+        sa.Column("pruned_before", sa.Double(), nullable=False),
         sa.Column("ids_used", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )

@@ -1,0 +1,59 @@
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.outlook import look_ahead
+from easytask_tui.engine.simulation import Simulation, Suppositions
+from tests.support.play import group, instant, single, task
+
+DAY = 86_400
+
+
+def ahead(run, seconds=DAY, **durations):
+    simulation = Simulation(run.engine, Suppositions(durations))
+    return look_ahead(simulation, run.now + seconds), simulation
+
+
+def by_name(outlook):
+    return {streak.first.job.name: streak for streak in outlook.streaks}
+
+
+def test_a_job_that_fires_every_second_does_not_crowd_out_the_night(play):
+    outlook, simulation = ahead(
+        play(single("tick", every="1s"), single("night", trigger_times="02:00")), tick=0.1
+    )
+    assert outlook.until == instant("08:00") + DAY and len(simulation.runs) < 1000
+    assert [streak.goes_on for streak in outlook.streaks] == [True, False]
+    assert by_name(outlook)["night"].first.started_at == instant("2027-01-05 02:00")
+
+
+def test_one_that_others_need_is_followed_truly_and_the_forecast_stops_early(play):
+    run = play(group("tick", {"every": "1s"}, a=task()), group("tock", {"dependency": "(S:tick)"}, b=task()))
+    outlook, simulation = ahead(run, **{"tick/a": 0.1, "tock/b": 0.1})
+    assert outlook.until < run.now + DAY / 4 and len(simulation.runs) < 11_000
+    assert not any(streak.goes_on for streak in outlook.streaks)
+
+
+def test_a_run_that_opens_just_in_time_is_followed_to_its_end(play):
+    run = play(
+        single("slow", trigger_times="08:50", must_finish_by="10:00"), single("after", trigger_times="09:30")
+    )
+    outlook, _ = ahead(run, 3600, slow=7200)
+    (slow,) = outlook.streaks
+    assert slow.at_risk and slow.first.finished_at == instant("10:50")
+    assert outlook.beyond == [(instant("09:30"), "after")]
+
+
+def test_a_failure_is_at_risk_while_there_is_time_to_mend_it(play):
+    def failed(until):
+        run = play(single("load", trigger_times="09:00", must_finish_by="10:00"))
+        run.until("09:05")
+        run.exits("load", code=1)
+        run.until(until)
+        return [(streak.first.state, streak.at_risk) for streak in ahead(run, 3600)[0].streaks]
+
+    assert failed("09:30") == [(State.FAILED, True)]
+    assert failed("10:30") == []
+
+
+def test_overlaps_are_told_apart_from_the_runs_between_them(play):
+    outlook, _ = ahead(play(single("poll", every="1h")), 10.5 * 3600, poll=5400)
+    told = [(streak.first.state, len(streak.runs)) for streak in outlook.streaks]
+    assert told == [(State.SUCCESS, 5), (State.SKIPPED, 5)]
