@@ -164,7 +164,7 @@ class Scope:
         if upstream := self._directory.groups.get(name) or self._directory.by_gid.get(name):
             return upstream
         rule = "A group can depend only on groups."
-        other = self._directory.members[group].get(name) or self._directory.anything_called(name)
+        other = self._directory.members.get(group, {}).get(name) or self._directory.anything_called(name)
         if other is None:
             raise BadValue(
                 "does not exist", self._directory.suggestion(name, self._directory.groups, otherwise=rule)

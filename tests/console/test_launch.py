@@ -1,17 +1,12 @@
 """The real command, on a real terminal."""
 
-import os
 import re
-import select
 import shlex
 import signal
-import subprocess
 import sys
 import termios
-from contextlib import suppress
 
 import psutil
-import pyte
 import pytest
 
 from easytask_tui.service.presence import Mode, Status, probe
@@ -19,68 +14,6 @@ from tests.support.waiting import until
 from tests.support.workspaces import EASYTASK, counted, gated, is_running
 
 TASKS = [{"name": name, "cmd": gated(name)} for name in ("first", "fixer")]
-
-
-class Terminal:
-    def __init__(self, command, *, controlling=True, **variables):
-        """A terminal that is not the controlling one sends no SIGHUP when it closes."""
-        self._master, slave = os.openpty()
-        termios.tcsetwinsize(slave, (24, 80))
-        unset = ("COLORTERM", "NO_COLOR", "COLUMNS", "LINES")
-        inherited = {name: value for name, value in os.environ.items() if name not in unset}
-        self.process = subprocess.Popen(
-            ["setsid", *(["--ctty"] if controlling else []), *command],
-            stdin=slave,
-            stdout=slave,
-            stderr=slave,
-            env=inherited | {"TERM": "xterm-256color"} | variables,
-        )
-        self._name = os.ttyname(slave)
-        os.close(slave)
-        self.received = b""
-        self._screen = pyte.Screen(80, 24)
-        self._stream = pyte.ByteStream(self._screen)
-
-    def lines(self):
-        with suppress(OSError):
-            while self._master is not None and select.select([self._master], [], [], 0)[0]:
-                self.received += (data := os.read(self._master, 1 << 16))
-                self._stream.feed(data)
-        return self._screen.display
-
-    def sees(self, *words):
-        until(lambda: any(all(word in line for word in words) for line in self.lines()), f"{words} on screen")
-
-    def type(self, keys):
-        os.write(self._master, keys.encode())
-
-    def flow(self, action):
-        """As XOFF and XON do."""
-        slave = os.open(self._name, os.O_RDWR | os.O_NOCTTY)
-        termios.tcflow(slave, action)
-        os.close(slave)
-
-    def hang_up(self):
-        if self._master is not None:
-            os.close(self._master)
-            self._master = None
-
-    def exit_code(self):
-        until(lambda: self.lines() and self.process.poll() is not None, "the console to end")
-        self.lines()
-        return self.process.returncode
-
-
-@pytest.fixture
-def terminal():
-    opened = []
-    yield lambda command, **variables: opened.append(Terminal(command, **variables)) or opened[-1]
-    for each in opened:
-        each.hang_up()
-        try:
-            each.process.wait(30)
-        finally:
-            each.process.kill()
 
 
 def test_keys_typed_ahead_run_and_terminate_the_right_task(make_workspace, terminal):

@@ -161,10 +161,10 @@ class Builder(Sheet):
         lines = self.complaint(f"{fault.kind}: {fault.message}", fault.remedy) if fault else []
         if warning:
             lines += self.complaint(warning, is_error=False)
-        if isinstance(self._candidate, str) and dependency.is_a_rule:
-            lines += self.complaint(
-                'An expression takes the place of "depends_on" and its rule.', is_error=False
-            )
+        if self._expressing and dependency.is_a_rule:
+            is_edited = isinstance(self._candidate, str)
+            lead = "This takes" if is_edited else "This only approximates its rule. Once edited, it takes"
+            lines += self.complaint(f'{lead} the place of "depends_on" and "run_if".', is_error=False)
         if condition:
             lines += meaning(f"{name} {'would start' if fault else 'starts'} when", condition, self._look)
         elif not fault:

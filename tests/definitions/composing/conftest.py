@@ -1,0 +1,24 @@
+import pytest
+
+from easytask_tui.definitions.composing.dependency import Dependency
+from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.workspace import Workspace
+
+
+@pytest.fixture
+def survey(load, tmp_path):
+    def survey(*contents):
+        (tmp_path / "easytask.toml").write_text('timezone = "UTC"')
+        load(*contents)
+        return Survey(Workspace(tmp_path))
+
+    return survey
+
+
+@pytest.fixture
+def dependency(survey):
+    def dependency(name, *contents):
+        files = survey(*contents)
+        return Dependency(files, files.find(name))
+
+    return dependency
