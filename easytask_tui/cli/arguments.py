@@ -1,10 +1,11 @@
 """What several commands take, and how they find their workspace."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from easytask_tui.cli.completion import complete_target
 from easytask_tui.definitions.states import parse_state
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.events import parse_run_date
@@ -28,8 +29,13 @@ def read_state(text: str) -> str:
         raise typer.BadParameter(str(error)) from None
 
 
-Target = Annotated[str, typer.Argument(metavar="TARGET", help="The name or id of a group or a task.")]
-Targets = Annotated[list[str], typer.Argument(metavar="TARGET...", help="Names or ids of groups or tasks.")]
+def naming(metavar: str, help_text: str | None = None) -> Any:
+    """An argument that names groups or tasks."""
+    return typer.Argument(metavar=metavar, help=help_text, autocompletion=complete_target)
+
+
+Target = Annotated[str, naming("TARGET", "The name or id of a group or a task.")]
+Targets = Annotated[list[str], naming("TARGET...", "Names or ids of groups or tasks.")]
 RunDate = Annotated[
     date | None,
     typer.Option("-d", "--run-date", parser=read_date, metavar="YYYYMMDD", help="The run of this date."),

@@ -14,6 +14,7 @@ from easytask_tui.cli.arguments import (
     Note,
     RunDate,
     Targets,
+    naming,
     read_date,
     read_state,
     reader_of,
@@ -163,7 +164,7 @@ def put_note(
     send(context, output, dry_run, Verb.NOTE, targets, run_date=run_date, note=text)
 
 
-SomeTargets = Annotated[list[str] | None, typer.Argument(metavar="[TARGET]...")]
+SomeTargets = Annotated[list[str] | None, naming("[TARGET]...")]
 Host = Annotated[str | None, typer.Option(metavar="HOST", help="Every task that runs on this host.")]
 Everything = Annotated[bool, typer.Option("--all", help="Everything.")]
 

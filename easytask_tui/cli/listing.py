@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from easytask_tui.cli.arguments import Target, reader_of, workspace_of
+from easytask_tui.cli.arguments import Target, naming, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
@@ -126,7 +126,7 @@ def get_task(
 @tasks.command()
 def export(
     context: typer.Context,
-    targets: Annotated[list[str] | None, typer.Argument(metavar="[TARGET]...", help="Default: all.")] = None,
+    targets: Annotated[list[str] | None, naming("[TARGET]...", "Default: all.")] = None,
     file: Annotated[Path | None, typer.Option(help="Write JSON to this new file.")] = None,
     from_files: FromFiles = False,
     output: Output = Format.JSON,

@@ -27,7 +27,6 @@ from easytask_tui.service.transport import NoScheduler
 
 app = typer.Typer(
     pretty_exceptions_enable=False,
-    add_completion=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

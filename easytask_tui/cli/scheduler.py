@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from easytask_tui.cli import simulating
-from easytask_tui.cli.arguments import Limit, RunDate, read_state, reader_of, workspace_of
+from easytask_tui.cli.arguments import Limit, RunDate, naming, read_state, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
@@ -19,7 +19,7 @@ app = typer.Typer(help="Read states, runs and output.", no_args_is_help=True)
 app.command()(simulating.upcoming)
 
 
-OnlyTarget = Annotated[str | None, typer.Argument(metavar="[TARGET]", help="Only this group or task.")]
+OnlyTarget = Annotated[str | None, naming("[TARGET]", "Only this group or task.")]
 OnlyState = Annotated[
     str | None, typer.Option("--state", parser=read_state, metavar="STATE", help="Only this state.")
 ]

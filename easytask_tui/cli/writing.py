@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from easytask_tui.cli import field_flags
-from easytask_tui.cli.arguments import Target, workspace_of
+from easytask_tui.cli.arguments import Target, naming, workspace_of
 from easytask_tui.cli.importing import label_of, text_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_records, tell
 from easytask_tui.definitions.catalogue import Kind
@@ -63,7 +63,7 @@ def update(
     context: typer.Context,
     target: Annotated[
         str | None,
-        typer.Argument(metavar="[TARGET]", help="With one, --name renames it. Default: the name given."),
+        naming("[TARGET]", "With one, --name renames it. Default: the name given."),
     ] = None,
     file: File = None,
     unset: Annotated[

@@ -37,6 +37,12 @@ class Names:
             raise UnknownName(f"{quoted(text)} could be {_listed(matches)}. Give the full name.")
         return matches[0]
 
+    def starting_with(self, text: str) -> list[str]:
+        """Full names or, if none fits, the bare names that are unique."""
+        unique = (name for name, full_names in self._by_bare_name.items() if len(full_names) == 1)
+        full_names = [name for name in self._full if name.startswith(text)]
+        return sorted(full_names or (name for name in unique if name.startswith(text)))
+
     def _suggestion(self, text: str) -> str:
         if "/" in text and (full_name := nearest(text, self._full)):
             return f" Did you mean {quoted(full_name)}?"
