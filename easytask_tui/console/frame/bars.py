@@ -66,7 +66,7 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
     if presence and presence.mode is Mode.ONE_SHOT:
         cautions.append("This scheduler serves one `easytask run`, and fires no triggers.")
     if presence:
-        cautions += [*_holds(presence.holds), *map(_sentence, presence.warnings)]
+        cautions += [*_holds(presence.holds), *map(_warning, presence.warnings)]
     if live.problems:
         found, key = counted(len(live.problems), "problem"), key_for("problems")
         cautions.append(f"Files not loaded: {found} (press {key}). The earlier definitions are in force.")
@@ -84,6 +84,12 @@ def _holds(holds: Mapping[str, str]) -> list[str]:
     if len(wide) > 2:
         return [f"Held: {one_line(some(sorted(wide)))}."]
     return [_sentence(reason) for reason in wide.values()]
+
+
+def _warning(words: str) -> str:
+    what, _, why = _sentence(words).partition(": ")
+    hint = f" (press {key_for('alerts')})" if "cannot be delivered" in what else ""
+    return f"{what}{hint}: {why}" if why else what
 
 
 def _sentence(words: str) -> str:

@@ -1,0 +1,1 @@
+"""Alerts, and how the delivery of each stands."""

@@ -1,0 +1,127 @@
+"""The `A` screen: alerts, those yet to arrive first, with the whole of the one at the cursor."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.alerts.lines import Painter
+from easytask_tui.console.drawing import rule
+from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.text import one_line
+from easytask_tui.store.records import Delivery
+
+if TYPE_CHECKING:
+    from easytask_tui.console.app import ConsoleApp
+
+_LATEST = 500  # of all alerts, and again of the undelivered
+
+
+class _Found(NamedTuple):
+    alerts: Sequence[Delivery]
+    run_dates: dict[int, date | None]  # by run id
+
+
+class AlertsScreen(Listing[_Found]):
+    least_below = 8
+
+    def __init__(self, app: "ConsoleApp") -> None:
+        super().__init__(app)
+        self._painter = Painter(self._live, self._look)
+        self._alerts: Sequence[Delivery] = ()
+        self._run_dates: dict[int, date | None] = {}
+
+    def question(self) -> Callable[[], _Found]:
+        reader, known = self.reader, self._run_dates
+
+        def date_of(run_id: int) -> date | None:
+            return known[run_id] if run_id in known else (run := reader.run(run_id)) and run.run_date
+
+        def ask() -> _Found:
+            found = (*reader.deliveries(_LATEST, undelivered=True), *reader.deliveries(_LATEST))
+            by_id = {each.id: each for each in found}
+            alerts = sorted(by_id.values(), key=lambda each: (each.due_at is None, -each.id))
+            return _Found(alerts, {each.run_id: date_of(each.run_id) for each in alerts if each.run_id})
+
+        return ask
+
+    def take(self, found: _Found) -> None:
+        held = self._alert and self._alert.id
+        self._alerts, self._run_dates = found
+        self.put_cursor(next((place for place, each in enumerate(self._alerts) if each.id == held), 0))
+
+    def show_time(self, *, new_minute: bool) -> None:
+        self.outdated.set()
+
+    @property
+    def count(self) -> int:
+        return len(self._alerts)
+
+    @property
+    def _alert(self) -> Delivery | None:
+        return self._alerts[self.cursor] if self._alerts else None
+
+    def subject(self) -> Subject:
+        """Keys act on the run that the alert told of, which may no longer be the current one."""
+        alert = self._alert
+        if alert is None or (row := self._live.outline.row(alert.name)) is None:
+            return Subject()
+        if alert.run_id in (None, row.run_id):
+            return Subject([row])
+        return Subject([row], self._run_dates.get(alert.run_id or 0), alert.run_id)
+
+    # What is shown
+
+    def why_empty(self) -> str:
+        return "No alerts yet. `easytask alerts test` tries each notifier of the settings."
+
+    def draw_title(self, width: int) -> Text:
+        look, outcomes = self._look, Counter(each.outcome for each in self._alerts)
+        waiting = outcomes["sending"] + outcomes["retrying"]
+        parts = [
+            Text(" Alerts", look.strong),
+            Text(
+                f"{waiting}{'+' * (waiting >= _LATEST)} undelivered" * bool(waiting), f"bold {look.warning}"
+            ),
+            Text(f"{outcomes['given up']} given up" * bool(outcomes["given up"]), look.bad),
+            Text(f"the latest {_LATEST}" if self.count >= _LATEST else "newest first", look.muted),
+        ]
+        return Text("   ").join(part for part in parts if part)
+
+    def draw_above(self, width: int) -> list[Text]:
+        return [self._painter.heading(width)]
+
+    def draw_line(self, index: int, width: int) -> Text:
+        return self._painter.line(self._alerts[index], width, at_cursor=index == self.cursor)
+
+    def draw_below(self, width: int, room: int) -> Sequence[Text]:
+        alert = self._alerts[self.cursor]
+        title = rule(Text(one_line(alert.subject), self._look.strong), width, self._look)
+        lines = self._painter.in_full(alert)[:room]
+        return [title, *(part for line in lines for part in self.wrapped(line, width))]
+
+    def footer_actions(self) -> list[Action]:
+        aimed = bool(self.subject().rows)
+        return [
+            each
+            for each in super().footer_actions()
+            if each.id != "debug"
+            and (aimed or not (each.sends or each.id in ("show_in_grid", "why", "logs")))
+        ]
+
+    def legend(self) -> list[tuple[str, str]]:
+        return [
+            ("partly", "Some recipients were refused; it is not sent again"),
+            ("in turn", "It is being tried, or waits behind one that is"),
+            ("stopped", "The next scheduler will send it"),
+        ]
+
+    def do_show_in_grid(self) -> None:
+        if rows := self.subject().rows:
+            self._app.show_in_grid(rows[0].name)
+        else:
+            self.refuse("This alert has no task in the grid.")
