@@ -69,6 +69,12 @@ def test_the_url_that_teams_hands_out_is_read_as_teams():
     assert (options["schema"], options["workflow"], options["signature"]) == ("workflow", "abc", "xyz")
 
 
+@pytest.mark.parametrize("path", ["/", "/hook", "/a%2Fb/?key=a+b%2B%26&format=x"])
+def test_a_plain_url_is_posted_to_as_it_is(web, path):
+    deliver(f"http://{web.up().address}{path}", channel="#batch")
+    assert [(each.path, each.json["message"]) for each in web.requests] == [(path, OUTPUT)]
+
+
 def test_mail_is_plain_text_and_goes_to_the_definitions_address_alone(mail):
     deliver(f"{mail.up().url}&to=usual@example.org", to="a@example.org")
     assert mail.recipients == ["a@example.org"]

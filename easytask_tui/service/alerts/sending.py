@@ -6,6 +6,7 @@ import urllib.request
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.error import URLError
+from urllib.parse import parse_qsl, quote, urlencode
 
 from easytask_tui.definitions import secrets
 from easytask_tui.definitions.names import printable
@@ -24,6 +25,7 @@ _WEB = ("http://", "https://")
 _KINDS = {"SUCCESS": "success", "TEST": "info"}
 # Apprise gives the cause only in its debugging lines, next to the URL. This much of them is safe.
 _CAUSE = re.compile(r"(?<=\d\] )[A-Z][a-z ]+|timed out|certificate verify failed|\b[45]\d\d, b'[^']*'")
+_TO_NOTHING = re.compile(r' to "?…"?(?=;|$)')  # where a host's name was
 
 
 class Outcome(NamedTuple):
@@ -88,7 +90,8 @@ def options_for(url: str, addresses: Mapping[str, str]) -> dict[str, Any]:
 def _as_webhook(url: str) -> str:
     """Apprise posts JSON to `json://`, and passes on the parameters that start with a dash."""
     address, _, query = url.replace("http", "json", 1).partition("?")
-    return f"{address}?{'&'.join(f'-{each}' for each in query.split('&') if each)}"
+    passed = [(f"-{name}", value) for name, value in parse_qsl(query, keep_blank_values=True)]
+    return f"{address}?{urlencode(passed, quote_via=quote)}" if passed else address
 
 
 def _failure(entries: Iterable["NotifyLogEntry"]) -> Outcome:
@@ -117,4 +120,4 @@ def beat(settings: Settings) -> Outcome:
 
 
 def _safe(error: str, url: str) -> str:
-    return printable(secrets.scrubbed(error, url))[:_LONGEST_ERROR]
+    return printable(_TO_NOTHING.sub("", secrets.scrubbed(error, url)))[:_LONGEST_ERROR]
