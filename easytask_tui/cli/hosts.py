@@ -40,6 +40,8 @@ def worker(
         raise WorkspaceError(
             "no broker is named.\n  Set EASYTASK_BROKER, as in redis://:PASSWORD@HOST:6379/0."
         )
+    if not workspace.root.is_dir():
+        raise WorkspaceError(f"{workspace.root} is not a folder, and commands would start in it")
     try:
         from easytask_tui.runners.remote.spool import Spool
         from easytask_tui.runners.remote.worker import work
@@ -51,7 +53,7 @@ def worker(
         ) from None
     except secrets.Unavailable as fault:
         raise WorkspaceError(f"the broker cannot be used: {fault}") from None
-    raise typer.Exit(work(url, names, Spool.take(workspace.root, names, state)))
+    work(url, names, Spool.take(workspace.root, names, state))
 
 
 @agents.command("list")

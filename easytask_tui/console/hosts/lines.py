@@ -59,10 +59,7 @@ class Painter:
             name, cells = Text(f"  {shortened(entry.name, room - 2)}"), self._attempt(entry)
         if at_cursor:
             name.stylize(look.cursor_name)
-        gutter = ("▌ " if at_cursor else "  ", look.accent)
-        drawn = fitted(Text.assemble(gutter, _columns(width, name, *cells)), width)
-        if at_cursor:
-            drawn.stylize_before(look.cursor_line)
+        drawn = Text.assemble(" ", _columns(width, name, *cells))
         if self._live.is_stale:
             drawn.stylize("dim")
         return drawn

@@ -5,13 +5,11 @@ import logging
 import os
 import signal
 import threading
-import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
-from celery.exceptions import SecurityWarning
+from celery.app.trace import setup_worker_optimizations
 from celery.worker.consumer import Consumer
-from celery.worker.state import maybe_shutdown
 
 from easytask_tui.definitions.secrets import without_password
 from easytask_tui.runners.remote.agent import Agent
@@ -34,51 +32,56 @@ class _WithoutSecrets(logging.Formatter):
 class _EagerConsumer(Consumer):  # type: ignore[misc]
     def ensure_connected(self, conn: Any) -> Any:
         """Celery's own pauses grow to half a minute, during which a worker would look well and take nothing."""
-        return conn.ensure_connection(interval_start=1, interval_step=0, callback=maybe_shutdown)
+        return conn.ensure_connection(interval_start=1, interval_step=0)
 
 
-def work(url: str, queues: Sequence[str], spool: Spool) -> int:
-    """Returns an exit code once it is told to stop. What it started goes on, for the next worker to adopt."""
+def _leave(code: int) -> NoReturn:
+    """At once: being killed at any moment is safe, so there is nothing to wind down."""
+    log.info("the worker has stopped; its jobs go on, and the next one will adopt them")
+    os._exit(code)
+
+
+def work(url: str, queues: Sequence[str], spool: Spool) -> NoReturn:
     handler = logging.StreamHandler()
     handler.setFormatter(_WithoutSecrets(url))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("easytask_tui").setLevel(logging.INFO)
     # The link tells of a lost broker, once and plainly. Celery would at every try, with a traceback.
     logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL)
-    warnings.simplefilter("ignore", SecurityWarning)  # `run_as_user` needs root
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: _leave(0))
 
-    agent, loop, failed = Agent(url, queues, spool), asyncio.new_event_loop(), threading.Event()
+    agent, loop = Agent(url, queues, spool), asyncio.new_event_loop()
 
     def run_agent() -> None:
         try:
             loop.run_until_complete(agent.run())
         except Exception:
-            log.exception("the worker has failed; its jobs go on, and the next one will adopt them")
-            failed.set()
-            os.kill(os.getpid(), signal.SIGTERM)
+            log.exception("the worker has failed")
+            _leave(1)
 
     def offer(workspace: str, key: str) -> None:
         # It returns at once, so no job is ever long enough for the broker to deliver its message again.
         loop.call_soon_threadsafe(agent.bid, str(workspace), str(key))
 
-    threading.Thread(target=run_agent, name="agent", daemon=True).start()
-    app = celery_for(url)
-    app.task(name=OFFER)(offer)
     log.info(
         "worker %s serves %s, and keeps its state in %s", spool.identity, ", ".join(queues), spool.folder
     )
-    worker = app.Worker(
+    threading.Thread(target=run_agent, name="agent", daemon=True).start()
+    app = celery_for(url)
+    app.task(name=OFFER)(offer)
+    setup_worker_optimizations(app)
+    # Unlike `app.Worker`, it prints no banner and leaves the signals alone.
+    app.WorkController(
         hostname=f"easytask@{spool.identity}",
         queues=list(queues),
         consumer_cls=_EagerConsumer,
-        pool="solo",
+        pool_cls="solo",
         concurrency=1,
         prefetch_multiplier=1,
-        quiet=True,
-        redirect_stdouts=False,
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
-    )
-    worker.start()
-    return int(failed.is_set()) or worker.exitcode or 0
+    ).start()
+    _leave(1)
