@@ -7,11 +7,27 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Executable, String, case, cast, exists, func, literal, null, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    String,
+    Table,
+    case,
+    cast,
+    exists,
+    false,
+    func,
+    literal,
+    null,
+    or_,
+    select,
+    text,
+)
 
 from easytask_tui.definitions.catalogue import CalendarData, Source
 from easytask_tui.definitions.names import Names
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.attempts import Worker
 from easytask_tui.engine.changes import Entry, Row, TrackRecord
 from easytask_tui.engine.runs import Attempt, Phase
@@ -31,6 +47,8 @@ from easytask_tui.store.tables import (
     DEFINITION,
     DELIVERY,
     EVENT,
+    IS_BAD,
+    IS_LIVE,
     JOB,
     JOURNAL,
     ROW,
@@ -73,6 +91,14 @@ _RUNS = select(
     null(),
 )
 _HAS_TASK_RUNS = exists().where(TASK_RUN.c.run_id == RUN.c.id)
+
+
+def _in_state(table: Table, state: State) -> ColumnElement[bool]:
+    """With the words of the partial index that has this state, if one does."""
+    is_it = table.c.state == state
+    if state in BAD or (state in LIVE and table is TASK_RUN):
+        return is_it & text(f"{table.name}.{IS_BAD if state in BAD else IS_LIVE}")
+    return is_it
 
 
 class Reader:
@@ -210,17 +236,22 @@ class Reader:
         limit: int | None = None,
     ) -> list[RunRecord]:
         """The latest task runs and skipped triggers, oldest first. For a group, its own runs as well."""
-        tasks, runs = _TASK_RUNS, _RUNS
-        if name is None:
-            runs = runs.where(~_HAS_TASK_RUNS)
-        else:
-            tasks = tasks.where(TASK_RUN.c.full_name == name if "/" in name else RUN.c.job == name)
-            runs = runs.where(RUN.c.job == name, (RUN.c.kind == "group") | ~_HAS_TASK_RUNS)
+        job, _, member = (name or "").partition("/")
+        chosen = []
+        if name or run_date:  # naming every job lets an index serve a date
+            chosen.append(RUN.c.job == job if name else RUN.c.job.in_(select(JOB.c.name)))
         if run_date:
-            tasks, runs = tasks.where(RUN.c.run_date == run_date), runs.where(RUN.c.run_date == run_date)
+            chosen.append(RUN.c.run_date == run_date)
+        listed = (RUN.c.kind == "group") | ~_HAS_TASK_RUNS if name else ~_HAS_TASK_RUNS
+        tasks, runs = _TASK_RUNS.where(*chosen), _RUNS.where(*chosen, listed)
+        if member:
+            tasks, runs = tasks.where(TASK_RUN.c.full_name == name), runs.where(false())
         if state:
-            tasks, runs = tasks.where(TASK_RUN.c.state == state), runs.where(RUN.c.state == state)
-        found = self._all(tasks.order_by(TASK_RUN.c.id.desc()).limit(limit))
+            tasks, runs = tasks.where(_in_state(TASK_RUN, state)), runs.where(_in_state(RUN, state))
+        by_run = [RUN.c.id.desc()] if chosen and state not in BAD | LIVE else []
+        found = self._all(tasks.order_by(*by_run, TASK_RUN.c.id.desc()).limit(limit))
+        if found and len(found) == limit:  # no older run would make the list
+            runs = runs.where(RUN.c.id > min(each[0] for each in found))
         found += self._all(runs.order_by(RUN.c.id.desc()).limit(limit))
         return sorted(map(RunRecord._make, found))[-limit if limit else 0 :]
 
@@ -252,7 +283,7 @@ class Reader:
         """The nearest that have every word, oldest first: later ones, or earlier if `count` is negative."""
         query = _EVENTS.where(
             EVENT.c.id > event_id if count > 0 else EVENT.c.id < event_id,
-            *(or_(*(text.icontains(word, autoescape=True) for text in _EVENT_TEXTS)) for word in words),
+            *(or_(*(each.icontains(word, autoescape=True) for each in _EVENT_TEXTS)) for word in words),
         )
         found = self._all(query.order_by(EVENT.c.id if count > 0 else EVENT.c.id.desc()).limit(abs(count)))
         return sorted(map(EventRecord._make, found))

@@ -13,6 +13,7 @@ from easytask_tui.engine.runs import Origin, Phase
 
 # Spelt out, because a partial index serves only a query that has the very same words.
 IS_LIVE = "state IN ('TRIGGER', 'STARTED', 'RUNNING')"
+IS_BAD = "state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED')"
 
 
 def _word(kind: type[enum.Enum]) -> Any:
@@ -81,7 +82,9 @@ class StoredRun(Stored, table=True):
     __table_args__ = (
         UniqueConstraint("job", "trigger_at", name="one_run_for_each_trigger"),
         Index("run_by_date", "job", "run_date"),
+        Index("run_by_job", "job"),
         Index("run_by_phase", "phase"),
+        Index("run_bad", "state", sqlite_where=text(IS_BAD), postgresql_where=text(IS_BAD)),
         Index("run_by_version", "version"),
     )
     id: int = Field(primary_key=True)
@@ -117,6 +120,7 @@ class StoredTaskRun(Stored, table=True):
     __tablename__ = "task_run"
     __table_args__ = (
         Index("task_run_live", "id", sqlite_where=text(IS_LIVE), postgresql_where=text(IS_LIVE)),
+        Index("task_run_bad", "state", sqlite_where=text(IS_BAD), postgresql_where=text(IS_BAD)),
         Index("task_run_by_run", "run_id", "full_name"),
     )
     id: int = Field(primary_key=True)

@@ -6,6 +6,8 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+_IS_BAD = sa.text("state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED')")
+
 
 def upgrade() -> None:
     op.create_table(
@@ -177,6 +179,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("job", "trigger_at", name="one_run_for_each_trigger"),
     )
     op.create_index("run_by_date", "run", ["job", "run_date"])
+    op.create_index("run_bad", "run", ["state"], sqlite_where=_IS_BAD, postgresql_where=_IS_BAD)
+    op.create_index("run_by_job", "run", ["job"])
     op.create_index("run_by_phase", "run", ["phase"])
     op.create_index("run_by_version", "run", ["version"])
     op.create_table(
@@ -220,6 +224,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_task_run_full_name", "task_run", ["full_name"])
+    op.create_index("task_run_bad", "task_run", ["state"], sqlite_where=_IS_BAD, postgresql_where=_IS_BAD)
     op.create_index("task_run_by_run", "task_run", ["run_id", "full_name"])
     op.create_index(
         "task_run_live",
