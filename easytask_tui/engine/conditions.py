@@ -139,8 +139,8 @@ class Condition:
         return list(dict.fromkeys(leaf.atom.name for leaf in _lacking(self._root)))
 
     def parts(self) -> list[Part]:
-        if self._rule is None:
-            return list(self._parts(self._root.operands[0], 0))
+        if self._rule in (None, "all_success"):  # the default goes without saying
+            return [part for operand in self._root.operands for part in self._parts(operand, 0)]
         demands = (part for operand in self._root.operands for part in self._parts(operand, 1))
         return [Part(0, f"run_if {self._rule}", self.truth), *demands]
 
@@ -153,6 +153,9 @@ class Condition:
                 node.truth,
                 self._fault(node) or self._fact(node),
             )
+            return
+        if len(node.operands) == 1:
+            yield from self._parts(node.operands[0], depth)
             return
         yield Part(depth, "any of" if node.decisive else "all of", node.truth)
         operands = node.operands

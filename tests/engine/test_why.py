@@ -45,6 +45,11 @@ def test_each_part_of_an_expression_is_marked(play):
     assert (why.root.name, why.root.state, why.root.remedy) == ("etl/audit", State.RUNNING, None)
 
 
+def test_one_plain_dependency_is_one_line(play):
+    run = play(group("g", a=task(), b=task(depends_on=["a"])), stored=True).force("g")
+    assert [(part.depth, part.text) for part in run.why("b").steps[0].expression] == [(0, "a succeeded")]
+
+
 def test_a_failure_outranks_what_is_merely_running(play):
     run = play(ETL, stored=True).force("etl")
     run.exits("audit", code=1)

@@ -27,6 +27,7 @@ class Node(NamedTuple):
     rule: str = ""  # how its edges combine, unless it simply needs them all
     section: str | None = None
     needs: Expression | FileWait | None = None
+    undrawn: str = ""  # how many of its edges a partial picture leaves out
 
 
 @dataclass

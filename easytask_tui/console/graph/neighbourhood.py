@@ -1,43 +1,62 @@
-"""The part of a large graph that is worth drawing: what lies round the cursor."""
+"""The part of a large or tangled graph that is worth drawing: what lies round the cursor."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from heapq import nsmallest
 
 from easytask_tui.console.graph.dag import Dag, Node, Shape
 
-WHOLE_NODES, WHOLE_EDGES = 120, 400  # up to here, all of it is drawn
-_NODES = 48
+_WHOLE_NODES, _WHOLE_EDGES, _WHOLE_LINES = 120, 400, 150  # up to here, all of it is drawn
+_NODES, _LINES = 48, 60
 _EACH_SIDE = 20
 
 
-def neighbourhood(dag: Dag, centre: str, stands_out: Callable[[str], bool]) -> Dag:
+def neighbourhood(dag: Dag, centre: str, came_from: str | None, stands_out: Callable[[str], bool]) -> Dag:
     """Of the centre's own neighbours, those that stand out are the first to be kept."""
-    if len(dag.nodes) <= WHOLE_NODES and dag.edge_count <= WHOLE_EDGES:
+    if len(dag.nodes) <= _WHOLE_NODES and dag.edge_count <= _WHOLE_EDGES and _lines(dag) <= _WHOLE_LINES:
         return dag
-    kept = _nearest(dag, centre, stands_out)
-    part = Dag()
-    for name in sorted(kept, key=dag.places.__getitem__):
-        part.add(
-            name, dag.nodes[name], {each: label for each, label in dag.upstream[name].items() if each in kept}
-        )
-    for name in list(part.nodes):
-        if before := sum(each not in kept for each in dag.upstream[name]):
-            part.add(f"<{name}", Node(Shape.MORE, f"{before:,} more"))
-            part.upstream[name][f"<{name}"] = ""
-        if after := sum(each not in kept for each in dag.downstream[name]):
-            part.add(f">{name}", Node(Shape.MORE, f"{after:,} more"), {name: ""})
-    return part
-
-
-def _nearest(dag: Dag, centre: str, stands_out: Callable[[str], bool]) -> set[str]:
-    places, here = dag.places, dag.places[centre]
+    places = dag.places
 
     def distance(name: str) -> int:
-        return abs(places[name] - here)
+        return abs(places[name] - places[centre])
 
     def urgency(name: str) -> tuple[bool, int]:
         return not stands_out(name), distance(name)
 
+    kept = _nearest(dag, centre, distance, urgency)
+    part = _part(dag, {name: kept.intersection(dag.upstream[name]) for name in kept}, centre)
+    return part if _lines(part) <= _LINES else _part(dag, _spokes(dag, centre, came_from, urgency), centre)
+
+
+def _lines(dag: Dag) -> int:
+    """Nodes that need the same share their lines."""
+    return sum(map(len, {frozenset(edges.items()) for edges in dag.upstream.values()}))
+
+
+def _part(dag: Dag, upstream: Mapping[str, Collection[str]], centre: str) -> Dag:
+    """These nodes with these edges. The other edges are counted: in the frame, where a line would tangle."""
+    part, names = Dag(), sorted(upstream, key=dag.places.__getitem__)
+    users = Counter(each for name in names for each in upstream[name])
+    for name in names:
+        edges = {each: label for each, label in dag.upstream[name].items() if each in upstream[name]}
+        before, after = len(dag.upstream[name]) - len(edges), len(dag.downstream[name]) - users[name]
+        undrawn = []
+        if before and edges and name != centre:
+            undrawn.append(f"+{before:,} in")
+        elif before:
+            part.add(f"<{name}", Node(Shape.MORE, f"{before:,} more"))
+            edges[f"<{name}"] = ""
+        if after and users[name] and name != centre:
+            undrawn.append(f"+{after:,} out")
+        elif after:
+            part.add(f">{name}", Node(Shape.MORE, f"{after:,} more"), {name: ""})
+        part.add(name, dag.nodes[name]._replace(undrawn=" ".join(undrawn)), edges)
+    return part
+
+
+def _nearest(
+    dag: Dag, centre: str, distance: Callable[[str], int], urgency: Callable[[str], tuple[bool, int]]
+) -> set[str]:
     reached, kept = [centre], {centre}
     for name in reached:
         for side in (dag.upstream[name], dag.downstream[name]):
@@ -53,3 +72,25 @@ def _nearest(dag: Dag, centre: str, stands_out: Callable[[str], bool]) -> set[st
     if len(kept) < _EACH_SIDE:  # a small island: show what is written beside it
         kept.update(nsmallest(_EACH_SIDE, dag.nodes, key=distance))
     return kept
+
+
+def _spokes(
+    dag: Dag, centre: str, came_from: str | None, urgency: Callable[[str], tuple[bool, int]]
+) -> dict[str, set[str]]:
+    """Only the centre's own edges, and the others that the last step could have taken."""
+
+    def best(names: Collection[str]) -> list[str]:
+        return nsmallest(_EACH_SIDE, names, key=lambda name: (name != came_from, urgency(name)))
+
+    before, after = best(dag.upstream[centre]), best(dag.downstream[centre])
+    edges = [*((each, centre) for each in before), *((centre, each) for each in after)]
+    own = {centre, *before, *after}
+    if came_from and came_from in before:
+        edges += [(came_from, each) for each in best(dag.downstream[came_from]) if each not in own]
+    elif came_from and came_from in after:
+        edges += [(each, came_from) for each in best(dag.upstream[came_from]) if each not in own]
+    upstream: dict[str, set[str]] = {centre: set()}
+    for start, end in edges:
+        upstream.setdefault(start, set())
+        upstream.setdefault(end, set()).add(start)
+    return upstream

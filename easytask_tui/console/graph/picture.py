@@ -28,7 +28,7 @@ def _title(node: Node) -> str:
 
 def _heading(node: Node) -> str:
     section = shortened(one_line(node.section), 16) if node.section and node.shape is Shape.TASK else ""
-    words = " · ".join(filter(None, (section and f"▾ {section}", node.rule)))
+    words = " · ".join(filter(None, (section and f"▾ {section}", node.rule, node.undrawn)))
     return words and f" {words} "
 
 

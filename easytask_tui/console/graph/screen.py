@@ -23,7 +23,7 @@ from easytask_tui.console.graph.walk import Walk
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
-from easytask_tui.console.text import shortened, spread
+from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.wording import counted, some
@@ -54,6 +54,7 @@ class GraphScreen(FullScreen):
         self._reading: Reading | None = None
         self._asked, self._answered = asyncio.Event(), asyncio.Event()
         self._matches = 0
+        self._fault = ""
 
     def compose_body(self) -> ComposeResult:
         yield self._view
@@ -91,8 +92,10 @@ class GraphScreen(FullScreen):
         else:
             read = partial(self._definitions.groups, self._first_job, last)
         reading = last
-        with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
-            reading = await abandonable(read)
+        try:
+            reading, self._fault = await abandonable(read), ""
+        except WorkspaceError as error:
+            self._fault = one_line(str(error))
         if group == self._group and (reading is not last or self.is_reading):
             self._reading = reading
             if reading:
@@ -129,7 +132,7 @@ class GraphScreen(FullScreen):
     def _show(self) -> None:
         walk, look = self.walk, self._look
         nothing = f"{self._group} has no tasks." if self._group else "There are no groups."
-        self._view.message = "Reading the definitions…" if self.is_reading else nothing
+        self._view.message = "Reading the definitions…" if self.is_reading else self._fault or nothing
         self._view.redraw()
         if (node := walk.node) and walk.cursor:
             rows = walk.rows_of(node)
@@ -181,6 +184,7 @@ class GraphScreen(FullScreen):
             ("─ F ─►", "It needs what the label says instead."),
             ("─┬─  ─│─", "Lines that meet; lines that only cross."),
             ("╭ any of ╮", "How its edges combine, unless it needs them all."),
+            ("╭ +2 in ╮", "Edges that are not drawn. Go there to see them."),
             ("╭╌╌╌╮", "A task of another group, which a sensor waits for."),
             ("╔═══╗", "A folded section, in the worst state of its tasks."),
         ]

@@ -88,7 +88,7 @@ class GraphView(Widget):
         self._on_change()
 
     def on_click(self, event: events.Click) -> None:
-        self.walk.go_to(self.walk.picture.node_at(*(self._corner + event.offset)))
+        self.walk.go_to(self.walk.picture.node_at(*(self._corner + event.offset)), keeping_the_picture=True)
         self._on_change()
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:

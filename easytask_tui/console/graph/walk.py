@@ -57,17 +57,19 @@ class Walk:
     def _centre(self) -> None:
         part = self.dag
         if self.cursor:
-            part = neighbourhood(self.dag, self.cursor, lambda name: self._urgency(name) < len(BY_URGENCY))
+            part = neighbourhood(
+                self.dag, self.cursor, self._came_from, lambda name: self._urgency(name) < len(BY_URGENCY)
+            )
         if part is not self.picture.dag:
             self.picture = Picture(part)
 
     # Moving
 
-    def go_to(self, name: str | None) -> None:
+    def go_to(self, name: str | None, *, keeping_the_picture: bool = False) -> None:
         """Unfolds its section if need be."""
-        if name in self.dag.nodes:
+        if name and name in self.dag.nodes:
             self.cursor = name
-            if name not in self.picture.dag.nodes:
+            if not (name in self.picture.dag.nodes if keeping_the_picture else self._is_surrounded(name)):
                 self._centre()
         elif node := self.whole.nodes.get(name or ""):
             self.cursor = name
@@ -77,7 +79,7 @@ class Walk:
     def follow(self, *, downstream: bool) -> None:
         """Back the way it came, else to trouble or work, else along the straightest edge."""
         here, boxes = self.cursor, self.picture.layout.boxes
-        if here is None or not (ends := (self.dag.downstream if downstream else self.dag.graph)[here]):
+        if here is None or not (ends := (self.dag.downstream if downstream else self.dag.graph).get(here)):
             return
 
         def remoteness(name: str) -> tuple[bool, int, bool, int, int]:
@@ -85,9 +87,8 @@ class Walk:
             across, along = (abs(gap.y), abs(gap.x)) if gap is not None else (0, 0)
             return name != self._came_from, self._urgency(name), gap is None, along, across
 
-        self._came_from, self.cursor = here, min(ends, key=remoteness)
-        if not self._is_surrounded(self.cursor):
-            self._centre()
+        self._came_from, onward = here, min(ends, key=remoteness)
+        self.go_to(onward)
 
     def _is_surrounded(self, name: str) -> bool:
         """Whether it is drawn, and its neighbours with all of theirs."""
@@ -96,13 +97,16 @@ class Walk:
             return False
         near = [name, *drawn.upstream[name], *drawn.downstream[name]]
         further = (each for one in near for each in (*drawn.upstream[one], *drawn.downstream[one]))
-        return all(drawn.nodes[each].shape is not Shape.MORE for each in further)
+        return not any(drawn.nodes[each].undrawn for each in near) and all(
+            drawn.nodes[each].shape is not Shape.MORE for each in further
+        )
 
     def step(self, boxes: int) -> None:
         """Down its column, or up it; and on past what is drawn."""
         way = 1 if boxes > 0 else -1
-        for _ in range(abs(boxes) if self.cursor else 0):
-            self.go_to(self._next_drawn(way) or self._next_undrawn(way) or self._next_aside(way))
+        for _ in range(abs(boxes) if self.node else 0):
+            onward = self._next_drawn(way) or self._next_undrawn(way) or self._next_aside(way)
+            self.go_to(onward, keeping_the_picture=True)
 
     def _beyond(self, way: int) -> Sequence[tuple[int, int, str]]:
         """The boxes further up or down: how far aside each is, how far on, and its name."""

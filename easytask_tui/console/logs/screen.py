@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,7 +22,7 @@ from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.tail import plain_text
-from easytask_tui.console.text import shortened, spread
+from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.wording import counted
@@ -46,6 +45,7 @@ class LogsScreen(FullScreen):
         self._page = Drawn(self._draw_page, id="page")
         self._finding: asyncio.Task[None] | None = None
         self._outdated = False
+        self._fault = ""
 
     def compose_body(self) -> ComposeResult:
         yield self._streams
@@ -70,8 +70,11 @@ class LogsScreen(FullScreen):
 
     async def _read(self) -> None:
         self._outdated, sought = False, self._sought()
-        with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
+        try:
             self._reading.take(await asyncio.to_thread(source.find, self._live.reader, sought))
+            self._fault = ""
+        except WorkspaceError as error:
+            self._fault, self._outdated = one_line(str(error)), True
         self._show()
 
     def _sought(self) -> Subject:
@@ -136,7 +139,7 @@ class LogsScreen(FullScreen):
         if (pager := self._pager) and (rows := pager.rows()):
             found = self._finder.place_in(pager)
             return [lines.row(row, self._finder.query, found, self._look) for row in rows]
-        silence = Text(lines.silence(self._reading), self._look.muted)
+        silence = Text(self._fault or lines.silence(self._reading), self._look.muted)
         return [Text(), *(Text.assemble("  ", line) for line in wrap(self, silence, width - 4))]
 
     def footer_lead(self) -> Text:

@@ -10,6 +10,7 @@ from datetime import timedelta
 from functools import partial
 
 from rich.text import Text
+from textual.worker import Worker
 
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL, Live
@@ -72,7 +73,8 @@ class Question(Dialog):
     def _look_ahead(self) -> None:
         self._outlook = None
         if self.is_reading:
-            self.run_worker(self._foresee, group="foreseeing", exclusive=True)
+            # Not yet called, for the next key may cancel it before it has begun.
+            _: Worker[None] = self.run_worker(self._foresee, group="foreseeing", exclusive=True)
 
     async def _foresee(self) -> None:
         """Again whenever rows change, so that what it says is what `y` does."""

@@ -1,5 +1,8 @@
 """What becomes a node, an edge and a label; and how a graph is folded and walked."""
 
+import re
+from random import Random
+
 import pytest
 
 from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, of_jobs, of_members
@@ -107,6 +110,28 @@ def test_a_fan_in_of_ten_thousand_shows_its_failure_counts_the_rest_and_leads_to
     for part in parts[140::-1]:
         assert walk.cursor == part
         walk.step(-1)
+
+
+@pytest.mark.parametrize("needs", [3, 40])
+def test_in_a_tangle_few_edges_are_drawn_and_every_other_is_counted(needs):
+    chance = Random(needs)
+    earlier = {f"t{task}": [f"t{each}" for each in range(max(task - 60, 0), task)] for task in range(300)}
+    tangle = {name: chance.sample(some, min(needs, len(some))) for name, some in earlier.items()}
+    walk = walk_over(tangle, "t150")
+    for _ in range(30):
+        here, downstream = walk.cursor, chance.random() < 0.5
+        walk.follow(downstream=downstream)
+        drawn, whole = walk.picture.dag, walk.dag
+        assert here in (walk.cursor, *(drawn.upstream if downstream else drawn.downstream)[walk.cursor])
+        assert drawn.edge_count < 2 * len(drawn.nodes)
+        for name in drawn.nodes.keys() & whole.nodes.keys():
+            ends = (*drawn.upstream[name], *drawn.downstream[name])
+            told = [
+                drawn.nodes[name].undrawn,
+                *("1" if end in tangle else drawn.nodes[end].title for end in ends),
+            ]
+            counted = sum(map(int, re.findall(r"\d+", " ".join(told))))
+            assert counted == len(whole.upstream[name]) + len(whole.downstream[name])
 
 
 def test_the_opposite_arrow_goes_back_the_way_it_came():

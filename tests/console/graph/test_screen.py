@@ -2,6 +2,8 @@
 
 from textual.events import MouseDown, MouseScrollDown, MouseUp
 
+from easytask_tui.console.graph.reading import Definitions
+from easytask_tui.definitions.workspace import WorkspaceError
 from tests.support.waiting import eventually
 from tests.support.workspaces import gated
 
@@ -91,3 +93,30 @@ async def test_a_click_takes_the_cursor_and_the_wheel_only_the_view(make_workspa
             seat.app.post_message(MouseScrollDown(None, x, y, 0, 0, 0, False, False, False))
         await seat.sees("t29")
         assert seat.app.screen.subject().rows[0].name == "wide/t02"
+
+
+async def test_definitions_that_cannot_be_read_are_not_taken_for_none(make_workspace, console, monkeypatch):
+    def unreadable(*_):
+        raise WorkspaceError("cannot read the store")
+
+    place = make_workspace(ETL)
+    async with console(place.workspace) as seat:
+        await seat.sees("fetch")
+        with monkeypatch.context() as patch:
+            patch.setattr(Definitions, "members", unreadable)
+            await seat.press("down", "g", "right", "down", "left", "enter", "z", "full_stop")
+            await seat.sees("cannot read the store")
+        await seat.sees("┃ I  fetch")
+
+
+async def test_an_event_on_a_huge_section_is_refused_before_it_can_stall_the_scheduler(
+    make_workspace, console
+):
+    place = make_workspace(
+        {"name": "g", "tasks": [{"name": f"t{n}", "cmd": "true", "section": "s"} for n in range(1000)]}
+    )
+    async with console(place.workspace) as seat:
+        await seat.sees("t0")
+        await seat.press("g", "z", "f")
+        await seat.sees("over 250 members at once; act on the group")
+        assert "Freeze these" not in seat.text()

@@ -38,7 +38,7 @@ async def test_among_more_tasks_than_cells_every_failure_shows_and_causes_come_f
         for size in [(20, 5), (3, 2), (200, 60)]:
             await seat.resize(*size)
             await seat.press("end", "up", "left", "home")
-        await seat.sees("etl", "FB")
+        await seat.sees("etl", "F B")
 
 
 async def test_keys_act_on_the_task_at_the_cursor_which_outlasts_a_refresh(make_workspace, console):
@@ -65,7 +65,7 @@ async def test_keys_act_on_the_task_at_the_cursor_which_outlasts_a_refresh(make_
 async def test_a_change_of_one_task_repaints_one_cell(make_workspace, console, monkeypatch):
     place = make_workspace(*crowd(20, 100))
     place.serve()
-    async with console(place.workspace, size=(200, 40), watch=True) as seat:
+    async with console(place.workspace, size=(160, 30), watch=True) as seat:
         await seat.press("v")
         await seat.sees("g19", "···")
         cells, repainted = seat.app.screen.cells, []
