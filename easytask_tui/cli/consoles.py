@@ -1,5 +1,6 @@
 """The commands that open the console."""
 
+import gc
 import sys
 
 import typer
@@ -15,8 +16,11 @@ def show(workspace: Workspace, *, watching: bool = False) -> None:
             f"{workspace.root} is not a folder.\n  Make a workspace there with `easytask init`."
         )
     _need_a_terminal()
+    gc.disable()  # imports leave no garbage, and looking for some would take a tenth of the launch
     from easytask_tui.console.launch import open_console
 
+    gc.freeze()
+    gc.enable()
     open_console(workspace, watch=watching)
 
 

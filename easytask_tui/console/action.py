@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from textual.binding import Binding
 from textual.keys import format_key
 
 
@@ -26,7 +27,8 @@ class Action:
 
     @property
     def key_list(self) -> list[str]:
-        return [key for key in self.keys.split(",") if key]
+        """Each by its one name, so that "]" and "right_square_bracket" are seen to be the same."""
+        return [each.key for each in Binding.make_bindings([Binding(self.keys, "")])] if self.keys else []
 
     @property
     def shown_keys(self) -> list[str]:

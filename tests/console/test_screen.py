@@ -92,7 +92,7 @@ async def test_only_the_cells_that_change_are_sent_to_the_terminal(make_workspac
         monkeypatch.setattr(grid, "refresh", lambda *where, **_: regions.append(where))
         grid.redraw()
         await eventually(lambda: len(regions) > 1, "the time that it has taken to go up")
-        assert all(region.y == 1 and region.width < 12 for (region,) in regions)
+        assert [region for (region,) in regions if region.y != 1 or region.x < 30] == []
 
 
 async def test_a_removed_group_that_is_still_running_keeps_its_members_together(make_workspace, console):

@@ -55,7 +55,7 @@ def _topic(action: Action, own: Collection[str]) -> str:
         return _LOOK
     if action.id in _MOVES:
         return _MOVE
-    return _HERE if action.id in own else _CONSOLE
+    return _HERE if action.id in own and not action.id.startswith("theme_") else _CONSOLE
 
 
 def _section(look: Look, title: str, rows: Iterable[tuple[Text, str]]) -> list[RenderableType]:

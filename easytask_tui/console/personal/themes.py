@@ -96,7 +96,7 @@ SIXTEEN_BY_DAY = replace(
     badges={
         **SIXTEEN.badges,
         State.ACTIVE: Badge("bold blue", "", ""),
-        State.SUCCESS: Badge("black on green", "", ""),
+        State.SUCCESS: Badge("bold green", "", ""),
         **dict.fromkeys((State.TRIGGER, State.RUNNING), Badge("bright_white on blue", "bold blue", "blue")),
     },
     accent="blue",
