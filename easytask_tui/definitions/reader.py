@@ -6,7 +6,9 @@ that, gives no positions, and keeps the last of two equal keys in silence.
 
 import json
 import re
+from array import array
 from bisect import bisect_right
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from easytask_tui.definitions.limits import MAX_DEFINITIONS, MAX_NESTING
@@ -24,13 +26,22 @@ _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?P<fraction>(?:\.[0-9]+)?(?:[
 _LINE_END = re.compile(r"\r\n?|\n")
 _CONSTANTS = {"true": True, "false": False, "null": None, "NaN": float("nan"), "Infinity": float("inf")}
 
+TOO_DEEP = (
+    f"this is nested deeper than the limit of {MAX_NESTING} levels",
+    "Look for brackets that are never closed.",
+)
+
 
 class Lines:
     def __init__(self, text: str) -> None:
-        self._starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
+        self._text = text
+
+    @cached_property
+    def _starts(self) -> "array[int]":
+        return array("L", (match.end() for match in _LINE_END.finditer(self._text)))
 
     def number(self, offset: int) -> int:
-        return bisect_right(self._starts, offset)
+        return bisect_right(self._starts, offset) + 1
 
 
 class Span(NamedTuple):
@@ -114,8 +125,7 @@ class _Reader:
         if opening not in ("{", "["):
             return self._word(at)
         if depth == MAX_NESTING:
-            fault = f"this is nested deeper than the limit of {MAX_NESTING} levels"
-            raise self._fault(at, fault, "Look for brackets that are never closed.")
+            raise self._fault(at, *TOO_DEEP)
         return self._object(at, depth + 1) if opening == "{" else self._array(at, depth + 1)
 
     def _object(self, start: int, depth: int) -> tuple[Object, int]:
@@ -153,8 +163,8 @@ class _Reader:
         items.items_at.append((at, end))
         if isinstance(value, Object) and ("name" in value or not value):
             self._room -= 1
-            if self._room < 0:
-                raise TooManyDefinitions(self._file)
+        if self._room < 0 or len(items) > MAX_DEFINITIONS:
+            raise TooManyDefinitions(self._file)
         return end
 
     def _string(self, literal: str, at: int) -> str:
@@ -207,3 +217,4 @@ class _Reader:
 
 _COMMA_OR_QUOTE = r"Check the commas, brackets and quotes just before it. A quote inside a string is \"."
 _REMEDIES = dict.fromkeys("'‘’“”„", 'JSON needs straight double quotes: "like this".')
+_REMEDIES["`"] = "Remove any Markdown fence (```), and keep what is between the fences."

@@ -15,11 +15,12 @@ from easytask_tui.definitions.glossary import typed
 from easytask_tui.definitions.limits import MAX_DEFINITIONS, MAX_FILE_BYTES, MAX_NESTING
 from easytask_tui.definitions.names import printable, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions, error
-from easytask_tui.definitions.reader import Array, Lines, Object, Span, TooManyDefinitions
+from easytask_tui.definitions.reader import TOO_DEEP, Array, Lines, Object, Span, TooManyDefinitions
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _UNREADABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_NO_BREAK_SPACE = re.compile(r"(?m)^ *+(?:- ++)?(?:\w++:|-)?\xa0")
 # What a value weighs beside its text, so that a heap of empty ones is not free.
 _OVERHEAD = 8
 
@@ -140,8 +141,8 @@ class _Reader:
         self._items += 1
         if isinstance(value, Object) and ("name" in value or not value):
             self._room -= 1
-            if self._room < 0:
-                raise TooManyDefinitions(self._file)
+        if self._room < 0 or len(items) > MAX_DEFINITIONS:
+            raise TooManyDefinitions(self._file)
 
     def _object(self, opening: Any, field: str | None, depth: int) -> tuple[YamlObject, int]:
         fields = YamlObject(self._lines, self._start(opening), not opening.flow_style)
@@ -195,8 +196,7 @@ class _Reader:
 
     def _reach(self, depth: int, event: Any) -> None:
         if depth > MAX_NESTING:
-            fault = f"this is nested deeper than the limit of {MAX_NESTING} levels"
-            raise self._fault(self._start(event), fault, "Look for brackets that are never closed.")
+            raise self._fault(self._start(event), *TOO_DEEP)
         self._deepest = max(self._deepest, depth)
 
     def _start(self, event: Any) -> int:
@@ -214,8 +214,17 @@ class _Reader:
         if runs_on and cause.context_mark:
             at = cause.context_mark.index + self._shift
         said = f"{problem} {cause.context or ''}".strip()
+        if "nesting depth" in said:  # the parser looks ahead, and may meet a limit of its own first
+            return self._fault(at, *TOO_DEEP)
         if self._text.startswith("\t", at) or "tab character" in said:
             return self._fault(at, "this is indented with a tab, which YAML does not allow", "Use spaces.")
+        if self._text.startswith("```", at):
+            return self._fault(
+                at, "this is a Markdown fence", "Remove it, and keep what is between the fences."
+            )
+        if pasted := _NO_BREAK_SPACE.search(self._text):
+            fault = "this has a no-break space, which YAML does not take for a space"
+            return self._fault(pasted.start(), fault, "Type it again. Text from web pages often has them.")
         remedy = next((remedy for words, remedy in _REMEDIES.items() if words in said), _LINE_IT_UP)
         return self._fault(at, f"this is not YAML: {printable(said)}", remedy)
 

@@ -47,6 +47,12 @@ def test_jobs_get_names_descriptions_and_the_variables_above_them():
     )
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_line_ends_do_not_matter(line_end):
+    saved = CRONTAB.replace("\n", line_end)
+    assert read_crontab("c", saved, system=False) == read_crontab("c", CRONTAB, system=False)
+
+
 def test_what_cannot_carry_over_is_listed_by_line():
     assert [(each.line, each.message.split()[0]) for each in converted(CRONTAB).problems] == [
         (7, "MAILTO"),

@@ -37,7 +37,7 @@ class Crontab:
 def read_crontab(file: str, text: str, *, system: bool) -> Crontab:
     crontab, variables = Crontab(), dict[str, str]()
     comment: list[str] = []
-    for number, whole in enumerate(text.split("\n"), start=1):
+    for number, whole in enumerate(text.split("\n" if "\n" in text else "\r"), start=1):
         line = whole.removesuffix("\r").lstrip(" \t")
         if line.startswith("#"):
             words = line.lstrip("#").strip()
