@@ -15,7 +15,6 @@ import time
 from collections import Counter, deque
 from contextlib import closing, suppress
 from pathlib import Path
-from statistics import median
 from typing import Any, NamedTuple
 
 import psutil
@@ -37,7 +36,7 @@ from easytask_tui.store.tables import ATTEMPT, RUN
 KEEP = 30  # seconds, so that pruning is at work throughout
 LONGEST_LIFE = 1.2
 BETWEEN_EVENTS = 0.1
-MOST_GROWTH = {"memory": 0.05, "open_files": 0.1}
+MOST_GROWTH = {"memory": 0.05, "open_files": 0.1, "store": 0.5}
 
 
 class Sample(NamedTuple):
@@ -140,12 +139,12 @@ class Soak:
         print(f"{len({line.run_id for line in starts}):,} task runs, {len(starts):,} attempts")
         print(f"{self._kills:,} SIGKILLs")
         print(f"{self._operator.answered:,} events, {self._operator.accepted.total():,} accepted")
-        # The first quarter is for caches to fill.
+        # The first quarter is for caches to fill. A leak raises the least; load only the rest.
         quarter = len(self._samples) // 4
         for figure in Sample._fields:
             values = [getattr(sample, figure) for sample in self._samples]
-            early, late = median(values[quarter : 2 * quarter]), median(values[-quarter:])
-            print(f"{figure}: {early:.1f} in the second quarter of the calm, {late:.1f} in the last")
+            early, late = min(values[quarter : 2 * quarter]), min(values[-quarter:])
+            print(f"least {figure}: {early:.1f} in the second quarter of the calm, {late:.1f} in the last")
             if figure in MOST_GROWTH and late > early * (1 + MOST_GROWTH[figure]):
                 faults.append(f"grew: {figure}, from {early:.1f} to {late:.1f}")
         return faults

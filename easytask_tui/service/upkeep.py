@@ -32,23 +32,24 @@ def largest_step(keep: float) -> float:
     return max(keep / 100, 1)
 
 
-def believed_time(before: Instant, step: float, now: Instant, keep: float) -> Instant:
+def believed_time(before: Instant, step: float, now: Instant, keep: float, watched: float = 0) -> Instant:
     """The time that ages are counted from.
 
     A clock that has jumped looks just like a long outage. So only the start of a large step is believed
-    at once, and the rest is caught up with while the clock runs steadily.
+    at once, beyond the time that was `watched` to pass. The rest is caught up with by and by.
     """
-    return min(now, before + _CATCHING_UP * min(max(step, 0), largest_step(keep)))
+    return min(now, before + _CATCHING_UP * min(max(step, 0), watched + largest_step(keep)))
 
 
 async def keep_up(scheduler: "Scheduler", writer: Writer) -> None:
-    last_pass = -float("inf")
+    last_pass: float | None = None
     while True:
         pause = min(largest_step(scheduler.settings.keep), _LONGEST_BETWEEN_PASSES)
-        if time.monotonic() - last_pass >= pause and not scheduler.ledger.error:
+        watched = 0 if last_pass is None else time.monotonic() - last_pass
+        if (last_pass is None or watched >= pause) and not scheduler.ledger.error:
             last_pass = time.monotonic()
             try:
-                await _prune(scheduler, writer)
+                await _prune(scheduler, writer, watched)
             except (StoreError, OSError) as error:
                 log.warning("old runs are not pruned this time: %s", error)
             except Exception:
@@ -56,9 +57,9 @@ async def keep_up(scheduler: "Scheduler", writer: Writer) -> None:
         await asyncio.sleep(min(pause, _LONGEST_NAP))
 
 
-async def _prune(scheduler: "Scheduler", writer: Writer) -> None:
+async def _prune(scheduler: "Scheduler", writer: Writer, watched: float) -> None:
     now, keep, stored = time.time(), scheduler.settings.keep, scheduler.reader.scheduler()
-    believed = believed_time(stored.believed_time, now - stored.pruned_at, now, keep)
+    believed = believed_time(stored.believed_time, now - stored.pruned_at, now, keep, watched)
     horizon = believed - keep
     scheduler.ledger.unstored.scheduler["pruned_before"] = max(stored.pruned_before, horizon)
     pruning = Pruning(writer, horizon, now, lambda *run: retention.is_in_use(scheduler.engine.board, *run))

@@ -17,6 +17,7 @@ def test_a_jump_costs_a_few_days_of_ninety_and_steady_time_makes_up_for_an_outag
     assert upkeep.believed_time(now, 3600, now + 3600, keep) == now + 3600
     assert upkeep.believed_time(now, 3650 * DAY, now + 3650 * DAY, keep) < now + 4 * DAY
     assert upkeep.believed_time(now, -DAY, now - DAY, keep) == now - DAY
+    assert upkeep.believed_time(now, 20, now + 20, keep=30, watched=20) == now + 20  # after a slow pass
     believed, step = now, 30 * DAY
     for _ in range(10 * 24):
         now += step
