@@ -36,8 +36,10 @@ class Expressing:
         if self._offers and key in ("up", "down"):
             self._chosen = (self._chosen + (1 if key == "down" else -1)) % len(self._offers)
         elif self._offers:
-            _, start, end, text = self._offers[self._chosen]
-            self.entry.splice(start, end, text)
+            word, start, end, text = self._offers[self._chosen]
+            # Enter after a whole expression is a habit, and must not add an "and" to it.
+            if key == "tab" or word in self._dependency.peers:
+                self.entry.splice(start, end, text)
         return True
 
     def lines(self, width: int, height: int, faults: Sequence[tuple[int, int]]) -> list[Text]:

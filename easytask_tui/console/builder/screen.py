@@ -37,6 +37,7 @@ class Builder(Sheet):
         self._expressing = None if dependency.ticks else Expressing(dependency, self._as_written, look)
         self._ticks_as_text: str | None = None  # while the text is this, it is only a view of the ticks
         self._judged: Ticks | str | None = None
+        self._meaning: list[Text] | None = None  # kept, as the cursor moves, for a condition of thousands
         self._judge()
 
     @property
@@ -60,7 +61,7 @@ class Builder(Sheet):
         dependency, candidate = self._dependency, self._candidate
         if candidate == self._judged:
             return
-        self._judged = candidate
+        self._judged, self._meaning = candidate, None
         if isinstance(candidate, str):
             self._verdict = dependency.judge.judge_text(candidate)
             self._fields = dependency.fields_for_text(candidate)
@@ -166,7 +167,9 @@ class Builder(Sheet):
             lead = "This takes" if is_edited else "This only approximates its rule. Once edited, it takes"
             lines += self.complaint(f'{lead} the place of "depends_on" and "run_if".', is_error=False)
         if condition:
-            lines += meaning(f"{name} {'would start' if fault else 'starts'} when", condition, self._look)
+            lead = f"{name} {'would start' if fault else 'starts'} when"
+            self._meaning = self._meaning or meaning(lead, condition, self._look)
+            lines += self._meaning
         elif not fault:
             alone = (
                 "starts as soon as its group does" if dependency.draft.group else "waits for no other group"

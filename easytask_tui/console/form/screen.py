@@ -1,15 +1,14 @@
 """The form for a new task or group, judged at every key."""
 
 from collections.abc import Awaitable, Callable
-from datetime import datetime
-from itertools import islice
 
 from rich.text import Text
 from textual import events
 
 from easytask_tui.console.clock import Clock
+from easytask_tui.console.form.times import TIMES_SHOWN, times_to_come
 from easytask_tui.console.look import Look
-from easytask_tui.console.text import one_line, shortened
+from easytask_tui.console.text import shortened
 from easytask_tui.console.writing.conditions import highlighter, meaning
 from easytask_tui.console.writing.entry import Entry
 from easytask_tui.console.writing.sheet import Sheet
@@ -17,9 +16,7 @@ from easytask_tui.definitions.composing.completion import Completion, completion
 from easytask_tui.definitions.composing.proposal import QUESTIONS, Proposal, Sort
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.wording import span
 
-_TIMES_SHOWN = 5
 _MARGIN = 16
 _SORT = "sort"  # the first line, which is chosen rather than typed
 _SORTS: dict[Sort, str] = {"task": "single task", "member": "member of a group", "group": "group"}
@@ -213,29 +210,12 @@ class Form(Sheet):
         return [Text(hint, look.muted), *lines]
 
     def _times(self, width: int) -> list[Text]:
-        look, proposal, now = self._look, self._proposal, self._clock.now()
-        if proposal.schedule is None:
-            lines = [self.rule("Next five times", width), Text(f"  {self._why_no_times()}", look.muted)]
-            return lines + [Text()] * (_TIMES_SHOWN - 1)
-        whose = "its group: " if proposal.group else ""
-        lines = [
-            self.rule(shortened(f"Next five times · {whose}{proposal.schedule.describe()}", width - 4), width)
-        ]
-        zone = proposal.schedule.days.zone
-        for at, skipped_for in islice(proposal.triggers_after(now), _TIMES_SHOWN):
-            there, here = datetime.fromtimestamp(at, zone), self._clock.local(at)
-            note = "" if there.utcoffset() == here.utcoffset() else f"{here:%a %H:%M %Z} here"
-            lines.append(
-                Text.assemble(
-                    (f"  {there:%a %Y-%m-%d}  ", look.muted if skipped_for else ""),
-                    (f"{there:%H:%M:%S}", look.muted if skipped_for else look.strong),
-                    (f" {there:%Z}".ljust(7) + f"in {span(round(at - now))}".ljust(14), look.muted),
-                    (f"skipped: {one_line(skipped_for)}", look.warning)
-                    if skipped_for
-                    else (note, look.muted),
-                )
-            )
-        return lines + [Text()] * (_TIMES_SHOWN + 1 - len(lines))
+        proposal, title = self._proposal, "Next five times"
+        if proposal.schedule:
+            title += f" · {'its group: ' if proposal.group else ''}{proposal.schedule.describe()}"
+        lines = times_to_come(proposal, self._clock, self._look)
+        lines = lines or [Text(f"  {self._why_no_times()}", self._look.muted)]
+        return [self.rule(shortened(title, width - 4), width), *lines, *[Text()] * (TIMES_SHOWN - len(lines))]
 
     def _why_no_times(self) -> str:
         if self._sort == "member":

@@ -13,8 +13,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from easytask_tui.console.lifetime.terminal import until_in_foreground
+from easytask_tui.definitions.names import printable
 
 _TERMINAL = 0
+_ERASE_LINE = "\r\x1b[K"
 _POLL = 0.03
 _TIME_TO_SAVE = 3.0  # seconds
 _WANTS_THE_TERMINAL = (signal.SIGTTIN, signal.SIGTTOU)
@@ -23,12 +25,16 @@ _WANTS_THE_TERMINAL = (signal.SIGTTIN, signal.SIGTTOU)
 async def lend_terminal(command: Sequence[str], on_stop: Callable[[], Awaitable[None]]) -> int:
     """Returns its exit code. `on_stop` returns when it may go on. The console must have left the terminal."""
     modes = termios.tcgetattr(_TERMINAL)
+    _say(
+        f"Waiting for {printable(os.path.basename(command[0]))} to close… "
+    )  # it may have a window of its own
     child = subprocess.Popen(command, process_group=0)
     try:
         while True:
             _put_in_front(child.pid)
             os.killpg(child.pid, signal.SIGCONT)
             if (stopped_by := await _until_it_stops(child)) is None:
+                _say(_ERASE_LINE)
                 return child.returncode
             if stopped_by not in _WANTS_THE_TERMINAL:
                 _put_in_front(os.getpgrp())
@@ -59,6 +65,11 @@ def _hang_up(child: subprocess.Popen[bytes]) -> None:
         os.killpg(child.pid, number)
     with suppress(subprocess.TimeoutExpired):
         child.wait(_TIME_TO_SAVE)
+
+
+def _say(text: str) -> None:
+    with suppress(OSError):
+        os.write(2, text.encode())
 
 
 def _is_in_front(group: int) -> bool:

@@ -1,7 +1,9 @@
 """Drawing a condition: its text in colour, and its meaning in words."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import attrgetter
 
 from rich.text import Text
 
@@ -17,16 +19,17 @@ from easytask_tui.definitions.states import State
 
 def highlighter(text: str, look: Look, faults: Sequence[tuple[int, int]] = ()) -> Painter:
     inks = {"name": look.strong, "operator": look.accent, "bracket": look.muted, "literal": look.good}
-    found = list(tokens(text))
+    found = tokens(text)
 
     def paint(line: Text, offset: int) -> None:
         def within(style: str, start: int, end: int) -> None:
             line.stylize(style, max(start - offset, 0), end - offset)
 
-        for kind, start, end in found:
-            if offset < end and start < offset + len(line):
-                ink = _letter_ink(text[start], look) if kind == "letter" else inks.get(kind, "")
-                within(ink, start, end)
+        first = bisect_right(found, offset, key=attrgetter("end"))
+        for kind, start, end in found[
+            first : bisect_left(found, offset + len(line), key=attrgetter("start"))
+        ]:
+            within(_letter_ink(text[start], look) if kind == "letter" else inks.get(kind, ""), start, end)
         for start, end in faults:
             if offset < end:
                 within(f"{look.bad} underline", start, end)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
+from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.text import lines_of
 from easytask_tui.console.writing.editors import editor_command
@@ -54,8 +55,9 @@ class Editing:
             )
         waiting.show("Checking the files…", "")
         loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
-        while waiting in app.screen_stack:
-            app.pop_screen()
+        while app.screen is not waiting:  # a dialog may tell why Ctrl-Z did nothing, and is read first
+            await asyncio.sleep(POLL)
+        app.pop_screen()
         if failure:
             app.tell(Notice(failure, good=False))
         if errors := [problem for problem in loaded.problems if problem.severity == "error"]:

@@ -28,7 +28,7 @@ class Sheet(ModalScreen[None]):
         self._may_discard = False
         self.remark = ""  # why the last key did nothing
         self.prompt = self  # the app hands a prompt each key, before it looks at the next
-        self._bindings.bind("ctrl+s", "save", priority=True)
+        self._bindings.bind("ctrl+s,f2", "save", priority=True)  # GNU screen may keep Ctrl-S
         self._bindings.bind("escape", "leave", priority=True)
 
     # What a sheet fills in

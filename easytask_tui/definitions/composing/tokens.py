@@ -1,7 +1,8 @@
 """Where things stand in the text of an expression. It reads any text, since half-typed text is the rule."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -21,8 +22,13 @@ class Token(NamedTuple):
     end: int
 
 
-def tokens(text: str) -> Iterator[Token]:
+@lru_cache(maxsize=2)  # colouring, completing and pointing all ask about the same text
+def tokens(text: str) -> Sequence[Token]:
     """A letter has its colon, and is always followed by a name, which may be empty."""
+    return tuple(_scan(text))
+
+
+def _scan(text: str) -> Iterator[Token]:
     for match in _TOKEN.finditer(text):
         if match["value"]:
             name = match["valued"].rpartition(".")[0] or match["valued"]

@@ -83,7 +83,7 @@ async def test_a_dependency_is_built_in_each_mode_and_the_next_run_obeys_it(make
             await seat.sees(f"✗ {fault}")
             assert pointed_at(seat) == place_of_it
         await retypes(seat, "fe")
-        await seat.press("tab", "tab", *"(F:a", "tab")
+        await seat.press("tab", "tab", *"(F:a", "enter", "enter")
         await seat.sees("┃ (S:fetch) and (F:audit)")
         await seat.sees("• audit has failed")
         await saves(seat, "etl/load")
@@ -205,6 +205,6 @@ async def test_with_no_scheduler_it_saves_and_says_that_nothing_is_loaded(make_w
     place.cli("stop")
     async with console(place.workspace) as seat:
         await builds(seat, "etl/load")
-        await seat.press("space", "ctrl+s")
+        await seat.press("space", "f2")
         await seat.sees("Saved in jobs/etl.json, but no scheduler answers")
     assert "(S:fetch)" in file.read_text()

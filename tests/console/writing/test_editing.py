@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -13,7 +14,7 @@ from easytask_tui.console.writing.editors import editor_command
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import Mode, probe
 from tests.support.waiting import until
-from tests.support.workspaces import counted, is_running
+from tests.support.workspaces import EASYTASK, counted, is_running
 
 JOBS = f"""\
 {{"name": "tick", "cmd": "{counted("tick")}", "every": "1s"}}
@@ -23,7 +24,7 @@ JOBS = f"""\
 # stopping its whole process group; and on a hang-up, it keeps what was typed.
 EDITOR = f"""\
 #!{sys.executable}
-import os, signal, sys
+import os, select, signal, sys
 line, file = int(sys.argv[1]), sys.argv[2]
 lines = open(file).readlines()
 
@@ -31,16 +32,22 @@ def rescue(*_):
     open(file + ".save", "w").writelines(lines)
     os._exit(1)
 
+def ask():
+    print(f"at line {{line}}: ", end="", flush=True)
+    while not select.select([0], [], [], 0.05)[0]:  # input() can sleep through a signal
+        pass
+    return os.read(0, 4096).decode().strip() or rescue()
+
 signal.signal(signal.SIGHUP, rescue)
 open(file + ".pid", "w").write(str(os.getpid()))
 try:
-    while (typed := input(f"at line {{line}}: ")) != "done":
+    while (typed := ask()) != "done":
         if typed == "suspend":
             os.kill(0, signal.SIGSTOP)
         else:
             lines[line - 1] = typed + "\\n"
             print("took it")
-except (EOFError, OSError):
+except OSError:
     rescue()
 open(file, "w").writelines(lines)
 """
@@ -48,16 +55,24 @@ NEW = '{"name": "report", "cmd": "echo new"}'
 
 
 @pytest.fixture
-def desk(make_workspace, terminal, tmp_path):
+def desk_with(make_workspace, terminal, tmp_path):
+    return partial(open_editor, make_workspace(), terminal, tmp_path)
+
+
+@pytest.fixture
+def desk(desk_with):
+    return desk_with(EASYTASK)
+
+
+def open_editor(place, terminal, tmp_path, easytask):
     """A console in a shell, with the editor open on "report"."""
-    place = make_workspace()
     (file := place.root / "jobs" / "all.json").write_text(JOBS)
     (editor := tmp_path / "nano").write_text(EDITOR)
     editor.chmod(0o700)
     screen = terminal(
         ["bash", "--norc", "--noprofile", "-i"], PS1="$ ", HISTFILE="/dev/null", VISUAL=str(editor)
     )
-    screen.type(shlex.join(place.command()) + "\n")
+    screen.type(shlex.join([*easytask, "-C", str(place.root)]) + "\n")
     screen.sees("scheduler here")
     screen.sees("report", "IDLE")
     file.write_text("// This moves it from the line that was loaded.\n" + JOBS)
@@ -115,6 +130,18 @@ def test_suspending_the_editor_hands_over_and_fg_goes_back_to_it(desk, keys):
     assert probe(place.workspace).mode is Mode.SERVICE and goes_on_scheduling(place)
     screen.type("fg\ndone\n")
     screen.sees('+ cmd: "echo new"')
+
+
+def test_with_no_one_to_hand_over_to_the_editor_goes_on_and_the_reason_is_told(desk_with):
+    script = "from easytask_tui.cli.main import main; from easytask_tui.service import detach; "
+    script += "detach.sys = type('Gone', (), {'executable': '/nowhere'}); main()"
+    place, screen, _ = desk_with([sys.executable, "-c", script])
+    screen.type("suspend\ndone\n")
+    screen.sees("No background scheduler could start")
+    screen.type("q")
+    screen.sees("Nothing differs from what is loaded")
+    assert probe(place.workspace).mode is Mode.EMBEDDED
+    place.cli("stop")
 
 
 @pytest.mark.parametrize("ending", ["hang-up", "SIGTERM", "hang-up while suspended"])

@@ -18,6 +18,7 @@ async def fills(seat, *answers):
 
 async def test_an_empty_workspace_offers_the_form_and_the_task_then_fires(make_workspace, console):
     place = make_workspace(settings='timezone = "UTC"')
+    (place.root / "jobs").rmdir()
     async with console(place.workspace, size=(80, 24)) as seat:
         await seat.sees("Press N to make one with a form.")
         await seat.press("N", "ctrl+s")
