@@ -65,7 +65,9 @@ class Painter:
     def _axis(self) -> Axis:
         room, since = self.width - self._margin, self.outlook.since
         return Axis(
-            since, max(self.outlook.until, since + 1), max(room * (3 if self.width >= _WIDE else 2) // 5, 2)
+            since,
+            max(self.outlook.until, since + 1),
+            max(room // 2 if self.width >= _WIDE else room * 2 // 5, 2),
         )
 
     def _time(self, at: Instant, beside: Instant | None = None) -> str:

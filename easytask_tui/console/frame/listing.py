@@ -24,13 +24,13 @@ if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
 
 _Found = TypeVar("_Found")
-_RESTS = 5  # times as long as a read took, so that a large workspace hogs neither the keys nor a scheduler
 
 
 class Listing(FullScreen, Generic[_Found]):
     """Only the lines on screen are drawn, so nothing here grows with their number."""
 
     keys_can_wait = 2.0  # seconds, for a read
+    rests = 5  # times as long as a read took, so that a large workspace hogs neither keys nor scheduler
     least_below = 3  # lines
 
     def __init__(self, app: "ConsoleApp") -> None:
@@ -100,19 +100,19 @@ class Listing(FullScreen, Generic[_Found]):
         """For when the question has changed."""
         self.superseded.set()
         self.superseded, self._awaited = threading.Event(), True
-        reading = asyncio.create_task(self._read())
+        reading = asyncio.create_task(self.read())
         self.run_worker(reading)
         await asyncio.wait([reading], timeout=self.keys_can_wait)
         self.show()
 
     async def _follow(self) -> None:
         while True:
-            await asyncio.sleep(POLL + _RESTS * self._cost)
+            await asyncio.sleep(POLL + self.rests * self._cost)
             await self.outdated.wait()
             if self._app.front is self and not self._awaited:
-                await self._read()
+                await self.read()
 
-    async def _read(self) -> None:
+    async def read(self) -> None:
         async with self._reading:
             self.outdated.clear()
             superseded, question, began = self.superseded, self.question(), time.monotonic()

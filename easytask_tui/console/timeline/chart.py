@@ -15,6 +15,9 @@ from easytask_tui.service import foresight
 from easytask_tui.store.past import Past, RunHead
 from easytask_tui.store.reader import Reader
 
+_TASKS_A_SECOND = 500  # of an estimate's life
+_NOT_YET = float("-inf")
+
 
 class Doing(Enum):
     """In the order that they are painted, so that the later shows where two share a cell."""
@@ -37,12 +40,17 @@ class Chart(NamedTuple):
     run: Run
     attempts: Mapping[int, Sequence[Attempt]]  # by task run
     expected: Run | None  # the same run, played on
+    foreseen_at: Instant
     usual: Mapping[str, float]  # by full name
     critical: Sequence[TaskRun]
 
     @property
     def is_open(self) -> bool:
         return self.run.phase is not Phase.CLOSED
+
+    @property
+    def awaits_estimate(self) -> bool:
+        return self.foreseen_at == _NOT_YET
 
     def expected_of(self, task: TaskRun) -> TaskRun | None:
         return self.expected.tasks.get(task.name) if self.expected and task.state not in FINISHED else None
@@ -110,16 +118,29 @@ def critical_path(run: Run) -> list[str]:
     return path[::-1]
 
 
-def read_chart(reader: Reader, past: Past, head: RunHead, now: Instant | None) -> Chart | None:
-    """Without `now`, as when no scheduler runs, nothing is expected."""
+def read_chart(
+    reader: Reader, past: Past, head: RunHead, now: Instant | None, last: Chart | None
+) -> Chart | None:
+    """Without `now`, as when no scheduler runs, nothing is expected.
+
+    A large run takes seconds to play on, so it is first shown without that, and an estimate serves a while.
+    """
     if (whole := past.whole(head.id)) is None:
         return None
     run, attempts = whole
-    expected, suppose = None, foresight.as_usual(reader, [head.job])
+    serves = len(run.tasks) // _TASKS_A_SECOND
+    last = last if last and last.head.id == head.id else None
+    expected, foreseen_at = None, now or 0
     if now is not None and run.phase is not Phase.CLOSED:
-        engine = foresight.copy_of_engine(reader, now, [head.job])
-        if len(engine.board.jobs) > 1:
-            suppose = foresight.as_usual(reader, engine.board.jobs)
-        expected = play_out(Simulation(engine, suppose), head.job, head.id)
+        if serves and last is None:
+            foreseen_at = _NOT_YET
+        elif last and 0 <= now - last.foreseen_at < serves:
+            expected, foreseen_at = last.expected, last.foreseen_at
+        else:
+            engine = foresight.copy_of_engine(reader, now, [head.job])
+            expected = play_out(
+                Simulation(engine, foresight.as_usual(reader, engine.board.jobs)), head.job, head.id
+            )
     path = critical_path(expected or run) if len(run.tasks) > 1 else []
-    return Chart(head, run, attempts, expected, suppose.durations, [run.tasks[name] for name in path])
+    usual = foresight.as_usual(reader, [head.job]).durations
+    return Chart(head, run, attempts, expected, foreseen_at, usual, [run.tasks[name] for name in path])

@@ -14,7 +14,7 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
-from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.engine.wording import counted, span
 from easytask_tui.schedule.days import Instant
@@ -79,7 +79,9 @@ class Painter:
         if not chart.is_open:
             return Text(f"ended {self._time(chart.run.finished_at)}" if chart.run.finished_at else "")
         if expected is None:
-            return Text("no end can be foreseen", look.muted)
+            return Text(
+                "working out its end…" if chart.awaits_estimate else "no end can be foreseen", look.muted
+            )
         if expected.phase is not Phase.CLOSED or expected.finished_at is None:
             return Text("it will not end by itself within a week", look.warning)
         return Text.assemble(
@@ -87,13 +89,13 @@ class Painter:
             "" if expected.state is State.SUCCESS else (f"{expected.state.name} ", look.ink(expected.state)),
             "at ",
             (self._time(expected.finished_at), look.strong),
-            (self._doubt(expected), look.warning),
+            (self._doubt(), look.warning),
         )
 
-    def _doubt(self, expected: Run) -> str:
+    def _doubt(self) -> str:
         usual, untimed = self.chart.usual, 0
         for task in self.chart.run.tasks.values():
-            if task.state in FINISHED or expected.tasks[task.name].started_at is None:
+            if (later := self.chart.expected_of(task)) is None or later.started_at is None:
                 continue
             began = task.attempt.started_at if task.attempt and task.state in LIVE else None
             if task.full_name not in usual:

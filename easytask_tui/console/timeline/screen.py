@@ -33,6 +33,7 @@ _LEGEND = [
 
 class TimelineScreen(RunListing[Chart | None]):
     least_below = 5
+    rests = 2
 
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
@@ -57,7 +58,7 @@ class TimelineScreen(RunListing[Chart | None]):
             head = run_of(self.past, sought)
             if head and step:
                 head = next(iter(self.past.beside(head.job, head.place, step)), head)
-            return head and read_chart(self.reader, self.past, head, now)
+            return head and read_chart(self.reader, self.past, head, now, self._chart)
 
         return ask
 
@@ -68,6 +69,8 @@ class TimelineScreen(RunListing[Chart | None]):
                 self.refuse(f"This is its {'first' if step < 0 else 'last'} run.")
             self._sought = Subject(run_id=found.head.id)
         self._chart = found
+        if found and found.awaits_estimate:
+            self.run_worker(self.read())
         if found:
             self.job, self._critical = found.head.job, set(found.critical)
             self._widest_name = max(map(cell_len, (self.job, *found.run.tasks)))

@@ -17,7 +17,7 @@ async def test_holds_freezes_and_holidays_show_as_they_are_set(staged):
     run.until("2027-01-17 09:20")
     run.finish_all()
     run.jump("2027-01-18 08:00")
-    async with run.watched((150, 30)) as seat:
+    async with run.watched((180, 30)) as seat:
         await seat.press("n")
         await seat.sees("Mon 09:00", "report", "09:20", "40m 00s to spare")
         await seat.sees("settle", "SKIPPED", "Martin Luther King")

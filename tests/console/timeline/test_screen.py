@@ -89,3 +89,13 @@ async def test_a_job_that_fires_every_second_does_not_spoil_the_estimate(staged)
     async with run.watched() as seat:
         await seat.press("t")
         await seat.sees("expected to end at 12:10:00")
+
+
+async def test_a_large_run_gets_its_estimate_too(staged):
+    run = staged(group("wide", **{f"t{number}": task() for number in range(500)}), max_parallel=1).force(
+        "wide"
+    )
+    async with run.watched() as seat:
+        await seat.press("t", "end")
+        await seat.sees("▌", "t499")
+        await seat.sees("expected to end at 08:08:20")
