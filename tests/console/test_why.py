@@ -128,3 +128,12 @@ async def test_a_long_chain_and_many_causes_fit_a_small_screen(make_workspace, c
         await seat.sees("▌ also", "g/bad11")
         await seat.press("home")
         await seat.sees("through 13 more")
+
+
+async def test_a_task_that_waits_to_try_again_shows_what_its_last_attempt_wrote(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": FLAKY, "retry_attempts": 1, "retry_delay": "1h"})
+    async with console(place.workspace) as seat:
+        await seat.press("r", "y", "w")
+        await seat.sees("Why a is RESTARTING")
+        await seat.sees("err", "db-us: timeout")
+        await seat.sees("a: start it now")
