@@ -25,7 +25,10 @@ from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 
 
 class Editor:
-    """A name is a full name, a bare one that is unique, or an id. Every refusal is a `WorkspaceError`."""
+    """A name is a full name, a bare one that is unique, or an id.
+
+    Every refusal is a `WorkspaceError`. It may leave an edit half made in memory, so start again with a new editor.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace

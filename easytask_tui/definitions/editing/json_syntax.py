@@ -14,7 +14,9 @@ def replace(text: str, holder: Object, key: str, value: Any) -> Iterable[Splice]
     written = _written(
         value, spread="\n" in text[span.value : span.end] or (key == "tasks" and opens_line(text, span.key))
     )
-    return [Splice(span.value, span.end, written.replace("\n", newline(text) + indentation(text, span.key)))]
+    if "\n" in written:  # only then, for in a file of one line each search would cover all of it
+        written = written.replace("\n", newline(text) + indentation(text, span.key))
+    return [Splice(span.value, span.end, written)]
 
 
 def add_fields(text: str, holder: Object, after: int, fields: Mapping[str, Any]) -> Iterable[Splice]:
