@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
+from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.jobs import JobState
-from easytask_tui.engine.runs import HELD, Phase, Run
+from easytask_tui.engine.runs import HELD, Origin, Phase, Run
 from easytask_tui.engine.simulation import Simulation
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
@@ -62,11 +64,19 @@ class Streak:
         return self.runs[0]
 
 
+class Later(NamedTuple):
+    """The next trigger of a job that has none within an outlook."""
+
+    at: Instant
+    job: str
+    run_date: date
+
+
 class Outlook(NamedTuple):
     since: Instant
     until: Instant  # earlier than was asked for, if there was too much
     streaks: list[Streak]  # in the order of their triggers
-    beyond: list[tuple[Instant, str]]  # the next trigger of each job that has none in that time
+    beyond: list[Later]
 
 
 @dataclass(slots=True)
@@ -110,7 +120,9 @@ def look_ahead(simulation: Simulation, until: Instant, give_up: Callable[[], boo
     simulation.runs |= {run: [] for run in already - simulation.runs.keys()}
     needed = {name for job in jobs.values() for name in job.job.upstreams}
     most = _TASK_RUNS_SHARED + 3 * sum(len(job.job.tasks) for job in jobs.values())
-    triggers = [(job.next_run_at, name) for name, job in jobs.items() if job.next_run_at]
+    triggers = [
+        Later(at, job.name, job.job.days.date_of(at)) for job in jobs.values() if (at := job.next_run_at)
+    ]
     watch, followed_until = _Watch(simulation), until + _FOLLOWED_ON
     unfinished: list[Run] = []
     for moment in simulation.play(followed_until):
@@ -125,9 +137,31 @@ def look_ahead(simulation: Simulation, until: Instant, give_up: Callable[[], boo
     streaks = _streaks(coming, already, watch, followed_until)
     for name, last in {streak.first.job.name: streak for streak in sorted(streaks, key=_last_at)}.items():
         last.goes_on = name in watch.silenced and (jobs[name].next_run_at or until) < until
+    for (name, deadline), why in simulation.unopened.items():
+        if since < deadline < until:
+            streaks.append(Streak([_unopened(jobs[name].job, deadline, why)], True, "", False))
+    streaks.sort(key=lambda streak: streak.first.scheduled_at)
     listed = {run.job.name for run in coming if run not in already}
     return Outlook(
-        since, until, streaks, sorted(each for each in triggers if each[0] >= until and each[1] not in listed)
+        since,
+        until,
+        streaks,
+        sorted(each for each in triggers if each.at >= until and each.job not in listed),
+    )
+
+
+def _unopened(job: Job, deadline: Instant, why: str) -> Run:
+    """A stand-in, at its deadline, for the run of a group that its upstreams would not have opened by then."""
+    return Run(
+        id=0,
+        job=replace(job, must_finish_by=None),
+        origin=Origin.UPSTREAM,
+        scheduled_at=deadline,
+        run_date=job.days.date_of(deadline),
+        opened_at=deadline,
+        finished_at=deadline,
+        phase=Phase.CLOSED,
+        reason=why,
     )
 
 

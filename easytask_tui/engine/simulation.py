@@ -34,6 +34,7 @@ class Simulation:
         self.engine, self._suppose = engine, suppositions
         self.runs: dict[Run, list[TaskRun]] = {}  # every run that it has touched, in the order met
         self.held: dict[Run, Run] = {}  # as each was when a freeze closed it; the next run skips it
+        self.unopened: dict[tuple[str, Instant], str] = {}  # why a group had no run by its deadline
         self.launches: list[Launch] = []
         self._task_runs: set[int] = set()
         self._endings: list[tuple[Instant, int, Ended]] = []
@@ -80,6 +81,9 @@ class Simulation:
                 self.runs.setdefault(run, [])
                 if run.state in HELD:
                     self.held[run] = copy(run)
+            for job in changes.jobs.values():
+                if job.job.schedule is None and job.lapse and job.cursor == self.now:
+                    self.unopened[job.name, self.now] = job.lapse
             for task in changes.task_runs.values():
                 if task.id not in self._task_runs:
                     self._task_runs.add(task.id)

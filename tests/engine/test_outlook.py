@@ -38,7 +38,7 @@ def test_a_run_that_opens_just_in_time_is_followed_to_its_end(play):
     outlook, _ = ahead(run, 3600, slow=7200)
     (slow,) = outlook.streaks
     assert slow.at_risk and slow.first.finished_at == instant("10:50")
-    assert outlook.beyond == [(instant("09:30"), "after")]
+    assert [(each.at, each.job) for each in outlook.beyond] == [(instant("09:30"), "after")]
 
 
 def test_a_failure_is_at_risk_while_there_is_time_to_mend_it(play):
@@ -57,3 +57,16 @@ def test_overlaps_are_told_apart_from_the_runs_between_them(play):
     outlook, _ = ahead(play(single("poll", every="1h")), 10.5 * 3600, poll=5400)
     told = [(streak.first.state, len(streak.runs)) for streak in outlook.streaks]
     assert told == [(State.SUCCESS, 5), (State.SKIPPED, 5)]
+
+
+def test_a_group_with_no_schedule_is_at_risk_when_its_upstream_is_slow(play):
+    def risks(seconds):
+        run = play(
+            group("up", {"trigger_times": "09:00"}, a=task()),
+            group("down", {"dependency": "(S:up)", "must_finish_by": "10:00"}, b=task()),
+        )
+        outlook, _ = ahead(run, **{"up/a": seconds})
+        return [(each.first.job.name, each.first.scheduled_at) for each in outlook.streaks if each.at_risk]
+
+    assert risks(600) == []
+    assert risks(7200) == [("down", instant("10:00"))]

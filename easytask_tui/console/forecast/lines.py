@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -16,20 +15,13 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.outlook import Outlook, Streak
+from easytask_tui.engine.outlook import Later, Outlook, Streak
 from easytask_tui.engine.runs import HELD, Origin, Phase, Run
 from easytask_tui.engine.wording import counted, span
 from easytask_tui.schedule.days import Instant
 
 _WIDE = 130
 _WHEN = 10
-
-
-class Later(NamedTuple):
-    """The next trigger of a job that has none within the forecast."""
-
-    at: Instant
-    job: str
 
 
 def job_of(item: Streak | Later) -> str:
@@ -140,7 +132,7 @@ class Painter:
         notes = [Text(repeats, look.strong)]
         if run.state is not State.SUCCESS:
             reason = run.reason if run.phase is Phase.CLOSED else streak.waits or "still at work"
-            notes.append(Text(one_line(reason), look.ink(run.state)))
+            notes.append(Text(one_line(reason), look.bad if streak.at_risk else look.ink(run.state)))
         elif streak.waits and run.started_at is not None and run.started_at > max(run.scheduled_at, now):
             notes.append(Text(one_line(streak.waits), look.warning))
         if (deadline := run.deadline) is not None:

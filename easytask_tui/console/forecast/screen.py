@@ -9,7 +9,7 @@ from rich.text import Text
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.actions import key_for
-from easytask_tui.console.forecast.lines import Later, Painter, job_of, needs_a_look
+from easytask_tui.console.forecast.lines import Painter, job_of, needs_a_look
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.runs import IN_A_RUN
 from easytask_tui.console.notices import Notice
@@ -18,7 +18,7 @@ from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.changes import Row
-from easytask_tui.engine.outlook import Outlook, Streak, look_ahead
+from easytask_tui.engine.outlook import Later, Outlook, Streak, look_ahead
 from easytask_tui.engine.runs import HELD
 from easytask_tui.engine.simulation import Simulation
 from easytask_tui.engine.wording import counted
@@ -79,7 +79,7 @@ class ForecastScreen(Listing[_Found]):
         outlook, words = self._found.outlook, self._query.casefold().split()
         job = job_of(self._item) if self._item else next((row.job for row in self.opened_on.rows), None)
         at = _time_of(self._item) if self._item else 0
-        every: list[Streak | Later] = [*outlook.streaks, *map(Later._make, outlook.beyond)]
+        every: list[Streak | Later] = [*outlook.streaks, *outlook.beyond]
         items = self._items = [
             each for each in every if all(word in job_of(each).casefold() for word in words)
         ]
@@ -101,14 +101,14 @@ class ForecastScreen(Listing[_Found]):
         item = self._item
         if item is None or (row := self._live.outline.row(job_of(item))) is None:
             return Subject()
-        if isinstance(item, Later):
-            return Subject([row])
-        run = item.first
-        if item.is_open:
-            return Subject([row], None if run.run_date == row.run_date else run.run_date)
-        if run.run_date == run.job.days.date_of(self._live.clock.now()):
-            return Subject([row])
-        return Subject([row._replace(frozen=f"frozen on {run.run_date}" in row.marks)], run.run_date)
+        day = item.run_date if isinstance(item, Later) else item.first.run_date
+        if isinstance(item, Streak):
+            today = item.first.job.days.date_of(self._live.clock.now())
+            if day == (row.run_date if item.is_open else today):
+                return Subject([row])
+        elif day == self._live.clock.local(self._live.clock.now()).date():
+            return Subject([row], day)
+        return Subject([row._replace(frozen=f"frozen on {day}" in row.marks)], day)
 
     def show_rows(self, rows: Sequence[Row] | None) -> None:
         super().show_rows(rows)
@@ -143,7 +143,14 @@ class ForecastScreen(Listing[_Found]):
         def runs(wanted: Callable[[Streak], bool]) -> int:
             return sum(len(each.runs) for each in streaks if wanted(each))
 
-        at_risk = len({(job_of(each), run.deadline) for each in streaks if each.at_risk for run in each.runs})
+        at_risk = len(
+            {
+                (job_of(each), run.deadline or run.scheduled_at)
+                for each in streaks
+                if each.at_risk
+                for run in each.runs
+            }
+        )
         bad, held = runs(lambda each: each.first.state in BAD), runs(lambda each: each.first.state in HELD)
         skipped = runs(lambda each: each.first.state is State.SKIPPED)
         more = "at least " * any(each.goes_on for each in streaks)

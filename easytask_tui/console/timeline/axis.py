@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from math import ceil, floor
+from operator import itemgetter
 
 from rich.text import Text
 
@@ -88,5 +89,5 @@ class Track:
         return fits
 
     def drawn(self, blank: tuple[str, str] = (" ", "")) -> Text:
-        cells = (cell or blank for cell in self._cells)
-        return Text.assemble(*((sign * len(list(same)), style) for (sign, style), same in groupby(cells)))
+        alike = groupby((cell or blank for cell in self._cells), key=itemgetter(1))
+        return Text.assemble(*(("".join(sign for sign, _ in cells), style) for style, cells in alike))
