@@ -79,6 +79,29 @@ def test_it_sends_no_colour_that_the_terminal_lacks(make_workspace, terminal, va
     assert "1" in codes and not [code for code in codes if re.fullmatch(forbidden, code)]
 
 
+@pytest.mark.parametrize(("key", "title"), [("?", "Help: keys"), ("a", "in all, newest first")])
+def test_a_covered_grid_is_not_sent_again_and_again_yet_stays_true(make_workspace, terminal, key, title):
+    place = make_workspace(*TASKS)
+    scheduler = place.serve()
+    screen = terminal(place.command("watch"))
+    screen.sees("fixer", "IDLE")
+    screen.type(key)
+    screen.sees(title)
+
+    def bytes_for_a_tick():
+        header, before = screen.lines()[0], len(screen.received)
+        until(lambda: screen.lines()[0] != header)
+        return len(screen.received) - before
+
+    until(lambda: all(bytes_for_a_tick() < 500 for _ in range(2)), "the clock alone to be sent")
+    place.cli("events", "freeze", "fixer")
+    scheduler.kill()
+    screen.sees("○ no scheduler")
+    screen.type(key)
+    screen.sees("No scheduler since")
+    screen.sees("fixer", "O  FREEZE")
+
+
 @pytest.mark.parametrize("kind", ["embedded", "attached", "watch"])
 def test_a_terminal_that_goes_with_no_signal_ends_the_console(make_workspace, terminal, kind):
     place = make_workspace(*TASKS)
@@ -176,21 +199,22 @@ def test_a_console_that_was_stopped_without_warning_takes_the_terminal_back(make
 
 FAULTY = """
 from easytask_tui.cli.main import main
-from easytask_tui.console import app, outline
+from easytask_tui.console import app
+from easytask_tui.console.rows import outline
 {} = lambda *_: 1 / 0
 main()
 """
 
 
 @pytest.mark.parametrize(
-    "part", ["app.ConsoleApp.on_mount", "outline.Outline.update", "app.ConsoleApp.do_events"]
+    "part", ["app.ConsoleApp.on_mount", "outline.Outline.update", "app.ConsoleApp.do_next_problem"]
 )
 def test_an_error_in_the_console_never_stops_scheduling(make_workspace, terminal, part):
     place = make_workspace({"name": "tick", "cmd": counted("tick"), "every": "1s"})
     screen = terminal([sys.executable, "-c", FAULTY.format(part), "-C", place.root])
-    if part.endswith("do_events"):
+    if part.endswith("do_next_problem"):
         screen.sees("scheduler here")
-        screen.type("a")
+        screen.type(".")
     assert screen.exit_code() == 1
     assert b"ZeroDivisionError" in screen.received
     assert probe(place.workspace).mode is Mode.SERVICE

@@ -130,6 +130,18 @@ class Framed(Screen[None]):
         self._show_banner()
 
     @property
+    def is_current(self) -> bool:
+        """Textual would go on drawing one that another hides."""
+        return super().is_current and self._app.front is self
+
+    def _compositor_refresh(self) -> None:
+        """Under a dialog, Textual keeps all that it has drawn marked as dirty, and sends it again each second."""
+        super()._compositor_refresh()
+        if not self.is_active:
+            self._repaint_required = False
+            self._exchange_repaint_regions()
+
+    @property
     def body_height(self) -> int:
         width, height = self.app.size
         return height - 3 - len(self._draw_banner(width))
