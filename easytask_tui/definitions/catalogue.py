@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import time
+from datetime import date, time
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from easytask_tui.definitions.alerts import Alert
-from easytask_tui.definitions.expression import Expression
+from easytask_tui.definitions.expression import Expression, names
 from easytask_tui.definitions.names import Names
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import Days
-from easytask_tui.schedule.triggers import Schedule
+from easytask_tui.schedule.ordinals import OrdinalDay
+from easytask_tui.schedule.triggers import EVERY_DAY, Schedule, Weekdays, is_chosen
 
 Kind: TypeAlias = Literal["group", "task"]
 
@@ -70,7 +72,7 @@ class Task:
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Job:
     """What has a schedule and runs: a group, or a single task as a job of one."""
 
@@ -87,6 +89,8 @@ class Job:
     team: str | None = None
     instance: str | None = None
     schedule: Schedule | None = None
+    weekdays: Weekdays = EVERY_DAY
+    ordinal_day: OrdinalDay | None = None
     dependency: Expression | None = None
     max_parallel: int | None = None
     calendars: tuple[Calendar, ...] = ()
@@ -97,6 +101,32 @@ class Job:
     lookback: float | None = None
     success_when: Expression | None = None
     upstreams: tuple[str, ...] = ()  # the jobs that its dependency and its sensors name
+
+    def runs_on(self, run_date: date) -> bool:
+        return is_chosen(run_date, self.weekdays, self.ordinal_day)
+
+    @cached_property
+    def teardowns(self) -> list[Task]:
+        return [task for task in self.tasks.values() if task.teardown_of]
+
+    @cached_property
+    def _dependents(self) -> dict[str, list[str]]:
+        dependents: dict[str, list[str]] = {}
+        for task in self.tasks.values():
+            for name in names(task.condition):
+                dependents.setdefault(name, []).append(task.name)
+        return dependents
+
+    def with_downstream(self, members: Iterable[str]) -> set[str]:
+        """These members, and all that depend on them however indirectly."""
+        reached = set(members)
+        unfollowed = list(reached)
+        while unfollowed:
+            for name in self._dependents.get(unfollowed.pop(), ()):
+                if name not in reached:
+                    reached.add(name)
+                    unfollowed.append(name)
+        return reached
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """What a dependency says, once parsed."""
 
+import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -10,6 +11,14 @@ RULES = (
     *("one_success", "one_failed", "one_done"),
     *("none_failed", "none_failed_min_one_success", "none_skipped"),
 )
+OPERATORS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,13 @@ from easytask_tui.definitions.fields import DefaultFields, ScheduleFields
 from easytask_tui.definitions.graph import upstream_first
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import Problem
-from easytask_tui.definitions.schedules import days_of, schedule_of, schedule_problems
+from easytask_tui.definitions.schedules import (
+    days_of,
+    ordinal_day_of,
+    schedule_of,
+    schedule_problems,
+    weekdays_of,
+)
 from easytask_tui.schedule.days import Days
 
 _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
@@ -105,6 +111,8 @@ def build(job: Draft, around: Surroundings) -> Job:
         tasks=tasks,
         id=job.id,
         schedule=schedule_of(job, days, calendars),
+        weekdays=weekdays_of(job),
+        ordinal_day=ordinal_day_of(job, calendars),
         calendars=calendars,
         upstreams=tuple(dict.fromkeys(names(job.values.get("dependency")) + watched)),
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},

@@ -14,6 +14,7 @@ from easytask_tui.schedule.series import DAY
 from easytask_tui.schedule.triggers import EVERY_DAY, MONDAY_TO_FRIDAY, Schedule, Trigger, Weekdays, Window
 
 _TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
+_CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
 # What is asked of a schedule on loading does not hang on when it is asked, so loading needs no clock.
 START_OF_2025 = 1_735_689_600
 
@@ -35,14 +36,16 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
     elif schedule := schedule_of(job, days_of(job, usual), calendars=()):
         if not _ever_fires(schedule):
             key = keys[0] if schedule.weekdays else "day_of_week"
-            remedy = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
-            yield job.problem(key, f"{job.title} has a schedule that never fires", remedy)
+            yield job.problem(key, f"{job.title} has a schedule that never fires", _CHOOSE_DAYS)
         elif isinstance(window := schedule.trigger, Window) and not window.length and window.step < DAY:
             fault = f'{job.title} runs once a day: its "run_frequency" ends when it starts'
             yield job.problem(
                 keys[0], fault, 'For the whole day, start at "00:00" and end at "23:59".', "warning"
             )
-    elif (_weekdays(job) != EVERY_DAY or "ordinal_day" in job.values) and not job.faulty:
+    elif "dependency" in job.values:
+        if not weekdays_of(job):
+            yield job.problem("day_of_week", f"{job.title} has no day on which it runs", _CHOOSE_DAYS)
+    elif (weekdays_of(job) != EVERY_DAY or "ordinal_day" in job.values) and not job.faulty:
         key = next(key for key in ("ordinal_day", "day_of_week", "run_day_of_week") if key in job.values)
         remedy = 'Add "trigger_times", "run_frequency", "cron" or "every".'
         yield job.problem(key, f'{job.title} has no trigger, so "{key}" has no effect', remedy, "warning")
@@ -53,18 +56,22 @@ def days_of(job: Draft, usual: Days) -> Days:
     return Days(zone, job.values.get("day_starts", usual.starts))
 
 
-def _weekdays(job: Draft) -> Weekdays:
+def weekdays_of(job: Draft) -> Weekdays:
     usual = MONDAY_TO_FRIDAY if job.values.get("run_day_of_week") else EVERY_DAY
     weekdays: Weekdays = job.values.get("day_of_week", usual)
     return weekdays
 
 
+def ordinal_day_of(job: Draft, calendars: tuple[Calendar, ...]) -> OrdinalDay | None:
+    ordinal: OrdinalDay | None = job.values.get("ordinal_day")
+    return replace(ordinal, calendars=calendars) if ordinal and ordinal.kind == BUSINESS_DAY else ordinal
+
+
 def schedule_of(job: Draft, days: Days, calendars: tuple[Calendar, ...]) -> Schedule | None:
     trigger = next((job.values[key] for key in _TRIGGER_KEYS if key in job.values), None)
-    ordinal = job.values.get("ordinal_day")
-    if ordinal and ordinal.kind == BUSINESS_DAY:
-        ordinal = replace(ordinal, calendars=calendars)
-    return None if trigger is None else _shared_schedule(trigger, days, _weekdays(job), ordinal)
+    if trigger is None:
+        return None
+    return _shared_schedule(trigger, days, weekdays_of(job), ordinal_day_of(job, calendars))
 
 
 @lru_cache(maxsize=4096)

@@ -1,25 +1,16 @@
 """The smallest questions that a dependency asks of one name."""
 
-import operator
 import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.definitions.expression import Atom, Compare, InState
+from easytask_tui.definitions.expression import OPERATORS, Atom, Compare, InState
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.states import FINISHED, State, Truth, letter_truth
 
 # Stricter than Decimal, which would also take NaN, Infinity and 1_000.
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,6})?")
-_OPERATORS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 
 
 class Seen(NamedTuple):
@@ -28,6 +19,7 @@ class Seen(NamedTuple):
     state: State
     values: Mapping[str, str] = {}
     void: bool = False  # it was overtaken while held or waiting, and releases nothing
+    really: str | None = None  # what is so, where the state is only what that counts as
 
 
 class EndedIn(NamedTuple):
@@ -59,7 +51,7 @@ def answer(question: Question, seen: Seen) -> Truth:
                 return None
             text = seen.values[question.key]
             value = text if isinstance(question.literal, str) else Decimal(text)
-            return bool(_OPERATORS[question.operator](value, question.literal))
+            return bool(OPERATORS[question.operator](value, question.literal))
 
 
 def fault(question: Question, seen: Seen) -> str | None:

@@ -201,7 +201,7 @@ class Condition:
         atom, seen = leaf.atom, self.seen[leaf.atom.name]
         if isinstance(atom, Compare) and atom.key in seen.values:
             return f"{atom.name}.{atom.key} is {quoted(seen.values[atom.key])}"
-        return f"{atom.name} is {seen.state.name}"
+        return f"{atom.name} {seen.really}" if seen.really else f"{atom.name} is {seen.state.name}"
 
 
 def _true_to_the_root(gate: _Gate | None) -> bool:

@@ -76,7 +76,7 @@ def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instan
     # With no triggers to keep track of, its cursor keeps the last such deadline across restarts.
     if not is_held_up or has_opened or deadline <= job.cursor:
         return
-    if why_excluded(job.job.calendars, moment, day, job.job.days.zone):
+    if not job.job.runs_on(day) or why_excluded(job.job.calendars, moment, day, job.job.days.zone):
         return
     reason = (
         f"it was to finish by {job.job.must_finish_by:%H:%M}, "

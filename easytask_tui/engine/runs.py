@@ -56,7 +56,8 @@ class Pairing(NamedTuple):
 
     @property
     def seen(self) -> Seen:
-        return Seen(self.state, void=self.void)
+        absent = self.run_id is None and self.state is State.SKIPPED
+        return Seen(self.state, void=self.void, really="has no run to go by" if absent else None)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -113,7 +114,7 @@ class TaskRun:
 
     @property
     def seen(self) -> Seen:
-        return Seen(self.counts_as, self.values)
+        return Seen(self.counts_as, self.values, really="failed, which is ignored" if self.ignored else None)
 
     @property
     def is_busy(self) -> bool:

@@ -141,6 +141,8 @@ def _open_if_released(board: Board, dependent: JobState, cause: Run) -> None:
         return
     if cause.quiet or dependent.name in cause.released or not condition.holds_because_of(name):
         return
+    if not dependent.job.runs_on(cause.run_date):
+        return
     cause.released.append(dependent.name)
     board.changes.runs[cause.id] = cause
     run = lifecycle.new_run(board, dependent, Origin.UPSTREAM, cause.scheduled_at, cause.run_date)

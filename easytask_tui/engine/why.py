@@ -211,6 +211,8 @@ def _pairing_facts(board: Board, run: Run, gate: Condition | None) -> list[str]:
             facts.append(f"it stands on the run of {name} of {clock(paired.scheduled_at, run.job.days.zone)}")
         elif pairing.state is State.IDLE and job:
             facts.append(f"{name} has not run yet: {_what_starts(job)[0]}")
+        elif job and (disabled := job.why_disabled()):
+            facts.append(f"{name} is {disabled}")
         elif pairing.run_id is None:
             facts.append(
                 f"{name} had no run in that day; `day_starts` or `lookback` would pair an earlier one"
@@ -296,6 +298,8 @@ def _without_a_run(board: Board, job: JobState, name: str, run_date: date | None
             "lift the freeze",
         )
     facts = [*row.marks, *_what_starts(job)]
+    if job.job.schedule is None and job.job.dependency and not job.job.runs_on(today):
+        facts.append(f"{today} is not one of its days")
     if job.latest:
         facts.append(f"its last run, of {job.latest.run_date}, was {job.latest.state.name}")
     view = upstream.view_of(board, job, today, board.now) if job.job.schedule is None else None

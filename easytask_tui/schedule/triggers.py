@@ -134,11 +134,13 @@ class Schedule:
         return self.trigger.describe() + on_days + ("" if in_any_zone else f" ({self.days.zone})")
 
 
+def is_chosen(run_date: date, weekdays: Weekdays, ordinal: OrdinalDay | None) -> bool:
+    return run_date.weekday() in weekdays and (ordinal is None or ordinal.falls_on(run_date))
+
+
 @lru_cache(maxsize=2048)
 def _series_of(schedule: Schedule, run_date: date) -> tuple[Series, ...]:
-    if run_date.weekday() not in schedule.weekdays:
-        return ()
-    if schedule.ordinal and not schedule.ordinal.falls_on(run_date):
+    if not is_chosen(run_date, schedule.weekdays, schedule.ordinal):
         return ()
     return tuple(series for series in schedule.trigger.series(schedule.days, run_date) if series.offsets)
 

@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.events import Verb
 from tests.support.play import group, instant, task
@@ -154,3 +156,24 @@ def test_and_opens_one_run_when_both_have_succeeded_for_one_date(play):
     assert "invoice" not in run.launched()
     run.force("a").finish_all()
     assert run.launched() == ["a-step", "invoice"]
+
+
+@pytest.mark.parametrize(
+    ("days", "run_dates"),
+    [
+        ({"day_of_week": "0100100"}, [date(2027, 1, 5), date(2027, 1, 8)]),
+        ({"ordinal_day": "first wednesday of every month"}, [date(2027, 1, 6)]),
+    ],
+)
+def test_a_group_with_no_trigger_follows_its_upstream_only_on_its_own_days(play, days, run_dates):
+    run = play(etl(trigger_times="09:00"), billing(**days))
+    for day in range(4, 11):
+        run.until(f"2027-01-{day:02} 09:00")
+        run.finish_all()
+    assert [each.run_date for each in run.runs("billing")] == run_dates
+
+
+def test_a_run_skipped_for_want_of_an_upstream_run_says_so(play):
+    run = play(etl(trigger_times="09:00", day_of_week="0000100"), billing(trigger_times="10:00"))
+    run.until("10:00")
+    assert run.row("billing").reason == "not needed: etl has no run to go by"
