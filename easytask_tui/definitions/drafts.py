@@ -206,9 +206,12 @@ def is_collection(fields: Mapping[str, Any]) -> bool:
 
 def _role_of(fields: Mapping[str, Any]) -> Role:
     wrapped = fields.get(WRAPPER)
-    keys = {*fields, *wrapped} if isinstance(wrapped, dict) else set(fields)
-    if not is_blank(fields.get("tasks")):
+    given = {**fields, **wrapped} if isinstance(wrapped, dict) else fields
+    filled = {key for key, value in given.items() if not is_blank(value)}
+    if "tasks" in filled or (fields.get("tasks") == [] and filled.isdisjoint(("cmd", "wait_for"))):
         return "group"
+    # An export may give a group every field of a task, left blank.
+    keys = set(given) if filled.isdisjoint(_GROUP_ONLY) else filled
     if not keys.isdisjoint(_TASK_ONLY):
         return "task"
     # With "command" for "cmd" it is in error either way, and the advice for a task is the useful one.

@@ -129,7 +129,7 @@ class Scope:
             if key == "wait_for" or (key, draft.role) == ("dependency", "group"):
                 draft.written[key] = show(draft.values[key])  # a document must make sense without other jobs
         if can_never_hold(draft.values[key]):
-            remedy = 'Nothing is in two states at once. Should an "and" be an "or"?'
+            remedy = 'Nothing has two states or values at once. Should an "and" be an "or"?'
             what = "dependency" if key == "dependency" else f'"{key}"'
             self._report(draft, key, f"has a {what} that can never hold", remedy)
         return list(dict.fromkeys(new_names.values()))

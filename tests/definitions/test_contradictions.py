@@ -17,13 +17,27 @@ from easytask_tui.definitions.states import State, letter_truth
         "((S:a) or (S:b)) and (F:a) and (F:b)",
         "(T:a) and not (F:a)",
         "not (S:a or not S:a)",
+        "V:a.n > 10 and V:a.n < 9",
+        "V:a.n >= 5 and V:a.n <= 5.0 and not V:a.n == 5",
+        'V:a.mode == "full" and V:a.mode == "quick"',
     ],
 )
 def test_a_contradiction_is_found(text):
     assert can_never_hold(parse(text))
 
 
-@pytest.mark.parametrize("text", ["(F:a) and (E:a)", "(S:a) or (F:a)", "not (S:a) and not (F:a)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(F:a) and (E:a)",
+        "(S:a) or (F:a)",
+        "not (S:a) and not (F:a)",
+        "V:a.n > 9 and V:a.n < 10",
+        "V:a.n > 10 and V:a.m < 9",
+        'V:a.n == 1 and V:a.n == "01"',
+        'V:a.mode != "full" and V:a.mode != "quick"',
+    ],
+)
 def test_what_some_state_makes_true_is_let_through(text):
     assert not can_never_hold(parse(text))
 

@@ -46,3 +46,12 @@ def test_a_mistake_is_one_error_on_its_own_line(only_error, text, message):
     error = only_error(text)
     assert error.startswith("jobs/a.json:2: ")
     assert message in error
+
+
+def test_task_fields_left_blank_do_not_make_a_task_of_a_group(load):
+    loaded = load([GROUP | {"cmd": "", "run_on_host": None, "tid": None}, MEMBER])
+    assert loaded.catalogue.jobs["g"].document == NESTED
+
+
+def test_a_task_field_on_a_group_with_no_members_yet_is_blamed_for_what_it_is(only_error):
+    assert "is a field of tasks, not of groups" in only_error(GROUP | {"run_on_host": "db", "tasks": []})
