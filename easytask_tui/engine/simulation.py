@@ -8,7 +8,7 @@ from itertools import count
 
 from easytask_tui.definitions.catalogue import Catalogue, FileWait, Task
 from easytask_tui.definitions.placeholders import values_named
-from easytask_tui.engine.attempts import Began, Ended, Ending, Launch, Stop
+from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch, Stop
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.runs import HELD, Run, TaskRun
@@ -102,6 +102,7 @@ class Simulation:
             began = task.attempt.started_at
             if began is None:
                 began = self.now
+                self.engine.hear(Accepted(instruction.key, instruction.queue or "", None), began)
                 self.engine.hear(Began(instruction.key, began), began)
             ended = self._ending(instruction, task.run, began)
         heapq.heappush(self._endings, (ended.at, next(self._order), ended))

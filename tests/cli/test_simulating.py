@@ -12,6 +12,7 @@ A_DAY = ["--from", "2027-01-04", "--to", "1d"]
 def test_a_real_run_and_its_simulation_agree(make_workspace):
     members = {
         "fetch": task(cmd="echo rows=5 >> $EASYTASK_OUTPUT"),
+        "watch": after("D:fetch"),
         "big": after("V:fetch.rows > 10"),
         "small": after("V:fetch.rows <= 10"),
         "flaky": after("S:fetch", cmd="false", retry_attempts=1),
