@@ -87,7 +87,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
     index(board)
-    board.slots.look_again()
+    board.slots.sort_again()
     board.sensors = {}
     for task in board.live.values():
         sensors.watch(board, task)

@@ -1,7 +1,8 @@
 """Who starts next: first come, first served, within limits.
 
 A task run that cannot start is parked behind the one thing that stops it, and is looked at again only
-when that thing frees up. A long queue therefore costs nothing while it waits.
+when that thing frees up. A long queue therefore costs nothing while it waits. If the first in a queue
+is still stopped, the rest are not looked at, so a resource must stop alike all that are parked behind it.
 """
 
 import heapq
@@ -52,9 +53,15 @@ class Slots:
     def is_using(self, task: TaskRun, limit: Limit) -> bool:
         return limit.resource in self._taken.get(task.id, ())
 
-    def look_again(self) -> None:
-        """For when the limits themselves have changed."""
-        self._freed.update(self._queues)
+    def look_again(self, resource: str | None = None) -> None:
+        """For when that limit, or any, has itself changed."""
+        self._freed.update([resource] if resource else self._queues)
+
+    def sort_again(self) -> None:
+        """For when definitions have changed, and with them which limits each task run is under."""
+        waiting = [entry for queue in self._queues.values() for entry in queue]
+        heapq.heapify(waiting)
+        self._queues, self._freed = defaultdict(list, {_ARRIVALS: waiting}), {_ARRIVALS}
 
     def next_turn(
         self, limits_of: Callable[[TaskRun], list[Limit]], most: int

@@ -229,3 +229,17 @@ def test_a_waiting_sensor_can_be_marked(play):
     run.until("08:30")
     run.send(Verb.MODIFY_TASK_STATUS, "sensor", status=State.SUCCESS)
     assert run.launched() == ["go"]
+
+
+def test_a_task_that_a_refresh_takes_out_of_a_pool_leaves_the_queue_for_it(play):
+    ahead = {"hog": task(pool="db"), "first": task(pool="db")}
+    run = play(group(**ahead, second=task(pool="db")), pools={"db": 1}).force()
+    assert run.launched() == ["hog"]
+    run.load(group(**ahead, second=task()))
+    assert run.launched() == ["second"]
+
+
+def test_a_handler_of_an_ignored_failure_is_not_told_that_it_succeeded(play):
+    run = play(group(a=task(ignore_failure=True), handler=after("F:a"))).force()
+    run.exits("a", code=1)
+    assert run.row("handler").reason == "not needed: a failed, which is ignored"
