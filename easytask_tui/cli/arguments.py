@@ -1,5 +1,6 @@
 """What several commands take, and how they find their workspace."""
 
+import time
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +12,9 @@ from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.events import parse_run_date
 
 if TYPE_CHECKING:
+    from easytask_tui.definitions.catalogue import Catalogue
+    from easytask_tui.definitions.settings import Settings
+    from easytask_tui.engine.engine import Engine
     from easytask_tui.store.reader import Reader
 
 
@@ -63,3 +67,25 @@ def reader_of(context: typer.Context) -> "Reader":
     reader = Reader(workspace_of(context).database)
     context.call_on_close(reader.close)
     return reader
+
+
+def files_of(context: typer.Context) -> tuple["Catalogue", "Settings"]:
+    from easytask_tui.definitions.loader import read_workspace
+    from easytask_tui.definitions.problems import InvalidDefinitions
+
+    loaded, settings = read_workspace(workspace_of(context))
+    if loaded.catalogue is None:
+        raise InvalidDefinitions(loaded.problems)
+    return loaded.catalogue, settings
+
+
+def first_engine_of(context: typer.Context) -> "Engine":
+    """What the first scheduler would begin with, for a workspace in which none has run."""
+    from easytask_tui.engine.engine import Engine
+    from easytask_tui.service.foresight import policy_of
+
+    catalogue, settings = files_of(context)
+    now = time.time()
+    engine = Engine(policy_of(settings), now)
+    engine.load(catalogue, now)
+    return engine

@@ -249,10 +249,14 @@ def adhoc(
 @app.command("list")
 def list_events(context: typer.Context, limit: Limit = None, output: Output = Format.TABLE) -> None:
     """List events, oldest first, with who sent them and the answer."""
-    records = [_shown(record) for record in reader_of(context).events(limit)]
-    print_records(
-        records, output, ["id", "at", "event", "target", "actor", "origin", "accepted", "reason", "note"]
-    )
+    from easytask_tui.store.database import NoStore
+
+    try:
+        records = [_shown(record) for record in reader_of(context).events(limit)]
+    except NoStore:
+        records = []
+    columns = ["id", "at", "event", "target", "actor", "origin", "accepted", "reason", "note"]
+    print_records(records, output, columns, "No events yet.")
 
 
 @app.command()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from easytask_tui.cli.arguments import RunDate, Target, reader_of, workspace_of
+from easytask_tui.cli.arguments import RunDate, Target, first_engine_of, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.engine.events import Verb
 from easytask_tui.service.presence import probe
@@ -36,10 +36,16 @@ def why(
     context: typer.Context, target: Target, run_date: RunDate = None, output: Output = Format.TABLE
 ) -> None:
     """Explain a state, down to its root cause, and say what would mend it."""
+    from easytask_tui.engine.why import explain
     from easytask_tui.service import foresight
+    from easytask_tui.store.database import NoStore
 
     workspace = workspace_of(context)
-    found = foresight.explain(reader_of(context), target, time.time(), run_date)
+    try:
+        found = foresight.explain(reader_of(context), target, time.time(), run_date)
+    except NoStore:
+        board = first_engine_of(context).board
+        found = explain(board, board.names.resolve(target), run_date)
     steps = [_record(context, step) for step in found.steps]
     others = [_record(context, step) for step in found.other_causes]
     if output is not Format.TABLE:

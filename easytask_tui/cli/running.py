@@ -1,5 +1,6 @@
 """`easytask run`: one run, followed to its end."""
 
+import math
 import time
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -8,7 +9,7 @@ import typer
 
 from easytask_tui.cli.arguments import Note, RunDate, Target, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
-from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.events import Verb
 from easytask_tui.service.client import Sender
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _POLL = 0.05
+_LULL = 2  # seconds
+_WAITING_SHOWN = 3
 _WORTH_A_LINE = FINISHED | {State.RUNNING, State.RESTARTING, State.FREEZE}
 
 
@@ -79,14 +82,29 @@ def run(
 
 def _follow(reader: "Reader", stand_in: "StandIn", job: str, run_id: int, position: int) -> None:
     mine = {each.run_id for each in reader.members_of(run_id)}
-    closed = False
+    closed, explain_at = False, time.monotonic() + _LULL
     while not closed:
         closed = reader.is_closed(run_id)
         position, entries = reader.journal_after(position)
         for entry in entries:
             if entry.run_id in mine and entry.state in _WORTH_A_LINE:
-                clock = time.strftime("%H:%M:%S", time.localtime(entry.at))
-                tell(f"{clock}  {entry.state.name:<10} {entry.name}  {entry.reason}".rstrip())
+                _report(entry.at, entry.state, entry.name, entry.reason)
+                explain_at = time.monotonic() + _LULL
         if not closed:
+            if time.monotonic() >= explain_at:
+                explain_at = math.inf
+                _explain_lull(reader, run_id)
             stand_in.keep_serving(job)
             time.sleep(_POLL)
+
+
+def _explain_lull(reader: "Reader", run_id: int) -> None:
+    """A run that is held, or waits for a time or a slot, would otherwise look hung."""
+    tasks = reader.members_of(run_id)
+    if not any(each.state in LIVE for each in tasks):
+        for each in [each for each in tasks if each.state is State.ACTIVE][:_WAITING_SHOWN]:
+            _report(time.time(), each.state, each.name, each.reason)
+
+
+def _report(at: float, state: State, name: str, reason: str) -> None:
+    tell(f"{time.strftime('%H:%M:%S', time.localtime(at))}  {state.name:<10} {name}  {reason}".rstrip())

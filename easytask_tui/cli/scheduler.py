@@ -2,12 +2,21 @@
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from easytask_tui.cli import simulating
-from easytask_tui.cli.arguments import Limit, RunDate, naming, read_state, reader_of, workspace_of
+from easytask_tui.cli.arguments import (
+    Limit,
+    RunDate,
+    first_engine_of,
+    naming,
+    read_state,
+    reader_of,
+    workspace_of,
+)
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
@@ -58,16 +67,25 @@ def task_statuses(
     context: typer.Context, target: OnlyTarget = None, state: OnlyState = None, output: Output = Format.TABLE
 ) -> None:
     """List every group and task, as the console's grid has them."""
+    from easytask_tui.store.database import NoStore
+
     reader = reader_of(context)
-    name = target and reader.names().resolve(target)
+    try:
+        names, rows = reader.names(), reader.rows()
+        caveat = "No scheduler is answering: these are the last states that were stored."
+    except NoStore:
+        engine = first_engine_of(context)
+        names, rows = engine.board.names, list(filter(None, engine.changes.rows.values()))
+        caveat = "No scheduler has run here yet: these are the definitions in the files."
+    name = target and names.resolve(target)
     records = [
         status_of(row)
-        for row in reader.rows()
+        for row in rows
         if name in (None, row.name, row.job) and state in (None, row.state.name)
     ]
     print_records(records, output, ["name", "state", "run_id", "next_at", "reason"], "Nothing to list.")
     if not probe(workspace_of(context), patience=1).is_alive:
-        tell("No scheduler is answering: these are the last states that were stored.")
+        tell(caveat)
 
 
 @app.command()
@@ -80,9 +98,15 @@ def task_runs(
     output: Output = Format.TABLE,
 ) -> None:
     """List task runs and skipped triggers, oldest first. For a group, its own runs too."""
+    from easytask_tui.store.database import NoStore
+
     reader = reader_of(context)
     try:
+        reader.scheduler()
         name = target and reader.names().resolve(target)
+    except NoStore:
+        print_records([], output, [], "No runs yet.")
+        return
     except UnknownName:
         if not reader.runs(name := target, limit=1):  # what has left the definitions keeps its history
             raise
@@ -110,12 +134,14 @@ def task_run_logs(
     ] = None,
     attempt: Annotated[int | None, typer.Option(min=1, help="Default: the latest.")] = None,
     follow: Annotated[bool, typer.Option("-f", "--follow", help="Keep printing until it ends.")] = False,
+    output: Output = Format.TABLE,
 ) -> None:
     """Print the output of a task run."""
     from easytask_tui.cli.tailing import Tail, copy_until
     from easytask_tui.runners import status
     from easytask_tui.runners.files import AttemptFiles
 
+    _check_following(follow, output)
     workspace, reader = workspace_of(context), reader_of(context)
     run = reader.run(run_id)
     if run is None or run.kind == "group":
@@ -128,16 +154,30 @@ def task_run_logs(
         raise WorkspaceError(f"task run {run_id} ({run.name}) has {which}")
 
     files = AttemptFiles(workspace.logs, chosen.key)
+    paths = {Stream.STDOUT: files.stdout, Stream.STDERR: files.stderr}
+    if output is not Format.TABLE:
+        texts = {each.value: _text_of(paths[each]) for each in ([stream] if stream else Stream)}
+        print_data({"run_id": run_id, "name": run.name, "attempt": chosen.number, **texts}, output)
+        return
     if stream is None:
         tails = [Tail(files.stdout, sys.stdout), Tail(files.stderr, sys.stderr)]
     else:
-        tails = [Tail(files.stdout if stream is Stream.STDOUT else files.stderr, sys.stdout)]
+        tails = [Tail(paths[stream], sys.stdout)]
 
     def is_over() -> bool:
         stored = next(each for each in reader.attempts(run_id) if each.key == chosen.key)
         return stored.ending is not None or "end" in status.read(files)
 
     copy_until(tails, lambda: not follow or is_over())
+
+
+def _check_following(follow: bool, output: Format) -> None:
+    if follow and output is not Format.TABLE:
+        raise typer.BadParameter("--follow prints plain lines; leave out -o")
+
+
+def _text_of(path: Path) -> str:
+    return path.read_bytes().decode(errors="replace") if path.exists() else ""
 
 
 @app.command()
@@ -150,13 +190,12 @@ def logs(
     """Print the scheduler's own log."""
     from easytask_tui.cli.tailing import Tail, copy_until
 
+    _check_following(follow, output)
     path = workspace_of(context).scheduler_log
     reader_of(context).scheduler()  # says so if none has run, or if the state is not the caller's to read
     written = path.read_bytes() if path.exists() else b""
     lines = written.decode(errors="replace").splitlines()[-limit if limit else 0 :]
     if output is not Format.TABLE:
-        if follow:
-            raise typer.BadParameter("--follow prints plain lines; leave out -o")
         print_data(lines, output)
         return
     sys.stdout.writelines(f"{line}\n" for line in lines)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import reader_of, workspace_of
+from easytask_tui.cli.arguments import files_of, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, tell
 from easytask_tui.service.presence import probe
 
@@ -47,7 +47,7 @@ def simulate(
     from easytask_tui.engine.timetable import lines_of
     from easytask_tui.service import foresight
 
-    catalogue, settings = _files(context)
+    catalogue, settings = files_of(context)
     first = _moment("--from", start, time.time(), settings)
     last = _moment("--to", end, first, settings)
     if last <= first:
@@ -94,23 +94,13 @@ def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settin
     if probe(workspace).is_alive and (settings := stored_settings(reader)):
         return Simulation(foresight.copy_of_engine(reader, now), suppose), settings
     tell("No scheduler is running. This is what one would do if it started now.")
-    catalogue, settings = _files(context)
+    catalogue, settings = files_of(context)
     if not workspace.database.exists():
         return Simulation.of_files(catalogue, foresight.policy_of(settings), now, suppose), settings
     engine = foresight.copy_of_engine(reader, now)
     engine.board.policy = foresight.policy_of(settings)
     engine.load(catalogue, now)
     return Simulation(engine, suppose), settings
-
-
-def _files(context: typer.Context) -> tuple["Catalogue", "Settings"]:
-    from easytask_tui.definitions.loader import read_workspace
-    from easytask_tui.definitions.problems import InvalidDefinitions
-
-    loaded, settings = read_workspace(workspace_of(context))
-    if loaded.catalogue is None:
-        raise InvalidDefinitions(loaded.problems)
-    return loaded.catalogue, settings
 
 
 def _moment(option: str, text: str, now: float, settings: "Settings") -> float:
