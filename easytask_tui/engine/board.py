@@ -120,6 +120,12 @@ class Board:
         else:
             self.stale_rows.setdefault(job, set())
 
+    def touch_flags(self, job: JobState, member: str | None) -> None:
+        """A member's flags show on its own row alone, and a job's on all its rows."""
+        self.touch_job(job, members=member is None)
+        if member and (stale := self.stale_rows[job]) is not None:
+            stale.add(member)
+
     def add_result(self, name: str, run_id: int, state: State, took: float | None) -> None:
         self.records[name] = self.records.get(name, TrackRecord()).with_result(run_id, state, took)
 

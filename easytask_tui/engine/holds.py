@@ -20,3 +20,15 @@ def on_host(host: str) -> str:
 
 def on_target(full_name: str) -> str:
     return f"target {full_name}"
+
+
+def target_of(scope: str) -> tuple[str, str]:
+    """Its job and member. Either is empty if the hold names none."""
+    kind, _, name = scope.partition(" ")
+    job, _, member = name.partition("/") if kind == "target" else ("", "", "")
+    return job, member
+
+
+def resource_of(scope: str) -> str:
+    """What held work queues for."""
+    return f"hold on {scope}"

@@ -40,8 +40,8 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     job = board.job_of(task.run).job
     limits = [Limit(f"task {task.full_name}", 1, "waits for its other attempt to end")]
     if board.policy.only is not None and job.name not in board.policy.only:
-        limits.append(Limit("scheduler", 0, "waits for a scheduler"))
-    limits += [Limit(f"hold on {hold.scope}", 0, hold.reason) for hold in holds_on(board, task)]
+        limits.append(Limit(f"scheduler for {job.name}", 0, "waits for a scheduler"))
+    limits += [Limit(holds.resource_of(hold.scope), 0, hold.reason) for hold in holds_on(board, task)]
     definition = board.job_of(task.run).definition_of(task)
     if definition.wait_for:
         return limits

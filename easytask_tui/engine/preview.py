@@ -15,7 +15,6 @@ from easytask_tui.engine.events import Answer, Event, Refused, Verb
 from easytask_tui.engine.launching import holds_on
 from easytask_tui.engine.runs import HELD, Run, TaskRun
 from easytask_tui.engine.simulation import Simulation, Suppositions
-from easytask_tui.engine.verbs.mend import with_downstream
 from easytask_tui.engine.verbs.target import find, resolved
 
 _A_YEAR = 366 * 86_400
@@ -71,7 +70,7 @@ def _already_run_after(engine: Engine, event: Event) -> list[str]:
         return []
     if target.member is None or target.run is None:
         return []
-    after = with_downstream(target.run, {target.member}) - {target.member}
+    after = target.run.job.with_downstream({target.member}) - {target.member}
     return [task.full_name for task in target.run.tasks.values() if task.name in after and task.started_at]
 
 
@@ -104,7 +103,7 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
     for run, tasks in simulation.runs.items():
         rest = [task for task in tasks if task.started_at is None and settled.get(task) is not task.state]
         unknown = {task.name for task in rest if task.state is State.REJECTED and task.provisional}
-        undecided = with_downstream(run, unknown) if unknown else unknown
+        undecided = run.job.with_downstream(unknown)
         for task in rest if run.job.name in names else ():
             if task.name in undecided:
                 yield Effect(task.full_name, "undecided", False, run.run_date, "it hangs on a value to come")

@@ -15,6 +15,9 @@ from easytask_tui.service.roles import Caller, Role
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.records import EventRecord
 
+# An event on a member of a huge group may cost a pass over that group, and a request may have thousands.
+_LONGEST_TURN, _OTHERS_TURN = 0.25, 0.02
+
 _FAULT = "a fault in easytask cut this short, and what was half done is undone; see `easytask scheduler logs`"
 
 
@@ -22,27 +25,25 @@ class Door:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self.refresher = Refresher(scheduler)
-        self._reading_files = asyncio.Lock()
+        self._long_request = asyncio.Lock()
 
     async def answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
-        """Only an event that reads the files ever yields, so no two others interleave."""
+        """Only a request that reads the files or has several targets ever yields, and those take turns."""
         scheduler = self._scheduler
         events = request.events(caller.name, scheduler.settings)
-        async with self._reading_files if request.event in refreshing.VERBS else nullcontext():
+        is_long = request.event in refreshing.VERBS or len(events) > 1
+        async with self._long_request if is_long else nullcontext():
             scheduler.step()
             scheduler.commit()
-            if request.key and (earlier := scheduler.ledger.events_with_key(caller.name, request.key)):
-                return _as_before(earlier, request)
-            try:
-                answers = [
-                    self._record(await self._decide(event, request, caller), request, caller)
-                    for event in events
-                ]
-            except Exception:
-                log.exception("%s failed; going back to what is stored", request.event)
-                await scheduler.start_over()
-                answers = [self._record(Answer(accepted=False, reason=_FAULT), request, caller)]
-            scheduler.commit()
+            earlier = scheduler.ledger.events_with_key(caller.name, request.key) if request.key else []
+            if earlier and earlier[0].digest != request.digest:
+                reason = f"this key belongs to a different request: event {earlier[0].id}"
+                return [Answer(accepted=False, reason=reason)]
+            # A request that was cut short is finished by its repeat.
+            answers = [
+                *map(_as_before, earlier),
+                *await self._in_turn(events[len(earlier) :], request, caller),
+            ]
         if scheduler.ledger.error:
             pending = f"; not stored yet, as the scheduler {scheduler.ledger.error}"
             return [
@@ -63,6 +64,26 @@ class Door:
         else:
             scheduler.stop("STOP", f"stopped from the {caller.origin}; jobs go on running", caller.name)
         return Answer(accepted=True, reason="stopping")
+
+    async def _in_turn(self, events: list[Event], request: EventRequest, caller: Caller) -> list[Answer]:
+        scheduler, answers, began = self._scheduler, list[Answer](), time.monotonic()
+        try:
+            for event in events:
+                if answers and time.monotonic() - began >= _LONGEST_TURN:
+                    scheduler.commit()
+                    await asyncio.sleep(_OTHERS_TURN)
+                    began = time.monotonic()
+                answers.append(self._record(await self._decide(event, request, caller), request, caller))
+        except Exception:
+            log.exception("%s failed; going back to what is stored", request.event)
+            undone = {record.id for record in scheduler.ledger.unstored.events}
+            await scheduler.start_over()
+            answers = [answer for answer in answers if answer.id not in undone]
+            for event in events[len(answers) :]:
+                refusal = Answer(accepted=False, reason=_FAULT, target=event.target)
+                answers.append(self._record(refusal, request, caller))
+        scheduler.commit()
+        return answers
 
     async def _decide(self, event: Event, request: EventRequest, caller: Caller) -> Answer:
         scheduler = self._scheduler
@@ -125,12 +146,11 @@ class Door:
         return replace(answer, id=self._scheduler.ledger.record(record))
 
 
-def _as_before(records: list[EventRecord], request: EventRequest) -> list[Answer]:
-    if records[0].digest != request.digest:
-        return [
-            Answer(accepted=False, reason=f"this key belongs to a different request: event {records[0].id}")
-        ]
-    return [
-        Answer(accepted=each.accepted, reason=each.reason, target=each.target, run_id=each.run_id, id=each.id)
-        for each in records
-    ]
+def _as_before(record: EventRecord) -> Answer:
+    return Answer(
+        accepted=record.accepted,
+        reason=record.reason,
+        target=record.target,
+        run_id=record.run_id,
+        id=record.id,
+    )

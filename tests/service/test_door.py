@@ -3,8 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from easytask_tui.engine.engine import Engine
+from easytask_tui.service import door
 from tests.support.play import after, group, single, task
 from tests.support.serving import post, send
+from tests.support.waiting import until
 from tests.support.workspaces import counted, gated
 
 FORCE = {"event": "FORCE_RUN_TASK", "target": "x"}
@@ -36,6 +38,25 @@ def test_repeats_that_arrive_together_act_once(served, body):
         replies = set(pool.map(lambda _: post(place, body | {"key": "k"}), range(8)))
     assert [reply.status for reply in replies] == [200]
     assert len(place.events()) == 2
+
+
+def test_a_long_request_lets_others_through_and_its_repeat_finishes_it(served, monkeypatch, easytask):
+    place = served(single("x"), single("y"), single("z"))
+    body = {"event": "FORCE_RUN_TASK", "targets": ["x", "y"], "key": "k"}
+    with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
+        patch.setattr(door, "_LONGEST_TURN", 0)
+        patch.setattr(door, "_OTHERS_TURN", 600)
+        cut_short = pool.submit(post, place, body)
+        place.wait_for("x", "SUCCESS")
+        send(place, "FORCE_RUN_TASK", "z")
+        place.wait_for("z", "SUCCESS")
+        easytask(place, "stop")
+        until(cut_short.done)
+    assert place.state("y") == "IDLE"
+    served(root=place.root)
+    assert [each["target"] for each in post(place, body).json["answers"]] == ["x", "y"]
+    place.wait_for("y", "SUCCESS")
+    assert sorted(run.name for run in place.runs()) == ["x", "y", "z"]
 
 
 @pytest.mark.parametrize(("method", "event"), [("submit", "DISABLE_TASK"), ("load", "REFRESH_GRAPH")])

@@ -1,7 +1,6 @@
 """What each action that sends an event does. A read-only console has no Operator."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from easytask_tui.engine.why import Remedy
 
 _KEYS_CAN_WAIT = 2.0  # seconds
-_MOST_WORK = 250_000  # an event on a member makes the scheduler go over its whole group
 
 
 class Operator:
@@ -170,18 +168,7 @@ class Operator:
             self._refuse("There is no task or group under the cursor.")
         return bool(subject.rows)
 
-    def _is_too_much(self, draft: Draft) -> bool:
-        outline = self._live.outline
-        members = Counter(row.job for row in map(outline.row, draft.names) if row and row.is_member)
-        for name, count in members.items():
-            if (group := outline.row(name)) and count > (most := max(_MOST_WORK // max(group.total, 1), 1)):
-                self._refuse(f"{name} is too large to act on over {most:,} members at once; act on the group")
-                return True
-        return False
-
     async def _ask(self, draft: Draft, preface: str = "") -> None:
-        if self._is_too_much(draft):
-            return
         found = await self._aims(draft)
         # An offer comes unbidden, and must not catch a `y` meant for something else.
         if found is not None and not self._app.is_typing:

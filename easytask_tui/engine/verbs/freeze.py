@@ -78,7 +78,7 @@ def _unfinished(event: Event, target: Target) -> list[TaskRun]:
 
 def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:
     """A closed run that is held shows whether it is still frozen."""
-    board.touch_job(target.job)
+    board.touch_flags(target.job, target.member)
     for run in dict.fromkeys(task.run for task in changed):
         if run.phase is Phase.CLOSED and run.state in HELD:
             board.move_run(run, *lifecycle.result(run))

@@ -59,7 +59,7 @@ def rerun(board: Board, event: Event, target: Target) -> Answer:
         raise Refused(
             f"no member of {target.name} ended badly on {run.run_date}; rerun a member, or force the group"
         )
-    cleared = with_downstream(run, chosen)
+    cleared = run.job.with_downstream(chosen)
     awaits = _setups_to_repeat(run, cleared)
     in_order = [name for name in run.job.tasks if name in cleared]
     answer = _run_again(board, target, run, in_order, event.signed("rerun"))
@@ -70,19 +70,15 @@ def rerun(board: Board, event: Event, target: Target) -> Answer:
     return answer
 
 
-def with_downstream(run: Run, chosen: set[str]) -> set[str]:
-    reached = set(chosen)
-    for task in run.job.tasks.values():  # each comes after all that it depends on
-        if not reached.isdisjoint(names(task.condition)):
-            reached.add(task.name)
-    return reached
-
-
 def _setups_to_repeat(run: Run, cleared: set[str]) -> dict[str, list[str]]:
     """Adds the setups around what is cleared, and says which members must wait for which of them."""
     pairs = [
-        (task.teardown_of, task.name, with_downstream(run, {task.teardown_of}) & set(names(task.condition)))
-        for task in run.job.tasks.values()
+        (
+            task.teardown_of,
+            task.name,
+            run.job.with_downstream({task.teardown_of}) & set(names(task.condition)),
+        )
+        for task in run.job.teardowns
         if task.teardown_of
     ]
     awaits: dict[str, list[str]] = {}
@@ -91,7 +87,7 @@ def _setups_to_repeat(run: Run, cleared: set[str]) -> dict[str, list[str]]:
         size = len(cleared)
         for setup, teardown, between in pairs:
             if not between.isdisjoint(cleared):
-                cleared |= {setup} | with_downstream(run, {teardown})
+                cleared |= {setup} | run.job.with_downstream({teardown})
     for setup, _, between in pairs:
         for name in (between & cleared) - {setup}:
             # One that names the setup waits by its own rule, which may well be that the setup failed.

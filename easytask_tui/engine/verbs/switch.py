@@ -10,7 +10,7 @@ from easytask_tui.engine.verbs.target import Target
 def disable(board: Board, event: Event, target: Target) -> Answer:
     job, flags = target.job, target.job.edit_flags(target.name)
     flags.disabled, flags.enabled = event.signed("disabled"), False
-    board.touch_job(job)
+    board.touch_flags(job, target.member)
     if target.member:
         _restate_member(board, target, State.ACTIVE)
         return target.accept("disabled; it is skipped in its group's runs until it is enabled")
@@ -28,7 +28,7 @@ def enable(board: Board, event: Event, target: Target) -> Answer:
     job, flags = target.job, target.job.edit_flags(target.name)
     was_off = job.why_disabled()
     flags.disabled, flags.enabled = None, True
-    board.touch_job(job)
+    board.touch_flags(job, target.member)
     if target.member:
         _restate_member(board, target, State.PASSIVE)
         return target.accept(f"enabled; {job.name} itself is still disabled" if was_off else "enabled")

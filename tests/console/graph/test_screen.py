@@ -107,16 +107,3 @@ async def test_definitions_that_cannot_be_read_are_not_taken_for_none(make_works
             await seat.press("down", "g", "right", "down", "left", "enter", "z", "full_stop")
             await seat.sees("cannot read the store")
         await seat.sees("┃ I  fetch")
-
-
-async def test_an_event_on_a_huge_section_is_refused_before_it_can_stall_the_scheduler(
-    make_workspace, console
-):
-    place = make_workspace(
-        {"name": "g", "tasks": [{"name": f"t{n}", "cmd": "true", "section": "s"} for n in range(1000)]}
-    )
-    async with console(place.workspace) as seat:
-        await seat.sees("t0")
-        await seat.press("g", "z", "f")
-        await seat.sees("over 250 members at once; act on the group")
-        assert "Freeze these" not in seat.text()
