@@ -79,6 +79,7 @@ ACTIONS = (
     Action("quit", "q", "quit", "Quit", footer=3),
 )
 
+IN_A_RUN = ("rerun", "mark", "terminate", "note")  # the actions that mean nothing without one
 BY_ID = {action.id: action for action in ACTIONS}  # with the keys in force
 
 

@@ -8,10 +8,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.action import Action
-from easytask_tui.console.actions import key_for
+from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.forecast.lines import Painter, job_of, needs_a_look
 from easytask_tui.console.frame.listing import Listing
-from easytask_tui.console.frame.runs import IN_A_RUN
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt

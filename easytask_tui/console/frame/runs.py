@@ -1,12 +1,10 @@
 """The base of a screen whose cursor is on one particular run of a task."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.operating.aims import Subject
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.store.past import Past, RunHead
 
@@ -14,7 +12,6 @@ if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
 
 _Found = TypeVar("_Found")
-IN_A_RUN = ("rerun", "mark", "terminate", "note")  # the actions that mean nothing without one
 
 
 class Spot(NamedTuple):
@@ -65,21 +62,3 @@ class RunListing(Listing[_Found]):
 
     def _rows(self, *names: str) -> list[Row]:
         return [row for row in map(self._live.outline.row, names) if row]
-
-    async def action_perform(self, name: str) -> None:
-        """An event names a run by its date, so it cannot reach one that another of that date has displaced."""
-        spot = self.spot
-        in_a_run = name in (*IN_A_RUN, "why") or (name == "force_run" and spot and spot.name != spot.run.job)
-        if spot and in_a_run and self.subject().run_date and (name == "why" or self._app.can_send):
-            try:
-                other = await asyncio.to_thread(self.past.standing, spot.run.job, spot.run.run_date)
-            except WorkspaceError as error:
-                return self.refuse(str(error))
-            if other is None or other.id != spot.run.id:
-                that = (
-                    f" That is the one of {self._live.clock.local(other.scheduled_at):%X}." if other else ""
-                )
-                return self.refuse(
-                    f"This key reaches only the run that counts for {spot.run.run_date}.{that}"
-                )
-        return await super().action_perform(name)

@@ -5,6 +5,7 @@ own. Its keys, footer, help and palette then follow from the table of actions, a
 grid can send works on its subject.
 """
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from inspect import isawaitable
@@ -18,7 +19,7 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 
 from easytask_tui.console.action import Action
-from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of, bindings
+from easytask_tui.console.actions import ACTIONS, BY_ID, IN_A_RUN, actions_of, bindings
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
@@ -29,6 +30,7 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.console.text import fitted, spread
+from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 
 if TYPE_CHECKING:
@@ -267,3 +269,25 @@ class FullScreen(Framed):
 
     def do_back(self) -> None:
         self.app.pop_screen()
+
+    async def action_perform(self, name: str) -> None:
+        subject = self.subject()
+        in_a_run = name in IN_A_RUN or (name == "force_run" and any(row.is_member for row in subject.rows))
+        if subject.run_date and subject.run_id and (name == "why" or (in_a_run and self._app.can_send)):
+            try:
+                await asyncio.to_thread(self._check_reach, subject.run_id)
+            except WorkspaceError as error:
+                return self._app.tell(Notice(str(error), good=False))
+        return await super().action_perform(name)
+
+    def _check_reach(self, run_id: int) -> None:
+        """An event names a run by its date, so it cannot reach one that another of that date has displaced."""
+        from easytask_tui.store.past import Past
+
+        past = Past(self._live.reader)
+        if (run := past.head(run_id)) is None:
+            raise WorkspaceError("That run is no longer kept.")
+        other = past.standing(run.job, run.run_date)
+        if other is None or other.id != run.id:
+            that = f" That is the one of {self._live.clock.local(other.scheduled_at):%X}." if other else ""
+            raise WorkspaceError(f"This key reaches only the run that counts for {run.run_date}.{that}")

@@ -22,7 +22,7 @@ class Subject(NamedTuple):
 
     rows: Sequence[Row] = ()
     run_date: date | None = None  # if it is one particular run of them
-    run_id: int | None = None  # if it is one particular task run; only the logs look at it
+    run_id: int | None = None  # if it is one particular run or task run, among several of that date
 
     def undoing(self) -> dict[str, str]:
         """The actions that would now undo themselves, with their word for it."""

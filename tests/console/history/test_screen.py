@@ -81,7 +81,11 @@ async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_dat
     async with console(place.workspace) as seat:
         await seat.press("down", "h", "left", "left", "R")
         await seat.sees(f"only the run that counts for {earlier}")
-        await seat.press("right", "l")
+        await seat.press("l")
+        await seat.sees("for ", f"{earlier:%d}")
+        await seat.press("R")
+        await seat.sees(f"only the run that counts for {earlier}")
+        await seat.press("escape", "right", "l")
         await seat.sees("for ", f"{earlier:%d}")
         await seat.press("escape", "R")
         await seat.sees(f"run of {earlier}")
