@@ -95,6 +95,13 @@ def test_runs_statuses_and_output_need_no_scheduler(make_workspace):
     logs = ["scheduler", "task-run-logs", a["run_id"]]
     assert subprocess.check_output(place.command(*logs, "--stream", "stdout")) == b"out\377"
     assert place.cli(*logs, "--stream", "stderr", "--attempt", 1).stdout == "err 1\n"
+    assert place.json(*logs) == {
+        "run_id": a["run_id"],
+        "name": "job/a",
+        "attempt": 2,
+        "stdout": "out\N{REPLACEMENT CHARACTER}",
+        "stderr": "err 2\n",
+    }
     assert "BLOCKED" in place.cli("scheduler", "task-run-logs", b["run_id"], exits=1).stderr
 
 
@@ -185,3 +192,34 @@ def test_sending_an_event_imports_nothing_heavy(make_workspace):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in imported
     assert not imported & {"sqlalchemy", "pydantic", "textual", "aiohttp", "lark", "croniter", "rich"}
+
+
+def test_run_does_not_queue_behind_work_that_waits_for_a_real_scheduler(make_workspace):
+    place = make_workspace(
+        group("first", a=task()), group("left", {"dependency": "S:first"}, b=task()), single("x")
+    )
+    place.cli("run", "first")
+    assert place.json("run", "x")[0]["state"] == "SUCCESS"
+    assert place.json("scheduler", "task-statuses", "b")[0]["state"] == "ACTIVE"
+
+
+def test_before_any_scheduler_has_run_all_is_idle_and_nothing_has_happened(make_workspace):
+    place = make_workspace(group(a=task()), single("x", active=False))
+    assert [(each["name"], each["state"]) for each in place.json("scheduler", "task-statuses")] == [
+        ("job", "IDLE"),
+        ("job/a", "IDLE"),
+        ("x", "PASSIVE"),
+    ]
+    assert place.json("why", "a")["state"] == "IDLE"
+    assert place.json("scheduler", "task-runs") == place.json("events", "list") == []
+    assert not place.workspace.state_dir.exists()
+
+
+def test_run_says_what_it_is_waiting_for(make_workspace):
+    place = make_workspace(single("x"))
+    place.serve("--held")
+    follower = place.spawn("run", "x", stderr=subprocess.PIPE, text=True)
+    assert "held" in follower.stderr.readline()
+    place.cli("events", "release", "--all")
+    follower.communicate()
+    assert follower.returncode == 0
