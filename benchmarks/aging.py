@@ -24,7 +24,7 @@ from benchmarks.aged_store import FREQUENT, age
 from benchmarks.processes import run, scratch, wait_until
 from benchmarks.product import define, easytask, force, idle_groups, serving
 from easytask_tui.console.launch import prepare_console
-from easytask_tui.console.screens import FOLDERS
+from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.changes import Changes
@@ -117,6 +117,8 @@ def measures() -> Iterator[tuple[str, Callable[[Path], float]]]:
     yield "scheduler start-up", start_up
     for words in COMMANDS:
         yield words, partial(command, words)
+    for action in FOLDERS:
+        screen_opened_by(action)  # so that no try pays for imports
     yield "screen grid", partial(screen, None, [])
     for action in FOLDERS:
         aimed = action in ("why", "logs", "timeline", "history", "replay")

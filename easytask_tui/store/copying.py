@@ -49,7 +49,7 @@ def copy_of(source: Path, folder: Path) -> Iterator[Path]:
     with TemporaryDirectory(prefix=".easytask-copy-", dir=folder) as scratch:
         copy = Path(scratch, "copy.db")
         copy.touch(0o600)
-        with _reading(source, "copy") as connection:
+        with _reading(source, f"make, in {folder}, a copy of") as connection:
             connection.exec_driver_sql("COMMIT")  # the next cannot run inside a transaction
             connection.exec_driver_sql("VACUUM INTO ?", (str(copy),))
         with _reading(copy) as connection:
