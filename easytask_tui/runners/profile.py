@@ -85,7 +85,10 @@ def _find(name: str, workspace: str, account: Account) -> str:
         raise Rejection(f'there is no profile "{name}"; looked for {", ".join(dict.fromkeys(candidates))}')
     with account.acting():
         try:
-            os.close(os.open(found, os.O_RDONLY))
+            with open(found, "rb") as file:
+                first_line = file.readline(65536)
         except OSError as error:
             raise Rejection(f"cannot read the profile {found}: {error.strerror}") from None
+    if first_line.endswith(b"\r\n"):  # the shell would keep the carriage return in every value
+        raise Rejection(f"the profile {found} has Windows line ends (CRLF); save it with LF")
     return found

@@ -27,7 +27,9 @@ async def test_a_last_line_that_is_merely_false_is_tolerated(host):
     assert (end.how, end.exit_code) == (Ending.EXITED, 3)
 
 
-@pytest.mark.parametrize("text", [None, "exit 0", "if then", "return 2", "set -e; false; A=1", "exec true"])
+@pytest.mark.parametrize(
+    "text", [None, "exit 0", "if then", "return 2", "set -e; false; A=1", "exec true", "DB=orders\r\n"]
+)
 async def test_a_broken_profile_rejects_the_task(host, text):
     if text:
         host.write("profiles/db.sh", text)
