@@ -30,7 +30,7 @@ from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.attempts import Worker
 from easytask_tui.engine.changes import Entry, Row, TrackRecord
-from easytask_tui.engine.runs import Attempt, Phase
+from easytask_tui.engine.runs import Attempt, Origin, Phase
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
 from easytask_tui.store.records import (
@@ -242,7 +242,8 @@ class Reader:
             chosen.append(RUN.c.job == job if name else RUN.c.job.in_(select(JOB.c.name)))
         if run_date:
             chosen.append(RUN.c.run_date == run_date)
-        listed = (RUN.c.kind == "group") | ~_HAS_TASK_RUNS if name else ~_HAS_TASK_RUNS
+        whole_group = (RUN.c.kind == "group") & (RUN.c.origin != Origin.ALONE)
+        listed = whole_group | ~_HAS_TASK_RUNS if name else ~_HAS_TASK_RUNS
         tasks, runs = _TASK_RUNS.where(*chosen), _RUNS.where(*chosen, listed)
         if member:
             tasks, runs = tasks.where(TASK_RUN.c.full_name == name), runs.where(false())

@@ -59,6 +59,7 @@ def test_force_a_member_alone(served, event):
     event(place, "force-run", "a", alone=True)
     until(lambda: [run.state.name for run in place.runs("job/a")] == ["FAILED", "SUCCESS"])
     assert place.state("b") == "BLOCKED"
+    assert [run.state.name for run in place.runs("job") if run.kind == "group"] == ["FAILED"]
 
 
 def test_freeze_disable_and_their_opposites(served, event):
