@@ -1,6 +1,7 @@
 """The file `$EASYTASK_OUTPUT`, in which a command publishes `key=value` lines."""
 
 import os
+import shlex
 from contextlib import suppress
 
 from easytask_tui.runners.account import Account
@@ -17,13 +18,14 @@ class Unusable(Exception):
 class ValuesFile:
     def __init__(self, files: AttemptFiles, account: Account) -> None:
         self._account = account
+        self.path = files.path(VALUES)
         try:
-            if account.is_another_user:  # who cannot reach the state folder
+            # Another user cannot reach the state folder, and a space would break `> $EASYTASK_OUTPUT`.
+            if account.is_another_user or shlex.quote(self.path) != self.path:
                 self.path = f"/tmp/easytask-values-{os.urandom(12).hex()}"
                 with account.acting():
                     os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
             else:
-                self.path = files.path(VALUES)
                 os.close(files.open(VALUES))
         except OSError as error:
             raise Rejection(f"cannot make the file for its values: {error.strerror}") from None

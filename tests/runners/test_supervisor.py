@@ -34,6 +34,11 @@ async def test_an_attempt_is_accepted_begins_and_ends(host):
     assert began.at <= ended.at
 
 
+async def test_values_need_no_quotes_though_the_workspace_has_a_space_in_its_path(host):
+    assert " " in str(host.root)
+    assert (await host.run("echo rows=3 >> $EASYTASK_OUTPUT")).end.values == {"rows": "3"}
+
+
 async def test_death_by_a_signal_is_named(host):
     end = (await host.run("kill -KILL $$")).end
     assert (end.how, end.exit_code, end.detail) == (Ending.EXITED, 137, "killed by SIGKILL")
