@@ -192,6 +192,7 @@ class Supervisor:
             return ending(self._interruption or "rejected")
         while command.is_running() and not self._is_interrupted():
             self._pause(command.poll_interval)
+        self._hear_signals()  # a shutdown's may have come since the last pause
         if self._interruption:
             self._stop_everything(command)
         for stream in self._streams:
