@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection
 from functools import partial
 
-from benchmarks import peers, product
+from benchmarks import console, peers, product
 from benchmarks.processes import timed
 from benchmarks.report import Report
 from benchmarks.workloads import CHAIN, FAN_OUT, Graph
@@ -41,6 +41,28 @@ def fan_out(report: Report, slow_peers: Collection[str]) -> None:
     report.at_least("fan-out: to make", bare / make, 0.22)
     report.at_least("fan-out: to Luigi", bare / luigi, 2)
     report.at_most("fan-out: bare to in a console", bare / embedded, 1.5)
+
+
+def screen(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading("A console, attached")
+    with console.served(100) as folder:
+        quiet = console.key_to_screen(folder, busy=False)
+    with console.served(1_000) as folder:
+        few = report.figure("launch to first rows, 1,000 tasks", console.first_rows(folder), "s")
+        report.figure("sent to the terminal, idle", console.cost(folder, busy=False).sent, "bytes/s")
+    with console.served(100_000) as folder:
+        many = report.figure("launch to first rows, 100,000 tasks", console.first_rows(folder), "s")
+        busy, cost = console.key_to_screen(folder, busy=True), console.cost(folder, busy=True)
+    report.figure("sent to the terminal, busy", cost.sent, "bytes/s")
+    report.figure("changes while busy", busy.changes, "a second")
+    for what, keys in (("100 quiet tasks", quiet), ("100,000 busy tasks", busy)):
+        report.figure(f"key to screen, {what}", keys.median, "ms")
+        report.figure("  95th percentile", keys.slow, "ms")
+    report.at_most("screen: first rows, 100,000 to 1,000", many / few, 2.5)
+    report.at_most("screen: key, busy to quiet", busy.median / quiet.median, 2)
+    if "cylc" in slow_peers:
+        cylc = report.figure("launch to first rows, cylc tui", peers.cylc_first_rows(report.repeats), "s")
+        report.at_most("screen: first rows to cylc tui", few / cylc, 0.6)
 
 
 def idle(report: Report, slow_peers: Collection[str]) -> None:
@@ -85,7 +107,8 @@ def simulation(report: Report, slow_peers: Collection[str]) -> None:
 
 
 SECTIONS = {
-    each.__name__.replace("_", "-"): each for each in (chain, fan_out, idle, scale, command, simulation)
+    each.__name__.replace("_", "-"): each
+    for each in (chain, fan_out, screen, idle, scale, command, simulation)
 }
 
 

@@ -1,4 +1,4 @@
-"""The console on a real pseudo-terminal, attached to a real scheduler: `python -m benchmarks.console`."""
+"""The console on a real pseudo-terminal, attached to a real scheduler."""
 
 import os
 import select
@@ -142,20 +142,3 @@ def cost(folder: Path, *, busy: bool, seconds: float = 30) -> Cost:
     with _settled(folder) as screen, _changing(folder) if busy else nullcontext():
         used = usage([screen.process.pid], seconds, lambda pause: sent.append(screen.read_for(pause)))
     return Cost(*used, sum(sent) / seconds)
-
-
-def figures() -> Iterator[tuple[str, object]]:
-    with served(100) as folder:
-        yield "key to screen, 100 quiet tasks", key_to_screen(folder, busy=False)
-    with served(1_000) as folder:
-        yield "launch to first rows, 1,000 tasks", first_rows(folder)
-        yield "idle, 1,000 tasks", cost(folder, busy=False)
-    with served(100_000) as folder:
-        yield "launch to first rows, 100,000 tasks", first_rows(folder)
-        yield "key to screen, 100,000 busy tasks", key_to_screen(folder, busy=True)
-        yield "busy, 100,000 tasks", cost(folder, busy=True)
-
-
-if __name__ == "__main__":
-    for measure, figure in figures():
-        print(f"{measure}: {figure}", flush=True)
