@@ -195,3 +195,23 @@ def test_pruning_changes_neither_what_runs_nor_the_replay_of_what_is_kept(tmp_pa
             return [each.key for each in run.launches], run.rows, replay
 
     assert history(pruned=True) == history(pruned=False)
+
+
+def test_a_run_can_be_asked_about_while_it_is_pruned_and_afterwards(play, ask, path, monkeypatch):
+    monkeypatch.setattr(pruning, "ROWS_IN_A_STEP", 1)
+    run = play(group("job", {"trigger_times": "07:59"}, a=task(), old=task()))
+    live_through(run, 1)
+    run.load(group("job", {"trigger_times": "07:59"}, a=task()))
+    live_through(run, 4)
+    with closing(Reader(path)) as reader:
+        on_screen = Past(reader)
+        shown = on_screen.beside("job", on_screen.last("job").place, -9)[0]
+        assert on_screen.names("job", [shown]) == ["job", "job/a", "job/old"]
+        for _ in run.pruning(DAY).steps():
+            for past in (on_screen, Past(reader)):
+                whole = past.whole(shown.id)
+                assert whole is None or list(whole[0].tasks) == ["a", "old"]
+                assert past.names("job", [shown])[:2] == ["job", "job/a"]
+        assert on_screen.head(shown.id) is on_screen.whole(shown.id) is None
+        assert Past(reader).names("job", [shown]) == ["job", "job/a"]
+    assert ask("SELECT count(*) FROM definition") == [1]
