@@ -13,7 +13,7 @@ from easytask_tui.engine.attempts import Launch
 from easytask_tui.runners.order import Order, Rejection, Template, Watch
 from easytask_tui.runners.quoting import script_for
 
-_ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
+ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
 _DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
@@ -34,7 +34,7 @@ def order_for(launch: Launch, workspace: Workspace, terms: Terms, *, takeover: b
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     command = _template(task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
-    passed = (*_ALWAYS_PASSED, *terms.pass_env)
+    passed = (*ALWAYS_PASSED, *terms.pass_env)
     return Order(
         key=launch.key,
         logs=str(workspace.logs),

@@ -45,13 +45,13 @@ def test_a_failure_reaches_a_webhook_once_with_its_output(served, web):
 
 def test_placeholders_are_filled_in_a_mail(served, mail, monkeypatch):
     monkeypatch.setenv("MAIL_URL", mail.up().url)
-    body = "${T:task_id} ${P:status} ${V:7.rows} ${E:FILE} ${E:MAIL_URL} ${P:stdout}|${P:pid}"
+    body = "${T:task_id} ${P:status} ${V:7.rows} ${E:FILE} ${E:ROWS} ${E:MAIL_URL} ${P:stdout}|${P:pid}"
     job = group(
         count=task(tid=7, cmd="echo rows=12 > $EASYTASK_OUTPUT"),
         load=after(
             "S:count",
             cmd="echo $$; exit 1",
-            env={"FILE": "${T:task_name}.csv"},
+            env={"FILE": "${T:task_name}.csv", "ROWS": "n=${V:7.rows}"},
             alert=by_mail(to_address="on+call@example.org", subject="${T:task_name} ✗", body=body),
         ),
     )
@@ -59,7 +59,7 @@ def test_placeholders_are_filled_in_a_mail(served, mail, monkeypatch):
     (sent,) = until(lambda: mail.mails)
     words, pid = sent.get_content().split("|")
     assert (sent["To"], sent["Subject"]) == ("on+call@example.org", "load ✗")
-    assert words == f"load FAILED 12 load.csv $MAIL_URL {int(pid)}"
+    assert words == f"load FAILED 12 load.csv n=12 $MAIL_URL {int(pid)}"
 
 
 def test_a_line_break_in_output_never_becomes_a_header(served, mail):

@@ -16,13 +16,13 @@ from easytask_tui.engine.changes import Incident
 from easytask_tui.engine.runs import Run
 from easytask_tui.engine.wording import span
 from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.ordering import ALWAYS_PASSED
 
 _LAST_BYTES, _LAST_LINES = 4096, 20
 _LONGEST_SUBJECT = 200
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # A mail header's encoded word, a Markdown link, and Slack's mentions and links.
 _WITHIN_MARKUP = re.compile(r"(?<==)(?=\?)|(?<=\])(?=\()|(?<=<)(?=[!@#]|\w+:)")
-_ALWAYS_KNOWN = ("HOME", "USER", "LOGNAME", "LANG", "PATH")
 
 
 def name_of(incident: Incident) -> str:
@@ -34,12 +34,12 @@ def compose(
 ) -> tuple[str, str]:
     run, task = incident.run, incident.task
     facts = _facts(incident, workspace)
-    for name, key in values_named(f"{route.subject} {route.body}"):
+    env = run.job.tasks[task.name].env if task else {}
+    for name, key in values_named(" ".join([route.subject or "", route.body or "", *env.values()])):
         facts[f"V:{name}.{key}"] = _as_text(_values_of(run, name).get(key, ""))
     # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
-    variables = {name: os.environ.get(name, "") for name in (*_ALWAYS_KNOWN, *pass_env)}
-    if task:
-        variables |= {name: filled_so_far(text, facts) for name, text in run.job.tasks[task.name].env.items()}
+    variables = {name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *pass_env)}
+    variables |= {name: filled_so_far(text, facts) for name, text in env.items()}
 
     def filled(text: str) -> str:
         pieces = fill(text, facts)
