@@ -64,6 +64,10 @@ class _Attempt:
         return False
 
 
+def report_of(key: str, end: End) -> Ended:
+    return Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"])
+
+
 class LocalRunner:
     """Call it only on its event loop's thread. Reports come on later turns of that loop."""
 
@@ -232,9 +236,7 @@ class LocalRunner:
             self._tell(Began(key, known["began"], processes.pid_of(known["command"])))
         if end := known.get("end"):
             del self._attempts[key]
-            self._tell(
-                Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"])
-            )
+            self._tell(report_of(key, end))
 
     def _tell(self, report: Report) -> None:
         self._loop.call_soon(self._deliver, report)

@@ -12,24 +12,26 @@ from uuid import uuid4
 
 import psutil
 
-from easytask_tui.definitions.settings import Settings, read_settings
+from easytask_tui.definitions import disk
+from easytask_tui.definitions.settings import read_settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine import rewinding
-from easytask_tui.engine.attempts import Ended, Ending
+from easytask_tui.engine.attempts import Ended
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.wording import clock, counted, some
 from easytask_tui.runners import logs_folder, processes, status
 from easytask_tui.runners.files import STATUS, AttemptFiles
+from easytask_tui.runners.local import report_of
 from easytask_tui.service import state_folder
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.roles import user_name
 from easytask_tui.store import copying
-from easytask_tui.store.copying import Extent
+from easytask_tui.store.copying import Extent, WorkSince
 from easytask_tui.store.database import NoStore, StoreError
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
-from easytask_tui.store.restoring import Archive, stored_settings
+from easytask_tui.store.restoring import Archive, loaded_settings
 from easytask_tui.store.writer import Extras, Writer
 
 _PARTS = ("", "-wal", "-shm")  # of a store, by how their names end
@@ -40,7 +42,7 @@ class Restored(NamedTuple):
     written_off: rewinding.WrittenOff
     aside: Path | None  # the store that was there
     # Since the backup, if that store can be read and is of the same workspace.
-    work_since: tuple[dict[str, int], list[str]] | None
+    work_since: WorkSince | None
 
 
 def back_up(workspace: Workspace, target: Path, *, replace: bool) -> None:
@@ -51,10 +53,10 @@ def back_up(workspace: Workspace, target: Path, *, replace: bool) -> None:
     _check_target(workspace, target, replace=replace)
     try:
         with copying.copy_of(workspace.database, target.parent) as copy:
-            copying.sync(copy)
+            disk.sync(copy)
             target.touch(0o600, exist_ok=replace)  # in case it has appeared meanwhile
             copy.replace(target)
-        copying.sync(target.parent)
+        disk.sync(target.parent)
     except OSError as error:
         raise WorkspaceError(f"cannot write {target}: {error.strerror}") from None
 
@@ -108,10 +110,11 @@ def _running_commands(workspace: Workspace) -> Iterator[int]:
 
 
 def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
+    """Changes the copy so that nothing which may have happened since the backup happens again."""
     with closing(Writer(copy, processes.boot_id())) as writer, closing(Reader(copy)) as reader:
         then, now = copying.extent_of(copy), time.time()
         latest, work_since = _replaced(workspace, then)
-        settings = stored_settings(reader) or Settings()
+        settings = loaded_settings(reader)
         archive = Archive(reader, settings)
         engine = Engine(Policy(only=frozenset()), now, archive.snapshot())
         archive.recall(engine, engine.history_needed())
@@ -143,12 +146,12 @@ def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
     return Restored(as_of, written_off, None, work_since)
 
 
-def _replaced(workspace: Workspace, then: Extent) -> tuple[Extent, tuple[dict[str, int], list[str]] | None]:
+def _replaced(workspace: Workspace, then: Extent) -> tuple[Extent, WorkSince | None]:
+    """How far the store that is to be replaced has come, and what it has that the backup lacks."""
     with suppress(StoreError):
         latest = copying.extent_of(workspace.database)
-        return latest, copying.work_since(
-            workspace.database, then
-        ) if latest.identity == then.identity else None
+        is_same_workspace = latest.identity == then.identity
+        return latest, copying.work_since(workspace.database, then) if is_same_workspace else None
     # The backup's own workspace may live on elsewhere, and a broker's workers must tell the two apart.
     return then._replace(identity=uuid4().hex), None
 
@@ -162,10 +165,7 @@ def _last_id_logged(workspace: Workspace) -> int:
 def _ends(workspace: Workspace, keys: list[str]) -> Iterator[tuple[str, Ended]]:
     for key in keys:
         if end := status.read(AttemptFiles(workspace.logs, key)).get("end"):
-            yield (
-                key,
-                Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"]),
-            )
+            yield key, report_of(key, end)
 
 
 def _swap_in(workspace: Workspace, copy: Path) -> Path | None:
@@ -178,5 +178,5 @@ def _swap_in(workspace: Workspace, copy: Path) -> Path | None:
     for part in reversed(_PARTS):
         os.chmod(f"{copy}{part}", 0o640)
         os.rename(f"{copy}{part}", f"{store}{part}")
-    copying.sync(workspace.state_dir)
+    disk.sync(workspace.state_dir)
     return aside and aside / store.name

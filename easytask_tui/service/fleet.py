@@ -1,4 +1,4 @@
-"""Every runner behind one face: each attempt goes to this machine or to its queue."""
+"""Sends each attempt to the local runner or, if it has a queue, to the remote one."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -7,7 +7,6 @@ from easytask_tui.definitions.secrets import broker_of
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.attempts import Launch, Report
 from easytask_tui.runners.local import LocalRunner
-from easytask_tui.store.hosts import has_attempt
 
 if TYPE_CHECKING:
     from easytask_tui.runners.remote.runner import RemoteRunner
@@ -28,7 +27,7 @@ class Fleet:
     def configure(self, settings: Settings) -> None:
         self._local.settings = settings
         if self._is_open and (self._remote or broker_of(settings)):
-            self._far().configure(settings)
+            self._remote_runner().configure(settings)
 
     def open(self) -> None:
         self._local.open()
@@ -42,11 +41,11 @@ class Fleet:
         self._is_open, self._remote = False, None
 
     def launch(self, launch: Launch) -> None:
-        (self._far() if launch.queue else self._local).launch(launch)
+        (self._remote_runner() if launch.queue else self._local).launch(launch)
 
     def adopt(self, launch: Launch, *, rebooted: bool) -> str:
         if launch.queue:
-            self._far().launch(launch)
+            self._remote_runner().launch(launch)
             return "elsewhere"
         return self._local.adopt(launch, rebooted=rebooted)
 
@@ -54,18 +53,18 @@ class Fleet:
         """The remote runner needs no telling: it goes by what the engine holds."""
         self._local.stop(key)
 
-    def _far(self) -> "RemoteRunner":
+    def _remote_runner(self) -> "RemoteRunner":
         """Made on first use, so that a single machine never pays for it."""
         if self._remote is None:
-            from easytask_tui.runners.remote.runner import Desk, RemoteRunner
+            from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 
             scheduler = self._scheduler
-            desk = Desk(
+            access = SchedulerAccess(
                 live=lambda key: scheduler.engine.board.live.get(key),
-                knows=lambda key: has_attempt(scheduler.reader, key),
+                knows=lambda key: bool(scheduler.reader.known_attempts([key])),
                 hear=scheduler.hear_now,
                 note=scheduler.note_worker,
             )
             identity, workers = scheduler.reader.scheduler().identity, scheduler.reader.workers()
-            self._remote = RemoteRunner(scheduler.workspace, identity, desk, workers)
+            self._remote = RemoteRunner(scheduler.workspace, identity, access, workers)
         return self._remote

@@ -17,7 +17,7 @@ from easytask_tui.engine.simulation import Suppositions
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import Archive, stored_settings
+from easytask_tui.store.restoring import Archive, loaded_settings
 
 if TYPE_CHECKING:
     from easytask_tui.service.requests import EventRequest
@@ -40,7 +40,7 @@ def explain(reader: Reader, target: str, now: Instant, run_date: date | None = N
 
 def what_if(reader: Reader, request: "EventRequest", actor: str, now: Instant) -> preview.Preview:
     """For the events that the engine itself answers."""
-    settings = stored_settings(reader) or Settings()
+    settings = loaded_settings(reader)
     events = request.events(actor, settings)
     if request.event is Verb.ADHOC_TASK:
         events = [replace(event, job=request.adhoc_job(settings)) for event in events]
@@ -67,7 +67,7 @@ def copy_of_engine(reader: Reader, now: Instant, around: Collection[str] | None 
 
 
 def _copy(reader: Reader, now: Instant, around: Collection[str] | None) -> tuple[Engine, Archive]:
-    settings = stored_settings(reader) or Settings()
+    settings = loaded_settings(reader)
     archive = Archive(reader, settings)
     engine = Engine(policy_of(settings), now, archive.snapshot(around))
     archive.recall(engine, engine.history_needed())

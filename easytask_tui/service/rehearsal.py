@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 from easytask_tui.definitions.differences import compare
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.events import Answer, Refused, Verb
 from easytask_tui.engine.preview import Preview
@@ -13,7 +12,7 @@ from easytask_tui.service import foresight
 from easytask_tui.service.refreshing import name_to_refresh, read_for
 from easytask_tui.service.requests import EventRequest
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import loaded_catalogue, stored_settings
+from easytask_tui.store.restoring import loaded_catalogue, loaded_settings
 
 _LINES_OF_DETAIL = 200
 
@@ -31,7 +30,7 @@ def rehearse(workspace: Workspace, reader: Reader, request: EventRequest, actor:
 
 
 def _refresh(workspace: Workspace, reader: Reader, verb: Verb, target: str | None) -> Answer:
-    settings, catalogue = stored_settings(reader) or Settings(), loaded_catalogue(reader)
+    settings, catalogue = loaded_settings(reader), loaded_catalogue(reader)
     try:
         name = name_to_refresh(verb, target, catalogue.names())
         found = compare(catalogue, read_for(verb, name, workspace, settings, catalogue)[0])

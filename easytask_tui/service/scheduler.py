@@ -10,6 +10,7 @@ from contextlib import suppress
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.secrets import broker_of, with_secrets
 from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.engine import Engine
@@ -216,7 +217,7 @@ class Scheduler:
                 self.fleet.stop(instruction.key)
         for entry in changes.journal:
             if entry.state and entry.run_id:
-                level = logging.WARNING if entry.state.value in "FE" else logging.DEBUG
+                level = logging.WARNING if entry.state in (State.FAILED, State.REJECTED) else logging.DEBUG
                 log.log(level, "%s: %s %s", entry.name, entry.state.name, entry.reason)
 
     def stop(self, event: str, reason: str, actor: str | None = None) -> None:

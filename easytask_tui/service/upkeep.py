@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 _LONGEST_BETWEEN_PASSES = 3600.0
 _LONGEST_NAP = 10.0
-_REST = 4  # times as long as the step took
-_CATCHING_UP = 4  # times as fast as the clock
+_REST = 4  # after a step of pruning, the loop is left alone for so many times as long
+_CATCHING_UP = 4  # after a jump, the believed time runs so many times as fast as the clock
 
 
 def largest_step(keep: float) -> float:
@@ -81,7 +81,9 @@ async def _take_steps(scheduler: "Scheduler", steps: Iterator[None]) -> bool:
         if scheduler.ledger.error or scheduler.settings.keep != keep:
             return False
         began = time.monotonic()
-        if next(steps, True):
+        try:
+            next(steps)
+        except StopIteration:
             return True
         await asyncio.sleep(_REST * (time.monotonic() - began))
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Table
 
-from easytask_tui.definitions.catalogue import Job
+from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Row, TrackRecord
 from easytask_tui.engine.jobs import Flags, JobState
@@ -38,6 +38,10 @@ def of_definition(job: Job, loaded_at: float) -> Columns:
         "sources": sources,
         "loaded_at": loaded_at,
     }
+
+
+def to_sources(stored: Mapping[str, Any]) -> dict[str, Source]:
+    return {name: Source(*place) for name, place in stored.items()}
 
 
 def of_job(job: JobState) -> Columns:

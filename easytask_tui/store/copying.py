@@ -1,6 +1,5 @@
 """Copying a store as it stood at one commit, and knowing a copy for what it is."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from easytask_tui.store.database import StoreError, explained, open_database, stored_format
+from easytask_tui.store.database import StoreError, looking_at, stored_format
 from easytask_tui.store.restoring import last_run_id
 from easytask_tui.store.tables import EVENT, JOURNAL, RUN, SCHEDULER
 
@@ -23,16 +22,17 @@ class Extent(NamedTuple):
     last_change_at: float
 
 
+class WorkSince(NamedTuple):
+    started: dict[str, int]  # how many runs of each job
+    events: list[str]  # those that operators sent, and that were accepted
+
+
 @contextmanager
 def _reading(path: Path, doing: str = "read") -> Iterator[Connection]:
-    database = open_database(path.resolve(), writable=False)
-    try:
-        with explained(path, doing), database.connect() as connection:
-            if stored_format(connection, path) is None:
-                raise StoreError(f"{path} is not a store of easytask, nor a backup of one")
-            yield connection
-    finally:
-        database.dispose()
+    with looking_at(path.resolve(), doing) as connection:
+        if stored_format(connection, path) is None:
+            raise StoreError(f"{path} is not a store of easytask, nor a backup of one")
+        yield connection
 
 
 def is_a_store(path: Path) -> bool:
@@ -58,14 +58,6 @@ def copy_of(source: Path, folder: Path) -> Iterator[Path]:
         yield copy
 
 
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
 def extent_of(path: Path) -> Extent:
     with _reading(path) as connection:
         identity = connection.scalar(select(SCHEDULER.c.identity))
@@ -80,8 +72,7 @@ def extent_of(path: Path) -> Extent:
         )
 
 
-def work_since(path: Path, earlier: Extent) -> tuple[dict[str, int], list[str]]:
-    """How many runs of each job have started, and the accepted events that operators have sent."""
+def work_since(path: Path, earlier: Extent) -> WorkSince:
     started = select(RUN.c.job, func.count()).where(RUN.c.id > earlier.last_run_id, RUN.c.started_at >= 0)
     sent = select(*EVENT.c["event", "target"]).where(
         EVENT.c.id > earlier.last_event_id, EVENT.c.accepted, EVENT.c.origin != "scheduler"
@@ -89,4 +80,4 @@ def work_since(path: Path, earlier: Extent) -> tuple[dict[str, int], list[str]]:
     with _reading(path) as connection:
         runs = dict(connection.execute(started.group_by(RUN.c.job)).all())
         events = connection.execute(sent.order_by(EVENT.c.id))
-        return runs, [f"{event} {target or ''}".strip() for event, target in events]
+        return WorkSince(runs, [f"{event} {target or ''}".strip() for event, target in events])

@@ -56,6 +56,17 @@ def explained(path: Path, doing: str) -> Iterator[None]:
         raise StoreError(f"cannot {doing} the store {path}: {error.orig}") from error
 
 
+@contextmanager
+def looking_at(path: Path, doing: str = "read") -> Iterator[Connection]:
+    """A read-only connection, which leaves a newer version's store untouched and needs no write lock."""
+    database = open_database(path, writable=False)
+    try:
+        with explained(path, doing), database.connect() as connection:
+            yield connection
+    finally:
+        database.dispose()
+
+
 def stored_format(connection: Connection, path: Path) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None

@@ -34,13 +34,7 @@ class LiveAttempt(NamedTuple):
 
 
 def live_attempts(reader: Reader) -> list[LiveAttempt]:
-    with reader.snapshot() as connection:
-        return list(map(LiveAttempt._make, connection.execute(_LIVE)))
-
-
-def has_attempt(reader: Reader, key: str) -> bool:
-    with reader.snapshot() as connection:
-        return connection.scalar(select(ATTEMPT.c.key).where(ATTEMPT.c.key == key)) is not None
+    return list(map(LiveAttempt._make, reader.fetch(_LIVE)))
 
 
 def recent_workers(reader: Reader, now: Instant) -> list[Worker]:
@@ -55,11 +49,9 @@ def recent_workers(reader: Reader, now: Instant) -> list[Worker]:
 
 def hosts_named(reader: Reader) -> set[str]:
     """Every `run_on_host` that is loaded."""
-    with reader.snapshot() as connection:
-        return set(filter(None, connection.scalars(select(ROW.c.host).distinct())))
+    return {host for (host,) in reader.fetch(select(ROW.c.host).distinct()) if host}
 
 
 def holds(reader: Reader) -> dict[str, str]:
     """The reason for each scope."""
-    with reader.snapshot() as connection:
-        return {hold.scope: hold.reason for hold in connection.execute(select(HOLD))}
+    return dict(reader.fetch(select(*HOLD.c["scope", "reason"])))

@@ -1,7 +1,6 @@
 """Past runs, and the grid as it was. Each query seeks by an index, so none slows down as the store grows."""
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import date
 from typing import Any, NamedTuple
@@ -9,15 +8,13 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Executable, func, select, true
 
 from easytask_tui.definitions.catalogue import Kind
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Entry
 from easytask_tui.engine.runs import Attempt, Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
-from easytask_tui.store import columns
-from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import Archive, stored_settings
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOURNAL, ROW, RUN, TASK_RUN
+from easytask_tui.store.reader import ENTRIES, Reader
+from easytask_tui.store.restoring import Archive, loaded_settings
+from easytask_tui.store.tables import DEFINITION, JOURNAL, ROW, RUN, TASK_RUN
 
 
 class Place(NamedTuple):
@@ -78,37 +75,21 @@ class Mark(NamedTuple):
 
 _HEAD = RunHead._fields[:-1]
 _HEADS = select(*RUN.c[(*_HEAD, *Result._fields)])
-_ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
 _MOST_COMPARED = 5000  # entries
 _RECORDS = (Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
-
-
-class _Runs(Archive):
-    def whole(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
-        of_it = ATTEMPT.c.task_run_id.in_(select(TASK_RUN.c.id).where(TASK_RUN.c.run_id == run_id))
-        attempts = defaultdict(list)
-        with self._reader.snapshot() as connection:
-            run = self._runs(connection, RUN.c.id == run_id).get(run_id)
-            for stored in connection.execute(
-                select(ATTEMPT).where(of_it).order_by(ATTEMPT.c.number)
-            ).mappings():
-                attempts[stored["task_run_id"]].append(columns.to_attempt(stored))
-        return (run, dict(attempts)) if run else None
 
 
 class Past:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
-        self._runs: _Runs | None = None
+        self._archive: Archive | None = None
         self._names: dict[str, list[str]] = {}  # by version
-
-    def _all(self, query: Executable) -> list[Any]:
-        with self._reader.snapshot() as connection:
-            return list(connection.execute(query))
 
     def _heads(self, query: Executable) -> list[RunHead]:
         split = len(_HEAD)
-        return [RunHead._make((*each[:split], Result._make(each[split:]))) for each in self._all(query)]
+        return [
+            RunHead._make((*each[:split], Result._make(each[split:]))) for each in self._reader.fetch(query)
+        ]
 
     # Runs
 
@@ -146,11 +127,11 @@ class Past:
     def names(self, job: str, runs: Iterable[RunHead]) -> list[str]:
         """A job and its members as they are now, and then those that only these runs had."""
         now = select(ROW.c.name).where(ROW.c.job == job).order_by(ROW.c.member_place)
-        names = [job, *(name for (name,) in self._all(now))]
+        names = [job, *(name for (name,) in self._reader.fetch(now))]
         for version in dict.fromkeys(run.version for run in runs):
             if version not in self._names:
                 sources = select(DEFINITION.c.sources).where(DEFINITION.c.version == version)
-                self._names[version] = [name for (found,) in self._all(sources) for name in found]
+                self._names[version] = [name for (found,) in self._reader.fetch(sources) for name in found]
             names += self._names[version]
         return list(dict.fromkeys(names))
 
@@ -159,24 +140,23 @@ class Past:
         query = select(*TASK_RUN.c[("run_id", "full_name", *Result._fields)]).where(
             TASK_RUN.c.run_id.in_([run.id for run in runs]), TASK_RUN.c.full_name.in_(names)
         )
-        return {(run_id, name): Result._make(rest) for run_id, name, *rest in self._all(query)}
+        return {(run_id, name): Result._make(rest) for run_id, name, *rest in self._reader.fetch(query)}
 
     def whole(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
         """A run as it was defined when it opened, and all the attempts of each task run."""
-        self._runs = self._runs or _Runs(self._reader, stored_settings(self._reader) or Settings())
-        return self._runs.whole(run_id)
+        self._archive = self._archive or Archive(self._reader, loaded_settings(self._reader))
+        return self._archive.whole_run(run_id)
 
     # The journal
 
     def beginning(self) -> Instant | None:
         """The first moment of which the journal tells in full. Pruning leaves some entries from before it."""
-        first = self._all(_first(true(), JOURNAL.c.at))
+        first = self._reader.fetch(_first(true(), JOURNAL.c.at))
         return max(float(first[0].at), self._reader.scheduler().pruned_before) if first else None
 
     def last_change(self) -> Mark | None:
-        with self._reader.snapshot() as connection:
-            entry = connection.execute(_last(JOURNAL.c.shown, *JOURNAL.c["at", "id"])).first()
-        return Mark._make(entry) if entry else None
+        found = self._reader.fetch(_last(JOURNAL.c.shown, *JOURNAL.c["at", "id"]))
+        return Mark._make(found[0]) if found else None
 
     def mark_at(self, moment: Instant) -> Mark:
         """The journal is in the order of time, so it needs no index to be searched by halves."""
@@ -224,13 +204,15 @@ class Past:
         )
         return [
             Entry(at or 0, name, run_id, state, reason or "", shown=True)
-            for name, at, run_id, state, reason in self._all(query.where(names.c.name.is_not(None)))
+            for name, at, run_id, state, reason in self._reader.fetch(query.where(names.c.name.is_not(None)))
         ]
 
     def story_until(self, name: str, position: int, limit: int) -> list[Entry]:
         """What a row had shown by then, latest first."""
-        query = _ENTRIES.where(JOURNAL.c.name == name, JOURNAL.c.id <= position, JOURNAL.c.shown)
-        return [Entry(*stored) for stored in self._all(query.order_by(JOURNAL.c.id.desc()).limit(limit))]
+        query = ENTRIES.where(JOURNAL.c.name == name, JOURNAL.c.id <= position, JOURNAL.c.shown)
+        return [
+            Entry(*stored) for stored in self._reader.fetch(query.order_by(JOURNAL.c.id.desc()).limit(limit))
+        ]
 
 
 def _first(wanted: ColumnElement[bool], *what: ColumnElement[Any]) -> Executable:

@@ -25,7 +25,7 @@ from sqlalchemy import (
     text,
 )
 
-from easytask_tui.definitions.catalogue import CalendarData, Source
+from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.attempts import Worker
@@ -63,7 +63,7 @@ _ROWS = select(*ROW.c[Row._fields])
 # A removed job that is still at work keeps its place, which another may have taken.
 _ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place)
 _POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
-_ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
+ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
 _EVENTS = select(*EVENT.c[EventRecord._fields])
 _EVENT_TEXTS = (
     *EVENT.c["event", "target", "actor", "origin", "reason", "note"],
@@ -141,15 +141,15 @@ class Reader:
                 raise nothing_yet
         self._checked = True
 
-    def _all(self, query: Executable) -> list[Any]:
+    def fetch(self, query: Executable) -> list[Any]:
         with self.snapshot() as connection:
             return list(connection.execute(query))
 
     def scheduler(self) -> SchedulerRecord:
-        return SchedulerRecord._make(self._all(select(*SCHEDULER.c[SchedulerRecord._fields]))[0])
+        return SchedulerRecord._make(self.fetch(select(*SCHEDULER.c[SchedulerRecord._fields]))[0])
 
     def calendars(self) -> CalendarData:
-        return self._all(select(SCHEDULER.c.calendars))[0][0] or {}
+        return self.fetch(select(SCHEDULER.c.calendars))[0][0] or {}
 
     def habits(self, jobs: Collection[str] | None) -> tuple[dict[str, float], dict[str, dict[str, str]]]:
         """Each task's usual time, and what it published when it last succeeded."""
@@ -161,24 +161,23 @@ class Reader:
         )
         if jobs is not None and len(jobs) <= _MOST_LISTED:
             query = query.where(ROW.c.job.in_(list(jobs)))
-        found = self._all(query)
+        found = self.fetch(query)
         usual = ((name, TrackRecord(*record).usual) for name, record, _ in found)
-        return {name: took for name, took in usual if took is not None}, {
-            name: values for name, _, values in found if values
-        }
+        durations = {name: took for name, took in usual if took is not None}
+        return durations, {name: values for name, _, values in found if values}
 
     def full_name(self, target: str) -> str:
         return target if self.row(target) else self.names().resolve(target)
 
     def names(self) -> Names:
-        return Names(self._all(select(*ROW.c["name", "id"])))
+        return Names(self.fetch(select(*ROW.c["name", "id"])))
 
     def rows(self, job: str | None = None, *, limit: int | None = None) -> list[Row]:
         query = _ROWS_IN_ORDER if job is None else _ROWS_IN_ORDER.where(ROW.c.job == job)
-        return [columns.to_row(stored) for stored in self._all(query.limit(limit))]
+        return [columns.to_row(stored) for stored in self.fetch(query.limit(limit))]
 
     def row(self, name: str) -> Row | None:
-        return next(map(columns.to_row, self._all(_ROWS.where(ROW.c.name == name))), None)
+        return next(map(columns.to_row, self.fetch(_ROWS.where(ROW.c.name == name))), None)
 
     def grid_since(self, last: Position) -> GridUpdate | None:
         """What has changed in the grid, if anything. `Position()` gets all of it."""
@@ -194,38 +193,36 @@ class Reader:
 
     def version(self, job: str) -> str | None:
         """Of its loaded definition, which may be large."""
-        return next((found for (found,) in self._all(select(JOB.c.version).where(JOB.c.name == job))), None)
+        return next((found for (found,) in self.fetch(select(JOB.c.version).where(JOB.c.name == job))), None)
 
     def definition(self, job: str) -> DefinitionRecord | None:
         query = select(*DEFINITION.c["version", "document", "sources"]).join(
             JOB, JOB.c.version == DEFINITION.c.version
         )
-        for version, document, sources in self._all(query.where(JOB.c.name == job)):
-            return DefinitionRecord(
-                version, document, {name: Source(*place) for name, place in sources.items()}
-            )
+        for version, document, sources in self.fetch(query.where(JOB.c.name == job)):
+            return DefinitionRecord(version, document, columns.to_sources(sources))
         return None
 
     def attempts(self, task_run_id: int) -> list[Attempt]:
         query = select(ATTEMPT).where(ATTEMPT.c.task_run_id == task_run_id).order_by(ATTEMPT.c.number)
-        return [columns.to_attempt(stored._mapping) for stored in self._all(query)]
+        return [columns.to_attempt(stored._mapping) for stored in self.fetch(query)]
 
     def known_attempts(self, keys: Collection[str]) -> set[str]:
-        return {key for (key,) in self._all(select(ATTEMPT.c.key).where(ATTEMPT.c.key.in_(keys)))}
+        return {key for (key,) in self.fetch(select(ATTEMPT.c.key).where(ATTEMPT.c.key.in_(keys)))}
 
     def run(self, run_id: int) -> RunRecord | None:
         """A task run or a run; their ids never clash."""
-        found = self._all(_TASK_RUNS.where(TASK_RUN.c.id == run_id)) or self._all(
+        found = self.fetch(_TASK_RUNS.where(TASK_RUN.c.id == run_id)) or self.fetch(
             _RUNS.where(RUN.c.id == run_id)
         )
         return RunRecord._make(found[0]) if found else None
 
     def is_closed(self, run_id: int) -> bool:
-        return bool(self._all(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.phase == Phase.CLOSED)))
+        return bool(self.fetch(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.phase == Phase.CLOSED)))
 
     def members_of(self, run_id: int) -> list[RunRecord]:
         query = _TASK_RUNS.where(TASK_RUN.c.run_id == run_id).order_by(TASK_RUN.c.id)
-        return [RunRecord._make(stored) for stored in self._all(query)]
+        return [RunRecord._make(stored) for stored in self.fetch(query)]
 
     def runs(
         self,
@@ -250,26 +247,27 @@ class Reader:
         if state:
             tasks, runs = tasks.where(_in_state(TASK_RUN, state)), runs.where(_in_state(RUN, state))
         by_run = [RUN.c.id.desc()] if chosen and state not in BAD | LIVE else []
-        found = self._all(tasks.order_by(*by_run, TASK_RUN.c.id.desc()).limit(limit))
+        found = self.fetch(tasks.order_by(*by_run, TASK_RUN.c.id.desc()).limit(limit))
         if found and len(found) == limit:  # no older run would make the list
             runs = runs.where(RUN.c.id > min(each[0] for each in found))
-        found += self._all(runs.order_by(RUN.c.id.desc()).limit(limit))
+        found += self.fetch(runs.order_by(RUN.c.id.desc()).limit(limit))
         return sorted(map(RunRecord._make, found))[-limit if limit else 0 :]
 
     def story(self, name: str, limit: int = 50) -> list[Entry]:
         """The latest changes of one group or task, oldest first."""
-        query = _ENTRIES.where(JOURNAL.c.name == name)
+        query = ENTRIES.where(JOURNAL.c.name == name)
         return [
-            Entry(*stored) for stored in reversed(self._all(query.order_by(JOURNAL.c.id.desc()).limit(limit)))
+            Entry(*stored)
+            for stored in reversed(self.fetch(query.order_by(JOURNAL.c.id.desc()).limit(limit)))
         ]
 
     def journal_end(self) -> int:
-        return self._all(select(func.max(JOURNAL.c.id)))[0][0] or 0
+        return self.fetch(select(func.max(JOURNAL.c.id)))[0][0] or 0
 
     def journal_after(self, position: int) -> tuple[int, list[Entry]]:
         """The entries since a position, and the position after them."""
-        found = self._all(
-            _ENTRIES.add_columns(JOURNAL.c.id).where(JOURNAL.c.id > position).order_by(JOURNAL.c.id)
+        found = self.fetch(
+            ENTRIES.add_columns(JOURNAL.c.id).where(JOURNAL.c.id > position).order_by(JOURNAL.c.id)
         )
         return found[-1].id if found else position, [Entry(*stored[:-1]) for stored in found]
 
@@ -277,7 +275,7 @@ class Reader:
         """The latest events, oldest first."""
         return [
             EventRecord._make(stored)
-            for stored in reversed(self._all(_EVENTS.order_by(EVENT.c.id.desc()).limit(limit)))
+            for stored in reversed(self.fetch(_EVENTS.order_by(EVENT.c.id.desc()).limit(limit)))
         ]
 
     def events_beside(self, event_id: int, words: Iterable[str], count: int) -> list[EventRecord]:
@@ -286,22 +284,22 @@ class Reader:
             EVENT.c.id > event_id if count > 0 else EVENT.c.id < event_id,
             *(or_(*(each.icontains(word, autoescape=True) for each in _EVENT_TEXTS)) for word in words),
         )
-        found = self._all(query.order_by(EVENT.c.id if count > 0 else EVENT.c.id.desc()).limit(abs(count)))
+        found = self.fetch(query.order_by(EVENT.c.id if count > 0 else EVENT.c.id.desc()).limit(abs(count)))
         return sorted(map(EventRecord._make, found))
 
     def event(self, event_id: int) -> EventRecord | None:
-        return next(map(EventRecord._make, self._all(_EVENTS.where(EVENT.c.id == event_id))), None)
+        return next(map(EventRecord._make, self.fetch(_EVENTS.where(EVENT.c.id == event_id))), None)
 
     def events_with_key(self, actor: str, key: str) -> list[EventRecord]:
         query = _EVENTS.where(EVENT.c.key == key, EVENT.c.actor == actor).order_by(EVENT.c.id)
-        return [EventRecord._make(stored) for stored in self._all(query)]
+        return [EventRecord._make(stored) for stored in self.fetch(query)]
 
     def workers(self) -> list[Worker]:
         query = select(*WORKER.c[Worker._fields]).order_by(WORKER.c.host, WORKER.c.id)
-        return [Worker._make(stored) for stored in self._all(query)]
+        return [Worker._make(stored) for stored in self.fetch(query)]
 
     def deliveries(self, limit: int | None = None, *, undelivered: bool = False) -> list[Delivery]:
         """The latest alerts, oldest first."""
         query = select(*DELIVERY.c[Delivery._fields]).order_by(DELIVERY.c.id.desc()).limit(limit)
-        found = self._all(query.where(DELIVERY.c.due_at >= 0) if undelivered else query)
+        found = self.fetch(query.where(DELIVERY.c.due_at >= 0) if undelivered else query)
         return [Delivery._make(stored) for stored in reversed(found)]

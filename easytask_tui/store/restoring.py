@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from sqlalchemy import ColumnElement, Connection, func, select, text, true, union
 
-from easytask_tui.definitions.catalogue import Catalogue, Job, Source
+from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.changes import Row
@@ -13,7 +13,7 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.history import Stretch
 from easytask_tui.engine.holds import Hold
 from easytask_tui.engine.loading import Snapshot
-from easytask_tui.engine.runs import Origin, Phase, Run
+from easytask_tui.engine.runs import Attempt, Origin, Phase, Run
 from easytask_tui.store import columns
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import (
@@ -98,11 +98,20 @@ class Archive:
                 runs = self._runs(connection, (RUN.c.job == job) & RUN.c.run_date.between(first, last))
             engine.recall(runs.values())
 
+    def whole_run(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
+        """With every attempt of each task run, where the engine has only the latest."""
+        of_it = ATTEMPT.c.task_run_id.in_(select(TASK_RUN.c.id).where(TASK_RUN.c.run_id == run_id))
+        in_order = select(ATTEMPT).where(of_it).order_by(ATTEMPT.c.number)
+        attempts = defaultdict(list)
+        with self._reader.snapshot() as connection:
+            run = self._runs(connection, RUN.c.id == run_id).get(run_id)
+            for stored in connection.execute(in_order).mappings():
+                attempts[stored["task_run_id"]].append(columns.to_attempt(stored))
+        return (run, dict(attempts)) if run else None
+
     def boots(self, keys: list[str]) -> dict[str, str]:
         """Which boot of the machine each of these attempts was decided in."""
-        with self._reader.snapshot() as connection:
-            query = select(*ATTEMPT.c["key", "boot"]).where(ATTEMPT.c.key.in_(keys))
-            return {stored.key: stored.boot for stored in connection.execute(query)}
+        return dict(self._reader.fetch(select(*ATTEMPT.c["key", "boot"]).where(ATTEMPT.c.key.in_(keys))))
 
     def _runs(self, connection: Connection, wanted: ColumnElement[bool]) -> dict[int, Run]:
         self._build(connection, DEFINITION.c.version.in_(select(RUN.c.version).where(wanted)))
@@ -123,7 +132,7 @@ class Archive:
     def _build(self, connection: Connection, wanted: ColumnElement[bool]) -> None:
         for stored in connection.execute(select(DEFINITION).where(wanted)):
             if stored.version not in self._versions:
-                sources = {name: Source(*place) for name, place in stored.sources.items()}
+                sources = columns.to_sources(stored.sources)
                 self._versions[stored.version] = job_of(
                     sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
                 )
@@ -156,5 +165,10 @@ def stored_settings(reader: Reader) -> Settings | None:
     return None if stored is None else Settings.model_validate(stored)
 
 
+def loaded_settings(reader: Reader) -> Settings:
+    """The defaults, until some have been stored."""
+    return stored_settings(reader) or Settings()
+
+
 def loaded_catalogue(reader: Reader) -> Catalogue:
-    return Archive(reader, stored_settings(reader) or Settings()).catalogue()
+    return Archive(reader, loaded_settings(reader)).catalogue()

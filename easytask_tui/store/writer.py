@@ -19,6 +19,7 @@ from easytask_tui.store.database import (
     FORMATS,
     StoreError,
     explained,
+    looking_at,
     migrate,
     open_database,
     stored_format,
@@ -88,7 +89,7 @@ class Writer:
             if self.migrated_from != FORMATS[-1]:
                 with self._connection.begin():
                     migrate(self._connection)
-        with self._looking() as connection:
+        with looking_at(self._path) as connection:
             self._revision: int = connection.scalar(select(func.max(ROW.c.revision))) or 0
             self.last_event_id: int = connection.scalar(select(func.max(EVENT.c.id))) or 0
             self._has_scheduler_row = connection.scalar(select(SCHEDULER.c.id)) is not None
@@ -97,18 +98,8 @@ class Writer:
         if not self._path.exists():
             self._path.touch(0o640)
             return None
-        with self._looking() as connection:
+        with looking_at(self._path) as connection:
             return stored_format(connection, self._path)
-
-    @contextmanager
-    def _looking(self) -> Iterator[Connection]:
-        """Read-only: it leaves a newer version's store untouched, and needs no write lock."""
-        database = open_database(self._path, writable=False)
-        try:
-            with explained(self._path, "read"), database.connect() as connection:
-                yield connection
-        finally:
-            database.dispose()
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -132,7 +123,7 @@ class Writer:
             (_PUT_DELIVERY, [delivery._asdict() for delivery in extras.deliveries.values()]),
             (_ADD_EVENT, [record._asdict() for record in extras.events]),
         ]
-        with explained(self._path, "write to"), self._connection.begin():
+        with self.transaction():
             for statement, parameters in batches:
                 if parameters:
                     self._connection.execute(statement, parameters)

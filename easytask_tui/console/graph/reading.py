@@ -8,11 +8,10 @@ from sqlalchemy import ColumnElement, and_, func, or_, select
 from easytask_tui.console.graph.dag import Dag, of_jobs, of_members
 from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.loader import job_of
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import BAD
 from easytask_tui.engine.runs import Phase
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import stored_settings
+from easytask_tui.store.restoring import loaded_settings
 from easytask_tui.store.tables import DEFINITION, JOB, ROW, RUN
 
 # A run that ended badly is not over: a rerun goes on with the dependencies that it opened with.
@@ -70,7 +69,7 @@ class Definitions:
 
     def _jobs(self, versions: Collection[Version]) -> dict[str, Job]:
         if missing := [each for each in versions if each.shown not in self._built]:
-            settings, calendars = stored_settings(self._reader) or Settings(), self._reader.calendars()
+            settings, calendars = loaded_settings(self._reader), self._reader.calendars()
             for each in missing:
                 with self._reader.snapshot() as connection:
                     stored = connection.execute(

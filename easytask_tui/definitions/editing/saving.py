@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from easytask_tui.definitions import disk
 from easytask_tui.definitions.editing.file_text import FileText
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 
@@ -22,7 +23,7 @@ class ChangedMeanwhile(WorkspaceError):
 @contextmanager
 def taking_turns(workspace: Workspace) -> Iterator[None]:
     """Two editors must not both find the files unchanged, and then both write."""
-    with _opened(workspace.root) as folder:
+    with disk.opened(workspace.root) as folder:
         fcntl.flock(folder, fcntl.LOCK_EX)
         yield
 
@@ -48,8 +49,7 @@ def write(files: Sequence[FileText]) -> None:
                 draft.replace(target)
             else:
                 target.unlink(missing_ok=True)
-            with _opened(target.parent) as folder:
-                os.fsync(folder)
+            disk.sync(target.parent)
 
 
 def check_unchanged(files: Sequence[FileText]) -> None:
@@ -71,16 +71,5 @@ def _prepare(draft: Path, target: Path, file: FileText) -> None:
         os.chown(draft, model.st_uid, model.st_gid)
     if not is_new:
         shutil.copystat(target, draft)
-    with draft.open("wb") as written:
-        written.write(file.text.encode())
-        written.flush()
-        os.fsync(written.fileno())
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+    draft.write_bytes(file.text.encode())
+    disk.sync(draft)

@@ -75,9 +75,8 @@ class Agent:
                 entry.assignment.launch(entry.local_key), entry.assignment.terms, rebooted=True
             )
         else:
-            self._spool.remove(
-                entry
-            )  # it never started, and only the scheduler knows whether it still should
+            # It never started, and only the scheduler knows whether it still should.
+            self._spool.remove(entry)
 
     def _files(self, entry: Entry) -> AttemptFiles:
         return AttemptFiles(self._spool.logs, entry.local_key)

@@ -40,7 +40,7 @@ _LONGEST_BETWEEN_OFFERS = 10.0
 _STORE_WORKERS_EVERY = 5.0
 
 
-class Desk(NamedTuple):
+class SchedulerAccess(NamedTuple):
     """What this runner needs of its scheduler."""
 
     live: Callable[[str], TaskRun | None]  # by key
@@ -58,12 +58,14 @@ class _Away:
 
 
 class RemoteRunner:
-    def __init__(self, workspace: Workspace, identity: str, desk: Desk, known: Sequence[Worker]) -> None:
-        self._workspace, self._identity, self._desk = workspace, identity, desk
+    def __init__(
+        self, workspace: Workspace, identity: str, scheduler: SchedulerAccess, known: Sequence[Worker]
+    ) -> None:
+        self._workspace, self._identity, self._scheduler = workspace, identity, scheduler
         self._away: dict[str, _Away] = {}
         self._workers = {worker.id: worker for worker in known}
         self._heard = dict.fromkeys(self._workers, time.monotonic())
-        self._knocked: set[str] = set()  # queues that have an offer in them, and no worker
+        self._offered_unserved: set[str] = set()  # queues that hold an offer, and have no worker
         self._url: str | None = None
         self._fault: str | None = None
         self._link: Link | None = None
@@ -97,7 +99,7 @@ class RemoteRunner:
         self._listening = asyncio.create_task(self._link.run())
 
     def _disconnect(self) -> None:
-        self._knocked.clear()
+        self._offered_unserved.clear()
         if self._listening and self._offers:
             self._listening.cancel()
             self._offers.close()
@@ -112,14 +114,14 @@ class RemoteRunner:
         self._offer(self._away.setdefault(launch.key, _Away(launch)))
 
     def _offer(self, away: _Away) -> None:
-        task, now = self._desk.live(away.launch.key), time.monotonic()
+        task, now = self._scheduler.live(away.launch.key), time.monotonic()
         if task and task.state is State.TRIGGER and self._offers and not self.error and now >= away.offer_at:
             assert away.launch.queue
             queue = queue_of(away.launch.queue)
             if not any(worker.reachable and queue in worker.queues for worker in self._workers.values()):
-                if queue in self._knocked:
+                if queue in self._offered_unserved:
                     return  # or offers would fill the broker for as long as a host is away
-                self._knocked.add(queue)
+                self._offered_unserved.add(queue)
             away.offers += 1
             away.offer_at = now + min(2.0 * away.offers, _LONGEST_BETWEEN_OFFERS)
             self._offers.make(queue, away.launch.key)
@@ -131,10 +133,10 @@ class RemoteRunner:
                 if worker.reachable and time.monotonic() - self._heard[worker.id] > SILENCE:
                     self._store(worker._replace(reachable=False))
             if reports := [report for away in list(self._away.values()) if (report := self._look_at(away))]:
-                self._desk.hear(reports)
+                self._scheduler.hear(reports)
 
     def _look_at(self, away: _Away) -> Report | None:
-        key, task = away.launch.key, self._desk.live(away.launch.key)
+        key, task = away.launch.key, self._scheduler.live(away.launch.key)
         if task is None or task.attempt is None:
             del self._away[key]
             return None
@@ -167,7 +169,7 @@ class RemoteRunner:
         keys = list(dict.fromkeys([*holdings, *theirs]))
         reports = [report for key in keys for report in self._reports(key, holdings.get(key), news)]
         # No worker is told to start or to forget anything on the strength of what is not yet stored.
-        is_stored = bool(keys) and self._desk.hear(reports)
+        is_stored = bool(keys) and self._scheduler.hear(reports)
         orders = {
             key: order
             for key in keys
@@ -180,7 +182,7 @@ class RemoteRunner:
             )
 
     def _attempt(self, key: str) -> Attempt | None:
-        task = self._desk.live(key) if key in self._away else None
+        task = self._scheduler.live(key) if key in self._away else None
         return task.attempt if task else None
 
     def _meet(self, news: News) -> None:
@@ -193,15 +195,15 @@ class RemoteRunner:
             or old.running != new.running
             or now // _STORE_WORKERS_EVERY != old.last_seen // _STORE_WORKERS_EVERY
         ):
-            self._desk.note(new)
+            self._scheduler.note(new)
         self._workers[new.id] = new
 
     def _store(self, worker: Worker) -> None:
         self._workers[worker.id] = worker
-        self._desk.note(worker)
+        self._scheduler.note(worker)
 
     def _reports(self, key: str, holding: Holding | None, news: News) -> list[Report]:
-        attempt, task = self._attempt(key), self._desk.live(key)
+        attempt, task = self._attempt(key), self._scheduler.live(key)
         if attempt is None or task is None or attempt.worker not in (None, news.worker):
             return []
         away = self._away[key]
@@ -246,10 +248,12 @@ class RemoteRunner:
         return out, err
 
     def _order(self, key: str, holding: Holding | None, worker: str) -> Order | None:
-        attempt, task = self._attempt(key), self._desk.live(key)
+        attempt, task = self._attempt(key), self._scheduler.live(key)
         if attempt is None or task is None or attempt.worker != worker:
             # A copy of a workspace answers to the same name, and must not stop the original's jobs.
-            is_foreign = holding and holding.accepted and key not in self._away and not self._desk.knows(key)
+            is_foreign = (
+                holding and holding.accepted and key not in self._away and not self._scheduler.knows(key)
+            )
             return None if is_foreign else Order(do="drop")
         if task.stopping:
             return Order(do="stop", has=self._arrived(key))

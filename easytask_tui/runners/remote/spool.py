@@ -12,6 +12,7 @@ from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 
+from easytask_tui.definitions import disk
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.runners.remote.messages import Assignment, Message
 
@@ -86,20 +87,14 @@ class Spool(Workspace):
     def _write(self, path: Path, text: str) -> None:
         """Durably: after a power cut, a command that may have run must not look like one that has not."""
         draft = path.with_suffix(".new")
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
+        draft.write_text(text, encoding="utf-8")
+        disk.sync(draft)
         draft.replace(path)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        disk.sync(path.parent)
 
 
 def _folders_for(queues: set[str]) -> Iterator[Path]:
-    """First those of the likest workers, so that one restarted with a queue more still finds its jobs."""
+    """First those of the most similar workers, so that one restarted with a queue more still finds its jobs."""
     home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "easytask"
     served = {
         path.parent: set(path.read_text(encoding="utf-8").splitlines())
