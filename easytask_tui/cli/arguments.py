@@ -1,5 +1,6 @@
 """What several commands take, and how they find their workspace."""
 
+import sys
 import time
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
@@ -89,3 +90,23 @@ def first_engine_of(context: typer.Context) -> "Engine":
     engine = Engine(policy_of(settings), now)
     engine.load(catalogue, now)
     return engine
+
+
+def label_of(file: str) -> str:
+    return "(standard input)" if file == "-" else file
+
+
+def text_of(file: str) -> str:
+    """Of a FILE argument, where - is standard input."""
+    from easytask_tui.definitions.limits import MAX_FILE_BYTES
+
+    label = label_of(file)
+    with sys.stdin.buffer if file == "-" else open(file, "rb") as source:
+        data = source.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise WorkspaceError(f"{label} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as cause:
+        line = data.count(b"\n", 0, cause.start) + 1
+        raise WorkspaceError(f"{label}:{line}: this is not UTF-8 text.\n  Save it as UTF-8.") from None

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from easytask_tui.cli import explaining
 from easytask_tui.cli.arguments import (
     Id,
     Limit,
@@ -46,8 +45,10 @@ def send(
         name: value.isoformat() if isinstance(value, date) else value for name, value in options.items()
     }
     if dry_run:
+        from easytask_tui.cli.dry_run import show_dry_run
+
         given = {name: value for name, value in options.items() if value is not None}
-        explaining.dry_run(context, output, {"event": verb, "targets": targets, **given})
+        show_dry_run(context, output, {"event": verb, "targets": targets, **given})
         return
     answers = Sender(workspace_of(context), "cli").send(verb, targets, **options)
     if output is Format.TABLE:

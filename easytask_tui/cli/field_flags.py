@@ -10,7 +10,7 @@ from typer.core import TyperOption
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.fields import GroupFields, TaskFields
 from easytask_tui.definitions.glossary import GLOSSARY, Form, typed
-from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.names import did_you_mean, quoted
 from easytask_tui.definitions.reader import read_json
 
 _FIELDS = {"task": set(TaskFields.model_fields), "group": set(GroupFields.model_fields) - {"tasks"}}
@@ -41,7 +41,7 @@ def options(kind: Kind) -> Iterator[TyperOption]:
             metavar=None if is_switch else {"env": "NAME=VALUE", "defaults": "JSON"}.get(field, "TEXT"),
             help=entry.meaning + like,
             expose_value=False,
-            callback=partial(_note, field),
+            callback=partial(_remember, field),
         )
 
 
@@ -60,9 +60,8 @@ def fields_given(
         field, _, inner = written.partition(".")
         field = field.replace("-", "_")
         if field not in _FIELDS[kind] or (inner and field not in ("env", "defaults")):
-            guess = nearest(field, _FIELDS[kind])
-            hint = f" Did you mean {quoted(guess)}?" if guess else ""
-            raise typer.BadParameter(f"a {kind} has no field {quoted(written)}.{hint}", param_hint="--unset")
+            fault = f"a {kind} has no field {quoted(written)}. {did_you_mean(field, _FIELDS[kind])}"
+            raise typer.BadParameter(fault.rstrip(), param_hint="--unset")
         fields[field] = (fields.get(field) or {}) | {inner: None} if inner else None
     for field in ("env", "defaults"):
         if fields.get(field):
@@ -71,7 +70,7 @@ def fields_given(
     return fields
 
 
-def _note(field: str, context: Any, _: object, given: bool | tuple[str, ...] | None) -> None:
+def _remember(field: str, context: Any, _: object, given: bool | tuple[str, ...] | None) -> None:
     if isinstance(given, bool) or given:
         context.meta.setdefault(_GIVEN, {})[field] = (
             given if isinstance(given, bool) else _value(field, given)

@@ -55,8 +55,8 @@ def check(context: typer.Context, output: Output = Format.TABLE) -> None:
     ok = loaded.catalogue is not None
     if output is Format.TABLE:
         for problem in loaded.problems:
-            print(str(problem).replace(": ", ": warning: ", 1) if problem.severity == "warning" else problem)
-        errors = sum(problem.severity == "error" for problem in loaded.problems)
+            print(problem.labelled)
+        errors = len(loaded.errors)
         found = {
             "group": loaded.groups,
             "task": loaded.tasks,

@@ -2,15 +2,14 @@
 
 import json
 import re
-import sys
-from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.arguments import label_of, text_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_records, tell
+from easytask_tui.definitions.names import numbered
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.wording import counted
 
@@ -35,7 +34,7 @@ def crontab(
     from easytask_tui.definitions.crontab.converting import convert
     from easytask_tui.definitions.crontab.reading import read_crontab
     from easytask_tui.definitions.loader import read_workspace
-    from easytask_tui.definitions.problems import InvalidDefinitions
+    from easytask_tui.definitions.problems import InvalidDefinitions, errors_among
 
     workspace = workspace_of(context)
     loaded, settings = read_workspace(workspace)
@@ -48,7 +47,7 @@ def crontab(
     done = convert(label, read_crontab(label, text_of(file), system=system), settings, existing, shared)
     for problem in done.problems:
         tell(str(problem))
-    if any(problem.severity == "error" for problem in done.problems):
+    if errors_among(done.problems):
         raise WorkspaceError("Nothing was imported.")
 
     records = [{"line": line, **document} for line, document in zip(done.lines, done.documents, strict=True)]
@@ -75,30 +74,11 @@ def _crons_clock(settings: "Settings") -> dict[str, str]:
     return zone | ({} if settings.day_starts == machine.day_starts else {"day_starts": "00:00"})
 
 
-def label_of(file: str) -> str:
-    return "(standard input)" if file == "-" else file
-
-
-def text_of(file: str) -> str:
-    from easytask_tui.definitions.limits import MAX_FILE_BYTES
-
-    label = label_of(file)
-    with sys.stdin.buffer if file == "-" else open(file, "rb") as source:
-        data = source.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise WorkspaceError(f"{label} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as cause:
-        line = data.count(b"\n", 0, cause.start) + 1
-        raise WorkspaceError(f"{label}:{line}: this is not UTF-8 text.\n  Save it as UTF-8.") from None
-
-
 def _write(workspace: Workspace, source: str, documents: list[dict[str, Any]]) -> Path:
     folder = workspace.root / "jobs"
     folder.mkdir(mode=0o755, exist_ok=True)
     stem = re.sub(r"[^\w-]+", "-", source).strip("-") or "crontab"
-    paths = (folder / f"{name}.json" for name in chain([stem], (f"{stem}-{number}" for number in count(2))))
+    paths = (folder / f"{name}.json" for name in numbered(stem))
     path = next(path for path in paths if not path.exists() and not path.is_symlink())
     path.touch(0o640, exist_ok=False)  # crontabs are private, and their variables often hold passwords
     path.write_text(json.dumps(documents, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -7,14 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from easytask_tui.cli import field_flags
-from easytask_tui.cli.arguments import Target, naming, workspace_of
-from easytask_tui.cli.importing import label_of, text_of
+from easytask_tui.cli.arguments import Target, label_of, naming, text_of, workspace_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_records, tell
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.drafts import Draft
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.editing.incoming import Incoming
-from easytask_tui.definitions.editing.index import full_name
 from easytask_tui.definitions.problems import InvalidDefinitions
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
@@ -87,7 +85,7 @@ def update(
         raise typer.BadParameter("give a TARGET or --name, and a field to change; or give --file")
     draft = _find(editor, kind, named)
     fields = field_flags.fields_given(context, kind, unset or [], draft.written)
-    updated = editor.set_all({full_name(draft): {key: fields[key] for key in given}})
+    updated = editor.set_all({draft.full_name: {key: fields[key] for key in given}})
     _finish(context, editor, dry_run, output, updated=updated)
 
 
@@ -106,7 +104,7 @@ def delete(
 ) -> None:
     """Take a definition out of the files. Its history stays."""
     editor = Editor(workspace_of(context))
-    deleted, updated = editor.delete(full_name(_find(editor, _kind(context), target)), cascade)
+    deleted, updated = editor.delete(_find(editor, _kind(context), target).full_name, cascade)
     hint = "" if cascade else " --cascade takes it out of others' dependencies."
     _finish(context, editor, dry_run, output, hint, deleted=deleted, updated=updated)
 
@@ -131,7 +129,7 @@ def _kind(context: typer.Context) -> Kind:
 def _find(editor: Editor, kind: Kind, target: str) -> Draft:
     draft = editor.index.find(target, preferring=kind)
     if draft.role != kind:
-        raise WorkspaceError(f"{full_name(draft)} is a {draft.role}; use `easytask {draft.role}s`")
+        raise WorkspaceError(f"{draft.full_name} is a {draft.role}; use `easytask {draft.role}s`")
     return draft
 
 
@@ -156,7 +154,7 @@ def _finish(
         raise
     for warning in loaded.problems:
         if warning.file in files:
-            tell(str(warning).replace(": ", ": warning: ", 1))
+            tell(warning.labelled)
     if dry_run and output is Format.TABLE:
         for file, (before, after) in files.items():
             lines = difflib.unified_diff(before.splitlines(), after.splitlines(), file, file, lineterm="")

@@ -6,7 +6,7 @@ from email.utils import formataddr, getaddresses
 from typing import Any, TypeAlias
 
 from easytask_tui.definitions import placeholders, values
-from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.names import did_you_mean, quoted
 from easytask_tui.definitions.problems import BadValue
 
 _OCCASIONS = {"failure": {"failure"}, "success": {"success"}, "always": {"failure", "success"}}
@@ -111,8 +111,7 @@ def _object(value: object, what: str, *keys: str) -> dict[str, Any]:
         raise BadValue(f"has {what} that is not an object" if what else f"is {values.shown(value)}", _FORM)
     for key in value:
         if key not in keys:
-            guess = nearest(str(key), keys)
-            remedy = f"Did you mean {quoted(guess)}?" if guess else f"The keys there are {', '.join(keys)}."
+            remedy = did_you_mean(str(key), keys) or f"The keys there are {', '.join(keys)}."
             raise BadValue(f"has the unknown key {quoted(str(key))}{f' in {what}' if what else ''}", remedy)
     return {key: each for key, each in value.items() if not values.is_blank(each)}
 

@@ -1,5 +1,6 @@
 """The `[api]` table of the settings: where the Events API listens on TCP, and who may call it."""
 
+import hashlib
 import ipaddress
 import re
 from collections import Counter
@@ -14,7 +15,7 @@ from easytask_tui.definitions.problems import BadValue
 
 _ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9A-Fa-f:.]+)\]|[A-Za-z0-9][A-Za-z0-9.-]*):(?P<port>[0-9]{1,5})")
 _DIGEST = re.compile("[0-9a-f]{64}")
-_DIGEST_OF_NOTHING = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+_DIGEST_OF_NOTHING = hashlib.sha256(b"").hexdigest()
 _HOW_TO_DIGEST = 'Give the digest, not the token: printf %s "$TOKEN" | sha256sum'
 
 

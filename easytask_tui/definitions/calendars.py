@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 
 from easytask_tui.definitions.catalogue import CalendarData
-from easytask_tui.definitions.names import nearest, printable, quoted
+from easytask_tui.definitions.names import did_you_mean, printable
 from easytask_tui.schedule.calendars import Blackout, Calendar, Holiday
 from easytask_tui.schedule.public_holidays import built_in, built_in_names
 
@@ -28,11 +28,11 @@ class Calendars:
 
     def remedy_for(self, unknown: str) -> str:
         if unknown not in self._remedies:
-            guess = nearest(unknown, [*self.data, *built_in_names()])
-            self._remedies[unknown] = (f"Did you mean {quoted(guess)}? " if guess else "") + (
-                f"List its dates in calendars/{printable(unknown[:120])}.csv, or use a built-in one, "
+            guess = did_you_mean(unknown, [*self.data, *built_in_names()])
+            self._remedies[unknown] = (
+                f"{guess} List its dates in calendars/{printable(unknown[:120])}.csv, or use a built-in one, "
                 'such as "US_HOLIDAYS" or "NYSE".'
-            )
+            ).lstrip()
         return self._remedies[unknown]
 
     def _build(self, name: str) -> Calendar | None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from easytask_tui.definitions.drafts import Draft
-from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.names import did_you_mean, quoted
 from easytask_tui.definitions.problems import Problem
 
 # Suggestions stop after this many names have been compared, or many wrong names would take quadratic time.
@@ -55,8 +55,7 @@ class Directory:
         if self._comparisons_left <= 0:
             return otherwise
         self._comparisons_left -= max(len(candidates), 100)
-        guess = nearest(name, candidates)
-        return f"Did you mean {quoted(guess)}?" if guess else otherwise
+        return did_you_mean(name, candidates) or otherwise
 
     def renew_suggestions(self) -> None:
         self._comparisons_left = _COMPARISONS

@@ -62,6 +62,10 @@ class Draft:
         return f"a {self.role}" if self.name is None else f"{self.role} {quoted(self.name)}"
 
     @property
+    def full_name(self) -> str:
+        return f"{self.group.name}/{self.name}" if self.group else self.name or ""
+
+    @property
     def id(self) -> str | None:
         return self.values.get(_ID_KEYS[self.role])
 

@@ -11,6 +11,8 @@ RULES = (
     *("one_success", "one_failed", "one_done"),
     *("none_failed", "none_failed_min_one_success", "none_skipped"),
 )
+USUAL_RULE, TEARDOWN_RULE = "all_success", "all_done"
+
 OPERATORS = {
     "<": operator.lt,
     "<=": operator.le,

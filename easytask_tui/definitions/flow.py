@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from easytask_tui.definitions.expression import RULES
-from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.names import did_you_mean, quoted
 from easytask_tui.definitions.problems import BadValue
 from easytask_tui.definitions.values import label, listed, shown, text
 
@@ -76,6 +76,5 @@ def run_if(value: object) -> str:
     written = text(value).strip().lower()
     if (rule := _DATABRICKS_RULES.get(written, written)) in RULES:
         return rule
-    guess = nearest(written, RULES)
-    remedy = (f"Did you mean {quoted(guess)}? " if guess else "") + f"The rules are {', '.join(RULES)}."
+    remedy = f"{did_you_mean(written, RULES)} The rules are {', '.join(RULES)}.".lstrip()
     raise BadValue(f"is {shown(value)}, an unknown rule", remedy)

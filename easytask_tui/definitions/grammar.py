@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
-from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or
+from easytask_tui.definitions.expression import OPERATORS, And, Compare, Expression, InState, Not, Or
 from easytask_tui.definitions.limits import MAX_NESTING
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import BadValue
@@ -131,7 +131,7 @@ def _comparison(token: Token) -> Compare:
 
     if not (name and key):
         raise refusal(f"has {quoted(value)}, which is not a task, a dot and a key", 1)
-    if operator not in ("<", "<=", ">", ">=", "==", "!="):
+    if operator not in OPERATORS:
         raise refusal(f"has the unknown operator {quoted(operator)}", 2)
     if _NUMBER.fullmatch(literal):
         return Compare(name, key, operator, Decimal(literal))

@@ -15,7 +15,7 @@ from easytask_tui.definitions.drafts import Draft, Drafts
 from easytask_tui.definitions.files import Files, parse
 from easytask_tui.definitions.limits import MAX_DEFINITIONS
 from easytask_tui.definitions.pairing import pairing_warnings
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem, in_order
+from easytask_tui.definitions.problems import InvalidDefinitions, Problem, errors_among, in_order
 from easytask_tui.definitions.reader import TooManyDefinitions
 from easytask_tui.definitions.scope import Scope
 from easytask_tui.definitions.settings import Settings, read_settings
@@ -35,6 +35,10 @@ class Loaded:
     groups: int
     tasks: int  # members and single tasks
 
+    @property
+    def errors(self) -> list[Problem]:
+        return errors_among(self.problems)
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -50,9 +54,8 @@ def read_workspace(workspace: Workspace, unsaved: Unsaved | None = None) -> tupl
         settings = read_settings(workspace)
     except InvalidDefinitions as refusal:
         loaded = load_workspace(workspace, Settings(), unsaved)
-        return replace(
-            loaded, catalogue=None, problems=in_order(refusal.problems + loaded.problems)
-        ), Settings()
+        problems = in_order(refusal.problems + loaded.problems)
+        return replace(loaded, catalogue=None, problems=problems), Settings()
     return load_workspace(workspace, settings, unsaved), settings
 
 
@@ -127,7 +130,7 @@ def drafts_of(
         drafts.add(document, source)
     for draft in drafts.all:
         if draft.group:
-            draft.source = member_sources.get(f"{draft.group.name}/{draft.name}", draft.source)
+            draft.source = member_sources.get(draft.full_name, draft.source)
     problems += drafts.shape_problems
     return drafts.all
 
@@ -156,7 +159,7 @@ def load_drafts(
         problems += jobs.problems_of(draft, around)
 
     catalogue = None
-    if not any(problem.severity == "error" for problem in problems):
+    if not errors_among(problems):
         catalogue = Catalogue(
             {name: jobs.build(draft, around) for name, draft in directory.jobs.items()}, calendars
         )

@@ -2,7 +2,8 @@
 
 import difflib
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 
 from easytask_tui.definitions.workspace import WorkspaceError
 
@@ -53,15 +54,27 @@ class Names:
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
     """The candidate that the word is most likely a slip for, if any is close."""
     word = word[:_LONGEST_SHOWN].casefold()
-    scraps = {*word, *(word[index : index + 2] for index in range(len(word) - 1))}
+    fragments = {*word, *(word[index : index + 2] for index in range(len(word) - 1))}
 
     # difflib is too slow for thousands of names, so shared letters and pairs of them make a shortlist.
     def likeness(candidate: str) -> tuple[int, int, str]:
-        shared = sum(map(candidate.casefold().__contains__, scraps))
+        shared = sum(map(candidate.casefold().__contains__, fragments))
         return shared, -abs(len(candidate) - len(word)), candidate
 
     shortlist = {name.casefold(): name for name in heapq.nlargest(_CLOSELY_COMPARED, candidates, likeness)}
     return next((shortlist[match] for match in difflib.get_close_matches(word, shortlist, 1)), None)
+
+
+def did_you_mean(word: str, candidates: Iterable[str]) -> str:
+    """Empty if none is close."""
+    guess = nearest(word, candidates)
+    return f"Did you mean {quoted(guess)}?" if guess else ""
+
+
+def numbered(name: str) -> Iterator[str]:
+    """`backup`, `backup-2`, `backup-3` and so on, from which to take the first that is free."""
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))
 
 
 def quoted(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 # The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` go on with a sign or a digit, and pass untouched.
 _PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
 _VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)")
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _CLOCK_FORMATS = {"E:HH:MM": "%H:%M", "E:HHMM": "%H%M", "E:HH": "%H"}
 OF_A_PROCESS = ("P:stdout", "P:stderr", "P:pid", "P:status", "P:duration")  # only in alerts
 KNOWN = ("E:YYYYMMDD", *_CLOCK_FORMATS, "T:task_name", "T:task_id")
@@ -52,7 +52,7 @@ def renamed_values(text: str, new_names: Mapping[str, str]) -> str:
 
 def is_known(placeholder: str) -> bool:
     kind, _, name = placeholder.partition(":")
-    return placeholder in KNOWN or (kind == "E" and _VARIABLE_NAME.fullmatch(name) is not None)
+    return placeholder in KNOWN or (kind == "E" and VARIABLE_NAME.fullmatch(name) is not None)
 
 
 def fill(text: str, facts: Mapping[str, str]) -> list[str | Variable]:

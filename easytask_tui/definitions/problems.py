@@ -17,8 +17,16 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
-        place = self.file if self.line is None else f"{self.file}:{self.line}"
-        return f"{place}: {self.message}"
+        return f"{self._place}: {self.message}"
+
+    @property
+    def labelled(self) -> str:
+        """With a warning marked as one."""
+        return f"{self._place}: warning: {self.message}" if self.severity == "warning" else str(self)
+
+    @property
+    def _place(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
 class InvalidDefinitions(WorkspaceError):
@@ -41,6 +49,10 @@ def with_remedy(fault: str, remedy: str) -> str:
 
 def error(file: str, line: int | None, fault: str, remedy: str) -> Problem:
     return Problem("error", file, line, with_remedy(fault, remedy))
+
+
+def errors_among(problems: Iterable[Problem]) -> list[Problem]:
+    return [problem for problem in problems if problem.severity == "error"]
 
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:

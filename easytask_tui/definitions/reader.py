@@ -23,7 +23,7 @@ _COMMA = re.compile(rf"{_GAP}(,)?{_GAP}")
 _QUOTED = re.compile(_STRING)
 _WORD = re.compile(r"[\w.+-]+")
 _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?P<fraction>(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?))")
-_LINE_END = re.compile(r"\r\n?|\n")
+LINE_END = re.compile(r"\r\n?|\n")
 _CONSTANTS = {"true": True, "false": False, "null": None, "NaN": float("nan"), "Infinity": float("inf")}
 
 TOO_DEEP = (
@@ -38,7 +38,7 @@ class Lines:
 
     @cached_property
     def _starts(self) -> "array[int]":
-        return array("L", (match.end() for match in _LINE_END.finditer(self._text)))
+        return array("L", (match.end() for match in LINE_END.finditer(self._text)))
 
     def number(self, offset: int) -> int:
         return bisect_right(self._starts, offset) + 1
@@ -62,10 +62,6 @@ class Object(dict[str, Any]):
         self.start = self.end = start
         self.spans: dict[str, Span] = {}
         self.repeats: list[tuple[str, int]] = []  # each repeated key, and its line
-
-    @property
-    def line(self) -> int:
-        return self.lines.number(self.start)
 
     def line_of(self, key: str) -> int:
         return self.lines.number(self.spans[key].key)

@@ -150,13 +150,12 @@ def _reusing(old: Catalogue, loaded: Loaded, but: str | None = None) -> Loaded:
 
 
 def _is_stray(draft: Draft) -> bool:
+    """Whether it names a group that is not there."""
     return draft.group is None and draft.role == "task" and draft.mentions("task_group")
 
 
 def _full_name(draft: Draft) -> str:
-    if _is_stray(draft):
-        return f"?/{draft.name}"
-    return f"{draft.group.name}/{draft.name}" if draft.group else draft.name or ""
+    return f"?/{draft.name}" if _is_stray(draft) else draft.full_name
 
 
 def _is_within(draft: Draft, name: str) -> bool:

@@ -15,7 +15,7 @@ from easytask_tui.schedule.triggers import EVERY_DAY, MONDAY_TO_FRIDAY, Schedule
 
 _TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
 _CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
-# What is asked of a schedule on loading does not hang on when it is asked, so loading needs no clock.
+# Schedules are checked from this fixed moment, so that loading needs no clock.
 START_OF_2025 = 1_735_689_600
 
 

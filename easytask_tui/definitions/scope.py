@@ -8,10 +8,10 @@ from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.contradictions import can_never_hold
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import Draft
-from easytask_tui.definitions.expression import compares, names, renamed, show
+from easytask_tui.definitions.expression import USUAL_RULE, compares, names, renamed, show
 from easytask_tui.definitions.graph import Graph, cycles
 from easytask_tui.definitions.names import printable, quoted
-from easytask_tui.definitions.problems import BadValue, Problem, Severity
+from easytask_tui.definitions.problems import BadValue, Problem, Severity, errors_among
 from easytask_tui.definitions.published import check_alert_values, check_values, tasks_read_by
 from easytask_tui.definitions.wiring import Wiring, widen_teardowns
 
@@ -63,7 +63,7 @@ class Scope:
     def _check_single_task(self, task: Draft) -> None:
         remedy = 'Put it in a group with what it needs, by giving each a "task_group".'
         lacks = [(key, what) for key, what in _ONLY_FOR_MEMBERS.items() if key in task.values]
-        if task.values.get("run_if", "all_success") != "all_success" and not lacks:
+        if task.values.get("run_if", USUAL_RULE) != USUAL_RULE and not lacks:
             lacks.append(("run_if", '"run_if"'))
         if tasks_read_by(task):
             lacks.append(("env", "another task's values"))
@@ -87,8 +87,8 @@ class Scope:
         self._resolve(group, "success_when", find)
         for cycle in cycles(graph):
             self._report_cycle(cycle, members[cycle[0]], "dependency")
-        has_errors = any(problem.severity == "error" for problem in self._problems[known_problems:])
-        if not has_errors and _is_complete(group, graph):
+        errors = errors_among(self._problems[known_problems:])
+        if not errors and _is_complete(group, graph):
             self._problems += check_values(members, widen_teardowns(members, graph), member_called)
             for each in (group, *group.members):
                 self._problems += check_alert_values(each, member_called)

@@ -32,14 +32,14 @@ from easytask_tui.definitions.fields import (
 )
 from easytask_tui.definitions.files import Files
 from easytask_tui.definitions.limits import MAX_NESTING
-from easytask_tui.definitions.names import nearest, printable, quoted
+from easytask_tui.definitions.names import did_you_mean, printable, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
 from easytask_tui.definitions.secrets import BROKER_VARIABLE, Secret, variable_of
 from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
 _KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
-_DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)  # to the writer, perhaps
+_DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)  # "90" or "3m": seconds and minutes to us
 _TOML_FORM = 'Write one setting a line, with text in straight quotes, as in grace = "5m".'
 
 
@@ -166,9 +166,8 @@ def _line_of(text: str, key: str, inner_key: str | None = None) -> int | None:
 
 
 def _unknown(key: str, line: int | None) -> Problem:
-    guess = nearest(key, Settings.model_fields)
     known = ", ".join(Settings.model_fields)
-    remedy = f"Did you mean {quoted(guess)}?" if guess else f"Remove it. The settings are {known}."
+    remedy = did_you_mean(key, Settings.model_fields) or f"Remove it. The settings are {known}."
     return error(SETTINGS_FILE, line, f"the setting {quoted(key)} is not supported by this version", remedy)
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from easytask_tui.definitions import placeholders
 from easytask_tui.definitions.limits import MAX_DURATION_DAYS
-from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.names import did_you_mean, quoted
 from easytask_tui.definitions.problems import BadValue
 
 _UNUSABLE_CHARACTER = re.compile("[\0\ud800-\udfff]")
@@ -156,15 +156,14 @@ def _known_zone(written: str) -> str:
     try:
         ZoneInfo(written)
     except (ZoneInfoNotFoundError, ValueError, OSError, TypeError):
-        guess = _nearest_zone(written)
-        remedy = f"Did you mean {quoted(guess)}?" if guess else 'Use an IANA name, such as "Europe/London".'
+        remedy = _zone_remedy(written)
         raise BadValue(f"is {quoted(written)}, an unknown time zone", remedy) from None
     return written
 
 
 @lru_cache(maxsize=1024)
-def _nearest_zone(written: str) -> str | None:
-    return nearest(written, _all_zones())
+def _zone_remedy(written: str) -> str:
+    return did_you_mean(written, _all_zones()) or 'Use an IANA name, such as "Europe/London".'
 
 
 _all_zones = cache(available_timezones)

@@ -3,13 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from easytask_tui.definitions.drafts import Draft
-from easytask_tui.definitions.expression import And, Expression, InState, Rule, names
+from easytask_tui.definitions.expression import (
+    TEARDOWN_RULE,
+    USUAL_RULE,
+    And,
+    Expression,
+    InState,
+    Rule,
+    names,
+)
 from easytask_tui.definitions.graph import Graph, reachable, reversed_graph, upstream_first
 from easytask_tui.definitions.limits import MAX_FLOW_DEPENDENCIES
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import Problem
-
-_USUAL_RULE, _TEARDOWN_RULE = "all_success", "all_done"
 
 
 class Wiring:
@@ -57,13 +63,13 @@ class Wiring:
             elif "teardown_of" in member.values:
                 self._set_teardown(member, needs)
             elif needs:
-                self._set(member, member.value_or_default("run_if") or _USUAL_RULE, needs)
+                self._set(member, member.value_or_default("run_if") or USUAL_RULE, needs)
             elif "run_if" in member.values:
                 self._check_idle_rule(member)
 
     def _set_teardown(self, member: Draft, needs: list[str]) -> None:
         always = "A teardown runs however the tasks before it ended."
-        if member.values.get("run_if", _TEARDOWN_RULE) != _TEARDOWN_RULE:
+        if member.values.get("run_if", TEARDOWN_RULE) != TEARDOWN_RULE:
             self._report(
                 member, "run_if", 'is a teardown, so "run_if" would be ignored', f"{always} Remove it."
             )
@@ -71,7 +77,7 @@ class Wiring:
         if condition and not _only_lists_names(condition):
             remedy = f'{always} List them in "depends_on".'
             self._report(member, "dependency", "is a teardown, so this condition would be ignored", remedy)
-        self._set(member, _TEARDOWN_RULE, [member.values["teardown_of"], *needs, *names(condition)])
+        self._set(member, TEARDOWN_RULE, [member.values["teardown_of"], *needs, *names(condition)])
 
     def _set(self, member: Draft, rule: str, needs: list[str]) -> None:
         member.values["dependency"] = Rule(rule, tuple(dict.fromkeys(needs)))
@@ -84,7 +90,7 @@ class Wiring:
             remedy = '"run_if" goes with "depends_on". Use those two, or the expression alone.'
             self._report(member, "run_if", 'has both "dependency" and "run_if"', remedy)
         # Databricks writes the usual rule on every task, the first ones included.
-        elif member.values["run_if"] != _USUAL_RULE and not (member.faulty or self._group.faulty):
+        elif member.values["run_if"] != USUAL_RULE and not (member.faulty or self._group.faulty):
             remedy = 'Give it "depends_on", or a place in its group\'s "flow".'
             self._report(member, "run_if", 'has "run_if", but depends on nothing', remedy)
 
@@ -119,6 +125,6 @@ def widen_teardowns(members: dict[str, Draft], graph: Graph) -> Graph:
             downstream[each].append(name)
         members[name].values |= {
             "teardown_of": setup,
-            "dependency": Rule(_TEARDOWN_RULE, tuple(upstream[name])),
+            "dependency": Rule(TEARDOWN_RULE, tuple(upstream[name])),
         }
     return upstream

@@ -118,7 +118,7 @@ def read_for(
 
 
 def _errors(loaded: Loaded) -> list[str]:
-    return [str(problem) for problem in loaded.problems if problem.severity == "error"]
+    return list(map(str, loaded.errors))
 
 
 def _fixed_at_start(settings: Settings) -> object:

@@ -52,7 +52,7 @@ def open_scheduler(
             raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
         state_folder.share(workspace, settings.share_with)
         started = Extras(scheduler={"started_at": time.time(), "stopped_at": None})
-        if not take_over:  # which has no way back, and so goes on even while nothing can be stored
+        if not take_over:  # a take-over has no way back, so it goes on even while nothing can be stored
             writer.commit(Changes(), started, time.time())
 
         scheduler = Scheduler(workspace, mode, lock, writer, stored or settings)
@@ -83,9 +83,9 @@ class _Files:
     def read(cls, workspace: Workspace) -> "_Files":
         before = fingerprint(workspace, Settings())
         loaded, settings = read_workspace(workspace)
-        errors = [problem for problem in loaded.problems if problem.severity == "error"]
-        # With other folders named, this will not match, which costs only one needless comparison.
-        return cls(loaded.catalogue, settings, errors, before)
+        # Taken first, so that an edit during the reading shows. It misses the folders that the settings
+        # name, which costs only one needless comparison.
+        return cls(loaded.catalogue, settings, loaded.errors, before)
 
 
 def _state_dir_setting(workspace: Workspace) -> str | None:

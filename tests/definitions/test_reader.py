@@ -25,7 +25,7 @@ def test_json_is_read_as_people_write_it(line_end):
     text = '\ufeff// one\n{"a": "x // y # z", # two\n /* three\n */ "b": [1, 2,],}\n{"c": 3}, {}'
     first, second, third = read_json("a.json", text.replace("\n", line_end))
     assert (first, second, third) == ({"a": "x // y # z", "b": [1, 2]}, {"c": 3}, {})
-    assert (first.line_of("a"), first.line_of("b"), second.line) == (2, 4, 5)
+    assert (first.line_of("a"), first.line_of("b"), second.lines.number(second.start)) == (2, 4, 5)
 
 
 def test_a_span_covers_exactly_its_value():

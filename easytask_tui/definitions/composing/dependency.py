@@ -11,11 +11,19 @@ from typing import Any, NamedTuple
 from easytask_tui.definitions.composing.candidates import Judge
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.drafts import Draft
-from easytask_tui.definitions.expression import And, Expression, InState, Or, Rule, renamed
+from easytask_tui.definitions.expression import (
+    TEARDOWN_RULE,
+    USUAL_RULE,
+    And,
+    Expression,
+    InState,
+    Or,
+    Rule,
+    renamed,
+)
 from easytask_tui.definitions.expression import names as names_in
 from easytask_tui.definitions.problems import BadValue
 
-_USUAL_RULE, _TEARDOWN_RULE = "all_success", "all_done"
 _KEYS = ("dependency", "depends_on", "run_if")
 
 
@@ -34,12 +42,12 @@ CHOICES = {  # by the rule that says the like
 
 
 class Ticks(NamedTuple):
-    rule: str = _USUAL_RULE
+    rule: str = USUAL_RULE
     names: tuple[str, ...] = ()
 
 
 def expression_of(ticks: Ticks) -> Expression | None:
-    _, letter, joint = CHOICES.get(ticks.rule, CHOICES[_USUAL_RULE])
+    _, letter, joint = CHOICES.get(ticks.rule, CHOICES[USUAL_RULE])
     operands = tuple(InState(letter, name) for name in ticks.names)
     return joint(operands) if len(operands) > 1 else next(iter(operands), None)
 
@@ -63,7 +71,7 @@ class Dependency:
         self.peers = survey.peers(draft)
         self.written = {key: draft.written[key] for key in _KEYS if key in draft.written}
         self.is_teardown = "teardown_of" in draft.values
-        self._inherited_rule = self._rule_in_defaults() or _USUAL_RULE
+        self._inherited_rule = self._rule_in_defaults() or USUAL_RULE
         # With its own words taken away, what it still needs is what others have written for it.
         own = {key: draft.values.pop(key) for key in _KEYS if key in draft.values}
         scope = survey.scope
@@ -74,7 +82,7 @@ class Dependency:
 
         expression = own.get("dependency")
         if self.is_a_rule:
-            rule = _TEARDOWN_RULE if self.is_teardown else own.get("run_if", self._inherited_rule)
+            rule = TEARDOWN_RULE if self.is_teardown else own.get("run_if", self._inherited_rule)
             listed = map(self._name_for, (*own.get("depends_on", ()), *names_in(expression)))
             self.ticks: Ticks | None = Ticks(rule, tuple(dict.fromkeys(listed)))
         else:
@@ -85,7 +93,7 @@ class Dependency:
     def rules(self) -> list[str]:
         """Those that may be chosen: the usual four, and the one that it has."""
         if self.is_teardown:
-            return [_TEARDOWN_RULE]
+            return [TEARDOWN_RULE]
         return list(dict.fromkeys([*CHOICES, *([self.ticks.rule] if self.ticks else [])]))
 
     @property

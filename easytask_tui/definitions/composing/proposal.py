@@ -17,6 +17,7 @@ from easytask_tui.definitions.reader import read_json
 from easytask_tui.definitions.schedules import days_of, schedule_of
 from easytask_tui.schedule.calendars import Calendar, why_excluded
 from easytask_tui.schedule.days import Days, Instant
+from easytask_tui.schedule.ordinals import WEEKDAYS
 from easytask_tui.schedule.triggers import Schedule
 
 Sort: TypeAlias = Literal["task", "member", "group"]
@@ -27,7 +28,6 @@ QUESTIONS: dict[Sort, tuple[str, ...]] = {  # but for "when" and "days", each is
     "member": ("name", "cmd", "task_group", "dependency", "description"),
     "group": ("name", *_SCHEDULE, "dependency", "description"),
 }
-_WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS_FORM = 'Write "mon-fri", "sat, sun", a mask such as 1111100, or "last friday of every month".'
 
 
@@ -168,4 +168,4 @@ def _mask_of(answer: str) -> str | None:
 
 
 def _day(word: str) -> int | None:
-    return next((day for day, name in enumerate(_WEEK) if len(word) > 1 and name.startswith(word)), None)
+    return next((day for day, name in enumerate(WEEKDAYS) if len(word) > 1 and name.startswith(word)), None)

@@ -8,7 +8,7 @@ from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import Draft
 from easytask_tui.definitions.loader import read_drafts
-from easytask_tui.definitions.problems import Problem, in_order
+from easytask_tui.definitions.problems import errors_among, in_order
 from easytask_tui.definitions.scope import Scope
 from easytask_tui.definitions.settings import read_settings
 from easytask_tui.definitions.workspace import Workspace
@@ -23,7 +23,7 @@ class Survey:
         self.directory = Directory(reading.drafts, reading.unread_words, problems)
         # Faults of scope are not kept: mending one is what a new dependency may be for.
         self.scope = Scope(self.directory, problems=[])
-        self.errors: list[Problem] = [each for each in in_order(problems) if each.severity == "error"]
+        self.errors = errors_among(in_order(problems))
 
     @cached_property
     def calendars(self) -> CalendarData:

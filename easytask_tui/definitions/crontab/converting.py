@@ -9,7 +9,7 @@ from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.crontab.naming import names_for
 from easytask_tui.definitions.crontab.reading import Crontab, Entry
 from easytask_tui.definitions.loader import load_documents
-from easytask_tui.definitions.placeholders import placeholders
+from easytask_tui.definitions.placeholders import VARIABLE_NAME, placeholders
 from easytask_tui.definitions.problems import Problem, in_order, with_remedy
 from easytask_tui.definitions.settings import Settings
 
@@ -23,7 +23,6 @@ _NOT_CARRIED = {
     "RANDOM_DELAY": "The jobs start at their exact times.",
     "LOGNAME": "Cron does not let a crontab change it either.",
 }
-_VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # Words, pipes and redirections mean the same to every Bourne shell. Builtins such as echo do not.
 _PLAIN = re.compile(r"(?!.*(&>|<<<|\|&|\+=|>& *[^\d -]))[\w@%+=:,./~ \t<>|&;-]*")
 _BUILTIN = re.compile(r"(^|[\s;|&])(echo|printf|source|test|time|kill|read|set|export|let|type|\.)(\s|$)")
@@ -49,7 +48,7 @@ def convert(
     for line, name, value in crontab.settings:
         if name in _NOT_CARRIED and value:
             note(line, f"{name} does not carry over", _NOT_CARRIED[name])
-        elif not _VARIABLE_NAME.fullmatch(name):
+        elif not VARIABLE_NAME.fullmatch(name):
             note(line, f"the variable {name!r} does not carry over", "A shell cannot name it; rename it.")
 
     taken = {str(document.get("name")): document for document in existing}
@@ -90,7 +89,7 @@ def _fields(entry: Entry, shared: Document) -> Document:
     variables = _CRONS_OWN | {
         name: value
         for name, value in entry.variables.items()
-        if _VARIABLE_NAME.fullmatch(name) and name != "LOGNAME"
+        if VARIABLE_NAME.fullmatch(name) and name != "LOGNAME"
     }
     # In `env` these would be taken for placeholders, which cron knows nothing of.
     literal = {name: value for name, value in variables.items() if any(placeholders(value))}
@@ -109,10 +108,8 @@ def _fields(entry: Entry, shared: Document) -> Document:
 
 def _command(entry: Entry, shell: str, literal: dict[str, str]) -> str:
     """As it was written wherever bash would do the same with it; else handed to the crontab's own shell."""
-    command, kind = (
-        entry.command.rstrip(" \t") if not entry.command.endswith("\\ ") else entry.command,
-        shell.rpartition("/")[2],
-    )
+    command = entry.command if entry.command.endswith("\\ ") else entry.command.rstrip(" \t")
+    kind = shell.rpartition("/")[2]
     same_in_bash = kind == "bash" or (
         kind in ("sh", "dash") and _PLAIN.fullmatch(command) and not _BUILTIN.search(command)
     )

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
+
+from easytask_tui.definitions.names import numbered
 
 # These lead up to the command that matters, or wrap it.
 _PREAMBLES = {
@@ -43,8 +44,7 @@ _LONGEST = 40
 def names_for(command: str) -> Iterator[str]:
     """The best name, and then the same with numbers."""
     best = next(filter(None, map(_program, re.split(r"&&|\|\|?|;", command))), "job")
-    yield best
-    yield from (f"{best}-{number}" for number in count(2))
+    return numbered(best)
 
 
 def _program(step: str) -> str | None:

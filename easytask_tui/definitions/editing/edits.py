@@ -5,19 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from easytask_tui.definitions.catalogue import Document, Kind, Source
+from easytask_tui.definitions.catalogue import Document, Kind
 from easytask_tui.definitions.drafts import Draft, is_collection
 from easytask_tui.definitions.editing import saving
 from easytask_tui.definitions.editing.file_text import FileText, Route, plain
-from easytask_tui.definitions.editing.index import Index, full_name
+from easytask_tui.definitions.editing.index import Index
 from easytask_tui.definitions.editing.pruning import pruned_fields
 from easytask_tui.definitions.files import SUFFIXES, Files, is_yaml
 from easytask_tui.definitions.loader import Loaded, read_workspace
-from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.names import numbered, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions
 from easytask_tui.definitions.settings import read_settings
 from easytask_tui.definitions.values import is_blank
@@ -47,9 +46,6 @@ class Editor:
         """Its own fields as they are written, without its members or its group's defaults."""
         return {key: plain(value) for key, value in self.index.find(name).written.items() if key != "tasks"}
 
-    def source_of(self, name: str) -> Source:
-        return self.index.find(name).source
-
     def set_fields(self, name: str, fields: Mapping[str, Any]) -> None:
         """None removes a field."""
         self.set_all({name: fields})
@@ -66,7 +62,7 @@ class Editor:
                     changes[text] |= differences
                     changed.append(name)
         for text, values in changes.items():
-            self._forget()
+            self._drop_index()
             # Removals come last, so that an object is never left with nothing to line a new field up with.
             if given := {route: value for route, value in values.items() if value is not None}:
                 text.set(given)
@@ -82,7 +78,7 @@ class Editor:
     ) -> None:
         """Those that need a new file share one, named after `stem`."""
         additions: dict[FileText, dict[Route, list[Any]]] = defaultdict(lambda: defaultdict(list))
-        homeless = []
+        for_a_new_file = []
         for kind, fields in definitions:
             given = {key: plain(value) for key, value in fields.items() if not is_blank(value)}
             if kind == "task" and given.keys().isdisjoint({"cmd", "wait_for", "task_group"}):
@@ -97,11 +93,13 @@ class Editor:
             elif group and (_list_for(kind, text := self._text_of(group.members[-1])) or text.values[1:]):
                 additions[text][_list_for(kind, text)].append(given)
             else:  # a file of one object stays one, which any reader of JSON can take
-                homeless.append(given)
-        if homeless:
-            additions[self._new_text(stem)][()].append(homeless if homeless[1:] else homeless[0])
+                for_a_new_file.append(given)
+        if for_a_new_file:
+            additions[self._new_text(stem)][()].append(
+                for_a_new_file if for_a_new_file[1:] else for_a_new_file[0]
+            )
         for text, lists in additions.items():
-            self._forget()
+            self._drop_index()
             if new_lists := {route: lists.pop(route) for route in list(lists) if _lacks_list(text, route)}:
                 text.set(new_lists)
             if lists:
@@ -121,10 +119,10 @@ class Editor:
         routes: dict[FileText, list[Route]] = defaultdict(list)
         for each in [draft, *(member for member in draft.members if not member.is_nested)]:
             routes[self._text_of(each)].append(self.index.route_to(each))
-        self._forget()
+        self._drop_index()
         for text, within in routes.items():
             text.remove(within)
-        return [full_name(each) for each in [draft, *draft.members]], list(pruned)
+        return [each.full_name for each in [draft, *draft.members]], list(pruned)
 
     def changes(self) -> dict[str, tuple[str, str]]:
         """The text before and after, by the name of each file that `save` would write."""
@@ -153,7 +151,7 @@ class Editor:
     def _changed(self) -> Iterator[FileText]:
         return (text for text in self._texts.values() if text.text != (text.original or ""))
 
-    def _forget(self) -> None:
+    def _drop_index(self) -> None:
         vars(self).pop("index", None)
 
     def _text_of(self, draft: Draft) -> FileText:
@@ -164,7 +162,7 @@ class Editor:
         folder = self._workspace.root / "jobs"
         # In the language that the workspace is written in.
         suffix = ".yaml" if self._texts and all(map(is_yaml, self._texts)) else ".json"
-        paths = (folder / (each + suffix) for each in chain([stem], (f"{stem}-{n}" for n in count(2))))
+        paths = (folder / (each + suffix) for each in numbered(stem))
         free = (path for path in paths if not os.path.lexists(path))
         return self._text_at(next(path for path in free if self._files.name_of(path) not in self._texts))
 

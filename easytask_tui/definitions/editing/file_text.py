@@ -46,7 +46,7 @@ class FileText:
         ):
             for inner_key in old | value:
                 yield from self.differences((*route, inner_key), value.get(inner_key))
-        elif (value is None and key in holder) or _said(old) != _said(value):
+        elif (value is None and key in holder) or _meaning(old) != _meaning(value):
             yield route, value
 
     def set(self, values: Mapping[Route, Any]) -> None:
@@ -110,7 +110,7 @@ class FileText:
             if "the limit" in str(refusal):
                 raise
             raise self._refusal(next(iter(routes))) from None
-        if [*filter(None, map(_said, values))] != [*filter(None, map(_said, meant))]:
+        if [*filter(None, map(_meaning, values))] != [*filter(None, map(_meaning, meant))]:
             raise self._refusal(next(iter(routes)))
         self.text, self.values = text, values
 
@@ -131,12 +131,12 @@ def plain(value: Any) -> Any:
     return [plain(each) for each in value] if isinstance(value, list | tuple) else value
 
 
-def _said(value: Any) -> Any:
+def _meaning(value: Any) -> Any:
     """What is left of a value when how it is written is set aside: YAML's bare text has no type."""
     if isinstance(value, dict):
-        return {key: _said(each) for key, each in value.items()} or None
+        return {key: _meaning(each) for key, each in value.items()} or None
     if isinstance(value, list):
-        return [*map(_said, value)] or None
+        return [*map(_meaning, value)] or None
     return value if value is None or isinstance(value, str) else json.dumps(value)
 
 

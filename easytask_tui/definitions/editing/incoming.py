@@ -7,7 +7,6 @@ from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.directory import Directory
 from easytask_tui.definitions.drafts import WRAPPER, Draft, Drafts
 from easytask_tui.definitions.editing.edits import Editor
-from easytask_tui.definitions.editing.index import full_name
 from easytask_tui.definitions.files import parse
 from easytask_tui.definitions.jobs import document_of
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, in_order
@@ -77,9 +76,9 @@ class Incoming:
             if there is None:
                 group = {key: draft.written[key] for key in ["task_group"] if key in draft.written}
                 new.append(("group" if draft.role == "group" else "task", document_of(draft) | group))
-                created += [self._full_name(draft), *map(full_name, draft.members)]
+                created += [self._full_name(draft), *(member.full_name for member in draft.members)]
                 continue
-            changes[full_name(there)] = _changes(draft, there, keeps_others)
+            changes[there.full_name] = _changes(draft, there, keeps_others)
             for member in draft.members:
                 name = f"{there.name}/{member.name}"
                 if known := self._editor.index.drafts.get(name):

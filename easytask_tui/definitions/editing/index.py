@@ -17,7 +17,7 @@ class Index:
             drafts.add(text.values, Source(text.name, 1))
             self._routes |= text.routes()
         self._directory = Directory(drafts.all, (), [])
-        self.drafts = {full_name(draft): draft for draft in drafts.all if draft.name is not None}
+        self.drafts = {draft.full_name: draft for draft in drafts.all if draft.name is not None}
         self._names = Names((name, draft.id) for name, draft in self.drafts.items())
 
     def find(self, name: str, preferring: Kind | None = None) -> Draft:
@@ -54,7 +54,3 @@ class Index:
     def beside(self, draft: Draft, name: str) -> Draft | None:
         """What a name stands for among this member's siblings, or among the groups."""
         return self._directory.member_of(draft.group, name) if draft.group else self.group(name)
-
-
-def full_name(draft: Draft) -> str:
-    return f"{draft.group.name}/{draft.name}" if draft.group else draft.name or ""

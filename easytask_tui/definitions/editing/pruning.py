@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from easytask_tui.definitions.drafts import Draft
-from easytask_tui.definitions.editing.index import Index, full_name
+from easytask_tui.definitions.editing.index import Index
 from easytask_tui.definitions.expression import And, Expression, InState, Not, Or, names, show
 from easytask_tui.definitions.flow import without_names
 from easytask_tui.definitions.problems import InvalidDefinitions
@@ -24,9 +24,9 @@ def pruned_fields(gone: Draft, index: Index) -> dict[str, dict[str, Any]]:
     peers = (
         gone.group.members if gone.group else [each for each in index.drafts.values() if each.role == "group"]
     )
-    changes = {full_name(each): dict(_of_peer(each, is_gone)) for each in peers if each is not gone}
+    changes = {each.full_name: dict(_of_peer(each, is_gone)) for each in peers if each is not gone}
     if gone.group:
-        changes[full_name(gone.group)] = dict(_of_group(gone.group, is_gone))
+        changes[gone.group.full_name] = dict(_of_group(gone.group, is_gone))
     return {name: fields for name, fields in changes.items() if fields}
 
 

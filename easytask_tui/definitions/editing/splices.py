@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_LINE_END = re.compile(r"\r\n?|\n")
+from easytask_tui.definitions.reader import LINE_END
+
 _BLANK_REST = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
 _SPACES = re.compile(r"[ \t]*")
 
@@ -24,7 +25,7 @@ def spliced(text: str, splices: Iterable[Splice]) -> str:
 
 
 def newline(text: str) -> str:
-    match = _LINE_END.search(text)
+    match = LINE_END.search(text)
     return match[0] if match else "\n"
 
 
@@ -34,7 +35,7 @@ def line_start(text: str, at: int) -> int:
 
 
 def line_end(text: str, at: int) -> int:
-    match = _LINE_END.search(text, at)
+    match = LINE_END.search(text, at)
     return match.start() if match else len(text)
 
 

@@ -1,0 +1,43 @@
+"""What `--dry-run` prints for an event. Imported only for one."""
+
+import os
+from typing import Any
+
+import typer
+from pydantic import ValidationError
+
+from easytask_tui.cli.arguments import reader_of, workspace_of
+from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
+from easytask_tui.service import rehearsal
+from easytask_tui.service.requests import BadRequest, EventRequest, explain
+from easytask_tui.service.roles import user_name
+
+
+def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -> None:
+    try:
+        request = EventRequest.model_validate(body)
+        found = rehearsal.rehearse(
+            workspace_of(context), reader_of(context), request, user_name(os.geteuid())
+        )
+    except (ValidationError, BadRequest) as invalid:
+        tell(explain(invalid) if isinstance(invalid, ValidationError) else str(invalid))
+        raise typer.Exit(Exit.FAILED) from None
+    record = rehearsal.as_json(found)
+    if output is Format.TABLE:
+        for answer in found.answers:
+            verdict = "would be accepted" if answer.accepted else "would be refused"
+            print(lines_of(f"{answer.target or request.event}: {verdict}: {answer.reason}"))
+        effects = [each | {"when": "at once" if each["at_once"] else "later"} for each in record["effects"]]
+        print_records(effects, output, ["when", "name", "does", "run_date", "detail"])
+        if found.ran_on_the_old_result:
+            print(f"Ran on the old result, and would not run again: {', '.join(found.ran_on_the_old_result)}")
+        supposing = (
+            " What comes later supposes that every task succeeds."
+            if any(not each.at_once for each in found.effects)
+            else ""
+        )
+        tell(f"Nothing was sent.{supposing}")
+    else:
+        print_data(record, output)
+    if not all(answer.accepted for answer in found.answers):
+        raise typer.Exit(Exit.FAILED)
