@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -178,7 +177,8 @@ def _flattened(fields: _Fields, prefix: str = "") -> dict[str, str]:
 
 def _where_to_show_from(old: str, new: str) -> int:
     """Two long values are cut so that the place where they part is in view."""
-    parting = len(os.path.commonprefix([old, new]))
+    shorter = min(len(old), len(new))
+    parting = next((index for index in range(shorter) if old[index] != new[index]), shorter)
     return parting - _WIDEST_VALUE // 4 if parting > _WIDEST_VALUE * 3 // 4 else 0
 
 

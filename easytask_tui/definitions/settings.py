@@ -39,7 +39,7 @@ from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
 _KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
-_DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)  # "90" or "3m": seconds and minutes to us
+_DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)  # "90" and "3m" may be meant so
 _TOML_FORM = 'Write one setting a line, with text in straight quotes, as in grace = "5m".'
 
 
