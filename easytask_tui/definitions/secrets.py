@@ -44,9 +44,10 @@ def url_of(secret: SecretStr) -> str:
         raise Unavailable("its URL could not be read again from easytask.toml; mend that file, and refresh")
     if (variable := variable_of(secret)) is None:
         return secret.get_secret_value()
-    if not os.environ.get(variable):
+    # A line end left on it would hide its last part from `scrubbed`.
+    if not (url := os.environ.get(variable, "").strip()):
         raise Unavailable("the variable that should hold its URL is not set in the scheduler's environment")
-    return os.environ[variable]
+    return url
 
 
 def broker_of(settings: "Settings") -> SecretStr | None:
@@ -54,7 +55,7 @@ def broker_of(settings: "Settings") -> SecretStr | None:
 
 
 def broker_url(broker: SecretStr) -> str:
-    url = url_of(broker).strip().replace(";", "%3B")  # to Celery, a semicolon starts another URL
+    url = url_of(broker).replace(";", "%3B")  # to Celery, a semicolon starts another URL
     if not url.startswith(("redis://", "rediss://")):
         raise Unavailable("its URL must start with redis:// or rediss://")
     try:
