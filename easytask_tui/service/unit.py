@@ -4,8 +4,9 @@ import re
 import sys
 from pathlib import Path
 
+from easytask_tui.definitions.editing import saving
 from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 from easytask_tui.service.roles import user_name
 
 _UNIT = """\
@@ -48,9 +49,11 @@ def write_unit(workspace: Workspace) -> Path:
                 user=user_name(workspace.owner),
             )
         )
-    written = workspace.settings_file.read_bytes().decode("utf-8-sig")
+    original = workspace.settings_file.read_bytes().decode()
+    written = original.removeprefix("\ufeff")
     changed, found = _EMBED.subn(_NEVER_EMBED, written)
-    workspace.settings_file.write_bytes((changed if found else f"{_NEVER_EMBED}\n{written}").encode())
+    text = changed if found else f"{_NEVER_EMBED}\n{written}"
+    saving.write([saving.Rewrite(workspace.settings_file, SETTINGS_FILE, original, text)])
     return path
 
 

@@ -1,8 +1,11 @@
+import resource
 import subprocess
 
 import pytest
 
 from easytask_tui.definitions.settings import read_settings
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.service.unit import write_unit
 from tests.support.machine import program
 from tests.support.play import single
 
@@ -35,3 +38,16 @@ def test_settings_that_cannot_be_read_are_left_alone(make_workspace, easytask):
     place.workspace.settings_file.write_bytes(written := "# café".encode("utf-16"))
     assert "easytask.toml" in easytask(place, "init", "--service", exits=1).err
     assert (place.workspace.settings_file.read_bytes(), list(place.root.glob("*.service"))) == (written, [])
+
+
+def test_settings_that_cannot_be_written_whole_are_left_as_they_were(make_workspace):
+    written = "# a long comment\n" * 300 + 'grace = "1m"\n'
+    place = make_workspace(single("x"), settings=written)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        with pytest.raises(WorkspaceError, match="too large"):
+            write_unit(place.workspace)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert place.workspace.settings_file.read_text().endswith(written)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from easytask_tui.definitions.editing import json_syntax, yaml_syntax
+from easytask_tui.definitions.editing.saving import Rewrite
 from easytask_tui.definitions.editing.splices import Splice, newline, spliced
 from easytask_tui.definitions.files import is_yaml, parse
 from easytask_tui.definitions.problems import InvalidDefinitions, error
@@ -16,13 +17,11 @@ from easytask_tui.definitions.yaml_reader import YamlObject
 Route: TypeAlias = tuple[str | int, ...]
 
 
-class FileText:
+class FileText(Rewrite):
     """Each method makes any number of changes in one pass. Of their routes, none may lie within another."""
 
     def __init__(self, path: Path, name: str, original: str | None) -> None:
-        """`original` is None for a file that is yet to be made."""
-        self.path, self.name, self.original = path, name, original
-        self.text = original or ""
+        super().__init__(path, name, original, original or "")
         self.values = parse(name, self.text)
         self._syntax = yaml_syntax if is_yaml(name) else json_syntax
 

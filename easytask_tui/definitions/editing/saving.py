@@ -6,11 +6,19 @@ import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from easytask_tui.definitions import disk
-from easytask_tui.definitions.editing.file_text import FileText
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+
+
+@dataclass(eq=False)
+class Rewrite:
+    path: Path
+    name: str  # for messages
+    original: str | None  # None for a file that is yet to be made
+    text: str
 
 
 class ChangedMeanwhile(WorkspaceError):
@@ -28,7 +36,7 @@ def taking_turns(workspace: Workspace) -> Iterator[None]:
         yield
 
 
-def write(files: Sequence[FileText]) -> None:
+def write(files: Sequence[Rewrite]) -> None:
     with ExitStack() as cleanup:
         moves = []
         for file in files:
@@ -52,14 +60,14 @@ def write(files: Sequence[FileText]) -> None:
             disk.sync(target.parent)
 
 
-def check_unchanged(files: Sequence[FileText]) -> None:
+def check_unchanged(files: Sequence[Rewrite]) -> None:
     for file in files:
         found = file.path.read_bytes() if file.path.exists() else None
         if found != (None if file.original is None else file.original.encode()):
             raise ChangedMeanwhile(file.name)
 
 
-def _prepare(draft: Path, target: Path, file: FileText) -> None:
+def _prepare(draft: Path, target: Path, file: Rewrite) -> None:
     is_new = file.original is None
     if is_new:
         target.parent.mkdir(mode=0o755, parents=True, exist_ok=True)
