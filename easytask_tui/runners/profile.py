@@ -4,6 +4,7 @@ The shell sources the profile, reports the variables that placeholders need, and
 then either rejects the attempt or sends the rest of the script. Every message ends with a NUL.
 """
 
+import codecs
 import os
 import shlex
 import socket
@@ -91,4 +92,6 @@ def _find(name: str, workspace: str, account: Account) -> str:
             raise Rejection(f"cannot read the profile {found}: {error.strerror}") from None
     if first_line.endswith(b"\r\n"):  # the shell would keep the carriage return in every value
         raise Rejection(f"the profile {found} has Windows line ends (CRLF); save it with LF")
+    if first_line.startswith(codecs.BOM_UTF8):  # the shell would take the first line for a command
+        raise Rejection(f"the profile {found} starts with a byte-order mark; save it without one")
     return found

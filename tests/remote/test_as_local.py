@@ -41,7 +41,7 @@ def test_profiles_values_sensors_timeouts_and_retries(serve, worker):
     ]
     place = serve({"name": "g", "tasks": tasks}, settings='pass_env = ["REGION"]')
     (place.root / "profiles").mkdir()
-    (place.root / "profiles" / "shop.sh").write_text("export GREETING=hello")
+    (place.root / "profiles" / "shop.sh").write_text("\ufeffexport GREETING=hello\r\n")
     send(place, "FORCE_RUN_TASK", "g")
     place.wait_for("arrival", "RUNNING")
     (worker.root / "in").mkdir()

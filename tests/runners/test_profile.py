@@ -28,7 +28,17 @@ async def test_a_last_line_that_is_merely_false_is_tolerated(host):
 
 
 @pytest.mark.parametrize(
-    "text", [None, "exit 0", "if then", "return 2", "set -e; false; A=1", "exec true", "DB=orders\r\n"]
+    "text",
+    [
+        None,
+        "exit 0",
+        "if then",
+        "return 2",
+        "set -e; false; A=1",
+        "exec true",
+        "DB=orders\r\n",
+        "\ufeffDB=orders\nA=1\n",
+    ],
 )
 async def test_a_broken_profile_rejects_the_task(host, text):
     if text:

@@ -86,7 +86,7 @@ def _profile_text(launch: Launch, root: Path) -> str | None:
         try:
             if path.stat().st_size > _LARGEST_PROFILE:
                 raise Rejection(f"the profile {path} is past the limit of 100 KB for another host")
-            return path.read_text(encoding="utf-8")
+            return path.read_text(encoding="utf-8-sig")
         except (OSError, UnicodeDecodeError) as error:
             raise Rejection(f"cannot send the profile {path}: {error}") from None
     return None
