@@ -35,6 +35,14 @@ def test_keys_typed_ahead_run_and_terminate_the_right_task(make_workspace, termi
     assert probe(place.workspace).status is Status.STOPPED
 
 
+def test_it_draws_on_the_terminal_when_stderr_is_redirected(make_workspace, terminal):
+    place = make_workspace(*TASKS)
+    screen = terminal(["sh", "-c", 'exec "$@" 2>/dev/null', "sh", *place.command()])
+    screen.sees("scheduler here")
+    screen.type("qs")
+    assert screen.exit_code() == 0
+
+
 @pytest.mark.parametrize("ending", ["hang-up", "SIGTERM"])
 def test_a_console_that_is_ended_from_outside_keeps_scheduling(make_workspace, terminal, ending):
     place = make_workspace(*TASKS)

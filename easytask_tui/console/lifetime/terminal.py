@@ -51,7 +51,7 @@ class _Outlet:
             rest = memoryview(data)
             with suppress(OSError):  # it has hung up, which ends the console
                 while rest:
-                    rest = rest[os.write(2, rest) :]
+                    rest = rest[os.write(1, rest) :]
             with self._changed:
                 self.backlog -= len(data)
                 self._changed.notify_all()
