@@ -12,7 +12,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from easytask_tui.console.action import Action, Needs
-from easytask_tui.console.actions import use_keys
+from easytask_tui.console.actions import BY_ID, use_keys
 from easytask_tui.console.dialogs.dialog import CLOSE, Dialog
 from easytask_tui.console.frame.screen import Framed, FullScreen
 from easytask_tui.console.grid.screen import GridScreen
@@ -186,11 +186,11 @@ class ConsoleApp(App[Parting]):
     def explain(self, title: str, message: str) -> None:
         self.push_screen(Dialog(self.look, title, Text("\n".join(lines_of(message))), [CLOSE]))
 
-    def do_problems(self) -> None:
-        if problems := self.live.problems:
-            self.explain("Why the files cannot be loaded", "\n".join(problems))
-        else:
+    async def do_problems(self) -> None:
+        if not self.live.problems:
             self.tell(Notice("The scheduler reports no problem with the files."))
+        elif not (self.operator and self.offers(BY_ID["edit"]) and await self.operator.offer_to_mend()):
+            self.explain("Why the files cannot be loaded", "\n".join(self.live.problems))
 
     def do_start(self) -> None:
         self._custody.start()

@@ -147,7 +147,8 @@ async def test_broken_files_are_refused_at_first_and_later_shown_beside_the_old_
     async with console(place.workspace) as seat:
         await seat.sees("Files not loaded: 1 problem")
         await seat.press("!")
-        await seat.sees("jobs/jobs.json:", "cron")
+        await seat.sees("jobs/jobs.json:")
+        await seat.sees("edit there")
 
 
 async def test_a_store_that_cannot_be_written_is_shown(make_workspace, console):

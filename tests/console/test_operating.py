@@ -325,12 +325,31 @@ async def test_differences_are_marked_shown_and_loaded_only_as_shown(make_worksp
         await eventually(lambda: sent(place)[-1] == ("REFRESH_CALENDAR", None))
 
 
+async def test_a_question_warns_that_an_edit_would_not_be_used(make_workspace, console):
+    other = {"name": "other", "cmd": "true"}
+    place = make_workspace({"name": "a", "cmd": "typo"}, other)
+    async with console(place.workspace) as seat:
+        place.define({"name": "a", "cmd": "true"}, other)
+        await seat.sees("Files differ on disk")
+        await seat.press("r")
+        await seat.sees("Edits to a are not loaded")
+        await seat.press("escape", "down", "r")
+        await seat.sees("Force run other?")
+        assert "not loaded" not in seat.text()
+        await seat.press("escape")
+        place.define({"name": "a", "cmd": "true", "cron": "never"}, other)
+        await seat.sees("Files not loaded")
+        await seat.press("r")
+        await seat.sees("this runs what was loaded before")
+
+
 async def test_files_with_errors_are_shown_and_not_loaded(make_workspace, console):
     place = make_workspace({"name": "a", "cmd": "true"})
     async with console(place.workspace) as seat:
         place.define({"name": "a", "cmd": "true", "cron": "never"})
         await seat.press("u")
-        await seat.sees("jobs/jobs.json:", "cron")
+        await seat.sees('"cron"')
+        await seat.sees("edit there")
         await seat.press("y", "escape")
         await seat.sees("Files not loaded: 1 problem")
     assert sent(place) == []

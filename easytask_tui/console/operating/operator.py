@@ -132,6 +132,9 @@ class Operator:
         except WorkspaceError as error:
             self._refuse(str(error))
 
+    async def offer_to_mend(self) -> bool:
+        return await self._author.offer_to_mend()
+
     async def offer_refresh(self, preface: str) -> None:
         await self._compare(Draft(Verb.REFRESH_GRAPH), preface)
 
@@ -153,9 +156,7 @@ class Operator:
         except WorkspaceError as error:
             return self._refuse(str(error))
         if files.problems and not draft.names:
-            return self._app.explain(
-                "Nothing can be loaded until these are mended", "\n".join(files.problems)
-            )
+            return await self._app.do_problems()
         preface = "The files have errors, so no differences can be shown." if files.problems else preface
         return await self._ask(draft.given(fingerprint=files.fingerprint), preface)
 

@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating.aims import Aim
@@ -15,9 +16,11 @@ from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.definitions.names import printable
 from easytask_tui.engine import holds
 from easytask_tui.engine.events import Verb
+from easytask_tui.engine.wording import some
 from easytask_tui.service.on_disk import OnDisk
 
 _TARGETS_SHOWN = 500
+_STARTING = {Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL}
 _REFRESH_ONE = ("refresh", "Loads only this from the files. What is running goes on as it began.")
 _WORDS = {
     Verb.FORCE_RUN_TASK: ("force run", "Starts now, whatever the schedule, dependency or freeze."),
@@ -67,6 +70,7 @@ def body(
 ) -> RenderableType:
     parts: list[Sequence[RenderableType]] = [
         [Text(one_line(preface), look.warning)] if preface else [],
+        _unloaded(live, look, draft, aims),
         outlook.gist,
         _targets(look, aims),
         [Text(line, look.strong) for line in lines_of(draft.options["cmd"])]
@@ -78,6 +82,19 @@ def body(
         [Text(_consequence(draft), look.muted)],
     ]
     return Group(*[line for part in parts if part for line in (Text(), *part)][1:])
+
+
+def _unloaded(live: Live, look: Look, draft: Draft, aims: Sequence[Aim]) -> list[Text]:
+    """Whoever has just mended a file expects the mended command to run."""
+    if draft.verb not in _STARTING:
+        return []
+    if live.problems:
+        news = f"The files have errors ({key_for('problems')}), so this runs what was loaded before."
+    elif jobs := sorted({aim.row.job for aim in aims} & live.unloaded.keys()):
+        news = f"Edits to {some(jobs)} are not loaded. To use them, cancel and press {key_for('refresh')}."
+    else:
+        return []
+    return [Text(one_line(news), look.warning)]
 
 
 def _consequence(draft: Draft) -> str:

@@ -18,7 +18,8 @@ from easytask_tui.definitions.composing.dependency import Dependency
 from easytask_tui.definitions.composing.proposal import Proposal
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.editing.edits import Editor
-from easytask_tui.definitions.problems import InvalidDefinitions
+from easytask_tui.definitions.loader import read_workspace
+from easytask_tui.definitions.problems import InvalidDefinitions, errors_among
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 from easytask_tui.service.on_disk import OnDisk
@@ -49,6 +50,13 @@ class Author:
             place = draft.source if (draft := survey.find(row.name)) else await self._where_it_was(row)
             self._check_writable(place)
             await self._editing.open(place)
+
+    async def offer_to_mend(self) -> bool:
+        """False if the files, read from here, show no error to open."""
+        loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
+        if errors := errors_among(loaded.problems):
+            await self._editing.show_errors(errors, NOT_LOADED)
+        return bool(errors)
 
     async def _where_it_was(self, row: Row) -> Source:
         """For one that the files no longer show, perhaps because its file is broken."""
