@@ -34,8 +34,11 @@ def init(
         tell(
             f"  sudo cp {shlex.quote(str(unit))} /etc/systemd/system/ && sudo systemctl enable --now {unit.name}"
         )
+    elif made:
+        where = "" if Workspace.find() == workspace else f" -C {shlex.quote(str(workspace.root))}"
+        tell(f"Open the console with `easytask{where}`.")
     else:
-        tell("Open the console with `easytask`." if made else f"{workspace.root} is a workspace already.")
+        tell(f"{workspace.root} is a workspace already.")
 
 
 @app.command()

@@ -80,6 +80,8 @@ def upcoming(
         *ahead.beyond,
     ]
     timetable.show(lines[:limit], settings.zone, output)
+    if ahead.until < last or len(lines) > limit:
+        tell(f"These are only the first {min(len(lines), limit):,}. For more, raise -n.")
     tell("States and times suppose that every task succeeds in its usual time.")
 
 

@@ -16,7 +16,7 @@ from tests.support.workspaces import EASYTASK, counted, gated, is_running
 def test_init_makes_a_workspace_that_runs_and_overwrites_nothing(make_workspace):
     place = make_workspace()
     place.workspace.settings_file.write_text("# mine\n")
-    place.cli("init", umask=0)
+    assert f"`easytask -C {place.root}`" in place.cli("init", umask=0).stderr
     assert place.workspace.settings_file.read_text() == "# mine\n"
     assert place.json("run", "hello")[0]["state"] == "SUCCESS"
     assert place.workspace.state_dir.stat().st_mode & 0o777 == 0o700

@@ -106,6 +106,12 @@ def test_upcoming_follows_the_live_state_and_reaches_rare_triggers(make_workspac
     assert [run["name"] for run in place.json("scheduler", "upcoming", "--within", "7h")] == ["x", "leap"]
 
 
+def test_upcoming_says_when_its_list_is_cut_short(make_workspace):
+    place = make_workspace(single("often", every="10m"))
+    assert "only the first 5." in place.cli("scheduler", "upcoming", "-n", "5").stderr
+    assert "only the first" not in place.cli("scheduler", "upcoming").stderr
+
+
 def test_a_backfill_from_the_command_line(make_workspace):
     place = make_workspace(single("x", trigger_times="09:00", cmd="echo ${E:YYYYMMDD}-${E:HHMM} >> dates"))
     place.serve()
