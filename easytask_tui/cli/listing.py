@@ -106,9 +106,16 @@ def list_tasks(
     output: Output = Format.TABLE,
 ) -> None:
     """List members and single tasks."""
+    from easytask_tui.definitions.expression import show
+
     jobs = jobs_of(context, from_files)
     chosen = [_find(jobs, group)[0]] if group else jobs
     records = [each for job in chosen for each in _task_records(job).values() if team in (None, each["team"])]
+    if output is Format.TABLE:  # its one column also stands for `depends_on` and `flow`
+        conditions = {task.full_name: task.condition for job in chosen for task in job.tasks.values()}
+        for each in records:
+            if condition := conditions[each["name"]]:
+                each.setdefault("dependency", show(condition))
     print_records(records, output, ["name", "tid", "active", "schedule", "dependency", "cmd"], "No tasks.")
 
 

@@ -3,7 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,6 +23,11 @@ from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import Status, probe
 from easytask_tui.service.reports import iso, status_of
+
+if TYPE_CHECKING:
+    from easytask_tui.store.reader import Reader
+
+_LONGEST_ID = 18  # digits that always fit SQLite's integers
 
 app = typer.Typer(help="Read states, runs and output.", no_args_is_help=True)
 app.command()(simulating.upcoming)
@@ -128,7 +133,9 @@ def task_runs(
 @app.command()
 def task_run_logs(
     context: typer.Context,
-    run_id: Annotated[int, typer.Argument(metavar="RUN_ID", min=0, max=1 << 62, help="From `task-runs`.")],
+    named: Annotated[
+        str, naming("RUN_ID", "From `task-runs`; or a task's name, for its current or last run.")
+    ],
     stream: Annotated[
         Stream | None, typer.Option(help="Default: both, each to the stream of its name.")
     ] = None,
@@ -143,10 +150,15 @@ def task_run_logs(
 
     _check_following(follow, output)
     workspace, reader = workspace_of(context), reader_of(context)
+    run_id = _run_id_of(reader, named)
     run = reader.run(run_id)
-    if run is None or run.kind == "group":
-        what = "no task run" if run is None else f"a run of the group {run.name}, not a task run,"
-        raise WorkspaceError(f"{what} has the id {run_id}; `easytask scheduler task-runs` lists the ids")
+    if run is None:
+        raise WorkspaceError(f"no task run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
+    if run.kind == "group":
+        raise WorkspaceError(
+            f"{run.name} is a group, and only its members have output; "
+            f"`easytask scheduler task-runs {run.name}` lists their runs"
+        )
     attempts = {each.number: each for each in reader.attempts(run_id)}
     chosen = attempts.get(attempt or run.attempt)
     if chosen is None:
@@ -169,6 +181,17 @@ def task_run_logs(
         return stored.ending is not None or "end" in status.read(files)
 
     copy_until(tails, lambda: not follow or is_over())
+
+
+def _run_id_of(reader: "Reader", named: str) -> int:
+    if named.isdecimal() and len(named) <= _LONGEST_ID:
+        return int(named)
+    name = reader.names().resolve(named)
+    if (row := reader.row(name)) and row.run_id:
+        return row.run_id
+    if latest := reader.runs(name, limit=1):
+        return latest[0].run_id
+    raise WorkspaceError(f"{name} has not run yet")
 
 
 def _check_following(follow: bool, output: Format) -> None:

@@ -109,7 +109,9 @@ class Door:
 
     def _test_alert(self, notifier: str | None, actor: str) -> Answer:
         known = list(self._scheduler.settings.notifiers)
-        if not known or notifier not in (None, *known):
+        if not known:
+            raise Refused("the settings have no notifier; add one under [notifiers] in easytask.toml")
+        if notifier not in (None, *known):
             raise Refused(
                 f"there is no such notifier under [notifiers] in the settings, which have {some(known)}"
             )

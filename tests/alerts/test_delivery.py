@@ -147,6 +147,10 @@ def test_the_test_command_says_whether_each_notifier_works(make_workspace, easyt
     assert "no such notifier" in easytask(place, "alerts", "test", "other", exits=1).err
 
 
+def test_a_test_with_no_notifier_says_where_to_add_one(served, easytask):
+    assert "add one under [notifiers]" in easytask(served(), "alerts", "test", exits=1).err
+
+
 def test_the_heartbeat_goes_on_and_a_failing_one_is_reported(served, web):
     place = served(settings=f'heartbeat = "http://{web.up().address}/{SECRET}"\nheartbeat_every = 0.1')
     until(lambda: len(web.requests) >= 2)

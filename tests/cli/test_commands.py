@@ -103,6 +103,9 @@ def test_runs_statuses_and_output_need_no_scheduler(make_workspace):
         "stderr": "err 2\n",
     }
     assert "BLOCKED" in place.cli("scheduler", "task-run-logs", b["run_id"], exits=1).stderr
+    assert place.json("scheduler", "task-run-logs", "a") == place.json(*logs)
+    assert "job is a group" in place.cli("scheduler", "task-run-logs", "job", exits=1).stderr
+    place.cli("scheduler", "task-run-logs", "9" * 30, exits=1)
 
 
 def test_following_output_ends_with_the_attempt(make_workspace):

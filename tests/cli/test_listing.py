@@ -30,6 +30,11 @@ def test_lists_need_no_scheduler_and_can_be_narrowed(place, easytask):
     assert not place.workspace.state_dir.exists()
 
 
+def test_the_table_shows_a_dependency_that_a_flow_gives(make_workspace, easytask):
+    place = make_workspace(group("etl", {"flow": "fetch >> load"}, fetch=task(), load=task()))
+    assert "all_success of fetch" in easytask(place, "tasks", "list").out
+
+
 def test_get_takes_a_name_or_an_id_and_points_to_the_right_command(place, easytask):
     assert easytask(place, "tasks", "get", 11, "-o", "json").json["name"] == "etl/fetch"
     assert names(easytask(place, "tasks", "export", "load")) == ["etl"]
