@@ -325,6 +325,18 @@ async def test_differences_are_marked_shown_and_loaded_only_as_shown(make_worksp
         await eventually(lambda: sent(place)[-1] == ("REFRESH_CALENDAR", None))
 
 
+async def test_the_definition_pane_follows_a_refresh(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": "before"})
+    async with console(place.workspace, size=(160, 30)) as seat:
+        await seat.sees("cmd", "before")
+        place.define({"name": "a", "cmd": "after"})
+        await seat.press("u")
+        await seat.sees("Load the files?")
+        await seat.press("y")
+        await seat.sees("✓ changed a")
+        await seat.sees("cmd", "after")
+
+
 async def test_a_question_warns_that_an_edit_would_not_be_used(make_workspace, console):
     other = {"name": "other", "cmd": "true"}
     place = make_workspace({"name": "a", "cmd": "typo"}, other)

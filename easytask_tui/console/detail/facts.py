@@ -1,7 +1,7 @@
 """What is known about one row beyond the grid. Reading it may be slow, so it is done in a thread."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rich.text import Text
 
@@ -48,6 +48,12 @@ class Researcher:
         stdout, stderr = self.output(speaker)
         changes = reader.story(row.name, _CHANGES_SHOWN)
         return Facts(row, speaker, stdout, stderr, attempts, changes, *self._defined(row))
+
+    def renewed(self, known: Facts) -> Facts:
+        """Output and the loaded definition can change while the row does not."""
+        stdout, stderr = self.output(known.speaker)
+        fields, source = self._defined(known.row)
+        return replace(known, stdout=stdout, stderr=stderr, fields=fields, source=source)
 
     def output(self, speaker: Row | None) -> tuple[Sequence[Text], Sequence[Text]]:
         if speaker is None or (key := speaker.attempt_key) is None:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -103,8 +102,7 @@ class Detail(Vertical):
     def _research(self, known: Facts | None, row: Row, speaker: Row | None) -> Facts:
         if known is None or (known.row, known.speaker) != (row, speaker):
             return self._researcher.facts(row, speaker)
-        stdout, stderr = self._researcher.output(speaker)
-        return replace(known, stdout=stdout, stderr=stderr)
+        return self._researcher.renewed(known)
 
     def _show_summary(self) -> None:
         self._summary.styles.height = max(len(self._draw_summary(self.size.width)), 1 + self._has_summary)

@@ -12,11 +12,12 @@ from easytask_tui.console.text import one_line
 from easytask_tui.console.trouble import Trouble, trouble_of
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.expression import Expression, Rule, show
-from easytask_tui.definitions.states import MEANINGS
+from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.wording import some
 
 _LONGEST = 600  # characters of a condition
+_OF_A_GROUP = {State.RUNNING: "Its run is open.", State.SUCCESS: "Its run succeeded."}
 
 
 def title(node: Node, rows: Sequence[Row], look: Look) -> Text:
@@ -46,7 +47,8 @@ def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
         )
     (row,) = rows
     ink = look.bad if trouble_of(row) is Trouble.CAUSE else ""
-    reason = Text.assemble((one_line(row.reason), ink) if row.reason else (MEANINGS[row.state], look.muted))
+    meaning = (row.kind == "group" and _OF_A_GROUP.get(row.state)) or MEANINGS[row.state]
+    reason = Text.assemble((one_line(row.reason), ink) if row.reason else (meaning, look.muted))
     return Text(" · ").join([reason, *(Text(one_line(mark), look.warning) for mark in row.marks)])
 
 

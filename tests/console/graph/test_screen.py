@@ -39,6 +39,8 @@ async def test_a_failure_is_found_along_the_edges_and_mended_from_the_graph(make
         await seat.sees("┃ S  clean")
         await seat.press("o")
         await seat.sees("▌", "clean", "SUCCESS")
+        await seat.press("g", "G")
+        await seat.sees("Its run succeeded.")
 
 
 async def test_sections_fold_and_sensors_and_groups_are_a_key_away(make_workspace, console):
