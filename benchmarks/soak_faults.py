@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import easytask_tui.service.hosting  # imported once, rather than in each life
-import easytask_tui.service.startup  # noqa: F401
+import easytask_tui.service.starting.hosting  # imported once, rather than in each life
+import easytask_tui.service.starting.startup  # noqa: F401
 from easytask_tui.cli.main import main
 from easytask_tui.engine.attempts import Launch
 from easytask_tui.runners import status

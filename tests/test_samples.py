@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from easytask_tui.service import demo
+from easytask_tui.service.starting import demo
 from tests.support.workspaces import is_running
 
 SAMPLES = Path(__file__).parent.parent / "sample_configs"

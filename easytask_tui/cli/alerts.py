@@ -34,7 +34,7 @@ def test(
     output: Output = Format.TABLE,
 ) -> None:
     """Have the scheduler send a test alert, and exit with 0 if it arrives."""
-    from easytask_tui.service.stand_in import StandIn
+    from easytask_tui.service.starting.stand_in import StandIn
 
     workspace, reader = workspace_of(context), reader_of(context)
     with closing(StandIn(workspace)) as stand_in:

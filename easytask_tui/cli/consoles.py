@@ -35,7 +35,7 @@ def demo() -> None:
     """Open the console on a throwaway copy of a lively sample workspace."""
     _need_a_terminal()
     from easytask_tui.console.launch import open_console
-    from easytask_tui.service import demo
+    from easytask_tui.service.starting import demo
 
     with demo.throwaway_workspace() as workspace:
         open_console(workspace, throwaway=True, on_ready=lambda: demo.set_off(workspace))

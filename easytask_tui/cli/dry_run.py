@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from easytask_tui.cli.arguments import reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
-from easytask_tui.service import rehearsal
-from easytask_tui.service.requests import BadRequest, EventRequest, explain
+from easytask_tui.service.api import rehearsal
+from easytask_tui.service.api.requests import BadRequest, EventRequest, explain
 from easytask_tui.service.roles import user_name
 
 

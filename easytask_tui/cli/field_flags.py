@@ -8,10 +8,10 @@ import typer
 from typer.core import TyperOption
 
 from easytask_tui.definitions.catalogue import Kind
-from easytask_tui.definitions.fields import GroupFields, TaskFields
-from easytask_tui.definitions.glossary import GLOSSARY, Form, typed
+from easytask_tui.definitions.fields.glossary import GLOSSARY, Form, typed
+from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.names import did_you_mean, quoted
-from easytask_tui.definitions.reader import read_json
+from easytask_tui.definitions.reading.json_reader import read_json
 
 _FIELDS = {"task": set(TaskFields.model_fields), "group": set(GroupFields.model_fields) - {"tasks"}}
 # EasyTask's names, where they are not just the field's.

@@ -27,7 +27,7 @@ def init(
     for path in made:
         tell(f"made {path}")
     if service:
-        from easytask_tui.service.unit import write_unit
+        from easytask_tui.service.starting.unit import write_unit
 
         unit = write_unit(workspace)
         tell(f"The unit is {unit}, and the settings now say embed = false. To install it:")
@@ -44,7 +44,7 @@ def init(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of definition files, which editors complete fields from."""
-    from easytask_tui.definitions.schema import json_schema
+    from easytask_tui.definitions.fields.schema import json_schema
 
     print_data(json_schema(), Format.JSON)
 

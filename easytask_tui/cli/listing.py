@@ -47,7 +47,7 @@ def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
     """What is in force: the running scheduler's definitions, else what a start would have."""
     from easytask_tui.definitions.loader import read_workspace
     from easytask_tui.definitions.problems import InvalidDefinitions
-    from easytask_tui.store.restoring import loaded_catalogue
+    from easytask_tui.store.archive import loaded_catalogue
 
     workspace = workspace_of(context)
     if from_files or not probe(workspace).is_alive:

@@ -15,7 +15,7 @@ from easytask_tui.engine.events import Verb
 from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:
-    from easytask_tui.service.stand_in import StandIn
+    from easytask_tui.service.starting.stand_in import StandIn
     from easytask_tui.store.reader import Reader
 
 app = typer.Typer()
@@ -38,7 +38,7 @@ def run(
 
     With no scheduler, it runs one for just this, which fires no triggers and gives way to a real one.
     """
-    from easytask_tui.service.stand_in import StandIn
+    from easytask_tui.service.starting.stand_in import StandIn
 
     workspace, reader = workspace_of(context), reader_of(context)
     with closing(StandIn(workspace)) as stand_in:

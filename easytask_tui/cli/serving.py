@@ -29,7 +29,7 @@ def serve(
     parent: Annotated[int | None, typer.Option("--tell", hidden=True)] = None,
 ) -> None:
     """Run the scheduler without a console."""
-    from easytask_tui.service.detach import start_detached, tell_parent
+    from easytask_tui.service.starting.detach import start_detached, tell_parent
 
     workspace = workspace_of(context)
     if detach:
@@ -56,8 +56,8 @@ def serve(
 def _serve(
     workspace: Workspace, announce: Callable[[list[str]], None], *, take_over: bool, held: bool
 ) -> None:
-    from easytask_tui.service.hosting import Host
-    from easytask_tui.service.startup import open_scheduler
+    from easytask_tui.service.starting.hosting import Host
+    from easytask_tui.service.starting.startup import open_scheduler
 
     host = Host(open_scheduler(workspace, Mode.SERVICE, take_over=take_over, held=held))
     for stopping in (signal.SIGTERM, signal.SIGINT):
@@ -81,6 +81,7 @@ def token(
 ) -> None:
     """Make a token for the API on TCP. Only its digest goes into the settings."""
     secret = secrets.token_urlsafe(32)
-    tell("Add this to easytask.toml, and refresh. The token itself, which is kept nowhere, comes last.\n")
+    tell('Add this to easytask.toml, under an [api] that has a line such as listen = "127.0.0.1:8080".')
+    tell("The token itself, which is kept nowhere, comes last.\n")
     tell(f'[[api.tokens]]\nname = {json.dumps(name)}\nrole = "{role}"\nsha256 = "{digest_of(secret)}"\n')
     print(secret)

@@ -89,7 +89,7 @@ def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settin
     """The running scheduler's state; else what a start would make of the store and the files."""
     from easytask_tui.engine.simulation import Simulation
     from easytask_tui.service import foresight
-    from easytask_tui.store.restoring import stored_settings
+    from easytask_tui.store.archive import stored_settings
 
     workspace, reader = workspace_of(context), reader_of(context)
     suppose = foresight.as_usual(reader)
@@ -117,7 +117,7 @@ def _moment(option: str, text: str, now: float, settings: "Settings") -> float:
 def _what_if(
     usual: "Suppositions", catalogue: "Catalogue", failing: list[str], durations: list[str], values: list[str]
 ) -> "Suppositions":
-    from easytask_tui.definitions.values import duration
+    from easytask_tui.definitions.fields.values import duration
 
     names = catalogue.names()
 

@@ -10,7 +10,7 @@ from easytask_tui.cli import field_flags
 from easytask_tui.cli.arguments import Target, label_of, naming, text_of, workspace_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_records, tell
 from easytask_tui.definitions.catalogue import Kind
-from easytask_tui.definitions.drafts import Draft
+from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.editing.incoming import Incoming
 from easytask_tui.definitions.problems import InvalidDefinitions

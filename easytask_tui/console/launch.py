@@ -60,7 +60,7 @@ def prepare_console(
     if workspace.is_mine and settings.embed:
         embedding = Embedding(workspace, throwaway=throwaway, on_ready=on_ready)
         if workspace.exists and (presence.status is Status.STOPPED or presence.mode is Mode.ONE_SHOT):
-            from easytask_tui.service.startup import AlreadyRunning
+            from easytask_tui.service.starting.startup import AlreadyRunning
 
             with suppress(AlreadyRunning):
                 embedding.open()

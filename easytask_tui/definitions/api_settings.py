@@ -8,8 +8,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from easytask_tui.definitions import values
-from easytask_tui.definitions.fields import Fields, Name, Text
+from easytask_tui.definitions.fields import values
+from easytask_tui.definitions.fields.models import Fields, Name, Text
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import BadValue
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from easytask_tui.definitions import jobs
-from easytask_tui.definitions.calendar_files import read_calendars
-from easytask_tui.definitions.calendars import Calendars
+from easytask_tui.definitions.calendars.csv_files import read_calendars
+from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Source
-from easytask_tui.definitions.directory import Directory
-from easytask_tui.definitions.drafts import Draft, Drafts
-from easytask_tui.definitions.files import Files, parse
+from easytask_tui.definitions.checking import jobs
+from easytask_tui.definitions.checking.directory import Directory
+from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.pairing import pairing_warnings
+from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.limits import MAX_DEFINITIONS
-from easytask_tui.definitions.pairing import pairing_warnings
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, errors_among, in_order
-from easytask_tui.definitions.reader import TooManyDefinitions
-from easytask_tui.definitions.scope import Scope
-from easytask_tui.definitions.settings import Settings, read_settings
+from easytask_tui.definitions.reading.files import Files, parse
+from easytask_tui.definitions.reading.json_reader import TooManyDefinitions
+from easytask_tui.definitions.settings import InvalidSettings, Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.schedule.days import Days
 
@@ -53,7 +53,8 @@ def read_workspace(workspace: Workspace, unsaved: Unsaved | None = None) -> tupl
     try:
         settings = read_settings(workspace)
     except InvalidDefinitions as refusal:
-        loaded = load_workspace(workspace, Settings(), unsaved)
+        rest = refusal.rest if isinstance(refusal, InvalidSettings) else Settings()
+        loaded = load_workspace(workspace, rest, unsaved)
         problems = in_order(refusal.problems + loaded.problems)
         return replace(loaded, catalogue=None, problems=problems), Settings()
     return load_workspace(workspace, settings, unsaved), settings

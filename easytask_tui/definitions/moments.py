@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
-from easytask_tui.definitions import values
+from easytask_tui.definitions.fields import values
 from easytask_tui.definitions.names import quoted
 from easytask_tui.schedule.days import Days, Instant, first_instant
 

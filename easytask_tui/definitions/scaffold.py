@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from easytask_tui.definitions.schema import json_schema
+from easytask_tui.definitions.fields.schema import json_schema
 from easytask_tui.definitions.workspace import Workspace
 
 _SCHEMA_FILE = "easytask.schema.json"

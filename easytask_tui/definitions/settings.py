@@ -14,9 +14,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import tzlocal
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from easytask_tui.definitions import alerts, values
 from easytask_tui.definitions.api_settings import Api
-from easytask_tui.definitions.fields import (
+from easytask_tui.definitions.fields import alerts, values
+from easytask_tui.definitions.fields.models import (
     Duration,
     Fault,
     Fields,
@@ -30,10 +30,10 @@ from easytask_tui.definitions.fields import (
     ZoneName,
     validate,
 )
-from easytask_tui.definitions.files import Files
 from easytask_tui.definitions.limits import MAX_NESTING
 from easytask_tui.definitions.names import did_you_mean, printable, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
+from easytask_tui.definitions.reading.files import Files
 from easytask_tui.definitions.secrets import BROKER_VARIABLE, Secret, variable_of
 from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 
@@ -76,6 +76,12 @@ class Settings(Fields):
         return ZoneInfo(self.timezone) if self.timezone else _machine_zone()
 
 
+class InvalidSettings(InvalidDefinitions):
+    def __init__(self, problems: list[Problem], rest: Settings) -> None:
+        super().__init__(in_order(problems))
+        self.rest = rest  # those that are sound, to check the definitions against
+
+
 def read_settings(workspace: Workspace) -> Settings:
     problems = list(_root_problems(workspace))
     exists = os.path.lexists(workspace.settings_file)
@@ -85,10 +91,12 @@ def read_settings(workspace: Workspace) -> Settings:
     known = {key: value for key, value in written.items() if key in Settings.model_fields}
     problems += [_unknown(key, _line_of(text, key)) for key in written if key not in known]
     meanings, faults = validate(Settings, known)
-    for bad in (*faults, *_faults_here(meanings, known)):
+    faults = [*faults, *_faults_here(meanings, known)]
+    for bad in faults:
         problems.append(error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, bad.remedy))
     if problems:
-        raise InvalidDefinitions(in_order(problems))
+        sound = meanings.keys() - {bad.key for bad in faults}
+        raise InvalidSettings(problems, Settings(**{key: meanings[key] for key in sound}))
     if "timezone" not in meanings:
         _machine_zone()  # if there is none, say so now rather than at its first use
     return Settings(**meanings)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 
-from easytask_tui.definitions.alerts import Alert, alert
+from easytask_tui.definitions.fields.alerts import Alert, alert
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.holds import HERE
 

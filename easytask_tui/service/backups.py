@@ -27,11 +27,11 @@ from easytask_tui.service import state_folder
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.roles import user_name
 from easytask_tui.store import copying
+from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.copying import Extent, WorkSince
 from easytask_tui.store.database import NoStore, StoreError
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
-from easytask_tui.store.restoring import Archive, loaded_settings
 from easytask_tui.store.writer import Extras, Writer
 
 _PARTS = ("", "-wal", "-shm")  # of a store, by how their names end

@@ -15,12 +15,12 @@ from easytask_tui.engine.events import Event, Verb
 from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.simulation import Suppositions
 from easytask_tui.schedule.days import Instant
+from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import Archive, loaded_settings
 
 if TYPE_CHECKING:
-    from easytask_tui.service.requests import EventRequest
+    from easytask_tui.service.api.requests import EventRequest
 
 
 def policy_of(settings: Settings) -> Policy:

@@ -11,7 +11,7 @@ from easytask_tui.engine.runs import Origin, Run
 from easytask_tui.engine.wording import counted
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service.fleet import Fleet
-from easytask_tui.store.restoring import Archive
+from easytask_tui.store.archive import Archive
 
 _FATES = {
     "running": "adopted {} still running",

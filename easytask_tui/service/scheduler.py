@@ -24,10 +24,10 @@ from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.roles import user_name
+from easytask_tui.store.archive import Archive, stored_settings
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery
-from easytask_tui.store.restoring import Archive, stored_settings
 from easytask_tui.store.writer import Extras, Writer
 
 # Timers run on the monotonic clock, which stands still while the machine sleeps. Triggers do not.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
+from easytask_tui.store.archive import last_run_id
 from easytask_tui.store.database import StoreError, looking_at, stored_format
-from easytask_tui.store.restoring import last_run_id
 from easytask_tui.store.tables import EVENT, JOURNAL, RUN, SCHEDULER
 
 

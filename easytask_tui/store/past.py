@@ -12,8 +12,8 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.changes import Entry
 from easytask_tui.engine.runs import Attempt, Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
+from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.reader import ENTRIES, Reader
-from easytask_tui.store.restoring import Archive, loaded_settings
 from easytask_tui.store.tables import DEFINITION, JOURNAL, ROW, RUN, TASK_RUN
 
 

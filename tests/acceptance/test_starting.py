@@ -8,8 +8,8 @@ import subprocess
 import psutil
 import pytest
 
-from easytask_tui.service.detach import start_detached
 from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.starting.detach import start_detached
 from tests.support.play import after, group, single, task
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -17,7 +17,7 @@ from tests.support.workspaces import EASYTASK, counted, gated
 
 # Imports everything, says so, and starts when its standard input closes.
 ON_THE_MARK = """
-import sys, easytask_tui.service.hosting, easytask_tui.service.startup
+import sys, easytask_tui.service.starting.hosting, easytask_tui.service.starting.startup
 from easytask_tui.cli.main import main
 print(flush=True), sys.stdin.read(), main()
 """

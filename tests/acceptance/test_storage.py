@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 
-from easytask_tui.service.detach import start_detached
 from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.starting.detach import start_detached
 from tests.support.machine import mounted, program
 from tests.support.play import after, group, single, task
 from tests.support.serving import get, post, send

@@ -7,7 +7,7 @@ import pytest
 
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.startup import open_scheduler
+from easytask_tui.service.starting.startup import open_scheduler
 from easytask_tui.store.reader import Reader
 from tests.support.play import group, single
 from tests.support.serving import send

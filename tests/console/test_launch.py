@@ -232,7 +232,7 @@ def test_an_error_in_the_console_never_stops_scheduling(make_workspace, terminal
 
 def test_with_no_one_to_hand_over_to_it_schedules_on_after_a_hang_up(make_workspace, terminal):
     place = make_workspace({"name": "tick", "cmd": counted("tick"), "every": "1s"})
-    script = "from easytask_tui.cli.main import main; from easytask_tui.service import detach; "
+    script = "from easytask_tui.cli.main import main; from easytask_tui.service.starting import detach; "
     script += "detach.sys = type('Gone', (), {'executable': '/nowhere'}); main()"
     screen = terminal([sys.executable, "-c", script, "-C", place.root])
     screen.sees("scheduler here")

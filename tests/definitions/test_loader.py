@@ -4,7 +4,7 @@ import random
 import pytest
 
 from easytask_tui.definitions.catalogue import Source
-from easytask_tui.definitions.fields import GroupFields, TaskFields
+from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.loader import job_of, load_documents
 from easytask_tui.definitions.problems import InvalidDefinitions
 from easytask_tui.definitions.settings import Settings

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from easytask_tui.definitions.timing import ordinal_day, trigger_times
+from easytask_tui.definitions.fields.timing import ordinal_day, trigger_times
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.public_holidays import built_in

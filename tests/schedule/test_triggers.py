@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from easytask_tui.definitions.timing import cron, day_of_week, every, run_frequency, trigger_times
+from easytask_tui.definitions.fields.timing import cron, day_of_week, every, run_frequency, trigger_times
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.triggers import Firing, Schedule
 

@@ -14,8 +14,8 @@ import sys
 import threading
 from pathlib import Path
 
-import easytask_tui.service.hosting  # imported once, rather than in each life
-import easytask_tui.service.startup  # noqa: F401
+import easytask_tui.service.starting.hosting  # imported once, rather than in each life
+import easytask_tui.service.starting.startup  # noqa: F401
 from easytask_tui.cli.main import main
 from easytask_tui.engine.engine import Engine
 from easytask_tui.runners.dispatch import Dispatcher

@@ -16,9 +16,9 @@ from easytask_tui.engine.policy import Policy
 from easytask_tui.engine.retention import is_in_use
 from easytask_tui.engine.runs import Phase
 from easytask_tui.service import foresight
+from easytask_tui.store.archive import Archive
 from easytask_tui.store.pruning import Pruning
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import Archive
 from easytask_tui.store.writer import Extras, Writer
 
 MONDAY = "2027-01-04"

@@ -13,9 +13,9 @@ import pytest
 from easytask_tui.cli.main import main
 from easytask_tui.engine.events import Verb
 from easytask_tui.service.client import Sender
-from easytask_tui.service.hosting import Host
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.startup import open_scheduler
+from easytask_tui.service.starting.hosting import Host
+from easytask_tui.service.starting.startup import open_scheduler
 from easytask_tui.service.transport import socket_address
 from tests.support.waiting import PATIENCE
 

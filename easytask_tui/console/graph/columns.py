@@ -14,7 +14,7 @@ from statistics import fmean, median_high
 from typing import TypeAlias
 
 from easytask_tui.console.graph.dag import Dag
-from easytask_tui.definitions.graph import reachable
+from easytask_tui.definitions.checking.graph import reachable
 
 _SWEEPS = 4
 _BOX_WEIGHT = 3

@@ -10,8 +10,8 @@ from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.states import BAD
 from easytask_tui.engine.runs import Phase
+from easytask_tui.store.archive import loaded_settings
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.restoring import loaded_settings
 from easytask_tui.store.tables import DEFINITION, JOB, ROW, RUN
 
 # A run that ended badly is not over: a rerun goes on with the dependencies that it opened with.

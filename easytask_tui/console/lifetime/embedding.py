@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
-from easytask_tui.service.detach import start_detached
 from easytask_tui.service.presence import Mode
+from easytask_tui.service.starting.detach import start_detached
 
 if TYPE_CHECKING:
-    from easytask_tui.service.hosting import Host
     from easytask_tui.service.scheduler import Scheduler
+    from easytask_tui.service.starting.hosting import Host
 
 
 class Embedding:
@@ -46,8 +46,8 @@ class Embedding:
     def open(self) -> None:
         """Takes the workspace's lock and loads the files, or raises WorkspaceError."""
         # A console that only attaches should not wait for these imports.
-        from easytask_tui.service.hosting import Host
-        from easytask_tui.service.startup import open_scheduler
+        from easytask_tui.service.starting.hosting import Host
+        from easytask_tui.service.starting.startup import open_scheduler
 
         self._scheduler = open_scheduler(self._workspace, Mode.EMBEDDED)
         self._host, self._claim = Host(self._scheduler), threading.Lock()

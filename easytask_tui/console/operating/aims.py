@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.draft import Draft
+from easytask_tui.definitions.fields.timing import time_of_day
+from easytask_tui.definitions.fields.values import is_blank, zone_name
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.definitions.timing import time_of_day
-from easytask_tui.definitions.values import is_blank, zone_name
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.events import Verb
 from easytask_tui.schedule.days import Days

@@ -41,7 +41,8 @@ def foresee(live: Live, look: Look, draft: Draft, actor: str) -> Outlook:
     """Slow, so for a thread. The engine is imported here, where it costs the first rows nothing."""
     from pydantic import ValidationError
 
-    from easytask_tui.service import foresight, requests
+    from easytask_tui.service import foresight
+    from easytask_tui.service.api import requests
 
     body = {"event": draft.verb, "targets": draft.names, **draft.options}
     try:

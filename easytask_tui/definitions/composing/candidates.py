@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from easytask_tui.definitions.checking.contradictions import can_never_hold
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.graph import Graph, reversed_graph
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.composing.tokens import tokens
-from easytask_tui.definitions.contradictions import can_never_hold
-from easytask_tui.definitions.drafts import Draft
 from easytask_tui.definitions.expression import And, Compare, Expression, atoms, names, renamed
 from easytask_tui.definitions.grammar import BadExpression, parse
-from easytask_tui.definitions.graph import Graph, reversed_graph
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import BadValue
 

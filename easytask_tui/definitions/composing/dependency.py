@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.composing.candidates import Judge
 from easytask_tui.definitions.composing.survey import Survey
-from easytask_tui.definitions.drafts import Draft
 from easytask_tui.definitions.expression import (
     TEARDOWN_RULE,
     USUAL_RULE,

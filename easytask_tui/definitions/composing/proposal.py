@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from easytask_tui.definitions.calendars import Calendars
+from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.schedules import days_of, schedule_of
 from easytask_tui.definitions.composing.candidates import Judge, Verdict
 from easytask_tui.definitions.composing.survey import Survey
-from easytask_tui.definitions.drafts import Draft, Drafts
 from easytask_tui.definitions.loader import load_drafts
 from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.problems import Problem
-from easytask_tui.definitions.reader import read_json
-from easytask_tui.definitions.schedules import days_of, schedule_of
+from easytask_tui.definitions.reading.json_reader import read_json
 from easytask_tui.schedule.calendars import Calendar, why_excluded
 from easytask_tui.schedule.days import Days, Instant
 from easytask_tui.schedule.ordinals import WEEKDAYS

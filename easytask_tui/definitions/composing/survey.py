@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from easytask_tui.definitions.calendar_files import read_calendars
+from easytask_tui.definitions.calendars.csv_files import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData
-from easytask_tui.definitions.directory import Directory
-from easytask_tui.definitions.drafts import Draft
+from easytask_tui.definitions.checking.directory import Directory
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.loader import read_drafts
 from easytask_tui.definitions.problems import errors_among, in_order
-from easytask_tui.definitions.scope import Scope
 from easytask_tui.definitions.settings import read_settings
 from easytask_tui.definitions.workspace import Workspace
 

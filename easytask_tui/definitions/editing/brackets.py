@@ -11,7 +11,7 @@ from easytask_tui.definitions.editing.splices import (
     newline,
     opens_line,
 )
-from easytask_tui.definitions.reader import Array, Object
+from easytask_tui.definitions.reading.json_reader import Array, Object
 
 _COMMENT = r"(?://|\#)[^\r\n]*+|/\*[\s\S]*?\*/"
 _COMMA = re.compile(rf"(?:\s|{_COMMENT})*+,")

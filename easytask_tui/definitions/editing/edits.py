@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from easytask_tui.definitions.catalogue import Document, Kind
-from easytask_tui.definitions.drafts import Draft, is_collection
+from easytask_tui.definitions.checking.drafts import Draft, is_collection
 from easytask_tui.definitions.editing import saving
 from easytask_tui.definitions.editing.file_text import FileText, Route, plain
 from easytask_tui.definitions.editing.index import Index
 from easytask_tui.definitions.editing.pruning import pruned_fields
-from easytask_tui.definitions.files import SUFFIXES, Files, is_yaml
+from easytask_tui.definitions.fields.values import is_blank
 from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.names import numbered, quoted
 from easytask_tui.definitions.problems import InvalidDefinitions
+from easytask_tui.definitions.reading.files import SUFFIXES, Files, is_yaml
 from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.values import is_blank
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 
 

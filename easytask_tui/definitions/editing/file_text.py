@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 from easytask_tui.definitions.editing import json_syntax, yaml_syntax
 from easytask_tui.definitions.editing.saving import Rewrite
 from easytask_tui.definitions.editing.splices import Splice, newline, spliced
-from easytask_tui.definitions.files import is_yaml, parse
 from easytask_tui.definitions.problems import InvalidDefinitions, error
-from easytask_tui.definitions.reader import Array, Object
-from easytask_tui.definitions.yaml_reader import YamlObject
+from easytask_tui.definitions.reading.files import is_yaml, parse
+from easytask_tui.definitions.reading.json_reader import Array, Object
+from easytask_tui.definitions.reading.yaml_reader import YamlObject
 
 # The keys and indexes that lead to a value, from the list of those at the top of the file.
 Route: TypeAlias = tuple[str | int, ...]

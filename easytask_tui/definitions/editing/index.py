@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from easytask_tui.definitions.catalogue import Kind, Source
-from easytask_tui.definitions.directory import Directory
-from easytask_tui.definitions.drafts import WRAPPER, Draft, Drafts
+from easytask_tui.definitions.checking.directory import Directory
+from easytask_tui.definitions.checking.drafts import WRAPPER, Draft, Drafts
 from easytask_tui.definitions.editing.file_text import FileText, Route
 from easytask_tui.definitions.names import Names
 

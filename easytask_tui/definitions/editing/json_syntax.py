@@ -6,7 +6,7 @@ from typing import Any
 
 from easytask_tui.definitions.editing import brackets
 from easytask_tui.definitions.editing.splices import Splice, indentation, newline, opens_line
-from easytask_tui.definitions.reader import Array, Object
+from easytask_tui.definitions.reading.json_reader import Array, Object
 
 
 def replace(text: str, holder: Object, key: str, value: Any) -> Iterable[Splice]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from easytask_tui.definitions.reader import LINE_END
+from easytask_tui.definitions.reading.json_reader import LINE_END
 
 _BLANK_REST = re.compile(r"[ \t]*(?:\r\n?|\n|\Z)")
 _SPACES = re.compile(r"[ \t]*")

@@ -8,8 +8,8 @@ import yaml
 
 from easytask_tui.definitions.editing import brackets
 from easytask_tui.definitions.editing.splices import Splice, cut, line_end, line_start, newline, opens_line
-from easytask_tui.definitions.reader import Array, Object
-from easytask_tui.definitions.yaml_reader import YamlArray, YamlObject
+from easytask_tui.definitions.reading.json_reader import Array, Object
+from easytask_tui.definitions.reading.yaml_reader import YamlArray, YamlObject
 
 _UP_TO_DASH = re.compile(r"(?:\s|\#[^\r\n]*+|&\S++)*+(?=-)")
 _UP_TO_VALUE = re.compile(r"""("(?:[^"\\]|\\.)*+"|'[^']*+'|.*?)[ \t]*:([ \t]+\#[^\r\n]*)?""")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from easytask_tui.definitions.alerts import Route
+from easytask_tui.definitions.fields.alerts import Route
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.changes import Incident

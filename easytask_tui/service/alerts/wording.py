@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from easytask_tui.definitions.alerts import Route
+from easytask_tui.definitions.fields.alerts import Route
 from easytask_tui.definitions.names import printable
 from easytask_tui.definitions.placeholders import Variable, fill, filled_so_far, run_facts, values_named
 from easytask_tui.definitions.workspace import Workspace

@@ -133,7 +133,7 @@ def test_suspending_the_editor_hands_over_and_fg_goes_back_to_it(desk, keys):
 
 
 def test_with_no_one_to_hand_over_to_the_editor_goes_on_and_the_reason_is_told(desk_with):
-    script = "from easytask_tui.cli.main import main; from easytask_tui.service import detach; "
+    script = "from easytask_tui.cli.main import main; from easytask_tui.service.starting import detach; "
     script += "detach.sys = type('Gone', (), {'executable': '/nowhere'}); main()"
     place, screen, _ = desk_with([sys.executable, "-c", script])
     screen.type("suspend\ndone\n")

@@ -1,0 +1,130 @@
+"""Reads `calendars/NAME.csv` into the plain form in which calendars are loaded and stored."""
+
+from collections.abc import Collection
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from easytask_tui.definitions.calendars.dates import DATE_FORM, Moment, moment
+from easytask_tui.definitions.calendars.sheets import Entry, Sheet
+from easytask_tui.definitions.catalogue import CalendarData
+from easytask_tui.definitions.names import printable, quoted
+from easytask_tui.definitions.problems import BadValue, InvalidDefinitions, Problem, error, with_remedy
+from easytask_tui.definitions.reading.files import Files
+from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.schedule.calendars import Blackout, Holiday
+from easytask_tui.schedule.days import ONE_DAY
+
+_FAULTS_SHOWN = 20
+_LONGEST_REASON = 200
+_ROW_FORM = "A row is a date or a date and time, an optional end, and a reason."
+
+
+def read_calendars(
+    workspace: Workspace, problems: list[Problem], only: Collection[str] | None = None
+) -> CalendarData:
+    """`only` holds names in lower case. A faulty file still gives its name, so that no job is blamed."""
+    files = Files(workspace, problems)
+    calendars: CalendarData = {}
+    paths: dict[str, Path] = {}
+    for path in files.calendars():
+        name = printable(path.stem)
+        if only is not None and name.lower() not in only:
+            continue
+        if (first := paths.setdefault(name.lower(), path)) is not path:
+            fault = f"the calendar {quoted(name)} is also defined by {files.name_of(first)}"
+            problems.append(error(files.name_of(path), None, fault, "Merge the two, or rename one."))
+            continue
+        try:
+            spans = _spans(files.name_of(path), files.read(path))
+        except InvalidDefinitions as refusal:
+            problems += refusal.problems
+            spans = set()
+        else:
+            if not spans:
+                message = with_remedy(f"the calendar {quoted(name)} lists no dates", _ROW_FORM)
+                problems.append(Problem("warning", files.name_of(path), None, message))
+        calendars[name] = {"holidays": _plain(spans, Holiday), "blackouts": _plain(spans, Blackout)}
+    return calendars
+
+
+def _plain(spans: Collection[Holiday | Blackout], kind: type) -> list[list[str]]:
+    return sorted(
+        [span.start.isoformat(), span.end.isoformat(), span.reason] for span in spans if type(span) is kind
+    )
+
+
+def _spans(file: str, text: str) -> set[Holiday | Blackout]:
+    sheet = Sheet(file, text)
+    spans: set[Holiday | Blackout] = set()
+    problems: list[Problem] = []
+    # A sheet that writes every day with 00:00 leaves open whether a range includes its last day.
+    days_have_midnights, midnight_ranges = False, []
+    for line, cells in sheet.rows:
+        try:
+            entry = sheet.entry(cells)
+            start, end = _ends(entry)
+            spans.add(_span(start, end, printable(entry.reason[:_LONGEST_REASON])))
+        except BadValue as bad:
+            problems.append(error(file, line, bad.fault, bad.remedy))
+            if len(problems) == _FAULTS_SHOWN:
+                break
+        else:
+            days_have_midnights |= _is_midnight(start) and end in (None, start)
+            if end and end != start and end.day and _is_midnight(start) and _is_midnight(end):
+                midnight_ranges.append(line)
+    if days_have_midnights:
+        fault = "this range is ambiguous: whole days are written with 00:00 here, so its last may be included"
+        remedy = "Write whole days with no time, as in 2027-12-24,2027-12-26."
+        problems += [error(file, line, fault, remedy) for line in midnight_ranges[:_FAULTS_SHOWN]]
+    if problems:
+        raise InvalidDefinitions(problems)
+    return spans
+
+
+def _ends(entry: Entry) -> tuple[Moment, Moment | None]:
+    """Joins each date to a time that has a cell of its own."""
+    ends: list[Moment] = []
+    for part in map(moment, entry.moments):
+        if ends and part.day is None and ends[-1].clock is None:
+            ends[-1] = Moment(ends[-1].day, part.clock)
+        else:
+            ends.append(part)
+    if len(ends) > 2:
+        raise BadValue("this row has more dates and times than a start and an end", _ROW_FORM)
+    start, end = ends[0], ends[1] if len(ends) == 2 else None
+    if end is None and len(entry.moments) == 2:
+        raise BadValue(f"{quoted(entry.moments[1])} could be the start or the end", "Give both times.")
+    return start, end
+
+
+def _span(start: Moment, end: Moment | None, reason: str) -> Holiday | Blackout:
+    if start.day is None:
+        raise BadValue("this row starts with a time that has no date", DATE_FORM)
+    span: Holiday | Blackout
+    if end is None or end == start:
+        if start.clock is None or _is_midnight(start):
+            return Holiday(start.day, start.day, reason)
+        begins = start.on(start.day)
+        return Blackout(begins, begins + timedelta(seconds=60 - begins.second), reason)
+    if start.clock is None and end.clock is None:
+        span = Holiday(start.day, end.day or start.day, reason)
+    else:
+        span = Blackout(*_stretch(start.day, start, end), reason)
+    if span.end < span.start:
+        raise BadValue("this row ends before it starts", _ROW_FORM)
+    return span
+
+
+def _stretch(day: date, start: Moment, end: Moment) -> tuple[datetime, datetime]:
+    begins, ends = start.on(day), end.on(day)
+    # An offset that is given once holds for both ends.
+    begins, ends = (
+        begins.replace(tzinfo=begins.tzinfo or ends.tzinfo),
+        ends.replace(tzinfo=ends.tzinfo or begins.tzinfo),
+    )
+    runs_into_next_day = end.clock is None or (end.day is None and ends <= begins)
+    return begins, ends + ONE_DAY if runs_into_next_day else ends
+
+
+def _is_midnight(written: Moment) -> bool:
+    return written.clock is not None and not written.clock.since_midnight

@@ -1,0 +1,117 @@
+"""Who is who among the drafts: puts each member in its group, and finds names and ids used twice."""
+
+from collections.abc import Collection, Sequence
+
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.names import did_you_mean, quoted
+from easytask_tui.definitions.problems import Problem
+
+# Suggestions stop after this many names have been compared, or many wrong names would take quadratic time.
+_COMPARISONS = 50_000
+
+
+class Directory:
+    def __init__(
+        self, drafts: Sequence[Draft], unread_words: Collection[str], problems: list[Problem]
+    ) -> None:
+        """`unread_words` are those of files that could not be parsed, any of which may be a name."""
+        self.job_drafts: list[Draft] = []
+        self.jobs: dict[str, Draft] = {}
+        self.groups: dict[str, Draft] = {}
+        self.by_gid: dict[str, Draft] = {}
+        self.by_tid: dict[str, Draft] = {}
+        self.members: dict[Draft, dict[str, Draft]] = {}
+        self.members_called: dict[str, list[Draft]] = {}
+        self._problems = problems
+        self._in_doubt = set(unread_words)
+        self._comparisons_left = _COMPARISONS
+
+        for draft in drafts:
+            self._enter_id(draft)
+            if draft.role == "group" or not (draft.group or draft.mentions("task_group")):
+                self._enter_job(draft)
+        for draft in drafts:
+            if draft.role == "task" and (draft.group or draft.mentions("task_group")):
+                self._enter_member(draft)
+
+    def member_of(self, group: Draft, name: str) -> Draft | None:
+        """By its bare name, its full name or its id."""
+        if member := self.members[group].get(name.removeprefix(f"{group.name}/")):
+            return member
+        return member if (member := self.by_tid.get(name)) and member.group is group else None
+
+    def anything_called(self, name: str) -> Draft | None:
+        group_name, _, bare_name = name.rpartition("/")
+        if group := self.groups.get(group_name):
+            return self.members[group].get(bare_name)
+        member = next(iter(self.members_called.get(name, ())), None)
+        return self.jobs.get(name) or member or self.by_tid.get(name) or self.by_gid.get(name)
+
+    def is_in_doubt(self, name: str) -> bool:
+        """Whether a fault that is already reported may be why this name is not found."""
+        return name.rpartition("/")[2] in self._in_doubt
+
+    def suggestion(self, name: str, candidates: Collection[str], otherwise: str) -> str:
+        if self._comparisons_left <= 0:
+            return otherwise
+        self._comparisons_left -= max(len(candidates), 100)
+        return did_you_mean(name, candidates) or otherwise
+
+    def renew_suggestions(self) -> None:
+        self._comparisons_left = _COMPARISONS
+
+    def _enter_id(self, draft: Draft) -> None:
+        key, ids = ("gid", self.by_gid) if draft.role == "group" else ("tid", self.by_tid)
+        if draft.id is not None and (first := ids.setdefault(draft.id, draft)) is not draft:
+            fault = f"{draft.title} has the {key} {quoted(draft.id)}, which is used twice"
+            self._report(draft, key, fault, f"Change it, or that of {first.title} at {_place(first, key)}.")
+
+    def _enter_job(self, draft: Draft) -> None:
+        self.job_drafts.append(draft)
+        self._enter_name(draft, self.jobs, "Groups and single tasks share one set of names.")
+        if draft.role == "group":
+            self.members[draft] = {}
+            if draft.name is not None:
+                self.groups.setdefault(draft.name, draft)
+
+    def _enter_member(self, task: Draft) -> None:
+        if "task_group" in task.values:
+            task.group = self._group_of(task, task.values["task_group"])
+        if task.group is None:
+            self._in_doubt.add(task.name or "")
+            return
+        task.group.members.append(task)
+        self._enter_name(task, self.members[task.group], "Each task of a group needs a name of its own.")
+        if task.name is not None:
+            self.members_called.setdefault(task.name, []).append(task)
+
+    def _enter_name(self, draft: Draft, names: dict[str, Draft], rule: str) -> None:
+        if draft.name is not None and (first := names.setdefault(draft.name, draft)) is not draft:
+            fault = f"the name of {draft.title} is used twice: {first.title} is at {_place(first, 'name')}"
+            self._report(draft, "name", fault, f"{rule} Rename or remove one.")
+
+    def _group_of(self, task: Draft, named: str) -> Draft | None:
+        if task.group is not None:
+            if named not in (task.group.name, task.group.id):
+                fault = (
+                    f'{task.title} is nested in {task.group.title}, but its "task_group" is {quoted(named)}'
+                )
+                self._report(task, "task_group", fault, 'Remove "task_group", or move the task.')
+            return task.group
+        if group := self.groups.get(named) or self.by_gid.get(named):
+            return group
+        belongs = f'{task.title} has the "task_group" {quoted(named)}'
+        if named in self.jobs:
+            self._report(task, "task_group", f"{belongs}, which is a single task", "Name a group.")
+        elif not self.is_in_doubt(named):
+            define = f'Define the group, as in {{"name": {quoted(named)}}}, or remove "task_group".'
+            remedy = self.suggestion(named, self.groups, otherwise=define)
+            self._report(task, "task_group", f"{belongs}, which does not exist", remedy)
+        return None
+
+    def _report(self, draft: Draft, key: str, fault: str, remedy: str) -> None:
+        self._problems.append(draft.problem(key, fault, remedy))
+
+
+def _place(draft: Draft, key: str) -> str:
+    return f"{draft.source.file}:{draft.line_of(key)}"

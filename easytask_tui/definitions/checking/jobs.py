@@ -1,0 +1,153 @@
+"""The last step: checks the fields of a draft against each other, and makes a `Job` of one that passed."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from easytask_tui.definitions.calendars.lookup import Calendars
+from easytask_tui.definitions.catalogue import Document, FileWait, Job, Task
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.graph import upstream_first
+from easytask_tui.definitions.checking.schedules import (
+    days_of,
+    ordinal_day_of,
+    schedule_of,
+    schedule_problems,
+    weekdays_of,
+)
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.fields.models import DefaultFields, ScheduleFields
+from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.problems import Problem
+from easytask_tui.schedule.days import Days
+
+_SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
+# `Task` and `Job` have a field of the same name for each of these.
+_TASK_KEYS = {*DefaultFields.model_fields, "tid", "wait_for", "teardown_of"} - {"calendar", "run_if"}
+_JOB_KEYS = (
+    *("description", "active", "team", "instance", "dependency", "max_parallel"),
+    *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert"),
+)
+_NESTING_KEYS = ("defaults", "tasks", "task_group")
+_INHERITED_KEYS = ("team", "instance")
+_COMMAND_KEYS = ("cmd", "pool", "skip_exit_code", "success_exit_codes", "stdout", "stderr")
+
+
+class Surroundings(NamedTuple):
+    """What a job takes from outside its own definition."""
+
+    days: Days
+    pools: Mapping[str, int]
+    calendars: Calendars
+    notifiers: Collection[str] = ()
+
+
+def problems_of(draft: Draft, around: Surroundings) -> Iterator[Problem]:
+    if draft.role == "task":
+        yield from _task_problems(draft)
+    if draft.group is None and not draft.mentions("task_group"):
+        yield from schedule_problems(draft, around.days)
+    elif draft.group is not None:
+        for key in sorted(_SCHEDULE_KEYS.intersection(draft.values)):
+            fault = f'{draft.title} has "{key}", but a member of a group has no schedule of its own'
+            yield draft.problem(key, fault, f"Move it to {draft.group.title}, or make this a single task.")
+
+
+def unknown_names(draft: Draft, around: Surroundings) -> Iterator[Problem]:
+    """The calendars and pools that it names and that do not exist."""
+    for name in draft.values.get("calendar", ()):
+        if around.calendars.find(name) is None:
+            fault = f"{draft.title} has the unknown calendar {quoted(name)}"
+            yield draft.problem("calendar", fault, around.calendars.remedy_for(name))
+    if (pool := draft.values.get("pool")) and pool not in around.pools:
+        remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = 2."
+        yield draft.problem("pool", f"{draft.title} has the unknown pool {quoted(pool)}", remedy)
+    for notifier in dict.fromkeys(route.notifier for route in draft.values.get("alert") or ()):
+        if notifier not in around.notifiers:  # only a warning: a file from elsewhere must load as it is
+            fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"
+            remedy = f'Add it under [notifiers] in the settings, as in {quoted(notifier)} = "mailto://...".'
+            yield draft.problem("alert", fault, remedy, "warning")
+    if draft.defaults:
+        yield from unknown_names(draft.defaults, around)
+
+
+def _task_problems(task: Draft) -> Iterator[Problem]:
+    if not _has_command(task):
+        yield task.problem("cmd", f'{task.title} has no "cmd"', 'Add the command, as in "cmd": "echo hi".')
+    if "wait_for" in task.values:
+        for key in filter(task.values.__contains__, _COMMAND_KEYS):
+            fault = f'{task.title} has "wait_for" and "{key}", but a sensor runs no command'
+            remedy = f'Move "{key}" to a task that depends on this one.'
+            yield task.problem(key, fault, remedy, "error" if key == "cmd" else "warning")
+    elif (code := task.value_or_default("skip_exit_code")) in (
+        task.value_or_default("success_exit_codes") or ()
+    ):
+        fault = f'{task.title} has {code} as its "skip_exit_code" and in its "success_exit_codes"'
+        yield task.problem("skip_exit_code", fault, "An exit code can mean only one of the two.")
+
+
+def _has_command(task: Draft) -> bool:
+    if task.mentions("cmd") or task.mentions("wait_for"):
+        return True
+    if task.group is None:
+        return False
+    return task.group.defaults.mentions("cmd") if task.group.defaults else task.group.mentions("defaults")
+
+
+def build(job: Draft, around: Surroundings) -> Job:
+    document = json.loads(json.dumps(document_of(job)))  # a plain copy, with no hold on the file's positions
+    days, calendars = days_of(job, around.days), around.calendars.all_of(job.values.get("calendar", ()))
+    tasks = _members(job, around) if job.role == "group" else {job.values["name"]: _task(job, {}, around)}
+    waits = (task.wait_for for task in tasks.values() if not isinstance(task.wait_for, FileWait))
+    watched = [name.partition("/")[0] for wait in waits for name in names(wait)]
+    return Job(
+        name=job.values["name"],
+        kind="group" if job.role == "group" else "task",
+        source=job.source,
+        document=document,
+        version=hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:16],
+        days=days,
+        tasks=tasks,
+        id=job.id,
+        schedule=schedule_of(job, days, calendars),
+        weekdays=weekdays_of(job),
+        ordinal_day=ordinal_day_of(job, calendars),
+        calendars=calendars,
+        upstreams=tuple(dict.fromkeys(names(job.values.get("dependency")) + watched)),
+        **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
+    )
+
+
+def document_of(draft: Draft) -> Document:
+    document = {key: value for key, value in draft.written.items() if key not in _NESTING_KEYS}
+    if draft.defaults and draft.defaults.written:
+        document["defaults"] = draft.defaults.written
+    if draft.members:
+        document["tasks"] = [document_of(member) for member in draft.members]
+    return document
+
+
+def _members(group: Draft, around: Surroundings) -> dict[str, Task]:
+    defaults = {key: group.values[key] for key in _INHERITED_KEYS if key in group.values}
+    defaults |= group.defaults.values if group.defaults else {}
+    tasks = {member.values["name"]: _task(member, defaults, around) for member in group.members}
+    order = upstream_first({name: names(task.condition) for name, task in tasks.items()})
+    return {name: tasks[name] for name in order}
+
+
+def _task(draft: Draft, defaults: dict[str, Any], around: Surroundings) -> Task:
+    given: dict[str, Any] = defaults | draft.values | {"env": draft.env}
+    fields = {key: value for key, value in given.items() if key in _TASK_KEYS}
+    if "wait_for" in fields:
+        fields = {key: value for key, value in fields.items() if key not in _COMMAND_KEYS} | {"cmd": ""}
+    if fields.get("pool") not in around.pools:
+        fields["pool"] = None  # an old version may name a pool that has gone
+    return Task(
+        name=given["name"],
+        full_name=f"{draft.group.name}/{given['name']}" if draft.group else given["name"],
+        source=draft.source,
+        condition=given.get("dependency"),
+        calendars=around.calendars.all_of(given.get("calendar", ())) if draft.group else (),
+        **fields,
+    )

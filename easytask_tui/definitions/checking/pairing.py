@@ -1,0 +1,88 @@
+"""Warns of a job that triggers when the job it needs has not yet triggered that day."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from easytask_tui.definitions.catalogue import Catalogue, FileWait
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.schedules import START_OF_2025
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.problems import Problem
+from easytask_tui.schedule.cron import Cron
+from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.series import DAY
+from easytask_tui.schedule.triggers import Every, Schedule, Trigger
+
+# Schedules repeat, so a sample of the dependent's firings shows how they pair.
+_FIRINGS_SAMPLED = 64
+_START_OF_JULY = START_OF_2025 + 181 * DAY
+
+
+class _Gap(NamedTuple):
+    at: Instant
+    upstream_at: Instant | None  # its next trigger in that day
+
+
+def pairing_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[Problem]:
+    for job in catalogue.jobs.values():
+        if not (job.schedule and job.upstreams):
+            continue
+        for name, (draft, key) in _mentions(drafts[job.name]).items():
+            upstream = catalogue.jobs[name].schedule
+            if upstream and (gap := _first_gap(job.schedule, upstream, job.lookback)):
+                remedy = (
+                    'If the run before is the one meant, set "day_starts" so that the two fall in one day, '
+                    'or give the group a "lookback" that reaches it.'
+                )
+                yield draft.problem(
+                    key, f"{draft.title} {_words(gap, job.schedule, name)}", remedy, "warning"
+                )
+
+
+def _mentions(job: Draft) -> dict[str, tuple[Draft, str]]:
+    """Where each upstream job is first named."""
+    places = dict.fromkeys(names(job.values.get("dependency")), (job, "dependency"))
+    for task in job.members or [job]:
+        if not isinstance(wait := task.values.get("wait_for"), FileWait):
+            for name in names(wait):
+                places.setdefault(name.partition("/")[0], (task, "wait_for"))
+    return places
+
+
+def _words(gap: _Gap, schedule: Schedule, upstream: str) -> str:
+    when = f"triggers at times such as {schedule.days.local(gap.at):%a %H:%M}"
+    if gap.upstream_at is None:
+        return f"{when}, on a day when {quoted(upstream)} has no trigger and so counts as SKIPPED"
+    later = f"{schedule.days.local(gap.upstream_at):%a %H:%M}"
+    return f"{when}, before {quoted(upstream)} has that day, and so waits for its run of {later}"
+
+
+@lru_cache(maxsize=4096)
+def _first_gap(dependent: Schedule, upstream: Schedule, lookback: float | None) -> _Gap | None:
+    days = dependent.days
+    is_weekly = all(each.ordinal is None and _is_weekly(each.trigger) for each in (dependent, upstream))
+    # Two zones may stand differently to each other in summer.
+    starts = [START_OF_2025] if days.zone == upstream.days.zone else [START_OF_2025, _START_OF_JULY]
+    for start in starts:
+        paired_until: Instant = start
+        for _ in range(_FIRINGS_SAMPLED):
+            firing = dependent.next_after(paired_until)
+            if firing is None or (is_weekly and firing.at > start + 8 * DAY):
+                break
+            last, day_ends = upstream.last_until(firing.at), days.end_of(firing.run_date)
+            if last and last.at >= days.start_of(firing.run_date):
+                paired_until = max(firing.at, day_ends - 1)
+            elif last and lookback and firing.at <= last.at + lookback:
+                paired_until = last.at + lookback
+            else:
+                later = upstream.next_after(firing.at)
+                return _Gap(firing.at, later.at if later and later.at < day_ends else None)
+    return None
+
+
+def _is_weekly(trigger: Trigger) -> bool:
+    if isinstance(trigger, Cron):
+        return len(trigger.month_days) == 31 and len(trigger.months) == 12
+    return not isinstance(trigger, Every) or DAY % trigger.step == 0

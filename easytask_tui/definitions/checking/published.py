@@ -1,0 +1,58 @@
+"""Checks that each `${V:task.key}` names a task that has run by the time the value is needed."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.graph import Graph, upstream_first
+from easytask_tui.definitions.names import quoted
+from easytask_tui.definitions.placeholders import renamed_values, values_named
+from easytask_tui.definitions.problems import Problem
+
+
+def check_values(
+    members: Mapping[str, Draft], graph: Graph, find: Callable[[str], Draft | None]
+) -> Iterator[Problem]:
+    """Also turns the ids in these placeholders into bare names."""
+    read_by = {name: tasks for name, member in members.items() if (tasks := tasks_read_by(member))}
+    if not read_by:
+        return
+    found = {written: find(written) for tasks in read_by.values() for written in tasks}
+    bare_names = {written: task.name for written, task in found.items() if task and task.name}
+    bits = {name: 1 << index for index, name in enumerate(set(bare_names.values()))}
+    upstream = _marks_upstream(graph, bits)
+    for name, tasks in read_by.items():
+        member = members[name]
+        for written in tasks:
+            if written not in bare_names:
+                yield _refusal(member, written, "is not a task of its group", "Values stay within a group.")
+            elif not upstream[name] & bits[bare_names[written]]:
+                yield _refusal(member, written, "is not upstream of it", "Make it depend on that task.")
+        member.values["env"] = {key: renamed_values(text, bare_names) for key, text in member.env.items()}
+
+
+def check_alert_values(draft: Draft, exists: Callable[[str], object]) -> Iterator[Problem]:
+    """An alert may read any task of its run, since it goes out whatever has or has not run."""
+    words = " ".join(f"{route.subject} {route.body}" for route in draft.values.get("alert") or ())
+    for task in dict.fromkeys(name for name, _ in values_named(words)):
+        if not exists(task):
+            fault = f"{draft.title} alerts with a value of {quoted(task)}, which is not a task of its run"
+            yield draft.problem("alert", fault, "Name the task itself, or a member of its group.")
+
+
+def tasks_read_by(task: Draft) -> Collection[str]:
+    texts = () if "wait_for" in task.values else task.env.values()
+    return dict.fromkeys(name for text in texts for name, _ in values_named(text))
+
+
+def _marks_upstream(graph: Graph, bits: Mapping[str, int]) -> dict[str, int]:
+    """For each name, the bits of all that is upstream of it. One pass serves a chain of any length."""
+    marks: dict[str, int] = {}
+    for name in upstream_first(graph):
+        marks[name] = 0
+        for upstream in graph[name]:
+            marks[name] |= marks[upstream] | bits.get(upstream, 0)
+    return marks
+
+
+def _refusal(member: Draft, task: str, which: str, remedy: str) -> Problem:
+    return member.problem("env", f"{member.title} reads a value of {quoted(task)}, which {which}", remedy)

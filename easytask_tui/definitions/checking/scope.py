@@ -1,0 +1,224 @@
+"""The rules about what may depend on what. Checking a condition also turns its ids into names."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.checking.contradictions import can_never_hold
+from easytask_tui.definitions.checking.directory import Directory
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.graph import Graph, cycles
+from easytask_tui.definitions.checking.published import check_alert_values, check_values, tasks_read_by
+from easytask_tui.definitions.checking.wiring import Wiring, widen_teardowns
+from easytask_tui.definitions.expression import USUAL_RULE, compares, names, renamed, show
+from easytask_tui.definitions.names import printable, quoted
+from easytask_tui.definitions.problems import BadValue, Problem, Severity, errors_among
+
+_LONGEST_CYCLE_SHOWN = 50
+_ONLY_FOR_MEMBERS = {
+    "dependency": "a dependency",
+    **{key: f'"{key}"' for key in ("depends_on", "teardown_of", "not_before")},
+}
+_VERBS = {
+    "dependency": "depends on",
+    "wait_for": "waits for",
+    "flow": 'has in its "flow"',
+    "success_when": 'has in its "success_when"',
+}
+
+# Gives what a name stands for. It raises `BadValue` with the words that follow "which".
+_Find: TypeAlias = Callable[[str], Draft]
+
+
+class Scope:
+    def __init__(self, directory: Directory, problems: list[Problem]) -> None:
+        self._directory, self._problems = directory, problems
+
+    def check_within_jobs(self) -> None:
+        for job in self._directory.job_drafts:
+            if job.role == "group":
+                self.check_group(job)
+            else:
+                self._check_single_task(job)
+
+    def check_between_groups(self) -> Graph:
+        """Returns what each job needs."""
+        jobs = self._directory.jobs
+        graph: dict[str, list[str]] = {name: [] for name in jobs}
+        blamed: dict[tuple[str | None, str], tuple[Draft, str]] = {}
+        for job in self._directory.job_drafts:
+            places = self._upstream_jobs(job)
+            if job.name is not None and jobs[job.name] is job:
+                graph[job.name] = list(places)
+                blamed |= {(job.name, upstream): place for upstream, place in places.items()}
+        for cycle in cycles(graph):
+            self._report_cycle(cycle, *blamed[cycle[0], cycle[1 % len(cycle)]])
+        return graph
+
+    def upstream(self, draft: Draft, name: str) -> Draft:
+        """What a name stands for in the dependency of this member or group, or else `BadValue`."""
+        return self._sibling(draft.group, name) if draft.group else self._upstream_group(draft, name)
+
+    def _check_single_task(self, task: Draft) -> None:
+        remedy = 'Put it in a group with what it needs, by giving each a "task_group".'
+        lacks = [(key, what) for key, what in _ONLY_FOR_MEMBERS.items() if key in task.values]
+        if task.values.get("run_if", USUAL_RULE) != USUAL_RULE and not lacks:
+            lacks.append(("run_if", '"run_if"'))
+        if tasks_read_by(task):
+            lacks.append(("env", "another task's values"))
+        for key, what in lacks:
+            self._report(task, key, f"is a single task, which cannot have {what}", remedy)
+        self._problems += check_alert_values(task, lambda name: name in (task.name, task.values.get("tid")))
+
+    def check_group(self, group: Draft) -> Graph:
+        """Returns what each member is written to need."""
+        members, find = self._directory.members[group], partial(self._sibling, group)
+        member_called = partial(self._directory.member_of, group)
+        known_problems = len(self._problems)
+        wiring = Wiring(group, self._problems)
+        wiring.follow_flow(lambda name: bool(member_called(name)), partial(self._find, group, "flow", find))
+        wiring.set_conditions()
+        graph: dict[str, list[str]] = {name: [] for name in members}
+        for member in group.members:
+            upstream = self._resolve(member, "dependency", find)
+            if member.name is not None and members[member.name] is member:
+                graph[member.name] = list(upstream)
+        self._resolve(group, "success_when", find)
+        for cycle in cycles(graph):
+            self._report_cycle(cycle, members[cycle[0]], "dependency")
+        errors = errors_among(self._problems[known_problems:])
+        if not errors and _is_complete(group, graph):
+            self._problems += check_values(members, widen_teardowns(members, graph), member_called)
+            for each in (group, *group.members):
+                self._problems += check_alert_values(each, member_called)
+        return graph
+
+    def _upstream_jobs(self, job: Draft) -> dict[str, tuple[Draft, str]]:
+        """Each job that this one needs, with the place that says so."""
+        places: dict[str, tuple[Draft, str]] = {}
+        if job.role == "group" and "dependency" in job.values:
+            if compares(job.values["dependency"]):
+                remedy = "Values stay within a group. Compare it in the dependency of a task."
+                self._report(job, "dependency", "compares a value, which only a member can", remedy)
+            else:
+                upstreams = self._resolve(job, "dependency", partial(self._upstream_group, job))
+                places = dict.fromkeys(upstreams, (job, "dependency"))
+        for task in job.members or [job]:
+            if not isinstance(task.values.get("wait_for"), FileWait):
+                for name in self._resolve(task, "wait_for", partial(self._watched_task, job)):
+                    places.setdefault(name.partition("/")[0], (task, "wait_for"))
+        return {name: place for name, place in places.items() if name in self._directory.jobs}
+
+    def _resolve(self, draft: Draft, key: str, find: _Find) -> list[str]:
+        if key not in draft.values:
+            return []
+        new_names = {}
+        for written in names(draft.values[key]):
+            upstream = self._find(draft, key, find, written)
+            if upstream is None or upstream.name is None:
+                continue
+            prefix = f"{upstream.group.name}/" if key == "wait_for" and upstream.group else ""
+            new_names[written] = prefix + upstream.name
+            if upstream.value_or_default("active") is False:
+                remedy = "It does not run until it is enabled, so what needs its success is skipped."
+                fault = f"{_VERBS[key]} {upstream.title}, which is inactive"
+                self._report(draft, key, fault, remedy, "warning")
+        if any(written != name for written, name in new_names.items()):
+            draft.values[key] = renamed(draft.values[key], new_names)
+            if key == "wait_for" or (key, draft.role) == ("dependency", "group"):
+                draft.written[key] = show(draft.values[key])  # a document must make sense without other jobs
+        if can_never_hold(draft.values[key]):
+            remedy = 'Nothing has two states or values at once. Should an "and" be an "or"?'
+            what = "dependency" if key == "dependency" else f'"{key}"'
+            self._report(draft, key, f"has a {what} that can never hold", remedy)
+        return list(dict.fromkeys(new_names.values()))
+
+    def _find(self, draft: Draft, key: str, find: _Find, name: str) -> Draft | None:
+        try:
+            return find(name)
+        except BadValue as bad:
+            if not self._directory.is_in_doubt(name):
+                self._report(draft, key, f"{_VERBS[key]} {quoted(name)}, which {bad.fault}", bad.remedy)
+            return None
+
+    def _sibling(self, group: Draft, name: str) -> Draft:
+        if sibling := self._directory.member_of(group, name):
+            return sibling
+        rule = "A task can depend only on tasks of its own group."
+        other = self._directory.anything_called(name)
+        if other is None:
+            remedy = self._directory.suggestion(name, self._directory.members[group], otherwise=rule)
+            raise BadValue(f"does not exist in {group.title}", remedy)
+        if other is group:
+            raise BadValue("is its own group", f"{rule} Name the tasks that it needs.")
+        if other.role == "group":
+            raise BadValue("is a group", f"{rule} {_link(group, other)}")
+        if other.group:
+            raise BadValue(f"is in {other.group.title}", f"{rule} {_link(group, other.group)}")
+        raise BadValue(
+            "is a single task", f"Nothing can depend on a single task. Move it into {group.title}."
+        )
+
+    def _upstream_group(self, group: Draft, name: str) -> Draft:
+        if upstream := self._directory.groups.get(name) or self._directory.by_gid.get(name):
+            return upstream
+        rule = "A group can depend only on groups."
+        other = self._directory.members.get(group, {}).get(name) or self._directory.anything_called(name)
+        if other is None:
+            raise BadValue(
+                "does not exist", self._directory.suggestion(name, self._directory.groups, otherwise=rule)
+            )
+        if other.group is group:
+            raise BadValue("is one of its own tasks", f"{rule} Give the dependency to a task.")
+        if other.group:
+            raise BadValue(f"is a task of {other.group.title}", f"{rule} {_link(group, other.group)}")
+        raise BadValue("is a single task", f"{rule} Put that task in a group, and name the group.")
+
+    def _watched_task(self, job: Draft, name: str) -> Draft:
+        rule = "A sensor waits for a task of another group, as in (S:group/task)."
+        other = self._directory.anything_called(name)
+        if other is None:
+            group_name, _, bare_name = name.rpartition("/")
+            if group := self._directory.groups.get(group_name):
+                remedy = self._directory.suggestion(bare_name, self._directory.members[group], otherwise=rule)
+                raise BadValue(f"does not exist in {group.title}", remedy)
+            raise BadValue("does not exist", rule)
+        if other.role == "group":
+            raise BadValue("is a group", f'{rule} For a whole group, give this group a "dependency".')
+        if other.group is None:
+            raise BadValue("is a single task", f"{rule} Put that task in a group.")
+        if len(self._directory.members_called.get(name, ())) > 1:
+            raise BadValue("is the name of several tasks", rule)
+        if other.group is job:
+            raise BadValue("is in its own group", f'{rule} Within a group, use "depends_on".')
+        return other
+
+    def _report_cycle(self, cycle: list[str], draft: Draft, key: str) -> None:
+        remedy = "Each waits for the next, so none can start. Remove one of these dependencies."
+        if key == "wait_for":
+            remedy = "A sensor makes its whole group depend on the other. Remove one of these dependencies."
+        self._report(draft, key, f"is in a dependency cycle: {_show_cycle(cycle)}", remedy)
+
+    def _report(self, draft: Draft, key: str, fault: str, remedy: str, severity: Severity = "error") -> None:
+        self._problems.append(draft.problem(key, f"{draft.title} {fault}", remedy, severity))
+
+
+def _is_complete(group: Draft, graph: Graph) -> bool:
+    """Whether the graph has every edge that was meant, none being lost to a fault that is reported."""
+    return "flow" not in group.faulty and all(
+        member.faulty.isdisjoint(_ONLY_FOR_MEMBERS)
+        and graph.get(member.name or "") == names(member.values.get("dependency"))
+        for member in group.members
+    )
+
+
+def _link(dependent: Draft, upstream: Draft) -> str:
+    return f"Make {quoted(dependent.name or '')} depend on (S:{printable(upstream.name or '')})."
+
+
+def _show_cycle(cycle: list[str]) -> str:
+    shown = cycle[:_LONGEST_CYCLE_SHOWN]
+    if len(cycle) > len(shown):
+        shown.append(f"({len(cycle) - len(shown):,} more)")
+    return printable(" -> ".join([*shown, cycle[0]]))

@@ -1,0 +1,1 @@
+"""What each field may hold, and what it then means. `models` lists the fields."""

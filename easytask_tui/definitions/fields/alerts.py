@@ -1,0 +1,136 @@
+"""The `alert` field: who is told of what, in which words."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from email.utils import formataddr, getaddresses
+from typing import Any, TypeAlias
+
+from easytask_tui.definitions import placeholders
+from easytask_tui.definitions.fields import values
+from easytask_tui.definitions.names import did_you_mean, quoted
+from easytask_tui.definitions.problems import BadValue
+
+_OCCASIONS = {"failure": {"failure"}, "success": {"success"}, "always": {"failure", "success"}}
+_ACTION_KEYS = {
+    "to_address": "to",
+    "to": "to",
+    "cc": "cc",
+    "bcc": "bcc",
+    "from_address": "from",
+    "channel": "channel",
+    "subject": "subject",
+    "title": "subject",
+    "body": "body",
+    "message": "body",
+    "text": "body",
+}
+_FORM = 'Give the name of a notifier, or {"alert_on": "failure", "integrations": [...]}.'
+_ADDRESS_FORM = 'Write it like "oncall@example.org", with commas between several.'
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    notifier: str  # an entry of the `notifiers` setting
+    on: frozenset[str] = frozenset({"failure"})
+    addresses: tuple[tuple[str, str], ...] = ()  # to, cc, bcc, from and channel, where given
+    subject: str | None = None  # None is the standard wording
+    body: str | None = None
+
+    @property
+    def recipient(self) -> object:
+        return self.notifier, frozenset(self.addresses)
+
+
+# Empty says "no one", where None would leave it to the group or the workspace.
+Alert: TypeAlias = tuple[Route, ...]
+
+
+def alert(value: object) -> Alert:
+    if value is False or (isinstance(value, str) and value.lower() == "false"):
+        return ()
+    if isinstance(value, str):
+        return (Route(_notifier(value)),)
+    if isinstance(value, list) and all(isinstance(each, str | Mapping) for each in value):
+        return tuple(route for each in value for route in alert(each))
+    written = _object(value, "", "alert_on", "integrations")
+    if not (integrations := _listed(written.get("integrations"))):
+        raise BadValue("has no integrations", _FORM)
+    return tuple(
+        route for each in integrations for route in _routes(each, written.get("alert_on", "failure"))
+    )
+
+
+def _routes(value: object, usual_occasion: object) -> Iterator[Route]:
+    # Which kind of service it is follows from the notifier's URL, so "integration" is only a label.
+    written = _object(value, "an integration", "integration", "alert_on", "init", "action")
+    notifier = _object(written.get("init", {}), '"init"', "vault_path_key").get("vault_path_key")
+    if notifier is None:
+        raise BadValue("has an integration with no notifier", 'Give it "init": {"vault_path_key": "NAME"}.')
+    occasion = written.get("alert_on", usual_occasion)
+    if (on := _OCCASIONS.get(str(occasion).strip().lower())) is None:
+        raise BadValue(f'has "alert_on" {values.shown(occasion)}', "Give failure, success or always.")
+    for action in _listed(written.get("action")) or [{"send": {}}]:
+        if not isinstance(action, Mapping):
+            raise BadValue("has an action that is not an object", 'Write it like {"send_email": {...}}.')
+        for name, fields in (action or {"send": {}}).items():
+            given = {
+                _ACTION_KEYS[key]: each for key, each in _object(fields, quoted(name), *_ACTION_KEYS).items()
+            }
+            subject, body = (
+                _wording(given.pop(key)) if key in given else None for key in ("subject", "body")
+            )
+            for addresses in _one_by_one({key: _address(each) for key, each in given.items()}):
+                yield Route(_notifier(notifier), frozenset(on), tuple(addresses.items()), subject, body)
+
+
+def _notifier(value: object) -> str:
+    if "://" in (name := values.label(value)):  # definitions are stored, shown and exported
+        remedy = "Put the URL under [notifiers] in the settings, and give its name here."
+        raise BadValue("has a URL where the name of a notifier belongs", remedy)
+    return name
+
+
+def _one_by_one(addresses: dict[str, str]) -> Iterator[dict[str, str]]:
+    """A message for each addressee, so that one who cannot be reached is retried alone."""
+    for key in addresses.keys() & {"to", "cc", "bcc"}:
+        if not all("@" in mailbox for _, mailbox in _mailboxes(addresses[key])):
+            raise BadValue(f"has {quoted(addresses[key])}, which is not a mail address", _ADDRESS_FORM)
+    if "to" not in addresses:
+        yield addresses
+        return
+    for mailbox in _mailboxes(addresses["to"]):
+        yield addresses | {"to": formataddr(mailbox) if mailbox[1].isascii() else mailbox[1]}
+        addresses = {key: each for key, each in addresses.items() if key not in ("cc", "bcc")}
+
+
+def _mailboxes(written: str) -> list[tuple[str, str]]:
+    return getaddresses([written.replace(";", ",").strip(", ")]) or [("", "")]
+
+
+def _object(value: object, what: str, *keys: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise BadValue(f"has {what} that is not an object" if what else f"is {values.shown(value)}", _FORM)
+    for key in value:
+        if key not in keys:
+            remedy = did_you_mean(str(key), keys) or f"The keys there are {', '.join(keys)}."
+            raise BadValue(f"has the unknown key {quoted(str(key))}{f' in {what}' if what else ''}", remedy)
+    return {key: each for key, each in value.items() if not values.is_blank(each)}
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _wording(value: object) -> str:
+    written = values.text(value)
+    for placeholder in placeholders.placeholders(written):
+        if placeholder not in placeholders.OF_A_PROCESS:
+            values.template(f"${{{placeholder}}}", may_read_values=True)
+    return written
+
+
+def _address(value: object) -> str:
+    written = ", ".join(map(values.label, _listed(value)))
+    if any(placeholders.placeholders(written)):
+        raise BadValue(f"has a placeholder in the address {quoted(written)}", "Write the address out.")
+    return written

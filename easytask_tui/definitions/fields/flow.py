@@ -1,0 +1,80 @@
+"""The syntax of `flow`, `depends_on` and `run_if`. Each function raises `BadValue`."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from easytask_tui.definitions.expression import RULES
+from easytask_tui.definitions.fields.values import label, listed, shown, text
+from easytask_tui.definitions.names import did_you_mean, quoted
+from easytask_tui.definitions.problems import BadValue
+
+_ARROW = re.compile("(>>|<<)")
+_NOT_IN_NAMES = re.compile(r"[\[\],<>]")
+_FORM = 'Join names, or lists of them, with >> or <<, as in "a >> [b, c] >> d".'
+_DATABRICKS_RULES = {"at_least_one_success": "one_success", "at_least_one_failed": "one_failed"}
+
+
+class Link(NamedTuple):
+    """Everything in `later` depends on everything in `earlier`."""
+
+    earlier: tuple[str, ...]
+    later: tuple[str, ...]
+
+
+def flow(value: object) -> tuple[Link, ...]:
+    lines = [line for item in listed(value) for line in text(item).splitlines() if line.strip()]
+    return tuple(link for line in lines for link in _links(line))
+
+
+def _links(line: str) -> list[Link]:
+    parts = _ARROW.split(line)
+    stages = [_stage(part.strip(), line) for part in parts[::2]]
+    if len(stages) == 1:
+        return [Link(stages[0], ())]
+    return [
+        Link(left, right) if arrow == ">>" else Link(right, left)
+        for arrow, (left, right) in zip(parts[1::2], pairwise(stages), strict=True)
+    ]
+
+
+def _stage(written: str, line: str) -> tuple[str, ...]:
+    is_list = written.startswith("[") and written.endswith("]")
+    items = written[1:-1].strip().removesuffix(",").split(",") if is_list else [written]
+    names = tuple(item.strip() for item in items)
+    if not all(names):
+        raise BadValue(f"lacks a name in {quoted(line.strip())}", _FORM)
+    if any(map(_NOT_IN_NAMES.search, names)):
+        raise BadValue(f"has {quoted(written)}, which is neither a name nor a list of names", _FORM)
+    return names
+
+
+def without_names(line: str, is_gone: Callable[[str], bool]) -> str:
+    """A step that is left empty goes, and its neighbours close up if it lay on the way from one to the other."""
+    if not line.strip():
+        return ""
+    parts, kept = _ARROW.split(line), ""
+    arrows: set[str] = set()  # since the last step that was kept
+    for arrow, written in zip([">>", *parts[1::2]], parts[::2], strict=True):
+        arrows.add(arrow)
+        if names := [name for name in _stage(written.strip(), line) if not is_gone(name)]:
+            kept += ("\n" if len(arrows) > 1 else f" {arrow} ") if kept else ""
+            kept += f"[{', '.join(names)}]" if names[1:] else names[0]
+            arrows.clear()
+    return kept
+
+
+def depends_on(value: object) -> tuple[str, ...]:
+    names = [name.strip() for item in listed(value) for name in label(item).split(",")]
+    if not all(names):
+        raise BadValue("has an empty name", 'List the tasks that it needs, as in ["fetch", "audit"].')
+    return tuple(dict.fromkeys(names))
+
+
+def run_if(value: object) -> str:
+    written = text(value).strip().lower()
+    if (rule := _DATABRICKS_RULES.get(written, written)) in RULES:
+        return rule
+    remedy = f"{did_you_mean(written, RULES)} The rules are {', '.join(RULES)}.".lstrip()
+    raise BadValue(f"is {shown(value)}, an unknown rule", remedy)

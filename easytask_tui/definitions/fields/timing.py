@@ -1,0 +1,78 @@
+"""The schedule fields, as they are written. Each function raises `BadValue`."""
+
+import re
+from datetime import time
+
+from easytask_tui.definitions.fields.values import listed, one_of, positive_duration, shown, text
+from easytask_tui.definitions.problems import BadValue
+from easytask_tui.schedule.cron import BadCron, Cron, parse_cron
+from easytask_tui.schedule.ordinals import ANY_DAY, BUSINESS_DAY, PLACES, WEEKDAYS, OrdinalDay
+from easytask_tui.schedule.series import time_of
+from easytask_tui.schedule.triggers import Every, Times, Weekdays, Window
+
+_CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
+_WINDOW = re.compile(r"([0-9:]+) *- *([0-9:]+) *- *([0-9]{1,6})")
+_MASK = re.compile("[01]{7}")
+_KINDS = "|".join((*WEEKDAYS, BUSINESS_DAY, ANY_DAY))
+_ORDINAL_DAY = re.compile(f"(?:the )?({'|'.join(PLACES)}) ({_KINDS}) of (?:every|each|the) month")
+
+
+def day_of_week(value: object) -> Weekdays:
+    if not isinstance(value, str | int) or not _MASK.fullmatch(mask := str(value).strip()):
+        remedy = 'Give seven digits, 0 or 1, Monday first: "1111100" is Monday to Friday.'
+        raise BadValue(f"is {shown(value)}", remedy)
+    return frozenset(day for day, digit in enumerate(mask) if digit == "1")
+
+
+def trigger_times(value: object) -> Times:
+    parts = [part.strip() for item in listed(value) for part in text(item).strip().strip("()").split(",")]
+    return Times(tuple(sorted({_clock(part) for part in [*filter(None, parts)] or parts})))
+
+
+def run_frequency(value: object) -> Window:
+    match = _WINDOW.fullmatch(text(value).strip())
+    if not match or int(match[3]) == 0:
+        remedy = 'Give a start, an end and the minutes between runs (1 or more), as in "09:00-17:00-30".'
+        raise BadValue(f"is {shown(value)}", remedy)
+    return Window(_clock(match[1]), _clock(match[2]), int(match[3]) * 60)
+
+
+def cron(value: object) -> Cron:
+    try:
+        return parse_cron(text(value))
+    except BadCron as cause:
+        raise BadValue(f"is {shown(value)}, which {cause.fault}", cause.remedy) from None
+
+
+def every(value: object) -> Every:
+    seconds = round(positive_duration(value), 6)  # 1.1h is not quite 3960 in floating point
+    if seconds < 1 or not seconds.is_integer():
+        raise BadValue(f"is {shown(value)}", 'Give a whole number of seconds, such as "15s" or "2h".')
+    return Every(int(seconds))
+
+
+def ordinal_day(value: object) -> OrdinalDay:
+    if not (match := _ORDINAL_DAY.fullmatch(" ".join(text(value).lower().split()))):
+        remedy = (
+            'Give first to fifth or last; then a weekday, "day" or "business day"; then "of every month". '
+            'For example, "last friday of every month".'
+        )
+        raise BadValue(f"is {shown(value)}", remedy)
+    return OrdinalDay(match[1], match[2])
+
+
+def time_of_day(value: object) -> time:
+    # TOML has times of its own.
+    return time_of(_clock(value.isoformat() if isinstance(value, time) else text(value).strip()))
+
+
+def catchup(value: object) -> str:
+    as_flag = {"true": "all", "false": "none"}.get(str(value).strip().lower())
+    return as_flag or one_of("none", "latest", "all")(value)
+
+
+def _clock(written: str) -> int:
+    if not (match := _CLOCK.fullmatch(written)):
+        remedy = 'Use the 24-hour clock, from "00:00" to "23:59". Seconds may follow, as in "09:00:30".'
+        raise BadValue(f"has {shown(written)}, which is not a time of day", remedy)
+    return int(match[1]) * 3600 + int(match[2]) * 60 + int(match[3] or 0)

@@ -1,0 +1,1 @@
+"""The scheduler's side of a request: `listeners` accept it, `routes` read it, and the `door` answers."""

@@ -1,0 +1,85 @@
+"""Where the API listens: always on the workspace's socket, and on TCP if the settings say so."""
+
+import socket
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+
+from aiohttp import web
+
+from easytask_tui.definitions.api_settings import Api
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.service.api import routes
+from easytask_tui.service.log import log
+from easytask_tui.service.presence import Mode
+from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.service.transport import socket_address
+
+_REMEDY = "\n  Mend [api] in easytask.toml."
+
+
+class Listeners:
+    """Binding comes before anything is started, so a scheduler that could not be reached never runs."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        workspace = scheduler.workspace
+        api_settings = None if scheduler.mode is Mode.ONE_SHOT else scheduler.settings.api
+        self._tls = _tls(workspace, api_settings) if api_settings else None
+        with ExitStack() as on_failure:
+            self._tcp = on_failure.enter_context(_bind_tcp(api_settings)) if api_settings else None
+            self._local = on_failure.enter_context(socket.socket(socket.AF_UNIX))
+            _bind_local(self._local, workspace)
+            on_failure.pop_all()
+
+    @asynccontextmanager
+    async def serving(self) -> AsyncIterator[None]:
+        workspace = self._scheduler.workspace
+        runner = web.AppRunner(
+            routes.application(self._scheduler), access_log=None, logger=log, shutdown_timeout=1
+        )
+        await runner.setup()
+        try:
+            await web.SockSite(runner, self._local).start()
+            if self._tcp:
+                await web.SockSite(runner, self._tcp, ssl_context=self._tls).start()
+            yield
+        finally:
+            with suppress(OSError):
+                workspace.socket.unlink()
+            await runner.cleanup()
+
+
+def _bind_local(listener: socket.socket, workspace: Workspace) -> None:
+    try:
+        workspace.socket.unlink(missing_ok=True)  # a dead scheduler's: this one holds the lock
+        with socket_address(workspace) as address:
+            listener.bind(address)
+        workspace.socket.chmod(0o660)
+    except OSError as error:
+        raise WorkspaceError(f"cannot listen on {workspace.socket}: {error.strerror}") from None
+
+
+def _bind_tcp(settings: Api) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise WorkspaceError(
+            f"cannot serve the API on {settings.listen}: {error.strerror}{_REMEDY}"
+        ) from None
+
+
+def _tls(workspace: Workspace, settings: Api) -> ssl.SSLContext | None:
+    if not (settings.certificate and settings.private_key):
+        return None
+    certificate, key = workspace.root / settings.certificate, workspace.root / settings.private_key
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        wanted = "a PEM certificate and its unencrypted key"
+        raise WorkspaceError(
+            f"cannot use {certificate} and {key} as {wanted}: {error.strerror}{_REMEDY}"
+        ) from None
+    return context

@@ -1,0 +1,178 @@
+"""The Events API: HTTP in front of the door."""
+
+import asyncio
+import json
+import os
+import socket
+import struct
+from collections import Counter
+from contextlib import closing
+from dataclasses import asdict
+from http import HTTPStatus
+from typing import Any
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import ValidationError
+
+from easytask_tui.engine.changes import Row
+from easytask_tui.service import reports, roles
+from easytask_tui.service.api import rehearsal
+from easytask_tui.service.api.door import Door
+from easytask_tui.service.api.requests import BadRequest, EventRequest, StopRequest, explain
+from easytask_tui.service.log import log
+from easytask_tui.service.presence import Status
+from easytask_tui.service.roles import Caller
+from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.service.transport import ORIGIN_HEADER
+from easytask_tui.store.database import StoreError
+from easytask_tui.store.reader import Reader
+
+LARGEST_REQUEST = 1 << 20
+_CREDENTIALS = struct.Struct("3I")
+_CALLER = web.RequestKey("caller", Caller)
+
+
+def application(scheduler: Scheduler) -> web.Application:
+    api = _Api(scheduler)
+    made = web.Application(client_max_size=LARGEST_REQUEST, middlewares=[api.identify, _refusals_as_json])
+    made.add_routes(
+        [
+            web.post("/events", api.events),
+            web.post("/stop", api.stop),
+            web.get("/health", api.health),
+            web.get("/status", api.status),
+            web.get("/metrics", api.metrics),
+            web.get("/differences", api.differences),
+        ]
+    )
+    return made
+
+
+def _refuse(status: int, reason: str, **headers: str) -> web.Response:
+    return web.json_response({"accepted": False, "reason": reason}, status=status, headers=headers)
+
+
+@web.middleware
+async def _refusals_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        if (request.content_length or 0) > LARGEST_REQUEST:
+            raise web.HTTPRequestEntityTooLarge(LARGEST_REQUEST, request.content_length or 0)
+        return await handler(request)
+    except ValidationError as invalid:
+        return _refuse(HTTPStatus.BAD_REQUEST, explain(invalid))
+    except (BadRequest, web.RequestPayloadError) as bad:
+        return _refuse(HTTPStatus.BAD_REQUEST, str(bad))
+    except StoreError as error:
+        return _refuse(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
+    except web.HTTPRequestEntityTooLarge as refusal:
+        return _refuse(refusal.status, f"a request may have {LARGEST_REQUEST:,} bytes at most")
+    except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as refusal:
+        routes = (each for each in request.app.router.routes() if each.method != "HEAD")
+        known = ", ".join(f"{route.method} {route.url_for()}" for route in routes)
+        return _refuse(refusal.status, f"no such request; there are {known}")
+
+
+class _Api:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._door = Door(scheduler)
+
+    @web.middleware
+    async def identify(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """On the socket, the kernel says who is calling. Only the kind of client is the caller's own word."""
+        scheduler, peer = self._scheduler, request.get_extra_info("socket")
+        caller: Caller | None = None
+        if peer is not None and peer.family == socket.AF_UNIX:
+            credentials = peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
+            _, uid, _ = _CREDENTIALS.unpack(credentials)
+            claimed = request.headers.get(ORIGIN_HEADER)
+            origin = claimed if claimed in ("console", "cli") else "api"
+            caller = roles.local_caller(uid, origin, scheduler.owner, scheduler.settings)
+        else:
+            scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+            if scheme.lower() == "bearer" and token:
+                caller = roles.token_caller(token.strip(), f"api {request.remote}", scheduler.settings)
+        if caller is None:
+            log.warning("refused a request from %s with no known token", request.remote)
+            told = "send a token from the [api] settings, as `Authorization: Bearer TOKEN`"
+            return _refuse(HTTPStatus.UNAUTHORIZED, told, **{"WWW-Authenticate": "Bearer"})
+        request[_CALLER] = caller
+        return await handler(request)
+
+    async def events(self, request: web.Request) -> web.Response:
+        caller = request[_CALLER]
+        wanted = EventRequest.model_validate_json(await request.read())
+        if wanted.dry_run and not caller.why_not(wanted.event):
+            self._scheduler.commit()
+            return web.json_response(await asyncio.to_thread(self._rehearse, wanted, caller))
+        answers = await self._door.answer(wanted, caller)
+        accepted = sum(answer.accepted for answer in answers)
+        reply: dict[str, Any] = {"event": wanted.event, "answers": [asdict(answer) for answer in answers]}
+        if len(answers) == 1:
+            reply |= asdict(answers[0])
+        else:
+            reply |= {
+                "accepted": accepted == len(answers),
+                "reason": f"{accepted} of {len(answers)} accepted",
+            }
+        refused = HTTPStatus.FORBIDDEN if caller.why_not(wanted.event) else HTTPStatus.CONFLICT
+        return web.json_response(reply, status=HTTPStatus.OK if reply["accepted"] else refused)
+
+    async def stop(self, request: web.Request) -> web.Response:
+        caller = request[_CALLER]
+        wanted = StopRequest.model_validate_json(await request.read() or b"{}")
+        answer = self._door.stop(wanted, caller)
+        reply = {"accepted": answer.accepted, "reason": answer.reason}
+        return web.json_response(reply, status=HTTPStatus.OK if answer.accepted else HTTPStatus.FORBIDDEN)
+
+    async def health(self, request: web.Request) -> web.Response:
+        status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.ledger.error else HTTPStatus.OK
+        return web.json_response(self._health(request[_CALLER]), status=status)
+
+    def _health(self, caller: Caller) -> dict[str, Any]:
+        scheduler = self._scheduler
+        return {
+            "status": Status.FAILING if scheduler.ledger.error else Status.OK,
+            "since": reports.iso(scheduler.since),
+            "mode": scheduler.mode,
+            "pid": os.getpid(),
+            "role": caller.role,
+            "debug": scheduler.debug,
+            "error": scheduler.ledger.error,
+            "problems": scheduler.problems[:100],
+            "holds": {hold.scope: hold.reason for hold in scheduler.engine.board.holds.values()},
+            "warnings": scheduler.warnings,
+            "recovery": scheduler.recovery,
+        }
+
+    async def status(self, request: web.Request) -> web.Response:
+        health = self._health(request[_CALLER])
+
+        def write() -> str:
+            rows = self._rows()
+            counts = Counter(row.state.name for row in rows if row.kind == "task")
+            return json.dumps({**health, "counts": counts, "tasks": [reports.status_of(row) for row in rows]})
+
+        return web.json_response(text=await asyncio.to_thread(write))
+
+    async def metrics(self, request: web.Request) -> web.Response:
+        scheduler = self._scheduler
+        can_store, holds = not scheduler.ledger.error, len(scheduler.engine.board.holds)
+        text = await asyncio.to_thread(
+            lambda: reports.metrics(self._rows(), since=scheduler.since, can_store=can_store, holds=holds)
+        )
+        return web.Response(text=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
+
+    async def differences(self, request: web.Request) -> web.Response:
+        return web.json_response(vars(await self._door.refresher.on_disk()))
+
+    def _rehearse(self, wanted: EventRequest, caller: Caller) -> dict[str, Any]:
+        workspace = self._scheduler.workspace
+        with closing(Reader(workspace.database)) as reader:
+            return rehearsal.as_json(rehearsal.rehearse(workspace, reader, wanted, caller.name))
+
+    def _rows(self) -> list[Row]:
+        """On a connection of its own, so that the loop never waits behind a long read."""
+        with closing(Reader(self._scheduler.workspace.database)) as reader:
+            return reader.rows()

@@ -1,0 +1,92 @@
+"""Giving a scheduler a thread to run on."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.engine.holds import ALL
+from easytask_tui.service.api.listeners import Listeners
+from easytask_tui.service.log import log, logging_to
+from easytask_tui.service.presence import Mode
+from easytask_tui.service.scheduler import Scheduler
+
+_WHERE = {
+    Mode.EMBEDDED: "in a console",
+    Mode.SERVICE: "as a service",
+    Mode.ONE_SHOT: "for one run, firing no triggers",
+}
+
+
+class Host:
+    """`run` blocks the thread that calls it. Any thread, or a signal handler, may call `stop`."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        try:
+            self._listeners = Listeners(scheduler)
+        except WorkspaceError:
+            scheduler.close()
+            raise
+        self._loop = asyncio.new_event_loop()
+        self.problems = scheduler.problems
+        self.ready = threading.Event()  # it answers on its socket, or never will
+        self.done = threading.Event()
+        self.handed_over = False
+
+    def run(self, on_ready: Callable[[], None] = lambda: None) -> None:
+        try:
+            with (
+                logging_to(self._scheduler.workspace),
+                asyncio.Runner(loop_factory=lambda: self._loop) as runner,
+            ):
+                try:
+                    runner.run(self._serve(on_ready))
+                except Exception:
+                    log.exception(
+                        "the scheduler has failed; its jobs go on, and the next one will adopt them"
+                    )
+                    raise
+        finally:
+            self._scheduler.close()
+            self.ready.set()
+            self.done.set()
+
+    def greeting(self) -> list[str]:
+        scheduler, lines = self._scheduler, list(self.problems)
+        if lines:
+            lines.append("The files have errors, so the definitions loaded before stay in force.")
+        if scheduler.ledger.error:
+            lines.append(f"Nothing will start yet: it {scheduler.ledger.error}.")
+        if scheduler.recovery:
+            lines.append(f"Recovery: {scheduler.recovery}.")
+        if ALL in scheduler.engine.board.holds:
+            lines.append("Everything is held; `easytask events release --all` lets it start.")
+        return [*lines, f"The scheduler is running in {scheduler.workspace.root}."]
+
+    def stop(self, reason: str) -> None:
+        with suppress(RuntimeError):  # its loop has closed already
+            self._loop.call_soon_threadsafe(self._scheduler.stop, "STOP", f"{reason}; jobs go on running")
+
+    async def _serve(self, on_ready: Callable[[], None]) -> None:
+        scheduler = self._scheduler
+        scheduler.set_debug(scheduler.debug)
+        scheduler.ledger.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
+        for problem in scheduler.problems:
+            log.error("the files were not loaded: %s", problem)
+        # A scheduler that serves one command fires no triggers, and so is no sign of life.
+        fires_triggers = scheduler.mode is not Mode.ONE_SHOT
+        scheduler.courier.open(scheduler.reader, lambda: fires_triggers and not scheduler.ledger.error)
+        await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
+        async with self._listeners.serving():
+            self.ready.set()
+            on_ready()
+            await scheduler.run()
+        scheduler.commit()
+        scheduler.fleet.close()
+        # After a command's own scheduler there may be no other for hours. Any other has a successor waiting.
+        await scheduler.courier.close(is_last=not fires_triggers and scheduler.stopped_by != "HAND_OVER")
+        scheduler.commit()
+        self.handed_over = scheduler.stopped_by == "HAND_OVER"

@@ -1,0 +1,122 @@
+"""From a workspace to a scheduler that holds its lock and has its definitions."""
+
+import os
+import time
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.differences import fingerprint
+from easytask_tui.definitions.loader import read_workspace
+from easytask_tui.definitions.problems import InvalidDefinitions, Problem
+from easytask_tui.definitions.secrets import with_secrets
+from easytask_tui.definitions.settings import Settings, read_settings
+from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.events import Event, Verb
+from easytask_tui.runners.processes import boot_id
+from easytask_tui.service import state_folder
+from easytask_tui.service.client import Sender
+from easytask_tui.service.lock import Lock
+from easytask_tui.service.presence import Mode, Status, settled
+from easytask_tui.service.roles import user_name
+from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.service.transport import NoAnswer, NoScheduler
+from easytask_tui.store.archive import stored_settings
+from easytask_tui.store.database import FORMATS, NoStore
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.writer import Extras, Writer
+
+
+class AlreadyRunning(WorkspaceError):
+    pass
+
+
+def open_scheduler(
+    workspace: Workspace, mode: Mode, *, take_over: bool = False, held: bool = False
+) -> Scheduler:
+    """With `take_over`, it relieves a console's scheduler and keeps the definitions that were loaded."""
+    state_folder.prepare(workspace, None if take_over else _state_dir_setting(workspace))
+    with ExitStack() as on_failure:
+        lock = _take_lock(workspace, mode, take_over=take_over)
+        on_failure.callback(lock.release)
+        files = None if take_over else _Files.read(workspace)
+        if files and files.catalogue is None and not workspace.database.exists():
+            raise InvalidDefinitions(files.errors)
+        writer = Writer(workspace.database, boot_id())
+        on_failure.callback(writer.close)
+
+        stored, crashed = _last_scheduler(workspace)
+        settings = files.settings if files and files.catalogue else stored
+        if settings is None:
+            raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
+        state_folder.share(workspace, settings.share_with)
+        started = Extras(scheduler={"started_at": time.time(), "stopped_at": None})
+        if not take_over:  # a take-over has no way back, so it goes on even while nothing can be stored
+            writer.commit(Changes(), started, time.time())
+
+        scheduler = Scheduler(workspace, mode, lock, writer, stored or settings)
+        on_failure.callback(scheduler.reader.close)
+        scheduler.follows_a_crash, scheduler.ledger.unstored = crashed, started
+        scheduler.restore(files.catalogue if files and settings == stored else None)
+        if writer.migrated_from not in (None, FORMATS[-1]):
+            scheduler.ledger.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
+        if held:
+            hold = Event(verb=Verb.HOLD, actor=user_name(workspace.owner), all=True, note="serve --held")
+            scheduler.ledger.record_admin(hold.verb, scheduler.submit(hold).reason)
+        if files and files.catalogue:
+            scheduler.load(files.catalogue, settings, files.fingerprint)
+        elif files:
+            scheduler.problems = [str(problem) for problem in files.errors]
+        on_failure.pop_all()
+    return scheduler
+
+
+@dataclass(frozen=True)
+class _Files:
+    catalogue: Catalogue | None
+    settings: Settings
+    errors: list[Problem]
+    fingerprint: str | None
+
+    @classmethod
+    def read(cls, workspace: Workspace) -> "_Files":
+        before = fingerprint(workspace, Settings())
+        loaded, settings = read_workspace(workspace)
+        # Taken first, so that an edit during the reading shows. It misses the folders that the settings
+        # name, which costs only one needless comparison.
+        return cls(loaded.catalogue, settings, loaded.errors, before)
+
+
+def _state_dir_setting(workspace: Workspace) -> str | None:
+    try:
+        return read_settings(workspace).state_dir
+    except InvalidDefinitions:
+        if not workspace.state_dir.exists():  # with no telling where the state belongs, make none
+            raise InvalidDefinitions(_Files.read(workspace).errors) from None
+        return None
+
+
+def _last_scheduler(workspace: Workspace) -> tuple[Settings | None, bool]:
+    """Its settings, and whether it ended without stopping."""
+    with suppress(NoStore), closing(Reader(workspace.database)) as reader:
+        stored = stored_settings(reader)
+        return stored and with_secrets(stored, workspace), reader.scheduler().stopped_at is None
+    return None, False
+
+
+def _take_lock(workspace: Workspace, mode: Mode, *, take_over: bool) -> Lock:
+    while (lock := Lock.take(workspace)) is None:
+        holder = settled(workspace)
+        if holder.status is Status.STOPPED:
+            continue
+        gives_way = holder.mode is Mode.ONE_SHOT and mode is not Mode.ONE_SHOT
+        if not gives_way and not (take_over and holder.mode is Mode.EMBEDDED and holder.pid != os.getpid()):
+            which = f"process {holder.pid}" if holder.pid else "it is not answering"
+            raise AlreadyRunning(
+                f"a scheduler is already running in {workspace.root} ({which}).\n"
+                "  Attach to it with `easytask`, or stop it with `easytask stop`."
+            )
+        with suppress(NoScheduler, NoAnswer):
+            Sender(workspace, "cli").stop_scheduler(handing_over=True)
+    return lock

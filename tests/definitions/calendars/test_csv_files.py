@@ -1,0 +1,136 @@
+import json
+from datetime import date
+
+import pytest
+
+from easytask_tui.definitions.calendars.csv_files import read_calendars
+from easytask_tui.definitions.loader import job_of, load_documents
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.definitions.workspace import Workspace
+from tests.definitions.documents import group
+
+CLEAN = "date,end,reason\n2027-01-18,,Fête\n2027-12-24,2027-12-26,Christmas\n"
+
+
+@pytest.fixture
+def read(tmp_path, write_calendar):
+    """The entries of a calendar with this text, or else its problems."""
+
+    def read(text):
+        write_calendar("X", text)
+        problems = []
+        calendar = read_calendars(Workspace(tmp_path), problems)["X"]
+        return "\n".join(map(str, problems)) or [*calendar["holidays"], *calendar["blackouts"]]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace(",", " , ").replace("\n", ",,\n,,,,\n\n"),
+        "Holidays 2027,,\nExported,2026-11-30\n\n" + CLEAN + '# the end, "almost\n',
+        CLEAN + CLEAN,
+        "2027-01-18,Fête\n2027-12-24,2027-12-26,Christmas",
+        "date,end,reason\n2027-01-18,Fête\n2027-12-24,2027-12-26,Christmas",
+        "#,Name,End Date,Weekday,START_DATE\n1,Fête,n/a,Monday,2027-01-18\n2,Christmas,2027-12-26,Friday,2027-12-24",
+        "Datum;Ende;Grund\n18.01.2027;;Fête\n24.12.2027;26.12.2027;Christmas",
+        '"Monday, January 18, 2027","","Fête"\n"24-Dec-27","12/26/2027","Christmas"',
+        "20270118,Fête\n24th of December 2027,2027/12/26,Christmas",
+        "2027-01-18 00:00:00,,Fête\n2027-12-24,2027-12-26,Christmas",
+    ],
+)
+def test_a_calendar_is_the_same_however_it_was_saved(read, text):
+    assert read(text) == [["2027-01-18", "2027-01-18", "Fête"], ["2027-12-24", "2027-12-26", "Christmas"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("2027-01-16 22:00,2027-01-17T02:00:00", "16T22:00:00", "17T02:00:00"),
+        ("1/16/2027 10:00 PM,1/17/2027 12:30 AM", "16T22:00:00", "17T00:30:00"),
+        ("2027-01-16,22:00,02:00", "16T22:00:00", "17T02:00:00"),
+        ("date,from,to\n2027-01-16,9am,24:00", "16T09:00:00", "17T00:00:00"),
+        ("2027-01-16 22:00,2027-01-17", "16T22:00:00", "18T00:00:00"),
+        ("2027-01-16 00:00,2027-01-17 00:00", "16T00:00:00", "17T00:00:00"),
+        ("2027-01-16 22:00", "16T22:00:00", "16T22:01:00"),
+        ("2027-01-16T22:00-05:30,23:00", "16T22:00:00-05:30", "16T23:00:00-05:30"),
+    ],
+)
+def test_a_row_with_a_time_is_a_blackout(read, text, start, end):
+    assert read(text) == [[f"2027-01-{start}", f"2027-01-{end}", ""]]
+
+
+@pytest.mark.parametrize("reason", ["May 1", "4th of July", "=SUM(A1); [b]x[/b]"])
+def test_a_reason_is_only_text(read, reason):
+    assert read(f"2027-05-01,{reason}") == [["2027-05-01", "2027-05-01", reason]]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("25/12/2027\n03/04/2027,x", ':2: "03/04/2027" is ambiguous: it could be 4 March or 3 April'),
+        ("25/12/27", ':1: "25/12/27" is ambiguous'),
+        ("2027-02-30,x\n2027-03-01,y", ':1: "2027-02-30" is not a date or time that exists'),
+        ("2027-1-x,x\n2027-03-01,y", ':1: "2027-1-x" is not a date'),
+        ("2027-01-16 25:00", "that exists"),
+        ("0227-01-16", "outside the years"),
+        ("date,reason\n46405,x", ':2: "46405" is a spreadsheet\'s serial number'),
+        ("date,reason\n########,x", ":2:"),
+        ("date,end,reason\n2027-12-24,TBD,x", ':2: "TBD" is not a date'),
+        ("2027-12-24,Dec 26,x", ':1: "Dec 26" is not a date'),
+        ("2027-12-24,x\nBoxing Day", ":2: this row has no date"),
+        ("2027-12-24,2027-12-23", ":1: this row ends before it starts"),
+        ("2027-12-24,22:00,x", "could be the start or the end"),
+        ("date,finish\n2027-12-24,2027-12-26", "may or may not be the end"),
+        ("2027-01-18 00:00\n2027-12-24 00:00,2027-12-26 00:00", ":2: this range is ambiguous"),
+        ("2027-01-01\ndate\n2027-01-02", ':1: "2027-01-01" is above the header'),
+        ('2027-01-01,x\n2027-01-02,"open\n2027-01-03,y', ":2: this row is not valid CSV"),
+        ("date,end,reason\n", "lists no dates"),
+        pytest.param("2027-01-01\n" * 100_001, "limit of 100,000 rows", id="too long"),
+    ],
+)
+def test_what_is_wrong_or_ambiguous_is_said_with_its_line(read, text, fault):
+    problems = read(text)
+    assert problems.startswith("calendars/X.csv") and fault in problems
+
+
+def test_a_file_adds_to_the_built_in_calendar_of_its_name(load, write_calendar):
+    write_calendar("nyse", "2027-01-19,Storm")
+    (nyse,) = load({"name": "t", "cmd": "true", "calendar": "NYSE"}).catalogue.jobs["t"].calendars
+    assert (nyse.holiday_on(date(2027, 1, 19)), nyse.holiday_on(date(2027, 3, 26))) == (
+        "Storm",
+        "Good Friday",
+    )
+
+
+def test_an_unknown_calendar_is_an_error_and_a_faulty_one_is_blamed_alone(only_error, write_calendar):
+    assert 'Did you mean "US_HOLIDAYS"' in only_error(group("g", {"calendar": "US_HOLIDAY"}, a={}))
+    assert "calendars/Mine.csv" in only_error(group("g", {"defaults": {"calendar": "Mine"}}, a={}))
+    write_calendar("Mine", "03/04/2027")
+    assert "ambiguous" in only_error(group("g", {"calendar": "Mine"}, a={}))
+
+
+def test_stored_calendars_give_the_same_job_and_an_old_version_does_without(load, write_calendar):
+    write_calendar("Month end", "2027-01-29\n2027-02-01 09:00,10:00")
+    fields = {
+        "calendar": ["Month end", "NYSE"],
+        "ordinal_day": "last business day of every month",
+        "cron": "@daily",
+    }
+    catalogue = load(group("g", fields, a={"calendar": "Month end", "pool": "db"}), pools={"db": 1}).catalogue
+    job, stored = catalogue.jobs["g"], json.loads(json.dumps(catalogue.calendars))
+    assert job.schedule.next_after(1_799_000_000).run_date == date(2027, 1, 28)
+
+    settings = Settings(timezone="UTC", pools={"db": 1})
+    again = load_documents([(job.source, job.document)], settings, calendars=stored).catalogue.jobs["g"]
+    assert (again.calendars, again.schedule) == (job.calendars, job.schedule)
+    assert (again.tasks["a"].calendars, again.tasks["a"].pool) == (job.calendars[:1], "db")
+
+    old = job_of(job.source, job.document, Settings(timezone="UTC"))
+    assert ([calendar.name for calendar in old.calendars], old.tasks["a"].pool) == (["NYSE"], None)
