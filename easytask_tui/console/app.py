@@ -168,7 +168,7 @@ class ConsoleApp(App[Parting]):
     async def change_theme(self, theme: str) -> None:
         """A screen keeps the look that it was made with, so the grid is made anew."""
         if (look := self._look_for(theme)) is NO_COLOUR:
-            self.tell(Notice("Colour is off here, so themes change nothing.", good=False))
+            self.refuse("Colour is off here, so themes change nothing.")
         elif look is not self.look:
             self._wear(look)
             before = self.current_mode
@@ -182,6 +182,9 @@ class ConsoleApp(App[Parting]):
             self.front.notices.add(notices)
         else:
             self.push_screen(Dialog(self.look, "The scheduler's answers", Text("\n").join(lines), [CLOSE]))
+
+    def refuse(self, reason: str) -> None:
+        self.tell(Notice(reason, good=False))
 
     def explain(self, title: str, message: str) -> None:
         self.push_screen(Dialog(self.look, title, Text("\n".join(lines_of(message))), [CLOSE]))

@@ -124,4 +124,4 @@ class AlertsScreen(Listing[_Found]):
         if rows := self.subject().rows:
             self._app.show_in_grid(rows[0].name)
         else:
-            self.refuse("This alert has no task in the grid.")
+            self._app.refuse("This alert has no task in the grid.")

@@ -17,7 +17,6 @@ from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
 from easytask_tui.console.drawing import Block, Drawn, Pane
 from easytask_tui.console.frame.screen import FullScreen
 from easytask_tui.console.live import POLL
-from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
@@ -177,7 +176,7 @@ class AuditScreen(FullScreen):
         elif rows := self.subject().rows:
             self._app.show_in_grid(rows[0].name)
         else:
-            self._app.tell(Notice("This event has no target in the grid.", good=False))
+            self._app.refuse("This event has no target in the grid.")
 
     def do_back(self) -> None:
         if self.prompt or self.trail.query:

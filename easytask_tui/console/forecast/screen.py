@@ -208,7 +208,9 @@ class ForecastScreen(Listing[_Found]):
             and item
             and not (isinstance(item, Streak) and item.is_open)
         ):
-            self.refuse(f"That run has not opened yet. To keep it from starting, press {key_for('freeze')}.")
+            self._app.refuse(
+                f"That run has not opened yet. To keep it from starting, press {key_for('freeze')}."
+            )
         else:
             await super().action_perform(name)
 

@@ -14,7 +14,6 @@ from textual.app import ComposeResult
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.screen import FullScreen
 from easytask_tui.console.live import POLL
-from easytask_tui.console.notices import Notice
 from easytask_tui.console.text import fitted, one_line, spread
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.threads import abandonable
@@ -137,9 +136,6 @@ class Listing(FullScreen, Generic[_Found]):
     def show(self) -> None:
         self.sheet.redraw()
         self.show_bars()
-
-    def refuse(self, reason: str) -> None:
-        self._app.tell(Notice(reason, good=False))
 
     def wrapped(self, words: Text, width: int) -> list[Text]:
         return [Text.assemble(" ", line) for line in wrap(self, words, width - 2)]

@@ -25,7 +25,7 @@ from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame import bars
 from easytask_tui.console.frame.footer import Footer
-from easytask_tui.console.notices import Notice, Notices
+from easytask_tui.console.notices import Notices
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
@@ -207,7 +207,7 @@ class Framed(Screen[None]):
         if not self._app.offers(action):
             if action.sends:
                 why = "You may not write the files." if self._app.can_send else "This console is read-only."
-                self._app.tell(Notice(why, good=False))
+                self._app.refuse(why)
         elif action.sends:
             await getattr(self._app.operator, method)(self.subject())
         elif name in FOLDERS and not hasattr(self, method):
@@ -277,7 +277,7 @@ class FullScreen(Framed):
             try:
                 await asyncio.to_thread(self._check_reach, subject.run_id)
             except WorkspaceError as error:
-                return self._app.tell(Notice(str(error), good=False))
+                return self._app.refuse(str(error))
         return await super().action_perform(name)
 
     def _check_reach(self, run_id: int) -> None:

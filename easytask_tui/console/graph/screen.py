@@ -257,7 +257,7 @@ class GraphScreen(FullScreen):
 
     def _after_folding(self, done: bool) -> None:
         if not done:
-            self._app.tell(Notice("A section stays open if a path leaves it and comes back.", good=False))
+            self._app.refuse("A section stays open if a path leaves it and comes back.")
         self._show()
 
     def _find(self, words: str) -> None:

@@ -253,7 +253,7 @@ class LogsScreen(FullScreen):
 
     def _copy(self, text: str, which: str = "") -> None:
         if not text:
-            self._app.tell(Notice("There is nothing to copy.", good=False))
+            self._app.refuse("There is nothing to copy.")
             return
         self.app.copy_to_clipboard(text)
         count = counted(text.count("\n") + 1, "line")

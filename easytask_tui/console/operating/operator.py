@@ -37,7 +37,7 @@ class Operator:
 
     async def do_force_alone(self, subject: Subject) -> None:
         if others := [row.name for row in subject.rows if not row.is_member]:
-            self._refuse(f"{some(others)}: only a member of a group can run alone")
+            self._app.refuse(f"{some(others)}: only a member of a group can run alone")
         else:
             await self._ask_about(subject, Verb.FORCE_RUN_TASK, alone=True)
 
@@ -130,7 +130,7 @@ class Operator:
         try:
             await doing
         except WorkspaceError as error:
-            self._refuse(str(error))
+            self._app.refuse(str(error))
 
     async def offer_to_mend(self) -> bool:
         return await self._author.offer_to_mend()
@@ -154,7 +154,7 @@ class Operator:
         try:
             files = await self._live.read_files()
         except WorkspaceError as error:
-            return self._refuse(str(error))
+            return self._app.refuse(str(error))
         if files.problems and not draft.names:
             return await self._app.do_problems()
         preface = "The files have errors, so no differences can be shown." if files.problems else preface
@@ -166,7 +166,7 @@ class Operator:
 
     def _has_rows(self, subject: Subject) -> bool:
         if not subject.rows:
-            self._refuse("There is no task or group under the cursor.")
+            self._app.refuse("There is no task or group under the cursor.")
         return bool(subject.rows)
 
     async def _ask(self, draft: Draft, preface: str = "") -> None:
@@ -191,15 +191,12 @@ class Operator:
         try:
             found = await aims(self._live, draft)
         except WorkspaceError as error:
-            self._refuse(str(error))
+            self._app.refuse(str(error))
             return None
         if draft.names and not found:
-            self._refuse(f"{some(draft.names)}: no longer there; nothing was sent")
+            self._app.refuse(f"{some(draft.names)}: no longer there; nothing was sent")
             return None
         return found
-
-    def _refuse(self, reason: str) -> None:
-        self._app.tell(Notice(reason, good=False))
 
 
 async def _ended(worker: Worker[None]) -> None:

@@ -31,7 +31,7 @@ class Outbox:
         presence = self._live.presence
         if presence and presence.status is Status.SILENT:
             # It would wait in the socket, and might take effect hours later.
-            self._app.tell(Notice("The scheduler is not answering; nothing was sent.", good=False))
+            self._app.refuse("The scheduler is not answering; nothing was sent.")
             return
         if draft.names:
             self._app.front.clear_selection()
@@ -44,7 +44,7 @@ class Outbox:
                     lambda: self._sender.send(draft.verb, draft.names, **draft.options)
                 )
             except WorkspaceError as error:
-                self._app.tell(Notice(str(error), good=False))
+                self._app.refuse(str(error))
                 return
             # The screen agrees with an answer by the time that it is shown.
             await asyncio.gather(self._live.read_rows(), self._live.read_presence())

@@ -92,7 +92,7 @@ class ReplayScreen(Listing[_Found | None]):
         for row in self.opened_on.rows[:is_first]:
             self._outline.reveal(row.name)
         if found.obstacle:
-            self.refuse(found.obstacle)
+            self._app.refuse(found.obstacle)
         self._follow_cursor()
 
     def _follow_cursor(self) -> None:
@@ -231,7 +231,7 @@ class ReplayScreen(Listing[_Found | None]):
 
     async def action_perform(self, name: str) -> None:
         if BY_ID[name].sends or name in _OF_THE_PRESENT:
-            self.refuse(f"This is the past, and read-only. Press {key_for('back')} for the present.")
+            self._app.refuse(f"This is the past, and read-only. Press {key_for('back')} for the present.")
         else:
             await super().action_perform(name)
 
@@ -292,7 +292,7 @@ class ReplayScreen(Listing[_Found | None]):
                 text, self._found.moment.mark.at if self._found else clock.now(), clock.now(), clock.zone
             )
         except ValueError as error:
-            return self.refuse(str(error))
+            return self._app.refuse(str(error))
         self.prompt = None
         await self._go(lambda _: self._past.mark_at(at))
         return self.show_bars()
@@ -303,7 +303,7 @@ class ReplayScreen(Listing[_Found | None]):
 
     async def do_next_problem(self) -> None:
         if self._outline.next_problem() is None:
-            self.refuse("Nothing was failed or blocked at this moment.")
+            self._app.refuse("Nothing was failed or blocked at this moment.")
         await self.read_now()
 
     def do_back(self) -> None:

@@ -66,7 +66,7 @@ class TimelineScreen(RunListing[Chart | None]):
         spot, step, self._step = self.spot, self._step, 0
         if found and step:
             if spot and spot.run.id == found.head.id:
-                self.refuse(f"This is its {'first' if step < 0 else 'last'} run.")
+                self._app.refuse(f"This is its {'first' if step < 0 else 'last'} run.")
             self._sought = Subject(run_id=found.head.id)
         self._chart = found
         if found and found.awaits_estimate:

@@ -180,7 +180,7 @@ class WhyScreen(FullScreen):
     async def do_why_mend(self) -> None:
         step, operator = self._mendable, self._app.operator
         if operator is None:
-            self._app.tell(Notice("This console is read-only.", good=False))
+            self._app.refuse("This console is read-only.")
         elif step and step.remedy:
             await operator.take(step.remedy)
         else:

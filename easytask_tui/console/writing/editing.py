@@ -10,7 +10,6 @@ from rich.text import Text
 
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL
-from easytask_tui.console.notices import Notice
 from easytask_tui.console.text import lines_of
 from easytask_tui.console.writing.editors import editor_command
 from easytask_tui.definitions.catalogue import Source
@@ -36,7 +35,7 @@ class Editing:
         try:
             command = editor_command(self._workspace.root / place.file, place.line)
         except WorkspaceError as error:
-            return app.tell(Notice(str(error), good=False))
+            return app.refuse(str(error))
         # It also catches keys that were typed ahead for the editor. On the grid they would be events.
         waiting = Dialog(app.look, f"Editing {place.file}", Text("Scheduling goes on meanwhile."), [])
         await app.push_screen(waiting)
@@ -59,7 +58,7 @@ class Editing:
             await asyncio.sleep(POLL)
         app.pop_screen()
         if failure:
-            app.tell(Notice(failure, good=False))
+            app.refuse(failure)
         if errors := [problem for problem in loaded.problems if problem.severity == "error"]:
             await self.show_errors(errors, NOT_LOADED, place)
         else:
