@@ -14,7 +14,7 @@ from textual.binding import Binding, BindingType
 from easytask_tui.console.action import Action, Needs
 from easytask_tui.console.actions import BY_ID, use_keys
 from easytask_tui.console.dialogs.dialog import CLOSE, Dialog
-from easytask_tui.console.frame.screen import Framed, FullScreen
+from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.lifetime import terminal
 from easytask_tui.console.lifetime.custody import Custody, Parting
@@ -31,6 +31,7 @@ from easytask_tui.service.presence import Status
 from easytask_tui.service.roles import Role
 
 if TYPE_CHECKING:
+    from easytask_tui.console.frame.full_screen import FullScreen
     from easytask_tui.console.operating.operator import Operator
 
 
@@ -134,7 +135,7 @@ class ConsoleApp(App[Parting]):
         """The full screen that is showing, under any dialogs."""
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Framed))
 
-    async def open(self, screen: type[FullScreen]) -> None:
+    async def open(self, screen: type["FullScreen"]) -> None:
         """Its key closes it again. Opening it anew closes the earlier one, so the way back stays short."""
         if isinstance(self.screen, screen):
             self.pop_screen()

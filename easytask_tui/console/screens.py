@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from easytask_tui.console.frame.screen import FullScreen
+    from easytask_tui.console.frame.full_screen import FullScreen
 
 FOLDERS = {  # by the action that opens it
     "why": "why",
@@ -21,8 +21,11 @@ FOLDERS = {  # by the action that opens it
 }
 
 
+def class_name_of(action: str) -> str:
+    return f"{FOLDERS[action].title()}Screen"
+
+
 def screen_opened_by(action: str) -> type["FullScreen"]:
-    folder = FOLDERS[action]
-    module = import_module(f"easytask_tui.console.{folder}.screen")
-    screen: type[FullScreen] = getattr(module, f"{folder.title()}Screen")
+    module = import_module(f"easytask_tui.console.{FOLDERS[action]}.screen")
+    screen: type[FullScreen] = getattr(module, class_name_of(action))
     return screen

@@ -15,7 +15,7 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.audit import lines
 from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
 from easytask_tui.console.drawing import Block, Drawn, Pane
-from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt

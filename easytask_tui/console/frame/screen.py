@@ -1,11 +1,10 @@
-"""The base of every full screen.
+"""The frame of every screen: header, title, banner, notices and footer.
 
 A screen writes `compose_body`, `draw_title` and `subject`, and a method `do_<id>` for each action of its
 own. Its keys, footer, help and palette then follow from the table of actions, and every event that the
 grid can send works on its subject.
 """
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from inspect import isawaitable
@@ -19,7 +18,7 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 
 from easytask_tui.console.action import Action
-from easytask_tui.console.actions import ACTIONS, BY_ID, IN_A_RUN, actions_of, bindings
+from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of, bindings
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
@@ -30,7 +29,6 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.console.text import fitted, spread
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 
 if TYPE_CHECKING:
@@ -38,8 +36,6 @@ if TYPE_CHECKING:
 
 WHEEL_LINES = 3
 _NEED_NO_MORE_ROWS = ("up", "down", "help", "quit", "suspend")
-_VISITORS_RANK = 4  # how much sooner a key from elsewhere leaves a screen's footer than one of its own
-_ALWAYS_AT_HAND = ("start", "rerun", "why", "logs", "help")
 
 
 class Framed(Screen[None]):
@@ -249,45 +245,3 @@ class Framed(Screen[None]):
         name = "up" if isinstance(turn, events.MouseScrollUp) else "down"
         for _ in range(WHEEL_LINES * hasattr(self, f"do_{name}")):
             self._as_a_key(name)
-
-
-class FullScreen(Framed):
-    """One that opens over the grid, or over another."""
-
-    def __init__(self, app: "ConsoleApp") -> None:
-        super().__init__(app)
-        self.opened_on = app.front.subject()
-
-    def footer_actions(self) -> list[Action]:
-        return [
-            each
-            if self.has_own(each) or each.id in _ALWAYS_AT_HAND or not each.footer
-            else replace(each, footer=each.footer + _VISITORS_RANK)
-            for each in super().footer_actions()
-            if f"{FOLDERS.get(each.id, '').title()}Screen" != type(self).__name__
-        ]
-
-    def do_back(self) -> None:
-        self.app.pop_screen()
-
-    async def action_perform(self, name: str) -> None:
-        subject = self.subject()
-        in_a_run = name in IN_A_RUN or (name == "force_run" and any(row.is_member for row in subject.rows))
-        if subject.run_date and subject.run_id and (name == "why" or (in_a_run and self._app.can_send)):
-            try:
-                await asyncio.to_thread(self._check_reach, subject.run_id)
-            except WorkspaceError as error:
-                return self._app.refuse(str(error))
-        return await super().action_perform(name)
-
-    def _check_reach(self, run_id: int) -> None:
-        """An event names a run by its date, so it cannot reach one that another of that date has displaced."""
-        from easytask_tui.store.past import Past
-
-        past = Past(self._live.reader)
-        if (run := past.head(run_id)) is None:
-            raise WorkspaceError("That run is no longer kept.")
-        other = past.standing(run.job, run.run_date)
-        if other is None or other.id != run.id:
-            that = f" That is the one of {self._live.clock.local(other.scheduled_at):%X}." if other else ""
-            raise WorkspaceError(f"This key reaches only the run that counts for {run.run_date}.{that}")

@@ -14,7 +14,7 @@ from textual.events import Mount
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Block, Pane
-from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.graph import caption
 from easytask_tui.console.graph.dag import Shape
 from easytask_tui.console.graph.reading import Definitions, Reading

@@ -12,7 +12,7 @@ from textual.events import Mount, Unmount
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Drawn, wrap
-from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
 from easytask_tui.console.logs import lines, source
 from easytask_tui.console.logs.finder import Finder

@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.events import Mount
 
 from easytask_tui.console.drawing import Drawn
-from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.grid.counts import counts
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject

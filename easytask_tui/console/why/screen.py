@@ -15,7 +15,7 @@ from textual.events import Mount, Resize
 from easytask_tui.console.action import Action
 from easytask_tui.console.detail.view import Detail
 from easytask_tui.console.drawing import Drawn, wrap
-from easytask_tui.console.frame.screen import FullScreen
+from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
