@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.problems import InvalidDefinitions
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace
@@ -117,3 +118,14 @@ def test_a_world_writable_workspace_is_refused_unless_it_is_sticky(read, tmp_pat
     tmp_path.chmod(0o777)
     with pytest.raises(InvalidDefinitions, match="workspace is world-writable"):
         read("")
+
+
+def test_one_bad_setting_does_not_make_the_others_count_as_absent(tmp_path):
+    (tmp_path / "easytask.toml").write_text('grace = "soon"\n[pools]\ndb = 2\n')
+    (tmp_path / "jobs").mkdir()
+    (tmp_path / "jobs" / "a.json").write_text(
+        '{"name": "a", "cmd": "true", "pool": "db", "retry_attempts": -1}'
+    )
+    problems = read_workspace(Workspace(tmp_path))[0].problems
+    assert [each.file for each in problems] == ["easytask.toml", "jobs/a.json"]
+    assert "retry_attempts" in problems[1].message
