@@ -14,7 +14,8 @@ from easytask_tui.engine.events import Verb
 from easytask_tui.service.presence import probe
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.why import Remedy, Step
+    from easytask_tui.engine.remedies import Remedy
+    from easytask_tui.engine.why import Step
 
 app = typer.Typer()
 

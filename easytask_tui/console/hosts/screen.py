@@ -14,7 +14,7 @@ from easytask_tui.console.hosts.roster import Entry, Host, identity_of, read_hos
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.events import Verb
-from easytask_tui.engine.why import Remedy
+from easytask_tui.engine.remedies import Remedy
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

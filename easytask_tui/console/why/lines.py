@@ -10,7 +10,8 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD
 from easytask_tui.engine.conditions import Part
-from easytask_tui.engine.why import Remedy, Step, Why
+from easytask_tui.engine.remedies import Remedy
+from easytask_tui.engine.why import Step, Why
 
 _LONGEST_NAME = 44
 _FACTS_LINE_UP_BY = 36
