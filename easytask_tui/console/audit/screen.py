@@ -19,7 +19,7 @@ from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
-from easytask_tui.console.text import one_line, shortened, spread
+from easytask_tui.console.text import one_line, spread
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
@@ -110,9 +110,9 @@ class AuditScreen(FullScreen):
         nothing = f"No event has “{one_line(trail.query)}” in it." if trail.query else "No events yet."
         return [lines.heading(look, width), *(drawn or [Text(), Text(f"  {nothing}", look.muted)])]
 
-    def footer_lead(self) -> Text:
-        query = self.trail.query
-        return Text(f"/{shortened(query, 16)}  " if query else "", f"bold {self._look.warning}")
+    @property
+    def filter_text(self) -> str:
+        return self.trail.query
 
     def footer_actions(self) -> list[Action]:
         aimed = bool(self.subject().rows)
@@ -160,13 +160,13 @@ class AuditScreen(FullScreen):
     def do_pane_down(self) -> None:
         self._in_full.slide(1)
 
-    def _filter(self, query: str) -> None:
+    def filter_by(self, query: str) -> None:
         self.trail.query = query
         self.show_bars()
 
     def do_filter(self) -> None:
-        self.prompt = Prompt("/", self._filter)
-        self._filter("")
+        self.prompt = Prompt("/", self.filter_by)
+        self.filter_by("")
 
     async def do_show_in_grid(self) -> None:
         if self.prompt:
@@ -177,10 +177,3 @@ class AuditScreen(FullScreen):
             self._app.show_in_grid(rows[0].name)
         else:
             self._app.refuse("This event has no target in the grid.")
-
-    def do_back(self) -> None:
-        if self.prompt or self.trail.query:
-            self.prompt = None
-            self._filter("")
-        else:
-            super().do_back()

@@ -180,8 +180,9 @@ class ForecastScreen(Listing[_Found]):
         lines += (part for line in words for part in self.wrapped(line, width))
         return [*lines, *self._painter.members(item, room - len(lines))]
 
-    def footer_lead(self) -> Text:
-        return Text(f"/{shortened(self._query, 16)}  " if self._query else "", f"bold {self._look.warning}")
+    @property
+    def filter_text(self) -> str:
+        return self._query
 
     def footer_actions(self) -> list[Action]:
         ranks = {"freeze": 2, "rerun": 0, "logs": 0}
@@ -238,10 +239,10 @@ class ForecastScreen(Listing[_Found]):
             await self.move_to(index)
 
     def do_filter(self) -> None:
-        self.prompt = Prompt("/", self._filter)
-        self._filter("")
+        self.prompt = Prompt("/", self.filter_by)
+        self.filter_by("")
 
-    def _filter(self, query: str) -> None:
+    def filter_by(self, query: str) -> None:
         self._query = query
         self._line_up()
         self.show()
@@ -252,13 +253,6 @@ class ForecastScreen(Listing[_Found]):
             self.show_bars()
         elif self._item:
             self._app.show_in_grid(job_of(self._item))
-
-    def do_back(self) -> None:
-        if self.prompt or self._query:
-            self.prompt = None
-            self._filter("")
-        else:
-            super().do_back()
 
 
 def _time_of(item: Streak | Later) -> float:

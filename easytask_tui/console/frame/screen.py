@@ -28,7 +28,7 @@ from easytask_tui.console.notices import Notices
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
-from easytask_tui.console.text import fitted, spread
+from easytask_tui.console.text import fitted, shortened, spread
 from easytask_tui.engine.changes import Row
 
 if TYPE_CHECKING:
@@ -77,8 +77,14 @@ class Framed(Screen[None]):
         """What stands beside an open prompt."""
         return ""
 
+    @property
+    def filter_text(self) -> str:
+        """What has been typed after `/`, for as long as it is in force."""
+        return ""
+
     def footer_lead(self) -> Text:
-        return Text()
+        typed = self.filter_text
+        return Text(f"/{shortened(typed, 16)}  " if typed else "", f"bold {self._look.warning}")
 
     def footer_actions(self) -> list[Action]:
         undoing = self.subject().undoing()

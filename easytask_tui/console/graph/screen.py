@@ -271,10 +271,3 @@ class GraphScreen(FullScreen):
     def do_graph_in_grid(self) -> None:
         if rows := self.subject().rows:
             self._app.show_in_grid(rows[0].name)
-
-    def do_back(self) -> None:
-        if self.prompt:
-            self.prompt = None
-            self.show_bars()
-        else:
-            super().do_back()

@@ -21,7 +21,6 @@ from easytask_tui.console.grid.welcome import welcome
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.rows.order import Order
-from easytask_tui.console.text import shortened
 from easytask_tui.engine.changes import Row
 
 if TYPE_CHECKING:
@@ -108,10 +107,12 @@ class GridScreen(Framed):
     def draw_title(self, width: int) -> Text:
         return counts(self._live, self._look, width)
 
+    @property
+    def filter_text(self) -> str:
+        return self._outline.query
+
     def footer_lead(self) -> Text:
-        outline, lead = self._outline, Text(style=f"bold {self._look.warning}")
-        if outline.query:
-            lead.append(f"/{shortened(outline.query, 16)}  ")
+        outline, lead = self._outline, super().footer_lead()
         if outline.order is not Order.FILE:
             lead.append(f"↓ {outline.order.value}  ")
         if outline.selected:

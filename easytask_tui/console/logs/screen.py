@@ -142,9 +142,9 @@ class LogsScreen(FullScreen):
         silence = Text(self._fault or lines.silence(self._reading), self._look.muted)
         return [Text(), *(Text.assemble("  ", line) for line in wrap(self, silence, width - 4))]
 
-    def footer_lead(self) -> Text:
-        query = self._finder.query
-        return Text(f"/{shortened(query, 16)}  " if query else "", f"bold {self._look.warning}")
+    @property
+    def filter_text(self) -> str:
+        return self._finder.query
 
     def footer_actions(self) -> list[Action]:
         """Reading comes first here, so the other keys are the first to go."""
@@ -206,13 +206,13 @@ class LogsScreen(FullScreen):
 
     # Searching
 
-    def _ask(self, query: str) -> None:
+    def filter_by(self, query: str) -> None:
         self._finder.ask(query)
         self._show()
 
     def do_logs_search(self) -> None:
-        self.prompt = Prompt("/", self._ask)
-        self._ask("")
+        self.prompt = Prompt("/", self.filter_by)
+        self.filter_by("")
 
     async def do_logs_find(self) -> None:
         """From the end of a long output, the latest match is the one that is wanted."""
@@ -233,13 +233,6 @@ class LogsScreen(FullScreen):
             self._finding = asyncio.create_task(self._finder.find(pager, backwards=backwards))
             await asyncio.wait([self._finding], timeout=_KEYS_CAN_WAIT)
         self._show()
-
-    def do_back(self) -> None:
-        if self.prompt or self._finder.query:
-            self.prompt = None
-            self._ask("")
-        else:
-            super().do_back()
 
     # Copying
 

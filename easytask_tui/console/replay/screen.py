@@ -206,9 +206,9 @@ class ReplayScreen(Listing[_Found | None]):
         )
         return [*[Text()] * (room > self.least_below), rule(title, width, look), *story]
 
-    def footer_lead(self) -> Text:
-        query = self._outline.query
-        return Text(f"/{shortened(query, 16)}  " if query else "", f"bold {self._look.warning}")
+    @property
+    def filter_text(self) -> str:
+        return self._outline.query
 
     def footer_actions(self) -> list[Action]:
         return [
@@ -270,10 +270,10 @@ class ReplayScreen(Listing[_Found | None]):
         self.show_bars()
 
     def do_filter(self) -> None:
-        self.prompt, self._asks_the_time = Prompt("/", self._filter), False
-        self._filter("")
+        self.prompt, self._asks_the_time = Prompt("/", self.filter_by), False
+        self.filter_by("")
 
-    def _filter(self, query: str) -> None:
+    def filter_by(self, query: str) -> None:
         self._outline.filter(query)
         self._follow_cursor()
 
@@ -307,9 +307,8 @@ class ReplayScreen(Listing[_Found | None]):
         await self.read_now()
 
     def do_back(self) -> None:
-        asked_the_time = self.prompt and self._asks_the_time
-        if self.prompt or self._outline.query:
+        if self.prompt and self._asks_the_time:  # the filter stays
             self.prompt = None
-            self._filter(self._outline.query if asked_the_time else "")
+            self._follow_cursor()
         else:
             super().do_back()
