@@ -76,7 +76,7 @@ class ForecastScreen(Listing[_Found]):
         if self._found is None:
             return
         outlook, words = self._found.outlook, self._query.casefold().split()
-        job = job_of(self._item) if self._item else next((row.job for row in self.opened_on.rows), None)
+        job = job_of(self._item) if self._item else self.opened_on.job
         at = _time_of(self._item) if self._item else 0
         every: list[Streak | Later] = [*outlook.streaks, *outlook.beyond]
         items = self._items = [
@@ -227,7 +227,7 @@ class ForecastScreen(Listing[_Found]):
             await self.read_now()
 
     async def do_forecast_scope(self) -> None:
-        job = job_of(self._item) if self._item else next((row.job for row in self.opened_on.rows), None)
+        job = job_of(self._item) if self._item else self.opened_on.job
         self._only = None if self._only else job
         await self.read_now()
 

@@ -35,7 +35,7 @@ class RunListing(Listing[_Found]):
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
         self.past = Past(self.reader)
-        self.job = next((row.job for row in self.opened_on.rows), None)
+        self.job = self.opened_on.job
 
     @property
     def spot(self) -> Spot | None:
@@ -55,10 +55,11 @@ class RunListing(Listing[_Found]):
         if self.is_reading:
             return Subject()
         if (spot := self.spot) is None:
-            return self.opened_on._replace(rows=self._rows(*(row.name for row in self.opened_on.rows[:1])))
+            return self.opened_on._replace(rows=self._rows(self.opened_on.name))
         rows = self._rows(spot.name)
         is_current = rows and spot.id is not None and rows[0].run_id == spot.id
         return Subject(rows, None if is_current else spot.run.run_date, spot.id or spot.run.id)
 
-    def _rows(self, *names: str) -> list[Row]:
-        return [row for row in map(self._live.outline.row, names) if row]
+    def _rows(self, name: str | None) -> list[Row]:
+        """Its row as it is now, unless it has left the grid."""
+        return [row] if (row := self._live.outline.row(name)) else []

@@ -45,11 +45,8 @@ class GraphScreen(FullScreen):
         self._reader = Reader(self._live.workspace.database)
         self._definitions = Definitions(self._reader)
         row = next(iter(self.opened_on.rows), None)
-        self._first_job = row.job if row else None
         self._group = row.job if row and (row.is_member or row.kind == "group") else None  # None: all groups
-        self._view = GraphView(
-            Walk(self._live.outline.row, row.name if row else None), self._look, self._show
-        )
+        self._view = GraphView(Walk(self._live.outline.row, self.opened_on.name), self._look, self._show)
         self._caption = Pane(self._look, id="caption")
         self._reading: Reading | None = None
         self._asked, self._answered = asyncio.Event(), asyncio.Event()
@@ -90,7 +87,7 @@ class GraphScreen(FullScreen):
         if group:
             read = partial(self._definitions.members, group, last)
         else:
-            read = partial(self._definitions.groups, self._first_job, last)
+            read = partial(self._definitions.groups, self.opened_on.job, last)
         reading = last
         try:
             reading, self._fault = await abandonable(read), ""
@@ -149,11 +146,8 @@ class GraphScreen(FullScreen):
         title = Text.assemble((f" Graph of {shortened(self._group or 'groups', width // 3)}  ", look.strong))
         if row := self._live.outline.row(self._group):
             title.append_text(look.badge(row.state)).append("  ")
-        if (
-            outdated := [each.job for each in self._reading.versions if each.is_outdated]
-            if self._reading
-            else []
-        ):
+        versions = self._reading.versions if self._reading else ()
+        if outdated := [each.job for each in versions if each.is_outdated]:
             whose = "its run" if self._group else f"the run of {some(outdated)}"
             title.append(f"as {whose} opened; changed since  ", look.warning)
         if walk.is_partial:

@@ -34,7 +34,7 @@ class HistoryScreen(RunListing[Matrix | None]):
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
         self._matrix: Matrix | None = None
-        self._name = next((row.name for row in self.opened_on.rows), None)
+        self._name = self.opened_on.name
         self._column = 0  # of the cursor, in the matrix
         self._last_shown: int | None = None  # the id of the run at the right; None is the latest
         self._widest_name = 0

@@ -88,7 +88,7 @@ class LogsScreen(FullScreen):
     @property
     def _row(self) -> Row | None:
         shown = self._reading.source
-        name = shown.run.name if shown else next((row.name for row in self.opened_on.rows), None)
+        name = shown.run.name if shown else self.opened_on.name
         return self._live.outline.row(name)
 
     def show_rows(self, rows: Sequence[Row] | None) -> None:

@@ -24,6 +24,15 @@ class Subject(NamedTuple):
     run_date: date | None = None  # if it is one particular run of them
     run_id: int | None = None  # if it is one particular run or task run, among several of that date
 
+    @property
+    def name(self) -> str | None:
+        """Of its first row."""
+        return self.rows[0].name if self.rows else None
+
+    @property
+    def job(self) -> str | None:
+        return self.rows[0].job if self.rows else None
+
     def undoing(self) -> dict[str, str]:
         """The actions that would now undo themselves, with their word for it."""
         flags = (

@@ -61,7 +61,7 @@ class ReplayScreen(Listing[_Found | None]):
 
     def question(self) -> Callable[[], _Found | None]:
         going, before, past = self._going, self._found, self._past
-        name = self._outline.focus or next((row.name for row in self.opened_on.rows), "")
+        name = self._outline.focus or self.opened_on.name or ""
 
         def ask() -> _Found | None:
             if (beginning := past.beginning()) is None:

@@ -49,8 +49,7 @@ class TimelineScreen(RunListing[Chart | None]):
         self._zoom = 1
 
     def question(self) -> Callable[[], Chart | None]:
-        opened = [row.name for row in self.opened_on.rows[:1]]
-        sought, step = self._sought or Subject(self._rows(*opened)), self._step
+        sought, step = self._sought or Subject(self._rows(self.opened_on.name)), self._step
         presence = self._live.presence
         now = self._live.clock.now() if presence and presence.is_alive else None
 
@@ -74,7 +73,7 @@ class TimelineScreen(RunListing[Chart | None]):
         if found:
             self.job, self._critical = found.head.job, set(found.critical)
             self._widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
-        self._line_up(spot.name if spot else next((row.name for row in self.opened_on.rows), None))
+        self._line_up(spot.name if spot else self.opened_on.name)
 
     def _line_up(self, name: str | None) -> None:
         self._lanes = ()

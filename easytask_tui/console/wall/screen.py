@@ -34,7 +34,7 @@ class WallScreen(FullScreen):
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
         self.cells = Cells(self._look, self._show_words)
-        self.cells.cursor = next((row.name for row in self.opened_on.rows), None)
+        self.cells.cursor = self.opened_on.name
         self._problems = Problems(self._live, self._look, self.cells.go_to)
         self._caption = Drawn(self._draw_caption, id="wall-caption")
         self._listed: Sequence[Row] = ()

@@ -49,7 +49,7 @@ class WhyScreen(FullScreen):
 
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
-        self._asked = next((row.name for row in self.opened_on.rows), None)
+        self._asked = self.opened_on.name
         self._chain = Chain(self._look)
         self._remedy = Drawn(self._draw_remedy, id="remedy")
         self._detail = Detail(self._live, self._look, self._row_as_in_the_step)
