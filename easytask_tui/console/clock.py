@@ -21,6 +21,9 @@ class Clock:
     def face(self) -> str:
         return f"{self.local(self.now()):%a %H:%M:%S %Z}"
 
+    def in_full(self, instant: Instant) -> str:
+        return f"{self.local(instant):%a %Y-%m-%d %H:%M:%S %Z}"
+
     def moment(self, instant: Instant) -> str:
         """To the second today; to the minute within a week."""
         then = self.local(instant)

@@ -1,5 +1,7 @@
 """Users' text, made safe to draw and cut to size. Widths are in cells, not characters."""
 
+from collections.abc import Sequence
+
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
@@ -41,3 +43,9 @@ def fitted(text: Text, width: int) -> Text:
 def spread(left: Text, right: Text, width: int) -> Text:
     """One at each end of a line. The left one gives way."""
     return Text.assemble(fitted(left, width - right.cell_len), right)
+
+
+def in_columns(cells: Sequence[Text], widths: Sequence[int], gap: str = " ") -> Text:
+    """The last cell has no width: it takes what is left."""
+    *sized, last = cells
+    return Text(gap).join([*map(fitted, sized, widths), last])

@@ -7,7 +7,7 @@ from rich.text import Text
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.text import fitted, lines_of, one_line, shortened
+from easytask_tui.console.text import in_columns, lines_of, one_line, shortened
 from easytask_tui.engine.wording import span
 from easytask_tui.store.records import Delivery
 
@@ -71,5 +71,4 @@ def _widths(width: int) -> tuple[int, ...]:
 
 
 def _columns(width: int, *cells: Text) -> Text:
-    sized = (fitted(cell, each) for cell, each in zip(cells, _widths(width), strict=False))
-    return Text(" ").join([*sized, cells[-1]])
+    return in_columns(cells, _widths(width))

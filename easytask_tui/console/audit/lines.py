@@ -5,7 +5,7 @@ from rich.text import Text
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
-from easytask_tui.console.text import fitted, lines_of, one_line, shortened
+from easytask_tui.console.text import fitted, in_columns, lines_of, one_line, shortened
 from easytask_tui.store.records import EventRecord
 
 _LONGEST_SHOWN = 400  # characters of an answer or a note, in the list
@@ -19,8 +19,7 @@ def _widths(width: int) -> tuple[int, ...]:
 
 
 def _columns(width: int, *cells: Text) -> Text:
-    sized = (fitted(cell, each) for cell, each in zip(cells, _widths(width), strict=False))
-    return Text(" ").join([*sized, cells[-1]])
+    return in_columns(cells, _widths(width))
 
 
 def heading(look: Look, width: int) -> Text:
@@ -68,7 +67,7 @@ def title(event: EventRecord, look: Look) -> Text:
 
 
 def in_full(event: EventRecord, clock: Clock, look: Look) -> list[Text]:
-    sent = f"{clock.local(event.at):%a %Y-%m-%d %H:%M:%S %Z}, by {event.actor}, from {event.origin}"
+    sent = f"{clock.in_full(event.at)}, by {event.actor}, from {event.origin}"
     parts = [
         ("sent", sent, ""),
         ("accepted", event.reason, "") if event.accepted else ("refused", event.reason, look.bad),

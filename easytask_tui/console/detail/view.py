@@ -139,3 +139,18 @@ class Detail(Vertical):
                     case _:
                         blocks = sections.definition(facts, look)
             pane.show(self._tab(pane) if wide else None, blocks)
+
+
+class DetailKeys:
+    """The actions of a screen that shows a `Detail`."""
+
+    _detail: Detail
+
+    def do_next_pane(self) -> None:
+        self._detail.next_pane()
+
+    def do_pane_up(self) -> None:
+        self._detail.slide(-1)
+
+    def do_pane_down(self) -> None:
+        self._detail.slide(1)

@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.actions import BY_ID
-from easytask_tui.console.detail.view import Detail
+from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.grid.cells import is_at_work
 from easytask_tui.console.grid.counts import counts
@@ -39,7 +39,7 @@ _LEGEND = [
 ]
 
 
-class GridScreen(Framed):
+class GridScreen(DetailKeys, Framed):
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
         live, look = self._live, self._look
@@ -219,12 +219,3 @@ class GridScreen(Framed):
 
     async def do_theme_colour_blind(self) -> None:
         await self._app.change_theme("colour-blind")
-
-    def do_next_pane(self) -> None:
-        self._detail.next_pane()
-
-    def do_pane_up(self) -> None:
-        self._detail.slide(-1)
-
-    def do_pane_down(self) -> None:
-        self._detail.slide(1)

@@ -9,7 +9,7 @@ from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.hosts.roster import Entry, Host, Standing
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.console.text import in_columns, one_line, shortened
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.wording import counted, span
 from easytask_tui.store.hosts import LiveAttempt
@@ -23,8 +23,7 @@ def _widths(width: int) -> tuple[int, ...]:
 
 
 def _columns(width: int, *cells: Text) -> Text:
-    sized = (fitted(cell, each) for cell, each in zip(cells[:-1], _widths(width), strict=False))
-    return Text(" " if width < 110 else "  ").join([*sized, cells[-1]])
+    return in_columns(cells, _widths(width), " " if width < 110 else "  ")
 
 
 class Painter:
@@ -113,7 +112,7 @@ class Painter:
             ("worker", worker and f"{worker.id}, on {worker.host}", ""),
             (
                 "last seen",
-                worker and f"{self._live.clock.local(worker.last_seen):%a %Y-%m-%d %H:%M:%S %Z}",
+                worker and self._live.clock.in_full(worker.last_seen),
                 "",
             ),
         ]

@@ -135,7 +135,7 @@ class ReplayScreen(Listing[_Found | None]):
         title, ago = Text(" REPLAY", "bold"), ""
         if self._found:
             at, clock = self._found.moment.mark.at, self._live.clock
-            title.append(f"  {clock.local(at):%a %Y-%m-%d %H:%M:%S %Z}")
+            title.append(f"  {clock.in_full(at)}")
             ago = f"{span(int(clock.now() - at))} ago · "
         band = spread(title, Text(f"{ago}the past, read-only "), width)
         band.stylize_before(self._look.caution)

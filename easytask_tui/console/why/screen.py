@@ -13,7 +13,7 @@ from textual.app import ComposeResult
 from textual.events import Mount, Resize
 
 from easytask_tui.console.action import Action
-from easytask_tui.console.detail.view import Detail
+from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
@@ -44,7 +44,7 @@ _ACTION_FOR = {
 }
 
 
-class WhyScreen(FullScreen):
+class WhyScreen(DetailKeys, FullScreen):
     CSS_PATH = "why.tcss"
 
     def __init__(self, app: "ConsoleApp") -> None:
@@ -209,12 +209,3 @@ class WhyScreen(FullScreen):
     def do_page_down(self) -> None:
         self._chain.slide(1)
         self._chain.redraw()
-
-    def do_next_pane(self) -> None:
-        self._detail.next_pane()
-
-    def do_pane_up(self) -> None:
-        self._detail.slide(-1)
-
-    def do_pane_down(self) -> None:
-        self._detail.slide(1)
