@@ -22,10 +22,11 @@ class Remedy:
 
 def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     name, job, on = task.full_name, board.job_of(task.run), _dated(board, task.run)
+    is_reachable = _is_reachable(board, task.run)
     if task.frozen and task.state not in LIVE:
         whole = job.job.days.date_of(board.now) in job.flags_of(job.name).frozen
         return Remedy(Verb.UNFREEZE_TASK, job.name if whole else name, "lift the freeze")
-    if task.held_back:
+    if task.held_back and is_reachable:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
     if task.ticket is not None and (holds := launching.holds_on(board, task)):
         kind, _, which = holds[0].scope.partition(" ")
@@ -34,6 +35,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return Remedy(Verb.RELEASE, None, "lift the hold", {"host": which} if which else {"all": True})
     if task.run.job.kind == "group" and job.why_disabled(job.definition_of(task)) and task.started_at is None:
         return Remedy(Verb.ENABLE_TASK, name, "enable it")
+    if not is_reachable:
+        return None
     if task.counts_as in BAD and not task.provisional:
         if task.run.origin is Origin.ALONE:
             return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True})
@@ -46,6 +49,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
 def remedy_for_run(board: Board, run: Run) -> Remedy | None:
     name, on = run.job.name, _dated(board, run)
     if run.state in BAD and run.admitted:
+        if not _is_reachable(board, run):
+            return None
         if any(task.counts_as in BAD for task in run.tasks.values()):
             return Remedy(Verb.RERUN_TASK, name, "run what ended badly again", on)
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on)
@@ -63,6 +68,12 @@ def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy:
         whole = today in job.flags_of(job.name).frozen
         return Remedy(Verb.UNFREEZE_TASK, job.name if whole else row.name, "lift the freeze")
     return Remedy(Verb.FORCE_RUN_TASK, job.name, "start it now")
+
+
+def _is_reachable(board: Board, run: Run) -> bool:
+    """An event names a run by its date, so one meant for an earlier run of that date would act on a later."""
+    job = board.job_of(run)
+    return run.origin is Origin.ALONE or run is job.current or run is job.run_on(run.run_date)
 
 
 def _dated(board: Board, run: Run) -> dict[str, str | bool]:

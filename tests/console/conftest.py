@@ -114,9 +114,9 @@ def staged(make_workspace):
         alive = Presence(Status.OK, run.now, Mode.SERVICE)
 
         @asynccontextmanager
-        async def watched(size=(80, 24)):
+        async def watched(size=(80, 24), sender=None):
             clock = Clock(ZoneInfo("UTC"), lambda: run.now)
-            app = ConsoleApp(Live(workspace, clock, Role.OWNER, lambda _: alive, lambda _: OnDisk()))
+            app = ConsoleApp(Live(workspace, clock, Role.OWNER, lambda _: alive, lambda _: OnDisk()), sender)
             async with app.run_test(size=size) as pilot:
                 await eventually(lambda: app.live.presence and app.live.loaded, "the console")
                 yield Seat(app, pilot)

@@ -1,5 +1,7 @@
 """The why screen, by keys, against a real scheduler and real processes."""
 
+from easytask_tui.service.client import Sender
+from tests.support.play import group, task
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated
 
@@ -137,3 +139,21 @@ async def test_a_task_that_waits_to_try_again_shows_what_its_last_attempt_wrote(
         await seat.sees("Why a is RESTARTING")
         await seat.sees("err", "db-us: timeout")
         await seat.sees("a: start it now")
+
+
+async def test_a_key_on_a_cause_never_acts_on_a_later_run_of_its_date(staged):
+    run = staged(
+        group("etl", {"trigger_times": ["09:00", "10:00"]}, fetch=task()),
+        group("billing", {"trigger_times": "09:10", "dependency": "S:etl"}, invoice=task()),
+    )
+    run.until("09:30")
+    run.exits("fetch", code=2)
+    run.until("10:05")
+    run.exits("fetch")
+    async with run.watched(sender=Sender(run.workspace, "console")) as seat:
+        await seat.press("end", "w")
+        await seat.sees("▌ because", "etl/fetch", "FAILED")
+        await seat.press("R")
+        await seat.sees("only the run that counts for 2027-01-04")
+        await seat.press("w")
+        assert seat.app.screen is seat.app.grid_screen

@@ -107,3 +107,16 @@ def test_a_run_that_passes_its_deadline_is_marked_and_goes_on(play):
     assert run.row("x").marks == ()
     run.until("2027-01-05 06:00")
     assert (run.state("x"), run.row("x").marks) == (State.RUNNING, ("late: it was to finish by 06:00",))
+
+
+def test_no_rerun_is_offered_that_would_reach_a_later_run_of_the_same_date(play):
+    run = play(group("etl", {"trigger_times": ["09:00", "10:00"]}, fetch=task()), BILLING, stored=True)
+    run.until("09:30")
+    run.exits("fetch", code=2)
+    assert run.why("billing").root.remedy.verb is Verb.RERUN_TASK
+
+    run.until("10:05")
+    run.exits("fetch")
+    why = run.why("billing")
+    assert (why.root.name, why.root.state, why.root.remedy) == ("etl/fetch", State.FAILED, None)
+    assert [step.remedy and step.remedy.verb for step in why.steps[:2]] == [Verb.FORCE_RUN_TASK, None]

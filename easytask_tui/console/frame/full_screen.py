@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from easytask_tui.console.action import Action
-from easytask_tui.console.actions import IN_A_RUN
+from easytask_tui.console.actions import BY_ID, IN_A_RUN
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.screens import FOLDERS, class_name_of
 from easytask_tui.definitions.workspace import WorkspaceError
@@ -48,7 +48,8 @@ class FullScreen(Framed):
     async def action_perform(self, name: str) -> None:
         subject = self.subject()
         in_a_run = name in IN_A_RUN or (name == "force_run" and any(row.is_member for row in subject.rows))
-        if subject.run_date and subject.run_id and (name == "why" or (in_a_run and self._app.can_send)):
+        opens_why = name == "why" and not self._is_opened_by(BY_ID[name])
+        if subject.run_id and not subject.is_current and (opens_why or (in_a_run and self._app.can_send)):
             try:
                 await asyncio.to_thread(self._check_reachable, subject.run_id)
             except WorkspaceError as error:

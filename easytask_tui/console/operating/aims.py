@@ -33,6 +33,11 @@ class Subject(NamedTuple):
     def job(self) -> str | None:
         return self.rows[0].job if self.rows else None
 
+    @property
+    def is_current(self) -> bool:
+        """Whether it is of the run that the grid shows."""
+        return not self.run_date and all(self.run_id in (None, row.run_id) for row in self.rows)
+
     def undoing(self) -> dict[str, str]:
         """The actions that would now undo themselves, with their word for it."""
         flags = (

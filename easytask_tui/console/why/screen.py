@@ -114,7 +114,7 @@ class WhyScreen(DetailKeys, FullScreen):
             return None
         (row,) = subject.rows
         if row.kind == "group":
-            return None if subject.run_date else row
+            return row if subject.is_current else None
         return row._replace(state=step.state, run_id=step.run_id, attempt_key=step.attempt_key)
 
     @property
