@@ -183,3 +183,13 @@ def test_an_editor_that_cannot_run_is_refused(monkeypatch, named, said):
     monkeypatch.setenv("VISUAL", named)
     with pytest.raises(WorkspaceError, match=said):
         editor_command(Path("/a.json"), 1)
+
+
+async def test_an_escape_sequence_in_a_files_name_stays_text(make_workspace, console):
+    place = make_workspace({"name": "a", "cmd": "true"})
+    async with console(place.workspace) as seat:
+        (place.root / "jobs" / "odd\x1b[2J.json").write_text("{")
+        await seat.press("u")
+        await seat.sees("The files have 1 error")
+        await seat.sees("odd", "[2J.json")
+        assert "\x1b" not in seat.text()
