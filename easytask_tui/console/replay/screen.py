@@ -8,18 +8,14 @@ from rich.text import Text
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.actions import BY_ID, key_for
-from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
-from easytask_tui.console.look import BY_URGENCY
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.replay.lines import Painter
 from easytask_tui.console.replay.moment import Moment, parse_past, read_moment
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import Tree
-from easytask_tui.console.text import fitted, one_line, shortened, spread
-from easytask_tui.console.timeline.axis import Axis, Track
-from easytask_tui.console.timeline.verdict import time_beside
-from easytask_tui.definitions.states import BAD
+from easytask_tui.console.text import one_line, spread
 from easytask_tui.engine.changes import Entry
 from easytask_tui.engine.wording import span
 from easytask_tui.schedule.days import Instant
@@ -145,66 +141,21 @@ class ReplayScreen(Listing[_Found | None]):
         self.show()
 
     def draw_above(self, width: int) -> list[Text]:
-        look, outline = self._look, self._outline
-        counts = (
-            Text.assemble((f"{outline.counts[state]:,} ", look.strong), (state.name, look.badges[state].word))
-            for state in BY_URGENCY
-            if outline.counts[state]
-        )
-        self._name_width = max(min(outline.widest_name + 1, width // 3), 8)
-        titles = f"    {'NAME':{self._name_width}}  {'STATE':13} {'SINCE':>12}  NOTE"
-        return [self._scrubber(width), Text(" ") + Text("  ").join(counts), Text(titles, look.muted)]
-
-    def _scrubber(self, width: int) -> Text:
-        """Where the moment lies between the beginning of the journal and now."""
         assert self._found
-        look, clock, start = self._look, self._live.clock, self._found.beginning
-        began = f" {clock.local(start):%Y-%m-%d %H:%M} "
-        axis = Axis(start, max(clock.now(), start + 1), max(width - len(began) - 5, 2))
-        track, at = Track(axis), min(self._found.moment.mark.at, axis.end)
-        track.paint(start, at, "━", look.warning)
-        track.paint(at, at, "●", f"bold {look.warning}")
-        return Text.assemble((began, look.muted), track.drawn(("─", look.faint)), (" now", look.muted))
-
-    def _since(self, entry: Entry) -> str:
-        assert self._found
-        since = time_beside(entry.at, self._found.moment.mark.at, self._live.clock, seconds=True)
-        return since if len(since) <= 12 else since.split()[0]
-
-    def _note(self, entry: Entry) -> Text:
-        look = self._look
-        return Text(one_line(entry.reason), look.ink(entry.state) if entry.state in BAD else look.muted)
+        self._painter = Painter(self._found.moment, self._outline, self._look, self._live.clock, width)
+        return [
+            self._painter.scrubber(self._found.beginning),
+            self._painter.counts(),
+            self._painter.heading(),
+        ]
 
     def draw_line(self, index: int, width: int) -> Text:
-        look, row = self._look, self._outline.at(index)
-        assert row and self._found
-        moment, is_group = self._found.moment, row.kind == "group"
-        entry, changed = moment.entries[row.name], row.name in moment.changed
-        style = look.cursor_name if index == self.cursor else look.strong if is_group else ""
-        name = "  " * row.is_member + shortened(row.bare_name, self._name_width - 2 * row.is_member)
-        return Text.assemble(
-            ("•" if changed else " ", f"bold {look.warning}"),
-            (("▸ " if self._outline.is_folded(row.name) else "▾ ") if is_group else "  ", look.muted),
-            fitted(Text(name, style), self._name_width + 1),
-            fitted(look.badge(row.state), 14),
-            (f" {self._since(entry):>12}  ", look.warning if changed else look.muted),
-            self._note(entry),
-        )
+        row = self._outline.at(index)
+        assert row
+        return self._painter.line(row, at_cursor=index == self.cursor)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
-        look = self._look
-        title = Text.assemble(
-            (shortened(self._outline.focus or "", width // 2), look.strong), ("  until then", look.muted)
-        )
-        story = (
-            Text.assemble(
-                (f" {self._since(each):>12}  ", look.muted),
-                fitted(look.badge(each.state) if each.state else Text(), 16),
-                self._note(each),
-            )
-            for each in self._story
-        )
-        return [*[Text()] * (room > self.least_below), rule(title, width, look), *story]
+        return [*[Text()] * (room > self.least_below), *self._painter.story(self._story)]
 
     @property
     def filter_text(self) -> str:

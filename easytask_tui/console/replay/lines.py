@@ -1,0 +1,81 @@
+"""The lines of the replay screen."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from easytask_tui.console.clock import Clock
+from easytask_tui.console.drawing import rule
+from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.replay.moment import Moment
+from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.console.timeline.axis import Axis, Track
+from easytask_tui.console.timeline.verdict import time_beside
+from easytask_tui.definitions.states import BAD
+from easytask_tui.engine.changes import Entry, Row
+from easytask_tui.schedule.days import Instant
+
+
+class Painter:
+    def __init__(self, moment: Moment, outline: Outline, look: Look, clock: Clock, width: int) -> None:
+        self._moment, self._outline = moment, outline
+        self._look, self._clock, self._width = look, clock, width
+        self._name_width = max(min(outline.widest_name + 1, width // 3), 8)
+
+    def scrubber(self, start: Instant) -> Text:
+        """Where the moment lies between the start of the journal and now."""
+        look, clock = self._look, self._clock
+        began = f" {clock.local(start):%Y-%m-%d %H:%M} "
+        axis = Axis(start, max(clock.now(), start + 1), max(self._width - len(began) - 5, 2))
+        track, at = Track(axis), min(self._moment.mark.at, axis.end)
+        track.paint(start, at, "━", look.warning)
+        track.paint(at, at, "●", f"bold {look.warning}")
+        return Text.assemble((began, look.muted), track.drawn(("─", look.faint)), (" now", look.muted))
+
+    def counts(self) -> Text:
+        look, counts = self._look, self._outline.counts
+        return Text(" ") + Text("  ").join(
+            Text.assemble((f"{counts[state]:,} ", look.strong), (state.name, look.badges[state].word))
+            for state in BY_URGENCY
+            if counts[state]
+        )
+
+    def heading(self) -> Text:
+        return Text(f"    {'NAME':{self._name_width}}  {'STATE':13} {'SINCE':>12}  NOTE", self._look.muted)
+
+    def line(self, row: Row, *, at_cursor: bool) -> Text:
+        look, moment, is_group = self._look, self._moment, row.kind == "group"
+        entry, changed = moment.entries[row.name], row.name in moment.changed
+        style = look.cursor_name if at_cursor else look.strong if is_group else ""
+        name = "  " * row.is_member + shortened(row.bare_name, self._name_width - 2 * row.is_member)
+        return Text.assemble(
+            ("•" if changed else " ", f"bold {look.warning}"),
+            (("▸ " if self._outline.is_folded(row.name) else "▾ ") if is_group else "  ", look.muted),
+            fitted(Text(name, style), self._name_width + 1),
+            fitted(look.badge(row.state), 14),
+            (f" {self._since(entry):>12}  ", look.warning if changed else look.muted),
+            self._note(entry),
+        )
+
+    def story(self, entries: Sequence[Entry]) -> list[Text]:
+        """How the row at the cursor came to its state."""
+        look, name = self._look, shortened(self._outline.focus or "", self._width // 2)
+        title = Text.assemble((name, look.strong), ("  until then", look.muted))
+        lines = (
+            Text.assemble(
+                (f" {self._since(each):>12}  ", look.muted),
+                fitted(look.badge(each.state) if each.state else Text(), 16),
+                self._note(each),
+            )
+            for each in entries
+        )
+        return [rule(title, self._width, look), *lines]
+
+    def _since(self, entry: Entry) -> str:
+        since = time_beside(entry.at, self._moment.mark.at, self._clock, seconds=True)
+        return since if len(since) <= 12 else since.split()[0]
+
+    def _note(self, entry: Entry) -> Text:
+        look = self._look
+        return Text(one_line(entry.reason), look.ink(entry.state) if entry.state in BAD else look.muted)
