@@ -75,11 +75,14 @@ def _crons_clock(settings: "Settings") -> dict[str, str]:
 
 
 def _write(workspace: Workspace, source: str, documents: list[dict[str, Any]]) -> Path:
+    from easytask_tui.definitions.editing import saving
+
     folder = workspace.root / "jobs"
     folder.mkdir(mode=0o755, exist_ok=True)
     stem = re.sub(r"[^\w-]+", "-", source).strip("-") or "crontab"
     paths = (folder / f"{name}.json" for name in numbered(stem))
     path = next(path for path in paths if not path.exists() and not path.is_symlink())
     path.touch(0o640, exist_ok=False)  # crontabs are private, and their variables often hold passwords
-    path.write_text(json.dumps(documents, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    text = json.dumps(documents, indent=2, ensure_ascii=False) + "\n"
+    saving.write([saving.Rewrite(path, f"jobs/{path.name}", "", text)])
     return path

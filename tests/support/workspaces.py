@@ -100,6 +100,9 @@ class Place:
             if (pid := probe(self.workspace).pid) and pid != os.getpid():
                 _kill_tree(psutil.Process(pid))
                 until(lambda: not lock.is_held(self.workspace), "the scheduler to go")
+        for process in psutil.process_iter(["cmdline"]):  # one that was still starting, to take over
+            if {str(self.root), "--take-over"} <= set(process.info["cmdline"] or ()):
+                _kill_tree(process)
         for _ in range(2):  # an order that was on its way may be claimed during the first round
             for process in self.claimants():
                 _kill_tree(process)
