@@ -60,7 +60,7 @@ class ConsoleApp(App[Parting]):
         self.live, self.embedding = live, embedding
         self.preferences = preferences or Preferences()
         use_keys(self.preferences.keys)
-        self._wear(look or self._look_for(self.preferences.theme))
+        self._use_look(look or self._look_for(self.preferences.theme))
         self.animation_level = "none"
         self._sender = sender
         self._custody = Custody(self, embedding)
@@ -161,7 +161,7 @@ class ConsoleApp(App[Parting]):
     def _look_for(self, theme: str) -> Look:
         return look_for(theme, self.console.color_system, no_colour=self.no_color)
 
-    def _wear(self, look: Look) -> None:
+    def _use_look(self, look: Look) -> None:
         self.look: Look = look
         self.register_theme(look.theme)
         self.theme = look.theme.name
@@ -171,7 +171,7 @@ class ConsoleApp(App[Parting]):
         if (look := self._look_for(theme)) is NO_COLOUR:
             self.refuse("Colour is off here, so themes change nothing.")
         elif look is not self.look:
-            self._wear(look)
+            self._use_look(look)
             before = self.current_mode
             self.add_mode(theme, self._new_grid)
             await self.switch_mode(theme)

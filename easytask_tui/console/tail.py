@@ -33,7 +33,7 @@ class Tail:
             if (status.st_ino, status.st_size) != self._seen:
                 with self.path.open("rb") as file:
                     file.seek(max(0, status.st_size - BYTES_READ))
-                    self._lines = tamed(file.read(BYTES_READ), cut=status.st_size > BYTES_READ)
+                    self._lines = safe_lines(file.read(BYTES_READ), cut=status.st_size > BYTES_READ)
                 self._seen = status.st_ino, status.st_size
         except FileNotFoundError:
             return []
@@ -42,7 +42,7 @@ class Tail:
         return self._lines
 
 
-def tamed(output: bytes, *, cut: bool = False) -> list[Text]:
+def safe_lines(output: bytes, *, cut: bool = False) -> list[Text]:
     lines = output.decode(errors="replace").removesuffix("\n").split("\n") if output else []
     if cut and len(lines) > 1:
         lines[0] = f"…{lines[0]}"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from easytask_tui.console.tail import Tail, tamed
+from easytask_tui.console.tail import Tail, safe_lines
 
 
 @pytest.mark.parametrize(
@@ -21,11 +21,11 @@ from easytask_tui.console.tail import Tail, tamed
     ],
 )
 def test_output_is_tamed(output, lines):
-    assert [line.plain for line in tamed(output)] == lines
+    assert [line.plain for line in safe_lines(output)] == lines
 
 
 def test_colour_is_kept():
-    (line,) = tamed(b"\x1b[31mred\x1b[0m plain")
+    (line,) = safe_lines(b"\x1b[31mred\x1b[0m plain")
     assert (line.spans[0].end, line.spans[0].style.color.number) == (3, 1)
 
 
@@ -50,7 +50,7 @@ PIECES = [
 @settings(derandomize=True, max_examples=500, deadline=None)
 @given(st.lists(st.sampled_from(PIECES)).map(b"".join))
 def test_no_control_character_gets_through(output):
-    assert all(line.plain.isprintable() for line in tamed(output))
+    assert all(line.plain.isprintable() for line in safe_lines(output))
 
 
 def test_a_huge_file_is_read_from_its_end(tmp_path):

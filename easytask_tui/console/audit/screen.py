@@ -121,7 +121,7 @@ class AuditScreen(FullScreen):
             each for each in super().footer_actions() if each.id not in idle and (aimed or not each.sends)
         ]
 
-    def found(self) -> str:
+    def prompt_hint(self) -> str:
         count = len(self.trail.events)
         return f"{count:,} found" if count < REACH else f"{REACH} or more"
 

@@ -33,7 +33,7 @@ class Facts:
     source: Source | None = None
 
 
-class Researcher:
+class FactReader:
     """Keeps what it read last, so that looking again costs little, however large the group or the output."""
 
     def __init__(self, workspace: Workspace, reader: Reader) -> None:

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from easytask_tui.console.detail import sections
-from easytask_tui.console.detail.facts import SPEAKERS, Facts, Researcher
+from easytask_tui.console.detail.facts import SPEAKERS, FactReader, Facts
 from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
@@ -19,7 +19,7 @@ from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.changes import Row
 
 _WIDE = 150
-_BREATH = 0.05  # between reads, so that a held key spends its time on the grid
+_PAUSE = 0.05  # between reads, so that a held key spends its time on the grid
 _QUIET_POLL = 2.0  # a command's background children can still write after it has ended
 
 
@@ -29,7 +29,7 @@ class Detail(Vertical):
         super().__init__()
         self._about, self._has_summary = about or (lambda: live.outline.current), about is None
         self._live, self._look = live, look
-        self._researcher = Researcher(live.workspace, live.reader)
+        self._fact_reader = FactReader(live.workspace, live.reader)
         self._summary = Drawn(self._draw_summary, id="summary")
         self._panes = [
             Pane(look, id="output", from_end=True),
@@ -93,16 +93,16 @@ class Detail(Vertical):
             self._moved.clear()
             if subject := self._subject:
                 with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
-                    facts = await asyncio.to_thread(self._research, self.facts, *subject)
+                    facts = await asyncio.to_thread(self._read, self.facts, *subject)
                     if facts != self.facts and self._is_wanted(facts):
                         self.facts = facts
                         self._show_facts()
-            await asyncio.sleep(_BREATH)
+            await asyncio.sleep(_PAUSE)
 
-    def _research(self, known: Facts | None, row: Row, speaker: Row | None) -> Facts:
+    def _read(self, known: Facts | None, row: Row, speaker: Row | None) -> Facts:
         if known is None or (known.row, known.speaker) != (row, speaker):
-            return self._researcher.facts(row, speaker)
-        return self._researcher.renewed(known)
+            return self._fact_reader.facts(row, speaker)
+        return self._fact_reader.renewed(known)
 
     def _show_summary(self) -> None:
         self._summary.styles.height = max(len(self._draw_summary(self.size.width)), 1 + self._has_summary)

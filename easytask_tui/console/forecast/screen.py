@@ -192,7 +192,7 @@ class ForecastScreen(Listing[_Found]):
             for each in actions
         ]
 
-    def found(self) -> str:
+    def prompt_hint(self) -> str:
         return counted(self.count, "line")
 
     def legend(self) -> list[tuple[str, str]]:

@@ -28,9 +28,9 @@ _Found = TypeVar("_Found")
 class Listing(FullScreen, Generic[_Found]):
     """Only the lines on screen are drawn, so nothing here grows with their number."""
 
-    keys_can_wait = 2.0  # seconds, for a read
-    rests = 5  # times as long as a read took, so that a large workspace hogs neither keys nor scheduler
-    least_below = 3  # lines
+    keys_can_wait = 2.0  # the most seconds that a read may hold up the keys
+    pause_factor = 5  # it waits this many times as long as a read took, to hog neither keys nor scheduler
+    least_below = 3  # lines kept for `draw_below`
 
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
@@ -106,7 +106,7 @@ class Listing(FullScreen, Generic[_Found]):
 
     async def _follow(self) -> None:
         while True:
-            await asyncio.sleep(POLL + self.rests * self._cost)
+            await asyncio.sleep(POLL + self.pause_factor * self._cost)
             await self.outdated.wait()
             if self._app.front is self and not self._awaited:
                 await self.read()

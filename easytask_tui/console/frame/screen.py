@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
 
 WHEEL_LINES = 3
-_NEED_NO_MORE_ROWS = ("up", "down", "help", "quit", "suspend")
+_WORK_BEFORE_ALL_ROWS_ARE_READ = ("up", "down", "help", "quit", "suspend")
 
 
 class Framed(Screen[None]):
@@ -70,10 +70,10 @@ class Framed(Screen[None]):
         """Whether it is still waiting for something that it will show."""
         return False
 
-    def clear_selection(self) -> None:
+    def after_sending(self) -> None:
         """An event has been sent to the subject."""
 
-    def found(self) -> str:
+    def prompt_hint(self) -> str:
         """What stands beside an open prompt."""
         return ""
 
@@ -185,7 +185,7 @@ class Framed(Screen[None]):
         if self.prompt is None:
             return [Footer(self.footer_lead(), self.footer_actions(), width).drawn(look)]
         keys = Text.assemble(
-            (f" {self.found()}   ", look.muted), look.keys(("enter", "go"), ("esc", "clear")), " "
+            (f" {self.prompt_hint()}   ", look.muted), look.keys(("enter", "go"), ("esc", "clear")), " "
         )
         return [spread(Text.assemble(" ", self.prompt.drawn(look)), keys, width)]
 
@@ -204,7 +204,7 @@ class Framed(Screen[None]):
 
     async def action_perform(self, name: str) -> None:
         action, method = BY_ID[name], f"do_{name}"
-        if name not in _NEED_NO_MORE_ROWS:
+        if name not in _WORK_BEFORE_ALL_ROWS_ARE_READ:
             await self._live.until_loaded()  # or a key typed ahead could act on the wrong row
         if not self._app.offers(action):
             if action.sends:
@@ -228,7 +228,7 @@ class Framed(Screen[None]):
 
     # The mouse
 
-    def _as_a_key(self, name: str) -> None:
+    def _perform_in_turn(self, name: str) -> None:
         """In turn with the keys, and only if nothing has opened over this screen by then."""
 
         async def perform() -> None:
@@ -243,11 +243,11 @@ class Framed(Screen[None]):
         if click.widget is self._footer and click.button == 1 and click.chain == 1 and self.prompt is None:
             footer = Footer(self.footer_lead(), self.footer_actions(), self._footer.size.width)
             if action := footer.action_at(click.screen_x):
-                self._as_a_key(action.id)
+                self._perform_in_turn(action.id)
 
     @on(events.MouseScrollUp)
     @on(events.MouseScrollDown)
     def _turn_wheel(self, turn: events.MouseEvent) -> None:
         name = "up" if isinstance(turn, events.MouseScrollUp) else "down"
         for _ in range(WHEEL_LINES * hasattr(self, f"do_{name}")):
-            self._as_a_key(name)
+            self._perform_in_turn(name)

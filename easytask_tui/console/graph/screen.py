@@ -183,7 +183,7 @@ class GraphScreen(FullScreen):
             ("╔═══╗", "A folded section, in the worst state of its tasks."),
         ]
 
-    def found(self) -> str:
+    def prompt_hint(self) -> str:
         return f"{self._matches:,} of {len(self.walk.whole.nodes):,}"
 
     # Actions

@@ -129,7 +129,7 @@ class GridScreen(DetailKeys, Framed):
     def legend(self) -> list[tuple[str, str]]:
         return _LEGEND
 
-    def found(self) -> str:
+    def prompt_hint(self) -> str:
         return f"{self._outline.matches:,} of {self._outline.total:,}"
 
     # Actions
@@ -203,11 +203,14 @@ class GridScreen(DetailKeys, Framed):
             self.prompt = None
             self._filter("")
         elif self._outline.selected:
-            self.clear_selection()
+            self._clear_selection()
         else:
             self._live.dismiss_recovery()
 
-    def clear_selection(self) -> None:
+    def after_sending(self) -> None:
+        self._clear_selection()
+
+    def _clear_selection(self) -> None:
         self._outline.selected.clear()
         self.show_arrangement()
 

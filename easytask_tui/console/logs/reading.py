@@ -1,10 +1,10 @@
-"""Which attempt and which stream are open. Until the operator chooses, it keeps up with the news."""
+"""Which attempt and which stream are open. Until the operator chooses, it follows the latest."""
 
 from pathlib import Path
 
 from easytask_tui.console.logs.file import LogFile
 from easytask_tui.console.logs.pager import Pager
-from easytask_tui.console.logs.source import Source, has_the_news
+from easytask_tui.console.logs.source import Source, stream_to_show
 from easytask_tui.engine.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles
 
@@ -40,7 +40,7 @@ class Reading:
             pager.file.measure()
         if self.attempt and self.pager and self.pager.is_following and not self._stream_is_chosen:
             stdout, stderr = (pager.file for pager in self.pagers.values())
-            self.stream = "stdout" if has_the_news(self.attempt, stdout, stderr) is stdout else "stderr"
+            self.stream = "stdout" if stream_to_show(self.attempt, stdout, stderr) is stdout else "stderr"
 
     def switch_stream(self) -> None:
         self.stream, self._stream_is_chosen = "stderr" if self.stream == "stdout" else "stdout", True

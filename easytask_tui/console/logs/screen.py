@@ -103,7 +103,7 @@ class LogsScreen(FullScreen):
             return Subject([row], shown.run.run_date, shown.run.run_id)
         return Subject([row], self.opened_on.run_date)
 
-    def clear_selection(self) -> None:
+    def after_sending(self) -> None:
         """Whoever has sent an event wants to see what comes of it."""
         self._reading.catch_up()
 

@@ -1,4 +1,4 @@
-"""Whose output is shown, and which of its streams has the news."""
+"""Whose output is shown, and which of its streams is shown first."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Source(NamedTuple):
 
 
 def find(reader: Reader, subject: Subject) -> Source | None:
-    """A task that is between runs speaks through its last one."""
+    """For a task that is between runs, its last one is shown."""
     if subject.run_id:
         run = _in_the_run(reader, subject.run_id)
     elif not subject.rows:
@@ -49,6 +49,6 @@ def _speaker(runs: Sequence[RunRecord]) -> RunRecord | None:
     return min(latest.values(), key=lambda run: ranks.get(run.state, len(ranks)), default=None)
 
 
-def has_the_news(attempt: Attempt, stdout: LogFile, stderr: LogFile) -> LogFile:
+def stream_to_show(attempt: Attempt, stdout: LogFile, stderr: LogFile) -> LogFile:
     went_wrong = attempt.exit_code or attempt.ending not in (None, Ending.EXITED)
     return stderr if stderr.size and (went_wrong or not stdout.size) else stdout

@@ -34,7 +34,7 @@ class Outbox:
             self._app.refuse("The scheduler is not answering; nothing was sent.")
             return
         if draft.names:
-            self._app.front.clear_selection()
+            self._app.front.after_sending()
         self._app.run_worker(self._send(draft), group="events")
 
     async def _send(self, draft: Draft) -> None:

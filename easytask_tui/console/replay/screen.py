@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _HOUR = 3600
 _STORY = 12  # entries
-_OF_THE_PRESENT = ("why", "graph", "wall", "forecast")
+_SCREENS_OF_THE_PRESENT = ("why", "graph", "wall", "forecast")
 
 
 class _Found(NamedTuple):
@@ -167,7 +167,7 @@ class ReplayScreen(Listing[_Found | None]):
             for each in super().footer_actions()
         ]
 
-    def found(self) -> str:
+    def prompt_hint(self) -> str:
         if self._asks_the_time:
             return "02:05, 2h ago or 2027-01-04 02:05"
         return f"{self._outline.matches:,} of {self._outline.total:,}"
@@ -178,10 +178,12 @@ class ReplayScreen(Listing[_Found | None]):
     # Actions
 
     def offered(self) -> list[Action]:
-        return [each for each in super().offered() if not each.sends and each.id not in _OF_THE_PRESENT]
+        return [
+            each for each in super().offered() if not each.sends and each.id not in _SCREENS_OF_THE_PRESENT
+        ]
 
     async def action_perform(self, name: str) -> None:
-        if BY_ID[name].sends or name in _OF_THE_PRESENT:
+        if BY_ID[name].sends or name in _SCREENS_OF_THE_PRESENT:
             self._app.refuse(f"This is the past, and read-only. Press {key_for('back')} for the present.")
         else:
             await super().action_perform(name)

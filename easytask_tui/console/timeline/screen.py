@@ -33,7 +33,7 @@ _LEGEND = [
 
 class TimelineScreen(RunListing[Chart | None]):
     least_below = 5
-    rests = 2
+    pause_factor = 2
 
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)

@@ -14,7 +14,7 @@ from easytask_tui.console.text import lines_of
 from easytask_tui.console.writing.editors import editor_command
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.problems import Problem
+from easytask_tui.definitions.problems import Problem, errors_among
 from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.wording import counted
 
@@ -49,9 +49,8 @@ class Editing:
         except OSError as error:
             failure = f"{program} could not start: {error.strerror}."
         else:
-            failure = f"{program} ended with {'signal' if code < 0 else 'exit code'} {abs(code)}." * bool(
-                code
-            )
+            how = "signal" if code < 0 else "exit code"
+            failure = f"{program} ended with {how} {abs(code)}." if code else ""
         waiting.show("Checking the files…", "")
         loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
         while app.screen is not waiting:  # a dialog may tell why Ctrl-Z did nothing, and is read first
@@ -59,7 +58,7 @@ class Editing:
         app.pop_screen()
         if failure:
             app.refuse(failure)
-        if errors := [problem for problem in loaded.problems if problem.severity == "error"]:
+        if errors := errors_among(loaded.problems):
             await self.show_errors(errors, NOT_LOADED, place)
         else:
             warnings = (problem for problem in loaded.problems if problem.file == place.file)
