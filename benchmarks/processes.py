@@ -1,9 +1,11 @@
 """Starting what is measured, watching it, and ending it."""
 
+import atexit
 import fcntl
 import os
 import pty
 import select
+import shutil
 import struct
 import subprocess
 import termios
@@ -11,7 +13,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import NamedTuple
 
 import psutil
@@ -27,8 +29,10 @@ class Usage(NamedTuple):
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="bench-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+    """It stays until the end: ext4 with no journal is slow to make files just after many were deleted."""
+    folder = mkdtemp(prefix="bench-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    yield Path(folder)
 
 
 def wait_until(condition: Callable[[], object], pause: float = 0.05) -> None:

@@ -56,7 +56,7 @@ def play(root: Path, nights: int = 10, files: Mapping[str, str] = {}, outcome=No
     engine.board.debug = lambda message: log.append((engine.board.now, message))
     while now < NOW:
         while reports and reports[0][0] <= now:
-            engine.hear(heapq.heappop(reports)[2], now)
+            engine.hear([heapq.heappop(reports)[2]], now)
         engine.tick(now)
         while engine.changes.instructions:
             for at, report in (outcome or usual_outcome)(workspace, engine.changes.instructions.pop(0), now):

@@ -74,10 +74,12 @@ class Engine:
                         self._ring(timer)
                 self._settle()
 
-    def hear(self, report: Report, now: Instant) -> None:
+    def hear(self, reports: Iterable[Report], now: Instant) -> None:
         self.board.now = now
-        endings.hear(self.board, report)
-        self._settle()
+        for report in reports:
+            endings.hear(self.board, report)
+            self._follow_consequences()
+        rows.refresh(self.board)
 
     def submit(self, event: Event, now: Instant) -> Answer:
         self.board.now = now
@@ -145,7 +147,11 @@ class Engine:
                 upstream.pair_again(board, run)
 
     def _settle(self) -> None:
-        """Follows every consequence. Tasks start last, once nothing can still count against them."""
+        self._follow_consequences()
+        rows.refresh(self.board)
+
+    def _follow_consequences(self) -> None:
+        """Tasks start last, once nothing can still count against them."""
         board = self.board
         while board.moved or board.unsettled or board.stirred_sensors or launching.start_next(board):
             if board.moved:
@@ -166,4 +172,3 @@ class Engine:
                 stirred, board.stirred_sensors = board.stirred_sensors, {}
                 for task in stirred:
                     endings.check_sensor(board, task)
-        rows.refresh(board)

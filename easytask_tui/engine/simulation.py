@@ -66,7 +66,7 @@ class Simulation:
         while (moment := self._next_moment()) < end:
             # As in the scheduler, what has ended is heard before any trigger of the same moment.
             while self._endings and self._endings[0][0] <= moment:
-                self.engine.hear(heapq.heappop(self._endings)[2], moment)
+                self.engine.hear([heapq.heappop(self._endings)[2]], moment)
             self.engine.tick(moment)
             self._collect()
             yield moment
@@ -102,8 +102,8 @@ class Simulation:
             began = task.attempt.started_at
             if began is None:
                 began = self.now
-                self.engine.hear(Accepted(instruction.key, instruction.queue or "", None), began)
-                self.engine.hear(Began(instruction.key, began), began)
+                accepted = Accepted(instruction.key, instruction.queue or "", None)
+                self.engine.hear([accepted, Began(instruction.key, began)], began)
             ended = self._ending(instruction, task.run, began)
         heapq.heappush(self._endings, (ended.at, next(self._order), ended))
 

@@ -4,6 +4,7 @@ import os
 import pwd
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 from easytask_tui.runners.order import Rejection
@@ -15,8 +16,7 @@ class Account:
         self._other: pwd.struct_passwd | None = None
         if name is None:
             if not {"HOME", "USER", "LOGNAME"} <= inherited.keys():
-                with suppress(KeyError):  # containers run under uids that have no name
-                    self.environment = _variables(pwd.getpwuid(os.geteuid())) | self.environment
+                self.environment = _own_variables() | self.environment
             return
         try:
             user = pwd.getpwnam(name)
@@ -71,6 +71,14 @@ class Account:
             return {}
         groups = os.getgrouplist(user.pw_name, user.pw_gid)
         return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": groups}
+
+
+@cache
+def _own_variables() -> dict[str, str]:
+    try:
+        return _variables(pwd.getpwuid(os.geteuid()))
+    except KeyError:  # containers run under uids that have no name
+        return {}
 
 
 def _variables(user: pwd.struct_passwd) -> dict[str, str]:

@@ -143,8 +143,8 @@ class Scheduler:
 
     def _take_inputs(self) -> None:
         reports, self._reports = self._reports, []
-        for report in reports:
-            self.engine.hear(report, time.time())
+        if reports:
+            self.engine.hear(reports, time.time())
         if self.ledger.error is None:  # what cannot be stored is not decided; it will count as missed or late
             self.engine.tick(time.time())
 

@@ -46,9 +46,9 @@ def _play(root: Path) -> None:
         engine.submit(event, at)
     for launch in engine.changes.instructions:
         host, worker = _TASKS[launch.task.name]
-        engine.hear(Accepted(launch.key, host, worker.id), start)
-        engine.hear(Began(launch.key, start), start)
-        engine.hear(Unheard(launch.key, None if worker.reachable else worker.last_seen), start)
+        engine.hear([Accepted(launch.key, host, worker.id)], start)
+        engine.hear([Began(launch.key, start)], start)
+        engine.hear([Unheard(launch.key, None if worker.reachable else worker.last_seen)], start)
     engine.submit(Event(verb=Verb.RELEASE, actor="ops", host="vault"), NOW - 94)
 
     extras = Extras(

@@ -34,7 +34,7 @@ def play_tonight(root: Path, definitions: list[dict[str, object]]) -> None:
     engine.load(catalogue, now)
     while now < NOW:
         while reports and reports[0][0] <= now:
-            engine.hear(heapq.heappop(reports)[2], now)
+            engine.hear([heapq.heappop(reports)[2]], now)
         engine.tick(now)
         while engine.changes.instructions:
             launch = engine.changes.instructions.pop(0)

@@ -121,7 +121,7 @@ class Play:
             self.exits(next(iter(self.live)))
 
     def hear(self, report):
-        self.engine.hear(report, self.now)
+        self.engine.hear([report], self.now)
         self._collect()
 
     def ask(self, verb, target=None, **options):
