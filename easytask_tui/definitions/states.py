@@ -24,6 +24,8 @@ class State(Enum):
     SKIPPED = "K"
     BLOCKED = "B"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and is called fifty times for each task run
+
 
 BAD = frozenset({State.FAILED, State.TERMINATED, State.REJECTED, State.BLOCKED})
 FINISHED = BAD | {State.SUCCESS, State.SKIPPED}

@@ -26,7 +26,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
 
 _RETRY_INTERVAL = 0.2
-_NEWS_CAN_WAIT = 0.02  # so that one ring tells of a brief command's start and of its end
+_NEWS_CAN_WAIT = 0.05  # so that one ring tells of a brief command's start and of its end
 _LONGEST_PAUSE = 86_400
 _LONGEST_SHUTDOWN = 90  # what systemd allows between TERM and KILL
 

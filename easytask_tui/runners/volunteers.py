@@ -23,6 +23,7 @@ class Volunteers:
     def __init__(self, loop: asyncio.AbstractEventLoop, is_settled: Callable[[str], bool]) -> None:
         self._loop, self._is_settled = loop, is_settled
         self._waiting: list[_Volunteer] = []
+        self._wanted_at = 0.0
         self._expiry: asyncio.TimerHandle | None = None
         self._socket, self.far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._socket.setblocking(False)
@@ -40,6 +41,7 @@ class Volunteers:
         for volunteer in reversed(self._waiting):  # the last to have run has the warmest caches
             if self._is_settled(volunteer.last_key):
                 self._waiting.remove(volunteer)
+                self._wanted_at = self._loop.time()
                 try:
                     return os.write(volunteer.pipe, order) == len(order)  # half an order starts nothing
                 except OSError:
@@ -58,7 +60,13 @@ class Volunteers:
                     self._waiting.append(_Volunteer(key.decode(), pipe))
                 if len(self._waiting) > _MOST:
                     os.close(self._waiting.pop(0).pipe)
-                self._expiry = self._expiry or self._loop.call_later(_KEPT_FOR, self._dismiss_all)
+                self._expiry = self._expiry or self._loop.call_later(_KEPT_FOR, self._dismiss_if_idle)
+
+    def _dismiss_if_idle(self) -> None:
+        if self._loop.time() - self._wanted_at < _KEPT_FOR:
+            self._expiry = self._loop.call_later(_KEPT_FOR, self._dismiss_if_idle)
+        else:
+            self._dismiss_all()
 
     def _dismiss_all(self) -> None:
         if self._expiry:
