@@ -5,13 +5,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, StaticPool, create_engine, event, inspect, text
+from sqlalchemy import (
+    Column,
+    Connection,
+    Engine,
+    MetaData,
+    StaticPool,
+    String,
+    Table,
+    create_engine,
+    event,
+    insert,
+    inspect,
+    select,
+)
 from sqlalchemy.exc import DBAPIError
 
 from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.store.tables import Stored
 
 # The migrations, oldest first. Listed here so that opening a current store does not import Alembic.
 FORMATS = ("0001",)
+_VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 # Short, because the scheduler's loop waits here. It keeps what it could not store, and tries again.
 _LOCK_PATIENCE = 0.25
@@ -68,15 +83,22 @@ def looking_at(path: Path, doing: str = "read") -> Iterator[Connection]:
 
 
 def stored_format(connection: Connection, path: Path) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
+    if not inspect(connection).has_table(_VERSION.name):
         return None
-    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    found: str | None = connection.scalar(select(_VERSION.c.version_num))
     if found is not None and found not in FORMATS:
         raise StoreError(
             f"{path} was written by a newer version of easytask (format {found}; this one reads up to "
             f"{FORMATS[-1]}).\n  It has not been touched. Upgrade easytask-tui to open it."
         )
     return found
+
+
+def create(connection: Connection) -> None:
+    """What the migrations would make. Alembic would stay in the scheduler's memory, 11 MiB of it."""
+    Stored.metadata.create_all(connection)
+    _VERSION.create(connection)
+    connection.execute(insert(_VERSION), {"version_num": FORMATS[-1]})
 
 
 def migrate(connection: Connection) -> None:

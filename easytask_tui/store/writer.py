@@ -18,6 +18,7 @@ from easytask_tui.store import columns
 from easytask_tui.store.database import (
     FORMATS,
     StoreError,
+    create,
     explained,
     looking_at,
     migrate,
@@ -88,7 +89,7 @@ class Writer:
             self._connection = self._database.connect()
             if self.migrated_from != FORMATS[-1]:
                 with self._connection.begin():
-                    migrate(self._connection)
+                    (migrate if self.migrated_from else create)(self._connection)
         with looking_at(self._path) as connection:
             self._revision: int = connection.scalar(select(func.max(ROW.c.revision))) or 0
             self.last_event_id: int = connection.scalar(select(func.max(EVENT.c.id))) or 0

@@ -5,10 +5,19 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import text
 
 from easytask_tui.engine.changes import Changes
 from easytask_tui.store import migrations
-from easytask_tui.store.database import FORMATS, NoStore, StoreError
+from easytask_tui.store.database import (
+    FORMATS,
+    NoStore,
+    StoreError,
+    create,
+    migrate,
+    open_database,
+    stored_format,
+)
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Position
 from easytask_tui.store.tables import Stored
@@ -38,9 +47,19 @@ def test_the_listed_formats_are_the_migrations():
     assert tuple(script.revision for script in scripts)[::-1] == FORMATS
 
 
-def test_the_migrations_build_the_tables_that_the_code_uses(run, reader):
-    with reader.snapshot() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Stored.metadata) == []
+def test_the_migrations_build_the_same_store_as_a_first_start(tmp_path):
+    def built_by(build):
+        path = tmp_path / build.__name__
+        database = open_database(path, writable=True)
+        with database.begin() as connection:
+            build(connection)
+            assert compare_metadata(MigrationContext.configure(connection), Stored.metadata) == []
+            indexes = connection.scalars(text("SELECT sql FROM sqlite_master WHERE type = 'index'"))
+            found = stored_format(connection, path), set(indexes)
+        database.dispose()
+        return found
+
+    assert built_by(migrate) == built_by(create)
 
 
 def test_reading_before_any_scheduler_has_run_makes_nothing(path, reader):
