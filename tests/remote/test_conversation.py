@@ -77,9 +77,9 @@ def test_the_first_bidder_has_it_and_may_not_start_it_late(serve, broker):
     place = serve(on("db", "t", "true", task_accept_expiry_time=5))
     first, second = (ScriptedWorker(broker, place, name) for name in "ab")
     key = forced(place, "t")
-    assert (first.tells(key), second.tells(key)) == ("run", "drop")
+    assert (first.tells(key), second.tells(key)) == ("run", "decline")
     until(lambda: first.tells(key) == "expire", "it to expire")
-    assert (first.tells(key, accepted=True), second.tells(key)) == ("keep", "drop")
+    assert (first.tells(key, accepted=True), second.tells(key)) == ("keep", "decline")
 
 
 def test_what_is_not_a_message_is_passed_over(serve, broker):

@@ -112,7 +112,7 @@ class Host:
     def processes(self):
         """Every live process that a command of this workspace has started."""
         found = []
-        for process in psutil.process_iter():
+        for process in psutil.process_iter(["name"]):
             with suppress(psutil.Error):
                 if process.cwd() == str(self.root) and "EASYTASK_TASK" in process.environ():
                     found.append(process)

@@ -21,7 +21,7 @@ wait
 
 async def start_family(host, **fields):
     attempt = host.start(FAMILY, env={"LISTENER": LISTENER}, **fields)
-    await eventually(lambda: [process.name() for process in host.processes()].count("sleep") == 3)
+    await eventually(lambda: [process.info["name"] for process in host.processes()].count("sleep") == 3)
     return attempt
 
 

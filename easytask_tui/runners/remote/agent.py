@@ -155,7 +155,7 @@ class Agent:
                 self._end_unstarted(workspace, Ended(key, time.time(), Ending.REJECTED, detail=cause))
         elif order.do == "drop" and held.holding.ended:
             self._forget(workspace, key)
-        elif held.entry:
+        elif held.entry and order.do != "decline":
             if order.do in ("stop", "drop"):
                 self._runner.stop(held.entry.local_key)
             held.has = None if order.do == "drop" else order.has

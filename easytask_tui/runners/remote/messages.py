@@ -120,7 +120,8 @@ class News(Message):
 
 
 class Order(Message):
-    do: Literal["run", "keep", "stop", "expire", "drop"]  # "expire" is only for what has not been started
+    # "decline" and "expire" are only for what has not been started.
+    do: Literal["run", "decline", "keep", "stop", "expire", "drop"]
     assignment: Assignment | None = None
     has: tuple[int, int] = (0, 0)  # how much of each stream has arrived
 

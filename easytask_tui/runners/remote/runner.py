@@ -251,10 +251,9 @@ class RemoteRunner:
         attempt, task = self._attempt(key), self._scheduler.live(key)
         if attempt is None or task is None or attempt.worker != worker:
             # A copy of a workspace answers to the same name, and must not stop the original's jobs.
-            is_foreign = (
-                holding and holding.accepted and key not in self._away and not self._scheduler.knows(key)
-            )
-            return None if is_foreign else Order(do="drop")
+            if not (holding and holding.accepted):
+                return Order(do="decline")
+            return Order(do="drop") if key in self._away or self._scheduler.knows(key) else None
         if task.stopping:
             return Order(do="stop", has=self._arrived(key))
         if attempt.started_at is not None or (holding and holding.accepted):
