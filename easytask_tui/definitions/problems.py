@@ -1,9 +1,11 @@
 """What is wrong with definitions or settings: where, what, and how to mend it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from easytask_tui.definitions.names import printable
 from easytask_tui.definitions.workspace import WorkspaceError
 
 Severity: TypeAlias = Literal["error", "warning"]
@@ -57,3 +59,10 @@ def errors_among(problems: Iterable[Problem]) -> list[Problem]:
 
 def in_order(problems: Iterable[Problem]) -> list[Problem]:
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
+
+
+def not_toml(file: str, text: str, cause: Exception, remedy: str) -> Problem:
+    """tomllib gives the line only in its message, and none for a fault at the end."""
+    place = re.search(r"at line (\d+)", str(cause))
+    line = int(place[1]) if place else len(text.splitlines())
+    return error(file, line, f"this is not valid TOML: {printable(str(cause))}", remedy)

@@ -32,7 +32,7 @@ from easytask_tui.definitions.fields.models import (
 )
 from easytask_tui.definitions.limits import MAX_NESTING
 from easytask_tui.definitions.names import did_you_mean, printable, quoted
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order
+from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order, not_toml
 from easytask_tui.definitions.reading.files import Files
 from easytask_tui.definitions.secrets import BROKER_VARIABLE, Secret, variable_of
 from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
@@ -149,10 +149,7 @@ def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as cause:
-        fault = f"this is not valid TOML: {printable(str(cause))}"
-        place = re.search(r"at line (\d+)", fault)
-        line = int(place[1]) if place else len(text.splitlines())
-        raise InvalidDefinitions([error(SETTINGS_FILE, line, fault, _TOML_FORM)]) from None
+        raise InvalidDefinitions([not_toml(SETTINGS_FILE, text, cause, _TOML_FORM)]) from None
     except RecursionError:
         fault = f"this is nested deeper than the limit of {MAX_NESTING} levels"
         raise InvalidDefinitions([error(SETTINGS_FILE, None, fault, _TOML_FORM)]) from None

@@ -10,8 +10,8 @@ from typing import Any
 
 from easytask_tui.console.personal import keymap
 from easytask_tui.console.personal.themes import THEMES
-from easytask_tui.definitions.names import nearest, printable, quoted
-from easytask_tui.definitions.problems import BadValue, Problem, error, in_order
+from easytask_tui.definitions.names import nearest, quoted
+from easytask_tui.definitions.problems import BadValue, Problem, error, in_order, not_toml
 from easytask_tui.definitions.workspace import WorkspaceError
 
 _SETTINGS = ("theme", "mouse", "keys")
@@ -46,11 +46,7 @@ def read_preferences(path: Path) -> Preferences:
     except UnicodeError:
         raise _refusal([error(str(path), None, "this is not UTF-8 text", "Save it as UTF-8.")]) from None
     except (ValueError, RecursionError) as cause:
-        place = re.search(r"at line (\d+)", str(cause))
-        line = int(place[1]) if place else len(text.splitlines())
-        raise _refusal(
-            [error(str(path), line, f"this is not valid TOML: {printable(str(cause))}", _FORM)]
-        ) from None
+        raise _refusal([not_toml(str(path), text, cause, _FORM)]) from None
 
     faults = list(_faults(written))
     keys: dict[str, str] = {}
