@@ -22,11 +22,14 @@ def on_target(full_name: str) -> str:
     return f"target {full_name}"
 
 
-def target_of(scope: str) -> tuple[str, str]:
-    """Its job and member. Either is empty if the hold names none."""
-    kind, _, name = scope.partition(" ")
-    job, _, member = name.partition("/") if kind == "target" else ("", "", "")
-    return job, member
+def host_of(scope: str) -> str | None:
+    kind, _, host = scope.partition(" ")
+    return host if kind == "host" else None
+
+
+def target_of(scope: str) -> str | None:
+    kind, _, full_name = scope.partition(" ")
+    return full_name if kind == "target" else None
 
 
 def resource_of(scope: str) -> str:

@@ -8,6 +8,7 @@ from easytask_tui.engine import launching, rows
 from easytask_tui.engine.board import Board
 from easytask_tui.engine.changes import Row
 from easytask_tui.engine.events import Verb
+from easytask_tui.engine.holds import host_of, target_of
 from easytask_tui.engine.jobs import JobState
 from easytask_tui.engine.runs import Origin, Run, TaskRun
 
@@ -29,10 +30,10 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if task.held_back and is_reachable:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
     if task.ticket is not None and (holds := launching.holds_on(board, task)):
-        kind, _, which = holds[0].scope.partition(" ")
-        if kind == "target":
-            return Remedy(Verb.RELEASE, which, "lift the hold")
-        return Remedy(Verb.RELEASE, None, "lift the hold", {"host": which} if which else {"all": True})
+        if target := target_of(holds[0].scope):
+            return Remedy(Verb.RELEASE, target, "lift the hold")
+        host = host_of(holds[0].scope)
+        return Remedy(Verb.RELEASE, None, "lift the hold", {"host": host} if host else {"all": True})
     if task.run.job.kind == "group" and job.why_disabled(job.definition_of(task)) and task.started_at is None:
         return Remedy(Verb.ENABLE_TASK, name, "enable it")
     if not is_reachable:

@@ -9,6 +9,7 @@ from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened
+from easytask_tui.engine.holds import target_of
 from easytask_tui.engine.wording import counted, some
 from easytask_tui.schedule.series import DAY
 from easytask_tui.service.presence import Mode, Status
@@ -80,7 +81,7 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
 
 def _holds(holds: Mapping[str, str]) -> list[str]:
     """A hold on a target marks its own row."""
-    wide = {scope: reason for scope, reason in holds.items() if not scope.startswith("target ")}
+    wide = {scope: reason for scope, reason in holds.items() if not target_of(scope)}
     if len(wide) > 2:
         return [f"Held: {one_line(some(sorted(wide)))}."]
     return [_sentence(reason) for reason in wide.values()]

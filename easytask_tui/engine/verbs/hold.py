@@ -52,7 +52,7 @@ def _scope(board: Board, event: Event) -> str:
 
 def _changed(board: Board, scope: str) -> None:
     board.changes.holds = list(board.holds.values())
-    job_name, member = holds.target_of(scope)
+    job_name, _, member = (holds.target_of(scope) or "").partition("/")
     board.slots.look_again(holds.resource_of(scope) if member else None)
     if job := board.jobs.get(job_name):
         board.touch_flags(job, member or None)
