@@ -66,7 +66,7 @@ class OwnCommand:
             for descriptor in (out_end, err_end, *passed):
                 os.close(descriptor)
         self.pid = self._process.pid
-        self.identity = processes.identity_of_child(self.pid)
+        self.identity = processes.identity_of(self.pid)
 
     @property
     def returncode(self) -> int | None:

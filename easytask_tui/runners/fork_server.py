@@ -56,7 +56,7 @@ def _spare_took_an_order() -> bool:
 def _be_the_spare(receipt: int, receipts: int) -> NoReturn:
     try:
         offers = socket.socket(fileno=_OFFERS)
-        signals, identity = prepare_process(), processes.myself()
+        signals, identity = prepare_process(), processes.identity_of(os.getpid())
         nothing = os.open(os.devnull, os.O_RDONLY)
         order = _read(int.from_bytes(_read(LENGTH_BYTES)))
         os.dup2(nothing, _ORDERS)

@@ -38,13 +38,9 @@ def find(pid: int) -> Process | None:
     return None if is_dead else process
 
 
-def identity_of_child(pid: int) -> Identity:
-    """It has one until it is reaped, even if it has ended."""
+def identity_of(pid: int) -> Identity:
+    """For this process or a child, which has one until it is reaped, even if it has ended."""
     return _read(pid)[0].identity
-
-
-def myself() -> Identity:
-    return _read(os.getpid())[0].identity
 
 
 def _read(pid: int) -> tuple[Process, bool]:

@@ -263,5 +263,5 @@ class GraphScreen(FullScreen):
         self._find("")
 
     def do_graph_in_grid(self) -> None:
-        if rows := self.subject().rows:
-            self._app.show_in_grid(rows[0].name)
+        if name := self.subject().name:
+            self._app.show_in_grid(name)

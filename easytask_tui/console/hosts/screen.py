@@ -103,5 +103,5 @@ class HostsScreen(Listing[list[Host]]):
             await super().action_perform(name)
 
     def do_show_in_grid(self) -> None:
-        if rows := self.subject().rows:
-            self._app.show_in_grid(rows[0].name)
+        if name := self.subject().name:
+            self._app.show_in_grid(name)

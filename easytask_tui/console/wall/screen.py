@@ -159,5 +159,5 @@ class WallScreen(FullScreen):
             self._app.tell(Notice("Nothing is in trouble."))
 
     def do_show_in_grid(self) -> None:
-        if rows := self.subject().rows:
-            self._app.show_in_grid(rows[0].name)
+        if name := self.subject().name:
+            self._app.show_in_grid(name)
