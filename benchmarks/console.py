@@ -1,7 +1,6 @@
 """The console on a real pseudo-terminal, attached to a real scheduler."""
 
 import os
-import select
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -60,12 +59,6 @@ class Screen(Terminal):
         screen, dirty = self._screen, list(self._screen.dirty)
         screen.dirty.clear()
         return ["".join(screen.buffer[y][x].data for x in range(screen.columns)) for y in dirty]
-
-    def _chunks(self, seconds: float) -> Iterator[tuple[float, bytes]]:
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
-            if select.select([self._master], [], [], left)[0]:
-                yield time.perf_counter(), os.read(self._master, 1 << 16)
 
 
 @contextmanager

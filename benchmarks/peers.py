@@ -77,7 +77,7 @@ _DAG = """
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, chain
 
-with DAG("graph", schedule={schedule!r}, max_active_tasks={at_once}, is_paused_upon_creation=False):
+with DAG("graph", schedule=None, max_active_tasks={at_once}, is_paused_upon_creation=False):
     tasks = [BashOperator(task_id=name, bash_command={command!r}) for name in {names}]
     if {is_chain}:
         chain(*tasks)
@@ -98,9 +98,7 @@ def _airflow(folder: Path, graph: Graph) -> Iterator[tuple[dict[str, str], list[
         "AIRFLOW__API__BASE_URL": "http://127.0.0.1:18080",
     }
     (folder / "dags").mkdir()
-    dag = _DAG.format(
-        schedule=None, at_once=AT_ONCE, names=graph.names, is_chain=graph.is_chain, command=command(folder)
-    )
+    dag = _DAG.format(at_once=AT_ONCE, names=graph.names, is_chain=graph.is_chain, command=command(folder))
     (folder / "dags" / "graph.py").write_text(dag)
     run(["airflow", "db", "migrate"], env=env)
     run(["airflow", "dags", "reserialize"], env=env)
@@ -116,12 +114,7 @@ def _airflow(folder: Path, graph: Graph) -> Iterator[tuple[dict[str, str], list[
 def airflow(graph: Graph) -> float:
     with scratch() as folder, _airflow(folder, graph) as (env, _):
         run(["airflow", "dags", "trigger", "graph"], env=env)
-        wait_until(
-            lambda: (
-                (folder / "stamps").exists() and (folder / "stamps").read_text().count("\n") == graph.size
-            ),
-            1,
-        )
+        wait_until(lambda: graph.has_run(folder), pause=1)
         return graph.figure(folder)
 
 

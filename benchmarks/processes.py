@@ -124,8 +124,10 @@ class Terminal:
 
     def read_for(self, seconds: float) -> int:
         """How many bytes came."""
-        deadline, count = time.monotonic() + seconds, 0
+        return sum(len(chunk) for _, chunk in self._chunks(seconds))
+
+    def _chunks(self, seconds: float) -> Iterator[tuple[float, bytes]]:
+        deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             if select.select([self._master], [], [], left)[0]:
-                count += len(os.read(self._master, 1 << 16))
-        return count
+                yield time.perf_counter(), os.read(self._master, 1 << 16)

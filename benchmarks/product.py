@@ -59,17 +59,12 @@ def force(folder: Path, name: str = "graph") -> None:
     assert answer.accepted, answer.reason
 
 
-def _all_ran(folder: Path, graph: Graph) -> bool:
-    stamps = folder / "stamps"
-    return stamps.exists() and stamps.read_text().count("\n") == graph.size
-
-
 def bare(graph: Graph) -> float:
     with scratch() as folder:
         define(folder, [group_of(graph, command(folder))])
         with serving(folder):
             force(folder)
-            wait_until(lambda: _all_ran(folder, graph), pause=0.2)
+            wait_until(lambda: graph.has_run(folder), pause=0.2)
         return graph.figure(folder)
 
 
@@ -82,7 +77,7 @@ def embedded(graph: Graph) -> float:
             wait_until(lambda: probe(workspace).is_alive)
             terminal.read_for(3)
             force(folder)
-            while not _all_ran(folder, graph):
+            while not graph.has_run(folder):
                 terminal.read_for(0.2)
         return graph.figure(folder)
 

@@ -21,6 +21,10 @@ class Graph:
     def upstream(self) -> dict[str, str]:
         return {later: earlier for earlier, later in pairwise(self.names)} if self.is_chain else {}
 
+    def has_run(self, folder: Path) -> bool:
+        stamps = folder / "stamps"
+        return stamps.exists() and stamps.read_text().count("\n") == self.size
+
     def figure(self, folder: Path) -> float:
         """For a chain, the median gap between starts in milliseconds; else starts a second."""
         stamps = sorted(map(float, (folder / "stamps").read_text().split()))
