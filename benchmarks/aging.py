@@ -27,7 +27,7 @@ from easytask_tui.console.launch import prepare_console
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.service.presence import probe
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery

@@ -24,8 +24,8 @@ from benchmarks import soak_faults, soak_jobs
 from benchmarks.processes import scratch, wait_until
 from benchmarks.product import define
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.events import Verb
-from easytask_tui.engine.runs import Phase
+from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.runs import Phase
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import probe
 from easytask_tui.service.transport import NoAnswer, NoScheduler

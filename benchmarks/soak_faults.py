@@ -8,7 +8,7 @@ from typing import Any
 import easytask_tui.service.starting.hosting  # imported once, rather than in each life
 import easytask_tui.service.starting.startup  # noqa: F401
 from easytask_tui.cli.main import main
-from easytask_tui.engine.attempts import Launch
+from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local import LocalRunner

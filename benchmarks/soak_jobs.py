@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.events import Verb
 
 STEADY = [f"steady-{number}" for number in range(4)]  # no event touches them, so each run must be whole
 STIRRED = [f"stirred-{number}" for number in range(2)]  # any event may

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.events import Event, Verb
-from easytask_tui.engine.policy import Policy
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
+from easytask_tui.engine.model.events import Event, Verb
+from easytask_tui.engine.model.policy import Policy
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.store.records import EventRecord
 from easytask_tui.store.writer import Extras, Writer
@@ -53,10 +53,10 @@ def play(root: Path, nights: int = 10, files: Mapping[str, str] = {}, outcome=No
     now = NOW - nights * 86400 - 7200
     engine, reports, order, log = Engine(Policy(), now), [], count(), []
     engine.load(catalogue, now)
-    engine.board.debug = lambda message: log.append((engine.board.now, message))
+    engine.set_debug(lambda message: log.append((engine.now, message)))
     while now < NOW:
         while reports and reports[0][0] <= now:
-            engine.hear([heapq.heappop(reports)[2]], now)
+            engine.apply_reports([heapq.heappop(reports)[2]], now)
         engine.tick(now)
         while engine.changes.instructions:
             for at, report in (outcome or usual_outcome)(workspace, engine.changes.instructions.pop(0), now):

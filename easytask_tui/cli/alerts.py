@@ -9,7 +9,7 @@ import typer
 from easytask_tui.cli.arguments import Limit, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.reports import iso
 

@@ -10,7 +10,7 @@ import typer
 from easytask_tui.cli.completion import complete_target
 from easytask_tui.definitions.states import parse_state
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
-from easytask_tui.engine.events import parse_run_date
+from easytask_tui.engine.model.events import parse_run_date
 
 if TYPE_CHECKING:
     from easytask_tui.definitions.catalogue import Catalogue

@@ -10,12 +10,12 @@ import typer
 
 from easytask_tui.cli.arguments import RunDate, Target, first_engine_of, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, tell
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.presence import probe
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.remedies import Remedy
-    from easytask_tui.engine.why import Step
+    from easytask_tui.engine.explain.remedies import Remedy
+    from easytask_tui.engine.explain.why import Step
 
 app = typer.Typer()
 
@@ -35,16 +35,16 @@ def why(
     context: typer.Context, target: Target, run_date: RunDate = None, output: Output = Format.TABLE
 ) -> None:
     """Explain a state, down to its root cause, and say what would mend it."""
-    from easytask_tui.engine.why import explain
+    from easytask_tui.engine.model.events import Which
     from easytask_tui.service import foresight
     from easytask_tui.store.database import NoStore
 
-    workspace = workspace_of(context)
+    workspace, which = workspace_of(context), Which(run_date=run_date)
     try:
-        found = foresight.explain(reader_of(context), target, time.time(), run_date)
+        found = foresight.explain(reader_of(context), target, time.time(), which)
     except NoStore:
-        board = first_engine_of(context).board
-        found = explain(board, board.names.resolve(target), run_date)
+        engine = first_engine_of(context)
+        found = engine.explain(engine.names.resolve(target), which)
     steps = [_record(context, step) for step in found.steps]
     others = [_record(context, step) for step in found.other_causes]
     if output is not Format.TABLE:

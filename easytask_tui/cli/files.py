@@ -9,7 +9,7 @@ import typer
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, tell
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
 
 app = typer.Typer()
 

@@ -11,7 +11,7 @@ from easytask_tui.cli.arguments import label_of, text_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_records, tell
 from easytask_tui.definitions.names import numbered
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
 
 if TYPE_CHECKING:
     from easytask_tui.definitions.settings import Settings

@@ -11,7 +11,7 @@ from easytask_tui.cli.arguments import Note, RunDate, Target, reader_of, workspa
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:

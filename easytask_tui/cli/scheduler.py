@@ -80,7 +80,7 @@ def task_statuses(
         caveat = "No scheduler is answering: these are the last states that were stored."
     except NoStore:
         engine = first_engine_of(context)
-        names, rows = engine.board.names, list(filter(None, engine.changes.rows.values()))
+        names, rows = engine.names, list(filter(None, engine.changes.rows.values()))
         caveat = "No scheduler has run here yet: these are the definitions in the files."
     name = target and names.resolve(target)
     records = [

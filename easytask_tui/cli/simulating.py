@@ -15,7 +15,7 @@ from easytask_tui.service.presence import probe
 if TYPE_CHECKING:
     from easytask_tui.definitions.catalogue import Catalogue
     from easytask_tui.definitions.settings import Settings
-    from easytask_tui.engine.simulation import Simulation, Suppositions
+    from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 
 app = typer.Typer()
 
@@ -43,8 +43,8 @@ def simulate(
     A task takes its usual time, else one second. A group's name stands for each of its members.
     """
     from easytask_tui.cli import timetable
-    from easytask_tui.engine.simulation import Simulation
-    from easytask_tui.engine.timetable import lines_of
+    from easytask_tui.engine.simulate.simulation import Simulation
+    from easytask_tui.engine.simulate.timetable import lines_of
     from easytask_tui.service import foresight
 
     catalogue, settings = files_of(context)
@@ -69,7 +69,7 @@ def upcoming(
 ) -> None:
     """List the runs to come, with their expected ends; then the next trigger of whatever lies beyond."""
     from easytask_tui.cli import timetable
-    from easytask_tui.engine.timetable import forecast
+    from easytask_tui.engine.simulate.timetable import forecast
 
     now = time.time()
     simulation, settings = _from_now(context, now)
@@ -87,7 +87,7 @@ def upcoming(
 
 def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settings"]:
     """The running scheduler's state; else what a start would make of the store and the files."""
-    from easytask_tui.engine.simulation import Simulation
+    from easytask_tui.engine.simulate.simulation import Simulation
     from easytask_tui.service import foresight
     from easytask_tui.store.archive import stored_settings
 
@@ -100,7 +100,7 @@ def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settin
     if not workspace.database.exists():
         return Simulation.of_files(catalogue, foresight.policy_of(settings), now, suppose), settings
     engine = foresight.copy_of_engine(reader, now)
-    engine.board.policy = foresight.policy_of(settings)
+    engine.policy = foresight.policy_of(settings)
     engine.load(catalogue, now)
     return Simulation(engine, suppose), settings
 
@@ -115,8 +115,8 @@ def _moment(option: str, text: str, now: float, settings: "Settings") -> float:
 
 
 def _what_if(
-    usual: "Suppositions", catalogue: "Catalogue", failing: list[str], durations: list[str], values: list[str]
-) -> "Suppositions":
+    usual: "Assumptions", catalogue: "Catalogue", failing: list[str], durations: list[str], values: list[str]
+) -> "Assumptions":
     from easytask_tui.definitions.fields.values import duration
 
     names = catalogue.names()

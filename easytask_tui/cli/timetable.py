@@ -7,11 +7,11 @@ from typing import Any
 
 from easytask_tui.cli.output import Format, print_data, print_records, tell
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.timetable import Line
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.simulate.timetable import TimetableLine
 
 
-def show(lines: Sequence[Line], zone: tzinfo, output: Format) -> None:
+def show(lines: Sequence[TimetableLine], zone: tzinfo, output: Format) -> None:
     if output is not Format.TABLE:
         print_data([_record(line) for line in lines], output)
         return
@@ -29,7 +29,7 @@ def show(lines: Sequence[Line], zone: tzinfo, output: Format) -> None:
         tell("A branch hangs on a value. Suppose one with: easytask simulate --value NAME.KEY=TEXT")
 
 
-def _record(line: Line) -> dict[str, Any]:
+def _record(line: TimetableLine) -> dict[str, Any]:
     def iso(instant: float | None) -> str | None:
         return None if instant is None else datetime.fromtimestamp(instant, line.zone).isoformat()
 
@@ -48,7 +48,7 @@ def _record(line: Line) -> dict[str, Any]:
     }
 
 
-def _row(line: Line, scheduled: datetime, *, first_of_its_day: bool) -> dict[str, Any]:
+def _row(line: TimetableLine, scheduled: datetime, *, first_of_its_day: bool) -> dict[str, Any]:
     def clock(instant: float | None) -> str:
         if instant is None or line.started_at is None:
             return ""

@@ -1,32 +1,35 @@
 """The engine's face. The live scheduler and the tests drive it through these same few calls."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.engine import (
+from easytask_tui.definitions.names import Names
+from easytask_tui.engine.events import adhoc, backfill, force, freeze, hold, note, repair, switch, terminate
+from easytask_tui.engine.events.target import Target, find, resolved
+from easytask_tui.engine.explain import rows, why
+from easytask_tui.engine.model.attempts import Ended, Instruction, Report, Stop
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.changes import Changes, Snapshot, WrittenOff
+from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Verb, Which
+from easytask_tui.engine.model.holds import Hold
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.runs import Phase, Run, TaskRun
+from easytask_tui.engine.model.timers import Due, Timer
+from easytask_tui.engine.rules import (
     deadlines,
     endings,
     history,
     launching,
     lifecycle,
     loading,
-    rows,
+    retention,
+    rewinding,
     triggering,
     upstream,
 )
-from easytask_tui.engine.attempts import Instruction, Report, Stop
-from easytask_tui.engine.board import Board
-from easytask_tui.engine.changes import Changes
-from easytask_tui.engine.events import Answer, Event, Refused, Verb
-from easytask_tui.engine.holds import Hold
-from easytask_tui.engine.jobs import JobState
-from easytask_tui.engine.policy import Policy
-from easytask_tui.engine.runs import Phase, Run, TaskRun
-from easytask_tui.engine.timers import Due, Timer
-from easytask_tui.engine.verbs import adhoc, backfill, force, freeze, hold, mend, note, switch, terminate
-from easytask_tui.engine.verbs.target import Target, find, resolved
 from easytask_tui.schedule.days import Instant
 
 
@@ -40,8 +43,8 @@ _VERBS: dict[Verb, Callable[[Board, Event], Answer]] = {
     Verb.FREEZE_TASK: _aimed(freeze.freeze),
     Verb.UNFREEZE_TASK: _aimed(freeze.unfreeze),
     Verb.TERMINATE_TASK: _aimed(terminate.terminate),
-    Verb.MODIFY_TASK_STATUS: _aimed(mend.modify_status),
-    Verb.RERUN_TASK: _aimed(mend.rerun),
+    Verb.MODIFY_TASK_STATUS: _aimed(repair.modify_status),
+    Verb.RERUN_TASK: _aimed(repair.rerun),
     Verb.DISABLE_TASK: _aimed(switch.disable),
     Verb.ENABLE_TASK: _aimed(switch.enable),
     Verb.NOTE: _aimed(note.note),
@@ -53,15 +56,76 @@ _VERBS: dict[Verb, Callable[[Board, Event], Answer]] = {
 
 
 class Engine:
-    def __init__(self, policy: Policy, now: Instant, snapshot: loading.Snapshot | None = None) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        now: Instant,
+        snapshot: Snapshot | None = None,
+        stored: Callable[[str, date, date], Iterable[Run]] = lambda *_: (),
+    ) -> None:
         """Nothing moves until the first input, so that a newer catalogue can be loaded first."""
         self.board = Board(policy, now)
-        loading.restore(self.board, snapshot or loading.Snapshot())
+        self._stored = stored
+        loading.restore(self.board, snapshot or Snapshot())
+        self._recall(history.needed_for_pairing(self.board))
+
+    @property
+    def now(self) -> Instant:
+        return self.board.now
+
+    @property
+    def policy(self) -> Policy:
+        return self.board.policy
+
+    @policy.setter
+    def policy(self, policy: Policy) -> None:
+        self.board.policy = policy
+
+    @property
+    def names(self) -> Names:
+        return self.board.names
+
+    @property
+    def jobs(self) -> Mapping[str, JobState]:
+        return self.board.jobs
+
+    @property
+    def holds(self) -> Mapping[str, Hold]:
+        return self.board.holds
+
+    @property
+    def live(self) -> Mapping[str, TaskRun]:
+        """By the key of the attempt."""
+        return self.board.live
+
+    def set_debug(self, log: Callable[[str], None] | None) -> None:
+        self.board.debug = log
+
+    def explain(self, name: str, which: Which = CURRENT) -> why.Why:
+        job = self.board.jobs[name.partition("/")[0]]
+        if day := which.run_date or (job.current.run_date if job.current else None):
+            self._recall(history.needed_upstream(self.board, job, day))
+        return why.explain(self.board, name, which.run_date)
+
+    def is_in_use(self, job: str, run_date: date, run_id: int) -> bool:
+        """Whether a stored run must outlast pruning."""
+        return retention.is_in_use(self.board, job, run_date, run_id)
+
+    def write_off(self, ends: Mapping[str, Ended], ids_used: int) -> WrittenOff:
+        """For a restored backup. `ends` has what is known of its live attempts. The policy must start nothing."""
+        self.board.last_id = ids_used
+        return rewinding.write_off(self.board, ends, self._settle)
+
+    def step(self, reports: Iterable[Report], now: Instant) -> None:
+        """One turn of a scheduler. What has ended counts before any trigger of the same moment."""
+        self.apply_reports(reports, now)
+        self.tick(now)
 
     def load(self, catalogue: Catalogue, now: Instant) -> None:
         self.board.now = now
         loading.load(self.board, catalogue)
         self._settle()
+        self._recall(history.needed_for_pairing(self.board))
 
     def tick(self, now: Instant) -> None:
         self.board.now = now
@@ -74,7 +138,7 @@ class Engine:
                         self._ring(timer)
                 self._settle()
 
-    def hear(self, reports: Iterable[Report], now: Instant) -> None:
+    def apply_reports(self, reports: Iterable[Report], now: Instant) -> None:
         self.board.now = now
         for report in reports:
             endings.hear(self.board, report)
@@ -85,6 +149,9 @@ class Engine:
         self.board.now = now
         try:
             event = resolved(self.board, event)
+            if (first := event.run_date or event.first) is not None:
+                job = find(self.board, event).job
+                self._recall(history.needed_around(self.board, job, first, event.last or first))
             answer = _VERBS[event.verb](self.board, event)
         except Refused as refusal:
             return Answer(accepted=False, reason=str(refusal), target=event.target)
@@ -117,18 +184,9 @@ class Engine:
             if task.stopping:
                 yield Stop(key)
 
-    def history_needed(self, event: Event | None = None) -> list[history.Stretch]:
-        """The stored runs to `recall`: after a start or a load, or before an event on an earlier run."""
-        if event is None:
-            return history.needed_for_pairing(self.board)
-        with suppress(Refused):
-            if (first := event.run_date or event.first) is not None:
-                job = find(self.board, resolved(self.board, event)).job
-                return history.needed_around(self.board, job, first, event.last or first)
-        return []
-
-    def recall(self, runs: Iterable[Run]) -> None:
-        loading.recall(self.board, runs)
+    def _recall(self, stretches: Iterable[history.Stretch]) -> None:
+        for stretch in stretches:
+            loading.recall(self.board, self._stored(*stretch))
 
     def _ring(self, timer: Timer) -> None:
         board = self.board
@@ -159,7 +217,7 @@ class Engine:
                 for run in moved:
                     upstream.announce(board, run)
                     job = board.job_of(run)
-                    if job.job.catchup == "all" and triggering.is_behind(board, job):
+                    if job.definition.catchup == "all" and triggering.is_behind(board, job):
                         triggering.fire(board, job)
             elif board.unsettled:
                 unsettled, board.unsettled = board.unsettled, {}

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch, Report
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.command import command_in
 from easytask_tui.runners.dispatch import Dispatcher

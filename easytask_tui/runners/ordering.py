@@ -9,7 +9,7 @@ from typing import NamedTuple
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.placeholders import Variable, fill, filled_so_far, run_facts
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Launch
+from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.runners.order import Order, Rejection, Template, Watch
 from easytask_tui.runners.quoting import script_for
 

@@ -15,11 +15,10 @@ import psutil
 from easytask_tui.definitions import disk
 from easytask_tui.definitions.settings import read_settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
-from easytask_tui.engine import rewinding
-from easytask_tui.engine.attempts import Ended
-from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.policy import Policy
-from easytask_tui.engine.wording import clock, counted, some
+from easytask_tui.engine.explain.phrases import clock, counted, some
+from easytask_tui.engine.model.attempts import Ended
+from easytask_tui.engine.model.changes import WrittenOff
+from easytask_tui.engine.model.policy import Policy
 from easytask_tui.runners import logs_folder, processes, status
 from easytask_tui.runners.files import STATUS, AttemptFiles
 from easytask_tui.runners.local import report_of
@@ -39,7 +38,7 @@ _PARTS = ("", "-wal", "-shm")  # of a store, by how their names end
 
 class Restored(NamedTuple):
     as_of: str
-    written_off: rewinding.WrittenOff
+    written_off: WrittenOff
     aside: Path | None  # the store that was there
     # Since the backup, if that store can be read and is of the same workspace.
     work_since: WorkSince | None
@@ -115,13 +114,9 @@ def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
         then, now = copying.extent_of(copy), time.time()
         latest, work_since = _replaced(workspace, then)
         settings = loaded_settings(reader)
-        archive = Archive(reader, settings)
-        engine = Engine(Policy(only=frozenset()), now, archive.snapshot())
-        archive.recall(engine, engine.history_needed())
-        ids_used = engine.board.last_id = max(
-            then.last_run_id, latest.last_run_id, _last_id_logged(workspace)
-        )
-        written_off = rewinding.write_off(engine, dict(_ends(workspace, list(engine.board.live))))
+        engine = Archive(reader, settings).engine(Policy(only=frozenset()), now)
+        ids_used = max(then.last_run_id, latest.last_run_id, _last_id_logged(workspace))
+        written_off = engine.write_off(dict(_ends(workspace, list(engine.live))), ids_used)
 
         as_of = clock(then.last_change_at, settings.zone)
         reason = f"from {backup}, as of {as_of}"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
-from easytask_tui.engine.events import Answer, Verb
+from easytask_tui.engine.model.events import Answer, Verb
 from easytask_tui.service.presence import Status, probe, settled
 from easytask_tui.service.transport import NoAnswer, NoScheduler, request
 

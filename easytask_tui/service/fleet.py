@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from easytask_tui.definitions.secrets import broker_of
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.attempts import Launch, Report
+from easytask_tui.engine.model.attempts import Launch, Report
 from easytask_tui.runners.local import LocalRunner
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Fleet:
 
             scheduler = self._scheduler
             access = SchedulerAccess(
-                live=lambda key: scheduler.engine.board.live.get(key),
+                live=lambda key: scheduler.engine.live.get(key),
                 knows=lambda key: bool(scheduler.reader.known_attempts([key])),
                 hear=scheduler.hear_now,
                 note=scheduler.note_worker,

@@ -4,16 +4,16 @@ import socket
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from typing import TYPE_CHECKING
 
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine import history, preview, why
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.events import Event, Verb
-from easytask_tui.engine.policy import Policy
-from easytask_tui.engine.simulation import Suppositions
+from easytask_tui.engine.explain import why
+from easytask_tui.engine.model.events import CURRENT, Event, Verb, Which
+from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.simulate import preview
+from easytask_tui.engine.simulate.simulation import Assumptions
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.database import NoStore
@@ -27,15 +27,9 @@ def policy_of(settings: Settings) -> Policy:
     return Policy.of(settings, machine=socket.gethostname())
 
 
-def explain(reader: Reader, target: str, now: Instant, run_date: date | None = None) -> why.Why:
+def explain(reader: Reader, target: str, now: Instant, which: Which = CURRENT) -> why.Why:
     name = reader.full_name(target)
-    job = name.partition("/")[0]
-    engine, archive = _copy(reader, now, [job])
-    board = engine.board
-    current = board.jobs[job].current
-    if day := run_date or (current.run_date if current else None):
-        archive.recall(engine, history.needed_upstream(board, board.jobs[job], day))
-    return why.explain(board, name, run_date)
+    return copy_of_engine(reader, now, [name.partition("/")[0]]).explain(name, which)
 
 
 def what_if(reader: Reader, request: "EventRequest", actor: str, now: Instant) -> preview.Preview:
@@ -54,29 +48,19 @@ def play(reader: Reader, events: Sequence[Event], now: Instant) -> preview.Previ
             jobs.append(reader.full_name(target).partition("/")[0])
         except UnknownName:
             all_known = False
-    engine, archive = _copy(reader, now, jobs)
-    if not all_known:  # so that it refuses in the scheduler's own words
-        engine.board.names = reader.names()
-    for event in events:
-        archive.recall(engine, engine.history_needed(event))
-    return preview.preview(engine, events, as_usual(reader, engine.board.jobs))
+    # With every job, it refuses an unknown name in the scheduler's own words.
+    engine = copy_of_engine(reader, now, jobs if all_known else None)
+    return preview.preview(engine, events, as_usual(reader, engine.jobs))
 
 
 def copy_of_engine(reader: Reader, now: Instant, around: Collection[str] | None = None) -> Engine:
-    return _copy(reader, now, around)[0]
-
-
-def _copy(reader: Reader, now: Instant, around: Collection[str] | None) -> tuple[Engine, Archive]:
     settings = loaded_settings(reader)
-    archive = Archive(reader, settings)
-    engine = Engine(policy_of(settings), now, archive.snapshot(around))
-    archive.recall(engine, engine.history_needed())
-    return engine, archive
+    return Archive(reader, settings).engine(policy_of(settings), now, around)
 
 
-def as_usual(reader: Reader, jobs: Collection[str] | None = None) -> Suppositions:
+def as_usual(reader: Reader, jobs: Collection[str] | None = None) -> Assumptions:
     """Every task takes its usual time, and publishes what it last did."""
     with suppress(NoStore):
         durations, values = reader.habits(jobs)
-        return Suppositions(durations=durations, values=values)
-    return Suppositions()
+        return Assumptions(durations=durations, values=values)
+    return Assumptions()

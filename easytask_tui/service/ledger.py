@@ -2,7 +2,7 @@
 
 import time
 
-from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.service.log import log
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader

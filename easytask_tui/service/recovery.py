@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.attempts import Launch
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.runs import Origin, Run
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service.fleet import Fleet
 from easytask_tui.store.archive import Archive
@@ -28,7 +28,7 @@ async def adopt(engine: Engine, archive: Archive, runner: Fleet) -> Counter[str]
     unstored = engine.changes.attempts  # decided by this scheduler, and launched once committed
     instructions = [each for each in engine.live_instructions() if each.key not in unstored]
     boots = archive.boots([each.key for each in instructions])
-    live = engine.board.live
+    live = engine.live
     fates: Counter[str] = Counter()
     for each in instructions:
         if isinstance(each, Launch):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from easytask_tui.definitions.states import BAD, State
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.changes import Row
+    from easytask_tui.engine.model.changes import Row
 
 
 def iso(instant: float | None) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 
 if TYPE_CHECKING:
     from easytask_tui.definitions.settings import Settings

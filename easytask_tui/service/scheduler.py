@@ -12,10 +12,9 @@ from easytask_tui.definitions.secrets import broker_of, with_secrets
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Launch, Report, Stop, Worker
-from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.events import Answer, Event
-from easytask_tui.engine.policy import Policy
+from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
+from easytask_tui.engine.model.events import Answer, Event
+from easytask_tui.engine.model.policy import Policy
 from easytask_tui.service import recovery, upkeep
 from easytask_tui.service.alerts.courier import Courier
 from easytask_tui.service.fleet import Fleet
@@ -56,7 +55,7 @@ class Scheduler:
         self._fault: Exception | None = None
         self.stopped_by: str | None = None  # the admin event
         self._last_commit = self._last_beat = 0.0
-        self.follows_a_crash = False
+        self.follows_a_crash = self.debug = False
         self.fleet = Fleet(self, self._hear)
         self.courier = Courier(workspace, settings, self._note_delivery)
 
@@ -65,9 +64,8 @@ class Scheduler:
         self._archive = Archive(self.reader, self.settings)
         self._archive.know(catalogue.jobs if catalogue else {})
         only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None
-        self.engine = Engine(Policy(only=only), time.time(), self._archive.snapshot())
+        self.engine = self._archive.engine(Policy(only=only), time.time())
         self._apply_settings(self.settings)
-        self._archive.recall(self.engine, self.engine.history_needed())
         self.set_debug(self.reader.scheduler().debug)
         self.catalogue = self._archive.catalogue()
 
@@ -85,27 +83,22 @@ class Scheduler:
         self._archive.know(catalogue.jobs)
         self._apply_settings(settings)
         self.engine.load(catalogue, time.time())
-        self._archive.recall(self.engine, self.engine.history_needed())
 
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings
         self.courier.configure(settings)
         self.fleet.configure(settings)
-        board = self.engine.board
-        board.policy = Policy.of(
+        self.engine.policy = Policy.of(
             settings,
             machine=socket.gethostname(),
             has_broker=broker_of(settings) is not None,
-            only=board.policy.only,
+            only=self.engine.policy.only,
         )
-
-    @property
-    def debug(self) -> bool:
-        return self.engine.board.debug is not None
 
     def set_debug(self, on: bool) -> None:
         log.setLevel(logging.DEBUG if on else logging.INFO)
-        self.engine.board.debug = log.debug if on else None
+        self.debug = on
+        self.engine.set_debug(log.debug if on else None)
         self.ledger.unstored.scheduler["debug"] = on
 
     async def catch_up(self, *, after_a_crash: bool) -> None:
@@ -143,10 +136,10 @@ class Scheduler:
 
     def _take_inputs(self) -> None:
         reports, self._reports = self._reports, []
-        if reports:
-            self.engine.hear(reports, time.time())
-        if self.ledger.error is None:  # what cannot be stored is not decided; it will count as missed or late
-            self.engine.tick(time.time())
+        if self.ledger.error is None:
+            self.engine.step(reports, time.time())
+        elif reports:  # what cannot be stored is not decided; it will count as missed or late
+            self.engine.apply_reports(reports, time.time())
 
     def step(self) -> None:
         self._take_inputs()
@@ -184,9 +177,6 @@ class Scheduler:
         return [*([f"the broker cannot be reached: {broker}"] if broker else []), *self.courier.troubles]
 
     def submit(self, event: Event) -> Answer:
-        if stretches := self.engine.history_needed(event):
-            self.commit()
-            self._archive.recall(self.engine, stretches)
         answer = self.engine.submit(event, time.time())
         if answer.accepted and event.job:
             self.ledger.unstored.definitions.append(event.job)

@@ -8,8 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine import retention
-from easytask_tui.engine.wording import clock, counted
+from easytask_tui.engine.explain.phrases import clock, counted
 from easytask_tui.runners import logs_folder
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service.log import log
@@ -62,7 +61,7 @@ async def _prune(scheduler: "Scheduler", writer: Writer, watched: float) -> None
     believed = believed_time(stored.believed_time, now - stored.pruned_at, now, keep, watched)
     horizon = believed - keep
     scheduler.ledger.unstored.scheduler["pruned_before"] = max(stored.pruned_before, horizon)
-    pruning = Pruning(writer, horizon, now, lambda *run: retention.is_in_use(scheduler.engine.board, *run))
+    pruning = Pruning(writer, horizon, now, lambda *run: scheduler.engine.is_in_use(*run))
     if not await _take_steps(scheduler, pruning.steps()):
         return
     # Once nothing is left from before a jump, there is nothing to be careful of.

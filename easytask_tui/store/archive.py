@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from datetime import date
 
 from sqlalchemy import ColumnElement, Connection, func, select, text, true, union
 
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.changes import Row
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.history import Stretch
-from easytask_tui.engine.holds import Hold
-from easytask_tui.engine.loading import Snapshot
-from easytask_tui.engine.runs import Attempt, Origin, Phase, Run
+from easytask_tui.engine.model.changes import Row, Snapshot
+from easytask_tui.engine.model.holds import Hold
+from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run
+from easytask_tui.schedule.days import Instant
 from easytask_tui.store import columns
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import (
@@ -92,11 +93,12 @@ class Archive:
             jobs = [self._versions[version] for version in connection.scalars(loaded.order_by(JOB.c.place))]
         return Catalogue({job.name: job for job in jobs}, self._calendars)
 
-    def recall(self, engine: Engine, stretches: Iterable[Stretch]) -> None:
-        for job, first, last in stretches:
-            with self._reader.snapshot() as connection:
-                runs = self._runs(connection, (RUN.c.job == job) & RUN.c.run_date.between(first, last))
-            engine.recall(runs.values())
+    def engine(self, policy: Policy, now: Instant, around: Collection[str] | None = None) -> Engine:
+        return Engine(policy, now, self.snapshot(around), self._runs_between)
+
+    def _runs_between(self, job: str, first: date, last: date) -> Iterable[Run]:
+        with self._reader.snapshot() as connection:
+            return self._runs(connection, (RUN.c.job == job) & RUN.c.run_date.between(first, last)).values()
 
     def whole_run(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
         """With every attempt of each task run, where the engine has only the latest."""

@@ -9,9 +9,9 @@ from sqlalchemy import Table
 
 from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.changes import Row, TrackRecord
-from easytask_tui.engine.jobs import Flags, JobState
-from easytask_tui.engine.runs import Attempt, Origin, Pairing, Run, TaskRun
+from easytask_tui.engine.model.changes import Row, TrackRecord
+from easytask_tui.engine.model.jobs import Flags, JobState
+from easytask_tui.engine.model.runs import Attempt, Origin, Pairing, Run, TaskRun
 from easytask_tui.store.tables import ATTEMPT, JOB, RUN, TASK_RUN
 
 Columns: TypeAlias = dict[str, Any]
@@ -53,10 +53,10 @@ def of_job(job: JobState) -> Columns:
     return _columns(
         JOB,
         job,
-        version=job.job.version,
+        version=job.definition.version,
         flags=flags,
         latest_run_id=latest,
-        upstreams=" ".join(job.job.upstreams),
+        upstreams=" ".join(job.definition.upstreams),
     )
 
 
@@ -68,7 +68,7 @@ def to_job(stored: Mapping[Any, Any], definition: Job, latest: Run | None) -> Jo
         )
         for name, flags in fields["flags"].items()
     }
-    return JobState(job=definition, latest=latest, **fields)
+    return JobState(definition=definition, latest=latest, **fields)
 
 
 def of_run(run: Run) -> Columns:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import select, text
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.attempts import Worker
+from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
 from easytask_tui.store.reader import Reader

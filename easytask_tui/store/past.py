@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, Executable, func, select, true
 
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.changes import Entry
-from easytask_tui.engine.runs import Attempt, Origin, Phase, Run
+from easytask_tui.engine.model.changes import JournalEntry
+from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.reader import ENTRIES, Reader
@@ -182,7 +182,7 @@ class Past:
             after = connection.scalar(_first((JOURNAL.c.id > entry.id) & (JOURNAL.c.at != entry.at), *when))
             return Mark(entry.at, after - 1 if after else _end(connection))
 
-    def shown_at(self, position: int, *, known_at: int | None = None) -> list[Entry]:
+    def shown_at(self, position: int, *, known_at: int | None = None) -> list[JournalEntry]:
         """The last word on each row, which has no state if the row had gone.
 
         With `known_at`, it may be only on the rows that changed between the two positions. One that had yet
@@ -203,15 +203,16 @@ class Past:
             names.outerjoin(JOURNAL, JOURNAL.c.id == latest)
         )
         return [
-            Entry(at or 0, name, run_id, state, reason or "", shown=True)
+            JournalEntry(at or 0, name, run_id, state, reason or "", shown=True)
             for name, at, run_id, state, reason in self._reader.fetch(query.where(names.c.name.is_not(None)))
         ]
 
-    def story_until(self, name: str, position: int, limit: int) -> list[Entry]:
+    def story_until(self, name: str, position: int, limit: int) -> list[JournalEntry]:
         """What a row had shown by then, latest first."""
         query = ENTRIES.where(JOURNAL.c.name == name, JOURNAL.c.id <= position, JOURNAL.c.shown)
         return [
-            Entry(*stored) for stored in self._reader.fetch(query.order_by(JOURNAL.c.id.desc()).limit(limit))
+            JournalEntry(*stored)
+            for stored in self._reader.fetch(query.order_by(JOURNAL.c.id.desc()).limit(limit))
         ]
 
 

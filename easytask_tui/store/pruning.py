@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select
 
-from easytask_tui.engine.runs import Phase
+from easytask_tui.engine.model.runs import Phase
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.tables import ATTEMPT, DEFINITION, DELIVERY, EVENT, JOB, JOURNAL, RUN, TASK_RUN
 from easytask_tui.store.writer import Writer

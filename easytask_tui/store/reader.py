@@ -28,9 +28,9 @@ from sqlalchemy import (
 from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import BAD, LIVE, State
-from easytask_tui.engine.attempts import Worker
-from easytask_tui.engine.changes import Entry, Row, TrackRecord
-from easytask_tui.engine.runs import Attempt, Origin, Phase
+from easytask_tui.engine.model.attempts import Worker
+from easytask_tui.engine.model.changes import JournalEntry, Row, TrackRecord
+from easytask_tui.engine.model.runs import Attempt, Origin, Phase
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
 from easytask_tui.store.records import (
@@ -253,23 +253,23 @@ class Reader:
         found += self.fetch(runs.order_by(RUN.c.id.desc()).limit(limit))
         return sorted(map(RunRecord._make, found))[-limit if limit else 0 :]
 
-    def story(self, name: str, limit: int = 50) -> list[Entry]:
+    def story(self, name: str, limit: int = 50) -> list[JournalEntry]:
         """The latest changes of one group or task, oldest first."""
         query = ENTRIES.where(JOURNAL.c.name == name)
         return [
-            Entry(*stored)
+            JournalEntry(*stored)
             for stored in reversed(self.fetch(query.order_by(JOURNAL.c.id.desc()).limit(limit)))
         ]
 
     def journal_end(self) -> int:
         return self.fetch(select(func.max(JOURNAL.c.id)))[0][0] or 0
 
-    def journal_after(self, position: int) -> tuple[int, list[Entry]]:
+    def journal_after(self, position: int) -> tuple[int, list[JournalEntry]]:
         """The entries since a position, and the position after them."""
         found = self.fetch(
             ENTRIES.add_columns(JOURNAL.c.id).where(JOURNAL.c.id > position).order_by(JOURNAL.c.id)
         )
-        return found[-1].id if found else position, [Entry(*stored[:-1]) for stored in found]
+        return found[-1].id if found else position, [JournalEntry(*stored[:-1]) for stored in found]
 
     def events(self, limit: int | None = None) -> list[EventRecord]:
         """The latest events, oldest first."""

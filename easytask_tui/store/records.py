@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from easytask_tui.definitions.catalogue import Document, Kind, Source
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.changes import Row
+from easytask_tui.engine.model.changes import Row
 from easytask_tui.schedule.days import Instant
 
 

@@ -8,8 +8,8 @@ from sqlalchemy import JSON, Double, Enum, Index, MetaData, Table, UniqueConstra
 from sqlmodel import Field, SQLModel
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.runs import Origin, Phase
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.runs import Origin, Phase
 
 # Spelt out, because a partial index serves only a query that has the very same words.
 IS_LIVE = "state IN ('TRIGGER', 'STARTED', 'RUNNING')"

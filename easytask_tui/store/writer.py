@@ -12,8 +12,8 @@ from sqlalchemy import Connection, Executable, Table, bindparam, delete, func, i
 from sqlalchemy.dialects import sqlite
 
 from easytask_tui.definitions.catalogue import Job
-from easytask_tui.engine.attempts import Worker
-from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.model.attempts import Worker
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.store import columns
 from easytask_tui.store.database import (
     FORMATS,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.store.records import Delivery
 from easytask_tui.store.writer import Extras, Writer
 from screenshots import night

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Accepted, Began, Unheard, Worker
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.events import Event, Verb
-from easytask_tui.engine.policy import Policy
+from easytask_tui.engine.model.attempts import Accepted, Began, Unheard, Worker
+from easytask_tui.engine.model.events import Event, Verb
+from easytask_tui.engine.model.policy import Policy
 from easytask_tui.store.writer import Extras, Writer
 from screenshots.night import NOW
 from screenshots.scene import Scene
@@ -46,9 +46,9 @@ def _play(root: Path) -> None:
         engine.submit(event, at)
     for launch in engine.changes.instructions:
         host, worker = _TASKS[launch.task.name]
-        engine.hear([Accepted(launch.key, host, worker.id)], start)
-        engine.hear([Began(launch.key, start)], start)
-        engine.hear([Unheard(launch.key, None if worker.reachable else worker.last_seen)], start)
+        engine.apply_reports([Accepted(launch.key, host, worker.id)], start)
+        engine.apply_reports([Began(launch.key, start)], start)
+        engine.apply_reports([Unheard(launch.key, None if worker.reachable else worker.last_seen)], start)
     engine.submit(Event(verb=Verb.RELEASE, actor="ops", host="vault"), NOW - 94)
 
     extras = Extras(

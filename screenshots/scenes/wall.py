@@ -12,9 +12,9 @@ from rich.terminal_theme import DEFAULT_TERMINAL_THEME
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.policy import Policy
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending
+from easytask_tui.engine.model.policy import Policy
 from easytask_tui.store.writer import Extras, Writer
 from screenshots.night import NOW
 from screenshots.scene import Scene
@@ -34,7 +34,7 @@ def play_tonight(root: Path, definitions: list[dict[str, object]]) -> None:
     engine.load(catalogue, now)
     while now < NOW:
         while reports and reports[0][0] <= now:
-            engine.hear([heapq.heappop(reports)[2]], now)
+            engine.apply_reports([heapq.heappop(reports)[2]], now)
         engine.tick(now)
         while engine.changes.instructions:
             launch = engine.changes.instructions.pop(0)

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 from tests.support.play import group, single
@@ -34,7 +34,7 @@ STEPS = [
     "after Writer.commit",  # stored, and neither launched nor answered
     "before LocalRunner.launch",  # some of one batch launched
     "after Dispatcher.send",  # launched, and not known to be
-    "after Engine.hear",  # an outcome heard, and not stored
+    "after Engine.apply_reports",  # an outcome heard, and not stored
 ]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from easytask_tui.engine.events import OPTIONS, Verb
+from easytask_tui.engine.model.events import OPTIONS, Verb
 from easytask_tui.service import lock
 from easytask_tui.service.presence import probe
 from tests.support import accounts

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from easytask_tui.console.audit.trail import REACH
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.roles import user_name
 

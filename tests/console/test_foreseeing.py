@@ -7,8 +7,8 @@ from rich.console import Console
 
 from easytask_tui.console.look import NO_COLOUR
 from easytask_tui.console.operating.foreseeing import outlook_of
-from easytask_tui.engine.events import Answer
-from easytask_tui.engine.preview import Effect, Preview
+from easytask_tui.engine.model.events import Answer
+from easytask_tui.engine.simulate.preview import Effect, Preview
 from easytask_tui.service import foresight
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated, is_running

@@ -6,11 +6,11 @@ import pytest
 
 from easytask_tui.definitions.expression import Rule
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.atoms import Seen
-from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.conditions import GO, Condition
-from easytask_tui.engine.events import Verb
-from easytask_tui.engine.rules import RULES
+from easytask_tui.engine.model.atoms import Seen
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.conditions import GO, Condition
+from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.run_if import RULES
 from tests.support.play import after, group, single, task
 
 LINES = Path(__file__).with_name("run_if_outcomes.tsv").read_text().splitlines()

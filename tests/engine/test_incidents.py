@@ -3,8 +3,8 @@
 import pytest
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.attempts import Ended, Ending
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.attempts import Ended, Ending
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.alerts.wording import name_of
 from tests.support.play import after, group, instant, single, task
 

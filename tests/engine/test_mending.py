@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from tests.support.play import after, group, instant, single, task
 
 MARK, RERUN, NOTE = Verb.MODIFY_TASK_STATUS, Verb.RERUN_TASK, Verb.NOTE

@@ -1,13 +1,13 @@
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.outlook import look_ahead
-from easytask_tui.engine.simulation import Simulation, Suppositions
+from easytask_tui.engine.simulate.outlook import look_ahead
+from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 from tests.support.play import group, instant, single, task
 
 DAY = 86_400
 
 
 def ahead(run, seconds=DAY, **durations):
-    simulation = Simulation(run.engine, Suppositions(durations))
+    simulation = Simulation(run.engine, Assumptions(durations))
     return look_ahead(simulation, run.now + seconds), simulation
 
 

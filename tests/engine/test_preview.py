@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from tests.support.chaos import disturb, random_event, random_workspace
 from tests.support.play import after, group, task
 

@@ -9,7 +9,7 @@ from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.expression import And, InState, Not, Or, names, show
 from easytask_tui.definitions.loader import load_documents
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.model.attempts import Ending
 from tests.support.chaos import disturb, random_workspace
 from tests.support.play import group, task
 

@@ -1,9 +1,9 @@
 from datetime import date
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.events import Verb
-from easytask_tui.engine.runs import Origin
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.runs import Origin
 from tests.support.play import after, group, instant, single, task
 
 NEW_YEAR = {"first": date(2026, 12, 30), "last": date(2027, 1, 2)}

@@ -1,7 +1,7 @@
 from datetime import date
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.runs import Origin
+from easytask_tui.engine.model.runs import Origin
 from tests.support.play import after, group, instant, single, task
 
 

@@ -1,8 +1,8 @@
 from datetime import date
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.attempts import Ended, Ending
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.attempts import Ended, Ending
+from easytask_tui.engine.model.events import Verb
 from tests.support.play import after, group, single, task
 
 FORCE, TERMINATE = Verb.FORCE_RUN_TASK, Verb.TERMINATE_TASK

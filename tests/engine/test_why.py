@@ -1,7 +1,7 @@
 from datetime import date
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from tests.support.play import after, group, single, task
 
 ETL = group(

@@ -7,7 +7,7 @@ import pytest
 
 from easytask_tui.definitions.catalogue import Source, Task
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.attempts import Ended, Ending, Launch
+from easytask_tui.engine.model.attempts import Ended, Ending, Launch
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror

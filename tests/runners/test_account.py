@@ -3,7 +3,7 @@ import pwd
 
 import pytest
 
-from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.order import Rejection
 

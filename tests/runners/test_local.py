@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.attempts import Ended, Ending
+from easytask_tui.engine.model.attempts import Ended, Ending
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.local import LocalRunner
 from easytask_tui.runners.ordering import doorbell_of

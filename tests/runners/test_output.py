@@ -3,7 +3,7 @@ import termios
 
 import psutil
 
-from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import processes
 from tests.support.waiting import eventually
 

@@ -1,6 +1,6 @@
 import pytest
 
-from easytask_tui.engine.attempts import Began, Ending
+from easytask_tui.engine.model.attempts import Began, Ending
 
 
 async def test_a_profile_shares_the_commands_shell(host):

@@ -5,7 +5,7 @@ import socket
 import psutil
 import pytest
 
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending
 from easytask_tui.runners import processes
 from tests.support.waiting import eventually
 

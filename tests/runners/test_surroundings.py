@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.model.attempts import Ending
 
 
 async def test_nothing_of_the_schedulers_environment_leaks(host, monkeypatch):

@@ -4,7 +4,7 @@ import signal
 import psutil
 import pytest
 
-from easytask_tui.engine.attempts import Ending
+from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import processes, volunteers
 from easytask_tui.runners.status import STOP_SIGNAL
 from tests.support.waiting import eventually

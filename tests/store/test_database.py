@@ -7,7 +7,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
-from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.store import migrations
 from easytask_tui.store.database import (
     FORMATS,

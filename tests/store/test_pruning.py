@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.store import pruning
 from easytask_tui.store.past import Past
 from easytask_tui.store.reader import Reader

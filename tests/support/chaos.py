@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.events import OPTIONS, Verb
-from easytask_tui.engine.rules import RULES
-from easytask_tui.engine.verbs.mend import MARKS
+from easytask_tui.engine.events.repair import MARKS
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.events import OPTIONS, Verb
+from easytask_tui.engine.model.run_if import RULES
 from tests.support.play import group, single, task
 
 SCHEDULES = [

@@ -3,18 +3,16 @@
 from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
-from functools import partial
 
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import load_documents
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, LIVE
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.events import Event, Verb
-from easytask_tui.engine.policy import Policy
-from easytask_tui.engine.retention import is_in_use
-from easytask_tui.engine.runs import Phase
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
+from easytask_tui.engine.model.events import Event, Verb, Which
+from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.runs import Phase
 from easytask_tui.service import foresight
 from easytask_tui.store.archive import Archive
 from easytask_tui.store.pruning import Pruning
@@ -63,11 +61,16 @@ class Play:
         self.extras = Extras(
             scheduler={"started_at": self.now, "settings": self.settings.model_dump(mode="json")}
         )
+        self._reader = store and Reader(store)
         self.engine = Engine(Policy.of(self.settings), self.now)
+        if store:
+            self._collect()
+            self.restart()
         self.load(*documents)
 
     def close(self):
         if self._writer:
+            self._reader.close()
             self._writer.close()
 
     def load(self, *documents):
@@ -79,16 +82,12 @@ class Play:
 
     def restart(self, at=None):
         self.now = instant(at) if at else self.now
-        reader = Reader(self._store)
-        archive = Archive(reader, self.settings)
-        self.engine = Engine(Policy.of(self.settings), self.now, archive.snapshot())
-        archive.recall(self.engine, self.engine.history_needed())
-        reader.close()
+        self.engine = Archive(self._reader, self.settings).engine(Policy.of(self.settings), self.now)
         self.engine.tick(self.now)
         self._collect()
 
     def pruning(self, keep):
-        return Pruning(self._writer, self.now - keep, self.now, partial(is_in_use, self.engine.board))
+        return Pruning(self._writer, self.now - keep, self.now, self.engine.is_in_use)
 
     def until(self, time):
         """Lets time pass, stopping at everything that falls due."""
@@ -121,15 +120,11 @@ class Play:
             self.exits(next(iter(self.live)))
 
     def hear(self, report):
-        self.engine.hear([report], self.now)
+        self.engine.apply_reports([report], self.now)
         self._collect()
 
     def ask(self, verb, target=None, **options):
         event = Event(verb=verb, actor="dana", target=target, **options)
-        if self._store:
-            reader = Reader(self._store)
-            Archive(reader, self.settings).recall(self.engine, self.engine.history_needed(event))
-            reader.close()
         answer = self.engine.submit(event, self.now)
         assert answer.accepted or not self.engine.changes.journal, "a refused event changed something"
         self._collect()
@@ -137,7 +132,7 @@ class Play:
 
     def why(self, target, run_date=None):
         with closing(Reader(self._store)) as reader:
-            return foresight.explain(reader, target, self.now, run_date)
+            return foresight.explain(reader, target, self.now, Which(run_date=run_date))
 
     def preview(self, verb, target=None, **options):
         with closing(Reader(self._store)) as reader:
@@ -160,7 +155,7 @@ class Play:
         return self
 
     def full_name(self, name):
-        return self.engine.board.names.resolve(name)
+        return self.engine.names.resolve(name)
 
     def row(self, name):
         return self.rows[self.full_name(name)]
@@ -193,7 +188,7 @@ class Play:
         self.launches += started
         stops = {each.key for each in changes.instructions if not isinstance(each, Launch)}
         # A file sensor is not waited for.
-        self.live = {name: each for name, each in self.live.items() if each.key in self.engine.board.live}
+        self.live = {name: each for name, each in self.live.items() if each.key in self.engine.live}
         self.stopping |= {name for name, launch in self.live.items() if launch.key in stops}
         check_invariants(self.engine.board)
         for launch in started:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from easytask_tui.cli.main import main
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.starting.hosting import Host

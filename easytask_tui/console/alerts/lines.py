@@ -8,7 +8,7 @@ from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import in_columns, lines_of, one_line, shortened
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.explain.phrases import span
 from easytask_tui.store.records import Delivery
 
 _LONGEST_LINE = 2000

@@ -10,8 +10,8 @@ from easytask_tui.console.tail import Tail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.changes import Entry, Row
-from easytask_tui.engine.runs import Attempt
+from easytask_tui.engine.model.changes import JournalEntry, Row
+from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import DefinitionRecord
@@ -28,7 +28,7 @@ class Facts:
     stdout: Sequence[Text] = ()
     stderr: Sequence[Text] = ()
     attempts: Sequence[Attempt] = ()
-    changes: Sequence[Entry] = ()
+    changes: Sequence[JournalEntry] = ()
     fields: Document = field(default_factory=dict)
     source: Source | None = None
 

@@ -15,9 +15,9 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.outlook import Later, Outlook, Streak
-from easytask_tui.engine.runs import HELD, Origin, Phase, Run
-from easytask_tui.engine.wording import counted, span
+from easytask_tui.engine.explain.phrases import counted, span
+from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run
+from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak
 from easytask_tui.schedule.days import Instant
 
 _WIDE = 130

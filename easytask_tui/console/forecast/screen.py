@@ -16,11 +16,11 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.changes import Row
-from easytask_tui.engine.outlook import Later, Outlook, Streak, look_ahead
-from easytask_tui.engine.runs import HELD
-from easytask_tui.engine.simulation import Simulation
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.runs import HELD
+from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak, look_ahead
+from easytask_tui.engine.simulate.simulation import Simulation
 from easytask_tui.service import foresight
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class ForecastScreen(Listing[_Found]):
 
         def ask() -> _Found:
             engine = foresight.copy_of_engine(self.reader, now, around)
-            suppose = foresight.as_usual(self.reader, engine.board.jobs)
+            suppose = foresight.as_usual(self.reader, engine.jobs)
             outlook = look_ahead(Simulation(engine, suppose), until, superseded.is_set)
             return _Found(outlook, suppose.durations, outlook.until < until)
 

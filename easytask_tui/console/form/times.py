@@ -9,7 +9,7 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line
 from easytask_tui.definitions.composing.proposal import Proposal
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.explain.phrases import span
 
 TIMES_SHOWN = 5
 

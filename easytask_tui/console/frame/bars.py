@@ -9,8 +9,8 @@ from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened
-from easytask_tui.engine.holds import target_of
-from easytask_tui.engine.wording import counted, some
+from easytask_tui.engine.explain.phrases import counted, some
+from easytask_tui.engine.model.holds import target_of
 from easytask_tui.schedule.series import DAY
 from easytask_tui.service.presence import Mode, Status
 

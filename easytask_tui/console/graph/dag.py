@@ -9,7 +9,7 @@ from typing import NamedTuple
 from easytask_tui.definitions.catalogue import FileWait, Job, Task
 from easytask_tui.definitions.checking.graph import Graph, cycles, reversed_graph, upstream_first
 from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or, Rule, names, show
-from easytask_tui.engine.wording import some
+from easytask_tui.engine.explain.phrases import some
 
 
 class Shape(Enum):

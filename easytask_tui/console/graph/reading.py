@@ -9,7 +9,7 @@ from easytask_tui.console.graph.dag import Dag, of_jobs, of_members
 from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.runs import Phase
+from easytask_tui.engine.model.runs import Phase
 from easytask_tui.store.archive import loaded_settings
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import DEFINITION, JOB, ROW, RUN

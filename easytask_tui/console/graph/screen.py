@@ -25,8 +25,8 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.changes import Row
-from easytask_tui.engine.wording import counted, some
+from easytask_tui.engine.explain.phrases import counted, some
+from easytask_tui.engine.model.changes import Row
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
 

@@ -14,8 +14,8 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.trouble import CAUSES as CAUSES
 from easytask_tui.console.trouble import is_unreachable
 from easytask_tui.definitions.states import BAD, LIVE, State
-from easytask_tui.engine.changes import RESULTS_KEPT, Row
-from easytask_tui.engine.wording import counted, span
+from easytask_tui.engine.explain.phrases import counted, span
+from easytask_tui.engine.model.changes import RESULTS_KEPT, Row
 from easytask_tui.schedule.days import Instant
 
 _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk

@@ -15,8 +15,8 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.runs import Origin
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Days
 from easytask_tui.store.past import Result, RunHead
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from easytask_tui.console.trouble import CAUSES
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.runs import Origin
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.store.past import Past, Result, RunHead
 
 _LEAST_FOR_A_TREND = 4

@@ -13,7 +13,7 @@ from easytask_tui.console.frame.runs import RunListing, Spot, run_of
 from easytask_tui.console.history.lines import Columns, Painter
 from easytask_tui.console.history.matrix import Matrix, read_matrix
 from easytask_tui.console.text import shortened, spread
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.store.past import RunHead
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import in_columns, one_line, shortened
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.wording import counted, span
+from easytask_tui.engine.explain.phrases import counted, span
 from easytask_tui.store.hosts import LiveAttempt
 
 _JUST_NOW = 10  # seconds; a worker that is well is stored only every five

@@ -7,9 +7,9 @@ from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.attempts import Worker
-from easytask_tui.engine.holds import HERE, on_host
-from easytask_tui.engine.policy import Policy
+from easytask_tui.engine.model.attempts import Worker
+from easytask_tui.engine.model.holds import HERE, on_host
+from easytask_tui.engine.model.policy import Policy
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store import hosts
 from easytask_tui.store.hosts import LiveAttempt

@@ -37,11 +37,7 @@ class Embedding:
     @property
     def has_work(self) -> bool:
         """Whether it is worth keeping when the console has gone. The screen has no say: it may be at fault."""
-        return (
-            self.is_open
-            and not self.throwaway
-            and bool(self._scheduler and self._scheduler.engine.board.jobs)
-        )
+        return self.is_open and not self.throwaway and bool(self._scheduler and self._scheduler.engine.jobs)
 
     def open(self) -> None:
         """Takes the workspace's lock and loads the files, or raises WorkspaceError."""

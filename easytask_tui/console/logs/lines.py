@@ -11,7 +11,7 @@ from easytask_tui.console.logs.reading import Reading
 from easytask_tui.console.logs.source import Source
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import fitted, one_line, shortened
-from easytask_tui.engine.runs import Attempt
+from easytask_tui.engine.model.runs import Attempt
 
 
 def title(source: Source, look: Look, width: int) -> Text:

@@ -5,7 +5,7 @@ from pathlib import Path
 from easytask_tui.console.logs.file import LogFile
 from easytask_tui.console.logs.pager import Pager
 from easytask_tui.console.logs.source import Source, stream_to_show
-from easytask_tui.engine.runs import Attempt
+from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles
 
 

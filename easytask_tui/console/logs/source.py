@@ -6,8 +6,8 @@ from typing import NamedTuple
 from easytask_tui.console.detail.facts import SPEAKERS
 from easytask_tui.console.logs.file import LogFile
 from easytask_tui.console.operating.aims import Subject
-from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.runs import Attempt
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import RunRecord
 

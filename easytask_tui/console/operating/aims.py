@@ -12,8 +12,8 @@ from easytask_tui.definitions.fields.timing import time_of_day
 from easytask_tui.definitions.fields.values import is_blank, zone_name
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.changes import Row
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.schedule.days import Days
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from easytask_tui.console.clock import Clock
 from easytask_tui.definitions.moments import parse_moment
-from easytask_tui.engine.events import OPTIONS, Verb, parse_run_date
+from easytask_tui.engine.model.events import OPTIONS, Verb, parse_run_date
 
 LONGEST_TEXT = 4000
 _DATE_HINT = "YYYYMMDD; ↑ and ↓ step a day."

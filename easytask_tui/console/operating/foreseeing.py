@@ -16,12 +16,12 @@ from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.events import Refused
-from easytask_tui.engine.wording import some
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model.events import Refused
 from easytask_tui.store.reader import Reader
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.preview import Effect, Preview
+    from easytask_tui.engine.simulate.preview import Effect, Preview
 
 _EFFECTS_SHOWN = 50  # at once, and as many for later
 _TAKEN_IN_AT_A_GLANCE = 6

@@ -15,14 +15,14 @@ from easytask_tui.console.operating.question import Question
 from easytask_tui.console.operating.sending import Outbox
 from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.events import Verb
-from easytask_tui.engine.wording import some
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
     from easytask_tui.console.writing.author import Author
-    from easytask_tui.engine.remedies import Remedy
+    from easytask_tui.engine.explain.remedies import Remedy
 
 _KEYS_CAN_WAIT = 2.0  # seconds
 

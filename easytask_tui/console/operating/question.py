@@ -23,8 +23,8 @@ from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import ending, one_line, shortened
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.changes import Row
-from easytask_tui.engine.events import Verb, parse_run_date
+from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.events import Verb, parse_run_date
 from easytask_tui.service.roles import user_name
 from easytask_tui.service.threads import abandonable
 

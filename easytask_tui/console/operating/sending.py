@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.events import Answer
+from easytask_tui.engine.model.events import Answer
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status
 from easytask_tui.service.threads import abandonable

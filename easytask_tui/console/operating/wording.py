@@ -14,9 +14,9 @@ from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.operating.foreseeing import Outlook
 from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.definitions.names import printable
-from easytask_tui.engine import holds
-from easytask_tui.engine.events import Verb
-from easytask_tui.engine.wording import some
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model import holds
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.on_disk import OnDisk
 
 _TARGETS_SHOWN = 500

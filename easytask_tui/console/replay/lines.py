@@ -13,7 +13,7 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.changes import Entry, Row
+from easytask_tui.engine.model.changes import JournalEntry, Row
 from easytask_tui.schedule.days import Instant
 
 
@@ -58,7 +58,7 @@ class Painter:
             self._note(entry),
         )
 
-    def story(self, entries: Sequence[Entry]) -> list[Text]:
+    def story(self, entries: Sequence[JournalEntry]) -> list[Text]:
         """How the row at the cursor came to its state."""
         look, name = self._look, shortened(self._outline.focus or "", self._width // 2)
         title = Text.assemble((name, look.strong), ("  until then", look.muted))
@@ -72,10 +72,10 @@ class Painter:
         )
         return [rule(title, self._width, look), *lines]
 
-    def _since(self, entry: Entry) -> str:
+    def _since(self, entry: JournalEntry) -> str:
         since = time_beside(entry.at, self._moment.mark.at, self._clock, seconds=True)
         return since if len(since) <= 12 else since.split()[0]
 
-    def _note(self, entry: Entry) -> Text:
+    def _note(self, entry: JournalEntry) -> Text:
         look = self._look
         return Text(one_line(entry.reason), look.ink(entry.state) if entry.state in BAD else look.muted)

@@ -6,14 +6,14 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.definitions.moments import parse_moment
-from easytask_tui.engine.changes import Entry, Row
+from easytask_tui.engine.model.changes import JournalEntry, Row
 from easytask_tui.schedule.days import ONE_DAY, Days, Instant
 from easytask_tui.store.past import Mark, Past
 
 
 class Moment(NamedTuple):
     mark: Mark
-    entries: Mapping[str, Entry]  # the last word on each row that there was
+    entries: Mapping[str, JournalEntry]  # the last word on each row that there was
     changed: frozenset[str]  # since the moment before
     rows: Tree | Sequence[Row]  # all of them; or, if none came or went, those that changed
 

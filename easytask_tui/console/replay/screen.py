@@ -16,8 +16,8 @@ from easytask_tui.console.replay.moment import Moment, parse_past, read_moment
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.text import one_line, spread
-from easytask_tui.engine.changes import Entry
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.past import Mark, Past
 
@@ -31,7 +31,7 @@ _SCREENS_OF_THE_PRESENT = ("why", "graph", "wall", "forecast")
 
 class _Found(NamedTuple):
     moment: Moment
-    story: Sequence[Entry]  # of the row at the cursor
+    story: Sequence[JournalEntry]  # of the row at the cursor
     beginning: Instant
     obstacle: str  # why it is not where it was asked to go
 
@@ -97,7 +97,7 @@ class ReplayScreen(Listing[_Found | None]):
         self.show()
 
     @property
-    def _story(self) -> Sequence[Entry]:
+    def _story(self) -> Sequence[JournalEntry]:
         return [each for each in self._found.story if each.name == self._outline.focus] if self._found else []
 
     @property

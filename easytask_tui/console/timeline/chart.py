@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.attempts import Ending
-from easytask_tui.engine.outlook import play_out
-from easytask_tui.engine.runs import Attempt, Phase, Run, TaskRun
-from easytask_tui.engine.simulation import Simulation
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
+from easytask_tui.engine.simulate.outlook import play_out
+from easytask_tui.engine.simulate.simulation import Simulation
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import foresight
 from easytask_tui.store.past import Past, RunHead
@@ -139,7 +139,7 @@ def read_chart(
         else:
             engine = foresight.copy_of_engine(reader, now, [head.job])
             expected = play_out(
-                Simulation(engine, foresight.as_usual(reader, engine.board.jobs)), head.job, head.id
+                Simulation(engine, foresight.as_usual(reader, engine.jobs)), head.job, head.id
             )
     path = critical_path(expected or run) if len(run.tasks) > 1 else []
     usual = foresight.as_usual(reader, [head.job]).durations

@@ -15,8 +15,8 @@ from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, LIVE, State
-from easytask_tui.engine.runs import Attempt, Phase, Run, TaskRun
-from easytask_tui.engine.wording import counted, span
+from easytask_tui.engine.explain.phrases import counted, span
+from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 SIGNS = {Doing.DEPENDING: "·", Doing.DELAYED: "─", Doing.EXPECTED: "░", Doing.RUNNING: "▆"}

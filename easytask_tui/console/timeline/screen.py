@@ -11,7 +11,7 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.timeline import lines
 from easytask_tui.console.timeline.chart import Chart, Doing, read_chart
-from easytask_tui.engine.runs import Origin, Run, TaskRun
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from rich.text import Text
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.look import Look
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.runs import Run
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.model.runs import Run
 from easytask_tui.schedule.days import Instant
 
 

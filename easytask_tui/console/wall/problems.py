@@ -10,8 +10,8 @@ from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.trouble import Trouble, trouble_of
-from easytask_tui.engine.changes import Row
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.changes import Row
 
 
 class Problems(Drawn):

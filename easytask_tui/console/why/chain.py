@@ -6,7 +6,7 @@ from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import fitted, spread
 from easytask_tui.console.why import lines
-from easytask_tui.engine.why import Step, Why
+from easytask_tui.engine.explain.why import Step, Why
 
 _MARGIN = 10
 _ROOT = " root cause "

@@ -24,9 +24,9 @@ from easytask_tui.console.why import lines
 from easytask_tui.console.why.chain import Chain
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.changes import Row
-from easytask_tui.engine.events import Verb
-from easytask_tui.engine.why import Step, Why
+from easytask_tui.engine.explain.why import Step, Why
+from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.events import Verb, Which
 from easytask_tui.service import foresight
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
@@ -78,7 +78,9 @@ class WhyScreen(DetailKeys, FullScreen):
     async def _explain(self, name: str) -> None:
         def ask() -> Why:
             with closing(Reader(self._live.workspace.database)) as reader:  # its own, not to stall the rows
-                return foresight.explain(reader, name, self._live.clock.now(), self.opened_on.run_date)
+                return foresight.explain(
+                    reader, name, self._live.clock.now(), Which(run_date=self.opened_on.run_date)
+                )
 
         try:
             self._chain.take(await abandonable(ask))

@@ -21,7 +21,7 @@ from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.problems import InvalidDefinitions, errors_among
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.changes import Row
+from easytask_tui.engine.model.changes import Row
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Status
 

@@ -16,7 +16,7 @@ from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.problems import Problem, errors_among
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.attempts import Began, Ended, Ending, Report
+from easytask_tui.engine.model.attempts import Began, Ended, Ending, Report
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local import LocalRunner

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from easytask_tui.definitions.catalogue import FileWait, Source, Task
 from easytask_tui.definitions.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.settings import Settings
-from easytask_tui.engine.attempts import Ended, Launch
+from easytask_tui.engine.model.attempts import Ended, Launch
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.ordering import Terms
 from easytask_tui.runners.profile import places_for

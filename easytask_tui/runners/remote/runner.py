@@ -11,9 +11,9 @@ from easytask_tui.definitions import secrets
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.attempts import Accepted, Began, Ended, Ending, Launch, Report, Unheard, Worker
-from easytask_tui.engine.runs import Attempt, TaskRun
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Unheard, Worker
+from easytask_tui.engine.model.runs import Attempt, TaskRun
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.remote import mirror

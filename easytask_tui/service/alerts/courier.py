@@ -12,8 +12,8 @@ from functools import partial
 from easytask_tui.definitions.fields.alerts import Route
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.changes import Incident
-from easytask_tui.engine.wording import counted
+from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.changes import Incident
 from easytask_tui.service.alerts import sending, wording
 from easytask_tui.service.alerts.sending import Outcome
 from easytask_tui.service.log import log

@@ -12,9 +12,9 @@ from easytask_tui.definitions.fields.alerts import Route
 from easytask_tui.definitions.names import printable
 from easytask_tui.definitions.placeholders import Variable, fill, filled_so_far, run_facts, values_named
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.changes import Incident
-from easytask_tui.engine.runs import Run
-from easytask_tui.engine.wording import span
+from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.model.changes import Incident
+from easytask_tui.engine.model.runs import Run
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.ordering import ALWAYS_PASSED
 

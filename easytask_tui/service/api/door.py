@@ -5,8 +5,8 @@ import time
 from contextlib import nullcontext
 from dataclasses import replace
 
-from easytask_tui.engine.events import Answer, Event, Refused, Verb
-from easytask_tui.engine.wording import some
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.refreshing import Refresher
 from easytask_tui.service.api.requests import EventRequest, StopRequest

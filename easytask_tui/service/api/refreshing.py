@@ -9,7 +9,7 @@ from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.names import Names, UnknownName
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
-from easytask_tui.engine.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.service import state_folder
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.scheduler import Scheduler
@@ -60,7 +60,7 @@ class Refresher:
         stamp = await asyncio.to_thread(fingerprint, scheduler.workspace, scheduler.settings)
         if expected not in (None, stamp):
             raise Refused("the files have changed again since you saw the differences; nothing was loaded")
-        name = name_to_refresh(event.verb, event.target, scheduler.engine.board.names)
+        name = name_to_refresh(event.verb, event.target, scheduler.engine.names)
         in_force = scheduler.workspace, scheduler.settings, scheduler.catalogue
         catalogue, settings = await asyncio.to_thread(read_for, event.verb, name, *in_force)
         found = await asyncio.to_thread(compare, scheduler.catalogue, catalogue)

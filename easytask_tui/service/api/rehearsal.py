@@ -6,8 +6,8 @@ from typing import Any
 
 from easytask_tui.definitions.differences import compare
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.events import Answer, Refused, Verb
-from easytask_tui.engine.preview import Preview
+from easytask_tui.engine.model.events import Answer, Refused, Verb
+from easytask_tui.engine.simulate.preview import Preview
 from easytask_tui.service import foresight
 from easytask_tui.service.api.refreshing import name_to_refresh, read_for
 from easytask_tui.service.api.requests import EventRequest

@@ -24,7 +24,7 @@ from easytask_tui.definitions.moments import parse_moment
 from easytask_tui.definitions.problems import InvalidDefinitions
 from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State, parse_state
-from easytask_tui.engine.events import OPTIONS, Event, Refused, Verb, parse_run_date
+from easytask_tui.engine.model.events import OPTIONS, Event, Refused, Verb, parse_run_date
 
 
 class BadRequest(Exception):

@@ -15,7 +15,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from easytask_tui.engine.changes import Row
+from easytask_tui.engine.model.changes import Row
 from easytask_tui.service import reports, roles
 from easytask_tui.service.api import rehearsal
 from easytask_tui.service.api.door import Door
@@ -141,7 +141,7 @@ class _Api:
             "debug": scheduler.debug,
             "error": scheduler.ledger.error,
             "problems": scheduler.problems[:100],
-            "holds": {hold.scope: hold.reason for hold in scheduler.engine.board.holds.values()},
+            "holds": {hold.scope: hold.reason for hold in scheduler.engine.holds.values()},
             "warnings": scheduler.warnings,
             "recovery": scheduler.recovery,
         }
@@ -158,7 +158,7 @@ class _Api:
 
     async def metrics(self, request: web.Request) -> web.Response:
         scheduler = self._scheduler
-        can_store, holds = not scheduler.ledger.error, len(scheduler.engine.board.holds)
+        can_store, holds = not scheduler.ledger.error, len(scheduler.engine.holds)
         text = await asyncio.to_thread(
             lambda: reports.metrics(self._rows(), since=scheduler.since, can_store=can_store, holds=holds)
         )

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.definitions.workspace import Workspace
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.starting.stand_in import StandIn
 from easytask_tui.store.database import NoStore

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from easytask_tui.definitions.workspace import WorkspaceError
-from easytask_tui.engine.holds import ALL
+from easytask_tui.engine.model.holds import ALL
 from easytask_tui.service.api.listeners import Listeners
 from easytask_tui.service.log import log, logging_to
 from easytask_tui.service.presence import Mode
@@ -62,7 +62,7 @@ class Host:
             lines.append(f"Nothing will start yet: it {scheduler.ledger.error}.")
         if scheduler.recovery:
             lines.append(f"Recovery: {scheduler.recovery}.")
-        if ALL in scheduler.engine.board.holds:
+        if ALL in scheduler.engine.holds:
             lines.append("Everything is held; `easytask events release --all` lets it start.")
         return [*lines, f"The scheduler is running in {scheduler.workspace.root}."]
 

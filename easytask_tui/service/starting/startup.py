@@ -12,8 +12,8 @@ from easytask_tui.definitions.problems import InvalidDefinitions, Problem
 from easytask_tui.definitions.secrets import with_secrets
 from easytask_tui.definitions.settings import Settings, read_settings
 from easytask_tui.definitions.workspace import Workspace, WorkspaceError
-from easytask_tui.engine.changes import Changes
-from easytask_tui.engine.events import Event, Verb
+from easytask_tui.engine.model.changes import Changes
+from easytask_tui.engine.model.events import Event, Verb
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import state_folder
 from easytask_tui.service.client import Sender

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from tests.support.play import instant, single
 from tests.support.waiting import eventually
 

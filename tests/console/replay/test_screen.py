@@ -1,6 +1,6 @@
 """The `P` screen."""
 
-from easytask_tui.engine.changes import Changes
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.store.writer import Extras
 from tests.support.play import after, group, instant, single, task
 

@@ -1,6 +1,6 @@
 """The `t` screen."""
 
-from easytask_tui.engine.events import Verb
+from easytask_tui.engine.model.events import Verb
 from tests.support.play import after, group, single, task
 
 ETL = group(

@@ -1,0 +1,1 @@
+"""The model in words: reasons, rows, why and remedies."""

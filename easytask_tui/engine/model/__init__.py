@@ -1,0 +1,1 @@
+"""What the engine knows: runs, task runs, waits, causes, events and the board."""

@@ -1,0 +1,119 @@
+"""What an operator can ask for, and what comes back. Light enough for any command to import."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from easytask_tui.definitions.states import State
+
+if TYPE_CHECKING:
+    from easytask_tui.definitions.catalogue import Job
+
+
+class Verb(StrEnum):
+    ENABLE_DEBUG = "ENABLE_DEBUG"
+    DISABLE_DEBUG = "DISABLE_DEBUG"
+    FREEZE_TASK = "FREEZE_TASK"
+    UNFREEZE_TASK = "UNFREEZE_TASK"
+    FORCE_RUN_TASK = "FORCE_RUN_TASK"
+    TERMINATE_TASK = "TERMINATE_TASK"
+    MODIFY_TASK_STATUS = "MODIFY_TASK_STATUS"
+    DISABLE_TASK = "DISABLE_TASK"
+    ENABLE_TASK = "ENABLE_TASK"
+    REFRESH_TASK_DEFINITION = "REFRESH_TASK_DEFINITION"
+    REFRESH_TASK_GROUP_DEFINITION = "REFRESH_TASK_GROUP_DEFINITION"
+    REFRESH_GRAPH = "REFRESH_GRAPH"
+    REFRESH_CALENDAR = "REFRESH_CALENDAR"
+    RERUN_TASK = "RERUN_TASK"
+    HOLD = "HOLD"
+    RELEASE = "RELEASE"
+    BACKFILL = "BACKFILL"
+    NOTE = "NOTE"
+    ADHOC_TASK = "ADHOC_TASK"
+    TEST_ALERT = "TEST_ALERT"
+
+
+_NOTHING: frozenset[str] = frozenset()
+_ON_A_TARGET = frozenset({"target"})
+_ON_A_RUN = _ON_A_TARGET | {"run_date"}
+
+# What each event takes, besides a note. Anything else is refused rather than ignored.
+OPTIONS: dict[Verb, frozenset[str]] = {
+    Verb.ENABLE_DEBUG: _NOTHING,
+    Verb.DISABLE_DEBUG: _NOTHING,
+    Verb.FREEZE_TASK: _ON_A_RUN,
+    Verb.UNFREEZE_TASK: _ON_A_RUN,
+    Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone"},
+    Verb.TERMINATE_TASK: _ON_A_RUN,
+    Verb.MODIFY_TASK_STATUS: _ON_A_RUN | {"status"},
+    Verb.DISABLE_TASK: _ON_A_TARGET,
+    Verb.ENABLE_TASK: _ON_A_TARGET,
+    Verb.REFRESH_TASK_DEFINITION: _ON_A_TARGET,
+    Verb.REFRESH_TASK_GROUP_DEFINITION: _ON_A_TARGET,
+    Verb.REFRESH_GRAPH: frozenset({"fingerprint"}),
+    Verb.REFRESH_CALENDAR: _NOTHING,
+    Verb.RERUN_TASK: _ON_A_RUN,
+    Verb.HOLD: _ON_A_TARGET | {"host", "all", "until"},
+    Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
+    Verb.BACKFILL: _ON_A_TARGET | {"from", "to", "downstream"},
+    Verb.NOTE: _ON_A_RUN,
+    Verb.TEST_ALERT: frozenset({"name"}),
+    Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues"}),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Which:
+    """The run that is meant. With nothing given, the current one."""
+
+    run_date: date | None = None
+
+
+CURRENT = Which()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    verb: Verb
+    actor: str
+    target: str | None = None
+    run_date: date | None = None
+    note: str | None = None
+    alone: bool = False
+    status: State | None = None
+    host: str | None = None
+    all: bool = False
+    until: float | None = None
+    first: date | None = None  # of the run dates to backfill
+    last: date | None = None
+    downstream: bool = False
+    job: "Job | None" = None  # what an ADHOC_TASK runs
+
+    def signed(self, deed: str) -> str:
+        """`frozen by dana: disk swap`"""
+        return f"{deed} by {self.actor}" + (f": {self.note}" if self.note else "")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    accepted: bool
+    reason: str
+    target: str | None = None  # the full name, once known
+    run_id: int | None = None  # the run that the event acted on
+    offer: Verb | None = None  # what the operator is likely to want next
+    id: int | None = None  # of the stored event
+
+
+class Refused(Exception):
+    """The event changes nothing. The message says why."""
+
+
+def parse_run_date(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not a date; write it as YYYYMMDD") from None
+    if not 1971 <= day.year <= 2999:
+        raise ValueError(f"{text!r} is not between the years 1971 and 2999; write it as YYYYMMDD")
+    return day

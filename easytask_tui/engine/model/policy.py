@@ -1,0 +1,47 @@
+"""The settings that the engine goes by."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+
+from easytask_tui.definitions.fields.alerts import Alert, alert
+from easytask_tui.definitions.settings import Settings
+from easytask_tui.engine.model.holds import HERE
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    zone: tzinfo = UTC
+    grace: float = 300
+    max_parallel: int = 64
+    pools: Mapping[str, int] = field(default_factory=dict)
+    own_names: frozenset[str] = frozenset({HERE})  # of this machine
+    local_hosts: frozenset[str] = frozenset()
+    has_broker: bool = False
+    alert: Alert = ()  # for jobs that have none of their own
+    # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
+    only: frozenset[str] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        settings: Settings,
+        *,
+        machine: str = HERE,
+        has_broker: bool = False,
+        only: frozenset[str] | None = None,
+    ) -> "Policy":
+        return cls(
+            zone=settings.zone,
+            grace=settings.grace,
+            max_parallel=settings.max_parallel,
+            pools=settings.pools,
+            own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}),
+            local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
+            has_broker=has_broker,
+            alert=() if settings.alert is None else alert(settings.alert),
+            only=only,
+        )
+
+    def is_here(self, host: str | None) -> bool:
+        return host is None or host.casefold() in self.own_names or host.casefold() in self.local_hosts

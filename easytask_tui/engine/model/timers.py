@@ -1,0 +1,49 @@
+"""What falls due, and when. Nothing is ever cancelled: whoever is woken checks that it still applies."""
+
+import heapq
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TypeAlias
+
+from easytask_tui.engine.model.holds import Hold
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.schedule.days import Instant
+
+Subject: TypeAlias = JobState | Run | TaskRun | Hold
+
+
+class Due(Enum):
+    TRIGGER = auto()
+    DAY_END = auto()
+    WAKE = auto()
+    RELEASE = auto()
+    DEADLINE = auto()
+    PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Timer:
+    at: Instant
+    order: int
+    due: Due = field(compare=False)
+    subject: Subject = field(compare=False)
+
+
+class Timers:
+    def __init__(self) -> None:
+        self._heap: list[Timer] = []
+        self._added = 0
+
+    def add(self, at: Instant, due: Due, subject: Subject) -> None:
+        self._added += 1
+        heapq.heappush(self._heap, Timer(at, self._added, due, subject))
+
+    def next_at(self) -> Instant | None:
+        return self._heap[0].at if self._heap else None
+
+    def take_until(self, now: Instant) -> list[Timer]:
+        taken = []
+        while self._heap and self._heap[0].at <= now:
+            taken.append(heapq.heappop(self._heap))
+        return taken

@@ -1,0 +1,1 @@
+"""How the model changes. Rules deal in typed facts, and never in words."""

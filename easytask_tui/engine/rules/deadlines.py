@@ -1,0 +1,97 @@
+"""`must_finish_by`. A deadline stops nothing; it only makes lateness known."""
+
+from collections.abc import Iterator
+
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import Origin, Run
+from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.rules import incidents
+from easytask_tui.schedule.calendars import why_excluded
+from easytask_tui.schedule.days import Instant
+
+
+def index(board: Board) -> None:
+    """A group with no schedule has no run until its upstreams end, so their runs carry its deadline."""
+    board.awaiting = {}
+    for job in board.jobs.values():
+        if job.definition.must_finish_by is not None and not job.removed:
+            for name in _openers(board, job):
+                board.awaiting.setdefault(name, []).append(job)
+
+
+def _openers(board: Board, job: JobState) -> set[str]:
+    found: set[str] = set()
+    reached = [job.definition]
+    for each in reached:
+        if each.schedule is None and each.dependency:
+            fresh = set(names(each.dependency)) - found
+            found |= fresh
+            reached += (board.jobs[name].definition for name in fresh if name in board.jobs)
+    return found
+
+
+def watch(board: Board, run: Run, judged_until: Instant = 0) -> None:
+    for deadline in {deadline for _, deadline in _deadlines(board, run) if deadline > judged_until}:
+        board.timers.add(deadline, Due.DEADLINE, run)
+
+
+def check(board: Board, run: Run, due: Instant) -> None:
+    for job, deadline in _deadlines(board, run):
+        if deadline == due and not (job.removed or job.why_disabled()):
+            (_check_own if job.name == run.job.name else _check_unopened)(board, job, run, deadline)
+
+
+def _deadlines(board: Board, run: Run) -> Iterator[tuple[JobState, Instant]]:
+    if not run.late and (deadline := run.deadline) is not None:
+        yield board.job_of(run), deadline
+    for job in board.awaiting.get(run.job.name, ()):
+        if (deadline := run.deadline_for(job.definition)) is not None:
+            yield job, deadline
+
+
+def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None:
+    # A later run of the same date, as when an operator forces one, may have made up for it.
+    if any(each and each.id >= run.id and each.met(deadline) for each in (run, job.run_on(run.run_date))):
+        return
+    run.late = True
+    board.changes.runs[run.id] = run
+    board.touch_job(job, members=False)
+    if job.told_late_for != deadline:  # all of a day's runs share it
+        job.told_late_for = deadline
+        how = "succeeded only later" if run.state is State.SUCCESS else f"is {run.state.name}"
+        incidents.of_timing(
+            board, run, "LATE", f"it was to finish by {run.job.must_finish_by:%H:%M}, and {how}"
+        )
+
+
+def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instant) -> None:
+    day, moment = upstream.run_date, upstream.scheduled_at
+    cause = board.job_of(upstream).run_on(day) or upstream
+    # An upstream that ended well and opened nothing is a branch not taken.
+    is_held_up = cause.needs_attention or cause.origin is Origin.MISSED
+    has_opened = job.run_on(day) or (job.latest and job.latest.run_date >= day)
+    # With no triggers to keep track of, its cursor keeps the last such deadline across restarts.
+    if not is_held_up or has_opened or deadline <= job.cursor:
+        return
+    if not job.definition.runs_on(day) or why_excluded(
+        job.definition.calendars, moment, day, job.definition.days.zone
+    ):
+        return
+    reason = (
+        f"it was to finish by {job.definition.must_finish_by:%H:%M}, "
+        f"and has not started, as {cause.job.name} is {cause.state.name}"
+    )
+    job.cursor, job.lapse = deadline, f"late: {reason}"
+    board.touch_job(job, members=False)
+    unopened = Run(
+        id=0,
+        job=job.definition,
+        origin=Origin.UPSTREAM,
+        scheduled_at=moment,
+        run_date=day,
+        opened_at=board.now,
+    )
+    incidents.of_timing(board, unopened, "LATE", reason)

@@ -1,0 +1,1 @@
+"""The engine on a virtual clock: simulations, previews and forecasts."""

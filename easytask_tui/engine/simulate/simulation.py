@@ -1,0 +1,134 @@
+"""The real engine on a virtual clock, with assumptions in place of commands."""
+
+import heapq
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from itertools import count
+
+from easytask_tui.definitions.catalogue import Catalogue, FileWait, Task
+from easytask_tui.definitions.placeholders import values_named
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Stop
+from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.runs import HELD, Run, TaskRun
+from easytask_tui.schedule.days import Instant
+
+UNKNOWN_DURATION = 1.0
+_JUST_BEFORE = 0.001
+
+
+@dataclass(frozen=True, slots=True)
+class Assumptions:
+    """All by full name. A task succeeds unless it is listed as failing, when every attempt fails."""
+
+    durations: Mapping[str, float] = field(default_factory=dict)
+    failing: frozenset[str] = frozenset()
+    values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+class Simulation:
+    """It takes the engine over: give it one that nothing else uses."""
+
+    def __init__(self, engine: Engine, assumptions: Assumptions) -> None:
+        self.engine, self._suppose = engine, assumptions
+        self.runs: dict[Run, list[TaskRun]] = {}  # every run that it has touched, in the order met
+        self.held: dict[Run, Run] = {}  # as each was when a freeze closed it; the next run skips it
+        self.unopened: dict[tuple[str, Instant], str] = {}  # why a group had no run by its deadline
+        self.launches: list[Launch] = []
+        self._task_runs: set[int] = set()
+        self._endings: list[tuple[Instant, int, Ended]] = []
+        self._order = count()
+        self._asked_of: dict[str, dict[str, dict[str, str]]] = {}
+        engine.board.draws_rows = False
+        decided = engine.changes.attempts
+        for instruction in [each for each in engine.live_instructions() if each.key not in decided]:
+            self._carry_out(instruction)
+
+    @classmethod
+    def of_files(
+        cls, catalogue: Catalogue, policy: Policy, start: Instant, suppose: Assumptions
+    ) -> "Simulation":
+        """From nothing, as if loaded just in time for a trigger at `start`."""
+        simulation = cls(Engine(policy, start - _JUST_BEFORE), suppose)
+        simulation.engine.load(catalogue, start - _JUST_BEFORE)
+        return simulation
+
+    @property
+    def now(self) -> Instant:
+        return self.engine.board.now
+
+    def play(self, end: Instant) -> Iterator[Instant]:
+        """Yields each moment at which something has happened, up to but not including `end`."""
+        self.engine.tick(self.now)
+        self._collect()
+        yield self.now
+        while (moment := self._next_moment()) < end:
+            # As in the scheduler, what has ended is heard before any trigger of the same moment.
+            while self._endings and self._endings[0][0] <= moment:
+                self.engine.apply_reports([heapq.heappop(self._endings)[2]], moment)
+            self.engine.tick(moment)
+            self._collect()
+            yield moment
+
+    def _next_moment(self) -> Instant:
+        moments = [self.engine.next_due(), self._endings[0][0] if self._endings else None]
+        return max(self.now, min((each for each in moments if each is not None), default=float("inf")))
+
+    def _collect(self) -> None:
+        while changes := self.engine.take_changes():
+            for run in changes.runs.values():
+                self.runs.setdefault(run, [])
+                if run.state in HELD:
+                    self.held[run] = copy(run)
+            for job in changes.jobs.values():
+                if job.definition.schedule is None and job.lapse and job.cursor == self.now:
+                    self.unopened[job.name, self.now] = job.lapse
+            for task in changes.task_runs.values():
+                if task.id not in self._task_runs:
+                    self._task_runs.add(task.id)
+                    self.runs.setdefault(task.run, []).append(task)
+            for instruction in changes.instructions:
+                self._carry_out(instruction)
+            self.launches += [each for each in changes.instructions if isinstance(each, Launch)]
+
+    def _carry_out(self, instruction: Launch | Stop) -> None:
+        task = self.engine.board.live.get(instruction.key)
+        if task is None or task.attempt is None:
+            return
+        if isinstance(instruction, Stop):
+            ended = Ended(instruction.key, self.now, Ending.STOPPED)
+        else:
+            began = task.attempt.started_at
+            if began is None:
+                began = self.now
+                accepted = Accepted(instruction.key, instruction.queue or "", None)
+                self.engine.apply_reports([accepted, Began(instruction.key, began)], began)
+            ended = self._ending(instruction, task.run, began)
+        heapq.heappush(self._endings, (ended.at, next(self._order), ended))
+
+    def _ending(self, launch: Launch, run: Run, began: Instant) -> Ended:
+        task, fails = launch.task, launch.task.full_name in self._suppose.failing
+        takes = self._suppose.durations.get(task.full_name, UNKNOWN_DURATION)
+        limit = task.max_run_time
+        if limit and (takes > limit or (fails and task.wait_for)):
+            return Ended(launch.key, max(self.now, began + limit), Ending.TIMED_OUT)
+        # What is already overdue may end at any moment.
+        at = max(self.now, began + takes)
+        if fails:
+            code = next(
+                code for code in count(1) if code not in (*task.success_exit_codes, task.skip_exit_code)
+            )
+            return Ended(launch.key, at, Ending.EXITED, code, "supposed")
+        return Ended(launch.key, at, Ending.EXITED, 0, values=self._values_of(task, run))
+
+    def _values_of(self, task: Task, run: Run) -> dict[str, str]:
+        """A value that only goes into an `env` decides nothing, so any text will do for it."""
+        if run.job.version not in self._asked_of:
+            asked = self._asked_of[run.job.version] = {}
+            texts = (text for member in run.job.tasks.values() for text in member.env.values())
+            for name, key in (each for text in texts for each in values_named(text)):
+                asked.setdefault(name, {})[key] = "simulated"
+        found = {"file": task.wait_for.pattern} if isinstance(task.wait_for, FileWait) else {}
+        given = self._suppose.values.get(task.full_name, {})
+        return {**self._asked_of[run.job.version].get(task.name, {}), **found, **given}

@@ -1,0 +1,97 @@
+"""Simulated runs as the lines of a timetable."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date, tzinfo
+from typing import NamedTuple
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import Phase, Run, TaskRun
+from easytask_tui.engine.simulate.simulation import Simulation
+from easytask_tui.schedule.days import Instant
+
+
+class TimetableLine(NamedTuple):
+    name: str
+    kind: str
+    state: State
+    reason: str
+    scheduled_at: Instant
+    started_at: Instant | None
+    finished_at: Instant | None
+    run_date: date
+    zone: tzinfo  # its schedule's
+    run_id: int | None = None  # true to the store only for what was there before the simulation
+    attempt: int = 0
+    deadline: Instant | None = None  # of a run, from `must_finish_by`
+    at_risk: bool = False  # it would not have succeeded by then
+
+    @property
+    def is_member(self) -> bool:
+        return "/" in self.name
+
+
+def lines_of(runs: Mapping[Run, Sequence[TaskRun]], end: Instant) -> list[TimetableLine]:
+    """Runs in the order of their triggers, each followed by its members in the order that they start."""
+    lines = []
+    for run in sorted(runs, key=lambda run: (run.scheduled_at, run.id)):
+        tasks = dict.fromkeys([*runs[run], *run.tasks.values()])
+        own = [_line(run.job.name, run.job.kind, run, run)] if run.job.kind == "group" or not tasks else []
+        for task in sorted(tasks, key=lambda task: (task.started_at is None, task.started_at or 0, task.id)):
+            line = _line(task.full_name, "task", task, run)
+            own.append(line._replace(attempt=task.attempt.number) if task.attempt else line)
+        if (deadline := run.deadline) is not None:
+            unknown = run.phase is not Phase.CLOSED and end <= deadline
+            own[0] = own[0]._replace(deadline=deadline, at_risk=not unknown and not run.met(deadline))
+        lines += own
+    return lines
+
+
+def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> TimetableLine:
+    times = run.scheduled_at, of.started_at, of.finished_at
+    return TimetableLine(name, kind, of.state, of.reason, *times, run.run_date, run.job.days.zone, of.id)
+
+
+class Forecast(NamedTuple):
+    lines: list[TimetableLine]  # the runs that are open now, and those to come
+    until: Instant  # earlier than was asked for, if there were too many runs
+    beyond: list[TimetableLine]  # the next trigger of each job that has none in that time
+
+
+def forecast(
+    simulation: Simulation,
+    until: Instant,
+    most_runs: int,
+    watch: Callable[[Iterable[Instant]], Iterator[Instant]] = iter,
+) -> Forecast:
+    now, jobs = simulation.now, simulation.engine.board.jobs.values()
+    for run in (run for job in jobs for run in job.open_runs()):
+        simulation.runs.setdefault(run, [])
+    already = len(simulation.runs)
+    for moment in watch(simulation.play(until)):
+        if len(simulation.runs) - already > most_runs:
+            until = moment
+            break
+    coming = {
+        run: tasks for run, tasks in simulation.runs.items() if not (run.is_record and run.scheduled_at < now)
+    }
+    listed = {run.job.name for run in coming if run.scheduled_at >= now}
+    beyond = filter(None, (_next_trigger(job) for job in jobs if job.name not in listed))
+    return Forecast(lines_of(coming, until), until, sorted(beyond, key=lambda line: line.scheduled_at))
+
+
+def _next_trigger(job: JobState) -> TimetableLine | None:
+    at, days = job.next_run_at, job.definition.days
+    if at is None:
+        return None
+    return TimetableLine(
+        job.name,
+        job.definition.kind,
+        State.IDLE,
+        "its next trigger",
+        at,
+        None,
+        None,
+        days.date_of(at),
+        days.zone,
+    )
