@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date, time
+from datetime import date, time, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from easytask_tui.definitions.expression import Expression, names
 from easytask_tui.definitions.fields.alerts import Alert
 from easytask_tui.definitions.names import Names
 from easytask_tui.schedule.calendars import Calendar
-from easytask_tui.schedule.days import Days
+from easytask_tui.schedule.days import ONE_DAY, Days, Instant
 from easytask_tui.schedule.ordinals import OrdinalDay
 from easytask_tui.schedule.triggers import EVERY_DAY, Schedule, Weekdays, is_chosen
 
@@ -21,6 +21,8 @@ Document: TypeAlias = dict[str, Any]
 
 # The workspace's CSV calendars as plain JSON: by name, "holidays" and "blackouts", each [start, end, reason].
 CalendarData: TypeAlias = dict[str, dict[str, list[list[str]]]]
+
+_HALF_A_DAY = timedelta(hours=12)
 
 
 class Source(NamedTuple):
@@ -104,6 +106,18 @@ class Job:
 
     def runs_on(self, run_date: date) -> bool:
         return is_chosen(run_date, self.weekdays, self.ordinal_day)
+
+    def earliest_start(self, run_date: date, not_before: time, schedule: Schedule | None) -> Instant:
+        """When a `not_before` comes. More than 12 hours before the date's first trigger, it is the next day's.
+
+        `schedule` is the job's own or, if it has none, that of the job that opened the run.
+        """
+        if schedule:
+            # By the wall clock, so that the day on which the clocks change is like any other.
+            first = self.days.local(schedule.first_on(run_date)).replace(tzinfo=None)
+            if first - self.days.wall(run_date, not_before) > _HALF_A_DAY:
+                run_date += ONE_DAY
+        return self.days.at(run_date, not_before)
 
     @cached_property
     def teardowns(self) -> list[Task]:

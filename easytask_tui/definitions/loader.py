@@ -12,6 +12,7 @@ from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document
 from easytask_tui.definitions.checking import jobs
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.limits import MAX_DEFINITIONS
@@ -164,7 +165,9 @@ def load_drafts(
         catalogue = Catalogue(
             {name: jobs.build(draft, around) for name, draft in directory.jobs.items()}, calendars
         )
-        problems += () if on_its_own else pairing_warnings(catalogue, directory.jobs)
+        if not on_its_own:
+            problems += pairing_warnings(catalogue, directory.jobs)
+            problems += not_before_warnings(catalogue, directory.jobs)
         # Only now is it certain that no member was lost to another fault.
         problems += [_empty(group) for group in directory.groups.values() if not group.members]
     return Loaded(catalogue, in_order(problems), *_counts(drafts))

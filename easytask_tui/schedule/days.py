@@ -40,8 +40,11 @@ class Days:
 
     def at(self, run_date: date, clock: time) -> Instant:
         """When the clock first shows this time within the working day."""
-        day = run_date if clock >= self.starts else run_date + ONE_DAY
-        return first_instant(datetime.combine(day, clock), self.zone)
+        return first_instant(self.wall(run_date, clock), self.zone)
+
+    def wall(self, run_date: date, clock: time) -> datetime:
+        """This time of the working day on the calendar, with no zone."""
+        return datetime.combine(run_date if clock >= self.starts else run_date + ONE_DAY, clock)
 
 
 @lru_cache(maxsize=4096)

@@ -116,6 +116,15 @@ class Schedule:
                     return self.next_after(series.at(0) - 1)
         return None
 
+    def first_on(self, run_date: date) -> Instant:
+        """The first firing of a run date. For a date with none, the time of day of the next date's first."""
+        if series := _series_of(self, run_date):
+            return series[0].at(0)
+        later = (each for day in _dates(run_date, ONE_DAY) for each in _series_of(self, day))
+        if (first := next(later, None)) is None:
+            return self.days.start_of(run_date)
+        return self.days.at(run_date, self.days.local(first.at(0)).time())
+
     def count(self, after: Instant, until: Instant) -> int:
         """How many firings come after the one instant, up to and including the other."""
         total = 0

@@ -58,7 +58,7 @@ GLOSSARY = {
     "catchup": Entry("Which missed triggers still run.", Form.BOOLEAN, ("none", "latest", "all")),
     "on_overlap": Entry("What a trigger does if the last run is at work.", examples=("skip", "queue")),
     "must_finish_by": Entry("A run that has not succeeded by this time is late.", examples=("06:00",)),
-    "not_before": Entry("Holds a member until this time of its run date.", examples=("02:00",)),
+    "not_before": Entry("Holds a member until this time, that day or next morning.", examples=("02:00",)),
     "lookback": _duration("How far back to look for an upstream group's run."),
     "max_parallel": Entry("How many members run at once.", Form.NUMBER),
     "run_on_host": Entry("Where it runs."),

@@ -6,11 +6,12 @@ from easytask_tui.engine.explain.phrases import clock
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO
 from easytask_tui.engine.model.progress import Progress
-from easytask_tui.engine.model.runs import Origin, TaskRun
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import incidents
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.triggers import Schedule
 
 _LONGEST_EXPRESSION_LOGGED = 200
 
@@ -52,12 +53,25 @@ def wait(board: Board, task: TaskRun, reason: str) -> None:
 def proceed(board: Board, task: TaskRun) -> None:
     """Its dependency holds: at its time it joins the queue for a slot, unless a flag stands in the way."""
     run, not_before = task.run, board.job_of(task.run).definition_of(task).not_before
-    earliest = run.job.days.at(run.run_date, not_before) if not_before and not task.forced else board.now
+    earliest = board.now
+    if not_before and not task.forced:
+        earliest = run.job.earliest_start(run.run_date, not_before, _schedule_behind(board, run))
     if earliest > board.now:
         sleep_until(board, task, earliest, f"not before {clock(earliest, run.job.days.zone)}")
     elif not is_stopped_by_a_flag(board, task):
         board.slots.join(task)
         board.touch(task)
+
+
+def _schedule_behind(board: Board, run: Run) -> Schedule | None:
+    """Its job's own, else that of the job whose trigger opened it, through any number of groups with none."""
+    job, cause = run.job, run.cause
+    while job.schedule is None and cause in board.jobs:
+        opener = board.jobs[cause]
+        runs = opener.history.get(run.run_date, ())
+        job = opener.definition
+        cause = next((each.cause for each in runs if each.scheduled_at == run.scheduled_at), None)
+    return job.schedule
 
 
 def sleep_until(board: Board, task: TaskRun, moment: Instant, reason: str) -> None:
