@@ -14,7 +14,7 @@ import pyte
 
 from benchmarks.processes import PATIENCE, Terminal, scratch, usage
 from benchmarks.product import FIRST_ROW, define, easytask, idle_groups, serving
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 

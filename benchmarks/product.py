@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.processes import Terminal, Usage, background, run, scratch, timed, usage, wait_until
 from benchmarks.workloads import AT_ONCE, Graph, command
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import probe

@@ -23,7 +23,7 @@ from sqlalchemy import select
 from benchmarks import soak_faults, soak_jobs
 from benchmarks.processes import scratch, wait_until
 from benchmarks.product import define
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.model.runs import Phase
 from easytask_tui.service.client import Sender

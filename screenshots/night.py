@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.model.events import Event, Verb

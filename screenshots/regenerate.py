@@ -18,12 +18,12 @@ from rich.console import Console
 from rich.terminal_theme import SVG_EXPORT_THEME, TerminalTheme
 from textual.pilot import Pilot
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.detail.view import Detail
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.live import Live
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.service.client import Sender
 from easytask_tui.service.roles import Role
 from screenshots import night

@@ -8,7 +8,7 @@ import typer
 
 from easytask_tui.cli.arguments import Limit, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.reports import iso
@@ -34,11 +34,11 @@ def test(
     output: Output = Format.TABLE,
 ) -> None:
     """Have the scheduler send a test alert, and exit with 0 if it arrives."""
-    from easytask_tui.service.starting.stand_in import StandIn
+    from easytask_tui.service.starting.one_shot import OneShotScheduler
 
     workspace, reader = workspace_of(context), reader_of(context)
-    with closing(StandIn(workspace)) as stand_in:
-        for problem in stand_in.start():
+    with closing(OneShotScheduler(workspace)) as one_shot:
+        for problem in one_shot.start():
             tell(problem)
         began = time.time()
         (answer,) = Sender(workspace, "cli").send(Verb.TEST_ALERT, name=notifier)

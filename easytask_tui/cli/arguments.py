@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from easytask_tui.cli.completion import complete_target
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.states import parse_state
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.events import parse_run_date
 
 if TYPE_CHECKING:
+    from easytask_tui.config.settings import Settings
     from easytask_tui.definitions.catalogue import Catalogue
-    from easytask_tui.definitions.settings import Settings
     from easytask_tui.engine.engine import Engine
     from easytask_tui.store.reader import Reader
 
@@ -71,8 +71,8 @@ def reader_of(context: typer.Context) -> "Reader":
 
 
 def files_of(context: typer.Context) -> tuple["Catalogue", "Settings"]:
+    from easytask_tui.config.validation.problems import InvalidDefinitions
     from easytask_tui.definitions.loader import read_workspace
-    from easytask_tui.definitions.problems import InvalidDefinitions
 
     loaded, settings = read_workspace(workspace_of(context))
     if loaded.catalogue is None:
@@ -83,7 +83,7 @@ def files_of(context: typer.Context) -> tuple["Catalogue", "Settings"]:
 def first_engine_of(context: typer.Context) -> "Engine":
     """What the first scheduler would begin with, for a workspace in which none has run."""
     from easytask_tui.engine.engine import Engine
-    from easytask_tui.service.foresight import policy_of
+    from easytask_tui.service.engine_copy import policy_of
 
     catalogue, settings = files_of(context)
     now = time.time()
@@ -98,7 +98,7 @@ def label_of(file: str) -> str:
 
 def text_of(file: str) -> str:
     """Of a FILE argument, where - is standard input."""
-    from easytask_tui.definitions.limits import MAX_FILE_BYTES
+    from easytask_tui.config.validation.limits import MAX_FILE_BYTES
 
     label = label_of(file)
     with sys.stdin.buffer if file == "-" else open(file, "rb") as source:

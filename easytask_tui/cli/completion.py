@@ -5,8 +5,8 @@ from pathlib import Path
 
 import typer
 
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.names import Names
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 
 
 def complete_target(context: typer.Context, incomplete: str) -> list[str]:

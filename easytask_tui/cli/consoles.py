@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 
 app = typer.Typer()
 

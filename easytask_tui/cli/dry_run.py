@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from easytask_tui.cli.arguments import reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
-from easytask_tui.service.api import rehearsal
+from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.requests import BadRequest, EventRequest, explain
 from easytask_tui.service.roles import user_name
 
@@ -16,13 +16,11 @@ from easytask_tui.service.roles import user_name
 def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -> None:
     try:
         request = EventRequest.model_validate(body)
-        found = rehearsal.rehearse(
-            workspace_of(context), reader_of(context), request, user_name(os.geteuid())
-        )
+        found = dry_run.rehearse(workspace_of(context), reader_of(context), request, user_name(os.geteuid()))
     except (ValidationError, BadRequest) as invalid:
         tell(explain(invalid) if isinstance(invalid, ValidationError) else str(invalid))
         raise typer.Exit(Exit.FAILED) from None
-    record = rehearsal.as_json(found)
+    record = dry_run.as_json(found)
     if output is Format.TABLE:
         for answer in found.answers:
             verdict = "would be accepted" if answer.accepted else "would be refused"

@@ -20,7 +20,7 @@ from easytask_tui.cli.arguments import (
     workspace_of,
 )
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.reports import iso

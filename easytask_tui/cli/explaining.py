@@ -36,12 +36,12 @@ def why(
 ) -> None:
     """Explain a state, down to its root cause, and say what would mend it."""
     from easytask_tui.engine.model.events import Which
-    from easytask_tui.service import foresight
+    from easytask_tui.service import engine_copy
     from easytask_tui.store.database import NoStore
 
     workspace, which = workspace_of(context), Which(run_date=run_date)
     try:
-        found = foresight.explain(reader_of(context), target, time.time(), which)
+        found = engine_copy.explain(reader_of(context), target, time.time(), which)
     except NoStore:
         engine = first_engine_of(context)
         found = engine.explain(engine.names.resolve(target), which)

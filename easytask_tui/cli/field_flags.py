@@ -7,10 +7,10 @@ from typing import Any
 import typer
 from typer.core import TyperOption
 
+from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.fields.glossary import GLOSSARY, Form, typed
 from easytask_tui.definitions.fields.models import GroupFields, TaskFields
-from easytask_tui.definitions.names import did_you_mean, quoted
 from easytask_tui.definitions.reading.json_reader import read_json
 
 _FIELDS = {"task": set(TaskFields.model_fields), "group": set(GroupFields.model_fields) - {"tasks"}}

@@ -8,7 +8,7 @@ import typer
 
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, tell
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import counted
 
 app = typer.Typer()
@@ -44,7 +44,7 @@ def init(
 @app.command()
 def schema() -> None:
     """Print the JSON Schema of definition files, which editors complete fields from."""
-    from easytask_tui.definitions.fields.schema import json_schema
+    from easytask_tui.definitions.schema import json_schema
 
     print_data(json_schema(), Format.JSON)
 

@@ -8,7 +8,7 @@ import typer
 
 from easytask_tui.cli.arguments import reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_records, tell
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.presence import probe
 from easytask_tui.service.reports import iso
 
@@ -28,14 +28,14 @@ def worker(
     ] = None,
 ) -> None:
     """Run tasks for a scheduler elsewhere. It needs only $EASYTASK_BROKER, or the `broker` setting."""
-    from easytask_tui.definitions import secrets
-    from easytask_tui.definitions.settings import Settings, read_settings
+    from easytask_tui.config import secrets
+    from easytask_tui.config.settings import Settings, broker_of, read_settings
 
     workspace: Workspace = context.obj
     names = list(dict.fromkeys(name.strip().casefold() for name in queues.split(",") if name.strip()))
     if not names:
         raise typer.BadParameter("name at least one host", param_hint="--queues")
-    broker = secrets.broker_of(Settings()) or (read_settings(workspace).broker if workspace.exists else None)
+    broker = broker_of(Settings()) or (read_settings(workspace).broker if workspace.exists else None)
     if broker is None:
         raise WorkspaceError(
             "no broker is named.\n  Set EASYTASK_BROKER, as in redis://:PASSWORD@HOST:6379/0."

@@ -9,12 +9,12 @@ import typer
 
 from easytask_tui.cli.arguments import label_of, text_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_records, tell
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.names import numbered
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.explain.phrases import counted
 
 if TYPE_CHECKING:
-    from easytask_tui.definitions.settings import Settings
+    from easytask_tui.config.settings import Settings
 
 app = typer.Typer(help="Bring jobs over from elsewhere.", no_args_is_help=True)
 
@@ -31,10 +31,10 @@ def crontab(
     output: Output = Format.TABLE,
 ) -> None:
     """Write a crontab's jobs into a new file under jobs/, and list whatever cannot carry over."""
+    from easytask_tui.config.validation.problems import InvalidDefinitions, errors_among
     from easytask_tui.definitions.crontab.converting import convert
     from easytask_tui.definitions.crontab.reading import read_crontab
     from easytask_tui.definitions.loader import read_workspace
-    from easytask_tui.definitions.problems import InvalidDefinitions, errors_among
 
     workspace = workspace_of(context)
     loaded, settings = read_workspace(workspace)
@@ -65,7 +65,7 @@ def crontab(
 
 def _crons_clock(settings: "Settings") -> dict[str, str]:
     """Cron goes by the machine's zone and its midnight, whatever the workspace's defaults are."""
-    from easytask_tui.definitions.settings import Settings
+    from easytask_tui.config.settings import Settings
 
     machine = Settings()
     zone = (

@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 
 from easytask_tui.cli.arguments import Target, naming, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ Team = Annotated[str | None, typer.Option(help="Only those of this team.")]
 
 def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
     """What is in force: the running scheduler's definitions, else what a start would have."""
+    from easytask_tui.config.validation.problems import InvalidDefinitions
     from easytask_tui.definitions.loader import read_workspace
-    from easytask_tui.definitions.problems import InvalidDefinitions
     from easytask_tui.store.archive import loaded_catalogue
 
     workspace = workspace_of(context)

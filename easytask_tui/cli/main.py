@@ -22,7 +22,7 @@ from easytask_tui.cli import (
     simulating,
 )
 from easytask_tui.cli.output import Exit, tell
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.transport import NoScheduler
 
 app = typer.Typer(

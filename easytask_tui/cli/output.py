@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from easytask_tui.definitions.names import printable
+from easytask_tui.config.validation.wording import printable
 
 
 class Exit(IntEnum):

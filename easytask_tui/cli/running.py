@@ -9,13 +9,13 @@ import typer
 
 from easytask_tui.cli.arguments import Note, RunDate, Target, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:
-    from easytask_tui.service.starting.stand_in import StandIn
+    from easytask_tui.service.starting.one_shot import OneShotScheduler
     from easytask_tui.store.reader import Reader
 
 app = typer.Typer()
@@ -38,11 +38,11 @@ def run(
 
     With no scheduler, it runs one for just this, which fires no triggers and gives way to a real one.
     """
-    from easytask_tui.service.starting.stand_in import StandIn
+    from easytask_tui.service.starting.one_shot import OneShotScheduler
 
     workspace, reader = workspace_of(context), reader_of(context)
-    with closing(StandIn(workspace)) as stand_in:
-        for problem in stand_in.start():
+    with closing(OneShotScheduler(workspace)) as one_shot:
+        for problem in one_shot.start():
             tell(problem)
         name = reader.names().resolve(target)
         if "/" in name:
@@ -56,7 +56,7 @@ def run(
         if not answer.accepted or answer.run_id is None:
             raise WorkspaceError(f"refused: {answer.reason}")
         try:
-            _follow(reader, stand_in, name, answer.run_id, position)
+            _follow(reader, one_shot, name, answer.run_id, position)
         except KeyboardInterrupt:
             tell(
                 "\nNo longer following. What is running goes on: `easytask` shows it, and `x` there stops it."
@@ -80,7 +80,7 @@ def run(
         raise typer.Exit(Exit.FAILED)
 
 
-def _follow(reader: "Reader", stand_in: "StandIn", job: str, run_id: int, position: int) -> None:
+def _follow(reader: "Reader", one_shot: "OneShotScheduler", job: str, run_id: int, position: int) -> None:
     mine = {each.run_id for each in reader.members_of(run_id)}
     closed, explain_at = False, time.monotonic() + _LULL
     while not closed:
@@ -94,7 +94,7 @@ def _follow(reader: "Reader", stand_in: "StandIn", job: str, run_id: int, positi
             if time.monotonic() >= explain_at:
                 explain_at = math.inf
                 _explain_lull(reader, run_id)
-            stand_in.keep_serving(job)
+            one_shot.keep_serving(job)
             time.sleep(_POLL)
 
 

@@ -18,9 +18,9 @@ from easytask_tui.cli.arguments import (
     workspace_of,
 )
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import Status, probe
 from easytask_tui.service.reports import iso, status_of
 

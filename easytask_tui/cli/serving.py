@@ -10,7 +10,7 @@ import typer
 
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import tell
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.roles import Role, digest_of

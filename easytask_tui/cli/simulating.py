@@ -13,8 +13,8 @@ from easytask_tui.cli.output import Format, Output, tell
 from easytask_tui.service.presence import probe
 
 if TYPE_CHECKING:
+    from easytask_tui.config.settings import Settings
     from easytask_tui.definitions.catalogue import Catalogue
-    from easytask_tui.definitions.settings import Settings
     from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 
 app = typer.Typer()
@@ -45,7 +45,7 @@ def simulate(
     from easytask_tui.cli import timetable
     from easytask_tui.engine.simulate.simulation import Simulation
     from easytask_tui.engine.simulate.timetable import lines_of
-    from easytask_tui.service import foresight
+    from easytask_tui.service import engine_copy
 
     catalogue, settings = files_of(context)
     first = _moment("--from", start, time.time(), settings)
@@ -53,9 +53,9 @@ def simulate(
     if last <= first:
         raise typer.BadParameter("--to must come after --from; a date by itself means its first moment")
     suppose = _what_if(
-        foresight.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
+        engine_copy.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
     )
-    simulation = Simulation.of_files(catalogue, foresight.policy_of(settings), first, suppose)
+    simulation = Simulation.of_files(catalogue, engine_copy.policy_of(settings), first, suppose)
     for _ in _with_progress(simulation.play(last), first, last):
         pass
     timetable.show(lines_of(simulation.runs, last), settings.zone, output)
@@ -88,19 +88,19 @@ def upcoming(
 def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settings"]:
     """The running scheduler's state; else what a start would make of the store and the files."""
     from easytask_tui.engine.simulate.simulation import Simulation
-    from easytask_tui.service import foresight
+    from easytask_tui.service import engine_copy
     from easytask_tui.store.archive import stored_settings
 
     workspace, reader = workspace_of(context), reader_of(context)
-    suppose = foresight.as_usual(reader)
+    suppose = engine_copy.as_usual(reader)
     if probe(workspace).is_alive and (settings := stored_settings(reader)):
-        return Simulation(foresight.copy_of_engine(reader, now), suppose), settings
+        return Simulation(engine_copy.copy_of_engine(reader, now), suppose), settings
     tell("No scheduler is running. This is what one would do if it started now.")
     catalogue, settings = files_of(context)
     if not workspace.database.exists():
-        return Simulation.of_files(catalogue, foresight.policy_of(settings), now, suppose), settings
-    engine = foresight.copy_of_engine(reader, now)
-    engine.policy = foresight.policy_of(settings)
+        return Simulation.of_files(catalogue, engine_copy.policy_of(settings), now, suppose), settings
+    engine = engine_copy.copy_of_engine(reader, now)
+    engine.policy = engine_copy.policy_of(settings)
     engine.load(catalogue, now)
     return Simulation(engine, suppose), settings
 
@@ -117,7 +117,7 @@ def _moment(option: str, text: str, now: float, settings: "Settings") -> float:
 def _what_if(
     usual: "Assumptions", catalogue: "Catalogue", failing: list[str], durations: list[str], values: list[str]
 ) -> "Assumptions":
-    from easytask_tui.definitions.fields.values import duration
+    from easytask_tui.config.validation.values import duration
 
     names = catalogue.names()
 

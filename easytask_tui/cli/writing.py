@@ -9,12 +9,12 @@ import typer
 from easytask_tui.cli import field_flags
 from easytask_tui.cli.arguments import Target, label_of, naming, text_of, workspace_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_records, tell
+from easytask_tui.config.validation.problems import InvalidDefinitions
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.editing.incoming import Incoming
-from easytask_tui.definitions.problems import InvalidDefinitions
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
 
 File = Annotated[

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
+from easytask_tui.config.settings import Settings, read_settings
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.lifetime.custody import Parting
@@ -14,8 +16,6 @@ from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.lifetime.endings import Endings
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.personal.preferences import preferences_file, read_preferences
-from easytask_tui.definitions.settings import Settings, read_settings
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode, Status, probe
 from easytask_tui.service.roles import Role

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.gap import Gap
 from easytask_tui.console.rows.first_rows import first_rows
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import Tree
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import on_disk

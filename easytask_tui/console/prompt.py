@@ -9,8 +9,8 @@ from collections.abc import Callable
 from rich.text import Text
 from textual import events
 
+from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.look import Look
-from easytask_tui.definitions.names import printable
 
 
 class Prompt:

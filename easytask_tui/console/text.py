@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from easytask_tui.definitions.names import printable
+from easytask_tui.config.validation.wording import printable
 
 
 def one_line(text: str) -> str:

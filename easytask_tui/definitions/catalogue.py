@@ -6,8 +6,8 @@ from datetime import date, time, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from easytask_tui.config.validation.alerts import Alert
 from easytask_tui.definitions.expression import Expression, names
-from easytask_tui.definitions.fields.alerts import Alert
 from easytask_tui.definitions.names import Names
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import ONE_DAY, Days, Instant

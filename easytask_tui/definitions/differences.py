@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue, Job
-from easytask_tui.definitions.names import printable
 from easytask_tui.definitions.reading.files import Files
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.schedule.calendars import Calendar
 
 _NAMES_SHOWN = 5

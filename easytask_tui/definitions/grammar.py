@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
+from easytask_tui.config.validation.limits import MAX_NESTING
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.expression import OPERATORS, And, Compare, Expression, InState, Not, Or
-from easytask_tui.definitions.limits import MAX_NESTING
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import BadValue
 from easytask_tui.definitions.states import State
 
 # An atom and its own brackets are one token, which keeps thousands of them quick to parse.

@@ -6,6 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from easytask_tui.config.settings import InvalidSettings, Settings, read_settings
+from easytask_tui.config.validation.limits import MAX_DEFINITIONS
+from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, errors_among, in_order
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.csv_files import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Source
@@ -15,12 +19,8 @@ from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.scope import Scope
-from easytask_tui.definitions.limits import MAX_DEFINITIONS
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem, errors_among, in_order
 from easytask_tui.definitions.reading.files import Files, parse
 from easytask_tui.definitions.reading.json_reader import TooManyDefinitions
-from easytask_tui.definitions.settings import InvalidSettings, Settings, read_settings
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.schedule.days import Days
 
 _WORD = re.compile(r"[^\s\"':,(){}\[\]]+")
@@ -146,7 +146,7 @@ def load_drafts(
     on_its_own: bool = False,
 ) -> Loaded:
     try:
-        around = jobs.Surroundings(
+        context = jobs.JobContext(
             Days(settings.zone, settings.day_starts), settings.pools, Calendars(calendars), settings.notifiers
         )
     except InvalidDefinitions as refusal:
@@ -156,14 +156,14 @@ def load_drafts(
     scope.check_within_jobs()
     if not on_its_own:
         scope.check_between_groups()
-        problems += [problem for draft in drafts for problem in jobs.unknown_names(draft, around)]
+        problems += [problem for draft in drafts for problem in jobs.unknown_names(draft, context)]
     for draft in drafts:
-        problems += jobs.problems_of(draft, around)
+        problems += jobs.problems_of(draft, context)
 
     catalogue = None
     if not errors_among(problems):
         catalogue = Catalogue(
-            {name: jobs.build(draft, around) for name, draft in directory.jobs.items()}, calendars
+            {name: jobs.build(draft, context) for name, draft in directory.jobs.items()}, calendars
         )
         if not on_its_own:
             problems += pairing_warnings(catalogue, directory.jobs)

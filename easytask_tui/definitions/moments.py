@@ -4,8 +4,8 @@ from contextlib import suppress
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
-from easytask_tui.definitions.fields import values
-from easytask_tui.definitions.names import quoted
+from easytask_tui.config.validation import values
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.schedule.days import Days, Instant, first_instant
 
 

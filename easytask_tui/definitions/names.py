@@ -1,15 +1,12 @@
 """From what a user typed to the full name that they meant. Every command imports this, so it stays light."""
 
-import difflib
-import heapq
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.validation.wording import nearest, quoted
+from easytask_tui.config.workspace import WorkspaceError
 
-_LONGEST_SHOWN = 120
 _CANDIDATES_SHOWN = 10
-_CLOSELY_COMPARED = 20
 
 
 class UnknownName(WorkspaceError):
@@ -51,41 +48,10 @@ class Names:
         return f" Did you mean {_listed(self._by_bare_name[bare_name])}?" if bare_name else ""
 
 
-def nearest(word: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that the word is most likely a slip for, if any is close."""
-    word = word[:_LONGEST_SHOWN].casefold()
-    fragments = {*word, *(word[index : index + 2] for index in range(len(word) - 1))}
-
-    # difflib is too slow for thousands of names, so shared letters and pairs of them make a shortlist.
-    def likeness(candidate: str) -> tuple[int, int, str]:
-        shared = sum(map(candidate.casefold().__contains__, fragments))
-        return shared, -abs(len(candidate) - len(word)), candidate
-
-    shortlist = {name.casefold(): name for name in heapq.nlargest(_CLOSELY_COMPARED, candidates, likeness)}
-    return next((shortlist[match] for match in difflib.get_close_matches(word, shortlist, 1)), None)
-
-
-def did_you_mean(word: str, candidates: Iterable[str]) -> str:
-    """Empty if none is close."""
-    guess = nearest(word, candidates)
-    return f"Did you mean {quoted(guess)}?" if guess else ""
-
-
 def numbered(name: str) -> Iterator[str]:
     """`backup`, `backup-2`, `backup-3` and so on, from which to take the first that is free."""
     yield name
     yield from (f"{name}-{number}" for number in count(2))
-
-
-def quoted(text: str) -> str:
-    """A user's text, short enough and safe to print within a message."""
-    return f'"{printable(text[:_LONGEST_SHOWN])}{"…" if len(text) > _LONGEST_SHOWN else ""}"'
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def _listed(full_names: list[str]) -> str:

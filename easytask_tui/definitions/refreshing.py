@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.csv_files import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.differences import is_same
 from easytask_tui.definitions.loader import Loaded, Reading, drafts_of, load_drafts, read_drafts
-from easytask_tui.definitions.names import Names, UnknownName, quoted
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.definitions.names import Names, UnknownName
 
 
 def refresh_one(workspace: Workspace, settings: Settings, catalogue: Catalogue, name: str) -> Loaded:

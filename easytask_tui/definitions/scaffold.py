@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
-from easytask_tui.definitions.fields.schema import json_schema
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.schema import json_schema
 
 _SCHEMA_FILE = "easytask.schema.json"
 _EDITOR_SETTINGS = {

@@ -21,7 +21,7 @@ class Account:
         try:
             user = pwd.getpwnam(name)
         except KeyError:
-            raise Rejection(f'there is no user "{name}" on this host; mend run_as_user') from None
+            raise Rejection(f'there is no user "{name}" on this host; fix run_as_user') from None
         self.environment |= _variables(user)
         if user.pw_uid != os.geteuid():
             if os.geteuid() != 0:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from easytask_tui.runners.order import LENGTH_BYTES, Order
-from easytask_tui.runners.volunteers import Volunteers
+from easytask_tui.runners.supervisor_pool import SupervisorPool
 
 _PACKAGE_PARENT = str(Path(__file__).parents[2])
 _PROGRAM = "import sys; sys.path.append(sys.argv[1]); import easytask_tui.runners.fork_server as s; s.serve()"
@@ -19,9 +19,9 @@ _PROGRAM = "import sys; sys.path.append(sys.argv[1]); import easytask_tui.runner
 class Dispatcher:
     """Hands orders over without blocking. An order can be lost with its server: send it again if in doubt."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop, is_settled: Callable[[str], bool]) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, has_ended: Callable[[str], bool]) -> None:
         self._loop = loop
-        self._volunteers = Volunteers(loop, is_settled)
+        self._pool = SupervisorPool(loop, has_ended)
         self._socket: socket.socket | None = None
         self._unsent = bytearray()
 
@@ -38,7 +38,7 @@ class Dispatcher:
                 server = subprocess.Popen(
                     [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PROGRAM, _PACKAGE_PARENT],
                     stdin=theirs.fileno(),
-                    stdout=self._volunteers.far_end.fileno(),
+                    stdout=self._pool.far_end.fileno(),
                     stderr=subprocess.DEVNULL,
                     cwd="/",
                     env={},
@@ -54,7 +54,7 @@ class Dispatcher:
 
     def close(self) -> None:
         self._disconnect()
-        self._volunteers.close()
+        self._pool.close()
 
     def _disconnect(self) -> None:
         if self._socket is not None:
@@ -66,7 +66,7 @@ class Dispatcher:
 
     def send(self, order: Order) -> None:
         message = json.dumps(order).encode()
-        if self._volunteers.give(message):
+        if self._pool.give(message):
             return
         self.connect()
         was_busy = self.is_busy

@@ -57,5 +57,10 @@ class AttemptFiles:
             folder = f"{folder}/{name}"
 
 
+def fifo_beside(logs: Path | str) -> str:
+    """A supervisor writes an attempt's key there whenever its status has changed."""
+    return f"{os.path.dirname(logs)}/attempts.fifo"
+
+
 def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -1,8 +1,8 @@
 """A lean process that forks supervisors, so that no attempt waits for an interpreter to start.
 
 One spare supervisor is always forked ahead. It reads the next order from standard input itself, so the
-cost of forking falls between launches rather than within one. A supervisor that has seen its attempt
-through offers itself for another, on standard output, which spares the fork altogether.
+cost of forking falls between launches rather than within one. A supervisor that has finished its
+attempt offers itself for another, on standard output, which spares the fork altogether.
 """
 
 import gc
@@ -46,14 +46,14 @@ def _spare_took_an_order() -> bool:
         except (BlockingIOError, MemoryError):  # no room for another process just now
             time.sleep(0.2)
     if pid == 0:
-        _be_the_spare(receipt, receipts)
+        _run_spare(receipt, receipts)
     os.close(receipt)
     taken = os.read(receipts, 1)
     os.close(receipts)
     return bool(taken)
 
 
-def _be_the_spare(receipt: int, receipts: int) -> NoReturn:
+def _run_spare(receipt: int, receipts: int) -> NoReturn:
     try:
         offers = socket.socket(fileno=_OFFERS)
         signals, identity = prepare_process(), processes.identity_of(os.getpid())

@@ -1,7 +1,7 @@
 """Running attempts on this machine.
 
-The status files are the truth, and everything here follows from reading one: a ring of the doorbell,
-a stop and the sweep all lead to `_tend`, which is safe to call at any time and any number of times.
+The status files are the truth, and everything here follows from reading one: a supervisor's notification,
+a stop and the regular poll all lead to `_check`, which is safe to call at any time and any number of times.
 """
 
 import asyncio
@@ -14,21 +14,21 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.command import command_in
 from easytask_tui.runners.dispatch import Dispatcher
-from easytask_tui.runners.files import STATUS, AttemptFiles
+from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside
 from easytask_tui.runners.order import Rejection
-from easytask_tui.runners.ordering import Terms, doorbell_of, order_for
+from easytask_tui.runners.ordering import CommandSettings, order_for
 from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
 
 log = logging.getLogger(__name__)
 
-SWEEP_INTERVAL = 1.0
-_SWEPT_AT_ONCE = 20
+POLL_INTERVAL = 1.0
+_POLLED_AT_ONCE = 20
 _PIPE_CAPACITY = 1 << 16
 _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR)
 
@@ -37,15 +37,15 @@ _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.E
 class _Attempt:
     launch: Launch
     files: AttemptFiles
-    terms: Terms | None
+    terms: CommandSettings | None
     known: Status = field(default_factory=Status)  # never forgotten, even if the file is deleted
     instead_of_starting: End | None = None
     stop_wanted: bool = False
     first_ordered: float | None = None
     last_ordered: float | None = None
-    told_accepted: bool = False
-    told_began: bool = False
-    trouble: str = ""
+    reported_accepted: bool = False
+    reported_began: bool = False
+    last_error: str = ""
 
     def refresh(self) -> bool:
         """Reads the status. Says whether the command lives on with no supervisor."""
@@ -77,39 +77,39 @@ class LocalRunner:
         self._report = report
         self._host = socket.gethostname()
         self._attempts: dict[str, _Attempt] = {}
-        self._sweeper: asyncio.Task[None] | None = None
-        self._doorbell: int | None = None
+        self._poller: asyncio.Task[None] | None = None
+        self._fifo: int | None = None
 
     def open(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._dispatcher = Dispatcher(self._loop, lambda key: key not in self._attempts)
         self._workspace.state_dir.mkdir(mode=0o700, exist_ok=True)
-        path = doorbell_of(self._workspace)
+        path = fifo_beside(self._workspace.logs)
         with suppress(FileNotFoundError):  # a copy of the folder may have made a plain file of it
             os.unlink(path)
         os.mkfifo(path, 0o600)
-        self._doorbell = os.open(path, os.O_RDWR | os.O_NONBLOCK)  # as a writer too, so it never ends
-        self._loop.add_reader(self._doorbell, self._answer, self._doorbell)
+        self._fifo = os.open(path, os.O_RDWR | os.O_NONBLOCK)  # as a writer too, so it never ends
+        self._loop.add_reader(self._fifo, self._read_notifications, self._fifo)
         self._dispatcher.connect()
 
     def close(self) -> None:
         """Commands go on running, for the next runner to adopt."""
-        if self._doorbell is None:
+        if self._fifo is None:
             return
-        self._loop.remove_reader(self._doorbell)
-        os.close(self._doorbell)
-        self._doorbell = None
+        self._loop.remove_reader(self._fifo)
+        os.close(self._fifo)
+        self._fifo = None
         self._dispatcher.close()
         self._attempts.clear()
-        if self._sweeper is not None:
-            self._sweeper.cancel()
-            self._sweeper = None
+        if self._poller is not None:
+            self._poller.cancel()
+            self._poller = None
 
-    def launch(self, launch: Launch, terms: Terms | None = None) -> None:
+    def launch(self, launch: Launch, terms: CommandSettings | None = None) -> None:
         """`terms` stand in for the settings, on a worker."""
-        self._tend(self._track(launch, terms))
+        self._check(self._track(launch, terms))
 
-    def adopt(self, launch: Launch, terms: Terms | None = None, *, rebooted: bool) -> str:
+    def adopt(self, launch: Launch, terms: CommandSettings | None = None, *, rebooted: bool) -> str:
         """Takes up an earlier runner's attempt, and says what became of it.
 
         That is "running", "ended", "launched" or "lost". With `rebooted`, no status is no proof that the
@@ -119,7 +119,7 @@ class LocalRunner:
         if rebooted:
             detail = "it left no status, as after a reboot, so whether it ran is not known"
             attempt.instead_of_starting = ending("lost", detail)
-        self._loop.call_soon(self._tend, attempt)  # after any stop that is already on its way
+        self._loop.call_soon(self._check, attempt)  # after any stop that is already on its way
         try:
             attempt.refresh()
         except OSError:
@@ -134,30 +134,30 @@ class LocalRunner:
         if attempt := self._attempts.get(key):
             attempt.stop_wanted = True
             attempt.instead_of_starting = attempt.instead_of_starting or ending("stopped")
-            self._tend(attempt)
+            self._check(attempt)
 
-    def _track(self, launch: Launch, terms: Terms | None) -> _Attempt:
-        if self._sweeper is None or self._sweeper.done():
-            self._sweeper = self._loop.create_task(self._sweep())
+    def _track(self, launch: Launch, terms: CommandSettings | None) -> _Attempt:
+        if self._poller is None or self._poller.done():
+            self._poller = self._loop.create_task(self._poll())
         files = AttemptFiles(self._workspace.logs, launch.key)
         return self._attempts.setdefault(launch.key, _Attempt(launch, files, terms))
 
-    def _answer(self, doorbell: int) -> None:
+    def _read_notifications(self, fifo: int) -> None:
         with suppress(BlockingIOError):
-            for key in dict.fromkeys(os.read(doorbell, _PIPE_CAPACITY).decode(errors="replace").splitlines()):
+            for key in dict.fromkeys(os.read(fifo, _PIPE_CAPACITY).decode(errors="replace").splitlines()):
                 if attempt := self._attempts.get(key):
-                    self._tend(attempt)
+                    self._check(attempt)
 
-    async def _sweep(self) -> None:
-        """Finds what no doorbell announced: a ring that was missed, a dead supervisor, a lost order."""
+    async def _poll(self) -> None:
+        """Finds what no notification told of: one that was missed, a dead supervisor, a lost order."""
         while self._attempts:
-            await asyncio.sleep(SWEEP_INTERVAL)
+            await asyncio.sleep(POLL_INTERVAL)
             for count, attempt in enumerate(list(self._attempts.values()), 1):
-                self._tend(attempt)
-                if count % _SWEPT_AT_ONCE == 0:
+                self._check(attempt)
+                if count % _POLLED_AT_ONCE == 0:
                     await asyncio.sleep(0)
 
-    def _tend(self, attempt: _Attempt) -> None:
+    def _check(self, attempt: _Attempt) -> None:
         key = attempt.launch.key
         if self._attempts.get(key) is not attempt:
             return
@@ -165,18 +165,18 @@ class LocalRunner:
             if attempt.refresh():
                 self._order(attempt, takeover=True)
             elif not attempt.known:
-                self._start_or_settle(attempt)
+                self._start_or_end(attempt)
             if attempt.stop_wanted and "supervisor" in attempt.known and "end" not in attempt.known:
                 processes.send(attempt.known["supervisor"], STOP_SIGNAL)
         except (OSError, Rejection) as error:
-            if str(error) != attempt.trouble:
-                attempt.trouble = str(error)
+            if str(error) != attempt.last_error:
+                attempt.last_error = str(error)
                 log.error(
-                    "cannot attend to %s, and will keep trying: %s", attempt.launch.task.full_name, error
+                    "cannot check on %s, and will keep trying: %s", attempt.launch.task.full_name, error
                 )
-        self._tell_news(attempt)
+        self._report_progress(attempt)
 
-    def _start_or_settle(self, attempt: _Attempt) -> None:
+    def _start_or_end(self, attempt: _Attempt) -> None:
         if attempt.instead_of_starting is None:
             try:
                 self._check_can_start(attempt)
@@ -189,7 +189,7 @@ class LocalRunner:
         try:
             # An order may be on its way even now. Only the claim makes sure that it comes to nothing.
             if not status.claim(attempt.files, {"end": end}, wait=False):
-                return  # the supervisor that won will ring
+                return  # the supervisor that won will notify
         except OSError as error:
             if error.errno not in _LASTING_FAULTS:  # otherwise no supervisor can claim it either
                 attempt.first_ordered = None  # waiting out a full disk is not being late
@@ -220,27 +220,27 @@ class LocalRunner:
 
     def _order(self, attempt: _Attempt, *, takeover: bool = False) -> None:
         now = time.monotonic()
-        if attempt.last_ordered and (self._dispatcher.is_busy or now - attempt.last_ordered < SWEEP_INTERVAL):
+        if attempt.last_ordered and (self._dispatcher.is_busy or now - attempt.last_ordered < POLL_INTERVAL):
             return
         attempt.first_ordered, attempt.last_ordered = attempt.first_ordered or now, now
-        terms = attempt.terms or Terms(self.settings.pass_env, self.settings.kill_grace)
+        terms = attempt.terms or CommandSettings(self.settings.pass_env, self.settings.kill_grace)
         self._dispatcher.send(order_for(attempt.launch, self._workspace, terms, takeover=takeover))
 
-    def _tell_news(self, attempt: _Attempt) -> None:
+    def _report_progress(self, attempt: _Attempt) -> None:
         key, known = attempt.launch.key, attempt.known
-        if "supervisor" in known and not attempt.told_accepted:
-            attempt.told_accepted = True
-            self._tell(Accepted(key, self._host))
-        if "began" in known and "command" in known and not attempt.told_began:
-            attempt.told_began = True
-            self._tell(Began(key, known["began"], processes.pid_of(known["command"])))
+        if "supervisor" in known and not attempt.reported_accepted:
+            attempt.reported_accepted = True
+            self._report_soon(Accepted(key, self._host))
+        if "began" in known and "command" in known and not attempt.reported_began:
+            attempt.reported_began = True
+            self._report_soon(Began(key, known["began"], processes.pid_of(known["command"])))
         if end := known.get("end"):
             del self._attempts[key]
-            self._tell(report_of(key, end))
+            self._report_soon(report_of(key, end))
 
-    def _tell(self, report: Report) -> None:
+    def _report_soon(self, report: Report) -> None:
         self._loop.call_soon(self._deliver, report)
 
     def _deliver(self, report: Report) -> None:
-        if self._doorbell is not None:
+        if self._fifo is not None:
             self._report(report)

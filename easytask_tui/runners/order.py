@@ -20,7 +20,6 @@ class Watch(TypedDict):
 class Order(TypedDict):
     key: str
     logs: str
-    doorbell: str  # a FIFO that takes the key whenever the status has changed
     takeover: bool  # the command has outlived its supervisor, and must not be started again
     workspace: str
     bash: str

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import FileWait
-from easytask_tui.definitions.placeholders import Variable, fill, filled_so_far, run_facts
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.runners.order import Order, Rejection, Template, Watch
 from easytask_tui.runners.quoting import script_for
@@ -17,7 +17,7 @@ ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
 _DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
-class Terms(NamedTuple):
+class CommandSettings(NamedTuple):
     """What a command gets from its workspace, wherever it runs."""
 
     pass_env: Sequence[str]
@@ -25,11 +25,9 @@ class Terms(NamedTuple):
     profile_text: str | None = None  # for a host that does not have the workspace's profiles
 
 
-def doorbell_of(workspace: Workspace) -> str:
-    return f"{workspace.state_dir}/attempts.fifo"
-
-
-def order_for(launch: Launch, workspace: Workspace, terms: Terms, *, takeover: bool = False) -> Order:
+def order_for(
+    launch: Launch, workspace: Workspace, terms: CommandSettings, *, takeover: bool = False
+) -> Order:
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     command = _template(task.cmd, facts)
@@ -38,7 +36,6 @@ def order_for(launch: Launch, workspace: Workspace, terms: Terms, *, takeover: b
     return Order(
         key=launch.key,
         logs=str(workspace.logs),
-        doorbell=doorbell_of(workspace),
         takeover=takeover,
         workspace=str(workspace.root),
         bash=_bash(),

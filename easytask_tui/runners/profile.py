@@ -13,8 +13,8 @@ from contextlib import suppress
 
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.command import CHANNEL
+from easytask_tui.runners.environment import Environment, variables_needed
 from easytask_tui.runners.order import Order, Rejection
-from easytask_tui.runners.surroundings import Surroundings, variables_needed
 
 # Standard error is hidden round the exchange, lest a profile's `set -x` print secrets into the log.
 _SCRIPT = """\
@@ -34,7 +34,7 @@ class Profile:
     def __init__(self, name: str, order: Order, account: Account) -> None:
         self._order = order
         self._variables = variables_needed(order)
-        self._heard = b""
+        self._received = b""
         text = order["profile_text"]
         self.path = _find(name, order["workspace"], account) if text is None else name
         # In the environment, since anyone can read a command line.
@@ -55,9 +55,9 @@ class Profile:
         """What the profile has left, or None until the shell has said."""
         with suppress(BlockingIOError):
             while chunk := self.channel.recv(65536, socket.MSG_DONTWAIT):
-                self._heard += chunk
+                self._received += chunk
             self.hung_up = True
-        messages = self._heard.split(b"\0")[:-1]
+        messages = self._received.split(b"\0")[:-1]
         if len(messages) <= len(self._variables):
             return None
         status, *values = map(os.fsdecode, messages)
@@ -65,9 +65,9 @@ class Profile:
             raise Rejection(f"the profile {self.path} failed with status {status}; see the task's stderr")
         return dict(zip(self._variables, values, strict=False))
 
-    def proceed(self, surroundings: Surroundings) -> None:
-        exports = shlex.join(f"{name}={value}" for name, value in surroundings.exports.items())
-        setup = f"builtin cd {shlex.quote(surroundings.folder)} && builtin export {exports}"
+    def proceed(self, environment: Environment) -> None:
+        exports = shlex.join(f"{name}={value}" for name, value in environment.exports.items())
+        setup = f"builtin cd {shlex.quote(environment.folder)} && builtin export {exports}"
         with suppress(ConnectionError):  # the shell has been killed, as its exit status will show
             self.channel.sendall(os.fsencode(f"{setup}\0{self._order['script']}\0"))
 

@@ -58,10 +58,10 @@ def read(files: AttemptFiles) -> Status:
         os.close(descriptor)
 
 
-def append(files: AttemptFiles, news: Status) -> None:
+def append(files: AttemptFiles, update: Status) -> None:
     descriptor = files.open(STATUS)
     try:
-        _write(descriptor, news)
+        _write(descriptor, update)
     finally:
         os.close(descriptor)
 
@@ -71,14 +71,14 @@ def is_unclaimed(status: Status) -> bool:
 
 
 def claim(
-    files: AttemptFiles, news: Status, *, when: Callable[[Status], bool] = is_unclaimed, wait: bool = True
+    files: AttemptFiles, update: Status, *, when: Callable[[Status], bool] = is_unclaimed, wait: bool = True
 ) -> bool:
     """Appends only if the condition holds, with every other claimant shut out. Says whether it did."""
     descriptor = files.open(STATUS)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
         if won := when(_parse(descriptor)):
-            _write(descriptor, news)
+            _write(descriptor, update)
         return won
     except BlockingIOError:
         return False
@@ -94,8 +94,8 @@ def _parse(descriptor: int) -> Status:
     return status
 
 
-def _write(descriptor: int, news: Status) -> None:
+def _write(descriptor: int, update: Status) -> None:
     # The line break comes first, so that a line that was cut short cannot spoil the next.
-    unwritten = b"\n" + json.dumps(news).encode()
+    unwritten = b"\n" + json.dumps(update).encode()
     while unwritten:
         unwritten = unwritten[os.write(descriptor, unwritten) :]

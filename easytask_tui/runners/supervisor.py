@@ -1,4 +1,4 @@
-"""The process that sees one attempt through, whether or not a scheduler is running.
+"""The process that runs one attempt to its end, whether or not a scheduler is running.
 
 This module and all that it imports use only the standard library, and import nothing late.
 """
@@ -12,21 +12,21 @@ from contextlib import closing, suppress
 
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.account import Account
-from easytask_tui.runners.arrivals import Arrivals
 from easytask_tui.runners.command import OrphanedCommand, OwnCommand, command_in
-from easytask_tui.runners.files import STDERR, STDOUT, AttemptFiles, is_disk_full
+from easytask_tui.runners.environment import Environment, environment_for, open_named_file
+from easytask_tui.runners.file_watcher import FileWatcher
+from easytask_tui.runners.files import STDERR, STDOUT, AttemptFiles, fifo_beside, is_disk_full
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Stream
 from easytask_tui.runners.profile import Profile
 from easytask_tui.runners.status import STOP_SIGNAL, End, How, Status, ending
-from easytask_tui.runners.surroundings import Surroundings, open_named_file, work_out
 from easytask_tui.runners.values import Unusable, ValuesFile
 
 _PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
 
 _RETRY_INTERVAL = 0.2
-_NEWS_CAN_WAIT = 0.05  # so that one ring tells of a brief command's start and of its end
+_NOTIFY_DELAY = 0.05  # so that one notification tells of a brief command's start and of its end
 _LONGEST_PAUSE = 86_400
 _LONGEST_SHUTDOWN = 90  # what systemd allows between TERM and KILL
 
@@ -51,12 +51,12 @@ class Supervisor:
         self._streams = (Stream(self._files, STDOUT), Stream(self._files, STDERR))
         self._command: OwnCommand | OrphanedCommand | None = None
         self._values: ValuesFile | None = None
-        self._arrivals: tuple[Arrivals, Account] | None = None
+        self._watcher: tuple[FileWatcher, Account] | None = None
         self._unrecorded = Status()
         self._deadline: float | None = None
         self._interruption: How | None = None
         self._shutdown_until = 0.0
-        self._ring_at: float | None = None
+        self._notify_at: float | None = None
 
     def run(self) -> bool:
         """Says whether nothing is left of the attempt, so that this process is fit for another."""
@@ -66,7 +66,7 @@ class Supervisor:
                 return False
         except Rejection as error:
             rejection = ending("rejected", str(error))
-        end = self._with_values(self._see_out())
+        end = self._with_values(self._wait_for_end())
         self._record({"end": rejection or end})
         # A background child may write for as long as it likes.
         while self._unrecorded or any(stream.pipe is not None for stream in self._streams):
@@ -92,12 +92,12 @@ class Supervisor:
             with closing(profile.channel):
                 self._start_after(profile, account)
             return True
-        surroundings = work_out(order, account, account.environment)
-        self._settle_into(surroundings, account)
-        self._hear_signals()
+        environment = environment_for(order, account, account.environment)
+        self._prepare(environment, account)
+        self._read_signals()
         if not self._is_interrupted():
             began = time.time()
-            command = self._spawn(account, order["script"], surroundings.exports, surroundings.folder)
+            command = self._spawn(account, order["script"], environment.exports, environment.folder)
             self._record({"command": command.identity, "began": began}, urgent=False)
         return True
 
@@ -112,10 +112,10 @@ class Supervisor:
             if self._is_interrupted():
                 self._stop_everything(shell)
                 return
-        surroundings = work_out(self._order, account, variables)
-        self._settle_into(surroundings, account)
+        environment = environment_for(self._order, account, variables)
+        self._prepare(environment, account)
         self._record({"began": time.time()}, urgent=False)
-        profile.proceed(surroundings)
+        profile.proceed(environment)
 
     def _spawn(
         self, account: Account, script: str, exports: dict[str, str], folder: str, channel: int | None = None
@@ -152,10 +152,10 @@ class Supervisor:
             if pipe is not None:
                 stream.read_from(pipe)
 
-    def _settle_into(self, surroundings: Surroundings, account: Account) -> None:
-        self._copy_output(surroundings.named_files, account)
-        if (watch := self._order["watch"]) and surroundings.awaited:
-            self._arrivals = Arrivals(surroundings.awaited, surroundings.folder, watch["stable_for"]), account
+    def _prepare(self, environment: Environment, account: Account) -> None:
+        self._copy_output(environment.named_files, account)
+        if (watch := self._order["watch"]) and environment.awaited:
+            self._watcher = FileWatcher(environment.awaited, environment.folder, watch["stable_for"]), account
 
     def _with_values(self, end: End) -> End:
         try:
@@ -164,17 +164,17 @@ class Supervisor:
             if end["how"] == "exited" and not end["exit_code"]:
                 return ending("spoiled", str(fault), end["exit_code"])
         # A sensor's script is empty: its shell only brings the profile's variables.
-        return self._await_file(*self._arrivals) if self._arrivals and end["how"] == "exited" else end
+        return self._await_file(*self._watcher) if self._watcher and end["how"] == "exited" else end
 
-    def _await_file(self, arrivals: Arrivals, account: Account) -> End:
+    def _await_file(self, watcher: FileWatcher, account: Account) -> End:
         self._deadline = status.read(self._files).get("deadline")
         while not self._is_interrupted() and not self._shutdown_until:
             with account.acting():
-                found = arrivals.settled()
+                found = watcher.stable_file()
             if found:
                 name = os.fsencode(found).decode(errors="replace")
                 return ending("exited", f"found {os.path.basename(name)}", 0) | {"values": {"file": name}}
-            self._pause(arrivals.interval)
+            self._pause(watcher.interval)
         return ending(self._interruption or "lost")
 
     def _copy_output(self, paths: list[str | None], account: Account) -> None:
@@ -186,13 +186,13 @@ class Supervisor:
         if any(paths):
             self._record({"named_files": paths}, urgent=False)
 
-    def _see_out(self) -> End:
+    def _wait_for_end(self) -> End:
         command = self._command
         if command is None:
             return ending(self._interruption or "rejected")
         while command.is_running() and not self._is_interrupted():
             self._pause(command.poll_interval)
-        self._hear_signals()  # a shutdown's may have come since the last pause
+        self._read_signals()  # a shutdown's may have come since the last pause
         if self._interruption:
             self._stop_everything(command)
         for stream in self._streams:
@@ -200,7 +200,7 @@ class Supervisor:
         while any(stream.is_backed_up for stream in self._streams) and not self._is_interrupted():
             self._pause(reading=False)
         self._deadline = None
-        return self._verdict(command.returncode)
+        return self._ending_for(command.returncode)
 
     def _stop_everything(self, command: OwnCommand | OrphanedCommand) -> None:
         assert self._interruption
@@ -213,7 +213,7 @@ class Supervisor:
                 command.kill()
             self._pause(_RETRY_INTERVAL)
 
-    def _verdict(self, returncode: int | None) -> End:
+    def _ending_for(self, returncode: int | None) -> End:
         exit_code, detail = returncode, ""
         if returncode is not None and returncode < 0:
             exit_code, detail = 128 - returncode, f"killed by {_signal_name(-returncode)}"
@@ -235,14 +235,14 @@ class Supervisor:
     def _pause(self, at_most: float | None = None, *, also: int | None = None, reading: bool = True) -> None:
         """Waits until anything happens, and carries the output that came."""
         limits = [at_most or _LONGEST_PAUSE]
-        limits += (max(0, due - time.monotonic()) for due in (self._deadline, self._ring_at) if due)
+        limits += (max(0, due - time.monotonic()) for due in (self._deadline, self._notify_at) if due)
         if self._unrecorded or any(stream.is_backed_up for stream in self._streams):
             limits.append(_RETRY_INTERVAL)
         pipes = [stream.pipe for stream in self._streams if reading and not stream.is_backed_up]
         watched = [descriptor for descriptor in (self._signals, also, *pipes) if descriptor is not None]
         ready, _, _ = select.select(watched, [], [], min(limits))
         if self._signals in ready:
-            self._hear_signals()
+            self._read_signals()
         for stream in self._streams:
             if stream.pipe in ready:
                 stream.carry()
@@ -250,10 +250,10 @@ class Supervisor:
                 stream.retry()
         if self._unrecorded:
             self._record({})
-        if self._ring_at and time.monotonic() >= self._ring_at:
-            self._ring()
+        if self._notify_at and time.monotonic() >= self._notify_at:
+            self._notify()
 
-    def _hear_signals(self) -> None:
+    def _read_signals(self) -> None:
         with suppress(BlockingIOError):
             caught = os.read(self._signals, 4096)
             if STOP_SIGNAL in caught:
@@ -261,8 +261,8 @@ class Supervisor:
             if signal.SIGTERM in caught:  # a shutdown signals the command too, so this only explains its end
                 self._shutdown_until = time.monotonic() + _LONGEST_SHUTDOWN
 
-    def _record(self, news: Status, *, urgent: bool = True) -> None:
-        self._unrecorded.update(news)
+    def _record(self, update: Status, *, urgent: bool = True) -> None:
+        self._unrecorded.update(update)
         try:
             status.append(self._files, self._unrecorded)
         except OSError as error:
@@ -270,18 +270,18 @@ class Supervisor:
                 return
         self._unrecorded = Status()
         if urgent:
-            self._ring()
+            self._notify()
         else:
-            self._ring_at = self._ring_at or time.monotonic() + _NEWS_CAN_WAIT
+            self._notify_at = self._notify_at or time.monotonic() + _NOTIFY_DELAY
 
-    def _ring(self) -> None:
-        self._ring_at = None
-        with suppress(OSError):  # no scheduler is listening, or it is busy and will find out in its sweep
-            doorbell = os.open(self._order["doorbell"], os.O_WRONLY | os.O_NONBLOCK)
+    def _notify(self) -> None:
+        self._notify_at = None
+        with suppress(OSError):  # no scheduler is listening, or it is busy and will find out when it polls
+            fifo = os.open(fifo_beside(self._order["logs"]), os.O_WRONLY | os.O_NONBLOCK)
             try:
-                os.write(doorbell, f"{self._order['key']}\n".encode())
+                os.write(fifo, f"{self._order['key']}\n".encode())
             finally:
-                os.close(doorbell)
+                os.close(fifo)
 
 
 def _signal_name(number: int) -> str:

@@ -12,9 +12,9 @@ from uuid import uuid4
 
 import psutil
 
+from easytask_tui.config.settings import read_settings
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
-from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.explain.phrases import clock, counted, some
 from easytask_tui.engine.model.attempts import Ended
 from easytask_tui.engine.model.changes import WrittenOff

@@ -1,4 +1,4 @@
-"""The sending side of the one door. A console that is given no Sender cannot change anything."""
+"""Sends events to the scheduler. A console that is given no Sender cannot change anything."""
 
 import os
 import time
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.events import Answer, Verb
 from easytask_tui.service.presence import Status, probe, settled
 from easytask_tui.service.transport import NoAnswer, NoScheduler, request

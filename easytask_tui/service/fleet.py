@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from easytask_tui.definitions.secrets import broker_of
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config.settings import Settings, broker_of
 from easytask_tui.engine.model.attempts import Launch, Report
 from easytask_tui.runners.local import LocalRunner
 

@@ -9,7 +9,7 @@ import os
 import struct
 from contextlib import suppress
 
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 
 _FLOCK = struct.Struct("hhqqi4x")
 _WHOLE_FILE = _FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0)

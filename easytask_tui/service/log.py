@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 
-from easytask_tui.definitions.names import printable
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.config.workspace import Workspace
 
 log = logging.getLogger("easytask_tui")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.service.transport import request
 
 

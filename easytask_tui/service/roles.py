@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from easytask_tui.engine.model.events import Verb
 
 if TYPE_CHECKING:
-    from easytask_tui.definitions.settings import Settings
+    from easytask_tui.config.settings import Settings
 
 
 class Role(StrEnum):

@@ -7,18 +7,17 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from easytask_tui.config.settings import Settings, broker_of, with_secrets
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.secrets import broker_of, with_secrets
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.model.events import Answer, Event
 from easytask_tui.engine.model.policy import Policy
-from easytask_tui.service import recovery, upkeep
-from easytask_tui.service.alerts.courier import Courier
+from easytask_tui.service import pruner, recovery
+from easytask_tui.service.alerts.outbox import Outbox
+from easytask_tui.service.commit_buffer import CommitBuffer
 from easytask_tui.service.fleet import Fleet
-from easytask_tui.service.ledger import Ledger
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
@@ -47,7 +46,7 @@ class Scheduler:
         self.loaded_fingerprint: str | None = None  # of the files, if all that is loaded came from them
         self.recovery: str | None = None  # what it found when it started
         self.reader = Reader(workspace.database)
-        self.ledger = Ledger(writer, self.reader, user_name(self.owner))
+        self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
         self.problems: list[str] = []  # why the files were not loaded
         self._lock, self._writer = lock, writer
         self._reports: list[Report] = []
@@ -57,7 +56,7 @@ class Scheduler:
         self._last_commit = self._last_beat = 0.0
         self.follows_a_crash = self.debug = False
         self.fleet = Fleet(self, self._hear)
-        self.courier = Courier(workspace, settings, self._note_delivery)
+        self.outbox = Outbox(workspace, settings, self._note_delivery)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
         """Takes up the stored state. `catalogue` only saves building the same definitions twice."""
@@ -74,8 +73,8 @@ class Scheduler:
         if fingerprint:
             self.problems = []
         self._woken.set()
-        self.ledger.unstored.definitions += catalogue.jobs.values()
-        self.ledger.unstored.scheduler |= {
+        self.buffer.unstored.definitions += catalogue.jobs.values()
+        self.buffer.unstored.scheduler |= {
             "settings": settings.model_dump(mode="json"),
             "calendars": catalogue.calendars,
         }
@@ -86,7 +85,7 @@ class Scheduler:
 
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings
-        self.courier.configure(settings)
+        self.outbox.configure(settings)
         self.fleet.configure(settings)
         self.engine.policy = Policy.of(
             settings,
@@ -99,7 +98,7 @@ class Scheduler:
         log.setLevel(logging.DEBUG if on else logging.INFO)
         self.debug = on
         self.engine.set_debug(log.debug if on else None)
-        self.ledger.unstored.scheduler["debug"] = on
+        self.buffer.unstored.scheduler["debug"] = on
 
     async def catch_up(self, *, after_a_crash: bool) -> None:
         """Deals with all that happened while no scheduler ran."""
@@ -109,11 +108,11 @@ class Scheduler:
             fates, self.engine.changes.runs.values(), after_a_crash=after_a_crash
         )
         if self.recovery:
-            self.ledger.record_admin("RECOVERY", self.recovery)
+            self.buffer.record_admin("RECOVERY", self.recovery)
         self.commit()
 
     async def run(self) -> None:
-        pruning = asyncio.create_task(upkeep.keep_up(self, self._writer))
+        pruning = asyncio.create_task(pruner.keep_up(self, self._writer))
         while not self.stopped_by:
             self._woken.clear()
             self.step()
@@ -127,7 +126,7 @@ class Scheduler:
     async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is mended as a crash would be."""
         self.fleet.close()
-        self._reports, self.ledger.unstored = [], Extras()
+        self._reports, self.buffer.unstored = [], Extras()
         if stored := stored_settings(self.reader):
             self.settings = with_secrets(stored, self.workspace)
         self.loaded_fingerprint = None
@@ -136,7 +135,7 @@ class Scheduler:
 
     def _take_inputs(self) -> None:
         reports, self._reports = self._reports, []
-        if self.ledger.error is None:
+        if self.buffer.error is None:
             self.engine.step(reports, time.time())
         elif reports:  # what cannot be stored is not decided; it will count as missed or late
             self.engine.apply_reports(reports, time.time())
@@ -161,25 +160,25 @@ class Scheduler:
         except Exception as fault:
             self._fault = fault  # the loop ends with it, as it would with one of its own
             self._woken.set()
-        return self.ledger.error is None and self._fault is None
+        return self.buffer.error is None and self._fault is None
 
     def note_worker(self, worker: Worker) -> None:
-        self.ledger.unstored.workers[worker.id] = worker
+        self.buffer.unstored.workers[worker.id] = worker
         self._woken.set()
 
     def _note_delivery(self, delivery: Delivery) -> None:
-        self.ledger.unstored.deliveries[delivery.id] = delivery
+        self.buffer.unstored.deliveries[delivery.id] = delivery
         self._woken.set()
 
     @property
     def warnings(self) -> list[str]:
         broker = self.fleet.broker_error
-        return [*([f"the broker cannot be reached: {broker}"] if broker else []), *self.courier.troubles]
+        return [*([f"the broker cannot be reached: {broker}"] if broker else []), *self.outbox.warnings]
 
     def submit(self, event: Event) -> Answer:
         answer = self.engine.submit(event, time.time())
         if answer.accepted and event.job:
-            self.ledger.unstored.definitions.append(event.job)
+            self.buffer.unstored.definitions.append(event.job)
         if answer.accepted and answer.target and answer.run_id:
             self.engine.serve_also(answer.target.partition("/")[0])
         self._woken.set()  # there may be a new timer to sleep for
@@ -187,12 +186,12 @@ class Scheduler:
 
     def commit(self) -> None:
         changes = self.engine.changes
-        if not (changes or self.ledger.unstored):
+        if not (changes or self.buffer.unstored):
             return
         # Alerts go out even while nothing can be stored, when they are needed most.
-        self.courier.post(changes.incidents)
+        self.outbox.post(changes.incidents)
         changes.incidents.clear()
-        stored = self.ledger.commit(changes)
+        stored = self.buffer.commit(changes)
         self._last_commit = time.monotonic()
         if not stored:
             # The job that fills the disk must still be stoppable.
@@ -213,8 +212,8 @@ class Scheduler:
     def stop(self, event: str, reason: str, actor: str | None = None) -> None:
         if not self.stopped_by:
             self.stopped_by = event
-            self.ledger.record_admin(event, reason, actor)
-            self.ledger.unstored.scheduler["stopped_at"] = time.time()
+            self.buffer.record_admin(event, reason, actor)
+            self.buffer.unstored.scheduler["stopped_at"] = time.time()
             self._woken.set()
 
     def close(self) -> None:
@@ -228,8 +227,8 @@ class Scheduler:
         self._woken.set()
 
     def _nap(self) -> float:
-        if self.ledger.error:
+        if self.buffer.error:
             return _LONGEST_NAP
         due = self.engine.next_due()
-        longest = _NEWS_CAN_WAIT if self.engine.changes or self.ledger.unstored else _LONGEST_NAP
+        longest = _NEWS_CAN_WAIT if self.engine.changes or self.buffer.unstored else _LONGEST_NAP
         return longest if due is None else max(0, min(due - time.time(), longest))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.roles import user_name
 
 _CLAIM = "workspace.path"

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 
 ORIGIN_HEADER = "X-EasyTask-Origin"
 

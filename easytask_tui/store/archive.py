@@ -6,9 +6,9 @@ from datetime import date
 
 from sqlalchemy import ColumnElement, Connection, func, select, text, true, union
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.loader import job_of
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.changes import Row, Snapshot
 from easytask_tui.engine.model.holds import Hold

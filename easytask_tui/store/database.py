@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError
 
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.store.tables import Stored
 
 # The migrations, oldest first. Listed here so that opening a current store does not import Alembic.

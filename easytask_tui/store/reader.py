@@ -151,7 +151,9 @@ class Reader:
     def calendars(self) -> CalendarData:
         return self.fetch(select(SCHEDULER.c.calendars))[0][0] or {}
 
-    def habits(self, jobs: Collection[str] | None) -> tuple[dict[str, float], dict[str, dict[str, str]]]:
+    def usual_durations(
+        self, jobs: Collection[str] | None
+    ) -> tuple[dict[str, float], dict[str, dict[str, str]]]:
         """Each task's usual time, and what it published when it last succeeded."""
         last = select(TASK_RUN.c["values"]).where(
             TASK_RUN.c.full_name == ROW.c.name, TASK_RUN.c.state == State.SUCCESS

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rich.terminal_theme import DEFAULT_TERMINAL_THEME
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
 from easytask_tui.console.personal.themes import COLOUR_BLIND, DAY, SIXTEEN_BY_DAY, SIXTEEN_COLOUR_BLIND
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Mode, Presence, Status
 from screenshots import night

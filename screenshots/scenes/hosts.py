@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Unheard, Worker
 from easytask_tui.engine.model.events import Event, Verb

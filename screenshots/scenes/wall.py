@@ -9,9 +9,9 @@ from random import Random
 
 from rich.terminal_theme import DEFAULT_TERMINAL_THEME
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending
 from easytask_tui.engine.model.policy import Policy

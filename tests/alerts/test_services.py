@@ -6,7 +6,7 @@ import pytest
 from apprise.plugins.slack import NotifySlack
 from apprise.plugins.workflows import NotifyWorkflows
 
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config.settings import Settings
 from easytask_tui.service.alerts import sending, wording
 from easytask_tui.store.records import Delivery
 

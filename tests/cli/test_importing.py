@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.crontab.converting import convert
 from easytask_tui.definitions.crontab.naming import names_for
 from easytask_tui.definitions.crontab.reading import read_crontab
-from easytask_tui.definitions.settings import Settings
 from tests.support.play import single
 
 CRONTAB = """\

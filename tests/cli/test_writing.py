@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from easytask_tui.cli.main import app
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from tests.definitions.documents import group
 
 SAMPLES = Path(__file__).parents[2] / "sample_configs"

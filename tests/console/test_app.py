@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import pytest
 
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.lifetime.embedding import Embedding
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.service.presence import Mode, Status, probe
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated

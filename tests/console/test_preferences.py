@@ -6,12 +6,12 @@ import pytest
 from rich.style import Style
 from textual.color import Color
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import shown_key
 from easytask_tui.console.personal.keymap import read_keys
 from easytask_tui.console.personal.preferences import Preferences, preferences_file, read_preferences
 from easytask_tui.console.personal.themes import THEMES
 from easytask_tui.definitions.states import State
-from easytask_tui.definitions.workspace import WorkspaceError
 
 
 def test_it_is_looked_for_under_home_unless_a_whole_path_says_otherwise(monkeypatch, tmp_path):

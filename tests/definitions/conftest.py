@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import load_workspace
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
 from tests.definitions.documents import group
 
 

@@ -1,6 +1,6 @@
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.differences import compare, fingerprint
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
 from tests.definitions.documents import group
 
 

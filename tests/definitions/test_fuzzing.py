@@ -6,10 +6,10 @@ from random import Random
 
 import pytest
 
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from tests.definitions.documents import group
 
 ROUNDS = 400

@@ -5,7 +5,7 @@ import resource
 
 import pytest
 
-from easytask_tui.definitions.limits import MAX_FILE_BYTES
+from easytask_tui.config.validation.limits import MAX_FILE_BYTES
 from tests.definitions.documents import group
 
 

@@ -3,11 +3,11 @@ import random
 
 import pytest
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.loader import job_of, load_documents
-from easytask_tui.definitions.problems import InvalidDefinitions
-from easytask_tui.definitions.settings import Settings
 
 SETTINGS = Settings(timezone="UTC")
 GROUPS = [

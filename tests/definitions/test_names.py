@@ -1,6 +1,7 @@
 import pytest
 
-from easytask_tui.definitions.names import Names, UnknownName, quoted
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.names import Names, UnknownName
 
 NAMES = Names(
     [

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.differences import compare
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.refreshing import refresh_calendars, refresh_one
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
 from tests.definitions.documents import group
 
 SETTINGS = Settings(timezone="UTC")

@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.expression import And, InState, Not, Or, names, show
 from easytask_tui.definitions.loader import load_documents
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.model.attempts import Ending
 from tests.support.chaos import disturb, random_workspace
 from tests.support.play import group, task

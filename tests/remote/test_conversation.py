@@ -5,14 +5,14 @@ from datetime import UTC, date, datetime
 
 import pytest
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source, Task
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.model.attempts import Ended, Ending, Launch
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror
-from easytask_tui.runners.remote.messages import Assignment, Holding, News, Order, Orders
-from easytask_tui.runners.remote.spool import Entry
+from easytask_tui.runners.remote.messages import Assignment, AttemptStatus, Order, Orders, WorkerStatus
+from easytask_tui.runners.remote.spool import SpooledAttempt
 from tests.support.cluster import on
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -42,9 +42,10 @@ class ScriptedWorker:
 
         def answer():
             facts = {"host": "db", "queues": ["db"], "running": 0, "load": 0, "clock": self.now()}
-            holdings = {self._workspace: {key: Holding(**holding)}}
+            holdings = {self._workspace: {key: AttemptStatus(**holding)}}
             self._client.publish(
-                NEWS, News(worker=self._name, stamp=stamp, holdings=holdings, **facts).model_dump_json()
+                NEWS,
+                WorkerStatus(worker=self._name, stamp=stamp, holdings=holdings, **facts).model_dump_json(),
             )
             while orders := next_on(self._orders, Orders):
                 if orders.stamp == stamp:
@@ -98,13 +99,13 @@ def test_a_worker_starts_nothing_on_an_old_word(broker, machine, tmp_path):
     host = machine(broker.url, "db")
     (host.workspace.folder / "entries").mkdir(parents=True)
     for name, boot in (("unstarted", boot_id()), ("rebooted", "another boot")):
-        host.workspace.add(Entry(workspace="w", key=name, boot=boot, assignment=assignment(name)))
+        host.workspace.add(SpooledAttempt(workspace="w", key=name, boot=boot, assignment=assignment(name)))
     subscription = broker.client.pubsub(ignore_subscribe_messages=True)
     subscription.subscribe(NEWS)
     host.start()
 
     def endings_after_orders():
-        if not (news := next_on(subscription, News)):
+        if not (news := next_on(subscription, WorkerStatus)):
             return None
         for age, name, order in (
             (60, "stale", Order(do="run", assignment=assignment("stale"))),

@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Source, Task
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.model.attempts import Began, Ended, Launch
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.files import AttemptFiles

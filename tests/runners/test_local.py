@@ -6,11 +6,11 @@ import subprocess
 import psutil
 import pytest
 
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Ended, Ending
 from easytask_tui.runners import processes, status
+from easytask_tui.runners.files import fifo_beside
 from easytask_tui.runners.local import LocalRunner
-from easytask_tui.runners.ordering import doorbell_of
 from tests.support.waiting import eventually
 
 GATED = "echo ran >> runs; until [ -e go ]; do sleep 0.02; done; exit 3"
@@ -127,18 +127,18 @@ async def test_a_stranger_with_the_same_pid_is_never_signalled(host, differing):
 
 
 async def test_silence_is_not_death(host, monkeypatch):
-    monkeypatch.setattr("easytask_tui.runners.local.SWEEP_INTERVAL", 0.001)
+    monkeypatch.setattr("easytask_tui.runners.local.POLL_INTERVAL", 0.001)
     end = (await host.run("sleep 0.5")).end
     assert (end.how, end.exit_code) == (Ending.EXITED, 0)
 
 
-async def test_the_doorbell_alone_brings_the_news(host, monkeypatch):
-    monkeypatch.setattr("easytask_tui.runners.local.SWEEP_INTERVAL", 600)
+async def test_notifications_alone_bring_the_result(host, monkeypatch):
+    monkeypatch.setattr("easytask_tui.runners.local.POLL_INTERVAL", 600)
     assert (await host.run("exit 3")).end.exit_code == 3
 
 
-async def test_the_sweep_alone_brings_the_news(host):
-    os.unlink(doorbell_of(host.workspace))
+async def test_polling_alone_brings_the_result(host):
+    os.unlink(fifo_beside(host.workspace.logs))
     assert (await host.run("exit 3")).end.exit_code == 3
 
 

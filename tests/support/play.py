@@ -4,16 +4,16 @@ from collections import Counter
 from contextlib import closing
 from datetime import UTC, datetime
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import load_documents
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, LIVE
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.model.events import Event, Verb, Which
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import Phase
-from easytask_tui.service import foresight
+from easytask_tui.service import engine_copy
 from easytask_tui.store.archive import Archive
 from easytask_tui.store.pruning import Pruning
 from easytask_tui.store.reader import Reader
@@ -132,11 +132,11 @@ class Play:
 
     def why(self, target, run_date=None):
         with closing(Reader(self._store)) as reader:
-            return foresight.explain(reader, target, self.now, Which(run_date=run_date))
+            return engine_copy.explain(reader, target, self.now, Which(run_date=run_date))
 
     def preview(self, verb, target=None, **options):
         with closing(Reader(self._store)) as reader:
-            return foresight.play(
+            return engine_copy.play(
                 reader, [Event(verb=verb, actor="dana", target=target, **options)], self.now
             )
 

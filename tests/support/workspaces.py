@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import psutil
 
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock
 from easytask_tui.service.presence import probe
 from easytask_tui.store.reader import Reader

@@ -11,6 +11,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.events import Mount
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.audit import lines
 from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
@@ -20,7 +21,6 @@ from easytask_tui.console.live import POLL
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, spread
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
 

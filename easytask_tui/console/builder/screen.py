@@ -7,6 +7,8 @@ from typing import Any
 from rich.text import Text
 from textual import events
 
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.builder.expressing import Expressing
 from easytask_tui.console.builder.ticking import Ticking
 from easytask_tui.console.look import Look
@@ -16,8 +18,6 @@ from easytask_tui.console.writing.sheet import Sheet
 from easytask_tui.definitions.composing.candidates import Verdict
 from easytask_tui.definitions.composing.dependency import CHOICES, Dependency, Ticks, expression_of, ticks_of
 from easytask_tui.definitions.expression import show
-from easytask_tui.definitions.names import printable
-from easytask_tui.definitions.workspace import WorkspaceError
 
 _MOST_LISTED = 24
 _LEAST_TO_WORK_IN = 7  # lines; a long restatement may have the rest

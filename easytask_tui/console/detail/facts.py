@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from rich.text import Text
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.grid.cells import CAUSES
 from easytask_tui.console.tail import Tail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.states import State
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.model.changes import JournalEntry, Row
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.detail import sections
 from easytask_tui.console.detail.facts import SPEAKERS, FactReader, Facts
 from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
@@ -15,7 +16,6 @@ from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import shortened
 from easytask_tui.definitions.states import LIVE
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.model.changes import Row
 
 _WIDE = 150

@@ -21,7 +21,7 @@ from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.runs import HELD
 from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak, look_ahead
 from easytask_tui.engine.simulate.simulation import Simulation
-from easytask_tui.service import foresight
+from easytask_tui.service import engine_copy
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
@@ -60,8 +60,8 @@ class ForecastScreen(Listing[_Found]):
         until, around = now + 3600 * self._hours, [self._only] if self._only else None
 
         def ask() -> _Found:
-            engine = foresight.copy_of_engine(self.reader, now, around)
-            suppose = foresight.as_usual(self.reader, engine.jobs)
+            engine = engine_copy.copy_of_engine(self.reader, now, around)
+            suppose = engine_copy.as_usual(self.reader, engine.jobs)
             outlook = look_ahead(Simulation(engine, suppose), until, superseded.is_set)
             return _Found(outlook, suppose.durations, outlook.until < until)
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from rich.text import Text
 from textual import events
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.form.times import TIMES_SHOWN, times_to_come
 from easytask_tui.console.look import Look
@@ -15,7 +16,6 @@ from easytask_tui.console.writing.sheet import Sheet
 from easytask_tui.definitions.composing.completion import Completion, completions, matching
 from easytask_tui.definitions.composing.proposal import QUESTIONS, Proposal, Sort
 from easytask_tui.definitions.composing.survey import Survey
-from easytask_tui.definitions.workspace import WorkspaceError
 
 _MARGIN = 16
 _SORT = "sort"  # the first line, which is chosen rather than typed

@@ -4,11 +4,11 @@ import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.actions import BY_ID, IN_A_RUN
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.screens import FOLDERS, class_name_of
-from easytask_tui.definitions.workspace import WorkspaceError
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

@@ -11,11 +11,11 @@ from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
 from easytask_tui.console.text import fitted, one_line, spread
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
 

@@ -12,6 +12,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.events import Mount
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Block, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
@@ -24,7 +25,6 @@ from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.service.threads import abandonable

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.holds import HERE, on_host
 from easytask_tui.engine.model.policy import Policy

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.lifetime.terminal import Driver, stop_job
 from easytask_tui.console.notices import Notice
-from easytask_tui.definitions.workspace import WorkspaceError
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

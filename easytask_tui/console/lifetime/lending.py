@@ -12,8 +12,8 @@ import termios
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
+from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.lifetime.terminal import until_in_foreground
-from easytask_tui.definitions.names import printable
 
 _TERMINAL = 0
 _ERASE_LINE = "\r\x1b[K"

@@ -10,6 +10,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.events import Mount, Unmount
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
@@ -23,7 +24,6 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.tail import plain_text
 from easytask_tui.console.text import one_line, shortened, spread
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.changes import Row
 

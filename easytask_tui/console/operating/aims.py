@@ -6,11 +6,10 @@ from datetime import date
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.values import is_blank, time_of_day, zone_name
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.draft import Draft
-from easytask_tui.definitions.fields.timing import time_of_day
-from easytask_tui.definitions.fields.values import is_blank, zone_name
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Verb

@@ -10,12 +10,12 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.states import State
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.events import Refused
 from easytask_tui.store.reader import Reader
@@ -41,14 +41,14 @@ def foresee(live: Live, look: Look, draft: Draft, actor: str) -> Outlook:
     """Slow, so for a thread. The engine is imported here, where it costs the first rows nothing."""
     from pydantic import ValidationError
 
-    from easytask_tui.service import foresight
+    from easytask_tui.service import engine_copy
     from easytask_tui.service.api import requests
 
     body = {"event": draft.verb, "targets": draft.names, **draft.options}
     try:
         request = requests.EventRequest.model_validate(body)
         with closing(Reader(live.workspace.database)) as reader:  # its own, so as not to stall the rows
-            return outlook_of(foresight.what_if(reader, request, actor, live.clock.now()), look)
+            return outlook_of(engine_copy.what_if(reader, request, actor, live.clock.now()), look)
     except ValidationError as invalid:
         return Outlook([_refusal("It", requests.explain(invalid), look)])
     except (Refused, requests.BadRequest) as refused:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from textual.worker import Worker, WorkerError
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.aims import Aim, Subject, aims
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.operating.question import Question
 from easytask_tui.console.operating.sending import Outbox
 from easytask_tui.definitions.states import State
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender

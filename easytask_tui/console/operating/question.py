@@ -12,6 +12,7 @@ from functools import partial
 from rich.text import Text
 from textual.worker import Worker
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
@@ -22,7 +23,6 @@ from easytask_tui.console.operating.foreseeing import Outlook, foresee
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import ending, one_line, shortened
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Verb, parse_run_date
 from easytask_tui.service.roles import user_name

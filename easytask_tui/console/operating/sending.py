@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.draft import Draft
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status

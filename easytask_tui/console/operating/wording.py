@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
@@ -13,7 +14,6 @@ from easytask_tui.console.operating.aims import Aim
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.operating.foreseeing import Outlook
 from easytask_tui.console.text import lines_of, one_line, shortened
-from easytask_tui.definitions.names import printable
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.events import Verb

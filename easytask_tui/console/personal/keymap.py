@@ -6,11 +6,11 @@ from itertools import combinations
 
 from textual.binding import Binding
 
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.console.action import Action, shown_key
 from easytask_tui.console.actions import ACTIONS, actions_of, with_keys
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
-from easytask_tui.definitions.names import nearest, quoted
-from easytask_tui.definitions.problems import BadValue
 
 NAMES = [action.id for action in ACTIONS]
 _SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}

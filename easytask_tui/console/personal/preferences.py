@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from easytask_tui.config.validation.problems import BadValue, Problem, error, in_order, not_toml
+from easytask_tui.config.validation.wording import nearest, quoted
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.personal import keymap
 from easytask_tui.console.personal.themes import THEMES
-from easytask_tui.definitions.names import nearest, quoted
-from easytask_tui.definitions.problems import BadValue, Problem, error, in_order, not_toml
-from easytask_tui.definitions.workspace import WorkspaceError
 
 _SETTINGS = ("theme", "mouse", "keys")
 _FORM = 'Write one setting a line, with text in straight quotes, as in theme = "light".'

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from functools import cache
 from operator import attrgetter
 
+from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.trouble import is_late, trouble_of
-from easytask_tui.definitions.names import nearest, quoted
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.changes import Row
 

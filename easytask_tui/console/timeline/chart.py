@@ -11,7 +11,7 @@ from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.engine.simulate.outlook import play_out
 from easytask_tui.engine.simulate.simulation import Simulation
 from easytask_tui.schedule.days import Instant
-from easytask_tui.service import foresight
+from easytask_tui.service import engine_copy
 from easytask_tui.store.past import Past, RunHead
 from easytask_tui.store.reader import Reader
 
@@ -137,10 +137,10 @@ def read_chart(
         elif last and 0 <= now - last.foreseen_at < serves:
             expected, foreseen_at = last.expected, last.foreseen_at
         else:
-            engine = foresight.copy_of_engine(reader, now, [head.job])
+            engine = engine_copy.copy_of_engine(reader, now, [head.job])
             expected = play_out(
-                Simulation(engine, foresight.as_usual(reader, engine.jobs)), head.job, head.id
+                Simulation(engine, engine_copy.as_usual(reader, engine.jobs)), head.job, head.id
             )
     path = critical_path(expected or run) if len(run.tasks) > 1 else []
-    usual = foresight.as_usual(reader, [head.job]).durations
+    usual = engine_copy.as_usual(reader, [head.job]).durations
     return Chart(head, run, attempts, expected, foreseen_at, usual, [run.tasks[name] for name in path])

@@ -12,6 +12,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.events import Mount, Resize
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.drawing import Drawn, wrap
@@ -23,11 +24,10 @@ from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.console.why import lines
 from easytask_tui.console.why.chain import Chain
 from easytask_tui.definitions.names import UnknownName
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.explain.why import Step, Why
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Verb, Which
-from easytask_tui.service import foresight
+from easytask_tui.service import engine_copy
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
 
@@ -78,7 +78,7 @@ class WhyScreen(DetailKeys, FullScreen):
     async def _explain(self, name: str) -> None:
         def ask() -> Why:
             with closing(Reader(self._live.workspace.database)) as reader:  # its own, not to stall the rows
-                return foresight.explain(
+                return engine_copy.explain(
                     reader, name, self._live.clock.now(), Which(run_date=self.opened_on.run_date)
                 )
 

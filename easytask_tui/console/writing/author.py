@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from easytask_tui.config.validation.problems import InvalidDefinitions, errors_among
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.builder.screen import Builder
 from easytask_tui.console.form.screen import Form
@@ -19,8 +21,6 @@ from easytask_tui.definitions.composing.proposal import Proposal
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.problems import InvalidDefinitions, errors_among
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Status

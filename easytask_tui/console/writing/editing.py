@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from easytask_tui.config.validation.problems import Problem, errors_among
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL
 from easytask_tui.console.text import lines_of
 from easytask_tui.console.writing.editors import editor_command
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.problems import Problem, errors_among
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.engine.explain.phrases import counted
 
 if TYPE_CHECKING:

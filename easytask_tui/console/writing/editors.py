@@ -5,8 +5,8 @@ import shlex
 import shutil
 from pathlib import Path
 
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.config.workspace import WorkspaceError
 
 _PLUS = ("+{line}", "{file}")
 # One with a window of its own is also told to wait until that is closed.

@@ -9,10 +9,10 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Drawn, Hanging, wrap
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import lines_of, one_line, spread
-from easytask_tui.definitions.workspace import WorkspaceError
 
 _FRAME = 6  # lines of border, title and keys
 

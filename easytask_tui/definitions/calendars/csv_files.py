@@ -4,13 +4,13 @@ from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
+from easytask_tui.config.validation.problems import BadValue, InvalidDefinitions, Problem, error, with_remedy
+from easytask_tui.config.validation.wording import printable, quoted
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.dates import DATE_FORM, Moment, moment
-from easytask_tui.definitions.calendars.sheets import Entry, Sheet
+from easytask_tui.definitions.calendars.sheets import CalendarEntry, Sheet
 from easytask_tui.definitions.catalogue import CalendarData
-from easytask_tui.definitions.names import printable, quoted
-from easytask_tui.definitions.problems import BadValue, InvalidDefinitions, Problem, error, with_remedy
 from easytask_tui.definitions.reading.files import Files
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.schedule.calendars import Blackout, Holiday
 from easytask_tui.schedule.days import ONE_DAY
 
@@ -81,7 +81,7 @@ def _spans(file: str, text: str) -> set[Holiday | Blackout]:
     return spans
 
 
-def _ends(entry: Entry) -> tuple[Moment, Moment | None]:
+def _ends(entry: CalendarEntry) -> tuple[Moment, Moment | None]:
     """Joins each date to a time that has a cell of its own."""
     ends: list[Moment] = []
     for part in map(moment, entry.moments):

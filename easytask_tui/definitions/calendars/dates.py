@@ -4,8 +4,8 @@ import re
 from datetime import date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import BadValue
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import quoted
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}

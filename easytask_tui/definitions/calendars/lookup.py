@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from datetime import date, datetime
 
+from easytask_tui.config.validation.wording import did_you_mean, printable
 from easytask_tui.definitions.catalogue import CalendarData
-from easytask_tui.definitions.names import did_you_mean, printable
 from easytask_tui.schedule.calendars import Blackout, Calendar, Holiday
 from easytask_tui.schedule.public_holidays import built_in, built_in_names
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from easytask_tui.config.validation.limits import MAX_CALENDAR_ROWS
+from easytask_tui.config.validation.problems import BadValue, InvalidDefinitions, error
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.dates import DATE_FORM, is_date, is_serial, is_time
-from easytask_tui.definitions.limits import MAX_CALENDAR_ROWS
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import BadValue, InvalidDefinitions, error
 
 # On a tie the earlier one wins, so a single column of "May 1, 2027" is not cut at its commas.
 _DELIMITERS = "\t;|,"
@@ -38,7 +38,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Entry(NamedTuple):
+class CalendarEntry(NamedTuple):
     moments: list[str]  # the start and what else was given, dates and times alike, in order
     reason: str
 
@@ -56,12 +56,12 @@ class Sheet:
             # What comes before the first date is a title, or a header in words that are not known here.
             self.rows = rows[next((at for at, row in enumerate(rows) if _starts_the_table(row.cells)), 0) :]
 
-    def entry(self, cells: Sequence[str]) -> Entry:
+    def entry(self, cells: Sequence[str]) -> CalendarEntry:
         return self._by_heading(cells) if self._headings else _by_content(cells)
 
-    def _by_heading(self, cells: Sequence[str]) -> Entry:
+    def _by_heading(self, cells: Sequence[str]) -> CalendarEntry:
         if len(cells) < len(self._headings) and _lacks_only_its_end(cells):
-            return Entry([cells[0]], cells[1])
+            return CalendarEntry([cells[0]], cells[1])
         headings = [*self._headings, *["reason"] * (len(cells) - len(self._headings))]
         under: dict[str | None, list[str]] = {}
         for heading, cell in zip(headings, cells, strict=False):
@@ -76,7 +76,7 @@ class Sheet:
             remedy = 'Head its column "end" if that is what it is. If not, add an empty column "end".'
             raise BadValue(f"{quoted(loose[0])} may or may not be the end", remedy)
         moments = [cell for heading in _HEADINGS if heading != "reason" for cell in under.get(heading, ())]
-        return Entry(moments, ", ".join(under.get("reason") or under.get(None, ())))
+        return CalendarEntry(moments, ", ".join(under.get("reason") or under.get(None, ())))
 
     def _read(self, text: str, delimiter: str) -> list[Row]:
         rows: list[Row] = []
@@ -162,7 +162,7 @@ def _lacks_only_its_end(cells: Sequence[str]) -> bool:
     return len(cells) == 2 and is_date(cells[0]) and not _starts_the_table(cells[1:])
 
 
-def _by_content(cells: Sequence[str]) -> Entry:
+def _by_content(cells: Sequence[str]) -> CalendarEntry:
     given = [cell for cell in cells if cell.lower() not in _NOTHING]
     # "2027-05-01, May 1" names a holiday, while "2027-05-01, May 3, works" has an end with no year.
     is_moment = [_is_moment(cell) or bool(_DAY_AND_MONTH.fullmatch(cell)) for cell in given[:-1]]
@@ -170,7 +170,9 @@ def _by_content(cells: Sequence[str]) -> Entry:
     if not any(is_moment):
         raise _no_date()
     words = [cell for cell, taken in zip(given, is_moment, strict=True) if not taken and not cell.isdigit()]
-    return Entry([cell for cell, taken in zip(given, is_moment, strict=True) if taken], ", ".join(words))
+    return CalendarEntry(
+        [cell for cell, taken in zip(given, is_moment, strict=True) if taken], ", ".join(words)
+    )
 
 
 def _no_date() -> BadValue:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
+from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.checking.drafts import Draft
-from easytask_tui.definitions.names import did_you_mean, quoted
-from easytask_tui.definitions.problems import Problem
 
 # Suggestions stop after this many names have been compared, or many wrong names would take quadratic time.
 _COMPARISONS = 50_000

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
+from easytask_tui.config.validation.fields import Fields, validate
+from easytask_tui.config.validation.problems import Problem, Severity, error, with_remedy
+from easytask_tui.config.validation.values import is_blank, shown
+from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.definitions.catalogue import Source
-from easytask_tui.definitions.fields.models import DefaultFields, Fields, GroupFields, TaskFields, validate
-from easytask_tui.definitions.fields.values import is_blank, shown
-from easytask_tui.definitions.names import nearest, quoted
-from easytask_tui.definitions.problems import Problem, Severity, error, with_remedy
+from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, TaskFields
 from easytask_tui.definitions.reading.json_reader import Array, Object
 
 Role: TypeAlias = Literal["group", "task", "defaults"]

@@ -5,6 +5,8 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Document, FileWait, Job, Task
 from easytask_tui.definitions.checking.drafts import Draft
@@ -18,8 +20,6 @@ from easytask_tui.definitions.checking.schedules import (
 )
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.fields.models import DefaultFields, ScheduleFields
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import Problem
 from easytask_tui.schedule.days import Days
 
 _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
@@ -34,7 +34,7 @@ _INHERITED_KEYS = ("team", "instance")
 _COMMAND_KEYS = ("cmd", "pool", "skip_exit_code", "success_exit_codes", "stdout", "stderr")
 
 
-class Surroundings(NamedTuple):
+class JobContext(NamedTuple):
     """What a job takes from outside its own definition."""
 
     days: Days
@@ -43,33 +43,33 @@ class Surroundings(NamedTuple):
     notifiers: Collection[str] = ()
 
 
-def problems_of(draft: Draft, around: Surroundings) -> Iterator[Problem]:
+def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
     if draft.role == "task":
         yield from _task_problems(draft)
     if draft.group is None and not draft.mentions("task_group"):
-        yield from schedule_problems(draft, around.days)
+        yield from schedule_problems(draft, context.days)
     elif draft.group is not None:
         for key in sorted(_SCHEDULE_KEYS.intersection(draft.values)):
             fault = f'{draft.title} has "{key}", but a member of a group has no schedule of its own'
             yield draft.problem(key, fault, f"Move it to {draft.group.title}, or make this a single task.")
 
 
-def unknown_names(draft: Draft, around: Surroundings) -> Iterator[Problem]:
+def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
     """The calendars and pools that it names and that do not exist."""
     for name in draft.values.get("calendar", ()):
-        if around.calendars.find(name) is None:
+        if context.calendars.find(name) is None:
             fault = f"{draft.title} has the unknown calendar {quoted(name)}"
-            yield draft.problem("calendar", fault, around.calendars.remedy_for(name))
-    if (pool := draft.values.get("pool")) and pool not in around.pools:
+            yield draft.problem("calendar", fault, context.calendars.remedy_for(name))
+    if (pool := draft.values.get("pool")) and pool not in context.pools:
         remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = 2."
         yield draft.problem("pool", f"{draft.title} has the unknown pool {quoted(pool)}", remedy)
     for notifier in dict.fromkeys(route.notifier for route in draft.values.get("alert") or ()):
-        if notifier not in around.notifiers:  # only a warning: a file from elsewhere must load as it is
+        if notifier not in context.notifiers:  # only a warning: a file from elsewhere must load as it is
             fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"
             remedy = f'Add it under [notifiers] in the settings, as in {quoted(notifier)} = "mailto://...".'
             yield draft.problem("alert", fault, remedy, "warning")
     if draft.defaults:
-        yield from unknown_names(draft.defaults, around)
+        yield from unknown_names(draft.defaults, context)
 
 
 def _task_problems(task: Draft) -> Iterator[Problem]:
@@ -95,10 +95,10 @@ def _has_command(task: Draft) -> bool:
     return task.group.defaults.mentions("cmd") if task.group.defaults else task.group.mentions("defaults")
 
 
-def build(job: Draft, around: Surroundings) -> Job:
+def build(job: Draft, context: JobContext) -> Job:
     document = json.loads(json.dumps(document_of(job)))  # a plain copy, with no hold on the file's positions
-    days, calendars = days_of(job, around.days), around.calendars.all_of(job.values.get("calendar", ()))
-    tasks = _members(job, around) if job.role == "group" else {job.values["name"]: _task(job, {}, around)}
+    days, calendars = days_of(job, context.days), context.calendars.all_of(job.values.get("calendar", ()))
+    tasks = _members(job, context) if job.role == "group" else {job.values["name"]: _task(job, {}, context)}
     waits = (task.wait_for for task in tasks.values() if not isinstance(task.wait_for, FileWait))
     watched = [name.partition("/")[0] for wait in waits for name in names(wait)]
     return Job(
@@ -128,26 +128,26 @@ def document_of(draft: Draft) -> Document:
     return document
 
 
-def _members(group: Draft, around: Surroundings) -> dict[str, Task]:
+def _members(group: Draft, context: JobContext) -> dict[str, Task]:
     defaults = {key: group.values[key] for key in _INHERITED_KEYS if key in group.values}
     defaults |= group.defaults.values if group.defaults else {}
-    tasks = {member.values["name"]: _task(member, defaults, around) for member in group.members}
+    tasks = {member.values["name"]: _task(member, defaults, context) for member in group.members}
     order = upstream_first({name: names(task.condition) for name, task in tasks.items()})
     return {name: tasks[name] for name in order}
 
 
-def _task(draft: Draft, defaults: dict[str, Any], around: Surroundings) -> Task:
+def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
     given: dict[str, Any] = defaults | draft.values | {"env": draft.env}
     fields = {key: value for key, value in given.items() if key in _TASK_KEYS}
     if "wait_for" in fields:
         fields = {key: value for key, value in fields.items() if key not in _COMMAND_KEYS} | {"cmd": ""}
-    if fields.get("pool") not in around.pools:
+    if fields.get("pool") not in context.pools:
         fields["pool"] = None  # an old version may name a pool that has gone
     return Task(
         name=given["name"],
         full_name=f"{draft.group.name}/{given['name']}" if draft.group else given["name"],
         source=draft.source,
         condition=given.get("dependency"),
-        calendars=around.calendars.all_of(given.get("calendar", ())) if draft.group else (),
+        calendars=context.calendars.all_of(given.get("calendar", ())) if draft.group else (),
         **fields,
     )

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Catalogue, FileWait
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.schedules import START_OF_2025
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import Problem
 from easytask_tui.schedule.cron import Cron
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 
+from easytask_tui.config.placeholders import renamed_values, values_named
+from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import Graph, upstream_first
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.placeholders import renamed_values, values_named
-from easytask_tui.definitions.problems import Problem
 
 
 def check_values(

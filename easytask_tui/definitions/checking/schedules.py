@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.checking.drafts import Draft
-from easytask_tui.definitions.problems import Problem
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay

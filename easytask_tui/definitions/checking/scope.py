@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
+from easytask_tui.config.validation.problems import BadValue, Problem, Severity, errors_among
+from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.checking.directory import Directory
@@ -12,8 +14,6 @@ from easytask_tui.definitions.checking.graph import Graph, cycles
 from easytask_tui.definitions.checking.published import check_alert_values, check_values, tasks_read_by
 from easytask_tui.definitions.checking.wiring import Wiring, widen_teardowns
 from easytask_tui.definitions.expression import USUAL_RULE, compares, names, renamed, show
-from easytask_tui.definitions.names import printable, quoted
-from easytask_tui.definitions.problems import BadValue, Problem, Severity, errors_among
 
 _LONGEST_CYCLE_SHOWN = 50
 _ONLY_FOR_MEMBERS = {

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from easytask_tui.config.validation.limits import MAX_FLOW_DEPENDENCIES
+from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import Graph, reachable, reversed_graph, upstream_first
 from easytask_tui.definitions.expression import (
@@ -13,9 +16,6 @@ from easytask_tui.definitions.expression import (
     Rule,
     names,
 )
-from easytask_tui.definitions.limits import MAX_FLOW_DEPENDENCIES
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import Problem
 
 
 class Wiring:

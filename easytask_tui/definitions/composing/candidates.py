@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import Graph, reversed_graph
@@ -15,8 +17,6 @@ from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.composing.tokens import tokens
 from easytask_tui.definitions.expression import And, Compare, Expression, atoms, names, renamed
 from easytask_tui.definitions.grammar import BadExpression, parse
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import BadValue
 
 _CYCLE_ENDS_SHOWN = 4
 _MOST_TO_NARROW = 40  # operands

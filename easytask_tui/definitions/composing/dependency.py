@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.composing.candidates import Judge
 from easytask_tui.definitions.composing.survey import Survey
@@ -22,7 +23,6 @@ from easytask_tui.definitions.expression import (
     renamed,
 )
 from easytask_tui.definitions.expression import names as names_in
-from easytask_tui.definitions.problems import BadValue
 
 _KEYS = ("dependency", "depends_on", "run_if")
 

@@ -37,7 +37,7 @@ _RULES = {  # whether it is about all of them, what follows "has", and any provi
 }
 
 
-class Line(NamedTuple):
+class IndentedLine(NamedTuple):
     depth: int
     words: str
 
@@ -53,11 +53,11 @@ class _Several(NamedTuple):
     parts: list["_Fact | _Several"]
 
 
-def in_english(condition: Expression) -> list[Line]:
+def in_english(condition: Expression) -> list[IndentedLine]:
     """What follows "Starts when": one clause, or an outline where a sentence could be read in two ways."""
     if isinstance(condition, Rule):
         needs_all, rest, proviso = _RULES[condition.rule]
-        return [Line(0, _clause(list(condition.names), "has", rest, needs_all) + proviso)]
+        return [IndentedLine(0, _clause(list(condition.names), "has", rest, needs_all) + proviso)]
     return _outline(_without_not(condition, True), 0)
 
 
@@ -81,18 +81,18 @@ def _without_not(expression: Expression, truth: bool) -> _Fact | _Several:
     return whole
 
 
-def _outline(node: _Fact | _Several, depth: int) -> list[Line]:
+def _outline(node: _Fact | _Several, depth: int) -> list[IndentedLine]:
     if isinstance(node, _Fact):
-        return [Line(depth, " ".join(node))]
+        return [IndentedLine(depth, " ".join(node))]
     alike: dict[tuple[str, str], list[str]] = {}
     for part in node.parts:
         if isinstance(part, _Fact):
             alike.setdefault((part.verb, part.rest), []).append(part.name)
-    lines = [Line(depth + 1, _clause(names, *said, node.needs_all)) for said, names in alike.items()]
+    lines = [IndentedLine(depth + 1, _clause(names, *said, node.needs_all)) for said, names in alike.items()]
     lines += [line for part in node.parts if isinstance(part, _Several) for line in _outline(part, depth + 1)]
     if len(lines) == 1:
-        return [Line(depth, lines[0].words)]
-    return [Line(depth, "all of these hold:" if node.needs_all else "any of these holds:"), *lines]
+        return [IndentedLine(depth, lines[0].words)]
+    return [IndentedLine(depth, "all of these hold:" if node.needs_all else "any of these holds:"), *lines]
 
 
 def _clause(names: list[str], verb: str, rest: str, needs_all: bool) -> str:

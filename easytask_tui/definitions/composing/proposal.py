@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
@@ -12,8 +14,6 @@ from easytask_tui.definitions.checking.schedules import days_of, schedule_of
 from easytask_tui.definitions.composing.candidates import Judge, Verdict
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.loader import load_drafts
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import Problem
 from easytask_tui.definitions.reading.json_reader import read_json
 from easytask_tui.schedule.calendars import Calendar, why_excluded
 from easytask_tui.schedule.days import Days, Instant

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from easytask_tui.config.settings import read_settings
+from easytask_tui.config.validation.problems import errors_among, in_order
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.csv_files import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.loader import read_drafts
-from easytask_tui.definitions.problems import errors_among, in_order
-from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.workspace import Workspace
 
 
 class Survey:
@@ -21,7 +21,7 @@ class Survey:
         reading = read_drafts(workspace, self.settings)
         problems = reading.file_problems + reading.field_problems
         self.directory = Directory(reading.drafts, reading.unread_words, problems)
-        # Faults of scope are not kept: mending one is what a new dependency may be for.
+        # Faults of scope are not kept: fixing one is what a new dependency may be for.
         self.scope = Scope(self.directory, problems=[])
         self.errors = errors_among(in_order(problems))
 

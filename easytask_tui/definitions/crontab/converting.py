@@ -5,13 +5,13 @@ import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from easytask_tui.config.placeholders import VARIABLE_NAME, placeholders
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.problems import Problem, in_order, with_remedy
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.crontab.naming import names_for
-from easytask_tui.definitions.crontab.reading import Crontab, Entry
+from easytask_tui.definitions.crontab.reading import Crontab, CrontabEntry
 from easytask_tui.definitions.loader import load_documents
-from easytask_tui.definitions.placeholders import VARIABLE_NAME, placeholders
-from easytask_tui.definitions.problems import Problem, in_order, with_remedy
-from easytask_tui.definitions.settings import Settings
 
 _CRONS_OWN = {"SHELL": "/bin/sh", "PATH": "/usr/bin:/bin"}
 _MAIL = 'Output is kept with each run instead. Give the task an "alert" to hear of failures.'
@@ -85,7 +85,7 @@ def _identity(document: Document) -> str:
     return repr([document.get(key) or None for key in _IDENTITY])
 
 
-def _fields(entry: Entry, shared: Document) -> Document:
+def _fields(entry: CrontabEntry, shared: Document) -> Document:
     variables = _CRONS_OWN | {
         name: value
         for name, value in entry.variables.items()
@@ -106,7 +106,7 @@ def _fields(entry: Entry, shared: Document) -> Document:
     return {key: value for key, value in fields.items() if value not in (None, "")}
 
 
-def _command(entry: Entry, shell: str, literal: dict[str, str]) -> str:
+def _command(entry: CrontabEntry, shell: str, literal: dict[str, str]) -> str:
     """As it was written wherever bash would do the same with it; else handed to the crontab's own shell."""
     command = entry.command if entry.command.endswith("\\ ") else entry.command.rstrip(" \t")
     kind = shell.rpartition("/")[2]

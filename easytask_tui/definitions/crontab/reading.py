@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import Problem, error
+from easytask_tui.config.validation.problems import Problem, error
+from easytask_tui.config.validation.wording import quoted
 
 _SETTING = re.compile(r"""(?P<quote>["']?)(?P<name>[^\s="']+)(?P=quote)[ \t]*=[ \t]*(?P<value>.*)""")
 _TIMES = r"(?P<times>@\w+|[\d*]\S*(?:[ \t]+\S+){4})[ \t]+"
@@ -17,7 +17,7 @@ _COLUMN_HEADINGS = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class CrontabEntry:
     line: int
     times: str
     user: str | None
@@ -29,7 +29,7 @@ class Entry:
 
 @dataclass
 class Crontab:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[CrontabEntry] = field(default_factory=list)
     settings: list[tuple[int, str, str]] = field(default_factory=list)  # line, name, value
     problems: list[Problem] = field(default_factory=list)
 
@@ -51,7 +51,9 @@ def read_crontab(file: str, text: str, *, system: bool) -> Crontab:
         if job := (_SYSTEM_JOB if system else _JOB).fullmatch(line):
             times, user = " ".join(job["times"].split()), job.groupdict().get("user")
             described = " ".join(filter(None, comment))
-            crontab.entries.append(Entry(number, times, user, *_split(job["command"]), variables, described))
+            crontab.entries.append(
+                CrontabEntry(number, times, user, *_split(job["command"]), variables, described)
+            )
         elif setting := _SETTING.fullmatch(line):
             value = _unquoted(setting["value"].rstrip(" \t"))
             variables = variables | {setting["name"]: value}

@@ -8,19 +8,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from easytask_tui.config.settings import read_settings
+from easytask_tui.config.validation.problems import InvalidDefinitions
+from easytask_tui.config.validation.values import is_blank
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Document, Kind
 from easytask_tui.definitions.checking.drafts import Draft, is_collection
 from easytask_tui.definitions.editing import saving
 from easytask_tui.definitions.editing.file_text import FileText, Route, plain
 from easytask_tui.definitions.editing.index import Index
 from easytask_tui.definitions.editing.pruning import pruned_fields
-from easytask_tui.definitions.fields.values import is_blank
 from easytask_tui.definitions.loader import Loaded, read_workspace
-from easytask_tui.definitions.names import numbered, quoted
-from easytask_tui.definitions.problems import InvalidDefinitions
+from easytask_tui.definitions.names import numbered
 from easytask_tui.definitions.reading.files import SUFFIXES, Files, is_yaml
-from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 
 
 class Editor:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from easytask_tui.config.validation.problems import InvalidDefinitions, error
 from easytask_tui.definitions.editing import json_syntax, yaml_syntax
 from easytask_tui.definitions.editing.saving import Rewrite
 from easytask_tui.definitions.editing.splices import Splice, newline, spliced
-from easytask_tui.definitions.problems import InvalidDefinitions, error
 from easytask_tui.definitions.reading.files import is_yaml, parse
 from easytask_tui.definitions.reading.json_reader import Array, Object
 from easytask_tui.definitions.reading.yaml_reader import YamlObject

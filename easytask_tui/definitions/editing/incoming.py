@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, in_order
+from easytask_tui.config.validation.values import is_blank
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import WRAPPER, Draft, Drafts
 from easytask_tui.definitions.checking.jobs import document_of
 from easytask_tui.definitions.editing.edits import Editor
-from easytask_tui.definitions.fields.values import is_blank
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem, in_order
 from easytask_tui.definitions.reading.files import parse
-from easytask_tui.definitions.workspace import WorkspaceError
 
 _NESTING = ("tasks", "task_group")
 

@@ -1,4 +1,4 @@
-"""Where each definition is written. It needs the files to parse but not to load, so a bad value can be mended."""
+"""Where each definition is written. It needs the files to parse but not to load, so a bad value can be fixed."""
 
 from collections.abc import Iterable
 

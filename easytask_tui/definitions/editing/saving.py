@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 
 
 @dataclass(eq=False)

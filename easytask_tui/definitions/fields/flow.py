@@ -5,10 +5,10 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.values import label, listed, shown, text
+from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.expression import RULES
-from easytask_tui.definitions.fields.values import label, listed, shown, text
-from easytask_tui.definitions.names import did_you_mean, quoted
-from easytask_tui.definitions.problems import BadValue
 
 _ARROW = re.compile("(>>|<<)")
 _NOT_IN_NAMES = re.compile(r"[\[\],<>]")

@@ -1,11 +1,11 @@
 """The syntax of `wait_for`."""
 
+from easytask_tui.config.validation import values
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions import grammar
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.expression import Expression, compares
-from easytask_tui.definitions.fields import values
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import BadValue
 
 _FORMS = 'Give "(S:other-group/task)", or {"file": "in/feed.csv"} with an optional "stable_for".'
 

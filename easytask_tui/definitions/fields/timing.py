@@ -1,16 +1,20 @@
 """The schedule fields, as they are written. Each function raises `BadValue`."""
 
 import re
-from datetime import time
 
-from easytask_tui.definitions.fields.values import listed, one_of, positive_duration, shown, text
-from easytask_tui.definitions.problems import BadValue
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.values import (
+    listed,
+    one_of,
+    positive_duration,
+    seconds_of_day,
+    shown,
+    text,
+)
 from easytask_tui.schedule.cron import BadCron, Cron, parse_cron
 from easytask_tui.schedule.ordinals import ANY_DAY, BUSINESS_DAY, PLACES, WEEKDAYS, OrdinalDay
-from easytask_tui.schedule.series import time_of
 from easytask_tui.schedule.triggers import Every, Times, Weekdays, Window
 
-_CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
 _WINDOW = re.compile(r"([0-9:]+) *- *([0-9:]+) *- *([0-9]{1,6})")
 _MASK = re.compile("[01]{7}")
 _KINDS = "|".join((*WEEKDAYS, BUSINESS_DAY, ANY_DAY))
@@ -26,7 +30,7 @@ def day_of_week(value: object) -> Weekdays:
 
 def trigger_times(value: object) -> Times:
     parts = [part.strip() for item in listed(value) for part in text(item).strip().strip("()").split(",")]
-    return Times(tuple(sorted({_clock(part) for part in [*filter(None, parts)] or parts})))
+    return Times(tuple(sorted({seconds_of_day(part) for part in [*filter(None, parts)] or parts})))
 
 
 def run_frequency(value: object) -> Window:
@@ -34,7 +38,7 @@ def run_frequency(value: object) -> Window:
     if not match or int(match[3]) == 0:
         remedy = 'Give a start, an end and the minutes between runs (1 or more), as in "09:00-17:00-30".'
         raise BadValue(f"is {shown(value)}", remedy)
-    return Window(_clock(match[1]), _clock(match[2]), int(match[3]) * 60)
+    return Window(seconds_of_day(match[1]), seconds_of_day(match[2]), int(match[3]) * 60)
 
 
 def cron(value: object) -> Cron:
@@ -61,18 +65,6 @@ def ordinal_day(value: object) -> OrdinalDay:
     return OrdinalDay(match[1], match[2])
 
 
-def time_of_day(value: object) -> time:
-    # TOML has times of its own.
-    return time_of(_clock(value.isoformat() if isinstance(value, time) else text(value).strip()))
-
-
 def catchup(value: object) -> str:
     as_flag = {"true": "all", "false": "none"}.get(str(value).strip().lower())
     return as_flag or one_of("none", "latest", "all")(value)
-
-
-def _clock(written: str) -> int:
-    if not (match := _CLOCK.fullmatch(written)):
-        remedy = 'Use the 24-hour clock, from "00:00" to "23:59". Seconds may follow, as in "09:00:30".'
-        raise BadValue(f"has {shown(written)}, which is not a time of day", remedy)
-    return int(match[1]) * 3600 + int(match[2]) * 60 + int(match[3] or 0)

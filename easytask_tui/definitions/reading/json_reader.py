@@ -11,9 +11,9 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from easytask_tui.definitions.limits import MAX_DEFINITIONS, MAX_NESTING
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import InvalidDefinitions, error
+from easytask_tui.config.validation.limits import MAX_DEFINITIONS, MAX_NESTING
+from easytask_tui.config.validation.problems import InvalidDefinitions, error
+from easytask_tui.config.validation.wording import quoted
 
 _GAP = r"[\s\ufeff]*+(?:(?:(?://|\#)[^\r\n]*+|/\*[\s\S]*?\*/)[\s\ufeff]*+)*+"
 _STRING = r'"[^"\\\r\n]*+(?:\\.[^"\\\r\n]*+)*+"'

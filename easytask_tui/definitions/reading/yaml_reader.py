@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from easytask_tui.config.validation.limits import MAX_DEFINITIONS, MAX_FILE_BYTES, MAX_NESTING
+from easytask_tui.config.validation.problems import InvalidDefinitions, error
+from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.fields.glossary import typed
-from easytask_tui.definitions.limits import MAX_DEFINITIONS, MAX_FILE_BYTES, MAX_NESTING
-from easytask_tui.definitions.names import printable, quoted
-from easytask_tui.definitions.problems import InvalidDefinitions, error
 from easytask_tui.definitions.reading.json_reader import (
     TOO_DEEP,
     Array,

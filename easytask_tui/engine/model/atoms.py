@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.expression import OPERATORS, Atom, Compare, InState
-from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.states import FINISHED, State, Truth, letter_truth
 
 # Stricter than Decimal, which would also take NaN, Infinity and 1_000.

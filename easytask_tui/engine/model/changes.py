@@ -5,8 +5,8 @@ from datetime import date
 from statistics import median
 from typing import NamedTuple
 
+from easytask_tui.config.validation.alerts import Alert
 from easytask_tui.definitions.catalogue import Kind
-from easytask_tui.definitions.fields.alerts import Alert
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Instruction
 from easytask_tui.engine.model.holds import Hold

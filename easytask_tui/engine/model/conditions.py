@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.expression import And, Compare, Expression, Not, Or, Rule, show
-from easytask_tui.definitions.names import quoted
 from easytask_tui.definitions.states import BAD, FINISHED, State, Truth
 from easytask_tui.engine.explain.phrases import NAMES_SHOWN, some
 from easytask_tui.engine.model.atoms import EndedIn, Question, Seen, answer, fault

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 
-from easytask_tui.definitions.fields.alerts import Alert, alert
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.alerts import Alert, alert
 from easytask_tui.engine.model.holds import HERE
 
 

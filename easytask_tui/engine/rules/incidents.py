@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from easytask_tui.definitions.fields.alerts import Alert
+from easytask_tui.config.validation.alerts import Alert
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.changes import Incident

@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from sys import maxsize
 
+from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import FileWait, Task
-from easytask_tui.definitions.placeholders import values_named
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.attempts import Launch

@@ -1,8 +1,8 @@
 """Tasks with no command. A runner looks for files; tasks of other groups are watched here."""
 
+from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.catalogue import FileWait, Task
 from easytask_tui.definitions.expression import Expression, names, show
-from easytask_tui.definitions.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board

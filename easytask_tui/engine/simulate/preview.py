@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
+from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.catalogue import FileWait
-from easytask_tui.definitions.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.events.target import find, resolved

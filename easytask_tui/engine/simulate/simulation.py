@@ -6,8 +6,8 @@ from copy import copy
 from dataclasses import dataclass, field
 from itertools import count
 
+from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import Catalogue, FileWait, Task
-from easytask_tui.definitions.placeholders import values_named
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Stop
 from easytask_tui.engine.model.policy import Policy

@@ -9,20 +9,27 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Began, Ended, Ending, Report
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local import LocalRunner
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror
-from easytask_tui.runners.remote.link import PATIENCE, Link
-from easytask_tui.runners.remote.messages import NEWS_CHANNEL, Holding, News, Order, Orders, orders_channel
-from easytask_tui.runners.remote.spool import Entry, Spool
+from easytask_tui.runners.remote.link import BROKER_TIMEOUT, BrokerConnection
+from easytask_tui.runners.remote.messages import (
+    STATUS_CHANNEL,
+    AttemptStatus,
+    Order,
+    Orders,
+    WorkerStatus,
+    orders_channel,
+)
+from easytask_tui.runners.remote.spool import Spool, SpooledAttempt
 
 log = logging.getLogger(__name__)
 
-_BUSY, _IDLE = 0.5, 2.0  # seconds between news when nothing happens
+_BUSY, _IDLE = 0.5, 2.0  # seconds between statuses when nothing happens
 _QUICKEST = 0.01
 _BID_LASTS = 30.0
 _CHUNKS_AT_ONCE = 4
@@ -31,9 +38,9 @@ _RESULT_KEPT = 90 * 86_400  # if no scheduler ever collects it
 
 
 @dataclass(slots=True)
-class _Held:
-    entry: Entry | None  # None for what was stopped or refused before it could start
-    holding: Holding = field(default_factory=lambda: Holding(accepted=True))
+class _TrackedAttempt:
+    entry: SpooledAttempt | None  # None for what was stopped or refused before it could start
+    holding: AttemptStatus = field(default_factory=lambda: AttemptStatus(accepted=True))
     has: tuple[int, int] | None = None  # what the scheduler last said that it has of the output
 
 
@@ -42,13 +49,15 @@ class Agent:
 
     def __init__(self, url: str, queues: Sequence[str], spool: Spool) -> None:
         self._url, self._queues, self._spool = url, list(queues), spool
-        self._held: dict[tuple[str, str], _Held] = {}  # by workspace and key
-        self._by_local_key: dict[str, _Held] = {}
+        self._held: dict[tuple[str, str], _TrackedAttempt] = {}  # by workspace and key
+        self._by_local_key: dict[str, _TrackedAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}
         self._changed = asyncio.Event()
-        self._runner = LocalRunner(spool, Settings(), self._hear)
-        self._link = Link(
-            url, orders_channel(spool.identity), lambda data: self._obey(Orders.model_validate_json(data))
+        self._runner = LocalRunner(spool, Settings(), self._on_report)
+        self._connection = BrokerConnection(
+            url,
+            orders_channel(spool.identity),
+            lambda data: self._on_orders(Orders.model_validate_json(data)),
         )
 
     def bid(self, workspace: str, key: str) -> None:
@@ -61,13 +70,13 @@ class Agent:
             for entry in self._spool.entries():
                 self._adopt(entry)
             async with asyncio.TaskGroup() as group:
-                group.create_task(self._link.run())
-                group.create_task(self._tell())
+                group.create_task(self._connection.run())
+                group.create_task(self._send_status())
                 group.create_task(self._prune())
         finally:
             self._runner.close()
 
-    def _adopt(self, entry: Entry) -> None:
+    def _adopt(self, entry: SpooledAttempt) -> None:
         rebooted = entry.boot != boot_id()
         if rebooted or status.read(self._files(entry)):
             self._hold(entry)
@@ -78,13 +87,13 @@ class Agent:
             # It never started, and only the scheduler knows whether it still should.
             self._spool.remove(entry)
 
-    def _files(self, entry: Entry) -> AttemptFiles:
+    def _files(self, entry: SpooledAttempt) -> AttemptFiles:
         return AttemptFiles(self._spool.logs, entry.local_key)
 
-    def _hold(self, entry: Entry) -> None:
-        self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = _Held(entry)
+    def _hold(self, entry: SpooledAttempt) -> None:
+        self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = _TrackedAttempt(entry)
 
-    def _hear(self, report: Report) -> None:
+    def _on_report(self, report: Report) -> None:
         if (held := self._by_local_key.get(report.key)) is None:
             return
         if isinstance(report, Began):
@@ -95,22 +104,24 @@ class Agent:
             held.holding.sizes = mirror.sizes_of(AttemptFiles(self._spool.logs, report.key))
         self._changed.set()
 
-    async def _tell(self) -> None:
+    async def _send_status(self) -> None:
         while True:
             self._changed.clear()
-            self._link.send(NEWS_CHANNEL, self._news())
+            self._connection.send(STATUS_CHANNEL, self._status())
             await asyncio.sleep(_QUICKEST * (1 + len(self._held) / 50))
             with suppress(TimeoutError):
-                async with asyncio.timeout(_BUSY if self._held or self._bids or self._link.error else _IDLE):
+                async with asyncio.timeout(
+                    _BUSY if self._held or self._bids or self._connection.error else _IDLE
+                ):
                     await self._changed.wait()
 
-    def _news(self) -> News:
+    def _status(self) -> WorkerStatus:
         now, room = time.monotonic(), _CHUNKS_AT_ONCE * mirror.LARGEST_CHUNK
         self._bids = {bid: until for bid, until in self._bids.items() if until > now}
-        holdings: dict[str, dict[str, Holding]] = {}
+        holdings: dict[str, dict[str, AttemptStatus]] = {}
         for workspace, key in self._bids:
-            holdings.setdefault(workspace, {})[key] = Holding()
-        # What has ended goes first, so that a chatty neighbour never holds up its result.
+            holdings.setdefault(workspace, {})[key] = AttemptStatus()
+        # What has ended goes first, so that another attempt's output never delays its result.
         for (workspace, key), held in sorted(self._held.items(), key=lambda each: not each[1].holding.ended):
             holding = held.holding
             if held.entry and held.has and room > 0:
@@ -125,7 +136,7 @@ class Agent:
                     holding, held.has = holding.model_copy(update={"output": (out, err)}), None
                     room -= sum(len(chunk.data) for chunk in (out, err) if chunk)
             holdings.setdefault(workspace, {})[key] = holding
-        return News(
+        return WorkerStatus(
             worker=self._spool.identity,
             host=socket.gethostname(),
             queues=self._queues,
@@ -136,9 +147,9 @@ class Agent:
             holdings=holdings,
         )
 
-    def _obey(self, orders: Orders) -> None:
-        # Orders that lay long in a cut connection may have been overtaken by an operator.
-        if 0 <= time.monotonic() - orders.stamp < PATIENCE:
+    def _on_orders(self, orders: Orders) -> None:
+        # Orders that were delayed may be out of date: an operator may have acted since.
+        if 0 <= time.monotonic() - orders.stamp < BROKER_TIMEOUT:
             for key, order in orders.orders.items():
                 self._bids.pop((orders.workspace, key), None)
                 self._carry_out(orders.workspace, key, order)
@@ -147,7 +158,9 @@ class Agent:
         held = self._held.get((workspace, key))
         if held is None:
             if order.assignment:
-                self._start(Entry(workspace=workspace, key=key, boot=boot_id(), assignment=order.assignment))
+                self._start(
+                    SpooledAttempt(workspace=workspace, key=key, boot=boot_id(), assignment=order.assignment)
+                )
             elif order.do == "stop":
                 self._end_unstarted(workspace, Ended(key, time.time(), Ending.STOPPED))
             elif order.do == "expire":
@@ -169,7 +182,7 @@ class Agent:
             self._spool.remove(entry)
         self._changed.set()
 
-    def _start(self, entry: Entry) -> None:
+    def _start(self, entry: SpooledAttempt) -> None:
         terms = entry.assignment.terms
         # The scheduler's settings cannot know under which name this host keeps the broker's URL.
         harmless = [name for name in terms.pass_env if os.environ.get(name, "").strip() != self._url]
@@ -185,7 +198,7 @@ class Agent:
         self._runner.launch(entry.assignment.launch(entry.local_key), entry.assignment.terms)
 
     def _end_unstarted(self, workspace: str, ended: Ended) -> None:
-        self._held[workspace, ended.key] = _Held(None, Holding(accepted=True, ended=ended))
+        self._held[workspace, ended.key] = _TrackedAttempt(None, AttemptStatus(accepted=True, ended=ended))
         self._changed.set()
 
     async def _prune(self) -> None:

@@ -1,4 +1,4 @@
-"""A connection to the broker that mends itself, and on which nothing ever waits."""
+"""A connection to the broker that reconnects by itself, and never blocks its caller."""
 
 import asyncio
 import logging
@@ -11,19 +11,19 @@ from celery import Celery
 from pydantic import ValidationError
 from redis.asyncio import Redis
 
-from easytask_tui.definitions.secrets import broker_address, without_password
+from easytask_tui.config.secrets import broker_address, without_password
 from easytask_tui.runners.remote.messages import Message
 
 log = logging.getLogger(__name__)
 
-PATIENCE = 5.0
+BROKER_TIMEOUT = 5.0
 _PAUSE = 0.5
 _MOST_UNSENT = 200
 # Celery waits on its connection in silence. Left to the kernel, a dead one would be noticed after two hours.
 _KEEPALIVE = {
     socket.TCP_KEEPIDLE: 2,
     socket.TCP_KEEPINTVL: 1,
-    socket.TCP_USER_TIMEOUT: int(PATIENCE * 1000),
+    socket.TCP_USER_TIMEOUT: int(BROKER_TIMEOUT * 1000),
 }
 
 
@@ -41,8 +41,8 @@ def celery_for(url: str) -> Celery:
         worker_hijack_root_logger=False,
         broker_connection_retry_on_startup=True,
         broker_transport_options={
-            "socket_timeout": PATIENCE,
-            "socket_connect_timeout": PATIENCE,
+            "socket_timeout": BROKER_TIMEOUT,
+            "socket_connect_timeout": BROKER_TIMEOUT,
             "socket_keepalive": True,
             "socket_keepalive_options": _KEEPALIVE,
             "max_retries": 0,
@@ -59,11 +59,11 @@ def _is_wanted() -> bool:
     return task is not None and not task.cancelling()
 
 
-class Link:
-    def __init__(self, url: str, channel: str, hear: Callable[[bytes], None]) -> None:
+class BrokerConnection:
+    def __init__(self, url: str, channel: str, on_message: Callable[[bytes], None]) -> None:
         self.error: str | None = "not connected yet"
-        self._url, self._hear = url, hear
-        self._has_complained = False
+        self._url, self._on_message = url, on_message
+        self._has_logged_a_bad_message = False
         # Channels are shared by all of a server's databases.
         self._prefix = f"easytask:{urlsplit(url).path.strip('/') or 0}:"
         self._channel = self._prefix + channel
@@ -80,9 +80,12 @@ class Link:
         while _is_wanted():
             try:
                 async with Redis.from_url(
-                    self._url, socket_timeout=PATIENCE, socket_connect_timeout=PATIENCE, retry=None
+                    self._url,
+                    socket_timeout=BROKER_TIMEOUT,
+                    socket_connect_timeout=BROKER_TIMEOUT,
+                    retry=None,
                 ) as client:
-                    await self._converse(client)
+                    await self._exchange(client)
             except Exception as cause:
                 error = without_password(str(cause) or type(cause).__name__, self._url)
                 if (address := broker_address(self._url)) not in error:
@@ -93,8 +96,8 @@ class Link:
             self._unsent.clear()
             await asyncio.sleep(_PAUSE)
 
-    async def _converse(self, client: Redis) -> None:
-        both = [asyncio.create_task(self._listen(client)), asyncio.create_task(self._speak(client))]
+    async def _exchange(self, client: Redis) -> None:
+        both = [asyncio.create_task(self._listen(client)), asyncio.create_task(self._publish(client))]
         try:
             await next(asyncio.as_completed(both))
         finally:
@@ -107,9 +110,9 @@ class Link:
             await subscription.subscribe(self._channel)
             asked = False
             while _is_wanted():
-                message = await subscription.get_message(timeout=PATIENCE / 2)
+                message = await subscription.get_message(timeout=BROKER_TIMEOUT / 2)
                 if message is None:
-                    # A cut cable says nothing, so silence has to be put to the test.
+                    # A broken connection may give no error, so ping it when it is silent.
                     if asked:
                         raise TimeoutError("it does not answer")
                     await subscription.ping()
@@ -117,23 +120,23 @@ class Link:
                     log.info("connected to the broker")
                     self.error = None
                 elif message["type"] == "message":
-                    self._pass_on(message["data"])
+                    self._deliver(message["data"])
                 asked = message is None
 
-    def _pass_on(self, data: bytes) -> None:
+    def _deliver(self, data: bytes) -> None:
         """One message that cannot be dealt with must not keep the others out."""
         try:
-            self._hear(data)
+            self._on_message(data)
         except Exception as fault:
-            if self._has_complained:
+            if self._has_logged_a_bad_message:
                 return
-            self._has_complained = True
+            self._has_logged_a_bad_message = True
             if isinstance(fault, ValidationError):
                 log.warning("a message was not understood; run one version of easytask on every host")
             else:
                 log.exception("a message could not be dealt with")
 
-    async def _speak(self, client: Redis) -> None:
+    async def _publish(self, client: Redis) -> None:
         while _is_wanted() and await self._something_to_send.wait():
             self._something_to_send.clear()
             while self._unsent:

@@ -6,16 +6,16 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from easytask_tui.config.placeholders import filled_so_far, run_facts
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import FileWait, Source, Task
-from easytask_tui.definitions.placeholders import filled_so_far, run_facts
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.model.attempts import Ended, Launch
 from easytask_tui.runners.order import Rejection
-from easytask_tui.runners.ordering import Terms
+from easytask_tui.runners.ordering import CommandSettings
 from easytask_tui.runners.profile import places_for
 
 OFFER = "easytask.offer"  # the Celery task
-NEWS_CHANNEL = "news"
+STATUS_CHANNEL = "news"
 
 _LARGEST_PROFILE = 100_000  # it must fit in one environment variable
 _OF_THE_TASK = (
@@ -57,7 +57,7 @@ class Assignment(Message):
     run_date: date
     scheduled: datetime
     values: dict[str, str]
-    terms: Terms
+    terms: CommandSettings
 
     @classmethod
     def of(cls, launch: Launch, root: Path, settings: Settings) -> Self:
@@ -68,7 +68,7 @@ class Assignment(Message):
             run_date=launch.run_date,
             scheduled=launch.scheduled,
             values=dict(launch.values),
-            terms=Terms(list(settings.pass_env), settings.kill_grace, _profile_text(launch, root)),
+            terms=CommandSettings(list(settings.pass_env), settings.kill_grace, _profile_text(launch, root)),
         )
 
     def launch(self, key: str) -> Launch:
@@ -97,7 +97,7 @@ class Chunk(Message):
     data: bytes
 
 
-class Holding(Message):
+class AttemptStatus(Message):
     """What a worker has of one attempt. With `accepted` false, it is a bid."""
 
     accepted: bool = False
@@ -108,7 +108,7 @@ class Holding(Message):
     output: tuple[Chunk | None, Chunk | None] = (None, None)
 
 
-class News(Message):
+class WorkerStatus(Message):
     worker: str
     host: str
     queues: list[str]
@@ -116,7 +116,7 @@ class News(Message):
     load: float
     clock: float  # the time by which the worker tells when attempts began and ended
     stamp: float  # on its monotonic clock, and only ever handed back to it
-    holdings: dict[str, dict[str, Holding]]  # by workspace, then by key
+    holdings: dict[str, dict[str, AttemptStatus]]  # by workspace, then by key
 
 
 class Order(Message):
@@ -128,5 +128,5 @@ class Order(Message):
 
 class Orders(Message):
     workspace: str
-    stamp: float  # of the news that these answer
+    stamp: float  # of the status that these answer
     orders: dict[str, Order]  # by key

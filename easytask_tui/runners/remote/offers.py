@@ -23,6 +23,6 @@ class Offers:
     def _publish(self) -> None:
         with celery_for(self._url) as app:
             for queue, key in iter(self._wanted.get, None):
-                # It is made again until it is taken up, and the link tells of the cause.
+                # It is made again until it is taken up, and the broker connection reports the cause.
                 with suppress(Exception):
                     app.send_task(OFFER, (self._workspace, key), queue=queue, ignore_result=True)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from easytask_tui.definitions import secrets
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config import secrets
+from easytask_tui.config.settings import Settings, broker_of
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.states import State
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Unheard, Worker
 from easytask_tui.engine.model.runs import Attempt, TaskRun
@@ -18,18 +18,18 @@ from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.remote import mirror
 from easytask_tui.runners.remote.messages import (
-    NEWS_CHANNEL,
+    STATUS_CHANNEL,
     Assignment,
-    Holding,
-    News,
+    AttemptStatus,
     Order,
     Orders,
+    WorkerStatus,
     orders_channel,
     queue_of,
 )
 
 if TYPE_CHECKING:
-    from easytask_tui.runners.remote.link import Link
+    from easytask_tui.runners.remote.link import BrokerConnection
     from easytask_tui.runners.remote.offers import Offers
 
 log = logging.getLogger(__name__)
@@ -68,17 +68,17 @@ class RemoteRunner:
         self._offered_unserved: set[str] = set()  # queues that hold an offer, and have no worker
         self._url: str | None = None
         self._fault: str | None = None
-        self._link: Link | None = None
+        self._connection: BrokerConnection | None = None
         self._offers: Offers | None = None
         self._listening: asyncio.Task[None] | None = None
         self._rounds = asyncio.create_task(self._make_rounds())
 
     @property
     def error(self) -> str | None:
-        return self._link.error if self._link else self._fault
+        return self._connection.error if self._connection else self._fault
 
     def configure(self, settings: Settings) -> None:
-        self._settings, broker = settings, secrets.broker_of(settings)
+        self._settings, broker = settings, broker_of(settings)
         try:
             url, self._fault = secrets.broker_url(broker) if broker else None, None
             if url != self._url:
@@ -91,19 +91,21 @@ class RemoteRunner:
             self._fault = "Celery is not installed; install easytask-tui with its extra `celery`"
 
     def _connect(self, url: str) -> None:
-        from easytask_tui.runners.remote.link import Link
+        from easytask_tui.runners.remote.link import BrokerConnection
         from easytask_tui.runners.remote.offers import Offers
 
         self._url, self._offers = url, Offers(url, self._identity)
-        self._link = Link(url, NEWS_CHANNEL, lambda data: self._answer(News.model_validate_json(data)))
-        self._listening = asyncio.create_task(self._link.run())
+        self._connection = BrokerConnection(
+            url, STATUS_CHANNEL, lambda data: self._answer(WorkerStatus.model_validate_json(data))
+        )
+        self._listening = asyncio.create_task(self._connection.run())
 
     def _disconnect(self) -> None:
         self._offered_unserved.clear()
         if self._listening and self._offers:
             self._listening.cancel()
             self._offers.close()
-        self._url = self._link = self._offers = self._listening = None
+        self._url = self._connection = self._offers = self._listening = None
 
     def close(self) -> None:
         self._rounds.cancel()
@@ -160,7 +162,7 @@ class RemoteRunner:
             return None
         return Ended(launch.key, time.time(), Ending.REJECTED, detail=cause)
 
-    def _answer(self, news: News) -> None:
+    def _answer(self, news: WorkerStatus) -> None:
         self._meet(news)
         holdings = news.holdings.get(self._identity, {})
         theirs = [
@@ -176,8 +178,8 @@ class RemoteRunner:
             if (order := self._order(key, holdings.get(key), news.worker))
             and (is_stored or order.do == "stop")
         }
-        if orders and self._link:
-            self._link.send(
+        if orders and self._connection:
+            self._connection.send(
                 orders_channel(news.worker), Orders(workspace=self._identity, stamp=news.stamp, orders=orders)
             )
 
@@ -185,7 +187,7 @@ class RemoteRunner:
         task = self._scheduler.live(key) if key in self._away else None
         return task.attempt if task else None
 
-    def _meet(self, news: News) -> None:
+    def _meet(self, news: WorkerStatus) -> None:
         old, now = self._workers.get(news.worker), time.time()
         new = Worker(news.worker, news.host, news.queues, news.running, news.load, now, reachable=True)
         self._heard[new.id] = time.monotonic()
@@ -202,7 +204,7 @@ class RemoteRunner:
         self._workers[worker.id] = worker
         self._scheduler.note(worker)
 
-    def _reports(self, key: str, holding: Holding | None, news: News) -> list[Report]:
+    def _reports(self, key: str, holding: AttemptStatus | None, news: WorkerStatus) -> list[Report]:
         attempt, task = self._attempt(key), self._scheduler.live(key)
         if attempt is None or task is None or attempt.worker not in (None, news.worker):
             return []
@@ -224,14 +226,14 @@ class RemoteRunner:
             reports.append(replace(holding.ended, key=key, at=_on_our_clock(holding.ended.at, news, attempt)))
         return reports
 
-    def _accept(self, launch: Launch, news: News) -> Report:
+    def _accept(self, launch: Launch, news: WorkerStatus) -> Report:
         try:
             Assignment.of(launch, self._workspace.root, self._settings)
         except Rejection as rejection:
             return Ended(launch.key, time.time(), Ending.REJECTED, detail=str(rejection))
         return Accepted(launch.key, launch.queue or news.host, news.worker)
 
-    def _copy_output(self, key: str, holding: Holding) -> bool:
+    def _copy_output(self, key: str, holding: AttemptStatus) -> bool:
         """Whether all that there was at its end has arrived."""
         files = AttemptFiles(self._workspace.logs, key)
         try:
@@ -247,7 +249,7 @@ class RemoteRunner:
         out, err = (mirror.arrived(files, stream) for stream in mirror.STREAMS)
         return out, err
 
-    def _order(self, key: str, holding: Holding | None, worker: str) -> Order | None:
+    def _order(self, key: str, holding: AttemptStatus | None, worker: str) -> Order | None:
         attempt, task = self._attempt(key), self._scheduler.live(key)
         if attempt is None or task is None or attempt.worker != worker:
             # A copy of a workspace answers to the same name, and must not stop the original's jobs.
@@ -272,7 +274,7 @@ def _has_expired(launch: Launch, attempt: Attempt) -> bool:
     return time.time() >= attempt.decided_at + launch.task.task_accept_expiry_time
 
 
-def _on_our_clock(moment: float, news: News, attempt: Attempt) -> float:
+def _on_our_clock(moment: float, news: WorkerStatus, attempt: Attempt) -> float:
     """Hosts need not agree on the time: only how long ago it was counts."""
     now = time.time()
     return min(max(now - (news.clock - moment), attempt.started_at or attempt.decided_at), now)

@@ -12,14 +12,14 @@ from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.runners.remote.messages import Assignment, Message
 
 _OUTPUT_KEPT = 7 * 86_400
 
 
-class Entry(Message):
+class SpooledAttempt(Message):
     workspace: str
     key: str
     boot: str
@@ -58,20 +58,23 @@ class Spool(Workspace):
 
     @cached_property
     def identity(self) -> str:
-        """It goes with the folder, so a worker that has lost its memory is never taken for the old one."""
+        """It goes with the folder, so a worker that has lost its folder is never taken for the old one."""
         path, machine = self.folder / "identity", socket.gethostname().partition(".")[0]
         # Another machine's name means a cloned disk, and two workers must never answer to one name.
         if not path.exists() or path.read_text().rpartition("-")[0] != machine:
             self._write(path, f"{machine}-{uuid4().hex[:8]}")
         return path.read_text()
 
-    def entries(self) -> Iterator[Entry]:
-        return (Entry.model_validate_json(path.read_bytes()) for path in self.folder.glob("entries/*.json"))
+    def entries(self) -> Iterator[SpooledAttempt]:
+        return (
+            SpooledAttempt.model_validate_json(path.read_bytes())
+            for path in self.folder.glob("entries/*.json")
+        )
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: SpooledAttempt) -> None:
         self._write(self._path(entry), entry.model_dump_json())
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: SpooledAttempt) -> None:
         self._path(entry).unlink(missing_ok=True)
 
     def prune(self, in_use: set[str]) -> None:
@@ -81,7 +84,7 @@ class Spool(Workspace):
             if day.name not in days and day.stat().st_mtime < time.time() - _OUTPUT_KEPT:
                 shutil.rmtree(day, ignore_errors=True)
 
-    def _path(self, entry: Entry) -> Path:
+    def _path(self, entry: SpooledAttempt) -> Path:
         return self.folder / "entries" / f"{entry.local_key.replace('/', '_')}.json"
 
     def _write(self, path: Path, text: str) -> None:

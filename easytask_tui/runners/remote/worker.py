@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from celery.app.trace import setup_worker_optimizations
 from celery.worker.consumer import Consumer
 
-from easytask_tui.definitions.secrets import without_password
+from easytask_tui.config.secrets import without_password
 from easytask_tui.runners.remote.agent import Agent
 from easytask_tui.runners.remote.link import celery_for
 from easytask_tui.runners.remote.messages import OFFER
@@ -46,7 +46,7 @@ def work(url: str, queues: Sequence[str], spool: Spool) -> NoReturn:
     handler.setFormatter(_WithoutSecrets(url))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("easytask_tui").setLevel(logging.INFO)
-    # The link tells of a lost broker, once and plainly. Celery would at every try, with a traceback.
+    # The broker connection reports a lost broker, once and plainly. Celery would at every try, with a traceback.
     logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.error import URLError
 from urllib.parse import parse_qsl, quote, urlencode
 
-from easytask_tui.definitions import secrets
-from easytask_tui.definitions.names import printable
-from easytask_tui.definitions.settings import Settings
+from easytask_tui.config import secrets
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.wording import printable
 from easytask_tui.store.records import Delivery
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from easytask_tui.definitions.fields.alerts import Route
-from easytask_tui.definitions.names import printable
-from easytask_tui.definitions.placeholders import Variable, fill, filled_so_far, run_facts, values_named
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts, values_named
+from easytask_tui.config.validation.alerts import Route
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.changes import Incident
 from easytask_tui.engine.model.runs import Run

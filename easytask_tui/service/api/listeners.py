@@ -7,15 +7,15 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 
 from aiohttp import web
 
-from easytask_tui.definitions.api_settings import Api
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.api_settings import Api
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.api import routes
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import socket_address
 
-_REMEDY = "\n  Mend [api] in easytask.toml."
+_REMEDY = "\n  Fix [api] in easytask.toml."
 
 
 class Listeners:

@@ -2,13 +2,13 @@
 
 import asyncio
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import refreshing
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare, fingerprint
 from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.names import Names, UnknownName
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.service import state_folder
 from easytask_tui.service.on_disk import OnDisk

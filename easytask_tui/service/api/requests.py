@@ -18,11 +18,11 @@ from pydantic import (
     model_validator,
 )
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.moments import parse_moment
-from easytask_tui.definitions.problems import InvalidDefinitions
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State, parse_state
 from easytask_tui.engine.model.events import OPTIONS, Event, Refused, Verb, parse_run_date
 

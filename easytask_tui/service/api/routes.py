@@ -1,4 +1,4 @@
-"""The Events API: HTTP in front of the door."""
+"""The Events API: HTTP in front of the event handler."""
 
 import asyncio
 import json
@@ -17,8 +17,8 @@ from pydantic import ValidationError
 
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.service import reports, roles
-from easytask_tui.service.api import rehearsal
-from easytask_tui.service.api.door import Door
+from easytask_tui.service.api import dry_run
+from easytask_tui.service.api.event_handler import EventHandler
 from easytask_tui.service.api.requests import BadRequest, EventRequest, StopRequest, explain
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Status
@@ -76,7 +76,7 @@ async def _refusals_as_json(request: web.Request, handler: Handler) -> web.Strea
 class _Api:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        self._door = Door(scheduler)
+        self._handler = EventHandler(scheduler)
 
     @web.middleware
     async def identify(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -106,7 +106,7 @@ class _Api:
         if wanted.dry_run and not caller.why_not(wanted.event):
             self._scheduler.commit()
             return web.json_response(await asyncio.to_thread(self._rehearse, wanted, caller))
-        answers = await self._door.answer(wanted, caller)
+        answers = await self._handler.answer(wanted, caller)
         accepted = sum(answer.accepted for answer in answers)
         reply: dict[str, Any] = {"event": wanted.event, "answers": [asdict(answer) for answer in answers]}
         if len(answers) == 1:
@@ -122,24 +122,24 @@ class _Api:
     async def stop(self, request: web.Request) -> web.Response:
         caller = request[_CALLER]
         wanted = StopRequest.model_validate_json(await request.read() or b"{}")
-        answer = self._door.stop(wanted, caller)
+        answer = self._handler.stop(wanted, caller)
         reply = {"accepted": answer.accepted, "reason": answer.reason}
         return web.json_response(reply, status=HTTPStatus.OK if answer.accepted else HTTPStatus.FORBIDDEN)
 
     async def health(self, request: web.Request) -> web.Response:
-        status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.ledger.error else HTTPStatus.OK
+        status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.buffer.error else HTTPStatus.OK
         return web.json_response(self._health(request[_CALLER]), status=status)
 
     def _health(self, caller: Caller) -> dict[str, Any]:
         scheduler = self._scheduler
         return {
-            "status": Status.FAILING if scheduler.ledger.error else Status.OK,
+            "status": Status.FAILING if scheduler.buffer.error else Status.OK,
             "since": reports.iso(scheduler.since),
             "mode": scheduler.mode,
             "pid": os.getpid(),
             "role": caller.role,
             "debug": scheduler.debug,
-            "error": scheduler.ledger.error,
+            "error": scheduler.buffer.error,
             "problems": scheduler.problems[:100],
             "holds": {hold.scope: hold.reason for hold in scheduler.engine.holds.values()},
             "warnings": scheduler.warnings,
@@ -158,19 +158,19 @@ class _Api:
 
     async def metrics(self, request: web.Request) -> web.Response:
         scheduler = self._scheduler
-        can_store, holds = not scheduler.ledger.error, len(scheduler.engine.holds)
+        can_store, holds = not scheduler.buffer.error, len(scheduler.engine.holds)
         text = await asyncio.to_thread(
             lambda: reports.metrics(self._rows(), since=scheduler.since, can_store=can_store, holds=holds)
         )
         return web.Response(text=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
     async def differences(self, request: web.Request) -> web.Response:
-        return web.json_response(vars(await self._door.refresher.on_disk()))
+        return web.json_response(vars(await self._handler.refresher.on_disk()))
 
     def _rehearse(self, wanted: EventRequest, caller: Caller) -> dict[str, Any]:
         workspace = self._scheduler.workspace
         with closing(Reader(workspace.database)) as reader:
-            return rehearsal.as_json(rehearsal.rehearse(workspace, reader, wanted, caller.name))
+            return dry_run.as_json(dry_run.rehearse(workspace, reader, wanted, caller.name))
 
     def _rows(self) -> list[Row]:
         """On a connection of its own, so that the loop never waits behind a long read."""

@@ -9,11 +9,11 @@ from pathlib import Path
 from shutil import copyfile
 from tempfile import TemporaryDirectory
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.states import LIVE
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
-from easytask_tui.service.starting.stand_in import StandIn
+from easytask_tui.service.starting.one_shot import OneShotScheduler
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
 
@@ -50,9 +50,9 @@ def set_off(workspace: Workspace) -> None:
 
 
 def terminate_everything(workspace: Workspace) -> None:
-    with closing(Reader(workspace.database)) as reader, closing(StandIn(workspace)) as stand_in:
+    with closing(Reader(workspace.database)) as reader, closing(OneShotScheduler(workspace)) as one_shot:
         if any(row.state in LIVE for row in reader.rows()):
-            stand_in.start(load_files=False)
+            one_shot.start(load_files=False)
         while at_work := {row.job for row in reader.rows() if row.state in LIVE}:
             Sender(workspace, "cli").send(Verb.TERMINATE_TASK, sorted(at_work))
             time.sleep(0.05)

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 
 
 def start_detached(workspace: Workspace, options: Sequence[str] = ()) -> list[str]:

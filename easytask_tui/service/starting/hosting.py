@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.holds import ALL
 from easytask_tui.service.api.listeners import Listeners
 from easytask_tui.service.log import log, logging_to
@@ -58,8 +58,8 @@ class Host:
         scheduler, lines = self._scheduler, list(self.problems)
         if lines:
             lines.append("The files have errors, so the definitions loaded before stay in force.")
-        if scheduler.ledger.error:
-            lines.append(f"Nothing will start yet: it {scheduler.ledger.error}.")
+        if scheduler.buffer.error:
+            lines.append(f"Nothing will start yet: it {scheduler.buffer.error}.")
         if scheduler.recovery:
             lines.append(f"Recovery: {scheduler.recovery}.")
         if ALL in scheduler.engine.holds:
@@ -73,12 +73,12 @@ class Host:
     async def _serve(self, on_ready: Callable[[], None]) -> None:
         scheduler = self._scheduler
         scheduler.set_debug(scheduler.debug)
-        scheduler.ledger.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
+        scheduler.buffer.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
         for problem in scheduler.problems:
             log.error("the files were not loaded: %s", problem)
         # A scheduler that serves one command fires no triggers, and so is no sign of life.
         fires_triggers = scheduler.mode is not Mode.ONE_SHOT
-        scheduler.courier.open(scheduler.reader, lambda: fires_triggers and not scheduler.ledger.error)
+        scheduler.outbox.open(scheduler.reader, lambda: fires_triggers and not scheduler.buffer.error)
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
         async with self._listeners.serving():
             self.ready.set()
@@ -87,6 +87,6 @@ class Host:
         scheduler.commit()
         scheduler.fleet.close()
         # After a command's own scheduler there may be no other for hours. Any other has a successor waiting.
-        await scheduler.courier.close(is_last=not fires_triggers and scheduler.stopped_by != "HAND_OVER")
+        await scheduler.outbox.close(is_last=not fires_triggers and scheduler.stopped_by != "HAND_OVER")
         scheduler.commit()
         self.handed_over = scheduler.stopped_by == "HAND_OVER"

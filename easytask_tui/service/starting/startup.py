@@ -5,13 +5,12 @@ import time
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
+from easytask_tui.config.settings import Settings, read_settings, with_secrets
+from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import fingerprint
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem
-from easytask_tui.definitions.secrets import with_secrets
-from easytask_tui.definitions.settings import Settings, read_settings
-from easytask_tui.definitions.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import Event, Verb
 from easytask_tui.runners.processes import boot_id
@@ -57,13 +56,13 @@ def open_scheduler(
 
         scheduler = Scheduler(workspace, mode, lock, writer, stored or settings)
         on_failure.callback(scheduler.reader.close)
-        scheduler.follows_a_crash, scheduler.ledger.unstored = crashed, started
+        scheduler.follows_a_crash, scheduler.buffer.unstored = crashed, started
         scheduler.restore(files.catalogue if files and settings == stored else None)
         if writer.migrated_from not in (None, FORMATS[-1]):
-            scheduler.ledger.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
+            scheduler.buffer.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
         if held:
             hold = Event(verb=Verb.HOLD, actor=user_name(workspace.owner), all=True, note="serve --held")
-            scheduler.ledger.record_admin(hold.verb, scheduler.submit(hold).reason)
+            scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
         if files and files.catalogue:
             scheduler.load(files.catalogue, settings, files.fingerprint)
         elif files:

@@ -4,9 +4,9 @@ import re
 import sys
 from pathlib import Path
 
+from easytask_tui.config.settings import read_settings
+from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
 from easytask_tui.definitions.editing import saving
-from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
 from easytask_tui.service.roles import user_name
 
 _UNIT = """\

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, of_jobs, of_members
 from easytask_tui.console.graph.walk import Walk
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import job_of
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.changes import Row
 

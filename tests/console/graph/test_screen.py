@@ -2,8 +2,8 @@
 
 from textual.events import MouseDown, MouseScrollDown, MouseUp
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.graph.reading import Definitions
-from easytask_tui.definitions.workspace import WorkspaceError
 from tests.support.waiting import eventually
 from tests.support.workspaces import gated
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.writing.editors import editor_command
-from easytask_tui.definitions.workspace import WorkspaceError
 from easytask_tui.service.presence import Mode, probe
 from tests.support.waiting import until
 from tests.support.workspaces import EASYTASK, counted, is_running

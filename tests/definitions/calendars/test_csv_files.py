@@ -3,10 +3,10 @@ from datetime import date
 
 import pytest
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.csv_files import read_calendars
 from easytask_tui.definitions.loader import job_of, load_documents
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
 from tests.definitions.documents import group
 
 CLEAN = "date,end,reason\n2027-01-18,,Fête\n2027-12-24,2027-12-26,Christmas\n"

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
+from easytask_tui.config.placeholders import fill
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.expression import And, Compare, InState, Not, show
 from easytask_tui.definitions.grammar import parse
-from easytask_tui.definitions.placeholders import fill
 from tests.definitions.documents import group
 
 

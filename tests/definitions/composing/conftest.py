@@ -1,8 +1,8 @@
 import pytest
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.composing.dependency import Dependency
 from easytask_tui.definitions.composing.survey import Survey
-from easytask_tui.definitions.workspace import Workspace
 
 
 @pytest.fixture

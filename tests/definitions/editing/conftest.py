@@ -1,7 +1,7 @@
 import pytest
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.editing.edits import Editor
-from easytask_tui.definitions.workspace import Workspace
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from tests.definitions.documents import group
 
 

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from easytask_tui.config.validation.problems import InvalidDefinitions
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.editing.saving import ChangedMeanwhile
-from easytask_tui.definitions.problems import InvalidDefinitions
-from easytask_tui.definitions.workspace import WorkspaceError
 
 A, B = '{"name": "a", "cmd": "x"}', '{"name": "b", "cmd": "x"}'
 

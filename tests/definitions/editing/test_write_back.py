@@ -7,8 +7,8 @@ from random import Random
 import pytest
 import yaml
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.workspace import Workspace
 from tests.definitions.editing.layouts import AWKWARD, Layout, some_fields, some_task
 
 ROUNDS = 150

@@ -1,10 +1,10 @@
 import pytest
 
-from easytask_tui.definitions.fields.alerts import Route, alert
-from easytask_tui.definitions.problems import InvalidDefinitions
-from easytask_tui.definitions.secrets import scrubbed
-from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.secrets import scrubbed
+from easytask_tui.config.settings import read_settings
+from easytask_tui.config.validation.alerts import Route, alert
+from easytask_tui.config.validation.problems import InvalidDefinitions
+from easytask_tui.config.workspace import Workspace
 from tests.definitions.documents import group
 
 URL = "json://bot:hunter2@127.0.0.1/s3cret"

@@ -1,9 +1,9 @@
 import pytest
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.expression import InState
 from easytask_tui.definitions.loader import job_of
-from easytask_tui.definitions.settings import Settings
 from tests.definitions.documents import group
 
 OTHERS = [group("eod", export={"tid": 7}, twin={}), group("more", twin={}), {"name": "alone", "cmd": "true"}]

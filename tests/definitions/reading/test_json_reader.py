@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from easytask_tui.definitions.problems import InvalidDefinitions
+from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.definitions.reading.json_reader import read_json
 
 json_values = st.recursive(

@@ -5,9 +5,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.reading.yaml_reader import read_yaml
-from easytask_tui.definitions.workspace import Workspace
 
 
 @pytest.fixture

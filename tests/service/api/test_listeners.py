@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.roles import digest_of
 from tests.support.machine import free_port, program
 from tests.support.play import single

@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from easytask_tui.definitions.settings import read_settings
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.settings import read_settings
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.starting.unit import write_unit
 from tests.support.machine import program
 from tests.support.play import single

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from email.utils import formataddr, getaddresses
 from typing import Any, TypeAlias
 
-from easytask_tui.definitions import placeholders
-from easytask_tui.definitions.fields import values
-from easytask_tui.definitions.names import did_you_mean, quoted
-from easytask_tui.definitions.problems import BadValue
+from easytask_tui.config import placeholders
+from easytask_tui.config.validation import values
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import did_you_mean, quoted
 
 _OCCASIONS = {"failure": {"failure"}, "success": {"success"}, "always": {"failure", "success"}}
 _ACTION_KEYS = {

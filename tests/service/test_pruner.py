@@ -4,7 +4,7 @@ import time
 import pytest
 
 from easytask_tui.runners import logs_folder
-from easytask_tui.service import log, upkeep
+from easytask_tui.service import log, pruner
 from tests.support.play import single
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -14,14 +14,14 @@ DAY = 86_400
 
 def test_a_jump_costs_a_few_days_of_ninety_and_steady_time_makes_up_for_an_outage():
     keep, now = 90 * DAY, 1e9
-    assert upkeep.believed_time(now, 3600, now + 3600, keep) == now + 3600
-    assert upkeep.believed_time(now, 3650 * DAY, now + 3650 * DAY, keep) < now + 4 * DAY
-    assert upkeep.believed_time(now, -DAY, now - DAY, keep) == now - DAY
-    assert upkeep.believed_time(now, 20, now + 20, keep=30, watched=20) == now + 20  # after a slow pass
+    assert pruner.believed_time(now, 3600, now + 3600, keep) == now + 3600
+    assert pruner.believed_time(now, 3650 * DAY, now + 3650 * DAY, keep) < now + 4 * DAY
+    assert pruner.believed_time(now, -DAY, now - DAY, keep) == now - DAY
+    assert pruner.believed_time(now, 20, now + 20, keep=30, watched=20) == now + 20  # after a slow pass
     believed, step = now, 30 * DAY
     for _ in range(10 * 24):
         now += step
-        believed, step = upkeep.believed_time(believed, step, now, keep), 3600
+        believed, step = pruner.believed_time(believed, step, now, keep), 3600
     assert believed == now
 
 
@@ -42,7 +42,7 @@ def test_a_scheduler_prunes_runs_and_their_logs_but_not_the_files_that_a_task_na
 
 
 def test_a_scheduler_whose_clock_jumps_ten_years_keeps_its_history(served, monkeypatch):
-    monkeypatch.setattr(upkeep, "_LONGEST_BETWEEN_PASSES", 0.05)
+    monkeypatch.setattr(pruner, "_LONGEST_BETWEEN_PASSES", 0.05)
     place = served(single("x"))
     for _ in range(3):
         run_once(place, "x")

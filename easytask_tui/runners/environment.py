@@ -1,4 +1,4 @@
-"""What a command finds around it: variables, a folder, and the files named for its output."""
+"""A command's environment: variables, a folder, and the files named for its output."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _COMMAND_IN_SUBSCRIPT = re.compile(r"\w\[.*(\$[({]|`)", re.DOTALL)
 _MAY_CALCULATE = re.compile(r"\(\(|[\w$\[]\[|\$\{\w+:[^-=+?]|\blet\b|\b(declare|local|typeset)\s+-")
 
 
-class Surroundings(NamedTuple):
+class Environment(NamedTuple):
     exports: dict[str, str]  # what is set on top of the inherited environment and the profile
     folder: str
     named_files: list[str | None]  # for stdout and stderr
@@ -27,7 +27,7 @@ def variables_needed(order: Order) -> list[str]:
     return sorted({*order["script_variables"], *names})
 
 
-def work_out(order: Order, account: Account, beneath: Mapping[str, str]) -> Surroundings:
+def environment_for(order: Order, account: Account, beneath: Mapping[str, str]) -> Environment:
     """Fills in every `${E:NAME}`, given the variables that lie beneath the task's `env`."""
     exports = dict(order["facts"])
     being_filled = set()
@@ -64,7 +64,7 @@ def work_out(order: Order, account: Account, beneath: Mapping[str, str]) -> Surr
         except OSError as error:
             raise Rejection(f"cannot enter the folder {folder}: {error.strerror}") from None
     awaited = account.expand_home(fill(order["watch"]["pattern"])) if order["watch"] else None
-    return Surroundings(exports, folder, [path(order["stdout"]), path(order["stderr"])], awaited)
+    return Environment(exports, folder, [path(order["stdout"]), path(order["stderr"])], awaited)
 
 
 def open_named_file(path: str, account: Account) -> int:

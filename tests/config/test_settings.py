@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from easytask_tui.config.settings import Settings, read_settings
+from easytask_tui.config.validation.problems import InvalidDefinitions
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.problems import InvalidDefinitions
-from easytask_tui.definitions.settings import Settings, read_settings
-from easytask_tui.definitions.workspace import Workspace
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The outbox at work. Each notifier has its own line, so one that is down holds up no other."""
+"""Delivers and retries alerts. Each notifier has its own queue, so one that is down holds up no other."""
 
 import asyncio
 import heapq
@@ -9,9 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from easytask_tui.definitions.fields.alerts import Route
-from easytask_tui.definitions.settings import Settings
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.alerts import Route
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.changes import Incident
 from easytask_tui.service.alerts import sending, wording
@@ -22,66 +22,67 @@ from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery
 
 _PAUSE_STEP, _LONGEST_PAUSE = 2.0, 60.0
-_LONGEST_TRY = 75  # sockets time out sooner, unless the server answers drop by drop
+_LONGEST_TRY = 75  # sockets time out sooner, unless the server answers very slowly
 _GIVE_UP_AFTER = 7 * 86_400
-_TIME_TO_FINISH, _TIME_TO_MAKE_WAY = 10.0, 1.0
+_TIME_TO_FINISH, _TIME_TO_HAND_OVER = 10.0, 1.0
 TEST = "TEST"
 
 
 @dataclass
-class _Line:
+class _NotifierQueue:
     # What has been tried least goes first, so one bad address blocks nothing.
-    turns: list[tuple[int, int]] = field(default_factory=list)  # a heap of tries and ids
+    order: list[tuple[int, int]] = field(default_factory=list)  # a heap of tries and ids
     undelivered: dict[int, Delivery] = field(default_factory=dict)
     error: str | None = None  # of its last try
-    hurry: asyncio.Event = field(default_factory=asyncio.Event)
-    carrier: asyncio.Task[None] | None = None
+    retry_now: asyncio.Event = field(default_factory=asyncio.Event)
+    sender: asyncio.Task[None] | None = None
 
     def add(self, delivery: Delivery) -> None:
         self.undelivered[delivery.id] = delivery
-        heapq.heappush(self.turns, (delivery.tries, delivery.id))
+        heapq.heappush(self.order, (delivery.tries, delivery.id))
 
 
-class Courier:
+class Outbox:
     def __init__(self, workspace: Workspace, settings: Settings, store: Callable[[Delivery], None]) -> None:
         self._workspace, self._settings, self._store = workspace, settings, store
-        self._lines: defaultdict[str, _Line] = defaultdict(_Line)
+        self._queues: defaultdict[str, _NotifierQueue] = defaultdict(_NotifierQueue)
         self._heartbeat_error: str | None = None
         self._last_id = 0
 
     def configure(self, settings: Settings) -> None:
         self._settings = settings
-        for line in self._lines.values():  # its URL may have been mended
-            line.hurry.set()
+        for queue in self._queues.values():  # its URL may have been fixed
+            queue.retry_now.set()
 
     @property
-    def troubles(self) -> list[str]:
+    def warnings(self) -> list[str]:
         waiting = [
-            f"{counted(len(line.undelivered), 'alert')} cannot be delivered through {name}: {line.error}"
-            for name, line in self._lines.items()
-            if line.error and line.undelivered
+            f"{counted(len(queue.undelivered), 'alert')} cannot be delivered through {name}: {queue.error}"
+            for name, queue in self._queues.items()
+            if queue.error and queue.undelivered
         ]
         return waiting + [f"the heartbeat cannot be sent: {each}" for each in [self._heartbeat_error] if each]
 
-    def open(self, reader: Reader, is_well: Callable[[], bool]) -> None:
+    def open(self, reader: Reader, is_healthy: Callable[[], bool]) -> None:
         self._last_id = max((each.id for each in reader.deliveries(1)), default=0)
         for delivery in reader.deliveries(undelivered=True):
-            self._queue(delivery)
-        self._beating = asyncio.create_task(self._beat(is_well))
+            self._enqueue(delivery)
+        self._heartbeats = asyncio.create_task(self._send_heartbeats(is_healthy))
 
     async def close(self, *, is_last: bool) -> None:
         """Gives what is on its way a moment to arrive. The rest stays in the store for the next scheduler."""
-        self._beating.cancel()
-        deadline = time.monotonic() + (_TIME_TO_FINISH if is_last else _TIME_TO_MAKE_WAY)
+        self._heartbeats.cancel()
+        deadline = time.monotonic() + (_TIME_TO_FINISH if is_last else _TIME_TO_HAND_OVER)
         while self._has_untried() and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
-        for line in self._lines.values():
-            if line.carrier:
-                line.carrier.cancel()
+        for queue in self._queues.values():
+            if queue.sender:
+                queue.sender.cancel()
 
     def _has_untried(self) -> bool:
         return any(
-            line.undelivered and (line.hurry.is_set() or not line.error) for line in self._lines.values()
+            queue.undelivered and (queue.retry_now.is_set() or not queue.error)
+            for queue in self._queues.values()
         )
 
     def post(self, incidents: Iterable[Incident]) -> None:
@@ -97,48 +98,48 @@ class Courier:
 
     def _add(self, name: str, run_id: int | None, status: str, route: Route, subject: str, body: str) -> None:
         self._last_id += 1
-        now, whereto = time.time(), (route.notifier, dict(route.addresses))
-        delivery = Delivery(self._last_id, now, name, run_id, status, *whereto, subject, body, due_at=now)
+        now, destination = time.time(), (route.notifier, dict(route.addresses))
+        delivery = Delivery(self._last_id, now, name, run_id, status, *destination, subject, body, due_at=now)
         self._store(delivery)
-        self._queue(delivery)
+        self._enqueue(delivery)
 
-    def _queue(self, delivery: Delivery) -> None:
-        line = self._lines[delivery.notifier]
-        if not line.undelivered:
-            line.error = delivery.error
-        line.add(delivery)
-        line.hurry.set()
-        if line.carrier is None or line.carrier.done():
-            line.carrier = asyncio.create_task(self._carry(line))
+    def _enqueue(self, delivery: Delivery) -> None:
+        queue = self._queues[delivery.notifier]
+        if not queue.undelivered:
+            queue.error = delivery.error
+        queue.add(delivery)
+        queue.retry_now.set()
+        if queue.sender is None or queue.sender.done():
+            queue.sender = asyncio.create_task(self._send_all(queue))
 
-    async def _carry(self, line: _Line) -> None:
+    async def _send_all(self, queue: _NotifierQueue) -> None:
         failures = 0
-        while line.turns:
-            delivery = line.undelivered[heapq.heappop(line.turns)[1]]
+        while queue.order:
+            delivery = queue.undelivered[heapq.heappop(queue.order)[1]]
             settings = self._settings
             outcome = await _try(partial(sending.send, delivery, settings))
-            if outcome.error and outcome.error != line.error:
+            if outcome.error and outcome.error != queue.error:
                 log.error("an alert cannot be delivered through %s: %s", delivery.notifier, outcome.error)
-            failures, line.error = (0, None) if outcome.taken else (failures + 1, outcome.error)
+            failures, queue.error = (0, None) if outcome.taken else (failures + 1, outcome.error)
             pause = min(failures * _PAUSE_STEP, _LONGEST_PAUSE)
-            del line.undelivered[delivery.id]
+            del queue.undelivered[delivery.id]
             self._store(delivery := _after(delivery, outcome, pause))
             if delivery.due_at is not None:
-                line.add(delivery)
+                queue.add(delivery)
             # Every alert has its first try at once.
-            if line.turns and line.turns[0][0] and settings is self._settings:
-                line.hurry.clear()
+            if queue.order and queue.order[0][0] and settings is self._settings:
+                queue.retry_now.clear()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(line.hurry.wait(), pause)
+                    await asyncio.wait_for(queue.retry_now.wait(), pause)
 
-    async def _beat(self, is_well: Callable[[], bool]) -> None:
+    async def _send_heartbeats(self, is_healthy: Callable[[], bool]) -> None:
         """It comes from the scheduler's own loop, and only while that can store, so silence means trouble."""
         last = -float("inf")
         while True:
             settings = self._settings
             if settings.heartbeat is None:
                 self._heartbeat_error = None
-            elif is_well() and time.monotonic() - last >= settings.heartbeat_every:
+            elif is_healthy() and time.monotonic() - last >= settings.heartbeat_every:
                 last = time.monotonic()
                 _, error = await _try(partial(sending.beat, settings))
                 if error and error != self._heartbeat_error:

@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import clock, counted
 from easytask_tui.runners import logs_folder
 from easytask_tui.schedule.days import Instant
@@ -45,7 +45,7 @@ async def keep_up(scheduler: "Scheduler", writer: Writer) -> None:
     while True:
         pause = min(largest_step(scheduler.settings.keep), _LONGEST_BETWEEN_PASSES)
         watched = 0 if last_pass is None else time.monotonic() - last_pass
-        if (last_pass is None or watched >= pause) and not scheduler.ledger.error:
+        if (last_pass is None or watched >= pause) and not scheduler.buffer.error:
             last_pass = time.monotonic()
             try:
                 await _prune(scheduler, writer, watched)
@@ -60,13 +60,13 @@ async def _prune(scheduler: "Scheduler", writer: Writer, watched: float) -> None
     now, keep, stored = time.time(), scheduler.settings.keep, scheduler.reader.scheduler()
     believed = believed_time(stored.believed_time, now - stored.pruned_at, now, keep, watched)
     horizon = believed - keep
-    scheduler.ledger.unstored.scheduler["pruned_before"] = max(stored.pruned_before, horizon)
+    scheduler.buffer.unstored.scheduler["pruned_before"] = max(stored.pruned_before, horizon)
     pruning = Pruning(writer, horizon, now, lambda *run: scheduler.engine.is_in_use(*run))
     if not await _take_steps(scheduler, pruning.steps()):
         return
     # Once nothing is left from before a jump, there is nothing to be careful of.
     believed = max(believed, pruning.history_starts or believed)
-    scheduler.ledger.unstored.scheduler |= {"pruned_at": now, "believed_time": believed}
+    scheduler.buffer.unstored.scheduler |= {"pruned_at": now, "believed_time": believed}
     if pruning.runs_deleted:
         before = clock(horizon, scheduler.settings.zone)
         log.info("pruned %s from before %s", counted(pruning.runs_deleted, "run"), before)
@@ -77,7 +77,7 @@ async def _take_steps(scheduler: "Scheduler", steps: Iterator[None]) -> bool:
     """Says whether it came to the end. It gives up if `keep` changes, as when a slip is put right."""
     keep = scheduler.settings.keep
     while True:
-        if scheduler.ledger.error or scheduler.settings.keep != keep:
+        if scheduler.buffer.error or scheduler.settings.keep != keep:
             return False
         began = time.monotonic()
         try:

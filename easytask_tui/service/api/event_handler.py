@@ -1,4 +1,4 @@
-"""The one door: every event is checked against its sender's role here, and recorded with its answer."""
+"""Every event is checked against its sender's role here, and recorded with its answer."""
 
 import asyncio
 import time
@@ -21,7 +21,7 @@ _LONGEST_TURN, _OTHERS_TURN = 0.25, 0.02
 _FAULT = "a fault in easytask cut this short, and what was half done is undone; see `easytask scheduler logs`"
 
 
-class Door:
+class EventHandler:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self.refresher = Refresher(scheduler)
@@ -35,7 +35,7 @@ class Door:
         async with self._long_request if is_long else nullcontext():
             scheduler.step()
             scheduler.commit()
-            earlier = scheduler.ledger.events_with_key(caller.name, request.key) if request.key else []
+            earlier = scheduler.buffer.events_with_key(caller.name, request.key) if request.key else []
             if earlier and earlier[0].digest != request.digest:
                 reason = f"this key belongs to a different request: event {earlier[0].id}"
                 return [Answer(accepted=False, reason=reason)]
@@ -44,8 +44,8 @@ class Door:
                 *map(_as_before, earlier),
                 *await self._in_turn(events[len(earlier) :], request, caller),
             ]
-        if scheduler.ledger.error:
-            pending = f"; not stored yet, as the scheduler {scheduler.ledger.error}"
+        if scheduler.buffer.error:
+            pending = f"; not stored yet, as the scheduler {scheduler.buffer.error}"
             return [
                 replace(each, reason=each.reason + pending) if each.accepted else each for each in answers
             ]
@@ -56,7 +56,7 @@ class Door:
         if caller.role is not Role.OWNER:
             reason = "only the workspace's owner may stop its scheduler"
             refusal = EventRecord(0, "STOP", None, caller.name, caller.origin, time.time(), False, reason)
-            scheduler.ledger.record(refusal)
+            scheduler.buffer.record(refusal)
             scheduler.commit()
             return Answer(accepted=False, reason=reason)
         if request.handing_over:
@@ -76,7 +76,7 @@ class Door:
                 answers.append(self._record(await self._decide(event, request, caller), request, caller))
         except Exception:
             log.exception("%s failed; going back to what is stored", request.event)
-            undone = {record.id for record in scheduler.ledger.unstored.events}
+            undone = {record.id for record in scheduler.buffer.unstored.events}
             await scheduler.start_over()
             answers = [answer for answer in answers if answer.id not in undone]
             for event in events[len(answers) :]:
@@ -90,8 +90,8 @@ class Door:
         try:
             if refusal := caller.why_not(event.verb):
                 raise Refused(refusal)
-            if scheduler.ledger.error and event.verb is not Verb.TERMINATE_TASK:
-                raise Refused(f"the scheduler {scheduler.ledger.error}")
+            if scheduler.buffer.error and event.verb is not Verb.TERMINATE_TASK:
+                raise Refused(f"the scheduler {scheduler.buffer.error}")
             if event.verb in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
                 scheduler.set_debug(event.verb is Verb.ENABLE_DEBUG)
                 return Answer(accepted=True, reason=f"debug is {'on' if scheduler.debug else 'off'}")
@@ -117,7 +117,7 @@ class Door:
             )
         chosen = [notifier] if notifier else known
         for each in chosen:
-            self._scheduler.courier.post_test(each, actor)
+            self._scheduler.outbox.post_test(each, actor)
         return Answer(accepted=True, reason=f"sending a test alert through {some(chosen)}")
 
     def _record(self, answer: Answer, request: EventRequest, caller: Caller) -> Answer:
@@ -145,7 +145,7 @@ class Door:
             key=request.key,
             digest=request.digest if request.key else None,
         )
-        return replace(answer, id=self._scheduler.ledger.record(record))
+        return replace(answer, id=self._scheduler.buffer.record(record))
 
 
 def _as_before(record: EventRecord) -> Answer:

@@ -4,11 +4,11 @@ import time
 from dataclasses import asdict
 from typing import Any
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.differences import compare
-from easytask_tui.definitions.workspace import Workspace
 from easytask_tui.engine.model.events import Answer, Refused, Verb
 from easytask_tui.engine.simulate.preview import Preview
-from easytask_tui.service import foresight
+from easytask_tui.service import engine_copy
 from easytask_tui.service.api.refreshing import name_to_refresh, read_for
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.store.archive import loaded_catalogue, loaded_settings
@@ -24,7 +24,7 @@ def rehearse(workspace: Workspace, reader: Reader, request: EventRequest, actor:
         targets: list[str | None] = [*request.all_targets] or [None]
         return Preview([_refresh(workspace, reader, request.event, target) for target in targets], [], [])
     try:
-        return foresight.what_if(reader, request, actor, time.time())
+        return engine_copy.what_if(reader, request, actor, time.time())
     except Refused as refused:
         return Preview([Answer(accepted=False, reason=str(refused))], [], [])
 

@@ -6,14 +6,14 @@ import time
 from contextlib import suppress
 
 
-class Arrivals:
+class FileWatcher:
     def __init__(self, pattern: str, folder: str, stable_for: float) -> None:
         self._pattern, self._folder, self._stable_for = pattern, folder, stable_for
         self._seen: dict[str, tuple[object, float]] = {}  # what each file was like, and since when
         self.interval = min(1.0, max(0.1, stable_for / 5))
 
-    def settled(self) -> str | None:
-        """The first match that has lain unchanged. Its own dates prove nothing, as copying can keep them."""
+    def stable_file(self) -> str | None:
+        """The first match that has stayed unchanged. Its own dates prove nothing, as copying can keep them."""
         now, seen = time.monotonic(), {}
         for match in sorted(glob.glob(self._pattern, root_dir=self._folder)):
             path = os.path.join(self._folder, match)

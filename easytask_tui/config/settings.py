@@ -7,16 +7,18 @@ import shlex
 import stat
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import time
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import tzlocal
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
-from easytask_tui.definitions.api_settings import Api
-from easytask_tui.definitions.fields import alerts, values
-from easytask_tui.definitions.fields.models import (
+from easytask_tui.config.api_settings import Api
+from easytask_tui.config.secrets import BROKER_VARIABLE, MASK, Secret, variable_of
+from easytask_tui.config.validation import alerts, values
+from easytask_tui.config.validation.fields import (
     Duration,
     Fault,
     Fields,
@@ -30,12 +32,11 @@ from easytask_tui.definitions.fields.models import (
     ZoneName,
     validate,
 )
-from easytask_tui.definitions.limits import MAX_NESTING
-from easytask_tui.definitions.names import did_you_mean, printable, quoted
-from easytask_tui.definitions.problems import InvalidDefinitions, Problem, error, in_order, not_toml
-from easytask_tui.definitions.reading.files import Files
-from easytask_tui.definitions.secrets import BROKER_VARIABLE, Secret, variable_of
-from easytask_tui.definitions.workspace import SETTINGS_FILE, Workspace
+from easytask_tui.config.validation.limits import MAX_NESTING
+from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, in_order, not_toml
+from easytask_tui.config.validation.text_files import TextFiles
+from easytask_tui.config.validation.wording import did_you_mean, printable, quoted
+from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
 _KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
@@ -85,7 +86,9 @@ class InvalidSettings(InvalidDefinitions):
 def read_settings(workspace: Workspace) -> Settings:
     problems = list(_root_problems(workspace))
     exists = os.path.lexists(workspace.settings_file)
-    text = Files(workspace, problems).read(workspace.settings_file).removeprefix("\ufeff") if exists else ""
+    text = (
+        TextFiles(workspace, problems).read(workspace.settings_file).removeprefix("\ufeff") if exists else ""
+    )
     written = {key: value for key, value in _parse(text).items() if not _is_left_blank(key, value)}
 
     known = {key: value for key, value in written.items() if key in Settings.model_fields}
@@ -100,6 +103,22 @@ def read_settings(workspace: Workspace) -> Settings:
     if "timezone" not in meanings:
         _machine_zone()  # if there is none, say so now rather than at its first use
     return Settings(**meanings)
+
+
+def broker_of(settings: Settings) -> SecretStr | None:
+    return SecretStr(BROKER_VARIABLE) if os.environ.get(BROKER_VARIABLE) else settings.broker
+
+
+def with_secrets(stored: Settings, workspace: Workspace) -> Settings:
+    """Stored settings have none, so those that they lack come from the file as it is now."""
+    with suppress(OSError, ValueError, AttributeError):
+        written = tomllib.loads(workspace.settings_file.read_text("utf-8-sig"))
+        found = {
+            key: written[key] for key in ("broker", "heartbeat") if getattr(stored, key) and written.get(key)
+        }
+        notifiers = {name: written.get("notifiers", {}).get(name, MASK) for name in stored.notifiers}
+        return stored.model_validate({**stored.model_dump(), **found, "notifiers": notifiers})
+    return stored
 
 
 def _root_problems(workspace: Workspace) -> Iterator[Problem]:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.names import UnknownName
-from easytask_tui.definitions.settings import Settings
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain import why
 from easytask_tui.engine.model.events import CURRENT, Event, Verb, Which
@@ -61,6 +61,6 @@ def copy_of_engine(reader: Reader, now: Instant, around: Collection[str] | None 
 def as_usual(reader: Reader, jobs: Collection[str] | None = None) -> Assumptions:
     """Every task takes its usual time, and publishes what it last did."""
     with suppress(NoStore):
-        durations, values = reader.habits(jobs)
+        durations, values = reader.usual_durations(jobs)
         return Assumptions(durations=durations, values=values)
     return Assumptions()

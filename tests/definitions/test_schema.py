@@ -5,14 +5,15 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 
+from easytask_tui.config.validation.fields import validate
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions import scaffold
 from easytask_tui.definitions.fields.glossary import GLOSSARY
-from easytask_tui.definitions.fields.models import GroupFields, TaskFields, validate
-from easytask_tui.definitions.fields.schema import json_schema
+from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.reading.files import parse
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.definitions.schema import json_schema
 
-SAMPLES = sorted((Path(__file__).parents[3] / "sample_configs").glob("*/jobs/*.*"))
+SAMPLES = sorted((Path(__file__).parents[2] / "sample_configs").glob("*/jobs/*.*"))
 VALIDATOR = Draft7Validator(json_schema())
 
 

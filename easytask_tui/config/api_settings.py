@@ -8,10 +8,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from easytask_tui.definitions.fields import values
-from easytask_tui.definitions.fields.models import Fields, Name, Text
-from easytask_tui.definitions.names import quoted
-from easytask_tui.definitions.problems import BadValue
+from easytask_tui.config.validation import values
+from easytask_tui.config.validation.fields import Fields, Name, Text
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import quoted
 
 _ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9A-Fa-f:.]+)\]|[A-Za-z0-9][A-Za-z0-9.-]*):(?P<port>[0-9]{1,5})")
 _DIGEST = re.compile("[0-9a-f]{64}")

@@ -3,17 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from datetime import time
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from easytask_tui.definitions import placeholders
-from easytask_tui.definitions.limits import MAX_DURATION_DAYS
-from easytask_tui.definitions.names import did_you_mean, quoted
-from easytask_tui.definitions.problems import BadValue
+from easytask_tui.config import placeholders
+from easytask_tui.config.validation.limits import MAX_DURATION_DAYS
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import did_you_mean, quoted
+from easytask_tui.schedule.series import time_of
 
 _UNUSABLE_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _NOT_IN_NAMES = re.compile(r"[^\w.-]")
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}(?:\.0*)?")
+_CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
 _AMOUNT = r"([0-9]+(?:\.[0-9]+)?) *"
 _DURATION = re.compile(rf"(?:{_AMOUNT}[smhd] *)+")
 _DURATION_PART = re.compile(rf"{_AMOUNT}([smhd])")
@@ -145,6 +148,18 @@ def positive_duration(value: object) -> float:
 
 def time_limit(value: object) -> float | None:
     return duration(value) or None
+
+
+def time_of_day(value: object) -> time:
+    # TOML has times of its own.
+    return time_of(seconds_of_day(value.isoformat() if isinstance(value, time) else text(value).strip()))
+
+
+def seconds_of_day(written: str) -> int:
+    if not (match := _CLOCK.fullmatch(written)):
+        remedy = 'Use the 24-hour clock, from "00:00" to "23:59". Seconds may follow, as in "09:00:30".'
+        raise BadValue(f"has {shown(written)}, which is not a time of day", remedy)
+    return int(match[1]) * 3600 + int(match[2]) * 60 + int(match[3] or 0)
 
 
 def zone_name(value: object) -> str:

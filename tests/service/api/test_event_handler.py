@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from easytask_tui.engine.engine import Engine
-from easytask_tui.service.api import door
+from easytask_tui.service.api import event_handler
 from tests.support.play import after, group, single, task
 from tests.support.serving import post, send
 from tests.support.waiting import until
@@ -44,8 +44,8 @@ def test_a_long_request_lets_others_through_and_its_repeat_finishes_it(served, m
     place = served(single("x"), single("y"), single("z"))
     body = {"event": "FORCE_RUN_TASK", "targets": ["x", "y"], "key": "k"}
     with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
-        patch.setattr(door, "_LONGEST_TURN", 0)
-        patch.setattr(door, "_OTHERS_TURN", 600)
+        patch.setattr(event_handler, "_LONGEST_TURN", 0)
+        patch.setattr(event_handler, "_OTHERS_TURN", 600)
         cut_short = pool.submit(post, place, body)
         place.wait_for("x", "SUCCESS")
         send(place, "FORCE_RUN_TASK", "z")

@@ -2,23 +2,17 @@
 
 import os
 import re
-import tomllib
-from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from pydantic import BeforeValidator, SecretStr
 
-from easytask_tui.definitions.problems import BadValue
-from easytask_tui.definitions.workspace import Workspace
-
-if TYPE_CHECKING:
-    from easytask_tui.definitions.settings import Settings
+from easytask_tui.config.validation.problems import BadValue
 
 BROKER_VARIABLE = "EASYTASK_BROKER"
 _VARIABLE = re.compile(r"\$?([A-Za-z_][A-Za-z0-9_]*)")
 _TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs", "ssl_check_hostname")
-_MASK = str(SecretStr("any"))  # what the store has in place of each
+MASK = str(SecretStr("any"))  # what the store has in place of each
 
 
 class Unavailable(Exception):
@@ -27,7 +21,7 @@ class Unavailable(Exception):
 
 def _url_or_variable(value: object) -> str:
     text = value.get_secret_value() if isinstance(value, SecretStr) else value
-    if not isinstance(text, str) or not (text == _MASK or "://" in text or _VARIABLE.fullmatch(text.strip())):
+    if not isinstance(text, str) or not (text == MASK or "://" in text or _VARIABLE.fullmatch(text.strip())):
         raise BadValue("is neither a URL nor the name of a variable", "Give one or the other, in quotes.")
     return text.strip()
 
@@ -40,18 +34,14 @@ def variable_of(secret: SecretStr) -> str | None:
 
 
 def url_of(secret: SecretStr) -> str:
-    if secret.get_secret_value() == _MASK:
-        raise Unavailable("its URL could not be read again from easytask.toml; mend that file, and refresh")
+    if secret.get_secret_value() == MASK:
+        raise Unavailable("its URL could not be read again from easytask.toml; fix that file, and refresh")
     if (variable := variable_of(secret)) is None:
         return secret.get_secret_value()
     # A line end left on it would hide its last part from `scrubbed`.
     if not (url := os.environ.get(variable, "").strip()):
         raise Unavailable("the variable that should hold its URL is not set in the scheduler's environment")
     return url
-
-
-def broker_of(settings: "Settings") -> SecretStr | None:
-    return SecretStr(BROKER_VARIABLE) if os.environ.get(BROKER_VARIABLE) else settings.broker
 
 
 def broker_url(broker: SecretStr) -> str:
@@ -81,18 +71,6 @@ def without_password(message: str, broker: str) -> str:
     """Unlike an alert's URL, a broker's has its secret in one place, and the rest helps to find a fault."""
     password = urlsplit(broker).password
     return message.replace(password, "…").replace(unquote(password), "…") if password else message
-
-
-def with_secrets(stored: "Settings", workspace: Workspace) -> "Settings":
-    """Stored settings have none, so those that they lack come from the file as it is now."""
-    with suppress(OSError, ValueError, AttributeError):
-        written = tomllib.loads(workspace.settings_file.read_text("utf-8-sig"))
-        found = {
-            key: written[key] for key in ("broker", "heartbeat") if getattr(stored, key) and written.get(key)
-        }
-        notifiers = {name: written.get("notifiers", {}).get(name, _MASK) for name in stored.notifiers}
-        return stored.model_validate({**stored.model_dump(), **found, "notifiers": notifiers})
-    return stored
 
 
 def scrubbed(message: str, url: str) -> str:

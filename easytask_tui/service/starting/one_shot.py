@@ -4,7 +4,7 @@ import threading
 import time
 from contextlib import suppress
 
-from easytask_tui.definitions.workspace import Workspace
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock
 from easytask_tui.service.presence import Mode, settled
 from easytask_tui.service.starting.hosting import Host
@@ -15,7 +15,7 @@ from easytask_tui.service.transport import NoScheduler
 _ABSENCE = 1.0
 
 
-class StandIn:
+class OneShotScheduler:
     """It fires no triggers, starts only the jobs that it is asked for, and gives way to a real scheduler."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -38,7 +38,7 @@ class StandIn:
         return []
 
     def keep_serving(self, job: str) -> None:
-        """Stands in again if the scheduler that was serving a job has gone, unless it was told to stop."""
+        """Starts again if the scheduler that was serving a job has gone, unless it was told to stop."""
         if self._host and self._host.done.is_set() and not self._host.handed_over:
             raise NoScheduler(
                 "the scheduler has stopped. What is running goes on, and the next one adopts it."

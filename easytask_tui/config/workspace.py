@@ -9,7 +9,7 @@ SETTINGS_FILE = "easytask.toml"
 
 
 class WorkspaceError(Exception):
-    """Something about the workspace stops a command. The message says what, and how to mend it."""
+    """Something about the workspace stops a command. The message says what, and how to fix it."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
-"""What is wrong with definitions or settings: where, what, and how to mend it."""
+"""What is wrong with definitions or settings: where, what, and how to fix it."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from easytask_tui.definitions.names import printable
-from easytask_tui.definitions.workspace import WorkspaceError
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.config.workspace import WorkspaceError
 
 Severity: TypeAlias = Literal["error", "warning"]
 

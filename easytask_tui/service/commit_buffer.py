@@ -10,7 +10,7 @@ from easytask_tui.store.records import EventRecord
 from easytask_tui.store.writer import Extras, Writer
 
 
-class Ledger:
+class CommitBuffer:
     def __init__(self, writer: Writer, reader: Reader, owner: str) -> None:
         self.unstored = Extras()
         self.error: str | None = None  # why nothing can be stored
