@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,8 +57,9 @@ def simulate(
         engine_copy.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
     )
     simulation = Simulation.of_files(catalogue, engine_copy.policy_of(settings), first, suppose)
-    for _ in _with_progress(simulation.play(last), first, last):
-        pass
+    with _progress(first, last) as reached:
+        for moment in simulation.play(last):
+            reached(moment)
     timetable.show(lines_of(simulation.runs, last), settings.zone, output)
 
 
@@ -69,16 +71,15 @@ def upcoming(
 ) -> None:
     """List the runs to come, with their expected ends; then the next trigger of whatever lies beyond."""
     from easytask_tui.cli import timetable
-    from easytask_tui.engine.simulate.timetable import forecast
+    from easytask_tui.engine.simulate.outlook import look_ahead
+    from easytask_tui.engine.simulate.timetable import lines_to_come
 
     now = time.time()
     simulation, settings = _from_now(context, now)
     last = _moment("--within", within, now, settings)
-    ahead = forecast(simulation, last, limit, lambda moments: _with_progress(moments, now, last))
-    lines = [
-        *(line for line in ahead.lines if not line.is_member and line.scheduled_at >= now),
-        *ahead.beyond,
-    ]
+    with _progress(now, last) as reached:
+        ahead = look_ahead(simulation, last, limit, reached)
+    lines = lines_to_come(ahead)
     timetable.show(lines[:limit], settings.zone, output)
     if ahead.until < last or len(lines) > limit:
         tell(f"These are only the first {min(len(lines), limit):,}. For more, raise -n.")
@@ -145,17 +146,21 @@ def _what_if(
     return replace(usual, durations=takes, values=publishes, failing=failed)
 
 
-def _with_progress(moments: Iterable[float], first: float, last: float) -> Iterator[float]:
+@contextmanager
+def _progress(first: float, last: float) -> Iterator[Callable[[float], None]]:
     """A terminal gets one line that changes. A file gets a line now and then."""
     on_a_terminal = sys.stderr.isatty()
     next_word, shown = time.monotonic() + _QUIET_FOR, False
+
+    def reached(moment: float) -> None:
+        nonlocal next_word, shown
+        if time.monotonic() >= next_word and moment < last:
+            next_word, shown = time.monotonic() + (0.2 if on_a_terminal else 5), True
+            told = f"simulating: {(moment - first) / (last - first):.0%}"
+            print(told, end="\r" if on_a_terminal else "\n", file=sys.stderr, flush=True)
+
     try:
-        for moment in moments:
-            if time.monotonic() >= next_word:
-                next_word, shown = time.monotonic() + (0.2 if on_a_terminal else 5), True
-                told = f"simulating: {(moment - first) / (last - first):.0%}"
-                print(told, end="\r" if on_a_terminal else "\n", file=sys.stderr, flush=True)
-            yield moment
+        yield reached
     finally:
         if shown and on_a_terminal:
             print("\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,6 +1,7 @@
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.simulate.outlook import look_ahead
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
+from easytask_tui.engine.simulate.timetable import lines_to_come
 from tests.support.play import group, instant, single, task
 
 DAY = 86_400
@@ -70,3 +71,29 @@ def test_a_group_with_no_schedule_is_at_risk_when_its_upstream_is_slow(play):
 
     assert risks(600) == []
     assert risks(7200) == [("down", instant("10:00"))]
+
+
+def to_come(run, seconds=DAY, most_runs=1000, **durations):
+    outlook = look_ahead(Simulation(run.engine, Assumptions(durations)), run.now + seconds, most_runs)
+    return lines_to_come(outlook)
+
+
+def test_a_list_of_runs_leaves_none_out_and_stops_past_its_limit(play):
+    lines = to_come(play(single("tick", every="1s")), most_runs=700, tick=0.1)
+    assert [line.scheduled_at - instant("08:00") for line in lines] == list(range(1, 702))
+
+
+def test_a_list_of_runs_has_the_end_of_one_that_outlasts_it(play):
+    (line,) = to_come(play(single("slow", trigger_times="08:50")), 3600, slow=7200)
+    assert (line.state, line.finished_at) == (State.SUCCESS, instant("10:50"))
+
+
+def test_a_job_that_has_just_missed_a_trigger_is_listed_with_its_next(play):
+    run = play(single("weekly", cron="0 9 * * mon"))
+    run.engine.apply_reports([], instant("12:00"))
+    assert [line.scheduled_at for line in to_come(run)] == [instant("2027-01-11 09:00")]
+
+
+def test_nothing_past_the_end_is_played_once_every_run_has_closed(play):
+    _, simulation = ahead(play(single("daily", trigger_times="09:00")))
+    assert len(simulation.runs) == 1

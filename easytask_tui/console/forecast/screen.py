@@ -62,7 +62,7 @@ class ForecastScreen(Listing[_Found]):
         def ask() -> _Found:
             engine = engine_copy.copy_of_engine(self.reader, now, around)
             suppose = engine_copy.as_usual(self.reader, engine.jobs)
-            outlook = look_ahead(Simulation(engine, suppose), until, superseded.is_set)
+            outlook = look_ahead(Simulation(engine, suppose), until, give_up=lambda _: superseded.is_set())
             return _Found(outlook, suppose.durations, outlook.until < until)
 
         return ask

@@ -1,9 +1,9 @@
-"""What a simulation expects of one open run, and of the time to come. Its work is bounded in both."""
+"""The forecast: what a simulation expects of one open run, and of the time to come. Both are bounded."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 from typing import NamedTuple
@@ -27,16 +27,16 @@ _CLOSE_TOGETHER = DAY / 6
 
 def play_out(simulation: Simulation, job: str, run_id: int) -> Run | None:
     """An open run as it would end, or as it would still be in a week. None if that cannot be told."""
-    jobs = simulation.engine.board.jobs
+    jobs = simulation.engine.jobs
     known = [*jobs[job].open_runs(), *jobs[job].alone.values()] if job in jobs else []
     if (run := next((each for each in known if each.id == run_id), None)) is None:
         return None
-    awaited = list(run.job.upstreams)
-    for name in awaited:
-        awaited += (
-            [each for each in jobs[name].definition.upstreams if each not in awaited] if name in jobs else []
-        )
-    for name in jobs.keys() - set(awaited):
+    awaited, unfollowed = set(run.job.upstreams), list(run.job.upstreams)
+    while unfollowed:
+        if upstream := jobs.get(unfollowed.pop()):
+            unfollowed += (name for name in upstream.definition.upstreams if name not in awaited)
+            awaited.update(upstream.definition.upstreams)
+    for name in jobs.keys() - awaited:
         _silence(jobs[name])
     for _ in simulation.play(simulation.now + FURTHEST_END):
         if run.phase is Phase.CLOSED:
@@ -72,40 +72,45 @@ class Later(NamedTuple):
     at: Instant
     job: str
     run_date: date
+    definition: Job
 
 
 class Outlook(NamedTuple):
     since: Instant
     until: Instant  # earlier than was asked for, if there was too much
-    streaks: list[Streak]  # in the order of their triggers
+    followed_until: Instant  # for the ends of the runs that are open at `until`
+    runs: list[Run]  # those that are open now and those to come, in the order of their triggers
+    streaks: list[Streak]  # the same runs, and the deadlines of groups that would have none
     beyond: list[Later]
 
 
-@dataclass(slots=True)
-class _Watch:
-    """Gives each job a share of the work, so that one that fires every second does not crowd out the rest."""
+class _Budget:
+    """Bounds the work: to so many runs, else to a share for each job, so that a frequent one leaves room."""
 
-    simulation: Simulation
-    waits: dict[Run, str] = field(default_factory=dict)
-    spent: Counter[str] = field(default_factory=Counter)
-    silenced: set[str] = field(default_factory=set)
-    task_runs: int = 0
+    def __init__(self, jobs: Mapping[str, JobState], most_runs: int | None) -> None:
+        self.silenced: set[str] = set()
+        self._jobs, self._most_runs = jobs, most_runs
+        self._needed = {name for job in jobs.values() for name in job.definition.upstreams}
+        self._runs = Counter[str]()
+        shared = _TASK_RUNS_SHARED + 3 * sum(len(job.definition.tasks) for job in jobs.values())
+        self._left = shared if most_runs is None else most_runs
 
-    def look(self, needed: set[str]) -> list[Run]:
-        """At the runs that have opened since it last did. A job that others need is never cut short."""
-        runs, jobs = self.simulation.runs, self.simulation.engine.board.jobs
-        opened = list(islice(reversed(runs), len(runs) - len(self.waits)))
-        for run in opened:
-            job, size = jobs[run.job.name], len(run.job.tasks) or 1
-            self.waits[run] = _why_it_waits(run)
-            self.spent[job.name] += 1
-            self.task_runs += size
-            share = _TASK_RUNS_SHARED // (len(jobs) * size)
-            spent = self.spent[job.name] >= min(max(share, _RUNS_OF_A_JOB[0]), _RUNS_OF_A_JOB[-1])
-            if spent and job.name not in needed and job.next_at is not None:
-                self.silenced.add(job.name)
-                _silence(job)
-        return opened
+    @property
+    def is_spent(self) -> bool:
+        return self._left < 0
+
+    def spend(self, run: Run, *, is_to_come: bool) -> None:
+        if self._most_runs is not None:
+            self._left -= is_to_come
+            return
+        job, size = self._jobs[run.job.name], len(run.job.tasks) or 1
+        self._left -= size
+        self._runs[job.name] += 1
+        share = min(max(_TASK_RUNS_SHARED // (len(self._jobs) * size), _RUNS_OF_A_JOB[0]), _RUNS_OF_A_JOB[-1])
+        # A job that others need is never cut short.
+        if self._runs[job.name] >= share and job.name not in self._needed and job.next_at is not None:
+            self.silenced.add(job.name)
+            _silence(job)
 
 
 def _why_it_waits(run: Run) -> str:
@@ -115,43 +120,64 @@ def _why_it_waits(run: Run) -> str:
     return next(ready, "") or run.reason
 
 
-def look_ahead(simulation: Simulation, until: Instant, give_up: Callable[[], bool] = bool) -> Outlook:
-    since, jobs = simulation.now, simulation.engine.board.jobs
+def look_ahead(
+    simulation: Simulation,
+    until: Instant,
+    most_runs: int | None = None,
+    give_up: Callable[[Instant], bool | None] = lambda _: False,
+) -> Outlook:
+    """With `most_runs` no run is left out, and it stops past that many. `give_up` is asked at each moment."""
+    since, jobs = simulation.now, simulation.engine.jobs
     already = {run for job in jobs.values() for run in _of_the_present(job, since)}
     simulation.held |= {run: copy(run) for run in already if run.state in HELD}
     simulation.runs |= {run: [] for run in already - simulation.runs.keys()}
-    needed = {name for job in jobs.values() for name in job.definition.upstreams}
-    most = _TASK_RUNS_SHARED + 3 * sum(len(job.definition.tasks) for job in jobs.values())
-    triggers = [
-        Later(at, job.name, job.definition.days.date_of(at))
-        for job in jobs.values()
-        if (at := job.next_run_at)
-    ]
-    watch, followed_until = _Watch(simulation), until + _FOLLOWED_ON
-    unfinished: list[Run] = []
-    for moment in simulation.play(followed_until):
-        opened = watch.look(needed)
-        unfinished += opened if moment < until else []
+    budget, waits = _Budget(jobs, most_runs), dict[Run, str]()
+
+    def play(end: Instant, is_done: Callable[[], bool] = bool) -> Instant:
+        """Returns how far it got."""
+        for moment in simulation.play(end):
+            for run in list(islice(reversed(simulation.runs), len(simulation.runs) - len(waits))):
+                waits[run] = _why_it_waits(run)
+                budget.spend(run, is_to_come=run.scheduled_at >= since)
+            if budget.is_spent or is_done() or give_up(moment):
+                return moment + _JUST_AFTER
+        return end
+
+    followed_until = until = min(until, play(until))
+    coming = sorted(
+        (run for run in waits if run in already or run.opened_at >= since),
+        key=lambda run: (run.scheduled_at, run.id),
+    )
+    listed = {run.job.name for run in coming if run not in already and run.scheduled_at >= since}
+    beyond = _next_triggers((job for job in jobs.values() if job.name not in listed), until)
+    cut_short = {name for name in budget.silenced if (jobs[name].next_run_at or until) < until}
+    unfinished = list(coming)
+
+    def all_have_closed() -> bool:
         while unfinished and unfinished[-1].phase is Phase.CLOSED:
             unfinished.pop()
-        if (moment >= until and not unfinished) or watch.task_runs > most or give_up():
-            followed_until, until = moment, min(until, moment + _JUST_AFTER)
-            break
-    coming = [run for run in watch.waits if run in already or since <= run.opened_at < until]
-    streaks = _streaks(coming, already, watch, followed_until)
+        return not unfinished
+
+    if not (budget.is_spent or all_have_closed()):
+        followed_until = max(until, play(until + _FOLLOWED_ON, all_have_closed))
+    shown = {run: simulation.held.get(run, run) for run in coming}
+    streaks = _streaks(shown, already, waits, followed_until)
     for name, last in {streak.first.job.name: streak for streak in sorted(streaks, key=_last_at)}.items():
-        last.goes_on = name in watch.silenced and (jobs[name].next_run_at or until) < until
+        last.goes_on = name in cut_short
     for (name, deadline), why in simulation.unopened.items():
         if since < deadline < until:
             streaks.append(Streak([_unopened(jobs[name].definition, deadline, why)], True, "", False))
     streaks.sort(key=lambda streak: streak.first.scheduled_at)
-    listed = {run.job.name for run in coming if run not in already}
-    return Outlook(
-        since,
-        until,
-        streaks,
-        sorted(each for each in triggers if each.at >= until and each.job not in listed),
+    return Outlook(since, until, followed_until, list(shown.values()), streaks, beyond)
+
+
+def _next_triggers(jobs: Iterable[JobState], until: Instant) -> list[Later]:
+    found = (
+        Later(at, job.name, job.definition.days.date_of(at), job.definition)
+        for job in jobs
+        if (at := job.next_run_at) is not None and at >= until
     )
+    return sorted(found, key=lambda later: (later.at, later.job))
 
 
 def _unopened(job: Job, deadline: Instant, why: str) -> Run:
@@ -180,11 +206,13 @@ def _last_at(streak: Streak) -> Instant:
     return streak.runs[-1].scheduled_at
 
 
-def _streaks(runs: Iterable[Run], already: set[Run], watch: _Watch, until: Instant) -> list[Streak]:
+def _streaks(
+    shown: Mapping[Run, Run], already: set[Run], all_waits: Mapping[Run, str], until: Instant
+) -> list[Streak]:
     streaks: list[Streak] = []
     latest: dict[object, Streak] = {}
-    for played in sorted(runs, key=lambda run: (run.scheduled_at, run.id)):
-        run, waits = watch.simulation.held.get(played, played), watch.waits[played]
+    for played, run in shown.items():
+        waits = all_waits[played]
         at_risk, is_open = _is_at_risk(run, until), played in already
         # One that is still at work when the simulation stops goes with those that succeeded.
         state = run.state if run.phase is Phase.CLOSED or run.started_at is None else State.SUCCESS

@@ -1,13 +1,12 @@
 """Simulated runs as the lines of a timetable."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, tzinfo
 from typing import NamedTuple
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Phase, Run, TaskRun
-from easytask_tui.engine.simulate.simulation import Simulation
+from easytask_tui.engine.simulate.outlook import Later, Outlook
 from easytask_tui.schedule.days import Instant
 
 
@@ -52,46 +51,15 @@ def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> TimetableLine:
     return TimetableLine(name, kind, of.state, of.reason, *times, run.run_date, run.job.days.zone, of.id)
 
 
-class Forecast(NamedTuple):
-    lines: list[TimetableLine]  # the runs that are open now, and those to come
-    until: Instant  # earlier than was asked for, if there were too many runs
-    beyond: list[TimetableLine]  # the next trigger of each job that has none in that time
+def lines_to_come(outlook: Outlook) -> list[TimetableLine]:
+    """A line for each run whose trigger is to come, then for the next trigger of each job that has none."""
+    runs = {run: () for run in outlook.runs if run.scheduled_at >= outlook.since}
+    lines = (line for line in lines_of(runs, outlook.followed_until) if not line.is_member)
+    return [*lines, *map(_next_trigger, outlook.beyond)]
 
 
-def forecast(
-    simulation: Simulation,
-    until: Instant,
-    most_runs: int,
-    watch: Callable[[Iterable[Instant]], Iterator[Instant]] = iter,
-) -> Forecast:
-    now, jobs = simulation.now, simulation.engine.board.jobs.values()
-    for run in (run for job in jobs for run in job.open_runs()):
-        simulation.runs.setdefault(run, [])
-    already = len(simulation.runs)
-    for moment in watch(simulation.play(until)):
-        if len(simulation.runs) - already > most_runs:
-            until = moment
-            break
-    coming = {
-        run: tasks for run, tasks in simulation.runs.items() if not (run.is_record and run.scheduled_at < now)
-    }
-    listed = {run.job.name for run in coming if run.scheduled_at >= now}
-    beyond = filter(None, (_next_trigger(job) for job in jobs if job.name not in listed))
-    return Forecast(lines_of(coming, until), until, sorted(beyond, key=lambda line: line.scheduled_at))
-
-
-def _next_trigger(job: JobState) -> TimetableLine | None:
-    at, days = job.next_run_at, job.definition.days
-    if at is None:
-        return None
+def _next_trigger(later: Later) -> TimetableLine:
+    job, times = later.definition, (later.at, None, None)
     return TimetableLine(
-        job.name,
-        job.definition.kind,
-        State.IDLE,
-        "its next trigger",
-        at,
-        None,
-        None,
-        days.date_of(at),
-        days.zone,
+        job.name, job.kind, State.IDLE, "its next trigger", *times, later.run_date, job.days.zone
     )
