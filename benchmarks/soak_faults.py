@@ -12,17 +12,18 @@ from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.runner import Found, StoredAttempt
 
 
 def _double(logs: Path) -> None:
     """A new scheduler starts again whatever has already ended."""
     adopt = LocalRunner.adopt
 
-    def forgetful(runner: LocalRunner, launch: Launch, *, rebooted: bool) -> str:
+    def forgetful(runner: LocalRunner, launch: Launch, stored: StoredAttempt) -> Found:
         files = AttemptFiles(logs, launch.key)
         if "end" in status.read(files):
             files.status.unlink()
-        return adopt(runner, launch, rebooted=False)
+        return adopt(runner, launch, stored._replace(may_have_run=False))
 
     LocalRunner.adopt = forgetful
 

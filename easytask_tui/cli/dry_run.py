@@ -1,30 +1,31 @@
 """What `--dry-run` prints for an event. Imported only for one."""
 
-import os
+import time
 from typing import Any
 
 import typer
 from pydantic import ValidationError
 
-from easytask_tui.cli.arguments import reader_of, workspace_of
+from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.requests import BadRequest, EventRequest, explain
-from easytask_tui.service.roles import user_name
 
 
 def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -> None:
     try:
         request = EventRequest.model_validate(body)
-        found = dry_run.rehearse(workspace_of(context), reader_of(context), request, user_name(os.geteuid()))
+        result = dry_run.ask(workspace_of(context), request, time.time())
     except (ValidationError, BadRequest) as invalid:
         tell(explain(invalid) if isinstance(invalid, ValidationError) else str(invalid))
         raise typer.Exit(Exit.FAILED) from None
-    record = dry_run.as_json(found)
+    found, record = result.preview, result.as_json()
     if output is Format.TABLE:
         for answer in found.answers:
             verdict = "would be accepted" if answer.accepted else "would be refused"
             print(lines_of(f"{answer.target or request.event}: {verdict}: {answer.reason}"))
+        for line in result.differences:
+            print(lines_of(line))
         effects = [each | {"when": "at once" if each["at_once"] else "later"} for each in record["effects"]]
         print_records(effects, output, ["when", "name", "does", "run_date", "detail"])
         if found.ran_on_the_old_result:

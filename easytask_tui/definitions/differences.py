@@ -61,6 +61,12 @@ class Differences:
     def __bool__(self) -> bool:
         return bool(self._changes)
 
+    def within(self, name: str) -> "Differences":
+        """Those of one task, or of a group and its members."""
+        return Differences(
+            [each for each in self._changes if name in (each.name, each.name.partition("/")[0])]
+        )
+
     def summary(self) -> str:
         by_verb = {verb: self._names(verb) for verb in ("added", "changed", "removed")}
         parts = [f"{verb} {_some(names)}" for verb, names in by_verb.items() if names]

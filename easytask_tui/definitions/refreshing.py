@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import PurePath
 
 from easytask_tui.config.settings import Settings
@@ -17,35 +18,62 @@ from easytask_tui.definitions.loader import Loaded, Reading, drafts_of, load_dra
 from easytask_tui.definitions.names import Names, UnknownName
 
 
-def refresh_one(workspace: Workspace, settings: Settings, catalogue: Catalogue, name: str) -> Loaded:
-    """The catalogue with one task, member or group as the files now have it: changed, added or removed."""
-    try:
-        files = _OnDisk(read_drafts(workspace, settings))
-        name = files.resolve(name, catalogue)
-        fresh = files.definitions_of(name, catalogue)
-    except InvalidDefinitions as refusal:
-        return Loaded(None, refusal.problems, 0, 0)
+class PartialRefresh:
+    """Reloads tasks, members and groups by name. It reads the definitions once, however often it is used."""
 
-    problems = files.faults_of_files_with(fresh)
-    job_name = name.partition("/")[0]
-    drafts = _loaded_drafts(catalogue, problems)
-    group = next((draft for draft in drafts if draft.name == job_name and not draft.group), None)
-    if name == job_name:
-        group = None
-    elif group is None or group.role != "group":
-        fault = f"{fresh[0].title} is in the group {quoted(job_name)}, which is not loaded"
-        return Loaded(None, [fresh[0].problem("name", fault, "Refresh the group instead.")], 0, 0)
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self._workspace, self._settings = workspace, settings
 
+    @cached_property
+    def _files(self) -> "_OnDisk | InvalidDefinitions":
+        try:
+            return _OnDisk(read_drafts(self._workspace, self._settings))
+        except InvalidDefinitions as refusal:
+            return refusal
+
+    def apply(self, catalogue: Catalogue, targets: Iterable[str]) -> tuple[Loaded, list[str]]:
+        """The catalogue with these as the files have them (changed, added or removed), and their full names."""
+        files = self._files
+        if isinstance(files, InvalidDefinitions):
+            return Loaded(None, files.problems, 0, 0), []
+        names = files.resolve(targets, catalogue)
+        problems: list[Problem] = []
+        drafts = _loaded_drafts(catalogue, problems)
+        calendars_before, all_fresh = _calendar_names(drafts), list[Draft]()
+        wanted = dict.fromkeys(names)
+        try:
+            for name in wanted:
+                if name.rpartition("/")[0] not in wanted:  # a group brings its members
+                    fresh = files.definitions_of(name, catalogue)
+                    drafts = _replaced(drafts, name, fresh, files.drafts, problems)
+                    all_fresh += fresh
+        except InvalidDefinitions as refusal:
+            return Loaded(None, refusal.problems, 0, 0), names
+
+        problems += files.faults_of_files_with(all_fresh)
+        newly_named = _calendar_names(all_fresh) - calendars_before
+        calendars = _with_newly_named(self._workspace, catalogue.calendars, newly_named, problems)
+        loaded = load_drafts(drafts, self._settings, calendars, problems)
+        touched = {draft.source.file for draft in all_fresh}
+        relevant = [each for each in loaded.problems if each.severity == "error" or each.file in touched]
+        jobs = {name.partition("/")[0] for name in names}
+        return _reusing(catalogue, replace(loaded, problems=relevant), but=jobs), names
+
+
+def _replaced(
+    drafts: list[Draft], name: str, fresh: list[Draft], on_disk: list[Draft], problems: list[Problem]
+) -> list[Draft]:
+    """`drafts`, with `fresh` in place of what has this name."""
+    group = None
+    if group_name := name.rpartition("/")[0]:
+        group = next((draft for draft in drafts if draft.name == group_name and not draft.group), None)
+        if group is None or group.role != "group":
+            fault = f"{fresh[0].title} is in the group {quoted(group_name)}, which is not loaded"
+            raise InvalidDefinitions([fresh[0].problem("name", fault, "Refresh the group instead.")])
     kept = [draft for draft in drafts if not _is_within(draft, name)]
-    place = _place_of(name, drafts, kept, files.drafts)
+    place = _place_of(name, drafts, kept, on_disk)
     kept[place:place] = _read_again(fresh, group, problems)
-    calendars = _with_newly_named(
-        workspace, catalogue.calendars, _calendar_names(fresh) - _calendar_names(drafts), problems
-    )
-    loaded = load_drafts(kept, settings, calendars, problems)
-    touched = {draft.source.file for draft in fresh}
-    relevant = [each for each in loaded.problems if each.severity == "error" or each.file in touched]
-    return _reusing(catalogue, replace(loaded, problems=relevant), but=job_name)
+    return kept
 
 
 def refresh_calendars(workspace: Workspace, settings: Settings, catalogue: Catalogue) -> Loaded:
@@ -64,12 +92,12 @@ class _OnDisk:
         self.drafts, self._faults = reading.drafts, reading.file_problems
         Directory(self.drafts, (), problems=[])  # puts each member in its group
 
-    def resolve(self, text: str, catalogue: Catalogue) -> str:
+    def resolve(self, targets: Iterable[str], catalogue: Catalogue) -> list[str]:
         ids = {_full_name(draft): draft.id for draft in self.drafts if draft.name and not _is_stray(draft)}
         ids |= {job.name: job.id for job in catalogue.jobs.values()}
         ids |= {task.full_name: task.tid for task in catalogue.tasks()}
         try:
-            return Names(ids.items()).resolve(text)
+            return list(map(Names(ids.items()).resolve, targets))
         except UnknownName as unknown:
             if not self._faults:
                 raise
@@ -103,7 +131,7 @@ def _loaded_drafts(catalogue: Catalogue, problems: list[Problem]) -> list[Draft]
 
 
 def _read_again(drafts: Sequence[Draft], into: Draft | None, problems: list[Problem]) -> list[Draft]:
-    """The same drafts anew, this time with their faults heard. A group brings those nested in it."""
+    """The same drafts anew, this time with their faults reported. A group brings those nested in it."""
     again, wanted = Drafts(problems), set(drafts)
     for draft in drafts:
         if draft.is_nested and draft.group in wanted:
@@ -140,11 +168,11 @@ def _place_of(name: str, loaded: Sequence[Draft], kept: Collection[Draft], on_di
     return next((places[peer] for peer in peers[peers.index(name) :] if peer in places), len(kept))
 
 
-def _reusing(old: Catalogue, loaded: Loaded, but: str | None = None) -> Loaded:
+def _reusing(old: Catalogue, loaded: Loaded, but: Collection[str] = ()) -> Loaded:
     if loaded.catalogue is None:
         return loaded
     jobs = {
-        name: old.jobs[name] if name != but and is_same(old.jobs[name], job) else job
+        name: old.jobs[name] if name not in but and is_same(old.jobs[name], job) else job
         for name, job in loaded.catalogue.jobs.items()
     }
     return replace(loaded, catalogue=replace(loaded.catalogue, jobs=jobs))

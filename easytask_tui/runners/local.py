@@ -8,6 +8,7 @@ import asyncio
 import errno
 import logging
 import os
+import signal
 import socket
 import time
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from easytask_tui.runners.dispatch import Dispatcher
 from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.ordering import CommandSettings, order_for
+from easytask_tui.runners.runner import Found, StoredAttempt, no_runner_for
 from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
 
 log = logging.getLogger(__name__)
@@ -64,21 +66,36 @@ class _Attempt:
         return False
 
 
+def _stop_unadopted(known: Status) -> None:
+    if "end" in known or "supervisor" not in known:
+        return
+    if processes.is_alive(known["supervisor"]):
+        processes.send(known["supervisor"], STOP_SIGNAL)
+    elif command := command_in(known):
+        # With no launch there is no order for a new supervisor, and so nothing to time a grace period.
+        everyone = processes.everyone()
+        for process in processes.with_descendants([p for p in everyone if p.identity == command], everyone):
+            processes.send(process.identity, signal.SIGKILL)
+
+
 def report_of(key: str, end: End) -> Ended:
     return Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"])
 
 
 class LocalRunner:
-    """Call it only on its event loop's thread. Reports come on later turns of that loop."""
+    """The `Runner` for this machine. A worker has one too."""
 
     def __init__(self, workspace: Workspace, settings: Settings, report: Callable[[Report], None]) -> None:
-        self.settings = settings
+        self._settings = settings
         self._workspace = workspace
         self._report = report
         self._host = socket.gethostname()
         self._attempts: dict[str, _Attempt] = {}
         self._poller: asyncio.Task[None] | None = None
         self._fifo: int | None = None
+
+    def configure(self, settings: Settings) -> None:
+        self._settings = settings
 
     def open(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -93,7 +110,6 @@ class LocalRunner:
         self._dispatcher.connect()
 
     def close(self) -> None:
-        """Commands go on running, for the next runner to adopt."""
         if self._fifo is None:
             return
         self._loop.remove_reader(self._fifo)
@@ -105,36 +121,43 @@ class LocalRunner:
             self._poller.cancel()
             self._poller = None
 
+    def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
+        return launch.queue is None
+
     def launch(self, launch: Launch, terms: CommandSettings | None = None) -> None:
-        """`terms` stand in for the settings, on a worker."""
+        """A worker gives `terms`, in place of the settings."""
         self._check(self._track(launch, terms))
 
-    def adopt(self, launch: Launch, terms: CommandSettings | None = None, *, rebooted: bool) -> str:
-        """Takes up an earlier runner's attempt, and says what became of it.
-
-        That is "running", "ended", "launched" or "lost". With `rebooted`, no status is no proof that the
-        command never started, so it is not started now.
-        """
+    def adopt(self, launch: Launch, stored: StoredAttempt, terms: CommandSettings | None = None) -> Found:
         attempt = self._track(launch, terms)
-        if rebooted:
+        if stored.may_have_run:
             detail = "it left no status, as after a reboot, so whether it ran is not known"
             attempt.instead_of_starting = ending("lost", detail)
         self._loop.call_soon(self._check, attempt)  # after any stop that is already on its way
         try:
             attempt.refresh()
         except OSError:
-            return "running"  # for all that anyone can tell
+            return Found.RUNNING  # it may be, and the poll will try again
         if not attempt.known:
-            return "lost" if rebooted else "launched"
+            return Found.LOST if stored.may_have_run else Found.UNSTARTED
         if "end" in attempt.known:
-            return "lost" if attempt.known["end"]["how"] == "lost" else "ended"
-        return "running"
+            return Found.LOST if attempt.known["end"]["how"] == "lost" else Found.ENDED
+        return Found.RUNNING
 
     def stop(self, key: str) -> None:
         if attempt := self._attempts.get(key):
             attempt.stop_wanted = True
             attempt.instead_of_starting = attempt.instead_of_starting or ending("stopped")
             self._check(attempt)
+            return
+        try:
+            _stop_unadopted(status.read(AttemptFiles(self._workspace.logs, key)))
+        except OSError as error:
+            log.error("cannot stop the attempt %s: %s", key, error)
+
+    def forget(self, key: str) -> None:
+        if key in self._attempts:
+            self.stop(key)
 
     def _track(self, launch: Launch, terms: CommandSettings | None) -> _Attempt:
         if self._poller is None or self._poller.done():
@@ -198,11 +221,9 @@ class LocalRunner:
 
     def _check_can_start(self, attempt: _Attempt) -> None:
         task = attempt.launch.task
+        # The settings may have changed since it was decided, and format 0001 set no queue without a broker.
         if task.run_on_host and not self._is_here(task.run_on_host):
-            raise Rejection(
-                f'"{task.run_on_host}" is not this host. To run it here, add the name to the local_hosts '
-                "setting. To run it there, set a broker and start `easytask worker` on that host"
-            )
+            raise Rejection(no_runner_for(task.run_on_host))
         if attempt.first_ordered is None:
             return
         try:
@@ -215,7 +236,7 @@ class LocalRunner:
             raise Rejection(f"no supervisor took it up within {task.task_accept_expiry_time:g} seconds")
 
     def _is_here(self, host: str) -> bool:
-        names = ("localhost", self._host, self._host.partition(".")[0], *self.settings.local_hosts)
+        names = ("localhost", self._host, self._host.partition(".")[0], *self._settings.local_hosts)
         return host.casefold() in map(str.casefold, names)
 
     def _order(self, attempt: _Attempt, *, takeover: bool = False) -> None:
@@ -223,7 +244,7 @@ class LocalRunner:
         if attempt.last_ordered and (self._dispatcher.is_busy or now - attempt.last_ordered < POLL_INTERVAL):
             return
         attempt.first_ordered, attempt.last_ordered = attempt.first_ordered or now, now
-        terms = attempt.terms or CommandSettings(self.settings.pass_env, self.settings.kill_grace)
+        terms = attempt.terms or CommandSettings(self._settings.pass_env, self._settings.kill_grace)
         self._dispatcher.send(order_for(attempt.launch, self._workspace, terms, takeover=takeover))
 
     def _report_progress(self, attempt: _Attempt) -> None:

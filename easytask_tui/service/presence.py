@@ -37,11 +37,8 @@ class Presence:
     problems: tuple[str, ...] = ()  # why the files were not loaded
     holds: dict[str, str] = field(default_factory=dict)  # the reason for each scope
     warnings: tuple[str, ...] = ()  # about the broker and alerts
+    broker_trouble: str | None = None  # the one among them that is about the broker
     recovery: str | None = None  # what it adopted, lost and missed when it started
-
-    @property
-    def broker_trouble(self) -> str | None:
-        return next((each for each in self.warnings if each.startswith("the broker ")), None)
 
     @property
     def is_alive(self) -> bool:
@@ -68,12 +65,13 @@ def probe(workspace: Workspace, patience: float = 3) -> Presence:
         problems=tuple(health["problems"]),
         holds=health["holds"],
         warnings=tuple(health["warnings"]),
+        broker_trouble=health.get("broker_warning"),
         recovery=health["recovery"],
     )
 
 
 def settled(workspace: Workspace, patience: float = 30) -> Presence:
-    """Like `probe`, but sits out a scheduler that is starting or stopping."""
+    """Like `probe`, but waits for a scheduler that is starting or stopping."""
     deadline = time.monotonic() + patience
     while (presence := probe(workspace)).status is Status.SILENT and not presence.error:
         if time.monotonic() > deadline:

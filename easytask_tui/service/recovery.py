@@ -1,4 +1,4 @@
-"""Taking up what the last scheduler left, and saying what was found."""
+"""Adopting the last scheduler's attempts, and saying what was found."""
 
 import asyncio
 from collections import Counter
@@ -8,43 +8,55 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.attempts import Launch
-from easytask_tui.engine.model.runs import Origin, Run
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.runners.processes import boot_id
-from easytask_tui.service.fleet import Fleet
+from easytask_tui.runners.router import RunnerRouter
+from easytask_tui.runners.runner import Found, StoredAttempt
 from easytask_tui.store.archive import Archive
 
-_FATES = {
-    "running": "adopted {} still running",
-    "ended": "collected {} that had ended",
-    "launched": "started {} that had been decided",
-    "elsewhere": "awaits news of {} on other hosts",
-    "lost": "lost {}",
+_WORDS = {
+    Found.RUNNING: "adopted {} still running",
+    Found.ENDED: "collected {} that had ended",
+    Found.UNSTARTED: "started {} that had been decided",
+    Found.ELSEWHERE: "awaits news of {} on other hosts",
+    Found.REJECTED: "rejected {} for other hosts",
+    Found.LOST: "lost {}",
 }
 
 
-async def adopt(engine: Engine, archive: Archive, runner: Fleet) -> Counter[str]:
-    """Opens the runner, hands it every live attempt, and counts their fates."""
-    runner.open()
-    unstored = engine.changes.attempts  # decided by this scheduler, and launched once committed
-    instructions = [each for each in engine.live_instructions() if each.key not in unstored]
-    boots = archive.boots([each.key for each in instructions])
+async def adopt(engine: Engine, archive: Archive, runners: RunnerRouter) -> Counter[Found]:
+    """Opens the runners, hands them every live attempt, and counts what they find."""
+    runners.open()
     live = engine.live
-    fates: Counter[str] = Counter()
+    boots = archive.boots(list(live))
+    # What is not in the store was decided by this scheduler, and is launched once committed.
+    instructions = [each for each in engine.live_instructions() if each.key in boots]
+    counts: Counter[Found] = Counter()
     for each in instructions:
         if isinstance(each, Launch):
-            # With no status on disk, only what no runner accepted, in this boot, is safe to start.
-            may_have_run = boots[each.key] != boot_id() or live[each.key].state is not State.TRIGGER
-            fates[runner.adopt(each, rebooted=may_have_run)] += 1
+            counts[runners.adopt(each, _stored(live[each.key], boots[each.key]))] += 1
         else:
-            runner.stop(each.key)
-    # Two turns bring their reports, which must come before any trigger can count them as at work.
+            runners.stop(each.key)
+    # Two turns of the loop bring their reports, which must come before a trigger can count them as running.
     await asyncio.sleep(0)
     await asyncio.sleep(0)
-    return fates
+    return counts
 
 
-def summary(fates: Counter[str], new_runs: Iterable[Run], *, after_a_crash: bool) -> str | None:
-    found = [words.format(counted(fates[fate], "attempt")) for fate, words in _FATES.items() if fates[fate]]
+def _stored(task: TaskRun, boot: str) -> StoredAttempt:
+    assert task.attempt
+    return StoredAttempt(
+        decided_at=task.attempt.decided_at,
+        # With no status on disk, only what no runner accepted, in this boot, is safe to start.
+        may_have_run=boot != boot_id() or task.state is not State.TRIGGER,
+        worker=task.attempt.worker,
+        started_at=task.attempt.started_at,
+        unreachable=task.attempt.unheard_since is not None,
+    )
+
+
+def summary(counts: Counter[Found], new_runs: Iterable[Run], *, after_a_crash: bool) -> str | None:
+    found = [words.format(counted(counts[each], "attempt")) for each, words in _WORDS.items() if counts[each]]
     if missed := sum(run.count for run in new_runs if run.origin is Origin.MISSED):
         found.append(f"missed {counted(missed, 'trigger')}")
     if after_a_crash:

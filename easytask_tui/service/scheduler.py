@@ -7,20 +7,23 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from easytask_tui.config.settings import Settings, broker_of, with_secrets
-from easytask_tui.config.workspace import Workspace
+from easytask_tui.config.settings import Settings, with_secrets
+from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
-from easytask_tui.engine.model.events import Answer, Event
+from easytask_tui.engine.model.events import Answer, Event, Refused
 from easytask_tui.engine.model.policy import Policy
-from easytask_tui.service import pruner, recovery
+from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.remote.runner import CeleryRunner, SchedulerAccess
+from easytask_tui.runners.router import RunnerRouter
+from easytask_tui.service import recovery, state_folder
 from easytask_tui.service.alerts.outbox import Outbox
 from easytask_tui.service.commit_buffer import CommitBuffer
-from easytask_tui.service.fleet import Fleet
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
+from easytask_tui.service.pruner import Pruner
 from easytask_tui.service.roles import user_name
 from easytask_tui.store.archive import Archive, stored_settings
 from easytask_tui.store.database import StoreError
@@ -29,10 +32,10 @@ from easytask_tui.store.records import Delivery
 from easytask_tui.store.writer import Extras, Writer
 
 # Timers run on the monotonic clock, which stands still while the machine sleeps. Triggers do not.
-_LONGEST_NAP = 1.0
-# News that starts nothing can share a commit: it is in the attempts' own files until then.
-_NEWS_CAN_WAIT = 0.03
-_BEAT = 10.0
+_LONGEST_SLEEP = 1.0
+# Reports that start nothing can share a commit: they are in the attempts' own files until then.
+_COMMIT_DELAY = 0.03
+_HEARTBEAT_EVERY = 10.0
 
 
 class Scheduler:
@@ -55,11 +58,17 @@ class Scheduler:
         self.stopped_by: str | None = None  # the admin event
         self._last_commit = self._last_beat = 0.0
         self.follows_a_crash = self.debug = False
-        self.fleet = Fleet(self, self._hear)
+        access = SchedulerAccess(
+            self._report_now, lambda key: bool(self.reader.known_attempts([key])), self._note_worker
+        )
+        identity, workers = self.reader.scheduler().identity, self.reader.workers()
+        self._celery = CeleryRunner(workspace, settings, identity, workers, access)
+        local = LocalRunner(workspace, settings, self._queue_report)
+        self.runners = RunnerRouter([local, self._celery], self._queue_report)
         self.outbox = Outbox(workspace, settings, self._note_delivery)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
-        """Takes up the stored state. `catalogue` only saves building the same definitions twice."""
+        """Restores the stored state. `catalogue` only saves building the same definitions twice."""
         self._archive = Archive(self.reader, self.settings)
         self._archive.know(catalogue.jobs if catalogue else {})
         only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None
@@ -83,16 +92,23 @@ class Scheduler:
         self._apply_settings(settings)
         self.engine.load(catalogue, time.time())
 
+    def reload(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
+        """`load`, for a scheduler that is running."""
+        if settings.share_with != self.settings.share_with:
+            try:
+                state_folder.share(self.workspace, settings.share_with)
+            except WorkspaceError as error:
+                state_folder.share(self.workspace, self.settings.share_with)
+                raise Refused(str(error)) from None
+        # Triggers that came while the files were being read belong to the schedules that were in force.
+        self.step()
+        self.load(catalogue, settings, fingerprint)
+
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings
         self.outbox.configure(settings)
-        self.fleet.configure(settings)
-        self.engine.policy = Policy.of(
-            settings,
-            machine=socket.gethostname(),
-            has_broker=broker_of(settings) is not None,
-            only=self.engine.policy.only,
-        )
+        self.runners.configure(settings)
+        self.engine.policy = Policy.of(settings, machine=socket.gethostname(), only=self.engine.policy.only)
 
     def set_debug(self, on: bool) -> None:
         log.setLevel(logging.DEBUG if on else logging.INFO)
@@ -102,21 +118,29 @@ class Scheduler:
 
     async def catch_up(self, *, after_a_crash: bool) -> None:
         """Deals with all that happened while no scheduler ran."""
-        fates = await recovery.adopt(self.engine, self._archive, self.fleet)
+        found = await recovery.adopt(self.engine, self._archive, self.runners)
         self._take_inputs()
         self.recovery = recovery.summary(
-            fates, self.engine.changes.runs.values(), after_a_crash=after_a_crash
+            found, self.engine.changes.runs.values(), after_a_crash=after_a_crash
         )
         if self.recovery:
             self.buffer.record_admin("RECOVERY", self.recovery)
         self.commit()
 
     async def run(self) -> None:
-        pruning = asyncio.create_task(pruner.keep_up(self, self._writer))
+        pruner = Pruner(
+            self.workspace,
+            self.reader,
+            self._writer,
+            self.buffer,
+            settings=lambda: self.settings,
+            is_in_use=lambda *run: self.engine.is_in_use(*run),
+        )
+        pruning = asyncio.create_task(pruner.run())
         while not self.stopped_by:
             self._woken.clear()
             self.step()
-            alarm = asyncio.get_running_loop().call_later(self._nap(), self._woken.set)
+            alarm = asyncio.get_running_loop().call_later(self._time_to_sleep(), self._woken.set)
             await self._woken.wait()
             alarm.cancel()
             if self._fault:
@@ -124,8 +148,8 @@ class Scheduler:
         pruning.cancel()
 
     async def start_over(self) -> None:
-        """The store is the truth, so a fault in the engine is mended as a crash would be."""
-        self.fleet.close()
+        """The store is the truth, so a fault in the engine is handled as a crash would be."""
+        self.runners.close()
         self._reports, self.buffer.unstored = [], Extras()
         if stored := stored_settings(self.reader):
             self.settings = with_secrets(stored, self.workspace)
@@ -143,13 +167,13 @@ class Scheduler:
     def step(self) -> None:
         self._take_inputs()
         now = time.monotonic()
-        if self.engine.changes.instructions or now - self._last_commit >= _NEWS_CAN_WAIT:
+        if self.engine.changes.instructions or now - self._last_commit >= _COMMIT_DELAY:
             self.commit()
-        if now - self._last_beat >= _BEAT:
+        if now - self._last_beat >= _HEARTBEAT_EVERY:
             self._last_beat = now
             self._lock.beat()
 
-    def hear_now(self, reports: Sequence[Report]) -> bool:
+    def _report_now(self, reports: Sequence[Report]) -> bool:
         """Says whether they, and all before them, are stored."""
         self._reports += reports
         try:
@@ -162,7 +186,7 @@ class Scheduler:
             self._woken.set()
         return self.buffer.error is None and self._fault is None
 
-    def note_worker(self, worker: Worker) -> None:
+    def _note_worker(self, worker: Worker) -> None:
         self.buffer.unstored.workers[worker.id] = worker
         self._woken.set()
 
@@ -171,9 +195,20 @@ class Scheduler:
         self._woken.set()
 
     @property
+    def broker_warning(self) -> str | None:
+        error = self._celery.broker_error
+        return error and f"the broker cannot be reached: {error}"
+
+    @property
     def warnings(self) -> list[str]:
-        broker = self.fleet.broker_error
-        return [*([f"the broker cannot be reached: {broker}"] if broker else []), *self.outbox.warnings]
+        return [*filter(None, [self.broker_warning]), *self.outbox.warnings]
+
+    @property
+    def store_error(self) -> str | None:
+        return self.buffer.error
+
+    def send_test_alert(self, notifier: str, actor: str) -> None:
+        self.outbox.post_test(notifier, actor)
 
     def submit(self, event: Event) -> Answer:
         answer = self.engine.submit(event, time.time())
@@ -197,13 +232,16 @@ class Scheduler:
             # The job that fills the disk must still be stoppable.
             for stop in changes.instructions:
                 if isinstance(stop, Stop):
-                    self.fleet.stop(stop.key)
+                    self.runners.stop(stop.key)
             return
         for instruction in self.engine.take_changes().instructions:
             if isinstance(instruction, Launch):
-                self.fleet.launch(instruction)
+                self.runners.launch(instruction)
             else:
-                self.fleet.stop(instruction.key)
+                self.runners.stop(instruction.key)
+        for key, attempt in changes.attempts.items():
+            if attempt.ending:
+                self.runners.forget(key)
         for entry in changes.journal:
             if entry.state and entry.run_id:
                 level = logging.WARNING if entry.state in (State.FAILED, State.REJECTED) else logging.DEBUG
@@ -222,13 +260,13 @@ class Scheduler:
             self._writer.close()
         self._lock.release()
 
-    def _hear(self, report: Report) -> None:
+    def _queue_report(self, report: Report) -> None:
         self._reports.append(report)
         self._woken.set()
 
-    def _nap(self) -> float:
+    def _time_to_sleep(self) -> float:
         if self.buffer.error:
-            return _LONGEST_NAP
+            return _LONGEST_SLEEP
         due = self.engine.next_due()
-        longest = _NEWS_CAN_WAIT if self.engine.changes or self.buffer.unstored else _LONGEST_NAP
+        longest = _COMMIT_DELAY if self.engine.changes or self.buffer.unstored else _LONGEST_SLEEP
         return longest if due is None else max(0, min(due - time.time(), longest))

@@ -110,7 +110,7 @@ def _refuse_a_network_disk(folder: Path) -> None:
 
 
 def share(workspace: Workspace, group: str | None) -> None:
-    """The folder is the gate: what is in it may be read by its group, and nothing may be written."""
+    """The folder's mode decides who has access: what is in it may be read by its group, and nothing may be written."""
     folder = workspace.state_dir.resolve()
     if group is None:
         folder.chmod(0o700)
@@ -128,10 +128,26 @@ def share(workspace: Workspace, group: str | None) -> None:
                 _give(path, gid)
         _give(folder, gid)
     except (KeyError, PermissionError):
-        raise WorkspaceError(
-            f"cannot share {folder} with the group {group}.\n"
-            f"  The group must exist, and {user_name(workspace.owner)} must be in it and have logged in since."
-        ) from None
+        raise WorkspaceError(_cannot_share(workspace, group)) from None
+
+
+def why_not_shared(workspace: Workspace, group: str | None) -> str | None:
+    """What would stop this process from sharing the folder, found without trying."""
+    with suppress(KeyError):
+        if (
+            group is None
+            or os.geteuid() == 0
+            or grp.getgrnam(group).gr_gid in (os.getegid(), *os.getgroups())
+        ):
+            return None
+    return _cannot_share(workspace, group)
+
+
+def _cannot_share(workspace: Workspace, group: str | None) -> str:
+    return (
+        f"cannot share {workspace.state_dir.resolve()} with the group {group}.\n"
+        f"  The group must exist, and {user_name(workspace.owner)} must be in it and have logged in since."
+    )
 
 
 def _give(path: Path, gid: int) -> None:

@@ -36,7 +36,7 @@ def _play(root: Path) -> None:
     (root / "jobs/nightly.json").write_text(json.dumps({"name": "nightly", "tasks": tasks}))
     (root / "jobs/nightly.json").chmod(0o600)
     catalogue = read_workspace(workspace)[0].catalogue
-    engine = Engine(Policy(has_broker=True), start)
+    engine = Engine(Policy(), start)
     engine.load(catalogue, start)
     for event, at in (
         (Event(verb=Verb.HOLD, actor="ops", host="web1", note="patching"), start),

@@ -85,7 +85,7 @@ def test_no_second_copy_starts_while_a_command_outlives_its_supervisor(served):
 
 
 def test_silence_is_not_death(served, monkeypatch):
-    monkeypatch.setattr(local, "SWEEP_INTERVAL", 0.005)
+    monkeypatch.setattr(local, "POLL_INTERVAL", 0.005)
     place = served(single("x", cmd="sleep 1.5", task_accept_expiry_time=1))
     send(place, "FORCE_RUN_TASK", "x")
     place.wait_for("x", "SUCCESS")

@@ -9,7 +9,7 @@ from easytask_tui.console.look import NO_COLOUR
 from easytask_tui.console.operating.foreseeing import outlook_of
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.engine.simulate.preview import Effect, Preview
-from easytask_tui.service import engine_copy
+from easytask_tui.service.api import dry_run
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated
 
@@ -63,8 +63,8 @@ async def test_it_changes_when_the_state_does(make_workspace, console):
 
 
 async def test_y_does_not_wait_for_it(make_workspace, console, monkeypatch):
-    place, may_go_on, real = make_workspace(ETL), threading.Event(), engine_copy.what_if
-    monkeypatch.setattr(engine_copy, "what_if", lambda *given: may_go_on.wait() and real(*given))
+    place, may_go_on, real = make_workspace(ETL), threading.Event(), dry_run.ask
+    monkeypatch.setattr(dry_run, "ask", lambda *given: may_go_on.wait() and real(*given))
     try:
         async with console(place.workspace) as seat:
             await seat.press("r")

@@ -6,7 +6,7 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.differences import compare
 from easytask_tui.definitions.names import UnknownName
-from easytask_tui.definitions.refreshing import refresh_calendars, refresh_one
+from easytask_tui.definitions.refreshing import PartialRefresh, refresh_calendars
 from tests.definitions.documents import group
 
 SETTINGS = Settings(timezone="UTC")
@@ -29,7 +29,7 @@ def refresh(tmp_path, before):
             (tmp_path / f"jobs/{letter}.json").write_text(
                 content if isinstance(content, str) else json.dumps(content)
             )
-        refresh.loaded = loaded = refresh_one(Workspace(tmp_path), SETTINGS, before, name)
+        refresh.loaded = loaded = PartialRefresh(Workspace(tmp_path), SETTINGS).apply(before, [name])[0]
         return (
             compare(before, loaded.catalogue).summary()
             if loaded.catalogue
@@ -103,7 +103,9 @@ def test_calendars_change_only_when_they_are_refreshed_or_newly_named(tmp_path, 
     write_calendar("new", "2027-01-03")
     load(ETL, SOLO | {"calendar": ["old", "new"]})
 
-    calendars = refresh_one(workspace, SETTINGS, before, "solo").catalogue.jobs["solo"].calendars
+    calendars = (
+        PartialRefresh(workspace, SETTINGS).apply(before, ["solo"])[0].catalogue.jobs["solo"].calendars
+    )
     assert [calendar.holidays[0].start.day for calendar in calendars] == [1, 3]
 
     after = refresh_calendars(workspace, SETTINGS, before).catalogue

@@ -1,7 +1,6 @@
-"""A task behaves on a worker as it does here."""
+"""Tasks on a worker, through a real scheduler. `tests/runners/test_contract.py` has what all runners share."""
 
 import os
-import pwd
 import shlex
 import signal
 import subprocess
@@ -9,7 +8,6 @@ import subprocess
 import pytest
 
 from tests.support.cluster import PASSWORD, on, output_of
-from tests.support.machine import need_root
 from tests.support.serving import send
 from tests.support.waiting import PATIENCE, until
 from tests.support.workspaces import gated, is_running
@@ -20,49 +18,17 @@ def worker(broker, machine):
     return machine(broker.url, "DB")
 
 
-def test_profiles_values_sensors_timeouts_and_retries(serve, worker):
+def test_a_profile_travels_as_plain_text_and_variables_are_the_workers_own(serve, worker):
     worker.environment |= {"REGION": "eu", "CELERY_BROKER_URL": "memory://"}
     worker.start()
-    tasks = [
-        {"name": "arrival", "run_on_host": "db", "wait_for": {"file": "in/*.csv", "stable_for": 0.1}},
-        on(
-            "Db",
-            "read",
-            'echo "$FILE $GREETING ${E:REGION} é" | tee /dev/stderr',
-            env={"FILE": "${V:arrival.file}"},
-            profile="shop",
-            stdout="read.log",
-            dependency="(S:arrival)",
-        ),
-        on("db", "slow", "sleep 600", max_run_time=1),
-        on("db", "flaky", "[ $EASYTASK_ATTEMPT = 2 ]", retry_attempts=1),
-        on("db", "lost", "true", cwd="/no/such/folder"),
-        on("db", "nobody", "true", run_as_user="no-such-user"),
-    ]
-    place = serve({"name": "g", "tasks": tasks}, settings='pass_env = ["REGION"]')
+    place = serve(
+        on("Db", "read", "echo $GREETING ${E:REGION}", profile="shop"), settings='pass_env = ["REGION"]'
+    )
     (place.root / "profiles").mkdir()
     (place.root / "profiles" / "shop.sh").write_text("\ufeffexport GREETING=hello\r\n")
-    send(place, "FORCE_RUN_TASK", "g")
-    place.wait_for("arrival", "RUNNING")
-    (worker.root / "in").mkdir()
-    (worker.root / "in" / "a.csv").touch()
-
+    send(place, "FORCE_RUN_TASK", "read")
     place.wait_for("read", "SUCCESS")
-    assert output_of(place, "read") == f"{worker.root}/in/a.csv hello eu é\n"
-    assert (worker.root / "read.log").read_text() == output_of(place, "read")
-    assert place.wait_for("slow", "FAILED").reason.startswith("timed out after 1")
-    assert place.wait_for("flaky", "SUCCESS").attempt == 2
-    assert "/no/such/folder" in place.wait_for("lost", "REJECTED").reason
-    assert "no-such-user" in place.wait_for("nobody", "REJECTED").reason
-
-
-def test_it_runs_as_the_user_named(serve, worker):
-    need_root("running as another user")
-    worker.start()
-    place = serve(on("db", "who", "id -u", run_as_user="nobody", cwd="/"))
-    send(place, "FORCE_RUN_TASK", "who")
-    place.wait_for("who", "SUCCESS")
-    assert int(output_of(place, "who")) == pwd.getpwnam("nobody").pw_uid
+    assert output_of(place, "read") == "hello eu\n"
 
 
 def test_terminate_leaves_no_process_even_after_the_worker_was_restarted(serve, worker):

@@ -1,4 +1,3 @@
-import asyncio
 import os
 import socket
 import subprocess
@@ -7,10 +6,11 @@ import psutil
 import pytest
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.engine.model.attempts import Ended, Ending
+from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.files import fifo_beside
 from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.runner import Found, StoredAttempt
 from tests.support.waiting import eventually
 
 GATED = "echo ran >> runs; until [ -e go ]; do sleep 0.02; done; exit 3"
@@ -23,11 +23,11 @@ async def fork_server_of(host):
 
 @pytest.mark.parametrize("name", ["localhost", socket.gethostname().upper(), "db1"])
 async def test_this_hosts_names_run_here(host, name):
-    host.runner.settings = Settings(local_hosts=("db1",))
+    host.runner.configure(Settings(local_hosts=("db1",)))
     assert (await host.run("true", run_on_host=name)).end.exit_code == 0
 
 
-async def test_another_host_is_rejected_with_both_remedies(host):
+async def test_an_attempt_for_another_host_that_was_stored_with_no_queue_is_rejected(host):
     attempt = host.start("touch ran", run_on_host="db1")
     assert attempt.reports == []  # never from inside the call
     end = await attempt.ended()
@@ -49,61 +49,22 @@ async def test_two_runners_given_the_same_launches_run_each_once(host):
     assert sorted(map(int, host.read("runs").split())) == list(range(40))
 
 
-async def test_a_stop_at_any_moment_ends_the_attempt_once(host):
-    for moment in range(30):
-        attempt = host.start("sleep 600")
-        await asyncio.sleep(moment * 0.0003)
-        host.runner.stop(attempt.key)
-    for attempt in host.attempts:
-        assert (await attempt.ended()).how is Ending.STOPPED
-    assert sum(isinstance(report, Ended) for report in host.reports) == 30
-    assert host.processes() == []
-
-
-async def test_a_running_attempt_is_adopted(host):
-    attempt = host.start(GATED)
-    await attempt.began()
-    host.restart()
-    assert host.runner.adopt(attempt.launch, rebooted=False) == "running"
-    host.write("go")
-    assert (await attempt.ended()).exit_code == 3
-    assert host.read("runs") == "ran\n"
-
-
-@pytest.mark.parametrize("rebooted", [False, True])
-async def test_what_ended_meanwhile_is_collected(host, rebooted):
-    attempt = host.start(GATED)
-    await attempt.began()
-    host.runner.close()
-    host.write("go")
-    end = await eventually(lambda: attempt.status.get("end"))
-    host.restart()
-    assert host.runner.adopt(attempt.launch, rebooted=rebooted) == "ended"
-    assert await attempt.ended() == Ended(attempt.key, end["at"], Ending.EXITED, 3)
-
-
-async def test_what_was_decided_and_never_claimed_is_launched(host):
-    attempt = host.decide("exit 3")
-    assert host.runner.adopt(attempt.launch, rebooted=False) == "launched"
-    assert (await attempt.ended()).exit_code == 3
-
-
 async def test_after_a_reboot_an_unclaimed_attempt_is_lost_for_good(host):
     attempt = host.decide("touch ran")
-    assert host.runner.adopt(attempt.launch, rebooted=True) == "lost"
+    assert host.runner.adopt(attempt.launch, StoredAttempt(may_have_run=True)) is Found.LOST
     assert (await attempt.ended()).how is Ending.LOST
     host.restart()
-    assert host.runner.adopt(attempt.launch, rebooted=False) == "lost"
+    assert host.runner.adopt(attempt.launch, StoredAttempt()) is Found.LOST
 
 
-async def test_an_adopted_attempt_that_is_stopped_at_once_never_starts(host):
-    attempt = host.decide("touch ran")
-    host.runner.adopt(attempt.launch, rebooted=False)
+async def test_a_command_without_its_supervisor_is_stopped_without_being_adopted(host):
+    attempt = host.start("sleep 600 & sleep 600")
+    await attempt.began()
+    await eventually(lambda: len(host.processes()) == 3)
+    host.restart()
+    await attempt.kill("supervisor")
     host.runner.stop(attempt.key)
-    assert (await attempt.ended()).how is Ending.STOPPED
-    await host.run("true")
-    assert attempt.status.keys() == {"end"}
-    assert not host.has("ran")
+    await eventually(lambda: not host.processes())
 
 
 async def test_with_supervisor_and_command_both_killed_it_is_lost(host):
@@ -120,7 +81,9 @@ async def test_a_stranger_with_the_same_pid_is_never_signalled(host, differing):
         earlier = f"earlier:{pid}:{start}" if differing == "boot" else f"{boot}:{pid}:{int(start) - 1}"
         attempt = host.decide("touch ran")
         status.append(attempt.files, {"supervisor": earlier, "command": earlier})
-        assert host.runner.adopt(attempt.launch, rebooted=differing == "boot") == "lost"
+        assert (
+            host.runner.adopt(attempt.launch, StoredAttempt(may_have_run=differing == "boot")) is Found.LOST
+        )
         host.runner.stop(attempt.key)
         assert (await attempt.ended()).how is Ending.LOST
     assert stranger.returncode == 0

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,8 +16,6 @@ from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.model.events import Refused
-from easytask_tui.store.reader import Reader
 
 if TYPE_CHECKING:
     from easytask_tui.engine.simulate.preview import Effect, Preview
@@ -37,21 +34,19 @@ class Outlook(NamedTuple):
     effects: Sequence[RenderableType] = ()
 
 
-def foresee(live: Live, look: Look, draft: Draft, actor: str) -> Outlook:
+def foresee(live: Live, look: Look, draft: Draft) -> Outlook:
     """Slow, so for a thread. The engine is imported here, where it costs the first rows nothing."""
     from pydantic import ValidationError
 
-    from easytask_tui.service import engine_copy
-    from easytask_tui.service.api import requests
+    from easytask_tui.service.api import dry_run, requests
 
     body = {"event": draft.verb, "targets": draft.names, **draft.options}
     try:
         request = requests.EventRequest.model_validate(body)
-        with closing(Reader(live.workspace.database)) as reader:  # its own, so as not to stall the rows
-            return outlook_of(engine_copy.what_if(reader, request, actor, live.clock.now()), look)
+        return outlook_of(dry_run.ask(live.workspace, request, live.clock.now()).preview, look)
     except ValidationError as invalid:
         return Outlook([_refusal("It", requests.explain(invalid), look)])
-    except (Refused, requests.BadRequest) as refused:
+    except requests.BadRequest as refused:
         return Outlook([_refusal("It", str(refused), look)])
     except WorkspaceError as error:
         return Outlook([Text(one_line(f"What would follow is not known: {error}"), look.warning)])

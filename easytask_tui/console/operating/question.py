@@ -1,7 +1,6 @@
 """The question before an event. Only `y` sends it; other keys change what would be sent."""
 
 import asyncio
-import os
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -25,7 +24,6 @@ from easytask_tui.console.text import ending, one_line, shortened
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Verb, parse_run_date
-from easytask_tui.service.roles import user_name
 from easytask_tui.service.threads import abandonable
 
 _MARKS = {"s": State.SUCCESS, "f": State.FAILED, "k": State.SKIPPED, "a": State.ACTIVE}
@@ -78,7 +76,7 @@ class Question(Dialog):
 
     async def _foresee(self) -> None:
         """Again whenever rows change, so that what it says is what `y` does."""
-        work = partial(foresee, self._live, self._look, self._draft, user_name(os.geteuid()))
+        work = partial(foresee, self._live, self._look, self._draft)
         while True:
             self._outdated.clear()
             began = time.monotonic()

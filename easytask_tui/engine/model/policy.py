@@ -17,7 +17,6 @@ class Policy:
     pools: Mapping[str, int] = field(default_factory=dict)
     own_names: frozenset[str] = frozenset({HERE})  # of this machine
     local_hosts: frozenset[str] = frozenset()
-    has_broker: bool = False
     alert: Alert = ()  # for jobs that have none of their own
     # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
     only: frozenset[str] | None = None
@@ -28,7 +27,6 @@ class Policy:
         settings: Settings,
         *,
         machine: str = HERE,
-        has_broker: bool = False,
         only: frozenset[str] | None = None,
     ) -> "Policy":
         return cls(
@@ -38,7 +36,6 @@ class Policy:
             pools=settings.pools,
             own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}),
             local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
-            has_broker=has_broker,
             alert=() if settings.alert is None else alert(settings.alert),
             only=only,
         )

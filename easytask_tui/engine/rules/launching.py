@@ -78,7 +78,7 @@ def _start(board: Board, task: TaskRun) -> None:
     definition = board.job_of(run).definition_of(task)
     task.attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
     needs_a_host = not definition.wait_for or isinstance(definition.wait_for, FileWait)
-    if needs_a_host and board.policy.has_broker and not board.policy.is_here(definition.run_on_host):
+    if needs_a_host and not board.policy.is_here(definition.run_on_host):
         task.attempt.queue = definition.run_on_host
     task.started_at = task.started_at or now
     task.wake_at = sensors.deadline(board, task) if definition.wait_for else None

@@ -1,6 +1,6 @@
 """What events would set off, found by playing them on an engine that is only a copy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -37,7 +37,13 @@ class Preview:
     ran_on_the_old_result: list[str]  # and will not run again
 
 
-def preview(engine: Engine, events: Iterable[Event], assumptions: Assumptions) -> Preview:
+def preview(
+    engine: Engine,
+    events: Iterable[Event],
+    assumptions: Assumptions,
+    decide: Callable[[Event], Answer] | None = None,
+) -> Preview:
+    """`decide` applies an event to the engine, in place of `Engine.submit`."""
     board = engine.board
     board.policy = replace(board.policy, only=frozenset(board.jobs))  # so that no trigger fires
     engine.tick(board.now)
@@ -47,7 +53,7 @@ def preview(engine: Engine, events: Iterable[Event], assumptions: Assumptions) -
     answers, stale = [], []
     for event in events:
         already_run = _already_run_after(engine, event)
-        answers.append(answer := engine.submit(event, board.now))
+        answers.append(answer := decide(event) if decide else engine.submit(event, board.now))
         if answer.accepted and answer.target:
             engine.serve_also(answer.target.partition("/")[0])
             stale += already_run

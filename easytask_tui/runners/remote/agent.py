@@ -26,6 +26,7 @@ from easytask_tui.runners.remote.messages import (
     orders_channel,
 )
 from easytask_tui.runners.remote.spool import Spool, SpooledAttempt
+from easytask_tui.runners.runner import StoredAttempt
 
 log = logging.getLogger(__name__)
 
@@ -80,9 +81,8 @@ class Agent:
         rebooted = entry.boot != boot_id()
         if rebooted or status.read(self._files(entry)):
             self._hold(entry)
-            self._runner.adopt(
-                entry.assignment.launch(entry.local_key), entry.assignment.terms, rebooted=True
-            )
+            launch, terms = entry.assignment.launch(entry.local_key), entry.assignment.terms
+            self._runner.adopt(launch, StoredAttempt(may_have_run=True), terms)
         else:
             # It never started, and only the scheduler knows whether it still should.
             self._spool.remove(entry)

@@ -33,7 +33,7 @@ def queue_of(host: str) -> str:
 
 
 class Message(BaseModel):
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", defer_build=True)
 
 
 class Assignment(Message):

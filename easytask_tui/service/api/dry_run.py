@@ -1,47 +1,126 @@
-"""A dry run of any request: the engine's events on a copy of it, and refreshes by reading the files."""
+"""A dry run: a request is decided as the live scheduler would decide it, on a copy made from the store."""
 
-import time
-from dataclasses import asdict
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from typing import Any
 
-from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.differences import compare
-from easytask_tui.engine.model.events import Answer, Refused, Verb
-from easytask_tui.engine.simulate.preview import Preview
-from easytask_tui.service import engine_copy
-from easytask_tui.service.api.refreshing import name_to_refresh, read_for
+from pydantic import TypeAdapter
+
+from easytask_tui.config.settings import Settings, with_secrets
+from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.engine.model.events import Answer, Event
+from easytask_tui.engine.simulate.preview import Preview, preview
+from easytask_tui.schedule.days import Instant
+from easytask_tui.service import engine_copy, presence, transport
+from easytask_tui.service.api import refreshing
+from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
-from easytask_tui.store.archive import loaded_catalogue, loaded_settings
+from easytask_tui.service.roles import Caller, local_caller
+from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.reader import Reader
 
 _LINES_OF_DETAIL = 200
+_HEALTH_TIMEOUT = 1.0
 
 
-def rehearse(workspace: Workspace, reader: Reader, request: EventRequest, actor: str) -> Preview:
-    if request.event in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG, Verb.TEST_ALERT):
-        return Preview([Answer(accepted=True, reason="it changes no task")], [], [])
-    if request.event.startswith("REFRESH"):
-        targets: list[str | None] = [*request.all_targets] or [None]
-        return Preview([_refresh(workspace, reader, request.event, target) for target in targets], [], [])
-    try:
-        return engine_copy.what_if(reader, request, actor, time.time())
-    except Refused as refused:
-        return Preview([Answer(accepted=False, reason=str(refused))], [], [])
+@dataclass(frozen=True, slots=True)
+class DryRun:
+    preview: Preview
+    differences: list[str]  # what it would load from the files, as lines to show
+
+    def as_json(self) -> dict[str, Any]:
+        found: dict[str, Any] = TypeAdapter(Preview).dump_python(self.preview, mode="json")
+        accepted = all(answer.accepted for answer in self.preview.answers)
+        return found | {"dry_run": True, "accepted": accepted, "differences": self.differences}
 
 
-def _refresh(workspace: Workspace, reader: Reader, verb: Verb, target: str | None) -> Answer:
-    settings, catalogue = loaded_settings(reader), loaded_catalogue(reader)
-    try:
-        name = name_to_refresh(verb, target, catalogue.names())
-        found = compare(catalogue, read_for(verb, name, workspace, settings, catalogue)[0])
-    except Refused as refused:
-        return Answer(accepted=False, reason=str(refused), target=target)
-    return Answer(
-        accepted=True, reason="\n".join([found.summary(), *found.details(_LINES_OF_DETAIL)]), target=name
+class _Copy:
+    """A `SchedulerState` that starts, stores and sends nothing."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        reader: Reader,
+        settings: Settings,
+        store_error: str | None,
+        around: list[str] | None,
+        now: Instant,
+    ) -> None:
+        self.workspace, self.settings, self.store_error = workspace, settings, store_error
+        self._archive = Archive(reader, settings)
+        self.engine = self._archive.engine(engine_copy.policy_of(settings), now, around)
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return self._archive.catalogue()
+
+    def submit(self, event: Event) -> Answer:
+        return self.engine.submit(event, self.engine.now)
+
+    def reload(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
+        self.catalogue, self.settings = catalogue, settings
+        self.engine.policy = replace(engine_copy.policy_of(settings), only=self.engine.policy.only)
+        self.engine.load(catalogue, self.engine.now)
+
+    def set_debug(self, on: bool) -> None:
+        pass
+
+    def send_test_alert(self, notifier: str, actor: str) -> None:
+        pass
+
+
+def run(
+    workspace: Workspace,
+    settings: Settings,
+    store_error: str | None,
+    request: EventRequest,
+    caller: Caller,
+    now: Instant,
+    then: Sequence[EventRequest] = (),
+) -> DryRun:
+    """Slow. It has its own connection to the store, so that any thread may call it."""
+    with closing(Reader(workspace.database)) as reader:
+        copy = _Copy(workspace, reader, settings, store_error, _jobs_needed(reader, [request, *then]), now)
+        earlier = reader.events_with_key(caller.name, request.key) if request.key else []
+        decider = Decider(copy, request, caller, earlier)
+        decider.read_files()
+        events = [*decider.events, *(event for each in then for event in each.events(caller.name, settings))]
+        found = preview(copy.engine, events, engine_copy.as_usual(reader, copy.engine.jobs), decider.decide)
+    loads = (each for each in decider.reloads.values() if isinstance(each, refreshing.Reload))
+    lines = (line for each in loads for line in each.differences.details(_LINES_OF_DETAIL))
+    return DryRun(
+        replace(found, answers=decider.final_answers(found.answers)), [*islice(lines, _LINES_OF_DETAIL)]
     )
 
 
-def as_json(preview: Preview) -> dict[str, Any]:
-    effects = [asdict(effect) | {"run_date": effect.run_date.isoformat()} for effect in preview.effects]
-    accepted = all(answer.accepted for answer in preview.answers)
-    return asdict(preview) | {"dry_run": True, "accepted": accepted, "effects": effects}
+def ask(
+    workspace: Workspace, request: EventRequest, now: Instant, then: Sequence[EventRequest] = ()
+) -> DryRun:
+    """For the CLI and the console. With no scheduler, it says what one with the stored definitions would do.
+
+    `then` is further requests to be sent next: the same event, for targets that need other options.
+    """
+    health = presence.probe(workspace, _HEALTH_TIMEOUT)
+    if health.is_alive and request.event in refreshing.VERBS:
+        # Only the scheduler need be able to read the files, and only it has the secrets that were loaded.
+        body = request.model_dump(mode="json", by_alias=True, exclude_defaults=True) | {"dry_run": True}
+        reply = transport.request(workspace, "/events", body)
+        if "answers" not in reply:
+            raise WorkspaceError(reply["reason"])
+        return DryRun(TypeAdapter(Preview).validate_python(reply), reply["differences"])
+    with closing(Reader(workspace.database)) as reader:
+        settings = with_secrets(loaded_settings(reader), workspace)
+    caller = local_caller(os.geteuid(), "cli", workspace.owner, settings)
+    return run(workspace, settings, health.error if health.is_alive else None, request, caller, now, then)
+
+
+def _jobs_needed(reader: Reader, requests: Sequence[EventRequest]) -> list[str] | None:
+    """None is all of them."""
+    if any(each.event in refreshing.VERBS or not each.all_targets for each in requests):
+        return None
+    return engine_copy.jobs_of(reader, [target for each in requests for target in each.all_targets])

@@ -1,18 +1,18 @@
-"""The events that read the files. Reading is slow, so it happens in a thread while the loop goes on."""
+"""What the events that read the files would load."""
 
-import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.definitions import refreshing
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.differences import compare, fingerprint
+from easytask_tui.definitions.differences import Differences, compare, fingerprint
 from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.names import Names, UnknownName
-from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.definitions.refreshing import PartialRefresh, refresh_calendars
+from easytask_tui.engine.model.events import Refused, Verb
 from easytask_tui.service import state_folder
-from easytask_tui.service.on_disk import OnDisk
-from easytask_tui.service.scheduler import Scheduler
 
 VERBS = frozenset(
     {
@@ -23,72 +23,102 @@ VERBS = frozenset(
         Verb.ENABLE_TASK,
     }
 )
-_LINES_OF_DETAIL = 2000
 
 
-class Refresher:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
-        self._on_disk = OnDisk()
-        self._compared_with: Catalogue | None = None
-        self._comparing = asyncio.Lock()
-
-    async def on_disk(self) -> OnDisk:
-        async with self._comparing:
-            return await asyncio.to_thread(self._compare)
-
-    def _compare(self) -> OnDisk:
-        scheduler = self._scheduler
-        catalogue, stamp = scheduler.catalogue, fingerprint(scheduler.workspace, scheduler.settings)
-        if stamp == scheduler.loaded_fingerprint:
-            return OnDisk(stamp)
-        if stamp != self._on_disk.fingerprint or catalogue is not self._compared_with:
-            loaded, settings = read_workspace(scheduler.workspace)
-            if loaded.catalogue is None:
-                self._on_disk = OnDisk(stamp, problems=_errors(loaded))
-            else:
-                found = compare(catalogue, loaded.catalogue)
-                details = [f"setting {name} changes" for name in _differing(scheduler.settings, settings)]
-                details += found.details(_LINES_OF_DETAIL)
-                self._on_disk = OnDisk(stamp, found.added, found.changed, found.removed, details)
-            self._compared_with = catalogue
-        return self._on_disk
-
-    async def refresh(self, event: Event, expected: str | None) -> Answer:
-        """The caller lets one run at a time. `expected` is the fingerprint that the operator was shown."""
-        scheduler = self._scheduler
-        stamp = await asyncio.to_thread(fingerprint, scheduler.workspace, scheduler.settings)
-        if expected not in (None, stamp):
-            raise Refused("the files have changed again since you saw the differences; nothing was loaded")
-        name = name_to_refresh(event.verb, event.target, scheduler.engine.names)
-        in_force = scheduler.workspace, scheduler.settings, scheduler.catalogue
-        catalogue, settings = await asyncio.to_thread(read_for, event.verb, name, *in_force)
-        found = await asyncio.to_thread(compare, scheduler.catalogue, catalogue)
-        if event.verb is Verb.ENABLE_TASK and name in found.removed:
-            raise Refused(f"{name} is no longer in the files")
-        changed_settings = _differing(scheduler.settings, settings)
-        if "share_with" in changed_settings:
-            try:
-                state_folder.share(scheduler.workspace, settings.share_with)
-            except WorkspaceError as error:
-                state_folder.share(scheduler.workspace, scheduler.settings.share_with)
-                raise Refused(str(error)) from None
-
-        needs_a_restart = _fixed_at_start(scheduler.settings) != _fixed_at_start(settings)
-        # Triggers that came while the files were being read belong to the schedules that were in force.
-        scheduler.step()
-        scheduler.load(catalogue, settings, stamp if event.verb is Verb.REFRESH_GRAPH else None)
-        told = [found.summary()] if found or not changed_settings else []
-        if changed_settings:
-            told.append(f"settings changed: {', '.join(changed_settings)}")
-        if needs_a_restart:
-            told.append("a new address, certificate or state_dir takes effect at the next start")
-        return Answer(accepted=True, reason="; ".join(told), target=name)
+class InForce(NamedTuple):
+    workspace: Workspace
+    settings: Settings
+    catalogue: Catalogue
+    names: Names  # that events can name, which include removed jobs that are still running
 
 
-def name_to_refresh(verb: Verb, target: str | None, loaded: Names) -> str | None:
-    if verb in (Verb.REFRESH_GRAPH, Verb.REFRESH_CALENDAR):
-        return None
+class Reload(NamedTuple):
+    """What is to be in force after one event. The events of one request may share a catalogue."""
+
+    catalogue: Catalogue
+    settings: Settings
+    differences: Differences
+    summary: str
+    name: str | None = None
+    fingerprint: str | None = None  # of the files, if all of it came from them
+
+
+Reloads: TypeAlias = dict[str | None, Reload | Refused]  # by target, as it was given
+
+
+def read_files(verb: Verb, targets: Sequence[str | None], expected: str | None, now: InForce) -> Reloads:
+    """Slow, and changes nothing. `expected` is the fingerprint that the operator was shown."""
+    try:
+        if verb is Verb.REFRESH_GRAPH:
+            return {None: _everything(expected, now)}
+        if verb is Verb.REFRESH_CALENDAR:
+            catalogue = _catalogue_of(refresh_calendars(now.workspace, now.settings, now.catalogue))
+            found = compare(now.catalogue, catalogue)
+            return {None: Reload(catalogue, now.settings, found, found.summary())}
+    except Refused as refused:
+        return {None: refused}
+    return _by_name(verb, targets, now)
+
+
+def _everything(expected: str | None, now: InForce) -> Reload:
+    stamp = fingerprint(now.workspace, now.settings)
+    if expected not in (None, stamp):
+        raise Refused("the files have changed again since you saw the differences; nothing was loaded")
+    loaded, settings = read_workspace(now.workspace)
+    catalogue = _catalogue_of(loaded)
+    found, changed = compare(now.catalogue, catalogue), changed_settings(now.settings, settings)
+    if "share_with" in changed and (
+        problem := state_folder.why_not_shared(now.workspace, settings.share_with)
+    ):
+        raise Refused(problem)
+    told = [found.summary()] if found or not changed else []
+    if changed:
+        told.append(f"settings changed: {', '.join(changed)}")
+    if _fixed_at_start(now.settings) != _fixed_at_start(settings):
+        told.append("a new address, certificate or state_dir takes effect at the next start")
+    return Reload(catalogue, settings, found, "; ".join(told), fingerprint=stamp)
+
+
+def _by_name(verb: Verb, targets: Sequence[str | None], now: InForce) -> Reloads:
+    """All together, which checks the definitions once. If that fails, one by one, to tell which can be loaded."""
+    files = PartialRefresh(now.workspace, now.settings)
+    reloads: Reloads = {}
+    wanted: dict[str | None, str] = {}
+    for target in targets:
+        try:
+            wanted[target] = _name_of(verb, target, now.names)
+        except Refused as refused:
+            reloads[target] = refused
+
+    def together(before: Catalogue, names: list[str]) -> list[Reload]:
+        try:
+            loaded, names = files.apply(before, names)
+        except UnknownName as unknown:
+            raise Refused(str(unknown)) from None
+        catalogue = _catalogue_of(loaded)
+        found = compare(before, catalogue)
+        if verb is Verb.ENABLE_TASK and (gone := _missing(names, catalogue)):
+            raise Refused(f"{gone} is no longer in the files")
+        parts = map(found.within, names)
+        return [
+            Reload(catalogue, now.settings, part, part.summary(), name)
+            for name, part in zip(names, parts, strict=True)
+        ]
+
+    if len(wanted) > 1:
+        with suppress(Refused):
+            return reloads | dict(zip(wanted, together(now.catalogue, [*wanted.values()]), strict=True))
+    catalogue = now.catalogue
+    for target, name in wanted.items():
+        try:
+            (reload,) = together(catalogue, [name])
+            reloads[target], catalogue = reload, reload.catalogue
+        except Refused as refused:
+            reloads[target] = refused
+    return reloads
+
+
+def _name_of(verb: Verb, target: str | None, loaded: Names) -> str:
     if target is None:
         raise Refused(f"{verb} needs a target: the name or id of a task or a group")
     try:
@@ -99,31 +129,20 @@ def name_to_refresh(verb: Verb, target: str | None, loaded: Names) -> str | None
         return target  # it may be new in the files
 
 
-def read_for(
-    verb: Verb, name: str | None, workspace: Workspace, settings: Settings, catalogue: Catalogue
-) -> tuple[Catalogue, Settings]:
-    """What would be in force after this event."""
-    try:
-        if verb is Verb.REFRESH_GRAPH:
-            loaded, settings = read_workspace(workspace)
-        elif name is None:
-            loaded = refreshing.refresh_calendars(workspace, settings, catalogue)
-        else:
-            loaded = refreshing.refresh_one(workspace, settings, catalogue, name)
-    except UnknownName as unknown:
-        raise Refused(str(unknown)) from None
+def _missing(names: Sequence[str], catalogue: Catalogue) -> str | None:
+    present = {*catalogue.jobs, *(task.full_name for task in catalogue.tasks())}
+    return next((name for name in names if name not in present), None)
+
+
+def _catalogue_of(loaded: Loaded) -> Catalogue:
     if loaded.catalogue is None:
-        raise Refused("\n".join(["nothing was loaded, because of these errors:", *_errors(loaded)]))
-    return loaded.catalogue, settings
-
-
-def _errors(loaded: Loaded) -> list[str]:
-    return list(map(str, loaded.errors))
+        raise Refused("\n".join(["nothing was loaded, because of these errors:", *map(str, loaded.errors)]))
+    return loaded.catalogue
 
 
 def _fixed_at_start(settings: Settings) -> object:
     return settings.state_dir, settings.api and settings.api.model_dump(exclude={"tokens"})
 
 
-def _differing(old: Settings, new: Settings) -> list[str]:
+def changed_settings(old: Settings, new: Settings) -> list[str]:
     return [name for name in Settings.model_fields if getattr(old, name) != getattr(new, name)]

@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import struct
+import time
 from collections import Counter
 from contextlib import closing
 from dataclasses import asdict
@@ -16,9 +17,11 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.events import Answer
 from easytask_tui.service import reports, roles
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.event_handler import EventHandler
+from easytask_tui.service.api.file_comparison import FileComparison
 from easytask_tui.service.api.requests import BadRequest, EventRequest, StopRequest, explain
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Status
@@ -49,6 +52,14 @@ def application(scheduler: Scheduler) -> web.Application:
     return made
 
 
+def _reply(request: EventRequest, answers: list[Answer]) -> dict[str, Any]:
+    reply = {"event": request.event, "answers": [asdict(answer) for answer in answers]}
+    if len(answers) == 1:
+        return reply | asdict(answers[0])
+    accepted = sum(answer.accepted for answer in answers)
+    return reply | {"accepted": accepted == len(answers), "reason": f"{accepted} of {len(answers)} accepted"}
+
+
 def _refuse(status: int, reason: str, **headers: str) -> web.Response:
     return web.json_response({"accepted": False, "reason": reason}, status=status, headers=headers)
 
@@ -77,6 +88,7 @@ class _Api:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._handler = EventHandler(scheduler)
+        self._comparison = FileComparison(scheduler)
 
     @web.middleware
     async def identify(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -103,20 +115,17 @@ class _Api:
     async def events(self, request: web.Request) -> web.Response:
         caller = request[_CALLER]
         wanted = EventRequest.model_validate_json(await request.read())
-        if wanted.dry_run and not caller.why_not(wanted.event):
-            self._scheduler.commit()
-            return web.json_response(await asyncio.to_thread(self._rehearse, wanted, caller))
-        answers = await self._handler.answer(wanted, caller)
-        accepted = sum(answer.accepted for answer in answers)
-        reply: dict[str, Any] = {"event": wanted.event, "answers": [asdict(answer) for answer in answers]}
-        if len(answers) == 1:
-            reply |= asdict(answers[0])
-        else:
-            reply |= {
-                "accepted": accepted == len(answers),
-                "reason": f"{accepted} of {len(answers)} accepted",
-            }
-        refused = HTTPStatus.FORBIDDEN if caller.why_not(wanted.event) else HTTPStatus.CONFLICT
+        forbidden = caller.why_not(wanted.event) is not None
+        if wanted.dry_run:
+            scheduler = self._scheduler
+            scheduler.step()
+            scheduler.commit()
+            state = scheduler.workspace, scheduler.settings, scheduler.store_error
+            found = await asyncio.to_thread(dry_run.run, *state, wanted, caller, time.time())
+            reply = _reply(wanted, found.preview.answers) | found.as_json()
+            return web.json_response(reply, status=HTTPStatus.FORBIDDEN if forbidden else HTTPStatus.OK)
+        reply = _reply(wanted, await self._handler.answer(wanted, caller))
+        refused = HTTPStatus.FORBIDDEN if forbidden else HTTPStatus.CONFLICT
         return web.json_response(reply, status=HTTPStatus.OK if reply["accepted"] else refused)
 
     async def stop(self, request: web.Request) -> web.Response:
@@ -143,6 +152,7 @@ class _Api:
             "problems": scheduler.problems[:100],
             "holds": {hold.scope: hold.reason for hold in scheduler.engine.holds.values()},
             "warnings": scheduler.warnings,
+            "broker_warning": scheduler.broker_warning,
             "recovery": scheduler.recovery,
         }
 
@@ -165,12 +175,7 @@ class _Api:
         return web.Response(text=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 
     async def differences(self, request: web.Request) -> web.Response:
-        return web.json_response(vars(await self._handler.refresher.on_disk()))
-
-    def _rehearse(self, wanted: EventRequest, caller: Caller) -> dict[str, Any]:
-        workspace = self._scheduler.workspace
-        with closing(Reader(workspace.database)) as reader:
-            return dry_run.as_json(dry_run.rehearse(workspace, reader, wanted, caller.name))
+        return web.json_response(vars(await self._comparison.on_disk()))
 
     def _rows(self) -> list[Row]:
         """On a connection of its own, so that the loop never waits behind a long read."""

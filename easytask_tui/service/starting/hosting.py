@@ -85,7 +85,7 @@ class Host:
             on_ready()
             await scheduler.run()
         scheduler.commit()
-        scheduler.fleet.close()
+        scheduler.runners.close()
         # After a command's own scheduler there may be no other for hours. Any other has a successor waiting.
         await scheduler.outbox.close(is_last=not fires_triggers and scheduler.stopped_by != "HAND_OVER")
         scheduler.commit()

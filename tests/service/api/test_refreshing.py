@@ -1,3 +1,8 @@
+from unittest.mock import Mock
+
+import pytest
+
+from easytask_tui.definitions import refreshing
 from easytask_tui.service import on_disk
 from easytask_tui.store.archive import loaded_catalogue
 from tests.support.play import after, group, single, task
@@ -77,3 +82,44 @@ def test_a_removed_task_that_is_running_finishes_even_across_a_restart(served, e
     until(lambda: [run.exit_code for run in place.runs("x")] == [5])
     assert post(place, {"event": "FORCE_RUN_TASK", "target": "x"}).status == 409
     assert "FAILED" in easytask(place, "scheduler", "task-runs", "x").out
+
+
+@pytest.mark.parametrize("event", ["ENABLE_TASK", "REFRESH_TASK_DEFINITION"])
+@pytest.mark.parametrize("broken", [False, True])
+def test_a_request_with_many_targets_reads_the_files_once(served, monkeypatch, event, broken):
+    names = [f"t{number}" for number in range(12)]
+    place = served(group(**{name: task(cmd="old") for name in names}))
+    members = {name: task(cmd="new") for name in names}
+    place.define(group(**members | ({"t3": after("S:nobody")} if broken else {})))
+    read, checked = Mock(wraps=refreshing.read_drafts), Mock(wraps=refreshing.load_drafts)
+    monkeypatch.setattr(refreshing, "read_drafts", read)
+    monkeypatch.setattr(refreshing, "load_drafts", checked)
+
+    answers = post(place, {"event": event, "targets": names[:10]}).json["answers"]
+    loaded = [f"job/{name}" for name in names[:10] if not (broken and name == "t3")]
+    assert [each["target"] for each in answers if each["accepted"]] == loaded
+    assert list(commands(place)) == [f"job/{name}" for name in names]
+    assert [name for name, cmd in commands(place).items() if cmd == "new"] == loaded
+    assert read.call_count == 1
+    assert broken or checked.call_count == 1
+
+
+def test_each_target_of_a_refresh_is_told_its_own_changes(served):
+    place = served(*everything("old"))
+    new = group(a=task(cmd="new"), c=after("S:d"), d=task(), b=task(cmd="old"))
+    place.define(single("x", cmd="old"), new, single("z"))
+    body = {"event": "REFRESH_TASK_DEFINITION", "targets": ["c", "x", "y", "z", "d", "a", "job/a"]}
+    assert [each["reason"] for each in post(place, body).json["answers"]] == [
+        *("added job/c", "nothing changed", "removed y", "added z"),
+        *("added job/d", "changed job/a", "changed job/a"),
+    ]
+    left = on_disk.ask(place.workspace)
+    assert (left.added, left.changed, left.removed) == ([], [], [])
+
+
+def test_enabling_what_has_left_the_files_removes_nothing(served):
+    place = served(*everything("old"))
+    place.define(single("x", cmd="new"), group(a=task(cmd="old")))
+    answers = post(place, {"event": "ENABLE_TASK", "targets": ["y", "x", "b"]}).json["answers"]
+    assert [each["accepted"] for each in answers] == [False, True, False]
+    assert commands(place) == {"x": "new", "y": "old", "job/a": "old", "job/b": "old"}

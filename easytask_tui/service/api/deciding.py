@@ -1,0 +1,127 @@
+"""Deciding the events of a request. The live scheduler and a dry run differ only in what they are applied to."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.service.api import refreshing
+from easytask_tui.service.api.requests import EventRequest
+from easytask_tui.service.roles import Caller
+from easytask_tui.store.records import EventRecord
+
+
+class SchedulerState(Protocol):
+    """A `Scheduler`, or a copy of one."""
+
+    workspace: Workspace
+    settings: Settings
+    engine: Engine
+
+    @property
+    def catalogue(self) -> Catalogue: ...
+
+    @property
+    def store_error(self) -> str | None: ...
+
+    def submit(self, event: Event) -> Answer: ...
+
+    def reload(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None: ...
+
+    def set_debug(self, on: bool) -> None: ...
+
+    def send_test_alert(self, notifier: str, actor: str) -> None: ...
+
+
+class Decider:
+    """Call `read_files` once, and then `decide` for each of `events` in turn."""
+
+    def __init__(
+        self, state: SchedulerState, request: EventRequest, caller: Caller, earlier: Sequence[EventRecord]
+    ) -> None:
+        """`earlier` is what was recorded under the request's key. A repeat finishes what was cut short."""
+        self._state, self._request, self._caller = state, request, caller
+        self.answered = [_as_before(record) for record in earlier]
+        self.events = request.events(caller.name, state.settings)[len(earlier) :]
+        self.reloads: refreshing.Reloads = {}
+        if earlier and earlier[0].digest != request.digest:
+            reason = f"this key belongs to a different request: event {earlier[0].id}"
+            self.answered, self.events = [Answer(accepted=False, reason=reason)], []
+
+    @property
+    def needs_files(self) -> bool:
+        verb = self._request.event
+        return verb in refreshing.VERBS and bool(self.events) and not self._caller.why_not(verb)
+
+    def read_files(self) -> None:
+        """Slow. It changes nothing of the scheduler, so it may run in another thread."""
+        if self.needs_files:
+            state, request = self._state, self._request
+            now = refreshing.InForce(state.workspace, state.settings, state.catalogue, state.engine.names)
+            targets = [event.target for event in self.events]
+            self.reloads = refreshing.read_files(request.event, targets, request.fingerprint, now)
+
+    def decide(self, event: Event) -> Answer:
+        try:
+            return self._decide(event)
+        except Refused as refused:
+            return Answer(accepted=False, reason=str(refused), target=event.target or self._request.name)
+
+    def _decide(self, event: Event) -> Answer:
+        state = self._state
+        if refusal := self._caller.why_not(event.verb):
+            raise Refused(refusal)
+        if state.store_error and event.verb is not Verb.TERMINATE_TASK:
+            raise Refused(f"the scheduler {state.store_error}")
+        if event.verb in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
+            state.set_debug(on := event.verb is Verb.ENABLE_DEBUG)
+            return Answer(accepted=True, reason=f"debug is {'on' if on else 'off'}")
+        if event.verb is Verb.TEST_ALERT:
+            return self._test_alert(self._request.name, event.actor)
+        if event.verb in refreshing.VERBS:
+            reload = self.reloads[event.target]
+            if isinstance(reload, Refused):
+                raise reload
+            if reload.catalogue is not state.catalogue:
+                state.reload(reload.catalogue, reload.settings, reload.fingerprint)
+            if event.verb is not Verb.ENABLE_TASK:
+                return Answer(accepted=True, reason=reload.summary, target=reload.name)
+        if event.verb is Verb.ADHOC_TASK:
+            event = replace(event, job=self._request.adhoc_job(state.settings))
+        return state.submit(event)
+
+    def _test_alert(self, notifier: str | None, actor: str) -> Answer:
+        known = list(self._state.settings.notifiers)
+        if not known:
+            raise Refused("the settings have no notifier; add one under [notifiers] in easytask.toml")
+        if notifier not in (None, *known):
+            raise Refused(
+                f"there is no such notifier under [notifiers] in the settings, which have {some(known)}"
+            )
+        chosen = [notifier] if notifier else known
+        for each in chosen:
+            self._state.send_test_alert(each, actor)
+        return Answer(accepted=True, reason=f"sending a test alert through {some(chosen)}")
+
+    def final_answers(self, decided: Sequence[Answer]) -> list[Answer]:
+        error = self._state.store_error
+        pending = f"; not stored yet, as the scheduler {error}" if error else ""
+        return [
+            replace(each, reason=each.reason + pending) if each.accepted else each
+            for each in (*self.answered, *decided)
+        ]
+
+
+def _as_before(record: EventRecord) -> Answer:
+    return Answer(
+        accepted=record.accepted,
+        reason=record.reason,
+        target=record.target,
+        run_id=record.run_id,
+        id=record.id,
+    )

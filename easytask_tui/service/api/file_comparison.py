@@ -1,0 +1,43 @@
+"""`GET /differences`. Reading is slow, so it happens in a thread, and again only once something has changed."""
+
+import asyncio
+
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.differences import compare, fingerprint
+from easytask_tui.definitions.loader import read_workspace
+from easytask_tui.service.api.refreshing import changed_settings
+from easytask_tui.service.on_disk import OnDisk
+from easytask_tui.service.scheduler import Scheduler
+
+_LINES_OF_DETAIL = 2000
+
+
+class FileComparison:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._on_disk = OnDisk()
+        self._compared_with: Catalogue | None = None
+        self._comparing = asyncio.Lock()
+
+    async def on_disk(self) -> OnDisk:
+        async with self._comparing:
+            return await asyncio.to_thread(self._compare)
+
+    def _compare(self) -> OnDisk:
+        scheduler = self._scheduler
+        catalogue, stamp = scheduler.catalogue, fingerprint(scheduler.workspace, scheduler.settings)
+        if stamp == scheduler.loaded_fingerprint:
+            return OnDisk(stamp)
+        if stamp != self._on_disk.fingerprint or catalogue is not self._compared_with:
+            loaded, settings = read_workspace(scheduler.workspace)
+            if loaded.catalogue is None:
+                self._on_disk = OnDisk(stamp, problems=list(map(str, loaded.errors)))
+            else:
+                found = compare(catalogue, loaded.catalogue)
+                details = [
+                    f"setting {name} changes" for name in changed_settings(scheduler.settings, settings)
+                ]
+                details += found.details(_LINES_OF_DETAIL)
+                self._on_disk = OnDisk(stamp, found.added, found.changed, found.removed, details)
+            self._compared_with = catalogue
+        return self._on_disk
