@@ -89,7 +89,7 @@ class OwnCommand:
         whole_group = self.returncode is None  # until it is reaped, its pid can be no one else's
         if whole_group:
             _ask_group_to_end(self.pid)
-            # That nearly always does it, and spares reading the whole process table.
+            # That is nearly always enough, and saves reading the whole process table.
             give_up = time.monotonic() + _TIME_FOR_THE_GROUP
             while self.any_left() and time.monotonic() < give_up:
                 time.sleep(0.005)
@@ -155,7 +155,7 @@ class OrphanedCommand:
 
 
 def command_in(known: Status) -> Identity | None:
-    """If a supervisor dies between starting its command and naming it, the command's pipe gives it away."""
+    """If a supervisor dies between starting its command and naming it, the command is found by its pipe."""
     if "command" in known or "pipes" not in known or not processes.is_of_this_boot(known["supervisor"]):
         return known.get("command")
     holders = [each for each in processes.everyone() if _descriptor_of(each.pid, known["pipes"][0])]

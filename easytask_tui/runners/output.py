@@ -1,4 +1,4 @@
-"""Carrying a command's output from its pipes to its files."""
+"""Copying a command's output from its pipes to its files."""
 
 import os
 from collections.abc import Callable
@@ -65,7 +65,7 @@ class Stream:
     def named_file_fault(self) -> str:
         return next((named.fault for named in self._destinations[1:]), "")
 
-    def carry(self) -> None:
+    def copy_available(self) -> None:
         if self.pipe is None:
             return
         with suppress(BlockingIOError):

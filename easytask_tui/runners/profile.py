@@ -16,7 +16,7 @@ from easytask_tui.runners.command import CHANNEL
 from easytask_tui.runners.environment import Environment, variables_needed
 from easytask_tui.runners.order import Order, Rejection
 
-# Standard error is hidden round the exchange, lest a profile's `set -x` print secrets into the log.
+# Standard error is hidden during the exchange, or a profile's `set -x` would print secrets into the log.
 _SCRIPT = """\
 builtin cd {workspace} 2>/dev/null; builtin export -n _easytask_profile; set -a; . {profile}
 {{ builtin printf '%s\\0' "$?" {variables} >&{channel}; set +a

@@ -196,7 +196,7 @@ class Supervisor:
         if self._interruption:
             self._stop_everything(command)
         for stream in self._streams:
-            stream.carry()
+            stream.copy_available()
         while any(stream.is_backed_up for stream in self._streams) and not self._is_interrupted():
             self._pause(reading=False)
         self._deadline = None
@@ -233,7 +233,7 @@ class Supervisor:
         return self._interruption is not None
 
     def _pause(self, at_most: float | None = None, *, also: int | None = None, reading: bool = True) -> None:
-        """Waits until anything happens, and carries the output that came."""
+        """Waits until anything happens, and copies the output that came."""
         limits = [at_most or _LONGEST_PAUSE]
         limits += (max(0, due - time.monotonic()) for due in (self._deadline, self._notify_at) if due)
         if self._unrecorded or any(stream.is_backed_up for stream in self._streams):
@@ -245,7 +245,7 @@ class Supervisor:
             self._read_signals()
         for stream in self._streams:
             if stream.pipe in ready:
-                stream.carry()
+                stream.copy_available()
             else:
                 stream.retry()
         if self._unrecorded:

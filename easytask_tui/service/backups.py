@@ -98,7 +98,7 @@ def restore(workspace: Workspace, backup: Path) -> Restored:
 
 
 def _running_commands(workspace: Workspace) -> Iterator[int]:
-    """From the status files, as the store may be past reading."""
+    """From the status files, as the store may be unreadable."""
     boot_day = logs_folder.day_of(psutil.boot_time())
     for day in (day for day in logs_folder.days_in(workspace.logs) if day >= boot_day):
         for key in (file.key for file in logs_folder.files_of(workspace.logs, day) if file.suffix == STATUS):
@@ -147,7 +147,7 @@ def _replaced(workspace: Workspace, then: Extent) -> tuple[Extent, WorkSince | N
         latest = copying.extent_of(workspace.database)
         is_same_workspace = latest.identity == then.identity
         return latest, copying.work_since(workspace.database, then) if is_same_workspace else None
-    # The backup's own workspace may live on elsewhere, and a broker's workers must tell the two apart.
+    # The backup's own workspace may still run elsewhere, and a broker's workers must tell the two apart.
     return then._replace(identity=uuid4().hex), None
 
 

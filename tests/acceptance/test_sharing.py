@@ -221,3 +221,12 @@ def test_a_group_that_the_owner_is_not_in_is_refused_and_changes_nothing(shared,
     assert (refusal.status, "must be in it" in refusal.json["reason"]) == (409, True)
     assert team.operator.curl(shared, "/health").json["role"] == "operator"
     assert can_read_nothing(team.stranger, shared)
+
+
+def test_a_dry_run_knows_the_callers_role_and_needs_no_access_to_the_files(shared, team):
+    (shared.root / "jobs").chmod(0o700)
+    assert "would be accepted" in team.operator.cli(shared, "events", "enable", "x", "--dry-run").stdout
+    for command in ("enable", "force-run"):
+        assert "is a viewer" in team.viewer.cli(shared, "events", command, "x", "--dry-run", exits=1).stdout
+    shared.workspace.settings_file.write_text(f'share_with = "{team.stranger.name}"')
+    assert "must be in it" in team.owner.cli(shared, "events", "refresh-graph", "--dry-run", exits=1).stdout

@@ -35,7 +35,7 @@ class _EagerConsumer(Consumer):  # type: ignore[misc]
         return conn.ensure_connection(interval_start=1, interval_step=0)
 
 
-def _leave(code: int) -> NoReturn:
+def _exit(code: int) -> NoReturn:
     """At once: being killed at any moment is safe, so there is nothing to wind down."""
     log.info("the worker has stopped; its jobs go on, and the next one will adopt them")
     os._exit(code)
@@ -50,7 +50,7 @@ def work(url: str, queues: Sequence[str], spool: Spool) -> NoReturn:
     logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: _leave(0))
+        signal.signal(number, lambda *_: _exit(0))
 
     agent, loop = Agent(url, queues, spool), asyncio.new_event_loop()
 
@@ -59,7 +59,7 @@ def work(url: str, queues: Sequence[str], spool: Spool) -> NoReturn:
             loop.run_until_complete(agent.run())
         except Exception:
             log.exception("the worker has failed")
-            _leave(1)
+            _exit(1)
 
     def offer(workspace: str, key: str) -> None:
         # It returns at once, so no job is ever long enough for the broker to deliver its message again.
@@ -84,4 +84,4 @@ def work(url: str, queues: Sequence[str], spool: Spool) -> NoReturn:
         without_mingle=True,
         without_heartbeat=True,
     ).start()
-    _leave(1)
+    _exit(1)

@@ -1,4 +1,4 @@
-"""Reaching the outside. Everything here blocks, and tells what went wrong with no secret in it."""
+"""Sending alerts and heartbeats. Everything here blocks, and its errors hold no secret."""
 
 import logging
 import re
@@ -50,7 +50,7 @@ def send(delivery: Delivery, settings: Settings) -> Outcome:
 def _notify(url: str, delivery: Delivery) -> Outcome:
     import apprise
 
-    # Its lines are read from the result. Let out, they would cross the console, and might quote the URL.
+    # Its lines are read from the result. If logged, they would be printed over the console, and might quote the URL.
     its_log = logging.getLogger("apprise")
     its_log.propagate = False
     its_log.setLevel(logging.DEBUG)

@@ -112,7 +112,7 @@ def ask(
         reply = transport.request(workspace, "/events", body)
         if "answers" not in reply:
             raise WorkspaceError(reply["reason"])
-        return DryRun(TypeAdapter(Preview).validate_python(reply), reply["differences"])
+        return DryRun(TypeAdapter(Preview).validate_python(reply), reply.get("differences", []))
     with closing(Reader(workspace.database)) as reader:
         settings = with_secrets(loaded_settings(reader), workspace)
     caller = local_caller(os.geteuid(), "cli", workspace.owner, settings)

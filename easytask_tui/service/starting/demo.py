@@ -1,4 +1,4 @@
-"""The demo's workspace: made, set off, and cleared away with all that it started."""
+"""The demo's workspace: making it, starting its jobs, and removing it with all that it started."""
 
 import os
 import time

@@ -76,7 +76,7 @@ class Host:
         scheduler.buffer.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
         for problem in scheduler.problems:
             log.error("the files were not loaded: %s", problem)
-        # A scheduler that serves one command fires no triggers, and so is no sign of life.
+        # A scheduler that serves one command fires no triggers, and so sends no heartbeat.
         fires_triggers = scheduler.mode is not Mode.ONE_SHOT
         scheduler.outbox.open(scheduler.reader, lambda: fires_triggers and not scheduler.buffer.error)
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)

@@ -11,7 +11,7 @@ from easytask_tui.service.starting.hosting import Host
 from easytask_tui.service.starting.startup import AlreadyRunning, open_scheduler
 from easytask_tui.service.transport import NoScheduler
 
-# Long enough that a gap between one scheduler and the next is not taken for an absence.
+# Long enough that a gap between one scheduler and the next does not look like no scheduler.
 _ABSENCE = 1.0
 
 

@@ -34,7 +34,7 @@ class AlreadyRunning(WorkspaceError):
 def open_scheduler(
     workspace: Workspace, mode: Mode, *, take_over: bool = False, held: bool = False
 ) -> Scheduler:
-    """With `take_over`, it relieves a console's scheduler and keeps the definitions that were loaded."""
+    """With `take_over`, it replaces a console's scheduler and keeps the definitions that were loaded."""
     state_folder.prepare(workspace, None if take_over else _state_dir_setting(workspace))
     with ExitStack() as on_failure:
         lock = _take_lock(workspace, mode, take_over=take_over)
@@ -91,7 +91,7 @@ def _state_dir_setting(workspace: Workspace) -> str | None:
     try:
         return read_settings(workspace).state_dir
     except InvalidDefinitions:
-        if not workspace.state_dir.exists():  # with no telling where the state belongs, make none
+        if not workspace.state_dir.exists():  # it is not known where the state belongs, so make none
             raise InvalidDefinitions(_Files.read(workspace).errors) from None
         return None
 
