@@ -14,8 +14,8 @@ from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.presence import probe
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.explain.remedies import Remedy
     from easytask_tui.engine.explain.why import Step
+    from easytask_tui.engine.model.events import Remedy
 
 app = typer.Typer()
 

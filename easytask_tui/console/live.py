@@ -11,7 +11,7 @@ from easytask_tui.console.gap import Gap
 from easytask_tui.console.rows.first_rows import first_rows
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import Tree
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import on_disk
 from easytask_tui.service.on_disk import OnDisk

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from easytask_tui.definitions.states import LIVE, State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)
 _LATE = ("late: ", "missed ")

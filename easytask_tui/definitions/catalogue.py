@@ -124,7 +124,8 @@ class Job:
         return [task for task in self.tasks.values() if task.teardown_of]
 
     @cached_property
-    def _dependents(self) -> dict[str, list[str]]:
+    def dependents(self) -> dict[str, list[str]]:
+        """The members that name each member."""
         dependents: dict[str, list[str]] = {}
         for task in self.tasks.values():
             for name in names(task.condition):
@@ -136,7 +137,7 @@ class Job:
         reached = set(members)
         unfollowed = list(reached)
         while unfollowed:
-            for name in self._dependents.get(unfollowed.pop(), ()):
+            for name in self.dependents.get(unfollowed.pop(), ()):
                 if name not in reached:
                     reached.add(name)
                     unfollowed.append(name)

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 Instant: TypeAlias = float
 
 ONE_DAY = timedelta(days=1)
+JUST = 0.001  # seconds: just before or after an instant, and never as far as the next trigger
 
 
 @dataclass(frozen=True, slots=True)

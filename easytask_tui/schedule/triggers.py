@@ -125,6 +125,12 @@ class Schedule:
             return self.days.start_of(run_date)
         return self.days.at(run_date, self.days.local(first.at(0)).time())
 
+    def last_on(self, run_date: date, until: Instant) -> Firing | None:
+        for series in reversed(_series_of(self, run_date)):
+            if passed := series.count_until(until):
+                return Firing(series.at(passed - 1), run_date)
+        return None
+
     def count(self, after: Instant, until: Instant) -> int:
         """How many firings come after the one instant, up to and including the other."""
         total = 0

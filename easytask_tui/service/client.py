@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.engine.model.events import Answer, Verb
+from easytask_tui.engine.model.events import Answer, Remedy, Verb
 from easytask_tui.service.presence import Status, probe, settled
 from easytask_tui.service.transport import NoAnswer, NoScheduler, request
 
@@ -57,4 +57,5 @@ class Sender:
 
 
 def _answer(reply: dict[str, Any]) -> Answer:
-    return replace(Answer(**reply), offer=reply["offer"] and Verb(reply["offer"]))
+    offer = reply["offer"]
+    return replace(Answer(**reply), offer=offer and Remedy(**offer | {"verb": Verb(offer["verb"])}))

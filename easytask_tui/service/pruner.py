@@ -47,7 +47,7 @@ class Pruner:
     writer: Writer
     buffer: CommitBuffer
     settings: Callable[[], Settings]  # those in force now
-    is_in_use: Callable[[str, date, int], bool]  # of a run: its job, date and id
+    let_go: Callable[[str, date, int], bool]  # of a run: its job, date and id
 
     async def run(self) -> None:
         last_pass: float | None = None
@@ -69,7 +69,7 @@ class Pruner:
         believed = believed_time(stored.believed_time, now - stored.pruned_at, now, keep, watched)
         horizon = believed - keep
         self.buffer.unstored.scheduler["pruned_before"] = max(stored.pruned_before, horizon)
-        pruning = Pruning(self.writer, horizon, now, self.is_in_use)
+        pruning = Pruning(self.writer, horizon, now, self.let_go)
         if not await self._take_steps(pruning.steps()):
             return
         # Once no run is left from before a clock jump, believing the clock can delete nothing early.

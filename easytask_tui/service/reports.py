@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from easytask_tui.definitions.states import BAD, State
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.model.changes import Row
+    from easytask_tui.engine.model.rows import Row
 
 
 def iso(instant: float | None) -> str | None:
@@ -25,6 +25,8 @@ def status_of(row: "Row") -> dict[str, Any]:
         "reason": "; ".join(filter(None, [row.reason, *row.marks])),
         "frozen": row.frozen,
         "disabled": row.disabled,
+        "stale": row.stale,
+        "bypassed": row.bypassed,
         "run_id": row.run_id,
         "run_date": row.run_date and row.run_date.isoformat(),
         "started_at": iso(row.started_at),

@@ -72,7 +72,7 @@ class Scheduler:
         self._archive = Archive(self.reader, self.settings)
         self._archive.know(catalogue.jobs if catalogue else {})
         only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None
-        self.engine = self._archive.engine(Policy(only=only), time.time())
+        self.engine = self._archive.engine(Policy(only=only), time.time(), is_a_copy=False)
         self._apply_settings(self.settings)
         self.set_debug(self.reader.scheduler().debug)
         self.catalogue = self._archive.catalogue()
@@ -87,8 +87,7 @@ class Scheduler:
             "settings": settings.model_dump(mode="json"),
             "calendars": catalogue.calendars,
         }
-        self._archive = Archive(self.reader, settings)
-        self._archive.know(catalogue.jobs)
+        self._archive.renew(settings, catalogue)
         self._apply_settings(settings)
         self.engine.load(catalogue, time.time())
 
@@ -134,7 +133,7 @@ class Scheduler:
             self._writer,
             self.buffer,
             settings=lambda: self.settings,
-            is_in_use=lambda *run: self.engine.is_in_use(*run),
+            let_go=lambda *run: self.engine.let_go(*run),
         )
         pruning = asyncio.create_task(pruner.run())
         while not self.stopped_by:
@@ -234,7 +233,7 @@ class Scheduler:
                 if isinstance(stop, Stop):
                     self.runners.stop(stop.key)
             return
-        for instruction in self.engine.take_changes().instructions:
+        for instruction in self.engine.take_stored_changes().instructions:
             if isinstance(instruction, Launch):
                 self.runners.launch(instruction)
             else:

@@ -1,8 +1,7 @@
 """Rebuilding the engine's objects from the store."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from datetime import date
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import ColumnElement, Connection, func, select, text, true, union
 
@@ -10,9 +9,11 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.model.changes import Row, Snapshot
+from easytask_tui.engine.model.changes import Snapshot
+from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store import columns
@@ -24,6 +25,7 @@ from easytask_tui.store.tables import (
     IS_LIVE,
     JOB,
     JOURNAL,
+    LINK,
     ROW,
     RUN,
     SCHEDULER,
@@ -40,6 +42,7 @@ _LAST_MISSED = select(
     .where(RUN.c.job == JOB.c.name, RUN.c.trigger_at == JOB.c.cursor, RUN.c.origin == Origin.MISSED)
     .scalar_subquery()
 ).select_from(JOB)
+_LARGEST_ID = 2**63 - 1
 _LAST_CHANGE = select(JOURNAL.c.at).order_by(JOURNAL.c.id.desc()).limit(1)
 
 
@@ -54,6 +57,10 @@ class Archive:
     def know(self, jobs: Mapping[str, Job]) -> None:
         """Saves building again what is already built."""
         self._versions |= {job.version: job for job in jobs.values()}
+
+    def renew(self, settings: Settings, catalogue: Catalogue) -> None:
+        self._settings, self._calendars, self._versions = settings, catalogue.calendars, {}
+        self.know(catalogue.jobs)
 
     def snapshot(self, around: Collection[str] | None = None) -> Snapshot:
         """Enough to carry on: every run that is open, current or on screen.
@@ -93,12 +100,22 @@ class Archive:
             jobs = [self._versions[version] for version in connection.scalars(loaded.order_by(JOB.c.place))]
         return Catalogue({job.name: job for job in jobs}, self._calendars)
 
-    def engine(self, policy: Policy, now: Instant, around: Collection[str] | None = None) -> Engine:
-        return Engine(policy, now, self.snapshot(around), self._runs_between)
+    def engine(
+        self, policy: Policy, now: Instant, around: Collection[str] | None = None, *, is_a_copy: bool = True
+    ) -> Engine:
+        """A copy's changes are never stored, so it sees no run that is stored after it was made."""
+        snapshot = self.snapshot(around)
+        return Engine(
+            policy, now, snapshot, _StoredRuns(self, self._reader, snapshot.last_id if is_a_copy else None)
+        )
 
-    def _runs_between(self, job: str, first: date, last: date) -> Iterable[Run]:
+    def run(self, any_id: int) -> Run | None:
+        """By its id, or that of one of its task runs."""
+        holder = select(TASK_RUN.c.run_id).where(TASK_RUN.c.id == any_id).scalar_subquery()
         with self._reader.snapshot() as connection:
-            return self._runs(connection, (RUN.c.job == job) & RUN.c.run_date.between(first, last)).values()
+            return next(
+                iter(self._runs(connection, RUN.c.id == func.coalesce(holder, any_id)).values()), None
+            )
 
     def whole_run(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
         """With every attempt of each task run, where the engine has only the latest."""
@@ -126,6 +143,8 @@ class Archive:
         attempts = {
             stored["key"]: columns.to_attempt(stored) for stored in connection.execute(latest).mappings()
         }
+        for link in connection.execute(select(LINK).where(LINK.c.run_id.in_(select(RUN.c.id).where(wanted)))):
+            runs[link.run_id].links[link.upstream] = link.link
         for stored in connection.execute(select(TASK_RUN).where(of_these).order_by(TASK_RUN.c.id)).mappings():
             run = runs[stored["run_id"]]
             run.add(columns.to_task_run(stored, run, attempts.get(stored["attempt_key"])))
@@ -138,6 +157,43 @@ class Archive:
                 self._versions[stored.version] = job_of(
                     sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
                 )
+
+
+class _StoredRuns:
+    """The engine's `StoredRuns`."""
+
+    def __init__(self, archive: Archive, reader: Reader, last_id: int | None) -> None:
+        self._archive, self._reader, self._last_id = archive, reader, last_id
+
+    def run(self, any_id: int) -> Run | None:
+        is_known = 0 < any_id <= (_LARGEST_ID if self._last_id is None else self._last_id)
+        return self._archive.run(any_id) if is_known else None
+
+    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[tuple[Instant, int]]:
+        order = (RUN.c.due_at, RUN.c.id)
+        query = select(*order).where(
+            RUN.c.job == search.job, RUN.c.origin.not_in([Origin.ALONE, *search.without])
+        )
+        for column, ends in (
+            (RUN.c.run_date, search.dates),
+            (RUN.c.due_at, search.due),
+            (RUN.c.scheduled_at, search.scheduled),
+        ):
+            if ends:
+                query = query.where(column == ends[0] if ends[0] == ends[1] else column.between(*ends))
+        if search.states:
+            query = query.where(RUN.c.state.in_(search.states))
+        if search.waiting:
+            query = query.where(RUN.c.wait.is_not(None))
+        if self._last_id is not None:
+            query = query.where(RUN.c.id + 0 <= self._last_id)  # the sum keeps SQLite from seeking by id
+        if limit:
+            query = query.order_by(*(each.desc() if newest_first else each for each in order)).limit(limit)
+        return list(map(tuple, self._reader.fetch(query)))
+
+    def linked_to(self, run_id: int) -> list[int]:
+        query = select(LINK.c.run_id).where(LINK.c.upstream_run_id == run_id)
+        return [each for (each,) in self._reader.fetch(query)]
 
 
 def last_run_id(connection: Connection) -> int:

@@ -1,21 +1,24 @@
 """Between the engine's objects and the columns of their tables."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from datetime import date
 from typing import Any, TypeAlias
 
 from sqlalchemy import Table
 
-from easytask_tui.definitions.catalogue import Job, Source
+from easytask_tui.definitions.catalogue import FileWait, Job, Source
+from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row, TrackRecord
+from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.jobs import Flags, JobState
-from easytask_tui.engine.model.runs import Attempt, Origin, Pairing, Run, TaskRun
+from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.rows import Row, TrackRecord
+from easytask_tui.engine.model.runs import RECORDS, Attempt, Origin, Run, TaskRun
+from easytask_tui.store.facts import decode, encode
 from easytask_tui.store.tables import ATTEMPT, JOB, RUN, TASK_RUN
 
 Columns: TypeAlias = dict[str, Any]
-_FIRED = (Origin.TRIGGER, Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
+_FIRED = RECORDS | {Origin.TRIGGER}
 
 
 def _columns(table: Table, source: object, **special: object) -> Columns:
@@ -45,10 +48,7 @@ def to_sources(stored: Mapping[str, Any]) -> dict[str, Source]:
 
 
 def of_job(job: JobState) -> Columns:
-    flags = {
-        name: asdict(flags) | {"frozen": {day.isoformat(): reason for day, reason in flags.frozen.items()}}
-        for name, flags in job.flags.items()
-    }
+    flags = {name: _of_flags(flags) for name, flags in job.flags.items()}
     latest = job.latest.id if job.latest else None
     return _columns(
         JOB,
@@ -62,13 +62,18 @@ def of_job(job: JobState) -> Columns:
 
 def to_job(stored: Mapping[Any, Any], definition: Job, latest: Run | None) -> JobState:
     fields = _fields(JOB, stored, "name", "version", "latest_run_id", "upstreams")
-    fields["flags"] = {
-        name: Flags(
-            **flags | {"frozen": {date.fromisoformat(day): why for day, why in flags["frozen"].items()}}
-        )
-        for name, flags in fields["flags"].items()
-    }
+    fields["flags"] = {name: _to_flags(flags) for name, flags in fields["flags"].items()}
     return JobState(definition=definition, latest=latest, **fields)
+
+
+def _of_flags(flags: Flags) -> Columns:
+    frozen = {day.isoformat(): encode(cause) for day, cause in flags.frozen.items()}
+    return {name: encode(getattr(flags, name)) for name in Flags.__match_args__} | {"frozen": frozen}
+
+
+def _to_flags(stored: Columns) -> Flags:
+    frozen = {date.fromisoformat(day): decode(cause) for day, cause in stored["frozen"].items()}
+    return Flags(frozen, **{name: decode(each) for name, each in stored.items() if name != "frozen"})
 
 
 def of_run(run: Run) -> Columns:
@@ -78,29 +83,39 @@ def of_run(run: Run) -> Columns:
         job=run.job.name,
         kind=run.job.kind,
         version=run.job.version,
-        trigger_at=run.scheduled_at if run.origin in _FIRED and run.cause is None else None,
-        pairings={name: (each.run_id, each.state.name, each.void) for name, each in run.pairings.items()},
+        trigger_at=run.scheduled_at if run.origin in _FIRED and run.job.schedule else None,
+        reason=reason_of(run),
     )
 
 
 def to_run(stored: Mapping[Any, Any], definition: Job) -> Run:
-    fields = _fields(RUN, stored, "job", "kind", "version", "trigger_at")
-    fields["pairings"] = {
-        name: Pairing(run_id, State[state], void)
-        for name, (run_id, state, void) in fields["pairings"].items()
-    }
-    return Run(job=definition, **fields)
+    return Run(job=definition, **_fields(RUN, stored, "job", "kind", "version", "trigger_at", "reason"))
+
+
+def of_link(run_id: int, upstream: str, link: Link) -> Columns:
+    return {"run_id": run_id, "upstream": upstream, "upstream_run_id": link.run_id, "link": link}
 
 
 def of_task_run(task: TaskRun) -> Columns:
-    return _columns(
-        TASK_RUN, task, run_id=task.run.id, attempt_key=task.attempt.key if task.attempt else None
-    )
+    key = task.attempt.key if task.attempt else None
+    return _columns(TASK_RUN, task, run_id=task.run.id, attempt_key=key, reason=reason_of(task))
 
 
 def to_task_run(stored: Mapping[Any, Any], run: Run, attempt: Attempt | None) -> TaskRun:
-    fields = _fields(TASK_RUN, stored, "run_id", "full_name", "attempt_key")
-    return TaskRun(run=run, name=stored["full_name"].rpartition("/")[2], attempt=attempt, **fields)
+    """The run must have its earlier members already."""
+    fields = _fields(TASK_RUN, stored, "run_id", "attempt_key", "reason")
+    task = TaskRun(run=run, name=stored["full_name"].rpartition("/")[2], attempt=attempt, **fields)
+    if stored["inputs"] is None:
+        task.inputs = _likely_inputs(task) if task.has_used_its_inputs else ()
+    return task
+
+
+def _likely_inputs(task: TaskRun) -> tuple[str, ...]:
+    """For a task run of format 0001: all that it names, and that has succeeded."""
+    members, wait_for = task.run.tasks, task.definition.wait_for
+    named = (name for name in names(task.definition.condition) if name in members)
+    sensed = names(wait_for) if task.state is State.SUCCESS and not isinstance(wait_for, FileWait) else ()
+    return *(name for name in named if members[name].counts_as is State.SUCCESS), *sensed
 
 
 def of_attempt(attempt: Attempt, boot: str) -> Columns:
@@ -115,4 +130,8 @@ def to_row(stored: tuple[Any, ...]) -> Row:
     """From the columns named by `Row._fields`, in that order."""
     row = Row._make(stored)
     results, last_run_id, durations = row.record
-    return row._replace(marks=tuple(row.marks), record=TrackRecord(results, last_run_id, tuple(durations)))
+    return row._replace(
+        marks=tuple(row.marks),
+        signs=frozenset(row.signs),
+        record=TrackRecord(results, last_run_id, tuple(durations)),
+    )

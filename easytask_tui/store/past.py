@@ -14,7 +14,7 @@ from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.reader import ENTRIES, Reader
-from easytask_tui.store.tables import DEFINITION, JOURNAL, ROW, RUN, TASK_RUN
+from easytask_tui.store.tables import DEFINITION, JOURNAL, ROW, RUN, SIGNS_OF_RUN, SIGNS_OF_TASK_RUN, TASK_RUN
 
 
 class Place(NamedTuple):
@@ -36,6 +36,8 @@ class Result(NamedTuple):
     note: str | None
     started_at: Instant | None
     finished_at: Instant | None
+    stale: bool = False
+    bypassed: bool = False
 
     @property
     def took(self) -> float | None:
@@ -74,7 +76,8 @@ class Mark(NamedTuple):
 
 
 _HEAD = RunHead._fields[:-1]
-_HEADS = select(*RUN.c[(*_HEAD, *Result._fields)])
+_RESULT = Result._fields[:-2]
+_HEADS = select(*RUN.c[(*_HEAD, *_RESULT)], *SIGNS_OF_RUN)
 _MOST_COMPARED = 5000  # entries
 _RECORDS = (Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
 
@@ -137,7 +140,7 @@ class Past:
 
     def results(self, runs: Collection[RunHead], names: Collection[str]) -> dict[tuple[int, str], Result]:
         """Of these tasks in these runs, by run id and full name."""
-        query = select(*TASK_RUN.c[("run_id", "full_name", *Result._fields)]).where(
+        query = select(*TASK_RUN.c[("run_id", "full_name", *_RESULT)], *SIGNS_OF_TASK_RUN).where(
             TASK_RUN.c.run_id.in_([run.id for run in runs]), TASK_RUN.c.full_name.in_(names)
         )
         return {(run_id, name): Result._make(rest) for run_id, name, *rest in self._reader.fetch(query)}

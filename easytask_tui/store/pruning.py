@@ -13,13 +13,13 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, s
 
 from easytask_tui.engine.model.runs import Phase
 from easytask_tui.schedule.days import Instant
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, DELIVERY, EVENT, JOB, JOURNAL, RUN, TASK_RUN
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, DELIVERY, EVENT, JOB, JOURNAL, LINK, RUN, TASK_RUN
 from easytask_tui.store.writer import Writer
 
 ROWS_IN_A_STEP = 200
 _KEYS_LAST = 86_400  # an event's key is what makes a repeat of it harmless
 
-InUse: TypeAlias = Callable[[str, date, int], bool]  # of a run's job, date and id
+LetGo: TypeAlias = Callable[[str, date, int], bool]  # whether the run of this job, date and id may go
 
 
 def _last_id(table: Table) -> ColumnElement[int]:
@@ -29,8 +29,8 @@ def _last_id(table: Table) -> ColumnElement[int]:
 class Pruning:
     """One pass. It can be dropped after any step, and the next one finishes the work."""
 
-    def __init__(self, writer: Writer, horizon: Instant, now: Instant, in_use: InUse) -> None:
-        self._writer, self._horizon, self._now, self._in_use = writer, horizon, now, in_use
+    def __init__(self, writer: Writer, horizon: Instant, now: Instant, let_go: LetGo) -> None:
+        self._writer, self._horizon, self._now, self._let_go = writer, horizon, now, let_go
         self._first_young: dict[Table, Instant] = {}
         self.runs_deleted = 0
 
@@ -51,7 +51,8 @@ class Pruning:
     def _runs(self) -> Iterator[None]:
         def drop(connection: Connection, ids: list[int]) -> None:
             found = connection.execute(select(*RUN.c["job", "run_date", "id"]).where(RUN.c.id.in_(ids)))
-            unused = [run.id for run in found if not self._in_use(*run)]
+            unused = [run.id for run in found if self._let_go(*run)]
+            connection.execute(delete(LINK).where(LINK.c.run_id.in_(unused)))
             self.runs_deleted += connection.execute(delete(RUN).where(RUN.c.id.in_(unused))).rowcount
 
         has_last_id = exists().where(TASK_RUN.c.id == _last_id(TASK_RUN), TASK_RUN.c.run_id == RUN.c.id)

@@ -29,7 +29,8 @@ from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.attempts import Worker
-from easytask_tui.engine.model.changes import JournalEntry, Row, TrackRecord
+from easytask_tui.engine.model.changes import JournalEntry
+from easytask_tui.engine.model.rows import Row, TrackRecord
 from easytask_tui.engine.model.runs import Attempt, Origin, Phase
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
@@ -54,6 +55,8 @@ from easytask_tui.store.tables import (
     ROW,
     RUN,
     SCHEDULER,
+    SIGNS_OF_RUN,
+    SIGNS_OF_TASK_RUN,
     TASK_RUN,
     WORKER,
 )
@@ -79,6 +82,7 @@ _TASK_RUNS = select(
     *TASK_RUN.c["started_at", "finished_at"],
     func.coalesce(ATTEMPT.c.number, 0),
     *ATTEMPT.c["exit_code", "host"],
+    *SIGNS_OF_TASK_RUN,
 ).select_from(
     TASK_RUN.join(RUN, RUN.c.id == TASK_RUN.c.run_id).outerjoin(
         ATTEMPT, ATTEMPT.c.key == TASK_RUN.c.attempt_key
@@ -89,6 +93,7 @@ _RUNS = select(
     literal(0),
     null(),
     null(),
+    *SIGNS_OF_RUN,
 )
 _HAS_TASK_RUNS = exists().where(TASK_RUN.c.run_id == RUN.c.id)
 

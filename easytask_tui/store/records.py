@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from easytask_tui.definitions.catalogue import Document, Kind, Source
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 
 
@@ -79,6 +79,8 @@ class RunRecord(NamedTuple):
     attempt: int = 0
     exit_code: int | None = None
     host: str | None = None
+    stale: bool = False
+    bypassed: bool = False
 
 
 class DefinitionRecord(NamedTuple):

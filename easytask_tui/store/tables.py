@@ -4,12 +4,13 @@ import enum
 from datetime import date
 from typing import Any
 
-from sqlalchemy import JSON, Double, Enum, Index, MetaData, Table, UniqueConstraint, text
+from sqlalchemy import JSON, Double, Enum, Index, MetaData, Table, UniqueConstraint, exists, text
 from sqlmodel import Field, SQLModel
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.store.facts import Facts
 
 # Spelt out, because a partial index serves only a query that has the very same words.
 IS_LIVE = "state IN ('TRIGGER', 'STARTED', 'RUNNING')"
@@ -27,6 +28,15 @@ def _time(**options: Any) -> Any:
 
 def _json() -> Any:
     return Field(sa_type=JSON)
+
+
+def _fact() -> Any:
+    return Field(sa_type=Facts, nullable=True)
+
+
+def _where_set(name: str) -> Index:
+    is_set = text(f"{name} IS NOT NULL")
+    return Index(f"task_run_{name}", "run_id", sqlite_where=is_set, postgresql_where=is_set)
 
 
 class Stored(SQLModel):
@@ -71,7 +81,7 @@ class StoredJob(Stored, table=True):
     adhoc: bool
     since: float = _time()
     cursor: float = _time()
-    lapse: str | None
+    notice: Any = _fact()
     flags: dict[str, Any] = _json()
     latest_run_id: int | None
     upstreams: str  # their names, with spaces between
@@ -82,6 +92,8 @@ class StoredRun(Stored, table=True):
     __table_args__ = (
         UniqueConstraint("job", "trigger_at", name="one_run_for_each_trigger"),
         Index("run_by_date", "job", "run_date"),
+        Index("run_by_due", "job", "due_at"),
+        Index("run_by_date_and_due", "job", "run_date", "due_at"),
         Index("run_by_job", "job"),
         Index("run_by_phase", "phase"),
         Index("run_bad", "state", sqlite_where=text(IS_BAD), postgresql_where=text(IS_BAD)),
@@ -94,26 +106,36 @@ class StoredRun(Stored, table=True):
     origin: Origin = _word(Origin)
     trigger_at: float | None = _time()  # only for what the schedule itself fired
     scheduled_at: float = _time()
+    due_at: float = _time()
     run_date: date
     opened_at: float = _time()
     phase: Phase = _word(Phase)
     state: State = _word(State)
-    reason: str
+    reason: str  # its cause or wait in words, for those who only read
+    cause: Any = _fact()
+    wait: Any = _fact()
     count: int
-    cause: str | None
+    opener: str | None
     started_at: float | None = _time()
     finished_at: float | None = _time()
     admitted: bool
-    provisional: bool
-    void: bool
+    stale: Any = _fact()
     outranks_triggers: bool
-    quiet: bool
+    sets_off_others: bool
     late: bool
     forced: bool
-    terminated: str | None
+    terminated: Any = _fact()
+    rerun_when_done: Any = _fact()
     note: str | None
-    pairings: dict[str, Any] = _json()
-    released: list[str] = _json()
+    opened: list[str] = _json()
+
+
+class StoredLink(Stored, table=True):
+    __tablename__ = "link"
+    run_id: int = Field(primary_key=True)
+    upstream: str = Field(primary_key=True)
+    upstream_run_id: int | None = Field(index=True)
+    link: Any = _fact()
 
 
 class StoredTaskRun(Stored, table=True):
@@ -122,6 +144,8 @@ class StoredTaskRun(Stored, table=True):
         Index("task_run_live", "id", sqlite_where=text(IS_LIVE), postgresql_where=text(IS_LIVE)),
         Index("task_run_bad", "state", sqlite_where=text(IS_BAD), postgresql_where=text(IS_BAD)),
         Index("task_run_by_run", "run_id", "full_name"),
+        _where_set("stale"),
+        _where_set("bypassed"),
     )
     id: int = Field(primary_key=True)
     run_id: int
@@ -131,17 +155,18 @@ class StoredTaskRun(Stored, table=True):
     attempt_key: str | None
     failures: int
     ready_at: float | None = _time()
-    wake_at: float | None = _time()
+    cause: Any = _fact()
+    wait: Any = _fact()
     started_at: float | None = _time()
     finished_at: float | None = _time()
-    provisional: bool
     ignored: bool
     forced: bool
-    frozen: str | None
-    held_back: bool
-    stopping: str | None
+    frozen: Any = _fact()
+    bypassed: Any = _fact()
+    stopping: Any = _fact()
     note: str | None
-    awaits: list[str] = _json()
+    inputs: Any = _fact()  # NULL where format 0001 kept none
+    stale: Any = _fact()
     values: dict[str, str] = _json()
 
 
@@ -204,6 +229,8 @@ class StoredRow(Stored, table=True):
     team: str | None
     instance: str | None
     record: list[Any] = _json()
+    signs: Any = _fact()
+    frozen_on: Any = _fact()
     revision: int = Field(index=True)  # of the commit that last changed it
 
 
@@ -276,6 +303,7 @@ SCHEDULER = _table(StoredScheduler)
 DEFINITION = _table(StoredDefinition)
 JOB = _table(StoredJob)
 RUN = _table(StoredRun)
+LINK = _table(StoredLink)
 TASK_RUN = _table(StoredTaskRun)
 ATTEMPT = _table(StoredAttempt)
 HOLD = _table(StoredHold)
@@ -284,3 +312,16 @@ JOURNAL = _table(StoredEntry)
 EVENT = _table(StoredEvent)
 WORKER = _table(StoredWorker)
 DELIVERY = _table(StoredDelivery)
+
+# What a result's state does not tell: whether it is stale, and whether it was bypassed.
+_MEMBER = TASK_RUN.alias("member")
+SIGNS_OF_TASK_RUN = (
+    TASK_RUN.c.stale.is_not(None),
+    TASK_RUN.c.bypassed.is_not(None) & (TASK_RUN.c.state == State.SUCCESS),
+)
+SIGNS_OF_RUN = (
+    exists().where(_MEMBER.c.run_id == RUN.c.id, _MEMBER.c.stale.is_not(None)),
+    exists().where(
+        _MEMBER.c.run_id == RUN.c.id, _MEMBER.c.bypassed.is_not(None), _MEMBER.c.state == State.SUCCESS
+    ),
+)

@@ -34,6 +34,7 @@ from easytask_tui.store.tables import (
     HOLD,
     JOB,
     JOURNAL,
+    LINK,
     ROW,
     RUN,
     SCHEDULER,
@@ -55,7 +56,8 @@ def _upsert(table: Table, *fixed: str) -> Executable:
 
 _PUT_DEFINITION = _upsert(DEFINITION, "job", "document", "loaded_at")
 _PUT_JOB = _upsert(JOB)
-_PUT_RUN = _upsert(RUN, "job", "version", "trigger_at", "run_date")
+_PUT_RUN = _upsert(RUN, "job", "version", "trigger_at", "run_date", "due_at")
+_PUT_LINK = _upsert(LINK)
 _PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
 _PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "number", "boot")
 _PUT_ROW = _upsert(ROW, "job")
@@ -115,6 +117,7 @@ class Writer:
             (_PUT_DEFINITION, [columns.of_definition(job, now) for job in extras.definitions]),
             (_PUT_JOB, [columns.of_job(job) for job in changes.jobs.values()]),
             (_PUT_RUN, [columns.of_run(run) for run in changes.runs.values()]),
+            (_PUT_LINK, [columns.of_link(*key, link) for key, link in changes.links.items()]),
             (_PUT_TASK_RUN, [columns.of_task_run(task) for task in changes.task_runs.values()]),
             (_PUT_ATTEMPT, [columns.of_attempt(each, self._boot) for each in changes.attempts.values()]),
             (_PUT_ROW, [row._asdict() | {"revision": revision} for _, row in rows if row]),

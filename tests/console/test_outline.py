@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 NAMES = ["etl", "etl/reload", "etl/load-us", "etl/load", "loader", "loader/a", "empty", "single"]
 GROUPS = ["etl", "loader", "empty"]

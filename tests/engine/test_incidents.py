@@ -115,7 +115,7 @@ def test_an_ignored_failure_counts_as_a_success(play):
     )
     for name in "xy":
         run.force(name).exits(name, code=1)
-    assert run.incidents[0].reason.endswith("which is ignored")
+    assert run.incidents[0].task.ignored
     assert told(run) == ["y FAILED to chat"]
 
 
@@ -133,7 +133,7 @@ def test_with_success_when_only_the_groups_result_alerts(play):
 def test_an_outage_is_one_alert_for_each_job(play):
     run = play(single("x", cron="0 * * * *"), at="08:30", stored=True)
     run.restart(at="15:30")
-    assert "missed 7 triggers" in run.incidents[0].reason
+    assert run.incidents[0].cause.count == 7
     assert told(run) == ["x MISSED to pager"]
 
 
@@ -238,7 +238,7 @@ def test_a_group_that_its_upstreams_have_not_opened_is_late_once(play):
     run.until("23:30")
     run.restart(at=f"{TUESDAY} 05:00")
     run.until(f"{TUESDAY} 06:00")
-    assert "has not started, as etl is RUNNING" in run.incidents[0].reason
+    assert (run.incidents[0].cause.upstream, run.incidents[0].cause.state) == ("etl", State.RUNNING)
     assert run.row("report").marks[0].startswith("late: ")
     run.restart(at=f"{TUESDAY} 07:00")
     run.finish_all()

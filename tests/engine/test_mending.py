@@ -90,8 +90,6 @@ def test_an_earlier_run_is_mended_by_its_date_and_its_dependents_follow(play):
     run = failed_at_b(play, billing, stored=True)
     for day in range(5, 12):
         run.until(f"2027-01-{day:02} 10:00")
-        if day == 5:
-            assert "at work" in run.refusal(RERUN, "b", run_date=MONDAY)
         run.finish_all()
     run.restart()
     before = len(run.launches)

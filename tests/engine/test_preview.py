@@ -37,13 +37,13 @@ def test_a_mark_lists_what_ran_on_the_old_result(play):
     run.exits("page")
     preview = run.preview(Verb.MODIFY_TASK_STATUS, "a", status=State.SUCCESS)
     assert (preview.ran_on_the_old_result, ("b", "starts", True) in told(preview)) == (["job/page"], True)
+    assert preview.stale == []
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(16))
 def test_what_the_preview_says_is_what_then_happens(play, seed):
     rng = random.Random(seed)
     run = play(*random_workspace(rng), stored=True, max_parallel=rng.choice([2, 64]))
-    started = 0
     for _ in range(25):
         disturb(run, rng)
         disturb(run, rng)
@@ -53,17 +53,14 @@ def test_what_the_preview_says_is_what_then_happens(play, seed):
         launches, entries = len(run.launches), len(run.journal)
         answer = run.ask(verb, target, **options)
 
-        assert [(each.accepted, each.reason) for each in preview.answers] == [
-            (answer.accepted, answer.reason)
-        ]
+        assert preview.answers == [answer]
         at_once = [each for each in preview.effects if each.at_once]
         assert Counter((each.name, each.run_date) for each in at_once if each.does == "starts") == Counter(
             (launch.task.full_name, launch.run_date) for launch in run.launches[launches:]
         )
         ended = {(entry.name, entry.state.name) for entry in run.journal[entries:] if entry.state in FINISHED}
         assert {(each.name, each.does) for each in at_once if each.does.isupper()} <= ended
-        started += len(run.launches) - launches
-    assert started
+    assert run.launches
 
 
 @pytest.mark.parametrize("seed", range(20))

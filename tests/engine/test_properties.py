@@ -1,6 +1,8 @@
 """Random graphs in random orders, judged by a plain reading of the rules that shares no engine code."""
 
+import os
 import random
+import sys
 from collections import Counter
 
 import pytest
@@ -9,10 +11,13 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.expression import And, InState, Not, Or, names, show
 from easytask_tui.definitions.loader import load_documents
+from easytask_tui.engine.explain import phrases, wording
 from easytask_tui.engine.model.attempts import Ending
-from tests.support.chaos import disturb, random_workspace
+from easytask_tui.engine.model.events import Verb
+from tests.support.chaos import GROUPS, disturb, random_workspace
 from tests.support.play import group, task
 
+SEEDS = int(os.environ.get("EASYTASK_SEEDS", 0))  # for a longer search
 MEANING = {
     "SUCCESS": {"S": True},
     "FAILED": {"F": True},
@@ -96,7 +101,7 @@ def test_outcomes_follow_the_rules_in_any_order(play, seed):
         assert {name: run.state(name).name for name in conditions} == expected_outcome(conditions, fates)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(SEEDS or 150))
 def test_the_invariants_hold_under_any_events(play, seed):
     rng = random.Random(seed)
     run = play(*random_workspace(rng), max_parallel=rng.choice([1, 3, 64]))
@@ -105,14 +110,15 @@ def test_the_invariants_hold_under_any_events(play, seed):
     assert len({launch.key for launch in run.launches}) == len(run.launches) > 0
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(SEEDS or 12))
 def test_restarts_change_nothing(play, seed):
     documents = random_workspace(random.Random(seed))
-    steady, restarted = (play(*documents, stored=True) for _ in range(2))
-    for step in range(60):
+    steady, restarted = play(*documents), play(*documents, stored=True)
+    for step in range(80):
         for run in (steady, restarted):
             disturb(run, random.Random(f"{seed} {step}"))
-        if step % 3 == 0:
+            run.jump(run.now)
+        if (seed + step) % 3 == 0:
             restarted.restart()
         assert summary(restarted) ^ summary(steady) == set()
 
@@ -121,5 +127,83 @@ def summary(run):
     starts = Counter((launch.task.full_name, launch.scheduled, launch.number) for launch in run.launches)
     return {
         *starts.items(),
-        *((name, row.state, row.run_date, row.next_at) for name, row in run.rows.items()),
+        *(
+            (each.job.name, each.due_at, each.origin, each.state, each.is_stale)
+            for name in GROUPS
+            for each in run.runs(name)
+        ),
+        *((name, row.state, row.run_date, row.next_at, row.signs) for name, row in run.rows.items()),
+    }
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_wording_changes_any_outcome(play, monkeypatch, seed):
+    def outcome():
+        rng = random.Random(seed)
+        run = play(*random_workspace(rng))
+        for _ in range(120):
+            disturb(run, rng)
+        return summary(run), [row.reason for row in run.rows.values()]
+
+    plain, plain_words = outcome()
+    worded = {wording.describe, wording.reason_of, phrases.some, phrases.when, phrases.span}
+    for module in [each for name, each in sys.modules.items() if name.startswith("easytask_tui.engine")]:
+        for name, value in list(vars(module).items()):
+            if callable(value) and value in worded:
+                monkeypatch.setattr(module, name, lambda *_: "other words")
+    reworded, other_words = outcome()
+    assert (reworded == plain, other_words == plain_words) == (True, False)
+
+
+def pipeline(rng):
+    """Groups that follow, wait for or sense earlier ones, and all that each task stands on directly."""
+    documents, stands_on, tasks_of = [], {}, {}
+    for place in range(6):
+        name, members = f"g{place}", {}
+        upstreams = rng.sample(sorted(tasks_of), min(place, rng.randint(0, 2)))
+        fields = {"dependency": " and ".join(f"S:{each}" for each in upstreams)}
+        if not upstreams or rng.random() < 0.5:
+            fields["trigger_times"] = "09:00"
+        elsewhere = [each for tasks in tasks_of.values() for each in tasks]
+        for number in range(rng.randint(1, 3)):
+            needs = rng.sample(sorted(members), min(number, rng.randint(0, 2)))
+            sensed = [rng.choice(elsewhere)] if elsewhere and rng.random() < 0.3 else []
+            work = {"wait_for": f"S:{sensed[0]}"} if sensed else task()
+            members[f"t{number}"] = {**work, "dependency": " and ".join(f"S:{each}" for each in needs)}
+            whole_groups = (each for upstream in upstreams for each in tasks_of[upstream])
+            stands_on[f"{name}/t{number}"] = {*(f"{name}/{each}" for each in needs), *sensed, *whole_groups}
+        tasks_of[name] = [f"{name}/{each}" for each in members]
+        documents.append(group(name, fields, **members))
+    for above in stands_on.values():  # each comes after what it stands on
+        above |= {further for each in above for further in stands_on[each]}
+    return documents, stands_on
+
+
+@pytest.mark.parametrize("seed", range(SEEDS or 40))
+def test_all_that_stood_on_a_replaced_success_is_stale_and_reruns_once_in_order(play, seed):
+    rng = random.Random(seed)
+    documents, stands_on = pipeline(rng)
+    run = play(*documents, stored=seed % 4 == 0)
+    run.until("09:00")
+    run.finish_all()
+    run.until("2027-01-05 03:00")
+    commands = {launch.task.full_name for launch in run.launches}
+    root, on = rng.choice(sorted(commands)), {"run_date": run.launches[0].run_date}
+    after = {name for name, above in stands_on.items() if root in above}
+    before = len(run.launches)
+    if rng.random() < 0.5:
+        run.send(Verb.FORCE_RUN_TASK, root, **on)
+        run.finish_all()
+        assert {name for name in stands_on if run.row(name).stale} == after
+        assert run.ask(Verb.RERUN_TASK, root[:2], downstream=True, **on).accepted == bool(after)
+    else:
+        run.send(Verb.RERUN_TASK, root, downstream=True, **on)
+    while run.live:
+        assert not any(stands_on[name] & run.live.keys() for name in run.live), "out of order"
+        run.exits(rng.choice(sorted(run.live)))
+    again = [launch.task.full_name for launch in run.launches[before:]]
+    assert sorted(again) == sorted({root, *(after & commands)})
+    assert all(stands_on[name].isdisjoint(again[place:]) for place, name in enumerate(again))
+    assert {(each.state.name, each.is_stale) for name in documents for each in run.runs(name["name"])} == {
+        ("SUCCESS", False)
     }

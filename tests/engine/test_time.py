@@ -143,5 +143,5 @@ def test_terminating_a_backfill_cancels_the_rest(play):
 
 def test_a_backfill_is_for_past_dates_and_within_a_limit(play):
     run = play(ETL, single("often", every="1s"))
-    assert "not over" in run.refusal(Verb.BACKFILL, "etl", first=date(2027, 1, 1), last=date(2027, 1, 4))
+    assert "not come yet" in run.refusal(Verb.BACKFILL, "etl", first=date(2027, 1, 1), last=date(2027, 1, 5))
     assert "10,000" in run.refusal(Verb.BACKFILL, "often", **NEW_YEAR)

@@ -79,13 +79,13 @@ def test_a_run_forced_before_the_trigger_or_for_another_date_does_not(play):
     assert run.state("billing") is State.ACTIVE
 
 
-def test_mending_releases_only_the_last_of_a_days_blocked_runs(play):
+def test_a_repair_releases_every_run_that_was_blocked(play):
     run = play(etl(trigger_times="08:30"), billing(every="1h"))
     run.until("08:30")
     run.exits("etl-step", code=1)
     run.until("11:30")
     run.force("etl").finish_all()
-    assert [each.state for each in run.runs("billing")] == [State.BLOCKED, State.BLOCKED, State.SUCCESS]
+    assert [each.state for each in run.runs("billing")] == [State.SUCCESS] * 3
 
 
 def test_a_run_that_waits_for_a_slot_goes_back_when_its_input_is_redone(play):
@@ -120,7 +120,7 @@ def test_a_run_overtaken_while_frozen_releases_nothing(play):
     run = play(etl(trigger_times="09:00, 11:00"), billing("not (F:etl)", trigger_times="10:00"))
     run.send(Verb.FREEZE_TASK, "etl")
     run.until("12:00")
-    assert (run.launched(), run.state("billing")) == ([], State.SKIPPED)
+    assert (run.launched(), run.state("billing")) == ([], State.BLOCKED)
 
 
 def test_an_unscheduled_group_inherits_the_date_and_time_of_the_run_that_opens_it(play):
@@ -176,4 +176,4 @@ def test_a_group_with_no_trigger_follows_its_upstream_only_on_its_own_days(play,
 def test_a_run_skipped_for_want_of_an_upstream_run_says_so(play):
     run = play(etl(trigger_times="09:00", day_of_week="0000100"), billing(trigger_times="10:00"))
     run.until("10:00")
-    assert run.row("billing").reason == "not needed: etl has no run to go by"
+    assert run.row("billing").reason == "not needed: etl was not due"

@@ -73,7 +73,7 @@ def test_a_frozen_task_does_not_start_and_unfreezing_does_not_start_it(play):
     run.send(FREEZE, "x", note="disk swap")
     assert (run.state("x"), run.row("x").reason) == (State.FREEZE, "frozen by dana: disk swap")
     run.until("10:00")
-    assert run.send(UNFREEZE, "x").offer is FORCE
+    assert run.send(UNFREEZE, "x").offer.verb is FORCE
     assert (run.state("x"), run.launched()) == (State.UNFREEZE, [])
     run.until("2027-01-05 09:00")
     assert ([each.state for each in run.runs("x")], run.launched()) == ([State.SKIPPED, State.RUNNING], ["x"])

@@ -82,12 +82,12 @@ def test_a_group_with_no_schedule_points_at_the_run_that_did_not_open_it(play):
     assert chain_of(run.why("report")) == ["report", "etl", "etl/fetch"]
 
 
-def test_the_remedy_for_an_earlier_run_names_its_date(play):
+def test_the_remedy_for_an_earlier_run_names_it_by_id(play):
     run = play(single("x", trigger_times="09:00"), stored=True)
     run.until("09:00")
     run.exits("x", code=1)
     run.until("2027-01-05 09:00")
-    assert run.why("x", date(2027, 1, 4)).root.remedy.options == {"run_date": "20270104"}
+    assert run.why("x", date(2027, 1, 4)).root.remedy.options == {"run_id": run.runs("x")[0].tasks["x"].id}
 
 
 def test_a_long_chain_and_a_wide_expression_stay_short(play):
@@ -109,7 +109,7 @@ def test_a_run_that_passes_its_deadline_is_marked_and_goes_on(play):
     assert (run.state("x"), run.row("x").marks) == (State.RUNNING, ("late: it was to finish by 06:00",))
 
 
-def test_no_rerun_is_offered_that_would_reach_a_later_run_of_the_same_date(play):
+def test_the_rerun_that_is_offered_reaches_the_failed_run_and_not_a_later_one(play):
     run = play(group("etl", {"trigger_times": ["09:00", "10:00"]}, fetch=task()), BILLING, stored=True)
     run.until("09:30")
     run.exits("fetch", code=2)
@@ -118,5 +118,6 @@ def test_no_rerun_is_offered_that_would_reach_a_later_run_of_the_same_date(play)
     run.until("10:05")
     run.exits("fetch")
     why = run.why("billing")
-    assert (why.root.name, why.root.state, why.root.remedy) == ("etl/fetch", State.FAILED, None)
-    assert [step.remedy and step.remedy.verb for step in why.steps[:2]] == [Verb.FORCE_RUN_TASK, None]
+    assert (why.root.name, why.root.state) == ("etl/fetch", State.FAILED)
+    run.send(why.root.remedy.verb, why.root.remedy.target, **why.root.remedy.options)
+    assert run.live["etl/fetch"].scheduled.hour == 9

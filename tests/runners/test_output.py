@@ -46,7 +46,7 @@ async def test_a_named_file_that_could_not_be_written_is_no_success(host):
     supervisor = psutil.Process(processes.pid_of(attempt.status["supervisor"]))
     supervisor.rlimit(psutil.RLIMIT_FSIZE, (100_000, 100_000))
     host.write("go")
-    assert (await attempt.ended()).how is Ending.SPOILED
+    assert (await attempt.ended()).how is Ending.OUTPUT_FAILED
     assert "named.log is incomplete" in attempt.end.detail
 
 

@@ -39,7 +39,7 @@ def test_every_row_of_every_table_can_be_read(place):
             for name, table in Stored.metadata.tables.items()
             if not connection.execute(select(table)).all()
         ]
-    assert empty == []
+    assert set(empty) <= {"link"}  # no group of format 0001 had started on another
 
 
 def test_a_scheduler_carries_on_from_it(place):

@@ -102,7 +102,7 @@ def test_a_lookback_still_finds_a_run_that_is_older_than_keep(play):
     run.until("09:00")
     run.exits("w")
     run.until("2027-01-08 08:00")
-    run.force("weekly", run_date=date(2027, 1, 7)).exits("w", code=1)
+    run.force("weekly", run_date=date(2027, 1, 10)).exits("w", code=1)
     prune(run, 3600)
     run.restart()
     run.until("2027-01-09 09:00")
@@ -175,7 +175,7 @@ class Undated(Play):
     """An event that names a pruned run is rightly refused."""
 
     def ask(self, verb, target=None, **options):
-        if not options.get("run_date") and verb is not Verb.BACKFILL:
+        if options.keys().isdisjoint({"run_date", "run_id", "at"}) and verb is not Verb.BACKFILL:
             super().ask(verb, target, **options)
 
 

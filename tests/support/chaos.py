@@ -3,26 +3,32 @@
 from datetime import UTC, datetime, timedelta
 
 from easytask_tui.engine.events.repair import MARKS
-from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.attempts import Ending, Unheard
 from easytask_tui.engine.model.events import OPTIONS, Verb
 from easytask_tui.engine.model.run_if import RULES
 from tests.support.play import group, single, task
 
 SCHEDULES = [
     {},
+    {},
     {"every": "1h"},
+    {"every": "3h", "lookback": "1d", "day_of_week": "1010101"},
     {"every": "2h", "on_overlap": "queue"},
     {"every": "6h", "catchup": "all"},
     {"trigger_times": "09:00", "catchup": "latest", "day_starts": "12:00"},
     {"trigger_times": "10:00, 23:30"},
 ]
+GROUPS = "abcd"
 VERBS = [verb for verb in Verb if "target" in OPTIONS[verb] and not verb.startswith("REFRESH")]
 
 
 def _task(rng, earlier=(), elsewhere=()):
     fields = {"retry_attempts": rng.choice([0, 0, 1]), "retry_delay": rng.choice([0, 600])}
     fields |= {"ignore_failure": rng.random() < 0.1, "active": rng.random() > 0.05}
+    fields |= {"run_on_host": rng.choice([None, None, "db1"])}
     kind = rng.random()
+    if kind < 0.03 and elsewhere:
+        return {"wait_for": {"file": "in/feed"}, **_dependency(rng, earlier)}
     if kind < 0.15 and elsewhere:
         return {"wait_for": f"S:{rng.choice(elsewhere)}", **_dependency(rng, earlier)}
     if kind < 0.25 and earlier:
@@ -43,32 +49,65 @@ def _dependency(rng, earlier):
     return {"dependency": rng.choice([" and ", " or "]).join(atoms)}
 
 
+def _group(rng, name, earlier):
+    fields = rng.choice(SCHEDULES) | _dependency(rng, list(earlier))
+    members = {}
+    for number in range(rng.randint(1, 4)):
+        members[f"{name}{number}"] = _task(rng, list(members), [f"{each}/{each}0" for each in earlier])
+    if "lookback" in fields and not fields["dependency"]:
+        fields.pop("lookback")
+    return group(name, fields, **members)
+
+
 def random_workspace(rng):
-    documents = []
-    for name in "abc":
-        fields = rng.choice(SCHEDULES) | _dependency(rng, [each["name"] for each in documents])
-        members = {}
-        for number in range(rng.randint(1, 4)):
-            members[f"{name}{number}"] = _task(
-                rng, list(members), [f"{each['name']}/{each['name']}0" for each in documents]
-            )
-        documents.append(group(name, fields, **members))
-    return [*documents, single("lone", every="2h", **_task(rng) | {"active": True})]
+    groups = [_group(rng, name, GROUPS[:place]) for place, name in enumerate(GROUPS)]
+    return [*groups, single("lone", every="2h", **_task(rng) | {"active": True})]
+
+
+def changed_workspace(run, rng):
+    """One group is written anew, or the last comes or goes."""
+    documents = {each["name"]: each for each in run.documents}
+    place = rng.randrange(len(GROUPS))
+    if GROUPS[place] == GROUPS[-1] and GROUPS[-1] in documents and rng.random() < 0.5:
+        del documents[GROUPS[-1]]
+    else:
+        documents[GROUPS[place]] = _group(rng, GROUPS[place], GROUPS[:place])
+    return documents.values()
+
+
+def _which(run, rng, target):
+    """Often no run, else a recent one by its id, a task run's id, its time or its date."""
+    today, roll = datetime.fromtimestamp(run.now, UTC).date(), rng.random()
+    if roll < 0.1:
+        return {"run_date": today + timedelta(days=rng.randint(-2, 1))}
+    if roll < 0.15:
+        return {"at": f"{rng.randrange(24):02}:00"}
+    if roll < 0.45 and (recent := run.runs(target.partition("/")[0])[-6:]):
+        chosen = rng.choice(recent)
+        by_time = {"at": f"{chosen.local_time:%H:%M:%S}", "run_date": chosen.run_date}
+        return rng.choice(
+            [
+                by_time,
+                {"run_id": chosen.id},
+                {"run_id": max([chosen.id, *(each.id for each in chosen.tasks.values())])},
+            ]
+        )
+    return {}
 
 
 def random_event(run, rng):
-    verb, target = rng.choice([*VERBS, Verb.FORCE_RUN_TASK]), rng.choice(sorted(run.rows))
-    today = datetime.fromtimestamp(run.now, UTC).date()
+    verb, target = rng.choice([*VERBS, Verb.FORCE_RUN_TASK, Verb.RERUN_TASK]), rng.choice(sorted(run.rows))
     options = {
-        "run_date": today + timedelta(days=rng.randint(-2, 1)) if rng.random() < 0.15 else None,
-        "alone": rng.random() < 0.2,
+        **_which(run, rng, target),
+        **{name: rng.random() < 0.2 for name in ("alone", "next", "always", "undo")},
         "status": rng.choice(MARKS),
         "downstream": rng.random() < 0.5,
         "until": run.now + 4000,
     }
     options = {name: value for name, value in options.items() if name in OPTIONS[verb]}
     if verb is Verb.BACKFILL:
-        options |= dict.fromkeys(["first", "last"], today - timedelta(days=1))
+        day = datetime.fromtimestamp(run.now, UTC).date() - timedelta(days=rng.randint(0, 1))
+        options |= {"first": day, "last": day}
     return verb, target, {"note": "seen", **options}
 
 
@@ -82,6 +121,11 @@ def disturb(run, rng):
         run.until(run.now + rng.choice([61, 1801, 3601, 5 * 3600 + 1]))
     elif roll < 0.68:
         run.jump(run.now + rng.choice([1000, 90_000]))
+    elif roll < 0.71:
+        run.until(run.now + 1)
+        run.load(*changed_workspace(run, rng))
+    elif roll < 0.74 and (remote := [each.key for _, each in sorted(run.live.items()) if each.queue]):
+        run.hear(Unheard(rng.choice(remote), rng.choice([run.now, run.now, None])))
     else:
         run.until(run.now + 1)
         verb, target, options = random_event(run, rng)

@@ -10,9 +10,9 @@ from easytask_tui.definitions.loader import load_documents
 from easytask_tui.definitions.states import FINISHED, LIVE
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
-from easytask_tui.engine.model.events import Event, Verb, Which
+from easytask_tui.engine.model.events import Event, Verb, Which, parse_time
 from easytask_tui.engine.model.policy import Policy
-from easytask_tui.engine.model.runs import Phase
+from easytask_tui.engine.model.runs import Origin, Phase
 from easytask_tui.service import engine_copy
 from easytask_tui.store.archive import Archive
 from easytask_tui.store.pruning import Pruning
@@ -42,6 +42,14 @@ def instant(text):
     """A time in UTC: `09:00` on MONDAY, or a date and a time."""
     whole = text if "-" in text else f"{MONDAY} {text}"
     return datetime.fromisoformat(whole).replace(tzinfo=UTC).timestamp()
+
+
+def which(run_id=None, run_date=None, at=None):
+    return Which(run_id=run_id, run_date=run_date, at=at and parse_time(at))
+
+
+def event(verb, target=None, run_id=None, run_date=None, at=None, **options):
+    return Event(verb=verb, actor="dana", target=target, which=which(run_id, run_date, at), **options)
 
 
 class Play:
@@ -76,18 +84,21 @@ class Play:
     def load(self, *documents):
         loaded = load_documents([(Source("jobs.json", 1), each) for each in documents], self.settings)
         assert loaded.catalogue, "\n".join(map(str, loaded.problems))
+        self.documents = documents
         self.extras.definitions += loaded.catalogue.jobs.values()
         self.engine.load(loaded.catalogue, self.now)
         self._collect()
 
     def restart(self, at=None):
         self.now = instant(at) if at else self.now
-        self.engine = Archive(self._reader, self.settings).engine(Policy.of(self.settings), self.now)
+        self.engine = Archive(self._reader, self.settings).engine(
+            Policy.of(self.settings), self.now, is_a_copy=False
+        )
         self.engine.tick(self.now)
         self._collect()
 
     def pruning(self, keep):
-        return Pruning(self._writer, self.now - keep, self.now, self.engine.is_in_use)
+        return Pruning(self._writer, self.now - keep, self.now, self.engine.let_go)
 
     def until(self, time):
         """Lets time pass, stopping at everything that falls due."""
@@ -99,14 +110,14 @@ class Play:
     def jump(self, time):
         """Sets the clock, as after a sleep."""
         self.now = instant(time) if isinstance(time, str) else time
-        self.engine.tick(self.now)
+        self.engine.step([], self.now)
         self._collect()
 
     def ends(self, name, how, code=None, **facts):
         name = self.full_name(name) if name not in self.live else name
         self.stopping.discard(name)
-        self.hear(Ended(self.live.pop(name).key, self.now, how, code, **facts))
-        self.jump(self.now)
+        self.engine.step([Ended(self.live.pop(name).key, self.now, how, code, **facts)], self.now)
+        self._collect()
 
     def exits(self, name, code=0, **values):
         self.ends(name, Ending.EXITED, code, values=values)
@@ -124,21 +135,20 @@ class Play:
         self._collect()
 
     def ask(self, verb, target=None, **options):
-        event = Event(verb=verb, actor="dana", target=target, **options)
-        answer = self.engine.submit(event, self.now)
-        assert answer.accepted or not self.engine.changes.journal, "a refused event changed something"
+        answer = self.engine.submit(event(verb, target, **options), self.now)
+        assert answer.accepted or not (self.engine.changes or self.engine.board.moves), (
+            "a refused event changed something"
+        )
         self._collect()
         return answer
 
-    def why(self, target, run_date=None):
+    def why(self, target, run_date=None, **options):
         with closing(Reader(self._store)) as reader:
-            return engine_copy.explain(reader, target, self.now, Which(run_date=run_date))
+            return engine_copy.explain(reader, target, self.now, which(run_date=run_date, **options))
 
     def preview(self, verb, target=None, **options):
         with closing(Reader(self._store)) as reader:
-            return engine_copy.play(
-                reader, [Event(verb=verb, actor="dana", target=target, **options)], self.now
-            )
+            return engine_copy.play(reader, [event(verb, target, **options)], self.now)
 
     def send(self, verb, target=None, **options):
         answer = self.ask(verb, target, **options)
@@ -172,11 +182,11 @@ class Play:
         return [run for _, run in sorted(self._runs.items()) if run.job.name == job]
 
     def _collect(self):
-        changes = self.engine.take_changes()
         if self._writer:
-            self._writer.commit(changes, self.extras, self.now)
+            self._writer.commit(self.engine.changes, self.extras, self.now)
+        changes = self.engine.take_stored_changes()
         self.extras = Extras()
-        self._runs |= changes.runs
+        self._runs |= changes.runs | {task.run.id: task.run for task in changes.task_runs.values()}
         self.journal += changes.journal
         self.incidents += changes.incidents
         self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
@@ -197,16 +207,21 @@ class Play:
 
 
 def check_invariants(board):
-    assert not (board.unsettled or board.moved or board.stale_rows)
+    assert not (board.to_advance or board.to_announce or board.to_pair or board.rows_to_draw)
+    by_job = {}
+    for run in board.history:
+        by_job.setdefault(run.job.name, []).append(run)
+        tasks = run.tasks.values()
+        assert +run.tally == Counter(task.state for task in tasks)
+        assert run.busy == {task.id: task for task in tasks if task.is_busy}
+        assert run.stale_tasks == {task.id: task for task in tasks if task.stale}
+        assert run.phase is not Phase.WORKING or run.busy, "a run with nothing to do is still open"
+        for task in tasks:
+            assert (task.state in LIVE) == bool(task.attempt and task.attempt.key in board.live)
+            assert (task.state in FINISHED) == (task.finished_at is not None)
+            assert task.state in FINISHED | LIVE or task.wait, "a task run waits for nothing"
     for job in board.jobs.values():
-        known = {run for runs in job.history.values() for run in runs} | set(job.open_runs())
+        known = [run for run in by_job.get(job.name, ()) if run.origin is not Origin.ALONE]
         assert [run for run in known if run.phase is Phase.WORKING] == [job.working] * bool(job.working)
         assert {run for run in known if run.phase is Phase.WAITING} == set(job.waiting)
         assert job.working or not any(run.admitted for run in job.waiting), "a run missed its turn"
-        assert not job.working or job.working.busy, "a run with nothing to do is still open"
-        for run in (run for run in known if run.tasks):
-            assert +run.tally == Counter(task.state for task in run.tasks.values())
-            assert run.busy == {task.name for task in run.tasks.values() if task.is_busy}
-            for task in run.tasks.values():
-                assert (task.state in LIVE) == bool(task.attempt and task.attempt.key in board.live)
-                assert (task.state in FINISHED) == (task.finished_at is not None)

@@ -10,7 +10,8 @@ from easytask_tui.console.grid.cells import CAUSES
 from easytask_tui.console.tail import Tail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import JournalEntry, Row
+from easytask_tui.engine.model.changes import JournalEntry
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.store.reader import Reader

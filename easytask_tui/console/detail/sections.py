@@ -13,7 +13,7 @@ from easytask_tui.console.look import BY_URGENCY, Look
 from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.definitions.states import LIVE, MEANINGS, State
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
 
 _LONGEST_VALUE = 4000

@@ -16,7 +16,7 @@ from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import shortened
 from easytask_tui.definitions.states import LIVE
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 _WIDE = 150
 _PAUSE = 0.05  # between reads, so that a held key spends its time on the grid

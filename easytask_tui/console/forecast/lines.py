@@ -16,6 +16,7 @@ from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted, span
+from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run
 from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak
 from easytask_tui.schedule.days import Instant
@@ -131,7 +132,7 @@ class Painter:
         )
         notes = [Text(repeats, look.strong)]
         if run.state is not State.SUCCESS:
-            reason = run.reason if run.phase is Phase.CLOSED else streak.waits or "still at work"
+            reason = reason_of(run) if run.phase is Phase.CLOSED else streak.waits or "still at work"
             notes.append(Text(one_line(reason), look.bad if streak.at_risk else look.ink(run.state)))
         elif streak.waits and run.started_at is not None and run.started_at > max(run.scheduled_at, now):
             notes.append(Text(one_line(streak.waits), look.warning))
@@ -174,7 +175,7 @@ class Painter:
                     fitted(Text(shortened(task.name, widest)), widest + 2),
                     fitted(look.badge(task.state), 15),
                     (f"{' to '.join(times):16}", look.muted),
-                    (one_line(task.reason), look.ink(task.state)),
+                    (one_line(reason_of(task)), look.ink(task.state)),
                 )
             )
         if lines and len(run.tasks) > len(lines):
@@ -183,7 +184,7 @@ class Painter:
 
     def _course(self, streak: Streak) -> list[Text]:
         run, last, now = streak.first, streak.runs[-1], self.outlook.since
-        verb = "Follows " + one_line(run.cause) if run.origin is Origin.UPSTREAM and run.cause else "Due"
+        verb = "Follows " + one_line(run.opener) if run.origin is Origin.UPSTREAM and run.opener else "Due"
         parts = [f"{verb} {self._time(run.scheduled_at)}"]
         if run.started_at is not None:
             parts.append(f"start{'ed' if run.started_at < now else 's'} {self._time(run.started_at)}")

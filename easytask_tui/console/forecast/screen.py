@@ -17,7 +17,7 @@ from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import HELD
 from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak, look_ahead
 from easytask_tui.engine.simulate.simulation import Simulation

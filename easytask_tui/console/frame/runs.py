@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.operating.aims import Subject
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.past import Past, RunHead
 
 if TYPE_CHECKING:

@@ -29,7 +29,7 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.console.text import fitted, shortened, spread
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

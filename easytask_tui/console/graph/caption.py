@@ -14,7 +14,7 @@ from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.expression import Expression, Rule, show
 from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 _LONGEST = 600  # characters of a condition
 _OF_A_GROUP = {State.RUNNING: "Its run is open.", State.SUCCESS: "Its run succeeded."}

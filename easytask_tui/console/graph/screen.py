@@ -26,7 +26,7 @@ from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted, some
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
 

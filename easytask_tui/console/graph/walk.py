@@ -7,7 +7,7 @@ from easytask_tui.console.graph.neighbourhood import neighbourhood
 from easytask_tui.console.graph.picture import Picture
 from easytask_tui.console.look import BY_URGENCY
 from easytask_tui.definitions.states import BAD, LIVE, State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 _NOTABLE = BAD | LIVE | {State.RESTARTING}
 

@@ -15,7 +15,7 @@ from easytask_tui.console.trouble import CAUSES as CAUSES
 from easytask_tui.console.trouble import is_unreachable
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
-from easytask_tui.engine.model.changes import RESULTS_KEPT, Row
+from easytask_tui.engine.model.rows import RESULTS_KEPT, Row
 from easytask_tui.schedule.days import Instant
 
 _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk

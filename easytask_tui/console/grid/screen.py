@@ -21,7 +21,7 @@ from easytask_tui.console.grid.welcome import welcome
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.rows.order import Order
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

@@ -17,7 +17,7 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.tree import is_heading
 from easytask_tui.console.text import one_line
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 
 class Grid(ScrollView, can_focus=False):

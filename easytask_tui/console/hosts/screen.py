@@ -13,8 +13,7 @@ from easytask_tui.console.hosts.lines import Painter
 from easytask_tui.console.hosts.roster import Entry, Host, identity_of, read_hosts
 from easytask_tui.console.operating.aims import Subject
 from easytask_tui.console.text import one_line
-from easytask_tui.engine.explain.remedies import Remedy
-from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.events import Remedy, Verb
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

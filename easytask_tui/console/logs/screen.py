@@ -25,7 +25,7 @@ from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.tail import plain_text
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

@@ -11,8 +11,8 @@ from easytask_tui.config.validation.values import is_blank, time_of_day, zone_na
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Days
 
 

@@ -22,7 +22,7 @@ from easytask_tui.service.client import Sender
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
     from easytask_tui.console.writing.author import Author
-    from easytask_tui.engine.explain.remedies import Remedy
+    from easytask_tui.engine.model.events import Remedy
 
 _KEYS_CAN_WAIT = 2.0  # seconds
 

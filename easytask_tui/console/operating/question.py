@@ -22,8 +22,8 @@ from easytask_tui.console.operating.foreseeing import Outlook, foresee
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import ending, one_line, shortened
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Verb, parse_run_date
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.threads import abandonable
 
 _MARKS = {"s": State.SUCCESS, "f": State.FAILED, "k": State.SKIPPED, "a": State.ACTIVE}

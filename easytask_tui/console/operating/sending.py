@@ -52,8 +52,8 @@ class Outbox:
                 with suppress(WorkspaceError):
                     await self._live.read_files()
         self._app.tell(*notices_of(answers))
-        for offer in dict.fromkeys(answer.offer for answer in answers if answer.offer):
-            offered = [each for each in answers if each.offer is offer]
+        for offer in dict.fromkeys(answer.offer.verb for answer in answers if answer.offer):
+            offered = [each for each in answers if each.offer and each.offer.verb is offer]
             names = [each.target for each in offered if each.target]
             await self._ask(
                 Draft(offer, names).given(run_date=draft.options.get("run_date")),

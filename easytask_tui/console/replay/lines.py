@@ -13,7 +13,8 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.model.changes import JournalEntry, Row
+from easytask_tui.engine.model.changes import JournalEntry
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 
 

@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.definitions.moments import parse_moment
-from easytask_tui.engine.model.changes import JournalEntry, Row
+from easytask_tui.engine.model.changes import JournalEntry
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import ONE_DAY, Days, Instant
 from easytask_tui.store.past import Mark, Past
 

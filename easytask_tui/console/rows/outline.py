@@ -13,7 +13,7 @@ from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
 from easytask_tui.console.trouble import has_lapsed, trouble_of
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 
 class Outline:

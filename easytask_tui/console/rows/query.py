@@ -10,7 +10,7 @@ from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.trouble import is_late, trouble_of
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 Test = Callable[[Row], object]
 

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from easytask_tui.console.look import BY_URGENCY
 from easytask_tui.console.trouble import trouble_of
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 INDENT = 2
 ROOT = -1

@@ -16,6 +16,7 @@ from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
+from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
@@ -183,7 +184,7 @@ class Painter:
         look = self.look
         name = of.job.name if isinstance(of, Run) else of.full_name
         title = Text.assemble((shortened(name, self.width // 2), look.strong), "  ", look.badge(of.state))
-        words = self._joined(Text(one_line(of.reason), look.ink(of.state)), one_line(of.note or ""))
+        words = self._joined(Text(one_line(reason_of(of)), look.ink(of.state)), one_line(of.note or ""))
         if isinstance(of, Run):
             lines = [words, self._path()]
         else:

@@ -19,7 +19,7 @@ from easytask_tui.console.text import shortened
 from easytask_tui.console.wall.plan import BADGE, NAMED, SPACED, Line, Plan, plan_for
 from easytask_tui.console.wall.tasks import Tasks, band_of
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 # The calm states are shapes, so that a letter stands out even with no colour.
 SHAPES = {State.SUCCESS: "■", State.IDLE: "·", State.ACTIVE: "□"}

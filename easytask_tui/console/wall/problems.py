@@ -11,7 +11,7 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.trouble import Trouble, trouble_of
 from easytask_tui.engine.explain.phrases import counted
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 
 class Problems(Drawn):

@@ -20,7 +20,7 @@ from easytask_tui.console.wall.cells import SHAPES, Cells, glyph
 from easytask_tui.console.wall.plan import BADGE
 from easytask_tui.console.wall.problems import Problems
 from easytask_tui.console.wall.tasks import Tasks
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp

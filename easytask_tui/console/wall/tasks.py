@@ -6,7 +6,7 @@ from itertools import groupby
 from easytask_tui.console.look import BY_URGENCY
 from easytask_tui.console.wall.plan import Band
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 _RANKS = {state: rank for rank, state in enumerate(BY_URGENCY)}
 

@@ -9,9 +9,9 @@ from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.explain.remedies import Remedy
+from easytask_tui.engine.explain.expressions import Part
 from easytask_tui.engine.explain.why import Step, Why
-from easytask_tui.engine.model.conditions import Part
+from easytask_tui.engine.model.events import Remedy
 
 _LONGEST_NAME = 44
 _FACTS_LINE_UP_BY = 36

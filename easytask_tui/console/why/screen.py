@@ -25,8 +25,8 @@ from easytask_tui.console.why import lines
 from easytask_tui.console.why.chain import Chain
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.engine.explain.why import Step, Why
-from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Verb, Which
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.service import engine_copy
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader

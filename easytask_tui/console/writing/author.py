@@ -21,7 +21,7 @@ from easytask_tui.definitions.composing.proposal import Proposal
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Status
 

@@ -121,7 +121,7 @@ class Scope:
             prefix = f"{upstream.group.name}/" if key == "wait_for" and upstream.group else ""
             new_names[written] = prefix + upstream.name
             if upstream.value_or_default("active") is False:
-                remedy = "It does not run until it is enabled, so what needs its success is skipped."
+                remedy = "It does not run until it is enabled, so what needs its success is BLOCKED."
                 fault = f"{_VERBS[key]} {upstream.title}, which is inactive"
                 self._report(draft, key, fault, remedy, "warning")
         if any(written != name for written, name in new_names.items()):

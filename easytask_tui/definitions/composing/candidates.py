@@ -77,7 +77,7 @@ class Judge:
         condition = written if all(name == each for name, each in meant.items()) else renamed(written, meant)
         inactive = (draft for draft in found.values() if draft.value_or_default("active") is False)
         warning = next(
-            (f"{each.name} is inactive, so what needs its success is skipped." for each in inactive), ""
+            (f"{each.name} is inactive, so what needs its success is BLOCKED." for each in inactive), ""
         )
         return Verdict(condition, self._cycle(meant) or _contradiction(condition, meant), warning)
 

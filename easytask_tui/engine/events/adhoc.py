@@ -1,11 +1,13 @@
 """ADHOC_TASK: a job that is in no file. It runs once, and leaves the grid when the day ends."""
 
+from easytask_tui.engine.events.target import by
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Action
 from easytask_tui.engine.model.events import Answer, Event, Refused
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin
-from easytask_tui.engine.rules import lifecycle, loading
+from easytask_tui.engine.rules import loading, runs
 
 _BELOW_EVERY_DEFINITION = 1 << 30
 
@@ -24,9 +26,9 @@ def adhoc(board: Board, event: Event) -> Answer:
     job.place = _BELOW_EVERY_DEFINITION + board.last_id % _BELOW_EVERY_DEFINITION
     loading.index(board)
 
-    run = lifecycle.new_run(board, job, Origin.FORCED, board.now, definition.days.date_of(board.now))
-    run.forced = run.outranks_triggers = run.admitted = True
-    lifecycle.open_run(board, run, event.signed("started"))
+    run = runs.new_run(board, job, Origin.FORCED, board.now, definition.days.date_of(board.now))
+    run.forced = True
+    runs.open_run(board, run, by(event, Action.STARTED))
     for task in run.tasks.values():
         task.forced = True
     told = f"started on {counted(len(run.tasks), 'host')}"

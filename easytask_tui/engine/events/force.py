@@ -1,49 +1,86 @@
 """FORCE_RUN_TASK: start now, whatever stands in the way, unless it is already running."""
 
-from easytask_tui.definitions.states import LIVE
-from easytask_tui.engine.events.target import Target, fill_in, refuse_if_another_is_at_work, reopen
+from dataclasses import replace
+
+from easytask_tui.definitions.expression import names
+from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
+from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import launching, lifecycle, members
+from easytask_tui.engine.rules import pairing, reruns, runs, staleness, task_runs, upstreams
+from easytask_tui.engine.rules.limits import holds_on
+from easytask_tui.schedule.days import JUST
 
 
 def force(board: Board, event: Event, target: Target) -> Answer:
-    job = target.job
+    job, cause = target.job, by(event, Action.FORCED)
     if job.removed or (target.member and target.member not in job.definition.tasks):
         raise Refused(f"{target.name} is not in the definitions")
+    if target.trigger and not owed_trigger(board, target):
+        raise Refused(f"that trigger of {job.name} is still to come; force it without a time for a run now")
     if target.member:
-        return _force_member(board, event, target, target.member)
+        return _force_member(board, target, target.member, cause, alone=event.alone)
     if event.alone and job.definition.kind == "group":
         raise Refused(f"{target.name} is a group, and only a member can run alone")
 
-    working = job.working
-    if working and (
-        working.is_running or (working.started_at is not None and job.definition.kind == "group")
-    ):
+    run, working = target.run, job.working
+    is_running = working and (
+        working.is_running or (working.started_at is not None and not working.is_of_one_task)
+    )
+    if is_running and (run is working or not target.names_a_run):
         raise Refused(f"{target.name} is already running")
-    run = target.run
-    refuse_if_another_is_at_work(target, run)
+    if not target.names_a_run:
+        _refuse_if_another_is_running(target, run)
     if run and (run.phase is not Phase.CLOSED or _can_resume(board, run)):
-        reason = f"started its waiting run of {run.run_date}"
+        told = f"started its waiting {run_name(run)}"
     else:
-        run = _new(board, event, target, Origin.FORCED)
-        lifecycle.open_run(board, run, event.signed("forced"))
-        reason = f"started a new run for {run.run_date}"
-    _release(board, event, run)
-    return _accept(board, target, run, reason)
+        run = _new_run(board, target, cause)
+        told = f"started a new {run_name(run)}"
+    _release(board, run, cause)
+    if working and working is not run:
+        told += "; it waits for the run that is running"
+    if bypassed := [task.name for task in run.bypassed.values()]:
+        told += f"; {some(bypassed)} is bypassed, and runs nothing"
+    return _accept(board, target, run, told)
 
 
-def _accept(board: Board, target: Target, run: Run, reason: str) -> Answer:
-    holds = (hold for task in target.tasks_in(run) for hold in launching.holds_on(board, task))
-    if hold := next(holds, None):
-        reason += f"; it waits for a release, as it is {hold.reason}"
-    return target.accept(reason, run)
+def _refuse_if_another_is_running(target: Target, run: Run | None) -> None:
+    working = target.job.working
+    if working and working is not run:
+        raise Refused(
+            f"the {run_name(working)} of {target.job.name} is running; "
+            "let it finish or terminate it, or send a rerun, which waits for its turn"
+        )
 
 
-def _new(board: Board, event: Event, target: Target, origin: Origin) -> Run:
-    run = lifecycle.new_run(board, target.job, origin, board.now, event.run_date or target.today)
-    run.forced = run.outranks_triggers = run.admitted = True
+def _accept(board: Board, target: Target, run: Run, told: str) -> Answer:
+    if hold := next((hold for task in target.tasks_in(run) for hold in holds_on(board, task)), None):
+        told += f"; it waits for a release, as it is {hold.reason}"
+    return target.accept(told, run)
+
+
+def _new_run(board: Board, target: Target, cause: Cause) -> Run:
+    """It takes the place of the run that is named, with that run's time; else of the last of its date."""
+    job, named = target.job, target.run if target.names_a_run else None
+    if named:
+        run = runs.new_run(board, job, Origin.MADE_UP, named.scheduled_at, named.run_date, named.due_at)
+    elif target.trigger:
+        run = runs.new_run(board, job, Origin.MADE_UP, *target.trigger)
+    else:
+        day, days = target.which.run_date or target.today, job.definition.days
+        last = pairing.on_date(board, job, day)
+        if last.run_id is None and (owed := owed_trigger(board, replace(target, run=None))):
+            last = replace(last, due_at=owed.at)
+        is_past = last.due_at is not None and (last.run_id or last.due_at <= board.now)
+        passed = job.definition.schedule and job.definition.schedule.last_on(day, min(board.now, job.since))
+        now = min(max(board.now, days.start_of(day)), days.end_of(day) - JUST)
+        due_at = last.due_at if is_past else passed.at if passed else now
+        run = runs.new_run(board, job, Origin.FORCED, board.now, day, due_at)
+    run.forced = True
+    runs.open_run(board, run, cause)
     return run
 
 
@@ -52,48 +89,80 @@ def _can_resume(board: Board, run: Run) -> bool:
     if run.state not in HELD:
         return False
     job = board.job_of(run)
-    today = job.definition.days.date_of(board.now)
-    held = (task for task in run.tasks.values() if task.held_back)
-    return run.job.kind == "task" or any(today not in job.flags_of(task.full_name).frozen for task in held)
+    held = (task for task in run.tasks.values() if task.needs_a_force)
+    return run.job.kind == "task" or any(
+        board.today(job) not in job.flags_of(task.full_name).frozen for task in held
+    )
 
 
-def _release(board: Board, event: Event, run: Run) -> None:
-    run.forced = run.outranks_triggers = run.admitted = True
-    if run.phase is not Phase.WORKING:
-        lifecycle.begin(board, run)
-    board.changes.runs[run.id] = run
+def _release(board: Board, run: Run, cause: Cause) -> None:
+    runs.reopen(board, run)
+    run.forced = True
+    if not run.admitted:
+        # Its dependency is waived. It still stands on whatever has succeeded upstream that day.
+        for name in names(run.job.dependency):
+            if not (name in run.links and run.links[name].run_id):
+                board.link(run, name, _latest(board, run, name))
+        staleness.take_run_inputs(board, run)
+        upstreams.let_in(board, run)
+    if run.phase is Phase.WAITING and board.job_of(run).working is None:
+        runs.begin(board, run)
+    elif run.phase is Phase.WAITING:
+        board.to_admit[run] = None
     for task in run.tasks.values():
-        if run.job.kind == "task":
-            _start_now(board, event, task)
+        if run.job.kind == "task" and run.phase is Phase.WORKING:
+            _start_now(board, task, cause)
         elif task.state in HELD:
             task.frozen = None
-            members.clear(board, task, event.signed("forced"))
+            task_runs.clear(board, task, cause)
 
 
-def _force_member(board: Board, event: Event, target: Target, member: str) -> Answer:
-    runs = (*target.job.open_runs(), target.job.latest, *target.runs_alone())
-    if any(task.state in LIVE for run in runs for task in target.tasks_in(run)):
+def _latest(board: Board, run: Run, name: str) -> Link:
+    link = pairing.pair(board, run, name)
+    return (
+        link
+        if link.run_id or name not in board.jobs
+        else pairing.on_date(board, board.jobs[name], run.run_date)
+    )
+
+
+def _force_member(board: Board, target: Target, member: str, cause: Cause, *, alone: bool) -> Answer:
+    job, run = target.job, target.run
+    if any(task.full_name == target.name for task in board.live.values()):
         raise Refused(f"{target.name} is already running")
-    if any(run.busy for run in target.runs_alone()):
+    if any(each.busy for each in target.runs_alone()):
         raise Refused(f"{target.name} is already running alone, and is between attempts or held")
-    run = target.run
-    if event.alone or run is None or member not in run.job.tasks:
-        run = target.job.alone[member] = _new(board, event, target, Origin.ALONE)
-        lifecycle.populate(board, run, event.signed("forced"), [member])
-        lifecycle.begin(board, run)
-        board.touch_job(target.job)
-        reason = f"started it alone for {run.run_date}; nothing else follows from it"
+    is_outside = (
+        run is None or run.origin is Origin.ALONE or (member not in run.job.tasks and not target.names_a_run)
+    )
+    if alone or (is_outside and not target.trigger):
+        at = (
+            target.trigger.at
+            if target.trigger
+            else run.scheduled_at
+            if run and target.names_a_run
+            else board.now
+        )
+        day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
+        run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day)
+        run.forced = run.admitted = True
+        runs.open_run(board, run, cause, with_members=False)
+        runs.populate(board, run, cause, [member])
+        told = f"started it alone for {run.run_date}; nothing else follows from it"
     else:
-        refuse_if_another_is_at_work(target, run)
-        fill_in(board, run)
-        reopen(board, run)
-        reason = f"started it in the run of {run.run_date}, where its result will count"
-    _start_now(board, event, run.tasks[member])
-    return _accept(board, target, run, reason)
+        _refuse_if_another_is_running(target, run)
+        run = run_to_change(board, target, cause)
+        runs.reopen(board, run)
+        if run.stale:
+            reruns.renew_links(board, run)
+        told = f"started it in the {run_name(run)}, where its result will count"
+    run.tasks[member].bypassed = None
+    _start_now(board, run.tasks[member], cause)
+    return _accept(board, target, run, told)
 
 
-def _start_now(board: Board, event: Event, task: TaskRun) -> None:
+def _start_now(board: Board, task: TaskRun, cause: Cause) -> None:
+    staleness.replace_result(board, task, cause)
     task.forced, task.frozen = True, None
-    members.clear(board, task, event.signed("forced"))
-    task.ready_at = board.now
-    members.proceed(board, task)
+    task_runs.clear(board, task, cause)
+    task_runs.proceed(board, task)

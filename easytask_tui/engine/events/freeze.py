@@ -1,78 +1,122 @@
 """FREEZE_TASK and UNFREEZE_TASK.
 
 A freeze is a flag on a date, which the day's end lifts. It is also pinned on each task run that it
-catches, where it stays until an operator lifts it: midnight must not start anything.
+catches, where it stays until an operator lifts it: midnight must not start anything. A freeze of one
+named run is the pin alone.
 """
 
+from datetime import date
+
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events.target import Target
+from easytask_tui.engine.events.target import Target, by, run_name
+from easytask_tui.engine.explain.phrases import clock
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.model.causes import Action
+from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
+from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import HELD, Phase, TaskRun
-from easytask_tui.engine.rules import lifecycle, members
+from easytask_tui.engine.rules import runs, task_runs, upstreams
+from easytask_tui.schedule.days import Instant
 
 
 def freeze(board: Board, event: Event, target: Target) -> Answer:
-    day, reason = event.run_date or target.today, event.signed("frozen")
-    caught = _unfinished(event, target)
+    day, cause = target.which.run_date or target.today, by(event, Action.FROZEN)
+    if target.names_a_run:
+        run = target.existing_run()
+        if not run.tasks and run.phase is not Phase.CLOSED:
+            runs.populate(board, run, run.cause)
+    caught = _unfinished(target)
+    if target.names_a_run and not caught:
+        raise Refused(f"nothing of {target.name} is waiting in the {run_name(target.existing_run())}")
     if day < target.today and not caught:
         raise Refused(f"{day} is over, and nothing of {target.name} is waiting in a run of that date")
-    if day >= target.today:
+    if day >= target.today and not target.names_a_run:
         flags = target.job.edit_flags(target.name)
-        flags.frozen[day], flags.unfrozen = reason, None
+        flags.frozen[day], flags.unfrozen = cause, None
     for task in caught:
-        task.frozen = reason
+        task.frozen = cause
         if target.member is None:
             task.run.forced = False  # forcing outranks only a freeze that came before it
-            board.changes.runs[task.run.id] = task.run
+            board.touch_run(task.run)
         if task.state in LIVE:
             board.touch(task)
         else:
-            members.wait(board, task, reason)
+            task_runs.wait(board, task, task.wait)
     _restate(board, target, caught)
     running = "; what is running goes on" if any(task.state in LIVE for task in caught) else ""
-    return target.accept(
-        ("frozen for the rest of the day" if day == target.today else f"frozen on {day}") + running
-    )
+    if target.names_a_run:
+        return target.accept(f"frozen in the {run_name(caught[0].run)}{running}", caught[0].run)
+    told = ("frozen for the rest of the day" if day == target.today else f"frozen on {day}") + running
+    if not caught and (later := _first_start_after(board, target, day)):
+        days = target.job.definition.days
+        wanted = days.date_of(later)
+        told += (
+            f", which covers no run; its next run is of {clock(later, days.zone)}, so freeze {wanted:%Y%m%d}"
+        )
+        offer = Remedy(Verb.FREEZE_TASK, target.name, f"freeze {wanted}", {"run_date": f"{wanted:%Y%m%d}"})
+        return target.accept(told, offer=offer)
+    return target.accept(told)
+
+
+def _first_start_after(board: Board, target: Target, day: date) -> Instant | None:
+    """The next trigger that would run it, if none does on this day."""
+    days, reached = target.job.definition.days, [target.job]
+    since, triggers = max(board.now, days.start_of(day) - 1), []
+    for job in reached:
+        if job.is_follower:
+            reached += (
+                board.jobs[name] for name in job.definition.upstreams if board.jobs[name] not in reached
+            )
+        if job is not target.job and job.working and day == target.today:
+            return None  # its end may open a run
+        if job.definition.schedule and job.next_run_at is not None:
+            firing = job.definition.schedule.next_after(since)
+            triggers.append(max(job.next_run_at, firing.at if firing else 0))
+    first = min(triggers, default=None)
+    return first if first is not None and first >= days.end_of(day) else None
 
 
 def unfreeze(board: Board, event: Event, target: Target) -> Answer:
-    job, day, reason = target.job, event.run_date or target.today, event.signed("unfrozen")
+    job, cause = target.job, by(event, Action.UNFROZEN)
+    day = target.today if target.names_a_run else target.which.run_date or target.today
     if target.member and day in job.flags_of(job.name).frozen:
         raise Refused(f"its whole group is frozen; unfreeze {job.name}, or force {target.name}")
-    caught = [task for task in _unfinished(event, target) if task.frozen]
+    caught = [task for task in _unfinished(target) if task.frozen]
     # A member that was frozen by itself stays so when its group is unfrozen.
-    own = [
-        task
+    own = {
+        task: None
         for task in caught
         if task.full_name != target.name and day in job.flags_of(task.full_name).frozen
-    ]
-    caught = [task for task in caught if task not in own] if own else caught
+    }
+    caught = [task for task in caught if task not in own]
     if day not in job.flags_of(target.name).frozen and not caught:
-        hint = f"; its member {own[0].name} is" if own else ""
+        hint = f"; its member {next(iter(own)).name} is" if own else ""
         raise Refused(f"{target.name} is not frozen{'' if day == target.today else f' on {day}'}{hint}")
     flags = job.edit_flags(target.name)
     flags.frozen.pop(day, None)
-    flags.unfrozen = reason if day == target.today else None
+    flags.unfrozen = cause if day == target.today else None
     for task in caught:
         task.frozen = None
         if task.state in LIVE:
             board.touch(task)
-        elif task.held_back:
-            board.move(task, State.UNFREEZE, f"{reason}; its moment has passed, so it runs only if forced")
         else:
-            board.move(task, State.RESTARTING if task.failures else State.UNFREEZE, reason)
+            is_retry = task.failures and not task.needs_a_force
+            board.move(task, State.RESTARTING if is_retry else State.UNFREEZE, cause, task.wait)
     _restate(board, target, caught)
-    if any(task.held_back for task in caught):
+    if passed := next((task for task in caught if task.needs_a_force), None):
         told = "unfrozen; its moment came while it was frozen, so it waits to be forced or triggered"
-        return target.accept(told, offer=Verb.FORCE_RUN_TASK)
+        return target.accept(
+            told, offer=Remedy(Verb.FORCE_RUN_TASK, target.name, "start it now", {"run_id": passed.run.id})
+        )
     return target.accept("unfrozen")
 
 
-def _unfinished(event: Event, target: Target) -> list[TaskRun]:
-    job = target.job
-    runs = dict.fromkeys((*job.open_runs(), target.run, *target.runs_alone()))
-    chosen = (run for run in runs if run and event.run_date in (None, target.today, run.run_date))
+def _unfinished(target: Target) -> list[TaskRun]:
+    if target.names_a_run:
+        chosen = [target.run]
+    else:
+        known = dict.fromkeys((*target.job.open_runs(), target.run, *target.runs_alone()))
+        chosen = [run for run in known if run and target.which.run_date in (None, target.today, run.run_date)]
     return [task for run in chosen for task in target.tasks_in(run) if task.state not in FINISHED]
 
 
@@ -81,4 +125,17 @@ def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:
     board.touch_flags(target.job, target.member)
     for run in dict.fromkeys(task.run for task in changed):
         if run.phase is Phase.CLOSED and run.state in HELD:
-            board.move_run(run, *lifecycle.result(run))
+            board.move_run(run, *runs.result(run), run.wait)
+
+
+def end_day(board: Board, job: JobState) -> None:
+    """Lifts the freezes of the days that are over, and what else was for those days alone."""
+    today, job.day_ends_at = board.today(job), None
+    for flags in job.flags.values():
+        flags.frozen = {day: cause for day, cause in flags.frozen.items() if day >= today}
+        flags.unfrozen = None
+        # A run of yesterday's date can still open, as after midnight or behind a late upstream.
+        flags.bypasses = tuple(
+            each for each in flags.bypasses if (each.run_date or today) >= today - upstreams.DAY_SLACK
+        )
+    board.touch_flags(job)

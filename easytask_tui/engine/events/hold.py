@@ -1,11 +1,13 @@
 """HOLD and RELEASE: on a target, a host or everything."""
 
 from easytask_tui.engine.explain.phrases import clock, some
+from easytask_tui.engine.explain.wording import signed
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.events import Answer, Event, Refused
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.model.waits import Resource
 
 
 def hold(board: Board, event: Event) -> Answer:
@@ -13,7 +15,11 @@ def hold(board: Board, event: Event) -> Answer:
     if event.until is not None and event.until <= board.now:
         raise Refused(f"{clock(event.until, board.policy.zone)} has already passed")
     until = "" if event.until is None else f" until {clock(event.until, board.policy.zone)}"
-    new = Hold(scope, event.signed(f"held{'' if event.target else f' ({scope})'}{until}"), event.until)
+    new = Hold(
+        scope,
+        signed(f"held{'' if event.target else f' ({scope})'}{until}", event.actor, event.note),
+        event.until,
+    )
     board.holds[scope] = new
     if new.until is not None:
         board.timers.add(new.until, Due.RELEASE, new)
@@ -53,6 +59,6 @@ def _scope(board: Board, event: Event) -> str:
 def _changed(board: Board, scope: str) -> None:
     board.changes.holds = list(board.holds.values())
     job_name, _, member = (holds.target_of(scope) or "").partition("/")
-    board.slots.look_again(holds.resource_of(scope) if member else None)
+    board.slots.look_again((Resource.HOLD, scope) if member else None)
     if job := board.jobs.get(job_name):
         board.touch_flags(job, member or None)

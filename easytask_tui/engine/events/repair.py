@@ -1,14 +1,19 @@
 """MODIFY_TASK_STATUS and RERUN_TASK: changing the results in a run."""
 
-from easytask_tui.definitions.expression import names
+from collections.abc import Collection
+
+from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
-from easytask_tui.engine.events.target import Target, fill_in, refuse_if_another_is_at_work, reopen
-from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
+from easytask_tui.engine.explain.phrases import counted, some
+from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.events import Answer, Event, Refused
-from easytask_tui.engine.model.progress import Progress
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
-from easytask_tui.engine.rules import endings, lifecycle, members
+from easytask_tui.engine.model.causes import Action, Cause, Stale, Undone
+from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
+from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.rules import attempts, reruns, runs, staleness, task_runs
+from easytask_tui.engine.rules.pairing import pair
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
 
@@ -17,115 +22,192 @@ def modify_status(board: Board, event: Event, target: Target) -> Answer:
     status = event.status
     if status is None or status not in MARKS:
         raise Refused("the status must be SUCCESS, FAILED, SKIPPED or ACTIVE")
-    run = target.existing_run()
     if status is State.ACTIVE:
-        chosen = [target.member] if target.member else list(run.job.tasks)
-        return _run_again(board, target, run, chosen, event.signed("cleared"))
-    reason = event.signed(f"marked {status.name}")
+        chosen = [target.member] if target.member else list(_job_of(board, target).tasks)
+        return _run_again(board, target, chosen, by(event, Action.CLEARED), only=True)
+    cause = by(event, Action.MARKED, status)
+    make_way(board, target.tasks_in(target.run), cause, settling=True)
+    run = run_to_change(board, target, cause)
+    told, offer = f"marked {status.name} in the {run_name(run)}", None
     if target.member:
-        refuse_if_another_is_at_work(target, run)
-    _make_way(board, target.tasks_in(run), reason, settling=True)
-    if target.member:
-        fill_in(board, run)
-        reopen(board, run)
-        members.finish(board, run.tasks[target.member], status, reason)
+        task = run.tasks[target.member]
+        if status is State.SUCCESS and (warning := _out_of_turn(task)):
+            told += f"; {warning}"
+            offer = Remedy(
+                Verb.BYPASS_TASK, target.name, "bypass it, which keeps the order", {"run_id": task.id}
+            )
+        runs.reopen(board, run)
+        task_runs.mark(board, task, status, cause)
     else:
-        fill_in(board, run)
-        _mark_whole(board, run, status, reason)
-    target.forget_runs_alone()
-    return target.accept(f"marked {status.name} in the run of {run.run_date}", run)
+        _mark_whole(board, run, status, cause)
+    target.forget_runs_alone(board)
+    return target.accept(told, run, offer)
 
 
-def _mark_whole(board: Board, run: Run, status: State, reason: str) -> None:
+def _out_of_turn(task: TaskRun) -> str | None:
+    run, condition = task.run, task_runs.condition_of(task)
+    ahead = (
+        [name for name in condition.lacking() if run.tasks[name].state not in FINISHED] if condition else []
+    )
+    after = [
+        name
+        for name in run.job.dependents.get(task.name, ())
+        if ahead and task_runs.is_waiting(run.tasks[name])
+    ]
+    return (
+        f"{some(after)} may now start before {some(ahead)} ends; a bypass waits for its turn"
+        if after
+        else None
+    )
+
+
+def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
     """A group's mark is its result. Members that ended well keep theirs, and none is blamed for a FAILED."""
-    board.progress.pop(run, None)
+    if run.state is State.SUCCESS and status is not State.SUCCESS and not run.is_of_one_task:
+        staleness.replace_for_other_groups(board, run, [], Stale(run.job.name, run.id, cause))
     for task in run.tasks.values():
-        if run.job.kind == "task" or (task.counts_as in BAD and status is not State.FAILED):
-            members.finish(board, task, status, reason)
+        if run.is_of_one_task or (
+            (task.counts_as in BAD or task.id in run.not_run) and status is not State.FAILED
+        ):
+            task_runs.mark(board, task, status, cause)
         elif task.state not in FINISHED:
-            members.finish(board, task, State.SKIPPED if status is State.FAILED else status, reason)
-    run.admitted, run.provisional, run.void, run.terminated = True, False, False, None
-    board.job_of(run).lapse = None
-    lifecycle.close(board, run, *(lifecycle.result(run) if run.job.kind == "task" else (status, reason)))
+            task_runs.mark(board, task, State.SKIPPED if status is State.FAILED else status, cause)
+        elif task.stale and status is State.SUCCESS:
+            task.stale = None
+            board.touch(task)
+    run.admitted, run.terminated, run.stale = True, None, None
+    if run is (job := board.job_of(run)).latest:
+        job.notice = None
+    runs.close(board, run, *(runs.result(run) if run.is_of_one_task else (status, cause)))
 
 
 def rerun(board: Board, event: Event, target: Target) -> Answer:
-    run = target.existing_run()
-    if target.member or run.job.kind == "task":
-        chosen = {target.member or target.name}
+    cause, run = by(event, Action.RERUN), target.run
+    job = _job_of(board, target)
+    if target.member or job.kind == "task":
+        chosen = [target.member or target.name]
+    elif run is None or run.is_record or (not run.tasks and run.phase is Phase.CLOSED):
+        chosen = list(job.tasks)
     else:
-        chosen = {task.name for task in run.tasks.values() if task.counts_as in BAD}
-    if not chosen:
-        raise Refused(
-            f"no member of {target.name} ended badly on {run.run_date}; rerun a member, or force the group"
-        )
-    cleared = run.job.with_downstream(chosen)
-    awaits = _setups_to_repeat(run, cleared)
-    in_order = [name for name in run.job.tasks if name in cleared]
-    answer = _run_again(board, target, run, in_order, event.signed("rerun"))
-    for name in in_order:
-        run.tasks[name].awaits = awaits.get(name, [])
-    if awaits and run in board.progress:
-        board.progress[run] = Progress(run)
-    return answer
+        chosen = [task.name for task in run.tasks.values() if _needs_a_rerun(board, task)]
+    if run and event.downstream:
+        chosen += (task.name for task in run.stale_tasks.values() if task.name not in chosen)
+    if chosen:
+        answer = _run_again(board, target, chosen, cause)
+        run = board.history.get(answer.run_id)
+    assert run
+    followed = _follow(board, run, cause) if event.downstream else ""
+    if chosen:
+        return target.accept(answer.reason + (followed and f"; {followed}"), run)
+    if followed:
+        return target.accept(f"nothing of its own {run_name(run)} needs a rerun; {followed}", run)
+    nor = ", nor is anything downstream" if event.downstream else ""
+    raise Refused(
+        f"no member of {target.name} has failed or is stale in the {run_name(run)}{nor}; "
+        "rerun a member, or force the group"
+    )
 
 
-def _setups_to_repeat(run: Run, cleared: set[str]) -> dict[str, list[str]]:
-    """Adds the setups around what is cleared, and says which members must wait for which of them."""
-    pairs = [
-        (
-            task.teardown_of,
-            task.name,
-            run.job.with_downstream({task.teardown_of}) & set(names(task.condition)),
-        )
-        for task in run.job.teardowns
-        if task.teardown_of
+def _job_of(board: Board, target: Target) -> Job:
+    """The definition that the run has, or will get."""
+    return target.job.definition if owed_trigger(board, target) else target.existing_run().job
+
+
+def _needs_a_rerun(board: Board, task: TaskRun) -> bool:
+    if task.undone is Undone.DISABLED and task.state is State.SKIPPED:
+        job = board.job_of(task.run)
+        return not job.why_disabled(job.definition_of(task))
+    return task.counts_as in BAD or task.undone is not None or task.stale is not None
+
+
+def _follow(board: Board, run: Run, cause: Cause) -> str:
+    if run.origin is Origin.ALONE:
+        return ""
+    cleared, later, left = reruns.follow_downstream(board, run, cause)
+    told = [
+        f"downstream, {counted(len(cleared), 'run')} will follow: {_jobs(cleared)}" if cleared else "",
+        f"{_jobs(later)} will run again after it ends" if later else "",
+        f"{_jobs(left)} stays stale, as it is disabled or removed"
+        if left and (cleared or later or run.phase is not Phase.CLOSED)
+        else "",
     ]
-    awaits: dict[str, list[str]] = {}
-    size = -1
-    while size != len(cleared):  # a setup may itself lie between another and its teardown
-        size = len(cleared)
-        for setup, teardown, between in pairs:
-            if not between.isdisjoint(cleared):
-                cleared |= {setup} | run.job.with_downstream({teardown})
-    for setup, _, between in pairs:
-        for name in (between & cleared) - {setup}:
-            # One that names the setup waits by its own rule, which may well be that the setup failed.
-            if setup not in names(run.job.tasks[name].condition):
-                awaits.setdefault(name, []).append(setup)
-    return awaits
+    return "; ".join(filter(None, told))
 
 
-def _run_again(board: Board, target: Target, run: Run, chosen: list[str], reason: str) -> Answer:
+def _jobs(some_runs: list[Run]) -> str:
+    return some(dict.fromkeys(run.job.name for run in some_runs))
+
+
+def _run_again(
+    board: Board, target: Target, chosen: Collection[str], cause: Cause, *, only: bool = False
+) -> Answer:
     if target.job.removed:
         raise Refused(f"{target.name} is not in the definitions")
-    if run.job.dependency and not run.admitted:
+    if (run := target.run) and not run.is_record:
+        target.existing_run()
+        _refuse_if_blocked_upstream(board, run)
+        cleared = chosen if only else reruns.with_what_follows(run, chosen)[0]
+        make_way(board, [run.tasks[name] for name in cleared if name in run.tasks], cause)
+    run = run_to_change(board, target, cause)
+    for name in chosen if target.member or run.is_of_one_task else ():
+        # To rerun a step by name is to have it run, unless it is bypassed for good.
+        if not any(each.always for each in target.job.flags_of(target.name).bypasses):
+            run.tasks[name].bypassed = None
+    run.sets_off_others = True
+    cleared = reruns.run_again(board, run, chosen, cause, only=only)
+    if run.origin is Origin.ALONE:
+        target.job.alone[cleared[0]] = run
+    else:
+        target.forget_runs_alone(board)
+    is_behind = target.job.working not in (None, run) and run.origin is not Origin.ALONE
+    told = [
+        f"cleared {some(cleared)} to run again{' when its turn comes' if is_behind else ''}, in the {run_name(run)}",
+        _about_bypasses(run, cleared),
+        _about_old_members(target, run),
+        _about_other_triggers(target),
+    ]
+    return target.accept("; ".join(filter(None, told)), run)
+
+
+def _refuse_if_blocked_upstream(board: Board, run: Run) -> None:
+    if run.admitted or run.job.dependency is None or not (run.provisional or run.phase is Phase.WAITING):
+        return
+    verdict = Condition(run.job.dependency, lambda name: pair(board, run, name).seen).verdict()
+    if verdict.state in FINISHED or (run.phase is Phase.WAITING and run.started_at is None):
         raise Refused(
-            f"the run of {run.run_date} never got past its dependency on other groups ({run.reason}); "
-            f"mend that, or force {run.job.name}"
+            f"the {run_name(run)} never got past its dependency on other groups ({reason_of(run)}); "
+            f"fix that, or force {run.job.name}"
         )
-    refuse_if_another_is_at_work(target, run)
-    _make_way(board, [run.tasks[name] for name in chosen if name in run.tasks], reason)
-    fill_in(board, run)
-    run.admitted = True
-    reopen(board, run)
-    run.outranks_triggers = True
-    for name in chosen:
-        run.tasks[name].forced = False
-        members.clear(board, run.tasks[name], reason)
-    target.forget_runs_alone()
-    turn = "" if run.phase is Phase.WORKING else " when its turn comes"
-    return target.accept(f"cleared {some(chosen)} to run again{turn}, for {run.run_date}", run)
 
 
-def _make_way(board: Board, tasks: list[TaskRun], reason: str, *, settling: bool = False) -> None:
+def _about_bypasses(run: Run, cleared: list[str]) -> str:
+    bypassed = [name for name in cleared if run.tasks[name].bypassed]
+    return f"{some(bypassed)} is bypassed, and runs nothing" if bypassed else ""
+
+
+def _about_old_members(target: Target, run: Run) -> str:
+    then, now = run.job, target.job.definition
+    if then.version == now.version or run.is_of_one_task:
+        return ""
+    added = [name for name in now.tasks if name not in then.tasks]
+    rewired = (task.condition != then.tasks[name].condition for name, task in now.tasks.items())
+    if not added and len(now.tasks) == len(then.tasks) and not any(rewired):
+        return ""
+    without = f", without {some(added)}" if added else ""
+    return f"this run keeps its old members and dependencies{without}; force {now.name} for a run with the new ones"
+
+
+def _about_other_triggers(target: Target) -> str:
+    if target.run is None or not target.run.is_record or target.run.count == 1:
+        return ""
+    return f"that is the last of {target.run.count:,} missed triggers; name another by its time, or backfill them"
+
+
+def make_way(board: Board, tasks: list[TaskRun], cause: Cause, *, settling: bool = False) -> None:
     """A running command is in the way. A sensor runs nothing, and a mark settles what is unreachable."""
     live = [task for task in tasks if task.state in LIVE]
-    unseen = [task for task in live if settling and endings.is_unreachable(task)]
-    if running := [task.full_name for task in live if not endings.is_sensing(task) and task not in unseen]:
-        raise Refused(f"still running: {some(running)}; wait, or terminate first")
+    unseen = [task for task in live if settling and task in board.unreachable]
+    if running := [task.full_name for task in live if not task.is_sensing and task not in unseen]:
+        raise Refused(f"still running: {some(sorted(running))}; wait, or terminate first")
     for task in live:
-        if endings.is_sensing(task):
-            endings.stop(board, task, reason)
-        else:
-            endings.give_up_on(board, task, reason)
+        (attempts.stop if task.is_sensing else attempts.give_up_on)(board, task, cause)

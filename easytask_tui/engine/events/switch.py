@@ -1,46 +1,98 @@
 """DISABLE_TASK and ENABLE_TASK. They outrank the file's `active` until that changes."""
 
+from collections.abc import Container
+
+from easytask_tui.definitions.catalogue import FileWait, Job
+from easytask_tui.definitions.expression import Expression
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.events.target import Target
+from easytask_tui.engine.events.target import Target, by
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.events import Answer, Event
-from easytask_tui.engine.rules import lifecycle, members, triggering, upstream
+from easytask_tui.engine.model.causes import Action, Undone
+from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.events import Answer, Event, Remedy, Verb
+from easytask_tui.engine.rules import loading, task_runs
+
+_SUCCEEDED, _DISABLED = Seen(State.SUCCESS), Seen(State.SKIPPED, undone=Undone.DISABLED)
 
 
 def disable(board: Board, event: Event, target: Target) -> Answer:
     job, flags = target.job, target.job.edit_flags(target.name)
-    flags.disabled, flags.enabled = event.signed("disabled"), False
-    board.touch_flags(job, target.member)
+    flags.disabled, flags.enabled = by(event, Action.DISABLED), False
     if target.member:
         _restate_member(board, target, State.ACTIVE)
-        return target.accept("disabled; it is skipped in its group's runs until it is enabled")
-    triggering.arm(board, job)
-    lifecycle.cancel_unstarted(board, job, flags.disabled)
+        told = "disabled; it is skipped in its group's runs until it is enabled"
+    else:
+        loading.switch_off(board, job, flags.disabled)
+        told = "disabled until it is enabled" + ("; the run that is running goes on" if job.working else "")
+    if blocked := _needing(board, target):
+        told += f"; {some(blocked)} will be BLOCKED without it; a bypass would let what follows go"
+        offer = Remedy(Verb.BYPASS_TASK, target.name, "bypass it until that is undone", {"always": True})
+        return target.accept(told, offer=offer if target.member else None)
+    return target.accept(told)
+
+
+def _needing(board: Board, target: Target) -> list[str]:
+    """What names it, and would be blocked were everything else to succeed."""
+    job, member = target.job.definition, target.member
+    named = [
+        (job.tasks[name].full_name, job.tasks[name].condition)
+        for name in job.dependents.get(member or "", ())
+    ]
+    needing = [name for name, expression in named if _is_blocked(expression, {member})]
+    without = {target.name} if member else {job.name, *(task.full_name for task in job.tasks.values())}
     for dependent in board.dependents.get(job.name, ()):
-        for run in list(dependent.waiting):
-            upstream.pair_again(board, run)
-    return target.accept(
-        "disabled until it is enabled" + ("; the run at work goes on" if job.working else "")
+        needing += (name for name, each in _waits_of(dependent.definition) if _is_blocked(each, without))
+    return needing
+
+
+def _waits_of(job: Job) -> list[tuple[str, Expression | None]]:
+    sensed = (
+        (task.full_name, task.wait_for)
+        for task in job.tasks.values()
+        if not isinstance(task.wait_for, FileWait)
     )
+    return [(job.name, job.dependency), *sensed]
+
+
+def _is_blocked(expression: Expression | None, disabled: Container[str | None]) -> bool:
+    verdict = Condition(expression, lambda name: _DISABLED if name in disabled else _SUCCEEDED).verdict()
+    return verdict.state is State.BLOCKED
 
 
 def enable(board: Board, event: Event, target: Target) -> Answer:
     job, flags = target.job, target.job.edit_flags(target.name)
     was_off = job.why_disabled()
     flags.disabled, flags.enabled = None, True
-    board.touch_flags(job, target.member)
     if target.member:
         _restate_member(board, target, State.PASSIVE)
-        return target.accept(f"enabled; {job.name} itself is still disabled" if was_off else "enabled")
+        told = f"enabled; {job.name} itself is still disabled" if was_off else "enabled"
+        skipped = [
+            task
+            for task in target.tasks_in(target.run)
+            if task.undone is Undone.DISABLED and not task.provisional
+        ]
+        if skipped and skipped[0].run.needs_attention:
+            offer = Remedy(
+                Verb.RERUN_TASK,
+                target.name,
+                "run it now, with all that follows it",
+                {"run_id": skipped[0].id},
+            )
+            return target.accept(
+                f"{told}; its turn in this run has passed, so it runs there only if rerun", offer=offer
+            )
+        return target.accept(told)
     if was_off:
-        triggering.restart_schedule(board, job)
+        loading.switch_on(board, job)
+    board.touch_job(job)
     return target.accept("enabled" if was_off else "it was not disabled")
 
 
 def _restate_member(board: Board, target: Target, if_in: State) -> None:
+    board.touch_flags(target.job, target.member)
     for run in target.job.open_runs():
         for task in target.tasks_in(run):
             if task.state is if_in:
-                members.wait(board, task, "waits for its turn")
-                if progress := board.progress.get(run):
-                    progress.look_again(task)
+                task_runs.wait(board, task, task.wait)

@@ -1,14 +1,22 @@
-"""What an event is aimed at, and the run that it acts on."""
+"""What an event is aimed at. This is the one place where a run is chosen."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time
 
 from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.states import BAD, State
+from easytask_tui.engine.explain.phrases import clock, some, when
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple
+from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Which
+from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
-from easytask_tui.engine.rules import lifecycle, members
+from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.rules import pairing, runs, task_runs
+from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
+from easytask_tui.schedule.triggers import Firing
+
+_FAILED_RUNS_SEARCHED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,24 +25,37 @@ class Target:
     job: JobState
     member: str | None  # None for a group or a single task
     today: date
+    which: Which
     run: Run | None
-    run_date: date | None  # if the event named one
+    trigger: Firing | None = None  # one that was named by its time, and has no run
+
+    @property
+    def names_a_run(self) -> bool:
+        return self.which.run_id is not None or self.which.at is not None
 
     def existing_run(self) -> Run:
         if self.run and (self.member is None or self.member in self.run.job.tasks):
             return self.run
-        if self.run or self.run_date:
-            day = self.run.run_date if self.run else self.run_date
-            raise Refused(f"{self.name} is in no run of {day}")
+        if self.run:
+            raise Refused(
+                f"{self.name} is not in the {run_name(self.run)}, which opened before it was defined"
+            )
+        if self.trigger:
+            raise Refused(
+                f"{self.job.name} has no run of {clock(self.trigger.at, self.job.definition.days.zone)}"
+            )
+        if self.which.run_date:
+            raise Refused(f"{self.name} is in no run of {self.which.run_date}")
         last = self.job.latest
         hint = f"; name an earlier one by its run date, such as {last.run_date:%Y%m%d}" if last else ""
-        raise Refused(f"{self.name} has no run that is open, bad or today's{hint}")
+        raise Refused(f"{self.name} has no run that is open, failed or today's{hint}")
 
-    def forget_runs_alone(self) -> None:
+    def forget_runs_alone(self, board: Board) -> None:
         """The operator has turned to the group's run, so that is what the rows should show."""
-        for run in self.runs_alone():
-            if not run.busy:
-                del self.job.alone[next(iter(run.tasks))]
+        for name, run in list(self.job.alone.items()):
+            if self.member in (None, name) and run.phase is Phase.CLOSED:
+                del self.job.alone[name]
+                board.touch_flags(self.job, name)
 
     def tasks_in(self, run: Run | None) -> list[TaskRun]:
         if run is None:
@@ -46,61 +67,155 @@ class Target:
     def runs_alone(self) -> list[Run]:
         return [run for name, run in self.job.alone.items() if self.member in (None, name)]
 
-    def accept(self, reason: str, run: Run | None = None, offer: Verb | None = None) -> Answer:
+    def accept(self, reason: str, run: Run | None = None, offer: Remedy | None = None) -> Answer:
         return Answer(
             accepted=True, reason=reason, target=self.name, run_id=run.id if run else None, offer=offer
         )
 
 
+def by(event: Event, action: Action, state: State | None = None) -> ByOperator:
+    return ByOperator(action, event.actor, event.note, state)
+
+
+def run_name(run: Run) -> str:
+    local = run.local_time
+    return (
+        f"run of {when(local)}" if local.date() == run.run_date else f"run of {run.run_date} ({when(local)})"
+    )
+
+
 def resolved(board: Board, event: Event) -> Event:
-    """The event with the full name of its target."""
+    """The event with the full name of its target. An id is enough to tell it."""
+    if event.target is None and (any_id := event.which.run_id) is not None:
+        run = _by_id(board, any_id)
+        named = (task.full_name for task in run.tasks.values() if task.id == any_id or run.is_of_one_task)
+        event = replace(event, target=next(named, run.job.name))
     try:
         return replace(event, target=event.target and board.names.resolve(event.target))
     except UnknownName as unknown:
         raise Refused(str(unknown)) from None
 
 
-def find(board: Board, event: Event) -> Target:
-    if event.target is None:
-        raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
-    name = event.target
+def find(board: Board, name: str, which: Which) -> Target:
+    """By id, else by date and time, else the current run."""
     job_name, _, member = name.partition("/")
     job = board.jobs[job_name]
-    today = job.definition.days.date_of(board.now)
-    if event.run_date:
-        run = job.run_on(event.run_date)
+    today, trigger = board.today(job), None
+    run: Run | None
+    if which.run_id is not None:
+        run = _by_id(board, which.run_id)
+        if run.job.name != job_name or (run.origin is Origin.ALONE and member not in run.tasks):
+            owner = next(iter(run.tasks.values())).full_name if run.origin is Origin.ALONE else run.job.name
+            raise Refused(f"run {which.run_id} is of {owner}, not of {name}")
+    elif which.at is not None:
+        run, trigger = _by_time(board, job, which.run_date or today, which.at)
+    elif which.run_date:
+        run = pairing.run_on(board, job, which.run_date)
     else:
         run = job.current
         if run and not (run.needs_attention or run.busy or run.run_date >= today):
             run = None
-    return Target(name, job, member or None, today, run, event.run_date)
+    if run and run.is_record:  # it may have been run since
+        run = board.history.standing_for(run)
+    return Target(name, job, member or None, today, which, run, trigger)
 
 
-def refuse_if_another_is_at_work(target: Target, run: Run | None) -> None:
-    working = target.job.working
-    if working and working is not run:
-        raise Refused(
-            f"the run of {working.run_date} of {target.job.name} is at work; "
-            "let it finish, or terminate it, before you touch another"
-        )
+def _by_id(board: Board, any_id: int) -> Run:
+    if (run := board.history.get(any_id)) is None:
+        raise Refused(f"there is no run {any_id}; `easytask scheduler task-runs` lists them")
+    return run
 
 
-def fill_in(board: Board, run: Run) -> None:
-    """Gives task runs to a skipped trigger or a queued backfill, so that an operator can work on it."""
-    if run.tasks:
-        return
-    lifecycle.populate(board, run, run.reason)
-    if run.phase is Phase.CLOSED:
+def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | None, Firing | None]:
+    """A time with no seconds also finds what is alone in that minute."""
+    days, schedule = job.definition.days, job.definition.schedule
+    # A run date can reach into the next day, a time can come twice, and a run may be forced on a later day.
+    walls = (datetime.combine(each, at, days.zone) for each in (day, day + ONE_DAY))
+    instants = {days.at(day, at), *(wall.replace(fold=fold).timestamp() for wall in walls for fold in (0, 1))}
+    found: dict[Instant, Run | None] = {}
+    for start in instants:
+        end = start + (1 if at.second else 60) - JUST
+        moment = start - JUST
+        while schedule and (firing := schedule.next_after(moment)) and (moment := firing.at) <= end:
+            if firing.run_date == day:
+                found.setdefault(firing.at, None)
+        matches = board.history.find(Search(job.name, dates=(day, day), scheduled=(start, end)))
+        found |= {run.scheduled_at: run for run in sorted(matches, key=lambda run: run.id)}
+    with_runs = [each for each, run in found.items() if run]
+    meant = [each for each in found if each in instants] or with_runs or list(found)
+    if len(meant) == 1:
+        return found[meant[0]], None if found[meant[0]] else Firing(meant[0], day)
+    shown = at.isoformat("seconds" if at.second else "minutes")
+    if not meant:
+        raise Refused(f"{job.name} has no run or trigger at {shown} on {day}; name another date with -d")
+    choices = [
+        clock(each, days.zone) + (f" (run {run.id})" if (run := found[each]) else "")
+        for each in sorted(meant)
+    ]
+    raise Refused(
+        f"{job.name} has several runs at {shown}: {some(choices)}; give the seconds, or the run's id"
+    )
+
+
+def owed_trigger(board: Board, target: Target) -> Firing | None:
+    """The trigger that an event means, if that opened nothing: named, recorded, or blocking other groups."""
+    job, run = target.job, target.run
+    if run:
+        return Firing(run.scheduled_at, run.run_date) if run.is_record else None
+    if target.trigger:
+        return target.trigger if target.trigger.at <= _dealt_with_until(board, job) else None
+    day = target.which.run_date or target.today
+    last_moment = min(board.now, job.definition.days.end_of(day) - JUST)
+    if job.is_follower:
+        link = pairing.in_window(board, job.name, pairing.Window.of(job.definition, day, last_moment))
+    else:
+        link = pairing.on_date(board, job, day)
+    if link.undone and link.run_id is None and job.name in board.dependents:
+        return Firing(last_moment if link.due_at is None else link.due_at, link.run_date or day)
+    return None
+
+
+def _dealt_with_until(board: Board, job: JobState) -> Instant:
+    """A later trigger is still to get a run of its own."""
+    return board.now if job.why_disabled() else min(board.now, max(job.cursor, job.since))
+
+
+def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
+    """The run that is meant, with its members. A trigger that opened nothing gets a run, with its own time.
+
+    That is a change, so nothing may be refused after it.
+    """
+    if (trigger := owed_trigger(board, target)) is None:
+        run = target.existing_run()
+        if not run.tasks:
+            runs.populate(board, run, run.cause)
+            for task in run.tasks.values() if run.phase is Phase.CLOSED else ():
+                task_runs.finish(board, task, run.state, run.cause, wait=run.wait)
+        return run
+    if target.job.removed:
+        raise Refused(f"{target.name} is not in the definitions")
+    due_at = target.run.due_at if target.run else None
+    run = runs.new_run(board, target.job, Origin.MADE_UP, *trigger, due_at)
+    runs.open_run(board, run, cause)
+    if target.member:  # the operator has asked for this one alone, so the rest stay as they were
+        run.admitted = True
         for task in run.tasks.values():
-            members.finish(board, task, run.state, run.reason, provisional=run.provisional)
-        run.admitted = run.admitted or run.is_record
+            task_runs.finish(board, task, State.SKIPPED, target.run.cause if target.run else Simple.NOT_RUN)
+    return run
 
 
-def reopen(board: Board, run: Run) -> None:
-    """Makes a run follow its members again after an operator's change to one of them."""
-    run.terminated = None
-    if run.admitted and run.phase is Phase.CLOSED:
-        run.outranks_triggers, run.forced = True, False
-        board.job_of(run).lapse = None
-        lifecycle.begin(board, run)
-    board.changes.runs[run.id] = run
+def about_other_runs(board: Board, target: Target, answer: Answer) -> str:
+    """An operator who named no run must not take the date for fixed while an earlier run of it is failed."""
+    run = board.history.get(answer.run_id)
+    if run is None or target.names_a_run or run.origin is Origin.ALONE:
+        return ""
+    search = Search(run.job.name, dates=(run.run_date, run.run_date), due=(0, run.due_at - JUST), states=BAD)
+    earlier = board.history.find(search, newest_first=True, limit=_FAILED_RUNS_SEARCHED)
+    failed = [each for each in earlier if each.state in BAD and board.history.standing_for(each) is each]
+    if not failed:
+        return ""
+    listed = [f"{when(each.local_time).partition(' ')[2]} (run {each.id})" for each in failed]
+    if len(failed) == 1:
+        return f"; the earlier run of {listed[0]} is still {failed[0].state.name}"
+    more = "at least " if len(earlier) == _FAILED_RUNS_SEARCHED else ""
+    return f"; {more}{len(failed)} earlier runs of that date are still failed: {some(listed)}"

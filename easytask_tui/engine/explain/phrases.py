@@ -34,4 +34,8 @@ def span(seconds: float) -> str:
 
 
 def clock(instant: float, zone: tzinfo) -> str:
-    return f"{datetime.fromtimestamp(instant, zone):%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+    return when(datetime.fromtimestamp(instant, zone))
+
+
+def when(local: datetime) -> str:
+    return f"{local:%Y-%m-%d %H:%M:%S}".removesuffix(":00")

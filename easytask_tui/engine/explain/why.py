@@ -7,22 +7,30 @@ from itertools import islice
 
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.explain import rows
-from easytask_tui.engine.explain.phrases import clock, some
-from easytask_tui.engine.explain.remedies import Remedy, remedy_for_run, remedy_for_task, remedy_without_a_run
-from easytask_tui.engine.explain.tracing import (
-    causes_of,
-    condition_of,
-    gate_of,
-    rank_as_cause,
-    run_by_id,
-    task_run_if_single,
+from easytask_tui.engine.explain.expressions import Part, parts_of
+from easytask_tui.engine.explain.phrases import clock, some, when
+from easytask_tui.engine.explain.remedies import (
+    remedy_for_link,
+    remedy_for_run,
+    remedy_for_task,
+    remedy_without_a_run,
 )
+from easytask_tui.engine.explain.tracing import Node, behind, causes_of, rank_as_cause, task_run_if_single
+from easytask_tui.engine.explain.wording import describe, reason_of
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.conditions import Condition, Part
+from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import launching, sensors, upstream
-from easytask_tui.engine.rules.triggering import excluded, firings
+from easytask_tui.engine.model.waits import ForSlot, wakes_at
+from easytask_tui.engine.rules import followers, sensors, task_runs, upstreams
+from easytask_tui.engine.rules.limits import limits_on
+from easytask_tui.engine.rules.pairing import Window, in_window
+from easytask_tui.engine.rules.staleness import first_cause
+from easytask_tui.engine.rules.triggers import excluded, firings
+from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.triggers import Firing
 
 _STEPS_AT_EACH_END = 4
 _OTHER_CAUSES_SHOWN = 20
@@ -35,6 +43,8 @@ class Step:
     reason: str
     run_date: date | None = None
     run_id: int | None = None
+    scheduled_at: Instant | None = None
+    stale: bool = False
     facts: list[str] = field(default_factory=list)  # the trigger, slot or upstream run that it waits for
     expression: list[Part] = field(default_factory=list)
     attempt_key: str | None = None
@@ -53,22 +63,22 @@ class Why:
         return self.steps[-1]
 
 
-def explain(board: Board, name: str, run_date: date | None = None) -> Why:
+def explain(board: Board, name: str, run: Run | None) -> Why:
+    """With no run, that of its row."""
     job_name, _, member = name.partition("/")
     job = board.jobs[job_name]
-    today = job.definition.days.date_of(board.now)
-    run = job.run_on(run_date) if run_date else job.alone.get(member) or rows.shown_run(job, today)
+    run = run or job.alone.get(member) or rows.shown_run(job, board.today(job))
     if run is None:
-        return _without_a_run(board, job, name, run_date)
+        return _without_a_run(board, job, name)
     if member and run.tasks and member not in run.tasks:
         reason = f"it is not in the run of {run.run_date}, which opened before it was defined"
         return Why([Step(name=name, state=State.IDLE, reason=reason)])
     return _trace(board, run.tasks.get(member) or task_run_if_single(run))
 
 
-def _trace(board: Board, start: Run | TaskRun) -> Why:
+def _trace(board: Board, start: Node) -> Why:
     """Breadth first, so that the chain shown is the shortest one to the gravest cause."""
-    came_from: dict[Run | TaskRun, Run | TaskRun | None] = {start: None}
+    came_from: dict[Node, Node | None] = {start: None}
     roots, queue = [], deque([start])
     while queue:
         node = queue.popleft()
@@ -94,94 +104,134 @@ def _trace(board: Board, start: Run | TaskRun) -> Why:
     )
 
 
-def _step(board: Board, node: Run | TaskRun) -> Step:
-    if isinstance(node, Run):
-        gate = gate_of(node)
-        return Step(
-            name=node.job.name,
-            state=node.state,
-            reason=node.reason,
-            run_date=node.run_date,
-            run_id=node.id,
-            facts=[*filter(None, [node.note]), *_pairing_facts(board, node, gate)],
-            expression=gate.parts() if gate else [],
-            remedy=remedy_for_run(board, node),
-        )
-    sensed = sensors.condition_of(board, node)
-    condition = sensed if sensed and node.started_at is not None else condition_of(node)
+def _step(board: Board, node: Node) -> Step:
+    if isinstance(node, TaskRun):
+        return _task_step(board, node)
+    gate, stale = upstreams.gate_of(node), first_cause(node)
+    lacking = {name: node.links[name] for name in islice(gate.lacking() if gate else (), _OTHER_CAUSES_SHOWN)}
     return Step(
-        name=node.full_name,
+        name=node.job.name,
         state=node.state,
-        reason=node.reason,
-        run_date=node.run.run_date,
+        reason="; ".join(filter(None, [reason_of(node), describe(stale)])),
+        run_date=node.run_date,
         run_id=node.id,
-        facts=[*filter(None, [node.note]), *_task_facts(board, node)],
-        expression=condition.parts() if condition else [],
-        attempt_key=node.attempt.key if node.attempt and node.started_at is not None else None,
-        exit_code=node.attempt.exit_code if node.attempt and node.started_at is not None else None,
-        remedy=remedy_for_task(board, node),
+        scheduled_at=node.scheduled_at,
+        stale=bool(stale),
+        facts=[*filter(None, [node.note]), *_link_facts(board, node, lacking)],
+        expression=parts_of(gate),
+        remedy=(node.provisional and _remedy_upstream(lacking)) or remedy_for_run(board, node),
     )
 
 
-def _pairing_facts(board: Board, run: Run, gate: Condition | None) -> list[str]:
+def _task_step(board: Board, task: TaskRun) -> Step:
+    run, attempt = task.run, task.attempt if task.started_at is not None else None
+    condition: Condition | None = task_runs.condition_of(task)
+    lacking: dict[str, Link] = {}
+    if sensors.expression_of(board, task) and task.started_at is not None:
+        condition = sensors.condition_of(board, task)
+        jobs = (name.partition("/")[0] for name in islice(condition.lacking(), _OTHER_CAUSES_SHOWN))
+        lacking = {job: run.links[job] for job in jobs if job in run.links}
+    return Step(
+        name=task.full_name,
+        state=task.state,
+        reason="; ".join(filter(None, [reason_of(task), describe(task.stale)])),
+        run_date=run.run_date,
+        run_id=task.id,
+        scheduled_at=run.scheduled_at,
+        stale=bool(task.stale),
+        facts=[*filter(None, [task.note]), *_task_facts(board, task), *_link_facts(board, run, lacking)],
+        expression=parts_of(condition),
+        attempt_key=attempt.key if attempt else None,
+        exit_code=attempt.exit_code if attempt else None,
+        remedy=remedy_for_task(board, task) or _remedy_upstream(lacking),
+    )
+
+
+def _remedy_upstream(links: dict[str, Link]) -> Remedy | None:
+    """Where the cause is a trigger with no run, there is no further step to carry the remedy."""
+    runless = (
+        (name, link) for name, link in links.items() if link.undone and not (link.run_id or link.via_run_id)
+    )
+    return next((remedy_for_link(link.via or name, link) for name, link in runless), None)
+
+
+def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:
     facts = []
-    for name in islice(gate.lacking() if gate else (), _OTHER_CAUSES_SHOWN):
-        pairing, job = run.pairings[name], board.jobs.get(name)
-        if paired := run_by_id(board, name, pairing.run_id):
-            facts.append(f"it stands on the run of {name} of {clock(paired.scheduled_at, run.job.days.zone)}")
-        elif pairing.state is State.IDLE and job:
-            facts.append(f"{name} has not run yet: {_what_starts(job)[0]}")
-        elif job and (disabled := job.why_disabled()):
-            facts.append(f"{name} is {disabled}")
-        elif pairing.run_id is None:
+    for name, link in links.items():
+        job, upstream = board.jobs.get(link.via or name), behind(board, link)
+        if link.via:
+            facts.append(
+                f"{name} has no run: it is {'blocked by' if link.undone else 'waiting for'} {link.via}"
+            )
+        if upstream:
+            facts.append(f"it stands on the run of {upstream.job.name} of {when(upstream.local_time)}")
+        elif job is None or link.run_id or link.via_run_id:
+            continue
+        elif link.is_to_come:
+            facts.append(f"{job.name} has not run yet: {_what_starts(job)[0]}")
+        elif disabled := job.why_disabled():
+            facts.append(f"{job.name} is {describe(disabled)}")
+        elif link.undone and link.due_at is not None:
+            facts.append(f"{job.name} was due at {clock(link.due_at, run.job.days.zone)}, and did not run")
+        elif link.due_at is None and job.definition.schedule:
             facts.append(
                 f"{name} had no run in that day; `day_starts` or `lookback` would pair an earlier one"
             )
+        else:
+            facts.append(f"{name} was not due on {link.run_date or run.run_date}")
     return facts
 
 
 def _task_facts(board: Board, task: TaskRun) -> list[str]:
     zone, attempt = task.run.job.days.zone, task.attempt
-    if attempt and task in board.unheard:
+    if attempt and task in board.unreachable:
         return [
             f"its worker on {attempt.queue}, {attempt.worker}, is silent; the command may still be running",
             "its result will arrive when the worker is back, and it is never started again on a guess",
             "to settle it sooner, find out on that host what became of it, and mark its status",
         ]
     if attempt and attempt.queue and task.state is State.TRIGGER:
-        expiry = attempt.decided_at + sensors.definition_of(board, task).task_accept_expiry_time
+        expiry = attempt.decided_at + board.job_of(task.run).definition_of(task).task_accept_expiry_time
         return [
             f"it needs `easytask worker --queues {attempt.queue}` running on that host",
             f"it is REJECTED unless one accepts it by {clock(expiry, zone)}",
         ]
-    if task.wake_at is not None:
-        return [f"it {'gives up' if task.state in LIVE else 'may start'} at {clock(task.wake_at, zone)}"]
-    if task.ticket is not None and (limit := board.slots.in_the_way(launching.limits_on(board, task))):
+    if task.is_busy and (moment := wakes_at(task.wait)) is not None:
+        return [f"it {'gives up' if task.state in LIVE else 'may start'} at {clock(moment, zone)}"]
+    if isinstance(task.wait, ForSlot) and (limit := board.slots.in_the_way(limits_on(board, task))):
         holders = [each.full_name for each in board.live.values() if board.slots.is_using(each, limit)]
         return [f"taken by {some(holders)}"] if holders else []
+    if task.bypassed and task.state is not State.SUCCESS:
+        return [f"it will run nothing: {describe(task.bypassed)}"]
     return ["it counts as a success, under `ignore_failure`"] if task.ignored else []
 
 
-def _without_a_run(board: Board, job: JobState, name: str, run_date: date | None) -> Why:
-    if run_date:
-        return Why([Step(name=name, state=State.IDLE, reason=f"it has no run of {run_date}")])
-    row, today = board.rows[job.name][name], job.definition.days.date_of(board.now)
+def _without_a_run(board: Board, job: JobState, name: str) -> Why:
+    row, today = board.rows[job.name][name], board.today(job)
     facts = [*row.marks, *_what_starts(job)]
-    if job.definition.schedule is None and job.definition.dependency and not job.definition.runs_on(today):
+    if job.is_follower and not job.definition.runs_on(today):
         facts.append(f"{today} is not one of its days")
     if job.latest:
         facts.append(f"its last run, of {job.latest.run_date}, was {job.latest.state.name}")
-    view = upstream.view_of(board, job, today, board.now) if job.definition.schedule is None else None
+    view = followers.view_of(board, job, today, board.now) if job.is_follower else None
     step = Step(
         name=name,
         state=row.state,
         reason=row.reason,
         facts=facts,
-        expression=view.parts() if view else [],
+        expression=parts_of(view.condition if view else None),
         remedy=remedy_without_a_run(job, row, today),
     )
-    runs = (board.jobs[each].run_on(today) for each in (view.lacking() if view else ()))
-    if causes := sorted(filter(None, runs), key=rank_as_cause):
+    window = Window.of(job.definition, today, board.now)
+    links = (
+        (
+            view.links[each] if view.links[each].run_id else in_window(board, each, window)
+            for each in view.condition.lacking()
+        )
+        if view
+        else ()
+    )
+    if causes := sorted(filter(None, (behind(board, link) for link in links)), key=rank_as_cause):
         further = _trace(board, causes[0])
         return Why([step, *further.steps], further.left_out, further.other_causes)
     return Why([step])
@@ -189,7 +239,7 @@ def _without_a_run(board: Board, job: JobState, name: str, run_date: date | None
 
 def _what_starts(job: JobState) -> list[str]:
     if disabled := job.why_disabled():
-        return [f"{job.name} is {disabled}"]
+        return [f"{job.name} is {describe(disabled)}"]
     if job.definition.schedule is None or job.next_run_at is None:
         return [
             "it has no schedule, and runs "
@@ -198,6 +248,30 @@ def _what_starts(job: JobState) -> list[str]:
     zone = job.definition.days.zone
     facts = [f"its next trigger is at {clock(job.next_run_at, zone)} ({job.definition.schedule.describe()})"]
     first = next(firings(job, job.cursor))
-    if reason := excluded(job, first):
-        facts.append(f"that of {clock(first.at, zone)} will be skipped: {reason}")
+    if cause := excluded(job, first):
+        facts.append(f"that of {clock(first.at, zone)} will be skipped: {describe(cause)}")
     return facts
+
+
+def explain_trigger(board: Board, name: str, firing: Firing) -> Why:
+    """For one that was named by its time, and has no run."""
+    job = board.jobs[name.partition("/")[0]]
+    local, remedy = job.definition.days.local(firing.at), None
+    if firing.at > board.now:
+        reason = describe(excluded(job, firing)) or f"its trigger of {when(local)} is still to come"
+    else:
+        reason = f"its trigger of {when(local)} has no run"
+        options: dict[str, str | int | bool] = {
+            "run_date": f"{firing.run_date:%Y%m%d}",
+            "at": f"{local:%H:%M:%S}",
+        }
+        remedy = Remedy(Verb.RERUN_TASK, job.name, "run it now, with its own time", options)
+    step = Step(
+        name=name,
+        state=State.IDLE,
+        reason=reason,
+        run_date=firing.run_date,
+        scheduled_at=firing.at,
+        remedy=remedy,
+    )
+    return Why([step])

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.expression import OPERATORS, Atom, Compare, InState
-from easytask_tui.definitions.states import FINISHED, State, Truth, letter_truth
+from easytask_tui.definitions.states import BAD, FINISHED, State, Truth, letter_truth
+from easytask_tui.engine.model.causes import Finding, NotANumber, NoValue, Undone
 
 # Stricter than Decimal, which would also take NaN, Infinity and 1_000.
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,6})?")
@@ -18,8 +18,13 @@ class Seen(NamedTuple):
 
     state: State
     values: Mapping[str, str] = {}
-    void: bool = False  # it was overtaken while held or waiting, and releases nothing
-    really: str | None = None  # what is so, where the state is only what that counts as
+    undone: Undone | None = None
+    ignored: bool = False  # it failed, and counts as a success
+    has_run: bool = True
+
+    @property
+    def needs_repair(self) -> bool:
+        return self.state in BAD or self.undone is not None
 
 
 class EndedIn(NamedTuple):
@@ -28,23 +33,19 @@ class EndedIn(NamedTuple):
     name: str
     states: frozenset[State]
 
-    @property
-    def words(self) -> str:
-        kinds = {"succeeded": State.SUCCESS, "ended badly": State.FAILED, "was skipped": State.SKIPPED}
-        wanted = [words for words, state in kinds.items() if state in self.states]
-        return f"{self.name} {'finished' if self.states == FINISHED else ' or '.join(wanted)}"
-
 
 Question: TypeAlias = Atom | EndedIn
 
 
 def answer(question: Question, seen: Seen) -> Truth:
-    if seen.void:
+    if seen.undone is Undone.DROPPED:
         return None
     match question:
         case InState(letter):
             return letter_truth(letter, seen.state)
         case EndedIn(_, states):
+            if states == BAD and seen.undone is Undone.DISABLED:
+                return False  # disabling never sets off a failure handler
             return seen.state in states if seen.state in FINISHED else None
         case Compare():
             if seen.state is not State.SUCCESS or fault(question, seen):
@@ -54,13 +55,19 @@ def answer(question: Question, seen: Seen) -> Truth:
             return bool(OPERATORS[question.operator](value, question.literal))
 
 
-def fault(question: Question, seen: Seen) -> str | None:
+def fault(question: Question, seen: Seen) -> NoValue | NotANumber | None:
     """Why a comparison has no answer although its task succeeded."""
     if not isinstance(question, Compare) or seen.state is not State.SUCCESS:
         return None
     text = seen.values.get(question.key)
     if text is None:
-        return f"{question.name} published no value {quoted(question.key)}"
+        return NoValue(question.name, question.key)
     if not isinstance(question.literal, str) and not _NUMBER.fullmatch(text.strip()):
-        return f"the value {question.name}.{question.key} is {quoted(text)}, which is not a number"
+        return NotANumber(question.name, question.key, text)
     return None
+
+
+def finding(question: Question, seen: Seen) -> Finding:
+    if isinstance(question, Compare) and question.key in seen.values:
+        return Finding(question.name, seen.state, key=question.key, value=seen.values[question.key])
+    return Finding(question.name, seen.state, seen.undone, seen.ignored, seen.has_run)

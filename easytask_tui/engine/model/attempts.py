@@ -39,7 +39,7 @@ class Ending(Enum):
     STOPPED = "stopped"
     REJECTED = "rejected"
     LOST = "lost"
-    SPOILED = "spoiled"  # it ran, and what it wrote could not be kept; running it again would not help
+    OUTPUT_FAILED = "spoiled"  # it ran, and what it wrote could not be kept; running it again would not help
 
 
 @dataclass(frozen=True, slots=True)

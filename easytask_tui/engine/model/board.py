@@ -1,4 +1,4 @@
-"""All that the engine holds, and the only two ways in which a state changes.
+"""All that the engine holds, and the only ways in which a state or a link changes.
 
 A change notes what it may affect. The engine then works through those notes until none is left, which
 keeps each rule a plain function of the board, and long chains out of the call stack.
@@ -6,49 +6,75 @@ keeps each rule a plain function of the board, and long chains out of the call s
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
 
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.model.changes import Changes, JournalEntry, Row, TrackRecord
+from easytask_tui.engine.model.causes import Cause, EarlierRun
+from easytask_tui.engine.model.changes import Changes
+from easytask_tui.engine.model.conditions import Verdict
+from easytask_tui.engine.model.history import History
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.policy import Policy
-from easytask_tui.engine.model.progress import Progress
+from easytask_tui.engine.model.rows import Row, TrackRecord
 from easytask_tui.engine.model.runs import MOVES, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.slots import Slots
-from easytask_tui.engine.model.timers import Timers
+from easytask_tui.engine.model.timers import Due, Timers
+from easytask_tui.engine.model.waits import DEPENDENCY, Wait
+from easytask_tui.engine.model.watchers import Watcher, Watchers
 from easytask_tui.schedule.days import Instant
+
+
+class Move(NamedTuple):
+    """A line for the journal, before it is put into words."""
+
+    at: Instant
+    name: str
+    id: int
+    state: State
+    cause: Cause | None
+    wait: Wait | None
 
 
 @dataclass(slots=True, eq=False)
 class Board:
     policy: Policy
     now: Instant = 0
+    history: History = field(default_factory=History)
     last_id: int = 0  # runs and task runs share one series, so an id names either
     draws_rows: bool = True  # a simulation has no grid
-    debug: Callable[[str], None] | None = None
+    debug: Callable[[Run | TaskRun, Verdict | None], None] | None = None  # with no verdict, it is launched
 
     jobs: dict[str, JobState] = field(default_factory=dict)
     names: Names = field(default_factory=lambda: Names(()))
     dependents: dict[str, list[JobState]] = field(default_factory=dict)  # by upstream job
     awaiting: dict[str, list[JobState]] = field(default_factory=dict)  # see `deadlines.index`
-    sensed: set[str] = field(default_factory=set)  # the full names that any sensor names
-    sensors: dict[str, dict[TaskRun, None]] = field(default_factory=dict)  # running, by task and by job named
+    watchers: Watchers = field(default_factory=Watchers)
+    # Running sensors, under each task and each job that they name, with the full names that this concerns.
+    sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
-    unheard: set[TaskRun] = field(default_factory=set)  # those of them whose worker is silent
-    progress: dict[Run, Progress] = field(default_factory=dict)
+    unreachable: set[TaskRun] = field(default_factory=set)  # those of them whose host is silent
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     records: dict[str, TrackRecord] = field(default_factory=dict)
     holds: dict[str, Hold] = field(default_factory=dict)  # by scope
     timers: Timers = field(default_factory=Timers)
     slots: Slots = field(default_factory=Slots)
 
-    # What remains to be looked at. Dictionaries serve as ordered sets.
-    unsettled: dict[Run, None] = field(default_factory=dict)
-    moved: dict[Run, None] = field(default_factory=dict)  # whose dependents have yet to hear
-    stirred_sensors: dict[TaskRun, None] = field(default_factory=dict)
-    stale_rows: dict[JobState, set[str] | None] = field(default_factory=dict)  # None: every member
-    last_entries: dict[str, JournalEntry] = field(default_factory=dict)
+    # What remains to be looked at, in the engine's order. Dictionaries serve as ordered sets.
+    to_announce: dict[Run, None] = field(default_factory=dict)
+    to_admit: dict[Run, None] = field(default_factory=dict)
+    turns_to_give: dict[JobState, None] = field(default_factory=dict)
+    to_advance: dict[Run, None] = field(default_factory=dict)
+    to_pair: dict[Watcher, None] = field(default_factory=dict)
+    to_revisit: dict[tuple[str, date], None] = field(
+        default_factory=dict
+    )  # a job's past changed on that date
+    sensors_to_check: dict[TaskRun, list[str]] = field(default_factory=dict)
+    rows_to_draw: dict[JobState, set[str] | None] = field(default_factory=dict)  # None: every member
+    moves: list[Move] = field(default_factory=list)
 
     changes: Changes = field(default_factory=Changes)
 
@@ -59,76 +85,132 @@ class Board:
     def job_of(self, run: Run) -> JobState:
         return self.jobs[run.job.name]
 
-    def move(self, task: TaskRun, state: State, reason: str) -> None:
+    def today(self, job: JobState) -> date:
+        return job.definition.days.date_of(self.now)
+
+    def move(self, task: TaskRun, state: State, cause: Cause | None, wait: Wait | None = None) -> None:
         """Sets a task run's state, and stores whatever else has been set on it."""
         run, old = task.run, task.state
         assert state in MOVES[old], f"{task.full_name} cannot go from {old.name} to {state.name}"
-        if (state, reason) != (old, task.reason):
-            self._write(task.full_name, task.id, state, reason)
-        task.state, task.reason = state, reason
+        if (state, cause, wait) != (old, task.cause, task.wait):
+            self.moves.append(Move(self.now, task.full_name, task.id, state, cause, wait))
+        task.state, task.cause, task.wait = state, cause, wait
         run.tally[old] -= 1
         run.tally[state] += 1
         self.touch(task)
-        if self.sensors:
-            self.stirred_sensors |= self.sensors.get(task.full_name, {})
-        if (progress := self.progress.get(run)) and (state is not old or old in FINISHED):
-            dependents = progress.changed(task)
-            if old in FINISHED:
-                # A result was taken back, so what it released and has not yet started must ask again.
-                for dependent in dependents:
-                    self.withdraw(dependent)
+        if run.origin is not Origin.ALONE and (state is not old or old in FINISHED):
+            self._tell_dependents(task, is_taken_back=old in FINISHED)
+
+    def _tell_dependents(self, task: TaskRun, *, is_taken_back: bool) -> None:
+        run, progress = task.run, task.run.progress
+        self._note_sensors(task.full_name)
+        seen = task.seen
+        names = (*run.job.dependents.get(task.name, ()), *progress.after_setup.get(task.name, ()))
+        for dependent in filter(None, map(run.tasks.get, names)):
+            if (condition := progress.conditions.get(dependent.name)) and task.name in condition.seen:
+                condition.update(task.name, seen)
+            self.look_again(dependent)
+            if is_taken_back:
+                self.withdraw(dependent)
+        if is_taken_back:
+            self.revisit(run.job.name, run.run_date)
+
+    def look_again(self, task: TaskRun) -> None:
+        task.run.progress.look_again(task.id, task.name)
 
     def withdraw(self, task: TaskRun) -> None:
         """Takes back the go-ahead of a task run that has not used it."""
-        unused = task.state not in FINISHED and task.started_at is None and not task.forced
-        if unused and task.ready_at is not None:
-            task.ready_at, task.wake_at, task.ticket, task.held_back = None, None, None, False
+        if (task.is_busy or task.needs_a_force) and task.started_at is None and not task.forced:
+            task.wait, task.ready_at = DEPENDENCY, None
             self.touch(task)
+            self.look_again(task)
 
     def touch(self, task: TaskRun) -> None:
         run = task.run
-        if task.is_busy:
-            run.busy.add(task.name)
-        else:
-            run.busy.discard(task.name)
+        run.sort(task)
         self.changes.task_runs[task.id] = task
-        if run.phase is Phase.WORKING:
-            self.unsettled[run] = None
-        if (stale := self.stale_rows.setdefault(self.job_of(run), set())) is not None:
-            stale.add(task.name)
+        if run.admitted and run.phase is not Phase.CLOSED:
+            self.to_advance[run] = None
+        if (members := self.rows_to_draw.setdefault(self.job_of(run), set())) is not None:
+            members.add(task.name)
 
-    def move_run(self, run: Run, state: State, reason: str) -> None:
+    def move_run(self, run: Run, state: State, cause: Cause | None, wait: Wait | None = None) -> None:
         """Sets a run's state, and stores whatever else has been set on it."""
-        # A single task's one task run speaks for it, as does that of a member run alone.
-        speaks = run.origin is not Origin.ALONE and (run.job.kind == "group" or not run.tasks)
-        if speaks and (state, reason) != (run.state, run.reason):
-            self._write(run.job.name, run.id, state, reason)
-        if state is not run.state and run.origin is not Origin.ALONE:
-            self.moved[run] = None
-            self.stirred_sensors |= self.sensors.get(run.job.name, {})
-        run.state, run.reason = state, reason
+        if (state, cause, wait) != (run.state, run.cause, run.wait) and not (
+            run.is_of_one_task and run.tasks
+        ):
+            self.moves.append(Move(self.now, run.job.name, run.id, state, cause, wait))
+        if (state is not run.state or state in FINISHED) and run.origin is not Origin.ALONE:
+            self.to_announce[run] = None
+            if run.state in FINISHED:
+                self.revisit(run.job.name, run.run_date)
+        run.state, run.cause, run.wait = state, cause, wait
+        self.touch_run(run)
+
+    def touch_run(self, run: Run) -> None:
         self.changes.runs[run.id] = run
-        if run.tasks:
-            self.stale_rows.setdefault(self.job_of(run), set())
+        job = self.job_of(run)
+        if run is job.current and not run.tasks:  # then its members' rows show the run itself
+            self.rows_to_draw[job] = None
         else:
-            self.stale_rows[self.job_of(run)] = None
+            self.rows_to_draw.setdefault(job, set())
 
-    def touch_job(self, job: JobState, *, members: bool = True) -> None:
+    def link(self, run: Run, name: str, link: Link) -> None:
+        if run.links.get(name) == link:
+            return
+        if name in run.links:
+            self.watchers.remove(run, name)
+        run.links[name] = link
+        self.history.note_link(run, link.run_id)
+        self.changes.links[run.id, name] = link
+        if run.phase is not Phase.CLOSED:
+            self.watch(run, name)
+        if run.gate and name in run.gate.seen:
+            run.gate.update(name, link.seen)
+        self._note_sensors(name)
+
+    def watch(self, run: Run, name: str) -> None:
+        self.watchers.add(run, name)
+        upstream, day_ends = self.jobs.get(name), run.job.days.end_of(run.run_date)
+        if (
+            run.links[name].is_to_come
+            and upstream
+            and not upstream.definition.schedule
+            and day_ends > self.now
+        ):
+            self.timers.add(day_ends, Due.PAIRING, (run, name))
+
+    def revisit(self, job: str, run_date: date) -> None:
+        """Has even closed runs of other groups look at this job again."""
+        if job in self.dependents:
+            self.to_revisit[job, run_date] = None
+
+    def _note_sensors(self, name: str) -> None:
+        for sensor, names in self.sensors.get(name, {}).items():
+            self.sensors_to_check.setdefault(sensor, []).extend(names)
+
+    def note_if_hidden(self, run: Run) -> None:
+        """A row shows the latest run, so it needs a notice of an earlier one that has just gone wrong."""
+        job = self.job_of(run)
+        is_noted = isinstance(job.notice, EarlierRun) and job.notice.run_id == run.id
+        if run is not job.latest and run.phase is Phase.CLOSED and run.needs_attention:
+            job.notice = EarlierRun(run.id, run.run_date, run.local_time, run.state, run.is_stale)
+            self.touch_job(job)
+        elif is_noted and not run.needs_attention:
+            job.notice = None
+            self.touch_job(job)
+
+    def touch_job(self, job: JobState) -> None:
         self.changes.jobs[job.name] = job
-        if members:
-            self.stale_rows[job] = None
-        else:
-            self.stale_rows.setdefault(job, set())
+        self.rows_to_draw.setdefault(job, set())
 
-    def touch_flags(self, job: JobState, member: str | None) -> None:
+    def touch_flags(self, job: JobState, member: str | None = None) -> None:
         """A member's flags show on its own row alone, and a job's on all its rows."""
-        self.touch_job(job, members=member is None)
-        if member and (stale := self.stale_rows[job]) is not None:
-            stale.add(member)
+        self.touch_job(job)
+        if member is None:
+            self.rows_to_draw[job] = None
+        elif (members := self.rows_to_draw[job]) is not None:
+            members.add(member)
 
     def add_result(self, name: str, run_id: int, state: State, took: float | None) -> None:
         self.records[name] = self.records.get(name, TrackRecord()).with_result(run_id, state, took)
-
-    def _write(self, name: str, run_id: int, state: State, reason: str) -> None:
-        entry = self.last_entries[name] = JournalEntry(self.now, name, run_id, state, reason)
-        self.changes.journal.append(entry)

@@ -1,7 +1,8 @@
 """What an operator can ask for, and what comes back. Light enough for any command to import."""
 
-from dataclasses import dataclass
-from datetime import date
+import re
+from dataclasses import dataclass, field
+from datetime import date, time
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ class Verb(StrEnum):
     HOLD = "HOLD"
     RELEASE = "RELEASE"
     BACKFILL = "BACKFILL"
+    BYPASS_TASK = "BYPASS_TASK"
     NOTE = "NOTE"
     ADHOC_TASK = "ADHOC_TASK"
     TEST_ALERT = "TEST_ALERT"
@@ -36,7 +38,7 @@ class Verb(StrEnum):
 
 _NOTHING: frozenset[str] = frozenset()
 _ON_A_TARGET = frozenset({"target"})
-_ON_A_RUN = _ON_A_TARGET | {"run_date"}
+_ON_A_RUN = _ON_A_TARGET | {"run_id", "run_date", "at"}
 
 # What each event takes, besides a note. Anything else is refused rather than ignored.
 OPTIONS: dict[Verb, frozenset[str]] = {
@@ -53,7 +55,8 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.REFRESH_TASK_GROUP_DEFINITION: _ON_A_TARGET,
     Verb.REFRESH_GRAPH: frozenset({"fingerprint"}),
     Verb.REFRESH_CALENDAR: _NOTHING,
-    Verb.RERUN_TASK: _ON_A_RUN,
+    Verb.RERUN_TASK: _ON_A_RUN | {"downstream"},
+    Verb.BYPASS_TASK: _ON_A_RUN | {"next", "always", "undo"},
     Verb.HOLD: _ON_A_TARGET | {"host", "all", "until"},
     Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
     Verb.BACKFILL: _ON_A_TARGET | {"from", "to", "downstream"},
@@ -67,7 +70,9 @@ OPTIONS: dict[Verb, frozenset[str]] = {
 class Which:
     """The run that is meant. With nothing given, the current one."""
 
+    run_id: int | None = None  # its own, or that of one of its task runs
     run_date: date | None = None
+    at: time | None = None
 
 
 CURRENT = Which()
@@ -78,7 +83,7 @@ class Event:
     verb: Verb
     actor: str
     target: str | None = None
-    run_date: date | None = None
+    which: Which = CURRENT
     note: str | None = None
     alone: bool = False
     status: State | None = None
@@ -88,11 +93,20 @@ class Event:
     first: date | None = None  # of the run dates to backfill
     last: date | None = None
     downstream: bool = False
+    next: bool = False
+    always: bool = False
+    undo: bool = False
     job: "Job | None" = None  # what an ADHOC_TASK runs
 
-    def signed(self, deed: str) -> str:
-        """`frozen by dana: disk swap`"""
-        return f"{deed} by {self.actor}" + (f": {self.note}" if self.note else "")
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    """An event that is worth sending."""
+
+    verb: Verb
+    target: str | None
+    words: str  # what it would do
+    options: dict[str, str | int | bool] = field(default_factory=dict)  # as `POST /events` takes them
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,7 +115,7 @@ class Answer:
     reason: str
     target: str | None = None  # the full name, once known
     run_id: int | None = None  # the run that the event acted on
-    offer: Verb | None = None  # what the operator is likely to want next
+    offer: Remedy | None = None  # what the operator is likely to want next
     id: int | None = None  # of the stored event
 
 
@@ -117,3 +131,10 @@ def parse_run_date(text: str) -> date:
     if not 1971 <= day.year <= 2999:
         raise ValueError(f"{text!r} is not between the years 1971 and 2999; write it as YYYYMMDD")
     return day
+
+
+def parse_time(text: str) -> time:
+    if found := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?", text.strip()):
+        hour, minute, second = (int(part or 0) for part in found.groups())
+        return time(hour, minute, second)
+    raise ValueError(f"{text!r} is not a time of day; write it as HH:MM, or HH:MM:SS")

@@ -30,8 +30,3 @@ def host_of(scope: str) -> str | None:
 def target_of(scope: str) -> str | None:
     kind, _, full_name = scope.partition(" ")
     return full_name if kind == "target" else None
-
-
-def resource_of(scope: str) -> str:
-    """What held work queues for."""
-    return f"hold on {scope}"

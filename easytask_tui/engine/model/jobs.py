@@ -6,22 +6,57 @@ from datetime import date
 
 from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.states import BAD
+from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.facts import Fact
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 
+class Bypass(Fact):
+    """For runs that have yet to open: all of them, the next, or the next of a date or at a time."""
+
+    by: Cause
+    always: bool = False
+    run_date: date | None = None
+    due_at: Instant | None = None
+
+    def covers(self, run: Run) -> bool:
+        if self.always:
+            return True
+        is_for_the_past = run.origin in (Origin.BACKFILL, Origin.MADE_UP)
+        return (
+            not is_for_the_past
+            and self.run_date in (None, run.run_date)
+            and self.due_at in (None, run.due_at)
+        )
+
+
 @dataclass(slots=True)
 class Flags:
-    """What is set on one row. Each text is the reason to show."""
+    """What is set on one row."""
 
-    frozen: dict[date, str] = field(default_factory=dict)
-    unfrozen: str | None = None  # until its next run, or the day's end
-    disabled: str | None = None
+    frozen: dict[date, Cause] = field(default_factory=dict)
+    unfrozen: Cause | None = None  # until its next run, or the day's end
+    disabled: Cause | None = None
     enabled: bool = False  # whatever its definition says
+    bypasses: tuple[Bypass, ...] = ()
 
 
 _NO_FLAGS = Flags()
+
+
+@dataclass(slots=True, eq=False)
+class UpstreamView:
+    """What a group with no schedule sees of its upstreams on one run date."""
+
+    run_date: date
+    condition: Condition
+    edge: Instant  # where its `lookback` ends
+    links: dict[str, Link] = field(default_factory=dict)
+    by_time: list[tuple[Instant, str]] = field(default_factory=list)  # earlier runs that `lookback` may reach
+    outdated: dict[str, None] = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -32,20 +67,22 @@ class JobState:
     place: int = 0
     removed: bool = False  # from the files; it is kept so that its last run can finish
     adhoc: bool = False  # it never was in the files
-    lapse: str | None = None  # a mark on the row, such as a missed trigger
+    notice: Cause | None = None  # what its row must tell beside its state, such as a missed trigger
     flags: dict[str, Flags] = field(default_factory=dict)  # by full name
     latest: Run | None = None
 
     # The rest is derived, and not stored.
     working: Run | None = None
-    waiting: list[Run] = field(default_factory=list)
+    waiting: dict[Run, None] = field(default_factory=dict)
+    ready: list[tuple[bool, Instant, int]] = field(
+        default_factory=list
+    )  # a heap of those that lack only a turn
     alone: dict[str, Run] = field(default_factory=dict)  # by member
-    history: dict[date, list[Run]] = field(default_factory=dict)
     next_at: Instant | None = None
     next_run_at: Instant | None = None  # the next trigger that no calendar excludes
     day_ends_at: Instant | None = None
     told_late_for: Instant | None = None  # the last deadline that raised an incident
-    upstream_watch: tuple[date, Condition] | None = None
+    view: UpstreamView | None = None
 
     @property
     def name(self) -> str:
@@ -55,12 +92,10 @@ class JobState:
     def current(self) -> Run | None:
         return self.working or self.latest
 
-    def run_on(self, run_date: date) -> Run | None:
-        """The run that stands for a date: the one at work, else the last that had work to do."""
-        if self.working and self.working.run_date == run_date:
-            return self.working
-        runs = self.history.get(run_date, [])
-        return next((run for run in reversed(runs) if not run.is_record), runs[-1] if runs else None)
+    @property
+    def is_follower(self) -> bool:
+        """Whether its runs are opened by those of other groups."""
+        return self.definition.schedule is None and self.definition.dependency is not None
 
     def open_runs(self) -> Iterator[Run]:
         if self.working:
@@ -71,14 +106,18 @@ class JobState:
         latest = self.latest
         if run.origin in (Origin.ALONE, Origin.OVERLAPPED):
             return
-        if latest and run.is_record and (latest.state in BAD or latest.phase is not Phase.CLOSED):
+        if (
+            latest
+            and run.is_record
+            and (latest.state in BAD or latest.phase is not Phase.CLOSED or latest.is_stale)
+        ):
             return  # a trigger that ran nothing does not cover up a failure
-        if latest is None or run.rank > latest.rank:
+        if latest is None or run.is_more_current_than(latest):
             self.latest = run
 
     def definition_of(self, task: TaskRun) -> Task:
-        """An attempt uses what is loaded now, so that mend, refresh and rerun works."""
-        return self.definition.tasks.get(task.name) or task.run.job.tasks[task.name]
+        """An attempt uses what is loaded now, so that fix, refresh and rerun works."""
+        return self.definition.tasks.get(task.name) or task.definition
 
     def flags_of(self, full_name: str) -> Flags:
         return self.flags.get(full_name, _NO_FLAGS)
@@ -86,8 +125,8 @@ class JobState:
     def edit_flags(self, full_name: str) -> Flags:
         return self.flags.setdefault(full_name, Flags())
 
-    def why_disabled(self, member: Task | None = None) -> str | None:
+    def why_disabled(self, member: Task | None = None) -> Cause | None:
         flags = self.flags_of(member.full_name if member else self.name)
         if flags.disabled or flags.enabled or (member or self.definition).active:
             return flags.disabled
-        return "inactive in its definition"
+        return Simple.INACTIVE

@@ -2,15 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from enum import Enum
-from typing import NamedTuple
+from typing import Any
 
-from easytask_tui.definitions.catalogue import Job
+from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.causes import Cause, Stale, Undone, undone_by
 from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.progress import Progress
+from easytask_tui.engine.model.waits import ForForce, ForTasks, ForTime, Queued, Sensing, Wait
 from easytask_tui.schedule.days import Instant
 
 HELD = frozenset({State.FREEZE, State.UNFREEZE})
@@ -19,7 +23,7 @@ WAITING = HELD | {State.ACTIVE, State.PASSIVE, State.RESTARTING}
 # Every move that a task run may make. The two that matter most are absent: nothing finished becomes
 # live without first waiting again, and nothing live goes back to TRIGGER. So a command starts only
 # from a waiting state, through one stored decision.
-_AFTER_AN_ATTEMPT = (FINISHED - {State.BLOCKED}) | {State.RESTARTING, State.FREEZE}
+_AFTER_AN_ATTEMPT = FINISHED | {State.RESTARTING, State.FREEZE}
 MOVES: dict[State, frozenset[State]] = {
     State.IDLE: WAITING | FINISHED,
     **dict.fromkeys(WAITING, WAITING | FINISHED | {State.TRIGGER}),
@@ -34,30 +38,21 @@ class Origin(Enum):
     TRIGGER = "trigger"
     UPSTREAM = "upstream"  # of a group with no schedule, opened by a run that it depends on
     FORCED = "forced"
-    ALONE = "alone"  # one member by itself, affecting nothing else
+    ALONE = "alone"  # one member by itself, beside its job's runs and affecting nothing else
     BACKFILL = "backfill"
+    MADE_UP = "made up"  # for an earlier trigger, with that trigger's time
     EXCLUDED = "excluded"  # by a calendar
     MISSED = "missed"
     OVERLAPPED = "overlapped"
+
+
+RECORDS = frozenset({Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED})
 
 
 class Phase(Enum):
     WAITING = "waiting"  # for other groups, or for its turn
     WORKING = "working"
     CLOSED = "closed"
-
-
-class Pairing(NamedTuple):
-    """The run that an upstream group stands for. With no run, IDLE is "not yet" and SKIPPED is "none"."""
-
-    run_id: int | None
-    state: State
-    void: bool = False
-
-    @property
-    def seen(self) -> Seen:
-        absent = self.run_id is None and self.state is State.SKIPPED
-        return Seen(self.state, void=self.void, really="has no run to go by" if absent else None)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -84,42 +79,69 @@ class TaskRun:
     id: int
     run: "Run" = field(repr=False)
     name: str
+    full_name: str
     state: State = State.IDLE
-    reason: str = ""
+    cause: Cause | None = None
+    wait: Wait | None = None
     attempt: Attempt | None = None  # the latest
     failures: int = 0  # since it was last cleared, which is what `retry_attempts` limits
-    ready_at: Instant | None = None  # when its dependency came true
-    wake_at: Instant | None = None  # its retry, its `not_before`, or as a running sensor its deadline
+    ready_at: Instant | None = None  # when its dependency came true, for the timeline alone
     started_at: Instant | None = None
     finished_at: Instant | None = None
-    provisional: bool = False  # finished by its dependency alone, so a mend upstream revives it
-    ignored: bool = False  # FAILED, and counted as a success
-    forced: bool = False
-    frozen: str | None = None  # why
-    held_back: bool = False  # its moment came while it was frozen
-    stopping: str | None = None  # why
-    awaits: list[str] = field(default_factory=list)  # setups that a rerun must repeat before it
-    note: str | None = None
     values: dict[str, str] = field(default_factory=dict)
+    ignored: bool = False  # FAILED, and counted as a success
+    # The successes that it last started on: members by name, and what a sensor saw by full name.
+    inputs: tuple[str, ...] = ()
+    stale: Stale | None = None
 
-    ticket: int | None = None  # its place in the queue for a slot; not stored
+    # What operators have asked of it.
+    forced: bool = False
+    frozen: Cause | None = None
+    bypassed: Cause | None = None
+    stopping: Cause | None = None
+    note: str | None = None
 
     @property
-    def full_name(self) -> str:
-        return self.run.job.tasks[self.name].full_name
+    def definition(self) -> Task:
+        """As it was when its run opened."""
+        return self.run.job.tasks[self.name]
 
     @property
     def counts_as(self) -> State:
         return State.SUCCESS if self.ignored else self.state
 
     @property
+    def undone(self) -> Undone | None:
+        return undone_by(self.cause) if self.state in (State.SKIPPED, State.BLOCKED) else None
+
+    @property
     def seen(self) -> Seen:
-        return Seen(self.counts_as, self.values, really="failed, which is ignored" if self.ignored else None)
+        return Seen(self.counts_as, self.values, self.undone, self.ignored)
+
+    @property
+    def provisional(self) -> bool:
+        """Whether it finished only for want of something upstream, and resumes when that changes."""
+        return self.state in FINISHED and self.wait is not None
 
     @property
     def is_busy(self) -> bool:
         """Whether it is running, or will start without anything else having to happen."""
-        return self.state not in FINISHED and self.ready_at is not None and not self.held_back
+        return self.state in LIVE or isinstance(self.wait, _ABOUT_TO_START)
+
+    @property
+    def is_sensing(self) -> bool:
+        return self.state in LIVE and isinstance(self.wait, Sensing)
+
+    @property
+    def needs_a_force(self) -> bool:
+        return isinstance(self.wait, ForForce)
+
+    @property
+    def has_used_its_inputs(self) -> bool:
+        return self.state is State.SUCCESS or (self.started_at is not None and not self.provisional)
+
+
+_ABOUT_TO_START = ForTime | Queued
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -127,38 +149,67 @@ class Run:
     id: int
     job: Job = field(repr=False)  # as it was when the run opened
     origin: Origin
-    scheduled_at: Instant
     run_date: date
+    scheduled_at: Instant
+    # The trigger whose work it does. Of the runs that share one, the newest stands for it.
+    due_at: Instant
     opened_at: Instant
     phase: Phase = Phase.WAITING
     state: State = State.IDLE
-    reason: str = ""
+    cause: Cause | None = None
+    wait: Wait | None = None
     count: int = 1  # how many triggers a record of missed ones stands for
-    cause: str | None = None  # the upstream group that opened it
     started_at: Instant | None = None
     finished_at: Instant | None = None
-    admitted: bool = False  # its dependency on other groups has held, or was waived
-    provisional: bool = False
-    void: bool = False
-    outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
     late: bool = False  # its deadline has passed unmet, and that has been made known
-    quiet: bool = False  # a backfill that sets nothing off in other groups
+    outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
+
+    # Between groups.
+    links: dict[str, Link] = field(default_factory=dict)  # by upstream job
+    admitted: bool = False  # its dependency on other groups has held, or was waived
+    stale: Stale | None = None  # what let it start has been replaced, so all that it starts is stale
+    opener: str | None = None  # the upstream group whose run opened it
+    opened: list[str] = field(default_factory=list)  # the groups of which it has opened a run
+    sets_off_others: bool = True
+
+    # What operators have asked of it.
     forced: bool = False
-    terminated: str | None = None  # why
+    terminated: Cause | None = None
+    rerun_when_done: Cause | None = None
     note: str | None = None
-    pairings: dict[str, Pairing] = field(default_factory=dict)
-    released: list[str] = field(default_factory=list)  # the groups of which it has opened a run
 
     # The rest is derived, and not stored.
     tasks: dict[str, TaskRun] = field(default_factory=dict, repr=False)
     tally: Counter[State] = field(default_factory=Counter, repr=False)
-    busy: set[str] = field(default_factory=set, repr=False)
-    gate: Condition | None = field(default=None, repr=False)
+    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next four by id
+    failed: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # by themselves, not BLOCKED
+    not_run: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # due, and neither run nor disabled
+    stale_tasks: dict[int, TaskRun] = field(default_factory=dict, repr=False)
+    bypassed: dict[int, TaskRun] = field(default_factory=dict, repr=False)
+    progress: Progress = field(default_factory=Progress, repr=False)
+    _sensors: dict[str, None] = field(default_factory=dict, repr=False)
+    gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
 
     @property
-    def rank(self) -> tuple[date, int]:
-        """Later is more current. A run forced for a date yet to come does not hide the days between."""
-        return min(self.run_date, self.job.days.date_of(self.opened_at)), self.id
+    def order(self) -> tuple[Instant, int]:
+        return self.due_at, self.id
+
+    @property
+    def opener_id(self) -> int | None:
+        link = self.links.get(self.opener or "")
+        return link.run_id if link else None
+
+    @property
+    def local_time(self) -> datetime:
+        return self.job.days.local(self.scheduled_at)
+
+    def is_more_current_than(self, other: "Run") -> bool:
+        """A run for an earlier trigger is not, and one forced for a date to come hides no day between."""
+        day, other_day = (min(run.run_date, run.job.days.date_of(run.opened_at)) for run in (self, other))
+        if day != other_day:
+            return day > other_day
+        is_earlier = self.origin is not Origin.FORCED and self.scheduled_at < other.scheduled_at
+        return self.id > other.id and (self.due_at == other.due_at or not is_earlier)
 
     @property
     def deadline(self) -> Instant | None:
@@ -179,18 +230,57 @@ class Run:
     @property
     def is_record(self) -> bool:
         """Whether it only notes a trigger that opened nothing."""
-        return self.origin in (Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
+        return self.origin in RECORDS
+
+    @property
+    def is_of_one_task(self) -> bool:
+        """Then its task run says all that there is to say of it."""
+        return self.job.kind == "task" or self.origin is Origin.ALONE
+
+    @property
+    def undone(self) -> Undone | None:
+        return undone_by(self.cause) if self.state in FINISHED else None
+
+    @property
+    def provisional(self) -> bool:
+        """Whether its dependency on other groups closed it. It resumes when that changes."""
+        return self.phase is Phase.CLOSED and self.wait is not None and not self.admitted
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.stale_tasks)
 
     @property
     def needs_attention(self) -> bool:
-        return self.phase is not Phase.CLOSED or self.state in BAD or self.state in HELD
+        return self.phase is not Phase.CLOSED or self.state in BAD or self.state in HELD or self.is_stale
 
     @property
     def is_running(self) -> bool:
         return any(self.tally[state] for state in LIVE)
 
+    def sensors(self) -> list[TaskRun]:
+        """Those that have looked at other groups' tasks."""
+        return [self.tasks[name] for name in self._sensors]
+
     def add(self, task: TaskRun) -> None:
         self.tasks[task.name] = task
         self.tally[task.state] += 1
-        if task.is_busy:
-            self.busy.add(task.name)
+        self.sort(task)
+
+    def sort(self, task: TaskRun) -> None:
+        """Keeps the lists of its task runs true, so that no question about the run needs a pass over them."""
+        state = task.state
+        _list(self.busy, task, task.is_busy)
+        _list(self.failed, task, state in BAD and state is not State.BLOCKED and not task.ignored)
+        _list(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
+        _list(self.stale_tasks, task, task.stale)
+        _list(self.bypassed, task, task.bypassed)
+        if isinstance(task.wait, ForTasks) or (task.inputs and "/" in task.inputs[-1]):
+            self._sensors[task.name] = None
+
+
+def _list(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:
+    if belongs:
+        tasks[task.id] = task
+    elif tasks:
+        tasks.pop(task.id, None)

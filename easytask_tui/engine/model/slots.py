@@ -8,58 +8,72 @@ is still stopped, the rest are not looked at, so a resource must stop alike all 
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from easytask_tui.engine.model.runs import TaskRun
+from easytask_tui.engine.model.waits import Queued, Resource
+from easytask_tui.schedule.days import Instant
+
+Key: TypeAlias = tuple[Resource, str]
 
 
 class Limit(NamedTuple):
-    resource: str
+    key: Key
     size: int
-    reason: str  # for whoever has to wait
 
 
-EVERYTHING = "*"
-_ARRIVALS = ""
+ALL_SLOTS: Key = Resource.ALL_SLOTS, ""
+_SLOTS = (Resource.POOL, Resource.GROUP, Resource.ALL_SLOTS)
+_ARRIVALS = None
+
+
+class _Place(NamedTuple):
+    since: Instant
+    task_run_id: int
+    ticket: int
+    task: TaskRun
 
 
 class Slots:
     def __init__(self) -> None:
-        self._used: Counter[str] = Counter()
-        self._taken: dict[int, list[str]] = {}
-        self._queues: defaultdict[str, list[tuple[int, int, TaskRun]]] = defaultdict(list)
-        self._freed: set[str] = set()
+        self._used: Counter[Key] = Counter()
+        self._taken: dict[int, list[Key]] = {}
+        self._queues: defaultdict[Key | None, list[_Place]] = defaultdict(list)
+        self._freed: set[Key | None] = set()
+        self._places: dict[int, _Place] = {}
         self._tickets = 0
 
     def join(self, task: TaskRun) -> None:
+        """It keeps its place for as long as its wait is one of these."""
+        assert isinstance(task.wait, Queued)
         self._tickets += 1
-        task.ticket = self._tickets
-        self._park(task, _ARRIVALS)
+        place = self._places[task.id] = _Place(task.wait.since, task.id, self._tickets, task)
+        heapq.heappush(self._queues[_ARRIVALS], place)
         self._freed.add(_ARRIVALS)
 
     def take(self, task: TaskRun, limits: list[Limit]) -> None:
-        self._taken[task.id] = [limit.resource for limit in limits]
+        self._taken[task.id] = [limit.key for limit in limits]
         self._used.update(self._taken[task.id])
 
     def give_back(self, task: TaskRun) -> None:
-        for resource in self._taken.pop(task.id, ()):
-            self._used[resource] -= 1
-            if resource in self._queues:
-                self._freed.add(resource)
+        for key in self._taken.pop(task.id, ()):
+            self._used[key] -= 1
+            if key in self._queues:
+                self._freed.add(key)
 
     def in_the_way(self, limits: list[Limit]) -> Limit | None:
-        return next((each for each in limits if self._used[each.resource] >= each.size), None)
+        return next((each for each in limits if self._used[each.key] >= each.size), None)
 
     def is_using(self, task: TaskRun, limit: Limit) -> bool:
-        return limit.resource in self._taken.get(task.id, ())
+        return limit.key in self._taken.get(task.id, ())
 
-    def look_again(self, resource: str | None = None) -> None:
+    def look_again(self, key: Key | None = None) -> None:
         """For when that limit, or any, has itself changed."""
-        self._freed.update([resource] if resource else self._queues)
+        self._freed.update([key] if key else self._queues)
 
     def sort_again(self) -> None:
         """For when definitions have changed, and with them which limits each task run is under."""
-        waiting = [entry for queue in self._queues.values() for entry in queue]
+        waiting = [place for queue in self._queues.values() for place in queue]
         heapq.heapify(waiting)
         self._queues, self._freed = defaultdict(list, {_ARRIVALS: waiting}), {_ARRIVALS}
 
@@ -67,27 +81,25 @@ class Slots:
         self, limits_of: Callable[[TaskRun], list[Limit]], most: int
     ) -> tuple[TaskRun, Limit | None] | None:
         """The task run whose turn has come, with the limit that still stops it, if one does."""
-        while (queue := self._earliest_queue(full=self._used[EVERYTHING] >= most)) is not None:
-            ticket, _, task = heapq.heappop(self._queues[queue])
-            if task.ticket != ticket:
+        while queue := self._earliest_queue(full=self._used[ALL_SLOTS] >= most):
+            place = heapq.heappop(queue)
+            task = place.task
+            if self._places.get(task.id) is not place:
                 continue
-            limit = self.in_the_way(limits_of(task))
-            if limit:
-                self._park(task, limit.resource)
-                self._freed.discard(limit.resource)
-            else:
-                task.ticket = None
-            return task, limit
+            is_queued = isinstance(task.wait, Queued)
+            if is_queued and (limit := self.in_the_way(limits_of(task))):
+                heapq.heappush(self._queues[limit.key], place)
+                self._freed.discard(limit.key)
+                return task, limit
+            del self._places[task.id]
+            if is_queued:
+                return task, None
         return None
 
-    def _park(self, task: TaskRun, resource: str) -> None:
-        assert task.ticket is not None
-        heapq.heappush(self._queues[resource], (task.ticket, task.id, task))
-
-    def _earliest_queue(self, *, full: bool) -> str | None:
-        for resource in [resource for resource in self._freed if not self._queues[resource]]:
-            self._freed.remove(resource)
-            del self._queues[resource]
+    def _earliest_queue(self, *, full: bool) -> list[_Place] | None:
+        for key in [key for key in self._freed if not self._queues[key]]:
+            self._freed.remove(key)
+            del self._queues[key]
         # With every slot taken, only what may not need one is worth a look.
-        worth = (resource for resource in self._freed if not (full and resource.startswith(EVERYTHING)))
-        return min(worth, key=lambda resource: self._queues[resource][0][0], default=None)
+        worth = (self._queues[key] for key in self._freed if not (full and key and key[0] in _SLOTS))
+        return min(worth, key=lambda queue: queue[0], default=None)

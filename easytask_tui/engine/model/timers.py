@@ -10,7 +10,9 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
-Subject: TypeAlias = JobState | Run | TaskRun | Hold
+Subject: TypeAlias = (
+    JobState | TaskRun | Hold | int | tuple[int, str]
+)  # a run by its id, as it may leave memory
 
 
 class Due(Enum):
@@ -43,7 +45,14 @@ class Timers:
         return self._heap[0].at if self._heap else None
 
     def take_until(self, now: Instant) -> list[Timer]:
+        """In an order that does not depend on when they were set, as that changes with a restart."""
         taken = []
         while self._heap and self._heap[0].at <= now:
             taken.append(heapq.heappop(self._heap))
-        return taken
+        return sorted(taken, key=lambda timer: (timer.at, timer.due.value, _place(timer.subject)))
+
+
+def _place(subject: Subject) -> int:
+    if isinstance(subject, JobState):
+        return subject.place
+    return subject.id if isinstance(subject, TaskRun) else subject if isinstance(subject, int) else 0

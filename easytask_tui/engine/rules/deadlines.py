@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import incidents
+from easytask_tui.engine.rules.pairing import run_on
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 
@@ -35,7 +36,7 @@ def _openers(board: Board, job: JobState) -> set[str]:
 
 def watch(board: Board, run: Run, judged_until: Instant = 0) -> None:
     for deadline in {deadline for _, deadline in _deadlines(board, run) if deadline > judged_until}:
-        board.timers.add(deadline, Due.DEADLINE, run)
+        board.timers.add(deadline, Due.DEADLINE, run.id)
 
 
 def check(board: Board, run: Run, due: Instant) -> None:
@@ -54,25 +55,24 @@ def _deadlines(board: Board, run: Run) -> Iterator[tuple[JobState, Instant]]:
 
 def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None:
     # A later run of the same date, as when an operator forces one, may have made up for it.
-    if any(each and each.id >= run.id and each.met(deadline) for each in (run, job.run_on(run.run_date))):
+    if any(
+        each and each.id >= run.id and each.met(deadline) for each in (run, run_on(board, job, run.run_date))
+    ):
         return
     run.late = True
-    board.changes.runs[run.id] = run
-    board.touch_job(job, members=False)
+    board.touch_run(run)
     if job.told_late_for != deadline:  # all of a day's runs share it
         job.told_late_for = deadline
-        how = "succeeded only later" if run.state is State.SUCCESS else f"is {run.state.name}"
-        incidents.of_timing(
-            board, run, "LATE", f"it was to finish by {run.job.must_finish_by:%H:%M}, and {how}"
-        )
+        assert run.job.must_finish_by is not None
+        incidents.of_timing(board, run, "LATE", Late(run.job.must_finish_by, run.state))
 
 
 def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instant) -> None:
     day, moment = upstream.run_date, upstream.scheduled_at
-    cause = board.job_of(upstream).run_on(day) or upstream
+    cause = run_on(board, board.job_of(upstream), day) or upstream
     # An upstream that ended well and opened nothing is a branch not taken.
     is_held_up = cause.needs_attention or cause.origin is Origin.MISSED
-    has_opened = job.run_on(day) or (job.latest and job.latest.run_date >= day)
+    has_opened = run_on(board, job, day) or (job.latest and job.latest.run_date >= day)
     # With no triggers to keep track of, its cursor keeps the last such deadline across restarts.
     if not is_held_up or has_opened or deadline <= job.cursor:
         return
@@ -80,18 +80,16 @@ def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instan
         job.definition.calendars, moment, day, job.definition.days.zone
     ):
         return
-    reason = (
-        f"it was to finish by {job.definition.must_finish_by:%H:%M}, "
-        f"and has not started, as {cause.job.name} is {cause.state.name}"
-    )
-    job.cursor, job.lapse = deadline, f"late: {reason}"
-    board.touch_job(job, members=False)
+    assert job.definition.must_finish_by is not None
+    job.cursor, job.notice = deadline, Late(job.definition.must_finish_by, cause.state, cause.job.name)
+    board.touch_job(job)
     unopened = Run(
         id=0,
         job=job.definition,
         origin=Origin.UPSTREAM,
-        scheduled_at=moment,
         run_date=day,
+        scheduled_at=moment,
+        due_at=moment,
         opened_at=board.now,
     )
-    incidents.of_timing(board, unopened, "LATE", reason)
+    incidents.of_timing(board, unopened, "LATE", job.notice)

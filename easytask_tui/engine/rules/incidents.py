@@ -5,6 +5,7 @@ from dataclasses import replace
 from easytask_tui.config.validation.alerts import Alert
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Cause, Undone
 from easytask_tui.engine.model.changes import Incident
 from easytask_tui.engine.model.runs import Run, TaskRun
 
@@ -27,19 +28,20 @@ def of_task(board: Board, task: TaskRun) -> None:
         routes += tuple(
             route for route in _on("failure", job.definition.alert) if route.recipient not in told
         )
-    reason = f"{task.reason}, which is ignored" if task.ignored else task.reason
-    _raise(board, Incident(routes, task.state.name, reason, run, task))
+    _raise(board, Incident(routes, task.state.name, task.cause, run, task))
 
 
 def of_group(board: Board, run: Run) -> None:
-    if run.state is State.SUCCESS or (run.state is State.FAILED and run.job.success_when):
+    # No member tells of a failure that `success_when` decides, or that only disabling caused.
+    is_untold = run.job.success_when or run.undone is Undone.DISABLED
+    if run.state is State.SUCCESS or (run.state is State.FAILED and is_untold):
         routes = _on("success" if run.state is State.SUCCESS else "failure", _alert_of(board, run))
-        _raise(board, Incident(routes, run.state.name, run.reason, run, None))
+        _raise(board, Incident(routes, run.state.name, run.cause, run, None))
 
 
-def of_timing(board: Board, run: Run, status: str, reason: str) -> None:
+def of_timing(board: Board, run: Run, status: str, cause: Cause | None) -> None:
     """MISSED, OVERLAPPED, REPLACED or LATE."""
-    _raise(board, Incident(_on("failure", _alert_of(board, run)), status, reason, run, None))
+    _raise(board, Incident(_on("failure", _alert_of(board, run)), status, cause, run, None))
 
 
 def _alert_of(board: Board, run: Run) -> Alert:

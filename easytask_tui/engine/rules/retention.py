@@ -1,32 +1,47 @@
-"""Which stored runs the engine may still need, however old they are."""
+"""Which runs must stay in memory, and which in the store, however old they are."""
 
 from datetime import date
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.rules.history import DAY_SLACK, reach_of
+from easytask_tui.engine.model.runs import Phase, Run
+from easytask_tui.engine.rules.upstreams import DAY_SLACK, reach_of
 
 
-def is_in_use(board: Board, job_name: str, run_date: date, run_id: int) -> bool:
+def is_needed_in_memory(board: Board, run: Run) -> bool:
+    job = board.job_of(run)
+    if run.phase is not Phase.CLOSED or run.busy or run is job.latest or run in job.alone.values():
+        return True
+    return bool(board.watchers.of_run(run))
+
+
+def is_needed_in_store(board: Board, job_name: str, run_date: date, run_id: int) -> bool:
     job = board.jobs[job_name]
-    if any(run and run.id == run_id for run in (job.latest, *job.open_runs(), *job.alone.values())):
+    if (run := board.history.in_memory(run_id)) and (
+        is_needed_in_memory(board, run) or _is_unstored(board, run)
+    ):
         return True
-    if run_id in board.changes.runs:
-        return True
-    if job.definition.must_finish_by and run_date >= job.definition.days.date_of(board.now) - DAY_SLACK:
+    if job.definition.must_finish_by and run_date >= board.today(job) - DAY_SLACK:
         return True  # a timer may yet mark it as late
-    # What is in memory can be paired with, or changed by an event and stored again.
-    in_memory = job.history.get(run_date, ())
-    if dependents := board.dependents.get(job_name):
-        return bool(in_memory) or any(_may_pair(each, job_name, run_date, run_id) for each in dependents)
-    return any(run.id == run_id for run in in_memory)
+    return any(
+        _may_pair(board, each, job_name, run_date, run_id) for each in board.dependents.get(job_name, ())
+    )
 
 
-def _may_pair(dependent: JobState, upstream: str, run_date: date, run_id: int) -> bool:
-    """A run that ended badly may be mended at any time, and then looks upstream again."""
+def _may_pair(board: Board, dependent: JobState, upstream: str, run_date: date, run_id: int) -> bool:
+    """One that is catching up looks at earlier dates, and one that failed may be repaired at any time."""
+    days, reach = dependent.definition.days, reach_of(dependent)
+    if run_date >= days.date_of(min(board.now, dependent.next_at or board.now)) - reach:
+        return True
     for run in (dependent.latest, *dependent.open_runs()):
         if run and run.needs_attention:
-            paired = run.pairings.get(upstream)
-            if abs(run.run_date - run_date) <= reach_of(dependent) or (paired and paired.run_id == run_id):
+            link = run.links.get(upstream)
+            if abs(run.run_date - run_date) <= reach or (link and link.run_id == run_id):
                 return True
     return False
+
+
+def _is_unstored(board: Board, run: Run) -> bool:
+    return run.id in board.changes.runs or any(
+        task.id in board.changes.task_runs for task in run.tasks.values()
+    )

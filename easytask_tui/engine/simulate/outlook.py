@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.explain.wording import reason_of
+from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run
 from easytask_tui.engine.simulate.simulation import Simulation
-from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.series import DAY
 
 FURTHEST_END = 7 * DAY
@@ -21,7 +23,6 @@ _MOST_RUNS_AWAITED = 3000
 _TASK_RUNS_SHARED = 10_000  # among the jobs
 _RUNS_OF_A_JOB = range(2, 601)
 _FOLLOWED_ON = 2 * DAY  # past the end, for the runs that are open then
-_JUST_AFTER = 0.001
 _CLOSE_TOGETHER = DAY / 6
 
 
@@ -116,8 +117,8 @@ class _Budget:
 def _why_it_waits(run: Run) -> str:
     if run.started_at is not None or run.phase is Phase.CLOSED:
         return ""
-    ready = (task.reason for task in run.tasks.values() if task.is_busy)
-    return next(ready, "") or run.reason
+    ready = (reason_of(task) for task in run.tasks.values() if task.is_busy)
+    return next(ready, "") or reason_of(run)
 
 
 def look_ahead(
@@ -140,7 +141,7 @@ def look_ahead(
                 waits[run] = _why_it_waits(run)
                 budget.spend(run, is_to_come=run.scheduled_at >= since)
             if budget.is_spent or is_done() or give_up(moment):
-                return moment + _JUST_AFTER
+                return moment + JUST
         return end
 
     followed_until = until = min(until, play(until))
@@ -180,7 +181,7 @@ def _next_triggers(jobs: Iterable[JobState], until: Instant) -> list[Later]:
     return sorted(found, key=lambda later: (later.at, later.job))
 
 
-def _unopened(job: Job, deadline: Instant, why: str) -> Run:
+def _unopened(job: Job, deadline: Instant, why: Cause) -> Run:
     """A stand-in, at its deadline, for the run of a group that its upstreams would not have opened by then."""
     return Run(
         id=0,
@@ -191,7 +192,8 @@ def _unopened(job: Job, deadline: Instant, why: str) -> Run:
         opened_at=deadline,
         finished_at=deadline,
         phase=Phase.CLOSED,
-        reason=why,
+        cause=why,
+        due_at=deadline,
     )
 
 

@@ -1,24 +1,23 @@
 """What events would set off, found by playing them on an engine that is only a copy."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.catalogue import FileWait
-from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.events.target import find, resolved
+from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.attempts import Launch
-from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.model.causes import ByOperator
+from easytask_tui.engine.model.events import Answer, Event
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
-from easytask_tui.engine.rules import history
-from easytask_tui.engine.rules.launching import holds_on
+from easytask_tui.engine.model.waits import ForHold, ForTasks
+from easytask_tui.engine.rules import upstreams
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 
 _A_YEAR = 366 * 86_400
-_REPLACES_A_RESULT = (Verb.MODIFY_TASK_STATUS, Verb.FORCE_RUN_TASK)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +33,8 @@ class Effect:
 class Preview:
     answers: list[Answer]
     effects: list[Effect]
-    ran_on_the_old_result: list[str]  # and will not run again
+    ran_on_the_old_result: list[str]  # and will not run again: what is stale, and handlers of a failure
+    stale: list[str] = field(default_factory=list)
 
 
 def preview(
@@ -50,34 +50,47 @@ def preview(
     engine.take_changes()
     simulation = Simulation(engine, assumptions)
 
-    answers, stale = [], []
+    answers = []
+    was_stale = {task for run in board.history for task in run.stale_tasks.values()}
     for event in events:
-        already_run = _already_run_after(engine, event)
         answers.append(answer := decide(event) if decide else engine.submit(event, board.now))
         if answer.accepted and answer.target:
             engine.serve_also(answer.target.partition("/")[0])
-            stale += already_run
     changes = engine.changes
     moved = {entry.run_id for entry in changes.journal}
     settled = {
         task: task.state for task in changes.task_runs.values() if task.id in moved and task.state in FINISHED
     }
     effects = [*_orders(engine), *(_outcome(task, at_once=True) for task in settled)]
+    handlers = _ran_after(changes.task_runs.values(), moved)
     touched = {*changes.runs.values(), *(task.run for task in changes.task_runs.values())}
-    return Preview(answers, [*effects, *_later(simulation, touched, settled)], stale)
+    effects += _later(simulation, touched, settled)
+    acted_on = {answer.target.partition("/")[0] for answer in answers if answer.target}
+    stale = _left_stale(simulation, was_stale, acted_on)
+    return Preview(answers, effects, list(dict.fromkeys([*stale, *handlers])), stale)
 
 
-def _already_run_after(engine: Engine, event: Event) -> list[str]:
-    if event.verb not in _REPLACES_A_RESULT or event.alone:
-        return []
-    try:
-        target = find(engine.board, resolved(engine.board, event))
-    except Refused:
-        return []
-    if target.member is None or target.run is None:
-        return []
-    after = target.run.job.with_downstream({target.member}) - {target.member}
-    return [task.full_name for task in target.run.tasks.values() if task.name in after and task.started_at]
+def _ran_after(changed: Iterable[TaskRun], moved: set[int | None]) -> list[str]:
+    """The members that ran after one whose result the events have changed, and that they left as they were."""
+    by_run: dict[Run, list[str]] = {}
+    for task in changed:
+        if task.id in moved and (task.forced or isinstance(task.cause, ByOperator)):
+            by_run.setdefault(task.run, []).append(task.name)
+    after = (
+        run.tasks.get(name)
+        for run, names in by_run.items()
+        for name in sorted(run.job.with_downstream(names))
+    )
+    return [task.full_name for task in after if task and task.started_at and task.id not in moved]
+
+
+def _left_stale(simulation: Simulation, was_stale: set[TaskRun], acted_on: set[str]) -> list[str]:
+    """Once all that follows has run. Another group comes before its members."""
+    names: list[str] = []
+    for run in sorted(simulation.runs, key=lambda run: run.id):
+        if stale := [task.full_name for task in simulation.runs[run] if task.stale and task not in was_stale]:
+            names += [run.job.name, *stale] if run.job.name not in acted_on else stale
+    return list(dict.fromkeys(names))
 
 
 def _orders(engine: Engine) -> Iterator[Effect]:
@@ -92,12 +105,12 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
     """What follows in the jobs that were touched, and in those downstream of them."""
     board = simulation.engine.board
     reached = {
-        each for job in set(map(board.job_of, touched)) for each in history.with_downstream(board, job)
+        each for job in set(map(board.job_of, touched)) for each in upstreams.with_downstream(board, job)
     }
     decided = set(simulation.engine.changes.attempts)
     for _ in simulation.play(board.now + _A_YEAR):
         if not any(
-            run and run.busy and _moves_by_itself(board, run)
+            run and run.busy and _moves_by_itself(run)
             for job in reached
             for run in (job.working, *job.alone.values())
         ):
@@ -117,17 +130,9 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
                 yield _outcome(task, at_once=False)
 
 
-def _moves_by_itself(board: Board, run: Run) -> bool:
+def _moves_by_itself(run: Run) -> bool:
     """Not if all that is left is held, or is a sensor on a trigger yet to come."""
-    tasks = ((run.tasks[name], run.job.tasks[name].wait_for) for name in run.busy)
-    return any(
-        (
-            isinstance(wait_for, FileWait | None)
-            if task.state in LIVE
-            else task.ticket is None or not holds_on(board, task)
-        )
-        for task, wait_for in tasks
-    )
+    return any(not isinstance(task.wait, ForHold | ForTasks) for task in run.busy.values())
 
 
 def _start(launch: Launch, *, at_once: bool) -> Effect:
@@ -139,4 +144,4 @@ def _start(launch: Launch, *, at_once: bool) -> Effect:
 
 def _outcome(task: TaskRun, *, at_once: bool) -> Effect:
     does = task.state.name if task.state in FINISHED or task.state in HELD else "waits"
-    return Effect(task.full_name, does, at_once, task.run.run_date, task.reason)
+    return Effect(task.full_name, does, at_once, task.run.run_date, reason_of(task))

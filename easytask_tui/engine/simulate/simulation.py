@@ -10,12 +10,12 @@ from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import Catalogue, FileWait, Task
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Stop
+from easytask_tui.engine.model.causes import Cause, Late
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
-from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
-_JUST_BEFORE = 0.001
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Simulation:
         self.engine, self._suppose = engine, assumptions
         self.runs: dict[Run, list[TaskRun]] = {}  # every run that it has touched, in the order met
         self.held: dict[Run, Run] = {}  # as each was when a freeze closed it; the next run skips it
-        self.unopened: dict[tuple[str, Instant], str] = {}  # why a group had no run by its deadline
+        self.unopened: dict[tuple[str, Instant], Cause] = {}  # why a group had no run by its deadline
         self.launches: list[Launch] = []
         self._task_runs: set[int] = set()
         self._endings: list[tuple[Instant, int, Ended]] = []
@@ -50,8 +50,8 @@ class Simulation:
         cls, catalogue: Catalogue, policy: Policy, start: Instant, suppose: Assumptions
     ) -> "Simulation":
         """From nothing, as if loaded just in time for a trigger at `start`."""
-        simulation = cls(Engine(policy, start - _JUST_BEFORE), suppose)
-        simulation.engine.load(catalogue, start - _JUST_BEFORE)
+        simulation = cls(Engine(policy, start - JUST), suppose)
+        simulation.engine.load(catalogue, start - JUST)
         return simulation
 
     @property
@@ -64,10 +64,10 @@ class Simulation:
         self._collect()
         yield self.now
         while (moment := self._next_moment()) < end:
-            # As in the scheduler, what has ended is heard before any trigger of the same moment.
+            ended = []
             while self._endings and self._endings[0][0] <= moment:
-                self.engine.apply_reports([heapq.heappop(self._endings)[2]], moment)
-            self.engine.tick(moment)
+                ended.append(heapq.heappop(self._endings)[2])
+            self.engine.step(ended, moment)
             self._collect()
             yield moment
 
@@ -82,8 +82,8 @@ class Simulation:
                 if run.state in HELD:
                     self.held[run] = copy(run)
             for job in changes.jobs.values():
-                if job.definition.schedule is None and job.lapse and job.cursor == self.now:
-                    self.unopened[job.name, self.now] = job.lapse
+                if isinstance(job.notice, Late) and job.cursor == self.now:
+                    self.unopened[job.name, self.now] = job.notice
             for task in changes.task_runs.values():
                 if task.id not in self._task_runs:
                     self._task_runs.add(task.id)

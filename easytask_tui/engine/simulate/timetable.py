@@ -5,6 +5,7 @@ from datetime import date, tzinfo
 from typing import NamedTuple
 
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.runs import Phase, Run, TaskRun
 from easytask_tui.engine.simulate.outlook import Later, Outlook
 from easytask_tui.schedule.days import Instant
@@ -48,7 +49,7 @@ def lines_of(runs: Mapping[Run, Sequence[TaskRun]], end: Instant) -> list[Timeta
 
 def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> TimetableLine:
     times = run.scheduled_at, of.started_at, of.finished_at
-    return TimetableLine(name, kind, of.state, of.reason, *times, run.run_date, run.job.days.zone, of.id)
+    return TimetableLine(name, kind, of.state, reason_of(of), *times, run.run_date, run.job.days.zone, of.id)
 
 
 def lines_to_come(outlook: Outlook) -> list[TimetableLine]:

@@ -13,6 +13,7 @@ from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.changes import Incident
 from easytask_tui.engine.model.runs import Run
 from easytask_tui.runners.files import AttemptFiles
@@ -88,7 +89,10 @@ def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
 
 
 def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace) -> str:
-    name, reason = name_of(incident), f": {_as_text(incident.reason)}" if incident.reason else ""
+    told = describe(incident.cause) + (
+        ", which is ignored" if incident.task and incident.task.ignored else ""
+    )
+    name, reason = name_of(incident), f": {_as_text(told)}" if told else ""
     lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}."]
     if incident.status != "SUCCESS":
         if output := facts["P:stderr"] or facts["P:stdout"]:

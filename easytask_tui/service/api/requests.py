@@ -1,8 +1,8 @@
 """What the body of a POST may say."""
 
+import datetime
 import hashlib
 import time
-from datetime import date
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -24,7 +24,7 @@ from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.moments import parse_moment
 from easytask_tui.definitions.states import State, parse_state
-from easytask_tui.engine.model.events import OPTIONS, Event, Refused, Verb, parse_run_date
+from easytask_tui.engine.model.events import OPTIONS, Event, Refused, Verb, Which, parse_run_date, parse_time
 
 
 class BadRequest(Exception):
@@ -37,9 +37,16 @@ def _storable(text: str) -> str:
     return text
 
 
+def _not_a_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("it must be the id of a run or a task run")
+    return value
+
+
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000), AfterValidator(_storable)]
 Prose = Annotated[str, StringConstraints(max_length=4000), AfterValidator(_storable)]
-RunDate = Annotated[date, BeforeValidator(lambda value: parse_run_date(str(value)))]
+RunDate = Annotated[datetime.date, BeforeValidator(lambda value: parse_run_date(str(value)))]
+TimeOfDay = Annotated[datetime.time, BeforeValidator(lambda value: parse_time(str(value)))]
 StateWord = Annotated[
     State, BeforeValidator(lambda value: parse_state(str(value))), PlainSerializer(lambda state: state.name)
 ]
@@ -56,7 +63,9 @@ class EventRequest(BaseModel):
     note: Prose | None = None
     dry_run: bool = False
 
+    run_id: Annotated[int, Field(gt=0, lt=2**63), BeforeValidator(_not_a_boolean)] | None = None
     run_date: RunDate | None = None
+    at: TimeOfDay | None = None
     alone: bool = False
     status: StateWord | None = None
     host: Name | None = None
@@ -65,6 +74,9 @@ class EventRequest(BaseModel):
     first: RunDate | None = Field(default=None, alias="from")
     last: RunDate | None = Field(default=None, alias="to")
     downstream: bool = False
+    next: bool = False
+    always: bool = False
+    undo: bool = False
     fingerprint: Name | None = None
     name: Name | None = None
     cmd: Annotated[str, AfterValidator(_storable)] | None = None
@@ -75,6 +87,8 @@ class EventRequest(BaseModel):
         given = {*self.options, *(["target"] if self.all_targets else [])}
         if unwanted := sorted(given - OPTIONS[self.event]):
             raise ValueError(f"{self.event} takes no {unwanted[0]}")
+        if self.run_id is not None and (self.run_date or self.at is not None):
+            raise ValueError("run_id names a run by itself; leave out run_date and at")
         return self
 
     @property
@@ -104,7 +118,7 @@ class EventRequest(BaseModel):
                 actor=actor,
                 target=target,
                 note=self.note,
-                run_date=self.run_date,
+                which=Which(run_id=self.run_id, run_date=self.run_date, at=self.at),
                 alone=self.alone,
                 status=self.status,
                 host=self.host,
@@ -113,6 +127,9 @@ class EventRequest(BaseModel):
                 first=self.first,
                 last=self.last,
                 downstream=self.downstream,
+                next=self.next,
+                always=self.always,
+                undo=self.undo,
             )
             for target in targets
         ]

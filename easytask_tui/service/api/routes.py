@@ -16,8 +16,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from easytask_tui.engine.model.changes import Row
 from easytask_tui.engine.model.events import Answer
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.service import reports, roles
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.event_handler import EventHandler

@@ -11,7 +11,7 @@ from easytask_tui.console.graph.walk import Walk
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 
 def group(name="g", *, fields=None, **members):

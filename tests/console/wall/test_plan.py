@@ -8,7 +8,7 @@ import pytest
 from easytask_tui.console.wall.plan import NAMED, Band, plan_for
 from easytask_tui.console.wall.tasks import Tasks
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.changes import Row
+from easytask_tui.engine.model.rows import Row
 
 
 def bands_of(sizes):

@@ -30,6 +30,8 @@ DEFINITIONS = [
         report=after("S:load"),
     ),
     group("billing", {"dependency": "S:etl"}, invoice=task(cmd=counted("invoice"))),
+    group("feed", fetch=task()),
+    group("report", {"dependency": "S:feed"}, send=task()),
     single("tick", every="1s"),
     single("far", run_on_host="elsewhere"),
     single("held", cmd=counted("held")),
@@ -42,6 +44,10 @@ def live_a_little(place):
     send(place, "FORCE_RUN_TASK", "etl", "far", "held", "long")
     for name, state in {"etl": "FAILED", "far": "SUCCESS", "long": "RUNNING", "tick": "SUCCESS"}.items():
         place.wait_for(name, state)
+    send(place, "FORCE_RUN_TASK", "feed")
+    place.wait_for("report", "SUCCESS")
+    send(place, "MODIFY_TASK_STATUS", "feed/fetch", status="SKIPPED")  # which leaves the report stale
+    send(place, "BYPASS_TASK", "far", always=True)
     send(place, "DISABLE_TASK", "tick")
     send(place, "NOTE", "etl", note="Zoë's on it")
     until(lambda: all(each.delivered_at for each in place.read(lambda reader: reader.deliveries())))

@@ -1,0 +1,207 @@
+"""Causes and waits in words. Nothing else has words for them, and nothing reads these."""
+
+from datetime import datetime
+from typing import Protocol, assert_never
+
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.explain.phrases import counted, some, span, when
+from easytask_tui.engine.model import causes, waits
+from easytask_tui.engine.model.causes import Action, Cause, Finding, Simple, Some, Tries, Undone
+from easytask_tui.engine.model.waits import Resource, Wait
+
+_SIMPLE = {
+    Simple.TRIGGERED: "triggered",
+    Simple.INACTIVE: "inactive in its definition",
+    Simple.REMOVED: "removed from the definitions",
+    Simple.OVERTAKEN: "still held or waiting when the next run opened",
+    Simple.STOPPED: "terminated",
+    Simple.NOT_RUN: "its trigger opened no run",
+    Simple.WATCHER_LOST: "its watcher was lost, and looking again is harmless",
+    Simple.WAIT_CHANGED: "its definition changed while it waited",
+    Simple.ALL_SKIPPED: "every member was skipped",
+    Simple.NO_MEMBERS: "it has no members",
+    Simple.UNFINISHED_IN_BACKUP: "unfinished in the backup that was restored; it may have run since",
+}
+_UNDONE = {Undone.DISABLED: "is disabled", Undone.MISSED: "did not run", Undone.DROPPED: "never started"}
+
+
+class HasReason(Protocol):
+    """A run, a task run, or a move of one."""
+
+    @property
+    def state(self) -> State: ...
+    @property
+    def cause(self) -> Cause | None: ...
+    @property
+    def wait(self) -> Wait | None: ...
+
+
+def reason_of(it: HasReason) -> str:
+    state, cause, wait = it.state, it.cause, it.wait
+    if isinstance(cause, causes.InProgress):
+        return _in_progress(cause, wait)
+    if state is State.UNFREEZE and isinstance(wait, waits.ForForce):
+        return f"{describe(cause)}; {_waiting(wait)}"
+    if state in FINISHED or state in (State.FREEZE, State.PASSIVE) or wait is None:
+        return describe(cause)
+    return _waiting(wait) or describe(cause)
+
+
+def describe(cause: Cause | None) -> str:
+    match cause:
+        case None:
+            return ""
+        case causes.Exited(0, detail, tries):
+            return _joined(detail, _tries(tries))
+        case causes.Exited(code, detail, tries):
+            return _joined(f"exit {code}" + (f" ({detail})" if detail else ""), _tries(tries))
+        case Simple():
+            return _SIMPLE[cause]
+        case causes.ByOperator(action, actor, note, state):
+            deed = "note" if action is Action.NOTED else action.name.lower()
+            return signed(f"{deed} {state.name}" if state else deed, actor, note)
+        case causes.InProgress():
+            return _in_progress(cause, None)
+        case causes.SkipExit(code):
+            return f"exit {code}, its skip_exit_code"
+        case causes.TimedOut(limit, tries):
+            return _joined(f"timed out after {span(limit)}" if limit else "timed out", _tries(tries))
+        case causes.GaveUp(waited, awaited, tries):
+            return _joined(f"gave up after {span(waited)}: it still waits for {awaited}", _tries(tries))
+        case causes.Lost(detail):
+            return f"lost: {detail}"
+        case causes.RunnerFault(words) | causes.Excluded(words) | causes.Recorded(words):
+            return words
+        case causes.NotRetried(because):
+            return f"not retried: {describe(because)}"
+        case causes.SettledUnseen(by):
+            return f"{describe(by)}, while its worker was unreachable"
+        case causes.NotNeeded(findings, total):
+            return f"not needed: {some([found(each) for each in findings], total)}"
+        case causes.Blocked(needs, undone):
+            return f"needs {_some(needs)}" + (", held back by disabling" if undone is Undone.DISABLED else "")
+        case causes.NoValue(name, key, for_env):
+            return f"{name} published no value {quoted(key)}" + (", which its env needs" if for_env else "")
+        case causes.NotANumber(name, key, value):
+            return f"the value {name}.{key} is {quoted(value)}, which is not a number"
+        case causes.SetupNeverStarted(name):
+            return f"not needed: {name} never started"
+        case causes.Stale(name, _, by):
+            return f"stale: it ran on a result of {name} that was replaced" + (
+                f" ({describe(by)})" if by else ""
+            )
+        case causes.OpenedBy(name):
+            return f"opened by {name}"
+        case causes.Missed(_, last, 1, noticed_after):
+            return f"missed its trigger of {when(last)}, noticed {span(noticed_after)} late"
+        case causes.Missed(first, last, count):
+            return f"missed {count} triggers, {when(first)} to {when(last)}"
+        case causes.SkippedByRestore(count):
+            return f"missed {counted(count, 'trigger')} by a restore; whether any ran is not known"
+        case causes.Overlapped(at):
+            return f"overlap: its trigger of {when(at)} was skipped, as the last run was still running"
+        case causes.Replaced(at):
+            return f"replaced: its run of {when(at)} never started"
+        case causes.MembersFailed(findings, total):
+            return some([_member(each) for each in findings], total)
+        case causes.MembersHeld(members, by):
+            return f"{_some(members)}: {describe(by)}"
+        case causes.SuccessWhenUnmet(expression):
+            return f"its success_when does not hold: {expression}"
+        case causes.Late(finish_by, state, upstream):
+            how = "succeeded only later" if state is State.SUCCESS else f"is {state.name}"
+            how = f"has not started, as {upstream} is {state.name}" if upstream else how
+            return f"it was to finish by {finish_by:%H:%M}, and {how}"
+        case causes.EarlierRun(_, run_date, at, state, stale):
+            how = "stale" if stale and state is State.SUCCESS else state.name
+            return f"earlier run of {when(at) if at.date() == run_date else run_date} is {how}"
+        case _:
+            assert_never(cause)
+
+
+def signed(deed: str, actor: str, note: str | None) -> str:
+    """`frozen by dana: disk swap`"""
+    return f"{deed} by {actor}" + (f": {note}" if note else "")
+
+
+def found(finding: Finding) -> str:
+    name, state = finding.name, finding.state
+    if finding.key is not None:
+        return f"{name}.{finding.key} is {quoted(finding.value or '')}"
+    if finding.ignored:
+        return f"{name} failed, which is ignored"
+    if finding.undone and state is State.SKIPPED:
+        return f"{name} {_UNDONE[finding.undone]}"
+    return (
+        f"{name} was not due" if state is State.SKIPPED and not finding.has_run else f"{name} is {state.name}"
+    )
+
+
+def _member(finding: Finding) -> str:
+    return f"{finding.name} {'did not run' if finding.state is State.SKIPPED else finding.state.name.lower()}"
+
+
+def _waiting(wait: Wait) -> str:
+    match wait:
+        case waits.ForDependency(names):
+            return f"waits for {_some(names)}" if names else ""
+        case waits.ForGroup():
+            return "waits for its group's dependency"
+        case waits.ForTurn():
+            return "waits for the run before it"
+        case waits.ForTime(until, None):
+            return f"not before {when(until)}"
+        case waits.ForTime(_, failure, delay):
+            return describe(failure) + (f"; tries again after {span(delay)}" if delay else "")
+        case waits.ForSlot(_, resource, name, size):
+            return _for_slot(resource, name, size)
+        case waits.ForHold(_, reason):
+            return reason
+        case waits.ForForce():
+            return "its moment has passed, so it runs only if forced"
+        case waits.ForFile(_, awaited) | waits.ForTasks(_, awaited):
+            return f"waits for {awaited}"
+        case _:
+            assert_never(wait)
+
+
+def _for_slot(resource: Resource | None, name: str, size: int) -> str:
+    match resource:
+        case Resource.OWN_ATTEMPT:
+            return "waits for its other attempt to end"
+        case Resource.SCHEDULER:
+            return "waits for a scheduler"
+        case Resource.POOL:
+            return f"waits for a slot: the size of the pool {name} is {size}"
+        case Resource.GROUP:
+            return f"waits for a slot: its group's max_parallel is {size}"
+        case Resource.ALL_SLOTS:
+            return f"waits for a slot: the max_parallel setting is {size}"
+    return ""
+
+
+def _in_progress(cause: causes.InProgress, wait: Wait | None) -> str:
+    silence = _unreachable(cause.unreachable_since)
+    if cause.stopping:
+        stopping = f"stopping: {describe(cause.stopping)}"
+        return f"{silence}; {stopping}; terminate it again to settle it" if silence else stopping
+    if cause.sent_to:
+        return _joined(silence, f"waits for a worker on {cause.sent_to}")
+    return _joined(silence, _waiting(wait) if wait else _tries(cause.tries))
+
+
+def _unreachable(since: datetime | None) -> str:
+    return f"unreachable since {when(since)}" if since else ""
+
+
+def _tries(tries: Tries | None) -> str:
+    return f"attempt {tries.number} of {tries.allowed}" if tries else ""
+
+
+def _some(names: Some) -> str:
+    return some(names.names, names.total)
+
+
+def _joined(*parts: str) -> str:
+    return ", ".join(filter(None, parts))

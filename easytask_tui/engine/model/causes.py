@@ -1,0 +1,303 @@
+"""Why a run or a task run is in its state. `explain.wording` has the words for each."""
+
+from collections.abc import Collection
+from datetime import date, datetime, time
+from enum import Enum, auto
+from itertools import islice
+from typing import TypeAlias
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.facts import Fact
+
+NAMES_KEPT = 3
+
+
+class Undone(Enum):
+    """Work that was due and was not done. Unlike work that was not due, it blocks what needs it."""
+
+    DISABLED = auto()  # which never sets off a failure handler
+    MISSED = auto()  # its trigger ran nothing, or it was kept from starting further up
+    DROPPED = auto()  # its run gave way to the next, and answers no condition either way
+
+
+class Some(Fact):
+    """The first few of many names."""
+
+    names: tuple[str, ...]
+    total: int
+
+    @classmethod
+    def of(cls, names: Collection[str]) -> "Some":
+        return cls(tuple(islice(names, NAMES_KEPT)), len(names))
+
+
+class Simple(Enum):
+    """The causes that have nothing more to tell."""
+
+    TRIGGERED = auto()
+    INACTIVE = auto()
+    REMOVED = auto()
+    OVERTAKEN = auto()
+    STOPPED = auto()
+    NOT_RUN = auto()
+    WATCHER_LOST = auto()
+    WAIT_CHANGED = auto()
+    ALL_SKIPPED = auto()
+    NO_MEMBERS = auto()
+    UNFINISHED_IN_BACKUP = auto()
+
+
+# Operators
+
+
+class Action(Enum):
+    BACKFILLED = auto()
+    BYPASSED = auto()
+    CLEARED = auto()
+    DISABLED = auto()
+    FORCED = auto()
+    FROZEN = auto()
+    MARKED = auto()
+    NOTED = auto()
+    RERUN = auto()
+    STARTED = auto()
+    TERMINATED = auto()
+    UNFROZEN = auto()
+
+
+class ByOperator(Fact):
+    action: Action
+    actor: str
+    note: str | None = None
+    state: State | None = None  # of a mark
+
+
+# Attempts
+
+
+class Tries(Fact):
+    """Attempt `number` of `allowed`."""
+
+    number: int
+    allowed: int
+
+
+class InProgress(Fact):
+    tries: Tries | None = None
+    sent_to: str | None = None  # a host that has yet to accept it
+    unreachable_since: datetime | None = None
+    stopping: "Cause | None" = None
+
+
+class Exited(Fact):
+    code: int | None
+    detail: str = ""
+    tries: Tries | None = None
+
+
+class SkipExit(Fact):
+    code: int
+
+
+class TimedOut(Fact):
+    limit: float | None
+    tries: Tries | None = None
+
+
+class GaveUp(Fact):
+    waited: float
+    awaited: str  # a file's pattern, or an expression
+    tries: Tries | None = None
+
+
+class Lost(Fact):
+    detail: str
+
+
+class RunnerFault(Fact):
+    """It could not be started, or its output could not be kept."""
+
+    detail: str
+
+
+class NotRetried(Fact):
+    because: "Cause"
+
+
+class SettledUnseen(Fact):
+    """An operator ended an attempt whose host was unreachable."""
+
+    by: "Cause"
+
+
+# Dependencies
+
+
+class Finding(Fact):
+    """What a condition found of one name."""
+
+    name: str
+    state: State
+    undone: Undone | None = None
+    ignored: bool = False
+    has_run: bool = True
+    key: str | None = None
+    value: str | None = None
+
+
+class NotNeeded(Fact):
+    findings: tuple[Finding, ...]
+    total: int
+
+
+class Blocked(Fact):
+    needs: Some
+    undone: Undone | None = None  # if it is by work that was not done, rather than by a failure
+
+
+class NoValue(Fact):
+    name: str
+    key: str
+    for_env: bool = False
+
+
+class NotANumber(Fact):
+    name: str
+    key: str
+    value: str
+
+
+class SetupNeverStarted(Fact):
+    name: str
+
+
+class Stale(Fact):
+    """It ran on a success that has since been replaced."""
+
+    name: str  # of what was replaced, at the top of the chain
+    run_id: int  # the run that has the new result, or will have
+    by: "Cause | None" = None
+
+
+# Triggers
+
+
+class OpenedBy(Fact):
+    name: str
+
+
+class Excluded(Fact):
+    """By a calendar."""
+
+    entry: str
+
+
+class Missed(Fact):
+    first: datetime
+    last: datetime
+    count: int
+    noticed_after: float
+
+
+class SkippedByRestore(Fact):
+    count: int
+
+
+class Overlapped(Fact):
+    at: datetime
+    run_id: int | None = None  # the run that stands for it, which is one of the same date
+
+
+class Replaced(Fact):
+    at: datetime
+
+
+# A group's result
+
+
+class MembersFailed(Fact):
+    findings: tuple[Finding, ...]
+    total: int
+    undone: Undone | None = None  # if no member failed, and all were kept back in this way
+
+
+class MembersHeld(Fact):
+    members: Some
+    by: "Cause | None"
+
+
+class SuccessWhenUnmet(Fact):
+    expression: str
+
+
+# Notices on a job
+
+
+class Late(Fact):
+    finish_by: time
+    state: State
+    upstream: str | None = None  # whose state that is, if the job has no run yet
+
+
+class EarlierRun(Fact):
+    run_id: int
+    run_date: date
+    at: datetime
+    state: State
+    stale: bool = False
+
+
+class Recorded(Fact):
+    """From a store of format 0001, which kept words alone."""
+
+    words: str
+    undone: Undone | None = None
+
+
+Cause: TypeAlias = (
+    Simple
+    | ByOperator
+    | InProgress
+    | Exited
+    | SkipExit
+    | TimedOut
+    | GaveUp
+    | Lost
+    | RunnerFault
+    | NotRetried
+    | SettledUnseen
+    | NotNeeded
+    | Blocked
+    | NoValue
+    | NotANumber
+    | SetupNeverStarted
+    | Stale
+    | OpenedBy
+    | Excluded
+    | Missed
+    | SkippedByRestore
+    | Overlapped
+    | Replaced
+    | MembersFailed
+    | MembersHeld
+    | SuccessWhenUnmet
+    | Late
+    | EarlierRun
+    | Recorded
+)
+
+
+def undone_by(cause: Cause | None) -> Undone | None:
+    """How a result that has this cause leaves due work undone, if it does."""
+    match cause:
+        case None | Exited():  # the usual ones first, as this is asked of every result
+            return None
+        case Blocked() | MembersFailed() | Recorded():
+            return cause.undone
+        case Simple.INACTIVE | ByOperator(Action.DISABLED):
+            return Undone.DISABLED
+        case Missed() | SkippedByRestore() | Overlapped() | Simple.NOT_RUN:
+            return Undone.MISSED
+        case Replaced() | Simple.OVERTAKEN | Simple.REMOVED:
+            return Undone.DROPPED
+    return None

@@ -1,0 +1,155 @@
+"""Every run there has been. Those in use are in memory, and the rest are read from the store when asked for.
+
+So no rule depends on what happens to be in memory, and a restart changes no outcome.
+"""
+
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, timedelta
+from itertools import islice
+from math import inf
+from operator import attrgetter
+from typing import NamedTuple, Protocol
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.schedule.days import Instant
+
+_ORDER, _DUE = attrgetter("order"), attrgetter("due_at")
+_SPARE = 32  # runs that are kept though not in use, as an operator may be working through one
+
+
+class Search(NamedTuple):
+    """Among the runs of one job, but for those of a member alone. Each range includes its ends."""
+
+    job: str
+    dates: tuple[date, date] | None = None
+    due: tuple[Instant, Instant] | None = None
+    scheduled: tuple[Instant, Instant] | None = None
+    without: frozenset[Origin] = frozenset()
+    states: frozenset[State] | None = None
+    waiting: bool = False  # open, or closed and still waiting for another group
+
+    def matches(self, run: Run) -> bool:
+        return (
+            (not self.due or self.due[0] <= run.due_at <= self.due[1])
+            and (not self.scheduled or self.scheduled[0] <= run.scheduled_at <= self.scheduled[1])
+            and run.origin not in self.without
+            and (self.states is None or run.state in self.states)
+            and (not self.waiting or run.phase is not Phase.CLOSED or run.wait is not None)
+        )
+
+
+class StoredRuns(Protocol):
+    def run(self, any_id: int) -> Run | None:
+        """By its id, or that of one of its task runs."""
+
+    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[tuple[Instant, int]]:
+        """The `order` of each run that is found."""
+
+    def linked_to(self, run_id: int) -> list[int]:
+        """The runs that have a link to this one."""
+
+
+class History:
+    def __init__(self, stored: StoredRuns | None = None) -> None:
+        self._stored = stored
+        self._by_id: dict[int, Run] = {}  # the last that was asked for comes last
+        self._by_job: dict[str, list[Run]] = {}  # this and the next in their `order`
+        self._by_date: dict[tuple[str, date], list[Run]] = {}
+        self._linked: dict[int, dict[Run, None]] = {}
+        self._forget_at = 2 * _SPARE
+
+    def __iter__(self) -> Iterator[Run]:
+        """What is in memory."""
+        return iter(self._by_id.values())
+
+    def in_memory(self, run_id: int) -> Run | None:
+        return self._by_id.get(run_id)
+
+    def add(self, run: Run) -> None:
+        self._by_id[run.id] = run
+        if run.origin is not Origin.ALONE:
+            insort(self._by_job.setdefault(run.job.name, []), run, key=_ORDER)
+            insort(self._by_date.setdefault((run.job.name, run.run_date), []), run, key=_ORDER)
+        for link in run.links.values():
+            self.note_link(run, link.run_id)
+
+    def note_link(self, run: Run, upstream_id: int | None) -> None:
+        if upstream_id is not None:
+            self._linked.setdefault(upstream_id, {})[run] = None
+
+    def get(self, any_id: int | None) -> Run | None:
+        """By its id, or that of one of its task runs."""
+        if any_id is None:
+            return None
+        if run := self._by_id.pop(any_id, None):
+            self._by_id[any_id] = run
+            return run
+        if self._stored and (run := self._stored.run(any_id)):
+            # Every open run is in memory. A copy of the engine may find one that was reopened after it was made.
+            if run.id not in self._by_id and run.phase is Phase.CLOSED:
+                self.add(run)
+            return self._by_id.get(run.id)
+        return next((run for run in self for task in run.tasks.values() if task.id == any_id), None)
+
+    def last(self, search: Search) -> Run | None:
+        return next(iter(self.find(search, newest_first=True, limit=1)), None)
+
+    def first(self, search: Search) -> Run | None:
+        return next(iter(self.find(search, limit=1)), None)
+
+    def standing_for(self, run: Run) -> Run:
+        """The run itself, or the one that has taken its place."""
+        return self.last(Search(run.job.name, due=(run.due_at, run.due_at))) or run
+
+    def find(self, search: Search, *, newest_first: bool = False, limit: int | None = None) -> list[Run]:
+        in_memory = filter(search.matches, self._candidates(search, newest_first=newest_first))
+        found = {run.order for run in islice(in_memory, limit)}
+        if self._stored:
+            stored = self._stored.search(search, newest_first=newest_first, limit=limit)
+            # For a run that is in memory, the store may be behind.
+            found |= {
+                each for each in stored if (run := self.in_memory(each[1])) is None or search.matches(run)
+            }
+        return self._all(run_id for _, run_id in sorted(found, reverse=newest_first)[:limit])
+
+    def linked_to(self, upstream: Run) -> list[Run]:
+        ids = {run.id for run in self._linked.get(upstream.id, ())}
+        ids.update(self._stored.linked_to(upstream.id) if self._stored else ())
+        links = ((run, run.links.get(upstream.job.name)) for run in self._all(sorted(ids)))
+        return [run for run, link in links if link and link.run_id == upstream.id]
+
+    def forget(self, is_in_use: Callable[[Run], bool]) -> None:
+        """Only for when every change has been stored. It works once the runs in memory have doubled."""
+        if self._stored and len(self._by_id) >= self._forget_at:
+            runs = list(self)
+            self._keep([*filter(is_in_use, runs[:-_SPARE]), *runs[-_SPARE:]])
+            self._forget_at = 2 * len(self._by_id)
+
+    def drop(self, run: Run) -> None:
+        """For one that is deleted from the store, so that no event changes it and stores half of it again."""
+        del self._by_id[run.id]
+        if run.origin is not Origin.ALONE:
+            for runs in (self._by_job[run.job.name], self._by_date[run.job.name, run.run_date]):
+                del runs[bisect_left(runs, run.order, key=_ORDER)]
+
+    def _keep(self, runs: list[Run]) -> None:
+        self._by_id, self._by_job, self._by_date, self._linked = {}, {}, {}, {}
+        for run in runs:
+            self.add(run)
+
+    def _all(self, ids: Iterable[int]) -> list[Run]:
+        return list(filter(None, map(self.get, ids)))
+
+    def _candidates(self, search: Search, *, newest_first: bool) -> Iterator[Run]:
+        if search.dates:
+            first, last = search.dates
+            days = (first + timedelta(days) for days in range((last - first).days + 1))
+            lists = [runs for day in days if (runs := self._by_date.get((search.job, day)))]
+        else:
+            lists = [self._by_job.get(search.job, [])]
+        since, until = search.due or (-inf, inf)
+        for runs in reversed(lists) if newest_first else lists:
+            places = range(bisect_left(runs, since, key=_DUE), bisect_right(runs, until, key=_DUE))
+            yield from (runs[place] for place in (reversed(places) if newest_first else places))

@@ -1,0 +1,95 @@
+"""A line of the grid, as the engine stores it for every reader."""
+
+from datetime import date
+from enum import Enum, auto
+from statistics import median
+from typing import NamedTuple
+
+from easytask_tui.definitions.catalogue import Kind
+from easytask_tui.definitions.states import State
+from easytask_tui.schedule.days import Instant
+
+RESULTS_KEPT = 10
+DURATIONS_KEPT = 5
+
+
+class TrackRecord(NamedTuple):
+    results: str = ""  # state letters, oldest first
+    last_run_id: int = 0
+    durations: tuple[float, ...] = ()  # of the latest successes
+
+    @property
+    def usual(self) -> float | None:
+        return median(self.durations) if self.durations else None
+
+    def with_result(self, run_id: int, state: State, took: float | None) -> "TrackRecord":
+        if run_id < self.last_run_id:
+            return self
+        earlier = self.results[:-1] if run_id == self.last_run_id else self.results
+        durations = self.durations if took is None else (*self.durations, round(took, 3))
+        return TrackRecord((earlier + state.value)[-RESULTS_KEPT:], run_id, durations[-DURATIONS_KEPT:])
+
+
+class Sign(Enum):
+    """What a row's state does not tell."""
+
+    STALE = auto()
+    BYPASSED = auto()
+    WILL_BYPASS = auto()
+    LATE = auto()
+    MISSED = auto()
+    OVERLAPPED = auto()
+    REPLACED = auto()
+    EARLIER_RUN = auto()  # one that is not shown has failed, or is stale
+    UNREACHABLE = auto()
+
+
+class Row(NamedTuple):
+    """One line of the grid: a group, a member or a single task, as it stands now."""
+
+    name: str  # the full name
+    job: str  # its group, or itself
+    kind: Kind
+    place: int  # of its job among the jobs
+    member_place: int  # 0 for a job's own row
+    id: str | None
+    state: State
+    reason: str
+    marks: tuple[str, ...] = ()  # words to show beside the state
+    run_id: int | None = None  # of the run for a group, else of the task run
+    run_date: date | None = None
+    started_at: Instant | None = None
+    finished_at: Instant | None = None
+    attempt: int = 0
+    attempt_key: str | None = None
+    exit_code: int | None = None
+    done: int = 0  # of a group's members, how many have finished
+    total: int = 0
+    next_at: Instant | None = None
+    frozen: bool = False
+    disabled: bool = False
+    held: bool = False  # by a hold on this very row
+    ignored: bool = False  # FAILED, and counted as a success
+    section: str | None = None
+    host: str | None = None
+    team: str | None = None
+    instance: str | None = None
+    record: TrackRecord = TrackRecord()
+    signs: frozenset[Sign] = frozenset()
+    frozen_on: tuple[date, ...] = ()  # dates to come
+
+    @property
+    def stale(self) -> bool:
+        return Sign.STALE in self.signs
+
+    @property
+    def bypassed(self) -> bool:
+        return Sign.BYPASSED in self.signs
+
+    @property
+    def is_member(self) -> bool:
+        return self.member_place > 0
+
+    @property
+    def bare_name(self) -> str:
+        return self.name.rpartition("/")[2]

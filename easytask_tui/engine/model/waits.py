@@ -1,0 +1,85 @@
+"""What a run or a task run waits for. One that has finished and still waits resumes when that changes."""
+
+from datetime import datetime
+from enum import Enum, auto
+from typing import TypeAlias
+
+from easytask_tui.engine.model.causes import Cause, Some
+from easytask_tui.engine.model.facts import Fact
+from easytask_tui.schedule.days import Instant
+
+
+class Resource(Enum):
+    OWN_ATTEMPT = auto()  # a task has one live attempt at a time
+    SCHEDULER = auto()
+    HOLD = auto()
+    POOL = auto()
+    GROUP = auto()
+    ALL_SLOTS = auto()
+
+
+class ForDependency(Fact):
+    """Members for a task run, and other groups for a run."""
+
+    names: Some | None = None
+
+
+class ForGroup(Fact):
+    """Its run has yet to get past its dependency on other groups."""
+
+
+class ForTurn(Fact):
+    """Another run of its job is running."""
+
+
+class ForTime(Fact):
+    """Its `not_before`, or with a failure its next attempt."""
+
+    until: datetime
+    failure: Cause | None = None
+    delay: float = 0
+
+
+class ForSlot(Fact):
+    since: Instant
+    resource: Resource | None = None  # None until its place in the queue has been looked at
+    name: str = ""
+    size: int = 0
+
+
+class ForHold(Fact):
+    since: Instant
+    reason: str  # as the hold has it
+
+
+class ForForce(Fact):
+    """Its moment came while it was frozen, so it starts only if it is forced."""
+
+
+class ForFile(Fact):
+    until: Instant
+    pattern: str
+    digest: str = ""  # of the whole `wait_for`, so that a refresh can tell whether it changed
+
+
+class ForTasks(Fact):
+    """Of other groups."""
+
+    until: Instant
+    expression: str
+    digest: str = ""
+
+
+Queued: TypeAlias = ForSlot | ForHold
+Sensing: TypeAlias = ForFile | ForTasks
+Wait: TypeAlias = (
+    ForDependency | ForGroup | ForTurn | ForTime | ForSlot | ForHold | ForForce | ForFile | ForTasks
+)
+
+DEPENDENCY, GROUP, TURN, FORCE = ForDependency(), ForGroup(), ForTurn(), ForForce()
+
+
+def wakes_at(wait: Wait | None) -> Instant | None:
+    if isinstance(wait, ForTime):
+        return wait.until.timestamp()
+    return wait.until if isinstance(wait, Sensing) else None

@@ -1,0 +1,43 @@
+"""Which open runs must hear of a change upstream."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import TypeAlias
+
+from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.runs import Run
+
+Watcher: TypeAlias = tuple[Run, str]  # and the name of its link
+
+
+class Watchers:
+    def __init__(self) -> None:
+        # Under the upstream job: by the id of its run, or while there is none by the watcher's own date.
+        self._of: dict[tuple[str, bool], dict[int | date, dict[Watcher, None]]] = {}
+
+    def add(self, run: Run, name: str) -> None:
+        for shelf, key in _keys(run, name, run.links[name]):
+            self._of.setdefault(shelf, {}).setdefault(key, {})[run, name] = None
+
+    def remove(self, run: Run, name: str) -> None:
+        for shelf, key in _keys(run, name, run.links[name]):
+            if (watchers := self._of.get(shelf, {}).get(key)) is not None:
+                watchers.pop((run, name), None)
+                if not watchers:
+                    del self._of[shelf][key]
+
+    def of_run(self, upstream: Run) -> dict[Watcher, None]:
+        return self._of.get((upstream.job.name, True), {}).get(upstream.id, {})
+
+    def of_a_run_to_come(self, job: str, dates: Iterable[date] | None = None) -> Iterator[Watcher]:
+        by_date = self._of.get((job, False), {})
+        for day in by_date if dates is None or not by_date else dates:
+            yield from by_date.get(day, ())
+
+
+def _keys(run: Run, name: str, link: Link) -> Iterator[tuple[tuple[str, bool], int | date]]:
+    for job, run_id in ((name, link.run_id), (link.via, link.via_run_id)):
+        if job is not None and run_id is not None:
+            yield (job, True), run_id
+        elif job is not None and link.is_to_come:
+            yield (job, False), run.run_date

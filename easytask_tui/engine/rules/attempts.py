@@ -1,0 +1,296 @@
+"""An attempt's life: its start, news of it, stopping it, and what its end means."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from easytask_tui.config.placeholders import values_named
+from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Stop, Unheard
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import (
+    Cause,
+    Exited,
+    GaveUp,
+    InProgress,
+    Lost,
+    NoValue,
+    RunnerFault,
+    SettledUnseen,
+    Simple,
+    SkipExit,
+    TimedOut,
+    Tries,
+)
+from easytask_tui.engine.model.conditions import GO
+from easytask_tui.engine.model.runs import Attempt, Origin, Phase, TaskRun
+from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.model.waits import (
+    ForFile,
+    ForHold,
+    ForSlot,
+    ForTasks,
+    ForTime,
+    Queued,
+    Resource,
+    Sensing,
+)
+from easytask_tui.engine.rules import incidents, sensors, staleness, task_runs
+from easytask_tui.engine.rules.limits import limits_on
+from easytask_tui.engine.rules.pairing import run_on
+from easytask_tui.schedule.days import Instant
+
+
+def start_next(board: Board) -> bool:
+    """Deals with the next in the queue, if there is one. One at a time, so that each start sees the last."""
+    turn = board.slots.next_turn(lambda task: limits_on(board, task), board.policy.max_parallel)
+    if turn is None:
+        return False
+    task, limit = turn
+    assert isinstance(task.wait, Queued)
+    if limit and limit.key[0] is Resource.HOLD:
+        task_runs.wait(board, task, ForHold(task.wait.since, board.holds[limit.key[1]].reason))
+    elif limit:
+        task_runs.wait(board, task, ForSlot(task.wait.since, *limit.key, limit.size))
+    elif not task_runs.is_stopped_by_a_flag(board, task):
+        staleness.take_inputs(task)
+        if task.bypassed:
+            task_runs.finish(board, task, State.SUCCESS, task.bypassed)
+        elif missing := [source for source, value in _values_for(board, task).items() if value is None]:
+            task_runs.finish(board, task, State.REJECTED, NoValue(*missing[0], for_env=True))
+            incidents.of_task(board, task)
+        else:
+            _start(board, task)
+    return True
+
+
+def _start(board: Board, task: TaskRun) -> None:
+    run, now = task.run, board.now
+    number = task.attempt.number + 1 if task.attempt else 1
+    # The time makes the key unique even against the files of a store that was deleted or restored.
+    key = f"{datetime.fromtimestamp(now, UTC).date()}/{task.id}.{number}.{int(now * 1000):x}"
+    definition, sensing = board.job_of(run).definition_of(task), sensors.wait_of(board, task)
+    attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
+    if not isinstance(sensing, ForTasks) and not board.policy.is_here(definition.run_on_host):
+        attempt.queue = definition.run_on_host
+    task.attempt = board.changes.attempts[key] = attempt
+    task.started_at = task.started_at or now
+    board.move(task, State.TRIGGER, InProgress(_tries(task, definition), attempt.queue), sensing)
+    occupy(board, task)
+    if launch := launch_of(board, task):
+        board.changes.instructions.append(launch)
+    else:
+        attempt.started_at = now
+        _show(board, task, State.RUNNING)
+    if run.phase is Phase.WORKING and run.state is not State.RUNNING:
+        run.started_at = run.started_at or now
+        board.move_run(run, State.RUNNING, None)
+    if board.debug:
+        board.debug(task, None)
+
+
+def occupy(board: Board, task: TaskRun) -> None:
+    assert task.attempt
+    board.live[task.attempt.key] = task
+    if task.attempt.unheard_since is not None:
+        board.unreachable.add(task)
+    board.slots.take(task, limits_on(board, task))
+    if isinstance(task.wait, Sensing):
+        board.timers.add(task.wait.until, Due.WAKE, task)
+        board.sensors_to_check.setdefault(task, [])
+
+
+def launch_of(board: Board, task: TaskRun) -> Launch | None:
+    """None for a sensor on other tasks, which the engine itself sees to."""
+    assert task.attempt
+    run, definition = task.run, board.job_of(task.run).definition_of(task)
+    if isinstance(task.wait, ForTasks) or (task.wait and _is_redefined(board, task)):
+        return None
+    if isinstance(task.wait, ForFile):
+        definition = replace(definition, max_run_time=task.wait.until - task.attempt.decided_at)
+    return Launch(
+        key=task.attempt.key,
+        task=definition,
+        queue=task.attempt.queue,
+        run_id=task.id,
+        number=task.attempt.number,
+        run_date=run.run_date,
+        scheduled=run.local_time,
+        values={f"V:{name}.{key}": value or "" for (name, key), value in _values_for(board, task).items()},
+    )
+
+
+def _values_for(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None]:
+    """What its `env` asks of earlier members, by member and key."""
+    job = board.job_of(task.run)
+    wanted = [each for text in job.definition_of(task).env.values() for each in values_named(text)]
+    run = run_on(board, job, task.run.run_date) if wanted and task.run.origin is Origin.ALONE else task.run
+    tasks = run.tasks if run else {}
+    return {(name, key): tasks[name].values.get(key) if name in tasks else None for name, key in wanted}
+
+
+def apply_report(board: Board, report: Report) -> None:
+    task = board.live.get(report.key)
+    if task is None or task.attempt is None:
+        return  # late or repeated
+    attempt = board.changes.attempts[report.key] = task.attempt
+    match report:
+        case Accepted():
+            if task.state is State.TRIGGER:
+                attempt.host, attempt.worker = report.host, report.worker
+                _show(board, task, State.STARTED)
+        case Began():
+            attempt.started_at, attempt.pid = report.at, report.pid
+            if not task.failures:
+                task.started_at = report.at
+            _show(board, task, State.RUNNING)
+        case Unheard():
+            attempt.unheard_since = report.since
+            (board.unreachable.discard if report.since is None else board.unreachable.add)(task)
+            _show(board, task, task.state)
+        case Ended():
+            _release(board, task, report)
+            _conclude(board, task, report)
+
+
+def _show(board: Board, task: TaskRun, state: State) -> None:
+    assert task.attempt
+    since, tries = task.attempt.unheard_since, _tries(task, board.job_of(task.run).definition_of(task))
+    sent_to = task.attempt.queue if state is State.TRIGGER else None
+    silent_since = None if since is None else task.run.job.days.local(since)
+    board.move(task, state, InProgress(tries, sent_to, silent_since, task.stopping), task.wait)
+
+
+def _release(board: Board, task: TaskRun, ended: Ended) -> None:
+    assert task.attempt
+    attempt = board.changes.attempts[ended.key] = task.attempt
+    del board.live[ended.key]
+    board.unreachable.discard(task)
+    board.slots.give_back(task)
+    sensors.unwatch(board, task)
+    attempt.finished_at, attempt.ending = ended.at, ended.how
+    attempt.exit_code, attempt.detail = ended.exit_code, ended.detail
+    task.values = dict(ended.values)
+
+
+def stop(board: Board, task: TaskRun, by: Cause) -> None:
+    """Asks for a live attempt to be stopped. Its state changes when its processes are gone."""
+    assert task.attempt
+    asked_before, task.stopping = task.stopping is not None, by
+    if task.is_sensing:
+        _conclude(board, task, _end_sensor(board, task, Ending.STOPPED))
+    elif asked_before and task in board.unreachable:
+        give_up_on(board, task, SettledUnseen(by))
+    else:
+        _show(board, task, task.state)
+        board.changes.instructions.append(Stop(task.attempt.key))
+
+
+def give_up_on(board: Board, task: TaskRun, by: Cause) -> None:
+    """An operator settles what no one can see. If its host comes back, it is told to stop it."""
+    assert task.attempt
+    task.stopping = by
+    apply_report(board, Ended(task.attempt.key, board.now, Ending.STOPPED, detail="settled by an operator"))
+
+
+def wake(board: Board, task: TaskRun) -> None:
+    if task.is_sensing:
+        _conclude(board, task, _end_sensor(board, task, Ending.TIMED_OUT))
+    elif isinstance(task.wait, ForTime):
+        task_runs.proceed(board, task)
+
+
+def check_sensor(board: Board, task: TaskRun, changed: list[str]) -> None:
+    """One that a refresh has redefined starts again, as it is now."""
+    if not task.is_sensing:
+        return None
+    condition = task.run.progress.sensed.get(task.name)
+    if condition is None and _is_redefined(board, task):
+        _end_sensor(board, task, Ending.STOPPED)
+        board.move(task, State.RESTARTING, Simple.WAIT_CHANGED)
+        return task_runs.proceed(board, task)
+    if not isinstance(task.wait, ForTasks):
+        return None
+    condition = condition or sensors.watch(board, task)
+    for name in changed:
+        condition.update(name, sensors.look(board, task.run, name))
+    verdict = sensors.verdict_of(task, condition)
+    if verdict is GO:
+        sensors.take_inputs(board, task, condition)
+        _conclude(board, task, _end_sensor(board, task, Ending.EXITED))
+    elif verdict.state is not State.ACTIVE:
+        _end_sensor(board, task, Ending.STOPPED)
+        task_runs.finish(board, task, verdict.state, verdict.cause, wait=task.wait)
+    return None
+
+
+def _is_redefined(board: Board, task: TaskRun) -> bool:
+    assert isinstance(task.wait, Sensing)
+    now = sensors.wait_of(board, task)
+    return now is None or now.digest != task.wait.digest
+
+
+def _end_sensor(board: Board, task: TaskRun, how: Ending) -> Ended:
+    """At once: a sensor changes nothing, so there is no need to wait for its watcher to go."""
+    assert task.attempt
+    if isinstance(task.wait, ForFile):
+        board.changes.instructions.append(Stop(task.attempt.key))
+    ended = Ended(task.attempt.key, board.now, how, 0 if how is Ending.EXITED else None)
+    _release(board, task, ended)
+    return ended
+
+
+def _conclude(board: Board, task: TaskRun, ended: Ended) -> None:
+    definition = board.job_of(task.run).definition_of(task)
+    cause: Cause
+    if task.stopping or ended.how is Ending.STOPPED:
+        state, cause = State.TERMINATED, task.stopping or Simple.STOPPED
+    elif ended.how is Ending.REJECTED:
+        state, cause = State.REJECTED, RunnerFault(ended.detail)
+    elif ended.how is Ending.LOST and task.is_sensing:
+        return _try_again(board, task, board.now, Simple.WATCHER_LOST)
+    elif ended.how is Ending.LOST:
+        state, cause = State.FAILED, Lost(ended.detail)
+    elif ended.how is Ending.OUTPUT_FAILED:
+        state, cause = State.FAILED, RunnerFault(ended.detail)
+    elif ended.how is Ending.EXITED and ended.exit_code in definition.success_exit_codes:
+        state, cause = State.SUCCESS, Exited(ended.exit_code, ended.detail, _tries(task, definition))
+    elif ended.how is Ending.EXITED and ended.exit_code and ended.exit_code == definition.skip_exit_code:
+        state, cause = State.SKIPPED, SkipExit(ended.exit_code)
+    else:
+        return _fail_or_retry(board, task, definition, ended)
+    task_runs.finish(board, task, state, cause, at=ended.at)
+    return incidents.of_task(board, task)
+
+
+def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) -> None:
+    may_retry = task.failures < definition.retry_attempts and task.run.phase is not Phase.CLOSED
+    tries = _tries(task, definition, even_the_first=True)
+    cause: Cause
+    if ended.how is not Ending.TIMED_OUT:
+        cause = Exited(ended.exit_code, ended.detail, tries)
+    elif isinstance(task.wait, Sensing):
+        awaited = task.wait.pattern if isinstance(task.wait, ForFile) else task.wait.expression
+        cause = GaveUp(ended.at - (task.started_at or ended.at), awaited, tries)
+        if not definition.max_run_time:
+            # It makes way for the next trigger, which its own failure handlers must not then displace.
+            may_retry, task.run.outranks_triggers = False, True
+            board.touch_run(task.run)
+    else:
+        cause = TimedOut(definition.max_run_time, tries)
+    if may_retry:
+        _try_again(board, task, ended.at, cause, definition.retry_delay)
+    else:
+        task_runs.finish(board, task, State.FAILED, cause, at=ended.at)
+        incidents.of_task(board, task)
+
+
+def _try_again(board: Board, task: TaskRun, since: Instant, failure: Cause, delay: float = 0) -> None:
+    task.failures += 1
+    task_runs.sleep(board, task, ForTime(task.run.job.days.local(since + delay), failure, delay))
+
+
+def _tries(task: TaskRun, definition: Task, *, even_the_first: bool = False) -> Tries | None:
+    if task.failures or (definition.retry_attempts and even_the_first):
+        return Tries(task.failures + 1, max(definition.retry_attempts, task.failures) + 1)
+    return None

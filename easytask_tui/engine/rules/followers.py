@@ -1,0 +1,143 @@
+"""Groups with a dependency and no schedule. A run of one opens when an upstream run closes."""
+
+from bisect import bisect_left, insort
+from datetime import date
+
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Excluded, OpenedBy, Replaced
+from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.jobs import JobState, UpstreamView
+from easytask_tui.engine.model.links import TO_COME, Link
+from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
+from easytask_tui.engine.rules import runs, staleness
+from easytask_tui.engine.rules.pairing import Window, in_window, last_due, link_to, on_date
+from easytask_tui.engine.rules.upstreams import reach_of
+from easytask_tui.schedule.calendars import why_excluded
+from easytask_tui.schedule.days import JUST, Instant
+
+
+def announce(board: Board, upstream: Run) -> None:
+    for job in board.dependents.get(upstream.job.name, ()):
+        if job.view and upstream.job.name in job.view.condition.seen:
+            job.view.outdated[upstream.job.name] = None
+        if upstream.phase is Phase.CLOSED and may_open(job, upstream):
+            _open_if_released(board, job, upstream)
+
+
+def may_open(job: JobState, upstream: Run) -> bool:
+    """One upstream run opens at most one run of it."""
+    return (
+        job.is_follower
+        and upstream.sets_off_others
+        and upstream.origin is not Origin.OVERLAPPED
+        and job.name not in upstream.opened
+        and not job.why_disabled()
+        and job.definition.runs_on(upstream.run_date)
+    )
+
+
+def _open_if_released(board: Board, job: JobState, cause: Run) -> None:
+    name, day = cause.job.name, cause.run_date
+    last = cause.outranks_triggers and board.history.last(Search(name, dates=(day, day), without=RECORDS))
+    is_earlier = bool(last and last.due_at > cause.due_at)
+    view = (
+        _view_at_the_time(board, job, cause)
+        if is_earlier
+        else view_of(board, job, day, cause.scheduled_at, name)
+    )
+    if name not in view.condition.seen:
+        return
+    # A run that has just closed speaks for itself, even if the next one is already queued.
+    _see(view, name, link_to(cause))
+    view.outdated[name] = None
+    if not (support := view.condition.support(name)) or _has_run_on(board, job, cause):
+        return
+    cause.opened.append(job.name)
+    board.touch_run(cause)
+    run = runs.new_run(board, job, Origin.UPSTREAM, cause.scheduled_at, day, cause.due_at)
+    if entry := why_excluded(run.job.calendars, run.scheduled_at, day, run.job.days.zone):
+        run.origin = Origin.EXCLUDED
+        runs.record(board, run, Excluded(entry))
+        return
+    run.opener, run.admitted = name, True
+    # Each upstream keeps one run waiting, so a slow dependent builds no backlog. Repairs all get theirs.
+    run.outranks_triggers = is_earlier or cause.origin in (Origin.BACKFILL, Origin.MADE_UP)
+    if not run.outranks_triggers and run.job.catchup != "all":
+        for old in [old for old in job.waiting if (old.opener, old.run_date) == (name, day)]:
+            if old.started_at is None and (old.due_at == run.due_at or not old.outranks_triggers):
+                runs.abandon(board, old, State.SKIPPED, Replaced(old.local_time))
+    runs.open_run(board, run, OpenedBy(name))
+    for each in support:
+        board.link(run, each, view.links[each])
+    staleness.take_run_inputs(board, run)
+    if cause.outranks_triggers:
+        board.revisit(job.name, day)
+
+
+def _has_run_on(board: Board, job: JobState, upstream: Run) -> bool:
+    """Then a rerun upstream has made that run stale, and opens no other, even if it did not open that one."""
+    linked = board.history.linked_to(upstream) if upstream.outranks_triggers else ()
+    return any(run.job.name == job.name and run.links[upstream.job.name].is_input for run in linked)
+
+
+def view_of(board: Board, job: JobState, day: date, moment: Instant, but: str = "") -> UpstreamView:
+    """Over each upstream's last run of a date. It is kept, so each change costs one upstream and not all."""
+    edge = moment - (job.definition.lookback or 0)
+    if job.view is None or job.view.run_date != day:
+        job.view = _empty_view(job, day, edge)
+    view = job.view
+    if edge != view.edge:
+        low, high = (bisect_left(view.by_time, (each,)) for each in sorted((view.edge, edge)))
+        view.outdated |= dict.fromkeys(name for _, name in view.by_time[low:high])
+        view.edge = edge
+    outdated, view.outdated = view.outdated, {}
+    for name in outdated:
+        if name != but:
+            _see(view, name, _look(board, job, view, board.jobs[name]))
+    return view
+
+
+def _look(board: Board, job: JobState, view: UpstreamView, upstream: JobState) -> Link:
+    link = on_date(board, upstream, view.run_date)
+    if upstream.why_disabled():  # its triggers pass with no move to tell of them
+        view.outdated[upstream.name] = None
+    if not job.definition.lookback or link.undone or (link.run_id and not link.is_not_due):
+        return link
+    days = upstream.definition.days
+    start, end = days.start_of(view.run_date - reach_of(job)), days.start_of(view.run_date) - JUST
+    earlier = last_due(board, upstream, Window(start, end, end, looks_back=True))
+    if earlier is None or earlier.due_at is None:
+        return link
+    insort(view.by_time, (earlier.due_at, upstream.name))
+    return earlier if earlier.due_at >= view.edge else link
+
+
+def _view_at_the_time(board: Board, job: JobState, cause: Run) -> UpstreamView:
+    """For an earlier run that was repaired, the other upstreams count as they were at its time."""
+    view, window = (
+        _empty_view(job, cause.run_date, 0),
+        Window.of(job.definition, cause.run_date, cause.due_at),
+    )
+    for name in view.outdated:
+        _see(view, name, in_window(board, name, window))
+    return view
+
+
+def _empty_view(job: JobState, day: date, edge: Instant) -> UpstreamView:
+    dependency = job.definition.dependency
+    condition = Condition(dependency, lambda _: TO_COME.seen)
+    return UpstreamView(day, condition, edge, outdated=dict.fromkeys(names(dependency)))
+
+
+def _see(view: UpstreamView, name: str, link: Link) -> None:
+    view.links[name] = link
+    view.condition.update(name, link.seen)
+
+
+def forget_views(board: Board, of: JobState) -> None:
+    """For when a job changes in a way that moves no run."""
+    for job in board.dependents.get(of.name, ()):
+        job.view = None

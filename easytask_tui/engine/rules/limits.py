@@ -1,0 +1,40 @@
+"""What a task run must have room in before it starts: slots, pools and holds."""
+
+from sys import maxsize
+
+from easytask_tui.engine.model import holds
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.holds import Hold
+from easytask_tui.engine.model.runs import TaskRun
+from easytask_tui.engine.model.slots import ALL_SLOTS, Limit
+from easytask_tui.engine.model.waits import Resource
+
+
+def limits_on(board: Board, task: TaskRun) -> list[Limit]:
+    if task.bypassed:
+        return []
+    job, policy = board.job_of(task.run), board.policy
+    limits = [Limit((Resource.OWN_ATTEMPT, task.full_name), 1)]
+    if policy.only is not None and job.name not in policy.only:
+        limits.append(Limit((Resource.SCHEDULER, job.name), 0))
+    limits += [Limit((Resource.HOLD, hold.scope), 0) for hold in holds_on(board, task)]
+    definition = job.definition_of(task)
+    if definition.wait_for:
+        return limits
+    slots = [Limit(ALL_SLOTS, policy.max_parallel)]
+    if job.definition.max_parallel:
+        slots.insert(0, Limit((Resource.GROUP, job.name), job.definition.max_parallel))
+    if definition.pool and definition.pool in policy.pools:
+        slots.insert(0, Limit((Resource.POOL, definition.pool), policy.pools[definition.pool]))
+    # A forced task waits for no slot, and still takes one.
+    return limits + ([Limit(each.key, maxsize) for each in slots] if task.forced else slots)
+
+
+def holds_on(board: Board, task: TaskRun) -> list[Hold]:
+    if not board.holds:
+        return []
+    policy, job = board.policy, board.job_of(task.run)
+    host = (job.definition_of(task).run_on_host or holds.HERE).casefold()
+    hosts = [host, holds.HERE] if policy.is_here(host) else [host]
+    scopes = [*map(holds.on_target, (task.full_name, job.name)), *map(holds.on_host, hosts), holds.ALL]
+    return [board.holds[scope] for scope in dict.fromkeys(scopes) if scope in board.holds]

@@ -1,0 +1,52 @@
+"""Making a board from a backup safe to go on with.
+
+Whatever it had yet to do may have been done since, so none of that may start by itself.
+"""
+
+from collections.abc import Callable, Mapping
+
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.model.attempts import Ended, Ending
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Simple, SkippedByRestore
+from easytask_tui.engine.model.changes import WrittenOff
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.engine.rules import attempts, runs, triggers
+
+_NO_STATUS = "it was running in the backup that was restored, and its status is not here"
+
+
+def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None]) -> WrittenOff:
+    # Nothing in other groups follows from these results, until an operator repairs one.
+    board.dependents = {}
+    board.to_pair.clear()
+    skipped = {name: count for name, job in board.jobs.items() if (count := _skip_triggers(board, job))}
+    unfinished = [
+        run
+        for job in board.jobs.values()
+        for run in (*job.open_runs(), *job.alone.values())
+        if run.phase is not Phase.CLOSED
+    ]
+    for key in list(board.live):
+        attempts.apply_report(board, ends.get(key) or Ended(key, board.now, Ending.LOST, detail=_NO_STATUS))
+    for run in unfinished:
+        if run.tasks and all(task.state in FINISHED for task in run.tasks.values()):
+            runs.close(board, run, *runs.result(run))
+        else:
+            runs.abandon(board, run, State.TERMINATED, Simple.UNFINISHED_IN_BACKUP)
+    settle()
+    return WrittenOff([run for run in unfinished if run.cause is Simple.UNFINISHED_IN_BACKUP], skipped)
+
+
+def _skip_triggers(board: Board, job: JobState) -> int:
+    schedule = job.definition.schedule
+    last = schedule.last_until(board.now) if schedule and triggers.is_behind(board, job) else None
+    if schedule is None or last is None:
+        return 0
+    record = runs.new_run(board, job, Origin.MISSED, *last)
+    record.count = schedule.count(job.cursor, last.at)
+    job.notice, job.cursor = SkippedByRestore(record.count), last.at
+    runs.record(board, record, job.notice)
+    triggers.arm(board, job)
+    return record.count

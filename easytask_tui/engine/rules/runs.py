@@ -1,0 +1,287 @@
+"""A run's life: its opening, its turn, its result, and its reopening."""
+
+import heapq
+from collections.abc import Collection, Iterable
+from datetime import date
+from itertools import islice
+
+from easytask_tui.definitions.expression import show
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import (
+    NAMES_KEPT,
+    Cause,
+    Finding,
+    MembersFailed,
+    MembersHeld,
+    Simple,
+    Some,
+    SuccessWhenUnmet,
+    Undone,
+)
+from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.progress import Progress
+from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForTasks
+from easytask_tui.engine.rules import deadlines, incidents, staleness, task_runs
+from easytask_tui.schedule.days import Instant
+
+_ADDED_BY_OPERATORS = (Origin.FORCED, Origin.BACKFILL, Origin.MADE_UP)
+_LONGEST_SHOWN = 200
+
+
+def new_run(
+    board: Board, job: JobState, origin: Origin, at: Instant, run_date: date, due_at: Instant | None = None
+) -> Run:
+    return Run(
+        id=board.new_id(),
+        job=job.definition,
+        origin=origin,
+        run_date=run_date,
+        scheduled_at=at,
+        due_at=at if due_at is None else due_at,
+        opened_at=board.now,
+        outranks_triggers=origin in _ADDED_BY_OPERATORS,
+    )
+
+
+def open_run(board: Board, run: Run, cause: Cause, *, with_members: bool = True) -> None:
+    """Where there may be thousands, they open without members, and each gets its own in its turn."""
+    job, previous = board.job_of(run), board.job_of(run).latest
+    _enter(board, run)
+    if job.latest is run:
+        job.notice = None
+        for name, flags in job.flags.items():
+            if flags.unfrozen:
+                flags.unfrozen = None
+                board.touch_flags(job, name.partition("/")[2] or None)
+        if previous and previous.phase is Phase.CLOSED:
+            _overtake(board, previous)
+    if with_members:
+        populate(board, run, cause)
+    if run.origin in _ADDED_BY_OPERATORS:
+        board.revisit(job.name, run.run_date)
+    _wait(board, run, cause)
+
+
+def record(board: Board, run: Run, cause: Cause) -> None:
+    """Notes a trigger that opens nothing."""
+    run.phase, run.finished_at = Phase.CLOSED, board.now
+    _enter(board, run)
+    board.move_run(run, State.SKIPPED, cause)
+
+
+def _enter(board: Board, run: Run) -> None:
+    job = board.job_of(run)
+    board.history.add(run)
+    job.consider_as_latest(run)
+    deadlines.watch(board, run)
+    board.touch_job(job)
+
+
+def populate(board: Board, run: Run, cause: Cause | None, names: Iterable[str] | None = None) -> None:
+    job, added = board.job_of(run), []
+    for name in run.job.tasks if names is None else names:
+        added.append(TaskRun(id=board.new_id(), run=run, name=name, full_name=run.job.tasks[name].full_name))
+        run.add(added[-1])
+    if job.flags and run.origin is not Origin.ALONE:
+        _take_bypasses(board, job, run)
+    for task in added:
+        task_runs.wait(board, task, DEPENDENCY, cause)
+        board.look_again(task)
+
+
+def _take_bypasses(board: Board, job: JobState, run: Run) -> None:
+    for name, flags in job.flags.items():
+        member = name.partition("/")[2]
+        bypass = next((each for each in flags.bypasses if each.covers(run)), None)
+        if bypass and (not member or member in run.tasks):
+            for task in [run.tasks[member]] if member else run.tasks.values():
+                task.bypassed = bypass.by
+            flags.bypasses = tuple(each for each in flags.bypasses if each is not bypass or each.always)
+            board.touch_flags(job, member or None)
+
+
+def reopen(board: Board, run: Run) -> None:
+    """Makes a run follow its members again after a change to one of them. No trigger replaces it."""
+    run.terminated, run.outranks_triggers = None, True
+    board.touch_run(run)
+    if run.admitted and run.phase is Phase.CLOSED:
+        job = board.job_of(run)
+        if run is job.latest:
+            job.notice = None
+        run.forced = False
+        _wait(board, run, None)
+
+
+def send_back(board: Board, run: Run) -> None:
+    """Has a run that is not running anything pass its dependency on other groups again."""
+    for task in run.tasks.values():
+        board.withdraw(task)
+    _leave_turn(board, run)
+    run.admitted = False
+    _wait(board, run, None)
+
+
+def _wait(board: Board, run: Run, cause: Cause | None) -> None:
+    job, was_closed = board.job_of(run), run.phase is Phase.CLOSED
+    run.phase, run.finished_at = Phase.WAITING, None
+    if run.origin is not Origin.ALONE:
+        job.waiting[run] = None
+    for name in run.links if was_closed else ():
+        board.watch(run, name)
+        board.to_pair[run, name] = None
+    board.move_run(run, State.ACTIVE, cause)
+    board.to_admit[run] = None
+
+
+def ask_for_turn(board: Board, run: Run) -> None:
+    job = board.job_of(run)
+    if run.origin is Origin.ALONE:
+        begin(board, run)
+    else:
+        # Today's triggers go between the runs of a backfill, or a long one would cost them their turns.
+        heapq.heappush(job.ready, (run.origin is Origin.BACKFILL and not run.tasks, run.due_at, run.id))
+        board.turns_to_give[job] = None
+        board.to_advance[run] = None
+
+
+def give_turn(board: Board, job: JobState) -> None:
+    """One run of a job is running at a time, and the oldest goes first."""
+    while job.ready and job.working is None:
+        run = board.history.get(heapq.heappop(job.ready)[-1])
+        if run and run.phase is Phase.WAITING and run.admitted:
+            begin(board, run)
+
+
+def _leave_turn(board: Board, run: Run) -> None:
+    job = board.job_of(run)
+    job.waiting.pop(run, None)
+    if job.working is run:
+        job.working = None
+        board.turns_to_give[job] = None
+    board.touch_job(job)
+
+
+def begin(board: Board, run: Run) -> None:
+    job = board.job_of(run)
+    if run.origin is not Origin.ALONE:
+        del job.waiting[run]
+        job.working = run
+        board.touch_job(job)
+    if run.origin in _ADDED_BY_OPERATORS and run.started_at is None:
+        staleness.take_the_place(board, run, run.cause)
+    if not run.tasks:
+        populate(board, run, run.cause)
+    run.phase = Phase.WORKING
+    while run.progress.awaiting_turn:
+        board.look_again(run.tasks[run.progress.awaiting_turn.pop()])
+    board.move_run(run, State.RUNNING if run.is_running else State.ACTIVE, None)
+    board.to_advance[run] = None
+
+
+def advance(board: Board, run: Run) -> bool:
+    """Lets the members of an admitted run follow what has changed, and says whether that was all."""
+    if run.phase is Phase.CLOSED or not run.admitted:
+        return False
+    for name in run.progress.due():
+        if not run.terminated or run.job.tasks[name].teardown_of:
+            task_runs.reconsider(board, run.tasks[name])
+    if run.phase is Phase.WORKING:
+        return not run.busy
+    # With nothing left to start, it needs no turn.
+    if run.tasks and sum(run.tally[state] for state in FINISHED) == len(run.tasks):
+        return True
+    board.move_run(run, State.ACTIVE, run.cause, TURN)
+    return False
+
+
+def conclude(board: Board, run: Run) -> None:
+    close(board, run, *result(run))
+    if not run.is_of_one_task:
+        incidents.of_group(board, run)
+
+
+def result(run: Run) -> tuple[State, Cause | None]:
+    if run.is_of_one_task:
+        (task,) = run.tasks.values()
+        return task.counts_as, task.cause
+    if run.terminated:
+        return State.TERMINATED, run.terminated
+    held = [task for task in _those(run, HELD) if task.needs_a_force]
+    if run.job.success_when:
+        met = Condition(run.job.success_when, lambda name: run.tasks[name].seen).truth
+        if met is False or (met is None and not held):
+            return State.FAILED, SuccessWhenUnmet(show(run.job.success_when)[:_LONGEST_SHOWN])
+    elif failure := _failure(run):
+        return State.FAILED, failure
+    if held:
+        named = [task for task in held if task.frozen] or held
+        return named[0].state, MembersHeld(Some.of([task.name for task in named]), named[0].cause)
+    if run.tally[State.SKIPPED] < len(run.tasks):
+        return State.SUCCESS, None
+    causes = [task.cause for task in run.tasks.values() if task.undone]
+    if causes and len(causes) == len(run.tasks):
+        return State.SKIPPED, causes[0]
+    return State.SKIPPED, Simple.ALL_SKIPPED if run.tasks else Simple.NO_MEMBERS
+
+
+def _those(run: Run, states: Collection[State]) -> list[TaskRun]:
+    if not any(run.tally[state] for state in states):
+        return []
+    return [task for task in run.tasks.values() if task.state in states]
+
+
+def _failure(run: Run) -> MembersFailed | None:
+    if run.failed:
+        tasks = [run.failed[each] for each in heapq.nsmallest(NAMES_KEPT, run.failed)]
+        return MembersFailed(tuple(Finding(task.name, task.state) for task in tasks), len(run.failed))
+    tasks = _those(run, [State.BLOCKED]) or [run.not_run[each] for each in sorted(run.not_run)]
+    kinds = {task.undone for task in tasks}
+    undone = None if None in kinds else Undone.DISABLED if kinds == {Undone.DISABLED} else Undone.MISSED
+    findings = (Finding(task.name, task.state, task.undone) for task in islice(tasks, NAMES_KEPT))
+    return MembersFailed(tuple(findings), len(tasks), undone) if tasks else None
+
+
+def close(board: Board, run: Run, state: State, cause: Cause | None, *, provisional: bool = False) -> None:
+    job = board.job_of(run)
+    _leave_turn(board, run)
+    for name in run.links:
+        board.watchers.remove(run, name)
+    run.phase, run.finished_at, run.gate, run.rerun_when_done = Phase.CLOSED, board.now, None, None
+    if not run.busy:
+        run.progress = Progress()
+    awaits_a_group = provisional or (
+        run.admitted and any(task.provisional and isinstance(task.wait, ForTasks) for task in run.sensors())
+    )
+    board.move_run(run, state, cause, DEPENDENCY if awaits_a_group else None)
+    if run.origin is Origin.ALONE:
+        return
+    if run.job.kind == "group" and state in FINISHED:
+        clean = state is State.SUCCESS and run.started_at is not None
+        took = board.now - run.started_at if clean and run.started_at is not None else None
+        board.add_result(job.name, run.id, state, took)
+    if job.latest in job.waiting and not run.outranks_triggers:
+        _overtake(board, run)
+    board.note_if_hidden(run)
+
+
+def abandon(board: Board, run: Run, state: State, cause: Cause | None, *, provisional: bool = False) -> None:
+    """Closes a run without its members having their turn."""
+    for task in run.tasks.values():
+        if (task.provisional or task_runs.is_waiting(task)) and not (provisional and task.forced):
+            task_runs.finish(board, task, state, cause, wait=GROUP if provisional else None)
+    close(board, run, state, cause, provisional=provisional)
+
+
+def cancel_unstarted(board: Board, job: JobState, cause: Cause) -> None:
+    for run in [run for run in job.open_runs() if run.started_at is None]:
+        abandon(board, run, State.SKIPPED, cause)
+
+
+def _overtake(board: Board, run: Run) -> None:
+    for task in filter(task_runs.is_waiting, run.tasks.values()):
+        task_runs.finish(board, task, State.FAILED if task.failures else State.SKIPPED, Simple.OVERTAKEN)
+    if run.state in HELD:
+        board.move_run(run, State.SKIPPED, Simple.OVERTAKEN)

@@ -1,0 +1,55 @@
+"""Working through the board's notes until none is left. The order of the steps is a rule in itself."""
+
+from typing import TypeVar
+
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.runs import Run
+from easytask_tui.engine.rules import attempts, followers, reruns, runs, triggers, upstreams
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+
+
+def settle(board: Board) -> None:
+    """A run reaches its result before other groups look at it, and every run that can be let in is, before
+    any gets a turn. Tasks start last, once nothing can still count against them.
+    """
+    while True:
+        if board.to_announce:
+            for run in _take(board.to_announce):
+                _announce(board, run)
+        elif board.to_admit:
+            for run in _take(board.to_admit):
+                upstreams.admit(board, run)
+        elif board.turns_to_give:
+            for job in _take(board.turns_to_give):
+                runs.give_turn(board, job)
+        elif board.to_advance:
+            for run in _take(board.to_advance):
+                if runs.advance(board, run) and not reruns.take_up(board, run):
+                    runs.conclude(board, run)
+        elif board.to_revisit:
+            for name, day in _take(board.to_revisit):
+                upstreams.revisit(board, name, day)
+        elif board.to_pair:
+            for run, name in _take(board.to_pair):
+                upstreams.pair_again(board, run, name)
+        elif board.sensors_to_check:
+            for task, changed in _take(board.sensors_to_check).items():
+                attempts.check_sensor(board, task, changed)
+        elif not attempts.start_next(board):
+            return
+
+
+def _take(notes: dict[_Key, _Value]) -> dict[_Key, _Value]:
+    taken = notes.copy()
+    notes.clear()
+    return taken
+
+
+def _announce(board: Board, run: Run) -> None:
+    followers.announce(board, run)
+    upstreams.announce(board, run)
+    job = board.job_of(run)
+    if job.definition.catchup == "all" and board.policy.only is None and triggers.is_behind(board, job):
+        triggers.fire(board, job)

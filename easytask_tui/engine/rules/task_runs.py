@@ -1,0 +1,190 @@
+"""A task run's life outside its attempts: waiting, its go-ahead, its result, and being cleared to run again."""
+
+from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Cause, Excluded, NotRetried, SetupNeverStarted
+from easytask_tui.engine.model.conditions import GO, Condition, Verdict
+from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.model.waits import DEPENDENCY, FORCE, TURN, ForSlot, ForTasks, ForTime, Wait
+from easytask_tui.engine.rules import incidents, staleness
+from easytask_tui.schedule.calendars import why_excluded
+from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.triggers import Schedule
+
+
+def condition_of(task: TaskRun) -> Condition | None:
+    """Its dependency on other members. When it runs again, it also waits for what it last stood on."""
+    run, expression = task.run, task.definition.condition
+    if expression is None or run.origin is Origin.ALONE:
+        return None
+    after = (name for name in task.inputs if name in run.tasks)
+    return Condition(expression, lambda name: run.tasks[name].seen, after)
+
+
+def reconsider(board: Board, task: TaskRun) -> None:
+    """Lets a task run follow what has changed among the other members."""
+    is_settled = task.state in FINISHED and (task.wait is None or isinstance(task.wait, ForTasks))
+    if is_settled or task.is_busy or task.needs_a_force:
+        return
+    verdict = _verdict(task)
+    if board.debug and task.definition.condition:
+        board.debug(task, verdict)
+    if verdict is GO and task.run.phase is not Phase.WORKING:
+        task.run.progress.awaiting_turn.append(task.name)
+        wait(board, task, TURN)
+    elif verdict is GO:
+        proceed(board, task)
+    elif verdict.state is State.ACTIVE:
+        wait(board, task, verdict.wait)
+    elif (verdict.state, verdict.cause) != (task.state, task.cause):
+        finish(board, task, verdict.state, verdict.cause, wait=DEPENDENCY)
+        incidents.of_task(board, task)
+
+
+def _verdict(task: TaskRun) -> Verdict:
+    progress = task.run.progress
+    condition = progress.conditions.get(task.name)
+    if condition is None and (condition := condition_of(task)):
+        progress.keep(task.name, condition)
+    verdict, setup = condition.verdict() if condition else GO, task.definition.teardown_of
+    if verdict is GO and setup in task.run.tasks and not _did_anything(task.run.tasks[setup]):
+        return Verdict(State.SKIPPED, SetupNeverStarted(setup))
+    return verdict
+
+
+def _did_anything(setup: TaskRun) -> bool:
+    """One that is marked SUCCESS without having run was done by hand."""
+    started = setup.started_at is not None and (setup.state is not State.REJECTED or setup.failures > 0)
+    return started or setup.state is State.SUCCESS
+
+
+def wait(board: Board, task: TaskRun, what: Wait | None, cause: Cause | None = None) -> None:
+    """Shows a task run as waiting, in the state that its flags call for."""
+    task.ignored, task.finished_at = False, None
+    task.frozen = task.frozen or why_frozen(board, task)
+    if task.frozen:
+        board.move(task, State.FREEZE, task.frozen, what)
+    elif task.failures:
+        board.move(task, State.RESTARTING, cause, what)
+    elif disabled := _why_disabled(board, task):
+        board.move(task, State.PASSIVE, disabled, what)
+    else:
+        board.move(task, State.UNFREEZE if task.state is State.UNFREEZE else State.ACTIVE, cause, what)
+
+
+def proceed(board: Board, task: TaskRun) -> None:
+    """Its dependency holds: at its time it joins the queue for a slot, unless a flag stands in the way."""
+    run, not_before = task.run, board.job_of(task.run).definition_of(task).not_before
+    if task.state in FINISHED:
+        wait(board, task, DEPENDENCY)
+    task.ready_at = task.ready_at or board.now
+    if not_before and not task.forced:
+        earliest = run.job.earliest_start(run.run_date, not_before, _schedule_behind(board, run))
+        if earliest > board.now:
+            return sleep(board, task, ForTime(run.job.days.local(earliest)))
+    if not is_stopped_by_a_flag(board, task):
+        task.wait = ForSlot(board.now)
+        board.slots.join(task)
+        board.touch(task)
+    return None
+
+
+def _schedule_behind(board: Board, run: Run | None) -> Schedule | None:
+    """Its job's own, else that of the job whose trigger opened it, through any number of groups with none."""
+    while run and run.job.schedule is None and run.opener:
+        run = board.history.get(run.opener_id)
+    return run.job.schedule if run else None
+
+
+def sleep(board: Board, task: TaskRun, what: ForTime) -> None:
+    wait(board, task, what)
+    board.timers.add(what.until.timestamp(), Due.WAKE, task)
+
+
+def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
+    if off := _why_disabled(board, task) or _why_excluded(board, task):
+        if task.failures:
+            finish(board, task, State.FAILED, NotRetried(off))
+        else:
+            finish(board, task, State.SKIPPED, off)
+        return True
+    task.frozen = task.frozen or why_frozen(board, task)
+    if task.frozen:
+        board.move(task, State.FREEZE, task.frozen, FORCE)
+    return bool(task.frozen)
+
+
+def finish(
+    board: Board,
+    task: TaskRun,
+    state: State,
+    cause: Cause | None,
+    *,
+    at: Instant | None = None,
+    wait: Wait | None = None,
+) -> None:
+    """With a `wait`, the result lasts only until what it waits for changes."""
+    job = board.job_of(task.run)
+    task.ignored = state is State.FAILED and job.definition_of(task).ignore_failure
+    task.finished_at = board.now if at is None else at
+    task.frozen, task.stopping, task.forced = None, None, False
+    if wait:
+        task.stale = None
+    board.move(task, state, cause, wait)
+    attempt = task.attempt
+    timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
+    board.add_result(task.full_name, task.id, state, task.finished_at - timed if timed else None)
+
+
+def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
+    """An operator's word for its result, which nothing upstream makes stale so far."""
+    if state is not State.SUCCESS:
+        staleness.replace_result(board, task, by)
+    staleness.take_inputs(task)
+    task.stale = task.bypassed = None
+    finish(board, task, state, by)
+
+
+def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
+    """Forgets a task run's result, so that it runs again once its dependency holds."""
+    task.ready_at = task.started_at = task.stale = None
+    task.failures, task.values = 0, {}
+    task.run.progress.conditions.pop(task.name, None)
+    wait(board, task, DEPENDENCY, cause)
+    board.look_again(task)
+
+
+def why_frozen(board: Board, task: TaskRun) -> Cause | None:
+    """The freeze that is in force today, on the task or on its group."""
+    job, run = board.job_of(task.run), task.run
+    if task.forced or not job.flags:
+        return None
+    names = {task.full_name: not task.bypassed} | ({} if run.forced else {job.name: True})
+    today = board.today(job)
+    freezes = (job.flags_of(name).frozen.get(today) for name, counts in names.items() if counts)
+    return next(filter(None, freezes), None)
+
+
+def _why_disabled(board: Board, task: TaskRun) -> Cause | None:
+    """Only a member's own flag counts. Disabling a whole job lets a run that has started finish."""
+    if task.forced or task.bypassed or task.run.job.kind == "task":
+        return None
+    job = board.job_of(task.run)
+    return job.why_disabled(job.definition_of(task))
+
+
+def _why_excluded(board: Board, task: TaskRun) -> Cause | None:
+    """A member's own calendars. An operator who runs a group waives those that the group has too."""
+    run = task.run
+    calendars = board.job_of(run).definition_of(task).calendars
+    if not calendars or task.forced or task.failures or run.job.kind == "task":
+        return None
+    waived = run.job.calendars if run.origin in (Origin.FORCED, Origin.MADE_UP) else ()
+    kept = (each for each in calendars if each not in waived)
+    entry = why_excluded(kept, run.scheduled_at, run.run_date, run.job.days.zone)
+    return Excluded(entry) if entry else None
+
+
+def is_waiting(task: TaskRun) -> bool:
+    return task.state not in FINISHED and task.state not in LIVE

@@ -1,0 +1,164 @@
+"""What becomes of a trigger: a run, or a record of why there was none."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Excluded, Missed, Overlapped, Replaced, Simple
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.rules import incidents, runs
+from easytask_tui.schedule.calendars import why_excluded
+from easytask_tui.schedule.days import JUST, Instant
+from easytask_tui.schedule.triggers import Firing
+
+MOST_QUEUED = 10_000  # runs at once
+_SEARCHED = 6000  # triggers, for one that no calendar excludes: a long weekend of a minutely schedule
+
+
+def arm(board: Board, job: JobState) -> None:
+    """Sets the timer for a job's next trigger."""
+    schedule = None if job.removed or job.why_disabled() else job.definition.schedule
+    firing = schedule.next_after(job.cursor) if schedule else None
+    next_at = firing.at if firing else None
+    if next_at is not None and next_at != job.next_at and board.policy.only is None:
+        board.timers.add(next_at, Due.TRIGGER, job)
+    job.next_at = next_at
+    if schedule is None or job.next_run_at is None or job.next_run_at <= job.cursor:
+        runnable = (each for each in islice(firings(job, job.cursor), _SEARCHED) if not excluded(job, each))
+        job.next_run_at = next(runnable, firing).at if firing and job.definition.calendars else next_at
+
+
+def firings(job: JobState, after: Instant) -> Iterator[Firing]:
+    while job.definition.schedule and (firing := job.definition.schedule.next_after(after)):
+        yield firing
+        after = firing.at
+
+
+def excluded(job: JobState, firing: Firing) -> Excluded | None:
+    entry = why_excluded(job.definition.calendars, firing.at, firing.run_date, job.definition.days.zone)
+    return Excluded(entry) if entry else None
+
+
+def resume_from_now(board: Board, job: JobState) -> None:
+    """Nothing fires for a time before its schedule was loaded or enabled."""
+    job.cursor, job.next_run_at = max(job.cursor, board.now), None
+    arm(board, job)
+    board.touch_flags(job)
+
+
+def is_behind(board: Board, job: JobState) -> bool:
+    return job.next_at is not None and job.next_at <= board.now
+
+
+def fire(board: Board, job: JobState) -> None:
+    """Deals with the triggers of a job that are due."""
+    if job.definition.catchup == "all":
+        _open_next_in_turn(board, job)
+    elif firing := _settle_all_but_the_latest(board, job):
+        _open(board, job, firing)
+    arm(board, job)
+    board.touch_job(job)
+
+
+def settle_owed(board: Board, job: JobState) -> list[Firing]:
+    """For a schedule that is about to end. Returns the triggers that should still run, and records the rest."""
+    if not is_behind(board, job):
+        return []
+    if job.definition.catchup != "all":
+        return list(filter(None, [_settle_all_but_the_latest(board, job)]))
+    owed = list(islice(takewhile(lambda each: each.at <= board.now, firings(job, job.cursor)), MOST_QUEUED))
+    job.cursor = owed[-1].at
+    record_missed(board, job, board.now)
+    return [firing for firing in owed if not _record_if_excluded(board, job, firing)]
+
+
+def queue(board: Board, job: JobState, owed: list[Firing]) -> None:
+    for firing in owed:
+        run = runs.new_run(board, job, Origin.TRIGGER, *firing)
+        run.outranks_triggers = True
+        runs.open_run(board, run, Simple.TRIGGERED, with_members=False)
+
+
+def _open_next_in_turn(board: Board, job: JobState) -> None:
+    """The backlog stays in the cursor, not in memory. Each run that moves brings the engine back here."""
+    if all(run.started_at is not None or run.origin is not Origin.TRIGGER for run in job.open_runs()):
+        firing = next(firings(job, job.cursor))
+        job.cursor = firing.at
+        if not _record_if_excluded(board, job, firing):
+            runs.open_run(board, runs.new_run(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
+
+
+def _settle_all_but_the_latest(board: Board, job: JobState) -> Firing | None:
+    """Returns the trigger that is to run, if one is."""
+    due = list(islice(_due_latest_first(board, job), _SEARCHED if job.definition.calendars else 1))
+    runnable = next((firing for firing in due if not excluded(job, firing)), None)
+    if runnable and job.definition.catchup != "latest" and board.now - runnable.at > board.policy.grace:
+        record_missed(board, job, runnable.at)
+        runnable = None
+    elif runnable:
+        record_missed(board, job, runnable.at - JUST)
+    _record_if_excluded(board, job, due[0])
+    job.cursor = due[0].at
+    return runnable
+
+
+def _due_latest_first(board: Board, job: JobState) -> Iterator[Firing]:
+    schedule, until = job.definition.schedule, board.now
+    while schedule and (firing := schedule.last_until(until)) and firing.at > job.cursor:
+        yield firing
+        until = firing.at - JUST
+
+
+def _record_if_excluded(board: Board, job: JobState, firing: Firing) -> bool:
+    if cause := excluded(job, firing):
+        runs.record(board, runs.new_run(board, job, Origin.EXCLUDED, *firing), cause)
+    return bool(cause)
+
+
+def record_missed(board: Board, job: JobState, until: Instant) -> None:
+    """One record for all the triggers from the cursor up to this time."""
+    schedule, days = job.definition.schedule, job.definition.days
+    last = schedule.last_until(until) if schedule else None
+    if schedule is None or last is None or last.at <= job.cursor:
+        return
+    record = runs.new_run(board, job, Origin.MISSED, *last)
+    record.count, first = schedule.count(job.cursor, last.at), next(firings(job, job.cursor))
+    job.notice = Missed(days.local(first.at), days.local(last.at), record.count, board.now - last.at)
+    job.cursor = last.at
+    runs.record(board, record, job.notice)
+    incidents.of_timing(board, record, "MISSED", job.notice)
+
+
+def _open(board: Board, job: JobState, firing: Firing) -> None:
+    # A run that hangs, or a hold, costs one trigger after another. The first is news enough.
+    working, earlier = job.working, job.notice
+    is_in_the_way = working and working.started_at is not None and not working.outranks_triggers
+    if working and is_in_the_way and job.definition.on_overlap == "skip":
+        record = runs.new_run(board, job, Origin.OVERLAPPED, *firing)
+        job.notice = Overlapped(
+            record.local_time, working.id if working.run_date == firing.run_date else None
+        )
+        runs.record(board, record, job.notice)
+        if not isinstance(earlier, Overlapped):
+            incidents.of_timing(board, record, "OVERLAPPED", job.notice)
+        return
+    unstarted = [run for run in job.open_runs() if run.started_at is None and not run.outranks_triggers]
+    if unstarted and _waits_for_work_upstream(board, unstarted[0]):
+        del unstarted[0]
+    for run in unstarted:
+        runs.abandon(board, run, State.SKIPPED, Replaced(run.local_time))
+    runs.open_run(board, runs.new_run(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
+    if unstarted:
+        job.notice = unstarted[-1].cause
+        if not isinstance(earlier, Replaced):
+            incidents.of_timing(board, unstarted[-1], "REPLACED", job.notice)
+
+
+def _waits_for_work_upstream(board: Board, run: Run) -> bool:
+    if run.phase is not Phase.WAITING or run.admitted:
+        return False
+    upstreams = (board.history.get(link.run_id or link.via_run_id) for link in run.links.values())
+    return any(upstream and upstream.phase is Phase.WORKING for upstream in upstreams)

@@ -1,0 +1,146 @@
+"""Waiting on other groups: letting a run in, and keeping its links true as those groups move."""
+
+import math
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.conditions import GO, Condition, Verdict
+from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import Phase, Run, TaskRun
+from easytask_tui.engine.model.waits import GROUP, ForGroup, ForTasks
+from easytask_tui.engine.rules import runs, sensors, staleness, task_runs
+from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.schedule.series import DAY
+
+# Two jobs' days can differ by their zones and by when each starts.
+DAY_SLACK = timedelta(days=2)
+
+
+def reach_of(job: JobState) -> timedelta:
+    """How long after the date of an upstream run the date of this job's run can be."""
+    return DAY_SLACK + timedelta(days=math.ceil((job.definition.lookback or 0) / DAY))
+
+
+def with_downstream(board: Board, job: JobState) -> list[JobState]:
+    reached, known = [job], {job}
+    for each in reached:
+        fresh = [dependent for dependent in board.dependents.get(each.name, ()) if dependent not in known]
+        reached += fresh
+        known.update(fresh)
+    return reached
+
+
+def admit(board: Board, run: Run) -> None:
+    """Judges a waiting run by the upstream runs that it is linked to."""
+    if run.phase is not Phase.WAITING:
+        return None
+    if not run.admitted and run.job.dependency:
+        verdict = _verdict(board, run)
+        if board.debug:
+            board.debug(run, verdict)
+        if verdict.state is State.ACTIVE:
+            return _show_waiting(board, run, verdict)
+        if verdict is not GO:
+            return runs.abandon(board, run, verdict.state, verdict.cause, provisional=True)
+        staleness.take_run_inputs(board, run)
+    if not run.admitted:
+        let_in(board, run)
+    return runs.ask_for_turn(board, run)
+
+
+def let_in(board: Board, run: Run) -> None:
+    run.admitted, run.gate = True, None
+    board.touch_run(run)
+    for task in run.tasks.values():
+        board.look_again(task)
+
+
+def _verdict(board: Board, run: Run) -> Verdict:
+    if run.gate is None:
+        for name in names(run.job.dependency):
+            board.link(run, name, pair(board, run, name))
+        run.gate = gate_of(run)
+    assert run.gate
+    verdict = run.gate.verdict()
+    if verdict is not GO and run.started_at is not None:
+        # It was let in before, perhaps by force. All that it needs is what it stood on then.
+        inputs = [link for link in run.links.values() if link.is_input]
+        return GO if inputs and all(link.state is State.SUCCESS for link in inputs) else verdict
+    return verdict
+
+
+def gate_of(run: Run) -> Condition | None:
+    """Its dependency on other groups, if it has been judged by that."""
+    if run.job.dependency is None or not run.links.keys() >= set(names(run.job.dependency)):
+        return None
+    inputs = (name for name, link in run.links.items() if link.is_input)
+    return Condition(run.job.dependency, lambda name: run.links[name].seen, inputs)
+
+
+def _show_waiting(board: Board, run: Run, verdict: Verdict) -> None:
+    if run.wait is None:  # it has only just begun to wait
+        for task in run.tasks.values():
+            is_kept_back = task.provisional and isinstance(task.wait, ForGroup)
+            if is_kept_back or not (task.state in FINISHED or task.is_busy or task.needs_a_force):
+                task_runs.wait(board, task, GROUP)
+    board.move_run(run, State.ACTIVE, run.cause, verdict.wait)
+
+
+def announce(board: Board, upstream: Run) -> None:
+    """Tells the open runs that are linked to a run, or that wait for one of its job, that it has moved."""
+    job = board.job_of(upstream)
+    if job.name not in board.dependents:
+        return
+    board.to_pair |= board.watchers.of_run(upstream)
+    dates = None
+    if job.definition.schedule is None:
+        reach = max(map(reach_of, board.dependents[job.name]))
+        dates = (upstream.run_date + timedelta(days) for days in range(-DAY_SLACK.days, reach.days + 1))
+    board.to_pair |= dict.fromkeys(board.watchers.of_a_run_to_come(job.name, dates))
+
+
+def revisit(board: Board, name: str, day: date) -> None:
+    """A job's past has changed. Every run that was left waiting for it looks again, even if it has closed."""
+    for dependent in board.dependents.get(name, ()):
+        if dependent.is_follower:
+            board.revisit(dependent.name, day)
+        search = Search(dependent.name, dates=(day - DAY_SLACK, day + reach_of(dependent)), waiting=True)
+        for run in board.history.find(search):
+            if name in run.links and not (run.phase is Phase.CLOSED and dependent.why_disabled()):
+                board.to_pair[run, name] = None
+
+
+def pair_again(board: Board, run: Run, name: str) -> None:
+    old, is_unstarted = run.links[name], run.started_at is None and not run.forced
+    ended_sensors = list(_ended_sensors(run))
+    if old.pinned and run.admitted and not (is_unstarted or ended_sensors):
+        return
+    new = pair(board, run, name)
+    upstream = board.history.get(new.run_id)
+    if run.phase is Phase.CLOSED and upstream and not upstream.sets_off_others:
+        return
+    board.link(run, name, new)
+    if new != old and (run.gate or name in names(run.job.dependency)):
+        if run.phase is Phase.WAITING and not run.admitted:
+            board.to_admit[run] = None
+        elif run.provisional or (is_unstarted and run.phase is not Phase.CLOSED and old.state in FINISHED):
+            run.outranks_triggers |= run.provisional  # what resumes is owed, so no trigger replaces it
+            runs.send_back(board, run)
+    for task in ended_sensors:
+        _resume_sensor(board, task)
+
+
+def _ended_sensors(run: Run) -> Iterator[TaskRun]:
+    """Those that gave way as what they wait for was not due, or not done."""
+    ended = (task for task in run.sensors() if task.provisional and isinstance(task.wait, ForTasks))
+    return iter(()) if run.terminated or not run.admitted else ended
+
+
+def _resume_sensor(board: Board, task: TaskRun) -> None:
+    if sensors.verdict_of(task, sensors.condition_of(board, task)).state is not task.state:
+        runs.reopen(board, task.run)
+        task_runs.clear(board, task, None)
