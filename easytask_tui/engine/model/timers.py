@@ -11,8 +11,8 @@ from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 Subject: TypeAlias = (
-    JobState | TaskRun | Hold | int | tuple[int, str]
-)  # a run by its id, as it may leave memory
+    JobState | TaskRun | Hold | int | tuple[Run, str]
+)  # an id for a run that may leave memory
 
 
 class Due(Enum):
