@@ -24,7 +24,7 @@ from easytask_tui.engine.explain import journal, rows, why
 from easytask_tui.engine.model.attempts import Ended, Instruction, Report, Stop
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.changes import Changes, Snapshot, WrittenOff
-from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Verb, Which
+from easytask_tui.engine.model.events import CURRENT, OPTIONS, Answer, Event, Refused, Verb, Which
 from easytask_tui.engine.model.history import History, StoredRuns
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
@@ -204,10 +204,15 @@ class Engine:
         if event.target is None:
             raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
         target = find(self.board, event.target, event.which)
-        answer = _ON_A_TARGET[event.verb](self.board, event, target)
+        try:
+            answer = _ON_A_TARGET[event.verb](self.board, event, target)
+        except Refused as refusal:
+            meant = target.run if "run_id" in OPTIONS[event.verb] else None
+            raise Refused(f"{refusal}{about_other_runs(self.board, target, meant)}") from None
         if event.verb is Verb.BACKFILL:
             return answer
-        return replace(answer, reason=answer.reason + about_other_runs(self.board, target, answer))
+        others = about_other_runs(self.board, target, self.board.history.get(answer.run_id))
+        return replace(answer, reason=answer.reason + others)
 
     def _fire_timer(self, timer: Timer) -> None:
         board = self.board

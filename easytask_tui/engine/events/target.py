@@ -204,9 +204,8 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
     return run
 
 
-def about_other_runs(board: Board, target: Target, answer: Answer) -> str:
+def about_other_runs(board: Board, target: Target, run: Run | None) -> str:
     """An operator who named no run must not take the date for fixed while an earlier run of it is failed."""
-    run = board.history.get(answer.run_id)
     if run is None or target.names_a_run or run.origin is Origin.ALONE:
         return ""
     search = Search(run.job.name, dates=(run.run_date, run.run_date), due=(0, run.due_at - JUST), states=BAD)
