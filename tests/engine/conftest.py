@@ -1,5 +1,6 @@
 import pytest
 
+from tests.engine.scenarios import scheduled_way, start, way  # noqa: F401
 from tests.support.play import Play
 
 
@@ -8,10 +9,10 @@ def play(tmp_path):
     """Starts the engine on these definitions at 08:00 UTC on a Monday. With `stored`, it can restart."""
     plays = []
 
-    def start(*documents, stored=False, **options):
+    def begin(*documents, stored=False, **options):
         plays.append(Play(*documents, store=tmp_path / f"{len(plays)}.db" if stored else None, **options))
         return plays[-1]
 
-    yield start
+    yield begin
     for each in plays:
         each.close()
