@@ -47,7 +47,7 @@ class Driver:
         self.reader = Reader(database)
         archive = Archive(self.reader, SETTINGS)
         archive.know(loaded.catalogue.jobs)
-        self._engine: Engine = archive.engine(Policy.of(SETTINGS), now)
+        self._engine: Engine = archive.engine(Policy.of(SETTINGS), now, is_a_copy=False)
         self._engine.load(loaded.catalogue, now)
         self._commit()
 
@@ -85,8 +85,8 @@ class Driver:
         )
 
     def _commit(self) -> None:
-        changes = self._engine.take_changes()
-        self._writer.commit(changes, Extras(), self.now)
+        self._writer.commit(self._engine.changes, Extras(), self.now)
+        changes = self._engine.take_stored_changes()
         for launch in (each for each in changes.instructions if isinstance(each, Launch)):
             name = launch.task.full_name
             self.launched[name] += 1
