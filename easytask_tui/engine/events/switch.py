@@ -21,7 +21,7 @@ def disable(board: Board, event: Event, target: Target) -> Answer:
     job, flags = target.job, target.job.edit_flags(target.name)
     flags.disabled, flags.enabled = by(event, Action.DISABLED), False
     if target.member:
-        _restate_member(board, target, State.ACTIVE)
+        _restate_member(board, target)
         told = "disabled; it is skipped in its group's runs until it is enabled"
     else:
         loading.switch_off(board, job, flags.disabled)
@@ -66,7 +66,7 @@ def enable(board: Board, event: Event, target: Target) -> Answer:
     was_off = job.why_disabled()
     flags.disabled, flags.enabled = None, True
     if target.member:
-        _restate_member(board, target, State.PASSIVE)
+        _restate_member(board, target)
         told = f"enabled; {job.name} itself is still disabled" if was_off else "enabled"
         skipped = [
             task
@@ -90,9 +90,8 @@ def enable(board: Board, event: Event, target: Target) -> Answer:
     return target.accept("enabled" if was_off else "it was not disabled")
 
 
-def _restate_member(board: Board, target: Target, if_in: State) -> None:
+def _restate_member(board: Board, target: Target) -> None:
     board.touch_flags(target.job, target.member)
     for run in target.job.open_runs():
         for task in target.tasks_in(run):
-            if task.state is if_in:
-                task_runs.wait(board, task, task.wait)
+            task_runs.restate(board, task)

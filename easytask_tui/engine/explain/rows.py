@@ -114,8 +114,14 @@ class _View:
         definition, own, run = self.job.definition, before.get(self.job.name), self.run
         if own is None or definition.kind == "task" or self.job.removed or own.run_id != (run and run.id):
             return False
-        has_extra_rows = len(before) > len(definition.tasks) + 1 and not (run and run.busy)
-        return not has_extra_rows and members <= definition.tasks.keys()
+        is_of_an_old_version = run and run.busy and run.job.version != definition.version
+        needs_extra_rows = bool(
+            run and is_of_an_old_version and not run.tasks.keys() <= definition.tasks.keys()
+        )
+        return (
+            needs_extra_rows == (len(before) > len(definition.tasks) + 1)
+            and members <= definition.tasks.keys()
+        )
 
     def some_rows(self, members: set[str], before: Mapping[str, Row]) -> list[Row]:
         tasks = (self.job.definition.tasks[name] for name in sorted(members))

@@ -29,7 +29,7 @@ class Watchers:
     def of_run(self, upstream: Run) -> dict[Watcher, None]:
         return self._of.get((upstream.job.name, True), {}).get(upstream.id, {})
 
-    def of_a_run_to_come(self, job: str, dates: Iterable[date] | None = None) -> Iterator[Watcher]:
+    def without_a_run(self, job: str, dates: Iterable[date] | None = None) -> Iterator[Watcher]:
         by_date = self._of.get((job, False), {})
         for day in by_date if dates is None or not by_date else dates:
             yield from by_date.get(day, ())
@@ -39,5 +39,5 @@ def _keys(run: Run, name: str, link: Link) -> Iterator[tuple[tuple[str, bool], i
     for job, run_id in ((name, link.run_id), (link.via, link.via_run_id)):
         if job is not None and run_id is not None:
             yield (job, True), run_id
-        elif job is not None and link.is_to_come:
+        elif job is not None:
             yield (job, False), run.run_date

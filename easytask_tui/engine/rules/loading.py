@@ -9,7 +9,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin, Phase, Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForTime
-from easytask_tui.engine.rules import attempts, deadlines, followers, runs, sensors, triggers
+from easytask_tui.engine.rules import attempts, deadlines, followers, runs, sensors, task_runs, triggers
 
 
 def restore(board: Board, snapshot: Snapshot) -> None:
@@ -91,6 +91,10 @@ def _put(board: Board, definition: Job, place: int) -> None:
     _let_files_overrule(job, old)
     triggers.queue(board, job, owed)
     disabled = job.why_disabled()
+    if changed:
+        job.day_ends_at = None
+        for task in (task for run in job.open_runs() for task in run.tasks.values()):
+            task_runs.restate(board, task)
     if is_rescheduled:
         job.since = max(job.cursor, board.now)
         triggers.resume_from_now(board, job)
@@ -134,6 +138,7 @@ def switch_on(board: Board, job: JobState) -> None:
 def _tell_dependents(board: Board, job: JobState) -> None:
     board.touch_flags(job)
     followers.forget_views(board, job)
+    board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name))
     board.revisit(job.name, board.today(job))
 
 

@@ -142,7 +142,9 @@ def ask_for_turn(board: Board, run: Run) -> None:
         begin(board, run)
     else:
         # Today's triggers go between the runs of a backfill, or a long one would cost them their turns.
-        heapq.heappush(job.ready, (run.origin is Origin.BACKFILL and not run.tasks, run.due_at, run.id))
+        heapq.heappush(
+            job.ready, (run.origin is Origin.BACKFILL and run.started_at is None, run.due_at, run.id)
+        )
         board.turns_to_give[job] = None
         board.to_advance[run] = None
 

@@ -73,6 +73,15 @@ def wait(board: Board, task: TaskRun, what: Wait | None, cause: Cause | None = N
         board.move(task, State.UNFREEZE if task.state is State.UNFREEZE else State.ACTIVE, cause, what)
 
 
+def restate(board: Board, task: TaskRun) -> None:
+    """For when a member may have been disabled or enabled."""
+    is_passive = task.state is State.PASSIVE
+    if (is_passive or task.state in (State.ACTIVE, State.UNFREEZE)) and is_passive != bool(
+        _why_disabled(board, task)
+    ):
+        wait(board, task, task.wait)
+
+
 def proceed(board: Board, task: TaskRun) -> None:
     """Its dependency holds: at its time it joins the queue for a slot, unless a flag stands in the way."""
     run, not_before = task.run, board.job_of(task.run).definition_of(task).not_before

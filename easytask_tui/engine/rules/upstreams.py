@@ -92,15 +92,14 @@ def _show_waiting(board: Board, run: Run, verdict: Verdict) -> None:
 
 def announce(board: Board, upstream: Run) -> None:
     """Tells the open runs that are linked to a run, or that wait for one of its job, that it has moved."""
-    job = board.job_of(upstream)
-    if job.name not in board.dependents:
-        return
-    board.to_pair |= board.watchers.of_run(upstream)
-    dates = None
-    if job.definition.schedule is None:
+    job, dates = board.job_of(upstream), None
+    if (
+        job.definition.schedule is None and job.name in board.dependents
+    ):  # a backfill may have thousands waiting
         reach = max(map(reach_of, board.dependents[job.name]))
         dates = (upstream.run_date + timedelta(days) for days in range(-DAY_SLACK.days, reach.days + 1))
-    board.to_pair |= dict.fromkeys(board.watchers.of_a_run_to_come(job.name, dates))
+    board.to_pair |= board.watchers.of_run(upstream)
+    board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name, dates))
 
 
 def revisit(board: Board, name: str, day: date) -> None:
