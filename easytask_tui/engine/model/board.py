@@ -192,13 +192,17 @@ class Board:
     def note_if_hidden(self, run: Run) -> None:
         """A row shows the latest run, so it needs a notice of an earlier one that has just gone wrong."""
         job = self.job_of(run)
-        is_noted = isinstance(job.notice, EarlierRun) and job.notice.run_id == run.id
         if run is not job.latest and run.phase is Phase.CLOSED and run.needs_attention:
-            job.notice = EarlierRun(run.id, run.run_date, run.local_time, run.state, run.is_stale)
-            self.touch_job(job)
-        elif is_noted and not run.needs_attention:
-            job.notice = None
-            self.touch_job(job)
+            if self.history.standing_for(run) is run:
+                job.notice = EarlierRun(run.id, run.run_date, run.local_time, run.state, run.is_stale)
+                self.touch_job(job)
+        elif isinstance(job.notice, EarlierRun) and not run.needs_attention:
+            noted = self.history.get(job.notice.run_id)
+            if (
+                noted and noted.due_at == run.due_at and noted.id <= run.id
+            ):  # or it has taken that one's place
+                job.notice = None
+                self.touch_job(job)
 
     def touch_job(self, job: JobState) -> None:
         self.changes.jobs[job.name] = job
