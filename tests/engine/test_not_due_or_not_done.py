@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
 from tests.engine.scenarios import MON, TUE, needing, ran, results, run_at, settled, states, work
-from tests.support.play import after, group, task
+from tests.support.play import after, group, instant, task
 
 S, K, B = State.SUCCESS, State.SKIPPED, State.BLOCKED
 AT_TWO = {"trigger_times": "02:00"}
@@ -326,3 +327,16 @@ def test_a_sensor_keeps_to_the_run_that_opened_its_own_when_a_later_one_has_fail
     run.send(Verb.HOLD, "down")
     work(run, "19:10", failing=["load 19:00"]).send(Verb.RELEASE, "down")
     assert run_at(work(run), "down", "18:00").state is S
+
+
+def test_triggers_that_a_restore_skipped_are_not_done(start, below):
+    run = start(UP, *below)
+    run.now = instant("03:00")
+    run.engine.apply_reports([], run.now)
+    run.engine.policy = replace(run.engine.policy, only=frozenset())
+    run.engine.write_off({}, ids_used=0)
+    run.jump(run.now)
+    run.restart()
+    assert (work(run, "06:00").state("report"), ran(run)) == (B, [])
+    run.send(Verb.RERUN_TASK, "up", at="02:00")
+    assert ran(work(run))[-1] == "report 06:00"

@@ -335,3 +335,80 @@ def test_downstream_keeps_to_a_hold(done):
     assert work(done).launched() == ["load"]
     done.send(Verb.RELEASE, "down")
     assert work(done).launched() == ["report"] and is_green(done)
+
+
+@pytest.mark.parametrize("event", [(Verb.FORCE_RUN_TASK, "down"), (Verb.RERUN_TASK, "report")])
+def test_what_has_run_again_on_the_new_result_goes_stale_with_the_next(done, event):
+    done.send(Verb.RERUN_TASK, "load")
+    work(done).send(*event)
+    assert is_green(work(done))
+    done.send(Verb.RERUN_TASK, "load")
+    assert "down/report" in stale(work(done))
+
+
+def test_a_run_that_started_on_a_marked_success_is_stale_once_that_is_rerun(start, down):
+    run = work(start(UP, down), "07:00", failing=["load"])
+    run.send(Verb.MODIFY_TASK_STATUS, "up", status=S)
+    work(run).send(Verb.RERUN_TASK, "load")
+    assert stale(work(run)) == names_in(down)
+
+
+def test_a_forced_run_and_then_downstream_brings_all_up_to_date_once_each(start, chain):
+    run = settled(start(UP, *chain), "07:00").force("up")
+    run.ask(Verb.RERUN_TASK, "up", downstream=True)
+    assert work(run).launched() == ["load", "clean", "report"] and is_green(run)
+
+
+def test_a_backfill_and_then_downstream_brings_all_up_to_date_once_each(start, chain):
+    run = settled(start(UP, *chain), "2027-01-05 07:00")
+    run.send(Verb.BACKFILL, "up", first=MON, last=MON)
+    settled(run).send(Verb.RERUN_TASK, "up", run_date=MON, downstream=True)
+    assert work(run).launched() == ["clean", "report"]
+    assert not run.why("report", run_date=MON).steps[0].stale
+
+
+def test_a_backfill_with_downstream_leaves_nothing_stale(start, chain):
+    run = settled(start(UP, *chain), "2027-01-05 07:00")
+    run.send(Verb.BACKFILL, "up", first=MON, last=MON, downstream=True)
+    assert work(run).launched() == ["load", "clean", "report"]
+    assert not run.why("report", run_date=MON).steps[0].stale and is_green(run)
+    assert not any(row.signs for row in run.rows.values())
+
+
+def test_downstream_the_next_morning_reruns_last_nights_runs(start, chain):
+    run = settled(start(UP, *chain), "2027-01-05 01:00")
+    run.send(Verb.RERUN_TASK, "load", run_date=MON, downstream=True)
+    assert work(run).launched() == ["load", "clean", "report"] and not stale(run)
+
+
+def test_a_rerun_after_a_stale_sensor_leaves_that_sensors_other_dependents_stale(start):
+    members = {"wait": {"wait_for": "S:up/load"}, "one": after("S:wait"), "two": after("S:wait")}
+    run = settled(start(UP, group("down", {"trigger_times": "06:00"}, **members)), "07:00")
+    run.send(Verb.RERUN_TASK, "load")
+    settled(run).send(Verb.RERUN_TASK, "one")
+    assert (work(run).launched(), stale(run)) == (["one"], {"down", "down/two"})
+
+
+def test_a_change_of_definitions_does_not_hide_what_is_stale(done, down):
+    done.load(UP | {"trigger_times": "02:30"}, down | {"description": "changed"})
+    done.send(Verb.RERUN_TASK, "load")
+    assert stale(settled(done)) == names_in(down)
+    done.send(Verb.RERUN_TASK, "up", downstream=True)
+    assert work(done).launched() == ["report"] and is_green(done)
+
+
+def test_downstream_reruns_a_dependent_that_failed_on_the_old_result(start, down):
+    run = settled(start(UP, down), "07:00", failing=["report"])
+    run.send(Verb.RERUN_TASK, "load", downstream=True)
+    assert work(run).launched() == ["load", "report"] and is_green(run)
+
+
+def test_a_retry_after_its_input_was_replaced_is_not_green_on_the_old_one(start, way):
+    down = needing("up/load", way, "down", "report", defaults={"retry_attempts": 1, "retry_delay": 600})
+    run = start(UP, down)
+    while "report" not in work(run, slow=["report"]).launched():
+        run.until(run.engine.next_due())
+    run.exits("report", code=1)
+    run.send(Verb.RERUN_TASK, "load")
+    work(run, "09:00", slow=["load"])
+    assert run.row("report").stale or run.state("report") is not S

@@ -46,16 +46,20 @@ def pair(board: Board, run: Run, name: str) -> Link:
     """A run's link to this group, as it should be now."""
     old = run.links.get(name) or _inherited(board, run, name)
     if old and old.pinned and old.due_at is not None:
-        new = (
-            old
-            if name not in run.links
-            else in_window(board, name, Window(old.due_at, old.due_at, old.due_at))
-        )
+        new = _for_trigger(board, name, old.due_at) if name in run.links else old
         return replace(new, pinned=True, is_input=old.is_input and name in run.links)
     moment, days = run.scheduled_at, run.job.days
     if run.due_at != moment:  # it was forced, perhaps for another date, and is judged as of that date
         moment = min(max(moment, days.start_of(run.run_date)), days.end_of(run.run_date) - 1)
     return in_window(board, name, Window.of(run.job, run.run_date, moment))
+
+
+def _for_trigger(board: Board, name: str, due_at: Instant) -> Link:
+    """Only a run that has ended stale can have a successor on its way, so only then does it look further up."""
+    job, run = board.jobs.get(name), board.history.last(Search(name, due=(due_at, due_at)))
+    if job and not job.removed and run and not run.is_record and not (run.state in FINISHED and run.is_stale):
+        return link_to(run)
+    return in_window(board, name, Window(due_at, due_at, due_at))
 
 
 def _inherited(board: Board, run: Run | None, name: str) -> Link | None:

@@ -45,7 +45,8 @@ def with_what_follows(run: Run, chosen: Collection[str]) -> tuple[set[str], dict
 def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, only: bool = False) -> list[str]:
     """Clears these members and, unless `only`, what follows them. Returns all that it cleared, in order."""
     cleared, setups = (set(chosen), {}) if only else with_what_follows(run, chosen)
-    tasks = sorted((run.tasks[name] for name in cleared), key=lambda task: task.id)
+    sensors = set() if only else _stale_sensors_before(run, cleared)
+    tasks = sorted((run.tasks[name] for name in cleared | sensors), key=lambda task: task.id)
     # A setup that is only repeated replaces nothing that others have used.
     redone = cleared if only or not setups else run.job.with_downstream(chosen)
     name = run.tasks[next(iter(chosen))].full_name if len(chosen) == 1 else run.job.name
@@ -62,6 +63,19 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
     if not run.admitted or (run.stale and not run.busy):
         runs.send_back(board, run)
     return [task.name for task in tasks]
+
+
+def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
+    """They run nothing, so they look again unasked. Else what reruns on the new result would stay stale."""
+    found: set[str] = set()
+    unfollowed = list(members) if run.is_stale and run.origin is not Origin.ALONE else []
+    while unfollowed:
+        for task in (run.tasks[name] for name in names(run.tasks[unfollowed.pop()].definition.condition)):
+            is_stale_sensor = task.stale and task.state is State.SUCCESS and staleness.sensed_inputs(task)
+            if is_stale_sensor and task.name not in found:
+                found.add(task.name)
+                unfollowed.append(task.name)
+    return found
 
 
 def renew_links(board: Board, run: Run) -> None:
@@ -119,5 +133,7 @@ def _is_replaced(board: Board, run: Run) -> bool:
         newer = board.history.standing_for(opener)
         if newer is not opener:
             return newer.needs_attention and followers.may_open(board.job_of(run), newer)
+        if opener.phase is not Phase.CLOSED:  # it is being done again itself
+            break
         run = opener
     return False

@@ -29,8 +29,7 @@ def settle(board: Board) -> None:
                 if runs.advance(board, run) and not reruns.take_up(board, run):
                     runs.conclude(board, run)
         elif board.to_revisit:
-            for name, day in _take(board.to_revisit):
-                upstreams.revisit(board, name, day)
+            upstreams.revisit(board, _take(board.to_revisit))
         elif board.to_pair:
             for run, name in _take(board.to_pair):
                 upstreams.pair_again(board, run, name)

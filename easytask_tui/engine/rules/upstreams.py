@@ -1,7 +1,7 @@
 """Waiting on other groups: letting a run in, and keeping its links true as those groups move."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 
 from easytask_tui.definitions.expression import names
@@ -102,11 +102,19 @@ def announce(board: Board, upstream: Run) -> None:
     board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name, dates))
 
 
-def revisit(board: Board, name: str, day: date) -> None:
-    """A job's past has changed. Every run that was left waiting for it looks again, even if it has closed."""
+def revisit(board: Board, changed: Collection[tuple[str, date]]) -> None:
+    """These jobs' pasts have changed on these dates, and so may those of their followers, however far down."""
+    reached, known = list(changed), set(changed)
+    for name, day in reached:
+        _revisit(board, name, day)
+        below = ((job.name, day) for job in board.dependents.get(name, ()) if job.is_follower)
+        reached += (fresh := [each for each in below if each not in known])
+        known.update(fresh)
+
+
+def _revisit(board: Board, name: str, day: date) -> None:
+    """Every run that was left waiting for the job looks again, even if it has closed."""
     for dependent in board.dependents.get(name, ()):
-        if dependent.is_follower:
-            board.revisit(dependent.name, day)
         search = Search(dependent.name, dates=(day - DAY_SLACK, day + reach_of(dependent)), waiting=True)
         for run in board.history.find(search):
             if name in run.links and not (run.phase is Phase.CLOSED and dependent.why_disabled()):
