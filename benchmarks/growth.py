@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -109,6 +111,18 @@ def hang(seconds: int) -> float:
         return took
 
 
+def downstream(size: int) -> float:
+    names = numbered("job", size)
+    chain = [group(later, {"dependency": f"S:{earlier}"}) for earlier, later in pairwise(names)]
+    with driving([group("job0", AT_NINE), *chain]) as driver:
+        driver.play(2 * HOUR)
+        rerun = partial(driver.send, Verb.RERUN_TASK, ["job0/a"], downstream=True)
+        took = processor_time(lambda: (rerun(), driver.play(HOUR)))
+        assert driver.launched == {f"{name}/a": 2 for name in names}
+        assert all(row.state is State.SUCCESS and not row.stale for row in driver.reader.rows())
+        return took
+
+
 def forecast(jobs: int) -> float:
     """All that the screen reads, for jobs that run twice a day, each at a time of its own."""
     times = (START + timedelta(seconds=1 + number * DAY // 2 // jobs) for number in range(jobs))
@@ -194,6 +208,7 @@ WORKLOADS = {
         Workload(sensor, 100, "tasks that one sensor waits for"),
         Workload(backfill, 1000, "runs backfilled"),
         Workload(hang, 500, "seconds that an every-second upstream hangs"),
+        Workload(downstream, 100, "groups in a chain, rerun downstream"),
         Workload(forecast, 200, "jobs in a forecast"),
         Workload(enable, 300, "tasks, of which one in 300 is enabled"),
         Workload(history, 864, "past runs, at a refresh and a dated event", most=2),
