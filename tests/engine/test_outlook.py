@@ -1,4 +1,5 @@
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.simulate.outlook import look_ahead
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 from easytask_tui.engine.simulate.timetable import lines_to_come
@@ -92,6 +93,12 @@ def test_a_job_that_has_just_missed_a_trigger_is_listed_with_its_next(play):
     run = play(single("weekly", cron="0 9 * * mon"))
     run.engine.apply_reports([], instant("12:00"))
     assert [line.scheduled_at for line in to_come(run)] == [instant("2027-01-11 09:00")]
+
+
+def test_a_frozen_run_is_listed_as_frozen_though_the_next_will_skip_it(play):
+    run = play(single("x", trigger_times="09:00, 10:00"))
+    run.send(Verb.FREEZE_TASK, "x")
+    assert [line.state for line in to_come(run)] == [State.FREEZE] * 2
 
 
 def test_nothing_past_the_end_is_played_once_every_run_has_closed(play):

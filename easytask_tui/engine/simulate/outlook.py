@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
@@ -130,7 +129,8 @@ def look_ahead(
     """With `most_runs` no run is left out, and it stops past that many. `give_up` is asked at each moment."""
     since, jobs = simulation.now, simulation.engine.jobs
     already = {run for job in jobs.values() for run in _of_the_present(job, since)}
-    simulation.held |= {run: copy(run) for run in already if run.state in HELD}
+    for run in (run for run in already if run.state in HELD):
+        simulation.keep_as_held(run)
     simulation.runs |= {run: [] for run in already - simulation.runs.keys()}
     budget, waits = _Budget(jobs, most_runs), dict[Run, str]()
 

@@ -71,6 +71,10 @@ class Simulation:
             self._collect()
             yield moment
 
+    def keep_as_held(self, run: Run) -> None:
+        kept = self.held[run] = copy(run)
+        kept.tasks = {name: copy(task) for name, task in run.tasks.items()}
+
     def _next_moment(self) -> Instant:
         moments = [self.engine.next_due(), self._endings[0][0] if self._endings else None]
         return max(self.now, min((each for each in moments if each is not None), default=float("inf")))
@@ -80,7 +84,7 @@ class Simulation:
             for run in changes.runs.values():
                 self.runs.setdefault(run, [])
                 if run.state in HELD:
-                    self.held[run] = copy(run)
+                    self.keep_as_held(run)
             for job in changes.jobs.values():
                 if isinstance(job.notice, Late) and job.cursor == self.now:
                     self.unopened[job.name, self.now] = job.notice
