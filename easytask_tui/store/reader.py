@@ -66,7 +66,7 @@ _ROWS = select(*ROW.c[Row._fields])
 # A removed job that is still at work keeps its place, which another may have taken.
 _ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place)
 _POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
-ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown"])
+ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown", "stale", "bypassed"])
 _EVENTS = select(*EVENT.c[EventRecord._fields])
 _EVENT_TEXTS = (
     *EVENT.c["event", "target", "actor", "origin", "reason", "note"],

@@ -245,6 +245,8 @@ class StoredEntry(Stored, table=True):
     state: State | None = _word(State)
     reason: str
     shown: bool
+    stale: bool = Field(sa_column_kwargs={"server_default": "0"})
+    bypassed: bool = Field(sa_column_kwargs={"server_default": "0"})
 
 
 class StoredEvent(Stored, table=True):

@@ -83,3 +83,17 @@ def test_what_it_says_will_follow_does_follow_if_all_succeeds(play, seed):
     starts = sorted(each.name for each in preview.effects if each.does == "starts")
     assert starts == sorted(launch.task.full_name for launch in run.launches[before:])
     assert all(run.state(each.name).name == each.does for each in preview.effects if each.does != "starts")
+
+
+@pytest.mark.parametrize(("downstream", "stale"), [(False, ["next", "next/c"]), (True, [])])
+def test_a_run_that_a_backfill_does_again_is_not_left_stale(play, downstream, stale):
+    up, down = (
+        group("job", {"trigger_times": "09:00"}, a=task()),
+        group("next", {"dependency": "S:job"}, c=task()),
+    )
+    run = play(up, down, stored=True)
+    run.until("09:01")
+    run.finish_all()
+    run.until("2027-01-05 08:00")
+    day = run.runs("job")[0].run_date
+    assert run.preview(Verb.BACKFILL, "job", first=day, last=day, downstream=downstream).stale == stale

@@ -78,13 +78,15 @@ def _publish(board: Board, old: Row | None, new: Row, entry: JournalEntry | None
     board.changes.rows[new.name] = new
     if old is None or (old.place, old.member_place, old.kind) != (new.place, new.member_place, new.kind):
         board.changes.rearranged = True
-    if old is None or (old.state, old.reason, old.run_id) != (new.state, new.reason, new.run_id):
-        if entry and (entry.state, entry.reason, entry.run_id) == (new.state, new.reason, new.run_id):
-            entry.shown = True
-        else:
-            board.changes.journal.append(
-                JournalEntry(board.now, new.name, new.run_id, new.state, new.reason, True)
-            )
+    if old is None or _journalled(old) != _journalled(new):
+        if entry is None or (entry.run_id, entry.state, entry.reason) != (new.run_id, new.state, new.reason):
+            entry = JournalEntry(board.now, new.name, new.run_id, new.state, new.reason)
+            board.changes.journal.append(entry)
+        entry.shown, entry.stale, entry.bypassed = True, new.stale, new.bypassed and new.started_at is None
+
+
+def _journalled(row: Row) -> tuple[object, ...]:
+    return row.state, row.reason, row.run_id, row.stale
 
 
 class _View:

@@ -18,6 +18,7 @@ from easytask_tui.engine.explain.remedies import (
 from easytask_tui.engine.explain.tracing import Node, behind, causes_of, rank_as_cause, task_run_if_single
 from easytask_tui.engine.explain.wording import describe, reason_of
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.jobs import JobState
@@ -45,10 +46,12 @@ class Step:
     run_id: int | None = None
     scheduled_at: Instant | None = None
     stale: bool = False
+    bypassed: bool = False  # as a whole, so that it ran nothing
     facts: list[str] = field(default_factory=list)  # the trigger, slot or upstream run that it waits for
     expression: list[Part] = field(default_factory=list)
     attempt_key: str | None = None
     exit_code: int | None = None
+    cause: Cause | None = None  # of a task run
     remedy: Remedy | None = None
 
 
@@ -117,6 +120,7 @@ def _step(board: Board, node: Node) -> Step:
         run_id=node.id,
         scheduled_at=node.scheduled_at,
         stale=bool(stale),
+        bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
         facts=[*filter(None, [node.note]), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
         remedy=(node.provisional and _remedy_upstream(lacking)) or remedy_for_run(board, node),
@@ -139,10 +143,12 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         run_id=task.id,
         scheduled_at=run.scheduled_at,
         stale=bool(task.stale),
+        bypassed=bool(task.bypassed) and task.state is State.SUCCESS,
         facts=[*filter(None, [task.note]), *_task_facts(board, task), *_link_facts(board, run, lacking)],
         expression=parts_of(condition),
         attempt_key=attempt.key if attempt else None,
         exit_code=attempt.exit_code if attempt else None,
+        cause=task.cause,
         remedy=remedy_for_task(board, task) or _remedy_upstream(lacking),
     )
 

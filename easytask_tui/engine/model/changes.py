@@ -25,6 +25,8 @@ class JournalEntry:
     state: State | None  # None when the row goes
     reason: str
     shown: bool = False  # whether the grid showed it
+    stale: bool = False  # this and the next as the grid showed them
+    bypassed: bool = False  # as a whole, so that it ran nothing
 
 
 class Incident(NamedTuple):

@@ -85,10 +85,11 @@ def _ran_after(changed: Iterable[TaskRun], moved: set[int | None]) -> list[str]:
 
 
 def _left_stale(simulation: Simulation, was_stale: set[TaskRun], acted_on: set[str]) -> list[str]:
-    """Once all that follows has run. Another group comes before its members."""
+    """Once all that follows has run. Not a run that a newer one replaces. A group comes before its members."""
     names: list[str] = []
     for run in sorted(simulation.runs, key=lambda run: run.id):
-        if stale := [task.full_name for task in simulation.runs[run] if task.stale and task not in was_stale]:
+        stale = [task.full_name for task in simulation.runs[run] if task.stale and task not in was_stale]
+        if stale and simulation.engine.board.history.standing_for(run) is run:
             names += [run.job.name, *stale] if run.job.name not in acted_on else stale
     return list(dict.fromkeys(names))
 

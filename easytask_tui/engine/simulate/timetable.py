@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import reason_of
+from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.runs import Phase, Run, TaskRun
 from easytask_tui.engine.simulate.outlook import Later, Outlook
 from easytask_tui.schedule.days import Instant
@@ -25,6 +26,7 @@ class TimetableLine(NamedTuple):
     attempt: int = 0
     deadline: Instant | None = None  # of a run, from `must_finish_by`
     at_risk: bool = False  # it would not have succeeded by then
+    cause: Cause | None = None
 
     @property
     def is_member(self) -> bool:
@@ -49,7 +51,9 @@ def lines_of(runs: Mapping[Run, Sequence[TaskRun]], end: Instant) -> list[Timeta
 
 def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> TimetableLine:
     times = run.scheduled_at, of.started_at, of.finished_at
-    return TimetableLine(name, kind, of.state, reason_of(of), *times, run.run_date, run.job.days.zone, of.id)
+    return TimetableLine(
+        name, kind, of.state, reason_of(of), *times, run.run_date, run.job.days.zone, of.id, cause=of.cause
+    )
 
 
 def lines_to_come(outlook: Outlook) -> list[TimetableLine]:

@@ -24,14 +24,14 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2caa9d429',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.7986964572574877739e+09,'batch',NULL,NULL,NULL,25287,1.79869645728154110909e+09,1.79869645728909420967e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/6.1.1a2caa9d430',6,1,'true','another-boot',1.79869645726460051537e+09,'elsewhere','elsewhere','batch-ccde6d3a',NULL,25301,1.79869645750524759293e+09,1.79869645750957751274e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/10.1.1a2caa9d435',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869645726952815056e+09,'batch',NULL,NULL,NULL,25290,1.79869645728546023369e+09,NULL,NULL,NULL,'');
-INSERT INTO "attempt" VALUES('2026-12-31/3.1.1a2caa9d450',3,1,'test -e mended','another-boot',1.79869645729601144791e+09,'batch',NULL,NULL,NULL,25292,1.79869645730922555923e+09,1798696457.3153,'EXITED',1,'');
-INSERT INTO "attempt" VALUES('2026-12-31/3.2.1a2caa9d463',3,2,'test -e mended','another-boot',1.79869645731597924232e+09,'batch',NULL,NULL,NULL,25294,1.79869645731857085228e+09,1.79869645732049870491e+09,'EXITED',1,'');
-INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2caa9d710',12,1,'true','another-boot',1.79869645800094413757e+09,'batch',NULL,NULL,NULL,25330,1.79869645801047039032e+09,1.79869645801318645477e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2caa9d755',14,1,'true','another-boot',1.79869645806920909882e+09,'batch',NULL,NULL,NULL,25334,1.79869645808000946045e+09,1.7986964580855782032e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2caa9d766',16,1,'true','another-boot',1.79869645808608031273e+09,'batch',NULL,NULL,NULL,25336,1.79869645809721207619e+09,1.79869645809983587265e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2caab8f13',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869657064338779449e+09,'batch',NULL,NULL,NULL,25769,1.79869657067249655724e+09,1.79869657068243193626e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/6.1.1a2caab8f1a',6,1,'true','another-boot',1.79869657065079379082e+09,'elsewhere','elsewhere','batch-1814195d',NULL,25781,1.79869657082672929764e+09,1.79869657083657765388e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/10.1.1a2caab8f20',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869657065645194054e+09,'batch',NULL,NULL,NULL,25772,1.79869657068375825882e+09,NULL,NULL,NULL,'');
+INSERT INTO "attempt" VALUES('2026-12-31/3.1.1a2caab8f3e',3,1,'test -e mended','another-boot',1.79869657068659853935e+09,'batch',NULL,NULL,NULL,25774,1.7986965707007932663e+09,1.7986965707046687603e+09,'EXITED',1,'');
+INSERT INTO "attempt" VALUES('2026-12-31/3.2.1a2caab8f56',3,2,'test -e mended','another-boot',1.79869657071003127098e+09,'batch',NULL,NULL,NULL,25776,1.79869657072335934639e+09,1.7986965707272632122e+09,'EXITED',1,'');
+INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2caab9095',12,1,'true','another-boot',1.79869657102995014191e+09,'batch',NULL,NULL,NULL,25794,1.79869657104210925102e+09,1.79869657104749417305e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2caab90f7',14,1,'true','another-boot',1.79869657112778353691e+09,'batch',NULL,NULL,NULL,25800,1.79869657116586446762e+09,1.79869657116833376884e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2caab9122',16,1,'true','another-boot',1.79869657117042565346e+09,'batch',NULL,NULL,NULL,25803,1.79869657119455623627e+09,1.79869657119781899452e+09,'EXITED',0,'');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -40,14 +40,14 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79869645722332429886e+09);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79869645722332429886e+09);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79869645722332429886e+09);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79869645722332429886e+09);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 53]}',1.79869645722332429886e+09);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 58]}',1.79869645722332429886e+09);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 63]}',1.79869645722332429886e+09);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 67]}',1.79869645722332429886e+09);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 53]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 58]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 63]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 67]}',1.7986965705910961628e+09);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -64,9 +64,9 @@ CREATE TABLE delivery (
 	delivered_at DOUBLE, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.79869645735120081902e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.79869657078381037712e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
 
-On batch: easytask -C /srv/ops why etl/load',1,NULL,NULL,1.79869645772912216187e+09);
+On batch: easytask -C /srv/ops why etl/load',1,NULL,NULL,1.79869657167923235893e+09);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -83,17 +83,17 @@ CREATE TABLE event (
 	digest VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869645707269120216e+09,1,'started as a service, as process 25276',NULL,NULL,'{}',NULL,NULL);
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79869645725120449066e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','f85f42946764671cd3d353dc','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869645726452255249e+09,1,'started a new run of 2026-12-31 05:54:17',NULL,1,'{}','777e03c3469c2f46217ead22','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869645726726126671e+09,1,'started a new run of 2026-12-31 05:54:17',NULL,5,'{}','777e03c3469c2f46217ead22','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79869645726950979233e+09,1,'started a new run of 2026-12-31 05:54:17; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','777e03c3469c2f46217ead22','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1798696457.27189,1,'started a new run of 2026-12-31 05:54:17',NULL,9,'{}','777e03c3469c2f46217ead22','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869645807482242584e+09,1,'started a new run of 2026-12-31 05:54:18',NULL,13,'{}','92d6518bf192eb38b583cbb9','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869645815340447426e+09,1,'marked SKIPPED in the run of 2026-12-31 05:54:18',NULL,13,'{"status": "SKIPPED"}','72cf389791fd718c4d06d886','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869645815782094002e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','c5d18cb56d1827b9f94f1583','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79869645816291165352e+09,1,'disabled until it is enabled',NULL,NULL,'{}','f6a2793cd95712f72d6dd91b','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869645817178368568e+09,1,'noted on the run of 2026-12-31 05:54:17','Zoë''s on it',1,'{}','e77470cb386069603d086c07','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869657041995668411e+09,1,'started as a service, as process 25758',NULL,NULL,'{}',NULL,NULL);
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.7986965706305167675e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','a9fc9938ee99468830a9a6b2','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869657065071129799e+09,1,'started a new run of 2026-12-31 05:56:10',NULL,1,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869657065389871597e+09,1,'started a new run of 2026-12-31 05:56:10',NULL,5,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79869657065643239021e+09,1,'started a new run of 2026-12-31 05:56:10; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79869657065860700607e+09,1,'started a new run of 2026-12-31 05:56:10',NULL,9,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869657115133595467e+09,1,'started a new run of 2026-12-31 05:56:11',NULL,13,'{}','8190303bbd738efc97f16f5b','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869657126642274857e+09,1,'marked SKIPPED in the run of 2026-12-31 05:56:11',NULL,13,'{"status": "SKIPPED"}','145fb13019761e7491d5d39e','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869657129246520996e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','21312da055e1d4d18ba10397','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.7986965713039727211e+09,1,'disabled until it is enabled',NULL,NULL,'{}','9e25e03efef29cfb5e2d7367','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869657132759833336e+09,1,'noted on the run of 2026-12-31 05:56:10','Zoë''s on it',1,'{}','870da40f5bcbe8ae4d9e92b2','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -128,20 +128,20 @@ CREATE TABLE grid_row (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2026-12-31',1.7986964572574877739e+09,1.79869645732095909119e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 1, []]','[]','[]',19);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,NULL,'SUCCESS','','[]',2,'2026-12-31',1.79869645728154110909e+09,1.79869645728909420967e+09,1,'2026-12-31/2.1.1a2caa9d429',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 2, [0.008]]','[]','[]',6);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2026-12-31',1.79869645730922555923e+09,1.79869645732049870491e+09,2,'2026-12-31/3.2.1a2caa9d463',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',8);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,NULL,'BLOCKED','needs load','[]',4,'2026-12-31',NULL,1.79869645732095909119e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 4, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2026-12-31',1.79869657064338779449e+09,1.79869657072784614563e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 1, []]','[]','[]',18);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,NULL,'SUCCESS','','[]',2,'2026-12-31',1.79869657067249655724e+09,1.79869657068243193626e+09,1,'2026-12-31/2.1.1a2caab8f13',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 2, [0.01]]','[]','[]',6);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2026-12-31',1.7986965707007932663e+09,1.7986965707272632122e+09,2,'2026-12-31/3.2.1a2caab8f56',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,NULL,'BLOCKED','needs load','[]',4,'2026-12-31',NULL,1.79869657072784614563e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 4, []]','[]','[]',8);
 INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
 INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,NULL,'SKIPPED','every member was skipped','[]',13,'2026-12-31',1.79869645806920909882e+09,1.79869645815137052536e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 13, [0.017]]','[]','[]',16);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,NULL,'SKIPPED','marked SKIPPED by ops','[]',14,'2026-12-31',1.79869645808000946045e+09,1.79869645815137052536e+09,1,'2026-12-31/14.1.1a2caa9d755',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 14, [0.006]]','[]','[]',16);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',15,'2026-12-31',1.79869645808608031273e+09,1.79869645810037612915e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 15, [0.014]]','[{"is": "Sign", "value": "STALE"}]','[]',16);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',16,'2026-12-31',1.79869645809721207619e+09,1.79869645809983587265e+09,1,'2026-12-31/16.1.1a2caa9d766',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 16, [0.003]]','[{"is": "Sign", "value": "STALE"}]','[]',16);
-INSERT INTO "grid_row" VALUES('tick','tick','task',4,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2026-12-31',1.79869645801047039032e+09,1.79869645801318645477e+09,1,'2026-12-31/12.1.1a2caa9d710',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", 12, [0.003]]','[]','[]',18);
-INSERT INTO "grid_row" VALUES('far','far','task',5,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2026-12-31',1.79869645750524759293e+09,1.79869645750957751274e+09,1,'2026-12-31/6.1.1a2caa9d430',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 6, [0.004]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',17);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,NULL,'SKIPPED','every member was skipped','[]',13,'2026-12-31',1.79869657112778353691e+09,1.79869657125292682648e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 13, [0.043]]','[]','[]',15);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,NULL,'SKIPPED','marked SKIPPED by ops','[]',14,'2026-12-31',1.79869657116586446762e+09,1.79869657125292682648e+09,1,'2026-12-31/14.1.1a2caab90f7',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 14, [0.002]]','[]','[]',15);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',15,'2026-12-31',1.79869657117042565346e+09,1.79869657119829344749e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 15, [0.028]]','[{"is": "Sign", "value": "STALE"}]','[]',15);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',16,'2026-12-31',1.79869657119455623627e+09,1.79869657119781899452e+09,1,'2026-12-31/16.1.1a2caab9122',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 16, [0.003]]','[{"is": "Sign", "value": "STALE"}]','[]',15);
+INSERT INTO "grid_row" VALUES('tick','tick','task',4,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2026-12-31',1.79869657104210925102e+09,1.79869657104749417305e+09,1,'2026-12-31/12.1.1a2caab9095',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", 12, [0.005]]','[]','[]',17);
+INSERT INTO "grid_row" VALUES('far','far','task',5,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2026-12-31',1.79869657082672929764e+09,1.79869657083657765388e+09,1,'2026-12-31/6.1.1a2caab8f1a',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 6, [0.01]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',16);
 INSERT INTO "grid_row" VALUES('held','held','task',6,0,NULL,'ACTIVE','held by ops: maintenance','[]',8,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',5);
-INSERT INTO "grid_row" VALUES('long','long','task',7,0,NULL,'RUNNING','','[]',10,'2026-12-31',1.79869645728546023369e+09,NULL,1,'2026-12-31/10.1.1a2caa9d435',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('long','long','task',7,0,NULL,'RUNNING','','[]',10,'2026-12-31',1.79869657068375825882e+09,NULL,1,'2026-12-31/10.1.1a2caab8f20',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',8);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -163,14 +163,14 @@ CREATE TABLE job (
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79869645707049822807e+09,1.79869645707049822807e+09,NULL,'{}',1,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79869645707049822807e+09,1.79869645707049822807e+09,NULL,'{}',NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79869645707049822807e+09,1.79869645707049822807e+09,NULL,'{}',13,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79869645707049822807e+09,1.79869645707049822807e+09,NULL,'{}',15,'feed');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',4,0,0,1.79869645707049822807e+09,1798696458.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',5,0,0,1.79869645707049822807e+09,1.79869645707049822807e+09,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',6,0,0,1.79869645707049822807e+09,1.79869645707049822807e+09,NULL,'{}',7,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',7,0,0,1.79869645707049822807e+09,1.79869645707049822807e+09,NULL,'{}',9,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',1,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',13,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',15,'feed');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',4,0,0,1.79869657041368174553e+09,1798696571.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',5,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',6,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',7,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',7,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',9,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -179,81 +179,85 @@ CREATE TABLE journal (
 	state VARCHAR(16), 
 	reason VARCHAR NOT NULL, 
 	shown BOOLEAN NOT NULL, 
+	stale BOOLEAN DEFAULT '0' NOT NULL, 
+	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1.79869645707049822807e+09,'etl',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(2,1.79869645707049822807e+09,'etl/fetch',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(3,1.79869645707049822807e+09,'etl/load',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(4,1.79869645707049822807e+09,'etl/report',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(5,1.79869645707049822807e+09,'billing',NULL,'IDLE','runs after etl',1);
-INSERT INTO "journal" VALUES(6,1.79869645707049822807e+09,'billing/invoice',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(7,1.79869645707049822807e+09,'feed',NULL,'IDLE','runs when forced',1);
-INSERT INTO "journal" VALUES(8,1.79869645707049822807e+09,'feed/fetch',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(9,1.79869645707049822807e+09,'report',NULL,'IDLE','runs after feed',1);
-INSERT INTO "journal" VALUES(10,1.79869645707049822807e+09,'report/send',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(11,1.79869645707049822807e+09,'tick',NULL,'IDLE','',1);
-INSERT INTO "journal" VALUES(12,1.79869645707049822807e+09,'far',NULL,'IDLE','runs when forced',1);
-INSERT INTO "journal" VALUES(13,1.79869645707049822807e+09,'held',NULL,'IDLE','runs when forced',1);
-INSERT INTO "journal" VALUES(14,1.79869645707049822807e+09,'long',NULL,'IDLE','runs when forced',1);
-INSERT INTO "journal" VALUES(15,1.7986964572574877739e+09,'etl/fetch',2,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(16,1.7986964572574877739e+09,'etl/load',3,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(17,1.7986964572574877739e+09,'etl/report',4,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(18,1.7986964572574877739e+09,'etl',1,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(19,1.7986964572574877739e+09,'etl',1,'ACTIVE','',0);
-INSERT INTO "journal" VALUES(20,1.7986964572574877739e+09,'etl/load',3,'ACTIVE','waits for fetch',1);
-INSERT INTO "journal" VALUES(21,1.7986964572574877739e+09,'etl/report',4,'ACTIVE','waits for load',1);
-INSERT INTO "journal" VALUES(22,1.7986964572574877739e+09,'etl/fetch',2,'TRIGGER','',1);
-INSERT INTO "journal" VALUES(23,1.7986964572574877739e+09,'etl',1,'RUNNING','',1);
-INSERT INTO "journal" VALUES(24,1.79869645726460051537e+09,'far',6,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(25,1.79869645726460051537e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1);
-INSERT INTO "journal" VALUES(26,1.79869645726728582382e+09,'held',8,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(27,1.79869645726728582382e+09,'held',8,'ACTIVE','held by ops: maintenance',1);
-INSERT INTO "journal" VALUES(28,1.79869645726952815056e+09,'long',10,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(29,1.79869645726952815056e+09,'long',10,'TRIGGER','',1);
-INSERT INTO "journal" VALUES(30,1.79869645729601144791e+09,'etl/fetch',2,'STARTED','',0);
-INSERT INTO "journal" VALUES(31,1.79869645729601144791e+09,'etl/fetch',2,'RUNNING','',0);
-INSERT INTO "journal" VALUES(32,1.79869645729601144791e+09,'etl/fetch',2,'SUCCESS','',1);
-INSERT INTO "journal" VALUES(33,1.79869645729601144791e+09,'etl/load',3,'TRIGGER','',1);
-INSERT INTO "journal" VALUES(34,1.79869645731597924232e+09,'etl/load',3,'STARTED','',0);
-INSERT INTO "journal" VALUES(35,1.79869645731597924232e+09,'etl/load',3,'RUNNING','',0);
-INSERT INTO "journal" VALUES(36,1.79869645731597924232e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1);
-INSERT INTO "journal" VALUES(37,1.79869645731597924232e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1);
-INSERT INTO "journal" VALUES(38,1.79869645732095909119e+09,'etl/load',3,'STARTED','attempt 2 of 2',0);
-INSERT INTO "journal" VALUES(39,1.79869645732095909119e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0);
-INSERT INTO "journal" VALUES(40,1.79869645732095909119e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1);
-INSERT INTO "journal" VALUES(41,1.79869645732095909119e+09,'etl/report',4,'BLOCKED','needs load',1);
-INSERT INTO "journal" VALUES(42,1.79869645732095909119e+09,'etl',1,'FAILED','load failed',1);
-INSERT INTO "journal" VALUES(43,1.79869645734128546715e+09,'long',10,'STARTED','',0);
-INSERT INTO "journal" VALUES(44,1.79869645734128546715e+09,'long',10,'RUNNING','',1);
-INSERT INTO "journal" VALUES(45,1.7986964573506937027e+09,'far',6,'STARTED','',1);
-INSERT INTO "journal" VALUES(46,1.79869645751045775414e+09,'far',6,'RUNNING','',0);
-INSERT INTO "journal" VALUES(47,1.79869645751045775414e+09,'far',6,'SUCCESS','',1);
-INSERT INTO "journal" VALUES(48,1.79869645800094413757e+09,'tick',12,'ACTIVE','triggered',0);
-INSERT INTO "journal" VALUES(49,1.79869645800094413757e+09,'tick',12,'TRIGGER','',1);
-INSERT INTO "journal" VALUES(50,1.79869645801361203194e+09,'tick',12,'STARTED','',0);
-INSERT INTO "journal" VALUES(51,1.79869645801361203194e+09,'tick',12,'RUNNING','',0);
-INSERT INTO "journal" VALUES(52,1.79869645801361203194e+09,'tick',12,'SUCCESS','',1);
-INSERT INTO "journal" VALUES(53,1.79869645806920909882e+09,'feed/fetch',14,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(54,1.79869645806920909882e+09,'feed',13,'ACTIVE','forced by ops',0);
-INSERT INTO "journal" VALUES(55,1.79869645806920909882e+09,'feed',13,'ACTIVE','',0);
-INSERT INTO "journal" VALUES(56,1.79869645806920909882e+09,'feed/fetch',14,'TRIGGER','',1);
-INSERT INTO "journal" VALUES(57,1.79869645806920909882e+09,'feed',13,'RUNNING','',1);
-INSERT INTO "journal" VALUES(58,1.79869645808608031273e+09,'feed/fetch',14,'STARTED','',0);
-INSERT INTO "journal" VALUES(59,1.79869645808608031273e+09,'feed/fetch',14,'RUNNING','',0);
-INSERT INTO "journal" VALUES(60,1.79869645808608031273e+09,'feed/fetch',14,'SUCCESS','',1);
-INSERT INTO "journal" VALUES(61,1.79869645808608031273e+09,'feed',13,'SUCCESS','',1);
-INSERT INTO "journal" VALUES(62,1.79869645808608031273e+09,'report/send',16,'ACTIVE','opened by feed',0);
-INSERT INTO "journal" VALUES(63,1.79869645808608031273e+09,'report',15,'ACTIVE','opened by feed',0);
-INSERT INTO "journal" VALUES(64,1.79869645808608031273e+09,'report',15,'ACTIVE','',0);
-INSERT INTO "journal" VALUES(65,1.79869645808608031273e+09,'report/send',16,'TRIGGER','',1);
-INSERT INTO "journal" VALUES(66,1.79869645808608031273e+09,'report',15,'RUNNING','',1);
-INSERT INTO "journal" VALUES(67,1.79869645810037612915e+09,'report/send',16,'STARTED','',0);
-INSERT INTO "journal" VALUES(68,1.79869645810037612915e+09,'report/send',16,'RUNNING','',0);
-INSERT INTO "journal" VALUES(69,1.79869645810037612915e+09,'report/send',16,'SUCCESS','',1);
-INSERT INTO "journal" VALUES(70,1.79869645810037612915e+09,'report',15,'SUCCESS','',1);
-INSERT INTO "journal" VALUES(71,1.79869645815137052536e+09,'feed',13,'ACTIVE','',0);
-INSERT INTO "journal" VALUES(72,1.79869645815137052536e+09,'feed/fetch',14,'SKIPPED','marked SKIPPED by ops',1);
-INSERT INTO "journal" VALUES(73,1.79869645815137052536e+09,'feed',13,'SKIPPED','every member was skipped',1);
+INSERT INTO "journal" VALUES(1,1.79869657041368174553e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.79869657041368174553e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.79869657041368174553e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.79869657041368174553e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.79869657041368174553e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.79869657041368174553e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.79869657041368174553e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.79869657041368174553e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.79869657041368174553e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.79869657041368174553e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.79869657041368174553e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(12,1.79869657041368174553e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(13,1.79869657041368174553e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.79869657041368174553e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79869657064338779449e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(16,1.79869657064338779449e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(17,1.79869657064338779449e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(18,1.79869657064338779449e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79869657064338779449e+09,'etl',1,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(20,1.79869657064338779449e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(21,1.79869657064338779449e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(22,1.79869657064338779449e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(23,1.79869657064338779449e+09,'etl',1,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(24,1.79869657065079379082e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(25,1.79869657065079379082e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(26,1.79869657065392971039e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(27,1.79869657065392971039e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(28,1.79869657065645194054e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(29,1.79869657065645194054e+09,'long',10,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(30,1.79869657068659853935e+09,'etl/fetch',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(31,1.79869657068659853935e+09,'etl/fetch',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(32,1.79869657068659853935e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(33,1.79869657068659853935e+09,'etl/load',3,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(34,1.79869657071003127098e+09,'etl/load',3,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(35,1.79869657071003127098e+09,'etl/load',3,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(36,1.79869657071003127098e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(37,1.79869657071003127098e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(38,1.79869657072784614563e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(39,1.79869657072784614563e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(40,1.79869657072784614563e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(41,1.79869657072784614563e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(42,1.79869657072784614563e+09,'etl',1,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(43,1.79869657078320646286e+09,'long',10,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(44,1.79869657078320646286e+09,'long',10,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(45,1.79869657078320646286e+09,'far',6,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(46,1.79869657084894537926e+09,'far',6,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(47,1.79869657084894537926e+09,'far',6,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(48,1.79869657102995014191e+09,'tick',12,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(49,1.79869657102995014191e+09,'tick',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(50,1.79869657104832029343e+09,'tick',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(51,1.79869657104832029343e+09,'tick',12,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(52,1.79869657104832029343e+09,'tick',12,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(53,1.79869657112778353691e+09,'feed/fetch',14,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(54,1.79869657112778353691e+09,'feed',13,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(55,1.79869657112778353691e+09,'feed',13,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(56,1.79869657112778353691e+09,'feed/fetch',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(57,1.79869657112778353691e+09,'feed',13,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(58,1.79869657117042565346e+09,'feed/fetch',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(59,1.79869657117042565346e+09,'feed/fetch',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(60,1.79869657117042565346e+09,'feed/fetch',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(61,1.79869657117042565346e+09,'feed',13,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(62,1.79869657117042565346e+09,'report/send',16,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(63,1.79869657117042565346e+09,'report',15,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(64,1.79869657117042565346e+09,'report',15,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(65,1.79869657117042565346e+09,'report/send',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(66,1.79869657117042565346e+09,'report',15,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(67,1.79869657119829344749e+09,'report/send',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(68,1.79869657119829344749e+09,'report/send',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(69,1.79869657119829344749e+09,'report/send',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(70,1.79869657119829344749e+09,'report',15,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(71,1.79869657125292682648e+09,'feed',13,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(72,1.79869657125292682648e+09,'feed/fetch',14,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(73,1.79869657125292682648e+09,'feed',13,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(74,1.79869657125292682648e+09,'report',15,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(75,1.79869657125292682648e+09,'report/send',16,'SUCCESS','',1,1,0);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -261,7 +265,7 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(15,'feed',13,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 13, "due_at": 1798696458.069209, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
+INSERT INTO "link" VALUES(15,'feed',13,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 13, "due_at": 1798696571.1277835, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -295,13 +299,13 @@ CREATE TABLE run (
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.7986964572574877739e+09,1.7986964572574877739e+09,'2026-12-31',1.7986964572574877739e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,1,NULL,1.7986964572574877739e+09,1.79869645732095909119e+09,1,NULL,1,1,0,1,NULL,NULL,'note by ops: Zoë''s on it','[]');
-INSERT INTO "run" VALUES(5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869645726460051537e+09,1.79869645726460051537e+09,'2026-12-31',1.79869645726460051537e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869645726460051537e+09,1.79869645751045775414e+09,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869645726728582382e+09,1.79869645726728582382e+09,'2026-12-31',1.79869645726728582382e+09,'WORKING','ACTIVE','',NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869645726952815056e+09,1.79869645726952815056e+09,'2026-12-31',1.79869645726952815056e+09,'WORKING','RUNNING','',NULL,NULL,1,NULL,1.79869645726952815056e+09,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(11,'tick','task','c324212f4d636cfd','TRIGGER',1798696458.0,1798696458.0,1798696458.0,'2026-12-31',1.79869645800094413757e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869645800094413757e+09,1.79869645801361203194e+09,1,NULL,0,1,0,0,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(13,'feed','group','1040ef10d285f970','FORCED',NULL,1.79869645806920909882e+09,1.79869645806920909882e+09,'2026-12-31',1.79869645806920909882e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,1,NULL,1.79869645806920909882e+09,1.79869645815137052536e+09,1,NULL,1,1,0,0,NULL,NULL,NULL,'["report"]');
-INSERT INTO "run" VALUES(15,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79869645806920909882e+09,1.79869645806920909882e+09,'2026-12-31',1.79869645808608031273e+09,'CLOSED','SUCCESS','',NULL,NULL,1,'feed',1.79869645808608031273e+09,1.79869645810037612915e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,0,0,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869657064338779449e+09,1.79869657064338779449e+09,'2026-12-31',1.79869657064338779449e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,1,NULL,1.79869657064338779449e+09,1.79869657072784614563e+09,1,NULL,1,1,0,1,NULL,NULL,'note by ops: Zoë''s on it','[]');
+INSERT INTO "run" VALUES(5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869657065079379082e+09,1.79869657065079379082e+09,'2026-12-31',1.79869657065079379082e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869657065079379082e+09,1.79869657084894537926e+09,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869657065392971039e+09,1.79869657065392971039e+09,'2026-12-31',1.79869657065392971039e+09,'WORKING','ACTIVE','',NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869657065645194054e+09,1.79869657065645194054e+09,'2026-12-31',1.79869657065645194054e+09,'WORKING','RUNNING','',NULL,NULL,1,NULL,1.79869657065645194054e+09,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(11,'tick','task','c324212f4d636cfd','TRIGGER',1798696571.0,1798696571.0,1798696571.0,'2026-12-31',1.79869657102995014191e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869657102995014191e+09,1.79869657104832029343e+09,1,NULL,0,1,0,0,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(13,'feed','group','1040ef10d285f970','FORCED',NULL,1.79869657112778353691e+09,1.79869657112778353691e+09,'2026-12-31',1.79869657112778353691e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,1,NULL,1.79869657112778353691e+09,1.79869657125292682648e+09,1,NULL,1,1,0,0,NULL,NULL,NULL,'["report"]');
+INSERT INTO "run" VALUES(15,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79869657112778353691e+09,1.79869657112778353691e+09,'2026-12-31',1.79869657117042565346e+09,'CLOSED','SUCCESS','',NULL,NULL,1,'feed',1.79869657117042565346e+09,1.79869657119829344749e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,0,0,NULL,NULL,NULL,'[]');
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -317,7 +321,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79869645704652547836e+09,NULL,'19328c9de2a7448a8676fbae8eb855e6',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "local_hosts": [], "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "heartbeat": null, "heartbeat_every": 60.0}','{}',1.79869645723251843452e+09,1.79869645707049822807e+09,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79869657035934567451e+09,NULL,'543a2259d183491686a9b30d67543271',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "local_hosts": [], "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "heartbeat": null, "heartbeat_every": 60.0}','{}',1.79869657060218644142e+09,1.79869657041368174553e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -342,15 +346,15 @@ CREATE TABLE task_run (
 	"values" JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2026-12-31/2.1.1a2caa9d429',0,1.7986964572574877739e+09,'{"is": "Exited", "code": 0}',NULL,1.79869645728154110909e+09,1.79869645728909420967e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{"rows": "7"}');
-INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/3.2.1a2caa9d463',1,1.79869645729601144791e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79869645730922555923e+09,1.79869645732049870491e+09,0,0,NULL,NULL,NULL,NULL,'["fetch"]',NULL,'{}');
-INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869645732095909119e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2026-12-31/6.1.1a2caa9d430',0,1.79869645726460051537e+09,'{"is": "Exited", "code": 0}',NULL,1.79869645750524759293e+09,1.79869645750957751274e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,1.79869645726728582382e+09,NULL,'{"is": "ForHold", "since": 1798696457.2672858, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2026-12-31/10.1.1a2caa9d435',0,1.79869645726952815056e+09,'{"is": "InProgress"}',NULL,1.79869645728546023369e+09,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2026-12-31/12.1.1a2caa9d710',0,1.79869645800094413757e+09,'{"is": "Exited", "code": 0}',NULL,1.79869645801047039032e+09,1.79869645801318645477e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(14,13,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/14.1.1a2caa9d755',0,1.79869645806920909882e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869645808000946045e+09,1.79869645815137052536e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(16,15,'report/send','SUCCESS','','2026-12-31/16.1.1a2caa9d766',0,1.79869645808608031273e+09,'{"is": "Exited", "code": 0}',NULL,1.79869645809721207619e+09,1.79869645809983587265e+09,0,0,NULL,NULL,NULL,NULL,'[]','{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}');
+INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2026-12-31/2.1.1a2caab8f13',0,1.79869657064338779449e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657067249655724e+09,1.79869657068243193626e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{"rows": "7"}');
+INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/3.2.1a2caab8f56',1,1.79869657068659853935e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.7986965707007932663e+09,1.7986965707272632122e+09,0,0,NULL,NULL,NULL,NULL,'["fetch"]',NULL,'{}');
+INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869657072784614563e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2026-12-31/6.1.1a2caab8f1a',0,1.79869657065079379082e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657082672929764e+09,1.79869657083657765388e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,1.79869657065392971039e+09,NULL,'{"is": "ForHold", "since": 1798696570.6539297, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2026-12-31/10.1.1a2caab8f20',0,1.79869657065645194054e+09,'{"is": "InProgress"}',NULL,1.79869657068375825882e+09,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2026-12-31/12.1.1a2caab9095',0,1.79869657102995014191e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657104210925102e+09,1.79869657104749417305e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(14,13,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/14.1.1a2caab90f7',0,1.79869657112778353691e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869657116586446762e+09,1.79869657125292682648e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(16,15,'report/send','SUCCESS','','2026-12-31/16.1.1a2caab9122',0,1.79869657117042565346e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657119455623627e+09,1.79869657119781899452e+09,0,0,NULL,NULL,NULL,NULL,'[]','{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}');
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -361,24 +365,24 @@ CREATE TABLE worker (
 	reachable BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-ccde6d3a','batch','["elsewhere"]',0,0.78,1.79869645734954071045e+09,1);
+INSERT INTO "worker" VALUES('batch-1814195d','batch','["elsewhere"]',0,1.49,1.79869657077639293671e+09,1);
 CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at);
-CREATE INDEX run_by_phase ON run (phase);
-CREATE INDEX run_by_job ON run (job);
 CREATE INDEX run_by_date ON run (job, run_date);
-CREATE INDEX run_by_version ON run (version);
 CREATE INDEX run_by_due ON run (job, due_at);
 CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_by_phase ON run (phase);
+CREATE INDEX run_by_job ON run (job);
 CREATE INDEX ix_link_upstream_run_id ON link (upstream_run_id);
 CREATE INDEX ix_task_run_full_name ON task_run (full_name);
+CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
 CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
 CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
 CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
-CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
-CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place);
 CREATE INDEX ix_grid_row_job ON grid_row (job);
 CREATE INDEX ix_grid_row_revision ON grid_row (revision);
+CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place);
 CREATE INDEX ix_journal_name ON journal (name);
 CREATE INDEX ix_event_key ON event ("key");
 CREATE INDEX ix_delivery_due_at ON delivery (due_at);

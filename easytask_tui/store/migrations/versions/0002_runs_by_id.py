@@ -34,6 +34,8 @@ def upgrade() -> None:
     for name in ("signs", "frozen_on"):  # the scheduler draws every row again as it starts
         op.add_column("grid_row", sa.Column(name, sa.JSON()))
     op.execute("UPDATE grid_row SET signs = '[]', frozen_on = '[]'")
+    for name in ("stale", "bypassed"):
+        op.add_column("journal", sa.Column(name, sa.Boolean(), nullable=False, server_default="0"))
 
 
 def _dump(fact: Any) -> str | None:
