@@ -10,7 +10,7 @@ import typer
 from easytask_tui.cli.completion import complete_target
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.states import parse_state
-from easytask_tui.engine.model.events import parse_run_date
+from easytask_tui.engine.model.events import parse_run_date, parse_time
 
 if TYPE_CHECKING:
     from easytask_tui.config.settings import Settings
@@ -18,12 +18,27 @@ if TYPE_CHECKING:
     from easytask_tui.engine.engine import Engine
     from easytask_tui.store.reader import Reader
 
+LONGEST_ID = 18  # digits that always fit SQLite's integers
+
 
 def read_date(text: str) -> date:
     try:
         return parse_run_date(text)
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
+
+
+def read_time(text: str) -> str:
+    try:
+        return parse_time(text).isoformat()
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def read_run_id(text: str) -> int:
+    if not (text.isdecimal() and len(text) <= LONGEST_ID and int(text)):
+        raise typer.BadParameter(f"{text!r} is not a run's id; `easytask scheduler task-runs` lists them")
+    return int(text)
 
 
 def read_state(text: str) -> str:
@@ -45,11 +60,29 @@ RunDate = Annotated[
     date | None,
     typer.Option("-d", "--run-date", parser=read_date, metavar="YYYYMMDD", help="The run of this date."),
 ]
+RunId = Annotated[
+    int | None,
+    typer.Option(
+        "--run", parser=read_run_id, metavar="ID", help="The run or task run with this id, from `task-runs`."
+    ),
+]
+At = Annotated[
+    str | None,
+    typer.Option("--at", parser=read_time, metavar="HH:MM", help="The run of this time: today, or with -d."),
+]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail and the grid.")]
 Limit = Annotated[
     int | None, typer.Option("-n", "--limit", min=1, max=1 << 62, help="Only the latest so many.")
 ]
 Id = Annotated[int, typer.Argument(metavar="ID", min=0, max=1 << 62)]
+
+
+def one_run(run_id: int | None, at: str | None, run_date: date | None) -> dict[str, Any]:
+    """The options that name a run, as an event takes them."""
+    if run_id and (at or run_date):
+        other = "--at" if at else "-d"
+        raise typer.BadParameter(f"--run names the run by itself; leave out {other}, or leave out --run")
+    return {"run_id": run_id, "at": at, "run_date": run_date}
 
 
 def workspace_of(context: typer.Context) -> Workspace:

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
+from easytask_tui.cli.remedies import suggestion
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.requests import BadRequest, EventRequest, explain
 
@@ -24,12 +25,17 @@ def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -
         for answer in found.answers:
             verdict = "would be accepted" if answer.accepted else "would be refused"
             print(lines_of(f"{answer.target or request.event}: {verdict}: {answer.reason}"))
+            if answer.offer:
+                print(lines_of(f"  {suggestion(answer.offer)}"))
         for line in result.differences:
             print(lines_of(line))
         effects = [each | {"when": "at once" if each["at_once"] else "later"} for each in record["effects"]]
         print_records(effects, output, ["when", "name", "does", "run_date", "detail"])
-        if found.ran_on_the_old_result:
-            print(f"Ran on the old result, and would not run again: {', '.join(found.ran_on_the_old_result)}")
+        if found.stale:
+            print(f"Ran on the old result, and would be left stale: {', '.join(found.stale)}")
+        stale = set(found.stale)
+        if others := [name for name in found.ran_on_the_old_result if name not in stale]:
+            print(f"Ran on the old result, and would not run again: {', '.join(others)}")
         supposing = (
             " What comes later supposes that every task succeeds."
             if any(not each.at_once for each in found.effects)

@@ -1,25 +1,28 @@
 """`easytask events`: sending events, and reading the audit trail."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from easytask_tui.cli.arguments import (
+    At,
     Id,
     Limit,
     Note,
     RunDate,
+    RunId,
     Targets,
     naming,
+    one_run,
     read_date,
     read_state,
     reader_of,
     workspace_of,
 )
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
+from easytask_tui.cli.remedies import answer_record, suggestion
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
@@ -31,6 +34,17 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Send events to the scheduler, and list them.", no_args_is_help=True)
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would set off, and send nothing.")]
+RunTargets = Annotated[
+    list[str] | None, naming("TARGET...", "Names or ids of groups or tasks. With --run, none is needed.")
+]
+
+
+def _run_of(
+    targets: list[str] | None, run_id: int | None, at: str | None, run_date: date | None
+) -> dict[str, Any]:
+    if not targets and run_id is None:
+        raise typer.BadParameter("give a TARGET, or name a run with --run ID")
+    return one_run(run_id, at, run_date)
 
 
 def send(
@@ -55,8 +69,10 @@ def send(
         for answer in answers:
             told = answer.reason if answer.accepted else f"refused: {answer.reason}"
             tell(f"{answer.target}: {told}" if answer.target else told)
+            if answer.offer:
+                tell(f"  {suggestion(answer.offer)}")
     else:
-        print_data([{"event": verb, **asdict(answer)} for answer in answers], output)
+        print_data([{"event": verb, **answer_record(answer)} for answer in answers], output)
     if not all(answer.accepted for answer in answers):
         raise typer.Exit(Exit.FAILED)
 
@@ -64,7 +80,9 @@ def send(
 @app.command()
 def force_run(
     context: typer.Context,
-    targets: Targets,
+    targets: RunTargets = None,
+    run_id: RunId = None,
+    at: At = None,
     run_date: RunDate = None,
     alone: Annotated[
         bool, typer.Option("--alone", help="Run a member so that it affects nothing else.")
@@ -74,20 +92,68 @@ def force_run(
     output: Output = Format.TABLE,
 ) -> None:
     """Start now, whatever the schedule, dependency, freeze or slots."""
-    send(context, output, dry_run, Verb.FORCE_RUN_TASK, targets, run_date=run_date, alone=alone, note=note)
+    run = _run_of(targets, run_id, at, run_date)
+    send(context, output, dry_run, Verb.FORCE_RUN_TASK, targets or (), **run, alone=alone, note=note)
+
+
+@app.command()
+def rerun(
+    context: typer.Context,
+    targets: RunTargets = None,
+    run_id: RunId = None,
+    at: At = None,
+    run_date: RunDate = None,
+    downstream: Annotated[
+        bool, typer.Option("--downstream", help="Then all that ran on it in other groups, in order.")
+    ] = False,
+    note: Note = None,
+    dry_run: DryRun = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Run a task again with what follows it in its group; or a group's failed and stale members."""
+    run = _run_of(targets, run_id, at, run_date)
+    send(context, output, dry_run, Verb.RERUN_TASK, targets or (), **run, downstream=downstream, note=note)
+
+
+@app.command()
+def bypass(
+    context: typer.Context,
+    targets: RunTargets = None,
+    run_id: RunId = None,
+    at: At = None,
+    run_date: RunDate = None,
+    next_run: Annotated[bool, typer.Option("--next", help="In its next run, not the open one.")] = False,
+    always: Annotated[bool, typer.Option("--always", help="In every run, until --undo.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Lift a bypass that has yet to take effect.")] = False,
+    note: Note = None,
+    dry_run: DryRun = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Skip a step and let what follows go. In its turn it runs nothing, and counts as a success."""
+    run = _run_of(targets, run_id, at, run_date)
+    choices = {"next": next_run, "always": always, "undo": undo}
+    chosen = [f"--{name}" for name, is_given in choices.items() if is_given]
+    if len(chosen) > 1:
+        raise typer.BadParameter(f"give only one of {' and '.join(chosen)}")
+    if (next_run or always) and any(run.values()):
+        raise typer.BadParameter(f"{chosen[0]} is for runs to come; leave out --run, --at and -d")
+    send(context, output, dry_run, Verb.BYPASS_TASK, targets or (), **run, **choices, note=note)
 
 
 def _on_a_run(name: str, verb: Verb, help_text: str) -> None:
     @app.command(name, help=help_text)
     def command(
         context: typer.Context,
-        targets: Targets,
+        targets: RunTargets = None,
+        run_id: RunId = None,
+        at: At = None,
         run_date: RunDate = None,
         note: Note = None,
         dry_run: DryRun = False,
         output: Output = Format.TABLE,
     ) -> None:
-        send(context, output, dry_run, verb, targets, run_date=run_date, note=note)
+        run = _run_of(targets, run_id, at, run_date)
+        send(context, output, dry_run, verb, targets or (), **run, note=note)
 
 
 def _on_definitions(name: str, verb: Verb, help_text: str) -> None:
@@ -110,9 +176,10 @@ def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> None:
         send(context, output, dry_run, verb, note=note)
 
 
-_on_a_run("rerun", Verb.RERUN_TASK, "Run a member, or a group's bad members, again with all that follows.")
 _on_a_run("terminate", Verb.TERMINATE_TASK, "Stop it, or cancel it if it is waiting.")
-_on_a_run("freeze", Verb.FREEZE_TASK, "Let nothing of it start for the rest of the day, or on a date.")
+_on_a_run(
+    "freeze", Verb.FREEZE_TASK, "Let nothing of it start for the rest of the day, on a date, or in one run."
+)
 _on_a_run("unfreeze", Verb.UNFREEZE_TASK, "Lift a freeze.")
 _on_definitions("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled.")
 _on_definitions("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")
@@ -127,42 +194,40 @@ _on_the_scheduler("disable-debug", Verb.DISABLE_DEBUG, "Go back to the ordinary 
 @app.command()
 def modify_status(
     context: typer.Context,
-    targets: Targets,
     status: Annotated[
         str,
         typer.Option(
             "-s", "--status", parser=read_state, metavar="STATE", help="SUCCESS, FAILED, SKIPPED or ACTIVE."
         ),
     ],
+    targets: RunTargets = None,
+    run_id: RunId = None,
+    at: At = None,
     run_date: RunDate = None,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Set a result, and let dependents follow. ACTIVE clears it to run again."""
-    send(
-        context,
-        output,
-        dry_run,
-        Verb.MODIFY_TASK_STATUS,
-        targets,
-        status=status,
-        run_date=run_date,
-        note=note,
-    )
+    run = _run_of(targets, run_id, at, run_date)
+    send(context, output, dry_run, Verb.MODIFY_TASK_STATUS, targets or (), **run, status=status, note=note)
 
 
 @app.command("note")
 def put_note(
     context: typer.Context,
-    targets: Targets,
-    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    words: Annotated[list[str], naming("TARGET... TEXT", "With --run, no TARGET is needed.")],
+    run_id: RunId = None,
+    at: At = None,
     run_date: RunDate = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Put a note on a run. The grid shows it, with your name."""
-    send(context, output, dry_run, Verb.NOTE, targets, run_date=run_date, note=text)
+    *targets, text = words
+    if not targets and run_id is None:
+        raise typer.BadParameter("give a TARGET, or --run ID, and then the note's TEXT")
+    send(context, output, dry_run, Verb.NOTE, targets, **one_run(run_id, at, run_date), note=text)
 
 
 SomeTargets = Annotated[list[str] | None, naming("[TARGET]...")]

@@ -1,50 +1,57 @@
 """`easytask why`."""
 
-import shlex
 import textwrap
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import RunDate, Target, first_engine_of, reader_of, workspace_of
-from easytask_tui.cli.output import Format, Output, lines_of, print_data, tell
-from easytask_tui.engine.model.events import Verb
+from easytask_tui.cli.arguments import (
+    At,
+    RunDate,
+    RunId,
+    first_engine_of,
+    naming,
+    one_run,
+    reader_of,
+    workspace_of,
+)
+from easytask_tui.cli.output import Format, Output, lines_of, print_data, state_word, tell
+from easytask_tui.cli.remedies import command_of
+from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.engine.model.events import Refused, Which, parse_time
 from easytask_tui.service.presence import probe
+from easytask_tui.service.reports import iso
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.explain.why import Step
-    from easytask_tui.engine.model.events import Remedy
+    from easytask_tui.engine.explain.why import Step, Why
 
 app = typer.Typer()
 
 _LAST_LINES = 8
 _TRUTHS = {True: "true", False: "false", None: "unknown"}
-_COMMANDS = {
-    Verb.RERUN_TASK: "rerun",
-    Verb.FORCE_RUN_TASK: "force-run",
-    Verb.UNFREEZE_TASK: "unfreeze",
-    Verb.ENABLE_TASK: "enable",
-    Verb.RELEASE: "release",
-}
 
 
 @app.command()
 def why(
-    context: typer.Context, target: Target, run_date: RunDate = None, output: Output = Format.TABLE
+    context: typer.Context,
+    target: Annotated[
+        str | None, naming("TARGET", "The name or id of a group or a task. With --run, none is needed.")
+    ] = None,
+    run_id: RunId = None,
+    at: At = None,
+    run_date: RunDate = None,
+    output: Output = Format.TABLE,
 ) -> None:
-    """Explain a state, down to its root cause, and say what would mend it."""
-    from easytask_tui.engine.model.events import Which
-    from easytask_tui.service import engine_copy
-    from easytask_tui.store.database import NoStore
-
-    workspace, which = workspace_of(context), Which(run_date=run_date)
+    """Explain a state, down to its root cause, and say what would fix it."""
+    one_run(run_id, at, run_date)
+    workspace = workspace_of(context)
+    which = Which(run_id=run_id, run_date=run_date, at=parse_time(at) if at else None)
     try:
-        found = engine_copy.explain(reader_of(context), target, time.time(), which)
-    except NoStore:
-        engine = first_engine_of(context)
-        found = engine.explain(engine.names.resolve(target), which)
+        found = _explain(context, target or _name_of(context, run_id), which)
+    except Refused as refused:
+        raise WorkspaceError(str(refused)) from None
     steps = [_record(context, step) for step in found.steps]
     others = [_record(context, step) for step in found.other_causes]
     if output is not Format.TABLE:
@@ -58,6 +65,25 @@ def why(
             print(lines_of(_in_words(step, "also ", is_root=True)))
     if not probe(workspace, patience=1).is_alive:
         tell("No scheduler is answering, so nothing will start.")
+
+
+def _name_of(context: typer.Context, run_id: int | None) -> str:
+    if run_id is None:
+        raise typer.BadParameter("give a TARGET, or name a run with --run ID")
+    if run := reader_of(context).run(run_id):
+        return run.name
+    raise WorkspaceError(f"no run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
+
+
+def _explain(context: typer.Context, target: str, which: Which) -> "Why":
+    from easytask_tui.service import engine_copy
+    from easytask_tui.store.database import NoStore
+
+    try:
+        return engine_copy.explain(reader_of(context), target, time.time(), which)
+    except NoStore:
+        engine = first_engine_of(context)
+        return engine.explain(engine.names.resolve(target), which)
 
 
 def _record(context: typer.Context, step: "Step") -> dict[str, Any]:
@@ -74,20 +100,16 @@ def _record(context: typer.Context, step: "Step") -> dict[str, Any]:
         "reason": step.reason,
         "run_date": step.run_date and step.run_date.isoformat(),
         "run_id": step.run_id,
+        "scheduled_at": iso(step.scheduled_at),
+        "stale": step.stale,
+        "bypassed": step.bypassed,
         "facts": step.facts,
         "expression": [part._asdict() for part in step.expression],
         "exit_code": step.exit_code,
         "stdout": last_lines(files.stdout) if files else [],
         "stderr": last_lines(files.stderr) if files else [],
-        "remedy": step.remedy and {"does": step.remedy.words, "command": _command(step.remedy)},
+        "remedy": step.remedy and {"does": step.remedy.words, "command": command_of(step.remedy)},
     }
-
-
-def _command(remedy: "Remedy") -> str:
-    words = ["easytask", "events", _COMMANDS[remedy.verb], *filter(None, [remedy.target])]
-    for option, value in remedy.options.items():
-        words += [f"--{option.replace('_', '-')}", *([value] if isinstance(value, str) else [])]
-    return shlex.join(words)
 
 
 def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:
@@ -101,7 +123,7 @@ def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:
         if remedy := step["remedy"]:
             lines.append(f"To {remedy['does']}: {remedy['command']}")
     dated = f" in the run of {step['run_date']}" if step["run_date"] else ""
-    heading = f"{lead}{step['name']} is {step['state']}{dated}" + (
+    heading = f"{lead}{step['name']} is {state_word(step)}{dated}" + (
         f": {step['reason']}" if step["reason"] else ""
     )
     return "\n".join([heading, *(textwrap.indent(line, "    ") for line in lines)])

@@ -33,6 +33,7 @@ _COLOURS = {
     **dict.fromkeys(["IDLE", "RESTARTING"], "yellow"),
     **dict.fromkeys(["FREEZE", "UNFREEZE"], "cyan"),
     "SKIPPED": "magenta",
+    "SUCCESS (stale)": "yellow",
 }
 
 
@@ -70,13 +71,19 @@ def print_records(
         tell(empty)
 
 
+def state_word(record: Mapping[str, Any]) -> str:
+    """`SUCCESS (stale)`"""
+    marks = [mark for mark in ("stale", "bypassed") if record.get(mark)]
+    return str(record["state"]) + (f" ({', '.join(marks)})" if marks else "")
+
+
 def _print_table(records: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
     """One line a record whatever the terminal's width, so that it suits grep and any number of rows."""
     from rich.cells import cell_len
     from rich.console import Console
 
     headings = [column.removesuffix("_at").replace("_", " ").upper() for column in columns]
-    lines = [headings, *([_cell(column, record.get(column)) for column in columns] for record in records)]
+    lines = [headings, *([_cell(column, record) for column in columns] for record in records)]
     widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
     terminal = Console()
     coloured = terminal.is_terminal and not terminal.no_color
@@ -88,9 +95,11 @@ def _print_table(records: Sequence[Mapping[str, Any]], columns: Sequence[str]) -
         print("  ".join(cells).rstrip())
 
 
-def _cell(column: str, value: Any) -> str:
-    if value is None:
+def _cell(column: str, record: Mapping[str, Any]) -> str:
+    if (value := record.get(column)) is None:
         return ""
+    if column == "state":
+        return state_word(record)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if column in ("at", "last_seen") or column.endswith("_at"):

@@ -9,6 +9,7 @@ import typer
 
 from easytask_tui.cli import simulating
 from easytask_tui.cli.arguments import (
+    LONGEST_ID,
     Limit,
     RunDate,
     first_engine_of,
@@ -26,8 +27,6 @@ from easytask_tui.service.reports import iso, status_of
 
 if TYPE_CHECKING:
     from easytask_tui.store.reader import Reader
-
-_LONGEST_ID = 18  # digits that always fit SQLite's integers
 
 app = typer.Typer(help="Read states, runs and output.", no_args_is_help=True)
 app.command()(simulating.upcoming)
@@ -126,8 +125,8 @@ def task_runs(
         }
         for run in reader.runs(name, run_date=run_date, state=State[state] if state else None, limit=limit)
     ]
-    columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code", "reason"]
-    print_records(records, output, columns, "No runs yet.")
+    columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code"]
+    print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.")
 
 
 @app.command()
@@ -184,7 +183,7 @@ def task_run_logs(
 
 
 def _run_id_of(reader: "Reader", named: str) -> int:
-    if named.isdecimal() and len(named) <= _LONGEST_ID:
+    if named.isdecimal() and len(named) <= LONGEST_ID:
         return int(named)
     name = reader.names().resolve(named)
     if (row := reader.row(name)) and row.run_id:

@@ -6,8 +6,8 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from easytask_tui.cli.output import Format, print_data, print_records, tell
-from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.model.causes import NoValue
 from easytask_tui.engine.simulate.timetable import TimetableLine
 
 
@@ -25,7 +25,7 @@ def show(lines: Sequence[TimetableLine], zone: tzinfo, output: Format) -> None:
     if results := Counter(line.state.name for line in lines if not line.is_member):
         counts = ", ".join(f"{count:,} {state}" for state, count in results.most_common())
         tell(f"\nRuns: {counts}. Times are in {zone}.")
-    if any(line.state is State.REJECTED and "published no value" in line.reason for line in lines):
+    if any(isinstance(line.cause, NoValue) for line in lines):
         tell("A branch hangs on a value. Suppose one with: easytask simulate --value NAME.KEY=TEXT")
 
 

@@ -1,0 +1,40 @@
+"""Remedies and offers, as commands that can be pasted."""
+
+import shlex
+from dataclasses import asdict
+from typing import Any
+
+from easytask_tui.engine.model.events import Answer, Remedy, Verb
+
+_COMMANDS = {
+    Verb.RERUN_TASK: "rerun",
+    Verb.FORCE_RUN_TASK: "force-run",
+    Verb.TERMINATE_TASK: "terminate",
+    Verb.MODIFY_TASK_STATUS: "modify-status",
+    Verb.BYPASS_TASK: "bypass",
+    Verb.FREEZE_TASK: "freeze",
+    Verb.UNFREEZE_TASK: "unfreeze",
+    Verb.ENABLE_TASK: "enable",
+    Verb.RELEASE: "release",
+    Verb.BACKFILL: "backfill",
+}
+_FLAGS = {"run_id": "--run"}
+
+
+def command_of(remedy: Remedy) -> str:
+    words = ["easytask", "events", _COMMANDS[remedy.verb], *filter(None, [remedy.target])]
+    for option, value in remedy.options.items():
+        words.append(_FLAGS.get(option) or f"--{option.replace('_', '-')}")
+        words += [] if value is True else [str(value)]
+    return shlex.join(words)
+
+
+def suggestion(remedy: Remedy) -> str:
+    return f"To {remedy.words}: {command_of(remedy)}"
+
+
+def answer_record(answer: Answer) -> dict[str, Any]:
+    record = asdict(answer)
+    if answer.offer:
+        record["offer"]["command"] = command_of(answer.offer)
+    return record
