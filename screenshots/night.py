@@ -40,7 +40,8 @@ _STDERR = {
 }
 
 
-def play(root: Path, nights: int = 10, files: Mapping[str, str] = {}, outcome=None) -> Workspace:
+def play(root: Path, nights: int = 10, files: Mapping[str, str] = {}, outcome=None, events=()) -> Workspace:
+    """`events` are sent on the way, each at its time."""
     shutil.copytree(Path(__file__).parent / "workspace", root)
     for name, text in files.items():
         (root / name).parent.mkdir(exist_ok=True)
@@ -52,11 +53,16 @@ def play(root: Path, nights: int = 10, files: Mapping[str, str] = {}, outcome=No
     catalogue = read_workspace(workspace)[0].catalogue
     now = NOW - nights * 86400 - 7200
     engine, reports, order, log = Engine(Policy(), now), [], count(), []
+    for at, event in events:
+        heapq.heappush(reports, (at, next(order), event))
     engine.load(catalogue, now)
     engine.set_debug(lambda message: log.append((engine.now, message)))
     while now < NOW:
         while reports and reports[0][0] <= now:
-            engine.apply_reports([heapq.heappop(reports)[2]], now)
+            if isinstance(due := heapq.heappop(reports)[2], Event):
+                assert (answer := engine.submit(due, now)).accepted, answer.reason
+            else:
+                engine.apply_reports([due], now)
         engine.tick(now)
         while engine.changes.instructions:
             for at, report in (outcome or usual_outcome)(workspace, engine.changes.instructions.pop(0), now):

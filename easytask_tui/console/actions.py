@@ -28,6 +28,7 @@ ACTIONS = (
     Action("terminate", "x", "terminate", "Terminate what runs or waits", Needs.SENDER, footer=2),
     Action("freeze", "f", "freeze", "Freeze for the day, or unfreeze", Needs.SENDER, footer=4),
     Action("mark", "m", "mark", "Mark a status", Needs.SENDER, footer=5),
+    Action("bypass", "B", "bypass", "Bypass: skip it, and let what follows go", Needs.SENDER),
     Action("disable", "p", "disable", "Disable, or enable", Needs.SENDER, footer=7),
     Action("hold", "H", "hold", "Hold, or release", Needs.SENDER),
     Action("note", "c", "note", "Put a note on the run", Needs.SENDER),
@@ -79,7 +80,7 @@ ACTIONS = (
     Action("quit", "q", "quit", "Quit", footer=3),
 )
 
-IN_A_RUN = ("rerun", "mark", "terminate", "note")  # the actions that mean nothing without one
+IN_A_RUN = ("rerun", "mark", "terminate", "note", "bypass")  # the actions that mean nothing without one
 BY_ID = {action.id: action for action in ACTIONS}  # with the keys in force
 
 

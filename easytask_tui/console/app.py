@@ -17,8 +17,8 @@ from easytask_tui.console.dialogs.dialog import CLOSE, Dialog
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.lifetime import terminal
-from easytask_tui.console.lifetime.custody import Custody, Parting
 from easytask_tui.console.lifetime.embedding import Embedding
+from easytask_tui.console.lifetime.lifecycle import Parting, SchedulerLifecycle
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import NO_COLOUR, Look
 from easytask_tui.console.notices import Notice
@@ -63,7 +63,7 @@ class ConsoleApp(App[Parting]):
         self._use_look(look or self._look_for(self.preferences.theme))
         self.animation_level = "none"
         self._sender = sender
-        self._custody = Custody(self, embedding)
+        self._lifecycle = SchedulerLifecycle(self, embedding)
         self.add_mode(self.DEFAULT_MODE, self._new_grid)
         live.is_starting = lambda: bool(embedding and embedding.is_starting)
 
@@ -72,7 +72,7 @@ class ConsoleApp(App[Parting]):
         return self.grid_screen
 
     def on_mount(self) -> None:
-        self._custody.run()
+        self._lifecycle.run()
         self.run_worker(self.live.follow_presence())
 
     async def on_ready(self) -> None:
@@ -156,7 +156,7 @@ class ConsoleApp(App[Parting]):
         if row := self.live.outline.next_problem():
             self.show_in_grid(row.name)
         else:
-            self.tell(Notice("Nothing is failed, blocked or late."))
+            self.tell(Notice("Nothing is failed, blocked, late or stale."))
 
     def _look_for(self, theme: str) -> Look:
         return look_for(theme, self.console.color_system, no_colour=self.no_color)
@@ -197,17 +197,17 @@ class ConsoleApp(App[Parting]):
             self.explain("Why the files cannot be loaded", "\n".join(self.live.problems))
 
     def do_start(self) -> None:
-        self._custody.start()
+        self._lifecycle.start()
 
     def leave(self) -> None:
         """From outside, with no one to ask. A choice that has been made already stands."""
         self.exit(self.return_value, self.return_code or 0)
 
     async def do_quit(self) -> None:
-        await self._custody.quit()
+        await self._lifecycle.quit()
 
     async def action_quit(self) -> None:
-        await self._custody.quit()
+        await self._lifecycle.quit()
 
     def do_suspend(self) -> None:
         self._suspend(terminal.stop_job)
@@ -222,8 +222,8 @@ class ConsoleApp(App[Parting]):
         """Returns the command's exit code."""
         if not isinstance(self._driver, terminal.Driver):
             raise OSError(errno.ENOTTY, os.strerror(errno.ENOTTY))
-        return await self._custody.lend_terminal(self._driver, command)
+        return await self._lifecycle.lend_terminal(self._driver, command)
 
     def _suspend(self, stop: Callable[[], None]) -> None:
         if isinstance(self._driver, terminal.Driver):
-            self.run_worker(self._custody.suspend(self._driver, stop))
+            self.run_worker(self._lifecycle.suspend(self._driver, stop))

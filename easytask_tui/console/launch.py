@@ -11,9 +11,9 @@ from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
-from easytask_tui.console.lifetime.custody import Parting
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.lifetime.endings import Endings
+from easytask_tui.console.lifetime.lifecycle import Parting
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.personal.preferences import preferences_file, read_preferences
 from easytask_tui.service.client import Sender

@@ -75,7 +75,7 @@ class Live:
         self._grid_reader.close()
 
     @property
-    def is_stale(self) -> bool:
+    def is_outdated(self) -> bool:
         unwell = self.presence and self.presence.status is not Status.OK
         return bool(self.unreadable or self.in_doubt or unwell)
 

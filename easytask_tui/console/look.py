@@ -7,9 +7,8 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.theme import BUILTIN_THEMES, Theme
 
+from easytask_tui.console.shown import BY_LETTER, Shown, Success
 from easytask_tui.definitions.states import BAD, LIVE, State
-
-BY_URGENCY = tuple(map(State, "FETBGRDZAOUSKIP"))
 
 
 class Badge(NamedTuple):
@@ -23,7 +22,7 @@ class Look:
     """Rich styles, by what they are for."""
 
     theme: Theme
-    badges: Mapping[State, Badge]
+    badges: Mapping[Shown, Badge]
     strong: str
     muted: str
     faint: str
@@ -36,11 +35,11 @@ class Look:
     cursor_line: str
     cursor_name: str
 
-    def badge(self, state: State) -> Text:
+    def badge(self, state: Shown) -> Text:
         styles = self.badges[state]
         return Text.assemble((f" {state.value} ", styles.letter), (f" {state.name}", styles.word))
 
-    def ink(self, state: State) -> str:
+    def ink(self, state: Shown) -> str:
         return self.badges[state].ink
 
     def keys(self, *hints: tuple[str, str], gap: int = 2) -> Text:
@@ -89,6 +88,8 @@ NIGHT = Look(
         State.PASSIVE: quiet("#9e9e9e"),
         State.SKIPPED: quiet("#af87d7"),
         State.BLOCKED: quiet("#d78787"),
+        Success.STALE: loud("#d7af5f"),
+        Success.BYPASSED: quiet("#87afd7"),
     },
     strong="bold #eeeeee",
     muted="#949494",
@@ -129,6 +130,8 @@ SIXTEEN = Look(
         State.PASSIVE: Badge("dim", "dim", "dim"),
         State.SKIPPED: Badge("magenta", "magenta", "magenta"),
         State.BLOCKED: Badge("red", "red", "red"),
+        Success.STALE: Badge("black on bright_yellow", "bold", "bold"),
+        Success.BYPASSED: Badge("bold", "", ""),
     },
     strong="bold",
     muted="",
@@ -144,15 +147,15 @@ SIXTEEN = Look(
 )
 
 
-def _without_colour(state: State) -> Badge:
-    if state in BAD:
+def _without_colour(state: Shown) -> Badge:
+    if state in BAD or state is Success.STALE:
         return Badge("bold reverse", "bold", "bold")
     return Badge("bold", "bold", "") if state in LIVE else Badge("", "", "")
 
 
 NO_COLOUR = Look(
     theme=_ANSI,
-    badges={state: _without_colour(state) for state in State},
+    badges={state: _without_colour(state) for state in BY_LETTER.values()},
     strong="bold",
     muted="",
     faint="dim",

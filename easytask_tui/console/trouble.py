@@ -2,40 +2,36 @@
 
 from enum import IntEnum
 
-from easytask_tui.definitions.states import LIVE, State
-from easytask_tui.engine.model.rows import Row
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.rows import Row, Sign
 
 CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)
-_LATE = ("late: ", "missed ")
-_LAPSES = (*_LATE, "replaced: ", "earlier run of ")
+_LATE = frozenset({Sign.LATE, Sign.MISSED})
+_LAPSES = _LATE | {Sign.REPLACED, Sign.EARLIER_RUN}
 
 
 class Trouble(IntEnum):
-    CAUSE = 1  # it ended badly, is late or out of reach, or lost a run
+    CAUSE = 1  # it failed, is late or unreachable, or lost a run
     EFFECT = 2  # it is blocked by one that did
+    STALE = 3
 
 
 def is_late(row: Row) -> bool:
-    return _says(row, _LATE)
+    return not (row.is_member or _LATE.isdisjoint(row.signs))
 
 
 def is_unreachable(row: Row) -> bool:
-    return row.state in LIVE and row.reason.startswith("unreachable since ")
+    return row.kind == "task" and Sign.UNREACHABLE in row.signs
 
 
 def has_lapsed(row: Row) -> bool:
-    """Whether something is amiss that its state does not show."""
-    return _says(row, _LAPSES)
+    """Whether something is wrong that its state does not show."""
+    return not (row.is_member or _LAPSES.isdisjoint(row.signs))
 
 
 def trouble_of(row: Row) -> Trouble | None:
     if (row.state in CAUSES and not row.ignored) or has_lapsed(row) or is_unreachable(row):
         return Trouble.CAUSE
-    return Trouble.EFFECT if row.state is State.BLOCKED else None
-
-
-def _says(row: Row, openings: tuple[str, ...]) -> bool:
-    """A mark that would repeat the reason is left out of the row."""
-    if row.is_member:
-        return False
-    return row.reason.startswith(openings) or any(mark.startswith(openings) for mark in row.marks)
+    if row.state is State.BLOCKED:
+        return Trouble.EFFECT
+    return Trouble.STALE if row.stale else None

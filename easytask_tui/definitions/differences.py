@@ -79,6 +79,10 @@ class Differences:
             lines[limit - 1] = f"… and more; definitions that differ: {len(self._changes):,}"
         return lines[:limit]
 
+    def subjects(self, limit: int = 200) -> list[str]:
+        """The name that each line of the details is about."""
+        return list(islice((change.name for change in self._changes for _ in change.lines()), limit))
+
     def _names(self, verb: str) -> list[str]:
         return [change.name for change in self._changes if change.verb == verb]
 

@@ -16,6 +16,8 @@ class OnDisk:
     removed: list[str] = field(default_factory=list)
     details: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # errors; with any, nothing else is known
+    # For each line of the details, the name that it is about; "" for a setting.
+    subjects: list[str] = field(default_factory=list)
 
 
 def ask(workspace: Workspace) -> OnDisk:

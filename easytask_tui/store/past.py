@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Executable, func, select, true
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.changes import JournalEntry
-from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run
+from easytask_tui.engine.model.runs import Attempt, Origin, Run
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.reader import ENTRIES, Reader
@@ -79,7 +79,6 @@ _HEAD = RunHead._fields[:-1]
 _RESULT = Result._fields[:-2]
 _HEADS = select(*RUN.c[(*_HEAD, *_RESULT)], *SIGNS_OF_RUN)
 _MOST_COMPARED = 5000  # entries
-_RECORDS = (Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED)
 
 
 class Past:
@@ -117,15 +116,6 @@ class Past:
 
     def last(self, job: str) -> RunHead | None:
         return next(iter(self.beside(job, AFTER_ALL, -1)), None)
-
-    def standing(self, job: str, run_date: date) -> RunHead | None:
-        """The run that an event for this date acts on, as `JobState.run_on` chooses it."""
-        counted = _HEADS.where(RUN.c.origin != Origin.ALONE)
-        for run in self._heads(counted.where(RUN.c.phase == Phase.WORKING)):
-            if (run.job, run.run_date) == (job, run_date):
-                return run
-        last = counted.where(RUN.c.job == job, RUN.c.run_date == run_date).order_by(RUN.c.id.desc()).limit(1)
-        return next(iter(self._heads(last.where(RUN.c.origin.not_in(_RECORDS))) or self._heads(last)), None)
 
     def names(self, job: str, runs: Iterable[RunHead]) -> list[str]:
         """A job and its members as they are now, and then those that only these runs had."""
@@ -202,12 +192,14 @@ class Past:
         own = JOURNAL.alias()
         last = select(own.c.id).where(own.c.name == names.c.name, own.c.id <= position, own.c.shown)
         latest = last.order_by(own.c.id.desc()).limit(1).correlate(names).scalar_subquery()
-        query = select(names.c.name, *JOURNAL.c["at", "run_id", "state", "reason"]).select_from(
-            names.outerjoin(JOURNAL, JOURNAL.c.id == latest)
-        )
+        query = select(
+            names.c.name, *JOURNAL.c["at", "run_id", "state", "reason", "stale", "bypassed"]
+        ).select_from(names.outerjoin(JOURNAL, JOURNAL.c.id == latest))
         return [
-            JournalEntry(at or 0, name, run_id, state, reason or "", shown=True)
-            for name, at, run_id, state, reason in self._reader.fetch(query.where(names.c.name.is_not(None)))
+            JournalEntry(at or 0, name, run_id, state, reason or "", True, *map(bool, signs))
+            for name, at, run_id, state, reason, *signs in self._reader.fetch(
+                query.where(names.c.name.is_not(None))
+            )
         ]
 
     def story_until(self, name: str, position: int, limit: int) -> list[JournalEntry]:

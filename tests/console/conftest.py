@@ -9,6 +9,7 @@ from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.launch import prepare_console
 from easytask_tui.console.live import Live
+from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Mode, Presence, Status
 from easytask_tui.service.roles import Role
@@ -102,9 +103,31 @@ def terminal():
             each.process.kill()
 
 
+class PlayedSender:
+    """Gives each request to the engine of a Play, on the test's own thread."""
+
+    def __init__(self, run):
+        self._run, self._loop = run, asyncio.get_running_loop()
+        self.sent = []
+
+    def send(self, verb, targets=(), **options):
+        async def submit():
+            request = EventRequest.model_validate({"event": verb, "targets": targets, **options})
+            events = request.events("dana", self._run.settings)
+            answers = [self._run.engine.submit(each, self._run.now) for each in events]
+            self._run.jump(self._run.now)
+            self.sent.append((verb, list(targets), options))
+            return answers
+
+        return asyncio.run_coroutine_threadsafe(submit(), self._loop).result()
+
+
 @pytest.fixture
 def staged(make_workspace):
-    """The engine on a virtual clock, storing into a workspace. `run.watched()` is a console on both."""
+    """The engine on a virtual clock, storing into a workspace. `run.watched()` is a console on both.
+
+    `run.operated()` is one that can send events, and `run.sent` is what it has sent.
+    """
     plays = []
 
     def stage(*definitions, **options):
@@ -114,14 +137,21 @@ def staged(make_workspace):
         alive = Presence(Status.OK, run.now, Mode.SERVICE)
 
         @asynccontextmanager
-        async def watched(size=(80, 24), sender=None):
+        async def watched(size=(80, 24), sender=None, look=None):
             clock = Clock(ZoneInfo("UTC"), lambda: run.now)
-            app = ConsoleApp(Live(workspace, clock, Role.OWNER, lambda _: alive, lambda _: OnDisk()), sender)
+            app = ConsoleApp(
+                Live(workspace, clock, Role.OWNER, lambda _: alive, lambda _: OnDisk()), sender, look=look
+            )
             async with app.run_test(size=size) as pilot:
                 await eventually(lambda: app.live.presence and app.live.loaded, "the console")
                 yield Seat(app, pilot)
 
-        run.workspace, run.watched = workspace, watched
+        def operated(size=(80, 24)):
+            sender = PlayedSender(run)
+            run.sent = sender.sent
+            return watched(size, sender)
+
+        run.workspace, run.watched, run.operated = workspace, watched, operated
         plays.append(run)
         return run
 

@@ -35,7 +35,9 @@ async def test_a_schedulers_warnings_stand_in_the_banner_while_they_last(make_wo
     place.serve()
     async with console(place.workspace) as seat:
         warnings = ("the broker cannot be reached: [b]refused",)
-        seat.app.live._probe = lambda workspace: replace(probe(workspace), warnings=warnings)
+        seat.app.live._probe = lambda workspace: replace(
+            probe(workspace), warnings=warnings, broker_trouble=warnings[0]
+        )
         await seat.sees("The broker cannot be reached: [b]refused")
         seat.app.live._probe = probe
         await eventually(lambda: "broker" not in seat.text())
@@ -198,7 +200,7 @@ async def test_a_hand_over_raises_no_alarm_in_another_console(make_workspace, co
             handing_over = asyncio.create_task(asyncio.to_thread(first.hand_over))
             while not handing_over.done():  # far oftener than it would by itself, so as to hit the gap
                 await live.read_presence()
-            await eventually(lambda: live.presence.mode is Mode.SERVICE and not live.is_stale)
+            await eventually(lambda: live.presence.mode is Mode.SERVICE and not live.is_outdated)
             assert seen == {Status.OK}
     finally:
         first.stop()

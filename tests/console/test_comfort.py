@@ -38,7 +38,7 @@ async def fail_etl(seat):
 async def test_one_key_goes_to_the_cause_through_a_fold_and_from_another_screen(make_workspace, console):
     async with console(make_workspace(ETL).workspace) as seat:
         await seat.press(".")
-        await seat.sees("Nothing is failed, blocked or late")
+        await seat.sees("Nothing is failed, blocked, late or stale")
         await fail_etl(seat)
         await seat.press("z", ".")
         await seat.sees("▌", "pull", "FAILED")

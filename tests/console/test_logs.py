@@ -1,9 +1,7 @@
 """The logs screen, by keys, on what real processes wrote."""
 
-from datetime import date
-
 from easytask_tui.console.logs import source
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from tests.support.waiting import until
 from tests.support.workspaces import gated
 
@@ -95,6 +93,5 @@ def test_a_subject_names_its_run_by_date_or_by_id(make_workspace):
     def shown(**which):
         return place.read(lambda reader: source.find(reader, Subject([reader.row("a")], **which))).run.run_id
 
-    assert shown(run_date=date(2024, 1, 2)) == second.run_id
-    assert shown(run_date=date(2024, 1, 1)) == first.run_id
+    assert shown() == second.run_id
     assert shown(run_id=first.run_id) == first.run_id

@@ -111,7 +111,7 @@ async def test_the_question_has_the_run_date_of_the_jobs_own_zone(make_workspace
         today = datetime.now(ZoneInfo(zone)).date()
         await seat.sees("far", f"new run for {today}")
         await seat.press("y")
-        await seat.sees(f"started a new run for {today}")
+        await seat.sees(f"started a new run of {today}")
 
 
 @pytest.mark.parametrize(("own", "settings"), [({"day_starts": "23:59"}, ""), ({}, 'day_starts = "23:59"')])
@@ -121,9 +121,9 @@ async def test_the_question_has_the_run_date_of_a_day_that_starts_late(
     place = make_workspace({"name": "late", "cmd": "true", **own}, settings=settings)
     async with console(place.workspace) as seat:
         await seat.press("r")
-        asked = re.search(r"new run for \S+", await seat.sees("late", "new run for"))[0]
+        asked = re.search(r"new run for (\S+)", await seat.sees("late", "new run for"))[1]
         await seat.press("y")
-        await seat.sees(f"started a {asked}")
+        await seat.sees(f"started a new run of {asked}")
 
 
 async def test_a_question_is_asked_again_if_its_run_changes(make_workspace, console):
@@ -196,7 +196,7 @@ async def test_a_status_is_marked_by_its_letter(make_workspace, console, letter,
         await seat.sees(f"Mark etl/fetch {status}?")
         await seat.press("y")
         await seat.sees("✓ etl/fetch")
-    assert place.events()[-2].options == {"status": status}
+    assert place.events()[-2].options == {"status": status, "run_id": place.row("etl").run_id}
 
 
 async def test_nothing_that_asks_is_sent_by_enter_or_escape(make_workspace, console):
@@ -275,6 +275,7 @@ async def test_a_member_is_forced_alone_and_gets_a_note(make_workspace, console)
         await seat.press("y")
         await seat.sees("started it alone")
         await eventually(lambda: place.runs("etl/load")[-1].state.name == "SUCCESS")
+        await seat.sees("load", "BLOCKED")  # its row is of the group's run again
         await seat.press("c", "enter")
         await seat.sees("it needs a note")
         await seat.types("checked by hand")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.rows import Row
+from easytask_tui.engine.model.rows import Row, Sign
 
 NAMES = ["etl", "etl/reload", "etl/load-us", "etl/load", "loader", "loader/a", "empty", "single"]
 GROUPS = ["etl", "loader", "empty"]
@@ -127,7 +127,7 @@ def night():
             member("check", 3, "FAILED", ignored=True, team="ops"),
             member("us", 4, "FAILED", section="clean", host="db2", team="ops", started_at=10, finished_at=50),
             single("backup", 1, "FREEZE", frozen=True, host="db1", next_at=500),
-            single("report:daily", 2, "ACTIVE", "late: should have started by 02:00", instance="prod"),
+            single("report:daily", 2, "ACTIVE", "", instance="prod", signs={Sign.LATE}),
         ]
     )
     return outline

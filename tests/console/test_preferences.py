@@ -11,6 +11,7 @@ from easytask_tui.console.action import shown_key
 from easytask_tui.console.personal.keymap import read_keys
 from easytask_tui.console.personal.preferences import Preferences, preferences_file, read_preferences
 from easytask_tui.console.personal.themes import THEMES
+from easytask_tui.console.shown import Success
 from easytask_tui.definitions.states import State
 
 
@@ -103,7 +104,7 @@ def contrast(*colours):
 @pytest.mark.parametrize("theme", THEMES)
 def test_every_word_of_a_theme_stands_out_from_what_is_behind_it(theme):
     look = THEMES[theme].rich
-    assert set(look.badges) == set(THEMES[theme].sixteen.badges) == set(State)
+    assert set(look.badges) == set(THEMES[theme].sixteen.badges) == {*State, *Success}
     inks = [look.strong, look.muted, look.accent, look.good, look.warning, look.bad, look.alarm, look.caution]
     for style in map(Style.parse, [*inks, *(ink for badge in look.badges.values() for ink in badge)]):
         behind = style.bgcolor.name if style.bgcolor else look.theme.background

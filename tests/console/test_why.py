@@ -154,6 +154,4 @@ async def test_a_key_on_a_cause_never_acts_on_a_later_run_of_its_date(staged):
         await seat.press("end", "w")
         await seat.sees("▌ because", "etl/fetch", "FAILED")
         await seat.press("R")
-        await seat.sees("only the run that counts for 2027-01-04")
-        await seat.press("w")
-        assert seat.app.screen is seat.app.grid_screen
+        await seat.sees("etl/fetch", "FAILED", "run of 2027-01-04 09:00")

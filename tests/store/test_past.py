@@ -20,11 +20,7 @@ def steps_to_ask_everything(path):
         past = Past(reader)
         last = past.last("job")
         runs = past.beside("job", last.place, -3)
-        assert (
-            past.head(last.id)
-            == past.standing("job", last.run_date)
-            == past.beside("job", runs[-1].place, 3)[0]
-        )
+        assert past.head(last.id) == past.beside("job", runs[-1].place, 3)[0]
         assert len(past.results(runs, past.names("job", runs))) == 6
         assert len(past.whole(last.id)[1]) == 2
         end = past.last_change()

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -11,7 +10,7 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.alerts.lines import Painter
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line
 from easytask_tui.store.records import Delivery
 
@@ -21,37 +20,26 @@ if TYPE_CHECKING:
 _LATEST = 500  # of all alerts, and again of the undelivered
 
 
-class _Found(NamedTuple):
-    alerts: Sequence[Delivery]
-    run_dates: dict[int, date | None]  # by run id
-
-
-class AlertsScreen(Listing[_Found]):
+class AlertsScreen(Listing[Sequence[Delivery]]):
     least_below = 8
 
     def __init__(self, app: "ConsoleApp") -> None:
         super().__init__(app)
         self._painter = Painter(self._live, self._look)
         self._alerts: Sequence[Delivery] = ()
-        self._run_dates: dict[int, date | None] = {}
 
-    def question(self) -> Callable[[], _Found]:
-        reader, known = self.reader, self._run_dates
+    def question(self) -> Callable[[], Sequence[Delivery]]:
+        reader = self.reader
 
-        def date_of(run_id: int) -> date | None:
-            return known[run_id] if run_id in known else (run := reader.run(run_id)) and run.run_date
-
-        def ask() -> _Found:
+        def ask() -> Sequence[Delivery]:
             found = (*reader.deliveries(_LATEST, undelivered=True), *reader.deliveries(_LATEST))
             by_id = {each.id: each for each in found}
-            alerts = sorted(by_id.values(), key=lambda each: (each.due_at is None, -each.id))
-            return _Found(alerts, {each.run_id: date_of(each.run_id) for each in alerts if each.run_id})
+            return sorted(by_id.values(), key=lambda each: (each.due_at is None, -each.id))
 
         return ask
 
-    def take(self, found: _Found) -> None:
-        held = self._alert and self._alert.id
-        self._alerts, self._run_dates = found
+    def take(self, found: Sequence[Delivery]) -> None:
+        held, self._alerts = self._alert and self._alert.id, found
         self.put_cursor(next((place for place, each in enumerate(self._alerts) if each.id == held), 0))
 
     def show_time(self, *, new_minute: bool) -> None:
@@ -70,9 +58,7 @@ class AlertsScreen(Listing[_Found]):
         alert = self._alert
         if alert is None or (row := self._live.outline.row(alert.name)) is None:
             return Subject()
-        if alert.run_id in (None, row.run_id):
-            return Subject([row])
-        return Subject([row], self._run_dates.get(alert.run_id or 0), alert.run_id)
+        return Subject([row], None if alert.run_id == row.run_id else alert.run_id)
 
     # What is shown
 

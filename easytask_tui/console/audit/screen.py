@@ -18,7 +18,7 @@ from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
 from easytask_tui.console.drawing import Block, Drawn, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.store.reader import Reader
@@ -66,8 +66,10 @@ class AuditScreen(FullScreen):
         event = self.trail.current if self.trail.is_read else None
         if event is None or (row := self._live.outline.row(event.target)) is None:
             return Subject()
+        if event.run_id:
+            return Subject([row], event.run_id)
         day = event.options.get("run_date")
-        return Subject([row], date.fromisoformat(day) if day else None)
+        return Subject([row], run_date=date.fromisoformat(day) if day else None)
 
     # What is shown
 

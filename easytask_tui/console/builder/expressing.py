@@ -10,7 +10,7 @@ from easytask_tui.console.builder.ticking import note_on
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import fitted, shortened
 from easytask_tui.console.writing.conditions import highlighter
-from easytask_tui.console.writing.entry import Entry
+from easytask_tui.console.writing.text_input import TextInput
 from easytask_tui.definitions.composing.completion import completions
 from easytask_tui.definitions.composing.dependency import Dependency
 from easytask_tui.definitions.states import State
@@ -23,7 +23,7 @@ class Expressing:
         self._dependency, self._look = dependency, look
         judge = dependency.judge
         self._names = sorted(judge.in_scope, key=judge.waits_for_it)
-        self.entry = Entry(self._suggest, text)
+        self.entry = TextInput(self._suggest, text)
         self._suggest(text)
 
     def _suggest(self, text: str) -> None:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.grid.cells import CAUSES
+from easytask_tui.console.shown import Success
 from easytask_tui.console.tail import Tail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.states import State
@@ -19,7 +20,7 @@ from easytask_tui.store.records import DefinitionRecord
 
 _CHANGES_SHOWN = 30
 # A group shows the output of the member that most needs a look.
-SPEAKERS = (*CAUSES, State.RESTARTING, State.RUNNING, State.SUCCESS)
+SPEAKERS = (*CAUSES, State.RESTARTING, State.RUNNING, Success.STALE, State.SUCCESS)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from easytask_tui.console.detail.facts import Facts
 from easytask_tui.console.drawing import Block, Hanging
 from easytask_tui.console.grid.cells import CAUSES, duration
 from easytask_tui.console.live import Live
-from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.look import Look
+from easytask_tui.console.shown import BY_URGENCY, MEANINGS, shown, shown_as
 from easytask_tui.console.text import lines_of, one_line, shortened
-from easytask_tui.definitions.states import LIVE, MEANINGS, State
+from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
@@ -29,10 +30,9 @@ def summary(row: Row, live: Live, look: Look) -> Text:
         members = Text(", ").join(
             Text(f"{tally[each]:,} {each.name.lower()}", look.ink(each)) for each in states
         )
-        # The reason of a group at work is a count of its failures, which the tally repeats.
-        parts = (
-            [each for each in (reason, members) if each] if reason.plain not in members.plain else [members]
-        )
+        # A running group's reason counts its failures, which the tally repeats.
+        repeats = row.state in LIVE and any(tally[each] for each in CAUSES)
+        parts = [each for each in ([members] if repeats else [reason, members]) if each]
     parts += [Text(one_line(mark), look.warning) for mark in live.marks_of(row)]
     facts = (
         row.run_date and f"run of {row.run_date}",
@@ -40,8 +40,8 @@ def summary(row: Row, live: Live, look: Look) -> Text:
         row.next_at and f"next {live.clock.moment(row.next_at)}",
     )
     parts += [Text(fact, look.muted) for fact in facts if fact]
-    parts = parts or [Text(MEANINGS[row.state], look.muted)]
-    return Hanging(look.badge(row.state) + "  ", Text.assemble((" · ", look.faint)).join(parts))
+    parts = parts or [Text(MEANINGS[shown(row)], look.muted)]
+    return Hanging(look.badge(shown(row)) + "  ", Text.assemble((" · ", look.faint)).join(parts))
 
 
 def output(facts: Facts, look: Look) -> list[Block]:
@@ -75,12 +75,13 @@ def attempts(facts: Facts, clock: Clock, look: Look) -> list[Block]:
         Hanging(
             Text.assemble(
                 (f"{clock.moment(entry.at):<10} ", look.muted),
-                (f"{entry.state.name:<11}", look.ink(entry.state)),
+                (f"{state.name:<11}", look.ink(state)),
             ),
             Text(one_line(entry.reason), look.muted),
         )
         for entry in reversed(facts.changes)
         if entry.state and entry.state not in (State.TRIGGER, State.STARTED)
+        for state in [shown_as(entry.state, entry.stale, entry.bypassed)]
     ]
     return [Block([*lines, Text(), *changes] if changes else lines)]
 

@@ -11,7 +11,7 @@ from easytask_tui.console.actions import key_for
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
 from easytask_tui.console.look import Look
 from easytask_tui.console.screens import FOLDERS
-from easytask_tui.definitions.states import MEANINGS
+from easytask_tui.console.shown import MEANINGS
 
 _SIDE_BY_SIDE = 130
 _MOVES = ("up", "down", "page_up", "page_down", "first", "last", "pane_up", "pane_down")

@@ -11,6 +11,7 @@ from rich.text import Text
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import shown_run
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
@@ -93,7 +94,7 @@ class Painter:
             ("! " if item.at_risk else "  ", f"bold {look.bad}"),
             fitted(when, _WHEN),
             fitted(name, self._name + 1),
-            fitted(look.badge(run.state), 14)[: self._badge],
+            fitted(look.badge(shown_run(run)), 14)[: self._badge],
             (f" {self.clock.local(end):%H:%M} " if end else " " * 7, look.muted),
             self._track(item),
             " ",
@@ -151,7 +152,7 @@ class Painter:
             return rule(title, self.width, look), [Text(words)]
         run = item.first
         title = Text.assemble(
-            title, (f"  run of {run.run_date}, expected ", look.muted), look.badge(run.state)
+            title, (f"  run of {run.run_date}, expected ", look.muted), look.badge(shown_run(run))
         )
         lines = [self._joined(*self._course(item)), self._joined(*self._notes(item))]
         return rule(title, self.width, look), [line for line in lines if line]
@@ -173,7 +174,7 @@ class Painter:
                 Text.assemble(
                     "   ",
                     fitted(Text(shortened(task.name, widest)), widest + 2),
-                    fitted(look.badge(task.state), 15),
+                    fitted(look.badge(shown_run(task)), 15),
                     (f"{' to '.join(times):16}", look.muted),
                     (one_line(reason_of(task)), look.ink(task.state)),
                 )

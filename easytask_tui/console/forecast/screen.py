@@ -12,7 +12,7 @@ from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.forecast.lines import Painter, job_of, needs_a_look
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.definitions.states import BAD, State
@@ -100,14 +100,15 @@ class ForecastScreen(Listing[_Found]):
         item = self._item
         if item is None or (row := self._live.outline.row(job_of(item))) is None:
             return Subject()
+        if isinstance(item, Streak) and item.is_open:
+            return Subject([row], item.first.id)
         day = item.run_date if isinstance(item, Later) else item.first.run_date
         if isinstance(item, Streak):
-            today = item.first.job.days.date_of(self._live.clock.now())
-            if day == (row.run_date if item.is_open else today):
+            if day == item.first.job.days.date_of(self._live.clock.now()):
                 return Subject([row])
         elif day == self._live.clock.local(self._live.clock.now()).date():
-            return Subject([row], day)
-        return Subject([row._replace(frozen=f"frozen on {day}" in row.marks)], day)
+            return Subject([row], run_date=day)
+        return Subject([row._replace(frozen=day in row.frozen_on)], run_date=day)
 
     def show_rows(self, rows: Sequence[Row] | None) -> None:
         super().show_rows(rows)
@@ -201,7 +202,7 @@ class ForecastScreen(Listing[_Found]):
     # Actions
 
     async def action_perform(self, name: str) -> None:
-        """Or the event would reach another run of the same date."""
+        """A run to come has no id, and the event must not reach another."""
         item = self._item
         if (
             name in IN_A_RUN

@@ -11,8 +11,8 @@ from easytask_tui.console.form.times import TIMES_SHOWN, times_to_come
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import shortened
 from easytask_tui.console.writing.conditions import highlighter, meaning
-from easytask_tui.console.writing.entry import Entry
 from easytask_tui.console.writing.sheet import Sheet
+from easytask_tui.console.writing.text_input import TextInput
 from easytask_tui.definitions.composing.completion import Completion, completions, matching
 from easytask_tui.definitions.composing.proposal import QUESTIONS, Proposal, Sort
 from easytask_tui.definitions.composing.survey import Survey
@@ -50,7 +50,7 @@ class Form(Sheet):
         super().__init__(look)
         self._clock, self._survey, self._write = clock, survey, write
         self._sort: Sort = "member" if group else "task"
-        self._entries = {question: Entry(lambda _: None) for question in _WORDS}
+        self._entries = {question: TextInput(lambda _: None) for question in _WORDS}
         self._entries["task_group"].put(group or "")
         self._asking = "name"
         self._left: set[str] = set()  # a blank is no fault until the cursor has moved on from it

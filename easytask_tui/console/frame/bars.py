@@ -67,7 +67,10 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
     if presence and presence.mode is Mode.ONE_SHOT:
         cautions.append("This scheduler serves one `easytask run`, and fires no triggers.")
     if presence:
-        cautions += [*_holds(presence.holds), *map(_warning, presence.warnings)]
+        cautions += _holds(presence.holds)
+        cautions += (
+            _warning(each, about_alerts=each != presence.broker_trouble) for each in presence.warnings
+        )
     if live.problems:
         found, key = counted(len(live.problems), "problem"), key_for("problems")
         cautions.append(f"Files not loaded: {found} (press {key}). The earlier definitions are in force.")
@@ -87,10 +90,9 @@ def _holds(holds: Mapping[str, str]) -> list[str]:
     return [_sentence(reason) for reason in wide.values()]
 
 
-def _warning(words: str) -> str:
-    what, _, why = _sentence(words).partition(": ")
-    hint = f" (press {key_for('alerts')})" if "cannot be delivered" in what else ""
-    return f"{what}{hint}: {why}" if why else what
+def _warning(words: str, *, about_alerts: bool) -> str:
+    """The key comes first, since a long error is cut."""
+    return one_line(f"Alerts (press {key_for('alerts')}): {words}") if about_alerts else _sentence(words)
 
 
 def _sentence(words: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from easytask_tui.console.frame.listing import Listing
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.past import Past, RunHead
 
@@ -25,8 +25,6 @@ def run_of(past: Past, subject: Subject) -> RunHead | None:
     if subject.run_id and (named := past.head(subject.run_id)):
         return named
     for row in subject.rows[:1]:
-        if subject.run_date:
-            return past.standing(row.job, subject.run_date)
         return (past.head(row.run_id) if row.run_id else None) or past.last(row.job)
     return None
 
@@ -56,9 +54,7 @@ class RunListing(Listing[_Found]):
             return Subject()
         if (spot := self.spot) is None:
             return self.opened_on._replace(rows=self._rows(self.opened_on.name))
-        rows = self._rows(spot.name)
-        is_current = rows and spot.id is not None and rows[0].run_id == spot.id
-        return Subject(rows, None if is_current else spot.run.run_date, spot.id or spot.run.id)
+        return Subject(self._rows(spot.name), spot.id or spot.run.id)
 
     def _rows(self, name: str | None) -> list[Row]:
         """Its row as it is now, unless it has left the grid."""

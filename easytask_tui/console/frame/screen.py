@@ -25,7 +25,7 @@ from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame import bars
 from easytask_tui.console.frame.footer import Footer
 from easytask_tui.console.notices import Notices
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.console.text import fitted, shortened, spread

@@ -7,24 +7,25 @@ from rich.text import Text
 
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.graph.dag import Node, Shape
-from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.look import Look
+from easytask_tui.console.shown import BY_URGENCY, MEANINGS, Shown, shown
 from easytask_tui.console.text import one_line
 from easytask_tui.console.trouble import Trouble, trouble_of
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.expression import Expression, Rule, show
-from easytask_tui.definitions.states import MEANINGS, State
+from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.rows import Row
 
 _LONGEST = 600  # characters of a condition
-_OF_A_GROUP = {State.RUNNING: "Its run is open.", State.SUCCESS: "Its run succeeded."}
+_OF_A_GROUP: dict[Shown, str] = {State.RUNNING: "Its run is open.", State.SUCCESS: "Its run succeeded."}
 
 
 def title(node: Node, rows: Sequence[Row], look: Look) -> Text:
     if node.shape is Shape.SECTION:
         return Text.assemble(("section ", look.muted), (one_line(node.section or ""), look.strong))
     name = Text.assemble((node.rows[0], look.strong))
-    return Text("  ").join([name, *(look.badge(row.state) for row in rows)])
+    return Text("  ").join([name, *(look.badge(shown(row)) for row in rows)])
 
 
 def lines(node: Node, rows: Sequence[Row], users: Sequence[str], look: Look) -> list[Text]:
@@ -40,16 +41,17 @@ def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
     if not rows:
         return Text("It is no longer in the loaded definitions.", look.muted)
     if node.shape is Shape.SECTION:
-        tally = Counter(row.state for row in rows)
+        tally = Counter(map(shown, rows))
         present = filter(tally.get, BY_URGENCY)
         return Text("   ").join(
             Text(f"{tally[state]:,} {state.name}", look.badges[state].word) for state in present
         )
     (row,) = rows
     ink = look.bad if trouble_of(row) is Trouble.CAUSE else ""
-    meaning = (row.kind == "group" and _OF_A_GROUP.get(row.state)) or MEANINGS[row.state]
+    meaning = (row.kind == "group" and _OF_A_GROUP.get(shown(row))) or MEANINGS[shown(row)]
     reason = Text.assemble((one_line(row.reason), ink) if row.reason else (meaning, look.muted))
-    return Text(" · ").join([reason, *(Text(one_line(mark), look.warning) for mark in row.marks)])
+    marks = [Text(one_line(mark), look.warning) for mark in row.marks]
+    return Text(" · ").join(marks if row.stale and not row.reason else [reason, *marks])
 
 
 def _needs(needs: Expression | FileWait | None) -> str:

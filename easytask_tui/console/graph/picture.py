@@ -12,11 +12,13 @@ from easytask_tui.console.graph.dag import Dag, Node, Shape
 from easytask_tui.console.graph.layout import lay_out
 from easytask_tui.console.graph.wires import Wires
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import Shown, Success
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD, LIVE, State
 
 _LONGEST_NAME = 30
 _NARROWEST = max(len(state.name) for state in State) + 4
+_OUTLINED = {*BAD, *LIVE, Success.STALE}
 # The four corners, the level line, the side, and the side with an edge leaving it.
 _PLAIN, _FOREIGN, _SECTION, _CURSOR = "╭╮╰╯─│├", "╭╮╰╯╌╎├", "╔╗╚╝═║╟", "┏┓┗┛━┃┣"
 _FRAMES = {Shape.FOREIGN: _FOREIGN, Shape.SECTION: _SECTION}
@@ -63,7 +65,7 @@ class Picture:
         return next((name for name in names if self.dag.nodes[name].shape is not Shape.MORE), None)
 
     def line(
-        self, y: int, cells: range, look: Look, state_of: Callable[[Node], State | None]
+        self, y: int, cells: range, look: Look, state_of: Callable[[Node], Shown | None]
     ) -> tuple[int, Text]:
         """At least these cells, and where that starts: a box is drawn whole or not at all."""
         pieces = {x: self._label(x, y, label, look) for x, label in self._labels_on[y].items()}
@@ -89,12 +91,12 @@ class Picture:
     def _label(self, x: int, y: int, label: str, look: Look) -> Text:
         return Text.assemble((label, f"bold {look.warning}" if self._lit.at(x, y) else look.warning))
 
-    def _box_line(self, name: str, box: Region, y: int, look: Look, state: State | None) -> Text:
+    def _box_line(self, name: str, box: Region, y: int, look: Look, state: Shown | None) -> Text:
         node, at_cursor = self.dag.nodes[name], name == self._cursor
         if node.shape is Shape.MORE:
             return Text.assemble((f" {node.title} ", look.muted))
         frame = _CURSOR if at_cursor else _FRAMES.get(node.shape, _PLAIN)
-        ink = look.ink(state) if state and state in BAD | LIVE else look.faint
+        ink = look.ink(state) if state and state in _OUTLINED else look.faint
         ink = f"bold {look.accent}" if at_cursor else ink
         if y == box.y + 1:
             letter = (f" {state.value} ", look.badges[state].letter) if state else (" ? ", look.muted)

@@ -22,8 +22,9 @@ from easytask_tui.console.graph.reading import Definitions, Reading
 from easytask_tui.console.graph.view import GraphView
 from easytask_tui.console.graph.walk import Walk
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.shown import shown
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.rows import Row
@@ -123,7 +124,7 @@ class GraphScreen(FullScreen):
 
     def show_status(self) -> None:
         super().show_status()
-        self._view.styles.text_style = "dim" if self._live.is_stale else "none"
+        self._view.styles.text_style = "dim" if self._live.is_outdated else "none"
         self._show()
 
     def _show(self) -> None:
@@ -145,7 +146,7 @@ class GraphScreen(FullScreen):
         look, walk = self._look, self.walk
         title = Text.assemble((f" Graph of {shortened(self._group or 'groups', width // 3)}  ", look.strong))
         if row := self._live.outline.row(self._group):
-            title.append_text(look.badge(row.state)).append("  ")
+            title.append_text(look.badge(shown(row))).append("  ")
         versions = self._reading.versions if self._reading else ()
         if outdated := [each.job for each in versions if each.is_outdated]:
             whose = "its run" if self._group else f"the run of {some(outdated)}"

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, section_node
 from easytask_tui.console.graph.neighbourhood import neighbourhood
 from easytask_tui.console.graph.picture import Picture
-from easytask_tui.console.look import BY_URGENCY
+from easytask_tui.console.shown import BY_URGENCY, Shown, Success, shown
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.rows import Row
 
-_NOTABLE = BAD | LIVE | {State.RESTARTING}
+_NOTABLE = {*BAD, *LIVE, State.RESTARTING, Success.STALE}
 
 
 class Walk:
@@ -40,9 +40,9 @@ class Walk:
     def rows_of(self, node: Node) -> list[Row]:
         return [row for row in map(self._row_of, node.rows) if row]
 
-    def state_of(self, node: Node) -> State | None:
+    def state_of(self, node: Node) -> Shown | None:
         """Of a section, the worst."""
-        return min({row.state for row in self.rows_of(node)}, key=BY_URGENCY.index, default=None)
+        return min(set(map(shown, self.rows_of(node))), key=BY_URGENCY.index, default=None)
 
     def _urgency(self, name: str) -> int:
         state = self.state_of(self.dag.nodes.get(name) or self.whole.nodes[name])

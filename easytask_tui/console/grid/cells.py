@@ -7,9 +7,10 @@ from functools import lru_cache
 from rich.text import Text
 
 from easytask_tui.console.live import Live
-from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.look import Look
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
+from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, Shown, Success, shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.trouble import CAUSES as CAUSES
 from easytask_tui.console.trouble import is_unreachable
@@ -116,7 +117,7 @@ class Painter:
         cells = _joined(
             columns,
             self._name(row, columns.name, at_cursor),
-            look.badge(row.state),
+            look.badge(shown(row)),
             Text() if is_heading(row) else self._recent(row, columns.recent),
             Text(clock.moment(row.started_at) if row.started_at and columns.started else "", look.muted),
             Text("" if took is None else f"{duration(took):>7}", "" if is_at_work(row) else look.muted),
@@ -126,7 +127,7 @@ class Painter:
         line = fitted(Text.assemble(self._gutter(row, at_cursor), cells), width)
         if at_cursor:
             line.stylize_before(look.cursor_line)
-        if self._live.is_stale:
+        if self._live.is_outdated:
             line.stylize("dim")
         return line
 
@@ -155,9 +156,11 @@ class Painter:
     def _recent(self, row: Row, width: int) -> Text:
         """Only a success is a dot, so that colour is never all that tells two results apart."""
         results = row.record.results[-width:] if width else ""
+        if results.endswith(State.SUCCESS.value) and row.state is State.SUCCESS:
+            results = results[:-1] + shown(row).value
         recent = Text.assemble(("·" * (width - len(results)), self._look.faint))
         for letter in results:
-            recent.append("▪" if letter == "S" else letter, self._look.ink(State(letter)))
+            recent.append("▪" if letter == "S" else letter, self._look.ink(BY_LETTER[letter]))
         return recent
 
     def _note(self, row: Row, bar: int, took: float | None) -> Text:
@@ -197,14 +200,14 @@ class Painter:
         parts = [part for part in (*self._hidden(row, tally), self._reason(row)) if part]
         return parts or [Text(counted(row.total, "task"), look.muted)]
 
-    def _hidden(self, row: Row, tally: Counter[State]) -> list[Text]:
+    def _hidden(self, row: Row, tally: Counter[Shown]) -> list[Text]:
         """A member can run, fail or be frozen by itself, with no effect on its group's state."""
-        states = [State.RUNNING, State.RESTARTING, State.FREEZE]
+        states: list[Shown] = [Success.STALE, State.RUNNING, State.RESTARTING, State.FREEZE, Success.BYPASSED]
         states = states if row.state in BAD else [*CAUSES, *states]
         return [
             Text(f"{tally[state]:,} {state.name}", self._look.ink(state))
             for state in states
-            if tally[state] and state is not row.state
+            if tally[state] and state is not shown(row)
         ]
 
     def _progress(self, row: Row, width: int, took: float | None) -> Text:

@@ -3,7 +3,8 @@
 from rich.text import Text
 
 from easytask_tui.console.live import Live
-from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.look import Look
+from easytask_tui.console.shown import BY_URGENCY
 
 
 def counts(live: Live, look: Look, width: int) -> Text:
@@ -19,6 +20,6 @@ def counts(live: Live, look: Look, width: int) -> Text:
         )
         if line.cell_len <= width:
             break
-    if live.is_stale:
+    if live.is_outdated:
         line.stylize("dim")
     return line

@@ -18,7 +18,7 @@ from easytask_tui.console.grid.counts import counts
 from easytask_tui.console.grid.log import SchedulerLog
 from easytask_tui.console.grid.view import Grid
 from easytask_tui.console.grid.welcome import welcome
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.rows.order import Order
 from easytask_tui.engine.model.rows import Row
@@ -31,7 +31,8 @@ _ROOMY = 36  # lines
 _WITH_NO_ROWS = ("start", "create", "help", "quit")
 _LEGEND = [
     ("state:failed,blocked", "In any of these states"),
-    ("is:problem", "Or is:late, is:frozen, is:disabled, is:held"),
+    ("is:problem", "Or is:stale, is:late, is:bypassed"),
+    ("is:frozen", "Or is:disabled, is:held"),
     ("host:db* team:ops", "Both; also instance: and section:"),
     ("-team:ops !test", "Not that team, nor with that word"),
     ("▪▪F▪", "Results, the latest last; ▪ is a success"),
@@ -101,7 +102,7 @@ class GridScreen(DetailKeys, Framed):
     def show_time(self, *, new_minute: bool) -> None:
         if new_minute:  # how a time is written depends on how far off it is
             self._grid.redraw()
-        elif not self._live.is_stale:
+        elif not self._live.is_outdated:
             self._grid.redraw_where(is_at_work)
 
     def draw_title(self, width: int) -> Text:

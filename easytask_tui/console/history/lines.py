@@ -12,6 +12,7 @@ from easytask_tui.console.drawing import rule
 from easytask_tui.console.grid.cells import duration
 from easytask_tui.console.history.matrix import Matrix, Record
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD, State
@@ -22,6 +23,7 @@ from easytask_tui.store.past import Result, RunHead
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _USUAL_HEIGHT = 4  # eighths, in a trend
+_BY_OPERATORS = (Origin.FORCED, Origin.BACKFILL, Origin.ALONE, Origin.MADE_UP)
 _NOTABLE = 0.2  # a trend
 
 
@@ -73,7 +75,7 @@ class Painter:
             for result, tall in zip(results, eighths, strict=True):
                 sign = _EIGHTHS[max(min(tall - 8 * level, 8), 0)]
                 wide = sign * 3 if self.columns.cell > 3 else f" {sign} "
-                line.append(wide.ljust(self.columns.cell), look.ink(result.state) if result else "")
+                line.append(wide.ljust(self.columns.cell), look.ink(shown(result)) if result else "")
             lines.append(line)
         lines[0].append(f" time taken by {shortened(name.rpartition('/')[2], 30)}", look.muted)
         return lines
@@ -116,7 +118,7 @@ class Painter:
         line = Text.assemble(" ", fitted(Text(label, style), columns.name), " ")
         for run, result in zip(self.runs, results, strict=True):
             letter, ink = (
-                (result.state.value, look.badges[result.state].letter) if result else ("·", look.faint)
+                (shown(result).value, look.badges[shown(result)].letter) if result else ("·", look.faint)
             )
             line.append(f"[{letter}]" if at_cursor and run is self.run else f" {letter} ", ink)
             line.append(" " * (columns.cell - 3))
@@ -155,7 +157,10 @@ class Painter:
         look, result, at_cursor = self.look, self.matrix.result(run, name), run is self.run
         when = Text.assemble(
             (" ▸ " if at_cursor else "   ", look.accent),
-            (f"{run.run_date:%a %Y-%m-%d}  ", look.strong if at_cursor else look.muted),
+            (
+                f"{run.run_date:%a %Y-%m-%d} {self.clock.local(run.scheduled_at):%H:%M}  ",
+                look.strong if at_cursor else look.muted,
+            ),
         )
         start = Days(self.clock.zone).start_of(run.run_date)
         began = (result and result.started_at) or run.scheduled_at
@@ -167,11 +172,11 @@ class Painter:
                 f"no part in this run · {one_line(run.result.reason)}".rstrip(" ·"), look.muted
             )
         took = self._took(result)
-        origin = run.origin.value if run.origin in (Origin.FORCED, Origin.BACKFILL, Origin.ALONE) else ""
+        origin = run.origin.value if run.origin in _BY_OPERATORS else ""
         words = " · ".join(one_line(each) for each in (result.reason, origin, result.note) if each)
         return Text.assemble(
             when,
-            fitted(look.badge(result.state), 14),
+            fitted(look.badge(shown(result)), 14),
             (f"{'' if took is None else duration(took):>7}  ", "" if at_cursor else look.muted),
             (words, look.ink(result.state) if result.state in BAD | {State.RESTARTING} else look.muted),
         )

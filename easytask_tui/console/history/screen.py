@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _LEGEND = [
     ("[F]", "The run and the task at the cursor"),
+    ("! >", "A success that is stale; one that was bypassed"),
     ("·", "It had no part in that run"),
     ("OK", "Successes, of the runs on screen that tried it"),
     ("USUAL", "The median time of those successes"),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from easytask_tui.console.drawing import Hanging
-from easytask_tui.console.hosts.roster import Entry, Host, Standing
+from easytask_tui.console.hosts.roster import Host, HostOrAttempt, Standing
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import in_columns, one_line, shortened
@@ -39,7 +39,7 @@ class Painter:
             for attempt in host.attempts
         )
         parts = [
-            (f"{counted(tally[Standing.UP], 'worker')} up", not self._live.is_stale, look.muted),
+            (f"{counted(tally[Standing.UP], 'worker')} up", not self._live.is_outdated, look.muted),
             (f"{tally[Standing.UNREACHABLE]:,} unreachable", tally[Standing.UNREACHABLE], f"bold {look.bad}"),
             (f"{counted(waiting, 'task')} with no worker", waiting, f"bold {look.warning}"),
         ]
@@ -50,7 +50,7 @@ class Painter:
         titles = map(Text, ("HOST", " STATUS", "  TASKS", " LOAD", " LAST SEEN", "WORKER"))
         return Text.assemble("  ", _columns(width, *titles), style=self._look.muted)
 
-    def line(self, entry: Entry, width: int, *, at_cursor: bool) -> Text:
+    def line(self, entry: HostOrAttempt, width: int, *, at_cursor: bool) -> Text:
         look, room = self._look, _widths(width)[0]
         if isinstance(entry, Host):
             name, cells = Text(shortened(", ".join(entry.names), room), look.strong), self._host(entry)
@@ -59,7 +59,7 @@ class Painter:
         if at_cursor:
             name.stylize(look.cursor_name)
         drawn = Text.assemble(" ", _columns(width, name, *cells))
-        if self._live.is_stale:
+        if self._live.is_outdated:
             drawn.stylize("dim")
         return drawn
 
@@ -87,7 +87,7 @@ class Painter:
         look = self._look
         if host.standing is Standing.LOCAL:
             return Text(" ● here", look.muted)
-        if self._live.is_stale:  # it is the scheduler that hears from workers
+        if self._live.is_outdated:  # it is the scheduler that hears from workers
             return Text(" ○ unknown", look.muted)
         if host.standing is Standing.NO_WORKER:
             return Text(" ○ no worker", f"bold {look.bad}" if host.attempts else look.warning)

@@ -34,14 +34,14 @@ class Host(NamedTuple):
     attempts: Sequence[LiveAttempt]
     holds: dict[str, str]  # the reason, for each of its names that is held
 
-    def entries(self) -> list["Entry"]:
+    def entries(self) -> list["HostOrAttempt"]:
         return [self, *self.attempts]
 
 
-Entry: TypeAlias = Host | LiveAttempt
+HostOrAttempt: TypeAlias = Host | LiveAttempt
 
 
-def identity_of(entry: Entry) -> str | int:
+def identity_of(entry: HostOrAttempt) -> str | int:
     if isinstance(entry, LiveAttempt):
         return entry.run_id
     return f"worker {entry.worker.id}" if entry.worker else on_host(entry.names[0])

@@ -10,8 +10,8 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.hosts.lines import Painter
-from easytask_tui.console.hosts.roster import Entry, Host, identity_of, read_hosts
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.hosts.roster import Host, HostOrAttempt, identity_of, read_hosts
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.model.events import Remedy, Verb
 
@@ -26,7 +26,7 @@ class HostsScreen(Listing[list[Host]]):
         super().__init__(app)
         self._painter = Painter(self._live, self._look)
         self._hosts: list[Host] = []
-        self._lines: list[tuple[Host, Entry]] = []
+        self._lines: list[tuple[Host, HostOrAttempt]] = []
 
     def question(self) -> Callable[[], list[Host]]:
         return lambda: read_hosts(self.reader, self._live.clock.now())
@@ -46,14 +46,14 @@ class HostsScreen(Listing[list[Host]]):
         return len(self._lines)
 
     @property
-    def _current(self) -> Entry | None:
+    def _current(self) -> HostOrAttempt | None:
         return self._lines[self.cursor][1] if self._lines else None
 
     def subject(self) -> Subject:
         entry = self._current
         if entry is None or isinstance(entry, Host) or (row := self._live.outline.row(entry.name)) is None:
             return Subject()
-        return Subject([row]) if row.run_id == entry.run_id else Subject([row], entry.run_date, entry.run_id)
+        return Subject([row], entry.run_id)
 
     # What is shown
 

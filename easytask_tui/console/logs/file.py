@@ -15,7 +15,7 @@ _REST_OF_A_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
 _COLOURS_CARRIED = 4
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     start: int
     data: bytes  # with its newline, if it has one
     colours: bytes  # the last that were set before it, which may still hold
@@ -53,7 +53,7 @@ class LogFile:
     def _fail(self, error: OSError) -> None:
         self.size, self.fault = 0, "" if isinstance(error, FileNotFoundError) else str(error.strerror)
 
-    def line_at(self, offset: int) -> Line | None:
+    def line_at(self, offset: int) -> LogLine | None:
         """The one that holds this byte."""
         base = max(offset // STRIDE - 3, 0) * STRIDE
         near, at = self.read(base, offset + 2 * STRIDE + 4), offset - base
@@ -67,7 +67,7 @@ class LogFile:
         start = max([near.rfind(b"\n", 0, at) + 1, *(cut for cut in cuts if cut <= at)])
         end = min([near.find(b"\n", at) + 1 or len(near), *(cut for cut in cuts if cut > at)])
         colours = COLOUR.findall(near, max(start - STRIDE, 0), start)[-_COLOURS_CARRIED:]
-        return Line(base + start, near[start:end], b"".join(colours), start in cuts)
+        return LogLine(base + start, near[start:end], b"".join(colours), start in cuts)
 
 
 def _past_a_character(data: bytes, cut: int) -> int:

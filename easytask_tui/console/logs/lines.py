@@ -10,6 +10,7 @@ from easytask_tui.console.logs.pager import Pager, Row, matches, text_of
 from easytask_tui.console.logs.reading import Reading
 from easytask_tui.console.logs.source import Source
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.engine.model.runs import Attempt
 
@@ -17,7 +18,7 @@ from easytask_tui.engine.model.runs import Attempt
 def title(source: Source, look: Look, width: int) -> Text:
     run = source.run
     name = Text(f" {shortened(run.name, max(width - 50, 12))} ", look.strong)
-    return Text.assemble(name, look.badge(run.state), (f"  run of {run.run_date}", look.muted))
+    return Text.assemble(name, look.badge(shown(run)), (f"  run of {run.run_date}", look.muted))
 
 
 def position(pager: Pager, attempt: Attempt, look: Look) -> Text:
@@ -52,14 +53,14 @@ def streams(reading: Reading, clock: Clock, look: Look, width: int) -> Text:
     return rule(tabs, width - room, look) + fitted(about, room)
 
 
-def row(shown: Row, query: str, found: tuple[int, int] | None, look: Look) -> Text:
+def row(part: Row, query: str, found: tuple[int, int] | None, look: Look) -> Text:
     """`found` is the place of the match that the search stands on."""
-    text, is_found = text_of(shown.line)[shown.first : shown.last], False
-    for start, end in matches(shown, query):
-        is_found |= (here := found == (shown.line.start, start))
+    text, is_found = text_of(part.line)[part.first : part.last], False
+    for start, end in matches(part, query):
+        is_found |= (here := found == (part.line.start, start))
         style = f"bold underline {look.caution}" if here else "reverse"
-        text.stylize(style, max(start - shown.first, 0), end - shown.first)
-    gutter = ("▌", look.accent) if is_found else ("↪" if shown.is_continued else " ", look.faint)
+        text.stylize(style, max(start - part.first, 0), end - part.first)
+    gutter = ("▌", look.accent) if is_found else ("↪" if part.is_continued else " ", look.faint)
     return Text.assemble(gutter, text)
 
 

@@ -10,12 +10,12 @@ from rich.ansi import AnsiDecoder
 from rich.cells import chop_cells
 from rich.text import Text
 
-from easytask_tui.console.logs.file import Line, LogFile
+from easytask_tui.console.logs.file import LogFile, LogLine
 from easytask_tui.console.tail import drawable
 
 
 class Row(NamedTuple):
-    line: Line
+    line: LogLine
     first: int  # the characters of that line which it shows
     last: int
 
@@ -95,14 +95,14 @@ def _holds(row: Row, place: tuple[int, int]) -> bool:
 
 
 @lru_cache(maxsize=256)
-def text_of(line: Line) -> Text:
+def text_of(line: LogLine) -> Text:
     colours = AnsiDecoder()
     colours.decode_line(line.colours.decode())
     return drawable(line.data.decode(errors="replace").removesuffix("\n"), colours)
 
 
 @lru_cache(maxsize=256)
-def _wrapped(line: Line, width: int) -> list[Row]:
+def _wrapped(line: LogLine, width: int) -> list[Row]:
     ends = list(accumulate(map(len, chop_cells(text_of(line).plain, width)))) or [0]
     return [Row(line, first, last) for first, last in zip([0, *ends], ends, strict=False)]
 

@@ -20,7 +20,7 @@ from easytask_tui.console.logs.finder import Finder
 from easytask_tui.console.logs.pager import Pager, as_typed
 from easytask_tui.console.logs.reading import Reading
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.tail import plain_text
 from easytask_tui.console.text import one_line, shortened, spread
@@ -83,7 +83,7 @@ class LogsScreen(FullScreen):
         rows = [row] if row else []
         if shown and (opened.run_id or not row or not self._reading.keeps_up):
             return Subject(rows, run_id=shown.run.run_id)
-        return Subject(rows, opened.run_date, opened.run_id)
+        return Subject(rows, opened.run_id)
 
     @property
     def _row(self) -> Row | None:
@@ -99,9 +99,11 @@ class LogsScreen(FullScreen):
         row, shown = self._row, self._reading.source
         if row is None:
             return Subject()
-        if shown and (self.opened_on.run_id or row.run_id) and shown.run.run_id != row.run_id:
-            return Subject([row], shown.run.run_date, shown.run.run_id)
-        return Subject([row], self.opened_on.run_date)
+        if shown is None:
+            return Subject([row], self.opened_on.run_id)
+        if self.opened_on.run_id or row.run_id not in (None, shown.run.run_id):
+            return Subject([row], shown.run.run_id)
+        return Subject([row._replace(run_id=shown.run.run_id)])  # between runs, its last one is shown
 
     def after_sending(self) -> None:
         """Whoever has sent an event wants to see what comes of it."""

@@ -1,15 +1,16 @@
 """An event that is not sent yet, and the parts of it that an operator can type."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, NamedTuple
 
 from easytask_tui.console.clock import Clock
 from easytask_tui.definitions.moments import parse_moment
-from easytask_tui.engine.model.events import OPTIONS, Verb, parse_run_date
+from easytask_tui.engine.model.events import OPTIONS, Remedy, Verb, parse_run_date
 
 LONGEST_TEXT = 4000
+BYPASS_OPTIONS = ("next", "always", "undo")  # with none of them, it is for the run that is shown
 _DATE_HINT = "YYYYMMDD; ↑ and ↓ step a day."
 
 
@@ -59,6 +60,8 @@ class Draft:
     verb: Verb
     names: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)  # as `Sender.send` takes them
+    run_ids: Mapping[str, int] = field(default_factory=dict)  # what the screen showed for each name
+    is_exact: bool = False  # those very runs were picked, so no event stands for "today" or "now"
 
     def given(self, **options: Any) -> "Draft":
         """An option that is blank, or that the event does not take, is left out."""
@@ -73,6 +76,14 @@ class Draft:
         return date.fromisoformat(self.options["run_date"]) if "run_date" in self.options else None
 
     @property
+    def bypass_choice(self) -> str | None:
+        return next((option for option in BYPASS_OPTIONS if option in self.options), None)
+
+    def bypassing(self, choice: str | None) -> "Draft":
+        chosen = self.given(**{option: option == choice for option in BYPASS_OPTIONS})
+        return chosen.given(run_date=None) if choice else chosen
+
+    @property
     def loads_files(self) -> bool:
         return self.verb is Verb.ENABLE_TASK or self.verb.startswith("REFRESH")
 
@@ -83,6 +94,7 @@ class Draft:
     @property
     def fields(self) -> list[Field]:
         takes = (OPTIONS[self.verb] | {"note"}) - (set() if self.is_on_a_host else {"host"})
+        takes -= {"run_date"} if self.bypass_choice else set()
         return [each for each in FIELDS if each.option in takes]
 
     @property
@@ -95,3 +107,20 @@ class Draft:
     def text_of(self, field: Field) -> str:
         value = self.options.get(field.option, "")
         return value if isinstance(value, str) else ", ".join(value)
+
+
+def drafts_of(remedies: Iterable[Remedy]) -> list[Draft]:
+    """Remedies that differ only in their target and its run make one draft."""
+    alike: dict[object, list[Remedy]] = {}
+    for remedy in remedies:
+        options = {name: name == "run_id" or value for name, value in remedy.options.items()}
+        alike.setdefault((remedy.verb, *sorted(options.items())), []).append(remedy)
+    return [_draft_of(these) for these in alike.values()]
+
+
+def _draft_of(remedies: Sequence[Remedy]) -> Draft:
+    named = {remedy.target: remedy.options for remedy in remedies if remedy.target}
+    run_ids = {name: int(options["run_id"]) for name, options in named.items() if "run_id" in options}
+    draft = Draft(remedies[0].verb, list(named), run_ids=run_ids, is_exact=bool(run_ids))
+    draft = draft.given(**{**remedies[0].options, "run_id": None})
+    return draft.given(run_date=draft.run_date and draft.run_date.isoformat())

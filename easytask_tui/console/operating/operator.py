@@ -10,21 +10,25 @@ from textual.worker import Worker, WorkerError
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.aims import Aim, Subject, aims
-from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.draft import Draft, drafts_of
 from easytask_tui.console.operating.question import Question
 from easytask_tui.console.operating.sending import Outbox
+from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.operating.targets import ResolvedTarget, resolve
+from easytask_tui.console.shown import Success
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.events import Remedy, Verb
+from easytask_tui.engine.model.holds import host_of
+from easytask_tui.engine.model.rows import Sign
 from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:
     from easytask_tui.console.app import ConsoleApp
     from easytask_tui.console.writing.author import Author
-    from easytask_tui.engine.model.events import Remedy
 
 _KEYS_CAN_WAIT = 2.0  # seconds
+_DONE = {State.SUCCESS, State.SKIPPED, *Success}
 
 
 class Operator:
@@ -50,6 +54,17 @@ class Operator:
     async def do_mark(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.MODIFY_TASK_STATUS, status=State.SUCCESS.name)
 
+    async def do_bypass(self, subject: Subject) -> None:
+        """It starts on the likeliest choice: a run where the step has yet to succeed, else the next."""
+        draft = subject.draft(Verb.BYPASS_TASK)
+        if not self._has_rows(subject) or (found := await self._resolve(draft)) is None:
+            return
+        if subject.is_current and all(Sign.WILL_BYPASS in row.signs for row in subject.rows):
+            draft = draft.bypassing("undo")
+        elif subject.is_current and all(not each.run or each.state in _DONE for each in found):
+            draft = draft.bypassing("next")
+        await self._ask(draft)
+
     async def do_note(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.NOTE)
 
@@ -58,16 +73,19 @@ class Operator:
         if self._has_rows(subject):
             await self._ask(Draft(Verb.BACKFILL, list(dict.fromkeys(row.job for row in subject.rows))))
 
-    async def take(self, remedy: "Remedy") -> None:
-        draft = Draft(remedy.verb, [remedy.target] if remedy.target else []).given(**remedy.options)
-        await self._ask(draft.given(run_date=draft.run_date and draft.run_date.isoformat()))
+    async def take(self, remedy: Remedy) -> None:
+        await self._ask(drafts_of([remedy])[0])
 
     async def do_freeze(self, subject: Subject) -> None:
+        """For the day; or, of another run than the grid shows, for that run only."""
         verb = Verb.UNFREEZE_TASK if "freeze" in subject.undoing() else Verb.FREEZE_TASK
-        if len(subject.rows) == 1 and subject.run_date is None:
-            self._outbox.send(subject.draft(verb))
-        else:
-            await self._ask_about(subject, verb)
+        if subject.is_current and len(subject.rows) == 1:
+            self._outbox.send(Draft(verb, [row.name for row in subject.rows]))
+        elif subject.is_current or subject.run_date:
+            await self._ask_about(subject._replace(run_id=None), verb)
+        elif self._has_rows(subject) and (found := await self._resolve(subject.draft(verb))):
+            is_frozen = all(each.state is State.FREEZE for each in found)
+            await self._ask_about(subject, Verb.UNFREEZE_TASK if is_frozen else Verb.FREEZE_TASK)
 
     async def do_disable(self, subject: Subject) -> None:
         await self._ask_about(
@@ -82,7 +100,7 @@ class Operator:
 
     async def do_release_host(self, _: Subject) -> None:
         scopes = self._live.presence.holds if self._live.presence else {}
-        hosts = [scope.removeprefix("host ") for scope in scopes if scope.startswith("host ")]
+        hosts = list(filter(None, map(host_of, scopes)))
         await self._ask(Draft(Verb.RELEASE).given(host=hosts[0] if len(hosts) == 1 else None))
 
     async def do_hold_all(self, _: Subject) -> None:
@@ -170,26 +188,26 @@ class Operator:
         return bool(subject.rows)
 
     async def _ask(self, draft: Draft, preface: str = "") -> None:
-        found = await self._aims(draft)
+        found = await self._resolve(draft)
         # An offer comes unbidden, and must not catch a `y` meant for something else.
         if found is not None and not self._app.is_typing:
             await self._app.push_screen(
                 Question(self._live, self._app.look, draft, found, preface, self._confirmed)
             )
 
-    async def _confirmed(self, draft: Draft, shown: Sequence[Aim]) -> None:
-        found = await self._aims(draft)
+    async def _confirmed(self, draft: Draft, shown: Sequence[ResolvedTarget]) -> None:
+        found = await self._resolve(draft)
         if found is None:
             return
-        if [(aim.row.name, aim.run_date) for aim in found] == [(aim.row.name, aim.run_date) for aim in shown]:
-            self._outbox.send(draft)
+        if [(each.row.name, each.words) for each in found] == [(each.row.name, each.words) for each in shown]:
+            self._outbox.send(draft, shown)
         else:
             await self._ask(draft, "This changed while the question was open.")
 
-    async def _aims(self, draft: Draft) -> list[Aim] | None:
+    async def _resolve(self, draft: Draft) -> list[ResolvedTarget] | None:
         """None, with the reason told, if there is nothing to ask about."""
         try:
-            found = await aims(self._live, draft)
+            found = await resolve(self._live, draft)
         except WorkspaceError as error:
             self._app.refuse(str(error))
             return None

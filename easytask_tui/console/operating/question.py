@@ -16,18 +16,25 @@ from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating import wording
-from easytask_tui.console.operating.aims import Aim, aims
 from easytask_tui.console.operating.draft import LONGEST_TEXT, Draft, Field
-from easytask_tui.console.operating.foreseeing import Outlook, foresee
+from easytask_tui.console.operating.preview import PreviewText, preview
+from easytask_tui.console.operating.targets import ResolvedTarget, resolve
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import ending, one_line, shortened
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.model.events import Verb, parse_run_date
+from easytask_tui.engine.model.events import Refused, Verb, parse_run_date
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.threads import abandonable
 
 _MARKS = {"s": State.SUCCESS, "f": State.FAILED, "k": State.SKIPPED, "a": State.ACTIVE}
+_BYPASSES = {
+    "t": ("this run", None),
+    "x": ("next run", "next"),
+    "a": ("always", "always"),
+    "u": ("undo", "undo"),
+}
 _CANCEL = Choice("enter,escape,n", "enter, esc", "cancel")
+_DOWNSTREAM = {Verb.BACKFILL: {"d": "downstream"}, Verb.RERUN_TASK: {"D": "downstream"}}
 _VALUE_WIDTH = 52
 
 
@@ -37,25 +44,25 @@ class Question(Dialog):
         live: Live,
         look: Look,
         draft: Draft,
-        aims: Sequence[Aim],
+        targets: Sequence[ResolvedTarget],
         preface: str,
-        confirmed: Callable[[Draft, Sequence[Aim]], Awaitable[None]],
+        confirmed: Callable[[Draft, Sequence[ResolvedTarget]], Awaitable[None]],
     ) -> None:
         super().__init__(look, "", "", [])
         self._live, self._preface, self._confirmed = live, preface, confirmed
-        self._draft, self._aims = draft, aims
+        self._draft, self._targets = draft, targets
         self._files = live.on_disk  # as they were when it was asked, which is what `y` agrees to
         self.prompt: Prompt | None = None
         self._editing: Field | None = None
         self._fault = ""
-        self._outlook: Outlook | None = None  # None while it is worked out, which `y` does not wait for
-        self._outdated = asyncio.Event()
+        self._preview: PreviewText | None = None  # None while it is worked out, which `y` does not wait for
+        self._outdated, self._previewed = asyncio.Event(), asyncio.Event()
         self._show_draft()
         self._edit(draft.missing)
 
     def on_mount(self) -> None:
         self._live.on_rows.append(self._hear)
-        self._look_ahead()
+        self._start_preview()
 
     def on_unmount(self) -> None:
         self._live.on_rows.remove(self._hear)
@@ -66,40 +73,43 @@ class Question(Dialog):
     @property
     def is_reading(self) -> bool:
         """A refresh is told by its differences instead."""
-        return self._outlook is None and not (self._draft.missing or self._draft.verb.startswith("REFRESH"))
+        return self._preview is None and not (self._draft.missing or self._draft.verb.startswith("REFRESH"))
 
-    def _look_ahead(self) -> None:
-        self._outlook = None
+    def _start_preview(self) -> None:
+        self._preview = None
+        self._previewed.clear()
         if self.is_reading:
             # Not yet called, for the next key may cancel it before it has begun.
-            _: Worker[None] = self.run_worker(self._foresee, group="foreseeing", exclusive=True)
+            _: Worker[None] = self.run_worker(self._follow_preview, group="preview", exclusive=True)
 
-    async def _foresee(self) -> None:
+    async def _follow_preview(self) -> None:
         """Again whenever rows change, so that what it says is what `y` does."""
-        work = partial(foresee, self._live, self._look, self._draft)
+        work = partial(preview, self._live, self._look, self._draft, self._targets)
         while True:
             self._outdated.clear()
             began = time.monotonic()
-            self._outlook = await abandonable(work)
+            self._preview = await abandonable(work)
+            self._previewed.set()
             self._show_draft()
+            self._show_form()
             await asyncio.sleep(POLL + 2 * (time.monotonic() - began))  # a large group must not hog the keys
             await self._outdated.wait()
 
     def _show_draft(self) -> None:
         waiting = [Text("Working out what would follow…", self._look.muted)] if self.is_reading else []
-        outlook = self._outlook or Outlook(effects=waiting)
+        text = self._preview or PreviewText(effects=waiting)
         body = wording.body(
-            self._live, self._look, self._draft, self._aims, self._preface, self._files, outlook
+            self._live, self._look, self._draft, self._targets, self._preface, self._files, text
         )
-        self.show(wording.title(self._draft, self._aims), body)
+        self.show(wording.title(self._draft, self._targets), body)
 
     async def _change(self, draft: Draft) -> None:
         """If its targets cannot be described, the draft stays as it was."""
         try:
-            self._aims, self._draft, self._fault = await aims(self._live, draft), draft, ""
-        except WorkspaceError as error:
+            self._targets, self._draft, self._fault = await resolve(self._live, draft), draft, ""
+        except (WorkspaceError, Refused) as error:
             self._fault = str(error)
-        self._look_ahead()
+        self._start_preview()
         self._show_draft()
         self._show_form()
 
@@ -107,7 +117,7 @@ class Question(Dialog):
 
     def _show_form(self) -> None:
         look, draft = self._look, self._draft
-        lines = [self._statuses()] if draft.verb is Verb.MODIFY_TASK_STATUS else []
+        lines = [self._variants_line()] if self._variants else []
         lines += map(self._field, draft.fields)
         for key, option in self._switches.items():
             value = Text("yes", look.strong) if option in draft.options else Text("no", look.muted)
@@ -132,22 +142,32 @@ class Question(Dialog):
             value = Text(field.blank, look.muted)
         return self._labelled(field.key, field.label, value)
 
-    def _statuses(self) -> Text:
-        look, chosen = self._look, self._draft.options["status"]
+    @property
+    def _variants(self) -> dict[str, tuple[str, Draft]]:
+        """The forms of this event, of which one is chosen: by key, each with its label."""
+        draft = self._draft
+        if draft.verb is Verb.MODIFY_TASK_STATUS:
+            return {key: (state.name, draft.given(status=state.name)) for key, state in _MARKS.items()}
+        if draft.verb is Verb.BYPASS_TASK:
+            return {key: (label, draft.bypassing(option)) for key, (label, option) in _BYPASSES.items()}
+        return {}
+
+    def _variants_line(self) -> Text:
+        look = self._look
         return Text("  ").join(
             Text.assemble(
                 (key, f"bold {look.accent}"),
-                (f" [{state.name}]", look.strong) if state.name == chosen else (f" {state.name}", look.muted),
+                (f" [{label}]", look.strong) if variant == self._draft else (f" {label}", look.muted),
             )
-            for key, state in _MARKS.items()
+            for key, (label, variant) in self._variants.items()
         )
 
     @property
     def _switches(self) -> dict[str, str]:
         """The options that are on or off, by their keys."""
-        if self._draft.verb is Verb.FORCE_RUN_TASK and all(aim.row.is_member for aim in self._aims):
+        if self._draft.verb is Verb.FORCE_RUN_TASK and all(target.row.is_member for target in self._targets):
             return {"a": "alone"}
-        return {"d": "downstream"} if self._draft.verb is Verb.BACKFILL else {}
+        return _DOWNSTREAM.get(self._draft.verb, {})
 
     def _answers(self) -> list[Choice]:
         draft = self._draft
@@ -155,17 +175,27 @@ class Question(Dialog):
         def becomes(key: str, changed: Draft, label: str = "") -> Choice:
             return Choice(key, key if label else "", label, partial(self._change, changed), closes=False)
 
-        choices = [Choice("y", "y", wording.deed(draft), partial(self._confirmed, draft, self._aims))]
-        if draft.verb is Verb.FORCE_RUN_TASK and any(aim.state in BAD for aim in self._aims):
+        choices = [Choice("y", "y", wording.deed(draft), partial(self._confirmed, draft, self._targets))]
+        if draft.verb is Verb.FORCE_RUN_TASK and any(target.state in BAD for target in self._targets):
             choices.append(becomes("R", replace(draft, verb=Verb.RERUN_TASK).given(), "rerun instead"))
-        if draft.verb is Verb.MODIFY_TASK_STATUS:
-            choices += [becomes(key, draft.given(status=state.name)) for key, state in _MARKS.items()]
+        choices += [becomes(key, variant) for key, (_, variant) in self._variants.items()]
+        offer = self._preview and self._preview.offer
+        label = wording.instead(offer) if offer else ""
+        choices.append(Choice("o", "o" if offer else "", label, self._take_offer, closes=False))
         for key, option in self._switches.items():
             choices.append(becomes(key, draft.given(**{option: option not in draft.options})))
         choices += [
             Choice(each.key, "", "", partial(self._open, each), closes=False) for each in draft.fields
         ]
         return [*choices, _CANCEL]
+
+    async def _take_offer(self) -> None:
+        """Typed ahead, it waits for the preview, so that the `y` after it cannot send the first event."""
+        if self.is_reading:
+            await self._previewed.wait()
+        if offer := self._preview and self._preview.offer:
+            self._preface = ""
+            await self._change(offer.given(note=self._draft.options.get("note")))
 
     # Typing in a field
 
@@ -198,7 +228,7 @@ class Question(Dialog):
     async def _step(self, days: int) -> None:
         assert self.prompt
         clock = self._live.clock
-        day = (self._aims[0].run_date if self._aims else None) or clock.local(clock.now()).date()
+        day = (self._targets[0].run_date if self._targets else None) or clock.local(clock.now()).date()
         with suppress(ValueError):
             day = parse_run_date(self.prompt.text.strip())
         self.prompt.text = (day + timedelta(days)).isoformat()

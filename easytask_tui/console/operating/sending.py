@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.draft import Draft, drafts_of
+from easytask_tui.console.operating.targets import ResolvedTarget, requests_for
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status
@@ -27,7 +29,7 @@ class Outbox:
         self._app, self._live, self._sender, self._ask = app, app.live, sender, ask
         self._in_order = asyncio.Lock()
 
-    def send(self, draft: Draft) -> None:
+    def send(self, draft: Draft, targets: Sequence[ResolvedTarget] = ()) -> None:
         presence = self._live.presence
         if presence and presence.status is Status.SILENT:
             # It would wait in the socket, and might take effect hours later.
@@ -35,30 +37,29 @@ class Outbox:
             return
         if draft.names:
             self._app.front.after_sending()
-        self._app.run_worker(self._send(draft), group="events")
+        self._app.run_worker(self._send(draft, targets), group="events")
 
-    async def _send(self, draft: Draft) -> None:
+    async def _send(self, draft: Draft, targets: Sequence[ResolvedTarget]) -> None:
+        answers: list[Answer] = []
+        failure: list[Notice] = []
         async with self._in_order:
             try:
-                answers = await abandonable(
-                    lambda: self._sender.send(draft.verb, draft.names, **draft.options)
-                )
+                for names, options in requests_for(draft, targets):
+                    answers += await abandonable(partial(self._sender.send, draft.verb, names, **options))
             except WorkspaceError as error:
-                self._app.refuse(str(error))
-                return
+                if not answers:
+                    self._app.refuse(str(error))
+                    return
+                failure = [Notice(f"The rest was not sent: {error}", good=False)]
             # The screen agrees with an answer by the time that it is shown.
             await asyncio.gather(self._live.read_rows(), self._live.read_presence())
             if draft.loads_files:
                 with suppress(WorkspaceError):
                     await self._live.read_files()
-        self._app.tell(*notices_of(answers))
-        for offer in dict.fromkeys(answer.offer.verb for answer in answers if answer.offer):
-            offered = [each for each in answers if each.offer and each.offer.verb is offer]
-            names = [each.target for each in offered if each.target]
-            await self._ask(
-                Draft(offer, names).given(run_date=draft.options.get("run_date")),
-                f"{offered[0].reason.capitalize()}.",
-            )
+        self._app.tell(*failure, *notices_of(answers))
+        for offer in drafts_of(each.offer for each in answers if each.offer):
+            reason = next(each.reason for each in answers if each.offer and each.offer.verb is offer.verb)
+            await self._ask(offer, f"{reason[:1].upper()}{reason[1:]}.")
 
 
 def notices_of(answers: Sequence[Answer]) -> list[Notice]:

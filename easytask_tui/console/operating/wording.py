@@ -1,6 +1,6 @@
 """What a question says: the deed, its targets, and what will follow."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -10,9 +10,9 @@ from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.operating.aims import Aim
 from easytask_tui.console.operating.draft import Draft
-from easytask_tui.console.operating.foreseeing import Outlook
+from easytask_tui.console.operating.preview import PreviewText
+from easytask_tui.console.operating.targets import ResolvedTarget
 from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model import holds
@@ -24,12 +24,19 @@ _STARTING = {Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL}
 _REFRESH_ONE = ("refresh", "Loads only this from the files. What is running goes on as it began.")
 _WORDS = {
     Verb.FORCE_RUN_TASK: ("force run", "Starts now, whatever the schedule, dependency or freeze."),
-    Verb.RERUN_TASK: ("rerun", "Runs it again, with all downstream; for a group, its bad members."),
+    Verb.RERUN_TASK: (
+        "rerun",
+        "Runs it again, with what follows it in its group; for a group, its failed and stale members.",
+    ),
     Verb.TERMINATE_TASK: ("terminate", "Stops what runs and cancels what waits. Nothing is retried."),
     Verb.FREEZE_TASK: ("freeze", "Nothing starts for the rest of that day. What runs goes on."),
     Verb.UNFREEZE_TASK: ("unfreeze", "What was held back still waits to be forced or triggered."),
     Verb.MODIFY_TASK_STATUS: ("mark", "Dependents follow. What has already run does not run again."),
-    Verb.DISABLE_TASK: ("disable", "Off until it is enabled. A member is skipped in its group's runs."),
+    Verb.BYPASS_TASK: (
+        "bypass",
+        "In its turn it runs nothing, and counts as a success. What follows goes on.",
+    ),
+    Verb.DISABLE_TASK: ("disable", "Off until it is enabled. What needs its success is blocked."),
     Verb.ENABLE_TASK: ("enable", "Loads its definition from the files, and turns it on."),
     Verb.HOLD: ("hold", "Nothing starts until the release, and nothing is skipped."),
     Verb.RELEASE: ("release", "What was held starts now."),
@@ -51,46 +58,61 @@ _WHOLES = {
 def deed(draft: Draft) -> str:
     if draft.verb is Verb.NOTE:
         return "save the note"
+    if "undo" in draft.options:
+        return "undo the bypass"
     return f"{_WORDS[draft.verb][0]} {draft.options.get('status', '')}".rstrip()
 
 
-def title(draft: Draft, aims: Sequence[Aim]) -> str:
-    if aims:
-        subject = shortened(aims[0].row.name, 44) if len(aims) == 1 else f"these {len(aims):,}"
+def instead(offer: Draft) -> str:
+    """The label of the key that takes an offer."""
+    return f"{deed(offer)} on {offer.run_date}" if offer.run_date else f"{deed(offer)} instead"
+
+
+def title(draft: Draft, targets: Sequence[ResolvedTarget]) -> str:
+    if targets:
+        subject = shortened(targets[0].row.name, 44) if len(targets) == 1 else f"these {len(targets):,}"
     elif draft.is_on_a_host:
         subject = f"host {shortened(host, 44)}" if (host := draft.options.get("host")) else "a host"
     else:
         subject = _WHOLES.get(draft.verb, "everything")
+    if "undo" in draft.options:
+        return f"Undo the bypass of {subject}?"
     how = " alone" if "alone" in draft.options else f" {draft.options.get('status', '')}".rstrip()
     return f"{_WORDS[draft.verb][0].capitalize()} {subject}{how}?"
 
 
 def body(
-    live: Live, look: Look, draft: Draft, aims: Sequence[Aim], preface: str, files: OnDisk, outlook: Outlook
+    live: Live,
+    look: Look,
+    draft: Draft,
+    targets: Sequence[ResolvedTarget],
+    preface: str,
+    files: OnDisk,
+    preview: PreviewText,
 ) -> RenderableType:
     parts: list[Sequence[RenderableType]] = [
         [Text(one_line(preface), look.warning)] if preface else [],
-        _unloaded(live, look, draft, aims),
-        outlook.gist,
-        _targets(look, aims),
+        _unloaded(live, look, draft, targets),
+        preview.gist,
+        _targets(look, targets),
         [Text(line, look.strong) for line in lines_of(draft.options["cmd"])]
         if "cmd" in draft.options
         else [],
         _lifted(live, draft),
         _differences(look, draft, files),
-        outlook.effects,
+        preview.effects,
         [Text(_consequence(draft), look.muted)],
     ]
     return Group(*[line for part in parts if part for line in (Text(), *part)][1:])
 
 
-def _unloaded(live: Live, look: Look, draft: Draft, aims: Sequence[Aim]) -> list[Text]:
+def _unloaded(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarget]) -> list[Text]:
     """Whoever has just mended a file expects the mended command to run."""
     if draft.verb not in _STARTING:
         return []
     if live.problems:
         news = f"The files have errors ({key_for('problems')}), so this runs what was loaded before."
-    elif jobs := sorted({aim.row.job for aim in aims} & live.unloaded.keys()):
+    elif jobs := sorted({target.row.job for target in targets} & live.unloaded.keys()):
         news = f"Edits to {some(jobs)} are not loaded. To use them, cancel and press {key_for('refresh')}."
     else:
         return []
@@ -100,21 +122,27 @@ def _unloaded(live: Live, look: Look, draft: Draft, aims: Sequence[Aim]) -> list
 def _consequence(draft: Draft) -> str:
     if "alone" in draft.options:
         return "Starts now, outside its group's run. Nothing else follows from it."
+    if "undo" in draft.options:
+        return "It runs again in its turn. What has been bypassed already stays so."
+    if draft.verb is Verb.RERUN_TASK and "downstream" in draft.options:
+        return "Runs it again, and then all that ran on it, in any group: in order, once each."
+    if draft.verb is Verb.FREEZE_TASK and draft.is_exact and not draft.run_date:
+        return "Nothing more starts in that run until it is unfrozen. What runs goes on."
     if draft.options.get("status") == "ACTIVE":
         return "Clears its result, so that it runs again when its dependency holds."
     return _WORDS[draft.verb][1]
 
 
-def _targets(look: Look, aims: Sequence[Aim]) -> list[RenderableType]:
+def _targets(look: Look, targets: Sequence[ResolvedTarget]) -> list[RenderableType]:
     table = Table.grid(padding=(0, 2))
     table.add_column(overflow="fold")
     table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True)
-    for row, state, _, run in aims[:_TARGETS_SHOWN]:
+    table.add_column()
+    for row, state, _, run, _ in targets[:_TARGETS_SHOWN]:
         table.add_row(Text(printable(row.name), look.strong), look.badge(state) if state else "", Text(run))
-    if len(aims) > _TARGETS_SHOWN:
-        table.add_row(Text(f"and {len(aims) - _TARGETS_SHOWN:,} more", look.muted))
-    return [table] if aims else []
+    if len(targets) > _TARGETS_SHOWN:
+        table.add_row(Text(f"and {len(targets) - _TARGETS_SHOWN:,} more", look.muted))
+    return [table] if targets else []
 
 
 def _lifted(live: Live, draft: Draft) -> list[Text]:
@@ -129,7 +157,7 @@ def _lifted(live: Live, draft: Draft) -> list[Text]:
 def _differences(look: Look, draft: Draft, files: OnDisk) -> list[Text]:
     if not draft.loads_files or draft.verb is Verb.REFRESH_CALENDAR:
         return []
-    lines = list(_about(set(draft.names), files.details)) if draft.names else files.details
+    lines = _about(set(draft.names), files) if draft.names else files.details
     if not lines and draft.verb is Verb.REFRESH_GRAPH:
         return [Text("Nothing differs from what is loaded.")]
     styles = {"- ": look.bad, "+ ": look.good}
@@ -141,12 +169,6 @@ def _differences(look: Look, draft: Draft, files: OnDisk) -> list[Text]:
     ]
 
 
-def _about(names: Collection[str], details: Sequence[str]) -> Iterator[str]:
-    """The details are a line `name: changed`, and then its fields."""
-    wanted = False
-    for line in details:
-        if not line.startswith(("- ", "+ ")):
-            name = line.rpartition(": ")[0]
-            wanted = name in names or name.partition("/")[0] in names
-        if wanted:
-            yield line
+def _about(names: Collection[str], files: OnDisk) -> list[str]:
+    about = zip(files.details, files.subjects, strict=False)
+    return [line for line, name in about if name in names or name.partition("/")[0] in names]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from textual.theme import BUILTIN_THEMES, Theme
 
 from easytask_tui.console.look import NIGHT, NO_COLOUR, SIXTEEN, Badge, Look, loud, quiet
+from easytask_tui.console.shown import Success
 from easytask_tui.definitions.states import State
 
 
@@ -46,6 +47,8 @@ DAY = Look(
         State.PASSIVE: _quiet_by_day("#6c6c6c"),
         State.SKIPPED: _quiet_by_day("#870087"),
         State.BLOCKED: _quiet_by_day("#870000"),
+        Success.STALE: _loud_by_day("#875f00"),
+        Success.BYPASSED: _quiet_by_day("#005f87"),
     },
     strong="bold #080808",
     muted="#626262",
@@ -77,6 +80,8 @@ COLOUR_BLIND = replace(
         State.RESTARTING: loud("#ffff87"),
         State.SKIPPED: quiet("#afafd7"),
         State.BLOCKED: quiet("#ffaf5f"),
+        Success.STALE: loud("#ffd75f"),
+        Success.BYPASSED: quiet("#d0d0d0"),
     },
     good="#5fafff",
     warning="#ffff87",
@@ -115,6 +120,7 @@ SIXTEEN_COLOUR_BLIND = replace(
         State.RESTARTING: Badge("bright_white on magenta", "bold", ""),
         State.SKIPPED: Badge("", "", ""),
         State.BLOCKED: Badge("black on yellow", "bold", "bold"),
+        Success.STALE: Badge("bold reverse", "bold", "bold"),
     },
     good="",
     bad="bold",

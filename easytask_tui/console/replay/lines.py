@@ -6,9 +6,10 @@ from rich.text import Text
 
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.look import BY_URGENCY, Look
+from easytask_tui.console.look import Look
 from easytask_tui.console.replay.moment import Moment
 from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.shown import BY_URGENCY, shown, shown_as
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import time_beside
@@ -54,7 +55,7 @@ class Painter:
             ("•" if changed else " ", f"bold {look.warning}"),
             (("▸ " if self._outline.is_folded(row.name) else "▾ ") if is_group else "  ", look.muted),
             fitted(Text(name, style), self._name_width + 1),
-            fitted(look.badge(row.state), 14),
+            fitted(look.badge(shown(row)), 14),
             (f" {self._since(entry):>12}  ", look.warning if changed else look.muted),
             self._note(entry),
         )
@@ -66,7 +67,9 @@ class Painter:
         lines = (
             Text.assemble(
                 (f" {self._since(each):>12}  ", look.muted),
-                fitted(look.badge(each.state) if each.state else Text(), 16),
+                fitted(
+                    look.badge(shown_as(each.state, each.stale, each.bypassed)) if each.state else Text(), 16
+                ),
                 self._note(each),
             )
             for each in entries

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.definitions.moments import parse_moment
 from easytask_tui.engine.model.changes import JournalEntry
-from easytask_tui.engine.model.rows import Row
+from easytask_tui.engine.model.rows import Row, Sign
 from easytask_tui.schedule.days import ONE_DAY, Days, Instant
 from easytask_tui.store.past import Mark, Past
 
@@ -33,10 +33,11 @@ def read_moment(
         entry, now, job = entries[name], present(name), name.partition("/")[0]
         assert entry.state
         is_group = name in groups or (now is not None and now.kind == "group" and not now.total)
+        signs = (Sign.STALE, entry.stale), (Sign.BYPASSED, entry.bypassed)
         row = Row(
             name, job, "group" if is_group else "task", 0, int(name != job), None, entry.state, entry.reason
         )
-        row = row._replace(run_id=entry.run_id)
+        row = row._replace(run_id=entry.run_id, signs=frozenset(sign for sign, is_so in signs if is_so))
         return row._replace(host=now.host, team=now.team, instance=now.instance) if now else row
 
     def place_of(name: str) -> tuple[bool, int, str, bool, bool, int, str]:

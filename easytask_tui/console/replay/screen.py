@@ -9,7 +9,7 @@ from rich.text import Text
 from easytask_tui.console.action import Action
 from easytask_tui.console.actions import BY_ID, key_for
 from easytask_tui.console.frame.listing import Listing
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.replay.lines import Painter
 from easytask_tui.console.replay.moment import Moment, parse_past, read_moment
@@ -119,7 +119,7 @@ class ReplayScreen(Listing[_Found | None]):
         """For the logs, timeline and history of the run that the row showed."""
         then = self._outline.current
         now = self._live.outline.row(then.name) if then else None
-        return Subject([now] if now else [], None, then.run_id if then else None)
+        return Subject([now] if now else [], then.run_id if then else None)
 
     # What is shown
 
@@ -256,7 +256,7 @@ class ReplayScreen(Listing[_Found | None]):
 
     async def do_next_problem(self) -> None:
         if self._outline.next_problem() is None:
-            self._app.refuse("Nothing was failed or blocked at this moment.")
+            self._app.refuse("Nothing was failed, blocked or stale at this moment.")
         await self.read_now()
 
     def do_back(self) -> None:

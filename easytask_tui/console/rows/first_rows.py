@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from sqlalchemy import func, select
 
 from easytask_tui.console.rows.tree import Census, Tree
-from easytask_tui.definitions.states import State
+from easytask_tui.console.shown import Shown
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import ROW
 
@@ -19,7 +19,7 @@ def first_rows(reader: Reader) -> Tree | None:
     if len(rows) < SCREENFUL:
         return None
     members = _TASKS.add_columns(ROW.c.section).where(ROW.c.job == rows[-1].job)
-    last_job: dict[str | None, Counter[State]] = defaultdict(Counter)
+    last_job: dict[str | None, Counter[Shown]] = defaultdict(Counter)
     with reader.snapshot() as connection:
         tasks = Counter(dict(connection.execute(_TASKS.group_by(ROW.c.state)).all()))
         for state, count, section in connection.execute(members.group_by(ROW.c.section, ROW.c.state)):

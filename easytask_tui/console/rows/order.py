@@ -4,8 +4,8 @@ from enum import Enum
 from math import inf
 from typing import Any
 
-from easytask_tui.console.look import BY_URGENCY
 from easytask_tui.console.rows.tree import Tree, label_of
+from easytask_tui.console.shown import BY_URGENCY, shown
 from easytask_tui.definitions.states import LIVE, State
 
 _GRAVITY = {state: rank for rank, state in enumerate(BY_URGENCY)}
@@ -33,9 +33,9 @@ class Order(Enum):
             case Order.NAME:
                 return label_of(row).casefold()
             case Order.STATE if node in tree.tallies:  # a member can fail with no effect on its group
-                return min(_GRAVITY[state] for state in (row.state, *+tree.tallies[node]))
+                return min(_GRAVITY[state] for state in (shown(row), *+tree.tallies[node]))
             case Order.STATE:
-                return _GRAVITY[row.state]
+                return _GRAVITY[shown(row)]
             case Order.NEXT:
                 return row.next_at or inf
             case Order.DURATION if node >= tree.size:

@@ -6,13 +6,12 @@ What the operator chose is kept by name, so it survives any change of the rows.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from easytask_tui.console.look import BY_URGENCY
 from easytask_tui.console.rows.lineup import Lineup
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
+from easytask_tui.console.shown import BY_URGENCY, Shown, shown
 from easytask_tui.console.trouble import has_lapsed, trouble_of
-from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
 
 
@@ -58,7 +57,7 @@ class Outline:
         return self._tree.nodes[: self.total]
 
     @property
-    def counts(self) -> Counter[State]:
+    def counts(self) -> Counter[Shown]:
         """Of tasks."""
         return self._tree.tallies[ROOT]
 
@@ -69,11 +68,11 @@ class Outline:
     def row(self, name: str | None) -> Row | None:
         return self._tree.nodes[self._tree.index[name]] if name in self._tree.index else None
 
-    def tally(self, group: str) -> Counter[State]:
+    def tally(self, group: str) -> Counter[Shown]:
         """Of its members."""
         return self._tree.tallies[self._tree.index[group]]
 
-    def first_member(self, group: str, states: Iterable[State]) -> Row | None:
+    def first_member(self, group: str, states: Iterable[Shown]) -> Row | None:
         """In the first of these states that any member has."""
         return self._tree.first_task(self._tree.index[group], states)
 
@@ -160,7 +159,7 @@ class Outline:
         row, tree = self.row(self.focus), self._tree
         if row and is_heading(row):
             members = map(tree.nodes.__getitem__, tree.children[tree.index[row.name]])
-            return sorted(members, key=lambda member: member.state is not row.state)
+            return sorted(members, key=lambda member: shown(member) is not shown(row))
         return [row] if row else []
 
     # Problems

@@ -10,7 +10,7 @@ from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.trouble import is_late, trouble_of
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.rows import Row
+from easytask_tui.engine.model.rows import Row, Sign
 
 Test = Callable[[Row], object]
 
@@ -22,6 +22,8 @@ _FLAGS: dict[str, Test] = {
     "frozen": attrgetter("frozen"),
     "disabled": attrgetter("disabled"),
     "held": attrgetter("held"),
+    "stale": attrgetter("stale"),
+    "bypassed": lambda row: row.bypassed or Sign.WILL_BYPASS in row.signs,
 }
 _WORD = re.compile(r'(?:"[^"]*"?|[^\s"])+')
 _TERM = re.compile(r"([-!]?)(\w+):(.*)")

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from easytask_tui.console.look import BY_URGENCY
+from easytask_tui.console.shown import BY_URGENCY, Shown, Success, shown
 from easytask_tui.console.trouble import trouble_of
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.model.rows import Row
+from easytask_tui.engine.model.rows import Row, Sign
 
 INDENT = 2
 ROOT = -1
@@ -21,8 +21,8 @@ ROOT = -1
 class Census(NamedTuple):
     """True counts, to go with rows that are only the first of many."""
 
-    tasks: Counter[State]
-    last_job: Mapping[str | None, Counter[State]]  # its members, by section
+    tasks: Counter[Shown]
+    last_job: Mapping[str | None, Counter[Shown]]  # its members, by section
 
 
 def is_heading(row: Row) -> bool:
@@ -48,9 +48,9 @@ class Tree:
         self.folded_names = [row.name.casefold() for row in rows]
         self.parents = [ROOT] * self.size
         self.children: dict[int, list[int]] = {ROOT: []}
-        self.tallies: dict[int, Counter[State]] = {ROOT: Counter()}  # of the tasks under each
+        self.tallies: dict[int, Counter[Shown]] = {ROOT: Counter()}  # of the tasks under each
         self.troubled = {node for node, row in enumerate(rows) if trouble_of(row)}
-        self._letters = bytearray("".join(row.state.value for row in rows), "ascii")
+        self._letters = bytearray("".join(shown(row).value for row in rows), "ascii")
         for node, row in enumerate(rows):
             self._adopt(node, self._parent_for(row))
         self._count(ROOT)
@@ -66,12 +66,12 @@ class Tree:
         """Takes a row that has changed where it stands."""
         node = self.index[row.name]
         before, self.nodes[node] = self.nodes[node], row
-        self._letters[node] = ord(row.state.value)
+        self._letters[node] = ord(shown(row).value)
         (self.troubled.add if trouble_of(row) else self.troubled.discard)(node)
-        if row.kind == "task" and row.state is not before.state:
+        if row.kind == "task" and shown(row) is not shown(before):
             for parent in (*self.above(node), ROOT):
-                self.tallies[parent][before.state] -= 1
-                self.tallies[parent][row.state] += 1
+                self.tallies[parent][shown(before)] -= 1
+                self.tallies[parent][shown(row)] += 1
                 if parent >= self.size:
                     self._sum_up(parent)
         return node
@@ -85,14 +85,14 @@ class Tree:
         """A section stands where its first member is written."""
         return node if node < self.size else self.children[node][0]
 
-    def first_task(self, parent: int, states: Iterable[State]) -> Row | None:
+    def first_task(self, parent: int, states: Iterable[Shown]) -> Row | None:
         """In the first of these states that any task under it has."""
         tally = self.tallies[parent]
         if (state := next((state for state in states if tally[state]), None)) is None:
             return None
         if parent >= self.size:
             members = map(self.nodes.__getitem__, self.children[parent])
-            return next((row for row in members if row.state is state), None)
+            return next((row for row in members if shown(row) is state), None)
         node = self._letters.find(ord(state.value), parent + 1, parent + 1 + tally.total())
         return self.nodes[node] if node > 0 else None
 
@@ -117,10 +117,10 @@ class Tree:
         if self.nodes[node].kind == "group":
             self.children[node] = []
 
-    def _count(self, parent: int) -> Counter[State]:
+    def _count(self, parent: int) -> Counter[Shown]:
         children, nested = self.children[parent], self.children
         tally = self.tallies[parent] = Counter(
-            self.nodes[node].state for node in children if node not in nested
+            shown(self.nodes[node]) for node in children if node not in nested
         )
         for node in filter(nested.__contains__, children):
             tally.update(self._count(node))
@@ -137,9 +137,11 @@ class Tree:
 
     def _sum_up(self, heading: int) -> None:
         tally = self.tallies[heading]
+        worst = next(state for state in BY_URGENCY if tally[state])
         self.nodes[heading] = self.nodes[heading]._replace(
-            state=next(state for state in BY_URGENCY if tally[state]),
-            done=sum(tally[state] for state in FINISHED),
+            state=worst if isinstance(worst, State) else State.SUCCESS,
+            signs=frozenset(() if isinstance(worst, State) else [Sign[worst.name]]),
+            done=sum(tally[state] for state in (*FINISHED, *Success)),
             total=tally.total(),
         )
 

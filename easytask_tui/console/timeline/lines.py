@@ -10,6 +10,7 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.grid.cells import duration
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import Success, shown_run
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, outcome
@@ -17,6 +18,7 @@ from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
 from easytask_tui.engine.explain.wording import reason_of
+from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
@@ -129,7 +131,7 @@ class Painter:
         return Text.assemble(
             (f"{CRITICAL if critical else ' '} ", look.accent),
             fitted(Text.assemble(indent, (shortened(name, self._name - len(indent)), style)), self._name + 1),
-            fitted(look.badge(of.state), 14)[: self._badge],
+            fitted(look.badge(shown_run(of)), 14)[: self._badge],
             (
                 f"{'' if took is None else duration(max(took, 0)):>{_TOOK}}",
                 "" if of.state in LIVE else look.muted,
@@ -146,7 +148,7 @@ class Painter:
             end = self.now if end is None else end
             if doing is Doing.RUNNING:
                 sign = "━" if isinstance(of, Run) else SIGNS[doing]
-                track.paint(start, end, sign, look.ink(state), last=WENT_WRONG * (state in BAD))
+                track.paint(start, end, sign, self._ink(of, state), last=WENT_WRONG * (state in BAD))
             elif doing is Doing.EXPECTED:
                 sign = "┅" if isinstance(of, Run) else SIGNS[doing]
                 track.paint(max(start, self.now), max(end, self.now), sign, inks[doing])
@@ -157,6 +159,11 @@ class Painter:
         if self._shows_now:
             track.write(axis.cell(self.now), NOW, look.faint)
         return track.drawn()
+
+    def _ink(self, of: Run | TaskRun, outcome: State) -> str:
+        """No attempt of a stale result is drawn as a good one."""
+        is_stale = outcome is State.SUCCESS and shown_run(of) is Success.STALE
+        return self.look.ink(Success.STALE if is_stale else outcome)
 
     def _of_run(self, run: Run) -> Iterator[Stretch]:
         yield Stretch(Doing.DEPENDING, run.opened_at, run.started_at or run.finished_at)
@@ -183,8 +190,10 @@ class Painter:
     def caption(self, of: Run | TaskRun, room: int) -> list[Text]:
         look = self.look
         name = of.job.name if isinstance(of, Run) else of.full_name
-        title = Text.assemble((shortened(name, self.width // 2), look.strong), "  ", look.badge(of.state))
-        words = self._joined(Text(one_line(reason_of(of)), look.ink(of.state)), one_line(of.note or ""))
+        title = Text.assemble(
+            (shortened(name, self.width // 2), look.strong), "  ", look.badge(shown_run(of))
+        )
+        words = self._joined(Text(one_line(reason_of(of)), look.ink(shown_run(of))), one_line(of.note or ""))
         if isinstance(of, Run):
             lines = [words, self._path()]
         else:
@@ -217,11 +226,11 @@ class Painter:
         look, state, began = self.look, outcome(task, attempt), attempt.started_at or attempt.decided_at
         end = attempt.finished_at
         how = attempt.ending.value if attempt.ending else "running" if attempt.started_at else "starting"
-        exited = attempt.exit_code is not None and how == "exited"
+        exited = attempt.exit_code is not None and attempt.ending is Ending.EXITED
         return Text.assemble(
             (f"attempt {attempt.number:<3}", look.muted),
             f"{self._time(began)} to {self._time(end) if end else 'now':8}",
             f"{duration(max((end or int(self.now)) - began, 0)):>{_TOOK + 1}}  ",
-            (f"exit {attempt.exit_code}" if exited else how, look.ink(state)),
+            (f"exit {attempt.exit_code}" if exited else how, self._ink(task, state)),
             (f"  on {one_line(attempt.host)}" if attempt.host else "", look.muted),
         )

@@ -7,7 +7,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.frame.runs import RunListing, Spot, run_of
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.shown import shown_run
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.timeline import lines
 from easytask_tui.console.timeline.chart import Chart, Doing, read_chart
@@ -43,7 +44,7 @@ class TimelineScreen(RunListing[Chart | None]):
         self._critical: set[TaskRun] = set()
         self._widest_name = 0
         # None follows the job from run to run.
-        self._sought: Subject | None = opened if opened.run_id or opened.run_date else None
+        self._sought: Subject | None = opened if opened.run_id else None
         self._step = 0  # to a neighbour of that run
         self._only_critical = False
         self._zoom = 1
@@ -126,7 +127,7 @@ class TimelineScreen(RunListing[Chart | None]):
         run = chart.run
         origin = "" if run.origin in (Origin.TRIGGER, Origin.UPSTREAM) else f"{run.origin.value}, "
         when = f"{origin}run of {run.run_date} at {self._live.clock.local(run.scheduled_at):%H:%M} "
-        return spread(Text.assemble(title, "  ", look.badge(run.state)), Text(when, look.muted), width)
+        return spread(Text.assemble(title, "  ", look.badge(shown_run(run))), Text(when, look.muted), width)
 
     def draw_above(self, width: int) -> list[Text]:
         assert self._chart

@@ -15,24 +15,25 @@ from textual.widget import Widget
 
 from easytask_tui.console.drawing import strip_of
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import Shown, shown
 from easytask_tui.console.text import shortened
-from easytask_tui.console.wall.plan import BADGE, NAMED, SPACED, Line, Plan, plan_for
+from easytask_tui.console.wall.plan import BADGE, NAMED, SPACED, Plan, WallLine, plan_for
 from easytask_tui.console.wall.tasks import Tasks, band_of
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
 
 # The calm states are shapes, so that a letter stands out even with no colour.
-SHAPES = {State.SUCCESS: "■", State.IDLE: "·", State.ACTIVE: "□"}
+SHAPES: dict[Shown, str] = {State.SUCCESS: "■", State.IDLE: "·", State.ACTIVE: "□"}
 
 
-def glyph(state: State, look: Look) -> tuple[str, str]:
+def glyph(state: Shown, look: Look) -> tuple[str, str]:
     if state in SHAPES:
         return SHAPES[state], look.muted if state is State.IDLE else look.ink(state)
     return state.value, look.badges[state].letter
 
 
 class _Spot(NamedTuple):
-    line: Line
+    line: WallLine
     cell: int
 
     @property
@@ -48,7 +49,7 @@ class Cells(Widget):
         self.tasks, self.plan = Tasks(), Plan()
         self.cursor: str | None = None  # a task, or a group that is itself a problem
         self._spots: list[_Spot] = []  # in the order of their tasks
-        self._lines_at: dict[int, list[Line]] = {}
+        self._lines_at: dict[int, list[WallLine]] = {}
         self._marked: _Spot | None = None
 
     def show(self, tasks: Tasks) -> None:
@@ -76,7 +77,7 @@ class Cells(Widget):
             if self.plan.runs_on:
                 self._refresh_label(line)
 
-    def _refresh_label(self, line: Line) -> None:
+    def _refresh_label(self, line: WallLine) -> None:
         self.refresh(Region(line.x, line.y, self.plan.label_width + 1, 1))
 
     # The cursor
@@ -130,7 +131,7 @@ class Cells(Widget):
             text.append_tokens(("".join(words for words, _ in run), style) for style, run in runs)
         return strip_of(self, text)
 
-    def _pieces(self, line: Line) -> Iterator[tuple[str, str]]:
+    def _pieces(self, line: WallLine) -> Iterator[tuple[str, str]]:
         look, plan = self._look, self.plan
         marked = self._marked.cell if self._marked and self._marked.line is line else None
         label = shortened(self._label(line, marked), plan.label_width)
@@ -142,17 +143,15 @@ class Cells(Widget):
             else:
                 yield " ", ""
 
-    def _label(self, line: Line, marked: int | None) -> str:
+    def _label(self, line: WallLine, marked: int | None) -> str:
         if not self.plan.runs_on:
             return "" if line.continues and line.y else line.label
         held = [tasks for tasks in line.cells if tasks] if marked is None else [line.cells[marked]]
         return band_of(self.tasks.worst(range(held[0].start, held[-1].stop)))
 
     def _cell(self, row: Row, *, at_cursor: bool) -> Iterator[tuple[str, str]]:
-        look, width = self._look, self.plan.cell_width
-        sign, style = (
-            (row.state.value, look.badges[row.state].letter) if width >= BADGE else glyph(row.state, look)
-        )
+        look, width, state = self._look, self.plan.cell_width, shown(row)
+        sign, style = (state.value, look.badges[state].letter) if width >= BADGE else glyph(state, look)
         if at_cursor and width != NAMED:
             style = f"{look.strong} reverse underline"
         yield f" {sign} " if width >= BADGE else sign, style
@@ -161,4 +160,4 @@ class Cells(Widget):
             yield from ((" ", ""), (name, look.cursor_name if at_cursor else ""))
             yield " " * (NAMED - 4 - cell_len(name)), ""
         elif width >= SPACED:
-            yield " ", style if row.state in SHAPES and width == SPACED and not at_cursor else ""
+            yield " ", style if state in SHAPES and width == SPACED and not at_cursor else ""

@@ -19,7 +19,7 @@ class Band(NamedTuple):
     tasks: range
 
 
-class Line(NamedTuple):
+class WallLine(NamedTuple):
     x: int
     y: int
     label: str
@@ -28,13 +28,13 @@ class Line(NamedTuple):
 
 
 class Plan(NamedTuple):
-    lines: Sequence[Line] = ()
+    lines: Sequence[WallLine] = ()
     label_width: int = 0
     cell_width: int = PACKED
     sharing: int = 1  # the most tasks in a cell
     runs_on: bool = False  # groups follow each other along a line, which is then labelled by its worst task
 
-    def x_of(self, line: Line, cell: int) -> int:
+    def x_of(self, line: WallLine, cell: int) -> int:
         return line.x + self.label_width + _AROUND_LABEL + cell * self.cell_width
 
 
@@ -77,13 +77,13 @@ def _in_bands(bands: Sequence[Band], width: int, height: int, plan: Plan, gap: i
 
 def _band_lines(
     bands: Sequence[Band], sharing: int, across: int, depth: int, step: int, gap: int
-) -> Iterator[Line]:
+) -> Iterator[WallLine]:
     place = 0
     for band in bands:
         cells = _cells(band.tasks, sharing)
         for first in range(0, len(cells), across):
             column, y = divmod(place, depth)
-            yield Line(column * step, y, band.name, first > 0, cells[first : first + across])
+            yield WallLine(column * step, y, band.name, first > 0, cells[first : first + across])
             place += 1
         place += gap
 
@@ -101,5 +101,5 @@ def _running_on(bands: Sequence[Band], width: int, height: int, label_width: int
     sharing = 1 + bisect_left(range(1, total + 1), True, key=fits)
     cells = [cell for part in parts for cell in (range(0), *_cells(part, sharing))][1:]
     chunks = (cells[first : first + across] for first in range(0, len(cells), across))
-    lines = [Line(0, y, "", False, chunk) for y, chunk in enumerate(chunks) if any(chunk)]
+    lines = [WallLine(0, y, "", False, chunk) for y, chunk in enumerate(chunks) if any(chunk)]
     return Plan(lines, label_width, PACKED, sharing, runs_on=True)

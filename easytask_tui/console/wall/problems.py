@@ -1,5 +1,6 @@
 """The list beside the cells: what is wrong, by name."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from rich.text import Text
@@ -8,6 +9,7 @@ from textual import events
 from easytask_tui.console.drawing import Drawn
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import Success, shown
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.trouble import Trouble, trouble_of
 from easytask_tui.engine.explain.phrases import counted
@@ -41,17 +43,17 @@ class Problems(Drawn):
         if not rows:
             return [
                 Text(" No problems when last known", look.muted)
-                if self._live.is_stale
+                if self._live.is_outdated
                 else Text(" No problems", look.good)
             ]
-        causes = next(
-            (place for place, row in enumerate(rows) if trouble_of(row) is Trouble.EFFECT), len(rows)
-        )
+        counts = Counter(map(trouble_of, rows))
+        causes, blocked, stale = (counts[each] for each in Trouble)
         heading = Text(" ") + Text("   ").join(
             Text(words, style)
             for count, words, style in (
                 (causes, counted(causes, "problem"), f"bold {look.bad}"),
-                (len(rows) - causes, f"{len(rows) - causes:,} blocked", look.muted),
+                (blocked, f"{blocked:,} blocked", look.muted),
+                (stale, f"{stale:,} stale", look.ink(Success.STALE)),
             )
             if count
         )
@@ -59,14 +61,14 @@ class Problems(Drawn):
         explained = causes if 2 * causes < room else 0
         if 2 * len(rows) <= room:
             explained = len(rows)
-        shown = len(rows) if len(rows) + explained <= room else max(room - explained - 1, 0)
+        listed = len(rows) if len(rows) + explained <= room else max(room - explained - 1, 0)
         lines = [heading]
-        for place, row in enumerate(rows[:shown]):
+        for place, row in enumerate(rows[:listed]):
             entry = self._entry(row, width, on_two_lines=place < explained)
             lines += entry
             self._names += [row.name] * len(entry)
-        if shown < len(rows):
-            lines.append(Text(f" and {len(rows) - shown:,} more", look.muted))
+        if listed < len(rows):
+            lines.append(Text(f" and {len(rows) - listed:,} more", look.muted))
         return lines
 
     def _entry(self, row: Row, width: int, *, on_two_lines: bool) -> list[Text]:
@@ -74,7 +76,7 @@ class Problems(Drawn):
         at_cursor = row.name == self._cursor
         name = Text.assemble(
             ("▌" if at_cursor else " ", look.accent),
-            (f" {row.state.value} ", look.badges[row.state].letter),
+            (f" {shown(row).value} ", look.badges[shown(row)].letter),
             " ",
             (
                 shortened(row.name, width - 4),

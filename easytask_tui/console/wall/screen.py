@@ -13,7 +13,8 @@ from easytask_tui.console.drawing import Drawn
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.grid.counts import counts
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.shown import shown
 from easytask_tui.console.text import one_line
 from easytask_tui.console.trouble import trouble_of
 from easytask_tui.console.wall.cells import SHAPES, Cells, glyph
@@ -71,7 +72,7 @@ class WallScreen(FullScreen):
     def show_status(self) -> None:
         super().show_status()
         for widget in (self.cells, self._problems):
-            widget.styles.text_style = "dim" if self._live.is_stale else "none"
+            widget.styles.text_style = "dim" if self._live.is_outdated else "none"
         self._show_words()
 
     def _show_words(self) -> None:
@@ -92,7 +93,9 @@ class WallScreen(FullScreen):
         why = one_line(" · ".join(filter(None, (row.reason, *row.marks))))
         return [
             self._rule(width),
-            Text.assemble(" ", (row.name, look.strong), "  ", look.badge(row.state), "  ", (why, look.muted)),
+            Text.assemble(
+                " ", (row.name, look.strong), "  ", look.badge(shown(row)), "  ", (why, look.muted)
+            ),
         ]
 
     def _rule(self, width: int) -> Text:
@@ -121,6 +124,7 @@ class WallScreen(FullScreen):
         shapes = [(shape, f"A task that is {state.name}.") for state, shape in SHAPES.items()]
         return [
             *shapes,
+            ("! >", "A success that is stale; one that was bypassed."),
             ("F", "Any other state, by its letter."),
             ("▌ ▲", "The line and column of the cursor."),
         ]

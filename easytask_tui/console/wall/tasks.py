@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from easytask_tui.console.look import BY_URGENCY
+from easytask_tui.console.shown import BY_URGENCY, shown
 from easytask_tui.console.wall.plan import Band
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
@@ -16,7 +16,7 @@ def band_of(row: Row) -> str:
 
 
 def _rank(row: Row) -> int:
-    return _RANKS[State.SUCCESS if row.ignored else row.state]
+    return _RANKS[State.SUCCESS if row.ignored else shown(row)]
 
 
 class Tasks:
@@ -38,7 +38,7 @@ class Tasks:
         for row in rows:
             if (place := self.places.get(row.name)) is not None:
                 before, self.rows[place], self._ranks[place] = self.rows[place], row, _rank(row)
-                if (before.state, before.ignored) != (row.state, row.ignored):
+                if (shown(before), before.ignored) != (shown(row), row.ignored):
                     changed.append(place)
         return changed
 

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
+from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
+from easytask_tui.console.shown import Shown, shown_as
 from easytask_tui.console.text import fitted, one_line, shortened
-from easytask_tui.definitions.states import BAD
+from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.expressions import Part
 from easytask_tui.engine.explain.why import Step, Why
+from easytask_tui.engine.model.causes import Exited, SkipExit
 from easytask_tui.engine.model.events import Remedy
 
 _LONGEST_NAME = 44
@@ -28,6 +31,15 @@ def label(why: Why, place: int, look: Look) -> Text:
     return Text("because" if place else "", look.muted)
 
 
+def state_of(step: Step) -> Shown:
+    return shown_as(step.state, step.stale, step.bypassed)
+
+
+def run_of(step: Step, clock: Clock) -> str:
+    at = f" {clock.local(step.scheduled_at):%H:%M}" if step.scheduled_at else ""
+    return f"run of {step.run_date}{at}" if step.run_date else ""
+
+
 def heading(step: Step, look: Look, *, at_cursor: bool, dated: bool) -> Text:
     name = Text(shortened(step.name, _LONGEST_NAME), look.cursor_name if at_cursor else look.strong)
     said = [
@@ -35,14 +47,18 @@ def heading(step: Step, look: Look, *, at_cursor: bool, dated: bool) -> Text:
         Text(f"run of {step.run_date}" if dated and step.run_date else "", look.warning),
     ]
     joined = Text.assemble((" · ", look.faint)).join(each for each in said if each)
-    return Hanging(Text.assemble(name, " ", look.badge(step.state), "  "), joined)
+    return Hanging(Text.assemble(name, " ", look.badge(state_of(step)), "  "), joined)
 
 
 def grounds(step: Step, look: Look) -> Iterator[Text]:
     """Its expression, with each part marked, and then the facts."""
     yield from _expression(step.expression, look)
     facts = list(step.facts)
-    if step.exit_code and f"exit {step.exit_code}" not in step.reason:
+    if (
+        step.exit_code
+        and not isinstance(step.cause, Exited | SkipExit)
+        and step.state is not State.RESTARTING
+    ):
         facts.append(f"its last attempt ended with exit {step.exit_code}")
     yield from (Hanging(Text("· ", look.muted), Text(one_line(fact))) for fact in facts)
 

@@ -19,13 +19,14 @@ from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.console.why import lines
 from easytask_tui.console.why.chain import Chain
 from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.explain.why import Step, Why
-from easytask_tui.engine.model.events import Verb, Which
+from easytask_tui.engine.model.events import Refused, Verb, Which
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service import engine_copy
 from easytask_tui.service.threads import abandonable
@@ -76,15 +77,16 @@ class WhyScreen(DetailKeys, FullScreen):
             await asyncio.sleep(POLL + 2 * (time.monotonic() - began))  # a large group must not hog the keys
 
     async def _explain(self, name: str) -> None:
+        opened = self.opened_on
+        which = Which(run_id=opened.run_id, run_date=opened.run_date)
+
         def ask() -> Why:
             with closing(Reader(self._live.workspace.database)) as reader:  # its own, not to stall the rows
-                return engine_copy.explain(
-                    reader, name, self._live.clock.now(), Which(run_date=self.opened_on.run_date)
-                )
+                return engine_copy.explain(reader, name, self._live.clock.now(), which)
 
         try:
             self._chain.take(await abandonable(ask))
-        except (UnknownName, WorkspaceError) as error:
+        except (UnknownName, WorkspaceError, Refused) as error:
             self._chain.take(None)
             self._trouble = f"{name} is no longer there." if isinstance(error, UnknownName) else str(error)
         self._show()
@@ -105,9 +107,9 @@ class WhyScreen(DetailKeys, FullScreen):
         step = self._chain.current
         if step is None or (row := self._live.outline.row(step.name)) is None:
             return Subject()
-        if step.run_id in (None, row.run_id):
-            return Subject([row], self.opened_on.run_date if step.run_id is None else None)
-        return Subject([row], None if step.run_date == row.run_date else step.run_date, step.run_id)
+        if step.run_id is None:
+            return Subject([row], run_date=self.opened_on.run_date)
+        return Subject([row], step.run_id if self.opened_on.run_id or step.run_id != row.run_id else None)
 
     def _row_as_in_the_step(self) -> Row | None:
         """The step may be of another run than the grid shows."""
@@ -146,9 +148,9 @@ class WhyScreen(DetailKeys, FullScreen):
         asked = why.steps[0]
         title = Text.assemble(
             (f" Why {shortened(asked.name, max(width - 40, 12))} is ", look.strong),
-            (asked.state.name, f"bold {look.ink(asked.state)}"),
+            (lines.state_of(asked).name, f"bold {look.ink(lines.state_of(asked))}"),
         )
-        return spread(title, Text(f"run of {asked.run_date} " if asked.run_date else "", look.muted), width)
+        return spread(title, Text(f"{lines.run_of(asked, self._live.clock)} ", look.muted), width)
 
     def _draw_remedy(self, width: int) -> list[Text]:
         if self._chain.why is None:
@@ -164,7 +166,10 @@ class WhyScreen(DetailKeys, FullScreen):
         assert step.remedy
         ids, subject = ["why_mend"], self.subject()
         at_the_cursor = step is self._chain.current and step.remedy.target == step.name
-        if at_the_cursor and set(step.remedy.options) == ({"run_date"} if subject.run_date else set()):
+        options = set(step.remedy.options) - {"run_id"}
+        # On the grid's own run, `r` means "now", and a remedy means that very run.
+        is_same = step.remedy.verb is not Verb.FORCE_RUN_TASK or subject.run_id or step.state not in FINISHED
+        if at_the_cursor and is_same and not options and step.remedy.verb in _ACTION_FOR:
             ids.append(_ACTION_FOR[step.remedy.verb])
         offered = {action.id: action.shown_keys for action in self.offered()}
         return [key for each in ids for key in offered.get(each, [])[:1]]
@@ -174,8 +179,8 @@ class WhyScreen(DetailKeys, FullScreen):
 
     def footer_actions(self) -> list[Action]:
         idle = {"why", "debug"} | (set() if self._mendable else {"why_mend"})
-        shown = (each for each in super().footer_actions() if each.id not in idle)
-        return [replace(each, footer=1) if each.id == "logs" else each for each in shown]
+        useful = (each for each in super().footer_actions() if each.id not in idle)
+        return [replace(each, footer=1) if each.id == "logs" else each for each in useful]
 
     # Actions
 

@@ -13,7 +13,7 @@ from easytask_tui.console.builder.screen import Builder
 from easytask_tui.console.form.screen import Form
 from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.aims import Subject
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.writing.editing import NOT_LOADED, Editing
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.composing.dependency import Dependency
@@ -115,7 +115,7 @@ class Author:
         """Keys wait for this, so the cursor never moves between one of them and the next."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_KEYS_CAN_WAIT):
-                while self._app.screen is self._app.grid_screen and not self._live.is_stale:
+                while self._app.screen is self._app.grid_screen and not self._live.is_outdated:
                     if self._live.outline.row(name):
                         return self._app.show_in_grid(name)
                     await asyncio.sleep(POLL / 4)

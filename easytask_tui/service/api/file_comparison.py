@@ -37,7 +37,10 @@ class FileComparison:
                 details = [
                     f"setting {name} changes" for name in changed_settings(scheduler.settings, settings)
                 ]
+                subjects = [""] * len(details) + found.subjects(_LINES_OF_DETAIL)
                 details += found.details(_LINES_OF_DETAIL)
-                self._on_disk = OnDisk(stamp, found.added, found.changed, found.removed, details)
+                self._on_disk = OnDisk(
+                    stamp, found.added, found.changed, found.removed, details, subjects=subjects
+                )
             self._compared_with = catalogue
         return self._on_disk

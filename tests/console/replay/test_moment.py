@@ -16,17 +16,17 @@ from tests.support.play import instant
 
 
 def as_shown(rows):
-    return {row.name: (row.kind, row.state, row.reason, row.run_id) for row in rows}
+    return {row.name: (row.kind, row.state, row.reason, row.run_id, row.stale) for row in rows}
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_replay_equals_the_states_that_were_live(staged, seed):
     rng = random.Random(seed)
     run, live = staged(*random_workspace(rng)), {}
-    for _ in range(60):
-        if (roll := rng.random()) < 0.05:
+    for step in range(60):
+        if step >= 57:  # last, since `disturb` needs every job
             run.load(*random_workspace(rng)[: rng.randint(1, 4)])
-        elif roll < 0.1:
+        elif rng.random() < 0.05:
             run.restart()
         else:
             disturb(run, rng)

@@ -51,7 +51,8 @@ async def test_it_opens_earlier_runs_and_then_stays_on_them(staged):
         await seat.press("t", "end", "left")
         await seat.sees("run of 2027-01-04")
         await seat.sees("met, 10m 00s to spare")
-        assert seat.app.screen.subject().run_date.isoformat() == "2027-01-04"
+        assert seat.app.screen.subject().run_id == seat.app.screen.spot.id
+        assert seat.app.screen.spot.run.run_date.isoformat() == "2027-01-04"
         assert [row.name for row in seat.app.screen.subject().rows] == ["etl/load"]
         await seat.press("left")
         await seat.sees("This is its first run")

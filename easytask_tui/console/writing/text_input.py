@@ -13,7 +13,7 @@ _WORD_BEFORE, _WORD_AFTER = re.compile(r"\w*\W*"), re.compile(r"\W*\w*")
 Painter = Callable[[Text, int], None]  # styles a stretch of the text, given where that starts
 
 
-class Entry(Prompt):
+class TextInput(Prompt):
     def __init__(self, on_change: Callable[[str], None], text: str = "") -> None:
         """`on_change` also hears of moves of the cursor."""
         super().__init__("", on_change, text)

@@ -22,7 +22,7 @@ class Parting(Enum):
     STOPPED = "The scheduler has stopped. Jobs that were running go on."
 
 
-class Custody:
+class SchedulerLifecycle:
     def __init__(self, app: "ConsoleApp", embedding: Embedding | None) -> None:
         self._app, self._embedding = app, embedding
         self._changing = False  # a scheduler is being started, or handed over to

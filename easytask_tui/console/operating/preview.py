@@ -6,13 +6,15 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from rich.console import RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.draft import Draft, drafts_of
+from easytask_tui.console.operating.targets import ResolvedTarget, requests_for
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
@@ -22,58 +24,86 @@ if TYPE_CHECKING:
 
 _EFFECTS_SHOWN = 50  # at once, and as many for later
 _TAKEN_IN_AT_A_GLANCE = 6
-_REFUSALS_SHOWN = 3
+_ANSWERS_SHOWN = 3
 _LONGEST_NAME = 28
 _LONGEST_DETAIL = 160
 _ORDER = {"stops": 0, "starts": 1}
 _PLURALS = {"stops": "stop", "starts": "start", "waits": "wait"}
 
 
-class Outlook(NamedTuple):
+class PreviewText(NamedTuple):
     gist: Sequence[Text] = ()  # short, and shown first, so that no list pushes it out of view
     effects: Sequence[RenderableType] = ()
+    offer: Draft | None = None  # what the answers suggest sending instead
 
 
-def foresee(live: Live, look: Look, draft: Draft) -> Outlook:
+def preview(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarget]) -> PreviewText:
     """Slow, so for a thread. The engine is imported here, where it costs the first rows nothing."""
     from pydantic import ValidationError
 
     from easytask_tui.service.api import dry_run, requests
 
-    body = {"event": draft.verb, "targets": draft.names, **draft.options}
     try:
-        request = requests.EventRequest.model_validate(body)
-        return outlook_of(dry_run.ask(live.workspace, request, live.clock.now()).preview, look)
+        first, *others = (
+            requests.EventRequest.model_validate({"event": draft.verb, "targets": names, **options})
+            for names, options in requests_for(draft, targets)
+        )
+        return text_of(dry_run.ask(live.workspace, first, live.clock.now(), others).preview, look)
     except ValidationError as invalid:
-        return Outlook([_refusal("It", requests.explain(invalid), look)])
+        return PreviewText([_refusal("It", requests.explain(invalid), look)])
     except requests.BadRequest as refused:
-        return Outlook([_refusal("It", str(refused), look)])
+        return PreviewText([_refusal("It", str(refused), look)])
     except WorkspaceError as error:
-        return Outlook([Text(one_line(f"What would follow is not known: {error}"), look.warning)])
+        return PreviewText([Text(one_line(f"What would follow is not known: {error}"), look.warning)])
 
 
-def outlook_of(preview: "Preview", look: Look) -> Outlook:
-    refused = [answer for answer in preview.answers if not answer.accepted]
-    several = len(preview.answers) > 1
+def text_of(found: "Preview", look: Look) -> PreviewText:
+    refused = [answer for answer in found.answers if not answer.accepted]
+    several = len(found.answers) > 1
     gist = [
-        _refusal((several and each.target) or "It", each.reason, look) for each in refused[:_REFUSALS_SHOWN]
+        _refusal((several and each.target) or "It", each.reason, look) for each in refused[:_ANSWERS_SHOWN]
     ]
     if unshown := len(refused) - len(gist):
         gist.append(Text(f"✗ So would {unshown:,} more.", look.bad))
-    if stale := preview.ran_on_the_old_result:
+    accepted = [answer for answer in found.answers if answer.accepted and answer.reason]
+    offering = [answer for answer in accepted if answer.offer]
+    gist += [Text(one_line(f"! {each.target}: {each.reason}"), look.warning) for each in offering[:1]]
+    if stale := found.stale:
+        gist.append(Text(one_line(f"! Becomes stale: {some(_outermost(stale))}"), look.warning))
+    known = set(stale)
+    if others := [name for name in found.ran_on_the_old_result if name not in known]:
         gist.append(
-            Text(one_line(f"! Ran on the old result, and will not again: {some(stale)}"), look.warning)
+            Text(one_line(f"! Ran on the old result, and will not again: {some(others)}"), look.warning)
         )
 
     effects: list[RenderableType] = []
     for at_once, when, supposing in ((True, "At once", ""), (False, "Later", ", if every task succeeds")):
-        if these := [effect for effect in preview.effects if effect.at_once is at_once]:
+        if these := [effect for effect in found.effects if effect.at_once is at_once]:
             effects += _section(when, supposing, these, look)
-            if len(preview.effects) > _TAKEN_IN_AT_A_GLANCE:
+            if len(found.effects) > _TAKEN_IN_AT_A_GLANCE:
                 gist.append(Text.assemble((f"{when}: ", look.strong), _tally(these)))
-    if not effects and len(refused) < len(preview.answers):
+    if not effects and len(refused) < len(found.answers):
         effects = [Text("Nothing starts or stops.")]
-    return Outlook(gist, effects)
+    if stale:
+        effects += _listed("Ran on the old result, and left stale", stale, look, ", ")
+    if told := [each for each in accepted if each not in offering[:1]]:
+        said = [f"{each.target}: {each.reason}" if several else each.reason for each in told]
+        effects += _listed("The answer would be", said, look)
+    offers = drafts_of(each.offer for each in found.answers if each.offer)
+    return PreviewText(gist, effects, next(iter(offers), None))
+
+
+def _outermost(names: Sequence[str]) -> list[str]:
+    """A group stands for its members."""
+    groups = {name for name in names if "/" not in name}
+    return [name for name in names if name in groups or name.partition("/")[0] not in groups]
+
+
+def _listed(heading: str, lines: Sequence[str], look: Look, between: str = "\n") -> Iterator[RenderableType]:
+    yield Text(heading, look.strong)
+    yield Padding.indent(Text(between.join(map(one_line, lines[:_EFFECTS_SHOWN]))), 2)
+    if len(lines) > _EFFECTS_SHOWN:
+        yield Text(f"  and {len(lines) - _EFFECTS_SHOWN:,} more", look.muted)
 
 
 def _refusal(what: str, reason: str, look: Look) -> Text:

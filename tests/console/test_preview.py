@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from rich.console import Console
 
 from easytask_tui.console.look import NO_COLOUR
-from easytask_tui.console.operating.foreseeing import outlook_of
+from easytask_tui.console.operating.preview import text_of
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.engine.simulate.preview import Effect, Preview
 from easytask_tui.service.api import dry_run
@@ -48,7 +48,7 @@ async def test_it_says_what_ran_on_the_old_result(make_workspace, console):
         await seat.press("r", "y")
         await seat.sees("etl", "S  SUCCESS")
         await seat.press("down", "m", "f")
-        await seat.sees("Ran on the old result", "etl/load")
+        await seat.sees("Becomes stale", "etl/load")
 
 
 async def test_it_changes_when_the_state_does(make_workspace, console):
@@ -59,7 +59,7 @@ async def test_it_changes_when_the_state_does(make_workspace, console):
         await seat.press("x")
         await seat.sees("stops", "a.ran")
         place.open_gate("a")
-        await seat.sees("would be refused: nothing of a is running")
+        await seat.sees("would be refused: the run of", "has ended")
 
 
 async def test_y_does_not_wait_for_it(make_workspace, console, monkeypatch):
@@ -100,6 +100,6 @@ async def test_a_backfill_shows_each_date_and_can_take_what_is_downstream(make_w
 
 def test_ten_thousand_effects_are_counted_and_only_some_are_listed():
     effects = [Effect(f"g/t{n}", "starts", n < 4000, date(2025, 3, 11), "true") for n in range(10_000)]
-    outlook = outlook_of(Preview([Answer(accepted=True, reason="")], effects, []), NO_COLOUR)
-    assert [line.plain for line in outlook.gist] == ["At once: 4,000 start", "Later: 6,000 start"]
-    assert sum(len(Console(width=70).render_lines(each)) for each in outlook.effects) == 104
+    text = text_of(Preview([Answer(accepted=True, reason="")], effects, []), NO_COLOUR)
+    assert [line.plain for line in text.gist] == ["At once: 4,000 start", "Later: 6,000 start"]
+    assert sum(len(Console(width=70).render_lines(each)) for each in text.effects) == 104

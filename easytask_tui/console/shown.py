@@ -1,0 +1,54 @@
+"""The state as it is drawn. A success that is stale or bypassed has a letter, word and colour of its own."""
+
+from enum import Enum
+from typing import Protocol, TypeAlias
+
+from easytask_tui.definitions import states
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.runs import Run, TaskRun
+
+
+class Success(Enum):
+    STALE = "!"
+    BYPASSED = ">"
+
+    __hash__ = object.__hash__  # as State's: it is a key in every count
+
+
+Shown: TypeAlias = State | Success
+
+BY_LETTER: dict[str, Shown] = {each.value: each for kind in (State, Success) for each in kind}
+BY_URGENCY = tuple(BY_LETTER[letter] for letter in "FETB!GRDZAOU>SKIP")
+MEANINGS: dict[Shown, str] = {
+    **dict(states.MEANINGS.items()),
+    Success.STALE: "It succeeded, on a result that has since been replaced.",
+    Success.BYPASSED: "An operator bypassed it. It counts as a success.",
+}
+
+
+class HasResult(Protocol):
+    @property
+    def state(self) -> State: ...
+    @property
+    def stale(self) -> object: ...
+    @property
+    def bypassed(self) -> object: ...
+    @property
+    def started_at(self) -> float | None: ...
+
+
+def shown(of: HasResult) -> Shown:
+    """A group that ran some members and bypassed others is a success, and its note tells of those."""
+    return shown_as(of.state, of.stale, of.bypassed and of.started_at is None)
+
+
+def shown_run(of: Run | TaskRun) -> Shown:
+    if isinstance(of, TaskRun):
+        return shown(of)
+    return shown_as(of.state, of.is_stale, of.bypassed and of.started_at is None)
+
+
+def shown_as(state: State, stale: object, bypassed: object) -> Shown:
+    if state is not State.SUCCESS:
+        return state
+    return Success.STALE if stale else Success.BYPASSED if bypassed else state
