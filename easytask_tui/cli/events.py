@@ -187,6 +187,9 @@ _on_definitions("refresh-task", Verb.REFRESH_TASK_DEFINITION, "Reload one task f
 _on_definitions("refresh-group", Verb.REFRESH_TASK_GROUP_DEFINITION, "Reload one group, with its members.")
 _on_the_scheduler("refresh-graph", Verb.REFRESH_GRAPH, "Reload all definitions, calendars and settings.")
 _on_the_scheduler("refresh-calendar", Verb.REFRESH_CALENDAR, "Reload all calendars.")
+_on_the_scheduler(
+    "accept-clock", Verb.ACCEPT_CLOCK, "Take a clock that was set back as right, and resume from now."
+)
 _on_the_scheduler("enable-debug", Verb.ENABLE_DEBUG, "Log each dependency evaluation, event and launch.")
 _on_the_scheduler("disable-debug", Verb.DISABLE_DEBUG, "Go back to the ordinary log.")
 

@@ -102,6 +102,6 @@ def _cell(column: str, record: Mapping[str, Any]) -> str:
         return state_word(record)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if column in ("at", "last_seen") or column.endswith("_at"):
+    if column in ("at", "last_seen", "since") or column.endswith("_at"):
         return str(value)[:19].replace("T", " ")
     return printable(" ".join(str(value).split()))

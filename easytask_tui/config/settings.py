@@ -69,6 +69,7 @@ class Settings(Fields):
     broker: Secret | None = None
     notifiers: dict[Label, Secret] = Field(default_factory=dict)
     alert: Annotated[Any, AfterValidator(_checked_alert)] = None  # as written, so that it can be stored
+    remind_every: PositiveDuration = 3600.0
     heartbeat: Secret | None = None
     heartbeat_every: PositiveDuration = 60.0
 

@@ -100,6 +100,7 @@ class Job:
     alert: Alert | None = None
     must_finish_by: time | None = None
     on_overlap: Literal["skip", "queue"] = "skip"
+    self_healing: bool = False
     lookback: float | None = None
     success_when: Expression | None = None
     upstreams: tuple[str, ...] = ()  # the jobs that its dependency and its sensors name

@@ -8,6 +8,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.events import (
+    acknowledge,
     adhoc,
     backfill,
     bypass,
@@ -29,10 +30,22 @@ from easytask_tui.engine.model.history import History, StoredRuns
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.problems import Problem, ProblemKind
 from easytask_tui.engine.model.runs import Phase, Run, TaskRun
 from easytask_tui.engine.model.timers import Due, Timer
 from easytask_tui.engine.model.waits import wakes_at
-from easytask_tui.engine.rules import attempts, deadlines, loading, restoring, retention, settling, triggers
+from easytask_tui.engine.rules import (
+    attempts,
+    clock,
+    deadlines,
+    incidents,
+    loading,
+    problems,
+    restoring,
+    retention,
+    settling,
+    triggers,
+)
 from easytask_tui.schedule.days import Instant
 
 # The other events concern the log and the files, which the engine knows nothing of.
@@ -53,6 +66,8 @@ _OTHERS: dict[Verb, Callable[[Board, Event], Answer]] = {
     Verb.HOLD: hold.hold,
     Verb.RELEASE: hold.release,
     Verb.ADHOC_TASK: adhoc.adhoc,
+    Verb.ACKNOWLEDGE: acknowledge.acknowledge,
+    Verb.ACCEPT_CLOCK: acknowledge.accept_clock,
 }
 
 
@@ -86,6 +101,15 @@ class Engine:
     def live(self) -> Mapping[str, TaskRun]:
         """By the key of the attempt."""
         return self.board.live
+
+    @property
+    def problems(self) -> Mapping[int, Problem]:
+        """The open ones, by id."""
+        return self.board.problems.by_id
+
+    @property
+    def clock_is_behind(self) -> bool:
+        return clock.is_behind(self.board)
 
     def next_due(self) -> Instant | None:
         return self.board.timers.next_at()
@@ -144,6 +168,7 @@ class Engine:
     def tick(self, now: Instant) -> None:
         self.board.now = now
         self._settle()
+        clock.check(self.board)
         while timers := self.board.timers.take_until(now):
             # Triggers come last, since a sensor that gives up makes way for its group's next run.
             for is_trigger in (False, True):
@@ -155,7 +180,7 @@ class Engine:
     def submit(self, event: Event, now: Instant) -> Answer:
         self.board.now = now
         try:
-            event = resolved(self.board, event)
+            event = event if event.verb is Verb.ACKNOWLEDGE else resolved(self.board, event)
             answer = (
                 _OTHERS[event.verb](self.board, event) if event.verb in _OTHERS else self._on_target(event)
             )
@@ -163,6 +188,11 @@ class Engine:
             return Answer(accepted=False, reason=str(refusal), target=event.target)
         self._settle()
         return answer
+
+    def set_condition(self, kind: ProblemKind, name: str, detail: str | None, now: Instant) -> None:
+        """A problem of a host or of the scheduler itself, which lasts until it is set with no detail."""
+        self.board.now = now
+        problems.set_detail(self.board, kind, name, detail)
 
     def write_off(self, ends: Mapping[str, Ended], ids_used: int) -> WrittenOff:
         """For a restored backup. `ends` has what is known of its live attempts. The policy must start nothing."""
@@ -225,6 +255,8 @@ class Engine:
                 attempts.wake(board, task)
             case Due.RELEASE, Hold(scope) if board.holds.get(scope) is timer.subject:
                 hold.lift(board, scope)
+            case Due.REMINDER, Problem() as problem if problem.next_message_at == timer.at:
+                incidents.of_problem(board, problem)
             case Due.DEADLINE, int(run_id) if run := board.history.get(run_id):
                 deadlines.check(board, run, timer.at)
             case Due.PAIRING, (Run() as run, str(name)) if run.phase is not Phase.CLOSED:

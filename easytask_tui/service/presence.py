@@ -20,7 +20,7 @@ class Mode(StrEnum):
 
 class Status(StrEnum):
     OK = "ok"
-    FAILING = "failing"  # alive, and unable to store
+    FAILING = "failing"  # alive, and unable to store or to fire triggers
     SILENT = "not answering"  # it holds the lock: it is starting, stopping, suspended or stuck
     STOPPED = "stopped"
 
@@ -34,6 +34,8 @@ class Presence:
     role: str | None = None  # the caller's: owner, operator or viewer
     debug: bool = False
     error: str | None = None  # why it is failing
+    store_error: str | None = None  # if that is because it cannot store
+    open_problems: int = 0
     problems: tuple[str, ...] = ()  # why the files were not loaded
     holds: dict[str, str] = field(default_factory=dict)  # the reason for each scope
     warnings: tuple[str, ...] = ()  # about the broker and alerts
@@ -62,6 +64,8 @@ def probe(workspace: Workspace, patience: float = 3) -> Presence:
         role=health["role"],
         debug=health["debug"],
         error=health["error"],
+        store_error=health.get("store_error"),
+        open_problems=health.get("open_problems", 0),
         problems=tuple(health["problems"]),
         holds=health["holds"],
         warnings=tuple(health["warnings"]),

@@ -1,7 +1,7 @@
 """The grid for programs: as JSON records, and as Prometheus metrics."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +35,9 @@ def status_of(row: "Row") -> dict[str, Any]:
     }
 
 
-def metrics(rows: list["Row"], *, since: float, can_store: bool, holds: int) -> str:
+def metrics(
+    rows: list["Row"], problems: Mapping[str, int], *, since: float, can_store: bool, holds: int
+) -> str:
     """Members get no series of their own, which keeps the number of series that of the jobs."""
     counts = Counter((row.kind, row.state) for row in rows)
     jobs = [(f'{{name="{row.name}"}}', row) for row in rows if not row.is_member]  # no name needs escaping
@@ -43,6 +45,11 @@ def metrics(rows: list["Row"], *, since: float, can_store: bool, holds: int) -> 
         _gauge("start_time_seconds", "When the scheduler started.", [("", since)]),
         _gauge(
             "store_writable", "0 while nothing can be stored, and so nothing starts.", [("", int(can_store))]
+        ),
+        _gauge(
+            "open_problems",
+            "How many problems of each kind are open.",
+            [(f'{{kind="{kind}"}}', problems[kind]) for kind in sorted(problems)],
         ),
         _gauge("holds", "Holds in force.", [("", holds)]),
         *(

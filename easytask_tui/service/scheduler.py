@@ -12,8 +12,9 @@ from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
-from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners.local import LocalRunner
 from easytask_tui.runners.remote.runner import CeleryRunner, SchedulerAccess
 from easytask_tui.runners.router import RunnerRouter
@@ -65,7 +66,7 @@ class Scheduler:
         self._celery = CeleryRunner(workspace, settings, identity, workers, access)
         local = LocalRunner(workspace, settings, self._queue_report)
         self.runners = RunnerRouter([local, self._celery], self._queue_report)
-        self.outbox = Outbox(workspace, settings, self._note_delivery)
+        self.outbox = Outbox(workspace, settings, self._note_delivery, self._note_notifier)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
         """Restores the stored state. `catalogue` only saves building the same definitions twice."""
@@ -119,6 +120,9 @@ class Scheduler:
         """Deals with all that happened while no scheduler ran."""
         found = await recovery.adopt(self.engine, self._archive, self.runners)
         self._take_inputs()
+        for problem in list(self.engine.problems.values()):
+            if problem.kind is ProblemKind.ALERT and not self.outbox.is_failing(problem.name):
+                self._note_notifier(problem.name, None)
         self.recovery = recovery.summary(
             found, self.engine.changes.runs.values(), after_a_crash=after_a_crash
         )
@@ -185,6 +189,25 @@ class Scheduler:
             self._woken.set()
         return self.buffer.error is None and self._fault is None
 
+    def set_condition(self, kind: ProblemKind, name: str, detail: str | None) -> None:
+        """A problem of a host or of the scheduler itself, which lasts until it is set with no detail."""
+        self.engine.set_condition(kind, name, detail, time.time())
+        if self.engine.changes.problems:
+            self._woken.set()
+
+    def _note_notifier(self, name: str, error: str | None) -> None:
+        told = f"alerts cannot be delivered: {error}. Fix its URL, or acknowledge this to dismiss them"
+        self.set_condition(ProblemKind.ALERT, name, error and told)
+
+    @property
+    def error(self) -> str | None:
+        """Why it is not healthy. A job's failure is never a reason."""
+        if self.buffer.error or not self.engine.clock_is_behind:
+            return self.buffer.error
+        return (
+            "has a clock that is behind its last trigger; set it right, or run `easytask events accept-clock`"
+        )
+
     def _note_worker(self, worker: Worker) -> None:
         self.buffer.unstored.workers[worker.id] = worker
         self._woken.set()
@@ -213,7 +236,7 @@ class Scheduler:
         answer = self.engine.submit(event, time.time())
         if answer.accepted and event.job:
             self.buffer.unstored.definitions.append(event.job)
-        if answer.accepted and answer.target and answer.run_id:
+        if answer.accepted and answer.target and answer.run_id and event.verb is not Verb.ACKNOWLEDGE:
             self.engine.serve_also(answer.target.partition("/")[0])
         self._woken.set()  # there may be a new timer to sleep for
         return answer
@@ -223,8 +246,13 @@ class Scheduler:
         if not (changes or self.buffer.unstored):
             return
         # Alerts go out even while nothing can be stored, when they are needed most.
-        self.outbox.post(changes.incidents)
+        self.outbox.post(changes.incidents, self.engine)
+        self.outbox.post_news(changes.news)
         changes.incidents.clear()
+        changes.news.clear()
+        for problem in list(changes.problems.values()):
+            if problem.kind is ProblemKind.ALERT and problem.goes_on:
+                self.outbox.dismiss(problem.name)
         stored = self.buffer.commit(changes)
         self._last_commit = time.monotonic()
         if not stored:

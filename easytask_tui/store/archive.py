@@ -16,7 +16,7 @@ from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
-from easytask_tui.store import columns
+from easytask_tui.store import columns, problems
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import (
     ATTEMPT,
@@ -26,6 +26,7 @@ from easytask_tui.store.tables import (
     JOB,
     JOURNAL,
     LINK,
+    PROBLEM,
     ROW,
     RUN,
     SCHEDULER,
@@ -75,7 +76,7 @@ class Archive:
             latest = select(JOB.c.latest_run_id).where(jobs)
             wanted = RUN.c.id.in_(union(*_AT_WORK, shown, latest, _LAST_MISSED.where(jobs)))
             self._build(connection, DEFINITION.c.version.in_(select(JOB.c.version).where(jobs)))
-            runs = self._runs(connection, wanted)
+            runs, last_change_at = self._runs(connection, wanted), connection.scalar(_LAST_CHANGE) or 0
             return Snapshot(
                 jobs=[
                     columns.to_job(
@@ -89,7 +90,11 @@ class Archive:
                     for each in connection.execute(select(*ROW.c[Row._fields]).where(rows))
                 ],
                 holds=[Hold._make(stored) for stored in connection.execute(select(HOLD))],
-                last_change_at=connection.scalar(_LAST_CHANGE) or 0,
+                problems=problems.for_the_engine(
+                    connection, last_change_at - self._settings.remind_every, names
+                ),
+                last_problem_id=connection.scalar(select(func.max(PROBLEM.c.id))) or 0,
+                last_change_at=last_change_at,
                 last_id=last_run_id(connection),
             )
 

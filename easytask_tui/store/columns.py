@@ -83,7 +83,9 @@ def of_run(run: Run) -> Columns:
         job=run.job.name,
         kind=run.job.kind,
         version=run.job.version,
-        trigger_at=run.scheduled_at if run.origin in _FIRED and run.job.schedule else None,
+        trigger_at=run.scheduled_at
+        if run.origin in _FIRED and run.job.schedule and run.is_first_for_its_trigger
+        else None,
         reason=reason_of(run),
     )
 
@@ -93,7 +95,7 @@ def to_run(stored: Mapping[Any, Any], definition: Job) -> Run:
 
 
 def of_link(run_id: int, upstream: str, link: Link) -> Columns:
-    return {"run_id": run_id, "upstream": upstream, "upstream_run_id": link.run_id, "link": link}
+    return {"run_id": run_id, "upstream": upstream, "upstream_run_id": link.goes_by, "link": link}
 
 
 def of_task_run(task: TaskRun) -> Columns:

@@ -13,7 +13,19 @@ from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, s
 
 from easytask_tui.engine.model.runs import Phase
 from easytask_tui.schedule.days import Instant
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, DELIVERY, EVENT, JOB, JOURNAL, LINK, RUN, TASK_RUN
+from easytask_tui.store.tables import (
+    ATTEMPT,
+    DEFINITION,
+    DELIVERY,
+    EVENT,
+    JOB,
+    JOURNAL,
+    LINK,
+    OCCURRENCE,
+    PROBLEM,
+    RUN,
+    TASK_RUN,
+)
 from easytask_tui.store.writer import Writer
 
 ROWS_IN_A_STEP = 200
@@ -46,6 +58,7 @@ class Pruning:
         yield from self._journal()
         yield from self._walk(EVENT, EVENT.c.at, EVENT.c.at < self._now - _KEYS_LAST)
         yield from self._walk(DELIVERY, DELIVERY.c.at, DELIVERY.c.due_at.is_(None))
+        yield from self._problems()
         yield from self._definitions()
 
     def _runs(self) -> Iterator[None]:
@@ -66,6 +79,14 @@ class Pruning:
 
         opened = select(RUN.c.opened_at).where(RUN.c.id == TASK_RUN.c.run_id).scalar_subquery()
         return self._walk(TASK_RUN, func.coalesce(opened, 0), opened.is_(None), drop)
+
+    def _problems(self) -> Iterator[None]:
+        def drop(connection: Connection, ids: list[int]) -> None:
+            connection.execute(delete(OCCURRENCE).where(OCCURRENCE.c.problem_id.in_(ids)))
+            connection.execute(delete(PROBLEM).where(PROBLEM.c.id.in_(ids)))
+
+        is_over = (PROBLEM.c.ended_at < min(self._horizon, self._now - _KEYS_LAST)) & ~PROBLEM.c.goes_on
+        return self._walk(PROBLEM, PROBLEM.c.since, is_over, drop)
 
     def _journal(self) -> Iterator[None]:
         """What each row showed at the horizon stays, for replay, and so does the story of a kept run."""

@@ -42,13 +42,14 @@ class Delivery(NamedTuple):
     error: str | None = None  # of the last try
     due_at: Instant | None = None  # None once it is delivered, or given up
     delivered_at: Instant | None = None
+    dismissed: bool = False
 
     @property
     def outcome(self) -> str:
         if self.delivered_at:
             return "partly delivered" if self.error else "delivered"
         if self.due_at is None:
-            return "given up"
+            return "dismissed" if self.dismissed else "given up"
         return "retrying" if self.tries else "sending"
 
 

@@ -9,6 +9,7 @@ from sqlmodel import Field, SQLModel
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Phase
 from easytask_tui.store.facts import Facts
 
@@ -81,6 +82,7 @@ class StoredJob(Stored, table=True):
     adhoc: bool
     since: float = _time()
     cursor: float = _time()
+    fired_until: float = _time()
     notice: Any = _fact()
     flags: dict[str, Any] = _json()
     latest_run_id: int | None
@@ -191,6 +193,37 @@ class StoredAttempt(Stored, table=True):
     detail: str
 
 
+class StoredProblem(Stored, table=True):
+    __tablename__ = "problem"
+    id: int = Field(primary_key=True)
+    kind: ProblemKind = _word(ProblemKind)
+    name: str
+    job: str | None
+    since: float = _time()
+    last_at: float = _time()
+    latest: Any = _fact()
+    older: int
+    ended_at: float | None = _time(index=True)
+    acknowledged: Any = _fact()
+    goes_on: bool = Field(index=True)
+    alerts: bool
+    messages: int
+    told_at: float | None = _time()
+    pause: float = Field(sa_type=Double)
+    # For those who only read.
+    run_id: int | None
+    count: int
+    summary: str
+    revision: int = Field(index=True)
+
+
+class StoredOccurrence(Stored, table=True):
+    __tablename__ = "occurrence"
+    problem_id: int = Field(primary_key=True)
+    id: int = Field(primary_key=True)
+    occurrence: Any = _fact()
+
+
 class StoredHold(Stored, table=True):
     __tablename__ = "hold"
     scope: str = Field(primary_key=True)
@@ -294,6 +327,7 @@ class StoredDelivery(Stored, table=True):
     error: str | None
     due_at: float | None = _time(index=True)
     delivered_at: float | None = _time()
+    dismissed: bool
 
 
 def _table(model: type[Stored]) -> Table:
@@ -308,6 +342,8 @@ RUN = _table(StoredRun)
 LINK = _table(StoredLink)
 TASK_RUN = _table(StoredTaskRun)
 ATTEMPT = _table(StoredAttempt)
+PROBLEM = _table(StoredProblem)
+OCCURRENCE = _table(StoredOccurrence)
 HOLD = _table(StoredHold)
 ROW = _table(StoredRow)
 JOURNAL = _table(StoredEntry)

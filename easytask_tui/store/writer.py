@@ -14,7 +14,7 @@ from sqlalchemy.dialects import sqlite
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import Changes
-from easytask_tui.store import columns
+from easytask_tui.store import columns, problems
 from easytask_tui.store.database import (
     FORMATS,
     StoreError,
@@ -35,6 +35,8 @@ from easytask_tui.store.tables import (
     JOB,
     JOURNAL,
     LINK,
+    OCCURRENCE,
+    PROBLEM,
     ROW,
     RUN,
     SCHEDULER,
@@ -63,6 +65,11 @@ _PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "number", "boot")
 _PUT_ROW = _upsert(ROW, "job")
 _PUT_WORKER = _upsert(WORKER)
 _PUT_DELIVERY = _upsert(DELIVERY)
+_PUT_PROBLEM = _upsert(PROBLEM)
+_PUT_OCCURRENCE = _upsert(OCCURRENCE)
+_DROP_OCCURRENCE = delete(OCCURRENCE).where(
+    OCCURRENCE.c.problem_id == bindparam("problem"), OCCURRENCE.c.id == bindparam("gone")
+)
 _DROP_ROW = delete(ROW).where(ROW.c.name == bindparam("gone"))
 _ADD_ENTRY = insert(JOURNAL)
 _ADD_EVENT = insert(EVENT)
@@ -93,7 +100,9 @@ class Writer:
                 with self._connection.begin():
                     (migrate if self.migrated_from else create)(self._connection)
         with looking_at(self._path) as connection:
-            self._revision: int = connection.scalar(select(func.max(ROW.c.revision))) or 0
+            self._revision: int = max(
+                connection.scalar(select(func.max(each.c.revision))) or 0 for each in (ROW, PROBLEM)
+            )
             self.last_event_id: int = connection.scalar(select(func.max(EVENT.c.id))) or 0
             self._has_scheduler_row = connection.scalar(select(SCHEDULER.c.id)) is not None
 
@@ -112,7 +121,7 @@ class Writer:
     def commit(self, changes: Changes, extras: Extras, now: float) -> None:
         """All of it durably, or none of it and a StoreError."""
         revision = self._revision + 1
-        rows = changes.rows.items()
+        rows, occurrences = changes.rows.items(), changes.occurrences.items()
         batches: list[tuple[Executable, Sequence[dict[str, Any]]]] = [
             (_PUT_DEFINITION, [columns.of_definition(job, now) for job in extras.definitions]),
             (_PUT_JOB, [columns.of_job(job) for job in changes.jobs.values()]),
@@ -122,6 +131,19 @@ class Writer:
             (_PUT_ATTEMPT, [columns.of_attempt(each, self._boot) for each in changes.attempts.values()]),
             (_PUT_ROW, [row._asdict() | {"revision": revision} for _, row in rows if row]),
             (_DROP_ROW, [{"gone": name} for name, row in rows if row is None]),
+            (_PUT_PROBLEM, [problems.of_problem(each, revision) for each in changes.problems.values()]),
+            (
+                _PUT_OCCURRENCE,
+                [
+                    {"problem_id": key[0], "id": key[1], "occurrence": each}
+                    for key, each in occurrences
+                    if each
+                ],
+            ),
+            (
+                _DROP_OCCURRENCE,
+                [{"problem": key[0], "gone": key[1]} for key, each in occurrences if each is None],
+            ),
             (_ADD_ENTRY, [vars(entry) for entry in changes.journal]),
             (_PUT_WORKER, [worker._asdict() for worker in extras.workers.values()]),
             (_PUT_DELIVERY, [delivery._asdict() for delivery in extras.deliveries.values()]),

@@ -172,7 +172,7 @@ def test_no_secret_is_stored_logged_printed_or_given_to_a_job(served, easytask, 
     )
     send(place, "ENABLE_DEBUG")
     send(place, "FORCE_RUN_TASK", "x")
-    until(lambda: outcomes(place) == ["retrying"] * 4)
+    until(lambda: outcomes(place)[:4] == ["retrying"] * 4)
     commands = ("tasks export", "alerts list -o json", "scheduler health -o json", "events list", "check")
     printed = json.dumps([easytask(place, *each.split()) for each in commands])
     kept = b"".join(path.read_bytes() for path in place.workspace.state_dir.rglob("*") if path.is_file())

@@ -14,9 +14,11 @@ TUESDAY = "2027-01-05"
 
 @pytest.fixture
 def play(play):
-    """With `pager` as the workspace's alert."""
+    """With `pager` as the workspace's alert, and no reminders."""
     notifiers = dict.fromkeys(("pager", "chat", "mail"), "URL")
-    return lambda *documents, **options: play(*documents, alert="pager", notifiers=notifiers, **options)
+    return lambda *documents, **options: play(
+        *documents, alert="pager", notifiers=notifiers, remind_every="30d", **options
+    )
 
 
 def told(run):
@@ -44,7 +46,7 @@ def test_one_root_cause_is_one_alert_however_much_it_blocks(play):
     assert told(run) == ["etl/a FAILED to pager"]
 
 
-def test_only_the_last_attempt_alerts_and_a_rerun_that_fails_alerts_again(play):
+def test_only_the_last_attempt_alerts_and_a_rerun_that_fails_is_a_repeat(play):
     run = play(single("x", retry_attempts=1)).force("x")
     run.exits("x", code=1)
     assert told(run) == []
@@ -53,7 +55,7 @@ def test_only_the_last_attempt_alerts_and_a_rerun_that_fails_alerts_again(play):
     run.send(Verb.RERUN_TASK, "x")
     run.exits("x", code=1)
     run.exits("x", code=1)
-    assert told(run) == ["x FAILED to pager"]
+    assert (told(run), run.problems()) == ([], [("failed", "x", 2)])
 
 
 @pytest.mark.parametrize(("how", "status"), [(Ending.REJECTED, "REJECTED"), (Ending.LOST, "FAILED")])
@@ -137,14 +139,11 @@ def test_an_outage_is_one_alert_for_each_job(play):
     assert told(run) == ["x MISSED to pager"]
 
 
-def test_a_run_that_hangs_is_one_overlap_until_it_has_ended(play):
+def test_a_run_that_hangs_is_one_overlap(play):
     run = play(single("x", cron="0 * * * *"), at="08:30", stored=True)
     run.until("11:30")
     run.restart()
     run.until("13:30")
-    assert told(run) == ["x OVERLAPPED to pager"]
-    run.exits("x")
-    run.until("15:30")
     assert told(run) == ["x OVERLAPPED to pager"]
 
 
@@ -222,7 +221,8 @@ def test_a_missed_trigger_behind_a_failure_keeps_its_deadline_across_a_restart(p
     run.restart(at=f"{TUESDAY} 10:00")
     run.restart(at=f"{TUESDAY} 11:00")
     run.until(f"{TUESDAY} 13:00")
-    assert told(run) == ["x MISSED to pager", "x LATE to pager"]
+    assert told(run) == ["x MISSED to pager"]
+    assert ("late", "x", 2) in run.problems()
 
 
 def chain(dependency="S:etl"):

@@ -1,6 +1,5 @@
 """Random graphs in random orders, judged by a plain reading of the rules that shares no engine code."""
 
-import os
 import random
 import sys
 from collections import Counter
@@ -14,10 +13,10 @@ from easytask_tui.definitions.loader import load_documents
 from easytask_tui.engine.explain import phrases, wording
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.events import Verb
-from tests.support.chaos import GROUPS, disturb, random_workspace
+from tests.support.chaos import GROUPS, SEEDS, disturb, random_workspace
 from tests.support.play import group, task
 
-SEEDS = int(os.environ.get("EASYTASK_SEEDS", 0))  # for a longer search
+ALERTS = {"alert": "pager", "notifiers": {"pager": "URL"}}
 MEANING = {
     "SUCCESS": {"S": True},
     "FAILED": {"F": True},
@@ -113,7 +112,7 @@ def test_the_invariants_hold_under_any_events(play, seed):
 @pytest.mark.parametrize("seed", range(SEEDS or 12))
 def test_restarts_change_nothing(play, seed):
     documents = random_workspace(random.Random(seed))
-    steady, restarted = play(*documents), play(*documents, stored=True)
+    steady, restarted = play(*documents, **ALERTS), play(*documents, stored=True, **ALERTS)
     for step in range(80):
         for run in (steady, restarted):
             disturb(run, random.Random(f"{seed} {step}"))
@@ -127,6 +126,8 @@ def summary(run):
     starts = Counter((launch.task.full_name, launch.scheduled, launch.number) for launch in run.launches)
     return {
         *starts.items(),
+        *run.problems(),
+        (len(run.incidents), len(run.news)),
         *(
             (each.job.name, each.due_at, each.origin, each.state, each.is_stale)
             for name in GROUPS

@@ -10,6 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select
 
 from easytask_tui.store.database import FORMATS
+from easytask_tui.store.problems import open_problems
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import Stored
 from easytask_tui.store.writer import Writer
@@ -46,6 +47,7 @@ def test_a_scheduler_carries_on_from_it(place):
     place.serve()
     assert "lost" in place.wait_for("long", "FAILED").reason
     assert (place.row("tick").disabled, place.state("held")) == (True, "ACTIVE")
+    assert ("failed", "etl/load") in [(each.kind, each.name) for each in place.read(open_problems)]
     assert "Zoë's on it" in " ".join(place.row("etl").marks)
     send(place, "RELEASE", "held")
     (place.root / "mended").touch()

@@ -1,5 +1,6 @@
 """Random workspaces, and random things to happen to them."""
 
+import os
 from datetime import UTC, datetime, timedelta
 
 from easytask_tui.engine.events.repair import MARKS
@@ -14,12 +15,14 @@ SCHEDULES = [
     {"every": "1h"},
     {"every": "3h", "lookback": "1d", "day_of_week": "1010101"},
     {"every": "2h", "on_overlap": "queue"},
+    {"every": "4h", "self_healing": True},
     {"every": "6h", "catchup": "all"},
     {"trigger_times": "09:00", "catchup": "latest", "day_starts": "12:00"},
     {"trigger_times": "10:00, 23:30"},
 ]
+SEEDS = int(os.environ.get("EASYTASK_SEEDS", 0))  # for a longer search
 GROUPS = "abcd"
-VERBS = [verb for verb in Verb if "target" in OPTIONS[verb] and not verb.startswith("REFRESH")]
+VERBS = [verb for verb in Verb if "target" in OPTIONS[verb] and not verb.startswith(("REFRESH", "ACK"))]
 
 
 def _task(rng, earlier=(), elsewhere=()):
@@ -126,6 +129,8 @@ def disturb(run, rng):
         run.load(*changed_workspace(run, rng))
     elif roll < 0.74 and (remote := [each.key for _, each in sorted(run.live.items()) if each.queue]):
         run.hear(Unheard(rng.choice(remote), rng.choice([run.now, run.now, None])))
+    elif roll < 0.76 and run.engine.problems:
+        run.send(Verb.ACKNOWLEDGE, str(rng.choice(sorted(run.engine.problems))))
     else:
         run.until(run.now + 1)
         verb, target, options = random_event(run, rng)

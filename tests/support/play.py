@@ -61,7 +61,8 @@ class Play:
         self.live = {}  # by full name
         self.stopping = set()
         self.launches, self.journal, self.rows = [], [], {}
-        self.incidents = []
+        self.incidents, self.news = [], []
+        self.all_problems = {}
         self._told = 0
         self._runs = {}
         self._store = store
@@ -90,7 +91,7 @@ class Play:
         self._collect()
 
     def restart(self, at=None):
-        self.now = instant(at) if at else self.now
+        self.now = instant(at) if isinstance(at, str) else at or self.now
         self.engine = Archive(self._reader, self.settings).engine(
             Policy.of(self.settings), self.now, is_a_copy=False
         )
@@ -164,6 +165,9 @@ class Play:
         self.send(Verb.FORCE_RUN_TASK, target, **options)
         return self
 
+    def problems(self):
+        return [(each.kind.value, each.name, each.count) for each in self.engine.problems.values()]
+
     def full_name(self, name):
         return self.engine.names.resolve(name)
 
@@ -189,6 +193,8 @@ class Play:
         self._runs |= changes.runs | {task.run.id: task.run for task in changes.task_runs.values()}
         self.journal += changes.journal
         self.incidents += changes.incidents
+        self.news += changes.news
+        self.all_problems |= changes.problems
         self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
         started = [each for each in changes.instructions if isinstance(each, Launch)]
         for launch in started:

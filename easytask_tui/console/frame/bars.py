@@ -55,7 +55,7 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
     cautions = []
     if presence and presence.error:
         alarms.append(
-            one_line(presence.error) + (". Nothing starts until it can." if presence.is_alive else "")
+            one_line(presence.error) + (". Nothing starts until it can." if presence.store_error else "")
         )
     elif presence and not presence.is_alive and live.workspace.exists:
         since = f" since {live.clock.moment(presence.since)}" if presence.since else ""

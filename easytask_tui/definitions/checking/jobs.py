@@ -27,7 +27,7 @@ _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
 _TASK_KEYS = {*DefaultFields.model_fields, "tid", "wait_for", "teardown_of"} - {"calendar", "run_if"}
 _JOB_KEYS = (
     *("description", "active", "team", "instance", "dependency", "max_parallel"),
-    *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert"),
+    *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert", "self_healing"),
 )
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
 _INHERITED_KEYS = ("team", "instance")

@@ -62,6 +62,7 @@ GLOSSARY = {
     ),
     "day_starts": FieldHelp("When the working day turns over.", examples=("12:00",)),
     "catchup": FieldHelp("Which missed triggers still run.", Form.BOOLEAN, ("none", "latest", "all")),
+    "self_healing": FieldHelp("true lets a later success close an earlier failure.", Form.BOOLEAN),
     "on_overlap": FieldHelp("What a trigger does if the last run is at work.", examples=("skip", "queue")),
     "must_finish_by": FieldHelp("A run that has not succeeded by this time is late.", examples=("06:00",)),
     "not_before": FieldHelp("Holds a member until this time, that day or next morning.", examples=("02:00",)),

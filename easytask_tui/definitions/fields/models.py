@@ -53,6 +53,7 @@ class ScheduleFields(Fields):
     day_starts: TimeOfDay | None = None
     must_finish_by: TimeOfDay | None = None
     catchup: Annotated[Any, PlainValidator(timing.catchup)] = None
+    self_healing: Flag | None = None
     on_overlap: Annotated[Any, PlainValidator(values.one_of("skip", "queue"))] = None
 
 

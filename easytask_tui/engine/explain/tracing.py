@@ -63,7 +63,7 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
 
 def behind(board: Board, link: Link | None) -> Run | None:
     """The run that a link is to, or the one further up that keeps there from being any."""
-    return board.history.get(link.run_id or link.via_run_id) if link else None
+    return board.history.get(link.goes_by) if link else None
 
 
 def _sensed(board: Board, run: Run, full_name: str) -> Node | None:

@@ -71,7 +71,9 @@ def describe(cause: Cause | None) -> str:
             return _joined(f"gave up after {span(waited)}: it still waits for {awaited}", _tries(tries))
         case causes.Lost(detail):
             return f"lost: {detail}"
-        case causes.RunnerFault(words) | causes.Excluded(words) | causes.Recorded(words):
+        case (
+            causes.RunnerFault(words) | causes.Excluded(words) | causes.Recorded(words) | causes.Detail(words)
+        ):
             return words
         case causes.NotRetried(because):
             return f"not retried: {describe(because)}"
@@ -97,7 +99,7 @@ def describe(cause: Cause | None) -> str:
             return f"missed its trigger of {when(last)}, noticed {span(noticed_after)} late"
         case causes.Missed(first, last, count):
             return f"missed {count} triggers, {when(first)} to {when(last)}"
-        case causes.SkippedByRestore(count):
+        case causes.SkippedByRestore(_, count):
             return f"missed {counted(count, 'trigger')} by a restore; whether any ran is not known"
         case causes.Overlapped(at):
             return f"overlap: its trigger of {when(at)} was skipped, as the last run was still running"
@@ -113,6 +115,13 @@ def describe(cause: Cause | None) -> str:
             how = "succeeded only later" if state is State.SUCCESS else f"is {state.name}"
             how = f"has not started, as {upstream} is {state.name}" if upstream else how
             return f"it was to finish by {finish_by:%H:%M}, and {how}"
+        case causes.Unreachable(name, since):
+            return f"{_unreachable(since)}; {name} may still be running there"
+        case causes.ClockBehind(until):
+            return (
+                f"the clock is behind triggers that were dealt with, up to {when(until)}, so nothing fires. "
+                "Set the clock right; or, if it is right now, run `easytask events accept-clock`"
+            )
         case causes.EarlierRun(_, run_date, at, state, stale):
             how = "stale" if stale and state is State.SUCCESS else state.name
             return f"earlier run of {when(at) if at.date() == run_date else run_date} is {how}"

@@ -19,6 +19,7 @@ from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.problems import Problems
 from easytask_tui.engine.model.rows import Row, TrackRecord
 from easytask_tui.engine.model.runs import MOVES, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.slots import Slots
@@ -60,6 +61,9 @@ class Board:
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     records: dict[str, TrackRecord] = field(default_factory=dict)
     holds: dict[str, Hold] = field(default_factory=dict)  # by scope
+    problems: Problems = field(default_factory=Problems)
+    reminders: dict[int, Instant] = field(default_factory=dict)  # the timer that is set, by problem
+    dealt_with_until: Instant = 0  # the furthest that any schedule has come
     timers: Timers = field(default_factory=Timers)
     slots: Slots = field(default_factory=Slots)
 
@@ -73,6 +77,8 @@ class Board:
         default_factory=dict
     )  # a job's past changed on that date
     sensors_to_check: dict[TaskRun, list[str]] = field(default_factory=dict)
+    to_review: dict[Run | TaskRun, None] = field(default_factory=dict)  # for problems
+    staleness_to_review: dict[Run, None] = field(default_factory=dict)
     rows_to_draw: dict[JobState, set[str] | None] = field(default_factory=dict)  # None: every member
     moves: list[Move] = field(default_factory=list)
 
@@ -97,6 +103,8 @@ class Board:
         task.state, task.cause, task.wait = state, cause, wait
         run.tally[old] -= 1
         run.tally[state] += 1
+        if state in FINISHED or (state is State.TRIGGER and self.problems.by_id):
+            self.to_review[task] = None
         self.touch(task)
         if run.origin is not Origin.ALONE and (state is not old or old in FINISHED):
             self._tell_dependents(task, is_taken_back=old in FINISHED)
@@ -126,8 +134,10 @@ class Board:
             self.look_again(task)
 
     def touch(self, task: TaskRun) -> None:
-        run = task.run
+        run, was_stale = task.run, task.run.is_stale
         run.sort(task)
+        if run.is_stale != was_stale:
+            self.staleness_to_review[run] = None
         self.changes.task_runs[task.id] = task
         if run.admitted and run.phase is not Phase.CLOSED:
             self.to_advance[run] = None
@@ -144,6 +154,8 @@ class Board:
             self.to_announce[run] = None
             if run.state in FINISHED:
                 self.revisit(run.job.name, run.run_date)
+        if state in FINISHED or (run.admitted and self.problems.by_id):
+            self.to_review[run] = None
         run.state, run.cause, run.wait = state, cause, wait
         self.touch_run(run)
 
@@ -161,7 +173,7 @@ class Board:
         if name in run.links:
             self.watchers.remove(run, name)
         run.links[name] = link
-        self.history.note_link(run, link.run_id)
+        self.history.note_link(run, link.goes_by)
         self.changes.links[run.id, name] = link
         if run.phase is not Phase.CLOSED:
             self.watch(run, name)

@@ -51,6 +51,7 @@ class Simple(Enum):
 
 
 class Action(Enum):
+    ACKNOWLEDGED = auto()
     BACKFILLED = auto()
     BYPASSED = auto()
     CLEARED = auto()
@@ -200,6 +201,7 @@ class Missed(Fact):
 
 
 class SkippedByRestore(Fact):
+    first: datetime
     count: int
 
 
@@ -230,7 +232,7 @@ class SuccessWhenUnmet(Fact):
     expression: str
 
 
-# Notices on a job
+# Notices and problems
 
 
 class Late(Fact):
@@ -245,6 +247,21 @@ class EarlierRun(Fact):
     at: datetime
     state: State
     stale: bool = False
+
+
+class Unreachable(Fact):
+    name: str  # of a task that runs there
+    since: datetime
+
+
+class ClockBehind(Fact):
+    dealt_with_until: datetime
+
+
+class Detail(Fact):
+    """What the scheduler has found of a host, a notifier, a calendar or the disk."""
+
+    words: str
 
 
 class Recorded(Fact):
@@ -283,6 +300,9 @@ Cause: TypeAlias = (
     | SuccessWhenUnmet
     | Late
     | EarlierRun
+    | Unreachable
+    | ClockBehind
+    | Detail
     | Recorded
 )
 

@@ -10,6 +10,7 @@ from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.problems import Occurrence, Problem
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt, Run, TaskRun
 from easytask_tui.schedule.days import Instant
@@ -35,6 +36,15 @@ class Incident(NamedTuple):
     cause: Cause | None
     run: Run
     task: TaskRun | None
+    problem: Problem | None = None
+
+
+class ProblemNews(NamedTuple):
+    """An alert that has no run to tell of."""
+
+    routes: Alert
+    problem: Problem
+    is_resolved: bool
 
 
 @dataclass(slots=True)
@@ -48,6 +58,9 @@ class Changes:
     journal: list[JournalEntry] = field(default_factory=list)
     instructions: list[Instruction] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
+    news: list[ProblemNews] = field(default_factory=list)
+    problems: dict[int, Problem] = field(default_factory=dict)
+    occurrences: dict[tuple[int, int], Occurrence | None] = field(default_factory=dict)  # None: it is fixed
     holds: list[Hold] | None = None  # all of them, if any has changed
     rearranged: bool = False  # rows have come, gone or moved
 
@@ -61,7 +74,7 @@ class Changes:
             self.rows,
             self.instructions,
         )
-        return any(parts) or self.holds is not None
+        return any(parts) or bool(self.problems) or self.holds is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +85,9 @@ class Snapshot:
     runs: list[Run] = field(default_factory=list)  # the open ones, and those that rows show
     rows: list[Row] = field(default_factory=list)
     holds: list[Hold] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     last_id: int = 0
+    last_problem_id: int = 0
     last_change_at: Instant = 0  # whatever fell due before this has been dealt with
 
 

@@ -34,6 +34,8 @@ class Verb(StrEnum):
     NOTE = "NOTE"
     ADHOC_TASK = "ADHOC_TASK"
     TEST_ALERT = "TEST_ALERT"
+    ACKNOWLEDGE = "ACKNOWLEDGE"
+    ACCEPT_CLOCK = "ACCEPT_CLOCK"
 
 
 _NOTHING: frozenset[str] = frozenset()
@@ -61,6 +63,8 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
     Verb.BACKFILL: _ON_A_TARGET | {"from", "to", "downstream"},
     Verb.NOTE: _ON_A_RUN,
+    Verb.ACKNOWLEDGE: _ON_A_TARGET | {"all"},
+    Verb.ACCEPT_CLOCK: _NOTHING,
     Verb.TEST_ALERT: frozenset({"name"}),
     Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues"}),
 }

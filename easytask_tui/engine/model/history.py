@@ -73,7 +73,7 @@ class History:
             insort(self._by_job.setdefault(run.job.name, []), run, key=_ORDER)
             insort(self._by_date.setdefault((run.job.name, run.run_date), []), run, key=_ORDER)
         for link in run.links.values():
-            self.note_link(run, link.run_id)
+            self.note_link(run, link.goes_by)
 
     def note_link(self, run: Run, upstream_id: int | None) -> None:
         if upstream_id is not None:
@@ -114,10 +114,18 @@ class History:
             }
         return self._all(run_id for _, run_id in sorted(found, reverse=newest_first)[:limit])
 
+    def going_by(self, run_id: int) -> list[Run]:
+        """Those that are linked to a run, or to a group that it keeps from opening."""
+        ids = {run.id for run in self._linked.get(run_id, ())}
+        ids.update(self._stored.linked_to(run_id) if self._stored else ())
+        return [
+            run
+            for run in self._all(sorted(ids))
+            if any(each.goes_by == run_id for each in run.links.values())
+        ]
+
     def linked_to(self, upstream: Run) -> list[Run]:
-        ids = {run.id for run in self._linked.get(upstream.id, ())}
-        ids.update(self._stored.linked_to(upstream.id) if self._stored else ())
-        links = ((run, run.links.get(upstream.job.name)) for run in self._all(sorted(ids)))
+        links = ((run, run.links.get(upstream.job.name)) for run in self.going_by(upstream.id))
         return [run for run, link in links if link and link.run_id == upstream.id]
 
     def forget(self, is_in_use: Callable[[Run], bool]) -> None:

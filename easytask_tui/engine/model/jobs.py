@@ -63,7 +63,8 @@ class UpstreamView:
 class JobState:
     definition: Job
     since: Instant  # when its schedule came into force
-    cursor: Instant  # every trigger up to here has been dealt with; it never goes back
+    cursor: Instant  # every trigger up to here has been dealt with; only accepting a clock takes it back
+    fired_until: Instant = 0  # by a clock that was ahead: a trigger up to here may have run already
     place: int = 0
     removed: bool = False  # from the files; it is kept so that its last run can finish
     adhoc: bool = False  # it never was in the files
@@ -81,7 +82,6 @@ class JobState:
     next_at: Instant | None = None
     next_run_at: Instant | None = None  # the next trigger that no calendar excludes
     day_ends_at: Instant | None = None
-    told_late_for: Instant | None = None  # the last deadline that raised an incident
     view: UpstreamView | None = None
 
     @property

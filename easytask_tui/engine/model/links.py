@@ -28,6 +28,11 @@ class Link(Fact):
         return Seen(self.state, undone=self.undone, has_run=self.run_id is not None)
 
     @property
+    def goes_by(self) -> int | None:
+        """The run that it is to, or the one further up that keeps there from being any."""
+        return self.run_id or self.via_run_id
+
+    @property
     def is_to_come(self) -> bool:
         return self.run_id is None and self.state is State.IDLE
 

@@ -13,6 +13,7 @@ from easytask_tui.engine.model.holds import HERE
 class Policy:
     zone: tzinfo = UTC
     grace: float = 300
+    remind_every: float = 3600
     max_parallel: int = 64
     pools: Mapping[str, int] = field(default_factory=dict)
     own_names: frozenset[str] = frozenset({HERE})  # of this machine
@@ -32,6 +33,7 @@ class Policy:
         return cls(
             zone=settings.zone,
             grace=settings.grace,
+            remind_every=settings.remind_every,
             max_parallel=settings.max_parallel,
             pools=settings.pools,
             own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}),

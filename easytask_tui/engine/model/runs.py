@@ -179,6 +179,7 @@ class Run:
     note: str | None = None
 
     # The rest is derived, and not stored.
+    is_first_for_its_trigger: bool = True
     tasks: dict[str, TaskRun] = field(default_factory=dict, repr=False)
     tally: Counter[State] = field(default_factory=Counter, repr=False)
     busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next four by id
@@ -206,6 +207,8 @@ class Run:
     def is_more_current_than(self, other: "Run") -> bool:
         """A run for an earlier trigger is not, and one forced for a date to come hides no day between."""
         day, other_day = (min(run.run_date, run.job.days.date_of(run.opened_at)) for run in (self, other))
+        if self.id > other.id and self.opened_at < other.opened_at:
+            return self.origin is not Origin.BACKFILL  # the clock has been set back
         if day != other_day:
             return day > other_day
         is_earlier = self.origin is not Origin.FORCED and self.scheduled_at < other.scheduled_at

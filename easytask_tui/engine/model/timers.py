@@ -7,11 +7,12 @@ from typing import TypeAlias
 
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.problems import Problem
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 Subject: TypeAlias = (
-    JobState | TaskRun | Hold | int | tuple[Run, str]
+    JobState | TaskRun | Hold | Problem | int | tuple[Run, str]
 )  # an id for a run that may leave memory
 
 
@@ -21,6 +22,7 @@ class Due(Enum):
     WAKE = auto()
     RELEASE = auto()
     DEADLINE = auto()
+    REMINDER = auto()
     PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared
 
 
@@ -55,4 +57,6 @@ class Timers:
 def _place(subject: Subject) -> int:
     if isinstance(subject, JobState):
         return subject.place
-    return subject.id if isinstance(subject, TaskRun) else subject if isinstance(subject, int) else 0
+    return (
+        subject.id if isinstance(subject, TaskRun | Problem) else subject if isinstance(subject, int) else 0
+    )

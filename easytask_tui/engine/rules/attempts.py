@@ -21,8 +21,11 @@ from easytask_tui.engine.model.causes import (
     SkipExit,
     TimedOut,
     Tries,
+    Unreachable,
 )
 from easytask_tui.engine.model.conditions import GO
+from easytask_tui.engine.model.holds import HERE
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Attempt, Origin, Phase, TaskRun
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import (
@@ -35,7 +38,7 @@ from easytask_tui.engine.model.waits import (
     Resource,
     Sensing,
 )
-from easytask_tui.engine.rules import incidents, sensors, staleness, task_runs
+from easytask_tui.engine.rules import incidents, problems, sensors, staleness, task_runs
 from easytask_tui.engine.rules.limits import limits_on
 from easytask_tui.engine.rules.pairing import run_on
 from easytask_tui.schedule.days import Instant
@@ -146,11 +149,23 @@ def apply_report(board: Board, report: Report) -> None:
             _show(board, task, State.RUNNING)
         case Unheard():
             attempt.unheard_since = report.since
-            (board.unreachable.discard if report.since is None else board.unreachable.add)(task)
+            _set_unreachable(board, task, report.since)
             _show(board, task, task.state)
         case Ended():
             _release(board, task, report)
             _conclude(board, task, report)
+
+
+def _set_unreachable(board: Board, task: TaskRun, since: Instant | None) -> None:
+    """A silent host is one problem, however many tasks it has."""
+    host = (task.attempt and task.attempt.queue) or HERE
+    if since is None and task in board.unreachable:
+        board.unreachable.remove(task)
+        problems.withdraw(board, ProblemKind.UNREACHABLE, host, task.id)
+    elif since is not None and task not in board.unreachable:
+        board.unreachable.add(task)
+        cause = Unreachable(task.full_name, task.run.job.days.local(since))
+        problems.report(board, ProblemKind.UNREACHABLE, task, cause, name=host)
 
 
 def _show(board: Board, task: TaskRun, state: State) -> None:
@@ -165,7 +180,7 @@ def _release(board: Board, task: TaskRun, ended: Ended) -> None:
     assert task.attempt
     attempt = board.changes.attempts[ended.key] = task.attempt
     del board.live[ended.key]
-    board.unreachable.discard(task)
+    _set_unreachable(board, task, None)
     board.slots.give_back(task)
     sensors.unwatch(board, task)
     attempt.finished_at, attempt.ending = ended.at, ended.how

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.rules import incidents
+from easytask_tui.engine.rules import problems
 from easytask_tui.engine.rules.pairing import run_on
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
@@ -61,10 +63,10 @@ def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None
         return
     run.late = True
     board.touch_run(run)
-    if job.told_late_for != deadline:  # all of a day's runs share it
-        job.told_late_for = deadline
-        assert run.job.must_finish_by is not None
-        incidents.of_timing(board, run, "LATE", Late(run.job.must_finish_by, run.state))
+    assert run.job.must_finish_by is not None
+    problems.report(board, ProblemKind.LATE, run, Late(run.job.must_finish_by, run.state))
+    if run.state is State.SUCCESS:  # it is told, and then it is over
+        problems.withdraw(board, ProblemKind.LATE, job.name, run.id, is_fixed=False)
 
 
 def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instant) -> None:
@@ -83,8 +85,8 @@ def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instan
     assert job.definition.must_finish_by is not None
     job.cursor, job.notice = deadline, Late(job.definition.must_finish_by, cause.state, cause.job.name)
     board.touch_job(job)
-    unopened = Run(
-        id=0,
+    unopened = Run(  # stands in for the run that it does not have
+        id=upstream.id,
         job=job.definition,
         origin=Origin.UPSTREAM,
         run_date=day,
@@ -92,4 +94,4 @@ def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instan
         due_at=moment,
         opened_at=board.now,
     )
-    incidents.of_timing(board, unopened, "LATE", job.notice)
+    problems.report(board, ProblemKind.LATE, unopened, job.notice)

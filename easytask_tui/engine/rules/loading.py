@@ -9,7 +9,16 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin, Phase, Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForTime
-from easytask_tui.engine.rules import attempts, deadlines, followers, runs, sensors, task_runs, triggers
+from easytask_tui.engine.rules import (
+    attempts,
+    deadlines,
+    followers,
+    incidents,
+    runs,
+    sensors,
+    task_runs,
+    triggers,
+)
 
 
 def restore(board: Board, snapshot: Snapshot) -> None:
@@ -19,6 +28,10 @@ def restore(board: Board, snapshot: Snapshot) -> None:
         board.holds[hold.scope] = hold
         if hold.until is not None:
             board.timers.add(hold.until, Due.RELEASE, hold)
+    board.problems.last_id = snapshot.last_problem_id
+    for problem in snapshot.problems:
+        board.problems.add(problem)
+        incidents.remind_later(board, problem)
     for row in snapshot.rows:
         board.rows.setdefault(row.job, {})[row.name] = row
         if row.record.results:

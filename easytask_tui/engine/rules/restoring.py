@@ -46,7 +46,8 @@ def _skip_triggers(board: Board, job: JobState) -> int:
         return 0
     record = runs.new_run(board, job, Origin.MISSED, *last)
     record.count = schedule.count(job.cursor, last.at)
-    job.notice, job.cursor = SkippedByRestore(record.count), last.at
+    first = job.definition.days.local(next(triggers.firings(job, job.cursor)).at)
+    job.notice, job.cursor = SkippedByRestore(first, record.count), last.at
     runs.record(board, record, job.notice)
     triggers.arm(board, job)
     return record.count

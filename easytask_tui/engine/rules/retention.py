@@ -1,11 +1,14 @@
 """Which runs must stay in memory, and which in the store, however old they are."""
 
 from datetime import date
+from itertools import islice
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Phase, Run
 from easytask_tui.engine.rules.upstreams import DAY_SLACK, reach_of
+
+_KEPT_FOR_A_PROBLEM = 10  # of its runs, the latest
 
 
 def is_needed_in_memory(board: Board, run: Run) -> bool:
@@ -17,6 +20,12 @@ def is_needed_in_memory(board: Board, run: Run) -> bool:
 
 def is_needed_in_store(board: Board, job_name: str, run_date: date, run_id: int) -> bool:
     job = board.jobs[job_name]
+    for problem in board.problems.of_job(job_name):
+        if any(
+            each.run_id == run_id
+            for each in islice(reversed(problem.occurrences.values()), _KEPT_FOR_A_PROBLEM)
+        ):
+            return True
     if (run := board.history.in_memory(run_id)) and (
         is_needed_in_memory(board, run) or _is_unstored(board, run)
     ):

@@ -42,6 +42,7 @@ def new_run(
         scheduled_at=at,
         due_at=at if due_at is None else due_at,
         opened_at=board.now,
+        is_first_for_its_trigger=at > job.fired_until,
         outranks_triggers=origin in _ADDED_BY_OPERATORS,
     )
 

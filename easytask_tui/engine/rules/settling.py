@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules import attempts, followers, reruns, runs, triggers, upstreams
+from easytask_tui.engine.rules import attempts, followers, reruns, reviewing, runs, triggers, upstreams
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
@@ -37,7 +37,11 @@ def settle(board: Board) -> None:
             for task, changed in _take(board.sensors_to_check).items():
                 attempts.check_sensor(board, task, changed)
         elif not attempts.start_next(board):
-            return
+            break
+    for node in _take(board.to_review) if board.to_review else ():
+        reviewing.review(board, node)
+    for run in _take(board.staleness_to_review) if board.staleness_to_review else ():
+        reviewing.review_staleness(board, run)
 
 
 def _take(notes: dict[_Key, _Value]) -> dict[_Key, _Value]:

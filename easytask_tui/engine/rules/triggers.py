@@ -6,10 +6,11 @@ from itertools import islice, takewhile
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, Missed, Overlapped, Replaced, Simple
+from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.rules import incidents, runs
+from easytask_tui.engine.rules import runs
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -26,6 +27,8 @@ def arm(board: Board, job: JobState) -> None:
     if next_at is not None and next_at != job.next_at and board.policy.only is None:
         board.timers.add(next_at, Due.TRIGGER, job)
     job.next_at = next_at
+    if schedule:
+        board.dealt_with_until = max(board.dealt_with_until, job.cursor)
     if schedule is None or job.next_run_at is None or job.next_run_at <= job.cursor:
         runnable = (each for each in islice(firings(job, job.cursor), _SEARCHED) if not excluded(job, each))
         job.next_run_at = next(runnable, firing).at if firing and job.definition.calendars else next_at
@@ -72,7 +75,11 @@ def settle_owed(board: Board, job: JobState) -> list[Firing]:
     owed = list(islice(takewhile(lambda each: each.at <= board.now, firings(job, job.cursor)), MOST_QUEUED))
     job.cursor = owed[-1].at
     record_missed(board, job, board.now)
-    return [firing for firing in owed if not _record_if_excluded(board, job, firing)]
+    return [
+        firing
+        for firing in owed
+        if not (_has_run(board, job, firing) or _record_if_excluded(board, job, firing))
+    ]
 
 
 def queue(board: Board, job: JobState, owed: list[Firing]) -> None:
@@ -87,7 +94,7 @@ def _open_next_in_turn(board: Board, job: JobState) -> None:
     if all(run.started_at is not None or run.origin is not Origin.TRIGGER for run in job.open_runs()):
         firing = next(firings(job, job.cursor))
         job.cursor = firing.at
-        if not _record_if_excluded(board, job, firing):
+        if not (_has_run(board, job, firing) or _record_if_excluded(board, job, firing)):
             runs.open_run(board, runs.new_run(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
 
 
@@ -129,12 +136,19 @@ def record_missed(board: Board, job: JobState, until: Instant) -> None:
     job.notice = Missed(days.local(first.at), days.local(last.at), record.count, board.now - last.at)
     job.cursor = last.at
     runs.record(board, record, job.notice)
-    incidents.of_timing(board, record, "MISSED", job.notice)
+
+
+def _has_run(board: Board, job: JobState, firing: Firing) -> bool:
+    """As it may have while the clock was ahead."""
+    if firing.at > job.fired_until:
+        return False
+    return board.history.last(Search(job.name, due=(firing.at, firing.at), without=RECORDS)) is not None
 
 
 def _open(board: Board, job: JobState, firing: Firing) -> None:
-    # A run that hangs, or a hold, costs one trigger after another. The first is news enough.
-    working, earlier = job.working, job.notice
+    if _has_run(board, job, firing):
+        return
+    working = job.working
     is_in_the_way = working and working.started_at is not None and not working.outranks_triggers
     if working and is_in_the_way and job.definition.on_overlap == "skip":
         record = runs.new_run(board, job, Origin.OVERLAPPED, *firing)
@@ -142,8 +156,6 @@ def _open(board: Board, job: JobState, firing: Firing) -> None:
             record.local_time, working.id if working.run_date == firing.run_date else None
         )
         runs.record(board, record, job.notice)
-        if not isinstance(earlier, Overlapped):
-            incidents.of_timing(board, record, "OVERLAPPED", job.notice)
         return
     unstarted = [run for run in job.open_runs() if run.started_at is None and not run.outranks_triggers]
     if unstarted and _waits_for_work_upstream(board, unstarted[0]):
@@ -153,12 +165,10 @@ def _open(board: Board, job: JobState, firing: Firing) -> None:
     runs.open_run(board, runs.new_run(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
     if unstarted:
         job.notice = unstarted[-1].cause
-        if not isinstance(earlier, Replaced):
-            incidents.of_timing(board, unstarted[-1], "REPLACED", job.notice)
 
 
 def _waits_for_work_upstream(board: Board, run: Run) -> bool:
     if run.phase is not Phase.WAITING or run.admitted:
         return False
-    upstreams = (board.history.get(link.run_id or link.via_run_id) for link in run.links.values())
+    upstreams = (board.history.get(link.goes_by) for link in run.links.values())
     return any(upstream and upstream.phase is Phase.WORKING for upstream in upstreams)

@@ -12,9 +12,10 @@ from functools import partial
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import counted
-from easytask_tui.engine.model.changes import Incident
-from easytask_tui.service.alerts import sending, wording
+from easytask_tui.engine.model.changes import Incident, ProblemNews
+from easytask_tui.service.alerts import digest, news, sending, wording
 from easytask_tui.service.alerts.sending import Outcome
 from easytask_tui.service.log import log
 from easytask_tui.service.threads import abandonable
@@ -36,14 +37,33 @@ class _NotifierQueue:
     error: str | None = None  # of its last try
     retry_now: asyncio.Event = field(default_factory=asyncio.Event)
     sender: asyncio.Task[None] | None = None
+    pace: digest.Pace = field(default_factory=digest.Pace)
 
     def add(self, delivery: Delivery) -> None:
         self.undelivered[delivery.id] = delivery
         heapq.heappush(self.order, (delivery.tries, delivery.id))
 
+    def take(self, *, as_digest: bool) -> list[Delivery]:
+        """The next to send; for a digest, with all that go to the same addresses."""
+        first = self.undelivered[heapq.heappop(self.order)[1]]
+        if not as_digest or first.status == TEST:
+            return [first]
+        rest = (self.undelivered[each] for _, each in self.order)
+        taken = {each.id: each for each in rest if each.addresses == first.addresses and each.status != TEST}
+        self.order = sorted(each for each in self.order if each[1] not in taken)
+        return [first, *(taken[each] for each in sorted(taken))]
+
 
 class Outbox:
-    def __init__(self, workspace: Workspace, settings: Settings, store: Callable[[Delivery], None]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        settings: Settings,
+        store: Callable[[Delivery], None],
+        report: Callable[[str, str | None], None],
+    ) -> None:
+        """`report` is told why a notifier fails, and None once it does not."""
+        self._report = report
         self._workspace, self._settings, self._store = workspace, settings, store
         self._queues: defaultdict[str, _NotifierQueue] = defaultdict(_NotifierQueue)
         self._heartbeat_error: str | None = None
@@ -85,12 +105,34 @@ class Outbox:
             for queue in self._queues.values()
         )
 
-    def post(self, incidents: Iterable[Incident]) -> None:
+    def post(self, incidents: Iterable[Incident], engine: Engine) -> None:
         for incident in incidents:
-            run_id = (incident.task or incident.run).id or None
+            run_id, footer = (
+                (incident.task or incident.run).id,
+                news.footer(incident, engine, self._workspace),
+            )
             for route in incident.routes:
-                words = wording.compose(incident, route, self._workspace, self._settings.pass_env)
+                words = wording.compose(incident, route, self._workspace, self._settings.pass_env, footer)
                 self._add(wording.name_of(incident), run_id, incident.status, route, *words)
+
+    def post_news(self, all_news: Iterable[ProblemNews]) -> None:
+        for each in all_news:
+            status, subject, body = news.compose(each, self._workspace, self._settings.zone)
+            for route in each.routes:
+                words = wording.as_subject(subject), wording.as_text(body)
+                self._add(each.problem.name, each.problem.latest.id or None, status, route, *words)
+
+    def is_failing(self, notifier: str) -> bool:
+        return notifier in self._queues and bool(self._queues[notifier].error)
+
+    def dismiss(self, notifier: str) -> None:
+        """Gives up on what a notifier has not taken."""
+        if queue := self._queues.pop(notifier, None):
+            if queue.sender:
+                queue.sender.cancel()
+            for delivery in queue.undelivered.values():
+                self._store(delivery._replace(due_at=None, dismissed=True))
+        self._report(notifier, None)
 
     def post_test(self, notifier: str, actor: str) -> None:
         body = f"{actor} is testing the notifier {notifier} of {self._workspace.root}. Nothing is wrong."
@@ -115,17 +157,26 @@ class Outbox:
     async def _send_all(self, queue: _NotifierQueue) -> None:
         failures = 0
         while queue.order:
-            delivery = queue.undelivered[heapq.heappop(queue.order)[1]]
-            settings = self._settings
-            outcome = await _try(partial(sending.send, delivery, settings))
+            is_a_test = queue.undelivered[queue.order[0][1]].status == TEST
+            as_digest = not is_a_test and queue.pace.room(time.monotonic()) == 0
+            if as_digest:
+                await asyncio.sleep(queue.pace.digest_due(time.monotonic()))
+            deliveries, settings = queue.take(as_digest=as_digest), self._settings
+            message = digest.digest_of(deliveries) if len(deliveries) > 1 else deliveries[0]
+            outcome = await _try(partial(sending.send, message, settings))
             if outcome.error and outcome.error != queue.error:
-                log.error("an alert cannot be delivered through %s: %s", delivery.notifier, outcome.error)
+                log.error("an alert cannot be delivered through %s: %s", message.notifier, outcome.error)
+            if outcome.taken and not is_a_test:
+                queue.pace.note(time.monotonic(), is_digest=as_digest)
             failures, queue.error = (0, None) if outcome.taken else (failures + 1, outcome.error)
             pause = min(failures * _PAUSE_STEP, _LONGEST_PAUSE)
-            del queue.undelivered[delivery.id]
-            self._store(delivery := _after(delivery, outcome, pause))
-            if delivery.due_at is not None:
-                queue.add(delivery)
+            for delivery in deliveries:
+                del queue.undelivered[delivery.id]
+                self._store(delivery := _after(delivery, outcome, pause))
+                if delivery.due_at is not None:
+                    queue.add(delivery)
+            if not queue.undelivered or not outcome.taken:
+                self._report(message.notifier, queue.error if queue.undelivered else None)
             # Every alert has its first try at once.
             if queue.order and queue.order[0][0] and settings is self._settings:
                 queue.retry_now.clear()

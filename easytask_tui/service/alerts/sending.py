@@ -22,7 +22,7 @@ _LONGEST_ERROR = 300
 _MAIL_FIELDS = {"to": "targets", "cc": "cc", "bcc": "bcc", "from": "from_addr"}
 _WITH_CHANNELS = ("slack", "mmost", "rocket", "matrix")
 _WEB = ("http://", "https://")
-_KINDS = {"SUCCESS": "success", "TEST": "info"}
+_KINDS = {"SUCCESS": "success", "RESOLVED": "success", "TEST": "info"}
 # Apprise gives the cause only in its debugging lines, next to the URL. This much of them is safe.
 _CAUSE = re.compile(r"(?<=\d\] )[A-Z][a-z ]+|timed out|certificate verify failed|\b[45]\d\d, b'[^']*'")
 _TO_NOTHING = re.compile(r' to "?…"?(?=;|$)')  # where a host's name was

@@ -31,13 +31,13 @@ def name_of(incident: Incident) -> str:
 
 
 def compose(
-    incident: Incident, route: Route, workspace: Workspace, pass_env: Sequence[str]
+    incident: Incident, route: Route, workspace: Workspace, pass_env: Sequence[str], footer: str = ""
 ) -> tuple[str, str]:
     run, task = incident.run, incident.task
     facts = _facts(incident, workspace)
     env = run.job.tasks[task.name].env if task else {}
     for name, key in values_named(" ".join([route.subject or "", route.body or "", *env.values()])):
-        facts[f"V:{name}.{key}"] = _as_text(_values_of(run, name).get(key, ""))
+        facts[f"V:{name}.{key}"] = as_text(_values_of(run, name).get(key, ""))
     # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
     variables = {name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *pass_env)}
     variables |= {name: filled_so_far(text, facts) for name, text in env.items()}
@@ -52,7 +52,9 @@ def compose(
     subject = filled(route.subject or "")
     body = filled(route.body or "")
     usual = f"{name_of(incident)} {incident.status}"
-    return as_subject(subject) or usual, body if body.strip() else _standard(incident, facts, workspace)
+    return as_subject(subject) or usual, body if body.strip() else _standard(
+        incident, facts, workspace, footer
+    )
 
 
 def _values_of(run: Run, name: str) -> Mapping[str, str]:
@@ -67,7 +69,7 @@ def as_subject(text: str) -> str:
     return _WITHIN_MARKUP.sub(" ", printable(" ".join(text.split())))[:_LONGEST_SUBJECT]
 
 
-def _as_text(output: str) -> str:
+def as_text(output: str) -> str:
     return "\n".join(printable(line.expandtabs()) for line in _COLOUR.sub("", output).splitlines())
 
 
@@ -88,23 +90,24 @@ def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
     }
 
 
-def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace) -> str:
+def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace, footer: str) -> str:
     told = describe(incident.cause) + (
         ", which is ignored" if incident.task and incident.task.ignored else ""
     )
-    name, reason = name_of(incident), f": {_as_text(told)}" if told else ""
+    name, reason = name_of(incident), f": {as_text(told)}" if told else ""
     lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}."]
     if incident.status != "SUCCESS":
         if output := facts["P:stderr"] or facts["P:stdout"]:
             lines += ["", output]
-        why = shlex.join(["easytask", "-C", str(workspace.root), "why", name])
-        lines += ["", f"On {socket.gethostname()}: {why}"]
+        of_run = ["--run", str(incident.run.id)] if incident.run.tasks or incident.run.is_record else []
+        why = shlex.join(["easytask", "-C", str(workspace.root), "why", name, *of_run])
+        lines += ["", f"On {socket.gethostname()}: {why}", *filter(None, [as_text(footer)])]
     return "\n".join(lines)
 
 
 def _last_lines(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _LAST_BYTES))
-        lines = _as_text(file.read(_LAST_BYTES).decode(errors="replace")).splitlines()
+        lines = as_text(file.read(_LAST_BYTES).decode(errors="replace")).splitlines()
         return "\n".join(lines[-_LAST_LINES:])
     return ""

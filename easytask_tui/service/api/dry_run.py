@@ -116,7 +116,7 @@ def ask(
     with closing(Reader(workspace.database)) as reader:
         settings = with_secrets(loaded_settings(reader), workspace)
     caller = local_caller(os.geteuid(), "cli", workspace.owner, settings)
-    return run(workspace, settings, health.error if health.is_alive else None, request, caller, now, then)
+    return run(workspace, settings, health.store_error, request, caller, now, then)
 
 
 def _jobs_needed(reader: Reader, requests: Sequence[EventRequest]) -> list[str] | None:

@@ -17,6 +17,7 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from easytask_tui.engine.model.events import Answer
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service import reports, roles
 from easytask_tui.service.api import dry_run
@@ -136,19 +137,21 @@ class _Api:
         return web.json_response(reply, status=HTTPStatus.OK if answer.accepted else HTTPStatus.FORBIDDEN)
 
     async def health(self, request: web.Request) -> web.Response:
-        status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.buffer.error else HTTPStatus.OK
+        status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.error else HTTPStatus.OK
         return web.json_response(self._health(request[_CALLER]), status=status)
 
     def _health(self, caller: Caller) -> dict[str, Any]:
         scheduler = self._scheduler
         return {
-            "status": Status.FAILING if scheduler.buffer.error else Status.OK,
+            "status": Status.FAILING if scheduler.error else Status.OK,
             "since": reports.iso(scheduler.since),
             "mode": scheduler.mode,
             "pid": os.getpid(),
             "role": caller.role,
             "debug": scheduler.debug,
-            "error": scheduler.buffer.error,
+            "error": scheduler.error,
+            "store_error": scheduler.store_error,
+            "open_problems": len(scheduler.engine.problems),
             "problems": scheduler.problems[:100],
             "holds": {hold.scope: hold.reason for hold in scheduler.engine.holds.values()},
             "warnings": scheduler.warnings,
@@ -169,8 +172,12 @@ class _Api:
     async def metrics(self, request: web.Request) -> web.Response:
         scheduler = self._scheduler
         can_store, holds = not scheduler.buffer.error, len(scheduler.engine.holds)
+        problems = Counter(problem.kind.value for problem in scheduler.engine.problems.values())
+        problems.update(dict.fromkeys(ProblemKind, 0))
         text = await asyncio.to_thread(
-            lambda: reports.metrics(self._rows(), since=scheduler.since, can_store=can_store, holds=holds)
+            lambda: reports.metrics(
+                self._rows(), problems, since=scheduler.since, can_store=can_store, holds=holds
+            )
         )
         return web.Response(text=text, headers={"Content-Type": "text/plain; version=0.0.4; charset=utf-8"})
 

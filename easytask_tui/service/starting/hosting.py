@@ -78,7 +78,7 @@ class Host:
             log.error("the files were not loaded: %s", problem)
         # A scheduler that serves one command fires no triggers, and so sends no heartbeat.
         fires_triggers = scheduler.mode is not Mode.ONE_SHOT
-        scheduler.outbox.open(scheduler.reader, lambda: fires_triggers and not scheduler.buffer.error)
+        scheduler.outbox.open(scheduler.reader, lambda: fires_triggers and not scheduler.error)
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
         async with self._listeners.serving():
             self.ready.set()

@@ -24,14 +24,14 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2caab8f13',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869657064338779449e+09,'batch',NULL,NULL,NULL,25769,1.79869657067249655724e+09,1.79869657068243193626e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/6.1.1a2caab8f1a',6,1,'true','another-boot',1.79869657065079379082e+09,'elsewhere','elsewhere','batch-1814195d',NULL,25781,1.79869657082672929764e+09,1.79869657083657765388e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/10.1.1a2caab8f20',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869657065645194054e+09,'batch',NULL,NULL,NULL,25772,1.79869657068375825882e+09,NULL,NULL,NULL,'');
-INSERT INTO "attempt" VALUES('2026-12-31/3.1.1a2caab8f3e',3,1,'test -e mended','another-boot',1.79869657068659853935e+09,'batch',NULL,NULL,NULL,25774,1.7986965707007932663e+09,1.7986965707046687603e+09,'EXITED',1,'');
-INSERT INTO "attempt" VALUES('2026-12-31/3.2.1a2caab8f56',3,2,'test -e mended','another-boot',1.79869657071003127098e+09,'batch',NULL,NULL,NULL,25776,1.79869657072335934639e+09,1.7986965707272632122e+09,'EXITED',1,'');
-INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2caab9095',12,1,'true','another-boot',1.79869657102995014191e+09,'batch',NULL,NULL,NULL,25794,1.79869657104210925102e+09,1.79869657104749417305e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2caab90f7',14,1,'true','another-boot',1.79869657112778353691e+09,'batch',NULL,NULL,NULL,25800,1.79869657116586446762e+09,1.79869657116833376884e+09,'EXITED',0,'');
-INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2caab9122',16,1,'true','another-boot',1.79869657117042565346e+09,'batch',NULL,NULL,NULL,25803,1.79869657119455623627e+09,1.79869657119781899452e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2cac5c091',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869828724988365173e+09,'batch',NULL,NULL,NULL,19209,1.7986982872749505043e+09,1.79869828728461265564e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/6.1.1a2cac5c099',6,1,'true','another-boot',1.79869828725764036179e+09,'elsewhere','elsewhere','batch-5f8a6675',NULL,19224,1.79869828747190332413e+09,1.79869828747784805298e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/10.1.1a2cac5c09e',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869828726276302338e+09,'batch',NULL,NULL,NULL,19211,1.79869828728462839127e+09,NULL,NULL,NULL,'');
+INSERT INTO "attempt" VALUES('2026-12-31/3.1.1a2cac5c0bc',3,1,'test -e mended','another-boot',1.79869828729217171669e+09,'batch',NULL,NULL,NULL,19213,1.79869828730059838295e+09,1.79869828730239272118e+09,'EXITED',1,'');
+INSERT INTO "attempt" VALUES('2026-12-31/3.2.1a2cac5c0c6',3,2,'test -e mended','another-boot',1.79869828730291748047e+09,'batch',NULL,NULL,NULL,19214,1.79869828730806565285e+09,1.79869828731131505966e+09,'EXITED',1,'');
+INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2cac5c381',12,1,'true','another-boot',1.79869828800131297112e+09,'batch',NULL,NULL,NULL,19252,1.79869828800947237015e+09,1.79869828801133775711e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2cac5c3b5',14,1,'true','another-boot',1.79869828805335140228e+09,'batch',NULL,NULL,NULL,19255,1.79869828806127595901e+09,1.79869828807020425797e+09,'EXITED',0,'');
+INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2cac5c3c6',16,1,'true','another-boot',1.79869828807093119621e+09,'batch',NULL,NULL,NULL,19257,1.79869828807893657684e+09,1.79869828808127355576e+09,'EXITED',0,'');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -40,14 +40,14 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.7986965705910961628e+09);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.7986965705910961628e+09);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.7986965705910961628e+09);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.7986965705910961628e+09);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 53]}',1.7986965705910961628e+09);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 58]}',1.7986965705910961628e+09);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 63]}',1.7986965705910961628e+09);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 67]}',1.7986965705910961628e+09);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79869828721405363083e+09);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79869828721405363083e+09);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79869828721405363083e+09);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79869828721405363083e+09);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 53]}',1.79869828721405363083e+09);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 58]}',1.79869828721405363083e+09);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 63]}',1.79869828721405363083e+09);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 67]}',1.79869828721405363083e+09);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -62,11 +62,13 @@ CREATE TABLE delivery (
 	error VARCHAR, 
 	due_at DOUBLE, 
 	delivered_at DOUBLE, 
+	dismissed BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.79869657078381037712e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.79869828733598327637e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
 
-On batch: easytask -C /srv/ops why etl/load',1,NULL,NULL,1.79869657167923235893e+09);
+On batch: easytask -C /srv/ops why etl/load --run 1
+To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79869828765745592117e+09,0);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -83,17 +85,17 @@ CREATE TABLE event (
 	digest VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869657041995668411e+09,1,'started as a service, as process 25758',NULL,NULL,'{}',NULL,NULL);
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.7986965706305167675e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','a9fc9938ee99468830a9a6b2','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869657065071129799e+09,1,'started a new run of 2026-12-31 05:56:10',NULL,1,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869657065389871597e+09,1,'started a new run of 2026-12-31 05:56:10',NULL,5,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79869657065643239021e+09,1,'started a new run of 2026-12-31 05:56:10; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79869657065860700607e+09,1,'started a new run of 2026-12-31 05:56:10',NULL,9,'{}','59e7f059955678c5b5c39dc5','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869657115133595467e+09,1,'started a new run of 2026-12-31 05:56:11',NULL,13,'{}','8190303bbd738efc97f16f5b','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869657126642274857e+09,1,'marked SKIPPED in the run of 2026-12-31 05:56:11',NULL,13,'{"status": "SKIPPED"}','145fb13019761e7491d5d39e','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869657129246520996e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','21312da055e1d4d18ba10397','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.7986965713039727211e+09,1,'disabled until it is enabled',NULL,NULL,'{}','9e25e03efef29cfb5e2d7367','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869657132759833336e+09,1,'noted on the run of 2026-12-31 05:56:10','Zoë''s on it',1,'{}','870da40f5bcbe8ae4d9e92b2','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869828709173727036e+09,1,'started as a service, as process 19179',NULL,NULL,'{}',NULL,NULL);
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79869828724358248711e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','9c405e099b66b27806bcaaaa','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869828725755095482e+09,1,'started a new run of 2026-12-31 06:24:47',NULL,1,'{}','4aab268f0d622c945a91f8e1','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869828726042222977e+09,1,'started a new run of 2026-12-31 06:24:47',NULL,5,'{}','4aab268f0d622c945a91f8e1','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79869828726274585724e+09,1,'started a new run of 2026-12-31 06:24:47; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','4aab268f0d622c945a91f8e1','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79869828726505231857e+09,1,'started a new run of 2026-12-31 06:24:47',NULL,9,'{}','4aab268f0d622c945a91f8e1','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869828805740118027e+09,1,'started a new run of 2026-12-31 06:24:48',NULL,13,'{}','796de6ef299906241635e65a','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869828813157129288e+09,1,'marked SKIPPED in the run of 2026-12-31 06:24:48',NULL,13,'{"status": "SKIPPED"}','2183099d50f06cb5268d4925','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869828813691449165e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','125c58fb8b2300736ab40a24','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79869828814644861221e+09,1,'disabled until it is enabled',NULL,NULL,'{}','9894a77f66ec0220552b4b88','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869828815184402466e+09,1,'noted on the run of 2026-12-31 06:24:47','Zoë''s on it',1,'{}','789b683f3c0c39ec11774e17','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -128,20 +130,20 @@ CREATE TABLE grid_row (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2026-12-31',1.79869657064338779449e+09,1.79869657072784614563e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 1, []]','[]','[]',18);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,NULL,'SUCCESS','','[]',2,'2026-12-31',1.79869657067249655724e+09,1.79869657068243193626e+09,1,'2026-12-31/2.1.1a2caab8f13',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 2, [0.01]]','[]','[]',6);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2026-12-31',1.7986965707007932663e+09,1.7986965707272632122e+09,2,'2026-12-31/3.2.1a2caab8f56',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',8);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,NULL,'BLOCKED','needs load','[]',4,'2026-12-31',NULL,1.79869657072784614563e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 4, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2026-12-31',1.79869828724988365173e+09,1.79869828731416678429e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 1, []]','[]','[]',20);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,NULL,'SUCCESS','','[]',2,'2026-12-31',1.7986982872749505043e+09,1.79869828728461265564e+09,1,'2026-12-31/2.1.1a2cac5c091',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 2, [0.01]]','[]','[]',6);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2026-12-31',1.79869828730059838295e+09,1.79869828731131505966e+09,2,'2026-12-31/3.2.1a2cac5c0c6',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,NULL,'BLOCKED','needs load','[]',4,'2026-12-31',NULL,1.79869828731416678429e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 4, []]','[]','[]',8);
 INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
 INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,NULL,'SKIPPED','every member was skipped','[]',13,'2026-12-31',1.79869657112778353691e+09,1.79869657125292682648e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 13, [0.043]]','[]','[]',15);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,NULL,'SKIPPED','marked SKIPPED by ops','[]',14,'2026-12-31',1.79869657116586446762e+09,1.79869657125292682648e+09,1,'2026-12-31/14.1.1a2caab90f7',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 14, [0.002]]','[]','[]',15);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',15,'2026-12-31',1.79869657117042565346e+09,1.79869657119829344749e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 15, [0.028]]','[{"is": "Sign", "value": "STALE"}]','[]',15);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',16,'2026-12-31',1.79869657119455623627e+09,1.79869657119781899452e+09,1,'2026-12-31/16.1.1a2caab9122',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 16, [0.003]]','[{"is": "Sign", "value": "STALE"}]','[]',15);
-INSERT INTO "grid_row" VALUES('tick','tick','task',4,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2026-12-31',1.79869657104210925102e+09,1.79869657104749417305e+09,1,'2026-12-31/12.1.1a2caab9095',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", 12, [0.005]]','[]','[]',17);
-INSERT INTO "grid_row" VALUES('far','far','task',5,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2026-12-31',1.79869657082672929764e+09,1.79869657083657765388e+09,1,'2026-12-31/6.1.1a2caab8f1a',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 6, [0.01]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',16);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,NULL,'SKIPPED','every member was skipped','[]',13,'2026-12-31',1.79869828805335140228e+09,1.79869828812843060493e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 13, [0.018]]','[]','[]',17);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,NULL,'SKIPPED','marked SKIPPED by ops','[]',14,'2026-12-31',1.79869828806127595901e+09,1.79869828812843060493e+09,1,'2026-12-31/14.1.1a2cac5c3b5',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 14, [0.009]]','[]','[]',17);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',15,'2026-12-31',1.79869828807093119621e+09,1.79869828808191204071e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 15, [0.011]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',16,'2026-12-31',1.79869828807893657684e+09,1.79869828808127355576e+09,1,'2026-12-31/16.1.1a2cac5c3c6',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 16, [0.002]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
+INSERT INTO "grid_row" VALUES('tick','tick','task',4,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2026-12-31',1.79869828800947237015e+09,1.79869828801133775711e+09,1,'2026-12-31/12.1.1a2cac5c381',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", 12, [0.002]]','[]','[]',19);
+INSERT INTO "grid_row" VALUES('far','far','task',5,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2026-12-31',1.79869828747190332413e+09,1.79869828747784805298e+09,1,'2026-12-31/6.1.1a2cac5c099',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 6, [0.006]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',18);
 INSERT INTO "grid_row" VALUES('held','held','task',6,0,NULL,'ACTIVE','held by ops: maintenance','[]',8,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',5);
-INSERT INTO "grid_row" VALUES('long','long','task',7,0,NULL,'RUNNING','','[]',10,'2026-12-31',1.79869657068375825882e+09,NULL,1,'2026-12-31/10.1.1a2caab8f20',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('long','long','task',7,0,NULL,'RUNNING','','[]',10,'2026-12-31',1.79869828728462839127e+09,NULL,1,'2026-12-31/10.1.1a2cac5c09e',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',9);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -157,20 +159,21 @@ CREATE TABLE job (
 	adhoc BOOLEAN NOT NULL, 
 	since DOUBLE NOT NULL, 
 	cursor DOUBLE NOT NULL, 
+	fired_until DOUBLE NOT NULL, 
 	notice JSON, 
 	flags JSON NOT NULL, 
 	latest_run_id INTEGER, 
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',1,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',13,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',15,'feed');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',4,0,0,1.79869657041368174553e+09,1798696571.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',5,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',6,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',7,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',7,0,0,1.79869657041368174553e+09,1.79869657041368174553e+09,NULL,'{}',9,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79869828708967328072e+09,1.79869828708967328072e+09,0.0,NULL,'{}',1,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79869828708967328072e+09,1.79869828708967328072e+09,0.0,NULL,'{}',NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79869828708967328072e+09,1.79869828708967328072e+09,0.0,NULL,'{}',13,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79869828708967328072e+09,1.79869828708967328072e+09,0.0,NULL,'{}',15,'feed');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',4,0,0,1.79869828708967328072e+09,1798698288.0,0.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',5,0,0,1.79869828708967328072e+09,1.79869828708967328072e+09,0.0,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',6,0,0,1.79869828708967328072e+09,1.79869828708967328072e+09,0.0,NULL,'{}',7,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',7,0,0,1.79869828708967328072e+09,1.79869828708967328072e+09,0.0,NULL,'{}',9,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -183,81 +186,81 @@ CREATE TABLE journal (
 	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1.79869657041368174553e+09,'etl',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(2,1.79869657041368174553e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(3,1.79869657041368174553e+09,'etl/load',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(4,1.79869657041368174553e+09,'etl/report',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(5,1.79869657041368174553e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
-INSERT INTO "journal" VALUES(6,1.79869657041368174553e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(7,1.79869657041368174553e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(8,1.79869657041368174553e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(9,1.79869657041368174553e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
-INSERT INTO "journal" VALUES(10,1.79869657041368174553e+09,'report/send',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(11,1.79869657041368174553e+09,'tick',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(12,1.79869657041368174553e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(13,1.79869657041368174553e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(14,1.79869657041368174553e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(15,1.79869657064338779449e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(16,1.79869657064338779449e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(17,1.79869657064338779449e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(18,1.79869657064338779449e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(19,1.79869657064338779449e+09,'etl',1,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(20,1.79869657064338779449e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
-INSERT INTO "journal" VALUES(21,1.79869657064338779449e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
-INSERT INTO "journal" VALUES(22,1.79869657064338779449e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(23,1.79869657064338779449e+09,'etl',1,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(24,1.79869657065079379082e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(25,1.79869657065079379082e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
-INSERT INTO "journal" VALUES(26,1.79869657065392971039e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(27,1.79869657065392971039e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
-INSERT INTO "journal" VALUES(28,1.79869657065645194054e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(29,1.79869657065645194054e+09,'long',10,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(30,1.79869657068659853935e+09,'etl/fetch',2,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(31,1.79869657068659853935e+09,'etl/fetch',2,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(32,1.79869657068659853935e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(33,1.79869657068659853935e+09,'etl/load',3,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(34,1.79869657071003127098e+09,'etl/load',3,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(35,1.79869657071003127098e+09,'etl/load',3,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(36,1.79869657071003127098e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
-INSERT INTO "journal" VALUES(37,1.79869657071003127098e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(38,1.79869657072784614563e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(39,1.79869657072784614563e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(40,1.79869657072784614563e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(41,1.79869657072784614563e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
-INSERT INTO "journal" VALUES(42,1.79869657072784614563e+09,'etl',1,'FAILED','load failed',1,0,0);
-INSERT INTO "journal" VALUES(43,1.79869657078320646286e+09,'long',10,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(44,1.79869657078320646286e+09,'long',10,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(45,1.79869657078320646286e+09,'far',6,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(46,1.79869657084894537926e+09,'far',6,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(47,1.79869657084894537926e+09,'far',6,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(48,1.79869657102995014191e+09,'tick',12,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(49,1.79869657102995014191e+09,'tick',12,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(50,1.79869657104832029343e+09,'tick',12,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(51,1.79869657104832029343e+09,'tick',12,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(52,1.79869657104832029343e+09,'tick',12,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(53,1.79869657112778353691e+09,'feed/fetch',14,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(54,1.79869657112778353691e+09,'feed',13,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(55,1.79869657112778353691e+09,'feed',13,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(56,1.79869657112778353691e+09,'feed/fetch',14,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(57,1.79869657112778353691e+09,'feed',13,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(58,1.79869657117042565346e+09,'feed/fetch',14,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(59,1.79869657117042565346e+09,'feed/fetch',14,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(60,1.79869657117042565346e+09,'feed/fetch',14,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(61,1.79869657117042565346e+09,'feed',13,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(62,1.79869657117042565346e+09,'report/send',16,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(63,1.79869657117042565346e+09,'report',15,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(64,1.79869657117042565346e+09,'report',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(65,1.79869657117042565346e+09,'report/send',16,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(66,1.79869657117042565346e+09,'report',15,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(67,1.79869657119829344749e+09,'report/send',16,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(68,1.79869657119829344749e+09,'report/send',16,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(69,1.79869657119829344749e+09,'report/send',16,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(70,1.79869657119829344749e+09,'report',15,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(71,1.79869657125292682648e+09,'feed',13,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(72,1.79869657125292682648e+09,'feed/fetch',14,'SKIPPED','marked SKIPPED by ops',1,0,0);
-INSERT INTO "journal" VALUES(73,1.79869657125292682648e+09,'feed',13,'SKIPPED','every member was skipped',1,0,0);
-INSERT INTO "journal" VALUES(74,1.79869657125292682648e+09,'report',15,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(75,1.79869657125292682648e+09,'report/send',16,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(1,1.79869828708967328072e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.79869828708967328072e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.79869828708967328072e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.79869828708967328072e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.79869828708967328072e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.79869828708967328072e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.79869828708967328072e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.79869828708967328072e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.79869828708967328072e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.79869828708967328072e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.79869828708967328072e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(12,1.79869828708967328072e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(13,1.79869828708967328072e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.79869828708967328072e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79869828724988365173e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(16,1.79869828724988365173e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(17,1.79869828724988365173e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(18,1.79869828724988365173e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79869828724988365173e+09,'etl',1,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(20,1.79869828724988365173e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(21,1.79869828724988365173e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(22,1.79869828724988365173e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(23,1.79869828724988365173e+09,'etl',1,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(24,1.79869828725764036179e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(25,1.79869828725764036179e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(26,1.79869828726044487953e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(27,1.79869828726044487953e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(28,1.79869828726276302338e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(29,1.79869828726276302338e+09,'long',10,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(30,1.79869828729217171669e+09,'etl/fetch',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(31,1.79869828729217171669e+09,'etl/fetch',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(32,1.79869828729217171669e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(33,1.79869828729217171669e+09,'etl/load',3,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(34,1.79869828730291748047e+09,'etl/load',3,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(35,1.79869828730291748047e+09,'etl/load',3,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(36,1.79869828730291748047e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(37,1.79869828730291748047e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(38,1.79869828731416678429e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(39,1.79869828731416678429e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(40,1.79869828731416678429e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(41,1.79869828731416678429e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(42,1.79869828731416678429e+09,'etl',1,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(43,1.79869828733538937569e+09,'far',6,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(44,1.79869828734799289703e+09,'long',10,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(45,1.79869828734799289703e+09,'long',10,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(46,1.79869828747859692574e+09,'far',6,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(47,1.79869828747859692574e+09,'far',6,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(48,1.79869828800131297112e+09,'tick',12,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(49,1.79869828800131297112e+09,'tick',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(50,1.79869828801185822487e+09,'tick',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(51,1.79869828801185822487e+09,'tick',12,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(52,1.79869828801185822487e+09,'tick',12,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(53,1.79869828805335140228e+09,'feed/fetch',14,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(54,1.79869828805335140228e+09,'feed',13,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(55,1.79869828805335140228e+09,'feed',13,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(56,1.79869828805335140228e+09,'feed/fetch',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(57,1.79869828805335140228e+09,'feed',13,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(58,1.79869828807093119621e+09,'feed/fetch',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(59,1.79869828807093119621e+09,'feed/fetch',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(60,1.79869828807093119621e+09,'feed/fetch',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(61,1.79869828807093119621e+09,'feed',13,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(62,1.79869828807093119621e+09,'report/send',16,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(63,1.79869828807093119621e+09,'report',15,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(64,1.79869828807093119621e+09,'report',15,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(65,1.79869828807093119621e+09,'report/send',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(66,1.79869828807093119621e+09,'report',15,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(67,1.79869828808191204071e+09,'report/send',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(68,1.79869828808191204071e+09,'report/send',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(69,1.79869828808191204071e+09,'report/send',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(70,1.79869828808191204071e+09,'report',15,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(71,1.79869828812843060493e+09,'feed',13,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(72,1.79869828812843060493e+09,'feed/fetch',14,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(73,1.79869828812843060493e+09,'feed',13,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(74,1.79869828812843060493e+09,'report',15,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(75,1.79869828812843060493e+09,'report/send',16,'SUCCESS','',1,1,0);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -265,7 +268,39 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(15,'feed',13,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 13, "due_at": 1798696571.1277835, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
+INSERT INTO "link" VALUES(15,'feed',13,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 13, "due_at": 1798698288.0533514, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
+CREATE TABLE occurrence (
+	problem_id INTEGER NOT NULL, 
+	id INTEGER NOT NULL, 
+	occurrence JSON, 
+	PRIMARY KEY (problem_id, id)
+);
+INSERT INTO "occurrence" VALUES(1,3,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:24:47.249884+00:00"}, "due_at": 1798698287.2498837, "is_for_a_trigger": false}');
+INSERT INTO "occurrence" VALUES(2,15,'{"is": "Occurrence", "id": 15, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 15, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:24:48.053351+00:00"}, "due_at": 1798698288.0533514}');
+CREATE TABLE problem (
+	id INTEGER NOT NULL, 
+	kind VARCHAR(16) NOT NULL, 
+	name VARCHAR NOT NULL, 
+	job VARCHAR, 
+	since DOUBLE NOT NULL, 
+	last_at DOUBLE NOT NULL, 
+	latest JSON, 
+	older INTEGER NOT NULL, 
+	ended_at DOUBLE, 
+	acknowledged JSON, 
+	goes_on BOOLEAN NOT NULL, 
+	alerts BOOLEAN NOT NULL, 
+	messages INTEGER NOT NULL, 
+	told_at DOUBLE, 
+	pause DOUBLE NOT NULL, 
+	run_id INTEGER, 
+	count INTEGER NOT NULL, 
+	summary VARCHAR NOT NULL, 
+	revision INTEGER NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79869828731416678429e+09,1.79869828731416678429e+09,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:24:47.249884+00:00"}, "due_at": 1798698287.2498837, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79869828731416678429e+09,3600.0,3,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 06:24:47',8);
+INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79869828812843060493e+09,1.79869828812843060493e+09,'{"is": "Occurrence", "id": 15, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 15, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:24:48.053351+00:00"}, "due_at": 1798698288.0533514}',0,NULL,NULL,0,0,0,NULL,0.0,15,1,'stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 06:24:48',17);
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -299,13 +334,13 @@ CREATE TABLE run (
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869657064338779449e+09,1.79869657064338779449e+09,'2026-12-31',1.79869657064338779449e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,1,NULL,1.79869657064338779449e+09,1.79869657072784614563e+09,1,NULL,1,1,0,1,NULL,NULL,'note by ops: Zoë''s on it','[]');
-INSERT INTO "run" VALUES(5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869657065079379082e+09,1.79869657065079379082e+09,'2026-12-31',1.79869657065079379082e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869657065079379082e+09,1.79869657084894537926e+09,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869657065392971039e+09,1.79869657065392971039e+09,'2026-12-31',1.79869657065392971039e+09,'WORKING','ACTIVE','',NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869657065645194054e+09,1.79869657065645194054e+09,'2026-12-31',1.79869657065645194054e+09,'WORKING','RUNNING','',NULL,NULL,1,NULL,1.79869657065645194054e+09,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(11,'tick','task','c324212f4d636cfd','TRIGGER',1798696571.0,1798696571.0,1798696571.0,'2026-12-31',1.79869657102995014191e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869657102995014191e+09,1.79869657104832029343e+09,1,NULL,0,1,0,0,NULL,NULL,NULL,'[]');
-INSERT INTO "run" VALUES(13,'feed','group','1040ef10d285f970','FORCED',NULL,1.79869657112778353691e+09,1.79869657112778353691e+09,'2026-12-31',1.79869657112778353691e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,1,NULL,1.79869657112778353691e+09,1.79869657125292682648e+09,1,NULL,1,1,0,0,NULL,NULL,NULL,'["report"]');
-INSERT INTO "run" VALUES(15,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79869657112778353691e+09,1.79869657112778353691e+09,'2026-12-31',1.79869657117042565346e+09,'CLOSED','SUCCESS','',NULL,NULL,1,'feed',1.79869657117042565346e+09,1.79869657119829344749e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,0,0,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869828724988365173e+09,1.79869828724988365173e+09,'2026-12-31',1.79869828724988365173e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,1,NULL,1.79869828724988365173e+09,1.79869828731416678429e+09,1,NULL,1,1,0,1,NULL,NULL,'note by ops: Zoë''s on it','[]');
+INSERT INTO "run" VALUES(5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869828725764036179e+09,1.79869828725764036179e+09,'2026-12-31',1.79869828725764036179e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869828725764036179e+09,1.79869828747859692574e+09,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869828726044487953e+09,1.79869828726044487953e+09,'2026-12-31',1.79869828726044487953e+09,'WORKING','ACTIVE','',NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869828726276302338e+09,1.79869828726276302338e+09,'2026-12-31',1.79869828726276302338e+09,'WORKING','RUNNING','',NULL,NULL,1,NULL,1.79869828726276302338e+09,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(11,'tick','task','c324212f4d636cfd','TRIGGER',1798698288.0,1798698288.0,1798698288.0,'2026-12-31',1.79869828800131297112e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869828800131297112e+09,1.79869828801185822487e+09,1,NULL,0,1,0,0,NULL,NULL,NULL,'[]');
+INSERT INTO "run" VALUES(13,'feed','group','1040ef10d285f970','FORCED',NULL,1.79869828805335140228e+09,1.79869828805335140228e+09,'2026-12-31',1.79869828805335140228e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,1,NULL,1.79869828805335140228e+09,1.79869828812843060493e+09,1,NULL,1,1,0,0,NULL,NULL,NULL,'["report"]');
+INSERT INTO "run" VALUES(15,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79869828805335140228e+09,1.79869828805335140228e+09,'2026-12-31',1.79869828807093119621e+09,'CLOSED','SUCCESS','',NULL,NULL,1,'feed',1.79869828807093119621e+09,1.79869828808191204071e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,0,0,NULL,NULL,NULL,'[]');
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -321,7 +356,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79869657035934567451e+09,NULL,'543a2259d183491686a9b30d67543271',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "local_hosts": [], "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "heartbeat": null, "heartbeat_every": 60.0}','{}',1.79869657060218644142e+09,1.79869657041368174553e+09,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79869828706247925758e+09,NULL,'c1b4b6b022bc425fa8f663711132b147',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "local_hosts": [], "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0}','{}',1.79869828722736430168e+09,1.79869828708967328072e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -346,15 +381,15 @@ CREATE TABLE task_run (
 	"values" JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2026-12-31/2.1.1a2caab8f13',0,1.79869657064338779449e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657067249655724e+09,1.79869657068243193626e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{"rows": "7"}');
-INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/3.2.1a2caab8f56',1,1.79869657068659853935e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.7986965707007932663e+09,1.7986965707272632122e+09,0,0,NULL,NULL,NULL,NULL,'["fetch"]',NULL,'{}');
-INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869657072784614563e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2026-12-31/6.1.1a2caab8f1a',0,1.79869657065079379082e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657082672929764e+09,1.79869657083657765388e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,1.79869657065392971039e+09,NULL,'{"is": "ForHold", "since": 1798696570.6539297, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2026-12-31/10.1.1a2caab8f20',0,1.79869657065645194054e+09,'{"is": "InProgress"}',NULL,1.79869657068375825882e+09,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2026-12-31/12.1.1a2caab9095',0,1.79869657102995014191e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657104210925102e+09,1.79869657104749417305e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(14,13,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/14.1.1a2caab90f7',0,1.79869657112778353691e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869657116586446762e+09,1.79869657125292682648e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
-INSERT INTO "task_run" VALUES(16,15,'report/send','SUCCESS','','2026-12-31/16.1.1a2caab9122',0,1.79869657117042565346e+09,'{"is": "Exited", "code": 0}',NULL,1.79869657119455623627e+09,1.79869657119781899452e+09,0,0,NULL,NULL,NULL,NULL,'[]','{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}');
+INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2026-12-31/2.1.1a2cac5c091',0,1.79869828724988365173e+09,'{"is": "Exited", "code": 0}',NULL,1.7986982872749505043e+09,1.79869828728461265564e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{"rows": "7"}');
+INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/3.2.1a2cac5c0c6',1,1.79869828729217171669e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79869828730059838295e+09,1.79869828731131505966e+09,0,0,NULL,NULL,NULL,NULL,'["fetch"]',NULL,'{}');
+INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869828731416678429e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2026-12-31/6.1.1a2cac5c099',0,1.79869828725764036179e+09,'{"is": "Exited", "code": 0}',NULL,1.79869828747190332413e+09,1.79869828747784805298e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,1.79869828726044487953e+09,NULL,'{"is": "ForHold", "since": 1798698287.2604449, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2026-12-31/10.1.1a2cac5c09e',0,1.79869828726276302338e+09,'{"is": "InProgress"}',NULL,1.79869828728462839127e+09,NULL,0,1,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2026-12-31/12.1.1a2cac5c381',0,1.79869828800131297112e+09,'{"is": "Exited", "code": 0}',NULL,1.79869828800947237015e+09,1.79869828801133775711e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(14,13,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/14.1.1a2cac5c3b5',0,1.79869828805335140228e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869828806127595901e+09,1.79869828812843060493e+09,0,0,NULL,NULL,NULL,NULL,'[]',NULL,'{}');
+INSERT INTO "task_run" VALUES(16,15,'report/send','SUCCESS','','2026-12-31/16.1.1a2cac5c3c6',0,1.79869828807093119621e+09,'{"is": "Exited", "code": 0}',NULL,1.79869828807893657684e+09,1.79869828808127355576e+09,0,0,NULL,NULL,NULL,NULL,'[]','{"is": "Stale", "name": "feed/fetch", "run_id": 13, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}');
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -365,24 +400,27 @@ CREATE TABLE worker (
 	reachable BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-1814195d','batch','["elsewhere"]',0,1.49,1.79869657077639293671e+09,1);
-CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at);
-CREATE INDEX run_by_date ON run (job, run_date);
+INSERT INTO "worker" VALUES('batch-5f8a6675','batch','["elsewhere"]',0,0.97,1.79869828733404254913e+09,1);
 CREATE INDEX run_by_due ON run (job, due_at);
 CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
-CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at);
 CREATE INDEX run_by_phase ON run (phase);
 CREATE INDEX run_by_job ON run (job);
+CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_by_date ON run (job, run_date);
 CREATE INDEX ix_link_upstream_run_id ON link (upstream_run_id);
-CREATE INDEX ix_task_run_full_name ON task_run (full_name);
-CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
-CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
 CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
+CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
 CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
+CREATE INDEX ix_task_run_full_name ON task_run (full_name);
+CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
+CREATE INDEX ix_problem_revision ON problem (revision);
+CREATE INDEX ix_problem_goes_on ON problem (goes_on);
+CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX ix_grid_row_job ON grid_row (job);
-CREATE INDEX ix_grid_row_revision ON grid_row (revision);
 CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place);
+CREATE INDEX ix_grid_row_revision ON grid_row (revision);
 CREATE INDEX ix_journal_name ON journal (name);
 CREATE INDEX ix_event_key ON event ("key");
 CREATE INDEX ix_delivery_due_at ON delivery (due_at);

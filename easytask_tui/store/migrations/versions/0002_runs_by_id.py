@@ -1,4 +1,4 @@
-"""Typed causes and waits in place of flags and sentences; links between runs; staleness and bypasses.
+"""Typed causes and waits in place of flags and sentences; links between runs; staleness, bypasses and problems.
 
 Format 0001 kept words alone, so this is the one place that reads any. They stay as `Recorded` causes.
 """
@@ -18,6 +18,23 @@ _FINISHED = "state IN ('SUCCESS', 'SKIPPED', 'FAILED', 'TERMINATED', 'REJECTED',
 _DISABLED = "(reason LIKE 'disabled by %' OR reason = 'inactive in its definition')"
 _DROPPED = "(reason LIKE 'replaced by the next run%' OR reason LIKE 'still held or waiting when%')"
 _OVERLAP = re.compile(r"overlap: its trigger of ([-0-9]+ [:0-9]+)")
+_RUN = "run.job, run.id AS run_id, run.run_date, run.due_at, coalesce(run.finished_at, run.opened_at) AS at"
+# Failed tasks, groups that failed with no such task, and missed triggers.
+_SHOWN_AS_BAD = f"""
+    SELECT task_run.state AS kind, name, task_run.id, task_run.reason, {_RUN}
+    FROM grid_row JOIN task_run ON task_run.id = grid_row.run_id JOIN run ON run.id = task_run.run_id
+    WHERE task_run.state IN ('FAILED', 'REJECTED', 'TERMINATED') AND NOT task_run.ignored AND run.state != 'SUCCESS'
+        AND NOT (run.kind = 'group' AND run.state = 'TERMINATED' AND task_run.state = 'TERMINATED')
+    UNION ALL
+    SELECT run.state, name, run.id, run.reason, {_RUN} FROM grid_row JOIN run ON run.id = grid_row.run_id
+    WHERE name = run.job AND (run.state = 'TERMINATED' OR (run.state = 'FAILED' AND NOT EXISTS (
+        SELECT 1 FROM task_run WHERE run_id = run.id AND state IN ('FAILED', 'REJECTED', 'TERMINATED') AND NOT ignored
+    )))
+    UNION ALL
+    SELECT 'MISSED', name, run.id, run.reason, {_RUN} FROM job JOIN run ON run.id = (
+        SELECT max(id) FROM run WHERE run.job = job.name AND origin = 'MISSED'
+    ) WHERE lapse LIKE 'missed %' AND NOT removed
+"""
 _DAY = 86_400
 
 
@@ -29,7 +46,9 @@ def upgrade() -> None:
     driver.create_function("overlapped", 2, lambda *given: _dump(_overlapped(*given)), deterministic=True)
     _upgrade_task_runs()
     _upgrade_runs(connection)
+    _open_problems(connection)
     _upgrade_jobs(connection)
+    op.add_column("delivery", sa.Column("dismissed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.execute("UPDATE attempt SET ending = 'OUTPUT_FAILED' WHERE ending = 'SPOILED'")
     for name in ("signs", "frozen_on"):  # the scheduler draws every row again as it starts
         op.add_column("grid_row", sa.Column(name, sa.JSON()))
@@ -228,8 +247,64 @@ def _link(run: Any, upstream: Any, pairing: Any, *, is_a_dependency: bool) -> di
     return link
 
 
+def _open_problems(connection: sa.Connection) -> None:
+    """Only for what the grid showed as bad, and with no alerts."""
+    problem = op.create_table(
+        "problem",
+        sa.Column("id", sa.Integer(), nullable=False, primary_key=True),
+        sa.Column("kind", sa.String(16), nullable=False),
+        *(sa.Column(name, sa.String(), nullable=name == "job") for name in ("name", "job", "summary")),
+        *(sa.Column(name, sa.Double(), nullable=False) for name in ("since", "last_at", "pause")),
+        *(sa.Column(name, sa.Double()) for name in ("ended_at", "told_at")),
+        *(sa.Column(name, sa.JSON(none_as_null=True)) for name in ("latest", "acknowledged")),
+        *(sa.Column(name, sa.Boolean(), nullable=False) for name in ("goes_on", "alerts")),
+        *(
+            sa.Column(name, sa.Integer(), nullable=False)
+            for name in ("older", "messages", "count", "revision")
+        ),
+        sa.Column("run_id", sa.Integer()),
+    )
+    for name in ("ended_at", "goes_on", "revision"):
+        op.create_index(f"ix_problem_{name}", "problem", [name])
+    occurrence = op.create_table(
+        "occurrence",
+        *(sa.Column(name, sa.Integer(), nullable=False, primary_key=True) for name in ("problem_id", "id")),
+        sa.Column("occurrence", sa.JSON()),
+    )
+    unused = dict.fromkeys(("pause", "older", "messages"), 0) | dict.fromkeys(("goes_on", "alerts"), False)
+    for number, row in enumerate(connection.execute(sa.text(_SHOWN_AS_BAD)).all(), 1):
+        fact = {
+            "is": "Occurrence",
+            "id": row.id,
+            "cause": _recorded(row.reason),
+            "run_id": row.run_id,
+            "member": row.name.rpartition("/")[2] if row.id != row.run_id else None,
+            "run_date": _enum("date", row.run_date),
+            "due_at": row.due_at,
+        }
+        kind = "LOST" if row.kind == "FAILED" and row.reason.startswith("lost: ") else row.kind
+        known = {
+            "id": number,
+            "kind": kind,
+            "name": row.name,
+            "job": row.job,
+            "summary": row.reason or kind.lower(),
+        }
+        known |= {
+            "since": row.at,
+            "last_at": row.at,
+            "latest": fact,
+            "run_id": row.id,
+            "count": 1,
+            "revision": 1,
+        }
+        connection.execute(problem.insert(), unused | known)
+        connection.execute(occurrence.insert(), {"problem_id": number, "id": row.id, "occurrence": fact})
+
+
 def _upgrade_jobs(connection: sa.Connection) -> None:
     op.add_column("job", sa.Column("notice", sa.JSON()))
+    op.add_column("job", sa.Column("fired_until", sa.Double(), nullable=False, server_default="0"))
     marked = sa.text("SELECT name, lapse, flags FROM job WHERE lapse IS NOT NULL OR flags != '{}'")
     for name, lapse, flags in connection.execute(marked).all():
         is_missed = lapse and lapse.startswith(("missed ", "late: "))

@@ -1,0 +1,60 @@
+"""`easytask problems` and `easytask ack`: what needs a person."""
+
+from typing import Annotated
+
+import typer
+
+from easytask_tui.cli.arguments import Note, reader_of
+from easytask_tui.cli.events import DryRun, send
+from easytask_tui.cli.output import Format, Output, print_records
+from easytask_tui.engine.model.events import Verb
+from easytask_tui.service.reports import iso
+
+app = typer.Typer()
+
+
+@app.command()
+def problems(context: typer.Context, output: Output = Format.TABLE) -> None:
+    """List what needs a person. Each stays until it is fixed or acknowledged."""
+    from easytask_tui.store.database import NoStore
+    from easytask_tui.store.problems import open_problems, runs_of
+
+    reader = reader_of(context)
+    try:
+        found = open_problems(reader)
+    except NoStore:
+        found = []
+    records = [
+        {
+            "id": each.id,
+            "kind": each.kind.value,
+            "name": each.name,
+            "run_id": each.run_id,
+            "since": iso(each.since),
+            "count": each.count,
+            "summary": each.summary,
+            "last_at": iso(each.last_at),
+            "runs": [] if output is Format.TABLE else [run.id for run in runs_of(reader, each.id)],
+        }
+        for each in found
+    ]
+    print_records(
+        records, output, ["id", "kind", "name", "run_id", "since", "count", "summary"], "No problems."
+    )
+
+
+@app.command()
+def ack(
+    context: typer.Context,
+    ids: Annotated[
+        list[int] | None, typer.Argument(metavar="ID...", help="From `easytask problems`.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="Every open problem.")] = False,
+    note: Note = None,
+    dry_run: DryRun = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Acknowledge problems: they leave the list, and their reminders stop."""
+    if bool(ids) == every:
+        raise typer.BadParameter("give the ids of problems, or --all")
+    send(context, output, dry_run, Verb.ACKNOWLEDGE, [str(each) for each in ids or ()], all=every, note=note)

@@ -1,0 +1,37 @@
+"""ACKNOWLEDGE and ACCEPT_CLOCK: an operator's word on a problem."""
+
+from easytask_tui.engine.events.target import by
+from easytask_tui.engine.explain.phrases import clock as shown_time
+from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Action
+from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.rules import clock, problems
+
+
+def acknowledge(board: Board, event: Event) -> Answer:
+    """Its target is the id of a problem."""
+    if (event.target is None) != event.all:
+        raise Refused("ACKNOWLEDGE needs the ids of problems, or all, and not both")
+    cause = by(event, Action.ACKNOWLEDGED)
+    if event.target is None:
+        chosen = list(board.problems)
+        for each in chosen:
+            problems.acknowledge(board, each, cause)
+        return Answer(accepted=True, reason=f"acknowledged {counted(len(chosen), 'problem')}")
+    is_a_number = event.target.isascii() and event.target.isdigit()
+    if (problem := board.problems.by_id.get(int(event.target)) if is_a_number else None) is None:
+        raise Refused(f"there is no open problem {event.target}; `easytask problems` lists their ids")
+    problems.acknowledge(board, problem, cause)
+    told = f"acknowledged problem {problem.id}, {problem.kind}"
+    return Answer(accepted=True, reason=told, target=problem.name, run_id=problem.latest.run_id or None)
+
+
+def accept_clock(board: Board, event: Event) -> Answer:
+    if board.dealt_with_until <= board.now:
+        raise Refused("the clock is not behind any trigger that has been dealt with")
+    clock.accept(board)
+    now = shown_time(board.now, board.policy.zone)
+    return Answer(
+        accepted=True, reason=f"scheduling resumes from {now}; no trigger that has run will fire again"
+    )

@@ -1,0 +1,84 @@
+"""The one list of problems, for the engine and for those who only read."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, func, select, true
+
+from easytask_tui.engine.explain.problems import summary_of
+from easytask_tui.engine.explain.wording import describe
+from easytask_tui.engine.model.causes import Cause
+from easytask_tui.engine.model.problems import Occurrence, Problem, ProblemKind
+from easytask_tui.schedule.days import Instant
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.tables import OCCURRENCE, PROBLEM
+
+_IS_OPEN = PROBLEM.c.ended_at.is_(None)
+_DERIVED = ("run_id", "count", "summary", "revision")
+
+
+class ProblemRecord(NamedTuple):
+    id: int
+    kind: ProblemKind
+    name: str
+    job: str | None
+    run_id: int | None  # of its latest run, or task run
+    since: Instant
+    last_at: Instant
+    count: int  # type: ignore[assignment]
+    summary: str
+    ended_at: Instant | None = None
+    acknowledged: Cause | None = None
+
+    @property
+    def outcome(self) -> str:
+        return "open" if self.ended_at is None else describe(self.acknowledged) or "fixed"
+
+
+def open_problems(reader: Reader) -> list[ProblemRecord]:
+    """Oldest first."""
+    return _records(reader, _IS_OPEN)
+
+
+def ended_since(reader: Reader, moment: Instant) -> list[ProblemRecord]:
+    return _records(reader, PROBLEM.c.ended_at >= moment)
+
+
+def runs_of(reader: Reader, problem_id: int) -> list[Occurrence]:
+    """Those that are not fixed, oldest first."""
+    query = select(OCCURRENCE.c.occurrence).where(OCCURRENCE.c.problem_id == problem_id)
+    return [each for (each,) in reader.fetch(query.order_by(OCCURRENCE.c.id)) if each.run_id]
+
+
+def problems_revision(reader: Reader) -> int:
+    """It changes whenever the list does."""
+    return reader.fetch(select(func.max(PROBLEM.c.revision)))[0][0] or 0
+
+
+def _records(reader: Reader, wanted: ColumnElement[bool]) -> list[ProblemRecord]:
+    query = select(*PROBLEM.c[ProblemRecord._fields]).where(wanted).order_by(PROBLEM.c.id)
+    return list(map(ProblemRecord._make, reader.fetch(query)))
+
+
+def of_problem(problem: Problem, revision: int) -> dict[str, Any]:
+    stored = {name: getattr(problem, name) for name in PROBLEM.c.keys() if name not in _DERIVED}  # noqa: SIM118
+    derived = problem.latest.id or None, problem.count or problem.latest.count, summary_of(problem), revision
+    return stored | dict(zip(_DERIVED, derived, strict=True))
+
+
+def for_the_engine(
+    connection: Connection, ended_after: Instant, jobs: Collection[str] | None
+) -> list[Problem]:
+    """The open ones, and those that ended so lately that they may open again as a repeat."""
+    of_jobs = true() if jobs is None else PROBLEM.c.job.in_(jobs) | PROBLEM.c.job.is_(None)
+    found = {
+        stored["id"]: Problem(**{name: value for name, value in stored.items() if name not in _DERIVED})
+        for wanted in (PROBLEM.c.ended_at >= ended_after, PROBLEM.c.goes_on, _IS_OPEN)
+        for stored in connection.execute(select(PROBLEM).where(wanted, of_jobs)).mappings()
+    }
+    of_open = OCCURRENCE.c.problem_id.in_(select(PROBLEM.c.id).where(_IS_OPEN, of_jobs))
+    for problem_id, _, occurrence in connection.execute(
+        select(OCCURRENCE).where(of_open).order_by(OCCURRENCE.c.id)
+    ):
+        found[problem_id].occurrences[occurrence.id] = occurrence
+    return [found[each] for each in sorted(found)]
