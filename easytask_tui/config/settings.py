@@ -16,6 +16,7 @@ import tzlocal
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from easytask_tui.config.api_settings import Api
+from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.secrets import BROKER_VARIABLE, MASK, Secret, variable_of
 from easytask_tui.config.validation import alerts, values
 from easytask_tui.config.validation.fields import (
@@ -61,6 +62,7 @@ class Settings(Fields):
     pools: dict[Label, PositiveCount] = Field(default_factory=dict)
     pass_env: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()
     local_hosts: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
+    hosts: dict[Label, HostSettings] = Field(default_factory=dict)
     embed: Flag = True
     share_with: Label | None = None
     operators: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()

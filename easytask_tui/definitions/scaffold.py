@@ -18,7 +18,7 @@ _SETTINGS = """\
 # Settings for this workspace. All are optional; these are the defaults.
 
 # timezone = "Europe/London"  # for schedules that name none; default: this machine's
-# max_parallel = 64           # how many commands run at once
+# max_parallel = 64           # how many commands run at once on each host
 # grace = "5m"                # a trigger noticed later than this is recorded as missed
 # kill_grace = "10s"          # between TERM and KILL
 # pass_env = []               # variables that commands get from the scheduler's environment

@@ -156,6 +156,37 @@ def test_slots_go_first_come_first_served_within_every_limit(play):
     assert run.launched() == ["w3"]
 
 
+def test_tasks_that_fill_one_host_leave_the_slots_of_every_other(play):
+    away = group("away", **{f"t{number}": task(run_on_host="Dead") for number in range(70)})
+    run = play(away, single("here", every="1h"), single("there", every="1h", run_on_host="db"), at="08:30")
+    assert len(run.force("away").launched()) == 64
+    assert run.row("t69").reason == "waits for a slot on dead: the max_parallel setting is 64"
+    run.until("09:00")
+    assert sorted(run.launched()) == ["here", "there"]
+
+
+def test_a_host_may_set_its_own_number_of_slots_under_any_of_its_names(play):
+    members = {
+        f"{host}{number}": task(run_on_host=host) for host in ("db", "etl", "me") for number in (1, 2, 3)
+    }
+    hosts = {"DB": {"max_parallel": 3}, "me": {"max_parallel": 2}}
+    run = play(group(**members, plain=task()), max_parallel=1, hosts=hosts, local_hosts="me").force()
+    assert run.launched() == ["db1", "db2", "db3", "etl1", "me1", "me2"]
+
+
+def test_a_pools_slot_goes_to_a_host_that_has_room(play):
+    pooled = {
+        name: task(pool="p", run_on_host=host) for name, host in (("a", "db"), ("b", None), ("c", "db"))
+    }
+    run = play(group(**pooled, hog=task()), max_parallel=1, pools={"p": 1}).force()
+    assert run.launched() == ["a", "hog"]
+    run.exits("a")
+    assert run.launched() == ["c"]
+    run.exits("c")
+    run.exits("hog")
+    assert run.launched() == ["b"]
+
+
 def test_a_run_keeps_its_members_and_an_attempt_takes_the_new_command(play):
     run = play(group(a=task(), b=after("S:a", cmd="old"), gone=after("S:a"))).force()
     run.load(group(a=task(), b=task(cmd="new"), added=task()))

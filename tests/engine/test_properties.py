@@ -103,7 +103,9 @@ def test_outcomes_follow_the_rules_in_any_order(play, seed):
 @pytest.mark.parametrize("seed", range(SEEDS or 150))
 def test_the_invariants_hold_under_any_events(play, seed):
     rng = random.Random(seed)
-    run = play(*random_workspace(rng), max_parallel=rng.choice([1, 3, 64]))
+    run = play(
+        *random_workspace(rng), max_parallel=rng.choice([1, 3, 64]), hosts={"db1": {"max_parallel": 2}}
+    )
     for _ in range(120):
         disturb(run, rng)
     assert len({launch.key for launch in run.launches}) == len(run.launches) > 0

@@ -8,6 +8,7 @@ from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.explain.phrases import counted, some, span, when
 from easytask_tui.engine.model import causes, waits
 from easytask_tui.engine.model.causes import Action, Cause, Finding, Simple, Some, Tries, Undone
+from easytask_tui.engine.model.holds import HERE
 from easytask_tui.engine.model.waits import Resource, Wait
 
 _SIMPLE = {
@@ -185,8 +186,9 @@ def _for_slot(resource: Resource | None, name: str, size: int) -> str:
             return f"waits for a slot: the size of the pool {name} is {size}"
         case Resource.GROUP:
             return f"waits for a slot: its group's max_parallel is {size}"
-        case Resource.ALL_SLOTS:
-            return f"waits for a slot: the max_parallel setting is {size}"
+        case Resource.HOST:
+            where = "" if name == HERE else f" on {name}"
+            return f"waits for a slot{where}: the max_parallel setting is {size}"
     return ""
 
 

@@ -18,6 +18,7 @@ class Policy:
     pools: Mapping[str, int] = field(default_factory=dict)
     own_names: frozenset[str] = frozenset({HERE})  # of this machine
     local_hosts: frozenset[str] = frozenset()
+    host_slots: Mapping[str, int] = field(default_factory=dict)  # of the hosts that set their own
     alert: Alert = ()  # for jobs that have none of their own
     # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
     only: frozenset[str] | None = None
@@ -38,9 +39,22 @@ class Policy:
             pools=settings.pools,
             own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}),
             local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
+            host_slots={
+                name.casefold(): host.max_parallel
+                for name, host in settings.hosts.items()
+                if host.max_parallel
+            },
             alert=() if settings.alert is None else alert(settings.alert),
             only=only,
         )
 
     def is_here(self, host: str | None) -> bool:
         return host is None or host.casefold() in self.own_names or host.casefold() in self.local_hosts
+
+    def host_for(self, name: str | None) -> str:
+        """The one name by which a host's slots are counted."""
+        return HERE if name is None or self.is_here(name) else name.casefold()
+
+    def slots_on(self, host: str) -> int:
+        named = (size for name, size in self.host_slots.items() if self.host_for(name) == host)
+        return min(named, default=self.max_parallel)

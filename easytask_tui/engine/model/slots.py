@@ -22,9 +22,15 @@ class Limit(NamedTuple):
     size: int
 
 
-ALL_SLOTS: Key = Resource.ALL_SLOTS, ""
-_SLOTS = (Resource.POOL, Resource.GROUP, Resource.ALL_SLOTS)
-_ARRIVALS = None
+class _Line(NamedTuple):
+    """The name of a queue. Those who wait for a slot queue by host, so that a full host's can be passed over."""
+
+    key: Key | None
+    host: str | None = None
+
+
+_SLOTS = (Resource.POOL, Resource.GROUP, Resource.HOST)
+_ARRIVALS = _Line(None)
 
 
 class _Place(NamedTuple):
@@ -38,8 +44,9 @@ class Slots:
     def __init__(self) -> None:
         self._used: Counter[Key] = Counter()
         self._taken: dict[int, list[Key]] = {}
-        self._queues: defaultdict[Key | None, list[_Place]] = defaultdict(list)
-        self._freed: set[Key | None] = set()
+        self._queues: defaultdict[_Line, list[_Place]] = defaultdict(list)
+        self._freed: set[_Line] = set()
+        self._hosts: set[str | None] = {None}  # of every line so far
         self._places: dict[int, _Place] = {}
         self._tickets = 0
 
@@ -58,8 +65,7 @@ class Slots:
     def give_back(self, task: TaskRun) -> None:
         for key in self._taken.pop(task.id, ()):
             self._used[key] -= 1
-            if key in self._queues:
-                self._freed.add(key)
+            self.look_again(key)
 
     def in_the_way(self, limits: list[Limit]) -> Limit | None:
         return next((each for each in limits if self._used[each.key] >= each.size), None)
@@ -69,7 +75,8 @@ class Slots:
 
     def look_again(self, key: Key | None = None) -> None:
         """For when that limit, or any, has itself changed."""
-        self._freed.update([key] if key else self._queues)
+        lines = (_Line(key, host) for host in self._hosts) if key else self._queues
+        self._freed.update(line for line in lines if line in self._queues)
 
     def sort_again(self) -> None:
         """For when definitions have changed, and with them which limits each task run is under."""
@@ -78,28 +85,34 @@ class Slots:
         self._queues, self._freed = defaultdict(list, {_ARRIVALS: waiting}), {_ARRIVALS}
 
     def next_turn(
-        self, limits_of: Callable[[TaskRun], list[Limit]], most: int
+        self, limits_of: Callable[[TaskRun], list[Limit]], slots_on: Callable[[str], int]
     ) -> tuple[TaskRun, Limit | None] | None:
         """The task run whose turn has come, with the limit that still stops it, if one does."""
-        while queue := self._earliest_queue(full=self._used[ALL_SLOTS] >= most):
+        while queue := self._earliest_queue(slots_on):
             place = heapq.heappop(queue)
             task = place.task
             if self._places.get(task.id) is not place:
                 continue
             is_queued = isinstance(task.wait, Queued)
-            if is_queued and (limit := self.in_the_way(limits_of(task))):
-                heapq.heappush(self._queues[limit.key], place)
-                self._freed.discard(limit.key)
+            if is_queued and (limit := self.in_the_way(limits := limits_of(task))):
+                hosts = (name for (resource, name), *_ in limits if resource is Resource.HOST)
+                line = _Line(limit.key, next(hosts) if limit.key[0] in _SLOTS else None)
+                self._hosts.add(line.host)
+                heapq.heappush(self._queues[line], place)
+                self._freed.discard(line)
                 return task, limit
             del self._places[task.id]
             if is_queued:
                 return task, None
         return None
 
-    def _earliest_queue(self, *, full: bool) -> list[_Place] | None:
-        for key in [key for key in self._freed if not self._queues[key]]:
-            self._freed.remove(key)
-            del self._queues[key]
-        # With every slot taken, only what may not need one is worth a look.
-        worth = (self._queues[key] for key in self._freed if not (full and key and key[0] in _SLOTS))
+    def _earliest_queue(self, slots_on: Callable[[str], int]) -> list[_Place] | None:
+        for line in [line for line in self._freed if not self._queues[line]]:
+            self._freed.remove(line)
+            del self._queues[line]
+        worth = (
+            self._queues[line]
+            for line in self._freed
+            if line.host is None or self._used[Resource.HOST, line.host] < slots_on(line.host)
+        )
         return min(worth, key=lambda queue: queue[0], default=None)

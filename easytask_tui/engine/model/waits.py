@@ -15,7 +15,7 @@ class Resource(Enum):
     HOLD = auto()
     POOL = auto()
     GROUP = auto()
-    ALL_SLOTS = auto()
+    HOST = auto()
 
 
 class ForDependency(Fact):

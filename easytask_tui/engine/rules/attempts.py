@@ -46,7 +46,7 @@ from easytask_tui.schedule.days import Instant
 
 def start_next(board: Board) -> bool:
     """Deals with the next in the queue, if there is one. One at a time, so that each start sees the last."""
-    turn = board.slots.next_turn(lambda task: limits_on(board, task), board.policy.max_parallel)
+    turn = board.slots.next_turn(lambda task: limits_on(board, task), board.policy.slots_on)
     if turn is None:
         return False
     task, limit = turn

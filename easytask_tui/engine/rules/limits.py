@@ -6,7 +6,7 @@ from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.runs import TaskRun
-from easytask_tui.engine.model.slots import ALL_SLOTS, Limit
+from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import Resource
 
 
@@ -21,7 +21,9 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     definition = job.definition_of(task)
     if definition.wait_for:
         return limits
-    slots = [Limit(ALL_SLOTS, policy.max_parallel)]
+    # Each host has slots of its own, so that one that is away or slow holds up no other.
+    host = policy.host_for(definition.run_on_host)
+    slots = [Limit((Resource.HOST, host), policy.slots_on(host))]
     if job.definition.max_parallel:
         slots.insert(0, Limit((Resource.GROUP, job.name), job.definition.max_parallel))
     if definition.pool and definition.pool in policy.pools:
