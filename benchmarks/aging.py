@@ -24,8 +24,9 @@ from benchmarks.aged_store import FREQUENT, age
 from benchmarks.processes import run, scratch, wait_until
 from benchmarks.product import define, easytask, force, idle_groups, serving
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.console.frame.full_screen import screen_opened_by
 from easytask_tui.console.launch import prepare_console
-from easytask_tui.console.screens import FOLDERS, screen_opened_by
+from easytask_tui.console.screens import FOLDERS
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.service.presence import probe

@@ -6,16 +6,16 @@ from dataclasses import replace
 from textual.binding import Binding, BindingType
 
 from easytask_tui.console.action import Action, Needs
-from easytask_tui.console.forecast.actions import ACTIONS as FORECAST
-from easytask_tui.console.graph.actions import ACTIONS as GRAPH
-from easytask_tui.console.history.actions import ACTIONS as HISTORY
-from easytask_tui.console.logs.actions import ACTIONS as LOGS
-from easytask_tui.console.replay.actions import ACTIONS as REPLAY
+from easytask_tui.console.screen_actions.forecast import ACTIONS as FORECAST
+from easytask_tui.console.screen_actions.graph import ACTIONS as GRAPH
+from easytask_tui.console.screen_actions.history import ACTIONS as HISTORY
+from easytask_tui.console.screen_actions.logs import ACTIONS as LOGS
+from easytask_tui.console.screen_actions.replay import ACTIONS as REPLAY
+from easytask_tui.console.screen_actions.timeline import ACTIONS as TIMELINE
+from easytask_tui.console.screen_actions.wall import ACTIONS as WALL
+from easytask_tui.console.screen_actions.why import ACTIONS as WHY
+from easytask_tui.console.screen_actions.writing import ACTIONS as WRITING
 from easytask_tui.console.screens import FOLDERS
-from easytask_tui.console.timeline.actions import ACTIONS as TIMELINE
-from easytask_tui.console.wall.actions import ACTIONS as WALL
-from easytask_tui.console.why.actions import ACTIONS as WHY
-from easytask_tui.console.writing.actions import ACTIONS as WRITING
 
 ACTIONS = (
     Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
@@ -80,6 +80,7 @@ ACTIONS = (
     Action("quit", "q", "quit", "Quit", footer=3),
 )
 
+_OF_THE_APP = ("start", "next_problem", "problems", "suspend", "quit")  # they work on every screen
 IN_A_RUN = ("rerun", "mark", "terminate", "note", "bypass")  # the actions that mean nothing without one
 BY_ID = {action.id: action for action in ACTIONS}  # with the keys in force
 
@@ -99,14 +100,15 @@ def key_for(name: str) -> str:
     return action.shown_keys[0] if action.keys else f"{key_for('palette')}{action.label}"
 
 
-def actions_of(screen: type, app: type, table: Iterable[Action], *, shadowing: bool = True) -> list[Action]:
+def actions_of(screen: type, table: Iterable[Action], *, shadowing: bool = True) -> list[Action]:
     """What can be done on a screen. A key of its own shadows one that would open another screen."""
     actions = [
         action
         for action in table
         if action.sends
         or action.id in FOLDERS
-        or any(hasattr(doer, f"do_{action.id}") for doer in (screen, app))
+        or action.id in _OF_THE_APP
+        or hasattr(screen, f"do_{action.id}")
     ]
     own = (action for action in actions if action.id not in FOLDERS and hasattr(screen, f"do_{action.id}"))
     shadowed = {key for action in own for key in action.key_list} if shadowing else set()

@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from inspect import isawaitable
 from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
@@ -11,9 +12,11 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action, Needs
 from easytask_tui.console.actions import BY_ID, use_keys
 from easytask_tui.console.dialogs.dialog import CLOSE, Dialog
+from easytask_tui.console.frame.full_screen import FullScreen, screen_opened_by
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.lifetime import terminal
@@ -22,16 +25,19 @@ from easytask_tui.console.lifetime.lifecycle import Parting, SchedulerLifecycle
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import NO_COLOUR, Look
 from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.personal.preferences import Preferences
 from easytask_tui.console.personal.themes import look_for
 from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.screens import FOLDERS
 from easytask_tui.console.text import lines_of
+from easytask_tui.engine.model.events import Remedy
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status
 from easytask_tui.service.roles import Role
 
 if TYPE_CHECKING:
-    from easytask_tui.console.frame.full_screen import FullScreen
+    from easytask_tui.console.authoring.author import Author
     from easytask_tui.console.operating.operator import Operator
 
 
@@ -109,6 +115,45 @@ class ConsoleApp(App[Parting]):
 
         return Operator(self, self._sender) if self._sender else None
 
+    @cached_property
+    def _author(self) -> "Author":
+        from easytask_tui.console.authoring.author import Author  # it imports the whole loader
+
+        assert self._operator
+        return Author(self, self._operator)
+
+    async def perform(self, action: Action, subject: Subject) -> None:
+        """An action that is not the screen's own."""
+        method = f"do_{action.id}"
+        if action.needs is Needs.WRITER:
+            try:
+                await getattr(self._author, method)(subject)
+            except WorkspaceError as error:
+                self.refuse(str(error))
+        elif action.sends:
+            await getattr(self.operator, method)(subject)
+        elif action.id in FOLDERS:
+            await self.open(screen_opened_by(action.id))
+        elif isawaitable(doing := getattr(self, method)()):
+            await doing
+
+    async def offer_remedy(self, remedy: Remedy) -> None:
+        if self.operator:
+            await self.operator.take(remedy)
+        else:
+            self.refuse("This console is read-only.")
+
+    def after_sending(self) -> None:
+        self.front.after_sending()
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.embedding is not None and self.embedding.is_open
+
+    @property
+    def is_on_grid(self) -> bool:
+        return self.screen is self.grid_screen
+
     @property
     def is_typing(self) -> bool:
         """Whether the next keys are meant for a dialog or a prompt."""
@@ -135,7 +180,7 @@ class ConsoleApp(App[Parting]):
         """The full screen that is showing, under any dialogs."""
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Framed))
 
-    async def open(self, screen: type["FullScreen"]) -> None:
+    async def open(self, screen: type[FullScreen]) -> None:
         """Its key closes it again. Opening it anew closes the earlier one, so the way back stays short."""
         if isinstance(self.screen, screen):
             self.pop_screen()
@@ -193,7 +238,7 @@ class ConsoleApp(App[Parting]):
     async def do_problems(self) -> None:
         if not self.live.problems:
             self.tell(Notice("The scheduler reports no problem with the files."))
-        elif not (self.operator and self.offers(BY_ID["edit"]) and await self.operator.offer_to_mend()):
+        elif not (self.offers(BY_ID["edit"]) and await self._author.offer_to_fix()):
             self.explain("Why the files cannot be loaded", "\n".join(self.live.problems))
 
     def do_start(self) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from easytask_tui.engine.explain.phrases import span
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
 
@@ -43,3 +44,7 @@ class Clock:
             return f"{then:%a %H:%M}"
         # A bare time that has only just passed would look overdue.
         return f"{then:%H:%M}" if wait < DAY * 0.75 else f"{then:%a}"
+
+
+def duration(seconds: float) -> str:
+    return "<0.1s" if 0 < seconds < 0.1 else span(seconds)

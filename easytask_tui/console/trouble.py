@@ -2,10 +2,10 @@
 
 from enum import IntEnum
 
+from easytask_tui.console.shown import CAUSES
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row, Sign
 
-CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)
 _LATE = frozenset({Sign.LATE, Sign.MISSED})
 _LAPSES = _LATE | {Sign.REPLACED, Sign.EARLIER_RUN}
 

@@ -7,10 +7,12 @@ from rich.color import ColorType
 from easytask_tui.console.action import Needs
 from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of
 from easytask_tui.console.app import ConsoleApp
+from easytask_tui.console.authoring.author import Author
+from easytask_tui.console.frame.full_screen import screen_opened_by
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
 from easytask_tui.console.operating.operator import Operator
-from easytask_tui.console.screens import FOLDERS, screen_opened_by
+from easytask_tui.console.screens import FOLDERS
 from easytask_tui.service.presence import probe
 from tests.support.waiting import eventually, until
 from tests.support.workspaces import Place, gated, is_running
@@ -70,13 +72,13 @@ def test_every_action_is_done_somewhere():
 
     screens = [GridScreen, *map(screen_opened_by, FOLDERS)]
     assert len(BY_ID) == len(ACTIONS)
-    assert done_by(Operator) == {action.id for action in ACTIONS if action.sends} - set(FOLDERS)
-    assert done_by(*screens, ConsoleApp, Operator) | set(FOLDERS) == set(BY_ID)
+    assert done_by(Operator, Author) == {action.id for action in ACTIONS if action.sends} - set(FOLDERS)
+    assert done_by(*screens, ConsoleApp, Operator, Author) | set(FOLDERS) == set(BY_ID)
 
 
 @every_screen
 def test_no_key_does_two_things(name):
-    keys = [key for action in actions_of(screen_of(name), ConsoleApp, ACTIONS) for key in action.shown_keys]
+    keys = [key for action in actions_of(screen_of(name), ACTIONS) for key in action.shown_keys]
     assert sorted(keys) == sorted(set(keys))
 
 

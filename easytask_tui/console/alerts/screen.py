@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -10,12 +9,10 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.alerts.lines import Painter
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line
 from easytask_tui.store.records import Delivery
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _LATEST = 500  # of all alerts, and again of the undelivered
 
@@ -23,7 +20,7 @@ _LATEST = 500  # of all alerts, and again of the undelivered
 class AlertsScreen(Listing[Sequence[Delivery]]):
     least_below = 8
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._painter = Painter(self._live, self._look)
         self._alerts: Sequence[Delivery] = ()

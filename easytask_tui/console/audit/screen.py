@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable
 from contextlib import closing, suppress
 from datetime import date
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import on
@@ -17,6 +16,7 @@ from easytask_tui.console.audit import lines
 from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
 from easytask_tui.console.drawing import Block, Drawn, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.live import POLL
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
@@ -24,12 +24,9 @@ from easytask_tui.console.text import one_line, spread
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-
 
 class AuditScreen(FullScreen):
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._reader = Reader(self._live.workspace.database)  # its own: a long search must not stall the rows
         self.trail = Trail(self._reader)

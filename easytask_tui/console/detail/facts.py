@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from rich.text import Text
 
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.console.grid.cells import CAUSES
-from easytask_tui.console.shown import Success
+from easytask_tui.console.shown import CAUSES, Success
 from easytask_tui.console.tail import Tail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.states import State

@@ -4,13 +4,12 @@ import json
 
 from rich.text import Text
 
-from easytask_tui.console.clock import Clock
+from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.detail.facts import Facts
 from easytask_tui.console.drawing import Block, Hanging
-from easytask_tui.console.grid.cells import CAUSES, duration
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.shown import BY_URGENCY, MEANINGS, shown, shown_as
+from easytask_tui.console.shown import BY_URGENCY, CAUSES, MEANINGS, shown, shown_as
 from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.attempts import Ending

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -11,6 +11,7 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.forecast.lines import Painter, job_of, needs_a_look
 from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
@@ -22,9 +23,6 @@ from easytask_tui.engine.model.runs import HELD
 from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak, look_ahead
 from easytask_tui.engine.simulate.simulation import Simulation
 from easytask_tui.service import engine_copy
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _HOURS = (1, 6, 24, 72, 168, 744)
 _LEGEND = [
@@ -46,7 +44,7 @@ class ForecastScreen(Listing[_Found]):
     keys_can_wait = 0.5
     least_below = 4
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._found: _Found | None = None
         self._items: Sequence[Streak | Later] = ()

@@ -1,21 +1,19 @@
 """The base of a screen that opens over the grid, or over another."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from importlib import import_module
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.frame.screen import Framed
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.screens import FOLDERS, class_name_of
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _BORROWED_KEY_PENALTY = 4  # how much sooner a key from elsewhere leaves the footer than one of its own
 _ALWAYS_AT_HAND = ("start", "rerun", "why", "logs", "help")
 
 
 class FullScreen(Framed):
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self.opened_on = app.front.subject()
 
@@ -41,3 +39,9 @@ class FullScreen(Framed):
             self.show_bars()
         else:
             self.app.pop_screen()
+
+
+def screen_opened_by(action: str) -> type[FullScreen]:
+    module = import_module(f"easytask_tui.console.{FOLDERS[action]}.screen")
+    screen: type[FullScreen] = getattr(module, class_name_of(action))
+    return screen

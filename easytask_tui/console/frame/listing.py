@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from rich.text import Text
 from textual import events, on
@@ -14,13 +14,11 @@ from textual.app import ComposeResult
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.live import POLL
 from easytask_tui.console.text import fitted, one_line, spread
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _Found = TypeVar("_Found")
 
@@ -32,7 +30,7 @@ class Listing(FullScreen, Generic[_Found]):
     pause_factor = 5  # it waits this many times as long as a read took, to hog neither keys nor scheduler
     least_below = 3  # lines kept for `draw_below`
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self.reader = Reader(self._live.workspace.database)  # its own, not to stall the rows
         self.outdated = asyncio.Event()

@@ -1,15 +1,13 @@
 """The base of a screen whose cursor is on one particular run of a task."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.past import Past, RunHead
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _Found = TypeVar("_Found")
 
@@ -30,7 +28,7 @@ def run_of(past: Past, subject: Subject) -> RunHead | None:
 
 
 class RunListing(Listing[_Found]):
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self.past = Past(self.reader)
         self.job = self.opened_on.job

@@ -8,7 +8,6 @@ grid can send works on its subject.
 from collections.abc import Sequence
 from dataclasses import replace
 from inspect import isawaitable
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events, on
@@ -24,25 +23,22 @@ from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame import bars
 from easytask_tui.console.frame.footer import Footer
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notices
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
-from easytask_tui.console.screens import FOLDERS, screen_opened_by
 from easytask_tui.console.text import fitted, shortened, spread
 from easytask_tui.engine.model.rows import Row
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 WHEEL_LINES = 3
 _WORK_BEFORE_ALL_ROWS_ARE_READ = ("up", "down", "help", "quit", "suspend")
 
 
 class Framed(Screen[None]):
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__()
         self._app, self._live, self._look = app, app.live, app.look
-        self.actions = actions_of(type(self), type(app), BY_ID.values())
+        self.actions = actions_of(type(self), BY_ID.values())
         self._bindings = BindingsMap(bindings(self.actions))
         self.prompt: Prompt | None = None
         self.notices = Notices(self._look)
@@ -167,7 +163,7 @@ class Framed(Screen[None]):
         self.show_time(new_minute=before != self._minute)
 
     def _draw_status(self, width: int) -> list[Text]:
-        embedded = self._app.embedding is not None and self._app.embedding.is_open
+        embedded = self._app.is_embedded
         return [
             bars.status(self._live, self._look, width, read_only=not self._app.can_send, embedded=embedded)
         ]
@@ -210,11 +206,9 @@ class Framed(Screen[None]):
             if action.sends:
                 why = "You may not write the files." if self._app.can_send else "This console is read-only."
                 self._app.refuse(why)
-        elif action.sends:
-            await getattr(self._app.operator, method)(self.subject())
-        elif name in FOLDERS and not hasattr(self, method):
-            await self._app.open(screen_opened_by(name))
-        elif isawaitable(doing := getattr(self if hasattr(self, method) else self._app, method)()):
+        elif not hasattr(self, method):
+            await self._app.perform(action, self.subject())
+        elif isawaitable(doing := getattr(self, method)()):
             await doing
 
     async def do_palette(self) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import on
@@ -16,6 +15,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Block, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.graph import caption
 from easytask_tui.console.graph.dag import Shape
 from easytask_tui.console.graph.reading import Definitions, Reading
@@ -31,9 +31,6 @@ from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-
 _REREAD_EVERY = 1.0  # a refresh can change the edges and no row
 _LEAVING = ("back", "graph", "quit")
 
@@ -41,7 +38,7 @@ _LEAVING = ("back", "graph", "quit")
 class GraphScreen(FullScreen):
     CSS_PATH = "graph.tcss"
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._reader = Reader(self._live.workspace.database)
         self._definitions = Definitions(self._reader)

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from rich.text import Text
 
+from easytask_tui.console.clock import duration
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
-from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, Shown, Success, shown
+from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, CAUSES, Shown, Success, shown
 from easytask_tui.console.text import fitted, one_line, shortened
-from easytask_tui.console.trouble import CAUSES as CAUSES
 from easytask_tui.console.trouble import is_unreachable
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
@@ -83,10 +83,6 @@ def elapsed(row: Row, now: Instant) -> float | None:
     if is_at_work(row):
         return max(int(now - row.started_at), 0)
     return row.finished_at - row.started_at if row.finished_at else None
-
-
-def duration(seconds: float) -> str:
-    return "<0.1s" if 0 < seconds < 0.1 else span(seconds)
 
 
 class Painter:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,6 +12,7 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.actions import BY_ID
 from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.frame.screen import Framed
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.grid.cells import is_at_work
 from easytask_tui.console.grid.counts import counts
 from easytask_tui.console.grid.log import SchedulerLog
@@ -22,9 +22,6 @@ from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.rows.order import Order
 from easytask_tui.engine.model.rows import Row
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _GRID_SHARE = 0.66
 _ROOMY = 36  # lines
@@ -41,7 +38,7 @@ _LEGEND = [
 
 
 class GridScreen(DetailKeys, Framed):
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         live, look = self._live, self._look
         self._outline = live.outline

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from easytask_tui.console.clock import Clock
+from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.grid.cells import duration
 from easytask_tui.console.history.matrix import Matrix, Record
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import shown

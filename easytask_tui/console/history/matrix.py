@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from easytask_tui.console.trouble import CAUSES
+from easytask_tui.console.shown import CAUSES
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.store.past import Past, Result, RunHead

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -10,14 +9,12 @@ from textual import events, on
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.frame.runs import RunListing, Spot, run_of
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.history.lines import Columns, Painter
 from easytask_tui.console.history.matrix import Matrix, read_matrix
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.store.past import RunHead
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _LEGEND = [
     ("[F]", "The run and the task at the cursor"),
@@ -32,7 +29,7 @@ _LEGEND = [
 class HistoryScreen(RunListing[Matrix | None]):
     """The cursor holds on to a name and a run, whatever comes and goes around them."""
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._matrix: Matrix | None = None
         self._name = self.opened_on.name

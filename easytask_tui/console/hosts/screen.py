@@ -2,27 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.hosts.lines import Painter
 from easytask_tui.console.hosts.roster import Host, HostOrAttempt, identity_of, read_hosts
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.model.events import Remedy, Verb
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-
 
 class HostsScreen(Listing[list[Host]]):
     least_below = 6
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._painter = Painter(self._live, self._look)
         self._hosts: list[Host] = []
@@ -94,10 +91,11 @@ class HostsScreen(Listing[list[Host]]):
     # Actions
 
     async def action_perform(self, name: str) -> None:
-        entry, operator = self._current, self._app.operator
-        if name == "hold" and operator and self._app.can_send and isinstance(entry, Host):
+        entry = self._current
+        if name == "hold" and self._app.can_send and isinstance(entry, Host):
             verb = Verb.RELEASE if entry.holds else Verb.HOLD
-            await operator.take(Remedy(verb, None, "", {"host": next(iter(entry.holds or entry.names))}))
+            host = next(iter(entry.holds or entry.names))
+            await self._app.offer_remedy(Remedy(verb, None, "", {"host": host}))
         else:
             await super().action_perform(name)
 

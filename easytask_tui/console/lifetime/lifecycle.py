@@ -3,18 +3,16 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from rich.text import Text
 
 from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.console.base_app import BaseApp
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.lifetime.terminal import Driver, stop_job
 from easytask_tui.console.notices import Notice
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 
 class Parting(Enum):
@@ -22,8 +20,17 @@ class Parting(Enum):
     STOPPED = "The scheduler has stopped. Jobs that were running go on."
 
 
+class LifecycleApp(BaseApp, Protocol):
+    @property
+    def is_running(self) -> bool: ...
+
+    def explain(self, title: str, message: str) -> None: ...
+
+    def exit(self, result: Parting | None = None) -> None: ...
+
+
 class SchedulerLifecycle:
-    def __init__(self, app: "ConsoleApp", embedding: Embedding | None) -> None:
+    def __init__(self, app: LifecycleApp, embedding: Embedding | None) -> None:
         self._app, self._embedding = app, embedding
         self._changing = False  # a scheduler is being started, or handed over to
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import on
@@ -14,6 +13,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.live import POLL
 from easytask_tui.console.logs import lines, source
 from easytask_tui.console.logs.finder import Finder
@@ -27,9 +27,6 @@ from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.rows import Row
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-
 _KEYS_CAN_WAIT = 0.3  # seconds, for a search
 _MOST_COPIED = 64_000  # bytes; terminals drop a much longer OSC 52 without a word
 
@@ -37,7 +34,7 @@ _MOST_COPIED = 64_000  # bytes; terminals drop a much longer OSC 52 without a wo
 class LogsScreen(FullScreen):
     CSS_PATH = "logs.tcss"
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._reading = Reading(self._live.workspace.logs)
         self._finder = Finder()

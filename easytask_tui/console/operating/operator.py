@@ -1,10 +1,9 @@
 """What each action that sends an event does. A read-only console has no Operator."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual.worker import Worker, WorkerError
 
@@ -12,7 +11,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.draft import Draft, drafts_of
 from easytask_tui.console.operating.question import Question
-from easytask_tui.console.operating.sending import Outbox
+from easytask_tui.console.operating.sending import Outbox, SendingApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.operating.targets import ResolvedTarget, resolve
 from easytask_tui.console.shown import Success
@@ -23,16 +22,12 @@ from easytask_tui.engine.model.holds import host_of
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.service.client import Sender
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-    from easytask_tui.console.writing.author import Author
-
 _KEYS_CAN_WAIT = 2.0  # seconds
 _DONE = {State.SUCCESS, State.SKIPPED, *Success}
 
 
 class Operator:
-    def __init__(self, app: "ConsoleApp", sender: Sender) -> None:
+    def __init__(self, app: SendingApp, sender: Sender) -> None:
         self._app, self._live = app, app.live
         self._outbox = Outbox(app, sender, self._ask)
 
@@ -128,30 +123,6 @@ class Operator:
 
     async def do_refresh_calendars(self, _: Subject) -> None:
         await self._ask(Draft(Verb.REFRESH_CALENDAR))
-
-    async def do_edit(self, subject: Subject) -> None:
-        await self._or_refuse(self._author.edit(subject))
-
-    async def do_build(self, subject: Subject) -> None:
-        await self._or_refuse(self._author.build(subject))
-
-    async def do_create(self, subject: Subject) -> None:
-        await self._or_refuse(self._author.create(subject))
-
-    @cached_property
-    def _author(self) -> "Author":
-        from easytask_tui.console.writing.author import Author  # it brings the whole loader with it
-
-        return Author(self._app, self)
-
-    async def _or_refuse(self, doing: Awaitable[None]) -> None:
-        try:
-            await doing
-        except WorkspaceError as error:
-            self._app.refuse(str(error))
-
-    async def offer_to_mend(self) -> bool:
-        return await self._author.offer_to_mend()
 
     async def offer_refresh(self, preface: str) -> None:
         await self._compare(Draft(Verb.REFRESH_GRAPH), preface)

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.console.base_app import BaseApp
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.draft import Draft, drafts_of
 from easytask_tui.console.operating.targets import ResolvedTarget, requests_for
@@ -15,16 +16,20 @@ from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Status
 from easytask_tui.service.threads import abandonable
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
+
+class SendingApp(BaseApp, Protocol):
+    @property
+    def is_typing(self) -> bool: ...
+
+    def after_sending(self) -> None: ...
+
+    async def do_problems(self) -> None: ...
 
 
 class Outbox:
     """The only holder of the Sender."""
 
-    def __init__(
-        self, app: "ConsoleApp", sender: Sender, ask: Callable[[Draft, str], Awaitable[None]]
-    ) -> None:
+    def __init__(self, app: SendingApp, sender: Sender, ask: Callable[[Draft, str], Awaitable[None]]) -> None:
         """`ask` is given what an answer offers to do next, and why."""
         self._app, self._live, self._sender, self._ask = app, app.live, sender, ask
         self._in_order = asyncio.Lock()
@@ -36,7 +41,7 @@ class Outbox:
             self._app.refuse("The scheduler is not answering; nothing was sent.")
             return
         if draft.names:
-            self._app.front.after_sending()
+            self._app.after_sending()
         self._app.run_worker(self._send(draft, targets), group="events")
 
     async def _send(self, draft: Draft, targets: Sequence[ResolvedTarget]) -> None:

@@ -10,7 +10,9 @@ from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.console.action import Action, shown_key
 from easytask_tui.console.actions import ACTIONS, actions_of, with_keys
-from easytask_tui.console.screens import FOLDERS, screen_opened_by
+from easytask_tui.console.frame.full_screen import screen_opened_by
+from easytask_tui.console.grid.screen import GridScreen
+from easytask_tui.console.screens import FOLDERS
 
 NAMES = [action.id for action in ACTIONS]
 _SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}
@@ -82,14 +84,10 @@ def _key(written: str) -> str:
 
 def _clashes(keys: Mapping[str, str]) -> Iterator[tuple[str, BadValue]]:
     """Two actions may share a key if no screen has both."""
-    # The app itself is made from what this module reads.
-    from easytask_tui.console.app import ConsoleApp
-    from easytask_tui.console.grid.screen import GridScreen
-
     table, told = with_keys(keys), set()
     screens: dict[str, type] = {"grid": GridScreen} | {name: screen_opened_by(name) for name in FOLDERS}
     for place, screen in screens.items():
-        actions = actions_of(screen, ConsoleApp, table, shadowing=screen is not GridScreen)
+        actions = actions_of(screen, table, shadowing=screen is not GridScreen)
         for pair in combinations(actions, 2):
             ours, other = sorted(pair, key=lambda action: action.id not in keys)
             for key in sorted({*ours.key_list} & {*other.key_list}):

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.text import Text
 
 from easytask_tui.console.action import Action
 from easytask_tui.console.actions import BY_ID, key_for
 from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.replay.lines import Painter
@@ -20,9 +21,6 @@ from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.past import Mark, Past
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _HOUR = 3600
 _STORY = 12  # entries
@@ -39,7 +37,7 @@ class _Found(NamedTuple):
 class ReplayScreen(Listing[_Found | None]):
     least_below = 5
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._past, self._outline = Past(self.reader), Outline()
         self._found: _Found | None = None

@@ -6,9 +6,8 @@ from functools import cached_property
 
 from rich.text import Text
 
-from easytask_tui.console.clock import Clock
+from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.grid.cells import duration
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import Success, shown_run
 from easytask_tui.console.text import fitted, one_line, shortened

@@ -1,12 +1,12 @@
 """The `t` screen: one run as a Gantt chart."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.frame.runs import RunListing, Spot, run_of
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import shown_run
 from easytask_tui.console.text import shortened, spread
@@ -14,9 +14,6 @@ from easytask_tui.console.timeline import lines
 from easytask_tui.console.timeline.chart import Chart, Doing, read_chart
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.schedule.days import Instant
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 _READ_EVERY = 5  # seconds, while it is open: what is expected moves with time, and with other jobs
 _DEADLINE_WITHIN = 3  # lengths of the run; one further off would squeeze it out of sight
@@ -36,7 +33,7 @@ class TimelineScreen(RunListing[Chart | None]):
     least_below = 5
     pause_factor = 2
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         opened = self.opened_on
         self._chart: Chart | None = None

@@ -1,7 +1,6 @@
 """The `v` screen: every task as a cell, with the problems named beside them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import on
@@ -11,6 +10,7 @@ from textual.events import Mount
 
 from easytask_tui.console.drawing import Drawn
 from easytask_tui.console.frame.full_screen import FullScreen
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.grid.counts import counts
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
@@ -23,16 +23,13 @@ from easytask_tui.console.wall.problems import Problems
 from easytask_tui.console.wall.tasks import Tasks
 from easytask_tui.engine.model.rows import Row
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-
 _PAGE = 10  # lines
 
 
 class WallScreen(FullScreen):
     CSS_PATH = "wall.tcss"
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self.cells = Cells(self._look, self._show_words)
         self.cells.cursor = self.opened_on.name

@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import on
@@ -17,6 +16,7 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
+from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
@@ -32,9 +32,6 @@ from easytask_tui.service import engine_copy
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-
 _LEAST_DETAIL = 7
 _ACTION_FOR = {
     Verb.RERUN_TASK: "rerun",
@@ -48,7 +45,7 @@ _ACTION_FOR = {
 class WhyScreen(DetailKeys, FullScreen):
     CSS_PATH = "why.tcss"
 
-    def __init__(self, app: "ConsoleApp") -> None:
+    def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._asked = self.opened_on.name
         self._chain = Chain(self._look)
@@ -175,7 +172,7 @@ class WhyScreen(DetailKeys, FullScreen):
         return [key for each in ids for key in offered.get(each, [])[:1]]
 
     def offered(self) -> list[Action]:
-        return [each for each in super().offered() if each.id != "why_mend" or self._app.operator]
+        return [each for each in super().offered() if each.id != "why_mend" or self._app.can_send]
 
     def footer_actions(self) -> list[Action]:
         idle = {"why", "debug"} | (set() if self._mendable else {"why_mend"})
@@ -185,11 +182,11 @@ class WhyScreen(DetailKeys, FullScreen):
     # Actions
 
     async def do_why_mend(self) -> None:
-        step, operator = self._mendable, self._app.operator
-        if operator is None:
+        step = self._mendable
+        if not self._app.can_send:
             self._app.refuse("This console is read-only.")
         elif step and step.remedy:
-            await operator.take(step.remedy)
+            await self._app.offer_remedy(step.remedy)
         else:
             self._app.tell(Notice("There is nothing to mend here."))
 

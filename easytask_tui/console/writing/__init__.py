@@ -1,1 +1,1 @@
-"""Changing the files from the console: what the builder and the form share, and `$EDITOR`."""
+"""What the dependency builder and the form for a new job share."""

@@ -4,17 +4,18 @@ import asyncio
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from easytask_tui.config.validation.problems import InvalidDefinitions, errors_among
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.actions import key_for
+from easytask_tui.console.authoring.editing import NOT_LOADED, Editing, EditingApp
 from easytask_tui.console.builder.screen import Builder
 from easytask_tui.console.form.screen import Form
 from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating.operator import Operator
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.writing.editing import NOT_LOADED, Editing
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.composing.dependency import Dependency
 from easytask_tui.definitions.composing.proposal import Proposal
@@ -25,23 +26,19 @@ from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Status
 
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
-    from easytask_tui.console.operating.operator import Operator
-
 _KEYS_CAN_WAIT = 2.0  # seconds
-_MEND_FIRST = "Nothing can be saved while the files have errors."
+_FIX_FIRST = "Nothing can be saved while the files have errors."
 
 
 class Author:
     """Each action raises WorkspaceError with the reason, if it cannot begin."""
 
-    def __init__(self, app: "ConsoleApp", operator: "Operator") -> None:
+    def __init__(self, app: EditingApp, operator: Operator) -> None:
         self._app, self._live, self._operator = app, app.live, operator
         self._workspace = app.live.workspace
         self._editing = Editing(app, self._offer_refresh)
 
-    async def edit(self, subject: Subject) -> None:
+    async def do_edit(self, subject: Subject) -> None:
         survey = await self._survey(may_have_errors=True)
         if survey and survey.errors and not subject.rows:
             await self._editing.show_errors(survey.errors, NOT_LOADED)
@@ -51,7 +48,7 @@ class Author:
             self._check_writable(place)
             await self._editing.open(place)
 
-    async def offer_to_mend(self) -> bool:
+    async def offer_to_fix(self) -> bool:
         """False if the files, read from here, show no error to open."""
         loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
         if errors := errors_among(loaded.problems):
@@ -69,7 +66,7 @@ class Author:
             return place
         raise WorkspaceError(f"{row.name} is no longer in the files.")
 
-    async def build(self, subject: Subject) -> None:
+    async def do_build(self, subject: Subject) -> None:
         row = _only_row(subject)
         if row.kind == "task" and not row.is_member:
             raise WorkspaceError(
@@ -101,7 +98,7 @@ class Author:
 
         await self._app.push_screen(Builder(self._app.look, row.name, dependency, write))
 
-    async def create(self, subject: Subject) -> None:
+    async def do_create(self, subject: Subject) -> None:
         async def write(proposal: Proposal) -> None:
             kind: Kind = "group" if proposal.sort == "group" else "task"
             await self._save(proposal.full_name, kind, lambda editor: editor.create(kind, proposal.fields))
@@ -115,7 +112,7 @@ class Author:
         """Keys wait for this, so the cursor never moves between one of them and the next."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_KEYS_CAN_WAIT):
-                while self._app.screen is self._app.grid_screen and not self._live.is_outdated:
+                while self._app.is_on_grid and not self._live.is_outdated:
                     if self._live.outline.row(name):
                         return self._app.show_in_grid(name)
                     await asyncio.sleep(POLL / 4)
@@ -130,7 +127,7 @@ class Author:
             errors = survey.errors
         except InvalidDefinitions as refusal:
             errors = refusal.problems
-        await self._editing.show_errors(errors, _MEND_FIRST)
+        await self._editing.show_errors(errors, _FIX_FIRST)
         return None
 
     def _check_writable(self, place: Source) -> None:

@@ -4,29 +4,34 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from rich.text import Text
 
 from easytask_tui.config.validation.problems import Problem, errors_among
 from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.console.authoring.editors import editor_command
+from easytask_tui.console.base_app import BaseApp
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL
 from easytask_tui.console.text import lines_of
-from easytask_tui.console.writing.editors import editor_command
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.engine.explain.phrases import counted
-
-if TYPE_CHECKING:
-    from easytask_tui.console.app import ConsoleApp
 
 NOT_LOADED = "Nothing is loaded while the files have errors. What was loaded runs on."
 _MOST_SHOWN = 100
 
 
+class EditingApp(BaseApp, Protocol):
+    @property
+    def is_on_grid(self) -> bool: ...
+
+    async def lend_terminal(self, command: Sequence[str]) -> int: ...
+
+
 class Editing:
-    def __init__(self, app: "ConsoleApp", offer_refresh: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(self, app: EditingApp, offer_refresh: Callable[[str], Awaitable[None]]) -> None:
         """`offer_refresh` is given a preface, once the files would load."""
         self._app, self._workspace, self._offer_refresh = app, app.live.workspace, offer_refresh
 

@@ -1,0 +1,1 @@
+"""The actions that write the files: edit, build a dependency, and create."""

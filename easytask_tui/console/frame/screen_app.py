@@ -1,0 +1,31 @@
+"""What a screen may ask of the app."""
+
+from typing import Protocol
+
+from easytask_tui.console.action import Action
+from easytask_tui.console.base_app import BaseApp
+from easytask_tui.console.operating.subject import Subject
+from easytask_tui.engine.model.events import Remedy
+
+
+class HasSubject(Protocol):
+    def subject(self) -> Subject: ...
+
+
+class ScreenApp(BaseApp, Protocol):
+    @property
+    def front(self) -> HasSubject: ...
+
+    @property
+    def can_send(self) -> bool: ...
+
+    @property
+    def is_embedded(self) -> bool: ...
+
+    def offers(self, action: Action) -> bool: ...
+
+    async def perform(self, action: Action, subject: Subject) -> None: ...
+
+    async def offer_remedy(self, remedy: Remedy) -> None: ...
+
+    async def change_theme(self, theme: str) -> None: ...

@@ -1,0 +1,1 @@
+"""The rows that each screen adds to the table of actions."""
