@@ -10,7 +10,7 @@ from easytask_tui.config.settings import InvalidSettings, Settings, read_setting
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
 from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, errors_among, in_order
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.calendars.csv_files import read_calendars
+from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Source
 from easytask_tui.definitions.checking import jobs

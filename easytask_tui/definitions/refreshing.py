@@ -9,7 +9,7 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.calendars.csv_files import read_calendars
+from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts

@@ -1,1 +1,1 @@
-"""From the CSV files in `calendars/` to the calendars that jobs name."""
+"""From the files in `calendars/` to the calendars that jobs name."""

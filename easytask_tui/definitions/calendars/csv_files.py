@@ -1,69 +1,32 @@
-"""Reads `calendars/NAME.csv` into the plain form in which calendars are loaded and stored."""
+"""The holidays and blackouts of a CSV file."""
 
-from collections.abc import Collection
 from datetime import date, datetime, timedelta
-from pathlib import Path
 
-from easytask_tui.config.validation.problems import BadValue, InvalidDefinitions, Problem, error, with_remedy
-from easytask_tui.config.validation.wording import printable, quoted
-from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.calendars.dates import DATE_FORM, Moment, moment
+from easytask_tui.config.validation.problems import BadValue, InvalidDefinitions, Problem, error
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.calendars.dates import DATE_FORM, Moment, is_day_first, moment
+from easytask_tui.definitions.calendars.holiday_column import holiday_rows, refuse_unread_column
 from easytask_tui.definitions.calendars.sheets import CalendarEntry, Sheet
-from easytask_tui.definitions.catalogue import CalendarData
-from easytask_tui.definitions.reading.files import Files
 from easytask_tui.schedule.calendars import Blackout, Holiday
 from easytask_tui.schedule.days import ONE_DAY
 
 _FAULTS_SHOWN = 20
-_LONGEST_REASON = 200
 _ROW_FORM = "A row is a date or a date and time, an optional end, and a reason."
 
 
-def read_calendars(
-    workspace: Workspace, problems: list[Problem], only: Collection[str] | None = None
-) -> CalendarData:
-    """`only` holds names in lower case. A faulty file still gives its name, so that no job is blamed."""
-    files = Files(workspace, problems)
-    calendars: CalendarData = {}
-    paths: dict[str, Path] = {}
-    for path in files.calendars():
-        name = printable(path.stem)
-        if only is not None and name.lower() not in only:
-            continue
-        if (first := paths.setdefault(name.lower(), path)) is not path:
-            fault = f"the calendar {quoted(name)} is also defined by {files.name_of(first)}"
-            problems.append(error(files.name_of(path), None, fault, "Merge the two, or rename one."))
-            continue
-        try:
-            spans = _spans(files.name_of(path), files.read(path))
-        except InvalidDefinitions as refusal:
-            problems += refusal.problems
-            spans = set()
-        else:
-            if not spans:
-                message = with_remedy(f"the calendar {quoted(name)} lists no dates", _ROW_FORM)
-                problems.append(Problem("warning", files.name_of(path), None, message))
-        calendars[name] = {"holidays": _plain(spans, Holiday), "blackouts": _plain(spans, Blackout)}
-    return calendars
-
-
-def _plain(spans: Collection[Holiday | Blackout], kind: type) -> list[list[str]]:
-    return sorted(
-        [span.start.isoformat(), span.end.isoformat(), span.reason] for span in spans if type(span) is kind
-    )
-
-
-def _spans(file: str, text: str) -> set[Holiday | Blackout]:
+def read_csv(file: str, text: str) -> set[Holiday | Blackout]:
     sheet = Sheet(file, text)
     spans: set[Holiday | Blackout] = set()
     problems: list[Problem] = []
     # A sheet that writes every day with 00:00 leaves open whether a range includes its last day.
     days_have_midnights, midnight_ranges = False, []
-    for line, cells in sheet.rows:
+    day_first = is_day_first(cell for row in sheet.rows for cell in row.cells)
+    rows = holiday_rows(sheet)
+    for line, cells in rows:
         try:
             entry = sheet.entry(cells)
-            start, end = _ends(entry)
-            spans.add(_span(start, end, printable(entry.reason[:_LONGEST_REASON])))
+            start, end = _ends(entry, day_first)
+            spans.add(_span(start, end, entry.reason))
         except BadValue as bad:
             problems.append(error(file, line, bad.fault, bad.remedy))
             if len(problems) == _FAULTS_SHOWN:
@@ -78,13 +41,15 @@ def _spans(file: str, text: str) -> set[Holiday | Blackout]:
         problems += [error(file, line, fault, remedy) for line in midnight_ranges[:_FAULTS_SHOWN]]
     if problems:
         raise InvalidDefinitions(problems)
+    if rows is sheet.rows:
+        refuse_unread_column(sheet, spans)
     return spans
 
 
-def _ends(entry: CalendarEntry) -> tuple[Moment, Moment | None]:
+def _ends(entry: CalendarEntry, day_first: bool | None) -> tuple[Moment, Moment | None]:
     """Joins each date to a time that has a cell of its own."""
     ends: list[Moment] = []
-    for part in map(moment, entry.moments):
+    for part in (moment(text, day_first) for text in entry.moments):
         if ends and part.day is None and ends[-1].clock is None:
             ends[-1] = Moment(ends[-1].day, part.clock)
         else:

@@ -1,7 +1,8 @@
 """Dates and times as people and spreadsheets spell them. What could be read two ways is refused."""
 
 import re
-from datetime import date, datetime, time, timedelta, timezone
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
 from easytask_tui.config.validation.problems import BadValue
@@ -27,6 +28,7 @@ _CLOCK = (
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
 _DATES = [re.compile(rf"{_WEEKDAY}{form}(?:(?:t|,? (?:at )?){_CLOCK})?") for form in _FORMS]
+_EITHER_WAY = next(form for form in _DATES if "either" in form.groupindex)
 _TIME = re.compile(_CLOCK)
 _SERIAL = re.compile(r"[0-9]{5}(?:[.,][0-9]+)?")
 _YEARS = range(1900, 3000)
@@ -35,7 +37,7 @@ DATE_FORM = "Write the year first, as in 2027-04-03, or 2027-04-03 22:00 with a 
 
 class Clock(NamedTuple):
     since_midnight: timedelta  # 24:00 is a whole day
-    offset: timezone | None
+    offset: tzinfo | None
 
 
 class Moment(NamedTuple):
@@ -63,7 +65,15 @@ def is_serial(text: str) -> bool:
     return _SERIAL.fullmatch(text) is not None
 
 
-def moment(text: str) -> Moment:
+def is_day_first(cells: Iterable[str]) -> bool | None:
+    """What the dates that can be read only one way agree on, if anything."""
+    found = (_EITHER_WAY.fullmatch(cell.lower()) for cell in cells)
+    pairs = [(int(each["either"]), int(each["other"])) for each in found if each and len(each["year"]) == 4]
+    orders = {first > second for first, second in pairs if min(first, second) <= 12 < max(first, second)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def moment(text: str, day_first: bool | None) -> Moment:
     match = next(filter(None, (form.fullmatch(text.lower()) for form in (*_DATES, _TIME))), None)
     if not match and is_serial(text):
         remedy = "Format the column as a date, such as 2027-04-03, and save it again."
@@ -73,7 +83,8 @@ def moment(text: str) -> Moment:
     parts = {key: part for key, part in match.groupdict().items() if part}
     try:
         return Moment(
-            _day(text, parts) if "year" in parts else None, _clock(parts) if "hour" in parts else None
+            _day(text, parts, day_first) if "year" in parts else None,
+            _clock(parts) if "hour" in parts else None,
         )
     except BadValue:
         raise
@@ -81,7 +92,7 @@ def moment(text: str) -> Moment:
         raise BadValue(f"{quoted(text)} is not a date or time that exists", DATE_FORM) from None
 
 
-def _day(text: str, parts: dict[str, str]) -> date:
+def _day(text: str, parts: dict[str, str], day_first: bool | None) -> date:
     year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0)
     if year not in _YEARS:
         raise BadValue(f"{quoted(text)} is outside the years {_YEARS[0]} to {_YEARS[-1]}", DATE_FORM)
@@ -89,7 +100,10 @@ def _day(text: str, parts: dict[str, str]) -> date:
         return date(year, _MONTH_NUMBERS.get(parts["month"]) or int(parts["month"]), int(parts["day"]))
     if len(parts["year"]) == 2:
         raise BadValue(f"{quoted(text)} is ambiguous: its year could be at either end", DATE_FORM)
-    low, high = sorted((int(parts["either"]), int(parts["other"])))
+    first, second = int(parts["either"]), int(parts["other"])
+    if day_first is not None:
+        return date(year, second, first) if day_first else date(year, first, second)
+    low, high = sorted((first, second))
     if 0 < low < high <= 12:
         readings = f"{high} {_MONTHS[low - 1].title()} or {low} {_MONTHS[high - 1].title()}"
         raise BadValue(f"{quoted(text)} is ambiguous: it could be {readings}", DATE_FORM)
@@ -102,12 +116,7 @@ def _clock(parts: dict[str, str]) -> Clock:
         hour = hour % 12 + (12 if parts["half"] == "p" else 0)
     if (hour, minute, second) != (24, 0, 0):
         time(hour, minute, second)  # raises if there is no such time
-    return Clock(timedelta(hours=hour, minutes=minute, seconds=second), _offset(parts.get("offset")))
-
-
-def _offset(written: str | None) -> timezone | None:
-    if written is None:
-        return None
-    digits = "0" if written.isalpha() else written[1:].replace(":", "")
-    size = timedelta(hours=int(digits[:2]), minutes=int(digits[2:] or 0))
-    return timezone(-size if written.startswith("-") else size)
+    offset = re.sub("[a-z]+", "Z", parts.get("offset", ""))
+    return Clock(
+        timedelta(hours=hour, minutes=minute, seconds=second), time.fromisoformat(f"00{offset}").tzinfo
+    )

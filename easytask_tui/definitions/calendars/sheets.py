@@ -48,7 +48,8 @@ class Sheet:
         self._file = file
         rows = self._read(text, max(_DELIMITERS, key=lambda delimiter: _rows_understood(text, delimiter)))
         header = next((row for row in rows if _is_header(row.cells)), None)
-        self._headings = [_heading(cell) for cell in header.cells] if header else []
+        self.titles = header.cells if header else []
+        self._headings = list(map(_heading, self.titles))
         if header:
             self._refuse_dates_above(header, rows)
             self.rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
@@ -84,19 +85,19 @@ class Sheet:
             rows.extend(islice(_rows(text, delimiter), MAX_CALENDAR_ROWS + 1))
         except _Misquoted as stop:
             remedy = 'Close each quote, and write a quote inside a quoted cell twice: "".'
-            raise self._refusal(stop.line, f"this row is not valid CSV: {stop.__cause__}", remedy) from None
+            raise self.refusal(stop.line, f"this row is not valid CSV: {stop.__cause__}", remedy) from None
         if len(rows) > MAX_CALENDAR_ROWS:
             fault = f"this calendar is longer than the limit of {MAX_CALENDAR_ROWS:,} rows"
-            raise self._refusal(rows[-1].line, fault, "Remove the years that have passed.")
+            raise self.refusal(rows[-1].line, fault, "Remove the years that have passed.")
         return rows
 
     def _refuse_dates_above(self, header: Row, rows: Sequence[Row]) -> None:
         for row in rows[: rows.index(header)]:
             if is_date(row.cells[0]):
                 fault = f"{quoted(row.cells[0])} is above the header on line {header.line}"
-                raise self._refusal(row.line, fault, 'Move it below, or start the line with "#".')
+                raise self.refusal(row.line, fault, 'Move it below, or start the line with "#".')
 
-    def _refusal(self, line: int, fault: str, remedy: str) -> InvalidDefinitions:
+    def refusal(self, line: int, fault: str, remedy: str) -> InvalidDefinitions:
         return InvalidDefinitions([error(self._file, line, fault, remedy)])
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from easytask_tui.config.settings import read_settings
 from easytask_tui.config.validation.problems import errors_among, in_order
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.calendars.csv_files import read_calendars
+from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft

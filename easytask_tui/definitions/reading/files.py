@@ -43,15 +43,16 @@ class Files(TextFiles):
                 self._problems.append(error(SETTINGS_FILE, None, fault, "Make it, or take it off the list."))
 
     def calendars(self) -> Iterator[Path]:
+        """Files of every kind, so that none is passed over in silence."""
         if os.path.lexists(self._root / "calendars"):
-            yield from self._walk(self._root / "calendars", {".csv"}, set())
+            yield from self._walk(self._root / "calendars", None, set())
 
-    def _walk(self, top: Path, suffixes: Collection[str], seen: set[str]) -> Iterator[Path]:
+    def _walk(self, top: Path, suffixes: Collection[str] | None, seen: set[str]) -> Iterator[Path]:
         unvisited = [top]
         while unvisited:
             path = unvisited.pop()
             is_folder = path is top or os.path.isdir(path)
-            if not (is_folder or path.suffix.lower() in suffixes):
+            if not (is_folder or suffixes is None or path.suffix.lower() in suffixes):
                 continue
             if (real := os.path.realpath(path)) in seen:
                 continue

@@ -5,11 +5,16 @@ import pytest
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.calendars.csv_files import read_calendars
+from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.loader import job_of, load_documents
 from tests.definitions.documents import group
 
 CLEAN = "date,end,reason\n2027-01-18,,Fête\n2027-12-24,2027-12-26,Christmas\n"
+
+
+def every_day(header, yes, no):
+    rows = (f"2027-01-{day:02},{f'{yes},Fête' if day == 18 else no}" for day in range(1, 32))
+    return "\n".join([header, *rows])
 
 
 @pytest.fixture
@@ -74,7 +79,10 @@ def test_a_reason_is_only_text(read, reason):
 @pytest.mark.parametrize(
     ("text", "fault"),
     [
-        ("25/12/2027\n03/04/2027,x", ':2: "03/04/2027" is ambiguous: it could be 4 March or 3 April'),
+        (
+            "25/12/2027\n12/26/2027\n03/04/2027,x",
+            ':3: "03/04/2027" is ambiguous: it could be 4 March or 3 April',
+        ),
         ("25/12/27", ':1: "25/12/27" is ambiguous'),
         ("2027-02-30,x\n2027-03-01,y", ':1: "2027-02-30" is not a date or time that exists'),
         ("2027-1-x,x\n2027-03-01,y", ':1: "2027-1-x" is not a date'),
@@ -91,6 +99,8 @@ def test_a_reason_is_only_text(read, reason):
         ("2027-01-18 00:00\n2027-12-24 00:00,2027-12-26 00:00", ":2: this range is ambiguous"),
         ("2027-01-01\ndate\n2027-01-02", ':1: "2027-01-01" is above the header'),
         ('2027-01-01,x\n2027-01-02,"open\n2027-01-03,y', ":2: this row is not valid CSV"),
+        ("date,is_holiday\n2027-01-01,maybe", ':2: the column "is_holiday" has "maybe"'),
+        (every_day("date,kind,name", "rest", "work"), 'the column "kind" may say which are holidays'),
         ("date,end,reason\n", "lists no dates"),
         pytest.param("2027-01-01\n" * 100_001, "limit of 100,000 rows", id="too long"),
     ],
@@ -98,6 +108,23 @@ def test_a_reason_is_only_text(read, reason):
 def test_what_is_wrong_or_ambiguous_is_said_with_its_line(read, text, fault):
     problems = read(text)
     assert problems.startswith("calendars/X.csv") and fault in problems
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ("date,is_holiday,name", 1, 0),
+        ("Date,Holiday,Name", "Yes", ""),
+        ("date,Working day?,name", "FALSE", "TRUE"),
+    ],
+)
+def test_a_column_that_says_which_rows_are_holidays_is_obeyed(read, layout):
+    assert read(every_day(*layout)) == [["2027-01-18", "2027-01-18", "Fête"]]
+
+
+@pytest.mark.parametrize(("other", "day"), [("21/04/2027", "2027-05-01"), ("04/21/2027", "2027-01-05")])
+def test_the_whole_column_settles_the_order_of_day_and_month(read, other, day):
+    assert {start for start, _, _ in read(f"01/05/2027\n{other}")} == {day, "2027-04-21"}
 
 
 def test_a_file_adds_to_the_built_in_calendar_of_its_name(load, write_calendar):

@@ -1,0 +1,68 @@
+"""Reads `calendars/` into the plain form in which calendars are loaded and stored."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, with_remedy
+from easytask_tui.config.validation.wording import printable, quoted
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.calendars.csv_files import read_csv
+from easytask_tui.definitions.catalogue import CalendarData
+from easytask_tui.definitions.reading.files import Files
+from easytask_tui.schedule.calendars import Blackout, Holiday
+
+_LONGEST_REASON = 200
+
+
+def read_calendars(
+    workspace: Workspace, problems: list[Problem], only: Collection[str] | None = None
+) -> CalendarData:
+    """`only` holds names in lower case. A faulty file still gives its name, so that no job is blamed."""
+    files = Files(workspace, problems)
+    calendars: CalendarData = {}
+    paths: dict[str, Path] = {}
+    for path in files.calendars():
+        name, file = printable(path.stem), files.name_of(path)
+        if only is not None and name.lower() not in only:
+            continue
+        if not (read := _READERS.get(path.suffix.lower())):
+            remedy = "A calendar is a .csv or an .ics file. Save it as one, or move it out of calendars/."
+            problems.append(Problem("warning", file, None, with_remedy("this file is not read", remedy)))
+            continue
+        if (first := paths.setdefault(name.lower(), path)) is not path:
+            fault = f"the calendar {quoted(name)} is also defined by {files.name_of(first)}"
+            problems.append(error(file, None, fault, "Merge the two, or rename one."))
+            continue
+        try:
+            spans = read(file, files.read(path))
+        except InvalidDefinitions as refusal:
+            problems += refusal.problems
+            spans = set()
+        else:
+            if not spans:
+                message = with_remedy(
+                    f"the calendar {quoted(name)} lists no dates", "Add some, or remove it."
+                )
+                problems.append(Problem("warning", file, None, message))
+        calendars[name] = plain(spans)
+    return calendars
+
+
+def plain(spans: Collection[Holiday | Blackout]) -> dict[str, list[list[str]]]:
+    return {
+        key: sorted(
+            [span.start.isoformat(), span.end.isoformat(), printable(span.reason[:_LONGEST_REASON])]
+            for span in spans
+            if type(span) is kind
+        )
+        for key, kind in (("holidays", Holiday), ("blackouts", Blackout))
+    }
+
+
+def _read_ics(file: str, text: str) -> set[Holiday | Blackout]:
+    from easytask_tui.definitions.calendars.ics_files import read_ics  # its libraries are slow to import
+
+    return read_ics(file, text)
+
+
+_READERS = {".csv": read_csv, ".ics": _read_ics}
