@@ -129,7 +129,7 @@ def label_of(file: str) -> str:
     return "(standard input)" if file == "-" else file
 
 
-def text_of(file: str) -> str:
+def text_of(file: str, errors: str = "strict") -> str:
     """Of a FILE argument, where - is standard input."""
     from easytask_tui.config.validation.limits import MAX_FILE_BYTES
 
@@ -139,7 +139,7 @@ def text_of(file: str) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise WorkspaceError(f"{label} is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
     try:
-        return data.decode("utf-8-sig")
+        return data.decode("utf-8-sig", errors)
     except UnicodeDecodeError as cause:
         line = data.count(b"\n", 0, cause.start) + 1
         raise WorkspaceError(f"{label}:{line}: this is not UTF-8 text.\n  Save it as UTF-8.") from None

@@ -1,9 +1,6 @@
 """Readable names for commands."""
 
 import re
-from collections.abc import Iterator
-
-from easytask_tui.definitions.names import numbered
 
 # These lead up to the command that matters, or wrap it.
 _PREAMBLES = {
@@ -41,10 +38,8 @@ _EXTENSION = re.compile(r"\.(sh|bash|py|pl|php|rb|js)$")
 _LONGEST = 40
 
 
-def names_for(command: str) -> Iterator[str]:
-    """The best name, and then the same with numbers."""
-    best = next(filter(None, map(_program, re.split(r"&&|\|\|?|;", command))), "job")
-    return numbered(best)
+def name_for(command: str) -> str:
+    return next(filter(None, map(_program, re.split(r"&&|\|\|?|;", command))), "job")
 
 
 def _program(step: str) -> str | None:

@@ -1,0 +1,29 @@
+"""What became of each job."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from easytask_tui.definitions.catalogue import Source
+
+
+class Match(StrEnum):
+    SAME = "same"
+    DIFFERS = "differs"
+    NEEDS_HAND = "needs a hand"
+
+
+@dataclass(eq=False)
+class Outcome:
+    source: Source
+    name: str = ""  # its full name here
+    differences: list[str] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)  # why it needs a hand
+
+    @property
+    def match(self) -> Match:
+        return Match.NEEDS_HAND if self.obstacles else Match.DIFFERS if self.differences else Match.SAME
+
+    def record(self) -> dict[str, Any]:
+        notes = list(dict.fromkeys(self.obstacles + self.differences))
+        return {"name": self.name, **self.source._asdict(), "class": self.match.value, "notes": notes}
