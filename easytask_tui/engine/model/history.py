@@ -9,12 +9,15 @@ from datetime import date, timedelta
 from itertools import islice
 from math import inf
 from operator import attrgetter
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.runs import Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
 
+Order: TypeAlias = tuple[Instant, int]
+
+_NONE_STORED: Order = -inf, 0
 _ORDER, _DUE = attrgetter("order"), attrgetter("due_at")
 _SPARE = 32  # runs that are kept though not in use, as an operator may be working through one
 
@@ -44,7 +47,7 @@ class StoredRuns(Protocol):
     def run(self, any_id: int) -> Run | None:
         """By its id, or that of one of its task runs."""
 
-    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[tuple[Instant, int]]:
+    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[Order]:
         """The `order` of each run that is found."""
 
     def linked_to(self, run_id: int) -> list[int]:
@@ -58,6 +61,7 @@ class History:
         self._by_job: dict[str, list[Run]] = {}  # this and the next in their `order`
         self._by_date: dict[tuple[str, date], list[Run]] = {}
         self._linked: dict[int, dict[Run, None]] = {}
+        self._stored_until: dict[str, Order] = {}  # by job: every later run is in memory
         self._forget_at = 2 * _SPARE
 
     def __iter__(self) -> Iterator[Run]:
@@ -106,13 +110,28 @@ class History:
     def find(self, search: Search, *, newest_first: bool = False, limit: int | None = None) -> list[Run]:
         in_memory = filter(search.matches, self._candidates(search, newest_first=newest_first))
         found = {run.order for run in islice(in_memory, limit)}
-        if self._stored:
+        if self._stored and self._may_be_stored(
+            search, min(found) if newest_first and len(found) == limit else None
+        ):
             stored = self._stored.search(search, newest_first=newest_first, limit=limit)
             # For a run that is in memory, the store may be behind.
             found |= {
                 each for each in stored if (run := self.in_memory(each[1])) is None or search.matches(run)
             }
         return self._all(run_id for _, run_id in sorted(found, reverse=newest_first)[:limit])
+
+    def _may_be_stored(self, search: Search, beaten: Order | None) -> bool:
+        """Whether the store may have a run that memory lacks. Most searches are for the latest, and need not ask."""
+        assert self._stored
+        if search.job not in self._stored_until:
+            newest = self._stored.search(Search(search.job), newest_first=True, limit=1)
+            self._stored_until[search.job] = max(newest, default=_NONE_STORED)
+        until = self._stored_until[search.job]
+        return (
+            until != _NONE_STORED
+            and not (beaten and beaten >= until)
+            and not (search.due and search.due[0] > until[0])
+        )
 
     def going_by(self, run_id: int) -> list[Run]:
         """Those that are linked to a run, or to a group that it keeps from opening."""
@@ -134,6 +153,9 @@ class History:
             runs = list(self)
             self._keep([*filter(is_in_use, runs[:-_SPARE]), *runs[-_SPARE:]])
             self._forget_at = 2 * len(self._by_id)
+            for run in runs:
+                if run.id not in self._by_id and (until := self._stored_until.get(run.job.name)):
+                    self._stored_until[run.job.name] = max(until, run.order)
 
     def drop(self, run: Run) -> None:
         """For one that is deleted from the store, so that no event changes it and stores half of it again."""

@@ -30,6 +30,8 @@ OPTIONS = {
     Verb.NOTE: ON_SEVERAL | {"note": "seen"},
     Verb.BACKFILL: ON_SEVERAL | {"from": DAY, "to": DAY},
     Verb.TEST_ALERT: {"name": "hook"},
+    Verb.ACKNOWLEDGE: {"all": True},
+    Verb.ACCEPT_CLOCK: {},
     Verb.ADHOC_TASK: {"name": "once", "cmd": "true"},
 }
 
@@ -89,7 +91,8 @@ def test_every_event_agrees(place, verb):
     if verb is Verb.RERUN_TASK:
         send(place, "FORCE_RUN_TASK", "x")
         place.wait_for("x", "SUCCESS")
-    assert any(agreed(place, event=verb, **OPTIONS.get(verb, ON_SEVERAL)))
+    is_for_a_wrong_clock = verb is Verb.ACCEPT_CLOCK
+    assert any(agreed(place, event=verb, **OPTIONS.get(verb, ON_SEVERAL))) != is_for_a_wrong_clock
 
 
 def test_every_event_agrees_for_a_viewer(place, monkeypatch):
