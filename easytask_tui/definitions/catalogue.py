@@ -11,8 +11,8 @@ from easytask_tui.definitions.expression import Expression, names
 from easytask_tui.definitions.names import Names
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import ONE_DAY, Days, Instant
-from easytask_tui.schedule.ordinals import OrdinalDay
-from easytask_tui.schedule.triggers import EVERY_DAY, Schedule, Weekdays, is_chosen
+from easytask_tui.schedule.run_days import ALL_DAYS, RunDays
+from easytask_tui.schedule.triggers import Schedule
 
 Kind: TypeAlias = Literal["group", "task"]
 
@@ -72,6 +72,7 @@ class Task:
     pool: str | None = None
     section: str | None = None
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
+    run_days: RunDays = ALL_DAYS  # likewise
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -91,8 +92,7 @@ class Job:
     team: str | None = None
     instance: str | None = None
     schedule: Schedule | None = None
-    weekdays: Weekdays = EVERY_DAY
-    ordinal_day: OrdinalDay | None = None
+    run_days: RunDays = ALL_DAYS
     dependency: Expression | None = None
     max_parallel: int | None = None
     calendars: tuple[Calendar, ...] = ()
@@ -106,7 +106,7 @@ class Job:
     upstreams: tuple[str, ...] = ()  # the jobs that its dependency and its sensors name
 
     def runs_on(self, run_date: date) -> bool:
-        return is_chosen(run_date, self.weekdays, self.ordinal_day)
+        return run_date in self.run_days
 
     def earliest_start(self, run_date: date, not_before: time, schedule: Schedule | None) -> Instant:
         """When a `not_before` comes. More than 12 hours before the date's first trigger, it is the next day's.
@@ -119,6 +119,11 @@ class Job:
             if first - self.days.wall(run_date, not_before) > _HALF_A_DAY:
                 run_date += ONE_DAY
         return self.days.at(run_date, not_before)
+
+    @cached_property
+    def named_calendars(self) -> list[tuple[Calendar, ...]]:
+        """Its own, then those of each member."""
+        return [calendars_named_by(self), *map(calendars_named_by, self.tasks.values())]
 
     @cached_property
     def teardowns(self) -> list[Task]:
@@ -156,6 +161,10 @@ class Catalogue:
     def tasks(self) -> Iterator[Task]:
         for job in self.jobs.values():
             yield from job.tasks.values()
+
+
+def calendars_named_by(it: Job | Task) -> tuple[Calendar, ...]:
+    return it.calendars + (it.run_days.listed or ())
 
 
 def names_of(jobs: Iterable[Job]) -> Names:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.catalogue import Catalogue, Job
+from easytask_tui.definitions.catalogue import Catalogue, Job, calendars_named_by
 from easytask_tui.definitions.reading.files import Files
 from easytask_tui.schedule.calendars import Calendar
 
@@ -100,7 +100,7 @@ def compare(loaded: Catalogue, files: Catalogue) -> Differences:
 
 def is_same(old: Job, new: Job) -> bool:
     """Whether the two behave alike, wherever they were written."""
-    return (old.version, old.days, _calendars(old)) == (new.version, new.days, _calendars(new))
+    return (old.version, old.days, old.named_calendars) == (new.version, new.days, new.named_calendars)
 
 
 def fingerprint(workspace: Workspace, settings: Settings) -> str:
@@ -127,19 +127,17 @@ def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
     if old.days != new.days:
         for fields, job in ((before, old), (after, new)):
             fields |= {"timezone": str(job.days.zone), "day_starts": job.days.starts.isoformat()}
-    _note_calendars(old.calendars, new.calendars, before, after)
+    _note_calendars(calendars_named_by(old), calendars_named_by(new), before, after)
     if before != after:
         yield _Change(old.name, before, after)
     for name in new_members | old_members:
         was, now = old_members.get(name), new_members.get(name)
         if was and now:
-            _note_calendars(old.tasks[name].calendars, new.tasks[name].calendars, was, now)
+            _note_calendars(
+                calendars_named_by(old.tasks[name]), calendars_named_by(new.tasks[name]), was, now
+            )
         if was != now:
             yield _Change(f"{old.name}/{name}", was, now)
-
-
-def _calendars(job: Job) -> list[tuple[Calendar, ...]]:
-    return [job.calendars, *(task.calendars for task in job.tasks.values())]
 
 
 def _note_calendars(

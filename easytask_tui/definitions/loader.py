@@ -14,6 +14,7 @@ from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Source
 from easytask_tui.definitions.checking import jobs
+from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.checking.not_before import not_before_warnings
@@ -167,6 +168,7 @@ def load_drafts(
         )
         if not on_its_own:
             problems += pairing_warnings(catalogue, directory.jobs)
+            problems += day_warnings(catalogue, directory.jobs)
             problems += not_before_warnings(catalogue, directory.jobs)
         # Only now is it certain that no member was lost to another fault.
         problems += [_empty(group) for group in directory.groups.values() if not group.members]

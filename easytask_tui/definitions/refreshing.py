@@ -146,7 +146,7 @@ def _read_again(drafts: Sequence[Draft], into: Draft | None, problems: list[Prob
 
 def _calendar_names(drafts: Sequence[Draft]) -> set[str]:
     holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
-    return {name.lower() for holder in holders for name in holder.values.get("calendar", ())}
+    return {name.lower() for holder in holders for _, name in holder.calendar_names}
 
 
 def _with_newly_named(

@@ -66,6 +66,22 @@ class Calendar:
             return holiday.reason
         return self.built_in.holiday_on(day) if self.built_in else None
 
+    def lists(self, day: date) -> bool:
+        """As a `run_calendar`, for which a row with a time stands for the date that it starts on."""
+        return self.holiday_on(day) is not None or day in self._timed_days
+
+    @cached_property
+    def bounds(self) -> tuple[date, date]:
+        """It lists no date outside these."""
+        days = [*self._timed_days, *(day for each in self.holidays for day in (each.start, each.end))]
+        if self.built_in:
+            return date.min, date.max
+        return min(days, default=date.max), max(days, default=date.min)
+
+    @cached_property
+    def _timed_days(self) -> frozenset[date]:
+        return frozenset(blackout.start.date() for blackout in self.blackouts)
+
     def _blackout_at(self, local: datetime) -> Blackout | None:
         for spans, moment in ((self._by_the_clock, local.replace(tzinfo=None)), (self._by_offset, local)):
             if (blackout := spans.last_to_end(moment)) and moment < blackout.end:

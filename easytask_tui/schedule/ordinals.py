@@ -1,33 +1,66 @@
-"""`ordinal_day`: one day of each month."""
+"""`ordinal_day`: one day of each week, month, quarter or year."""
 
 from calendar import monthrange
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from functools import lru_cache
 
+from easytask_tui.schedule.business_days import is_business_day
 from easytask_tui.schedule.calendars import Calendar
 
-PLACES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 ANY_DAY, BUSINESS_DAY = "day", "business day"
+PLACES = (
+    *("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"),
+    *("eleventh", "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth"),
+    *("eighteenth", "nineteenth", "twentieth"),
+)
+LONGEST = {"week": 7, "month": 31, "quarter": 92, "year": 366}  # each period, in days
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True, slots=True)
 class OrdinalDay:
-    place: str  # a key of PLACES
+    place: int  # 1 is the first, and -1 the last
     kind: str  # one of WEEKDAYS, ANY_DAY or BUSINESS_DAY
-    calendars: tuple[Calendar, ...] = ()  # whose holidays are not business days
+    period: str  # a key of LONGEST
 
-    def falls_on(self, day: date) -> bool:
-        if not self._counts(day):
-            return False
-        index, length = PLACES[self.place], monthrange(day.year, day.month)[1]
-        passed = range(day.day + 1, length + 1) if index < 0 else range(1, day.day)
-        return sum(self._counts(day.replace(day=number)) for number in passed) == max(index, 0)
+    @property
+    def most(self) -> int:
+        """How many days of its kind a period can have."""
+        weeks, rest = divmod(LONGEST[self.period], 7)
+        a_week = {ANY_DAY: 7, BUSINESS_DAY: 5}.get(self.kind, 1)
+        return weeks * a_week + min(rest, a_week)
 
-    def _counts(self, day: date) -> bool:
-        if self.kind == BUSINESS_DAY:
-            return day.weekday() < 5 and all(each.holiday_on(day) is None for each in self.calendars)
-        return self.kind in (ANY_DAY, WEEKDAYS[day.weekday()])
+    def falls_on(self, day: date, holidays: tuple[Calendar, ...]) -> bool:
+        days = _days_of_kind(self.kind, *_period_of(day, self.period), holidays)
+        return abs(self.place) <= len(days) and days[self.place - (self.place > 0)] == day
 
     def describe(self) -> str:
-        return f"the {self.place} {self.kind.title() if self.kind in WEEKDAYS else self.kind} of every month"
+        place = "last" if self.place == -1 else _nth(abs(self.place)) + " last" * (self.place < 0)
+        return (
+            f"the {place} {self.kind.title() if self.kind in WEEKDAYS else self.kind} of every {self.period}"
+        )
+
+
+def _period_of(day: date, period: str) -> tuple[date, int]:
+    """Its first day, and its length."""
+    if period == "week":
+        return day - timedelta(day.weekday()), 7
+    first = day.month - (day.month - 1) % _MONTHS[period]
+    length = sum(monthrange(day.year, month)[1] for month in range(first, first + _MONTHS[period]))
+    return date(day.year, first, 1), length
+
+
+@lru_cache(maxsize=1024)
+def _days_of_kind(kind: str, first: date, length: int, holidays: tuple[Calendar, ...]) -> tuple[date, ...]:
+    days = (first + timedelta(number) for number in range(length))
+    if kind == BUSINESS_DAY:
+        return tuple(day for day in days if is_business_day(day, holidays))
+    return tuple(day for day in days if kind in (ANY_DAY, WEEKDAYS[day.weekday()]))
+
+
+def _nth(number: int) -> str:
+    if number <= 5:
+        return PLACES[number - 1]
+    return f"{number}{'th' if number // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

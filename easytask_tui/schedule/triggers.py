@@ -4,18 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
-from itertools import groupby
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 from easytask_tui.schedule.days import ONE_DAY, Days, Instant
-from easytask_tui.schedule.ordinals import OrdinalDay
+from easytask_tui.schedule.run_days import ALL_DAYS, RunDays
 from easytask_tui.schedule.series import DAY, Clocks, Series, fixed_times, show_clock, time_of
-
-# Monday is 0.
-Weekdays: TypeAlias = frozenset[int]
-EVERY_DAY: Weekdays = frozenset(range(7))
-MONDAY_TO_FRIDAY: Weekdays = frozenset(range(5))
-_DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
 # The rarest date that can be asked for, 29 February on a given weekday, comes within forty years.
 _HORIZON_DAYS = 41 * 366
@@ -93,21 +86,38 @@ class Every:
 
 
 @dataclass(frozen=True, slots=True)
+class AnyOf:
+    """A list of `cron` expressions. Those that land on one instant fire once."""
+
+    triggers: tuple[Trigger, ...]
+
+    def series(self, days: Days, run_date: date) -> Iterable[Series]:
+        every = (series for trigger in self.triggers for series in trigger.series(days, run_date))
+        return [Series(0, sorted({series.origin + offset for series in every for offset in series.offsets}))]
+
+    def describe(self) -> str:
+        return " and ".join(trigger.describe() for trigger in self.triggers)
+
+
+def parts_of(trigger: Trigger) -> tuple[Trigger, ...]:
+    return trigger.triggers if isinstance(trigger, AnyOf) else (trigger,)
+
+
+@dataclass(frozen=True, slots=True)
 class Schedule:
     trigger: Trigger
     days: Days
-    weekdays: Weekdays = EVERY_DAY
-    ordinal: OrdinalDay | None = None
+    run_days: RunDays = ALL_DAYS
 
     def next_after(self, instant: Instant) -> Firing | None:
-        for run_date in _dates(self.days.local(instant).date() - _REACH, ONE_DAY):
+        for run_date in _dates(self, self.days.local(instant).date() - _REACH, ONE_DAY):
             for series in _series_of(self, run_date):
                 if (passed := series.count_until(instant)) < len(series.offsets):
                     return Firing(series.at(passed), run_date)
         return None
 
     def last_until(self, instant: Instant) -> Firing | None:
-        for run_date in _dates(self.days.local(instant).date() + ONE_DAY, -ONE_DAY):
+        for run_date in _dates(self, self.days.local(instant).date() + ONE_DAY, -ONE_DAY):
             for series in reversed(_series_of(self, run_date)):
                 if (passed := series.count_until(instant)) > 1:
                     return Firing(series.at(passed - 1), run_date)
@@ -120,7 +130,7 @@ class Schedule:
         """The first firing of a run date. For a date with none, the time of day of the next date's first."""
         if series := _series_of(self, run_date):
             return series[0].at(0)
-        later = (each for day in _dates(run_date, ONE_DAY) for each in _series_of(self, day))
+        later = (each for day in _dates(self, run_date, ONE_DAY) for each in _series_of(self, day))
         if (first := next(later, None)) is None:
             return self.days.start_of(run_date)
         return self.days.at(run_date, self.days.local(first.at(0)).time())
@@ -143,25 +153,24 @@ class Schedule:
         return total
 
     def describe(self) -> str:
-        on_days = "" if self.weekdays == EVERY_DAY else f" on {_show_weekdays(self.weekdays)}"
-        on_days += f" on {self.ordinal.describe()}" if self.ordinal else ""
+        on_days = f" {self.run_days.describe()}".rstrip()
         in_any_zone = isinstance(self.trigger, Every) and not on_days
         return self.trigger.describe() + on_days + ("" if in_any_zone else f" ({self.days.zone})")
 
 
-def is_chosen(run_date: date, weekdays: Weekdays, ordinal: OrdinalDay | None) -> bool:
-    return run_date.weekday() in weekdays and (ordinal is None or ordinal.falls_on(run_date))
-
-
 @lru_cache(maxsize=2048)
 def _series_of(schedule: Schedule, run_date: date) -> tuple[Series, ...]:
-    if not is_chosen(run_date, schedule.weekdays, schedule.ordinal):
+    if run_date not in schedule.run_days:
         return ()
     return tuple(series for series in schedule.trigger.series(schedule.days, run_date) if series.offsets)
 
 
-def _dates(day: date, step: timedelta) -> Iterator[date]:
+def _dates(schedule: Schedule, day: date, step: timedelta) -> Iterator[date]:
+    first, last = schedule.run_days.bounds
+    day = max(day, first) if step.days > 0 else min(day, last)
     for _ in range(_HORIZON_DAYS):
+        if not first <= day <= last:
+            return
         yield day
         day += step
 
@@ -169,12 +178,3 @@ def _dates(day: date, step: timedelta) -> Iterator[date]:
 def _show_step(seconds: int) -> str:
     units = (("d", DAY), ("h", 3600), ("m", 60), ("s", 1))
     return next(f"{seconds // size}{unit}" for unit, size in units if seconds % size == 0)
-
-
-def _show_weekdays(weekdays: Weekdays) -> str:
-    parts: list[str] = []
-    for chosen, stretch in groupby(range(7), weekdays.__contains__):
-        if chosen:
-            names = [_DAY_NAMES[day] for day in stretch]
-            parts += [f"{names[0]} to {names[-1]}"] if len(names) > 2 else names
-    return ", ".join(parts)

@@ -6,13 +6,14 @@ import pytest
 
 from easytask_tui.definitions.fields.timing import cron, day_of_week, every, run_frequency, trigger_times
 from easytask_tui.schedule.days import Days
+from easytask_tui.schedule.run_days import RunDays
 from easytask_tui.schedule.triggers import Firing, Schedule
 
 SPRING, AUTUMN = "2027-03-14", "2027-11-07"  # when New York's clocks change
 
 
 def schedule(trigger, zone="America/New_York", mask="1111111", starts=time(0)):
-    return Schedule(trigger, Days(ZoneInfo(zone), starts), day_of_week(mask))
+    return Schedule(trigger, Days(ZoneInfo(zone), starts), RunDays(day_of_week(mask)))
 
 
 def instant(text):

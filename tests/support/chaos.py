@@ -19,6 +19,7 @@ SCHEDULES = [
     {"every": "6h", "catchup": "all"},
     {"trigger_times": "09:00", "catchup": "latest", "day_starts": "12:00"},
     {"trigger_times": "10:00, 23:30"},
+    {"cron": ["0 9 * * *", "0 */4 * * *"], "ordinal_day": "first, second and third day of every week"},
 ]
 SEEDS = int(os.environ.get("EASYTASK_SEEDS", 0))  # for a longer search
 GROUPS = "abcd"
@@ -57,6 +58,8 @@ def _group(rng, name, earlier):
     members = {}
     for number in range(rng.randint(1, 4)):
         members[f"{name}{number}"] = _task(rng, list(members), [f"{each}/{each}0" for each in earlier])
+    if rng.random() < 0.2:
+        members[rng.choice(list(members))]["day_of_week"] = "0101010"
     if "lookback" in fields and not fields["dependency"]:
         fields.pop("lookback")
     return group(name, fields, **members)

@@ -28,7 +28,7 @@ _WORDS = {  # the label, what a blank means, and a hint
         "only when forced",
         "Times: 02:00, 14:30   Every: 15m   Window: 09:00-17:00-30   Cron: 0 7 * * 1",
     ),
-    "days": ("Days", "every day", "Such as mon-fri, or sat, sun, or last friday of every month."),
+    "days": ("Days", "every day", "Such as mon-fri, or last friday of every month, or a calendar."),
     "timezone": ("Time zone", "", "Such as Europe/London or US/Eastern."),
     "calendar": ("Calendar", "none", "Triggers are skipped on its holidays. Such as US_HOLIDAYS or NYSE."),
     "task_group": ("Group", "", "The group whose runs it is part of."),

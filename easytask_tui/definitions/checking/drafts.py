@@ -78,6 +78,11 @@ class Draft:
     def _inherited(self) -> Mapping[str, Any]:
         return self.group.defaults.values if self.group and self.group.defaults else {}
 
+    @property
+    def calendar_names(self) -> list[tuple[str, str]]:
+        """Each with the key that names it."""
+        return [(key, name) for key in ("calendar", "run_calendar") for name in self.values.get(key, ())]
+
     def value_or_default(self, key: str) -> Any:
         return self.values.get(key, self._inherited.get(key))
 

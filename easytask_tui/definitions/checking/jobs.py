@@ -13,14 +13,15 @@ from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
 from easytask_tui.definitions.checking.schedules import (
     days_of,
-    ordinal_day_of,
+    member_day_problems,
+    run_days_of,
     schedule_of,
     schedule_problems,
-    weekdays_of,
 )
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.fields.models import DefaultFields, ScheduleFields
 from easytask_tui.schedule.days import Days
+from easytask_tui.schedule.run_days import ALL_DAYS
 
 _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
 # `Task` and `Job` have a field of the same name for each of these.
@@ -49,6 +50,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
     if draft.group is None and not draft.mentions("task_group"):
         yield from schedule_problems(draft, context.days)
     elif draft.group is not None:
+        yield from member_day_problems(draft)
         for key in sorted(_SCHEDULE_KEYS.intersection(draft.values)):
             fault = f'{draft.title} has "{key}", but a member of a group has no schedule of its own'
             yield draft.problem(key, fault, f"Move it to {draft.group.title}, or make this a single task.")
@@ -56,10 +58,10 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
 
 def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
     """The calendars and pools that it names and that do not exist."""
-    for name in draft.values.get("calendar", ()):
+    for key, name in draft.calendar_names:
         if context.calendars.find(name) is None:
             fault = f"{draft.title} has the unknown calendar {quoted(name)}"
-            yield draft.problem("calendar", fault, context.calendars.remedy_for(name))
+            yield draft.problem(key, fault, context.calendars.remedy_for(name))
     if (pool := draft.values.get("pool")) and pool not in context.pools:
         remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = 2."
         yield draft.problem("pool", f"{draft.title} has the unknown pool {quoted(pool)}", remedy)
@@ -110,9 +112,8 @@ def build(job: Draft, context: JobContext) -> Job:
         days=days,
         tasks=tasks,
         id=job.id,
-        schedule=schedule_of(job, days, calendars),
-        weekdays=weekdays_of(job),
-        ordinal_day=ordinal_day_of(job, calendars),
+        schedule=schedule_of(job, days, context.calendars),
+        run_days=run_days_of(job, context.calendars),
         calendars=calendars,
         upstreams=tuple(dict.fromkeys(names(job.values.get("dependency")) + watched)),
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
@@ -149,5 +150,6 @@ def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
         source=draft.source,
         condition=given.get("dependency"),
         calendars=context.calendars.all_of(given.get("calendar", ())) if draft.group else (),
+        run_days=run_days_of(draft, context.calendars) if draft.group else ALL_DAYS,
         **fields,
     )

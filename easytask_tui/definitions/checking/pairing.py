@@ -13,7 +13,7 @@ from easytask_tui.definitions.expression import names
 from easytask_tui.schedule.cron import Cron
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
-from easytask_tui.schedule.triggers import Every, Schedule, Trigger
+from easytask_tui.schedule.triggers import AnyOf, Every, Schedule, Trigger
 
 # Schedules repeat, so a sample of the dependent's firings shows how they pair.
 _FIRINGS_SAMPLED = 64
@@ -62,7 +62,7 @@ def _words(gap: _Gap, schedule: Schedule, upstream: str) -> str:
 @lru_cache(maxsize=4096)
 def _first_gap(dependent: Schedule, upstream: Schedule, lookback: float | None) -> _Gap | None:
     days = dependent.days
-    is_weekly = all(each.ordinal is None and _is_weekly(each.trigger) for each in (dependent, upstream))
+    is_weekly = all(each.run_days.is_weekly and _is_weekly(each.trigger) for each in (dependent, upstream))
     # Two zones may stand differently to each other in summer.
     starts = [START_OF_2025] if days.zone == upstream.days.zone else [START_OF_2025, _START_OF_JULY]
     for start in starts:
@@ -83,6 +83,8 @@ def _first_gap(dependent: Schedule, upstream: Schedule, lookback: float | None) 
 
 
 def _is_weekly(trigger: Trigger) -> bool:
+    if isinstance(trigger, AnyOf):
+        return all(map(_is_weekly, trigger.triggers))
     if isinstance(trigger, Cron):
         return len(trigger.month_days) == 31 and len(trigger.months) == 12
     return not isinstance(trigger, Every) or DAY % trigger.step == 0

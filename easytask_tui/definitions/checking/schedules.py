@@ -6,14 +6,16 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from easytask_tui.config.validation.problems import Problem
+from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.checking.drafts import Draft
-from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import Days
-from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay
+from easytask_tui.schedule.ordinals import BUSINESS_DAY
+from easytask_tui.schedule.run_days import ALL_DAYS, EVERY_DAY, MONDAY_TO_FRIDAY, RunDays
 from easytask_tui.schedule.series import DAY
-from easytask_tui.schedule.triggers import EVERY_DAY, MONDAY_TO_FRIDAY, Schedule, Trigger, Weekdays, Window
+from easytask_tui.schedule.triggers import Schedule, Trigger, Window, parts_of
 
 _TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
+_DAY_KEYS = ("run_calendar", "ordinal_day", "day_of_week", "run_day_of_week")
 _CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
 # Schedules are checked from this fixed moment, so that loading needs no clock.
 START_OF_2025 = 1_735_689_600
@@ -21,21 +23,17 @@ START_OF_2025 = 1_735_689_600
 
 def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
     keys = [key for key in job.written if key in _TRIGGER_KEYS]
-    mask = job.values.get("day_of_week")
+    run_days = run_days_of(job, None)
     if len(keys) > 1:
         given = " and ".join(f'"{key}"' for key in keys)
         yield job.problem(
             keys[1], f"{job.title} has {given}", "A schedule has one trigger. Keep one of them."
         )
-    elif job.values.get("run_day_of_week") and mask and not mask <= MONDAY_TO_FRIDAY:
-        fault = f'{job.title} is ambiguous: "run_day_of_week" means Monday to Friday, but "day_of_week" has'
-        yield job.problem("run_day_of_week", f"{fault} weekend days", "Remove one of the two.")
-    elif "ordinal_day" in job.values and mask is not None:
-        fault = f'{job.title} has "ordinal_day" and "day_of_week"'
-        yield job.problem("ordinal_day", fault, "Each chooses the days. Keep one of them.")
-    elif schedule := schedule_of(job, days_of(job, usual), calendars=()):
-        if not _ever_fires(schedule):
-            key = keys[0] if schedule.weekdays else "day_of_week"
+    elif clash := _clash_of_days(job):
+        yield clash
+    elif schedule := schedule_of(job, days_of(job, usual), calendars=None):
+        if not all(_ever_fires(replace(schedule, trigger=each)) for each in parts_of(schedule.trigger)):
+            key = keys[0] if run_days.weekdays else "day_of_week"
             yield job.problem(key, f"{job.title} has a schedule that never fires", _CHOOSE_DAYS)
         elif isinstance(window := schedule.trigger, Window) and not window.length and window.step < DAY:
             fault = f'{job.title} runs once a day: its "run_frequency" ends when it starts'
@@ -43,12 +41,30 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
                 keys[0], fault, 'For the whole day, start at "00:00" and end at "23:59".', "warning"
             )
     elif "dependency" in job.values:
-        if not weekdays_of(job):
+        if not run_days.weekdays:
             yield job.problem("day_of_week", f"{job.title} has no day on which it runs", _CHOOSE_DAYS)
-    elif (weekdays_of(job) != EVERY_DAY or "ordinal_day" in job.values) and not job.faulty:
-        key = next(key for key in ("ordinal_day", "day_of_week", "run_day_of_week") if key in job.values)
+    elif (run_days != ALL_DAYS or "run_calendar" in job.values) and not job.faulty:
+        key = next(key for key in _DAY_KEYS if key in job.values)
         remedy = 'Add "trigger_times", "run_frequency", "cron" or "every".'
         yield job.problem(key, f'{job.title} has no trigger, so "{key}" has no effect', remedy, "warning")
+
+
+def member_day_problems(member: Draft) -> Iterator[Problem]:
+    if clash := _clash_of_days(member):
+        yield clash
+    elif not member.values.get("day_of_week", EVERY_DAY):
+        yield member.problem("day_of_week", f"{member.title} has no day on which it runs", _CHOOSE_DAYS)
+
+
+def _clash_of_days(draft: Draft) -> Problem | None:
+    mask = draft.values.get("day_of_week")
+    if draft.values.get("run_day_of_week") and mask and not mask <= MONDAY_TO_FRIDAY:
+        fault = f'{draft.title} is ambiguous: "run_day_of_week" means Monday to Friday, but "day_of_week" has'
+        return draft.problem("run_day_of_week", f"{fault} weekend days", "Remove one of the two.")
+    if "ordinal_day" in draft.values and mask is not None:
+        fault = f'{draft.title} has "ordinal_day" and "day_of_week"'
+        return draft.problem("ordinal_day", fault, "Each chooses the days. Keep one of them.")
+    return None
 
 
 def days_of(job: Draft, usual: Days) -> Days:
@@ -56,31 +72,29 @@ def days_of(job: Draft, usual: Days) -> Days:
     return Days(zone, job.values.get("day_starts", usual.starts))
 
 
-def weekdays_of(job: Draft) -> Weekdays:
-    usual = MONDAY_TO_FRIDAY if job.values.get("run_day_of_week") else EVERY_DAY
-    weekdays: Weekdays = job.values.get("day_of_week", usual)
-    return weekdays
+def run_days_of(draft: Draft, calendars: Calendars | None) -> RunDays:
+    """Without calendars, it has the days that it could have whatever their files list."""
+    usual = MONDAY_TO_FRIDAY if draft.values.get("run_day_of_week") else EVERY_DAY
+    run_days = RunDays(draft.values.get("day_of_week", usual), draft.values.get("ordinal_day", ()))
+    if calendars and any(each.kind == BUSINESS_DAY for each in run_days.ordinals):
+        of_its_group = draft.group.values.get("calendar", ()) if draft.group else ()
+        holidays = calendars.all_of((*of_its_group, *(draft.value_or_default("calendar") or ())))
+        run_days = replace(run_days, holidays=holidays)
+    if calendars and "run_calendar" in draft.values:
+        run_days = replace(run_days, listed=calendars.all_of(draft.values["run_calendar"]))
+    return ALL_DAYS if run_days == ALL_DAYS else run_days
 
 
-def ordinal_day_of(job: Draft, calendars: tuple[Calendar, ...]) -> OrdinalDay | None:
-    ordinal: OrdinalDay | None = job.values.get("ordinal_day")
-    return replace(ordinal, calendars=calendars) if ordinal and ordinal.kind == BUSINESS_DAY else ordinal
-
-
-def schedule_of(job: Draft, days: Days, calendars: tuple[Calendar, ...]) -> Schedule | None:
+def schedule_of(job: Draft, days: Days, calendars: Calendars | None) -> Schedule | None:
     trigger = next((job.values[key] for key in _TRIGGER_KEYS if key in job.values), None)
-    if trigger is None:
-        return None
-    return _shared_schedule(trigger, days, weekdays_of(job), ordinal_day_of(job, calendars))
+    return None if trigger is None else _shared_schedule(trigger, days, run_days_of(job, calendars))
 
 
 @lru_cache(maxsize=4096)
-def _shared_schedule(
-    trigger: Trigger, days: Days, weekdays: Weekdays, ordinal: OrdinalDay | None
-) -> Schedule:
-    return Schedule(trigger, days, weekdays, ordinal)
+def _shared_schedule(trigger: Trigger, days: Days, run_days: RunDays) -> Schedule:
+    return Schedule(trigger, days, run_days)
 
 
 @lru_cache(maxsize=4096)
 def _ever_fires(schedule: Schedule) -> bool:
-    return bool(schedule.weekdays) and schedule.next_after(START_OF_2025) is not None
+    return bool(schedule.run_days.weekdays) and schedule.next_after(START_OF_2025) is not None

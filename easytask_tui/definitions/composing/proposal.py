@@ -10,14 +10,15 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
-from easytask_tui.definitions.checking.schedules import days_of, schedule_of
+from easytask_tui.definitions.checking.schedules import days_of, run_days_of, schedule_of
 from easytask_tui.definitions.composing.candidates import Judge, Verdict
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.loader import load_drafts
 from easytask_tui.definitions.reading.json_reader import read_json
 from easytask_tui.schedule.calendars import Calendar, why_excluded
 from easytask_tui.schedule.days import Days, Instant
-from easytask_tui.schedule.ordinals import WEEKDAYS
+from easytask_tui.schedule.ordinals import LONGEST, WEEKDAYS
+from easytask_tui.schedule.run_days import ALL_DAYS
 from easytask_tui.schedule.triggers import Schedule
 
 Sort: TypeAlias = Literal["task", "member", "group"]
@@ -25,10 +26,12 @@ Sort: TypeAlias = Literal["task", "member", "group"]
 _SCHEDULE = ("when", "days", "timezone", "calendar")
 QUESTIONS: dict[Sort, tuple[str, ...]] = {  # but for "when" and "days", each is the name of a field
     "task": ("name", "cmd", *_SCHEDULE, "description"),
-    "member": ("name", "cmd", "task_group", "dependency", "description"),
+    "member": ("name", "cmd", "task_group", "dependency", "days", "description"),
     "group": ("name", *_SCHEDULE, "dependency", "description"),
 }
-_DAYS_FORM = 'Write "mon-fri", "sat, sun", a mask such as 1111100, or "last friday of every month".'
+_DAYS_FORM = (
+    'Write "mon-fri", "sat, sun", a mask such as 1111100, "last friday of every month", or a calendar.'
+)
 
 
 class Remark(NamedTuple):
@@ -52,6 +55,7 @@ class Proposal:
         self.group = self._find_group() if sort == "member" else None
         self._check_name()
         draft = self._load()
+        self._own_days = run_days_of(draft, Calendars(survey.calendars)) if self.group else ALL_DAYS
         self.judge = Judge(survey, draft, {})
         self.verdict = self._judge_dependency()
         self.schedule, self._calendars = self._schedule_of(self.group if sort == "member" else draft)
@@ -69,16 +73,20 @@ class Proposal:
         """Its own, or for a member, its group's."""
         while self.schedule and (firing := self.schedule.next_after(instant)):
             instant, zone = firing.at, self.schedule.days.zone
-            yield Trigger(instant, why_excluded(self._calendars, instant, firing.run_date, zone))
+            excluded = why_excluded(self._calendars, instant, firing.run_date, zone)
+            yield Trigger(instant, excluded if firing.run_date in self._own_days else "not one of its days")
 
     def _field(self, question: str) -> tuple[str, Any]:
         answer = self._answers[question]
         if question == "when":
-            return _trigger_key(answer), answer
+            return ("cron", _parts(answer)) if ";" in answer else (_trigger_key(answer), answer)
         if question == "days":
-            if "month" in answer.lower().split():
-                return "ordinal_day", answer
-            if (mask := answer if answer.isdigit() else _mask_of(answer)) is None:
+            mask = answer if answer.isdigit() else _mask_of(answer)
+            if mask is None and Calendars(self._survey.calendars).find(answer):
+                return "run_calendar", answer
+            if not LONGEST.keys().isdisjoint(answer.lower().split()):
+                return "ordinal_day", _parts(answer) if ";" in answer else answer
+            if mask is None:
                 self.remarks["days"] = Remark(f"{quoted(answer)} names no days.", _DAYS_FORM)
             return "day_of_week", mask or answer
         if question == "calendar" and "," in answer:
@@ -145,8 +153,15 @@ class Proposal:
         if job is None or any(key in self.remarks and self.remarks[key].is_error for key in _SCHEDULE):
             return None, ()
         settings = self._survey.settings
-        calendars = Calendars(self._survey.calendars).all_of(job.values.get("calendar", ()))
-        return schedule_of(job, days_of(job, Days(settings.zone, settings.day_starts)), calendars), calendars
+        calendars, days = (
+            Calendars(self._survey.calendars),
+            days_of(job, Days(settings.zone, settings.day_starts)),
+        )
+        return schedule_of(job, days, calendars), calendars.all_of(job.values.get("calendar", ()))
+
+
+def _parts(answer: str) -> list[str]:
+    return [part.strip() for part in answer.split(";") if part.strip()] or [answer]
 
 
 def _trigger_key(answer: str) -> str:

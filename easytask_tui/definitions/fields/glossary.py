@@ -48,15 +48,18 @@ GLOSSARY = {
     "run_frequency": FieldHelp(
         "Fires from a start to an end, every so many minutes.", examples=("09:00-17:00-30",)
     ),
-    "cron": FieldHelp("Fires as cron would.", examples=("30 2 * * mon-fri", "@daily")),
+    "cron": FieldHelp("Fires as cron would.", Form.LIST, ("30 2 * * mon-fri", "@daily")),
     "every": _duration("Fires at this step."),
     "day_of_week": FieldHelp(
         "The days it runs on: seven digits, Monday first.", examples=("1111100", "1111111")
     ),
     "run_day_of_week": FieldHelp("Runs from Monday to Friday.", Form.BOOLEAN),
     "ordinal_day": FieldHelp(
-        "The one day a month that it runs on.", examples=("last friday of every month",)
+        "The days of a week, month, quarter or year that it runs on.",
+        Form.LIST,
+        ("last friday of every month", "10th business day of every quarter"),
     ),
+    "run_calendar": FieldHelp("Calendars whose dates are the only ones that it runs on.", Form.LIST),
     "calendar": FieldHelp(
         "Holidays and blackouts on which it does not run.", Form.LIST, ("US_HOLIDAYS", "NYSE")
     ),

@@ -22,7 +22,7 @@ from easytask_tui.config.validation.fields import (
     ZoneName,
 )
 from easytask_tui.definitions import grammar
-from easytask_tui.definitions.fields import flow, sensors, timing
+from easytask_tui.definitions.fields import flow, ordinals, sensors, timing
 
 Condition = Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))]
 _Flow = Annotated[Any, PlainValidator(flow.flow)]
@@ -42,14 +42,20 @@ class _Named(Fields):
     dependency: Condition = None
 
 
+class DayFields(Fields):
+    """Which run dates a job or a member is due on."""
+
+    day_of_week: Annotated[Any, PlainValidator(timing.day_of_week)] = None
+    ordinal_day: Annotated[Any, PlainValidator(ordinals.ordinal_day)] = None
+    run_calendar: Annotated[Any, PlainValidator(timing.run_calendar)] = None
+
+
 class ScheduleFields(Fields):
     timezone: ZoneName | None = None
-    day_of_week: Annotated[Any, PlainValidator(timing.day_of_week)] = None
     trigger_times: Annotated[Any, PlainValidator(timing.trigger_times)] = None
     run_frequency: Annotated[Any, PlainValidator(timing.run_frequency)] = None
     cron: Annotated[Any, PlainValidator(timing.cron)] = None
     every: Annotated[Any, PlainValidator(timing.every)] = None
-    ordinal_day: Annotated[Any, PlainValidator(timing.ordinal_day)] = None
     day_starts: TimeOfDay | None = None
     must_finish_by: TimeOfDay | None = None
     catchup: Annotated[Any, PlainValidator(timing.catchup)] = None
@@ -82,7 +88,7 @@ class DefaultFields(_Described):
     section: Label | None = None
 
 
-class TaskFields(_Named, ScheduleFields, DefaultFields):
+class TaskFields(_Named, DayFields, ScheduleFields, DefaultFields):
     tid: Label | None = None
     task_group: Label | None = None
     depends_on: Annotated[Any, PlainValidator(flow.depends_on)] = None
@@ -90,7 +96,7 @@ class TaskFields(_Named, ScheduleFields, DefaultFields):
     teardown_of: Label | None = None
 
 
-class GroupFields(_Named, ScheduleFields, _Described):
+class GroupFields(_Named, DayFields, ScheduleFields, _Described):
     gid: Label | None = None
     run_day_of_week: Flag | None = None
     max_parallel: PositiveCount | None = None

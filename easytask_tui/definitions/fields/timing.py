@@ -4,6 +4,7 @@ import re
 
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.values import (
+    calendar_names,
     listed,
     one_of,
     positive_duration,
@@ -12,13 +13,11 @@ from easytask_tui.config.validation.values import (
     text,
 )
 from easytask_tui.schedule.cron import BadCron, Cron, parse_cron
-from easytask_tui.schedule.ordinals import ANY_DAY, BUSINESS_DAY, PLACES, WEEKDAYS, OrdinalDay
-from easytask_tui.schedule.triggers import Every, Times, Weekdays, Window
+from easytask_tui.schedule.run_days import Weekdays
+from easytask_tui.schedule.triggers import AnyOf, Every, Times, Window
 
 _WINDOW = re.compile(r"([0-9:]+) *- *([0-9:]+) *- *([0-9]{1,6})")
 _MASK = re.compile("[01]{7}")
-_KINDS = "|".join((*WEEKDAYS, BUSINESS_DAY, ANY_DAY))
-_ORDINAL_DAY = re.compile(f"(?:the )?({'|'.join(PLACES)}) ({_KINDS}) of (?:every|each|the) month")
 
 
 def day_of_week(value: object) -> Weekdays:
@@ -26,6 +25,12 @@ def day_of_week(value: object) -> Weekdays:
         remedy = 'Give seven digits, 0 or 1, Monday first: "1111100" is Monday to Friday.'
         raise BadValue(f"is {shown(value)}", remedy)
     return frozenset(day for day, digit in enumerate(mask) if digit == "1")
+
+
+def run_calendar(value: object) -> tuple[str, ...]:
+    if not (names := calendar_names(value)):
+        raise BadValue("names no calendar", "Name one, or leave the field out.")
+    return names
 
 
 def trigger_times(value: object) -> Times:
@@ -41,7 +46,12 @@ def run_frequency(value: object) -> Window:
     return Window(seconds_of_day(match[1]), seconds_of_day(match[2]), int(match[3]) * 60)
 
 
-def cron(value: object) -> Cron:
+def cron(value: object) -> Cron | AnyOf:
+    each = tuple(dict.fromkeys(map(_one_cron, listed(value))))
+    return each[0] if len(each) == 1 else AnyOf(each)
+
+
+def _one_cron(value: object) -> Cron:
     try:
         return parse_cron(text(value))
     except BadCron as cause:
@@ -53,16 +63,6 @@ def every(value: object) -> Every:
     if seconds < 1 or not seconds.is_integer():
         raise BadValue(f"is {shown(value)}", 'Give a whole number of seconds, such as "15s" or "2h".')
     return Every(int(seconds))
-
-
-def ordinal_day(value: object) -> OrdinalDay:
-    if not (match := _ORDINAL_DAY.fullmatch(" ".join(text(value).lower().split()))):
-        remedy = (
-            'Give first to fifth or last; then a weekday, "day" or "business day"; then "of every month". '
-            'For example, "last friday of every month".'
-        )
-        raise BadValue(f"is {shown(value)}", remedy)
-    return OrdinalDay(match[1], match[2])
 
 
 def catchup(value: object) -> str:

@@ -106,6 +106,8 @@ def describe(cause: Cause | None) -> str:
             return f"overlap: its trigger of {when(at)} was skipped, as the last run was still running"
         case causes.Replaced(at):
             return f"replaced: its run of {when(at)} never started"
+        case causes.OtherDays(days):
+            return f"not due: it runs only {days}"
         case causes.MembersFailed(findings, total):
             return some([_member(each) for each in findings], total)
         case causes.MembersHeld(members, by):

@@ -214,6 +214,12 @@ class Replaced(Fact):
     at: datetime
 
 
+class OtherDays(Fact):
+    """A member's own days leave this run date out."""
+
+    days: str
+
+
 # A group's result
 
 
@@ -295,6 +301,7 @@ Cause: TypeAlias = (
     | SkippedByRestore
     | Overlapped
     | Replaced
+    | OtherDays
     | MembersFailed
     | MembersHeld
     | SuccessWhenUnmet

@@ -122,7 +122,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
 
 
 def _gist(job: Job) -> object:
-    return job.version, job.days, job.calendars
+    return job.version, job.days, job.named_calendars
 
 
 def _let_files_overrule(job: JobState, old: Job) -> None:

@@ -2,7 +2,7 @@
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, Excluded, NotRetried, SetupNeverStarted
+from easytask_tui.engine.model.causes import Cause, Excluded, NotRetried, OtherDays, SetupNeverStarted
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
@@ -88,7 +88,7 @@ def proceed(board: Board, task: TaskRun) -> None:
     if task.state in FINISHED:
         wait(board, task, DEPENDENCY)
     task.ready_at = task.ready_at or board.now
-    if not_before and not task.forced:
+    if not_before and not task.forced and not _why_not_its_day(board, task):
         earliest = run.job.earliest_start(run.run_date, not_before, _schedule_behind(board, run))
         if earliest > board.now:
             return sleep(board, task, ForTime(run.job.days.local(earliest)))
@@ -112,7 +112,7 @@ def sleep(board: Board, task: TaskRun, what: ForTime) -> None:
 
 
 def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
-    if off := _why_disabled(board, task) or _why_excluded(board, task):
+    if off := _why_not_its_day(board, task) or _why_disabled(board, task) or _why_excluded(board, task):
         if task.failures:
             finish(board, task, State.FAILED, NotRetried(off))
         else:
@@ -181,6 +181,11 @@ def _why_disabled(board: Board, task: TaskRun) -> Cause | None:
         return None
     job = board.job_of(task.run)
     return job.why_disabled(job.definition_of(task))
+
+
+def _why_not_its_day(board: Board, task: TaskRun) -> Cause | None:
+    days = board.job_of(task.run).definition_of(task).run_days
+    return None if task.run.run_date in days or task.forced or task.failures else OtherDays(days.describe())
 
 
 def _why_excluded(board: Board, task: TaskRun) -> Cause | None:

@@ -161,3 +161,16 @@ def test_stored_calendars_give_the_same_job_and_an_old_version_does_without(load
 
     old = job_of(job.source, job.document, Settings(timezone="UTC"))
     assert ([calendar.name for calendar in old.calendars], old.tasks["a"].pool) == (["NYSE"], None)
+
+
+def test_a_run_calendar_lists_days_ranges_and_the_dates_of_timed_rows_and_then_ends(load, write_calendar):
+    write_calendar("closes", "2027-01-29\n2027-02-25,2027-02-26\n2027-03-31 18:00\n")
+    job = load(
+        {"name": "t", "cmd": "true", "trigger_times": "06:00", "run_calendar": "closes"}
+    ).catalogue.jobs["t"]
+    at, dates = 0, []
+    while firing := job.schedule.next_after(at):
+        at = firing.at
+        dates.append(f"{firing.run_date:%m-%d}")
+    assert dates == ["01-29", "02-25", "02-26", "03-31"]
+    assert job.schedule.last_until(at * 2).at == at

@@ -1,0 +1,64 @@
+"""The run dates that a job or a member is due on: `day_of_week`, `ordinal_day` and `run_calendar` together."""
+
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+from typing import TypeAlias
+
+from easytask_tui.schedule.calendars import Calendar
+from easytask_tui.schedule.ordinals import OrdinalDay
+
+# Monday is 0.
+Weekdays: TypeAlias = frozenset[int]
+EVERY_DAY: Weekdays = frozenset(range(7))
+MONDAY_TO_FRIDAY: Weekdays = frozenset(range(5))
+_DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+
+
+@dataclass(frozen=True, slots=True)
+class RunDays:
+    weekdays: Weekdays = EVERY_DAY
+    ordinals: tuple[OrdinalDay, ...] = ()  # any of them
+    holidays: tuple[Calendar, ...] = ()  # what the ordinals do not count as business days
+    listed: tuple[Calendar, ...] | None = None  # any of them; empty if they have all gone
+
+    def __contains__(self, day: date) -> bool:
+        return (
+            day.weekday() in self.weekdays
+            and (self.listed is None or any(each.lists(day) for each in self.listed))
+            and (not self.ordinals or any(each.falls_on(day, self.holidays) for each in self.ordinals))
+        )
+
+    @property
+    def is_weekly(self) -> bool:
+        return not self.ordinals and self.listed is None
+
+    @property
+    def bounds(self) -> tuple[date, date]:
+        """None of its days lies outside these."""
+        if self.listed is None:
+            return date.min, date.max
+        firsts, lasts = zip((date.max, date.min), *(each.bounds for each in self.listed), strict=True)
+        return min(firsts), max(lasts)
+
+    def describe(self) -> str:
+        """Empty for every day."""
+        names = " or ".join(each.name for each in self.listed or ()) or "a calendar that has gone"
+        limits = (
+            "" if self.weekdays == EVERY_DAY else _show_weekdays(self.weekdays) or "no day",
+            " and ".join(each.describe() for each in self.ordinals),
+            "" if self.listed is None else f"the dates of {names}",
+        )
+        return ", and only ".join(f"on {limit}" for limit in limits if limit)
+
+
+ALL_DAYS = RunDays()
+
+
+def _show_weekdays(weekdays: Weekdays) -> str:
+    parts: list[str] = []
+    for chosen, stretch in groupby(range(7), weekdays.__contains__):
+        if chosen:
+            names = [_DAY_NAMES[day] for day in stretch]
+            parts += [f"{names[0]} to {names[-1]}"] if len(names) > 2 else names
+    return ", ".join(parts)
