@@ -61,6 +61,9 @@ class Task:
     max_run_time: float | None = None
     retry_attempts: int = 0
     retry_delay: float = 0
+    retry_backoff: float = 1
+    retry_max_delay: float | None = None
+    retry_on: frozenset[int] | None = None  # None is any failure
     ignore_failure: bool = False
     alert: Alert | None = None
     task_accept_expiry_time: float = 300

@@ -30,6 +30,7 @@ def _task(rng, earlier=(), elsewhere=()):
     fields = {"retry_attempts": rng.choice([0, 0, 1]), "retry_delay": rng.choice([0, 600])}
     fields |= {"ignore_failure": rng.random() < 0.1, "active": rng.random() > 0.05}
     fields |= {"run_on_host": rng.choice([None, None, "db1"])}
+    fields |= {"retry_backoff": 2, "retry_on": rng.choice([None, None, 1, 2])}
     kind = rng.random()
     if kind < 0.03 and elsewhere:
         return {"wait_for": {"file": "in/feed"}, **_dependency(rng, earlier)}

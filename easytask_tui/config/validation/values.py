@@ -16,6 +16,7 @@ from easytask_tui.schedule.series import time_of
 _UNUSABLE_CHARACTER = re.compile("[\0\ud800-\udfff]")
 _NOT_IN_NAMES = re.compile(r"[^\w.-]")
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,9}(?:\.0*)?")
+_FRACTION = re.compile(r"[0-9]{1,9}(?:\.[0-9]*)?")
 _CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?")
 _AMOUNT = r"([0-9]+(?:\.[0-9]+)?) *"
 _DURATION = re.compile(rf"(?:{_AMOUNT}[smhd] *)+")
@@ -114,6 +115,19 @@ def skip_exit_code(value: object) -> int:
 
 def success_exit_codes(value: object) -> frozenset[int]:
     return frozenset({0, *map(exit_code, value.split(",") if isinstance(value, str) else listed(value))})
+
+
+def failure_exit_codes(value: object) -> frozenset[int]:
+    return frozenset(
+        exit_code(each, 1) for each in (value.split(",") if isinstance(value, str) else listed(value))
+    )
+
+
+def factor(value: object) -> float:
+    digits = value.strip() if isinstance(value, str) else shown(value)
+    if _FRACTION.fullmatch(digits) and 1 <= float(digits) <= 1000:
+        return float(digits)
+    raise BadValue(f"is {shown(value)}", "Give a factor from 1 to 1000: with 2, each wait is twice the last.")
 
 
 def calendar_names(value: object) -> tuple[str, ...]:

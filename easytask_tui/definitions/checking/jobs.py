@@ -11,6 +11,7 @@ from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Document, FileWait, Job, Task
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
+from easytask_tui.definitions.checking.retries import retry_warnings
 from easytask_tui.definitions.checking.schedules import (
     days_of,
     member_day_problems,
@@ -32,7 +33,7 @@ _JOB_KEYS = (
 )
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
 _INHERITED_KEYS = ("team", "instance")
-_COMMAND_KEYS = ("cmd", "pool", "skip_exit_code", "success_exit_codes", "stdout", "stderr")
+_COMMAND_KEYS = ("cmd", "pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
 
 
 class JobContext(NamedTuple):
@@ -47,6 +48,7 @@ class JobContext(NamedTuple):
 def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
     if draft.role == "task":
         yield from _task_problems(draft)
+        yield from retry_warnings(draft)
     if draft.group is None and not draft.mentions("task_group"):
         yield from schedule_problems(draft, context.days)
     elif draft.group is not None:

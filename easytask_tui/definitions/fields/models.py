@@ -78,6 +78,9 @@ class DefaultFields(_Described):
     max_run_time: Annotated[float | None, BeforeValidator(values.time_limit)] = None
     retry_attempts: Count | None = None
     retry_delay: Duration | None = None
+    retry_backoff: Annotated[Any, PlainValidator(values.factor)] = None
+    retry_max_delay: PositiveDuration | None = None
+    retry_on: Annotated[Any, PlainValidator(values.failure_exit_codes)] = None
     ignore_failure: Flag | None = None
     task_accept_expiry_time: PositiveDuration | None = None
     run_if: Annotated[Any, PlainValidator(flow.run_if)] = None

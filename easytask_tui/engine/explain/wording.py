@@ -108,6 +108,8 @@ def describe(cause: Cause | None) -> str:
             return f"replaced: its run of {when(at)} never started"
         case causes.OtherDays(days):
             return f"not due: it runs only {days}"
+        case causes.NotInRetryOn(failure):
+            return f"{describe(failure)}; not retried, as its retry_on does not list that"
         case causes.MembersFailed(findings, total):
             return some([_member(each) for each in findings], total)
         case causes.MembersHeld(members, by):

@@ -220,6 +220,10 @@ class OtherDays(Fact):
     days: str
 
 
+class NotInRetryOn(Fact):
+    failure: "Cause"
+
+
 # A group's result
 
 
@@ -302,6 +306,7 @@ Cause: TypeAlias = (
     | Overlapped
     | Replaced
     | OtherDays
+    | NotInRetryOn
     | MembersFailed
     | MembersHeld
     | SuccessWhenUnmet

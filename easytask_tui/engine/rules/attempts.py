@@ -14,6 +14,7 @@ from easytask_tui.engine.model.causes import (
     GaveUp,
     InProgress,
     Lost,
+    NotInRetryOn,
     NoValue,
     RunnerFault,
     SettledUnseen,
@@ -38,7 +39,7 @@ from easytask_tui.engine.model.waits import (
     Resource,
     Sensing,
 )
-from easytask_tui.engine.rules import incidents, problems, sensors, staleness, task_runs
+from easytask_tui.engine.rules import incidents, problems, retries, sensors, staleness, task_runs
 from easytask_tui.engine.rules.limits import limits_on
 from easytask_tui.engine.rules.pairing import run_on
 from easytask_tui.schedule.days import Instant
@@ -293,8 +294,10 @@ def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) 
             board.touch_run(task.run)
     else:
         cause = TimedOut(definition.max_run_time, tries)
+    if may_retry and not (task.is_sensing or retries.is_retried(definition, ended)):
+        may_retry, cause = False, NotInRetryOn(cause)
     if may_retry:
-        _try_again(board, task, ended.at, cause, definition.retry_delay)
+        _try_again(board, task, ended.at, cause, retries.delay_after(definition, task.failures))
     else:
         task_runs.finish(board, task, State.FAILED, cause, at=ended.at)
         incidents.of_task(board, task)

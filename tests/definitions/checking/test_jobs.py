@@ -92,3 +92,18 @@ def test_zero_is_always_a_success_and_control_fields_may_be_defaults(members):
 )
 def test_exit_codes_and_pools_are_checked(only_error, fields, fault):
     assert fault in only_error({"name": "t", "cmd": "true", **fields})
+
+
+@pytest.mark.parametrize(
+    ("fields", "severity", "fault"),
+    [
+        ({"retry_backoff": 0.5}, "error", "Give a factor"),
+        ({"retry_backoff": True}, "error", "Give a factor"),
+        ({"retry_on": [0]}, "error", "from 1 to 255"),
+        ({"retry_backoff": 2}, "warning", 'no "retry_delay"'),
+        ({"retry_on": "3, 4", "skip_exit_code": 4}, "warning", "has 4 in"),
+    ],
+)
+def test_retry_fields_that_cannot_work_are_reported(load, fields, severity, fault):
+    (problem,) = load({"name": "t", "cmd": "true", "retry_attempts": 1, **fields}).problems
+    assert (problem.severity, fault in problem.message) == (severity, True)
