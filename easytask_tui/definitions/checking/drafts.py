@@ -8,8 +8,9 @@ from typing import Any, Literal, TypeAlias
 from easytask_tui.config.validation.fields import Fields, validate
 from easytask_tui.config.validation.problems import Problem, Severity, error, with_remedy
 from easytask_tui.config.validation.values import is_blank, shown
-from easytask_tui.config.validation.wording import nearest, quoted
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.checking.hints import Hint, hint_for
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, TaskFields
 from easytask_tui.definitions.reading.json_reader import Array, Object
 
@@ -24,20 +25,6 @@ _GROUP_KEYS = _KEYS["group"]
 _TASK_KEYS = _KEYS["task"]
 _GROUP_ONLY, _TASK_ONLY = _GROUP_KEYS - _TASK_KEYS, _TASK_KEYS - _GROUP_KEYS
 _ALL_KEYS = _GROUP_KEYS | _TASK_KEYS | {"id", WRAPPER}
-# What other schedulers call things, where the spelling is no guide.
-_OTHER_WORDS = {
-    "command": "cmd",
-    "script": "cmd",
-    "schedule": "cron",
-    "retries": "retry_attempts",
-    "timeout": "max_run_time",
-    "host": "run_on_host",
-    "user": "run_as_user",
-    "group": "task_group",
-    "enabled": "active",
-    "environment": "env",
-    "trigger_rule": "run_if",
-}
 
 
 @dataclass(slots=True, eq=False)
@@ -183,9 +170,9 @@ class Drafts:
         if key == WRAPPER:
             self._report(draft, key, f"{has} is not an object of fields", "Put the fields beside the name.")
         elif key not in _ALL_KEYS:
-            guess = _meant_by(key)
+            guess, advice = _hint_for(key)
             draft.faulty.add(guess or key)
-            remedy = f"Did you mean {quoted(guess)}?" if guess else "Remove it. A comment starts with //."
+            remedy = f"Did you mean {quoted(guess)}? {advice}".rstrip() if guess else f"Remove it. {advice}"
             self._report(draft, key, f"{has} is an unknown key", remedy)
         elif draft.role == "defaults":
             self._report(draft, key, f"{has} cannot have a default", "Give it to a task, or to the group.")
@@ -229,9 +216,9 @@ def _role_of(fields: Mapping[str, Any]) -> Role:
 
 
 def _guesses(unknown_keys: Iterable[str]) -> set[str | None]:
-    return set(map(_meant_by, unknown_keys))
+    return {_hint_for(key).field for key in unknown_keys}
 
 
 @lru_cache(maxsize=1024)
-def _meant_by(unknown_key: str) -> str | None:
-    return _OTHER_WORDS.get(unknown_key.lower()) or nearest(unknown_key, _ALL_KEYS)
+def _hint_for(unknown_key: str) -> Hint:
+    return hint_for(unknown_key, _ALL_KEYS) or Hint(None, "A comment starts with //.")

@@ -11,6 +11,7 @@ from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Document, FileWait, Job, Task
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
+from easytask_tui.definitions.checking.letters import letter_warnings
 from easytask_tui.definitions.checking.retries import retry_warnings
 from easytask_tui.definitions.checking.schedules import (
     days_of,
@@ -46,6 +47,7 @@ class JobContext(NamedTuple):
 
 
 def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
+    yield from letter_warnings(draft)
     if draft.role == "task":
         yield from _task_problems(draft)
         yield from retry_warnings(draft)
