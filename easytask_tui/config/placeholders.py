@@ -1,9 +1,12 @@
 """`${E:YYYYMMDD}` and its kin: finding them, checking them and filling them in."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import NamedTuple
+
+from easytask_tui.config.dates import date_form
+from easytask_tui.schedule.calendars import Calendar
 
 # The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` go on with a sign or a digit, and pass untouched.
 _PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
@@ -48,6 +51,16 @@ def renamed_values(text: str, new_names: Mapping[str, str]) -> str:
         return f"${{V:{new_names.get(value[1], value[1])}.{value[2]}}}" if value else match[0]
 
     return _PLACEHOLDER.sub(renamed, text)
+
+
+def with_dates(text: str, run_date: date, calendars: Sequence[Calendar]) -> str:
+    """Only the dates are filled in, since only the scheduler has the calendars."""
+
+    def dated(match: re.Match[str]) -> str:
+        form = date_form(match[0][2:-1])
+        return form.text_for(run_date, calendars) if form else match[0]
+
+    return _PLACEHOLDER.sub(dated, text)
 
 
 def is_known(placeholder: str) -> bool:

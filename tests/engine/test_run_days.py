@@ -46,3 +46,17 @@ def test_a_members_business_days_go_by_its_groups_calendar_and_forcing_it_runs_i
     assert run.force().launched() == []
     run.send(Verb.FORCE_RUN_TASK, "a")
     assert run.launched() == ["a"]
+
+
+def test_a_launch_has_its_dates_by_the_calendars_of_its_job(play):
+    before = "${E:YYYY-MM-DD -1bd}"
+    members = {
+        "a": task(cmd=f"load {before} ${{E:HOME}}", env={"DAY": before}, stdout=f"{before}.log"),
+        "b": task(cmd=before),
+        "c": {"wait_for": {"file": f"in/{before}"}},
+    }
+    run = play(group("job", {"calendar": "NYSE"}, **members), at="2027-01-19 08:00").force()
+    a, b, c = (each.task for each in run.launches)
+    assert (a.cmd, a.env, a.stdout) == ("load 2027-01-15 ${E:HOME}", {"DAY": "2027-01-15"}, "2027-01-15.log")
+    assert (b.cmd, c.wait_for.pattern) == ("2027-01-15", "in/2027-01-15")
+    assert run.row("c").reason == "waits for in/2027-01-15"

@@ -17,7 +17,6 @@ NEW_YEAR = datetime.fromisoformat("2027-01-01 00:00Z").timestamp()
 
 def monthly(words, calendars=(), starts=time(0)):
     ordinals = ordinal_day(words if " of " in str(words) else f"{words} of every month")
-    run_days = RunDays(ordinals=ordinals, holidays=calendars)
     return Schedule(
         trigger_times("06:00"), Days(ZoneInfo("UTC"), starts), RunDays(ordinals=ordinals, holidays=calendars)
     )

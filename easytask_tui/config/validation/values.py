@@ -7,7 +7,7 @@ from datetime import time
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from easytask_tui.config import placeholders
+from easytask_tui.config import dates, placeholders
 from easytask_tui.config.validation.limits import MAX_DURATION_DAYS
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import did_you_mean, quoted
@@ -26,7 +26,7 @@ _DURATION_FORMS = 'Give seconds, or a duration such as "90s", "15m", "2h" or "7d
 _VARIABLE_FORM = "A variable's name is ASCII letters, digits and _, and does not start with a digit."
 _FLAGS = {"true": True, "false": False, "1": True, "0": False}
 # These would pass for variables, and be found unset only when the task came to run.
-_DATE_LIKE = re.compile(r"E:(?:(?:YY|MM|DD|HH|SS)[-_:./ T]?)+", re.IGNORECASE)
+_DATE_LIKE = re.compile(r"E:(?:(?:YY|MM|DD|HH|SS)[-_:./ T]?)+(?:[-+ ].*)?", re.IGNORECASE)
 
 
 def shown(value: object) -> str:
@@ -209,9 +209,11 @@ def template(value: object, *, may_read_values: bool = False) -> str:
             if not may_read_values:
                 remedy = f'Pass it as "env": {{"VALUE": {as_written}}}, and use "$VALUE" in the command.'
                 raise BadValue(f'has {as_written}, but a published value is allowed only in "env"', remedy)
-        elif placeholder not in placeholders.KNOWN and (
-            _DATE_LIKE.fullmatch(placeholder) or not placeholders.is_known(placeholder)
-        ):
+        elif placeholder in placeholders.KNOWN or dates.date_form(placeholder):
+            continue
+        elif _DATE_LIKE.fullmatch(placeholder):
+            raise BadValue(f"has the unknown placeholder {as_written}", dates.FORM)
+        elif not placeholders.is_known(placeholder):
             raise BadValue(f"has the unknown placeholder {as_written}", _known_placeholders())
     return written
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.dating import task_on
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Stop, Unheard
 from easytask_tui.engine.model.board import Board
@@ -114,7 +115,7 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         definition = replace(definition, max_run_time=task.wait.until - task.attempt.decided_at)
     return Launch(
         key=task.attempt.key,
-        task=definition,
+        task=task_on(definition, run.run_date, board.job_of(run).definition),
         queue=task.attempt.queue,
         run_id=task.id,
         number=task.attempt.number,

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.dating import text_on
 from easytask_tui.definitions.expression import Expression, names, show
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
@@ -30,7 +31,8 @@ def wait_of(board: Board, task: TaskRun) -> Sensing | None:
     until, digest = _deadline(board, task), sha256(repr(definition.wait_for).encode()).hexdigest()[:12]
     if isinstance(definition.wait_for, FileWait):
         facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
-        return ForFile(until, filled_so_far(definition.wait_for.pattern, facts), digest)
+        pattern = text_on(definition.wait_for.pattern, run.run_date, board.job_of(run).definition, definition)
+        return ForFile(until, filled_so_far(pattern, facts), digest)
     return ForTasks(until, show(definition.wait_for)[:_LONGEST_SHOWN], digest)
 
 

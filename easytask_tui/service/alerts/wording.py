@@ -6,12 +6,14 @@ import shlex
 import socket
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts, values_named
 from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.dating import text_on
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.changes import Incident
@@ -35,7 +37,8 @@ def compose(
 ) -> tuple[str, str]:
     run, task = incident.run, incident.task
     facts = _facts(incident, workspace)
-    env = run.job.tasks[task.name].env if task else {}
+    dated = partial(text_on, run_date=run.run_date, job=run.job, task=task.definition if task else None)
+    env = {name: dated(text) for name, text in task.definition.env.items()} if task else {}
     for name, key in values_named(" ".join([route.subject or "", route.body or "", *env.values()])):
         facts[f"V:{name}.{key}"] = as_text(_values_of(run, name).get(key, ""))
     # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
@@ -43,7 +46,7 @@ def compose(
     variables |= {name: filled_so_far(text, facts) for name, text in env.items()}
 
     def filled(text: str) -> str:
-        pieces = fill(text, facts)
+        pieces = fill(dated(text), facts)
         return "".join(
             variables.get(each.name, f"${each.name}") if isinstance(each, Variable) else each
             for each in pieces

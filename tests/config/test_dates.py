@@ -1,0 +1,74 @@
+import random
+from datetime import date, timedelta
+
+import numpy
+import pytest
+
+from easytask_tui.config.placeholders import with_dates
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.values import template
+from easytask_tui.schedule.calendars import Calendar, Holiday
+from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (
+            "${E:YYYY-MM-DD} ${E:YYYYMM} ${E:DD.MM.YY} ${E:YYYY/MM}/${E:DD}",
+            "2028-03-31 202803 31.03.28 2028/03/31",
+        ),
+        ("${E:YYYYMMDD -1d} ${E:YYYYMMDD +1d} ${E:YYYYMMDD +1w}", "20280330 20280401 20280407"),
+        ("${E:YYYYMMDD -1mo} ${E:YYYYMM -3mo} ${E:YYYYMMDD -1mo +1y}", "20280229 202712 20290228"),
+        ("${E:MMDD +1bd} ${E:MMDD +1d -0bd} ${E:MMDD +1d +0bd}", "0403 0331 0403"),
+        ("${X:-y} ${E:-1d} ${YYYY:-1d} ${E:HH:MM} ${E:DD_HOST}", None),
+    ],
+)
+def test_dates_are_filled_in_and_nothing_else_is(written, meant):
+    assert with_dates(template(written), date(2028, 3, 31), ()) == (meant or written)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["YYYYMMDD-1d", "YYYYMMDD 1d", "YYYYMMDD -1m", "YYYY -11y", "yyyymm", "YYYYMMDDHH", "MMMM", "HH -1d"],
+)
+def test_a_date_that_cannot_be_read_is_an_error_and_not_a_variable(form):
+    with pytest.raises(BadValue, match="comes after a space"):
+        template(f"${{E:{form}}}")
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_business_days_agree_with_numpy(seed):
+    rng, first = random.Random(seed), date(2027, 1, 1)
+    calendars, holidays = [], []
+    for name in "abc"[: rng.randint(1, 3)]:
+        starts = [first + timedelta(rng.randrange(-60, 790)) for _ in range(rng.choice([0, 10, 60]))]
+        spans = [(start, rng.choice([1, 1, 1, 2, 9])) for start in starts]
+        calendars.append(
+            Calendar(name, None, tuple(Holiday(day, day + timedelta(days - 1)) for day, days in spans))
+        )
+        holidays += (day + timedelta(each) for day, days in spans for each in range(days))
+
+    def offset(day, count, roll):
+        return numpy.busday_offset(day, count, roll=roll, holidays=holidays).item()
+
+    for _ in range(80):
+        day, sign, count = (
+            first + timedelta(rng.randrange(730)),
+            rng.choice("+-"),
+            rng.choice([0, 1, 1, 2, 5, 40]),
+        )
+        # NumPy first rolls to a business day. Rolling against the count leaves the day itself uncounted.
+        roll = "forward" if (sign == "-") == bool(count) else "backward"
+        expected = offset(day, int(f"{sign}{count}"), roll)
+        assert with_dates(f"${{E:YYYY-MM-DD {sign}{count}bd}}", day, calendars) == str(expected)
+
+        place = rng.choice([1, -1]) * rng.randint(1, 23)
+        start = day.replace(day=1)
+        month = [each for each in (start + timedelta(days) for days in range(31)) if each.month == day.month]
+        expected = (
+            offset(start, place - 1, "forward") if place > 0 else offset(month[-1], place + 1, "backward")
+        )
+        ordinal = OrdinalDay(place, BUSINESS_DAY, "month")
+        found = [each for each in month if ordinal.falls_on(each, tuple(calendars))]
+        assert found == [expected] * (expected in month)
