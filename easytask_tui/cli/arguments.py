@@ -49,6 +49,17 @@ def read_state(text: str) -> str:
         raise typer.BadParameter(str(error)) from None
 
 
+def read_params(given: list[str] | None) -> dict[str, str] | None:
+    params: dict[str, str] = {}
+    for each in given or ():
+        name, equals, value = each.partition("=")
+        if not (name and equals):
+            raise typer.BadParameter(f"{each!r} is not like region=eu", param_hint="-p")
+        if params.setdefault(name, value) != value:
+            raise typer.BadParameter(f"{name!r} is given twice", param_hint="-p")
+    return params or None
+
+
 def naming(metavar: str, help_text: str | None = None) -> Any:
     """An argument that names groups or tasks."""
     return typer.Argument(metavar=metavar, help=help_text, autocompletion=complete_target)
@@ -71,6 +82,10 @@ At = Annotated[
     typer.Option("--at", parser=read_time, metavar="HH:MM", help="The run of this time: today, or with -d."),
 ]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail and the grid.")]
+Params = Annotated[
+    list[str] | None,
+    typer.Option("-p", "--param", metavar="NAME=VALUE", help="A value for one of its parameters."),
+]
 Limit = Annotated[
     int | None, typer.Option("-n", "--limit", min=1, max=1 << 62, help="Only the latest so many.")
 ]

@@ -11,12 +11,14 @@ from easytask_tui.cli.arguments import (
     Id,
     Limit,
     Note,
+    Params,
     RunDate,
     RunId,
     Targets,
     naming,
     one_run,
     read_date,
+    read_params,
     read_state,
     reader_of,
     workspace_of,
@@ -87,13 +89,24 @@ def force_run(
     alone: Annotated[
         bool, typer.Option("--alone", help="Run a member so that it affects nothing else.")
     ] = False,
+    params: Params = None,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Start now, whatever the schedule, dependency, freeze or slots."""
     run = _run_of(targets, run_id, at, run_date)
-    send(context, output, dry_run, Verb.FORCE_RUN_TASK, targets or (), **run, alone=alone, note=note)
+    send(
+        context,
+        output,
+        dry_run,
+        Verb.FORCE_RUN_TASK,
+        targets or (),
+        **run,
+        alone=alone,
+        params=read_params(params),
+        note=note,
+    )
 
 
 @app.command()
@@ -180,6 +193,8 @@ _on_a_run("terminate", Verb.TERMINATE_TASK, "Stop it, or cancel it if it is wait
 _on_a_run(
     "freeze", Verb.FREEZE_TASK, "Let nothing of it start for the rest of the day, on a date, or in one run."
 )
+_on_a_run("approve", Verb.APPROVE_TASK, "Let a task that waits for approval go on.")
+_on_a_run("reject", Verb.REJECT_TASK, "Refuse a task that waits for approval. It is TERMINATED.")
 _on_a_run("unfreeze", Verb.UNFREEZE_TASK, "Lift a freeze.")
 _on_definitions("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled.")
 _on_definitions("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")

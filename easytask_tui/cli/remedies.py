@@ -16,6 +16,7 @@ _COMMANDS = {
     Verb.UNFREEZE_TASK: "unfreeze",
     Verb.ENABLE_TASK: "enable",
     Verb.RELEASE: "release",
+    Verb.APPROVE_TASK: "approve",
     Verb.BACKFILL: "backfill",
 }
 _FLAGS = {"run_id": "--run"}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from easytask_tui.cli.arguments import Note, RunDate, Target, reader_of, workspace_of
+from easytask_tui.cli.arguments import Note, Params, RunDate, Target, read_params, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.states import FINISHED, LIVE, State
@@ -31,6 +31,7 @@ def run(
     context: typer.Context,
     target: Target,
     run_date: RunDate = None,
+    params: Params = None,
     note: Note = None,
     output: Output = Format.TABLE,
 ) -> None:
@@ -40,6 +41,7 @@ def run(
     """
     from easytask_tui.service.starting.one_shot import OneShotScheduler
 
+    given = read_params(params)
     workspace, reader = workspace_of(context), reader_of(context)
     with closing(OneShotScheduler(workspace)) as one_shot:
         for problem in one_shot.start():
@@ -52,7 +54,9 @@ def run(
             )
         position = reader.journal_end()
         day = run_date and run_date.isoformat()
-        (answer,) = Sender(workspace, "cli").send(Verb.FORCE_RUN_TASK, [name], run_date=day, note=note)
+        (answer,) = Sender(workspace, "cli").send(
+            Verb.FORCE_RUN_TASK, [name], run_date=day, params=given, note=note
+        )
         if not answer.accepted or answer.run_id is None:
             raise WorkspaceError(f"refused: {answer.reason}")
         try:

@@ -29,6 +29,8 @@ ACTIONS = (
     Action("freeze", "f", "freeze", "Freeze for the day, or unfreeze", Needs.SENDER, footer=4),
     Action("mark", "m", "mark", "Mark a status", Needs.SENDER, footer=5),
     Action("bypass", "B", "bypass", "Bypass: skip it, and let what follows go", Needs.SENDER),
+    Action("approve", "V", "approve", "Approve what waits for approval", Needs.SENDER),
+    Action("reject", "X", "reject", "Reject what waits for approval", Needs.SENDER),
     Action("disable", "p", "disable", "Disable, or enable", Needs.SENDER, footer=7),
     Action("hold", "H", "hold", "Hold, or release", Needs.SENDER),
     Action("note", "c", "note", "Put a note on the run", Needs.SENDER),
@@ -81,7 +83,8 @@ ACTIONS = (
 )
 
 _OF_THE_APP = ("start", "next_problem", "problems", "suspend", "quit")  # they work on every screen
-IN_A_RUN = ("rerun", "mark", "terminate", "note", "bypass")  # the actions that mean nothing without one
+# The actions that mean nothing without a run.
+IN_A_RUN = ("rerun", "mark", "terminate", "note", "bypass", "approve", "reject")
 BY_ID = {action.id: action for action in ACTIONS}  # with the keys in force
 
 

@@ -36,6 +36,14 @@ class FileWait:
     stable_for: float = 5
 
 
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    type: str = "string"
+    default: str | None = None  # with none, it is required
+    choices: tuple[str, ...] = ()
+    description: str = ""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Task:
     """A command and how to run it, with its group's `defaults` applied. Times are seconds."""
@@ -43,7 +51,7 @@ class Task:
     name: str
     full_name: str
     source: Source
-    cmd: str  # empty for a sensor
+    cmd: str  # empty for a sensor, or an approval and no more
     tid: str | None = None
     description: str = ""
     active: bool = True
@@ -69,6 +77,7 @@ class Task:
     task_accept_expiry_time: float = 300
     wait_for: Expression | FileWait | None = None  # an expression has the full names of other groups' tasks
     teardown_of: str | None = None
+    approval: str | None = None  # the question
     not_before: time | None = None
     skip_exit_code: int | None = None
     success_exit_codes: frozenset[int] = frozenset({0})
@@ -76,6 +85,10 @@ class Task:
     section: str | None = None
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
     run_days: RunDays = ALL_DAYS  # likewise
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.cmd or self.wait_for)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -106,7 +119,16 @@ class Job:
     self_healing: bool = False
     lookback: float | None = None
     success_when: Expression | None = None
+    params: Mapping[str, Parameter] = field(default_factory=dict)
     upstreams: tuple[str, ...] = ()  # the jobs that its dependency and its sensors name
+
+    @property
+    def opens_by_itself(self) -> bool:
+        return bool(self.schedule or self.dependency)
+
+    @property
+    def default_params(self) -> dict[str, str]:
+        return {name: each.default for name, each in self.params.items() if each.default is not None}
 
     def runs_on(self, run_date: date) -> bool:
         return run_date in self.run_days

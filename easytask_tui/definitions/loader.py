@@ -19,6 +19,7 @@ from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
+from easytask_tui.definitions.checking.parameters import parameter_problems
 from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.reading.files import Files, parse
 from easytask_tui.definitions.reading.json_reader import TooManyDefinitions
@@ -167,12 +168,13 @@ def load_drafts(
             {name: jobs.build(draft, context) for name, draft in directory.jobs.items()}, calendars
         )
         if not on_its_own:
+            problems += parameter_problems(catalogue, directory.jobs)
             problems += pairing_warnings(catalogue, directory.jobs)
             problems += day_warnings(catalogue, directory.jobs)
             problems += not_before_warnings(catalogue, directory.jobs)
         # Only now is it certain that no member was lost to another fault.
         problems += [_empty(group) for group in directory.groups.values() if not group.members]
-    return Loaded(catalogue, in_order(problems), *_counts(drafts))
+    return Loaded(None if errors_among(problems) else catalogue, in_order(problems), *_counts(drafts))
 
 
 def _empty(group: Draft) -> Problem:

@@ -6,9 +6,11 @@ from typing import Any, TypeAlias
 from easytask_tui.definitions.checking.drafts import SCHEMA, WRAPPER
 from easytask_tui.definitions.fields.glossary import GLOSSARY, Form
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, TaskFields
+from easytask_tui.definitions.fields.parameters import TYPES
 
 Schema: TypeAlias = dict[str, Any]
 
+_VARIABLES: Schema = {"propertyNames": {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$"}}
 _TYPES = {Form.BOOLEAN: "boolean", Form.NUMBER: "number", Form.LIST: "array", Form.OBJECT: "object"}
 # An editor's YAML parser takes `name: 7`, `day_of_week: 1111100` and `cmd: true` for numbers and booleans.
 _ALSO = {
@@ -72,7 +74,16 @@ def _contents(key: str) -> Schema:
                 {"file": {"description": "A path or a glob.", "type": "string"}, **_fields(["stable_for"])}
             )
         case "env":
-            return {"propertyNames": {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$"}}
+            return _VARIABLES
+        case "params":
+            value = {"type": ["string", "number", "boolean", "null"]}
+            keys: dict[str, Schema] = {
+                "type": {"enum": list(TYPES)},
+                "default": value,
+                "choices": {"type": "array", "items": value},
+                "description": {"type": "string"},
+            }
+            return _VARIABLES | {"additionalProperties": {"anyOf": [value, _object(keys)]}}
     return {}
 
 

@@ -10,6 +10,7 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.events import (
     acknowledge,
     adhoc,
+    approve,
     backfill,
     bypass,
     force,
@@ -59,6 +60,8 @@ _ON_A_TARGET: dict[Verb, Callable[[Board, Event, Target], Answer]] = {
     Verb.BYPASS_TASK: bypass.bypass,
     Verb.DISABLE_TASK: switch.disable,
     Verb.ENABLE_TASK: switch.enable,
+    Verb.APPROVE_TASK: approve.approve,
+    Verb.REJECT_TASK: approve.reject,
     Verb.NOTE: note.note,
     Verb.BACKFILL: backfill.backfill,
 }

@@ -30,7 +30,7 @@ class Order(TypedDict):
     profile_text: str | None
     inherited: dict[str, str]  # the environment beneath the profile
     env: dict[str, Template]  # above the profile
-    facts: dict[str, str]  # EASYTASK_*, above all
+    facts: dict[str, str]  # EASYTASK_* and parameters, above all
     cwd: Template | None
     stdout: Template | None
     stderr: Template | None

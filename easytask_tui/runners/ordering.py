@@ -47,6 +47,7 @@ def order_for(
         inherited={"PATH": _DEFAULT_PATH} | {name: os.environ[name] for name in passed if name in os.environ},
         env={name: _template(value, {**facts, **launch.values}) for name, value in task.env.items()},
         facts={
+            **launch.variables,
             "EASYTASK_TASK": task.full_name,
             "EASYTASK_TASK_NAME": task.name,
             "EASYTASK_GROUP": task.full_name.rpartition("/")[0],

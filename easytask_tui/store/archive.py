@@ -186,6 +186,8 @@ class _StoredRuns:
         ):
             if ends:
                 query = query.where(column == ends[0] if ends[0] == ends[1] else column.between(*ends))
+        if not search.with_extras:
+            query = query.where(~RUN.c.is_extra)
         if search.states:
             query = query.where(RUN.c.state.in_(search.states))
         if search.waiting:

@@ -82,6 +82,7 @@ class RunRecord(NamedTuple):
     host: str | None = None
     stale: bool = False
     bypassed: bool = False
+    params: Mapping[str, str] = {}
 
 
 class DefinitionRecord(NamedTuple):

@@ -130,6 +130,8 @@ class StoredRun(Stored, table=True):
     rerun_when_done: Any = _fact()
     note: str | None
     opened: list[str] = _json()
+    params: dict[str, str] = _json()
+    is_extra: bool
 
 
 class StoredLink(Stored, table=True):
@@ -165,6 +167,7 @@ class StoredTaskRun(Stored, table=True):
     forced: bool
     frozen: Any = _fact()
     bypassed: Any = _fact()
+    approved: Any = _fact()
     stopping: Any = _fact()
     note: str | None
     inputs: Any = _fact()  # NULL where format 0001 kept none

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from easytask_tui.engine.events.repair import MARKS
 from easytask_tui.engine.model.attempts import Ending, Unheard
 from easytask_tui.engine.model.events import OPTIONS, Verb
+from easytask_tui.engine.model.rows import Sign
 from easytask_tui.engine.model.run_if import RULES
 from tests.support.play import group, single, task
 
@@ -31,6 +32,7 @@ def _task(rng, earlier=(), elsewhere=()):
     fields |= {"ignore_failure": rng.random() < 0.1, "active": rng.random() > 0.05}
     fields |= {"run_on_host": rng.choice([None, None, "db1"])}
     fields |= {"retry_backoff": 2, "retry_on": rng.choice([None, None, 1, 2])}
+    fields |= {"approval": "Go on?" if rng.random() < 0.1 else None}
     kind = rng.random()
     if kind < 0.03 and elsewhere:
         return {"wait_for": {"file": "in/feed"}, **_dependency(rng, earlier)}
@@ -56,6 +58,7 @@ def _dependency(rng, earlier):
 
 def _group(rng, name, earlier):
     fields = rng.choice(SCHEDULES) | _dependency(rng, list(earlier))
+    fields |= {"params": rng.choice([None, {"region": "eu"}])}
     members = {}
     for number in range(rng.randint(1, 4)):
         members[f"{name}{number}"] = _task(rng, list(members), [f"{each}/{each}0" for each in earlier])
@@ -107,6 +110,7 @@ def random_event(run, rng):
     options = {
         **_which(run, rng, target),
         **{name: rng.random() < 0.2 for name in ("alone", "next", "always", "undo")},
+        "params": rng.choice([{}, {}, {"region": "eu"}, {"region": "us"}]),
         "status": rng.choice(MARKS),
         "downstream": rng.random() < 0.5,
         "until": run.now + 4000,
@@ -118,12 +122,18 @@ def random_event(run, rng):
     return verb, target, {"note": "seen", **options}
 
 
+def _asks(row):
+    return Sign.AWAITS_APPROVAL in row.signs
+
+
 def disturb(run, rng):
     roll = rng.random()
     if roll < 0.45 and run.live:
         name = rng.choice(sorted(run.live))
         endings = [(Ending.EXITED, 0)] * 5 + [(Ending.EXITED, 1)] * 2 + [(Ending.LOST, None)]
         run.ends(name, *((Ending.STOPPED, 143) if name in run.stopping else rng.choice(endings)))
+    elif roll < 0.5 and (asking := [name for name, row in sorted(run.rows.items()) if _asks(row)]):
+        run.ask(Verb.APPROVE_TASK, rng.choice(asking))
     elif roll < 0.65:
         run.until(run.now + rng.choice([61, 1801, 3601, 5 * 3600 + 1]))
     elif roll < 0.68:

@@ -33,6 +33,12 @@ _WORDS = {  # the label, what a blank means, and a hint
     "calendar": ("Calendar", "none", "Triggers are skipped on its holidays. Such as US_HOLIDAYS or NYSE."),
     "task_group": ("Group", "", "The group whose runs it is part of."),
     "dependency": ("Dependency", "none", "Such as (S:fetch) and not (F:audit)."),
+    "params": ("Parameters", "none", "Such as region=eu limit=10. A name with no default is required."),
+    "approval": (
+        "Approval",
+        "none",
+        "A question that an operator must answer before it starts, in each run.",
+    ),
     "description": ("Description", "none", "For whoever is on call."),
 }
 

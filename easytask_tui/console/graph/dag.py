@@ -77,7 +77,11 @@ def of_members(job: Job) -> Dag:
         for name, label in _watched(task).items():
             dag.add(name, Node(Shape.FOREIGN, name, (name,)))
             edges[name] = f"sensor {label}".strip()
-        rule = " ".join(filter(None, (_rule(task.condition), "sensor" if task.wait_for else "")))
+        rule = " ".join(
+            filter(
+                None, (_rule(task.condition), "sensor" if task.wait_for else "", task.approval and "approval")
+            )
+        )
         node = Node(
             Shape.TASK, task.name, (task.full_name,), rule, task.section, task.wait_for or task.condition
         )

@@ -62,6 +62,7 @@ class Draft:
     options: Mapping[str, Any] = field(default_factory=dict)  # as `Sender.send` takes them
     run_ids: Mapping[str, int] = field(default_factory=dict)  # what the screen showed for each name
     is_exact: bool = False  # those very runs were picked, so no event stands for "today" or "now"
+    parameters: Sequence[Field] = ()  # of the job that it would force; their label is their name
 
     def given(self, **options: Any) -> "Draft":
         """An option that is blank, or that the event does not take, is left out."""
@@ -70,6 +71,12 @@ class Draft:
         return replace(
             self, options={name: value for name, value in merged.items() if value and name in takes}
         )
+
+    def filled(self, field: Field, value: Any) -> "Draft":
+        if field.option == "params":
+            params = {**self.options.get("params", {}), field.label: value}
+            value = {name: each for name, each in params.items() if each}
+        return self.given(**{field.option: value})
 
     @property
     def run_date(self) -> date | None:
@@ -95,17 +102,19 @@ class Draft:
     def fields(self) -> list[Field]:
         takes = (OPTIONS[self.verb] | {"note"}) - (set() if self.is_on_a_host else {"host"})
         takes -= {"run_date"} if self.bypass_choice else set()
-        return [each for each in FIELDS if each.option in takes]
+        return [each for each in (*self.parameters, *FIELDS) if each.option in takes]
 
     @property
     def missing(self) -> Field | None:
         """The first field that must be filled before it can be sent."""
         is_a_note = self.verb is Verb.NOTE
         needed = (each for each in self.fields if not each.blank or (is_a_note and each.option == "note"))
-        return next((each for each in needed if each.option not in self.options), None)
+        return next((each for each in needed if not self.text_of(each)), None)
 
     def text_of(self, field: Field) -> str:
         value = self.options.get(field.option, "")
+        if isinstance(value, dict):
+            return str(value.get(field.label, ""))
         return value if isinstance(value, str) else ", ".join(value)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from textual.worker import Worker, WorkerError
@@ -59,6 +60,12 @@ class Operator:
         elif subject.is_current and all(not each.run or each.state in _DONE for each in found):
             draft = draft.bypassing("next")
         await self._ask(draft)
+
+    async def do_approve(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.APPROVE_TASK)
+
+    async def do_reject(self, subject: Subject) -> None:
+        await self._ask_about(subject, Verb.REJECT_TASK)
 
     async def do_note(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.NOTE)
@@ -160,6 +167,10 @@ class Operator:
 
     async def _ask(self, draft: Draft, preface: str = "") -> None:
         found = await self._resolve(draft)
+        if found and draft.verb is Verb.FORCE_RUN_TASK:
+            from easytask_tui.console.operating.parameters import fields_for  # the first rows need none of it
+
+            draft = replace(draft, parameters=await asyncio.to_thread(fields_for, self._live.reader, found))
         # An offer comes unbidden, and must not catch a `y` meant for something else.
         if found is not None and not self._app.is_typing:
             await self._app.push_screen(

@@ -129,8 +129,8 @@ class Question(Dialog):
         self.offer(self._while_typing() if self._editing else self._answers(), lines)
 
     def _labelled(self, key: str, label: str, value: Text) -> Text:
-        shown_key = " " if self._editing else key
-        return Text.assemble(self._look.keys((shown_key, f"{label:<12}")), value)
+        shown_key = " " if self._editing else key or " "
+        return Text.assemble(self._look.keys((shown_key, f"{label:<11} ")), value)
 
     def _field(self, field: Field) -> Text:
         look = self._look
@@ -206,6 +206,8 @@ class Question(Dialog):
             Choice("enter", "enter", "done", self._take_typed, closes=False),
             Choice("escape", "esc", "cancel") if self._draft.missing else undo,
         ]
+        if self._editing in self._draft.parameters:
+            choices.append(Choice("tab", "tab", "next", self._take_and_go_on, closes=False))
         if self._editing and self._editing.is_a_date:
             steps = {"up": -1, "down": 1}.items()
             choices += [Choice(key, "", "", partial(self._step, days), closes=False) for key, days in steps]
@@ -234,13 +236,20 @@ class Question(Dialog):
         self.prompt.text = (day + timedelta(days)).isoformat()
         self._typed(self.prompt.text)
 
+    async def _take_and_go_on(self) -> None:
+        fields = self._draft.fields
+        following = fields[fields.index(self._editing) + 1] if self._editing else None
+        await self._take_typed()
+        if not self._fault:
+            self._edit(following)
+
     async def _take_typed(self) -> None:
         assert self.prompt and self._editing
         field, text = self._editing, self.prompt.text.strip()
         try:
             if len(text) > LONGEST_TEXT:
                 raise ValueError(f"this is longer than the limit of {LONGEST_TEXT:,} characters")
-            draft = self._draft.given(**{field.option: text and field.read(text, self._live.clock)})
+            draft = self._draft.filled(field, text and field.read(text, self._live.clock))
             if draft.missing is field:
                 raise ValueError(f"it needs a {field.label}")
         except ValueError as error:

@@ -41,6 +41,8 @@ _WORDS = {
     Verb.HOLD: ("hold", "Nothing starts until the release, and nothing is skipped."),
     Verb.RELEASE: ("release", "What was held starts now."),
     Verb.BACKFILL: ("backfill", "Makes a run for each trigger of those dates, one after another."),
+    Verb.APPROVE_TASK: ("approve", "It goes on, in this run only. The audit trail names you."),
+    Verb.REJECT_TASK: ("reject", "It is TERMINATED, and what needs it is blocked. A rerun asks again."),
     Verb.NOTE: ("put a note on", "The grid shows it, with your name."),
     Verb.REFRESH_TASK_DEFINITION: _REFRESH_ONE,
     Verb.REFRESH_TASK_GROUP_DEFINITION: _REFRESH_ONE,

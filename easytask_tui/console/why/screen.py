@@ -39,6 +39,7 @@ _ACTION_FOR = {
     Verb.UNFREEZE_TASK: "freeze",
     Verb.ENABLE_TASK: "disable",
     Verb.RELEASE: "hold",
+    Verb.APPROVE_TASK: "approve",
 }
 
 

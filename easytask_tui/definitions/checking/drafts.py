@@ -146,7 +146,12 @@ class Drafts:
             inside = isinstance(inner, Object) and inner_key in inner
             line = inner.line_of(inner_key) if inside else draft.line_of(key)
             self._problems.append(error(draft.source.file, line, f"{draft.title}: {fault}", remedy))
-        for keyed in (*holders, draft.written.get("env"), draft.written.get("wait_for")):
+        for keyed in (
+            *holders,
+            draft.written.get("env"),
+            draft.written.get("params"),
+            draft.written.get("wait_for"),
+        ):
             if isinstance(keyed, Object) and keyed.repeats:
                 self._report_repeats(keyed, draft.title, draft.source.file)
 

@@ -27,8 +27,12 @@ from easytask_tui.schedule.run_days import ALL_DAYS
 
 _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
 # `Task` and `Job` have a field of the same name for each of these.
-_TASK_KEYS = {*DefaultFields.model_fields, "tid", "wait_for", "teardown_of"} - {"calendar", "run_if"}
+_TASK_KEYS = {*DefaultFields.model_fields, "tid", "wait_for", "teardown_of", "approval"} - {
+    "calendar",
+    "run_if",
+}
 _JOB_KEYS = (
+    "params",
     *("description", "active", "team", "instance", "dependency", "max_parallel"),
     *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert", "self_healing"),
 )
@@ -55,6 +59,9 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
         yield from schedule_problems(draft, context.days)
     elif draft.group is not None:
         yield from member_day_problems(draft)
+        if "params" in draft.values:
+            fault = f'{draft.title} has "params", but a member has those of its group'
+            yield draft.problem("params", fault, f"Move them to {draft.group.title}.")
         for key in sorted(_SCHEDULE_KEYS.intersection(draft.values)):
             fault = f'{draft.title} has "{key}", but a member of a group has no schedule of its own'
             yield draft.problem(key, fault, f"Move it to {draft.group.title}, or make this a single task.")
@@ -94,7 +101,7 @@ def _task_problems(task: Draft) -> Iterator[Problem]:
 
 
 def _has_command(task: Draft) -> bool:
-    if task.mentions("cmd") or task.mentions("wait_for"):
+    if any(map(task.mentions, ("cmd", "wait_for", "approval"))):
         return True
     if task.group is None:
         return False
@@ -146,6 +153,7 @@ def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
     fields = {key: value for key, value in given.items() if key in _TASK_KEYS}
     if "wait_for" in fields:
         fields = {key: value for key, value in fields.items() if key not in _COMMAND_KEYS} | {"cmd": ""}
+    fields.setdefault("cmd", "")
     if fields.get("pool") not in context.pools:
         fields["pool"] = None  # an old version may name a pool that has gone
     return Task(

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -25,9 +26,9 @@ Sort: TypeAlias = Literal["task", "member", "group"]
 
 _SCHEDULE = ("when", "days", "timezone", "calendar")
 QUESTIONS: dict[Sort, tuple[str, ...]] = {  # but for "when" and "days", each is the name of a field
-    "task": ("name", "cmd", *_SCHEDULE, "description"),
-    "member": ("name", "cmd", "task_group", "dependency", "days", "description"),
-    "group": ("name", *_SCHEDULE, "dependency", "description"),
+    "task": ("name", "cmd", *_SCHEDULE, "description", "params"),
+    "member": ("name", "cmd", "task_group", "dependency", "days", "description", "approval"),
+    "group": ("name", *_SCHEDULE, "dependency", "description", "params"),
 }
 _DAYS_FORM = (
     'Write "mon-fri", "sat, sun", a mask such as 1111100, "last friday of every month", or a calendar.'
@@ -89,9 +90,19 @@ class Proposal:
             if mask is None:
                 self.remarks["days"] = Remark(f"{quoted(answer)} names no days.", _DAYS_FORM)
             return "day_of_week", mask or answer
+        if question == "params":
+            pairs = (word.partition("=") for word in self._words(question))
+            return question, {name: default if equals else None for name, equals, default in pairs}
         if question == "calendar" and "," in answer:
             return question, [name.strip() for name in answer.split(",") if name.strip()]
         return question, answer
+
+    def _words(self, question: str) -> list[str]:
+        try:
+            return shlex.split(self._answers[question])
+        except ValueError:
+            self.remarks[question] = Remark("A quote is not closed.", "Close it, or put \\ before it.")
+            return []
 
     def _find_group(self) -> Draft | None:
         directory, named = self._survey.directory, self._answers.get("task_group", "")

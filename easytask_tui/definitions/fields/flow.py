@@ -1,4 +1,4 @@
-"""The syntax of `flow`, `depends_on` and `run_if`. Each function raises `BadValue`."""
+"""The syntax of `flow`, `depends_on`, `run_if` and `approval`. Each function raises `BadValue`."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from easytask_tui.config.validation.problems import BadValue
-from easytask_tui.config.validation.values import label, listed, shown, text
+from easytask_tui.config.validation.values import label, listed, shown, template, text
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.expression import RULES
 
@@ -78,3 +78,10 @@ def run_if(value: object) -> str:
         return rule
     remedy = f"{did_you_mean(written, RULES)} The rules are {', '.join(RULES)}.".lstrip()
     raise BadValue(f"is {shown(value)}, an unknown rule", remedy)
+
+
+def approval(value: object) -> str:
+    if not isinstance(value, str) or value.strip().lower() in ("true", "false"):
+        remedy = 'Give the question to ask, as in "Release the payment file?", or leave it out.'
+        raise BadValue(f"is {shown(value)}, not a question", remedy)
+    return template(value).strip()

@@ -43,6 +43,9 @@ GLOSSARY = {
         "Makes a sensor, of another group's task or of a file.", Form.OBJECT, ("(S:eod/export)",)
     ),
     "teardown_of": FieldHelp("The setup after which it runs, however the work between them ended."),
+    "approval": FieldHelp(
+        "A question that an operator must answer before it starts.", examples=("Release the file?",)
+    ),
     "timezone": FieldHelp("An IANA time zone.", examples=("UTC", "Europe/London", "America/New_York")),
     "trigger_times": FieldHelp("Fires at each of these times.", Form.LIST, ("09:00, 14:30",)),
     "run_frequency": FieldHelp(
@@ -71,6 +74,9 @@ GLOSSARY = {
     "not_before": FieldHelp("Holds a member until this time, that day or next morning.", examples=("02:00",)),
     "lookback": _duration("How far back to look for an upstream group's run."),
     "max_parallel": FieldHelp("How many members run at once.", Form.NUMBER),
+    "params": FieldHelp(
+        "What a run can be given. Its commands get each as a variable.", Form.OBJECT, ('{"region": "eu"}',)
+    ),
     "run_on_host": FieldHelp("Where it runs."),
     "run_as_user": FieldHelp("As whom it runs."),
     "cwd": FieldHelp("Its folder. Default: the workspace."),

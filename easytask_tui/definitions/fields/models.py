@@ -22,7 +22,7 @@ from easytask_tui.config.validation.fields import (
     ZoneName,
 )
 from easytask_tui.definitions import grammar
-from easytask_tui.definitions.fields import flow, ordinals, sensors, timing
+from easytask_tui.definitions.fields import flow, ordinals, parameters, sensors, timing
 
 Condition = Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))]
 _Flow = Annotated[Any, PlainValidator(flow.flow)]
@@ -40,6 +40,7 @@ class _Described(Fields):
 class _Named(Fields):
     name: Name | None = None
     dependency: Condition = None
+    params: Annotated[Any, PlainValidator(parameters.params)] = None
 
 
 class DayFields(Fields):
@@ -97,6 +98,7 @@ class TaskFields(_Named, DayFields, ScheduleFields, DefaultFields):
     depends_on: Annotated[Any, PlainValidator(flow.depends_on)] = None
     wait_for: Annotated[Any, PlainValidator(sensors.wait_for)] = None
     teardown_of: Label | None = None
+    approval: Annotated[Any, PlainValidator(flow.approval)] = None
 
 
 class GroupFields(_Named, DayFields, ScheduleFields, _Described):

@@ -158,7 +158,7 @@ class _Reader:
                 raise self._fault(self._start(event), "this key is not text", _QUOTE_IT)
             key, first = event.value, self._next()
             self._size += len(key)
-            value, fields.end = self._value(first, None if field == "env" else key, depth)
+            value, fields.end = self._value(first, None if field in ("env", "params") else key, depth)
             if key in fields:
                 fields.repeats.append((key, self._lines.number(self._start(event))))
             else:

@@ -3,14 +3,18 @@
 from dataclasses import replace
 
 from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import FINISHED
+from easytask_tui.engine.events import parameters
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
 from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.explain.wording import assignments
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import Answer, Event, Refused
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import pairing, reruns, runs, staleness, task_runs, upstreams
+from easytask_tui.engine.model.waits import ForApproval
+from easytask_tui.engine.rules import approvals, pairing, reruns, runs, staleness, task_runs, upstreams
 from easytask_tui.engine.rules.limits import holds_on
 from easytask_tui.schedule.days import JUST
 
@@ -22,23 +26,44 @@ def force(board: Board, event: Event, target: Target) -> Answer:
     if target.trigger and not owed_trigger(board, target):
         raise Refused(f"that trigger of {job.name} is still to come; force it without a time for a run now")
     if target.member:
-        return _force_member(board, target, target.member, cause, alone=event.alone)
+        return _force_member(board, target, target.member, cause, event)
     if event.alone and job.definition.kind == "group":
         raise Refused(f"{target.name} is a group, and only a member can run alone")
 
+    usual = parameters.usual_for(board, target)
+    params = parameters.checked(job.definition, event.params, usual)
+    is_usual = all(
+        usual.get(name, job.definition.params[name].default) == value for name, value in params.items()
+    )
+
+    def is_meant(each: Run) -> bool:
+        if is_usual and job.definition.opens_by_itself and not target.names_a_run:
+            return not each.is_extra
+        return parameters.has(job, each, params)
+
     run, working = target.run, job.working
-    is_running = working and (
-        working.is_running or (working.started_at is not None and not working.is_of_one_task)
+    if run and not is_meant(run):
+        run = parameters.last_with(board, job, parameters.day_of(target), params)
+    is_running = (
+        working
+        and is_meant(working)
+        and (working.is_running or (working.started_at is not None and not working.is_of_one_task))
     )
     if is_running and (run is working or not target.names_a_run):
         raise Refused(f"{target.name} is already running")
-    if not target.names_a_run:
+    if not target.names_a_run and working and is_meant(working):
         _refuse_if_another_is_running(target, run)
     if run and (run.phase is not Phase.CLOSED or _can_resume(board, run)):
         told = f"started its waiting {run_name(run)}"
     else:
-        run = _new_run(board, target, cause)
+        run = _new_run(board, target, params, is_usual=is_usual)
+        run.params, run.forced = params, True
+        runs.open_run(board, run, cause)
         told = f"started a new {run_name(run)}"
+    if run.params:
+        told += f", with {assignments(run.params)}"
+    if run.is_extra:
+        told += "; it takes no trigger's place, as its parameters differ"
     _release(board, run, cause)
     if working and working is not run:
         told += "; it waits for the run that is running"
@@ -59,14 +84,20 @@ def _refuse_if_another_is_running(target: Target, run: Run | None) -> None:
 def _accept(board: Board, target: Target, run: Run, told: str) -> Answer:
     if hold := next((hold for task in target.tasks_in(run) for hold in holds_on(board, task)), None):
         told += f"; it waits for a release, as it is {hold.reason}"
+    if asking := [task.name for task in target.tasks_in(run) if approvals.question_for(board, task)]:
+        told += f"; {some(asking)} still needs approval"
     return target.accept(told, run)
 
 
-def _new_run(board: Board, target: Target, cause: Cause) -> Run:
+def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: bool) -> Run:
     """It takes the place of the run that is named, with that run's time; else of the last of its date."""
     job, named = target.job, target.run if target.names_a_run else None
-    if named:
+    if params and not (is_usual and (named or job.definition.opens_by_itself)):
+        day = parameters.day_of(target)
+        run = parameters.new_extra_run(board, job, day, parameters.last_with(board, job, day, params))
+    elif named:
         run = runs.new_run(board, job, Origin.MADE_UP, named.scheduled_at, named.run_date, named.due_at)
+        run.is_extra = named.is_extra
     elif target.trigger:
         run = runs.new_run(board, job, Origin.MADE_UP, *target.trigger)
     else:
@@ -79,8 +110,6 @@ def _new_run(board: Board, target: Target, cause: Cause) -> Run:
         now = min(max(board.now, days.start_of(day)), days.end_of(day) - JUST)
         due_at = last.due_at if is_past else passed.at if passed else now
         run = runs.new_run(board, job, Origin.FORCED, board.now, day, due_at)
-    run.forced = True
-    runs.open_run(board, run, cause)
     return run
 
 
@@ -114,7 +143,7 @@ def _release(board: Board, run: Run, cause: Cause) -> None:
             _start_now(board, task, cause)
         elif task.state in HELD:
             task.frozen = None
-            task_runs.clear(board, task, cause)
+            _clear(board, task, cause)
 
 
 def _latest(board: Board, run: Run, name: str) -> Link:
@@ -126,7 +155,7 @@ def _latest(board: Board, run: Run, name: str) -> Link:
     )
 
 
-def _force_member(board: Board, target: Target, member: str, cause: Cause, *, alone: bool) -> Answer:
+def _force_member(board: Board, target: Target, member: str, cause: Cause, event: Event) -> Answer:
     job, run = target.job, target.run
     if any(task.full_name == target.name for task in board.live.values()):
         raise Refused(f"{target.name} is already running")
@@ -135,7 +164,9 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, *, al
     is_outside = (
         run is None or run.origin is Origin.ALONE or (member not in run.job.tasks and not target.names_a_run)
     )
-    if alone or (is_outside and not target.trigger):
+    beneath = run.params if run and not run.is_record else parameters.usual_for(board, target)
+    if event.alone or (is_outside and not target.trigger):
+        params = parameters.checked(job.definition, event.params, beneath)
         at = (
             target.trigger.at
             if target.trigger
@@ -145,12 +176,17 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, *, al
         )
         day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
         run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day)
+        run.params = params
         run.forced = run.admitted = True
         runs.open_run(board, run, cause, with_members=False)
         runs.populate(board, run, cause, [member])
         told = f"started it alone for {run.run_date}; nothing else follows from it"
     else:
         _refuse_if_another_is_running(target, run)
+        if event.params and parameters.checked(job.definition, event.params, beneath) != beneath:
+            raise Refused(
+                f"a run keeps its parameters; force {job.name} with these, or {member} with --alone"
+            )
         run = run_to_change(board, target, cause)
         runs.reopen(board, run)
         if run.stale:
@@ -164,5 +200,15 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, *, al
 def _start_now(board: Board, task: TaskRun, cause: Cause) -> None:
     staleness.replace_result(board, task, cause)
     task.forced, task.frozen = True, None
+    if isinstance(task.wait, ForApproval):
+        task_runs.wait(board, task, task.wait)
+    else:
+        _clear(board, task, cause)
+        task_runs.proceed(board, task)
+
+
+def _clear(board: Board, task: TaskRun, cause: Cause) -> None:
+    """An approval stands until the task run has a result."""
+    approved = None if task.state in FINISHED else task.approved
     task_runs.clear(board, task, cause)
-    task_runs.proceed(board, task)
+    task.approved = approved

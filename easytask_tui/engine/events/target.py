@@ -12,7 +12,7 @@ from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Whi
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import pairing, runs, task_runs
+from easytask_tui.engine.rules import pairing, parameters, runs, task_runs
 from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
 from easytask_tui.schedule.triggers import Firing
 
@@ -196,6 +196,7 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
         raise Refused(f"{target.name} is not in the definitions")
     due_at = target.run.due_at if target.run else None
     run = runs.new_run(board, target.job, Origin.MADE_UP, *trigger, due_at)
+    run.params = parameters.usual(board, target.job, run.run_date)
     runs.open_run(board, run, cause)
     if target.member:  # the operator has asked for this one alone, so the rest stay as they were
         run.admitted = True

@@ -11,7 +11,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
-from easytask_tui.engine.model.waits import Queued
+from easytask_tui.engine.model.waits import ForApproval, Queued
 from easytask_tui.engine.rules.limits import holds_on
 from easytask_tui.engine.rules.staleness import first_cause
 
@@ -27,6 +27,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
             "lift the freeze",
             {} if task.run is job.current else on,
         )
+    if isinstance(task.wait, ForApproval):
+        return Remedy(Verb.APPROVE_TASK, name, "approve it", on)
     if task.needs_a_force:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
     if isinstance(task.wait, Queued) and (holds := holds_on(board, task)):

@@ -9,7 +9,7 @@ from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.explain import journal
 from easytask_tui.engine.explain.phrases import clock, counted, some
-from easytask_tui.engine.explain.wording import describe, reason_of
+from easytask_tui.engine.explain.wording import assignments, describe, reason_of
 from easytask_tui.engine.model import causes
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause
@@ -19,6 +19,7 @@ from easytask_tui.engine.model.jobs import Bypass, JobState
 from easytask_tui.engine.model.rows import Row, Sign, TrackRecord
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.rules.staleness import first_cause
 
 Mark: TypeAlias = tuple[Sign | None, str]  # what stands beside a state: for programs, and in words
@@ -286,9 +287,12 @@ def _marks_of_run(run: Run) -> Iterator[Mark]:
     if bypassed := len(run.bypassed):
         is_done = run.bypassed[max(run.bypassed)].state is State.SUCCESS
         yield Sign.BYPASSED if is_done else Sign.WILL_BYPASS, f"{counted(bypassed, 'member')} bypassed"
+    if run.asking:
+        yield Sign.AWAITS_APPROVAL, f"{some([task.name for task in run.asking.values()])} waits for approval"
     if run.origin is Origin.MISSED:
         yield Sign.MISSED, ""
     yield None, run.note or ""
+    yield None, _unusual_params(run)
 
 
 def _marks_of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
@@ -296,14 +300,25 @@ def _marks_of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
         yield Sign.STALE, describe(task.stale)
     if task.bypassed:
         yield Sign.BYPASSED if task.state is State.SUCCESS else Sign.WILL_BYPASS, describe(task.bypassed)
+    if isinstance(task.wait, ForApproval):
+        yield Sign.AWAITS_APPROVAL, ""
+    elif task.approved:
+        yield None, describe(task.approved.by)
     if task.ignored:
         yield None, "ignored: counts as a success"
     if task.note:
         yield None, task.note
+    if task.run.is_of_one_task:
+        yield None, _unusual_params(task.run)
     if task.run.origin is Origin.ALONE:
         yield None, "alone, outside its group's run"
     if task in board.unreachable:
         yield Sign.UNREACHABLE, ""
+
+
+def _unusual_params(run: Run) -> str:
+    defaults = run.job.default_params
+    return assignments({name: value for name, value in run.params.items() if defaults.get(name) != value})
 
 
 def _trouble_so_far(board: Board, run: Run) -> str:

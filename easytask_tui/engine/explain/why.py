@@ -16,7 +16,7 @@ from easytask_tui.engine.explain.remedies import (
     remedy_without_a_run,
 )
 from easytask_tui.engine.explain.tracing import Node, behind, causes_of, rank_as_cause, task_run_if_single
-from easytask_tui.engine.explain.wording import describe, reason_of
+from easytask_tui.engine.explain.wording import assignments, describe, reason_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.conditions import Condition
@@ -24,7 +24,7 @@ from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.model.waits import ForSlot, wakes_at
+from easytask_tui.engine.model.waits import ForApproval, ForSlot, wakes_at
 from easytask_tui.engine.rules import followers, sensors, task_runs, upstreams
 from easytask_tui.engine.rules.limits import limits_on
 from easytask_tui.engine.rules.pairing import Window, in_window
@@ -121,7 +121,7 @@ def _step(board: Board, node: Node) -> Step:
         scheduled_at=node.scheduled_at,
         stale=bool(stale),
         bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
-        facts=[*filter(None, [node.note]), *_link_facts(board, node, lacking)],
+        facts=[*filter(None, [node.note, _params_of(node)]), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
         remedy=(node.provisional and _remedy_upstream(lacking)) or remedy_for_run(board, node),
     )
@@ -144,13 +144,24 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         scheduled_at=run.scheduled_at,
         stale=bool(task.stale),
         bypassed=bool(task.bypassed) and task.state is State.SUCCESS,
-        facts=[*filter(None, [task.note]), *_task_facts(board, task), *_link_facts(board, run, lacking)],
+        facts=[
+            *filter(
+                None, [task.note, _params_of(run), describe(task.approved.by if task.approved else None)]
+            ),
+            *_task_facts(board, task),
+            *_link_facts(board, run, lacking),
+        ],
         expression=parts_of(condition),
         attempt_key=attempt.key if attempt else None,
         exit_code=attempt.exit_code if attempt else None,
         cause=task.cause,
         remedy=remedy_for_task(board, task) or _remedy_upstream(lacking),
     )
+
+
+def _params_of(run: Run) -> str:
+    extra = "; it takes no trigger's place" if run.is_extra else ""
+    return f"its run has {assignments(run.params)}{extra}" if run.params else ""
 
 
 def _remedy_upstream(links: dict[str, Link]) -> Remedy | None:
@@ -204,6 +215,8 @@ def _task_facts(board: Board, task: TaskRun) -> list[str]:
         ]
     if task.is_busy and (moment := wakes_at(task.wait)) is not None:
         return [f"it {'gives up' if task.state in LIVE else 'may start'} at {clock(moment, zone)}"]
+    if isinstance(task.wait, ForApproval):
+        return [f"it has waited since {clock(task.wait.since, zone)}; a rejection makes it TERMINATED"]
     if isinstance(task.wait, ForSlot) and (limit := board.slots.in_the_way(limits_on(board, task))):
         holders = [each.full_name for each in board.live.values() if board.slots.is_using(each, limit)]
         return [f"taken by {some(holders)}"] if holders else []

@@ -1,5 +1,7 @@
 """Causes and waits in words. Nothing else has words for them, and nothing reads these."""
 
+import shlex
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Protocol, assert_never
 
@@ -62,6 +64,8 @@ def describe(cause: Cause | None) -> str:
         case causes.ByOperator(action, actor, note, state):
             deed = "note" if action is Action.NOTED else action.name.lower()
             return signed(f"{deed} {state.name}" if state else deed, actor, note)
+        case causes.AwaitsApproval(question):
+            return f"waits for approval: {question}"
         case causes.InProgress():
             return _in_progress(cause, None)
         case causes.SkipExit(code):
@@ -88,6 +92,9 @@ def describe(cause: Cause | None) -> str:
             return f"{name} published no value {quoted(key)}" + (", which its env needs" if for_env else "")
         case causes.NotANumber(name, key, value):
             return f"the value {name}.{key} is {quoted(value)}, which is not a number"
+        case causes.BadParameter(name, value):
+            has = "no value" if value is None else f"the value {quoted(value)}, which it does not take,"
+            return f"its run has {has} for the parameter {name}; force a run with -p {name}=VALUE"
         case causes.SetupNeverStarted(name):
             return f"not needed: {name} never started"
         case causes.Stale(name, _, by):
@@ -139,6 +146,11 @@ def signed(deed: str, actor: str, note: str | None) -> str:
     return f"{deed} by {actor}" + (f": {note}" if note else "")
 
 
+def assignments(params: Mapping[str, str]) -> str:
+    """As they would be typed: `region=eu title='Q1 report'`"""
+    return " ".join(f"{name}={shlex.quote(value)}" for name, value in params.items())
+
+
 def found(finding: Finding) -> str:
     name, state = finding.name, finding.state
     if finding.key is not None:
@@ -172,6 +184,8 @@ def _waiting(wait: Wait) -> str:
             return _for_slot(resource, name, size)
         case waits.ForHold(_, reason):
             return reason
+        case waits.ForApproval(_, question):
+            return describe(causes.AwaitsApproval(question))
         case waits.ForForce():
             return "its moment has passed, so it runs only if forced"
         case waits.ForFile(_, awaited) | waits.ForTasks(_, awaited):

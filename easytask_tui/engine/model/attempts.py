@@ -23,6 +23,7 @@ class Launch:
     scheduled: datetime  # in the job's zone
     values: Mapping[str, str] = field(default_factory=dict)  # by placeholder, as `V:task.key`
     queue: str | None = None  # None is this machine
+    variables: Mapping[str, str] = field(default_factory=dict)  # the parameters of its run
 
 
 @dataclass(frozen=True, slots=True)

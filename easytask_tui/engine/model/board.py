@@ -129,7 +129,7 @@ class Board:
     def withdraw(self, task: TaskRun) -> None:
         """Takes back the go-ahead of a task run that has not used it."""
         if (task.is_busy or task.needs_a_force) and task.started_at is None and not task.forced:
-            task.wait, task.ready_at = DEPENDENCY, None
+            task.wait, task.ready_at, task.approved = DEPENDENCY, None, None
             self.touch(task)
             self.look_again(task)
 

@@ -52,6 +52,7 @@ class Simple(Enum):
 
 class Action(Enum):
     ACKNOWLEDGED = auto()
+    APPROVED = auto()
     BACKFILLED = auto()
     BYPASSED = auto()
     CLEARED = auto()
@@ -60,6 +61,7 @@ class Action(Enum):
     FROZEN = auto()
     MARKED = auto()
     NOTED = auto()
+    REJECTED = auto()
     RERUN = auto()
     STARTED = auto()
     TERMINATED = auto()
@@ -71,6 +73,16 @@ class ByOperator(Fact):
     actor: str
     note: str | None = None
     state: State | None = None  # of a mark
+
+
+class Approved(Fact):
+    by: ByOperator
+    asked_at: float
+    at: float
+
+
+class AwaitsApproval(Fact):
+    question: str
 
 
 # Attempts
@@ -166,6 +178,11 @@ class NotANumber(Fact):
     name: str
     key: str
     value: str
+
+
+class BadParameter(Fact):
+    name: str
+    value: str | None = None  # None if the run has none
 
 
 class SetupNeverStarted(Fact):
@@ -284,6 +301,7 @@ class Recorded(Fact):
 Cause: TypeAlias = (
     Simple
     | ByOperator
+    | AwaitsApproval
     | InProgress
     | Exited
     | SkipExit
@@ -297,6 +315,7 @@ Cause: TypeAlias = (
     | Blocked
     | NoValue
     | NotANumber
+    | BadParameter
     | SetupNeverStarted
     | Stale
     | OpenedBy

@@ -31,6 +31,8 @@ class Verb(StrEnum):
     RELEASE = "RELEASE"
     BACKFILL = "BACKFILL"
     BYPASS_TASK = "BYPASS_TASK"
+    APPROVE_TASK = "APPROVE_TASK"
+    REJECT_TASK = "REJECT_TASK"
     NOTE = "NOTE"
     ADHOC_TASK = "ADHOC_TASK"
     TEST_ALERT = "TEST_ALERT"
@@ -48,7 +50,7 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.DISABLE_DEBUG: _NOTHING,
     Verb.FREEZE_TASK: _ON_A_RUN,
     Verb.UNFREEZE_TASK: _ON_A_RUN,
-    Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone"},
+    Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone", "params"},
     Verb.TERMINATE_TASK: _ON_A_RUN,
     Verb.MODIFY_TASK_STATUS: _ON_A_RUN | {"status"},
     Verb.DISABLE_TASK: _ON_A_TARGET,
@@ -62,6 +64,8 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.HOLD: _ON_A_TARGET | {"host", "all", "until"},
     Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
     Verb.BACKFILL: _ON_A_TARGET | {"from", "to", "downstream"},
+    Verb.APPROVE_TASK: _ON_A_RUN,
+    Verb.REJECT_TASK: _ON_A_RUN,
     Verb.NOTE: _ON_A_RUN,
     Verb.ACKNOWLEDGE: _ON_A_TARGET | {"all"},
     Verb.ACCEPT_CLOCK: _NOTHING,
@@ -90,6 +94,7 @@ class Event:
     which: Which = CURRENT
     note: str | None = None
     alone: bool = False
+    params: dict[str, str] = field(default_factory=dict)
     status: State | None = None
     host: str | None = None
     all: bool = False

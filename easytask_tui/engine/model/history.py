@@ -32,12 +32,14 @@ class Search(NamedTuple):
     without: frozenset[Origin] = frozenset()
     states: frozenset[State] | None = None
     waiting: bool = False  # open, or closed and still waiting for another group
+    with_extras: bool = True
 
     def matches(self, run: Run) -> bool:
         return (
             (not self.due or self.due[0] <= run.due_at <= self.due[1])
             and (not self.scheduled or self.scheduled[0] <= run.scheduled_at <= self.scheduled[1])
             and run.origin not in self.without
+            and (self.with_extras or not run.is_extra)
             and (self.states is None or run.state in self.states)
             and (not self.waiting or run.phase is not Phase.CLOSED or run.wait is not None)
         )

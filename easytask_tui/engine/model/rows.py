@@ -42,6 +42,7 @@ class Sign(Enum):
     REPLACED = auto()
     EARLIER_RUN = auto()  # one that is not shown has failed, or is stale
     UNREACHABLE = auto()
+    AWAITS_APPROVAL = auto()
 
 
 class Row(NamedTuple):

@@ -10,11 +10,11 @@ from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.causes import Cause, Stale, Undone, undone_by
+from easytask_tui.engine.model.causes import Approved, Cause, Stale, Undone, undone_by
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.progress import Progress
-from easytask_tui.engine.model.waits import ForForce, ForTasks, ForTime, Queued, Sensing, Wait
+from easytask_tui.engine.model.waits import ForApproval, ForForce, ForTasks, ForTime, Queued, Sensing, Wait
 from easytask_tui.schedule.days import Instant
 
 HELD = frozenset({State.FREEZE, State.UNFREEZE})
@@ -98,6 +98,7 @@ class TaskRun:
     forced: bool = False
     frozen: Cause | None = None
     bypassed: Cause | None = None
+    approved: Approved | None = None
     stopping: Cause | None = None
     note: str | None = None
 
@@ -125,7 +126,7 @@ class TaskRun:
 
     @property
     def is_busy(self) -> bool:
-        """Whether it is running, or will start without anything else having to happen."""
+        """Whether it is running, or will start whatever becomes of the other members."""
         return self.state in LIVE or isinstance(self.wait, _ABOUT_TO_START)
 
     @property
@@ -141,7 +142,7 @@ class TaskRun:
         return self.state is State.SUCCESS or (self.started_at is not None and not self.provisional)
 
 
-_ABOUT_TO_START = ForTime | Queued
+_ABOUT_TO_START = ForTime | Queued | ForApproval
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -164,6 +165,10 @@ class Run:
     late: bool = False  # its deadline has passed unmet, and that has been made known
     outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
 
+    params: dict[str, str] = field(default_factory=dict)
+    # It was forced with other parameters than a trigger gives, or follows such a run. No trigger's work is done by it.
+    is_extra: bool = False
+
     # Between groups.
     links: dict[str, Link] = field(default_factory=dict)  # by upstream job
     admitted: bool = False  # its dependency on other groups has held, or was waived
@@ -182,11 +187,12 @@ class Run:
     is_first_for_its_trigger: bool = True
     tasks: dict[str, TaskRun] = field(default_factory=dict, repr=False)
     tally: Counter[State] = field(default_factory=Counter, repr=False)
-    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next four by id
+    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next five by id
     failed: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # by themselves, not BLOCKED
     not_run: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # due, and neither run nor disabled
     stale_tasks: dict[int, TaskRun] = field(default_factory=dict, repr=False)
     bypassed: dict[int, TaskRun] = field(default_factory=dict, repr=False)
+    asking: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # for approval
     progress: Progress = field(default_factory=Progress, repr=False)
     _sensors: dict[str, None] = field(default_factory=dict, repr=False)
     gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
@@ -221,6 +227,8 @@ class Run:
     def deadline_for(self, job: Job) -> Instant | None:
         """None for a run that was never meant to be in time, such as one for a date long past."""
         if job.must_finish_by is None or self.origin in (Origin.ALONE, Origin.EXCLUDED, Origin.OVERLAPPED):
+            return None
+        if self.is_extra:
             return None
         deadline = job.days.first_after(self.scheduled_at, job.must_finish_by)
         return deadline if deadline > self.opened_at or self.origin is Origin.TRIGGER else None
@@ -278,6 +286,7 @@ class Run:
         _list(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
         _list(self.stale_tasks, task, task.stale)
         _list(self.bypassed, task, task.bypassed)
+        _list(self.asking, task, isinstance(task.wait, ForApproval))
         if isinstance(task.wait, ForTasks) or (task.inputs and "/" in task.inputs[-1]):
             self._sensors[task.name] = None
 

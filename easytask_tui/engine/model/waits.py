@@ -56,6 +56,11 @@ class ForForce(Fact):
     """Its moment came while it was frozen, so it starts only if it is forced."""
 
 
+class ForApproval(Fact):
+    since: Instant
+    question: str
+
+
 class ForFile(Fact):
     until: Instant
     pattern: str
@@ -73,7 +78,16 @@ class ForTasks(Fact):
 Queued: TypeAlias = ForSlot | ForHold
 Sensing: TypeAlias = ForFile | ForTasks
 Wait: TypeAlias = (
-    ForDependency | ForGroup | ForTurn | ForTime | ForSlot | ForHold | ForForce | ForFile | ForTasks
+    ForApproval
+    | ForDependency
+    | ForGroup
+    | ForTurn
+    | ForTime
+    | ForSlot
+    | ForHold
+    | ForForce
+    | ForFile
+    | ForTasks
 )
 
 DEPENDENCY, GROUP, TURN, FORCE = ForDependency(), ForGroup(), ForTurn(), ForForce()

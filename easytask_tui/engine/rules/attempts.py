@@ -40,7 +40,7 @@ from easytask_tui.engine.model.waits import (
     Resource,
     Sensing,
 )
-from easytask_tui.engine.rules import incidents, problems, retries, sensors, staleness, task_runs
+from easytask_tui.engine.rules import incidents, parameters, problems, retries, sensors, staleness, task_runs
 from easytask_tui.engine.rules.limits import limits_on
 from easytask_tui.engine.rules.pairing import run_on
 from easytask_tui.schedule.days import Instant
@@ -57,10 +57,15 @@ def start_next(board: Board) -> bool:
         task_runs.wait(board, task, ForHold(task.wait.since, board.holds[limit.key[1]].reason))
     elif limit:
         task_runs.wait(board, task, ForSlot(task.wait.since, *limit.key, limit.size))
-    elif not task_runs.is_stopped_by_a_flag(board, task):
+    elif not (task_runs.is_stopped_by_a_flag(board, task) or task_runs.asks_for_approval(board, task)):
         staleness.take_inputs(task)
         if task.bypassed:
             task_runs.finish(board, task, State.SUCCESS, task.bypassed)
+        elif not board.job_of(task.run).definition_of(task).has_work:
+            task_runs.finish(board, task, State.SUCCESS, task.approved.by if task.approved else None)
+        elif fault := parameters.fault(task.run.job, task.run.params):
+            task_runs.finish(board, task, State.REJECTED, fault)
+            incidents.of_task(board, task)
         elif missing := [source for source, value in _values_for(board, task).items() if value is None]:
             task_runs.finish(board, task, State.REJECTED, NoValue(*missing[0], for_env=True))
             incidents.of_task(board, task)
@@ -121,6 +126,7 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         number=task.attempt.number,
         run_date=run.run_date,
         scheduled=run.local_time,
+        variables=parameters.in_force(board, run),
         values={f"V:{name}.{key}": value or "" for (name, key), value in _values_for(board, task).items()},
     )
 

@@ -58,7 +58,8 @@ def _deadlines(board: Board, run: Run) -> Iterator[tuple[JobState, Instant]]:
 def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None:
     # A later run of the same date, as when an operator forces one, may have made up for it.
     if any(
-        each and each.id >= run.id and each.met(deadline) for each in (run, run_on(board, job, run.run_date))
+        each and each.id >= run.id and not each.is_extra and each.met(deadline)
+        for each in (run, run_on(board, job, run.run_date))
     ):
         return
     run.late = True

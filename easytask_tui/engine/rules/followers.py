@@ -12,7 +12,7 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState, UpstreamView
 from easytask_tui.engine.model.links import TO_COME, Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
-from easytask_tui.engine.rules import runs, staleness
+from easytask_tui.engine.rules import parameters, runs, staleness
 from easytask_tui.engine.rules.pairing import Window, in_window, last_due, link_to, on_date
 from easytask_tui.engine.rules.upstreams import reach_of
 from easytask_tui.schedule.calendars import why_excluded
@@ -62,11 +62,14 @@ def _open_if_released(board: Board, job: JobState, cause: Run) -> None:
         run.origin = Origin.EXCLUDED
         runs.record(board, run, Excluded(entry))
         return
-    run.opener, run.admitted = name, True
+    run.opener, run.admitted, run.is_extra = name, True, cause.is_extra
+    run.params = parameters.inherited(board, run.job, (view.links[each].run_id for each in support))
     # Each upstream keeps one run waiting, so a slow dependent builds no backlog. Repairs all get theirs.
-    run.outranks_triggers = is_earlier or cause.origin in (Origin.BACKFILL, Origin.MADE_UP)
+    run.outranks_triggers = is_earlier or cause.is_extra or cause.origin in (Origin.BACKFILL, Origin.MADE_UP)
     if not run.outranks_triggers and run.job.catchup != "all":
-        for old in [old for old in job.waiting if (old.opener, old.run_date) == (name, day)]:
+        for old in [
+            old for old in job.waiting if (old.opener, old.run_date, old.params) == (name, day, run.params)
+        ]:
             if old.started_at is None and (old.due_at == run.due_at or not old.outranks_triggers):
                 runs.abandon(board, old, State.SKIPPED, Replaced(old.local_time))
     runs.open_run(board, run, OpenedBy(name))

@@ -19,7 +19,7 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
     limits += [Limit((Resource.HOLD, hold.scope), 0) for hold in holds_on(board, task)]
     definition = job.definition_of(task)
-    if definition.wait_for:
+    if definition.wait_for or not definition.has_work:
         return limits
     # Each host has slots of its own, so that one that is away or slow holds up no other.
     host = policy.host_for(definition.run_on_host)

@@ -8,7 +8,7 @@ from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin, Phase, Run
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.model.waits import ForTime
+from easytask_tui.engine.model.waits import ForTime, Queued
 from easytask_tui.engine.rules import (
     attempts,
     deadlines,
@@ -67,7 +67,7 @@ def _take_up(board: Board, run: Run) -> None:
             attempts.occupy(board, task)
         elif isinstance(task.wait, ForTime):
             board.timers.add(task.wait.until.timestamp(), Due.WAKE, task)
-        else:
+        elif isinstance(task.wait, Queued):
             board.slots.join(task)
 
 

@@ -123,7 +123,9 @@ def _earlier(board: Board, job: JobState, window: Window) -> Iterator[Link]:
     """The latest first."""
     schedule, until = job.definition.schedule, window.moment
     while True:
-        run = board.history.last(Search(job.name, due=(window.start, until)))
+        run = board.history.last(
+            Search(job.name, due=(window.start, until), with_extras=window.start == window.end)
+        )
         firing = schedule.last_until(until) if schedule else None
         if firing and firing.at >= window.start and _has_no_run(job, firing, run):
             yield _without_a_run(job, firing)
@@ -143,7 +145,8 @@ def _next(board: Board, job: JobState, window: Window) -> Link | None:
     # While a trigger is to come, a run that was forced ahead of it does not count.
     without = frozenset({Origin.FORCED} if firing else ())
     until = firing.at if firing else window.end - JUST
-    if run := board.history.first(Search(job.name, due=(window.moment + JUST, until), without=without)):
+    search = Search(job.name, due=(window.moment + JUST, until), without=without, with_extras=False)
+    if run := board.history.first(search):
         return _standing_for(board, board.history.standing_for(run))
     if firing and (run := board.history.last(Search(job.name, due=(firing.at, firing.at)))):
         return link_to(run)
@@ -244,7 +247,7 @@ def _follows_on(job: Job, day: date, moment: Instant) -> bool:
 
 def on_date(board: Board, job: JobState, day: date) -> Link:
     """A job's last trigger of a run date so far. This is how a group with no schedule sees its upstreams."""
-    schedule, search = job.definition.schedule, Search(job.name, dates=(day, day))
+    schedule, search = job.definition.schedule, Search(job.name, dates=(day, day), with_extras=False)
     run = board.history.last(search._replace(without=_EXCLUDED)) or board.history.last(search)
     firing = schedule and schedule.last_on(day, board.now if job.why_disabled() else job.cursor)
     if firing and _has_no_run(job, firing, run) and not (link := _without_a_run(job, firing)).is_not_due:

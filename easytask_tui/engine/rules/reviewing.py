@@ -160,6 +160,7 @@ def _fix(board: Board, node: Run | TaskRun, name: str) -> None:
         makes_good = (
             node.state is State.SUCCESS
             and run.origin is not Origin.ALONE
+            and not run.is_extra
             and (
                 problem.kind is ProblemKind.OVERLAPPED
                 or (board.job_of(run).definition.self_healing and problem.kind is not ProblemKind.STALE)
@@ -174,6 +175,7 @@ def _fix(board: Board, node: Run | TaskRun, name: str) -> None:
                 and each.due_at <= run.due_at
                 and each.run_id < run.id
                 and not _blocked_by(board, each.run_id)
+                and _has_the_params_of(board, run, each)
             )
         ]
         if makes_good and problem.older:
@@ -189,6 +191,12 @@ def _report_those_left_blocked(board: Board, repair: Run) -> None:
             problems.report(board, ProblemKind.BLOCKED, run, run.cause, alerts=False)
 
 
+def _has_the_params_of(board: Board, run: Run, each: Occurrence) -> bool:
+    """A run for one region does not make good the failure of a run for another."""
+    earlier = board.history.get(each.run_id) if run.params else None
+    return earlier is None or earlier.is_record or earlier.params == run.params
+
+
 def _does_the_work_of(run: Run, problem: Problem, each: Occurrence) -> bool:
     if each.run_id == run.id:
         return problem.kind is not ProblemKind.STALE or not run.is_stale
@@ -197,7 +205,7 @@ def _does_the_work_of(run: Run, problem: Problem, each: Occurrence) -> bool:
     if run.origin is Origin.ALONE:
         return each.is_alone and each.run_date == run.run_date
     if problem.kind is ProblemKind.LATE:
-        return each.run_date == run.run_date
+        return each.run_date == run.run_date and not run.is_extra
     return each.due_at == run.due_at and (each.is_for_a_trigger or run.origin is Origin.MADE_UP)
 
 

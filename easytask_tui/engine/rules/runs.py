@@ -24,7 +24,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.progress import Progress
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForTasks
-from easytask_tui.engine.rules import deadlines, incidents, staleness, task_runs
+from easytask_tui.engine.rules import approvals, deadlines, incidents, staleness, task_runs
 from easytask_tui.schedule.days import Instant
 
 _ADDED_BY_OPERATORS = (Origin.FORCED, Origin.BACKFILL, Origin.MADE_UP)
@@ -43,6 +43,7 @@ def new_run(
         due_at=at if due_at is None else due_at,
         opened_at=board.now,
         is_first_for_its_trigger=at > job.fired_until,
+        params=job.definition.default_params,
         outranks_triggers=origin in _ADDED_BY_OPERATORS,
     )
 
@@ -57,7 +58,9 @@ def open_run(board: Board, run: Run, cause: Cause, *, with_members: bool = True)
             if flags.unfrozen:
                 flags.unfrozen = None
                 board.touch_flags(job, name.partition("/")[2] or None)
-        if previous and previous.phase is Phase.CLOSED:
+        if previous and run.is_extra:
+            board.note_if_hidden(previous)
+        elif previous and previous.phase is Phase.CLOSED:
             _overtake(board, previous)
     if with_members:
         populate(board, run, cause)
@@ -263,7 +266,11 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, *, provisio
         return
     if run.job.kind == "group" and state in FINISHED:
         clean = state is State.SUCCESS and run.started_at is not None
-        took = board.now - run.started_at if clean and run.started_at is not None else None
+        took = (
+            board.now - run.started_at - approvals.time_waited(run)
+            if clean and run.started_at is not None
+            else None
+        )
         board.add_result(job.name, run.id, state, took)
     if job.latest in job.waiting and not run.outranks_triggers:
         _overtake(board, run)

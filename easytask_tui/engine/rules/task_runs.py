@@ -2,12 +2,28 @@
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, Excluded, NotRetried, OtherDays, SetupNeverStarted
+from easytask_tui.engine.model.causes import (
+    AwaitsApproval,
+    Cause,
+    Excluded,
+    NotRetried,
+    OtherDays,
+    SetupNeverStarted,
+)
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.model.waits import DEPENDENCY, FORCE, TURN, ForSlot, ForTasks, ForTime, Wait
-from easytask_tui.engine.rules import incidents, staleness
+from easytask_tui.engine.model.waits import (
+    DEPENDENCY,
+    FORCE,
+    TURN,
+    ForApproval,
+    ForSlot,
+    ForTasks,
+    ForTime,
+    Wait,
+)
+from easytask_tui.engine.rules import approvals, incidents, staleness
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.triggers import Schedule
@@ -75,6 +91,8 @@ def wait(board: Board, task: TaskRun, what: Wait | None, cause: Cause | None = N
 
 def restate(board: Board, task: TaskRun) -> None:
     """For when a member may have been disabled or enabled."""
+    if isinstance(task.wait, ForApproval) and (disabled := _why_disabled(board, task)):
+        finish(board, task, State.SKIPPED, disabled)  # its turn has come
     is_passive = task.state is State.PASSIVE
     if (is_passive or task.state in (State.ACTIVE, State.UNFREEZE)) and is_passive != bool(
         _why_disabled(board, task)
@@ -92,7 +110,7 @@ def proceed(board: Board, task: TaskRun) -> None:
         earliest = run.job.earliest_start(run.run_date, not_before, _schedule_behind(board, run))
         if earliest > board.now:
             return sleep(board, task, ForTime(run.job.days.local(earliest)))
-    if not is_stopped_by_a_flag(board, task):
+    if not is_stopped_by_a_flag(board, task) and not asks_for_approval(board, task):
         task.wait = ForSlot(board.now)
         board.slots.join(task)
         board.touch(task)
@@ -122,6 +140,15 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
     if task.frozen:
         board.move(task, State.FREEZE, task.frozen, FORCE)
     return bool(task.frozen)
+
+
+def asks_for_approval(board: Board, task: TaskRun) -> bool:
+    if (question := approvals.question_for(board, task)) is None:
+        return False
+    if not isinstance(task.wait, ForApproval):
+        wait(board, task, ForApproval(board.now, question))
+        incidents.announce(board, task, "WAITING FOR APPROVAL", AwaitsApproval(question))
+    return True
 
 
 def finish(
@@ -157,7 +184,7 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
 
 def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
-    task.ready_at = task.started_at = task.stale = None
+    task.ready_at = task.started_at = task.stale = task.approved = None
     task.failures, task.values = 0, {}
     task.run.progress.conditions.pop(task.name, None)
     wait(board, task, DEPENDENCY, cause)

@@ -1,5 +1,6 @@
 """What events would set off, found by playing them on an engine that is only a copy."""
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,7 +14,7 @@ from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.engine.model.causes import ByOperator
 from easytask_tui.engine.model.events import Answer, Event
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
-from easytask_tui.engine.model.waits import ForHold, ForTasks
+from easytask_tui.engine.model.waits import ForApproval, ForHold, ForTasks
 from easytask_tui.engine.rules import upstreams
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 
@@ -48,7 +49,7 @@ def preview(
     board.policy = replace(board.policy, only=frozenset(board.jobs))  # so that no trigger fires
     engine.tick(board.now)
     engine.take_changes()
-    simulation = Simulation(engine, assumptions)
+    simulation = Simulation(engine, replace(assumptions, approves=False))
 
     answers = []
     was_stale = {task for run in board.history for task in run.stale_tasks.values()}
@@ -132,13 +133,14 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
 
 
 def _moves_by_itself(run: Run) -> bool:
-    """Not if all that is left is held, or is a sensor on a trigger yet to come."""
-    return any(not isinstance(task.wait, ForHold | ForTasks) for task in run.busy.values())
+    """Not if all that is left is held, waits for approval, or is a sensor on a trigger yet to come."""
+    return any(not isinstance(task.wait, ForHold | ForTasks | ForApproval) for task in run.busy.values())
 
 
 def _start(launch: Launch, *, at_once: bool) -> Effect:
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
+    facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.variables.items()}
     command = f"(waits for {task.wait_for.pattern})" if isinstance(task.wait_for, FileWait) else task.cmd
     return Effect(task.full_name, "starts", at_once, launch.run_date, filled_so_far(command, facts))
 

@@ -1,7 +1,7 @@
 """The real engine on a virtual clock, with assumptions in place of commands."""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,8 +11,10 @@ from easytask_tui.definitions.catalogue import Catalogue, FileWait, Task
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Stop
 from easytask_tui.engine.model.causes import Cause, Late
+from easytask_tui.engine.model.events import Event, Verb, Which
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
+from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
@@ -25,6 +27,7 @@ class Assumptions:
     durations: Mapping[str, float] = field(default_factory=dict)
     failing: frozenset[str] = frozenset()
     values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    approves: bool = True  # at once, whatever waits for approval
 
 
 class Simulation:
@@ -44,6 +47,7 @@ class Simulation:
         decided = engine.changes.attempts
         for instruction in [each for each in engine.live_instructions() if each.key not in decided]:
             self._carry_out(instruction)
+        self._answer([task for run in engine.board.history for task in run.asking.values()])
 
     @classmethod
     def of_files(
@@ -92,9 +96,20 @@ class Simulation:
                 if task.id not in self._task_runs:
                     self._task_runs.add(task.id)
                     self.runs.setdefault(task.run, []).append(task)
+            self._answer(changes.task_runs.values())
             for instruction in changes.instructions:
                 self._carry_out(instruction)
             self.launches += [each for each in changes.instructions if isinstance(each, Launch)]
+
+    def _answer(self, tasks: Iterable[TaskRun]) -> None:
+        for task in tasks if self._suppose.approves else ():
+            if isinstance(task.wait, ForApproval):
+                rejects = task.full_name in self._suppose.failing and not task.definition.has_work
+                verb = Verb.REJECT_TASK if rejects else Verb.APPROVE_TASK
+                event = Event(
+                    verb=verb, actor="(assumed)", target=task.full_name, which=Which(run_id=task.id)
+                )
+                self.engine.submit(event, self.now)
 
     def _carry_out(self, instruction: Launch | Stop) -> None:
         task = self.engine.board.live.get(instruction.key)

@@ -58,6 +58,7 @@ class Assignment(Message):
     scheduled: datetime
     values: dict[str, str]
     terms: CommandSettings
+    variables: dict[str, str] = {}
 
     @classmethod
     def of(cls, launch: Launch, root: Path, settings: Settings) -> Self:
@@ -68,12 +69,22 @@ class Assignment(Message):
             run_date=launch.run_date,
             scheduled=launch.scheduled,
             values=dict(launch.values),
+            variables=dict(launch.variables),
             terms=CommandSettings(list(settings.pass_env), settings.kill_grace, _profile_text(launch, root)),
         )
 
     def launch(self, key: str) -> Launch:
         task = Task(source=Source("", 0), **{name: getattr(self, name) for name in _OF_THE_TASK})
-        return Launch(key, task, self.run_id, self.number, self.run_date, self.scheduled, self.values)
+        return Launch(
+            key,
+            task,
+            self.run_id,
+            self.number,
+            self.run_date,
+            self.scheduled,
+            self.values,
+            variables=self.variables,
+        )
 
 
 def _profile_text(launch: Launch, root: Path) -> str | None:

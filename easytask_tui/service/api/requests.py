@@ -45,6 +45,9 @@ def _not_a_boolean(value: object) -> object:
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000), AfterValidator(_storable)]
 Prose = Annotated[str, StringConstraints(max_length=4000), AfterValidator(_storable)]
+ParameterValue = Annotated[
+    Prose, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)
+]
 RunDate = Annotated[datetime.date, BeforeValidator(lambda value: parse_run_date(str(value)))]
 TimeOfDay = Annotated[datetime.time, BeforeValidator(lambda value: parse_time(str(value)))]
 StateWord = Annotated[
@@ -67,6 +70,7 @@ class EventRequest(BaseModel):
     run_date: RunDate | None = None
     at: TimeOfDay | None = None
     alone: bool = False
+    params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
     status: StateWord | None = None
     host: Name | None = None
     all: bool = False
@@ -120,6 +124,7 @@ class EventRequest(BaseModel):
                 note=self.note,
                 which=Which(run_id=self.run_id, run_date=self.run_date, at=self.at),
                 alone=self.alone,
+                params=self.params,
                 status=self.status,
                 host=self.host,
                 all=self.all,

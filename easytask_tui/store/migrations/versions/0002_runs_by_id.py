@@ -91,7 +91,7 @@ def _task_wait(
 
 
 def _upgrade_task_runs() -> None:
-    for name in ("cause", "wait", "inputs", "stale", "bypassed"):
+    for name in ("cause", "wait", "inputs", "stale", "bypassed", "approved"):
         op.add_column("task_run", sa.Column(name, sa.JSON()))
     op.execute(f"""
         UPDATE task_run SET
@@ -125,6 +125,8 @@ def _upgrade_runs(connection: sa.Connection) -> None:
     op.alter_column("run", "released", new_column_name="opened")
     op.alter_column("run", "quiet", new_column_name="sets_off_others")
     op.add_column("run", sa.Column("due_at", sa.Double()))
+    op.add_column("run", sa.Column("params", sa.JSON()))
+    op.add_column("run", sa.Column("is_extra", sa.Boolean()))
     for name in ("cause", "wait", "stale", "rerun_when_done"):
         op.add_column("run", sa.Column(name, sa.JSON()))
     # Until now a trigger that an operator had worked on stayed a record, though it had members.
@@ -135,6 +137,8 @@ def _upgrade_runs(connection: sa.Connection) -> None:
     op.execute(f"""
         UPDATE run SET
             due_at = scheduled_at,
+            params = '{{}}',
+            is_extra = 0,
             sets_off_others = NOT sets_off_others,
             terminated = recorded(terminated, NULL),
             wait = CASE WHEN provisional AND phase = 'CLOSED' THEN '{{"is": "ForDependency"}}' END,
@@ -166,6 +170,8 @@ def _upgrade_runs(connection: sa.Connection) -> None:
             table.drop_column(name)
         table.alter_column("terminated", type_=sa.JSON())
         table.alter_column("due_at", nullable=False)
+        table.alter_column("params", nullable=False)
+        table.alter_column("is_extra", nullable=False)
     op.create_index("run_by_due", "run", ["job", "due_at"])
     op.create_index("run_by_date_and_due", "run", ["job", "run_date", "due_at"])
 

@@ -1,0 +1,49 @@
+"""APPROVE_TASK and REJECT_TASK: the answer to a task's `approval`."""
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.events.target import Target, by, run_name
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.explain.wording import describe, reason_of
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Action, Approved
+from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused
+from easytask_tui.engine.model.runs import TaskRun
+from easytask_tui.engine.model.waits import ForApproval
+from easytask_tui.engine.rules import task_runs
+
+
+def approve(board: Board, event: Event, target: Target) -> Answer:
+    task, wait = _asking(board, target)
+    task.approved = Approved(by(event, Action.APPROVED), wait.since, board.now)
+    task_runs.wait(board, task, wait, task.approved.by)
+    task_runs.proceed(board, task)
+    frozen = "; it is frozen, and starts only if it is forced" if task.frozen else ""
+    return target.accept(
+        f"approved {task.name} in the {run_name(task.run)}: {wait.question}{frozen}", task.run
+    )
+
+
+def reject(board: Board, event: Event, target: Target) -> Answer:
+    task, wait = _asking(board, target)
+    task_runs.finish(board, task, State.TERMINATED, by(event, Action.REJECTED))
+    return target.accept(f"rejected {task.name} in the {run_name(task.run)}: {wait.question}", task.run)
+
+
+def _asking(board: Board, target: Target) -> tuple[TaskRun, ForApproval]:
+    """A group stands for the one member of it that asks."""
+    runs = [*target.runs_alone(), target.run] if target.which == CURRENT else [target.run]
+    tasks = [task for run in runs for task in target.tasks_in(run)]
+    asking = [(task, task.wait) for task in tasks if isinstance(task.wait, ForApproval)]
+    if len(asking) == 1:
+        return asking[0]
+    if asking:
+        listed = some([f"{task.name} (run {task.id})" for task, _ in asking])
+        raise Refused(f"several wait for approval: {listed}; name one")
+    gated = [task for task in tasks if task.approved or board.job_of(task.run).definition_of(task).approval]
+    if len(gated) != 1:
+        raise Refused(f"nothing of {target.name} waits for approval")
+    (task,) = gated
+    if task.approved:
+        raise Refused(f"{task.full_name} is already {describe(task.approved.by)}")
+    state = ": ".join(filter(None, [task.state.name, reason_of(task)]))
+    raise Refused(f"{task.full_name} does not wait for approval now; it is {state}")

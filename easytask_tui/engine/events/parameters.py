@@ -1,0 +1,66 @@
+"""The parameters of a force: checking them, and finding the run that they mean."""
+
+from collections.abc import Mapping
+from datetime import date
+
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.catalogue import Job
+from easytask_tui.definitions.fields.parameters import value_for
+from easytask_tui.engine.events.target import Target
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.events import Refused
+from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run
+from easytask_tui.engine.rules import parameters, runs
+from easytask_tui.schedule.days import JUST
+
+
+def checked(job: Job, given: Mapping[str, str], beneath: Mapping[str, str]) -> dict[str, str]:
+    """A value for each parameter: the one that is given, else the one beneath."""
+    if unknown := next((name for name in given if name not in job.params), None):
+        known = f"its parameters are {', '.join(job.params)}" if job.params else "it has none"
+        raise Refused(f"{job.name} has no parameter {quoted(unknown)}; {known}")
+    found = {**job.default_params, **beneath, **given}
+    if missing := [name for name in job.params if name not in found]:
+        raise Refused(f"{job.name} needs a value for {', '.join(missing)}; give -p {missing[0]}=VALUE")
+    for name, parameter in job.params.items():
+        try:
+            found[name] = value_for(parameter, found[name])
+        except BadValue as bad:
+            raise Refused(f"the parameter {name} {bad.fault}. {bad.remedy}") from None
+    return {name: found[name] for name in job.params}
+
+
+def has(job: JobState, run: Run, wanted: Mapping[str, str]) -> bool:
+    own = job.definition.default_params | run.params
+    return all(own.get(name) == value for name, value in wanted.items())
+
+
+def usual_for(board: Board, target: Target) -> dict[str, str]:
+    """Those of the run that is named, else those that a trigger gives."""
+    if target.names_a_run and target.run and not target.run.is_record:
+        return target.run.params
+    return parameters.usual(board, target.job, day_of(target))
+
+
+def day_of(target: Target) -> date:
+    named = target.trigger or (target.run if target.names_a_run else None)
+    return named.run_date if named else target.which.run_date or target.today
+
+
+def last_with(board: Board, job: JobState, day: date, wanted: Mapping[str, str]) -> Run | None:
+    found = board.history.find(Search(job.name, dates=(day, day), without=RECORDS), newest_first=True)
+    return next((run for run in found if has(job, run, wanted)), None)
+
+
+def new_extra_run(board: Board, job: JobState, day: date, same: Run | None) -> Run:
+    """It takes no trigger's place: only that of the `same` run, which had its parameters."""
+    days = job.definition.days
+    due_at = same.due_at if same else min(max(board.now, days.start_of(day)), days.end_of(day) - 60) + JUST
+    while not same and board.history.last(Search(job.name, due=(due_at, due_at))):
+        due_at += JUST
+    run = runs.new_run(board, job, Origin.FORCED, board.now, day, due_at)
+    run.is_extra = same.is_extra if same else job.definition.opens_by_itself
+    return run
