@@ -74,9 +74,7 @@ GLOSSARY = {
     "not_before": FieldHelp("Holds a member until this time, that day or next morning.", examples=("02:00",)),
     "lookback": _duration("How far back to look for an upstream group's run."),
     "max_parallel": FieldHelp("How many members run at once.", Form.NUMBER),
-    "params": FieldHelp(
-        "What a run can be given. Its commands get each as a variable.", Form.OBJECT, ('{"region": "eu"}',)
-    ),
+    "params": FieldHelp("What a run can be given. Its commands get each as a variable.", Form.OBJECT),
     "run_on_host": FieldHelp("Where it runs."),
     "run_as_user": FieldHelp("As whom it runs."),
     "cwd": FieldHelp("Its folder. Default: the workspace."),

@@ -192,7 +192,7 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
             for task in run.tasks.values() if run.phase is Phase.CLOSED else ():
                 task_runs.finish(board, task, run.state, run.cause, wait=run.wait)
         return run
-    if target.job.removed:
+    if target.job.removed or (target.member and target.member not in target.job.definition.tasks):
         raise Refused(f"{target.name} is not in the definitions")
     due_at = target.run.due_at if target.run else None
     run = runs.new_run(board, target.job, Origin.MADE_UP, *trigger, due_at)

@@ -4,7 +4,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.config.settings import Settings
@@ -58,7 +58,7 @@ class Assignment(Message):
     scheduled: datetime
     values: dict[str, str]
     terms: CommandSettings
-    variables: dict[str, str] = {}
+    variables: dict[str, str] = Field(default={}, exclude_if=lambda given: not given)
 
     @classmethod
     def of(cls, launch: Launch, root: Path, settings: Settings) -> Self:

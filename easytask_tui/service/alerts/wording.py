@@ -44,7 +44,7 @@ def compose(
     # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
     variables = {name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *pass_env)}
     variables |= {name: filled_so_far(text, facts) for name, text in env.items()}
-    variables |= {name: _as_text(value) for name, value in run.params.items()}
+    variables |= {name: as_text(value) for name, value in run.params.items()}
 
     def filled(text: str) -> str:
         pieces = fill(dated(text), facts)
