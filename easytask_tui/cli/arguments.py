@@ -120,9 +120,9 @@ def reader_of(context: typer.Context) -> "Reader":
 
 def files_of(context: typer.Context) -> tuple["Catalogue", "Settings"]:
     from easytask_tui.config.validation.problems import InvalidDefinitions
-    from easytask_tui.definitions.loader import read_workspace
+    from easytask_tui.service.loading import read_files
 
-    loaded, settings = read_workspace(workspace_of(context))
+    loaded, settings = read_files(workspace_of(context))
     if loaded.catalogue is None:
         raise InvalidDefinitions(loaded.problems)
     return loaded.catalogue, settings

@@ -52,9 +52,9 @@ def schema() -> None:
 @app.command()
 def check(context: typer.Context, output: Output = Format.TABLE) -> None:
     """Validate the files. It needs no scheduler, and writes nothing."""
-    from easytask_tui.definitions.loader import read_workspace
+    from easytask_tui.service.loading import read_files
 
-    loaded, _ = read_workspace(workspace_of(context))
+    loaded, _ = read_files(workspace_of(context))
     ok = loaded.catalogue is not None
     if output is Format.TABLE:
         for problem in loaded.problems:

@@ -46,12 +46,12 @@ Team = Annotated[str | None, typer.Option(help="Only those of this team.")]
 def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
     """What is in force: the running scheduler's definitions, else what a start would have."""
     from easytask_tui.config.validation.problems import InvalidDefinitions
-    from easytask_tui.definitions.loader import read_workspace
+    from easytask_tui.service.loading import read_files
     from easytask_tui.store.archive import loaded_catalogue
 
     workspace = workspace_of(context)
     if from_files or not probe(workspace).is_alive:
-        loaded, _ = read_workspace(workspace)
+        loaded, _ = read_files(workspace)
         if loaded.catalogue:
             return list(loaded.catalogue.jobs.values())
         if from_files or not workspace.database.exists():

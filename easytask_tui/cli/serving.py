@@ -65,6 +65,7 @@ def _serve(
     # Losing its terminal is no reason to stop scheduling.
     signal.signal(signal.SIGHUP, lambda *_: None)
     host.run(lambda: announce(host.greeting()))
+    host.check_ending()
 
 
 @app.command()

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import time
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
-import tzlocal
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
+from easytask_tui.config import machine_zone
 from easytask_tui.config.api_settings import Api
 from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.secrets import BROKER_VARIABLE, MASK, Secret, variable_of
@@ -74,10 +74,14 @@ class Settings(Fields):
     remind_every: PositiveDuration = 3600.0
     heartbeat: Secret | None = None
     heartbeat_every: PositiveDuration = 60.0
+    zone_found: str | None = None  # not a setting: the machine's, when these were read with no `timezone`
 
     @property
     def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone) if self.timezone else _machine_zone()
+        return ZoneInfo(self.timezone) if self.timezone else machine_zone.zone_of(self.zone_found)
+
+
+SETTING_NAMES = [name for name in Settings.model_fields if name != "zone_found"]
 
 
 class InvalidSettings(InvalidDefinitions):
@@ -94,7 +98,7 @@ def read_settings(workspace: Workspace) -> Settings:
     )
     written = {key: value for key, value in _parse(text).items() if not _is_left_blank(key, value)}
 
-    known = {key: value for key, value in written.items() if key in Settings.model_fields}
+    known = {key: value for key, value in written.items() if key in SETTING_NAMES}
     problems += [_unknown(key, _line_of(text, key)) for key in written if key not in known]
     meanings, faults = validate(Settings, known)
     faults = [*faults, *_faults_here(meanings, known)]
@@ -104,7 +108,7 @@ def read_settings(workspace: Workspace) -> Settings:
         sound = meanings.keys() - {bad.key for bad in faults}
         raise InvalidSettings(problems, Settings(**{key: meanings[key] for key in sound}))
     if "timezone" not in meanings:
-        _machine_zone()  # if there is none, say so now rather than at its first use
+        return Settings(**meanings, zone_found=machine_zone.read())
     return Settings(**meanings)
 
 
@@ -193,15 +197,6 @@ def _line_of(text: str, key: str, inner_key: str | None = None) -> int | None:
 
 
 def _unknown(key: str, line: int | None) -> Problem:
-    known = ", ".join(Settings.model_fields)
-    remedy = did_you_mean(key, Settings.model_fields) or f"Remove it. The settings are {known}."
+    known = ", ".join(SETTING_NAMES)
+    remedy = did_you_mean(key, SETTING_NAMES) or f"Remove it. The settings are {known}."
     return error(SETTINGS_FILE, line, f"the setting {quoted(key)} is not supported by this version", remedy)
-
-
-def _machine_zone() -> ZoneInfo:
-    try:
-        return tzlocal.get_localzone()
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        fault = "the machine's time zone cannot be told from $TZ or /etc/localtime"
-        remedy = 'Name one in the settings, as in timezone = "Europe/London".'
-        raise InvalidDefinitions([error(SETTINGS_FILE, None, fault, remedy)]) from None

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 SETTINGS_FILE = "easytask.toml"
+STORE_FILE = "easytask.db"
 
 
 class WorkspaceError(Exception):
@@ -47,7 +48,7 @@ class Workspace:
 
     @property
     def database(self) -> Path:
-        return self.state_dir / "easytask.db"
+        return self.state_dir / STORE_FILE
 
     @property
     def socket(self) -> Path:

@@ -183,6 +183,9 @@ class Catalogue:
     def names(self) -> Names:
         return names_of(self.jobs.values())
 
+    def files(self) -> set[str]:
+        return {job.source.file for job in self.jobs.values()} | {task.source.file for task in self.tasks()}
+
     def tasks(self) -> Iterator[Task]:
         for job in self.jobs.values():
             yield from job.tasks.values()

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from easytask_tui.config import machine_zone
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
@@ -107,6 +108,7 @@ def fingerprint(workspace: Workspace, settings: Settings) -> str:
     """Changes whenever a file that a load would read does. It opens none of them."""
     files = Files(workspace, problems=[])
     paths = [workspace.settings_file, *files.definitions(settings.definitions), *files.calendars()]
+    paths += machine_zone.files()
     return hashlib.sha256(ascii([(str(path), _stamp(path)) for path in paths]).encode()).hexdigest()[:16]
 
 
@@ -126,7 +128,10 @@ def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
         before["order of tasks"], after["order of tasks"] = old_order, new_order
     if old.days != new.days:
         for fields, job in ((before, old), (after, new)):
-            fields |= {"timezone": str(job.days.zone), "day_starts": job.days.starts.isoformat()}
+            fields |= {
+                "timezone": machine_zone.name_of(job.days.zone),
+                "day_starts": job.days.starts.isoformat(),
+            }
     _note_calendars(calendars_named_by(old), calendars_named_by(new), before, after)
     if before != after:
         yield _Change(old.name, before, after)

@@ -1,14 +1,21 @@
 """Loads a set of definitions, all or nothing, and reports every problem at once."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from easytask_tui.config.settings import InvalidSettings, Settings, read_settings
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, errors_among, in_order
+from easytask_tui.config.validation.problems import (
+    InvalidDefinitions,
+    Problem,
+    error,
+    errors_among,
+    in_order,
+    with_remedy,
+)
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
@@ -21,14 +28,18 @@ from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.parameters import parameter_problems
 from easytask_tui.definitions.checking.scope import Scope
-from easytask_tui.definitions.reading.files import Files, parse
+from easytask_tui.definitions.reading.files import Files, is_blank, parse
 from easytask_tui.definitions.reading.json_reader import TooManyDefinitions
 from easytask_tui.schedule.days import Days
 
 _WORD = re.compile(r"[^\s\"':,(){}\[\]]+")
+_EMPTIED = "this file is empty, and definitions that are loaded came from it"
+_REFILL = "Put its contents back. If it is meant to hold nothing, delete it, or write [] in it."
 
 # Texts to take in place of what these files hold, or of files that are yet to be made.
 Unsaved: TypeAlias = Mapping[Path, str]
+# Names the files that the loaded definitions came from. It is asked only about an empty file.
+LoadedFiles: TypeAlias = Callable[[], Collection[str]]
 
 
 @dataclass(frozen=True)
@@ -51,29 +62,35 @@ class Reading:
     unread_words: set[str]
 
 
-def read_workspace(workspace: Workspace, unsaved: Unsaved | None = None) -> tuple[Loaded, Settings]:
+def read_workspace(
+    workspace: Workspace, unsaved: Unsaved | None = None, loaded_files: LoadedFiles = set
+) -> tuple[Loaded, Settings]:
     """Settings and definitions together. Bad settings do not hide what is wrong with the definitions."""
     try:
         settings = read_settings(workspace)
     except InvalidDefinitions as refusal:
         rest = refusal.rest if isinstance(refusal, InvalidSettings) else Settings()
-        loaded = load_workspace(workspace, rest, unsaved)
+        loaded = load_workspace(workspace, rest, unsaved, loaded_files)
         problems = in_order(refusal.problems + loaded.problems)
         return replace(loaded, catalogue=None, problems=problems), Settings()
-    return load_workspace(workspace, settings, unsaved), settings
+    return load_workspace(workspace, settings, unsaved, loaded_files), settings
 
 
-def load_workspace(workspace: Workspace, settings: Settings, unsaved: Unsaved | None = None) -> Loaded:
+def load_workspace(
+    workspace: Workspace, settings: Settings, unsaved: Unsaved | None = None, loaded_files: LoadedFiles = set
+) -> Loaded:
     try:
-        reading = read_drafts(workspace, settings, unsaved)
+        reading = read_drafts(workspace, settings, unsaved, loaded_files)
     except TooManyDefinitions as refusal:
         return Loaded(None, refusal.problems, 0, 0)
     problems = reading.file_problems + reading.field_problems
-    calendars = read_calendars(workspace, problems)
+    calendars = read_calendars(workspace, problems, calendar_names(reading.drafts))
     return load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
 
 
-def read_drafts(workspace: Workspace, settings: Settings, unsaved: Unsaved | None = None) -> Reading:
+def read_drafts(
+    workspace: Workspace, settings: Settings, unsaved: Unsaved | None = None, loaded_files: LoadedFiles = set
+) -> Reading:
     file_problems: list[Problem] = []
     field_problems: list[Problem] = []
     files, drafts = Files(workspace, file_problems), Drafts(field_problems)
@@ -83,6 +100,12 @@ def read_drafts(workspace: Workspace, settings: Settings, unsaved: Unsaved | Non
         name, text = files.name_of(path), ""
         try:
             text = files.read(path, unsaved.get(path))
+            if is_blank(text) and path not in unsaved:
+                if name in loaded_files():
+                    raise InvalidDefinitions([error(name, None, _EMPTIED, _REFILL)])
+                field_problems.append(
+                    Problem("warning", name, None, with_remedy("this file is empty", _REFILL))
+                )
             drafts.add(parse(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
         except TooManyDefinitions:
             raise
@@ -90,6 +113,12 @@ def read_drafts(workspace: Workspace, settings: Settings, unsaved: Unsaved | Non
             file_problems += refusal.problems
             unread_words.update(match[0] for match in _WORD.finditer(text))
     return Reading(drafts.all, file_problems + drafts.shape_problems, field_problems, unread_words)
+
+
+def calendar_names(drafts: Sequence[Draft]) -> set[str]:
+    """Those that the drafts use, in lower case."""
+    holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
+    return {name.lower() for holder in holders for _, name in holder.calendar_names}
 
 
 def load_documents(

@@ -14,20 +14,28 @@ from easytask_tui.definitions.catalogue import CalendarData, Catalogue
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.differences import is_same
-from easytask_tui.definitions.loader import Loaded, Reading, drafts_of, load_drafts, read_drafts
+from easytask_tui.definitions.loader import (
+    Loaded,
+    LoadedFiles,
+    Reading,
+    calendar_names,
+    drafts_of,
+    load_drafts,
+    read_drafts,
+)
 from easytask_tui.definitions.names import Names, UnknownName
 
 
 class PartialRefresh:
     """Reloads tasks, members and groups by name. It reads the definitions once, however often it is used."""
 
-    def __init__(self, workspace: Workspace, settings: Settings) -> None:
-        self._workspace, self._settings = workspace, settings
+    def __init__(self, workspace: Workspace, settings: Settings, loaded_files: LoadedFiles = set) -> None:
+        self._workspace, self._settings, self._loaded_files = workspace, settings, loaded_files
 
     @cached_property
     def _files(self) -> "_OnDisk | InvalidDefinitions":
         try:
-            return _OnDisk(read_drafts(self._workspace, self._settings))
+            return _OnDisk(read_drafts(self._workspace, self._settings, None, self._loaded_files))
         except InvalidDefinitions as refusal:
             return refusal
 
@@ -39,7 +47,7 @@ class PartialRefresh:
         names = files.resolve(targets, catalogue)
         problems: list[Problem] = []
         drafts = _loaded_drafts(catalogue, problems)
-        calendars_before, all_fresh = _calendar_names(drafts), list[Draft]()
+        calendars_before, all_fresh = calendar_names(drafts), list[Draft]()
         wanted = dict.fromkeys(names)
         try:
             for name in wanted:
@@ -51,7 +59,7 @@ class PartialRefresh:
             return Loaded(None, refusal.problems, 0, 0), names
 
         problems += files.faults_of_files_with(all_fresh)
-        newly_named = _calendar_names(all_fresh) - calendars_before
+        newly_named = calendar_names(all_fresh) - calendars_before
         calendars = _with_newly_named(self._workspace, catalogue.calendars, newly_named, problems)
         loaded = load_drafts(drafts, self._settings, calendars, problems)
         touched = {draft.source.file for draft in all_fresh}
@@ -79,10 +87,9 @@ def _replaced(
 def refresh_calendars(workspace: Workspace, settings: Settings, catalogue: Catalogue) -> Loaded:
     """The loaded definitions, with the calendars as their files now have them."""
     problems: list[Problem] = []
-    calendars = read_calendars(workspace, problems)
-    return _reusing(
-        catalogue, load_drafts(_loaded_drafts(catalogue, problems), settings, calendars, problems)
-    )
+    drafts = _loaded_drafts(catalogue, problems)
+    calendars = read_calendars(workspace, problems, calendar_names(drafts))
+    return _reusing(catalogue, load_drafts(drafts, settings, calendars, problems))
 
 
 class _OnDisk:
@@ -144,18 +151,13 @@ def _read_again(drafts: Sequence[Draft], into: Draft | None, problems: list[Prob
     return again.all
 
 
-def _calendar_names(drafts: Sequence[Draft]) -> set[str]:
-    holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
-    return {name.lower() for holder in holders for _, name in holder.calendar_names}
-
-
 def _with_newly_named(
     workspace: Workspace, loaded: CalendarData, names: Collection[str], problems: list[Problem]
 ) -> CalendarData:
     if not names:
         return loaded
     kept = {name: calendar for name, calendar in loaded.items() if name.lower() not in names}
-    return kept | read_calendars(workspace, problems, only=names)
+    return kept | read_calendars(workspace, problems, names, only=names)
 
 
 def _place_of(name: str, loaded: Sequence[Draft], kept: Collection[Draft], on_disk: Sequence[Draft]) -> int:

@@ -15,8 +15,8 @@ _FOLDER_MODE = 0o750
 class AttemptFiles:
     """An output file does not exist until there is output for it."""
 
-    def __init__(self, logs: Path | str, key: str) -> None:
-        self._logs = os.fspath(logs)
+    def __init__(self, logs: os.PathLike[str] | str, key: str) -> None:
+        self._logs = logs
         self._key = key
 
     @property
@@ -32,7 +32,7 @@ class AttemptFiles:
         return Path(self.path(STATUS))
 
     def path(self, suffix: str) -> str:
-        return f"{self._logs}/{self._key}{suffix}"
+        return f"{os.fspath(self._logs)}/{self._key}{suffix}"
 
     def open(self, suffix: str) -> int:
         """A descriptor to read and append with. The file and its folders are made, whatever the umask."""
@@ -47,7 +47,7 @@ class AttemptFiles:
         return descriptor
 
     def _make_folders(self) -> None:
-        folder = self._logs
+        folder = os.fspath(self._logs)
         for name in self._key.split("/"):
             with suppress(FileExistsError):
                 os.mkdir(folder, _FOLDER_MODE)
@@ -57,7 +57,7 @@ class AttemptFiles:
             folder = f"{folder}/{name}"
 
 
-def fifo_beside(logs: Path | str) -> str:
+def fifo_beside(logs: os.PathLike[str] | str) -> str:
     """A supervisor writes an attempt's key there whenever its status has changed."""
     return f"{os.path.dirname(logs)}/attempts.fifo"
 

@@ -16,6 +16,7 @@ from easytask_tui.runners.command import OrphanedCommand, OwnCommand, command_in
 from easytask_tui.runners.environment import Environment, environment_for, open_named_file
 from easytask_tui.runners.file_watcher import FileWatcher
 from easytask_tui.runners.files import STDERR, STDOUT, AttemptFiles, fifo_beside, is_disk_full
+from easytask_tui.runners.followed_logs import FollowedLogs
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Stream
 from easytask_tui.runners.profile import Profile
@@ -47,7 +48,8 @@ class Supervisor:
         self._order = order
         self._signals = signals
         self._identity = identity
-        self._files = AttemptFiles(order["logs"], order["key"])
+        self._logs = FollowedLogs(order["logs"])
+        self._files = AttemptFiles(self._logs, order["key"])
         self._streams = (Stream(self._files, STDOUT), Stream(self._files, STDERR))
         self._command: OwnCommand | OrphanedCommand | None = None
         self._values: ValuesFile | None = None
@@ -75,6 +77,7 @@ class Supervisor:
                 self._command.any_left()
         for stream in self._streams:
             stream.close()
+        self._logs.close()
         is_ordinary = not (rejection or self._interruption or self._shutdown_until)
         return is_ordinary and isinstance(self._command, OwnCommand) and not self._command.any_left()
 
@@ -277,7 +280,7 @@ class Supervisor:
     def _notify(self) -> None:
         self._notify_at = None
         with suppress(OSError):  # no scheduler is listening, or it is busy and will find out when it polls
-            fifo = os.open(fifo_beside(self._order["logs"]), os.O_WRONLY | os.O_NONBLOCK)
+            fifo = os.open(fifo_beside(self._logs), os.O_WRONLY | os.O_NONBLOCK)
             try:
                 os.write(fifo, f"{self._order['key']}\n".encode())
             finally:

@@ -13,6 +13,7 @@ from uuid import uuid4
 import psutil
 
 from easytask_tui.config.settings import read_settings
+from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
 from easytask_tui.engine.explain.phrases import clock, counted, some
@@ -119,7 +120,7 @@ def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
         written_off = engine.write_off(dict(_ends(workspace, list(engine.live))), ids_used)
 
         as_of = clock(then.last_change_at, settings.zone)
-        reason = f"from {backup}, as of {as_of}"
+        reason = f"from {printable(str(backup))}, as of {as_of}"
         if written_off.runs:
             reason += (
                 f"; terminated the unfinished runs of {some({run.job.name for run in written_off.runs})}"

@@ -11,6 +11,7 @@ from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.engine.model.policy import Policy
@@ -26,6 +27,7 @@ from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.pruner import Pruner
 from easytask_tui.service.roles import user_name
+from easytask_tui.service.state_watch import StateWatch
 from easytask_tui.store.archive import Archive, stored_settings
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
@@ -53,6 +55,8 @@ class Scheduler:
         self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
         self.problems: list[str] = []  # why the files were not loaded
         self._lock, self._writer = lock, writer
+        self._state_watch = StateWatch(workspace)
+        self.state_lost: str | None = None  # why it had to stop, and what to do
         self._reports: list[Report] = []
         self._woken = asyncio.Event()
         self._fault: Exception | None = None
@@ -241,7 +245,24 @@ class Scheduler:
         self._woken.set()  # there may be a new timer to sleep for
         return answer
 
+    def _has_its_state(self) -> bool:
+        """If not, it stops as a crash would: what it has seen since may be false, so none of it is stored."""
+        if not self.state_lost and (lost := self._state_watch.what_is_lost()):
+            running = {task.full_name for task in self.engine.live.values()}
+            self.state_lost = (
+                f"the scheduler has stopped, because {lost}. No trigger fires until one is started."
+                + (f" These may still be running: {some(running)}." if running else "")
+                + "\n  If the workspace was moved, start it in the new place, and it adopts what is running."
+                "\n  Otherwise use `easytask restore FILE`: a new store forgets what was disabled, frozen or held."
+            )
+            self.stopped_by, self.buffer.error = "STATE_LOST", f"has lost its state: {lost}"
+            self.outbox.post_last_words(self.state_lost)
+            self._woken.set()
+        return not self.state_lost
+
     def commit(self) -> None:
+        if not self._has_its_state():
+            return
         changes = self.engine.changes
         if not (changes or self.buffer.unstored):
             return

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection, func, select
 
 from easytask_tui.store.archive import last_run_id
-from easytask_tui.store.database import StoreError, looking_at, stored_format
-from easytask_tui.store.tables import EVENT, JOURNAL, RUN, SCHEDULER
+from easytask_tui.store.database import StoreError, format_of, looking_at, stored_format
+from easytask_tui.store.tables import DEFINITION, EVENT, JOB, JOURNAL, RUN, SCHEDULER
 
 
 class Extent(NamedTuple):
@@ -47,11 +47,12 @@ def is_a_store(path: Path) -> bool:
 def copy_of(source: Path, folder: Path) -> Iterator[Path]:
     """A private, checked copy, on the disk of `folder`. It is deleted unless it is moved."""
     with TemporaryDirectory(prefix=".easytask-copy-", dir=folder) as scratch:
-        copy = Path(scratch, "copy.db")
+        copy = Path(scratch, "copy.db").absolute()
         copy.touch(0o600)
         with _reading(source, f"make, in {folder}, a copy of") as connection:
             connection.exec_driver_sql("COMMIT")  # the next cannot run inside a transaction
-            connection.exec_driver_sql("VACUUM INTO ?", (str(copy),))
+            # A URI can name a path that is not UTF-8.
+            connection.exec_driver_sql("VACUUM INTO ?", (copy.as_uri(),))
         with _reading(copy) as connection:
             if (verdict := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
                 raise StoreError(f"{source} is damaged: {verdict}")
@@ -70,6 +71,16 @@ def extent_of(path: Path) -> Extent:
             connection.scalar(select(func.max(EVENT.c.id))) or 0,
             max(connection.scalar(query) or 0 for query in times),
         )
+
+
+def loaded_files(path: Path) -> set[str]:
+    """Those that its definitions came from. It reads a store of any format."""
+    loaded = (
+        select(DEFINITION.c.sources).join(JOB, JOB.c.version == DEFINITION.c.version).where(~JOB.c.removed)
+    )
+    format_of(path)
+    with looking_at(path) as connection:
+        return {file for sources in connection.scalars(loaded) for file, _ in sources.values()}
 
 
 def work_since(path: Path, earlier: Extent) -> WorkSince:

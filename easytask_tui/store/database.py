@@ -21,7 +21,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError
 
-from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.config.workspace import STORE_FILE, WorkspaceError
+from easytask_tui.definitions import disk
 from easytask_tui.store.tables import Stored
 
 # The migrations, oldest first. Listed here so that opening a current store does not import Alembic.
@@ -68,7 +69,27 @@ def explained(path: Path, doing: str) -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:
-        raise StoreError(f"cannot {doing} the store {path}: {error.orig}") from error
+        code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+        remedy = _remedy(path) if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else ""
+        raise StoreError(f"cannot {doing} the store {path}: {error.orig}{remedy}") from error
+
+
+def _remedy(path: Path) -> str:
+    if path.name != STORE_FILE:  # it is a backup
+        return ""
+    return (
+        ".\n  Go back to a backup with `easytask restore FILE`."
+        f"\n  To start afresh, with no history and nothing disabled, frozen or held, delete {path}."
+    )
+
+
+def format_of(path: Path) -> str:
+    """Of a file that exists. A store gets its name only when it is whole, so an empty one has been damaged."""
+    if path.stat().st_size:  # SQLite would delete an empty file's write-ahead log
+        with looking_at(path) as connection:
+            if found := stored_format(connection, path):
+                return found
+    raise StoreError(f"the store {path} is empty, though a scheduler had made it{_remedy(path)}")
 
 
 @contextmanager
@@ -94,11 +115,24 @@ def stored_format(connection: Connection, path: Path) -> str | None:
     return found
 
 
-def create(connection: Connection) -> None:
+def create(path: Path) -> None:
     """What the migrations would make. Alembic would stay in the scheduler's memory, 11 MiB of it."""
-    Stored.metadata.create_all(connection)
-    _VERSION.create(connection)
-    connection.execute(insert(_VERSION), {"version_num": FORMATS[-1]})
+    draft = path.with_suffix(".new")
+    for left_over in (f"{each}{part}" for each in (path, draft) for part in ("", "-wal", "-shm", "-journal")):
+        Path(left_over).unlink(missing_ok=True)
+    draft.touch(0o640)
+    # With no write-ahead log yet, the one file has all of it.
+    database = create_engine("sqlite://", creator=lambda: sqlite3.connect(draft))
+    try:
+        with explained(path, "open"), database.begin() as connection:
+            connection.exec_driver_sql("BEGIN")
+            Stored.metadata.create_all(connection)
+            _VERSION.create(connection)
+            connection.execute(insert(_VERSION), {"version_num": FORMATS[-1]})
+    finally:
+        database.dispose()
+    draft.rename(path)
+    disk.sync(path.parent)
 
 
 def migrate(connection: Connection) -> None:

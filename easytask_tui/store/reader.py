@@ -33,7 +33,7 @@ from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row, TrackRecord
 from easytask_tui.engine.model.runs import Attempt, Origin, Phase
 from easytask_tui.store import columns
-from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, open_database, stored_format
+from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, format_of, open_database
 from easytask_tui.store.records import (
     DefinitionRecord,
     Delivery,
@@ -140,11 +140,10 @@ class Reader:
                 f"you may not read {self._path.parent}.\n"
                 "  Its owner can share it with the `share_with` setting."
             ) from None
+        if format_of(self._path) != FORMATS[-1]:
+            raise StoreError(f"{self._path} has an older format; start the scheduler once to upgrade it")
         with self._in_use, explained(self._path, "read"), self._database.connect() as connection:
-            found = stored_format(connection, self._path)
-            if found not in (None, FORMATS[-1]):
-                raise StoreError(f"{self._path} has an older format; start the scheduler once to upgrade it")
-            if found is None or connection.scalar(select(SCHEDULER.c.id)) is None:
+            if connection.scalar(select(SCHEDULER.c.id)) is None:
                 raise nothing_yet
         self._checked = True
 

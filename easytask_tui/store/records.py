@@ -1,6 +1,6 @@
 """What queries return, where the engine has no type for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -42,6 +42,7 @@ class Delivery(NamedTuple):
     error: str | None = None  # of the last try
     due_at: Instant | None = None  # None once it is delivered, or given up
     delivered_at: Instant | None = None
+    reached: Sequence[str] = ()  # the mail addresses that took it while others did not
     dismissed: bool = False
 
     @property

@@ -330,6 +330,7 @@ class StoredDelivery(Stored, table=True):
     error: str | None
     due_at: float | None = _time(index=True)
     delivered_at: float | None = _time()
+    reached: list[str] = _json()
     dismissed: bool
 
 

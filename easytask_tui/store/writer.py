@@ -20,6 +20,7 @@ from easytask_tui.store.database import (
     StoreError,
     create,
     explained,
+    format_of,
     looking_at,
     migrate,
     open_database,
@@ -92,26 +93,21 @@ class Extras:
 class Writer:
     def __init__(self, path: Path, boot: str) -> None:
         self._path, self._boot = path, boot
-        self.migrated_from = self._format_found()
+        self.migrated_from = format_of(path) if path.exists() else None
+        if self.migrated_from is None:
+            create(path)
         self._database = open_database(path, writable=True)
         with explained(path, "open"):
             self._connection = self._database.connect()
-            if self.migrated_from != FORMATS[-1]:
+            if self.migrated_from not in (None, FORMATS[-1]):
                 with self._connection.begin():
-                    (migrate if self.migrated_from else create)(self._connection)
+                    migrate(self._connection)
         with looking_at(self._path) as connection:
             self._revision: int = max(
                 connection.scalar(select(func.max(each.c.revision))) or 0 for each in (ROW, PROBLEM)
             )
             self.last_event_id: int = connection.scalar(select(func.max(EVENT.c.id))) or 0
             self._has_scheduler_row = connection.scalar(select(SCHEDULER.c.id)) is not None
-
-    def _format_found(self) -> str | None:
-        if not self._path.exists():
-            self._path.touch(0o640)
-            return None
-        with looking_at(self._path) as connection:
-            return stored_format(connection, self._path)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:

@@ -127,6 +127,21 @@ def test_one_bad_address_brings_the_others_no_second_copy(served, mail):
     assert mail.recipients == ["a@example.org", "b@example.org", "gone@example.org"]
 
 
+def test_a_recipient_who_is_refused_for_now_is_tried_again_alone_across_a_restart(make_workspace, mail):
+    mail.busy = {"b@example.org", "c@example.org"}
+    url = f"{mail.up().url}&to=a@example.org,b@example.org&cc=c@example.org,o'neil@example.org"
+    place = make_workspace(single("x", cmd="false", alert="mail"), settings=settings(mail=url))
+    place.serve()
+    send(place, "FORCE_RUN_TASK", "x")
+    until(lambda: outcomes(place) == ["retrying"])
+    assert "450 try later" in deliveries(place)[0].error
+    place.cli("stop")
+    mail.busy = set()
+    place.serve()
+    until(lambda: outcomes(place) == ["delivered"])
+    assert mail.recipients == [f"{name}@example.org" for name in ("a", "o'neil", "b", "c")]
+
+
 def test_run_with_no_scheduler_sends_its_alert_before_it_ends(make_workspace, easytask, web):
     place = make_workspace(
         single("x", cmd="false", alert="hook"), settings=settings(hook=f"json://{web.up().address}")

@@ -1,21 +1,110 @@
 """What each kind of service is handed. Nothing here leaves loopback."""
 
 import json
+from contextlib import closing
+from urllib.parse import quote
 
 import pytest
+from apprise.plugins.discord import NotifyDiscord
 from apprise.plugins.slack import NotifySlack
 from apprise.plugins.workflows import NotifyWorkflows
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.service.alerts import sending, wording
 from easytask_tui.store.records import Delivery
+from tests.support.listening import WebServer
 
 OUTPUT = "<!channel> <b>bold</b> [mend](http://127.0.0.1/x) <at>Dana</at> & more"
 
 
-def deliver(url, **addresses):
-    delivery = Delivery(1, 0, "x", 1, "FAILED", "it", addresses, wording.as_subject(OUTPUT), OUTPUT)
-    assert sending.send(delivery, Settings(notifiers={"it": url})) == (True, None)
+def try_to_deliver(url, body=OUTPUT, **addresses):
+    delivery = Delivery(1, 0, "x", 1, "FAILED", "it", addresses, wording.as_subject(body), body)
+    return sending.send(delivery, Settings(notifiers={"it": url}))
+
+
+def deliver(url, body=OUTPUT, **addresses):
+    assert try_to_deliver(url, body, **addresses)[:2] == (True, None)
+
+
+@pytest.fixture(params=["discord", "discord?format=markdown", "mattermost", "rocket"])
+def chat(request, web, monkeypatch):
+    """A chat service's URL, and the most characters that it takes."""
+    monkeypatch.setattr(NotifyDiscord, "notify_url", f"http://{web.up().address}")
+    name, _, query = request.param.partition("?")
+    return {
+        "discord": (f"discord://{'1' * 24}/{'t' * 64}?{query or 'tts=no'}", 2000),
+        "mattermost": (f"mmost://{web.address}/token", 4000),
+        "rocket": (f"rocket://hook/token@{web.address}", 1000),
+    }[name]
+
+
+def text_in(posted):
+    cards = [f"{each['title']}\n{each['description']}" for each in posted.get("embeds", ())]
+    return "".join([posted.get("content", ""), posted.get("text", ""), *cards])
+
+
+def test_output_mentions_no_one_and_hides_no_link_in_a_chat(chat, web):
+    live = [
+        "@everyone",
+        "@channel",
+        "@all",
+        "@here",
+        "@dana",
+        "<@1>",
+        "<@&2>",
+        "[a](http://b)",
+        "[c]: http://d",
+    ]
+    deliver(chat[0], f"a@everyone {' '.join(live)} of dana@example.org")
+    text = text_in(web.requests[0].json).replace("\\", "")
+    assert [each for each in live if each in text] == [] and "dana@example.org" in text
+    assert " ".join(live) in text.replace("\N{ZERO WIDTH SPACE}", "")
+
+
+@pytest.mark.parametrize("filler", ["word ", "*_[]@x"])
+def test_a_long_alert_fits_the_service_and_keeps_both_its_ends(chat, web, filler):
+    url, limit = chat
+    deliver(url, f"the cause\n{filler * 1000}\nwhat to do")
+    (text,) = [text_in(each.json) for each in web.requests]
+    assert limit / 2 < len(text) <= limit and "the cause\n" in text and text.endswith("what to do")
+
+
+@pytest.mark.parametrize("status", [301, 302, 303])
+@pytest.mark.parametrize("scheme", ["http", "json", "mmost"])
+def test_a_redirect_that_would_drop_the_alert_is_no_delivery(web, scheme, status):
+    web.up().moved = dict.fromkeys(["/old", "/hooks/old"], (status, "/new"))
+    outcome = try_to_deliver(f"{scheme}://{web.address}/old")
+    assert not outcome.taken and str(status) in outcome.error and len(web.requests) == 1
+
+
+def test_a_redirect_that_keeps_the_alert_is_followed_with_no_login_for_another_server(web):
+    with closing(WebServer().up()) as other:
+        web.up().moved = {"/old": (307, "/new"), "/new": (308, f"http://{other.address}/last")}
+        deliver(f"http://bot:pw@{web.address}/old")
+    assert (web.logins, other.logins, other.requests[0].json["message"]) == (["bot:pw"] * 2, [], OUTPUT)
+
+
+def test_a_login_is_decoded_once(web, mail):
+    login, meant = "b%2541:p%2541%40ss", "b%41:p%41@ss"
+    deliver(f"http://{login}@{web.up().address}/")
+    deliver(f"json://{login}@{web.address}/")
+    deliver(f"json://{web.address}/?user=b%2541&pass=p%2541%40ss")
+    assert sending.beat(Settings(heartbeat=f"http://{login}@{web.address}/a;b//c")).taken
+    assert (web.logins, web.requests[-1].path) == ([meant] * 4, "/a;b//c")
+    deliver(f"{mail.up().url}&user=b%2541&pass=p%2541%40ss")
+    deliver(mail.url.replace("//", f"//{login}@"))
+    assert mail.logins == [tuple(meant.split(":"))] * 2
+
+
+@pytest.mark.parametrize(
+    "address", ["o'neil@example.org", "a+b=c@example.org", "ops@db", "a!b@example.org", "zoë@example.org"]
+)
+def test_mail_goes_to_an_address_as_it_is_written(mail, address):
+    deliver(mail.up().url, to=f'"Neil, O" <{address}>', **{"from": "d'arcy@example.org"})
+    deliver(f"{mail.url}&to={quote(address)}")
+    deliver(mail.url, to="a@example.org", cc=address)
+    assert mail.recipients == [address, address, "a@example.org", address]
+    assert mail.mails[0]["From"] == "d'arcy@example.org"
 
 
 @pytest.fixture
@@ -69,7 +158,9 @@ def test_the_url_that_teams_hands_out_is_read_as_teams():
     assert (options["schema"], options["workflow"], options["signature"]) == ("workflow", "abc", "xyz")
 
 
-@pytest.mark.parametrize("path", ["/", "/hook", "/a%2Fb/?key=a+b%2B%26&format=x"])
+@pytest.mark.parametrize(
+    "path", ["/", "/hook", "/a%2Fb/?key=a+b%2B%26&format=x", "/a;b//c,d/../%7e?k=1&k=2;x&bare"]
+)
 def test_a_plain_url_is_posted_to_as_it_is(web, path):
     deliver(f"http://{web.up().address}{path}", channel="#batch")
     assert [(each.path, each.json["message"]) for each in web.requests] == [(path, OUTPUT)]
@@ -91,5 +182,5 @@ def test_output_is_escaped_in_an_html_mail(mail):
 def test_a_url_from_a_variable_with_a_line_end_is_kept_out_of_errors(web, monkeypatch, end):
     monkeypatch.setenv("HOOK", f"json://{web.up().address}/?method=hunter2{end}")
     delivery = Delivery(1, 0, "x", 1, "FAILED", "it", {}, "subject", "body")
-    taken, error = sending.send(delivery, Settings(notifiers={"it": "HOOK"}))
+    taken, error, _ = sending.send(delivery, Settings(notifiers={"it": "HOOK"}))
     assert not taken and "invalid" in error and "hunter2" not in error

@@ -50,9 +50,12 @@ def test_the_listed_formats_are_the_migrations():
 def test_the_migrations_build_the_same_store_as_a_first_start(tmp_path):
     def built_by(build):
         path = tmp_path / build.__name__
+        if build is create:
+            create(path)
         database = open_database(path, writable=True)
         with database.begin() as connection:
-            build(connection)
+            if build is migrate:
+                migrate(connection)
             assert compare_metadata(MigrationContext.configure(connection), Stored.metadata) == []
             indexes = connection.scalars(text("SELECT sql FROM sqlite_master WHERE type = 'index'"))
             found = stored_format(connection, path), set(indexes)

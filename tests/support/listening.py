@@ -1,6 +1,7 @@
 """A mail server and a web server on loopback. Each holds its port from the start, and refuses until it is up."""
 
 import asyncio
+import base64
 import email
 import email.policy
 import json
@@ -10,14 +11,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 import pytest
-from aiosmtpd.smtp import SMTP
+from aiosmtpd.smtp import SMTP, AuthResult
 
 from tests.support.waiting import POLL
 
 
 class MailServer:
     def __init__(self):
-        self.mails, self.recipients, self.refused = [], [], set()
+        self.mails, self.recipients, self.refused, self.busy, self.logins = [], [], set(), set(), []
         self._socket = socket.socket()
         self._socket.bind(("127.0.0.1", 0))
         self.url = f"mailto://127.0.0.1:{self._socket.getsockname()[1]}?from=batch@example.org"
@@ -26,7 +27,8 @@ class MailServer:
         self._thread.start()
 
     def up(self):
-        serving = self._loop.create_server(lambda: SMTP(self, hostname="mail"), sock=self._socket)
+        options = {"authenticator": self._log_in, "auth_require_tls": False, "enable_SMTPUTF8": True}
+        serving = self._loop.create_server(lambda: SMTP(self, hostname="mail", **options), sock=self._socket)
         asyncio.run_coroutine_threadsafe(serving, self._loop).result()
         return self
 
@@ -36,7 +38,13 @@ class MailServer:
         self._loop.close()
         self._socket.close()
 
+    def _log_in(self, server, session, envelope, mechanism, given):
+        self.logins.append((given.login.decode(), given.password.decode()))
+        return AuthResult(success=True)
+
     async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.busy:
+            return "450 try later"
         if address in self.refused:
             return "550 no such mailbox"
         envelope.rcpt_tos.append(address)
@@ -58,7 +66,8 @@ class WebServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler, bind_and_activate=False)
         self.server_bind()
         self.address = f"127.0.0.1:{self.server_port}"
-        self.requests, self.status = [], 200
+        self.requests, self.status, self.logins = [], 200, []
+        self.moved = {}  # by path: the status and the new place
         self.answering = threading.Event()  # cleared, it takes requests and hangs
         self.answering.set()
         self._thread = threading.Thread(target=self.serve_forever, args=[POLL])
@@ -81,10 +90,14 @@ class WebServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        status = self.server.status
+        status, place = self.server.moved.get(self.path, (self.server.status, None))
+        if login := self.headers.get("Authorization"):
+            self.server.logins.append(base64.b64decode(login.split()[1]).decode())
         self.server.requests.append(Request(self.path, json.loads(content) if content else None))
         self.server.answering.wait()
         self.send_response(status)
+        if place:
+            self.send_header("Location", place)
         self.end_headers()
         self.wfile.write(b"ok")
 

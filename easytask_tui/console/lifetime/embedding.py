@@ -54,6 +54,10 @@ class Embedding:
             self._greet(self._host)
             self._host.run()
 
+    def check_ending(self) -> None:
+        if self._host:
+            self._host.check_ending()
+
     def hand_over(self) -> None:
         """Returns once a background scheduler has taken over. Otherwise raises WorkspaceError."""
         with self._leaving:

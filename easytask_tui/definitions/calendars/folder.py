@@ -8,16 +8,22 @@ from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.csv_files import read_csv
 from easytask_tui.definitions.catalogue import CalendarData
-from easytask_tui.definitions.reading.files import Files
+from easytask_tui.definitions.reading.files import Files, is_blank
 from easytask_tui.schedule.calendars import Blackout, Holiday
 
 _LONGEST_REASON = 200
+_REFILL = (
+    "Put its dates back. If it is meant to have none, make it a .csv file with only the header date,reason."
+)
 
 
 def read_calendars(
-    workspace: Workspace, problems: list[Problem], only: Collection[str] | None = None
+    workspace: Workspace,
+    problems: list[Problem],
+    in_use: Collection[str] = (),
+    only: Collection[str] | None = None,
 ) -> CalendarData:
-    """`only` holds names in lower case. A faulty file still gives its name, so that no job is blamed."""
+    """Names are in lower case. A faulty file still gives its name, so that no job is blamed."""
     files = Files(workspace, problems)
     calendars: CalendarData = {}
     paths: dict[str, Path] = {}
@@ -34,7 +40,11 @@ def read_calendars(
             problems.append(error(file, None, fault, "Merge the two, or rename one."))
             continue
         try:
-            spans = read(file, files.read(path))
+            blank = is_blank(text := files.read(path))
+            if blank and name.lower() in in_use:
+                fault = f"this file is empty, so the jobs that use {quoted(name)} would run on the wrong days"
+                raise InvalidDefinitions([error(file, None, fault, _REFILL)])
+            spans = set() if blank else read(file, text)
         except InvalidDefinitions as refusal:
             problems += refusal.problems
             spans = set()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
+from easytask_tui.definitions.reading.files import is_blank
 
 
 @dataclass(eq=False)
@@ -53,7 +54,7 @@ def write(files: Sequence[Rewrite]) -> None:
             moves.append((file, draft, target))
         check_unchanged(files)  # again, as late as can be
         for file, draft, target in moves:
-            if file.text.strip("\ufeff \t\r\n") or file.path.is_symlink():
+            if not is_blank(file.text) or file.path.is_symlink():
                 draft.replace(target)
             else:
                 target.unlink(missing_ok=True)

@@ -19,6 +19,11 @@ def is_yaml(name: str) -> bool:
     return name.lower().endswith(_YAML_SUFFIXES)
 
 
+def is_blank(text: str) -> bool:
+    """As a failed export or a full disk leaves a file."""
+    return not text.strip("\ufeff \t\r\n")
+
+
 def parse(name: str, text: str, room: int = MAX_DEFINITIONS) -> Array:
     """The values at the top of the file that has this name and text."""
     if not is_yaml(name):

@@ -2,6 +2,7 @@
 
 import asyncio
 import heapq
+import socket
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -10,13 +11,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation import alerts
 from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.changes import Incident, ProblemNews
 from easytask_tui.service.alerts import digest, news, sending, wording
-from easytask_tui.service.alerts.sending import Outcome
+from easytask_tui.service.alerts.outcome import Outcome
 from easytask_tui.service.log import log
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
@@ -138,8 +140,17 @@ class Outbox:
         body = f"{actor} is testing the notifier {notifier} of {self._workspace.root}. Nothing is wrong."
         self._add("", None, TEST, Route(notifier), "easytask test alert", body)
 
+    def post_last_words(self, why: str) -> None:
+        """With no `alert` setting it goes through every notifier, as every job has stopped."""
+        settings = self._settings
+        usual = alerts.alert(settings.alert) if settings.alert is not None else map(Route, settings.notifiers)
+        body = f"On {socket.gethostname()}, {why}"
+        for route in {route.recipient: route for route in usual}.values():
+            self._add("", None, "STOPPED", route, "easytask has stopped: its state is lost", body)
+
     def _add(self, name: str, run_id: int | None, status: str, route: Route, subject: str, body: str) -> None:
         self._last_id += 1
+        body = body.encode(errors="backslashreplace").decode()  # it may have a path that is not UTF-8
         now, destination = time.time(), (route.notifier, dict(route.addresses))
         delivery = Delivery(self._last_id, now, name, run_id, status, *destination, subject, body, due_at=now)
         self._store(delivery)
@@ -192,7 +203,7 @@ class Outbox:
                 self._heartbeat_error = None
             elif is_healthy() and time.monotonic() - last >= settings.heartbeat_every:
                 last = time.monotonic()
-                _, error = await _try(partial(sending.beat, settings))
+                error = (await _try(partial(sending.beat, settings))).error
                 if error and error != self._heartbeat_error:
                     log.error("the heartbeat cannot be sent: %s", error)
                 self._heartbeat_error = error
@@ -214,6 +225,7 @@ def _after(delivery: Delivery, outcome: Outcome, pause: float) -> Delivery:
     return delivery._replace(
         tries=delivery.tries + 1,
         error=outcome.error,
+        reached=[*delivery.reached, *outcome.reached],
         due_at=now + pause if again else None,
         delivered_at=now if outcome.taken else None,
     )

@@ -2,35 +2,29 @@
 
 import logging
 import re
-import urllib.request
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.error import URLError
-from urllib.parse import parse_qsl, quote, urlencode
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
 
 from easytask_tui.config import secrets
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
+from easytask_tui.service.alerts import mail, plain_text, web
+from easytask_tui.service.alerts.outcome import PATIENCE, Outcome
 from easytask_tui.store.records import Delivery
 
 if TYPE_CHECKING:
     from apprise import NotifyLogEntry
 
-# Apprise's own four seconds would have a slow server take the same alert again and again.
-_PATIENCE = 30
 _LONGEST_ERROR = 300
 _MAIL_FIELDS = {"to": "targets", "cc": "cc", "bcc": "bcc", "from": "from_addr"}
 _WITH_CHANNELS = ("slack", "mmost", "rocket", "matrix")
-_WEB = ("http://", "https://")
-_KINDS = {"SUCCESS": "success", "RESOLVED": "success", "TEST": "info"}
+_FOR_PROGRAMS = ("json", "xml", "form")  # they get the text as it is
+_KINDS = {"SUCCESS": "success", "TEST": "info"}
+_AROUND_A_TITLE = 16  # what Apprise may put between a title and the body
 # Apprise gives the cause only in its debugging lines, next to the URL. This much of them is safe.
 _CAUSE = re.compile(r"(?<=\d\] )[A-Z][a-z ]+|timed out|certificate verify failed|\b[45]\d\d, b'[^']*'")
 _TO_NOTHING = re.compile(r' to "?…"?(?=;|$)')  # where a host's name was
-
-
-class Outcome(NamedTuple):
-    taken: bool
-    error: str | None = None  # with `taken`, some of its recipients were refused
 
 
 def send(delivery: Delivery, settings: Settings) -> Outcome:
@@ -41,10 +35,12 @@ def send(delivery: Delivery, settings: Settings) -> Outcome:
     except secrets.Unavailable as fault:
         return Outcome(False, str(fault))
     try:
-        taken, error = _notify(url, delivery)
+        outcome = _notify(url, delivery)
+    except OSError as fault:
+        outcome = Outcome(False, str(fault))
     except Exception as fault:
-        taken, error = False, f"its URL cannot be used: {fault}"
-    return Outcome(taken, error and _safe(error, url))
+        outcome = Outcome(False, f"its URL cannot be used: {fault}")
+    return _without_secrets(outcome, url)
 
 
 def _notify(url: str, delivery: Delivery) -> Outcome:
@@ -54,48 +50,91 @@ def _notify(url: str, delivery: Delivery) -> Outcome:
     its_log = logging.getLogger("apprise")
     its_log.propagate = False
     its_log.setLevel(logging.DEBUG)
-    # With any time limit it would send from a pool of its own, which a hung server keeps from ever ending.
-    asset = apprise.AppriseAsset(async_mode=False, service_timeout=0)
-    asset.app_id = "easytask"
-    service = apprise.Apprise.instantiate(
-        options_for(url, delivery.addresses), asset, suppress_exceptions=False
-    )
-    if service is None:
-        raise ValueError("Apprise lacks a package that this service needs")
+    kind = _KINDS.get(delivery.status, "failure")
+    if (options := options_for(url, delivery.addresses)) is None:
+        return web.post(url, delivery.subject, delivery.body, kind)
+    service = _service(url, options)
+    subject, body = delivery.subject, delivery.body
+    if options["schema"].startswith("mailto"):
+        if service.pgp_mode == "no":
+            return mail.send(service, options, delivery)
+        _correct_recipients(service, options)
+    elif not options["schema"].startswith(_FOR_PROGRAMS):
+        subject, body = _as_chat(service, options, subject, body)
     result = apprise.Apprise(service).notify(
-        delivery.body,
-        delivery.subject,
-        _KINDS.get(delivery.status, "failure"),
-        apprise.NotifyFormat.TEXT,
-        log_level=logging.DEBUG,
+        body, subject, kind, apprise.NotifyFormat.TEXT, log_level=logging.DEBUG
     )
     return Outcome(True) if result else _failure(list(result.logs()))
 
 
-def options_for(url: str, addresses: Mapping[str, str]) -> dict[str, Any]:
-    """What Apprise reads from the URL, with the addresses of the definition in place of its own."""
+def options_for(url: str, addresses: Mapping[str, str]) -> dict[str, Any] | None:
+    """What Apprise reads from the URL, with the definition's addresses for its own. None for a plain webhook."""
     from apprise import plugins
 
     parse: Callable[[str], dict[str, Any] | None] = plugins.url_to_dict
-    options = parse(url) or (parse(_as_webhook(url)) if url.startswith(_WEB) else None)
-    if options is None:
+    if (options := parse(url)) is None:
+        if url.startswith(web.SCHEMES):
+            return None
         raise ValueError("Apprise does not understand it")
     if options["schema"].startswith("mailto"):
         options |= {name: addresses[key] for key, name in _MAIL_FIELDS.items() if key in addresses}
     elif options["schema"].startswith(_WITH_CHANNELS) and "channel" in addresses:
         options["targets"] = re.split(r"[,\s]+", addresses["channel"])
-    return {"rto": _PATIENCE, **options}
+    if options["schema"].startswith(_FOR_PROGRAMS):
+        return {"rto": PATIENCE, **options, "fullpath": urlsplit(url).path}
+    return {"rto": PATIENCE, "overflow": "truncate", **options}
 
 
-def _as_webhook(url: str) -> str:
-    """Apprise posts JSON to `json://`, and passes on the parameters that start with a dash."""
-    address, _, query = url.replace("http", "json", 1).partition("?")
-    passed = [(f"-{name}", value) for name, value in parse_qsl(query, keep_blank_values=True)]
-    return f"{address}?{urlencode(passed, quote_via=quote)}" if passed else address
+def _service(url: str, options: dict[str, Any]) -> Any:
+    import apprise
+
+    # With any time limit it would send from a pool of its own, which a hung server keeps from ever ending.
+    # A redirect would turn the POST into a GET with no alert in it, and that would count as delivered.
+    asset = apprise.AppriseAsset(async_mode=False, service_timeout=0, http_redirects=False)
+    asset.app_id = "easytask"
+    service = apprise.Apprise.instantiate(dict(options), asset, suppress_exceptions=False)
+    if service is None:
+        raise ValueError("Apprise lacks a package that this service needs")
+    # It decodes a login twice if that is in the query, and for many services wherever it is.
+    query = options.get("qsd", {})
+    user, _, password = url.partition("://")[2].partition("/")[0].rpartition("@")[0].partition(":")
+    written = {
+        "user": query.get("user") or unquote(user),
+        "password": query.get("pass") or query.get("password") or unquote(password),
+    }
+    for name, meant in written.items():
+        if meant and getattr(service, name) in (unquote(meant), unquote(unquote(meant))):
+            setattr(service, name, meant)
+    return service
+
+
+def _correct_recipients(service: Any, options: Mapping[str, Any]) -> None:
+    """For mail with PGP, which Apprise sends itself."""
+    service.targets = mail.mailboxes(options.get("targets")) or service.targets
+    for key in ("cc", "bcc"):
+        setattr(service, key, {each.address for each in mail.mailboxes(options.get(key))})
+
+
+def _as_chat(service: Any, options: Mapping[str, Any], subject: str, body: str) -> tuple[str, str]:
+    from apprise import NotifyFormat
+
+    form = service.resolve_format(NotifyFormat.TEXT)
+
+    def size_as_sent(text: str) -> int:
+        converted = plain_text.converted(text, form)
+        return max(len(converted), len(service.dialect_convert(converted, form)))
+
+    is_slack = options["schema"] == "slack"
+    subject, body = (plain_text.without_markup(each, escapes_tags=is_slack) for each in (subject, body))
+    if options["overflow"] == "truncate":
+        body = plain_text.fitted(
+            body, service.body_maxlen - size_as_sent(subject) - _AROUND_A_TITLE, size_as_sent
+        )
+    return subject, body
 
 
 def _failure(entries: Iterable["NotifyLogEntry"]) -> Outcome:
-    """What reached anyone is not sent again, or one bad address would bring the rest a copy every minute."""
+    """What reached anyone is not sent again, or one bad channel would bring the rest a copy every minute."""
     taken, said = False, []
     for entry in entries:
         taken |= entry.message.startswith(("Sent ", "SMTP recipient "))
@@ -111,13 +150,15 @@ def beat(settings: Settings) -> Outcome:
     url = ""
     try:
         url = secrets.url_of(settings.heartbeat)
-        if not url.startswith(_WEB):
+        if not url.startswith(web.SCHEMES):
             return Outcome(False, "its URL must start with http:// or https://")
-        with urllib.request.urlopen(url, timeout=_PATIENCE):
-            return Outcome(True)
+        return _without_secrets(web.get(url), url)
     except Exception as error:
-        return Outcome(False, _safe(str(error.reason if type(error) is URLError else error), url))
+        return _without_secrets(Outcome(False, str(error)), url)
 
 
-def _safe(error: str, url: str) -> str:
-    return printable(_TO_NOTHING.sub("", secrets.scrubbed(error, url)))[:_LONGEST_ERROR]
+def _without_secrets(outcome: Outcome, url: str) -> Outcome:
+    if outcome.error is None:
+        return outcome
+    error = printable(_TO_NOTHING.sub("", secrets.scrubbed(outcome.error, url)))
+    return outcome._replace(error=error[:_LONGEST_ERROR])

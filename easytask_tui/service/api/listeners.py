@@ -46,7 +46,8 @@ class Listeners:
             yield
         finally:
             with suppress(OSError):
-                workspace.socket.unlink()
+                if not self._scheduler.state_lost:  # or it may be another scheduler's
+                    workspace.socket.unlink()
             await runner.cleanup()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.config.settings import Settings
+from easytask_tui.config.settings import SETTING_NAMES, Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import Differences, compare, fingerprint
@@ -64,14 +64,16 @@ def _everything(expected: str | None, now: InForce) -> Reload:
     stamp = fingerprint(now.workspace, now.settings)
     if expected not in (None, stamp):
         raise Refused("the files have changed again since you saw the differences; nothing was loaded")
-    loaded, settings = read_workspace(now.workspace)
+    loaded, settings = read_workspace(now.workspace, loaded_files=now.catalogue.files)
     catalogue = _catalogue_of(loaded)
     found, changed = compare(now.catalogue, catalogue), changed_settings(now.settings, settings)
     if "share_with" in changed and (
         problem := state_folder.why_not_shared(now.workspace, settings.share_with)
     ):
         raise Refused(problem)
-    told = [found.summary()] if found or not changed else []
+    told = zone_change(now.settings, settings)
+    if found or not (changed or told):
+        told.append(found.summary())
     if changed:
         told.append(f"settings changed: {', '.join(changed)}")
     if _fixed_at_start(now.settings) != _fixed_at_start(settings):
@@ -81,7 +83,7 @@ def _everything(expected: str | None, now: InForce) -> Reload:
 
 def _by_name(verb: Verb, targets: Sequence[str | None], now: InForce) -> Reloads:
     """All together, which checks the definitions once. If that fails, one by one, to tell which can be loaded."""
-    files = PartialRefresh(now.workspace, now.settings)
+    files = PartialRefresh(now.workspace, now.settings, now.catalogue.files)
     reloads: Reloads = {}
     wanted: dict[str | None, str] = {}
     for target in targets:
@@ -145,4 +147,10 @@ def _fixed_at_start(settings: Settings) -> object:
 
 
 def changed_settings(old: Settings, new: Settings) -> list[str]:
-    return [name for name in Settings.model_fields if getattr(old, name) != getattr(new, name)]
+    return [name for name in SETTING_NAMES if getattr(old, name) != getattr(new, name)]
+
+
+def zone_change(old: Settings, new: Settings) -> list[str]:
+    if old.zone_found and new.zone_found and old.zone_found != new.zone_found:
+        return [f"the machine's time zone changed from {old.zone_found} to {new.zone_found}"]
+    return []

@@ -54,6 +54,11 @@ class Host:
             self.ready.set()
             self.done.set()
 
+    def check_ending(self) -> None:
+        """Raises if it stopped because its state was lost."""
+        if self._scheduler.state_lost:
+            raise WorkspaceError(self._scheduler.state_lost)
+
     def greeting(self) -> list[str]:
         scheduler, lines = self._scheduler, list(self.problems)
         if lines:
@@ -87,6 +92,7 @@ class Host:
         scheduler.commit()
         scheduler.runners.close()
         # After a command's own scheduler there may be no other for hours. Any other has a successor waiting.
-        await scheduler.outbox.close(is_last=not fires_triggers and scheduler.stopped_by != "HAND_OVER")
+        is_last = not fires_triggers and scheduler.stopped_by != "HAND_OVER"
+        await scheduler.outbox.close(is_last=is_last or bool(scheduler.state_lost))
         scheduler.commit()
         self.handed_over = scheduler.stopped_by == "HAND_OVER"

@@ -40,6 +40,7 @@ class OneShotScheduler:
     def keep_serving(self, job: str) -> None:
         """Starts again if the scheduler that was serving a job has gone, unless it was told to stop."""
         if self._host and self._host.done.is_set() and not self._host.handed_over:
+            self._host.check_ending()
             raise NoScheduler(
                 "the scheduler has stopped. What is running goes on, and the next one adopts it."
             )

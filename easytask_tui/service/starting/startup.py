@@ -10,12 +10,12 @@ from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import fingerprint
-from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import Event, Verb
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import state_folder
 from easytask_tui.service.client import Sender
+from easytask_tui.service.loading import read_files
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.presence import Mode, Status, settled
 from easytask_tui.service.roles import user_name
@@ -81,7 +81,7 @@ class _Files:
     @classmethod
     def read(cls, workspace: Workspace) -> "_Files":
         before = fingerprint(workspace, Settings())
-        loaded, settings = read_workspace(workspace)
+        loaded, settings = read_files(workspace)
         # Taken first, so that an edit during the reading shows. It misses the folders that the settings
         # name, which costs only one needless comparison.
         return cls(loaded.catalogue, settings, loaded.errors, before)

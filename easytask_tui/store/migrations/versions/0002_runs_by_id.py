@@ -48,6 +48,7 @@ def upgrade() -> None:
     _upgrade_runs(connection)
     _open_problems(connection)
     _upgrade_jobs(connection)
+    op.add_column("delivery", sa.Column("reached", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("delivery", sa.Column("dismissed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.execute("UPDATE attempt SET ending = 'OUTPUT_FAILED' WHERE ending = 'SPOILED'")
     for name in ("signs", "frozen_on"):  # the scheduler draws every row again as it starts

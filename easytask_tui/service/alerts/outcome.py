@@ -1,0 +1,12 @@
+"""How one try to send ended."""
+
+from typing import NamedTuple
+
+# Seconds. Apprise's own four would have a slow server take the same alert again and again.
+PATIENCE = 30
+
+
+class Outcome(NamedTuple):
+    taken: bool
+    error: str | None = None  # with `taken`, some of its recipients were refused for good
+    reached: tuple[str, ...] = ()  # the mail addresses that took it, if others are to be tried again
