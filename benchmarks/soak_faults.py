@@ -11,7 +11,7 @@ from easytask_tui.cli.main import main
 from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.runner import Found, StoredAttempt
 
 

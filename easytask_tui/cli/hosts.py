@@ -13,7 +13,7 @@ from easytask_tui.service.presence import probe
 from easytask_tui.service.reports import iso
 
 app = typer.Typer()
-agents = typer.Typer(help="The workers on other hosts.", no_args_is_help=True)
+agents = typer.Typer(help="Other hosts: those reached by SSH, and workers.", no_args_is_help=True)
 
 
 @app.command()
@@ -28,7 +28,8 @@ def worker(
     ] = None,
 ) -> None:
     """Run tasks for a scheduler elsewhere. It needs only $EASYTASK_BROKER, or the `broker` setting."""
-    from easytask_tui.config import secrets
+    from easytask_tui.config.broker import read_broker
+    from easytask_tui.config.secrets import Unavailable
     from easytask_tui.config.settings import Settings, broker_of, read_settings
 
     workspace: Workspace = context.obj
@@ -43,35 +44,37 @@ def worker(
     if not workspace.root.is_dir():
         raise WorkspaceError(f"{workspace.root} is not a folder, and commands would start in it")
     try:
+        from easytask_tui.runners.remote.broker.worker import work
         from easytask_tui.runners.remote.spool import Spool
-        from easytask_tui.runners.remote.worker import work
 
-        url = secrets.broker_url(broker)
+        address = read_broker(broker)
     except ModuleNotFoundError:
         raise WorkspaceError(
             "a worker needs Celery.\n  Install easytask-tui with its extra `celery`."
         ) from None
-    except secrets.Unavailable as fault:
+    except Unavailable as fault:
         raise WorkspaceError(f"the broker cannot be used: {fault}") from None
-    work(url, names, Spool.take(workspace.root, names, state))
+    work(address, names, Spool.take(workspace.root, names, state))
 
 
 @agents.command("list")
 def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
-    """List each worker with its queues, its load and when it was last seen."""
+    """List each SSH host and worker with its queues, its load and when it was last seen."""
     from easytask_tui.store.hosts import recent_workers
 
     presence = probe(workspace_of(context), patience=1)
     watched = presence.is_alive
     records = [
         {
-            "name": each.id,
+            "name": each.queues[0] if each.ssh else each.id,
             "host": each.host,
             "queues": ", ".join(each.queues) if output is Format.TABLE else each.queues,
             "status": "unknown" if not watched else "up" if each.reachable else "unreachable",
             "running": each.running,
             "load": each.load,
-            "last_seen": iso(each.last_seen),
+            "last_seen": iso(each.last_seen or None),
+            "ssh": each.ssh,
+            "error": each.error if watched else None,
         }
         for each in recent_workers(reader_of(context), time.time())
     ]
@@ -79,9 +82,48 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
         records,
         output,
         ["name", "queues", "status", "running", "load", "last_seen"],
-        "No worker has been seen.",
+        "No SSH host or worker has been seen.",
     )
+    for record in records:
+        if record["error"]:
+            tell(f"{record['name']} cannot be reached: {record['error']}")
     if presence.broker_trouble:
         tell(presence.broker_trouble)
     if not watched:
-        tell("No scheduler is answering, and it is the scheduler that hears from workers.")
+        tell("No scheduler is answering, and it is the scheduler that hears from hosts.")
+
+
+@agents.command("test")
+def test_agents(
+    context: typer.Context,
+    host: Annotated[str | None, typer.Argument(help="A run_on_host name. Default: every other host.")] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Run a command that does nothing on a host, and say what is wrong if it fails. It needs no scheduler."""
+    import asyncio
+    import socket
+
+    from easytask_tui.config.settings import read_settings
+    from easytask_tui.definitions.loader import load_workspace
+    from easytask_tui.engine.model.policy import Policy
+    from easytask_tui.runners.remote.trial import try_hosts
+
+    workspace = workspace_of(context)
+    settings = read_settings(workspace)
+    policy = Policy.of(settings, machine=socket.gethostname())
+    if host is not None and policy.is_here(host):
+        raise WorkspaceError(f"{host} is this machine, so there is no connection to test")
+    names = [host]
+    if host is None:
+        catalogue = load_workspace(workspace, settings).catalogue
+        names = [*settings.hosts, *(task.run_on_host for task in (catalogue.tasks() if catalogue else ()))]
+    hosts = sorted({name.casefold() for name in names if name and not policy.is_here(name)})
+    outcomes = asyncio.run(try_hosts(workspace.root, settings, hosts))
+    records = [
+        {"host": name, "status": "failed" if fault else "ok", "error": fault} for name, fault in outcomes
+    ]
+    print_records(records, output, ["host", "status"], "No other host is named in the settings or the jobs.")
+    for name, fault in outcomes:
+        if fault:
+            tell(f"{name}: {fault}")
+    raise typer.Exit(any(fault for _, fault in outcomes))

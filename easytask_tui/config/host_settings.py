@@ -1,7 +1,36 @@
 """A `[hosts.NAME]` table of the settings: how a host is reached, and how much it runs at once."""
 
-from easytask_tui.config.validation.fields import Fields, PositiveCount
+import re
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from easytask_tui.config.validation import values
+from easytask_tui.config.validation.fields import Fields, PositiveCount, Text
+from easytask_tui.config.validation.problems import BadValue
+
+_DESTINATION = re.compile(
+    r"ssh://[\w.@%:\[\]-]+|(\w[\w.@\\-]*@)?(\w[\w.+-]*|[\da-fA-F]*:[\da-fA-F]*:[\w:.%]*)"
+)
+_PASSWORD = re.compile(r"ssh://[^@]*:.*@")
+
+
+def _destination(value: object) -> str:
+    """A bad one is not shown, since it may hold a password."""
+    written = values.text(value).strip()
+    if not _DESTINATION.fullmatch(written) or _PASSWORD.match(written):
+        remedy = 'Write "USER@HOST", "ssh://USER@HOST:PORT" or an alias. Options belong in ssh\'s own config.'
+        raise BadValue("is not a destination for ssh", remedy)
+    return written
 
 
 class HostSettings(Fields):
+    ssh: Annotated[str, BeforeValidator(_destination)] | None = None  # None is a worker, or this machine
+    ssh_config: Text | None = None
     max_parallel: PositiveCount | None = None
+
+    @model_validator(mode="after")
+    def _uses_its_config(self) -> Self:
+        if self.ssh_config and not self.ssh:
+            raise BadValue('has "ssh_config" and no "ssh"', 'Add the destination, as in ssh = "batch@db1".')
+        return self

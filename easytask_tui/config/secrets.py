@@ -3,7 +3,7 @@
 import os
 import re
 from typing import Annotated
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import unquote
 
 from pydantic import BeforeValidator, SecretStr
 
@@ -11,7 +11,6 @@ from easytask_tui.config.validation.problems import BadValue
 
 BROKER_VARIABLE = "EASYTASK_BROKER"
 _VARIABLE = re.compile(r"\$?([A-Za-z_][A-Za-z0-9_]*)")
-_TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs", "ssl_check_hostname")
 MASK = str(SecretStr("any"))  # what the store has in place of each
 
 
@@ -42,35 +41,6 @@ def url_of(secret: SecretStr) -> str:
     if not (url := os.environ.get(variable, "").strip()):
         raise Unavailable("the variable that should hold its URL is not set in the scheduler's environment")
     return url
-
-
-def broker_url(broker: SecretStr) -> str:
-    url = url_of(broker).replace(";", "%3B")  # to Celery, a semicolon starts another URL
-    if not url.startswith(("redis://", "rediss://")):
-        raise Unavailable("its URL must start with redis:// or rediss://")
-    try:
-        parts = urlsplit(url)
-        is_sound = parts.hostname and parts.port != 0 and re.fullmatch(r"/?\d*", parts.path)
-    except ValueError:
-        is_sound = False
-    if not is_sound or "#" in url or "@" in parts.query:
-        raise Unavailable(
-            "its URL is not like redis://USER:PASSWORD@HOST:6379/0; "
-            "in a password, write / ? # [ ] as %2F %3F %23 %5B %5D"
-        )
-    if parse_qs(parts.query).keys() - (_TLS_OPTIONS if parts.scheme == "rediss" else ()):
-        raise Unavailable(f"only a rediss:// URL takes options, and only {', '.join(_TLS_OPTIONS)}")
-    return url
-
-
-def broker_address(url: str) -> str:
-    return urlsplit(url).netloc.rpartition("@")[2]
-
-
-def without_password(message: str, broker: str) -> str:
-    """Unlike an alert's URL, a broker's has its secret in one place, and the rest helps to find a fault."""
-    password = urlsplit(broker).password
-    return message.replace(password, "…").replace(unquote(password), "…") if password else message
 
 
 def scrubbed(message: str, url: str) -> str:

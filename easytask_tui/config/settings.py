@@ -77,6 +77,10 @@ class Settings(Fields):
     zone_found: str | None = None  # not a setting: the machine's, when these were read with no `timezone`
 
     @property
+    def ssh_hosts(self) -> dict[str, HostSettings]:
+        return {name.casefold(): host for name, host in self.hosts.items() if host.ssh}
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone) if self.timezone else machine_zone.zone_of(self.zone_found)
 
@@ -155,12 +159,28 @@ def _faults_here(meanings: Mapping[str, Any], written: Mapping[str, Any]) -> Ite
     secrets = filter(None, [meanings.get("broker"), meanings.get("heartbeat"), *notifiers.values()])
     for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(meanings.get("pass_env", ())):
         yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
+    yield from _host_faults(meanings.get("hosts", {}), meanings.get("local_hosts", ()))
     if (group := meanings.get("share_with")) and not _is_unix_group(group):
         fault = f'"share_with" is {quoted(group)}, which is not a Unix group on this machine'
         yield Fault("share_with", None, fault, "`getent group` lists them.")
     if (folder := meanings.get("state_dir")) and not os.path.isabs(os.path.expanduser(folder)):
         fault = f'"state_dir" is {quoted(folder)}, whose home folder is unknown'
         yield Fault("state_dir", None, fault, 'Start it with "/" or "~/".')
+
+
+def _host_faults(hosts: Mapping[str, HostSettings], local_hosts: tuple[str, ...]) -> Iterator[Fault]:
+    seen = set()
+    for name, host in hosts.items():
+        if name.casefold() in seen:
+            yield Fault(
+                "hosts", name, f"the host {quoted(name)} is given twice", "Case does not matter. Keep one."
+            )
+        seen.add(name.casefold())
+        if host.ssh and name.casefold() in ("localhost", *map(str.casefold, local_hosts)):
+            fault = f'{quoted(name)} means this machine, and also has "ssh"'
+            yield Fault(
+                "hosts", name, fault, 'Give the SSH host a name that is not "localhost" or in local_hosts.'
+            )
 
 
 def _is_unix_group(name: str) -> bool:

@@ -1,5 +1,7 @@
 """Where a workspace is, and where it keeps things. Every command imports this, so it stays light."""
 
+from __future__ import annotations
+
 import os
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +20,7 @@ class Workspace:
     root: Path
 
     @classmethod
-    def find(cls, named: Path | None = None) -> "Workspace":
+    def find(cls, named: Path | None = None) -> Workspace:
         """The folder named, else the nearest one upward that has settings, else the current one."""
         if named is not None:
             return cls(named.expanduser().resolve())

@@ -1,5 +1,7 @@
 """The Unix user that a command runs as."""
 
+from __future__ import annotations
+
 import os
 import pwd
 from collections.abc import Iterator, Mapping

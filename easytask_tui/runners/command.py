@@ -1,5 +1,7 @@
 """A command's processes: starting the first, and reaching all of them to stop them."""
 
+from __future__ import annotations
+
 import os
 import signal
 import subprocess
@@ -42,7 +44,7 @@ class OwnCommand:
         self.pipes: Sequence[int | None] = (out, err)
         account.give(out)  # or the user could not open /dev/stdout
         account.give(err)
-        passed = dict(zip(_KEPT_PIPES, (out, err), strict=True)) | ({CHANNEL: channel} if channel else {})
+        passed = dict(zip(_KEPT_PIPES, (out, err))) | ({CHANNEL: channel} if channel else {})
         _announce(files, [os.fstat(out).st_ino, os.fstat(err).st_ino])
         for number, descriptor in passed.items():
             os.dup2(descriptor, number)

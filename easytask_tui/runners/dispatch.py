@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from easytask_tui.runners.order import LENGTH_BYTES, Order
 from easytask_tui.runners.supervisor_pool import SupervisorPool
 
 _PACKAGE_PARENT = str(Path(__file__).parents[2])
+_PYTHON_NEEDS = ("LD_LIBRARY_PATH",)  # where it was installed apart from the system
 _PROGRAM = "import sys; sys.path.append(sys.argv[1]); import easytask_tui.runners.fork_server as s; s.serve()"
 
 
@@ -41,7 +43,7 @@ class Dispatcher:
                     stdout=self._pool.far_end.fileno(),
                     stderr=subprocess.DEVNULL,
                     cwd="/",
-                    env={},
+                    env={name: os.environ[name] for name in _PYTHON_NEEDS if name in os.environ},
                     start_new_session=True,
                 )
             except OSError:
@@ -70,7 +72,7 @@ class Dispatcher:
             return
         self.connect()
         was_busy = self.is_busy
-        self._unsent += len(message).to_bytes(LENGTH_BYTES) + message
+        self._unsent += len(message).to_bytes(LENGTH_BYTES, "big") + message
         if not was_busy:
             self._flush()
 

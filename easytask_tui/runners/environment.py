@@ -1,5 +1,7 @@
 """A command's environment: variables, a folder, and the files named for its output."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Mapping

@@ -1,5 +1,7 @@
 """Looking for the file that a sensor waits for."""
 
+from __future__ import annotations
+
 import glob
 import os
 import time
@@ -15,8 +17,7 @@ class FileWatcher:
     def stable_file(self) -> str | None:
         """The first match that has stayed unchanged. Its own dates prove nothing, as copying can keep them."""
         now, seen = time.monotonic(), {}
-        for match in sorted(glob.glob(self._pattern, root_dir=self._folder)):
-            path = os.path.join(self._folder, match)
+        for path in sorted(glob.glob(os.path.join(glob.escape(self._folder), self._pattern))):
             with suppress(OSError):
                 facts = os.stat(path)
                 like = (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)

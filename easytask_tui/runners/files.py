@@ -1,5 +1,7 @@
 """Where an attempt keeps its output and its status."""
 
+from __future__ import annotations
+
 import errno
 import os
 import stat
@@ -7,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 STDOUT, STDERR, STATUS, VALUES = ".out", ".err", ".status", ".values"
+OUTPUT = (STDOUT, STDERR)  # only ever appended to, and copied from other hosts
 
 _FILE_MODE = 0o640
 _FOLDER_MODE = 0o750

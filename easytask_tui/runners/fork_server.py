@@ -58,7 +58,7 @@ def _run_spare(receipt: int, receipts: int) -> NoReturn:
         offers = socket.socket(fileno=_OFFERS)
         signals, identity = prepare_process(), processes.identity_of(os.getpid())
         nothing = os.open(os.devnull, os.O_RDONLY)
-        order = _read(int.from_bytes(_read(LENGTH_BYTES)))
+        order = _read(int.from_bytes(_read(LENGTH_BYTES), "big"))
         os.dup2(nothing, _ORDERS)
         os.write(receipt, b".")  # cannot fail if the server has died, since `receipts` is still open here
         for descriptor in (nothing, receipt, receipts):

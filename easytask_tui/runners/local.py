@@ -2,29 +2,29 @@
 
 The status files are the truth, and everything here follows from reading one: a supervisor's notification,
 a stop and the regular poll all lead to `_check`, which is safe to call at any time and any number of times.
+
+It also runs on SSH hosts, so it and all that it imports keep to the standard library of Python 3.9.
 """
+
+from __future__ import annotations
 
 import asyncio
 import errno
 import logging
 import os
 import signal
-import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.command import command_in
 from easytask_tui.runners.dispatch import Dispatcher
 from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside
-from easytask_tui.runners.order import Rejection
-from easytask_tui.runners.ordering import CommandSettings, order_for
-from easytask_tui.runners.runner import Found, StoredAttempt, no_runner_for
+from easytask_tui.runners.order import Assignment, Rejection
+from easytask_tui.runners.placing import order_for
 from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
 
 log = logging.getLogger(__name__)
@@ -35,18 +35,17 @@ _PIPE_CAPACITY = 1 << 16
 _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR)
 
 
-@dataclass(slots=True)
+@dataclass
 class _Attempt:
-    launch: Launch
+    key: str
     files: AttemptFiles
-    terms: CommandSettings | None
+    assignment: Callable[[], Assignment]  # as it is now; it may raise a `Rejection`
     known: Status = field(default_factory=Status)  # never forgotten, even if the file is deleted
     instead_of_starting: End | None = None
     stop_wanted: bool = False
     first_ordered: float | None = None
     last_ordered: float | None = None
-    reported_accepted: bool = False
-    reported_began: bool = False
+    reported: Status = field(default_factory=Status)
     last_error: str = ""
 
     def refresh(self) -> bool:
@@ -78,24 +77,15 @@ def _stop_unadopted(known: Status) -> None:
             processes.send(process.identity, signal.SIGKILL)
 
 
-def report_of(key: str, end: End) -> Ended:
-    return Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"])
+class LocalAttempts:
+    """`report` is given a key, with that attempt's status as it was and as it is. It is never called at once."""
 
-
-class LocalRunner:
-    """The `Runner` for this machine. A worker has one too."""
-
-    def __init__(self, workspace: Workspace, settings: Settings, report: Callable[[Report], None]) -> None:
-        self._settings = settings
+    def __init__(self, workspace: Workspace, report: Callable[[str, Status, Status], None]) -> None:
         self._workspace = workspace
         self._report = report
-        self._host = socket.gethostname()
         self._attempts: dict[str, _Attempt] = {}
         self._poller: asyncio.Task[None] | None = None
         self._fifo: int | None = None
-
-    def configure(self, settings: Settings) -> None:
-        self._settings = settings
 
     def open(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -121,28 +111,21 @@ class LocalRunner:
             self._poller.cancel()
             self._poller = None
 
-    def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
-        return launch.queue is None
+    def launch(self, key: str, assignment: Callable[[], Assignment]) -> None:
+        self._check(self._track(key, assignment))
 
-    def launch(self, launch: Launch, terms: CommandSettings | None = None) -> None:
-        """A worker gives `terms`, in place of the settings."""
-        self._check(self._track(launch, terms))
-
-    def adopt(self, launch: Launch, stored: StoredAttempt, terms: CommandSettings | None = None) -> Found:
-        attempt = self._track(launch, terms)
-        if stored.may_have_run:
+    def adopt(self, key: str, assignment: Callable[[], Assignment], *, may_have_run: bool) -> Status | None:
+        """Gives its status, or None if that cannot be read just now."""
+        attempt = self._track(key, assignment)
+        if may_have_run:
             detail = "it left no status, as after a reboot, so whether it ran is not known"
             attempt.instead_of_starting = ending("lost", detail)
         self._loop.call_soon(self._check, attempt)  # after any stop that is already on its way
         try:
             attempt.refresh()
         except OSError:
-            return Found.RUNNING  # it may be, and the poll will try again
-        if not attempt.known:
-            return Found.LOST if stored.may_have_run else Found.UNSTARTED
-        if "end" in attempt.known:
-            return Found.LOST if attempt.known["end"]["how"] == "lost" else Found.ENDED
-        return Found.RUNNING
+            return None
+        return attempt.known
 
     def stop(self, key: str) -> None:
         if attempt := self._attempts.get(key):
@@ -159,11 +142,11 @@ class LocalRunner:
         if key in self._attempts:
             self.stop(key)
 
-    def _track(self, launch: Launch, terms: CommandSettings | None) -> _Attempt:
+    def _track(self, key: str, assignment: Callable[[], Assignment]) -> _Attempt:
         if self._poller is None or self._poller.done():
             self._poller = self._loop.create_task(self._poll())
-        files = AttemptFiles(self._workspace.logs, launch.key)
-        return self._attempts.setdefault(launch.key, _Attempt(launch, files, terms))
+        files = AttemptFiles(self._workspace.logs, key)
+        return self._attempts.setdefault(key, _Attempt(key, files, assignment))
 
     def _read_notifications(self, fifo: int) -> None:
         with suppress(BlockingIOError):
@@ -181,7 +164,7 @@ class LocalRunner:
                     await asyncio.sleep(0)
 
     def _check(self, attempt: _Attempt) -> None:
-        key = attempt.launch.key
+        key = attempt.key
         if self._attempts.get(key) is not attempt:
             return
         try:
@@ -194,9 +177,7 @@ class LocalRunner:
         except (OSError, Rejection) as error:
             if str(error) != attempt.last_error:
                 attempt.last_error = str(error)
-                log.error(
-                    "cannot check on %s, and will keep trying: %s", attempt.launch.task.full_name, error
-                )
+                log.error("cannot check on the attempt %s, and will keep trying: %s", key, error)
         self._report_progress(attempt)
 
     def _start_or_end(self, attempt: _Attempt) -> None:
@@ -220,10 +201,6 @@ class LocalRunner:
         attempt.known["end"] = end
 
     def _check_can_start(self, attempt: _Attempt) -> None:
-        task = attempt.launch.task
-        # The settings may have changed since it was decided, and format 0001 set no queue without a broker.
-        if task.run_on_host and not self._is_here(task.run_on_host):
-            raise Rejection(no_runner_for(task.run_on_host))
         if attempt.first_ordered is None:
             return
         try:
@@ -232,36 +209,25 @@ class LocalRunner:
             if error.errno not in _LASTING_FAULTS:
                 raise
             raise Rejection(f"cannot keep its status in {error.filename}: {error.strerror}") from None
-        if time.monotonic() - attempt.first_ordered > task.task_accept_expiry_time:
-            raise Rejection(f"no supervisor took it up within {task.task_accept_expiry_time:g} seconds")
-
-    def _is_here(self, host: str) -> bool:
-        names = ("localhost", self._host, self._host.partition(".")[0], *self._settings.local_hosts)
-        return host.casefold() in map(str.casefold, names)
+        if time.monotonic() - attempt.first_ordered > (limit := attempt.assignment()["accept_within"]):
+            raise Rejection(f"no supervisor took it up within {limit:g} seconds")
 
     def _order(self, attempt: _Attempt, *, takeover: bool = False) -> None:
         now = time.monotonic()
         if attempt.last_ordered and (self._dispatcher.is_busy or now - attempt.last_ordered < POLL_INTERVAL):
             return
         attempt.first_ordered, attempt.last_ordered = attempt.first_ordered or now, now
-        terms = attempt.terms or CommandSettings(self._settings.pass_env, self._settings.kill_grace)
-        self._dispatcher.send(order_for(attempt.launch, self._workspace, terms, takeover=takeover))
+        self._dispatcher.send(
+            order_for(attempt.assignment(), attempt.key, self._workspace, takeover=takeover)
+        )
 
     def _report_progress(self, attempt: _Attempt) -> None:
-        key, known = attempt.launch.key, attempt.known
-        if "supervisor" in known and not attempt.reported_accepted:
-            attempt.reported_accepted = True
-            self._report_soon(Accepted(key, self._host))
-        if "began" in known and "command" in known and not attempt.reported_began:
-            attempt.reported_began = True
-            self._report_soon(Began(key, known["began"], processes.pid_of(known["command"])))
-        if end := known.get("end"):
-            del self._attempts[key]
-            self._report_soon(report_of(key, end))
+        if attempt.known != attempt.reported:
+            before, attempt.reported = attempt.reported, attempt.known.copy()
+            self._loop.call_soon(self._deliver, attempt.key, before, attempt.reported)
+        if "end" in attempt.known:
+            del self._attempts[attempt.key]
 
-    def _report_soon(self, report: Report) -> None:
-        self._loop.call_soon(self._deliver, report)
-
-    def _deliver(self, report: Report) -> None:
+    def _deliver(self, key: str, before: Status, now: Status) -> None:
         if self._fifo is not None:
-            self._report(report)
+            self._report(key, before, now)

@@ -1,9 +1,11 @@
 """All that a supervisor is told about an attempt, as plain JSON."""
 
-from typing import TypeAlias, TypedDict
+from __future__ import annotations
+
+from typing import TypedDict
 
 # Text and the names of variables by turns: ["in/", "REGION", ".csv"] is `in/${E:REGION}.csv`.
-Template: TypeAlias = list[str]
+Template = list[str]
 
 # A script finds the value of `${E:NAME}` in the variable of this prefix and that name.
 VALUE_PREFIX = "EASYTASK_VALUE_"
@@ -17,18 +19,17 @@ class Watch(TypedDict):
     stable_for: float
 
 
-class Order(TypedDict):
-    key: str
-    logs: str
-    takeover: bool  # the command has outlived its supervisor, and must not be started again
-    workspace: str
-    bash: str
+class Assignment(TypedDict):
+    """The part that is the same on any host. It crosses the network, and workers keep it on disk."""
+
+    name: str
+    accept_within: float
+    pass_env: list[str]
     script: str
     script_variables: list[str]
     user: str | None
     profile: str | None
     profile_text: str | None
-    inherited: dict[str, str]  # the environment beneath the profile
     env: dict[str, Template]  # above the profile
     facts: dict[str, str]  # EASYTASK_* and parameters, above all
     cwd: Template | None
@@ -37,6 +38,17 @@ class Order(TypedDict):
     max_run_time: float | None
     kill_grace: float
     watch: Watch | None  # a file to wait for, in place of a script
+
+
+class Order(Assignment):
+    """With what only the host that runs it knows."""
+
+    key: str
+    logs: str
+    takeover: bool  # the command has outlived its supervisor, and must not be started again
+    workspace: str
+    bash: str
+    inherited: dict[str, str]  # the environment beneath the profile
 
 
 class Rejection(Exception):

@@ -1,50 +1,32 @@
-"""Writing the order for a launch."""
+"""Writing the assignment for a launch.
 
-import os
-import shutil
-from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import NamedTuple
+This runs in the scheduler, whichever host runs the command. What depends on that host is in `placing.py`.
+"""
+
+from collections.abc import Mapping
 
 from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts
-from easytask_tui.config.workspace import Workspace
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.engine.model.attempts import Launch
-from easytask_tui.runners.order import Order, Rejection, Template, Watch
+from easytask_tui.runners.order import Assignment, Rejection, Template, Watch
 from easytask_tui.runners.quoting import script_for
 
-ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
-_DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
 
-
-class CommandSettings(NamedTuple):
-    """What a command gets from its workspace, wherever it runs."""
-
-    pass_env: Sequence[str]
-    kill_grace: float
-    profile_text: str | None = None  # for a host that does not have the workspace's profiles
-
-
-def order_for(
-    launch: Launch, workspace: Workspace, terms: CommandSettings, *, takeover: bool = False
-) -> Order:
+def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     command = _template(task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
-    passed = (*ALWAYS_PASSED, *terms.pass_env)
-    return Order(
-        key=launch.key,
-        logs=str(workspace.logs),
-        takeover=takeover,
-        workspace=str(workspace.root),
-        bash=_bash(),
+    return Assignment(
+        name=task.full_name,
+        accept_within=task.task_accept_expiry_time,
+        pass_env=list(settings.pass_env),
         script=script_for(command),
         script_variables=command[1::2],
         user=task.run_as_user,
         profile=task.profile and filled_so_far(task.profile, facts),
-        profile_text=terms.profile_text,
-        inherited={"PATH": _DEFAULT_PATH} | {name: os.environ[name] for name in passed if name in os.environ},
+        profile_text=None,
         env={name: _template(value, {**facts, **launch.values}) for name, value in task.env.items()},
         facts={
             **launch.variables,
@@ -59,7 +41,7 @@ def order_for(
         stdout=_template(task.stdout, facts) if task.stdout else None,
         stderr=_template(task.stderr, facts) if task.stderr else None,
         max_run_time=task.max_run_time,
-        kill_grace=terms.kill_grace,
+        kill_grace=settings.kill_grace,
         watch=Watch(pattern=_template(wait.pattern, facts), stable_for=wait.stable_for) if wait else None,
     )
 
@@ -74,8 +56,3 @@ def _template(text: str, facts: Mapping[str, str]) -> Template:
         else:
             template[-1] += piece
     return template
-
-
-@cache
-def _bash() -> str:
-    return os.path.abspath(shutil.which("bash") or "/bin/bash")

@@ -1,5 +1,7 @@
 """Copying a command's output from its pipes to its files."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,14 +1,16 @@
 """Knowing a process for certain: by its boot, its pid and its start time, since pids are used again."""
 
+from __future__ import annotations
+
 import os
 import signal
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-Identity: TypeAlias = str  # "boot:pid:start"
+Identity = str  # "boot:pid:start"
 
 
 class Process(NamedTuple):

@@ -4,6 +4,8 @@ The shell sources the profile, reports the variables that placeholders need, and
 then either rejects the attempt or sends the rest of the script. Every message ends with a NUL.
 """
 
+from __future__ import annotations
+
 import codecs
 import os
 import shlex
@@ -63,7 +65,7 @@ class Profile:
         status, *values = map(os.fsdecode, messages)
         if status not in ("0", "1"):  # a last line such as `[ -f x ] && . x` leaves 1
             raise Rejection(f"the profile {self.path} failed with status {status}; see the task's stderr")
-        return dict(zip(self._variables, values, strict=False))
+        return dict(zip(self._variables, values))
 
     def proceed(self, environment: Environment) -> None:
         exports = shlex.join(f"{name}={value}" for name, value in environment.exports.items())

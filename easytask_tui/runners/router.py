@@ -1,5 +1,7 @@
 """Gives each attempt to the first runner that serves its host, and rejects it if there is none."""
 
+from __future__ import annotations
+
 import asyncio
 import time
 from collections.abc import Callable, Sequence

@@ -1,5 +1,7 @@
 """What a scheduler asks of every way to run attempts. `tests/runners/test_contract.py` holds each to it."""
 
+from __future__ import annotations
+
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
@@ -59,5 +61,5 @@ class Runner(Protocol):
 def no_runner_for(host: str | None) -> str:
     return (
         f'"{host}" is not this host. To run it here, add the name to the local_hosts '
-        "setting. To run it there, set a broker and start `easytask worker` on that host"
+        f"setting. To run it there, give `ssh` under [hosts.{host}], or set a broker and start a worker there"
     )

@@ -4,6 +4,8 @@ Whoever writes the first line has claimed the attempt, and no one else may start
 what was written outlives any process, and after a reboot an attempt with no status counts as lost.
 """
 
+from __future__ import annotations
+
 import fcntl
 import json
 import os
@@ -11,7 +13,7 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, TypedDict
 
 from easytask_tui.runners.files import STATUS, AttemptFiles
 from easytask_tui.runners.processes import Identity
@@ -20,7 +22,7 @@ from easytask_tui.runners.processes import Identity
 STOP_SIGNAL = signal.SIGUSR1
 
 # The values of the engine's `Ending`, which is too heavy for a supervisor to import.
-How: TypeAlias = Literal["exited", "timed out", "stopped", "rejected", "lost", "spoiled"]
+How = Literal["exited", "timed out", "stopped", "rejected", "lost", "spoiled"]
 
 
 class End(TypedDict):

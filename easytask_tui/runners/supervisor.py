@@ -3,6 +3,8 @@
 This module and all that it imports use only the standard library, and import nothing late.
 """
 
+from __future__ import annotations
+
 import ctypes
 import os
 import select
@@ -151,7 +153,7 @@ class Supervisor:
 
     def _watch(self, command: OwnCommand | OrphanedCommand) -> None:
         self._command = command
-        for stream, pipe in zip(self._streams, command.pipes, strict=True):
+        for stream, pipe in zip(self._streams, command.pipes):
             if pipe is not None:
                 stream.read_from(pipe)
 
@@ -181,7 +183,7 @@ class Supervisor:
         return ending(self._interruption or "lost")
 
     def _copy_output(self, paths: list[str | None], account: Account) -> None:
-        for stream, path in zip(self._streams, paths, strict=False):
+        for stream, path in zip(self._streams, paths):
             if path:
                 stream.copy_to(
                     path, open_named_file(path, account), from_the_start=not self._order["takeover"]

@@ -22,7 +22,7 @@ from easytask_tui.engine.model.changes import WrittenOff
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.runners import logs_folder, processes, status
 from easytask_tui.runners.files import STATUS, AttemptFiles
-from easytask_tui.runners.local import report_of
+from easytask_tui.runners.local_runner import report_of
 from easytask_tui.service import state_folder
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.roles import user_name

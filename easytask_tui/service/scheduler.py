@@ -16,8 +16,8 @@ from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.runners.local import LocalRunner
-from easytask_tui.runners.remote.runner import CeleryRunner, SchedulerAccess
+from easytask_tui.runners.local_runner import LocalRunner
+from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.router import RunnerRouter
 from easytask_tui.service import recovery, state_folder
 from easytask_tui.service.alerts.outbox import Outbox
@@ -64,12 +64,15 @@ class Scheduler:
         self._last_commit = self._last_beat = 0.0
         self.follows_a_crash = self.debug = False
         access = SchedulerAccess(
-            self._report_now, lambda key: bool(self.reader.known_attempts([key])), self._note_worker
+            self._report_now,
+            lambda key: bool(self.reader.known_attempts([key])),
+            self._note_worker,
+            self.set_condition,
         )
         identity, workers = self.reader.scheduler().identity, self.reader.workers()
-        self._celery = CeleryRunner(workspace, settings, identity, workers, access)
+        self._remote = RemoteRunner(workspace, settings, identity, workers, access)
         local = LocalRunner(workspace, settings, self._queue_report)
-        self.runners = RunnerRouter([local, self._celery], self._queue_report)
+        self.runners = RunnerRouter([local, self._remote], self._queue_report)
         self.outbox = Outbox(workspace, settings, self._note_delivery, self._note_notifier)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
@@ -222,7 +225,7 @@ class Scheduler:
 
     @property
     def broker_warning(self) -> str | None:
-        error = self._celery.broker_error
+        error = self._remote.connections.broker_error
         return error and f"the broker cannot be reached: {error}"
 
     @property

@@ -38,12 +38,17 @@ def live_attempts(reader: Reader) -> list[LiveAttempt]:
 
 
 def recent_workers(reader: Reader, now: Instant) -> list[Worker]:
-    """One that has long been silent is left out, once nothing waits for it."""
+    """Once nothing waits for it, a worker that has long been silent is left out, and so is a former SSH host."""
+    workers, settings = reader.workers(), reader.scheduler().settings or {}
+    named = {name.casefold() for name, host in settings.get("hosts", {}).items() if host["ssh"]}
+    by_age = sorted(workers, key=lambda worker: worker.last_seen)
+    latest = {worker.queues[0]: worker for worker in by_age if worker.ssh and worker.queues[0] in named}
     awaited = {attempt.worker for attempt in live_attempts(reader)}
     return [
         worker
-        for worker in reader.workers()
-        if worker.last_seen > now - _SILENT_WORKER_SHOWN or worker.id in awaited
+        for worker in workers
+        if worker.id in awaited
+        or (worker in latest.values() if worker.ssh else worker.last_seen > now - _SILENT_WORKER_SHOWN)
     ]
 
 

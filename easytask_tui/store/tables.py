@@ -311,6 +311,8 @@ class StoredWorker(Stored, table=True):
     load: float = Field(sa_type=Double)
     last_seen: float = _time()
     reachable: bool
+    ssh: str | None
+    error: str | None
 
 
 class StoredDelivery(Stored, table=True):

@@ -5,9 +5,7 @@ import sqlite3
 import time
 from contextlib import closing
 
-import kombu
-
-from tests.support.cluster import on, output_of
+from tests.support.cluster import offers_for, on, output_of
 from tests.support.network import cable_to_a_namespace
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -74,24 +72,19 @@ def test_a_message_delivered_again_and_again_to_two_workers_runs_once(serve, bro
         {"name": "many", "tasks": [on("etl", name, counted(name)) for name in names]},
     )
     send(place, "FORCE_RUN_TASK", "long")
-    message = until(lambda: broker.client.lindex("etl", 0), "the offer")
+    message = until(lambda: broker.client.lindex(offers_for("etl"), 0), "the offer")
     assert json.loads(message)["content-type"] == "application/json"
     workers = [machine(broker.url, "etl").start() for _ in range(2)]
 
     def repeat_it():
         until(lambda: broker.waiting_for_offers() == 2, "both workers")
-        broker.client.lpush("etl", *[message] * 6)
-        until(lambda: not broker.client.exists("etl", "unacked"), "every copy to be taken")
+        broker.client.lpush(offers_for("etl"), *[message] * 6)
+        until(lambda: not broker.client.exists(offers_for("etl")), "every copy to be taken")
 
     repeat_it()
     place.wait_for("long", "RUNNING")
     repeat_it()
 
-    # This is what any consumer does with a message that has been out for longer than the timeout.
-    until(lambda: time.time() > place.row("long").started_at + 2, "the job to outlast the timeout")
-    with kombu.Connection(broker.url, transport_options={"visibility_timeout": 1}) as connection:
-        assert not broker.client.hlen("unacked")
-        connection.default_channel.qos.restore_visible(interval=1)
     for worker in workers:
         worker.open_gate("long")
     place.wait_for("long", "SUCCESS")
@@ -113,16 +106,16 @@ def test_what_is_not_accepted_in_time_or_is_terminated_never_runs_later(serve, b
     send(place, "FORCE_RUN_TASK", "late", "unwanted")
     assert place.row("unwanted").reason == "waits for a worker on etl"
     assert "easytask worker --queues etl" in easytask(place, "why", "unwanted").out
-    until(lambda: broker.client.llen("etl"), "the offer")
+    until(lambda: broker.client.llen(offers_for("etl")), "the offer")
     send(place, "TERMINATE_TASK", "unwanted")
     place.wait_for("unwanted", "TERMINATED")
     assert place.wait_for("late", "REJECTED").reason.startswith('no worker for "db" accepted it within 2')
 
     send(place, "FORCE_RUN_TASK", "fresh")
-    assert broker.client.llen("db") == 1  # offers do not pile up for a host that is away
+    assert broker.client.llen(offers_for("db")) == 1  # offers do not pile up for a host that is away
     worker = machine(broker.url, "db,etl").start()
     place.wait_for("fresh", "SUCCESS")
-    assert not broker.client.llen("etl")
+    assert not broker.client.llen(offers_for("etl"))
     assert (worker.starts("late"), worker.starts("unwanted"), place.state("late")) == ([], [], "REJECTED")
 
 

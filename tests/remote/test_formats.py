@@ -1,22 +1,20 @@
-"""What the first release wrote to a worker's spool and sent through the broker is still understood."""
+"""What the first release wrote to a worker's spool is still understood."""
 
-import json
+import shutil
 from pathlib import Path
 
-import pytest
-
-from easytask_tui.runners.remote.messages import Orders, WorkerStatus
-from easytask_tui.runners.remote.spool import SpooledAttempt
-
-FORMATS = Path(__file__).parent / "formats"
+from easytask_tui.runners.remote.broker import first_format
+from easytask_tui.runners.remote.spool import Spool
 
 
-@pytest.mark.parametrize(
-    ("name", "kind"), [("spooled", SpooledAttempt), ("status", WorkerStatus), ("orders", Orders)]
-)
-def test_every_field_is_read_and_written_back_the_same(name, kind):
-    written = (FORMATS / f"{name}.json").read_text()
-    read = kind.model_validate_json(written)
-    assert json.loads(read.model_dump_json(exclude_defaults=kind is not SpooledAttempt)) == json.loads(
-        written
+def test_an_entry_is_upgraded_once_and_in_place(tmp_path):
+    spool = Spool(tmp_path, tmp_path)
+    (tmp_path / "entries").mkdir()
+    shutil.copy(
+        Path(__file__).parent / "formats/spooled.json", tmp_path / "entries/2026-03-09_6.1.abc.w.json"
     )
+    for _ in range(2):
+        first_format.upgrade(spool)
+        [entry] = spool.entries()
+        assert (entry.local_key, entry.boot) == ("2026-03-09/6.1.abc.w", "boot")
+        assert (entry.assignment["name"], entry.assignment["kill_grace"]) == ("etl/load", 10)

@@ -9,28 +9,13 @@ from pathlib import Path
 import pytest
 
 from easytask_tui.service.presence import probe
+from tests.support.brokers import certificate
 from tests.support.cluster import PASSWORD, on
-from tests.support.machine import free_port, program
+from tests.support.machine import free_port
 from tests.support.serving import send
 from tests.support.waiting import until
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "hosts.md").read_text()
-
-
-def certificate(folder, name):
-    command = [
-        program("openssl"),
-        "req",
-        "-x509",
-        "-newkey",
-        "ec",
-        "-pkeyopt",
-        "ec_paramgen_curve:P-256",
-        "-nodes",
-    ]
-    command += ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*command, "-keyout", f"{name}.key", "-out", f"{name}.crt"], cwd=folder, check=True)
-    return folder / f"{name}.crt"
 
 
 def test_tls_and_the_manuals_user_are_enough_and_a_wrong_certificate_is_refused(
@@ -72,7 +57,11 @@ def test_a_wrong_password_is_named_as_the_cause_and_not_shown(served, broker, ma
     ("url", "remedy"),
     [
         ("", "Set EASYTASK_BROKER"),
-        ("amqp://:s3cret@127.0.0.1", "redis://"),
+        ("sqs://:s3cret@127.0.0.1", "amqp://"),
+        ("amqp://me:s3cret/x@127.0.0.1", "%2F"),
+        ("amqp://me:s3cret@127.0.0.1?ssl_ca_certs=x", "amqps://"),
+        ("amqp://me:s3cret@127.0.0.1;amqp://127.0.0.1:1", "only Sentinel"),
+        ("sentinel://:s3cret@127.0.0.1", "master_name"),
         ("redis://:s3cret/x@127.0.0.1", "%2F"),
         ("redis://:s3cret#x@127.0.0.1", "%23"),
         ("redis://:s3cret[@127.0.0.1", "%5B"),

@@ -17,7 +17,7 @@ from easytask_tui.definitions.catalogue import Source, Task
 from easytask_tui.engine.model.attempts import Began, Ended, Launch
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.local_runner import LocalRunner
 from tests.support.waiting import eventually, until
 
 

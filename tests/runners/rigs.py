@@ -8,8 +8,8 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source, Task
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Launch
 from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.runners.local import LocalRunner
-from easytask_tui.runners.remote.runner import CeleryRunner, SchedulerAccess
+from easytask_tui.runners.local_runner import LocalRunner
+from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.runner import StoredAttempt
 from tests.support.waiting import eventually
 
@@ -74,13 +74,11 @@ class LocalRig(Rig):
         return LocalRunner(self.place.workspace, settings, self.reports.append)
 
 
-class CeleryRig(Rig):
+class RemoteRig(Rig):
     host = "Db"
 
     def __init__(self, place, fixture):
         super().__init__(place, fixture)
-        self.settings["broker"] = url = fixture("broker").url
-        self.site = fixture("machine")(url, "DB").start()
         self._workers = {}
 
     def make_runner(self, settings):
@@ -91,8 +89,22 @@ class CeleryRig(Rig):
         def store_worker(worker):
             self._workers[worker.id] = worker
 
-        access = SchedulerAccess(report_now, self.keys.__contains__, store_worker)
-        return CeleryRunner(self.place.workspace, settings, "workspace", [*self._workers.values()], access)
+        access = SchedulerAccess(report_now, self.keys.__contains__, store_worker, lambda *_: None)
+        return RemoteRunner(self.place.workspace, settings, "workspace", [*self._workers.values()], access)
 
 
-RIGS = {"local": LocalRig, "celery": CeleryRig}
+class SshRig(RemoteRig):
+    def __init__(self, place, fixture):
+        super().__init__(place, fixture)
+        self.site = fixture("ssh_host")()
+        self.settings["hosts"] = {"DB": {"ssh": "server", "ssh_config": str(self.site.config)}}
+
+
+class CeleryRig(RemoteRig):
+    def __init__(self, place, fixture):
+        super().__init__(place, fixture)
+        self.settings["broker"] = url = fixture("broker").url
+        self.site = fixture("machine")(url, "DB").start()
+
+
+RIGS = {"local": LocalRig, "ssh": SshRig, "celery": CeleryRig}

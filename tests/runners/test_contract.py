@@ -12,6 +12,7 @@ from easytask_tui.runners.runner import Found
 from tests.runners.rigs import RIGS
 from tests.support.cluster import broker, machine, make_broker  # noqa: F401
 from tests.support.machine import need_root
+from tests.support.ssh_host import ssh_host  # noqa: F401
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated, is_running
 

@@ -9,7 +9,7 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.files import fifo_beside
-from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.runner import Found, StoredAttempt
 from tests.support.waiting import eventually
 

@@ -10,6 +10,7 @@ import redis
 
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.remote.spool import Spool
+from easytask_tui.store.problems import open_problems
 from tests.support.machine import free_port, program
 from tests.support.waiting import until
 from tests.support.workspaces import Place
@@ -19,6 +20,15 @@ PASSWORD = "correct-horse-battery"
 
 def on(host, name, cmd, **fields):
     return {"name": name, "cmd": cmd, "run_on_host": host, **fields}
+
+
+def offers_for(host):
+    """The key of its list in Redis."""
+    return f"easytask:easytask.host.{host}"
+
+
+def problems_of(place, kind):
+    return [problem for problem in place.read(open_problems) if problem.kind == kind]
 
 
 def output_of(place, name):

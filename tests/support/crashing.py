@@ -19,7 +19,7 @@ import easytask_tui.service.starting.startup  # noqa: F401
 from easytask_tui.cli.main import main
 from easytask_tui.engine.engine import Engine
 from easytask_tui.runners.dispatch import Dispatcher
-from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.store.writer import Writer
 
 _PARTS = {part.__name__: part for part in (Engine, Writer, LocalRunner, Dispatcher)}

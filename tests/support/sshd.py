@@ -34,11 +34,10 @@ BatchMode yes
 """
 
 
-@contextmanager
-def running_sshd(folder):
-    """Gives the client's configuration file, in which the host is called `server`."""
+def configure_sshd(folder):
+    """Gives the port."""
     need_root("sshd")
-    sshd, port = program("sshd"), free_port()
+    port = free_port()
     folder.mkdir()
     Path("/run/sshd").mkdir(mode=0o755, exist_ok=True)  # sshd confines its unprivileged half to this
     for key in ("host", "client"):
@@ -48,15 +47,25 @@ def running_sshd(folder):
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
     (folder / "sshd_config").write_text(_SERVER.format(folder=folder, port=port))
     (folder / "ssh_config").write_text(_CLIENT.format(folder=folder, port=port, user=getpass.getuser()))
+    return port
 
+
+def wait_for_sshd(server, port):
     def listens():
         assert server.poll() is None, "sshd did not start"
         with suppress(ConnectionRefusedError), socket.create_connection(("127.0.0.1", port)):
             return True
 
-    with subprocess.Popen([sshd, "-D", "-e", "-f", folder / "sshd_config"]) as server:
+    until(listens, "sshd")
+
+
+@contextmanager
+def running_sshd(folder):
+    """Gives the client's configuration file, in which the host is called `server`."""
+    port = configure_sshd(folder)
+    with subprocess.Popen([program("sshd"), "-D", "-e", "-f", folder / "sshd_config"]) as server:
         try:
-            until(listens, "sshd")
+            wait_for_sshd(server, port)
             yield folder / "ssh_config"
         finally:
             server.terminate()

@@ -9,9 +9,9 @@ PATIENCE = 60
 POLL = 0.02
 
 
-def until(condition, what="the condition"):
+def until(condition, what="the condition", patience=PATIENCE):
     """The condition's first true value."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + patience
     while not (value := condition()):
         if time.monotonic() > deadline:
             pytest.fail(f"gave up waiting for {what}")

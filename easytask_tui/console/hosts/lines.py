@@ -69,7 +69,7 @@ class Painter:
         # A worker may run the tasks of other workspaces too.
         tasks = worker.running if worker and is_up else len(host.attempts)
         held = Text(" held ", look.caution) if host.holds else Text()
-        which = Text(one_line(worker.id) if worker else "", look.muted)
+        which = Text(one_line(f"ssh {worker.ssh}" if worker.ssh else worker.id) if worker else "", look.muted)
         return [
             self._status(host),
             Text(f"{tasks:>7,}"),
@@ -97,6 +97,8 @@ class Painter:
 
     def _last_seen(self, moment: float) -> str:
         clock = self._live.clock
+        if not moment:
+            return "never"
         return "just now" if clock.now() - moment < _JUST_NOW else clock.moment(moment)
 
     def _attempt(self, attempt: LiveAttempt) -> list[Text]:
@@ -108,11 +110,13 @@ class Painter:
         look, worker = self._look, host.worker
         parts = [
             *(("hold", reason, look.warning) for reason in host.holds.values()),
+            ("cause", worker and worker.error, look.bad),
             ("to mend", _advice(host), ""),
-            ("worker", worker and f"{worker.id}, on {worker.host}", ""),
+            ("ssh", worker and worker.ssh, ""),
+            ("worker", worker and not worker.ssh and f"{worker.id}, on {worker.host}", ""),
             (
                 "last seen",
-                worker and self._live.clock.in_full(worker.last_seen),
+                worker and worker.last_seen and self._live.clock.in_full(worker.last_seen),
                 "",
             ),
         ]
@@ -127,9 +131,12 @@ def _advice(host: Host) -> str:
     command = f"`easytask worker --queues {','.join(host.names)}`"
     if host.standing is Standing.NO_WORKER:
         return (
-            f"Start {command} on that host, with a broker set. If it is this machine, list it in local_hosts."
+            f"Give `ssh` under [hosts.{host.names[0]}], or start {command} there, with a broker set. "
+            "If it is this machine, list it in local_hosts."
         )
     if host.standing is Standing.UNREACHABLE:
         tasks = " Its tasks may still be running: they end when it is back, or when you mark them."
-        return f"Check that host, and {command} on it.{tasks if host.attempts else ''}"
+        over_ssh = host.worker and host.worker.ssh
+        check = f"then `easytask agents test {host.names[0]}`" if over_ssh else f"and {command} on it"
+        return f"Check that host, {check}.{tasks if host.attempts else ''}"
     return ""

@@ -201,17 +201,21 @@ def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:
 
 def _task_facts(board: Board, task: TaskRun) -> list[str]:
     zone, attempt = task.run.job.days.zone, task.attempt
+    over_ssh = attempt and board.policy.uses_ssh(attempt.queue)
     if attempt and task in board.unreachable:
+        who = f"its host, {attempt.queue}" if over_ssh else f"its worker on {attempt.queue}, {attempt.worker}"
         return [
-            f"its worker on {attempt.queue}, {attempt.worker}, is silent; the command may still be running",
-            "its result will arrive when the worker is back, and it is never started again on a guess",
+            f"{who}, is silent; the command may still be running",
+            "its result will arrive when it is back, and it is never started again on a guess",
             "to settle it sooner, find out on that host what became of it, and mark its status",
         ]
     if attempt and attempt.queue and task.state is State.TRIGGER:
         expiry = attempt.decided_at + board.job_of(task.run).definition_of(task).task_accept_expiry_time
         return [
-            f"it needs `easytask worker --queues {attempt.queue}` running on that host",
-            f"it is REJECTED unless one accepts it by {clock(expiry, zone)}",
+            f"`easytask agents test {attempt.queue}` says what is wrong with that host"
+            if over_ssh
+            else f"it needs `easytask worker --queues {attempt.queue}` running on that host",
+            f"it is REJECTED unless {'the host' if over_ssh else 'one'} accepts it by {clock(expiry, zone)}",
         ]
     if task.is_busy and (moment := wakes_at(task.wait)) is not None:
         return [f"it {'gives up' if task.state in LIVE else 'may start'} at {clock(moment, zone)}"]

@@ -83,7 +83,7 @@ def describe(cause: Cause | None) -> str:
         case causes.NotRetried(because):
             return f"not retried: {describe(because)}"
         case causes.SettledUnseen(by):
-            return f"{describe(by)}, while its worker was unreachable"
+            return f"{describe(by)}, while its host was unreachable"
         case causes.NotNeeded(findings, total):
             return f"not needed: {some([found(each) for each in findings], total)}"
         case causes.Blocked(needs, undone):
@@ -216,7 +216,9 @@ def _in_progress(cause: causes.InProgress, wait: Wait | None) -> str:
         stopping = f"stopping: {describe(cause.stopping)}"
         return f"{silence}; {stopping}; terminate it again to settle it" if silence else stopping
     if cause.sent_to:
-        return _joined(silence, f"waits for a worker on {cause.sent_to}")
+        return _joined(
+            silence, f"waits for {'a connection to' if cause.over_ssh else 'a worker on'} {cause.sent_to}"
+        )
     return _joined(silence, _waiting(wait) if wait else _tries(cause.tries))
 
 

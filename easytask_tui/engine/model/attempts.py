@@ -79,6 +79,8 @@ Report: TypeAlias = Accepted | Began | Unheard | Ended
 
 
 class Worker(NamedTuple):
+    """Or the agent on an SSH host."""
+
     id: str
     host: str
     queues: list[str]
@@ -86,3 +88,5 @@ class Worker(NamedTuple):
     load: float  # the machine's load average, for each of its processors
     last_seen: Instant
     reachable: bool
+    ssh: str | None = None  # the destination
+    error: str | None = None  # why ssh cannot reach it

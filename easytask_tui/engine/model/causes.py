@@ -100,6 +100,7 @@ class InProgress(Fact):
     sent_to: str | None = None  # a host that has yet to accept it
     unreachable_since: datetime | None = None
     stopping: "Cause | None" = None
+    over_ssh: bool = False
 
 
 class Exited(Fact):

@@ -18,6 +18,7 @@ class Policy:
     pools: Mapping[str, int] = field(default_factory=dict)
     own_names: frozenset[str] = frozenset({HERE})  # of this machine
     local_hosts: frozenset[str] = frozenset()
+    ssh_hosts: frozenset[str] = frozenset()
     host_slots: Mapping[str, int] = field(default_factory=dict)  # of the hosts that set their own
     alert: Alert = ()  # for jobs that have none of their own
     # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
@@ -37,8 +38,11 @@ class Policy:
             remind_every=settings.remind_every,
             max_parallel=settings.max_parallel,
             pools=settings.pools,
-            own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}),
+            own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}).difference(
+                settings.ssh_hosts
+            ),
             local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
+            ssh_hosts=frozenset(settings.ssh_hosts),
             host_slots={
                 name.casefold(): host.max_parallel
                 for name, host in settings.hosts.items()
@@ -50,6 +54,9 @@ class Policy:
 
     def is_here(self, host: str | None) -> bool:
         return host is None or host.casefold() in self.own_names or host.casefold() in self.local_hosts
+
+    def uses_ssh(self, host: str | None) -> bool:
+        return host is not None and host.casefold() in self.ssh_hosts
 
     def host_for(self, name: str | None) -> str:
         """The one name by which a host's slots are counted."""

@@ -85,7 +85,12 @@ def _start(board: Board, task: TaskRun) -> None:
         attempt.queue = definition.run_on_host
     task.attempt = board.changes.attempts[key] = attempt
     task.started_at = task.started_at or now
-    board.move(task, State.TRIGGER, InProgress(_tries(task, definition), attempt.queue), sensing)
+    board.move(
+        task,
+        State.TRIGGER,
+        InProgress(_tries(task, definition), attempt.queue, over_ssh=board.policy.uses_ssh(attempt.queue)),
+        sensing,
+    )
     occupy(board, task)
     if launch := launch_of(board, task):
         board.changes.instructions.append(launch)
@@ -166,7 +171,7 @@ def apply_report(board: Board, report: Report) -> None:
 
 def _set_unreachable(board: Board, task: TaskRun, since: Instant | None) -> None:
     """A silent host is one problem, however many tasks it has."""
-    host = (task.attempt and task.attempt.queue) or HERE
+    host = ((task.attempt and task.attempt.queue) or HERE).casefold()
     if since is None and task in board.unreachable:
         board.unreachable.remove(task)
         problems.withdraw(board, ProblemKind.UNREACHABLE, host, task.id)
@@ -181,7 +186,12 @@ def _show(board: Board, task: TaskRun, state: State) -> None:
     since, tries = task.attempt.unheard_since, _tries(task, board.job_of(task.run).definition_of(task))
     sent_to = task.attempt.queue if state is State.TRIGGER else None
     silent_since = None if since is None else task.run.job.days.local(since)
-    board.move(task, state, InProgress(tries, sent_to, silent_since, task.stopping), task.wait)
+    board.move(
+        task,
+        state,
+        InProgress(tries, sent_to, silent_since, task.stopping, board.policy.uses_ssh(sent_to)),
+        task.wait,
+    )
 
 
 def _release(board: Board, task: TaskRun, ended: Ended) -> None:

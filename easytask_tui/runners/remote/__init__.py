@@ -1,9 +1,11 @@
 """Running attempts on other hosts.
 
-Celery carries only an offer to a queue. A worker that gets one bids for the attempt, and the scheduler
-gives it to the first bidder and stores that before it says so. However often the broker repeats a message,
-and whatever it forgets, one worker runs the attempt.
+An agent on the host and the scheduler have one conversation, which SSH or a broker carries. The scheduler offers
+an attempt, and an agent that gets the offer bids. The scheduler gives it to the first bidder, and stores that before
+it says so. However often a message is repeated, and whatever is lost, one agent runs the attempt.
 
-After that, each side states all that it knows, again and again: a worker what it
-holds, and the scheduler what should become of each. Any message may be lost, and the broker stores none.
+After that, each side states all that it knows, again and again: an agent what it holds, and the scheduler what
+should become of each. So any message may be lost, and none needs storing.
+
+`agent.py` and all that it imports are sent to SSH hosts, and keep to the standard library of Python 3.9.
 """

@@ -1,88 +1,83 @@
-"""The worker's side."""
+"""A host's side of the conversation."""
+
+from __future__ import annotations
 
 import asyncio
 import logging
 import os
 import socket
 import time
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
-from easytask_tui.config.settings import Settings
-from easytask_tui.engine.model.attempts import Began, Ended, Ending, Report
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.runners.local import LocalRunner
+from easytask_tui.runners.local import LocalAttempts
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror
-from easytask_tui.runners.remote.link import BROKER_TIMEOUT, BrokerConnection
-from easytask_tui.runners.remote.messages import (
-    STATUS_CHANNEL,
-    AttemptStatus,
-    Order,
-    Orders,
-    WorkerStatus,
-    orders_channel,
-)
+from easytask_tui.runners.remote.messages import PROTOCOL, AttemptStatus, Decision, Reply, WorkerStatus
 from easytask_tui.runners.remote.spool import Spool, SpooledAttempt
-from easytask_tui.runners.runner import StoredAttempt
+from easytask_tui.runners.status import End, Status, ending
 
 log = logging.getLogger(__name__)
 
 _BUSY, _IDLE = 0.5, 2.0  # seconds between statuses when nothing happens
-_QUICKEST = 0.01
+_PAUSE_FOR_EACH = 0.0005  # the more it holds, the longer a status is, and the more changes share one
 _BID_LASTS = 30.0
+_REPLY_LASTS = 5.0
 _CHUNKS_AT_ONCE = 4
 _PRUNE_EVERY = 3600.0
 _RESULT_KEPT = 90 * 86_400  # if no scheduler ever collects it
 
 
-@dataclass(slots=True)
-class _TrackedAttempt:
+@dataclass
+class _HeldAttempt:
     entry: SpooledAttempt | None  # None for what was stopped or refused before it could start
-    holding: AttemptStatus = field(default_factory=lambda: AttemptStatus(accepted=True))
-    has: tuple[int, int] | None = None  # what the scheduler last said that it has of the output
+    known: Status = field(default_factory=Status)
+    sizes: dict[str, int] = field(default_factory=dict)  # of its output when it ended
+    has: dict[str, int] | None = None  # what the scheduler last said that it has of the output
+
+    @property
+    def has_ended(self) -> bool:
+        return "end" in self.known
 
 
 class Agent:
-    """It lives on one event loop. The Celery task hands it offers through that loop."""
+    """It is made and used on one event loop. `send` says whether there was a connection to send on."""
 
-    def __init__(self, url: str, queues: Sequence[str], spool: Spool) -> None:
-        self._url, self._queues, self._spool = url, list(queues), spool
-        self._held: dict[tuple[str, str], _TrackedAttempt] = {}  # by workspace and key
-        self._by_local_key: dict[str, _TrackedAttempt] = {}
+    def __init__(self, queues: Sequence[str], spool: Spool, send: Callable[[WorkerStatus], bool]) -> None:
+        self._queues, self._spool, self._send = list(queues), spool, send
+        self._held: dict[tuple[str, str], _HeldAttempt] = {}  # by workspace and key
+        self._by_local_key: dict[str, _HeldAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}
         self._changed = asyncio.Event()
-        self._runner = LocalRunner(spool, Settings(), self._on_report)
-        self._connection = BrokerConnection(
-            url,
-            orders_channel(spool.identity),
-            lambda data: self._on_orders(Orders.model_validate_json(data)),
-        )
+        self._attempts = LocalAttempts(spool, self._note_change)
 
     def bid(self, workspace: str, key: str) -> None:
         self._bids[workspace, key] = time.monotonic() + _BID_LASTS
         self._changed.set()
 
+    def obey(self, reply: Reply) -> None:
+        # One that was delayed may be out of date: an operator may have acted since.
+        if 0 <= time.monotonic() - reply["stamp"] < _REPLY_LASTS:
+            for key, decision in reply["decisions"].items():
+                self._bids.pop((reply["workspace"], key), None)
+                self._carry_out(reply["workspace"], key, decision)
+
     async def run(self) -> None:
-        self._runner.open()
+        self._attempts.open()
         try:
             for entry in self._spool.entries():
                 self._adopt(entry)
-            async with asyncio.TaskGroup() as group:
-                group.create_task(self._connection.run())
-                group.create_task(self._send_status())
-                group.create_task(self._prune())
+            await asyncio.gather(self._send_status(), self._prune())
         finally:
-            self._runner.close()
+            self._attempts.close()
 
     def _adopt(self, entry: SpooledAttempt) -> None:
         rebooted = entry.boot != boot_id()
         if rebooted or status.read(self._files(entry)):
             self._hold(entry)
-            launch, terms = entry.assignment.launch(entry.local_key), entry.assignment.terms
-            self._runner.adopt(launch, StoredAttempt(may_have_run=True), terms)
+            self._attempts.adopt(entry.local_key, lambda: entry.assignment, may_have_run=True)
         else:
             # It never started, and only the scheduler knows whether it still should.
             self._spool.remove(entry)
@@ -90,30 +85,27 @@ class Agent:
     def _files(self, entry: SpooledAttempt) -> AttemptFiles:
         return AttemptFiles(self._spool.logs, entry.local_key)
 
-    def _hold(self, entry: SpooledAttempt) -> None:
-        self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = _TrackedAttempt(entry)
+    def _hold(self, entry: SpooledAttempt) -> _HeldAttempt:
+        held = self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = _HeldAttempt(
+            entry
+        )
+        return held
 
-    def _on_report(self, report: Report) -> None:
-        if (held := self._by_local_key.get(report.key)) is None:
-            return
-        if isinstance(report, Began):
-            held.holding.began, held.holding.pid = report.at, report.pid
-        elif isinstance(report, Ended):
-            # It may name a file whose name is not UTF-8.
-            held.holding.ended = replace(report, detail=report.detail.encode(errors="replace").decode())
-            held.holding.sizes = mirror.sizes_of(AttemptFiles(self._spool.logs, report.key))
-        self._changed.set()
+    def _note_change(self, local_key: str, _: Status, known: Status) -> None:
+        if (held := self._by_local_key.get(local_key)) and held.entry:
+            held.known = known
+            if held.has_ended:
+                held.sizes = mirror.sizes_of(self._files(held.entry))
+            self._changed.set()
 
     async def _send_status(self) -> None:
         while True:
             self._changed.clear()
-            self._connection.send(STATUS_CHANNEL, self._status())
-            await asyncio.sleep(_QUICKEST * (1 + len(self._held) / 50))
-            with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    _BUSY if self._held or self._bids or self._connection.error else _IDLE
-                ):
-                    await self._changed.wait()
+            is_idle = self._send(self._status()) and not (self._held or self._bids)
+            alarm = asyncio.get_running_loop().call_later(_IDLE if is_idle else _BUSY, self._changed.set)
+            await asyncio.sleep(_PAUSE_FOR_EACH * max(len(self._held) - 2, 0))
+            await self._changed.wait()
+            alarm.cancel()
 
     def _status(self) -> WorkerStatus:
         now, room = time.monotonic(), _CHUNKS_AT_ONCE * mirror.LARGEST_CHUNK
@@ -122,89 +114,77 @@ class Agent:
         for workspace, key in self._bids:
             holdings.setdefault(workspace, {})[key] = AttemptStatus()
         # What has ended goes first, so that another attempt's output never delays its result.
-        for (workspace, key), held in sorted(self._held.items(), key=lambda each: not each[1].holding.ended):
-            holding = held.holding
-            if held.entry and held.has and room > 0:
+        for (workspace, key), held in sorted(self._held.items(), key=lambda each: not each[1].has_ended):
+            output = {}
+            if held.entry and held.has is not None and room > 0:
                 files = self._files(held.entry)
                 # Output that has been deleted since must not keep its result waiting.
-                left = mirror.sizes_of(files)
-                holding.sizes = min(holding.sizes[0], left[0]), min(holding.sizes[1], left[1])
-                out, err = (
-                    mirror.next_chunk(files, *each) for each in zip(mirror.STREAMS, held.has, strict=True)
-                )
-                if out or err:
-                    holding, held.has = holding.model_copy(update={"output": (out, err)}), None
-                    room -= sum(len(chunk.data) for chunk in (out, err) if chunk)
-            holdings.setdefault(workspace, {})[key] = holding
+                held.sizes = {
+                    name: min(size, mirror.size_of(files, name)) for name, size in held.sizes.items()
+                }
+                if output := mirror.next_chunks(files, held.has):
+                    held.has = None
+                    room -= sum(len(chunk["data"]) for chunk in output.values())
+            holdings.setdefault(workspace, {})[key] = AttemptStatus(
+                known=held.known, sizes=held.sizes, output=output
+            )
         return WorkerStatus(
+            protocol=PROTOCOL,
             worker=self._spool.identity,
             host=socket.gethostname(),
             queues=self._queues,
-            running=sum(not held.holding.ended for held in self._held.values()),
+            running=sum(not held.has_ended for held in self._held.values()),
             load=round(os.getloadavg()[0] / (os.cpu_count() or 1), 2),
             clock=time.time(),
             stamp=now,
             holdings=holdings,
         )
 
-    def _on_orders(self, orders: Orders) -> None:
-        # Orders that were delayed may be out of date: an operator may have acted since.
-        if 0 <= time.monotonic() - orders.stamp < BROKER_TIMEOUT:
-            for key, order in orders.orders.items():
-                self._bids.pop((orders.workspace, key), None)
-                self._carry_out(orders.workspace, key, order)
-
-    def _carry_out(self, workspace: str, key: str, order: Order) -> None:
-        held = self._held.get((workspace, key))
+    def _carry_out(self, workspace: str, key: str, decision: Decision) -> None:
+        held, do = self._held.get((workspace, key)), decision["do"]
         if held is None:
-            if order.assignment:
-                self._start(
-                    SpooledAttempt(workspace=workspace, key=key, boot=boot_id(), assignment=order.assignment)
-                )
-            elif order.do == "stop":
-                self._end_unstarted(workspace, Ended(key, time.time(), Ending.STOPPED))
-            elif order.do == "expire":
-                cause = "its worker took it, and was then out of reach until it was too late to start"
-                self._end_unstarted(workspace, Ended(key, time.time(), Ending.REJECTED, detail=cause))
-        elif order.do == "drop" and held.holding.ended:
+            if do == "run":
+                self._start(SpooledAttempt(workspace, key, boot_id(), decision["assignment"]))
+            elif do == "stop":
+                self._end_unstarted(workspace, key, ending("stopped"))
+            elif do == "expire":
+                cause = "its host took it, and was then out of reach until it was too late to start"
+                self._end_unstarted(workspace, key, ending("rejected", cause))
+        elif do == "drop" and held.has_ended:
             self._forget(workspace, key)
-        elif held.entry and order.do != "decline":
-            if order.do in ("stop", "drop"):
-                self._runner.stop(held.entry.local_key)
-            held.has = None if order.do == "drop" else order.has
-            behind = sum(mirror.sizes_of(self._files(held.entry))) - sum(order.has)
-            if held.has and behind > (0 if held.holding.ended else mirror.LARGEST_CHUNK):
-                self._changed.set()
+        elif held.entry and do != "decline":
+            if do in ("stop", "drop"):
+                self._attempts.stop(held.entry.local_key)
+            held.has = decision.get("has")
+            if held.has is not None:
+                behind = sum(mirror.sizes_of(self._files(held.entry)).values()) - sum(held.has.values())
+                if behind > (0 if held.has_ended else mirror.LARGEST_CHUNK):
+                    self._changed.set()
 
     def _forget(self, workspace: str, key: str) -> None:
         if entry := self._held.pop((workspace, key)).entry:
             del self._by_local_key[entry.local_key]
             self._spool.remove(entry)
-        self._changed.set()
 
     def _start(self, entry: SpooledAttempt) -> None:
-        terms = entry.assignment.terms
-        # The scheduler's settings cannot know under which name this host keeps the broker's URL.
-        harmless = [name for name in terms.pass_env if os.environ.get(name, "").strip() != self._url]
-        entry.assignment.terms = terms._replace(pass_env=harmless)
         try:
             self._spool.add(entry)
         except OSError as error:
-            cause = f"its worker cannot write to {self._spool.folder}: {error.strerror}"
-            self._end_unstarted(entry.workspace, Ended(entry.key, time.time(), Ending.REJECTED, detail=cause))
+            cause = f"its host cannot write to {self._spool.folder}: {error.strerror}"
+            self._end_unstarted(entry.workspace, entry.key, ending("rejected", cause))
             return
-        log.info("starting %s, attempt %d", entry.assignment.full_name, entry.assignment.number)
-        self._hold(entry)
-        self._runner.launch(entry.assignment.launch(entry.local_key), entry.assignment.terms)
+        log.info("starting %s", entry.assignment["name"])
+        self._hold(entry).has = {}
+        self._attempts.launch(entry.local_key, lambda: entry.assignment)
 
-    def _end_unstarted(self, workspace: str, ended: Ended) -> None:
-        self._held[workspace, ended.key] = _TrackedAttempt(None, AttemptStatus(accepted=True, ended=ended))
+    def _end_unstarted(self, workspace: str, key: str, end: End) -> None:
+        self._held[workspace, key] = _HeldAttempt(None, Status(end=end))
         self._changed.set()
 
     async def _prune(self) -> None:
         while True:
             for (workspace, key), held in list(self._held.items()):
-                if held.holding.ended and held.holding.ended.at < time.time() - _RESULT_KEPT:
+                if held.has_ended and held.known["end"]["at"] < time.time() - _RESULT_KEPT:
                     self._forget(workspace, key)
             await asyncio.to_thread(self._spool.prune, set(self._by_local_key))
             await asyncio.sleep(_PRUNE_EVERY)

@@ -1,143 +1,70 @@
-"""What the scheduler and its workers say to each other, as JSON."""
+"""What the scheduler and its agents say to each other, as JSON."""
 
-from datetime import date, datetime
-from pathlib import Path
-from typing import Literal, Self
+from __future__ import annotations
 
-from pydantic import BaseModel, ConfigDict, Field
+import json
+from typing import Any, Literal, TypedDict
 
-from easytask_tui.config.placeholders import filled_so_far, run_facts
-from easytask_tui.config.settings import Settings
-from easytask_tui.definitions.catalogue import FileWait, Source, Task
-from easytask_tui.engine.model.attempts import Ended, Launch
-from easytask_tui.runners.order import Rejection
-from easytask_tui.runners.ordering import CommandSettings
-from easytask_tui.runners.profile import places_for
+from easytask_tui.runners.order import Assignment
+from easytask_tui.runners.status import Status
 
-OFFER = "easytask.offer"  # the Celery task
-STATUS_CHANNEL = "news"
-
-_LARGEST_PROFILE = 100_000  # it must fit in one environment variable
-_OF_THE_TASK = (
-    *("name", "full_name", "cmd", "tid", "run_as_user", "profile", "cwd", "env"),
-    *("stdout", "stderr", "max_run_time", "wait_for"),
-)
+# It goes up whenever one side could misread the other, as when an assignment gains a field.
+PROTOCOL = 2
+# Over SSH, it tells a message from what a login script prints.
+LINE_MARK = b"easytask-status "
 
 
-def orders_channel(worker: str) -> str:
-    return f"orders:{worker}"
-
-
-def queue_of(host: str) -> str:
-    return host.casefold()
-
-
-class Message(BaseModel):
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", defer_build=True)
-
-
-class Assignment(Message):
-    """All that a host needs to run an attempt."""
-
-    name: str
-    full_name: str
-    cmd: str
-    tid: str | None
-    run_as_user: str | None
-    profile: str | None
-    cwd: str | None
-    env: dict[str, str]
-    stdout: str | None
-    stderr: str | None
-    max_run_time: float | None
-    wait_for: FileWait | None
-
-    run_id: int
-    number: int
-    run_date: date
-    scheduled: datetime
-    values: dict[str, str]
-    terms: CommandSettings
-    variables: dict[str, str] = Field(default={}, exclude_if=lambda given: not given)
-
-    @classmethod
-    def of(cls, launch: Launch, root: Path, settings: Settings) -> Self:
-        return cls(
-            **{name: getattr(launch.task, name) for name in _OF_THE_TASK},
-            run_id=launch.run_id,
-            number=launch.number,
-            run_date=launch.run_date,
-            scheduled=launch.scheduled,
-            values=dict(launch.values),
-            variables=dict(launch.variables),
-            terms=CommandSettings(list(settings.pass_env), settings.kill_grace, _profile_text(launch, root)),
-        )
-
-    def launch(self, key: str) -> Launch:
-        task = Task(source=Source("", 0), **{name: getattr(self, name) for name in _OF_THE_TASK})
-        return Launch(
-            key,
-            task,
-            self.run_id,
-            self.number,
-            self.run_date,
-            self.scheduled,
-            self.values,
-            variables=self.variables,
-        )
-
-
-def _profile_text(launch: Launch, root: Path) -> str | None:
-    """A profile in the workspace travels with the task. An absolute path is one on the host."""
-    task = launch.task
-    if not task.profile or task.profile.startswith(("/", "~")):
-        return None
-    name = filled_so_far(task.profile, run_facts(task.name, task.tid, launch.run_date, launch.scheduled))
-    for path in filter(Path.is_file, map(Path, places_for(name, str(root), str))):
-        try:
-            if path.stat().st_size > _LARGEST_PROFILE:
-                raise Rejection(f"the profile {path} is past the limit of 100 KB for another host")
-            return path.read_text(encoding="utf-8-sig")
-        except (OSError, UnicodeDecodeError) as error:
-            raise Rejection(f"cannot send the profile {path}: {error}") from None
-    return None
-
-
-class Chunk(Message):
+class Chunk(TypedDict):
     offset: int
-    data: bytes
+    data: str  # in base64
 
 
-class AttemptStatus(Message):
-    """What a worker has of one attempt. With `accepted` false, it is a bid."""
+class AttemptStatus(TypedDict, total=False):
+    """What an agent has of one attempt. Without `known`, it is a bid."""
 
-    accepted: bool = False
-    began: float | None = None
-    pid: int | None = None
-    ended: Ended | None = None
-    sizes: tuple[int, int] = (0, 0)  # of its stdout and stderr when it ended
-    output: tuple[Chunk | None, Chunk | None] = (None, None)
+    known: Status
+    sizes: dict[str, int]  # of its output when it ended, by the file's suffix
+    output: dict[str, Chunk]
 
 
-class WorkerStatus(Message):
+class WorkerStatus(TypedDict):
+    protocol: int
     worker: str
     host: str
     queues: list[str]
     running: int
     load: float
-    clock: float  # the time by which the worker tells when attempts began and ended
+    clock: float  # the time by which the agent tells when attempts began and ended
     stamp: float  # on its monotonic clock, and only ever handed back to it
     holdings: dict[str, dict[str, AttemptStatus]]  # by workspace, then by key
 
 
-class Order(Message):
+class Decision(TypedDict, total=False):
     # "decline" and "expire" are only for what has not been started.
     do: Literal["run", "decline", "keep", "stop", "expire", "drop"]
-    assignment: Assignment | None = None
-    has: tuple[int, int] = (0, 0)  # how much of each stream has arrived
+    assignment: Assignment
+    has: dict[str, int]  # how much of each file has arrived
 
 
-class Orders(Message):
+class Reply(TypedDict):
+    protocol: int
     workspace: str
-    stamp: float  # of the status that these answer
-    orders: dict[str, Order]  # by key
+    stamp: float  # of the status that it answers
+    decisions: dict[str, Decision]  # by key
+
+
+def encoded(message: object) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode()
+
+
+def decoded(data: bytes | str) -> Any:
+    """None for what is not a message of this version."""
+    try:
+        message = json.loads(data)
+    except ValueError:
+        return None
+    return message if isinstance(message, dict) and message.get("protocol") == PROTOCOL else None
+
+
+def queue_of(host: str) -> str:
+    return host.casefold()

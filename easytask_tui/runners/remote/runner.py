@@ -1,42 +1,42 @@
-"""The `Runner` for other hosts: the scheduler's side of the exchange with its workers."""
+"""The `Runner` for other hosts: the scheduler's side of the conversation, whichever transport carries it."""
+
+from __future__ import annotations
 
 import asyncio
 import logging
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from easytask_tui.config import secrets
 from easytask_tui.config.settings import Settings, broker_of
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Unheard, Worker
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.local_runner import report_of, start_in
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.remote import mirror
+from easytask_tui.runners.remote.assigning import assignment_to_send
+from easytask_tui.runners.remote.connections import Connections
 from easytask_tui.runners.remote.messages import (
-    STATUS_CHANNEL,
-    Assignment,
+    PROTOCOL,
     AttemptStatus,
-    Order,
-    Orders,
+    Decision,
+    Reply,
     WorkerStatus,
-    orders_channel,
     queue_of,
 )
-from easytask_tui.runners.runner import Found, StoredAttempt
-
-if TYPE_CHECKING:
-    from easytask_tui.runners.remote.link import BrokerConnection
-    from easytask_tui.runners.remote.offers import Offers
+from easytask_tui.runners.remote.outages import Outages
+from easytask_tui.runners.remote.transport import Offer
+from easytask_tui.runners.remote.workers import SILENCE, Workers
+from easytask_tui.runners.runner import Found, StoredAttempt, no_runner_for
 
 log = logging.getLogger(__name__)
 
-SILENCE = 8.0  # after which a worker counts as unreachable
 _POLL_INTERVAL = 0.25
 _LONGEST_BETWEEN_OFFERS = 10.0
-_STORE_WORKERS_EVERY = 5.0
 
 
 class SchedulerAccess(NamedTuple):
@@ -46,9 +46,10 @@ class SchedulerAccess(NamedTuple):
     report_now: Callable[[Sequence[Report]], bool]
     has_attempt: Callable[[str], bool]  # in the store, live or not
     store_worker: Callable[[Worker], None]
+    set_condition: Callable[[ProblemKind, str, str | None], None]
 
 
-@dataclass(slots=True)
+@dataclass
 class _Attempt:
     """A live attempt, as it has been reported so far."""
 
@@ -63,17 +64,21 @@ class _Attempt:
     offers: int = 0
 
     @property
+    def queue(self) -> str:
+        return queue_of(self.launch.queue or "")
+
+    @property
     def has_expired(self) -> bool:
         return time.time() >= self.decided_at + self.launch.task.task_accept_expiry_time
 
     def on_our_clock(self, moment: float, status: WorkerStatus) -> float:
         """Hosts need not agree on the time: only how long ago it was counts."""
         now = time.time()
-        return min(max(now - (status.clock - moment), self.started_at or self.decided_at), now)
+        return min(max(now - (status["clock"] - moment), self.started_at or self.decided_at), now)
 
 
-class CeleryRunner:
-    """With no broker and no attempts it does nothing, and Celery is not imported."""
+class RemoteRunner:
+    """With no SSH host, no broker and no attempt, it does nothing."""
 
     def __init__(
         self,
@@ -86,37 +91,20 @@ class CeleryRunner:
         self._workspace, self._settings = workspace, settings
         self._identity, self._scheduler = identity, scheduler
         self._attempts: dict[str, _Attempt] = {}
-        self._workers = {worker.id: worker for worker in known}
-        self._last_heard: dict[str, float] = {}  # on the monotonic clock
+        self._workers = Workers(known, scheduler.store_worker)
+        self.connections = Connections(workspace.root, identity, self._answer, self._has_attempts_for)
+        self._outages = Outages(scheduler.set_condition, self._workers.ssh_hosts())
         self._offered_unserved: set[str] = set()  # queues that hold an offer, and have no worker
         self._is_open = False
-        self._url: str | None = None
-        self._fault: str | None = None
-        self._connection: BrokerConnection | None = None
-        self._offers: Offers | None = None
-        self._listening: asyncio.Task[None] | None = None
         self._poller: asyncio.Task[None] | None = None
 
-    @property
-    def broker_error(self) -> str | None:
-        return self._connection.error if self._connection else self._fault
-
     def configure(self, settings: Settings) -> None:
-        self._settings, broker = settings, broker_of(settings)
-        if not self._is_open:
-            return
-        if broker:
-            self._start_polling()
-        try:
-            url, self._fault = secrets.broker_url(broker) if broker else None, None
-            if url != self._url:
-                self._disconnect()
-                if url:
-                    self._connect(url)
-        except secrets.Unavailable as fault:
-            self._fault = str(fault)
-        except ModuleNotFoundError:
-            self._fault = "Celery is not installed; install easytask-tui with its extra `celery`"
+        self._settings = settings
+        if self._is_open:
+            self.connections.configure(settings)
+            self._outages.review(self.connections)
+            if settings.ssh_hosts or broker_of(settings):
+                self._start_polling()
 
     def open(self) -> None:
         self._is_open = True
@@ -127,11 +115,16 @@ class CeleryRunner:
             self._poller.cancel()
         self._is_open, self._poller = False, None
         self._attempts.clear()
-        self._disconnect()
+        self.connections.close()
 
     def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
-        """What a worker has accepted may be running, even if the settings no longer name a broker."""
-        return launch.queue is not None and bool(broker_of(self._settings) or (stored and stored.worker))
+        """What a host has accepted may be running, even if the settings no longer say how to reach it."""
+        if launch.queue is None:
+            return False
+        is_accepted = stored and stored.worker
+        return bool(
+            is_accepted or broker_of(self._settings) or queue_of(launch.queue) in self._settings.ssh_hosts
+        )
 
     def launch(self, launch: Launch) -> None:
         self._track(_Attempt(launch, time.time()))
@@ -141,59 +134,45 @@ class CeleryRunner:
         return Found.ELSEWHERE
 
     def stop(self, key: str) -> None:
-        """One that was not adopted is dropped as soon as its worker mentions it, and that stops it."""
+        """One that was not adopted is dropped as soon as its host mentions it, and that stops it."""
         if attempt := self._attempts.get(key):
             attempt.stop_wanted = True
 
     def forget(self, key: str) -> None:
         self._attempts.pop(key, None)
 
-    def _connect(self, url: str) -> None:
-        from easytask_tui.runners.remote.link import BrokerConnection
-        from easytask_tui.runners.remote.offers import Offers
-
-        self._url, self._offers = url, Offers(url, self._identity)
-        self._connection = BrokerConnection(
-            url, STATUS_CHANNEL, lambda data: self._answer(WorkerStatus.model_validate_json(data))
-        )
-        self._listening = asyncio.create_task(self._connection.run())
-
-    def _disconnect(self) -> None:
-        self._offered_unserved.clear()
-        if self._listening and self._offers:
-            self._listening.cancel()
-            self._offers.close()
-        self._url = self._connection = self._offers = self._listening = None
+    def _has_attempts_for(self, queue: str) -> bool:
+        return any(attempt.queue == queue for attempt in self._attempts.values())
 
     def _track(self, attempt: _Attempt) -> None:
         self._start_polling()
         self._offer(self._attempts.setdefault(attempt.launch.key, attempt))
 
     def _offer(self, attempt: _Attempt) -> None:
-        now = time.monotonic()
-        if attempt.worker is None and self._offers and not self.broker_error and now >= attempt.offer_at:
-            assert attempt.launch.queue
-            queue = queue_of(attempt.launch.queue)
-            if not any(worker.reachable and queue in worker.queues for worker in self._workers.values()):
+        now, queue = time.monotonic(), attempt.queue
+        transport = self.connections.to(queue)
+        if attempt.worker is None and transport and transport.is_connected and now >= attempt.offer_at:
+            if not self._workers.is_served(queue):
                 if queue in self._offered_unserved:
                     return  # or offers would fill the broker for as long as a host is away
                 self._offered_unserved.add(queue)
             attempt.offers += 1
             attempt.offer_at = now + min(2.0 * attempt.offers, _LONGEST_BETWEEN_OFFERS)
-            self._offers.make(queue, attempt.launch.key)
+            transport.offer(queue, Offer(self._identity, attempt.launch.key))
 
     def _start_polling(self) -> None:
         if self._poller is None:
-            self._last_heard = dict.fromkeys(self._workers, time.monotonic())
+            self._workers.start_listening()
             self._poller = asyncio.create_task(self._poll())
 
     async def _poll(self) -> None:
         while True:
             await asyncio.sleep(_POLL_INTERVAL if self._attempts else 4 * _POLL_INTERVAL)
-            for worker in self._workers.values():
-                if worker.reachable and time.monotonic() - self._last_heard[worker.id] > SILENCE:
-                    self._workers[worker.id] = worker._replace(reachable=False)
-                    self._scheduler.store_worker(self._workers[worker.id])
+            self._workers.note_silence()
+            for name, connection in self.connections.ssh.items():
+                if connection.error:
+                    self._workers.note_error(name, self._settings.ssh_hosts[name].ssh, connection.error)
+            self._outages.review(self.connections)
             if reports := list(filter(None, map(self._check, self._attempts.values()))):
                 self._report(reports)
 
@@ -201,134 +180,134 @@ class CeleryRunner:
         if attempt.worker is None:
             self._offer(attempt)
             return self._end_unaccepted(attempt)
-        worker = self._workers[attempt.worker]
-        if worker.reachable or attempt.unreachable:
-            return None
-        return Unheard(attempt.launch.key, worker.last_seen)
+        since = self._workers.silent_since(attempt.worker)
+        return None if since is None or attempt.unreachable else Unheard(attempt.launch.key, since)
 
     def _report(self, reports: Sequence[Report]) -> bool:
         """Says whether they are stored. If not, the scheduler keeps them until they can be."""
         for report in reports:
             attempt = self._attempts[report.key]
-            match report:
-                case Accepted():
-                    attempt.worker = report.worker
-                case Began():
-                    attempt.started_at = report.at
-                case Unheard():
-                    attempt.unreachable = report.since is not None
-                case Ended():
-                    del self._attempts[report.key]
+            if isinstance(report, Accepted):
+                attempt.worker = report.worker
+            elif isinstance(report, Began):
+                attempt.started_at = report.at
+            elif isinstance(report, Unheard):
+                attempt.unreachable = report.since is not None
+            elif isinstance(report, Ended):
+                del self._attempts[report.key]
         return self._scheduler.report_now(reports)
 
     def _end_unaccepted(self, attempt: _Attempt) -> Ended | None:
         """Once it has ended here, no bid for it can succeed, so it never runs later."""
-        launch = attempt.launch
         if attempt.stop_wanted:
-            return Ended(launch.key, time.time(), Ending.STOPPED)
-        if self._fault:
-            cause = f'it cannot be sent to "{launch.queue}", for the broker cannot be used: {self._fault}'
-        elif attempt.has_expired:
-            limit = span(launch.task.task_accept_expiry_time)
-            cause = f'no worker for "{launch.queue}" accepted it within {limit}'
-            cause += f"; the broker cannot be reached: {self.broker_error}" if self.broker_error else ""
-        else:
+            return Ended(attempt.launch.key, time.time(), Ending.STOPPED)
+        cause = self._why_rejected(attempt)
+        return Ended(attempt.launch.key, time.time(), Ending.REJECTED, detail=cause) if cause else None
+
+    def _why_rejected(self, attempt: _Attempt) -> str | None:
+        host, connections = attempt.launch.queue, self.connections
+        ssh = connections.ssh.get(attempt.queue)
+        if not ssh and connections.broker_fault:
+            return f'it cannot be sent to "{host}", for the broker cannot be used: {connections.broker_fault}'
+        if not attempt.has_expired:
             return None
-        return Ended(launch.key, time.time(), Ending.REJECTED, detail=cause)
-
-    def _answer(self, status: WorkerStatus) -> None:
-        self._note_worker(status)
-        holdings = status.holdings.get(self._identity, {})
-        theirs = [key for key, attempt in self._attempts.items() if attempt.worker == status.worker]
-        keys = list(dict.fromkeys([*holdings, *theirs]))
-        reports = [report for key in keys for report in self._reports(key, holdings.get(key), status)]
-        # No worker is told to start or to forget anything because of what is not yet stored.
-        is_stored = bool(keys) and self._report(reports)
-        orders = {
-            key: order
-            for key in keys
-            if (order := self._order(key, holdings.get(key), status.worker))
-            and (is_stored or order.do == "stop")
-        }
-        if orders and self._connection:
-            reply = Orders(workspace=self._identity, stamp=status.stamp, orders=orders)
-            self._connection.send(orders_channel(status.worker), reply)
-
-    def _note_worker(self, status: WorkerStatus) -> None:
-        old, now = self._workers.get(status.worker), time.time()
-        new = Worker(
-            status.worker, status.host, status.queues, status.running, status.load, now, reachable=True
+        limit = span(attempt.launch.task.task_accept_expiry_time)
+        if ssh:
+            return f'"{host}" could not be reached within {limit}' + (f": {ssh.error}" if ssh.error else "")
+        if not connections.broker:
+            return no_runner_for(host)
+        cause = (
+            f"; the broker cannot be reached: {connections.broker_error}" if connections.broker_error else ""
         )
-        self._last_heard[new.id] = time.monotonic()
-        if (
-            old is None
-            or not old.reachable
-            or old.running != new.running
-            or now // _STORE_WORKERS_EVERY != old.last_seen // _STORE_WORKERS_EVERY
-        ):
-            self._scheduler.store_worker(new)
-        self._workers[new.id] = new
+        return f'no worker for "{host}" accepted it within {limit}{cause}'
 
-    def _reports(self, key: str, held: AttemptStatus | None, status: WorkerStatus) -> list[Report]:
+    def _answer(self, status: WorkerStatus, ssh: str | None) -> Reply | None:
+        self._workers.note_status(status, ssh)
+        worker, holdings = status["worker"], status["holdings"].get(self._identity, {})
+        theirs = [key for key, attempt in self._attempts.items() if attempt.worker == worker]
+        keys = list(dict.fromkeys([*holdings, *theirs]))
+        # An offer may have waited in the broker since before its host was given to SSH.
+        queues = [queue for queue in status["queues"] if ssh or queue not in self.connections.ssh]
+        reports = [
+            report for key in keys for report in self._reports(key, holdings.get(key, {}), status, queues)
+        ]
+        # No host is told to start or to forget anything because of what is not yet stored.
+        is_stored = bool(keys) and self._report(reports)
+        decisions = {
+            key: decision
+            for key in keys
+            if (decision := self._decide(key, "known" in holdings.get(key, {}), worker))
+            and (is_stored or decision["do"] == "stop")
+        }
+        if not decisions:
+            return None
+        return Reply(protocol=PROTOCOL, workspace=self._identity, stamp=status["stamp"], decisions=decisions)
+
+    def _reports(
+        self, key: str, held: AttemptStatus, status: WorkerStatus, queues: list[str]
+    ) -> list[Report]:
         attempt = self._attempts.get(key)
-        if attempt is None or attempt.worker not in (None, status.worker):
+        if attempt is None or attempt.worker not in (None, status["worker"]):
             return []
         if attempt.worker is None:
-            return [self._end_unaccepted(attempt) or self._accept(attempt.launch, status)]
+            is_theirs = attempt.queue in queues
+            return (
+                [self._end_unaccepted(attempt) or self._accept(attempt.launch, status)] if is_theirs else []
+            )
         reports: list[Report] = [Unheard(key, None)] if attempt.unreachable else []
-        if held is None or not held.accepted:
+        if "known" not in held:
             attempt.missing_since = attempt.missing_since or time.monotonic()
             if attempt.started_at is not None and time.monotonic() - attempt.missing_since > SILENCE:
-                reports.append(
-                    Ended(key, time.time(), Ending.LOST, detail="its worker no longer knows of it")
-                )
+                reports.append(Ended(key, time.time(), Ending.LOST, detail="its host no longer knows of it"))
             return reports
         attempt.missing_since = None
-        if held.began is not None and attempt.started_at is None:
-            reports.append(Began(key, attempt.on_our_clock(held.began, status), held.pid))
-        if self._copy_output(key, held) and held.ended:
-            reports.append(replace(held.ended, key=key, at=attempt.on_our_clock(held.ended.at, status)))
+        if attempt.started_at is None and (began := start_in(key, held["known"])):
+            reports.append(replace(began, at=attempt.on_our_clock(began.at, status)))
+        if self._copy_output(key, held) and (end := held["known"].get("end")):
+            detail = end["detail"].encode(errors="replace").decode()  # it may name a file that is not UTF-8
+            reports.append(
+                replace(report_of(key, end), at=attempt.on_our_clock(end["at"], status), detail=detail)
+            )
         return reports
 
     def _accept(self, launch: Launch, status: WorkerStatus) -> Report:
         try:
-            Assignment.of(launch, self._workspace.root, self._settings)
+            assignment_to_send(launch, self._workspace.root, self._settings)
         except Rejection as rejection:
             return Ended(launch.key, time.time(), Ending.REJECTED, detail=str(rejection))
-        return Accepted(launch.key, launch.queue or status.host, status.worker)
+        return Accepted(launch.key, launch.queue or status["host"], status["worker"])
 
     def _copy_output(self, key: str, held: AttemptStatus) -> bool:
         """Whether all that there was at its end has arrived."""
-        files = AttemptFiles(self._workspace.logs, key)
         try:
-            for stream, chunk in zip(mirror.STREAMS, held.output, strict=True):
-                if chunk:
-                    mirror.append(files, stream, chunk)
+            mirror.append(AttemptFiles(self._workspace.logs, key), held.get("output", {}))
         except OSError as error:
             log.error("cannot keep the output of %s, and will keep trying: %s", key, error)
-        return all(has >= size for has, size in zip(self._arrived(key), held.sizes, strict=True))
+        sizes = held.get("sizes", {})
+        has = self._arrived(key) if sizes else {}
+        return all(has.get(stream, 0) >= size for stream, size in sizes.items())
 
-    def _arrived(self, key: str) -> tuple[int, int]:
-        files = AttemptFiles(self._workspace.logs, key)
-        out, err = (mirror.arrived(files, stream) for stream in mirror.STREAMS)
-        return out, err
+    def _arrived(self, key: str) -> dict[str, int]:
+        return mirror.arrived(AttemptFiles(self._workspace.logs, key))
 
-    def _order(self, key: str, held: AttemptStatus | None, worker: str) -> Order | None:
+    def _decide(self, key: str, is_held: bool, worker: str) -> Decision | None:
         attempt = self._attempts.get(key)
         if attempt is None or attempt.worker != worker:
-            if not (held and held.accepted):
-                return Order(do="decline")
+            if not is_held:
+                return Decision(do="decline")
             # A copy of a workspace has the same identity, and must not stop the original's jobs.
-            return Order(do="drop") if self._scheduler.has_attempt(key) else None
+            return Decision(do="drop") if self._scheduler.has_attempt(key) else None
         if attempt.stop_wanted:
-            return Order(do="stop", has=self._arrived(key))
-        if attempt.started_at is not None or (held and held.accepted):
-            return Order(do="keep", has=self._arrived(key))
+            return Decision(do="stop", has=self._arrived(key))
+        if attempt.started_at is not None or is_held:
+            return Decision(do="keep", has=self._arrived(key))
         if attempt.has_expired:
-            return Order(do="expire")  # only the worker can say for sure that it has not started
+            return Decision(do="expire")  # only the host can say for sure that it has not started
         launch = attempt.launch
         try:
-            return Order(do="run", assignment=Assignment.of(launch, self._workspace.root, self._settings))
+            return Decision(
+                do="run", assignment=assignment_to_send(launch, self._workspace.root, self._settings)
+            )
         except Rejection as rejection:
             log.error("cannot send %s, and will keep trying: %s", launch.task.full_name, rejection)
-            return Order(do="keep")
+            return Decision(do="keep")

@@ -1,6 +1,9 @@
-"""What a worker keeps on its own disk: who it is, and what it has been told to run."""
+"""What an agent keeps on its own disk: who it is, and what it has been told to run."""
+
+from __future__ import annotations
 
 import fcntl
+import json
 import os
 import shutil
 import socket
@@ -10,16 +13,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
-from easytask_tui.runners.remote.messages import Assignment, Message
+from easytask_tui.runners.order import Assignment
 
 _OUTPUT_KEPT = 7 * 86_400
 
 
-class SpooledAttempt(Message):
+class SpooledAttempt(NamedTuple):
     workspace: str
     key: str
     boot: str
@@ -32,12 +36,12 @@ class SpooledAttempt(Message):
 
 @dataclass(frozen=True)
 class Spool(Workspace):
-    """To the local runner it is a workspace: commands start in `root`, and their files go to `folder`."""
+    """To `LocalAttempts` it is a workspace: commands start in `root`, and their files go to `folder`."""
 
     folder: Path
 
     @classmethod
-    def take(cls, root: Path, queues: Sequence[str], named: Path | None) -> "Spool":
+    def take(cls, root: Path, queues: Sequence[str], named: Path | None) -> Spool:
         """Locked for as long as this process lives."""
         for folder in [named.resolve()] if named else _folders_for(set(queues)):
             (folder / "entries").mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -67,12 +71,12 @@ class Spool(Workspace):
 
     def entries(self) -> Iterator[SpooledAttempt]:
         return (
-            SpooledAttempt.model_validate_json(path.read_bytes())
-            for path in self.folder.glob("entries/*.json")
+            SpooledAttempt(**json.loads(path.read_bytes()))
+            for path in sorted(self.folder.glob("entries/*.json"))
         )
 
     def add(self, entry: SpooledAttempt) -> None:
-        self._write(self._path(entry), entry.model_dump_json())
+        self._write(self._path(entry), json.dumps(entry._asdict()))
 
     def remove(self, entry: SpooledAttempt) -> None:
         self._path(entry).unlink(missing_ok=True)
@@ -96,9 +100,13 @@ class Spool(Workspace):
         disk.sync(path.parent)
 
 
+def state_home() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "easytask"
+
+
 def _folders_for(queues: set[str]) -> Iterator[Path]:
     """First those of the most similar workers, so that one restarted with a queue more still finds its jobs."""
-    home = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "easytask"
+    home = state_home()
     served = {
         path.parent: set(path.read_text(encoding="utf-8").splitlines())
         for path in sorted(home.glob("worker-*/queues"))

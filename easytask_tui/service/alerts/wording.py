@@ -19,7 +19,7 @@ from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.changes import Incident
 from easytask_tui.engine.model.runs import Run
 from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.runners.ordering import ALWAYS_PASSED
+from easytask_tui.runners.placing import ALWAYS_PASSED
 
 _LAST_BYTES, _LAST_LINES = 4096, 20
 _LONGEST_SUBJECT = 200

@@ -53,6 +53,8 @@ def upgrade() -> None:
     op.execute("UPDATE attempt SET ending = 'OUTPUT_FAILED' WHERE ending = 'SPOILED'")
     for name in ("signs", "frozen_on"):  # the scheduler draws every row again as it starts
         op.add_column("grid_row", sa.Column(name, sa.JSON()))
+    for name in ("ssh", "error"):
+        op.add_column("worker", sa.Column(name, sa.String()))
     op.execute("UPDATE grid_row SET signs = '[]', frozen_on = '[]'")
     for name in ("stale", "bypassed"):
         op.add_column("journal", sa.Column(name, sa.Boolean(), nullable=False, server_default="0"))

@@ -6,30 +6,36 @@ import os
 import signal
 import threading
 from collections.abc import Sequence
+from concurrent.futures import Future
 from typing import Any, NoReturn
 
 from celery.app.trace import setup_worker_optimizations
 from celery.worker.consumer import Consumer
 
-from easytask_tui.config.secrets import without_password
+from easytask_tui.config.broker import Broker
 from easytask_tui.runners.remote.agent import Agent
-from easytask_tui.runners.remote.link import celery_for
-from easytask_tui.runners.remote.messages import OFFER
+from easytask_tui.runners.remote.broker import first_format
+from easytask_tui.runners.remote.broker.app import OFFER, celery_for, offers_queue
+from easytask_tui.runners.remote.broker.link import STATUSES, BrokerLink, replies_to
 from easytask_tui.runners.remote.spool import Spool
 
 log = logging.getLogger(__name__)
 
 
 class _WithoutSecrets(logging.Formatter):
-    def __init__(self, url: str) -> None:
+    def __init__(self, broker: Broker) -> None:
         super().__init__("%(asctime)s %(levelname)-7s %(message)s")
-        self._url = url
+        self._broker = broker
 
     def format(self, record: logging.LogRecord) -> str:
-        return without_password(super().format(record), self._url)
+        return self._broker.without_passwords(super().format(record))
 
 
 class _EagerConsumer(Consumer):  # type: ignore[misc]
+    def start(self) -> None:
+        self.connection_errors = (Exception,)  # Celery would exit at a refusal, as from a Redis that is full
+        super().start()
+
     def ensure_connected(self, conn: Any) -> Any:
         """Celery's own pauses grow to half a minute, during which a worker would look well and take nothing."""
         return conn.ensure_connection(interval_start=1, interval_step=0)
@@ -41,41 +47,51 @@ def _exit(code: int) -> NoReturn:
     os._exit(code)
 
 
-def work(url: str, queues: Sequence[str], spool: Spool) -> NoReturn:
+def work(broker: Broker, queues: Sequence[str], spool: Spool) -> NoReturn:
     handler = logging.StreamHandler()
-    handler.setFormatter(_WithoutSecrets(url))
+    handler.setFormatter(_WithoutSecrets(broker))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("easytask_tui").setLevel(logging.INFO)
-    # The broker connection reports a lost broker, once and plainly. Celery would at every try, with a traceback.
-    logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL)
+    # The link reports a lost broker, once and plainly. Celery would at every try, with a traceback.
+    logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL + 1)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: _exit(0))
+    # The scheduler's settings cannot know under which name this host keeps the URL, so no job can ask for any.
+    for name in [name for name, value in os.environ.items() if value.strip() == broker.url]:
+        del os.environ[name]
 
-    agent, loop = Agent(url, queues, spool), asyncio.new_event_loop()
+    loop, started = asyncio.new_event_loop(), Future[Agent]()
+
+    async def converse() -> None:
+        first_format.upgrade(spool)
+        agent = Agent(queues, spool, lambda status: link.send(STATUSES, status))
+        link = BrokerLink(broker, replies_to(spool.identity), agent.obey)
+        started.set_result(agent)
+        await agent.run()
 
     def run_agent() -> None:
         try:
-            loop.run_until_complete(agent.run())
+            loop.run_until_complete(converse())
         except Exception:
             log.exception("the worker has failed")
             _exit(1)
 
     def offer(workspace: str, key: str) -> None:
         # It returns at once, so no job is ever long enough for the broker to deliver its message again.
-        loop.call_soon_threadsafe(agent.bid, str(workspace), str(key))
+        loop.call_soon_threadsafe(started.result().bid, str(workspace), str(key))
 
     log.info(
         "worker %s serves %s, and keeps its state in %s", spool.identity, ", ".join(queues), spool.folder
     )
     threading.Thread(target=run_agent, name="agent", daemon=True).start()
-    app = celery_for(url)
+    app = celery_for(broker)
     app.task(name=OFFER)(offer)
     setup_worker_optimizations(app)
     # Unlike `app.Worker`, it prints no banner and leaves the signals alone.
     app.WorkController(
         hostname=f"easytask@{spool.identity}",
-        queues=list(queues),
+        queues=list(map(offers_queue, queues)),
         consumer_cls=_EagerConsumer,
         pool_cls="solo",
         concurrency=1,

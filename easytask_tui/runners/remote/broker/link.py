@@ -1,0 +1,174 @@
+"""A two-way link through the broker. Kombu blocks, so each way has a thread and a connection of its own.
+
+Messages go through fanout exchanges, where the broker keeps nothing for one who is not listening.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, Full, Queue
+from typing import Any
+from uuid import uuid4
+
+import kombu
+
+from easytask_tui.config.broker import Broker
+from easytask_tui.runners.remote.broker.app import BROKER_TIMEOUT, OFFER, celery_for, offers_queue
+from easytask_tui.runners.remote.messages import decoded, encoded
+from easytask_tui.runners.remote.transport import Offer
+
+log = logging.getLogger(__name__)
+
+STATUSES = "easytask.statuses"
+_CHECKS = kombu.Queue("easytask.checks")
+_CHECK_EVERY, _FIRST_CHECKS_EVERY = 2.0, 0.1
+_PAUSE = 0.5
+_MOST_UNSENT = 1000
+_PING = b"ping"
+
+
+def replies_to(worker: str) -> str:
+    return f"easytask.replies.{worker}"
+
+
+def _exchange(name: str) -> kombu.Exchange:
+    return kombu.Exchange(name, "fanout", durable=False, delivery_mode="transient")
+
+
+def _publish(connection: kombu.Connection, name: str, body: bytes) -> None:
+    exchange = _exchange(name)
+    kombu.Producer(connection, auto_declare=False).publish(
+        body,
+        exchange=exchange,
+        declare=[exchange],
+        content_type="application/json",
+        content_encoding="binary",
+    )
+
+
+class BrokerLink:
+    """A `Transport`. It hears what is sent to `address`, and gives it to `on_message` on the loop that made it."""
+
+    def __init__(self, broker: Broker, address: str, on_message: Callable[[Any], None]) -> None:
+        self.broker, self._address, self._on_message = broker, address, on_message
+        self._loop, self._app = asyncio.get_running_loop(), celery_for(broker)
+        self._unsent: Queue[Callable[[kombu.Connection], object]] = Queue(_MOST_UNSENT)
+        self._closed = threading.Event()
+        # For each way that has been tried, what is wrong with it. Sending comes first, as it knows more.
+        self._errors: dict[str, str | None] = {}
+        self._logged: str | None = ""
+        self._has_logged_a_bad_message = False
+        for name, work in (("sending", self._send), ("listening", self._listen)):
+            threading.Thread(target=self._stay_connected, args=(name, work), name=name, daemon=True).start()
+
+    @property
+    def is_connected(self) -> bool:
+        return self._errors == {"sending": None, "listening": None}
+
+    @property
+    def error(self) -> str | None:
+        return self._errors.get("sending") or self._errors.get("listening")
+
+    def send(self, address: str, message: object) -> bool:
+        """While the broker is away, it is dropped: the next one will say as much."""
+        body = encoded(message)
+        return self._put(lambda connection: _publish(connection, address, body))
+
+    def offer(self, queue: str, offer: Offer) -> None:
+        options = {"queue": offers_queue(queue), "ignore_result": True, "delivery_mode": 1}
+        self._put(lambda connection: self._app.send_task(OFFER, offer, connection=connection, **options))
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _put(self, sending: Callable[[kombu.Connection], object]) -> bool:
+        if not self.is_connected:
+            return False
+        with suppress(Full):
+            self._unsent.put_nowait(sending)
+        return True
+
+    def _stay_connected(self, way: str, work: Callable[[kombu.Connection], None]) -> None:
+        while not self._closed.is_set():
+            connection = self._app.connection_for_write()
+            try:
+                work(connection.ensure_connection(max_retries=0, reraise_as_library_errors=False))
+            except Exception as cause:
+                self._note(way, self.broker.describe(str(cause) or type(cause).__name__))
+            with suppress(Exception):
+                connection.release()
+            self._closed.wait(_PAUSE)
+
+    def _note(self, way: str, error: str | None) -> None:
+        self._errors[way] = error
+        if (self.error or self.is_connected) and self.error != self._logged and not self._closed.is_set():
+            self._logged = self.error
+            if self.error:
+                log.warning("the broker cannot be reached: %s", self.error)
+            else:
+                log.info("connected to the broker")
+
+    def _send(self, connection: kombu.Connection) -> None:
+        checked_at = 0.0
+        while not self._closed.is_set():
+            pause = _CHECK_EVERY if self.is_connected else _FIRST_CHECKS_EVERY
+            if time.monotonic() - checked_at >= pause:
+                self._check(connection)
+                self._note("sending", None)
+                checked_at = time.monotonic()
+            try:
+                sending = self._unsent.get(timeout=max(0, checked_at + pause - time.monotonic()))
+            except Empty:
+                continue
+            sending(connection)
+
+    def _check(self, connection: kombu.Connection) -> None:
+        """A Redis that is full, or has become a replica, still passes messages on, and refuses only offers."""
+        kombu.Producer(connection).publish("", routing_key=_CHECKS.name, declare=[_CHECKS], delivery_mode=1)
+        _CHECKS(connection.default_channel).purge()
+        _publish(connection, self._address, _PING)
+
+    def _listen(self, connection: kombu.Connection) -> None:
+        channel, name = connection.default_channel, self._address
+        if self.broker.kind == "amqp":
+            name += (
+                f".{uuid4().hex}"  # Redis needs no queue for each listener, and would keep its name for ever
+            )
+        else:
+            # Kombu subscribes by pattern, which Redis refuses a user who is limited to channels with our prefix.
+            channel.subclient.psubscribe = channel.subclient.subscribe
+        queue = kombu.Queue(
+            name, _exchange(self._address), durable=False, exclusive=True, message_ttl=BROKER_TIMEOUT
+        )
+        kombu.Consumer(channel, [queue], no_ack=True, on_message=self._receive).consume()
+        self._heard_at = time.monotonic()
+        while not self._closed.is_set():
+            with suppress(TimeoutError):
+                connection.drain_events(timeout=_PAUSE)
+            if time.monotonic() - self._heard_at > _CHECK_EVERY + BROKER_TIMEOUT:
+                raise TimeoutError("it does not pass messages on; is it out of memory or of disk?")
+
+    def _receive(self, message: kombu.Message) -> None:
+        self._heard_at = time.monotonic()
+        self._note("listening", None)
+        if message.body != _PING:
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._deliver, decoded(message.body))
+
+    def _deliver(self, message: object) -> None:
+        """One message that cannot be dealt with must not keep the others out, nor fill the log."""
+        if self._closed.is_set():
+            return
+        try:
+            if message is None:
+                raise ValueError("run one version of easytask on every host")
+            self._on_message(message)
+        except Exception as fault:
+            if not self._has_logged_a_bad_message:
+                log.warning("a message was not understood: %s", fault, exc_info=message is not None)
+            self._has_logged_a_bad_message = True

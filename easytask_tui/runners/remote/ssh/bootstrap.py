@@ -1,0 +1,40 @@
+"""The first code that runs on an SSH host. It is sent as text, and any Python 3 must get as far as the check."""
+
+import base64
+import os
+import sys
+
+
+def start(version: str, archive: str, workspace: str, name: str) -> None:
+    """Keeps the archive of the agent's modules, and runs the agent from it."""
+    found = sys.version_info[:2]
+    if found < (3, 9):
+        sys.exit("its python3 is " + ".".join(map(str, found)) + ", and 3.9 or later is needed")
+    if sys.platform != "linux":
+        sys.exit("it runs " + sys.platform + ", and only Linux is supported")
+    home = os.path.abspath(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"))
+    path = os.path.join(home, "easytask", "agents", version + ".zip")
+    try:
+        _keep(path, base64.b64decode(archive))
+    except OSError as error:
+        sys.exit("it cannot write to " + os.path.dirname(path) + ": " + str(error.strerror))
+    sys.path.insert(0, path)
+    from easytask_tui.runners.remote.ssh.host import serve
+
+    serve(workspace, name)
+
+
+def _keep(path: str, content: bytes) -> None:
+    if os.path.exists(path):
+        with open(path, "rb") as file:
+            if file.read() == content:
+                return
+    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+    draft = path + "." + os.urandom(4).hex()
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as new:
+            new.write(content)
+        os.replace(draft, path)
+    finally:
+        if os.path.exists(draft):
+            os.unlink(draft)

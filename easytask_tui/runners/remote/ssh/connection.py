@@ -1,0 +1,207 @@
+"""The scheduler's connection to one SSH host, through the system's OpenSSH client."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from subprocess import PIPE, Popen
+
+from easytask_tui.config.host_settings import HostSettings
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.runners.remote.messages import LINE_MARK, PROTOCOL, Reply, WorkerStatus, decoded, encoded
+from easytask_tui.runners.remote.ssh import bundle
+from easytask_tui.runners.remote.transport import Offer
+
+log = logging.getLogger(__name__)
+
+# These outrank ssh's own config.
+_OPTIONS = (
+    "BatchMode=yes",
+    "StrictHostKeyChecking=yes",
+    "NoHostAuthenticationForLocalhost=no",
+    "ConnectTimeout=10",
+    "ControlPath=none",  # a shared connection that has died would stop every later try
+    "ClearAllForwardings=yes",
+    "RemoteCommand=none",
+    "PermitLocalCommand=no",
+    "LogLevel=ERROR",
+)
+_LONGEST_LOGIN, _LONGEST_SILENCE, _LAST_WORDS_WITHIN = 30.0, 10.0, 1.0
+# Between tries. Servers shut out those who fail often, so a host that nothing waits for is tried seldom.
+_FIRST_PAUSE, _LONGEST_PAUSE_IF_WANTED, _LONGEST_PAUSE = 0.25, 4.0, 60.0
+_LONGEST_LINE = 64 << 20
+_LINES_KEPT, _SHOWN_OF_EACH = 3, 200
+_SSH_FAILED, _NOT_FOUND = 255, 127
+
+
+def command_for(host: HostSettings, root: Path) -> list[str]:
+    assert host.ssh
+    config = ["-F", str(root / os.path.expanduser(host.ssh_config))] if host.ssh_config else []
+    return [
+        "ssh",
+        "-T",
+        *config,
+        *(f"-o{option}" for option in _OPTIONS),
+        "--",
+        host.ssh,
+        bundle.REMOTE_COMMAND,
+    ]
+
+
+class SshConnection:
+    """A `Transport`. `is_wanted` says whether any attempt depends on it."""
+
+    def __init__(
+        self,
+        name: str,
+        command: list[str],
+        workspace: str,
+        answer: Callable[[WorkerStatus], Reply | None],
+        is_wanted: Callable[[], bool],
+    ) -> None:
+        self.command = command
+        self.is_connected = False
+        self.error: str | None = None
+        self._name, self._workspace, self._answer, self._is_wanted = name, workspace, answer, is_wanted
+        self._input: asyncio.WriteTransport | None = None
+        self._errors: deque[str] = deque(maxlen=_LINES_KEPT)
+        self._other_output: deque[str] = deque(maxlen=_LINES_KEPT)
+        self._pause = _FIRST_PAUSE
+        self._task = asyncio.create_task(self._stay_connected())
+
+    def offer(self, queue: str, offer: Offer) -> None:
+        self._write(encoded({"protocol": PROTOCOL, "offer": offer}))
+
+    def close(self) -> None:
+        self.is_connected = False
+        self._task.cancel()
+
+    def _write(self, line: bytes) -> None:
+        if self._input and not self._input.is_closing():
+            self._input.write(line + b"\n")
+
+    async def _stay_connected(self) -> None:
+        while True:
+            try:
+                error = await self._connect()
+            except Exception:
+                log.exception("the connection to %s has failed", self._name)
+                error = "it sent what could not be dealt with; see the scheduler's log"
+            if error != self.error:
+                log.warning("the host %s cannot be reached: %s", self._name, error)
+            self.error, waited = error, 0.0
+            while waited < min(
+                self._pause, _LONGEST_PAUSE_IF_WANTED if self._is_wanted() else _LONGEST_PAUSE
+            ):
+                waited += await asyncio.sleep(_FIRST_PAUSE, _FIRST_PAUSE)
+            self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+
+    async def _connect(self) -> str:
+        """Lasts as long as the connection, and says why it ended."""
+        first_line = await asyncio.to_thread(bundle.first_line, self._workspace, self._name)
+        self._errors.clear()
+        self._other_output.clear()
+        with ExitStack() as undo:
+            try:
+                ssh = undo.enter_context(_running(self.command))
+            except OSError as error:
+                return f"cannot start ssh: {error.strerror}; install the OpenSSH client"
+            output, errors = await _reader(ssh.stdout, undo), await _reader(ssh.stderr, undo)
+            reading_errors = asyncio.create_task(self._read_errors(errors))
+            undo.callback(reading_errors.cancel)
+            self._input, _ = await asyncio.get_running_loop().connect_write_pipe(asyncio.Protocol, ssh.stdin)
+            undo.callback(self._disconnect)
+            self._input.write(first_line)
+            try:
+                await self._converse(output)
+            except TimeoutError:
+                return self._why_silent()
+            # A process that a login script left behind may hold the output open.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_LAST_WORDS_WITHIN):
+                    await reading_errors
+                    while ssh.poll() is None:
+                        await asyncio.sleep(0.01)
+            return self._why_ended(ssh.poll())
+
+    def _disconnect(self) -> None:
+        if self._input and (self._input.get_write_buffer_size() or not self._input.is_closing()):
+            self._input.abort()
+        self.is_connected, self._input = False, None
+
+    async def _converse(self, output: asyncio.StreamReader) -> None:
+        async with asyncio.timeout(_LONGEST_LOGIN) as timeout:
+            while line := await output.readline():
+                if not line.startswith(LINE_MARK):
+                    self._other_output.extend(_shown(line))
+                elif status := decoded(line.removeprefix(LINE_MARK)):
+                    if not self.is_connected:
+                        log.info("connected to the host %s", self._name)
+                        self.is_connected, self.error, self._pause = True, None, _FIRST_PAUSE
+                        self._errors.clear()
+                        self._other_output.clear()
+                    # A host speaks only for itself.
+                    status |= {"worker": f"{self._name}/{status['worker']}", "queues": [self._name]}
+                    reply = self._answer(status)
+                    self._write(encoded(reply) if reply else b"")  # the agent ends if it hears nothing
+                    timeout.reschedule(asyncio.get_running_loop().time() + _LONGEST_SILENCE)
+
+    async def _read_errors(self, errors: asyncio.StreamReader) -> None:
+        with suppress(ValueError):  # a line without end
+            while line := await errors.readline():
+                self._errors.extend(_shown(line))
+                if self.is_connected and self._errors:
+                    log.warning("on the host %s: %s", self._name, self._errors[-1])
+
+    def _why_silent(self) -> str:
+        if self.is_connected:
+            return f"it has been silent for {_LONGEST_SILENCE:g} seconds"
+        late = f"python3 did not start within {_LONGEST_LOGIN:g} seconds; does a login script wait for input?"
+        return " ".join([late, *(self._errors or self._other_output)])
+
+    def _why_ended(self, code: int | None) -> str:
+        said = list(self._errors or self._other_output)
+        if self.is_connected:
+            return f"the connection was lost: {said[-1]}" if said else "the connection was lost"
+        if code == _NOT_FOUND:
+            return (
+                f"it needs python3, 3.9 or later, on the PATH of a command run by ssh: {' '.join(said[-1:])}"
+            )
+        if code == _SSH_FAILED:
+            return " ".join(said[-2:]) or "ssh failed, and gave no reason"
+        return said[-1] if said else f"the login ended with status {code} before python3 started"
+
+
+def _shown(line: bytes) -> list[str]:
+    text = line[:_SHOWN_OF_EACH].decode(errors="replace").strip()
+    return [printable(text)] if text else []
+
+
+@contextmanager
+def _running(command: list[str]) -> Iterator[Popen[bytes]]:
+    """Not one of asyncio's, which cannot be ended at once when its loop is closing."""
+    # With no terminal and no helper program, not even the ssh for a jump host can prompt.
+    environment = {**os.environ, "SSH_ASKPASS_REQUIRE": "never"}
+    with Popen(
+        command, 0, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, start_new_session=True
+    ) as ssh:
+        try:
+            yield ssh
+        finally:
+            if ssh.poll() is None:
+                os.killpg(ssh.pid, signal.SIGKILL)  # with the ssh for any jump host
+
+
+async def _reader(pipe: object, undo: ExitStack) -> asyncio.StreamReader:
+    reader = asyncio.StreamReader(_LONGEST_LINE)
+    transport, _ = await asyncio.get_running_loop().connect_read_pipe(
+        lambda: asyncio.StreamReaderProtocol(reader), pipe
+    )
+    undo.callback(transport.close)
+    return reader

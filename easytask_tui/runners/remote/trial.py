@@ -1,0 +1,89 @@
+"""Trying hosts as a job would: each is given a command that does nothing, by a runner of its own."""
+
+from __future__ import annotations
+
+import asyncio
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.catalogue import Source, Task
+from easytask_tui.engine.model.attempts import Ended, Ending, Launch, Report
+from easytask_tui.runners.logs_folder import day_of
+from easytask_tui.runners.remote.messages import queue_of
+from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
+from easytask_tui.runners.runner import no_runner_for
+
+_WORKER_WITHIN, _ALL_WITHIN = 10.0, 45.0
+_POLL_INTERVAL = 0.05
+_TIME_TO_FORGET = 0.2  # for the last reply to leave, or the host would keep the result
+
+
+class Outcome(NamedTuple):
+    host: str
+    fault: str | None
+
+
+@dataclass(frozen=True)
+class _Scratch(Workspace):
+    """Paths in the settings start from the real workspace, and nothing is written there."""
+
+    folder: Path
+
+    @cached_property
+    def state_dir(self) -> Path:
+        return self.folder
+
+
+async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> list[Outcome]:
+    wanted = set(map(queue_of, hosts))
+    settings = settings.model_copy(
+        update={"hosts": {name: host for name, host in settings.ssh_hosts.items() if name in wanted}}
+    )
+    ends: dict[str, Ended] = {}
+
+    def report_now(reports: Sequence[Report]) -> bool:
+        ends.update({report.key: report for report in reports if isinstance(report, Ended)})
+        return True
+
+    async def try_host(host: str) -> Outcome:
+        launch = _launch(host, _ALL_WITHIN if queue_of(host) in settings.ssh_hosts else _WORKER_WITHIN)
+        if not runner.serves(launch):
+            return Outcome(host, no_runner_for(host))
+        runner.launch(launch)
+        give_up_at, transport = time.monotonic() + _ALL_WITHIN, runner.connections.to(queue_of(host))
+        while (end := ends.get(launch.key)) is None:
+            if transport and transport.error:
+                is_broker = transport is runner.connections.broker
+                return Outcome(host, "the broker cannot be reached: " * is_broker + transport.error)
+            if time.monotonic() > give_up_at:
+                return Outcome(
+                    host, f"a command that does nothing did not end within {_ALL_WITHIN:g} seconds"
+                )
+            await asyncio.sleep(_POLL_INTERVAL)
+        await asyncio.sleep(_TIME_TO_FORGET)
+        is_well = end.how is Ending.EXITED and end.exit_code == 0
+        return Outcome(host, None if is_well else end.detail or f"bash exited with {end.exit_code}")
+
+    with tempfile.TemporaryDirectory() as folder:
+        access = SchedulerAccess(report_now, ends.__contains__, lambda _: None, lambda *_: None)
+        runner = RemoteRunner(_Scratch(root, Path(folder)), settings, "test", [], access)
+        runner.open()
+        try:
+            return await asyncio.gather(*map(try_host, hosts))
+        finally:
+            runner.close()
+
+
+def _launch(host: str, patience: float) -> Launch:
+    now, name = datetime.now(UTC), "agents-test"
+    task = Task(source=Source("", 0), name=name, full_name=name, cmd="true", task_accept_expiry_time=patience)
+    return Launch(f"{day_of(now.timestamp())}/{uuid4().hex}", task, 0, 1, now.date(), now, queue=host)
