@@ -12,7 +12,7 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.jobs import Flags, JobState
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.rows import Row, TrackRecord
+from easytask_tui.engine.model.rows import NO_SIGNS, Row, TrackRecord
 from easytask_tui.engine.model.runs import RECORDS, Attempt, Origin, Run, TaskRun
 from easytask_tui.store.facts import decode, encode
 from easytask_tui.store.tables import ATTEMPT, JOB, RUN, TASK_RUN
@@ -134,6 +134,6 @@ def to_row(stored: tuple[Any, ...]) -> Row:
     results, last_run_id, durations = row.record
     return row._replace(
         marks=tuple(row.marks),
-        signs=frozenset(row.signs),
+        signs=frozenset(row.signs) or NO_SIGNS,
         record=TrackRecord(results, last_run_id, tuple(durations)),
     )

@@ -59,7 +59,7 @@ def open_database(path: Path, *, writable: bool) -> Engine:
     # The driver by itself would begin no transaction for a query or for a migration.
     @event.listens_for(database, "begin")
     def begin(connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writable else "BEGIN")
+        connection.connection.cursor().execute("BEGIN IMMEDIATE" if writable else "BEGIN")
 
     return database
 
@@ -68,10 +68,11 @@ def open_database(path: Path, *, writable: bool) -> Engine:
 def explained(path: Path, doing: str) -> Iterator[None]:
     try:
         yield
-    except DBAPIError as error:
-        code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+    except (DBAPIError, sqlite3.Error) as error:
+        cause = error.orig if isinstance(error, DBAPIError) else error
+        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
         remedy = _remedy(path) if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) else ""
-        raise StoreError(f"cannot {doing} the store {path}: {error.orig}{remedy}") from error
+        raise StoreError(f"cannot {doing} the store {path}: {cause}{remedy}") from error
 
 
 def _remedy(path: Path) -> str:

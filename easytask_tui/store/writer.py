@@ -1,14 +1,14 @@
 """The one writer. Only the scheduler that holds the workspace's lock may make one."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 
-from sqlalchemy import Connection, Executable, Table, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import sqlite
 
 from easytask_tui.definitions.catalogue import Job
@@ -26,6 +26,7 @@ from easytask_tui.store.database import (
     open_database,
     stored_format,
 )
+from easytask_tui.store.prepared import Prepared
 from easytask_tui.store.records import Delivery, EventRecord
 from easytask_tui.store.tables import (
     ATTEMPT,
@@ -46,15 +47,14 @@ from easytask_tui.store.tables import (
 )
 
 
-def _upsert(table: Table, *fixed: str) -> Executable:
+def _upsert(table: Table, *fixed: str) -> Prepared:
     """The same clause exists for PostgreSQL."""
     statement = sqlite.insert(table)
     changing = (
         column.name for column in table.columns if not column.primary_key and column.name not in fixed
     )
-    return statement.on_conflict_do_update(
-        index_elements=table.primary_key.columns, set_={name: statement.excluded[name] for name in changing}
-    )
+    updates = {name: statement.excluded[name] for name in changing}
+    return Prepared(statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=updates))
 
 
 _PUT_DEFINITION = _upsert(DEFINITION, "job", "document", "loaded_at")
@@ -68,12 +68,14 @@ _PUT_WORKER = _upsert(WORKER)
 _PUT_DELIVERY = _upsert(DELIVERY)
 _PUT_PROBLEM = _upsert(PROBLEM)
 _PUT_OCCURRENCE = _upsert(OCCURRENCE)
-_DROP_OCCURRENCE = delete(OCCURRENCE).where(
-    OCCURRENCE.c.problem_id == bindparam("problem"), OCCURRENCE.c.id == bindparam("gone")
+_DROP_OCCURRENCE = Prepared(
+    delete(OCCURRENCE).where(
+        OCCURRENCE.c.problem_id == bindparam("problem"), OCCURRENCE.c.id == bindparam("gone")
+    )
 )
-_DROP_ROW = delete(ROW).where(ROW.c.name == bindparam("gone"))
-_ADD_ENTRY = insert(JOURNAL)
-_ADD_EVENT = insert(EVENT)
+_DROP_ROW = Prepared(delete(ROW).where(ROW.c.name == bindparam("gone")))
+_ADD_ENTRY = Prepared(insert(JOURNAL), without="id")
+_ADD_EVENT = Prepared(insert(EVENT))
 
 
 @dataclass(slots=True)
@@ -99,6 +101,7 @@ class Writer:
         self._database = open_database(path, writable=True)
         with explained(path, "open"):
             self._connection = self._database.connect()
+            self._driver = cast(sqlite3.Connection, self._connection.connection.driver_connection)
             if self.migrated_from not in (None, FORMATS[-1]):
                 with self._connection.begin():
                     migrate(self._connection)
@@ -118,14 +121,14 @@ class Writer:
         """All of it durably, or none of it and a StoreError."""
         revision = self._revision + 1
         rows, occurrences = changes.rows.items(), changes.occurrences.items()
-        batches: list[tuple[Executable, Sequence[dict[str, Any]]]] = [
-            (_PUT_DEFINITION, [columns.of_definition(job, now) for job in extras.definitions]),
-            (_PUT_JOB, [columns.of_job(job) for job in changes.jobs.values()]),
-            (_PUT_RUN, [columns.of_run(run) for run in changes.runs.values()]),
+        batches: list[tuple[Prepared, Iterable[dict[str, Any]]]] = [
+            (_PUT_DEFINITION, (columns.of_definition(job, now) for job in extras.definitions)),
+            (_PUT_JOB, map(columns.of_job, changes.jobs.values())),
+            (_PUT_RUN, map(columns.of_run, changes.runs.values())),
             (_PUT_LINK, [columns.of_link(*key, link) for key, link in changes.links.items()]),
-            (_PUT_TASK_RUN, [columns.of_task_run(task) for task in changes.task_runs.values()]),
+            (_PUT_TASK_RUN, map(columns.of_task_run, changes.task_runs.values())),
             (_PUT_ATTEMPT, [columns.of_attempt(each, self._boot) for each in changes.attempts.values()]),
-            (_PUT_ROW, [row._asdict() | {"revision": revision} for _, row in rows if row]),
+            (_PUT_ROW, (row._asdict() | {"revision": revision} for _, row in rows if row)),
             (_DROP_ROW, [{"gone": name} for name, row in rows if row is None]),
             (_PUT_PROBLEM, [problems.of_problem(each, revision) for each in changes.problems.values()]),
             (
@@ -140,15 +143,14 @@ class Writer:
                 _DROP_OCCURRENCE,
                 [{"problem": key[0], "gone": key[1]} for key, each in occurrences if each is None],
             ),
-            (_ADD_ENTRY, [vars(entry) for entry in changes.journal]),
+            (_ADD_ENTRY, map(vars, changes.journal)),
             (_PUT_WORKER, [worker._asdict() for worker in extras.workers.values()]),
             (_PUT_DELIVERY, [delivery._asdict() for delivery in extras.deliveries.values()]),
             (_ADD_EVENT, [record._asdict() for record in extras.events]),
         ]
         with self.transaction():
             for statement, parameters in batches:
-                if parameters:
-                    self._connection.execute(statement, parameters)
+                statement.run(self._driver, parameters)
             if changes.holds is not None:
                 self._connection.execute(delete(HOLD))
                 for hold in changes.holds:
@@ -172,10 +174,10 @@ class Writer:
         SQLite removes them when the last connection closes, unless that one is read-only.
         """
         last = open_database(self._path, writable=False)
-        with suppress(StoreError, sqlite3.Error), explained(self._path, "close"):  # as on a full disk
+        with suppress(StoreError), explained(self._path, "close"):  # as on a full disk
             with last.connect() as connection:
                 stored_format(connection, self._path)
-            self._connection.connection.cursor().execute("PRAGMA wal_checkpoint(PASSIVE)")
+            self._driver.execute("PRAGMA wal_checkpoint(PASSIVE)")
         self._connection.close()
         self._database.dispose()
         last.dispose()

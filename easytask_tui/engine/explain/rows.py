@@ -16,7 +16,7 @@ from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.holds import on_target
 from easytask_tui.engine.model.jobs import Bypass, JobState
-from easytask_tui.engine.model.rows import Row, Sign, TrackRecord
+from easytask_tui.engine.model.rows import NO_SIGNS, Row, Sign, TrackRecord
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForApproval
@@ -199,7 +199,7 @@ class _View:
             member_place=place,
             id=known_id,
             marks=tuple(dict.fromkeys(words for _, words in marks if words and words != fields["reason"])),
-            signs=frozenset(sign for sign, _ in marks if sign),
+            signs=frozenset(sign for sign, _ in marks if sign) or NO_SIGNS,
             next_at=None if member else job.next_run_at,
             frozen_on=frozen_on,
             disabled=bool(disabled),

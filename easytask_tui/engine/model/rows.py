@@ -45,6 +45,9 @@ class Sign(Enum):
     AWAITS_APPROVAL = auto()
 
 
+NO_SIGNS = frozenset[Sign]()  # shared, since each empty set takes 216 bytes
+
+
 class Row(NamedTuple):
     """One line of the grid: a group, a member or a single task, as it stands now."""
 
@@ -76,7 +79,7 @@ class Row(NamedTuple):
     team: str | None = None
     instance: str | None = None
     record: TrackRecord = TrackRecord()
-    signs: frozenset[Sign] = frozenset()
+    signs: frozenset[Sign] = NO_SIGNS
     frozen_on: tuple[date, ...] = ()  # dates to come
 
     @property
