@@ -25,15 +25,16 @@ from easytask_tui.cli.arguments import (
 )
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.cli.remedies import answer_record, suggestion
+from easytask_tui.cli.selecting import WithFilter, selected
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.events import ADHOC_FIELDS, Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.reports import iso
 
 if TYPE_CHECKING:
     from easytask_tui.store.records import EventRecord
 
-app = typer.Typer(help="Send events to the scheduler, and list them.", no_args_is_help=True)
+app = typer.Typer(cls=WithFilter, help="Send events to the scheduler, and list them.", no_args_is_help=True)
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would set off, and send nothing.")]
 RunTargets = Annotated[
@@ -60,6 +61,7 @@ def send(
     options = {
         name: value.isoformat() if isinstance(value, date) else value for name, value in options.items()
     }
+    targets = selected(context, verb, targets)
     if dry_run:
         from easytask_tui.cli.dry_run import show_dry_run
 
@@ -318,16 +320,28 @@ def backfill(
 @app.command()
 def adhoc(
     context: typer.Context,
-    name: Annotated[str, typer.Option(help="What to call it in the grid.")],
-    cmd: Annotated[str, typer.Option(help="The shell command.")],
-    queues: Annotated[str, typer.Option(metavar="HOST,...", help="Default: this machine.")] = "",
+    name: Annotated[str, typer.Option("-n", "--name", help="What to call it in the grid.")],
+    cmd: Annotated[str, typer.Option("-c", "--cmd", help="The shell command.")],
+    queues: Annotated[
+        str, typer.Option("-q", "--queues", metavar="HOST,...", help="Default: this machine.")
+    ] = "",
+    max_run_time: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Seconds, or 15m. Default: no limit.")
+    ] = None,
+    retry_attempts: Annotated[
+        int | None, typer.Option(min=0, help="Further attempts after a failure.")
+    ] = None,
+    run_as_user: Annotated[str | None, typer.Option(metavar="USER", help="As whom it runs.")] = None,
+    stdout: Annotated[str | None, typer.Option(metavar="FILE", help="Append its output to this too.")] = None,
+    stderr: Annotated[str | None, typer.Option(metavar="FILE", help="Append its errors to this too.")] = None,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Run a command once, on one or more hosts. Only the owner may."""
     hosts = [host.strip() for host in queues.split(",") if host.strip()]
-    send(context, output, dry_run, Verb.ADHOC_TASK, name=name, cmd=cmd, queues=hosts, note=note)
+    fields = {key: context.params[key] for key in ADHOC_FIELDS}
+    send(context, output, dry_run, Verb.ADHOC_TASK, name=name, cmd=cmd, queues=hosts, note=note, **fields)
 
 
 @app.command("list")

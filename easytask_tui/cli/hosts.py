@@ -57,6 +57,7 @@ def worker(
     work(address, names, Spool.take(workspace.root, names, state))
 
 
+@agents.command("workers", help="The same as `list`.")
 @agents.command("list")
 def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
     """List each SSH host and worker with its queues, its load and when it was last seen."""

@@ -41,6 +41,18 @@ FromFiles = Annotated[
     bool, typer.Option("--files", help="Read the files, even if the scheduler has others loaded.")
 ]
 Team = Annotated[str | None, typer.Option(help="Only those of this team.")]
+Search = Annotated[
+    str, typer.Option("-s", "--search", metavar="TEXT", help="Only those with this in their name.")
+]
+Active = Annotated[bool | None, typer.Option("--active/--inactive", help="Only those that are, or are not.")]
+
+
+def _narrowed(records: list[dict[str, Any]], search: str, active: bool | None) -> list[dict[str, Any]]:
+    return [
+        each
+        for each in records
+        if search.casefold() in each["name"].casefold() and active in (None, each["active"])
+    ]
 
 
 def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
@@ -100,7 +112,11 @@ def _schedule(job: "Job") -> str | None:
 @tasks.command("list")
 def list_tasks(
     context: typer.Context,
-    group: Annotated[str | None, typer.Option(help="Only the members of this group.")] = None,
+    group: Annotated[
+        str | None, typer.Option("-g", "--group", "--group-id", help="Only the members of this group.")
+    ] = None,
+    search: Search = "",
+    active: Active = None,
     team: Team = None,
     from_files: FromFiles = False,
     output: Output = Format.TABLE,
@@ -111,6 +127,7 @@ def list_tasks(
     jobs = jobs_of(context, from_files)
     chosen = [_find(jobs, group)[0]] if group else jobs
     records = [each for job in chosen for each in _task_records(job).values() if team in (None, each["team"])]
+    records = _narrowed(records, search, active)
     if output is Format.TABLE:  # its one column also stands for `depends_on` and `flow`
         conditions = {task.full_name: task.condition for job in chosen for task in job.tasks.values()}
         for each in records:
@@ -136,10 +153,15 @@ def export(
     targets: Annotated[list[str] | None, naming("[TARGET]...", "Default: all.")] = None,
     file: Annotated[Path | None, typer.Option(help="Write JSON to this new file.")] = None,
     from_files: FromFiles = False,
-    output: Output = Format.JSON,
+    to: Annotated[
+        str,
+        typer.Option("-o", "--output", metavar="FORM|FILE", help="json or yaml; or a new file, as --file."),
+    ] = "json",
 ) -> None:
     """Print groups and single tasks in a form that loads again. A member comes with its whole group."""
     jobs = jobs_of(context, from_files)
+    output = Format.__members__.get(to.upper())
+    file = file or (None if output else Path(to))
     documents = [
         job.document for job in dict.fromkeys([_find(jobs, each)[0] for each in targets or ()] or jobs)
     ]
@@ -147,17 +169,24 @@ def export(
         with file.open("x", encoding="utf-8") as written:
             print(json.dumps(documents, indent=2, ensure_ascii=False), file=written)
     else:
-        print_data(documents, Format.JSON if output is Format.TABLE else output)
+        print_data(documents, Format.YAML if output is Format.YAML else Format.JSON)
 
 
 @groups.command("list")
 def list_groups(
-    context: typer.Context, team: Team = None, from_files: FromFiles = False, output: Output = Format.TABLE
+    context: typer.Context,
+    team: Team = None,
+    search: Search = "",
+    active: Active = None,
+    from_files: FromFiles = False,
+    output: Output = Format.TABLE,
 ) -> None:
     """List groups."""
     jobs = (job for job in jobs_of(context, from_files) if job.kind == "group" and team in (None, job.team))
     columns = ["name", "gid", "active", "members", "schedule", "dependency"]
-    print_records([_group_record(job) for job in jobs], output, columns, "No groups.")
+    print_records(
+        _narrowed([_group_record(job) for job in jobs], search, active), output, columns, "No groups."
+    )
 
 
 @groups.command("get")

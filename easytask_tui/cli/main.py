@@ -35,6 +35,7 @@ for commands in (consoles.app, files.app, serving.app, running.app, explaining.a
     app.add_typer(commands)
 app.add_typer(problems.app)
 app.add_typer(backups.app)
+app.command()(scheduler.health)
 app.add_typer(events.app, name="events")
 app.add_typer(listing.tasks, name="tasks")
 app.add_typer(listing.groups, name="groups")

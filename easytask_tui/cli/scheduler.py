@@ -34,7 +34,8 @@ app.command()(simulating.upcoming)
 
 OnlyTarget = Annotated[str | None, naming("[TARGET]", "Only this group or task.")]
 OnlyState = Annotated[
-    str | None, typer.Option("--state", parser=read_state, metavar="STATE", help="Only this state.")
+    str | None,
+    typer.Option("-s", "--state", "--status", parser=read_state, metavar="STATE", help="Only this state."),
 ]
 
 

@@ -32,6 +32,7 @@ def variables_needed(order: Order) -> list[str]:
 def environment_for(order: Order, account: Account, beneath: Mapping[str, str]) -> Environment:
     """Fills in every `${E:NAME}`, given the variables that lie beneath the task's `env`."""
     exports = dict(order["facts"])
+    beneath = {"HOSTNAME": os.uname().nodename, **beneath}  # bash sets it, but does not export it
     being_filled = set()
 
     def look_up(name: str) -> str:

@@ -45,7 +45,7 @@ class RunDays:
         """Empty for every day."""
         names = " or ".join(each.name for each in self.listed or ()) or "a calendar that has gone"
         limits = (
-            "" if self.weekdays == EVERY_DAY else _show_weekdays(self.weekdays) or "no day",
+            "" if self.weekdays == EVERY_DAY else show_weekdays(self.weekdays) or "no day",
             " and ".join(each.describe() for each in self.ordinals),
             "" if self.listed is None else f"the dates of {names}",
         )
@@ -55,10 +55,10 @@ class RunDays:
 ALL_DAYS = RunDays()
 
 
-def _show_weekdays(weekdays: Weekdays) -> str:
+def show_weekdays(weekdays: Weekdays) -> str:
     parts: list[str] = []
     for chosen, stretch in groupby(range(7), weekdays.__contains__):
         if chosen:
             names = [_DAY_NAMES[day] for day in stretch]
             parts += [f"{names[0]} to {names[-1]}"] if len(names) > 2 else names
-    return ", ".join(parts)
+    return ", ".join(parts) or "no day"

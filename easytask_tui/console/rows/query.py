@@ -35,6 +35,7 @@ class Query:
     def __init__(self, text: str, tree: Tree) -> None:
         self.words: list[str] = []
         self.fault = ""  # why it matches nothing, if it cannot be understood
+        self.is_unfinished = False  # a term has no value yet
         self._tree = tree
         self._unwanted: list[str] = []
         self._tests: list[tuple[Test, bool]] = []
@@ -61,6 +62,7 @@ class Query:
         term = _TERM.fullmatch(word)
         if term and (term[2] in _KEYS or not self._is_in_a_name(word.removeprefix("!"))):
             values = [value for value in term[3].split(",") if value]
+            self.is_unfinished |= not values
             test = _test_for(term[2], values)
             self._tests += [(test, not term[1])] if values else []
         elif word.startswith("!"):

@@ -64,7 +64,8 @@ class Directory:
         key, ids = ("gid", self.by_gid) if draft.role == "group" else ("tid", self.by_tid)
         if draft.id is not None and (first := ids.setdefault(draft.id, draft)) is not draft:
             fault = f"{draft.title} has the {key} {quoted(draft.id)}, which is used twice"
-            self._report(draft, key, fault, f"Change it, or that of {first.title} at {_place(first, key)}.")
+            remedy = f"Change it, or that of {first.title} at {_place(first, key)}."
+            self._report(draft, key, fault, remedy + _about_instances(draft, first))
 
     def _enter_job(self, draft: Draft) -> None:
         self.job_drafts.append(draft)
@@ -88,7 +89,9 @@ class Directory:
     def _enter_name(self, draft: Draft, names: dict[str, Draft], rule: str) -> None:
         if draft.name is not None and (first := names.setdefault(draft.name, draft)) is not draft:
             fault = f"the name of {draft.title} is used twice: {first.title} is at {_place(first, 'name')}"
-            self._report(draft, "name", fault, f"{rule} Rename or remove one.")
+            self._report(
+                draft, "name", fault, f"{rule} Rename or remove one.{_about_instances(draft, first)}"
+            )
 
     def _group_of(self, task: Draft, named: str) -> Draft | None:
         if task.group is not None:
@@ -111,6 +114,13 @@ class Directory:
 
     def _report(self, draft: Draft, key: str, fault: str, remedy: str) -> None:
         self._problems.append(draft.problem(key, fault, remedy))
+
+
+def _about_instances(*drafts: Draft) -> str:
+    instances = {
+        each.values.get("instance") or (each.group and each.group.values.get("instance")) for each in drafts
+    }
+    return ' Here "instance" is only a label: use a workspace for each instance.' * (len(instances) > 1)
 
 
 def _place(draft: Draft, key: str) -> str:

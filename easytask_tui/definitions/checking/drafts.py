@@ -212,6 +212,8 @@ def _role_of(fields: Mapping[str, Any]) -> Role:
     filled = {key for key, value in given.items() if not is_blank(value)}
     if "tasks" in filled or (fields.get("tasks") == [] and filled.isdisjoint(("cmd", "wait_for"))):
         return "group"
+    if "gid" in filled and filled.isdisjoint(("cmd", "wait_for", "tid")):
+        return "group"
     # An export may give a group every field of a task, left blank.
     keys = set(given) if filled.isdisjoint(_GROUP_ONLY) else filled
     if not keys.isdisjoint(_TASK_ONLY):

@@ -21,7 +21,7 @@ from easytask_tui.definitions.checking.schedules import (
     schedule_problems,
 )
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.fields.models import DefaultFields, ScheduleFields
+from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, ScheduleFields
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.run_days import ALL_DAYS
 
@@ -87,7 +87,16 @@ def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
 
 def _task_problems(task: Draft) -> Iterator[Problem]:
     if not _has_command(task):
-        yield task.problem("cmd", f'{task.title} has no "cmd"', 'Add the command, as in "cmd": "echo hi".')
+        remedy = 'Add the command, as in "cmd": "echo hi".'
+        if not task.group and (
+            shared := sorted(
+                (task.values.keys() & DefaultFields.model_fields) - GroupFields.model_fields.keys()
+            )
+        ):
+            remedy += (
+                f' If it is meant as a group, move {", ".join(map(quoted, shared))} into its "defaults".'
+            )
+        yield task.problem("cmd", f'{task.title} has no "cmd"', remedy)
     if "wait_for" in task.values:
         for key in filter(task.values.__contains__, _COMMAND_KEYS):
             fault = f'{task.title} has "wait_for" and "{key}", but a sensor runs no command'

@@ -10,7 +10,7 @@ from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.ordinals import BUSINESS_DAY
-from easytask_tui.schedule.run_days import ALL_DAYS, EVERY_DAY, MONDAY_TO_FRIDAY, RunDays
+from easytask_tui.schedule.run_days import ALL_DAYS, EVERY_DAY, MONDAY_TO_FRIDAY, RunDays, show_weekdays
 from easytask_tui.schedule.series import DAY
 from easytask_tui.schedule.triggers import Schedule, Trigger, Window, parts_of
 
@@ -24,25 +24,27 @@ START_OF_2025 = 1_735_689_600
 def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
     keys = [key for key in job.written if key in _TRIGGER_KEYS]
     run_days = run_days_of(job, None)
+    if job.values.get("run_day_of_week") and not run_days.weekdays <= MONDAY_TO_FRIDAY:
+        fault = f'{job.title} runs on {show_weekdays(run_days.weekdays)}, as its "day_of_week" says'
+        remedy = 'Remove "run_day_of_week", which by itself means Monday to Friday.'
+        yield job.problem("run_day_of_week", fault, remedy, "warning")
     if len(keys) > 1:
         given = " and ".join(f'"{key}"' for key in keys)
         yield job.problem(
             keys[1], f"{job.title} has {given}", "A schedule has one trigger. Keep one of them."
         )
-    elif clash := _clash_of_days(job):
-        yield clash
+    elif problem := _problem_of_days(job):
+        yield problem
     elif schedule := schedule_of(job, days_of(job, usual), calendars=None):
         if not all(_ever_fires(replace(schedule, trigger=each)) for each in parts_of(schedule.trigger)):
-            key = keys[0] if run_days.weekdays else "day_of_week"
-            yield job.problem(key, f"{job.title} has a schedule that never fires", _CHOOSE_DAYS)
+            yield job.problem(keys[0], f"{job.title} has a schedule that never fires", _CHOOSE_DAYS)
         elif isinstance(window := schedule.trigger, Window) and not window.length and window.step < DAY:
             fault = f'{job.title} runs once a day: its "run_frequency" ends when it starts'
             yield job.problem(
                 keys[0], fault, 'For the whole day, start at "00:00" and end at "23:59".', "warning"
             )
     elif "dependency" in job.values:
-        if not run_days.weekdays:
-            yield job.problem("day_of_week", f"{job.title} has no day on which it runs", _CHOOSE_DAYS)
+        return  # its days limit the run dates on which it follows
     elif (run_days != ALL_DAYS or "run_calendar" in job.values) and not job.faulty:
         key = next(key for key in _DAY_KEYS if key in job.values)
         remedy = 'Add "trigger_times", "run_frequency", "cron" or "every".'
@@ -50,20 +52,18 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
 
 
 def member_day_problems(member: Draft) -> Iterator[Problem]:
-    if clash := _clash_of_days(member):
-        yield clash
-    elif not member.values.get("day_of_week", EVERY_DAY):
-        yield member.problem("day_of_week", f"{member.title} has no day on which it runs", _CHOOSE_DAYS)
+    if problem := _problem_of_days(member):
+        yield problem
 
 
-def _clash_of_days(draft: Draft) -> Problem | None:
+def _problem_of_days(draft: Draft) -> Problem | None:
     mask = draft.values.get("day_of_week")
-    if draft.values.get("run_day_of_week") and mask and not mask <= MONDAY_TO_FRIDAY:
-        fault = f'{draft.title} is ambiguous: "run_day_of_week" means Monday to Friday, but "day_of_week" has'
-        return draft.problem("run_day_of_week", f"{fault} weekend days", "Remove one of the two.")
     if "ordinal_day" in draft.values and mask is not None:
         fault = f'{draft.title} has "ordinal_day" and "day_of_week"'
         return draft.problem("ordinal_day", fault, "Each chooses the days. Keep one of them.")
+    if mask is not None and not mask:
+        fault = f'{draft.title} never fires: its "day_of_week" has no day'
+        return draft.problem("day_of_week", fault, 'To pause it, "active": false is clearer.', "warning")
     return None
 
 
@@ -97,4 +97,4 @@ def _shared_schedule(trigger: Trigger, days: Days, run_days: RunDays) -> Schedul
 
 @lru_cache(maxsize=4096)
 def _ever_fires(schedule: Schedule) -> bool:
-    return bool(schedule.run_days.weekdays) and schedule.next_after(START_OF_2025) is not None
+    return schedule.next_after(START_OF_2025) is not None

@@ -32,6 +32,7 @@ GLOSSARY = {
     "id": FieldHelp("The same as tid or gid.", Form.NUMBER),
     "description": FieldHelp("Free text."),
     "active": FieldHelp("Whether it is enabled.", Form.BOOLEAN),
+    "needs_hand": FieldHelp("What an import left to do. While it is set, no pattern or filter enables it."),
     "cmd": FieldHelp("The command, run by bash -c."),
     "task_group": FieldHelp("The name or gid of its group.", Form.NUMBER),
     "dependency": FieldHelp("What must hold before it starts.", examples=("(S:fetch) and not (F:audit)",)),

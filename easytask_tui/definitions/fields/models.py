@@ -39,6 +39,7 @@ class _Described(Fields):
 
 class _Named(Fields):
     name: Name | None = None
+    needs_hand: Text | None = None
     dependency: Condition = None
     params: Annotated[Any, PlainValidator(parameters.params)] = None
 

@@ -41,6 +41,7 @@ class Verb(StrEnum):
 
 
 _NOTHING: frozenset[str] = frozenset()
+ADHOC_FIELDS = ("max_run_time", "retry_attempts", "run_as_user", "stdout", "stderr")  # as a task has them
 _ON_A_TARGET = frozenset({"target"})
 _ON_A_RUN = _ON_A_TARGET | {"run_id", "run_date", "at"}
 
@@ -70,7 +71,7 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.ACKNOWLEDGE: _ON_A_TARGET | {"all"},
     Verb.ACCEPT_CLOCK: _NOTHING,
     Verb.TEST_ALERT: frozenset({"name"}),
-    Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues"}),
+    Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues", *ADHOC_FIELDS}),
 }
 
 

@@ -24,7 +24,16 @@ from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.moments import parse_moment
 from easytask_tui.definitions.states import State, parse_state
-from easytask_tui.engine.model.events import OPTIONS, Event, Refused, Verb, Which, parse_run_date, parse_time
+from easytask_tui.engine.model.events import (
+    ADHOC_FIELDS,
+    OPTIONS,
+    Event,
+    Refused,
+    Verb,
+    Which,
+    parse_run_date,
+    parse_time,
+)
 
 
 class BadRequest(Exception):
@@ -85,6 +94,11 @@ class EventRequest(BaseModel):
     name: Name | None = None
     cmd: Annotated[str, AfterValidator(_storable)] | None = None
     queues: list[Name] = Field(default=[], max_length=1000)
+    max_run_time: Name | None = None
+    retry_attempts: int | None = None
+    run_as_user: Name | None = None
+    stdout: Name | None = None
+    stderr: Name | None = None
 
     @model_validator(mode="after")
     def _takes_what_is_given(self) -> Self:
@@ -145,10 +159,11 @@ class EventRequest(BaseModel):
             raise Refused("ADHOC_TASK needs a name and a cmd")
         hosts = list(dict.fromkeys(self.queues))
         document: dict[str, Any] = {"name": self.name}
+        task = {key: getattr(self, key) for key in ("cmd", *ADHOC_FIELDS)}
         if len(hosts) > 1:
-            document["tasks"] = [{"name": host, "cmd": self.cmd, "run_on_host": host} for host in hosts]
+            document["tasks"] = [{"name": host, **task, "run_on_host": host} for host in hosts]
         else:
-            document |= {"cmd": self.cmd, "run_on_host": hosts[0] if hosts else None}
+            document |= {**task, "run_on_host": hosts[0] if hosts else None}
         try:
             return job_of(Source("(ad hoc)", 1), document, settings)
         except InvalidDefinitions as invalid:

@@ -36,15 +36,28 @@ def test_run_day_of_week_keeps_to_weekdays(load, mask, days):
     ("definition", "message"),
     [
         (group(cron="@daily", every="1h"), "one trigger"),
-        (group(every="1h", run_day_of_week=True, day_of_week="1111110"), "ambiguous"),
         (group(cron="0 0 31 2 *"), "never fires"),
         (group(cron="0 0 * * sun", day_of_week="1111100"), "never fires"),
-        (group(trigger_times="9:00", day_of_week="0000000"), "never fires"),
+        ({"name": "g", "profile": "db"}, '"defaults"'),
+        ({"name": "g", "gid": 1, "profile": "db"}, '"defaults"'),
+        ([{"name": "t", "cmd": "true", "instance": each} for each in "ab"], "a workspace for each instance"),
+        (
+            [{"name": each, "tid": 1, "cmd": "true", "instance": each} for each in "ab"],
+            "a workspace for each",
+        ),
         (group(tasks=[{"name": "t", "cmd": "true", "cron": "@daily"}]), "no schedule of its own"),
     ],
 )
 def test_fields_that_conflict_are_refused(only_error, definition, message):
     assert message in only_error(definition)
+
+
+@pytest.mark.parametrize(("mask", "warning"), [("1111111", "runs on Mon to Sun"), ("0000000", "never fires")])
+def test_easytasks_own_day_masks_load_with_a_warning(load, mask, warning):
+    loaded = load(group(trigger_times="9:00", run_day_of_week=True, day_of_week=mask))
+    (problem,) = loaded.problems
+    assert warning in problem.message
+    assert bool(loaded.catalogue.jobs["g"].schedule.next_after(1_800_000_000)) is ("1" in mask)
 
 
 @pytest.mark.parametrize(

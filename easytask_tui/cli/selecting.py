@@ -1,0 +1,128 @@
+"""Events on many targets at once: a pattern in place of a TARGET, and `--filter`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any
+
+import typer
+from typer.core import TyperGroup, TyperOption
+
+from easytask_tui.cli.arguments import files_of, reader_of
+from easytask_tui.cli.output import tell
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.engine.model.events import Verb
+
+if TYPE_CHECKING:
+    from easytask_tui.engine.model.rows import Row
+
+_FILTER = "filter"
+_WILDCARD = re.compile(r"[*?]")
+_TRAILING_WORDS = {"targets": 0, "words": 1}  # by the argument's name: how many of its words are no targets
+
+
+class WithFilter(TyperGroup):
+    """Gives `--filter` to every command that takes targets. With no TARGET, it narrows `*`."""
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        command: Any = super().get_command(ctx, cmd_name)
+        known = {param.name: param for param in command.params} if command else {}
+        argument = next((name for name in _TRAILING_WORDS if name in known), None)
+        if argument is None or _FILTER in known:
+            return command
+        run, was_required = command.callback, known[argument].required
+        known[argument].required = False
+        help_text = "Only what the console's filter would show, such as 'state:failed team:ops'."
+        command.params.append(TyperOption(param_decls=["--filter"], metavar="TEXT", help=help_text))
+
+        def with_filter(**given: Any) -> Any:
+            words, text = list(given[argument] or ()), given.pop(_FILTER)
+            if text is not None:
+                ctx.meta[_FILTER] = text
+                given[argument] = ["*"] * (len(words) == _TRAILING_WORDS[argument]) + words
+            if was_required and not given[argument]:
+                raise typer.BadParameter("give a TARGET, a pattern such as 'EOD/*', or --filter")
+            return run(**given)
+
+        command.callback = with_filter
+        return command
+
+
+def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequence[str]:
+    """The targets, with patterns and the filter worked out against the grid."""
+    patterns = [target for target in targets if _WILDCARD.search(target)]
+    if not patterns and _FILTER not in context.meta:
+        return targets
+    reader = reader_of(context)
+    rows, names = reader.rows(), reader.names()
+    named = {names.resolve(target): None for target in targets if target not in patterns}
+    matched = set[str]()
+    for pattern in patterns:
+        literal = pattern.replace("[", "[[]")
+        if not (found := [row.name for row in rows if fnmatchcase(row.name, literal)]):
+            raise WorkspaceError(
+                f"Nothing that is loaded matches {quoted(pattern)}, so nothing was sent.\n"
+                "  A pattern is tried on full names, as in 'EOD/*'. New files need `easytask events refresh-graph`."
+            )
+        matched.update(found)
+    if _FILTER in context.meta:
+        passing = _passing(context.meta[_FILTER], rows)
+        matched, named = matched & passing, {name: None for name in named if name in passing}
+    if verb is Verb.ENABLE_TASK:
+        chosen = _to_enable(context, rows, matched)
+    elif verb is Verb.RELEASE:
+        chosen = [row.name for row in rows if row.held and row.name in matched]
+    else:
+        chosen = _once_each(rows, matched)
+    if not (chosen or named):
+        raise WorkspaceError("Nothing that this event could act on matches, so nothing was sent.")
+    return list(dict.fromkeys([*named, *chosen]))
+
+
+def _passing(text: str, rows: Sequence["Row"]) -> set[str]:
+    from easytask_tui.console.rows.query import Query
+    from easytask_tui.console.rows.tree import Tree
+
+    query = Query(text, Tree(rows))
+    if query.fault or not query or query.is_unfinished:
+        raise typer.BadParameter(
+            query.fault or "it is empty, or has a term with no value", param_hint="--filter"
+        )
+    return {rows[node].name for node in query.among(range(len(rows)))}
+
+
+def _members(rows: Sequence["Row"]) -> defaultdict[str, list[str]]:
+    members = defaultdict(list)
+    for row in rows:
+        if row.is_member:
+            members[row.job].append(row.name)
+    return members
+
+
+def _once_each(rows: Sequence["Row"], matched: set[str]) -> list[str]:
+    """Never a group and its members too: the group stands for all of them, and gives way to only some."""
+    members, chosen = _members(rows), []
+    for job in (row.name for row in rows if not row.is_member):
+        some = [name for name in members[job] if name in matched]
+        chosen += [job] if job in matched and len(some) in (0, len(members[job])) else some
+    return chosen
+
+
+def _to_enable(context: typer.Context, rows: Sequence["Row"], matched: set[str]) -> list[str]:
+    """A group comes with all of its members, as they cannot run without it."""
+    wanted = matched | {job for job, names in _members(rows).items() if matched.issuperset(names)}
+    unready = {}
+    for job in files_of(context)[0].jobs.values():  # the files, since enabling reloads from them
+        unready[job.name] = job.document.get("needs_hand")
+        unready |= {
+            f"{job.name}/{each['name']}": each.get("needs_hand") for each in job.document.get("tasks", ())
+        }
+    chosen = []
+    for row in rows:
+        if row.name in wanted and unready.get(row.name):
+            tell(f"{row.name}: left as it is, since it needs a hand: {unready[row.name]}")
+        elif row.name in wanted and not unready.get(row.job):
+            chosen.append(row.name)
+    return chosen

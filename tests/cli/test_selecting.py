@@ -1,0 +1,44 @@
+import json
+import os
+
+from tests.support.waiting import until
+
+
+def test_patterns_and_filters_choose_the_targets(make_workspace):
+    members = [
+        {"name": "a", "cmd": "true", "team": "ops"},
+        {"name": "b", "cmd": "true", "active": False, "needs_hand": "It calls sendevent."},
+    ]
+    place = make_workspace({"name": "EOD", "active": False, "tasks": members}, {"name": "t", "cmd": "true"})
+    place.serve()
+
+    def targets(*words):
+        return [answer["target"] for answer in place.json("events", *words)]
+
+    assert targets("enable", "EOD/*") == ["EOD", "EOD/a"]
+    assert [place.row(name).disabled for name in ("EOD", "EOD/a", "EOD/b")] == [False, False, True]
+    assert targets("hold", "*") == ["EOD", "t"]
+    assert targets("disable", "--filter", "team:ops") == ["EOD/a"]
+    assert (
+        "needs a hand"
+        in place.cli("events", "enable", "--filter", "is:disabled b", "EOD/?", "t", exits=None).stderr
+    )
+    assert place.row("EOD/b").disabled
+    assert "nothing was sent" in place.cli("events", "terminate", "eod*", exits=1).stderr
+    place.cli("events", "terminate", "--filter", "state:", exits=2)
+
+
+def test_easytasks_own_commands_and_flags_work(make_workspace, tmp_path):
+    place = make_workspace(
+        {"name": "where", "cmd": "echo ${E:HOSTNAME} > host"}, {"name": "t", "cmd": "true"}
+    )
+    place.serve()
+    place.cli("run", "where")
+    assert (place.root / "host").read_text().strip() == os.uname().nodename
+    place.cli("tasks", "export", "-o", tmp_path / "all.json")
+    assert len(json.loads((tmp_path / "all.json").read_text())) == 2
+    assert [each["name"] for each in place.json("tasks", "list", "--search", "HER")] == ["where"]
+    place.cli("events", "adhoc", "-n", "slow", "-c", "sleep 60", "--max-run-time", "1")
+    until(lambda: place.state("slow") == "FAILED", "its time to run out")
+    assert [each["name"] for each in place.json("scheduler", "task-runs", "--status", "FAILED")] == ["slow"]
+    assert (place.json("health")["running"], place.json("agents", "workers")) == (True, [])
