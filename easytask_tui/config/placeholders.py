@@ -68,6 +68,10 @@ def is_known(placeholder: str) -> bool:
     return placeholder in KNOWN or (kind == "E" and VARIABLE_NAME.fullmatch(name) is not None)
 
 
+def is_variable(placeholder: str) -> bool:
+    return placeholder not in KNOWN and not date_form(placeholder) and is_known(placeholder)
+
+
 def fill(text: str, facts: Mapping[str, str]) -> list[str | Variable]:
     """The text in pieces. What has been filled in is never searched for placeholders again."""
     pieces: list[str | Variable] = []

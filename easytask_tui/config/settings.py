@@ -61,6 +61,9 @@ class Settings(Fields):
     max_parallel: PositiveCount = 64
     pools: dict[Label, PositiveCount] = Field(default_factory=dict)
     pass_env: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()
+    env: dict[VariableName, Annotated[str, BeforeValidator(values.shared_value)]] = Field(
+        default_factory=dict
+    )
     local_hosts: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
     hosts: dict[Label, HostSettings] = Field(default_factory=dict)
     embed: Flag = True
@@ -156,6 +159,9 @@ def _faults_here(meanings: Mapping[str, Any], written: Mapping[str, Any]) -> Ite
         if name in ("heartbeat", "broker") or (name == "alert" and secret.get_secret_value() in notifiers):
             fault = f"{quoted(name)} comes after [notifiers], so it would be a notifier and not the setting"
             yield Fault("notifiers", name, fault, "Move it above the first heading.")
+    for name in meanings.get("env", {}).keys() & Settings.model_fields.keys():
+        fault = f"{quoted(name)} comes after [env], so it would be a variable and not the setting"
+        yield Fault("env", name, fault, "Move it above the first heading.")
     secrets = filter(None, [meanings.get("broker"), meanings.get("heartbeat"), *notifiers.values()])
     for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(meanings.get("pass_env", ())):
         yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")

@@ -79,9 +79,11 @@ class Task:
     teardown_of: str | None = None
     approval: str | None = None  # the question
     not_before: time | None = None
+    depends_on_past: bool = False
     skip_exit_code: int | None = None
     success_exit_codes: frozenset[int] = frozenset({0})
-    pool: str | None = None
+    pool: Mapping[str, int] = field(default_factory=dict)  # how much it takes of each
+    priority: int = 0
     section: str | None = None
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
     run_days: RunDays = ALL_DAYS  # likewise

@@ -25,6 +25,7 @@ class Assignment(TypedDict):
     name: str
     accept_within: float
     pass_env: list[str]
+    shared_env: dict[str, Template]  # the `[env]` setting, beneath the profile
     script: str
     script_variables: list[str]
     user: str | None

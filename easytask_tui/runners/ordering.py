@@ -22,6 +22,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         name=task.full_name,
         accept_within=task.task_accept_expiry_time,
         pass_env=list(settings.pass_env),
+        shared_env={name: _template(value, {}) for name, value in settings.env.items()},
         script=script_for(command),
         script_variables=command[1::2],
         user=task.run_as_user,

@@ -5,14 +5,13 @@ import shutil
 from functools import cache
 
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.runners.order import Assignment, Order
+from easytask_tui.runners.order import Assignment, Order, Rejection
 
 ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
 _DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
 def order_for(assignment: Assignment, key: str, workspace: Workspace, *, takeover: bool) -> Order:
-    passed = (*ALWAYS_PASSED, *assignment["pass_env"])
     return Order(
         **assignment,
         key=key,
@@ -20,8 +19,18 @@ def order_for(assignment: Assignment, key: str, workspace: Workspace, *, takeove
         takeover=takeover,
         workspace=str(workspace.root),
         bash=_bash(),
-        inherited={"PATH": _DEFAULT_PATH} | {name: os.environ[name] for name in passed if name in os.environ},
+        inherited=_inherited(assignment),
     )
+
+
+def _inherited(assignment: Assignment) -> dict[str, str]:
+    passed = (*ALWAYS_PASSED, *assignment["pass_env"])
+    variables = {"PATH": _DEFAULT_PATH} | {name: os.environ[name] for name in passed if name in os.environ}
+    for name, template in assignment.get("shared_env", {}).items():  # an older spool has none
+        if unset := [each for each in template[1::2] if not variables.get(each)]:
+            raise Rejection(f"${{E:{unset[0]}}} in the [env] setting is unset or empty; list it in pass_env")
+        variables[name] = "".join(variables[piece] if at % 2 else piece for at, piece in enumerate(template))
+    return variables
 
 
 @cache

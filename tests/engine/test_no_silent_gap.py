@@ -5,7 +5,7 @@ import random
 import pytest
 
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.model.causes import Action, ByOperator, Simple
+from easytask_tui.engine.model.causes import Action, ByOperator, NeedsPrevious, Simple
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Phase
 from easytask_tui.engine.rules import problems
@@ -77,7 +77,18 @@ class Audit:
             return True
         upstreams = (self.runs.get(link.goes_by) for link in run.links.values())
         further = any(each and depth < 5 and self.has_a_problem(each, named, depth + 1) for each in upstreams)
-        return further or self.is_after_an_outage(run, named)
+        return further or self.is_after_an_outage(run, named) or self.follows_a_problem(run, named)
+
+    def follows_a_problem(self, run, named):
+        """Under `depends_on_past`."""
+        for needs in {task.cause for task in run.tasks.values() if isinstance(task.cause, NeedsPrevious)}:
+            missed = (each for each in self.run.runs(run.job.name) if each.origin is Origin.MISSED)
+            previous = self.runs.get(needs.run_id) or next(
+                each for each in missed if each.local_time >= needs.at
+            )
+            if self.has_a_problem(previous, named):
+                return True
+        return False
 
     def is_after_an_outage(self, run, named):
         """Missed triggers have one record, at the last of them."""

@@ -22,13 +22,14 @@ def test_a_profile_travels_as_plain_text_and_variables_are_the_workers_own(serve
     worker.environment |= {"REGION": "eu", "CELERY_BROKER_URL": "memory://"}
     worker.start()
     place = serve(
-        on("Db", "read", "echo $GREETING ${E:REGION}", profile="shop"), settings='pass_env = ["REGION"]'
+        on("Db", "read", "echo $GREETING ${E:REGION} $SITE", profile="shop"),
+        settings='pass_env = ["REGION"]\nenv = {GREETING = "bye", SITE = "${E:REGION}-1"}',
     )
     (place.root / "profiles").mkdir()
     (place.root / "profiles" / "shop.sh").write_text("\ufeffexport GREETING=hello\r\n")
     send(place, "FORCE_RUN_TASK", "read")
     place.wait_for("read", "SUCCESS")
-    assert output_of(place, "read") == "hello eu\n"
+    assert output_of(place, "read") == "hello eu eu-1\n"
 
 
 def test_terminate_leaves_no_process_even_after_the_worker_was_restarted(serve, worker):

@@ -33,6 +33,8 @@ def _task(rng, earlier=(), elsewhere=()):
     fields |= {"run_on_host": rng.choice([None, None, "db1"])}
     fields |= {"retry_backoff": 2, "retry_on": rng.choice([None, None, 1, 2])}
     fields |= {"approval": "Go on?" if rng.random() < 0.1 else None}
+    fields |= {"pool": rng.choice([None, None, "db", {"db": 2}]), "priority": rng.choice([0, 0, 1])}
+    fields |= {"depends_on_past": rng.random() < 0.1}
     kind = rng.random()
     if kind < 0.03 and elsewhere:
         return {"wait_for": {"file": "in/feed"}, **_dependency(rng, earlier)}

@@ -57,7 +57,7 @@ class Play:
 
     def __init__(self, *documents, at="08:00", store=None, **settings):
         self.now = instant(at)
-        self.settings = Settings(**{"timezone": "UTC"} | settings)
+        self.settings = Settings(**{"timezone": "UTC", "pools": {"db": 3}} | settings)
         self.live = {}  # by full name
         self.stopping = set()
         self.launches, self.journal, self.rows = [], [], {}

@@ -235,6 +235,16 @@ def variable_value(value: object) -> str:
     return shown(value) if isinstance(value, int) else template(value, may_read_values=True)
 
 
+def shared_value(value: object) -> str:
+    """Of the `[env]` setting, which is the same for every run."""
+    written = variable_value(value)
+    for placeholder in placeholders.placeholders(written):
+        if not placeholders.is_variable(placeholder):
+            fault = f"has {quoted(f'${{{placeholder}}}')}, which differs from one run to another"
+            raise BadValue(fault, 'Give it in the "env" of a task, or of a group\'s "defaults".')
+    return written
+
+
 def absolute_path(value: object) -> str:
     if not (path := text(value)).startswith(("/", "~")):
         raise BadValue(f"is {quoted(path)}, not an absolute path", 'Start it with "/" or "~/".')

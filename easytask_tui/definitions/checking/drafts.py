@@ -150,6 +150,7 @@ class Drafts:
             *holders,
             draft.written.get("env"),
             draft.written.get("params"),
+            draft.written.get("pool"),
             draft.written.get("wait_for"),
         ):
             if isinstance(keyed, Object) and keyed.repeats:

@@ -37,7 +37,7 @@ _JOB_KEYS = (
     *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert", "self_healing"),
 )
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
-_INHERITED_KEYS = ("team", "instance")
+_INHERITED_KEYS = ("team", "instance", "priority")
 _COMMAND_KEYS = ("cmd", "pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
 
 
@@ -73,9 +73,13 @@ def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
         if context.calendars.find(name) is None:
             fault = f"{draft.title} has the unknown calendar {quoted(name)}"
             yield draft.problem(key, fault, context.calendars.remedy_for(name))
-    if (pool := draft.values.get("pool")) and pool not in context.pools:
-        remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = 2."
-        yield draft.problem("pool", f"{draft.title} has the unknown pool {quoted(pool)}", remedy)
+    for pool, amount in draft.values.get("pool", {}).items():
+        if pool not in context.pools:
+            remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = {max(amount, 2)}."
+            yield draft.problem("pool", f"{draft.title} has the unknown pool {quoted(pool)}", remedy)
+        elif amount > (size := context.pools[pool]):
+            fault = f"{draft.title} takes {amount} of the pool {quoted(pool)}, whose size is {size}"
+            yield draft.problem("pool", fault, "Take less, or make it larger under [pools] in the settings.")
     for notifier in dict.fromkeys(route.notifier for route in draft.values.get("alert") or ()):
         if notifier not in context.notifiers:  # only a warning: a file from elsewhere must load as it is
             fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"
@@ -163,8 +167,6 @@ def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
     if "wait_for" in fields:
         fields = {key: value for key, value in fields.items() if key not in _COMMAND_KEYS} | {"cmd": ""}
     fields.setdefault("cmd", "")
-    if fields.get("pool") not in context.pools:
-        fields["pool"] = None  # an old version may name a pool that has gone
     return Task(
         name=given["name"],
         full_name=f"{draft.group.name}/{given['name']}" if draft.group else given["name"],

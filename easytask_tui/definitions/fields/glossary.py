@@ -37,6 +37,7 @@ GLOSSARY = {
     "task_group": FieldHelp("The name or gid of its group.", Form.NUMBER),
     "dependency": FieldHelp("What must hold before it starts.", examples=("(S:fetch) and not (F:audit)",)),
     "depends_on": FieldHelp("The members that it follows, in place of a dependency.", Form.LIST),
+    "depends_on_past": FieldHelp("It is BLOCKED until its previous due run has succeeded.", Form.BOOLEAN),
     "run_if": FieldHelp("How the members in depends_on must have ended.", examples=RULES),
     "flow": FieldHelp("The order of its members.", Form.LIST, ("a >> [b, c] >> d",)),
     "success_when": FieldHelp("An expression over its members that decides whether a run succeeded."),
@@ -93,7 +94,8 @@ GLOSSARY = {
     "task_accept_expiry_time": _duration("How long a runner has to accept it."),
     "success_exit_codes": FieldHelp("Exit codes that mean success, as well as 0.", Form.NUMBER | Form.LIST),
     "skip_exit_code": FieldHelp("An exit code that means SKIPPED.", Form.NUMBER),
-    "pool": FieldHelp("One of the pools in the settings."),
+    "pool": FieldHelp("A pool in the settings, or how much it takes of each.", Form.LIST | Form.OBJECT),
+    "priority": FieldHelp("Its place in the queue for slots and pools. Higher goes first.", Form.NUMBER),
     "section": FieldHelp("A label that it shares with related members."),
     "alert": FieldHelp(
         "Who is told of a failure: a notifier, or false.", Form.BOOLEAN | Form.LIST | Form.OBJECT

@@ -22,7 +22,7 @@ from easytask_tui.config.validation.fields import (
     ZoneName,
 )
 from easytask_tui.definitions import grammar
-from easytask_tui.definitions.fields import flow, ordinals, parameters, sensors, timing
+from easytask_tui.definitions.fields import flow, ordinals, parameters, queueing, sensors, timing
 
 Condition = Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))]
 _Flow = Annotated[Any, PlainValidator(flow.flow)]
@@ -33,6 +33,7 @@ class _Described(Fields):
     active: Flag | None = None
     team: Label | None = None
     instance: Label | None = None
+    priority: Annotated[Any, PlainValidator(queueing.priority)] = None
     alert: Annotated[Any, PlainValidator(alerts.alert)] = None
     calendar: Annotated[Any, PlainValidator(values.calendar_names)] = None
 
@@ -87,9 +88,10 @@ class DefaultFields(_Described):
     task_accept_expiry_time: PositiveDuration | None = None
     run_if: Annotated[Any, PlainValidator(flow.run_if)] = None
     not_before: TimeOfDay | None = None
+    depends_on_past: Flag | None = None
     skip_exit_code: Annotated[Any, PlainValidator(values.skip_exit_code)] = None
     success_exit_codes: Annotated[Any, PlainValidator(values.success_exit_codes)] = None
-    pool: Label | None = None
+    pool: Annotated[Any, PlainValidator(queueing.pool)] = None
     section: Label | None = None
 
 

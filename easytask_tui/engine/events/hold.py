@@ -60,5 +60,6 @@ def _changed(board: Board, scope: str) -> None:
     board.changes.holds = list(board.holds.values())
     job_name, _, member = (holds.target_of(scope) or "").partition("/")
     board.slots.look_again((Resource.HOLD, scope) if member else None)
+    board.slots.look_again_at_pools()  # what is held has no claim on one
     if job := board.jobs.get(job_name):
         board.touch_flags(job, member or None)

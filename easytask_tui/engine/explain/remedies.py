@@ -4,7 +4,7 @@ from datetime import date
 
 from easytask_tui.definitions.states import BAD, LIVE
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Stale, Undone
+from easytask_tui.engine.model.causes import NeedsPrevious, Stale, Undone
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of, target_of
 from easytask_tui.engine.model.jobs import JobState
@@ -29,6 +29,9 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         )
     if isinstance(task.wait, ForApproval):
         return Remedy(Verb.APPROVE_TASK, name, "approve it", on)
+    if isinstance(previous := task.cause, NeedsPrevious) and previous.run_id is None:
+        at = {"run_date": f"{previous.run_date:%Y%m%d}", "at": f"{previous.at:%H:%M:%S}"}
+        return Remedy(Verb.RERUN_TASK, job.name, "run the trigger that it missed", {**at})
     if task.needs_a_force:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
     if isinstance(task.wait, Queued) and (holds := holds_on(board, task)):

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import NeedsPrevious
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import ForTasks, ForTurn
@@ -30,6 +31,9 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
     if isinstance(task.wait, ForTasks):
         sensed = (_sensed(board, run, name) for name in sensors.condition_of(board, task).lacking())
         return [each for each in sensed if each and (task.is_sensing or _matters(task.state, each))]
+    if isinstance(task.cause, NeedsPrevious):
+        previous = board.history.get(task.cause.run_id)
+        return [previous.tasks.get(task.name, previous)] if previous else []
     if task.wait is None or task.frozen or task.is_busy or task.needs_a_force:
         return []
     if not run.admitted or isinstance(task.wait, ForTurn):

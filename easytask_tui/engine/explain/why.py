@@ -24,7 +24,7 @@ from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.model.waits import ForApproval, ForSlot, wakes_at
+from easytask_tui.engine.model.waits import ForApproval, ForSlot, Resource, wakes_at
 from easytask_tui.engine.rules import followers, sensors, task_runs, upstreams
 from easytask_tui.engine.rules.limits import limits_on
 from easytask_tui.engine.rules.pairing import Window, in_window
@@ -221,9 +221,12 @@ def _task_facts(board: Board, task: TaskRun) -> list[str]:
         return [f"it {'gives up' if task.state in LIVE else 'may start'} at {clock(moment, zone)}"]
     if isinstance(task.wait, ForApproval):
         return [f"it has waited since {clock(task.wait.since, zone)}; a rejection makes it TERMINATED"]
-    if isinstance(task.wait, ForSlot) and (limit := board.slots.in_the_way(limits_on(board, task))):
-        holders = [each.full_name for each in board.live.values() if board.slots.is_using(each, limit)]
-        return [f"taken by {some(holders)}"] if holders else []
+    if isinstance(task.wait, ForSlot) and task.wait.resource:
+        key = task.wait.resource, task.wait.name
+        holders = [each.full_name for each in board.live.values() if board.slots.is_using(each, key)]
+        queued = board.slots.ahead_of(task) if task.wait.resource is Resource.POOL else ()
+        ahead = [each.full_name for each in queued if any(its.key == key for its in limits_on(board, each))]
+        return [f"{words} {some(who)}" for words, who in (("taken by", holders), ("behind", ahead)) if who]
     if task.bypassed and task.state is not State.SUCCESS:
         return [f"it will run nothing: {describe(task.bypassed)}"]
     return ["it counts as a success, under `ignore_failure`"] if task.ignored else []

@@ -117,6 +117,9 @@ def describe(cause: Cause | None) -> str:
             return f"not due: it runs only {days}"
         case causes.NotInRetryOn(failure):
             return f"{describe(failure)}; not retried, as its retry_on does not list that"
+        case causes.NeedsPrevious(run_date, at, _, undone):
+            which = when(at) if at.date() == run_date else run_date
+            return f"needs its previous run, of {which}, which {'was not done' if undone else 'has not succeeded'}"
         case causes.MembersFailed(findings, total):
             return some([_member(each) for each in findings], total)
         case causes.MembersHeld(members, by):
@@ -174,12 +177,16 @@ def _waiting(wait: Wait) -> str:
             return f"waits for {_some(names)}" if names else ""
         case waits.ForGroup():
             return "waits for its group's dependency"
+        case waits.ForPast():
+            return "waits for its previous run to succeed"
         case waits.ForTurn():
             return "waits for the run before it"
         case waits.ForTime(until, None):
             return f"not before {when(until)}"
         case waits.ForTime(_, failure, delay):
             return describe(failure) + (f"; tries again after {span(delay)}" if delay else "")
+        case waits.ForSlot(_, Resource.POOL, name, size, amount) if amount > 1:
+            return f"waits for {amount} slots: the size of the pool {name} is {size}"
         case waits.ForSlot(_, resource, name, size):
             return _for_slot(resource, name, size)
         case waits.ForHold(_, reason):

@@ -53,6 +53,7 @@ class Board:
     names: Names = field(default_factory=lambda: Names(()))
     dependents: dict[str, list[JobState]] = field(default_factory=dict)  # by upstream job
     awaiting: dict[str, list[JobState]] = field(default_factory=dict)  # see `deadlines.index`
+    needing_past: dict[str, list[str]] = field(default_factory=dict)  # by job, who has `depends_on_past`
     watchers: Watchers = field(default_factory=Watchers)
     # Running sensors, under each task and each job that they name, with the full names that this concerns.
     sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
@@ -122,6 +123,12 @@ class Board:
                 self.withdraw(dependent)
         if is_taken_back:
             self.revisit(run.job.name, run.run_date)
+
+    def priority_of(self, task: TaskRun) -> int:
+        return self.job_of(task.run).definition_of(task).priority
+
+    def enqueue(self, task: TaskRun) -> None:
+        self.slots.join(task, self.priority_of(task))
 
     def look_again(self, task: TaskRun) -> None:
         task.run.progress.look_again(task.id, task.name)

@@ -242,6 +242,15 @@ class NotInRetryOn(Fact):
     failure: "Cause"
 
 
+class NeedsPrevious(Fact):
+    """Under `depends_on_past`."""
+
+    run_date: date
+    at: datetime
+    run_id: int | None  # None for one of many triggers that were missed together
+    undone: Undone | None = None
+
+
 # A group's result
 
 
@@ -327,6 +336,7 @@ Cause: TypeAlias = (
     | Replaced
     | OtherDays
     | NotInRetryOn
+    | NeedsPrevious
     | MembersFailed
     | MembersHeld
     | SuccessWhenUnmet
@@ -344,7 +354,7 @@ def undone_by(cause: Cause | None) -> Undone | None:
     match cause:
         case None | Exited():  # the usual ones first, as this is asked of every result
             return None
-        case Blocked() | MembersFailed() | Recorded():
+        case Blocked() | NeedsPrevious() | MembersFailed() | Recorded():
             return cause.undone
         case Simple.INACTIVE | ByOperator(Action.DISABLED):
             return Undone.DISABLED

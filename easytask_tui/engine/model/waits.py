@@ -32,6 +32,10 @@ class ForTurn(Fact):
     """Another run of its job is running."""
 
 
+class ForPast(Fact):
+    """Its own previous due run, under `depends_on_past`."""
+
+
 class ForTime(Fact):
     """Its `not_before`, or with a failure its next attempt."""
 
@@ -45,6 +49,8 @@ class ForSlot(Fact):
     resource: Resource | None = None  # None until its place in the queue has been looked at
     name: str = ""
     size: int = 0
+    amount: int = 1
+    overtaken: int = 0  # by smaller requests that came later, with a higher priority
 
 
 class ForHold(Fact):
@@ -81,6 +87,7 @@ Wait: TypeAlias = (
     ForApproval
     | ForDependency
     | ForGroup
+    | ForPast
     | ForTurn
     | ForTime
     | ForSlot

@@ -1,6 +1,7 @@
 """Members that wait for a person's word before they start."""
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
+from easytask_tui.definitions.dating import text_on
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run, TaskRun
 
@@ -14,7 +15,9 @@ def question_for(board: Board, task: TaskRun) -> str | None:
         return None
     facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
     facts |= {f"E:{name}": value for name, value in run.params.items()}
-    return filled_so_far(definition.approval, facts)
+    return filled_so_far(
+        text_on(definition.approval, run.run_date, board.job_of(run).definition, definition), facts
+    )
 
 
 def time_waited(run: Run) -> float:

@@ -29,6 +29,7 @@ from easytask_tui.engine.model.conditions import GO
 from easytask_tui.engine.model.holds import HERE
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Attempt, Origin, Phase, TaskRun
+from easytask_tui.engine.model.slots import MOST_OVERTAKEN, times_overtaken
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import (
     ForFile,
@@ -56,7 +57,9 @@ def start_next(board: Board) -> bool:
     if limit and limit.key[0] is Resource.HOLD:
         task_runs.wait(board, task, ForHold(task.wait.since, board.holds[limit.key[1]].reason))
     elif limit:
-        task_runs.wait(board, task, ForSlot(task.wait.since, *limit.key, limit.size))
+        task_runs.wait(
+            board, task, ForSlot(task.wait.since, *limit.key, limit.size, limit.amount, times_overtaken(task))
+        )
     elif not (task_runs.is_stopped_by_a_flag(board, task) or task_runs.asks_for_approval(board, task)):
         staleness.take_inputs(task)
         if task.bypassed:
@@ -70,8 +73,17 @@ def start_next(board: Board) -> bool:
             task_runs.finish(board, task, State.REJECTED, NoValue(*missing[0], for_env=True))
             incidents.of_task(board, task)
         else:
+            _count_overtaking(board, task)
             _start(board, task)
     return True
+
+
+def _count_overtaking(board: Board, task: TaskRun) -> None:
+    for passed in board.slots.overtaken_by(task, lambda each: limits_on(board, each)):
+        if isinstance(passed.wait, ForSlot) and passed.wait.overtaken < MOST_OVERTAKEN:
+            task_runs.wait(board, passed, replace(passed.wait, overtaken=passed.wait.overtaken + 1))
+            if times_overtaken(passed) == MOST_OVERTAKEN:
+                board.enqueue(passed)
 
 
 def _start(board: Board, task: TaskRun) -> None:

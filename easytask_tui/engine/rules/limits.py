@@ -26,10 +26,11 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     slots = [Limit((Resource.HOST, host), policy.slots_on(host))]
     if job.definition.max_parallel:
         slots.insert(0, Limit((Resource.GROUP, job.name), job.definition.max_parallel))
-    if definition.pool and definition.pool in policy.pools:
-        slots.insert(0, Limit((Resource.POOL, definition.pool), policy.pools[definition.pool]))
+    # A run may have opened with a pool that has since gone, or shrunk.
+    pools = ((name, size) for name in sorted(definition.pool) if (size := policy.pools.get(name)))
+    slots[:0] = [Limit((Resource.POOL, name), size, min(definition.pool[name], size)) for name, size in pools]
     # A forced task waits for no slot, and still takes one.
-    return limits + ([Limit(each.key, maxsize) for each in slots] if task.forced else slots)
+    return limits + ([each._replace(size=maxsize) for each in slots] if task.forced else slots)
 
 
 def holds_on(board: Board, task: TaskRun) -> list[Hold]:

@@ -14,6 +14,7 @@ from easytask_tui.engine.rules import (
     deadlines,
     followers,
     incidents,
+    past,
     runs,
     sensors,
     task_runs,
@@ -68,7 +69,7 @@ def _take_up(board: Board, run: Run) -> None:
         elif isinstance(task.wait, ForTime):
             board.timers.add(task.wait.until.timestamp(), Due.WAKE, task)
         elif isinstance(task.wait, Queued):
-            board.slots.join(task)
+            board.enqueue(task)
 
 
 def load(board: Board, catalogue: Catalogue) -> None:
@@ -79,7 +80,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
     index(board)
-    board.slots.sort_again()
+    board.slots.sort_again(board.priority_of)
     for task in board.live.values():
         if task.is_sensing:
             sensors.unwatch(board, task)
@@ -157,6 +158,7 @@ def _tell_dependents(board: Board, job: JobState) -> None:
 
 def index(board: Board) -> None:
     deadlines.index(board)
+    past.index(board)
     board.dependents = {}
     for job in board.jobs.values():
         for name in () if job.removed else job.definition.upstreams:

@@ -19,7 +19,7 @@ _NO_STATUS = "it was running in the backup that was restored, and its status is 
 
 def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None]) -> WrittenOff:
     # Nothing in other groups follows from these results, until an operator repairs one.
-    board.dependents = {}
+    board.dependents, board.needing_past = {}, {}
     board.to_pair.clear()
     skipped = {name: count for name, job in board.jobs.items() if (count := _skip_triggers(board, job))}
     unfinished = [

@@ -99,6 +99,8 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
 
 
 def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
+    if isinstance(task.cause, causes.NeedsPrevious):
+        return _has_an_earlier_problem(board, task, task.cause)
     is_sensor = isinstance(task.wait, ForTasks)
     condition = sensors.condition_of(board, task) if is_sensor else task_runs.condition_of(task)
     if condition is None:
@@ -116,6 +118,21 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
         ):
             return False
     return True
+
+
+def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrevious) -> bool:
+    """Only an open one counts. Once that is acknowledged, each further night that it blocks is news."""
+    job, previous = task.run.job, board.history.get(needs.run_id)
+    if job.self_healing or board.problems.get(ProblemKind.BLOCKED, task.full_name):
+        return False
+    is_further_back = previous is None or previous.tally[State.BLOCKED]
+    return any(
+        (each.run_id == needs.run_id or (is_further_back and each.due_at <= needs.at.timestamp()))
+        and (not each.member or task.name in job.with_downstream([each.member]))
+        for problem in board.problems.of_job(job.name)
+        if problem.kind in _ONE_AT_A_TIME or problem.kind is ProblemKind.MISSED
+        for each in problem.occurrences.values()
+    )
 
 
 def _has_a_problem(board: Board, name: str, link: Link) -> bool:

@@ -23,7 +23,7 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.progress import Progress
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
-from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForTasks
+from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForPast, ForTasks
 from easytask_tui.engine.rules import approvals, deadlines, incidents, staleness, task_runs
 from easytask_tui.schedule.days import Instant
 
@@ -261,7 +261,7 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, *, provisio
     awaits_a_group = provisional or (
         run.admitted and any(task.provisional and isinstance(task.wait, ForTasks) for task in run.sensors())
     )
-    board.move_run(run, state, cause, DEPENDENCY if awaits_a_group else None)
+    board.move_run(run, state, cause, DEPENDENCY if awaits_a_group else _for_past(board, run))
     if run.origin is Origin.ALONE:
         return
     if run.job.kind == "group" and state in FINISHED:
@@ -275,6 +275,13 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, *, provisio
     if job.latest in job.waiting and not run.outranks_triggers:
         _overtake(board, run)
     board.note_if_hidden(run)
+
+
+def _for_past(board: Board, run: Run) -> ForPast | None:
+    tasks = filter(None, map(run.tasks.get, board.needing_past.get(run.job.name, ())))
+    return (
+        next((task.wait for task in tasks if isinstance(task.wait, ForPast)), None) if run.admitted else None
+    )
 
 
 def abandon(board: Board, run: Run, state: State, cause: Cause | None, *, provisional: bool = False) -> None:

@@ -4,7 +4,17 @@ from typing import TypeVar
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules import attempts, followers, reruns, reviewing, runs, triggers, upstreams
+from easytask_tui.engine.rules import (
+    attempts,
+    followers,
+    past,
+    reruns,
+    reviewing,
+    runs,
+    task_runs,
+    triggers,
+    upstreams,
+)
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
@@ -53,6 +63,9 @@ def _take(notes: dict[_Key, _Value]) -> dict[_Key, _Value]:
 def _announce(board: Board, run: Run) -> None:
     followers.announce(board, run)
     upstreams.announce(board, run)
+    for task in past.released_by(board, run):
+        runs.reopen(board, task.run)
+        task_runs.clear(board, task, None)
     job = board.job_of(run)
     if job.definition.catchup == "all" and board.policy.only is None and triggers.is_behind(board, job):
         triggers.fire(board, job)

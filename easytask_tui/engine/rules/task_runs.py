@@ -18,12 +18,13 @@ from easytask_tui.engine.model.waits import (
     FORCE,
     TURN,
     ForApproval,
+    ForPast,
     ForSlot,
     ForTasks,
     ForTime,
     Wait,
 )
-from easytask_tui.engine.rules import approvals, incidents, staleness
+from easytask_tui.engine.rules import approvals, incidents, past, staleness
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.triggers import Schedule
@@ -40,7 +41,7 @@ def condition_of(task: TaskRun) -> Condition | None:
 
 def reconsider(board: Board, task: TaskRun) -> None:
     """Lets a task run follow what has changed among the other members."""
-    is_settled = task.state in FINISHED and (task.wait is None or isinstance(task.wait, ForTasks))
+    is_settled = task.state in FINISHED and (task.wait is None or isinstance(task.wait, ForTasks | ForPast))
     if is_settled or task.is_busy or task.needs_a_force:
         return
     verdict = _verdict(task)
@@ -112,7 +113,7 @@ def proceed(board: Board, task: TaskRun) -> None:
             return sleep(board, task, ForTime(run.job.days.local(earliest)))
     if not is_stopped_by_a_flag(board, task) and not asks_for_approval(board, task):
         task.wait = ForSlot(board.now)
-        board.slots.join(task)
+        board.enqueue(task)
         board.touch(task)
     return None
 
@@ -139,6 +140,9 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
     task.frozen = task.frozen or why_frozen(board, task)
     if task.frozen:
         board.move(task, State.FREEZE, task.frozen, FORCE)
+    elif previous := past.in_the_way(board, task):
+        finish(board, task, State.BLOCKED, previous, wait=ForPast())
+        return True
     return bool(task.frozen)
 
 

@@ -120,3 +120,17 @@ def test_exit_codes_and_pools_are_checked(only_error, fields, fault):
 def test_retry_fields_that_cannot_work_are_reported(load, fields, severity, fault):
     (problem,) = load({"name": "t", "cmd": "true", "retry_attempts": 1, **fields}).problems
     assert (problem.severity, fault in problem.message) == (severity, True)
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"pool": {"db": 3}}, 'takes 3 of the pool "db", whose size is 2'),
+        ({"pool": {"db": 0}}, 'takes 0 of "db"'),
+        ({"pool": {"db": 1, "tape": 1}}, 'unknown pool "tape"'),
+        ({"priority": "high"}, "Higher goes first"),
+    ],
+)
+def test_a_request_that_could_never_be_met_is_an_error(load, fields, fault):
+    (error,) = load({"name": "t", "cmd": "true", **fields}, pools={"db": 2}).errors
+    assert fault in str(error)
