@@ -106,6 +106,8 @@ def _group_record(job: "Job") -> dict[str, Any]:
 
 
 def _schedule(job: "Job") -> str | None:
+    if "after" in job.document:
+        return f"after {job.document['after']}"
     return job.schedule.describe() if job.schedule else None
 
 

@@ -1,7 +1,7 @@
 """Checked definitions, as the rest of the program uses them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -34,6 +34,28 @@ class Source(NamedTuple):
 class FileWait:
     pattern: str  # a glob, with its placeholders still in it
     stable_for: float = 5
+    min_size: int = 0  # in bytes
+
+
+@dataclass(frozen=True, slots=True)
+class CommandWait:
+    cmd: str
+    every: float = 30
+
+
+WaitFor: TypeAlias = Expression | FileWait | CommandWait
+
+
+def expression_in(wait_for: WaitFor | None) -> Expression | None:
+    return None if isinstance(wait_for, FileWait | CommandWait) else wait_for
+
+
+def by_job(expression: Expression | None) -> dict[str, list[str]]:
+    """The full names in an expression, under the job that each is or belongs to."""
+    grouped: dict[str, list[str]] = {}
+    for name in names(expression):
+        grouped.setdefault(name.partition("/")[0], []).append(name)
+    return grouped
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +97,7 @@ class Task:
     ignore_failure: bool = False
     alert: Alert | None = None
     task_accept_expiry_time: float = 300
-    wait_for: Expression | FileWait | None = None  # an expression has the full names of other groups' tasks
+    wait_for: WaitFor | None = None  # an expression has full names, of other jobs and their members
     teardown_of: str | None = None
     approval: str | None = None  # the question
     not_before: time | None = None
@@ -91,6 +113,19 @@ class Task:
     @property
     def has_work(self) -> bool:
         return bool(self.cmd or self.wait_for)
+
+    def part(self, *, has_waited: bool) -> "Task":
+        """One with both `wait_for` and `cmd` is first a sensor, and then a plain command."""
+        if self.wait_for is None or not self.cmd:
+            return self
+        return replace(self, wait_for=None) if has_waited else replace(self, **_WITHOUT_A_COMMAND)
+
+
+_WITHOUT_A_COMMAND: dict[str, Any] = {
+    "cmd": "",
+    "success_exit_codes": frozenset({0}),
+    **dict.fromkeys(("stdout", "stderr", "max_run_time", "skip_exit_code", "approval")),
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -111,7 +146,7 @@ class Job:
     instance: str | None = None
     schedule: Schedule | None = None
     run_days: RunDays = ALL_DAYS
-    dependency: Expression | None = None
+    dependency: Expression | None = None  # or its `after`, which may name members and single tasks too
     max_parallel: int | None = None
     calendars: tuple[Calendar, ...] = ()
     catchup: Literal["none", "latest", "all"] = "none"
@@ -131,6 +166,19 @@ class Job:
     @property
     def default_params(self) -> dict[str, str]:
         return {name: each.default for name, each in self.params.items() if each.default is not None}
+
+    @property
+    def is_follower(self) -> bool:
+        """Whether its runs are opened by those of other jobs."""
+        return self.schedule is None and self.dependency is not None
+
+    @cached_property
+    def needed(self) -> dict[str, list[str]]:
+        """What its dependency names, by job."""
+        return by_job(self.dependency)
+
+    def needs_members_of(self, job: str) -> bool:
+        return any(name != job for name in self.needed.get(job, ()))
 
     def runs_on(self, run_date: date) -> bool:
         return run_date in self.run_days

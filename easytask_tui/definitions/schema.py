@@ -70,9 +70,8 @@ def _contents(key: str) -> Schema:
         case "defaults":
             return _object(_fields(DefaultFields.model_fields))
         case "wait_for":
-            return _object(
-                {"file": {"description": "A path or a glob.", "type": "string"}, **_fields(["stable_for"])}
-            )
+            every = _field("every") | {"description": "The pause between tries of the command."}
+            return _object(_file_fields() | _fields(["cmd"]) | {"every": every})
         case "env":
             return _VARIABLES
         case "params":
@@ -85,6 +84,11 @@ def _contents(key: str) -> Schema:
             }
             return _VARIABLES | {"additionalProperties": {"anyOf": [value, _object(keys)]}}
     return {}
+
+
+def _file_fields() -> dict[str, Schema]:
+    pattern = {"description": "A path or a glob.", "type": "string"}
+    return {"file": pattern, **_fields(["stable_for", "min_size"])}
 
 
 def _object(properties: dict[str, Schema]) -> Schema:

@@ -17,6 +17,7 @@ LENGTH_BYTES = 4
 class Watch(TypedDict):
     pattern: Template
     stable_for: float
+    min_size: int
 
 
 class Assignment(TypedDict):

@@ -37,13 +37,18 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
             "EASYTASK_RUN_DATE": facts["E:YYYYMMDD"],
             "EASYTASK_RUN_ID": str(launch.run_id),
             "EASYTASK_ATTEMPT": str(launch.number),
+            **({"EASYTASK_FILE": launch.file} if launch.file else {}),
         },
         cwd=_template(task.cwd, facts) if task.cwd else None,
         stdout=_template(task.stdout, facts) if task.stdout else None,
         stderr=_template(task.stderr, facts) if task.stderr else None,
         max_run_time=task.max_run_time,
         kill_grace=settings.kill_grace,
-        watch=Watch(pattern=_template(wait.pattern, facts), stable_for=wait.stable_for) if wait else None,
+        watch=Watch(
+            pattern=_template(wait.pattern, facts), stable_for=wait.stable_for, min_size=wait.min_size
+        )
+        if wait
+        else None,
     )
 
 

@@ -160,7 +160,10 @@ class Supervisor:
     def _prepare(self, environment: Environment, account: Account) -> None:
         self._copy_output(environment.named_files, account)
         if (watch := self._order["watch"]) and environment.awaited:
-            self._watcher = FileWatcher(environment.awaited, environment.folder, watch["stable_for"]), account
+            self._watcher = (
+                FileWatcher(environment.awaited, environment.folder, watch["stable_for"], watch["min_size"]),
+                account,
+            )
 
     def _with_values(self, end: End) -> End:
         try:

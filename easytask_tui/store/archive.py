@@ -125,7 +125,7 @@ class Archive:
     def whole_run(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
         """With every attempt of each task run, where the engine has only the latest."""
         of_it = ATTEMPT.c.task_run_id.in_(select(TASK_RUN.c.id).where(TASK_RUN.c.run_id == run_id))
-        in_order = select(ATTEMPT).where(of_it).order_by(ATTEMPT.c.number)
+        in_order = select(ATTEMPT).where(of_it, ATTEMPT.c.number > 0).order_by(ATTEMPT.c.number)
         attempts = defaultdict(list)
         with self._reader.snapshot() as connection:
             run = self._runs(connection, RUN.c.id == run_id).get(run_id)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Table
 
-from easytask_tui.definitions.catalogue import FileWait, Job, Source
+from easytask_tui.definitions.catalogue import Job, Source, expression_in
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import reason_of
@@ -116,7 +116,7 @@ def _likely_inputs(task: TaskRun) -> tuple[str, ...]:
     """For a task run of format 0001: all that it names, and that has succeeded."""
     members, wait_for = task.run.tasks, task.definition.wait_for
     named = (name for name in names(task.definition.condition) if name in members)
-    sensed = names(wait_for) if task.state is State.SUCCESS and not isinstance(wait_for, FileWait) else ()
+    sensed = names(expression_in(wait_for)) if task.state is State.SUCCESS else ()
     return *(name for name in named if members[name].counts_as is State.SUCCESS), *sensed
 
 

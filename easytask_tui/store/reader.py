@@ -212,7 +212,11 @@ class Reader:
         return None
 
     def attempts(self, task_run_id: int) -> list[Attempt]:
-        query = select(ATTEMPT).where(ATTEMPT.c.task_run_id == task_run_id).order_by(ATTEMPT.c.number)
+        query = (
+            select(ATTEMPT)
+            .where(ATTEMPT.c.task_run_id == task_run_id, ATTEMPT.c.number > 0)
+            .order_by(ATTEMPT.c.number)
+        )
         return [columns.to_attempt(stored._mapping) for stored in self.fetch(query)]
 
     def known_attempts(self, keys: Collection[str]) -> set[str]:

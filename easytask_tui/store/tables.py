@@ -158,6 +158,7 @@ class StoredTaskRun(Stored, table=True):
     reason: str
     attempt_key: str | None
     failures: int
+    has_waited: bool | None  # NULL from format 0001
     ready_at: float | None = _time()
     cause: Any = _fact()
     wait: Any = _fact()

@@ -37,9 +37,11 @@ def _task(rng, earlier=(), elsewhere=()):
     fields |= {"depends_on_past": rng.random() < 0.1}
     kind = rng.random()
     if kind < 0.03 and elsewhere:
-        return {"wait_for": {"file": "in/feed"}, **_dependency(rng, earlier)}
+        awaited = rng.choice([{"file": "in/feed"}, {"cmd": "true"}])
+        return {"wait_for": awaited, "cmd": rng.choice([None, "true"]), **_dependency(rng, earlier)}
     if kind < 0.15 and elsewhere:
-        return {"wait_for": f"S:{rng.choice(elsewhere)}", **_dependency(rng, earlier)}
+        awaited = f"S:{rng.choice(elsewhere)}"
+        return {"wait_for": awaited, "cmd": rng.choice([None, "true"]), **_dependency(rng, earlier)}
     if kind < 0.25 and earlier:
         return task(**fields, teardown_of=earlier[0], depends_on=[earlier[-1]])
     if kind < 0.45 and earlier:
@@ -60,12 +62,14 @@ def _dependency(rng, earlier):
 
 def _group(rng, name, earlier):
     fields = rng.choice(SCHEDULES) | _dependency(rng, list(earlier))
-    fields |= {"params": rng.choice([None, {"region": "eu"}])}
-    members = {}
+    members, elsewhere = {}, [*earlier, *(f"{each}/{each}0" for each in earlier), "lone"]
+    if rng.random() < 0.15:
+        fields = {"after": _dependency(rng, elsewhere)["dependency"]}
     for number in range(rng.randint(1, 4)):
-        members[f"{name}{number}"] = _task(rng, list(members), [f"{each}/{each}0" for each in earlier])
+        members[f"{name}{number}"] = _task(rng, list(members), elsewhere)
     if rng.random() < 0.2:
         members[rng.choice(list(members))]["day_of_week"] = "0101010"
+    fields |= {"params": rng.choice([None, {"region": "eu"}])}
     if "lookback" in fields and not fields["dependency"]:
         fields.pop("lookback")
     return group(name, fields, **members)

@@ -199,7 +199,7 @@ class Play:
         started = [each for each in changes.instructions if isinstance(each, Launch)]
         for launch in started:
             other = self.live.get(launch.task.full_name)
-            assert other is None or other.task.wait_for, "a task has two live attempts"
+            assert other is None or other.awaited, "a task has two live attempts"
             self.live[launch.task.full_name] = launch
         self.launches += started
         stops = {each.key for each in changes.instructions if not isinstance(each, Launch)}

@@ -11,8 +11,8 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.shown import BY_URGENCY, MEANINGS, Shown, shown
 from easytask_tui.console.text import one_line
 from easytask_tui.console.trouble import Trouble, trouble_of
-from easytask_tui.definitions.catalogue import FileWait
-from easytask_tui.definitions.expression import Expression, Rule, show
+from easytask_tui.definitions.catalogue import CommandWait, FileWait, WaitFor
+from easytask_tui.definitions.expression import Rule, show
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.rows import Row
@@ -54,12 +54,14 @@ def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
     return Text(" · ").join(marks if row.stale and not row.reason else [reason, *marks])
 
 
-def _needs(needs: Expression | FileWait | None) -> str:
+def _needs(needs: WaitFor | None) -> str:
     match needs:
         case None:
             return ""
         case FileWait(pattern):
             return f"the file {one_line(pattern)}"
+        case CommandWait(cmd):
+            return f"the success of `{one_line(cmd[:_LONGEST])}`"
         case Rule(rule, upstream):
             return f"{'the success' if rule == 'all_success' else rule} of {some(upstream)}"
     written = show(needs)

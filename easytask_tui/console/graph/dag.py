@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from easytask_tui.definitions.catalogue import FileWait, Job, Task
+from easytask_tui.definitions.catalogue import Job, Task, WaitFor, expression_in
 from easytask_tui.definitions.checking.graph import Graph, cycles, reversed_graph, upstream_first
 from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or, Rule, names, show
 from easytask_tui.engine.explain.phrases import some
@@ -26,7 +26,7 @@ class Node(NamedTuple):
     rows: tuple[str, ...] = ()  # the full names that it stands for
     rule: str = ""  # how its edges combine, unless it simply needs them all
     section: str | None = None
-    needs: Expression | FileWait | None = None
+    needs: WaitFor | None = None
     undrawn: str = ""  # how many of its edges a partial picture leaves out
 
 
@@ -79,7 +79,12 @@ def of_members(job: Job) -> Dag:
             edges[name] = f"sensor {label}".strip()
         rule = " ".join(
             filter(
-                None, (_rule(task.condition), "sensor" if task.wait_for else "", task.approval and "approval")
+                None,
+                (
+                    _rule(task.condition),
+                    ("waits" if task.cmd else "sensor") if task.wait_for else "",
+                    task.approval and "approval",
+                ),
             )
         )
         node = Node(
@@ -107,12 +112,15 @@ def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
 
 
 def _links(job: Job) -> dict[str, str]:
-    links = _labels(job.dependency)
+    labels, links = _labels(job.dependency), {}
+    for group, named in job.needed.items():
+        parts = (f"{name.partition('/')[2] or 'it'} {labels[name]}".strip() for name in named)
+        links[group] = f"after {some(list(parts))}" if job.needs_members_of(group) else labels[group]
     watched: dict[str, list[str]] = {}
     for task in job.tasks.values():
         for name, label in _watched(task).items():
             group, _, member = name.partition("/")
-            watched.setdefault(group, []).append(f"{member} {label}".strip() or "it")
+            watched.setdefault(group, []).append(f"{member or 'it'} {label}".strip())
     for group, members in watched.items():
         sensor = f"sensor on {some(dict.fromkeys(members))}"
         links[group] = f"{links[group] or 'S'}, {sensor}" if group in links else sensor
@@ -120,7 +128,7 @@ def _links(job: Job) -> dict[str, str]:
 
 
 def _watched(task: Task) -> dict[str, str]:
-    return {} if isinstance(task.wait_for, FileWait) else _labels(task.wait_for)
+    return _labels(expression_in(task.wait_for))
 
 
 def _edges(task: Task, job: Job) -> dict[str, str]:

@@ -58,6 +58,11 @@ class Draft:
         return self.values.get(_ID_KEYS[self.role])
 
     @property
+    def is_sensor(self) -> bool:
+        """It only waits. A `cmd` in its group's defaults is not for it."""
+        return "wait_for" in self.values and not self.mentions("cmd")
+
+    @property
     def env(self) -> dict[str, str]:
         return {**self._inherited.get("env", {}), **self.values.get("env", {})}
 

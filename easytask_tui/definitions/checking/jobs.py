@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
-from easytask_tui.definitions.catalogue import Document, FileWait, Job, Task
+from easytask_tui.definitions.catalogue import Document, Job, Task, by_job, expression_in
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
 from easytask_tui.definitions.checking.letters import letter_warnings
@@ -33,12 +33,12 @@ _TASK_KEYS = {*DefaultFields.model_fields, "tid", "wait_for", "teardown_of", "ap
 }
 _JOB_KEYS = (
     "params",
-    *("description", "active", "team", "instance", "dependency", "max_parallel"),
+    *("description", "active", "team", "instance", "max_parallel"),
     *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert", "self_healing"),
 )
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
 _INHERITED_KEYS = ("team", "instance", "priority")
-_COMMAND_KEYS = ("cmd", "pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
+_COMMAND_KEYS = ("pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
 
 
 class JobContext(NamedTuple):
@@ -101,11 +101,10 @@ def _task_problems(task: Draft) -> Iterator[Problem]:
                 f' If it is meant as a group, move {", ".join(map(quoted, shared))} into its "defaults".'
             )
         yield task.problem("cmd", f'{task.title} has no "cmd"', remedy)
-    if "wait_for" in task.values:
+    if task.is_sensor:
         for key in filter(task.values.__contains__, _COMMAND_KEYS):
             fault = f'{task.title} has "wait_for" and "{key}", but a sensor runs no command'
-            remedy = f'Move "{key}" to a task that depends on this one.'
-            yield task.problem(key, fault, remedy, "error" if key == "cmd" else "warning")
+            yield task.problem(key, fault, f'Give it a "cmd" of its own, or remove "{key}".', "warning")
     elif (code := task.value_or_default("skip_exit_code")) in (
         task.value_or_default("success_exit_codes") or ()
     ):
@@ -125,8 +124,8 @@ def build(job: Draft, context: JobContext) -> Job:
     document = json.loads(json.dumps(document_of(job)))  # a plain copy, with no hold on the file's positions
     days, calendars = days_of(job, context.days), context.calendars.all_of(job.values.get("calendar", ()))
     tasks = _members(job, context) if job.role == "group" else {job.values["name"]: _task(job, {}, context)}
-    waits = (task.wait_for for task in tasks.values() if not isinstance(task.wait_for, FileWait))
-    watched = [name.partition("/")[0] for wait in waits for name in names(wait)]
+    dependency = job.values.get("after") or job.values.get("dependency")
+    waits = (expression_in(task.wait_for) for task in tasks.values() if task.wait_for)
     return Job(
         name=job.values["name"],
         kind="group" if job.role == "group" else "task",
@@ -139,7 +138,8 @@ def build(job: Draft, context: JobContext) -> Job:
         schedule=schedule_of(job, days, context.calendars),
         run_days=run_days_of(job, context.calendars),
         calendars=calendars,
-        upstreams=tuple(dict.fromkeys(names(job.values.get("dependency")) + watched)),
+        dependency=dependency,
+        upstreams=tuple(dict.fromkeys(name for each in (dependency, *waits) for name in by_job(each))),
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
     )
 
@@ -164,7 +164,7 @@ def _members(group: Draft, context: JobContext) -> dict[str, Task]:
 def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
     given: dict[str, Any] = defaults | draft.values | {"env": draft.env}
     fields = {key: value for key, value in given.items() if key in _TASK_KEYS}
-    if "wait_for" in fields:
+    if draft.is_sensor:
         fields = {key: value for key, value in fields.items() if key not in _COMMAND_KEYS} | {"cmd": ""}
     fields.setdefault("cmd", "")
     return Task(

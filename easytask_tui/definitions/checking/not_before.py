@@ -9,7 +9,6 @@ from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
 from easytask_tui.definitions.checking.schedules import START_OF_2025
-from easytask_tui.definitions.expression import names
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
 from easytask_tui.schedule.triggers import Schedule
@@ -39,10 +38,7 @@ def not_before_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> It
 
 def _schedules_behind(catalogue: Catalogue) -> dict[str, set[Schedule | None]]:
     """For each job, the schedules that its runs can come from. None stands for a run started by hand."""
-    openers = {
-        name: [] if job.schedule else list(dict.fromkeys(names(job.dependency)))
-        for name, job in catalogue.jobs.items()
-    }
+    openers = {name: list(job.needed) if job.is_follower else [] for name, job in catalogue.jobs.items()}
     behind: dict[str, set[Schedule | None]] = {}
     for name in upstream_first(openers):
         inherited = {schedule for opener in openers[name] for schedule in behind[opener]}

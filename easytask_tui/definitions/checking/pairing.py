@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions.catalogue import Catalogue, FileWait
+from easytask_tui.definitions.catalogue import Catalogue, by_job, expression_in
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.schedules import START_OF_2025
 from easytask_tui.definitions.expression import names
@@ -45,9 +45,8 @@ def _mentions(job: Draft) -> dict[str, tuple[Draft, str]]:
     """Where each upstream job is first named."""
     places = dict.fromkeys(names(job.values.get("dependency")), (job, "dependency"))
     for task in job.members or [job]:
-        if not isinstance(wait := task.values.get("wait_for"), FileWait):
-            for name in names(wait):
-                places.setdefault(name.partition("/")[0], (task, "wait_for"))
+        for name in by_job(expression_in(task.values.get("wait_for"))):
+            places.setdefault(name, (task, "wait_for"))
     return places
 
 

@@ -40,7 +40,7 @@ def check_alert_values(draft: Draft, exists: Callable[[str], object]) -> Iterato
 
 
 def tasks_read_by(task: Draft) -> Collection[str]:
-    texts = () if "wait_for" in task.values else task.env.values()
+    texts = () if task.is_sensor else task.env.values()
     return dict.fromkeys(name for text in texts for name, _ in values_named(text))
 
 

@@ -16,13 +16,14 @@ from easytask_tui.schedule.triggers import Schedule, Trigger, Window, parts_of
 
 _TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
 _DAY_KEYS = ("run_calendar", "ordinal_day", "day_of_week", "run_day_of_week")
+_EVENT_KEYS = ("after",)  # triggers that are no times
 _CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
 # Schedules are checked from this fixed moment, so that loading needs no clock.
 START_OF_2025 = 1_735_689_600
 
 
 def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
-    keys = [key for key in job.written if key in _TRIGGER_KEYS]
+    keys = [key for key in job.written if key in (*_TRIGGER_KEYS, *_EVENT_KEYS)]
     run_days = run_days_of(job, None)
     if job.values.get("run_day_of_week") and not run_days.weekdays <= MONDAY_TO_FRIDAY:
         fault = f'{job.title} runs on {show_weekdays(run_days.weekdays)}, as its "day_of_week" says'
@@ -33,6 +34,9 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
         yield job.problem(
             keys[1], f"{job.title} has {given}", "A schedule has one trigger. Keep one of them."
         )
+    elif job.role == "group" and {"after", "dependency"} <= job.values.keys():
+        remedy = 'Join the two with "and", in "after".'
+        yield job.problem("after", f'{job.title} has "after" and "dependency"', remedy)
     elif problem := _problem_of_days(job):
         yield problem
     elif schedule := schedule_of(job, days_of(job, usual), calendars=None):
@@ -43,7 +47,7 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
             yield job.problem(
                 keys[0], fault, 'For the whole day, start at "00:00" and end at "23:59".', "warning"
             )
-    elif "dependency" in job.values:
+    elif not job.values.keys().isdisjoint(("dependency", *_EVENT_KEYS)):
         return  # its days limit the run dates on which it follows
     elif (run_days != ALL_DAYS or "run_calendar" in job.values) and not job.faulty:
         key = next(key for key in _DAY_KEYS if key in job.values)

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from typing import TypeAlias
 
 from easytask_tui.config.validation.problems import BadValue, Problem, Severity, errors_among
 from easytask_tui.config.validation.wording import printable, quoted
-from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.catalogue import expression_in
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import Graph, cycles
 from easytask_tui.definitions.checking.published import check_alert_values, check_values, tasks_read_by
+from easytask_tui.definitions.checking.waiting import cycles_through_waits
 from easytask_tui.definitions.checking.wiring import Wiring, widen_teardowns
 from easytask_tui.definitions.expression import USUAL_RULE, compares, names, renamed, show
 
@@ -20,9 +22,11 @@ _ONLY_FOR_MEMBERS = {
     "dependency": "a dependency",
     **{key: f'"{key}"' for key in ("depends_on", "teardown_of", "not_before")},
 }
+_ACROSS_JOBS = ("wait_for", "after")  # these name members in full
 _VERBS = {
     "dependency": "depends on",
     "wait_for": "waits for",
+    "after": "runs after",
     "flow": 'has in its "flow"',
     "success_when": 'has in its "success_when"',
 }
@@ -45,15 +49,21 @@ class Scope:
     def check_between_groups(self) -> Graph:
         """Returns what each job needs."""
         jobs = self._directory.jobs
-        graph: dict[str, list[str]] = {name: [] for name in jobs}
-        blamed: dict[tuple[str | None, str], tuple[Draft, str]] = {}
+        starts_after: dict[str, list[str]] = {name: [] for name in jobs}
+        waits: dict[str, dict[Draft, list[str]]] = {name: {} for name in jobs}
         for job in self._directory.job_drafts:
-            places = self._upstream_jobs(job)
+            needed, sensed = self._needed_by(job), self._sensed_by(job)
             if job.name is not None and jobs[job.name] is job:
-                graph[job.name] = list(places)
-                blamed |= {(job.name, upstream): place for upstream, place in places.items()}
+                starts_after[job.name], waits[job.name] = needed, sensed
+        graph = {name: _jobs_of(needed) for name, needed in starts_after.items()}
         for cycle in cycles(graph):
-            self._report_cycle(cycle, *blamed[cycle[0], cycle[1 % len(cycle)]])
+            job = jobs[cycle[0]]
+            self._report_cycle(cycle, job, "after" if "after" in job.values else "dependency")
+        for name, sensed in waits.items():
+            if sensed:
+                graph[name] = _jobs_of([*graph[name], *chain.from_iterable(sensed.values())])
+        for cycle, task in cycles_through_waits(self._directory, graph, starts_after, waits):
+            self._report_cycle(cycle, task, "wait_for")
         return graph
 
     def upstream(self, draft: Draft, name: str) -> Draft:
@@ -94,21 +104,26 @@ class Scope:
                 self._problems += check_alert_values(each, member_called)
         return graph
 
-    def _upstream_jobs(self, job: Draft) -> dict[str, tuple[Draft, str]]:
-        """Each job that this one needs, with the place that says so."""
-        places: dict[str, tuple[Draft, str]] = {}
+    def _needed_by(self, job: Draft) -> list[str]:
+        """The full names in its `dependency` or its `after`."""
+        needed = self._resolve(job, "after", partial(self.followed, job))
         if job.role == "group" and "dependency" in job.values:
             if compares(job.values["dependency"]):
                 remedy = "Values stay within a group. Compare it in the dependency of a task."
                 self._report(job, "dependency", "compares a value, which only a member can", remedy)
             else:
-                upstreams = self._resolve(job, "dependency", partial(self._upstream_group, job))
-                places = dict.fromkeys(upstreams, (job, "dependency"))
-        for task in job.members or [job]:
-            if not isinstance(task.values.get("wait_for"), FileWait):
-                for name in self._resolve(task, "wait_for", partial(self._watched_task, job)):
-                    places.setdefault(name.partition("/")[0], (task, "wait_for"))
-        return {name: place for name, place in places.items() if name in self._directory.jobs}
+                needed += self._resolve(job, "dependency", partial(self._upstream_group, job))
+        return self._known(needed)
+
+    def _sensed_by(self, job: Draft) -> dict[Draft, list[str]]:
+        return {
+            task: self._known(self._resolve(task, "wait_for", partial(self._watched, job)))
+            for task in job.members or [job]
+            if expression_in(task.values.get("wait_for"))
+        }
+
+    def _known(self, full_names: list[str]) -> list[str]:
+        return [name for name in full_names if name.partition("/")[0] in self._directory.jobs]
 
     def _resolve(self, draft: Draft, key: str, find: _Find) -> list[str]:
         if key not in draft.values:
@@ -118,7 +133,7 @@ class Scope:
             upstream = self._find(draft, key, find, written)
             if upstream is None or upstream.name is None:
                 continue
-            prefix = f"{upstream.group.name}/" if key == "wait_for" and upstream.group else ""
+            prefix = f"{upstream.group.name}/" if key in _ACROSS_JOBS and upstream.group else ""
             new_names[written] = prefix + upstream.name
             if upstream.value_or_default("active") is False:
                 remedy = "It does not run until it is enabled, so what needs its success is BLOCKED."
@@ -126,7 +141,7 @@ class Scope:
                 self._report(draft, key, fault, remedy, "warning")
         if any(written != name for written, name in new_names.items()):
             draft.values[key] = renamed(draft.values[key], new_names)
-            if key == "wait_for" or (key, draft.role) == ("dependency", "group"):
+            if key in _ACROSS_JOBS or (key, draft.role) == ("dependency", "group"):
                 draft.written[key] = show(draft.values[key])  # a document must make sense without other jobs
         if can_never_hold(draft.values[key]):
             remedy = 'Nothing has two states or values at once. Should an "and" be an "or"?'
@@ -156,9 +171,8 @@ class Scope:
             raise BadValue("is a group", f"{rule} {_link(group, other)}")
         if other.group:
             raise BadValue(f"is in {other.group.title}", f"{rule} {_link(group, other.group)}")
-        raise BadValue(
-            "is a single task", f"Nothing can depend on a single task. Move it into {group.title}."
-        )
+        remedy = f'Nothing can depend on a single task. Move it into {group.title}, or use "wait_for".'
+        raise BadValue("is a single task", remedy)
 
     def _upstream_group(self, group: Draft, name: str) -> Draft:
         if upstream := self._directory.groups.get(name) or self._directory.by_gid.get(name):
@@ -173,35 +187,52 @@ class Scope:
             raise BadValue("is one of its own tasks", f"{rule} Give the dependency to a task.")
         if other.group:
             raise BadValue(f"is a task of {other.group.title}", f"{rule} {_link(group, other.group)}")
-        raise BadValue("is a single task", f"{rule} Put that task in a group, and name the group.")
+        raise BadValue(
+            "is a single task", f'{rule} Put that task in a group, and name the group; or use "after".'
+        )
 
-    def _watched_task(self, job: Draft, name: str) -> Draft:
-        rule = "A sensor waits for a task of another group, as in (S:group/task)."
-        other = self._directory.anything_called(name)
-        if other is None:
-            group_name, _, bare_name = name.rpartition("/")
-            if group := self._directory.groups.get(group_name):
-                remedy = self._directory.suggestion(bare_name, self._directory.members[group], otherwise=rule)
-                raise BadValue(f"does not exist in {group.title}", remedy)
-            raise BadValue("does not exist", rule)
-        if other.role == "group":
-            raise BadValue("is a group", f'{rule} For a whole group, give this group a "dependency".')
-        if other.group is None:
-            raise BadValue("is a single task", f"{rule} Put that task in a group.")
-        if len(self._directory.members_called.get(name, ())) > 1:
-            raise BadValue("is the name of several tasks", rule)
+    def _watched(self, job: Draft, name: str) -> Draft:
+        rule = "It can wait for another group, a task of one as in (S:group/task), or a single task."
+        other = self._anywhere(name, rule)
+        if other is job:
+            raise BadValue("is its own group" if job.role == "group" else "is the task itself", rule)
         if other.group is job:
             raise BadValue("is in its own group", f'{rule} Within a group, use "depends_on".')
         return other
 
+    def followed(self, job: Draft, name: str) -> Draft:
+        """What a name stands for in the `after` of this job, or else `BadValue`."""
+        rule = "It can run after another group, a task of one as in (S:group/task), or a single task."
+        other = self._anywhere(name, rule)
+        if other.group is job:
+            raise BadValue("is one of its own tasks", rule)
+        return other
+
+    def _anywhere(self, name: str, rule: str) -> Draft:
+        directory = self._directory
+        other = directory.anything_called(name)
+        if other is None:
+            group_name, _, bare_name = name.rpartition("/")
+            if group := directory.groups.get(group_name):
+                remedy = directory.suggestion(bare_name, directory.members[group], otherwise=rule)
+                raise BadValue(f"does not exist in {group.title}", remedy)
+            raise BadValue("does not exist", directory.suggestion(name, directory.jobs, otherwise=rule))
+        if other.group and len(directory.members_called.get(name, ())) > 1:
+            raise BadValue("is the name of several tasks", rule)
+        return other
+
     def _report_cycle(self, cycle: list[str], draft: Draft, key: str) -> None:
         remedy = "Each waits for the next, so none can start. Remove one of these dependencies."
-        if key == "wait_for":
-            remedy = "A sensor makes its whole group depend on the other. Remove one of these dependencies."
+        if key == "after":
+            remedy = "Each would open a run of the next. Remove one of these dependencies."
         self._report(draft, key, f"is in a dependency cycle: {_show_cycle(cycle)}", remedy)
 
     def _report(self, draft: Draft, key: str, fault: str, remedy: str, severity: Severity = "error") -> None:
         self._problems.append(draft.problem(key, f"{draft.title} {fault}", remedy, severity))
+
+
+def _jobs_of(full_names: list[str]) -> list[str]:
+    return list(dict.fromkeys(name.partition("/")[0] for name in full_names))
 
 
 def _is_complete(group: Draft, graph: Graph) -> bool:

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import BadValue, Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
@@ -14,6 +14,7 @@ from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.checking.schedules import days_of, run_days_of, schedule_of
 from easytask_tui.definitions.composing.candidates import Judge, Verdict
 from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.loader import load_drafts
 from easytask_tui.definitions.reading.json_reader import read_json
 from easytask_tui.schedule.calendars import Calendar, why_excluded
@@ -59,6 +60,7 @@ class Proposal:
         self._own_days = run_days_of(draft, Calendars(survey.calendars)) if self.group else ALL_DAYS
         self.judge = Judge(survey, draft, {})
         self.verdict = self._judge_dependency()
+        self._check_after(draft)
         self.schedule, self._calendars = self._schedule_of(self.group if sort == "member" else draft)
 
     @property
@@ -142,6 +144,8 @@ class Proposal:
             message, _, remedy = problem.message.partition("\n  ")
             if problem.file or 'has no "name"' in message or "has no tasks" in message:
                 continue
+            if questions.get(problem.line or 0) == "when" and "after" in draft.values:
+                continue  # what it names is in other files
             if question := questions.get(problem.line or 0):
                 message = message.removeprefix(f"{draft.title}: ").replace(draft.title, "It", 1)
                 self.remarks.setdefault(question, Remark(message, remedy, problem.severity == "error"))
@@ -160,6 +164,17 @@ class Proposal:
             self.remarks["dependency"] = Remark(verdict.warning, is_error=False)
         return verdict
 
+    def _check_after(self, draft: Draft) -> None:
+        for name in names(draft.values.get("after")):
+            try:
+                self._survey.scope.followed(draft, name)
+            except BadValue as bad:
+                self.remarks.setdefault("when", Remark(f"{quoted(name)} {bad.fault}.", bad.remedy))
+        if "after" in self.fields and "dependency" in self.fields:
+            self.remarks["dependency"] = Remark(
+                "It runs after something already.", 'Join the two under "When".'
+            )
+
     def _schedule_of(self, job: Draft | None) -> tuple[Schedule | None, tuple[Calendar, ...]]:
         if job is None or any(key in self.remarks and self.remarks[key].is_error for key in _SCHEDULE):
             return None, ()
@@ -176,7 +191,9 @@ def _parts(answer: str) -> list[str]:
 
 
 def _trigger_key(answer: str) -> str:
-    """The four ways of saying when look nothing like each other."""
+    """The ways of saying when look nothing like each other."""
+    if re.match(r"(not\b|[\s(])*[A-Za-z]:", answer):
+        return "after"
     if ":" in answer:
         return "run_frequency" if "-" in answer else "trigger_times"
     return "every" if re.fullmatch(r"[0-9.]+ ?[a-zA-Z]+", answer) else "cron"

@@ -42,7 +42,9 @@ GLOSSARY = {
     "flow": FieldHelp("The order of its members.", Form.LIST, ("a >> [b, c] >> d",)),
     "success_when": FieldHelp("An expression over its members that decides whether a run succeeded."),
     "wait_for": FieldHelp(
-        "Makes a sensor, of another group's task or of a file.", Form.OBJECT, ("(S:eod/export)",)
+        "What it waits for first: another task or group, a file, or a command.",
+        Form.OBJECT,
+        ("(S:eod/export)",),
     ),
     "teardown_of": FieldHelp("The setup after which it runs, however the work between them ended."),
     "approval": FieldHelp(
@@ -55,6 +57,7 @@ GLOSSARY = {
     ),
     "cron": FieldHelp("Fires as cron would.", Form.LIST, ("30 2 * * mon-fri", "@daily")),
     "every": _duration("Fires at this step."),
+    "after": FieldHelp("Fires when a task or a group ends so.", examples=("S:backup", "S:eod/post")),
     "day_of_week": FieldHelp(
         "The days it runs on: seven digits, Monday first.", examples=("1111100", "1111111")
     ),
@@ -105,6 +108,7 @@ GLOSSARY = {
     "task_owner": FieldHelp("Whoever looks after it."),
     "defaults": FieldHelp("Task fields for the members that do not give them.", Form.OBJECT),
     "tasks": FieldHelp("Its members.", Form.LIST),
+    "min_size": FieldHelp("The least size that the file must have, in bytes.", Form.NUMBER),
     "stable_for": _duration("How long the file must lie unchanged."),
 }
 

@@ -1,36 +1,70 @@
-"""The syntax of `wait_for`."""
+"""The syntax of `wait_for` and `after`. Each function raises `BadValue`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from easytask_tui.config.validation import values
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions import grammar
-from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.catalogue import CommandWait, FileWait, WaitFor
 from easytask_tui.definitions.expression import Expression, compares
 
-_FORMS = 'Give "(S:other-group/task)", or {"file": "in/feed.csv"} with an optional "stable_for".'
+_FILE_FORM = '{"file": "in/feed.csv"} with an optional "stable_for" and "min_size"'
+_FORMS = f'Give "(S:other-group/task)"; or {_FILE_FORM}; or {{"cmd": "pg_isready", "every": "30s"}}.'
+_AFTER_FORM = 'Name how a group or a task must end, as in "S:backup" or "S:eod/post".'
 
 
-def wait_for(value: object) -> Expression | FileWait:
-    if isinstance(value, dict):
-        return _file_wait({key: item for key, item in value.items() if not values.is_blank(item)})
+def wait_for(value: object) -> WaitFor:
+    if not isinstance(value, dict):
+        return _states(value, _FORMS)
+    if "cmd" in value:
+        fields = _fields(value, {"cmd": values.template, "every": values.positive_duration}, _FORMS)
+        return CommandWait(**fields)
+    return _file_wait(value, _FORMS)
+
+
+def after(value: object) -> Expression:
+    return _states(value, _AFTER_FORM)
+
+
+def _states(value: object, forms: str) -> Expression:
     try:
         expression = grammar.parse(values.text(value))
     except BadValue as bad:
-        raise BadValue(bad.fault, _FORMS) from None
+        raise BadValue(bad.fault, forms) from None
     if compares(expression):
-        raise BadValue("compares a value, and values stay within a group", _FORMS)
+        raise BadValue("compares a value, and values stay within a group", forms)
     return expression
 
 
-def _file_wait(fields: dict[str, object]) -> FileWait:
-    if unknown := sorted(fields.keys() - {"file", "stable_for"}):
-        raise BadValue(f"has the unknown key {quoted(unknown[0])}", _FORMS)
-    if "file" not in fields:
-        raise BadValue('has no "file"', _FORMS)
-    pattern = values.template(fields["file"])
-    if "stable_for" not in fields:
-        return FileWait(pattern)
-    try:
-        return FileWait(pattern, values.duration(fields["stable_for"]))
-    except BadValue as bad:
-        raise BadValue(f'has a "stable_for" that {bad.fault}', bad.remedy) from None
+def _file_wait(given: Mapping[str, object], forms: str) -> FileWait:
+    fields = _fields(
+        given, {"file": values.template, "stable_for": values.duration, "min_size": _size}, forms
+    )
+    return FileWait(fields.pop("file"), **fields)
+
+
+def _size(value: object) -> int:
+    digits = str(value).strip()
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
+        raise BadValue(f"is {values.shown(value)}", "Give a whole number of bytes, such as 1.")
+    return int(digits)
+
+
+def _fields(
+    given: Mapping[str, object], readers: Mapping[str, Callable[[object], Any]], forms: str
+) -> dict[str, Any]:
+    """The first of the `readers` is that of the one key that is required."""
+    filled = {key: item for key, item in given.items() if not values.is_blank(item)}
+    if unknown := sorted(filled.keys() - readers.keys()):
+        raise BadValue(f"has the unknown key {quoted(unknown[0])}", forms)
+    if (required := next(iter(readers))) not in filled:
+        raise BadValue(f'has no "{required}"', forms)
+    fields = {}
+    for key, item in filled.items():
+        try:
+            fields[key] = readers[key](item)
+        except BadValue as bad:
+            raise BadValue(f"has in its {quoted(key)} a value that {bad.fault}", bad.remedy) from None
+    return fields

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.events import parameters
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
@@ -14,7 +13,16 @@ from easytask_tui.engine.model.events import Answer, Event, Refused
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules import approvals, pairing, reruns, runs, staleness, task_runs, upstreams
+from easytask_tui.engine.rules import (
+    approvals,
+    attempts,
+    pairing,
+    reruns,
+    runs,
+    staleness,
+    task_runs,
+    upstreams,
+)
 from easytask_tui.engine.rules.limits import holds_on
 from easytask_tui.schedule.days import JUST
 
@@ -25,6 +33,11 @@ def force(board: Board, event: Event, target: Target) -> Answer:
         raise Refused(f"{target.name} is not in the definitions")
     if target.trigger and not owed_trigger(board, target):
         raise Refused(f"that trigger of {job.name} is still to come; force it without a time for a run now")
+    if (target.member or job.definition.kind == "task") and not (event.alone or event.params):
+        for task in target.tasks_in(target.run):
+            if attempts.waits_to_run(board, task):
+                attempts.cut_wait_short(board, task)
+                return _accept(board, target, task.run, f"ended its wait in the {run_name(task.run)}")
     if target.member:
         return _force_member(board, target, target.member, cause, event)
     if event.alone and job.definition.kind == "group":
@@ -129,7 +142,7 @@ def _release(board: Board, run: Run, cause: Cause) -> None:
     run.forced = True
     if not run.admitted:
         # Its dependency is waived. It still stands on whatever has succeeded upstream that day.
-        for name in names(run.job.dependency):
+        for name in run.job.needed:
             if not (name in run.links and run.links[name].run_id):
                 board.link(run, name, _latest(board, run, name))
         staleness.take_run_inputs(board, run)

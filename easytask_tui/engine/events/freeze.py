@@ -64,9 +64,7 @@ def _first_start_after(board: Board, target: Target, day: date) -> Instant | Non
     since, triggers = max(board.now, days.start_of(day) - 1), []
     for job in reached:
         if job.is_follower:
-            reached += (
-                board.jobs[name] for name in job.definition.upstreams if board.jobs[name] not in reached
-            )
+            reached += (board.jobs[name] for name in job.definition.needed if board.jobs[name] not in reached)
         if job is not target.job and job.working and day == target.today:
             return None  # its end may open a run
         if job.definition.schedule and job.next_run_at is not None:

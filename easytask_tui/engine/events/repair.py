@@ -13,7 +13,7 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.rules import attempts, reruns, runs, staleness, task_runs
-from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.pairing import pair, seen_among
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
 
@@ -172,7 +172,8 @@ def _run_again(
 def _refuse_if_blocked_upstream(board: Board, run: Run) -> None:
     if run.admitted or run.job.dependency is None or not (run.provisional or run.phase is Phase.WAITING):
         return
-    verdict = Condition(run.job.dependency, lambda name: pair(board, run, name).seen).verdict()
+    links = {name: pair(board, run, name) for name in run.job.needed}
+    verdict = Condition(run.job.dependency, lambda name: seen_among(board, links, name)).verdict()
     if verdict.state in FINISHED or (run.phase is Phase.WAITING and run.started_at is None):
         raise Refused(
             f"the {run_name(run)} never got past its dependency on other groups ({reason_of(run)}); "

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from easytask_tui.definitions.catalogue import FileWait, Job
+from easytask_tui.definitions.catalogue import Job, expression_in
 from easytask_tui.definitions.expression import Expression
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.events.target import Target, by
@@ -48,11 +48,7 @@ def _needing(board: Board, target: Target) -> list[str]:
 
 
 def _waits_of(job: Job) -> list[tuple[str, Expression | None]]:
-    sensed = (
-        (task.full_name, task.wait_for)
-        for task in job.tasks.values()
-        if not isinstance(task.wait_for, FileWait)
-    )
+    sensed = ((task.full_name, expression_in(task.wait_for)) for task in job.tasks.values())
     return [(job.name, job.dependency), *sensed]
 
 

@@ -51,8 +51,11 @@ def _matters(state: State, upstream: Node) -> bool:
 
 def _causes_of_run(board: Board, run: Run) -> list[Node]:
     at_the_gate = not run.admitted and (run.provisional or run.phase is Phase.WAITING)
-    if at_the_gate and (gate := upstreams.gate_of(run)):
-        linked = (behind(board, run.links[name]) for name in gate.lacking())
+    if at_the_gate and (gate := upstreams.gate_of(board, run)):
+        linked = (
+            _sensed(board, run, name) if "/" in name else behind(board, run.links[name])
+            for name in gate.lacking()
+        )
         return [each for each in linked if each and _matters(run.state, each)]
     if run.phase is Phase.WAITING:
         working = board.job_of(run).working
@@ -73,7 +76,9 @@ def behind(board: Board, link: Link | None) -> Run | None:
 def _sensed(board: Board, run: Run, full_name: str) -> Node | None:
     job, _, member = full_name.partition("/")
     upstream = behind(board, run.links.get(job))
-    return upstream.tasks.get(member, upstream) if upstream and upstream.job.name == job else upstream
+    if upstream is None or upstream.job.name != job:
+        return upstream
+    return upstream.tasks.get(member) or task_run_if_single(upstream)
 
 
 def task_run_if_single(run: Run) -> Node:

@@ -110,8 +110,8 @@ def _trace(board: Board, start: Node) -> Why:
 def _step(board: Board, node: Node) -> Step:
     if isinstance(node, TaskRun):
         return _task_step(board, node)
-    gate, stale = upstreams.gate_of(node), first_cause(node)
-    lacking = {name: node.links[name] for name in islice(gate.lacking() if gate else (), _OTHER_CAUSES_SHOWN)}
+    gate, stale = upstreams.gate_of(board, node), first_cause(node)
+    lacking = _links_lacking(node, gate)
     return Step(
         name=node.job.name,
         state=node.state,
@@ -131,10 +131,12 @@ def _task_step(board: Board, task: TaskRun) -> Step:
     run, attempt = task.run, task.attempt if task.started_at is not None else None
     condition: Condition | None = task_runs.condition_of(task)
     lacking: dict[str, Link] = {}
-    if sensors.expression_of(board, task) and task.started_at is not None:
+    if sensors.expression_of(board, task) and task.started_at is not None and not task.has_waited:
         condition = sensors.condition_of(board, task)
-        jobs = (name.partition("/")[0] for name in islice(condition.lacking(), _OTHER_CAUSES_SHOWN))
-        lacking = {job: run.links[job] for job in jobs if job in run.links}
+        lacking = _links_lacking(run, condition)
+    elif run.job.kind == "task" and not run.admitted:
+        condition = upstreams.gate_of(board, run)
+        lacking = _links_lacking(run, condition)
     return Step(
         name=task.full_name,
         state=task.state,
@@ -162,6 +164,12 @@ def _task_step(board: Board, task: TaskRun) -> Step:
 def _params_of(run: Run) -> str:
     extra = "; it takes no trigger's place" if run.is_extra else ""
     return f"its run has {assignments(run.params)}{extra}" if run.params else ""
+
+
+def _links_lacking(run: Run, condition: Condition | None) -> dict[str, Link]:
+    lacking = islice(condition.lacking() if condition else (), _OTHER_CAUSES_SHOWN)
+    jobs = (name.partition("/")[0] for name in lacking)
+    return {job: run.links[job] for job in jobs if job in run.links}
 
 
 def _remedy_upstream(links: dict[str, Link]) -> Remedy | None:
@@ -252,7 +260,7 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
     links = (
         (
             view.links[each] if view.links[each].run_id else in_window(board, each, window)
-            for each in view.condition.lacking()
+            for each in dict.fromkeys(name.partition("/")[0] for name in view.condition.lacking())
         )
         if view
         else ()

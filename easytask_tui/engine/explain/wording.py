@@ -195,8 +195,8 @@ def _waiting(wait: Wait) -> str:
             return describe(causes.AwaitsApproval(question))
         case waits.ForForce():
             return "its moment has passed, so it runs only if forced"
-        case waits.ForFile(_, awaited) | waits.ForTasks(_, awaited):
-            return f"waits for {awaited}"
+        case waits.ForFile() | waits.ForTasks() | waits.ForCommand():
+            return f"waits for {waits.awaited_by(wait)}"
         case _:
             assert_never(wait)
 

@@ -24,6 +24,8 @@ class Launch:
     values: Mapping[str, str] = field(default_factory=dict)  # by placeholder, as `V:task.key`
     queue: str | None = None  # None is this machine
     variables: Mapping[str, str] = field(default_factory=dict)  # the parameters of its run
+    file: str | None = None  # for $EASYTASK_FILE
+    awaited: str | None = None  # in words, if it is a sensor's
 
 
 @dataclass(frozen=True, slots=True)

@@ -52,6 +52,7 @@ class Board:
     jobs: dict[str, JobState] = field(default_factory=dict)
     names: Names = field(default_factory=lambda: Names(()))
     dependents: dict[str, list[JobState]] = field(default_factory=dict)  # by upstream job
+    followed: set[str] = field(default_factory=set)  # the members that an `after` names
     awaiting: dict[str, list[JobState]] = field(default_factory=dict)  # see `deadlines.index`
     needing_past: dict[str, list[str]] = field(default_factory=dict)  # by job, who has `depends_on_past`
     watchers: Watchers = field(default_factory=Watchers)
@@ -113,6 +114,8 @@ class Board:
     def _tell_dependents(self, task: TaskRun, *, is_taken_back: bool) -> None:
         run, progress = task.run, task.run.progress
         self._note_sensors(task.full_name)
+        if task.full_name in self.followed:
+            self.to_announce[run] = None
         seen = task.seen
         names = (*run.job.dependents.get(task.name, ()), *progress.after_setup.get(task.name, ()))
         for dependent in filter(None, map(run.tasks.get, names)):
@@ -159,6 +162,7 @@ class Board:
             self.moves.append(Move(self.now, run.job.name, run.id, state, cause, wait))
         if (state is not run.state or state in FINISHED) and run.origin is not Origin.ALONE:
             self.to_announce[run] = None
+            self._note_sensors(run.job.name)
             if run.state in FINISHED:
                 self.revisit(run.job.name, run.run_date)
         if state in FINISHED or (run.admitted and self.problems.by_id):

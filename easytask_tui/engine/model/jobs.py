@@ -94,8 +94,7 @@ class JobState:
 
     @property
     def is_follower(self) -> bool:
-        """Whether its runs are opened by those of other groups."""
-        return self.definition.schedule is None and self.definition.dependency is not None
+        return self.definition.is_follower
 
     def open_runs(self) -> Iterator[Run]:
         if self.working:
@@ -116,6 +115,10 @@ class JobState:
             self.latest = run
 
     def definition_of(self, task: TaskRun) -> Task:
+        """That of its present or next attempt."""
+        return self.whole_definition_of(task).part(has_waited=task.has_waited)
+
+    def whole_definition_of(self, task: TaskRun) -> Task:
         """An attempt uses what is loaded now, so that fix, refresh and rerun works."""
         return self.definition.tasks.get(task.name) or task.definition
 

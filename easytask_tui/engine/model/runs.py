@@ -23,7 +23,7 @@ WAITING = HELD | {State.ACTIVE, State.PASSIVE, State.RESTARTING}
 # Every move that a task run may make. The two that matter most are absent: nothing finished becomes
 # live without first waiting again, and nothing live goes back to TRIGGER. So a command starts only
 # from a waiting state, through one stored decision.
-_AFTER_AN_ATTEMPT = FINISHED | {State.RESTARTING, State.FREEZE}
+_AFTER_AN_ATTEMPT = FINISHED | {State.RESTARTING, State.FREEZE, State.ACTIVE, State.PASSIVE}
 MOVES: dict[State, frozenset[State]] = {
     State.IDLE: WAITING | FINISHED,
     **dict.fromkeys(WAITING, WAITING | FINISHED | {State.TRIGGER}),
@@ -59,7 +59,7 @@ class Phase(Enum):
 class Attempt:
     key: str
     task_run_id: int
-    number: int
+    number: int  # a wait gives its number to the command that follows it, and keeps the negative
     cmd: str
     decided_at: Instant
     queue: str | None = None  # settled with the decision, so that no later setting can send it to two places
@@ -90,7 +90,8 @@ class TaskRun:
     finished_at: Instant | None = None
     values: dict[str, str] = field(default_factory=dict)
     ignored: bool = False  # FAILED, and counted as a success
-    # The successes that it last started on: members by name, and what a sensor saw by full name.
+    has_waited: bool = False  # its `wait_for` is behind it, so that its next attempt is its command
+    # The successes that it last started on: members by name, and what a sensor saw as `job/member` or `job/`.
     inputs: tuple[str, ...] = ()
     stale: Stale | None = None
 

@@ -74,15 +74,21 @@ class ForFile(Fact):
 
 
 class ForTasks(Fact):
-    """Of other groups."""
+    """Other jobs, or members of them."""
 
     until: Instant
     expression: str
     digest: str = ""
 
 
+class ForCommand(Fact):
+    until: Instant
+    command: str
+    digest: str = ""
+
+
 Queued: TypeAlias = ForSlot | ForHold
-Sensing: TypeAlias = ForFile | ForTasks
+Sensing: TypeAlias = ForFile | ForTasks | ForCommand
 Wait: TypeAlias = (
     ForApproval
     | ForDependency
@@ -93,11 +99,16 @@ Wait: TypeAlias = (
     | ForSlot
     | ForHold
     | ForForce
-    | ForFile
-    | ForTasks
+    | Sensing
 )
 
 DEPENDENCY, GROUP, TURN, FORCE = ForDependency(), ForGroup(), ForTurn(), ForForce()
+
+
+def awaited_by(wait: Sensing) -> str:
+    if isinstance(wait, ForCommand):
+        return f"`{wait.command}` to succeed"
+    return wait.pattern if isinstance(wait, ForFile) else wait.expression
 
 
 def wakes_at(wait: Wait | None) -> Instant | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from easytask_tui.config.placeholders import values_named
-from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.catalogue import FileWait, Task
 from easytask_tui.definitions.dating import task_on
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Stop, Unheard
@@ -32,7 +32,7 @@ from easytask_tui.engine.model.runs import Attempt, Origin, Phase, TaskRun
 from easytask_tui.engine.model.slots import MOST_OVERTAKEN, times_overtaken
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import (
-    ForFile,
+    DEPENDENCY,
     ForHold,
     ForSlot,
     ForTasks,
@@ -40,6 +40,7 @@ from easytask_tui.engine.model.waits import (
     Queued,
     Resource,
     Sensing,
+    awaited_by,
 )
 from easytask_tui.engine.rules import incidents, parameters, problems, retries, sensors, staleness, task_runs
 from easytask_tui.engine.rules.limits import limits_on
@@ -61,6 +62,7 @@ def start_next(board: Board) -> bool:
             board, task, ForSlot(task.wait.since, *limit.key, limit.size, limit.amount, times_overtaken(task))
         )
     elif not (task_runs.is_stopped_by_a_flag(board, task) or task_runs.asks_for_approval(board, task)):
+        sensors.look_before_the_command(board, task)
         staleness.take_inputs(task)
         if task.bypassed:
             task_runs.finish(board, task, State.SUCCESS, task.bypassed)
@@ -89,9 +91,15 @@ def _count_overtaking(board: Board, task: TaskRun) -> None:
 def _start(board: Board, task: TaskRun) -> None:
     run, now = task.run, board.now
     number = task.attempt.number + 1 if task.attempt else 1
+    stamp = int(now * 1000)
+    if (wait := task.attempt) and task.has_waited and not wait.cmd:
+        stamp = max(stamp, int(wait.decided_at * 1000) + 1)
+        number, wait.number = wait.number, -wait.number
+        board.changes.attempts[wait.key] = wait
     # The time makes the key unique even against the files of a store that was deleted or restored.
-    key = f"{datetime.fromtimestamp(now, UTC).date()}/{task.id}.{number}.{int(now * 1000):x}"
+    key = f"{datetime.fromtimestamp(now, UTC).date()}/{task.id}.{number}.{stamp:x}"
     definition, sensing = board.job_of(run).definition_of(task), sensors.wait_of(board, task)
+    task.has_waited = sensing is None
     attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
     if not isinstance(sensing, ForTasks) and not board.policy.is_here(definition.run_on_host):
         attempt.queue = definition.run_on_host
@@ -133,12 +141,14 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
     run, definition = task.run, board.job_of(task.run).definition_of(task)
     if isinstance(task.wait, ForTasks) or (task.wait and _is_redefined(board, task)):
         return None
-    if isinstance(task.wait, ForFile):
-        definition = replace(definition, max_run_time=task.wait.until - task.attempt.decided_at)
+    if isinstance(task.wait, Sensing):
+        definition = sensors.for_a_runner(definition, task.wait.until - task.attempt.decided_at)
     return Launch(
         key=task.attempt.key,
         task=task_on(definition, run.run_date, board.job_of(run).definition),
         queue=task.attempt.queue,
+        file=task.values["file"] if _has_found_a_file(board, task) else None,
+        awaited=awaited_by(task.wait) if isinstance(task.wait, Sensing) else None,
         run_id=task.id,
         number=task.attempt.number,
         run_date=run.run_date,
@@ -215,7 +225,13 @@ def _release(board: Board, task: TaskRun, ended: Ended) -> None:
     sensors.unwatch(board, task)
     attempt.finished_at, attempt.ending = ended.at, ended.how
     attempt.exit_code, attempt.detail = ended.exit_code, ended.detail
-    task.values = dict(ended.values)
+    found = {"file": task.values["file"]} if _has_found_a_file(board, task) else {}
+    task.values = found | dict(ended.values)
+
+
+def _has_found_a_file(board: Board, task: TaskRun) -> bool:
+    wait_for = board.job_of(task.run).whole_definition_of(task).wait_for
+    return task.has_waited and "file" in task.values and isinstance(wait_for, FileWait)
 
 
 def stop(board: Board, task: TaskRun, by: Cause) -> None:
@@ -278,7 +294,7 @@ def _is_redefined(board: Board, task: TaskRun) -> bool:
 def _end_sensor(board: Board, task: TaskRun, how: Ending) -> Ended:
     """At once: a sensor changes nothing, so there is no need to wait for its watcher to go."""
     assert task.attempt
-    if isinstance(task.wait, ForFile):
+    if not isinstance(task.wait, ForTasks):
         board.changes.instructions.append(Stop(task.attempt.key))
     ended = Ended(task.attempt.key, board.now, how, 0 if how is Ending.EXITED else None)
     _release(board, task, ended)
@@ -298,6 +314,8 @@ def _conclude(board: Board, task: TaskRun, ended: Ended) -> None:
         state, cause = State.FAILED, Lost(ended.detail)
     elif ended.how is Ending.OUTPUT_FAILED:
         state, cause = State.FAILED, RunnerFault(ended.detail)
+    elif ended.how is Ending.EXITED and ended.exit_code == 0 and waits_to_run(board, task):
+        return _go_on_to_the_command(board, task)
     elif ended.how is Ending.EXITED and ended.exit_code in definition.success_exit_codes:
         state, cause = State.SUCCESS, Exited(ended.exit_code, ended.detail, _tries(task, definition))
     elif ended.how is Ending.EXITED and ended.exit_code and ended.exit_code == definition.skip_exit_code:
@@ -308,6 +326,28 @@ def _conclude(board: Board, task: TaskRun, ended: Ended) -> None:
     return incidents.of_task(board, task)
 
 
+def waits_to_run(board: Board, task: TaskRun) -> bool:
+    """Whether it is waiting, and has a command to run after that."""
+    return task.is_sensing and bool(board.job_of(task.run).whole_definition_of(task).cmd)
+
+
+def cut_wait_short(board: Board, task: TaskRun) -> None:
+    """For an operator who wants its command now."""
+    _end_sensor(board, task, Ending.STOPPED)
+    task.forced, task.frozen = True, None
+    task.inputs = tuple(name for name in task.inputs if name in task.run.tasks)
+    _go_on_to_the_command(board, task)
+
+
+def _go_on_to_the_command(board: Board, task: TaskRun) -> None:
+    task.has_waited, task.failures, task.started_at, task.ready_at = True, 0, None, None
+    task_runs.wait(board, task, DEPENDENCY)
+    if task.stale and not task.forced:  # a member that it needs may be running again
+        board.look_again(task)
+    else:
+        task_runs.proceed(board, task)
+
+
 def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) -> None:
     may_retry = task.failures < definition.retry_attempts and task.run.phase is not Phase.CLOSED
     tries = _tries(task, definition, even_the_first=True)
@@ -315,8 +355,7 @@ def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) 
     if ended.how is not Ending.TIMED_OUT:
         cause = Exited(ended.exit_code, ended.detail, tries)
     elif isinstance(task.wait, Sensing):
-        awaited = task.wait.pattern if isinstance(task.wait, ForFile) else task.wait.expression
-        cause = GaveUp(ended.at - (task.started_at or ended.at), awaited, tries)
+        cause = GaveUp(ended.at - (task.started_at or ended.at), awaited_by(task.wait), tries)
         if not definition.max_run_time:
             # It makes way for the next trigger, which its own failure handlers must not then displace.
             may_retry, task.run.outranks_triggers = False, True

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Late
@@ -29,8 +28,8 @@ def _openers(board: Board, job: JobState) -> set[str]:
     found: set[str] = set()
     reached = [job.definition]
     for each in reached:
-        if each.schedule is None and each.dependency:
-            fresh = set(names(each.dependency)) - found
+        if each.is_follower:
+            fresh = each.needed.keys() - found
             found |= fresh
             reached += (board.jobs[name].definition for name in fresh if name in board.jobs)
     return found

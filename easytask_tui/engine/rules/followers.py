@@ -1,10 +1,9 @@
-"""Groups with a dependency and no schedule. A run of one opens when an upstream run closes."""
+"""Jobs with `after`, or with a dependency and no schedule. A run of one opens when what that names ends."""
 
 from bisect import bisect_left, insort
 from datetime import date
 
-from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, OpenedBy, Replaced
 from easytask_tui.engine.model.conditions import Condition
@@ -13,7 +12,7 @@ from easytask_tui.engine.model.jobs import JobState, UpstreamView
 from easytask_tui.engine.model.links import TO_COME, Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
 from easytask_tui.engine.rules import parameters, runs, staleness
-from easytask_tui.engine.rules.pairing import Window, in_window, last_due, link_to, on_date
+from easytask_tui.engine.rules.pairing import Window, in_window, last_due, link_to, on_date, seen_among
 from easytask_tui.engine.rules.upstreams import reach_of
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
@@ -21,10 +20,17 @@ from easytask_tui.schedule.days import JUST, Instant
 
 def announce(board: Board, upstream: Run) -> None:
     for job in board.dependents.get(upstream.job.name, ()):
-        if job.view and upstream.job.name in job.view.condition.seen:
+        named = job.definition.needed.get(upstream.job.name, ())
+        if job.view and named:
             job.view.outdated[upstream.job.name] = None
-        if upstream.phase is Phase.CLOSED and may_open(job, upstream):
-            _open_if_released(board, job, upstream)
+        ended = [name for name in named if _has_ended(upstream, name)]
+        if ended and may_open(job, upstream):
+            _open_if_released(board, job, upstream, ended)
+
+
+def _has_ended(run: Run, full_name: str) -> bool:
+    task = run.tasks.get(full_name.partition("/")[2])
+    return run.phase is Phase.CLOSED or (task is not None and task.state in FINISHED)
 
 
 def may_open(job: JobState, upstream: Run) -> bool:
@@ -39,7 +45,7 @@ def may_open(job: JobState, upstream: Run) -> bool:
     )
 
 
-def _open_if_released(board: Board, job: JobState, cause: Run) -> None:
+def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str]) -> None:
     name, day = cause.job.name, cause.run_date
     last = cause.outranks_triggers and board.history.last(Search(name, dates=(day, day), without=RECORDS))
     is_earlier = bool(last and last.due_at > cause.due_at)
@@ -48,13 +54,13 @@ def _open_if_released(board: Board, job: JobState, cause: Run) -> None:
         if is_earlier
         else view_of(board, job, day, cause.scheduled_at, name)
     )
-    if name not in view.condition.seen:
-        return
     # A run that has just closed speaks for itself, even if the next one is already queued.
-    _see(view, name, link_to(cause))
+    _see(board, job, view, name, link_to(cause))
     view.outdated[name] = None
-    if not (support := view.condition.support(name)) or _has_run_on(board, job, cause):
+    released = next((each for each in ended if view.condition.support(each)), None)
+    if released is None or _has_run_on(board, job, cause):
         return
+    support = dict.fromkeys(each.partition("/")[0] for each in view.condition.support(released))
     cause.opened.append(job.name)
     board.touch_run(cause)
     run = runs.new_run(board, job, Origin.UPSTREAM, cause.scheduled_at, day, cause.due_at)
@@ -72,7 +78,7 @@ def _open_if_released(board: Board, job: JobState, cause: Run) -> None:
         ]:
             if old.started_at is None and (old.due_at == run.due_at or not old.outranks_triggers):
                 runs.abandon(board, old, State.SKIPPED, Replaced(old.local_time))
-    runs.open_run(board, run, OpenedBy(name))
+    runs.open_run(board, run, OpenedBy(released))
     for each in support:
         board.link(run, each, view.links[each])
     staleness.take_run_inputs(board, run)
@@ -99,7 +105,7 @@ def view_of(board: Board, job: JobState, day: date, moment: Instant, but: str = 
     outdated, view.outdated = view.outdated, {}
     for name in outdated:
         if name != but:
-            _see(view, name, _look(board, job, view, board.jobs[name]))
+            _see(board, job, view, name, _look(board, job, view, board.jobs[name]))
     return view
 
 
@@ -125,19 +131,19 @@ def _view_at_the_time(board: Board, job: JobState, cause: Run) -> UpstreamView:
         Window.of(job.definition, cause.run_date, cause.due_at),
     )
     for name in view.outdated:
-        _see(view, name, in_window(board, name, window))
+        _see(board, job, view, name, in_window(board, name, window))
     return view
 
 
 def _empty_view(job: JobState, day: date, edge: Instant) -> UpstreamView:
-    dependency = job.definition.dependency
-    condition = Condition(dependency, lambda _: TO_COME.seen)
-    return UpstreamView(day, condition, edge, outdated=dict.fromkeys(names(dependency)))
+    condition = Condition(job.definition.dependency, lambda _: TO_COME.seen)
+    return UpstreamView(day, condition, edge, outdated=dict.fromkeys(job.definition.needed))
 
 
-def _see(view: UpstreamView, name: str, link: Link) -> None:
+def _see(board: Board, job: JobState, view: UpstreamView, name: str, link: Link) -> None:
     view.links[name] = link
-    view.condition.update(name, link.seen)
+    for each in job.definition.needed[name]:
+        view.condition.update(each, seen_among(board, view.links, each))
 
 
 def forget_views(board: Board, of: JobState) -> None:

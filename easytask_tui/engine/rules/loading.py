@@ -163,6 +163,10 @@ def index(board: Board) -> None:
     for job in board.jobs.values():
         for name in () if job.removed else job.definition.upstreams:
             board.dependents.setdefault(name, []).append(job)
+    needed = (
+        each for job in board.jobs.values() for named in job.definition.needed.values() for each in named
+    )
+    board.followed = {name for name in needed if "/" in name}
     # What has been removed and is still running can still be named, so that it can be terminated.
     running = [
         run.job

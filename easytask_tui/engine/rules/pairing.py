@@ -10,15 +10,15 @@ from datetime import date
 from typing import NamedTuple
 
 from easytask_tui.definitions.catalogue import Job
-from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Overlapped, Undone
 from easytask_tui.engine.model.conditions import GO, Condition
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
-from easytask_tui.engine.model.runs import RECORDS, Origin, Run
+from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -78,13 +78,36 @@ def link_to(run: Run) -> Link:
     return Link(state, run.undone, run.id, run.due_at, run.run_date)
 
 
+def seen_through(board: Board, link: Link, full_name: str) -> Seen:
+    """The job that a link is to, or a member of it, as it is now."""
+    member = full_name.partition("/")[2]
+    upstream = board.history.get(link.run_id)
+    if upstream is None or upstream.is_record:
+        return link.seen
+    if not member:
+        return link_to(upstream).seen
+    if task := upstream.tasks.get(member):
+        if upstream.undone is Undone.DROPPED:
+            return task.seen._replace(undone=Undone.DROPPED)
+        is_kept_back = task.state is State.BLOCKED and not upstream.admitted
+        return task.seen._replace(undone=task.undone or Undone.MISSED) if is_kept_back else task.seen
+    # A queued backfill has yet to get its members. Any other run opened before this one was defined.
+    return Seen(State.SKIPPED, undone=Undone.MISSED) if upstream.phase is Phase.CLOSED else Seen(State.IDLE)
+
+
+def seen_among(board: Board, links: Mapping[str, Link], full_name: str) -> Seen:
+    """For a dependency. A link itself tells of a whole job."""
+    job, _, member = full_name.partition("/")
+    return seen_through(board, links[job], full_name) if member else links[job].seen
+
+
 def in_window(board: Board, name: str, window: Window) -> Link:
     """Groups with no schedule are judged by their own upstreams, so those come first, however far up."""
     links: dict[str, Link] = {}
     pending = [name]
     while pending:
         job = board.jobs.get(pending[-1])
-        upstreams = names(job.definition.dependency) if job and job.is_follower and not job.removed else ()
+        upstreams = job.definition.needed if job and job.is_follower and not job.removed else ()
         if unknown := [each for each in upstreams if each not in links]:
             pending += unknown
         elif (each := pending.pop()) not in links:
@@ -186,7 +209,7 @@ def _without_a_run(job: JobState, firing: Firing) -> Link:
 def _unopened(board: Board, job: JobState, window: Window, further_up: Mapping[str, Link]) -> Link:
     """What a group with no schedule counts as, if it has no run."""
     definition, disabled = job.definition, job.why_disabled()
-    if definition.dependency is None:
+    if not definition.is_follower:
         link = Link(State.SKIPPED, Undone.DISABLED) if disabled else TO_COME
     else:
         link = _by_its_upstreams(board, job, window, further_up)
@@ -202,30 +225,31 @@ def _unopened(board: Board, job: JobState, window: Window, further_up: Mapping[s
 
 
 def _by_its_upstreams(board: Board, job: JobState, window: Window, links: Mapping[str, Link]) -> Link:
-    condition = Condition(job.definition.dependency, lambda name: links[name].seen)
+    condition = Condition(job.definition.dependency, lambda name: seen_among(board, links, name))
+    link_of = {name: links[name.partition("/")[0]] for name in condition.seen}
     verdict, state, undone = condition.verdict(), State.IDLE, None
     if verdict is GO:  # and it has no run: it was disabled then, or not yet defined
-        ended = (links[name] for name in condition.seen if links[name].state in FINISHED)
+        ended = (link_of[name] for name, seen in condition.seen.items() if seen.state in FINISHED)
         first = min((link for link in ended if link.run_id), key=lambda link: link.due_at or 0, default=None)
         if first is None or (first.due_at or 0) <= job.since:
             return TO_COME
         return Link(State.SKIPPED, Undone.MISSED, due_at=first.due_at, run_date=first.run_date)
     if verdict.state is State.ACTIVE:
         # It is looked at again when this one moves, and this one is likely to be the last to end.
-        name = max(reversed(condition.unfinished), key=lambda name: links[name].due_at or 0)
+        name = max(reversed(condition.unfinished), key=lambda name: link_of[name].due_at or 0)
     elif verdict.state is State.BLOCKED:
-        name = next(name for name in condition.lacking() if links[name].seen.needs_repair)
-        state, undone = State.BLOCKED, links[name].undone or Undone.MISSED
+        name = next(name for name in condition.lacking() if condition.seen[name].needs_repair)
+        state, undone = State.BLOCKED, condition.seen[name].undone or Undone.MISSED
     else:
         return NOT_DUE
-    link = links[name]
-    via = (link.via, link.via_run_id) if link.via else (name, link.run_id)
+    link = link_of[name]
+    via = (link.via, link.via_run_id) if link.via else (name.partition("/")[0], link.run_id)
     return Link(state, undone, None, link.due_at, link.run_date, *via)
 
 
 def _by_a_later_trigger(board: Board, job: JobState, window: Window) -> Link | None:
     """While an upstream has another run to come that day, it is not known that none will open."""
-    for name in names(job.definition.dependency):
+    for name in job.definition.needed:
         upstream = board.jobs.get(name)
         if upstream is None:
             continue

@@ -5,7 +5,6 @@ from datetime import date
 
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.definitions.catalogue import Job
-from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.fields.parameters import value_for
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import BadParameter
@@ -29,7 +28,7 @@ def usual(board: Board, job: JobState, day: date) -> dict[str, str]:
         return definition.default_params
     if (run := board.history.get(on_date(board, job, day).run_id)) and not run.is_record:
         return inherited(board, definition, [run.id])
-    links = (on_date(board, board.jobs[name], day) for name in names(definition.dependency))
+    links = (on_date(board, board.jobs[name], day) for name in definition.needed)
     return inherited(board, definition, (link.run_id for link in links))
 
 

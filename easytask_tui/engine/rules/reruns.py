@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Stale
 from easytask_tui.engine.model.history import Search
@@ -72,7 +72,7 @@ def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
     while unfollowed:
         for task in (run.tasks[name] for name in names(run.tasks[unfollowed.pop()].definition.condition)):
             is_stale_sensor = task.stale and task.state is State.SUCCESS and staleness.sensed_inputs(task)
-            if is_stale_sensor and task.name not in found:
+            if is_stale_sensor and not task.definition.cmd and task.name not in found:
                 found.add(task.name)
                 unfollowed.append(task.name)
     return found
@@ -82,7 +82,7 @@ def renew_links(board: Board, run: Run) -> None:
     """What runs again does so on the results that now stand for the same triggers."""
     for name in run.links:
         board.link(run, name, pair(board, run, name))
-    if run.stale and all(link.state is State.SUCCESS for link in run.links.values() if link.is_input):
+    if run.stale and staleness.inputs_hold(board, run):
         staleness.take_run_inputs(board, run)
 
 
@@ -107,6 +107,13 @@ def follow_downstream(board: Board, root: Run, by: Cause) -> Followed:
             fresh = [linked for linked in board.history.linked_to(each) if linked not in known]
             reached += fresh
             known.update(fresh)
+    # Where two groups wait on each other, what is stale leads back into the run that it came from.
+    returned = [task.name for task in root.stale_tasks.values() if staleness.sensed_inputs(task)]
+    waits_on_these = any(link.run_id == run.id for run in found.cleared for link in root.links.values())
+    if returned and waits_on_these:
+        cleared = with_what_follows(root, returned)[0]
+        if not any(root.tasks[name].state in LIVE for name in cleared):
+            run_again(board, root, returned, by)
     return found
 
 

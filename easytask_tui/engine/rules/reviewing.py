@@ -88,19 +88,28 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
     if isinstance(cause, causes.MembersFailed):
         # Members that an operator left out when running one by itself have no problem of their own.
         return ProblemKind.MISSED if run.not_run else None
-    if run.state is State.BLOCKED and (gate := upstreams.gate_of(run)):
-        blocking = (name for name in gate.lacking() if gate.seen[name].needs_repair)
-        return (
-            None
-            if all(_has_a_problem(board, name, run.links[name]) for name in blocking)
-            else ProblemKind.BLOCKED
-        )
+    if run.state is State.BLOCKED and _is_kept_back_by_problems(board, run):
+        return None
     return _OF_A_RESULT[run.state]
+
+
+def _is_kept_back_by_problems(board: Board, run: Run) -> bool:
+    if (gate := upstreams.gate_of(board, run)) is None:
+        return False
+    blocking = (name for name in gate.lacking() if gate.seen[name].needs_repair)
+    return all(
+        (member and gate.seen[name].state in BAD and run.links[job].run_id)
+        or _has_a_problem(board, job, run.links[job])
+        for name in blocking
+        for job, _, member in [name.partition("/")]
+    )
 
 
 def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
     if isinstance(task.cause, causes.NeedsPrevious):
         return _has_an_earlier_problem(board, task, task.cause)
+    if isinstance(task.wait, ForGroup):
+        return _is_kept_back_by_problems(board, task.run)
     is_sensor = isinstance(task.wait, ForTasks)
     condition = sensors.condition_of(board, task) if is_sensor else task_runs.condition_of(task)
     if condition is None:

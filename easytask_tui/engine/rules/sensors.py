@@ -1,21 +1,20 @@
-"""What a task with no command sees. A runner looks for files; tasks of other groups are seen through links."""
+"""What `wait_for` sees. A runner looks for files and tries commands; other jobs are seen through links."""
 
 from dataclasses import replace
 from hashlib import sha256
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
-from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.catalogue import CommandWait, FileWait, Task, by_job, expression_in
 from easytask_tui.definitions.dating import text_on
 from easytask_tui.definitions.expression import Expression, names, show
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Undone
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
-from easytask_tui.engine.model.waits import ForFile, ForTasks, Sensing
+from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.waits import ForCommand, ForFile, ForTasks, Sensing
 from easytask_tui.engine.rules import staleness
-from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.pairing import pair, seen_through
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
 
@@ -29,11 +28,25 @@ def wait_of(board: Board, task: TaskRun) -> Sensing | None:
     if definition.wait_for is None:
         return None
     until, digest = _deadline(board, task), sha256(repr(definition.wait_for).encode()).hexdigest()[:12]
+    if not isinstance(definition.wait_for, FileWait | CommandWait):
+        return ForTasks(until, show(definition.wait_for)[:_LONGEST_SHOWN], digest)
+    facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
+
+    def dated(text: str) -> str:
+        return text_on(text, run.run_date, board.job_of(run).definition, definition)
+
     if isinstance(definition.wait_for, FileWait):
-        facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
-        pattern = text_on(definition.wait_for.pattern, run.run_date, board.job_of(run).definition, definition)
-        return ForFile(until, filled_so_far(pattern, facts), digest)
-    return ForTasks(until, show(definition.wait_for)[:_LONGEST_SHOWN], digest)
+        return ForFile(until, filled_so_far(dated(definition.wait_for.pattern), facts), digest)
+    return ForCommand(until, filled_so_far(dated(definition.wait_for.cmd), facts)[:_LONGEST_SHOWN], digest)
+
+
+def for_a_runner(definition: Task, limit: float) -> Task:
+    """A command is tried in one shell loop, so that all its tries are one attempt with one log."""
+    if not isinstance(wait := definition.wait_for, CommandWait):
+        return replace(definition, max_run_time=limit)
+    # The tries stand outside any `until` or `if`, where bash would ignore their `set -e`.
+    loop = f"set +e; while :; do ( :\n{wait.cmd}\n\n); [ $? = 0 ] && exit 0; sleep {wait.every:f}; done"
+    return replace(definition, max_run_time=limit, cmd=loop, wait_for=None)
 
 
 def _deadline(board: Board, task: TaskRun) -> Instant:
@@ -47,16 +60,14 @@ def _deadline(board: Board, task: TaskRun) -> Instant:
 
 
 def expression_of(board: Board, task: TaskRun) -> Expression | None:
-    wait_for = board.job_of(task.run).definition_of(task).wait_for
-    return None if isinstance(wait_for, FileWait) else wait_for
+    return expression_in(board.job_of(task.run).whole_definition_of(task).wait_for)
 
 
 def watch(board: Board, task: TaskRun) -> Condition:
     run, by_key = task.run, dict[str, list[str]]()
-    for name in names(expression_of(board, task)):
-        by_key[name] = [name]
-        by_key.setdefault(job := name.partition("/")[0], []).append(name)
-        if len(by_key[job]) == 1 and not (job in run.links and run.links[job].pinned):
+    for job, named in by_job(expression_of(board, task)).items():
+        by_key |= {name: [name] for name in named} | {job: named}
+        if not (job in run.links and run.links[job].pinned):
             board.link(run, job, pair(board, run, job))
     for key, concerned in by_key.items():
         board.sensors.setdefault(key, {})[task] = concerned
@@ -80,18 +91,8 @@ def condition_of(board: Board, task: TaskRun) -> Condition:
 
 
 def look(board: Board, run: Run, full_name: str) -> Seen:
-    job, _, member = full_name.partition("/")
-    link = run.links.get(job) or pair(board, run, job)
-    upstream = board.history.get(link.run_id)
-    if upstream is None or upstream.is_record:
-        return link.seen
-    if task := upstream.tasks.get(member):
-        if upstream.undone is Undone.DROPPED:
-            return task.seen._replace(undone=Undone.DROPPED)
-        is_kept_back = task.state is State.BLOCKED and not upstream.admitted
-        return task.seen._replace(undone=task.undone or Undone.MISSED) if is_kept_back else task.seen
-    # A queued backfill has yet to get its members. Any other run opened before this one was defined.
-    return Seen(State.SKIPPED, undone=Undone.MISSED) if upstream.phase is Phase.CLOSED else Seen(State.IDLE)
+    job = full_name.partition("/")[0]
+    return seen_through(board, run.links.get(job) or pair(board, run, job), full_name)
 
 
 def verdict_of(task: TaskRun, condition: Condition) -> Verdict:
@@ -102,18 +103,23 @@ def verdict_of(task: TaskRun, condition: Condition) -> Verdict:
     lacking = {name: condition.seen[name] for name in condition.lacking()}
     if verdict.state is State.SKIPPED:
         return verdict if any(seen.state is State.SKIPPED for seen in lacking.values()) else WAIT
-    was_an_input = not lacking.keys().isdisjoint(task.inputs)
+    was_an_input = not lacking.keys().isdisjoint(staleness.sensed_inputs(task))
     return verdict if was_an_input or any(seen.undone for seen in lacking.values()) else WAIT
 
 
 def take_inputs(board: Board, task: TaskRun, condition: Condition) -> None:
     """Notes the successes that a sensor has seen, as it ends."""
     run, seen = task.run, [name for name, each in condition.seen.items() if each.state is State.SUCCESS]
-    task.inputs = (*(name for name in task.inputs if name in run.tasks), *seen)
+    task.inputs = (*(name for name in task.inputs if name in run.tasks), *map(staleness.as_input, seen))
     for full_name in seen:
-        job, _, member = full_name.partition("/")
-        link = run.links[job]
+        link = run.links[job := full_name.partition("/")[0]]
         if not link.pinned:
             board.link(run, job, replace(link, pinned=True))
-        if upstream := board.history.get(link.run_id):
-            task.stale = task.stale or upstream.tasks[member].stale
+        task.stale = task.stale or staleness.staleness_of(board.history.get(link.run_id), full_name)
+
+
+def look_before_the_command(board: Board, task: TaskRun) -> None:
+    """What it waited for may have been rerun while its command was queued. Then it waits again."""
+    seen = staleness.sensed_inputs(task) if task.has_waited and task.started_at is None else ()
+    if any(look(board, task.run, name).state is not State.SUCCESS for name in seen):
+        task.has_waited, task.stale = not expression_of(board, task), None

@@ -9,18 +9,36 @@ from easytask_tui.engine.model.causes import Cause, Stale
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
+from easytask_tui.engine.rules.pairing import seen_among
 
 
 def take_run_inputs(board: Board, run: Run) -> None:
     """Notes which runs of other groups let a run start."""
     run.stale = None
-    for name in names(run.job.dependency):
+    for name in run.job.needed:
         if link := run.links.get(name):
-            upstream = board.history.get(link.run_id) if link.state is State.SUCCESS else None
+            successes = _successes(board, run, name)
+            upstream = board.history.get(link.run_id) if successes else None
             pinned = upstream is not None or name == run.opener
             board.link(run, name, replace(link, pinned=pinned, is_input=upstream is not None))
-            if upstream and upstream.is_stale:
-                run.stale = run.stale or first_cause(upstream)
+            for each in successes if upstream else ():
+                run.stale = run.stale or staleness_of(upstream, each)
+
+
+def _successes(board: Board, run: Run, job: str) -> list[str]:
+    named = run.job.needed.get(job, [job])
+    return [name for name in named if seen_among(board, run.links, name).state is State.SUCCESS]
+
+
+def inputs_hold(board: Board, run: Run) -> bool:
+    """Whether each job whose success let it start has succeeded as it stands."""
+    return all(_successes(board, run, name) for name, link in run.links.items() if link.is_input)
+
+
+def staleness_of(run: Run | None, full_name: str) -> Stale | None:
+    """Of a whole run, or of one member."""
+    task = run.tasks.get(full_name.partition("/")[2]) if run else None
+    return task.stale if task else first_cause(run) if run else None
 
 
 def first_cause(run: Run) -> Stale | None:
@@ -42,12 +60,19 @@ def take_inputs(task: TaskRun) -> None:
         # It was forced, or is retried, while what it needs is being done again.
         inputs += (name for name in gone if name in named)
         inherited = inherited or Stale(run.tasks[gone[0]].full_name, run.id)
-    task.inputs = (*inputs, *sensed_inputs(task))
-    task.stale = run.stale or inherited
+    sensed = [name for name in task.inputs if "/" in name]
+    task.inputs = (*inputs, *sensed)
+    task.stale = run.stale or inherited or (task.stale if sensed and task.has_waited else None)
 
 
 def sensed_inputs(task: TaskRun) -> list[str]:
-    return [name for name in task.inputs if "/" in name]
+    """By full name."""
+    return [name.removesuffix("/") for name in task.inputs if "/" in name]
+
+
+def as_input(full_name: str) -> str:
+    """The slash keeps a whole job apart from a member of the same name."""
+    return full_name if "/" in full_name else f"{full_name}/"
 
 
 def replace_result(board: Board, task: TaskRun, by: Cause | None) -> None:
@@ -101,9 +126,10 @@ def _mark_members_after(board: Board, run: Run, tasks: list[TaskRun], cause: Sta
 def _users_elsewhere(board: Board, run: Run, tasks: list[TaskRun], cause: Stale) -> list[TaskRun]:
     """The task runs of other groups that stand on this run as a whole, or whose sensors saw these tasks."""
     users: list[TaskRun] = []
-    full_names = {task.full_name for task in tasks}
+    full_names = {as_input(run.job.name), *(task.full_name for task in tasks if run.job.kind == "group")}
     for dependent in board.history.linked_to(run) if run.job.name in board.dependents else ():
-        if dependent.links[run.job.name].is_input:
+        named = map(as_input, dependent.job.needed.get(run.job.name, [run.job.name]))
+        if dependent.links[run.job.name].is_input and not full_names.isdisjoint(named):
             dependent.stale = dependent.stale or cause
             board.touch_run(dependent)
             users += dependent.tasks.values()

@@ -73,7 +73,8 @@ def _verdict(task: TaskRun) -> Verdict:
 def _did_anything(setup: TaskRun) -> bool:
     """One that is marked SUCCESS without having run was done by hand."""
     started = setup.started_at is not None and (setup.state is not State.REJECTED or setup.failures > 0)
-    return started or setup.state is State.SUCCESS
+    only_waited = setup.definition.cmd and setup.definition.wait_for and not setup.has_waited
+    return (started and not only_waited) or setup.state is State.SUCCESS
 
 
 def wait(board: Board, task: TaskRun, what: Wait | None, cause: Cause | None = None) -> None:
@@ -189,7 +190,7 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
 def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
     task.ready_at = task.started_at = task.stale = task.approved = None
-    task.failures, task.values = 0, {}
+    task.failures, task.values, task.has_waited = 0, {}, False
     task.run.progress.conditions.pop(task.name, None)
     wait(board, task, DEPENDENCY, cause)
     board.look_again(task)

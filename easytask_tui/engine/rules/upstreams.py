@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection, Iterator
 from datetime import date, timedelta
 
-from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
@@ -13,7 +12,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import GROUP, ForGroup, ForTasks
 from easytask_tui.engine.rules import runs, sensors, staleness, task_runs
-from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.pairing import pair, seen_among
 from easytask_tui.schedule.series import DAY
 
 # Two jobs' days can differ by their zones and by when each starts.
@@ -61,24 +60,31 @@ def let_in(board: Board, run: Run) -> None:
 
 def _verdict(board: Board, run: Run) -> Verdict:
     if run.gate is None:
-        for name in names(run.job.dependency):
+        for name in run.job.needed:
             board.link(run, name, pair(board, run, name))
-        run.gate = gate_of(run)
+        run.gate = gate_of(board, run)
     assert run.gate
+    for name in board.followed & run.gate.seen.keys() if board.followed else ():
+        run.gate.update(name, seen_among(board, run.links, name))  # members move without their link changing
     verdict = run.gate.verdict()
     if verdict is not GO and run.started_at is not None:
         # It was let in before, perhaps by force. All that it needs is what it stood on then.
-        inputs = [link for link in run.links.values() if link.is_input]
-        return GO if inputs and all(link.state is State.SUCCESS for link in inputs) else verdict
+        has_inputs = any(link.is_input for link in run.links.values())
+        return GO if has_inputs and staleness.inputs_hold(board, run) else verdict
     return verdict
 
 
-def gate_of(run: Run) -> Condition | None:
+def gate_of(board: Board, run: Run) -> Condition | None:
     """Its dependency on other groups, if it has been judged by that."""
-    if run.job.dependency is None or not run.links.keys() >= set(names(run.job.dependency)):
+    if run.job.dependency is None or not run.links.keys() >= run.job.needed.keys():
         return None
-    inputs = (name for name, link in run.links.items() if link.is_input)
-    return Condition(run.job.dependency, lambda name: run.links[name].seen, inputs)
+    inputs = (
+        name
+        for job, named in run.job.needed.items()
+        for name in named
+        if run.links[job].is_input and (name == job or run.stale)
+    )
+    return Condition(run.job.dependency, lambda name: seen_among(board, run.links, name), inputs)
 
 
 def _show_waiting(board: Board, run: Run, verdict: Verdict) -> None:
@@ -131,7 +137,9 @@ def pair_again(board: Board, run: Run, name: str) -> None:
     if run.phase is Phase.CLOSED and upstream and not upstream.sets_off_others:
         return
     board.link(run, name, new)
-    if new != old and (run.gate or name in names(run.job.dependency)):
+    if run.job.needs_members_of(name):
+        _follow_members(board, run, is_unstarted=is_unstarted)
+    elif new != old and (run.gate or name in run.job.needed):
         if run.phase is Phase.WAITING and not run.admitted:
             board.to_admit[run] = None
         elif run.provisional or (is_unstarted and run.phase is not Phase.CLOSED and old.state in FINISHED):
@@ -139,6 +147,17 @@ def pair_again(board: Board, run: Run, name: str) -> None:
             runs.send_back(board, run)
     for task in ended_sensors:
         _resume_sensor(board, task)
+
+
+def _follow_members(board: Board, run: Run, *, is_unstarted: bool) -> None:
+    """Its link does not change when a member does, so the verdict tells whether anything has."""
+    if run.phase is Phase.WAITING and not run.admitted:
+        board.to_admit[run] = None
+    elif run.provisional or (is_unstarted and run.phase is not Phase.CLOSED):
+        gate = gate_of(board, run)
+        if gate and gate.verdict().state is not (run.state if run.provisional else GO.state):
+            run.outranks_triggers |= run.provisional
+            runs.send_back(board, run)
 
 
 def _ended_sensors(run: Run) -> Iterator[TaskRun]:

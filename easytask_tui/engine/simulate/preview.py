@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
-from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.wording import reason_of
@@ -141,7 +140,7 @@ def _start(launch: Launch, *, at_once: bool) -> Effect:
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.variables.items()}
-    command = f"(waits for {task.wait_for.pattern})" if isinstance(task.wait_for, FileWait) else task.cmd
+    command = f"(waits for {launch.awaited})" if launch.awaited else task.cmd
     return Effect(task.full_name, "starts", at_once, launch.run_date, filled_so_far(command, facts))
 
 

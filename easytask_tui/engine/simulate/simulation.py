@@ -130,7 +130,9 @@ class Simulation:
         task, fails = launch.task, launch.task.full_name in self._suppose.failing
         takes = self._suppose.durations.get(task.full_name, UNKNOWN_DURATION)
         limit = task.max_run_time
-        if limit and (takes > limit or (fails and task.wait_for)):
+        if launch.awaited and run.job.tasks[task.name].cmd:  # what is assumed of it is for its command
+            takes, fails = UNKNOWN_DURATION, False
+        if limit and (takes > limit or (fails and launch.awaited)):
             return Ended(launch.key, max(self.now, began + limit), Ending.TIMED_OUT)
         # What is already overdue may end at any moment.
         at = max(self.now, began + takes)

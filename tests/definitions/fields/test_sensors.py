@@ -33,8 +33,7 @@ def test_a_sensor_keeps_the_full_name_even_when_its_job_is_rebuilt_alone(load, n
     [
         ("S:eod/exprot", 'Did you mean "export"'),
         ("S:nowhere/export", "does not exist"),
-        ("S:eod", "is a group"),
-        ("S:alone", "is a single task"),
+        ("S:g", "is its own group"),
         ("S:twin", "several tasks"),
         ("S:g/b", "in its own group"),
         ("S:eod/export and F:7", "can never hold"),
@@ -43,14 +42,44 @@ def test_a_sensor_keeps_the_full_name_even_when_its_job_is_rebuilt_alone(load, n
         ({"path": "x"}, 'unknown key "path"'),
         ({"stable_for": 1}, 'no "file"'),
         ({"file": "x", "stable_for": -1}, "negative"),
+        ({"file": "x", "min_size": "1kB"}, "whole number of bytes"),
+        ({"file": "x", "cmd": "true"}, 'unknown key "file"'),
+        ({"cmd": "true", "every": 0}, '"every"'),
     ],
 )
 def test_a_bad_sensor_is_one_error(only_error, wait_for, fault):
     assert fault in only_error(group("g", a={"wait_for": wait_for}, b={}), OTHERS)
 
 
-def test_a_sensor_has_no_command(only_error):
-    assert "runs no command" in only_error(group("g", a={"wait_for": {"file": "x"}, "cmd": "true"}))
+def test_two_groups_may_wait_on_each_other_unless_their_tasks_form_a_cycle(load, only_error):
+    one = group("g", a={}, b={"wait_for": "S:h/c"})
+    assert load(one, group("h", c={"wait_for": "S:g/a"})).catalogue
+    assert "cycle: g/b -> h/c -> g/b" in only_error(one, group("h", c={"wait_for": "S:g/b"}))
+    assert "cycle: g/b -> h/c -> g -> g/b" in only_error(one, group("h", c={"wait_for": "S:g"}))
+    assert load(one, group("h", {"after": "S:g/a"}, c={})).catalogue
+    assert "cycle: g -> h -> g" in only_error(one, group("h", {"after": "S:g/b"}, c={}))
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"after": "S:nowhere"}, "does not exist"),
+        ({"after": "S:g/a"}, "one of its own tasks"),
+        ({"after": "S:g"}, "cycle: g -> g"),
+        ({"after": "V:eod/export.rows > 1"}, "values stay within a group"),
+        ({"after": "S:alone", "every": "1h"}, "one trigger"),
+        ({"after": "S:alone", "dependency": "S:eod"}, "Join the two"),
+        ({"dependency": "S:alone"}, "is a single task"),
+        ({"dependency": "S:eod/export"}, "is a task of"),
+    ],
+)
+def test_a_bad_after_is_one_error_and_a_dependency_keeps_its_scope(only_error, fields, fault):
+    assert fault in only_error(group("g", fields, a={}), OTHERS)
+
+
+def test_after_counts_in_the_cycle_check_by_whole_jobs(only_error):
+    ring = group("g", {"after": "S:h/b"}, a={}), group("h", {"after": "F:g/a"}, b={})
+    assert "cycle: g -> h -> g" in only_error(*ring)
 
 
 def test_sensors_count_in_the_cycle_check(only_error):

@@ -1,0 +1,49 @@
+"""Finds the cycles that `wait_for` closes. Two groups may wait on each other if their tasks form none."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby, pairwise
+
+from easytask_tui.definitions.checking.directory import Directory
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.graph import Graph, cycles, upstream_first
+from easytask_tui.definitions.expression import names
+
+
+def cycles_through_waits(
+    directory: Directory,
+    jobs: Graph,
+    starts_after: Mapping[str, list[str]],
+    waits: Mapping[str, Mapping[Draft, list[str]]],
+) -> Iterator[tuple[list[str], Draft]]:
+    """Each cycle, from the task whose `wait_for` is part of it. `jobs` has every edge between whole jobs."""
+    if not any(waits.values()):
+        return
+    in_order = set(upstream_first(jobs))
+    # A job's name stands for its end, and with a slash after it for its start.
+    needs: dict[str, list[str]] = {}
+    sensors: dict[tuple[str, str], Draft] = {}
+    for name in (name for name in jobs if name not in in_order):
+        job, start = directory.jobs[name], f"{name}/"
+        needs[start] = starts_after[name]
+        needs[name] = [*(member.full_name for member in job.members), start]
+        for member in job.members:
+            siblings = (f"{name}/{each}" for each in names(member.values.get("dependency")))
+            needs[member.full_name] = [start, *siblings]
+        for task, awaited in waits[name].items():
+            needs[task.full_name] += awaited
+            sensors |= {(task.full_name, each): task for each in awaited}
+    graph = {
+        name: [each for each in dict.fromkeys(needed) if each in needs] for name, needed in needs.items()
+    }
+    for cycle in cycles(graph):
+        edges = list(pairwise([*cycle, cycle[0]]))
+        if (first := next((place for place, edge in enumerate(edges) if edge in sensors), None)) is not None:
+            yield _shown([*cycle[first:], *cycle[:first]]), sensors[edges[first]]
+
+
+def _shown(cycle: list[str]) -> list[str]:
+    """One that a whole group's dependency is part of is told in groups."""
+    if not any(name.endswith("/") for name in cycle):
+        return cycle
+    jobs = [job for job, _ in groupby(name.partition("/")[0] for name in cycle)]
+    return jobs[:-1] if len(jobs) > 1 and jobs[0] == jobs[-1] else jobs
