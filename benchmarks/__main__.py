@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection
 from functools import partial
 
-from benchmarks import console, growth, peers, product
+from benchmarks import console, growth, hosts, peers, product
 from benchmarks.processes import timed
 from benchmarks.report import Report
 from benchmarks.workloads import CHAIN, FAN_OUT, Graph
@@ -109,7 +109,7 @@ def simulation(report: Report, slow_peers: Collection[str]) -> None:
 SECTIONS = {
     each.__name__.replace("_", "-"): each
     for each in (chain, fan_out, screen, idle, scale, command, simulation)
-} | {"growth": lambda report, _: growth.measure(report)}
+} | {"growth": lambda report, _: growth.measure(report), "hosts": lambda report, _: hosts.measure(report)}
 
 
 def main() -> None:

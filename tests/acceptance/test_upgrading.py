@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from easytask_tui.definitions.states import State
+from tests.support.cluster import broker, machine, make_broker, on, output_of  # noqa: F401
 from tests.support.play import group, single
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -170,3 +171,31 @@ def test_a_run_that_was_blocked_in_the_release_resumes(linked):
     until(lambda: all(place.starts(name) for name in "abc"))
     until(lambda: all(last(place, name).state is State.SUCCESS for name in DEPENDENTS))
     assert [len(place.starts(name)) for name in "abc"] == [1, 1, 1]
+
+
+def test_a_workers_jobs_and_results_are_adopted_by_the_new_worker(make_workspace, release, broker, machine):  # noqa: F811
+    names = ("ended", "running", "stopped")
+    tasks = [on("db", name, f"echo before; {gated(name)}; echo after; exit 7") for name in names]
+    place = make_workspace({"name": "g", "tasks": tasks}, settings=f'broker = "{broker.url}"')
+    worker, old = machine(broker.url, "db").start(cwd=release), Released(place, release)
+    old.cli("events", "force-run", "g")
+    for name in names:
+        old.wait_for(f"g/{name}", "RUNNING")
+    old.stop()
+    worker.kill()
+    worker.open_gate("ended")
+    until(lambda: not is_running(worker.wait_for_start("ended")))
+
+    worker.start()
+    place.serve()
+    send(place, "TERMINATE_TASK", "stopped")
+    place.wait_for("stopped", "TERMINATED")
+    worker.open_gate("running")
+    for name in ("ended", "running"):
+        assert (place.wait_for(name, "FAILED").reason, output_of(place, name)) == (
+            "exit 7",
+            "before\nafter\n",
+        )
+    assert [len(worker.starts(name)) for name in names] == [1, 1, 1]
+    assert not is_running(worker.starts("stopped")[0])
+    until(lambda: not worker.held(), "the worker to forget what was collected")

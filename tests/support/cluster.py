@@ -79,10 +79,16 @@ class Machine(Place):
     def command(self, *arguments):
         return [*self._inside, *super().command(*arguments)]
 
-    def start(self):
+    def start(self, **options):
         with self.log.open("a") as log:
             self.process = self.spawn(
-                "worker", "--queues", self.queues, env=os.environ | self.environment, stdout=log, stderr=log
+                "worker",
+                "--queues",
+                self.queues,
+                env=os.environ | self.environment,
+                stdout=log,
+                stderr=log,
+                **options,
             )
         return self
 
