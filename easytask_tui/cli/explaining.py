@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_LAST_LINES = 8
+_LAST_LINES, _LAST_MERGED_LINES = 8, 16
 _TRUTHS = {True: "true", False: "false", None: "unknown"}
 
 
@@ -87,13 +87,15 @@ def _explain(context: typer.Context, target: str, which: Which) -> "Why":
 
 
 def _record(context: typer.Context, step: "Step") -> dict[str, Any]:
-    from easytask_tui.console.tail import Tail
+    from easytask_tui.console.tail import BYTES_READ, Tail, drawn_lines
     from easytask_tui.runners.files import AttemptFiles
+    from easytask_tui.runners.merged_log import excerpt
 
     def last_lines(path: Path) -> list[str]:
         return [line.plain for line in Tail(path).lines()[-_LAST_LINES:]]
 
     files = AttemptFiles(workspace_of(context).logs, step.attempt_key) if step.attempt_key else None
+    merged = drawn_lines(excerpt(files, _LAST_MERGED_LINES, BYTES_READ)) if files else []
     return {
         "name": step.name,
         "state": step.state.name,
@@ -108,6 +110,7 @@ def _record(context: typer.Context, step: "Step") -> dict[str, Any]:
         "exit_code": step.exit_code,
         "stdout": last_lines(files.stdout) if files else [],
         "stderr": last_lines(files.stderr) if files else [],
+        "log": [{"at": iso(at), "stream": stream.value, "text": text.plain} for stream, at, text in merged],
         "remedy": step.remedy and {"does": step.remedy.words, "command": command_of(step.remedy)},
     }
 
@@ -119,7 +122,7 @@ def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:
     ]
     lines += step["facts"]
     if is_root:
-        lines += [f"{stream[3:]} | {line}" for stream in ("stdout", "stderr") for line in step[stream]]
+        lines += [f"{line['stream'][3:]} | {line['text']}" for line in step["log"]]
         if remedy := step["remedy"]:
             lines.append(f"To {remedy['does']}: {remedy['command']}")
     dated = f" in the run of {step['run_date']}" if step["run_date"] else ""

@@ -9,7 +9,7 @@ from typer.core import TyperOption
 
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.catalogue import Kind
-from easytask_tui.definitions.fields.glossary import GLOSSARY, Form, typed
+from easytask_tui.definitions.fields.glossary import GLOSSARY, VARIABLE_MAPS, Form, typed
 from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.reading.json_reader import read_json
 
@@ -38,7 +38,9 @@ def options(kind: Kind) -> Iterator[TyperOption]:
             param_decls=[field, *_NAMES.get(field, [usual])],
             is_flag=is_switch or None,
             multiple=not is_switch,
-            metavar=None if is_switch else {"env": "NAME=VALUE", "defaults": "JSON"}.get(field, "TEXT"),
+            metavar=None
+            if is_switch
+            else {"env": "NAME=VALUE", "secrets": "NAME=SOURCE", "defaults": "JSON"}.get(field, "TEXT"),
             help=entry.meaning + like,
             expose_value=False,
             callback=partial(_remember, field),
@@ -52,18 +54,18 @@ def any_given(context: typer.Context) -> bool:
 def fields_given(
     context: typer.Context, kind: Kind, unset: list[str], before: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Their new values, with None for those to remove. `env` and `defaults` change key by key."""
+    """Their new values, with None for those to remove. `env`, `secrets` and `defaults` change key by key."""
     fields = dict(context.meta.get(_GIVEN, {}))
     if kind == "group" and "profile" in fields:
         fields["defaults"] = (fields.get("defaults") or {}) | {"profile": fields.pop("profile")}
     for written in unset:
         field, _, inner = written.partition(".")
         field = field.replace("-", "_")
-        if field not in _FIELDS[kind] or (inner and field not in ("env", "defaults")):
+        if field not in _FIELDS[kind] or (inner and field not in (*VARIABLE_MAPS, "defaults")):
             fault = f"a {kind} has no field {quoted(written)}. {did_you_mean(field, _FIELDS[kind])}"
             raise typer.BadParameter(fault.rstrip(), param_hint="--unset")
         fields[field] = (fields.get(field) or {}) | {inner: None} if inner else None
-    for field in ("env", "defaults"):
+    for field in (*VARIABLE_MAPS, "defaults"):
         if fields.get(field):
             merged = (before[field] if isinstance(before.get(field), dict) else {}) | fields[field]
             fields[field] = {key: value for key, value in merged.items() if value is not None} or None
@@ -81,9 +83,11 @@ def _value(field: str, texts: tuple[str, ...]) -> Any:
     form, (text, *others) = GLOSSARY[field].form, texts
     if not text.strip() and not others:
         return None
-    if field == "env":
+    if field in VARIABLE_MAPS:
         if not all("=" in each for each in texts):
-            raise typer.BadParameter("give NAME=VALUE")
+            raise typer.BadParameter(
+                "give NAME=file:PATH or NAME=env:NAME" if field == "secrets" else "give NAME=VALUE"
+            )
         return dict(each.split("=", 1) for each in texts)
     if others:
         if Form.LIST not in form:

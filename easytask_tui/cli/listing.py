@@ -9,6 +9,7 @@ from typer.core import TyperGroup
 
 from easytask_tui.cli.arguments import Target, naming, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
+from easytask_tui.config.sensitive import shown_definition
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
 
@@ -83,11 +84,12 @@ def _find(jobs: list["Job"], target: str) -> tuple["Job", "Task | None"]:
 
 
 def _task_records(job: "Job") -> dict[str, dict[str, Any]]:
-    members = {each["name"]: each for each in job.document.get("tasks", [job.document])}
+    document = shown_definition(job.document)
+    members = {each["name"]: each for each in document.get("tasks", [document])}
     in_group = {"task_group": job.name} if job.kind == "group" else {"schedule": _schedule(job)}
     return {
         task.name: {
-            **job.document.get("defaults", {}),
+            **document.get("defaults", {}),
             **members.get(task.name, {}),
             **in_group,
             "name": task.full_name,
@@ -102,7 +104,7 @@ def _task_records(job: "Job") -> dict[str, dict[str, Any]]:
 
 def _group_record(job: "Job") -> dict[str, Any]:
     known = {"kind": "group", "active": job.active, "schedule": _schedule(job), "members": len(job.tasks)}
-    return {**job.document, **known, **job.source._asdict()}
+    return {**shown_definition(job.document), **known, **job.source._asdict()}
 
 
 def _schedule(job: "Job") -> str | None:

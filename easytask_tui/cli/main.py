@@ -16,6 +16,7 @@ from easytask_tui.cli import (
     hosts,
     importing,
     listing,
+    logs,
     problems,
     running,
     scheduler,
@@ -34,6 +35,7 @@ app = typer.Typer(
 for commands in (consoles.app, files.app, serving.app, running.app, explaining.app, simulating.app):
     app.add_typer(commands)
 app.add_typer(problems.app)
+app.add_typer(logs.app)
 app.add_typer(backups.app)
 app.command()(scheduler.health)
 app.add_typer(events.app, name="events")

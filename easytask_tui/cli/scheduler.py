@@ -1,8 +1,6 @@
 """`easytask scheduler`: what the scheduler has done. Only `health` needs it to be running."""
 
 import sys
-from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,10 +16,12 @@ from easytask_tui.cli.arguments import (
     reader_of,
     workspace_of,
 )
+from easytask_tui.cli.logs import AttemptNumber, Follow, check_following
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
+from easytask_tui.runners.files import AttemptFiles, Stream
 from easytask_tui.service.presence import Status, probe
 from easytask_tui.service.reports import iso, status_of
 
@@ -37,11 +37,6 @@ OnlyState = Annotated[
     str | None,
     typer.Option("-s", "--state", "--status", parser=read_state, metavar="STATE", help="Only this state."),
 ]
-
-
-class Stream(StrEnum):
-    STDOUT = "stdout"
-    STDERR = "stderr"
 
 
 @app.command()
@@ -139,16 +134,15 @@ def task_run_logs(
     stream: Annotated[
         Stream | None, typer.Option(help="Default: both, each to the stream of its name.")
     ] = None,
-    attempt: Annotated[int | None, typer.Option(min=1, help="Default: the latest.")] = None,
-    follow: Annotated[bool, typer.Option("-f", "--follow", help="Keep printing until it ends.")] = False,
+    attempt: AttemptNumber = None,
+    follow: Follow = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Print the output of a task run."""
-    from easytask_tui.cli.tailing import Tail, copy_until
-    from easytask_tui.runners import status
-    from easytask_tui.runners.files import AttemptFiles
+    from easytask_tui.cli import log_printing
+    from easytask_tui.runners.merged_log import MergedLog
 
-    _check_following(follow, output)
+    check_following(follow, output)
     workspace, reader = workspace_of(context), reader_of(context)
     run_id = _run_id_of(reader, named)
     run = reader.run(run_id)
@@ -159,28 +153,19 @@ def task_run_logs(
             f"{run.name} is a group, and only its members have output; "
             f"`easytask scheduler task-runs {run.name}` lists their runs"
         )
-    attempts = {each.number: each for each in reader.attempts(run_id)}
-    chosen = attempts.get(attempt or run.attempt)
-    if chosen is None:
-        which = f"no attempt {attempt}" if attempts else f"not started: {run.state.name} {run.reason}"
-        raise WorkspaceError(f"task run {run_id} ({run.name}) has {which}")
-
-    files = AttemptFiles(workspace.logs, chosen.key)
-    paths = {Stream.STDOUT: files.stdout, Stream.STDERR: files.stderr}
+    chosen = log_printing.attempt_of(reader, run, attempt)
     if output is not Format.TABLE:
-        texts = {each.value: _text_of(paths[each]) for each in ([stream] if stream else Stream)}
-        print_data({"run_id": run_id, "name": run.name, "attempt": chosen.number, **texts}, output)
+        files = AttemptFiles(workspace.logs, chosen.key)
+        streams = {each: MergedLog(files, each) for each in ([stream] if stream else Stream)}
+        log_printing.print_streams(
+            {"run_id": run_id, "name": run.name, "attempt": chosen.number}, streams, output
+        )
         return
-    if stream is None:
-        tails = [Tail(files.stdout, sys.stdout), Tail(files.stderr, sys.stderr)]
+    pieces = log_printing.pieces_of(workspace, reader, run, chosen, stream, follow=follow)
+    if stream:
+        log_printing.print_merged(pieces, labelled=False, times=False)
     else:
-        tails = [Tail(paths[stream], sys.stdout)]
-
-    def is_over() -> bool:
-        stored = next(each for each in reader.attempts(run_id) if each.key == chosen.key)
-        return stored.ending is not None or "end" in status.read(files)
-
-    copy_until(tails, lambda: not follow or is_over())
+        log_printing.print_apart(pieces)
 
 
 def _run_id_of(reader: "Reader", named: str) -> int:
@@ -194,15 +179,6 @@ def _run_id_of(reader: "Reader", named: str) -> int:
     raise WorkspaceError(f"{name} has not run yet")
 
 
-def _check_following(follow: bool, output: Format) -> None:
-    if follow and output is not Format.TABLE:
-        raise typer.BadParameter("--follow prints plain lines; leave out -o")
-
-
-def _text_of(path: Path) -> str:
-    return path.read_bytes().decode(errors="replace") if path.exists() else ""
-
-
 @app.command()
 def logs(
     context: typer.Context,
@@ -211,9 +187,9 @@ def logs(
     output: Output = Format.TABLE,
 ) -> None:
     """Print the scheduler's own log."""
-    from easytask_tui.cli.tailing import Tail, copy_until
+    from easytask_tui.cli.tailing import Sink, follow_file
 
-    _check_following(follow, output)
+    check_following(follow, output)
     path = workspace_of(context).scheduler_log
     reader_of(context).scheduler()  # says so if none has run, or if the state is not the caller's to read
     written = path.read_bytes() if path.exists() else b""
@@ -224,7 +200,7 @@ def logs(
     sys.stdout.writelines(f"{line}\n" for line in lines)
     if follow:
         sys.stdout.flush()
-        copy_until([Tail(path, sys.stdout, len(written))], lambda: False)
+        follow_file(path, Sink(sys.stdout), len(written))
 
 
 @app.command()

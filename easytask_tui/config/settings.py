@@ -123,6 +123,25 @@ def broker_of(settings: Settings) -> SecretStr | None:
     return SecretStr(BROKER_VARIABLE) if os.environ.get(BROKER_VARIABLE) else settings.broker
 
 
+def secret_variables(settings: Settings) -> set[str]:
+    """Those that hold the URL of the broker, the heartbeat or a notifier."""
+    return {BROKER_VARIABLE, *filter(None, map(variable_of, _urls(settings)))}
+
+
+def holds_a_settings_secret(variable: str, settings: Settings) -> bool:
+    """By its name, or because it has the same value in this process."""
+    names = secret_variables(settings)
+    urls = [
+        *(each.get_secret_value() for each in _urls(settings)),
+        *(os.environ.get(each, "") for each in names),
+    ]
+    return variable in names or os.environ.get(variable, "").strip() in {url.strip() for url in urls} - {""}
+
+
+def _urls(settings: Settings) -> list[SecretStr]:
+    return list(filter(None, [settings.broker, settings.heartbeat, *settings.notifiers.values()]))
+
+
 def with_secrets(stored: Settings, workspace: Workspace) -> Settings:
     """Stored settings have none, so those that they lack come from the file as it is now."""
     with suppress(OSError, ValueError, AttributeError):

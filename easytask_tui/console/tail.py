@@ -1,10 +1,15 @@
 """The end of a file that may be huge, binary or still growing, as lines that are safe to draw."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.ansi import AnsiDecoder
 from rich.text import Text
+
+from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.merged_log import MergedLog, Piece, Position
 
 BYTES_READ = 64 * 1024
 LINES_KEPT = 200
@@ -40,6 +45,39 @@ class Tail:
         except OSError as error:
             return [Text(f"This cannot be read: {error.strerror}.")]
         return self._lines
+
+
+class OutputLine(NamedTuple):
+    stream: Stream
+    at: float | None
+    text: Text
+
+
+class OutputTail:
+    """The end of an attempt's two streams, merged."""
+
+    def __init__(self, files: AttemptFiles) -> None:
+        self._files = files
+        self._seen: Position | None = None
+        self._lines: list[OutputLine] = []
+
+    def lines(self) -> list[OutputLine]:
+        """The same list until there is more output."""
+        try:
+            log = MergedLog(self._files)
+            if log.end != self._seen:
+                self._lines, self._seen = drawn_lines(log.last_lines(LINES_KEPT, BYTES_READ)), log.end
+        except OSError as error:
+            return [OutputLine(Stream.STDERR, None, Text(f"This cannot be read: {error.strerror}."))]
+        return self._lines
+
+
+def drawn_lines(lines: Iterable[Piece]) -> list[OutputLine]:
+    colours = {stream: AnsiDecoder() for stream in Stream}
+    return [
+        OutputLine(stream, at, drawable(data.decode(errors="replace"), colours[stream], LONGEST_LINE))
+        for stream, at, data in lines
+    ]
 
 
 def safe_lines(output: bytes, *, cut: bool = False) -> list[Text]:

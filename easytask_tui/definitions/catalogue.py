@@ -86,6 +86,7 @@ class Task:
     profile: str | None = None
     cwd: str | None = None
     env: Mapping[str, str] = field(default_factory=dict)
+    secrets: Mapping[str, str] = field(default_factory=dict)  # "file:PATH" or "env:NAME", by variable
     stdout: str | None = None
     stderr: str | None = None
     max_run_time: float | None = None

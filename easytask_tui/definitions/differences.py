@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from easytask_tui.config import machine_zone
+from easytask_tui.config.sensitive import shown_value
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
@@ -38,6 +39,7 @@ class _Change(NamedTuple):
                 start = _where_to_show_from(old, new)
                 for sign, value in (("-", old), ("+", new)):
                     if value:
+                        value = _masked(key, value)
                         yield printable(f"{sign} {_excerpt(key, 0)}: {_excerpt(value, start)}")
 
 
@@ -186,6 +188,11 @@ def _flattened(fields: _Fields, prefix: str = "") -> dict[str, str]:
         else:
             flat[prefix + key] = json.dumps(value, ensure_ascii=False)
     return flat
+
+
+def _masked(key: str, value: str) -> str:
+    *holders, name = key.split(".")
+    return json.dumps(shown_value(name, json.loads(value)), ensure_ascii=False) if "env" in holders else value
 
 
 def _where_to_show_from(old: str, new: str) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from easytask_tui.config.settings import InvalidSettings, Settings, read_settings
+from easytask_tui.config.settings import InvalidSettings, Settings, read_settings, secret_variables
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
 from easytask_tui.config.validation.problems import (
     InvalidDefinitions,
@@ -178,7 +178,11 @@ def load_drafts(
 ) -> Loaded:
     try:
         context = jobs.JobContext(
-            Days(settings.zone, settings.day_starts), settings.pools, Calendars(calendars), settings.notifiers
+            Days(settings.zone, settings.day_starts),
+            settings.pools,
+            Calendars(calendars),
+            settings.notifiers,
+            secret_variables(settings),
         )
     except InvalidDefinitions as refusal:
         return Loaded(None, in_order(problems + refusal.problems), *_counts(drafts))

@@ -62,6 +62,6 @@ def create(workspace: Workspace) -> list[Path]:
     missing = [path for path in wanted if not os.path.lexists(path)]
     for path in missing:
         path.parent.mkdir(mode=0o755, exist_ok=True)
-        path.touch(0o644)
+        path.touch(0o600 if path == workspace.settings_file else 0o644)  # it may come to hold URLs with keys
         path.write_text(wanted[path])
     return missing

@@ -74,6 +74,8 @@ def _contents(key: str) -> Schema:
             return _object(_file_fields() | _fields(["cmd"]) | {"every": every})
         case "env":
             return _VARIABLES
+        case "secrets":
+            return _VARIABLES | {"additionalProperties": {"type": "string", "pattern": "^ *(file|env):."}}
         case "params":
             value = {"type": ["string", "number", "boolean", "null"]}
             keys: dict[str, Schema] = {

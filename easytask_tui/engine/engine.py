@@ -1,6 +1,6 @@
 """The engine's interface. The scheduler, simulations and tests all drive it through these few calls."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -106,6 +106,10 @@ class Engine:
         return self.board.live
 
     @property
+    def waiting_for_disk(self) -> Collection[TaskRun]:
+        return self.board.waiting_for_disk
+
+    @property
     def problems(self) -> Mapping[int, Problem]:
         """The open ones, by id."""
         return self.board.problems.by_id
@@ -196,6 +200,11 @@ class Engine:
         """A problem of a host or of the scheduler itself, which lasts until it is set with no detail."""
         self.board.now = now
         problems.set_detail(self.board, kind, name, detail)
+
+    def names_with_condition(self, kind: ProblemKind) -> set[str]:
+        """Those for which it was set and is not over, acknowledged or not."""
+        acknowledged = (each for each in self.board.problems.ended.values() if each.goes_on)
+        return {each.name for each in (*self.board.problems, *acknowledged) if each.kind is kind}
 
     def write_off(self, ends: Mapping[str, Ended], ids_used: int) -> WrittenOff:
         """For a restored backup. `ends` has what is known of its live attempts. The policy must start nothing."""

@@ -39,6 +39,8 @@ class OwnCommand:
         environment: Mapping[str, str],
         folder: str,
         channel: int | None = None,
+        *,
+        one_pipe: bool = False,
     ) -> None:
         (out, out_end), (err, err_end) = os.pipe(), os.pipe()
         self.pipes: Sequence[int | None] = (out, err)
@@ -56,7 +58,7 @@ class OwnCommand:
                 executable=program,
                 env=environment,
                 stdout=out_end,
-                stderr=err_end,
+                stderr=out_end if one_pipe else err_end,
                 pass_fds=list(passed),
                 start_new_session=True,
                 **account.credentials,
@@ -127,6 +129,9 @@ class OrphanedCommand:
     def any_left(self) -> bool:
         return bool(self._family())
 
+    def environments(self) -> list[dict[str, str]]:
+        return [processes.environment_of(process.pid) for process in self._family()]
+
     def terminate(self) -> None:
         for process in self._family():
             processes.send(process.identity, *_ASK_TO_END)
@@ -168,7 +173,7 @@ def command_in(known: Status) -> Identity | None:
 def _announce(files: AttemptFiles, inodes: list[int]) -> None:
     while True:
         try:
-            return status.append(files, {"pipes": inodes})
+            return status.append_to_held(files, {"pipes": inodes})
         except OSError as error:
             if not is_disk_full(error):
                 raise

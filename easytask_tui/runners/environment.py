@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from easytask_tui.runners.account import Account
-from easytask_tui.runners.order import VALUE_PREFIX, Order, Rejection, Template
+from easytask_tui.runners.order import HIDDEN_PREFIX, VALUE_PREFIX, Order, Rejection, Template
 
 # However it is quoted, a value such as `a[$(cmd)]` runs cmd if bash calculates with it.
 _COMMAND_IN_SUBSCRIPT = re.compile(r"\w\[.*(\$[({]|`)", re.DOTALL)
@@ -21,6 +21,12 @@ class Environment(NamedTuple):
     named_files: list[str | None]  # for stdout and stderr
     awaited: str | None  # the pattern of a file sensor
 
+    @property
+    def has_one_file(self) -> bool:
+        """For both streams, which then share a pipe and so keep their exact order."""
+        out, err = self.named_files
+        return bool(out and err and os.path.realpath(out) == os.path.realpath(err))
+
 
 def variables_needed(order: Order) -> list[str]:
     watched = order["watch"] and order["watch"]["pattern"]
@@ -29,9 +35,11 @@ def variables_needed(order: Order) -> list[str]:
     return sorted({*order["script_variables"], *names})
 
 
-def environment_for(order: Order, account: Account, beneath: Mapping[str, str]) -> Environment:
+def environment_for(
+    order: Order, account: Account, beneath: Mapping[str, str], secrets: Mapping[str, str]
+) -> Environment:
     """Fills in every `${E:NAME}`, given the variables that lie beneath the task's `env`."""
-    exports = dict(order["facts"])
+    exports = {**secrets, **order["facts"]}
     beneath = {"HOSTNAME": os.uname().nodename, **beneath}  # bash sets it, but does not export it
     being_filled = set()
 
@@ -67,6 +75,7 @@ def environment_for(order: Order, account: Account, beneath: Mapping[str, str]) 
         except OSError as error:
             raise Rejection(f"cannot enter the folder {folder}: {error.strerror}") from None
     awaited = account.expand_home(fill(order["watch"]["pattern"])) if order["watch"] else None
+    exports = {name: value for name, value in exports.items() if not name.startswith(HIDDEN_PREFIX)}
     return Environment(exports, folder, [path(order["stdout"]), path(order["stderr"])], awaited)
 
 

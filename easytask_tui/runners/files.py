@@ -6,13 +6,25 @@ import errno
 import os
 import stat
 from contextlib import suppress
+from enum import Enum
 from pathlib import Path
 
 STDOUT, STDERR, STATUS, VALUES = ".out", ".err", ".status", ".values"
+MARKS = ".marks"
+SKIPPED = ".skipped"  # beside a copy of another host's stream: how much shorter it is than the original
 OUTPUT = (STDOUT, STDERR)  # only ever appended to, and copied from other hosts
 
 _FILE_MODE = 0o640
 _FOLDER_MODE = 0o750
+
+
+class Stream(str, Enum):
+    STDOUT = "stdout"
+    STDERR = "stderr"
+
+    @property
+    def suffix(self) -> str:
+        return STDOUT if self is Stream.STDOUT else STDERR
 
 
 class AttemptFiles:
@@ -20,7 +32,11 @@ class AttemptFiles:
 
     def __init__(self, logs: os.PathLike[str] | str, key: str) -> None:
         self._logs = logs
-        self._key = key
+        self.key = key
+
+    @property
+    def logs(self) -> str:
+        return os.fspath(self._logs)
 
     @property
     def stdout(self) -> Path:
@@ -35,7 +51,13 @@ class AttemptFiles:
         return Path(self.path(STATUS))
 
     def path(self, suffix: str) -> str:
-        return f"{os.fspath(self._logs)}/{self._key}{suffix}"
+        return f"{self.logs}/{self.key}{suffix}"
+
+    def size(self, suffix: str) -> int:
+        try:
+            return os.stat(self.path(suffix)).st_size
+        except (FileNotFoundError, NotADirectoryError):
+            return 0
 
     def open(self, suffix: str) -> int:
         """A descriptor to read and append with. The file and its folders are made, whatever the umask."""
@@ -50,8 +72,8 @@ class AttemptFiles:
         return descriptor
 
     def _make_folders(self) -> None:
-        folder = os.fspath(self._logs)
-        for name in self._key.split("/"):
+        folder = self.logs
+        for name in self.key.split("/"):
             with suppress(FileExistsError):
                 os.mkdir(folder, _FOLDER_MODE)
                 mode = os.stat(folder).st_mode

@@ -5,6 +5,8 @@ cost of forking falls between launches rather than within one. A supervisor that
 attempt offers itself for another, on standard output, which spares the fork altogether.
 """
 
+from __future__ import annotations
+
 import gc
 import json
 import os

@@ -122,6 +122,7 @@ class LocalAttempts:
             attempt.instead_of_starting = ending("lost", detail)
         self._loop.call_soon(self._check, attempt)  # after any stop that is already on its way
         try:
+            attempt.known.update(status.recover(attempt.files))
             attempt.refresh()
         except OSError:
             return None
@@ -134,7 +135,7 @@ class LocalAttempts:
             self._check(attempt)
             return
         try:
-            _stop_unadopted(status.read(AttemptFiles(self._workspace.logs, key)))
+            _stop_unadopted(status.recover(AttemptFiles(self._workspace.logs, key)))
         except OSError as error:
             log.error("cannot stop the attempt %s: %s", key, error)
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, WaitsForDisk
 from easytask_tui.runners import processes
 from easytask_tui.runners.local import LocalAttempts
 from easytask_tui.runners.order import Assignment, Rejection
@@ -18,7 +18,8 @@ from easytask_tui.runners.status import End, Status
 
 
 def report_of(key: str, end: End) -> Ended:
-    return Ended(key, end["at"], Ending(end["how"]), end["exit_code"], end["detail"], end["values"])
+    how, unmasked = Ending(end["how"]), end.get("unmasked", {})
+    return Ended(key, end["at"], how, end["exit_code"], end["detail"], end["values"], unmasked)
 
 
 def start_in(key: str, known: Status) -> Began | None:
@@ -81,5 +82,7 @@ class LocalRunner:
             self._report(Accepted(key, self._host))
         if (began := start_in(key, now)) and not start_in(key, before):
             self._report(began)
+        if (waits := now.get("waits_for_disk", False)) != before.get("waits_for_disk", False):
+            self._report(WaitsForDisk(key, waits))
         if "end" in now:
             self._report(report_of(key, now["end"]))

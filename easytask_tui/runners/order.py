@@ -10,6 +10,13 @@ Template = list[str]
 # A script finds the value of `${E:NAME}` in the variable of this prefix and that name.
 VALUE_PREFIX = "EASYTASK_VALUE_"
 
+# The kinds of source for a secret. A literal one is for a masked variable in a published value.
+FROM_VARIABLE, LITERAL = "env:", "value:"
+
+# In a published value, a secret's source stands between two of these. No value can hold one otherwise.
+HIDDEN = "\0"
+HIDDEN_PREFIX = "EASYTASK_HIDDEN_"  # of the names by which templates ask for those secrets
+
 # On its way to the fork server, an order is preceded by its length.
 LENGTH_BYTES = 4
 
@@ -33,6 +40,7 @@ class Assignment(TypedDict):
     profile: str | None
     profile_text: str | None
     env: dict[str, Template]  # above the profile
+    secrets: dict[str, str]  # beside `env`: the source of each
     facts: dict[str, str]  # EASYTASK_* and parameters, above all
     cwd: Template | None
     stdout: Template | None
@@ -51,6 +59,7 @@ class Order(Assignment):
     workspace: str
     bash: str
     inherited: dict[str, str]  # the environment beneath the profile
+    secret_variables: dict[str, str]  # those that the sources of its secrets name
 
 
 class Rejection(Exception):

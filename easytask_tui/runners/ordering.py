@@ -6,10 +6,18 @@ This runs in the scheduler, whichever host runs the command. What depends on tha
 from collections.abc import Mapping
 
 from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts
-from easytask_tui.config.settings import Settings
+from easytask_tui.config.settings import Settings, holds_a_settings_secret
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.engine.model.attempts import Launch
-from easytask_tui.runners.order import Assignment, Rejection, Template, Watch
+from easytask_tui.runners.order import (
+    FROM_VARIABLE,
+    HIDDEN,
+    HIDDEN_PREFIX,
+    Assignment,
+    Rejection,
+    Template,
+    Watch,
+)
 from easytask_tui.runners.quoting import script_for
 
 
@@ -18,6 +26,11 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     command = _template(task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
+    secrets = dict(task.secrets)
+    values = {name: _with_secrets_named(value, secrets) for name, value in launch.values.items()}
+    for source in secrets.values():
+        if source.startswith(FROM_VARIABLE) and holds_a_settings_secret(source.partition(":")[2], settings):
+            raise Rejection(f"{source} is the URL of the broker or of a notifier, which no command is given")
     return Assignment(
         name=task.full_name,
         accept_within=task.task_accept_expiry_time,
@@ -28,7 +41,8 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         user=task.run_as_user,
         profile=task.profile and filled_so_far(task.profile, facts),
         profile_text=None,
-        env={name: _template(value, {**facts, **launch.values}) for name, value in task.env.items()},
+        env={name: _template(value, {**facts, **values}) for name, value in task.env.items()},
+        secrets=secrets,
         facts={
             **launch.variables,
             "EASYTASK_TASK": task.full_name,
@@ -52,6 +66,15 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     )
 
 
+def _with_secrets_named(value: str, secrets: dict[str, str]) -> str:
+    """Adds each source that stands in a published value to the secrets, and puts its name in its place."""
+    pieces = value.split(HIDDEN)
+    for place in range(1, len(pieces), 2):
+        name = f"{HIDDEN_PREFIX}{len(secrets)}"
+        secrets[name], pieces[place] = pieces[place], name
+    return HIDDEN.join(pieces)
+
+
 def _template(text: str, facts: Mapping[str, str]) -> Template:
     if "\0" in text:
         raise Rejection("its definition holds a NUL character, which no command can be given; remove it")
@@ -60,5 +83,7 @@ def _template(text: str, facts: Mapping[str, str]) -> Template:
         if isinstance(piece, Variable):
             template += [piece.name, ""]
         else:
-            template[-1] += piece
+            first, *others = piece.split(HIDDEN)
+            template[-1] += first
+            template += others
     return template

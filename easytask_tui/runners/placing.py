@@ -5,13 +5,15 @@ import shutil
 from functools import cache
 
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.runners.order import Assignment, Order, Rejection
+from easytask_tui.runners.order import FROM_VARIABLE, Assignment, Order, Rejection
 
 ALWAYS_PASSED = ("PATH", "HOME", "USER", "LOGNAME", "LANG")
 _DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
 def order_for(assignment: Assignment, key: str, workspace: Workspace, *, takeover: bool) -> Order:
+    sources = assignment["secrets"].values()
+    asked = (source.removeprefix(FROM_VARIABLE) for source in sources if source.startswith(FROM_VARIABLE))
     return Order(
         **assignment,
         key=key,
@@ -19,6 +21,7 @@ def order_for(assignment: Assignment, key: str, workspace: Workspace, *, takeove
         takeover=takeover,
         workspace=str(workspace.root),
         bash=_bash(),
+        secret_variables={name: os.environ[name] for name in asked if name in os.environ},
         inherited=_inherited(assignment),
     )
 

@@ -69,14 +69,30 @@ def send(identity: Identity, *signals: signal.Signals) -> None:
     """Signals that very process, if it lives, and never a later holder of its pid."""
     if not is_alive(identity):
         return
-    with suppress(ProcessLookupError, PermissionError):
-        handle = os.pidfd_open(pid_of(identity))
-        try:
+    pid = pid_of(identity)
+    try:
+        send_to, handle = signal.pidfd_send_signal, os.pidfd_open(pid)
+    except (AttributeError, OSError):  # this Python, kernel or container has no pidfds
+        with suppress(ProcessLookupError, PermissionError):
+            for number in signals:
+                if is_alive(identity):
+                    os.kill(pid, number)
+        return
+    try:
+        with suppress(ProcessLookupError, PermissionError):
             if is_alive(identity):  # so the handle was opened on the right one
                 for number in signals:
-                    signal.pidfd_send_signal(handle, number)
-        finally:
-            os.close(handle)
+                    send_to(handle, number)
+    finally:
+        os.close(handle)
+
+
+def environment_of(pid: int) -> dict[str, str]:
+    """As it was when the process started its program."""
+    with suppress(OSError), open(f"/proc/{pid}/environ", "rb") as file:
+        pairs = (os.fsdecode(each).partition("=") for each in file.read().split(b"\0"))
+        return {name: value for name, _, value in pairs}
+    return {}
 
 
 def everyone() -> list[Process]:

@@ -1,7 +1,7 @@
 """Sourcing a profile in the command's own shell.
 
-The shell sources the profile, reports the variables that placeholders need, and waits. The supervisor
-then either rejects the attempt or sends the rest of the script. Every message ends with a NUL.
+The shell sources the profile, reports the variables that placeholders need and those to mask, and waits. The
+supervisor then either rejects the attempt or sends the rest of the script. Every message ends with a NUL.
 """
 
 from __future__ import annotations
@@ -10,9 +10,11 @@ import codecs
 import os
 import shlex
 import socket
+import string
 from collections.abc import Callable
 from contextlib import suppress
 
+from easytask_tui.config.sensitive import NAME_ENDINGS
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.command import CHANNEL
 from easytask_tui.runners.environment import Environment, variables_needed
@@ -22,12 +24,18 @@ from easytask_tui.runners.order import Order, Rejection
 _SCRIPT = """\
 builtin cd {workspace} 2>/dev/null; builtin export -n _easytask_profile; set -a; . {profile}
 {{ builtin printf '%s\\0' "$?" {variables} >&{channel}; set +a
+for _easytask_name in {every_name}; do case "${{_easytask_name^^}}" in {sensitive})
+builtin printf '%s=%s\\0' "$_easytask_name" "${{!_easytask_name-}}";; esac; done >&{channel}
+builtin printf '\\0' >&{channel}
 IFS= TMOUT= builtin read -rd '' -u {channel} _easytask_setup || exit 126
 IFS= TMOUT= builtin read -rd '' -u {channel} _easytask_command || exit 126
 exec {channel}>&-; eval "$_easytask_setup"; }} 2>/dev/null ||
 {{ echo "easytask: cannot set env and cwd after the profile; is a variable read-only?" >&2; exit 126; }}
 eval "$_easytask_command"
 """
+_EVERY_NAME = " ".join(f'"${{!{first}@}}"' for first in f"{string.ascii_letters}_")
+_SENSITIVE = "|".join(f"*{ending}" for ending in NAME_ENDINGS)
+_MOST_SEARCHED = 1 << 20
 _TEXT = "_easytask_profile"
 _FROM_TEXT = f'<(builtin printf %s "${_TEXT}")'
 
@@ -43,6 +51,7 @@ class Profile:
         self.exports = order["facts"] | ({} if text is None else {_TEXT: text})
         self.channel, self.shell_end = socket.socketpair()
         self.hung_up = False
+        self.fault = ""
 
     @property
     def script(self) -> str:
@@ -51,6 +60,8 @@ class Profile:
             profile=_FROM_TEXT if _TEXT in self.exports else shlex.quote(self.path),
             variables=" ".join(f'"${{{name}-}}"' for name in self._variables),
             channel=CHANNEL,
+            every_name=_EVERY_NAME,
+            sensitive=_SENSITIVE,
         )
 
     def variables(self) -> dict[str, str] | None:
@@ -60,18 +71,28 @@ class Profile:
                 self._received += chunk
             self.hung_up = True
         messages = self._received.split(b"\0")[:-1]
-        if len(messages) <= len(self._variables):
+        count = len(self._variables)
+        if len(messages) < count + 2 or messages[-1]:
             return None
         status, *values = map(os.fsdecode, messages)
         if status not in ("0", "1"):  # a last line such as `[ -f x ] && . x` leaves 1
-            raise Rejection(f"the profile {self.path} failed with status {status}; see the task's stderr")
-        return dict(zip(self._variables, values))
+            self.fault = f"the profile {self.path} failed with status {status}; see the task's stderr"
+        sensitive = (each.partition("=") for each in values[count:-1])
+        return dict(zip(self._variables, values)) | {name: value for name, _, value in sensitive}
+
+    def text(self, account: Account) -> str:
+        if (text := self._order["profile_text"]) is not None:
+            return text
+        with account.acting(), suppress(OSError), open(self.path, "rb") as file:
+            return os.fsdecode(file.read(_MOST_SEARCHED))
+        return ""
 
     def proceed(self, environment: Environment) -> None:
         exports = shlex.join(f"{name}={value}" for name, value in environment.exports.items())
         setup = f"builtin cd {shlex.quote(environment.folder)} && builtin export {exports}"
+        script = ("exec 2>&1; " if environment.has_one_file else "") + self._order["script"]
         with suppress(ConnectionError):  # the shell has been killed, as its exit status will show
-            self.channel.sendall(os.fsencode(f"{setup}\0{self._order['script']}\0"))
+            self.channel.sendall(os.fsencode(f"{setup}\0{script}\0"))
 
 
 def places_for(name: str, workspace: str, expand_home: Callable[[str], str]) -> list[str]:

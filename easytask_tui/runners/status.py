@@ -2,6 +2,7 @@
 
 Whoever writes the first line has claimed the attempt, and no one else may start it. Nothing is synced:
 what was written outlives any process, and after a reboot an attempt with no status counts as lost.
+A supervisor keeps the file open, so that it can be had back if someone deletes it.
 """
 
 from __future__ import annotations
@@ -21,16 +22,22 @@ from easytask_tui.runners.processes import Identity
 # What tells the supervisor in a status to stop its command. TERM is left to mean a shutdown.
 STOP_SIGNAL = signal.SIGUSR1
 
+_HELD = 243  # the supervisor's descriptor: a fixed number, so that one look at each process finds it
+
 # The values of the engine's `Ending`, which is too heavy for a supervisor to import.
 How = Literal["exited", "timed out", "stopped", "rejected", "lost", "spoiled"]
 
 
-class End(TypedDict):
+class _End(TypedDict):
     at: float
     how: How
     exit_code: int | None
     detail: str
-    values: dict[str, str]
+    values: dict[str, str]  # masked
+
+
+class End(_End, total=False):
+    unmasked: dict[str, str]  # the values that hold secrets, with the source of each in its place
 
 
 class Status(TypedDict, total=False):
@@ -40,6 +47,7 @@ class Status(TypedDict, total=False):
     pipes: list[int]  # the inodes of the command's stdout and stderr
     named_files: list[str | None]  # for stdout and stderr
     began: float
+    waits_for_disk: bool
     stopping: How
     end: End
 
@@ -66,6 +74,58 @@ def append(files: AttemptFiles, update: Status) -> None:
         _write(descriptor, update)
     finally:
         os.close(descriptor)
+
+
+def hold(files: AttemptFiles, update: Status, *, when: Callable[[Status], bool]) -> bool:
+    """`claim`, for a supervisor. If it wins, it keeps the file open until `let_go`."""
+    descriptor = files.open(STATUS)
+    os.dup2(descriptor, _HELD, inheritable=False)
+    os.close(descriptor)
+    fcntl.flock(_HELD, fcntl.LOCK_EX)
+    if won := when(_parse(_HELD)):
+        _write(_HELD, update)
+    fcntl.flock(_HELD, fcntl.LOCK_UN)
+    return won
+
+
+def held() -> Status:
+    return _parse(_HELD)
+
+
+def append_to_held(files: AttemptFiles, update: Status) -> None:
+    """If the file has been deleted or moved, a whole one is also put back where it belongs."""
+    _write(_HELD, update)
+    with suppress(FileNotFoundError, NotADirectoryError):
+        if os.path.samestat(os.fstat(_HELD), os.stat(files.path(STATUS))):
+            return
+    with suppress(FileNotFoundError, NotADirectoryError):  # the whole state folder has moved or gone
+        append(files, held())
+
+
+def was_deleted() -> bool:
+    return not os.fstat(_HELD).st_nlink
+
+
+def let_go() -> None:
+    os.close(_HELD)
+
+
+def recover(files: AttemptFiles) -> Status:
+    """`read`, but a deleted status is first put back from its supervisor, if that is alive."""
+    if known := read(files):
+        return known
+    state_folder = os.path.realpath(os.path.dirname(files.logs))
+    folders = (f"{state_folder}/", f"{os.path.realpath(files.logs)}/")
+    name = f"/{files.key}{STATUS}"
+    for link in (f"/proc/{pid}/fd/{_HELD}" for pid in os.listdir("/proc") if pid.isdigit()):
+        with suppress(OSError):
+            target = os.readlink(link).removesuffix(" (deleted)")
+            if target.startswith(folders) and target.endswith(name):
+                with open(link, "rb") as file:
+                    known = _parse(file.fileno())
+                if known:
+                    claim(files, known)
+    return read(files) or known
 
 
 def is_unclaimed(status: Status) -> bool:

@@ -22,6 +22,7 @@ from easytask_tui.runners.router import RunnerRouter
 from easytask_tui.service import recovery, state_folder
 from easytask_tui.service.alerts.outbox import Outbox
 from easytask_tui.service.commit_buffer import CommitBuffer
+from easytask_tui.service.disk_watch import watch_disk
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
@@ -147,6 +148,7 @@ class Scheduler:
             let_go=lambda *run: self.engine.let_go(*run),
         )
         pruning = asyncio.create_task(pruner.run())
+        watching = asyncio.create_task(watch_disk(self.workspace, lambda: self.engine, self.set_condition))
         while not self.stopped_by:
             self._woken.clear()
             self.step()
@@ -156,6 +158,7 @@ class Scheduler:
             if self._fault:
                 raise self._fault
         pruning.cancel()
+        watching.cancel()
 
     async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is handled as a crash would be."""

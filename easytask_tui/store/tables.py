@@ -174,6 +174,7 @@ class StoredTaskRun(Stored, table=True):
     inputs: Any = _fact()  # NULL where format 0001 kept none
     stale: Any = _fact()
     values: dict[str, str] = _json()
+    unmasked: Any = Field(sa_type=JSON(none_as_null=True), nullable=True)
 
 
 class StoredAttempt(Stored, table=True):

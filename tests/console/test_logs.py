@@ -1,5 +1,7 @@
 """The logs screen, by keys, on what real processes wrote."""
 
+import re
+
 from easytask_tui.console.logs import source
 from easytask_tui.console.operating.subject import Subject
 from tests.support.waiting import until
@@ -27,19 +29,19 @@ async def test_it_follows_until_it_is_scrolled_back(make_workspace, console):
         await seat.sees("last")
 
 
-async def test_a_failure_opens_on_stderr_and_each_attempt_is_there(make_workspace, console):
-    cmd = "echo >> n; echo out $(wc -l < n); echo err $(wc -l < n) >&2; false"
+async def test_it_opens_on_both_streams_and_each_stream_and_attempt_is_there(make_workspace, console):
+    cmd = "echo >> n; echo said $(wc -l < n); echo broke $(wc -l < n) >&2; false"
     place = make_workspace({"name": "a", "cmd": cmd, "retry_attempts": 1, "retry_delay": "1s"})
     async with console(place.workspace) as seat:
         await opened(seat, "FAILED")
-        await seat.sees(" err 2 ")
-        await seat.press("left")
+        await seat.sees(" err broke 2 ")
+        assert seat.text().index("     said 2 ") < seat.text().index(" err broke 2 ")
+        await seat.press("left", "T")
         await seat.sees("attempt 1 of 2")
-        await seat.sees(" err 1 ")
-        await seat.press("tab")
-        await seat.sees(" out 1 ")
-        await seat.press("right")
-        await seat.sees(" out 2 ")
+        assert re.search(r"\d\d:\d\d:\d\d err broke 1 ", seat.text())
+        await seat.press("tab", "right")
+        await seat.sees(" said 2 ")
+        assert "broke" not in seat.text()
 
 
 async def test_search_starts_at_the_latest_match_and_goes_round(make_workspace, console):

@@ -8,13 +8,14 @@ import pytest
 from easytask_tui.console.logs.file import STRIDE, LogFile
 from easytask_tui.console.logs.pager import Pager, as_typed, text_of
 from easytask_tui.console.logs.search import CHUNK, Search
+from easytask_tui.runners.files import AttemptFiles
 
 
 @pytest.fixture
 def log(tmp_path):
     def holding(data):
-        (tmp_path / "log").write_bytes(data)
-        return LogFile(tmp_path / "log")
+        (tmp_path / "log.out").write_bytes(data)
+        return LogFile(AttemptFiles(tmp_path, "log"))
 
     return holding
 
@@ -59,12 +60,12 @@ def test_binary_bytes_reach_the_screen_as_text_of_the_right_width(log):
 
 
 def test_five_gigabytes_on_one_line_are_read_in_little_memory(tmp_path):
-    with (tmp_path / "log").open("wb") as file:
+    with (tmp_path / "log.out").open("wb") as file:
         file.seek(5 * 10**9)
         file.write(b"the end\n")
     tracemalloc.start()
     try:
-        pager = Pager(LogFile(tmp_path / "log"))
+        pager = Pager(LogFile(AttemptFiles(tmp_path, "log")))
         assert as_typed(pager.rows()).endswith("the end")
         pager.reveal(10**9)
         assert any(row.line.start <= 10**9 < row.line.end for row in pager.rows())
@@ -73,13 +74,14 @@ def test_five_gigabytes_on_one_line_are_read_in_little_memory(tmp_path):
         tracemalloc.stop()
 
 
-def test_a_file_that_shrinks_or_goes_is_shown_as_it_now_is(log):
+def test_a_file_that_shrinks_or_goes_is_shown_as_it_now_is(log, tmp_path):
     pager = Pager(log(b"line\n" * 1000))
     pager.scroll(-5)
-    pager.file.path.write_text("short\n")
+    (tmp_path / "log.out").write_text("short\n")
     pager.file.measure()
     assert as_typed(pager.rows()) == "short"
-    pager.file.path.unlink()
+    (tmp_path / "log.out").unlink()
+    pager.file.measure()
     assert pager.rows() == []
 
 

@@ -147,7 +147,7 @@ def test_terminated_while_running_it_is_not_retried(play):
     run = play(single("x", retry_attempts=3)).force("x")
     run.send(TERMINATE, "x")
     assert run.state("x") is State.RUNNING
-    run.exits("x", code=143)
+    run.dies("x")
     assert (run.state("x"), run.launched()) == (State.TERMINATED, ["x"])
 
 
@@ -171,3 +171,11 @@ def test_terminating_a_group_starts_nothing_more(play):
         State.TERMINATED,
     )
     assert "nothing" in run.refusal(TERMINATE, "job")
+
+
+def test_a_command_that_ended_before_the_stop_reached_it_has_its_own_result_and_no_retry(play):
+    run = play(single("good"), single("bad", retry_attempts=2)).force("good").force("bad")
+    for name, code in (("good", 0), ("bad", 1)):
+        run.send(TERMINATE, name)
+        run.exits(name, code)
+    assert (run.state("good"), run.state("bad")) == (State.SUCCESS, State.FAILED)

@@ -101,3 +101,19 @@ def test_the_password_is_kept_nowhere(serve, worker, broker, easytask):
         ["grep", "-rlF", "-D", "skip", PASSWORD, *map(os.fspath, folders)], capture_output=True
     )
     assert (found.returncode, found.stdout) == (1, b"")
+
+
+def test_a_secret_is_read_and_masked_on_the_worker_and_its_log_keeps_its_order(
+    serve, broker, worker, easytask
+):
+    worker.environment |= {"VAULT": "open-sesame", "COPY": broker.url}
+    worker.start()
+    cmd = f"echo $KEY >&2; {gated('x')}; echo ${{#KEY}}"
+    url = on("db", "url", "true", secrets={"URL": "env:COPY"})
+    place = serve(on("db", "x", cmd, secrets={"KEY": "env:VAULT"}), url)
+    send(place, "FORCE_RUN_TASK", "x", "url")
+    until(lambda: easytask(place, "logs", "x", exits=None).out)
+    worker.open_gate("x")
+    place.wait_for("x", "SUCCESS")
+    assert easytask(place, "logs", "x").out == "err | ***\n11\n"
+    place.wait_for("url", "REJECTED")

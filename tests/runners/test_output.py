@@ -2,6 +2,7 @@ import fcntl
 import termios
 
 import psutil
+import pytest
 
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import processes
@@ -22,9 +23,15 @@ async def test_named_files_have_the_same_bytes_appended_before_the_end_is_report
 
 
 async def test_reopening_a_stream_truncates_nothing(host):
-    attempt = await host.run("echo a >&2; echo b > /dev/stderr; echo c", stdout="both", stderr="both")
-    assert attempt.stderr == "a\nb\n"
-    assert sorted(host.read("both").split()) == ["a", "b", "c"]
+    assert (await host.run("echo a >&2; echo b > /dev/stderr")).stderr == "a\nb\n"
+
+
+@pytest.mark.parametrize("profile", [None, "empty"])
+async def test_one_file_for_both_streams_has_the_exact_order(host, profile):
+    host.write("profiles/empty")
+    cmd = "for n in {1..200}; do echo $n >&$((n % 2 + 1)); done"
+    attempt = await host.run(cmd, stdout="both", stderr="./both", profile=profile)
+    assert host.read("both").split() == attempt.stdout.split() == [str(n) for n in range(1, 201)]
 
 
 async def test_a_background_child_outlives_the_attempt_and_is_still_heard(host):

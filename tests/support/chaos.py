@@ -4,7 +4,7 @@ import os
 from datetime import UTC, datetime, timedelta
 
 from easytask_tui.engine.events.repair import MARKS
-from easytask_tui.engine.model.attempts import Ending, Unheard
+from easytask_tui.engine.model.attempts import Ending, Unheard, WaitsForDisk
 from easytask_tui.engine.model.events import OPTIONS, Verb
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.engine.model.run_if import RULES
@@ -137,7 +137,10 @@ def disturb(run, rng):
     if roll < 0.45 and run.live:
         name = rng.choice(sorted(run.live))
         endings = [(Ending.EXITED, 0)] * 5 + [(Ending.EXITED, 1)] * 2 + [(Ending.LOST, None)]
-        run.ends(name, *((Ending.STOPPED, 143) if name in run.stopping else rng.choice(endings)))
+        run.ends(
+            name,
+            *((Ending.STOPPED, 143) if name in run.stopping and rng.random() < 0.8 else rng.choice(endings)),
+        )
     elif roll < 0.5 and (asking := [name for name, row in sorted(run.rows.items()) if _asks(row)]):
         run.ask(Verb.APPROVE_TASK, rng.choice(asking))
     elif roll < 0.65:
@@ -147,6 +150,8 @@ def disturb(run, rng):
     elif roll < 0.71:
         run.until(run.now + 1)
         run.load(*changed_workspace(run, rng))
+    elif roll < 0.72 and run.live:
+        run.hear(WaitsForDisk(run.live[rng.choice(sorted(run.live))].key, rng.random() < 0.7))
     elif roll < 0.74 and (remote := [each.key for _, each in sorted(run.live.items()) if each.queue]):
         run.hear(Unheard(rng.choice(remote), rng.choice([run.now, run.now, None])))
     elif roll < 0.76 and run.engine.problems:

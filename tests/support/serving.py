@@ -55,7 +55,7 @@ def easytask(capsys, monkeypatch):
         with pytest.raises(SystemExit) as exit_:
             main()
         printed = Printed(*capsys.readouterr())
-        assert exit_.value.code == exits, printed
+        assert exits in (None, exit_.value.code), printed
         return printed
 
     return run

@@ -62,7 +62,11 @@ def _fault(detail: Mapping[str, Any]) -> Fault:
         )
     remedy = _SHAPES.get(detail["type"], f"{detail['msg']}.")
     # What stands where the tokens belong may be a token, and is not repeated.
-    given = "of the wrong kind" if "tokens" in within or key == "notifiers" else values.shown(detail["input"])
+    given = (
+        "of the wrong kind"
+        if "tokens" in within or key in ("notifiers", "secrets")
+        else values.shown(detail["input"])
+    )
     return Fault(key, inner_key, f"{subject} is {given}", remedy)
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from rich.text import Text
-
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.shown import CAUSES, Success
-from easytask_tui.console.tail import Tail
+from easytask_tui.console.tail import OutputLine, OutputTail
 from easytask_tui.definitions.catalogue import Document, Source
+from easytask_tui.definitions.fields.glossary import VARIABLE_MAPS
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
@@ -26,8 +25,7 @@ SPEAKERS = (*CAUSES, State.RESTARTING, State.RUNNING, Success.STALE, State.SUCCE
 class Facts:
     row: Row
     speaker: Row | None = None  # whose output and attempts these are: for a group, a member
-    stdout: Sequence[Text] = ()
-    stderr: Sequence[Text] = ()
+    output: Sequence[OutputLine] = ()
     attempts: Sequence[Attempt] = ()
     changes: Sequence[JournalEntry] = ()
     fields: Document = field(default_factory=dict)
@@ -41,29 +39,25 @@ class FactReader:
         self._logs, self._reader = workspace.logs, reader
         self._definition: DefinitionRecord | None = None
         self._members: dict[str, Document] = {}
-        self._tails: dict[str, tuple[Tail, Tail]] = {}
+        self._tails: dict[str, OutputTail] = {}
 
     def facts(self, row: Row, speaker: Row | None) -> Facts:
         reader = self._reader
         attempts = reader.attempts(speaker.run_id) if speaker and speaker.run_id else []
-        stdout, stderr = self.output(speaker)
         changes = reader.story(row.name, _CHANGES_SHOWN)
-        return Facts(row, speaker, stdout, stderr, attempts, changes, *self._defined(row))
+        return Facts(row, speaker, self.output(speaker), attempts, changes, *self._defined(row))
 
     def renewed(self, known: Facts) -> Facts:
         """Output and the loaded definition can change while the row does not."""
-        stdout, stderr = self.output(known.speaker)
         fields, source = self._defined(known.row)
-        return replace(known, stdout=stdout, stderr=stderr, fields=fields, source=source)
+        return replace(known, output=self.output(known.speaker), fields=fields, source=source)
 
-    def output(self, speaker: Row | None) -> tuple[Sequence[Text], Sequence[Text]]:
+    def output(self, speaker: Row | None) -> Sequence[OutputLine]:
         if speaker is None or (key := speaker.attempt_key) is None:
-            return (), ()
+            return ()
         if key not in self._tails:
-            files = AttemptFiles(self._logs, key)
-            self._tails = {key: (Tail(files.stdout), Tail(files.stderr))}
-        stdout, stderr = self._tails[key]
-        return stdout.lines(), stderr.lines()
+            self._tails = {key: OutputTail(AttemptFiles(self._logs, key))}
+        return self._tails[key].lines()
 
     def _defined(self, row: Row) -> tuple[Document, Source | None]:
         if self._definition is None or self._definition.version != self._reader.version(row.job):
@@ -77,6 +71,7 @@ class FactReader:
             return {key: value for key, value in document.items() if key != "tasks"}, source
         own, defaults = self._members.get(row.bare_name, {}), document.get("defaults", {})
         fields = own | {key: value for key, value in defaults.items() if key not in own}
-        if isinstance(own.get("env"), dict) and isinstance(defaults.get("env"), dict):
-            fields["env"] = defaults["env"] | own["env"]
+        for key in VARIABLE_MAPS:
+            if isinstance(own.get(key), dict) and isinstance(defaults.get(key), dict):
+                fields[key] = defaults[key] | own[key]
         return fields, source

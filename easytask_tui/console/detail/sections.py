@@ -4,6 +4,7 @@ import json
 
 from rich.text import Text
 
+from easytask_tui.config.sensitive import shown_definition
 from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.detail.facts import Facts
 from easytask_tui.console.drawing import Block, Hanging
@@ -15,6 +16,7 @@ from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
+from easytask_tui.runners.files import Stream
 
 _LONGEST_VALUE = 4000
 
@@ -44,15 +46,14 @@ def summary(row: Row, live: Live, look: Look) -> Text:
 
 
 def output(facts: Facts, look: Look) -> list[Block]:
-    """The two streams are stored apart, so their lines cannot be put in order."""
     speaker = facts.speaker
     member = f"{shortened(speaker.bare_name, 16)} " if speaker and speaker.name != facts.row.name else ""
-    streams = (
-        Block(facts.stdout, Text.assemble((f"{member}out", look.muted), (" │ ", look.faint))),
-        Block(facts.stderr, Text.assemble((member, look.muted), ("err", look.bad), (" │ ", look.faint))),
-    )
-    if blocks := [block for block in streams if block.lines]:
-        return blocks
+    labels = {
+        Stream.STDOUT: Text.assemble((f"{member}out", look.muted), (" │ ", look.faint)),
+        Stream.STDERR: Text.assemble((member, look.muted), ("err", look.bad), (" │ ", look.faint)),
+    }
+    if facts.output:
+        return [Block([Hanging(labels[line.stream], line.text) for line in facts.output])]
     if speaker is None:
         silence = "No member has started."
     elif member:
@@ -112,7 +113,7 @@ def outcome(attempt: Attempt, look: Look) -> Text:
 
 def definition(facts: Facts, look: Look) -> list[Block]:
     """As it is loaded, the command first."""
-    fields = {key: value for key, value in facts.fields.items() if key != "name"}
+    fields = {key: value for key, value in shown_definition(facts.fields).items() if key != "name"}
     if facts.source:
         fields["file"] = f"{facts.source.file}:{facts.source.line}"
     width = max(map(len, fields), default=0) + 2

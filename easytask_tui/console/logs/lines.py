@@ -7,12 +7,15 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.detail.sections import outcome
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.logs.pager import Pager, Row, matches, text_of
-from easytask_tui.console.logs.reading import Reading
+from easytask_tui.console.logs.reading import MERGED, Reading
 from easytask_tui.console.logs.source import Source
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.engine.model.runs import Attempt
+from easytask_tui.runners.files import Stream
+
+_TIME_WIDTH, _LABEL_WIDTH = len(" 00:00:00"), len(" err")
 
 
 def title(source: Source, look: Look, width: int) -> Text:
@@ -36,7 +39,8 @@ def streams(reading: Reading, clock: Clock, look: Look, width: int) -> Text:
         Text.assemble(
             (name, f"bold underline {look.accent}" if name == reading.stream else look.muted),
             (
-                f" {decimal(pager.file.size).replace('bytes', 'B') if pager.file.size else 'empty'}",
+                f" {decimal(pager.file.size).replace('bytes', 'B') if pager.file.size else 'empty'}"
+                * (name != MERGED),
                 look.muted,
             ),
         )
@@ -53,6 +57,25 @@ def streams(reading: Reading, clock: Clock, look: Look, width: int) -> Text:
     return rule(tabs, width - room, look) + fitted(about, room)
 
 
+def margin_width(reading: Reading) -> int:
+    return _TIME_WIDTH * reading.shows_times + _LABEL_WIDTH * _is_labelled(reading)
+
+
+def margin(part: Row, reading: Reading, clock: Clock, look: Look) -> Text:
+    line, text = part.line, Text()
+    if reading.shows_times:
+        time = "" if line.at is None or part.is_continued else f" {clock.local(line.at):%H:%M:%S}"
+        text.append(time.ljust(_TIME_WIDTH), look.muted)
+    if _is_labelled(reading):
+        text.append((" err" if line.stream is Stream.STDERR else "").ljust(_LABEL_WIDTH), look.bad)
+    return text
+
+
+def _is_labelled(reading: Reading) -> bool:
+    errors = reading.pagers.get(Stream.STDERR.value)
+    return reading.stream == MERGED and bool(errors and errors.file.size)
+
+
 def row(part: Row, query: str, found: tuple[int, int] | None, look: Look) -> Text:
     """`found` is the place of the match that the search stands on."""
     text, is_found = text_of(part.line)[part.first : part.last], False
@@ -65,7 +88,8 @@ def row(part: Row, query: str, found: tuple[int, int] | None, look: Look) -> Tex
 
 
 def silence(reading: Reading) -> str:
-    source, attempt, stream = reading.source, reading.attempt, reading.stream
+    source, attempt = reading.source, reading.attempt
+    nothing = "No output" if reading.stream == MERGED else f"Nothing on {reading.stream}"
     if fault := reading.pager and reading.pager.file.fault:
         return f"This cannot be read: {fault}."
     if source is None:
@@ -73,5 +97,5 @@ def silence(reading: Reading) -> str:
     if attempt is None:
         return one_line(f"It has not started: {source.run.reason or 'its turn has not come'}.")
     if attempt.ending is None:
-        return f"Nothing on {stream} yet."
-    return one_line(f"Nothing on {stream}." + (f" It ended so: {attempt.detail}" if attempt.detail else ""))
+        return f"{nothing} yet."
+    return one_line(f"{nothing}." + (f" It ended so: {attempt.detail}" if attempt.detail else ""))

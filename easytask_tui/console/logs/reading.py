@@ -4,9 +4,12 @@ from pathlib import Path
 
 from easytask_tui.console.logs.file import LogFile
 from easytask_tui.console.logs.pager import Pager
-from easytask_tui.console.logs.source import Source, stream_to_show
+from easytask_tui.console.logs.source import Source
 from easytask_tui.engine.model.runs import Attempt
-from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.files import AttemptFiles, Stream
+
+MERGED = "all"
+_VIEWS = {MERGED: None, **{stream.value: stream for stream in Stream}}
 
 
 class Reading:
@@ -15,8 +18,8 @@ class Reading:
         self.source: Source | None = None
         self.attempt: Attempt | None = None
         self.pagers: dict[str, Pager] = {}
-        self.stream = "stdout"
-        self._stream_is_chosen = False
+        self.stream = MERGED
+        self.shows_times = False
 
     @property
     def pager(self) -> Pager | None:
@@ -38,12 +41,13 @@ class Reading:
     def measure(self) -> None:
         for pager in self.pagers.values():
             pager.file.measure()
-        if self.attempt and self.pager and self.pager.is_following and not self._stream_is_chosen:
-            stdout, stderr = (pager.file for pager in self.pagers.values())
-            self.stream = "stdout" if stream_to_show(self.attempt, stdout, stderr) is stdout else "stderr"
 
     def switch_stream(self) -> None:
-        self.stream, self._stream_is_chosen = "stderr" if self.stream == "stdout" else "stdout", True
+        names = list(_VIEWS)
+        self.stream = names[(names.index(self.stream) + 1) % len(names)]
+
+    def switch_times(self) -> None:
+        self.shows_times = not self.shows_times
 
     def step(self, attempts: int) -> None:
         if self.source and self.attempt:
@@ -61,5 +65,5 @@ class Reading:
             self.pagers = {}
         elif before is None or before.key != attempt.key:
             files = AttemptFiles(self._logs, attempt.key)
-            self.pagers = {"stdout": Pager(LogFile(files.stdout)), "stderr": Pager(LogFile(files.stderr))}
+            self.pagers = {name: Pager(LogFile(files, only)) for name, only in _VIEWS.items()}
         self.measure()

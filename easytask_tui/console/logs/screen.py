@@ -115,7 +115,8 @@ class LogsScreen(FullScreen):
     @property
     def _pager(self) -> Pager | None:
         if (pager := self._reading.pager) and self._page.size:
-            pager.width, pager.height = max(self._page.size.width - 1, 2), self._page.size.height
+            width = self._page.size.width - 1 - lines.margin_width(self._reading)
+            pager.width, pager.height = max(width, 2), self._page.size.height
         return pager
 
     def _show(self) -> None:
@@ -137,7 +138,11 @@ class LogsScreen(FullScreen):
     def _draw_page(self, width: int) -> list[Text]:
         if (pager := self._pager) and (rows := pager.rows()):
             found = self._finder.place_in(pager)
-            return [lines.row(row, self._finder.query, found, self._look) for row in rows]
+            look, clock, query = self._look, self._live.clock, self._finder.query
+            return [
+                lines.margin(row, self._reading, clock, look) + lines.row(row, query, found, look)
+                for row in rows
+            ]
         silence = Text(self._fault or lines.silence(self._reading), self._look.muted)
         return [Text(), *(Text.assemble("  ", line) for line in wrap(self, silence, width - 4))]
 
@@ -197,6 +202,9 @@ class LogsScreen(FullScreen):
     def do_logs_stream(self) -> None:
         self._turn(self._reading.switch_stream)
 
+    def do_logs_times(self) -> None:
+        self._turn(self._reading.switch_times)
+
     def do_logs_earlier(self) -> None:
         self._turn(lambda: self._reading.step(-1))
 
@@ -240,8 +248,8 @@ class LogsScreen(FullScreen):
 
     def do_logs_copy_all(self) -> None:
         file = self._pager and self._pager.file
-        start = max(file.size - _MOST_COPIED, 0) if file else 0
-        self._copy(plain_text(file.read(start, file.size)) if file else "", "the last " if start else "")
+        is_cut = file and file.size > _MOST_COPIED
+        self._copy(plain_text(file.last_lines(_MOST_COPIED)) if file else "", "the last " if is_cut else "")
 
     def _copy(self, text: str, which: str = "") -> None:
         if not text:

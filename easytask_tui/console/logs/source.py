@@ -1,13 +1,11 @@
-"""Whose output is shown, and which of its streams is shown first."""
+"""Whose output is shown."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from easytask_tui.console.detail.facts import SPEAKERS
-from easytask_tui.console.logs.file import LogFile
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import shown
-from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import RunRecord
@@ -48,8 +46,3 @@ def _speaker(runs: Sequence[RunRecord]) -> RunRecord | None:
     latest = {run.name: run for run in runs if run.attempt}
     ranks = {state: rank for rank, state in enumerate(SPEAKERS)}
     return min(latest.values(), key=lambda run: ranks.get(shown(run), len(ranks)), default=None)
-
-
-def stream_to_show(attempt: Attempt, stdout: LogFile, stderr: LogFile) -> LogFile:
-    went_wrong = attempt.exit_code or attempt.ending not in (None, Ending.EXITED)
-    return stderr if stderr.size and (went_wrong or not stdout.size) else stdout

@@ -64,7 +64,19 @@ class Draft:
 
     @property
     def env(self) -> dict[str, str]:
-        return {**self._inherited.get("env", {}), **self.values.get("env", {})}
+        return self._variables("env", unless_in="secrets")
+
+    @property
+    def secrets(self) -> dict[str, str]:
+        return self._variables("secrets", unless_in="env")
+
+    def _variables(self, key: str, unless_in: str) -> dict[str, str]:
+        """A member's own variable wins over its group's, in whichever field each is."""
+        own_other = self.values.get(unless_in, ())
+        inherited = {
+            name: text for name, text in self._inherited.get(key, {}).items() if name not in own_other
+        }
+        return {**inherited, **self.values.get(key, {})}
 
     @property
     def _inherited(self) -> Mapping[str, Any]:
@@ -156,6 +168,7 @@ class Drafts:
             draft.written.get("env"),
             draft.written.get("params"),
             draft.written.get("pool"),
+            draft.written.get("secrets"),
             draft.written.get("wait_for"),
         ):
             if isinstance(keyed, Object) and keyed.repeats:

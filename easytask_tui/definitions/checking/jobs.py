@@ -48,6 +48,7 @@ class JobContext(NamedTuple):
     pools: Mapping[str, int]
     calendars: Calendars
     notifiers: Collection[str] = ()
+    secret_variables: Collection[str] = ()  # of the settings
 
 
 def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
@@ -85,8 +86,22 @@ def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
             fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"
             remedy = f'Add it under [notifiers] in the settings, as in {quoted(notifier)} = "mailto://...".'
             yield draft.problem("alert", fault, remedy, "warning")
+    yield from _secret_problems(draft, context)
     if draft.defaults:
         yield from unknown_names(draft.defaults, context)
+
+
+def _secret_problems(draft: Draft, context: JobContext) -> Iterator[Problem]:
+    for name, source in draft.values.get("secrets", {}).items():
+        if name in draft.values.get("env", ()):
+            fault = f'{draft.title} has {quoted(name)} in both "env" and "secrets"'
+            yield draft.problem("secrets", fault, "Keep one of the two.")
+        elif name.startswith("EASYTASK_"):
+            fault = f"{draft.title} has the secret {quoted(name)}, but names that start with EASYTASK_ are reserved"
+            yield draft.problem("secrets", fault, "Give it another name.")
+        if source.startswith("env:") and source.removeprefix("env:") in context.secret_variables:
+            fault = f"{draft.title} has the secret {quoted(source)}, which is the URL of the broker or of a notifier"
+            yield draft.problem("secrets", fault, "No command is given those. Name a variable of its own.")
 
 
 def _task_problems(task: Draft) -> Iterator[Problem]:
@@ -162,7 +177,7 @@ def _members(group: Draft, context: JobContext) -> dict[str, Task]:
 
 
 def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
-    given: dict[str, Any] = defaults | draft.values | {"env": draft.env}
+    given: dict[str, Any] = defaults | draft.values | {"env": draft.env, "secrets": draft.secrets}
     fields = {key: value for key, value in given.items() if key in _TASK_KEYS}
     if draft.is_sensor:
         fields = {key: value for key, value in fields.items() if key not in _COMMAND_KEYS} | {"cmd": ""}

@@ -85,6 +85,9 @@ GLOSSARY = {
     "cwd": FieldHelp("Its folder. Default: the workspace."),
     "profile": FieldHelp("A shell file to source first: a path, or a name under profiles/."),
     "env": FieldHelp("Environment variables.", Form.OBJECT),
+    "secrets": FieldHelp(
+        "Variables that are read when it starts, and masked: each from file:PATH or env:NAME.", Form.OBJECT
+    ),
     "stdout": FieldHelp("A file that its output is appended to."),
     "stderr": FieldHelp("A file that its errors are appended to."),
     "max_run_time": _duration("An attempt that runs longer fails."),
@@ -111,6 +114,9 @@ GLOSSARY = {
     "min_size": FieldHelp("The least size that the file must have, in bytes.", Form.NUMBER),
     "stable_for": _duration("How long the file must lie unchanged."),
 }
+
+# The fields whose keys are the names of variables. A member adds to those of its group's `defaults`.
+VARIABLE_MAPS = ("env", "secrets")
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]{0,8}[1-9])?")

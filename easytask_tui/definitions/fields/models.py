@@ -23,6 +23,7 @@ from easytask_tui.config.validation.fields import (
 )
 from easytask_tui.definitions import grammar
 from easytask_tui.definitions.fields import flow, ordinals, parameters, queueing, sensors, timing
+from easytask_tui.definitions.fields.secrets import secret_source
 
 Condition = Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))]
 _Flow = Annotated[Any, PlainValidator(flow.flow)]
@@ -77,6 +78,7 @@ class DefaultFields(_Described):
     profile: Template | None = None
     cwd: Template | None = None
     env: dict[VariableName, VariableValue] | None = None
+    secrets: dict[VariableName, Annotated[str, BeforeValidator(secret_source)]] | None = None
     stdout: Template | None = None
     stderr: Template | None = None
     max_run_time: Annotated[float | None, BeforeValidator(values.time_limit)] = None

@@ -14,7 +14,7 @@ import yaml
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS, MAX_FILE_BYTES, MAX_NESTING
 from easytask_tui.config.validation.problems import InvalidDefinitions, error
 from easytask_tui.config.validation.wording import printable, quoted
-from easytask_tui.definitions.fields.glossary import typed
+from easytask_tui.definitions.fields.glossary import VARIABLE_MAPS, typed
 from easytask_tui.definitions.reading.json_reader import (
     TOO_DEEP,
     Array,
@@ -158,7 +158,9 @@ class _Reader:
                 raise self._fault(self._start(event), "this key is not text", _QUOTE_IT)
             key, first = event.value, self._next()
             self._size += len(key)
-            value, fields.end = self._value(first, None if field in ("env", "params") else key, depth)
+            value, fields.end = self._value(
+                first, None if field in (*VARIABLE_MAPS, "params") else key, depth
+            )
             if key in fields:
                 fields.repeats.append((key, self._lines.number(self._start(event))))
             else:

@@ -222,6 +222,8 @@ def _in_progress(cause: causes.InProgress, wait: Wait | None) -> str:
     if cause.stopping:
         stopping = f"stopping: {describe(cause.stopping)}"
         return f"{silence}; {stopping}; terminate it again to settle it" if silence else stopping
+    if cause.waits_for_disk:
+        return _joined(silence, "waits for disk space, as its output is large")
     if cause.sent_to:
         return _joined(
             silence, f"waits for {'a connection to' if cause.over_ssh else 'a worker on'} {cause.sent_to}"

@@ -66,7 +66,16 @@ class Ended:
     how: Ending
     exit_code: int | None = None  # 128 plus the signal, if one killed it
     detail: str = ""  # in plain words: why it was rejected or lost, or which signal killed it
-    values: Mapping[str, str] = field(default_factory=dict)
+    values: Mapping[str, str] = field(default_factory=dict)  # with any secret masked
+    unmasked: Mapping[str, str] = field(default_factory=dict)  # those with secrets, as later tasks get them
+
+
+@dataclass(frozen=True, slots=True)
+class WaitsForDisk:
+    """Its output is large and its host's disk is down to the reserve; or, with False, no longer."""
+
+    key: str
+    waits: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +86,7 @@ class Unheard:
     since: Instant | None
 
 
-Report: TypeAlias = Accepted | Began | Unheard | Ended
+Report: TypeAlias = Accepted | Began | Unheard | WaitsForDisk | Ended
 
 
 class Worker(NamedTuple):

@@ -60,6 +60,7 @@ class Board:
     sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
     unreachable: set[TaskRun] = field(default_factory=set)  # those of them whose host is silent
+    waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     records: dict[str, TrackRecord] = field(default_factory=dict)
     holds: dict[str, Hold] = field(default_factory=dict)  # by scope

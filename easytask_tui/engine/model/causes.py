@@ -101,6 +101,7 @@ class InProgress(Fact):
     unreachable_since: datetime | None = None
     stopping: "Cause | None" = None
     over_ssh: bool = False
+    waits_for_disk: bool = False
 
 
 class Exited(Fact):

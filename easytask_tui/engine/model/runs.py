@@ -89,6 +89,9 @@ class TaskRun:
     started_at: Instant | None = None
     finished_at: Instant | None = None
     values: dict[str, str] = field(default_factory=dict)
+    unmasked: dict[str, str] | None = (
+        None  # the values that hold secrets: only for later tasks, never to show
+    )
     ignored: bool = False  # FAILED, and counted as a success
     has_waited: bool = False  # its `wait_for` is behind it, so that its next attempt is its command
     # The successes that it last started on: members by name, and what a sensor saw as `job/member` or `job/`.
@@ -115,6 +118,9 @@ class TaskRun:
     @property
     def undone(self) -> Undone | None:
         return undone_by(self.cause) if self.state in (State.SKIPPED, State.BLOCKED) else None
+
+    def value_to_pass_on(self, key: str) -> str | None:
+        return (self.unmasked or {}).get(key, self.values[key]) if key in self.values else None
 
     @property
     def seen(self) -> Seen:

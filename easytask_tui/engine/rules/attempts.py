@@ -7,7 +7,17 @@ from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import FileWait, Task
 from easytask_tui.definitions.dating import task_on
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Stop, Unheard
+from easytask_tui.engine.model.attempts import (
+    Accepted,
+    Began,
+    Ended,
+    Ending,
+    Launch,
+    Report,
+    Stop,
+    Unheard,
+    WaitsForDisk,
+)
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     Cause,
@@ -164,7 +174,7 @@ def _values_for(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None
     wanted = [each for text in job.definition_of(task).env.values() for each in values_named(text)]
     run = run_on(board, job, task.run.run_date) if wanted and task.run.origin is Origin.ALONE else task.run
     tasks = run.tasks if run else {}
-    return {(name, key): tasks[name].values.get(key) if name in tasks else None for name, key in wanted}
+    return {(name, key): tasks[name].value_to_pass_on(key) if name in tasks else None for name, key in wanted}
 
 
 def apply_report(board: Board, report: Report) -> None:
@@ -185,6 +195,9 @@ def apply_report(board: Board, report: Report) -> None:
         case Unheard():
             attempt.unheard_since = report.since
             _set_unreachable(board, task, report.since)
+            _show(board, task, task.state)
+        case WaitsForDisk():
+            (board.waiting_for_disk.add if report.waits else board.waiting_for_disk.discard)(task)
             _show(board, task, task.state)
         case Ended():
             _release(board, task, report)
@@ -211,7 +224,14 @@ def _show(board: Board, task: TaskRun, state: State) -> None:
     board.move(
         task,
         state,
-        InProgress(tries, sent_to, silent_since, task.stopping, board.policy.uses_ssh(sent_to)),
+        InProgress(
+            tries,
+            sent_to,
+            silent_since,
+            task.stopping,
+            board.policy.uses_ssh(sent_to),
+            waits_for_disk=task in board.waiting_for_disk,
+        ),
         task.wait,
     )
 
@@ -221,12 +241,13 @@ def _release(board: Board, task: TaskRun, ended: Ended) -> None:
     attempt = board.changes.attempts[ended.key] = task.attempt
     del board.live[ended.key]
     _set_unreachable(board, task, None)
+    board.waiting_for_disk.discard(task)
     board.slots.give_back(task)
     sensors.unwatch(board, task)
     attempt.finished_at, attempt.ending = ended.at, ended.how
     attempt.exit_code, attempt.detail = ended.exit_code, ended.detail
     found = {"file": task.values["file"]} if _has_found_a_file(board, task) else {}
-    task.values = found | dict(ended.values)
+    task.values, task.unmasked = found | dict(ended.values), dict(ended.unmasked) or None
 
 
 def _has_found_a_file(board: Board, task: TaskRun) -> bool:
@@ -304,7 +325,7 @@ def _end_sensor(board: Board, task: TaskRun, how: Ending) -> Ended:
 def _conclude(board: Board, task: TaskRun, ended: Ended) -> None:
     definition = board.job_of(task.run).definition_of(task)
     cause: Cause
-    if task.stopping or ended.how is Ending.STOPPED:
+    if ended.how is Ending.STOPPED or (task.stopping and task.is_sensing):
         state, cause = State.TERMINATED, task.stopping or Simple.STOPPED
     elif ended.how is Ending.REJECTED:
         state, cause = State.REJECTED, RunnerFault(ended.detail)
@@ -350,6 +371,7 @@ def _go_on_to_the_command(board: Board, task: TaskRun) -> None:
 
 def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) -> None:
     may_retry = task.failures < definition.retry_attempts and task.run.phase is not Phase.CLOSED
+    may_retry &= task.stopping is None  # it ended before the stop reached it
     tries = _tries(task, definition, even_the_first=True)
     cause: Cause
     if ended.how is not Ending.TIMED_OUT:

@@ -190,7 +190,7 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
 def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
     task.ready_at = task.started_at = task.stale = task.approved = None
-    task.failures, task.values, task.has_waited = 0, {}, False
+    task.failures, task.values, task.unmasked, task.has_waited = 0, {}, None, False
     task.run.progress.conditions.pop(task.name, None)
     wait(board, task, DEPENDENCY, cause)
     board.look_again(task)

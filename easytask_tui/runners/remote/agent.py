@@ -75,7 +75,7 @@ class Agent:
 
     def _adopt(self, entry: SpooledAttempt) -> None:
         rebooted = entry.boot != boot_id()
-        if rebooted or status.read(self._files(entry)):
+        if rebooted or status.recover(self._files(entry)):
             self._hold(entry)
             self._attempts.adopt(entry.local_key, lambda: entry.assignment, may_have_run=True)
         else:
@@ -119,9 +119,7 @@ class Agent:
             if held.entry and held.has is not None and room > 0:
                 files = self._files(held.entry)
                 # Output that has been deleted since must not keep its result waiting.
-                held.sizes = {
-                    name: min(size, mirror.size_of(files, name)) for name, size in held.sizes.items()
-                }
+                held.sizes = {name: min(size, files.size(name)) for name, size in held.sizes.items()}
                 if output := mirror.next_chunks(files, held.has):
                     held.has = None
                     room -= sum(len(chunk["data"]) for chunk in output.values())

@@ -7,31 +7,44 @@ from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from contextlib import suppress
 
-from easytask_tui.runners.files import OUTPUT, AttemptFiles
+from easytask_tui.runners.files import MARKS, OUTPUT, SKIPPED, AttemptFiles
+from easytask_tui.runners.marks import Mark, Marks, unpacked
 from easytask_tui.runners.remote.messages import Chunk
 
 LARGEST_CHUNK = 256 * 1024
 # A copy that falls further behind than this skips ahead: the end matters most.
 _FURTHEST_BEHIND = 128 * LARGEST_CHUNK
-_SKIPPED = ".skipped"  # beside a copy: how much shorter it is than the original
-
-
-def size_of(files: AttemptFiles, stream: str) -> int:
-    with suppress(FileNotFoundError):
-        return os.stat(files.path(stream)).st_size
-    return 0
+_MOST_MARKS = 10_000  # at once; what more would have put in order comes stream by stream
 
 
 def sizes_of(files: AttemptFiles) -> dict[str, int]:
-    return {stream: size for stream in OUTPUT if (size := size_of(files, stream))}
+    return {stream: size for stream in OUTPUT if (size := files.size(stream))}
 
 
 def next_chunks(files: AttemptFiles, has: Mapping[str, int]) -> dict[str, Chunk]:
-    return {stream: chunk for stream in OUTPUT if (chunk := _next_chunk(files, stream, has.get(stream, 0)))}
+    chunks = {stream: chunk for stream in OUTPUT if (chunk := _next_chunk(files, stream, has.get(stream, 0)))}
+    if chunks and (marks := _marks_of(files, has, chunks)):
+        chunks[MARKS] = Chunk(offset=0, data=b64encode(marks).decode())
+    return chunks
+
+
+def _marks_of(files: AttemptFiles, has: Mapping[str, int], chunks: Mapping[str, Chunk]) -> bytes:
+    """Those that the copy reaches with these chunks, and did not reach before."""
+    marks = Marks(files)
+
+    def reached(lengths: Mapping[str, int]) -> int:
+        out, err = (lengths.get(stream, has.get(stream, 0)) for stream in OUTPUT)
+        return marks.count_while(lambda mark: mark.out <= out and mark.err <= err and mark[1:] != (out, err))
+
+    first = reached({stream: chunk["offset"] for stream, chunk in chunks.items()})
+    last = reached(
+        {stream: chunk["offset"] + len(b64decode(chunk["data"])) for stream, chunk in chunks.items()}
+    )
+    return b"".join(marks[index].packed() for index in range(max(first, last - _MOST_MARKS), last))
 
 
 def _next_chunk(files: AttemptFiles, stream: str, has: int) -> Chunk | None:
-    size = size_of(files, stream)
+    size = files.size(stream)
     if size <= has:
         return None
     offset = has if size - has <= _FURTHEST_BEHIND else size - 4 * LARGEST_CHUNK
@@ -45,14 +58,33 @@ def arrived(files: AttemptFiles) -> dict[str, int]:
 
 
 def _reach(files: AttemptFiles, stream: str) -> int:
-    with suppress(FileNotFoundError, ValueError), open(files.path(stream + _SKIPPED)) as note:
-        return size_of(files, stream) + sum(map(int, note))
-    return size_of(files, stream)
+    with suppress(FileNotFoundError, ValueError), open(files.path(stream + SKIPPED)) as note:
+        return files.size(stream) + sum(map(int, note))
+    return files.size(stream)
 
 
 def append(files: AttemptFiles, chunks: Mapping[str, Chunk]) -> None:
+    if MARKS in chunks:  # first, so that no reader sees the output out of order
+        _append_marks(files, chunks)
     for stream in filter(chunks.__contains__, OUTPUT):
         _append(files, stream, chunks[stream])
+
+
+def _append_marks(files: AttemptFiles, chunks: Mapping[str, Chunk]) -> None:
+    """With the lengths of the copy, which lacks what was skipped. Any message may come twice."""
+    out_skipped, err_skipped = (
+        max(_reach(files, stream), chunks[stream]["offset"] if stream in chunks else 0) - files.size(stream)
+        for stream in OUTPUT
+    )
+    known, new = Marks(files), []
+    last = known[len(known) - 1] if known else None
+    for at, out, err in unpacked(b64decode(chunks[MARKS]["data"])):
+        least = last or Mark(0, 0, 0)
+        mark = Mark(at, max(out - out_skipped, least.out), max(err - err_skipped, least.err))
+        if last is None or mark[1:] != last[1:]:
+            new.append(last := mark)
+    with open(files.open(MARKS), "ab") as copy:
+        copy.write(b"".join(mark.packed() for mark in new))
 
 
 def _append(files: AttemptFiles, stream: str, chunk: Chunk) -> None:
@@ -60,7 +92,7 @@ def _append(files: AttemptFiles, stream: str, chunk: Chunk) -> None:
     with open(files.open(stream), "ab") as copy:
         if gap > 0:
             marker = f"\n[easytask: {gap:,} bytes came too fast to be copied, and are only on the worker]\n".encode()
-            with open(files.open(stream + _SKIPPED), "a") as note:
+            with open(files.open(stream + SKIPPED), "a") as note:
                 print(gap - len(marker), file=note)
             copy.write(marker)
         copy.write(b64decode(chunk["data"])[max(0, -gap) :])

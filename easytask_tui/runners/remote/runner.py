@@ -12,7 +12,17 @@ from typing import NamedTuple
 from easytask_tui.config.settings import Settings, broker_of
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import span
-from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, Unheard, Worker
+from easytask_tui.engine.model.attempts import (
+    Accepted,
+    Began,
+    Ended,
+    Ending,
+    Launch,
+    Report,
+    Unheard,
+    WaitsForDisk,
+    Worker,
+)
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local_runner import report_of, start_in
@@ -31,6 +41,7 @@ from easytask_tui.runners.remote.messages import (
 from easytask_tui.runners.remote.outages import Outages
 from easytask_tui.runners.remote.transport import Offer
 from easytask_tui.runners.remote.workers import SILENCE, Workers
+from easytask_tui.runners.reserve import LARGE_OUTPUT, is_down_to_reserve
 from easytask_tui.runners.runner import Found, StoredAttempt, no_runner_for
 
 log = logging.getLogger(__name__)
@@ -58,6 +69,8 @@ class _Attempt:
     worker: str | None = None
     started_at: float | None = None
     unreachable: bool = False
+    waits_for_disk: bool = False
+    copy_waits: bool = False  # for this machine's disk, and not its host's
     stop_wanted: bool = False
     offer_at: float = 0  # on the monotonic clock, as is the next
     missing_since: float | None = None  # from the status of the worker that was running it
@@ -193,6 +206,8 @@ class RemoteRunner:
                 attempt.started_at = report.at
             elif isinstance(report, Unheard):
                 attempt.unreachable = report.since is not None
+            elif isinstance(report, WaitsForDisk):
+                attempt.waits_for_disk = report.waits
             elif isinstance(report, Ended):
                 del self._attempts[report.key]
         return self._scheduler.report_now(reports)
@@ -263,11 +278,13 @@ class RemoteRunner:
         attempt.missing_since = None
         if attempt.started_at is None and (began := start_in(key, held["known"])):
             reports.append(replace(began, at=attempt.on_our_clock(began.at, status)))
-        if self._copy_output(key, held) and (end := held["known"].get("end")):
+        if self._copy_output(attempt, held) and (end := held["known"].get("end")):
             detail = end["detail"].encode(errors="replace").decode()  # it may name a file that is not UTF-8
             reports.append(
                 replace(report_of(key, end), at=attempt.on_our_clock(end["at"], status), detail=detail)
             )
+        elif (attempt.copy_waits or held["known"].get("waits_for_disk", False)) != attempt.waits_for_disk:
+            reports.append(WaitsForDisk(key, not attempt.waits_for_disk))
         return reports
 
     def _accept(self, launch: Launch, status: WorkerStatus) -> Report:
@@ -277,13 +294,16 @@ class RemoteRunner:
             return Ended(launch.key, time.time(), Ending.REJECTED, detail=str(rejection))
         return Accepted(launch.key, launch.queue or status["host"], status["worker"])
 
-    def _copy_output(self, key: str, held: AttemptStatus) -> bool:
+    def _copy_output(self, attempt: _Attempt, held: AttemptStatus) -> bool:
         """Whether all that there was at its end has arrived."""
+        key, output = attempt.launch.key, held.get("output", {})
         try:
-            mirror.append(AttemptFiles(self._workspace.logs, key), held.get("output", {}))
+            mirror.append(AttemptFiles(self._workspace.logs, key), output)
         except OSError as error:
             log.error("cannot keep the output of %s, and will keep trying: %s", key, error)
-        sizes = held.get("sizes", {})
+        if attempt.copy_waits or (output and sum(self._arrived(key).values()) > LARGE_OUTPUT):
+            attempt.copy_waits = is_down_to_reserve(self._workspace.logs, was=attempt.copy_waits)
+        sizes = {} if attempt.copy_waits and attempt.stop_wanted else held.get("sizes", {})
         has = self._arrived(key) if sizes else {}
         return all(has.get(stream, 0) >= size for stream, size in sizes.items())
 
@@ -297,6 +317,8 @@ class RemoteRunner:
                 return Decision(do="decline")
             # A copy of a workspace has the same identity, and must not stop the original's jobs.
             return Decision(do="drop") if self._scheduler.has_attempt(key) else None
+        if attempt.copy_waits:  # with no `has`, no more output is sent
+            return Decision(do="stop" if attempt.stop_wanted else "keep")
         if attempt.stop_wanted:
             return Decision(do="stop", has=self._arrived(key))
         if attempt.started_at is not None or is_held:

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts, values_named
+from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
@@ -18,7 +19,8 @@ from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.changes import Incident
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.merged_log import STDERR_LABEL, excerpt
 from easytask_tui.runners.placing import ALWAYS_PASSED
 
 _LAST_BYTES, _LAST_LINES = 4096, 20
@@ -45,6 +47,8 @@ def compose(
     variables = {name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *pass_env)}
     variables |= {name: filled_so_far(text, facts) for name, text in env.items()}
     variables |= {name: as_text(value) for name, value in run.params.items()}
+    variables = {name: shown_value(name, value) for name, value in variables.items()}
+    variables |= dict.fromkeys(run.job.tasks[task.name].secrets if task else (), MASKED)
 
     def filled(text: str) -> str:
         pieces = fill(dated(text), facts)
@@ -82,6 +86,8 @@ def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
     name, known_id = (task.name, run.job.tasks[task.name].tid) if task else (run.job.name, run.job.id)
     attempt = task.attempt if task and task.started_at is not None else None
     files = AttemptFiles(workspace.logs, attempt.key) if attempt else None
+    defined = run.job.tasks[task.name] if task else None
+    has_one_pipe = defined and defined.stdout and defined.stdout == defined.stderr
     timed = task or run
     return run_facts(name, known_id, run.run_date, run.job.days.local(run.scheduled_at)) | {
         "P:status": incident.status,
@@ -90,7 +96,7 @@ def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
         if timed.finished_at and timed.started_at
         else "",
         "P:stdout": _last_lines(files.stdout) if files else "",
-        "P:stderr": _last_lines(files.stderr) if files else "",
+        "P:stderr": _last_lines(files.stdout if has_one_pipe else files.stderr) if files else "",
     }
 
 
@@ -101,12 +107,25 @@ def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace, f
     name, reason = name_of(incident), f": {as_text(told)}" if told else ""
     lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}."]
     if incident.status != "SUCCESS":
-        if output := facts["P:stderr"] or facts["P:stdout"]:
+        if output := _merged_lines(incident, workspace):
             lines += ["", output]
         of_run = ["--run", str(incident.run.id)] if incident.run.tasks or incident.run.is_record else []
         why = shlex.join(["easytask", "-C", str(workspace.root), "why", name, *of_run])
         lines += ["", f"On {socket.gethostname()}: {why}", *filter(None, [as_text(footer)])]
     return "\n".join(lines)
+
+
+def _merged_lines(incident: Incident, workspace: Workspace) -> str:
+    task = incident.task
+    if not (task and task.attempt):
+        return ""
+    return "\n".join(
+        STDERR_LABEL * (stream is Stream.STDERR)
+        + as_text(data.decode(errors="replace").rstrip("\r").rpartition("\r")[2])
+        for stream, _, data in excerpt(
+            AttemptFiles(workspace.logs, task.attempt.key), _LAST_LINES, _LAST_BYTES
+        )
+    )
 
 
 def _last_lines(path: Path) -> str:

@@ -95,7 +95,7 @@ def _task_wait(
 
 def _upgrade_task_runs() -> None:
     op.add_column("task_run", sa.Column("has_waited", sa.Boolean()))
-    for name in ("cause", "wait", "inputs", "stale", "bypassed", "approved"):
+    for name in ("cause", "wait", "inputs", "stale", "bypassed", "approved", "unmasked"):
         op.add_column("task_run", sa.Column(name, sa.JSON()))
     op.execute(f"""
         UPDATE task_run SET

@@ -1,0 +1,110 @@
+"""Printing an attempt's output, of any size, for `logs` and `scheduler task-run-logs`."""
+
+import codecs
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from easytask_tui.cli.output import Format
+from easytask_tui.cli.tailing import POLL, Sink
+from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.engine.model.runs import Attempt
+from easytask_tui.runners import status
+from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.merged_log import START, STDERR_LABEL, MergedLog, Piece
+from easytask_tui.service.reports import iso
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import RunRecord
+
+# JSON's strings are YAML's too, but for these characters.
+_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_NO_TIME = "-".ljust(len(iso(0) or ""))
+
+
+def attempt_of(reader: Reader, run: RunRecord, number: int | None) -> Attempt:
+    attempts = {each.number: each for each in reader.attempts(run.run_id)}
+    if chosen := attempts.get(number or run.attempt):
+        return chosen
+    which = f"no attempt {number}" if attempts else f"not started: {run.state.name} {run.reason}"
+    raise WorkspaceError(f"task run {run.run_id} ({run.name}) has {which}")
+
+
+def pieces_of(
+    workspace: Workspace,
+    reader: Reader,
+    run: RunRecord,
+    attempt: Attempt,
+    only: Stream | None,
+    *,
+    follow: bool,
+) -> Iterator[Piece]:
+    files = AttemptFiles(workspace.logs, attempt.key)
+
+    def is_over() -> bool:
+        stored = (each for each in reader.attempts(run.run_id) if each.key == attempt.key)
+        return all(each.ending for each in stored) or "end" in status.read(files)
+
+    reached = START
+    while True:
+        over = not follow or is_over()
+        log = MergedLog(files, only)
+        if log.end.out < reached.out or log.end.err < reached.err:  # it has been deleted
+            reached = START
+        yield from log.pieces(reached)
+        if over:
+            return
+        reached = log.end
+        time.sleep(POLL)
+
+
+def print_apart(pieces: Iterator[Piece]) -> None:
+    """Each to the stream of its name."""
+    sinks = {Stream.STDOUT: Sink(sys.stdout), Stream.STDERR: Sink(sys.stderr)}
+    for piece in pieces:
+        sinks[piece.stream].write(piece.data)
+
+
+def print_merged(pieces: Iterator[Piece], *, labelled: bool, times: bool) -> None:
+    sink = Sink(sys.stdout)
+    unfinished: Stream | None = None  # the stream of the last line, if that has no end yet
+    for stream, at, data in pieces:
+        label = f"{iso(at) or _NO_TIME} " * times + STDERR_LABEL * (labelled and stream is Stream.STDERR)
+        lead = "" if stream is unfinished else "\n" * bool(unfinished) + label
+        sink.write(lead.encode() + data[:-1].replace(b"\n", f"\n{label}".encode()) + data[-1:])
+        unfinished = None if data.endswith(b"\n") else stream
+
+
+def print_streams(facts: Mapping[str, Any], logs: Mapping[Stream, MergedLog], form: Format) -> None:
+    """One object, with each stream as one text."""
+    write, escaped, is_json = sys.stdout.write, _escaper(form), form is Format.JSON
+    lead, between, end = ("{\n  ", ",\n  ", "\n}\n") if is_json else ("", "\n", "\n")
+    key = json.dumps if is_json else str
+    write(lead + between.join(f"{key(name)}: {escaped(value)}" for name, value in facts.items()))
+    for stream, log in logs.items():
+        write(f'{between}{key(stream.value)}: "')
+        for text in codecs.iterdecode((piece.data for piece in log.pieces()), "utf-8", "replace"):
+            write(escaped(text)[1:-1])
+        write('"')
+    write(end)
+
+
+def print_lines(log: MergedLog, form: Format) -> None:
+    """A list, with a record for each line."""
+    write, escaped, is_json = sys.stdout.write, _escaper(form), form is Format.JSON
+    lead, between, end = ("[\n  ", ",\n  ", "\n]\n") if is_json else ("- ", "\n- ", "\n")
+    count = 0
+    for count, (stream, at, data) in enumerate(log.lines(), 1):
+        record = {"at": iso(at), "stream": stream.value, "text": data.decode(errors="replace")}
+        write((lead if count == 1 else between) + escaped(record))
+    write(end if count else "[]\n")
+
+
+def _escaper(form: Format) -> Callable[[Any], str]:
+    if form is Format.JSON:
+        return json.dumps
+    return lambda value: _NOT_IN_YAML.sub(
+        lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False)
+    )

@@ -1,0 +1,160 @@
+"""`easytask logs` and `easytask delete-logs`."""
+
+import os
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from easytask_tui.cli.arguments import (
+    At,
+    RunDate,
+    RunId,
+    naming,
+    one_run,
+    read_run_id,
+    reader_of,
+    workspace_of,
+)
+from easytask_tui.cli.output import Format, Output, print_records, tell
+from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.definitions.states import FINISHED
+from easytask_tui.engine.model.events import CURRENT, Refused, Which, parse_time
+from easytask_tui.runners.files import Stream
+
+if TYPE_CHECKING:
+    from easytask_tui.store.reader import Reader
+    from easytask_tui.store.records import RunRecord
+
+app = typer.Typer()
+
+AttemptNumber = Annotated[int | None, typer.Option("--attempt", min=1, help="Default: the latest.")]
+Follow = Annotated[bool, typer.Option("-f", "--follow", help="Keep printing until it ends.")]
+
+_LOGS_LISTED = 10
+
+
+@app.command()
+def logs(
+    context: typer.Context,
+    target: Annotated[
+        str | None, naming("TARGET", "A task; or a group, for the member that most needs a look.")
+    ] = None,
+    run_id: RunId = None,
+    at: At = None,
+    run_date: RunDate = None,
+    attempt: AttemptNumber = None,
+    stream: Annotated[Stream | None, typer.Option(help="Only this one. Default: both, merged.")] = None,
+    follow: Follow = False,
+    times: Annotated[bool, typer.Option("--times", help="Start each line with its time.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Print a task's output in order, with stderr marked: of its current or last run, unless one is named."""
+    from easytask_tui.cli import log_printing
+    from easytask_tui.cli.tailing import POLL
+    from easytask_tui.runners.files import AttemptFiles
+    from easytask_tui.runners.merged_log import MergedLog
+
+    one_run(run_id, at, run_date)
+    check_following(follow, output)
+    workspace, reader = workspace_of(context), reader_of(context)
+    which = Which(run_id=run_id, run_date=run_date, at=parse_time(at) if at else None)
+    run = _task_run(reader, target, which)
+    if follow and not run.attempt and run.state not in FINISHED:
+        tell(f"Waiting for {run.name} to start.")
+        while not run.attempt and run.state not in FINISHED:
+            time.sleep(POLL)
+            run = reader.run(run.run_id) or run
+    chosen = log_printing.attempt_of(reader, run, attempt)
+    if output is not Format.TABLE:
+        log_printing.print_lines(MergedLog(AttemptFiles(workspace.logs, chosen.key), stream), output)
+        return
+    pieces = log_printing.pieces_of(workspace, reader, run, chosen, stream, follow=follow)
+    log_printing.print_merged(pieces, labelled=stream is None, times=times)
+
+
+def check_following(follow: bool, output: Format) -> None:
+    if follow and output is not Format.TABLE:
+        raise typer.BadParameter("--follow prints plain lines; leave out -o")
+
+
+def _task_run(reader: "Reader", target: str | None, which: Which) -> "RunRecord":
+    """The one that the console would show."""
+    from easytask_tui.console.logs import source
+    from easytask_tui.console.operating.subject import Subject
+    from easytask_tui.service import engine_copy
+
+    if target is None:
+        if which.run_id is None:
+            raise typer.BadParameter("give a TARGET, or name a run with --run ID")
+        name, subject = _run(reader, which.run_id).name, Subject(run_id=which.run_id)
+    else:
+        name, run_id = reader.full_name(target), None
+        if which != CURRENT:
+            try:
+                step = engine_copy.explain(reader, name, time.time(), which).steps[0]
+            except Refused as refused:
+                raise WorkspaceError(str(refused)) from None
+            if (run_id := step.run_id) is None:
+                raise WorkspaceError(
+                    f"{name} has no such run; `easytask scheduler task-runs {name}` lists them"
+                )
+        subject = Subject(list(filter(None, [reader.row(name)])), run_id)
+    found = source.find(reader, subject)
+    if found is None:
+        raise WorkspaceError(f"nothing of {name} has started, so there is no output")
+    if found.run.name != name:
+        tell(f"This is the output of {found.run.name}, which is {found.run.state.name}.")
+    return found.run
+
+
+def _run(reader: "Reader", run_id: int) -> "RunRecord":
+    if run := reader.run(run_id):
+        return run
+    raise WorkspaceError(f"no run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
+
+
+@app.command()
+def delete_logs(
+    context: typer.Context,
+    run_ids: Annotated[
+        list[int] | None,
+        typer.Argument(metavar="[RUN_ID]...", parser=read_run_id, help="Task runs, running or ended."),
+    ] = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Delete the kept output of task runs, to free disk space. With no id, only list the largest logs."""
+    from rich.filesize import decimal
+
+    from easytask_tui.service.large_logs import delete_output, largest_logs
+    from easytask_tui.service.roles import user_name
+
+    workspace, reader = workspace_of(context), reader_of(context)
+    reader.scheduler()  # says so if none has run, or if the state is not the caller's to read
+    sizes: Sequence[tuple[int, str, int]]
+    if not run_ids:
+        sizes = largest_logs(workspace, reader, _LOGS_LISTED)
+    elif not workspace.is_mine:
+        owner = user_name(workspace.owner)
+        raise WorkspaceError(f"only {owner} can delete logs.\n  Run it with `sudo -u {owner}`.")
+    else:
+        runs = [_run(reader, each) for each in dict.fromkeys(run_ids)]
+        if group := next((run for run in runs if run.kind == "group"), None):
+            raise WorkspaceError(f"run {group.run_id} is of the group {group.name}; name its members' runs")
+        actor = user_name(os.geteuid())
+        sizes = [
+            (
+                run.run_id,
+                run.name,
+                sum(delete_output(workspace, each, actor) for each in reader.attempts(run.run_id)),
+            )
+            for run in runs
+        ]
+    column = "deleted" if run_ids else "size"
+    records = [
+        {"run_id": run_id, "name": name, "bytes": size, column: decimal(size)} for run_id, name, size in sizes
+    ]
+    print_records(records, output, ["run_id", "name", column], "There are no logs.")
+    if records and not run_ids:
+        tell("Nothing was deleted. To delete some: easytask delete-logs RUN_ID...")

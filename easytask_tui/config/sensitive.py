@@ -1,0 +1,34 @@
+"""Which variables are masked because of their names. Supervisors import this."""
+
+from __future__ import annotations
+
+from typing import Any
+
+MASKED = "***"
+NAME_ENDINGS = ("PASSWORD", "PASSWD", "SECRET", "TOKEN", "API_KEY", "ACCESS_KEY", "SECRET_KEY")
+SHORTEST = 6  # or USE_TOKEN=false would hide every "false" in the output
+
+
+def is_sensitive(name: str, value: str) -> bool:
+    return len(value.strip()) >= SHORTEST and name.upper().endswith(NAME_ENDINGS)
+
+
+def shown_value(name: str, written: Any) -> Any:
+    """Of a variable in a definition. A lone placeholder only says where the value comes from."""
+    text = str(written)
+    is_placeholder = text.startswith(("${E:", "${V:")) and text.find("}") == len(text) - 1
+    return MASKED if is_sensitive(name, text) and not is_placeholder else written
+
+
+def shown_definition(document: Any) -> Any:
+    """A copy of a definition, or of a part of one, that is fit for a screen."""
+    if isinstance(document, list):
+        return [shown_definition(each) for each in document]
+    if not isinstance(document, dict):
+        return document
+    return {
+        key: {name: shown_value(name, each) for name, each in value.items()}
+        if key == "env" and isinstance(value, dict)
+        else shown_definition(value)
+        for key, value in document.items()
+    }

@@ -1,0 +1,52 @@
+"""Finding the logs that take the most space, and deleting one when an operator asks."""
+
+import os
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple
+
+from rich.filesize import decimal
+
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.engine.model.runs import Attempt
+from easytask_tui.runners import logs_folder
+from easytask_tui.runners.files import MARKS, OUTPUT, SKIPPED, AttemptFiles
+from easytask_tui.service.reports import iso
+from easytask_tui.store.reader import Reader
+
+
+class LargeLog(NamedTuple):
+    run_id: int  # of a task run
+    name: str
+    size: int  # of all its attempts
+
+
+def largest_logs(workspace: Workspace, reader: Reader, count: int) -> list[LargeLog]:
+    sizes: Counter[int] = Counter()
+    for day in logs_folder.days_in(workspace.logs):
+        for file in logs_folder.files_of(workspace.logs, day):
+            if file.suffix in OUTPUT:
+                sizes[file.task_run_id] += AttemptFiles(workspace.logs, file.key).size(file.suffix)
+    runs = ((reader.run(run_id), size) for run_id, size in sizes.most_common(count))
+    return [LargeLog(run.run_id, run.name, size) for run, size in runs if run]
+
+
+def delete_output(workspace: Workspace, attempt: Attempt, actor: str) -> int:
+    """Says how many bytes. The files are emptied and not removed, since a supervisor may have them open."""
+    files = AttemptFiles(workspace.logs, attempt.key)
+    sizes = {stream: size for stream in OUTPUT if (size := files.size(stream))}
+    for stream, size in sizes.items():
+        os.truncate(files.path(stream), 0)
+        note = f"[easytask: {actor} deleted {decimal(size)} of output at {iso(time.time())}]\n".encode()
+        if attempt.queue:  # or the copy would be made again
+            _append(files, stream + SKIPPED, b"%d\n" % (size - len(note)))
+        _append(files, stream, note)
+    with suppress(FileNotFoundError):
+        os.truncate(files.path(MARKS), 0)
+    return sum(sizes.values())
+
+
+def _append(files: AttemptFiles, suffix: str, data: bytes) -> None:
+    with open(files.open(suffix), "ab") as file:
+        file.write(data)
