@@ -10,6 +10,7 @@ from easytask_tui.console.screen_actions.forecast import ACTIONS as FORECAST
 from easytask_tui.console.screen_actions.graph import ACTIONS as GRAPH
 from easytask_tui.console.screen_actions.history import ACTIONS as HISTORY
 from easytask_tui.console.screen_actions.logs import ACTIONS as LOGS
+from easytask_tui.console.screen_actions.problems import ACTIONS as PROBLEMS
 from easytask_tui.console.screen_actions.replay import ACTIONS as REPLAY
 from easytask_tui.console.screen_actions.timeline import ACTIONS as TIMELINE
 from easytask_tui.console.screen_actions.wall import ACTIONS as WALL
@@ -21,6 +22,7 @@ ACTIONS = (
     Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
     Action("back", "escape", "back", "Clear the filter, then go back", footer=1),
     Action("next_problem", "full_stop", "problem", "Go to the next problem", footer=2),
+    *PROBLEMS,
     *WHY,
     *LOGS,
     Action("rerun", "R", "rerun", "Rerun, with all that follows", Needs.SENDER, footer=2),
@@ -72,7 +74,6 @@ ACTIONS = (
     Action("next_pane", "tab", "pane", "Output, attempts or definition", footer=6),
     Action("pane_up", "K", "scroll up", "Scroll that pane up", palette=False),
     Action("pane_down", "J", "scroll down", "Scroll that pane down", palette=False),
-    Action("problems", "exclamation_mark", "problems", "Show problems with the files"),
     Action("theme_dark", "", "dark", "Theme: dark"),
     Action("theme_light", "", "light", "Theme: light"),
     Action("theme_colour_blind", "", "colour-blind", "Theme: colour-blind"),
@@ -82,7 +83,7 @@ ACTIONS = (
     Action("quit", "q", "quit", "Quit", footer=3),
 )
 
-_OF_THE_APP = ("start", "next_problem", "problems", "suspend", "quit")  # they work on every screen
+_OF_THE_APP = ("start", "next_problem", "suspend", "quit")  # they work on every screen
 # The actions that mean nothing without a run.
 IN_A_RUN = ("rerun", "mark", "terminate", "note", "bypass", "approve", "reject")
 BY_ID = {action.id: action for action in ACTIONS}  # with the keys in force

@@ -134,6 +134,8 @@ class ConsoleApp(App[Parting]):
             await getattr(self.operator, method)(subject)
         elif action.id in FOLDERS:
             await self.open(screen_opened_by(action.id))
+            if action.id == "problems" and self.live.file_errors and not self.is_on_grid:
+                await self.show_file_errors()
         elif isawaitable(doing := getattr(self, method)()):
             await doing
 
@@ -197,11 +199,15 @@ class ConsoleApp(App[Parting]):
         self.live.outline.reveal(name)
         self.grid_screen.show_arrangement()
 
-    def do_next_problem(self) -> None:
-        if row := self.live.outline.next_problem():
-            self.show_in_grid(row.name)
+    async def do_next_problem(self) -> None:
+        outline = self.live.outline
+        if (problem := outline.next_problem()) is None:
+            self.tell(Notice("There are no open problems."))
+        elif problem.job and outline.row(problem.name):
+            self.show_in_grid(problem.name)
         else:
-            self.tell(Notice("Nothing is failed, blocked, late or stale."))
+            await self.open(screen_opened_by("problems"))
+            self.front.show_problem(problem.id)
 
     def _look_for(self, theme: str) -> Look:
         return look_for(theme, self.console.color_system, no_colour=self.no_color)
@@ -235,11 +241,9 @@ class ConsoleApp(App[Parting]):
     def explain(self, title: str, message: str) -> None:
         self.push_screen(Dialog(self.look, title, Text("\n".join(lines_of(message))), [CLOSE]))
 
-    async def do_problems(self) -> None:
-        if not self.live.problems:
-            self.tell(Notice("The scheduler reports no problem with the files."))
-        elif not (self.offers(BY_ID["edit"]) and await self._author.offer_to_fix()):
-            self.explain("Why the files cannot be loaded", "\n".join(self.live.problems))
+    async def show_file_errors(self) -> None:
+        if not (self.offers(BY_ID["edit"]) and await self._author.offer_to_fix()):
+            self.explain("Why the files cannot be loaded", "\n".join(self.live.file_errors))
 
     def do_start(self) -> None:
         self._lifecycle.start()

@@ -10,6 +10,7 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.gap import Gap
 from easytask_tui.console.rows.first_rows import first_rows
 from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.rows.problems import Problems
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
@@ -19,6 +20,7 @@ from easytask_tui.service.presence import Presence, Status, probe
 from easytask_tui.service.roles import Role
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import NoStore
+from easytask_tui.store.problems import open_problems, problems_revision
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import GridUpdate, Position
 
@@ -58,6 +60,7 @@ class Live:
         self.on_status: list[Callable[[], None]] = []
         self.is_starting: Callable[[], bool] = lambda: False
         self._position = Position()
+        self._problems_revision = 0
         self._known_scheduler: Instant | None = None  # by when it started
         self._gap = Gap()
         self._reading, self._probing, self._comparing = asyncio.Lock(), asyncio.Lock(), asyncio.Lock()
@@ -80,7 +83,7 @@ class Live:
         return bool(self.unreadable or self.in_doubt or unwell)
 
     @property
-    def problems(self) -> Sequence[str]:
+    def file_errors(self) -> Sequence[str]:
         """Why the files cannot be loaded: as they are now, if that is known."""
         if self.on_disk.fingerprint:
             return self.on_disk.problems
@@ -128,7 +131,10 @@ class Live:
         )
 
     def marks_of(self, row: Row) -> Sequence[str]:
-        return (*row.marks, self.unloaded[row.name]) if row.name in self.unloaded else row.marks
+        """But for those that a problem of an earlier run repeats."""
+        told = {each.summary for each in self.outline.problems.not_shown_by(row)}
+        marks = [mark for mark in row.marks if mark not in told]
+        return [*marks, self.unloaded[row.name]] if row.name in self.unloaded else marks
 
     def dismiss_recovery(self) -> None:
         self.recovery = None
@@ -164,9 +170,9 @@ class Live:
 
     async def _read_rows(self) -> None:
         async with self._reading:
-            update, tree, unreadable = None, None, None
+            update, tree, problems, unreadable = None, None, None, None
             try:
-                update, tree = await asyncio.to_thread(self._changes)
+                update, tree, problems = await asyncio.to_thread(self._changes)
             except NoStore:
                 pass
             except WorkspaceError as error:
@@ -175,18 +181,23 @@ class Live:
                 self.outline.replace(tree)
             elif update:
                 self.outline.update(update.rows)
+            affected = [] if problems is None else self.outline.set_problems(problems)
             status_changed = (self.loaded, self.unreadable) != (True, unreadable)
             self.unreadable = unreadable
             self._loaded.set()
             if update:
                 self._position = update.position
-                self._tell_of(None if update.whole else update.rows)
+            if update or problems is not None:
+                self._tell_of(None if tree else [*(update.rows if update else ()), *affected])
             if status_changed:
                 self._announce()
 
-    def _changes(self) -> tuple[GridUpdate | None, Tree | None]:
-        update = self._grid_reader.grid_since(self._position)
-        return update, Tree(update.rows) if update and update.whole else None
+    def _changes(self) -> tuple[GridUpdate | None, Tree | None, Problems | None]:
+        reader, problems = self._grid_reader, None
+        update, revision = reader.grid_since(self._position), problems_revision(reader)
+        if revision != self._problems_revision or (update and update.whole):
+            problems, self._problems_revision = Problems(open_problems(reader)), revision
+        return update, Tree(update.rows) if update and update.whole else None, problems
 
     def _tell_of(self, rows: Sequence[Row] | None) -> None:
         for listener in self.on_rows:

@@ -1,6 +1,7 @@
 """The screens that open over the grid. Each is imported when first needed, so it costs the first rows nothing."""
 
 FOLDERS = {  # by the action that opens it
+    "problems": "problems",
     "why": "why",
     "logs": "logs",
     "graph": "graph",

@@ -40,6 +40,11 @@ def open_problems(reader: Reader) -> list[ProblemRecord]:
     return _records(reader, _IS_OPEN)
 
 
+def open_at(reader: Reader, moment: Instant) -> list[ProblemRecord]:
+    """Those that were open then, as they stood last."""
+    return _records(reader, (PROBLEM.c.since <= moment) & (_IS_OPEN | (PROBLEM.c.ended_at > moment)))
+
+
 def ended_since(reader: Reader, moment: Instant) -> list[ProblemRecord]:
     return _records(reader, PROBLEM.c.ended_at >= moment)
 

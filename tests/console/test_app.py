@@ -147,7 +147,7 @@ async def test_broken_files_are_refused_at_first_and_later_shown_beside_the_old_
         pass
     place.define({"name": "a", "cmd": "true", "cron": "never"})
     async with console(place.workspace) as seat:
-        await seat.sees("Files not loaded: 1 problem")
+        await seat.sees("Files not loaded: 1 error")
         await seat.press("!")
         await seat.sees("jobs/jobs.json:")
         await seat.sees("edit there")

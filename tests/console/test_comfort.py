@@ -38,12 +38,12 @@ async def fail_etl(seat):
 async def test_one_key_goes_to_the_cause_through_a_fold_and_from_another_screen(make_workspace, console):
     async with console(make_workspace(ETL).workspace) as seat:
         await seat.press(".")
-        await seat.sees("Nothing is failed, blocked, late or stale")
+        await seat.sees("no open problems")
         await fail_etl(seat)
         await seat.press("z", ".")
         await seat.sees("▌", "pull", "FAILED")
         await seat.press("a", ".")
-        await seat.sees("▌", "merge", "BLOCKED")
+        await seat.sees("▌", "pull", "FAILED")  # what it blocks is no problem of its own
 
 
 async def test_a_filter_follows_the_states_and_explains_a_slip(make_workspace, console):

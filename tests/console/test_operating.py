@@ -364,5 +364,5 @@ async def test_files_with_errors_are_shown_and_not_loaded(make_workspace, consol
         await seat.sees('"cron"')
         await seat.sees("edit there")
         await seat.press("y", "escape")
-        await seat.sees("Files not loaded: 1 problem")
+        await seat.sees("Files not loaded: 1 error")
     assert sent(place) == []

@@ -6,8 +6,11 @@ from hypothesis import strategies as st
 
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.rows.problems import Problems
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row, Sign
+from easytask_tui.store.problems import ProblemRecord
 
 NAMES = ["etl", "etl/reload", "etl/load-us", "etl/load", "loader", "loader/a", "empty", "single"]
 GROUPS = ["etl", "loader", "empty"]
@@ -130,6 +133,17 @@ def night():
             single("report:daily", 2, "ACTIVE", "", instance="prod", signs={Sign.LATE}),
         ]
     )
+    found = (
+        (ProblemKind.BLOCKED, "etl/merge"),
+        (ProblemKind.FAILED, "etl/us"),
+        (ProblemKind.LATE, "report:daily"),
+    )
+    outline.set_problems(
+        Problems(
+            ProblemRecord(number, kind, name, name.partition("/")[0], None, 0, 0, 1, "")
+            for number, (kind, name) in enumerate(found)
+        )
+    )
     return outline
 
 
@@ -223,6 +237,7 @@ def test_rows_that_change_under_a_sort_and_a_filter_stand_where_they_would_afres
     for number, letter, moment in changes:
         kept.update([kept.rows[number]._replace(state=State(letter), started_at=moment, next_at=moment)])
     afresh.replace(kept.rows)
+    afresh.set_problems(kept.problems)
     arranged(afresh)
     at_cursor = {name for name in shown(kept) if name in (kept.focus, "etl", "etl//clean")}
     assert [name for name in shown(kept) if name in shown(afresh) or name not in at_cursor] == shown(afresh)

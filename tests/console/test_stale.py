@@ -45,7 +45,7 @@ def green(seat):
         ("", "!  STALE"),
         ("w", "is STALE"),
         ("g", " STALE "),
-        ("v", "2 stale"),
+        ("v", "2 STALE"),
         ("h", "[!]"),
         ("t", "!  STALE"),
         ("l", "!  STALE"),
@@ -74,7 +74,7 @@ async def test_stale_is_counted_found_and_a_problem_until_it_has_run_again(run):
         run.finish_all()
         await seat.sees("2 STALE", "1 SUCCESS")
         await seat.press(".")
-        assert seat.app.live.outline.focus == "ledger/post"
+        assert seat.app.live.outline.focus == "ledger"
         await seat.press("/", *"is:stale")
         await seat.sees("4 of 7")
         await seat.press("escape")
@@ -82,7 +82,7 @@ async def test_stale_is_counted_found_and_a_problem_until_it_has_run_again(run):
         run.finish_all()
         await seat.sees("3 SUCCESS")
         await seat.press(".")
-        await seat.sees("Nothing is failed")
+        await seat.sees("no open problems")
 
 
 async def test_one_confirmed_rerun_brings_all_downstream_up_to_date(run):

@@ -12,7 +12,14 @@ from easytask_tui.engine.explain.phrases import span
 from easytask_tui.store.records import Delivery
 
 _LONGEST_LINE = 2000
-_SIGNS = {"delivered": "✓", "partly delivered": "!", "sending": "→", "retrying": "↻", "given up": "✗"}
+_SIGNS = {
+    "delivered": "✓",
+    "partly delivered": "!",
+    "sending": "→",
+    "retrying": "↻",
+    "given up": "✗",
+    "dismissed": "-",
+}
 
 
 @dataclass(frozen=True)

@@ -71,9 +71,9 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
         cautions += (
             _warning(each, about_alerts=each != presence.broker_trouble) for each in presence.warnings
         )
-    if live.problems:
-        found, key = counted(len(live.problems), "problem"), key_for("problems")
-        cautions.append(f"Files not loaded: {found} (press {key}). The earlier definitions are in force.")
+    if live.file_errors:
+        found, key = counted(len(live.file_errors), "error"), key_for("problems")
+        cautions.append(f"Files not loaded: {found} (press {key}). The old definitions stay active.")
     return [
         *(Text(line, f"bold {look.alarm}") for line in alarms),
         *(Text(line, look.caution) for line in cautions),

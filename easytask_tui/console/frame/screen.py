@@ -69,6 +69,9 @@ class Framed(Screen[None]):
     def after_sending(self) -> None:
         """An event has been sent to the subject."""
 
+    def show_problem(self, problem_id: int) -> None:
+        """For the screen that lists them."""
+
     def prompt_hint(self) -> str:
         """What stands beside an open prompt."""
         return ""

@@ -8,9 +8,8 @@ from rich.text import Text
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.graph.dag import Node, Shape
 from easytask_tui.console.look import Look
-from easytask_tui.console.shown import BY_URGENCY, MEANINGS, Shown, shown
+from easytask_tui.console.shown import BY_URGENCY, CAUSES, MEANINGS, Shown, shown
 from easytask_tui.console.text import one_line
-from easytask_tui.console.trouble import Trouble, trouble_of
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, WaitFor
 from easytask_tui.definitions.expression import Rule, show
 from easytask_tui.definitions.states import State
@@ -47,7 +46,7 @@ def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
             Text(f"{tally[state]:,} {state.name}", look.badges[state].word) for state in present
         )
     (row,) = rows
-    ink = look.bad if trouble_of(row) is Trouble.CAUSE else ""
+    ink = look.bad if row.state in CAUSES and not row.ignored else ""
     meaning = (row.kind == "group" and _OF_A_GROUP.get(shown(row))) or MEANINGS[shown(row)]
     reason = Text.assemble((one_line(row.reason), ink) if row.reason else (meaning, look.muted))
     marks = [Text(one_line(mark), look.warning) for mark in row.marks]

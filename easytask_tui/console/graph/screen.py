@@ -219,8 +219,8 @@ class GraphScreen(FullScreen):
         self._show()
 
     def do_next_problem(self) -> None:
-        if not self.walk.next_of(self._live.outline.problems()):
-            self._app.tell(Notice("Nothing in this graph is in trouble."))
+        if not self.walk.next_of(self._live.outline.problems):
+            self._app.tell(Notice("No problem is open in this graph."))
         self._show()
 
     def _opens(self) -> Row | None:

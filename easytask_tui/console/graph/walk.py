@@ -1,6 +1,6 @@
 """Where the operator stands in a graph: the cursor, the folds, and the part that is drawn round them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, section_node
 from easytask_tui.console.graph.neighbourhood import neighbourhood
@@ -8,6 +8,7 @@ from easytask_tui.console.graph.picture import Picture
 from easytask_tui.console.shown import BY_URGENCY, Shown, Success, shown
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.store.problems import ProblemRecord
 
 _NOTABLE = {*BAD, *LIVE, State.RESTARTING, Success.STALE}
 
@@ -129,10 +130,10 @@ class Walk:
         onward = list(self.dag.nodes)[self.dag.places[here] :: way]
         return next((name for name in onward if layers[name] == layers[here] and name not in drawn), None)
 
-    def next_of(self, problems: Sequence[Row]) -> bool:
+    def next_of(self, problems: Iterable[ProblemRecord]) -> bool:
         """Goes to each in turn, or to its group. Whether any is in this graph."""
         nodes = self.whole.nodes
-        names = (row.name if row.name in nodes else row.job for row in problems)
+        names = (each.name if each.name in nodes else each.job for each in problems if each.job)
         if stops := list(dict.fromkeys(name for name in names if name in nodes)):
             here = stops.index(self.cursor) if self.cursor and self.cursor in stops else -1
             self.go_to(stops[(here + 1) % len(stops)])

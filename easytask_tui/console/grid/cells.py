@@ -10,13 +10,13 @@ from easytask_tui.console.clock import duration
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.problems import in_words
 from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
 from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, CAUSES, Shown, Success, shown
 from easytask_tui.console.text import fitted, one_line, shortened
-from easytask_tui.console.trouble import is_unreachable
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
-from easytask_tui.engine.model.rows import RESULTS_KEPT, Row
+from easytask_tui.engine.model.rows import RESULTS_KEPT, Row, Sign
 from easytask_tui.schedule.days import Instant
 
 _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
@@ -71,6 +71,10 @@ def columns_for(width: int, widest_name: int) -> Columns:
 def is_on_fold(row: Row, x: int) -> bool:
     """Whether a click there is on the row's arrow, or just beside it."""
     return row.kind == "group" and x < _GUTTER + INDENT * row.is_member
+
+
+def is_unreachable(row: Row) -> bool:
+    return row.kind == "task" and Sign.UNREACHABLE in row.signs
 
 
 def is_at_work(row: Row) -> bool:
@@ -142,6 +146,8 @@ class Painter:
     def _name(self, row: Row, width: int, at_cursor: bool) -> Text:
         look, margin = self._look, " " * INDENT * depth_of(row)
         style = look.strong if row.kind == "group" else ""
+        if self._outline.problems.of(row.name):
+            style = f"bold {look.bad}"
         if is_heading(row):
             margin, style = f"{self._fold(row)} ", f"bold {look.accent}"
         if row.name in self._outline.selected:
@@ -173,6 +179,10 @@ class Painter:
         else:
             parts = [self._reason(row), self._progress(row, bar, took)]
         parts += [Text(one_line(mark), look.warning) for mark in self._live.marks_of(row)]
+        earlier = [
+            Text(in_words(each, earlier=True), look.bad) for each in self._outline.problems.not_shown_by(row)
+        ]
+        parts = [*parts, *earlier] if row.state in BAD else [*earlier, *parts]
         return Text.assemble((" · ", look.faint)).join(part for part in parts if part)
 
     def _reason(self, row: Row) -> Text:
@@ -194,6 +204,8 @@ class Painter:
         if not self._outline.is_folded(row.name):
             return [self._reason(row)]
         parts = [part for part in (*self._hidden(row, tally), self._reason(row)) if part]
+        if (count := self._outline.problems.of_members[row.name]) and row.state not in BAD:
+            parts.insert(0, Text(counted(count, "problem"), look.bad))
         return parts or [Text(counted(row.total, "task"), look.muted)]
 
     def _hidden(self, row: Row, tally: Counter[Shown]) -> list[Text]:

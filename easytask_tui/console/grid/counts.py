@@ -1,17 +1,20 @@
-"""The line that counts tasks by state."""
+"""The line that counts the open problems, and the tasks by state."""
 
 from rich.text import Text
 
+from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import BY_URGENCY
+from easytask_tui.engine.explain.phrases import counted
 
 
 def counts(live: Live, look: Look, width: int) -> Text:
     """Of tasks, worst first. When room is short, the calmest states give up their word for their letter."""
     present = [(state, live.outline.counts[state]) for state in BY_URGENCY if live.outline.counts[state]]
+    problems = _problems(live, look)
     for worded in range(len(present), -1, -1):
-        line = Text(" ") + Text("   " if worded == len(present) else "  ").join(
+        line = problems + Text("   " if worded == len(present) else "  ").join(
             Text.assemble(
                 (f"{count:,} ", look.strong),
                 (state.name if rank < worded else state.value, look.badges[state].word),
@@ -23,3 +26,10 @@ def counts(live: Live, look: Look, width: int) -> Text:
     if live.is_outdated:
         line.stylize("dim")
     return line
+
+
+def _problems(live: Live, look: Look) -> Text:
+    if not (count := len(live.outline.problems)):
+        return Text(" ")
+    words = f"{counted(count, 'problem')} ({key_for('problems')})"
+    return Text.assemble(" ", (words, f"bold {look.bad}"), (" │ ", look.faint))

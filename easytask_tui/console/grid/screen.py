@@ -56,7 +56,8 @@ class GridScreen(DetailKeys, Framed):
         self._share_room()
 
     def subject(self) -> Subject:
-        return Subject(self._outline.targets())
+        problem = self._outline.earlier_problem
+        return Subject(self._outline.targets(), problem.run_id if problem else None)
 
     # What is shown
 
@@ -113,13 +114,16 @@ class GridScreen(DetailKeys, Framed):
         outline, lead = self._outline, super().footer_lead()
         if outline.order is not Order.FILE:
             lead.append(f"↓ {outline.order.value}  ")
+        if outline.earlier_problem:
+            lead.append("earlier run  ")
         if outline.selected:
             lead.append(f"● {len(outline.selected):,} selected  ")
         return lead
 
     def footer_actions(self) -> list[Action]:
         outline = self._outline
-        clear = [replace(BY_ID["clear"], footer=1)] if outline.query or outline.selected else []
+        can_clear = outline.query or outline.selected or outline.earlier_problem
+        clear = [replace(BY_ID["clear"], footer=1)] if can_clear else []
         return clear + [
             each for each in super().footer_actions() if outline.total or each.id in _WITH_NO_ROWS
         ]
@@ -200,7 +204,7 @@ class GridScreen(DetailKeys, Framed):
         if self.prompt or self._outline.query:
             self.prompt = None
             self._filter("")
-        elif self._outline.selected:
+        elif self._outline.selected or self._outline.earlier_problem:
             self._clear_selection()
         else:
             self._live.dismiss_recovery()
@@ -210,6 +214,7 @@ class GridScreen(DetailKeys, Framed):
 
     def _clear_selection(self) -> None:
         self._outline.selected.clear()
+        self._outline.unpick()
         self.show_arrangement()
 
     async def do_theme_dark(self) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from easytask_tui.console.clock import Clock
 from easytask_tui.definitions.moments import parse_moment
 from easytask_tui.engine.model.events import OPTIONS, Remedy, Verb, parse_run_date
+from easytask_tui.store.problems import ProblemRecord
 
 LONGEST_TEXT = 4000
 BYPASS_OPTIONS = ("next", "always", "undo")  # with none of them, it is for the run that is shown
@@ -63,6 +64,7 @@ class Draft:
     run_ids: Mapping[str, int] = field(default_factory=dict)  # what the screen showed for each name
     is_exact: bool = False  # those very runs were picked, so no event stands for "today" or "now"
     parameters: Sequence[Field] = ()  # of the job that it would force; their label is their name
+    problems: Sequence[ProblemRecord] = ()  # what is acknowledged
 
     def given(self, **options: Any) -> "Draft":
         """An option that is blank, or that the event does not take, is left out."""

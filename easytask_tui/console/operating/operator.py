@@ -22,6 +22,7 @@ from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.service.client import Sender
+from easytask_tui.store.problems import ProblemRecord
 
 _KEYS_CAN_WAIT = 2.0  # seconds
 _DONE = {State.SUCCESS, State.SKIPPED, *Success}
@@ -66,6 +67,29 @@ class Operator:
 
     async def do_reject(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.REJECT_TASK)
+
+    async def do_acknowledge(self, subject: Subject) -> None:
+        """A group stands for its members too."""
+        names = {row.name for row in subject.rows}
+        of_rows = [
+            each
+            for each in self._live.outline.problems
+            if each.job and not names.isdisjoint((each.name, each.job))
+        ]
+        await self._acknowledge([subject.problem] if subject.problem else of_rows, "No problem is open here.")
+
+    async def do_acknowledge_all(self, _: Subject) -> None:
+        """By their ids, so that one which opens while the question is read stays open."""
+        await self._acknowledge(self._live.outline.problems.records, "There are no open problems.")
+
+    async def _acknowledge(self, problems: Sequence[ProblemRecord], if_none: str) -> None:
+        if problems:
+            await self._ask(Draft(Verb.ACKNOWLEDGE, problems=problems))
+        else:
+            self._app.refuse(if_none)
+
+    async def do_accept_clock(self, _: Subject) -> None:
+        await self._ask(Draft(Verb.ACCEPT_CLOCK))
 
     async def do_note(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.NOTE)
@@ -152,7 +176,7 @@ class Operator:
         except WorkspaceError as error:
             return self._app.refuse(str(error))
         if files.problems and not draft.names:
-            return await self._app.do_problems()
+            return await self._app.show_file_errors()
         preface = "The files have errors, so no differences can be shown." if files.problems else preface
         return await self._ask(draft.given(fingerprint=files.fingerprint), preface)
 

@@ -72,8 +72,11 @@ class Question(Dialog):
 
     @property
     def is_reading(self) -> bool:
-        """A refresh is told by its differences instead."""
-        return self._preview is None and not (self._draft.missing or self._draft.verb.startswith("REFRESH"))
+        """A refresh shows its differences instead, and an acknowledgement starts nothing."""
+        draft = self._draft
+        return self._preview is None and not (
+            draft.missing or draft.problems or draft.verb.startswith("REFRESH")
+        )
 
     def _start_preview(self) -> None:
         self._preview = None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.engine.model.events import OPTIONS, Verb
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.store.problems import ProblemRecord
 
 
 class Subject(NamedTuple):
@@ -15,6 +16,7 @@ class Subject(NamedTuple):
     rows: Sequence[Row] = ()
     run_id: int | None = None  # of the one run or task run that was picked, as in history
     run_date: date | None = None  # of a day that has no run to name, as in the forecast
+    problem: ProblemRecord | None = None  # the one that was picked, which may have no row
 
     @property
     def name(self) -> str | None:

@@ -40,7 +40,7 @@ def requests_for(draft: Draft, targets: Sequence[ResolvedTarget] = ()) -> list[R
     """One for each run, since a request names only one."""
     runs = {target.row.name: target.run.id for target in targets if target.run}
     names: dict[int | None, list[str]] = defaultdict(list)
-    for name in draft.names:
+    for name in draft.names or [str(problem.id) for problem in draft.problems]:
         names[runs.get(name)].append(name)
     options = dict(draft.options)
     undated = {option: value for option, value in options.items() if option != "run_date"}

@@ -13,10 +13,12 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.operating.preview import PreviewText
 from easytask_tui.console.operating.targets import ResolvedTarget
+from easytask_tui.console.rows.problems import in_words
 from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.service.on_disk import OnDisk
 
 _TARGETS_SHOWN = 500
@@ -43,6 +45,11 @@ _WORDS = {
     Verb.BACKFILL: ("backfill", "Makes a run for each trigger of those dates, one after another."),
     Verb.APPROVE_TASK: ("approve", "It goes on, in this run only. The audit trail names you."),
     Verb.REJECT_TASK: ("reject", "It is TERMINATED, and what needs it is blocked. A rerun asks again."),
+    Verb.ACKNOWLEDGE: (
+        "acknowledge",
+        "It leaves the list, and its reminders stop. Nothing runs or changes state.",
+    ),
+    Verb.ACCEPT_CLOCK: ("accept", "Scheduling resumes from now. No trigger that has run fires again."),
     Verb.NOTE: ("put a note on", "The grid shows it, with your name."),
     Verb.REFRESH_TASK_DEFINITION: _REFRESH_ONE,
     Verb.REFRESH_TASK_GROUP_DEFINITION: _REFRESH_ONE,
@@ -54,6 +61,7 @@ _WHOLES = {
     Verb.REFRESH_GRAPH: "the files",
     Verb.REFRESH_CALENDAR: "the calendars",
     Verb.ADHOC_TASK: "this command",
+    Verb.ACCEPT_CLOCK: "the clock",
 }
 
 
@@ -73,6 +81,8 @@ def instead(offer: Draft) -> str:
 def title(draft: Draft, targets: Sequence[ResolvedTarget]) -> str:
     if targets:
         subject = shortened(targets[0].row.name, 44) if len(targets) == 1 else f"these {len(targets):,}"
+    elif draft.problems:
+        subject = "this problem" if len(draft.problems) == 1 else f"these {len(draft.problems):,} problems"
     elif draft.is_on_a_host:
         subject = f"host {shortened(host, 44)}" if (host := draft.options.get("host")) else "a host"
     else:
@@ -97,6 +107,7 @@ def body(
         _unloaded(live, look, draft, targets),
         preview.gist,
         _targets(look, targets),
+        _problems(look, draft),
         [Text(line, look.strong) for line in lines_of(draft.options["cmd"])]
         if "cmd" in draft.options
         else [],
@@ -112,7 +123,7 @@ def _unloaded(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTa
     """Whoever has just mended a file expects the mended command to run."""
     if draft.verb not in _STARTING:
         return []
-    if live.problems:
+    if live.file_errors:
         news = f"The files have errors ({key_for('problems')}), so this runs what was loaded before."
     elif jobs := sorted({target.row.job for target in targets} & live.unloaded.keys()):
         news = f"Edits to {some(jobs)} are not loaded. To use them, cancel and press {key_for('refresh')}."
@@ -145,6 +156,20 @@ def _targets(look: Look, targets: Sequence[ResolvedTarget]) -> list[RenderableTy
     if len(targets) > _TARGETS_SHOWN:
         table.add_row(Text(f"and {len(targets) - _TARGETS_SHOWN:,} more", look.muted))
     return [table] if targets else []
+
+
+def _problems(look: Look, draft: Draft) -> list[Text]:
+    lines = [
+        Text.assemble((printable(each.name), look.strong), "  ", in_words(each))
+        for each in draft.problems[:_TARGETS_SHOWN]
+    ]
+    if len(draft.problems) > _TARGETS_SHOWN:
+        lines.append(Text(f"and {len(draft.problems) - _TARGETS_SHOWN:,} more", look.muted))
+    if any(each.kind is ProblemKind.ALERT for each in draft.problems):
+        lines.append(
+            Text("That notifier's undelivered alerts are dismissed, and will not be sent.", look.warning)
+        )
+    return lines
 
 
 def _lifted(live: Live, draft: Draft) -> list[Text]:

@@ -15,21 +15,24 @@ from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.replay.lines import Painter
 from easytask_tui.console.replay.moment import Moment, parse_past, read_moment
 from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.rows.problems import Problems, in_words
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.past import Mark, Past
+from easytask_tui.store.problems import open_at
 
 _HOUR = 3600
 _STORY = 12  # entries
-_SCREENS_OF_THE_PRESENT = ("why", "graph", "wall", "forecast")
+_SCREENS_OF_THE_PRESENT = ("why", "graph", "wall", "forecast", "problems")
 
 
 class _Found(NamedTuple):
     moment: Moment
     story: Sequence[JournalEntry]  # of the row at the cursor
+    problems: Problems
     beginning: Instant
     obstacle: str  # why it is not where it was asked to go
 
@@ -71,7 +74,8 @@ class ReplayScreen(Listing[_Found | None]):
                 )
             moment = before.moment._replace(rows=()) if before and mark == before.moment.mark else None
             moment = moment or read_moment(past, mark, before and before.moment, self._live.outline.row)
-            return _Found(moment, past.story_until(name, mark.position, _STORY), beginning, obstacle)
+            story = past.story_until(name, mark.position, _STORY)
+            return _Found(moment, story, Problems(open_at(self.reader, mark.at)), beginning, obstacle)
 
         return ask
 
@@ -83,6 +87,7 @@ class ReplayScreen(Listing[_Found | None]):
             self._outline.replace(rows)
         else:
             self._outline.update(rows)
+        self._outline.set_problems(found.problems)
         for row in self.opened_on.rows[:is_first]:
             self._outline.reveal(row.name)
         if found.obstacle:
@@ -253,8 +258,10 @@ class ReplayScreen(Listing[_Found | None]):
         self._follow_cursor()
 
     async def do_next_problem(self) -> None:
-        if self._outline.next_problem() is None:
-            self._app.refuse("Nothing was failed, blocked or stale at this moment.")
+        if (problem := self._outline.next_problem()) is None:
+            self._app.refuse("No problem was open at this moment.")
+        elif problem.name != self._outline.focus:
+            self._app.refuse(f"{problem.name}: {in_words(problem)}")
         await self.read_now()
 
     def do_back(self) -> None:

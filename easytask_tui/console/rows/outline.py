@@ -8,11 +8,12 @@ from collections.abc import Iterable, Sequence
 
 from easytask_tui.console.rows.lineup import Lineup
 from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.problems import Problems, rank_of
 from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
 from easytask_tui.console.shown import BY_URGENCY, Shown, shown
-from easytask_tui.console.trouble import has_lapsed, trouble_of
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.store.problems import ProblemRecord
 
 
 class Outline:
@@ -23,7 +24,9 @@ class Outline:
         self.order = Order.FILE
         self._folded: set[str] = set()
         self._folded_matches: set[str] = set()  # a filter opens every group, and leaves no trace
-        self._visited: list[str] = []  # the problems that the cursor has been taken to
+        self.problems = Problems()
+        self._visited: list[str] = []  # the names of the problems that the cursor has been taken to
+        self._picked: int | None = None  # the last of those problems, until the cursor moves
         self._tree = Tree()
         self._line_up()
 
@@ -103,7 +106,7 @@ class Outline:
         self._put_cursor(self.focus)
 
     def _line_up(self) -> None:
-        self._query = Query(self.query, self._tree)
+        self._query = Query(self.query, self._tree, lambda row: self.problems.of(row.name))
         self._lineup: Lineup = Lineup(self._tree, self._query, self.order, self.is_folded)
 
     # The cursor
@@ -136,7 +139,7 @@ class Outline:
 
     def _put_cursor(self, name: str | None) -> None:
         """Its row outstays a filter that it no longer matches, or a key could land on its neighbour."""
-        self.focus = name
+        self.focus, self._picked = name, self._picked if name == self.focus else None
         self._lineup.keep(None if name is None else self._tree.index[name])
 
     def _surface_cursor(self) -> None:
@@ -164,39 +167,49 @@ class Outline:
 
     # Problems
 
-    def problems(self) -> list[Row]:
-        """Causes before what they block. A group is left out where a member tells more."""
-        rows = [self._tree.nodes[node] for node in sorted(self._tree.troubled)]
-        gravest: dict[str, int] = {}
-        for row in rows:
-            if row.is_member and (trouble := trouble_of(row)):
-                gravest[row.job] = min(trouble, gravest.get(row.job, trouble))
+    def set_problems(self, problems: Problems) -> list[Row]:
+        """Returns the rows whose problems have changed."""
+        before, self.problems = self.problems, problems
+        rows = list(filter(None, map(self.row, problems.names_that_differ(before))))
+        self.update(rows)
+        return rows
 
-        def is_told_by_a_member(row: Row) -> bool:
-            return row.name in gravest and not (
-                has_lapsed(row) and gravest[row.name] > (trouble_of(row) or 0)
-            )
+    def next_problem(self) -> ProblemRecord | None:
+        """Each row that has one in turn, then one that has no row, and round again.
 
-        return sorted(
-            (row for row in rows if not is_told_by_a_member(row)), key=lambda row: trouble_of(row) or 0
-        )
-
-    def next_problem(self) -> Row | None:
-        """Each in turn, and then round again. It keeps within a filter that has any."""
+        It keeps within a filter that shows any.
+        """
         index, lineup = self._tree.index, self._lineup
-        problems = self.problems()
-        problems = [row for row in problems if lineup.passes(index[row.name])] or problems
+        on_rows = [first for name, (first, *_) in self.problems.by_name.items() if name in index]
+        others = [each for each in self.problems if not (each.job and each.name in index)]
+        if self.query and (in_filter := [each for each in on_rows if lineup.passes(index[each.name])]):
+            on_rows, others = in_filter, []
         visited = set(self._visited) if self._visited[-1:] == [self.focus] else set()
-        if not (left := [row for row in problems if row.name not in visited]):
-            left, visited = problems, set()
-        if not left:
-            return None
-        gravest = [row for row in left if trouble_of(row) is trouble_of(left[0])]
+        if not (left := [each for each in on_rows if each.name not in visited]):
+            left, visited, self._visited = on_rows, set(), []
+            if others or not left:
+                return next(iter(others), None)
         here = lineup.path_of(index[self.focus]) if self.focus else ()
-        row = min(gravest, key=lambda row: ((path := lineup.path_of(index[row.name])) <= here, path))
-        self._visited = [*visited, row.name]
-        self.reveal(row.name)
-        return row
+        problem = min(
+            left, key=lambda each: (rank_of(each), (path := lineup.path_of(index[each.name])) <= here, path)
+        )
+        self._visited = [*visited, problem.name]
+        self.pick(problem)
+        return problem
+
+    def pick(self, problem: ProblemRecord) -> None:
+        self.reveal(problem.name)
+        self._picked = problem.id
+
+    def unpick(self) -> None:
+        self._picked = None
+
+    @property
+    def earlier_problem(self) -> ProblemRecord | None:
+        """The one that the cursor was taken to, if its row shows another run. Keys then act on its run."""
+        row = None if self.selected else self.row(self.focus)
+        earlier = self.problems.not_shown_by(row) if row else ()
+        return next((each for each in earlier if each.id == self._picked), None)
 
     # Folds
 

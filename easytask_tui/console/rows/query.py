@@ -1,14 +1,13 @@
 """What is typed after `/`: words of a name, and terms such as `state:failed,blocked` or `-team:ops`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from operator import attrgetter
 
 from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.console.rows.tree import Tree
-from easytask_tui.console.trouble import is_late, trouble_of
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row, Sign
 
@@ -17,8 +16,7 @@ Test = Callable[[Row], object]
 _LABELS = ("host", "team", "instance", "section")
 _KEYS = ("state", *_LABELS, "is")
 _FLAGS: dict[str, Test] = {
-    "problem": trouble_of,
-    "late": is_late,
+    "late": lambda row: not (row.is_member or row.signs.isdisjoint({Sign.LATE, Sign.MISSED})),
     "frozen": attrgetter("frozen"),
     "disabled": attrgetter("disabled"),
     "held": attrgetter("held"),
@@ -32,11 +30,11 @@ _TERM = re.compile(r"([-!]?)(\w+):(.*)")
 class Query:
     """A row must meet every part. A part that is still being typed narrows as far as it can."""
 
-    def __init__(self, text: str, tree: Tree) -> None:
+    def __init__(self, text: str, tree: Tree, has_problem: Test) -> None:
         self.words: list[str] = []
         self.fault = ""  # why it matches nothing, if it cannot be understood
         self.is_unfinished = False  # a term has no value yet
-        self._tree = tree
+        self._tree, self._flags = tree, {"problem": has_problem, **_FLAGS}
         self._unwanted: list[str] = []
         self._tests: list[tuple[Test, bool]] = []
         try:
@@ -63,7 +61,7 @@ class Query:
         if term and (term[2] in _KEYS or not self._is_in_a_name(word.removeprefix("!"))):
             values = [value for value in term[3].split(",") if value]
             self.is_unfinished |= not values
-            test = _test_for(term[2], values)
+            test = _test_for(term[2], values, self._flags)
             self._tests += [(test, not term[1])] if values else []
         elif word.startswith("!"):
             self._unwanted += filter(None, [word[1:]])
@@ -74,15 +72,15 @@ class Query:
         return any(word in name for name in self._tree.folded_names)
 
 
-def _test_for(key: str, values: Sequence[str]) -> Test:
+def _test_for(key: str, values: Sequence[str], known: Mapping[str, Test]) -> Test:
     if key == "state":
         states = tuple(state for value in values for state in _states(value))
         return lambda row: row.state in states
     if key == "is":
-        flags = [_FLAGS[name] for value in values for name in _starting(value, list(_FLAGS), "a flag")]
+        flags = [known[name] for value in values for name in _starting(value, list(known), "a flag")]
         return flags[0] if len(flags) == 1 else lambda row: any(flag(row) for flag in flags)
     if key not in _LABELS:
-        raise _unknown(f"{key}:", [f"{known}:" for known in _KEYS], "a filter")
+        raise _unknown(f"{key}:", [f"{each}:" for each in _KEYS], "a filter")
     patterns = [value.replace("[", "[[]") for value in values]
 
     @cache

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from easytask_tui.console.shown import BY_URGENCY, Shown, Success, shown
-from easytask_tui.console.trouble import trouble_of
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.rows import Row, Sign
 
@@ -49,7 +48,6 @@ class Tree:
         self.parents = [ROOT] * self.size
         self.children: dict[int, list[int]] = {ROOT: []}
         self.tallies: dict[int, Counter[Shown]] = {ROOT: Counter()}  # of the tasks under each
-        self.troubled = {node for node, row in enumerate(rows) if trouble_of(row)}
         self._letters = bytearray("".join(shown(row).value for row in rows), "ascii")
         for node, row in enumerate(rows):
             self._adopt(node, self._parent_for(row))
@@ -67,7 +65,6 @@ class Tree:
         node = self.index[row.name]
         before, self.nodes[node] = self.nodes[node], row
         self._letters[node] = ord(shown(row).value)
-        (self.troubled.add if trouble_of(row) else self.troubled.discard)(node)
         if row.kind == "task" and shown(row) is not shown(before):
             for parent in (*self.above(node), ROOT):
                 self.tallies[parent][shown(before)] -= 1

@@ -16,7 +16,6 @@ from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import shown
 from easytask_tui.console.text import one_line
-from easytask_tui.console.trouble import trouble_of
 from easytask_tui.console.wall.cells import SHAPES, Cells, glyph
 from easytask_tui.console.wall.plan import BADGE
 from easytask_tui.console.wall.problems import Problems
@@ -35,7 +34,6 @@ class WallScreen(FullScreen):
         self.cells.cursor = self.opened_on.name
         self._problems = Problems(self._live, self._look, self.cells.go_to)
         self._caption = Drawn(self._draw_caption, id="wall-caption")
-        self._listed: Sequence[Row] = ()
 
     def compose_body(self) -> ComposeResult:
         yield Horizontal(self.cells, self._problems, id="wall")
@@ -51,8 +49,8 @@ class WallScreen(FullScreen):
     def _arrange(self) -> None:
         """All of it, whatever the grid has been filtered or sorted by."""
         outline = self._live.outline
-        tasks, self._listed = Tasks(outline.rows), outline.problems()
-        if tasks.rows and all(row.name != self.cells.cursor for row in self._listed):
+        tasks = Tasks(outline.rows)
+        if tasks.rows and not outline.problems.of(self.cells.cursor or ""):
             self.cells.cursor = tasks.rows[tasks.place_of(self.cells.cursor) or 0].name
         self.cells.show(tasks)
 
@@ -61,9 +59,6 @@ class WallScreen(FullScreen):
             self._arrange()
             return
         self.cells.update(rows)
-        listed = {row.name for row in self._listed}
-        if any(row.name in listed or trouble_of(row) for row in rows):
-            self._listed = self._live.outline.problems()
         self._show_words()
 
     def show_status(self) -> None:
@@ -73,7 +68,7 @@ class WallScreen(FullScreen):
         self._show_words()
 
     def _show_words(self) -> None:
-        self._problems.show(self._listed if self._live.loaded else None, self.cells.cursor)
+        self._problems.show(self.cells.cursor)
         self._caption.redraw()
         self.show_bars()
 
@@ -153,11 +148,12 @@ class WallScreen(FullScreen):
         self.cells.move_along(len(self.cells.tasks.rows))
 
     def do_next_problem(self) -> None:
-        if names := [row.name for row in self._listed]:
+        outline = self._live.outline
+        if names := list(filter(outline.row, outline.problems.by_name)):
             here = names.index(self.cells.cursor) if self.cells.cursor in names else -1
             self.cells.go_to(names[(here + 1) % len(names)])
         else:
-            self._app.tell(Notice("Nothing is in trouble."))
+            self._app.tell(Notice("No task or group has a problem."))
 
     def do_show_in_grid(self) -> None:
         if name := self.subject().name:

@@ -19,7 +19,7 @@ def crowd(groups, size):
     return [{"name": f"g{group}", "tasks": tasks} for group in range(groups)]
 
 
-async def test_among_more_tasks_than_cells_every_failure_shows_and_causes_come_first(make_workspace, console):
+async def test_among_more_tasks_than_cells_every_failure_shows_and_is_named(make_workspace, console):
     place = make_workspace(ETL, *crowd(20, 100), LAST)
     place.serve()
     async with console(place.workspace, size=(80, 24), watch=True) as seat:
@@ -27,14 +27,12 @@ async def test_among_more_tasks_than_cells_every_failure_shows_and_causes_come_f
         await seat.sees("No problems")
         await seat.sees("the worst of")
         place.cli("events", "force-run", "etl", "last")
-        await seat.sees("2 problems", "1 blocked")
-        cells, listed = zip(*(line.split("│") for line in seat.lines() if "│" in line), strict=True)
+        await seat.sees("│ 2 problems")
+        cells, listed = zip(
+            *(line.split("│") for line in seat.lines() if "│" in line and "(!)" not in line), strict=True
+        )
         assert "".join(cells).count("F") == 2
-        assert [line.split()[1] for line in listed if line[1:4] in (" F ", " B ")] == [
-            "etl/fetch",
-            "last",
-            "etl/merge",
-        ]
+        assert [line.strip("▌ ") for line in listed[1:5:2]] in (["etl/fetch", "last"], ["last", "etl/fetch"])
         for size in [(20, 5), (3, 2), (200, 60)]:
             await seat.resize(*size)
             await seat.press("end", "up", "left", "home")

@@ -1,0 +1,1 @@
+"""The screen that lists the open problems."""
