@@ -68,7 +68,7 @@ def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequ
             )
         matched.update(found)
     if _FILTER in context.meta:
-        passing = _passing(context.meta[_FILTER], rows)
+        passing = _passing(context, rows)
         matched, named = matched & passing, {name: None for name in named if name in passing}
     if verb is Verb.ENABLE_TASK:
         chosen = _to_enable(context, rows, matched)
@@ -81,11 +81,13 @@ def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequ
     return list(dict.fromkeys([*named, *chosen]))
 
 
-def _passing(text: str, rows: Sequence["Row"]) -> set[str]:
+def _passing(context: typer.Context, rows: Sequence["Row"]) -> set[str]:
     from easytask_tui.console.rows.query import Query
     from easytask_tui.console.rows.tree import Tree
+    from easytask_tui.store.problems import open_problems
 
-    query = Query(text, Tree(rows))
+    with_problems = {each.name for each in open_problems(reader_of(context)) if each.job}
+    query = Query(context.meta[_FILTER], Tree(rows), lambda row: row.name in with_problems)
     if query.fault or not query or query.is_unfinished:
         raise typer.BadParameter(
             query.fault or "it is empty, or has a term with no value", param_hint="--filter"
