@@ -1,6 +1,6 @@
 """`easytask events`: sending events, and reading the audit trail."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -26,6 +26,7 @@ from easytask_tui.cli.arguments import (
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.cli.remedies import answer_record, suggestion
 from easytask_tui.cli.selecting import WithFilter, selected
+from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import ADHOC_FIELDS, Verb
 from easytask_tui.service.client import Sender
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
     from easytask_tui.store.records import EventRecord
 
 app = typer.Typer(cls=WithFilter, help="Send events to the scheduler, and list them.", no_args_is_help=True)
+
+_STARTING = (Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL)
+_REFRESHING = (Verb.REFRESH_TASK_DEFINITION, Verb.REFRESH_TASK_GROUP_DEFINITION)
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would set off, and send nothing.")]
 RunTargets = Annotated[
@@ -68,7 +72,8 @@ def send(
         given = {name: value for name, value in options.items() if value is not None}
         show_dry_run(context, output, {"event": verb, "targets": targets, **given})
         return
-    answers = Sender(workspace_of(context), "cli").send(verb, targets, **options)
+    workspace = workspace_of(context)
+    answers = Sender(workspace, "cli").send(verb, targets, **options)
     if output is Format.TABLE:
         for answer in answers:
             told = answer.reason if answer.accepted else f"refused: {answer.reason}"
@@ -77,7 +82,11 @@ def send(
                 tell(f"  {suggestion(answer.offer)}")
     else:
         print_data([{"event": verb, **answer_record(answer)} for answer in answers], output)
+    if verb in _STARTING and any(answer.accepted for answer in answers):
+        tell_if_not_loaded(workspace)
     if not all(answer.accepted for answer in answers):
+        if verb not in _REFRESHING and (hint := reload_hint(workspace, targets)):
+            tell(hint)
         raise typer.Exit(Exit.FAILED)
 
 
@@ -125,7 +134,10 @@ def rerun(
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Run a task again with what follows it in its group; or a group's failed and stale members."""
+    """Run a task again, or what failed in a group.
+
+    What follows it in its group runs again too. For a group, so do its stale members.
+    """
     run = _run_of(targets, run_id, at, run_date)
     send(context, output, dry_run, Verb.RERUN_TASK, targets or (), **run, downstream=downstream, note=note)
 
@@ -183,12 +195,14 @@ def _on_definitions(name: str, verb: Verb, help_text: str) -> None:
         send(context, output, dry_run, verb, targets, note=note)
 
 
-def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> None:
+def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> Callable[..., None]:
     @app.command(name, help=help_text)
     def command(
         context: typer.Context, note: Note = None, dry_run: DryRun = False, output: Output = Format.TABLE
     ) -> None:
         send(context, output, dry_run, verb, note=note)
+
+    return command
 
 
 _on_a_run("terminate", Verb.TERMINATE_TASK, "Stop it, or cancel it if it is waiting.")
@@ -202,7 +216,7 @@ _on_definitions("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled."
 _on_definitions("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")
 _on_definitions("refresh-task", Verb.REFRESH_TASK_DEFINITION, "Reload one task from the files.")
 _on_definitions("refresh-group", Verb.REFRESH_TASK_GROUP_DEFINITION, "Reload one group, with its members.")
-_on_the_scheduler("refresh-graph", Verb.REFRESH_GRAPH, "Reload all definitions, calendars and settings.")
+refresh_graph = _on_the_scheduler("refresh-graph", Verb.REFRESH_GRAPH, "Reload all definitions, calendars and settings.")
 _on_the_scheduler("refresh-calendar", Verb.REFRESH_CALENDAR, "Reload all calendars.")
 _on_the_scheduler(
     "accept-clock", Verb.ACCEPT_CLOCK, "Take a clock that was set back as right, and resume from now."

@@ -24,10 +24,12 @@ from easytask_tui.cli import (
     simulating,
 )
 from easytask_tui.cli.output import Exit, tell
+from easytask_tui.cli.top_level import TopLevel
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.transport import NoScheduler
 
 app = typer.Typer(
+    cls=TopLevel,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -38,6 +40,10 @@ app.add_typer(problems.app)
 app.add_typer(logs.app)
 app.add_typer(backups.app)
 app.command()(scheduler.health)
+app.command("status")(scheduler.task_statuses)
+app.command("history")(scheduler.task_runs)
+app.command()(events.rerun)
+app.command("reload")(events.refresh_graph)
 app.add_typer(events.app, name="events")
 app.add_typer(listing.tasks, name="tasks")
 app.add_typer(listing.groups, name="groups")

@@ -9,6 +9,7 @@ import typer
 
 from easytask_tui.cli.arguments import Note, Params, RunDate, Target, read_params, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
+from easytask_tui.cli.unloaded import tell_if_not_loaded
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.events import Verb
@@ -35,9 +36,9 @@ def run(
     note: Note = None,
     output: Output = Format.TABLE,
 ) -> None:
-    """Force a group or a single task, follow it, and exit with 0 if it succeeds.
+    """Start a group or a single task now, and follow it.
 
-    With no scheduler, it runs one for just this, which fires no triggers and gives way to a real one.
+    It exits with 0 if the run succeeds. With no scheduler, it runs one for just this, which fires no triggers and gives way to a real one.
     """
     from easytask_tui.service.starting.one_shot import OneShotScheduler
 
@@ -59,6 +60,7 @@ def run(
         )
         if not answer.accepted or answer.run_id is None:
             raise WorkspaceError(f"refused: {answer.reason}")
+        tell_if_not_loaded(workspace)
         try:
             _follow(reader, one_shot, name, answer.run_id, position)
         except KeyboardInterrupt:

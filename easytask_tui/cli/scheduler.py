@@ -66,7 +66,7 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
 def task_statuses(
     context: typer.Context, target: OnlyTarget = None, state: OnlyState = None, output: Output = Format.TABLE
 ) -> None:
-    """List every group and task, as the console's grid has them."""
+    """List each group and task with its state."""
     from easytask_tui.store.database import NoStore
 
     reader = reader_of(context)
@@ -97,7 +97,10 @@ def task_runs(
     limit: Limit = None,
     output: Output = Format.TABLE,
 ) -> None:
-    """List task runs and skipped triggers, oldest first. For a group, its own runs too."""
+    """List past runs, oldest first.
+
+    It has task runs and skipped triggers and, for a group, its own runs.
+    """
     from easytask_tui.store.database import NoStore
 
     reader = reader_of(context)

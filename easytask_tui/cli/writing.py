@@ -164,4 +164,4 @@ def _finish(
     print_records(records, output, ["name", "change"], "Nothing needed changing.")
     if files and not dry_run:
         is_running = probe(workspace_of(context)).is_alive
-        tell(f"Wrote {', '.join(files)}." + " To load it: easytask events refresh-graph" * is_running)
+        tell(f"Wrote {', '.join(files)}." + " To load it: easytask reload" * is_running)

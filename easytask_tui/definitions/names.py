@@ -13,6 +13,12 @@ class UnknownName(WorkspaceError):
     """The text names nothing, or more than one thing."""
 
 
+class NoSuchName(UnknownName):
+    def __init__(self, text: str, suggestion: str) -> None:
+        super().__init__(f"No group or task is called {quoted(text)}.{suggestion}")
+        self.text = text
+
+
 class Names:
     def __init__(self, entries: Iterable[tuple[str, str | None]]) -> None:
         """Each entry is a full name and its id."""
@@ -25,12 +31,15 @@ class Names:
             if identifier is not None:
                 self._by_id.setdefault(identifier, []).append(full_name)
 
+    def knows(self, text: str) -> bool:
+        return text in self._full or text in self._by_bare_name or text in self._by_id
+
     def resolve(self, text: str) -> str:
         if text in self._full:
             return text
         matches = self._by_bare_name.get(text) or self._by_id.get(text)
         if not matches:
-            raise UnknownName(f"No group or task is called {quoted(text)}.{self._suggestion(text)}")
+            raise NoSuchName(text, self._suggestion(text))
         if len(matches) > 1:
             raise UnknownName(f"{quoted(text)} could be {_listed(matches)}. Give the full name.")
         return matches[0]

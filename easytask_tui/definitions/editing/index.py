@@ -18,7 +18,7 @@ class Index:
             self._routes |= text.routes()
         self._directory = Directory(drafts.all, (), [])
         self.drafts = {draft.full_name: draft for draft in drafts.all if draft.name is not None}
-        self._names = Names((name, draft.id) for name, draft in self.drafts.items())
+        self.names = Names((name, draft.id) for name, draft in self.drafts.items())
 
     def find(self, name: str, preferring: Kind | None = None) -> Draft:
         """A group and a task may have the same id, as they often do in EasyTask's exports."""
@@ -29,7 +29,7 @@ class Index:
             and name not in self.drafts.keys() | self._directory.members_called.keys()
         ):
             return ids[preferring][name]
-        return self.drafts[self._names.resolve(name)]
+        return self.drafts[self.names.resolve(name)]
 
     def group(self, name: str) -> Draft | None:
         return self._directory.groups.get(name) or self._directory.by_gid.get(name)
