@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +14,8 @@ from easytask_tui.definitions.states import parse_state
 from easytask_tui.engine.model.events import parse_run_date, parse_time
 
 if TYPE_CHECKING:
+    from zoneinfo import ZoneInfo
+
     from easytask_tui.config.settings import Settings
     from easytask_tui.definitions.catalogue import Catalogue
     from easytask_tui.engine.engine import Engine
@@ -138,6 +141,25 @@ def first_engine_of(context: typer.Context) -> "Engine":
     engine = Engine(policy_of(settings), now)
     engine.load(catalogue, now)
     return engine
+
+
+def past_option(help_text: str) -> Any:
+    return typer.Option(
+        metavar="TIME", help=f"{help_text} Such as 12h, 22:00, yesterday or 2027-01-04T06:00."
+    )
+
+
+def past_moment(option: str, text: str, zone: "ZoneInfo") -> float:
+    """A duration is that long ago, and a time of day is the last such."""
+    from easytask_tui.definitions.moments import parse_moment, parse_past
+
+    now = time.time()
+    with suppress(ValueError):
+        return parse_past(text, now, now, zone)
+    try:
+        return parse_moment(text, now, zone)  # a date that is yet to come
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from None
 
 
 def label_of(file: str) -> str:

@@ -17,6 +17,8 @@ from easytask_tui.cli.arguments import (
     Targets,
     naming,
     one_run,
+    past_moment,
+    past_option,
     read_date,
     read_params,
     read_state,
@@ -216,7 +218,9 @@ _on_definitions("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled."
 _on_definitions("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")
 _on_definitions("refresh-task", Verb.REFRESH_TASK_DEFINITION, "Reload one task from the files.")
 _on_definitions("refresh-group", Verb.REFRESH_TASK_GROUP_DEFINITION, "Reload one group, with its members.")
-refresh_graph = _on_the_scheduler("refresh-graph", Verb.REFRESH_GRAPH, "Reload all definitions, calendars and settings.")
+refresh_graph = _on_the_scheduler(
+    "refresh-graph", Verb.REFRESH_GRAPH, "Reload all definitions, calendars and settings."
+)
 _on_the_scheduler("refresh-calendar", Verb.REFRESH_CALENDAR, "Reload all calendars.")
 _on_the_scheduler(
     "accept-clock", Verb.ACCEPT_CLOCK, "Take a clock that was set back as right, and resume from now."
@@ -359,16 +363,37 @@ def adhoc(
 
 
 @app.command("list")
-def list_events(context: typer.Context, limit: Limit = None, output: Output = Format.TABLE) -> None:
+def list_events(
+    context: typer.Context,
+    since: Annotated[str | None, past_option("Only from this time.")] = None,
+    until: Annotated[str | None, past_option("Only up to this time.")] = None,
+    actor: Annotated[str | None, typer.Option(metavar="USER", help="Only what this user sent.")] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only for this task, or this group and its members.")
+    ] = None,
+    limit: Limit = None,
+    output: Output = Format.TABLE,
+) -> None:
     """List events, oldest first, with who sent them and the answer."""
+    from easytask_tui.store import audit
+    from easytask_tui.store.archive import loaded_settings
     from easytask_tui.store.database import NoStore
 
+    reader, given = reader_of(context), {"--since": since, "--until": until}
     try:
-        records = [_shown(record) for record in reader_of(context).events(limit)]
+        times = [
+            None if text is None else past_moment(option, text, loaded_settings(reader).zone)
+            for option, text in given.items()
+        ]
+        name = target and audit.full_name(reader, target)
+        chosen = audit.events(reader, since=times[0], until=times[1], actor=actor, target=name, limit=limit)
+        records = [_shown(record) for record in chosen]
     except NoStore:
         records = []
     columns = ["id", "at", "event", "target", "actor", "origin", "accepted", "reason", "note"]
-    print_records(records, output, columns, "No events yet.")
+    print_records(
+        records, output, columns, "No such events." if since or until or actor or target else "No events yet."
+    )
 
 
 @app.command()

@@ -13,6 +13,7 @@ from easytask_tui.cli import (
     events,
     explaining,
     files,
+    handover,
     hosts,
     importing,
     listing,
@@ -38,6 +39,7 @@ for commands in (consoles.app, files.app, serving.app, running.app, explaining.a
     app.add_typer(commands)
 app.add_typer(problems.app)
 app.add_typer(logs.app)
+app.add_typer(handover.app)
 app.add_typer(backups.app)
 app.command()(scheduler.health)
 app.command("status")(scheduler.task_statuses)

@@ -38,7 +38,8 @@ def run(
 ) -> None:
     """Start a group or a single task now, and follow it.
 
-    It exits with 0 if the run succeeds. With no scheduler, it runs one for just this, which fires no triggers and gives way to a real one.
+    It exits with 0 if the run succeeds. With no scheduler, it runs one for just this, which fires no triggers
+    and gives way to a real one.
     """
     from easytask_tui.service.starting.one_shot import OneShotScheduler
 

@@ -95,6 +95,9 @@ def task_runs(
     run_date: RunDate = None,
     state: OnlyState = None,
     limit: Limit = None,
+    attempts: Annotated[
+        bool, typer.Option("--attempts", help="Each attempt, with its command, parameters and values.")
+    ] = False,
     output: Output = Format.TABLE,
 ) -> None:
     """List past runs, oldest first.
@@ -113,6 +116,12 @@ def task_runs(
     except UnknownName:
         if not reader.runs(name := target, limit=1):  # what has left the definitions keeps its history
             raise
+    runs = reader.runs(name, run_date=run_date, state=State[state] if state else None, limit=limit)
+    if attempts:
+        from easytask_tui.cli.attempts import print_attempts
+
+        print_attempts(reader, runs, output)
+        return
     records = [
         run._asdict()
         | {
@@ -122,7 +131,7 @@ def task_runs(
             "started_at": iso(run.started_at),
             "finished_at": iso(run.finished_at),
         }
-        for run in reader.runs(name, run_date=run_date, state=State[state] if state else None, limit=limit)
+        for run in runs
     ]
     columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code"]
     print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.")

@@ -64,7 +64,7 @@ def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequ
         if not (found := [row.name for row in rows if fnmatchcase(row.name, literal)]):
             raise WorkspaceError(
                 f"Nothing that is loaded matches {quoted(pattern)}, so nothing was sent.\n"
-                "  A pattern is tried on full names, as in 'EOD/*'. New files need `easytask events refresh-graph`."
+                "  A pattern is tried on full names, as in 'EOD/*'. New files need `easytask reload`."
             )
         matched.update(found)
     if _FILTER in context.meta:

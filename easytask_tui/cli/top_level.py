@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from typer.core import TyperGroup
-
+from easytask_tui.cli.selecting import WithFilter
 from easytask_tui.cli.unloaded import reload_hint
 from easytask_tui.definitions.names import NoSuchName, UnknownName
 
@@ -12,11 +11,11 @@ SECTIONS = {
     "Look": ["status", "problems", "why", "logs", "history", "handover"],
     "Act": ["run", "rerun", "ack", "reload"],
     "Start": ["init", "demo", "check", "simulate", "import"],
-    "Keep it running": ["serve", "stop", "watch", "worker", "backup", "restore"],
+    "Keep it running": ["serve", "stop", "health", "watch", "worker", "backup", "restore"],
 }
 
 
-class TopLevel(TyperGroup):
+class TopLevel(WithFilter):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         shown = {name: command for name, command in self.commands.items() if not command.hidden}
         placed = {name for names in SECTIONS.values() for name in names}
@@ -25,7 +24,11 @@ class TopLevel(TyperGroup):
             room = formatter.width - width - 4
             with formatter.section(title):
                 formatter.write_dl(
-                    [(name.ljust(width), shown[name].get_short_help_str(room)) for name in names if name in shown]
+                    [
+                        (name.ljust(width), shown[name].get_short_help_str(room))
+                        for name in names
+                        if name in shown
+                    ]
                 )
 
     def format_options(self, ctx: Any, formatter: Any) -> None:

@@ -14,10 +14,14 @@ def tell_if_not_loaded(workspace: Workspace) -> None:
     with suppress(WorkspaceError):  # the scheduler has gone meanwhile
         found = on_disk.ask(workspace)
         if found.problems:
-            tell("The files have errors and are not loaded, so the old definitions apply. See `easytask check`.")
+            tell(
+                "The files have errors and are not loaded, so the old definitions apply. See `easytask check`."
+            )
         elif found.details:
             names = some([*found.changed, *found.added, *found.removed]) or "the settings"
-            tell(f"Changes to {names} are not loaded, so the old definitions apply. To load them: easytask reload")
+            tell(
+                f"Changes to {names} are not loaded, so the old definitions apply. To load them: easytask reload"
+            )
 
 
 def reload_hint(workspace: Workspace, targets: Sequence[str]) -> str | None:

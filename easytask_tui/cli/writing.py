@@ -1,6 +1,7 @@
 """The commands of `easytask tasks` and `easytask groups` that edit the files. Imported only to run one."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -113,13 +114,25 @@ def delete(
 def import_definitions(
     context: typer.Context,
     file: Annotated[str, typer.Argument(metavar="FILE", help="JSON or YAML; - is JSON on standard input.")],
+    prune: Annotated[
+        bool,
+        typer.Option("--prune", help="Also delete what FILE lacks. It lists that, and at a terminal asks."),
+    ] = False,
+    yes: Annotated[bool, typer.Option("-y", "--yes", help="Do not ask.")] = False,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Create a file's groups and tasks, and make those that exist as it says. Nothing is deleted."""
+    """Create a file's groups and tasks, and make those that exist as it says. Only --prune deletes."""
     editor = Editor(workspace_of(context))
-    outcome = Incoming(editor, label_of(file), text_of(file)).create_or_replace()
-    _finish(context, editor, dry_run, output, **outcome._asdict())
+    incoming = Incoming(editor, label_of(file), text_of(file))
+    deleted = incoming.delete_the_rest() if prune else []
+    outcome = incoming.create_or_replace()
+    if deleted:
+        tell("\n  ".join([f"{label_of(file)} does not have these, so --prune removes them:", *deleted]))
+        asks = not (yes or dry_run) and file != "-" and sys.stdin.isatty()
+        if asks and not typer.confirm("Remove them?", err=True):
+            raise WorkspaceError("Nothing was written.")
+    _finish(context, editor, dry_run, output, **outcome._asdict(), deleted=deleted)
 
 
 def _kind(context: typer.Context) -> Kind:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.config.validation import values
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.schedule.days import Days, Instant, first_instant
+from easytask_tui.schedule.days import ONE_DAY, Days, Instant, first_instant
 
 
 def parse_moment(text: str, now: Instant, zone: ZoneInfo) -> Instant:
@@ -25,3 +25,17 @@ def parse_moment(text: str, now: Instant, zone: ZoneInfo) -> Instant:
         if text[-1:].isalpha():
             return now + values.duration(text.removeprefix("+"))
     raise ValueError(f"{quoted(text)} is not a time; write it like 2027-01-04T09:00, 09:00 or 2h")
+
+
+def parse_past(text: str, shown: Instant, now: Instant, zone: ZoneInfo) -> Instant:
+    """`2h` is that long ago. A bare `02:05` is on the day shown, or the day before if that is yet to come."""
+    text = text.strip().lower().removesuffix("ago").strip().removeprefix("-")
+    days = Days(zone)
+    if text in ("today", "yesterday"):
+        return days.start_of(days.date_of(now) - ONE_DAY * (text == "yesterday"))
+    if text[-1:].isalpha() and ":" not in text:
+        return 2 * now - parse_moment(text, now, zone)
+    for day in (days.date_of(shown), days.date_of(shown) - ONE_DAY):
+        if (at := parse_moment(text.upper(), days.start_of(day) - 1, zone)) <= now:
+            return at
+    raise ValueError("that time is yet to come")

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 _SUFFIX = "_HOLIDAYS"
+_A_COMPLETE_YEAR = 2025
 
 
 class BuiltIn(NamedTuple):
@@ -15,6 +16,13 @@ class BuiltIn(NamedTuple):
 
     def holiday_on(self, day: date) -> str | None:
         return _holidays_in(self, day.year).get(day)
+
+    def covers(self, year: int) -> bool:
+        """Past the end of the package's tables a year has no holidays, or only those of fixed dates."""
+        with warnings.catch_warnings(record=True, action="always") as raised:
+            count = len(_look_up(self, year))
+        is_incomplete = any(issubclass(each.category, UserWarning) for each in raised or ())
+        return not is_incomplete and count * 3 >= len(_holidays_in(self, _A_COMPLETE_YEAR))
 
 
 def built_in(name: str) -> BuiltIn | None:
@@ -47,8 +55,12 @@ def _codes() -> dict[str, str]:
 
 @lru_cache(maxsize=1024)
 def _holidays_in(calendar: BuiltIn, year: int) -> Mapping[date, str]:
-    import holidays
-
     # It warns on standard error, which may be the console's screen, of years whose lunar feasts it lacks.
     with warnings.catch_warnings(action="ignore"):
-        return dict(getattr(holidays, calendar.code)(years=year, subdiv=calendar.region, language="en_US"))
+        return _look_up(calendar, year)
+
+
+def _look_up(calendar: BuiltIn, year: int) -> Mapping[date, str]:
+    import holidays
+
+    return dict(getattr(holidays, calendar.code)(years=year, subdiv=calendar.region, language="en_US"))

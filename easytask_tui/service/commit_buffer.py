@@ -1,6 +1,7 @@
 """What is waiting to be stored, the audit trail among it, and why it cannot be."""
 
 import time
+from collections.abc import Sequence
 
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.service.log import log
@@ -22,8 +23,11 @@ class CommitBuffer:
         self.unstored.events.append(record._replace(id=self._writer.last_event_id))
         return self._writer.last_event_id
 
-    def record_admin(self, event: str, reason: str, actor: str | None = None) -> None:
-        self.record(EventRecord(0, event, None, actor or self._owner, "scheduler", time.time(), True, reason))
+    def record_admin(
+        self, event: str, reason: str, actor: str | None = None, differences: Sequence[str] = ()
+    ) -> None:
+        record = EventRecord(0, event, None, actor or self._owner, "scheduler", time.time(), True, reason)
+        self.record(record._replace(differences=differences))
         log.info("%s: %s", event, reason)
 
     def events_with_key(self, actor: str, key: str) -> list[EventRecord]:

@@ -21,6 +21,7 @@ from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.router import RunnerRouter
 from easytask_tui.service import recovery, state_folder
 from easytask_tui.service.alerts.outbox import Outbox
+from easytask_tui.service.calendar_watch import CalendarWatch
 from easytask_tui.service.commit_buffer import CommitBuffer
 from easytask_tui.service.disk_watch import watch_disk
 from easytask_tui.service.lock import Lock
@@ -52,6 +53,8 @@ class Scheduler:
         self.since, self.owner = time.time(), workspace.owner
         self.loaded_fingerprint: str | None = None  # of the files, if all that is loaded came from them
         self.recovery: str | None = None  # what it found when it started
+        self.changed_at_start: list[str] = []  # how the files differed from what was loaded before
+        self._calendar_watch = CalendarWatch()
         self.reader = Reader(workspace.database)
         self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
         self.problems: list[str] = []  # why the files were not loaded
@@ -178,6 +181,10 @@ class Scheduler:
             self.engine.apply_reports(reports, time.time())
 
     def step(self) -> None:
+        for name, detail in self._calendar_watch.news(
+            self.catalogue, self.settings.zone, self.engine.problems.values()
+        ).items():
+            self.set_condition(ProblemKind.CALENDAR, name, detail)
         self._take_inputs()
         now = time.monotonic()
         if self.engine.changes.instructions or now - self._last_commit >= _COMMIT_DELAY:

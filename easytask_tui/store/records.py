@@ -24,6 +24,7 @@ class EventRecord(NamedTuple):
     options: Mapping[str, Any] = {}
     key: str | None = None
     digest: str | None = None
+    differences: Sequence[str] = ()  # what it changed in the definitions and settings, line by line
 
 
 class Delivery(NamedTuple):

@@ -196,6 +196,8 @@ class StoredAttempt(Stored, table=True):
     ending: Ending | None = _word(Ending)
     exit_code: int | None
     detail: str
+    params: dict[str, str] = _json()
+    values: dict[str, str] = _json()
 
 
 class StoredProblem(Stored, table=True):
@@ -302,6 +304,7 @@ class StoredEvent(Stored, table=True):
     options: dict[str, Any] = _json()
     key: str | None = Field(index=True)
     digest: str | None  # of the request that gave the key
+    differences: list[str] = _json()
 
 
 class StoredWorker(Stored, table=True):

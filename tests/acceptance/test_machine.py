@@ -149,6 +149,22 @@ def test_an_emptied_file_is_an_error_if_anything_loaded_needs_it(make_workspace,
     easytask(place, "check")
 
 
+def test_a_calendar_in_use_that_has_run_out_is_a_problem_until_it_is_filled_in(make_workspace, easytask, web):
+    def problems():
+        return [(each["kind"], each["name"]) for each in easytask(place, "problems", "-o", "json").json]
+
+    place = make_workspace(single("x", calendar="days"), settings=f'alert = "hook"\n{with_a_hook(web)}')
+    (place.root / "calendars").mkdir()
+    for name in ("days", "unused"):
+        (place.root / f"calendars/{name}.csv").write_text("2019-12-25\n2020-12-25\n")
+    place.serve()
+    assert until(problems) == [("calendar", "days")]
+    assert "easytask reload" in until(lambda: web.requests)[0].json["message"]
+    (place.root / "calendars/days.csv").write_text("".join(f"{year}-12-25\n" for year in range(2019, 2100)))
+    easytask(place, "reload")
+    until(lambda: not problems())
+
+
 def test_backups_work_in_paths_that_are_not_utf8(tmp_path, web):
     odd = tmp_path / os.fsdecode(b"caf\xe9")
     place = Place(odd / "ops", [single("x", cmd="false", alert="hook")], with_a_hook(web))

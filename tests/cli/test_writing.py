@@ -40,7 +40,7 @@ def exported(place):
 def test_what_is_created_runs_after_a_refresh_and_not_before(place):
     place.serve()
     said = place.cli("tasks", "create", "--name", "new", "--cmd", "touch ran", "--host", "localhost").stderr
-    assert "jobs/new.json" in said and "refresh-graph" in said
+    assert "jobs/new.json" in said and "easytask reload" in said
     place.cli("run", "new", exits=1)
     place.cli("events", "refresh-graph")
     place.cli("run", "new")

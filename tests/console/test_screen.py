@@ -35,6 +35,7 @@ async def test_a_group_shows_why_its_member_failed_and_tab_shows_the_rest(make_w
         await seat.sees("load", "FAILED", "exit 3, attempt 2 of 2")
         await seat.press("down", "tab")
         await seat.sees("attempt 1", "exit 3")
+        await seat.sees("ran", broken["cmd"])
         await seat.press("tab")
         await seat.sees("cmd", broken["cmd"])
         await seat.sees("team", "data")

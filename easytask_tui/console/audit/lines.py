@@ -75,6 +75,7 @@ def in_full(event: EventRecord, clock: Clock, look: Look) -> list[Text]:
         *((name.replace("_", " "), _spelt(value), "") for name, value in event.options.items()),
         ("target", event.target, ""),
         ("run id", _spelt(event.run_id), ""),
+        ("differences", "\n".join(event.differences), ""),
     ]
     return [
         Hanging(Text(("" if number else label).ljust(12), look.muted), Text(text, style))

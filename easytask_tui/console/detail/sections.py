@@ -20,6 +20,7 @@ from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import Stream
 
 _LONGEST_VALUE = 4000
+_LONGEST_RECORD = 400
 
 
 def summary(row: Row, live: Live, look: Look) -> Text:
@@ -72,7 +73,11 @@ def output(facts: Facts, look: Look) -> list[Block]:
 
 def attempts(facts: Facts, clock: Clock, look: Look) -> list[Block]:
     """The latest first, and under them how the row came to its state."""
-    lines = [_attempt(each, clock, look) for each in reversed(facts.attempts)]
+    lines = [
+        line
+        for each in reversed(facts.attempts)
+        for line in (_attempt(each, clock, look), *_record(each, look))
+    ]
     if facts.speaker and facts.speaker.name != facts.row.name and lines:
         lines.insert(0, Text(one_line(facts.speaker.bare_name), look.muted))
     lines = lines or [Text("No attempts.", look.muted)]
@@ -97,6 +102,19 @@ def _attempt(attempt: Attempt, clock: Clock, look: Look) -> Text:
         (f"attempt {attempt.number:<2} ", look.strong),
     )
     return Hanging(label, outcome(attempt, look))
+
+
+def _record(attempt: Attempt, look: Look) -> list[Text]:
+    facts = {
+        "ran": attempt.cmd,
+        "with": " ".join(f"{name}={value}" for name, value in attempt.params.items()),
+        "published": " ".join(f"{key}={value}" for key, value in attempt.values.items()),
+    }
+    return [
+        Hanging(Text(f"{label:>10} ", look.muted), Text(shortened(one_line(text), _LONGEST_RECORD)))
+        for label, text in facts.items()
+        if text
+    ]
 
 
 def outcome(attempt: Attempt, look: Look) -> Text:

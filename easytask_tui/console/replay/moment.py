@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from easytask_tui.console.rows.tree import Tree
-from easytask_tui.definitions.moments import parse_moment
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row, Sign
-from easytask_tui.schedule.days import ONE_DAY, Days, Instant
 from easytask_tui.store.past import Mark, Past
 
 
@@ -51,15 +48,3 @@ def read_moment(
         return Moment(mark, entries, moved, [row_of(name) for name in moved])
     whole = (name for name in entries if name.partition("/")[0] in entries)
     return Moment(mark, entries, moved, Tree([row_of(name) for name in sorted(whole, key=place_of)]))
-
-
-def parse_past(text: str, shown: Instant, now: Instant, zone: ZoneInfo) -> Instant:
-    """`2h` is that long ago. A bare `02:05` is on the day shown, or the day before if that is yet to come."""
-    text = text.strip().lower().removesuffix("ago").strip().removeprefix("-")
-    if text[-1:].isalpha() and ":" not in text:
-        return 2 * now - parse_moment(text, now, zone)
-    days = Days(zone)
-    for day in (days.date_of(shown), days.date_of(shown) - ONE_DAY):
-        if (at := parse_moment(text.upper(), days.start_of(day) - 1, zone)) <= now:
-            return at
-    raise ValueError("that time is yet to come")

@@ -13,11 +13,12 @@ from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.replay.lines import Painter
-from easytask_tui.console.replay.moment import Moment, parse_past, read_moment
+from easytask_tui.console.replay.moment import Moment, read_moment
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.problems import Problems, in_words
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.text import one_line, spread
+from easytask_tui.definitions.moments import parse_past
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.schedule.days import Instant

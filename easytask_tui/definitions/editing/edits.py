@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -116,14 +116,20 @@ class Editor:
             raise WorkspaceError(f"{draft.title} has tasks.\n  Add --cascade to delete them with it.")
         pruned = pruned_fields(draft, self.index) if cascade else {}
         self.set_all(pruned)
-        draft = self.index.find(name)
+        return self.delete_all([name]), list(pruned)
+
+    def delete_all(self, names: Iterable[str]) -> list[str]:
+        """Groups go with their members. Returns the full names of all that is deleted."""
+        named = map(self.index.find, names)
+        doomed = dict.fromkeys(each for draft in named for each in (draft, *draft.members))
         routes: dict[FileText, list[Route]] = defaultdict(list)
-        for each in [draft, *(member for member in draft.members if not member.is_nested)]:
-            routes[self._text_of(each)].append(self.index.route_to(each))
+        for each in doomed:
+            if not (each.is_nested and each.group in doomed):
+                routes[self._text_of(each)].append(self.index.route_to(each))
         self._drop_index()
         for text, within in routes.items():
             text.remove(within)
-        return [each.full_name for each in [draft, *draft.members]], list(pruned)
+        return [each.full_name for each in doomed]
 
     def changes(self) -> dict[str, tuple[str, str]]:
         """The text before and after, by the name of each file that `save` would write."""

@@ -68,6 +68,16 @@ class Incoming:
     def create_or_replace(self) -> Outcome:
         return self._bring({draft: self._existing(draft) for draft in self._outermost}, keeps_others=False)
 
+    def delete_the_rest(self) -> list[str]:
+        """Deletes what the file does not have, or has as the other kind. Returns the full names."""
+        kept = {self._full_name(draft): draft.role for draft in self._outermost}
+        kept |= {member.full_name: member.role for draft in self._outermost for member in draft.members}
+        kept |= {name.partition("/")[0]: "group" for name in kept if "/" in name}
+        there = self._editor.index.drafts
+        return self._editor.delete_all(
+            [name for name, draft in there.items() if kept.get(name) != draft.role]
+        )
+
     def _bring(self, pairs: dict[Draft, Draft | None], keeps_others: bool) -> Outcome:
         new: list[tuple[Kind, dict[str, Any]]] = []
         created: list[str] = []

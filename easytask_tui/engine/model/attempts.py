@@ -3,12 +3,15 @@
 An attempt is known by its key, which is unique for all time and safe as a relative path.
 """
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
+from easytask_tui.config.placeholders import filled_so_far, run_facts
+from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.schedule.days import Instant
 
@@ -26,6 +29,28 @@ class Launch:
     variables: Mapping[str, str] = field(default_factory=dict)  # the parameters of its run
     file: str | None = None  # for $EASYTASK_FILE
     awaited: str | None = None  # in words, if it is a sensor's
+
+    @property
+    def shown_variables(self) -> dict[str, str]:
+        return {name: shown_value(name, value) for name, value in self.variables.items()}
+
+    @property
+    def shown_command(self) -> str:
+        """For the record. Variables stay as written, but for parameters that the shell would take as one word."""
+        task, command = self.task, self.task.cmd
+        if "${" in command:
+            words = {
+                f"E:{name}": value
+                for name, value in self.shown_variables.items()
+                if shlex.quote(value) == value
+            }
+            command = filled_so_far(
+                command, words | run_facts(task.name, task.tid, self.run_date, self.scheduled)
+            )
+        for name, value in (*task.env.items(), *self.variables.items()):
+            if shown_value(name, value) != value:
+                command = command.replace(value, MASKED)
+        return command
 
 
 @dataclass(frozen=True, slots=True)

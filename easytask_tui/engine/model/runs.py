@@ -60,7 +60,7 @@ class Attempt:
     key: str
     task_run_id: int
     number: int  # a wait gives its number to the command that follows it, and keeps the negative
-    cmd: str
+    cmd: str  # as it ran, but for what only its host knows
     decided_at: Instant
     queue: str | None = None  # settled with the decision, so that no later setting can send it to two places
     worker: str | None = None
@@ -72,6 +72,8 @@ class Attempt:
     ending: Ending | None = None
     exit_code: int | None = None
     detail: str = ""
+    params: dict[str, str] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)  # that it published
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

@@ -123,6 +123,7 @@ def _start(board: Board, task: TaskRun) -> None:
     )
     occupy(board, task)
     if launch := launch_of(board, task):
+        attempt.cmd, attempt.params = launch.shown_command, launch.shown_variables
         board.changes.instructions.append(launch)
     else:
         attempt.started_at = now
@@ -245,7 +246,7 @@ def _release(board: Board, task: TaskRun, ended: Ended) -> None:
     board.slots.give_back(task)
     sensors.unwatch(board, task)
     attempt.finished_at, attempt.ending = ended.at, ended.how
-    attempt.exit_code, attempt.detail = ended.exit_code, ended.detail
+    attempt.exit_code, attempt.detail, attempt.values = ended.exit_code, ended.detail, dict(ended.values)
     found = {"file": task.values["file"]} if _has_found_a_file(board, task) else {}
     task.values, task.unmasked = found | dict(ended.values), dict(ended.unmasked) or None
 

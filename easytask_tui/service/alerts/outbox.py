@@ -51,7 +51,12 @@ class _NotifierQueue:
         if not as_digest or first.status == TEST:
             return [first]
         rest = (self.undelivered[each] for _, each in self.order)
-        taken = {each.id: each for each in rest if each.addresses == first.addresses and each.status != TEST}
+        alike = (
+            each
+            for each in rest
+            if (each.addresses, set(each.reached)) == (first.addresses, set(first.reached))
+        )
+        taken = {each.id: each for each in alike if each.status != TEST}
         self.order = sorted(each for each in self.order if each[1] not in taken)
         return [first, *(taken[each] for each in sorted(taken))]
 
@@ -145,6 +150,7 @@ class Outbox:
         settings = self._settings
         usual = alerts.alert(settings.alert) if settings.alert is not None else map(Route, settings.notifiers)
         body = f"On {socket.gethostname()}, {why}"
+        self._queues.clear()  # it cannot wait behind a digest
         for route in {route.recipient: route for route in usual}.values():
             self._add("", None, "STOPPED", route, "easytask has stopped: its state is lost", body)
 

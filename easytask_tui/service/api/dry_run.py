@@ -92,7 +92,7 @@ def run(
         events = [*decider.events, *(event for each in then for event in each.events(caller.name, settings))]
         found = preview(copy.engine, events, engine_copy.as_usual(reader, copy.engine.jobs), decider.decide)
     loads = (each for each in decider.reloads.values() if isinstance(each, refreshing.Reload))
-    lines = (line for each in loads for line in each.differences.details(_LINES_OF_DETAIL))
+    lines = (line for each in loads for line in each.details(_LINES_OF_DETAIL))
     return DryRun(
         replace(found, answers=decider.final_answers(found.answers)), [*islice(lines, _LINES_OF_DETAIL)]
     )

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -60,7 +61,10 @@ class EventHandler:
                     scheduler.commit()
                     await asyncio.sleep(_OTHERS_TURN)
                     began = time.monotonic()
-                answers.append(self._record(decider.decide(event), request, caller))
+                answer = decider.decide(event)
+                loaded = decider.reloads.get(event.target) if answer.accepted else None
+                differences = loaded.details() if isinstance(loaded, refreshing.Reload) else []
+                answers.append(self._record(answer, request, caller, differences))
         except Exception:
             log.exception("%s failed; going back to what is stored", request.event)
             undone = {record.id for record in scheduler.buffer.unstored.events}
@@ -72,7 +76,9 @@ class EventHandler:
         scheduler.commit()
         return answers
 
-    def _record(self, answer: Answer, request: EventRequest, caller: Caller) -> Answer:
+    def _record(
+        self, answer: Answer, request: EventRequest, caller: Caller, differences: Sequence[str] = ()
+    ) -> Answer:
         outcome = "accepted" if answer.accepted else "refused"
         log.debug(
             "event %s %s from %s %s: %s",
@@ -96,5 +102,6 @@ class EventHandler:
             options=request.options,
             key=request.key,
             digest=request.digest if request.key else None,
+            differences=differences,
         )
         return replace(answer, id=self._scheduler.buffer.record(record))

@@ -5,7 +5,7 @@ import asyncio
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare, fingerprint
 from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.service.api.refreshing import changed_settings, zone_change
+from easytask_tui.service.api.refreshing import setting_details
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.scheduler import Scheduler
 
@@ -34,11 +34,8 @@ class FileComparison:
                 self._on_disk = OnDisk(stamp, problems=list(map(str, loaded.errors)))
             else:
                 found = compare(catalogue, loaded.catalogue)
-                details = [
-                    f"setting {name} changes" for name in changed_settings(scheduler.settings, settings)
-                ]
+                details = setting_details(scheduler.settings, settings)
                 subjects = [""] * len(details) + found.subjects(_LINES_OF_DETAIL)
-                details += zone_change(scheduler.settings, settings)
                 details += found.details(_LINES_OF_DETAIL)
                 self._on_disk = OnDisk(
                     stamp, found.added, found.changed, found.removed, details, subjects=subjects

@@ -1,5 +1,6 @@
 """What the events that read the files would load."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
@@ -14,6 +15,8 @@ from easytask_tui.definitions.refreshing import PartialRefresh, refresh_calendar
 from easytask_tui.engine.model.events import Refused, Verb
 from easytask_tui.service import state_folder
 
+LINES_STORED = 2000
+_WIDEST_VALUE = 200
 VERBS = frozenset(
     {
         Verb.REFRESH_GRAPH,
@@ -41,6 +44,10 @@ class Reload(NamedTuple):
     summary: str
     name: str | None = None
     fingerprint: str | None = None  # of the files, if all of it came from them
+    of_settings: Sequence[str] = ()  # their differences
+
+    def details(self, limit: int = LINES_STORED) -> list[str]:
+        return [*self.of_settings, *self.differences.details(limit)]
 
 
 Reloads: TypeAlias = dict[str | None, Reload | Refused]  # by target, as it was given
@@ -78,7 +85,14 @@ def _everything(expected: str | None, now: InForce) -> Reload:
         told.append(f"settings changed: {', '.join(changed)}")
     if _fixed_at_start(now.settings) != _fixed_at_start(settings):
         told.append("a new address, certificate or state_dir takes effect at the next start")
-    return Reload(catalogue, settings, found, "; ".join(told), fingerprint=stamp)
+    return Reload(
+        catalogue,
+        settings,
+        found,
+        "; ".join(told),
+        fingerprint=stamp,
+        of_settings=setting_details(now.settings, settings),
+    )
 
 
 def _by_name(verb: Verb, targets: Sequence[str | None], now: InForce) -> Reloads:
@@ -148,6 +162,19 @@ def _fixed_at_start(settings: Settings) -> object:
 
 def changed_settings(old: Settings, new: Settings) -> list[str]:
     return [name for name in SETTING_NAMES if getattr(old, name) != getattr(new, name)]
+
+
+def setting_details(old: Settings, new: Settings) -> list[str]:
+    """As definitions' differences are shown. URLs are masked, as in the store."""
+    lines = zone_change(old, new)
+    for name in changed_settings(old, new):
+        lines.append(f"setting {name} changes")
+        before, after = (json.dumps(each.model_dump(mode="json")[name]) for each in (old, new))
+        if before != after:
+            lines += (
+                f"{sign} {name}: {text[:_WIDEST_VALUE]}" for sign, text in (("-", before), ("+", after))
+            )
+    return lines
 
 
 def zone_change(old: Settings, new: Settings) -> list[str]:

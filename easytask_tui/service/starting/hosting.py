@@ -78,7 +78,8 @@ class Host:
     async def _serve(self, on_ready: Callable[[], None]) -> None:
         scheduler = self._scheduler
         scheduler.set_debug(scheduler.debug)
-        scheduler.buffer.record_admin("START", f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}")
+        started = f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}"
+        scheduler.buffer.record_admin("START", started, differences=scheduler.changed_at_start)
         for problem in scheduler.problems:
             log.error("the files were not loaded: %s", problem)
         # A scheduler that serves one command fires no triggers, and so sends no heartbeat.

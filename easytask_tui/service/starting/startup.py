@@ -9,11 +9,12 @@ from easytask_tui.config.settings import Settings, read_settings, with_secrets
 from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.differences import fingerprint
+from easytask_tui.definitions.differences import compare, fingerprint
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import Event, Verb
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import state_folder
+from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
 from easytask_tui.service.client import Sender
 from easytask_tui.service.loading import read_files
 from easytask_tui.service.lock import Lock
@@ -64,6 +65,9 @@ def open_scheduler(
             hold = Event(verb=Verb.HOLD, actor=user_name(workspace.owner), all=True, note="serve --held")
             scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
         if files and files.catalogue:
+            if stored:
+                changed = compare(scheduler.catalogue, files.catalogue).details(LINES_STORED)
+                scheduler.changed_at_start = [*setting_details(stored, settings), *changed]
             scheduler.load(files.catalogue, settings, files.fingerprint)
         elif files:
             scheduler.problems = [str(problem) for problem in files.errors]

@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from easytask_tui.console.replay.moment import parse_past, read_moment
+from easytask_tui.console.replay.moment import read_moment
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import Tree
+from easytask_tui.definitions.moments import parse_past
 from easytask_tui.store.past import Past
 from easytask_tui.store.reader import Reader
 from tests.support.chaos import disturb, random_workspace

@@ -48,6 +48,13 @@ def upgrade() -> None:
     _upgrade_runs(connection)
     _open_problems(connection)
     _upgrade_jobs(connection)
+    op.add_column("event", sa.Column("differences", sa.JSON(), nullable=False, server_default="[]"))
+    for name in ("params", "values"):
+        op.add_column("attempt", sa.Column(name, sa.JSON(), nullable=False, server_default="{}"))
+    op.execute("""
+        UPDATE attempt SET "values" = task_run."values" FROM task_run
+        WHERE task_run.attempt_key = attempt.key AND task_run."values" != '{}'
+    """)
     op.add_column("delivery", sa.Column("reached", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("delivery", sa.Column("dismissed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.execute("UPDATE attempt SET ending = 'OUTPUT_FAILED' WHERE ending = 'SPOILED'")

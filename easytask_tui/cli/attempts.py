@@ -1,0 +1,62 @@
+"""What `history --attempts` prints. Imported only for that."""
+
+import shlex
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from easytask_tui.cli.output import Format, lines_of, print_data, tell
+from easytask_tui.service.reports import iso
+from easytask_tui.store import audit
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import RunRecord
+
+
+def print_attempts(reader: Reader, runs: Sequence[RunRecord], output: Format) -> None:
+    by_id = {run.run_id: run for run in runs}
+    records = [
+        {
+            "run_id": each.task_run_id,
+            "name": by_id[each.task_run_id].name,
+            "run_date": by_id[each.task_run_id].run_date.isoformat(),
+            "attempt": each.number,
+            "started_at": iso(each.started_at),
+            "finished_at": iso(each.finished_at),
+            "host": each.host,
+            "ending": each.ending and each.ending.name.lower().replace("_", " "),
+            "exit_code": each.exit_code,
+            "detail": each.detail,
+            "cmd": each.cmd,
+            "params": each.params,
+            "values": each.values,
+        }
+        for each in audit.attempts(reader, list(by_id))
+    ]
+    if output is not Format.TABLE:
+        print_data(records, output)
+    elif records:
+        print(lines_of("\n\n".join(map(_in_words, records)).expandtabs()))
+    else:
+        tell("No attempts.")
+
+
+def _in_words(attempt: dict[str, Any]) -> str:
+    """A block and not a row of a table, since a command may be long and have several lines."""
+    result = (
+        f"exit {attempt['exit_code']}" if attempt["ending"] == "exited" else attempt["ending"] or "running"
+    )
+    start, end = ((attempt[key] or "")[:19].replace("T", " ") for key in ("started_at", "finished_at"))
+    facts = {
+        "ran": start and start + f" to {end}" * bool(end) + f" on {attempt['host']}" * bool(attempt["host"]),
+        "detail": attempt["detail"],
+        "command": attempt["cmd"],
+        "parameters": " ".join(f"{key}={shlex.quote(value)}" for key, value in attempt["params"].items()),
+        "published": "\n".join(f"{key}={value}" for key, value in attempt["values"].items()),
+    }
+    heading = (
+        f"{attempt['name']}, run {attempt['run_id']} of {attempt['run_date']}, attempt {attempt['attempt']}"
+    )
+    lines = (
+        f"  {label:<12}{textwrap.indent(text, ' ' * 14).lstrip()}" for label, text in facts.items() if text
+    )
+    return "\n".join([f"{heading}: {result}", *lines])

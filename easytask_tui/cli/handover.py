@@ -1,0 +1,91 @@
+"""`easytask handover`."""
+
+import re
+import time
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from easytask_tui.cli.arguments import past_moment, past_option, reader_of, workspace_of
+from easytask_tui.cli.output import Format, print_data
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.engine.explain.phrases import clock
+from easytask_tui.service.presence import probe
+from easytask_tui.service.reports import iso
+
+if TYPE_CHECKING:
+    from zoneinfo import ZoneInfo
+
+    from easytask_tui.service.handover import Item
+
+app = typer.Typer()
+
+_TITLES = {
+    "problems": "Open problems",
+    "approvals": "Approvals waiting",
+    "at_risk": "Deadlines at risk in the next 24 hours",
+    "holds": "Holds",
+    "freezes": "Freezes",
+    "bypasses": "Bypasses",
+    "disabled": "Disabled",
+    "repairs": "Repairs and notes",
+    "closed_problems": "Problems fixed or acknowledged",
+}
+# An underscore within a word is not markup.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&#]|(?<![^\W_])_|_(?![^\W_])")
+
+
+class Form(StrEnum):
+    TEXT = "text"
+    TABLE = "table"  # the same, by the name that other commands give it
+    MARKDOWN = "markdown"
+    JSON = "json"
+    YAML = "yaml"
+
+
+@app.command()
+def handover(
+    context: typer.Context,
+    since: Annotated[str, past_option("The start of the shift, for what was done.")] = "24h",
+    output: Annotated[
+        Form, typer.Option("-o", "--output", case_sensitive=False, help="How to print it.")
+    ] = Form.TEXT,
+) -> None:
+    """Print what the next shift needs to know."""
+    from easytask_tui.service.handover import gather
+    from easytask_tui.store.archive import loaded_settings
+
+    workspace, reader, now = workspace_of(context), reader_of(context), time.time()
+    zone = loaded_settings(reader).zone
+    start = past_moment("--since", since, zone)
+    sections, presence = gather(reader, start, now)._asdict(), probe(workspace)
+    health = "; ".join(filter(None, [presence.status.value, presence.error, *presence.warnings]))
+    if output in (Form.JSON, Form.YAML):
+        data = {
+            key: [each._asdict() | {"at": iso(each.at)} for each in items] for key, items in sections.items()
+        }
+        print_data({"at": iso(now), "since": iso(start), "scheduler": health, **data}, Format(output.value))
+        return
+    is_markdown = output is Form.MARKDOWN
+    top, heading, bullet = ("# ", "## {}\n", "- ") if is_markdown else ("", "{}:", "  ")
+
+    def text(written: str) -> str:
+        line = printable(" ".join(written.split()))
+        return _MARKUP.sub(r"\\\g<0>", line) if is_markdown else line
+
+    print(
+        top + text(f"Handover of {workspace.root.name} at {clock(now, zone)} ({zone})") + "\n" * is_markdown
+    )
+    print(text(f"Since {clock(start, zone)}. Scheduler: {health}."))
+    for key, title in _TITLES.items():
+        if sections[key]:
+            print(f"\n{heading.format(title)}")
+            print(*(bullet + text(_line(each, zone)) for each in sections[key]), sep="\n")
+    if empty := [title.lower() for key, title in _TITLES.items() if not sections[key]]:
+        print(f"\nNothing under: {'; '.join(empty)}.")
+
+
+def _line(item: "Item", zone: "ZoneInfo") -> str:
+    when = "" if item.at is None else f"{clock(item.at, zone)} "
+    return f"{when}{item.name}: {item.text}" if item.name else f"{when}{item.text}"

@@ -1,0 +1,68 @@
+"""Who did what, and with which command."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.definitions.names import NoSuchName
+from easytask_tui.engine.model.runs import Attempt
+from easytask_tui.schedule.days import Instant
+from easytask_tui.store import columns
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import EventRecord
+from easytask_tui.store.tables import ATTEMPT, EVENT
+
+_AT_ONCE = 10_000  # ids in one query
+
+
+def events(
+    reader: Reader,
+    *,
+    since: Instant | None = None,
+    until: Instant | None = None,
+    actor: str | None = None,
+    target: str | None = None,
+    limit: int | None = None,
+) -> list[EventRecord]:
+    """The latest that fit, oldest first. A group stands for its members too."""
+    query = select(*EVENT.c[EventRecord._fields])
+    if since is not None:
+        query = query.where(EVENT.c.at >= since)
+    if until is not None:
+        query = query.where(EVENT.c.at <= until)
+    if actor is not None:
+        query = query.where(EVENT.c.actor == printable(actor))
+    if target is not None:
+        # "0" is the character after "/". LIKE would ignore case.
+        query = query.where(
+            (EVENT.c.target == target) | (EVENT.c.target > f"{target}/") & (EVENT.c.target < f"{target}0")
+        )
+    return [
+        EventRecord._make(each)
+        for each in reversed(reader.fetch(query.order_by(EVENT.c.id.desc()).limit(limit)))
+    ]
+
+
+def full_name(reader: Reader, target: str) -> str:
+    """What has left the definitions keeps its events."""
+    try:
+        return reader.names().resolve(target)
+    except NoSuchName:
+        if events(reader, target=printable(target), limit=1) or reader.runs(printable(target), limit=1):
+            return target
+        raise
+
+
+def attempts(reader: Reader, task_run_ids: Sequence[int]) -> list[Attempt]:
+    """Those of some task runs, oldest first."""
+    found = [
+        columns.to_attempt(stored._mapping)
+        for start in range(0, len(task_run_ids), _AT_ONCE)
+        for stored in reader.fetch(
+            select(ATTEMPT).where(
+                ATTEMPT.c.number > 0, ATTEMPT.c.task_run_id.in_(task_run_ids[start : start + _AT_ONCE])
+            )
+        )
+    ]
+    return sorted(found, key=lambda each: (each.decided_at, each.task_run_id, each.number))
