@@ -88,7 +88,7 @@ class Driver:
         self._writer.commit(self._engine.changes, Extras(), self.now)
         changes = self._engine.take_stored_changes()
         for launch in (each for each in changes.instructions if isinstance(each, Launch)):
-            name = launch.task.full_name
+            name = launch.full_name
             self.launched[name] += 1
             self._engine.apply_reports(
                 [Accepted(launch.key, "here"), Began(launch.key, self.now, 1)], self.now

@@ -72,6 +72,15 @@ def marks(size: int) -> float:
         return took
 
 
+def items(size: int) -> float:
+    load = {"name": "load", "cmd": "true", "for_each": numbered("part-", size), "max_parallel": 8}
+    with driving([{"name": "job", **AT_NINE, "tasks": [load]}]) as driver:
+        took = processor_time(lambda: driver.play(2 * HOUR))
+        assert list(driver.states().values()) == [State.SUCCESS] * (size + 2)
+        assert list(driver.launched.values()) == [1] * size
+        return took
+
+
 def fan_in(size: int, dependent: dict[str, Any]) -> float:
     with driving([*(group(name, AT_NINE) for name in numbered("up", size)), dependent]) as driver:
         took = processor_time(lambda: driver.play(2 * HOUR))
@@ -206,6 +215,7 @@ WORKLOADS = {
         Workload(marks, 100, "failed members marked"),
         Workload(lookback, 100, "groups that one follows with lookback"),
         Workload(sensor, 100, "tasks that one sensor waits for"),
+        Workload(items, 1000, "items of one member"),
         Workload(backfill, 1000, "runs backfilled"),
         Workload(hang, 500, "seconds that an every-second upstream hangs"),
         Workload(downstream, 100, "groups in a chain, rerun downstream"),

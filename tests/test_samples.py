@@ -46,6 +46,7 @@ def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_mended(make
     place.wait_for("publish", "BLOCKED")
     place.cli("events", "force-run", "clean-us")
     place.wait_for("billing", "SUCCESS")
+    assert place.row("invoice").done == 4 and place.state("invoice[online]") == "SUCCESS"
 
     (attempt,) = place.read(lambda reader: reader.attempts(reader.row("reindex-search").run_id))
     assert is_running(attempt.pid)

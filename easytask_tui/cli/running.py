@@ -89,11 +89,15 @@ def run(
 
 def _follow(reader: "Reader", one_shot: "OneShotScheduler", job: str, run_id: int, position: int) -> None:
     mine = {each.run_id for each in reader.members_of(run_id)}
+    max_id = max(mine, default=0)
     closed, explain_at = False, time.monotonic() + _LULL
     while not closed:
         closed = reader.is_closed(run_id)
         position, entries = reader.journal_after(position)
         for entry in entries:
+            if entry.run_id not in mine and entry.name.startswith(f"{job}/") and (entry.run_id or 0) > max_id:
+                mine = {each.run_id for each in reader.members_of(run_id)}  # it may have gained items
+                max_id = max(*mine, entry.run_id or 0)
             if entry.run_id in mine and entry.state in _WORTH_A_LINE:
                 _report(entry.at, entry.state, entry.name, entry.reason)
                 explain_at = time.monotonic() + _LULL

@@ -77,11 +77,11 @@ def task_statuses(
         engine = first_engine_of(context)
         names, rows = engine.names, list(filter(None, engine.changes.rows.values()))
         caveat = "No scheduler has run here yet: these are the definitions in the files."
-    name = target and names.resolve(target)
+    name = target and names.resolve_with_item(target)
     records = [
         status_of(row)
         for row in rows
-        if name in (None, row.name, row.job) and state in (None, row.state.name)
+        if name in (None, row.name, row.job, row.defined_as) and state in (None, row.state.name)
     ]
     print_records(records, output, ["name", "state", "run_id", "next_at", "reason"], "Nothing to list.")
     if not probe(workspace_of(context), patience=1).is_alive:
@@ -109,14 +109,16 @@ def task_runs(
     reader = reader_of(context)
     try:
         reader.scheduler()
-        name = target and reader.names().resolve(target)
+        name = target and reader.full_name(target)
     except NoStore:
         print_records([], output, [], "No runs yet.")
         return
     except UnknownName:
         if not reader.runs(name := target, limit=1):  # what has left the definitions keeps its history
             raise
-    runs = reader.runs(name, run_date=run_date, state=State[state] if state else None, limit=limit)
+    runs = reader.runs(
+        name, run_date=run_date, state=State[state] if state else None, limit=limit, with_items=True
+    )
     if attempts:
         from easytask_tui.cli.attempts import print_attempts
 
@@ -183,7 +185,7 @@ def task_run_logs(
 def _run_id_of(reader: "Reader", named: str) -> int:
     if named.isdecimal() and len(named) <= LONGEST_ID:
         return int(named)
-    name = reader.names().resolve(named)
+    name = reader.full_name(named)
     if (row := reader.row(name)) and row.run_id:
         return row.run_id
     if latest := reader.runs(name, limit=1):

@@ -123,7 +123,7 @@ def _what_if(
     names = catalogue.names()
 
     def tasks(text: str) -> list[str]:
-        name = names.resolve(text)
+        name = names.resolve_with_item(text)
         return (
             [task.full_name for task in job.tasks.values()] if (job := catalogue.jobs.get(name)) else [name]
         )

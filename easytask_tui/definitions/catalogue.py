@@ -100,6 +100,8 @@ class Task:
     task_accept_expiry_time: float = 300
     wait_for: WaitFor | None = None  # an expression has full names, of other jobs and their members
     teardown_of: str | None = None
+    for_each: tuple[str, ...] | str | None = None  # the items, or the `${V:task.key}` that has them
+    max_parallel: int | None = None  # of its items
     approval: str | None = None  # the question
     not_before: time | None = None
     depends_on_past: bool = False

@@ -27,7 +27,7 @@ class Names:
         self._by_id: dict[str, list[str]] = {}
         for full_name, identifier in entries:
             self._full.add(full_name)
-            self._by_bare_name.setdefault(full_name.rpartition("/")[2], []).append(full_name)
+            self._by_bare_name.setdefault(bare(full_name), []).append(full_name)
             if identifier is not None:
                 self._by_id.setdefault(identifier, []).append(full_name)
 
@@ -44,6 +44,13 @@ class Names:
             raise UnknownName(f"{quoted(text)} could be {_listed(matches)}. Give the full name.")
         return matches[0]
 
+    def resolve_with_item(self, text: str) -> str:
+        """It may also be `load[apac]`. Whether a run has that item is not known here."""
+        member, item = split_item(text)
+        if item is None or text in self._by_id or "/" not in (full_name := self.resolve(member)):
+            return self.resolve(text)
+        return name_of_item(full_name, item)
+
     def starting_with(self, text: str) -> list[str]:
         """Full names or, if none fits, the bare names that are unique."""
         unique = (name for name, full_names in self._by_bare_name.items() if len(full_names) == 1)
@@ -55,6 +62,21 @@ class Names:
             return f" Did you mean {quoted(full_name)}?"
         bare_name = nearest(text.rpartition("/")[2], self._by_bare_name)
         return f" Did you mean {_listed(self._by_bare_name[bare_name])}?" if bare_name else ""
+
+
+def name_of_item(member: str, item: str) -> str:
+    return f"{member}[{item}]"
+
+
+def split_item(name: str) -> tuple[str, str | None]:
+    """An item is any text, but no other name has a bracket."""
+    member, bracket, rest = name.partition("[")
+    return (member, rest[:-1]) if bracket and rest.endswith("]") else (name, None)
+
+
+def bare(full_name: str) -> str:
+    """Without its group. An item may have slashes of its own."""
+    return full_name.partition("/")[2] or full_name
 
 
 def numbered(name: str) -> Iterator[str]:

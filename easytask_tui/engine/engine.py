@@ -16,6 +16,7 @@ from easytask_tui.engine.events import (
     force,
     freeze,
     hold,
+    items,
     note,
     repair,
     switch,
@@ -247,7 +248,8 @@ class Engine:
             raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
         target = find(self.board, event.target, event.which)
         try:
-            answer = _ON_A_TARGET[event.verb](self.board, event, target)
+            decide = _ON_A_TARGET[event.verb] if target.item is None else items.on_item
+            answer = decide(self.board, event, target)
         except Refused as refusal:
             meant = target.run if "run_id" in OPTIONS[event.verb] else None
             raise Refused(f"{refusal}{about_other_runs(self.board, target, meant)}") from None

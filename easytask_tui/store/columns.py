@@ -8,6 +8,7 @@ from sqlalchemy import Table
 
 from easytask_tui.definitions.catalogue import Job, Source, expression_in
 from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.names import bare, split_item
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.jobs import Flags, JobState
@@ -106,7 +107,8 @@ def of_task_run(task: TaskRun) -> Columns:
 def to_task_run(stored: Mapping[Any, Any], run: Run, attempt: Attempt | None) -> TaskRun:
     """The run must have its earlier members already."""
     fields = _fields(TASK_RUN, stored, "run_id", "attempt_key", "reason")
-    task = TaskRun(run=run, name=stored["full_name"].rpartition("/")[2], attempt=attempt, **fields)
+    member, item = split_item(stored["full_name"])
+    task = TaskRun(run=run, name=bare(member), item=item, attempt=attempt, **fields)
     if stored["inputs"] is None:
         task.inputs = _likely_inputs(task) if task.has_used_its_inputs else ()
     return task

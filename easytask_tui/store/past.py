@@ -119,7 +119,7 @@ class Past:
 
     def names(self, job: str, runs: Iterable[RunHead]) -> list[str]:
         """A job and its members as they are now, and then those that only these runs had."""
-        now = select(ROW.c.name).where(ROW.c.job == job).order_by(ROW.c.member_place)
+        now = select(ROW.c.name).where(ROW.c.job == job, ROW.c.item_place == 0).order_by(ROW.c.member_place)
         names = [job, *(name for (name,) in self._reader.fetch(now))]
         for version in dict.fromkeys(run.version for run in runs):
             if version not in self._names:

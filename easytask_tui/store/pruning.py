@@ -97,6 +97,9 @@ class Pruning:
         outdated = ~JOURNAL.c.shown | (
             next_shown.order_by(later.c.id).limit(1).scalar_subquery() < self._horizon
         )
+        # Items come and go under ever new names, so the last word on a row that has gone must go too.
+        is_alone = ~exists().where(later.c.name == JOURNAL.c.name, later.c.id < JOURNAL.c.id)
+        outdated |= JOURNAL.c.state.is_(None) & is_alone
         of_a_run, of_a_task_run = (exists().where(each.c.id == JOURNAL.c.run_id) for each in (RUN, TASK_RUN))
         return self._walk(JOURNAL, JOURNAL.c.at, ~of_a_run & ~of_a_task_run & outdated)
 

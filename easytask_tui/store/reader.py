@@ -26,7 +26,7 @@ from sqlalchemy import (
 )
 
 from easytask_tui.definitions.catalogue import CalendarData
-from easytask_tui.definitions.names import Names
+from easytask_tui.definitions.names import Names, split_item
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import JournalEntry
@@ -64,7 +64,7 @@ from easytask_tui.store.tables import (
 _MOST_LISTED = 10_000  # in one query
 _ROWS = select(*ROW.c[Row._fields])
 # A removed job that is still at work keeps its place, which another may have taken.
-_ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place)
+_ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place, ROW.c.item_place)
 _POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
 ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown", "stale", "bypassed"])
 _EVENTS = select(*EVENT.c[EventRecord._fields])
@@ -106,6 +106,11 @@ def _in_state(table: Table, state: State) -> ColumnElement[bool]:
     if state in BAD or (state in LIVE and table is TASK_RUN):
         return is_it & text(f"{table.name}.{IS_BAD if state in BAD else IS_LIVE}")
     return is_it
+
+
+def _is_an_item_of(member: ColumnElement[Any]) -> ColumnElement[bool]:
+    """As a range, which an index serves. A backslash sorts just after a bracket."""
+    return TASK_RUN.c.full_name.between(member.concat("["), member.concat("\\"))
 
 
 class Reader:
@@ -169,16 +174,16 @@ class Reader:
         )
         if jobs is not None and len(jobs) <= _MOST_LISTED:
             query = query.where(ROW.c.job.in_(list(jobs)))
-        found = self.fetch(query)
+        found = self.fetch(query.where(ROW.c.item_place == 0))
         usual = ((name, TrackRecord(*record).usual) for name, record, _ in found)
         durations = {name: took for name, took in usual if took is not None}
         return durations, {name: values for name, _, values in found if values}
 
     def full_name(self, target: str) -> str:
-        return target if self.row(target) else self.names().resolve(target)
+        return target if self.row(target) else self.names().resolve_with_item(target)
 
     def names(self) -> Names:
-        return Names(self.fetch(select(*ROW.c["name", "id"])))
+        return Names(self.fetch(select(*ROW.c["name", "id"]).where(ROW.c.item_place == 0)))
 
     def rows(self, job: str | None = None, *, limit: int | None = None) -> list[Row]:
         query = _ROWS_IN_ORDER if job is None else _ROWS_IN_ORDER.where(ROW.c.job == job)
@@ -232,6 +237,13 @@ class Reader:
     def is_closed(self, run_id: int) -> bool:
         return bool(self.fetch(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.phase == Phase.CLOSED)))
 
+    def items_of(self, task_run_id: int) -> list[RunRecord]:
+        member = TASK_RUN.alias()
+        query = _TASK_RUNS.join(member, member.c.run_id == TASK_RUN.c.run_id).where(
+            member.c.id == task_run_id, _is_an_item_of(member.c.full_name)
+        )
+        return [RunRecord._make(stored) for stored in self.fetch(query.order_by(TASK_RUN.c.id))]
+
     def members_of(self, run_id: int) -> list[RunRecord]:
         query = _TASK_RUNS.where(TASK_RUN.c.run_id == run_id).order_by(TASK_RUN.c.id)
         return [RunRecord._make(stored) for stored in self.fetch(query)]
@@ -243,6 +255,7 @@ class Reader:
         run_date: date | None = None,
         state: State | None = None,
         limit: int | None = None,
+        with_items: bool = False,
     ) -> list[RunRecord]:
         """The latest task runs and skipped triggers, oldest first. For a group, its own runs as well."""
         job, _, member = (name or "").partition("/")
@@ -255,7 +268,10 @@ class Reader:
         listed = whole_group | ~_HAS_TASK_RUNS if name else ~_HAS_TASK_RUNS
         tasks, runs = _TASK_RUNS.where(*chosen), _RUNS.where(*chosen, listed)
         if member:
-            tasks, runs = tasks.where(TASK_RUN.c.full_name == name), runs.where(false())
+            is_named = TASK_RUN.c.full_name == name
+            if with_items and split_item(member)[1] is None:
+                is_named |= _is_an_item_of(literal(name))
+            tasks, runs = tasks.where(is_named), runs.where(false())
         if state:
             tasks, runs = tasks.where(_in_state(TASK_RUN, state)), runs.where(_in_state(RUN, state))
         by_run = [RUN.c.id.desc()] if chosen and state not in BAD | LIVE else []

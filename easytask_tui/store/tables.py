@@ -240,12 +240,13 @@ class StoredHold(Stored, table=True):
 
 class StoredRow(Stored, table=True):
     __tablename__ = "grid_row"
-    __table_args__ = (Index("grid_row_in_order", "place", "job", "member_place"),)
+    __table_args__ = (Index("grid_row_in_order", "place", "job", "member_place", "item_place"),)
     name: str = Field(primary_key=True)
     job: str = Field(index=True)
     kind: str
     place: int
     member_place: int
+    item_place: int
     id: str | None
     state: State = _word(State)
     reason: str

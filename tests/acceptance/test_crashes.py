@@ -1,5 +1,6 @@
 """A scheduler that is killed loses nothing and doubles nothing."""
 
+import json
 import os
 import signal
 import subprocess
@@ -115,3 +116,28 @@ def test_each_trigger_runs_once_across_crashes(make_workspace, crashing):
     started = [run for run in place.runs() if run.started_at]
     assert len({run.scheduled_at for run in started}) == len(started) == len(lines(place.root / "ran"))
     assert len(lines(place.root / "deaths")) >= 4
+
+
+@pytest.mark.parametrize("plan", ["after Writer.commit", "seed 4"])
+def test_every_item_runs_once_and_stays_text(make_workspace, crashing, plan):
+    items = ["a b", "it's", 'say "hi"', "../x/y]", "$(touch hacked)", "`touch hacked`", "*", "é", "-n"]
+    tasks = {
+        "list": {"cmd": 'echo "parts=$(cat items)" >> $EASYTASK_OUTPUT'},
+        "load": {
+            "cmd": 'printf "%s|%s\\n" "$EASYTASK_ITEM" ${E:EASYTASK_ITEM} >> ran; sleep 0.1',
+            "depends_on": "list",
+            "for_each": "${V:list.parts}",
+            "max_parallel": 2,
+        },
+    }
+    place = make_workspace(group(**tasks))
+    (place.root / "items").write_text(json.dumps(items))
+    crashing(place, plan)
+    insist(place, Verb.FORCE_RUN_TASK, "job")
+    deaths_before = len(lines(place.root / "deaths"))
+    place.wait_for("job", "SUCCESS")
+    assert len(lines(place.root / "deaths")) > deaths_before
+
+    assert sorted(lines(place.root / "ran")) == sorted(f"{item}|{item}" for item in items)
+    assert [each.name for each in place.runs("job")][3:] == [f"job/load[{item}]" for item in items]
+    assert not (place.root / "hacked").exists()

@@ -23,3 +23,39 @@ async def test_a_force_has_a_field_for_each_parameter_and_keys_answer_an_approva
         await seat.press("y")
         await seat.sees("pay", "S  SUCCESS")
     assert (place.root / "paid").read_text() == "us full\n"
+
+
+async def test_items_are_folded_under_their_member_and_each_has_its_output(make_workspace, console):
+    load = task(
+        for_each=["eu", "a/b c"], cmd='echo "loading $EASYTASK_ITEM"; [ "$EASYTASK_ITEM" = eu ] || [ -e ok ]'
+    )
+    place = make_workspace(group(load=load, merge=task(depends_on="load")))
+    async with console(place.workspace) as seat:
+        await seat.press("r", "y", "down")
+        await seat.sees("▸ load", "1 of 2 items failed")
+        await seat.sees("loading a/b c")
+        await seat.press("l")
+        await seat.sees("job/load[a/b c]")
+        await seat.press("escape", "down")
+        assert seat.app.live.outline.cursor == "job/merge"
+        await seat.press("up", "right", "down")
+        await seat.sees("loading eu")
+        await seat.press("down")
+        await seat.sees("[a/b c]", "F  FAILED")
+        for key, words in {
+            "l": "loading a/b c",
+            "w": "exit 1",
+            "g": "for each",
+            "h": "merge",
+            "t": "merge",
+            "P": "load",
+            "v": "load",
+        }.items():
+            await seat.press(key)
+            await seat.sees(words)
+            await seat.press("escape")
+        (place.root / "ok").touch()
+        seat.app.live.outline.reveal("job/load[a/b c]")
+        await seat.press("R", "y")
+        await seat.sees("merge", "S  SUCCESS")
+    assert [place.row(f"load[{item}]").attempt for item in load["for_each"]] == [1, 2]

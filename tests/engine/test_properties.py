@@ -125,7 +125,7 @@ def test_restarts_change_nothing(play, seed):
 
 
 def summary(run):
-    starts = Counter((launch.task.full_name, launch.scheduled, launch.number) for launch in run.launches)
+    starts = Counter((launch.full_name, launch.scheduled, launch.number) for launch in run.launches)
     return {
         *starts.items(),
         *run.problems(),

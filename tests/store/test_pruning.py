@@ -176,7 +176,8 @@ class Undated(Play):
 
     def ask(self, verb, target=None, **options):
         if options.keys().isdisjoint({"run_date", "run_id", "at"}) and verb is not Verb.BACKFILL:
-            super().ask(verb, target, **options)
+            return super().ask(verb, target, **options)
+        return None
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -35,6 +35,11 @@ def _task(rng, earlier=(), elsewhere=()):
     fields |= {"approval": "Go on?" if rng.random() < 0.1 else None}
     fields |= {"pool": rng.choice([None, None, "db", {"db": 2}]), "priority": rng.choice([0, 0, 1])}
     fields |= {"depends_on_past": rng.random() < 0.1}
+    if elsewhere and rng.random() < 0.25:
+        fields |= {
+            "for_each": rng.sample(["x", "y/z", "a b"], rng.randint(0, 3)),
+            "max_parallel": rng.choice([None, 1]),
+        }
     kind = rng.random()
     if kind < 0.03 and elsewhere:
         awaited = rng.choice([{"file": "in/feed"}, {"cmd": "true"}])

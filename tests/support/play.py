@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import load_documents
+from easytask_tui.definitions.names import bare
 from easytask_tui.definitions.states import FINISHED, LIVE
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.model.events import Event, Verb, Which, parse_time
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.engine.model.waits import ForItems
 from easytask_tui.service import engine_copy
 from easytask_tui.store.archive import Archive
 from easytask_tui.store.pruning import Pruning
@@ -169,7 +171,7 @@ class Play:
         return [(each.kind.value, each.name, each.count) for each in self.engine.problems.values()]
 
     def full_name(self, name):
-        return self.engine.names.resolve(name)
+        return self.engine.names.resolve_with_item(name)
 
     def row(self, name):
         return self.rows[self.full_name(name)]
@@ -180,7 +182,7 @@ class Play:
     def launched(self):
         """The bare names of what has been launched since the last call."""
         new, self._told = self.launches[self._told :], len(self.launches)
-        return [launch.task.name for launch in new]
+        return [bare(launch.full_name) for launch in new]
 
     def runs(self, job):
         return [run for _, run in sorted(self._runs.items()) if run.job.name == job]
@@ -198,9 +200,9 @@ class Play:
         self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
         started = [each for each in changes.instructions if isinstance(each, Launch)]
         for launch in started:
-            other = self.live.get(launch.task.full_name)
+            other = self.live.get(launch.full_name)
             assert other is None or other.awaited, "a task has two live attempts"
-            self.live[launch.task.full_name] = launch
+            self.live[launch.full_name] = launch
         self.launches += started
         stops = {each.key for each in changes.instructions if not isinstance(each, Launch)}
         # A file sensor is not waited for.
@@ -222,8 +224,12 @@ def check_invariants(board):
         assert run.busy == {task.id: task for task in tasks if task.is_busy}
         assert run.stale_tasks == {task.id: task for task in tasks if task.stale}
         assert run.phase is not Phase.WORKING or run.busy, "a run with nothing to do is still open"
-        for task in tasks:
-            assert (task.state in LIVE) == bool(task.attempt and task.attempt.key in board.live)
+        for task in run.task_runs():
+            runs_items = any(item.is_busy for item in task.listed())
+            assert runs_items == isinstance(task.wait, ForItems)
+            assert (task.state in LIVE) == (
+                runs_items or bool(task.attempt and task.attempt.key in board.live)
+            )
             assert (task.state in FINISHED) == (task.finished_at is not None)
             assert task.state in FINISHED | LIVE or task.wait, "a task run waits for nothing"
     for job in board.jobs.values():

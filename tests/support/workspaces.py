@@ -68,7 +68,7 @@ class Place:
             return query(reader)
 
     def row(self, name):
-        return self.read(lambda reader: reader.row(reader.names().resolve(name)))
+        return self.read(lambda reader: reader.row(reader.full_name(name)))
 
     def state(self, name):
         return self.row(name).state.name

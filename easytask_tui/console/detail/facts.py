@@ -8,6 +8,7 @@ from easytask_tui.console.shown import CAUSES, Success
 from easytask_tui.console.tail import OutputLine, OutputTail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.fields.glossary import VARIABLE_MAPS
+from easytask_tui.definitions.names import bare
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
@@ -66,10 +67,10 @@ class FactReader:
             self._members = {str(member["name"]): member for member in members}
         if self._definition is None:
             return {}, None
-        document, source = self._definition.document, self._definition.sources.get(row.name)
+        document, source = self._definition.document, self._definition.sources.get(row.defined_as)
         if not row.is_member:
             return {key: value for key, value in document.items() if key != "tasks"}, source
-        own, defaults = self._members.get(row.bare_name, {}), document.get("defaults", {})
+        own, defaults = self._members.get(bare(row.defined_as), {}), document.get("defaults", {})
         fields = own | {key: value for key, value in defaults.items() if key not in own}
         for key in VARIABLE_MAPS:
             if isinstance(own.get(key), dict) and isinstance(defaults.get(key), dict):

@@ -58,7 +58,10 @@ class Detail(Vertical):
         outline = self._live.outline
         row, subject = self._about(), None
         if row:
-            subject = row, outline.first_member(row.name, SPEAKERS) if row.kind == "group" else row
+            speaker = outline.first_member(row.name, SPEAKERS) if row.kind == "group" else row
+            if speaker and outline.has_items(speaker.name):
+                speaker = outline.first_member(speaker.name, SPEAKERS) or speaker
+            subject = row, speaker
         self._show_summary()
         if subject != self._subject:
             self._subject = subject

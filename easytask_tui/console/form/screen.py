@@ -39,6 +39,11 @@ _WORDS = {  # the label, what a blank means, and a hint
         "none",
         "A question that an operator must answer before it starts, in each run.",
     ),
+    "for_each": (
+        "For each",
+        "runs once",
+        "Words, such as eu us apac, or ${V:list.parts}. Each run gets $EASYTASK_ITEM.",
+    ),
     "description": ("Description", "none", "For whoever is on call."),
 }
 

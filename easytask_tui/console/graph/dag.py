@@ -84,6 +84,7 @@ def of_members(job: Job) -> Dag:
                     _rule(task.condition),
                     ("waits" if task.cmd else "sensor") if task.wait_for else "",
                     task.approval and "approval",
+                    "" if task.for_each is None else "for each",
                 ),
             )
         )

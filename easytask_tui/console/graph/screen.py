@@ -44,7 +44,9 @@ class GraphScreen(FullScreen):
         self._definitions = Definitions(self._reader)
         row = next(iter(self.opened_on.rows), None)
         self._group = row.job if row and (row.is_member or row.kind == "group") else None  # None: all groups
-        self._view = GraphView(Walk(self._live.outline.row, self.opened_on.name), self._look, self._show)
+        self._view = GraphView(
+            Walk(self._live.outline.row, row.defined_as if row else None), self._look, self._show
+        )
         self._caption = Pane(self._look, id="caption")
         self._reading: Reading | None = None
         self._asked, self._answered = asyncio.Event(), asyncio.Event()

@@ -70,7 +70,7 @@ def columns_for(width: int, widest_name: int) -> Columns:
 
 def is_on_fold(row: Row, x: int) -> bool:
     """Whether a click there is on the row's arrow, or just beside it."""
-    return row.kind == "group" and x < _GUTTER + INDENT * row.is_member
+    return (row.kind == "group" or row.total > 0) and x < _GUTTER + INDENT * depth_of(row)
 
 
 def is_unreachable(row: Row) -> bool:
@@ -150,6 +150,8 @@ class Painter:
             style = f"bold {look.bad}"
         if is_heading(row):
             margin, style = f"{self._fold(row)} ", f"bold {look.accent}"
+        elif self._outline.has_items(row.name):
+            margin = f"{margin[:-INDENT]}{self._fold(row)} "
         if row.name in self._outline.selected:
             style = f"bold {look.warning}"
         name = shortened(label_of(row), width - len(margin))
@@ -176,6 +178,8 @@ class Painter:
             ]
         elif row.kind == "group":
             parts = self._about_group(row, bar, took)
+        elif row.total and row.state in LIVE:
+            parts = [self._reason(row), Text(f"{row.done:,}/{row.total:,} done")]
         else:
             parts = [self._reason(row), self._progress(row, bar, took)]
         parts += [Text(one_line(mark), look.warning) for mark in self._live.marks_of(row)]

@@ -9,6 +9,7 @@ from easytask_tui.console.drawing import rule
 from easytask_tui.console.look import Look
 from easytask_tui.console.replay.moment import Moment
 from easytask_tui.console.rows.outline import Outline
+from easytask_tui.console.rows.tree import INDENT, depth_of, label_of
 from easytask_tui.console.shown import BY_URGENCY, shown, shown_as
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
@@ -50,7 +51,8 @@ class Painter:
         look, moment, is_group = self._look, self._moment, row.kind == "group"
         entry, changed = moment.entries[row.name], row.name in moment.changed
         style = look.cursor_name if at_cursor else look.strong if is_group else ""
-        name = "  " * row.is_member + shortened(row.bare_name, self._name_width - 2 * row.is_member)
+        margin = " " * INDENT * depth_of(row)
+        name = margin + shortened(label_of(row), self._name_width - len(margin))
         return Text.assemble(
             ("•" if changed else " ", f"bold {look.warning}"),
             (("▸ " if self._outline.is_folded(row.name) else "▾ ") if is_group else "  ", look.muted),

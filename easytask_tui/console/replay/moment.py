@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from easytask_tui.console.rows.tree import Tree
+from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row, Sign
 from easytask_tui.store.past import Mark, Past
@@ -38,7 +39,7 @@ def read_moment(
         return row._replace(host=now.host, team=now.team, instance=now.instance) if now else row
 
     def place_of(name: str) -> tuple[bool, int, str, bool, bool, int, str]:
-        job, member = name.partition("/")[0], present(name)
+        job, member = name.partition("/")[0], present(split_item(name)[0])
         group = present(job)
         own = member is None, member.member_place if member else 0, name
         return group is None, group.place if group else 0, job, name != job, *own
@@ -46,5 +47,5 @@ def read_moment(
     moved = frozenset(changed.keys() & entries.keys() if before else ())
     if before and entries.keys() == known.keys():
         return Moment(mark, entries, moved, [row_of(name) for name in moved])
-    whole = (name for name in entries if name.partition("/")[0] in entries)
+    whole = (name for name in entries if name.partition("/")[0] in entries and split_item(name)[0] in entries)
     return Moment(mark, entries, moved, Tree([row_of(name) for name in sorted(whole, key=place_of)]))

@@ -10,7 +10,7 @@ from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import ROW
 
 SCREENFUL = 300
-_TASKS = select(ROW.c.state, func.count()).where(ROW.c.kind == "task")
+_TASKS = select(ROW.c.state, func.count()).where(ROW.c.kind == "task", ROW.c.item_place == 0)
 
 
 def first_rows(reader: Reader) -> Tree | None:

@@ -23,8 +23,8 @@ class Lineup:
         self.matches = set(query.among(range(tree.size))) if query else None
         self._matches_under = Counter(map(tree.parents.__getitem__, self.matches or ()))
         for parent, count in list(self._matches_under.items()):
-            if parent >= tree.size:
-                self._matches_under[tree.parents[parent]] += count
+            for further in () if parent == ROOT else tree.above(parent):
+                self._matches_under[further] += count
         self._kept: tuple[int, ...] = ()
         self.moves = 0  # how often lines have come, gone or moved
         self.lines = self._under(ROOT)

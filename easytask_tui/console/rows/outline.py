@@ -12,6 +12,7 @@ from easytask_tui.console.rows.problems import Problems, rank_of
 from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
 from easytask_tui.console.shown import BY_URGENCY, Shown, shown
+from easytask_tui.definitions.names import bare
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.problems import ProblemRecord
 
@@ -214,7 +215,12 @@ class Outline:
     # Folds
 
     def is_folded(self, group: str) -> bool:
-        return group in self._folds
+        """A member's items start folded, but not under a filter. For them, the set has those that were opened."""
+        return (group in self._folds) != (not self.query and self.has_items(group))
+
+    def has_items(self, name: str) -> bool:
+        node = self._tree.index.get(name)
+        return node in self._tree.children and node is not None and self._tree.nodes[node].kind == "task"
 
     def fold(self, group: str, folded: bool) -> None:
         """Or a section, by the name of its heading."""
@@ -235,7 +241,7 @@ class Outline:
     def fold_all(self) -> None:
         """Or unfolds everything, if no group is open."""
         tree = self._tree
-        groups = {tree.nodes[node].name for node in tree.children if ROOT < node < tree.size}
+        groups = {tree.nodes[node].name for node in tree.children[ROOT] if node in tree.children}
         if self._folds >= groups:
             self._folds.clear()
         else:
@@ -288,7 +294,7 @@ class Outline:
             if word is None:
                 return tree.nodes[node].kind == "group"
             name = tree.folded_names[node]
-            own = name.rpartition("/")[2]
+            own = bare(name)
             return 0 if word == name else 1 if word == own else 4 - own.startswith(word) - (word in own)
 
         best = min(filter(matches.__contains__, self._lineup.lines), key=rank, default=None)

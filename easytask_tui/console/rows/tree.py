@@ -30,10 +30,12 @@ def is_heading(row: Row) -> bool:
 
 
 def depth_of(row: Row) -> int:
-    return row.is_member + (row.kind == "task" and bool(row.section))
+    return row.is_member + (row.kind == "task" and bool(row.section)) + row.is_item
 
 
 def label_of(row: Row) -> str:
+    if row.is_item:
+        return row.name.removeprefix(row.defined_as)
     return row.section or "" if is_heading(row) else row.bare_name
 
 
@@ -47,8 +49,8 @@ class Tree:
         self.folded_names = [row.name.casefold() for row in rows]
         self.parents = [ROOT] * self.size
         self.children: dict[int, list[int]] = {ROOT: []}
-        self.tallies: dict[int, Counter[Shown]] = {ROOT: Counter()}  # of the tasks under each
-        self._letters = bytearray("".join(shown(row).value for row in rows), "ascii")
+        self.tallies: dict[int, Counter[Shown]] = {ROOT: Counter()}  # of the tasks or items under each
+        self._letters = bytearray("".join(map(_letter, rows)), "ascii")
         for node, row in enumerate(rows):
             self._adopt(node, self._parent_for(row))
         self._count(ROOT)
@@ -64,9 +66,9 @@ class Tree:
         """Takes a row that has changed where it stands."""
         node = self.index[row.name]
         before, self.nodes[node] = self.nodes[node], row
-        self._letters[node] = ord(shown(row).value)
+        self._letters[node] = ord(_letter(row))
         if row.kind == "task" and shown(row) is not shown(before):
-            for parent in (*self.above(node), ROOT):
+            for parent in (self.parents[node],) if row.is_item else (*self.above(node), ROOT):
                 self.tallies[parent][shown(before)] -= 1
                 self.tallies[parent][shown(row)] += 1
                 if parent >= self.size:
@@ -74,7 +76,7 @@ class Tree:
         return node
 
     def above(self, node: int) -> Iterator[int]:
-        """Its section, and then its group."""
+        """Its member if it is an item, its section, and then its group."""
         while (node := self.parents[node]) != ROOT:
             yield node
 
@@ -87,15 +89,17 @@ class Tree:
         tally = self.tallies[parent]
         if (state := next((state for state in states if tally[state]), None)) is None:
             return None
-        if parent >= self.size:
+        if parent >= self.size or self.nodes[parent].kind == "task":
             members = map(self.nodes.__getitem__, self.children[parent])
             return next((row for row in members if shown(row) is state), None)
-        node = self._letters.find(ord(state.value), parent + 1, parent + 1 + tally.total())
+        node = self._letters.find(ord(state.value), parent + 1)
         return self.nodes[node] if node > 0 else None
 
     def _parent_for(self, row: Row) -> int:
         if not row.is_member:
             return ROOT
+        if row.is_item:
+            return self.index[row.defined_as]
         group = self.index[row.job]
         if not row.section:
             return group
@@ -110,17 +114,19 @@ class Tree:
 
     def _adopt(self, node: int, parent: int) -> None:
         self.parents[node] = parent
-        self.children[parent].append(node)
+        self.children.setdefault(parent, []).append(node)
         if self.nodes[node].kind == "group":
             self.children[node] = []
 
     def _count(self, parent: int) -> Counter[Shown]:
         children, nested = self.children[parent], self.children
         tally = self.tallies[parent] = Counter(
-            shown(self.nodes[node]) for node in children if node not in nested
+            shown(row) for row in map(self.nodes.__getitem__, children) if row.kind == "task"
         )
         for node in filter(nested.__contains__, children):
-            tally.update(self._count(node))
+            under = self._count(node)
+            if self.nodes[node].kind == "group":
+                tally.update(under)
         return tally
 
     def _correct(self, census: Census) -> None:
@@ -141,6 +147,11 @@ class Tree:
             done=sum(tally[state] for state in (*FINISHED, *Success)),
             total=tally.total(),
         )
+
+
+def _letter(row: Row) -> str:
+    """What a search among a group's members goes by. It passes over items."""
+    return " " if row.is_item else shown(row).value
 
 
 def _heading_name(group: str, section: str) -> str:

@@ -69,6 +69,12 @@ class Chart(NamedTuple):
         attempts, run = self.attempts.get(task.id, ()), self.run
         freed = task.ready_at or task.started_at or task.finished_at or run.finished_at
         yield Stretch(Doing.DEPENDING, run.opened_at, freed)
+        if task.items and task.started_at is not None:
+            ended = task.state if task.state in FINISHED else State.RUNNING
+            yield Stretch(Doing.RUNNING, task.started_at, task.finished_at, ended)
+            if (later := self.expected_of(task)) and later.finished_at is not None:
+                yield Stretch(Doing.EXPECTED, task.started_at, later.finished_at)
+            return
         free_since = task.ready_at
         for attempt in attempts:
             began = attempt.started_at or attempt.finished_at

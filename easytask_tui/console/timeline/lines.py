@@ -126,7 +126,8 @@ class Painter:
         indent = " " * (not is_run and self.chart.run.job.kind == "group")
         style = look.cursor_name if at_cursor else look.strong if is_run or critical else ""
         took = None if of.started_at is None else (of.finished_at or int(self.now)) - of.started_at
-        usual = self.chart.usual.get(full_name)
+        has_items = isinstance(of, TaskRun) and of.items  # then its usual time is that of one
+        usual = None if has_items else self.chart.usual.get(full_name)
         return Text.assemble(
             (f"{CRITICAL if critical else ' '} ", look.accent),
             fitted(Text.assemble(indent, (shortened(name, self._name - len(indent)), style)), self._name + 1),

@@ -177,7 +177,9 @@ class Drafts:
     def _take(self, draft: Draft, holder: Mapping[str, Any], skip: str | None) -> None:
         known = _KEYS[draft.role]
         for written_key, value in holder.items():
-            if written_key in (skip, SCHEMA) or (written_key in _ALL_KEYS and is_blank(value)):
+            has_no_items = written_key == "for_each" and value == [] and draft.role == "task"
+            is_left_out = written_key in _ALL_KEYS and is_blank(value) and not has_no_items
+            if written_key in (skip, SCHEMA) or is_left_out:
                 continue
             key = _ID_KEYS[draft.role] if written_key == "id" else written_key
             draft.places[key] = (holder, written_key)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from easytask_tui.config.validation.limits import MAX_ITEMS
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
@@ -27,7 +28,15 @@ from easytask_tui.schedule.run_days import ALL_DAYS
 
 _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
 # `Task` and `Job` have a field of the same name for each of these.
-_TASK_KEYS = {*DefaultFields.model_fields, "tid", "wait_for", "teardown_of", "approval"} - {
+_TASK_KEYS = {
+    *DefaultFields.model_fields,
+    "tid",
+    "wait_for",
+    "teardown_of",
+    "approval",
+    "for_each",
+    "max_parallel",
+} - {
     "calendar",
     "run_if",
 }
@@ -55,6 +64,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
     yield from letter_warnings(draft)
     if draft.role == "task":
         yield from _task_problems(draft)
+        yield from _item_problems(draft)
         yield from retry_warnings(draft)
     if draft.group is None and not draft.mentions("task_group"):
         yield from schedule_problems(draft, context.days)
@@ -125,6 +135,22 @@ def _task_problems(task: Draft) -> Iterator[Problem]:
     ):
         fault = f'{task.title} has {code} as its "skip_exit_code" and in its "success_exit_codes"'
         yield task.problem("skip_exit_code", fault, "An exit code can mean only one of the two.")
+
+
+def _item_problems(task: Draft) -> Iterator[Problem]:
+    if "max_parallel" in task.values and not task.mentions("for_each"):
+        fault = f'{task.title} has "max_parallel", but no "for_each" whose items it would limit'
+        yield task.problem("max_parallel", fault, "Move it to a group.")
+    if (items := task.values.get("for_each")) is None:
+        return
+    is_only_a_gate = task.mentions("approval") and not (task.mentions("cmd") or task.value_or_default("cmd"))
+    if task.is_sensor or is_only_a_gate:
+        yield task.problem("cmd", f'{task.title} has no "cmd" to run for each item', "Add the command.")
+    if isinstance(items, tuple) and len(items) > MAX_ITEMS:
+        fault = (
+            f"{task.title} has {len(items):,} items, past the limit of {MAX_ITEMS:,}, and will be REJECTED"
+        )
+        yield task.problem("for_each", fault, "Let each item stand for more work.", "warning")
 
 
 def _has_command(task: Draft) -> bool:

@@ -28,6 +28,8 @@ def check_values(
             elif not upstream[name] & bits[bare_names[written]]:
                 yield _refusal(member, written, "is not upstream of it", "Make it depend on that task.")
         member.values["env"] = {key: renamed_values(text, bare_names) for key, text in member.env.items()}
+        for text in _list_read_by(member):
+            member.values["for_each"] = renamed_values(text, bare_names)
 
 
 def check_alert_values(draft: Draft, exists: Callable[[str], object]) -> Iterator[Problem]:
@@ -41,7 +43,11 @@ def check_alert_values(draft: Draft, exists: Callable[[str], object]) -> Iterato
 
 def tasks_read_by(task: Draft) -> Collection[str]:
     texts = () if task.is_sensor else task.env.values()
-    return dict.fromkeys(name for text in texts for name, _ in values_named(text))
+    return dict.fromkeys(name for text in (*texts, *_list_read_by(task)) for name, _ in values_named(text))
+
+
+def _list_read_by(task: Draft) -> list[str]:
+    return [text] if isinstance(text := task.values.get("for_each"), str) else []
 
 
 def _marks_upstream(graph: Graph, bits: Mapping[str, int]) -> dict[str, int]:
@@ -55,4 +61,9 @@ def _marks_upstream(graph: Graph, bits: Mapping[str, int]) -> dict[str, int]:
 
 
 def _refusal(member: Draft, task: str, which: str, remedy: str) -> Problem:
-    return member.problem("env", f"{member.title} reads a value of {quoted(task)}, which {which}", remedy)
+    key = (
+        "for_each"
+        if any(name == task for text in _list_read_by(member) for name, _ in values_named(text))
+        else "env"
+    )
+    return member.problem(key, f"{member.title} reads a value of {quoted(task)}, which {which}", remedy)

@@ -20,7 +20,7 @@ from easytask_tui.definitions.expression import USUAL_RULE, compares, names, ren
 _LONGEST_CYCLE_SHOWN = 50
 _ONLY_FOR_MEMBERS = {
     "dependency": "a dependency",
-    **{key: f'"{key}"' for key in ("depends_on", "teardown_of", "not_before")},
+    **{key: f'"{key}"' for key in ("depends_on", "teardown_of", "not_before", "for_each")},
 }
 _ACROSS_JOBS = ("wait_for", "after")  # these name members in full
 _VERBS = {
@@ -75,7 +75,7 @@ class Scope:
         lacks = [(key, what) for key, what in _ONLY_FOR_MEMBERS.items() if key in task.values]
         if task.values.get("run_if", USUAL_RULE) != USUAL_RULE and not lacks:
             lacks.append(("run_if", '"run_if"'))
-        if tasks_read_by(task):
+        if tasks_read_by(task) and "for_each" not in task.values:
             lacks.append(("env", "another task's values"))
         for key, what in lacks:
             self._report(task, key, f"is a single task, which cannot have {what}", remedy)

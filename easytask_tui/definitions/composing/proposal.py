@@ -28,7 +28,7 @@ Sort: TypeAlias = Literal["task", "member", "group"]
 _SCHEDULE = ("when", "days", "timezone", "calendar")
 QUESTIONS: dict[Sort, tuple[str, ...]] = {  # but for "when" and "days", each is the name of a field
     "task": ("name", "cmd", *_SCHEDULE, "description", "params"),
-    "member": ("name", "cmd", "task_group", "dependency", "days", "description", "approval"),
+    "member": ("name", "cmd", "task_group", "dependency", "days", "description", "for_each", "approval"),
     "group": ("name", *_SCHEDULE, "dependency", "description", "params"),
 }
 _DAYS_FORM = (
@@ -92,6 +92,8 @@ class Proposal:
             if mask is None:
                 self.remarks["days"] = Remark(f"{quoted(answer)} names no days.", _DAYS_FORM)
             return "day_of_week", mask or answer
+        if question == "for_each" and not answer.startswith("${"):
+            return question, self._words(question)
         if question == "params":
             pairs = (word.partition("=") for word in self._words(question))
             return question, {name: default if equals else None for name, equals, default in pairs}

@@ -50,6 +50,11 @@ GLOSSARY = {
     "approval": FieldHelp(
         "A question that an operator must answer before it starts.", examples=("Release the file?",)
     ),
+    "for_each": FieldHelp(
+        "Runs a member once for each item of a list, or of a published value.",
+        Form.LIST,
+        ("${V:list.parts}",),
+    ),
     "timezone": FieldHelp("An IANA time zone.", examples=("UTC", "Europe/London", "America/New_York")),
     "trigger_times": FieldHelp("Fires at each of these times.", Form.LIST, ("09:00, 14:30",)),
     "run_frequency": FieldHelp(
@@ -78,7 +83,7 @@ GLOSSARY = {
     "must_finish_by": FieldHelp("A run that has not succeeded by this time is late.", examples=("06:00",)),
     "not_before": FieldHelp("Holds a member until this time, that day or next morning.", examples=("02:00",)),
     "lookback": _duration("How far back to look for an upstream group's run."),
-    "max_parallel": FieldHelp("How many members run at once.", Form.NUMBER),
+    "max_parallel": FieldHelp("How many of its members, or of its items, run at once.", Form.NUMBER),
     "params": FieldHelp("What a run can be given. Its commands get each as a variable.", Form.OBJECT),
     "run_on_host": FieldHelp("Where it runs."),
     "run_as_user": FieldHelp("As whom it runs."),

@@ -22,7 +22,7 @@ from easytask_tui.config.validation.fields import (
     ZoneName,
 )
 from easytask_tui.definitions import grammar
-from easytask_tui.definitions.fields import flow, ordinals, parameters, queueing, sensors, timing
+from easytask_tui.definitions.fields import flow, items, ordinals, parameters, queueing, sensors, timing
 from easytask_tui.definitions.fields.secrets import secret_source
 
 Condition = Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))]
@@ -104,6 +104,8 @@ class TaskFields(_Named, DayFields, ScheduleFields, DefaultFields):
     depends_on: Annotated[Any, PlainValidator(flow.depends_on)] = None
     wait_for: Annotated[Any, PlainValidator(sensors.wait_for)] = None
     teardown_of: Label | None = None
+    for_each: Annotated[Any, PlainValidator(items.for_each)] = None
+    max_parallel: PositiveCount | None = None
     approval: Annotated[Any, PlainValidator(flow.approval)] = None
 
 

@@ -170,7 +170,8 @@ def _latest(board: Board, run: Run, name: str) -> Link:
 
 def _force_member(board: Board, target: Target, member: str, cause: Cause, event: Event) -> Answer:
     job, run = target.job, target.run
-    if any(task.full_name == target.name for task in board.live.values()):
+    running = (*board.live.values(), *(run.fanned_out.values() if run else ()))
+    if any(task.whole.full_name == target.name for task in running):
         raise Refused(f"{target.name} is already running")
     if any(each.busy for each in target.runs_alone()):
         raise Refused(f"{target.name} is already running alone, and is between attempts or held")

@@ -84,7 +84,7 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
     own = {
         task: None
         for task in caught
-        if task.full_name != target.name and day in job.flags_of(task.full_name).frozen
+        if task.whole.full_name != target.name and day in job.flags_of(task.whole.full_name).frozen
     }
     caught = [task for task in caught if task not in own]
     if day not in job.flags_of(target.name).frozen and not caught:
@@ -115,7 +115,8 @@ def _unfinished(target: Target) -> list[TaskRun]:
     else:
         known = dict.fromkeys((*target.job.open_runs(), target.run, *target.runs_alone()))
         chosen = [run for run in known if run and target.which.run_date in (None, target.today, run.run_date)]
-    return [task for run in chosen for task in target.tasks_in(run) if task.state not in FINISHED]
+    members = (task for run in chosen for task in target.tasks_in(run))
+    return [task for member in members for task in (member, *member.listed()) if task.state not in FINISHED]
 
 
 def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:

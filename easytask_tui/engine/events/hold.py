@@ -1,5 +1,6 @@
 """HOLD and RELEASE: on a target, a host or everything."""
 
+from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.explain.phrases import clock, some
 from easytask_tui.engine.explain.wording import signed
 from easytask_tui.engine.model import holds
@@ -50,6 +51,9 @@ def _scope(board: Board, event: Event) -> str:
     if [bool(event.target), bool(event.host), event.all].count(True) != 1:
         raise Refused(f"{event.verb} needs one of a target, a host or all")
     if event.target:
+        member, item = split_item(event.target)
+        if item is not None:
+            raise Refused(f"{event.target} is one item; send that to its member, {member}")
         return holds.on_target(event.target)
     if event.host:
         return holds.on_host(holds.HERE if event.host.casefold() in board.policy.own_names else event.host)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
-from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.names import UnknownName, split_item
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import clock, some, when
 from easytask_tui.engine.model.board import Board
@@ -28,6 +28,10 @@ class Target:
     which: Which
     run: Run | None
     trigger: Firing | None = None  # one that was named by its time, and has no run
+    item: str | None = None  # of the member
+
+    def of_member(self) -> "Target":
+        return replace(self, name=split_item(self.name)[0], item=None)
 
     @property
     def names_a_run(self) -> bool:
@@ -88,17 +92,18 @@ def resolved(board: Board, event: Event) -> Event:
     """The event with the full name of its target. An id is enough to tell it."""
     if event.target is None and (any_id := event.which.run_id) is not None:
         run = _by_id(board, any_id)
-        named = (task.full_name for task in run.tasks.values() if task.id == any_id or run.is_of_one_task)
+        named = (task.full_name for task in run.task_runs() if task.id == any_id or run.is_of_one_task)
         event = replace(event, target=next(named, run.job.name))
     try:
-        return replace(event, target=event.target and board.names.resolve(event.target))
+        return replace(event, target=event.target and board.names.resolve_with_item(event.target))
     except UnknownName as unknown:
         raise Refused(str(unknown)) from None
 
 
 def find(board: Board, name: str, which: Which) -> Target:
     """By id, else by date and time, else the current run."""
-    job_name, _, member = name.partition("/")
+    defined_as, item = split_item(name)
+    job_name, _, member = defined_as.partition("/")
     job = board.jobs[job_name]
     today, trigger = board.today(job), None
     run: Run | None
@@ -117,7 +122,7 @@ def find(board: Board, name: str, which: Which) -> Target:
             run = None
     if run and run.is_record:  # it may have been run since
         run = board.history.standing_for(run)
-    return Target(name, job, member or None, today, which, run, trigger)
+    return Target(name, job, member or None, today, which, run, trigger, item)
 
 
 def _by_id(board: Board, any_id: int) -> Run:

@@ -17,13 +17,15 @@ from easytask_tui.engine.rules.staleness import first_cause
 
 
 def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
+    if task.item is not None and (for_all := remedy_for_task(board, task.whole)):
+        return for_all
     name, job = task.full_name, board.job_of(task.run)
     on: dict[str, str | int | bool] = {"run_id": task.id}
     if task.frozen and task.state not in LIVE:
         whole = board.today(job) in job.flags_of(job.name).frozen
         return Remedy(
             Verb.UNFREEZE_TASK,
-            job.name if whole else name,
+            job.name if whole else task.whole.full_name,
             "lift the freeze",
             {} if task.run is job.current else on,
         )
@@ -43,7 +45,7 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if is_disabled and task.undone is Undone.DISABLED and not task.provisional and task.run.needs_attention:
         return Remedy(Verb.BYPASS_TASK, name, "skip it, and let what follows go", on)
     if is_disabled and task.started_at is None and not task.bypassed:
-        return Remedy(Verb.ENABLE_TASK, name, "enable it")
+        return Remedy(Verb.ENABLE_TASK, task.whole.full_name, "enable it")
     if task.stale and task.state not in BAD:
         return _for_stale(board, task.stale, name, task.id)
     if (task.counts_as in BAD or task.undone) and not task.provisional:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from easytask_tui.definitions.catalogue import Task
@@ -16,7 +17,7 @@ from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.holds import on_target
 from easytask_tui.engine.model.jobs import Bypass, JobState
-from easytask_tui.engine.model.rows import NO_SIGNS, Row, Sign, TrackRecord
+from easytask_tui.engine.model.rows import NO_SIGNS, ItemRows, Row, Sign, TrackRecord
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForApproval
@@ -25,6 +26,19 @@ from easytask_tui.engine.rules.staleness import first_cause
 Mark: TypeAlias = tuple[Sign | None, str]  # what stands beside a state: for programs, and in words
 
 _NO_RECORD = TrackRecord()
+_PLACE = attrgetter("place", "member_place", "item_place", "kind")
+_SHARED_WITH_ITEMS = (
+    "name",
+    "job",
+    "kind",
+    "place",
+    "member_place",
+    "run_id",
+    "section",
+    "host",
+    "team",
+    "instance",
+)
 _NOTICES: dict[type, Sign] = {
     causes.Missed: Sign.MISSED,
     causes.SkippedByRestore: Sign.MISSED,
@@ -62,22 +76,65 @@ def _draw_job(
     else:
         rows = view.all_rows()
         for name in before.keys() - {row.name for row in rows}:
+            for gone in (name, *board.item_rows.pop(name, ItemRows()).rows):
+                _remove(board, gone)
             del before[name]
-            board.changes.rows[name], board.changes.rearranged = None, True
-            board.changes.journal.append(JournalEntry(board.now, name, None, None, "removed", shown=True))
     for row in rows:
         _publish(board, before.get(row.name), row, last.get(row.name))
         before[row.name] = row
+        if (row.total or row.name in board.item_rows) and row.kind == "task":
+            _draw_items(board, row, view.task_run_of(row.bare_name), last)
     if (view.run or job.flags or job.alone) and (job.day_ends_at is None or job.day_ends_at <= board.now):
         job.day_ends_at = job.definition.days.end_of(view.today)
         board.timers.add(job.day_ends_at, Due.DAY_END, job)
+
+
+def _draw_items(board: Board, own: Row, member: TaskRun | None, last: Mapping[str, JournalEntry]) -> None:
+    """Those that have changed, or all if what they take from the member's row has."""
+    drawn = board.item_rows.setdefault(own.name, ItemRows())
+    shared = Row(
+        **{name: getattr(own, name) for name in _SHARED_WITH_ITEMS},
+        id=None,
+        state=State.IDLE,
+        reason="",
+        signs=own.signs & {Sign.STALE},
+    )
+    items = member.items if member else None
+    changed = list(items.changed if shared == drawn.shared else items.all()) if items else []
+    gone = {item.full_name for item in changed if not item.is_listed}
+    if shared != drawn.shared:
+        gone |= drawn.rows.keys() - {item.full_name for item in changed}
+    for name in sorted(name for name in gone if name in drawn.rows):
+        del drawn.rows[name]
+        _remove(board, name)
+    for item in (item for item in changed if item.is_listed):
+        marks = list(_marks_of_task_run(board, item))
+        row = shared._replace(
+            name=item.full_name,
+            item_place=item.id,
+            marks=tuple(words for _, words in marks if words),
+            signs=shared.signs | {sign for sign, _ in marks if sign},
+            **_of_task_run(item),
+        )
+        _publish(board, drawn.rows.get(row.name), row, last.get(row.name))
+        drawn.rows[row.name] = row
+    drawn.shared = shared
+    if items:
+        items.changed.clear()
+    if not drawn.rows:
+        del board.item_rows[own.name]
+
+
+def _remove(board: Board, name: str) -> None:
+    board.changes.rows[name], board.changes.rearranged = None, True
+    board.changes.journal.append(JournalEntry(board.now, name, None, None, "removed", shown=True))
 
 
 def _publish(board: Board, old: Row | None, new: Row, entry: JournalEntry | None) -> None:
     if new == old:
         return
     board.changes.rows[new.name] = new
-    if old is None or (old.place, old.member_place, old.kind) != (new.place, new.member_place, new.kind):
+    if old is None or _PLACE(old) != _PLACE(new):
         board.changes.rearranged = True
     if old is None or _journalled(old) != _journalled(new):
         if entry is None or (entry.run_id, entry.state, entry.reason) != (new.run_id, new.state, new.reason):
@@ -155,6 +212,10 @@ class _View:
         elif run and not run.tasks:
             fields, marks = _of_run(run), [] if place else list(_marks_of_run(run))
         return self._row(definition.full_name, definition.tid, definition, place, fields, marks)
+
+    def task_run_of(self, member: str) -> TaskRun | None:
+        run = self.job.alone.get(member) or self.run
+        return run.tasks.get(member) if run else None
 
     def still_shows(self, alone: Run) -> bool:
         """A member that ran alone gives its row back to the group's run, unless that would hide a failure."""
@@ -276,9 +337,23 @@ def _of_task_run(task: TaskRun) -> dict[str, Any]:
         "attempt": attempt.number if attempt else 0,
         "attempt_key": attempt.key if attempt else None,
         "exit_code": attempt.exit_code if attempt else None,
-        "frozen": task.frozen,
+        "frozen": bool(task.frozen),
         "ignored": task.ignored,
-    }
+    } | _of_items(task)
+
+
+def _of_items(member: TaskRun) -> dict[str, Any]:
+    if member.items is None:
+        return {}
+    tally = member.items.tally
+    fields = {"done": sum(tally[state] for state in FINISHED), "total": tally.total() - tally[None]}
+    if member.state is State.RUNNING and (failed := _failed_items(member)):
+        return fields | {"reason": f"{reason_of(member)}, {failed:,} failed"}
+    return fields
+
+
+def _failed_items(member: TaskRun) -> int:
+    return sum(member.items.tally[state] for state in BAD) if member.items else 0
 
 
 def _marks_of_run(run: Run) -> Iterator[Mark]:
@@ -325,4 +400,7 @@ def _trouble_so_far(board: Board, run: Run) -> str:
     """A group that is still running must not hide a failure, even when it is folded."""
     counts = {state.name: run.tally[state] for state in (State.FAILED, State.REJECTED, State.TERMINATED)}
     counts["unreachable"] = sum(task.run is run for task in board.unreachable)
-    return ", ".join(f"{count} {word.lower()}" for word, count in counts.items() if count)
+    told = [f"{count} {word.lower()}" for word, count in counts.items() if count]
+    if failed := sum(map(_failed_items, run.fanned_out.values())):
+        told.append(f"{counted(failed, 'item')} failed")
+    return ", ".join(told)

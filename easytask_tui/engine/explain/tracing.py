@@ -2,12 +2,12 @@
 
 from typing import TypeAlias
 
-from easytask_tui.definitions.states import BAD, FINISHED, State
+from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import NeedsPrevious
+from easytask_tui.engine.model.causes import ItemsEnded, NeedsPrevious
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Phase, Run, TaskRun
-from easytask_tui.engine.model.waits import ForTasks, ForTurn
+from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
 from easytask_tui.engine.rules import sensors, task_runs, upstreams
 
 Node: TypeAlias = Run | TaskRun
@@ -34,6 +34,12 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
     if isinstance(task.cause, NeedsPrevious):
         previous = board.history.get(task.cause.run_id)
         return [previous.tasks.get(task.name, previous)] if previous else []
+    if isinstance(task.wait, ForItems) or isinstance(task.cause, ItemsEnded):
+        items = task.listed()
+        found: list[Node] = [item for item in items if item.state in BAD or item.state in LIVE]
+        return found or [item for item in items if item.state not in FINISHED]
+    if isinstance(task.wait, ForMember):
+        return [task.whole]
     if task.wait is None or task.frozen or task.is_busy or task.needs_a_force:
         return []
     if not run.admitted or isinstance(task.wait, ForTurn):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
 
+from easytask_tui.definitions.names import split_item
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.explain import rows
 from easytask_tui.engine.explain.expressions import Part, parts_of
@@ -68,11 +69,16 @@ class Why:
 
 def explain(board: Board, name: str, run: Run | None) -> Why:
     """With no run, that of its row."""
-    job_name, _, member = name.partition("/")
+    defined_as, item = split_item(name)
+    job_name, _, member = defined_as.partition("/")
     job = board.jobs[job_name]
     run = run or job.alone.get(member) or rows.shown_run(job, board.today(job))
     if run is None:
-        return _without_a_run(board, job, name)
+        return _without_a_run(board, job, defined_as)
+    if item is not None:
+        found = next((task for task in run.task_runs() if task.full_name == name), None)
+        reason = f"it is not an item of the run of {run.run_date}"
+        return _trace(board, found) if found else Why([Step(name=name, state=State.IDLE, reason=reason)])
     if member and run.tasks and member not in run.tasks:
         reason = f"it is not in the run of {run.run_date}, which opened before it was defined"
         return Why([Step(name=name, state=State.IDLE, reason=reason)])

@@ -23,6 +23,9 @@ _SIMPLE = {
     Simple.WATCHER_LOST: "its watcher was lost, and looking again is harmless",
     Simple.WAIT_CHANGED: "its definition changed while it waited",
     Simple.ALL_SKIPPED: "every member was skipped",
+    Simple.SECRET_IN_LIST: "its list holds a secret, which the names of its items would show",
+    Simple.NO_ITEMS: "its list is empty",
+    Simple.UNLISTED: "not listed since its member was cleared to run again",
     Simple.NO_MEMBERS: "it has no members",
     Simple.UNFINISHED_IN_BACKUP: "unfinished in the backup that was restored; it may have run since",
 }
@@ -101,6 +104,14 @@ def describe(cause: Cause | None) -> str:
             return f"stale: it ran on a result of {name} that was replaced" + (
                 f" ({describe(by)})" if by else ""
             )
+        case causes.BadList(fault):
+            return f"its list {fault}"
+        case causes.TooManyItems(count, limit):
+            return f"its list has {count:,} items, past the limit of {limit:,}"
+        case causes.ItemsEnded(total, skipped, failed):
+            if failed:
+                return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}"
+            return _joined(counted(total, "item"), f"{skipped:,} skipped" if skipped else "")
         case causes.OpenedBy(name):
             return f"opened by {name}"
         case causes.Missed(_, last, 1, noticed_after):
@@ -193,6 +204,10 @@ def _waiting(wait: Wait) -> str:
             return reason
         case waits.ForApproval(_, question):
             return describe(causes.AwaitsApproval(question))
+        case waits.ForItems(total):
+            return f"runs {counted(total, 'item')}"
+        case waits.ForMember():
+            return "waits for its member to start again"
         case waits.ForForce():
             return "its moment has passed, so it runs only if forced"
         case waits.ForFile() | waits.ForTasks() | waits.ForCommand():
@@ -211,6 +226,8 @@ def _for_slot(resource: Resource | None, name: str, size: int) -> str:
             return f"waits for a slot: the size of the pool {name} is {size}"
         case Resource.GROUP:
             return f"waits for a slot: its group's max_parallel is {size}"
+        case Resource.MEMBER:
+            return f"waits for a slot: its member's max_parallel is {size}"
         case Resource.HOST:
             where = "" if name == HERE else f" on {name}"
             return f"waits for a slot{where}: the max_parallel setting is {size}"

@@ -13,7 +13,10 @@ from typing import NamedTuple, TypeAlias
 from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.names import name_of_item
 from easytask_tui.schedule.days import Instant
+
+ITEM = "EASYTASK_ITEM"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +29,14 @@ class Launch:
     scheduled: datetime  # in the job's zone
     values: Mapping[str, str] = field(default_factory=dict)  # by placeholder, as `V:task.key`
     queue: str | None = None  # None is this machine
-    variables: Mapping[str, str] = field(default_factory=dict)  # the parameters of its run
+    variables: Mapping[str, str] = field(default_factory=dict)  # its run's parameters, and its item
     file: str | None = None  # for $EASYTASK_FILE
     awaited: str | None = None  # in words, if it is a sensor's
+
+    @property
+    def full_name(self) -> str:
+        item = self.variables.get(ITEM)
+        return self.task.full_name if item is None else name_of_item(self.task.full_name, item)
 
     @property
     def shown_variables(self) -> dict[str, str]:

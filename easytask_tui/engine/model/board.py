@@ -20,7 +20,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import Problems
-from easytask_tui.engine.model.rows import Row, TrackRecord
+from easytask_tui.engine.model.rows import ItemRows, Row, TrackRecord
 from easytask_tui.engine.model.runs import MOVES, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.slots import Slots
 from easytask_tui.engine.model.timers import Due, Timers
@@ -62,6 +62,7 @@ class Board:
     unreachable: set[TaskRun] = field(default_factory=set)  # those of them whose host is silent
     waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
+    item_rows: dict[str, ItemRows] = field(default_factory=dict)  # by member
     records: dict[str, TrackRecord] = field(default_factory=dict)
     holds: dict[str, Hold] = field(default_factory=dict)  # by scope
     problems: Problems = field(default_factory=Problems)
@@ -74,6 +75,7 @@ class Board:
     to_announce: dict[Run, None] = field(default_factory=dict)
     to_admit: dict[Run, None] = field(default_factory=dict)
     turns_to_give: dict[JobState, None] = field(default_factory=dict)
+    to_gather: dict[TaskRun, None] = field(default_factory=dict)  # members whose items have moved
     to_advance: dict[Run, None] = field(default_factory=dict)
     to_pair: dict[Watcher, None] = field(default_factory=dict)
     to_revisit: dict[tuple[str, date], None] = field(
@@ -104,6 +106,10 @@ class Board:
         if (state, cause, wait) != (old, task.cause, task.wait):
             self.moves.append(Move(self.now, task.full_name, task.id, state, cause, wait))
         task.state, task.cause, task.wait = state, cause, wait
+        if task.item is not None:  # the rest of the run, and the list of problems, see only its member
+            self.touch(task)
+            self.to_gather[task.whole] = None
+            return
         run.tally[old] -= 1
         run.tally[state] += 1
         if state in FINISHED or (state is State.TRIGGER and self.problems.by_id):

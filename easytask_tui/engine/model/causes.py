@@ -44,6 +44,9 @@ class Simple(Enum):
     WAIT_CHANGED = auto()
     ALL_SKIPPED = auto()
     NO_MEMBERS = auto()
+    NO_ITEMS = auto()
+    SECRET_IN_LIST = auto()
+    UNLISTED = auto()  # an item that no longer counts
     UNFINISHED_IN_BACKUP = auto()
 
 
@@ -199,6 +202,24 @@ class Stale(Fact):
     by: "Cause | None" = None
 
 
+# Items
+
+
+class BadList(Fact):
+    fault: str
+
+
+class TooManyItems(Fact):
+    count: int
+    limit: int
+
+
+class ItemsEnded(Fact):
+    total: int
+    skipped: int = 0
+    failed: Some | None = None
+
+
 # Triggers
 
 
@@ -329,6 +350,9 @@ Cause: TypeAlias = (
     | BadParameter
     | SetupNeverStarted
     | Stale
+    | BadList
+    | TooManyItems
+    | ItemsEnded
     | OpenedBy
     | Excluded
     | Missed

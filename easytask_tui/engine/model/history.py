@@ -97,7 +97,7 @@ class History:
             if run.id not in self._by_id and run.phase is Phase.CLOSED:
                 self.add(run)
             return self._by_id.get(run.id)
-        return next((run for run in self for task in run.tasks.values() if task.id == any_id), None)
+        return next((run for run in self for task in run.task_runs() if task.id == any_id), None)
 
     def last(self, search: Search) -> Run | None:
         return next(iter(self.find(search, newest_first=True, limit=1)), None)

@@ -1,11 +1,13 @@
 """A line of the grid, as the engine stores it for every reader."""
 
+from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
 from statistics import median
 from typing import NamedTuple
 
 from easytask_tui.definitions.catalogue import Kind
+from easytask_tui.definitions.names import bare, split_item
 from easytask_tui.definitions.states import State
 from easytask_tui.schedule.days import Instant
 
@@ -67,7 +69,7 @@ class Row(NamedTuple):
     attempt: int = 0
     attempt_key: str | None = None
     exit_code: int | None = None
-    done: int = 0  # of a group's members, how many have finished
+    done: int = 0  # of a group's members or a member's items, how many have finished
     total: int = 0
     next_at: Instant | None = None
     frozen: bool = False
@@ -81,6 +83,7 @@ class Row(NamedTuple):
     record: TrackRecord = TrackRecord()
     signs: frozenset[Sign] = NO_SIGNS
     frozen_on: tuple[date, ...] = ()  # dates to come
+    item_place: int = 0  # among the items of its member, if it is one
 
     @property
     def stale(self) -> bool:
@@ -96,4 +99,21 @@ class Row(NamedTuple):
 
     @property
     def bare_name(self) -> str:
-        return self.name.rpartition("/")[2]
+        return bare(self.name)
+
+    @property
+    def is_item(self) -> bool:
+        return self.kind == "task" and self.name.endswith("]")
+
+    @property
+    def defined_as(self) -> str:
+        """The full name of its definition, which for an item is its member's."""
+        return split_item(self.name)[0]
+
+
+@dataclass(slots=True)
+class ItemRows:
+    """The rows under one member."""
+
+    rows: dict[str, Row] = field(default_factory=dict)
+    shared: Row | None = None  # what they all have from the member's row

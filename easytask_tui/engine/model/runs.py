@@ -1,6 +1,7 @@
 """Runs, the task runs that they hold, and the attempts of those."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import Enum
@@ -10,11 +11,20 @@ from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.causes import Approved, Cause, Stale, Undone, undone_by
+from easytask_tui.engine.model.causes import Approved, Cause, Simple, Stale, Undone, undone_by
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.progress import Progress
-from easytask_tui.engine.model.waits import ForApproval, ForForce, ForTasks, ForTime, Queued, Sensing, Wait
+from easytask_tui.engine.model.waits import (
+    ForApproval,
+    ForForce,
+    ForItems,
+    ForTasks,
+    ForTime,
+    Queued,
+    Sensing,
+    Wait,
+)
 from easytask_tui.schedule.days import Instant
 
 HELD = frozenset({State.FREEZE, State.UNFREEZE})
@@ -80,8 +90,9 @@ class Attempt:
 class TaskRun:
     id: int
     run: "Run" = field(repr=False)
-    name: str
+    name: str  # of its definition, which an item shares with its member
     full_name: str
+    item: str | None = None
     state: State = State.IDLE
     cause: Cause | None = None
     wait: Wait | None = None
@@ -107,6 +118,26 @@ class TaskRun:
     approved: Approved | None = None
     stopping: Cause | None = None
     note: str | None = None
+
+    items: "Items | None" = field(default=None, repr=False)  # derived, and not stored
+
+    @property
+    def whole(self) -> "TaskRun":
+        """The member that it is an item of, or itself."""
+        return self if self.item is None else self.run.tasks[self.name]
+
+    @property
+    def is_past_its_conditions(self) -> bool:
+        """Whether its days and its past no longer count: it is forced, is a retry, or is an item."""
+        return self.forced or self.failures > 0 or self.item is not None
+
+    @property
+    def is_listed(self) -> bool:
+        return self.cause is not Simple.UNLISTED
+
+    def listed(self) -> list["TaskRun"]:
+        """Its items, as they count now."""
+        return [item for item in self.items.all() if item.is_listed] if self.items else []
 
     @property
     def definition(self) -> Task:
@@ -154,6 +185,27 @@ class TaskRun:
 _ABOUT_TO_START = ForTime | Queued | ForApproval
 
 
+class Items:
+    """The task runs of a member with `for_each`. The rest of its run sees only the member."""
+
+    def __init__(self) -> None:
+        self.tally: Counter[State | None] = Counter()  # None is for those that are not listed
+        self.busy: dict[int, TaskRun] = {}
+        self.changed: dict[TaskRun, None] = {}  # since their rows were drawn
+        self._counted: dict[TaskRun, State | None] = {}
+
+    def all(self) -> Iterable[TaskRun]:
+        return self._counted.keys()
+
+    def sort(self, item: TaskRun) -> None:
+        if item in self._counted:
+            self.tally[self._counted[item]] -= 1
+        state = self._counted[item] = item.state if item.is_listed else None
+        self.tally[state] += 1
+        self.changed[item] = None
+        _list(self.busy, item, item.is_busy)
+
+
 @dataclass(slots=True, kw_only=True, eq=False)
 class Run:
     id: int
@@ -196,12 +248,13 @@ class Run:
     is_first_for_its_trigger: bool = True
     tasks: dict[str, TaskRun] = field(default_factory=dict, repr=False)
     tally: Counter[State] = field(default_factory=Counter, repr=False)
-    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next five by id
+    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next six by id
     failed: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # by themselves, not BLOCKED
     not_run: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # due, and neither run nor disabled
     stale_tasks: dict[int, TaskRun] = field(default_factory=dict, repr=False)
     bypassed: dict[int, TaskRun] = field(default_factory=dict, repr=False)
     asking: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # for approval
+    fanned_out: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # running their items
     progress: Progress = field(default_factory=Progress, repr=False)
     _sensors: dict[str, None] = field(default_factory=dict, repr=False)
     gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
@@ -283,13 +336,25 @@ class Run:
         return [self.tasks[name] for name in self._sensors]
 
     def add(self, task: TaskRun) -> None:
-        self.tasks[task.name] = task
-        self.tally[task.state] += 1
+        if task.item is None:
+            self.tasks[task.name] = task
+            self.tally[task.state] += 1
         self.sort(task)
+
+    def task_runs(self) -> Iterator[TaskRun]:
+        """Its members, each followed by its items."""
+        for task in self.tasks.values():
+            yield task
+            yield from task.items.all() if task.items else ()
 
     def sort(self, task: TaskRun) -> None:
         """Keeps the lists of its task runs true, so that no question about the run needs a pass over them."""
+        if task.item is not None:
+            items = task.whole.items = task.whole.items or Items()
+            items.sort(task)
+            return
         state = task.state
+        _list(self.fanned_out, task, isinstance(task.wait, ForItems))
         _list(self.busy, task, task.is_busy)
         _list(self.failed, task, state in BAD and state is not State.BLOCKED and not task.ignored)
         _list(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))

@@ -37,7 +37,7 @@ class _Line(NamedTuple):
 
 LimitsOf: TypeAlias = Callable[[TaskRun], list[Limit]]
 
-_SLOTS = (Resource.POOL, Resource.GROUP, Resource.HOST)
+_SLOTS = (Resource.POOL, Resource.GROUP, Resource.MEMBER, Resource.HOST)
 _ARRIVALS = _Line(None)
 MOST_OVERTAKEN = 5
 

@@ -15,6 +15,7 @@ class Resource(Enum):
     HOLD = auto()
     POOL = auto()
     GROUP = auto()
+    MEMBER = auto()  # its `max_parallel`, for its items
     HOST = auto()
 
 
@@ -67,6 +68,14 @@ class ForApproval(Fact):
     question: str
 
 
+class ForItems(Fact):
+    total: int
+
+
+class ForMember(Fact):
+    """It is an item that runs again, without the others, when its member does."""
+
+
 class ForFile(Fact):
     until: Instant
     pattern: str
@@ -90,7 +99,9 @@ class ForCommand(Fact):
 Queued: TypeAlias = ForSlot | ForHold
 Sensing: TypeAlias = ForFile | ForTasks | ForCommand
 Wait: TypeAlias = (
-    ForApproval
+    ForItems
+    | ForMember
+    | ForApproval
     | ForDependency
     | ForGroup
     | ForPast
@@ -103,6 +114,7 @@ Wait: TypeAlias = (
 )
 
 DEPENDENCY, GROUP, TURN, FORCE = ForDependency(), ForGroup(), ForTurn(), ForForce()
+MEMBER = ForMember()
 
 
 def awaited_by(wait: Sensing) -> str:

@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import FileWait, Task
 from easytask_tui.definitions.dating import task_on
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.attempts import (
+    ITEM,
     Accepted,
     Began,
     Ended,
@@ -38,12 +39,13 @@ from easytask_tui.engine.model.causes import (
 from easytask_tui.engine.model.conditions import GO
 from easytask_tui.engine.model.holds import HERE
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Attempt, Origin, Phase, TaskRun
+from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.slots import MOST_OVERTAKEN, times_overtaken
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import (
     DEPENDENCY,
     ForHold,
+    ForItems,
     ForSlot,
     ForTasks,
     ForTime,
@@ -52,7 +54,16 @@ from easytask_tui.engine.model.waits import (
     Sensing,
     awaited_by,
 )
-from easytask_tui.engine.rules import incidents, parameters, problems, retries, sensors, staleness, task_runs
+from easytask_tui.engine.rules import (
+    incidents,
+    items,
+    parameters,
+    problems,
+    retries,
+    sensors,
+    staleness,
+    task_runs,
+)
 from easytask_tui.engine.rules.limits import limits_on
 from easytask_tui.engine.rules.pairing import run_on
 from easytask_tui.schedule.days import Instant
@@ -85,8 +96,7 @@ def start_next(board: Board) -> bool:
             task_runs.finish(board, task, State.REJECTED, NoValue(*missing[0], for_env=True))
             incidents.of_task(board, task)
         else:
-            _count_overtaking(board, task)
-            _start(board, task)
+            _go_ahead(board, task)
     return True
 
 
@@ -96,6 +106,34 @@ def _count_overtaking(board: Board, task: TaskRun) -> None:
             task_runs.wait(board, passed, replace(passed.wait, overtaken=passed.wait.overtaken + 1))
             if times_overtaken(passed) == MOST_OVERTAKEN:
                 board.enqueue(passed)
+
+
+def _go_ahead(board: Board, task: TaskRun) -> None:
+    definition = board.job_of(task.run).definition_of(task)
+    if (source := definition.for_each) is None:
+        task_runs.unlist(board, task.listed())  # a refresh has taken its `for_each` away
+    if source is None or task.item is not None or definition.wait_for:
+        _count_overtaking(board, task)
+        return _start(board, task)
+    if isinstance(source, str):
+        ((name, key),) = values_named(source)
+        publisher = _publisher(board, task, name)
+        if publisher is None or key not in publisher.values or key in (publisher.unmasked or ()):
+            has_a_secret = publisher and key in publisher.values
+            task_runs.finish(
+                board, task, State.REJECTED, Simple.SECRET_IN_LIST if has_a_secret else NoValue(name, key)
+            )
+            return incidents.of_task(board, task)
+        source = publisher.values[key]
+    if items.begin(board, task, source):
+        _show_run_as_running(board, task.run)
+    return None
+
+
+def _show_run_as_running(board: Board, run: Run) -> None:
+    if run.phase is Phase.WORKING and run.state is not State.RUNNING:
+        run.started_at = run.started_at or board.now
+        board.move_run(run, State.RUNNING, None)
 
 
 def _start(board: Board, task: TaskRun) -> None:
@@ -128,9 +166,7 @@ def _start(board: Board, task: TaskRun) -> None:
     else:
         attempt.started_at = now
         _show(board, task, State.RUNNING)
-    if run.phase is Phase.WORKING and run.state is not State.RUNNING:
-        run.started_at = run.started_at or now
-        board.move_run(run, State.RUNNING, None)
+    _show_run_as_running(board, run)
     if board.debug:
         board.debug(task, None)
 
@@ -158,13 +194,13 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         key=task.attempt.key,
         task=task_on(definition, run.run_date, board.job_of(run).definition),
         queue=task.attempt.queue,
-        file=task.values["file"] if _has_found_a_file(board, task) else None,
+        file=task.whole.values["file"] if _has_found_a_file(board, task.whole) else None,
         awaited=awaited_by(task.wait) if isinstance(task.wait, Sensing) else None,
         run_id=task.id,
         number=task.attempt.number,
         run_date=run.run_date,
         scheduled=run.local_time,
-        variables=parameters.in_force(board, run),
+        variables=parameters.in_force(board, run) | ({} if task.item is None else {ITEM: task.item}),
         values={f"V:{name}.{key}": value or "" for (name, key), value in _values_for(board, task).items()},
     )
 
@@ -173,9 +209,17 @@ def _values_for(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None
     """What its `env` asks of earlier members, by member and key."""
     job = board.job_of(task.run)
     wanted = [each for text in job.definition_of(task).env.values() for each in values_named(text)]
-    run = run_on(board, job, task.run.run_date) if wanted and task.run.origin is Origin.ALONE else task.run
-    tasks = run.tasks if run else {}
-    return {(name, key): tasks[name].value_to_pass_on(key) if name in tasks else None for name, key in wanted}
+    sources = {(name, key): _publisher(board, task, name) for name, key in wanted}
+    return {
+        (name, key): source.value_to_pass_on(key) if source else None
+        for (name, key), source in sources.items()
+    }
+
+
+def _publisher(board: Board, task: TaskRun, name: str) -> TaskRun | None:
+    is_alone = task.run.origin is Origin.ALONE
+    run = run_on(board, board.job_of(task.run), task.run.run_date) if is_alone else task.run
+    return run.tasks.get(name) if run else None
 
 
 def apply_report(board: Board, report: Report) -> None:
@@ -258,6 +302,8 @@ def _has_found_a_file(board: Board, task: TaskRun) -> bool:
 
 def stop(board: Board, task: TaskRun, by: Cause) -> None:
     """Asks for a live attempt to be stopped. Its state changes when its processes are gone."""
+    if isinstance(task.wait, ForItems):
+        return _stop_items(board, task, by)
     assert task.attempt
     asked_before, task.stopping = task.stopping is not None, by
     if task.is_sensing:
@@ -267,6 +313,17 @@ def stop(board: Board, task: TaskRun, by: Cause) -> None:
     else:
         _show(board, task, task.state)
         board.changes.instructions.append(Stop(task.attempt.key))
+    return None
+
+
+def _stop_items(board: Board, member: TaskRun, by: Cause) -> None:
+    member.stopping = by
+    board.move(member, member.state, InProgress(stopping=by), member.wait)
+    for item in member.listed():
+        if item.state in LIVE:
+            stop(board, item, by)
+        elif task_runs.is_waiting(item):
+            task_runs.finish(board, item, State.TERMINATED, by)
 
 
 def give_up_on(board: Board, task: TaskRun, by: Cause) -> None:

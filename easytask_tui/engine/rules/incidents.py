@@ -15,6 +15,8 @@ from easytask_tui.schedule.series import DAY
 
 def of_task(board: Board, task: TaskRun) -> None:
     """For a result that the task came to by itself, and that is no problem."""
+    if task.item is not None:  # its member tells of them all
+        return
     run, own = task.run, board.job_of(task.run).definition_of(task).alert
     if task.counts_as is State.SUCCESS:
         routes = _on("success", _alert_of(board, run.job.name) if run.job.kind == "task" else own)

@@ -19,13 +19,19 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
     limits += [Limit((Resource.HOLD, hold.scope), 0) for hold in holds_on(board, task)]
     definition = job.definition_of(task)
-    if definition.wait_for or not definition.has_work:
+    if (
+        definition.wait_for
+        or not definition.has_work
+        or (definition.for_each is not None and task.item is None)
+    ):
         return limits
     # Each host has slots of its own, so that one that is away or slow holds up no other.
     host = policy.host_for(definition.run_on_host)
     slots = [Limit((Resource.HOST, host), policy.slots_on(host))]
     if job.definition.max_parallel:
         slots.insert(0, Limit((Resource.GROUP, job.name), job.definition.max_parallel))
+    if definition.max_parallel:
+        slots.insert(0, Limit((Resource.MEMBER, definition.full_name), definition.max_parallel))
     # A run may have opened with a pool that has since gone, or shrunk.
     pools = ((name, size) for name in sorted(definition.pool) if (size := policy.pools.get(name)))
     slots[:0] = [Limit((Resource.POOL, name), size, min(definition.pool[name], size)) for name, size in pools]
@@ -39,5 +45,5 @@ def holds_on(board: Board, task: TaskRun) -> list[Hold]:
     policy, job = board.policy, board.job_of(task.run)
     host = (job.definition_of(task).run_on_host or holds.HERE).casefold()
     hosts = [host, holds.HERE] if policy.is_here(host) else [host]
-    scopes = [*map(holds.on_target, (task.full_name, job.name)), *map(holds.on_host, hosts), holds.ALL]
+    scopes = [*map(holds.on_target, (task.whole.full_name, job.name)), *map(holds.on_host, hosts), holds.ALL]
     return [board.holds[scope] for scope in dict.fromkeys(scopes) if scope in board.holds]

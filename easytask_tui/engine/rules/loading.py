@@ -6,9 +6,10 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.rows import ItemRows
 from easytask_tui.engine.model.runs import Origin, Phase, Run
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.model.waits import ForTime, Queued
+from easytask_tui.engine.model.waits import ForItems, ForTime, Queued
 from easytask_tui.engine.rules import (
     attempts,
     deadlines,
@@ -34,6 +35,9 @@ def restore(board: Board, snapshot: Snapshot) -> None:
         board.problems.add(problem)
         incidents.remind_later(board, problem)
     for row in snapshot.rows:
+        if row.is_item:
+            board.item_rows.setdefault(row.defined_as, ItemRows()).rows[row.name] = row
+            continue
         board.rows.setdefault(row.job, {})[row.name] = row
         if row.record.results:
             board.records[row.name] = row.record
@@ -63,8 +67,11 @@ def _take_up(board: Board, run: Run) -> None:
             board.to_pair[run, name] = None
         for task in run.tasks.values():
             board.look_again(task)
-    for task in run.busy.values():
-        if task.state in LIVE:
+    items = (item for task in run.fanned_out.values() for item in task.listed() if item.is_busy)
+    for task in (*run.busy.values(), *items):
+        if isinstance(task.wait, ForItems):
+            board.to_gather[task] = None
+        elif task.state in LIVE:
             attempts.occupy(board, task)
         elif isinstance(task.wait, ForTime):
             board.timers.add(task.wait.until.timestamp(), Due.WAKE, task)

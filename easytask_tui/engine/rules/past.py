@@ -30,8 +30,7 @@ def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
     definition = board.job_of(run).definition_of(task)
     if (
         not definition.depends_on_past
-        or task.forced
-        or task.failures
+        or task.is_past_its_conditions
         or task.bypassed
         or run.origin is Origin.ALONE
     ):

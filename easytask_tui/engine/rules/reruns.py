@@ -55,6 +55,8 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
         staleness.replace_results(board, run, replaced, Stale(name, run.id, by))
     for task in tasks:
         task.forced = False
+        if task.items and not redone.isdisjoint(names(task.definition.condition)):
+            task_runs.unlist(board, task.listed())  # its input is replaced
         task.inputs = tuple(dict.fromkeys([*task.inputs, *setups.get(task.name, ())]))
     runs.reopen(board, run)
     for task in tasks:

@@ -12,7 +12,8 @@ from easytask_tui.engine.model.causes import Simple, SkippedByRestore
 from easytask_tui.engine.model.changes import WrittenOff
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin, Phase
-from easytask_tui.engine.rules import attempts, runs, triggers
+from easytask_tui.engine.model.waits import ForItems
+from easytask_tui.engine.rules import attempts, items, runs, task_runs, triggers
 
 _NO_STATUS = "it was running in the backup that was restored, and its status is not here"
 
@@ -30,8 +31,15 @@ def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None
     ]
     for key in list(board.live):
         attempts.apply_report(board, ends.get(key) or Ended(key, board.now, Ending.LOST, detail=_NO_STATUS))
+    for member in [each for run in board.history for each in run.fanned_out.values()]:
+        items.gather(board, member)
+        if isinstance(member.wait, ForItems):
+            task_runs.finish(board, member, State.TERMINATED, Simple.UNFINISHED_IN_BACKUP)
     for run in unfinished:
-        if run.tasks and all(task.state in FINISHED for task in run.tasks.values()):
+        tasks = run.tasks.values()
+        if tasks and all(
+            task.state in FINISHED and task.cause is not Simple.UNFINISHED_IN_BACKUP for task in tasks
+        ):
             runs.close(board, run, *runs.result(run))
         else:
             runs.abandon(board, run, State.TERMINATED, Simple.UNFINISHED_IN_BACKUP)

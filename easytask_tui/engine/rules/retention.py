@@ -53,6 +53,4 @@ def _may_pair(board: Board, dependent: JobState, upstream: str, run_date: date, 
 
 
 def _is_unstored(board: Board, run: Run) -> bool:
-    return run.id in board.changes.runs or any(
-        task.id in board.changes.task_runs for task in run.tasks.values()
-    )
+    return run.id in board.changes.runs or any(task.id in board.changes.task_runs for task in run.task_runs())

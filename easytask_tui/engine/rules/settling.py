@@ -7,6 +7,7 @@ from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules import (
     attempts,
     followers,
+    items,
     past,
     reruns,
     reviewing,
@@ -34,6 +35,9 @@ def settle(board: Board) -> None:
         elif board.turns_to_give:
             for job in _take(board.turns_to_give):
                 runs.give_turn(board, job)
+        elif board.to_gather:
+            for task in _take(board.to_gather):
+                items.gather(board, task)
         elif board.to_advance:
             for run in _take(board.to_advance):
                 if runs.advance(board, run) and not reruns.take_up(board, run):

@@ -48,7 +48,7 @@ def first_cause(run: Run) -> Stale | None:
 def take_inputs(task: TaskRun) -> None:
     """Notes which members' successes a task run goes ahead on. On what is stale, it is stale too."""
     run, expression = task.run, task.definition.condition
-    if run.origin is Origin.ALONE:
+    if run.origin is Origin.ALONE or task.item is not None:
         return
     named = names(expression)
     inputs = [name for name in named if run.tasks[name].counts_as is State.SUCCESS]

@@ -1,14 +1,16 @@
 """A task run's life outside its attempts: waiting, its go-ahead, its result, and being cleared to run again."""
 
-from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     AwaitsApproval,
+    ByOperator,
     Cause,
     Excluded,
     NotRetried,
     OtherDays,
     SetupNeverStarted,
+    Simple,
 )
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
@@ -18,6 +20,7 @@ from easytask_tui.engine.model.waits import (
     FORCE,
     TURN,
     ForApproval,
+    ForMember,
     ForPast,
     ForSlot,
     ForTasks,
@@ -33,7 +36,7 @@ from easytask_tui.schedule.triggers import Schedule
 def condition_of(task: TaskRun) -> Condition | None:
     """Its dependency on other members. When it runs again, it also waits for what it last stood on."""
     run, expression = task.run, task.definition.condition
-    if expression is None or run.origin is Origin.ALONE:
+    if expression is None or run.origin is Origin.ALONE or task.item is not None:
         return None
     after = (name for name in task.inputs if name in run.tasks)
     return Condition(expression, lambda name: run.tasks[name].seen, after)
@@ -108,7 +111,7 @@ def proceed(board: Board, task: TaskRun) -> None:
     if task.state in FINISHED:
         wait(board, task, DEPENDENCY)
     task.ready_at = task.ready_at or board.now
-    if not_before and not task.forced and not _why_not_its_day(board, task):
+    if not_before and task.item is None and not task.forced and not _why_not_its_day(board, task):
         earliest = run.job.earliest_start(run.run_date, not_before, _schedule_behind(board, run))
         if earliest > board.now:
             return sleep(board, task, ForTime(run.job.days.local(earliest)))
@@ -173,9 +176,27 @@ def finish(
     if wait:
         task.stale = None
     board.move(task, state, cause, wait)
+    if task.item is not None:
+        return
+    if task.items and not wait:
+        _settle_items(board, task)
     attempt = task.attempt
     timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
     board.add_result(task.full_name, task.id, state, task.finished_at - timed if timed else None)
+
+
+def _settle_items(board: Board, member: TaskRun) -> None:
+    """Its result goes for the items that have none. An operator's word that it is done goes for the failed too."""
+    excuses = isinstance(member.cause, ByOperator) and member.state not in BAD
+    for item in member.listed():
+        if item.state not in FINISHED or (excuses and (item.state in BAD or item.undone)):
+            finish(board, item, member.state, member.cause)
+
+
+def unlist(board: Board, items: list[TaskRun]) -> None:
+    """They keep their attempts, and count again if a later list has them."""
+    for item in items:
+        finish(board, item, State.SKIPPED, Simple.UNLISTED)
 
 
 def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
@@ -189,19 +210,26 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
 
 def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
+    if task.stale:
+        unlist(board, task.listed())
+    for item in task.listed():
+        if isinstance(item.wait, ForMember):
+            board.move(item, item.state, item.cause, None if item.state in FINISHED else FORCE)
     task.ready_at = task.started_at = task.stale = task.approved = None
-    task.failures, task.values, task.unmasked, task.has_waited = 0, {}, None, False
-    task.run.progress.conditions.pop(task.name, None)
+    task.failures, task.values, task.unmasked = 0, {}, None
+    task.has_waited = task.item is not None  # its member does the waiting
     wait(board, task, DEPENDENCY, cause)
-    board.look_again(task)
+    if task.item is None:
+        task.run.progress.conditions.pop(task.name, None)
+        board.look_again(task)
 
 
 def why_frozen(board: Board, task: TaskRun) -> Cause | None:
     """The freeze that is in force today, on the task or on its group."""
     job, run = board.job_of(task.run), task.run
-    if task.forced or not job.flags:
+    if task.forced or task.whole.forced or not job.flags:
         return None
-    names = {task.full_name: not task.bypassed} | ({} if run.forced else {job.name: True})
+    names = {task.whole.full_name: not task.bypassed} | ({} if run.forced else {job.name: True})
     today = board.today(job)
     freezes = (job.flags_of(name).frozen.get(today) for name, counts in names.items() if counts)
     return next(filter(None, freezes), None)
@@ -209,7 +237,7 @@ def why_frozen(board: Board, task: TaskRun) -> Cause | None:
 
 def _why_disabled(board: Board, task: TaskRun) -> Cause | None:
     """Only a member's own flag counts. Disabling a whole job lets a run that has started finish."""
-    if task.forced or task.bypassed or task.run.job.kind == "task":
+    if task.forced or task.whole.forced or task.bypassed or task.run.job.kind == "task":
         return None
     job = board.job_of(task.run)
     return job.why_disabled(job.definition_of(task))
@@ -217,14 +245,14 @@ def _why_disabled(board: Board, task: TaskRun) -> Cause | None:
 
 def _why_not_its_day(board: Board, task: TaskRun) -> Cause | None:
     days = board.job_of(task.run).definition_of(task).run_days
-    return None if task.run.run_date in days or task.forced or task.failures else OtherDays(days.describe())
+    return None if task.run.run_date in days or task.is_past_its_conditions else OtherDays(days.describe())
 
 
 def _why_excluded(board: Board, task: TaskRun) -> Cause | None:
     """A member's own calendars. An operator who runs a group waives those that the group has too."""
     run = task.run
     calendars = board.job_of(run).definition_of(task).calendars
-    if not calendars or task.forced or task.failures or run.job.kind == "task":
+    if not calendars or task.is_past_its_conditions or run.job.kind == "task":
         return None
     waived = run.job.calendars if run.origin in (Origin.FORCED, Origin.MADE_UP) else ()
     kept = (each for each in calendars if each not in waived)

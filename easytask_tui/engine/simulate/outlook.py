@@ -92,7 +92,7 @@ class _Budget:
         self._jobs, self._most_runs = jobs, most_runs
         self._needed = {name for job in jobs.values() for name in job.definition.upstreams}
         self._runs = Counter[str]()
-        shared = _TASK_RUNS_SHARED + 3 * sum(len(job.definition.tasks) for job in jobs.values())
+        shared = _TASK_RUNS_SHARED + 3 * sum(_size(job.definition) for job in jobs.values())
         self._left = shared if most_runs is None else most_runs
 
     @property
@@ -103,7 +103,7 @@ class _Budget:
         if self._most_runs is not None:
             self._left -= is_to_come
             return
-        job, size = self._jobs[run.job.name], len(run.job.tasks) or 1
+        job, size = self._jobs[run.job.name], _size(run.job) or 1
         self._left -= size
         self._runs[job.name] += 1
         share = min(max(_TASK_RUNS_SHARED // (len(self._jobs) * size), _RUNS_OF_A_JOB[0]), _RUNS_OF_A_JOB[-1])
@@ -111,6 +111,13 @@ class _Budget:
         if self._runs[job.name] >= share and job.name not in self._needed and job.next_at is not None:
             self.silenced.add(job.name)
             _silence(job)
+
+
+def _size(job: Job) -> int:
+    """In task runs, as far as its definition tells."""
+    return sum(
+        1 + len(task.for_each) if isinstance(task.for_each, tuple) else 1 for task in job.tasks.values()
+    )
 
 
 def _why_it_waits(run: Run) -> str:

@@ -59,7 +59,9 @@ def preview(
     changes = engine.changes
     moved = {entry.run_id for entry in changes.journal}
     settled = {
-        task: task.state for task in changes.task_runs.values() if task.id in moved and task.state in FINISHED
+        task: task.state
+        for task in changes.task_runs.values()
+        if task.id in moved and task.state in FINISHED and task.is_listed
     }
     effects = [*_orders(engine), *(_outcome(task, at_once=True) for task in settled)]
     handlers = _ran_after(changes.task_runs.values(), moved)
@@ -121,7 +123,11 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
         if launch.key not in decided and launch.task.full_name.partition("/")[0] in names:
             yield _start(launch, at_once=False)
     for run, tasks in simulation.runs.items():
-        rest = [task for task in tasks if task.started_at is None and settled.get(task) is not task.state]
+        rest = [
+            task
+            for task in tasks
+            if task.is_listed and task.started_at is None and settled.get(task) is not task.state
+        ]
         unknown = {task.name for task in rest if task.state is State.REJECTED and task.provisional}
         undecided = run.job.with_downstream(unknown)
         for task in rest if run.job.name in names else ():
@@ -133,7 +139,12 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
 
 def _moves_by_itself(run: Run) -> bool:
     """Not if all that is left is held, waits for approval, or is a sensor on a trigger yet to come."""
-    return any(not isinstance(task.wait, ForHold | ForTasks | ForApproval) for task in run.busy.values())
+    busy = (
+        each
+        for task in run.busy.values()
+        for each in (task.items.busy.values() if task.items and task.items.busy else [task])
+    )
+    return any(not isinstance(task.wait, ForHold | ForTasks | ForApproval) for task in busy)
 
 
 def _start(launch: Launch, *, at_once: bool) -> Effect:
@@ -141,7 +152,7 @@ def _start(launch: Launch, *, at_once: bool) -> Effect:
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.variables.items()}
     command = f"(waits for {launch.awaited})" if launch.awaited else task.cmd
-    return Effect(task.full_name, "starts", at_once, launch.run_date, filled_so_far(command, facts))
+    return Effect(launch.full_name, "starts", at_once, launch.run_date, filled_so_far(command, facts))
 
 
 def _outcome(task: TaskRun, *, at_once: bool) -> Effect:

@@ -127,8 +127,12 @@ class Simulation:
         heapq.heappush(self._endings, (ended.at, next(self._order), ended))
 
     def _ending(self, launch: Launch, run: Run, began: Instant) -> Ended:
-        task, fails = launch.task, launch.task.full_name in self._suppose.failing
-        takes = self._suppose.durations.get(task.full_name, UNKNOWN_DURATION)
+        task, fails = (
+            launch.task,
+            not self._suppose.failing.isdisjoint((launch.task.full_name, launch.full_name)),
+        )
+        usual = self._suppose.durations.get(task.full_name, UNKNOWN_DURATION)
+        takes = self._suppose.durations.get(launch.full_name, usual)
         limit = task.max_run_time
         if launch.awaited and run.job.tasks[task.name].cmd:  # what is assumed of it is for its command
             takes, fails = UNKNOWN_DURATION, False
@@ -144,10 +148,12 @@ class Simulation:
         return Ended(launch.key, at, Ending.EXITED, 0, values=self._values_of(task, run))
 
     def _values_of(self, task: Task, run: Run) -> dict[str, str]:
-        """A value that only goes into an `env` decides nothing, so any text will do for it."""
+        """A value that only goes into an `env` decides nothing, so any text will do. As a list, it is one item."""
         if run.job.version not in self._asked_of:
             asked = self._asked_of[run.job.version] = {}
-            texts = (text for member in run.job.tasks.values() for text in member.env.values())
+            members = run.job.tasks.values()
+            texts = [text for member in members for text in member.env.values()]
+            texts += (member.for_each for member in members if isinstance(member.for_each, str))
             for name, key in (each for text in texts for each in values_named(text)):
                 asked.setdefault(name, {})[key] = "simulated"
         found = {"file": task.wait_for.pattern} if isinstance(task.wait_for, FileWait) else {}

@@ -37,7 +37,7 @@ def lines_of(runs: Mapping[Run, Sequence[TaskRun]], end: Instant) -> list[Timeta
     """Runs in the order of their triggers, each followed by its members in the order that they start."""
     lines = []
     for run in sorted(runs, key=lambda run: (run.scheduled_at, run.id)):
-        tasks = dict.fromkeys([*runs[run], *run.tasks.values()])
+        tasks = [task for task in dict.fromkeys([*runs[run], *run.task_runs()]) if task.is_listed]
         own = [_line(run.job.name, run.job.kind, run, run)] if run.job.kind == "group" or not tasks else []
         for task in sorted(tasks, key=lambda task: (task.started_at is None, task.started_at or 0, task.id)):
             line = _line(task.full_name, "task", task, run)

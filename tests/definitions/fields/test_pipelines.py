@@ -97,3 +97,20 @@ def test_what_opens_by_itself_needs_a_default_for_what_it_does_not_inherit():
 def test_an_approval_is_a_question_and_needs_no_command():
     assert "not a question" in refusal(group(a=task(approval=True)))
     assert loaded(group(a={"approval": "Go?"})).catalogue.jobs["job"].tasks["a"].cmd == ""
+
+
+def test_for_each_is_a_list_or_a_value_from_upstream():
+    def items_of(for_each, **fields):
+        document = group(list=task(tid=7), load=task(depends_on="list", for_each=for_each, **fields))
+        return loaded(document).catalogue.jobs["job"].tasks["load"].for_each
+
+    assert items_of(["eu", 7, "eu", "a b"], max_parallel=2) == ("eu", "7", "a b")
+    assert items_of([]) == ()
+    assert items_of("${V:7.parts}") == "${V:list.parts}"
+    for member, words in (
+        (task(for_each="eu us"), "Give a list"),
+        (task(for_each="${V:list.parts}"), "is not upstream of it"),
+        (task(max_parallel=2), 'no "for_each"'),
+    ):
+        assert words in refusal(group(list=task(), load=member))
+    assert "single task" in refusal(single("job", for_each=["eu"]))

@@ -63,6 +63,12 @@ def upgrade() -> None:
     for name in ("ssh", "error"):
         op.add_column("worker", sa.Column(name, sa.String()))
     op.execute("UPDATE grid_row SET signs = '[]', frozen_on = '[]'")
+    op.add_column("grid_row", sa.Column("item_place", sa.Integer()))
+    op.execute("UPDATE grid_row SET item_place = 0")
+    op.drop_index("grid_row_in_order")
+    with op.batch_alter_table("grid_row", recreate="always") as table:
+        table.alter_column("item_place", nullable=False)
+    op.create_index("grid_row_in_order", "grid_row", ["place", "job", "member_place", "item_place"])
     for name in ("stale", "bypassed"):
         op.add_column("journal", sa.Column(name, sa.Boolean(), nullable=False, server_default="0"))
 

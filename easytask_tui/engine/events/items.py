@@ -1,0 +1,99 @@
+"""Events on one item of a member with `for_each`."""
+
+from dataclasses import replace
+
+from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.engine.events import force, repair
+from easytask_tui.engine.events.target import Target, by, run_name
+from easytask_tui.engine.explain.wording import describe
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Action, Cause
+from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Verb
+from easytask_tui.engine.model.runs import Origin, TaskRun
+from easytask_tui.engine.model.waits import MEMBER, ForMember
+from easytask_tui.engine.rules import attempts, items, runs, staleness, task_runs
+
+
+def on_item(board: Board, event: Event, target: Target) -> Answer:
+    if event.verb not in _EVENTS or event.alone:
+        raise Refused(f"{target.name} is one item; send that to its member, {target.of_member().name}")
+    lone = target.job.alone.get(target.member or "") if target.which == CURRENT else None
+    run = lone or target.existing_run()
+    listed = (item for member in target.tasks_in(run) for item in member.listed())
+    if (item := next((item for item in listed if item.item == target.item), None)) is None:
+        raise Refused(f"{target.name} is not an item of the {run_name(run)}")
+    return target.accept(_EVENTS[event.verb](board, event, replace(target, run=run), item), run)
+
+
+def _run_again(board: Board, event: Event, target: Target, item: TaskRun) -> str:
+    member, is_forced = item.whole, event.verb is Verb.FORCE_RUN_TASK
+    if item.state in LIVE:
+        raise Refused(f"{target.name} is already running")
+    if member.state in LIVE:
+        if member.stopping or event.params or (member.approved and item.state in FINISHED):
+            raise Refused(f"{member.full_name} is still running; let it end first")
+        item.forced = is_forced
+        items.start(board, item, by(event, Action.FORCED if is_forced else Action.RERUN))
+        return f"started it again, in the {run_name(item.run)}"
+
+    chosen = [item, *(each for each in member.listed() if isinstance(each.wait, ForMember))]
+    if member.run.origin is Origin.ALONE or not is_forced:
+        answer = repair.rerun(board, event, target.of_member())
+    else:
+        answer = force.force(board, event, target.of_member())
+    if not item.is_listed:
+        return f"{answer.reason}; every item runs, as the input of {member.name} was replaced"
+    for each in chosen:
+        board.move(each, each.state, each.cause, MEMBER)
+    return f"{answer.reason}; its other items stay as they are"
+
+
+def _terminate(board: Board, event: Event, target: Target, item: TaskRun) -> str:
+    if item.state in FINISHED:
+        raise Refused(f"{target.name} has ended")
+    cause = by(event, Action.TERMINATED)
+    if item.state in LIVE:
+        attempts.stop(board, item, cause)
+        return f"stopping it, in the {run_name(item.run)}"
+    _set_result(board, item, State.TERMINATED, cause)
+    return f"cancelled it, in the {run_name(item.run)}"
+
+
+def _mark(board: Board, event: Event, target: Target, item: TaskRun) -> str:
+    if event.status not in (State.SUCCESS, State.FAILED, State.SKIPPED):
+        raise Refused("the status of an item must be SUCCESS, FAILED or SKIPPED; to run it again, rerun it")
+    assert event.status
+    cause = by(event, Action.MARKED, event.status)
+    repair.make_way(board, [item], cause, settling=True)
+    _set_result(board, item, event.status, cause)
+    return f"marked {event.status.name} in the {run_name(item.run)}"
+
+
+def _set_result(board: Board, item: TaskRun, state: State, cause: Cause) -> None:
+    """A member that has ended follows its items again."""
+    member = item.whole
+    if member.started_at is None:
+        raise Refused(f"{member.full_name} is to run again; send that to the member")
+    task_runs.finish(board, item, state, cause)
+    if member.state not in LIVE and all(each.state in FINISHED for each in member.listed()):
+        if items.result(board, member)[0] is not State.SUCCESS:
+            staleness.replace_result(board, member, cause)
+        runs.reopen(board, member.run)
+        items.conclude(board, member)
+
+
+def _note(board: Board, event: Event, target: Target, item: TaskRun) -> str:
+    if not (event.note or "").strip():
+        raise Refused("a note needs some text")
+    item.note = describe(by(event, Action.NOTED))
+    board.touch(item)
+    return f"noted on the {run_name(item.run)}"
+
+
+_EVENTS = {
+    Verb.FORCE_RUN_TASK: _run_again,
+    Verb.RERUN_TASK: _run_again,
+    Verb.TERMINATE_TASK: _terminate,
+    Verb.MODIFY_TASK_STATUS: _mark,
+    Verb.NOTE: _note,
+}

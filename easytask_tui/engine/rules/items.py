@@ -1,0 +1,138 @@
+"""A member with `for_each`. It runs no command itself: it starts its items, and has their result as its own."""
+
+import json
+from statistics import median
+
+from easytask_tui.config.validation.limits import MAX_ITEMS
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.definitions.fields.items import items_in
+from easytask_tui.definitions.names import name_of_item
+from easytask_tui.definitions.states import BAD, FINISHED, State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import (
+    Action,
+    BadList,
+    ByOperator,
+    Cause,
+    ItemsEnded,
+    Simple,
+    Some,
+    TooManyItems,
+)
+from easytask_tui.engine.model.runs import TaskRun
+from easytask_tui.engine.model.waits import FORCE, ForItems, ForMember
+from easytask_tui.engine.rules import incidents, task_runs
+
+
+def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
+    """From the items, or the text that has them. Says whether the member is now running."""
+    try:
+        wanted = items_in(source) if isinstance(source, str) else source
+    except BadValue as bad:
+        return _end_early(board, member, State.REJECTED, BadList(bad.fault))
+    if len(wanted) > MAX_ITEMS:
+        return _end_early(board, member, State.REJECTED, TooManyItems(len(wanted), MAX_ITEMS))
+    if not wanted:
+        return _end_early(board, member, State.SKIPPED, Simple.NO_ITEMS)
+
+    member.started_at = board.now
+    for state in (State.TRIGGER, State.RUNNING):
+        board.move(member, state, None, ForItems(len(wanted)))
+    chosen = [item for item in member.listed() if isinstance(item.wait, ForMember)]
+    for item in chosen or _follow_list(board, member, wanted):
+        start(board, item, None)
+    board.to_gather[member] = None
+    return True
+
+
+def _end_early(board: Board, member: TaskRun, state: State, cause: Cause) -> bool:
+    task_runs.unlist(board, member.listed())
+    task_runs.finish(board, member, state, cause)
+    incidents.of_task(board, member)
+    return False
+
+
+def _follow_list(board: Board, member: TaskRun, wanted: tuple[str, ...]) -> list[TaskRun]:
+    """Returns what is to run: the items that have not ended well or, if there is nothing else to do, all."""
+    known = {item.item: item for item in (member.items.all() if member.items else ())}
+    is_wanted = set(wanted)
+    task_runs.unlist(board, dropped := [item for item in member.listed() if item.item not in is_wanted])
+    items = [known.get(text) or _new_item(board, member, text) for text in wanted]
+    return [item for item in items if not _is_done(item)] or ([] if dropped else items)
+
+
+def _new_item(board: Board, member: TaskRun, text: str) -> TaskRun:
+    item = TaskRun(
+        id=board.new_id(),
+        run=member.run,
+        name=member.name,
+        full_name=name_of_item(member.full_name, text),
+        item=text,
+    )
+    member.run.add(item)
+    return item
+
+
+def _is_done(item: TaskRun) -> bool:
+    was_bypassed = isinstance(item.cause, ByOperator) and item.cause.action is Action.BYPASSED
+    return item.state in FINISHED - BAD and item.is_listed and not (item.undone or was_bypassed)
+
+
+def start(board: Board, item: TaskRun, cause: Cause | None) -> None:
+    item.frozen = None
+    task_runs.clear(board, item, cause)
+    task_runs.proceed(board, item)
+
+
+def gather(board: Board, member: TaskRun) -> None:
+    """Ends a running member once none of its items will start by itself."""
+    if not isinstance(member.wait, ForItems) or (member.items and member.items.busy):
+        return
+    if member.stopping:
+        task_runs.finish(board, member, State.TERMINATED, member.stopping)
+    elif held := [item for item in member.listed() if item.state not in FINISHED]:
+        first = next((item for item in held if item.frozen), held[0])
+        member.frozen, member.forced = first.frozen, False
+        for state in (State.FREEZE, first.state):
+            board.move(member, state, first.cause, FORCE)
+    else:
+        conclude(board, member)
+        incidents.of_task(board, member)
+
+
+def conclude(board: Board, member: TaskRun) -> None:
+    """For one whose items have all finished."""
+    items = member.listed()
+    state, cause = result(board, member)
+    member.values |= _published(items)
+    task_runs.finish(board, member, state, cause)
+    attempts = (item.attempt for item in items if item.state is State.SUCCESS and item.attempt)
+    took = [each.finished_at - each.started_at for each in attempts if each.finished_at and each.started_at]
+    # Lists vary in length, so its usual time is that of one item.
+    board.add_result(member.full_name, member.id, state, median(took) if took else None)
+
+
+def result(board: Board, member: TaskRun) -> tuple[State, Cause | None]:
+    items = member.listed()
+    bad = [item for item in items if item.state in BAD]
+    if not bad and (undone := next((item for item in items if item.undone), None)):
+        return undone.state, undone.cause
+    skipped = sum(item.state is State.SKIPPED for item in items)
+    cause = ItemsEnded(len(items), skipped, Some.of([item.item or "" for item in bad]) if bad else None)
+    if not bad:
+        return State.SKIPPED if skipped == len(items) else State.SUCCESS, cause
+    # `ignore_failure` excuses neither what was terminated nor what was rejected.
+    is_lenient = board.job_of(member.run).definition_of(member).ignore_failure
+    return next(
+        (item.state for item in bad if is_lenient and item.state is not State.FAILED), State.FAILED
+    ), cause
+
+
+def _published(items: list[TaskRun]) -> dict[str, str]:
+    """For each key, a JSON array of what the items published. One that holds a secret is left out."""
+    masked = {key for item in items for key in item.unmasked or ()}
+    by_key: dict[str, list[str]] = {}
+    for item in items:
+        for key, value in item.values.items():
+            by_key.setdefault(key, []).append(value)
+    return {key: json.dumps(each, ensure_ascii=False) for key, each in by_key.items() if key not in masked}
