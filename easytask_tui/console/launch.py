@@ -40,6 +40,8 @@ def open_console(
                 app.run(mouse=app.preferences.mouse, loop=loop)
             finally:
                 _part(app, endings)
+    if app.embedding:
+        app.embedding.check_ending()
     if app.return_code:
         raise WorkspaceError("the console ended on an error.")
 

@@ -10,6 +10,7 @@ def test_help_starts_with_the_everyday_commands_and_leaves_none_out(make_workspa
         "status",
         "problems",
         "why",
+        "logs",
         "history",
         "handover",
         "run",
@@ -17,6 +18,7 @@ def test_help_starts_with_the_everyday_commands_and_leaves_none_out(make_workspa
         "ack",
         "reload",
     } <= first_screen
+    assert "Load the files" in "".join(lines)
     assert {"events", "scheduler", "token", "-C,"} <= {line.split()[0] for line in lines if line.strip()}
 
 

@@ -31,6 +31,13 @@ def test_each_attempt_keeps_its_command_its_parameters_and_its_values(served, ea
     assert all(each in shown for each in ("attempt 1: exit 1", "zone=us", "try=2", attempts[0]["cmd"]))
 
 
+def test_a_wait_before_a_command_is_no_attempt_of_its_own(make_workspace, easytask):
+    place = make_workspace(single("x", cmd="echo ${T:task_name}", wait_for={"cmd": "true"}))
+    easytask(place, "run", "x")
+    attempts = easytask(place, "history", "--attempts", "-o", "json").json
+    assert [(each["attempt"], each["cmd"]) for each in attempts] == [(1, "echo x")]
+
+
 def test_a_reload_and_a_start_store_their_differences(make_workspace, easytask):
     place = make_workspace(single("x", cmd="echo 1"))
     easytask(place, "run", "x")

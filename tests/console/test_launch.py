@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import signal
 import sys
 import termios
@@ -33,6 +34,16 @@ def test_keys_typed_ahead_run_and_terminate_the_right_task(make_workspace, termi
         "TERMINATE_TASK",
     ]
     assert probe(place.workspace).status is Status.STOPPED
+
+
+def test_a_console_whose_state_is_deleted_says_so_and_ends(make_workspace, terminal):
+    place = make_workspace(*TASKS)
+    screen = terminal(place.command())
+    screen.sees("scheduler here")
+    shutil.rmtree(place.workspace.state_dir)
+    assert screen.exit_code() == 1
+    screen.sees("the scheduler has stopped, because")
+    assert not place.workspace.state_dir.exists()
 
 
 def test_it_draws_on_the_terminal_when_stderr_is_redirected(make_workspace, terminal):

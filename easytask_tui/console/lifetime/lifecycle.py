@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from enum import Enum
+from functools import partial
 from typing import Protocol
 
 from rich.text import Text
@@ -37,7 +38,15 @@ class SchedulerLifecycle:
     def run(self) -> None:
         """If it fails, its log has the cause, and the banner says that it has gone."""
         if self._embedding and self._embedding.is_open:
-            self._app.run_worker(self._embedding.run, "scheduler", thread=True, exit_on_error=False)
+            work = partial(self._schedule, self._embedding, asyncio.get_running_loop())
+            self._app.run_worker(work, "scheduler", thread=True, exit_on_error=False)
+
+    def _schedule(self, embedding: Embedding, loop: asyncio.AbstractEventLoop) -> None:
+        embedding.run()
+        try:
+            embedding.check_ending()
+        except WorkspaceError:  # the state that the console shows is gone; `open_console` says so
+            loop.call_soon_threadsafe(self._app.exit)
 
     def start(self) -> None:
         if self._embedding and not self._changing:

@@ -161,7 +161,8 @@ def _start(board: Board, task: TaskRun) -> None:
     )
     occupy(board, task)
     if launch := launch_of(board, task):
-        attempt.cmd, attempt.params = launch.shown_command, launch.shown_variables
+        attempt.cmd = attempt.cmd and launch.shown_command  # a wait has none, whatever its runner is given
+        attempt.params = launch.shown_variables
         board.changes.instructions.append(launch)
     else:
         attempt.started_at = now
