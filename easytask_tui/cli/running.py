@@ -10,6 +10,7 @@ import typer
 from easytask_tui.cli.arguments import Note, Params, RunDate, Target, read_params, reader_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.cli.unloaded import tell_if_not_loaded
+from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.events import Verb
@@ -118,4 +119,5 @@ def _explain_lull(reader: "Reader", run_id: int) -> None:
 
 
 def _report(at: float, state: State, name: str, reason: str) -> None:
-    tell(f"{time.strftime('%H:%M:%S', time.localtime(at))}  {state.name:<10} {name}  {reason}".rstrip())
+    clock = time.strftime("%H:%M:%S", time.localtime(at))
+    tell(printable(f"{clock}  {state.name:<10} {name}  {reason}".rstrip()))

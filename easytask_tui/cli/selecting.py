@@ -13,6 +13,7 @@ from easytask_tui.cli.arguments import files_of, reader_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.model.events import Verb
 
 if TYPE_CHECKING:
@@ -52,12 +53,12 @@ class WithFilter(TyperGroup):
 
 def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequence[str]:
     """The targets, with patterns and the filter worked out against the grid."""
-    patterns = [target for target in targets if _WILDCARD.search(target)]
+    patterns = [target for target in targets if _WILDCARD.search(split_item(target)[0])]  # an item is text
     if not patterns and _FILTER not in context.meta:
         return targets
     reader = reader_of(context)
-    rows, names = reader.rows(), reader.names()
-    named = {names.resolve(target): None for target in targets if target not in patterns}
+    rows, names = [row for row in reader.rows() if not row.is_item], reader.names()
+    named = {names.resolve_with_item(target): None for target in targets if target not in patterns}
     matched = set[str]()
     for pattern in patterns:
         literal = pattern.replace("[", "[[]")

@@ -125,6 +125,15 @@ def test_when_its_input_is_replaced_the_list_is_read_again_and_every_item_runs(p
     assert run.state("job") is State.SUCCESS and not run.row("job").stale
 
 
+def test_an_input_that_is_replaced_while_a_rerun_waits_counts_too(play):
+    run = with_us_failed(play)
+    run.send(Verb.HOLD, "load")
+    run.send(Verb.RERUN_TASK, "load")
+    run.force("list").exits("list", parts="eu us apac")
+    run.send(Verb.RELEASE, "load")
+    assert run.launched() == ["list", *ALL]
+
+
 def test_a_rerun_follows_a_list_that_was_corrected(play):
     run = play(group(load=task(for_each=["eu", "apca"]))).force()
     run.exits("load[apca]", 1)

@@ -32,6 +32,16 @@ def test_a_profile_travels_as_plain_text_and_variables_are_the_workers_own(serve
     assert output_of(place, "read") == "hello eu eu-1\n"
 
 
+def test_items_and_parameters_reach_a_worker_as_text(serve, worker):
+    worker.start()
+    load = on("db", "load", 'echo ${E:region} "$EASYTASK_ITEM"', for_each=["a/b", "$(id) *"])
+    place = serve({"name": "job", "params": {"region": "eu"}, "tasks": [load]})
+    send(place, "FORCE_RUN_TASK", "job", params={"region": "it's `id`"})
+    place.wait_for("job", "SUCCESS")
+    for item in load["for_each"]:
+        assert output_of(place, f"job/load[{item}]") == f"it's `id` {item}\n"
+
+
 def test_terminate_leaves_no_process_even_after_the_worker_was_restarted(serve, worker):
     worker.start()
     stubborn = shlex.quote("trap '' TERM; echo $$ >> tree.ran; sleep 600")

@@ -106,8 +106,15 @@ def _trace(board: Board, start: Node) -> Why:
     left_out = max(0, len(chain) - 2 * _STEPS_AT_EACH_END)
     del chain[_STEPS_AT_EACH_END : _STEPS_AT_EACH_END + left_out]
     grave = (each for each in others if rank_as_cause(each) <= max(rank_as_cause(root), 1))
+    steps = [_step(board, node) for node in chain]
+    first_of_each_run = {
+        node.run if isinstance(node, TaskRun) else node: step
+        for node, step in reversed([*zip(chain, steps, strict=True)])
+    }
+    for run, step in first_of_each_run.items():
+        step.facts.extend(filter(None, [_params_of(run)]))
     return Why(
-        [_step(board, node) for node in chain],
+        steps,
         left_out,
         [_step(board, node) for node in islice(grave, _OTHER_CAUSES_SHOWN)],
     )
@@ -127,7 +134,7 @@ def _step(board: Board, node: Node) -> Step:
         scheduled_at=node.scheduled_at,
         stale=bool(stale),
         bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
-        facts=[*filter(None, [node.note, _params_of(node)]), *_link_facts(board, node, lacking)],
+        facts=[*filter(None, [node.note]), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
         remedy=(node.provisional and _remedy_upstream(lacking)) or remedy_for_run(board, node),
     )
@@ -153,9 +160,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         stale=bool(task.stale),
         bypassed=bool(task.bypassed) and task.state is State.SUCCESS,
         facts=[
-            *filter(
-                None, [task.note, _params_of(run), describe(task.approved.by if task.approved else None)]
-            ),
+            *filter(None, [task.note, describe(task.approved.by if task.approved else None)]),
             *_task_facts(board, task),
             *_link_facts(board, run, lacking),
         ],

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Protocol, assert_never
 
+from easytask_tui.config.sensitive import shown_value
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.explain.phrases import counted, some, span, when
@@ -162,7 +163,7 @@ def signed(deed: str, actor: str, note: str | None) -> str:
 
 def assignments(params: Mapping[str, str]) -> str:
     """As they would be typed: `region=eu title='Q1 report'`"""
-    return " ".join(f"{name}={shlex.quote(value)}" for name, value in params.items())
+    return " ".join(f"{name}={shlex.quote(shown_value(name, value))}" for name, value in params.items())
 
 
 def found(finding: Finding) -> str:

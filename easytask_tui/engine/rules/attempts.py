@@ -111,7 +111,7 @@ def _count_overtaking(board: Board, task: TaskRun) -> None:
 def _go_ahead(board: Board, task: TaskRun) -> None:
     definition = board.job_of(task.run).definition_of(task)
     if (source := definition.for_each) is None:
-        task_runs.unlist(board, task.listed())  # a refresh has taken its `for_each` away
+        staleness.unlist(board, task.listed())  # a refresh has taken its `for_each` away
     if source is None or task.item is not None or definition.wait_for:
         _count_overtaking(board, task)
         return _start(board, task)

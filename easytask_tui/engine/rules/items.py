@@ -21,7 +21,7 @@ from easytask_tui.engine.model.causes import (
 )
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.waits import FORCE, ForItems, ForMember
-from easytask_tui.engine.rules import incidents, task_runs
+from easytask_tui.engine.rules import incidents, staleness, task_runs
 
 
 def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
@@ -46,7 +46,7 @@ def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
 
 
 def _end_early(board: Board, member: TaskRun, state: State, cause: Cause) -> bool:
-    task_runs.unlist(board, member.listed())
+    staleness.unlist(board, member.listed())
     task_runs.finish(board, member, state, cause)
     incidents.of_task(board, member)
     return False
@@ -56,7 +56,7 @@ def _follow_list(board: Board, member: TaskRun, wanted: tuple[str, ...]) -> list
     """Returns what is to run: the items that have not ended well or, if there is nothing else to do, all."""
     known = {item.item: item for item in (member.items.all() if member.items else ())}
     is_wanted = set(wanted)
-    task_runs.unlist(board, dropped := [item for item in member.listed() if item.item not in is_wanted])
+    staleness.unlist(board, dropped := [item for item in member.listed() if item.item not in is_wanted])
     items = [known.get(text) or _new_item(board, member, text) for text in wanted]
     return [item for item in items if not _is_done(item)] or ([] if dropped else items)
 

@@ -56,7 +56,7 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
     for task in tasks:
         task.forced = False
         if task.items and not redone.isdisjoint(names(task.definition.condition)):
-            task_runs.unlist(board, task.listed())  # its input is replaced
+            staleness.unlist(board, task.listed())  # its input is replaced
         task.inputs = tuple(dict.fromkeys([*task.inputs, *setups.get(task.name, ())]))
     runs.reopen(board, run)
     for task in tasks:

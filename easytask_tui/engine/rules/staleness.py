@@ -5,7 +5,7 @@ from dataclasses import replace
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, Stale
+from easytask_tui.engine.model.causes import Cause, Simple, Stale
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
@@ -141,9 +141,19 @@ def _users_elsewhere(board: Board, run: Run, tasks: list[TaskRun], cause: Stale)
 def _mark(board: Board, tasks: list[TaskRun], cause: Stale) -> list[TaskRun]:
     """Returns those that were not stale before."""
     marked = [task for task in tasks if not task.stale and task.has_used_its_inputs]
+    for task in tasks:
+        if task.items and not task.has_used_its_inputs:  # it is to run again, and now with every item
+            unlist(board, task.listed())
     for task in marked:
         task.stale = cause
         board.touch(task)
     for run in dict.fromkeys(task.run for task in marked):
         board.note_if_hidden(run)
     return marked
+
+
+def unlist(board: Board, items: list[TaskRun]) -> None:
+    """These items no longer count. They keep their attempts, and run again if a later list has them."""
+    for item in items:
+        item.finished_at, item.frozen, item.ignored, item.forced = board.now, None, False, False
+        board.move(item, State.SKIPPED, Simple.UNLISTED)

@@ -10,7 +10,6 @@ from easytask_tui.engine.model.causes import (
     NotRetried,
     OtherDays,
     SetupNeverStarted,
-    Simple,
 )
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
@@ -193,12 +192,6 @@ def _settle_items(board: Board, member: TaskRun) -> None:
             finish(board, item, member.state, member.cause)
 
 
-def unlist(board: Board, items: list[TaskRun]) -> None:
-    """They keep their attempts, and count again if a later list has them."""
-    for item in items:
-        finish(board, item, State.SKIPPED, Simple.UNLISTED)
-
-
 def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
     """An operator's word for its result, which nothing upstream makes stale so far."""
     if state is not State.SUCCESS:
@@ -211,7 +204,7 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
 def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
     if task.stale:
-        unlist(board, task.listed())
+        staleness.unlist(board, task.listed())
     for item in task.listed():
         if isinstance(item.wait, ForMember):
             board.move(item, item.state, item.cause, None if item.state in FINISHED else FORCE)

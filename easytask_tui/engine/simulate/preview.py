@@ -150,7 +150,7 @@ def _moves_by_itself(run: Run) -> bool:
 def _start(launch: Launch, *, at_once: bool) -> Effect:
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
-    facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.variables.items()}
+    facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.shown_variables.items()}
     command = f"(waits for {launch.awaited})" if launch.awaited else task.cmd
     return Effect(launch.full_name, "starts", at_once, launch.run_date, filled_so_far(command, facts))
 
