@@ -115,7 +115,7 @@ def test_what_is_not_accepted_in_time_or_is_terminated_never_runs_later(serve, b
     assert broker.client.llen(offers_for("db")) == 1  # offers do not pile up for a host that is away
     worker = machine(broker.url, "db,etl").start()
     place.wait_for("fresh", "SUCCESS")
-    assert not broker.client.llen(offers_for("etl"))
+    until(lambda: not broker.client.llen(offers_for("etl")), "the old offer to be taken")
     assert (worker.starts("late"), worker.starts("unwanted"), place.state("late")) == ([], [], "REJECTED")
 
 

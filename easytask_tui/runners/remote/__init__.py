@@ -2,7 +2,8 @@
 
 An agent on the host and the scheduler have one conversation, which SSH or a broker carries. The scheduler offers
 an attempt, and an agent that gets the offer bids. The scheduler gives it to the first bidder, and stores that before
-it says so. However often a message is repeated, and whatever is lost, one agent runs the attempt.
+it says so. The only agent for a name bids with every status. However often a message is repeated, and whatever is
+lost, one agent runs the attempt.
 
 After that, each side states all that it knows, again and again: an agent what it holds, and the scheduler what
 should become of each. So any message may be lost, and none needs storing.

@@ -159,13 +159,16 @@ class RemoteRunner:
 
     def _track(self, attempt: _Attempt) -> None:
         self._start_polling()
-        self._offer(self._attempts.setdefault(attempt.launch.key, attempt))
+        # Not at once: if a status is being answered, its agent may get the attempt with no offer.
+        asyncio.get_running_loop().call_soon(
+            self._offer, self._attempts.setdefault(attempt.launch.key, attempt)
+        )
 
     def _offer(self, attempt: _Attempt) -> None:
         now, queue = time.monotonic(), attempt.queue
         transport = self.connections.to(queue)
         if attempt.worker is None and transport and transport.is_connected and now >= attempt.offer_at:
-            if not self._workers.is_served(queue):
+            if not self._workers.serving(queue):
                 if queue in self._offered_unserved:
                     return  # or offers would fill the broker for as long as a host is away
                 self._offered_unserved.add(queue)
@@ -183,7 +186,7 @@ class RemoteRunner:
             await asyncio.sleep(_POLL_INTERVAL if self._attempts else 4 * _POLL_INTERVAL)
             self._workers.note_silence()
             for name, connection in self.connections.ssh.items():
-                if connection.error:
+                if not connection.is_connected:
                     self._workers.note_error(name, self._settings.ssh_hosts[name].ssh, connection.error)
             self._outages.review(self.connections)
             if reports := list(filter(None, map(self._check, self._attempts.values()))):
@@ -241,13 +244,14 @@ class RemoteRunner:
         worker, holdings = status["worker"], status["holdings"].get(self._identity, {})
         theirs = [key for key, attempt in self._attempts.items() if attempt.worker == worker]
         keys = list(dict.fromkeys([*holdings, *theirs]))
-        # An offer may have waited in the broker since before its host was given to SSH.
-        queues = [queue for queue in status["queues"] if ssh or queue not in self.connections.ssh]
-        reports = [
-            report for key in keys for report in self._reports(key, holdings.get(key, {}), status, queues)
-        ]
+        reports = [report for key in keys for report in self._reports(key, holdings.get(key, {}), status)]
         # No host is told to start or to forget anything because of what is not yet stored.
         is_stored = bool(keys) and self._report(reports)
+        if won := self._won_by(status, over_ssh=ssh is not None):
+            keys += (attempt.launch.key for attempt in won)
+            is_stored = self._report(
+                [self._end_unaccepted(each) or self._accept(each.launch, status) for each in won]
+            )
         decisions = {
             key: decision
             for key in keys
@@ -258,17 +262,22 @@ class RemoteRunner:
             return None
         return Reply(protocol=PROTOCOL, workspace=self._identity, stamp=status["stamp"], decisions=decisions)
 
-    def _reports(
-        self, key: str, held: AttemptStatus, status: WorkerStatus, queues: list[str]
-    ) -> list[Report]:
+    def _won_by(self, status: WorkerStatus, *, over_ssh: bool) -> list[_Attempt]:
+        """What it has bid for. From the only agent that serves a name, any status is a bid for all that waits."""
+        bids = status["holdings"].get(self._identity, {})
+        # A worker may still serve a name that has been given to SSH.
+        queues = [queue for queue in status["queues"] if over_ssh or queue not in self.connections.ssh]
+        alone = [queue for queue in queues if self._workers.serving(queue) == 1]
+        return [
+            attempt
+            for key, attempt in self._attempts.items()
+            if attempt.worker is None and attempt.queue in (queues if key in bids else alone)
+        ]
+
+    def _reports(self, key: str, held: AttemptStatus, status: WorkerStatus) -> list[Report]:
         attempt = self._attempts.get(key)
-        if attempt is None or attempt.worker not in (None, status["worker"]):
+        if attempt is None or attempt.worker != status["worker"]:
             return []
-        if attempt.worker is None:
-            is_theirs = attempt.queue in queues
-            return (
-                [self._end_unaccepted(attempt) or self._accept(attempt.launch, status)] if is_theirs else []
-            )
         reports: list[Report] = [Unheard(key, None)] if attempt.unreachable else []
         if "known" not in held:
             attempt.missing_since = attempt.missing_since or time.monotonic()

@@ -24,8 +24,8 @@ class Workers:
         is_silent = time.monotonic() - self._last_heard[worker] > SILENCE
         return self._workers[worker].last_seen if is_silent else None
 
-    def is_served(self, queue: str) -> bool:
-        return any(worker.reachable and queue in worker.queues for worker in self._workers.values())
+    def serving(self, queue: str) -> int:
+        return sum(worker.reachable and queue in worker.queues for worker in self._workers.values())
 
     def ssh_hosts(self) -> set[str]:
         return {worker.queues[0] for worker in self._workers.values() if worker.ssh}
@@ -48,8 +48,8 @@ class Workers:
             if worker.reachable and self.silent_since(worker.id) is not None:
                 self._replace(worker._replace(reachable=False))
 
-    def note_error(self, name: str, ssh: str | None, error: str) -> None:
-        """Of an SSH host. One that has never been reached gets a record too, to hold the reason."""
+    def note_error(self, name: str, ssh: str | None, error: str | None) -> None:
+        """Of an SSH host that is not connected. One that has never been reached gets a record too, to hold the reason."""
         known = [worker for worker in self._workers.values() if worker.ssh and worker.queues == [name]]
         never_seen = Worker(f"{name}/", name, [name], 0, 0, last_seen=0, reachable=False)
         latest = max(known, key=lambda worker: worker.last_seen, default=never_seen)
