@@ -102,6 +102,7 @@ def test_agents(
 ) -> None:
     """Run a command that does nothing on a host, and say what is wrong if it fails. It needs no scheduler."""
     import asyncio
+    import logging
     import socket
 
     from easytask_tui.config.settings import read_settings
@@ -119,6 +120,7 @@ def test_agents(
         catalogue = load_workspace(workspace, settings).catalogue
         names = [*settings.hosts, *(task.run_on_host for task in (catalogue.tasks() if catalogue else ()))]
     hosts = sorted({name.casefold() for name in names if name and not policy.is_here(name)})
+    logging.getLogger("easytask_tui").addHandler(logging.NullHandler())  # or each fault is printed twice
     outcomes = asyncio.run(try_hosts(workspace.root, settings, hosts))
     records = [
         {"host": name, "status": "failed" if fault else "ok", "error": fault} for name, fault in outcomes

@@ -2,6 +2,7 @@
 from easytask_tui.service.presence import probe
 from tests.support.cluster import PASSWORD, broker, machine, make_broker, on, serve
 from tests.support.serving import send, served
+from tests.support.ssh_host import ssh_host
 from tests.support.waiting import eventually
 from tests.support.workspaces import gated
 
@@ -56,6 +57,21 @@ async def test_remote_output_is_followed_and_a_silent_worker_is_plain_to_see(ser
         await seat.sees("db", "✗ unreachable")
         await seat.press("down", "m", "y")
         await eventually(lambda: place.state("dump") == "SUCCESS", "it to be settled")
+
+
+async def test_an_ssh_host_shows_why_it_cannot_be_reached(served, ssh_host, console):
+    host = ssh_host()
+    place = served(on("db", "dump", gated("dump")), settings=host.settings("db"))
+    send(place, "FORCE_RUN_TASK", "dump")
+    async with console(place.workspace) as seat:
+        await seat.press("W")
+        await seat.sees("1 SSH host up")
+        await seat.sees("db", "● up", "ssh server")
+        await seat.sees("dump", "RUNNING")
+        host.kill()
+        await seat.sees("db", "✗ unreachable")
+        await seat.sees("Connection refused")
+        await seat.sees("easytask agents test db")
 
 
 async def test_one_machine_is_one_host_and_a_watcher_cannot_hold_it(served, console):

@@ -48,7 +48,6 @@ def test_a_graph_over_three_kinds_of_host_outlives_the_connection_the_scheduler_
     db.wait_for_start("silent")
     [stalled] = db.signal_connections(signal.SIGSTOP)  # neither end is told that the connection has gone
     end_unseen("silent")
-    until(lambda: place.row("long").reason.startswith("unreachable since"), "the silence to show")
 
     db.wait_for_start("crash")
     stalled.kill()
@@ -61,6 +60,10 @@ def test_a_graph_over_three_kinds_of_host_outlives_the_connection_the_scheduler_
     db.wait_for_start("sshd")
     db.kill()
     end_unseen("sshd")
+    until(lambda: place.row("long").reason.startswith("unreachable since"), "the loss to show")
+    until(
+        lambda: ["Connection refused" in each.summary for each in problems_of(place, "unreachable")] == [True]
+    )
     db.start()
     db.open_gate("long")
 

@@ -73,6 +73,13 @@ async def test_a_command_gets_its_profile_values_and_named_file(rig):
     assert (rig.site.root / "x.log").read_text() == "hello 7 20260309 0230 2\n"
 
 
+async def test_a_secret_is_read_on_its_host_and_masked(rig):
+    (rig.site.root / "key").write_text("correct-horse\n")
+    launch = rig.start('echo "$KEY ${#KEY}"', secrets={"KEY": "file:key"})
+    await rig.ended(launch)
+    assert rig.files(launch).stdout.read_text() == "*** 13\n"
+
+
 async def test_it_runs_as_the_user_named(rig):
     need_root("running as another user")
     launch = rig.start("id -u", run_as_user="nobody", cwd="/")

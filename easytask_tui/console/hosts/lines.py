@@ -38,10 +38,19 @@ class Painter:
             if host.standing < Standing.UP
             for attempt in host.attempts
         )
+        over_ssh = [host.standing for host in hosts if host.worker and host.worker.ssh]
+        ssh_up, is_known = over_ssh.count(Standing.UP), not self._live.is_outdated
+        unserved = "waiting" if over_ssh else "with no worker"
+        workers_up = tally[Standing.UP] - ssh_up
         parts = [
-            (f"{counted(tally[Standing.UP], 'worker')} up", not self._live.is_outdated, look.muted),
+            (f"{counted(ssh_up, 'SSH host')} up", is_known and ssh_up, look.muted),
+            (f"{counted(workers_up, 'worker')} up", is_known and (workers_up or not over_ssh), look.muted),
             (f"{tally[Standing.UNREACHABLE]:,} unreachable", tally[Standing.UNREACHABLE], f"bold {look.bad}"),
-            (f"{counted(waiting, 'task')} with no worker", waiting, f"bold {look.warning}"),
+            (
+                f"{counted(waiting, 'task')} {unserved}",
+                waiting,
+                f"bold {look.warning}",
+            ),
         ]
         shown = (Text(words, style) for words, count, style in parts if count)
         return Text("   ").join([Text(" Hosts", look.strong), *shown])
@@ -111,7 +120,7 @@ class Painter:
         parts = [
             *(("hold", reason, look.warning) for reason in host.holds.values()),
             ("cause", worker and worker.error, look.bad),
-            ("to mend", _advice(host), ""),
+            ("to fix", _advice(host), ""),
             ("ssh", worker and worker.ssh, ""),
             ("worker", worker and not worker.ssh and f"{worker.id}, on {worker.host}", ""),
             (

@@ -2,7 +2,7 @@
 
 from easytask_tui.engine.explain.phrases import when
 from easytask_tui.engine.explain.wording import describe
-from easytask_tui.engine.model.problems import Problem, ProblemKind
+from easytask_tui.engine.model.problems import NO_RUN, Problem, ProblemKind
 
 _SELF_EVIDENT = (ProblemKind.MISSED, ProblemKind.OVERLAPPED)  # their causes give the time
 
@@ -10,6 +10,8 @@ _SELF_EVIDENT = (ProblemKind.MISSED, ProblemKind.OVERLAPPED)  # their causes giv
 def summary_of(problem: Problem) -> str:
     latest = problem.latest
     words = describe(latest.cause) or problem.kind.value
+    if (condition := problem.occurrences.get(NO_RUN)) and condition is not latest:
+        words += f"; {describe(condition.cause)}"  # as why a host's tasks are unreachable
     if latest.scheduled is None or problem.kind in _SELF_EVIDENT:
         return words
     return f"{words}, in the run of {when(latest.scheduled)}"

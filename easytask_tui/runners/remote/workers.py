@@ -49,7 +49,7 @@ class Workers:
                 self._replace(worker._replace(reachable=False))
 
     def note_error(self, name: str, ssh: str | None, error: str | None) -> None:
-        """Of an SSH host that is not connected. One that has never been reached gets a record too, to hold the reason."""
+        """Of an SSH host that is not connected. One never reached gets a record too, to hold the reason."""
         known = [worker for worker in self._workers.values() if worker.ssh and worker.queues == [name]]
         never_seen = Worker(f"{name}/", name, [name], 0, 0, last_seen=0, reachable=False)
         latest = max(known, key=lambda worker: worker.last_seen, default=never_seen)
