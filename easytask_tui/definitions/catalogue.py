@@ -22,7 +22,15 @@ Document: TypeAlias = dict[str, Any]
 # The workspace's CSV calendars as plain JSON: by name, "holidays" and "blackouts", each [start, end, reason].
 CalendarData: TypeAlias = dict[str, dict[str, list[list[str]]]]
 
+TimeLimit: TypeAlias = time | timedelta  # the first such time after a trigger, or this long after it
+
 _HALF_A_DAY = timedelta(hours=12)
+
+
+class Deadline(NamedTuple):
+    limit: TimeLimit
+    to_start: bool  # or else to succeed
+    member: str | None  # None is the job itself
 
 
 class Source(NamedTuple):
@@ -90,6 +98,10 @@ class Task:
     stdout: str | None = None
     stderr: str | None = None
     max_run_time: float | None = None
+    warn_after: float | None = None
+    warn_under: float | None = None
+    must_start_by: TimeLimit | None = None
+    must_finish_by: TimeLimit | None = None
     retry_attempts: int = 0
     retry_delay: float = 0
     retry_backoff: float = 1
@@ -154,7 +166,11 @@ class Job:
     calendars: tuple[Calendar, ...] = ()
     catchup: Literal["none", "latest", "all"] = "none"
     alert: Alert | None = None
-    must_finish_by: time | None = None
+    must_start_by: TimeLimit | None = None
+    must_finish_by: TimeLimit | None = None
+    max_run_time: float | None = None  # this and the next two are only a group's: a single task has its own
+    warn_after: float | None = None
+    warn_under: float | None = None
     on_overlap: Literal["skip", "queue"] = "skip"
     self_healing: bool = False
     lookback: float | None = None
@@ -202,6 +218,17 @@ class Job:
     def named_calendars(self) -> list[tuple[Calendar, ...]]:
         """Its own, then those of each member."""
         return [calendars_named_by(self), *map(calendars_named_by, self.tasks.values())]
+
+    @cached_property
+    def deadlines(self) -> list[Deadline]:
+        holders: dict[str | None, Job | Task] = {None: self}
+        holders.update(self.tasks.items() if self.kind == "group" else ())
+        return [
+            Deadline(limit, to_start, member)
+            for member, holder in holders.items()
+            for limit, to_start in ((holder.must_start_by, True), (holder.must_finish_by, False))
+            if limit is not None
+        ]
 
     @cached_property
     def teardowns(self) -> list[Task]:

@@ -40,6 +40,7 @@ from easytask_tui.engine.rules import (
     attempts,
     clock,
     deadlines,
+    durations,
     incidents,
     loading,
     problems,
@@ -273,6 +274,13 @@ class Engine:
                 incidents.of_problem(board, problem)
             case Due.DEADLINE, int(run_id) if run := board.history.get(run_id):
                 deadlines.check(board, run, timer.at)
+            case Due.DEADLINE, JobState() as job:
+                deadlines.watch_stored(board, job, timer.at)
+            case Due.DURATION, TaskRun() as task:
+                durations.check_attempt(board, task)
+            case Due.DURATION, int(run_id) if run := board.history.in_memory(run_id):
+                durations.check_run(board, run)
+                terminate.time_out(board, run)
             case Due.PAIRING, (Run() as run, str(name)) if run.phase is not Phase.CLOSED:
                 board.to_pair[run, name] = None
 

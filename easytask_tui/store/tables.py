@@ -124,6 +124,8 @@ class StoredRun(Stored, table=True):
     stale: Any = _fact()
     outranks_triggers: bool
     sets_off_others: bool
+    running_since: float | None = _time()
+    warnings: Any = _fact()
     late: bool
     forced: bool
     terminated: Any = _fact()
@@ -171,6 +173,7 @@ class StoredTaskRun(Stored, table=True):
     approved: Any = _fact()
     stopping: Any = _fact()
     note: str | None
+    warnings: Any = _fact()
     inputs: Any = _fact()  # NULL where format 0001 kept none
     stale: Any = _fact()
     values: dict[str, str] = _json()

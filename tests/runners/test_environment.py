@@ -94,3 +94,11 @@ async def test_a_tilde_is_the_users_home(host, monkeypatch):
 
 async def test_a_task_can_have_a_path_without_bash_on_it(host):
     assert (await host.run("echo $PATH", env={"PATH": "/nowhere"})).stdout == "/nowhere\n"
+
+
+async def test_the_env_setting_lies_beneath_a_tasks_own_and_may_extend_what_is_passed(host):
+    host.restart(env={"PATH": "/opt/tools:${E:PATH}", "SITE": "a b", "ZONE": "eu"})
+    attempt = await host.run('echo "${PATH%%:*}" ${E:SITE} $ZONE', env={"ZONE": "${E:ZONE}-1"})
+    assert attempt.stdout == "/opt/tools a b eu-1\n"
+    host.restart(env={"SITE": "${E:ABSENT}"})
+    assert (await host.run("true")).end.how is Ending.REJECTED

@@ -40,6 +40,7 @@ def _task(rng, earlier=(), elsewhere=()):
             "for_each": rng.sample(["x", "y/z", "a b"], rng.randint(0, 3)),
             "max_parallel": rng.choice([None, 1]),
         }
+    fields |= _limits(rng)
     kind = rng.random()
     if kind < 0.03 and elsewhere:
         awaited = rng.choice([{"file": "in/feed"}, {"cmd": "true"}])
@@ -59,6 +60,16 @@ def _task(rng, earlier=(), elsewhere=()):
     return task(**fields, **_dependency(rng, earlier))
 
 
+def _limits(rng):
+    limits = [
+        {"warn_after": "1h"},
+        {"warn_under": "1m"},
+        {"must_start_by": "+30m"},
+        {"must_finish_by": "13:00"},
+    ]
+    return rng.choice(limits) if rng.random() < 0.2 else {}
+
+
 def _dependency(rng, earlier):
     named = rng.sample(earlier, min(len(earlier), rng.randint(0, 2)))
     atoms = [f"{rng.choice(['S', 'S', 'S', 'F', 'not F', 'K'])}:{name}" for name in named]
@@ -70,6 +81,7 @@ def _group(rng, name, earlier):
     members, elsewhere = {}, [*earlier, *(f"{each}/{each}0" for each in earlier), "lone"]
     if rng.random() < 0.15:
         fields = {"after": _dependency(rng, elsewhere)["dependency"]}
+    fields |= _limits(rng) | {"max_run_time": rng.choice([0, 0, 0, "4h"])}
     for number in range(rng.randint(1, 4)):
         members[f"{name}{number}"] = _task(rng, list(members), elsewhere)
     if rng.random() < 0.2:

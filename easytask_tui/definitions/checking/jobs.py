@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Mapping
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from easytask_tui.config.validation.limits import MAX_ITEMS
@@ -43,8 +44,10 @@ _TASK_KEYS = {
 _JOB_KEYS = (
     "params",
     *("description", "active", "team", "instance", "max_parallel"),
-    *("catchup", "on_overlap", "lookback", "success_when", "must_finish_by", "alert", "self_healing"),
+    *("catchup", "on_overlap", "lookback", "success_when", "alert", "self_healing"),
+    *("must_start_by", "must_finish_by"),
 )
+_GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
 _INHERITED_KEYS = ("team", "instance", "priority")
 _COMMAND_KEYS = ("pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
@@ -62,6 +65,7 @@ class JobContext(NamedTuple):
 
 def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
     yield from letter_warnings(draft)
+    yield from _duration_warnings(draft)
     if draft.role == "task":
         yield from _task_problems(draft)
         yield from _item_problems(draft)
@@ -112,6 +116,14 @@ def _secret_problems(draft: Draft, context: JobContext) -> Iterator[Problem]:
         if source.startswith("env:") and source.removeprefix("env:") in context.secret_variables:
             fault = f"{draft.title} has the secret {quoted(source)}, which is the URL of the broker or of a notifier"
             yield draft.problem("secrets", fault, "No command is given those. Name a variable of its own.")
+
+
+def _duration_warnings(draft: Draft) -> Iterator[Problem]:
+    for shorter, longer in combinations(("warn_under", "warn_after", "max_run_time"), 2):
+        low, high = draft.value_or_default(shorter), draft.value_or_default(longer)
+        if low and high and low >= high and (shorter in draft.values or longer in draft.values):
+            fault = f'the "{shorter}" of {draft.title} is not less than its "{longer}"'
+            yield draft.problem(shorter, fault, "Make it shorter. A bare number is seconds.", "warning")
 
 
 def _task_problems(task: Draft) -> Iterator[Problem]:
@@ -182,6 +194,7 @@ def build(job: Draft, context: JobContext) -> Job:
         dependency=dependency,
         upstreams=tuple(dict.fromkeys(name for each in (dependency, *waits) for name in by_job(each))),
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
+        **{key: job.values[key] for key in _GROUP_KEYS if key in job.values and job.role == "group"},
     )
 
 

@@ -37,6 +37,11 @@ class _Described(Fields):
     priority: Annotated[Any, PlainValidator(queueing.priority)] = None
     alert: Annotated[Any, PlainValidator(alerts.alert)] = None
     calendar: Annotated[Any, PlainValidator(values.calendar_names)] = None
+    max_run_time: Annotated[float | None, BeforeValidator(values.time_limit)] = None
+    warn_after: Annotated[float | None, BeforeValidator(values.time_limit)] = None
+    warn_under: Annotated[float | None, BeforeValidator(values.time_limit)] = None
+    must_start_by: Annotated[Any, PlainValidator(timing.deadline)] = None
+    must_finish_by: Annotated[Any, PlainValidator(timing.deadline)] = None
 
 
 class _Named(Fields):
@@ -62,7 +67,6 @@ class ScheduleFields(Fields):
     every: Annotated[Any, PlainValidator(timing.every)] = None
     after: Annotated[Any, PlainValidator(sensors.after)] = None
     day_starts: TimeOfDay | None = None
-    must_finish_by: TimeOfDay | None = None
     catchup: Annotated[Any, PlainValidator(timing.catchup)] = None
     self_healing: Flag | None = None
     on_overlap: Annotated[Any, PlainValidator(values.one_of("skip", "queue"))] = None
@@ -81,7 +85,6 @@ class DefaultFields(_Described):
     secrets: dict[VariableName, Annotated[str, BeforeValidator(secret_source)]] | None = None
     stdout: Template | None = None
     stderr: Template | None = None
-    max_run_time: Annotated[float | None, BeforeValidator(values.time_limit)] = None
     retry_attempts: Count | None = None
     retry_delay: Duration | None = None
     retry_backoff: Annotated[Any, PlainValidator(values.factor)] = None

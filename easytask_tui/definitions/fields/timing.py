@@ -1,6 +1,7 @@
 """The schedule fields, as they are written. Each function raises `BadValue`."""
 
 import re
+from datetime import time, timedelta
 
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.values import (
@@ -11,6 +12,7 @@ from easytask_tui.config.validation.values import (
     seconds_of_day,
     shown,
     text,
+    time_of_day,
 )
 from easytask_tui.schedule.cron import BadCron, Cron, parse_cron
 from easytask_tui.schedule.run_days import Weekdays
@@ -63,6 +65,15 @@ def every(value: object) -> Every:
     if seconds < 1 or not seconds.is_integer():
         raise BadValue(f"is {shown(value)}", 'Give a whole number of seconds, such as "15s" or "2h".')
     return Every(int(seconds))
+
+
+def deadline(value: object) -> time | timedelta:
+    """A time of day, or with a plus sign a time after the trigger."""
+    if isinstance(value, str) and (written := value.strip()).startswith("+"):
+        if not written[-1].isalpha():
+            raise BadValue(f"is {shown(value)}, which has no unit", 'Give one, as in "+30m" or "+2h".')
+        return timedelta(seconds=positive_duration(written[1:]))
+    return time_of_day(value)
 
 
 def catchup(value: object) -> str:

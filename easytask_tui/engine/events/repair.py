@@ -12,7 +12,7 @@ from easytask_tui.engine.model.causes import Action, Cause, Stale, Undone
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import attempts, reruns, runs, staleness, task_runs
+from easytask_tui.engine.rules import attempts, durations, reruns, runs, staleness, task_runs
 from easytask_tui.engine.rules.pairing import pair, seen_among
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
@@ -76,6 +76,7 @@ def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
             task.stale = None
             board.touch(task)
     run.admitted, run.terminated, run.stale = True, None, None
+    durations.forget(run)
     if run is (job := board.job_of(run)).latest:
         job.notice = None
     runs.close(board, run, *(runs.result(run) if run.is_of_one_task else (status, cause)))

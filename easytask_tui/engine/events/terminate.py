@@ -4,10 +4,10 @@ from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Action, Cause, InProgress
+from easytask_tui.engine.model.causes import Action, Cause, GroupTimedOut, InProgress
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import attempts, runs, task_runs
+from easytask_tui.engine.rules import attempts, durations, runs, task_runs
 
 
 def terminate(board: Board, event: Event, target: Target) -> Answer:
@@ -45,6 +45,21 @@ def terminate(board: Board, event: Event, target: Target) -> Answer:
     ]
     said = "; ".join(filter(None, told)) or "cancelled its waiting run"
     return target.accept(f"{said}, in the {run_name(meant[-1])}" if meant[-1].tasks else said, meant[-1])
+
+
+def time_out(board: Board, run: Run) -> None:
+    """A group's `max_run_time` stops its run as an operator would, sparing its teardowns."""
+    limit = board.job_of(run).definition.max_run_time
+    if not limit or run.terminated or not durations.has_run_for(board, run, limit):
+        return
+    cause = GroupTimedOut(limit)
+    for task in [task for task in run.tasks.values() if not task.definition.teardown_of]:
+        if task.state in LIVE:
+            if not task.stopping:
+                attempts.stop(board, task, cause)
+        elif task.state not in FINISHED:
+            task_runs.finish(board, task, State.TERMINATED, cause)
+    _end(board, run, cause)
 
 
 def _runs_meant(target: Target) -> list[Run]:

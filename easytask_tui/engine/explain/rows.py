@@ -289,8 +289,10 @@ class _View:
 
     def _standing_marks(self, name: str, member: Task | None, frozen_on: tuple[date, ...]) -> Iterator[Mark]:
         run, notice = self.run, self.job.notice
-        if member is None and run and run.late:
-            yield Sign.LATE, f"late: it was to finish by {run.job.must_finish_by:%H:%M}"
+        if member is None and run and run.late and (deadline := run.deadline):
+            yield Sign.LATE, f"late: it was to finish by {run.job.days.local(deadline):%H:%M}"
+        if member is None and run:
+            yield from _warnings(run)
         if member is None and notice:
             sign = _NOTICES.get(type(notice), Sign.MISSED if causes.undone_by(notice) else Sign.EARLIER_RUN)
             yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)
@@ -379,6 +381,7 @@ def _marks_of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
         yield Sign.AWAITS_APPROVAL, ""
     elif task.approved:
         yield None, describe(task.approved.by)
+    yield from _warnings(task)
     if task.ignored:
         yield None, "ignored: counts as a success"
     if task.note:
@@ -394,6 +397,11 @@ def _marks_of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
 def _unusual_params(run: Run) -> str:
     defaults = run.job.default_params
     return assignments({name: value for name, value in run.params.items() if defaults.get(name) != value})
+
+
+def _warnings(node: Run | TaskRun) -> Iterator[Mark]:
+    for each in node.warnings:
+        yield Sign.LATE, ("early: " if isinstance(each, causes.TooQuick) else "late: ") + describe(each)
 
 
 def _trouble_so_far(board: Board, run: Run) -> str:

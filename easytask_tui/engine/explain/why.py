@@ -134,7 +134,7 @@ def _step(board: Board, node: Node) -> Step:
         scheduled_at=node.scheduled_at,
         stale=bool(stale),
         bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
-        facts=[*filter(None, [node.note]), *_link_facts(board, node, lacking)],
+        facts=[*filter(None, [node.note]), *map(describe, node.warnings), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
         remedy=(node.provisional and _remedy_upstream(lacking)) or remedy_for_run(board, node),
     )
@@ -161,6 +161,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         bypassed=bool(task.bypassed) and task.state is State.SUCCESS,
         facts=[
             *filter(None, [task.note, describe(task.approved.by if task.approved else None)]),
+            *map(describe, task.warnings + (run.warnings if run.is_of_one_task else ())),
             *_task_facts(board, task),
             *_link_facts(board, run, lacking),
         ],

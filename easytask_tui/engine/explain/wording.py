@@ -132,16 +132,28 @@ def describe(cause: Cause | None) -> str:
         case causes.NeedsPrevious(run_date, at, _, undone):
             which = when(at) if at.date() == run_date else run_date
             return f"needs its previous run, of {which}, which {'was not done' if undone else 'has not succeeded'}"
+        case causes.TooSlow(limit):
+            return f"it has run for longer than its warn_after of {span(limit)}"
+        case causes.TooQuick(limit, took):
+            return f"it succeeded in {span(took)}, which is under its warn_under of {span(limit)}"
+        case causes.GroupTimedOut(limit):
+            return f"timed out: the group's max_run_time is {span(limit)}"
         case causes.MembersFailed(findings, total):
             return some([_member(each) for each in findings], total)
         case causes.MembersHeld(members, by):
             return f"{_some(members)}: {describe(by)}"
         case causes.SuccessWhenUnmet(expression):
             return f"its success_when does not hold: {expression}"
-        case causes.Late(finish_by, state, upstream):
-            how = "succeeded only later" if state is State.SUCCESS else f"is {state.name}"
-            how = f"has not started, as {upstream} is {state.name}" if upstream else how
-            return f"it was to finish by {finish_by:%H:%M}, and {how}"
+        case causes.Late(clock, state, upstream, to_start, member):
+            if upstream:
+                how = f"has not started, as {upstream} is {state.name}"
+            elif member:
+                how = f"has not started, as its run is {state.name}"
+            elif to_start:
+                how = "had not"
+            else:
+                how = "succeeded only later" if state is State.SUCCESS else f"is {state.name}"
+            return f"{member or 'it'} was to {'start' if to_start else 'finish'} by {clock:%H:%M}, and {how}"
         case causes.Unreachable(name, since):
             return f"{_unreachable(since)}; {name} may still be running there"
         case causes.ClockBehind(until):

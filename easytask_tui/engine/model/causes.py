@@ -273,6 +273,19 @@ class NeedsPrevious(Fact):
     undone: Undone | None = None
 
 
+class TooSlow(Fact):
+    limit: float
+
+
+class TooQuick(Fact):
+    limit: float
+    took: float
+
+
+class GroupTimedOut(Fact):
+    limit: float
+
+
 # A group's result
 
 
@@ -295,9 +308,11 @@ class SuccessWhenUnmet(Fact):
 
 
 class Late(Fact):
-    finish_by: time
+    finish_by: time  # or to start by
     state: State
     upstream: str | None = None  # whose state that is, if the job has no run yet
+    to_start: bool = False
+    member: str | None = None  # whose deadline it is, if that has no task run
 
 
 class EarlierRun(Fact):
@@ -362,6 +377,9 @@ Cause: TypeAlias = (
     | OtherDays
     | NotInRetryOn
     | NeedsPrevious
+    | TooSlow
+    | TooQuick
+    | GroupTimedOut
     | MembersFailed
     | MembersHeld
     | SuccessWhenUnmet

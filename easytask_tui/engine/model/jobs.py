@@ -120,7 +120,8 @@ class JobState:
 
     def whole_definition_of(self, task: TaskRun) -> Task:
         """An attempt uses what is loaded now, so that fix, refresh and rerun works."""
-        return self.definition.tasks.get(task.name) or task.definition
+        loaded = self.definition.tasks.get(task.name)
+        return loaded if loaded and (loaded.cmd or task.item is None) else task.definition
 
     def flags_of(self, full_name: str) -> Flags:
         return self.flags.get(full_name, _NO_FLAGS)

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from enum import Enum
 from typing import Any
 
-from easytask_tui.definitions.catalogue import Job, Task
+from easytask_tui.definitions.catalogue import Job, Task, TimeLimit
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
@@ -110,6 +110,7 @@ class TaskRun:
     # The successes that it last started on: members by name, and what a sensor saw as `job/member` or `job/`.
     inputs: tuple[str, ...] = ()
     stale: Stale | None = None
+    warnings: tuple[Cause, ...] = ()  # of its timing; each has been made known
 
     # What operators have asked of it.
     forced: bool = False
@@ -223,6 +224,8 @@ class Run:
     count: int = 1  # how many triggers a record of missed ones stands for
     started_at: Instant | None = None
     finished_at: Instant | None = None
+    running_since: Instant | None = None  # its first start since it last opened or reopened
+    warnings: tuple[Cause, ...] = ()  # of its timing, but for what `late` says
     late: bool = False  # its deadline has passed unmet, and that has been made known
     outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
 
@@ -284,15 +287,20 @@ class Run:
 
     @property
     def deadline(self) -> Instant | None:
-        return self.deadline_for(self.job)
+        return self.deadline_for(self.job, self.job.must_finish_by)
 
-    def deadline_for(self, job: Job) -> Instant | None:
+    def deadline_for(self, job: Job, limit: TimeLimit | None) -> Instant | None:
         """None for a run that was never meant to be in time, such as one for a date long past."""
-        if job.must_finish_by is None or self.origin in (Origin.ALONE, Origin.EXCLUDED, Origin.OVERLAPPED):
+        if (
+            limit is None
+            or self.is_extra
+            or self.origin in (Origin.ALONE, Origin.EXCLUDED, Origin.OVERLAPPED)
+        ):
             return None
-        if self.is_extra:
-            return None
-        deadline = job.days.first_after(self.scheduled_at, job.must_finish_by)
+        if isinstance(limit, timedelta):
+            deadline = self.scheduled_at + limit.total_seconds()
+        else:
+            deadline = job.days.first_after(self.scheduled_at, limit)
         return deadline if deadline > self.opened_at or self.origin is Origin.TRIGGER else None
 
     def met(self, deadline: Instant) -> bool:

@@ -23,6 +23,7 @@ class Due(Enum):
     RELEASE = auto()
     DEADLINE = auto()
     REMINDER = auto()
+    DURATION = auto()
     PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared
 
 

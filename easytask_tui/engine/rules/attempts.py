@@ -55,6 +55,7 @@ from easytask_tui.engine.model.waits import (
     awaited_by,
 )
 from easytask_tui.engine.rules import (
+    durations,
     incidents,
     items,
     parameters,
@@ -131,6 +132,8 @@ def _go_ahead(board: Board, task: TaskRun) -> None:
 
 
 def _show_run_as_running(board: Board, run: Run) -> None:
+    if run.phase is Phase.WORKING:
+        durations.start_run(board, run)
     if run.phase is Phase.WORKING and run.state is not State.RUNNING:
         run.started_at = run.started_at or board.now
         board.move_run(run, State.RUNNING, None)
@@ -167,6 +170,7 @@ def _start(board: Board, task: TaskRun) -> None:
     else:
         attempt.started_at = now
         _show(board, task, State.RUNNING)
+        durations.watch_attempt(board, task)
     _show_run_as_running(board, run)
     if board.debug:
         board.debug(task, None)
@@ -238,6 +242,7 @@ def apply_report(board: Board, report: Report) -> None:
             if not task.failures:
                 task.started_at = report.at
             _show(board, task, State.RUNNING)
+            durations.watch_attempt(board, task)
         case Unheard():
             attempt.unheard_since = report.since
             _set_unreachable(board, task, report.since)
@@ -403,6 +408,8 @@ def _conclude(board: Board, task: TaskRun, ended: Ended) -> None:
     else:
         return _fail_or_retry(board, task, definition, ended)
     task_runs.finish(board, task, state, cause, at=ended.at)
+    if state is State.SUCCESS:
+        durations.judge_attempt(board, task)
     return incidents.of_task(board, task)
 
 

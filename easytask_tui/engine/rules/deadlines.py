@@ -1,25 +1,32 @@
-"""`must_finish_by`. A deadline stops nothing; it only makes lateness known."""
+"""`must_start_by` and `must_finish_by`. A deadline stops nothing; it only makes lateness known."""
 
 from collections.abc import Iterator
+from datetime import time, timedelta
+from math import inf
 
+from easytask_tui.definitions.catalogue import Deadline, Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Late
+from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Run
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.rules import problems
+from easytask_tui.engine.rules import durations, problems
 from easytask_tui.engine.rules.pairing import run_on
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.series import DAY
+
+_LONGEST_DAY = DAY + 7200  # when the clocks go back
 
 
 def index(board: Board) -> None:
     """A group with no schedule has no run until its upstreams end, so their runs carry its deadline."""
     board.awaiting = {}
     for job in board.jobs.values():
-        if job.definition.must_finish_by is not None and not job.removed:
+        if job.definition.deadlines and not job.removed:
             for name in _openers(board, job):
                 board.awaiting.setdefault(name, []).append(job)
 
@@ -36,22 +43,84 @@ def _openers(board: Board, job: JobState) -> set[str]:
 
 
 def watch(board: Board, run: Run, judged_until: Instant = 0) -> None:
-    for deadline in {deadline for _, deadline in _deadlines(board, run) if deadline > judged_until}:
-        board.timers.add(deadline, Due.DEADLINE, run.id)
+    for at in {at for _, _, at in _deadlines(board, run) if at > judged_until}:
+        board.timers.add(at, Due.DEADLINE, run.id)
+
+
+def watch_stored(board: Board, job: JobState, judged_until: Instant) -> None:
+    """After a restart, for the runs that ended badly and are not in memory."""
+    limits = (
+        each.limit for it in (job, *board.awaiting.get(job.name, ())) for each in it.definition.deadlines
+    )
+    reach = max(
+        (each.total_seconds() if isinstance(each, timedelta) else _LONGEST_DAY for each in limits), default=0
+    )
+    search = Search(
+        job.name, scheduled=(judged_until - reach, inf), states=frozenset(State) - {State.SUCCESS}
+    )
+    for run in board.history.find(search):
+        watch(board, run, judged_until)
 
 
 def check(board: Board, run: Run, due: Instant) -> None:
-    for job, deadline in _deadlines(board, run):
-        if deadline == due and not (job.removed or job.why_disabled()):
-            (_check_own if job.name == run.job.name else _check_unopened)(board, job, run, deadline)
+    for job, deadline, at in list(_deadlines(board, run)):
+        if at != due or job.removed or job.why_disabled():
+            continue
+        if job.name != run.job.name:
+            _check_unopened(board, job, run, deadline, at)
+        elif deadline.to_start or deadline.member:
+            _check_part(board, job, run, deadline, at)
+        elif not run.late:
+            _check_own(board, job, run, at)
 
 
-def _deadlines(board: Board, run: Run) -> Iterator[tuple[JobState, Instant]]:
-    if not run.late and (deadline := run.deadline) is not None:
-        yield board.job_of(run), deadline
-    for job in board.awaiting.get(run.job.name, ()):
-        if (deadline := run.deadline_for(job.definition)) is not None:
-            yield job, deadline
+def _deadlines(board: Board, run: Run) -> Iterator[tuple[JobState, Deadline, Instant]]:
+    others = ((job, job.definition) for job in board.awaiting.get(run.job.name, ()))
+    for job, definition in ((board.job_of(run), run.job), *others):
+        for deadline in definition.deadlines:
+            if (at := run.deadline_for(definition, deadline.limit)) is not None:
+                yield job, deadline, at
+
+
+def _clock(job: Job, at: Instant) -> time:
+    return job.days.local(at).time().replace(microsecond=0)
+
+
+def _check_part(board: Board, job: JobState, run: Run, deadline: Deadline, at: Instant) -> None:
+    """Of a start, or of a member."""
+    node = run.tasks.get(deadline.member or "", run)
+    runless = None if isinstance(node, TaskRun) else deadline.member
+    told = ((each.to_start, each.member) for each in node.warnings if isinstance(each, Late))
+    if (deadline.to_start, runless) in told or not _is_due(job, run.job, deadline, run):
+        return
+    if node.state is State.SKIPPED and not node.undone:
+        return
+    later = run_on(board, job, run.run_date)
+    if not any(
+        _met(each, deadline, at) for each in (run, later) if each and each.id >= run.id and not each.is_extra
+    ):
+        durations.warn(board, node, Late(_clock(run.job, at), node.state, None, deadline.to_start, runless))
+
+
+def _is_due(job: JobState, definition: Job, deadline: Deadline, run: Run) -> bool:
+    if deadline.member is None:
+        return True
+    member = job.definition.tasks.get(deadline.member) or definition.tasks[deadline.member]
+    is_excluded = why_excluded(member.calendars, run.scheduled_at, run.run_date, definition.days.zone)
+    return run.run_date in member.run_days and not is_excluded and not job.why_disabled(member)
+
+
+def _met(run: Run, deadline: Deadline, at: Instant) -> bool:
+    """By the attempts' own times, as a scheduler that was away hears of them only later."""
+    tasks = run.tasks.values() if deadline.member is None else filter(None, [run.tasks.get(deadline.member)])
+    for task in tasks:
+        if task.counts_as is State.SUCCESS and (task.finished_at or 0) <= at:
+            return True
+        # A first attempt that no runner has begun has not started.
+        began = task.attempt.started_at if task.attempt and task.attempt.number == 1 else task.started_at
+        if deadline.to_start and began is not None and began <= at:
+            return True
+    return False
 
 
 def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None:
@@ -63,27 +132,33 @@ def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None
         return
     run.late = True
     board.touch_run(run)
-    assert run.job.must_finish_by is not None
-    problems.report(board, ProblemKind.LATE, run, Late(run.job.must_finish_by, run.state))
+    problems.report(board, ProblemKind.LATE, run, Late(_clock(run.job, deadline), run.state))
     if run.state is State.SUCCESS:  # it is told, and then it is over
         problems.withdraw(board, ProblemKind.LATE, job.name, run.id, is_fixed=False)
 
 
-def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Instant) -> None:
+def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Deadline, at: Instant) -> None:
     day, moment = upstream.run_date, upstream.scheduled_at
     cause = run_on(board, board.job_of(upstream), day) or upstream
     # An upstream that ended well and opened nothing is a branch not taken.
     is_held_up = cause.needs_attention or cause.origin is Origin.MISSED
     has_opened = run_on(board, job, day) or (job.latest and job.latest.run_date >= day)
     # With no triggers to keep track of, its cursor keeps the last such deadline across restarts.
-    if not is_held_up or has_opened or deadline <= job.cursor:
+    if (
+        not is_held_up
+        or has_opened
+        or at <= job.cursor
+        or not _is_due(job, job.definition, deadline, upstream)
+    ):
         return
     if not job.definition.runs_on(day) or why_excluded(
         job.definition.calendars, moment, day, job.definition.days.zone
     ):
         return
-    assert job.definition.must_finish_by is not None
-    job.cursor, job.notice = deadline, Late(job.definition.must_finish_by, cause.state, cause.job.name)
+    job.cursor = at
+    job.notice = Late(
+        _clock(job.definition, at), cause.state, cause.job.name, deadline.to_start, deadline.member
+    )
     board.touch_job(job)
     unopened = Run(  # stands in for the run that it does not have
         id=upstream.id,

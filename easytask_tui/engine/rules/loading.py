@@ -13,6 +13,7 @@ from easytask_tui.engine.model.waits import ForItems, ForTime, Queued
 from easytask_tui.engine.rules import (
     attempts,
     deadlines,
+    durations,
     followers,
     incidents,
     past,
@@ -49,6 +50,10 @@ def restore(board: Board, snapshot: Snapshot) -> None:
     for job in board.jobs.values():
         triggers.arm(board, job)
         board.rows_to_draw[job] = None
+        if (
+            job.definition.deadlines or job.name in board.awaiting
+        ):  # on a timer, so that a why need not read them
+            board.timers.add(snapshot.last_change_at, Due.DEADLINE, job)
 
 
 def _take_up(board: Board, run: Run) -> None:
@@ -166,6 +171,7 @@ def _tell_dependents(board: Board, job: JobState) -> None:
 def index(board: Board) -> None:
     deadlines.index(board)
     past.index(board)
+    durations.watch_all(board)
     board.dependents = {}
     for job in board.jobs.values():
         for name in () if job.removed else job.definition.upstreams:

@@ -30,9 +30,7 @@ def is_needed_in_store(board: Board, job_name: str, run_date: date, run_id: int)
         is_needed_in_memory(board, run) or _is_unstored(board, run)
     ):
         return True
-    if (job.definition.must_finish_by or job.definition.upstreams) and run_date >= board.today(
-        job
-    ) - DAY_SLACK:
+    if (job.definition.deadlines or job.definition.upstreams) and run_date >= board.today(job) - DAY_SLACK:
         return True  # a timer may yet mark it as late, or a repair upstream resume it
     return any(
         _may_pair(board, each, job_name, run_date, run_id) for each in board.dependents.get(job_name, ())

@@ -224,15 +224,24 @@ def _has_the_params_of(board: Board, run: Run, each: Occurrence) -> bool:
 
 
 def _does_the_work_of(run: Run, problem: Problem, each: Occurrence) -> bool:
+    if each.run_id == run.id and isinstance(each.cause, causes.TooQuick):  # its success is the problem
+        return each.cause not in _node_of(run, each).warnings
     if each.run_id == run.id:
         return problem.kind is not ProblemKind.STALE or not run.is_stale
     if each.run_id > run.id or isinstance(each.cause, _OF_TRIGGERS):
         return False
     if run.origin is Origin.ALONE:
         return each.is_alone and each.run_date == run.run_date
-    if problem.kind is ProblemKind.LATE:
+    if problem.kind is ProblemKind.LATE and not isinstance(each.cause, causes.TooQuick):
         return each.run_date == run.run_date and not run.is_extra
     return each.due_at == run.due_at and (each.is_for_a_trigger or run.origin is Origin.MADE_UP)
+
+
+def _node_of(run: Run, each: Occurrence) -> Run | TaskRun:
+    member = run.tasks.get(each.member or "")
+    if member is None or member.id == each.id:
+        return member or run
+    return next((item for item in member.listed() if item.id == each.id), member)
 
 
 def _count_down(board: Board, problem: Problem) -> None:

@@ -12,6 +12,7 @@ from easytask_tui.engine.model.causes import (
     NAMES_KEPT,
     Cause,
     Finding,
+    GroupTimedOut,
     MembersFailed,
     MembersHeld,
     Simple,
@@ -24,7 +25,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.progress import Progress
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForPast, ForTasks
-from easytask_tui.engine.rules import approvals, deadlines, incidents, staleness, task_runs
+from easytask_tui.engine.rules import approvals, deadlines, durations, incidents, staleness, task_runs
 from easytask_tui.schedule.days import Instant
 
 _ADDED_BY_OPERATORS = (Origin.FORCED, Origin.BACKFILL, Origin.MADE_UP)
@@ -109,6 +110,10 @@ def _take_bypasses(board: Board, job: JobState, run: Run) -> None:
 
 def reopen(board: Board, run: Run) -> None:
     """Makes a run follow its members again after a change to one of them. No trigger replaces it."""
+    if run.terminated and run.phase is not Phase.CLOSED:
+        # It will not end as terminated now, so those that were must be problems of their own.
+        board.to_review |= dict.fromkeys(_those(run, [State.TERMINATED]))
+        run.running_since = None
     run.terminated, run.outranks_triggers = None, True
     board.touch_run(run)
     if run.admitted and run.phase is Phase.CLOSED:
@@ -131,6 +136,8 @@ def send_back(board: Board, run: Run) -> None:
 def _wait(board: Board, run: Run, cause: Cause | None) -> None:
     job, was_closed = board.job_of(run), run.phase is Phase.CLOSED
     run.phase, run.finished_at = Phase.WAITING, None
+    if was_closed:
+        deadlines.watch(board, run, board.now)
     if run.origin is not Origin.ALONE:
         job.waiting[run] = None
     for name in run.links if was_closed else ():
@@ -164,6 +171,7 @@ def give_turn(board: Board, job: JobState) -> None:
 def _leave_turn(board: Board, run: Run) -> None:
     job = board.job_of(run)
     job.waiting.pop(run, None)
+    run.running_since = None
     if job.working is run:
         job.working = None
         board.turns_to_give[job] = None
@@ -204,7 +212,9 @@ def advance(board: Board, run: Run) -> bool:
 
 
 def conclude(board: Board, run: Run) -> None:
+    since = run.running_since
     close(board, run, *result(run))
+    durations.judge_run(board, run, since)
     if not run.is_of_one_task:
         incidents.of_group(board, run)
 
@@ -214,7 +224,7 @@ def result(run: Run) -> tuple[State, Cause | None]:
         (task,) = run.tasks.values()
         return task.counts_as, task.cause
     if run.terminated:
-        return State.TERMINATED, run.terminated
+        return State.FAILED if isinstance(run.terminated, GroupTimedOut) else State.TERMINATED, run.terminated
     held = [task for task in _those(run, HELD) if task.needs_a_force]
     if run.job.success_when:
         met = Condition(run.job.success_when, lambda name: run.tasks[name].seen).truth

@@ -26,7 +26,7 @@ from easytask_tui.engine.model.waits import (
     ForTime,
     Wait,
 )
-from easytask_tui.engine.rules import approvals, incidents, past, staleness
+from easytask_tui.engine.rules import approvals, durations, incidents, past, staleness
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.triggers import Schedule
@@ -198,6 +198,7 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
         staleness.replace_result(board, task, by)
     staleness.take_inputs(task)
     task.stale = task.bypassed = None
+    durations.forget(task)
     finish(board, task, state, by)
 
 
@@ -211,6 +212,7 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     task.ready_at = task.started_at = task.stale = task.approved = None
     task.failures, task.values, task.unmasked = 0, {}, None
     task.has_waited = task.item is not None  # its member does the waiting
+    durations.forget(task)
     wait(board, task, DEPENDENCY, cause)
     if task.item is None:
         task.run.progress.conditions.pop(task.name, None)

@@ -5,7 +5,7 @@ from datetime import date, tzinfo
 from typing import NamedTuple
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.explain.wording import reason_of
+from easytask_tui.engine.explain.wording import describe, reason_of
 from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.runs import Phase, Run, TaskRun
 from easytask_tui.engine.simulate.outlook import Later, Outlook
@@ -51,8 +51,10 @@ def lines_of(runs: Mapping[Run, Sequence[TaskRun]], end: Instant) -> list[Timeta
 
 def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> TimetableLine:
     times = run.scheduled_at, of.started_at, of.finished_at
+    warnings = of.warnings + (run.warnings if of is not run and run.is_of_one_task else ())
+    reason = "; ".join(filter(None, [reason_of(of), *map(describe, warnings)]))
     return TimetableLine(
-        name, kind, of.state, reason_of(of), *times, run.run_date, run.job.days.zone, of.id, cause=of.cause
+        name, kind, of.state, reason, *times, run.run_date, run.job.days.zone, of.id, cause=of.cause
     )
 
 

@@ -24,7 +24,13 @@ from tests.definitions.documents import group
             ("term_run_time", "max_run_time"),
             ("n_retrys", "retry_attempts"),
         ],
-        *[("pool_slots", "pool"), ("box_name", "task_group"), ("std_err_file", "stderr")],
+        *[
+            ("pool_slots", "pool"),
+            ("max_run_alarm", "warn_after"),
+            ("min_run_time", "warn_under"),
+            ("box_name", "task_group"),
+            ("std_err_file", "stderr"),
+        ],
         *[
             ("max_active_runs", None),
             ("stdin", None),

@@ -26,16 +26,16 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2cad528ef',2,1,'true','another-boot',1.79869929700760269165e+09,'batch',NULL,NULL,NULL,9868,1.79869929703798508644e+09,1.79869929705311655998e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/4.1.1a2cad5295c',4,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869929711671710014e+09,'batch',NULL,NULL,NULL,9877,1.79869929721047639847e+09,1.79869929722349596024e+09,'EXITED',0,'','{}','{"rows": "7"}');
-INSERT INTO "attempt" VALUES('2026-12-31/8.1.1a2cad5297e',8,1,'true','another-boot',1.79869929715034103394e+09,'elsewhere','elsewhere','batch-2b0e0b74',NULL,9968,1.79869929817404055595e+09,1.79869929819491934776e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2cad52989',12,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869929716141152382e+09,'batch',NULL,NULL,NULL,9878,1.79869929721136975288e+09,NULL,NULL,NULL,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/5.1.1a2cad529d7',5,1,'test -e mended','another-boot',1.79869929723952126503e+09,'batch',NULL,NULL,NULL,9886,1.79869929729164171219e+09,1.79869929729701185226e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/5.2.1a2cad52a11',5,2,'test -e mended','another-boot',1.79869929729783630371e+09,'batch',NULL,NULL,NULL,9927,1.79869929770361566544e+09,1.79869929771697568893e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2cad52cd5',14,1,'true','another-boot',1.7986992980051586628e+09,'batch',NULL,NULL,NULL,9958,1.79869929807159376144e+09,1798699298.07388,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2cad52f20',16,1,'true','another-boot',1.79869929859281587601e+09,'batch',NULL,NULL,NULL,10013,1.79869929863093709946e+09,1.79869929863427090645e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/18.1.1a2cad52f67',18,1,'true','another-boot',1.79869929866351747513e+09,'batch',NULL,NULL,NULL,10025,1.79869929871567797661e+09,1.79869929872080349922e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/20.1.1a2cad530c3',20,1,'true','another-boot',1.79869929901175832748e+09,'batch',NULL,NULL,NULL,10056,1.79869929903686881065e+09,1.79869929904343032837e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2cad675bd',2,1,'true','another-boot',1.79869938220569849014e+09,'batch',NULL,NULL,NULL,14039,1.7986993823215405941e+09,1.79869938235193181038e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/4.1.1a2cad6772d',4,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869938257323861122e+09,'batch',NULL,NULL,NULL,14051,1.79869938271590518951e+09,1.79869938273306751251e+09,'EXITED',0,'','{}','{"rows": "7"}');
+INSERT INTO "attempt" VALUES('2026-12-31/8.1.1a2cad67760',8,1,'true','another-boot',1.79869938262433648109e+09,'elsewhere','elsewhere','batch-d7c40be7',NULL,14130,1.79869938393753147125e+09,1.79869938395724892616e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2cad67762',12,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869938262685871124e+09,'batch',NULL,NULL,NULL,14053,1.79869938271791529655e+09,NULL,NULL,NULL,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/5.1.1a2cad677df',5,1,'test -e mended','another-boot',1.79869938275190019608e+09,'batch',NULL,NULL,NULL,14061,1.79869938286193609238e+09,1.79869938286902356148e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/5.2.1a2cad67878',5,2,'test -e mended','another-boot',1.79869938290489625931e+09,'batch',NULL,NULL,NULL,14072,1.79869938295982050896e+09,1.79869938298357105255e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2cad67b09',14,1,'true','another-boot',1.79869938356107211113e+09,'batch',NULL,NULL,NULL,14117,1.79869938362519025803e+09,1.79869938362889885902e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2cad67d1b',16,1,'true','another-boot',1.7986993840918636322e+09,'batch',NULL,NULL,NULL,14141,1.79869938414784646034e+09,1.79869938415726113319e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/18.1.1a2cad67e92',18,1,'true','another-boot',1798699384.46616,'batch',NULL,NULL,NULL,14169,1.79869938451584863663e+09,1.79869938452726340294e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/20.1.1a2cad67efb',20,1,'true','another-boot',1.79869938457158851624e+09,'batch',NULL,NULL,NULL,14174,1.79869938462873601913e+09,1.79869938464834523201e+09,'EXITED',0,'','{}','{}');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -44,14 +44,14 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79869929689599609375e+09);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79869929689599609375e+09);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79869929689599609375e+09);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79869929689599609375e+09);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 53]}',1.79869929689599609375e+09);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 58]}',1.79869929689599609375e+09);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 63]}',1.79869929689599609375e+09);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 67]}',1.79869929689599609375e+09);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 53]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 58]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 63]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 67]}',1.79869938220665216446e+09);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -70,10 +70,10 @@ CREATE TABLE delivery (
 	dismissed BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.79869929780329751968e+09,'etl/load',5,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.79869938359571838379e+09,'etl/load',5,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
 
 On batch: easytask -C /srv/ops why etl/load --run 3
-To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79869929940134143829e+09,'[]',0);
+To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79869938553123831749e+09,'[]',0);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -91,17 +91,17 @@ CREATE TABLE event (
 	differences JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869929656089067459e+09,1,'started as a service, as process 9632',NULL,NULL,'{}',NULL,NULL,'[]');
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79869929703488636017e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','9e8886d9496d677469ce521c','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869929715025734901e+09,1,'started a new run of 2026-12-31 06:41:37',NULL,3,'{}','fc810a025fdb1d4d32a17c69','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869929716020345688e+09,1,'started a new run of 2026-12-31 06:41:37',NULL,7,'{}','fc810a025fdb1d4d32a17c69','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.7986992971613945961e+09,1,'started a new run of 2026-12-31 06:41:37; it waits for a release, as it is held by ops: maintenance',NULL,9,'{}','fc810a025fdb1d4d32a17c69','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79869929716224622726e+09,1,'started a new run of 2026-12-31 06:41:37',NULL,11,'{}','fc810a025fdb1d4d32a17c69','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869929859470486641e+09,1,'started a new run of 2026-12-31 06:41:38',NULL,15,'{}','fd5287d47200eea300f68c4a','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869929895425462723e+09,1,'marked SKIPPED in the run of 2026-12-31 06:41:38',NULL,15,'{"status": "SKIPPED"}','da52da11ba7a91d977cb88e5','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869929899466514587e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','7895626ba08e0ff941a8a754','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1798699299.03391,1,'disabled until it is enabled; the run that is running goes on',NULL,NULL,'{}','a278c713237702cc48b45246','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.7986992990900220871e+09,1,'noted on the run of 2026-12-31 06:41:37','Zoë''s on it',3,'{}','8624b81f566018357fee9c3f','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869938179206037521e+09,1,'started as a service, as process 13852',NULL,NULL,'{}',NULL,NULL,'[]');
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79869938252801895142e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','afc644995510023c1f0019c4','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869938262423801422e+09,1,'started a new run of 2026-12-31 06:43:02',NULL,3,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869938262580013275e+09,1,'started a new run of 2026-12-31 06:43:02',NULL,7,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.7986993826268389225e+09,1,'started a new run of 2026-12-31 06:43:02; it waits for a release, as it is held by ops: maintenance',NULL,9,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.7986993826648273468e+09,1,'started a new run of 2026-12-31 06:43:02',NULL,11,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869938448787856102e+09,1,'started a new run of 2026-12-31 06:43:04',NULL,17,'{}','d6300f77e4f0d2b54fed4bac','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869938481332778931e+09,1,'marked SKIPPED in the run of 2026-12-31 06:43:04',NULL,17,'{"status": "SKIPPED"}','3dc63d6bb8d1c63f8775fe53','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869938488941955566e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','6d31076473f029be5c558f6a','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79869938493051052094e+09,1,'disabled until it is enabled',NULL,NULL,'{}','64646dab94e18331800055a9','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869938495848941803e+09,1,'noted on the run of 2026-12-31 06:43:02','Zoë''s on it',3,'{}','c23c3f3a59ae3945125fc6ab','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -137,20 +137,20 @@ CREATE TABLE grid_row (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',3,'2026-12-31',1.79869929711671710014e+09,1.79869929777991914749e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',22);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',4,'2026-12-31',1.79869929721047639847e+09,1.79869929722349596024e+09,1,'2026-12-31/4.1.1a2cad5295c',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 4, [0.013]]','[]','[]',7);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',5,'2026-12-31',1.79869929729164171219e+09,1.79869929771697568893e+09,2,'2026-12-31/5.2.1a2cad52a11',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 5, []]','[]','[]',9);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',6,'2026-12-31',NULL,1.79869929777991914749e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 6, []]','[]','[]',9);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',3,'2026-12-31',1.79869938257323861122e+09,1.79869938356107211113e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',20);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',4,'2026-12-31',1.79869938271590518951e+09,1.79869938273306751251e+09,1,'2026-12-31/4.1.1a2cad6772d',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 4, [0.017]]','[]','[]',6);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',5,'2026-12-31',1.79869938286193609238e+09,1.79869938298357105255e+09,2,'2026-12-31/5.2.1a2cad67878',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 5, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',6,'2026-12-31',NULL,1.79869938356107211113e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 6, []]','[]','[]',8);
 INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
 INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,0,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',15,'2026-12-31',1.79869929859281587601e+09,1.79869929893409061432e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 15, [0.071]]','[]','[]',17);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',16,'2026-12-31',1.79869929863093709946e+09,1.79869929893409061432e+09,1,'2026-12-31/16.1.1a2cad52f20',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 16, [0.003]]','[]','[]',17);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',17,'2026-12-31',1.79869929866351747513e+09,1.79869929872170710564e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 17, [0.058]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',18,'2026-12-31',1.79869929871567797661e+09,1.79869929872080349922e+09,1,'2026-12-31/18.1.1a2cad52f67',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 18, [0.005]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
-INSERT INTO "grid_row" VALUES('tick','tick','task',4,0,0,NULL,'SUCCESS','','["disabled by ops"]',20,'2026-12-31',1.79869929903686881065e+09,1.79869929904343032837e+09,1,'2026-12-31/20.1.1a2cad530c3',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SSS", 20, [0.015, 0.002, 0.007]]','[]','[]',21);
-INSERT INTO "grid_row" VALUES('far','far','task',5,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',8,'2026-12-31',1.79869929817404055595e+09,1.79869929819491934776e+09,1,'2026-12-31/8.1.1a2cad5297e',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 8, [0.021]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',18);
-INSERT INTO "grid_row" VALUES('held','held','task',6,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',10,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',6);
-INSERT INTO "grid_row" VALUES('long','long','task',7,0,0,NULL,'RUNNING','','[]',12,'2026-12-31',1.79869929721136975288e+09,NULL,1,'2026-12-31/12.1.1a2cad52989',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',17,'2026-12-31',1798699384.46616,1.7986993848116812706e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 17, [0.105]]','[]','[]',17);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',18,'2026-12-31',1.79869938451584863663e+09,1.7986993848116812706e+09,1,'2026-12-31/18.1.1a2cad67e92',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 18, [0.011]]','[]','[]',17);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',19,'2026-12-31',1.79869938457158851624e+09,1.7986993846513235569e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 19, [0.08]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',20,'2026-12-31',1.79869938462873601913e+09,1.79869938464834523201e+09,1,'2026-12-31/20.1.1a2cad67efb',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 20, [0.02]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
+INSERT INTO "grid_row" VALUES('tick','tick','task',4,0,0,NULL,'SUCCESS','','["disabled by ops"]',16,'2026-12-31',1.79869938414784646034e+09,1.79869938415726113319e+09,1,'2026-12-31/16.1.1a2cad67d1b',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SSS", 16, [0.03, 0.004, 0.009]]','[]','[]',19);
+INSERT INTO "grid_row" VALUES('far','far','task',5,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',8,'2026-12-31',1.79869938393753147125e+09,1.79869938395724892616e+09,1,'2026-12-31/8.1.1a2cad67760',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 8, [0.02]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',18);
+INSERT INTO "grid_row" VALUES('held','held','task',6,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',10,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',5);
+INSERT INTO "grid_row" VALUES('long','long','task',7,0,0,NULL,'RUNNING','','[]',12,'2026-12-31',1.79869938271791529655e+09,NULL,1,'2026-12-31/12.1.1a2cad67762',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',7);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -173,14 +173,14 @@ CREATE TABLE job (
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79869929654908132553e+09,1.79869929654908132553e+09,0.0,NULL,'{}',3,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79869929654908132553e+09,1.79869929654908132553e+09,0.0,NULL,'{}',NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79869929654908132553e+09,1.79869929654908132553e+09,0.0,NULL,'{}',15,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79869929654908132553e+09,1.79869929654908132553e+09,0.0,NULL,'{}',17,'feed');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',4,0,0,1.79869929654908132553e+09,1798699299.0,0.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',19,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',5,0,0,1.79869929654908132553e+09,1.79869929654908132553e+09,0.0,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',7,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',6,0,0,1.79869929654908132553e+09,1.79869929654908132553e+09,0.0,NULL,'{}',9,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',7,0,0,1.79869929654908132553e+09,1.79869929654908132553e+09,0.0,NULL,'{}',11,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',3,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',17,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',19,'feed');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',4,0,0,1.7986993817654106617e+09,1798699384.0,0.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',15,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',5,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',7,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',6,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',9,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',7,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',11,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -193,91 +193,91 @@ CREATE TABLE journal (
 	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1.79869929654908132553e+09,'etl',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(2,1.79869929654908132553e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(3,1.79869929654908132553e+09,'etl/load',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(4,1.79869929654908132553e+09,'etl/report',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(5,1.79869929654908132553e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
-INSERT INTO "journal" VALUES(6,1.79869929654908132553e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(7,1.79869929654908132553e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(8,1.79869929654908132553e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(9,1.79869929654908132553e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
-INSERT INTO "journal" VALUES(10,1.79869929654908132553e+09,'report/send',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(11,1.79869929654908132553e+09,'tick',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(12,1.79869929654908132553e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(13,1.79869929654908132553e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(14,1.79869929654908132553e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(15,1.79869929700760269165e+09,'tick',2,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(16,1.79869929700760269165e+09,'tick',2,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(17,1.7986992970975651741e+09,'tick',2,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(18,1.7986992970975651741e+09,'tick',2,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(19,1.7986992970975651741e+09,'tick',2,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(20,1.79869929711671710014e+09,'etl/fetch',4,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(21,1.79869929711671710014e+09,'etl/load',5,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(22,1.79869929711671710014e+09,'etl/report',6,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(23,1.79869929711671710014e+09,'etl',3,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(24,1.79869929711671710014e+09,'etl',3,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(25,1.79869929711671710014e+09,'etl/load',5,'ACTIVE','waits for fetch',1,0,0);
-INSERT INTO "journal" VALUES(26,1.79869929711671710014e+09,'etl/report',6,'ACTIVE','waits for load',1,0,0);
-INSERT INTO "journal" VALUES(27,1.79869929711671710014e+09,'etl/fetch',4,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(28,1.79869929711671710014e+09,'etl',3,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(29,1.79869929715034103394e+09,'far',8,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(30,1.79869929715034103394e+09,'far',8,'TRIGGER','waits for a worker on elsewhere',1,0,0);
-INSERT INTO "journal" VALUES(31,1.79869929716023945808e+09,'held',10,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(32,1.79869929716023945808e+09,'held',10,'ACTIVE','held by ops: maintenance',1,0,0);
-INSERT INTO "journal" VALUES(33,1.79869929716141152382e+09,'long',12,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(34,1.79869929716141152382e+09,'long',12,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(35,1.79869929723952126503e+09,'etl/fetch',4,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(36,1.79869929723952126503e+09,'etl/fetch',4,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(37,1.79869929723952126503e+09,'etl/fetch',4,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(38,1.79869929723952126503e+09,'etl/load',5,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(39,1.79869929729731178284e+09,'long',12,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(40,1.79869929729731178284e+09,'long',12,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(41,1.79869929729783630371e+09,'etl/load',5,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(42,1.79869929729783630371e+09,'etl/load',5,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(43,1.79869929729783630371e+09,'etl/load',5,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
-INSERT INTO "journal" VALUES(44,1.79869929729783630371e+09,'etl/load',5,'TRIGGER','attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(45,1.79869929777991914749e+09,'etl/load',5,'STARTED','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(46,1.79869929777991914749e+09,'etl/load',5,'RUNNING','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(47,1.79869929777991914749e+09,'etl/load',5,'FAILED','exit 1, attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(48,1.79869929777991914749e+09,'etl/report',6,'BLOCKED','needs load',1,0,0);
-INSERT INTO "journal" VALUES(49,1.79869929777991914749e+09,'etl',3,'FAILED','load failed',1,0,0);
-INSERT INTO "journal" VALUES(50,1.7986992980051586628e+09,'tick',14,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(51,1.7986992980051586628e+09,'tick',14,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(52,1.79869929807041096687e+09,'far',8,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(53,1.79869929812556171417e+09,'tick',14,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(54,1.79869929812556171417e+09,'tick',14,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(55,1.79869929812556171417e+09,'tick',14,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(56,1.79869929820870089531e+09,'far',8,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(57,1.79869929820870089531e+09,'far',8,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(58,1.79869929859281587601e+09,'feed/fetch',16,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(59,1.79869929859281587601e+09,'feed',15,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(60,1.79869929859281587601e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(61,1.79869929859281587601e+09,'feed/fetch',16,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(62,1.79869929859281587601e+09,'feed',15,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(63,1.79869929866351747513e+09,'feed/fetch',16,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(64,1.79869929866351747513e+09,'feed/fetch',16,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(65,1.79869929866351747513e+09,'feed/fetch',16,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(66,1.79869929866351747513e+09,'feed',15,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(67,1.79869929866351747513e+09,'report/send',18,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(68,1.79869929866351747513e+09,'report',17,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(69,1.79869929866351747513e+09,'report',17,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(70,1.79869929866351747513e+09,'report/send',18,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(71,1.79869929866351747513e+09,'report',17,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(72,1.79869929872170710564e+09,'report/send',18,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(73,1.79869929872170710564e+09,'report/send',18,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(74,1.79869929872170710564e+09,'report/send',18,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(75,1.79869929872170710564e+09,'report',17,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(76,1.79869929893409061432e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(77,1.79869929893409061432e+09,'feed/fetch',16,'SKIPPED','marked SKIPPED by ops',1,0,0);
-INSERT INTO "journal" VALUES(78,1.79869929893409061432e+09,'feed',15,'SKIPPED','every member was skipped',1,0,0);
-INSERT INTO "journal" VALUES(79,1.79869929893409061432e+09,'report',17,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(80,1.79869929893409061432e+09,'report/send',18,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(81,1.79869929901175832748e+09,'tick',20,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(82,1.79869929901175832748e+09,'tick',20,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(83,1.79869929905552363396e+09,'tick',20,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(84,1.79869929905552363396e+09,'tick',20,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(85,1.79869929905552363396e+09,'tick',20,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(1,1.7986993817654106617e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.7986993817654106617e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.7986993817654106617e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.7986993817654106617e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.7986993817654106617e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.7986993817654106617e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.7986993817654106617e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.7986993817654106617e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.7986993817654106617e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.7986993817654106617e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.7986993817654106617e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(12,1.7986993817654106617e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(13,1.7986993817654106617e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.7986993817654106617e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79869938220569849014e+09,'tick',2,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(16,1.79869938220569849014e+09,'tick',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(17,1.79869938241570615768e+09,'tick',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(18,1.79869938241570615768e+09,'tick',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79869938241570615768e+09,'tick',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(20,1.79869938257323861122e+09,'etl/fetch',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(21,1.79869938257323861122e+09,'etl/load',5,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(22,1.79869938257323861122e+09,'etl/report',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(23,1.79869938257323861122e+09,'etl',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(24,1.79869938257323861122e+09,'etl',3,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(25,1.79869938257323861122e+09,'etl/load',5,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(26,1.79869938257323861122e+09,'etl/report',6,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(27,1.79869938257323861122e+09,'etl/fetch',4,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(28,1.79869938257323861122e+09,'etl',3,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(29,1.79869938262433648109e+09,'far',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(30,1.79869938262433648109e+09,'far',8,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(31,1.79869938262582445145e+09,'held',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(32,1.79869938262582445145e+09,'held',10,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(33,1.79869938262685871124e+09,'long',12,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(34,1.79869938262685871124e+09,'long',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(35,1.79869938275190019608e+09,'etl/fetch',4,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(36,1.79869938275190019608e+09,'etl/fetch',4,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(37,1.79869938275190019608e+09,'etl/fetch',4,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(38,1.79869938275190019608e+09,'etl/load',5,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(39,1.79869938285592508316e+09,'long',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(40,1.79869938285592508316e+09,'long',12,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(41,1.79869938290489625931e+09,'etl/load',5,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(42,1.79869938290489625931e+09,'etl/load',5,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(43,1.79869938290489625931e+09,'etl/load',5,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(44,1.79869938290489625931e+09,'etl/load',5,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(45,1.79869938356107211113e+09,'etl/load',5,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(46,1.79869938356107211113e+09,'etl/load',5,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(47,1.79869938356107211113e+09,'etl/load',5,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(48,1.79869938356107211113e+09,'etl/report',6,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(49,1.79869938356107211113e+09,'etl',3,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(50,1.79869938356107211113e+09,'tick',14,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(51,1.79869938356107211113e+09,'tick',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(52,1.79869938364749860764e+09,'tick',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(53,1.79869938364749860764e+09,'tick',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(54,1.79869938364749860764e+09,'tick',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(55,1.79869938376729917526e+09,'far',8,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(56,1.79869938397007131577e+09,'far',8,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(57,1.79869938397007131577e+09,'far',8,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(58,1.7986993840918636322e+09,'tick',16,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(59,1.7986993840918636322e+09,'tick',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(60,1.79869938415991640091e+09,'tick',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(61,1.79869938415991640091e+09,'tick',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(62,1.79869938415991640091e+09,'tick',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(63,1798699384.46616,'feed/fetch',18,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(64,1798699384.46616,'feed',17,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(65,1798699384.46616,'feed',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(66,1798699384.46616,'feed/fetch',18,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(67,1798699384.46616,'feed',17,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(68,1.79869938457158851624e+09,'feed/fetch',18,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(69,1.79869938457158851624e+09,'feed/fetch',18,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(70,1.79869938457158851624e+09,'feed/fetch',18,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(71,1.79869938457158851624e+09,'feed',17,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(72,1.79869938457158851624e+09,'report/send',20,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(73,1.79869938457158851624e+09,'report',19,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(74,1.79869938457158851624e+09,'report',19,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(75,1.79869938457158851624e+09,'report/send',20,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(76,1.79869938457158851624e+09,'report',19,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(77,1.79869938462944936752e+09,'report/send',20,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(78,1.7986993846513235569e+09,'report/send',20,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(79,1.7986993846513235569e+09,'report/send',20,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(80,1.7986993846513235569e+09,'report',19,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(81,1.7986993848116812706e+09,'feed',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(82,1.7986993848116812706e+09,'feed/fetch',18,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(83,1.7986993848116812706e+09,'feed',17,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(84,1.7986993848116812706e+09,'report',19,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(85,1.7986993848116812706e+09,'report/send',20,'SUCCESS','',1,1,0);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -285,15 +285,15 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(17,'feed',15,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 15, "due_at": 1798699298.5928159, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
+INSERT INTO "link" VALUES(19,'feed',17,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 17, "due_at": 1798699384.46616, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
 CREATE TABLE occurrence (
 	problem_id INTEGER NOT NULL, 
 	id INTEGER NOT NULL, 
 	occurrence JSON, 
 	PRIMARY KEY (problem_id, id)
 );
-INSERT INTO "occurrence" VALUES(1,5,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:41:37.116717+00:00"}, "due_at": 1798699297.116717, "is_for_a_trigger": false}');
-INSERT INTO "occurrence" VALUES(2,17,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:41:38.592816+00:00"}, "due_at": 1798699298.5928159}');
+INSERT INTO "occurrence" VALUES(1,5,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:02.573239+00:00"}, "due_at": 1798699382.5732386, "is_for_a_trigger": false}');
+INSERT INTO "occurrence" VALUES(2,19,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:04.466160+00:00"}, "due_at": 1798699384.46616}');
 CREATE TABLE problem (
 	id INTEGER NOT NULL, 
 	kind VARCHAR(16) NOT NULL, 
@@ -316,8 +316,8 @@ CREATE TABLE problem (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79869929777991914749e+09,1.79869929777991914749e+09,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:41:37.116717+00:00"}, "due_at": 1798699297.116717, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79869929777991914749e+09,3600.0,5,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 06:41:37',9);
-INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79869929893409061432e+09,1.79869929893409061432e+09,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:41:38.592816+00:00"}, "due_at": 1798699298.5928159}',0,NULL,NULL,0,0,0,NULL,0.0,17,1,'stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 06:41:38',17);
+INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79869938356107211113e+09,1.79869938356107211113e+09,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:02.573239+00:00"}, "due_at": 1798699382.5732386, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79869938356107211113e+09,3600.0,5,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 06:43:02',8);
+INSERT INTO "problem" VALUES(2,'STALE','report','report',1.7986993848116812706e+09,1.7986993848116812706e+09,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:04.466160+00:00"}, "due_at": 1798699384.46616}',0,NULL,NULL,0,0,0,NULL,0.0,19,1,'stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 06:43:04',17);
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -342,6 +342,8 @@ CREATE TABLE run (
 	stale JSON, 
 	outranks_triggers BOOLEAN NOT NULL, 
 	sets_off_others BOOLEAN NOT NULL, 
+	running_since DOUBLE, 
+	warnings JSON, 
 	late BOOLEAN NOT NULL, 
 	forced BOOLEAN NOT NULL, 
 	terminated JSON, 
@@ -353,15 +355,15 @@ CREATE TABLE run (
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,'tick','task','c324212f4d636cfd','TRIGGER',1798699297.0,1798699297.0,1798699297.0,'2026-12-31',1.79869929700760269165e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869929700760269165e+09,1.7986992970975651741e+09,1,NULL,0,1,0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(3,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869929711671710014e+09,1.79869929711671710014e+09,'2026-12-31',1.79869929711671710014e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,1,NULL,1.79869929711671710014e+09,1.79869929777991914749e+09,1,NULL,1,1,0,1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0);
-INSERT INTO "run" VALUES(7,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869929715034103394e+09,1.79869929715034103394e+09,'2026-12-31',1.79869929715034103394e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869929715034103394e+09,1.79869929820870089531e+09,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(9,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869929716023945808e+09,1.79869929716023945808e+09,'2026-12-31',1.79869929716023945808e+09,'WORKING','ACTIVE','',NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(11,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869929716141152382e+09,1.79869929716141152382e+09,'2026-12-31',1.79869929716141152382e+09,'WORKING','RUNNING','',NULL,NULL,1,NULL,1.79869929716141152382e+09,NULL,1,NULL,1,1,0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(13,'tick','task','c324212f4d636cfd','TRIGGER',1798699298.0,1798699298.0,1798699298.0,'2026-12-31',1.7986992980051586628e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.7986992980051586628e+09,1.79869929812556171417e+09,1,NULL,0,1,0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(15,'feed','group','1040ef10d285f970','FORCED',NULL,1.79869929859281587601e+09,1.79869929859281587601e+09,'2026-12-31',1.79869929859281587601e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,1,NULL,1.79869929859281587601e+09,1.79869929893409061432e+09,1,NULL,1,1,0,0,NULL,NULL,NULL,'["report"]','{}',0);
-INSERT INTO "run" VALUES(17,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79869929859281587601e+09,1.79869929859281587601e+09,'2026-12-31',1.79869929866351747513e+09,'CLOSED','SUCCESS','',NULL,NULL,1,'feed',1.79869929866351747513e+09,1.79869929872170710564e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(19,'tick','task','c324212f4d636cfd','TRIGGER',1798699299.0,1798699299.0,1798699299.0,'2026-12-31',1.79869929901175832748e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869929901175832748e+09,1.79869929905552363396e+09,1,NULL,0,1,0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(1,'tick','task','c324212f4d636cfd','TRIGGER',1798699382.0,1798699382.0,1798699382.0,'2026-12-31',1.79869938220569849014e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869938220569849014e+09,1.79869938241570615768e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(3,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869938257323861122e+09,1.79869938257323861122e+09,'2026-12-31',1.79869938257323861122e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,1,NULL,1.79869938257323861122e+09,1.79869938356107211113e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0);
+INSERT INTO "run" VALUES(7,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869938262433648109e+09,1.79869938262433648109e+09,'2026-12-31',1.79869938262433648109e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869938262433648109e+09,1.79869938397007131577e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(9,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869938262582445145e+09,1.79869938262582445145e+09,'2026-12-31',1.79869938262582445145e+09,'WORKING','ACTIVE','',NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(11,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869938262685871124e+09,1.79869938262685871124e+09,'2026-12-31',1.79869938262685871124e+09,'WORKING','RUNNING','',NULL,NULL,1,NULL,1.79869938262685871124e+09,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(13,'tick','task','c324212f4d636cfd','TRIGGER',1798699383.0,1798699383.0,1798699383.0,'2026-12-31',1.79869938356107211113e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869938356107211113e+09,1.79869938364749860764e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(15,'tick','task','c324212f4d636cfd','TRIGGER',1798699384.0,1798699384.0,1798699384.0,'2026-12-31',1.7986993840918636322e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.7986993840918636322e+09,1.79869938415991640091e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(17,'feed','group','1040ef10d285f970','FORCED',NULL,1798699384.46616,1798699384.46616,'2026-12-31',1798699384.46616,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,1,NULL,1798699384.46616,1.7986993848116812706e+09,1,NULL,1,1,NULL,'[]',0,0,NULL,NULL,NULL,'["report"]','{}',0);
+INSERT INTO "run" VALUES(19,'report','group','5084676934452f6c','UPSTREAM',NULL,1798699384.46616,1798699384.46616,'2026-12-31',1.79869938457158851624e+09,'CLOSED','SUCCESS','',NULL,NULL,1,'feed',1.79869938457158851624e+09,1.7986993846513235569e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -377,7 +379,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79869929640533351898e+09,NULL,'a9751d91cf5a44c58301633d1ba5ee84',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "env": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79869929692100644112e+09,1.79869929654908132553e+09,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79869938155063319206e+09,NULL,'c452ea15696e4bdb999a153f297eeea4',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "env": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79869938230926156044e+09,1.7986993817654106617e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -399,23 +401,24 @@ CREATE TABLE task_run (
 	approved JSON, 
 	stopping JSON, 
 	note VARCHAR, 
+	warnings JSON, 
 	inputs JSON, 
 	stale JSON, 
 	"values" JSON NOT NULL, 
 	unmasked JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'tick','SUCCESS','','2026-12-31/2.1.1a2cad528ef',0,1,1.79869929700760269165e+09,'{"is": "Exited", "code": 0}',NULL,1.79869929703798508644e+09,1.79869929705311655998e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(4,3,'etl/fetch','SUCCESS','','2026-12-31/4.1.1a2cad5295c',0,1,1.79869929711671710014e+09,'{"is": "Exited", "code": 0}',NULL,1.79869929721047639847e+09,1.79869929722349596024e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{"rows": "7"}',NULL);
-INSERT INTO "task_run" VALUES(5,3,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/5.2.1a2cad52a11',1,1,1.79869929723952126503e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79869929729164171219e+09,1.79869929771697568893e+09,0,0,NULL,NULL,NULL,NULL,NULL,'["fetch"]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(6,3,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869929777991914749e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(8,7,'far','SUCCESS','','2026-12-31/8.1.1a2cad5297e',0,1,1.79869929715034103394e+09,'{"is": "Exited", "code": 0}',NULL,1.79869929817404055595e+09,1.79869929819491934776e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(10,9,'held','ACTIVE','held by ops: maintenance',NULL,0,0,1.79869929716023945808e+09,NULL,'{"is": "ForHold", "since": 1798699297.1602395, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(12,11,'long','RUNNING','','2026-12-31/12.1.1a2cad52989',0,1,1.79869929716141152382e+09,'{"is": "InProgress"}',NULL,1.79869929721136975288e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(14,13,'tick','SUCCESS','','2026-12-31/14.1.1a2cad52cd5',0,1,1.7986992980051586628e+09,'{"is": "Exited", "code": 0}',NULL,1.79869929807159376144e+09,1798699298.07388,0,0,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(16,15,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/16.1.1a2cad52f20',0,1,1.79869929859281587601e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869929863093709946e+09,1.79869929893409061432e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(18,17,'report/send','SUCCESS','','2026-12-31/18.1.1a2cad52f67',0,1,1.79869929866351747513e+09,'{"is": "Exited", "code": 0}',NULL,1.79869929871567797661e+09,1.79869929872080349922e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','{"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}',NULL);
-INSERT INTO "task_run" VALUES(20,19,'tick','SUCCESS','','2026-12-31/20.1.1a2cad530c3',0,1,1.79869929901175832748e+09,'{"is": "Exited", "code": 0}',NULL,1.79869929903686881065e+09,1.79869929904343032837e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(2,1,'tick','SUCCESS','','2026-12-31/2.1.1a2cad675bd',0,1,1.79869938220569849014e+09,'{"is": "Exited", "code": 0}',NULL,1.7986993823215405941e+09,1.79869938235193181038e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(4,3,'etl/fetch','SUCCESS','','2026-12-31/4.1.1a2cad6772d',0,1,1.79869938257323861122e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938271590518951e+09,1.79869938273306751251e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{"rows": "7"}',NULL);
+INSERT INTO "task_run" VALUES(5,3,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/5.2.1a2cad67878',1,1,1.79869938275190019608e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79869938286193609238e+09,1.79869938298357105255e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','["fetch"]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(6,3,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869938356107211113e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(8,7,'far','SUCCESS','','2026-12-31/8.1.1a2cad67760',0,1,1.79869938262433648109e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938393753147125e+09,1.79869938395724892616e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(10,9,'held','ACTIVE','held by ops: maintenance',NULL,0,0,1.79869938262582445145e+09,NULL,'{"is": "ForHold", "since": 1798699382.6258245, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(12,11,'long','RUNNING','','2026-12-31/12.1.1a2cad67762',0,1,1.79869938262685871124e+09,'{"is": "InProgress"}',NULL,1.79869938271791529655e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(14,13,'tick','SUCCESS','','2026-12-31/14.1.1a2cad67b09',0,1,1.79869938356107211113e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938362519025803e+09,1.79869938362889885902e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(16,15,'tick','SUCCESS','','2026-12-31/16.1.1a2cad67d1b',0,1,1.7986993840918636322e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938414784646034e+09,1.79869938415726113319e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(18,17,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/18.1.1a2cad67e92',0,1,1798699384.46616,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869938451584863663e+09,1.7986993848116812706e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(20,19,'report/send','SUCCESS','','2026-12-31/20.1.1a2cad67efb',0,1,1.79869938457158851624e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938462873601913e+09,1.79869938464834523201e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]','{"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}',NULL);
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -428,13 +431,13 @@ CREATE TABLE worker (
 	error VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-2b0e0b74','batch','["elsewhere"]',0,4.68,1.79869930071529889107e+09,1,NULL,NULL);
+INSERT INTO "worker" VALUES('batch-d7c40be7','batch','["elsewhere"]',0,5.32,1.79869938647098255157e+09,1,NULL,NULL);
 CREATE INDEX run_by_phase ON run (phase);
 CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at);
-CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX run_by_job ON run (job);
-CREATE INDEX run_by_version ON run (version);
 CREATE INDEX run_by_due ON run (job, due_at);
+CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX run_by_date ON run (job, run_date);
 CREATE INDEX ix_link_upstream_run_id ON link (upstream_run_id);
 CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
@@ -443,12 +446,12 @@ CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
 CREATE INDEX ix_task_run_full_name ON task_run (full_name);
 CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
 CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
-CREATE INDEX ix_problem_revision ON problem (revision);
-CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX ix_problem_goes_on ON problem (goes_on);
-CREATE INDEX ix_grid_row_job ON grid_row (job);
-CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place, item_place);
+CREATE INDEX ix_problem_ended_at ON problem (ended_at);
+CREATE INDEX ix_problem_revision ON problem (revision);
 CREATE INDEX ix_grid_row_revision ON grid_row (revision);
+CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place, item_place);
+CREATE INDEX ix_grid_row_job ON grid_row (job);
 CREATE INDEX ix_journal_name ON journal (name);
 CREATE INDEX ix_event_key ON event ("key");
 CREATE INDEX ix_delivery_due_at ON delivery (due_at);

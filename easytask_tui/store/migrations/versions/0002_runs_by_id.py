@@ -55,6 +55,10 @@ def upgrade() -> None:
         UPDATE attempt SET "values" = task_run."values" FROM task_run
         WHERE task_run.attempt_key = attempt.key AND task_run."values" != '{}'
     """)
+    op.add_column("run", sa.Column("running_since", sa.Double()))
+    for name in ("run", "task_run"):
+        op.add_column(name, sa.Column("warnings", sa.JSON()))
+        op.execute(f"UPDATE {name} SET warnings = '[]'")
     op.add_column("delivery", sa.Column("reached", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("delivery", sa.Column("dismissed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.execute("UPDATE attempt SET ending = 'OUTPUT_FAILED' WHERE ending = 'SPOILED'")

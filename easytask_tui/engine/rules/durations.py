@@ -1,0 +1,108 @@
+"""`warn_after` and `warn_under`, which stop nothing, and the timer for a group's `max_run_time`."""
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Cause, TooQuick, TooSlow
+from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.rules import problems
+
+
+def warn(board: Board, node: Run | TaskRun, cause: Cause) -> None:
+    node.warnings = (*node.warnings, cause)
+    if isinstance(node, TaskRun):
+        board.touch(node)
+    else:
+        board.touch_run(node)
+    problems.report(board, ProblemKind.LATE, node, cause)
+    if node.state is State.SUCCESS and not any(isinstance(each, TooQuick) for each in node.warnings):
+        name = node.full_name if isinstance(node, TaskRun) else node.job.name
+        problems.withdraw(
+            board, ProblemKind.LATE, name, node.id, is_fixed=False
+        )  # it is told, and then it is over
+
+
+def forget(node: Run | TaskRun) -> None:
+    """For one that runs again, and is timed afresh."""
+    node.warnings = tuple(each for each in node.warnings if not isinstance(each, TooSlow | TooQuick))
+
+
+def watch_attempt(board: Board, task: TaskRun) -> None:
+    limit = board.job_of(task.run).definition_of(task).warn_after
+    if limit and task.attempt and task.attempt.started_at:
+        board.timers.add(task.attempt.started_at + limit, Due.DURATION, task)
+
+
+def check_attempt(board: Board, task: TaskRun) -> None:
+    limit = board.job_of(task.run).definition_of(task).warn_after
+    began = task.attempt.started_at if task.attempt and task.state is State.RUNNING else None
+    if limit and began and began + limit <= board.now and not _was_slow(task):
+        warn(board, task, TooSlow(limit))
+
+
+def watch_all(board: Board) -> None:
+    """For when the limits have been loaded, and may have changed."""
+    for task in board.live.values():
+        watch_attempt(board, task)
+    for job in board.jobs.values():
+        if job.working:
+            watch_run(board, job.working)
+
+
+def judge_attempt(board: Board, task: TaskRun) -> None:
+    """For one that has just succeeded, perhaps while no scheduler was there to see how long it took."""
+    definition, attempt = board.job_of(task.run).definition_of(task), task.attempt
+    if attempt and attempt.started_at and attempt.finished_at:
+        _judge(
+            board,
+            task,
+            attempt.finished_at - attempt.started_at,
+            definition.warn_after,
+            definition.warn_under,
+        )
+
+
+def start_run(board: Board, run: Run) -> None:
+    if run.running_since is None and not run.is_of_one_task:
+        run.running_since = board.now
+        forget(run)
+        board.touch_run(run)
+        watch_run(board, run)
+
+
+def watch_run(board: Board, run: Run) -> None:
+    job = board.job_of(run).definition
+    for limit in filter(None, (job.warn_after, job.max_run_time)):
+        if run.running_since is not None:
+            board.timers.add(run.running_since + limit, Due.DURATION, run.id)
+
+
+def check_run(board: Board, run: Run) -> None:
+    limit = board.job_of(run).definition.warn_after
+    if limit and has_run_for(board, run, limit) and not _was_slow(run):
+        warn(board, run, TooSlow(limit))
+
+
+def has_run_for(board: Board, run: Run, limit: float) -> bool:
+    return run.running_since is not None and run.running_since + limit <= board.now
+
+
+def judge_run(board: Board, run: Run, since: float | None) -> None:
+    """For one that has just closed. A rerun of some members may well be quick."""
+    job = board.job_of(run).definition
+    if run.state is State.SUCCESS and since is not None and (job.warn_after or job.warn_under):
+        ends = (task.finished_at or 0 for task in run.tasks.values() if task.started_at is not None)
+        least = job.warn_under if since == run.started_at else None
+        _judge(board, run, max(ends, default=since) - since, job.warn_after, least)
+
+
+def _judge(board: Board, node: Run | TaskRun, took: float, most: float | None, least: float | None) -> None:
+    if most and took > most and not _was_slow(node):
+        warn(board, node, TooSlow(most))
+    elif least and took < least:
+        warn(board, node, TooQuick(least, max(took, 0)))
+
+
+def _was_slow(node: Run | TaskRun) -> bool:
+    return any(isinstance(each, TooSlow) for each in node.warnings)
