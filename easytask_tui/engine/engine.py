@@ -120,8 +120,12 @@ class Engine:
     def clock_is_behind(self) -> bool:
         return clock.is_behind(self.board)
 
+    @property
+    def has_rows_to_draw(self) -> bool:
+        return bool(self.board.rows_to_draw)
+
     def next_due(self) -> Instant | None:
-        return self.board.timers.next_at()
+        return self.board.now if self.has_rows_to_draw else self.board.timers.next_at()
 
     def explain(self, name: str, which: Which = CURRENT) -> why.Why:
         if which == CURRENT:
@@ -147,6 +151,10 @@ class Engine:
 
     def set_debug(self, log: Callable[[str], None] | None) -> None:
         self.board.debug = log and (lambda it, verdict: log(journal.debug_line(it, verdict)))
+
+    def limit_rows_at_once(self, rows: int) -> None:
+        """The others are drawn by later inputs, or by `draw_more`."""
+        self.board.rows_at_once = rows
 
     def serve_also(self, job: str) -> None:
         """Lets a scheduler that serves single commands start this job too."""
@@ -185,6 +193,9 @@ class Engine:
                     if (timer.due is Due.TRIGGER) == is_trigger:
                         self._fire_timer(timer)
                 self._settle()
+
+    def draw_more(self) -> None:
+        rows.draw(self.board)
 
     def submit(self, event: Event, now: Instant) -> Answer:
         self.board.now = now

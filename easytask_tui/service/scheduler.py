@@ -4,12 +4,12 @@ import asyncio
 import logging
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
@@ -41,6 +41,7 @@ _LONGEST_SLEEP = 1.0
 # Reports that start nothing can share a commit: they are in the attempts' own files until then.
 _COMMIT_DELAY = 0.03
 _HEARTBEAT_EVERY = 10.0
+_ROWS_AT_ONCE = 2000
 
 
 class Scheduler:
@@ -85,16 +86,19 @@ class Scheduler:
         self._archive.know(catalogue.jobs if catalogue else {})
         only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None
         self.engine = self._archive.engine(Policy(only=only), time.time(), is_a_copy=False)
+        self.engine.limit_rows_at_once(_ROWS_AT_ONCE)
         self._apply_settings(self.settings)
         self.set_debug(self.reader.scheduler().debug)
         self.catalogue = self._archive.catalogue()
 
-    def load(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
+    def load(
+        self, catalogue: Catalogue, settings: Settings, fingerprint: str | None, stored: Container[Job] = ()
+    ) -> None:
         self.catalogue, self.loaded_fingerprint = catalogue, fingerprint
         if fingerprint:
             self.problems = []
         self._woken.set()
-        self.buffer.unstored.definitions += catalogue.jobs.values()
+        self.buffer.unstored.definitions += (job for job in catalogue.jobs.values() if job not in stored)
         self.buffer.unstored.scheduler |= {
             "settings": settings.model_dump(mode="json"),
             "calendars": catalogue.calendars,
@@ -113,7 +117,7 @@ class Scheduler:
                 raise Refused(str(error)) from None
         # Triggers that came while the files were being read belong to the schedules that were in force.
         self.step()
-        self.load(catalogue, settings, fingerprint)
+        self.load(catalogue, settings, fingerprint, stored=set(self.catalogue.jobs.values()))
 
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings
@@ -140,6 +144,16 @@ class Scheduler:
         if self.recovery:
             self.buffer.record_admin("RECOVERY", self.recovery)
         self.commit()
+        await self.rows_stored()
+
+    async def rows_stored(self) -> None:
+        """Stores the rows that are still to be drawn, a part at a time, and keeps triggers firing meanwhile."""
+        while self.engine.has_rows_to_draw and not self.buffer.error:
+            await asyncio.sleep(0)
+            self.engine.draw_more()
+            if not self.stopped_by:
+                self.step()
+            self.commit()
 
     async def run(self) -> None:
         pruner = Pruner(
@@ -162,6 +176,7 @@ class Scheduler:
                 raise self._fault
         pruning.cancel()
         watching.cancel()
+        await self.rows_stored()
 
     async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is handled as a crash would be."""

@@ -50,10 +50,17 @@ _NOTICES: dict[type, Sign] = {
 
 
 def draw(board: Board) -> None:
+    """Every job that has just changed state, and as many others as there is room for. The rest wait."""
     last_entries = journal.write_moves(board)
-    for job, members in board.rows_to_draw.items() if board.draws_rows else ():
-        _draw_job(board, job, members, last_entries)
-    board.rows_to_draw.clear()
+    waiting, room = board.rows_to_draw, board.rows_at_once
+    if not board.draws_rows:
+        waiting.clear()
+    moved = {name.partition("/")[0] for name in last_entries}
+    for job in list(waiting):
+        if room > 0 or job.name in moved:
+            members = waiting.pop(job)
+            room -= 1 + len(job.definition.tasks if members is None else members)
+            _draw_job(board, job, members, last_entries)
 
 
 def shown_run(job: JobState, today: date) -> Run | None:

@@ -7,6 +7,7 @@ keeps each rule a plain function of the board, and long chains out of the call s
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from math import inf
 from typing import NamedTuple
 
 from easytask_tui.definitions.names import Names
@@ -47,6 +48,7 @@ class Board:
     history: History = field(default_factory=History)
     last_id: int = 0  # runs and task runs share one series, so an id names either
     draws_rows: bool = True  # a simulation has no grid
+    rows_at_once: float = inf  # so that drawing a huge workspace does not hold up its triggers
     debug: Callable[[Run | TaskRun, Verdict | None], None] | None = None  # with no verdict, it is launched
 
     jobs: dict[str, JobState] = field(default_factory=dict)

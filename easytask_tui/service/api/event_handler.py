@@ -74,6 +74,7 @@ class EventHandler:
                 refusal = Answer(accepted=False, reason=_FAULT, target=event.target)
                 answers.append(self._record(refusal, request, caller))
         scheduler.commit()
+        await scheduler.rows_stored()
         return answers
 
     def _record(
