@@ -1,5 +1,6 @@
 """Starting and stopping a scheduler that has no console."""
 
+import gc
 import json
 import secrets
 import signal
@@ -59,12 +60,19 @@ def _serve(
     from easytask_tui.service.starting.hosting import Host
     from easytask_tui.service.starting.startup import open_scheduler
 
+    gc.disable()  # loading leaves no garbage, and looking for some would take a fifth of the start
     host = Host(open_scheduler(workspace, Mode.SERVICE, take_over=take_over, held=held))
     for stopping in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stopping, lambda number, _: host.stop(f"stopped by {signal.Signals(number).name}"))
     # Losing its terminal is no reason to stop scheduling.
     signal.signal(signal.SIGHUP, lambda *_: None)
-    host.run(lambda: announce(host.greeting()))
+
+    def on_ready() -> None:
+        gc.freeze()  # a pass over a million tasks would hold up triggers for seconds
+        gc.enable()
+        announce(host.greeting())
+
+    host.run(on_ready)
     host.check_ending()
 
 

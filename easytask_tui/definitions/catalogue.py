@@ -255,10 +255,24 @@ class Job:
         return reached
 
 
+class Outline(NamedTuple):
+    """What one file holds, and what it has to do with others."""
+
+    digest: bytes  # of its text
+    jobs: tuple[str, ...]
+    members: tuple[str, ...]  # their bare names
+    defines: tuple[str, ...]  # its jobs, every id in it, and the groups that its tasks join
+    uses: tuple[str, ...]  # the names and ids of other jobs and their members, as written
+    calendars: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Catalogue:
     jobs: Mapping[str, Job]  # in file order
     calendars: CalendarData = field(default_factory=dict)
+    outlines: Mapping[str, Outline] = field(
+        default_factory=dict
+    )  # by file, if all of it came from them at once
 
     def names(self) -> Names:
         return names_of(self.jobs.values())

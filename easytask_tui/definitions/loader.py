@@ -1,7 +1,7 @@
 """Loads a set of definitions, all or nothing, and reports every problem at once."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -19,7 +19,7 @@ from easytask_tui.config.validation.problems import (
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
-from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Source
+from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Outline, Source
 from easytask_tui.definitions.checking import jobs
 from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
@@ -28,6 +28,7 @@ from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.parameters import parameter_problems
 from easytask_tui.definitions.checking.scope import Scope
+from easytask_tui.definitions.outlines import calendar_names, outline
 from easytask_tui.definitions.reading.files import Files, is_blank, parse
 from easytask_tui.definitions.reading.json_reader import TooManyDefinitions
 from easytask_tui.schedule.days import Days
@@ -60,6 +61,7 @@ class Reading:
     file_problems: list[Problem]  # any of these may hide a definition
     field_problems: list[Problem]
     unread_words: set[str]
+    outlines: dict[str, Outline]
 
 
 def read_workspace(
@@ -85,19 +87,27 @@ def load_workspace(
         return Loaded(None, refusal.problems, 0, 0)
     problems = reading.file_problems + reading.field_problems
     calendars = read_calendars(workspace, problems, calendar_names(reading.drafts))
-    return load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
+    loaded = load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
+    return replace(
+        loaded, catalogue=loaded.catalogue and replace(loaded.catalogue, outlines=reading.outlines)
+    )
 
 
 def read_drafts(
-    workspace: Workspace, settings: Settings, unsaved: Unsaved | None = None, loaded_files: LoadedFiles = set
+    workspace: Workspace,
+    settings: Settings,
+    unsaved: Unsaved | None = None,
+    loaded_files: LoadedFiles = set,
+    only: Iterable[Path] | None = None,
 ) -> Reading:
     file_problems: list[Problem] = []
     field_problems: list[Problem] = []
     files, drafts = Files(workspace, file_problems), Drafts(field_problems)
     unread_words: set[str] = set()
+    outlines: dict[str, Outline] = {}
     unsaved = unsaved or {}
-    for path in dict.fromkeys([*files.definitions(settings.definitions), *unsaved]):
-        name, text = files.name_of(path), ""
+    for path in dict.fromkeys([*files.definitions(settings.definitions), *unsaved]) if only is None else only:
+        name, text, first = files.name_of(path), "", len(drafts.all)
         try:
             text = files.read(path, unsaved.get(path))
             if is_blank(text) and path not in unsaved:
@@ -107,18 +117,13 @@ def read_drafts(
                     Problem("warning", name, None, with_remedy("this file is empty", _REFILL))
                 )
             drafts.add(parse(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
+            outlines[name] = outline(text, drafts.all[first:])
         except TooManyDefinitions:
             raise
         except InvalidDefinitions as refusal:
             file_problems += refusal.problems
             unread_words.update(match[0] for match in _WORD.finditer(text))
-    return Reading(drafts.all, file_problems + drafts.shape_problems, field_problems, unread_words)
-
-
-def calendar_names(drafts: Sequence[Draft]) -> set[str]:
-    """Those that the drafts use, in lower case."""
-    holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
-    return {name.lower() for holder in holders for _, name in holder.calendar_names}
+    return Reading(drafts.all, file_problems + drafts.shape_problems, field_problems, unread_words, outlines)
 
 
 def load_documents(

@@ -18,12 +18,12 @@ from easytask_tui.definitions.loader import (
     Loaded,
     LoadedFiles,
     Reading,
-    calendar_names,
     drafts_of,
     load_drafts,
     read_drafts,
 )
 from easytask_tui.definitions.names import Names, UnknownName
+from easytask_tui.definitions.outlines import calendar_names
 
 
 class PartialRefresh:

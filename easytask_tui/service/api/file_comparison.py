@@ -4,7 +4,7 @@ import asyncio
 
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare, fingerprint
-from easytask_tui.definitions.loader import read_workspace
+from easytask_tui.definitions.reloading import read_again
 from easytask_tui.service.api.refreshing import setting_details
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.scheduler import Scheduler
@@ -29,7 +29,7 @@ class FileComparison:
         if stamp == scheduler.loaded_fingerprint:
             return OnDisk(stamp)
         if stamp != self._on_disk.fingerprint or catalogue is not self._compared_with:
-            loaded, settings = read_workspace(scheduler.workspace, loaded_files=catalogue.files)
+            loaded, settings = read_again(scheduler.workspace, scheduler.settings, catalogue)
             if loaded.catalogue is None:
                 self._on_disk = OnDisk(stamp, problems=list(map(str, loaded.errors)))
             else:

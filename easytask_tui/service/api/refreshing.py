@@ -9,9 +9,10 @@ from easytask_tui.config.settings import SETTING_NAMES, Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import Differences, compare, fingerprint
-from easytask_tui.definitions.loader import Loaded, read_workspace
+from easytask_tui.definitions.loader import Loaded
 from easytask_tui.definitions.names import Names, UnknownName
 from easytask_tui.definitions.refreshing import PartialRefresh, refresh_calendars
+from easytask_tui.definitions.reloading import read_again
 from easytask_tui.engine.model.events import Refused, Verb
 from easytask_tui.service import state_folder
 
@@ -71,7 +72,7 @@ def _everything(expected: str | None, now: InForce) -> Reload:
     stamp = fingerprint(now.workspace, now.settings)
     if expected not in (None, stamp):
         raise Refused("the files have changed again since you saw the differences; nothing was loaded")
-    loaded, settings = read_workspace(now.workspace, loaded_files=now.catalogue.files)
+    loaded, settings = read_again(now.workspace, now.settings, now.catalogue)
     catalogue = _catalogue_of(loaded)
     found, changed = compare(now.catalogue, catalogue), changed_settings(now.settings, settings)
     if "share_with" in changed and (

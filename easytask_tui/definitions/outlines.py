@@ -1,0 +1,65 @@
+"""What a file has to do with other files, so that a reload can check only those that a change can affect."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from easytask_tui.definitions.catalogue import Outline
+from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.expression import Expression, names
+
+
+def digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+
+
+def calendar_names(drafts: Sequence[Draft]) -> set[str]:
+    """Those that the drafts use, in lower case."""
+    holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
+    return {name.lower() for holder in holders for _, name in holder.calendar_names}
+
+
+def outline(text: str, drafts: Sequence[Draft]) -> Outline:
+    """From a file's drafts as they were read, before ids in them have been turned into names."""
+    jobs, members, defines, uses = [], [], set(), set()
+    for draft in drafts:
+        is_member = draft.group is not None or "task_group" in draft.values
+        (members if is_member else jobs).append(draft.name or "")
+        defines.update(filter(None, (draft.id, draft.values.get("task_group"))))
+        own_tasks = "dependency" if is_member else "success_when"
+        for key, value in draft.values.items():
+            if key != own_tasks and isinstance(value, Expression):
+                uses.update(word for name in names(value) for word in (name, name.partition("/")[0]))
+    return Outline(
+        digest(text),
+        tuple(jobs),
+        tuple(members),
+        (*jobs, *defines),
+        tuple(uses),
+        tuple(calendar_names(drafts)),
+    )
+
+
+def affected(changes: Sequence[Outline], files: Mapping[str, Outline]) -> set[str]:
+    """The files that must be checked together. `changes` has each changed file as it was and as it is."""
+    used = {word for each in files.values() for word in each.uses}
+    defined_in = defaultdict(list)
+    for file, each in files.items():
+        for word in (*each.defines, *used.intersection(each.members)):
+            defined_in[word].append(file)
+
+    def reach(start: Iterable[Outline], words_of: Callable[[Outline], Iterable[str]]) -> dict[str, Outline]:
+        found, seen, queue = {}, set(), list(start)
+        for each in queue:
+            for word in set(words_of(each)) - seen:
+                seen.add(word)
+                fresh = {file: files[file] for file in defined_in.get(word, ()) if file not in found}
+                found |= fresh
+                queue += fresh.values()
+        return found
+
+    # A group may be spread over files, and whatever names it must be checked again.
+    parts = [*changes, *reach(changes, lambda each: each.defines).values()]
+    touched = {word for each in parts for word in (*each.defines, *each.members)}
+    users = [each for each in files.values() if not touched.isdisjoint(each.uses)]
+    return set(reach([*parts, *users], lambda each: (*each.defines, *each.uses)))
