@@ -88,6 +88,8 @@ def load_workspace(
     problems = reading.file_problems + reading.field_problems
     calendars = read_calendars(workspace, problems, calendar_names(reading.drafts))
     loaded = load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
+    for draft in reading.drafts:
+        draft.members, draft.defaults = [], None  # with no cycle, their memory is free at once
     return replace(
         loaded, catalogue=loaded.catalogue and replace(loaded.catalogue, outlines=reading.outlines)
     )
@@ -98,11 +100,13 @@ def read_drafts(
     settings: Settings,
     unsaved: Unsaved | None = None,
     loaded_files: LoadedFiles = set,
+    *,
     only: Iterable[Path] | None = None,
+    keep_fields: bool = False,
 ) -> Reading:
     file_problems: list[Problem] = []
     field_problems: list[Problem] = []
-    files, drafts = Files(workspace, file_problems), Drafts(field_problems)
+    files, drafts = Files(workspace, file_problems), Drafts(field_problems, keep_fields=keep_fields)
     unread_words: set[str] = set()
     outlines: dict[str, Outline] = {}
     unsaved = unsaved or {}

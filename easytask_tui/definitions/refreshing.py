@@ -35,7 +35,9 @@ class PartialRefresh:
     @cached_property
     def _files(self) -> "_OnDisk | InvalidDefinitions":
         try:
-            return _OnDisk(read_drafts(self._workspace, self._settings, None, self._loaded_files))
+            return _OnDisk(
+                read_drafts(self._workspace, self._settings, None, self._loaded_files, keep_fields=True)
+            )
         except InvalidDefinitions as refusal:
             return refusal
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from sys import intern
 from typing import Any, Literal, TypeAlias
 
 from easytask_tui.config.validation.fields import Fields, validate
@@ -21,6 +22,7 @@ SCHEMA = "$schema"  # for editors
 _MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": DefaultFields}
 _KEYS = {role: frozenset(model.model_fields) for role, model in _MODELS.items()}
 _ID_KEYS: dict[Role, str] = {"group": "gid", "task": "tid", "defaults": "tid"}
+_NO_FIELDS: Mapping[str, Any] = {}
 _GROUP_KEYS = _KEYS["group"]
 _TASK_KEYS = _KEYS["task"]
 _GROUP_ONLY, _TASK_ONLY = _GROUP_KEYS - _TASK_KEYS, _TASK_KEYS - _GROUP_KEYS
@@ -31,14 +33,14 @@ _ALL_KEYS = _GROUP_KEYS | _TASK_KEYS | {"id", WRAPPER}
 class Draft:
     role: Role
     source: Source
-    fields: Mapping[str, Any] = field(default_factory=dict)  # the object as it was read
+    fields: Mapping[str, Any] = field(default_factory=dict)  # the object as it was read, if it is kept
     is_nested: bool = False
     name: str | None = None  # even if it is a bad one, so that references to it are not faults too
     written: dict[str, Any] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)
     # Keys that are bad or misspelt. They have been reported, and nothing may be concluded from their absence.
-    faulty: set[str] = field(default_factory=set)
-    places: dict[str, tuple[Mapping[str, Any], str]] = field(default_factory=dict)
+    faulty: frozenset[str] = frozenset()
+    lines: dict[str, int] = field(default_factory=dict)  # of each key
     group: "Draft | None" = None
     members: list["Draft"] = field(default_factory=list)
     defaults: "Draft | None" = None
@@ -94,8 +96,7 @@ class Draft:
         return key in self.values or key in self.faulty
 
     def line_of(self, key: str) -> int:
-        holder, written_key = self.places.get(key, (None, key))
-        return holder.line_of(written_key) if isinstance(holder, Object) else self.source.line
+        return self.lines.get(key, self.source.line)
 
     def problem(self, key: str, fault: str, remedy: str, severity: Severity = "error") -> Problem:
         return Problem(severity, self.source.file, self.line_of(key), with_remedy(fault, remedy))
@@ -104,7 +105,9 @@ class Draft:
 class Drafts:
     """Gathers the definitions in what files hold, whichever shape they have."""
 
-    def __init__(self, problems: list[Problem]) -> None:
+    def __init__(self, problems: list[Problem], *, keep_fields: bool = True) -> None:
+        """The objects as they were read take as much memory as all the rest, and a load does not need them."""
+        self._keep_fields = keep_fields
         self.all: list[Draft] = []  # in file order, nested members included
         self.shape_problems: list[Problem] = []  # of places that may hold definitions and gave none
         self._problems = problems
@@ -138,7 +141,13 @@ class Drafts:
     def _add_definition(
         self, fields: dict[str, Any], source: Source, role: Role, group: Draft | None
     ) -> None:
-        draft = Draft(role, source, fields, is_nested=group is not None, group=group)
+        draft = Draft(
+            role,
+            source,
+            fields if self._keep_fields else _NO_FIELDS,
+            is_nested=group is not None,
+            group=group,
+        )
         self.all.append(draft)
         self._fill(draft, fields)
         if not draft.mentions("name"):
@@ -148,6 +157,7 @@ class Drafts:
             self._fill(draft.defaults, draft.values["defaults"])
         if "tasks" in draft.values:
             self.add(draft.values["tasks"], source, "task", draft)
+            draft.written["tasks"] = draft.values["tasks"] = ()  # they are drafts now
 
     def _fill(self, draft: Draft, fields: Mapping[str, Any]) -> None:
         wrapped = fields.get(WRAPPER)
@@ -158,7 +168,7 @@ class Drafts:
             self._take(draft, holder, skip=WRAPPER if holder is fields and len(holders) > 1 else None)
         draft.values, faults = validate(_MODELS[draft.role], draft.written)
         for key, inner_key, fault, remedy in faults:
-            draft.faulty.add(key)
+            draft.faulty |= {key}
             inner = draft.written[key]
             inside = isinstance(inner, Object) and inner_key in inner
             line = inner.line_of(inner_key) if inside else draft.line_of(key)
@@ -181,8 +191,10 @@ class Drafts:
             is_left_out = written_key in _ALL_KEYS and is_blank(value) and not has_no_items
             if written_key in (skip, SCHEMA) or is_left_out:
                 continue
-            key = _ID_KEYS[draft.role] if written_key == "id" else written_key
-            draft.places[key] = (holder, written_key)
+            key = _ID_KEYS[draft.role] if written_key == "id" else intern(written_key)
+            draft.lines[key] = (
+                holder.line_of(written_key) if isinstance(holder, Object) else draft.source.line
+            )
             if key in draft.written:
                 self._report(draft, key, f"{draft.title} gives {quoted(key)} twice", "Keep one of the two.")
             elif key in known:
@@ -192,12 +204,12 @@ class Drafts:
 
     def _refuse_key(self, draft: Draft, key: str) -> None:
         has = f"{draft.title}: {quoted(key)}"
-        draft.faulty.add(key)
+        draft.faulty |= {key}
         if key == WRAPPER:
             self._report(draft, key, f"{has} is not an object of fields", "Put the fields beside the name.")
         elif key not in _ALL_KEYS:
             guess, advice = _hint_for(key)
-            draft.faulty.add(guess or key)
+            draft.faulty |= {guess or key}
             remedy = f"Did you mean {quoted(guess)}? {advice}".rstrip() if guess else f"Remove it. {advice}"
             self._report(draft, key, f"{has} is an unknown key", remedy)
         elif draft.role == "defaults":

@@ -82,8 +82,8 @@ class Wiring:
     def _set(self, member: Draft, rule: str, needs: list[str]) -> None:
         member.values["dependency"] = Rule(rule, tuple(dict.fromkeys(needs)))
         for key in ("depends_on", "teardown_of"):
-            if key in member.places:
-                member.places.setdefault("dependency", member.places[key])
+            if key in member.lines:
+                member.lines.setdefault("dependency", member.lines[key])
 
     def _check_idle_rule(self, member: Draft) -> None:
         if "dependency" in member.values:

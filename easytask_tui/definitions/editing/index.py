@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from easytask_tui.config.validation.values import is_blank
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import WRAPPER, Draft, Drafts
@@ -40,16 +41,13 @@ class Index:
     def places(self, draft: Draft) -> dict[str, Route]:
         """The route to each field that it writes, even a blank one, by the field's usual name."""
         route, wrapped = self.route_to(draft), draft.fields.get(WRAPPER)
-        places = {key: (*route, key) for key in draft.fields}
-        places |= {key: (*route, WRAPPER, key) for key in (wrapped if isinstance(wrapped, dict) else ())}
-        if "id" in places:
-            places.setdefault("gid" if draft.role == "group" else "tid", places["id"])
-        for key, (holder, written_key) in draft.places.items():
-            if key in draft.written:
-                places[key] = (
-                    (*route, written_key) if holder is draft.fields else (*route, WRAPPER, written_key)
-                )
-        return places
+        id_key = "gid" if draft.role == "group" else "tid"
+        found = [(key, (*route, key), value) for key, value in draft.fields.items()]
+        if isinstance(wrapped, dict):
+            found += [(key, (*route, WRAPPER, key), value) for key, value in wrapped.items()]
+        found += [(id_key, place, value) for key, place, value in found if key == "id"]
+        # Of two places for one field, the one that has a value wins.
+        return {key: place for key, place, _ in sorted(found, key=lambda each: not is_blank(each[2]))}
 
     def beside(self, draft: Draft, name: str) -> Draft | None:
         """What a name stands for among this member's siblings, or among the groups."""

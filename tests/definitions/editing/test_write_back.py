@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.checking.drafts import WRAPPER
 from easytask_tui.definitions.loader import read_workspace
 from tests.definitions.editing.layouts import AWKWARD, Layout, some_fields, some_task
 
@@ -80,7 +81,7 @@ def test_removing_adds_nothing_and_keeps_every_comment_outside_what_goes(rounds,
         name, doomed = rng.sample(sorted(layout.tasks), 2)
         keys = [key for key in layout.tasks[name] if key not in ("name", "cmd") and rng.random() < 0.7]
         draft, gone = editor.index.find(name), editor.index.find(doomed).fields
-        spans = [draft.places[key][0].spans[key] for key in keys]
+        spans = [(draft.fields if key in draft.fields else draft.fields[WRAPPER]).spans[key] for key in keys]
         inside = [layout.text[gone.start : gone.end], *(layout.text[span.key : span.end] for span in spans)]
         editor.set_fields(name, dict.fromkeys(keys))
         editor.delete(doomed)
