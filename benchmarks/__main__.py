@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection
 from functools import partial
 
-from benchmarks import console, growth, hosts, peers, product
+from benchmarks import console, growth, hosts, peers, product, scale
 from benchmarks.processes import timed
 from benchmarks.report import Report
 from benchmarks.workloads import CHAIN, FAN_OUT, Graph
@@ -16,6 +16,7 @@ IDLE_SECONDS = 30
 def _rivals(report: Report, graph: Graph, unit: str) -> list[float]:
     ways = {
         "make": peers.make,
+        "make with bash": partial(peers.make, shell="bash"),
         "Luigi": peers.luigi,
         "easytask": product.bare,
         "easytask in a console, 10,000 other tasks": product.embedded,
@@ -25,20 +26,22 @@ def _rivals(report: Report, graph: Graph, unit: str) -> list[float]:
 
 def chain(report: Report, slow_peers: Collection[str]) -> None:
     report.heading(f"Median gap in a chain of {CHAIN.size}")
-    make, luigi, bare, embedded = _rivals(report, CHAIN, "ms")
+    make, with_bash, luigi, bare, embedded = _rivals(report, CHAIN, "ms")
     for peer in slow_peers:
         report.figure(peer.title(), getattr(peers, peer)(CHAIN), "ms")
-    report.at_most("chain: to make", bare / make, 7)
+    report.at_most("chain: to make", bare / make, 4.5)
+    report.figure("chain: to make with bash", bare / with_bash, "x")
     report.at_most("chain: to Luigi", bare / luigi, 1)
     report.at_most("chain: in a console to bare", embedded / bare, 1.5)
 
 
 def fan_out(report: Report, slow_peers: Collection[str]) -> None:
     report.heading(f"Fan-out of {FAN_OUT.size}")
-    make, luigi, bare, embedded = _rivals(report, FAN_OUT, "tasks/s")
+    make, with_bash, luigi, bare, embedded = _rivals(report, FAN_OUT, "tasks/s")
     if "airflow" in slow_peers:
         report.figure("Airflow", peers.airflow(FAN_OUT), "tasks/s")
-    report.at_least("fan-out: to make", bare / make, 0.22)
+    report.at_least("fan-out: to make", bare / make, 0.3)
+    report.figure("fan-out: to make with bash", bare / with_bash, "x")
     report.at_least("fan-out: to Luigi", bare / luigi, 2)
     report.at_most("fan-out: bare to in a console", bare / embedded, 1.5)
 
@@ -83,15 +86,6 @@ def idle(report: Report, slow_peers: Collection[str]) -> None:
         report.at_most("idle: memory to Cylc", uses["both"].memory / uses["Cylc"].memory, 1)
 
 
-def scale(report: Report, slow_peers: Collection[str]) -> None:
-    report.heading("From 10,000 to 100,000 tasks")
-    small, large = product.loading(10_000), product.loading(100_000)
-    for what, unit, less, more in zip(small._fields, ("s", "s", "MiB"), small, large, strict=True):
-        report.figure(f"{what}, 10,000", less, unit)
-        report.figure(f"{what}, 100,000", more, unit)
-        report.at_most(f"scale: {what}", more / less, 12)
-
-
 def command(report: Report, slow_peers: Collection[str]) -> None:
     report.heading("A whole process")
     with product.freezing() as freeze:
@@ -107,9 +101,12 @@ def simulation(report: Report, slow_peers: Collection[str]) -> None:
 
 
 SECTIONS = {
-    each.__name__.replace("_", "-"): each
-    for each in (chain, fan_out, screen, idle, scale, command, simulation)
-} | {"growth": lambda report, _: growth.measure(report), "hosts": lambda report, _: hosts.measure(report)}
+    **{each.__name__.replace("_", "-"): each for each in (chain, fan_out, screen, idle, command, simulation)},
+    "scale": lambda report, _: scale.measure(report),
+    "million": lambda report, _: scale.million(report),
+    "growth": lambda report, _: growth.measure(report),
+    "hosts": lambda report, _: hosts.measure(report),
+}
 
 
 def main() -> None:

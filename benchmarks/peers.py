@@ -34,13 +34,13 @@ def versions(slow_peers: Iterable[str]) -> Iterator[str]:
         yield f"{package} {run([environment(package) / 'python', '-c', code]).strip()}"
 
 
-def make(graph: Graph) -> float:
+def make(graph: Graph, shell: str = "sh") -> float:
     with scratch() as folder:
         upstream = graph.upstream
         rules = "".join(f"{name}: {upstream.get(name, '')}\n\t@{command(folder)}\n" for name in graph.names)
         (folder / "Makefile").write_text(f"all: {' '.join(graph.names)}\n{rules}")
         alone = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-        run(["make", f"-j{AT_ONCE}"], folder, alone)
+        run(["make", f"-j{AT_ONCE}", f"SHELL=/bin/{shell}"], folder, alone)
         return graph.figure(folder)
 
 

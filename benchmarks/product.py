@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from datetime import date, timedelta
 from itertools import cycle
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from benchmarks.processes import Terminal, Usage, background, run, scratch, timed, usage, wait_until
 from benchmarks.workloads import AT_ONCE, Graph, command
@@ -97,20 +97,6 @@ def idle_in_console(seconds: float) -> Usage:
             terminal.read_until(FIRST_ROW)
             terminal.read_for(SETTLING)
             return usage([terminal.process.pid], seconds, terminal.read_for)
-
-
-class Loading(NamedTuple):
-    checking: float  # seconds for `check`
-    loading: float  # seconds until a first scheduler answers
-    memory: float
-
-
-def loading(tasks: int) -> Loading:
-    with scratch() as folder:
-        define(folder, idle_groups(tasks))
-        checking, began = timed(easytask(folder, "check")), time.perf_counter()
-        with serving(folder) as scheduler:
-            return Loading(checking, time.perf_counter() - began, usage([scheduler.pid], 0.1).memory)
 
 
 @contextmanager

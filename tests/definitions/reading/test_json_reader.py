@@ -59,5 +59,5 @@ def test_bad_syntax_is_placed_and_named(text, line, fault):
 @pytest.mark.parametrize("definition", ['{"name": "a"}', "{}"])
 def test_too_many_definitions_are_refused(definition):
     assert len(read_json("a.json", definition * 3, room=3)) == 3
-    with pytest.raises(InvalidDefinitions, match="limit of 1,000,000 definitions"):
+    with pytest.raises(InvalidDefinitions, match="limit of 2,000,000 definitions"):
         read_json("a.json", definition * 4, room=3)
