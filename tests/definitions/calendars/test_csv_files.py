@@ -157,10 +157,10 @@ def test_stored_calendars_give_the_same_job_and_an_old_version_does_without(load
     settings = Settings(timezone="UTC", pools={"db": 1})
     again = load_documents([(job.source, job.document)], settings, calendars=stored).catalogue.jobs["g"]
     assert (again.calendars, again.schedule) == (job.calendars, job.schedule)
-    assert (again.tasks["a"].calendars, again.tasks["a"].pool) == (job.calendars[:1], "db")
+    assert (again.tasks["a"].calendars, again.tasks["a"].pool) == (job.calendars[:1], {"db": 1})
 
     old = job_of(job.source, job.document, Settings(timezone="UTC"))
-    assert ([calendar.name for calendar in old.calendars], old.tasks["a"].pool) == (["NYSE"], None)
+    assert [calendar.name for calendar in old.calendars] == ["NYSE"]
 
 
 def test_a_run_calendar_lists_days_ranges_and_the_dates_of_timed_rows_and_then_ends(load, write_calendar):

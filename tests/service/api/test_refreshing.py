@@ -3,8 +3,9 @@ from unittest.mock import Mock
 import pytest
 
 from easytask_tui.definitions import refreshing
-from easytask_tui.service import on_disk
+from easytask_tui.service import on_disk, scheduler
 from easytask_tui.store.archive import loaded_catalogue
+from easytask_tui.store.reader import Reader
 from tests.support.play import after, group, single, task
 from tests.support.serving import post, send
 from tests.support.waiting import until
@@ -123,3 +124,13 @@ def test_enabling_what_has_left_the_files_removes_nothing(served):
     answers = post(place, {"event": "ENABLE_TASK", "targets": ["y", "x", "b"]}).json["answers"]
     assert [each["accepted"] for each in answers] == [False, True, False]
     assert commands(place) == {"x": "new", "y": "old", "job/a": "old", "job/b": "old"}
+
+
+def test_rows_that_are_drawn_in_parts_are_all_stored_before_an_answer(served, monkeypatch):
+    monkeypatch.setattr(scheduler, "_ROWS_AT_ONCE", 2)
+    names = [f"job{number}" for number in range(40)]
+    place = served(*map(single, names))
+    assert [row.name for row in place.read(Reader.rows)] == names
+    place.define(*map(single, reversed(["old", *names, "new"])))
+    send(place, "REFRESH_GRAPH")
+    assert [row.name for row in place.read(Reader.rows)] == ["new", *reversed(names), "old"]
