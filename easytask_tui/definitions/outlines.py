@@ -21,7 +21,7 @@ def calendar_names(drafts: Sequence[Draft]) -> set[str]:
 
 def outline(text: str, drafts: Sequence[Draft]) -> Outline:
     """From a file's drafts as they were read, before ids in them have been turned into names."""
-    jobs, members, defines, uses = [], [], set(), set()
+    jobs, members, defines, uses = list[str](), list[str](), set[str](), set[str]()
     for draft in drafts:
         is_member = draft.group is not None or "task_group" in draft.values
         (members if is_member else jobs).append(draft.name or "")
@@ -49,7 +49,7 @@ def affected(changes: Sequence[Outline], files: Mapping[str, Outline]) -> set[st
             defined_in[word].append(file)
 
     def reach(start: Iterable[Outline], words_of: Callable[[Outline], Iterable[str]]) -> dict[str, Outline]:
-        found, seen, queue = {}, set(), list(start)
+        found, seen, queue = dict[str, Outline](), set[str](), list(start)
         for each in queue:
             for word in set(words_of(each)) - seen:
                 seen.add(word)
