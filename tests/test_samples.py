@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from easytask_tui.service.starting import demo
+from tests.support.waiting import until
 from tests.support.workspaces import is_running
 
 SAMPLES = Path(__file__).parent.parent / "sample_configs"
-PROMISE = re.compile(r"//\s+easytask (run .+?)\s+->\s+(.+)")
+PROMISE = re.compile(r"//\s+easytask ((?:run|events) .+?)\s+->\s+(.+)")
 
 
 def copy_of(name, make_workspace):
@@ -31,10 +32,25 @@ def test_a_sample_keeps_its_promises(name, make_workspace):
     assert promises
     place.serve()
     for command, outcome in promises:
-        result, *others = outcome.split(", ")
-        assert place.json(*command.split(), exits=int(result != "SUCCESS"))[0]["state"] == result
-        for other in others:
-            place.wait_for(*other.split())
+        outcomes = outcome.split(", ")
+        if command.startswith("run"):
+            result = outcomes.pop(0)
+            assert place.json(*command.split(), exits=int(result != "SUCCESS"))[0]["state"] == result
+        else:
+            place.cli(*command.split())
+        for each in outcomes:
+            comes_true(place, each)
+
+
+def comes_true(place, outcome):
+    """`NAME STATE`, or `FILE has TEXT`."""
+    name, _, text = outcome.partition(" has ")
+    if text:
+        until(
+            lambda: (place.root / name).exists() and (place.root / name).read_text().strip() == text, outcome
+        )
+    else:
+        place.wait_for(*outcome.split())
 
 
 def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_mended(make_workspace):

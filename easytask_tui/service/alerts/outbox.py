@@ -119,7 +119,7 @@ class Outbox:
                 news.footer(incident, engine, self._workspace),
             )
             for route in incident.routes:
-                words = wording.compose(incident, route, self._workspace, self._settings.pass_env, footer)
+                words = wording.compose(incident, route, self._workspace, self._settings, footer)
                 self._add(wording.name_of(incident), run_id, incident.status, route, *words)
 
     def post_news(self, all_news: Iterable[ProblemNews]) -> None:

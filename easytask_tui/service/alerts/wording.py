@@ -4,13 +4,14 @@ import os
 import re
 import shlex
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts, values_named
 from easytask_tui.config.sensitive import MASKED, shown_value
+from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
@@ -35,7 +36,7 @@ def name_of(incident: Incident) -> str:
 
 
 def compose(
-    incident: Incident, route: Route, workspace: Workspace, pass_env: Sequence[str], footer: str = ""
+    incident: Incident, route: Route, workspace: Workspace, settings: Settings, footer: str = ""
 ) -> tuple[str, str]:
     run, task = incident.run, incident.task
     facts = _facts(incident, workspace)
@@ -44,7 +45,8 @@ def compose(
     for name, key in values_named(" ".join([route.subject or "", route.body or "", *env.values()])):
         facts[f"V:{name}.{key}"] = as_text(_values_of(run, name).get(key, ""))
     # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
-    variables = {name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *pass_env)}
+    variables = {name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *settings.pass_env)}
+    variables |= {name: filled_so_far(text, {}) for name, text in settings.env.items()}
     variables |= {name: filled_so_far(text, facts) for name, text in env.items()}
     variables |= {name: as_text(value) for name, value in run.params.items()}
     variables = {name: shown_value(name, value) for name, value in variables.items()}
