@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection
 from functools import partial
 
-from benchmarks import console, growth, hosts, peers, product, scale
+from benchmarks import console, growth, hosts, peers, product, scale, watching
 from benchmarks.processes import timed
 from benchmarks.report import Report
 from benchmarks.workloads import CHAIN, FAN_OUT, Graph
@@ -106,6 +106,7 @@ SECTIONS = {
     "million": lambda report, _: scale.million(report),
     "growth": lambda report, _: growth.measure(report),
     "hosts": lambda report, _: hosts.measure(report),
+    "watching": lambda report, _: watching.measure(report),
 }
 
 

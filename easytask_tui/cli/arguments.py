@@ -1,5 +1,6 @@
 """What several commands take, and how they find their workspace."""
 
+import os
 import sys
 import time
 from contextlib import suppress
@@ -50,6 +51,16 @@ def read_state(text: str) -> str:
         return parse_state(text).name
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
+
+
+File = Annotated[
+    str | None, typer.Option("--file", metavar="PATH", help="The file to run for, with on_file.")
+]
+
+
+def read_file(path: str | None) -> str | None:
+    """One that is not here may be in the trigger's own folder, or on its host."""
+    return os.path.abspath(path) if path and os.path.exists(path) else path
 
 
 def read_params(given: list[str] | None) -> dict[str, str] | None:

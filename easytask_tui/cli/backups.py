@@ -53,6 +53,7 @@ def _report(restored: "Restored") -> Iterator[str]:
         [f"{run.job.name}, {run.run_date}" for run in runs],
     )
     yield from _section("Triggers since the backup, which will not be run:", _counts(triggers))
+    yield from _section("Files that the backup does not know, which will not be run:", restored.unknown_files)
     if restored.work_since:
         started, events = restored.work_since
         yield from _section("Runs that did start since the backup, and are not in it:", _counts(started))

@@ -8,6 +8,7 @@ import typer
 
 from easytask_tui.cli.arguments import (
     At,
+    File,
     Id,
     Limit,
     Note,
@@ -20,6 +21,7 @@ from easytask_tui.cli.arguments import (
     past_moment,
     past_option,
     read_date,
+    read_file,
     read_params,
     read_state,
     reader_of,
@@ -103,6 +105,7 @@ def force_run(
         bool, typer.Option("--alone", help="Run a member so that it affects nothing else.")
     ] = False,
     params: Params = None,
+    file: File = None,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
@@ -118,6 +121,7 @@ def force_run(
         **run,
         alone=alone,
         params=read_params(params),
+        file=read_file(file),
         note=note,
     )
 

@@ -108,6 +108,8 @@ def _group_record(job: "Job") -> dict[str, Any]:
 
 
 def _schedule(job: "Job") -> str | None:
+    if on_file := job.document.get("on_file"):
+        return f"on file {on_file['file'] if isinstance(on_file, dict) else on_file}"
     if "after" in job.document:
         return f"after {job.document['after']}"
     return job.schedule.describe() if job.schedule else None

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from easytask_tui.cli.arguments import Note, Params, RunDate, Target, read_params, reader_of, workspace_of
+from easytask_tui.cli.arguments import (
+    File,
+    Note,
+    Params,
+    RunDate,
+    Target,
+    read_file,
+    read_params,
+    reader_of,
+    workspace_of,
+)
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.cli.unloaded import tell_if_not_loaded
 from easytask_tui.config.validation.wording import printable
@@ -34,6 +44,7 @@ def run(
     target: Target,
     run_date: RunDate = None,
     params: Params = None,
+    file: File = None,
     note: Note = None,
     output: Output = Format.TABLE,
 ) -> None:
@@ -58,7 +69,7 @@ def run(
         position = reader.journal_end()
         day = run_date and run_date.isoformat()
         (answer,) = Sender(workspace, "cli").send(
-            Verb.FORCE_RUN_TASK, [name], run_date=day, params=given, note=note
+            Verb.FORCE_RUN_TASK, [name], run_date=day, params=given, file=read_file(file), note=note
         )
         if not answer.accepted or answer.run_id is None:
             raise WorkspaceError(f"refused: {answer.reason}")

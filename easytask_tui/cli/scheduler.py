@@ -127,6 +127,7 @@ def task_runs(
     records = [
         run._asdict()
         | {
+            "file": run.file and run.file.path.encode(errors="replace").decode(),
             "state": run.state.name,
             "run_date": run.run_date.isoformat(),
             "scheduled_at": iso(run.scheduled_at),

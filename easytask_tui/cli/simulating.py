@@ -37,6 +37,10 @@ def simulate(
     value: Annotated[
         list[str] | None, typer.Option(metavar="NAME.KEY=TEXT", help="Suppose that it publishes this.")
     ] = None,
+    file: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=PATH", help="Suppose that its on_file gets this at --from."),
+    ] = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Play the files on a virtual clock. It runs nothing and writes nothing.
@@ -57,6 +61,10 @@ def simulate(
         engine_copy.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
     )
     simulation = Simulation.of_files(catalogue, engine_copy.policy_of(settings), first, suppose)
+    for name, _, path in (each.partition("=") for each in file or ()):
+        if not (path and name in catalogue.jobs and catalogue.jobs[name].on_file):
+            raise typer.BadParameter('give NAME=PATH, for a job that has "on_file"', param_hint="--file")
+        simulation.deliver(name, path, first)
     with _progress(first, last) as reached:
         for moment in simulation.play(last):
             reached(moment)

@@ -43,6 +43,9 @@ class FileWait:
     pattern: str  # a glob, with its placeholders still in it
     stable_for: float = 5
     min_size: int = 0  # in bytes
+    # For a trigger, which waits for no one file. It is answered with a listing of all that match:
+    differs_from: str | None = None  # as soon as the listing's digest is not this
+    is_path: bool = False  # or at once, for the one file that the pattern is the name of
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +163,7 @@ class Job:
     team: str | None = None
     instance: str | None = None
     schedule: Schedule | None = None
+    on_file: Task | None = None  # a sensor's definition, which says what to watch, where and as whom
     run_days: RunDays = ALL_DAYS
     dependency: Expression | None = None  # or its `after`, which may name members and single tasks too
     max_parallel: int | None = None
@@ -180,7 +184,7 @@ class Job:
 
     @property
     def opens_by_itself(self) -> bool:
-        return bool(self.schedule or self.dependency)
+        return bool(self.schedule or self.dependency or self.on_file)
 
     @property
     def default_params(self) -> dict[str, str]:
@@ -189,7 +193,7 @@ class Job:
     @property
     def is_follower(self) -> bool:
         """Whether its runs are opened by those of other jobs."""
-        return self.schedule is None and self.dependency is not None
+        return self.schedule is None and self.on_file is None and self.dependency is not None
 
     @cached_property
     def needed(self) -> dict[str, list[str]]:

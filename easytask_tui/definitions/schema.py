@@ -69,6 +69,8 @@ def _contents(key: str) -> Schema:
             return _list_of("task")
         case "defaults":
             return _object(_fields(DefaultFields.model_fields))
+        case "on_file":
+            return _object(_file_fields())
         case "wait_for":
             every = _field("every") | {"description": "The pause between tries of the command."}
             return _object(_file_fields() | _fields(["cmd"]) | {"every": every})

@@ -41,6 +41,7 @@ from easytask_tui.engine.rules import (
     clock,
     deadlines,
     durations,
+    file_triggers,
     incidents,
     loading,
     problems,
@@ -174,11 +175,12 @@ class Engine:
         """One turn of a scheduler. What has ended counts before any trigger of the same moment."""
         self.apply_reports(reports, now)
         self.tick(now)
+        file_triggers.start_looks(self.board)
 
     def apply_reports(self, reports: Iterable[Report], now: Instant) -> None:
         self.board.now = now
         for report in reports:
-            attempts.apply_report(self.board, report)
+            (file_triggers if report.key in self.board.looks else attempts).apply_report(self.board, report)
             settling.settle(self.board)
         rows.draw(self.board)
 
@@ -292,6 +294,10 @@ class Engine:
             case Due.DURATION, int(run_id) if run := board.history.in_memory(run_id):
                 durations.check_run(board, run)
                 terminate.time_out(board, run)
+            case Due.LOOK, JobState() as job:
+                board.to_look[job] = None
+            case Due.LOOK, int():
+                board.slots.look_again()
             case Due.PAIRING, (Run() as run, str(name)) if run.phase is not Phase.CLOSED:
                 board.to_pair[run, name] = None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import pwd
 from collections.abc import Iterator, Mapping
@@ -10,6 +11,8 @@ from functools import cache
 from typing import Any
 
 from easytask_tui.runners.order import Rejection
+
+_libc = ctypes.CDLL(None)
 
 
 class Account:
@@ -35,6 +38,21 @@ class Account:
     @property
     def is_another_user(self) -> bool:
         return self._other is not None
+
+    @property
+    def uid(self) -> int:
+        return self._other.pw_uid if self._other else os.geteuid()
+
+    def take_groups(self) -> None:
+        """For good. They belong to the whole process, and add nothing to what root may do."""
+        if self._other:
+            os.initgroups(self._other.pw_name, self._other.pw_gid)
+
+    def use_for_files_in_this_thread(self) -> None:
+        """After `take_groups`. Unlike `acting`, it leaves the other threads their rights."""
+        if self._other:
+            _libc.setfsgid(self._other.pw_gid)
+            _libc.setfsuid(self._other.pw_uid)
 
     def expand_home(self, path: str) -> str:
         if path.partition("/")[0] == "~":

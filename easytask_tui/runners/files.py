@@ -89,3 +89,8 @@ def fifo_beside(logs: os.PathLike[str] | str) -> str:
 
 def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def is_a_look(key: str) -> bool:
+    """A file trigger's look is launched as an attempt is, but belongs to no task run, and nothing is kept of it."""
+    return key.partition("/")[2].startswith("0.")

@@ -17,20 +17,22 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.command import command_in
 from easytask_tui.runners.dispatch import Dispatcher
-from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside
+from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside, is_a_look
 from easytask_tui.runners.order import Assignment, Rejection
 from easytask_tui.runners.placing import order_for
-from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
+from easytask_tui.runners.status import End, Status, ending
 
 log = logging.getLogger(__name__)
 
 POLL_INTERVAL = 1.0
 _POLLED_AT_ONCE = 20
+_WATCHES_POLLED_EVERY = 60  # polls, while their watcher lives
 _PIPE_CAPACITY = 1 << 16
 _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR)
 
@@ -69,7 +71,7 @@ def _stop_unadopted(known: Status) -> None:
     if "end" in known or "supervisor" not in known:
         return
     if processes.is_alive(known["supervisor"]):
-        processes.send(known["supervisor"], STOP_SIGNAL)
+        status.ask_to_stop(known)
     elif command := command_in(known):
         # With no launch there is no order for a new supervisor, and so nothing to time a grace period.
         everyone = processes.everyone()
@@ -157,12 +159,25 @@ class LocalAttempts:
 
     async def _poll(self) -> None:
         """Finds what no notification told of: one that was missed, a dead supervisor, a lost order."""
+        turn = 0
         while self._attempts:
             await asyncio.sleep(POLL_INTERVAL)
-            for count, attempt in enumerate(list(self._attempts.values()), 1):
+            turn = (turn + 1) % _WATCHES_POLLED_EVERY
+            for count, attempt in enumerate(self._to_poll(turn), 1):
                 self._check(attempt)
                 if count % _POLLED_AT_ONCE == 0:
                     await asyncio.sleep(0)
+
+    def _to_poll(self, turn: int) -> list[_Attempt]:
+        is_alive = cache(processes.is_alive)
+        return [
+            each
+            for place, each in enumerate(self._attempts.values())
+            if "watch" not in each.known
+            or each.stop_wanted
+            or place % _WATCHES_POLLED_EVERY == turn
+            or not is_alive(each.known["supervisor"])
+        ]
 
     def _check(self, attempt: _Attempt) -> None:
         key = attempt.key
@@ -174,7 +189,7 @@ class LocalAttempts:
             elif not attempt.known:
                 self._start_or_end(attempt)
             if attempt.stop_wanted and "supervisor" in attempt.known and "end" not in attempt.known:
-                processes.send(attempt.known["supervisor"], STOP_SIGNAL)
+                status.ask_to_stop(attempt.known)
         except (OSError, Rejection) as error:
             if str(error) != attempt.last_error:
                 attempt.last_error = str(error)
@@ -228,6 +243,9 @@ class LocalAttempts:
             self._loop.call_soon(self._deliver, attempt.key, before, attempt.reported)
         if "end" in attempt.known:
             del self._attempts[attempt.key]
+            if is_a_look(attempt.key):
+                with suppress(OSError):
+                    os.unlink(attempt.files.path(STATUS))
 
     def _deliver(self, key: str, before: Status, now: Status) -> None:
         if self._fifo is not None:

@@ -25,6 +25,8 @@ class Watch(TypedDict):
     pattern: Template
     stable_for: float
     min_size: int
+    differs_from: str | None  # these two as in `FileWait`
+    is_path: bool
 
 
 class Assignment(TypedDict):

@@ -58,11 +58,17 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         stderr=_template(task.stderr, facts) if task.stderr else None,
         max_run_time=task.max_run_time,
         kill_grace=settings.kill_grace,
-        watch=Watch(
-            pattern=_template(wait.pattern, facts), stable_for=wait.stable_for, min_size=wait.min_size
-        )
-        if wait
-        else None,
+        watch=_watch(wait, facts) if wait else None,
+    )
+
+
+def _watch(wait: FileWait, facts: Mapping[str, str]) -> Watch:
+    return Watch(
+        pattern=_template(wait.pattern, facts),
+        stable_for=wait.stable_for,
+        min_size=wait.min_size,
+        differs_from=wait.differs_from,
+        is_path=wait.is_path,
     )
 
 

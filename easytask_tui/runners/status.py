@@ -16,8 +16,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal, TypedDict
 
-from easytask_tui.runners.files import STATUS, AttemptFiles
-from easytask_tui.runners.processes import Identity
+from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside
+from easytask_tui.runners.processes import Identity, send
 
 # What tells the supervisor in a status to stop its command. TERM is left to mean a shutdown.
 STOP_SIGNAL = signal.SIGUSR1
@@ -48,6 +48,7 @@ class Status(TypedDict, total=False):
     named_files: list[str | None]  # for stdout and stderr
     began: float
     waits_for_disk: bool
+    watch: str  # the file by which it was handed to the host's file watcher, which is now its supervisor
     stopping: How
     end: End
 
@@ -126,6 +127,22 @@ def recover(files: AttemptFiles) -> Status:
                 if known:
                     claim(files, known)
     return read(files) or known
+
+
+def notify(logs: str, key: str) -> None:
+    with suppress(OSError):  # no scheduler is listening, or it is busy and will find out when it polls
+        fifo = os.open(fifo_beside(logs), os.O_WRONLY | os.O_NONBLOCK)
+        try:
+            os.write(fifo, f"{key}\n".encode())
+        finally:
+            os.close(fifo)
+
+
+def ask_to_stop(known: Status) -> None:
+    if "watch" in known:
+        with suppress(FileNotFoundError):
+            os.unlink(known["watch"])
+    send(known["supervisor"], STOP_SIGNAL)
 
 
 def is_unclaimed(status: Status) -> bool:

@@ -12,12 +12,11 @@ import signal
 import time
 from contextlib import closing, suppress
 
-from easytask_tui.runners import processes, status
+from easytask_tui.runners import file_watcher, processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.command import OrphanedCommand, OwnCommand, command_in
 from easytask_tui.runners.environment import Environment, environment_for, open_named_file
-from easytask_tui.runners.file_watcher import FileWatcher
-from easytask_tui.runners.files import AttemptFiles, fifo_beside, is_disk_full
+from easytask_tui.runners.files import AttemptFiles, is_disk_full
 from easytask_tui.runners.followed_logs import FollowedLogs
 from easytask_tui.runners.masking import Masks
 from easytask_tui.runners.order import Order, Rejection
@@ -59,7 +58,7 @@ class Supervisor:
         self._output = Output(self._files, self._masks, is_taken_over=order["takeover"])
         self._command: OwnCommand | OrphanedCommand | None = None
         self._values: ValuesFile | None = None
-        self._watcher: tuple[FileWatcher, Account] | None = None
+        self._awaited: tuple[Environment, Account] | None = None
         self._unrecorded = Status()
         self._deadline: float | None = None
         self._interruption: How | None = None
@@ -75,7 +74,12 @@ class Supervisor:
                 return False
         except Rejection as error:
             rejection = ending("rejected", os.fsdecode(self._masks.masked(os.fsencode(str(error)))))
-        end = self._with_values(self._wait_for_end())
+        end: End | None = self._with_values(self._wait_for_end())
+        # A sensor's script is empty: its shell only brings the profile's variables.
+        if self._awaited and end and end["how"] == "exited":
+            end = file_watcher.watch(self._order, *self._awaited, self._identity, self._signals)
+        if end is None:
+            return False
         self._record({"end": rejection or end})
         # A background child may write for as long as it likes.
         while self._unrecorded or self._output.is_open or self._output.is_backed_up:
@@ -215,11 +219,8 @@ class Supervisor:
     def _prepare(self, environment: Environment, account: Account) -> None:
         self._masks.add_variables(environment.exports)
         self._copy_output(environment.named_files, account)
-        if (watch := self._order["watch"]) and environment.awaited:
-            self._watcher = (
-                FileWatcher(environment.awaited, environment.folder, watch["stable_for"], watch["min_size"]),
-                account,
-            )
+        if environment.awaited:
+            self._awaited = environment, account
 
     def _with_values(self, end: End) -> End:
         try:
@@ -229,19 +230,7 @@ class Supervisor:
         except Unusable as fault:
             if end["how"] == "exited" and not end["exit_code"]:
                 return ending("spoiled", str(fault), end["exit_code"])
-        # A sensor's script is empty: its shell only brings the profile's variables.
-        return self._await_file(*self._watcher) if self._watcher and end["how"] == "exited" else end
-
-    def _await_file(self, watcher: FileWatcher, account: Account) -> End:
-        self._deadline = status.held().get("deadline")
-        while not self._is_interrupted() and not self._shutdown_until:
-            with account.acting():
-                found = watcher.stable_file()
-            if found:
-                name = os.fsencode(found).decode(errors="replace")
-                return ending("exited", f"found {os.path.basename(name)}", 0) | {"values": {"file": name}}
-            self._pause(watcher.interval)
-        return ending(self._interruption or "lost")
+        return end
 
     def _copy_output(self, paths: list[str | None], account: Account) -> None:
         for which, path in enumerate(paths):
@@ -341,12 +330,7 @@ class Supervisor:
 
     def _notify(self) -> None:
         self._notify_at = None
-        with suppress(OSError):  # no scheduler is listening, or it is busy and will find out when it polls
-            fifo = os.open(fifo_beside(self._logs), os.O_WRONLY | os.O_NONBLOCK)
-            try:
-                os.write(fifo, f"{self._order['key']}\n".encode())
-            finally:
-                os.close(fifo)
+        status.notify(os.fspath(self._logs), self._order["key"])
 
 
 def _signal_name(number: int) -> str:

@@ -12,18 +12,19 @@ from uuid import uuid4
 
 import psutil
 
-from easytask_tui.config.settings import read_settings
+from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
-from easytask_tui.engine.explain.phrases import clock, counted, some
+from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.explain.phrases import clock, counted, file_name, some
 from easytask_tui.engine.model.attempts import Ended
 from easytask_tui.engine.model.changes import WrittenOff
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.runners import logs_folder, processes, status
-from easytask_tui.runners.files import STATUS, AttemptFiles
+from easytask_tui.runners.files import STATUS, AttemptFiles, is_a_look
 from easytask_tui.runners.local_runner import report_of
-from easytask_tui.service import state_folder
+from easytask_tui.service import local_files, state_folder
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.roles import user_name
 from easytask_tui.store import copying
@@ -43,6 +44,7 @@ class Restored(NamedTuple):
     aside: Path | None  # the store that was there
     # Since the backup, if that store can be read and is of the same workspace.
     work_since: WorkSince | None
+    unknown_files: list[str]  # of file triggers, a line for each
 
 
 def back_up(workspace: Workspace, target: Path, *, replace: bool) -> None:
@@ -103,6 +105,8 @@ def _running_commands(workspace: Workspace) -> Iterator[int]:
     boot_day = logs_folder.day_of(psutil.boot_time())
     for day in (day for day in logs_folder.days_in(workspace.logs) if day >= boot_day):
         for key in (file.key for file in logs_folder.files_of(workspace.logs, day) if file.suffix == STATUS):
+            if is_a_look(key):
+                continue
             known = status.read(AttemptFiles(workspace.logs, key))
             claimants = () if "end" in known else (known.get("command"), known.get("supervisor"))
             if alive := next((each for each in claimants if each and processes.is_alive(each)), None):
@@ -119,6 +123,7 @@ def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
         ids_used = max(then.last_run_id, latest.last_run_id, _last_id_logged(workspace))
         written_off = engine.write_off(dict(_ends(workspace, list(engine.live))), ids_used)
 
+        unknown = list(_unknown_files(engine, Archive(reader, settings), workspace, settings))
         as_of = clock(then.last_change_at, settings.zone)
         reason = f"from {printable(str(backup))}, as of {as_of}"
         if written_off.runs:
@@ -139,7 +144,18 @@ def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
             },
         )
         writer.commit(engine.take_changes(), extras, now)
-    return Restored(as_of, written_off, None, work_since)
+    return Restored(as_of, written_off, None, work_since, unknown)
+
+
+def _unknown_files(
+    engine: Engine, archive: Archive, workspace: Workspace, settings: Settings
+) -> Iterator[str]:
+    for job in engine.jobs.values():
+        if job.watch:
+            job.watch.known = archive.known_files(job.name)
+            paths = local_files.unknown_files(job, workspace, settings)
+            later = ["those that its watcher finds will be in `easytask problems`"]
+            yield from (f"{job.name}: {file_name(path)}" for path in (later if paths is None else paths))
 
 
 def _replaced(workspace: Workspace, then: Extent) -> tuple[Extent, WorkSince | None]:

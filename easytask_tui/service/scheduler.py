@@ -16,6 +16,7 @@ from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.runners.files import is_a_look
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.router import RunnerRouter
@@ -70,7 +71,7 @@ class Scheduler:
         self.follows_a_crash = self.debug = False
         access = SchedulerAccess(
             self._report_now,
-            lambda key: bool(self.reader.known_attempts([key])),
+            lambda key: is_a_look(key) or bool(self.reader.known_attempts([key])),
             self._note_worker,
             self.set_condition,
         )
@@ -202,7 +203,11 @@ class Scheduler:
             self.set_condition(ProblemKind.CALENDAR, name, detail)
         self._take_inputs()
         now = time.monotonic()
-        if self.engine.changes.instructions or now - self._last_commit >= _COMMIT_DELAY:
+        if (
+            self.engine.changes.instructions
+            or self.engine.changes.looks
+            or now - self._last_commit >= _COMMIT_DELAY
+        ):
             self.commit()
         if now - self._last_beat >= _HEARTBEAT_EVERY:
             self._last_beat = now
@@ -315,6 +320,11 @@ class Scheduler:
                 self.runners.launch(instruction)
             else:
                 self.runners.stop(instruction.key)
+        for look in changes.looks:
+            if isinstance(look, Launch):
+                self.runners.launch(look)
+            else:
+                self.runners.forget(look.key)
         for key, attempt in changes.attempts.items():
             if attempt.ending:
                 self.runners.forget(key)

@@ -10,6 +10,7 @@ from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.changes import Snapshot
+from easytask_tui.engine.model.files import KnownFile
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.policy import Policy
@@ -25,6 +26,7 @@ from easytask_tui.store.tables import (
     IS_LIVE,
     JOB,
     JOURNAL,
+    KNOWN_FILE,
     LINK,
     PROBLEM,
     ROW,
@@ -110,9 +112,19 @@ class Archive:
     ) -> Engine:
         """A copy's changes are never stored, so it sees no run that is stored after it was made."""
         snapshot = self.snapshot(around)
+        for job in () if is_a_copy else snapshot.jobs:  # a copy looks at no files
+            if job.watch:
+                job.watch.known = self.known_files(job.name)
         return Engine(
             policy, now, snapshot, _StoredRuns(self, self._reader, snapshot.last_id if is_a_copy else None)
         )
+
+    def known_files(self, job: str) -> dict[str, KnownFile]:
+        query = select(KNOWN_FILE.c.name, *KNOWN_FILE.c[KnownFile._fields]).where(KNOWN_FILE.c.job == job)
+        return {
+            name.decode(errors="surrogateescape"): KnownFile(*facts)
+            for name, *facts in self._reader.fetch(query)
+        }
 
     def run(self, any_id: int) -> Run | None:
         """By its id, or that of one of its task runs."""
@@ -188,6 +200,8 @@ class _StoredRuns:
                 query = query.where(column == ends[0] if ends[0] == ends[1] else column.between(*ends))
         if not search.with_extras:
             query = query.where(~RUN.c.is_extra)
+        if search.file:
+            query = query.where(func.json_extract(RUN.c.file, "$.path") == search.file)
         if search.states:
             query = query.where(RUN.c.state.in_(search.states))
         if search.waiting:

@@ -11,6 +11,7 @@ from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.names import bare, split_item
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import reason_of
+from easytask_tui.engine.model.files import KnownFile, Watch
 from easytask_tui.engine.model.jobs import Flags, JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.rows import NO_SIGNS, Row, TrackRecord
@@ -64,7 +65,11 @@ def of_job(job: JobState) -> Columns:
 def to_job(stored: Mapping[Any, Any], definition: Job, latest: Run | None) -> JobState:
     fields = _fields(JOB, stored, "name", "version", "latest_run_id", "upstreams")
     fields["flags"] = {name: _to_flags(flags) for name, flags in fields["flags"].items()}
-    return JobState(definition=definition, latest=latest, **fields)
+    return JobState(definition=definition, latest=latest, watch=fields["baseline"] and Watch(), **fields)
+
+
+def of_file(job: str, name: str, file: KnownFile | None) -> Columns:
+    return {"job": job, "name": name.encode(errors="surrogateescape"), **(file._asdict() if file else {})}
 
 
 def _of_flags(flags: Flags) -> Columns:

@@ -7,13 +7,13 @@ from typing import Any
 from sqlalchemy import JSON, Dialect, TypeDecorator
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.causes import Action, Simple, Undone
+from easytask_tui.engine.model.causes import Action, FileFate, Simple, Undone
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.engine.model.waits import Resource
 
 _ENUMS: dict[str, type[Enum]] = {
-    kind.__name__: kind for kind in (State, Action, Simple, Undone, Resource, Sign)
+    kind.__name__: kind for kind in (State, Action, FileFate, Simple, Undone, Resource, Sign)
 }
 _TIMES: dict[str, Any] = {kind.__name__: kind for kind in (date, datetime, time)}
 

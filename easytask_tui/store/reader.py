@@ -83,7 +83,7 @@ _TASK_RUNS = select(
     func.coalesce(ATTEMPT.c.number, 0),
     *ATTEMPT.c["exit_code", "host"],
     *SIGNS_OF_TASK_RUN,
-    RUN.c.params,
+    *RUN.c["params", "file"],
 ).select_from(
     TASK_RUN.join(RUN, RUN.c.id == TASK_RUN.c.run_id).outerjoin(
         ATTEMPT, ATTEMPT.c.key == TASK_RUN.c.attempt_key
@@ -95,7 +95,7 @@ _RUNS = select(
     null(),
     null(),
     *SIGNS_OF_RUN,
-    RUN.c.params,
+    *RUN.c["params", "file"],
 )
 _HAS_TASK_RUNS = exists().where(TASK_RUN.c.run_id == RUN.c.id)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from easytask_tui.definitions.catalogue import Document, Kind, Source
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 
@@ -85,6 +86,7 @@ class RunRecord(NamedTuple):
     stale: bool = False
     bypassed: bool = False
     params: Mapping[str, str] = {}
+    file: RunFile | None = None
 
 
 class DefinitionRecord(NamedTuple):

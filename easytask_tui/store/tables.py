@@ -4,7 +4,7 @@ import enum
 from datetime import date
 from typing import Any
 
-from sqlalchemy import JSON, Double, Enum, Index, MetaData, Table, UniqueConstraint, exists, text
+from sqlalchemy import JSON, BigInteger, Double, Enum, Index, MetaData, Table, UniqueConstraint, exists, text
 from sqlmodel import Field, SQLModel
 
 from easytask_tui.definitions.states import State
@@ -86,6 +86,7 @@ class StoredJob(Stored, table=True):
     notice: Any = _fact()
     flags: dict[str, Any] = _json()
     latest_run_id: int | None
+    baseline: Any = _fact()
     upstreams: str  # their names, with spaces between
 
 
@@ -116,6 +117,7 @@ class StoredRun(Stored, table=True):
     reason: str  # its cause or wait in words, for those who only read
     cause: Any = _fact()
     wait: Any = _fact()
+    file: Any = _fact()
     count: int
     opener: str | None
     started_at: float | None = _time()
@@ -232,6 +234,19 @@ class StoredOccurrence(Stored, table=True):
     problem_id: int = Field(primary_key=True)
     id: int = Field(primary_key=True)
     occurrence: Any = _fact()
+
+
+class StoredFile(Stored, table=True):
+    """A file that an `on_file` trigger has dealt with."""
+
+    __tablename__ = "known_file"
+    job: str = Field(primary_key=True)
+    name: bytes = Field(primary_key=True)  # it need not be text
+    size: int = Field(sa_type=BigInteger)
+    modified: int = Field(sa_type=BigInteger)
+    changed: int = Field(sa_type=BigInteger)
+    run_id: int | None
+    gone_at: float | None = _time()
 
 
 class StoredHold(Stored, table=True):
@@ -359,6 +374,7 @@ TASK_RUN = _table(StoredTaskRun)
 ATTEMPT = _table(StoredAttempt)
 PROBLEM = _table(StoredProblem)
 OCCURRENCE = _table(StoredOccurrence)
+KNOWN_FILE = _table(StoredFile)
 HOLD = _table(StoredHold)
 ROW = _table(StoredRow)
 JOURNAL = _table(StoredEntry)

@@ -36,6 +36,7 @@ from easytask_tui.store.tables import (
     HOLD,
     JOB,
     JOURNAL,
+    KNOWN_FILE,
     LINK,
     OCCURRENCE,
     PROBLEM,
@@ -63,6 +64,10 @@ _PUT_RUN = _upsert(RUN, "job", "version", "trigger_at", "run_date", "due_at")
 _PUT_LINK = _upsert(LINK)
 _PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
 _PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "boot")
+_PUT_FILE = _upsert(KNOWN_FILE)
+_DROP_FILE = Prepared(
+    delete(KNOWN_FILE).where(KNOWN_FILE.c.job == bindparam("job"), KNOWN_FILE.c.name == bindparam("name"))
+)
 _PUT_ROW = _upsert(ROW, "job")
 _PUT_WORKER = _upsert(WORKER)
 _PUT_DELIVERY = _upsert(DELIVERY)
@@ -128,6 +133,8 @@ class Writer:
             (_PUT_LINK, [columns.of_link(*key, link) for key, link in changes.links.items()]),
             (_PUT_TASK_RUN, map(columns.of_task_run, changes.task_runs.values())),
             (_PUT_ATTEMPT, [columns.of_attempt(each, self._boot) for each in changes.attempts.values()]),
+            (_PUT_FILE, [columns.of_file(*key, file) for key, file in changes.files.items() if file]),
+            (_DROP_FILE, [columns.of_file(*key, None) for key, file in changes.files.items() if not file]),
             (_PUT_ROW, (row._asdict() | {"revision": revision} for _, row in rows if row)),
             (_DROP_ROW, [{"gone": name} for name, row in rows if row is None]),
             (_PUT_PROBLEM, [problems.of_problem(each, revision) for each in changes.problems.values()]),

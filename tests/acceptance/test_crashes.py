@@ -106,6 +106,28 @@ def test_a_crash_in_the_middle_of_recovering_is_no_different(make_workspace, cra
     assert sorted(lines(place.root / "ran")) == names
 
 
+@pytest.mark.parametrize("plan", ["seed 5", "seed 6"])
+def test_each_file_runs_once_across_crashes_and_its_name_stays_text(make_workspace, crashing, plan):
+    command = 'cat ${E:EASYTASK_FILE} >> ran; [[ $EASYTASK_FILE != *a* ]] || mv "$EASYTASK_FILE" done'
+    place = make_workspace(single("load", on_file={"file": "in/*", "stable_for": 0.1}, cmd=command))
+    (place.root / "in").mkdir()
+    (place.root / "done").mkdir()
+    crashing(place, plan)
+    insist(place, Verb.ENABLE_TASK, "load")
+    names = ["a b", "it's", '"q"', "$(touch no)", "`touch no`", "${E:HOME}", "*", "-n", "x\ny", "\udcff"]
+    for number, name in enumerate(names):
+        (place.root / "in" / name).write_text(f"{number}\n")
+        if number % 3 == 0:
+            until(lambda number=number: len(lines(place.root / "ran")) >= number)
+    until(lambda: len(lines(place.root / "ran")) >= len(names))
+    (place.root / "enough").touch()
+    insist(place, Verb.DISABLE_TASK, "load")
+    until(lambda: [run.state.name for run in place.runs()] == ["SUCCESS"] * len(names))
+    assert sorted(map(int, lines(place.root / "ran"))) == list(range(len(names)))
+    assert len(lines(place.root / "deaths")) >= 2
+    assert not (place.root / "no").exists()
+
+
 def test_each_trigger_runs_once_across_crashes(make_workspace, crashing):
     place = make_workspace(single("tick", every="1s", cmd="echo $EASYTASK_RUN_ID >> ran"))
     crashing(place, "seed 4")

@@ -3,11 +3,14 @@
 import asyncio
 import pwd
 import shlex
+from dataclasses import replace
 
 import pytest
 
-from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.definitions.catalogue import CommandWait, FileWait
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending
+from easytask_tui.engine.model.files import Listing
+from easytask_tui.engine.rules.sensors import for_a_runner
 from easytask_tui.runners.runner import Found
 from tests.runners.rigs import RIGS
 from tests.support.cluster import broker, machine, make_broker  # noqa: F401
@@ -92,6 +95,43 @@ async def test_a_file_sensor_ends_with_the_file_that_it_found(rig):
     await rig.began(launch)
     (rig.site.root / "a.csv").touch()
     assert (await rig.ended(launch)).values == {"file": f"{rig.site.root}/a.csv"}
+
+
+async def test_the_watcher_serves_sensors_and_triggers_and_stops_each_by_itself(rig):
+    (rig.site.root / "empty.a").touch()
+    (rig.site.root / "place.sh").write_text("PLACE=far")
+    sensors = [
+        rig.start("", wait_for=FileWait("*.a", 0, min_size=1)),
+        rig.start("", wait_for=FileWait("${E:PLACE}/b", 0), profile=f"{rig.site.root}/place.sh"),
+        rig.start("", wait_for=FileWait("never", 0)),
+    ]
+    first = Listing.of(await rig.ended(rig.start("", wait_for=FileWait("*.csv", 0, differs_from=""))))
+    trigger = rig.start("", wait_for=FileWait("*.csv", 0, differs_from=first.digest))
+    for each in (*sensors, trigger):
+        await rig.began(each)
+    assert first.files == []
+    rig.runner.stop(sensors[2].key)
+    assert (await rig.ended(sensors[2])).how is Ending.STOPPED
+
+    name = 'it\'s "a" $(touch no) ${E:HOME} *\n\udcff.csv'
+    (rig.site.root / "far").mkdir()
+    for each in (name, "far/b", "full.a"):
+        (rig.site.root / each).write_text("x")
+    assert [file.name for file in Listing.of(await rig.ended(trigger)).files] == [name]
+    found = [(await rig.ended(each)).values["file"] for each in sensors[:2]]
+    assert found == [f"{rig.site.root}/full.a", f"{rig.site.root}/far/b"]
+    for path, count in ((name, 1), ("*.csv", 0)):
+        rig.runner.launch(
+            look := replace(rig.decide("", wait_for=FileWait("${E:EASYTASK_FILE}", is_path=True)), file=path)
+        )
+        assert len(Listing.of(await rig.ended(look)).files) == count
+
+
+async def test_a_wait_for_a_command_tries_until_it_succeeds(rig):
+    tries = CommandWait('set -e; echo 1 >> x.ran; [ $(wc -l < x.ran) = "${E:TRIES}" ]; exit 0 # done', 0.01)
+    launch = rig.decide("", wait_for=tries, env={"TRIES": "3"})
+    rig.runner.launch(replace(launch, task=for_a_runner(launch.task, 60)))
+    assert ((await rig.ended(launch)).exit_code, len(rig.site.starts("x"))) == (0, 3)
 
 
 async def test_what_cannot_be_set_up_is_rejected_with_the_reason(rig):

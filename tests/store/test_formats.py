@@ -40,7 +40,7 @@ def test_every_row_of_every_table_can_be_read(place):
             for name, table in Stored.metadata.tables.items()
             if not connection.execute(select(table)).all()
         ]
-    assert set(empty) <= {"link"}  # no group of format 0001 had started on another
+    assert set(empty) <= {"link", "known_file"}  # format 0001 has nothing for these
 
 
 def test_a_scheduler_carries_on_from_it(place):

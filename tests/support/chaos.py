@@ -14,6 +14,7 @@ SCHEDULES = [
     {},
     {},
     {"every": "1h"},
+    {"on_file": "in/*", "day_of_week": "1011111"},
     {"every": "3h", "lookback": "1d", "day_of_week": "1010101"},
     {"every": "2h", "on_overlap": "queue"},
     {"every": "4h", "self_healing": True},
@@ -137,6 +138,7 @@ def random_event(run, rng):
         "status": rng.choice(MARKS),
         "downstream": rng.random() < 0.5,
         "until": run.now + 4000,
+        "file": "/in/x" if run.engine.jobs[target.partition("/")[0]].watch and rng.random() < 0.5 else None,
     }
     options = {name: value for name, value in options.items() if name in OPTIONS[verb]}
     if verb is Verb.BACKFILL:
@@ -173,6 +175,12 @@ def disturb(run, rng):
         run.hear(Unheard(rng.choice(remote), rng.choice([run.now, run.now, None])))
     elif roll < 0.76 and run.engine.problems:
         run.send(Verb.ACKNOWLEDGE, str(rng.choice(sorted(run.engine.problems))))
+    elif roll > 0.94 and (name := rng.choice("xyz")):
+        if f"/in/{name}" in run.folder.files and rng.random() < 0.5:
+            run.folder.remove(name)
+            run.look()
+        else:
+            run.drop(name, is_ready=rng.random() < 0.8)
     else:
         run.until(run.now + 1)
         verb, target, options = random_event(run, rng)

@@ -20,6 +20,7 @@ from easytask_tui.store.archive import Archive
 from easytask_tui.store.pruning import Pruning
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Extras, Writer
+from tests.support.folder import Folder
 
 MONDAY = "2027-01-04"
 
@@ -62,6 +63,7 @@ class Play:
         self.settings = Settings(**{"timezone": "UTC", "pools": {"db": 3}} | settings)
         self.live = {}  # by full name
         self.stopping = set()
+        self.folder = Folder()
         self.launches, self.journal, self.rows = [], [], {}
         self.incidents, self.news = [], []
         self.all_problems = {}
@@ -97,6 +99,7 @@ class Play:
         self.engine = Archive(self._reader, self.settings).engine(
             Policy.of(self.settings), self.now, is_a_copy=False
         )
+        self.folder.looks.clear()
         self.engine.tick(self.now)
         self._collect()
 
@@ -212,6 +215,20 @@ class Play:
         for launch in started:
             self.hear(Accepted(launch.key, "here"))
             self.hear(Began(launch.key, self.now, 1))
+        self.folder.take(changes.looks)
+        self.look()
+
+    def look(self):
+        if (answers := self.folder.answers(self.now)) or self.engine.board.to_look:
+            self.engine.step(answers, self.now)
+            self._collect()
+
+    def drop(self, *names, **facts):
+        """Files arrive, a second apart."""
+        for name in names:
+            self.until(self.now + 1)
+            self.folder.put(name, self.now, **facts)
+            self.look()
 
 
 def check_invariants(board):

@@ -26,7 +26,8 @@ _WORDS = {  # the label, what a blank means, and a hint
     "when": (
         "When",
         "only when forced",
-        "Times: 02:00, 14:30   Every: 15m   Window: 09:00-17:00-30   Cron: 0 7 * * 1   After: S:backup",
+        "Times: 02:00, 14:30   Every: 15m   Window: 09:00-17:00-30   Cron: 0 7 * * 1   "
+        "After: S:backup   File: in/*.csv",
     ),
     "days": ("Days", "every day", "Such as mon-fri, or last friday of every month, or a calendar."),
     "timezone": ("Time zone", "", "Such as Europe/London or US/Eastern."),
@@ -231,6 +232,8 @@ class Form(Sheet):
     def _why_no_times(self) -> str:
         if self._sort == "member":
             return "It runs when its group does." + " That has no schedule." * bool(self._proposal.group)
+        if "on_file" in self._proposal.fields:
+            return "It runs once for each new or rewritten file that matches."
         if "after" in self._proposal.fields:
             return "It runs whenever that comes true."
         if self._entries["when"].text.strip():

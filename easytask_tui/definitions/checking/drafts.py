@@ -180,6 +180,7 @@ class Drafts:
             draft.written.get("pool"),
             draft.written.get("secrets"),
             draft.written.get("wait_for"),
+            draft.written.get("on_file"),
         ):
             if isinstance(keyed, Object) and keyed.repeats:
                 self._report_repeats(keyed, draft.title, draft.source.file)

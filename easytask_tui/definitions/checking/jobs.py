@@ -14,6 +14,7 @@ from easytask_tui.definitions.catalogue import Document, Job, Task, by_job, expr
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
 from easytask_tui.definitions.checking.letters import letter_warnings
+from easytask_tui.definitions.checking.on_file import on_file_problems, watcher_of
 from easytask_tui.definitions.checking.retries import retry_warnings
 from easytask_tui.definitions.checking.schedules import (
     days_of,
@@ -72,6 +73,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
         yield from retry_warnings(draft)
     if draft.group is None and not draft.mentions("task_group"):
         yield from schedule_problems(draft, context.days)
+        yield from on_file_problems(draft)
     elif draft.group is not None:
         yield from member_day_problems(draft)
         if "params" in draft.values:
@@ -192,6 +194,7 @@ def build(job: Draft, context: JobContext) -> Job:
         run_days=run_days_of(job, context.calendars),
         calendars=calendars,
         dependency=dependency,
+        on_file=watcher_of(job),
         upstreams=tuple(dict.fromkeys(name for each in (dependency, *waits) for name in by_job(each))),
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
         **{key: job.values[key] for key in _GROUP_KEYS if key in job.values and job.role == "group"},

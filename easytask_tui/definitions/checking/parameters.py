@@ -25,7 +25,7 @@ def parameter_problems(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Ite
 
 
 def _lacks_a_value(catalogue: Catalogue, job: Job, name: str) -> str | None:
-    if job.schedule:
+    if job.schedule or job.on_file:
         return 'Give it a "default": a trigger has no other value for it.'
     if job.dependency and not _passes_on(
         job.dependency, lambda each: name in catalogue.jobs[each.partition("/")[0]].params

@@ -16,7 +16,7 @@ from easytask_tui.schedule.triggers import Schedule, Trigger, Window, parts_of
 
 _TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
 _DAY_KEYS = ("run_calendar", "ordinal_day", "day_of_week", "run_day_of_week")
-_EVENT_KEYS = ("after",)  # triggers that are no times
+_EVENT_KEYS = ("after", "on_file")  # triggers that are no times
 _CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
 # Schedules are checked from this fixed moment, so that loading needs no clock.
 START_OF_2025 = 1_735_689_600

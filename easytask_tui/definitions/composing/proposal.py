@@ -196,6 +196,12 @@ def _trigger_key(answer: str) -> str:
     """The ways of saying when look nothing like each other."""
     if re.match(r"(not\b|[\s(])*[A-Za-z]:", answer):
         return "after"
+    if (
+        len(answer.split()) == 1
+        and ":" not in answer.partition("${")[0]
+        and re.search(r"[/*]|\.[A-Za-z]", answer)
+    ):
+        return "on_file"
     if ":" in answer:
         return "run_frequency" if "-" in answer else "trigger_times"
     return "every" if re.fullmatch(r"[0-9.]+ ?[a-zA-Z]+", answer) else "cron"

@@ -65,6 +65,7 @@ class ScheduleFields(Fields):
     run_frequency: Annotated[Any, PlainValidator(timing.run_frequency)] = None
     cron: Annotated[Any, PlainValidator(timing.cron)] = None
     every: Annotated[Any, PlainValidator(timing.every)] = None
+    on_file: Annotated[Any, PlainValidator(sensors.on_file)] = None
     after: Annotated[Any, PlainValidator(sensors.after)] = None
     day_starts: TimeOfDay | None = None
     catchup: Annotated[Any, PlainValidator(timing.catchup)] = None

@@ -1,4 +1,4 @@
-"""The syntax of `wait_for` and `after`. Each function raises `BadValue`."""
+"""The syntax of `wait_for`, `after` and `on_file`. Each function raises `BadValue`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -22,6 +22,10 @@ def wait_for(value: object) -> WaitFor:
         fields = _fields(value, {"cmd": values.template, "every": values.positive_duration}, _FORMS)
         return CommandWait(**fields)
     return _file_wait(value, _FORMS)
+
+
+def on_file(value: object) -> FileWait:
+    return _file_wait(value if isinstance(value, dict) else {"file": value}, f"Give {_FILE_FORM}.")
 
 
 def after(value: object) -> Expression:

@@ -57,6 +57,8 @@ def _dates(event: Event, target: Target) -> tuple[date, date]:
     job = target.job
     if target.member:
         raise Refused(f"only a group or a single task has triggers; backfill {job.name}")
+    if job.definition.on_file:
+        raise Refused(f"{job.name} runs once for each file; force it with --file PATH")
     if job.removed or job.definition.schedule is None:
         raise Refused(
             f"{job.name} has no schedule; force it for a date, or backfill its upstream with downstream"

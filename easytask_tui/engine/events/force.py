@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from easytask_tui.definitions.states import FINISHED
-from easytask_tui.engine.events import parameters
+from easytask_tui.engine.events import force_file, parameters
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
-from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.explain.phrases import file_name, some
 from easytask_tui.engine.explain.wording import assignments
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
@@ -33,7 +34,7 @@ def force(board: Board, event: Event, target: Target) -> Answer:
         raise Refused(f"{target.name} is not in the definitions")
     if target.trigger and not owed_trigger(board, target):
         raise Refused(f"that trigger of {job.name} is still to come; force it without a time for a run now")
-    if (target.member or job.definition.kind == "task") and not (event.alone or event.params):
+    if (target.member or job.definition.kind == "task") and not (event.alone or event.params or event.file):
         for task in target.tasks_in(target.run):
             if attempts.waits_to_run(board, task):
                 attempts.cut_wait_short(board, task)
@@ -50,12 +51,16 @@ def force(board: Board, event: Event, target: Target) -> Answer:
     )
 
     def is_meant(each: Run) -> bool:
+        if each.file:
+            return False  # `force_file` goes by the file
         if is_usual and job.definition.opens_by_itself and not target.names_a_run:
             return not each.is_extra
         return parameters.has(job, each, params)
 
-    run, working = target.run, job.working
-    if run and not is_meant(run):
+    run, working, path = target.run, job.working, force_file.path_of(event, target)
+    if path:
+        run = force_file.run_with(board, target, path, params)
+    elif run and not is_meant(run):
         run = parameters.last_with(board, job, parameters.day_of(target), params)
     is_running = (
         working
@@ -69,10 +74,16 @@ def force(board: Board, event: Event, target: Target) -> Answer:
     if run and (run.phase is not Phase.CLOSED or _can_resume(board, run)):
         told = f"started its waiting {run_name(run)}"
     else:
-        run = _new_run(board, target, params, is_usual=is_usual)
+        run = (
+            force_file.new_run(board, target, path, params, run)
+            if path
+            else _new_run(board, target, params, is_usual=is_usual)
+        )
         run.params, run.forced = params, True
         runs.open_run(board, run, cause)
         told = f"started a new {run_name(run)}"
+    if path:
+        told += f", for {file_name(path)}"
     if run.params:
         told += f", with {assignments(run.params)}"
     if run.is_extra:
@@ -180,7 +191,10 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
     )
     beneath = run.params if run and not run.is_record else parameters.usual_for(board, target)
     if event.alone or (is_outside and not target.trigger):
-        params = parameters.checked(job.definition, event.params, beneath)
+        params, path = (
+            parameters.checked(job.definition, event.params, beneath),
+            force_file.path_of(event, target),
+        )
         at = (
             target.trigger.at
             if target.trigger
@@ -190,7 +204,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
         )
         day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
         run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day)
-        run.params = params
+        run.params, run.file = params, RunFile(path) if path else None
         run.forced = run.admitted = True
         runs.open_run(board, run, cause, with_members=False)
         runs.populate(board, run, cause, [member])
@@ -201,6 +215,8 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
             raise Refused(
                 f"a run keeps its parameters; force {job.name} with these, or {member} with --alone"
             )
+        if event.file and not (run and run.file and run.file.path == event.file):
+            raise Refused(f"a run keeps its file; force {job.name} with this one, or {member} with --alone")
         run = run_to_change(board, target, cause)
         runs.reopen(board, run)
         if run.stale:

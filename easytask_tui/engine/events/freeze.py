@@ -101,6 +101,7 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
             is_retry = task.failures and not task.needs_a_force
             board.move(task, State.RESTARTING if is_retry else State.UNFREEZE, cause, task.wait)
     _restate(board, target, caught)
+    board.slots.look_again()
     if passed := next((task for task in caught if task.needs_a_force), None):
         told = "unfrozen; its moment came while it was frozen, so it waits to be forced or triggered"
         return target.accept(
@@ -127,9 +128,23 @@ def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:
             board.move_run(run, *runs.result(run), run.wait)
 
 
+def _lift_for_a_file(board: Board, job: JobState, today: date) -> None:
+    """The run of a file has no next trigger to give way to, so it goes on when the frozen day is over."""
+    over = [cause for flags in job.flags.values() for day, cause in flags.frozen.items() if day < today]
+    for task in (task for run in job.open_runs() if run.file for task in run.tasks.values()) if over else ():
+        if task.frozen in over:
+            task.frozen = None
+            if task.state in LIVE:
+                board.touch(task)
+            else:
+                task_runs.wait(board, task, task.wait)
+            board.slots.look_again()
+
+
 def end_day(board: Board, job: JobState) -> None:
     """Lifts the freezes of the days that are over, and what else was for those days alone."""
     today, job.day_ends_at = board.today(job), None
+    _lift_for_a_file(board, job, today)
     for flags in job.flags.values():
         flags.frozen = {day: cause for day, cause in flags.frozen.items() if day >= today}
         flags.unfrozen = None

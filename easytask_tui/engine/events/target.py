@@ -201,6 +201,7 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
         raise Refused(f"{target.name} is not in the definitions")
     due_at = target.run.due_at if target.run else None
     run = runs.new_run(board, target.job, Origin.MADE_UP, *trigger, due_at)
+    run.file = target.run.file if target.run else None
     run.params = parameters.usual(board, target.job, run.run_date)
     runs.open_run(board, run, cause)
     if target.member:  # the operator has asked for this one alone, so the rest stay as they were

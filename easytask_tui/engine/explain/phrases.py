@@ -15,6 +15,11 @@ def some(names: Collection[str], total: int | None = None) -> str:
     return f"{', '.join(leading)} and {last}" if leading else last
 
 
+def file_name(path: str) -> str:
+    """A name can hold line ends, and bytes that are no text."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in path)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

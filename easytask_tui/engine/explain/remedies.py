@@ -87,10 +87,10 @@ def remedy_for_link(name: str, link: Link) -> Remedy:
     )
 
 
-def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy:
+def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy | None:
     if row.disabled:
         return Remedy(Verb.ENABLE_TASK, job.name if job.why_disabled() else row.name, "enable it")
     if row.frozen:
         whole = today in job.flags_of(job.name).frozen
         return Remedy(Verb.UNFREEZE_TASK, job.name if whole else row.name, "lift the freeze")
-    return Remedy(Verb.FORCE_RUN_TASK, job.name, "start it now")
+    return None if job.definition.on_file else Remedy(Verb.FORCE_RUN_TASK, job.name, "start it now")

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import BAD, FINISHED, State
-from easytask_tui.engine.explain import journal
+from easytask_tui.engine.explain import files, journal
 from easytask_tui.engine.explain.phrases import clock, counted, some
 from easytask_tui.engine.explain.wording import assignments, describe, reason_of
 from easytask_tui.engine.model import causes
@@ -287,6 +287,8 @@ class _View:
             if cause:
                 return state, describe(cause)
         job = self.job.definition
+        if job.on_file and not member:
+            return State.IDLE, files.watches_for(self.job)
         if member or job.schedule:
             return State.IDLE, ""
         return (
@@ -303,6 +305,10 @@ class _View:
         if member is None and notice:
             sign = _NOTICES.get(type(notice), Sign.MISSED if causes.undone_by(notice) else Sign.EARLIER_RUN)
             yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)
+        if member is None and self.job.watch:
+            yield None, files.its_queue(self.job)
+            if fault := files.its_fault(self.job):
+                yield Sign.UNREACHABLE, fault
         if hold := self.board.holds.get(on_target(name)):
             yield None, hold.reason
         for day in frozen_on:
@@ -376,6 +382,7 @@ def _marks_of_run(run: Run) -> Iterator[Mark]:
     if run.origin is Origin.MISSED:
         yield Sign.MISSED, ""
     yield None, run.note or ""
+    yield None, files.its_file(run)
     yield None, _unusual_params(run)
 
 
@@ -394,6 +401,7 @@ def _marks_of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
     if task.note:
         yield None, task.note
     if task.run.is_of_one_task:
+        yield None, files.its_file(task.run)
         yield None, _unusual_params(task.run)
     if task.run.origin is Origin.ALONE:
         yield None, "alone, outside its group's run"

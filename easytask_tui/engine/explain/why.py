@@ -7,9 +7,9 @@ from itertools import islice
 
 from easytask_tui.definitions.names import split_item
 from easytask_tui.definitions.states import LIVE, State
-from easytask_tui.engine.explain import rows
+from easytask_tui.engine.explain import files, rows
 from easytask_tui.engine.explain.expressions import Part, parts_of
-from easytask_tui.engine.explain.phrases import clock, some, when
+from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.explain.remedies import (
     remedy_for_link,
     remedy_for_run,
@@ -175,7 +175,8 @@ def _task_step(board: Board, task: TaskRun) -> Step:
 
 def _params_of(run: Run) -> str:
     extra = "; it takes no trigger's place" if run.is_extra else ""
-    return f"its run has {assignments(run.params)}{extra}" if run.params else ""
+    has = [f"the file {file_name(run.file.path)}" if run.file else "", assignments(run.params)]
+    return f"its run has {' and '.join(filter(None, has))}{extra}" if any(has) else ""
 
 
 def _links_lacking(run: Run, condition: Condition | None) -> dict[str, Link]:
@@ -286,6 +287,8 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
 def _what_starts(job: JobState) -> list[str]:
     if disabled := job.why_disabled():
         return [f"{job.name} is {describe(disabled)}"]
+    if job.definition.on_file:
+        return files.what_fires(job)
     if job.definition.schedule is None or job.next_run_at is None:
         return [
             "it has no schedule, and runs "

@@ -8,9 +8,9 @@ from typing import Protocol, assert_never
 from easytask_tui.config.sensitive import shown_value
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.explain.phrases import counted, some, span, when
+from easytask_tui.engine.explain.phrases import counted, file_name, some, span, when
 from easytask_tui.engine.model import causes, waits
-from easytask_tui.engine.model.causes import Action, Cause, Finding, Simple, Some, Tries, Undone
+from easytask_tui.engine.model.causes import Action, Cause, FileFate, Finding, Simple, Some, Tries, Undone
 from easytask_tui.engine.model.holds import HERE
 from easytask_tui.engine.model.waits import Resource, Wait
 
@@ -29,6 +29,13 @@ _SIMPLE = {
     Simple.UNLISTED: "not listed since its member was cleared to run again",
     Simple.NO_MEMBERS: "it has no members",
     Simple.UNFINISHED_IN_BACKUP: "unfinished in the backup that was restored; it may have run since",
+}
+_FATES = {
+    FileFate.ARRIVED: "opened by the file {}",
+    FileFate.GONE: "missed the file {}, which was gone before its turn",
+    FileFate.REWRITTEN: "the file {} was rewritten before its turn; the new one gets its own run",
+    FileFate.CHANGED: "the file {} changed during its own run, which opens no other; check it, and rerun if need be",
+    FileFate.UNKNOWN: "the file {} is not in the backup that was restored; whether it ran is not known",
 }
 _UNDONE = {Undone.DISABLED: "is disabled", Undone.MISSED: "did not run", Undone.DROPPED: "never started"}
 
@@ -113,6 +120,10 @@ def describe(cause: Cause | None) -> str:
             if failed:
                 return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}"
             return _joined(counted(total, "item"), f"{skipped:,} skipped" if skipped else "")
+        case causes.OfFile(fate, path):
+            return _FATES[fate].format(file_name(path))
+        case causes.CannotWatch(detail):
+            return f"cannot look for its files: {detail}"
         case causes.OpenedBy(name):
             return f"opened by {name}"
         case causes.Missed(_, last, 1, noticed_after):
@@ -233,6 +244,8 @@ def _for_slot(resource: Resource | None, name: str, size: int) -> str:
     match resource:
         case Resource.OWN_ATTEMPT:
             return "waits for its other attempt to end"
+        case Resource.FILE:
+            return "looks whether its file is still there"
         case Resource.SCHEDULER:
             return "waits for a scheduler"
         case Resource.POOL:

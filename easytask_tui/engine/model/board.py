@@ -49,6 +49,7 @@ class Board:
     last_id: int = 0  # runs and task runs share one series, so an id names either
     draws_rows: bool = True  # a simulation has no grid
     rows_at_once: float = inf  # so that drawing a huge workspace does not hold up its triggers
+    looks_at_files: bool = True  # a simulation takes each run's file to be there
     debug: Callable[[Run | TaskRun, Verdict | None], None] | None = None  # with no verdict, it is launched
 
     jobs: dict[str, JobState] = field(default_factory=dict)
@@ -61,6 +62,8 @@ class Board:
     # Running sensors, under each task and each job that they name, with the full names that this concerns.
     sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
+    looks: dict[str, JobState | Run] = field(default_factory=dict)  # by key: at a trigger's files, or a run's
+    looks_made: int = 0
     unreachable: set[TaskRun] = field(default_factory=set)  # those of them whose host is silent
     waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
@@ -86,6 +89,7 @@ class Board:
     sensors_to_check: dict[TaskRun, list[str]] = field(default_factory=dict)
     to_review: dict[Run | TaskRun, None] = field(default_factory=dict)  # for problems
     staleness_to_review: dict[Run, None] = field(default_factory=dict)
+    to_look: dict[JobState | Run, None] = field(default_factory=dict)
     rows_to_draw: dict[JobState, set[str] | None] = field(default_factory=dict)  # None: every member
     moves: list[Move] = field(default_factory=list)
 

@@ -227,6 +227,23 @@ class OpenedBy(Fact):
     name: str
 
 
+class FileFate(Enum):
+    ARRIVED = auto()
+    GONE = auto()  # before its turn
+    REWRITTEN = auto()  # before its turn, so that the new one has a run of its own
+    CHANGED = auto()  # during its run
+    UNKNOWN = auto()  # to a backup that was restored
+
+
+class OfFile(Fact):
+    fate: FileFate
+    path: str
+
+
+class CannotWatch(Fact):
+    detail: str
+
+
 class Excluded(Fact):
     """By a calendar."""
 
@@ -369,6 +386,8 @@ Cause: TypeAlias = (
     | TooManyItems
     | ItemsEnded
     | OpenedBy
+    | OfFile
+    | CannotWatch
     | Excluded
     | Missed
     | SkippedByRestore
@@ -402,6 +421,8 @@ def undone_by(cause: Cause | None) -> Undone | None:
         case Simple.INACTIVE | ByOperator(Action.DISABLED):
             return Undone.DISABLED
         case Missed() | SkippedByRestore() | Overlapped() | Simple.NOT_RUN:
+            return Undone.MISSED
+        case OfFile(FileFate.GONE | FileFate.UNKNOWN):
             return Undone.MISSED
         case Replaced() | Simple.OVERTAKEN | Simple.REMOVED:
             return Undone.DROPPED

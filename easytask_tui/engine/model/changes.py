@@ -7,6 +7,7 @@ from easytask_tui.config.validation.alerts import Alert
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Instruction
 from easytask_tui.engine.model.causes import Cause
+from easytask_tui.engine.model.files import KnownFile
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
@@ -55,6 +56,8 @@ class Changes:
     attempts: dict[str, Attempt] = field(default_factory=dict)
     links: dict[tuple[int, str], Link] = field(default_factory=dict)  # by run and upstream job
     rows: dict[str, Row | None] = field(default_factory=dict)
+    files: dict[tuple[str, str], KnownFile | None] = field(default_factory=dict)  # by job and name
+    looks: list[Instruction] = field(default_factory=list)  # for file triggers, carried out as attempts are
     journal: list[JournalEntry] = field(default_factory=list)
     instructions: list[Instruction] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)
@@ -73,6 +76,8 @@ class Changes:
             self.links,
             self.rows,
             self.instructions,
+            self.files,
+            self.looks,
         )
         return any(parts) or bool(self.problems) or self.holds is not None
 

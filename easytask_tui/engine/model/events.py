@@ -51,7 +51,7 @@ OPTIONS: dict[Verb, frozenset[str]] = {
     Verb.DISABLE_DEBUG: _NOTHING,
     Verb.FREEZE_TASK: _ON_A_RUN,
     Verb.UNFREEZE_TASK: _ON_A_RUN,
-    Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone", "params"},
+    Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone", "file", "params"},
     Verb.TERMINATE_TASK: _ON_A_RUN,
     Verb.MODIFY_TASK_STATUS: _ON_A_RUN | {"status"},
     Verb.DISABLE_TASK: _ON_A_TARGET,
@@ -95,6 +95,7 @@ class Event:
     which: Which = CURRENT
     note: str | None = None
     alone: bool = False
+    file: str | None = None
     params: dict[str, str] = field(default_factory=dict)
     status: State | None = None
     host: str | None = None

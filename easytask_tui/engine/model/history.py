@@ -33,6 +33,7 @@ class Search(NamedTuple):
     states: frozenset[State] | None = None
     waiting: bool = False  # open, or closed and still waiting for another group
     with_extras: bool = True
+    file: str | None = None
 
     def matches(self, run: Run) -> bool:
         return (
@@ -40,6 +41,7 @@ class Search(NamedTuple):
             and (not self.scheduled or self.scheduled[0] <= run.scheduled_at <= self.scheduled[1])
             and run.origin not in self.without
             and (self.with_extras or not run.is_extra)
+            and (self.file is None or (run.file is not None and run.file.path == self.file))
             and (self.states is None or run.state in self.states)
             and (not self.waiting or run.phase is not Phase.CLOSED or run.wait is not None)
         )

@@ -9,6 +9,7 @@ from easytask_tui.definitions.states import BAD
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.facts import Fact
+from easytask_tui.engine.model.files import Baseline, Watch
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.schedule.days import Instant
@@ -71,6 +72,8 @@ class JobState:
     notice: Cause | None = None  # what its row must tell beside its state, such as a missed trigger
     flags: dict[str, Flags] = field(default_factory=dict)  # by full name
     latest: Run | None = None
+    baseline: Baseline | None = None  # this and the next for `on_file`
+    watch: Watch | None = None
 
     # The rest is derived, and not stored.
     working: Run | None = None

@@ -29,6 +29,7 @@ class ProblemKind(StrEnum):
     DISK = auto()
     CALENDAR = auto()
     ALERT = auto()
+    FILE = auto()  # it changed during its own run
 
 
 Key: TypeAlias = tuple[ProblemKind, str]

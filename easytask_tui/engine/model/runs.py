@@ -13,6 +13,7 @@ from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.causes import Approved, Cause, Simple, Stale, Undone, undone_by
 from easytask_tui.engine.model.conditions import Condition
+from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.progress import Progress
 from easytask_tui.engine.model.waits import (
@@ -47,6 +48,7 @@ MOVES: dict[State, frozenset[State]] = {
 class Origin(Enum):
     TRIGGER = "trigger"
     UPSTREAM = "upstream"  # of a group with no schedule, opened by a run that it depends on
+    FILE = "file"
     FORCED = "forced"
     ALONE = "alone"  # one member by itself, beside its job's runs and affecting nothing else
     BACKFILL = "backfill"
@@ -221,6 +223,7 @@ class Run:
     state: State = State.IDLE
     cause: Cause | None = None
     wait: Wait | None = None
+    file: RunFile | None = None
     count: int = 1  # how many triggers a record of missed ones stands for
     started_at: Instant | None = None
     finished_at: Instant | None = None
@@ -259,6 +262,8 @@ class Run:
     asking: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # for approval
     fanned_out: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # running their items
     progress: Progress = field(default_factory=Progress, repr=False)
+    look: str | None = field(default=None, repr=False)  # the key of the look at its file that is under way
+    file_is_there: bool = field(default=False, repr=False)  # as a look in its turn has found
     _sensors: dict[str, None] = field(default_factory=dict, repr=False)
     gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
 

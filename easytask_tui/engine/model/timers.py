@@ -22,6 +22,7 @@ class Due(Enum):
     WAKE = auto()
     RELEASE = auto()
     DEADLINE = auto()
+    LOOK = auto()  # at a trigger's files, or at what keeps the run of one from starting
     REMINDER = auto()
     DURATION = auto()
     PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared

@@ -17,6 +17,9 @@ class Resource(Enum):
     GROUP = auto()
     MEMBER = auto()  # its `max_parallel`, for its items
     HOST = auto()
+    FREEZE = auto()  # these three stop only the run of a file, which keeps its place meanwhile
+    CALENDAR = auto()
+    FILE = auto()
 
 
 class ForDependency(Fact):

@@ -56,6 +56,7 @@ from easytask_tui.engine.model.waits import (
 )
 from easytask_tui.engine.rules import (
     durations,
+    file_runs,
     incidents,
     items,
     parameters,
@@ -98,6 +99,8 @@ def start_next(board: Board) -> bool:
             incidents.of_task(board, task)
         else:
             _go_ahead(board, task)
+    if limit and task.run.file:
+        file_runs.note_stopped(board, task, limit)
     return True
 
 
@@ -195,11 +198,12 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         return None
     if isinstance(task.wait, Sensing):
         definition = sensors.for_a_runner(definition, task.wait.until - task.attempt.decided_at)
+    found = task.whole.values["file"] if _has_found_a_file(board, task.whole) else None
     return Launch(
         key=task.attempt.key,
         task=task_on(definition, run.run_date, board.job_of(run).definition),
         queue=task.attempt.queue,
-        file=task.whole.values["file"] if _has_found_a_file(board, task.whole) else None,
+        file=run.file.path if run.file else found,
         awaited=awaited_by(task.wait) if isinstance(task.wait, Sensing) else None,
         run_id=task.id,
         number=task.attempt.number,

@@ -8,9 +8,15 @@ from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import Resource
+from easytask_tui.engine.rules import file_runs
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
+    limits = _usual_limits(board, task)
+    return limits + file_runs.limits_on(board, task) if task.run.file and not task.bypassed else limits
+
+
+def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     if task.bypassed:
         return []
     job, policy = board.job_of(task.run), board.policy

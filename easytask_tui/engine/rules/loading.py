@@ -14,6 +14,7 @@ from easytask_tui.engine.rules import (
     attempts,
     deadlines,
     durations,
+    file_triggers,
     followers,
     incidents,
     past,
@@ -54,6 +55,8 @@ def restore(board: Board, snapshot: Snapshot) -> None:
             job.definition.deadlines or job.name in board.awaiting
         ):  # on a timer, so that a why need not read them
             board.timers.add(snapshot.last_change_at, Due.DEADLINE, job)
+        if job.watch:
+            board.to_look[job] = None
 
 
 def _take_up(board: Board, run: Run) -> None:
@@ -89,6 +92,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
         if job.name not in catalogue.jobs and not job.removed:
             job.removed = True
             switch_off(board, job, Simple.REMOVED)
+            file_triggers.load(board, job, None)
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
     index(board)
@@ -116,6 +120,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
     job.definition, job.place, job.removed = definition, place, False
     _let_files_overrule(job, old)
     triggers.queue(board, job, owed)
+    file_triggers.load(board, job, None if was_removed else old.on_file)
     disabled = job.why_disabled()
     if changed:
         job.day_ends_at = None
@@ -152,11 +157,13 @@ def switch_off(board: Board, job: JobState, cause: Cause) -> None:
     if triggers.is_behind(board, job):
         triggers.record_missed(board, job, board.now)
     triggers.arm(board, job)
+    file_triggers.switch_off(board, job)
     runs.cancel_unstarted(board, job, cause)
     _tell_dependents(board, job)
 
 
 def switch_on(board: Board, job: JobState) -> None:
+    file_triggers.switch_on(board, job)
     triggers.resume_from_now(board, job)
     _tell_dependents(board, job)
 

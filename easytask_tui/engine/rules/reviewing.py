@@ -76,7 +76,7 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
     cause = run.cause
     if run.origin is Origin.ALONE:
         return None
-    if isinstance(cause, _OF_TRIGGERS):
+    if isinstance(cause, _OF_TRIGGERS) or _missed_its_file(run):
         return ProblemKind.MISSED
     if isinstance(cause, causes.Overlapped):
         return ProblemKind.OVERLAPPED
@@ -91,6 +91,10 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
     if run.state is State.BLOCKED and _is_kept_back_by_problems(board, run):
         return None
     return _OF_A_RESULT[run.state]
+
+
+def _missed_its_file(run: Run) -> bool:
+    return isinstance(run.cause, causes.OfFile) and run.undone is not None
 
 
 def _is_kept_back_by_problems(board: Board, run: Run) -> bool:
@@ -158,7 +162,7 @@ def _has_a_problem(board: Board, name: str, link: Link) -> bool:
     if run.job.self_healing or isinstance(run.cause, causes.Overlapped | causes.Replaced):
         known = (problem.occurrences.values() for problem in board.problems.of_job(run.job.name))
         return any(each.run_id == run.id for occurrences in known for each in occurrences)
-    return run.state in BAD or isinstance(run.cause, _OF_TRIGGERS)
+    return run.state in BAD or isinstance(run.cause, _OF_TRIGGERS) or _missed_its_file(run)
 
 
 def review_staleness(board: Board, run: Run) -> None:
@@ -226,6 +230,9 @@ def _has_the_params_of(board: Board, run: Run, each: Occurrence) -> bool:
 def _does_the_work_of(run: Run, problem: Problem, each: Occurrence) -> bool:
     if each.run_id == run.id and isinstance(each.cause, causes.TooQuick):  # its success is the problem
         return each.cause not in _node_of(run, each).warnings
+    if problem.kind is ProblemKind.FILE:  # only by work that was all begun since the change
+        starts = [task.started_at for task in run.tasks.values() if task.started_at is not None]
+        return each.due_at == run.due_at and min(starts, default=0) > problem.last_at
     if each.run_id == run.id:
         return problem.kind is not ProblemKind.STALE or not run.is_stale
     if each.run_id > run.id or isinstance(each.cause, _OF_TRIGGERS):

@@ -140,6 +140,8 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
         else:
             finish(board, task, State.SKIPPED, off)
         return True
+    if task.run.file:  # it queues through a freeze
+        return False
     task.frozen = task.frozen or why_frozen(board, task)
     if task.frozen:
         board.move(task, State.FREEZE, task.frozen, FORCE)
@@ -249,7 +251,7 @@ def _why_excluded(board: Board, task: TaskRun) -> Cause | None:
     calendars = board.job_of(run).definition_of(task).calendars
     if not calendars or task.is_past_its_conditions or run.job.kind == "task":
         return None
-    waived = run.job.calendars if run.origin in (Origin.FORCED, Origin.MADE_UP) else ()
+    waived = run.job.calendars if run.origin in (Origin.FORCED, Origin.MADE_UP, Origin.FILE) else ()
     kept = (each for each in calendars if each not in waived)
     entry = why_excluded(kept, run.scheduled_at, run.run_date, run.job.days.zone)
     return Excluded(entry) if entry else None

@@ -8,6 +8,7 @@ from datetime import date
 from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.explain.phrases import file_name
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.engine.model.causes import ByOperator
@@ -151,6 +152,7 @@ def _start(launch: Launch, *, at_once: bool) -> Effect:
     task = launch.task
     facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
     facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.shown_variables.items()}
+    facts |= {"E:EASYTASK_FILE": shlex.quote(file_name(launch.file))} if launch.file else {}
     command = f"(waits for {launch.awaited})" if launch.awaited else task.cmd
     return Effect(launch.full_name, "starts", at_once, launch.run_date, filled_so_far(command, facts))
 

@@ -12,9 +12,11 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Stop
 from easytask_tui.engine.model.causes import Cause, Late
 from easytask_tui.engine.model.events import Event, Verb, Which
+from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
+from easytask_tui.engine.rules import file_triggers
 from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
@@ -43,7 +45,8 @@ class Simulation:
         self._endings: list[tuple[Instant, int, Ended]] = []
         self._order = count()
         self._asked_of: dict[str, dict[str, dict[str, str]]] = {}
-        engine.board.draws_rows = False
+        engine.board.draws_rows = engine.board.looks_at_files = False
+        engine.board.slots.look_again()
         decided = engine.changes.attempts
         for instruction in [each for each in engine.live_instructions() if each.key not in decided]:
             self._carry_out(instruction)
@@ -61,6 +64,12 @@ class Simulation:
     @property
     def now(self) -> Instant:
         return self.engine.board.now
+
+    def deliver(self, job: str, path: str, now: Instant) -> None:
+        """Supposes that a file has just come for this job's `on_file`."""
+        self.engine.tick(now)
+        if not (state := self.engine.jobs[job]).why_disabled():
+            file_triggers.open_run(self.engine.board, state, RunFile(path))
 
     def play(self, end: Instant) -> Iterator[Instant]:
         """Yields each moment at which something has happened, up to but not including `end`."""

@@ -1,5 +1,6 @@
 """Deciding the events of a request. The live scheduler and a dry run differ only in what they are applied to."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -7,9 +8,11 @@ from typing import Protocol
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.names import UnknownName
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.service import local_files
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.roles import Caller
@@ -49,6 +52,7 @@ class Decider:
         self.answered = [_as_before(record) for record in earlier]
         self.events = request.events(caller.name, state.settings)[len(earlier) :]
         self.reloads: refreshing.Reloads = {}
+        self._files: dict[str | None, str | Refused] = {}  # what is to be forced, by target
         if earlier and earlier[0].digest != request.digest:
             reason = f"this key belongs to a different request: event {earlier[0].id}"
             self.answered, self.events = [Answer(accepted=False, reason=reason)], []
@@ -56,15 +60,29 @@ class Decider:
     @property
     def needs_files(self) -> bool:
         verb = self._request.event
-        return verb in refreshing.VERBS and bool(self.events) and not self._caller.why_not(verb)
+        reads = verb in refreshing.VERBS or self._request.file is not None
+        return reads and bool(self.events) and not self._caller.why_not(verb)
 
     def read_files(self) -> None:
         """Slow. It changes nothing of the scheduler, so it may run in another thread."""
-        if self.needs_files:
+        if self.needs_files and self._request.file:
+            self._files = {event.target: self._file_for(event) for event in self.events}
+        elif self.needs_files:
             state, request = self._state, self._request
             now = refreshing.InForce(state.workspace, state.settings, state.catalogue, state.engine.names)
             targets = [event.target for event in self.events]
             self.reloads = refreshing.read_files(request.event, targets, request.fingerprint, now)
+
+    def _file_for(self, event: Event) -> str | Refused:
+        state = self._state
+        assert event.file
+        try:
+            job = state.catalogue.jobs[state.engine.names.resolve(event.target or "").partition("/")[0]]
+            return local_files.file_to_force(event.file, job, state.workspace, state.settings)
+        except (UnknownName, KeyError):
+            return os.path.normpath(event.file)  # the engine has the words for an unknown target
+        except Refused as refused:
+            return refused
 
     def decide(self, event: Event) -> Answer:
         try:
@@ -93,7 +111,9 @@ class Decider:
                 return Answer(accepted=True, reason=reload.summary, target=reload.name)
         if event.verb is Verb.ADHOC_TASK:
             event = replace(event, job=self._request.adhoc_job(state.settings))
-        return state.submit(event)
+        if isinstance(file := self._files.get(event.target), Refused):
+            raise file
+        return state.submit(replace(event, file=file))
 
     def _test_alert(self, notifier: str | None, actor: str) -> Answer:
         known = list(self._state.settings.notifiers)

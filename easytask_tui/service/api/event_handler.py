@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
+from easytask_tui.engine.explain.files import about_earlier_files, is_being_counted
 from easytask_tui.engine.model.events import Answer
+from easytask_tui.engine.model.files import Baseline
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest, StopRequest
@@ -17,6 +19,7 @@ from easytask_tui.store.records import EventRecord
 
 # An event on a member of a huge group may cost a pass over that group, and a request may have thousands.
 _LONGEST_TURN, _OTHERS_TURN = 0.25, 0.02
+_LONGEST_FOR_FILES, _MOST_TOLD = 5.0, 10
 
 _FAULT = "a fault in easytask cut this short, and what was half done is undone; see `easytask scheduler logs`"
 
@@ -29,13 +32,40 @@ class EventHandler:
     async def answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
         """Only a request that reads the files or has several targets ever yields, and those take turns."""
         scheduler = self._scheduler
-        is_long = request.event in refreshing.VERBS or len(request.all_targets) > 1
+        is_a_refresh = request.event in refreshing.VERBS
+        is_long = is_a_refresh or len(request.all_targets) > 1
         async with self._long_request if is_long else nullcontext():
             scheduler.step()
             scheduler.commit()
             earlier = scheduler.buffer.events_with_key(caller.name, request.key) if request.key else []
             decider = Decider(scheduler, request, caller, earlier)
-            return decider.final_answers(await self._in_turn(decider, request, caller))
+            before = (
+                {name: job.baseline for name, job in scheduler.engine.jobs.items()} if is_a_refresh else {}
+            )
+            answers = await self._in_turn(decider, request, caller)
+            if is_a_refresh and any(each.accepted for each in answers):
+                answers = await self._with_files_passed_over(answers, before)
+            return decider.final_answers(answers)
+
+    async def _with_files_passed_over(
+        self, answers: list[Answer], before: dict[str, Baseline | None]
+    ) -> list[Answer]:
+        """Gives the watcher a moment to count the files that each new trigger finds there already."""
+        jobs = self._scheduler.engine.jobs.values()
+        watching = (job for job in jobs if job.baseline and not job.why_disabled())
+        new = [
+            job
+            for job in watching
+            if (old := before.get(job.name)) is None or (job.baseline and old.at != job.baseline.at)
+        ]
+        give_up = time.monotonic() + _LONGEST_FOR_FILES
+        while time.monotonic() < give_up and any(map(is_being_counted, new)):
+            await asyncio.sleep(_OTHERS_TURN)
+        told = [f"{job.name}: {about_earlier_files(job)}" for job in new[:_MOST_TOLD]]
+        told += [f"{len(new) - _MOST_TOLD:,} more file triggers"] * (len(new) > _MOST_TOLD)
+        last = max(place for place, each in enumerate(answers) if each.accepted)
+        answers[last] = replace(answers[last], reason="; ".join([answers[last].reason, *told]))
+        return answers
 
     def stop(self, request: StopRequest, caller: Caller) -> Answer:
         scheduler = self._scheduler

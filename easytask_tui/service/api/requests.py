@@ -79,6 +79,7 @@ class EventRequest(BaseModel):
     run_date: RunDate | None = None
     at: TimeOfDay | None = None
     alone: bool = False
+    file: Annotated[Prose, StringConstraints(min_length=1)] | None = None
     params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
     status: StateWord | None = None
     host: Name | None = None
@@ -138,6 +139,7 @@ class EventRequest(BaseModel):
                 note=self.note,
                 which=Which(run_id=self.run_id, run_date=self.run_date, at=self.at),
                 alone=self.alone,
+                file=self.file,
                 params=self.params,
                 status=self.status,
                 host=self.host,

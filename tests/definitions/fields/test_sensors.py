@@ -85,3 +85,25 @@ def test_after_counts_in_the_cycle_check_by_whole_jobs(only_error):
 def test_sensors_count_in_the_cycle_check(only_error):
     message = only_error(group("g", a={"wait_for": "S:h/b"}), group("h", {"dependency": "S:g"}, b={}))
     assert "cycle: g -> h -> g" in message
+
+
+@pytest.mark.parametrize(
+    ("fields", "fault"),
+    [
+        ({"on_file": {"path": "in/*"}}, 'unknown key "path"'),
+        ({"on_file": "in/${E:YYYYMMDD -1d}.csv"}, "only a run has"),
+        ({"on_file": "${E:DAY}/*", "defaults": {"env": {"DAY": "${E:YYYYMMDD}"}}}, "only a run has"),
+        ({"on_file": "in/*", "every": "1h"}, "one trigger"),
+        ({"on_file": "in/*", "params": {"region": {"type": "integer"}}}, "has no default"),
+    ],
+)
+def test_a_bad_file_trigger_is_one_error(only_error, fields, fault):
+    assert fault in only_error(group("g", fields, a={}))
+
+
+def test_a_group_watches_where_its_defaults_say_with_only_the_variables_that_it_needs(load):
+    defaults = {"run_on_host": "db", "env": {"DIR": "${E:TOP}/in", "TOP": "/srv", "F": "${E:EASYTASK_FILE}"}}
+    trigger = (
+        load(group("g", {"on_file": "${E:DIR}/*", "defaults": defaults}, a={})).catalogue.jobs["g"].on_file
+    )
+    assert (trigger.run_on_host, list(trigger.env)) == ("db", ["DIR", "TOP"])

@@ -26,16 +26,17 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2cad675bd',2,1,'true','another-boot',1.79869938220569849014e+09,'batch',NULL,NULL,NULL,14039,1.7986993823215405941e+09,1.79869938235193181038e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/4.1.1a2cad6772d',4,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869938257323861122e+09,'batch',NULL,NULL,NULL,14051,1.79869938271590518951e+09,1.79869938273306751251e+09,'EXITED',0,'','{}','{"rows": "7"}');
-INSERT INTO "attempt" VALUES('2026-12-31/8.1.1a2cad67760',8,1,'true','another-boot',1.79869938262433648109e+09,'elsewhere','elsewhere','batch-d7c40be7',NULL,14130,1.79869938393753147125e+09,1.79869938395724892616e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2cad67762',12,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869938262685871124e+09,'batch',NULL,NULL,NULL,14053,1.79869938271791529655e+09,NULL,NULL,NULL,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/5.1.1a2cad677df',5,1,'test -e mended','another-boot',1.79869938275190019608e+09,'batch',NULL,NULL,NULL,14061,1.79869938286193609238e+09,1.79869938286902356148e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/5.2.1a2cad67878',5,2,'test -e mended','another-boot',1.79869938290489625931e+09,'batch',NULL,NULL,NULL,14072,1.79869938295982050896e+09,1.79869938298357105255e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2cad67b09',14,1,'true','another-boot',1.79869938356107211113e+09,'batch',NULL,NULL,NULL,14117,1.79869938362519025803e+09,1.79869938362889885902e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2cad67d1b',16,1,'true','another-boot',1.7986993840918636322e+09,'batch',NULL,NULL,NULL,14141,1.79869938414784646034e+09,1.79869938415726113319e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/18.1.1a2cad67e92',18,1,'true','another-boot',1798699384.46616,'batch',NULL,NULL,NULL,14169,1.79869938451584863663e+09,1.79869938452726340294e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/20.1.1a2cad67efb',20,1,'true','another-boot',1.79869938457158851624e+09,'batch',NULL,NULL,NULL,14174,1.79869938462873601913e+09,1.79869938464834523201e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2cadd62bc',2,1,'true','another-boot',1.79869983609296107292e+09,'batch',NULL,NULL,NULL,4032,1.79869983614887738228e+09,1.7986998361676659584e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/4.1.1a2cadd643a',4,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869983647440767288e+09,'batch',NULL,NULL,NULL,4060,1.79869983679844021797e+09,1.79869983681444144249e+09,'EXITED',0,'','{}','{"rows": "7"}');
+INSERT INTO "attempt" VALUES('2026-12-31/8.1.1a2cadd659b',8,1,'true','another-boot',1.79869983682786440849e+09,'elsewhere','elsewhere','batch-581dcb28',NULL,4100,1.79869983716754317284e+09,1.79869983718670392036e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2cadd65a1',12,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869983683388209343e+09,'batch',NULL,NULL,NULL,4070,1.79869983687168669701e+09,NULL,NULL,NULL,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/5.1.1a2cadd65d1',5,1,'test -e mended','another-boot',1.79869983688125944138e+09,'batch',NULL,NULL,NULL,4079,1.79869983692083024979e+09,1.79869983694138526917e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/5.2.1a2cadd664f',5,2,'test -e mended','another-boot',1.79869983700790333748e+09,'batch',NULL,NULL,NULL,4092,1.798699837069262743e+09,1.7986998370761256218e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2cadd664f',14,1,'true','another-boot',1.79869983700790333748e+09,'batch',NULL,NULL,NULL,4094,1.79869983707649636269e+09,1.79869983708148765564e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2cadd69ff',16,1,'true','another-boot',1.79869983795167016983e+09,'batch',NULL,NULL,NULL,4143,1.79869983796363782883e+09,1.79869983796897411346e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/18.1.1a2cadd6a33',18,1,'true','another-boot',1.79869983800363683701e+09,'batch',NULL,NULL,NULL,4147,1.79869983803564023972e+09,1.79869983804104351997e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/20.1.1a2cadd6acd',20,1,'true','another-boot',1.79869983815762686729e+09,'batch',NULL,NULL,NULL,4160,1.79869983822176480293e+09,1.79869983823144960403e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/22.1.1a2cadd6b33',22,1,'true','another-boot',1.79869983825954461098e+09,'batch',NULL,NULL,NULL,4165,1.79869983832111120224e+09,1.79869983833947658539e+09,'EXITED',0,'','{}','{}');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -44,14 +45,15 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79869938220665216446e+09);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79869938220665216446e+09);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79869938220665216446e+09);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79869938220665216446e+09);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 53]}',1.79869938220665216446e+09);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 58]}',1.79869938220665216446e+09);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 63]}',1.79869938220665216446e+09);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 67]}',1.79869938220665216446e+09);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1.79869983609389424324e+09);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -70,10 +72,10 @@ CREATE TABLE delivery (
 	dismissed BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.79869938359571838379e+09,'etl/load',5,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.79869983718370771408e+09,'etl/load',5,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
 
 On batch: easytask -C /srv/ops why etl/load --run 3
-To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79869938553123831749e+09,'[]',0);
+To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1798699839.61457,'[]',0);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -91,17 +93,17 @@ CREATE TABLE event (
 	differences JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869938179206037521e+09,1,'started as a service, as process 13852',NULL,NULL,'{}',NULL,NULL,'[]');
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79869938252801895142e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','afc644995510023c1f0019c4','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869938262423801422e+09,1,'started a new run of 2026-12-31 06:43:02',NULL,3,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869938262580013275e+09,1,'started a new run of 2026-12-31 06:43:02',NULL,7,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.7986993826268389225e+09,1,'started a new run of 2026-12-31 06:43:02; it waits for a release, as it is held by ops: maintenance',NULL,9,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.7986993826648273468e+09,1,'started a new run of 2026-12-31 06:43:02',NULL,11,'{}','77efb5f46cad96a46e6d3181','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869938448787856102e+09,1,'started a new run of 2026-12-31 06:43:04',NULL,17,'{}','d6300f77e4f0d2b54fed4bac','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869938481332778931e+09,1,'marked SKIPPED in the run of 2026-12-31 06:43:04',NULL,17,'{"status": "SKIPPED"}','3dc63d6bb8d1c63f8775fe53','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869938488941955566e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','6d31076473f029be5c558f6a','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79869938493051052094e+09,1,'disabled until it is enabled',NULL,NULL,'{}','64646dab94e18331800055a9','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869938495848941803e+09,1,'noted on the run of 2026-12-31 06:43:02','Zoë''s on it',3,'{}','c23c3f3a59ae3945125fc6ab','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869983575774788857e+09,1,'started as a service, as process 3912',NULL,NULL,'{}',NULL,NULL,'[]');
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.7986998363497262001e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','1577a7d1dcdd435b013c266b','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869983675593972206e+09,1,'started a new run of 2026-12-31 06:50:36',NULL,3,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869983683262968063e+09,1,'started a new run of 2026-12-31 06:50:36',NULL,7,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79869983683385372162e+09,1,'started a new run of 2026-12-31 06:50:36; it waits for a release, as it is held by ops: maintenance',NULL,9,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.7986998368433072567e+09,1,'started a new run of 2026-12-31 06:50:36',NULL,11,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869983819878554344e+09,1,'started a new run of 2026-12-31 06:50:38',NULL,19,'{}','d839a9ed9c9758759e73b4e2','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869983844542622566e+09,1,'marked SKIPPED in the run of 2026-12-31 06:50:38',NULL,19,'{"status": "SKIPPED"}','6523d19c6852c68c55b16843','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869983849328827858e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','cb4b6568a9981c744832182e','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1798699838.52051,1,'disabled until it is enabled',NULL,NULL,'{}','c3d299a0c0df311d1af3d5dd','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869983856370544434e+09,1,'noted on the run of 2026-12-31 06:50:36','Zoë''s on it',3,'{}','b9015faac3a36fd4f2a1ea19','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -137,20 +139,21 @@ CREATE TABLE grid_row (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',3,'2026-12-31',1.79869938257323861122e+09,1.79869938356107211113e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',20);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',4,'2026-12-31',1.79869938271590518951e+09,1.79869938273306751251e+09,1,'2026-12-31/4.1.1a2cad6772d',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 4, [0.017]]','[]','[]',6);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',5,'2026-12-31',1.79869938286193609238e+09,1.79869938298357105255e+09,2,'2026-12-31/5.2.1a2cad67878',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 5, []]','[]','[]',8);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',6,'2026-12-31',NULL,1.79869938356107211113e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 6, []]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',3,'2026-12-31',1.79869983647440767288e+09,1.79869983712249803543e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',24);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',4,'2026-12-31',1.79869983679844021797e+09,1.79869983681444144249e+09,1,'2026-12-31/4.1.1a2cadd643a',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 4, [0.016]]','[]','[]',8);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',5,'2026-12-31',1.79869983692083024979e+09,1.7986998370761256218e+09,2,'2026-12-31/5.2.1a2cadd664f',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 5, []]','[]','[]',12);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',6,'2026-12-31',NULL,1.79869983712249803543e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 6, []]','[]','[]',12);
 INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
 INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,0,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',17,'2026-12-31',1798699384.46616,1.7986993848116812706e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 17, [0.105]]','[]','[]',17);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',18,'2026-12-31',1.79869938451584863663e+09,1.7986993848116812706e+09,1,'2026-12-31/18.1.1a2cad67e92',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 18, [0.011]]','[]','[]',17);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',19,'2026-12-31',1.79869938457158851624e+09,1.7986993846513235569e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 19, [0.08]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',20,'2026-12-31',1.79869938462873601913e+09,1.79869938464834523201e+09,1,'2026-12-31/20.1.1a2cad67efb',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 20, [0.02]]','[{"is": "Sign", "value": "STALE"}]','[]',17);
-INSERT INTO "grid_row" VALUES('tick','tick','task',4,0,0,NULL,'SUCCESS','','["disabled by ops"]',16,'2026-12-31',1.79869938414784646034e+09,1.79869938415726113319e+09,1,'2026-12-31/16.1.1a2cad67d1b',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SSS", 16, [0.03, 0.004, 0.009]]','[]','[]',19);
-INSERT INTO "grid_row" VALUES('far','far','task',5,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',8,'2026-12-31',1.79869938393753147125e+09,1.79869938395724892616e+09,1,'2026-12-31/8.1.1a2cad67760',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 8, [0.02]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',18);
-INSERT INTO "grid_row" VALUES('held','held','task',6,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',10,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',5);
-INSERT INTO "grid_row" VALUES('long','long','task',7,0,0,NULL,'RUNNING','','[]',12,'2026-12-31',1.79869938271791529655e+09,NULL,1,'2026-12-31/12.1.1a2cad67762',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',7);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',19,'2026-12-31',1.79869983815762686729e+09,1.79869983844390153885e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 19, [0.102]]','[]','[]',21);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',20,'2026-12-31',1.79869983822176480293e+09,1.79869983844390153885e+09,1,'2026-12-31/20.1.1a2cadd6acd',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 20, [0.01]]','[]','[]',21);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',21,'2026-12-31',1.79869983825954461098e+09,1.79869983834753465652e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 21, [0.088]]','[{"is": "Sign", "value": "STALE"}]','[]',21);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',22,'2026-12-31',1.79869983832111120224e+09,1.79869983833947658539e+09,1,'2026-12-31/22.1.1a2cadd6b33',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 22, [0.018]]','[{"is": "Sign", "value": "STALE"}]','[]',21);
+INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',16,'2026-12-31',1.79869983796363782883e+09,1.79869983796897411346e+09,1,'2026-12-31/16.1.1a2cadd69ff',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 16, [0.005]]','[]','[]',16);
+INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',18,'2026-12-31',1.79869983803564023972e+09,1.79869983804104351997e+09,1,'2026-12-31/18.1.1a2cadd6a33',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SSS", 18, [0.019, 0.005, 0.005]]','[]','[]',23);
+INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',8,'2026-12-31',1.79869983716754317284e+09,1.79869983718670392036e+09,1,'2026-12-31/8.1.1a2cadd659b',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 8, [0.019]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',22);
+INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',10,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',7);
+INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',12,'2026-12-31',1.79869983687168669701e+09,NULL,1,'2026-12-31/12.1.1a2cadd65a1',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',9);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -170,17 +173,19 @@ CREATE TABLE job (
 	notice JSON, 
 	flags JSON NOT NULL, 
 	latest_run_id INTEGER, 
+	baseline JSON, 
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',3,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',17,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',19,'feed');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',4,0,0,1.7986993817654106617e+09,1798699384.0,0.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',15,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',5,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',7,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',6,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',9,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',7,0,0,1.7986993817654106617e+09,1.7986993817654106617e+09,0.0,NULL,'{}',11,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',3,NULL,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',NULL,NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',19,NULL,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',21,NULL,'feed');
+INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79869983574278712273e+09,1.79869983780866122246e+09,0.0,NULL,'{}',15,'{"is": "Baseline", "at": 1798699835.7427871, "place": "0a5489e94a7a", "passed_over": 0}','');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79869983574278712273e+09,1798699838.0,0.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',17,NULL,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',7,NULL,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',9,NULL,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',11,NULL,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -193,91 +198,110 @@ CREATE TABLE journal (
 	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1.7986993817654106617e+09,'etl',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(2,1.7986993817654106617e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(3,1.7986993817654106617e+09,'etl/load',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(4,1.7986993817654106617e+09,'etl/report',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(5,1.7986993817654106617e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
-INSERT INTO "journal" VALUES(6,1.7986993817654106617e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(7,1.7986993817654106617e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(8,1.7986993817654106617e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(9,1.7986993817654106617e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
-INSERT INTO "journal" VALUES(10,1.7986993817654106617e+09,'report/send',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(11,1.7986993817654106617e+09,'tick',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(12,1.7986993817654106617e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(13,1.7986993817654106617e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(14,1.7986993817654106617e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(15,1.79869938220569849014e+09,'tick',2,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(16,1.79869938220569849014e+09,'tick',2,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(17,1.79869938241570615768e+09,'tick',2,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(18,1.79869938241570615768e+09,'tick',2,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(19,1.79869938241570615768e+09,'tick',2,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(20,1.79869938257323861122e+09,'etl/fetch',4,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(21,1.79869938257323861122e+09,'etl/load',5,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(22,1.79869938257323861122e+09,'etl/report',6,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(23,1.79869938257323861122e+09,'etl',3,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(24,1.79869938257323861122e+09,'etl',3,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(25,1.79869938257323861122e+09,'etl/load',5,'ACTIVE','waits for fetch',1,0,0);
-INSERT INTO "journal" VALUES(26,1.79869938257323861122e+09,'etl/report',6,'ACTIVE','waits for load',1,0,0);
-INSERT INTO "journal" VALUES(27,1.79869938257323861122e+09,'etl/fetch',4,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(28,1.79869938257323861122e+09,'etl',3,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(29,1.79869938262433648109e+09,'far',8,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(30,1.79869938262433648109e+09,'far',8,'TRIGGER','waits for a worker on elsewhere',1,0,0);
-INSERT INTO "journal" VALUES(31,1.79869938262582445145e+09,'held',10,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(32,1.79869938262582445145e+09,'held',10,'ACTIVE','held by ops: maintenance',1,0,0);
-INSERT INTO "journal" VALUES(33,1.79869938262685871124e+09,'long',12,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(34,1.79869938262685871124e+09,'long',12,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(35,1.79869938275190019608e+09,'etl/fetch',4,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(36,1.79869938275190019608e+09,'etl/fetch',4,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(37,1.79869938275190019608e+09,'etl/fetch',4,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(38,1.79869938275190019608e+09,'etl/load',5,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(39,1.79869938285592508316e+09,'long',12,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(40,1.79869938285592508316e+09,'long',12,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(41,1.79869938290489625931e+09,'etl/load',5,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(42,1.79869938290489625931e+09,'etl/load',5,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(43,1.79869938290489625931e+09,'etl/load',5,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
-INSERT INTO "journal" VALUES(44,1.79869938290489625931e+09,'etl/load',5,'TRIGGER','attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(45,1.79869938356107211113e+09,'etl/load',5,'STARTED','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(46,1.79869938356107211113e+09,'etl/load',5,'RUNNING','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(47,1.79869938356107211113e+09,'etl/load',5,'FAILED','exit 1, attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(48,1.79869938356107211113e+09,'etl/report',6,'BLOCKED','needs load',1,0,0);
-INSERT INTO "journal" VALUES(49,1.79869938356107211113e+09,'etl',3,'FAILED','load failed',1,0,0);
-INSERT INTO "journal" VALUES(50,1.79869938356107211113e+09,'tick',14,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(51,1.79869938356107211113e+09,'tick',14,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(52,1.79869938364749860764e+09,'tick',14,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(53,1.79869938364749860764e+09,'tick',14,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(54,1.79869938364749860764e+09,'tick',14,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(55,1.79869938376729917526e+09,'far',8,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(56,1.79869938397007131577e+09,'far',8,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(57,1.79869938397007131577e+09,'far',8,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(58,1.7986993840918636322e+09,'tick',16,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(59,1.7986993840918636322e+09,'tick',16,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(60,1.79869938415991640091e+09,'tick',16,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(61,1.79869938415991640091e+09,'tick',16,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(62,1.79869938415991640091e+09,'tick',16,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(63,1798699384.46616,'feed/fetch',18,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(64,1798699384.46616,'feed',17,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(65,1798699384.46616,'feed',17,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(66,1798699384.46616,'feed/fetch',18,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(67,1798699384.46616,'feed',17,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(68,1.79869938457158851624e+09,'feed/fetch',18,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(69,1.79869938457158851624e+09,'feed/fetch',18,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(70,1.79869938457158851624e+09,'feed/fetch',18,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(71,1.79869938457158851624e+09,'feed',17,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(72,1.79869938457158851624e+09,'report/send',20,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(73,1.79869938457158851624e+09,'report',19,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(74,1.79869938457158851624e+09,'report',19,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(75,1.79869938457158851624e+09,'report/send',20,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(76,1.79869938457158851624e+09,'report',19,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(77,1.79869938462944936752e+09,'report/send',20,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(78,1.7986993846513235569e+09,'report/send',20,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(79,1.7986993846513235569e+09,'report/send',20,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(80,1.7986993846513235569e+09,'report',19,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(81,1.7986993848116812706e+09,'feed',17,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(82,1.7986993848116812706e+09,'feed/fetch',18,'SKIPPED','marked SKIPPED by ops',1,0,0);
-INSERT INTO "journal" VALUES(83,1.7986993848116812706e+09,'feed',17,'SKIPPED','every member was skipped',1,0,0);
-INSERT INTO "journal" VALUES(84,1.7986993848116812706e+09,'report',19,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(85,1.7986993848116812706e+09,'report/send',20,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(1,1.79869983574278712273e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.79869983574278712273e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.79869983574278712273e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.79869983574278712273e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.79869983574278712273e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.79869983574278712273e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.79869983574278712273e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.79869983574278712273e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.79869983574278712273e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.79869983574278712273e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.79869983574278712273e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
+INSERT INTO "journal" VALUES(12,1.79869983574278712273e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(13,1.79869983574278712273e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.79869983574278712273e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79869983574278712273e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(16,1.79869983609296107292e+09,'tick',2,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(17,1.79869983609296107292e+09,'tick',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(18,1.79869983621167421341e+09,'tick',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79869983621167421341e+09,'tick',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(20,1.79869983621167421341e+09,'tick',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(21,1.79869983647440767288e+09,'etl/fetch',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(22,1.79869983647440767288e+09,'etl/load',5,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(23,1.79869983647440767288e+09,'etl/report',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(24,1.79869983647440767288e+09,'etl',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(25,1.79869983647440767288e+09,'etl',3,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(26,1.79869983647440767288e+09,'etl/load',5,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(27,1.79869983647440767288e+09,'etl/report',6,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(28,1.79869983647440767288e+09,'etl/fetch',4,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(29,1.79869983647440767288e+09,'etl',3,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(30,1.79869983682786440849e+09,'far',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(31,1.79869983682786440849e+09,'far',8,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(32,1.79869983683267807961e+09,'held',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(33,1.79869983683267807961e+09,'held',10,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(34,1.79869983683388209343e+09,'long',12,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(35,1.79869983683388209343e+09,'long',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(36,1.79869983688125944138e+09,'etl/fetch',4,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(37,1.79869983688125944138e+09,'etl/fetch',4,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(38,1.79869983688125944138e+09,'etl/fetch',4,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(39,1.79869983688125944138e+09,'etl/load',5,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(40,1.79869983700790333748e+09,'long',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(41,1.79869983700790333748e+09,'long',12,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(42,1.79869983700790333748e+09,'etl/load',5,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(43,1.79869983700790333748e+09,'etl/load',5,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(44,1.79869983700790333748e+09,'etl/load',5,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(45,1.79869983700790333748e+09,'etl/load',5,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(46,1.79869983700790333748e+09,'tick',14,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(47,1.79869983700790333748e+09,'tick',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(48,1.79869983711136460304e+09,'far',8,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(49,1.79869983712249803543e+09,'etl/load',5,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(50,1.79869983712249803543e+09,'etl/load',5,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(51,1.79869983712249803543e+09,'etl/load',5,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(52,1.79869983712249803543e+09,'etl/report',6,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(53,1.79869983712249803543e+09,'etl',3,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(54,1.79869983712249803543e+09,'tick',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(55,1.79869983712249803543e+09,'tick',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(56,1.79869983712249803543e+09,'tick',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(57,1.79869983723189043999e+09,'far',8,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(58,1.79869983723189043999e+09,'far',8,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(59,1.79869983780866122246e+09,'drop',15,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(60,1.79869983780866122246e+09,'drop',16,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(61,1.79869983780866122246e+09,'drop',16,'ACTIVE','looks whether its file is still there',1,0,0);
+INSERT INTO "journal" VALUES(62,1.79869983795167016983e+09,'drop',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(63,1.7986998379795601368e+09,'drop',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(64,1.7986998379795601368e+09,'drop',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(65,1.7986998379795601368e+09,'drop',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(66,1.79869983800363683701e+09,'tick',18,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(67,1.79869983800363683701e+09,'tick',18,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(68,1.79869983808959770203e+09,'tick',18,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(69,1.79869983808959770203e+09,'tick',18,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(70,1.79869983808959770203e+09,'tick',18,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(71,1.79869983815762686729e+09,'feed/fetch',20,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(72,1.79869983815762686729e+09,'feed',19,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(73,1.79869983815762686729e+09,'feed',19,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(74,1.79869983815762686729e+09,'feed/fetch',20,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(75,1.79869983815762686729e+09,'feed',19,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(76,1.79869983825954461098e+09,'feed/fetch',20,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(77,1.79869983825954461098e+09,'feed/fetch',20,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(78,1.79869983825954461098e+09,'feed/fetch',20,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(79,1.79869983825954461098e+09,'feed',19,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(80,1.79869983825954461098e+09,'report/send',22,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(81,1.79869983825954461098e+09,'report',21,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(82,1.79869983825954461098e+09,'report',21,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(83,1.79869983825954461098e+09,'report/send',22,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(84,1.79869983825954461098e+09,'report',21,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(85,1.79869983834753465652e+09,'report/send',22,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(86,1.79869983834753465652e+09,'report/send',22,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(87,1.79869983834753465652e+09,'report/send',22,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(88,1.79869983834753465652e+09,'report',21,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(89,1.79869983844390153885e+09,'feed',19,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(90,1.79869983844390153885e+09,'feed/fetch',20,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(91,1.79869983844390153885e+09,'feed',19,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(92,1.79869983844390153885e+09,'report',21,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(93,1.79869983844390153885e+09,'report/send',22,'SUCCESS','',1,1,0);
+CREATE TABLE known_file (
+	job VARCHAR NOT NULL, 
+	name BLOB NOT NULL, 
+	size BIGINT NOT NULL, 
+	modified BIGINT NOT NULL, 
+	changed BIGINT NOT NULL, 
+	run_id INTEGER, 
+	gone_at DOUBLE, 
+	PRIMARY KEY (job, name)
+);
+INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798699837632150793,1798699837632150793,15,NULL);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -285,15 +309,15 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(19,'feed',17,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 17, "due_at": 1798699384.46616, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
+INSERT INTO "link" VALUES(21,'feed',19,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 19, "due_at": 1798699838.1576269, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
 CREATE TABLE occurrence (
 	problem_id INTEGER NOT NULL, 
 	id INTEGER NOT NULL, 
 	occurrence JSON, 
 	PRIMARY KEY (problem_id, id)
 );
-INSERT INTO "occurrence" VALUES(1,5,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:02.573239+00:00"}, "due_at": 1798699382.5732386, "is_for_a_trigger": false}');
-INSERT INTO "occurrence" VALUES(2,19,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:04.466160+00:00"}, "due_at": 1798699384.46616}');
+INSERT INTO "occurrence" VALUES(1,5,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:36.474408+00:00"}, "due_at": 1798699836.4744077, "is_for_a_trigger": false}');
+INSERT INTO "occurrence" VALUES(2,21,'{"is": "Occurrence", "id": 21, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 21, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:38.157627+00:00"}, "due_at": 1798699838.1576269}');
 CREATE TABLE problem (
 	id INTEGER NOT NULL, 
 	kind VARCHAR(16) NOT NULL, 
@@ -316,8 +340,8 @@ CREATE TABLE problem (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79869938356107211113e+09,1.79869938356107211113e+09,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:02.573239+00:00"}, "due_at": 1798699382.5732386, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79869938356107211113e+09,3600.0,5,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 06:43:02',8);
-INSERT INTO "problem" VALUES(2,'STALE','report','report',1.7986993848116812706e+09,1.7986993848116812706e+09,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:43:04.466160+00:00"}, "due_at": 1798699384.46616}',0,NULL,NULL,0,0,0,NULL,0.0,19,1,'stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 06:43:04',17);
+INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79869983712249803543e+09,1.79869983712249803543e+09,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:36.474408+00:00"}, "due_at": 1798699836.4744077, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79869983712249803543e+09,3600.0,5,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 06:50:36',12);
+INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79869983844390153885e+09,1.79869983844390153885e+09,'{"is": "Occurrence", "id": 21, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 21, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:38.157627+00:00"}, "due_at": 1798699838.1576269}',0,NULL,NULL,0,0,0,NULL,0.0,21,1,'stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 06:50:38',21);
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -334,6 +358,7 @@ CREATE TABLE run (
 	reason VARCHAR NOT NULL, 
 	cause JSON, 
 	wait JSON, 
+	file JSON, 
 	count INTEGER NOT NULL, 
 	opener VARCHAR, 
 	started_at DOUBLE, 
@@ -355,15 +380,16 @@ CREATE TABLE run (
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,'tick','task','c324212f4d636cfd','TRIGGER',1798699382.0,1798699382.0,1798699382.0,'2026-12-31',1.79869938220569849014e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869938220569849014e+09,1.79869938241570615768e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(3,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869938257323861122e+09,1.79869938257323861122e+09,'2026-12-31',1.79869938257323861122e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,1,NULL,1.79869938257323861122e+09,1.79869938356107211113e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0);
-INSERT INTO "run" VALUES(7,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869938262433648109e+09,1.79869938262433648109e+09,'2026-12-31',1.79869938262433648109e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869938262433648109e+09,1.79869938397007131577e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(9,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869938262582445145e+09,1.79869938262582445145e+09,'2026-12-31',1.79869938262582445145e+09,'WORKING','ACTIVE','',NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(11,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869938262685871124e+09,1.79869938262685871124e+09,'2026-12-31',1.79869938262685871124e+09,'WORKING','RUNNING','',NULL,NULL,1,NULL,1.79869938262685871124e+09,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(13,'tick','task','c324212f4d636cfd','TRIGGER',1798699383.0,1798699383.0,1798699383.0,'2026-12-31',1.79869938356107211113e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.79869938356107211113e+09,1.79869938364749860764e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(15,'tick','task','c324212f4d636cfd','TRIGGER',1798699384.0,1798699384.0,1798699384.0,'2026-12-31',1.7986993840918636322e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,1,NULL,1.7986993840918636322e+09,1.79869938415991640091e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(17,'feed','group','1040ef10d285f970','FORCED',NULL,1798699384.46616,1798699384.46616,'2026-12-31',1798699384.46616,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,1,NULL,1798699384.46616,1.7986993848116812706e+09,1,NULL,1,1,NULL,'[]',0,0,NULL,NULL,NULL,'["report"]','{}',0);
-INSERT INTO "run" VALUES(19,'report','group','5084676934452f6c','UPSTREAM',NULL,1798699384.46616,1798699384.46616,'2026-12-31',1.79869938457158851624e+09,'CLOSED','SUCCESS','',NULL,NULL,1,'feed',1.79869938457158851624e+09,1.7986993846513235569e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(1,'tick','task','c324212f4d636cfd','TRIGGER',1798699836.0,1798699836.0,1798699836.0,'2026-12-31',1.79869983609296107292e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983609296107292e+09,1.79869983621167421341e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(3,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869983647440767288e+09,1.79869983647440767288e+09,'2026-12-31',1.79869983647440767288e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,1.79869983647440767288e+09,1.79869983712249803543e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0);
+INSERT INTO "run" VALUES(7,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869983682786440849e+09,1.79869983682786440849e+09,'2026-12-31',1.79869983682786440849e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983682786440849e+09,1.79869983723189043999e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(9,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869983683267807961e+09,1.79869983683267807961e+09,'2026-12-31',1.79869983683267807961e+09,'WORKING','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(11,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869983683388209343e+09,1.79869983683388209343e+09,'2026-12-31',1.79869983683388209343e+09,'WORKING','RUNNING','',NULL,NULL,NULL,1,NULL,1.79869983683388209343e+09,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(13,'tick','task','c324212f4d636cfd','TRIGGER',1798699837.0,1798699837.0,1798699837.0,'2026-12-31',1.79869983700790333748e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983700790333748e+09,1.79869983712249803543e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(15,'drop','task','342079c64699474c','FILE',NULL,1.79869983780866122246e+09,1.79869983780866122246e+09,'2026-12-31',1.79869983780866122246e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798699837632150793]}',1,NULL,1.79869983795167016983e+09,1.7986998379795601368e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(17,'tick','task','c324212f4d636cfd','TRIGGER',1798699838.0,1798699838.0,1798699838.0,'2026-12-31',1.79869983800363683701e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983800363683701e+09,1.79869983808959770203e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(19,'feed','group','1040ef10d285f970','FORCED',NULL,1.79869983815762686729e+09,1.79869983815762686729e+09,'2026-12-31',1.79869983815762686729e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,1.79869983815762686729e+09,1.79869983844390153885e+09,1,NULL,1,1,NULL,'[]',0,0,NULL,NULL,NULL,'["report"]','{}',0);
+INSERT INTO "run" VALUES(21,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79869983815762686729e+09,1.79869983815762686729e+09,'2026-12-31',1.79869983825954461098e+09,'CLOSED','SUCCESS','',NULL,NULL,NULL,1,'feed',1.79869983825954461098e+09,1.79869983834753465652e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -379,7 +405,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79869938155063319206e+09,NULL,'c452ea15696e4bdb999a153f297eeea4',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "env": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79869938230926156044e+09,1.7986993817654106617e+09,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79869983561314582825e+09,NULL,'2569b3e633234b49998db2a5a99090c8',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "env": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79869983614511013031e+09,1.79869983574278712273e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -408,17 +434,18 @@ CREATE TABLE task_run (
 	unmasked JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'tick','SUCCESS','','2026-12-31/2.1.1a2cad675bd',0,1,1.79869938220569849014e+09,'{"is": "Exited", "code": 0}',NULL,1.7986993823215405941e+09,1.79869938235193181038e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(4,3,'etl/fetch','SUCCESS','','2026-12-31/4.1.1a2cad6772d',0,1,1.79869938257323861122e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938271590518951e+09,1.79869938273306751251e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{"rows": "7"}',NULL);
-INSERT INTO "task_run" VALUES(5,3,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/5.2.1a2cad67878',1,1,1.79869938275190019608e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79869938286193609238e+09,1.79869938298357105255e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','["fetch"]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(6,3,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869938356107211113e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(8,7,'far','SUCCESS','','2026-12-31/8.1.1a2cad67760',0,1,1.79869938262433648109e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938393753147125e+09,1.79869938395724892616e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(10,9,'held','ACTIVE','held by ops: maintenance',NULL,0,0,1.79869938262582445145e+09,NULL,'{"is": "ForHold", "since": 1798699382.6258245, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(12,11,'long','RUNNING','','2026-12-31/12.1.1a2cad67762',0,1,1.79869938262685871124e+09,'{"is": "InProgress"}',NULL,1.79869938271791529655e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(14,13,'tick','SUCCESS','','2026-12-31/14.1.1a2cad67b09',0,1,1.79869938356107211113e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938362519025803e+09,1.79869938362889885902e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(16,15,'tick','SUCCESS','','2026-12-31/16.1.1a2cad67d1b',0,1,1.7986993840918636322e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938414784646034e+09,1.79869938415726113319e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(18,17,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/18.1.1a2cad67e92',0,1,1798699384.46616,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869938451584863663e+09,1.7986993848116812706e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(20,19,'report/send','SUCCESS','','2026-12-31/20.1.1a2cad67efb',0,1,1.79869938457158851624e+09,'{"is": "Exited", "code": 0}',NULL,1.79869938462873601913e+09,1.79869938464834523201e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]','{"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}',NULL);
+INSERT INTO "task_run" VALUES(2,1,'tick','SUCCESS','','2026-12-31/2.1.1a2cadd62bc',0,1,1.79869983609296107292e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983614887738228e+09,1.7986998361676659584e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(4,3,'etl/fetch','SUCCESS','','2026-12-31/4.1.1a2cadd643a',0,1,1.79869983647440767288e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983679844021797e+09,1.79869983681444144249e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{"rows": "7"}',NULL);
+INSERT INTO "task_run" VALUES(5,3,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/5.2.1a2cadd664f',1,1,1.79869983688125944138e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79869983692083024979e+09,1.7986998370761256218e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','["fetch"]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(6,3,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869983712249803543e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(8,7,'far','SUCCESS','','2026-12-31/8.1.1a2cadd659b',0,1,1.79869983682786440849e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983716754317284e+09,1.79869983718670392036e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(10,9,'held','ACTIVE','held by ops: maintenance',NULL,0,0,1.79869983683267807961e+09,NULL,'{"is": "ForHold", "since": 1798699836.832678, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(12,11,'long','RUNNING','','2026-12-31/12.1.1a2cadd65a1',0,1,1.79869983683388209343e+09,'{"is": "InProgress"}',NULL,1.79869983687168669701e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(14,13,'tick','SUCCESS','','2026-12-31/14.1.1a2cadd664f',0,1,1.79869983700790333748e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983707649636269e+09,1.79869983708148765564e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(16,15,'drop','SUCCESS','','2026-12-31/16.1.1a2cadd69ff',0,1,1.79869983780866122246e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983796363782883e+09,1.79869983796897411346e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(18,17,'tick','SUCCESS','','2026-12-31/18.1.1a2cadd6a33',0,1,1.79869983800363683701e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983803564023972e+09,1.79869983804104351997e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(20,19,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/20.1.1a2cadd6acd',0,1,1.79869983815762686729e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869983822176480293e+09,1.79869983844390153885e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
+INSERT INTO "task_run" VALUES(22,21,'report/send','SUCCESS','','2026-12-31/22.1.1a2cadd6b33',0,1,1.79869983825954461098e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983832111120224e+09,1.79869983833947658539e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]','{"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}',NULL);
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -431,27 +458,27 @@ CREATE TABLE worker (
 	error VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-d7c40be7','batch','["elsewhere"]',0,5.32,1.79869938647098255157e+09,1,NULL,NULL);
-CREATE INDEX run_by_phase ON run (phase);
-CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at);
-CREATE INDEX run_by_job ON run (job);
-CREATE INDEX run_by_due ON run (job, due_at);
-CREATE INDEX run_by_version ON run (version);
+INSERT INTO "worker" VALUES('batch-581dcb28','batch','["elsewhere"]',0,4.63,1.79869984176448321342e+09,1,NULL,NULL);
 CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at);
+CREATE INDEX run_by_phase ON run (phase);
+CREATE INDEX run_by_job ON run (job);
 CREATE INDEX run_by_date ON run (job, run_date);
+CREATE INDEX run_by_due ON run (job, due_at);
 CREATE INDEX ix_link_upstream_run_id ON link (upstream_run_id);
+CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
+CREATE INDEX ix_task_run_full_name ON task_run (full_name);
 CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
 CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
-CREATE INDEX ix_task_run_full_name ON task_run (full_name);
 CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
-CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
 CREATE INDEX ix_problem_goes_on ON problem (goes_on);
-CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX ix_problem_revision ON problem (revision);
-CREATE INDEX ix_grid_row_revision ON grid_row (revision);
+CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place, item_place);
 CREATE INDEX ix_grid_row_job ON grid_row (job);
+CREATE INDEX ix_grid_row_revision ON grid_row (revision);
 CREATE INDEX ix_journal_name ON journal (name);
 CREATE INDEX ix_event_key ON event ("key");
 CREATE INDEX ix_delivery_due_at ON delivery (due_at);

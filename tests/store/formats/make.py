@@ -32,6 +32,7 @@ DEFINITIONS = [
     group("billing", {"dependency": "S:etl"}, invoice=task(cmd=counted("invoice"))),
     group("feed", fetch=task()),
     group("report", {"dependency": "S:feed"}, send=task()),
+    single("drop", on_file={"file": "*.csv", "stable_for": 0}),
     single("tick", every="1s"),
     single("far", run_on_host="elsewhere"),
     single("held", cmd=counted("held")),
@@ -44,6 +45,8 @@ def live_a_little(place):
     send(place, "FORCE_RUN_TASK", "etl", "far", "held", "long")
     for name, state in {"etl": "FAILED", "far": "SUCCESS", "long": "RUNNING", "tick": "SUCCESS"}.items():
         place.wait_for(name, state)
+    (place.root / "rates.csv").touch()
+    place.wait_for("drop", "SUCCESS")
     send(place, "FORCE_RUN_TASK", "feed")
     place.wait_for("report", "SUCCESS")
     send(place, "MODIFY_TASK_STATUS", "feed/fetch", status="SKIPPED")  # which leaves the report stale

@@ -59,6 +59,7 @@ def upgrade() -> None:
     for name in ("run", "task_run"):
         op.add_column(name, sa.Column("warnings", sa.JSON()))
         op.execute(f"UPDATE {name} SET warnings = '[]'")
+    _add_files()
     op.add_column("delivery", sa.Column("reached", sa.JSON(), nullable=False, server_default="[]"))
     op.add_column("delivery", sa.Column("dismissed", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.execute("UPDATE attempt SET ending = 'OUTPUT_FAILED' WHERE ending = 'SPOILED'")
@@ -75,6 +76,19 @@ def upgrade() -> None:
     op.create_index("grid_row_in_order", "grid_row", ["place", "job", "member_place", "item_place"])
     for name in ("stale", "bypassed"):
         op.add_column("journal", sa.Column(name, sa.Boolean(), nullable=False, server_default="0"))
+
+
+def _add_files() -> None:
+    op.add_column("job", sa.Column("baseline", sa.JSON()))
+    op.add_column("run", sa.Column("file", sa.JSON()))
+    op.create_table(
+        "known_file",
+        sa.Column("job", sa.String(), primary_key=True),
+        sa.Column("name", sa.LargeBinary(), primary_key=True),
+        *(sa.Column(name, sa.BigInteger(), nullable=False) for name in ("size", "modified", "changed")),
+        sa.Column("run_id", sa.Integer()),
+        sa.Column("gone_at", sa.Double()),
+    )
 
 
 def _dump(fact: Any) -> str | None:

@@ -1,0 +1,294 @@
+"""`on_file`: asking hosts for listings, and opening one run for each file that is new in them.
+
+A file becomes known in the commit that opens its run. Listings are whole, so one that is lost costs nothing.
+"""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from hashlib import sha256
+
+from easytask_tui.definitions.catalogue import FileWait, Task
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.attempts import Ended, Ending, Launch, Report, Stop, Unheard
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import CannotWatch, FileFate, OfFile
+from easytask_tui.engine.model.files import Baseline, KnownFile, ListedFile, Listing, RunFile, Watch
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.model.waits import Resource
+from easytask_tui.engine.rules import problems, runs
+from easytask_tui.schedule.days import JUST
+from easytask_tui.schedule.series import DAY
+
+_LONGEST_LOOK = 3600  # after which it is asked for again, with the profile as it is then
+_PAUSE_AFTER_A_FAULT = 10
+_GONE_KEPT = 7 * DAY
+_ITS_FILE = FileWait("${E:EASYTASK_FILE}", is_path=True)
+
+
+def load(board: Board, job: JobState, old: Task | None) -> None:
+    """For a job that has been defined, redefined or removed. `old` is the trigger that was in force."""
+    new = None if job.removed else job.definition.on_file
+    if new is None and job.watch is None:
+        return
+    if new is None or old is None or replace(new, source=old.source) != old:
+        stop_looking(board, job)
+    if new is None:
+        for name in list(job.watch.known) if job.watch else ():
+            _know(board, job, name, None)
+        _set_fault(board, job, None)
+        job.watch = job.baseline = None
+    else:
+        assert isinstance(new.wait_for, FileWait)
+        where = new.wait_for.pattern, new.cwd, new.run_on_host, sorted(new.env.items())
+        place = sha256(repr(where).encode()).hexdigest()[:12]
+        if job.baseline is None or job.baseline.place != place:
+            job.baseline = Baseline(board.now, place)
+        job.watch = job.watch or Watch()
+        board.to_look[job] = None
+    board.touch_job(job)
+
+
+def switch_off(board: Board, job: JobState) -> None:
+    """Its queued runs are about to be cancelled. Their files fire again once it is enabled."""
+    stop_looking(board, job)
+    _set_fault(board, job, None)
+    cancelled = {run.id for run in job.open_runs() if run.started_at is None}
+    for name, known in list(job.watch.known.items()) if job.watch else ():
+        if known.run_id in cancelled:
+            _know(board, job, name, None)
+
+
+def switch_on(board: Board, job: JobState) -> None:
+    if job.baseline and job.baseline.passed_over is None:
+        job.baseline = replace(job.baseline, at=board.now)
+    board.to_look[job] = None
+
+
+def write_off(board: Board, job: JobState) -> None:
+    if job.baseline:
+        job.baseline = Baseline(board.now, job.baseline.place, by_restore=True)
+        board.touch_job(job)
+
+
+def stop_looking(board: Board, job: JobState) -> None:
+    if job.watch:
+        if job.watch.key:
+            del board.looks[job.watch.key]
+            board.changes.looks.append(Stop(job.watch.key))
+        job.watch.key, job.watch.digest = None, ""
+
+
+def start_looks(board: Board) -> None:
+    wanted, board.to_look = board.to_look, {}
+    for each in wanted if board.looks_at_files else ():
+        if isinstance(each, Run):
+            _look_at_its_file(board, each)
+        elif (watch := each.watch) and not (watch.key or each.why_disabled()) and board.policy.only is None:
+            trigger = each.definition.on_file
+            assert trigger and isinstance(trigger.wait_for, FileWait)
+            watch.key = _launch(board, each, trigger, replace(trigger.wait_for, differs_from=watch.digest))
+
+
+def _look_at_its_file(board: Board, run: Run) -> None:
+    trigger = board.job_of(run).definition.on_file or run.job.on_file
+    if run.phase is Phase.CLOSED or run.file_is_there or run.look:
+        return
+    if trigger and run.file:
+        run.look = _launch(board, run, trigger, _ITS_FILE, run.file.path)
+    else:
+        _let_start(board, run)
+
+
+def _launch(
+    board: Board, owner: JobState | Run, trigger: Task, wait: FileWait, file: str | None = None
+) -> str:
+    board.looks_made += 1
+    day, days = datetime.fromtimestamp(board.now, UTC).date(), board.jobs[trigger.name].definition.days
+    key = f"{day}/0.{board.looks_made}.{int(board.now * 1000):x}"
+    board.looks[key] = owner
+    launch = Launch(
+        key=key,
+        task=replace(trigger, wait_for=wait, max_run_time=_LONGEST_LOOK),
+        queue=None if board.policy.is_here(trigger.run_on_host) else trigger.run_on_host,
+        run_id=0,
+        number=1,
+        run_date=days.date_of(board.now),
+        scheduled=days.local(board.now),
+        file=file,
+    )
+    board.changes.looks.append(launch)
+    return key
+
+
+def apply_report(board: Board, report: Report) -> None:
+    if not isinstance(report, Ended) and not (isinstance(report, Unheard) and report.since is not None):
+        return
+    owner = board.looks.pop(report.key)
+    job = board.job_of(owner) if isinstance(owner, Run) else owner
+    board.changes.looks.append(Stop(report.key))
+    if isinstance(owner, Run):
+        owner.look = None
+    elif job.watch:
+        job.watch.key = None
+    listing = Listing.of(report) if isinstance(report, Ended) else None
+    if listing and isinstance(owner, Run):
+        _set_fault(board, job, None)
+        _judge_its_file(board, owner, next(iter(listing.files), None))
+    elif listing:
+        _set_fault(board, job, None)
+        _take_listing(board, job, listing)
+        board.to_look[job] = None
+    elif isinstance(report, Ended) and report.how is Ending.TIMED_OUT:
+        board.to_look[owner] = None
+    else:
+        if fault := _fault_in(report):
+            _set_fault(board, job, fault)
+        if job.watch:
+            job.watch.digest = ""  # so that the next look answers at once, and shows that all is well
+        pause = _PAUSE_AFTER_A_FAULT if fault else 1
+        board.timers.add(board.now + pause, Due.LOOK, owner.id if isinstance(owner, Run) else owner)
+
+
+def _fault_in(report: Ended | Unheard) -> str | None:
+    if isinstance(report, Unheard):
+        return "its host is unreachable"
+    if report.how in (Ending.STOPPED, Ending.LOST):
+        return None
+    return (
+        report.detail if report.how is not Ending.EXITED else "its worker is of an older version; upgrade it"
+    )
+
+
+def _set_fault(board: Board, job: JobState, fault: str | None) -> None:
+    if job.watch:
+        problems.set_condition(
+            board, ProblemKind.UNREACHABLE, job.name, CannotWatch(fault) if fault else None
+        )
+    if job.watch and job.watch.fault != fault:
+        job.watch.fault = fault
+        board.touch_job(job)
+
+
+def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
+    watch, baseline = job.watch, job.baseline
+    assert watch and baseline
+    if watch.has_folder != listing.has_folder:
+        board.touch_job(job)
+    watch.digest, watch.has_folder = listing.digest, listing.has_folder
+    _note_what_is_gone(board, job, watch, listing)
+    fresh = [file for file in listing.files if _is_fresh(board, job, watch.known.get(file.name), file)]
+    if baseline.passed_over is None:
+        earlier = [file for file in fresh if file.arrived_at < baseline.at]
+        fresh = fresh[len(earlier) :]
+        for file in earlier:
+            _pass_over(board, job, file, is_missed=baseline.by_restore)
+        job.baseline = replace(baseline, passed_over=len(earlier))
+        board.touch_job(job)
+    ready = [file for file in fresh if file.is_ready]
+    queued = (
+        {run.file: run for run in job.open_runs() if run.started_at is None and not run.is_extra}
+        if ready
+        else {}
+    )
+    for file in ready:
+        # One that an operator has forced, or that was taken away and put back, has its run already.
+        arrived = RunFile(file.path, file.version)
+        run = queued.get(arrived) or queued.get(RunFile(file.path)) or open_run(board, job, arrived)
+        _know(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
+
+
+def _note_what_is_gone(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:
+    """It is remembered for a while: a file system that is not mounted looks just like an empty folder."""
+    for name in watch.known.keys() - {file.name for file in listing.files}:
+        known = watch.known[name]
+        if known.gone_at is None:
+            _know(board, job, name, known._replace(gone_at=board.now))
+            _doubt_its_file(job, known)
+        elif listing.files and board.now - known.gone_at > _GONE_KEPT:
+            _know(board, job, name, None)
+
+
+def _doubt_its_file(job: JobState, known: KnownFile) -> None:
+    if job.working and job.working.id == known.run_id:
+        job.working.file_is_there = False
+
+
+def _is_fresh(board: Board, job: JobState, known: KnownFile | None, file: ListedFile) -> bool:
+    """Whether it is to have a run. If not, what is known of it is brought up to date."""
+    if known is None or (known.gone_at is not None and known.changed != file.changed):
+        return True
+    if (known.size, known.modified) != file.version:
+        run = board.history.get(known.run_id)
+        if run is None or not _was_running_at(run, file.arrived_at):
+            _doubt_its_file(job, known)
+            return True
+        _report_change(board, run, file)
+    _know(board, job, file.name, KnownFile(*file.version, file.changed, known.run_id))
+    return False
+
+
+def _was_running_at(run: Run, moment: float) -> bool:
+    """By its tasks' own times: a run that ends while no scheduler is there is closed only later."""
+    ends = (task.finished_at or 0 for task in run.tasks.values() if task.attempt)
+    return run.started_at is not None and (run.phase is Phase.WORKING or moment <= max(ends, default=0))
+
+
+def _report_change(board: Board, run: Run, file: ListedFile) -> None:
+    known = board.problems.get(ProblemKind.FILE, run.job.name)
+    if not (known and run.id in known.occurrences):
+        problems.report(board, ProblemKind.FILE, run, OfFile(FileFate.CHANGED, file.path))
+
+
+def _pass_over(board: Board, job: JobState, file: ListedFile, *, is_missed: bool) -> None:
+    if is_missed:
+        record = new_run(board, job, Origin.MISSED, RunFile(file.path))
+        runs.record(board, record, OfFile(FileFate.UNKNOWN, file.path))
+    _know(board, job, file.name, KnownFile(*file.version, file.changed))
+
+
+def open_run(board: Board, job: JobState, file: RunFile) -> Run:
+    run = new_run(board, job, Origin.FILE, file)
+    runs.open_run(board, run, OfFile(FileFate.ARRIVED, file.path), with_members=False)
+    return run
+
+
+def new_run(board: Board, job: JobState, origin: Origin, file: RunFile) -> Run:
+    """Each has a time of its own, since runs that share one stand for each other."""
+    job.cursor = max(board.now, job.cursor + 2 * JUST)
+    run = runs.new_run(board, job, origin, job.cursor, job.definition.days.date_of(board.now))
+    run.file = file
+    return run
+
+
+def _judge_its_file(board: Board, run: Run, file: ListedFile | None) -> None:
+    assert run.file
+    if run.phase is Phase.CLOSED or run.started_at is not None:
+        return
+    job = board.job_of(run)
+    if file is None:
+        runs.abandon(board, run, State.SKIPPED, OfFile(FileFate.GONE, run.file.path))
+    elif run.file.version not in (None, file.version) and not run.outranks_triggers:
+        runs.abandon(board, run, State.SKIPPED, OfFile(FileFate.REWRITTEN, run.file.path))
+    else:
+        run.file = RunFile(file.path, file.version)
+        board.touch_run(run)
+        if not (run.is_extra or run.origin is Origin.ALONE):
+            _know(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
+        _let_start(board, run)
+
+
+def _let_start(board: Board, run: Run) -> None:
+    run.file_is_there = True
+    board.slots.look_again((Resource.FILE, str(run.id)))
+
+
+def _know(board: Board, job: JobState, name: str, file: KnownFile | None) -> None:
+    if job.watch and job.watch.known.get(name) != file:
+        board.changes.files[job.name, name] = file
+        if file:
+            job.watch.known[name] = file
+        else:
+            del job.watch.known[name]

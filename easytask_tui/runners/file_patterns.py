@@ -1,0 +1,161 @@
+"""Looking at the files that patterns match, and telling which have stopped changing."""
+
+from __future__ import annotations
+
+import errno
+import fnmatch
+import glob
+import hashlib
+import json
+import os
+import stat
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple
+
+from easytask_tui.runners.status import End, ending
+
+_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+# A folder's times can be as coarse as two seconds, and a network file system may keep old ones for a while.
+_TIMES_TRUSTED_AFTER, _LIST_ANYWAY_AFTER = 2.5, 15.0
+
+
+class File(NamedTuple):
+    size: int
+    modified: int  # this and the next in nanoseconds
+    changed: int
+    inode: int
+    is_regular: bool
+    since: float  # when it was first seen like this. Its own dates prove nothing, as copying can keep them
+
+
+class _Listed(NamedTuple):
+    times: tuple[int, int, int]  # of the folder
+    since: float
+    at: float
+    wanted: Collection[str]
+    paths: dict[str, list[str]]  # by name pattern
+
+
+class Folders:
+    """What the folder part of a pattern names. All the patterns that share it share each look."""
+
+    def __init__(self, base: str, pattern: str) -> None:
+        self._base, self._pattern = base, pattern
+        self._listed: dict[str, _Listed] = {}
+        self._files: dict[str, File] = {}
+        self.matches: dict[str, dict[str, File]] = {}  # by name pattern, then by path
+        self.fault: str | None = None
+        self.exists = False
+        self.looked_at = 0.0
+
+    def look(self, wanted: Collection[str]) -> None:
+        """`wanted` has patterns of names."""
+        self.fault, self.looked_at = None, time.monotonic()
+        listed = {folder: found for folder in self._folders() if (found := self._list(folder, wanted))}
+        files: dict[str, File] = {}
+        matches: dict[str, dict[str, File]] = {}
+        for name, paths in (each for found in listed.values() for each in found.paths.items()):
+            for path in paths:
+                if file := files.get(path) or self._look_at(path):
+                    files[path] = matches.setdefault(name, {})[path] = file
+        self._listed, self._files, self.matches, self.exists = listed, files, matches, bool(listed)
+
+    def is_ready(self, file: File, stable_for: float, min_size: int) -> bool:
+        return file.size >= min_size and max(self.looked_at - file.since, 0) >= stable_for
+
+    def _folders(self) -> list[str]:
+        if glob.has_magic(self._pattern):
+            return glob.glob(os.path.join(glob.escape(self._base), self._pattern, ""))
+        return [os.path.join(self._base, self._pattern)]
+
+    def _list(self, folder: str, wanted: Collection[str]) -> _Listed | None:
+        before, now = self._listed.get(folder), self.looked_at
+        try:
+            facts = os.stat(folder)
+            times = (facts.st_ino, facts.st_mtime_ns, facts.st_ctime_ns)
+            since = before.since if before and before.times == times else now
+            is_settled = before and before.at - since >= _TIMES_TRUSTED_AFTER and before.wanted == wanted
+            if before and is_settled and now - before.at < _LIST_ANYWAY_AFTER:
+                return before
+            return _Listed(times, since, now, wanted, _paths_in(folder, wanted))
+        except OSError as error:
+            self._note(error)
+            return None
+
+    def _look_at(self, path: str) -> File | None:
+        try:
+            file = _file_at(path)
+        except OSError as error:
+            self._note(error)
+            return None
+        before = self._files.get(path)
+        return before if before and before[:-1] == file[:-1] else file
+
+    def _note(self, error: OSError) -> None:
+        if error.errno not in _ABSENT:
+            self.fault = _cannot_read(error)
+
+
+def _paths_in(folder: str, wanted: Collection[str]) -> dict[str, list[str]]:
+    """As a glob does, a wildcard passes over names that start with a dot."""
+    entries = os.listdir(folder) if any(map(glob.has_magic, wanted)) else []
+    visible = [entry for entry in entries if entry[0] != "."]
+    paths = {}
+    for name in wanted:
+        if glob.has_magic(name):
+            among = entries if name[0] == "." else visible
+            names = fnmatch.filter(among, name) if among else []
+        else:
+            names = [name] if os.path.lexists(os.path.join(folder, name)) else []
+        if names:
+            paths[name] = [os.path.normpath(os.path.join(folder, each)) for each in names]
+    return paths
+
+
+def _file_at(path: str) -> File:
+    facts = os.stat(path)
+    times = facts.st_mtime_ns, facts.st_ctime_ns
+    return File(facts.st_size, *times, facts.st_ino, stat.S_ISREG(facts.st_mode), time.monotonic())
+
+
+def _cannot_read(error: OSError) -> str:
+    return f"cannot read {_as_text(error.filename)}: {error.strerror}"
+
+
+def _as_text(path: str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def found(path: str) -> End:
+    """The end of a sensor."""
+    end = ending("exited", f"found {os.path.basename(_as_text(path))}", 0)
+    end["values"] = {"file": _as_text(path)}
+    return end
+
+
+def listing(base: str, files: dict[str, tuple[File, bool]], exists: bool, differs_from: str) -> End | None:
+    """The end of a trigger's look, unless it knows all this. Each file comes with whether it is ready."""
+    regular = sorted((path, file[:3], ready) for path, (file, ready) in files.items() if file.is_regular)
+    # A file that is still being written is news once, not at each look.
+    gist = [(path, facts if ready else None) for path, facts, ready in regular]
+    digest = hashlib.sha256(ascii((exists, gist)).encode()).hexdigest()[:16]
+    if digest == differs_from:
+        return None
+    end, base = ending("exited", exit_code=0), os.path.join(os.path.normpath(base), "")
+    rows = [[path.removeprefix(base), *facts, ready] for path, facts, ready in regular]
+    whole = {"digest": digest, "clock": end["at"], "base": base, "exists": exists, "files": rows}
+    end["values"] = {"listing": json.dumps(whole)}
+    return end
+
+
+def listing_of_one(base: str, path: str) -> End | None:
+    """At once. The path is not a pattern."""
+    path, files = os.path.normpath(os.path.join(base, path)), {}
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            files[path] = _file_at(path), True
+    except OSError as error:
+        return ending("rejected", _cannot_read(error))
+    return listing(base, files, exists=True, differs_from="")

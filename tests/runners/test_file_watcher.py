@@ -1,0 +1,86 @@
+import os
+import signal
+import threading
+
+from easytask_tui.definitions.catalogue import FileWait
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.runners import file_patterns, file_watcher, processes, status
+from easytask_tui.runners.account import Account
+from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.runner import StoredAttempt
+from tests.support.waiting import eventually, until
+
+
+async def watching(host, pattern, differs_from=None, **fields):
+    attempt = host.start("", wait_for=FileWait(pattern, 0, differs_from=differs_from), **fields)
+    await eventually(lambda: "watch" in attempt.status or "end" in attempt.status, "the watcher to take it")
+    return attempt
+
+
+async def test_one_process_watches_for_all_outlives_the_scheduler_and_goes_with_its_last_watch(host):
+    sensors = [await watching(host, f"{number}/feed") for number in range(3)]
+    hasty = await watching(host, "never", max_run_time=0.1)
+    (watcher,) = {each.status["supervisor"] for each in (*sensors, hasty)}
+    assert (await hasty.ended()).how is Ending.TIMED_OUT
+    host.runner.close()
+    for number in range(3):
+        host.write(f"{number}/feed")
+    await eventually(lambda: not processes.is_alive(watcher))
+    host.restart()
+    for each in sensors:
+        host.runner.adopt(each.launch, StoredAttempt(may_have_run=True))
+        assert (await each.ended()).exit_code == 0
+
+
+async def test_the_watches_of_a_killed_watcher_are_lost_and_the_next_gets_a_new_one(host):
+    first = await watching(host, "feed")
+    await first.kill("supervisor")
+    assert (await first.ended()).how is Ending.LOST
+    second = await watching(host, "feed")
+    host.write("feed")
+    assert (await second.ended()).exit_code == 0
+
+
+async def test_a_watch_sees_only_what_its_user_may(host, other_user):
+    host.write("private/feed")
+    (host.root / "private").chmod(0o770)
+    sensor = await watching(host, "private/*", run_as_user=other_user.pw_name)
+    trigger = await watching(host, "private/*", "", run_as_user=other_user.pw_name)
+    assert "Permission denied" in (await trigger.ended()).detail
+    assert (await (await watching(host, "private/*")).ended()).exit_code == 0
+    assert "end" not in sensor.status
+    (host.root / "private").chmod(0o755)
+    assert (await sensor.ended()).exit_code == 0
+
+
+def test_folders_that_do_not_answer_hold_up_no_other(root, monkeypatch):
+    answers, look = threading.Event(), file_patterns.Folders._list
+
+    def slow(self, folder, wanted):
+        if "slow" in folder:
+            answers.wait()
+        return look(self, folder, wanted)
+
+    monkeypatch.setattr(file_patterns.Folders, "_list", slow)
+    monkeypatch.setattr(processes, "send", lambda *_: None)
+    logs, own, names = (
+        str(root / "logs"),
+        processes.identity_of(os.getpid()),
+        [*(f"slow{n}" for n in range(40)), "quick"],
+    )
+    watches = [
+        file_watcher.Watched(f"day/{name}", str(root), f"{name}/feed", 0, 0, None, None) for name in names
+    ]
+    watcher, *_ = (file_watcher._hand_over(each, logs, Account(None, {}), own) for each in watches)
+    signals, send = os.pipe()
+    (thread := threading.Thread(target=watcher.run, args=[signals])).start()
+    try:
+        (root / "quick").mkdir()
+        (root / "quick/feed").touch()
+        until(lambda: "end" in status.read(AttemptFiles(logs, "day/quick")))
+    finally:
+        answers.set()
+        os.write(send, bytes([signal.SIGTERM]))
+        thread.join()
+        os.close(signals)
+        os.close(send)
