@@ -21,11 +21,15 @@ from benchmarks.driver import Driver
 from benchmarks.processes import scratch
 from benchmarks.product import define, idle_groups, serving
 from benchmarks.report import Report
+from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.simulate.outlook import look_ahead
 from easytask_tui.engine.simulate.simulation import Simulation
+from easytask_tui.importers.jil.estate import Estate
+from easytask_tui.importers.jil.importing import plan
 from easytask_tui.service import engine_copy, state_folder
 from easytask_tui.service.client import Sender
 from easytask_tui.store.reader import Reader
@@ -202,6 +206,33 @@ def history(runs: int) -> float:
             return sum(both) / REQUESTS
 
 
+def jil(jobs: int) -> float:
+    """Boxes of 50, each a chain that waits for the box before. From the text to the files' text."""
+    lines = []
+    for number in range(jobs):
+        box, place = number - number % 50, number % 50
+        lines.append(f"insert_job: j{number}   job_type: {'CMD' if place else 'BOX'}\nowner: batch@host")
+        if place:
+            lines.append(
+                f"box_name: j{box}\ncommand: run.sh $$DAY\nmachine: host\nstd_out_file: /log/{number}"
+            )
+            lines += [f"condition: s(j{number - (1 if place > 1 else 2)})"] * (number > 1)
+        else:
+            lines.append('date_conditions: 1\ndays_of_week: all\nstart_times: "22:00"')
+    estate, done = Estate(globals={"DAY": "1"}), []
+    with scratch() as folder:
+
+        def work() -> None:
+            estate.read("x.jil", "\n".join(lines))
+            done.append(
+                plan(estate, Workspace(folder), Settings(timezone="UTC"), Catalogue({}), active=False)
+            )
+
+        took = processor_time(work)
+    assert len(done[0].files) == jobs // 50 and all(job["class"] != "needs a hand" for job in done[0].jobs)
+    return took
+
+
 class Workload(NamedTuple):
     measure: Callable[[int], float]
     size: int
@@ -220,6 +251,7 @@ WORKLOADS = {
         Workload(hang, 500, "seconds that an every-second upstream hangs"),
         Workload(downstream, 100, "groups in a chain, rerun downstream"),
         Workload(forecast, 200, "jobs in a forecast"),
+        Workload(jil, 1000, "jobs imported from JIL"),
         Workload(enable, 300, "tasks, of which one in 300 is enabled"),
         Workload(history, 864, "past runs, at a refresh and a dated event", most=2),
     )

@@ -22,7 +22,9 @@ def copy_of(name, make_workspace):
     return place
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in SAMPLES.iterdir() if path.name != "demo"))
+@pytest.mark.parametrize(
+    "name", sorted(path.name for path in SAMPLES.iterdir() if path.name not in ("demo", "autosys"))
+)
 def test_a_sample_keeps_its_promises(name, make_workspace):
     place = copy_of(name, make_workspace)
     assert place.json("check")["problems"] == []

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from easytask_tui.cli.arguments import files_of, label_of, text_of, workspace_of
-from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
+from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.engine.explain.phrases import counted
 
 if TYPE_CHECKING:
     from easytask_tui.config.settings import Settings
     from easytask_tui.definitions.catalogue import Catalogue
+    from easytask_tui.importers.jil.importing import Import
 
 app = typer.Typer(help="Bring jobs over from elsewhere.", no_args_is_help=True)
 
@@ -67,6 +68,79 @@ def crontab(
     if refused := {each.line for each in errors_among(done.problems)}:
         tell(f"Refused {counted(len(refused), 'line')}: see above.")
         raise typer.Exit(Exit.FAILED)
+
+
+@app.command()
+def jil(
+    context: typer.Context,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="JIL, or - for standard input.")],
+    calendars: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Standard calendars, as autocal_asc exports them."),
+    ] = None,
+    globals_files: Annotated[
+        list[str] | None,
+        typer.Option("--globals", metavar="FILE", help="What `autorep -G ALL` prints, or NAME=value."),
+    ] = None,
+    active: Annotated[
+        bool, typer.Option("--active/--inactive", help="Switch them on at once. By default they are off.")
+    ] = False,
+    dry_run: DryRun = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Write AutoSys's jobs into new files under jobs/, and say for each how well it carried over."""
+    from easytask_tui.config.validation.problems import errors_among, in_order
+    from easytask_tui.importers.jil.estate import Estate
+    from easytask_tui.importers.jil.importing import plan
+    from easytask_tui.importers.writing import write
+
+    workspace, (catalogue, settings) = workspace_of(context), _in_use(context)
+    estate = Estate()
+    for read, names in (
+        (estate.read, [*files, *(calendars or ())]),
+        (estate.read_globals, globals_files or []),
+    ):
+        for file in dict.fromkeys(names):
+            read(label_of(file), text_of(file, errors="surrogateescape"))
+    done = plan(estate, workspace, settings, catalogue, active=active)
+    if not dry_run:
+        write(workspace, done.files, done.edits)
+    for problem in in_order(estate.problems):
+        tell(problem.labelled)
+    _report(done, output)
+    if done.files:
+        written = counted(len(done.files), "file") + "".join(
+            f", and added to {each.name}" for each in done.edits
+        )
+        then = "Stop them in AutoSys before you load them" if active else "They are inactive. Load them"
+        tell(
+            f"Would have written {written}."
+            if dry_run
+            else f"Wrote {written}. {then} with `easytask events refresh-graph`."
+        )
+    else:
+        tell("Nothing was written." if done.jobs else "There is no job in these files.")
+    if errors_among(estate.problems) or not done.jobs:
+        raise typer.Exit(Exit.FAILED)
+
+
+def _report(done: "Import", output: Format) -> None:
+    from easytask_tui.importers.report import Match
+
+    counts = {match.value: sum(job["class"] == match for job in done.jobs) for match in Match}
+    if output is not Format.TABLE:
+        files = [each.name for each in done.files] + [each.name for each in done.edits]
+        print_data({"jobs": done.jobs, "counts": counts, "files": files, "needs": done.needs}, output)
+        return
+    print_records(
+        [job | {"notes": " ".join(job["notes"])} for job in done.jobs],
+        output,
+        ["name", "type", "class", "notes"],
+    )
+    print("\n" + ", ".join(f"{name}: {count:,}" for name, count in counts.items()))
+    for kind, names in done.needs.items():
+        if names:
+            print(lines_of(f"{kind.capitalize()} that must exist: {', '.join(names)}"))
 
 
 def _in_use(context: typer.Context) -> tuple["Catalogue", "Settings"]:

@@ -1,0 +1,1 @@
+"""From AutoSys's JIL to definitions."""

@@ -1,0 +1,45 @@
+"""The words of JIL."""
+
+SUBCOMMAND = (
+    r"(?:insert|update|delete|override|rename)_"
+    r"(?:job|box|machine|resource|global|xinst|monbro|blob|glob|job_type|connectionprofile)"
+    r"|(?:ext_|extended_)?calendar|cycle"
+)
+TIMES = (
+    *("days_of_week", "run_calendar", "exclude_calendar", "start_times", "start_mins", "run_window"),
+    *("must_start_times", "must_complete_times", "timezone"),
+)
+CARRIED = (
+    *TIMES,
+    *("job_type", "box_name", "command", "machine", "owner", "condition", "date_conditions", "description"),
+    *("std_in_file", "std_out_file", "std_err_file", "profile", "envvars", "application", "group", "status"),
+    *("n_retrys", "term_run_time", "max_run_alarm", "min_run_alarm", "alarm_if_fail", "alarm_if_terminated"),
+    *("max_exit_success", "success_codes", "fail_codes", "box_success", "box_failure", "job_terminator"),
+    *("resources", "job_load", "priority", "auto_hold", "avg_runtime"),
+    *("watch_file", "watch_file_min_size", "watch_interval", "watch_file_type", "watch_no_change"),
+    *("watch_file_change_type", "watch_file_change_value"),
+)
+# With any value but "off", a job with one of these differs, in this way.
+LEFT_OUT = {
+    "permission": "the workspace's roles say who may do what",
+    "box_terminator": "the rest of its box goes on when it fails",
+    "auto_delete": "the job stays defined",
+    "heartbeat_interval": "no heartbeat is expected",
+    "job_class": "there are no job classes",
+    **dict.fromkeys(
+        (
+            *("send_notification", "notification_id", "notification_msg", "notification_emailaddress"),
+            *("notification_alarm_types", "notification_template", "notification_emailaddress_on_failure"),
+            *("service_desk", "svcdesk_desc", "svcdesk_pri", "svcdesk_imp", "svcdesk_sev", "svcdesk_attr"),
+        ),
+        'give it an "alert" to tell someone',
+    ),
+}
+# And one with any of these needs a hand.
+OBSTACLES = (
+    *("chk_files", "ulimit", "shell", "interactive", "elevated", "continuous", "blob_input", "blob_file"),
+    *("watch_file_recursive", "watch_file_owner", "watch_file_groupname"),
+)
+OF_JOBS = frozenset((*CARRIED, *LEFT_OUT, *OBSTACLES))
+# Their values may go on in the next line.
+LISTS = frozenset((*TIMES, "condition", "box_success", "box_failure", "resources", "description"))

@@ -1,0 +1,256 @@
+"""A top box becomes a group, an inner box a section, and any other top job a single task."""
+
+from dataclasses import dataclass, field
+
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.wording import nearest, quoted
+from easytask_tui.definitions.catalogue import Catalogue, Document
+from easytask_tui.definitions.expression import And, Expression, InState, Not, show
+from easytask_tui.definitions.states import State
+from easytask_tui.importers.jil import attributes
+from easytask_tui.importers.jil.commands import task_fields
+from easytask_tui.importers.jil.jobs import JilJob
+from easytask_tui.importers.jil.links import Links, joined
+from easytask_tui.importers.jil.lookback import Lookbacks
+from easytask_tui.importers.jil.needs import Needs
+from easytask_tui.importers.jil.pools import Pools
+from easytask_tui.importers.jil.times import DAY, EVERY_DAY, clock, deadlines, mask, timing_of
+from easytask_tui.importers.naming import FreeNames, valid_name
+
+_MINUTES = {"term_run_time": "max_run_time", "max_run_alarm": "warn_after", "min_run_alarm": "warn_under"}
+
+
+@dataclass(eq=False)
+class Definition:
+    job: JilJob  # what it stands for, or serves
+    fields: Document
+    members: list["Definition"] = field(default_factory=list)
+
+
+class Converter:
+    def __init__(self, needs: Needs, settings: Settings, existing: Catalogue) -> None:
+        jobs = self._jobs = needs.estate.jobs
+        self._needs, self._zone = needs, settings.zone
+        self._day_starts = "00:00" if settings.day_starts != Settings().day_starts else None
+        self._names = FreeNames(name for name in jobs if valid_name(name) == name)
+        for job in jobs.values():
+            job.new_name = job.name
+            if valid_name(job.name) != job.name:
+                job.new_name = self._names.take(valid_name(job.name))
+                job.differs(f"It is called {job.new_name}, since {quoted(job.name)} is not a name here.")
+        self._pools = Pools(needs)
+        for job in jobs.values():
+            job.outcome.name = f"{job.top.new_name}/{job.new_name}" if job.box else job.new_name
+            _judge_attributes(job)
+            self._pools.add(job)
+        self._timings = {job: timing_of(job, needs) for job in jobs.values()}
+        self._links = Links(jobs, self._timings, self._pools, existing)
+        self._waits = {job: self._links.waits_of(job) for job in jobs.values()}
+        self._lookbacks = Lookbacks(self._timings, self._waits, settings.zone)
+
+    def definitions(self) -> list[Definition]:
+        tops = [self._top(job) for job in self._jobs.values() if not job.box]
+        groups, ended = {each.job: each for each in tops}, set[JilJob]()
+        while boxes := self._links.ends - ended:  # one may name another that is inside it
+            for box in sorted(boxes, key=lambda each: each.name):
+                fields = {"name": box.new_name, "section": box.new_name, "cmd": "true"}
+                fields["dependency"] = show(self._links.success_of(box, box))
+                groups[box.top].members.append(Definition(box, fields))
+            ended |= boxes
+        return tops
+
+    def _top(self, top: JilJob) -> Definition:
+        timing, waits = self._timings[top], self._waits[top]
+        upstreams = [
+            each for job in top.family if job.box or timing.starts for each in self._waits[job].upstreams
+        ]
+        lookback = self._lookbacks.of(top, upstreams)
+        is_gated = bool(timing.starts and waits.outside)
+        as_dependency = is_gated and top.is_box and waits.only_groups
+        schedule = {
+            **(timing.trigger() if timing.starts else {"after": _all(waits.outside)}),
+            "day_of_week": mask(timing.weekdays),
+            "run_calendar": timing.run_calendar,
+            "calendar": timing.exclude_calendar,
+            "timezone": timing.zone,
+            "day_starts": self._day_starts,
+            "dependency": _all(waits.outside) if as_dependency else None,
+            "lookback": lookback,
+        }
+        if not timing.starts and not waits.outside and timing.limits_days:
+            top.needs_hand("It has days to run on, and neither a start time nor a condition.")
+        gate = waits.outside if is_gated and not as_dependency else []
+        # Only a group has a lookback, and only a member can be held back, or wait twice.
+        is_held_back = (
+            timing.window_opens is not None or top.flag("auto_hold") or (gate and top.kind != "CMD")
+        )
+        if not (top.is_box or lookback or is_held_back):
+            fields = self._described(top) | schedule | {"wait_for": _all(gate)} | self._task(top)
+            return Definition(top, _given(fields))
+        fields = self._described(top) | schedule
+        if top.is_box:
+            fields |= self._limits(top) | {"success_when": self._success_when(top)}
+        for box in (each for each in top.family[1:] if each.is_box):
+            self._judge_inner_box(box)
+        return Definition(
+            top, _given(fields), [each for job in top.tasks for each in self._member(job, gate)]
+        )
+
+    def _member(self, job: JilJob, gate: list[Expression]) -> list[Definition]:
+        inside, outside = list[Expression](), list[Expression]()
+        follows = set[JilJob]()
+        for each in (job, *job.boxes):
+            if each in follows:  # it comes after a job that has waited for this box's condition
+                break
+            inside += self._waits[each].inside
+            outside += self._waits[each].outside if each.box else gate
+            follows |= self._waits[each].follows
+        fields = self._described(job) | {"section": job.box.new_name if job.box and job.box.box else None}
+        fields |= self._member_times(job)
+        if any(each.flag("auto_hold") for each in (job, *job.boxes) if each.box) or (
+            not job.box and job.flag("auto_hold")
+        ):
+            fields["approval"] = f"Start {job.new_name}?"
+            job.differs("For auto_hold it waits for `easytask events approve`.")
+        first = []
+        if outside and job.kind != "CMD":
+            name = self._names.take(f"{job.new_name}.condition")
+            waiting = {
+                "name": name,
+                "section": fields["section"],
+                "dependency": _all(inside),
+                "wait_for": _all(outside),
+            }
+            first.append(Definition(job, _given(waiting)))
+            inside, outside = [InState(State.SUCCESS.value, name)], []
+        fields |= {"dependency": _all(inside), "wait_for": _all(outside)} | self._task(job)
+        return [*first, Definition(job, _given(fields))]
+
+    def _member_times(self, job: JilJob) -> Document:
+        top, levels = self._timings[job.top], [self._timings[each] for each in (job, *job.boxes)][:-1]
+        weekdays = EVERY_DAY.intersection(*(each.weekdays for each in levels))
+        run_calendars = list(dict.fromkeys(filter(None, (each.run_calendar for each in levels))))
+        excluded = list(dict.fromkeys(filter(None, (each.exclude_calendar for each in levels))))
+        if len(run_calendars) > 1:
+            job.needs_hand("It and an inner box have different run calendars, and a date must be in both.")
+        opening = top.starts[0] if top.starts else 0
+        earliest = []
+        for timing in (*levels, top):
+            starts = timing.starts if timing is not top else []
+            if starts and (timing.zone or self._zone.key) != (top.zone or self._zone.key):
+                job.needs_hand("Its start time is in another time zone than its top box's.")
+            if starts and len(top.starts) > 1:
+                job.needs_hand("It has start times of its own, in a box that starts more than once a day.")
+            elif len(starts) > 1:
+                job.differs(
+                    "Of its start times it takes the first after its box starts, as it runs once in each run."
+                )
+            earliest += [min(starts, key=lambda start: (start - opening) % DAY)] if starts else []
+            earliest += [] if timing.window_opens is None else [timing.window_opens]
+        not_before = max(earliest, key=lambda start: (start - opening) % DAY, default=None)
+        if not_before is not None and not_before < opening and any(each.starts for each in levels):
+            if opening - not_before <= DAY // 2:
+                job.needs_hand(
+                    "Its start time has passed when its box starts, so AutoSys waits until the next day."
+                )
+            elif run_calendars or excluded:
+                job.needs_hand("It starts after midnight, and its calendar would be read for the day before.")
+            weekdays = frozenset((day - 1) % 7 for day in weekdays)  # its days are its box's run dates
+        if weekdays != EVERY_DAY or run_calendars or excluded:
+            job.differs("On other days than its own it is SKIPPED, and its group ends without it.")
+        return {
+            "not_before": None if not_before is None else clock(not_before),
+            "day_of_week": mask(weekdays),
+            "run_calendar": run_calendars,
+            "calendar": excluded,
+        }
+
+    def _described(self, job: JilJob) -> Document:
+        description = job["description"].encode(errors="replace").decode()
+        return {
+            "name": job.new_name,
+            "description": description,
+            "team": job["application"],
+            "instance": job["group"],
+        }
+
+    def _task(self, job: JilJob) -> Document:
+        retries, pools = job.number("n_retrys"), self._pools.taken.get(job)
+        if job.number("term_run_time"):
+            job.differs(
+                f"At its term_run_time it is FAILED, not TERMINATED{', and is retried' * bool(retries)}."
+            )
+        # AutoSys takes the lowest number first.
+        priority = -job.number("priority") if pools else None
+        fields = {"retry_attempts": retries, "pool": pools, "priority": priority}
+        return task_fields(job, self._needs) | fields | self._limits(job)
+
+    def _limits(self, job: JilJob) -> Document:
+        minutes = {new_key: f"{job.number(key)}m" for key, new_key in _MINUTES.items() if job.number(key)}
+        return minutes | deadlines(job, self._timings[job])
+
+    def _success_when(self, box: JilJob) -> str | None:
+        success, failure = (
+            self._links.override(box, key, box) if box[key] else None
+            for key in ("box_success", "box_failure")
+        )
+        if success or failure:
+            box.differs("Its box_success or box_failure is judged when nothing more can start, not at once.")
+        if box.number("n_retrys"):
+            box.differs("Its n_retrys is left out: a group is not retried, only its members.")
+        if box.flag("auto_hold"):
+            box.differs("Its auto_hold is left out: it holds a job only when the job's box starts.")
+        return _all([*filter(None, [success]), *([Not(failure)] if failure else [])])
+
+    def _judge_inner_box(self, box: JilJob) -> None:
+        if lost := [
+            key
+            for key in (*_MINUTES, "must_start_times", "must_complete_times", "n_retrys")
+            if box.is_on(key)
+        ]:
+            box.differs(f"It is a section, which has no {' or '.join(lost)}.")
+        for key in filter(box.__getitem__, ("box_success", "box_failure")):
+            self._links.override(box, key, box)
+            box.differs(f"Its {key} counts for what depends on it. The group fails if any member does.")
+
+
+def _all(parts: list[Expression]) -> str | None:
+    return show(joined(And, parts)) if parts else None
+
+
+def _given(fields: Document) -> Document:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _judge_attributes(job: JilJob) -> None:
+    for key in job.attributes:
+        if key in attributes.LEFT_OUT and job.is_on(key):
+            job.differs(f"Its {key} is left out: {attributes.LEFT_OUT[key]}.")
+        elif key in attributes.OBSTACLES and job.is_on(key):
+            job.needs_hand(f"Its {key} does not carry over.")
+        elif key not in attributes.OF_JOBS:
+            # A slip in one that decides how it runs would change that in silence.
+            if (
+                (meant := nearest(key, attributes.CARRIED))
+                and _is_slip(key, meant)
+                and not job[meant]
+                and job.is_on(key)
+            ):
+                job.needs_hand(f"The attribute {quoted(key)} is unknown. Did you mean {meant}?")
+            else:
+                job.differs(f"The attribute {quoted(key)} is unknown, and is left out.")
+    if job["alarm_if_fail"] and not job.is_on("alarm_if_fail"):
+        job.differs(
+            'Its failures are listed as problems, though alarm_if_fail is off; "alert": false silences them.'
+        )
+    status = job["status"].upper()
+    if status in ("ON_ICE", "ON_NOEXEC"):
+        job.needs_hand(
+            f"It is {status}. To let what follows go: easytask events bypass {job.outcome.name} --always"
+        )
+    elif status not in ("", "INACTIVE"):
+        job.needs_hand(f"It starts out as {quoted(status)}. Enable it by name when it should run.")
+
+
+def _is_slip(key: str, meant: str) -> bool:
+    return abs(len(key) - len(meant)) <= 2 and len(set(key) ^ set(meant)) <= 3

@@ -1,0 +1,144 @@
+"""What a set of JIL files defines, once their statements are applied in order."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from easytask_tui.config.validation.limits import MAX_CALENDAR_ROWS, MAX_NESTING
+from easytask_tui.config.validation.problems import Problem, error, with_remedy
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.importers.jil.jobs import JilJob
+from easytask_tui.importers.jil.syntax import Statement, read_statements, unquoted
+from easytask_tui.importers.report import Outcome
+
+_DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})(?:\s+(\d\d?):(\d\d)(?::\d\d)?)?")
+_ASSIGNMENT = re.compile(r"""(?:export\s+)?([^\s=]+)\s?=\s?(?:"(.*)"|'(.*)'|(.*))""")
+_CHANGED = re.compile(r"\d\d/\d\d/\d{4} \d\d:\d\d(:\d\d)?$")
+_HEADING = re.compile(r"#.*|Global Name\b.*|[-_\s]*")
+
+
+@dataclass
+class Estate:
+    jobs: dict[str, JilJob] = field(default_factory=dict)
+    globals: dict[str, str] = field(default_factory=dict)
+    calendars: dict[str, list[datetime]] = field(default_factory=dict)
+    extended_calendars: set[str] = field(default_factory=set)
+    machines: dict[str, dict[str, str]] = field(default_factory=dict)
+    resources: dict[str, dict[str, str]] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)  # an error is text that was not read
+
+    def read(self, file: str, text: str) -> None:
+        """JIL, or an export of calendars."""
+        for statement in read_statements(file, text, self.problems):
+            self._apply(statement)
+
+    def read_globals(self, file: str, text: str) -> None:
+        """JIL, the table of `autorep -G ALL`, or NAME=value."""
+        if re.search(r"^[ \t]*insert_global", text, re.IGNORECASE | re.MULTILINE):
+            self.read(file, text)
+            return
+        for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+            if _HEADING.fullmatch(line):
+                continue
+            if found := _ASSIGNMENT.fullmatch(line):
+                self.globals[found[1]] = found[2] or found[3] or found[4] or ""
+            elif (changed := _CHANGED.search(line)) and (cells := line[: changed.start()].split(maxsplit=1)):
+                self.globals[cells[0]] = "".join(cells[1:]).strip()
+            else:
+                remedy = "Write NAME=value, or give what `autorep -G ALL` prints."
+                self.problems.append(error(file, number, "this line is not a global", remedy))
+
+    def fill_boxes(self) -> None:
+        """From the top down, so that what is left over is in a circle or too deep."""
+        inside: dict[str, list[JilJob]] = {}
+        level = []
+        for job in self.jobs.values():
+            if (box := self.jobs.get(job["box_name"])) and box.is_box:
+                inside.setdefault(box.name, []).append(job)
+                continue
+            level.append(job)
+            if job["box_name"]:
+                job.needs_hand(f"Its box, {quoted(job['box_name'])}, is not a box in these files.")
+        for _ in range(MAX_NESTING):
+            for box in level:
+                box.children = inside.pop(box.name, [])
+                for job in box.children:
+                    job.box = box
+            level = [job for box in level for job in box.children]
+        for job in (job for jobs in inside.values() for job in jobs):
+            job.needs_hand(f"Its boxes are inside each other, or more than {MAX_NESTING} deep.")
+
+    def _apply(self, statement: Statement) -> None:
+        name, values = statement.name, {key: unquoted(value) for key, value in statement.attributes}
+        match statement.subcommand:
+            case _ if not name:
+                self.problems.append(
+                    error(*statement.source, f"{statement.subcommand} has no name", "Add one.")
+                )
+            case "insert_job" | "update_job" | "override_job" | "rename_job":
+                self._take_job(statement)
+            case "delete_job" | "delete_box":
+                if self.jobs.pop(name, None):
+                    self._note(
+                        statement, f"{quoted(name)} is deleted here, so its definition above is left out"
+                    )
+                else:
+                    self._note(statement, f"{statement.subcommand} is passed over: an import deletes nothing")
+            case "insert_global" | "update_global":
+                self.globals[name] = values.get("value", "")
+            case "insert_machine" | "update_machine":
+                self.machines.setdefault(name, {}).update(values)
+            case "insert_resource" | "update_resource":
+                self.resources.setdefault(name, {}).update(values)
+            case "calendar":
+                self._take_calendar(statement)
+            case "extended_calendar" | "ext_calendar":
+                self.extended_calendars.add(name)
+            case _:
+                self._note(statement, f"{statement.subcommand} {quoted(name)} does not carry over")
+
+    def _note(self, statement: Statement, fault: str) -> None:
+        self.problems.append(
+            Problem("warning", *statement.source, with_remedy(fault, "Check that this is meant."))
+        )
+
+    def _take_job(self, statement: Statement) -> None:
+        is_new = statement.name not in self.jobs
+        job = self.jobs.setdefault(statement.name, JilJob(statement.name, Outcome(statement.source)))
+        job.lines += statement.lines
+        place = "{}:{}".format(*statement.source)
+        given: dict[str, str] = {}
+        for key, value in statement.attributes:
+            if key == "envvars" and key in given:
+                value = f"{given[key]}, {value}"
+            elif given.get(key, value) != value:
+                job.differs(f"It gives {key} more than once; the last is used.")
+            given[key] = value
+        for text in statement.stray[:1]:
+            job.needs_hand(f"Line {text.line}, {quoted(text)}, is not an attribute.")
+        if statement.subcommand == ("insert_job" if is_new else "update_job"):
+            job.attributes |= given
+        elif is_new:
+            job.attributes = given
+            job.needs_hand(
+                f"These files have its {statement.subcommand} and no insert_job, so only a part is known."
+            )
+        elif given != job.attributes:
+            job.needs_hand(f"Another {statement.subcommand} for it, at {place}, is not applied.")
+
+    def _take_calendar(self, statement: Statement) -> None:
+        dates: list[datetime] = []
+        for row in statement.stray:
+            try:
+                if not (found := _DATE.fullmatch(row.strip())) or len(dates) == MAX_CALENDAR_ROWS:
+                    raise ValueError
+                month, day, year, hour, minute = (int(each or 0) for each in found.groups())
+                dates.append(datetime(year, month, day, hour, minute))  # noqa: DTZ001
+                if not 1900 <= year < 3000:
+                    raise ValueError
+            except ValueError:
+                fault = f"the calendar {quoted(statement.name)} is not read, because of {quoted(row)}"
+                remedy = f"A row is MM/DD/YYYY, with an optional HH:MM. There may be {MAX_CALENDAR_ROWS:,}."
+                self.problems.append(error(statement.source.file, row.line, fault, remedy))
+                return
+        self.calendars[statement.name] = dates

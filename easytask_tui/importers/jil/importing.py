@@ -1,0 +1,117 @@
+"""From an estate to the files that load, and the report. One bad job never stops the rest."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.problems import InvalidDefinitions
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.catalogue import Catalogue, Source
+from easytask_tui.definitions.editing.saving import Rewrite
+from easytask_tui.definitions.loader import load_documents
+from easytask_tui.importers.jil.commands import NOT_CARRIED
+from easytask_tui.importers.jil.converting import Converter, Definition
+from easytask_tui.importers.jil.estate import Estate
+from easytask_tui.importers.jil.needs import KINDS, Needs
+from easytask_tui.importers.jil.yaml_text import yaml_of
+from easytask_tui.importers.settings_text import additions
+from easytask_tui.importers.writing import Folder, NewFile
+
+_NEW = "(imported)"  # the file of what is being checked, whose line is its place in a list
+_CAREFUL_ROUNDS = 5  # taking out one fault may bring another to light, as with cycles
+_UNUSABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass
+class Import:
+    jobs: list[dict[str, Any]]
+    needs: dict[str, list[str]]
+    files: list[NewFile]
+    edits: list[Rewrite]
+
+
+def plan(
+    estate: Estate, workspace: Workspace, settings: Settings, existing: Catalogue, *, active: bool
+) -> Import:
+    estate.fill_boxes()
+    needs = Needs(estate, settings, existing.calendars)
+    tops = []
+    for top in Converter(needs, settings, existing).definitions():
+        if there := existing.jobs.get(top.job.new_name):
+            for job in top.job.family:
+                job.needs_hand(
+                    f"It is not written, since {there.name} is already defined in {there.source.file}."
+                )
+        else:
+            tops.append(top)
+    with_pools = settings.model_copy(update={"pools": {**settings.pools, **needs.pools}})
+    _make_loadable(tops, with_pools, existing, needs)
+    by_file: defaultdict[tuple[str, bool], list[Definition]] = defaultdict(list)
+    for top in tops:
+        _switch(top, active)
+        stem = top.job.new_name if top.job.is_box else PurePath(top.job.outcome.source.file).stem.strip("()")
+        by_file[stem, top.job.is_box].append(top)
+    folder = Folder(workspace, "jobs")
+    files = [NewFile(folder.new(stem, ".yaml"), yaml_of(each)) for (stem, _), each in by_file.items()]
+    return Import(
+        jobs=[{"job": job.name, "type": job.kind, **job.outcome.record()} for job in estate.jobs.values()],
+        needs={kind: sorted(needs.listed[kind]) for kind in KINDS},
+        files=needs.files + files if files else [],
+        edits=additions(workspace, {"env": needs.env, "pools": needs.pools}) if files else [],
+    )
+
+
+def _make_loadable(tops: list[Definition], settings: Settings, existing: Catalogue, needs: Needs) -> None:
+    """What `check` would refuse needs a hand, and keeps no more than its name and its command."""
+    everything = [each for top in tops for each in (top, *top.members)]
+    sources = {each: Source(_NEW, line) for line, each in enumerate(everything, 1)}
+    groups = {each for each in tops if each.job.is_box or each.members}
+    for round_number in range(_CAREFUL_ROUNDS + 2):
+        documents = [(job.source, job.document) for job in existing.jobs.values()]
+        for top in tops:  # members apart from their group, so that each fault has its own place
+            documents.append((sources[top], top.fields))
+            documents += [
+                (sources[each], each.fields | {"task_group": top.job.new_name}) for each in top.members
+            ]
+        errors = load_documents(documents, settings, calendars=needs.calendars).errors
+        if not errors:
+            return
+        faults = [
+            (everything[each.line - 1], each.message) for each in errors if each.file == _NEW and each.line
+        ]
+        if round_number >= _CAREFUL_ROUNDS:
+            blamed = {each.job.top for each, _ in faults}
+            faults += [
+                (each, "its box has too many faults.") for each in everything if each.job.top in blamed
+            ]
+        for definition, message in faults:
+            definition.job.needs_hand(f"It would not load: {message.splitlines()[0]}")
+            command = definition.fields.get("cmd", NOT_CARRIED)
+            is_usable = not (_UNUSABLE.search(command) or re.search(r"\$\{[A-Z]:", command))
+            kept = {} if definition in groups else {"cmd": command if is_usable else NOT_CARRIED}
+            definition.fields = {"name": definition.fields["name"], **kept}
+    raise InvalidDefinitions(errors)
+
+
+def _switch(top: Definition, active: bool) -> None:
+    """Only the group is switched off for the cut-over, so that enabling it runs all that is ready."""
+    for job in top.job.family:
+        if job.box and job.box.box and job.box.outcome.obstacles:
+            job.needs_hand(f"Its box, {job.box.name}, needs a hand.")
+    for each in (top, *top.members):
+        why = (
+            ""
+            if each is not top and each.job is top.job
+            else " ".join(dict.fromkeys(each.job.outcome.obstacles))
+        )
+        marks = {"active": False} if why or (each is top and not active) else {}
+        each.fields = {
+            "name": each.fields["name"],
+            **marks,
+            **({"needs_hand": printable(why)} if why else {}),
+            **each.fields,
+        }

@@ -1,0 +1,94 @@
+"""What the jobs need beside their definitions: globals, calendars and pools, and what must already exist."""
+
+import re
+from collections import defaultdict
+
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.calendars.folder import plain
+from easytask_tui.definitions.catalogue import CalendarData
+from easytask_tui.definitions.names import numbered
+from easytask_tui.importers.jil.estate import Estate
+from easytask_tui.importers.jil.jobs import JilJob
+from easytask_tui.importers.naming import valid_name
+from easytask_tui.importers.writing import NewFile
+from easytask_tui.schedule.calendars import Holiday
+from easytask_tui.schedule.public_holidays import built_in
+
+KINDS = ("hosts", "users", "profiles", "calendars", "globals", "variables")
+# As variables these would change every command, or be taken for a date.
+_RESERVED = re.compile(
+    "PATH|HOME|USER|LOGNAME|LANG|SHELL|IFS|ENV|TZ|PWD|TMPDIR|HOSTNAME|RANDOM|SECONDS|E?UID|(LD_|LC_|BASH|EASYTASK).*"
+    r"|(?i:(YY|MM|DD|HH|SS)_?)+|\d.*"
+)
+
+
+class Needs:
+    def __init__(self, estate: Estate, settings: Settings, calendars: CalendarData) -> None:
+        self.estate, self._settings = estate, settings
+        self.listed: defaultdict[str, set[str]] = defaultdict(set)  # by kind
+        self.env: dict[str, str] = {}  # these two are added to the settings
+        self.pools: dict[str, int] = {}
+        self.calendars = dict(calendars)
+        self.files: list[NewFile] = []
+        self._calendar_names: dict[str, str] = {}
+
+    def global_variable(self, job: JilJob, name: str) -> tuple[str, str | None]:
+        """The variable that stands for a global, and its value if that is known."""
+        variable = re.sub(r"\W", "_", name, flags=re.ASCII)
+        if variable != name or _RESERVED.fullmatch(name):
+            variable = f"GLOBAL_{variable}"
+            job.differs(f"The global {quoted(name)} is the variable {variable}.")
+        self.listed["globals"].add(name)
+        given = self.estate.globals.get(name)
+        value = self._settings.env.get(variable, self.env.get(variable, given))
+        if value is None:
+            job.needs_hand(
+                f"The global {quoted(name)} has no value: give --globals, or set {variable} under [env]."
+            )
+        elif given not in (None, value):
+            job.needs_hand(f"The global {quoted(name)} already has another value, as {variable} under [env].")
+        elif "\0" in value or re.search("[\ud800-\udfff]|\\$\\{[A-Z]:", value):
+            job.needs_hand(f"The value of the global {quoted(name)} cannot be kept under [env].")
+        elif variable not in self._settings.env:
+            self.env[variable] = value
+        return variable, value
+
+    def pool(self, wanted: str, size: int | None) -> str | None:
+        """Its name. One that the settings have keeps its size."""
+        name = valid_name(wanted)
+        if name not in self._settings.pools:
+            if not size or size > 999_999_999:
+                return None
+            self.pools.setdefault(name, size)
+        return name
+
+    def calendar(self, job: JilJob, name: str) -> str | None:
+        self.listed["calendars"].add(name)
+        if name in self.estate.calendars:
+            if name not in self._calendar_names:
+                self._calendar_names[name] = self._add_calendar(name)
+            return self._calendar_names[name]
+        if valid_name(name).lower() in map(str.lower, self.calendars):
+            return valid_name(name)
+        if name in self.estate.extended_calendars:
+            job.needs_hand(
+                f"{quoted(name)} is an extended calendar: list its dates in calendars/, or use ordinal_day."
+            )
+        else:
+            job.needs_hand(f"The dates of the calendar {quoted(name)} are not known: give --calendars.")
+        return None
+
+    def _add_calendar(self, wanted: str) -> str:
+        """Under a name of its own, since a file adds to a built-in calendar of the same name."""
+        days = sorted({moment.date() for moment in self.estate.calendars[wanted]})
+        data = plain([Holiday(day, day) for day in days])
+        known = {name.lower(): dates for name, dates in self.calendars.items()}
+        names = numbered(valid_name(wanted[:60]).lstrip("-") or "calendar")
+        name = next(each for each in names if not built_in(each) and known.get(each.lower(), data) == data)
+        if name.lower() not in known:
+            self.calendars[name] = data
+            self.files.append(
+                NewFile(f"calendars/{name}.csv", "".join(f"{row}\n" for row in ["date", *days]), 0o644)
+            )
+        return name
