@@ -1,5 +1,6 @@
 """The holidays and blackouts of an iCalendar file, with its repeats worked out."""
 
+import io
 import warnings
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta, timezone
@@ -22,14 +23,15 @@ _EXPORT_AGAIN = "Fix it, or export the calendar again."
 
 def read_ics(file: str, text: str) -> set[Holiday | Blackout]:
     spans: set[Holiday | Blackout] = set()
-    starts = [at for at, line in enumerate(text.splitlines(), 1) if line.strip().upper() == "BEGIN:VEVENT"]
+    lines = [line.rstrip() for line in io.StringIO(text.lstrip("\ufeff"), newline=None)]
+    starts = [at for at, line in enumerate(lines, 1) if line.upper() == "BEGIN:VEVENT"]
     try:
         with warnings.catch_warnings(action="ignore"):
             # As bytes, since the library would take a line of text for a path.
-            calendars = icalendar.Calendar.from_ical(text.lstrip("\ufeff").encode(), multiple=True)
+            calendars = icalendar.Calendar.from_ical("\n".join(lines).encode(), multiple=True)
             if not calendars or not text.rstrip().upper().endswith("END:VCALENDAR"):
                 raise ValueError("it does not end with END:VCALENDAR")
-            events = (event for calendar in calendars for event in calendar.walk("VEVENT"))
+            events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
             if faults := [
                 error(file, line, f"this event {fault}", _EXPORT_AGAIN)
                 for event, line in zip_longest(events, starts)
@@ -37,6 +39,7 @@ def read_ics(file: str, text: str) -> set[Holiday | Blackout]:
                 for fault in _faults(event)
             ]:
                 raise InvalidDefinitions(faults[:20])
+            _tell_apart(events)
             for query in map(recurring_ical_events.of, calendars):
                 for year in _YEARS:
                     found = query.between(date(year, 1, 1), date(year + _YEARS.step, 1, 1))
@@ -72,6 +75,15 @@ def _faults(event: Any) -> Iterator[str]:
         within_a_day = any(len(rule.get(part, ())) > 1 for part in ("BYMINUTE", "BYSECOND"))
         if within_a_day or {"MINUTELY", "SECONDLY"} & set(rule.get("FREQ", ())):
             yield "repeats more than once an hour"
+
+
+def _tell_apart(events: list[Any]) -> None:
+    """Some feeds give many events one UID. The library would take them for versions of one, and keep one."""
+    seen = set()
+    for number, event in enumerate(each for each in events if "RECURRENCE-ID" not in each):
+        if (version := (str(event.get("UID")), str(event.get("SEQUENCE", 0)))) in seen:
+            event["UID"] = f"{version[0]} {number}"
+        seen.add(version)
 
 
 def _span(event: Any) -> Holiday | Blackout:

@@ -32,6 +32,10 @@ def test_whole_days_are_holidays_with_their_repeats_and_other_files_get_a_warnin
     assert [(each.severity, each.file) for each in loaded.problems] == [("warning", "calendars/plant.xlsx")]
 
 
+def test_events_that_share_a_uid_are_all_kept():
+    assert len(read_ics("x", ics("DTSTART:20270101", "DTSTART:20270102").replace("UID:1", "UID:0"))) == 2
+
+
 def test_a_repeating_blackout_keeps_its_local_time_when_the_clocks_change():
     text = ics("DTSTART;TZID=Europe/London:20270321T220000\nDURATION:PT1H\nRRULE:FREQ=WEEKLY;COUNT=2")
     assert plain(read_ics("x", text))["blackouts"] == [
