@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import PurePath
 
 from easytask_tui.config.settings import Settings
@@ -52,11 +53,21 @@ class PartialRefresh:
         calendars_before, all_fresh = calendar_names(drafts), list[Draft]()
         wanted = dict.fromkeys(names)
         try:
-            for name in wanted:
-                if name.rpartition("/")[0] not in wanted:  # a group brings its members
-                    fresh = files.definitions_of(name, catalogue)
-                    drafts = _replaced(drafts, name, fresh, files.drafts, problems)
-                    all_fresh += fresh
+            # A group brings its members.
+            fresh = {
+                name: files.definitions_of(name, catalogue)
+                for name in wanted
+                if name.rpartition("/")[0] not in wanted
+            }
+            by_job = _by_job(drafts)
+            for name, found in fresh.items():  # each within its own job, since there may be thousands
+                if (job := name.partition("/")[0]) in by_job:
+                    by_job[job] = _replaced(by_job[job], name, found, files.drafts, problems)
+            drafts = list(chain.from_iterable(by_job.values()))
+            for name, found in fresh.items():
+                all_fresh += found
+                if name.partition("/")[0] not in by_job:
+                    drafts = _replaced(drafts, name, found, files.drafts, problems)
         except InvalidDefinitions as refusal:
             return Loaded(None, refusal.problems, 0, 0), names
 
@@ -100,6 +111,7 @@ class _OnDisk:
     def __init__(self, reading: Reading) -> None:
         self.drafts, self._faults = reading.drafts, reading.file_problems
         Directory(self.drafts, (), problems=[])  # puts each member in its group
+        self._by_job = _by_job(self.drafts)
 
     def resolve(self, targets: Iterable[str], catalogue: Catalogue) -> list[str]:
         ids = {_full_name(draft): draft.id for draft in self.drafts if draft.name and not _is_stray(draft)}
@@ -113,8 +125,9 @@ class _OnDisk:
             raise UnknownName(f"{unknown} Some files cannot be read:\n{self._faults[0]}") from None
 
     def definitions_of(self, name: str, catalogue: Catalogue) -> list[Draft]:
-        found = [draft for draft in self.drafts if _is_within(draft, name)]
-        loaded = {*catalogue.jobs, *(task.full_name for task in catalogue.tasks())}
+        job = catalogue.jobs.get(job_name := name.partition("/")[0])
+        found = [draft for draft in self._by_job.get(job_name, ()) if _is_within(draft, name)]
+        loaded = {job.name, *(task.full_name for task in job.tasks.values())} if job else set()
         missing = {each for each in loaded if name in (each, each.partition("/")[0])}
         missing -= set(map(_full_name, found))
         if missing and self._faults:
@@ -132,6 +145,13 @@ class _OnDisk:
         paths = {PurePath(draft.source.file) for draft in drafts}
         places = paths.union(*(path.parents for path in paths))
         return [fault for fault in self._faults if PurePath(fault.file) in places]
+
+
+def _by_job(drafts: Iterable[Draft]) -> dict[str, list[Draft]]:
+    by_job: dict[str, list[Draft]] = {}
+    for draft in drafts:
+        by_job.setdefault(_full_name(draft).partition("/")[0], []).append(draft)
+    return by_job
 
 
 def _loaded_drafts(catalogue: Catalogue, problems: list[Problem]) -> list[Draft]:
