@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.support.cluster import PASSWORD, on, output_of
+from tests.support.cluster import PASSWORD, on, output_of, problems_of
+from tests.support.machine import mounted
 from tests.support.serving import send
 from tests.support.waiting import PATIENCE, until
 from tests.support.workspaces import gated, is_running
@@ -127,3 +128,23 @@ def test_a_secret_is_read_and_masked_on_the_worker_and_its_log_keeps_its_order(
     place.wait_for("x", "SUCCESS")
     assert easytask(place, "logs", "x").out == "err | ***\n11\n"
     place.wait_for("url", "REJECTED")
+
+
+def test_the_copy_of_a_large_output_waits_at_the_schedulers_reserve(
+    make_workspace, broker, worker, easytask, tmp_path
+):
+    worker.start()
+    with mounted(tmp_path / "disk", "mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs") as disk:
+        big = on("db", "big", "seq -f %0999g 25000")
+        place = make_workspace(big, settings=f'broker = "{broker.url}"', root=disk / "work")
+        place.serve()
+        send(place, "FORCE_RUN_TASK", "big")
+        (problem,) = until(lambda: problems_of(place, "disk"))
+        assert "delete-logs" in problem.summary and place.state("big") == "RUNNING"
+        before = output_of(place, "big")
+        easytask(place, "delete-logs", place.row("big").run_id)
+        place.wait_for("big", "SUCCESS")
+        assert (before + output_of(place, "big").partition("\n")[2]).split() == [
+            f"{n:0999}" for n in range(1, 25001)
+        ]
+        place.clear_away()

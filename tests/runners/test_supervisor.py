@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending
-from easytask_tui.runners import processes
+from easytask_tui.runners import dispatch, processes
 from easytask_tui.runners.runner import Found, StoredAttempt
 from tests.support.waiting import eventually
 
@@ -103,6 +103,15 @@ async def test_a_suspended_command_is_woken_to_end(host):
     await eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
     host.runner.stop(attempt.key)
     assert (await attempt.ended()).exit_code == 5
+
+
+async def test_a_timeout_kills_in_a_python_without_pidfds(host, monkeypatch):
+    monkeypatch.setattr(
+        dispatch, "_PROGRAM", f"import os; vars(os).pop('pidfd_open', 0); {dispatch._PROGRAM}"
+    )
+    host.restart(kill_grace=0.1)
+    attempt = await host.run("trap '' TERM; setsid sleep 600 & sleep 600", max_run_time=0.3)
+    assert (attempt.end.how, host.processes()) == (Ending.TIMED_OUT, [])
 
 
 async def test_a_timeout_holds_while_no_scheduler_runs(host):

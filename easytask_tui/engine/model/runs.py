@@ -104,9 +104,8 @@ class TaskRun:
     started_at: Instant | None = None
     finished_at: Instant | None = None
     values: dict[str, str] = field(default_factory=dict)
-    unmasked: dict[str, str] | None = (
-        None  # the values that hold secrets: only for later tasks, never to show
-    )
+    # The values that hold secrets: only for later tasks, and never to show.
+    unmasked: dict[str, str] | None = None
     ignored: bool = False  # FAILED, and counted as a success
     has_waited: bool = False  # its `wait_for` is behind it, so that its next attempt is its command
     # The successes that it last started on: members by name, and what a sensor saw as `job/member` or `job/`.

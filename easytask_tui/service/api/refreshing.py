@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
+from easytask_tui.config.sensitive import shown_definition
 from easytask_tui.config.settings import SETTING_NAMES, Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
@@ -170,7 +171,9 @@ def setting_details(old: Settings, new: Settings) -> list[str]:
     lines = zone_change(old, new)
     for name in changed_settings(old, new):
         lines.append(f"setting {name} changes")
-        before, after = (json.dumps(each.model_dump(mode="json")[name]) for each in (old, new))
+        before, after = (
+            json.dumps(shown_definition(each.model_dump(mode="json"))[name]) for each in (old, new)
+        )
         if before != after:
             lines += (
                 f"{sign} {name}: {text[:_WIDEST_VALUE]}" for sign, text in (("-", before), ("+", after))

@@ -1,6 +1,8 @@
 import pytest
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.differences import compare
+from easytask_tui.service.api.refreshing import setting_details
 
 
 def with_fields(**fields):
@@ -36,3 +38,6 @@ def test_a_changed_password_is_a_difference_that_shows_neither(load):
     old, new = (load(with_fields(env={"DB_PASSWORD": each})).catalogue for each in ("hunter22", "hunter33"))
     told = "\n".join(compare(old, new).details())
     assert 'env.DB_PASSWORD: "***"' in told and "hunter" not in told
+    old, new = (Settings(env={"DB_PASSWORD": each, "SITE": each[-2:]}) for each in ("hunter22", "hunter33"))
+    told = "\n".join(setting_details(old, new))
+    assert '"SITE": "33"' in told and "hunter" not in told
