@@ -42,6 +42,8 @@ def test_a_sample_keeps_its_promises(name, make_workspace):
             place.cli(*command.split())
         for each in outcomes:
             comes_true(place, each)
+    if name == "drop-folder":
+        assert place.cli("scheduler", "task-run-logs", "load[eu]").stdout == "connecting with ***\n"
 
 
 def comes_true(place, outcome):
@@ -52,7 +54,7 @@ def comes_true(place, outcome):
             lambda: (place.root / name).exists() and (place.root / name).read_text().strip() == text, outcome
         )
     else:
-        place.wait_for(*outcome.split())
+        place.wait_for(*outcome.rsplit(" ", 1))
 
 
 def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_mended(make_workspace):

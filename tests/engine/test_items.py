@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
@@ -245,3 +245,12 @@ def test_a_simulation_takes_the_list_from_its_assumptions(play):
         "FAILED",
         "BLOCKED",
     ]
+
+
+def test_a_groups_time_limit_stops_its_items(play):
+    run = play(pipeline({"max_run_time": "1h"}, max_parallel=1)).force()
+    run.exits("list", parts="eu us")
+    run.until("09:01")
+    run.dies("load[eu]")
+    assert run.launched() == ["list", "load[eu]"] and run.state("job") in BAD
+    assert run.state("load[us]") in BAD

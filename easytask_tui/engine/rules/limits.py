@@ -2,6 +2,7 @@
 
 from sys import maxsize
 
+from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.holds import Hold
@@ -25,11 +26,9 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
     limits += [Limit((Resource.HOLD, hold.scope), 0) for hold in holds_on(board, task)]
     definition = job.definition_of(task)
-    if (
-        definition.wait_for
-        or not definition.has_work
-        or (definition.for_each is not None and task.item is None)
-    ):
+    # An attempt that is running keeps its slots, though a refresh has given its task items since.
+    starts_items = definition.for_each is not None and task.item is None and task.state not in LIVE
+    if definition.wait_for or not definition.has_work or starts_items:
         return limits
     # Each host has slots of its own, so that one that is away or slow holds up no other.
     host = policy.host_for(definition.run_on_host)
