@@ -33,7 +33,7 @@ from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import ATTEMPT, RUN
 
-KEEP = 30  # seconds, so that pruning is at work throughout
+KEEP = 30  # seconds, so that pruning runs throughout
 LONGEST_LIFE = 1.2
 BETWEEN_EVENTS = 0.1
 # Open files and the store follow the load, so they have more room. A leak would dwarf it.

@@ -10,7 +10,7 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.events import Verb
 
 STEADY = [f"steady-{number}" for number in range(4)]  # no event touches them, so each run must be whole
-STIRRED = [f"stirred-{number}" for number in range(2)]  # any event may
+DISTURBED = [f"disturbed-{number}" for number in range(2)]  # any event may
 LEADER, FOLLOWER = "leader", "follower"  # the second depends on the first
 TICK = "tick"  # every trigger must run, however late
 FORCED = "forced"  # once for each accepted event
@@ -53,7 +53,7 @@ def read_trace(folder: Path) -> list[Line]:
 
 def random_events(rng: random.Random) -> list[tuple[Verb, list[str], dict[str, Any]]]:
     """A few, which leave nothing held."""
-    roll, group = rng.random(), rng.choice(STIRRED)
+    roll, group = rng.random(), rng.choice(DISTURBED)
     target = [rng.choice([group, f"{group}/{rng.choice(MEMBERS)}"])]
     verb = rng.choice(_ON_A_RUN)
     options = {
@@ -86,7 +86,7 @@ class Jobs:
     def __init__(self, rng: random.Random) -> None:
         self._needs = {
             group: {name: rng.sample(MEMBERS[:place], min(place, 2)) for place, name in enumerate(MEMBERS)}
-            for group in (*STEADY, *STIRRED)
+            for group in (*STEADY, *DISTURBED)
         }
 
     def documents(self, *, scheduled: bool) -> list[dict[str, Any]]:

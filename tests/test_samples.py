@@ -57,7 +57,7 @@ def comes_true(place, outcome):
         place.wait_for(*outcome.rsplit(" ", 1))
 
 
-def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_mended(make_workspace):
+def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_repaired(make_workspace):
     place = copy_of("demo", make_workspace)
     place.serve()
     demo.set_off(place.workspace)

@@ -44,7 +44,7 @@ app = typer.Typer(cls=WithFilter, help="Send events to the scheduler, and list t
 _STARTING = (Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL)
 _REFRESHING = (Verb.REFRESH_TASK_DEFINITION, Verb.REFRESH_TASK_GROUP_DEFINITION)
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would set off, and send nothing.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would start, and send nothing.")]
 RunTargets = Annotated[
     list[str] | None, naming("TARGET...", "Names or ids of groups or tasks. With --run, none is needed.")
 ]

@@ -26,7 +26,7 @@ def show(lines: Sequence[TimetableLine], zone: tzinfo, output: Format) -> None:
         counts = ", ".join(f"{count:,} {state}" for state, count in results.most_common())
         tell(f"\nRuns: {counts}. Times are in {zone}.")
     if any(isinstance(line.cause, NoValue) for line in lines):
-        tell("A branch hangs on a value. Suppose one with: easytask simulate --value NAME.KEY=TEXT")
+        tell("A branch depends on a value. Suppose one with: easytask simulate --value NAME.KEY=TEXT")
 
 
 def _record(line: TimetableLine) -> dict[str, Any]:

@@ -46,7 +46,7 @@ MEANINGS = {
     State.UNFREEZE: "Released, and not triggered since.",
     State.PASSIVE: "Disabled.",
     State.SKIPPED: "It had no reason to run.",
-    State.BLOCKED: "It needs the success of something that ended badly.",
+    State.BLOCKED: "It needs the success of something that failed or was not done.",
 }
 
 # None is "not yet known".

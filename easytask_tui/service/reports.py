@@ -51,7 +51,7 @@ def metrics(
             "How many problems of each kind are open.",
             [(f'{{kind="{kind}"}}', problems[kind]) for kind in sorted(problems)],
         ),
-        _gauge("holds", "Holds in force.", [("", holds)]),
+        _gauge("holds", "Active holds.", [("", holds)]),
         *(
             _gauge(
                 f"{kind}s",

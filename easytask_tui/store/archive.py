@@ -35,7 +35,7 @@ from easytask_tui.store.tables import (
     TASK_RUN,
 )
 
-_AT_WORK = (
+_UNFINISHED = (
     select(RUN.c.id).where(RUN.c.phase.in_([Phase.WAITING, Phase.WORKING])),
     select(TASK_RUN.c.run_id).where(text(IS_LIVE)),
 )
@@ -68,7 +68,7 @@ class Archive:
     def snapshot(self, around: Collection[str] | None = None) -> Snapshot:
         """Enough to carry on: every run that is open, current or on screen.
 
-        `around` keeps it to some jobs, those at work, and whatever any of them is linked to.
+        `around` keeps it to some jobs, those that are running, and whatever any of them is linked to.
         """
         with self._reader.snapshot() as connection:
             names = None if around is None else _linked(connection, around)
@@ -76,7 +76,7 @@ class Archive:
             rows = true() if names is None else ROW.c.job.in_(names)
             shown = select(TASK_RUN.c.run_id).join(ROW, ROW.c.run_id == TASK_RUN.c.id).where(rows)
             latest = select(JOB.c.latest_run_id).where(jobs)
-            wanted = RUN.c.id.in_(union(*_AT_WORK, shown, latest, _LAST_MISSED.where(jobs)))
+            wanted = RUN.c.id.in_(union(*_UNFINISHED, shown, latest, _LAST_MISSED.where(jobs)))
             self._build(connection, DEFINITION.c.version.in_(select(JOB.c.version).where(jobs)))
             runs, last_change_at = self._runs(connection, wanted), connection.scalar(_LAST_CHANGE) or 0
             return Snapshot(
@@ -230,7 +230,7 @@ def _linked(connection: Connection, some: Collection[str]) -> list[str]:
         for upstream in upstreams.split():
             neighbours[name].append(upstream)
             neighbours[upstream].append(name)
-    known = {*some, *connection.scalars(select(RUN.c.job).where(RUN.c.id.in_(union(*_AT_WORK))))}
+    known = {*some, *connection.scalars(select(RUN.c.job).where(RUN.c.id.in_(union(*_UNFINISHED))))}
     reached = list(known)
     for name in reached:
         fresh = set(neighbours[name]) - known

@@ -63,7 +63,7 @@ from easytask_tui.store.tables import (
 
 _MOST_LISTED = 10_000  # in one query
 _ROWS = select(*ROW.c[Row._fields])
-# A removed job that is still at work keeps its place, which another may have taken.
+# A removed job that is still running keeps its place, which another may have taken.
 _ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place, ROW.c.item_place)
 _POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
 ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown", "stale", "bypassed"])

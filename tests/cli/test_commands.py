@@ -59,7 +59,7 @@ def test_with_errors_a_start_keeps_the_set_that_was_loaded(make_workspace):
     place = make_workspace(single("x", cmd=counted("x")))
     place.cli("run", "x")
     place.define(single("x", cmd=None))
-    assert "stay in force" in place.cli("serve", "--detach").stderr
+    assert "stay active" in place.cli("serve", "--detach").stderr
     place.cli("run", "x")
     assert len(place.starts("x")) == 2
     assert "jobs/jobs.json" in place.json("scheduler", "health")["problems"][0]

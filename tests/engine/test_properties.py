@@ -75,8 +75,10 @@ def expected_outcome(conditions, fates):
         if expression is None or truth(expression, states):
             states[name] = fates[name]
         else:
-            mended = {each: "SUCCESS" if states[each] in BAD else states[each] for each in names(expression)}
-            states[name] = "BLOCKED" if truth(expression, mended) else "SKIPPED"
+            repaired = {
+                each: "SUCCESS" if states[each] in BAD else states[each] for each in names(expression)
+            }
+            states[name] = "BLOCKED" if truth(expression, repaired) else "SKIPPED"
     return states
 
 

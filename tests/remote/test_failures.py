@@ -130,7 +130,7 @@ def test_a_silent_workers_tasks_wait_for_it_or_for_an_operator(serve, broker, ma
 
     wait_until_unreachable(place, "patient")
     assert (place.state("patient"), place.row("g").reason) == ("RUNNING", "3 unreachable")
-    assert "never started again on a guess" in easytask(place, "why", "g").out
+    assert "not started again meanwhile" in easytask(place, "why", "g").out
     assert [each["status"] for each in easytask(place, "agents", "list", "-o", "json").json] == [
         "unreachable"
     ]

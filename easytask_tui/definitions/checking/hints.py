@@ -69,7 +69,7 @@ _OTHER_NAMES = {
     **_same(
         None, "start_date end_date", "A schedule counts from when it is loaded. For the past, use backfill."
     ),
-    **_same(None, "date_conditions", "A trigger is in force whenever it is given."),
+    **_same(None, "date_conditions", "A trigger applies whenever it is given."),
     **_same(None, "job_type", 'What has "tasks" is a group, and what has a "cmd" is a task.'),
     **_same(None, "run_window", "Give only the triggers that fall in the window."),
     **_same(None, "fail_codes", "Every exit code but 0 is a failure, unless it is listed as a success."),

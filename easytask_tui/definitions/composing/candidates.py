@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
     warning: str = ""
 
 
-class Judge:
+class CandidateChecker:
     def __init__(self, survey: Survey, draft: Draft, graph: Graph) -> None:
         """`graph` is what each of its peers needs. The draft may be one that no file has yet."""
         self._survey, self._draft = survey, draft

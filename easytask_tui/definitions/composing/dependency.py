@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.definitions.checking.drafts import Draft
-from easytask_tui.definitions.composing.candidates import Judge
+from easytask_tui.definitions.composing.candidates import CandidateChecker
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.expression import (
     TEARDOWN_RULE,
@@ -76,7 +76,7 @@ class Dependency:
         own = {key: draft.values.pop(key) for key in _KEYS if key in draft.values}
         scope = survey.scope
         graph = scope.check_group(draft.group) if draft.group else scope.check_between_groups()
-        self.judge = Judge(survey, draft, graph)
+        self.judge = CandidateChecker(survey, draft, graph)
         self.fixed: Sequence[str] = graph[draft.name or ""] if draft.group else ()  # by a flow, or as a setup
         self.is_a_rule = bool(self.fixed or "depends_on" in own)
 

@@ -24,12 +24,12 @@ _RELATIONS = {
 }
 _RULES = {  # whether it is about all of them, what follows "has", and any proviso
     "all_success": (True, "succeeded", ""),
-    "all_failed": (True, "ended badly", ""),
+    "all_failed": (True, "failed", ""),
     "all_done": (True, "ended, in any way", ""),
     "all_done_min_one_success": (True, "ended", ", none was skipped, and at least one succeeded"),
     "all_skipped": (True, "been skipped", ""),
     "one_success": (False, "succeeded", ""),
-    "one_failed": (False, "ended badly", ""),
+    "one_failed": (False, "failed", ""),
     "one_done": (False, "succeeded or failed", ""),
     "none_failed": (True, "succeeded or been skipped", ""),
     "none_failed_min_one_success": (True, "succeeded or been skipped", ", and at least one succeeded"),

@@ -12,7 +12,7 @@ from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.checking.schedules import days_of, run_days_of, schedule_of
-from easytask_tui.definitions.composing.candidates import Judge, Verdict
+from easytask_tui.definitions.composing.candidates import CandidateChecker, Verdict
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.loader import load_drafts
@@ -58,7 +58,7 @@ class Proposal:
         self._check_name()
         draft = self._load()
         self._own_days = run_days_of(draft, Calendars(survey.calendars)) if self.group else ALL_DAYS
-        self.judge = Judge(survey, draft, {})
+        self.judge = CandidateChecker(survey, draft, {})
         self.verdict = self._judge_dependency()
         self._check_after(draft)
         self.schedule, self._calendars = self._schedule_of(self.group if sort == "member" else draft)

@@ -77,10 +77,12 @@ GLOSSARY = {
     "calendar": FieldHelp(
         "Holidays and blackouts on which it does not run.", Form.LIST, ("US_HOLIDAYS", "NYSE")
     ),
-    "day_starts": FieldHelp("When the working day turns over.", examples=("12:00",)),
+    "day_starts": FieldHelp("When the working day starts.", examples=("12:00",)),
     "catchup": FieldHelp("Which missed triggers still run.", Form.BOOLEAN, ("none", "latest", "all")),
     "self_healing": FieldHelp("true lets a later success close an earlier failure.", Form.BOOLEAN),
-    "on_overlap": FieldHelp("What a trigger does if the last run is at work.", examples=("skip", "queue")),
+    "on_overlap": FieldHelp(
+        "What a trigger does if the last run is still running.", examples=("skip", "queue")
+    ),
     "must_start_by": FieldHelp("It is late if it has not started by then.", examples=("02:00", "+15m")),
     "must_finish_by": FieldHelp("It is late if it has not succeeded by then.", examples=("06:00", "+2h")),
     "warn_after": _duration("Running for longer is a problem, and stops nothing."),
@@ -121,7 +123,7 @@ GLOSSARY = {
     "defaults": FieldHelp("Task fields for the members that do not give them.", Form.OBJECT),
     "tasks": FieldHelp("Its members.", Form.LIST),
     "min_size": FieldHelp("The least size that the file must have, in bytes.", Form.NUMBER),
-    "stable_for": _duration("How long the file must lie unchanged."),
+    "stable_for": _duration("How long the file must stay unchanged."),
 }
 
 # The fields whose keys are the names of variables. A member adds to those of its group's `defaults`.

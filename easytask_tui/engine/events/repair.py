@@ -171,7 +171,7 @@ def _run_again(
 
 
 def _refuse_if_blocked_upstream(board: Board, run: Run) -> None:
-    if run.admitted or run.job.dependency is None or not (run.provisional or run.phase is Phase.WAITING):
+    if run.admitted or run.job.dependency is None or not (run.may_resume or run.phase is Phase.WAITING):
         return
     links = {name: pair(board, run, name) for name in run.job.needed}
     verdict = Condition(run.job.dependency, lambda name: seen_among(board, links, name)).verdict()

@@ -67,7 +67,7 @@ def enable(board: Board, event: Event, target: Target) -> Answer:
         skipped = [
             task
             for task in target.tasks_in(target.run)
-            if task.undone is Undone.DISABLED and not task.provisional
+            if task.undone is Undone.DISABLED and not task.may_resume
         ]
         if skipped and skipped[0].run.needs_attention:
             offer = Remedy(

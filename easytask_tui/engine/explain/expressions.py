@@ -10,7 +10,7 @@ from easytask_tui.engine.model.atoms import EndedIn, Question, fault, finding
 from easytask_tui.engine.model.conditions import Condition, Gate, Leaf
 
 _OPERANDS_SHOWN = 12
-_ENDINGS = {"succeeded": State.SUCCESS, "ended badly": State.FAILED, "was skipped": State.SKIPPED}
+_ENDINGS = {"succeeded": State.SUCCESS, "failed": State.FAILED, "was skipped": State.SKIPPED}
 
 
 class Part(NamedTuple):

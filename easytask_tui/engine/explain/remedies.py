@@ -42,13 +42,13 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         host = host_of(holds[0].scope)
         return Remedy(Verb.RELEASE, None, "lift the hold", {"host": host} if host else {"all": True})
     is_disabled = task.run.job.kind == "group" and job.why_disabled(job.definition_of(task))
-    if is_disabled and task.undone is Undone.DISABLED and not task.provisional and task.run.needs_attention:
+    if is_disabled and task.undone is Undone.DISABLED and not task.may_resume and task.run.needs_attention:
         return Remedy(Verb.BYPASS_TASK, name, "skip it, and let what follows go", on)
     if is_disabled and task.started_at is None and not task.bypassed:
         return Remedy(Verb.ENABLE_TASK, task.whole.full_name, "enable it")
     if task.stale and task.state not in BAD:
         return _for_stale(board, task.stale, name, task.id)
-    if (task.counts_as in BAD or task.undone) and not task.provisional:
+    if (task.counts_as in BAD or task.undone) and not task.may_resume:
         if task.run.origin is Origin.ALONE:
             return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True})
         return Remedy(Verb.RERUN_TASK, name, "run it again, with all that follows it", on)
@@ -73,10 +73,10 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on)
     if stale := first_cause(run):
         return _for_stale(board, stale, name, run.id)
-    if run.undone and not run.provisional:
+    if run.undone and not run.may_resume:
         return Remedy(Verb.RERUN_TASK, name, "run it now, with its own time", on)
     if run.is_record or (not run.admitted and run.job.dependency):
-        return Remedy(Verb.FORCE_RUN_TASK, name, "run it all the same", on)
+        return Remedy(Verb.FORCE_RUN_TASK, name, "run it anyway", on)
     return None
 
 

@@ -56,7 +56,7 @@ def _matters(state: State, upstream: Node) -> bool:
 
 
 def _causes_of_run(board: Board, run: Run) -> list[Node]:
-    at_the_gate = not run.admitted and (run.provisional or run.phase is Phase.WAITING)
+    at_the_gate = not run.admitted and (run.may_resume or run.phase is Phase.WAITING)
     if at_the_gate and (gate := upstreams.gate_of(board, run)):
         linked = (
             _sensed(board, run, name) if "/" in name else behind(board, run.links[name])

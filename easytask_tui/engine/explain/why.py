@@ -136,7 +136,7 @@ def _step(board: Board, node: Node) -> Step:
         bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
         facts=[*filter(None, [node.note]), *map(describe, node.warnings), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
-        remedy=(node.provisional and _remedy_upstream(lacking)) or remedy_for_run(board, node),
+        remedy=(node.may_resume and _remedy_upstream(lacking)) or remedy_for_run(board, node),
     )
 
 
@@ -202,7 +202,7 @@ def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:
                 f"{name} has no run: it is {'blocked by' if link.undone else 'waiting for'} {link.via}"
             )
         if upstream:
-            facts.append(f"it stands on the run of {upstream.job.name} of {when(upstream.local_time)}")
+            facts.append(f"it uses the run of {upstream.job.name} of {when(upstream.local_time)}")
         elif job is None or link.run_id or link.via_run_id:
             continue
         elif link.is_to_come:
@@ -227,7 +227,7 @@ def _task_facts(board: Board, task: TaskRun) -> list[str]:
         who = f"its host, {attempt.queue}" if over_ssh else f"its worker on {attempt.queue}, {attempt.worker}"
         return [
             f"{who}, is silent; the command may still be running",
-            "its result will arrive when it is back, and it is never started again on a guess",
+            "its result will arrive when it is back, and it is not started again meanwhile",
             "to settle it sooner, find out on that host what became of it, and mark its status",
         ]
     if attempt and attempt.queue and task.state is State.TRIGGER:

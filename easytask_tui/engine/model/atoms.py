@@ -45,7 +45,7 @@ def answer(question: Question, seen: Seen) -> Truth:
             return letter_truth(letter, seen.state)
         case EndedIn(_, states):
             if states == BAD and seen.undone is Undone.DISABLED:
-                return False  # disabling never sets off a failure handler
+                return False  # disabling never starts a failure handler
             return seen.state in states if seen.state in FINISHED else None
         case Compare():
             if seen.state is not State.SUCCESS or fault(question, seen):

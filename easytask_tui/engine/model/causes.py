@@ -15,7 +15,7 @@ NAMES_KEPT = 3
 class Undone(Enum):
     """Work that was due and was not done. Unlike work that was not due, it blocks what needs it."""
 
-    DISABLED = auto()  # which never sets off a failure handler
+    DISABLED = auto()  # which never starts a failure handler
     MISSED = auto()  # its trigger ran nothing, or it was kept from starting further up
     DROPPED = auto()  # its run gave way to the next, and answers no condition either way
 

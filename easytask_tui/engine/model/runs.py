@@ -162,7 +162,7 @@ class TaskRun:
         return Seen(self.counts_as, self.values, self.undone, self.ignored)
 
     @property
-    def provisional(self) -> bool:
+    def may_resume(self) -> bool:
         """Whether it finished only for want of something upstream, and resumes when that changes."""
         return self.state in FINISHED and self.wait is not None
 
@@ -181,7 +181,7 @@ class TaskRun:
 
     @property
     def has_used_its_inputs(self) -> bool:
-        return self.state is State.SUCCESS or (self.started_at is not None and not self.provisional)
+        return self.state is State.SUCCESS or (self.started_at is not None and not self.may_resume)
 
 
 _ABOUT_TO_START = ForTime | Queued | ForApproval
@@ -327,7 +327,7 @@ class Run:
         return undone_by(self.cause) if self.state in FINISHED else None
 
     @property
-    def provisional(self) -> bool:
+    def may_resume(self) -> bool:
         """Whether its dependency on other groups closed it. It resumes when that changes."""
         return self.phase is Phase.CLOSED and self.wait is not None and not self.admitted
 

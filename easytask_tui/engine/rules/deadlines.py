@@ -48,7 +48,7 @@ def watch(board: Board, run: Run, judged_until: Instant = 0) -> None:
 
 
 def watch_stored(board: Board, job: JobState, judged_until: Instant) -> None:
-    """After a restart, for the runs that ended badly and are not in memory."""
+    """After a restart, for the runs that failed and are not in memory."""
     limits = (
         each.limit for it in (job, *board.awaiting.get(job.name, ())) for each in it.definition.deadlines
     )

@@ -112,7 +112,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
         job = JobState(definition=definition, since=board.now, cursor=board.now, removed=True)
         board.jobs[definition.name] = job
     old, was_removed, was_on = job.definition, job.removed, not job.removed and not job.why_disabled()
-    changed = job.removed or job.place != place or _gist(old) != _gist(definition)
+    changed = job.removed or job.place != place or _behaviour(old) != _behaviour(definition)
     is_rescheduled = was_removed or old.schedule != definition.schedule
     owed = triggers.settle_owed(board, job) if is_rescheduled else []
     if job.adhoc:
@@ -139,7 +139,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
         board.touch_flags(job)
 
 
-def _gist(job: Job) -> object:
+def _behaviour(job: Job) -> object:
     return job.version, job.days, job.named_calendars
 
 

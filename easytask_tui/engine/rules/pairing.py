@@ -1,6 +1,6 @@
-"""Which run of an upstream group a run stands on.
+"""Which run of an upstream group a run uses.
 
-It goes by the runs that exist. The schedule is asked only about a trigger that has no run: whether that is
+It uses the runs that exist. The schedule is asked only about a trigger that has no run: whether that is
 still to come, was not due, or was due and not done.
 """
 

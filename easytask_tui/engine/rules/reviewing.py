@@ -215,7 +215,7 @@ def _fix(board: Board, node: Run | TaskRun, name: str) -> None:
 
 
 def _report_those_left_blocked(board: Board, repair: Run) -> None:
-    """Their cause is fixed, and they have not resumed, as after a backfill that sets off no other group."""
+    """Their cause is fixed, and they have not resumed, as after a backfill that opens no other group."""
     for replaced in board.history.find(Search(repair.job.name, due=(repair.due_at, repair.due_at))):
         for run in _blocked_by(board, replaced.id):
             problems.report(board, ProblemKind.BLOCKED, run, run.cause, alerts=False)

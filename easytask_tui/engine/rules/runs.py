@@ -260,7 +260,7 @@ def _failure(run: Run) -> MembersFailed | None:
     return MembersFailed(tuple(findings), len(tasks), undone) if tasks else None
 
 
-def close(board: Board, run: Run, state: State, cause: Cause | None, *, provisional: bool = False) -> None:
+def close(board: Board, run: Run, state: State, cause: Cause | None, *, may_resume: bool = False) -> None:
     job = board.job_of(run)
     _leave_turn(board, run)
     for name in run.links:
@@ -268,8 +268,8 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, *, provisio
     run.phase, run.finished_at, run.gate, run.rerun_when_done = Phase.CLOSED, board.now, None, None
     if not run.busy:
         run.progress = Progress()
-    awaits_a_group = provisional or (
-        run.admitted and any(task.provisional and isinstance(task.wait, ForTasks) for task in run.sensors())
+    awaits_a_group = may_resume or (
+        run.admitted and any(task.may_resume and isinstance(task.wait, ForTasks) for task in run.sensors())
     )
     board.move_run(run, state, cause, DEPENDENCY if awaits_a_group else _for_past(board, run))
     if run.origin is Origin.ALONE:
@@ -294,12 +294,12 @@ def _for_past(board: Board, run: Run) -> ForPast | None:
     )
 
 
-def abandon(board: Board, run: Run, state: State, cause: Cause | None, *, provisional: bool = False) -> None:
+def abandon(board: Board, run: Run, state: State, cause: Cause | None, *, may_resume: bool = False) -> None:
     """Closes a run without its members having their turn."""
     for task in run.tasks.values():
-        if (task.provisional or task_runs.is_waiting(task)) and not (provisional and task.forced):
-            task_runs.finish(board, task, state, cause, wait=GROUP if provisional else None)
-    close(board, run, state, cause, provisional=provisional)
+        if (task.may_resume or task_runs.is_waiting(task)) and not (may_resume and task.forced):
+            task_runs.finish(board, task, state, cause, wait=GROUP if may_resume else None)
+    close(board, run, state, cause, may_resume=may_resume)
 
 
 def cancel_unstarted(board: Board, job: JobState, cause: Cause) -> None:

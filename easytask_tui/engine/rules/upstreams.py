@@ -44,7 +44,7 @@ def admit(board: Board, run: Run) -> None:
         if verdict.state is State.ACTIVE:
             return _show_waiting(board, run, verdict)
         if verdict is not GO:
-            return runs.abandon(board, run, verdict.state, verdict.cause, provisional=True)
+            return runs.abandon(board, run, verdict.state, verdict.cause, may_resume=True)
         staleness.take_run_inputs(board, run)
     if not run.admitted:
         let_in(board, run)
@@ -90,7 +90,7 @@ def gate_of(board: Board, run: Run) -> Condition | None:
 def _show_waiting(board: Board, run: Run, verdict: Verdict) -> None:
     if run.wait is None:  # it has only just begun to wait
         for task in run.tasks.values():
-            is_kept_back = task.provisional and isinstance(task.wait, ForGroup)
+            is_kept_back = task.may_resume and isinstance(task.wait, ForGroup)
             if is_kept_back or not (task.state in FINISHED or task.is_busy or task.needs_a_force):
                 task_runs.wait(board, task, GROUP)
     board.move_run(run, State.ACTIVE, run.cause, verdict.wait)
@@ -142,8 +142,8 @@ def pair_again(board: Board, run: Run, name: str) -> None:
     elif new != old and (run.gate or name in run.job.needed):
         if run.phase is Phase.WAITING and not run.admitted:
             board.to_admit[run] = None
-        elif run.provisional or (is_unstarted and run.phase is not Phase.CLOSED and old.state in FINISHED):
-            run.outranks_triggers |= run.provisional  # what resumes is owed, so no trigger replaces it
+        elif run.may_resume or (is_unstarted and run.phase is not Phase.CLOSED and old.state in FINISHED):
+            run.outranks_triggers |= run.may_resume  # what resumes is owed, so no trigger replaces it
             runs.send_back(board, run)
     for task in ended_sensors:
         _resume_sensor(board, task)
@@ -153,16 +153,16 @@ def _follow_members(board: Board, run: Run, *, is_unstarted: bool) -> None:
     """Its link does not change when a member does, so the verdict tells whether anything has."""
     if run.phase is Phase.WAITING and not run.admitted:
         board.to_admit[run] = None
-    elif run.provisional or (is_unstarted and run.phase is not Phase.CLOSED):
+    elif run.may_resume or (is_unstarted and run.phase is not Phase.CLOSED):
         gate = gate_of(board, run)
-        if gate and gate.verdict().state is not (run.state if run.provisional else GO.state):
-            run.outranks_triggers |= run.provisional
+        if gate and gate.verdict().state is not (run.state if run.may_resume else GO.state):
+            run.outranks_triggers |= run.may_resume
             runs.send_back(board, run)
 
 
 def _ended_sensors(run: Run) -> Iterator[TaskRun]:
     """Those that gave way as what they wait for was not due, or not done."""
-    ended = (task for task in run.sensors() if task.provisional and isinstance(task.wait, ForTasks))
+    ended = (task for task in run.sensors() if task.may_resume and isinstance(task.wait, ForTasks))
     return iter(()) if run.terminated or not run.admitted else ended
 
 

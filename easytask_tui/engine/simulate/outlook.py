@@ -205,7 +205,7 @@ def _unopened(job: Job, deadline: Instant, why: Cause) -> Run:
 
 
 def _of_the_present(job: JobState, now: Instant) -> Iterator[Run]:
-    """A run that has ended badly still has a future, while there is time to mend it."""
+    """A run that has failed still has a future, while there is time to fix it."""
     yield from job.open_runs()
     if (run := job.current) and run.needs_attention and (run.deadline or now) > now:
         yield run
@@ -223,7 +223,7 @@ def _streaks(
     for played, run in shown.items():
         waits = all_waits[played]
         at_risk, is_open = _is_at_risk(run, until), played in already
-        # One that is still at work when the simulation stops goes with those that succeeded.
+        # One that is still running when the simulation stops goes with those that succeeded.
         state = run.state if run.phase is Phase.CLOSED or run.started_at is None else State.SUCCESS
         alike = run.job.name, run.origin, state, at_risk, is_open, bool(waits)
         streak = latest.get(alike)

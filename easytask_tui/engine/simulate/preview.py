@@ -1,4 +1,4 @@
-"""What events would set off, found by playing them on an engine that is only a copy."""
+"""What events would start, found by playing them on an engine that is only a copy."""
 
 import shlex
 from collections.abc import Callable, Iterable, Iterator
@@ -129,11 +129,17 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
             for task in tasks
             if task.is_listed and task.started_at is None and settled.get(task) is not task.state
         ]
-        unknown = {task.name for task in rest if task.state is State.REJECTED and task.provisional}
+        unknown = {task.name for task in rest if task.state is State.REJECTED and task.may_resume}
         undecided = run.job.with_downstream(unknown)
         for task in rest if run.job.name in names else ():
             if task.name in undecided:
-                yield Effect(task.full_name, "undecided", False, run.run_date, "it hangs on a value to come")
+                yield Effect(
+                    task.full_name,
+                    "undecided",
+                    False,
+                    run.run_date,
+                    "it depends on a value that is not published yet",
+                )
             else:
                 yield _outcome(task, at_once=False)
 

@@ -69,7 +69,7 @@ class Decider:
             self._files = {event.target: self._file_for(event) for event in self.events}
         elif self.needs_files:
             state, request = self._state, self._request
-            now = refreshing.InForce(state.workspace, state.settings, state.catalogue, state.engine.names)
+            now = refreshing.Active(state.workspace, state.settings, state.catalogue, state.engine.names)
             targets = [event.target for event in self.events]
             self.reloads = refreshing.read_files(request.event, targets, request.fingerprint, now)
 

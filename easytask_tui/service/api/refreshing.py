@@ -30,7 +30,7 @@ VERBS = frozenset(
 )
 
 
-class InForce(NamedTuple):
+class Active(NamedTuple):
     workspace: Workspace
     settings: Settings
     catalogue: Catalogue
@@ -55,7 +55,7 @@ class Reload(NamedTuple):
 Reloads: TypeAlias = dict[str | None, Reload | Refused]  # by target, as it was given
 
 
-def read_files(verb: Verb, targets: Sequence[str | None], expected: str | None, now: InForce) -> Reloads:
+def read_files(verb: Verb, targets: Sequence[str | None], expected: str | None, now: Active) -> Reloads:
     """Slow, and changes nothing. `expected` is the fingerprint that the operator was shown."""
     try:
         if verb is Verb.REFRESH_GRAPH:
@@ -69,7 +69,7 @@ def read_files(verb: Verb, targets: Sequence[str | None], expected: str | None, 
     return _by_name(verb, targets, now)
 
 
-def _everything(expected: str | None, now: InForce) -> Reload:
+def _everything(expected: str | None, now: Active) -> Reload:
     stamp = fingerprint(now.workspace, now.settings)
     if expected not in (None, stamp):
         raise Refused("the files have changed again since you saw the differences; nothing was loaded")
@@ -97,7 +97,7 @@ def _everything(expected: str | None, now: InForce) -> Reload:
     )
 
 
-def _by_name(verb: Verb, targets: Sequence[str | None], now: InForce) -> Reloads:
+def _by_name(verb: Verb, targets: Sequence[str | None], now: Active) -> Reloads:
     """All together, which checks the definitions once. If that fails, one by one, to tell which can be loaded."""
     files = PartialRefresh(now.workspace, now.settings, now.catalogue.files)
     reloads: Reloads = {}

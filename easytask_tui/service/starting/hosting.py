@@ -62,7 +62,7 @@ class Host:
     def greeting(self) -> list[str]:
         scheduler, lines = self._scheduler, list(self.problems)
         if lines:
-            lines.append("The files have errors, so the definitions loaded before stay in force.")
+            lines.append("The files have errors, so the old definitions stay active.")
         if scheduler.buffer.error:
             lines.append(f"Nothing will start yet: it {scheduler.buffer.error}.")
         if scheduler.recovery:

@@ -168,7 +168,7 @@ async def test_a_member_of_a_flow_keeps_what_the_flow_gives_it(make_workspace, c
         await seat.sees("can have no expression")
         await seat.sees("[x] early", 'fixed by the group\'s "flow"')
         await seat.press("down", "space", "left")
-        await seat.sees("late starts when early or extra has ended badly.")
+        await seat.sees("late starts when early or extra has failed.")
         await saves(seat, "g/late")
         assert (await runs(seat, place, "g"))["late"] == "SKIPPED"
     (job,) = json.loads((place.root / "jobs" / "jobs.json").read_text())

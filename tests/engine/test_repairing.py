@@ -55,7 +55,7 @@ def test_marking_a_group_as_success_releases_the_groups_after_it(play):
 
 
 @pytest.mark.parametrize(("verb", "options"), [(MARK, {"status": State.SUCCESS}), (RERUN, {})])
-def test_mending_needs_a_run_and_is_refused_while_it_runs(play, verb, options):
+def test_a_repair_needs_a_run_and_is_refused_while_it_runs(play, verb, options):
     run = play(CHAIN)
     assert "no run" in run.refusal(verb, "a", **options)
     assert "still running" in run.force().refusal(verb, "a", **options)
