@@ -45,6 +45,7 @@ _WORDS = {  # the label, what a blank means, and a hint
         "runs once",
         "Words, such as eu us apac, or ${V:list.parts}. Each run gets $EASYTASK_ITEM.",
     ),
+    "more": ("More", "none", "Any other fields, such as warn_after=30m depends_on_past=true priority=5."),
     "description": ("Description", "none", "For whoever is on call."),
 }
 
@@ -145,7 +146,8 @@ class Form(Sheet):
             lines += self._answer(question, width - _MARGIN, max(min(spare, 3), 0) + 1)
         room = max(height - len(lines) - len(times) - 1, 2)
         advice = self.fitted(self._advice(), width, room)
-        return [*lines, Text(), *advice, *[Text()] * (room - len(advice)), *times]
+        gap = [Text()] * (len(lines) + room + len(times) < height)
+        return [*lines, *gap, *advice, *[Text()] * (room - len(advice)), *times]
 
     def _is_at_fault(self, question: str) -> bool:
         is_due = question in self._left or (question in self._entries and self._entries[question].text)

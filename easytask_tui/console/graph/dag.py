@@ -85,6 +85,8 @@ def of_members(job: Job) -> Dag:
                     ("waits" if task.cmd else "sensor") if task.wait_for else "",
                     task.approval and "approval",
                     "" if task.for_each is None else "for each",
+                    "some days" if task.run_days.describe() else "",
+                    "needs past" if task.depends_on_past else "",
                 ),
             )
         )

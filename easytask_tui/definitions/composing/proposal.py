@@ -15,6 +15,7 @@ from easytask_tui.definitions.checking.schedules import days_of, run_days_of, sc
 from easytask_tui.definitions.composing.candidates import CandidateChecker, Verdict
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.fields.glossary import typed
 from easytask_tui.definitions.loader import load_drafts
 from easytask_tui.definitions.reading.json_reader import read_json
 from easytask_tui.schedule.calendars import Calendar, why_excluded
@@ -26,10 +27,32 @@ from easytask_tui.schedule.triggers import Schedule
 Sort: TypeAlias = Literal["task", "member", "group"]
 
 _SCHEDULE = ("when", "days", "timezone", "calendar")
-QUESTIONS: dict[Sort, tuple[str, ...]] = {  # but for "when" and "days", each is the name of a field
-    "task": ("name", "cmd", *_SCHEDULE, "description", "params"),
-    "member": ("name", "cmd", "task_group", "dependency", "days", "description", "for_each", "approval"),
-    "group": ("name", *_SCHEDULE, "dependency", "description", "params"),
+QUESTIONS: dict[Sort, tuple[str, ...]] = {  # but for "when", "days" and "more", each is the name of a field
+    "task": ("name", "cmd", *_SCHEDULE, "description", "params", "more"),
+    "member": (
+        "name",
+        "cmd",
+        "task_group",
+        "dependency",
+        "days",
+        "description",
+        "for_each",
+        "approval",
+        "more",
+    ),
+    "group": ("name", *_SCHEDULE, "dependency", "description", "params", "more"),
+}
+# The form's answers are loaded without the other files, so these could not be checked.
+_NAMING_OTHERS = {
+    "after",
+    "dependency",
+    "depends_on",
+    "flow",
+    "success_when",
+    "task_group",
+    "tasks",
+    "teardown_of",
+    "wait_for",
 }
 _DAYS_FORM = (
     'Write "mon-fri", "sat, sun", a mask such as 1111100, "last friday of every month", or a calendar.'
@@ -52,7 +75,8 @@ class Proposal:
         self._survey, self.sort = survey, sort
         self._answers = {key: answers[key].strip() for key in QUESTIONS[sort] if answers.get(key, "").strip()}
         self.remarks: dict[str, Remark] = {}  # by question
-        self.fields: dict[str, Any] = dict(map(self._field, self._answers))
+        self._given = {key: self._more() if key == "more" else [self._field(key)] for key in self._answers}
+        self.fields: dict[str, Any] = {field: value for each in self._given.values() for field, value in each}
         self.name = self._answers.get("name", "")
         self.group = self._find_group() if sort == "member" else None
         self._check_name()
@@ -101,6 +125,26 @@ class Proposal:
             return question, [name.strip() for name in answer.split(",") if name.strip()]
         return question, answer
 
+    def _more(self) -> list[tuple[str, Any]]:
+        fields = []
+        for field, _, text in (word.partition("=") for word in self._words("more")):
+            if not text or field in QUESTIONS[self.sort]:
+                fault = "has a line of its own" if text else "has no value"
+                self.remarks["more"] = Remark(f"{quoted(field)} {fault}.", "Write others as FIELD=VALUE.")
+            elif field in _NAMING_OTHERS:
+                self.remarks["more"] = Remark(
+                    f"{quoted(field)} cannot be given here.", "Save it, and then edit it."
+                )
+            elif text.startswith(("{", "[")):
+                try:
+                    fields.append((field, json.loads(text)))
+                except (ValueError, RecursionError):
+                    remedy = """Put it in single quotes, as in pool='{"db": 2}'."""
+                    self.remarks["more"] = Remark(f"The value of {quoted(field)} is not JSON.", remedy)
+            else:
+                fields.append((field, typed(field, text)))
+        return fields
+
     def _words(self, question: str) -> list[str]:
         try:
             return shlex.split(self._answers[question])
@@ -127,10 +171,13 @@ class Proposal:
             )
 
     def _load(self) -> Draft:
-        """As a file with one field a line, so that the line of a problem tells which answer it is about."""
-        answered = zip(self._answers, self.fields.items(), strict=True)
-        own = {key: each for key, each in answered if key not in ("dependency", "task_group")}
-        text = "{\n" + "".join(f'"{key}": {json.dumps(value)},\n' for key, value in own.values()) + "}"
+        """As a file with one answer a line, so that the line of a problem tells which answer it is about."""
+        own = {key: each for key, each in self._given.items() if key not in ("dependency", "task_group")}
+        lines = (
+            "".join(f"{json.dumps(key)}: {json.dumps(value)}," for key, value in each)
+            for each in own.values()
+        )
+        text = "{\n" + "\n".join(lines) + "\n}"
         problems: list[Problem] = []
         drafts, holder = Drafts(problems), None
         if self.sort == "member":  # a stand-in for its group, whose defaults may give it a command

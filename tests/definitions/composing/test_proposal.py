@@ -24,6 +24,14 @@ def propose(survey):
         ({"when": "15m", "days": "Fri to Mon, wed"}, {"every": "15m", "day_of_week": "1010111"}),
         ({"when": "@daily", "days": "0111110"}, {"cron": "@daily", "day_of_week": "0111110"}),
         ({"days": "last day of every month"}, {"ordinal_day": "last day of every month"}),
+        (
+            {"when": "0 6 * * 1; @monthly", "days": "NYSE"},
+            {"cron": ["0 6 * * 1", "@monthly"], "run_calendar": "NYSE"},
+        ),
+        (
+            {"more": "warn_after=30m depends_on_past=yes retry_attempts=1 retry_on='[75, 76]'"},
+            {"warn_after": "30m", "depends_on_past": True, "retry_attempts": 1, "retry_on": [75, 76]},
+        ),
         ({"calendar": "NYSE, US_HOLIDAYS"}, {"calendar": ["NYSE", "US_HOLIDAYS"]}),
     ],
 )
@@ -45,6 +53,10 @@ def test_answers_become_fields(propose, answers, fields):
         ("group", "when", "0 0 30 2 *", "never fires"),
         ("task", "days", "someday", "names no days"),
         ("task", "timezone", "Mars/Olympus", "Mars/Olympus"),
+        ("task", "more", "priority=1 must_start_by=soon", "not a time of day"),
+        ("task", "more", "max_run_alarm=5", "unknown key"),
+        ("task", "more", "pool={db}", "not JSON"),
+        ("member", "more", "depends_on=fetch", "cannot be given here"),
         ("task", "calendar", "NYSEE", "unknown calendar"),
         ("member", "task_group", "elt", "No group"),
         ("member", "dependency", "S:new", "Cycle"),
