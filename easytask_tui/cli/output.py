@@ -73,7 +73,7 @@ def print_records(
 
 def state_word(record: Mapping[str, Any]) -> str:
     """`SUCCESS (stale)`"""
-    marks = [mark for mark in ("stale", "bypassed") if record.get(mark)]
+    marks = [mark for mark in ("stale", "bypassed", "repaired") if record.get(mark)]
     return str(record["state"]) + (f" ({', '.join(marks)})" if marks else "")
 
 

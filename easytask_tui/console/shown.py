@@ -5,12 +5,13 @@ from typing import Protocol, TypeAlias
 
 from easytask_tui.definitions import states
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.model import rows
 from easytask_tui.engine.model.runs import Run, TaskRun
 
 
 class Success(Enum):
-    STALE = "!"
-    BYPASSED = ">"
+    STALE = rows.STALE
+    BYPASSED = rows.BYPASSED
 
     __hash__ = object.__hash__  # as State's: it is a key in every count
 

@@ -138,9 +138,8 @@ def to_attempt(stored: Mapping[Any, Any]) -> Attempt:
 def to_row(stored: tuple[Any, ...]) -> Row:
     """From the columns named by `Row._fields`, in that order."""
     row = Row._make(stored)
-    results, last_run_id, durations = row.record
     return row._replace(
         marks=tuple(row.marks),
         signs=frozenset(row.signs) or NO_SIGNS,
-        record=TrackRecord(results, last_run_id, tuple(durations)),
+        record=TrackRecord.from_stored(*row.record),
     )

@@ -36,15 +36,17 @@ class Result(NamedTuple):
     note: str | None
     started_at: Instant | None
     finished_at: Instant | None
+    waited: float = 0
     stale: bool = False
     bypassed: bool = False
+    repaired: bool = False
 
     @property
     def took(self) -> float | None:
         return (
             None
             if self.started_at is None or self.finished_at is None
-            else self.finished_at - self.started_at
+            else self.finished_at - self.started_at - self.waited
         )
 
 
@@ -76,7 +78,7 @@ class Mark(NamedTuple):
 
 
 _HEAD = RunHead._fields[:-1]
-_RESULT = Result._fields[:-2]
+_RESULT = Result._fields[:-3]
 _HEADS = select(*RUN.c[(*_HEAD, *_RESULT)], *SIGNS_OF_RUN)
 _MOST_COMPARED = 5000  # entries
 

@@ -175,7 +175,7 @@ class Reader:
         if jobs is not None and len(jobs) <= _MOST_LISTED:
             query = query.where(ROW.c.job.in_(list(jobs)))
         found = self.fetch(query.where(ROW.c.item_place == 0))
-        usual = ((name, TrackRecord(*record).usual) for name, record, _ in found)
+        usual = ((name, TrackRecord.from_stored(*record).usual) for name, record, _ in found)
         durations = {name: took for name, took in usual if took is not None}
         return durations, {name: values for name, _, values in found if values}
 

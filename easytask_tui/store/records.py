@@ -85,6 +85,7 @@ class RunRecord(NamedTuple):
     host: str | None = None
     stale: bool = False
     bypassed: bool = False
+    repaired: bool = False  # it succeeded only after a rerun, a force or a mark
     params: Mapping[str, str] = {}
     file: RunFile | None = None
 

@@ -35,6 +35,10 @@ def _fact() -> Any:
     return Field(sa_type=Facts, nullable=True)
 
 
+def _seconds() -> Any:
+    return Field(sa_type=Double, sa_column_kwargs={"server_default": "0"})
+
+
 def _where_set(name: str) -> Index:
     is_set = text(f"{name} IS NOT NULL")
     return Index(f"task_run_{name}", "run_id", sqlite_where=is_set, postgresql_where=is_set)
@@ -136,6 +140,8 @@ class StoredRun(Stored, table=True):
     opened: list[str] = _json()
     params: dict[str, str] = _json()
     is_extra: bool
+    closed_for: float = _seconds()
+    waited: float = _seconds()
 
 
 class StoredLink(Stored, table=True):
@@ -154,6 +160,7 @@ class StoredTaskRun(Stored, table=True):
         Index("task_run_by_run", "run_id", "full_name"),
         _where_set("stale"),
         _where_set("bypassed"),
+        _where_set("repaired"),
     )
     id: int = Field(primary_key=True)
     run_id: int
@@ -178,6 +185,8 @@ class StoredTaskRun(Stored, table=True):
     warnings: Any = _fact()
     inputs: Any = _fact()  # NULL where format 0001 kept none
     stale: Any = _fact()
+    repaired: Any = _fact()
+    waited: float = _seconds()
     values: dict[str, str] = _json()
     unmasked: Any = Field(sa_type=JSON(none_as_null=True), nullable=True)
 
@@ -290,6 +299,7 @@ class StoredRow(Stored, table=True):
     record: list[Any] = _json()
     signs: Any = _fact()
     frozen_on: Any = _fact()
+    waited: float = _seconds()
     revision: int = Field(index=True)  # of the commit that last changed it
 
 
@@ -387,10 +397,13 @@ _MEMBER = TASK_RUN.alias("member")
 SIGNS_OF_TASK_RUN = (
     TASK_RUN.c.stale.is_not(None),
     TASK_RUN.c.bypassed.is_not(None) & (TASK_RUN.c.state == State.SUCCESS),
+    TASK_RUN.c.repaired.is_not(None) & (TASK_RUN.c.state == State.SUCCESS),
 )
 SIGNS_OF_RUN = (
     exists().where(_MEMBER.c.run_id == RUN.c.id, _MEMBER.c.stale.is_not(None)),
     exists().where(
         _MEMBER.c.run_id == RUN.c.id, _MEMBER.c.bypassed.is_not(None), _MEMBER.c.state == State.SUCCESS
     ),
+    (RUN.c.state == State.SUCCESS)
+    & exists().where(_MEMBER.c.run_id == RUN.c.id, _MEMBER.c.repaired.is_not(None)),
 )

@@ -16,7 +16,7 @@ from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, CAUSES, Shown, Suc
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
-from easytask_tui.engine.model.rows import RESULTS_KEPT, Row, Sign
+from easytask_tui.engine.model.rows import REPAIRED, RESULTS_KEPT, Row, Sign
 from easytask_tui.schedule.days import Instant
 
 _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
@@ -85,8 +85,8 @@ def elapsed(row: Row, now: Instant) -> float | None:
     if row.started_at is None:
         return None
     if is_at_work(row):
-        return max(int(now - row.started_at), 0)
-    return row.finished_at - row.started_at if row.finished_at else None
+        return max(int(now - row.started_at - row.waited), 0)
+    return row.finished_at - row.started_at - row.waited if row.finished_at else None
 
 
 class Painter:
@@ -158,13 +158,12 @@ class Painter:
         return Text.assemble((margin, look.muted), (name, look.cursor_name if at_cursor else style))
 
     def _recent(self, row: Row, width: int) -> Text:
-        """Only a success is a dot, so that colour is never all that tells two results apart."""
+        """Only a plain success is a dot, so that colour is never all that tells two results apart."""
         results = row.record.results[-width:] if width else ""
-        if results.endswith(State.SUCCESS.value) and row.state is State.SUCCESS:
-            results = results[:-1] + shown(row).value
         recent = Text.assemble(("·" * (width - len(results)), self._look.faint))
         for letter in results:
-            recent.append("▪" if letter == "S" else letter, self._look.ink(BY_LETTER[letter]))
+            ink = self._look.warning if letter == REPAIRED else self._look.ink(BY_LETTER[letter])
+            recent.append("▪" if letter == "S" else letter, ink)
         return recent
 
     def _note(self, row: Row, bar: int, took: float | None) -> Text:

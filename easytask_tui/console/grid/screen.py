@@ -33,6 +33,7 @@ _LEGEND = [
     ("host:db* team:ops", "Both; also instance: and section:"),
     ("-team:ops !test", "Not that team, nor with that word"),
     ("▪▪F▪", "Results, the latest last; ▪ is a success"),
+    ("↻ ! >", "A success that needed a repair; is stale; was bypassed"),
     ("*", "Its definition differs on disk"),
 ]
 

@@ -16,6 +16,7 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.rows import REPAIRED
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Days
 from easytask_tui.store.past import Result, RunHead
@@ -59,7 +60,7 @@ class Painter:
     def _took(self, result: Result | None) -> float | None:
         if result is None or result.started_at is None:
             return None
-        return max((result.finished_at or int(self.now)) - result.started_at, 0)
+        return max((result.finished_at or int(self.now)) - result.started_at - result.waited, 0)
 
     def bars(self, name: str, height: int) -> list[Text]:
         """How long it took in each run, from zero."""
@@ -119,6 +120,8 @@ class Painter:
             letter, ink = (
                 (shown(result).value, look.badges[shown(result)].letter) if result else ("·", look.faint)
             )
+            if result and result.repaired and shown(result) is State.SUCCESS:
+                letter, ink = REPAIRED, f"bold {look.warning}"
             line.append(f"[{letter}]" if at_cursor and run is self.run else f" {letter} ", ink)
             line.append(" " * (columns.cell - 3))
         return line + self._record(Record.of(results))
@@ -172,7 +175,8 @@ class Painter:
             )
         took = self._took(result)
         origin = run.origin.value if run.origin in _BY_OPERATORS else ""
-        words = " · ".join(one_line(each) for each in (result.reason, origin, result.note) if each)
+        parts = ("repaired after a failure" * result.repaired, result.reason, origin, result.note)
+        words = " · ".join(one_line(each) for each in parts if each)
         return Text.assemble(
             when,
             fitted(look.badge(shown(result)), 14),

@@ -40,7 +40,10 @@ def read_matrix(past: Past, around: RunHead, name: str | None, runs: int, names:
 
 
 class Record(NamedTuple):
-    """A task that was blocked, skipped or bypassed had no chance, so that counts neither way."""
+    """A task that was blocked, skipped or bypassed had no chance, so that counts neither way.
+
+    One that needed a repair counts as a failure.
+    """
 
     successes: int
     failures: int
@@ -49,8 +52,9 @@ class Record(NamedTuple):
     @classmethod
     def of(cls, results: Sequence[Result | None]) -> "Record":
         good = [each for each in results if each and each.state is State.SUCCESS and not each.bypassed]
-        failures = sum(each.state in CAUSES for each in results if each)
-        return cls(len(good), failures, [each.took for each in good if each.took is not None])
+        failures = sum(each.state in CAUSES or each.repaired for each in results if each)
+        successes = sum(not each.repaired for each in good)
+        return cls(successes, failures, [each.took for each in good if each.took is not None])
 
     @property
     def rate(self) -> int | None:

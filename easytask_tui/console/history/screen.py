@@ -19,8 +19,9 @@ from easytask_tui.store.past import RunHead
 _LEGEND = [
     ("[F]", "The run and the task at the cursor"),
     ("! >", "A success that is stale; one that was bypassed"),
+    ("↻", "A success that needed a repair"),
     ("·", "It had no part in that run"),
-    ("OK", "Successes, of the runs on screen that tried it"),
+    ("OK", "Successes with no repair, of the runs on screen that tried it"),
     ("USUAL", "The median time of those successes"),
     ("▃▄▅▆ +25%", "Their times; the later half against the earlier"),
 ]

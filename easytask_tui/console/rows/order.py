@@ -43,4 +43,6 @@ class Order(Enum):
             case Order.DURATION:
                 if row.started_at and row.state in _AT_WORK:
                     return 0, row.started_at
-                return 1, row.started_at - row.finished_at if row.started_at and row.finished_at else inf
+                if row.started_at and row.finished_at:
+                    return 1, row.started_at + row.waited - row.finished_at
+                return 1, inf

@@ -67,3 +67,5 @@ def _changed(board: Board, scope: str) -> None:
     board.slots.look_again_at_pools()  # what is held has no claim on one
     if job := board.jobs.get(job_name):
         board.touch_flags(job, member or None)
+    for each in () if job_name else board.jobs.values():  # for the next run that their rows show
+        board.rows_to_draw.setdefault(each, set())

@@ -21,7 +21,9 @@ from easytask_tui.engine.model.rows import NO_SIGNS, ItemRows, Row, Sign, TrackR
 from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForApproval
+from easytask_tui.engine.rules import limits, triggers
 from easytask_tui.engine.rules.staleness import first_cause
+from easytask_tui.schedule.days import JUST, Instant
 
 Mark: TypeAlias = tuple[Sign | None, str]  # what stands beside a state: for programs, and in words
 
@@ -268,7 +270,7 @@ class _View:
             id=known_id,
             marks=tuple(dict.fromkeys(words for _, words in marks if words and words != fields["reason"])),
             signs=frozenset(sign for sign, _ in marks if sign) or NO_SIGNS,
-            next_at=None if member else job.next_run_at,
+            next_at=None if member else self._next_start(task),
             frozen_on=frozen_on,
             disabled=bool(disabled),
             held=on_target(name) in self.board.holds,
@@ -279,6 +281,15 @@ class _View:
             record=self.board.records.get(name, _NO_RECORD),
             **fields,
         )
+
+    def _next_start(self, task: Task | None) -> Instant | None:
+        """The next trigger at which something will start: not one on a frozen day, nor under a hold."""
+        job, at = self.job, self.job.next_run_at
+        days, frozen = job.definition.days, job.flags_of(job.name).frozen
+        while at is not None and days.date_of(at) in frozen:
+            at = triggers.next_runnable(job, days.end_of(days.date_of(at)) - JUST)
+        holds = limits.holds_on_job(self.board, job, task)
+        return None if at is None or any(each.until is None or each.until > at for each in holds) else at
 
     def _state_by_flags(
         self, disabled: Cause | None, frozen: Cause | None, unfrozen: Cause | None, member: Task | None
@@ -336,6 +347,7 @@ def _of_run(run: Run) -> dict[str, Any]:
         "run_date": run.run_date,
         "started_at": run.started_at,
         "finished_at": run.finished_at,
+        "waited": run.waited,
         "frozen": holds_every_member,
     }
 
@@ -349,6 +361,7 @@ def _of_task_run(task: TaskRun) -> dict[str, Any]:
         "run_date": task.run.run_date,
         "started_at": task.started_at,
         "finished_at": task.finished_at,
+        "waited": task.waited,
         "attempt": attempt.number if attempt else 0,
         "attempt_key": attempt.key if attempt else None,
         "exit_code": attempt.exit_code if attempt else None,

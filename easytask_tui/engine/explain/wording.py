@@ -97,6 +97,8 @@ def describe(cause: Cause | None) -> str:
             return f"{describe(by)}, while its host was unreachable"
         case causes.NotNeeded(findings, total):
             return f"not needed: {some([found(each) for each in findings], total)}"
+        case causes.RanBeforeRerun(at):
+            return f"ran at {when(at)}, before the rerun"
         case causes.Blocked(needs, undone):
             return f"needs {_some(needs)}" + (", held back by disabling" if undone is Undone.DISABLED else "")
         case causes.NoValue(name, key, for_env):

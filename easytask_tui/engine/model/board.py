@@ -21,7 +21,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import Problems
-from easytask_tui.engine.model.rows import ItemRows, Row, TrackRecord
+from easytask_tui.engine.model.rows import BYPASSED, REPAIRED, STALE, ItemRows, Row, TrackRecord
 from easytask_tui.engine.model.runs import MOVES, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.slots import Slots
 from easytask_tui.engine.model.timers import Due, Timers
@@ -158,9 +158,13 @@ class Board:
 
     def touch(self, task: TaskRun) -> None:
         run, was_stale = task.run, task.run.is_stale
+        if task.state is State.SUCCESS and bool(task.stale) != (task.id in run.stale_tasks):
+            self.add_result(task)
         run.sort(task)
         if run.is_stale != was_stale:
             self.staleness_to_review[run] = None
+            if run.state is State.SUCCESS and not run.is_of_one_task:
+                self.add_result(run)
         self.changes.task_runs[task.id] = task
         if run.admitted and run.phase is not Phase.CLOSED:
             self.to_advance[run] = None
@@ -252,5 +256,10 @@ class Board:
         elif (members := self.rows_to_draw[job]) is not None:
             members.add(member)
 
-    def add_result(self, name: str, run_id: int, state: State, took: float | None) -> None:
-        self.records[name] = self.records.get(name, TrackRecord()).with_result(run_id, state, took)
+    def add_result(self, node: Run | TaskRun, took: float | None = None) -> None:
+        name, letter = node.full_name if isinstance(node, TaskRun) else node.job.name, node.state.value
+        if node.state is State.SUCCESS:
+            is_stale = node.stale if isinstance(node, TaskRun) else node.is_stale
+            is_bypassed = node.bypassed and node.started_at is None
+            letter = STALE if is_stale else BYPASSED if is_bypassed else REPAIRED if node.repaired else letter
+        self.records[name] = self.records.get(name, TrackRecord()).with_result(node.id, letter, took)

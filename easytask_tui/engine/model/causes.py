@@ -168,6 +168,12 @@ class NotNeeded(Fact):
     total: int
 
 
+class RanBeforeRerun(Fact):
+    """It succeeded, as a failure handler does, and the rerun of what it follows gave it nothing more to do."""
+
+    at: datetime
+
+
 class Blocked(Fact):
     needs: Some
     undone: Undone | None = None  # if it is by work that was not done, rather than by a failure
@@ -376,6 +382,7 @@ Cause: TypeAlias = (
     | NotRetried
     | SettledUnseen
     | NotNeeded
+    | RanBeforeRerun
     | Blocked
     | NoValue
     | NotANumber

@@ -1,5 +1,6 @@
 """A line of the grid, as the engine stores it for every reader."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
@@ -13,23 +14,33 @@ from easytask_tui.schedule.days import Instant
 
 RESULTS_KEPT = 10
 DURATIONS_KEPT = 5
+STALE, BYPASSED, REPAIRED = "!", ">", "↻"  # the letters of a success that is not a plain one
 
 
 class TrackRecord(NamedTuple):
-    results: str = ""  # state letters, oldest first
-    last_run_id: int = 0
+    results: str = ""  # letters, oldest first
+    ids: tuple[int, ...] = ()  # of the runs behind the last of those; format 0001 kept only one
     durations: tuple[float, ...] = ()  # of the latest successes
+
+    @classmethod
+    def from_stored(cls, results: str, ids: int | Sequence[int], durations: Sequence[float]) -> "TrackRecord":
+        known = ([ids] if results else []) if isinstance(ids, int) else ids
+        return cls(results, tuple(known), tuple(durations))
 
     @property
     def usual(self) -> float | None:
         return median(self.durations) if self.durations else None
 
-    def with_result(self, run_id: int, state: State, took: float | None) -> "TrackRecord":
-        if run_id < self.last_run_id:
+    def with_result(self, run_id: int, letter: str, took: float | None) -> "TrackRecord":
+        """It replaces that run's earlier result. A run from before all that are kept changes nothing."""
+        unknown = self.results[: len(self.results) - len(self.ids)]
+        if self.ids and run_id < self.ids[0] and (unknown or len(self.ids) == RESULTS_KEPT):
             return self
-        earlier = self.results[:-1] if run_id == self.last_run_id else self.results
+        letters = dict(zip(self.ids, self.results[len(unknown) :], strict=True)) | {run_id: letter}
+        ids = tuple(sorted(letters))
         durations = self.durations if took is None else (*self.durations, round(took, 3))
-        return TrackRecord((earlier + state.value)[-RESULTS_KEPT:], run_id, durations[-DURATIONS_KEPT:])
+        results = unknown + "".join(map(letters.__getitem__, ids))
+        return TrackRecord(results[-RESULTS_KEPT:], ids[-RESULTS_KEPT:], durations[-DURATIONS_KEPT:])
 
 
 class Sign(Enum):
@@ -84,6 +95,7 @@ class Row(NamedTuple):
     signs: frozenset[Sign] = NO_SIGNS
     frozen_on: tuple[date, ...] = ()  # dates to come
     item_place: int = 0  # among the items of its member, if it is one
+    waited: float = 0  # for a person, since it started
 
     @property
     def stale(self) -> bool:

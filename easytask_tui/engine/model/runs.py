@@ -11,7 +11,7 @@ from easytask_tui.definitions.catalogue import Job, Task, TimeLimit
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.causes import Approved, Cause, Simple, Stale, Undone, undone_by
+from easytask_tui.engine.model.causes import Approved, Cause, RanBeforeRerun, Simple, Stale, Undone, undone_by
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.links import Link
@@ -112,6 +112,8 @@ class TaskRun:
     inputs: tuple[str, ...] = ()
     stale: Stale | None = None
     warnings: tuple[Cause, ...] = ()  # of its timing; each has been made known
+    repaired: Cause | None = None  # what set a failure of its own aside: a rerun, a force or a mark
+    waited: float = 0  # between its result and an operator's mark
 
     # What operators have asked of it.
     forced: bool = False
@@ -148,7 +150,14 @@ class TaskRun:
 
     @property
     def counts_as(self) -> State:
+        if self.ran_before_a_rerun:
+            return State.SKIPPED
         return State.SUCCESS if self.ignored else self.state
+
+    @property
+    def ran_before_a_rerun(self) -> bool:
+        """Then it shows its success, and to what follows it is not needed."""
+        return isinstance(self.cause, RanBeforeRerun)
 
     @property
     def undone(self) -> Undone | None:
@@ -181,7 +190,7 @@ class TaskRun:
 
     @property
     def has_used_its_inputs(self) -> bool:
-        return self.state is State.SUCCESS or (self.started_at is not None and not self.may_resume)
+        return (self.state is State.SUCCESS or self.started_at is not None) and not self.may_resume
 
 
 _ABOUT_TO_START = ForTime | Queued | ForApproval
@@ -228,6 +237,8 @@ class Run:
     finished_at: Instant | None = None
     running_since: Instant | None = None  # its first start since it last opened or reopened
     warnings: tuple[Cause, ...] = ()  # of its timing, but for what `late` says
+    closed_for: float = 0  # after it had started, until something reopened it
+    waited: float = 0  # that, and for approvals
     late: bool = False  # its deadline has passed unmet, and that has been made known
     outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
 
@@ -260,6 +271,7 @@ class Run:
     bypassed: dict[int, TaskRun] = field(default_factory=dict, repr=False)
     asking: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # for approval
     fanned_out: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # running their items
+    repaired: dict[int, TaskRun] = field(default_factory=dict, repr=False)
     progress: Progress = field(default_factory=Progress, repr=False)
     look: str | None = field(default=None, repr=False)  # the key of the look at its file that is under way
     file_is_there: bool = field(default=False, repr=False)  # as a look in its turn has found
@@ -372,6 +384,7 @@ class Run:
         _list(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
         _list(self.stale_tasks, task, task.stale)
         _list(self.bypassed, task, task.bypassed)
+        _list(self.repaired, task, task.repaired)
         _list(self.asking, task, isinstance(task.wait, ForApproval))
         if isinstance(task.wait, ForTasks) or (task.inputs and "/" in task.inputs[-1]):
             self._sensors[task.name] = None

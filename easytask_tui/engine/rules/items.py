@@ -109,7 +109,7 @@ def conclude(board: Board, member: TaskRun) -> None:
     attempts = (item.attempt for item in items if item.state is State.SUCCESS and item.attempt)
     took = [each.finished_at - each.started_at for each in attempts if each.finished_at and each.started_at]
     # Lists vary in length, so its usual time is that of one item.
-    board.add_result(member.full_name, member.id, state, median(took) if took else None)
+    board.add_result(member, median(took) if took else None)
 
 
 def result(board: Board, member: TaskRun) -> tuple[State, Cause | None]:

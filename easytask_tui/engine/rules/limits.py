@@ -3,9 +3,11 @@
 from sys import maxsize
 
 from easytask_tui.definitions.states import LIVE
+from easytask_tui.definitions.catalogue import Task
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.holds import Hold
+from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import Resource
@@ -47,8 +49,17 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
 def holds_on(board: Board, task: TaskRun) -> list[Hold]:
     if not board.holds:
         return []
-    policy, job = board.policy, board.job_of(task.run)
-    host = (job.definition_of(task).run_on_host or holds.HERE).casefold()
-    hosts = [host, holds.HERE] if policy.is_here(host) else [host]
-    scopes = [*map(holds.on_target, (task.whole.full_name, job.name)), *map(holds.on_host, hosts), holds.ALL]
+    job = board.job_of(task.run)
+    return holds_on_job(board, job, job.definition_of(task))
+
+
+def holds_on_job(board: Board, job: JobState, task: Task | None) -> list[Hold]:
+    """On the whole job; and, given one of its tasks, on that and on its host."""
+    if not board.holds:
+        return []
+    scopes = [holds.on_target(job.name), holds.ALL]
+    if task:
+        host = (task.run_on_host or holds.HERE).casefold()
+        hosts = [host, holds.HERE] if board.policy.is_here(host) else [host]
+        scopes = [holds.on_target(task.full_name), scopes[0], *map(holds.on_host, hosts), holds.ALL]
     return [board.holds[scope] for scope in dict.fromkeys(scopes) if scope in board.holds]

@@ -135,6 +135,7 @@ def send_back(board: Board, run: Run) -> None:
 
 def _wait(board: Board, run: Run, cause: Cause | None) -> None:
     job, was_closed = board.job_of(run), run.phase is Phase.CLOSED
+    _count_time_closed(board, run)
     run.phase, run.finished_at = Phase.WAITING, None
     if was_closed:
         deadlines.watch(board, run, board.now)
@@ -145,6 +146,13 @@ def _wait(board: Board, run: Run, cause: Cause | None) -> None:
         board.to_pair[run, name] = None
     board.move_run(run, State.ACTIVE, cause)
     board.to_admit[run] = None
+
+
+def _count_time_closed(board: Board, run: Run) -> None:
+    if run.started_at is not None and run.finished_at is not None:
+        gap = max(board.now - run.finished_at, 0)
+        run.closed_for += gap
+        run.waited += gap
 
 
 def ask_for_turn(board: Board, run: Run) -> None:
@@ -265,6 +273,8 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, *, may_resu
     _leave_turn(board, run)
     for name in run.links:
         board.watchers.remove(run, name)
+    _count_time_closed(board, run)
+    run.waited = run.closed_for + approvals.time_waited(run)
     run.phase, run.finished_at, run.gate, run.rerun_when_done = Phase.CLOSED, board.now, None, None
     if not run.busy:
         run.progress = Progress()
@@ -275,13 +285,8 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, *, may_resu
     if run.origin is Origin.ALONE:
         return
     if run.job.kind == "group" and state in FINISHED:
-        clean = state is State.SUCCESS and run.started_at is not None
-        took = (
-            board.now - run.started_at - approvals.time_waited(run)
-            if clean and run.started_at is not None
-            else None
-        )
-        board.add_result(job.name, run.id, state, took)
+        began = run.started_at if state is State.SUCCESS else None
+        board.add_result(run, None if began is None else board.now - began - run.waited)
     if job.latest in job.waiting and not run.outranks_triggers:
         _overtake(board, run)
     board.note_if_hidden(run)

@@ -1,14 +1,17 @@
 """A task run's life outside its attempts: waiting, its go-ahead, its result, and being cleared to run again."""
 
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     AwaitsApproval,
     ByOperator,
     Cause,
     Excluded,
+    NotNeeded,
     NotRetried,
     OtherDays,
+    RanBeforeRerun,
     SetupNeverStarted,
 )
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
@@ -69,14 +72,25 @@ def _verdict(task: TaskRun) -> Verdict:
     verdict, setup = condition.verdict() if condition else GO, task.definition.teardown_of
     if verdict is GO and setup in task.run.tasks and not _did_anything(task.run.tasks[setup]):
         return Verdict(State.SKIPPED, SetupNeverStarted(setup))
+    if condition and isinstance(verdict.cause, NotNeeded) and (at := _success_that_stands(task, condition)):
+        return Verdict(State.SUCCESS, RanBeforeRerun(task.run.job.days.local(at)))
     return verdict
+
+
+def _success_that_stands(task: TaskRun, condition: Condition) -> Instant | None:
+    """When it began, unless it ran on a success that is now missing."""
+    attempt, members = task.attempt, task.run.tasks
+    if attempt is None or task.repaired or (attempt.ending, attempt.exit_code) != (Ending.EXITED, 0):
+        return None
+    missing = (name for name in condition.lacking() if name in task.inputs)
+    return attempt.started_at if all(members[name].ran_before_a_rerun for name in missing) else None
 
 
 def _did_anything(setup: TaskRun) -> bool:
     """One that is marked SUCCESS without having run was done by hand."""
     started = setup.started_at is not None and (setup.state is not State.REJECTED or setup.failures > 0)
     only_waited = setup.definition.cmd and setup.definition.wait_for and not setup.has_waited
-    return (started and not only_waited) or setup.state is State.SUCCESS
+    return (started and not only_waited) or (setup.state is State.SUCCESS and not setup.ran_before_a_rerun)
 
 
 def wait(board: Board, task: TaskRun, what: Wait | None, cause: Cause | None = None) -> None:
@@ -183,7 +197,7 @@ def finish(
         _settle_items(board, task)
     attempt = task.attempt
     timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
-    board.add_result(task.full_name, task.id, state, task.finished_at - timed if timed else None)
+    board.add_result(task, task.finished_at - timed if timed else None)
 
 
 def _settle_items(board: Board, member: TaskRun) -> None:
@@ -198,6 +212,9 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
     """An operator's word for its result, which nothing upstream makes stale so far."""
     if state is not State.SUCCESS:
         staleness.replace_result(board, task, by)
+    _note_repair(task, by)
+    if task.started_at is not None and task.finished_at is not None:
+        task.waited += board.now - task.finished_at
     staleness.take_inputs(task)
     task.stale = task.bypassed = None
     durations.forget(task)
@@ -211,6 +228,8 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     for item in task.listed():
         if isinstance(item.wait, ForMember):
             board.move(item, item.state, item.cause, None if item.state in FINISHED else FORCE)
+    _note_repair(task, cause)
+    task.waited = 0
     task.ready_at = task.started_at = task.stale = task.approved = None
     task.failures, task.values, task.unmasked = 0, {}, None
     task.has_waited = task.item is not None  # its member does the waiting
@@ -219,6 +238,11 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     if task.item is None:
         task.run.progress.conditions.pop(task.name, None)
         board.look_again(task)
+
+
+def _note_repair(task: TaskRun, by: Cause | None) -> None:
+    if task.id in task.run.failed:
+        task.repaired = by or task.cause
 
 
 def why_frozen(board: Board, task: TaskRun) -> Cause | None:

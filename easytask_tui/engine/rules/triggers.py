@@ -30,8 +30,14 @@ def arm(board: Board, job: JobState) -> None:
     if schedule:
         board.dealt_with_until = max(board.dealt_with_until, job.cursor)
     if schedule is None or job.next_run_at is None or job.next_run_at <= job.cursor:
-        runnable = (each for each in islice(firings(job, job.cursor), _SEARCHED) if not excluded(job, each))
-        job.next_run_at = next(runnable, firing).at if firing and job.definition.calendars else next_at
+        job.next_run_at = next_runnable(job, job.cursor) if firing and job.definition.calendars else next_at
+
+
+def next_runnable(job: JobState, after: Instant) -> Instant | None:
+    """The next trigger that no calendar excludes; if none is found, the very next."""
+    runnable = (each for each in islice(firings(job, after), _SEARCHED) if not excluded(job, each))
+    firing = next(runnable, None) or next(firings(job, after), None)
+    return firing.at if firing else None
 
 
 def firings(job: JobState, after: Instant) -> Iterator[Firing]:

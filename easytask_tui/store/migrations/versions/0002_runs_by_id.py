@@ -65,6 +65,13 @@ def upgrade() -> None:
     op.execute("UPDATE attempt SET ending = 'OUTPUT_FAILED' WHERE ending = 'SPOILED'")
     for name in ("signs", "frozen_on"):  # the scheduler draws every row again as it starts
         op.add_column("grid_row", sa.Column(name, sa.JSON()))
+    for table_name, name in (
+        ("run", "closed_for"),
+        ("run", "waited"),
+        ("task_run", "waited"),
+        ("grid_row", "waited"),
+    ):
+        op.add_column(table_name, sa.Column(name, sa.Double(), nullable=False, server_default="0"))
     for name in ("ssh", "error"):
         op.add_column("worker", sa.Column(name, sa.String()))
     op.execute("UPDATE grid_row SET signs = '[]', frozen_on = '[]'")
@@ -126,7 +133,7 @@ def _task_wait(
 
 def _upgrade_task_runs() -> None:
     op.add_column("task_run", sa.Column("has_waited", sa.Boolean()))
-    for name in ("cause", "wait", "inputs", "stale", "bypassed", "approved", "unmasked"):
+    for name in ("cause", "wait", "inputs", "stale", "bypassed", "repaired", "approved", "unmasked"):
         op.add_column("task_run", sa.Column(name, sa.JSON()))
     op.execute(f"""
         UPDATE task_run SET
@@ -149,7 +156,7 @@ def _upgrade_task_runs() -> None:
             table.drop_column(name)
         for name in ("frozen", "stopping"):
             table.alter_column(name, type_=sa.JSON())
-    for name in ("stale", "bypassed"):
+    for name in ("stale", "bypassed", "repaired"):
         op.create_index(
             f"task_run_{name}", "task_run", ["run_id"], sqlite_where=sa.text(f"{name} IS NOT NULL")
         )
