@@ -12,7 +12,7 @@ class Needs(Enum):
     SENDER = auto()  # it sends an event
     OWNER = auto()  # it sends one that only the owner may
     WRITER = auto()  # it writes the files, and then sends one
-    VACANCY = auto()  # it starts a scheduler
+    NO_SCHEDULER = auto()  # it starts a scheduler
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Action:
     needs: Needs = Needs.NOTHING
     footer: int = 0  # if not 0, it is in the footer; the highest are the first to go when room is short
     palette: bool = True
+    also_called: str = ""  # another scheduler's word for it, which the palette knows
 
     @property
     def key_list(self) -> list[str]:

@@ -19,24 +19,45 @@ from easytask_tui.console.screen_actions.writing import ACTIONS as WRITING
 from easytask_tui.console.screens import FOLDERS
 
 ACTIONS = (
-    Action("start", "S", "start scheduler", "Start a scheduler in this console", Needs.VACANCY, footer=1),
+    Action(
+        "start", "S", "start scheduler", "Start a scheduler in this console", Needs.NO_SCHEDULER, footer=1
+    ),
     Action("back", "escape", "back", "Clear the filter, then go back", footer=1),
     Action("next_problem", "full_stop", "problem", "Go to the next problem", footer=2),
     *PROBLEMS,
     *WHY,
     *LOGS,
-    Action("rerun", "R", "rerun", "Rerun, with all that follows", Needs.SENDER, footer=2),
-    Action("force_run", "r", "run", "Force run, now", Needs.SENDER, footer=2),
-    Action("terminate", "x", "terminate", "Terminate what runs or waits", Needs.SENDER, footer=2),
+    Action(
+        "rerun", "R", "rerun", "Rerun it, and the tasks after it", Needs.SENDER, footer=2, also_called="retry"
+    ),
+    Action("force_run", "r", "run", "Force run: start it now", Needs.SENDER, footer=2, also_called="trigger"),
+    Action(
+        "terminate",
+        "x",
+        "terminate",
+        "Terminate what is running or waiting",
+        Needs.SENDER,
+        footer=2,
+        also_called="kill",
+    ),
     Action("freeze", "f", "freeze", "Freeze for the day, or unfreeze", Needs.SENDER, footer=4),
     Action("mark", "m", "mark", "Mark a status", Needs.SENDER, footer=5),
-    Action("bypass", "B", "bypass", "Bypass: skip it, and let what follows go", Needs.SENDER),
+    Action(
+        "bypass",
+        "B",
+        "bypass",
+        "Bypass: skip it, and run the tasks after it",
+        Needs.SENDER,
+        also_called="skip",
+    ),
     Action("approve", "V", "approve", "Approve what waits for approval", Needs.SENDER),
     Action("reject", "X", "reject", "Reject what waits for approval", Needs.SENDER),
-    Action("disable", "p", "disable", "Disable, or enable", Needs.SENDER, footer=7),
-    Action("hold", "H", "hold", "Hold, or release", Needs.SENDER),
+    Action("disable", "p", "disable", "Disable, or enable", Needs.SENDER, footer=7, also_called="pause"),
+    Action("hold", "H", "hold", "Hold, or release", Needs.SENDER, also_called="pause"),
     Action("note", "c", "note", "Put a note on the run", Needs.SENDER),
-    Action("refresh", "u", "refresh", "Refresh from the files", Needs.SENDER, footer=7),
+    Action(
+        "refresh", "u", "refresh", "Refresh: reload the files", Needs.SENDER, footer=7, also_called="reload"
+    ),
     Action("refresh_one", "U", "refresh this", "Refresh this task or group only", Needs.SENDER),
     Action("refresh_calendars", "", "refresh calendars", "Refresh calendars only", Needs.SENDER),
     Action("force_alone", "", "force alone", "Force a member alone", Needs.SENDER),
@@ -55,7 +76,7 @@ ACTIONS = (
     *WALL,
     Action("hosts", "W", "hosts", "Hosts and their workers"),
     Action("alerts", "A", "alerts", "Alerts and their delivery"),
-    Action("events", "a", "events", "Events and audit trail", footer=7),
+    Action("events", "a", "events", "Events: who did what, and when", footer=7),
     Action("filter", "slash", "filter", "Filter by name or words", footer=3),
     Action("sort", "s", "sort", "Sort by name, state, next or duration", footer=9),
     Action("show_in_grid", "enter", "show", "Show its target in the grid", footer=3),
@@ -79,7 +100,7 @@ ACTIONS = (
     Action("theme_colour_blind", "", "colour-blind", "Theme: colour-blind"),
     Action("palette", "colon", "commands", "Command palette", footer=6, palette=False),
     Action("help", "question_mark", "help", "Help: keys and states", footer=1),
-    Action("suspend", "ctrl+z", "suspend", "Suspend; scheduling goes on", palette=False),
+    Action("suspend", "ctrl+z", "suspend", "Suspend; scheduling continues", palette=False),
     Action("quit", "q", "quit", "Quit", footer=3),
 )
 
@@ -105,7 +126,11 @@ def key_for(name: str) -> str:
 
 
 def actions_of(screen: type, table: Iterable[Action], *, shadowing: bool = True) -> list[Action]:
-    """What can be done on a screen. A key of its own shadows one that would open another screen."""
+    """What can be done on a screen.
+
+    A key of its own shadows one that would open another screen, or freeze. Where it can go back, the key
+    that quits does that.
+    """
     actions = [
         action
         for action in table
@@ -116,12 +141,16 @@ def actions_of(screen: type, table: Iterable[Action], *, shadowing: bool = True)
     ]
     own = (action for action in actions if action.id not in FOLDERS and hasattr(screen, f"do_{action.id}"))
     shadowed = {key for action in own for key in action.key_list} if shadowing else set()
-    return [
+    actions = [
         replace(action, keys=",".join(key for key in action.key_list if key not in shadowed))
-        if action.id in FOLDERS
+        if action.id in FOLDERS or action.id == "freeze"
         else action
         for action in actions
     ]
+    if (keys := {action.id: action.key_list for action in actions}).get("back") is None:
+        return actions
+    moved = {"back": ",".join(dict.fromkeys([*keys["back"], *keys["quit"]])), "quit": ""}
+    return [replace(action, keys=moved.get(action.id, action.keys)) for action in actions]
 
 
 def bindings(actions: Iterable[Action]) -> list[BindingType]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from inspect import isawaitable
 from typing import TYPE_CHECKING, ClassVar
 
+from rich.console import RenderableType
 from rich.text import Text
 from textual import events
 from textual.app import App
@@ -21,7 +22,7 @@ from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.lifetime import terminal
 from easytask_tui.console.lifetime.embedding import Embedding
-from easytask_tui.console.lifetime.lifecycle import Parting, SchedulerLifecycle
+from easytask_tui.console.lifetime.lifecycle import ExitChoice, SchedulerLifecycle
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import NO_COLOUR, Look
 from easytask_tui.console.notices import Notice
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from easytask_tui.console.operating.operator import Operator
 
 
-class ConsoleApp(App[Parting]):
+class ConsoleApp(App[ExitChoice]):
     TITLE = "easytask"
     CSS_PATH: ClassVar = [f"{part}/{part}.tcss" for part in ("frame", "grid", "detail", "audit", "dialogs")]
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -68,6 +69,7 @@ class ConsoleApp(App[Parting]):
         use_keys(self.preferences.keys)
         self._use_look(look or self._look_for(self.preferences.theme))
         self.animation_level = "none"
+        self.has_crashed = False
         self._sender = sender
         self._lifecycle = SchedulerLifecycle(self, embedding)
         self.add_mode(self.DEFAULT_MODE, self._new_grid)
@@ -85,6 +87,11 @@ class ConsoleApp(App[Parting]):
         await self.live.read_first_rows()  # before any key that was typed ahead
         self.run_worker(self.live.follow_rows())
         self.run_worker(self.live.follow_files())
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual leaves the exit code at 0 when its input thread fails."""
+        self.has_crashed = True
+        super().panic(*renderables)
 
     def on_unmount(self) -> None:
         self.live.close()
@@ -173,9 +180,9 @@ class ConsoleApp(App[Parting]):
                 folder = self.live.workspace.root / "jobs"
                 folder = folder if os.path.isdir(folder) else folder.parent
                 return self.can_send and self.live.workspace.exists and os.access(folder, os.W_OK)
-            case Needs.VACANCY:
-                vacant = self.live.presence is not None and self.live.presence.status is Status.STOPPED
-                return vacant and self.embedding is not None and self.live.workspace.exists
+            case Needs.NO_SCHEDULER:
+                is_stopped = self.live.presence is not None and self.live.presence.status is Status.STOPPED
+                return is_stopped and self.embedding is not None and self.live.workspace.exists
 
     @property
     def front(self) -> Framed:

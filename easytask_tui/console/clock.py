@@ -43,7 +43,8 @@ class Clock:
         if not brief:
             return f"{then:%a %H:%M}"
         # A bare time that has only just passed would look overdue.
-        return f"{then:%H:%M}" if wait < DAY * 0.75 else f"{then:%a}"
+        is_today = then.date() == self.local(self.now()).date()
+        return f"{then:%H:%M}" if is_today or wait < DAY * 0.75 else f"{then:%a}"
 
 
 def duration(seconds: float) -> str:

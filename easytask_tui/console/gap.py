@@ -2,25 +2,25 @@
 
 from easytask_tui.service.presence import Presence, Status
 
-_LONGEST_VACANCY = 1.0  # in a hand-over, the next scheduler is already waiting for the lock
+_LONGEST_WITH_NONE = 1.0  # in a hand-over, the next scheduler is already waiting for the lock
 _LONGEST_GAP = 15.0  # for one to stop, and the next to start
 
 
 class Gap:
     def __init__(self) -> None:
         self._began: float | None = None
-        self._vacant_from: float | None = None
+        self._none_since: float | None = None
 
     def explains(self, known: Presence | None, found: Presence, now: float) -> bool:
         """Whether it is too early to raise an alarm over what a probe has found."""
         if found.is_alive or found.error or (known and known.status is found.status):
-            self._began = self._vacant_from = None
+            self._began = self._none_since = None
             return False
         if self._began is None:
             self._began = now
         if found.status is Status.SILENT:
-            self._vacant_from = None
+            self._none_since = None
             return now - self._began < _LONGEST_GAP
-        if self._vacant_from is None:
-            self._vacant_from = now
-        return bool(known and known.is_alive) and now - self._vacant_from < _LONGEST_VACANCY
+        if self._none_since is None:
+            self._none_since = now
+        return bool(known and known.is_alive) and now - self._none_since < _LONGEST_WITH_NONE

@@ -13,7 +13,7 @@ from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.lifetime.endings import Endings
-from easytask_tui.console.lifetime.lifecycle import Parting
+from easytask_tui.console.lifetime.lifecycle import ExitChoice
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.personal.preferences import preferences_file, read_preferences
 from easytask_tui.service.client import Sender
@@ -39,10 +39,10 @@ def open_console(
             try:
                 app.run(mouse=app.preferences.mouse, loop=loop)
             finally:
-                _part(app, endings)
+                _finish(app, endings)
     if app.embedding:
         app.embedding.check_ending()
-    if app.return_code:
+    if app.return_code or app.has_crashed:
         raise WorkspaceError("the console ended on an error.")
 
 
@@ -79,22 +79,22 @@ def _settings(workspace: Workspace) -> Settings:
 
 
 def _end(app: ConsoleApp, loop: asyncio.AbstractEventLoop) -> None:
-    """The hand-over does not wait for the screen to close. If it fails, `_part` tries again."""
+    """The hand-over does not wait for the screen to close. If it fails, `_finish` tries again."""
     loop.call_soon_threadsafe(app.leave)
     if app.embedding and app.embedding.has_work and app.return_value is None:
         with suppress(WorkspaceError):
             app.embedding.hand_over()
 
 
-def _part(app: ConsoleApp, endings: Endings) -> None:
+def _finish(app: ConsoleApp, endings: Endings) -> None:
     """A console that a signal or an error has ended takes the default, and keeps scheduling."""
-    embedding, parting = app.embedding, app.return_value
+    embedding, choice = app.embedding, app.return_value
     if embedding is None:
         return
     try:
-        if parting is None and embedding.has_work:
+        if choice is None and embedding.has_work:
             embedding.hand_over()
-            parting = Parting.HANDED_OVER
+            choice = ExitChoice.HANDED_OVER
     except WorkspaceError as error:
         if endings.terminated or not embedding.is_open:
             raise
@@ -103,8 +103,8 @@ def _part(app: ConsoleApp, endings: Endings) -> None:
             time.sleep(POLL)
     finally:
         embedding.stop()
-    if parting:
-        _say(parting.value)
+    if choice:
+        _say(choice.value)
 
 
 def _say(message: str) -> None:

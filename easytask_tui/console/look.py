@@ -50,16 +50,16 @@ class Look:
         return Text(" " * gap).join(pairs)
 
 
-def quiet(colour: str) -> Badge:
+def plain(colour: str) -> Badge:
     return Badge(f"bold {colour} on #303030", colour, colour)
 
 
-def loud(colour: str) -> Badge:
+def solid(colour: str) -> Badge:
     return Badge(f"bold #121212 on {colour}", f"bold {colour}", colour)
 
 
 # It paints its own background, so a light terminal changes nothing. Each colour is one of the 256 that SSH
-# leaves us, so none is rounded. Only trouble and work get a solid badge: they are what the eye should find.
+# leaves us, so none is rounded. Only failed and running states get a solid badge, so that they stand out.
 NIGHT = Look(
     theme=Theme(
         name="night",
@@ -73,23 +73,23 @@ NIGHT = Look(
         variables={"scrollbar": "#585858", "scrollbar-background": "#1c1c1c"},
     ),
     badges={
-        State.IDLE: quiet("#d7d787"),
-        State.ACTIVE: quiet("#87d7af"),
-        State.TRIGGER: loud("#5fafff"),
-        State.STARTED: loud("#5fd7d7"),
-        State.RUNNING: loud("#5fafff"),
-        State.SUCCESS: quiet("#87d787"),
-        State.FAILED: loud("#ff5f5f"),
+        State.IDLE: plain("#d7d787"),
+        State.ACTIVE: plain("#87d7af"),
+        State.TRIGGER: solid("#5fafff"),
+        State.STARTED: solid("#5fd7d7"),
+        State.RUNNING: solid("#5fafff"),
+        State.SUCCESS: plain("#87d787"),
+        State.FAILED: solid("#ff5f5f"),
         State.TERMINATED: Badge("bold #ffffff on #000000", "bold #eeeeee", "#eeeeee"),
-        State.REJECTED: loud("#b2b2b2"),
-        State.RESTARTING: loud("#ffaf5f"),
-        State.FREEZE: loud("#afd7ff"),
-        State.UNFREEZE: quiet("#afd7ff"),
-        State.PASSIVE: quiet("#9e9e9e"),
-        State.SKIPPED: quiet("#af87d7"),
-        State.BLOCKED: quiet("#d78787"),
-        Success.STALE: loud("#d7af5f"),
-        Success.BYPASSED: quiet("#87afd7"),
+        State.REJECTED: solid("#b2b2b2"),
+        State.RESTARTING: solid("#ffaf5f"),
+        State.FREEZE: solid("#afd7ff"),
+        State.UNFREEZE: plain("#afd7ff"),
+        State.PASSIVE: plain("#9e9e9e"),
+        State.SKIPPED: plain("#af87d7"),
+        State.BLOCKED: plain("#d78787"),
+        Success.STALE: solid("#d7af5f"),
+        Success.BYPASSED: plain("#87afd7"),
     },
     strong="bold #eeeeee",
     muted="#949494",

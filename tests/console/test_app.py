@@ -150,7 +150,7 @@ async def test_broken_files_are_refused_at_first_and_later_shown_beside_the_old_
         await seat.sees("Files not loaded: 1 error")
         await seat.press("!")
         await seat.sees("jobs/jobs.json:")
-        await seat.sees("edit there")
+        await seat.sees("e, enter edit")
 
 
 async def test_a_store_that_cannot_be_written_is_shown(make_workspace, console):

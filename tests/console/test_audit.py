@@ -41,7 +41,7 @@ async def test_keys_act_on_the_target_of_the_event_that_the_cursor_holds(make_wo
         await seat.press("a")
         place.cli("events", "freeze", "one")
         await seat.sees("FREEZE_TASK", "one")
-        await seat.press("f")
+        await seat.press("f", "y")
         await seat.sees("✓ two: unfrozen")
         await seat.press("end", "r")
         await seat.sees("no task or group under the cursor")

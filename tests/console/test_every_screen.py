@@ -139,7 +139,7 @@ async def test_no_key_or_palette_entry_changes_anything_in_watch_mode(
             assert bound >= set("rRxfdmpuUHcS")
             # Where another screen opens, its own case takes over.
             leaving = [each for each in seat.app.screen.offered() if each.id in {*FOLDERS, "quit"} - {name}]
-            skipped = {"ctrl+c", "ctrl+q", *(key for each in leaving for key in each.key_list)}
+            skipped = {"q", "ctrl+c", "ctrl+q", *(key for each in leaving for key in each.key_list)}
             for key in sorted(bound - skipped | {"ctrl+p"}):
                 await seat.press(key, "y")
                 await back_there()

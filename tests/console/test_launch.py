@@ -252,3 +252,17 @@ def test_with_no_one_to_hand_over_to_it_schedules_on_after_a_hang_up(make_worksp
     until(lambda: len(place.starts("tick")) > started + 2)
     place.cli("stop")
     assert screen.exit_code() == 0
+
+
+def test_a_byte_that_is_not_utf8_is_ignored(make_workspace, terminal):
+    place = make_workspace({"name": "tick", "cmd": "true"})
+    screen = terminal([sys.executable, "-m", "easytask_tui", "-C", place.root, "watch"])
+    screen.sees("read-only")
+    screen.type("\udce9a")
+    screen.sees("Events")
+
+
+def test_a_crash_while_reading_keys_is_a_failure(make_workspace, terminal):
+    place = make_workspace({"name": "tick", "cmd": "true"})
+    faulty = FAULTY.format("app.terminal.Driver.run_input_thread")
+    assert terminal([sys.executable, "-c", faulty, "-C", place.root, "watch"]).exit_code() == 1

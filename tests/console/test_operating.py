@@ -43,11 +43,11 @@ async def test_force_run_starts_a_process_and_terminate_ends_it(make_workspace, 
         assert not is_running(pid)
 
 
-@pytest.mark.parametrize("key", ["enter", "escape", "n"])
+@pytest.mark.parametrize("key", ["q", "escape", "n"])
 async def test_only_y_confirms(make_workspace, console, key):
     place = make_workspace({"name": "a", "cmd": counted("a")})
     async with console(place.workspace) as seat:
-        await seat.press("r", "r", "f", "space", key, "d")
+        await seat.press("r", "r", "f", "space", "enter", key, "d")
         await seat.sees("debug is on")
     assert sent(place) == [("ENABLE_DEBUG", None)]
 
@@ -158,7 +158,7 @@ async def test_an_open_question_keeps_its_target_while_rows_come_and_go(make_wor
 BROKEN = {
     "name": "etl",
     "tasks": [
-        {"name": "fetch", "cmd": counted("fetch") + "; test -e mended"},
+        {"name": "fetch", "cmd": counted("fetch") + "; test -e fixed"},
         {"name": "load", "cmd": counted("load"), "dependency": "(S:fetch)"},
     ],
 }
@@ -170,11 +170,11 @@ async def break_it(seat):
 
 
 @pytest.mark.parametrize("keys", ["Ry", "rRy"])
-async def test_a_rerun_mends_a_bad_run(make_workspace, console, keys):
+async def test_a_rerun_fixes_a_failed_run(make_workspace, console, keys):
     place = make_workspace(BROKEN)
     async with console(place.workspace) as seat:
         await break_it(seat)
-        (place.root / "mended").touch()
+        (place.root / "fixed").touch()
         await seat.press(*keys[:-1])
         await seat.sees("Rerun etl/fetch?")
         await seat.sees("etl/fetch", "FAILED", f"run of {place.row('etl').run_date}")
@@ -205,7 +205,7 @@ async def test_nothing_that_asks_is_sent_by_enter_or_escape(make_workspace, cons
         for key in "rRxmpHuU":
             for cancel in ("enter", "escape"):
                 await seat.press(key)
-                await seat.sees("enter, esc cancel")
+                await seat.sees("esc cancel")
                 await seat.press(cancel, "y")
     assert sent(place) == []
 
@@ -362,7 +362,7 @@ async def test_files_with_errors_are_shown_and_not_loaded(make_workspace, consol
         place.define({"name": "a", "cmd": "true", "cron": "never"})
         await seat.press("u")
         await seat.sees('"cron"')
-        await seat.sees("edit there")
+        await seat.sees("e, enter edit")
         await seat.press("y", "escape")
         await seat.sees("Files not loaded: 1 error")
     assert sent(place) == []

@@ -5,7 +5,7 @@ from tests.support.play import group, task
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated
 
-FLAKY = "echo connecting; [ -e mended ] || { echo 'db-us: timeout [bold]' >&2; exit 7; }; echo fetched"
+FLAKY = "echo connecting; [ -e fixed ] || { echo 'db-us: timeout [bold]' >&2; exit 7; }; echo fetched"
 ETL = {
     "name": "etl",
     "tasks": [
@@ -22,7 +22,7 @@ async def broken(seat):
     await seat.sees("etl", "FAILED")
 
 
-async def test_an_incident_is_mended_by_keys_alone(make_workspace, console):
+async def test_an_incident_is_fixed_by_keys_alone(make_workspace, console):
     place = make_workspace(ETL)
     async with console(place.workspace, size=(80, 24)) as seat:
         await broken(seat)
@@ -33,7 +33,7 @@ async def test_an_incident_is_mended_by_keys_alone(make_workspace, console):
         await seat.sees("attempt 1 of 1", "exit 7")
         await seat.sees("db-us: timeout [bold]")
 
-        (place.root / "mended").touch()
+        (place.root / "fixed").touch()
         await seat.press("R")
         await seat.sees("starts", "etl/load", "load.ran")
         await seat.press("y")
@@ -61,7 +61,7 @@ async def test_the_chain_leads_to_the_root_cause_and_enter_asks_about_its_remedy
         await seat.sees("▌", "etl/load")
         await seat.sees("enter → etl/fetch")
         assert "timeout" not in seat.text()
-        (place.root / "mended").touch()
+        (place.root / "fixed").touch()
         await seat.press("enter")
         await seat.sees("Rerun etl/fetch?")
         await seat.press("y")
@@ -73,7 +73,7 @@ async def test_what_is_still_running_is_unknown(make_workspace, console):
     place = make_workspace({"name": "g", "tasks": tasks})
     async with console(place.workspace) as seat:
         await seat.press("r", "y", "end", "w")
-        await seat.sees("? unknown", "(S:a)", "a is RUNNING")
+        await seat.sees("? waiting", "(S:a)", "a is RUNNING")
         place.open_gate("a")
         await seat.sees("✓ true", "(S:a)")
 
@@ -99,7 +99,7 @@ async def test_a_watcher_is_told_the_remedy_and_cannot_take_it(make_workspace, c
     place.cli("run", "etl", exits=1)
     async with console(place.workspace, watch=True) as seat:
         await seat.press("w")
-        await seat.sees("remedy → etl/fetch")
+        await seat.sees("fix → etl/fetch")
         await seat.press("enter")
         await seat.sees("read-only")
 

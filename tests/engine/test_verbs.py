@@ -42,7 +42,7 @@ def test_forcing_a_failed_member_mends_its_run(play):
     run.force("a")
     assert [run.state(name) for name in ("job", "b", "c")] == [State.RUNNING, State.ACTIVE, State.ACTIVE]
     run.finish_all()
-    assert (run.state("job"), run.row("a").attempt, run.row("job").record.results) == (State.SUCCESS, 2, "S")
+    assert (run.state("job"), run.row("a").attempt, run.row("job").record.results) == (State.SUCCESS, 2, "↻")
 
 
 def test_a_member_forced_ahead_of_its_dependency_does_not_run_again(play):

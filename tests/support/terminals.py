@@ -42,7 +42,7 @@ class Terminal:
         until(lambda: any(all(word in line for word in words) for line in self.lines()), f"{words} on screen")
 
     def type(self, keys):
-        os.write(self._master, keys.encode())
+        os.write(self._master, keys.encode(errors="surrogateescape"))
 
     def flow(self, action):
         """As XOFF and XON do."""

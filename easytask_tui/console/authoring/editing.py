@@ -19,14 +19,11 @@ from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.engine.explain.phrases import counted
 
-NOT_LOADED = "Nothing is loaded while the files have errors. What was loaded runs on."
+NOT_LOADED = "Nothing is loaded while the files have errors. The old definitions stay active."
 _MOST_SHOWN = 100
 
 
 class EditingApp(BaseApp, Protocol):
-    @property
-    def is_on_grid(self) -> bool: ...
-
     async def lend_terminal(self, command: Sequence[str]) -> int: ...
 
 
@@ -42,7 +39,7 @@ class Editing:
         except WorkspaceError as error:
             return app.refuse(str(error))
         # It also catches keys that were typed ahead for the editor. On the grid they would be events.
-        waiting = Dialog(app.look, f"Editing {place.file}", Text("Scheduling goes on meanwhile."), [])
+        waiting = Dialog(app.look, f"Editing {place.file}", Text("Scheduling continues."), [])
         await app.push_screen(waiting)
         app.run_worker(self._edit(command, place, waiting), group="editing")
         return None
@@ -86,9 +83,9 @@ class Editing:
                 Text(),
             ]
         first = Source(errors[0].file, errors[0].line or 1)
-        choices = [Choice("escape,q,n", "esc", "leave it so")]
+        choices = [Choice("escape,q,n", "esc", "close")]
         if (self._workspace.root / first.file).is_file():
-            label = "edit again" if edited else "edit there"
+            label = "edit again" if edited else "edit"
             choices.insert(0, Choice("e,enter", "e, enter", label, partial(self.open, first)))
         body = Text("\n").join([*lines, Text(outcome, look.muted)])
         await self._app.push_screen(

@@ -104,7 +104,7 @@ class Builder(Sheet):
         if isinstance(text := self._candidate, str):
             is_parsed = self._verdict.condition or not text.strip()
             if not is_parsed or (ticks := ticks_of(self._verdict.condition)) is None:
-                self.remark = "Ticks cannot say this expression.\nTo start afresh with ticks, clear it first."
+                self.remark = "This expression cannot be shown as ticks.\nTo use ticks, clear it first."
                 return
             self._ticking = Ticking(self._dependency, ticks, self._look)
         self._expressing = None

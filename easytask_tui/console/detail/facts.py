@@ -19,13 +19,13 @@ from easytask_tui.store.records import DefinitionRecord
 
 _CHANGES_SHOWN = 30
 # A group shows the output of the member that most needs a look.
-SPEAKERS = (*CAUSES, State.RESTARTING, State.RUNNING, Success.STALE, State.SUCCESS)
+NEEDS_A_LOOK_FIRST = (*CAUSES, State.RESTARTING, State.RUNNING, Success.STALE, State.SUCCESS)
 
 
 @dataclass(frozen=True)
 class Facts:
     row: Row
-    speaker: Row | None = None  # whose output and attempts these are: for a group, a member
+    shown_task: Row | None = None  # whose output and attempts these are: for a group, a member
     output: Sequence[OutputLine] = ()
     attempts: Sequence[Attempt] = ()
     changes: Sequence[JournalEntry] = ()
@@ -42,19 +42,19 @@ class FactReader:
         self._members: dict[str, Document] = {}
         self._tails: dict[str, OutputTail] = {}
 
-    def facts(self, row: Row, speaker: Row | None) -> Facts:
+    def facts(self, row: Row, shown_task: Row | None) -> Facts:
         reader = self._reader
-        attempts = reader.attempts(speaker.run_id) if speaker and speaker.run_id else []
+        attempts = reader.attempts(shown_task.run_id) if shown_task and shown_task.run_id else []
         changes = reader.story(row.name, _CHANGES_SHOWN)
-        return Facts(row, speaker, self.output(speaker), attempts, changes, *self._defined(row))
+        return Facts(row, shown_task, self.output(shown_task), attempts, changes, *self._defined(row))
 
     def renewed(self, known: Facts) -> Facts:
         """Output and the loaded definition can change while the row does not."""
         fields, source = self._defined(known.row)
-        return replace(known, output=self.output(known.speaker), fields=fields, source=source)
+        return replace(known, output=self.output(known.shown_task), fields=fields, source=source)
 
-    def output(self, speaker: Row | None) -> Sequence[OutputLine]:
-        if speaker is None or (key := speaker.attempt_key) is None:
+    def output(self, shown_task: Row | None) -> Sequence[OutputLine]:
+        if shown_task is None or (key := shown_task.attempt_key) is None:
             return ()
         if key not in self._tails:
             self._tails = {key: OutputTail(AttemptFiles(self._logs, key))}

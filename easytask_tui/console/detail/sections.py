@@ -52,22 +52,24 @@ def summary(row: Row, live: Live, look: Look) -> Text:
 
 
 def output(facts: Facts, look: Look) -> list[Block]:
-    speaker = facts.speaker
-    member = f"{shortened(speaker.bare_name, 16)} " if speaker and speaker.name != facts.row.name else ""
+    shown_task = facts.shown_task
+    member = (
+        f"{shortened(shown_task.bare_name, 16)} " if shown_task and shown_task.name != facts.row.name else ""
+    )
     labels = {
         Stream.STDOUT: Text.assemble((f"{member}out", look.muted), (" │ ", look.faint)),
         Stream.STDERR: Text.assemble((member, look.muted), ("err", look.bad), (" │ ", look.faint)),
     }
     if facts.output:
         return [Block([Hanging(labels[line.stream], line.text) for line in facts.output])]
-    if speaker is None:
+    if shown_task is None:
         silence = "No member has started."
     elif member:
         silence = f"No output from {member.rstrip()}."
-    elif speaker.attempt_key is None:
+    elif shown_task.attempt_key is None:
         silence = "It has not started."
     else:
-        silence = "No output yet." if speaker.state in LIVE else "It wrote no output."
+        silence = "No output yet." if shown_task.state in LIVE else "It wrote no output."
     return [Block([Text(silence, look.muted)])]
 
 
@@ -78,8 +80,8 @@ def attempts(facts: Facts, clock: Clock, look: Look) -> list[Block]:
         for each in reversed(facts.attempts)
         for line in (_attempt(each, clock, look), *_record(each, look))
     ]
-    if facts.speaker and facts.speaker.name != facts.row.name and lines:
-        lines.insert(0, Text(one_line(facts.speaker.bare_name), look.muted))
+    if facts.shown_task and facts.shown_task.name != facts.row.name and lines:
+        lines.insert(0, Text(one_line(facts.shown_task.bare_name), look.muted))
     lines = lines or [Text("No attempts.", look.muted)]
     changes = [
         Hanging(

@@ -10,7 +10,7 @@ from textual.containers import Horizontal, Vertical
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.detail import sections
-from easytask_tui.console.detail.facts import SPEAKERS, FactReader, Facts
+from easytask_tui.console.detail.facts import NEEDS_A_LOOK_FIRST, FactReader, Facts
 from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
@@ -58,10 +58,10 @@ class Detail(Vertical):
         outline = self._live.outline
         row, subject = self._about(), None
         if row:
-            speaker = outline.first_member(row.name, SPEAKERS) if row.kind == "group" else row
-            if speaker and outline.has_items(speaker.name):
-                speaker = outline.first_member(speaker.name, SPEAKERS) or speaker
-            subject = row, speaker
+            shown_task = outline.first_member(row.name, NEEDS_A_LOOK_FIRST) if row.kind == "group" else row
+            if shown_task and outline.has_items(shown_task.name):
+                shown_task = outline.first_member(shown_task.name, NEEDS_A_LOOK_FIRST) or shown_task
+            subject = row, shown_task
         self._show_summary()
         if subject != self._subject:
             self._subject = subject
@@ -89,9 +89,9 @@ class Detail(Vertical):
 
     async def _follow(self) -> None:
         while True:
-            speaker = self._subject[1] if self._subject else None
+            shown_task = self._subject[1] if self._subject else None
             with suppress(TimeoutError):
-                async with asyncio.timeout(POLL if speaker and speaker.state in LIVE else _QUIET_POLL):
+                async with asyncio.timeout(POLL if shown_task and shown_task.state in LIVE else _QUIET_POLL):
                     await self._moved.wait()
             self._moved.clear()
             if subject := self._subject:
@@ -102,9 +102,9 @@ class Detail(Vertical):
                         self._show_facts()
             await asyncio.sleep(_PAUSE)
 
-    def _read(self, known: Facts | None, row: Row, speaker: Row | None) -> Facts:
-        if known is None or (known.row, known.speaker) != (row, speaker):
-            return self._fact_reader.facts(row, speaker)
+    def _read(self, known: Facts | None, row: Row, shown_task: Row | None) -> Facts:
+        if known is None or (known.row, known.shown_task) != (row, shown_task):
+            return self._fact_reader.facts(row, shown_task)
         return self._fact_reader.renewed(known)
 
     def _show_summary(self) -> None:

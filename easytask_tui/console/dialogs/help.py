@@ -15,14 +15,22 @@ from easytask_tui.console.shown import MEANINGS
 
 _SIDE_BY_SIDE = 130
 _MOVES = ("up", "down", "page_up", "page_down", "first", "last", "pane_up", "pane_down")
-_HERE, _LOOK, _MEND, _MOVE, _CONSOLE = "On this screen", "Find out", "Mend", "Move", "The console"
+# With its heading, this fills the first page at 24 lines.
+_MAIN_KEYS = (
+    *("next_problem", "problems", "why", "logs", "rerun", "force_run"),
+    *("terminate", "freeze", "bypass", "history", "events", "filter", "palette", "quit"),
+)
+_MAIN = "Main keys"
+_HERE, _LOOK, _CHANGE, _MOVE, _CONSOLE = "On this screen", "Look", "Act", "Move", "The console"
 
 
 def help_dialog(
     look: Look, actions: Sequence[Action], own: Collection[str], legend: Sequence[tuple[str, str]], width: int
 ) -> Dialog:
     """`own` names the actions that belong to the screen."""
-    topics: dict[str, list[tuple[str, str]]] = {title: [] for title in (_HERE, _LOOK, _MEND, _MOVE, _CONSOLE)}
+    topics: dict[str, list[tuple[str, str]]] = {
+        title: [] for title in (_MAIN, _HERE, _LOOK, _CHANGE, _MOVE, _CONSOLE)
+    }
     for action in sorted(actions, key=lambda each: not each.keys):
         keys = " ".join(action.shown_keys) or key_for("palette")
         topics[_topic(action, own)].append((keys, action.description))
@@ -32,7 +40,7 @@ def help_dialog(
         rows = ((Text(keys.ljust(key_width), f"bold {look.accent}"), words) for keys, words in lines)
         return _section(look, title, rows) if lines else []
 
-    first = [part for title in (_HERE, _LOOK, _MEND) for part in listing(title, topics[title])]
+    first = [part for title in (_MAIN, _HERE, _LOOK, _CHANGE) for part in listing(title, topics[title])]
     rest = [
         *_section(look, "States", ((look.badge(state), meaning) for state, meaning in MEANINGS.items())),
         *listing("Filters and signs", legend),
@@ -49,8 +57,10 @@ def help_dialog(
 
 
 def _topic(action: Action, own: Collection[str]) -> str:
+    if action.id in _MAIN_KEYS and "back" not in own:  # on another screen, its own keys come first
+        return _MAIN
     if action.sends:
-        return _MEND
+        return _CHANGE
     if action.id in FOLDERS or action.id == "next_problem":
         return _LOOK
     if action.id in _MOVES:

@@ -42,9 +42,14 @@ class Palette(ModalScreen[None]):
 
     def _search(self, query: str) -> None:
         words = query.casefold().split()
-        texts = ((each, f"{each.label} {each.description}".casefold()) for each in self._actions)
+        typed = " ".join(words)
+        texts = (
+            (each, f"{each.label} {each.description} {each.also_called}".casefold()) for each in self._actions
+        )
         found = (each for each, text in texts if all(word in text for word in words))
-        self.matches = sorted(found, key=lambda each: not each.label.startswith(" ".join(words)))
+        self.matches = sorted(
+            found, key=lambda each: (not typed or each.also_called != typed, not each.label.startswith(typed))
+        )
         self._chosen = 0
         self._list.redraw()
 

@@ -133,13 +133,13 @@ class Painter:
         )
         notes = [Text(repeats, look.strong)]
         if run.state is not State.SUCCESS:
-            reason = reason_of(run) if run.phase is Phase.CLOSED else streak.waits or "still at work"
+            reason = reason_of(run) if run.phase is Phase.CLOSED else streak.waits or "still running"
             notes.append(Text(one_line(reason), look.bad if streak.at_risk else look.ink(run.state)))
         elif streak.waits and run.started_at is not None and run.started_at > max(run.scheduled_at, now):
             notes.append(Text(one_line(streak.waits), look.warning))
         if (deadline := run.deadline) is not None:
             is_known = run.phase is Phase.CLOSED or streak.at_risk
-            verdict = against_deadline(run if is_known else None, deadline, now, look, foreseen=True)
+            verdict = against_deadline(run if is_known else None, deadline, now, look, is_forecast=True)
             by = Text.assemble(verdict, (f" (by {self._time(deadline, run.scheduled_at)})", look.muted))
             notes.insert(0 if streak.at_risk else len(notes), by)
         return notes
@@ -194,7 +194,7 @@ class Painter:
         if last is not run:
             parts.append(f"the last of {len(streak.runs):,} is due {self._time(last.scheduled_at)}")
         if streak.goes_on:
-            parts.append("later ones are too many to follow")
+            parts.append("later runs not shown")
         tasks = (task for task in run.tasks.values() if (task.finished_at or 0) >= now and task.attempt)
         untimed = sum(task.full_name not in self.usual for task in tasks)
         doubt = f"{counted(untimed, 'task')} never timed, and taken as 1s" if untimed else ""

@@ -26,11 +26,11 @@ from easytask_tui.service import engine_copy
 
 _HOURS = (1, 6, 24, 72, 168, 744)
 _LEGEND = [
-    ("▆▆▆ ╻", "At work; for less than half a cell"),
+    ("▆▆▆ ╻", "Running; for less than half a cell"),
     ("───", "Waiting: for a group, a slot or a release"),
     ("○", "Due, and will not start"),
     ("┃ !", "must_finish_by; at risk of missing it"),
-    ("×24 ×600+", "Runs that end alike; more than were followed"),
+    ("×24 ×600+", "Runs with the same result; later runs not shown"),
 ]
 
 
@@ -125,15 +125,15 @@ class ForecastScreen(Listing[_Found]):
     def why_empty(self) -> str:
         if self._query:
             return f"No name has “{one_line(self._query)}” in it."
-        return "Nothing is at work, and nothing has a trigger to come."
+        return "Nothing is running, and nothing is scheduled."
 
     def draw_title(self, width: int) -> Text:
         look, hours = self._look, self._hours
         reach = counted(hours // 24, "day") if hours > 24 else counted(hours, "hour")
         about = f", around {shortened(self._only, width // 4)}" if self._only else ""
-        supposing = "if tasks succeed in their usual time " if not self.is_reading else "working it out… "
+        assumption = "if tasks succeed in their usual time " if not self.is_reading else "calculating… "
         title = Text(f" Forecast for {reach}{about}", look.strong)
-        return spread(title, Text(supposing * (title.cell_len + len(supposing) < width), look.muted), width)
+        return spread(title, Text(assumption * (title.cell_len + len(assumption) < width), look.muted), width)
 
     def _summed_up(self, streaks: Sequence[Streak]) -> Text:
         look = self._look
@@ -155,7 +155,7 @@ class ForecastScreen(Listing[_Found]):
         parts = [
             Text(f"{more}{counted(runs(lambda _: True), 'run')}", look.strong),
             Text(f"{counted(at_risk, 'deadline')} at risk" * bool(at_risk), f"bold {look.bad}"),
-            Text(f"{bad:,} to end badly" * bool(bad), look.bad),
+            Text(f"{bad:,} expected to fail" * bool(bad), look.bad),
             Text(f"{held:,} frozen" * bool(held), look.ink(State.FREEZE)),
             Text(f"{skipped:,} skipped" * bool(skipped), look.ink(State.SKIPPED)),
         ]
@@ -165,7 +165,7 @@ class ForecastScreen(Listing[_Found]):
         found, look, clock = self._found, self._look, self._live.clock
         assert found
         self._painter = Painter(found.outlook, found.usual, look, clock, width, self._widest_name)
-        cut = f"It stops at {clock.moment(found.outlook.until)}: there is too much to follow further."
+        cut = f"It stops at {clock.moment(found.outlook.until)}: later runs not shown."
         warning = [Text(f" {cut}", look.warning)] * found.is_cut_short
         return [self._summary, *warning, *self._painter.heading()]
 
@@ -233,7 +233,7 @@ class ForecastScreen(Listing[_Found]):
     async def do_next_problem(self) -> None:
         after = (*range(self.cursor + 1, self.count), *range(min(self.cursor + 1, self.count)))
         if (index := next((each for each in after if needs_a_look(self._items[each])), None)) is None:
-            self._app.tell(Notice("Nothing here is at risk, frozen or expected to end badly."))
+            self._app.tell(Notice("Nothing here is at risk, frozen or expected to fail."))
         else:
             await self.move_to(index)
 

@@ -14,13 +14,13 @@ _MOST_HINTS = 14  # beyond these it is a wall of words, however wide the screen
 
 class Footer:
     def __init__(self, lead: Text, actions: Sequence[Action], width: int) -> None:
-        self._lead = Text.assemble(" ", lead)
         shown = self._shown = [action for action in actions if action.footer and action.keys]
-        excess = self._lead.cell_len + sum(map(_room_for, shown)) - _GAP - width
+        excess = lead.cell_len + sum(map(_room_for, shown)) - _GAP - width
         for action in sorted(shown, key=lambda each: each.footer)[::-1]:
             if excess > 0 or len(shown) > _MOST_HINTS:
                 shown.remove(action)
                 excess -= _room_for(action)
+        self._lead = Text.assemble(" " * (excess < 0), lead)
 
     def drawn(self, look: Look) -> Text:
         return self._lead + look.keys(*((each.shown_keys[0], each.label) for each in self._shown), gap=_GAP)

@@ -9,7 +9,7 @@ from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.screens import FOLDERS, class_name_of
 
 _BORROWED_KEY_PENALTY = 4  # how much sooner a key from elsewhere leaves the footer than one of its own
-_ALWAYS_AT_HAND = ("start", "rerun", "why", "logs", "help")
+_ALWAYS_IN_FOOTER = ("start", "rerun", "why", "logs", "help")
 
 
 class FullScreen(Framed):
@@ -20,7 +20,7 @@ class FullScreen(Framed):
     def footer_actions(self) -> list[Action]:
         return [
             each
-            if self.has_own(each) or each.id in _ALWAYS_AT_HAND or not each.footer
+            if self.has_own(each) or each.id in _ALWAYS_IN_FOOTER or not each.footer
             else replace(each, footer=each.footer + _BORROWED_KEY_PENALTY)
             for each in super().footer_actions()
             if not self._is_opened_by(each)

@@ -141,7 +141,7 @@ class Listing(FullScreen, Generic[_Found]):
     def _draw_sheet(self, width: int) -> list[Text]:
         look, height = self._look, self.sheet.size.height
         if self._trouble or not self.count:
-            words = self._trouble or ("Working it out…" if self._awaited else self.why_empty())
+            words = self._trouble or ("Loading…" if self._awaited else self.why_empty())
             return [Text(), *self.wrapped(Text(words, look.muted), width)]
         above = self.draw_above(width)[-max(height - 2, 1) :]
         self._first_line, self.page = len(above), max(height - len(above) - self.least_below, 1)

@@ -31,9 +31,9 @@ def lines(node: Node, rows: Sequence[Row], users: Sequence[str], look: Look) -> 
     facts = {
         "now": _now(node, rows, look),
         "needs": Text(_needs(node.needs)),
-        "before": Text(some(users) if users else ""),
+        "downstream": Text(some(users) if users else ""),
     }
-    return [Hanging(Text(f"{label:<8}", look.muted), value) for label, value in facts.items() if value]
+    return [Hanging(Text(f"{label:<12}", look.muted), value) for label, value in facts.items() if value]
 
 
 def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:

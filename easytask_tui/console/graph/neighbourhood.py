@@ -24,8 +24,8 @@ def neighbourhood(dag: Dag, centre: str, came_from: str | None, stands_out: Call
         return not stands_out(name), distance(name)
 
     kept = _nearest(dag, centre, distance, urgency)
-    part = _part(dag, {name: kept.intersection(dag.upstream[name]) for name in kept}, centre)
-    return part if _lines(part) <= _LINES else _part(dag, _spokes(dag, centre, came_from, urgency), centre)
+    part = _finish(dag, {name: kept.intersection(dag.upstream[name]) for name in kept}, centre)
+    return part if _lines(part) <= _LINES else _finish(dag, _spokes(dag, centre, came_from, urgency), centre)
 
 
 def _lines(dag: Dag) -> int:
@@ -33,7 +33,7 @@ def _lines(dag: Dag) -> int:
     return sum(map(len, {frozenset(edges.items()) for edges in dag.upstream.values()}))
 
 
-def _part(dag: Dag, upstream: Mapping[str, Collection[str]], centre: str) -> Dag:
+def _finish(dag: Dag, upstream: Mapping[str, Collection[str]], centre: str) -> Dag:
     """These nodes with these edges. The other edges are counted: in the frame, where a line would tangle."""
     part, names = Dag(), sorted(upstream, key=dag.places.__getitem__)
     users = Counter(each for name in names for each in upstream[name])

@@ -152,7 +152,7 @@ class GraphScreen(FullScreen):
             title.append(f"as {whose} opened; changed since  ", look.warning)
         if walk.is_partial:
             drawn = sum(name in walk.dag.nodes for name in walk.picture.dag.nodes)
-            title.append(f"{drawn} of {len(walk.dag.nodes):,}, round the cursor", look.muted)
+            title.append(f"{drawn} of {len(walk.dag.nodes):,}, near the cursor", look.muted)
         elif row:
             title.append(
                 counted(row.total, "task") + (f", run of {row.run_date}" if row.run_date else ""), look.muted

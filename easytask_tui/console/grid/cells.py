@@ -20,8 +20,8 @@ from easytask_tui.engine.model.rows import REPAIRED, RESULTS_KEPT, Row, Sign
 from easytask_tui.schedule.days import Instant
 
 _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
-_BADGE = 14
-_SMALLEST_NOTE = 20
+_BADGE, _LETTER = 14, 3  # a state with its word, and without
+_SMALLEST_NOTE, _GOOD_NOTE = 22, 28
 _OVERDUE = 1.5  # times the usual
 _SORTS = (Order.NAME, Order.STATE, None, None, Order.DURATION, Order.NEXT)  # by column
 
@@ -31,6 +31,7 @@ class Columns:
     """Widths. A column of 0 is left out, and the note has what is left."""
 
     name: int
+    state: int
     recent: int
     started: int
     took: int
@@ -40,7 +41,7 @@ class Columns:
 
     @property
     def widths(self) -> tuple[int, ...]:
-        return self.name, _BADGE, self.recent, self.started, self.took, self.next
+        return self.name, self.state, self.recent, self.started, self.took, self.next
 
     def order_at(self, x: int) -> Order | None:
         """What a click on the heading there sorts by."""
@@ -62,10 +63,11 @@ def columns_for(width: int, widest_name: int) -> Columns:
         recent, started, took, coming, gap, bar = 6, 0, 7, 6, 1, 8
     else:
         recent, started, took, coming, gap, bar = 0, 0, 7 * (width >= 60), 0, 1, 5
-    taken = _GUTTER + gap + sum(each + gap for each in (_BADGE, recent, started, took, coming) if each)
-    room = width - taken - max(_SMALLEST_NOTE - 4, width // 5)
+    taken = _GUTTER + gap + sum(each + gap for each in (_LETTER, recent, started, took, coming) if each)
+    room = width - taken - max(_SMALLEST_NOTE, width // 4)
     name = max(min(max(widest_name, width // 9), room, 60), 8)
-    return Columns(name, recent, started, took, coming, gap, bar)
+    has_room_for_word = width - taken - name - (_BADGE - _LETTER) >= _GOOD_NOTE
+    return Columns(name, _BADGE if has_room_for_word else _LETTER, recent, started, took, coming, gap, bar)
 
 
 def is_on_fold(row: Row, x: int) -> bool:
@@ -77,14 +79,14 @@ def is_unreachable(row: Row) -> bool:
     return row.kind == "task" and Sign.UNREACHABLE in row.signs
 
 
-def is_at_work(row: Row) -> bool:
+def is_running(row: Row) -> bool:
     return row.started_at is not None and (row.state in LIVE or row.state is State.RESTARTING)
 
 
 def elapsed(row: Row, now: Instant) -> float | None:
     if row.started_at is None:
         return None
-    if is_at_work(row):
+    if is_running(row):
         return max(int(now - row.started_at - row.waited), 0)
     return row.finished_at - row.started_at - row.waited if row.finished_at else None
 
@@ -97,7 +99,7 @@ class Painter:
         """`inside` is the group whose own row has scrolled away."""
         names = (
             shortened(f"{inside}/", columns.name - 1) if inside else "NAME",
-            " STATE",
+            " STATE" if columns.state == _BADGE else "ST",
             "RECENT",
             "STARTED",
         )
@@ -117,10 +119,10 @@ class Painter:
         cells = _joined(
             columns,
             self._name(row, columns.name, at_cursor),
-            look.badge(shown(row)),
+            look.badge(shown(row))[: columns.state],
             Text() if is_heading(row) else self._recent(row, columns.recent),
             Text(clock.moment(row.started_at) if row.started_at and columns.started else "", look.muted),
-            Text("" if took is None else f"{duration(took):>7}", "" if is_at_work(row) else look.muted),
+            Text("" if took is None else f"{duration(took):>7}", "" if is_running(row) else look.muted),
             Text(clock.coming(row.next_at, brief=columns.next < 10) if row.next_at else "", look.muted),
             self._note(row, columns.bar, took),
         )

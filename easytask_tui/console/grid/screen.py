@@ -13,7 +13,7 @@ from easytask_tui.console.actions import BY_ID
 from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.grid.cells import is_at_work
+from easytask_tui.console.grid.cells import is_running
 from easytask_tui.console.grid.counts import counts
 from easytask_tui.console.grid.log import SchedulerLog
 from easytask_tui.console.grid.view import Grid
@@ -26,6 +26,7 @@ from easytask_tui.engine.model.rows import Row
 _GRID_SHARE = 0.66
 _ROOMY = 36  # lines
 _WITH_NO_ROWS = ("start", "create", "help", "quit")
+_FOOTER_RANKS = {"freeze": 2, "debug": 2, "logs": 4, "filter": 4}  # so that 80 columns show the first two
 _LEGEND = [
     ("state:failed,blocked", "In any of these states"),
     ("is:problem", "Or is:stale, is:late, is:bypassed"),
@@ -102,7 +103,7 @@ class GridScreen(DetailKeys, Framed):
         if new_minute:  # how a time is written depends on how far off it is
             self._grid.redraw()
         elif not self._live.is_outdated:
-            self._grid.redraw_where(is_at_work)
+            self._grid.redraw_where(is_running)
 
     def draw_title(self, width: int) -> Text:
         return counts(self._live, self._look, width)
@@ -126,7 +127,9 @@ class GridScreen(DetailKeys, Framed):
         can_clear = outline.query or outline.selected or outline.earlier_problem
         clear = [replace(BY_ID["clear"], footer=1)] if can_clear else []
         return clear + [
-            each for each in super().footer_actions() if outline.total or each.id in _WITH_NO_ROWS
+            replace(each, footer=_FOOTER_RANKS.get(each.id, each.footer))
+            for each in super().footer_actions()
+            if outline.total or each.id in _WITH_NO_ROWS
         ]
 
     def legend(self) -> list[tuple[str, str]]:

@@ -16,7 +16,7 @@ def welcome(live: Live, look: Look, *, can_write: bool) -> Text:
     presence = live.presence
     if not live.loaded or live.unreadable or presence is None:
         return Text()
-    demo = ("easytask demo", "shows a lively sample, and leaves no trace")
+    demo = ("easytask demo", "shows a running sample, and saves nothing")
     if not live.workspace.exists:
         title = "There is no workspace here yet."
         body = [

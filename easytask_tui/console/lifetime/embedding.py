@@ -23,7 +23,7 @@ class Embedding:
         self._host: Host | None = None
         self._scheduler: Scheduler | None = None
         self._leaving = threading.Lock()
-        self._greeter: threading.Thread | None = None
+        self._ready_thread: threading.Thread | None = None
         self._claim = threading.Lock()  # held by whichever thread runs the host
 
     @property
@@ -51,7 +51,7 @@ class Embedding:
     def run(self) -> None:
         """Schedules until it is stopped or relieved."""
         if self._host and self._claim.acquire(blocking=False):
-            self._greet(self._host)
+            self._call_when_ready(self._host)
             self._host.run()
 
     def check_ending(self) -> None:
@@ -72,8 +72,8 @@ class Embedding:
                 self._host.done.wait()
 
     def stop(self) -> None:
-        if self._greeter:
-            self._greeter.join()
+        if self._ready_thread:
+            self._ready_thread.join()
         with self._leaving:
             if self._host:
                 self._on_ready = None
@@ -81,12 +81,12 @@ class Embedding:
                 self.run()  # if the console ended before it could, for only running lets go of the lock
                 self._host.done.wait()
 
-    def _greet(self, host: "Host") -> None:
+    def _call_when_ready(self, host: "Host") -> None:
         def when_ready() -> None:
             host.ready.wait()
             if self._on_ready and not host.done.is_set():
                 self._on_ready()
 
-        greeter = threading.Thread(target=when_ready, daemon=True)
-        greeter.start()
-        self._greeter = greeter
+        thread = threading.Thread(target=when_ready, daemon=True)
+        thread.start()
+        self._ready_thread = thread

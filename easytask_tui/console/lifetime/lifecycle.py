@@ -16,7 +16,7 @@ from easytask_tui.console.lifetime.terminal import Driver, stop_job
 from easytask_tui.console.notices import Notice
 
 
-class Parting(Enum):
+class ExitChoice(Enum):
     HANDED_OVER = "The scheduler goes on in the background. `easytask` attaches; `easytask stop` stops it."
     STOPPED = "The scheduler has stopped. Jobs that were running go on."
 
@@ -27,7 +27,7 @@ class LifecycleApp(BaseApp, Protocol):
 
     def explain(self, title: str, message: str) -> None: ...
 
-    def exit(self, result: Parting | None = None) -> None: ...
+    def exit(self, result: ExitChoice | None = None) -> None: ...
 
 
 class SchedulerLifecycle:
@@ -83,23 +83,23 @@ class SchedulerLifecycle:
         await app.push_screen(Dialog(app.look, "Quit, and keep scheduling?", body, choices, id="quit"))
 
     async def _stop_scheduling(self) -> None:
-        self._app.exit(Parting.STOPPED)
+        self._app.exit(ExitChoice.STOPPED)
 
     async def _keep_scheduling(self) -> None:
         self._app.run_worker(self._hand_over_and_quit())
 
     async def _hand_over_and_quit(self) -> None:
         if await self._hand_over():
-            self._app.exit(Parting.HANDED_OVER)
+            self._app.exit(ExitChoice.HANDED_OVER)
 
     async def suspend(self, driver: Driver, stop: Callable[[], None]) -> None:
         if self._changing or not await self._hand_over():
             return
         driver.suspend_application_mode()
-        self._stand_still(stop)
+        self._stop_between_reads(stop)
         await driver.resume_in_foreground()
 
-    def _stand_still(self, stop: Callable[[], None]) -> None:
+    def _stop_between_reads(self, stop: Callable[[], None]) -> None:
         with self._app.live.between_reads():
             stop()
         self._app.live.doubt()  # what it knew may be hours old
@@ -110,7 +110,7 @@ class SchedulerLifecycle:
 
         async def suspend_too() -> None:
             if not self._changing and await self._hand_over():
-                self._stand_still(stop_job)
+                self._stop_between_reads(stop_job)
 
         driver.suspend_application_mode()
         try:

@@ -1,6 +1,7 @@
 """A terminal that may stop reading, go away, or be taken back by the shell."""
 
 import asyncio
+import codecs
 import os
 import signal
 import threading
@@ -10,11 +11,12 @@ from contextlib import suppress
 from typing import Any
 
 from textual.app import App
+from textual.drivers import linux_driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
 _MOST_BEHIND = 128 << 10  # bytes
-_LAST_WORDS = 3.0  # seconds for a terminal to take what restores it
+_LAST_OUTPUT_WAIT = 3.0  # seconds for a terminal to take what restores it
 _FOREGROUND_POLL = 0.1
 
 
@@ -22,7 +24,7 @@ class SuspendAsked(Message):
     """SIGTSTP has come."""
 
 
-class _Outlet:
+class _Output:
     """Writes on a thread of its own, so that nothing else ever waits for the terminal."""
 
     def __init__(self, on_drained: Callable[[], None]) -> None:
@@ -30,7 +32,7 @@ class _Outlet:
         self._on_drained = on_drained
         self._chunks: deque[bytes] = deque()
         self._changed = threading.Condition()
-        threading.Thread(target=self._pour, name="terminal", daemon=True).start()
+        threading.Thread(target=self._write_out, name="terminal", daemon=True).start()
 
     def write(self, text: str) -> None:
         with self._changed:
@@ -42,7 +44,7 @@ class _Outlet:
         with self._changed:
             return self._changed.wait_for(lambda: not self.backlog, patience)
 
-    def _pour(self) -> None:
+    def _write_out(self) -> None:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._chunks)
@@ -66,7 +68,7 @@ class Driver(LinuxDriver):
     """
 
     def __init__(self, app: App[Any], **options: Any) -> None:
-        self._outlet = _Outlet(self._catch_up)
+        self._output = _Output(self._catch_up)
         self._has_terminal = False  # it is in application mode
         self._switching = False  # what is written is no frame, and cannot be skipped
         self._skipping = False
@@ -74,12 +76,12 @@ class Driver(LinuxDriver):
 
     def write(self, data: str) -> None:
         if self._switching:
-            self._outlet.write(data)
+            self._output.write(data)
         elif self._has_terminal:
-            self._skipping = self._skipping or self._outlet.backlog > _MOST_BEHIND
+            self._skipping = self._skipping or self._output.backlog > _MOST_BEHIND
             if not self._skipping:
-                self._outlet.write(data)
-            elif not self._outlet.backlog:
+                self._output.write(data)
+            elif not self._output.backlog:
                 self._catch_up()
 
     def _catch_up(self) -> None:
@@ -118,10 +120,12 @@ class Driver(LinuxDriver):
             super().disable_input()
 
     def close(self) -> None:
-        if not self._outlet.drain(_LAST_WORDS) and not self._app.is_running:
+        if not self._output.drain(_LAST_OUTPUT_WAIT) and not self._app.is_running:
             drop_output()
 
     def run_input_thread(self) -> None:
+        # Textual's decoder is strict, and one byte of another encoding would end the console.
+        linux_driver.getincrementaldecoder = _lenient_decoder  # type: ignore[attr-defined, assignment]
         with suppress(OSError):  # it has hung up
             super().run_input_thread()
 
@@ -146,6 +150,10 @@ class Driver(LinuxDriver):
             self.stop_application_mode()
             self.start_application_mode()
             self._repaint()
+
+
+def _lenient_decoder(encoding: str) -> Callable[[], codecs.IncrementalDecoder]:
+    return lambda: codecs.getincrementaldecoder(encoding)("ignore")
 
 
 def stop_job() -> None:

@@ -95,7 +95,7 @@ def silence(reading: Reading) -> str:
     if source is None:
         return "Nothing has started, so there is no output."
     if attempt is None:
-        return one_line(f"It has not started: {source.run.reason or 'its turn has not come'}.")
+        return one_line(f"It has not started: {source.run.reason or 'it is still waiting'}.")
     if attempt.ending is None:
         return f"{nothing} yet."
-    return one_line(f"{nothing}." + (f" It ended so: {attempt.detail}" if attempt.detail else ""))
+    return one_line(f"{nothing}." + (f" Result: {attempt.detail}" if attempt.detail else ""))

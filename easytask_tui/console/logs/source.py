@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from easytask_tui.console.detail.facts import SPEAKERS
+from easytask_tui.console.detail.facts import NEEDS_A_LOOK_FIRST
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import shown
 from easytask_tui.engine.model.runs import Attempt
@@ -40,11 +40,11 @@ def _in_the_run(reader: Reader, run_id: int, name: str | None) -> RunRecord | No
         return run
     members = reader.members_of(run_id)
     own = next((each for each in members if each.name == name), None)
-    return own or _speaker(members) or (run if run.kind == "task" else None)
+    return own or _shown_task(members) or (run if run.kind == "task" else None)
 
 
-def _speaker(runs: Sequence[RunRecord]) -> RunRecord | None:
+def _shown_task(runs: Sequence[RunRecord]) -> RunRecord | None:
     """Of each task's latest run that was attempted, the one that most needs a look."""
     latest = {run.name: run for run in runs if run.attempt}
-    ranks = {state: rank for rank, state in enumerate(SPEAKERS)}
+    ranks = {state: rank for rank, state in enumerate(NEEDS_A_LOOK_FIRST)}
     return min(latest.values(), key=lambda run: ranks.get(shown(run), len(ranks)), default=None)

@@ -105,7 +105,7 @@ class Operator:
     async def do_freeze(self, subject: Subject) -> None:
         """For the day; or, of another run than the grid shows, for that run only."""
         verb = Verb.UNFREEZE_TASK if "freeze" in subject.undoing() else Verb.FREEZE_TASK
-        if subject.is_current and len(subject.rows) == 1:
+        if self._app.is_on_grid and subject.is_current and len(subject.rows) == 1:
             self._outbox.send(Draft(verb, [row.name for row in subject.rows]))
         elif subject.is_current or subject.run_date:
             await self._ask_about(subject._replace(run_id=None), verb)
@@ -195,7 +195,7 @@ class Operator:
             from easytask_tui.console.operating.parameters import fields_for  # the first rows need none of it
 
             draft = replace(draft, parameters=await asyncio.to_thread(fields_for, self._live.reader, found))
-        # An offer comes unbidden, and must not catch a `y` meant for something else.
+        # An offer comes unasked, and must not catch a `y` meant for something else.
         if found is not None and not self._app.is_typing:
             await self._app.push_screen(
                 Question(self._live, self._app.look, draft, found, preface, self._confirmed)

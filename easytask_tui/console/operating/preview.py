@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from easytask_tui.engine.simulate.preview import Effect, Preview
 
 _EFFECTS_SHOWN = 50  # at once, and as many for later
-_TAKEN_IN_AT_A_GLANCE = 6
+_FEW_EFFECTS = 6
 _ANSWERS_SHOWN = 3
 _LONGEST_NAME = 28
 _LONGEST_DETAIL = 160
@@ -32,7 +32,7 @@ _PLURALS = {"stops": "stop", "starts": "start", "waits": "wait"}
 
 
 class PreviewText(NamedTuple):
-    gist: Sequence[Text] = ()  # short, and shown first, so that no list pushes it out of view
+    summary: Sequence[Text] = ()  # short, and shown first, so that no list pushes it out of view
     effects: Sequence[RenderableType] = ()
     offer: Draft | None = None  # what the answers suggest sending instead
 
@@ -60,37 +60,41 @@ def preview(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarg
 def text_of(found: "Preview", look: Look) -> PreviewText:
     refused = [answer for answer in found.answers if not answer.accepted]
     several = len(found.answers) > 1
-    gist = [
+    summary = [
         _refusal((several and each.target) or "It", each.reason, look) for each in refused[:_ANSWERS_SHOWN]
     ]
-    if unshown := len(refused) - len(gist):
-        gist.append(Text(f"✗ So would {unshown:,} more.", look.bad))
+    if unshown := len(refused) - len(summary):
+        summary.append(Text(f"✗ So would {unshown:,} more.", look.bad))
     accepted = [answer for answer in found.answers if answer.accepted and answer.reason]
     offering = [answer for answer in accepted if answer.offer]
-    gist += [Text(one_line(f"! {each.target}: {each.reason}"), look.warning) for each in offering[:1]]
+    summary += [Text(one_line(f"! {each.target}: {each.reason}"), look.warning) for each in offering[:1]]
     if stale := found.stale:
-        gist.append(Text(one_line(f"! Becomes stale: {some(_outermost(stale))}"), look.warning))
+        summary.append(Text(one_line(f"! Becomes stale: {some(_outermost(stale))}"), look.warning))
     known = set(stale)
     if others := [name for name in found.ran_on_the_old_result if name not in known]:
-        gist.append(
+        summary.append(
             Text(one_line(f"! Ran on the old result, and will not again: {some(others)}"), look.warning)
         )
 
     effects: list[RenderableType] = []
-    for at_once, when, supposing in ((True, "At once", ""), (False, "Later", ", if every task succeeds")):
+    for at_once, when, assumption in ((True, "At once", ""), (False, "Later", ", if every task succeeds")):
         if these := [effect for effect in found.effects if effect.at_once is at_once]:
-            effects += _section(when, supposing, these, look)
-            if len(found.effects) > _TAKEN_IN_AT_A_GLANCE:
-                gist.append(Text.assemble((f"{when}: ", look.strong), _tally(these)))
+            effects += _section(when, assumption, these, look)
+            if len(found.effects) > _FEW_EFFECTS:
+                summary.append(Text.assemble((f"{when}: ", look.strong), _tally(these)))
     if not effects and len(refused) < len(found.answers):
         effects = [Text("Nothing starts or stops.")]
     if stale:
         effects += _listed("Ran on the old result, and left stale", stale, look, ", ")
+    if commands := [
+        f"{each.name}: {_detail_of(each)}" for each in found.effects if each.does == "starts" and each.detail
+    ]:
+        effects += _listed("Commands", commands, look)
     if told := [each for each in accepted if each not in offering[:1]]:
         said = [f"{each.target}: {each.reason}" if several else each.reason for each in told]
         effects += _listed("The answer would be", said, look)
     offers = drafts_of(each.offer for each in found.answers if each.offer)
-    return PreviewText(gist, effects, next(iter(offers), None))
+    return PreviewText(summary, effects, next(iter(offers), None))
 
 
 def _outermost(names: Sequence[str]) -> list[str]:
@@ -117,7 +121,7 @@ def _tally(effects: Sequence["Effect"]) -> str:
     )
 
 
-def _section(when: str, supposing: str, effects: Sequence["Effect"], look: Look) -> Iterator[RenderableType]:
+def _section(when: str, assumption: str, effects: Sequence["Effect"], look: Look) -> Iterator[RenderableType]:
     """Under a heading for each run date."""
     shown = sorted(effects, key=lambda each: (each.run_date, _ORDER.get(each.does, len(_ORDER))))
     for day, on_that_day in groupby(shown[:_EFFECTS_SHOWN], lambda each: each.run_date):
@@ -129,12 +133,16 @@ def _section(when: str, supposing: str, effects: Sequence["Effect"], look: Look)
             table.add_row(
                 Text(f"  {effect.does}", _ink(effect.does, look)),
                 Text(shortened(effect.name, _LONGEST_NAME)),
-                Text(shortened(one_line(effect.detail), _LONGEST_DETAIL), look.muted),
+                Text("" if effect.does == "starts" else _detail_of(effect), look.muted),
             )
-        yield Text.assemble((when, look.strong), f", for {day}", (supposing, look.muted))
+        yield Text.assemble((when, look.strong), f", for {day}", (assumption, look.muted))
         yield table
     if len(effects) > _EFFECTS_SHOWN:
         yield Text(f"  and {len(effects) - _EFFECTS_SHOWN:,} more", look.muted)
+
+
+def _detail_of(effect: "Effect") -> str:
+    return shortened(one_line(effect.detail), _LONGEST_DETAIL)
 
 
 def _ink(does: str, look: Look) -> str:

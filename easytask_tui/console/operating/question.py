@@ -33,7 +33,7 @@ _BYPASSES = {
     "a": ("always", "always"),
     "u": ("undo", "undo"),
 }
-_CANCEL = Choice("enter,escape,n", "enter, esc", "cancel")
+_CANCEL = Choice("escape,n,q", "esc", "cancel")
 _DOWNSTREAM = {Verb.BACKFILL: {"d": "downstream"}, Verb.RERUN_TASK: {"D": "downstream"}}
 _VALUE_WIDTH = 52
 
@@ -99,7 +99,7 @@ class Question(Dialog):
             await self._outdated.wait()
 
     def _show_draft(self) -> None:
-        waiting = [Text("Working out what would follow…", self._look.muted)] if self.is_reading else []
+        waiting = [Text("Loading the preview…", self._look.muted)] if self.is_reading else []
         text = self._preview or PreviewText(effects=waiting)
         body = wording.body(
             self._live, self._look, self._draft, self._targets, self._preface, self._files, text
@@ -178,7 +178,9 @@ class Question(Dialog):
         def becomes(key: str, changed: Draft, label: str = "") -> Choice:
             return Choice(key, key if label else "", label, partial(self._change, changed), closes=False)
 
-        choices = [Choice("y", "y", wording.deed(draft), partial(self._confirmed, draft, self._targets))]
+        choices = [
+            Choice("y", "y", wording.action_label(draft), partial(self._confirmed, draft, self._targets))
+        ]
         if draft.verb is Verb.FORCE_RUN_TASK and any(target.state in BAD for target in self._targets):
             choices.append(becomes("R", replace(draft, verb=Verb.RERUN_TASK).given(), "rerun instead"))
         choices += [becomes(key, variant) for key, (_, variant) in self._variants.items()]
@@ -190,7 +192,11 @@ class Question(Dialog):
         choices += [
             Choice(each.key, "", "", partial(self._open, each), closes=False) for each in draft.fields
         ]
-        return [*choices, _CANCEL]
+        return [*choices, Choice("enter", "", "", self._say_what_confirms, closes=False), _CANCEL]
+
+    async def _say_what_confirms(self) -> None:
+        self._fault = f"Press y to {wording.action_label(self._draft)}, or esc to cancel."
+        self._show_form()
 
     async def _take_offer(self) -> None:
         """Typed ahead, it waits for the preview, so that the `y` after it cannot send the first event."""

@@ -176,5 +176,5 @@ def _without_a_run(draft: Draft, row: Row, day: date) -> str:
         case Verb.FORCE_RUN_TASK:
             return f"alone, for {day}" if row.is_member else f"new run for {day}"
         case Verb.BYPASS_TASK:
-            return {"always": "every run", "undo": "runs to come"}.get(draft.bypass_choice or "", "next run")
+            return {"always": "every run", "undo": "future runs"}.get(draft.bypass_choice or "", "next run")
     return f"no run on {day}" if "run_id" in OPTIONS[draft.verb] else f"from {day}"

@@ -1,4 +1,4 @@
-"""What a question says: the deed, its targets, and what will follow."""
+"""What a question says: the action, its targets, and what will follow."""
 
 from collections.abc import Collection, Sequence
 
@@ -23,20 +23,20 @@ from easytask_tui.service.on_disk import OnDisk
 
 _TARGETS_SHOWN = 500
 _STARTING = {Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL}
-_REFRESH_ONE = ("refresh", "Loads only this from the files. What is running goes on as it began.")
+_REFRESH_ONE = ("refresh", "Loads only this from the files. What is running is not changed.")
 _WORDS = {
-    Verb.FORCE_RUN_TASK: ("force run", "Starts now, whatever the schedule, dependency or freeze."),
+    Verb.FORCE_RUN_TASK: ("force run", "Starts now. It ignores the schedule, the dependency and any freeze."),
     Verb.RERUN_TASK: (
         "rerun",
         "Runs it again, with what follows it in its group; for a group, its failed and stale members.",
     ),
     Verb.TERMINATE_TASK: ("terminate", "Stops what runs and cancels what waits. Nothing is retried."),
-    Verb.FREEZE_TASK: ("freeze", "Nothing starts for the rest of that day. What runs goes on."),
-    Verb.UNFREEZE_TASK: ("unfreeze", "What was held back still waits to be forced or triggered."),
+    Verb.FREEZE_TASK: ("freeze", "Nothing starts for the rest of that day. What is running continues."),
+    Verb.UNFREEZE_TASK: ("unfreeze", "What the freeze stopped still needs a force run or a trigger."),
     Verb.MODIFY_TASK_STATUS: ("mark", "Dependents follow. What has already run does not run again."),
     Verb.BYPASS_TASK: (
         "bypass",
-        "In its turn it runs nothing, and counts as a success. What follows goes on.",
+        "Skips the command, and counts as a success. Later tasks still run.",
     ),
     Verb.DISABLE_TASK: ("disable", "Off until it is enabled. What needs its success is blocked."),
     Verb.ENABLE_TASK: ("enable", "Loads its definition from the files, and turns it on."),
@@ -53,7 +53,7 @@ _WORDS = {
     Verb.NOTE: ("put a note on", "The grid shows it, with your name."),
     Verb.REFRESH_TASK_DEFINITION: _REFRESH_ONE,
     Verb.REFRESH_TASK_GROUP_DEFINITION: _REFRESH_ONE,
-    Verb.REFRESH_GRAPH: ("load", "Loads definitions, calendars and settings. What is running goes on."),
+    Verb.REFRESH_GRAPH: ("load", "Loads definitions, calendars and settings. What is running continues."),
     Verb.REFRESH_CALENDAR: ("refresh", "Loads the calendars, and leaves the definitions as they are."),
     Verb.ADHOC_TASK: ("run", "Runs once, now, as the workspace's owner."),
 }
@@ -65,7 +65,7 @@ _WHOLES = {
 }
 
 
-def deed(draft: Draft) -> str:
+def action_label(draft: Draft) -> str:
     if draft.verb is Verb.NOTE:
         return "save the note"
     if "undo" in draft.options:
@@ -75,7 +75,9 @@ def deed(draft: Draft) -> str:
 
 def instead(offer: Draft) -> str:
     """The label of the key that takes an offer."""
-    return f"{deed(offer)} on {offer.run_date}" if offer.run_date else f"{deed(offer)} instead"
+    return (
+        f"{action_label(offer)} on {offer.run_date}" if offer.run_date else f"{action_label(offer)} instead"
+    )
 
 
 def title(draft: Draft, targets: Sequence[ResolvedTarget]) -> str:
@@ -105,7 +107,7 @@ def body(
     parts: list[Sequence[RenderableType]] = [
         [Text(one_line(preface), look.warning)] if preface else [],
         _unloaded(live, look, draft, targets),
-        preview.gist,
+        preview.summary,
         _targets(look, targets),
         _problems(look, draft),
         [Text(line, look.strong) for line in lines_of(draft.options["cmd"])]
@@ -120,7 +122,7 @@ def body(
 
 
 def _unloaded(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarget]) -> list[Text]:
-    """Whoever has just mended a file expects the mended command to run."""
+    """Whoever has just fixed a file expects the fixed command to run."""
     if draft.verb not in _STARTING:
         return []
     if live.file_errors:
@@ -136,11 +138,11 @@ def _consequence(draft: Draft) -> str:
     if "alone" in draft.options:
         return "Starts now, outside its group's run. Nothing else follows from it."
     if "undo" in draft.options:
-        return "It runs again in its turn. What has been bypassed already stays so."
+        return "It will run as usual. Runs that were already bypassed do not change."
     if draft.verb is Verb.RERUN_TASK and "downstream" in draft.options:
-        return "Runs it again, and then all that ran on it, in any group: in order, once each."
+        return "Runs it again, and then everything downstream, in any group: in order, once each."
     if draft.verb is Verb.FREEZE_TASK and draft.is_exact and not draft.run_date:
-        return "Nothing more starts in that run until it is unfrozen. What runs goes on."
+        return "Nothing more starts in that run until it is unfrozen. What is running continues."
     if draft.options.get("status") == "ACTIVE":
         return "Clears its result, so that it runs again when its dependency holds."
     return _WORDS[draft.verb][1]

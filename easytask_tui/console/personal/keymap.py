@@ -15,6 +15,7 @@ from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.screens import FOLDERS
 
 NAMES = [action.id for action in ACTIONS]
+_RENAMED = {"why_mend": "why_fix"}  # as 0.1.0 named it
 _SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}
 _MOVES = "up|down|left|right|home|end|pageup|pagedown|insert|delete|f[1-9]|f1[0-2]"
 _NAMED = re.compile(rf"enter|escape|space|backspace|(shift\+)?tab|ctrl\+[a-z]|(ctrl\+)?(shift\+)?({_MOVES})")
@@ -34,7 +35,8 @@ def read_keys(written: Mapping[str, object]) -> tuple[dict[str, str], list[tuple
     keys, faults = {}, []
     for name, value in written.items():
         try:
-            keys[name] = _keys_for(_action(name), value)
+            action = _action(_RENAMED.get(name, name))
+            keys[action.id] = _keys_for(action, value)
         except BadValue as fault:
             faults.append((name, fault))
     return keys, faults or list(_clashes(keys) if keys else ())

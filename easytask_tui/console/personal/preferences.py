@@ -41,7 +41,7 @@ def read_preferences(path: Path) -> Preferences:
         if not os.path.lexists(path):  # someone else's home, as after `sudo -u`
             return Preferences()
         raise _refusal(
-            [error(str(path), None, f"this cannot be read: {cause.strerror}", "Mend or remove it.")]
+            [error(str(path), None, f"this cannot be read: {cause.strerror}", "Fix or remove it.")]
         ) from None
     except UnicodeError:
         raise _refusal([error(str(path), None, "this is not UTF-8 text", "Save it as UTF-8.")]) from None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.theme import BUILTIN_THEMES, Theme
 
-from easytask_tui.console.look import NIGHT, NO_COLOUR, SIXTEEN, Badge, Look, loud, quiet
+from easytask_tui.console.look import NIGHT, NO_COLOUR, SIXTEEN, Badge, Look, plain, solid
 from easytask_tui.console.shown import Success
 from easytask_tui.definitions.states import State
 
@@ -69,19 +69,19 @@ COLOUR_BLIND = replace(
     theme=replace(NIGHT.theme, name="colour-blind", warning="#ffff87", error="#ff8700"),
     badges={
         **NIGHT.badges,
-        State.IDLE: quiet("#bcbcbc"),
-        State.ACTIVE: quiet("#d7ffff"),
-        State.TRIGGER: loud("#eeeeee"),
-        State.STARTED: loud("#eeeeee"),
-        State.RUNNING: loud("#eeeeee"),
-        State.SUCCESS: quiet("#5fafff"),
-        State.FAILED: loud("#ff8700"),
-        State.REJECTED: loud("#d7af87"),
-        State.RESTARTING: loud("#ffff87"),
-        State.SKIPPED: quiet("#afafd7"),
-        State.BLOCKED: quiet("#ffaf5f"),
-        Success.STALE: loud("#ffd75f"),
-        Success.BYPASSED: quiet("#d0d0d0"),
+        State.IDLE: plain("#bcbcbc"),
+        State.ACTIVE: plain("#d7ffff"),
+        State.TRIGGER: solid("#eeeeee"),
+        State.STARTED: solid("#eeeeee"),
+        State.RUNNING: solid("#eeeeee"),
+        State.SUCCESS: plain("#5fafff"),
+        State.FAILED: solid("#ff8700"),
+        State.REJECTED: solid("#d7af87"),
+        State.RESTARTING: solid("#ffff87"),
+        State.SKIPPED: plain("#afafd7"),
+        State.BLOCKED: plain("#ffaf5f"),
+        Success.STALE: solid("#ffd75f"),
+        Success.BYPASSED: plain("#d0d0d0"),
     },
     good="#5fafff",
     warning="#ffff87",

@@ -66,7 +66,7 @@ class ReplayScreen(Listing[_Found | None]):
                 return None
             mark, obstacle = going() if going else before and before.moment.mark, ""
             if mark is None and before:
-                mark, obstacle = before.moment.mark, "There is no further change that way."
+                mark, obstacle = before.moment.mark, "There are no more changes in that direction."
             if mark is None or mark.at < beginning:
                 began = f"{self._live.clock.local(beginning):%Y-%m-%d %H:%M:%S}"
                 mark, obstacle = (

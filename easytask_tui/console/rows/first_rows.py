@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from sqlalchemy import func, select
 
-from easytask_tui.console.rows.tree import Census, Tree
+from easytask_tui.console.rows.tree import Totals, Tree
 from easytask_tui.console.shown import Shown
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import ROW
@@ -24,4 +24,4 @@ def first_rows(reader: Reader) -> Tree | None:
         tasks = Counter(dict(connection.execute(_TASKS.group_by(ROW.c.state)).all()))
         for state, count, section in connection.execute(members.group_by(ROW.c.section, ROW.c.state)):
             last_job[section][state] = count
-    return Tree(rows, Census(tasks, last_job))
+    return Tree(rows, Totals(tasks, last_job))

@@ -8,8 +8,8 @@ from easytask_tui.console.rows.tree import Tree, label_of
 from easytask_tui.console.shown import BY_URGENCY, shown
 from easytask_tui.definitions.states import LIVE, State
 
-_GRAVITY = {state: rank for rank, state in enumerate(BY_URGENCY)}
-_AT_WORK = LIVE | {State.RESTARTING}
+_URGENCY = {state: rank for rank, state in enumerate(BY_URGENCY)}
+_RUNNING = LIVE | {State.RESTARTING}
 
 
 class Order(Enum):
@@ -33,15 +33,15 @@ class Order(Enum):
             case Order.NAME:
                 return label_of(row).casefold()
             case Order.STATE if node in tree.tallies:  # a member can fail with no effect on its group
-                return min(_GRAVITY[state] for state in (shown(row), *+tree.tallies[node]))
+                return min(_URGENCY[state] for state in (shown(row), *+tree.tallies[node]))
             case Order.STATE:
-                return _GRAVITY[shown(row)]
+                return _URGENCY[shown(row)]
             case Order.NEXT:
                 return row.next_at or inf
             case Order.DURATION if node >= tree.size:
                 return min(self.value_of(tree, member) for member in tree.children[node])
             case Order.DURATION:
-                if row.started_at and row.state in _AT_WORK:
+                if row.started_at and row.state in _RUNNING:
                     return 0, row.started_at
                 if row.started_at and row.finished_at:
                     return 1, row.started_at + row.waited - row.finished_at

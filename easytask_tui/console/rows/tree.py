@@ -17,7 +17,7 @@ INDENT = 2
 ROOT = -1
 
 
-class Census(NamedTuple):
+class Totals(NamedTuple):
     """True counts, to go with rows that are only the first of many."""
 
     tasks: Counter[Shown]
@@ -42,7 +42,7 @@ def label_of(row: Row) -> str:
 class Tree:
     """It shares nothing until it is built, so a thread may build it."""
 
-    def __init__(self, rows: Sequence[Row] = (), census: Census | None = None) -> None:
+    def __init__(self, rows: Sequence[Row] = (), totals: Totals | None = None) -> None:
         self.size = len(rows)
         self.nodes = list(rows)
         self.index = {row.name: node for node, row in enumerate(rows)}
@@ -54,8 +54,8 @@ class Tree:
         for node, row in enumerate(rows):
             self._adopt(node, self._parent_for(row))
         self._count(ROOT)
-        if census:
-            self._correct(census)
+        if totals:
+            self._correct(totals)
         for heading in range(self.size, len(self.nodes)):
             self._sum_up(heading)
         self.widest_name = max(
@@ -129,12 +129,12 @@ class Tree:
                 tally.update(under)
         return tally
 
-    def _correct(self, census: Census) -> None:
-        self.tallies[ROOT] = census.tasks
+    def _correct(self, totals: Totals) -> None:
+        self.tallies[ROOT] = totals.tasks
         job = self.nodes[self.size - 1].job
         if self.index[job] in self.tallies:
-            self.tallies[self.index[job]] = sum(census.last_job.values(), Counter())
-        for section, tally in census.last_job.items():
+            self.tallies[self.index[job]] = sum(totals.last_job.values(), Counter())
+        for section, tally in totals.last_job.items():
             if section and (heading := self.index.get(_heading_name(job, section))):
                 self.tallies[heading] = tally
 

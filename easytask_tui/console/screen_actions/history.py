@@ -3,7 +3,7 @@
 from easytask_tui.console.action import Action
 
 ACTIONS = (
-    Action("history", "h", "history", "Past runs", footer=8),
+    Action("history", "h", "history", "History: past runs", footer=8),
     Action("open_run", "enter", "open", "Open that run's timeline", footer=1),
     Action("earlier_runs", "[", "older", "A page of earlier runs", footer=5),
     Action("later_runs", "]", "newer", "A page of later runs", footer=5),

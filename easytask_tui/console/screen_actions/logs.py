@@ -3,7 +3,7 @@
 from easytask_tui.console.action import Action
 
 ACTIONS = (
-    Action("logs", "l", "logs", "Its whole output", footer=3),
+    Action("logs", "l", "logs", "Logs: the whole output", footer=3),
     Action("logs_search", "slash", "search", "Search the output", footer=1),
     Action("logs_find", "enter", "find", "Find what was typed", palette=False),
     Action("logs_next", "]", "next", "Go to the next match", footer=1),
@@ -12,7 +12,7 @@ ACTIONS = (
     Action("logs_times", "T", "times", "Show or hide the time of each line", footer=4),
     Action("logs_earlier", "left", "earlier", "The attempt before", footer=3),
     Action("logs_later", "right", "later", "The attempt after", footer=3),
-    Action("logs_follow", "F", "follow", "Follow the output, or stop following", footer=2),
+    Action("logs_follow", "f,F", "follow", "Follow the output, or stop following", footer=2),
     Action("logs_copy", "y", "copy", "Copy the lines on screen", footer=3),
     Action("logs_copy_all", "Y", "copy all", "Copy the output, up to its last 64 KB"),
 )

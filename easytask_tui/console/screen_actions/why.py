@@ -3,7 +3,7 @@
 from easytask_tui.console.action import Action, Needs
 
 ACTIONS = (
-    Action("why", "w", "why", "Why it is so, down to the root cause", footer=2),
-    Action("why_mend", "enter", "mend", "Take the remedy that is offered", footer=1),
+    Action("why", "w", "why", "Explain its state, down to the root cause", footer=2, also_called="describe"),
+    Action("why_fix", "enter", "fix", "Apply the fix that is offered", footer=1),
     Action("backfill", "", "backfill", "Backfill past run dates", Needs.SENDER),
 )

@@ -40,7 +40,7 @@ class Chart(NamedTuple):
     run: Run
     attempts: Mapping[int, Sequence[Attempt]]  # by task run
     expected: Run | None  # the same run, played on
-    foreseen_at: Instant
+    forecast_at: Instant
     usual: Mapping[str, float]  # by full name
     critical: Sequence[TaskRun]
 
@@ -50,7 +50,7 @@ class Chart(NamedTuple):
 
     @property
     def awaits_estimate(self) -> bool:
-        return self.foreseen_at == _NOT_YET
+        return self.forecast_at == _NOT_YET
 
     def expected_of(self, task: TaskRun) -> TaskRun | None:
         return self.expected.tasks.get(task.name) if self.expected and task.state not in FINISHED else None
@@ -136,12 +136,12 @@ def read_chart(
     run, attempts = whole
     serves = len(run.tasks) // _TASKS_A_SECOND
     last = last if last and last.head.id == head.id else None
-    expected, foreseen_at = None, now or 0
+    expected, forecast_at = None, now or 0
     if now is not None and run.phase is not Phase.CLOSED:
         if serves and last is None:
-            foreseen_at = _NOT_YET
-        elif last and 0 <= now - last.foreseen_at < serves:
-            expected, foreseen_at = last.expected, last.foreseen_at
+            forecast_at = _NOT_YET
+        elif last and 0 <= now - last.forecast_at < serves:
+            expected, forecast_at = last.expected, last.forecast_at
         else:
             engine = engine_copy.copy_of_engine(reader, now, [head.job])
             expected = play_out(
@@ -149,4 +149,4 @@ def read_chart(
             )
     path = critical_path(expected or run) if len(run.tasks) > 1 else []
     usual = engine_copy.as_usual(reader, [head.job]).durations
-    return Chart(head, run, attempts, expected, foreseen_at, usual, [run.tasks[name] for name in path])
+    return Chart(head, run, attempts, expected, forecast_at, usual, [run.tasks[name] for name in path])

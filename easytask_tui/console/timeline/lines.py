@@ -81,9 +81,7 @@ class Painter:
         if not chart.is_open:
             return Text(f"ended {self._time(chart.run.finished_at)}" if chart.run.finished_at else "")
         if expected is None:
-            return Text(
-                "working out its end…" if chart.awaits_estimate else "no end can be foreseen", look.muted
-            )
+            return Text("calculating its end…" if chart.awaits_estimate else "its end is unknown", look.muted)
         if expected.phase is not Phase.CLOSED or expected.finished_at is None:
             return Text("it will not end by itself within a week", look.warning)
         return Text.assemble(

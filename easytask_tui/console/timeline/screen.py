@@ -20,7 +20,7 @@ _DEADLINE_WITHIN = 3  # lengths of the run; one further off would squeeze it out
 _NARROWEST = 2.0  # seconds
 _ROOMY = 30  # lines
 _LEGEND = [
-    ("▆▆▆ ▆▆✗", "An attempt; one that ended badly"),
+    ("▆▆▆ ▆▆✗", "An attempt; one that failed"),
     ("···", "Waiting for its dependency"),
     ("───", "Delayed: slot, hold, freeze, time or retry"),
     ("░░░", "Expected, if it takes its usual time"),

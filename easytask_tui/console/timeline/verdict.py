@@ -19,7 +19,7 @@ def time_beside(at: Instant, other: Instant, clock: Clock, *, seconds: bool = Fa
 
 
 def against_deadline(
-    ending: Run | None, deadline: Instant, now: Instant, look: Look, *, foreseen: bool = False
+    ending: Run | None, deadline: Instant, now: Instant, look: Look, *, is_forecast: bool = False
 ) -> Text:
     """`ending` is the run as it ended or is expected to, if that is known."""
     bad = f"bold {look.bad}"
@@ -33,7 +33,7 @@ def against_deadline(
     left = f"{span(round(deadline - now))} left"
     if ending is None:
         return Text(left, look.muted)
-    return Text("AT RISK" if foreseen else f"AT RISK, {left}", bad)
+    return Text("AT RISK" if is_forecast else f"AT RISK, {left}", bad)
 
 
 def _risk(deadline: Instant, now: Instant) -> str:

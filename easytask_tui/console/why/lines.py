@@ -64,10 +64,13 @@ def grounds(step: Step, look: Look) -> Iterator[Text]:
 
 
 def _expression(parts: Sequence[Part], look: Look) -> Iterator[Text]:
-    marks = {True: ("✓ true", look.good), False: ("✗ false", look.bad), None: ("? unknown", look.warning)}
+    marks = {True: ("✓ true", look.good), False: ("✗ false", look.bad), None: ("? waiting", look.warning)}
     texts = ["  " * part.depth + one_line(part.text) for part in parts]
     widest = min(max(map(cell_len, texts), default=0), _FACTS_LINE_UP_BY)
-    for part, text in zip(parts, texts, strict=True):
+    for place, (part, text) in enumerate(zip(parts, texts, strict=True), 1):
+        if part.truth is None and place < len(parts) and parts[place].depth > part.depth:
+            yield Text(f"? waiting for {one_line(part.text)}", look.warning)
+            continue
         asked = Text(text + " " * (widest - cell_len(text)), "" if part.fact else look.muted)
         fact = Text(f"  {one_line(part.fact)}", look.muted)
         yield Hanging(fitted(Text(*marks[part.truth]), 11), Text.assemble(asked, fact))
@@ -76,6 +79,6 @@ def _expression(parts: Sequence[Part], look: Look) -> Iterator[Text]:
 def offer(remedy: Remedy, about: str, keys: Sequence[str], look: Look) -> Text:
     """With no keys, it is only told."""
     target = shortened(remedy.target or about, _LONGEST_NAME)
-    deed = Text.assemble((f"{target}: ", look.strong), remedy.words)
+    action = Text.assemble((f"{target}: ", look.strong), remedy.words)
     pressed = Text.assemble((" or ", look.muted)).join(Text(key, f"bold {look.accent}") for key in keys)
-    return Hanging(Text.assemble(pressed if keys else ("remedy", look.muted), (" → ", look.muted)), deed)
+    return Hanging(Text.assemble(pressed if keys else ("fix", look.muted), (" → ", look.muted)), action)

@@ -1,4 +1,4 @@
-"""The `w` screen: from a state to its root cause, with that one's output and what would mend it."""
+"""The `w` screen: from a state to its root cause, with that one's output and what would fix it."""
 
 import asyncio
 import time
@@ -120,7 +120,7 @@ class WhyScreen(DetailKeys, FullScreen):
         return row._replace(state=step.state, run_id=step.run_id, attempt_key=step.attempt_key)
 
     @property
-    def _mendable(self) -> Step | None:
+    def _fixable(self) -> Step | None:
         """The step at the cursor if it has a remedy of its own, else the root cause."""
         why = self._chain.why
         steps = (self._chain.current, why.root, why.steps[0]) if why else ()
@@ -153,16 +153,16 @@ class WhyScreen(DetailKeys, FullScreen):
     def _draw_remedy(self, width: int) -> list[Text]:
         if self._chain.why is None:
             said = Text(one_line(self._trouble), self._look.muted)
-        elif (step := self._mendable) and step.remedy:
-            said = lines.offer(step.remedy, step.name, self._keys_that_mend(step), self._look)
+        elif (step := self._fixable) and step.remedy:
+            said = lines.offer(step.remedy, step.name, self._keys_that_fix(step), self._look)
         else:
             return [Text()]
         return [Text(), *(Text.assemble("  ", line) for line in wrap(self, said, width - 3)), Text()]
 
-    def _keys_that_mend(self, step: Step) -> list[str]:
+    def _keys_that_fix(self, step: Step) -> list[str]:
         """The event's own key is named only if, at the cursor, it does the very same."""
         assert step.remedy
-        ids, subject = ["why_mend"], self.subject()
+        ids, subject = ["why_fix"], self.subject()
         at_the_cursor = step is self._chain.current and step.remedy.target == step.name
         options = set(step.remedy.options) - {"run_id"}
         # On the grid's own run, `r` means "now", and a remedy means that very run.
@@ -173,23 +173,23 @@ class WhyScreen(DetailKeys, FullScreen):
         return [key for each in ids for key in offered.get(each, [])[:1]]
 
     def offered(self) -> list[Action]:
-        return [each for each in super().offered() if each.id != "why_mend" or self._app.can_send]
+        return [each for each in super().offered() if each.id != "why_fix" or self._app.can_send]
 
     def footer_actions(self) -> list[Action]:
-        idle = {"why", "debug"} | (set() if self._mendable else {"why_mend"})
+        idle = {"why", "debug"} | (set() if self._fixable else {"why_fix"})
         useful = (each for each in super().footer_actions() if each.id not in idle)
         return [replace(each, footer=1) if each.id == "logs" else each for each in useful]
 
     # Actions
 
-    async def do_why_mend(self) -> None:
-        step = self._mendable
+    async def do_why_fix(self) -> None:
+        step = self._fixable
         if not self._app.can_send:
             self._app.refuse("This console is read-only.")
         elif step and step.remedy:
             await self._app.offer_remedy(step.remedy)
         else:
-            self._app.tell(Notice("There is nothing to mend here."))
+            self._app.tell(Notice("There is nothing to fix here."))
 
     def _move(self, steps: int) -> None:
         self._chain.move(steps)

@@ -158,7 +158,8 @@ class Board:
 
     def touch(self, task: TaskRun) -> None:
         run, was_stale = task.run, task.run.is_stale
-        if task.state is State.SUCCESS and bool(task.stale) != (task.id in run.stale_tasks):
+        has_changed = task.item is None and bool(task.stale) != (task.id in run.stale_tasks)
+        if has_changed and task.state is State.SUCCESS:
             self.add_result(task)
         run.sort(task)
         if run.is_stale != was_stale:

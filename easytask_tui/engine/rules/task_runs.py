@@ -212,7 +212,7 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
     """An operator's word for its result, which nothing upstream makes stale so far."""
     if state is not State.SUCCESS:
         staleness.replace_result(board, task, by)
-    _note_repair(task, by)
+    _note_repair(board, task, by)
     if task.started_at is not None and task.finished_at is not None:
         task.waited += board.now - task.finished_at
     staleness.take_inputs(task)
@@ -228,7 +228,7 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     for item in task.listed():
         if isinstance(item.wait, ForMember):
             board.move(item, item.state, item.cause, None if item.state in FINISHED else FORCE)
-    _note_repair(task, cause)
+    _note_repair(board, task, cause)
     task.waited = 0
     task.ready_at = task.started_at = task.stale = task.approved = None
     task.failures, task.values, task.unmasked = 0, {}, None
@@ -240,9 +240,12 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
         board.look_again(task)
 
 
-def _note_repair(task: TaskRun, by: Cause | None) -> None:
-    if task.id in task.run.failed:
+def _note_repair(board: Board, task: TaskRun, by: Cause | None) -> None:
+    if task.counts_as in BAD and task.state is not State.BLOCKED:
         task.repaired = by or task.cause
+        if task.item is not None:
+            task.whole.repaired = task.repaired
+            board.touch(task.whole)
 
 
 def why_frozen(board: Board, task: TaskRun) -> Cause | None:

@@ -11,7 +11,7 @@ ETL = {
     "name": "etl",
     "tasks": [
         {"name": "fetch", "cmd": gated("fetch")},
-        {"name": "clean", "cmd": "test -e mended", "depends_on": ["fetch"], "section": "[b]tidy"},
+        {"name": "clean", "cmd": "test -e fixed", "depends_on": ["fetch"], "section": "[b]tidy"},
         {"name": "dedupe", "cmd": "true", "depends_on": ["fetch"], "section": "[b]tidy"},
         {"name": "page", "cmd": "true", "dependency": "(F:clean)"},
     ],
@@ -19,7 +19,7 @@ ETL = {
 REPORT = {"name": "report", "tasks": [{"name": "ready", "wait_for": "(S:etl/clean)"}]}
 
 
-async def test_a_failure_is_found_along_the_edges_and_mended_from_the_graph(make_workspace, console):
+async def test_a_failure_is_found_along_the_edges_and_fixed_from_the_graph(make_workspace, console):
     place = make_workspace(ETL)
     place.serve()
     place.cli("events", "force-run", "etl")
@@ -31,7 +31,7 @@ async def test_a_failure_is_found_along_the_edges_and_mended_from_the_graph(make
         await seat.press("right")
         await seat.sees("┃ F  clean", " F ━")
         await seat.sees("exit 1")
-        (place.root / "mended").touch()
+        (place.root / "fixed").touch()
         await seat.press("R")
         await seat.sees("etl/clean")
         await eventually(lambda: not seat.app.front.is_reading)

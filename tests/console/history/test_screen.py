@@ -69,7 +69,7 @@ async def test_the_far_end_of_a_large_group_is_read_when_it_is_reached(staged):
 
 
 async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_date(make_workspace, console):
-    place = make_workspace(group("etl", fetch=task(cmd="echo for $EASYTASK_RUN_DATE; test -e mended")))
+    place = make_workspace(group("etl", fetch=task(cmd="echo for $EASYTASK_RUN_DATE; test -e fixed")))
     place.serve()
     earlier = datetime.now(UTC).date() - timedelta(days=5)
     for date in (earlier, earlier, earlier + timedelta(days=2)):
@@ -77,7 +77,7 @@ async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_dat
         until(
             lambda: all(each.state.name == "FAILED" for each in place.read(lambda reader: reader.runs("etl")))
         )
-    (place.root / "mended").touch()
+    (place.root / "fixed").touch()
     async with console(place.workspace) as seat:
         await seat.press("down", "h", "left", "left", "l")
         await seat.sees("for ", f"{earlier:%d}")

@@ -30,7 +30,7 @@ async def test_it_steps_and_leaps_through_the_past(staged):
         await seat.sees("•", "fetch", "RUNNING", "09:00:00")
         await seat.press("left", "left")
         await seat.sees("REPLAY", "08:00:00")
-        await seat.sees("There is no further change that way")
+        await seat.sees("no more changes in that direction")
 
         await seat.press("@")
         await seat.types("lunch")

@@ -44,7 +44,7 @@ async def test_keys_act_on_the_task_at_the_cursor_which_outlasts_a_refresh(make_
     place.serve()
     place.cli("events", "force-run", "etl")
     async with console(place.workspace) as seat:
-        await seat.press("v", "right", "f")
+        await seat.press("v", "right", "f", "y")
         await seat.sees("g0/t1", "FREEZE")
         place.define(ETL, *crowd(2, 3), LAST)
         place.cli("events", "refresh-graph")

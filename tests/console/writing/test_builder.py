@@ -93,7 +93,7 @@ async def test_a_dependency_is_built_in_each_mode_and_the_next_run_obeys_it(make
         await builds(seat, "etl/load")
         await seat.sees("● advanced")
         await seat.press("shift+tab")
-        await seat.sees("Ticks cannot say this")
+        await seat.sees("cannot be shown as ticks")
 
 
 async def test_a_group_is_given_groups_and_a_single_task_a_reason(make_workspace, console):
@@ -148,7 +148,7 @@ async def test_a_dependency_that_someone_changed_meanwhile_is_not_overwritten(ma
         assert seat.app.screen is seat.app.grid_screen and file.read_text() == theirs
 
 
-async def test_what_would_not_load_is_refused_and_can_be_mended(make_workspace, console):
+async def test_what_would_not_load_is_refused_and_can_be_fixed(make_workspace, console):
     reader = {"name": "b", "cmd": "true", "dependency": "S:a", "env": {"N": "${V:a.n}"}}
     place = make_workspace({"name": "g", "tasks": [{"name": "a", "cmd": "true"}, reader]})
     async with console(place.workspace) as seat:
@@ -188,14 +188,14 @@ async def test_looking_at_a_rule_as_an_expression_changes_nothing_until_it_is_ed
         await seat.sees('- "run_if"', '- "depends_on"', '+ "dependency"')
 
 
-async def test_files_with_errors_are_mended_first(make_workspace, console):
+async def test_files_with_errors_are_fixed_first(make_workspace, console):
     place = make_workspace()
     written(place)
     async with console(place.workspace) as seat:
         written(place, ETL.replace('"cmd": "exit 1"', '"cmnd": "exit 1"'))
         await seat.press("b")
         await seat.sees("jobs/etl.json:4")
-        await seat.sees("edit there")
+        await seat.sees("e, enter edit")
 
 
 async def test_with_no_scheduler_it_saves_and_says_that_nothing_is_loaded(make_workspace, console):

@@ -91,7 +91,7 @@ def loaded_command(place):
     return place.read(lambda reader: reader.definition("report")).document["cmd"]
 
 
-def test_an_edit_is_checked_mended_shown_and_loaded(desk):
+def test_an_edit_is_checked_fixed_shown_and_loaded(desk):
     place, screen, _ = desk
     assert goes_on_scheduling(place)
     screen.type(NEW.replace("cmd", "cmnd") + "\ndone\n")

@@ -54,14 +54,14 @@ async def test_a_group_is_made_and_then_its_members(make_workspace, console):
         await seat.sees("added etl/fetch")
 
         await seat.press("N")
-        await fills(seat, "mend", "true", "")
+        await fills(seat, "patch", "true", "")
         await seat.press(*"(F:f", "right")
         await seat.sees("It starts when fetch has failed.")
         await seat.press("ctrl+s")
-        await seat.sees("added etl/mend")
+        await seat.sees("added etl/patch")
         seat.app.show_in_grid("etl")
         await seat.press("r", "y")
-        await eventually(lambda: place.state("etl/mend") == "SUCCESS")
+        await eventually(lambda: place.state("etl/patch") == "SUCCESS")
 
 
 async def test_text_is_edited_in_place_and_stays_text(make_workspace, console):
