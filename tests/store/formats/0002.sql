@@ -26,17 +26,16 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2cadd62bc',2,1,'true','another-boot',1.79869983609296107292e+09,'batch',NULL,NULL,NULL,4032,1.79869983614887738228e+09,1.7986998361676659584e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/4.1.1a2cadd643a',4,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79869983647440767288e+09,'batch',NULL,NULL,NULL,4060,1.79869983679844021797e+09,1.79869983681444144249e+09,'EXITED',0,'','{}','{"rows": "7"}');
-INSERT INTO "attempt" VALUES('2026-12-31/8.1.1a2cadd659b',8,1,'true','another-boot',1.79869983682786440849e+09,'elsewhere','elsewhere','batch-581dcb28',NULL,4100,1.79869983716754317284e+09,1.79869983718670392036e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2cadd65a1',12,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79869983683388209343e+09,'batch',NULL,NULL,NULL,4070,1.79869983687168669701e+09,NULL,NULL,NULL,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/5.1.1a2cadd65d1',5,1,'test -e mended','another-boot',1.79869983688125944138e+09,'batch',NULL,NULL,NULL,4079,1.79869983692083024979e+09,1.79869983694138526917e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/5.2.1a2cadd664f',5,2,'test -e mended','another-boot',1.79869983700790333748e+09,'batch',NULL,NULL,NULL,4092,1.798699837069262743e+09,1.7986998370761256218e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2cadd664f',14,1,'true','another-boot',1.79869983700790333748e+09,'batch',NULL,NULL,NULL,4094,1.79869983707649636269e+09,1.79869983708148765564e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2cadd69ff',16,1,'true','another-boot',1.79869983795167016983e+09,'batch',NULL,NULL,NULL,4143,1.79869983796363782883e+09,1.79869983796897411346e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/18.1.1a2cadd6a33',18,1,'true','another-boot',1.79869983800363683701e+09,'batch',NULL,NULL,NULL,4147,1.79869983803564023972e+09,1.79869983804104351997e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/20.1.1a2cadd6acd',20,1,'true','another-boot',1.79869983815762686729e+09,'batch',NULL,NULL,NULL,4160,1.79869983822176480293e+09,1.79869983823144960403e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/22.1.1a2cadd6b33',22,1,'true','another-boot',1.79869983825954461098e+09,'batch',NULL,NULL,NULL,4165,1.79869983832111120224e+09,1.79869983833947658539e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2cadfe581',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79870000064175033569e+09,'batch',NULL,NULL,NULL,9411,1.79870000069981479645e+09,1.79870000071463370323e+09,'EXITED',0,'','{}','{"rows": "7"}');
+INSERT INTO "attempt" VALUES('2026-12-31/6.1.1a2cadfe594',6,1,'true','another-boot',1.79870000066058111191e+09,'elsewhere','elsewhere','batch-27dece2f',NULL,9483,1.79870000166183662415e+09,1.79870000167806744576e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/10.1.1a2cadfe596',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79870000066258311272e+09,'batch',NULL,NULL,NULL,9414,1.79870000070900154114e+09,NULL,NULL,NULL,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/3.1.1a2cadfe5d5',3,1,'test -e mended','another-boot',1.79870000072509241104e+09,'batch',NULL,NULL,NULL,9417,1.79870000074022436142e+09,1.79870000074774456024e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/3.2.1a2cadfe5ed',3,2,'test -e mended','another-boot',1.79870000074974131584e+09,'batch',NULL,NULL,NULL,9419,1.79870000075974965096e+09,1.79870000076323843002e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2cadfe6eb',12,1,'true','another-boot',1.7987000010039331913e+09,'batch',NULL,NULL,NULL,9439,1.79870000104861545563e+09,1.79870000106381416321e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2cadfead4',14,1,'true','another-boot',1.79870000200431871414e+09,'batch',NULL,NULL,NULL,9514,1.79870000201559233665e+09,1.79870000202488613129e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2cadfebdd',16,1,'true','another-boot',1.79870000226960277557e+09,'batch',NULL,NULL,NULL,9538,1.7987000022733297348e+09,1.79870000227674221992e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/18.1.1a2cadfec59',18,1,'true','another-boot',1.79870000239379453659e+09,'batch',NULL,NULL,NULL,9556,1.79870000241743779182e+09,1.79870000242470884323e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2026-12-31/20.1.1a2cadfec7b',20,1,'true','another-boot',1.79870000242753052711e+09,'batch',NULL,NULL,NULL,9561,1.79870000245793867111e+09,1.79870000246326446533e+09,'EXITED',0,'','{}','{}');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -45,15 +44,15 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1.79869983609389424324e+09);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1.79869983609389424324e+09);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1.79870000034046554565e+09);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1.79870000034046554565e+09);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -72,10 +71,10 @@ CREATE TABLE delivery (
 	dismissed BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.79869983718370771408e+09,'etl/load',5,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.79870000081581306458e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
 
-On batch: easytask -C /srv/ops why etl/load --run 3
-To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1798699839.61457,'[]',0);
+On batch: easytask -C /srv/ops why etl/load --run 1
+To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79870000229035687447e+09,'[]',0);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -93,17 +92,17 @@ CREATE TABLE event (
 	differences JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79869983575774788857e+09,1,'started as a service, as process 3912',NULL,NULL,'{}',NULL,NULL,'[]');
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.7986998363497262001e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','1577a7d1dcdd435b013c266b','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79869983675593972206e+09,1,'started a new run of 2026-12-31 06:50:36',NULL,3,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79869983683262968063e+09,1,'started a new run of 2026-12-31 06:50:36',NULL,7,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79869983683385372162e+09,1,'started a new run of 2026-12-31 06:50:36; it waits for a release, as it is held by ops: maintenance',NULL,9,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.7986998368433072567e+09,1,'started a new run of 2026-12-31 06:50:36',NULL,11,'{}','6a407d8dabf35a8da76818ed','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79869983819878554344e+09,1,'started a new run of 2026-12-31 06:50:38',NULL,19,'{}','d839a9ed9c9758759e73b4e2','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79869983844542622566e+09,1,'marked SKIPPED in the run of 2026-12-31 06:50:38',NULL,19,'{"status": "SKIPPED"}','6523d19c6852c68c55b16843','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79869983849328827858e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','cb4b6568a9981c744832182e','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1798699838.52051,1,'disabled until it is enabled',NULL,NULL,'{}','c3d299a0c0df311d1af3d5dd','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79869983856370544434e+09,1,'noted on the run of 2026-12-31 06:50:36','Zoë''s on it',3,'{}','b9015faac3a36fd4f2a1ea19','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79870000008518958092e+09,1,'started as a service, as process 9060',NULL,NULL,'{}',NULL,NULL,'[]');
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79870000054658961296e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','053f7fb100f8d7807a16e132','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.7987000006604886055e+09,1,'started a new run of 2026-12-31 06:53:20',NULL,1,'{}','6e73076e15db3b0957d25bc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79870000066173100471e+09,1,'started a new run of 2026-12-31 06:53:20',NULL,5,'{}','6e73076e15db3b0957d25bc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79870000066256093979e+09,1,'started a new run of 2026-12-31 06:53:20; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','6e73076e15db3b0957d25bc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79870000067169952393e+09,1,'started a new run of 2026-12-31 06:53:20',NULL,9,'{}','6e73076e15db3b0957d25bc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79870000240034532547e+09,1,'started a new run of 2026-12-31 06:53:22',NULL,17,'{}','83129968813cf19658950ccd','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79870000278683376312e+09,1,'marked SKIPPED in the run of 2026-12-31 06:53:22',NULL,17,'{"status": "SKIPPED"}','993c9179b156cffefab327df','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79870000280504918098e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','4dfda5087bae593e7d149039','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.7987000028292016983e+09,1,'disabled until it is enabled',NULL,NULL,'{}','bf2060c2a335dd52869d4431','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79870000284609532356e+09,1,'noted on the run of 2026-12-31 06:53:20','Zoë''s on it',1,'{}','30eb717256a71e1bef84ffaa','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -136,24 +135,25 @@ CREATE TABLE grid_row (
 	record JSON NOT NULL, 
 	signs JSON, 
 	frozen_on JSON, 
+	waited DOUBLE DEFAULT '0' NOT NULL, 
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',3,'2026-12-31',1.79869983647440767288e+09,1.79869983712249803543e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 3, []]','[]','[]',24);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',4,'2026-12-31',1.79869983679844021797e+09,1.79869983681444144249e+09,1,'2026-12-31/4.1.1a2cadd643a',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 4, [0.016]]','[]','[]',8);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',5,'2026-12-31',1.79869983692083024979e+09,1.7986998370761256218e+09,2,'2026-12-31/5.2.1a2cadd664f',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", 5, []]','[]','[]',12);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',6,'2026-12-31',NULL,1.79869983712249803543e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", 6, []]','[]','[]',12);
-INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
-INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,0,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',19,'2026-12-31',1.79869983815762686729e+09,1.79869983844390153885e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 19, [0.102]]','[]','[]',21);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',20,'2026-12-31',1.79869983822176480293e+09,1.79869983844390153885e+09,1,'2026-12-31/20.1.1a2cadd6acd',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", 20, [0.01]]','[]','[]',21);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',21,'2026-12-31',1.79869983825954461098e+09,1.79869983834753465652e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 21, [0.088]]','[{"is": "Sign", "value": "STALE"}]','[]',21);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',22,'2026-12-31',1.79869983832111120224e+09,1.79869983833947658539e+09,1,'2026-12-31/22.1.1a2cadd6b33',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 22, [0.018]]','[{"is": "Sign", "value": "STALE"}]','[]',21);
-INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',16,'2026-12-31',1.79869983796363782883e+09,1.79869983796897411346e+09,1,'2026-12-31/16.1.1a2cadd69ff',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", 16, [0.005]]','[]','[]',16);
-INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',18,'2026-12-31',1.79869983803564023972e+09,1.79869983804104351997e+09,1,'2026-12-31/18.1.1a2cadd6a33',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SSS", 18, [0.019, 0.005, 0.005]]','[]','[]',23);
-INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',8,'2026-12-31',1.79869983716754317284e+09,1.79869983718670392036e+09,1,'2026-12-31/8.1.1a2cadd659b',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", 8, [0.019]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',22);
-INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',10,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',7);
-INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',12,'2026-12-31',1.79869983687168669701e+09,NULL,1,'2026-12-31/12.1.1a2cadd65a1',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", 0, []]','[]','[]',9);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2026-12-31',1.79870000064175033569e+09,1.79870000076384687424e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [1], []]','[]','[]',0.0,25);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',2,'2026-12-31',1.79870000069981479645e+09,1.79870000071463370323e+09,1,'2026-12-31/2.1.1a2cadfe581',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [2], [0.015]]','[]','[]',0.0,6);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2026-12-31',1.79870000074022436142e+09,1.79870000076323843002e+09,2,'2026-12-31/3.2.1a2cadfe5ed',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [3], []]','[]','[]',0.0,8);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',4,'2026-12-31',NULL,1.79870000076384687424e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", [4], []]','[]','[]',0.0,8);
+INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
+INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,0,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',17,'2026-12-31',1.79870000239379453659e+09,1.7987000027780880928e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [17], [0.034]]','[]','[]',3.50557565689086914062e-01,22);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',18,'2026-12-31',1.79870000241743779182e+09,1.7987000027780880928e+09,1,'2026-12-31/18.1.1a2cadfec59',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [18], [0.007]]','[]','[]',3.5337924957275390625e-01,22);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',19,'2026-12-31',1.79870000242753052711e+09,1.79870000246395921707e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [19], [0.036]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',20,'2026-12-31',1.79870000245793867111e+09,1.79870000246326446533e+09,1,'2026-12-31/20.1.1a2cadfec7b',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [20], [0.005]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
+INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',16,'2026-12-31',1.7987000022733297348e+09,1.79870000227674221992e+09,1,'2026-12-31/16.1.1a2cadfebdd',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [16], [0.003]]','[]','[]',0.0,18);
+INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',14,'2026-12-31',1.79870000201559233665e+09,1.79870000202488613129e+09,1,'2026-12-31/14.1.1a2cadfead4',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SS", [12, 14], [0.015, 0.009]]','[]','[]',0.0,24);
+INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2026-12-31',1.79870000166183662415e+09,1.79870000167806744576e+09,1,'2026-12-31/6.1.1a2cadfe594',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", [6], [0.016]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',0.0,23);
+INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',8,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,5);
+INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',10,'2026-12-31',1.79870000070900154114e+09,NULL,1,'2026-12-31/10.1.1a2cadfe596',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,8);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -177,15 +177,15 @@ CREATE TABLE job (
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',3,NULL,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',NULL,NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',19,NULL,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',21,NULL,'feed');
-INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79869983574278712273e+09,1.79869983780866122246e+09,0.0,NULL,'{}',15,'{"is": "Baseline", "at": 1798699835.7427871, "place": "0a5489e94a7a", "passed_over": 0}','');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79869983574278712273e+09,1798699838.0,0.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',17,NULL,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',7,NULL,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',9,NULL,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79869983574278712273e+09,1.79869983574278712273e+09,0.0,NULL,'{}',11,NULL,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79870000008079195023e+09,1.79870000008079195023e+09,0.0,NULL,'{}',1,NULL,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79870000008079195023e+09,1.79870000008079195023e+09,0.0,NULL,'{}',NULL,NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79870000008079195023e+09,1.79870000008079195023e+09,0.0,NULL,'{}',17,NULL,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79870000008079195023e+09,1.79870000008079195023e+09,0.0,NULL,'{}',19,NULL,'feed');
+INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79870000008079195023e+09,1.79870000221117758751e+09,0.0,NULL,'{}',15,'{"is": "Baseline", "at": 1798700000.080792, "place": "0a5489e94a7a", "passed_over": 0}','');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79870000008079195023e+09,1798700002.0,0.0,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',13,NULL,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79870000008079195023e+09,1.79870000008079195023e+09,0.0,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,NULL,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79870000008079195023e+09,1.79870000008079195023e+09,0.0,NULL,'{}',7,NULL,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79870000008079195023e+09,1.79870000008079195023e+09,0.0,NULL,'{}',9,NULL,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -198,99 +198,94 @@ CREATE TABLE journal (
 	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1.79869983574278712273e+09,'etl',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(2,1.79869983574278712273e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(3,1.79869983574278712273e+09,'etl/load',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(4,1.79869983574278712273e+09,'etl/report',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(5,1.79869983574278712273e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
-INSERT INTO "journal" VALUES(6,1.79869983574278712273e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(7,1.79869983574278712273e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(8,1.79869983574278712273e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(9,1.79869983574278712273e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
-INSERT INTO "journal" VALUES(10,1.79869983574278712273e+09,'report/send',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(11,1.79869983574278712273e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
-INSERT INTO "journal" VALUES(12,1.79869983574278712273e+09,'tick',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(13,1.79869983574278712273e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(14,1.79869983574278712273e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(15,1.79869983574278712273e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(16,1.79869983609296107292e+09,'tick',2,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(17,1.79869983609296107292e+09,'tick',2,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(18,1.79869983621167421341e+09,'tick',2,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(19,1.79869983621167421341e+09,'tick',2,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(20,1.79869983621167421341e+09,'tick',2,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(21,1.79869983647440767288e+09,'etl/fetch',4,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(22,1.79869983647440767288e+09,'etl/load',5,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(23,1.79869983647440767288e+09,'etl/report',6,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(24,1.79869983647440767288e+09,'etl',3,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(25,1.79869983647440767288e+09,'etl',3,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(26,1.79869983647440767288e+09,'etl/load',5,'ACTIVE','waits for fetch',1,0,0);
-INSERT INTO "journal" VALUES(27,1.79869983647440767288e+09,'etl/report',6,'ACTIVE','waits for load',1,0,0);
-INSERT INTO "journal" VALUES(28,1.79869983647440767288e+09,'etl/fetch',4,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(29,1.79869983647440767288e+09,'etl',3,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(30,1.79869983682786440849e+09,'far',8,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(31,1.79869983682786440849e+09,'far',8,'TRIGGER','waits for a worker on elsewhere',1,0,0);
-INSERT INTO "journal" VALUES(32,1.79869983683267807961e+09,'held',10,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(33,1.79869983683267807961e+09,'held',10,'ACTIVE','held by ops: maintenance',1,0,0);
-INSERT INTO "journal" VALUES(34,1.79869983683388209343e+09,'long',12,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(35,1.79869983683388209343e+09,'long',12,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(36,1.79869983688125944138e+09,'etl/fetch',4,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(37,1.79869983688125944138e+09,'etl/fetch',4,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(38,1.79869983688125944138e+09,'etl/fetch',4,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(39,1.79869983688125944138e+09,'etl/load',5,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(40,1.79869983700790333748e+09,'long',12,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(41,1.79869983700790333748e+09,'long',12,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(42,1.79869983700790333748e+09,'etl/load',5,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(43,1.79869983700790333748e+09,'etl/load',5,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(44,1.79869983700790333748e+09,'etl/load',5,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
-INSERT INTO "journal" VALUES(45,1.79869983700790333748e+09,'etl/load',5,'TRIGGER','attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(46,1.79869983700790333748e+09,'tick',14,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(47,1.79869983700790333748e+09,'tick',14,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(48,1.79869983711136460304e+09,'far',8,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(49,1.79869983712249803543e+09,'etl/load',5,'STARTED','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(50,1.79869983712249803543e+09,'etl/load',5,'RUNNING','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(51,1.79869983712249803543e+09,'etl/load',5,'FAILED','exit 1, attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(52,1.79869983712249803543e+09,'etl/report',6,'BLOCKED','needs load',1,0,0);
-INSERT INTO "journal" VALUES(53,1.79869983712249803543e+09,'etl',3,'FAILED','load failed',1,0,0);
-INSERT INTO "journal" VALUES(54,1.79869983712249803543e+09,'tick',14,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(55,1.79869983712249803543e+09,'tick',14,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(56,1.79869983712249803543e+09,'tick',14,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(57,1.79869983723189043999e+09,'far',8,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(58,1.79869983723189043999e+09,'far',8,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(59,1.79869983780866122246e+09,'drop',15,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(60,1.79869983780866122246e+09,'drop',16,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(61,1.79869983780866122246e+09,'drop',16,'ACTIVE','looks whether its file is still there',1,0,0);
-INSERT INTO "journal" VALUES(62,1.79869983795167016983e+09,'drop',16,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(63,1.7986998379795601368e+09,'drop',16,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(64,1.7986998379795601368e+09,'drop',16,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(65,1.7986998379795601368e+09,'drop',16,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(66,1.79869983800363683701e+09,'tick',18,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(67,1.79869983800363683701e+09,'tick',18,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(68,1.79869983808959770203e+09,'tick',18,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(69,1.79869983808959770203e+09,'tick',18,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(70,1.79869983808959770203e+09,'tick',18,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(71,1.79869983815762686729e+09,'feed/fetch',20,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(72,1.79869983815762686729e+09,'feed',19,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(73,1.79869983815762686729e+09,'feed',19,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(74,1.79869983815762686729e+09,'feed/fetch',20,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(75,1.79869983815762686729e+09,'feed',19,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(76,1.79869983825954461098e+09,'feed/fetch',20,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(77,1.79869983825954461098e+09,'feed/fetch',20,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(78,1.79869983825954461098e+09,'feed/fetch',20,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(79,1.79869983825954461098e+09,'feed',19,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(80,1.79869983825954461098e+09,'report/send',22,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(81,1.79869983825954461098e+09,'report',21,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(82,1.79869983825954461098e+09,'report',21,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(83,1.79869983825954461098e+09,'report/send',22,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(84,1.79869983825954461098e+09,'report',21,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(85,1.79869983834753465652e+09,'report/send',22,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(86,1.79869983834753465652e+09,'report/send',22,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(87,1.79869983834753465652e+09,'report/send',22,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(88,1.79869983834753465652e+09,'report',21,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(89,1.79869983844390153885e+09,'feed',19,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(90,1.79869983844390153885e+09,'feed/fetch',20,'SKIPPED','marked SKIPPED by ops',1,0,0);
-INSERT INTO "journal" VALUES(91,1.79869983844390153885e+09,'feed',19,'SKIPPED','every member was skipped',1,0,0);
-INSERT INTO "journal" VALUES(92,1.79869983844390153885e+09,'report',21,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(93,1.79869983844390153885e+09,'report/send',22,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(1,1.79870000008079195023e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.79870000008079195023e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.79870000008079195023e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.79870000008079195023e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.79870000008079195023e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.79870000008079195023e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.79870000008079195023e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.79870000008079195023e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.79870000008079195023e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.79870000008079195023e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.79870000008079195023e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
+INSERT INTO "journal" VALUES(12,1.79870000008079195023e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(13,1.79870000008079195023e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.79870000008079195023e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79870000008079195023e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(16,1.79870000064175033569e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(17,1.79870000064175033569e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(18,1.79870000064175033569e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79870000064175033569e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(20,1.79870000064175033569e+09,'etl',1,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(21,1.79870000064175033569e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(22,1.79870000064175033569e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(23,1.79870000064175033569e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(24,1.79870000064175033569e+09,'etl',1,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(25,1.79870000066058111191e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(26,1.79870000066058111191e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(27,1.79870000066175746918e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(28,1.79870000066175746918e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(29,1.79870000066258311272e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(30,1.79870000066258311272e+09,'long',10,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(31,1.79870000072509241104e+09,'etl/fetch',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(32,1.79870000072509241104e+09,'etl/fetch',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(33,1.79870000072509241104e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(34,1.79870000072509241104e+09,'etl/load',3,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(35,1.79870000074974131584e+09,'etl/load',3,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(36,1.79870000074974131584e+09,'etl/load',3,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(37,1.79870000074974131584e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(38,1.79870000074974131584e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(39,1.79870000076384687424e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(40,1.79870000076384687424e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(41,1.79870000076384687424e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(42,1.79870000076384687424e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(43,1.79870000076384687424e+09,'etl',1,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(44,1.79870000077472853661e+09,'long',10,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(45,1.79870000077472853661e+09,'long',10,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(46,1.7987000010039331913e+09,'tick',12,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(47,1.7987000010039331913e+09,'tick',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(48,1.79870000106526780128e+09,'tick',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(49,1.79870000106526780128e+09,'tick',12,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(50,1.79870000106526780128e+09,'tick',12,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(51,1.79870000153653931618e+09,'far',6,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(52,1.79870000169826769829e+09,'far',6,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(53,1.79870000169826769829e+09,'far',6,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(54,1.79870000200431871414e+09,'tick',14,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(55,1.79870000200431871414e+09,'tick',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(56,1.798700002036049366e+09,'tick',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(57,1.798700002036049366e+09,'tick',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(58,1.798700002036049366e+09,'tick',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(59,1.79870000221117758751e+09,'drop',15,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(60,1.79870000221117758751e+09,'drop',16,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(61,1.79870000221117758751e+09,'drop',16,'ACTIVE','looks whether its file is still there',1,0,0);
+INSERT INTO "journal" VALUES(62,1.79870000226960277557e+09,'drop',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(63,1.79870000227748298645e+09,'drop',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(64,1.79870000227748298645e+09,'drop',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(65,1.79870000227748298645e+09,'drop',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(66,1.79870000239379453659e+09,'feed/fetch',18,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(67,1.79870000239379453659e+09,'feed',17,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(68,1.79870000239379453659e+09,'feed',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(69,1.79870000239379453659e+09,'feed/fetch',18,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(70,1.79870000239379453659e+09,'feed',17,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(71,1.7987000024240963459e+09,'feed/fetch',18,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(72,1.79870000242753052711e+09,'feed/fetch',18,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(73,1.79870000242753052711e+09,'feed/fetch',18,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(74,1.79870000242753052711e+09,'feed',17,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(75,1.79870000242753052711e+09,'report/send',20,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(76,1.79870000242753052711e+09,'report',19,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(77,1.79870000242753052711e+09,'report',19,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(78,1.79870000242753052711e+09,'report/send',20,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(79,1.79870000242753052711e+09,'report',19,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(80,1.79870000246395921707e+09,'report/send',20,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(81,1.79870000246395921707e+09,'report/send',20,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(82,1.79870000246395921707e+09,'report/send',20,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(83,1.79870000246395921707e+09,'report',19,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(84,1.7987000027780880928e+09,'feed',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(85,1.7987000027780880928e+09,'feed/fetch',18,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(86,1.7987000027780880928e+09,'feed',17,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(87,1.7987000027780880928e+09,'report',19,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(88,1.7987000027780880928e+09,'report/send',20,'SUCCESS','',1,1,0);
 CREATE TABLE known_file (
 	job VARCHAR NOT NULL, 
 	name BLOB NOT NULL, 
@@ -301,7 +296,7 @@ CREATE TABLE known_file (
 	gone_at DOUBLE, 
 	PRIMARY KEY (job, name)
 );
-INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798699837632150793,1798699837632150793,15,NULL);
+INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798700002020150793,1798700002020150793,15,NULL);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -309,15 +304,15 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(21,'feed',19,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 19, "due_at": 1798699838.1576269, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
+INSERT INTO "link" VALUES(19,'feed',17,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 17, "due_at": 1798700002.3937945, "run_date": {"is": "date", "value": "2026-12-31"}, "pinned": true, "is_input": true}');
 CREATE TABLE occurrence (
 	problem_id INTEGER NOT NULL, 
 	id INTEGER NOT NULL, 
 	occurrence JSON, 
 	PRIMARY KEY (problem_id, id)
 );
-INSERT INTO "occurrence" VALUES(1,5,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:36.474408+00:00"}, "due_at": 1798699836.4744077, "is_for_a_trigger": false}');
-INSERT INTO "occurrence" VALUES(2,21,'{"is": "Occurrence", "id": 21, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 21, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:38.157627+00:00"}, "due_at": 1798699838.1576269}');
+INSERT INTO "occurrence" VALUES(1,3,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:53:20.641750+00:00"}, "due_at": 1798700000.6417503, "is_for_a_trigger": false}');
+INSERT INTO "occurrence" VALUES(2,19,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:53:22.393795+00:00"}, "due_at": 1798700002.3937945}');
 CREATE TABLE problem (
 	id INTEGER NOT NULL, 
 	kind VARCHAR(16) NOT NULL, 
@@ -340,8 +335,8 @@ CREATE TABLE problem (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79869983712249803543e+09,1.79869983712249803543e+09,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:36.474408+00:00"}, "due_at": 1798699836.4744077, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79869983712249803543e+09,3600.0,5,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 06:50:36',12);
-INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79869983844390153885e+09,1.79869983844390153885e+09,'{"is": "Occurrence", "id": 21, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 21, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:50:38.157627+00:00"}, "due_at": 1798699838.1576269}',0,NULL,NULL,0,0,0,NULL,0.0,21,1,'stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 06:50:38',21);
+INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79870000076384687424e+09,1.79870000076384687424e+09,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:53:20.641750+00:00"}, "due_at": 1798700000.6417503, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79870000076384687424e+09,3600.0,3,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 06:53:20',8);
+INSERT INTO "problem" VALUES(2,'STALE','report','report',1.7987000027780880928e+09,1.7987000027780880928e+09,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T06:53:22.393795+00:00"}, "due_at": 1798700002.3937945}',0,NULL,NULL,0,0,0,NULL,0.0,19,1,'stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 06:53:22',22);
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -377,19 +372,20 @@ CREATE TABLE run (
 	opened JSON NOT NULL, 
 	params JSON NOT NULL, 
 	is_extra BOOLEAN NOT NULL, 
+	closed_for DOUBLE DEFAULT '0' NOT NULL, 
+	waited DOUBLE DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,'tick','task','c324212f4d636cfd','TRIGGER',1798699836.0,1798699836.0,1798699836.0,'2026-12-31',1.79869983609296107292e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983609296107292e+09,1.79869983621167421341e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(3,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79869983647440767288e+09,1.79869983647440767288e+09,'2026-12-31',1.79869983647440767288e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,1.79869983647440767288e+09,1.79869983712249803543e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0);
-INSERT INTO "run" VALUES(7,'far','task','c4f5b553a064a976','FORCED',NULL,1.79869983682786440849e+09,1.79869983682786440849e+09,'2026-12-31',1.79869983682786440849e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983682786440849e+09,1.79869983723189043999e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(9,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79869983683267807961e+09,1.79869983683267807961e+09,'2026-12-31',1.79869983683267807961e+09,'WORKING','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(11,'long','task','c343c7f904ec482f','FORCED',NULL,1.79869983683388209343e+09,1.79869983683388209343e+09,'2026-12-31',1.79869983683388209343e+09,'WORKING','RUNNING','',NULL,NULL,NULL,1,NULL,1.79869983683388209343e+09,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(13,'tick','task','c324212f4d636cfd','TRIGGER',1798699837.0,1798699837.0,1798699837.0,'2026-12-31',1.79869983700790333748e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983700790333748e+09,1.79869983712249803543e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(15,'drop','task','342079c64699474c','FILE',NULL,1.79869983780866122246e+09,1.79869983780866122246e+09,'2026-12-31',1.79869983780866122246e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798699837632150793]}',1,NULL,1.79869983795167016983e+09,1.7986998379795601368e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(17,'tick','task','c324212f4d636cfd','TRIGGER',1798699838.0,1798699838.0,1798699838.0,'2026-12-31',1.79869983800363683701e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79869983800363683701e+09,1.79869983808959770203e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
-INSERT INTO "run" VALUES(19,'feed','group','1040ef10d285f970','FORCED',NULL,1.79869983815762686729e+09,1.79869983815762686729e+09,'2026-12-31',1.79869983815762686729e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,1.79869983815762686729e+09,1.79869983844390153885e+09,1,NULL,1,1,NULL,'[]',0,0,NULL,NULL,NULL,'["report"]','{}',0);
-INSERT INTO "run" VALUES(21,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79869983815762686729e+09,1.79869983815762686729e+09,'2026-12-31',1.79869983825954461098e+09,'CLOSED','SUCCESS','',NULL,NULL,NULL,1,'feed',1.79869983825954461098e+09,1.79869983834753465652e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0);
+INSERT INTO "run" VALUES(1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79870000064175033569e+09,1.79870000064175033569e+09,'2026-12-31',1.79870000064175033569e+09,'CLOSED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,1.79870000064175033569e+09,1.79870000076384687424e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79870000066058111191e+09,1.79870000066058111191e+09,'2026-12-31',1.79870000066058111191e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79870000066058111191e+09,1.79870000169826769829e+09,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79870000066175746918e+09,1.79870000066175746918e+09,'2026-12-31',1.79870000066175746918e+09,'WORKING','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79870000066258311272e+09,1.79870000066258311272e+09,'2026-12-31',1.79870000066258311272e+09,'WORKING','RUNNING','',NULL,NULL,NULL,1,NULL,1.79870000066258311272e+09,NULL,1,NULL,1,1,NULL,'[]',0,1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(11,'tick','task','c324212f4d636cfd','TRIGGER',1798700001.0,1798700001.0,1798700001.0,'2026-12-31',1.7987000010039331913e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.7987000010039331913e+09,1.79870000106526780128e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(13,'tick','task','c324212f4d636cfd','TRIGGER',1798700002.0,1798700002.0,1798700002.0,'2026-12-31',1.79870000200431871414e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,1.79870000200431871414e+09,1.798700002036049366e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(15,'drop','task','342079c64699474c','FILE',NULL,1.79870000221117758751e+09,1.79870000221117758751e+09,'2026-12-31',1.79870000221117758751e+09,'CLOSED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798700002020150793]}',1,NULL,1.79870000226960277557e+09,1.79870000227748298645e+09,1,NULL,0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(17,'feed','group','1040ef10d285f970','FORCED',NULL,1.79870000239379453659e+09,1.79870000239379453659e+09,'2026-12-31',1.79870000239379453659e+09,'CLOSED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,1.79870000239379453659e+09,1.7987000027780880928e+09,1,NULL,1,1,NULL,'[]',0,0,NULL,NULL,NULL,'["report"]','{}',0,3.50557565689086914062e-01,3.50557565689086914062e-01);
+INSERT INTO "run" VALUES(19,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79870000239379453659e+09,1.79870000239379453659e+09,'2026-12-31',1.79870000242753052711e+09,'CLOSED','SUCCESS','',NULL,NULL,NULL,1,'feed',1.79870000242753052711e+09,1.79870000246395921707e+09,1,'{"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',0,1,NULL,'[]',0,0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -405,7 +401,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79869983561314582825e+09,NULL,'2569b3e633234b49998db2a5a99090c8',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "env": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79869983614511013031e+09,1.79869983574278712273e+09,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79869999996228671074e+09,NULL,'460cb953ba0945a68b2a241e77fee6ba',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "env": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79870000039997434616e+09,1.79870000008079195023e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -430,22 +426,23 @@ CREATE TABLE task_run (
 	warnings JSON, 
 	inputs JSON, 
 	stale JSON, 
+	repaired JSON, 
+	waited DOUBLE DEFAULT '0' NOT NULL, 
 	"values" JSON NOT NULL, 
 	unmasked JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'tick','SUCCESS','','2026-12-31/2.1.1a2cadd62bc',0,1,1.79869983609296107292e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983614887738228e+09,1.7986998361676659584e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(4,3,'etl/fetch','SUCCESS','','2026-12-31/4.1.1a2cadd643a',0,1,1.79869983647440767288e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983679844021797e+09,1.79869983681444144249e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{"rows": "7"}',NULL);
-INSERT INTO "task_run" VALUES(5,3,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/5.2.1a2cadd664f',1,1,1.79869983688125944138e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79869983692083024979e+09,1.7986998370761256218e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','["fetch"]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(6,3,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79869983712249803543e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(8,7,'far','SUCCESS','','2026-12-31/8.1.1a2cadd659b',0,1,1.79869983682786440849e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983716754317284e+09,1.79869983718670392036e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(10,9,'held','ACTIVE','held by ops: maintenance',NULL,0,0,1.79869983683267807961e+09,NULL,'{"is": "ForHold", "since": 1798699836.832678, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(12,11,'long','RUNNING','','2026-12-31/12.1.1a2cadd65a1',0,1,1.79869983683388209343e+09,'{"is": "InProgress"}',NULL,1.79869983687168669701e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(14,13,'tick','SUCCESS','','2026-12-31/14.1.1a2cadd664f',0,1,1.79869983700790333748e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983707649636269e+09,1.79869983708148765564e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(16,15,'drop','SUCCESS','','2026-12-31/16.1.1a2cadd69ff',0,1,1.79869983780866122246e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983796363782883e+09,1.79869983796897411346e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(18,17,'tick','SUCCESS','','2026-12-31/18.1.1a2cadd6a33',0,1,1.79869983800363683701e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983803564023972e+09,1.79869983804104351997e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(20,19,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/20.1.1a2cadd6acd',0,1,1.79869983815762686729e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79869983822176480293e+09,1.79869983844390153885e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,'{}',NULL);
-INSERT INTO "task_run" VALUES(22,21,'report/send','SUCCESS','','2026-12-31/22.1.1a2cadd6b33',0,1,1.79869983825954461098e+09,'{"is": "Exited", "code": 0}',NULL,1.79869983832111120224e+09,1.79869983833947658539e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]','{"is": "Stale", "name": "feed/fetch", "run_id": 19, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}','{}',NULL);
+INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2026-12-31/2.1.1a2cadfe581',0,1,1.79870000064175033569e+09,'{"is": "Exited", "code": 0}',NULL,1.79870000069981479645e+09,1.79870000071463370323e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{"rows": "7"}',NULL);
+INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/3.2.1a2cadfe5ed',1,1,1.79870000072509241104e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79870000074022436142e+09,1.79870000076323843002e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','["fetch"]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79870000076384687424e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2026-12-31/6.1.1a2cadfe594',0,1,1.79870000066058111191e+09,'{"is": "Exited", "code": 0}',NULL,1.79870000166183662415e+09,1.79870000167806744576e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,0,1.79870000066175746918e+09,NULL,'{"is": "ForHold", "since": 1798700000.6617575, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2026-12-31/10.1.1a2cadfe596',0,1,1.79870000066258311272e+09,'{"is": "InProgress"}',NULL,1.79870000070900154114e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2026-12-31/12.1.1a2cadfe6eb',0,1,1.7987000010039331913e+09,'{"is": "Exited", "code": 0}',NULL,1.79870000104861545563e+09,1.79870000106381416321e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(14,13,'tick','SUCCESS','','2026-12-31/14.1.1a2cadfead4',0,1,1.79870000200431871414e+09,'{"is": "Exited", "code": 0}',NULL,1.79870000201559233665e+09,1.79870000202488613129e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(16,15,'drop','SUCCESS','','2026-12-31/16.1.1a2cadfebdd',0,1,1.79870000221117758751e+09,'{"is": "Exited", "code": 0}',NULL,1.7987000022733297348e+09,1.79870000227674221992e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(18,17,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/18.1.1a2cadfec59',0,1,1.79870000239379453659e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79870000241743779182e+09,1.7987000027780880928e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,3.5337924957275390625e-01,'{}',NULL);
+INSERT INTO "task_run" VALUES(20,19,'report/send','SUCCESS','','2026-12-31/20.1.1a2cadfec7b',0,1,1.79870000242753052711e+09,'{"is": "Exited", "code": 0}',NULL,1.79870000245793867111e+09,1.79870000246326446533e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]','{"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',NULL,0.0,'{}',NULL);
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -458,27 +455,28 @@ CREATE TABLE worker (
 	error VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-581dcb28','batch','["elsewhere"]',0,4.63,1.79869984176448321342e+09,1,NULL,NULL);
-CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+INSERT INTO "worker" VALUES('batch-27dece2f','batch','["elsewhere"]',0,4.22,1.79870000621423482895e+09,1,NULL,NULL);
 CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_by_date ON run (job, run_date);
+CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at);
 CREATE INDEX run_by_phase ON run (phase);
 CREATE INDEX run_by_job ON run (job);
-CREATE INDEX run_by_date ON run (job, run_date);
 CREATE INDEX run_by_due ON run (job, due_at);
 CREATE INDEX ix_link_upstream_run_id ON link (upstream_run_id);
 CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
+CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
 CREATE INDEX ix_task_run_full_name ON task_run (full_name);
 CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
-CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
+CREATE INDEX task_run_repaired ON task_run (run_id) WHERE repaired IS NOT NULL;
 CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
 CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
-CREATE INDEX ix_problem_goes_on ON problem (goes_on);
 CREATE INDEX ix_problem_revision ON problem (revision);
+CREATE INDEX ix_problem_goes_on ON problem (goes_on);
 CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place, item_place);
-CREATE INDEX ix_grid_row_job ON grid_row (job);
 CREATE INDEX ix_grid_row_revision ON grid_row (revision);
+CREATE INDEX ix_grid_row_job ON grid_row (job);
 CREATE INDEX ix_journal_name ON journal (name);
 CREATE INDEX ix_event_key ON event ("key");
 CREATE INDEX ix_delivery_due_at ON delivery (due_at);
