@@ -34,7 +34,7 @@ async def test_the_palette_knows_other_schedulers_words(run):
         for word, action in words.items():
             await seat.press("ctrl+u")
             seat.paste(word)
-            await seat.sees(f": {word}")
+            await eventually(lambda typed=word: seat.app.screen.prompt.text == typed)
             assert seat.app.screen.matches[0].id == action
 
 

@@ -30,7 +30,7 @@ def find(reader: Reader, subject: Subject) -> Source | None:
         earlier = reader.runs(subject.rows[0].name, limit=_RUNS_LOOKED_BACK)
         run = next((each for each in reversed(earlier) if each.attempt), None)
     if run and not run.attempt:
-        run = _speaker(reader.items_of(run.run_id)) or run
+        run = _shown_task(reader.items_of(run.run_id)) or run
     return run and Source(run, reader.attempts(run.run_id))
 
 
