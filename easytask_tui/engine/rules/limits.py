@@ -2,8 +2,8 @@
 
 from sys import maxsize
 
-from easytask_tui.definitions.states import LIVE
 from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.holds import Hold
