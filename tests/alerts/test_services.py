@@ -1,6 +1,7 @@
 """What each kind of service is handed. Nothing here leaves loopback."""
 
 import json
+import ssl
 from contextlib import closing
 from urllib.parse import quote
 
@@ -12,6 +13,7 @@ from apprise.plugins.workflows import NotifyWorkflows
 from easytask_tui.config.settings import Settings
 from easytask_tui.service.alerts import sending, wording
 from easytask_tui.store.records import Delivery
+from tests.support.brokers import certificate
 from tests.support.listening import WebServer
 
 OUTPUT = "<!channel> <b>bold</b> [mend](http://127.0.0.1/x) <at>Dana</at> & more"
@@ -184,3 +186,19 @@ def test_a_url_from_a_variable_with_a_line_end_is_kept_out_of_errors(web, monkey
     delivery = Delivery(1, 0, "x", 1, "FAILED", "it", {}, "subject", "body")
     taken, error, _ = sending.send(delivery, Settings(notifiers={"it": "HOOK"}))
     assert not taken and "invalid" in error and "hunter2" not in error
+
+
+@pytest.mark.parametrize("kind", ["starttls", "ssl", "https"])
+def test_tls_needs_a_certificate_that_is_trusted(mail, web, tmp_path, monkeypatch, kind):
+    trusted, tls = certificate(tmp_path, "server"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(trusted, trusted.with_suffix(".key"))
+    if kind == "https":
+        web.socket = tls.wrap_socket(web.socket, server_side=True)
+        url = f"https://bot:pw@{web.up().address}/"
+    else:
+        mail.up(tls) if kind == "ssl" else mail.up(tls_context=tls, require_starttls=True)
+        url = f"{mail.url.replace('mailto', 'mailtos')}&mode={kind}&user=bot&pass=pw"
+    assert "certificate verify failed" in try_to_deliver(url).error and not mail.logins + web.logins
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE" if kind == "https" else "SSL_CERT_FILE", str(trusted))
+    deliver(url)
+    assert len(mail.mails + web.requests) == len(mail.logins + web.logins) == 1

@@ -26,9 +26,11 @@ class MailServer:
         self._thread = threading.Thread(target=self._loop.run_forever)
         self._thread.start()
 
-    def up(self):
-        options = {"authenticator": self._log_in, "auth_require_tls": False, "enable_SMTPUTF8": True}
-        serving = self._loop.create_server(lambda: SMTP(self, hostname="mail", **options), sock=self._socket)
+    def up(self, tls=None, **options):
+        options |= {"authenticator": self._log_in, "auth_require_tls": False, "enable_SMTPUTF8": True}
+        serving = self._loop.create_server(
+            lambda: SMTP(self, hostname="mail", **options), sock=self._socket, ssl=tls
+        )
         asyncio.run_coroutine_threadsafe(serving, self._loop).result()
         return self
 
