@@ -26,7 +26,8 @@ def test_replay_equals_the_states_that_were_live(staged, seed):
     run, live = staged(*random_workspace(rng)), {}
     for step in range(60):
         if step >= 57:  # last, since `disturb` needs every job
-            run.load(*random_workspace(rng)[: rng.randint(1, 4)])
+            documents = random_workspace(rng)
+            run.load(*documents[: rng.randint(1, 4)], *documents[4:])  # groups may wait for the single tasks
         elif rng.random() < 0.05:
             run.restart()
         else:

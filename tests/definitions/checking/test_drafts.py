@@ -35,7 +35,7 @@ def test_every_form_gives_the_same_document(load, files):
         ('{"cmd": "a",\n"nmae": "t"}', 'Did you mean "name"?'),
         ('\n{"cmd": "a"}', 'a task has no "name"'),
         ('\n{"name": "t", "retry_attempts": 1}', 'task "t" has no "cmd"'),
-        ('{"name": "t", "cmd": "a",\n"max_parallel": 2}', "a field of groups"),
+        ('{"name": "t", "cmd": "a",\n"lookback": 2}', "a field of groups"),
         ('{"name": "g", "tasks": [{"name": "t", "cmd": "a"}],\n"cwd": "/"}', "a field of tasks"),
         ('{"name": "g", "defaults": {\n"tid": 1}}', 'the defaults of group "g": "tid" cannot have a default'),
         ('{"name": "g", "tasks": [\n"t"]}', 'found "t" where a task should be'),
