@@ -143,6 +143,7 @@ _WITHOUT_A_COMMAND: dict[str, Any] = {
     "cmd": "",
     "success_exit_codes": frozenset({0}),
     **dict.fromkeys(("stdout", "stderr", "max_run_time", "skip_exit_code", "approval")),
+    **dict.fromkeys(("warn_after", "warn_under")),
 }
 
 

@@ -42,6 +42,14 @@ def test_the_command_does_not_run_if_the_wait_gives_up_and_a_force_ends_the_wait
     assert commands(run) == [("load", 1)]
 
 
+def test_waiting_is_no_start_and_takes_none_of_the_commands_time(play):
+    run = play(single("load", wait_for=FEED, must_start_by="11:00", warn_after="5m", **AT_NINE))
+    run.until("10:59")
+    assert not list(run.engine.board.problems)
+    run.until("11:01")
+    assert [each.kind for each in run.engine.board.problems] == ["late"]
+
+
 def test_the_file_that_was_found_reaches_every_attempt_and_what_follows(play):
     run = play(group(a=task(wait_for=FEED, retry_attempts=1), b=after("S:a", env={"F": "${V:a.file}"})))
     run.force().exits("a", file="/in/feed")

@@ -118,7 +118,8 @@ def _met(run: Run, deadline: Deadline, at: Instant) -> bool:
             return True
         # A first attempt that no runner has begun has not started.
         began = task.attempt.started_at if task.attempt and task.attempt.number == 1 else task.started_at
-        if deadline.to_start and began is not None and began <= at:
+        only_waited = task.attempt and not task.attempt.cmd and task.definition.cmd
+        if deadline.to_start and began is not None and began <= at and not only_waited:
             return True
     return False
 
