@@ -178,7 +178,7 @@ def _fix(board: Board, node: Run | TaskRun, name: str) -> None:
     run = node.run if isinstance(node, TaskRun) else node
     if run.is_record or (node is run and run.origin is Origin.ALONE):
         return
-    if node is run and run.outranks_triggers and not run.is_of_one_task:
+    if node is run and run.outranks_triggers:
         _report_those_left_blocked(board, run)
     for problem in board.problems.of_job(name) if node is run else board.problems.of_name(name):
         if problem.kind is ProblemKind.UNREACHABLE or (problem.kind is ProblemKind.STALE and node is not run):
