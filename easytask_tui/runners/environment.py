@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from easytask_tui.runners.order import HIDDEN_PREFIX, VALUE_PREFIX, Order, Rejec
 # However it is quoted, a value such as `a[$(cmd)]` runs cmd if bash calculates with it.
 _COMMAND_IN_SUBSCRIPT = re.compile(r"\w\[.*(\$[({]|`)", re.DOTALL)
 _MAY_CALCULATE = re.compile(r"\(\(|[\w$\[]\[|\$\{\w+:[^-=+?]|\blet\b|\b(declare|local|typeset)\s+-")
+_NEVER_PATTERNS = ("EASYTASK_FILE", "EASYTASK_ITEM")  # a * or [ in their values is text
 
 
 class Environment(NamedTuple):
@@ -74,7 +76,14 @@ def environment_for(
             os.stat(f"{folder}/.")
         except OSError as error:
             raise Rejection(f"cannot enter the folder {folder}: {error.strerror}") from None
-    awaited = account.expand_home(fill(order["watch"]["pattern"])) if order["watch"] else None
+    awaited = None
+    if watch := order["watch"]:
+        as_text = () if watch.get("is_path") else _NEVER_PATTERNS
+        pieces = (
+            (glob.escape(required(piece)) if piece in as_text else required(piece)) if index % 2 else piece
+            for index, piece in enumerate(watch["pattern"])
+        )
+        awaited = account.expand_home("".join(pieces))
     exports = {name: value for name, value in exports.items() if not name.startswith(HIDDEN_PREFIX)}
     return Environment(exports, folder, [path(order["stdout"]), path(order["stderr"])], awaited)
 

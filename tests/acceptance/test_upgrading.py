@@ -199,3 +199,19 @@ def test_a_workers_jobs_and_results_are_adopted_by_the_new_worker(make_workspace
     assert [len(worker.starts(name)) for name in names] == [1, 1, 1]
     assert not is_running(worker.starts("stopped")[0])
     until(lambda: not worker.held(), "the worker to forget what was collected")
+
+
+def test_file_sensors_of_the_release_give_way_to_the_watcher(make_workspace, release):
+    place = make_workspace(*({"name": name, "wait_for": {"file": name, "stable_for": 0}} for name in "xy"))
+    old = Released(place, release)
+    old.cli("events", "force-run", "x", "y")
+    for name in "xy":
+        old.wait_for(name, "RUNNING")
+    old.stop()
+    supervisors = {each.pid for each in place.claimants()}
+    (place.root / "x").touch()
+    place.serve()
+    place.wait_for("x", "SUCCESS")
+    until(lambda: not any(map(is_running, supervisors)), "the release's supervisors to end")
+    (place.root / "y").touch()
+    place.wait_for("y", "SUCCESS")

@@ -1,6 +1,7 @@
 import os
 import signal
 import threading
+from dataclasses import replace
 
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.engine.model.attempts import Ending
@@ -39,6 +40,14 @@ async def test_the_watches_of_a_killed_watcher_are_lost_and_the_next_gets_a_new_
     second = await watching(host, "feed")
     host.write("feed")
     assert (await second.ended()).exit_code == 0
+
+
+async def test_the_file_of_a_run_is_text_in_a_sensors_pattern(host):
+    host.write("a1.csv.done")
+    host.write("a[1].csv.done")
+    sensor = host.decide("", wait_for=FileWait("${E:EASYTASK_FILE}.done", 0))
+    host.runner.launch(replace(sensor.launch, file="a[1].csv"))
+    assert (await sensor.ended()).values == {"file": f"{host.root}/a[1].csv.done"}
 
 
 async def test_a_watch_sees_only_what_its_user_may(host, other_user):

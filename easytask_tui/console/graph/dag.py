@@ -103,7 +103,9 @@ def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
     for name in shown:
         job = linked.get(name)
         needs = job.dependency if job else None
-        dag.add(name, Node(Shape.JOB, name, (name,), _rule(needs), needs=needs), _links(job) if job else {})
+        file = job.on_file.wait_for if job and job.on_file else None
+        rule = f"{_rule(needs)} {'on file' if file else ''}".strip()
+        dag.add(name, Node(Shape.JOB, name, (name,), rule, needs=needs or file), _links(job) if job else {})
     for name in [each for edges in dag.upstream.values() for each in edges if each not in dag.nodes]:
         dag.add(name, Node(Shape.JOB, name, (name,)))
     # Runs that opened under different definitions can name each other in a ring.
