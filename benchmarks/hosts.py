@@ -71,16 +71,16 @@ def _plain_celery(broker: Broker, graph: Graph) -> float:
 
 
 @contextmanager
-def _servers() -> Iterator[tuple[SshHost, Broker]]:
+def servers(queue: str) -> Iterator[tuple[SshHost, Broker]]:
     with scratch() as folder, ExitStack() as undo:
         undo.callback((host := SshHost(folder / "ssh")).kill)
         undo.callback((broker := Broker(folder)).kill)
-        undo.callback(Machine(folder / "worker", broker.url, "db").start().clear_away)
+        undo.callback(Machine(folder / "worker", broker.url, queue).start().clear_away)
         yield host, broker
 
 
 def measure(report: Report) -> None:
-    with _servers() as (host, broker):
+    with servers("db") as (host, broker):
         ways = {
             "SSH": (host.settings("db"), "a loop of ssh", partial(_ssh_loop, host)),
             "Celery": (f'broker = "{broker.url}"', "a plain Celery task", partial(_plain_celery, broker)),

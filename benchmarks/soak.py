@@ -7,6 +7,7 @@ First comes a storm of kills. Then one scheduler is left alive, to show that it 
 """
 
 import argparse
+import json
 import multiprocessing
 import random
 import sys
@@ -20,7 +21,7 @@ from typing import Any, NamedTuple
 import psutil
 from sqlalchemy import select
 
-from benchmarks import soak_faults, soak_jobs
+from benchmarks import hosts, soak_faults, soak_jobs
 from benchmarks.processes import scratch, wait_until
 from benchmarks.product import define
 from easytask_tui.config.workspace import Workspace
@@ -30,8 +31,11 @@ from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import probe
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 from easytask_tui.store.database import NoStore
+from easytask_tui.store.problems import open_problems
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import ATTEMPT, RUN
+from easytask_tui.store.tables import ATTEMPT, RUN, TASK_RUN
+from tests.support.cluster import Broker
+from tests.support.ssh_host import SshHost
 
 KEEP = 30  # seconds, so that pruning runs throughout
 LONGEST_LIFE = 1.2
@@ -49,18 +53,32 @@ class Sample(NamedTuple):
 
 
 class Operator:
-    """Sends random events, each with the same key until it has an answer."""
+    """Edits definitions, drops files, and sends random events, each with the same key until it has an answer."""
 
-    def __init__(self, workspace: Workspace, rng: random.Random) -> None:
-        self._sender, self._rng = Sender(workspace, "cli"), rng
+    def __init__(self, workspace: Workspace, jobs: soak_jobs.Jobs, rng: random.Random) -> None:
+        self._root, self._sender, self._jobs, self._rng = workspace.root, Sender(workspace, "cli"), jobs, rng
+        self.task_runs: list[int] = []  # recent ones of the disturbed groups
+        self.files = 0
         self._unanswered: deque[tuple[Verb, list[str], dict[str, Any]]] = deque()
         self.accepted: Counter[tuple[str, ...]] = Counter()
         self.answered = 0
 
     def act(self) -> None:
         if not self._unanswered:
-            self._unanswered += soak_jobs.random_events(self._rng)
+            self._unanswered += soak_jobs.random_events(self._rng, self.task_runs)
+            if self._unanswered[0][0] is Verb.REFRESH_GRAPH:
+                self.redefine(scheduled=True)
+            if (
+                self.answered and self._rng.random() < 0.1
+            ):  # a file that is there before the first load is no new one
+                (self._root / "in" / str(self.files)).write_text("rows")
+                self.files += 1
         self.send_next()
+
+    def redefine(self, *, scheduled: bool) -> None:
+        self._jobs.version += 1
+        (self._root / "next.json").write_text(json.dumps(self._jobs.documents(scheduled=scheduled)))
+        (self._root / "next.json").replace(self._root / "jobs/jobs.json")
 
     def send_next(self) -> bool:
         """Says whether more are left."""
@@ -75,12 +93,16 @@ class Operator:
 
 
 class Soak:
-    def __init__(self, folder: Path, seed: int, fault: str | None) -> None:
+    def __init__(self, folder: Path, seed: int, fault: str | None, host: SshHost, broker: Broker) -> None:
         self._folder, self._fault, self._rng = folder, fault, random.Random(seed)
         self._jobs = soak_jobs.Jobs(self._rng)
         self._workspace = define(folder, self._jobs.documents(scheduled=True))
-        self._workspace.settings_file.write_text(f'timezone = "UTC"\nkeep = "{KEEP}s"\nkill_grace = "1s"\n')
-        self._operator = Operator(self._workspace, random.Random(seed))
+        self._workspace.settings_file.write_text(
+            f'timezone = "UTC"\nkeep = "{KEEP}s"\nkill_grace = "1s"\nbroker = "{broker.url}"\n'
+            f'[env]\nTRACE = "{folder}/trace"\n{host.settings(soak_jobs.HOSTS[0])}'
+        )
+        (folder / "in").mkdir()
+        self._operator = Operator(self._workspace, self._jobs, random.Random(seed))
         # Each scheduler is forked with its imports done, so that kills fall in its work and not before it.
         self._processes = multiprocessing.get_context("forkserver")
         self._processes.set_forkserver_preload(["__main__", "benchmarks.soak_faults"])
@@ -121,10 +143,10 @@ class Soak:
 
     def wind_down(self) -> None:
         wait_until(lambda: not self._operator.send_next())
-        define(self._folder, self._jobs.documents(scheduled=False))
+        self._operator.redefine(scheduled=False)
         assert Sender(self._workspace, "cli").send(Verb.REFRESH_GRAPH)[0].accepted
         deadline = time.monotonic() + KEEP / 2
-        while self._open_runs() and time.monotonic() < deadline:
+        while (self._open_runs() or self._files_run() < self._operator.files) and time.monotonic() < deadline:
             time.sleep(0.2)
         self._read_attempts()
 
@@ -132,13 +154,21 @@ class Soak:
         """Prints the figures, and returns the faults."""
         trace = soak_jobs.read_trace(self._folder)
         forced = self._operator.accepted[Verb.FORCE_RUN_TASK, soak_jobs.FORCED]
-        faults = list(self._jobs.faults(trace, self._recorded, forced))
+        faults = list(self._jobs.faults(trace, self._recorded, forced, self._operator.files))
+        with closing(Reader(self._workspace.database)) as reader:
+            faults += soak_jobs.silent_gaps(trace, reader.rows(), open_problems(reader))
         faults += [f"stuck: a run of {job} never closed" for job in self._open_runs()]
         log = self._workspace.scheduler_log.read_text()
         faults += [f"logged: {line}" for line in log.splitlines() if " ERROR " in line]
         starts = [line for line in trace if line.exit_code is None]
         print(f"{len({line.run_id for line in starts}):,} task runs, {len(starts):,} attempts")
-        print(f"{self._kills:,} SIGKILLs")
+        by_job = Counter(line.task.partition("/")[0] for line in starts)
+        print(
+            ", ".join(
+                f"{by_job[job]:,} {job}" for job in (*soak_jobs.HOSTS, soak_jobs.FANNED, soak_jobs.FILED)
+            )
+        )
+        print(f"{self._kills:,} SIGKILLs, {self._jobs.version:,} versions of the definitions")
         print(f"{self._operator.answered:,} events, {self._operator.accepted.total():,} accepted")
         # The first quarter is for caches to fill. A leak raises the least; load only the rest.
         quarter = len(self._samples) // 4
@@ -164,6 +194,11 @@ class Soak:
             self._workspace.database.stat().st_size / 2**20,
         )
 
+    def _files_run(self) -> int:
+        return len(
+            {line.about for line in soak_jobs.read_trace(self._folder) if line.task == soak_jobs.FILED}
+        )
+
     def _task_runs(self) -> int:
         return sum(number == 1 and each.began for (_, number), each in self._recorded.items())
 
@@ -179,6 +214,10 @@ class Soak:
         with suppress(NoStore):
             for run_id, number, ending, exit_code, started_at in self._ask(query):
                 self._recorded[run_id, number] = soak_jobs.Recorded(ending, exit_code, started_at is not None)
+            recent = select(TASK_RUN.c.id).where(TASK_RUN.c.full_name.startswith("disturbed"))
+            self._operator.task_runs = [
+                each for (each,) in self._ask(recent.order_by(TASK_RUN.c.id.desc()).limit(200))
+            ]
 
     def _open_runs(self) -> list[str]:
         return [job for (job,) in self._ask(select(RUN.c.job).where(RUN.c.phase != Phase.CLOSED))]
@@ -198,10 +237,12 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="a new folder to work in, which is left for a look")
     options = parser.parse_args()
     began = time.monotonic()
-    with scratch() as temporary:
+    with scratch() as temporary, hosts.servers(soak_jobs.HOSTS[1]) as servers:
         if options.folder:
             options.folder.mkdir()
-        with closing(Soak((options.folder or temporary).resolve(), options.seed, options.fault)) as soak:
+        with closing(
+            Soak((options.folder or temporary).resolve(), options.seed, options.fault, *servers)
+        ) as soak:
             soak.storm(options.kills)
             soak.calm(max(options.calm, 10), options.runs)
             soak.wind_down()
@@ -211,7 +252,7 @@ def main() -> None:
         print(f"FAILED, {count:,} times; first {next(each for each in faults if each.startswith(kind))}")
     if faults:
         sys.exit(1)
-    print("Nothing was lost or doubled, and memory and open files stayed flat.")
+    print("Nothing was lost, doubled or silent, and memory and open files stayed flat.")
 
 
 if __name__ == "__main__":

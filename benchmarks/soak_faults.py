@@ -9,6 +9,7 @@ import easytask_tui.service.starting.hosting  # imported once, rather than in ea
 import easytask_tui.service.starting.startup  # noqa: F401
 from easytask_tui.cli.main import main
 from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.engine.rules import reviewing
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local_runner import LocalRunner
@@ -50,7 +51,12 @@ def _leak(_: Path) -> None:
     _before_some_launches(lambda _: hoard.append((os.open(os.devnull, os.O_RDONLY), os.urandom(200_000))))
 
 
-FAULTS = {"double": _double, "lose": _lose, "leak": _leak}
+def _hide(_: Path) -> None:
+    """Failures open no problem."""
+    reviewing.review = lambda board, node: None
+
+
+FAULTS = {"double": _double, "lose": _lose, "leak": _leak, "hide": _hide}
 
 
 def serve(folder: Path, fault: str | None) -> None:

@@ -6,17 +6,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.rows import Row
+from easytask_tui.store.problems import ProblemRecord
 
 STEADY = [f"steady-{number}" for number in range(4)]  # no event touches them, so each run must be whole
 DISTURBED = [f"disturbed-{number}" for number in range(2)]  # any event may
 LEADER, FOLLOWER = "leader", "follower"  # the second depends on the first
 TICK = "tick"  # every trigger must run, however late
 FORCED = "forced"  # once for each accepted event
+FILED = "filed"  # once for each file
+FANNED = "fanned"  # its middle step runs once for each item
+DOWNSTREAM = "downstream"  # it follows a disturbed group, so that reruns have somewhere to go
+HOSTS = ["over-ssh", "on-worker"]  # each has a steady group of that name
 MEMBERS = [f"t{number}" for number in range(25)]
+ITEMS = list("abcdef")
 
-_WRITE = 'echo "$EASYTASK_TASK $EASYTASK_RUN_ID $EASYTASK_ATTEMPT ${{E:YYYYMMDD}}${{E:HHMM}} {}" >> trace'
+_WRITE = 'echo "$EASYTASK_TASK${{EASYTASK_ITEM:+[$EASYTASK_ITEM]}} $EASYTASK_RUN_ID $EASYTASK_ATTEMPT {about} {code}" >> "$TRACE"'
+_MINUTE = "${E:YYYYMMDD}${E:HHMM}"
 _FAILS_ONCE = "code=$((EASYTASK_ATTEMPT == 1 && EASYTASK_RUN_ID % 17 == 0 ? 1 + EASYTASK_RUN_ID % 50 : 0))"
 _UNDONE_BY = {
     Verb.FREEZE_TASK: Verb.UNFREEZE_TASK,
@@ -32,7 +41,7 @@ class Line(NamedTuple):
     task: str
     run_id: int
     attempt: int
-    minute: str  # of its trigger
+    about: str  # the minute of its trigger, or its file
     exit_code: int | None
 
 
@@ -46,23 +55,28 @@ class Recorded(NamedTuple):
 
 def read_trace(folder: Path) -> list[Line]:
     return [
-        Line(task, int(run_id), int(attempt), minute, None if code == "start" else int(code))
-        for task, run_id, attempt, minute, code in map(str.split, (folder / "trace").read_text().splitlines())
+        Line(task, int(run_id), int(attempt), about, None if code == "start" else int(code))
+        for task, run_id, attempt, about, code in map(str.split, (folder / "trace").read_text().splitlines())
     ]
 
 
-def random_events(rng: random.Random) -> list[tuple[Verb, list[str], dict[str, Any]]]:
-    """A few, which leave nothing held."""
+def random_events(
+    rng: random.Random, task_runs: Sequence[int]
+) -> list[tuple[Verb, list[str], dict[str, Any]]]:
+    """A few, which leave nothing held. `task_runs` are recent ones of the disturbed groups."""
     roll, group = rng.random(), rng.choice(DISTURBED)
     target = [rng.choice([group, f"{group}/{rng.choice(MEMBERS)}"])]
     verb = rng.choice(_ON_A_RUN)
-    options = {
+    options: dict[Verb, dict[str, Any]] = {
         Verb.MODIFY_TASK_STATUS: {"status": rng.choice(["SUCCESS", "FAILED", "SKIPPED", "ACTIVE"])},
         Verb.NOTE: {"note": "seen"},
+        Verb.RERUN_TASK: {"downstream": rng.random() < 0.5},
         Verb.FORCE_RUN_TASK: {"alone": rng.random() < 0.2},
     }
     event = (verb, target, options.get(verb, {}))
-    if roll < 0.01:
+    if roll > 0.9 and task_runs:
+        return [(Verb.RERUN_TASK, [], {"run_id": rng.choice(task_runs), **options[Verb.RERUN_TASK]})]
+    if roll < 0.02:
         return [(Verb.REFRESH_GRAPH, [], {})]
     if roll < 0.3:
         return [(Verb.FORCE_RUN_TASK, [FORCED], {})]
@@ -72,22 +86,26 @@ def random_events(rng: random.Random) -> list[tuple[Verb, list[str], dict[str, A
     return [event]
 
 
-def _task(name: str, sleep: float = 0, **fields: Any) -> dict[str, Any]:
+def _task(
+    name: str, sleep: float = 0, about: str = _MINUTE, then: str = "echo done", **fields: Any
+) -> dict[str, Any]:
     steps = [
-        _WRITE.format("start"),
+        _WRITE.format(about=about, code="start"),
         _FAILS_ONCE,
         *([f"sleep {sleep}"] if sleep else []),
-        _WRITE.format("$code"),
+        _WRITE.format(about=about, code="$code"),
     ]
-    return {"name": name, "cmd": "; ".join([*steps, "echo done; exit $code"]), "retry_attempts": 1, **fields}
+    return {"name": name, "cmd": "; ".join([*steps, then, "exit $code"]), "retry_attempts": 1, **fields}
 
 
 class Jobs:
     def __init__(self, rng: random.Random) -> None:
         self._needs = {
-            group: {name: rng.sample(MEMBERS[:place], min(place, 2)) for place, name in enumerate(MEMBERS)}
-            for group in (*STEADY, *DISTURBED)
+            group: {name: rng.sample(MEMBERS[:place], min(place, 2)) for place, name in enumerate(members)}
+            for groups, members in ((STEADY + DISTURBED, MEMBERS), (HOSTS, MEMBERS[:5]))
+            for group in groups
         }
+        self.version = 0  # of every definition
 
     def documents(self, *, scheduled: bool) -> list[dict[str, Any]]:
         def every(step: str, **fields: Any) -> dict[str, Any]:
@@ -97,33 +115,66 @@ class Jobs:
             {
                 "name": group,
                 **every("1s", on_overlap="queue" if place % 2 else "skip"),
-                "tasks": [_task(name, 0.2 * (name == "t12"), depends_on=needs[name]) for name in MEMBERS],
+                "defaults": {
+                    "run_on_host": group if group in HOSTS else None,
+                    "task_accept_expiry_time": "1h",
+                },
+                "tasks": [_task(name, 0.2 * (name == "t12"), depends_on=needs[name]) for name in needs],
             }
             for place, (group, needs) in enumerate(self._needs.items())
         ]
-        return [
+        fanned = [
+            _task("list", then=f"echo 'items={' '.join(ITEMS)}' >> $EASYTASK_OUTPUT"),
+            _task("each", depends_on="list", for_each="${V:list.items}", max_parallel=3),
+            _task("join", depends_on="each"),
+        ]
+        jobs = [
             *groups,
+            {"name": FANNED, **every("2s"), "tasks": fanned},
+            {"name": DOWNSTREAM, "dependency": f"S:{DISTURBED[0]}", "tasks": [_task("report")]},
+            _task(FILED, about="$(basename $EASYTASK_FILE)", on_file={"file": "in/*", "stable_for": "1s"}),
             {"name": LEADER, **every("5s"), "tasks": [_task("lead")]},
             {"name": FOLLOWER, "dependency": f"S:{LEADER}", "tasks": [_task("follow")]},
             _task(TICK, **every("1s", catchup="all")),
             _task(FORCED, retry_attempts=0),
         ]
+        return [job | {"description": f"version {self.version}"} for job in jobs]
 
     def faults(
-        self, trace: Sequence[Line], recorded: Mapping[tuple[int, int], Recorded], forced: int
+        self, trace: Sequence[Line], recorded: Mapping[tuple[int, int], Recorded], forced: int, files: int
     ) -> Iterator[str]:
         yield from _against_the_store(trace, recorded)
         by_job = defaultdict(list)
         for line in trace:
             by_job[line.task.partition("/")[0]].append(line)
-        for group in STEADY:
+        for group in STEADY + HOSTS:
             yield from _runs_are_whole(group, self._needs[group], by_job[group])
         done = {job: [line for line in lines if line.exit_code == 0] for job, lines in by_job.items()}
-        minutes = Counter(line.minute for line in done[TICK])
+        minutes = Counter(line.about for line in done[TICK])
         for minute in sorted(minutes)[1:-1]:
             yield from _expect(f"triggers of {minute}", minutes[minute], 60)
         yield from _expect("forced runs", sum(line.exit_code is None for line in by_job[FORCED]), forced)
+        by_file = Counter(line.about for line in done.get(FILED, ()))
+        for number in range(files):
+            yield from _expect(f"file {number}", by_file[str(number)], 1)
+        steps = Counter(line.task for line in done[FANNED])
+        for step in ("join", *(f"each[{item}]" for item in ITEMS)):
+            yield from _expect(f"{FANNED}/{step}", steps[f"{FANNED}/{step}"], steps[f"{FANNED}/list"])
         yield from _expect("runs opened by another", len(done.get(FOLLOWER, ())), len(done.get(LEADER, ())))
+
+
+def silent_gaps(
+    trace: Sequence[Line], rows: Sequence[Row], problems: Sequence[ProblemRecord]
+) -> Iterator[str]:
+    """What is bad or stale at the end must be in an open problem, and so must each failure that no one repaired."""
+    troubled = {problem.job for problem in problems}
+    for row in rows:
+        if (row.state in BAD - {State.BLOCKED} or row.stale) and row.job not in troubled:
+            yield f"silent: {row.name} is {'stale' if row.stale else row.state.name}, with no open problem"
+    failed = sum(line.task == FORCED and bool(line.exit_code) for line in trace)
+    told = sum(problem.count for problem in problems if problem.name == FORCED)
+    if told != failed:
+        yield f"silent: {FORCED} failed {failed} times, and its problem counts {told}"
 
 
 def _expect(what: str, ran: int, due: int) -> Iterator[str]:
