@@ -24,7 +24,7 @@ HOSTS = ["over-ssh", "on-worker"]  # each has a steady group of that name
 MEMBERS = [f"t{number}" for number in range(25)]
 ITEMS = list("abcdef")
 
-_WRITE = 'echo "$EASYTASK_TASK${{EASYTASK_ITEM:+[$EASYTASK_ITEM]}} $EASYTASK_RUN_ID $EASYTASK_ATTEMPT {about} {code}" >> "$TRACE"'
+_WHO = "$EASYTASK_TASK${EASYTASK_ITEM:+[$EASYTASK_ITEM]} $EASYTASK_RUN_ID $EASYTASK_ATTEMPT"
 _MINUTE = "${E:YYYYMMDD}${E:HHMM}"
 _FAILS_ONCE = "code=$((EASYTASK_ATTEMPT == 1 && EASYTASK_RUN_ID % 17 == 0 ? 1 + EASYTASK_RUN_ID % 50 : 0))"
 _UNDONE_BY = {
@@ -90,10 +90,10 @@ def _task(
     name: str, sleep: float = 0, about: str = _MINUTE, then: str = "echo done", **fields: Any
 ) -> dict[str, Any]:
     steps = [
-        _WRITE.format(about=about, code="start"),
+        f'echo "{_WHO} {about} start" >> "$TRACE"',
         _FAILS_ONCE,
         *([f"sleep {sleep}"] if sleep else []),
-        _WRITE.format(about=about, code="$code"),
+        f'echo "{_WHO} {about} $code" >> "$TRACE"',
     ]
     return {"name": name, "cmd": "; ".join([*steps, then, "exit $code"]), "retry_attempts": 1, **fields}
 
