@@ -166,7 +166,7 @@ def test_wrong_usage(arguments, place):
 
 
 @pytest.mark.parametrize("form", ["json", "yaml"])
-@pytest.mark.parametrize("sample", sorted(path.name for path in SAMPLES.iterdir()))
+@pytest.mark.parametrize("sample", sorted(path.parent.name for path in SAMPLES.glob("*/jobs")))
 def test_export_then_import_gives_the_same_definitions(sample, form, make_workspace, tmp_path):
     place, file = make_workspace(), tmp_path / f"backup.{form}"
     shutil.copytree(

@@ -193,9 +193,8 @@ class Drafts:
             if written_key in (skip, SCHEMA) or is_left_out:
                 continue
             key = _ID_KEYS[draft.role] if written_key == "id" else intern(written_key)
-            draft.lines[key] = (
-                holder.line_of(written_key) if isinstance(holder, Object) else draft.source.line
-            )
+            if isinstance(holder, Object) and written_key in holder.spans:
+                draft.lines[key] = holder.line_of(written_key)
             if key in draft.written:
                 self._report(draft, key, f"{draft.title} gives {quoted(key)} twice", "Keep one of the two.")
             elif key in known:

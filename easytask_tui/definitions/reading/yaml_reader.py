@@ -25,6 +25,11 @@ from easytask_tui.definitions.reading.json_reader import (
 )
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
+# Under these fields the keys are the user's own names. Their values are text, or counts as `max_parallel` is.
+_TYPED_AS: dict[str | None, str | None] = {
+    **dict.fromkeys((*VARIABLE_MAPS, "params")),
+    "pool": "max_parallel",
+}
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _UNREADABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _NO_BREAK_SPACE = re.compile(r"(?m)^ *+(?:- ++)?(?:\w++:|-)?\xa0")
@@ -158,9 +163,7 @@ class _Reader:
                 raise self._fault(self._start(event), "this key is not text", _QUOTE_IT)
             key, first = event.value, self._next()
             self._size += len(key)
-            value, fields.end = self._value(
-                first, None if field in (*VARIABLE_MAPS, "params") else key, depth
-            )
+            value, fields.end = self._value(first, _TYPED_AS.get(field, key), depth)
             if key in fields:
                 fields.repeats.append((key, self._lines.number(self._start(event))))
             else:

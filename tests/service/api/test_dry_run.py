@@ -91,6 +91,10 @@ def test_every_event_agrees(place, verb):
     if verb is Verb.RERUN_TASK:
         send(place, "FORCE_RUN_TASK", "x")
         place.wait_for("x", "SUCCESS")
+    if verb in (Verb.APPROVE_TASK, Verb.REJECT_TASK):
+        place.define(*definitions()[:1], single("x", approval="Go on?"))
+        send(place, "REFRESH_GRAPH")
+        send(place, "FORCE_RUN_TASK", "x")
     is_for_a_wrong_clock = verb is Verb.ACCEPT_CLOCK
     assert any(agreed(place, event=verb, **OPTIONS.get(verb, ON_SEVERAL))) != is_for_a_wrong_clock
 
