@@ -28,6 +28,8 @@ class _WithoutSecrets(logging.Formatter):
         self._broker = broker
 
     def format(self, record: logging.LogRecord) -> str:
+        if record.name.startswith(("celery", "kombu", "amqp")):
+            record.exc_info = None  # a lost connection is routine, and the message names it
         return self._broker.without_passwords(super().format(record))
 
 
