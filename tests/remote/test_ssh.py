@@ -10,6 +10,7 @@ import pytest
 from easytask_tui.runners.remote.ssh import bundle
 from tests.support.cluster import on, output_of, problems_of
 from tests.support.machine import free_port
+from tests.support.play import single
 from tests.support.serving import send
 from tests.support.ssh_host import OLDEST_PYTHON
 from tests.support.waiting import until
@@ -183,3 +184,17 @@ def test_what_is_sent_needs_only_the_standard_library_of_the_oldest_python():
     names = [".".join(path.relative_to(root).with_suffix("").parts) for path in bundle.modules()]
     program = f"import sys; sys.path.append({str(root)!r}); import {', '.join(names)}"
     subprocess.run([OLDEST_PYTHON, "-I", "-S", "-B", "-c", program], check=True)
+
+
+def test_a_file_trigger_watches_on_its_host(served, easytask, ssh_host):
+    db = ssh_host()
+    (db.root / "old.csv").touch()
+    load = single("load", on_file={"file": "*.csv", "stable_for": 0}, run_on_host="db")
+    place = served(settings=f'[hosts.db]\nssh = "server"\nssh_config = "{db.config}"\n')
+    place.define(load | {"cmd": 'cat "$EASYTASK_FILE" >> seen'})
+    easytask(place, "events", "refresh-graph")
+    for count, name in enumerate(["a b.csv", "$(c).csv"], 1):
+        (db.root / "draft").write_text(name)
+        (db.root / "draft").rename(db.root / name)
+        until(lambda count=count: [each.state.name for each in place.runs()] == ["SUCCESS"] * count)
+    assert (db.root / "seen").read_text() == "a b.csv$(c).csv"
