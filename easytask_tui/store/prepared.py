@@ -25,6 +25,7 @@ class Prepared:
         self._converters = [
             (place, convert) for place, each in enumerate(types) if (convert := each.bind_processor(_DIALECT))
         ]
+        self._of_empty: dict[tuple[int, type], Any] = {}  # most JSON columns hold {} or []
 
     def run(self, connection: sqlite3.Connection, rows: Iterable[Mapping[str, Any]]) -> None:
         rows = iter(rows)
@@ -34,6 +35,10 @@ class Prepared:
     def _values(self, row: Mapping[str, Any]) -> list[Any]:
         values = list(map(row.__getitem__, self._names))
         for place, convert in self._converters:
-            if values[place] is not None:
-                values[place] = convert(values[place])
+            if value := values[place]:
+                values[place] = convert(value)
+            elif value is not None:
+                if (key := (place, type(value))) not in self._of_empty:
+                    self._of_empty[key] = convert(value)
+                values[place] = self._of_empty[key]
         return values

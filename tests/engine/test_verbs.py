@@ -87,6 +87,14 @@ def test_unfrozen_before_its_moment_it_runs_as_usual(play):
     assert run.state("job") is State.SUCCESS
 
 
+def test_a_freeze_for_a_date_also_holds_what_still_waits_from_the_day_before(play):
+    run = play({**CHAIN, "trigger_times": None}).force()
+    run.send(FREEZE, "b", run_date=date(2027, 1, 5))
+    assert run.state("b") is State.ACTIVE
+    run.until("2027-01-05 00:01")
+    assert (run.state("a"), run.state("b")) == (State.RUNNING, State.FREEZE)
+
+
 def test_a_frozen_member_holds_its_dependents_past_midnight(play):
     run = play({**CHAIN, "trigger_times": None}, stored=True).force()
     run.send(FREEZE, "b")

@@ -152,4 +152,9 @@ def end_day(board: Board, job: JobState) -> None:
         flags.bypasses = tuple(
             each for each in flags.bypasses if (each.run_date or today) >= today - upstreams.DAY_SLACK
         )
+    if any(today in flags.frozen for flags in job.flags.values()):  # it also holds what waits from before
+        for run in job.open_runs():
+            board.to_advance[run] = None
+            for task in run.tasks.values():
+                board.look_again(task)
     board.touch_flags(job)
