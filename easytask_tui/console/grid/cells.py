@@ -21,7 +21,7 @@ from easytask_tui.schedule.days import Instant
 
 _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
 _BADGE, _LETTER = 14, 3  # a state with its word, and without
-_SMALLEST_NOTE, _GOOD_NOTE = 22, 28
+_SMALLEST_NOTE, _GOOD_NOTE = 22, 24
 _OVERDUE = 1.5  # times the usual
 _SORTS = (Order.NAME, Order.STATE, None, None, Order.DURATION, Order.NEXT)  # by column
 

@@ -149,7 +149,7 @@ class ProblemsScreen(Listing[_Runs]):
         return Text.assemble(
             (" ▸ " if is_chosen else "   ", look.accent),
             (
-                f"{run.scheduled:%a %Y-%m-%d %H:%M}  " if run.scheduled else "",
+                f"{run.run_date:%a %Y-%m-%d} {run.scheduled:%H:%M}  " if run.scheduled else "",
                 look.strong if is_chosen else look.muted,
             ),
             (one_line(describe(run.cause)), look.muted),

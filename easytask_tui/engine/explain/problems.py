@@ -14,4 +14,6 @@ def summary_of(problem: Problem) -> str:
         words += f"; {describe(condition.cause)}"  # as why a host's tasks are unreachable
     if latest.scheduled is None or problem.kind in _SELF_EVIDENT:
         return words
-    return f"{words}, in the run of {when(latest.scheduled)}"
+    at = when(latest.scheduled)
+    run = at if latest.run_date in (None, latest.scheduled.date()) else f"{latest.run_date} ({at})"
+    return f"{words}, in the run of {run}"

@@ -84,7 +84,7 @@ async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_dat
         await seat.press("R")
         await seat.sees(f"run of {earlier}")
         await seat.press("y", "escape")
-        await seat.sees("fetch", "[S] F  F ")
+        await seat.sees("fetch", "[↻] F  F ")
         await seat.press("right", "R", "y")
         await seat.sees("fetch", " S [S] F ")
         await seat.press("p")
