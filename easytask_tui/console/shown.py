@@ -21,6 +21,7 @@ Shown: TypeAlias = State | Success
 BY_LETTER: dict[str, Shown] = {each.value: each for kind in (State, Success) for each in kind}
 BY_URGENCY = tuple(BY_LETTER[letter] for letter in "FETB!GRDZAOU>SKIP")
 CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)  # failures of a task's own, unlike BLOCKED
+PRESSING = states.BAD | states.LIVE | {State.RESTARTING}  # their news comes before that of earlier runs
 MEANINGS: dict[Shown, str] = {
     **dict(states.MEANINGS.items()),
     Success.STALE: "It succeeded, on a result that has since been replaced.",

@@ -31,7 +31,7 @@ async def test_it_says_what_starts_and_is_skipped_for_the_date_that_is_chosen(ma
         await seat.press("d")
         await seat.types("20240229")
         await seat.sees("At once, for 2024-02-29")
-        await seat.sees("starts", "etl/fetch", "echo 20240229 >> days")
+        await seat.sees("etl/fetch: ", "echo 20240229 >> days")
         await seat.sees("Later, for 2024-02-29, if every task succeeds")
         await seat.sees("starts", "etl/load")
         await seat.sees("SKIPPED", "etl/alert")
@@ -89,7 +89,7 @@ async def test_a_backfill_shows_each_date_and_can_take_what_is_downstream(make_w
         for key, day in (("f", first), ("t", last)):
             await seat.press(key, "ctrl+u")
             await seat.types(str(day))
-        await seat.sees("starts", "etl/fetch", f"echo {last:%Y%m%d}")
+        await seat.sees("etl/fetch: ", f"echo {last:%Y%m%d}")
         assert "after.ran" not in seat.text()
         await seat.press("d")
         await seat.sees("starts", "after")

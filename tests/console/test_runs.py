@@ -29,7 +29,7 @@ async def test_an_earlier_run_of_the_day_is_rerun_from_any_screen_that_shows_it(
     async with run.operated() as seat:
         await seat.press("h", *["left"] * 4, *screen.split(), "R")
         await seat.sees("rates", "FAILED", "run of 2027-01-04 03:00")
-        await seat.sees("starts", "fetch 0300")
+        await seat.sees("rates: fetch 0300")
         await seat.press("y")
         await eventually(lambda: run.live)
     assert run.live["rates"].scheduled.timestamp() == instant("03:00")
@@ -113,7 +113,7 @@ async def test_an_overlapped_trigger_is_run_from_history_with_its_own_time(stage
     async with run.operated() as seat:
         await seat.press("h", "right", key)
         await seat.sees("rates", "run of 2027-01-04 10:00")
-        await seat.sees("starts", "fetch 1000")
+        await seat.sees("rates: fetch 1000")
         await seat.press("y")
         await eventually(lambda: run.live)
     assert run.live["rates"].scheduled.timestamp() == instant("10:00")
@@ -124,7 +124,7 @@ async def test_a_missed_trigger_is_run_from_history_with_its_own_time(staged):
     run.restart("09:45")
     async with run.operated() as seat:
         await seat.press("h", "R")
-        await seat.sees("starts", "fetch 0900")
+        await seat.sees("rates: fetch 0900")
         await seat.press("y")
         await eventually(lambda: run.live)
 

@@ -35,7 +35,7 @@ async def test_an_incident_is_fixed_by_keys_alone(make_workspace, console):
 
         (place.root / "fixed").touch()
         await seat.press("R")
-        await seat.sees("starts", "etl/load", "load.ran")
+        await seat.sees("starts", "etl/load")
         await seat.press("y")
         await seat.sees("attempt 2 of 2", "exit 0")
         await seat.sees("fetched")

@@ -11,9 +11,9 @@ from easytask_tui.console.drawing import Block, Hanging
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.problems import in_words
-from easytask_tui.console.shown import BY_URGENCY, CAUSES, MEANINGS, shown, shown_as
+from easytask_tui.console.shown import BY_URGENCY, CAUSES, MEANINGS, PRESSING, shown, shown_as
 from easytask_tui.console.text import lines_of, one_line, shortened
-from easytask_tui.definitions.states import BAD, LIVE, State
+from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
@@ -40,7 +40,7 @@ def summary(row: Row, live: Live, look: Look) -> Text:
     earlier = [
         Text(in_words(each, earlier=True), look.bad) for each in live.outline.problems.not_shown_by(row)
     ]
-    parts = [*parts, *earlier] if row.state in BAD else [*earlier, *parts]
+    parts = [*parts, *earlier] if row.state in PRESSING else [*earlier, *parts]
     facts = (
         row.run_date and f"run of {row.run_date}",
         row.finished_at and f"ended {live.clock.moment(row.finished_at)}",

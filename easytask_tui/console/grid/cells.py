@@ -12,7 +12,7 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.problems import in_words
 from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
-from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, CAUSES, Shown, Success, shown
+from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, CAUSES, PRESSING, Shown, Success, shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
@@ -21,7 +21,7 @@ from easytask_tui.schedule.days import Instant
 
 _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
 _BADGE, _LETTER = 14, 3  # a state with its word, and without
-_SMALLEST_NOTE, _GOOD_NOTE = 22, 24
+_SMALLEST_NOTE, _GOOD_NOTE = 22, 26
 _OVERDUE = 1.5  # times the usual
 _SORTS = (Order.NAME, Order.STATE, None, None, Order.DURATION, Order.NEXT)  # by column
 
@@ -187,7 +187,7 @@ class Painter:
         earlier = [
             Text(in_words(each, earlier=True), look.bad) for each in self._outline.problems.not_shown_by(row)
         ]
-        parts = [*parts, *earlier] if row.state in BAD else [*earlier, *parts]
+        parts = [*parts, *earlier] if row.state in PRESSING else [*earlier, *parts]
         return Text.assemble((" · ", look.faint)).join(part for part in parts if part)
 
     def _reason(self, row: Row) -> Text:

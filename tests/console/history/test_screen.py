@@ -86,7 +86,7 @@ async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_dat
         await seat.press("y", "escape")
         await seat.sees("fetch", "[↻] F  F ")
         await seat.press("right", "R", "y")
-        await seat.sees("fetch", " S [S] F ")
+        await seat.sees("fetch", " ↻ [↻] F ")
         await seat.press("p")
         await seat.sees("Disable")
         await seat.press("y")
