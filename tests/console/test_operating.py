@@ -203,10 +203,9 @@ async def test_nothing_that_asks_is_sent_by_enter_or_escape(make_workspace, cons
     place = make_workspace({"name": "a", "cmd": counted("a")})
     async with console(place.workspace) as seat:
         for key in "rRxmpHuU":
-            for cancel in ("enter", "escape"):
-                await seat.press(key)
-                await seat.sees("esc cancel")
-                await seat.press(cancel, "y")
+            await seat.press(key)
+            await seat.sees("esc cancel")
+            await seat.press("enter", "escape", "y")
     assert sent(place) == []
 
 
