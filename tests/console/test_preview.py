@@ -68,7 +68,7 @@ async def test_y_does_not_wait_for_it(make_workspace, console, monkeypatch):
     try:
         async with console(place.workspace) as seat:
             await seat.press("r")
-            await seat.sees("Working out what would follow")
+            await seat.sees("Loading the preview")
             await seat.press("y")
             await eventually(lambda: place.starts("load"))
     finally:
@@ -101,5 +101,5 @@ async def test_a_backfill_shows_each_date_and_can_take_what_is_downstream(make_w
 def test_ten_thousand_effects_are_counted_and_only_some_are_listed():
     effects = [Effect(f"g/t{n}", "starts", n < 4000, date(2025, 3, 11), "true") for n in range(10_000)]
     text = text_of(Preview([Answer(accepted=True, reason="")], effects, []), NO_COLOUR)
-    assert [line.plain for line in text.gist] == ["At once: 4,000 start", "Later: 6,000 start"]
+    assert [line.plain for line in text.summary] == ["At once: 4,000 start", "Later: 6,000 start"]
     assert sum(len(Console(width=70).render_lines(each)) for each in text.effects) == 104
