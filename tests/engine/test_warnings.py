@@ -129,3 +129,21 @@ def test_a_groups_max_run_time_stops_the_run_but_for_its_teardown_and_a_rerun_ha
     run.until("10:59")
     run.finish_all()
     assert (problems(run), run.state("job")) == ([], State.SUCCESS)
+
+
+def test_slow_items_are_one_problem_that_their_member_fixes(play):
+    run = play(group(each=task(for_each=["x", "y"], warn_after="1m"), other=task())).force()
+    run.until("08:02")
+    assert problems(run) == [("late", "job/each", 2)]
+    run.exits("job/each[x]")
+    run.exits("job/each[y]")
+    assert problems(run) == []
+
+
+@pytest.mark.parametrize(("marked", "left"), [("each", 0), ("job/each[x]", 1)])
+def test_a_mark_fixes_items_that_were_too_quick(play, marked, left):
+    run = play(group(each=task(for_each=["x", "y"], warn_under="1m"))).force()
+    run.finish_all()
+    assert problems(run) == [("late", "job/each", 2)]
+    run.send(Verb.MODIFY_TASK_STATUS, marked, status=State.SUCCESS)
+    assert sum(count for _, _, count in problems(run)) == left

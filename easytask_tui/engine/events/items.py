@@ -11,7 +11,7 @@ from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Verb
 from easytask_tui.engine.model.runs import Origin, TaskRun
 from easytask_tui.engine.model.waits import MEMBER, ForMember
-from easytask_tui.engine.rules import attempts, items, runs, staleness, task_runs
+from easytask_tui.engine.rules import attempts, durations, items, runs, staleness, task_runs
 
 
 def on_item(board: Board, event: Event, target: Target) -> Answer:
@@ -74,6 +74,7 @@ def _set_result(board: Board, item: TaskRun, state: State, cause: Cause) -> None
     member = item.whole
     if member.started_at is None:
         raise Refused(f"{member.full_name} is to run again; send that to the member")
+    durations.forget(item)
     task_runs.finish(board, item, state, cause)
     if member.state not in LIVE and all(each.state in FINISHED for each in member.listed()):
         if items.result(board, member)[0] is not State.SUCCESS:

@@ -15,9 +15,9 @@ def warn(board: Board, node: Run | TaskRun, cause: Cause) -> None:
         board.touch(node)
     else:
         board.touch_run(node)
-    problems.report(board, ProblemKind.LATE, node, cause)
+    name = node.whole.full_name if isinstance(node, TaskRun) else node.job.name  # items share one problem
+    problems.report(board, ProblemKind.LATE, node, cause, name=name)
     if node.state is State.SUCCESS and not any(isinstance(each, TooQuick) for each in node.warnings):
-        name = node.full_name if isinstance(node, TaskRun) else node.job.name
         problems.withdraw(
             board, ProblemKind.LATE, name, node.id, is_fixed=False
         )  # it is told, and then it is over

@@ -217,7 +217,9 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
         task.waited += board.now - task.finished_at
     staleness.take_inputs(task)
     task.stale = task.bypassed = None
-    durations.forget(task)
+    for each in (task, *task.listed()):
+        durations.forget(each)
+        board.touch(each)
     finish(board, task, state, by)
 
 
