@@ -43,6 +43,23 @@ def test_a_failure_reaches_a_webhook_once_with_its_output(served, web):
     assert all(each in posted["message"] for each in ("exit 3", "no route", "why etl/fetch"))
 
 
+def test_a_failed_item_gives_its_cause_and_output_and_good_news_is_no_failure(served, web):
+    each = task(for_each=["eu", "us"], cmd="echo in $EASYTASK_ITEM; [ $EASYTASK_ITEM = eu ] || exit 3")
+    job = group("etl", load=each, pay=after("S:load", approval="Pay?"))
+    place = served(job, settings=settings('alert = "hook"', hook=f"http://{web.up().address}/"))
+    send(place, "FORCE_RUN_TASK", "etl")
+    until(lambda: outcomes(place) == ["delivered"])
+    send(place, "MODIFY_TASK_STATUS", "etl/load", status="SUCCESS")
+    until(lambda: outcomes(place) == ["delivered"] * 3)
+    posted = {each["title"]: each for _, each in web.requests}
+    assert "etl/load[us] is FAILED: exit 3.\n\nin us\n" in posted["etl/load FAILED"]["message"]
+    assert {title: each["type"] for title, each in posted.items()} == {
+        "etl/load FAILED": "failure",
+        "etl/load RESOLVED": "success",
+        "etl/pay WAITING FOR APPROVAL": "info",
+    }
+
+
 def test_placeholders_are_filled_in_a_mail(served, mail, monkeypatch):
     monkeypatch.setenv("MAIL_URL", mail.up().url)
     body = "${T:task_id} ${P:status} ${V:7.rows} ${E:FILE} ${E:ROWS} ${E:MAIL_URL} ${P:stdout}|${P:pid}"

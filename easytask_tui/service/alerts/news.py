@@ -5,6 +5,7 @@ import socket
 from datetime import tzinfo
 
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.states import State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import clock
 from easytask_tui.engine.explain.problems import summary_of
@@ -38,6 +39,8 @@ def _what_it_waits_for(incident: Incident, engine: Engine) -> str | None:
     try:
         root = engine.explain(name, Which(run_id=run.id if run.tasks or run.is_record else None)).root
     except Refused:
+        return None
+    if root.state is State.SUCCESS:  # it was too quick, or ended late
         return None
     facts = "; ".join([*filter(None, [root.reason]), *root.facts[:2]])
     return f"It waits for {root.name}, which is {root.state.name}" + (f": {facts}." if facts else ".")

@@ -20,7 +20,7 @@ _LONGEST_ERROR = 300
 _MAIL_FIELDS = {"to": "targets", "cc": "cc", "bcc": "bcc", "from": "from_addr"}
 _WITH_CHANNELS = ("slack", "mmost", "rocket", "matrix")
 _FOR_PROGRAMS = ("json", "xml", "form")  # they get the text as it is
-_KINDS = {"SUCCESS": "success", "TEST": "info"}
+_KINDS = {"SUCCESS": "success", "RESOLVED": "success", "TEST": "info", "WAITING FOR APPROVAL": "info"}
 _AROUND_A_TITLE = 16  # what Apprise may put between a title and the body
 # Apprise gives the cause only in its debugging lines, next to the URL. This much of them is safe.
 _CAUSE = re.compile(r"(?<=\d\] )[A-Z][a-z ]+|timed out|certificate verify failed|\b[45]\d\d, b'[^']*'")

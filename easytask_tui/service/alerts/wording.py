@@ -16,10 +16,11 @@ from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.dating import text_on
+from easytask_tui.definitions.states import BAD
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.changes import Incident
-from easytask_tui.engine.model.runs import Run
+from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.runners.files import AttemptFiles, Stream
 from easytask_tui.runners.merged_log import STDERR_LABEL, excerpt
 from easytask_tui.runners.placing import ALWAYS_PASSED
@@ -83,10 +84,16 @@ def as_text(output: str) -> str:
     return "\n".join(printable(line.expandtabs()) for line in _COLOUR.sub("", output).splitlines())
 
 
+def _failed_item(task: TaskRun | None) -> TaskRun | None:
+    """A member with `for_each` has no output of its own."""
+    return next((item for item in task.listed() if item.state in BAD), None) if task else None
+
+
 def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
     run, task = incident.run, incident.task
     name, known_id = (task.name, run.job.tasks[task.name].tid) if task else (run.job.name, run.job.id)
-    attempt = task.attempt if task and task.started_at is not None else None
+    speaker = _failed_item(task) or task
+    attempt = speaker.attempt if speaker and speaker.started_at is not None else None
     files = AttemptFiles(workspace.logs, attempt.key) if attempt else None
     defined = run.job.tasks[task.name] if task else None
     has_one_pipe = defined and defined.stdout and defined.stdout == defined.stderr
@@ -107,9 +114,12 @@ def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace, f
         ", which is ignored" if incident.task and incident.task.ignored else ""
     )
     name, reason = name_of(incident), f": {as_text(told)}" if told else ""
-    lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}."]
+    lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}"]
+    lines[0] += "" if lines[0].endswith((".", "?")) else "."
+    if item := _failed_item(incident.task):
+        lines.append(as_text(f"{item.full_name} is {item.state.name}: {describe(item.cause)}."))
     if incident.status != "SUCCESS":
-        if output := _merged_lines(incident, workspace):
+        if output := _merged_lines(item or incident.task, workspace):
             lines += ["", output]
         of_run = ["--run", str(incident.run.id)] if incident.run.tasks or incident.run.is_record else []
         why = shlex.join(["easytask", "-C", str(workspace.root), "why", name, *of_run])
@@ -117,8 +127,7 @@ def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace, f
     return "\n".join(lines)
 
 
-def _merged_lines(incident: Incident, workspace: Workspace) -> str:
-    task = incident.task
+def _merged_lines(task: TaskRun | None, workspace: Workspace) -> str:
     if not (task and task.attempt):
         return ""
     return "\n".join(
