@@ -18,6 +18,7 @@ from easytask_tui.cli.arguments import (
 )
 from easytask_tui.cli.logs import AttemptNumber, Follow, check_following
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
+from easytask_tui.config.sensitive import shown_values
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
@@ -128,6 +129,7 @@ def task_runs(
         run._asdict()
         | {
             "file": run.file and run.file.path.encode(errors="replace").decode(),
+            "params": shown_values(run.params),
             "state": run.state.name,
             "run_date": run.run_date.isoformat(),
             "scheduled_at": iso(run.scheduled_at),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 MASKED = "***"
@@ -20,6 +21,10 @@ def shown_value(name: str, written: Any) -> Any:
     return MASKED if is_sensitive(name, text) and not is_placeholder else written
 
 
+def shown_values(variables: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: shown_value(name, value) for name, value in variables.items()}
+
+
 def shown_definition(document: Any) -> Any:
     """A copy of a definition, or of a part of one, that is fit for a screen."""
     if isinstance(document, list):
@@ -27,8 +32,6 @@ def shown_definition(document: Any) -> Any:
     if not isinstance(document, dict):
         return document
     return {
-        key: {name: shown_value(name, each) for name, each in value.items()}
-        if key == "env" and isinstance(value, dict)
-        else shown_definition(value)
+        key: shown_values(value) if key == "env" and isinstance(value, dict) else shown_definition(value)
         for key, value in document.items()
     }

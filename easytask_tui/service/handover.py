@@ -1,6 +1,6 @@
 """What the next shift needs to know, from the store alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,10 +9,11 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.explain.rows import covered_by
 from easytask_tui.engine.explain.wording import describe, reason_of
+from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Phase, TaskRun
+from easytask_tui.engine.model.runs import Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.simulate.outlook import look_ahead
 from easytask_tui.engine.simulate.simulation import Simulation
@@ -131,12 +132,15 @@ def _repairs(reader: Reader, since: Instant) -> Iterator[Item]:
 
 
 def _at_risk(reader: Reader, engine: Engine, now: Instant) -> Iterator[Item]:
-    if all(job.definition.must_finish_by is None for job in engine.jobs.values()):
+    if all(not job.definition.deadlines for job in engine.jobs.values()):
         return
-    outlook = look_ahead(Simulation(engine, engine_copy.as_usual(reader)), now + DAY)
+    simulation = Simulation(engine, engine_copy.as_usual(reader))
+    outlook = look_ahead(simulation, now + DAY)
     for streak in (each for each in outlook.streaks if each.at_risk):
         run = streak.first
-        if run.state is State.SUCCESS and run.finished_at:
+        if run.deadline and run.deadline <= now:
+            why = "it is already late"
+        elif run.state is State.SUCCESS and run.finished_at:
             why = f"expected to end at {run.job.days.local(run.finished_at):%H:%M}"
         else:
             why = (
@@ -145,7 +149,23 @@ def _at_risk(reader: Reader, engine: Engine, now: Instant) -> Iterator[Item]:
                 or ("not expected to end" if run.phase is not Phase.CLOSED else run.state.name)
             )
         yield Item(run.job.name, f"run of {run.run_date}: {why}", run.deadline or run.scheduled_at)
+    yield from _starts_and_members_at_risk(simulation.runs, now)
     if outlook.until < now + DAY:
         yield Item(
             "", "deadlines after this time were not checked, as there are too many runs", outlook.until
         )
+
+
+def _starts_and_members_at_risk(played: Iterable[Run], now: Instant) -> Iterable[Item]:
+    """For each such deadline, the first run that would miss it."""
+    found: dict[tuple[str, bool], Item] = {}
+    for run in played:
+        for limit, to_start, member in run.job.deadlines:
+            node, at = run.tasks.get(member or "", run), run.deadline_for(run.job, limit)
+            missed = ((each.to_start, each.member) for each in node.warnings if isinstance(each, Late))
+            if at and now < at <= now + DAY and (to_start, member if node is run else None) in missed:
+                name = f"{run.job.name}/{member}" if member else run.job.name
+                text = f"run of {run.run_date}: not expected to {'start' if to_start else 'end'} by then"
+                if to_start or member:
+                    found.setdefault((name, to_start), Item(name, text, at))
+    return found.values()

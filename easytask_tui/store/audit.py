@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.definitions.names import NoSuchName
@@ -25,7 +25,7 @@ def events(
     target: str | None = None,
     limit: int | None = None,
 ) -> list[EventRecord]:
-    """The latest that fit, oldest first. A group stands for its members too."""
+    """The latest that fit, oldest first. A group stands for its members too, and a member for its items."""
     query = select(*EVENT.c[EventRecord._fields])
     if since is not None:
         query = query.where(EVENT.c.at >= since)
@@ -34,10 +34,11 @@ def events(
     if actor is not None:
         query = query.where(EVENT.c.actor == printable(actor))
     if target is not None:
-        # "0" is the character after "/". LIKE would ignore case.
-        query = query.where(
-            (EVENT.c.target == target) | (EVENT.c.target > f"{target}/") & (EVENT.c.target < f"{target}0")
+        # Ranges, since LIKE would ignore case.
+        parts = (
+            (EVENT.c.target > target + mark) & (EVENT.c.target < target + chr(ord(mark) + 1)) for mark in "/["
         )
+        query = query.where(or_(EVENT.c.target == target, *parts))
     return [
         EventRecord._make(each)
         for each in reversed(reader.fetch(query.order_by(EVENT.c.id.desc()).limit(limit)))
@@ -47,7 +48,7 @@ def events(
 def full_name(reader: Reader, target: str) -> str:
     """What has left the definitions keeps its events."""
     try:
-        return reader.names().resolve(target)
+        return printable(reader.names().resolve_with_item(target))
     except NoSuchName:
         if events(reader, target=printable(target), limit=1) or reader.runs(printable(target), limit=1):
             return target

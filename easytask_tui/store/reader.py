@@ -73,13 +73,17 @@ _EVENT_TEXTS = (
     cast(EVENT.c.options, String),
     case((EVENT.c.accepted, "accepted"), else_="refused"),
 )
+# A handler that ran before a rerun keeps its success. Only its attempt still has the times.
+_RAN_BEFORE = (
+    (TASK_RUN.c.state == State.SUCCESS) & TASK_RUN.c.wait.is_not(None) & ATTEMPT.c.started_at.is_not(None)
+)
 _TASK_RUNS = select(
     TASK_RUN.c.id,
     TASK_RUN.c.full_name,
     literal("task"),
     *TASK_RUN.c["state", "reason"],
     *RUN.c["run_date", "scheduled_at"],
-    *TASK_RUN.c["started_at", "finished_at"],
+    *(case((_RAN_BEFORE, ATTEMPT.c[key]), else_=TASK_RUN.c[key]) for key in ("started_at", "finished_at")),
     func.coalesce(ATTEMPT.c.number, 0),
     *ATTEMPT.c["exit_code", "host"],
     *SIGNS_OF_TASK_RUN,

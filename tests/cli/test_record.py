@@ -27,6 +27,8 @@ def test_each_attempt_keeps_its_command_its_parameters_and_its_values(served, ea
         (f"{day:%Y%m%d} us ${{E:DB_PASSWORD}} ***; true", {"try": "2"}, 0),
     ]
     assert attempts[1]["params"] == {"zone": "us", "API_TOKEN": "***"}
+    for listing in (["history"], ["events", "list"]):
+        assert "t0ps3cret" not in easytask(place, *listing, "-o", "json").out
     shown = easytask(place, "history", "export", "--attempts").out
     assert all(each in shown for each in ("attempt 1: exit 1", "zone=us", "try=2", attempts[0]["cmd"]))
 
@@ -91,6 +93,23 @@ def test_events_are_listed_by_time_actor_and_target(served, easytask):
     assert "Did you mean" in easytask(place, "events", "list", "--target", "lod", exits=1).err
 
 
+def test_events_on_an_item_are_listed_and_a_handler_keeps_its_times(served, easytask):
+    def times():
+        (handler,) = easytask(place, "history", "page", "-o", "json").json
+        return handler["started_at"], handler["finished_at"]
+
+    load = task(for_each=["a/b"], cmd="[ $EASYTASK_ATTEMPT = 2 ]")
+    place = served(group("etl", load=load, page=after("F:load")))
+    easytask(place, "run", "etl", exits=1)
+    before = times()
+    easytask(place, "rerun", "load[a/b]")
+    place.wait_for("etl", "SUCCESS")
+    assert times() == before
+    for target in ("load", "load[a/b]"):
+        (listed,) = easytask(place, "events", "list", "--target", target, "-o", "json").json
+        assert listed["target"] == "etl/load[a/b]"
+
+
 def test_the_handover_has_all_that_is_open_and_what_was_done(served, easytask):
     def hours_on(count):
         return f"{datetime.now(UTC) + timedelta(hours=count):%H:%M}"
@@ -101,6 +120,13 @@ def test_the_handover_has_all_that_is_open_and_what_was_done(served, easytask):
         group("pay", ask=task(approval="Send *all* of it?"), send=after("S:ask")),
         single("held", **due),
         single("fine", **due),
+        group(
+            "parts",
+            {"trigger_times": hours_on(2), "timezone": "UTC"},
+            first=task(must_start_by="+10m"),
+            asleep=task(must_start_by="+10m", not_before=hours_on(3)),
+            last=after("S:asleep", must_finish_by="+20m"),
+        ),
         group("cold", a=task(), b=task()),
         group("eod", fees=task()),
         single("off"),
@@ -118,7 +144,7 @@ def test_the_handover_has_all_that_is_open_and_what_was_done(served, easytask):
     assert names == {
         "problems": ["broken"],
         "approvals": ["pay/ask"],
-        "at_risk": ["held"],
+        "at_risk": ["held", "parts/asleep", "parts/last"],
         "holds": ["held"],
         "freezes": ["cold"],
         "bypasses": ["eod/fees"],

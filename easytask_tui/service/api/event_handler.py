@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
+from easytask_tui.config.sensitive import shown_values
 from easytask_tui.engine.explain.files import about_earlier_files, is_being_counted
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.engine.model.files import Baseline
@@ -130,7 +131,7 @@ class EventHandler:
             reason=answer.reason,
             note=request.note,
             run_id=answer.run_id,
-            options=request.options,
+            options=request.options | ({"params": shown_values(request.params)} if request.params else {}),
             key=request.key,
             digest=request.digest if request.key else None,
             differences=differences,
