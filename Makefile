@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/easytask demo
 
+# Tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile the source again.
 test: .venv/.installed-dev
+	$(BIN)/python -m compileall -q easytask_tui
 	$(BIN)/pytest -n auto
 
 lint: .venv/.installed-dev
@@ -16,6 +18,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/.installed-dev
+	$(BIN)/python -m compileall -q easytask_tui
 	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshots: .venv/.installed-dev
