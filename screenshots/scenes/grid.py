@@ -60,7 +60,7 @@ SCENES = {
     "differences": Scene(keys="u", files=_EDITED),
     "events": Scene((160, 32), keys="a down down"),
     "events-small": Scene(keys="a"),
-    "problems": Scene(keys="exclamation_mark"),
+    "problems": Scene(keys=f"{TO_THE_FAILURE} exclamation_mark"),
     "help": Scene((140, 50), keys="?"),
     "palette": Scene(keys=":"),
     "watch": Scene(keys="down down", presence=_DEBUGGING, watch=True),
