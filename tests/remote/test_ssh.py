@@ -1,5 +1,6 @@
 """Hosts that have only sshd. `tests/runners/test_contract.py` has what all runners share."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -198,3 +199,31 @@ def test_a_file_trigger_watches_on_its_host(served, easytask, ssh_host):
         (db.root / "draft").rename(db.root / name)
         until(lambda count=count: [each.state.name for each in place.runs()] == ["SUCCESS"] * count)
     assert (db.root / "seen").read_text() == "a b.csv$(c).csv"
+
+
+def test_parameters_items_settings_and_secrets_stay_text_on_a_host(served, easytask, ssh_host):
+    db, awkward = ssh_host(), "it's $(id) é/*"
+    db.log_in_with("export VAULT=open-sesame")
+    (db.root / "key").write_text("hunter two\n")
+    cmd = 'printf "<%s>" ${E:region} ${E:EASYTASK_ITEM} ${E:SITE} ${E:KEY} ${#KEY} $OTHER "${EASYTASK_FILE##*/}"'
+    secrets = {"KEY": "file:key", "OTHER": "env:VAULT"}
+    ingest = {
+        "name": "ingest",
+        "on_file": {"file": "*.csv", "stable_for": 0, "min_size": 1},
+        "params": {"region": awkward},
+        "defaults": {"run_on_host": "db"},
+        "tasks": [
+            {"name": "list", "cmd": 'echo "parts=$(cat ${E:EASYTASK_FILE})" >> $EASYTASK_OUTPUT'},
+            on("db", "load", cmd, depends_on="list", for_each="${V:list.parts}", secrets=secrets),
+        ],
+    }
+    place = served(settings=db.settings("db") + '[env]\nSITE = "a  ${E:HOME}"\n')
+    place.define(ingest)
+    easytask(place, "reload")
+    (db.root / "a 'b'.csv").write_text(json.dumps(items := ["eu", awkward]))
+    place.wait_for("ingest", "SUCCESS")
+    for item in items:
+        expected = f"<{awkward}><{item}><a  {db.root}><***><10><***><a 'b'.csv>"
+        assert output_of(place, f"ingest/load[{item}]") == expected
+    easytask(place, "run", "ingest", "-p", "region=us", "--file", str(db.root / "a 'b'.csv"))
+    assert output_of(place, "ingest/load[eu]").startswith("<us><eu>")
