@@ -121,3 +121,13 @@ def test_the_rerun_that_is_offered_reaches_the_failed_run_and_not_a_later_one(pl
     assert (why.root.name, why.root.state) == ("etl/fetch", State.FAILED)
     run.send(why.root.remedy.verb, why.root.remedy.target, **why.root.remedy.options)
     assert run.live["etl/fetch"].scheduled.hour == 9
+
+
+def test_days_that_rule_out_a_run_are_named(play):
+    never = single("never", trigger_times="10:00", day_of_week="0000000")
+    run = play(
+        never, group("etl", {"trigger_times": "09:00"}, weekly=task(day_of_week="0000001")), stored=True
+    )
+    (fact,) = run.why("never").root.facts
+    assert "no trigger to come" in fact and "10:00 on no day" in fact
+    assert "it is due only on Sun" in run.why("weekly").root.facts

@@ -258,6 +258,9 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
     facts = [*row.marks, *_what_starts(job)]
     if job.is_follower and not job.definition.runs_on(today):
         facts.append(f"{today} is not one of its days")
+    member = job.definition.tasks.get(name.partition("/")[2])
+    if member and (days := member.run_days.describe()):
+        facts.append(f"it is due only {days}")
     if job.latest:
         facts.append(f"its last run, of {job.latest.run_date}, was {job.latest.state.name}")
     view = followers.view_of(board, job, today, board.now) if job.is_follower else None
@@ -289,11 +292,13 @@ def _what_starts(job: JobState) -> list[str]:
         return [f"{job.name} is {describe(disabled)}"]
     if job.definition.on_file:
         return files.what_fires(job)
-    if job.definition.schedule is None or job.next_run_at is None:
+    if job.definition.schedule is None:
         return [
             "it has no schedule, and runs "
             + ("when its dependency holds" if job.definition.dependency else "only when forced")
         ]
+    if job.next_run_at is None:
+        return [f"its schedule has no trigger to come ({job.definition.schedule.describe()})"]
     zone = job.definition.days.zone
     facts = [f"its next trigger is at {clock(job.next_run_at, zone)} ({job.definition.schedule.describe()})"]
     first = next(firings(job, job.cursor))
