@@ -10,6 +10,7 @@ from easytask_tui.schedule.calendars import Calendar
 
 # The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` go on with a sign or a digit, and pass untouched.
 _PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
+_AFTER_A_BARE_NAME = re.compile(rf"(?<![\\$])\$([A-Za-z_][A-Za-z0-9_]*){_PLACEHOLDER.pattern}")
 _VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)")
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _CLOCK_FORMATS = {"E:HH:MM": "%H:%M", "E:HHMM": "%H%M", "E:HH": "%H"}
@@ -70,6 +71,13 @@ def is_known(placeholder: str) -> bool:
 
 def is_variable(placeholder: str) -> bool:
     return placeholder not in KNOWN and not date_form(placeholder) and is_known(placeholder)
+
+
+def lengthened_names(command: str) -> Iterator[tuple[str, str]]:
+    """Each `$NAME` with a placeholder after it whose text the shell would read as more of the name."""
+    for match in _AFTER_A_BARE_NAME.finditer(command):
+        if not is_variable(placeholder := f"{match[2]}:{match[3]}"):
+            yield match[1], f"${{{placeholder}}}"
 
 
 def fill(text: str, facts: Mapping[str, str]) -> list[str | Variable]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from easytask_tui.config.placeholders import lengthened_names
 from easytask_tui.config.validation.limits import MAX_ITEMS
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
@@ -71,6 +72,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
         yield from _task_problems(draft)
         yield from _item_problems(draft)
         yield from retry_warnings(draft)
+        yield from _command_warnings(draft)
     if draft.group is None and not draft.mentions("task_group"):
         yield from schedule_problems(draft, context.days)
         yield from on_file_problems(draft)
@@ -149,6 +151,16 @@ def _task_problems(task: Draft) -> Iterator[Problem]:
     ):
         fault = f'{task.title} has {code} as its "skip_exit_code" and in its "success_exit_codes"'
         yield task.problem("skip_exit_code", fault, "An exit code can mean only one of the two.")
+
+
+def _command_warnings(task: Draft) -> Iterator[Problem]:
+    awaited = getattr(task.value_or_default("wait_for"), "cmd", None)
+    for key, command in (("cmd", task.value_or_default("cmd")), ("wait_for", awaited)):
+        for name, placeholder in lengthened_names(command or ""):
+            fault = (
+                f'{task.title} has ${name}{placeholder} in "{key}", which the shell reads as one longer name'
+            )
+            yield task.problem(key, fault, f"Write ${{{name}}}{placeholder}.", "warning")
 
 
 def _item_problems(task: Draft) -> Iterator[Problem]:

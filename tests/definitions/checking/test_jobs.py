@@ -134,3 +134,17 @@ def test_retry_fields_that_cannot_work_are_reported(load, fields, severity, faul
 def test_a_request_that_could_never_be_met_is_an_error(load, fields, fault):
     (error,) = load({"name": "t", "cmd": "true", **fields}, pools={"db": 2}).errors
     assert fault in str(error)
+
+
+@pytest.mark.parametrize(
+    ("cmd", "remedy"),
+    [
+        ("rm -r $DIR${E:YYYYMMDD -1bd}/", "Write ${DIR}${E:YYYYMMDD -1bd}."),
+        ('cat "$log_${T:task_name}"', "Write ${log_}${T:task_name}."),
+        ("echo ${A}${E:HH} $A-${E:HH} $A${E:HOME} $1${E:HH} $$a${E:HH} $A${E:-x}", None),
+    ],
+)
+def test_a_placeholder_that_would_lengthen_a_variables_name_is_a_warning(load, cmd, remedy):
+    loaded = load({"name": "t", "cmd": cmd, "wait_for": {"cmd": cmd}})
+    assert [each.message.endswith(remedy) for each in loaded.problems] == ([True] * 2 if remedy else [])
+    assert "t" in loaded.catalogue.jobs
