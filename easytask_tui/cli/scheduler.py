@@ -22,6 +22,7 @@ from easytask_tui.config.sensitive import shown_values
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
+from easytask_tui.engine.model.holds import target_of
 from easytask_tui.runners.files import AttemptFiles, Stream
 from easytask_tui.service.presence import Status, probe
 from easytask_tui.service.reports import iso, status_of
@@ -53,9 +54,8 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
     if output is Format.TABLE:
         where = f" ({presence.mode}, process {presence.pid})" if presence.is_alive else ""
         print(f"{presence.status}{where}" + (f" since {facts['since']}" if presence.since else ""))
-        for trouble in filter(
-            None, [presence.error, *presence.problems, *presence.warnings, *presence.holds.values()]
-        ):
+        holds = (f"{target_of(scope) or scope}: {reason}" for scope, reason in presence.holds.items())
+        for trouble in filter(None, [presence.error, *presence.problems, *presence.warnings, *holds]):
             tell(trouble)
     else:
         print_data(facts, output)

@@ -153,6 +153,7 @@ def test_the_handover_has_all_that_is_open_and_what_was_done(served, easytask):
         "closed_problems": [],
     }
     text, markdown = easytask(place, "handover").out, easytask(place, "handover", "-o", "markdown").out
+    assert "held: held by" in easytask(place, "health").err
     assert "disk swap" in text and "Send *all* of it?" in text
     assert "## Holds" in markdown and r"see \[this\](http://x) \<b\> \# now" in markdown
     later = easytask(place, "handover", "--since", "now", "-o", "json").json
