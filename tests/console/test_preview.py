@@ -102,6 +102,4 @@ def test_ten_thousand_effects_are_counted_and_only_some_are_listed():
     effects = [Effect(f"g/t{n}", "starts", n < 4000, date(2025, 3, 11), "true") for n in range(10_000)]
     text = text_of(Preview([Answer(accepted=True, reason="")], effects, []), NO_COLOUR)
     assert [line.plain for line in text.summary] == ["At once: 4,000 start", "Later: 6,000 start"]
-    assert (
-        sum(len(Console(width=70).render_lines(each)) for each in text.effects) == 3 * 52
-    )  # at once, later, and the commands
+    assert sum(len(Console(width=70).render_lines(each)) for each in text.effects) == 3 * 52

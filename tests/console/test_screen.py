@@ -12,17 +12,17 @@ def group(name, size):
 
 
 async def test_the_output_follows_both_streams_and_stays_text(make_workspace, console):
-    noisy = r"printf '[bold]x[/] \033]0;title\007\033[2J10%%\r[red]99%%\n'; seq 500 >&2; "
-    place = make_workspace({"name": "a", "cmd": noisy + gated("a") + "; echo later; sleep 600"})
+    noisy = r"printf '[bold]x[/] \033]0;title\007\033[2J10%%\r[red]99%%\n'; "
+    place = make_workspace({"name": "a", "cmd": f"seq 500 >&2; {gated('a')}; {noisy}echo later; sleep 600"})
     async with console(place.workspace, size=(80, 24)) as seat:
         await seat.press("r", "y")
         await seat.sees("err │ 500")
-        await seat.sees("out │ [red]99%")
         place.open_gate("a")
+        await seat.sees("out │ [red]99%")
         await seat.sees("out │ later")
         assert "\x1b" not in seat.text()
         await seat.press("K")
-        await eventually(lambda: "err │ 500" not in seat.text())
+        await eventually(lambda: "out │ later" not in seat.text())
 
 
 async def test_a_group_shows_why_its_member_failed_and_tab_shows_the_rest(make_workspace, console):
@@ -49,8 +49,8 @@ async def test_wide_and_long_names_keep_the_columns_in_line_at_any_size(make_wor
             await seat.resize(*size)
             await seat.press("end", "home")
             if size[0] >= 60:
-                rows = [line for line in seat.lines() if " I  IDLE" in line][:4]
-                assert len(rows) == 4 and len({cell_len(line.partition("IDLE")[0]) for line in rows}) == 1
+                rows = [line for line in seat.lines() if " I " in line and "─" not in line][:4]
+                assert len(rows) == 4 and len({cell_len(line.partition(" I ")[0]) for line in rows}) == 1
                 assert "-end" in rows[3] and all("runs when forced" in line for line in rows)
 
 
@@ -58,7 +58,7 @@ async def test_keys_move_fold_and_filter(make_workspace, console):
     place = make_workspace(group("first", 100), group("second", 3))
     async with console(place.workspace, size=(80, 24)) as seat:
         await seat.press("j", "j", "k", "pagedown", "pagedown")
-        await seat.sees("first/", "STATE")
+        await seat.sees("first/", "RECENT")
         await seat.sees("▌", "task-00024")
         await seat.press("left")
         await seat.sees("▌ ▸ first")
