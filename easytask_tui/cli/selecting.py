@@ -14,12 +14,14 @@ from easytask_tui.cli.output import tell
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import split_item
+from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
 
 if TYPE_CHECKING:
     from easytask_tui.engine.model.rows import Row
 
 _FILTER = "filter"
+_REPEATING = (Verb.RERUN_TASK, Verb.FORCE_RUN_TASK)
 _WILDCARD = re.compile(r"[*?]")
 _TRAILING_WORDS = {"targets": 0, "words": 1}  # by the argument's name: how many of its words are no targets
 
@@ -69,7 +71,7 @@ def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequ
             )
         matched.update(found)
     if _FILTER in context.meta:
-        passing = _passing(context, rows)
+        passing = _passing(context, verb, rows)
         matched, named = matched & passing, {name: None for name in named if name in passing}
     if verb is Verb.ENABLE_TASK:
         chosen = _to_enable(context, rows, matched)
@@ -82,18 +84,29 @@ def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequ
     return list(dict.fromkeys([*named, *chosen]))
 
 
-def _passing(context: typer.Context, rows: Sequence["Row"]) -> set[str]:
+def _passing(context: typer.Context, verb: Verb, rows: Sequence["Row"]) -> set[str]:
     from easytask_tui.console.rows.query import Query
     from easytask_tui.console.rows.tree import Tree
     from easytask_tui.store.problems import open_problems
 
-    with_problems = {each.name for each in open_problems(reader_of(context)) if each.job}
-    query = Query(context.meta[_FILTER], Tree(rows), lambda row: row.name in with_problems)
+    problems = {each.name: each for each in open_problems(reader_of(context)) if each.job}
+    query = Query(context.meta[_FILTER], Tree(rows), lambda row: row.name in problems)
     if query.fault or not query or query.is_unfinished:
         raise typer.BadParameter(
             query.fault or "it is empty, or has a term with no value", param_hint="--filter"
         )
-    return {rows[node].name for node in query.among(range(len(rows)))}
+    passing = {rows[node].name: rows[node] for node in query.among(range(len(rows)))}
+    if verb in _REPEATING:
+        without = Query(context.meta[_FILTER], Tree(rows), lambda row: False)
+        for name in passing.keys() - {rows[node].name for node in without.among(range(len(rows)))}:
+            row, problem = passing[name], problems.get(name)
+            if (
+                problem and row.state is State.SUCCESS and not row.stale
+            ):  # the event would repeat that success
+                which = f"--run {problem.run_id}" if problem.run_id else "--at HH:MM"
+                tell(f"{name}: left as it is, since its problem is an earlier run's; name that with {which}")
+                del passing[name]
+    return set(passing)
 
 
 def _members(rows: Sequence["Row"]) -> defaultdict[str, list[str]]:

@@ -42,3 +42,16 @@ def test_easytasks_own_commands_and_flags_work(make_workspace, tmp_path):
     until(lambda: place.state("slow") == "FAILED", "its time to run out")
     assert [each["name"] for each in place.json("scheduler", "task-runs", "--status", "FAILED")] == ["slow"]
     assert (place.json("health")["running"], place.json("agents", "workers")) == (True, [])
+
+
+def test_a_rerun_of_problems_does_not_repeat_a_later_success(make_workspace):
+    place = make_workspace(
+        {"name": "t", "cmd": "test -e ok # secret-word", "env": {"A_TOKEN": "secret-word"}}
+    )
+    place.serve()
+    place.cli("run", "t", exits=1)
+    (place.root / "ok").touch()
+    place.cli("run", "t")
+    (problem,) = place.json("problems")
+    assert f"--run {problem['run_id']}" in place.cli("rerun", "--filter", "is:problem", exits=1).stderr
+    assert "test -e ok # ***" in place.cli("rerun", "--run", problem["run_id"], "--dry-run").stdout

@@ -53,7 +53,7 @@ def test_replacing_a_success_makes_what_ran_on_it_stale_as_the_preview_says(done
     assert stale(done) == names_in(down) and done.state("down") is S
     reruns = "report" in work(done).launched()  # a new upstream run opens its followers, as it always has
     assert reruns == (how == "force of the group" and "trigger_times" not in down)
-    assert (previewed, stale(done)) == (names_in(down), set() if reruns else names_in(down))
+    assert previewed == stale(done) == (set() if reruns else names_in(down))
 
 
 @pytest.mark.parametrize("code", [0, 1])

@@ -147,3 +147,11 @@ def test_a_mark_fixes_items_that_were_too_quick(play, marked, left):
     assert problems(run) == [("late", "job/each", 2)]
     run.send(Verb.MODIFY_TASK_STATUS, marked, status=State.SUCCESS)
     assert sum(count for _, _, count in problems(run)) == left
+
+
+def test_a_run_that_skipped_itself_is_not_late(play):
+    run = play(single("x", **AT_NINE, must_finish_by="10:00", skip_exit_code=99))
+    run.until("09:01")
+    run.exits("x", code=99)
+    run.until("11:00")
+    assert (run.state("x"), problems(run)) == (State.SKIPPED, [])

@@ -55,7 +55,10 @@ class Launch:
             command = filled_so_far(
                 command, words | run_facts(task.name, task.tid, self.run_date, self.scheduled)
             )
-        for name, value in (*task.env.items(), *self.variables.items()):
+        return self.masked(command)
+
+    def masked(self, command: str) -> str:
+        for name, value in (*self.task.env.items(), *self.variables.items()):
             if shown_value(name, value) != value:
                 command = command.replace(value, MASKED)
         return command

@@ -160,7 +160,8 @@ def _start(launch: Launch, *, at_once: bool) -> Effect:
     facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.shown_variables.items()}
     facts |= {"E:EASYTASK_FILE": shlex.quote(file_name(launch.file))} if launch.file else {}
     command = f"(waits for {launch.awaited})" if launch.awaited else task.cmd
-    return Effect(launch.full_name, "starts", at_once, launch.run_date, filled_so_far(command, facts))
+    shown = launch.masked(filled_so_far(command, facts))
+    return Effect(launch.full_name, "starts", at_once, launch.run_date, shown)
 
 
 def _outcome(task: TaskRun, *, at_once: bool) -> Effect:
