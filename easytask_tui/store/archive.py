@@ -231,6 +231,11 @@ def _linked(connection: Connection, some: Collection[str]) -> list[str]:
             neighbours[name].append(upstream)
             neighbours[upstream].append(name)
     known = {*some, *connection.scalars(select(RUN.c.job).where(RUN.c.id.in_(union(*_UNFINISHED))))}
+    # A run keeps the dependency that it opened with, which may name a job that its definition no longer does.
+    latest = select(JOB.c.latest_run_id).where(JOB.c.name.in_(some))
+    known.update(
+        connection.scalars(select(LINK.c.upstream).where(LINK.c.run_id.in_(union(*_UNFINISHED, latest))))
+    )
     reached = list(known)
     for name in reached:
         fresh = set(neighbours[name]) - known

@@ -130,7 +130,8 @@ def test_a_start_says_what_was_adopted_collected_lost_and_missed(make_workspace)
     place.open_gate("ends")
     until(lambda: not is_running(supervisor))
     kill_with_supervisor(pids["dies"])
-    until(lambda: time.time() > place.row("tick").next_at + 1, "two triggers to pass")
+    killed_at = time.time()
+    until(lambda: time.time() > killed_at + 2, "two triggers to pass")
 
     told = place.cli("serve", "--detach").stderr
     summary = probe(place.workspace).recovery

@@ -67,7 +67,7 @@ def test_a_console_that_is_ended_from_outside_keeps_scheduling(make_workspace, t
 @pytest.mark.parametrize("ending", ["q", "\x03", "\x11", signal.SIGTERM, signal.SIGHUP, None])
 def test_the_demo_leaves_nothing_however_it_ends(terminal, tmp_path, ending):
     screen = terminal([*EASYTASK, "demo"], TMPDIR=str(tmp_path))
-    screen.sees("nightly-etl", "RUNNING")
+    screen.sees("nightly-etl", " R ")
     if ending is None:
         screen.hang_up()
     elif isinstance(ending, str):

@@ -56,7 +56,7 @@ def test_what_the_preview_says_is_what_then_happens(play, seed):
         assert preview.answers == [answer]
         at_once = [each for each in preview.effects if each.at_once]
         assert Counter((each.name, each.run_date) for each in at_once if each.does == "starts") == Counter(
-            (launch.task.full_name, launch.run_date) for launch in run.launches[launches:]
+            (launch.full_name, launch.run_date) for launch in run.launches[launches:]
         )
         ended = {(entry.name, entry.state.name) for entry in run.journal[entries:] if entry.state in FINISHED}
         assert {(each.name, each.does) for each in at_once if each.does.isupper()} <= ended

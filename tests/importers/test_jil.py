@@ -112,9 +112,9 @@ def test_jil_is_read_as_people_write_it(imported):
         ("box_name: B auto_hold: 1", {"approval": "Start x?"}),
         (
             "resources: (DB,QUANTITY=2,FREE=A) priority: 3\ninsert_resource: DB amount: 3",
-            {"pool": {"DB": "2"}, "priority": -3},
+            {"pool": {"DB": 2}, "priority": -3},
         ),
-        ("box_name: B condition: n(a)", {"pool": {"a-or-x": "1"}, "dependency": None}),
+        ("box_name: B condition: n(a)", {"pool": {"a-or-x": 1}, "dependency": None}),
     ],
 )
 def test_attributes_become_fields(imported, attributes, fields):
