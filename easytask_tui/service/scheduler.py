@@ -42,7 +42,7 @@ _LONGEST_SLEEP = 1.0
 # Reports that start nothing can share a commit: they are in the attempts' own files until then.
 _COMMIT_DELAY = 0.03
 _HEARTBEAT_EVERY = 10.0
-_ROWS_AT_ONCE = 2000
+_ROWS_AT_ONCE = 500
 
 
 class Scheduler:

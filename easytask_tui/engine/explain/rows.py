@@ -57,12 +57,16 @@ def draw(board: Board) -> None:
     waiting, room = board.rows_to_draw, board.rows_at_once
     if not board.draws_rows:
         waiting.clear()
-    moved = {name.partition("/")[0] for name in last_entries}
-    for job in list(waiting):
-        if room > 0 or job.name in moved:
-            members = waiting.pop(job)
-            room -= 1 + len(job.definition.tasks if members is None else members)
-            _draw_job(board, job, members, last_entries)
+    chosen: list[JobState] = []
+    for job, members in waiting.items():
+        if room <= 0:
+            chosen += filter(None, (board.jobs.get(name.partition("/")[0]) for name in last_entries))
+            break
+        chosen.append(job)
+        room -= 1 + len(job.definition.tasks if members is None else members)
+    for job in chosen:
+        if job in waiting:
+            _draw_job(board, job, waiting.pop(job), last_entries)
 
 
 def shown_run(job: JobState, today: date) -> Run | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -77,6 +78,8 @@ class Host:
 
     async def _serve(self, on_ready: Callable[[], None]) -> None:
         scheduler = self._scheduler
+        # While a thread reads the files, the loop waits this long after each system call. The default is 5 ms.
+        sys.setswitchinterval(0.0005)
         scheduler.set_debug(scheduler.debug)
         started = f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}"
         scheduler.buffer.record_admin("START", started, differences=scheduler.changed_at_start)
