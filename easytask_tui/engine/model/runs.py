@@ -395,3 +395,8 @@ def _list(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:
         tasks[task.id] = task
     elif tasks:
         tasks.pop(task.id, None)
+
+
+def was_not_due(node: Run | TaskRun) -> bool:
+    """It was skipped, and owes no work."""
+    return node.state is State.SKIPPED and node.undone is None

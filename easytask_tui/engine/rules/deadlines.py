@@ -11,7 +11,7 @@ from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import durations, problems
 from easytask_tui.engine.rules.pairing import run_on
@@ -70,7 +70,7 @@ def check(board: Board, run: Run, due: Instant) -> None:
             _check_unopened(board, job, run, deadline, at)
         elif deadline.to_start or deadline.member:
             _check_part(board, job, run, deadline, at)
-        elif not (run.late or _was_not_due(run)):
+        elif not (run.late or was_not_due(run)):
             _check_own(board, job, run, at)
 
 
@@ -93,17 +93,13 @@ def _check_part(board: Board, job: JobState, run: Run, deadline: Deadline, at: I
     told = ((each.to_start, each.member) for each in node.warnings if isinstance(each, Late))
     if (deadline.to_start, runless) in told or not _is_due(job, run.job, deadline, run):
         return
-    if _was_not_due(node):
+    if was_not_due(node):
         return
     later = run_on(board, job, run.run_date)
     if not any(
         _met(each, deadline, at) for each in (run, later) if each and each.id >= run.id and not each.is_extra
     ):
         durations.warn(board, node, Late(_clock(run.job, at), node.state, None, deadline.to_start, runless))
-
-
-def _was_not_due(node: Run | TaskRun) -> bool:
-    return node.state is State.SKIPPED and not node.undone
 
 
 def _is_due(job: JobState, definition: Job, deadline: Deadline, run: Run) -> bool:

@@ -1,6 +1,7 @@
 """Bringing a catalogue into force, and picking up where a stored board left off."""
 
 from easytask_tui.definitions.catalogue import Catalogue, Job, names_of
+from easytask_tui.definitions.differences import is_same
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Simple
@@ -112,7 +113,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
         job = JobState(definition=definition, since=board.now, cursor=board.now, removed=True)
         board.jobs[definition.name] = job
     old, was_removed, was_on = job.definition, job.removed, not job.removed and not job.why_disabled()
-    changed = job.removed or job.place != place or _behaviour(old) != _behaviour(definition)
+    changed = job.removed or job.place != place or not is_same(old, definition)
     is_rescheduled = was_removed or old.schedule != definition.schedule
     owed = triggers.settle_owed(board, job) if is_rescheduled else []
     if job.adhoc:
@@ -137,10 +138,6 @@ def _put(board: Board, definition: Job, place: int) -> None:
         job.next_run_at = None
         triggers.arm(board, job)
         board.touch_flags(job)
-
-
-def _behaviour(job: Job) -> object:
-    return job.version, job.days, job.named_calendars
 
 
 def _let_files_overrule(job: JobState, old: Job) -> None:

@@ -9,7 +9,7 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import NeedsPrevious, Overlapped, Undone
 from easytask_tui.engine.model.history import Search
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForPast
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
@@ -45,7 +45,7 @@ def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
             return None
         result = own or earlier
         is_stood_for = isinstance(earlier.cause, Overlapped) and earlier.cause.run_id is not None
-        if is_stood_for or (result.state is State.SKIPPED and not result.undone):
+        if is_stood_for or was_not_due(result):
             continue
         has_run = own is not None and own.started_at is not None
         if has_run or _is_due(earlier, definition, earlier.run_date, earlier.scheduled_at):

@@ -9,7 +9,7 @@ from easytask_tui.engine.model.causes import Simple, Undone
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import Occurrence, Problem, ProblemKind
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForGroup, ForTasks
 from easytask_tui.engine.rules import problems, sensors, task_runs, upstreams
 from easytask_tui.engine.rules.staleness import first_cause
@@ -34,16 +34,12 @@ def review(board: Board, node: Run | TaskRun) -> None:
             problems.withdraw(board, ProblemKind.BLOCKED, name, node.id)
         return None
     kind = _kind_of_task_run(board, node) if isinstance(node, TaskRun) else _kind_of_run(board, node)
-    if node.state is State.SUCCESS or (isinstance(node, TaskRun) and node.ignored) or _was_not_due(node):
+    if node.state is State.SUCCESS or (isinstance(node, TaskRun) and node.ignored) or was_not_due(node):
         return _fix(board, node, name)
     for problem in board.problems.of_name(name):
         if problem.kind is not kind and problem.kind in (_ONE_AT_A_TIME if kind else {ProblemKind.BLOCKED}):
             problems.withdraw(board, problem.kind, name, node.id, is_fixed=False)
     return _report(board, kind, node) if kind else None
-
-
-def _was_not_due(node: Run | TaskRun) -> bool:
-    return node.state is State.SKIPPED and node.undone is None
 
 
 def _report(board: Board, kind: ProblemKind, node: Run | TaskRun) -> None:
@@ -269,7 +265,7 @@ def _count_down(board: Board, problem: Problem) -> None:
 def _is_made_up_for(board: Board, name: str, each: Occurrence) -> bool:
     job, run = board.jobs[name].definition, board.history.last(Search(name, due=(each.due_at, each.due_at)))
     if run and not run.is_record:
-        return run.state is State.SUCCESS or _was_not_due(run)
+        return run.state is State.SUCCESS or was_not_due(run)
     return bool(why_excluded(job.calendars, each.due_at, job.days.date_of(each.due_at), job.days.zone))
 
 
