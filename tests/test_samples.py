@@ -60,7 +60,7 @@ def comes_true(place, outcome):
 def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_repaired(make_workspace):
     place = copy_of("demo", make_workspace)
     place.serve()
-    demo.set_off(place.workspace)
+    demo.force_some_jobs(place.workspace)
     assert place.wait_for("upload", "SUCCESS").attempt == 2
     place.wait_for("clean-us", "FAILED")
     place.wait_for("publish", "BLOCKED")

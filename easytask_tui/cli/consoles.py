@@ -38,7 +38,7 @@ def demo() -> None:
     from easytask_tui.service.starting import demo
 
     with demo.throwaway_workspace() as workspace:
-        open_console(workspace, throwaway=True, on_ready=lambda: demo.set_off(workspace))
+        open_console(workspace, throwaway=True, on_ready=lambda: demo.force_some_jobs(workspace))
 
 
 def _need_a_terminal() -> None:

@@ -18,7 +18,7 @@ from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
 
 # Their schedules would keep a visitor waiting.
-OPENING_ACTS = ("nightly-etl", "backup", "reindex-search")
+FORCED_AT_ONCE = ("nightly-etl", "backup", "reindex-search")
 
 
 @contextmanager
@@ -45,14 +45,14 @@ def _copy(sample: Path, root: Path) -> None:
         os.umask(umask)
 
 
-def set_off(workspace: Workspace) -> None:
-    Sender(workspace, "cli").send(Verb.FORCE_RUN_TASK, OPENING_ACTS)
+def force_some_jobs(workspace: Workspace) -> None:
+    Sender(workspace, "cli").send(Verb.FORCE_RUN_TASK, FORCED_AT_ONCE)
 
 
 def terminate_everything(workspace: Workspace) -> None:
     with closing(Reader(workspace.database)) as reader, closing(OneShotScheduler(workspace)) as one_shot:
         if any(row.state in LIVE for row in reader.rows()):
             one_shot.start(load_files=False)
-        while at_work := {row.job for row in reader.rows() if row.state in LIVE}:
-            Sender(workspace, "cli").send(Verb.TERMINATE_TASK, sorted(at_work))
+        while running := {row.job for row in reader.rows() if row.state in LIVE}:
+            Sender(workspace, "cli").send(Verb.TERMINATE_TASK, sorted(running))
             time.sleep(0.05)
