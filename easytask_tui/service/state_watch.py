@@ -4,8 +4,6 @@ The lock is on a file, not on its path. Once that is deleted or moved, a second 
 """
 
 import os
-from contextlib import suppress
-from pathlib import Path
 
 from easytask_tui.config.workspace import Workspace
 
@@ -13,19 +11,20 @@ from easytask_tui.config.workspace import Workspace
 class StateWatch:
     def __init__(self, workspace: Workspace) -> None:
         """Make it while the lock is held and the store is open, so that no inode can be used again."""
-        self._store = workspace.database
-        paths = (workspace.lock, self._store, Path(f"{self._store}-wal"), Path(f"{self._store}-shm"))
-        self._opened = {path: path.stat() for path in paths if path.exists()}
+        self._store = str(workspace.database)
+        paths = (str(workspace.lock), self._store, f"{self._store}-wal", f"{self._store}-shm")
+        self._opened = {path: os.stat(path) for path in paths if os.path.exists(path)}
 
     def what_is_lost(self) -> str | None:
         for path, opened in self._opened.items():
-            with suppress(OSError):  # a disk that fails is for the commit to report
-                try:
-                    found = path.stat()
-                except (FileNotFoundError, NotADirectoryError):
-                    return f"{path} was deleted or moved"
-                if not os.path.samestat(found, opened):
-                    return f"{path} was replaced"
-                if path is self._store and not found.st_size:
-                    return f"{path} was emptied"
+            try:
+                found = os.stat(path)
+            except (FileNotFoundError, NotADirectoryError):
+                return f"{path} was deleted or moved"
+            except OSError:
+                continue  # a disk that fails is for the commit to report
+            if not os.path.samestat(found, opened):
+                return f"{path} was replaced"
+            if path == self._store and not found.st_size:
+                return f"{path} was emptied"
         return None

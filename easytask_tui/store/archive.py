@@ -1,9 +1,23 @@
 """Rebuilding the engine's objects from the store."""
 
+import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, func, select, text, true, union
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    String,
+    bindparam,
+    func,
+    select,
+    text,
+    true,
+    type_coerce,
+    union,
+)
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Catalogue, Job
@@ -45,6 +59,7 @@ _LAST_MISSED = select(
     .where(RUN.c.job == JOB.c.name, RUN.c.trigger_at == JOB.c.cursor, RUN.c.origin == Origin.MISSED)
     .scalar_subquery()
 ).select_from(JOB)
+_DEFINITION = select(DEFINITION).where(DEFINITION.c.version == bindparam("version"))
 _LARGEST_ID = 2**63 - 1
 _LAST_CHANGE = select(JOURNAL.c.at).order_by(JOURNAL.c.id.desc()).limit(1)
 
@@ -65,6 +80,17 @@ class Archive:
         self._settings, self._calendars, self._versions = settings, catalogue.calendars, {}
         self.know(catalogue.jobs)
 
+    def already_stored(self, jobs: Iterable[Job]) -> set[Job]:
+        """Those that are loaded in this version, and from the same lines of the same files."""
+        as_text = type_coerce(DEFINITION.c.sources, String)  # comparing is quicker than parsing
+        query = select(JOB.c.version, as_text).join(DEFINITION, DEFINITION.c.version == JOB.c.version)
+        stored = dict(self._reader.fetch(query))
+        return {
+            job
+            for job in jobs
+            if job.version in stored and stored[job.version] == json.dumps(columns.of_sources(job))
+        }
+
     def snapshot(self, around: Collection[str] | None = None) -> Snapshot:
         """Enough to carry on: every run that is open, current or on screen.
 
@@ -77,7 +103,7 @@ class Archive:
             shown = select(TASK_RUN.c.run_id).join(ROW, ROW.c.run_id == TASK_RUN.c.id).where(rows)
             latest = select(JOB.c.latest_run_id).where(jobs)
             wanted = RUN.c.id.in_(union(*_UNFINISHED, shown, latest, _LAST_MISSED.where(jobs)))
-            self._build(connection, DEFINITION.c.version.in_(select(JOB.c.version).where(jobs)))
+            self._build(connection, select(JOB.c.version).where(jobs))
             runs, last_change_at = self._runs(connection, wanted), connection.scalar(_LAST_CHANGE) or 0
             return Snapshot(
                 jobs=[
@@ -87,10 +113,7 @@ class Archive:
                     for stored in connection.execute(select(JOB).where(jobs).order_by(JOB.c.place)).mappings()
                 ],
                 runs=list(runs.values()),
-                rows=[
-                    columns.to_row(tuple(each))
-                    for each in connection.execute(select(*ROW.c[Row._fields]).where(rows))
-                ],
+                rows=list(map(Row._make, connection.execute(select(*ROW.c[Row._fields]).where(rows)))),
                 holds=[Hold._make(stored) for stored in connection.execute(select(HOLD))],
                 problems=problems.for_the_engine(
                     connection, last_change_at - self._settings.remind_every, names
@@ -103,7 +126,7 @@ class Archive:
     def catalogue(self) -> Catalogue:
         loaded = select(JOB.c.version).where(~JOB.c.removed)
         with self._reader.snapshot() as connection:
-            self._build(connection, DEFINITION.c.version.in_(loaded))
+            self._build(connection, loaded)
             jobs = [self._versions[version] for version in connection.scalars(loaded.order_by(JOB.c.place))]
         return Catalogue({job.name: job for job in jobs}, self._calendars)
 
@@ -150,7 +173,7 @@ class Archive:
         return dict(self._reader.fetch(select(*ATTEMPT.c["key", "boot"]).where(ATTEMPT.c.key.in_(keys))))
 
     def _runs(self, connection: Connection, wanted: ColumnElement[bool]) -> dict[int, Run]:
-        self._build(connection, DEFINITION.c.version.in_(select(RUN.c.version).where(wanted)))
+        self._build(connection, select(RUN.c.version).where(wanted))
         runs = {
             stored["id"]: columns.to_run(stored, self._versions[stored["version"]])
             for stored in connection.execute(select(RUN).where(wanted).order_by(RUN.c.id)).mappings()
@@ -167,13 +190,13 @@ class Archive:
             run.add(columns.to_task_run(stored, run, attempts.get(stored["attempt_key"])))
         return runs
 
-    def _build(self, connection: Connection, wanted: ColumnElement[bool]) -> None:
-        for stored in connection.execute(select(DEFINITION).where(wanted)):
-            if stored.version not in self._versions:
-                sources = columns.to_sources(stored.sources)
-                self._versions[stored.version] = job_of(
-                    sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
-                )
+    def _build(self, connection: Connection, versions: Select[Any]) -> None:
+        for version in set(connection.scalars(versions)) - self._versions.keys():
+            stored = connection.execute(_DEFINITION, {"version": version}).one()
+            sources = columns.to_sources(stored.sources)
+            self._versions[version] = job_of(
+                sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
+            )
 
 
 class _StoredRuns:

@@ -9,7 +9,7 @@ from easytask_tui.definitions.names import NoSuchName
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store import columns
-from easytask_tui.store.reader import Reader
+from easytask_tui.store.reader import EVENTS, Reader
 from easytask_tui.store.records import EventRecord
 from easytask_tui.store.tables import ATTEMPT, EVENT
 
@@ -26,7 +26,7 @@ def events(
     limit: int | None = None,
 ) -> list[EventRecord]:
     """The latest that fit, oldest first. A group stands for its members too, and a member for its items."""
-    query = select(*EVENT.c[EventRecord._fields])
+    query = EVENTS
     if since is not None:
         query = query.where(EVENT.c.at >= since)
     if until is not None:

@@ -1,7 +1,9 @@
 """Between the engine's objects and the columns of their tables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from functools import cache
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from sqlalchemy import Table
@@ -14,7 +16,7 @@ from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.files import KnownFile, Watch
 from easytask_tui.engine.model.jobs import Flags, JobState
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.rows import NO_SIGNS, Row, TrackRecord
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import RECORDS, Attempt, Origin, Run, TaskRun
 from easytask_tui.store.facts import decode, encode
 from easytask_tui.store.tables import ATTEMPT, JOB, RUN, TASK_RUN
@@ -23,26 +25,38 @@ Columns: TypeAlias = dict[str, Any]
 _FIRED = RECORDS | {Origin.TRIGGER}
 
 
+_NAMES = {table: table.columns.keys() for table in (JOB, RUN, TASK_RUN, ATTEMPT)}
+
+
 def _columns(table: Table, source: object, **special: object) -> Columns:
-    return {name: special[name] if name in special else getattr(source, name) for name in _NAMES[table]}
+    """Any column that is not `special` has the attribute of its name."""
+    names, values_of = _attributes(table, *special)
+    special.update(zip(names, values_of(source), strict=True))
+    return special
+
+
+@cache
+def _attributes(table: Table, *but: str) -> tuple[list[str], Callable[[object], Iterable[Any]]]:
+    names = [name for name in _NAMES[table] if name not in but]
+    return names, attrgetter(*names)
 
 
 def _fields(table: Table, stored: Mapping[Any, Any], *but: str) -> Columns:
     return {name: stored[name] for name in _NAMES[table] if name not in but}
 
 
-_NAMES = {table: table.columns.keys() for table in (JOB, RUN, TASK_RUN, ATTEMPT)}
-
-
 def of_definition(job: Job, loaded_at: float) -> Columns:
-    sources = {task.full_name: task.source for task in job.tasks.values()} | {job.name: job.source}
     return {
         "version": job.version,
         "job": job.name,
         "document": job.document,
-        "sources": sources,
+        "sources": of_sources(job),
         "loaded_at": loaded_at,
     }
+
+
+def of_sources(job: Job) -> dict[str, Source]:
+    return {task.full_name: task.source for task in job.tasks.values()} | {job.name: job.source}
 
 
 def to_sources(stored: Mapping[str, Any]) -> dict[str, Source]:
@@ -135,11 +149,5 @@ def to_attempt(stored: Mapping[Any, Any]) -> Attempt:
     return Attempt(**_fields(ATTEMPT, stored, "boot"))
 
 
-def to_row(stored: tuple[Any, ...]) -> Row:
-    """From the columns named by `Row._fields`, in that order."""
-    row = Row._make(stored)
-    return row._replace(
-        marks=tuple(row.marks),
-        signs=frozenset(row.signs) or NO_SIGNS,
-        record=TrackRecord.from_stored(*row.record),
-    )
+def of_row(row: Row, revision: int) -> Columns:
+    return dict(zip(Row._fields, row, strict=True), revision=revision)

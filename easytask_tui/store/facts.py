@@ -1,7 +1,10 @@
 """Causes, waits and links as JSON. Each value says what it `is`, and leaves out the fields that have their default."""
 
+import json
+from collections.abc import Callable
 from datetime import date, datetime, time
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import JSON, Dialect, TypeDecorator
@@ -16,10 +19,14 @@ _ENUMS: dict[str, type[Enum]] = {
     kind.__name__: kind for kind in (State, Action, FileFate, Simple, Undone, Resource, Sign)
 }
 _TIMES: dict[str, Any] = {kind.__name__: kind for kind in (date, datetime, time)}
+_PLAIN = frozenset({str, int, float, bool, type(None)})
+_REMEMBERED = 256  # values of each column
 
 
 def encode(value: Any) -> Any:
     kind = type(value)
+    if kind in _PLAIN:
+        return value
     if isinstance(value, Fact):
         fields = {
             name: encode(each) for name, each in vars(value).items() if each != getattr(kind, name, kind)
@@ -27,9 +34,9 @@ def encode(value: Any) -> Any:
         return {"is": kind.__name__, **fields}
     if isinstance(value, Enum):
         return {"is": kind.__name__, "value": value.name}
-    if isinstance(value, date | time):
-        return {"is": kind.__name__, "value": value.isoformat()}
-    return list(map(encode, value)) if isinstance(value, tuple | frozenset) else value
+    if isinstance(value, (tuple, frozenset)):
+        return list(map(encode, value))
+    return {"is": kind.__name__, "value": value.isoformat()} if isinstance(value, (date, time)) else value
 
 
 def decode(stored: Any) -> Any:
@@ -45,11 +52,27 @@ def decode(stored: Any) -> Any:
 
 
 class Facts(TypeDecorator[Any]):
+    """What is read cannot change, so rows that hold the same text share one value."""
+
     impl = JSON(none_as_null=True)
     cache_ok = True
 
-    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
-        return None if value is None else encode(value)
+    def __init__(self, build: Callable[[Any], Any] | None = None) -> None:
+        """`build` makes the column's own type from a tuple."""
+        super().__init__()
+        self.build = build
 
-    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
-        return decode(value)
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], str | None]:
+        def write(value: Any) -> str | None:
+            return None if value is None else json.dumps(encode(value))
+
+        # Not for facts, whose times can be equal and yet in different zones.
+        return lru_cache(_REMEMBERED)(write) if self.build else write
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[str | None], Any]:
+        @lru_cache(_REMEMBERED)
+        def read(text: str | None) -> Any:
+            value = None if text is None else decode(json.loads(text))
+            return self.build(value) if self.build else value
+
+        return read

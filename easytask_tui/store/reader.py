@@ -30,7 +30,7 @@ from easytask_tui.definitions.names import Names, split_item
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import JournalEntry
-from easytask_tui.engine.model.rows import Row, TrackRecord
+from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt, Origin, Phase
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, format_of, open_database
@@ -67,7 +67,7 @@ _ROWS = select(*ROW.c[Row._fields])
 _ROWS_IN_ORDER = _ROWS.order_by(ROW.c.place, ROW.c.job, ROW.c.member_place, ROW.c.item_place)
 _POSITION = select(SCHEDULER.c.layout, select(func.coalesce(func.max(ROW.c.revision), 0)).scalar_subquery())
 ENTRIES = select(*JOURNAL.c["at", "name", "run_id", "state", "reason", "shown", "stale", "bypassed"])
-_EVENTS = select(*EVENT.c[EventRecord._fields])
+EVENTS = select(*EVENT.c[EventRecord._fields])
 _EVENT_TEXTS = (
     *EVENT.c["event", "target", "actor", "origin", "reason", "note"],
     cast(EVENT.c.options, String),
@@ -179,7 +179,7 @@ class Reader:
         if jobs is not None and len(jobs) <= _MOST_LISTED:
             query = query.where(ROW.c.job.in_(list(jobs)))
         found = self.fetch(query.where(ROW.c.item_place == 0))
-        usual = ((name, TrackRecord.from_stored(*record).usual) for name, record, _ in found)
+        usual = ((name, record.usual) for name, record, _ in found)
         durations = {name: took for name, took in usual if took is not None}
         return durations, {name: values for name, _, values in found if values}
 
@@ -191,10 +191,10 @@ class Reader:
 
     def rows(self, job: str | None = None, *, limit: int | None = None) -> list[Row]:
         query = _ROWS_IN_ORDER if job is None else _ROWS_IN_ORDER.where(ROW.c.job == job)
-        return [columns.to_row(stored) for stored in self.fetch(query.limit(limit))]
+        return list(map(Row._make, self.fetch(query.limit(limit))))
 
     def row(self, name: str) -> Row | None:
-        return next(map(columns.to_row, self.fetch(_ROWS.where(ROW.c.name == name))), None)
+        return next(map(Row._make, self.fetch(_ROWS.where(ROW.c.name == name))), None)
 
     def grid_since(self, last: Position) -> GridUpdate | None:
         """What has changed in the grid, if anything. `Position()` gets all of it."""
@@ -204,9 +204,7 @@ class Reader:
                 return None
             whole = position.layout != last.layout
             query = _ROWS_IN_ORDER if whole else _ROWS.where(ROW.c.revision > last.revision)
-            return GridUpdate(
-                position, [columns.to_row(tuple(each)) for each in connection.execute(query)], whole
-            )
+            return GridUpdate(position, list(map(Row._make, connection.execute(query))), whole)
 
     def version(self, job: str) -> str | None:
         """Of its loaded definition, which may be large."""
@@ -307,12 +305,12 @@ class Reader:
         """The latest events, oldest first."""
         return [
             EventRecord._make(stored)
-            for stored in reversed(self.fetch(_EVENTS.order_by(EVENT.c.id.desc()).limit(limit)))
+            for stored in reversed(self.fetch(EVENTS.order_by(EVENT.c.id.desc()).limit(limit)))
         ]
 
     def events_beside(self, event_id: int, words: Iterable[str], count: int) -> list[EventRecord]:
         """The nearest that have every word, oldest first: later ones, or earlier if `count` is negative."""
-        query = _EVENTS.where(
+        query = EVENTS.where(
             EVENT.c.id > event_id if count > 0 else EVENT.c.id < event_id,
             *(or_(*(each.icontains(word, autoescape=True) for each in _EVENT_TEXTS)) for word in words),
         )
@@ -320,10 +318,10 @@ class Reader:
         return sorted(map(EventRecord._make, found))
 
     def event(self, event_id: int) -> EventRecord | None:
-        return next(map(EventRecord._make, self.fetch(_EVENTS.where(EVENT.c.id == event_id))), None)
+        return next(map(EventRecord._make, self.fetch(EVENTS.where(EVENT.c.id == event_id))), None)
 
     def events_with_key(self, actor: str, key: str) -> list[EventRecord]:
-        query = _EVENTS.where(EVENT.c.key == key, EVENT.c.actor == actor).order_by(EVENT.c.id)
+        query = EVENTS.where(EVENT.c.key == key, EVENT.c.actor == actor).order_by(EVENT.c.id)
         return [EventRecord._make(stored) for stored in self.fetch(query)]
 
     def workers(self) -> list[Worker]:

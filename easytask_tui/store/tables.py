@@ -1,15 +1,29 @@
 """The tables. A column that has the name of an engine field holds that field. Times are epoch seconds."""
 
 import enum
+from collections.abc import Callable
 from datetime import date
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Double, Enum, Index, MetaData, Table, UniqueConstraint, exists, text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    Enum,
+    Index,
+    MetaData,
+    Table,
+    UniqueConstraint,
+    exists,
+    text,
+)
 from sqlmodel import Field, SQLModel
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.rows import TrackRecord
 from easytask_tui.engine.model.runs import Origin, Phase
 from easytask_tui.store.facts import Facts
 
@@ -35,13 +49,16 @@ def _fact() -> Any:
     return Field(sa_type=Facts, nullable=True)
 
 
+def _list_as(build: Callable[[Any], Any], *, nullable: bool = False) -> Any:
+    return Field(sa_column=Column(Facts(build), nullable=nullable))
+
+
 def _seconds() -> Any:
     return Field(sa_type=Double, sa_column_kwargs={"server_default": "0"})
 
 
 def _where_set(name: str) -> Index:
-    is_set = text(f"{name} IS NOT NULL")
-    return Index(f"task_run_{name}", "run_id", sqlite_where=is_set, postgresql_where=is_set)
+    return Index(f"task_run_{name}", "run_id", sqlite_where=text(f"{name} IS NOT NULL"))
 
 
 class Stored(SQLModel):
@@ -103,7 +120,7 @@ class StoredRun(Stored, table=True):
         Index("run_by_date_and_due", "job", "run_date", "due_at"),
         Index("run_by_job", "job"),
         Index("run_by_phase", "phase"),
-        Index("run_bad", "state", sqlite_where=text(IS_BAD), postgresql_where=text(IS_BAD)),
+        Index("run_bad", "state", sqlite_where=text(IS_BAD)),
         Index("run_by_version", "version"),
     )
     id: int = Field(primary_key=True)
@@ -155,8 +172,8 @@ class StoredLink(Stored, table=True):
 class StoredTaskRun(Stored, table=True):
     __tablename__ = "task_run"
     __table_args__ = (
-        Index("task_run_live", "id", sqlite_where=text(IS_LIVE), postgresql_where=text(IS_LIVE)),
-        Index("task_run_bad", "state", sqlite_where=text(IS_BAD), postgresql_where=text(IS_BAD)),
+        Index("task_run_live", "id", sqlite_where=text(IS_LIVE)),
+        Index("task_run_bad", "state", sqlite_where=text(IS_BAD)),
         Index("task_run_by_run", "run_id", "full_name"),
         _where_set("stale"),
         _where_set("bypassed"),
@@ -277,7 +294,7 @@ class StoredRow(Stored, table=True):
     id: str | None
     state: State = _word(State)
     reason: str
-    marks: list[str] = _json()
+    marks: Any = _list_as(tuple)
     run_id: int | None
     run_date: date | None
     started_at: float | None = _time()
@@ -296,9 +313,9 @@ class StoredRow(Stored, table=True):
     host: str | None
     team: str | None
     instance: str | None
-    record: list[Any] = _json()
-    signs: Any = _fact()
-    frozen_on: Any = _fact()
+    record: Any = _list_as(lambda parts: TrackRecord.from_stored(*parts))
+    signs: Any = _list_as(frozenset, nullable=True)
+    frozen_on: Any = _list_as(tuple, nullable=True)
     waited: float = _seconds()
     revision: int = Field(index=True)  # of the commit that last changed it
 

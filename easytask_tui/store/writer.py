@@ -1,19 +1,20 @@
 """The one writer. Only the scheduler that holds the workspace's lock may make one."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 from uuid import uuid4
 
-from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, text, update
 from sqlalchemy.dialects import sqlite
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import Changes
+from easytask_tui.engine.model.holds import Hold
 from easytask_tui.store import columns, problems
 from easytask_tui.store.database import (
     FORMATS,
@@ -49,7 +50,7 @@ from easytask_tui.store.tables import (
 
 
 def _upsert(table: Table, *fixed: str) -> Prepared:
-    """The same clause exists for PostgreSQL."""
+    """`fixed` columns are set only in a new row. Setting one rewrites its indexes, even to the same value."""
     statement = sqlite.insert(table)
     changing = (
         column.name for column in table.columns if not column.primary_key and column.name not in fixed
@@ -69,18 +70,32 @@ _DROP_FILE = Prepared(
     delete(KNOWN_FILE).where(KNOWN_FILE.c.job == bindparam("job"), KNOWN_FILE.c.name == bindparam("name"))
 )
 _PUT_ROW = _upsert(ROW, "job")
+_PUT_ROW_IN_ITS_PLACE = _upsert(ROW, "job", "place", "member_place", "item_place")
 _PUT_WORKER = _upsert(WORKER)
 _PUT_DELIVERY = _upsert(DELIVERY)
 _PUT_PROBLEM = _upsert(PROBLEM)
 _PUT_OCCURRENCE = _upsert(OCCURRENCE)
 _DROP_OCCURRENCE = Prepared(
     delete(OCCURRENCE).where(
-        OCCURRENCE.c.problem_id == bindparam("problem"), OCCURRENCE.c.id == bindparam("gone")
+        OCCURRENCE.c.problem_id == bindparam("problem_id"), OCCURRENCE.c.id == bindparam("id")
     )
 )
-_DROP_ROW = Prepared(delete(ROW).where(ROW.c.name == bindparam("gone")))
-_ADD_ENTRY = Prepared(insert(JOURNAL), without="id")
+_DROP_ROW = Prepared(delete(ROW).where(ROW.c.name == bindparam("name")))
+_ADD_ENTRY = Prepared(insert(JOURNAL), [name for name in JOURNAL.c.keys() if name != "id"])  # noqa: SIM118
+_DROP_HOLDS = Prepared(delete(HOLD))
+_ADD_HOLD = Prepared(insert(HOLD))
+_ADD_SCHEDULER = Prepared(insert(SCHEDULER))
+_NEXT_LAYOUT = Prepared(update(SCHEDULER).values(layout=text("layout + 1")), ())
 _ADD_EVENT = Prepared(insert(EVENT))
+
+_FIRST_SCHEDULER = {
+    **dict.fromkeys(("started_at", "stopped_at", "settings", "calendars")),
+    **dict.fromkeys(("pruned_at", "believed_time", "pruned_before", "ids_used"), 0),
+    "id": 1,
+    "layout": 1,
+    "debug": False,
+}
+_Batch: TypeAlias = tuple[Prepared, Iterable[Mapping[str, Any]]]
 
 
 @dataclass(slots=True)
@@ -125,55 +140,54 @@ class Writer:
     def commit(self, changes: Changes, extras: Extras, now: float) -> None:
         """All of it durably, or none of it and a StoreError."""
         revision = self._revision + 1
-        rows, occurrences = changes.rows.items(), changes.occurrences.items()
-        batches: list[tuple[Prepared, Iterable[dict[str, Any]]]] = [
-            (_PUT_DEFINITION, (columns.of_definition(job, now) for job in extras.definitions)),
-            (_PUT_JOB, map(columns.of_job, changes.jobs.values())),
-            (_PUT_RUN, map(columns.of_run, changes.runs.values())),
-            (_PUT_LINK, [columns.of_link(*key, link) for key, link in changes.links.items()]),
-            (_PUT_TASK_RUN, map(columns.of_task_run, changes.task_runs.values())),
-            (_PUT_ATTEMPT, [columns.of_attempt(each, self._boot) for each in changes.attempts.values()]),
-            (_PUT_FILE, [columns.of_file(*key, file) for key, file in changes.files.items() if file]),
-            (_DROP_FILE, [columns.of_file(*key, None) for key, file in changes.files.items() if not file]),
-            (_PUT_ROW, (row._asdict() | {"revision": revision} for _, row in rows if row)),
-            (_DROP_ROW, [{"gone": name} for name, row in rows if row is None]),
-            (_PUT_PROBLEM, [problems.of_problem(each, revision) for each in changes.problems.values()]),
-            (
-                _PUT_OCCURRENCE,
-                [
-                    {"problem_id": key[0], "id": key[1], "occurrence": each}
-                    for key, each in occurrences
-                    if each
-                ],
-            ),
-            (
-                _DROP_OCCURRENCE,
-                [{"problem": key[0], "gone": key[1]} for key, each in occurrences if each is None],
-            ),
-            (_ADD_ENTRY, map(vars, changes.journal)),
-            (_PUT_WORKER, [worker._asdict() for worker in extras.workers.values()]),
-            (_PUT_DELIVERY, [delivery._asdict() for delivery in extras.deliveries.values()]),
-            (_ADD_EVENT, [record._asdict() for record in extras.events]),
-        ]
-        with self.transaction():
-            for statement, parameters in batches:
-                statement.run(self._driver, parameters)
-            if changes.holds is not None:
-                self._connection.execute(delete(HOLD))
-                for hold in changes.holds:
-                    self._connection.execute(insert(HOLD), hold._asdict())
-            self._update_scheduler(extras.scheduler, rearranged=changes.rearranged)
+        with explained(self._path, "write to"), self._driver:
+            self._driver.execute("BEGIN IMMEDIATE")
+            for statement, rows in self._batches(changes, extras, now, revision):
+                statement.run(self._driver, rows)
         self._revision, self._has_scheduler_row = revision, True
 
-    def _update_scheduler(self, values: dict[str, Any], *, rearranged: bool) -> None:
+    def _batches(self, changes: Changes, extras: Extras, now: float, revision: int) -> Iterator[_Batch]:
         if not self._has_scheduler_row:
-            self._connection.execute(
-                insert(SCHEDULER), {"id": 1, "layout": 1, "debug": False, "identity": uuid4().hex} | values
-            )
-        elif values or rearranged:
-            self._connection.execute(
-                update(SCHEDULER).values(**values, layout=SCHEDULER.c.layout + int(rearranged))
-            )
+            yield _ADD_SCHEDULER, [_FIRST_SCHEDULER | {"identity": uuid4().hex} | extras.scheduler]
+        elif extras.scheduler:
+            yield Prepared(update(SCHEDULER), extras.scheduler.keys()), [extras.scheduler]
+        if extras.definitions:
+            yield _PUT_DEFINITION, (columns.of_definition(job, now) for job in extras.definitions)
+        if changes.jobs:
+            yield _PUT_JOB, map(columns.of_job, changes.jobs.values())
+        if changes.runs:
+            yield _PUT_RUN, map(columns.of_run, changes.runs.values())
+        if changes.links:
+            yield _PUT_LINK, (columns.of_link(*key, link) for key, link in changes.links.items())
+        if changes.task_runs:
+            yield _PUT_TASK_RUN, map(columns.of_task_run, changes.task_runs.values())
+        if changes.attempts:
+            yield _PUT_ATTEMPT, (columns.of_attempt(each, self._boot) for each in changes.attempts.values())
+        if files := changes.files.items():
+            yield _PUT_FILE, (columns.of_file(*key, file) for key, file in files if file)
+            yield _DROP_FILE, (columns.of_file(*key, None) for key, file in files if not file)
+        if rows := changes.rows.items():
+            put = _PUT_ROW if changes.rearranged else _PUT_ROW_IN_ITS_PLACE
+            yield put, (columns.of_row(row, revision) for _, row in rows if row)
+        if changes.rearranged:
+            yield _DROP_ROW, ({"name": name} for name, row in rows if row is None)
+            yield _NEXT_LAYOUT, [{}]
+        if changes.problems:
+            yield _PUT_PROBLEM, (problems.of_problem(each, revision) for each in changes.problems.values())
+        for (problem, key), each in changes.occurrences.items():
+            row = {"problem_id": problem, "id": key, "occurrence": each}
+            yield _PUT_OCCURRENCE if each else _DROP_OCCURRENCE, [row]
+        if changes.journal:
+            yield _ADD_ENTRY, map(vars, changes.journal)
+        if changes.holds is not None:
+            yield _DROP_HOLDS, [{}]
+            yield _ADD_HOLD, map(Hold._asdict, changes.holds)
+        if extras.workers:
+            yield _PUT_WORKER, map(Worker._asdict, extras.workers.values())
+        if extras.deliveries:
+            yield _PUT_DELIVERY, map(Delivery._asdict, extras.deliveries.values())
+        if extras.events:
+            yield _ADD_EVENT, map(EventRecord._asdict, extras.events)
 
     def close(self) -> None:
         """Other Unix users can read the store only while its -wal and -shm files exist.
