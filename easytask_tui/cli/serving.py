@@ -57,10 +57,11 @@ def serve(
 def _serve(
     workspace: Workspace, announce: Callable[[list[str]], None], *, take_over: bool, held: bool
 ) -> None:
+    gc.disable()  # importing and loading leave little garbage, and looking for it would take a fifth of the start
+
     from easytask_tui.service.starting.hosting import Host
     from easytask_tui.service.starting.startup import open_scheduler
 
-    gc.disable()  # loading leaves no garbage, and looking for some would take a fifth of the start
     host = Host(open_scheduler(workspace, Mode.SERVICE, take_over=take_over, held=held))
     for stopping in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stopping, lambda number, _: host.stop(f"stopped by {signal.Signals(number).name}"))

@@ -1,7 +1,7 @@
 """Checked definitions, as the rest of the program uses them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -77,8 +77,7 @@ class Parameter:
     description: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Task:
+class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a frozen dataclass
     """A command and how to run it, with its group's `defaults` applied. Times are seconds."""
 
     name: str
@@ -96,8 +95,8 @@ class Task:
     run_as_user: str | None = None
     profile: str | None = None
     cwd: str | None = None
-    env: Mapping[str, str] = field(default_factory=dict)
-    secrets: Mapping[str, str] = field(default_factory=dict)  # "file:PATH" or "env:NAME", by variable
+    env: Mapping[str, str] = {}
+    secrets: Mapping[str, str] = {}  # "file:PATH" or "env:NAME", by variable
     stdout: str | None = None
     stderr: str | None = None
     max_run_time: float | None = None
@@ -122,7 +121,7 @@ class Task:
     depends_on_past: bool = False
     skip_exit_code: int | None = None
     success_exit_codes: frozenset[int] = frozenset({0})
-    pool: Mapping[str, int] = field(default_factory=dict)  # how much it takes of each
+    pool: Mapping[str, int] = {}  # how much it takes of each
     priority: int = 0
     section: str | None = None
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
@@ -136,7 +135,7 @@ class Task:
         """One with both `wait_for` and `cmd` is first a sensor, and then a plain command."""
         if self.wait_for is None or not self.cmd:
             return self
-        return replace(self, wait_for=None) if has_waited else replace(self, **_WITHOUT_A_COMMAND)
+        return self._replace(wait_for=None) if has_waited else self._replace(**_WITHOUT_A_COMMAND)
 
 
 _WITHOUT_A_COMMAND: dict[str, Any] = {
@@ -275,9 +274,8 @@ class Outline(NamedTuple):
 class Catalogue:
     jobs: Mapping[str, Job]  # in file order
     calendars: CalendarData = field(default_factory=dict)
-    outlines: Mapping[str, Outline] = field(
-        default_factory=dict
-    )  # by file, if all of it came from them at once
+    # By file. It is empty unless the whole catalogue came from the files at one time.
+    outlines: Mapping[str, Outline] = field(default_factory=dict)
 
     def names(self) -> Names:
         return names_of(self.jobs.values())

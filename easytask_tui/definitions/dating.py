@@ -29,4 +29,4 @@ def task_on(task: Task, run_date: date, job: Job) -> Task:
         return value
 
     changed = {key: new for key in _TEMPLATES if (old := getattr(task, key)) and (new := filled(old)) != old}
-    return replace(task, **changed) if changed else task
+    return task._replace(**changed) if changed else task

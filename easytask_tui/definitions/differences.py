@@ -103,7 +103,9 @@ def compare(loaded: Catalogue, files: Catalogue) -> Differences:
 
 def is_same(old: Job, new: Job) -> bool:
     """Whether the two behave alike, wherever they were written."""
-    return (old.version, old.days, old.named_calendars) == (new.version, new.days, new.named_calendars)
+    return old is new or (
+        (old.version, old.days, old.named_calendars) == (new.version, new.days, new.named_calendars)
+    )
 
 
 def fingerprint(workspace: Workspace, settings: Settings) -> str:

@@ -1,62 +1,69 @@
 """Loads the files again, and checks only those that a change can affect. The result is that of a whole load."""
 
+from collections.abc import Collection
 from contextlib import suppress
-from pathlib import Path
 
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
 from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, errors_among
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
-from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.loader import Loaded, load_drafts, read_drafts, read_workspace
+from easytask_tui.definitions.catalogue import Catalogue, Outline
+from easytask_tui.definitions.loader import (
+    Loaded,
+    LoadedFiles,
+    Reading,
+    load_drafts,
+    read_drafts,
+    read_workspace,
+)
 from easytask_tui.definitions.outlines import affected, digest
-from easytask_tui.definitions.reading.files import Files
+from easytask_tui.definitions.reading.files import Files, is_blank
 
 
-def read_again(workspace: Workspace, settings: Settings, loaded: Catalogue) -> tuple[Loaded, Settings]:
+def read_again(
+    workspace: Workspace, settings: Settings, earlier: Catalogue, loaded_files: LoadedFiles
+) -> tuple[Loaded, Settings]:
     """It may leave out warnings. Any error is found again by a whole load, which has every name to suggest."""
     with suppress(InvalidDefinitions):
-        if read_settings(workspace) == settings and (catalogue := _with_changes(workspace, settings, loaded)):
+        if read_settings(workspace) == settings and (
+            catalogue := _with_changes(workspace, settings, earlier, loaded_files)
+        ):
             groups = sum(job.kind == "group" for job in catalogue.jobs.values())
             tasks = sum(len(job.tasks) for job in catalogue.jobs.values())
             return Loaded(catalogue, [], groups, tasks), settings
-    return read_workspace(workspace, loaded_files=loaded.files)
+    return read_workspace(workspace, loaded_files=loaded_files)
 
 
-def _with_changes(workspace: Workspace, settings: Settings, loaded: Catalogue) -> Catalogue | None:
+def _with_changes(
+    workspace: Workspace, settings: Settings, earlier: Catalogue, loaded_files: LoadedFiles
+) -> Catalogue | None:
     problems: list[Problem] = []
-    files, before = Files(workspace, problems), loaded.outlines
-    paths: dict[str, Path] = {}
-    for path in files.definitions(settings.definitions):
-        if paths.setdefault(files.name_of(path), path) is not path:
-            return None
-    changed = [
-        name for name in paths if name not in before or before[name].digest != digest(files.read(paths[name]))
-    ]
-    if len(changed) > len(paths) // 2:  # reading them twice would take longer than a whole load
+    files, before = Files(workspace, problems), earlier.outlines
+    found = list(files.definitions(settings.definitions))
+    paths = {files.name_of(path): path for path in found}
+    changed = {name for name, path in paths.items() if _has_changed(before.get(name), files.read(path))}
+    # Changed files are read twice, so with many a whole load is quicker.
+    if len(paths) != len(found) or len(changed) > len(paths) // 2:
         return None
 
-    fresh = read_drafts(workspace, settings, None, loaded.files, only=map(paths.__getitem__, changed))
+    def read(names: Collection[str]) -> Reading:
+        only = (path for name, path in paths.items() if name in names)
+        return read_drafts(workspace, settings, None, loaded_files, only=only)
+
+    fresh = read(changed)
     if fresh.file_problems:
         return None
     outlines = {name: fresh.outlines.get(name) or before[name] for name in paths}
     gone = [each for name, each in before.items() if outlines.get(name) is not each]
-    to_check = affected([*gone, *fresh.outlines.values()], outlines)
-    reading = read_drafts(
-        workspace,
-        settings,
-        None,
-        loaded.files,
-        only=(path for name, path in paths.items() if name in to_check),
-    )
+    reading = read(affected([*gone, *fresh.outlines.values()], outlines))
     problems += reading.file_problems + reading.field_problems + fresh.field_problems
     calendars = read_calendars(
         workspace, problems, {name for each in outlines.values() for name in each.calendars}
     )
     if (
         errors_among(problems)
-        or calendars != loaded.calendars
+        or calendars != earlier.calendars
         or any(each.digest != outlines[name].digest for name, each in reading.outlines.items())  # just edited
         or sum(len(each.jobs) + len(each.members) for each in outlines.values()) > MAX_DEFINITIONS
     ):
@@ -65,7 +72,12 @@ def _with_changes(workspace: Workspace, settings: Settings, loaded: Catalogue) -
     checked = load_drafts(reading.drafts, settings, calendars, problems).catalogue
     if checked is None:
         return None
-    known = {**loaded.jobs, **checked.jobs}
+    known = {**earlier.jobs, **checked.jobs}
     return Catalogue(
         {name: known[name] for each in outlines.values() for name in each.jobs}, calendars, outlines
     )
+
+
+def _has_changed(before: Outline | None, text: str) -> bool:
+    """An empty file always counts, since it is an error if definitions have been loaded from it meanwhile."""
+    return before is None or before.digest != digest(text) or is_blank(text)

@@ -1,17 +1,23 @@
 """Reading the files, for whoever has no running scheduler's definitions at hand."""
 
+import functools
 from contextlib import suppress
-from functools import cache
+from typing import TYPE_CHECKING
 
-from easytask_tui.config.settings import Settings
+from easytask_tui.config.settings import Settings, read_settings
+from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.loader import Loaded, read_workspace
+from easytask_tui.definitions.reloading import read_again
+
+if TYPE_CHECKING:
+    from easytask_tui.definitions.cache import CatalogueCache
 
 
-def read_files(workspace: Workspace) -> tuple[Loaded, Settings]:
-    """As a start would read them: an emptied file is an error if the store's definitions came from it."""
+def read_files(workspace: Workspace, cache: "CatalogueCache | None" = None) -> tuple[Loaded, Settings]:
+    """An emptied file is an error if the store's definitions came from it. A cache may hide warnings."""
 
-    @cache
+    @functools.cache
     def loaded_files() -> set[str]:
         from easytask_tui.store import copying
 
@@ -19,4 +25,7 @@ def read_files(workspace: Workspace) -> tuple[Loaded, Settings]:
             return copying.loaded_files(workspace.database)
         return set()
 
+    with suppress(InvalidDefinitions):
+        if cache and (earlier := cache.read(settings := read_settings(workspace))):
+            return read_again(workspace, settings, earlier, loaded_files)
     return read_workspace(workspace, loaded_files=loaded_files)

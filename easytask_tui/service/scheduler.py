@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
@@ -49,7 +50,13 @@ class Scheduler:
     """Made by `startup.open_scheduler`. Every method is for the loop's own thread."""
 
     def __init__(
-        self, workspace: Workspace, mode: Mode, lock: Lock, writer: Writer, settings: Settings
+        self,
+        workspace: Workspace,
+        mode: Mode,
+        lock: Lock,
+        writer: Writer,
+        settings: Settings,
+        cache: CatalogueCache,
     ) -> None:
         self.workspace, self.mode, self.settings = workspace, mode, settings
         self.since, self.owner = time.time(), workspace.owner
@@ -60,7 +67,7 @@ class Scheduler:
         self.reader = Reader(workspace.database)
         self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
         self.problems: list[str] = []  # why the files were not loaded
-        self._lock, self._writer = lock, writer
+        self._lock, self._writer, self.cache = lock, writer, cache
         self._state_watch = StateWatch(workspace)
         self.state_lost: str | None = None  # why it had to stop, and what to do
         self._reports: list[Report] = []
@@ -92,8 +99,12 @@ class Scheduler:
         self.set_debug(self.reader.scheduler().debug)
         self.catalogue = self._archive.catalogue()
 
-    def load(
-        self, catalogue: Catalogue, settings: Settings, fingerprint: str | None, stored: Container[Job] = ()
+    def load(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
+        """At a start."""
+        self._load(catalogue, settings, fingerprint, self._archive.already_stored(catalogue.jobs.values()))
+
+    def _load(
+        self, catalogue: Catalogue, settings: Settings, fingerprint: str | None, stored: Container[Job]
     ) -> None:
         self.catalogue, self.loaded_fingerprint = catalogue, fingerprint
         if fingerprint:
@@ -118,7 +129,7 @@ class Scheduler:
                 raise Refused(str(error)) from None
         # Triggers that came while the files were being read belong to the schedules that were in force.
         self.step()
-        self.load(catalogue, settings, fingerprint, stored=set(self.catalogue.jobs.values()))
+        self._load(catalogue, settings, fingerprint, set(self.catalogue.jobs.values()))
 
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings

@@ -71,7 +71,7 @@ def test_a_reload_gives_what_a_whole_load_does(tmp_path, seed):
             write(tmp_path, name, edited)
         if rng.random() < 0.05:
             (tmp_path / "calendars/closed.csv").write_text(f"date\n2027-01-0{rng.randint(1, 9)}\n")
-        again, whole = read_again(workspace, settings, catalogue)[0], read_workspace(workspace)[0]
+        again, whole = read_again(workspace, settings, catalogue, set)[0], read_workspace(workspace)[0]
         assert facts(again) == facts(whole)
         if again.catalogue is None:
             write(tmp_path, name, held[name])
@@ -90,6 +90,9 @@ def test_only_what_a_change_can_affect_is_built_again(tmp_path):
         write(tmp_path, f"{name}.json", group(name, needs))
     loaded, settings = read_workspace(Workspace(tmp_path))
     write(tmp_path, "a.json", group("a", "root", "false"))
-    before, after = loaded.catalogue, read_again(Workspace(tmp_path), settings, loaded.catalogue)[0].catalogue
+    before, after = (
+        loaded.catalogue,
+        read_again(Workspace(tmp_path), settings, loaded.catalogue, set)[0].catalogue,
+    )
     assert after.jobs["a"].tasks["step"].cmd == "false"
     assert [name for name, job in after.jobs.items() if job is before.jobs[name]] == ["c", "other"]

@@ -33,7 +33,7 @@ def load(board: Board, job: JobState, old: Task | None) -> None:
     new = None if job.removed else job.definition.on_file
     if new is None and job.watch is None:
         return
-    if new is None or old is None or replace(new, source=old.source) != old:
+    if new is None or old is None or new._replace(source=old.source) != old:
         stop_looking(board, job)
     if new is None:
         for name in list(job.watch.known) if job.watch else ():
@@ -111,7 +111,7 @@ def _launch(
     board.looks[key] = owner
     launch = Launch(
         key=key,
-        task=replace(trigger, wait_for=wait, max_run_time=_LONGEST_LOOK),
+        task=trigger._replace(wait_for=wait, max_run_time=_LONGEST_LOOK),
         queue=None if board.policy.is_here(trigger.run_on_host) else trigger.run_on_host,
         run_id=0,
         number=1,

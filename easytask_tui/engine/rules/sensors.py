@@ -43,10 +43,10 @@ def wait_of(board: Board, task: TaskRun) -> Sensing | None:
 def for_a_runner(definition: Task, limit: float) -> Task:
     """A command is tried in one shell loop, so that all its tries are one attempt with one log."""
     if not isinstance(wait := definition.wait_for, CommandWait):
-        return replace(definition, max_run_time=limit)
+        return definition._replace(max_run_time=limit)
     # The tries stand outside any `until` or `if`, where bash would ignore their `set -e`.
     loop = f"set +e; while :; do ( :\n{wait.cmd}\n\n); [ $? = 0 ] && exit 0; sleep {wait.every:f}; done"
-    return replace(definition, max_run_time=limit, cmd=loop, wait_for=None)
+    return definition._replace(max_run_time=limit, cmd=loop, wait_for=None)
 
 
 def _deadline(board: Board, task: TaskRun) -> Instant:

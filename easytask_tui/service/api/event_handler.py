@@ -46,6 +46,7 @@ class EventHandler:
             answers = await self._in_turn(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
                 answers = await self._with_files_passed_over(answers, before)
+                await asyncio.to_thread(scheduler.cache.update, scheduler.catalogue, scheduler.settings)
             return decider.final_answers(answers)
 
     async def _with_files_passed_over(

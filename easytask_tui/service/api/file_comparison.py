@@ -29,7 +29,7 @@ class FileComparison:
         if stamp == scheduler.loaded_fingerprint:
             return OnDisk(stamp)
         if stamp != self._on_disk.fingerprint or catalogue is not self._compared_with:
-            loaded, settings = read_again(scheduler.workspace, scheduler.settings, catalogue)
+            loaded, settings = read_again(scheduler.workspace, scheduler.settings, catalogue, catalogue.files)
             if loaded.catalogue is None:
                 self._on_disk = OnDisk(stamp, problems=list(map(str, loaded.errors)))
             else:

@@ -73,7 +73,7 @@ def _everything(expected: str | None, now: Active) -> Reload:
     stamp = fingerprint(now.workspace, now.settings)
     if expected not in (None, stamp):
         raise Refused("the files have changed again since you saw the differences; nothing was loaded")
-    loaded, settings = read_again(now.workspace, now.settings, now.catalogue)
+    loaded, settings = read_again(now.workspace, now.settings, now.catalogue, now.catalogue.files)
     catalogue = _catalogue_of(loaded)
     found, changed = compare(now.catalogue, catalogue), changed_settings(now.settings, settings)
     if "share_with" in changed and (

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from easytask_tui.config.settings import Settings, read_settings, with_secrets
 from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
 from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare, fingerprint
 from easytask_tui.engine.model.changes import Changes
@@ -40,7 +41,8 @@ def open_scheduler(
     with ExitStack() as on_failure:
         lock = _take_lock(workspace, mode, take_over=take_over)
         on_failure.callback(lock.release)
-        files = None if take_over else _Files.read(workspace)
+        cache = CatalogueCache(workspace)
+        files = None if take_over else _Files.read(workspace, cache)
         if files and files.catalogue is None and not workspace.database.exists():
             raise InvalidDefinitions(files.errors)
         writer = Writer(workspace.database, boot_id())
@@ -55,7 +57,7 @@ def open_scheduler(
         if not take_over:  # a take-over has no way back, so it goes on even while nothing can be stored
             writer.commit(Changes(), started, time.time())
 
-        scheduler = Scheduler(workspace, mode, lock, writer, stored or settings)
+        scheduler = Scheduler(workspace, mode, lock, writer, stored or settings, cache)
         on_failure.callback(scheduler.reader.close)
         scheduler.follows_a_crash, scheduler.buffer.unstored = crashed, started
         scheduler.restore(files.catalogue if files and settings == stored else None)
@@ -83,11 +85,13 @@ class _Files:
     fingerprint: str | None
 
     @classmethod
-    def read(cls, workspace: Workspace) -> "_Files":
-        before = fingerprint(workspace, Settings())
-        loaded, settings = read_files(workspace)
+    def read(cls, workspace: Workspace, cache: CatalogueCache) -> "_Files":
         # Taken first, so that an edit during the reading shows. It misses the folders that the settings
         # name, which costs only one needless comparison.
+        before = fingerprint(workspace, Settings())
+        loaded, settings = read_files(workspace, cache)
+        if loaded.catalogue:
+            cache.update(loaded.catalogue, settings)
         return cls(loaded.catalogue, settings, loaded.errors, before)
 
 
@@ -96,7 +100,7 @@ def _state_dir_setting(workspace: Workspace) -> str | None:
         return read_settings(workspace).state_dir
     except InvalidDefinitions:
         if not workspace.state_dir.exists():  # it is not known where the state belongs, so make none
-            raise InvalidDefinitions(_Files.read(workspace).errors) from None
+            raise InvalidDefinitions(read_files(workspace)[0].errors) from None
         return None
 
 
