@@ -48,6 +48,7 @@ from easytask_tui.engine.rules import (
     restoring,
     retention,
     settling,
+    starting,
     triggers,
 )
 from easytask_tui.schedule.days import Instant
@@ -252,7 +253,7 @@ class Engine:
     def live_instructions(self) -> Iterable[Instruction]:
         """What was last asked for each live attempt, for a new scheduler to pick up."""
         for key, task in self.board.live.items():
-            if launch := attempts.launch_of(self.board, task):
+            if launch := starting.launch_of(self.board, task):
                 yield launch
             if task.stopping:
                 yield Stop(key)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.explain.marks import covered_by
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.explain.rows import covered_by
 from easytask_tui.engine.explain.wording import describe, reason_of
 from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.events import Verb

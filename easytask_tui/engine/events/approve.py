@@ -39,7 +39,7 @@ def _asking(board: Board, target: Target) -> tuple[TaskRun, ForApproval]:
     if asking:
         listed = some([f"{task.name} (run {task.id})" for task, _ in asking])
         raise Refused(f"several wait for approval: {listed}; name one")
-    gated = [task for task in tasks if task.approved or board.job_of(task.run).definition_of(task).approval]
+    gated = [task for task in tasks if task.approved or board.definition_of(task).approval]
     if len(gated) != 1:
         raise Refused(f"nothing of {target.name} waits for approval")
     (task,) = gated

@@ -3,8 +3,8 @@
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.events.repair import make_way
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
+from easytask_tui.engine.explain.marks import covered_by
 from easytask_tui.engine.explain.phrases import clock
-from easytask_tui.engine.explain.rows import covered_by
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused

@@ -17,6 +17,7 @@ from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.rules import (
     approvals,
     attempts,
+    endings,
     pairing,
     reruns,
     runs,
@@ -36,7 +37,7 @@ def force(board: Board, event: Event, target: Target) -> Answer:
         raise Refused(f"that trigger of {job.name} is still to come; force it without a time for a run now")
     if (target.member or job.definition.kind == "task") and not (event.alone or event.params or event.file):
         for task in target.tasks_in(target.run):
-            if attempts.waits_to_run(board, task):
+            if endings.waits_to_run(board, task):
                 attempts.cut_wait_short(board, task)
                 return _accept(board, target, task.run, f"ended its wait in the {run_name(task.run)}")
     if target.member:

@@ -117,7 +117,7 @@ def _job_of(board: Board, target: Target) -> Job:
 def _needs_a_rerun(board: Board, task: TaskRun) -> bool:
     if task.undone is Undone.DISABLED and task.state is State.SKIPPED:
         job = board.job_of(task.run)
-        return not job.why_disabled(job.definition_of(task))
+        return not job.why_disabled(board.definition_of(task))
     return task.counts_as in BAD or task.undone is not None or task.stale is not None
 
 

@@ -14,11 +14,9 @@ def write_moves(board: Board) -> dict[str, JournalEntry]:
     """Returns the last entry of each name."""
     last: dict[str, JournalEntry] = {}
     for move in board.moves:
-        entry, before = (
-            JournalEntry(move.at, move.name, move.id, move.state, reason_of(move)),
-            last.get(move.name),
-        )
-        if entry != before:
+        entry = JournalEntry(move.at, move.name, move.id, move.state, reason_of(move))
+        before = last.get(move.name)
+        if before is None or before.state is not entry.state or before != entry:
             last[move.name] = entry
             board.changes.journal.append(entry)
     board.moves.clear()

@@ -41,7 +41,7 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
             return Remedy(Verb.RELEASE, target, "lift the hold")
         host = host_of(holds[0].scope)
         return Remedy(Verb.RELEASE, None, "lift the hold", {"host": host} if host else {"all": True})
-    is_disabled = task.run.job.kind == "group" and job.why_disabled(job.definition_of(task))
+    is_disabled = task.run.job.kind == "group" and job.why_disabled(board.definition_of(task))
     if is_disabled and task.undone is Undone.DISABLED and not task.may_resume and task.run.needs_attention:
         return Remedy(Verb.BYPASS_TASK, name, "skip it, and let what follows go", on)
     if is_disabled and task.started_at is None and not task.bypassed:

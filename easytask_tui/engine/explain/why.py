@@ -7,8 +7,9 @@ from itertools import islice
 
 from easytask_tui.definitions.names import split_item
 from easytask_tui.definitions.states import LIVE, State
-from easytask_tui.engine.explain import files, rows
+from easytask_tui.engine.explain import files
 from easytask_tui.engine.explain.expressions import Part, parts_of
+from easytask_tui.engine.explain.job_rows import shown_run
 from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.explain.remedies import (
     remedy_for_link,
@@ -72,7 +73,7 @@ def explain(board: Board, name: str, run: Run | None) -> Why:
     defined_as, item = split_item(name)
     job_name, _, member = defined_as.partition("/")
     job = board.jobs[job_name]
-    run = run or job.alone.get(member) or rows.shown_run(job, board.today(job))
+    run = run or job.alone.get(member) or shown_run(job, board.today(job))
     if run is None:
         return _without_a_run(board, job, defined_as)
     if item is not None:
@@ -231,7 +232,7 @@ def _task_facts(board: Board, task: TaskRun) -> list[str]:
             "to settle it sooner, find out on that host what became of it, and mark its status",
         ]
     if attempt and attempt.queue and task.state is State.TRIGGER:
-        expiry = attempt.decided_at + board.job_of(task.run).definition_of(task).task_accept_expiry_time
+        expiry = attempt.decided_at + board.definition_of(task).task_accept_expiry_time
         return [
             f"`easytask agents test {attempt.queue}` says what is wrong with that host"
             if over_ssh

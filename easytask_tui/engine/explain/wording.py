@@ -37,6 +37,7 @@ _FATES = {
     FileFate.CHANGED: "the file {} changed during its own run, which opens no other; check it, and rerun if need be",
     FileFate.UNKNOWN: "the file {} is not in the backup that was restored; whether it ran is not known",
 }
+_TOLD_BY_CAUSE = FINISHED | {State.FREEZE, State.PASSIVE}
 _UNDONE = {Undone.DISABLED: "is disabled", Undone.MISSED: "did not run", Undone.DROPPED: "never started"}
 
 
@@ -55,9 +56,9 @@ def reason_of(it: HasReason) -> str:
     state, cause, wait = it.state, it.cause, it.wait
     if isinstance(cause, causes.InProgress):
         return _in_progress(cause, wait)
-    if state is State.UNFREEZE and isinstance(wait, waits.ForForce):
+    if isinstance(wait, waits.ForForce) and state is State.UNFREEZE:
         return f"{describe(cause)}; {_waiting(wait)}"
-    if state in FINISHED or state in (State.FREEZE, State.PASSIVE) or wait is None:
+    if wait is None or state in _TOLD_BY_CAUSE:
         return describe(cause)
     return _waiting(wait) or describe(cause)
 
@@ -212,6 +213,8 @@ def _waiting(wait: Wait) -> str:
     match wait:
         case waits.ForDependency(names):
             return f"waits for {_some(names)}" if names else ""
+        case waits.ForSlot():
+            return _for_slot(wait)
         case waits.ForGroup():
             return "waits for its group's dependency"
         case waits.ForPast():
@@ -222,10 +225,6 @@ def _waiting(wait: Wait) -> str:
             return f"not before {when(until)}"
         case waits.ForTime(_, failure, delay):
             return describe(failure) + (f"; tries again after {span(delay)}" if delay else "")
-        case waits.ForSlot(_, Resource.POOL, name, size, amount) if amount > 1:
-            return f"waits for {amount} slots: the size of the pool {name} is {size}"
-        case waits.ForSlot(_, resource, name, size):
-            return _for_slot(resource, name, size)
         case waits.ForHold(_, reason):
             return reason
         case waits.ForApproval(_, question):
@@ -242,8 +241,9 @@ def _waiting(wait: Wait) -> str:
             assert_never(wait)
 
 
-def _for_slot(resource: Resource | None, name: str, size: int) -> str:
-    match resource:
+def _for_slot(wait: waits.ForSlot) -> str:
+    name, size = wait.name, wait.size
+    match wait.resource:
         case Resource.OWN_ATTEMPT:
             return "waits for its other attempt to end"
         case Resource.FILE:
@@ -251,7 +251,8 @@ def _for_slot(resource: Resource | None, name: str, size: int) -> str:
         case Resource.SCHEDULER:
             return "waits for a scheduler"
         case Resource.POOL:
-            return f"waits for a slot: the size of the pool {name} is {size}"
+            slots = f"{wait.amount} slots" if wait.amount > 1 else "a slot"
+            return f"waits for {slots}: the size of the pool {name} is {size}"
         case Resource.GROUP:
             return f"waits for a slot: its group's max_parallel is {size}"
         case Resource.MEMBER:
@@ -273,7 +274,8 @@ def _in_progress(cause: causes.InProgress, wait: Wait | None) -> str:
         return _joined(
             silence, f"waits for {'a connection to' if cause.over_ssh else 'a worker on'} {cause.sent_to}"
         )
-    return _joined(silence, _waiting(wait) if wait else _tries(cause.tries))
+    doing = _waiting(wait) if wait else _tries(cause.tries)
+    return _joined(silence, doing) if silence else doing
 
 
 def _unreachable(since: datetime | None) -> str:
@@ -285,7 +287,7 @@ def _tries(tries: Tries | None) -> str:
 
 
 def _some(names: Some) -> str:
-    return some(names.names, names.total)
+    return names.names[0] if names.total == 1 else some(names.names, names.total)
 
 
 def _joined(*parts: str) -> str:

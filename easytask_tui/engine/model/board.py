@@ -10,6 +10,7 @@ from datetime import date
 from math import inf
 from typing import NamedTuple
 
+from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.causes import Cause, EarlierRun
@@ -21,7 +22,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import Problems
-from easytask_tui.engine.model.rows import BYPASSED, REPAIRED, STALE, ItemRows, Row, TrackRecord
+from easytask_tui.engine.model.rows import BYPASSED, NO_RECORD, REPAIRED, STALE, ItemRows, Row, TrackRecord
 from easytask_tui.engine.model.runs import MOVES, Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.slots import Slots
 from easytask_tui.engine.model.timers import Due, Timers
@@ -102,6 +103,16 @@ class Board:
     def job_of(self, run: Run) -> JobState:
         return self.jobs[run.job.name]
 
+    def whole_definition_of(self, task: TaskRun) -> Task:
+        """An attempt uses what is loaded now, so that fix, refresh and rerun works."""
+        loaded = self.jobs[task.run.job.name].definition.tasks.get(task.name)
+        return loaded if loaded and (loaded.cmd or task.item is None) else task.definition
+
+    def definition_of(self, task: TaskRun) -> Task:
+        """The part that its present or next attempt carries out: the wait, or the command."""
+        whole = self.whole_definition_of(task)
+        return whole if whole.wait_for is None else whole.part(has_waited=task.has_waited)
+
     def today(self, job: JobState) -> date:
         return job.definition.days.date_of(self.now)
 
@@ -118,30 +129,31 @@ class Board:
             return
         run.tally[old] -= 1
         run.tally[state] += 1
-        if state in FINISHED or (state is State.TRIGGER and self.problems.by_id):
+        if state in FINISHED or (self.problems.by_id and state is State.TRIGGER):
             self.to_review[task] = None
         self.touch(task)
-        if run.origin is not Origin.ALONE and (state is not old or old in FINISHED):
+        if (state is not old or old in FINISHED) and run.origin is not Origin.ALONE:
             self._tell_dependents(task, is_taken_back=old in FINISHED)
 
     def _tell_dependents(self, task: TaskRun, *, is_taken_back: bool) -> None:
         run, progress = task.run, task.run.progress
-        self._note_sensors(task.full_name)
+        if self.sensors:
+            self._note_sensors(task.full_name)
         if task.full_name in self.followed:
             self.to_announce[run] = None
-        seen = task.seen
-        names = (*run.job.dependents.get(task.name, ()), *progress.after_setup.get(task.name, ()))
-        for dependent in filter(None, map(run.tasks.get, names)):
-            if (condition := progress.conditions.get(dependent.name)) and task.name in condition.seen:
-                condition.update(task.name, seen)
-            self.look_again(dependent)
+        for name in (*run.job.dependents.get(task.name, ()), *progress.after_setup.get(task.name, ())):
+            if (dependent := run.tasks.get(name)) is None:
+                continue
+            condition = progress.conditions.get(name)
+            if condition is None or task.name not in condition.seen or condition.update(task.name, task.seen):
+                self.look_again(dependent)
             if is_taken_back:
                 self.withdraw(dependent)
         if is_taken_back:
             self.revisit(run.job.name, run.run_date)
 
     def priority_of(self, task: TaskRun) -> int:
-        return self.job_of(task.run).definition_of(task).priority
+        return self.definition_of(task).priority
 
     def enqueue(self, task: TaskRun) -> None:
         self.slots.join(task, self.priority_of(task))
@@ -157,20 +169,27 @@ class Board:
             self.look_again(task)
 
     def touch(self, task: TaskRun) -> None:
+        """Stores a task run that has changed, and has its run and its row brought up to date."""
+        run = task.run
+        if task.item is None and bool(task.stale) != (task.id in run.stale_tasks):
+            self._note_staleness(task)
+        run.sort(task)
+        self.changes.task_runs[task.id] = task
+        if run.admitted and run.phase is not Phase.CLOSED:
+            self.to_advance[run] = None
+        if (members := self.rows_to_draw.setdefault(self.jobs[run.job.name], set())) is not None:
+            members.add(task.name)
+
+    def _note_staleness(self, task: TaskRun) -> None:
+        """For a member that has just become stale, or stopped being stale."""
         run, was_stale = task.run, task.run.is_stale
-        has_changed = task.item is None and bool(task.stale) != (task.id in run.stale_tasks)
-        if has_changed and task.state is State.SUCCESS:
+        if task.state is State.SUCCESS:
             self.add_result(task)
         run.sort(task)
         if run.is_stale != was_stale:
             self.staleness_to_review[run] = None
             if run.state is State.SUCCESS and not run.is_of_one_task:
                 self.add_result(run)
-        self.changes.task_runs[task.id] = task
-        if run.admitted and run.phase is not Phase.CLOSED:
-            self.to_advance[run] = None
-        if (members := self.rows_to_draw.setdefault(self.job_of(run), set())) is not None:
-            members.add(task.name)
 
     def move_run(self, run: Run, state: State, cause: Cause | None, wait: Wait | None = None) -> None:
         """Sets a run's state, and stores whatever else has been set on it."""
@@ -263,4 +282,4 @@ class Board:
             is_stale = node.stale if isinstance(node, TaskRun) else node.is_stale
             is_bypassed = node.bypassed and node.started_at is None
             letter = STALE if is_stale else BYPASSED if is_bypassed else REPAIRED if node.repaired else letter
-        self.records[name] = self.records.get(name, TrackRecord()).with_result(node.id, letter, took)
+        self.records[name] = self.records.get(name, NO_RECORD).with_result(node.id, letter, took)

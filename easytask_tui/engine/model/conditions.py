@@ -4,7 +4,6 @@ Negations are pushed down to the leaves, and every gate counts its operands' tru
 name therefore costs the depth of the expression, not its width.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -33,7 +32,7 @@ class Gate:
     decisive: bool  # the truth that settles it alone: False for `and`, True for `or`
     parent: "Gate | None"
     operands: "list[Gate | Leaf]" = field(default_factory=list)
-    counts: Counter[Truth] = field(default_factory=Counter)
+    counts: dict[Truth, int] = field(default_factory={True: 0, False: 0, None: 0}.copy)
 
     @property
     def truth(self) -> Truth:
@@ -110,9 +109,12 @@ class Condition:
     def truth(self) -> Truth:
         return self.root.truth
 
-    def update(self, name: str, seen: Seen) -> None:
+    def update(self, name: str, seen: Seen) -> bool:
+        """Says whether the verdict may have changed. Most steps between waiting and a result do not change it."""
         self.seen[name] = seen
-        if seen.state in FINISHED:
+        is_finished = seen.state in FINISHED
+        matters = is_finished or name not in self.unfinished
+        if is_finished:
             self.unfinished.pop(name, None)
             self._awaited.pop(name, None)
         else:
@@ -121,13 +123,14 @@ class Condition:
                 self._awaited[name] = None
         for leaf in self._leaves.get(name, ()):
             old, new = leaf.truth, leaf.read(seen)
-            leaf.truth = new
+            leaf.truth, matters = new, matters or old != new
             gate: Gate | None = leaf.parent
             while gate and old != new:
                 before = gate.truth
                 gate.counts[old] -= 1
                 gate.counts[new] += 1
                 old, new, gate = before, gate.truth, gate.parent
+        return matters
 
     def support(self, name: str) -> list[str]:
         """The names that make the expression true together with this one. Empty if it has no part in that."""
@@ -154,7 +157,7 @@ class Condition:
     def verdict(self) -> Verdict:
         if self._awaited:
             return Verdict(State.ACTIVE, wait=ForDependency(Some.of(self._awaited)))
-        if failed := [name for name in self.unnamed if self.seen[name].state in BAD]:
+        if self.unnamed and (failed := [name for name in self.unnamed if self.seen[name].state in BAD]):
             return self._blocked_by(failed)
         if self.truth:
             return GO

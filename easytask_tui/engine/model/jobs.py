@@ -11,7 +11,7 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.engine.model.files import Baseline, Watch
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Origin, Phase, Run
 from easytask_tui.schedule.days import Instant
 
 
@@ -117,15 +117,6 @@ class JobState:
         if latest is None or run.is_more_current_than(latest):
             self.latest = run
 
-    def definition_of(self, task: TaskRun) -> Task:
-        """That of its present or next attempt."""
-        return self.whole_definition_of(task).part(has_waited=task.has_waited)
-
-    def whole_definition_of(self, task: TaskRun) -> Task:
-        """An attempt uses what is loaded now, so that fix, refresh and rerun works."""
-        loaded = self.definition.tasks.get(task.name)
-        return loaded if loaded and (loaded.cmd or task.item is None) else task.definition
-
     def flags_of(self, full_name: str) -> Flags:
         return self.flags.get(full_name, _NO_FLAGS)
 
@@ -133,7 +124,7 @@ class JobState:
         return self.flags.setdefault(full_name, Flags())
 
     def why_disabled(self, member: Task | None = None) -> Cause | None:
-        flags = self.flags_of(member.full_name if member else self.name)
+        flags = self.flags.get(member.full_name if member else self.definition.name, _NO_FLAGS)
         if flags.disabled or flags.enabled or (member or self.definition).active:
             return flags.disabled
         return Simple.INACTIVE

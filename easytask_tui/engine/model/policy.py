@@ -63,5 +63,7 @@ class Policy:
         return HERE if name is None or self.is_here(name) else name.casefold()
 
     def slots_on(self, host: str) -> int:
+        if not self.host_slots:
+            return self.max_parallel
         named = (size for name, size in self.host_slots.items() if self.host_for(name) == host)
         return min(named, default=self.max_parallel)

@@ -33,14 +33,21 @@ class TrackRecord(NamedTuple):
 
     def with_result(self, run_id: int, letter: str, took: float | None) -> "TrackRecord":
         """It replaces that run's earlier result. A run from before all that are kept changes nothing."""
+        if not self.ids or run_id > self.ids[-1]:
+            return self._with(self.results + letter, (*self.ids, run_id), took)
         unknown = self.results[: len(self.results) - len(self.ids)]
-        if self.ids and run_id < self.ids[0] and (unknown or len(self.ids) == RESULTS_KEPT):
+        if run_id < self.ids[0] and (unknown or len(self.ids) == RESULTS_KEPT):
             return self
         letters = dict(zip(self.ids, self.results[len(unknown) :], strict=True)) | {run_id: letter}
         ids = tuple(sorted(letters))
+        return self._with(unknown + "".join(map(letters.__getitem__, ids)), ids, took)
+
+    def _with(self, results: str, ids: tuple[int, ...], took: float | None) -> "TrackRecord":
         durations = self.durations if took is None else (*self.durations, round(took, 3))
-        results = unknown + "".join(map(letters.__getitem__, ids))
         return TrackRecord(results[-RESULTS_KEPT:], ids[-RESULTS_KEPT:], durations[-DURATIONS_KEPT:])
+
+
+NO_RECORD = TrackRecord()
 
 
 class Sign(Enum):
@@ -91,7 +98,7 @@ class Row(NamedTuple):
     host: str | None = None
     team: str | None = None
     instance: str | None = None
-    record: TrackRecord = TrackRecord()
+    record: TrackRecord = NO_RECORD
     signs: frozenset[Sign] = NO_SIGNS
     frozen_on: tuple[date, ...] = ()  # dates to come
     item_place: int = 0  # among the items of its member, if it is one
@@ -99,11 +106,11 @@ class Row(NamedTuple):
 
     @property
     def stale(self) -> bool:
-        return Sign.STALE in self.signs
+        return bool(self.signs) and Sign.STALE in self.signs
 
     @property
     def bypassed(self) -> bool:
-        return Sign.BYPASSED in self.signs
+        return bool(self.signs) and Sign.BYPASSED in self.signs
 
     @property
     def is_member(self) -> bool:

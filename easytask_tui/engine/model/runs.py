@@ -150,7 +150,7 @@ class TaskRun:
 
     @property
     def counts_as(self) -> State:
-        if self.ran_before_a_rerun:
+        if isinstance(self.cause, RanBeforeRerun):
             return State.SKIPPED
         return State.SUCCESS if self.ignored else self.state
 
@@ -161,7 +161,7 @@ class TaskRun:
 
     @property
     def undone(self) -> Undone | None:
-        return undone_by(self.cause) if self.state in (State.SKIPPED, State.BLOCKED) else None
+        return undone_by(self.cause) if self.state in _NEVER_RAN else None
 
     def value_to_pass_on(self, key: str) -> str | None:
         return (self.unmasked or {}).get(key, self.values[key]) if key in self.values else None
@@ -192,8 +192,25 @@ class TaskRun:
     def has_used_its_inputs(self) -> bool:
         return (self.state is State.SUCCESS or self.started_at is not None) and not self.may_resume
 
+    @property
+    def has_sensed_other_groups(self) -> bool:
+        return isinstance(self.wait, ForTasks) or (bool(self.inputs) and "/" in self.inputs[-1])
+
+    @property
+    def is_unusual(self) -> bool:
+        """Whether it may belong in any list of its run other than `busy`."""
+        return (
+            self.state in _NO_SUCCESS
+            or bool(self.stale or self.bypassed or self.repaired)
+            or isinstance(self.wait, _UNUSUAL_WAITS)
+            or self.has_sensed_other_groups
+        )
+
 
 _ABOUT_TO_START = ForTime | Queued | ForApproval
+_UNUSUAL_WAITS = ForItems | ForApproval
+_NEVER_RAN = frozenset({State.SKIPPED, State.BLOCKED})
+_NO_SUCCESS = FINISHED - {State.SUCCESS}
 
 
 class Items:
@@ -275,6 +292,7 @@ class Run:
     progress: Progress = field(default_factory=Progress, repr=False)
     look: str | None = field(default=None, repr=False)  # the key of the look at its file that is under way
     file_is_there: bool = field(default=False, repr=False)  # as a look in its turn has found
+    _has_unusual_members: bool = field(default=False, repr=False)
     _sensors: dict[str, None] = field(default_factory=dict, repr=False)
     gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
 
@@ -352,6 +370,10 @@ class Run:
         return self.phase is not Phase.CLOSED or self.state in BAD or self.state in HELD or self.is_stale
 
     @property
+    def members_done(self) -> int:
+        return sum([count for state, count in self.tally.items() if state in FINISHED])
+
+    @property
     def is_running(self) -> bool:
         return any(self.tally[state] for state in LIVE)
 
@@ -377,16 +399,22 @@ class Run:
             items = task.whole.items = task.whole.items or Items()
             items.sort(task)
             return
+        _list(self.busy, task, task.is_busy)
+        # In most runs the other lists stay empty.
+        self._has_unusual_members = self._has_unusual_members or task.is_unusual
+        if self._has_unusual_members:
+            self._sort_unusual(task)
+
+    def _sort_unusual(self, task: TaskRun) -> None:
         state = task.state
         _list(self.fanned_out, task, isinstance(task.wait, ForItems))
-        _list(self.busy, task, task.is_busy)
         _list(self.failed, task, state in BAD and state is not State.BLOCKED and not task.ignored)
         _list(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
         _list(self.stale_tasks, task, task.stale)
         _list(self.bypassed, task, task.bypassed)
         _list(self.repaired, task, task.repaired)
         _list(self.asking, task, isinstance(task.wait, ForApproval))
-        if isinstance(task.wait, ForTasks) or (task.inputs and "/" in task.inputs[-1]):
+        if task.has_sensed_other_groups:
             self._sensors[task.name] = None
 
 

@@ -10,7 +10,7 @@ it, but only a few times.
 """
 
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -52,11 +52,11 @@ class _Place(NamedTuple):
 
 class Slots:
     def __init__(self) -> None:
-        self._used: Counter[Key] = Counter()
-        self._taken: dict[int, dict[Key, int]] = {}
+        self._used: dict[Key, int] = {}
+        self._taken: dict[int, list[Limit]] = {}
         self._queues: defaultdict[_Line, list[_Place]] = defaultdict(list)
         self._freed: set[_Line] = set()
-        self._hosts: set[str | None] = {None}  # of every line so far
+        self._lines_behind: dict[Key, set[_Line]] = {}
         self._places: dict[int, _Place] = {}
         self._tickets = 0
         self._claims: dict[_Line, _Place] = {}  # the first in each pool's queue
@@ -75,20 +75,23 @@ class Slots:
         self._freed.add(_ARRIVALS)
 
     def take(self, task: TaskRun, limits: list[Limit]) -> None:
-        self._taken[task.id] = {limit.key: limit.amount for limit in limits}
-        self._used.update(self._taken[task.id])
+        self._taken[task.id] = limits
+        for key, _, amount in limits:
+            self._used[key] = self._used.get(key, 0) + amount
 
     def give_back(self, task: TaskRun) -> None:
-        for key, amount in self._taken.pop(task.id, {}).items():
-            self._used[key] -= amount
+        for key, _, amount in self._taken.pop(task.id, ()):
+            if left := self._used.pop(key) - amount:
+                self._used[key] = left
             self.look_again(key)
 
-    def _in_the_way(self, place: _Place, limits_of: LimitsOf) -> Limit | None:
-        ahead = (each.task for each in self._claims.values() if each < place)
-        claimed = [limit for task in ahead for limit in _of_pools(limits_of(task))]
-        for limit in limits_of(place.task):
-            kept = sum(each.amount for each in claimed if each.key == limit.key)
-            if self._used[limit.key] + kept + limit.amount > limit.size:
+    def _in_the_way(self, place: _Place, limits: list[Limit], limits_of: LimitsOf) -> Limit | None:
+        claimed: dict[Key, int] = {}
+        for first in self._claims.values():
+            for key, _, amount in _of_pools(limits_of(first.task)) if first < place else ():
+                claimed[key] = claimed.get(key, 0) + amount
+        for limit in limits:
+            if self._used.get(limit.key, 0) + claimed.get(limit.key, 0) + limit.amount > limit.size:
                 return limit
         return None
 
@@ -101,7 +104,9 @@ class Slots:
     def overtaken_by(self, task: TaskRun, limits_of: LimitsOf) -> list[TaskRun]:
         """The oldest large request of each of its pools, if that is older and larger than this one."""
         assert isinstance(task.wait, Queued)
-        pools, found = _of_pools(limits_of(task)) if self._large else [], []
+        if not self._large:
+            return []
+        pools, found = _of_pools(limits_of(task)), []
         for oldest in filter(None, (self._oldest_large(limit.key) for limit in pools)):
             if oldest.since < task.wait.since and _total(limits_of(oldest.task)) > _total(pools):
                 found.append(oldest.task)
@@ -119,12 +124,11 @@ class Slots:
         return None
 
     def is_using(self, task: TaskRun, key: Key) -> bool:
-        return key in self._taken.get(task.id, ())
+        return any(limit.key == key for limit in self._taken.get(task.id, ()))
 
     def look_again(self, key: Key | None = None) -> None:
         """For when that limit, or any, has itself changed."""
-        lines = (_Line(key, host) for host in self._hosts) if key else self._queues
-        self._freed.update(line for line in lines if line in self._queues)
+        self._freed.update(self._lines_behind.get(key, ()) if key else self._queues)
 
     def look_again_at_pools(self) -> None:
         self._freed.update(self._claims)
@@ -132,21 +136,26 @@ class Slots:
     def sort_again(self, priority_of: Callable[[TaskRun], int]) -> None:
         """For when definitions have changed, and with them each task run's limits and priority."""
         waiting = [place.task for place in self._places.values() if self._is_kept(place)]
-        self._queues, self._freed, self._places = defaultdict(list), set(), {}
+        self._queues, self._freed, self._places, self._lines_behind = defaultdict(list), set(), {}, {}
         for task in waiting:
             self.join(task, priority_of(task))
+
+    @property
+    def may_have_a_turn(self) -> bool:
+        return bool(self._freed or self._of_pools)
 
     def next_turn(
         self, limits_of: LimitsOf, slots_on: Callable[[str], int]
     ) -> tuple[TaskRun, Limit | None] | None:
         """The task run whose turn has come, with the limit that still stops it, if one does."""
-        self._renew_claims(slots_on)
+        if self._of_pools:
+            self._renew_claims(slots_on)
         while queue := self._earliest_queue(slots_on):
             place = heapq.heappop(queue)
             if not self._is_kept(place):
                 self._drop(place)
-            elif limit := self._in_the_way(place, limits_of):
-                self._park(place, limit.key, limits_of(place.task))
+            elif limit := self._in_the_way(place, limits := limits_of(place.task), limits_of):
+                self._park(place, limit.key, limits)
                 return place.task, limit
             else:
                 self._drop(place)
@@ -156,7 +165,7 @@ class Slots:
     def _park(self, place: _Place, behind: Key, limits: list[Limit]) -> None:
         hosts = (name for (resource, name), *_ in limits if resource is Resource.HOST)
         line = _Line(behind, next(hosts) if behind[0] in _SLOTS else None)
-        self._hosts.add(line.host)
+        self._lines_behind.setdefault(behind, set()).add(line)
         heapq.heappush(self._queues[line], place)
         self._freed.discard(line)
         if behind[0] is Resource.POOL:
@@ -188,14 +197,24 @@ class Slots:
         self._claims = claims
 
     def _has_room(self, line: _Line, slots_on: Callable[[str], int]) -> bool:
-        return line.host is None or self._used[Resource.HOST, line.host] < slots_on(line.host)
+        return line.host is None or self._used.get((Resource.HOST, line.host), 0) < slots_on(line.host)
 
     def _earliest_queue(self, slots_on: Callable[[str], int]) -> list[_Place] | None:
-        for line in [line for line in self._freed if not self._queues[line]]:
-            self._freed.remove(line)
-            del self._queues[line]
-        worth = (self._queues[line] for line in self._freed if self._has_room(line, slots_on))
-        return min(worth, key=lambda queue: queue[0], default=None)
+        earliest = None
+        for line in list(self._freed):
+            if not (queue := self._queues[line]):
+                self._close(line)
+            elif (earliest is None or queue[0] < earliest[0]) and self._has_room(line, slots_on):
+                earliest = queue
+        return earliest
+
+    def _close(self, line: _Line) -> None:
+        self._freed.remove(line)
+        del self._queues[line]
+        if line.key and (lines := self._lines_behind.get(line.key)):
+            lines.discard(line)
+            if not lines:
+                del self._lines_behind[line.key]
 
 
 def times_overtaken(task: TaskRun) -> int:

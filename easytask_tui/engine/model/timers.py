@@ -53,7 +53,12 @@ class Timers:
         taken = []
         while self._heap and self._heap[0].at <= now:
             taken.append(heapq.heappop(self._heap))
-        return sorted(taken, key=lambda timer: (timer.at, timer.due.value, _place(timer.subject)))
+        taken.sort(key=_order)
+        return taken
+
+
+def _order(timer: Timer) -> tuple[Instant, int, int]:
+    return timer.at, timer.due.value, _place(timer.subject)
 
 
 def _place(subject: Subject) -> int:

@@ -21,6 +21,8 @@ class Resource(Enum):
     CALENDAR = auto()
     FILE = auto()
 
+    __hash__ = object.__hash__  # much quicker than that of Enum, and every limit has one as its key
+
 
 class ForDependency(Fact):
     """Members for a task run, and other groups for a run."""

@@ -10,7 +10,7 @@ def question_for(board: Board, task: TaskRun) -> str | None:
     """What must be answered before it goes on. A retry or an item has its answer, and a bypass runs nothing."""
     if task.approved or task.failures or task.bypassed or task.item is not None:
         return None
-    definition, run = board.job_of(task.run).definition_of(task), task.run
+    definition, run = board.definition_of(task), task.run
     if definition.approval is None:
         return None
     facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)

@@ -29,13 +29,13 @@ def forget(node: Run | TaskRun) -> None:
 
 
 def watch_attempt(board: Board, task: TaskRun) -> None:
-    limit = board.job_of(task.run).definition_of(task).warn_after
+    limit = board.definition_of(task).warn_after
     if limit and task.attempt and task.attempt.started_at:
         board.timers.add(task.attempt.started_at + limit, Due.DURATION, task)
 
 
 def check_attempt(board: Board, task: TaskRun) -> None:
-    limit = board.job_of(task.run).definition_of(task).warn_after
+    limit = board.definition_of(task).warn_after
     began = task.attempt.started_at if task.attempt and task.state is State.RUNNING else None
     if limit and began and began + limit <= board.now and not _was_slow(task):
         warn(board, task, TooSlow(limit))
@@ -52,7 +52,7 @@ def watch_all(board: Board) -> None:
 
 def judge_attempt(board: Board, task: TaskRun) -> None:
     """For one that has just succeeded, perhaps while no scheduler was there to see how long it took."""
-    definition, attempt = board.job_of(task.run).definition_of(task), task.attempt
+    definition, attempt = board.definition_of(task), task.attempt
     if attempt and attempt.started_at and attempt.finished_at:
         _judge(
             board,

@@ -17,10 +17,10 @@ def of_task(board: Board, task: TaskRun) -> None:
     """For a result that the task came to by itself, and that is no problem."""
     if task.item is not None:  # its member tells of them all
         return
-    run, own = task.run, board.job_of(task.run).definition_of(task).alert
+    run, own = task.run, board.definition_of(task).alert
     if task.counts_as is State.SUCCESS:
-        routes = _on("success", _alert_of(board, run.job.name) if run.job.kind == "task" else own)
-        _raise(board, Incident(routes, task.state.name, task.cause, run, task))
+        if alert := _alert_of(board, run.job.name) if run.job.kind == "task" else own:
+            _raise(board, Incident(_on("success", alert), task.state.name, task.cause, run, task))
     elif task.state in (State.FAILED, State.REJECTED) and run.job.success_when and not run.is_of_one_task:
         # Only the group's result says whether it matters, but the member may have an alert of its own.
         _raise(board, Incident(_on("failure", own), task.state.name, task.cause, run, task))
@@ -89,7 +89,7 @@ def _routes_of(board: Board, problem: Problem, node: Run | TaskRun | None) -> Al
 
 
 def _failure_routes(board: Board, job: str | None, task: TaskRun | None) -> Alert:
-    own = board.job_of(task.run).definition_of(task).alert if task else None
+    own = board.definition_of(task).alert if task else None
     if task is None or own is None:
         return _on("failure", _alert_of(board, job))
     routes = _on("failure", own)

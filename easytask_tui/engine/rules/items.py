@@ -122,7 +122,7 @@ def result(board: Board, member: TaskRun) -> tuple[State, Cause | None]:
     if not bad:
         return State.SKIPPED if skipped == len(items) else State.SUCCESS, cause
     # `ignore_failure` excuses neither what was terminated nor what was rejected.
-    is_lenient = board.job_of(member.run).definition_of(member).ignore_failure
+    is_lenient = board.definition_of(member).ignore_failure
     return next(
         (item.state for item in bad if is_lenient and item.state is not State.FAILED), State.FAILED
     ), cause

@@ -22,26 +22,27 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
 def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     if task.bypassed:
         return []
-    job, policy = board.job_of(task.run), board.policy
+    job, definition, policy = board.job_of(task.run).definition, board.definition_of(task), board.policy
     limits = [Limit((Resource.OWN_ATTEMPT, task.full_name), 1)]
     if policy.only is not None and job.name not in policy.only:
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
-    limits += [Limit((Resource.HOLD, hold.scope), 0) for hold in holds_on(board, task)]
-    definition = job.definition_of(task)
+    for hold in holds_on(board, task):
+        limits.append(Limit((Resource.HOLD, hold.scope), 0))
     # An attempt that is running keeps its slots, though a refresh has given its task items since.
     starts_items = definition.for_each is not None and task.item is None and task.state not in LIVE
-    if definition.wait_for or not definition.has_work or starts_items:
+    if definition.wait_for or not definition.cmd or starts_items:
         return limits
+    slots = []
+    for name in sorted(definition.pool):
+        if size := policy.pools.get(name):  # a run may have opened with a pool that has since gone, or shrunk
+            slots.append(Limit((Resource.POOL, name), size, min(definition.pool[name], size)))
+    if definition.max_parallel:
+        slots.append(Limit((Resource.MEMBER, definition.full_name), definition.max_parallel))
+    if job.max_parallel:
+        slots.append(Limit((Resource.GROUP, job.name), job.max_parallel))
     # Each host has slots of its own, so that one that is away or slow holds up no other.
     host = policy.host_for(definition.run_on_host)
-    slots = [Limit((Resource.HOST, host), policy.slots_on(host))]
-    if job.definition.max_parallel:
-        slots.insert(0, Limit((Resource.GROUP, job.name), job.definition.max_parallel))
-    if definition.max_parallel:
-        slots.insert(0, Limit((Resource.MEMBER, definition.full_name), definition.max_parallel))
-    # A run may have opened with a pool that has since gone, or shrunk.
-    pools = ((name, size) for name in sorted(definition.pool) if (size := policy.pools.get(name)))
-    slots[:0] = [Limit((Resource.POOL, name), size, min(definition.pool[name], size)) for name, size in pools]
+    slots.append(Limit((Resource.HOST, host), policy.slots_on(host)))
     # A forced task waits for no slot, and still takes one.
     return limits + ([each._replace(size=maxsize) for each in slots] if task.forced else slots)
 
@@ -49,8 +50,7 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
 def holds_on(board: Board, task: TaskRun) -> list[Hold]:
     if not board.holds:
         return []
-    job = board.job_of(task.run)
-    return holds_on_job(board, job, job.definition_of(task))
+    return holds_on_job(board, board.job_of(task.run), board.definition_of(task))
 
 
 def holds_on_job(board: Board, job: JobState, task: Task | None) -> list[Hold]:

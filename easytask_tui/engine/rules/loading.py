@@ -12,7 +12,6 @@ from easytask_tui.engine.model.runs import Origin, Phase, Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForItems, ForTime, Queued
 from easytask_tui.engine.rules import (
-    attempts,
     deadlines,
     durations,
     file_triggers,
@@ -21,6 +20,7 @@ from easytask_tui.engine.rules import (
     past,
     runs,
     sensors,
+    starting,
     task_runs,
     triggers,
 )
@@ -81,7 +81,7 @@ def _take_up(board: Board, run: Run) -> None:
         if isinstance(task.wait, ForItems):
             board.to_gather[task] = None
         elif task.state in LIVE:
-            attempts.occupy(board, task)
+            starting.occupy(board, task)
         elif isinstance(task.wait, ForTime):
             board.timers.add(task.wait.until.timestamp(), Due.WAKE, task)
         elif isinstance(task.wait, Queued):

@@ -27,7 +27,7 @@ def index(board: Board) -> None:
 
 def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
     run = task.run
-    definition = board.job_of(run).definition_of(task)
+    definition = board.definition_of(task)
     if (
         not definition.depends_on_past
         or task.is_past_its_conditions

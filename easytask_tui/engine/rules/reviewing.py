@@ -28,6 +28,8 @@ _BY_OPERATORS = causes.ByOperator | causes.SettledUnseen | causes.Recorded | cau
 
 def review(board: Board, node: Run | TaskRun) -> None:
     """For one that has reached a result, or has left one behind."""
+    if isinstance(node, TaskRun) and node.state not in BAD and not board.problems.by_id:
+        return None  # it opens no problem, and there is none for it to fix
     name = node.full_name if isinstance(node, TaskRun) else node.job.name
     if node.state not in FINISHED:
         if isinstance(node, Run) or node.is_busy:

@@ -213,7 +213,7 @@ def advance(board: Board, run: Run) -> bool:
     if run.phase is Phase.WORKING:
         return not run.busy
     # With nothing left to start, it needs no turn.
-    if run.tasks and sum(run.tally[state] for state in FINISHED) == len(run.tasks):
+    if run.tasks and run.members_done == len(run.tasks):
         return True
     board.move_run(run, State.ACTIVE, run.cause, TURN)
     return False

@@ -24,7 +24,7 @@ WAIT = Verdict(State.ACTIVE)
 
 def wait_of(board: Board, task: TaskRun) -> Sensing | None:
     """What it would wait for if it started now."""
-    definition, run = board.job_of(task.run).definition_of(task), task.run
+    definition, run = board.definition_of(task), task.run
     if definition.wait_for is None:
         return None
     until, digest = _deadline(board, task), sha256(repr(definition.wait_for).encode()).hexdigest()[:12]
@@ -40,6 +40,20 @@ def wait_of(board: Board, task: TaskRun) -> Sensing | None:
     return ForCommand(until, filled_so_far(dated(definition.wait_for.cmd), facts)[:_LONGEST_SHOWN], digest)
 
 
+def is_redefined(board: Board, task: TaskRun) -> bool:
+    assert isinstance(task.wait, Sensing)
+    now = wait_of(board, task)
+    return now is None or now.digest != task.wait.digest
+
+
+def has_found_a_file(board: Board, task: TaskRun) -> bool:
+    return (
+        task.has_waited
+        and "file" in task.values
+        and isinstance(board.whole_definition_of(task).wait_for, FileWait)
+    )
+
+
 def for_a_runner(definition: Task, limit: float) -> Task:
     """A command is tried in one shell loop, so that all its tries are one attempt with one log."""
     if not isinstance(wait := definition.wait_for, CommandWait):
@@ -51,7 +65,7 @@ def for_a_runner(definition: Task, limit: float) -> Task:
 
 def _deadline(board: Board, task: TaskRun) -> Instant:
     job = board.job_of(task.run)
-    if limit := job.definition_of(task).max_run_time:
+    if limit := board.definition_of(task).max_run_time:
         return board.now + limit
     # One that waits for its input to be done again is an operator's, which no trigger cuts short.
     makes_way = not (job.why_disabled() or staleness.sensed_inputs(task))
@@ -60,7 +74,7 @@ def _deadline(board: Board, task: TaskRun) -> Instant:
 
 
 def expression_of(board: Board, task: TaskRun) -> Expression | None:
-    return expression_in(board.job_of(task.run).whole_definition_of(task).wait_for)
+    return expression_in(board.whole_definition_of(task).wait_for)
 
 
 def watch(board: Board, task: TaskRun) -> Condition:
@@ -120,6 +134,7 @@ def take_inputs(board: Board, task: TaskRun, condition: Condition) -> None:
 
 def look_before_the_command(board: Board, task: TaskRun) -> None:
     """What it waited for may have been rerun while its command was queued. Then it waits again."""
-    seen = staleness.sensed_inputs(task) if task.has_waited and task.started_at is None else ()
-    if any(look(board, task.run, name).state is not State.SUCCESS for name in seen):
+    if not task.has_waited or task.started_at is not None:
+        return
+    if any(look(board, task.run, name).state is not State.SUCCESS for name in staleness.sensed_inputs(task)):
         task.has_waited, task.stale = not expression_of(board, task), None

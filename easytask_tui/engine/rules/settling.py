@@ -12,6 +12,7 @@ from easytask_tui.engine.rules import (
     reruns,
     reviewing,
     runs,
+    starting,
     task_runs,
     triggers,
     upstreams,
@@ -50,7 +51,7 @@ def settle(board: Board) -> None:
         elif board.sensors_to_check:
             for task, changed in _take(board.sensors_to_check).items():
                 attempts.check_sensor(board, task, changed)
-        elif not attempts.start_next(board):
+        elif not (board.slots.may_have_a_turn and starting.start_next(board)):
             break
     for node in _take(board.to_review) if board.to_review else ():
         reviewing.review(board, node)

@@ -50,6 +50,9 @@ def take_inputs(task: TaskRun) -> None:
     run, expression = task.run, task.definition.condition
     if run.origin is Origin.ALONE or task.item is not None:
         return
+    if expression is None and not task.inputs:
+        task.stale = run.stale
+        return
     named = names(expression)
     inputs = [name for name in named if run.tasks[name].counts_as is State.SUCCESS]
     inherited = next(filter(None, (run.tasks[name].stale for name in inputs)), None)

@@ -1,5 +1,6 @@
 """A task run's life outside its attempts: waiting, its go-ahead, its result, and being cleared to run again."""
 
+from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.board import Board
@@ -120,12 +121,17 @@ def restate(board: Board, task: TaskRun) -> None:
 
 def proceed(board: Board, task: TaskRun) -> None:
     """Its dependency holds: at its time it joins the queue for a slot, unless a flag stands in the way."""
-    run, not_before = task.run, board.job_of(task.run).definition_of(task).not_before
+    run, definition = task.run, board.whole_definition_of(task)
     if task.state in FINISHED:
         wait(board, task, DEPENDENCY)
     task.ready_at = task.ready_at or board.now
-    if not_before and task.item is None and not task.forced and not _why_not_its_day(board, task):
-        earliest = run.job.earliest_start(run.run_date, not_before, _schedule_behind(board, run))
+    if (
+        definition.not_before
+        and task.item is None
+        and not task.forced
+        and not _why_not_its_day(task, definition)
+    ):
+        earliest = run.job.earliest_start(run.run_date, definition.not_before, _schedule_behind(board, run))
         if earliest > board.now:
             return sleep(board, task, ForTime(run.job.days.local(earliest)))
     if not is_stopped_by_a_flag(board, task) and not asks_for_approval(board, task):
@@ -148,7 +154,12 @@ def sleep(board: Board, task: TaskRun, what: ForTime) -> None:
 
 
 def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
-    if off := _why_not_its_day(board, task) or _why_disabled(board, task) or _why_excluded(board, task):
+    definition = board.whole_definition_of(task)
+    if (
+        off := _why_not_its_day(task, definition)
+        or _why_disabled(board, task)
+        or _why_excluded(task, definition)
+    ):
         if task.failures:
             finish(board, task, State.FAILED, NotRetried(off))
         else:
@@ -159,7 +170,7 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
     task.frozen = task.frozen or why_frozen(board, task)
     if task.frozen:
         board.move(task, State.FREEZE, task.frozen, FORCE)
-    elif previous := past.in_the_way(board, task):
+    elif definition.depends_on_past and (previous := past.in_the_way(board, task)):
         finish(board, task, State.BLOCKED, previous, wait=ForPast())
         return True
     return bool(task.frozen)
@@ -184,8 +195,7 @@ def finish(
     wait: Wait | None = None,
 ) -> None:
     """With a `wait`, the result lasts only until what it waits for changes."""
-    job = board.job_of(task.run)
-    task.ignored = state is State.FAILED and job.definition_of(task).ignore_failure
+    task.ignored = state is State.FAILED and board.definition_of(task).ignore_failure
     task.finished_at = board.now if at is None else at
     task.frozen, task.stopping, task.forced = None, None, False
     if wait:
@@ -253,7 +263,7 @@ def _note_repair(board: Board, task: TaskRun, by: Cause | None) -> None:
 def why_frozen(board: Board, task: TaskRun) -> Cause | None:
     """The freeze that is in force today, on the task or on its group."""
     job, run = board.job_of(task.run), task.run
-    if task.forced or task.whole.forced or not job.flags:
+    if not job.flags or task.forced or task.whole.forced:
         return None
     names = {task.whole.full_name: not task.bypassed} | ({} if run.forced else {job.name: True})
     today = board.today(job)
@@ -263,21 +273,20 @@ def why_frozen(board: Board, task: TaskRun) -> Cause | None:
 
 def _why_disabled(board: Board, task: TaskRun) -> Cause | None:
     """Only a member's own flag counts. Disabling a whole job lets a run that has started finish."""
-    if task.forced or task.whole.forced or task.bypassed or task.run.job.kind == "task":
+    disabled = board.job_of(task.run).why_disabled(board.whole_definition_of(task))
+    if disabled is None or task.forced or task.whole.forced or task.bypassed or task.run.job.kind == "task":
         return None
-    job = board.job_of(task.run)
-    return job.why_disabled(job.definition_of(task))
+    return disabled
 
 
-def _why_not_its_day(board: Board, task: TaskRun) -> Cause | None:
-    days = board.job_of(task.run).definition_of(task).run_days
+def _why_not_its_day(task: TaskRun, definition: Task) -> Cause | None:
+    days = definition.run_days
     return None if task.run.run_date in days or task.is_past_its_conditions else OtherDays(days.describe())
 
 
-def _why_excluded(board: Board, task: TaskRun) -> Cause | None:
+def _why_excluded(task: TaskRun, definition: Task) -> Cause | None:
     """A member's own calendars. An operator who runs a group waives those that the group has too."""
-    run = task.run
-    calendars = board.job_of(run).definition_of(task).calendars
+    run, calendars = task.run, definition.calendars
     if not calendars or task.is_past_its_conditions or run.job.kind == "task":
         return None
     waived = run.job.calendars if run.origin in (Origin.FORCED, Origin.MADE_UP, Origin.FILE) else ()

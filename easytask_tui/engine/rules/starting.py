@@ -1,0 +1,214 @@
+"""Starting the next task run in the queue: the last checks, its attempt, and what its runner is told."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from easytask_tui.config.placeholders import values_named
+from easytask_tui.definitions.dating import task_on
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.attempts import (
+    ITEM,
+    Launch,
+)
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import (
+    InProgress,
+    NoValue,
+    Simple,
+)
+from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.slots import MOST_OVERTAKEN, Limit, times_overtaken
+from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.model.waits import (
+    ForHold,
+    ForSlot,
+    ForTasks,
+    Queued,
+    Resource,
+    Sensing,
+    awaited_by,
+)
+from easytask_tui.engine.rules import (
+    attempts,
+    durations,
+    endings,
+    file_runs,
+    incidents,
+    items,
+    parameters,
+    sensors,
+    staleness,
+    task_runs,
+)
+from easytask_tui.engine.rules.limits import limits_on
+from easytask_tui.engine.rules.pairing import run_on
+
+
+def start_next(board: Board) -> bool:
+    """Deals with the next in the queue, if there is one. One at a time, so that each start sees the last."""
+    turn = board.slots.next_turn(lambda task: limits_on(board, task), board.policy.slots_on)
+    if turn is None:
+        return False
+    task, limit = turn
+    if limit:
+        _keep_waiting(board, task, limit)
+    elif not (task_runs.is_stopped_by_a_flag(board, task) or task_runs.asks_for_approval(board, task)):
+        sensors.look_before_the_command(board, task)
+        staleness.take_inputs(task)
+        if task.bypassed:
+            task_runs.finish(board, task, State.SUCCESS, task.bypassed)
+        elif not board.definition_of(task).has_work:
+            task_runs.finish(board, task, State.SUCCESS, task.approved.by if task.approved else None)
+        elif fault := parameters.fault(task.run.job, task.run.params):
+            task_runs.finish(board, task, State.REJECTED, fault)
+            incidents.of_task(board, task)
+        elif missing := [source for source, value in _values_for(board, task).items() if value is None]:
+            task_runs.finish(board, task, State.REJECTED, NoValue(*missing[0], for_env=True))
+            incidents.of_task(board, task)
+        else:
+            _go_ahead(board, task)
+    return True
+
+
+def _keep_waiting(board: Board, task: TaskRun, limit: Limit) -> None:
+    assert isinstance(task.wait, Queued)
+    wait: Queued
+    if limit.key[0] is Resource.HOLD:
+        wait = ForHold(task.wait.since, board.holds[limit.key[1]].reason)
+    else:
+        wait = ForSlot(task.wait.since, *limit.key, limit.size, limit.amount, times_overtaken(task))
+    if wait != task.wait:
+        task_runs.wait(board, task, wait)
+    if task.run.file:
+        file_runs.note_stopped(board, task, limit)
+
+
+def _count_overtaking(board: Board, task: TaskRun) -> None:
+    for passed in board.slots.overtaken_by(task, lambda each: limits_on(board, each)):
+        if isinstance(passed.wait, ForSlot) and passed.wait.overtaken < MOST_OVERTAKEN:
+            task_runs.wait(board, passed, replace(passed.wait, overtaken=passed.wait.overtaken + 1))
+            if times_overtaken(passed) == MOST_OVERTAKEN:
+                board.enqueue(passed)
+
+
+def _go_ahead(board: Board, task: TaskRun) -> None:
+    definition = board.definition_of(task)
+    if (source := definition.for_each) is None and task.items:
+        staleness.unlist(board, task.listed())  # a refresh has taken its `for_each` away
+    if source is None or task.item is not None or definition.wait_for:
+        _count_overtaking(board, task)
+        return _start(board, task)
+    if isinstance(source, str):
+        ((name, key),) = values_named(source)
+        publisher = _publisher(board, task, name)
+        if publisher is None or key not in publisher.values or key in (publisher.unmasked or ()):
+            has_a_secret = publisher and key in publisher.values
+            task_runs.finish(
+                board, task, State.REJECTED, Simple.SECRET_IN_LIST if has_a_secret else NoValue(name, key)
+            )
+            return incidents.of_task(board, task)
+        source = publisher.values[key]
+    if items.begin(board, task, source):
+        _show_run_as_running(board, task.run)
+    return None
+
+
+def _show_run_as_running(board: Board, run: Run) -> None:
+    if run.phase is not Phase.WORKING:
+        return
+    durations.start_run(board, run)
+    if run.state is not State.RUNNING:
+        run.started_at = run.started_at or board.now
+        board.move_run(run, State.RUNNING, None)
+
+
+def _start(board: Board, task: TaskRun) -> None:
+    run, now = task.run, board.now
+    number = task.attempt.number + 1 if task.attempt else 1
+    stamp = int(now * 1000)
+    if (wait := task.attempt) and task.has_waited and not wait.cmd:
+        stamp = max(stamp, int(wait.decided_at * 1000) + 1)
+        number, wait.number = wait.number, -wait.number
+        board.changes.attempts[wait.key] = wait
+    # The time makes the key unique even against the files of a store that was deleted or restored.
+    key = f"{datetime.fromtimestamp(now, UTC).date()}/{task.id}.{number}.{stamp:x}"
+    definition, sensing = board.definition_of(task), sensors.wait_of(board, task)
+    task.has_waited = sensing is None
+    attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
+    if not isinstance(sensing, ForTasks) and not board.policy.is_here(definition.run_on_host):
+        attempt.queue = definition.run_on_host
+    task.attempt = board.changes.attempts[key] = attempt
+    task.started_at = task.started_at or now
+    board.move(
+        task,
+        State.TRIGGER,
+        InProgress(
+            endings.tries_of(task, definition), attempt.queue, over_ssh=board.policy.uses_ssh(attempt.queue)
+        ),
+        sensing,
+    )
+    occupy(board, task)
+    if launch := launch_of(board, task):
+        attempt.cmd = attempt.cmd and launch.shown_command  # a wait has none, whatever its runner is given
+        attempt.params = launch.shown_variables
+        board.changes.instructions.append(launch)
+    else:
+        attempt.started_at = now
+        attempts.show(board, task, State.RUNNING)
+        durations.watch_attempt(board, task)
+    _show_run_as_running(board, run)
+    if board.debug:
+        board.debug(task, None)
+
+
+def occupy(board: Board, task: TaskRun) -> None:
+    assert task.attempt
+    board.live[task.attempt.key] = task
+    if task.attempt.unheard_since is not None:
+        board.unreachable.add(task)
+    board.slots.take(task, limits_on(board, task))
+    if isinstance(task.wait, Sensing):
+        board.timers.add(task.wait.until, Due.WAKE, task)
+        board.sensors_to_check.setdefault(task, [])
+
+
+def launch_of(board: Board, task: TaskRun) -> Launch | None:
+    """None for a sensor on other tasks, which the engine itself sees to."""
+    assert task.attempt
+    run, definition = task.run, board.definition_of(task)
+    if isinstance(task.wait, ForTasks) or (task.wait and sensors.is_redefined(board, task)):
+        return None
+    if isinstance(task.wait, Sensing):
+        definition = sensors.for_a_runner(definition, task.wait.until - task.attempt.decided_at)
+    found = task.whole.values["file"] if sensors.has_found_a_file(board, task.whole) else None
+    return Launch(
+        key=task.attempt.key,
+        task=task_on(definition, run.run_date, board.job_of(run).definition),
+        queue=task.attempt.queue,
+        file=run.file.path if run.file else found,
+        awaited=awaited_by(task.wait) if isinstance(task.wait, Sensing) else None,
+        run_id=task.id,
+        number=task.attempt.number,
+        run_date=run.run_date,
+        scheduled=run.local_time,
+        variables=parameters.in_force(board, run) | ({} if task.item is None else {ITEM: task.item}),
+        values={f"V:{name}.{key}": value or "" for (name, key), value in _values_for(board, task).items()},
+    )
+
+
+def _values_for(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None]:
+    """What its `env` asks of earlier members, by member and key."""
+    if not (env := board.whole_definition_of(task).env):
+        return {}
+    wanted = [each for text in env.values() for each in values_named(text)]
+    sources = {(name, key): _publisher(board, task, name) for name, key in wanted}
+    return {
+        (name, key): source.value_to_pass_on(key) if source else None
+        for (name, key), source in sources.items()
+    }
+
+
+def _publisher(board: Board, task: TaskRun, name: str) -> TaskRun | None:
+    is_alone = task.run.origin is Origin.ALONE
+    run = run_on(board, board.job_of(task.run), task.run.run_date) if is_alone else task.run
+    return run.tasks.get(name) if run else None
