@@ -1,9 +1,12 @@
+import random
 from datetime import date
 
 import pytest
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.rules import pairing, upstreams
+from tests.support.chaos import SEEDS, disturb
 from tests.support.play import group, instant, task
 
 
@@ -177,3 +180,36 @@ def test_a_run_skipped_for_want_of_an_upstream_run_says_so(play):
     run = play(etl(trigger_times="09:00", day_of_week="0000100"), billing(trigger_times="10:00"))
     run.until("10:00")
     assert run.row("billing").reason == "not needed: etl was not due"
+
+
+def chain(length, **schedule):
+    """Groups with no schedule between two that have one."""
+    between = (etl(f"g{number}", dependency=f"S:g{number - 1}") for number in range(1, length))
+    return etl("g0", **schedule), *between, billing(f"S:g{length - 1}", **schedule)
+
+
+def test_a_run_at_the_end_of_a_long_chain_does_not_read_the_whole_chain_at_each_step(play, monkeypatch):
+    reads, last_due = [], pairing.last_due
+    monkeypatch.setattr(pairing, "last_due", lambda *given: reads.append(1) or last_due(*given))
+    run = play(*chain(60, trigger_times="09:00"))
+    run.until("09:00")
+    for number in range(59):
+        assert run.runs("billing")[0].links["g59"].via == f"g{number}"
+        run.exits(f"g{number}-step")
+    run.finish_all()
+    assert run.state("billing") is State.SUCCESS
+    assert len(reads) < 10 * 60
+
+
+@pytest.mark.parametrize("seed", range(SEEDS or 10))
+def test_following_a_chain_step_by_step_gives_what_reading_all_of_it_gives(play, monkeypatch, seed):
+    def outcome():
+        run, rng, seen = play(*chain(5, every="2h")), random.Random(seed), []
+        for _ in range(100):
+            disturb(run, rng, may_refresh=False)
+            seen.append((dict(run.rows), [dict(each.links) for each in run.runs("billing")]))
+        return seen
+
+    step_by_step = outcome()
+    monkeypatch.setattr(upstreams, "along_the_chain", lambda *_: None)
+    assert step_by_step == outcome()

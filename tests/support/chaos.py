@@ -151,7 +151,7 @@ def _asks(row):
     return Sign.AWAITS_APPROVAL in row.signs
 
 
-def disturb(run, rng):
+def disturb(run, rng, may_refresh=True):
     roll = rng.random()
     if roll < 0.45 and run.live:
         name = rng.choice(sorted(run.live))
@@ -166,7 +166,7 @@ def disturb(run, rng):
         run.until(run.now + rng.choice([61, 1801, 3601, 5 * 3600 + 1]))
     elif roll < 0.68:
         run.jump(run.now + rng.choice([1000, 90_000]))
-    elif roll < 0.71:
+    elif roll < 0.71 and may_refresh:
         run.until(run.now + 1)
         run.load(*changed_workspace(run, rng))
     elif roll < 0.72 and run.live:

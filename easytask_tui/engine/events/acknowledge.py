@@ -1,4 +1,4 @@
-"""ACKNOWLEDGE and ACCEPT_CLOCK: an operator's word on a problem."""
+"""ACKNOWLEDGE and ACCEPT_CLOCK: ending a problem without fixing it."""
 
 from easytask_tui.engine.events.target import by
 from easytask_tui.engine.explain.phrases import clock as shown_time

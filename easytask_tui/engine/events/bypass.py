@@ -42,7 +42,7 @@ def _covers_a_run(board: Board, target: Target) -> bool:
     if target.which != CURRENT:
         return run is not None or owed_trigger(board, target) is not None
     if run is None or run.is_record:
-        # Other groups are blocked for want of it, which a bypass of the next run would not change.
+        # Other groups are blocked because it did not run, which a bypass of the next run would not change.
         is_blocking = target.job.name in board.dependents and (run is None or run.undone is not None)
         return is_blocking and owed_trigger(board, target) is not None
     is_open_or_failed = run.phase is not Phase.CLOSED or run.state in BAD or run.state in HELD
@@ -63,7 +63,7 @@ def _in_its_run(board: Board, target: Target, cause: Cause) -> Run:
             )
     make_way(board, _yet_to_succeed(target, target.run), cause)
     run = run_to_change(board, target, cause)
-    if target.run is None:  # its upstream is the operator's to see to
+    if target.run is None:  # the new run does not wait for other groups
         run.admitted = True
     runs.reopen(board, run)
     for task in _yet_to_succeed(target, run):

@@ -1,4 +1,4 @@
-"""FORCE_RUN_TASK: start now, whatever stands in the way, unless it is already running."""
+"""FORCE_RUN_TASK: start now, whatever it waits for, unless it is already running."""
 
 from dataclasses import replace
 
@@ -153,7 +153,7 @@ def _release(board: Board, run: Run, cause: Cause) -> None:
     runs.reopen(board, run)
     run.forced = True
     if not run.admitted:
-        # Its dependency is waived. It still stands on whatever has succeeded upstream that day.
+        # Its dependency is waived. It still uses whatever has succeeded upstream that day.
         for name in run.job.needed:
             if not (name in run.links and run.links[name].run_id):
                 board.link(run, name, _latest(board, run, name))
@@ -190,10 +190,10 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
     is_outside = (
         run is None or run.origin is Origin.ALONE or (member not in run.job.tasks and not target.names_a_run)
     )
-    beneath = run.params if run and not run.is_record else parameters.usual_for(board, target)
+    base = run.params if run and not run.is_record else parameters.usual_for(board, target)
     if event.alone or (is_outside and not target.trigger):
         params, path = (
-            parameters.checked(job.definition, event.params, beneath),
+            parameters.checked(job.definition, event.params, base),
             force_file.path_of(event, target),
         )
         at = (
@@ -212,7 +212,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
         told = f"started it alone for {run.run_date}; nothing else follows from it"
     else:
         _refuse_if_another_is_running(target, run)
-        if event.params and parameters.checked(job.definition, event.params, beneath) != beneath:
+        if event.params and parameters.checked(job.definition, event.params, base) != base:
             raise Refused(
                 f"a run keeps its parameters; force {job.name} with these, or {member} with --alone"
             )

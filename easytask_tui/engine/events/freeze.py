@@ -1,8 +1,8 @@
 """FREEZE_TASK and UNFREEZE_TASK.
 
-A freeze is a flag on a date, which the day's end lifts. It is also pinned on each task run that it
-catches, where it stays until an operator lifts it: midnight must not start anything. A freeze of one
-named run is the pin alone.
+A freeze is a flag on a date, which the day's end lifts. It is also set on each unfinished task run,
+where it stays until an operator lifts it: midnight must not start anything. A freeze of one named run is
+set only on its task runs.
 """
 
 from datetime import date
@@ -13,6 +13,7 @@ from easytask_tui.engine.explain.phrases import clock
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action
 from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import HELD, Phase, TaskRun
 from easytask_tui.engine.rules import runs, task_runs, upstreams
@@ -25,29 +26,26 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
         run = target.existing_run()
         if not run.tasks and run.phase is not Phase.CLOSED:
             runs.populate(board, run, run.cause)
-    caught = _unfinished(target)
-    if target.names_a_run and not caught:
+    affected = _unfinished(target)
+    if target.names_a_run and not affected:
         raise Refused(f"nothing of {target.name} is waiting in the {run_name(target.existing_run())}")
-    if day < target.today and not caught:
+    if day < target.today and not affected:
         raise Refused(f"{day} is over, and nothing of {target.name} is waiting in a run of that date")
     if day >= target.today and not target.names_a_run:
         flags = target.job.edit_flags(target.name)
         flags.frozen[day], flags.unfrozen = cause, None
-    for task in caught:
+    for task in affected:
         task.frozen = cause
         if target.member is None:
             task.run.forced = False  # forcing outranks only a freeze that came before it
             board.touch_run(task.run)
-        if task.state in LIVE:
-            board.touch(task)
-        else:
-            task_runs.wait(board, task, task.wait)
-    _restate(board, target, caught)
-    running = "; what is running goes on" if any(task.state in LIVE for task in caught) else ""
+        _show_change(board, task)
+    _restate(board, target, affected)
+    running = "; what is running goes on" if any(task.state in LIVE for task in affected) else ""
     if target.names_a_run:
-        return target.accept(f"frozen in the {run_name(caught[0].run)}{running}", caught[0].run)
+        return target.accept(f"frozen in the {run_name(affected[0].run)}{running}", affected[0].run)
     told = ("frozen for the rest of the day" if day == target.today else f"frozen on {day}") + running
-    if not caught and (later := _first_start_after(board, target, day)):
+    if not affected and (later := _first_start_after(board, target, day)):
         days = target.job.definition.days
         wanted = days.date_of(later)
         told += (
@@ -58,13 +56,20 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
     return target.accept(told)
 
 
+def _show_change(board: Board, task: TaskRun) -> None:
+    if task.state in LIVE:
+        board.touch(task)
+    else:
+        task_runs.wait(board, task, task.wait)
+
+
 def _first_start_after(board: Board, target: Target, day: date) -> Instant | None:
     """The next trigger that would run it, if none does on this day."""
-    days, reached = target.job.definition.days, [target.job]
+    days = target.job.definition.days
     since, triggers = max(board.now, days.start_of(day) - 1), []
-    for job in reached:
-        if job.is_follower:
-            reached += (board.jobs[name] for name in job.definition.needed if board.jobs[name] not in reached)
+    for job in reachable(
+        [target.job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
+    ):
         if job is not target.job and job.working and day == target.today:
             return None  # its end may open a run
         if job.definition.schedule and job.next_run_at is not None:
@@ -79,30 +84,30 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
     day = target.today if target.names_a_run else target.which.run_date or target.today
     if target.member and day in job.flags_of(job.name).frozen:
         raise Refused(f"its whole group is frozen; unfreeze {job.name}, or force {target.name}")
-    caught = [task for task in _unfinished(target) if task.frozen]
+    affected = [task for task in _unfinished(target) if task.frozen]
     # A member that was frozen by itself stays so when its group is unfrozen.
     own = {
         task: None
-        for task in caught
+        for task in affected
         if task.whole.full_name != target.name and day in job.flags_of(task.whole.full_name).frozen
     }
-    caught = [task for task in caught if task not in own]
-    if day not in job.flags_of(target.name).frozen and not caught:
+    affected = [task for task in affected if task not in own]
+    if day not in job.flags_of(target.name).frozen and not affected:
         hint = f"; its member {next(iter(own)).name} is" if own else ""
         raise Refused(f"{target.name} is not frozen{'' if day == target.today else f' on {day}'}{hint}")
     flags = job.edit_flags(target.name)
     flags.frozen.pop(day, None)
     flags.unfrozen = cause if day == target.today else None
-    for task in caught:
+    for task in affected:
         task.frozen = None
         if task.state in LIVE:
             board.touch(task)
         else:
             is_retry = task.failures and not task.needs_a_force
             board.move(task, State.RESTARTING if is_retry else State.UNFREEZE, cause, task.wait)
-    _restate(board, target, caught)
+    _restate(board, target, affected)
     board.slots.look_again()
-    if passed := next((task for task in caught if task.needs_a_force), None):
+    if passed := next((task for task in affected if task.needs_a_force), None):
         told = "unfrozen; its moment came while it was frozen, so it waits to be forced or triggered"
         return target.accept(
             told, offer=Remedy(Verb.FORCE_RUN_TASK, target.name, "start it now", {"run_id": passed.run.id})
@@ -129,15 +134,12 @@ def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:
 
 
 def _lift_for_a_file(board: Board, job: JobState, today: date) -> None:
-    """The run of a file has no next trigger to give way to, so it goes on when the frozen day is over."""
+    """The run of a file is never replaced by a later trigger, so it goes on when the frozen day is over."""
     over = [cause for flags in job.flags.values() for day, cause in flags.frozen.items() if day < today]
     for task in (task for run in job.open_runs() if run.file for task in run.tasks.values()) if over else ():
         if task.frozen in over:
             task.frozen = None
-            if task.state in LIVE:
-                board.touch(task)
-            else:
-                task_runs.wait(board, task, task.wait)
+            _show_change(board, task)
             board.slots.look_again()
 
 

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events import force, repair
+from easytask_tui.engine.events import force, note, repair
 from easytask_tui.engine.events.target import Target, by, run_name
-from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Verb
@@ -84,9 +83,7 @@ def _set_result(board: Board, item: TaskRun, state: State, cause: Cause) -> None
 
 
 def _note(board: Board, event: Event, target: Target, item: TaskRun) -> str:
-    if not (event.note or "").strip():
-        raise Refused("a note needs some text")
-    item.note = describe(by(event, Action.NOTED))
+    item.note = note.words_of(event)
     board.touch(item)
     return f"noted on the {run_name(item.run)}"
 

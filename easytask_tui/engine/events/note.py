@@ -1,4 +1,4 @@
-"""NOTE: a word for whoever looks next."""
+"""NOTE: a remark on a run, for the next operator."""
 
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.wording import describe
@@ -7,11 +7,16 @@ from easytask_tui.engine.model.causes import Action
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused
 
 
-def note(board: Board, event: Event, target: Target) -> Answer:
-    if not event.note or not event.note.strip():
+def words_of(event: Event) -> str:
+    if not (event.note or "").strip():
         raise Refused("a note needs some text")
+    return describe(by(event, Action.NOTED))
+
+
+def note(board: Board, event: Event, target: Target) -> Answer:
+    words = words_of(event)
     lone = target.job.alone.get(target.member) if target.member and target.which == CURRENT else None
-    run, words = lone or target.existing_run(), describe(by(event, Action.NOTED))
+    run = lone or target.existing_run()
     if run.tasks and (target.member or run.is_of_one_task):
         (task,) = target.tasks_in(run)
         task.note = words

@@ -17,12 +17,12 @@ from easytask_tui.engine.rules import parameters, runs
 from easytask_tui.schedule.days import JUST
 
 
-def checked(job: Job, given: Mapping[str, str], beneath: Mapping[str, str]) -> dict[str, str]:
-    """A value for each parameter: the one that is given, else the one beneath."""
+def checked(job: Job, given: Mapping[str, str], base: Mapping[str, str]) -> dict[str, str]:
+    """A value for each parameter: the one that is given, else the one in `base`."""
     if unknown := next((name for name in given if name not in job.params), None):
         known = f"its parameters are {', '.join(job.params)}" if job.params else "it has none"
         raise Refused(f"{job.name} has no parameter {quoted(unknown)}; {known}")
-    found = {**job.default_params, **beneath, **given}
+    found = {**job.default_params, **base, **given}
     if missing := [name for name in job.params if name not in found]:
         raise Refused(f"{job.name} needs a value for {', '.join(missing)}; give -p {missing[0]}=VALUE")
     for name, parameter in job.params.items():

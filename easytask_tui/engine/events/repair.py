@@ -206,7 +206,7 @@ def _about_other_triggers(target: Target) -> str:
 
 
 def make_way(board: Board, tasks: list[TaskRun], cause: Cause, *, settling: bool = False) -> None:
-    """A running command is in the way. A sensor runs nothing, and a mark settles what is unreachable."""
+    """Refuses if a command is running. It stops sensors and, with `settling`, ends unreachable attempts."""
     live = [task for task in tasks if task.state in LIVE]
     unseen = [task for task in live if settling and task in board.unreachable]
     if running := [task.full_name for task in live if not task.is_sensing and task not in unseen]:

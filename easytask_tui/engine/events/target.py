@@ -212,7 +212,7 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
 
 
 def about_other_runs(board: Board, target: Target, run: Run | None) -> str:
-    """An operator who named no run must not take the date for fixed while an earlier run of it is failed."""
+    """Warns an operator who named no run that an earlier run of the same date is still failed."""
     if run is None or target.names_a_run or run.origin is Origin.ALONE:
         return ""
     search = Search(run.job.name, dates=(run.run_date, run.run_date), due=(0, run.due_at - JUST), states=BAD)

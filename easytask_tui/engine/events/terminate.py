@@ -80,7 +80,7 @@ def _has_anything_left(target: Target, run: Run) -> bool:
 
 
 def _teardowns_to_spare(target: Target, run: Run, tasks: list[TaskRun]) -> list[TaskRun]:
-    """Stopping a teardown half-way would leave things down, so it takes asking twice."""
+    """Stopping a teardown half-way could leave a system down, so it takes a second terminate."""
     can_go_on = run.admitted and run.started_at is not None
     if not can_go_on or (run.terminated and not any(task.stopping for task in tasks)):
         return []

@@ -56,8 +56,8 @@ def _matters(state: State, upstream: Node) -> bool:
 
 
 def _causes_of_run(board: Board, run: Run) -> list[Node]:
-    at_the_gate = not run.admitted and (run.may_resume or run.phase is Phase.WAITING)
-    if at_the_gate and (gate := upstreams.gate_of(board, run)):
+    waits_for_other_groups = not run.admitted and (run.may_resume or run.phase is Phase.WAITING)
+    if waits_for_other_groups and (gate := upstreams.gate_of(board, run)):
         linked = (
             _sensed(board, run, name) if "/" in name else behind(board, run.links[name])
             for name in gate.lacking()
@@ -75,7 +75,7 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
 
 
 def behind(board: Board, link: Link | None) -> Run | None:
-    """The run that a link is to, or the one further up that keeps there from being any."""
+    """The linked run. If there is none, the run further up that it waits for or is blocked by."""
     return board.history.get(link.goes_by) if link else None
 
 

@@ -87,7 +87,7 @@ def explain(board: Board, name: str, run: Run | None) -> Why:
 
 
 def _trace(board: Board, start: Node) -> Why:
-    """Breadth first, so that the chain shown is the shortest one to the gravest cause."""
+    """Breadth first, so that the chain shown is the shortest one to the most serious cause."""
     came_from: dict[Node, Node | None] = {start: None}
     roots, queue = [], deque([start])
     while queue:
@@ -106,7 +106,7 @@ def _trace(board: Board, start: Node) -> Why:
     chain.reverse()
     left_out = max(0, len(chain) - 2 * _STEPS_AT_EACH_END)
     del chain[_STEPS_AT_EACH_END : _STEPS_AT_EACH_END + left_out]
-    grave = (each for each in others if rank_as_cause(each) <= max(rank_as_cause(root), 1))
+    serious = (each for each in others if rank_as_cause(each) <= max(rank_as_cause(root), 1))
     steps = [_step(board, node) for node in chain]
     first_of_each_run = {
         node.run if isinstance(node, TaskRun) else node: step
@@ -117,7 +117,7 @@ def _trace(board: Board, start: Node) -> Why:
     return Why(
         steps,
         left_out,
-        [_step(board, node) for node in islice(grave, _OTHER_CAUSES_SHOWN)],
+        [_step(board, node) for node in islice(serious, _OTHER_CAUSES_SHOWN)],
     )
 
 
@@ -188,10 +188,10 @@ def _links_lacking(run: Run, condition: Condition | None) -> dict[str, Link]:
 
 def _remedy_upstream(links: dict[str, Link]) -> Remedy | None:
     """Where the cause is a trigger with no run, there is no further step to carry the remedy."""
-    runless = (
+    without_a_run = (
         (name, link) for name, link in links.items() if link.undone and not (link.run_id or link.via_run_id)
     )
-    return next((remedy_for_link(link.via or name, link) for name, link in runless), None)
+    return next((remedy_for_link(link.via or name, link) for name, link in without_a_run), None)
 
 
 def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:

@@ -44,7 +44,7 @@ class Launch:
 
     @property
     def shown_command(self) -> str:
-        """For the record. Variables stay as written, but for parameters that the shell would take as one word."""
+        """For the record. Variables stay as written, except parameters that the shell would take as one word."""
         task, command = self.task, self.task.cmd
         if "${" in command:
             words = {
@@ -126,7 +126,7 @@ Report: TypeAlias = Accepted | Began | Unheard | WaitsForDisk | Ended
 
 
 class Worker(NamedTuple):
-    """Or the agent on an SSH host."""
+    """A worker, or the agent on an SSH host."""
 
     id: str
     host: str

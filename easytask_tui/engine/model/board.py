@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from math import inf
-from typing import NamedTuple
 
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.names import Names
@@ -20,26 +19,16 @@ from easytask_tui.engine.model.history import History
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.moves import MOVES, Move
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import Problems
 from easytask_tui.engine.model.rows import BYPASSED, NO_RECORD, REPAIRED, STALE, ItemRows, Row, TrackRecord
-from easytask_tui.engine.model.runs import MOVES, Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
 from easytask_tui.engine.model.slots import Slots
 from easytask_tui.engine.model.timers import Due, Timers
 from easytask_tui.engine.model.waits import DEPENDENCY, Wait
 from easytask_tui.engine.model.watchers import Watcher, Watchers
 from easytask_tui.schedule.days import Instant
-
-
-class Move(NamedTuple):
-    """A line for the journal, before it is put into words."""
-
-    at: Instant
-    name: str
-    id: int
-    state: State
-    cause: Cause | None
-    wait: Wait | None
 
 
 @dataclass(slots=True, eq=False)
@@ -63,9 +52,11 @@ class Board:
     # Running sensors, under each task and each job that they name, with the full names that this concerns.
     sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
-    looks: dict[str, JobState | Run] = field(default_factory=dict)  # by key: at a trigger's files, or a run's
+    looks: dict[str, JobState | Run] = field(
+        default_factory=dict
+    )  # by key; for a trigger's files, or a run's file
     looks_made: int = 0
-    unreachable: set[TaskRun] = field(default_factory=set)  # those of them whose host is silent
+    unreachable: set[TaskRun] = field(default_factory=set)  # live, and their host is silent
     waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     item_rows: dict[str, ItemRows] = field(default_factory=dict)  # by member
@@ -73,7 +64,7 @@ class Board:
     holds: dict[str, Hold] = field(default_factory=dict)  # by scope
     problems: Problems = field(default_factory=Problems)
     reminders: dict[int, Instant] = field(default_factory=dict)  # the timer that is set, by problem
-    dealt_with_until: Instant = 0  # the furthest that any schedule has come
+    dealt_with_until: Instant = 0  # the latest cursor of any schedule
     timers: Timers = field(default_factory=Timers)
     slots: Slots = field(default_factory=Slots)
 
@@ -84,9 +75,7 @@ class Board:
     to_gather: dict[TaskRun, None] = field(default_factory=dict)  # members whose items have moved
     to_advance: dict[Run, None] = field(default_factory=dict)
     to_pair: dict[Watcher, None] = field(default_factory=dict)
-    to_revisit: dict[tuple[str, date], None] = field(
-        default_factory=dict
-    )  # a job's past changed on that date
+    to_revisit: dict[tuple[str, date], None] = field(default_factory=dict)  # jobs whose past has changed
     sensors_to_check: dict[TaskRun, list[str]] = field(default_factory=dict)
     to_review: dict[Run | TaskRun, None] = field(default_factory=dict)  # for problems
     staleness_to_review: dict[Run, None] = field(default_factory=dict)
@@ -162,7 +151,7 @@ class Board:
         task.run.progress.look_again(task.id, task.name)
 
     def withdraw(self, task: TaskRun) -> None:
-        """Takes back the go-ahead of a task run that has not used it."""
+        """Makes a task run that is ready, but has not started, wait for its dependency again."""
         if (task.is_busy or task.needs_a_force) and task.started_at is None and not task.forced:
             task.wait, task.ready_at, task.approved = DEPENDENCY, None, None
             self.touch(task)
@@ -173,7 +162,7 @@ class Board:
         run = task.run
         if task.item is None and bool(task.stale) != (task.id in run.stale_tasks):
             self._note_staleness(task)
-        run.sort(task)
+        run.update_lists(task)
         self.changes.task_runs[task.id] = task
         if run.admitted and run.phase is not Phase.CLOSED:
             self.to_advance[run] = None
@@ -185,7 +174,7 @@ class Board:
         run, was_stale = task.run, task.run.is_stale
         if task.state is State.SUCCESS:
             self.add_result(task)
-        run.sort(task)
+        run.update_lists(task)
         if run.is_stale != was_stale:
             self.staleness_to_review[run] = None
             if run.state is State.SUCCESS and not run.is_of_one_task:
@@ -241,7 +230,7 @@ class Board:
             self.timers.add(day_ends, Due.PAIRING, (run, name))
 
     def revisit(self, job: str, run_date: date) -> None:
-        """Has even closed runs of other groups look at this job again."""
+        """Makes the runs of other groups look at this job again, even those that have closed."""
         if job in self.dependents:
             self.to_revisit[job, run_date] = None
 
@@ -258,9 +247,8 @@ class Board:
                 self.touch_job(job)
         elif isinstance(job.notice, EarlierRun) and not run.needs_attention:
             noted = self.history.get(job.notice.run_id)
-            if (
-                noted and noted.due_at == run.due_at and noted.id <= run.id
-            ):  # or it has taken that one's place
+            # It is the run in the notice, or has replaced that run.
+            if noted and noted.due_at == run.due_at and noted.id <= run.id:
                 job.notice = None
                 self.touch_job(job)
 
@@ -277,7 +265,7 @@ class Board:
             members.add(member)
 
     def add_result(self, node: Run | TaskRun, took: float | None = None) -> None:
-        name, letter = node.full_name if isinstance(node, TaskRun) else node.job.name, node.state.value
+        name, letter = node.full_name, node.state.value
         if node.state is State.SUCCESS:
             is_stale = node.stale if isinstance(node, TaskRun) else node.is_stale
             is_bypassed = node.bypassed and node.started_at is None

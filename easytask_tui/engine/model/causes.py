@@ -1,6 +1,6 @@
 """Why a run or a task run is in its state. `explain.wording` has the words for each."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from datetime import date, datetime, time
 from enum import Enum, auto
 from itertools import islice
@@ -17,7 +17,7 @@ class Undone(Enum):
 
     DISABLED = auto()  # which never starts a failure handler
     MISSED = auto()  # its trigger ran nothing, or it was kept from starting further up
-    DROPPED = auto()  # its run gave way to the next, and answers no condition either way
+    DROPPED = auto()  # the next run replaced its run; it makes no condition true or false
 
 
 class Some(Fact):
@@ -32,7 +32,7 @@ class Some(Fact):
 
 
 class Simple(Enum):
-    """The causes that have nothing more to tell."""
+    """The causes that have no details."""
 
     TRIGGERED = auto()
     INACTIVE = auto()
@@ -236,7 +236,7 @@ class OpenedBy(Fact):
 class FileFate(Enum):
     ARRIVED = auto()
     GONE = auto()  # before its turn
-    REWRITTEN = auto()  # before its turn, so that the new one has a run of its own
+    REWRITTEN = auto()  # before its turn, so the new version gets its own run
     CHANGED = auto()  # during its run
     UNKNOWN = auto()  # to a backup that was restored
 
@@ -270,7 +270,7 @@ class SkippedByRestore(Fact):
 
 class Overlapped(Fact):
     at: datetime
-    run_id: int | None = None  # the run that stands for it, which is one of the same date
+    run_id: int | None = None  # the run that was still running, if that is of the same date
 
 
 class Replaced(Fact):
@@ -416,6 +416,13 @@ Cause: TypeAlias = (
     | Detail
     | Recorded
 )
+
+
+def undone_by_all(kinds: Set[Undone | None]) -> Undone | None:
+    """For what several results block. None if any of them is a plain failure."""
+    if None in kinds:
+        return None
+    return Undone.DISABLED if kinds == {Undone.DISABLED} else Undone.MISSED
 
 
 def undone_by(cause: Cause | None) -> Undone | None:

@@ -41,7 +41,7 @@ class Incident(NamedTuple):
 
 
 class ProblemNews(NamedTuple):
-    """An alert that has no run to tell of."""
+    """An alert that is about no run."""
 
     routes: Alert
     problem: Problem

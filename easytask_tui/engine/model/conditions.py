@@ -1,4 +1,4 @@
-"""The one evaluator of dependencies, in Kleene's three values.
+"""The one evaluator of dependencies, in three values: true, false and not yet known.
 
 Negations are pushed down to the leaves, and every gate counts its operands' truths. A change of one
 name therefore costs the depth of the expression, not its width.
@@ -12,7 +12,15 @@ from typing import NamedTuple
 from easytask_tui.definitions.expression import And, Compare, Expression, Not, Or, Rule
 from easytask_tui.definitions.states import BAD, FINISHED, State, Truth
 from easytask_tui.engine.model.atoms import EndedIn, Question, Seen, answer, fault, finding
-from easytask_tui.engine.model.causes import NAMES_KEPT, Blocked, Cause, NotNeeded, Some, Undone
+from easytask_tui.engine.model.causes import (
+    NAMES_KEPT,
+    Blocked,
+    Cause,
+    NotNeeded,
+    Some,
+    Undone,
+    undone_by_all,
+)
 from easytask_tui.engine.model.run_if import RULES
 from easytask_tui.engine.model.waits import DEPENDENCY, ForDependency
 
@@ -61,7 +69,7 @@ class Condition:
     """An expression, kept up to date as the things that it names change.
 
     The names in `after` must finish before there is any verdict, which keeps a rerun in order even past an
-    `or`. One of them that the expression does not name, as a setup may be, must also not fail.
+    `or`. If the expression does not name one of them, such as a setup, that one must also not fail.
     """
 
     def __init__(
@@ -173,8 +181,7 @@ class Condition:
         return Verdict(State.SKIPPED, NotNeeded(tuple(findings), len(lacking)))
 
     def _blocked_by(self, names: list[str]) -> Verdict:
-        kinds = {self.seen[name].undone for name in names}
-        undone = None if None in kinds else Undone.DISABLED if kinds == {Undone.DISABLED} else Undone.MISSED
+        undone = undone_by_all({self.seen[name].undone for name in names})
         return Verdict(State.BLOCKED, Blocked(Some.of(names), undone))
 
     def _is_blocked(self) -> bool:

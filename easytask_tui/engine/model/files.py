@@ -31,7 +31,7 @@ class Baseline(Fact):
 class KnownFile(NamedTuple):
     size: int
     modified: int
-    changed: int  # it tells a file that was put back from one whose file system was away
+    changed: int  # differs if the file was put back, but not if its file system was only unmounted
     run_id: int | None = None
     gone_at: Instant | None = None
 

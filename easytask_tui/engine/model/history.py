@@ -19,11 +19,11 @@ Order: TypeAlias = tuple[Instant, int]
 
 _NONE_STORED: Order = -inf, 0
 _ORDER, _DUE = attrgetter("order"), attrgetter("due_at")
-_SPARE = 32  # runs that are kept though not in use, as an operator may be working through one
+_SPARE = 32  # runs that are kept though not in use, as an operator may be repairing one
 
 
 class Search(NamedTuple):
-    """Among the runs of one job, but for those of a member alone. Each range includes its ends."""
+    """Among the runs of one job, except those of a member alone. Each range includes its ends."""
 
     job: str
     dates: tuple[date, date] | None = None
@@ -124,7 +124,7 @@ class History:
             }
         return self._all(run_id for _, run_id in sorted(found, reverse=newest_first)[:limit])
 
-    def _may_be_stored(self, search: Search, beaten: Order | None) -> bool:
+    def _may_be_stored(self, search: Search, oldest_found: Order | None) -> bool:
         """Whether the store may have a run that memory lacks. Most searches are for the latest, and need not ask."""
         assert self._stored
         if search.job not in self._stored_until:
@@ -133,12 +133,12 @@ class History:
         until = self._stored_until[search.job]
         return (
             until != _NONE_STORED
-            and not (beaten and beaten >= until)
+            and not (oldest_found and oldest_found >= until)
             and not (search.due and search.due[0] > until[0])
         )
 
     def going_by(self, run_id: int) -> list[Run]:
-        """Those that are linked to a run, or to a group that it keeps from opening."""
+        """The runs that are linked to a run, or to a group that it keeps from opening."""
         ids = {run.id for run in self._linked.get(run_id, ())}
         ids.update(self._stored.linked_to(run_id) if self._stored else ())
         return [
@@ -162,7 +162,7 @@ class History:
                     self._stored_until[run.job.name] = max(until, run.order)
 
     def drop(self, run: Run) -> None:
-        """For one that is deleted from the store, so that no event changes it and stores half of it again."""
+        """For a run that is deleted from the store. Otherwise an event could change it, and store a part again."""
         del self._by_id[run.id]
         if run.origin is not Origin.ALONE:
             for runs in (self._by_job[run.job.name], self._by_date[run.job.name, run.run_date]):

@@ -69,7 +69,7 @@ class JobState:
     place: int = 0
     removed: bool = False  # from the files; it is kept so that its last run can finish
     adhoc: bool = False  # it never was in the files
-    notice: Cause | None = None  # what its row must tell beside its state, such as a missed trigger
+    notice: Cause | None = None  # what its row must show beside its state, such as a missed trigger
     flags: dict[str, Flags] = field(default_factory=dict)  # by full name
     latest: Run | None = None
     baseline: Baseline | None = None  # this and the next for `on_file`
@@ -78,9 +78,8 @@ class JobState:
     # The rest is derived, and not stored.
     working: Run | None = None
     waiting: dict[Run, None] = field(default_factory=dict)
-    ready: list[tuple[bool, Instant, int]] = field(
-        default_factory=list
-    )  # a heap of those that lack only a turn
+    # A heap of the runs that wait only for their turn.
+    ready: list[tuple[bool, Instant, int]] = field(default_factory=list)
     alone: dict[str, Run] = field(default_factory=dict)  # by member
     next_at: Instant | None = None
     next_run_at: Instant | None = None  # the next trigger that no calendar excludes
@@ -113,7 +112,7 @@ class JobState:
             and run.is_record
             and (latest.state in BAD or latest.phase is not Phase.CLOSED or latest.is_stale)
         ):
-            return  # a trigger that ran nothing does not cover up a failure
+            return  # a trigger that ran nothing must not hide a failure
         if latest is None or run.is_more_current_than(latest):
             self.latest = run
 

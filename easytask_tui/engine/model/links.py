@@ -1,4 +1,4 @@
-"""What a run knows of another group. Its dependency and its sensors go by the same link."""
+"""What a run knows of another group. Its dependency and its sensors use the same link."""
 
 from datetime import date
 
@@ -29,7 +29,7 @@ class Link(Fact):
 
     @property
     def goes_by(self) -> int | None:
-        """The run that it is to, or the one further up that keeps there from being any."""
+        """The id of the linked run. If there is none, that of the run further up that it waits for or is blocked by."""
         return self.run_id or self.via_run_id
 
     @property

@@ -1,4 +1,4 @@
-"""The settings that the engine goes by."""
+"""The settings that the engine uses."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

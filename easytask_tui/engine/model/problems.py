@@ -62,13 +62,13 @@ class Problem:
     last_at: Instant
     latest: Occurrence
     occurrences: dict[int, Occurrence] = field(default_factory=dict)  # not yet fixed, the latest last
-    older: int = 0  # repeats that are too many to tell apart
+    older: int = 0  # repeats that are only counted, as there are too many
     ended_at: Instant | None = None
     acknowledged: Cause | None = None
     goes_on: bool = False  # it was acknowledged, and its condition is not over
 
     # Alerts. A problem that opens again soon carries on from the one before.
-    alerts: bool = False  # not if operators caused all of it
+    alerts: bool = False  # False if operators caused every occurrence
     messages: int = 0
     told_at: Instant | None = None
     pause: float = 0  # until the next message

@@ -30,7 +30,7 @@ class Progress:
             heapq.heappush(self._due, (task_run_id, name))
 
     def due(self) -> Iterator[str]:
-        """By id, which is upstream first, so that no member is judged on a half-finished cascade."""
+        """By id, which is upstream first, so that each member sees the final state of its upstreams."""
         while self._due:
             _, name = heapq.heappop(self._due)
             self._is_due.remove(name)

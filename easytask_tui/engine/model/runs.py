@@ -29,20 +29,6 @@ from easytask_tui.engine.model.waits import (
 from easytask_tui.schedule.days import Instant
 
 HELD = frozenset({State.FREEZE, State.UNFREEZE})
-WAITING = HELD | {State.ACTIVE, State.PASSIVE, State.RESTARTING}
-
-# Every move that a task run may make. The two that matter most are absent: nothing finished becomes
-# live without first waiting again, and nothing live goes back to TRIGGER. So a command starts only
-# from a waiting state, through one stored decision.
-_AFTER_AN_ATTEMPT = FINISHED | {State.RESTARTING, State.FREEZE, State.ACTIVE, State.PASSIVE}
-MOVES: dict[State, frozenset[State]] = {
-    State.IDLE: WAITING | FINISHED,
-    **dict.fromkeys(WAITING, WAITING | FINISHED | {State.TRIGGER}),
-    State.TRIGGER: _AFTER_AN_ATTEMPT | LIVE,
-    State.STARTED: _AFTER_AN_ATTEMPT | {State.STARTED, State.RUNNING},
-    State.RUNNING: _AFTER_AN_ATTEMPT | {State.RUNNING},
-    **dict.fromkeys(FINISHED, WAITING | FINISHED),
-}
 
 
 class Origin(Enum):
@@ -71,10 +57,10 @@ class Phase(Enum):
 class Attempt:
     key: str
     task_run_id: int
-    number: int  # a wait gives its number to the command that follows it, and keeps the negative
-    cmd: str  # as it ran, but for what only its host knows
+    number: int  # a command that follows a wait takes its number, and the wait's is negated
+    cmd: str  # as it ran, except for values that only its host knows
     decided_at: Instant
-    queue: str | None = None  # settled with the decision, so that no later setting can send it to two places
+    queue: str | None = None  # fixed, so a change of settings cannot send it to two hosts
     worker: str | None = None
     unheard_since: Instant | None = None
     host: str | None = None
@@ -107,12 +93,12 @@ class TaskRun:
     # The values that hold secrets: only for later tasks, and never to show.
     unmasked: dict[str, str] | None = None
     ignored: bool = False  # FAILED, and counted as a success
-    has_waited: bool = False  # its `wait_for` is behind it, so that its next attempt is its command
+    has_waited: bool = False  # its `wait_for` is over, so its next attempt is its command
     # The successes that it last started on: members by name, and what a sensor saw as `job/member` or `job/`.
     inputs: tuple[str, ...] = ()
     stale: Stale | None = None
-    warnings: tuple[Cause, ...] = ()  # of its timing; each has been made known
-    repaired: Cause | None = None  # what set a failure of its own aside: a rerun, a force or a mark
+    warnings: tuple[Cause, ...] = ()  # about its timing; each has been reported
+    repaired: Cause | None = None  # the rerun, force or mark that replaced its own failure
     waited: float = 0  # between its result and an operator's mark
 
     # What operators have asked of it.
@@ -132,7 +118,7 @@ class TaskRun:
 
     @property
     def is_past_its_conditions(self) -> bool:
-        """Whether its days and its past no longer count: it is forced, is a retry, or is an item."""
+        """A forced task run, a retry or an item ignores its days, its calendars and `depends_on_past`."""
         return self.forced or self.failures > 0 or self.item is not None
 
     @property
@@ -156,7 +142,7 @@ class TaskRun:
 
     @property
     def ran_before_a_rerun(self) -> bool:
-        """Then it shows its success, and to what follows it is not needed."""
+        """Then its row shows a success, but its dependents see it as skipped."""
         return isinstance(self.cause, RanBeforeRerun)
 
     @property
@@ -172,7 +158,7 @@ class TaskRun:
 
     @property
     def may_resume(self) -> bool:
-        """Whether it finished only for want of something upstream, and resumes when that changes."""
+        """Whether it finished only because something upstream is missing. It resumes when that changes."""
         return self.state in FINISHED and self.wait is not None
 
     @property
@@ -225,13 +211,13 @@ class Items:
     def all(self) -> Iterable[TaskRun]:
         return self._counted.keys()
 
-    def sort(self, item: TaskRun) -> None:
+    def count(self, item: TaskRun) -> None:
         if item in self._counted:
             self.tally[self._counted[item]] -= 1
         state = self._counted[item] = item.state if item.is_listed else None
         self.tally[state] += 1
         self.changed[item] = None
-        _list(self.busy, item, item.is_busy)
+        _set_listed(self.busy, item, item.is_busy)
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -241,7 +227,7 @@ class Run:
     origin: Origin
     run_date: date
     scheduled_at: Instant
-    # The trigger whose work it does. Of the runs that share one, the newest stands for it.
+    # The trigger whose work it does. If several runs share a trigger, the newest counts.
     due_at: Instant
     opened_at: Instant
     phase: Phase = Phase.WAITING
@@ -253,11 +239,11 @@ class Run:
     started_at: Instant | None = None
     finished_at: Instant | None = None
     running_since: Instant | None = None  # its first start since it last opened or reopened
-    warnings: tuple[Cause, ...] = ()  # of its timing, but for what `late` says
-    closed_for: float = 0  # after it had started, until something reopened it
-    waited: float = 0  # that, and for approvals
-    late: bool = False  # its deadline has passed unmet, and that has been made known
-    outranks_triggers: bool = False  # as an operator's run does: a trigger waits behind it
+    warnings: tuple[Cause, ...] = ()  # about its timing, other than `late`
+    closed_for: float = 0  # time spent closed, between its start and being reopened
+    waited: float = 0  # `closed_for`, plus time spent waiting for approvals
+    late: bool = False  # its deadline was missed, and that has been reported
+    outranks_triggers: bool = False  # a trigger waits behind it, and never replaces it
 
     params: dict[str, str] = field(default_factory=dict)
     # It was forced with other parameters than a trigger gives, or follows such a run. No trigger's work is done by it.
@@ -297,6 +283,10 @@ class Run:
     gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
 
     @property
+    def full_name(self) -> str:
+        return self.job.name
+
+    @property
     def order(self) -> tuple[Instant, int]:
         return self.due_at, self.id
 
@@ -310,7 +300,7 @@ class Run:
         return self.job.days.local(self.scheduled_at)
 
     def is_more_current_than(self, other: "Run") -> bool:
-        """A run for an earlier trigger is not, and one forced for a date to come hides no day between."""
+        """A run for an earlier trigger is not. A run forced for a future date counts as of the day it opened."""
         day, other_day = (min(run.run_date, run.job.days.date_of(run.opened_at)) for run in (self, other))
         if self.id > other.id and self.opened_at < other.opened_at:
             return self.origin is not Origin.BACKFILL  # the clock has been set back
@@ -338,9 +328,12 @@ class Run:
         return deadline if deadline > self.opened_at or self.origin is Origin.TRIGGER else None
 
     def met(self, deadline: Instant) -> bool:
-        """By its tasks' own times: a run that ends while no scheduler is there is closed only later."""
+        return self.state is State.SUCCESS and self.last_task_end(self.finished_at or 0) <= deadline
+
+    def last_task_end(self, default: Instant) -> Instant:
+        """Truer than `finished_at`: a run that ends while no scheduler is running is closed only later."""
         ends = (task.finished_at or 0 for task in self.tasks.values() if task.started_at is not None)
-        return self.state is State.SUCCESS and max(ends, default=self.finished_at or 0) <= deadline
+        return max(ends, default=default)
 
     @property
     def is_record(self) -> bool:
@@ -349,7 +342,7 @@ class Run:
 
     @property
     def is_of_one_task(self) -> bool:
-        """Then its task run says all that there is to say of it."""
+        """Then its task run is shown in its place."""
         return self.job.kind == "task" or self.origin is Origin.ALONE
 
     @property
@@ -385,7 +378,7 @@ class Run:
         if task.item is None:
             self.tasks[task.name] = task
             self.tally[task.state] += 1
-        self.sort(task)
+        self.update_lists(task)
 
     def task_runs(self) -> Iterator[TaskRun]:
         """Its members, each followed by its items."""
@@ -393,32 +386,32 @@ class Run:
             yield task
             yield from task.items.all() if task.items else ()
 
-    def sort(self, task: TaskRun) -> None:
-        """Keeps the lists of its task runs true, so that no question about the run needs a pass over them."""
+    def update_lists(self, task: TaskRun) -> None:
+        """Keeps the lists of its task runs up to date, so that no question about the run needs a pass over them."""
         if task.item is not None:
             items = task.whole.items = task.whole.items or Items()
-            items.sort(task)
+            items.count(task)
             return
-        _list(self.busy, task, task.is_busy)
+        _set_listed(self.busy, task, task.is_busy)
         # In most runs the other lists stay empty.
         self._has_unusual_members = self._has_unusual_members or task.is_unusual
         if self._has_unusual_members:
-            self._sort_unusual(task)
+            self._update_unusual_lists(task)
 
-    def _sort_unusual(self, task: TaskRun) -> None:
+    def _update_unusual_lists(self, task: TaskRun) -> None:
         state = task.state
-        _list(self.fanned_out, task, isinstance(task.wait, ForItems))
-        _list(self.failed, task, state in BAD and state is not State.BLOCKED and not task.ignored)
-        _list(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
-        _list(self.stale_tasks, task, task.stale)
-        _list(self.bypassed, task, task.bypassed)
-        _list(self.repaired, task, task.repaired)
-        _list(self.asking, task, isinstance(task.wait, ForApproval))
+        _set_listed(self.fanned_out, task, isinstance(task.wait, ForItems))
+        _set_listed(self.failed, task, state in BAD and state is not State.BLOCKED and not task.ignored)
+        _set_listed(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
+        _set_listed(self.stale_tasks, task, task.stale)
+        _set_listed(self.bypassed, task, task.bypassed)
+        _set_listed(self.repaired, task, task.repaired)
+        _set_listed(self.asking, task, isinstance(task.wait, ForApproval))
         if task.has_sensed_other_groups:
             self._sensors[task.name] = None
 
 
-def _list(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:
+def _set_listed(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:
     if belongs:
         tasks[task.id] = task
     elif tasks:
@@ -426,5 +419,5 @@ def _list(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:
 
 
 def was_not_due(node: Run | TaskRun) -> bool:
-    """It was skipped, and owes no work."""
+    """It was skipped, and no work is missing."""
     return node.state is State.SKIPPED and node.undone is None

@@ -1,11 +1,11 @@
 """Who starts next: by priority, then first come, first served, within limits.
 
-A task run that cannot start is parked behind the one thing that stops it, and is looked at again only
-when that thing frees up. A long queue therefore costs nothing while it waits. If the first in a queue
-is still stopped, the rest are not looked at, so a resource must stop alike all that are parked behind it.
+A task run that cannot start waits in the queue of the first limit that stops it, and is looked at again
+only when that limit has room. A long queue therefore costs nothing while it waits. If the first in a queue
+still cannot start, the rest are not looked at, so a limit must stop all in its queue in the same way.
 
-The first in each pool's queue has a claim on all that it needs, of that pool and of others, and nothing that is
-behind it takes that. So a large request is not starved by small ones. Those of a higher priority go ahead of
+The first in each pool's queue has a claim on all that it needs, in every pool, and no later task run takes
+that. So small requests cannot keep a large one waiting for ever. Those with a higher priority go ahead of
 it, but only a few times.
 """
 
@@ -61,9 +61,8 @@ class Slots:
         self._tickets = 0
         self._claims: dict[_Line, _Place] = {}  # the first in each pool's queue
         self._of_pools: set[_Line] = set()
-        self._large: defaultdict[Key, list[tuple[Instant, int, int, _Place]]] = defaultdict(
-            list
-        )  # oldest first
+        # By pool, the requests for more than one slot, oldest first.
+        self._large: defaultdict[Key, list[tuple[Instant, int, int, _Place]]] = defaultdict(list)
 
     def join(self, task: TaskRun, priority: int) -> None:
         """It keeps its place for as long as its wait is one of these."""
@@ -155,14 +154,14 @@ class Slots:
             if not self._is_kept(place):
                 self._drop(place)
             elif limit := self._in_the_way(place, limits := limits_of(place.task), limits_of):
-                self._park(place, limit.key, limits)
+                self._queue_behind(place, limit.key, limits)
                 return place.task, limit
             else:
                 self._drop(place)
                 return place.task, None
         return None
 
-    def _park(self, place: _Place, behind: Key, limits: list[Limit]) -> None:
+    def _queue_behind(self, place: _Place, behind: Key, limits: list[Limit]) -> None:
         hosts = (name for (resource, name), *_ in limits if resource is Resource.HOST)
         line = _Line(behind, next(hosts) if behind[0] in _SLOTS else None)
         self._lines_behind.setdefault(behind, set()).add(line)

@@ -1,4 +1,4 @@
-"""What falls due, and when. Nothing is ever cancelled: whoever is woken checks that it still applies."""
+"""What falls due, and when. No timer is cancelled: its handler checks that it still applies."""
 
 import heapq
 from dataclasses import dataclass, field
@@ -11,9 +11,8 @@ from easytask_tui.engine.model.problems import Problem
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
-Subject: TypeAlias = (
-    JobState | TaskRun | Hold | Problem | int | tuple[Run, str]
-)  # an id for a run that may leave memory
+# A number is the id of a run, which may leave memory.
+Subject: TypeAlias = JobState | TaskRun | Hold | Problem | int | tuple[Run, str]
 
 
 class Due(Enum):

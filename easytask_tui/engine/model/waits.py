@@ -65,7 +65,7 @@ class ForHold(Fact):
 
 
 class ForForce(Fact):
-    """Its moment came while it was frozen, so it starts only if it is forced."""
+    """It became ready while it was frozen, so it starts only if it is forced."""
 
 
 class ForApproval(Fact):

@@ -1,4 +1,4 @@
-"""Which open runs must hear of a change upstream."""
+"""Which open runs must be told of a change upstream."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -16,15 +16,15 @@ class Watchers:
         self._of: dict[tuple[str, bool], dict[int | date, dict[Watcher, None]]] = {}
 
     def add(self, run: Run, name: str) -> None:
-        for shelf, key in _keys(run, name, run.links[name]):
-            self._of.setdefault(shelf, {}).setdefault(key, {})[run, name] = None
+        for upstream, key in _keys(run, name, run.links[name]):
+            self._of.setdefault(upstream, {}).setdefault(key, {})[run, name] = None
 
     def remove(self, run: Run, name: str) -> None:
-        for shelf, key in _keys(run, name, run.links[name]):
-            if (watchers := self._of.get(shelf, {}).get(key)) is not None:
+        for upstream, key in _keys(run, name, run.links[name]):
+            if (watchers := self._of.get(upstream, {}).get(key)) is not None:
                 watchers.pop((run, name), None)
                 if not watchers:
-                    del self._of[shelf][key]
+                    del self._of[upstream][key]
 
     def of_run(self, upstream: Run) -> dict[Watcher, None]:
         return self._of.get((upstream.job.name, True), {}).get(upstream.id, {})

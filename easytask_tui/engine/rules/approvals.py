@@ -1,4 +1,4 @@
-"""Members that wait for a person's word before they start."""
+"""Members that wait for a person's approval before they start."""
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.dating import text_on

@@ -141,7 +141,7 @@ def _stop_items(board: Board, member: TaskRun, by: Cause) -> None:
 
 
 def give_up_on(board: Board, task: TaskRun, by: Cause) -> None:
-    """An operator settles what no one can see. If its host comes back, it is told to stop it."""
+    """Ends an attempt on an unreachable host. If the host comes back, it is told to stop the command."""
     assert task.attempt
     task.stopping = by
     apply_report(board, Ended(task.attempt.key, board.now, Ending.STOPPED, detail="settled by an operator"))
@@ -155,7 +155,7 @@ def wake(board: Board, task: TaskRun) -> None:
 
 
 def check_sensor(board: Board, task: TaskRun, changed: list[str]) -> None:
-    """One that a refresh has redefined starts again, as it is now."""
+    """Ends a sensor if it can. A sensor that a refresh has changed starts again."""
     if not task.is_sensing:
         return None
     condition = task.run.progress.sensed.get(task.name)

@@ -1,6 +1,6 @@
 """`must_start_by` and `must_finish_by`. A deadline stops nothing; it only makes lateness known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import time, timedelta
 from math import inf
 
@@ -8,13 +8,14 @@ from easytask_tui.definitions.catalogue import Deadline, Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Late
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import durations, problems
-from easytask_tui.engine.rules.pairing import run_on
+from easytask_tui.engine.rules.pairing import is_due_at, run_on
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
@@ -31,15 +32,12 @@ def index(board: Board) -> None:
                 board.awaiting.setdefault(name, []).append(job)
 
 
-def _openers(board: Board, job: JobState) -> set[str]:
-    found: set[str] = set()
-    reached = [job.definition]
-    for each in reached:
-        if each.is_follower:
-            fresh = each.needed.keys() - found
-            found |= fresh
-            reached += (board.jobs[name].definition for name in fresh if name in board.jobs)
-    return found
+def _openers(board: Board, job: JobState) -> list[str]:
+    def needed_by(name: str) -> Iterable[str]:
+        each = board.jobs.get(name)
+        return each.definition.needed if each and each.is_follower else ()
+
+    return reachable(needed_by(job.name), needed_by)
 
 
 def watch(board: Board, run: Run, judged_until: Instant = 0) -> None:
@@ -87,11 +85,11 @@ def _clock(job: Job, at: Instant) -> time:
 
 
 def _check_part(board: Board, job: JobState, run: Run, deadline: Deadline, at: Instant) -> None:
-    """Of a start, or of a member."""
+    """Checks a `must_start_by`, or any deadline of a member."""
     node = run.tasks.get(deadline.member or "", run)
-    runless = None if isinstance(node, TaskRun) else deadline.member
+    member_without_a_run = None if isinstance(node, TaskRun) else deadline.member
     told = ((each.to_start, each.member) for each in node.warnings if isinstance(each, Late))
-    if (deadline.to_start, runless) in told or not _is_due(job, run.job, deadline, run):
+    if (deadline.to_start, member_without_a_run) in told or not _is_due(job, run.job, deadline, run):
         return
     if was_not_due(node):
         return
@@ -99,7 +97,9 @@ def _check_part(board: Board, job: JobState, run: Run, deadline: Deadline, at: I
     if not any(
         _met(each, deadline, at) for each in (run, later) if each and each.id >= run.id and not each.is_extra
     ):
-        durations.warn(board, node, Late(_clock(run.job, at), node.state, None, deadline.to_start, runless))
+        durations.warn(
+            board, node, Late(_clock(run.job, at), node.state, None, deadline.to_start, member_without_a_run)
+        )
 
 
 def _is_due(job: JobState, definition: Job, deadline: Deadline, run: Run) -> bool:
@@ -134,17 +134,17 @@ def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None
     run.late = True
     board.touch_run(run)
     problems.report(board, ProblemKind.LATE, run, Late(_clock(run.job, deadline), run.state))
-    if run.state is State.SUCCESS:  # it is told, and then it is over
+    if run.state is State.SUCCESS:  # it was reported, and there is nothing left to fix
         problems.withdraw(board, ProblemKind.LATE, job.name, run.id, is_fixed=False)
 
 
 def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Deadline, at: Instant) -> None:
     day, moment = upstream.run_date, upstream.scheduled_at
     cause = run_on(board, board.job_of(upstream), day) or upstream
-    # An upstream that ended well and opened nothing is a branch not taken.
+    # If the upstream ended well and opened nothing, this job was not needed.
     is_held_up = cause.needs_attention or cause.origin is Origin.MISSED
     has_opened = run_on(board, job, day) or (job.latest and job.latest.run_date >= day)
-    # With no triggers to keep track of, its cursor keeps the last such deadline across restarts.
+    # A job with no schedule uses its cursor for the last deadline reported, so a restart does not repeat that.
     if (
         not is_held_up
         or has_opened
@@ -152,9 +152,7 @@ def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Deadli
         or not _is_due(job, job.definition, deadline, upstream)
     ):
         return
-    if not job.definition.runs_on(day) or why_excluded(
-        job.definition.calendars, moment, day, job.definition.days.zone
-    ):
+    if not is_due_at(job.definition, day, moment):
         return
     job.cursor = at
     job.notice = Late(

@@ -18,13 +18,12 @@ def warn(board: Board, node: Run | TaskRun, cause: Cause) -> None:
     name = node.whole.full_name if isinstance(node, TaskRun) else node.job.name  # items share one problem
     problems.report(board, ProblemKind.LATE, node, cause, name=name)
     if node.state is State.SUCCESS and not any(isinstance(each, TooQuick) for each in node.warnings):
-        problems.withdraw(
-            board, ProblemKind.LATE, name, node.id, is_fixed=False
-        )  # it is told, and then it is over
+        # It was reported, and there is nothing left to fix.
+        problems.withdraw(board, ProblemKind.LATE, name, node.id, is_fixed=False)
 
 
 def forget(node: Run | TaskRun) -> None:
-    """For one that runs again, and is timed afresh."""
+    """For a run or a task run that runs again, and is timed again."""
     node.warnings = tuple(each for each in node.warnings if not isinstance(each, TooSlow | TooQuick))
 
 
@@ -51,7 +50,7 @@ def watch_all(board: Board) -> None:
 
 
 def judge_attempt(board: Board, task: TaskRun) -> None:
-    """For one that has just succeeded, perhaps while no scheduler was there to see how long it took."""
+    """For an attempt that has just succeeded, perhaps while no scheduler was running."""
     definition, attempt = board.definition_of(task), task.attempt
     if attempt and attempt.started_at and attempt.finished_at:
         _judge(
@@ -89,12 +88,11 @@ def has_run_for(board: Board, run: Run, limit: float) -> bool:
 
 
 def judge_run(board: Board, run: Run, since: float | None) -> None:
-    """For one that has just closed. A rerun of some members may well be quick."""
+    """For a run that has just closed. A rerun of some members is never too quick."""
     job = board.job_of(run).definition
     if run.state is State.SUCCESS and since is not None and (job.warn_after or job.warn_under):
-        ends = (task.finished_at or 0 for task in run.tasks.values() if task.started_at is not None)
         least = job.warn_under if since == run.started_at else None
-        _judge(board, run, max(ends, default=since) - since, job.warn_after, least)
+        _judge(board, run, run.last_task_end(since) - since, job.warn_after, least)
 
 
 def _judge(board: Board, node: Run | TaskRun, took: float, most: float | None, least: float | None) -> None:

@@ -87,7 +87,7 @@ def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) 
     elif isinstance(task.wait, Sensing):
         cause = GaveUp(ended.at - (task.started_at or ended.at), awaited_by(task.wait), tries)
         if not definition.max_run_time:
-            # It makes way for the next trigger, which its own failure handlers must not then displace.
+            # The next trigger is due. It must wait for this run's failure handlers, and not be skipped.
             may_retry, task.run.outranks_triggers = False, True
             board.touch_run(task.run)
     else:

@@ -25,7 +25,7 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
 
 
 def note_stopped(board: Board, task: TaskRun, limit: Limit) -> None:
-    """For a task run that has just been parked behind any limit."""
+    """For a task run that has just been stopped by a limit."""
     assert isinstance(task.wait, Queued)
     run, resource = task.run, limit.key[0]
     if resource in (Resource.HOLD, Resource.FREEZE, Resource.CALENDAR):

@@ -37,7 +37,7 @@ def load(board: Board, job: JobState, old: Task | None) -> None:
         stop_looking(board, job)
     if new is None:
         for name in list(job.watch.known) if job.watch else ():
-            _know(board, job, name, None)
+            _set_known(board, job, name, None)
         _set_fault(board, job, None)
         job.watch = job.baseline = None
     else:
@@ -58,7 +58,7 @@ def switch_off(board: Board, job: JobState) -> None:
     cancelled = {run.id for run in job.open_runs() if run.started_at is None}
     for name, known in list(job.watch.known.items()) if job.watch else ():
         if known.run_id in cancelled:
-            _know(board, job, name, None)
+            _set_known(board, job, name, None)
 
 
 def switch_on(board: Board, job: JobState) -> None:
@@ -179,7 +179,7 @@ def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
         board.touch_job(job)
     watch.digest, watch.has_folder = listing.digest, listing.has_folder
     _note_what_is_gone(board, job, watch, listing)
-    fresh = [file for file in listing.files if _is_fresh(board, job, watch.known.get(file.name), file)]
+    fresh = [file for file in listing.files if _needs_a_run(board, job, watch.known.get(file.name), file)]
     if baseline.passed_over is None:
         earlier = [file for file in fresh if file.arrived_at < baseline.at]
         fresh = fresh[len(earlier) :]
@@ -197,7 +197,7 @@ def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
         # One that an operator has forced, or that was taken away and put back, has its run already.
         arrived = RunFile(file.path, file.version)
         run = queued.get(arrived) or queued.get(RunFile(file.path)) or open_run(board, job, arrived)
-        _know(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
+        _set_known(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
 
 
 def _note_what_is_gone(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:
@@ -205,28 +205,28 @@ def _note_what_is_gone(board: Board, job: JobState, watch: Watch, listing: Listi
     for name in watch.known.keys() - {file.name for file in listing.files}:
         known = watch.known[name]
         if known.gone_at is None:
-            _know(board, job, name, known._replace(gone_at=board.now))
-            _doubt_its_file(job, known)
+            _set_known(board, job, name, known._replace(gone_at=board.now))
+            _check_its_file_again(job, known)
         elif listing.files and board.now - known.gone_at > _GONE_KEPT:
-            _know(board, job, name, None)
+            _set_known(board, job, name, None)
 
 
-def _doubt_its_file(job: JobState, known: KnownFile) -> None:
+def _check_its_file_again(job: JobState, known: KnownFile) -> None:
     if job.working and job.working.id == known.run_id:
         job.working.file_is_there = False
 
 
-def _is_fresh(board: Board, job: JobState, known: KnownFile | None, file: ListedFile) -> bool:
-    """Whether it is to have a run. If not, what is known of it is brought up to date."""
+def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: ListedFile) -> bool:
+    """If it does not, what is known of it is brought up to date."""
     if known is None or (known.gone_at is not None and known.changed != file.changed):
         return True
     if (known.size, known.modified) != file.version:
         run = board.history.get(known.run_id)
         if run is None or not _was_running_at(run, file.arrived_at):
-            _doubt_its_file(job, known)
+            _check_its_file_again(job, known)
             return True
         _report_change(board, run, file)
-    _know(board, job, file.name, KnownFile(*file.version, file.changed, known.run_id))
+    _set_known(board, job, file.name, KnownFile(*file.version, file.changed, known.run_id))
     return False
 
 
@@ -246,7 +246,7 @@ def _pass_over(board: Board, job: JobState, file: ListedFile, *, is_missed: bool
     if is_missed:
         record = new_run(board, job, Origin.MISSED, RunFile(file.path))
         runs.record(board, record, OfFile(FileFate.UNKNOWN, file.path))
-    _know(board, job, file.name, KnownFile(*file.version, file.changed))
+    _set_known(board, job, file.name, KnownFile(*file.version, file.changed))
 
 
 def open_run(board: Board, job: JobState, file: RunFile) -> Run:
@@ -256,7 +256,7 @@ def open_run(board: Board, job: JobState, file: RunFile) -> Run:
 
 
 def new_run(board: Board, job: JobState, origin: Origin, file: RunFile) -> Run:
-    """Each has a time of its own, since runs that share one stand for each other."""
+    """Each run gets a different time, since a run replaces any earlier run with the same time."""
     job.cursor = max(board.now, job.cursor + 2 * JUST)
     run = runs.new_run(board, job, origin, job.cursor, job.definition.days.date_of(board.now))
     run.file = file
@@ -276,7 +276,7 @@ def _judge_its_file(board: Board, run: Run, file: ListedFile | None) -> None:
         run.file = RunFile(file.path, file.version)
         board.touch_run(run)
         if not (run.is_extra or run.origin is Origin.ALONE):
-            _know(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
+            _set_known(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
         _let_start(board, run)
 
 
@@ -285,7 +285,7 @@ def _let_start(board: Board, run: Run) -> None:
     board.slots.look_again((Resource.FILE, str(run.id)))
 
 
-def _know(board: Board, job: JobState, name: str, file: KnownFile | None) -> None:
+def _set_known(board: Board, job: JobState, name: str, file: KnownFile | None) -> None:
     if job.watch and job.watch.known.get(name) != file:
         board.changes.files[job.name, name] = file
         if file:

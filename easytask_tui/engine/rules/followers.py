@@ -54,7 +54,7 @@ def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str])
         if is_earlier
         else view_of(board, job, day, cause.scheduled_at, name)
     )
-    # A run that has just closed speaks for itself, even if the next one is already queued.
+    # Use the run that has just closed, even if the next one is already queued.
     _see(board, job, view, name, link_to(cause))
     view.outdated[name] = None
     released = next((each for each in ended if view.condition.support(each)), None)
@@ -70,7 +70,7 @@ def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str])
         return
     run.opener, run.admitted, run.is_extra = name, True, cause.is_extra
     run.params = parameters.inherited(board, run.job, (view.links[each].run_id for each in support))
-    # Each upstream keeps one run waiting, so a slow dependent builds no backlog. Repairs all get theirs.
+    # Each upstream keeps one run waiting, so a slow dependent builds no backlog. Every repair gets a run.
     run.outranks_triggers = is_earlier or cause.is_extra or cause.origin in (Origin.BACKFILL, Origin.MADE_UP)
     if not run.outranks_triggers and run.job.catchup != "all":
         for old in [
@@ -87,7 +87,7 @@ def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str])
 
 
 def _has_run_on(board: Board, job: JobState, upstream: Run) -> bool:
-    """Then a rerun upstream has made that run stale, and opens no other, even if it did not open that one."""
+    """Whether a run of the job has used this upstream run. A rerun then makes that run stale, and opens no other."""
     linked = board.history.linked_to(upstream) if upstream.outranks_triggers else ()
     return any(run.job.name == job.name and run.links[upstream.job.name].is_input for run in linked)
 
@@ -111,7 +111,7 @@ def view_of(board: Board, job: JobState, day: date, moment: Instant, but: str = 
 
 def _look(board: Board, job: JobState, view: UpstreamView, upstream: JobState) -> Link:
     link = on_date(board, upstream, view.run_date)
-    if upstream.why_disabled():  # its triggers pass with no move to tell of them
+    if upstream.why_disabled():  # its triggers pass without any run moving, so always look again
         view.outdated[upstream.name] = None
     if not job.definition.lookback or link.undone or (link.run_id and not link.is_not_due):
         return link

@@ -1,4 +1,4 @@
-"""Who is told of what, and when. Alerts come from problems, but for those that `alert_on` asks for."""
+"""Who is told of what, and when. Alerts come from problems, except those that `alert_on` asks for."""
 
 from dataclasses import replace
 
@@ -14,27 +14,27 @@ from easytask_tui.schedule.series import DAY
 
 
 def of_task(board: Board, task: TaskRun) -> None:
-    """For a result that the task came to by itself, and that is no problem."""
-    if task.item is not None:  # its member tells of them all
+    """Alerts for a task's own result that opens no problem."""
+    if task.item is not None:  # its member sends one alert for all items
         return
     run, own = task.run, board.definition_of(task).alert
     if task.counts_as is State.SUCCESS:
         if alert := _alert_of(board, run.job.name) if run.job.kind == "task" else own:
-            _raise(board, Incident(_on("success", alert), task.state.name, task.cause, run, task))
+            _send(board, Incident(_on("success", alert), task.state.name, task.cause, run, task))
     elif task.state in (State.FAILED, State.REJECTED) and run.job.success_when and not run.is_of_one_task:
         # Only the group's result says whether it matters, but the member may have an alert of its own.
-        _raise(board, Incident(_on("failure", own), task.state.name, task.cause, run, task))
+        _send(board, Incident(_on("failure", own), task.state.name, task.cause, run, task))
 
 
 def of_group(board: Board, run: Run) -> None:
     if run.state is State.SUCCESS:
         routes = _on("success", _alert_of(board, run.job.name))
-        _raise(board, Incident(routes, run.state.name, run.cause, run, None))
+        _send(board, Incident(routes, run.state.name, run.cause, run, None))
 
 
 def announce(board: Board, task: TaskRun, status: str, cause: Cause | None) -> None:
     """One message, to those who would hear of its failure."""
-    _raise(board, Incident(_failure_routes(board, task.run.job.name, task), status, cause, task.run, task))
+    _send(board, Incident(_failure_routes(board, task.run.job.name, task), status, cause, task.run, task))
 
 
 def of_problem(board: Board, problem: Problem, node: Run | TaskRun | None = None) -> None:
@@ -51,7 +51,7 @@ def of_problem(board: Board, problem: Problem, node: Run | TaskRun | None = None
             board.changes.news.append(ProblemNews(routes, problem, is_resolved=False))
         else:
             run, task = (node.run, node) if isinstance(node, TaskRun) else (node, None)
-            _raise(board, Incident(routes, status_of(problem), problem.latest.cause, run, task, problem))
+            _send(board, Incident(routes, status_of(problem), problem.latest.cause, run, task, problem))
     return remind_later(board, problem)
 
 
@@ -109,6 +109,6 @@ def _on(occasion: str, alert: Alert | None) -> Alert:
     return tuple(dict.fromkeys(chosen))
 
 
-def _raise(board: Board, incident: Incident) -> None:
+def _send(board: Board, incident: Incident) -> None:
     if incident.routes:
         board.changes.incidents.append(incident)

@@ -25,7 +25,7 @@ from easytask_tui.engine.rules import incidents, staleness, task_runs
 
 
 def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
-    """From the items, or the text that has them. Says whether the member is now running."""
+    """`source` is the items, or text that lists them. Says whether the member is now running."""
     try:
         wanted = items_in(source) if isinstance(source, str) else source
     except BadValue as bad:
@@ -101,7 +101,7 @@ def gather(board: Board, member: TaskRun) -> None:
 
 
 def conclude(board: Board, member: TaskRun) -> None:
-    """For one whose items have all finished."""
+    """For a member whose items have all finished."""
     items = member.listed()
     state, cause = result(board, member)
     member.values |= _published(items)

@@ -55,7 +55,7 @@ def pair(board: Board, run: Run, name: str) -> Link:
 
 
 def _for_trigger(board: Board, name: str, due_at: Instant) -> Link:
-    """Only a run that has ended stale can have a successor on its way, so only then does it look further up."""
+    """It looks further up only if the run has ended stale, since only then can a newer one be coming."""
     job, run = board.jobs.get(name), board.history.last(Search(name, due=(due_at, due_at)))
     if job and not job.removed and run and not run.is_record and not (run.state in FINISHED and run.is_stale):
         return link_to(run)
@@ -96,7 +96,7 @@ def seen_through(board: Board, link: Link, full_name: str) -> Seen:
 
 
 def seen_among(board: Board, links: Mapping[str, Link], full_name: str) -> Seen:
-    """For a dependency. A link itself tells of a whole job."""
+    """For a dependency. The link is enough for a whole job, but not for a member."""
     job, _, member = full_name.partition("/")
     return seen_through(board, links[job], full_name) if member else links[job].seen
 
@@ -115,6 +115,24 @@ def in_window(board: Board, name: str, window: Window) -> Link:
     return links[name]
 
 
+def along_the_chain(board: Board, name: str, link: Link, moved: Run) -> Link | None:
+    """A link that waits for `moved`, further up a chain of groups with no schedule, as it is after that move.
+
+    None if only `pair` can tell. That reads the whole chain, which would be too slow to do at every step.
+    """
+    job = moved.job.name
+    dependents = board.dependents.get(job, ())
+    if not link.is_to_come or any(each.definition.needs_members_of(job) for each in dependents):
+        return None
+    if moved.state not in FINISHED:
+        return link
+    onward = [each for each in dependents if each.name in board.dependents]
+    opened = onward[0].latest if len(onward) == 1 and onward[0].name != name else None
+    if opened is None or opened.opener_id != moved.id or opened.state in FINISHED or opened.is_extra:
+        return None
+    return replace(link, via=opened.job.name, via_run_id=opened.id)
+
+
 def _link_in(board: Board, job: JobState, window: Window, further_up: Mapping[str, Link]) -> Link:
     found = last_due(board, job, window)
     if job.definition.schedule:
@@ -127,7 +145,7 @@ def _link_in(board: Board, job: JobState, window: Window, further_up: Mapping[st
 
 
 def _comes_before(found: Link, unopened: Link, window: Window) -> bool:
-    """Whether a run is not the one to go by, as a later one was due by the dependent's time."""
+    """Whether the run that was found is out of date, because a later one was due by the dependent's time."""
     if unopened.is_not_due or unopened.due_at is None or unopened.due_at > window.moment:
         return False
     return unopened.due_at > (found.due_at or 0) or (unopened.via_run_id or 0) > (found.run_id or 0)
@@ -182,7 +200,7 @@ def _has_no_run(job: JobState, firing: Firing, last: Run | None) -> bool:
 
 
 def _is_ahead_of_its_trigger(job: JobState, run: Run, window: Window) -> bool:
-    """Forced before the first trigger of its date, which it does not stand for."""
+    """Whether it was forced before the first trigger of its date. Then it does not count as that trigger's run."""
     if run.origin is not Origin.FORCED or (schedule := job.definition.schedule) is None:
         return False
     first = schedule.next_after(max(job.since, run.job.days.start_of(run.run_date) - JUST))
@@ -190,9 +208,9 @@ def _is_ahead_of_its_trigger(job: JobState, run: Run, window: Window) -> bool:
 
 
 def _standing_for(board: Board, run: Run) -> Link:
-    """An overlapped trigger stands for the run that displaced it, if that is of the same date."""
-    displacer = board.history.get(run.cause.run_id) if isinstance(run.cause, Overlapped) else None
-    return link_to(board.history.standing_for(displacer) if displacer else run)
+    """An overlapped trigger counts as the run that was still running, if that is of the same date."""
+    running = board.history.get(run.cause.run_id) if isinstance(run.cause, Overlapped) else None
+    return link_to(board.history.standing_for(running) if running else run)
 
 
 def _without_a_run(job: JobState, firing: Firing) -> Link:
@@ -215,7 +233,7 @@ def _unopened(board: Board, job: JobState, window: Window, further_up: Mapping[s
         link = _by_its_upstreams(board, job, window, further_up)
         moment = window.moment if link.due_at is None else link.due_at
         day = link.run_date or definition.days.date_of(moment)
-        if link.is_not_due or not _follows_on(definition, day, moment):
+        if link.is_not_due or not is_due_at(definition, day, moment):
             link = _by_a_later_trigger(board, job, window) or NOT_DUE
         if disabled and not link.is_not_due:
             link = Link(State.SKIPPED, Undone.DISABLED, due_at=link.due_at, run_date=link.run_date)
@@ -235,7 +253,7 @@ def _by_its_upstreams(board: Board, job: JobState, window: Window, links: Mappin
             return TO_COME
         return Link(State.SKIPPED, Undone.MISSED, due_at=first.due_at, run_date=first.run_date)
     if verdict.state is State.ACTIVE:
-        # It is looked at again when this one moves, and this one is likely to be the last to end.
+        # The link is renewed when the upstream chosen here moves, so choose the one likely to end last.
         name = max(reversed(condition.unfinished), key=lambda name: link_of[name].due_at or 0)
     elif verdict.state is State.BLOCKED:
         name = next(name for name in condition.lacking() if condition.seen[name].needs_repair)
@@ -258,14 +276,14 @@ def _by_a_later_trigger(board: Board, job: JobState, window: Window) -> Link | N
             coming.append(replace(TO_COME, due_at=at, run_date=upstream.definition.days.date_of(at)))
         for link in coming:
             assert link.due_at is not None and link.run_date
-            if window.moment < link.due_at < window.end and _follows_on(
+            if window.moment < link.due_at < window.end and is_due_at(
                 job.definition, link.run_date, link.due_at
             ):
                 return Link(State.IDLE, None, None, link.due_at, link.run_date, name, link.run_id)
     return None
 
 
-def _follows_on(job: Job, day: date, moment: Instant) -> bool:
+def is_due_at(job: Job, day: date, moment: Instant) -> bool:
     return job.runs_on(day) and not why_excluded(job.calendars, moment, day, job.days.zone)
 
 

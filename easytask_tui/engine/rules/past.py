@@ -62,7 +62,7 @@ def _is_due(run: Run, task: Task, day: date, at: Instant) -> bool:
 
 
 def _going_back(board: Board, run: Run) -> Iterator[Run | Firing]:
-    """What stands for each earlier trigger. Of those that were missed together, only the last has a record."""
+    """The newest run of each earlier trigger. Of triggers that were missed together, only the last has one."""
     name, job, until = run.job.name, board.job_of(run).definition, run.due_at - JUST
     while True:
         last = board.history.last(Search(name, due=(-inf, until), with_extras=False))
@@ -85,7 +85,7 @@ def _was_missed(board: Board, name: str, firing: Firing) -> bool:
 
 
 def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
-    """The later task runs that no longer wait for what they did, now that this run has its result."""
+    """The later task runs whose `depends_on_past` must be checked again, now that this run has its result."""
     job = board.job_of(run)
     if (
         run.phase is not Phase.CLOSED

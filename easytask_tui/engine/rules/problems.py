@@ -11,7 +11,7 @@ from easytask_tui.engine.model.problems import NO_RUN, Occurrence, Problem, Prob
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.rules import incidents
 
-_MOST_TOLD_APART = 1000
+_MOST_OCCURRENCES = 1000
 
 
 def report(
@@ -37,7 +37,7 @@ def report(
         is_alone=run.origin is Origin.ALONE,
         is_for_a_trigger=_is_for_a_trigger(board, run),
     )
-    name = name or (task.full_name if task else run.job.name)
+    name = name or node.full_name
     problem = _add(board, kind, name, run.job.name, replace(occurrence, **facts))
     if alerts and not problem.alerts:
         problem.alerts = True
@@ -53,7 +53,7 @@ def _is_for_a_trigger(board: Board, run: Run) -> bool:
 
 
 def set_condition(board: Board, kind: ProblemKind, name: str, cause: Cause | None) -> None:
-    """For what lasts until it is over, which is told by no cause. An acknowledgement lasts as long."""
+    """For a problem that lasts until it is set with no cause. An acknowledgement lasts until then too."""
     problem, ended = board.problems.get(kind, name), board.problems.ended.get((kind, name))
     known = problem.occurrences.get(NO_RUN) if problem else None
     if ended and ended.goes_on:
@@ -81,7 +81,7 @@ def _add(board: Board, kind: ProblemKind, name: str, job: str | None, occurrence
         occurrence = replace(occurrence, count=earlier.count + occurrence.count)
     problem.last_at = board.now
     put(board, problem, occurrence)
-    if len(problem.occurrences) > _MOST_TOLD_APART:
+    if len(problem.occurrences) > _MOST_OCCURRENCES:
         oldest = problem.occurrences.pop(next(iter(problem.occurrences)))
         problem.older += oldest.count
         board.changes.occurrences[problem.id, oldest.id] = None
@@ -89,15 +89,20 @@ def _add(board: Board, kind: ProblemKind, name: str, job: str | None, occurrence
 
 
 def _open(board: Board, kind: ProblemKind, name: str, job: str | None, first: Occurrence) -> Problem:
-    book = board.problems
-    book.last_id += 1
+    board.problems.last_id += 1
     problem = Problem(
-        id=book.last_id, kind=kind, name=name, job=job, since=board.now, last_at=board.now, latest=first
+        id=board.problems.last_id,
+        kind=kind,
+        name=name,
+        job=job,
+        since=board.now,
+        last_at=board.now,
+        latest=first,
     )
-    before = book.ended.get(problem.key)
+    before = board.problems.ended.get(problem.key)
     if before and board.now - (before.ended_at or 0) < board.policy.remind_every:
         problem.told_at, problem.pause = before.told_at, before.pause
-    book.add(problem)
+    board.problems.add(problem)
     return problem
 
 
@@ -110,7 +115,7 @@ def put(board: Board, problem: Problem, occurrence: Occurrence) -> None:
 def remove(
     board: Board, problem: Problem, occurrences: Iterable[Occurrence], *, is_fixed: bool = True
 ) -> None:
-    """With none left, the problem ends. One that only gives way to another kind is not told as resolved."""
+    """With none left, the problem ends. Without `is_fixed`, no alert says that it is resolved."""
     for each in occurrences:
         del problem.occurrences[each.id]
         board.changes.occurrences[problem.id, each.id] = None

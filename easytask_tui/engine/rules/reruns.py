@@ -68,7 +68,7 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
 
 
 def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
-    """They run nothing, so they look again unasked. Else what reruns on the new result would stay stale."""
+    """Sensors run nothing, so they are always repeated. Otherwise the members that follow would stay stale."""
     found: set[str] = set()
     unfollowed = list(members) if run.is_stale and run.origin is not Origin.ALONE else []
     while unfollowed:
@@ -81,7 +81,7 @@ def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
 
 
 def renew_links(board: Board, run: Run) -> None:
-    """What runs again does so on the results that now stand for the same triggers."""
+    """A rerun uses the newest upstream runs of the same triggers."""
     for name in run.links:
         board.link(run, name, pair(board, run, name))
     if run.stale and staleness.inputs_hold(board, run):
@@ -89,7 +89,7 @@ def renew_links(board: Board, run: Run) -> None:
 
 
 def follow_downstream(board: Board, root: Run, by: Cause) -> Followed:
-    """Reruns what is stale in the runs that stand on this one, however far down."""
+    """Reruns what is stale in the runs that used this one, however far down."""
     found = Followed([], [], [])
     reached, known = [root], {root}
     for run in reached:
@@ -119,8 +119,8 @@ def follow_downstream(board: Board, root: Run, by: Cause) -> Followed:
     return found
 
 
-def take_up(board: Board, run: Run) -> bool:
-    """For a run that has no more to do. Says whether a rerun that was put off until now gave it more."""
+def start_postponed(board: Board, run: Run) -> bool:
+    """For a run that has no more to do. Says whether a rerun that was postponed until now has started."""
     by, run.rerun_when_done = run.rerun_when_done, None
     if by is None or run.terminated or not run.is_stale:
         return False

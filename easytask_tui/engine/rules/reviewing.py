@@ -27,10 +27,10 @@ _BY_OPERATORS = causes.ByOperator | causes.SettledUnseen | causes.Recorded | cau
 
 
 def review(board: Board, node: Run | TaskRun) -> None:
-    """For one that has reached a result, or has left one behind."""
+    """For a run or a task run that has just got a result, or has lost one."""
     if isinstance(node, TaskRun) and node.state not in BAD and not board.problems.by_id:
         return None  # it opens no problem, and there is none for it to fix
-    name = node.full_name if isinstance(node, TaskRun) else node.job.name
+    name = node.full_name
     if node.state not in FINISHED:
         if isinstance(node, Run) or node.is_busy:
             problems.withdraw(board, ProblemKind.BLOCKED, name, node.id)
@@ -46,15 +46,25 @@ def review(board: Board, node: Run | TaskRun) -> None:
 
 def _report(board: Board, kind: ProblemKind, node: Run | TaskRun) -> None:
     cause = node.cause
-    is_quiet = isinstance(cause, _BY_OPERATORS | causes.MembersFailed) or cause is Simple.UNFINISHED_IN_BACKUP
+    needs_no_alert = (
+        isinstance(cause, _BY_OPERATORS | causes.MembersFailed) or cause is Simple.UNFINISHED_IN_BACKUP
+    )
     if isinstance(node, Run) and isinstance(cause, _OF_TRIGGERS):
         problems.report(
-            board, kind, node, cause, alerts=not is_quiet, count=node.count, due_at=cause.first.timestamp()
+            board,
+            kind,
+            node,
+            cause,
+            alerts=not needs_no_alert,
+            count=node.count,
+            due_at=cause.first.timestamp(),
         )
     else:
-        # It is the way of a group with no schedule to let its newest run take the place of a waiting one.
-        is_quiet |= isinstance(cause, causes.Replaced) and isinstance(node, Run) and node.opener is not None
-        problems.report(board, kind, node, cause, alerts=not is_quiet)
+        # In a group with no schedule, it is normal for the newest run to replace a waiting one.
+        needs_no_alert |= (
+            isinstance(cause, causes.Replaced) and isinstance(node, Run) and node.opener is not None
+        )
+        problems.report(board, kind, node, cause, alerts=not needs_no_alert)
 
 
 def _kind_of_task_run(board: Board, task: TaskRun) -> ProblemKind | None:
@@ -132,7 +142,7 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
 
 
 def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrevious) -> bool:
-    """Only an open one counts. Once that is acknowledged, each further night that it blocks is news."""
+    """Only an open problem counts. Once it is acknowledged, each further run that it blocks is a new problem."""
     job, previous = task.run.job, board.history.get(needs.run_id)
     if job.self_healing or board.problems.get(ProblemKind.BLOCKED, task.full_name):
         return False
@@ -147,7 +157,7 @@ def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrev
 
 
 def _has_a_problem(board: Board, name: str, link: Link) -> bool:
-    """Whether what is behind a link opened a problem, which is open or has been acknowledged."""
+    """Whether the upstream of a link opened a problem, which is open or has been acknowledged."""
     run = board.history.get(link.goes_by)
     if run is None:
         upstream = board.jobs.get(link.via or name)
@@ -185,7 +195,7 @@ def _fix(board: Board, node: Run | TaskRun, name: str) -> None:
             _count_down(board, problem)
         if problem.ended_at is not None:
             continue
-        makes_good = (
+        fixes_earlier_runs = (
             node.state is State.SUCCESS
             and run.origin is not Origin.ALONE
             and not run.is_extra
@@ -199,14 +209,14 @@ def _fix(board: Board, node: Run | TaskRun, name: str) -> None:
             for each in problem.occurrences.values()
             if _does_the_work_of(run, problem, each)
             or (
-                makes_good
+                fixes_earlier_runs
                 and each.due_at <= run.due_at
                 and each.run_id < run.id
                 and not _blocked_by(board, each.run_id)
                 and _has_the_params_of(board, run, each)
             )
         ]
-        if makes_good and problem.older:
+        if fixes_earlier_runs and problem.older:
             problem.older = 0
             board.changes.problems[problem.id] = problem
         problems.remove(board, problem, fixed)
@@ -220,7 +230,7 @@ def _report_those_left_blocked(board: Board, repair: Run) -> None:
 
 
 def _has_the_params_of(board: Board, run: Run, each: Occurrence) -> bool:
-    """A run for one region does not make good the failure of a run for another."""
+    """A run for one region does not fix the failure of a run for another."""
     earlier = board.history.get(each.run_id) if run.params else None
     return earlier is None or earlier.is_record or earlier.params == run.params
 
@@ -228,7 +238,7 @@ def _has_the_params_of(board: Board, run: Run, each: Occurrence) -> bool:
 def _does_the_work_of(run: Run, problem: Problem, each: Occurrence) -> bool:
     if each.run_id == run.id and isinstance(each.cause, causes.TooQuick):  # its success is the problem
         return each.cause not in _node_of(run, each).warnings
-    if problem.kind is ProblemKind.FILE:  # only by work that was all begun since the change
+    if problem.kind is ProblemKind.FILE:  # only if every task started after the file changed
         starts = [task.started_at for task in run.tasks.values() if task.started_at is not None]
         return each.due_at == run.due_at and min(starts, default=0) > problem.last_at
     if each.run_id == run.id:
@@ -272,7 +282,7 @@ def _is_made_up_for(board: Board, name: str, each: Occurrence) -> bool:
 
 
 def _blocked_by(board: Board, run_id: int) -> list[Run]:
-    """Directly, or as it keeps a group with no schedule from opening."""
+    """The runs that this run blocks, directly or by keeping a group with no schedule from opening."""
     return [
         run
         for run in board.history.going_by(run_id)

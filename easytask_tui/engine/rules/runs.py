@@ -18,7 +18,7 @@ from easytask_tui.engine.model.causes import (
     Simple,
     Some,
     SuccessWhenUnmet,
-    Undone,
+    undone_by_all,
 )
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.jobs import JobState
@@ -50,7 +50,7 @@ def new_run(
 
 
 def open_run(board: Board, run: Run, cause: Cause, *, with_members: bool = True) -> None:
-    """Where there may be thousands, they open without members, and each gets its own in its turn."""
+    """Runs that may be queued in thousands open without members, and get them when their turn comes."""
     job, previous = board.job_of(run), board.job_of(run).latest
     _enter(board, run)
     if job.latest is run:
@@ -111,8 +111,8 @@ def _take_bypasses(board: Board, job: JobState, run: Run) -> None:
 def reopen(board: Board, run: Run) -> None:
     """Makes a run follow its members again after a change to one of them. No trigger replaces it."""
     if run.terminated and run.phase is not Phase.CLOSED:
-        # It will not end as terminated now, so those that were must be problems of their own.
-        board.to_review |= dict.fromkeys(_those(run, [State.TERMINATED]))
+        # The run will no longer end as terminated, so each terminated member needs its own problem.
+        board.to_review |= dict.fromkeys(_members_in(run, [State.TERMINATED]))
         run.running_since = None
     run.terminated, run.outranks_triggers = None, True
     board.touch_run(run)
@@ -125,7 +125,7 @@ def reopen(board: Board, run: Run) -> None:
 
 
 def send_back(board: Board, run: Run) -> None:
-    """Has a run that is not running anything pass its dependency on other groups again."""
+    """Makes a run wait again for its dependency on other groups. It must not be running anything."""
     for task in run.tasks.values():
         board.withdraw(task)
     _leave_turn(board, run)
@@ -160,7 +160,7 @@ def ask_for_turn(board: Board, run: Run) -> None:
     if run.origin is Origin.ALONE:
         begin(board, run)
     else:
-        # Today's triggers go between the runs of a backfill, or a long one would cost them their turns.
+        # Today's triggers go between the runs of a backfill, or a long backfill would delay them all.
         heapq.heappush(
             job.ready, (run.origin is Origin.BACKFILL and run.started_at is None, run.due_at, run.id)
         )
@@ -233,7 +233,7 @@ def result(run: Run) -> tuple[State, Cause | None]:
         return task.counts_as, task.cause
     if run.terminated:
         return State.FAILED if isinstance(run.terminated, GroupTimedOut) else State.TERMINATED, run.terminated
-    held = [task for task in _those(run, HELD) if task.needs_a_force]
+    held = [task for task in _members_in(run, HELD) if task.needs_a_force]
     if run.job.success_when:
         met = Condition(run.job.success_when, lambda name: run.tasks[name].seen).truth
         if met is False or (met is None and not held):
@@ -251,7 +251,7 @@ def result(run: Run) -> tuple[State, Cause | None]:
     return State.SKIPPED, Simple.ALL_SKIPPED if run.tasks else Simple.NO_MEMBERS
 
 
-def _those(run: Run, states: Collection[State]) -> list[TaskRun]:
+def _members_in(run: Run, states: Collection[State]) -> list[TaskRun]:
     if not any(run.tally[state] for state in states):
         return []
     return [task for task in run.tasks.values() if task.state in states]
@@ -261,9 +261,8 @@ def _failure(run: Run) -> MembersFailed | None:
     if run.failed:
         tasks = [run.failed[each] for each in heapq.nsmallest(NAMES_KEPT, run.failed)]
         return MembersFailed(tuple(Finding(task.name, task.state) for task in tasks), len(run.failed))
-    tasks = _those(run, [State.BLOCKED]) or [run.not_run[each] for each in sorted(run.not_run)]
-    kinds = {task.undone for task in tasks}
-    undone = None if None in kinds else Undone.DISABLED if kinds == {Undone.DISABLED} else Undone.MISSED
+    tasks = _members_in(run, [State.BLOCKED]) or [run.not_run[each] for each in sorted(run.not_run)]
+    undone = undone_by_all({task.undone for task in tasks})
     findings = (Finding(task.name, task.state, task.undone) for task in islice(tasks, NAMES_KEPT))
     return MembersFailed(tuple(findings), len(tasks), undone) if tasks else None
 

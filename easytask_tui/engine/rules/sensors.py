@@ -67,9 +67,13 @@ def _deadline(board: Board, task: TaskRun) -> Instant:
     job = board.job_of(task.run)
     if limit := board.definition_of(task).max_run_time:
         return board.now + limit
-    # One that waits for its input to be done again is an operator's, which no trigger cuts short.
-    makes_way = not (job.why_disabled() or staleness.sensed_inputs(task))
-    firing = job.definition.schedule.next_after(board.now) if makes_way and job.definition.schedule else None
+    # A sensor that waits for a rerun of its input was started by an operator, so no trigger ends it.
+    ends_at_next_trigger = not (job.why_disabled() or staleness.sensed_inputs(task))
+    firing = (
+        job.definition.schedule.next_after(board.now)
+        if ends_at_next_trigger and job.definition.schedule
+        else None
+    )
     return firing.at if firing else board.now + DAY
 
 
@@ -110,7 +114,7 @@ def look(board: Board, run: Run, full_name: str) -> Seen:
 
 
 def verdict_of(task: TaskRun, condition: Condition) -> Verdict:
-    """It ends early only on what will not come by itself. After a plain failure it waits for the repair."""
+    """A sensor ends early only if what it waits for was skipped or not done. After a failure it waits for a repair."""
     verdict = condition.verdict()
     if verdict is GO or verdict.state not in FINISHED:
         return verdict

@@ -23,8 +23,8 @@ _Value = TypeVar("_Value")
 
 
 def settle(board: Board) -> None:
-    """A run reaches its result before other groups look at it, and every run that can be let in is, before
-    any gets a turn. Tasks start last, once nothing can still count against them.
+    """A run gets its result before other groups look at it. All runs that can be admitted are, before any
+    gets a turn. Tasks start last, when nothing can still stop them.
     """
     while True:
         if board.to_announce:
@@ -41,7 +41,7 @@ def settle(board: Board) -> None:
                 items.gather(board, task)
         elif board.to_advance:
             for run in _take(board.to_advance):
-                if runs.advance(board, run) and not reruns.take_up(board, run):
+                if runs.advance(board, run) and not reruns.start_postponed(board, run):
                     runs.conclude(board, run)
         elif board.to_revisit:
             upstreams.revisit(board, _take(board.to_revisit))

@@ -1,4 +1,4 @@
-"""What each result stood on, and what becomes of it when that is replaced."""
+"""The inputs of each result, and making the result stale when an input is replaced."""
 
 from dataclasses import replace
 
@@ -31,7 +31,7 @@ def _successes(board: Board, run: Run, job: str) -> list[str]:
 
 
 def inputs_hold(board: Board, run: Run) -> bool:
-    """Whether each job whose success let it start has succeeded as it stands."""
+    """Whether each job whose success let it start is still a success."""
     return all(_successes(board, run, name) for name, link in run.links.items() if link.is_input)
 
 
@@ -46,7 +46,7 @@ def first_cause(run: Run) -> Stale | None:
 
 
 def take_inputs(task: TaskRun) -> None:
-    """Notes which members' successes a task run goes ahead on. On what is stale, it is stale too."""
+    """Notes which members' successes a task run starts on. If one is stale, so is the task run."""
     run, expression = task.run, task.definition.condition
     if run.origin is Origin.ALONE or task.item is not None:
         return
@@ -85,7 +85,7 @@ def replace_result(board: Board, task: TaskRun, by: Cause | None) -> None:
 
 
 def replace_results(board: Board, run: Run, tasks: list[TaskRun], cause: Stale) -> None:
-    """The same for many at once, at the cost of one."""
+    """Like `replace_result`, for many task runs in one pass."""
     if successes := [task for task in tasks if task.state is State.SUCCESS]:
         _spread(board, successes, cause)
 
@@ -127,7 +127,7 @@ def _mark_members_after(board: Board, run: Run, tasks: list[TaskRun], cause: Sta
 
 
 def _users_elsewhere(board: Board, run: Run, tasks: list[TaskRun], cause: Stale) -> list[TaskRun]:
-    """The task runs of other groups that stand on this run as a whole, or whose sensors saw these tasks."""
+    """The task runs of other groups that used this run as a whole, or whose sensors saw these tasks."""
     users: list[TaskRun] = []
     full_names = {as_input(run.job.name), *(task.full_name for task in tasks if run.job.kind == "group")}
     for dependent in board.history.linked_to(run) if run.job.name in board.dependents else ():

@@ -173,7 +173,7 @@ def occupy(board: Board, task: TaskRun) -> None:
 
 
 def launch_of(board: Board, task: TaskRun) -> Launch | None:
-    """None for a sensor on other tasks, which the engine itself sees to."""
+    """None for a sensor on other tasks, which the engine checks itself."""
     assert task.attempt
     run, definition = task.run, board.definition_of(task)
     if isinstance(task.wait, ForTasks) or (task.wait and sensors.is_redefined(board, task)):

@@ -1,4 +1,4 @@
-"""A task run's life outside its attempts: waiting, its go-ahead, its result, and being cleared to run again."""
+"""A task run's life outside its attempts: waiting, joining the queue, its result, and being cleared to run again."""
 
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
@@ -37,7 +37,7 @@ from easytask_tui.schedule.triggers import Schedule
 
 
 def condition_of(task: TaskRun) -> Condition | None:
-    """Its dependency on other members. When it runs again, it also waits for what it last stood on."""
+    """Its dependency on other members. When it runs again, it also waits for its last inputs."""
     run, expression = task.run, task.definition.condition
     if expression is None or run.origin is Origin.ALONE or task.item is not None:
         return None
@@ -79,7 +79,7 @@ def _verdict(task: TaskRun) -> Verdict:
 
 
 def _success_that_stands(task: TaskRun, condition: Condition) -> Instant | None:
-    """When it began, unless it ran on a success that is now missing."""
+    """When its last attempt began, if that succeeded and used no input that is now missing."""
     attempt, members = task.attempt, task.run.tasks
     if attempt is None or task.repaired or (attempt.ending, attempt.exit_code) != (Ending.EXITED, 0):
         return None
@@ -88,7 +88,7 @@ def _success_that_stands(task: TaskRun, condition: Condition) -> Instant | None:
 
 
 def _did_anything(setup: TaskRun) -> bool:
-    """One that is marked SUCCESS without having run was done by hand."""
+    """A setup that was marked SUCCESS without running counts, as someone did its work."""
     started = setup.started_at is not None and (setup.state is not State.REJECTED or setup.failures > 0)
     only_waited = setup.definition.cmd and setup.definition.wait_for and not setup.has_waited
     return (started and not only_waited) or (setup.state is State.SUCCESS and not setup.ran_before_a_rerun)
@@ -120,7 +120,7 @@ def restate(board: Board, task: TaskRun) -> None:
 
 
 def proceed(board: Board, task: TaskRun) -> None:
-    """Its dependency holds: at its time it joins the queue for a slot, unless a flag stands in the way."""
+    """Its dependency holds: at its time it joins the queue for a slot, unless a flag stops it."""
     run, definition = task.run, board.whole_definition_of(task)
     if task.state in FINISHED:
         wait(board, task, DEPENDENCY)
@@ -211,7 +211,7 @@ def finish(
 
 
 def _settle_items(board: Board, member: TaskRun) -> None:
-    """Its result goes for the items that have none. An operator's word that it is done goes for the failed too."""
+    """Unfinished items get the member's result. If an operator marked it as done, failed items do too."""
     excuses = isinstance(member.cause, ByOperator) and member.state not in BAD
     for item in member.listed():
         if item.state not in FINISHED or (excuses and (item.state in BAD or item.undone)):
@@ -219,7 +219,7 @@ def _settle_items(board: Board, member: TaskRun) -> None:
 
 
 def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
-    """An operator's word for its result, which nothing upstream makes stale so far."""
+    """Sets the result that an operator gives. It is not stale, whatever has happened upstream so far."""
     if state is not State.SUCCESS:
         staleness.replace_result(board, task, by)
     _note_repair(board, task, by)

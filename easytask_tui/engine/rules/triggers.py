@@ -33,6 +33,11 @@ def arm(board: Board, job: JobState) -> None:
         job.next_run_at = next_runnable(job, job.cursor) if firing and job.definition.calendars else next_at
 
 
+def disarm(job: JobState) -> None:
+    """For a simulation. The timer that is set fires nothing, and so sets no other."""
+    job.next_at = None
+
+
 def next_runnable(job: JobState, after: Instant) -> Instant | None:
     """The next trigger that no calendar excludes; if none is found, the very next."""
     runnable = (each for each in islice(firings(job, after), _SEARCHED) if not excluded(job, each))
@@ -96,7 +101,7 @@ def queue(board: Board, job: JobState, owed: list[Firing]) -> None:
 
 
 def _open_next_in_turn(board: Board, job: JobState) -> None:
-    """The backlog stays in the cursor, not in memory. Each run that moves brings the engine back here."""
+    """Opens one run at a time, so a long backlog takes no memory. It is called again whenever a run moves."""
     if all(run.started_at is not None or run.origin is not Origin.TRIGGER for run in job.open_runs()):
         firing = next(firings(job, job.cursor))
         job.cursor = firing.at
@@ -145,7 +150,7 @@ def record_missed(board: Board, job: JobState, until: Instant) -> None:
 
 
 def _has_run(board: Board, job: JobState, firing: Firing) -> bool:
-    """As it may have while the clock was ahead."""
+    """A trigger may have run already, while the clock was ahead."""
     if firing.at > job.fired_until:
         return False
     return board.history.last(Search(job.name, due=(firing.at, firing.at), without=RECORDS)) is not None

@@ -1,4 +1,4 @@
-"""Waiting on other groups: letting a run in, and keeping its links true as those groups move."""
+"""Waiting on other groups: admitting a run, and keeping its links up to date as those groups change."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -7,12 +7,13 @@ from datetime import date, timedelta
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Phase, Run, TaskRun
 from easytask_tui.engine.model.waits import GROUP, ForGroup, ForTasks
 from easytask_tui.engine.rules import runs, sensors, staleness, task_runs
-from easytask_tui.engine.rules.pairing import pair, seen_among
+from easytask_tui.engine.rules.pairing import along_the_chain, pair, seen_among
 from easytask_tui.schedule.series import DAY
 
 # Two jobs' days can differ by their zones and by when each starts.
@@ -25,12 +26,7 @@ def reach_of(job: JobState) -> timedelta:
 
 
 def with_downstream(board: Board, job: JobState) -> list[JobState]:
-    reached, known = [job], {job}
-    for each in reached:
-        fresh = [dependent for dependent in board.dependents.get(each.name, ()) if dependent not in known]
-        reached += fresh
-        known.update(fresh)
-    return reached
+    return reachable([job], lambda each: board.dependents.get(each.name, ()))
 
 
 def admit(board: Board, run: Run) -> None:
@@ -68,14 +64,14 @@ def _verdict(board: Board, run: Run) -> Verdict:
         run.gate.update(name, seen_among(board, run.links, name))  # members move without their link changing
     verdict = run.gate.verdict()
     if verdict is not GO and run.started_at is not None:
-        # It was let in before, perhaps by force. All that it needs is what it stood on then.
+        # It was admitted before, perhaps by force, so it needs only the inputs that it had then.
         has_inputs = any(link.is_input for link in run.links.values())
         return GO if has_inputs and staleness.inputs_hold(board, run) else verdict
     return verdict
 
 
 def gate_of(board: Board, run: Run) -> Condition | None:
-    """Its dependency on other groups, if it has been judged by that."""
+    """Its dependency on other groups. None until it is linked to all of them."""
     if run.job.dependency is None or not run.links.keys() >= run.job.needed.keys():
         return None
     inputs = (
@@ -99,23 +95,27 @@ def _show_waiting(board: Board, run: Run, verdict: Verdict) -> None:
 def announce(board: Board, upstream: Run) -> None:
     """Tells the open runs that are linked to a run, or that wait for one of its job, that it has moved."""
     job, dates = board.job_of(upstream), None
-    if (
-        job.definition.schedule is None and job.name in board.dependents
-    ):  # a backfill may have thousands waiting
+    # Only the dates nearby, as a backfill may have thousands of runs waiting.
+    if job.definition.schedule is None and job.name in board.dependents:
         reach = max(map(reach_of, board.dependents[job.name]))
         dates = (upstream.run_date + timedelta(days) for days in range(-DAY_SLACK.days, reach.days + 1))
-    board.to_pair |= board.watchers.of_run(upstream)
+    for run, name in list(board.watchers.of_run(upstream)):
+        if link := along_the_chain(board, name, run.links[name], upstream):
+            board.link(run, name, link)
+        else:
+            board.to_pair[run, name] = None
     board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name, dates))
 
 
 def revisit(board: Board, changed: Collection[tuple[str, date]]) -> None:
     """These jobs' pasts have changed on these dates, and so may those of their followers, however far down."""
-    reached, known = list(changed), set(changed)
-    for name, day in reached:
+
+    def followers_of(change: tuple[str, date]) -> Iterator[tuple[str, date]]:
+        name, day = change
+        return ((job.name, day) for job in board.dependents.get(name, ()) if job.is_follower)
+
+    for name, day in reachable(changed, followers_of):
         _revisit(board, name, day)
-        below = ((job.name, day) for job in board.dependents.get(name, ()) if job.is_follower)
-        reached += (fresh := [each for each in below if each not in known])
-        known.update(fresh)
 
 
 def _revisit(board: Board, name: str, day: date) -> None:
@@ -143,14 +143,14 @@ def pair_again(board: Board, run: Run, name: str) -> None:
         if run.phase is Phase.WAITING and not run.admitted:
             board.to_admit[run] = None
         elif run.may_resume or (is_unstarted and run.phase is not Phase.CLOSED and old.state in FINISHED):
-            run.outranks_triggers |= run.may_resume  # what resumes is owed, so no trigger replaces it
+            run.outranks_triggers |= run.may_resume  # a run that resumes must not be replaced by a trigger
             runs.send_back(board, run)
     for task in ended_sensors:
         _resume_sensor(board, task)
 
 
 def _follow_members(board: Board, run: Run, *, is_unstarted: bool) -> None:
-    """Its link does not change when a member does, so the verdict tells whether anything has."""
+    """A link stays the same when an upstream member changes, so compare the verdict instead."""
     if run.phase is Phase.WAITING and not run.admitted:
         board.to_admit[run] = None
     elif run.may_resume or (is_unstarted and run.phase is not Phase.CLOSED):
@@ -161,7 +161,7 @@ def _follow_members(board: Board, run: Run, *, is_unstarted: bool) -> None:
 
 
 def _ended_sensors(run: Run) -> Iterator[TaskRun]:
-    """Those that gave way as what they wait for was not due, or not done."""
+    """The sensors that ended because what they wait for was not due, or not done."""
     ended = (task for task in run.sensors() if task.may_resume and isinstance(task.wait, ForTasks))
     return iter(()) if run.terminated or not run.admitted else ended
 

@@ -11,6 +11,7 @@ from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.causes import Cause
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run
 from easytask_tui.engine.simulate.simulation import Simulation
@@ -31,24 +32,17 @@ def play_out(simulation: Simulation, job: str, run_id: int) -> Run | None:
     known = [*jobs[job].open_runs(), *jobs[job].alone.values()] if job in jobs else []
     if (run := next((each for each in known if each.id == run_id), None)) is None:
         return None
-    awaited, unfollowed = set(run.job.upstreams), list(run.job.upstreams)
-    while unfollowed:
-        if upstream := jobs.get(unfollowed.pop()):
-            unfollowed += (name for name in upstream.definition.upstreams if name not in awaited)
-            awaited.update(upstream.definition.upstreams)
+    awaited = reachable(
+        run.job.upstreams, lambda name: jobs[name].definition.upstreams if name in jobs else ()
+    )
     for name in jobs.keys() - awaited:
-        _silence(jobs[name])
+        simulation.stop_triggers(name)
     for _ in simulation.play(simulation.now + FURTHEST_END):
         if run.phase is Phase.CLOSED:
             break
         if len(simulation.runs) > _MOST_RUNS_AWAITED + len(jobs):
             return None
     return run
-
-
-def _silence(job: JobState) -> None:
-    """Its next trigger does not fire, and so sets no other."""
-    job.next_at = None
 
 
 @dataclass(slots=True)
@@ -85,11 +79,12 @@ class Outlook(NamedTuple):
 
 
 class _Budget:
-    """Bounds the work: to so many runs, else to a share for each job, so that a frequent one leaves room."""
+    """Limits the work to `most_runs`. Without that, each job gets a share, so a frequent job cannot use it all."""
 
-    def __init__(self, jobs: Mapping[str, JobState], most_runs: int | None) -> None:
-        self.silenced: set[str] = set()
-        self._jobs, self._most_runs = jobs, most_runs
+    def __init__(self, simulation: Simulation, most_runs: int | None) -> None:
+        jobs = simulation.engine.jobs
+        self.stopped: set[str] = set()
+        self._simulation, self._jobs, self._most_runs = simulation, jobs, most_runs
         self._needed = {name for job in jobs.values() for name in job.definition.upstreams}
         self._runs = Counter[str]()
         shared = _TASK_RUNS_SHARED + 3 * sum(_size(job.definition) for job in jobs.values())
@@ -109,8 +104,8 @@ class _Budget:
         share = min(max(_TASK_RUNS_SHARED // (len(self._jobs) * size), _RUNS_OF_A_JOB[0]), _RUNS_OF_A_JOB[-1])
         # A job that others need is never cut short.
         if self._runs[job.name] >= share and job.name not in self._needed and job.next_at is not None:
-            self.silenced.add(job.name)
-            _silence(job)
+            self.stopped.add(job.name)
+            self._simulation.stop_triggers(job.name)
 
 
 def _size(job: Job) -> int:
@@ -135,13 +130,13 @@ def look_ahead(
 ) -> Outlook:
     """With `most_runs` no run is left out, and it stops past that many. `give_up` is asked at each moment."""
     since, jobs = simulation.now, simulation.engine.jobs
-    already = {run for job in jobs.values() for run in _of_the_present(job, since)}
+    already = {run for job in jobs.values() for run in _present_runs(job, since)}
     for run in (run for run in already if run.state in HELD):
         simulation.keep_as_held(run)
     simulation.runs |= {run: [] for run in already - simulation.runs.keys()}
-    budget, waits = _Budget(jobs, most_runs), dict[Run, str]()
+    budget, waits = _Budget(simulation, most_runs), dict[Run, str]()
 
-    def play(end: Instant, is_done: Callable[[], bool] = bool) -> Instant:
+    def play(end: Instant, is_done: Callable[[], bool] = lambda: False) -> Instant:
         """Returns how far it got."""
         for moment in simulation.play(end):
             for run in list(islice(reversed(simulation.runs), len(simulation.runs) - len(waits))):
@@ -158,7 +153,7 @@ def look_ahead(
     )
     listed = {run.job.name for run in coming if run not in already and run.scheduled_at >= since}
     beyond = _next_triggers((job for job in jobs.values() if job.name not in listed), until)
-    cut_short = {name for name in budget.silenced if (jobs[name].next_run_at or until) < until}
+    cut_short = {name for name in budget.stopped if (jobs[name].next_run_at or until) < until}
     unfinished = list(coming)
 
     def all_have_closed() -> bool:
@@ -204,8 +199,8 @@ def _unopened(job: Job, deadline: Instant, why: Cause) -> Run:
     )
 
 
-def _of_the_present(job: JobState, now: Instant) -> Iterator[Run]:
-    """A run that has failed still has a future, while there is time to fix it."""
+def _present_runs(job: JobState, now: Instant) -> Iterator[Run]:
+    """Its open runs, and a failed run that can still be fixed before its deadline."""
     yield from job.open_runs()
     if (run := job.current) and run.needs_attention and (run.deadline or now) > now:
         yield run

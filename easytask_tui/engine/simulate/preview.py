@@ -64,7 +64,7 @@ def preview(
         for task in changes.task_runs.values()
         if task.id in moved and task.state in FINISHED and task.is_listed
     }
-    effects = [*_orders(engine), *(_outcome(task, at_once=True) for task in settled)]
+    effects = [*_starts_and_stops(engine), *(_outcome(task, at_once=True) for task in settled)]
     handlers = _ran_after(changes.task_runs.values(), moved)
     touched = {*changes.runs.values(), *(task.run for task in changes.task_runs.values())}
     effects += _later(simulation, touched, settled)
@@ -97,7 +97,7 @@ def _left_stale(simulation: Simulation, was_stale: set[TaskRun], acted_on: set[s
     return list(dict.fromkeys(names))
 
 
-def _orders(engine: Engine) -> Iterator[Effect]:
+def _starts_and_stops(engine: Engine) -> Iterator[Effect]:
     for instruction in engine.changes.instructions:
         if isinstance(instruction, Launch):
             yield _start(instruction, at_once=True)

@@ -16,7 +16,7 @@ from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules import file_triggers
+from easytask_tui.engine.rules import file_triggers, triggers
 from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
@@ -33,10 +33,10 @@ class Assumptions:
 
 
 class Simulation:
-    """It takes the engine over: give it one that nothing else uses."""
+    """It changes the engine that it is given, so nothing else may use that."""
 
     def __init__(self, engine: Engine, assumptions: Assumptions) -> None:
-        self.engine, self._suppose = engine, assumptions
+        self.engine, self._assumptions = engine, assumptions
         self.runs: dict[Run, list[TaskRun]] = {}  # every run that it has touched, in the order met
         self.held: dict[Run, Run] = {}  # as each was when a freeze closed it; the next run skips it
         self.unopened: dict[tuple[str, Instant], Cause] = {}  # why a group had no run by its deadline
@@ -54,10 +54,10 @@ class Simulation:
 
     @classmethod
     def of_files(
-        cls, catalogue: Catalogue, policy: Policy, start: Instant, suppose: Assumptions
+        cls, catalogue: Catalogue, policy: Policy, start: Instant, assumptions: Assumptions
     ) -> "Simulation":
         """From nothing, as if loaded just in time for a trigger at `start`."""
-        simulation = cls(Engine(policy, start - JUST), suppose)
+        simulation = cls(Engine(policy, start - JUST), assumptions)
         simulation.engine.load(catalogue, start - JUST)
         return simulation
 
@@ -66,10 +66,13 @@ class Simulation:
         return self.engine.board.now
 
     def deliver(self, job: str, path: str, now: Instant) -> None:
-        """Supposes that a file has just come for this job's `on_file`."""
+        """Assumes that a file has just come for this job's `on_file`."""
         self.engine.tick(now)
         if not (state := self.engine.jobs[job]).why_disabled():
             file_triggers.open_run(self.engine.board, state, RunFile(path))
+
+    def stop_triggers(self, job: str) -> None:
+        triggers.disarm(self.engine.jobs[job])
 
     def play(self, end: Instant) -> Iterator[Instant]:
         """Yields each moment at which something has happened, up to but not including `end`."""
@@ -111,9 +114,9 @@ class Simulation:
             self.launches += [each for each in changes.instructions if isinstance(each, Launch)]
 
     def _answer(self, tasks: Iterable[TaskRun]) -> None:
-        for task in tasks if self._suppose.approves else ():
+        for task in tasks if self._assumptions.approves else ():
             if isinstance(task.wait, ForApproval):
-                rejects = task.full_name in self._suppose.failing and not task.definition.has_work
+                rejects = task.full_name in self._assumptions.failing and not task.definition.has_work
                 verb = Verb.REJECT_TASK if rejects else Verb.APPROVE_TASK
                 event = Event(
                     verb=verb, actor="(assumed)", target=task.full_name, which=Which(run_id=task.id)
@@ -138,10 +141,10 @@ class Simulation:
     def _ending(self, launch: Launch, run: Run, began: Instant) -> Ended:
         task, fails = (
             launch.task,
-            not self._suppose.failing.isdisjoint((launch.task.full_name, launch.full_name)),
+            not self._assumptions.failing.isdisjoint((launch.task.full_name, launch.full_name)),
         )
-        usual = self._suppose.durations.get(task.full_name, UNKNOWN_DURATION)
-        takes = self._suppose.durations.get(launch.full_name, usual)
+        usual = self._assumptions.durations.get(task.full_name, UNKNOWN_DURATION)
+        takes = self._assumptions.durations.get(launch.full_name, usual)
         limit = task.max_run_time
         if launch.awaited and run.job.tasks[task.name].cmd:  # what is assumed of it is for its command
             takes, fails = UNKNOWN_DURATION, False
@@ -166,5 +169,5 @@ class Simulation:
             for name, key in (each for text in texts for each in values_named(text)):
                 asked.setdefault(name, {})[key] = "simulated"
         found = {"file": task.wait_for.pattern} if isinstance(task.wait_for, FileWait) else {}
-        given = self._suppose.values.get(task.full_name, {})
+        given = self._assumptions.values.get(task.full_name, {})
         return {**self._asked_of[run.job.version].get(task.name, {}), **found, **given}
