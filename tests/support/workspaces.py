@@ -12,6 +12,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock
 from easytask_tui.service.presence import probe
 from easytask_tui.store.reader import Reader
+from tests.support import forking
 from tests.support.waiting import until
 
 EASYTASK = [sys.executable, "-m", "easytask_tui"]
@@ -40,11 +41,18 @@ class Place:
     def define(self, *definitions):
         (self.root / "jobs" / "jobs.json").write_text(json.dumps(definitions, indent=2))
 
+    def _arguments(self, arguments):
+        return ["-C", str(self.root), *map(str, arguments)]
+
     def command(self, *arguments):
-        return [*EASYTASK, "-C", str(self.root), *map(str, arguments)]
+        return [*EASYTASK, *self._arguments(arguments)]
 
     def cli(self, *arguments, exits=0, **options):
-        done = subprocess.run(self.command(*arguments), capture_output=True, text=True, **options)
+        """With any option of `subprocess.run`, it starts a new Python. Otherwise it forks, which is far quicker."""
+        if options:
+            done = subprocess.run(self.command(*arguments), capture_output=True, text=True, **options)
+        else:
+            done = forking.run(self._arguments(arguments))
         assert "Traceback" not in done.stderr, done.stderr
         assert exits is None or done.returncode == exits, done.stdout + done.stderr
         return done
@@ -53,8 +61,12 @@ class Place:
         return json.loads(self.cli(*arguments, "-o", "json", exits=exits).stdout)
 
     def spawn(self, *arguments, **options):
-        self._children.append(subprocess.Popen(self.command(*arguments), stdin=subprocess.DEVNULL, **options))
-        return self._children[-1]
+        if options.keys() <= forking.Forked.OPTIONS:
+            child = forking.Forked(self._arguments(arguments), **options)
+        else:
+            child = subprocess.Popen(self.command(*arguments), stdin=subprocess.DEVNULL, **options)
+        self._children.append(child)
+        return child
 
     def serve(self, *arguments, **options):
         """A scheduler process that answers."""
