@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="List alerts, and send a test.", no_args_is_help=True)
 
-_PATIENCE = 90
+_TEST_TIMEOUT = 90
 
 
 @app.command("list")
@@ -46,7 +46,7 @@ def test(
             raise WorkspaceError(f"refused: {answer.reason}")
         while True:
             tests = [each for each in reader.deliveries(1000) if each.status == "TEST" and each.at >= began]
-            if all(each.due_at is None for each in tests) or time.time() > began + _PATIENCE:
+            if all(each.due_at is None for each in tests) or time.time() > began + _TEST_TIMEOUT:
                 break
             time.sleep(0.1)
     _show(tests, output)

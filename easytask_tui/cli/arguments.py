@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Sized
 from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +13,7 @@ import typer
 from easytask_tui.cli.completion import complete_target
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.states import parse_state
-from easytask_tui.engine.model.events import parse_run_date, parse_time
+from easytask_tui.engine.model.events import Which, parse_run_date, parse_time
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from easytask_tui.definitions.catalogue import Catalogue
     from easytask_tui.engine.engine import Engine
     from easytask_tui.store.reader import Reader
+    from easytask_tui.store.records import RunRecord
 
 LONGEST_ID = 18  # digits that always fit SQLite's integers
 
@@ -46,7 +48,7 @@ def read_run_id(text: str) -> int:
 
 
 def read_state(text: str) -> str:
-    """Its word. Typer would turn a member of an enum that is not a string into None."""
+    """Returns the state's name, since Typer would turn a member of an enum that is not a string into None."""
     try:
         return parse_state(text).name
     except ValueError as error:
@@ -59,7 +61,7 @@ File = Annotated[
 
 
 def read_file(path: str | None) -> str | None:
-    """One that is not here may be in the trigger's own folder, or on its host."""
+    """A path that does not exist here is sent as typed: it may be in the trigger's folder, or on its host."""
     return os.path.abspath(path) if path and os.path.exists(path) else path
 
 
@@ -106,12 +108,31 @@ Limit = Annotated[
 Id = Annotated[int, typer.Argument(metavar="ID", min=0, max=1 << 62)]
 
 
-def one_run(run_id: int | None, at: str | None, run_date: date | None) -> dict[str, Any]:
-    """The options that name a run, as an event takes them."""
+def run_options(
+    targets: Sized | None, run_id: int | None, at: str | None, run_date: date | None
+) -> dict[str, Any]:
+    """Checks the options that name a run, and gives them as an event takes them."""
+    if not targets and run_id is None:
+        raise typer.BadParameter("give a TARGET, or name a run with --run ID")
     if run_id and (at or run_date):
         other = "--at" if at else "-d"
         raise typer.BadParameter(f"--run names the run by itself; leave out {other}, or leave out --run")
     return {"run_id": run_id, "at": at, "run_date": run_date}
+
+
+def named_run(
+    context: typer.Context, target: str | None, run_id: int | None, at: str | None, run_date: date | None
+) -> tuple[str, Which]:
+    """For a command that reads one run. With no TARGET, the name is that of the run."""
+    run_options(target, run_id, at, run_date)
+    which = Which(run_id=run_id, run_date=run_date, at=parse_time(at) if at else None)
+    return target or stored_run(reader_of(context), run_id or 0).name, which
+
+
+def stored_run(reader: "Reader", run_id: int) -> "RunRecord":
+    if run := reader.run(run_id):
+        return run
+    raise WorkspaceError(f"no run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
 
 
 def workspace_of(context: typer.Context) -> Workspace:
@@ -143,7 +164,7 @@ def files_of(context: typer.Context) -> tuple["Catalogue", "Settings"]:
 
 
 def first_engine_of(context: typer.Context) -> "Engine":
-    """What the first scheduler would begin with, for a workspace in which none has run."""
+    """An engine made from the files, for a workspace in which no scheduler has run."""
     from easytask_tui.engine.engine import Engine
     from easytask_tui.service.engine_copy import policy_of
 
@@ -161,14 +182,14 @@ def past_option(help_text: str) -> Any:
 
 
 def past_moment(option: str, text: str, zone: "ZoneInfo") -> float:
-    """A duration is that long ago, and a time of day is the last such."""
+    """A duration means that long ago. A time of day means the last time that it came."""
     from easytask_tui.definitions.moments import parse_moment, parse_past
 
     now = time.time()
     with suppress(ValueError):
         return parse_past(text, now, now, zone)
     try:
-        return parse_moment(text, now, zone)  # a date that is yet to come
+        return parse_moment(text, now, zone)  # a date in the future
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint=option) from None
 
@@ -178,7 +199,7 @@ def label_of(file: str) -> str:
 
 
 def text_of(file: str, errors: str = "strict") -> str:
-    """Of a FILE argument, where - is standard input."""
+    """Reads a FILE argument, where - is standard input."""
     from easytask_tui.config.validation.limits import MAX_FILE_BYTES
 
     label = label_of(file)

@@ -16,7 +16,7 @@ def show(workspace: Workspace, *, watching: bool = False) -> None:
             f"{workspace.root} is not a folder.\n  Make a workspace there with `easytask init`."
         )
     _need_a_terminal()
-    gc.disable()  # imports leave no garbage, and looking for some would take a tenth of the launch
+    gc.disable()  # imports leave no garbage, and collecting would take a tenth of the launch
     from easytask_tui.console.launch import open_console
 
     gc.freeze()

@@ -1,97 +1,37 @@
-"""`easytask events`: sending events, and reading the audit trail."""
+"""`easytask events`: a command for each event."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
+from easytask_tui.cli import audit
 from easytask_tui.cli.arguments import (
     At,
     File,
-    Id,
-    Limit,
     Note,
     Params,
     RunDate,
     RunId,
     Targets,
     naming,
-    one_run,
-    past_moment,
-    past_option,
     read_date,
     read_file,
     read_params,
     read_state,
-    reader_of,
-    workspace_of,
+    run_options,
 )
-from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
-from easytask_tui.cli.remedies import answer_record, suggestion
-from easytask_tui.cli.selecting import WithFilter, selected
-from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
-from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.cli.output import Format, Output
+from easytask_tui.cli.selecting import WithFilter
+from easytask_tui.cli.sending import DryRun, send
 from easytask_tui.engine.model.events import ADHOC_FIELDS, Verb
-from easytask_tui.service.client import Sender
-from easytask_tui.service.reports import iso
-
-if TYPE_CHECKING:
-    from easytask_tui.store.records import EventRecord
 
 app = typer.Typer(cls=WithFilter, help="Send events to the scheduler, and list them.", no_args_is_help=True)
 
-_STARTING = (Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL)
-_REFRESHING = (Verb.REFRESH_TASK_DEFINITION, Verb.REFRESH_TASK_GROUP_DEFINITION)
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would start, and send nothing.")]
 RunTargets = Annotated[
     list[str] | None, naming("TARGET...", "Names or ids of groups or tasks. With --run, none is needed.")
 ]
-
-
-def _run_of(
-    targets: list[str] | None, run_id: int | None, at: str | None, run_date: date | None
-) -> dict[str, Any]:
-    if not targets and run_id is None:
-        raise typer.BadParameter("give a TARGET, or name a run with --run ID")
-    return one_run(run_id, at, run_date)
-
-
-def send(
-    context: typer.Context,
-    output: Format,
-    dry_run: bool,
-    verb: Verb,
-    targets: Sequence[str] = (),
-    **options: Any,
-) -> None:
-    options = {
-        name: value.isoformat() if isinstance(value, date) else value for name, value in options.items()
-    }
-    targets = selected(context, verb, targets)
-    if dry_run:
-        from easytask_tui.cli.dry_run import show_dry_run
-
-        given = {name: value for name, value in options.items() if value is not None}
-        show_dry_run(context, output, {"event": verb, "targets": targets, **given})
-        return
-    workspace = workspace_of(context)
-    answers = Sender(workspace, "cli").send(verb, targets, **options)
-    if output is Format.TABLE:
-        for answer in answers:
-            told = answer.reason if answer.accepted else f"refused: {answer.reason}"
-            tell(f"{answer.target}: {told}" if answer.target else told)
-            if answer.offer:
-                tell(f"  {suggestion(answer.offer)}")
-    else:
-        print_data([{"event": verb, **answer_record(answer)} for answer in answers], output)
-    if verb in _STARTING and any(answer.accepted for answer in answers):
-        tell_if_not_loaded(workspace)
-    if not all(answer.accepted for answer in answers):
-        if verb not in _REFRESHING and (hint := reload_hint(workspace, targets)):
-            tell(hint)
-        raise typer.Exit(Exit.FAILED)
 
 
 @app.command()
@@ -111,13 +51,13 @@ def force_run(
     output: Output = Format.TABLE,
 ) -> None:
     """Start now, whatever the schedule, dependency, freeze or slots."""
-    run = _run_of(targets, run_id, at, run_date)
+    run = run_options(targets, run_id, at, run_date)
     send(
         context,
         output,
         dry_run,
         Verb.FORCE_RUN_TASK,
-        targets or (),
+        targets,
         **run,
         alone=alone,
         params=read_params(params),
@@ -144,8 +84,8 @@ def rerun(
 
     What follows it in its group runs again too. For a group, so do its stale members.
     """
-    run = _run_of(targets, run_id, at, run_date)
-    send(context, output, dry_run, Verb.RERUN_TASK, targets or (), **run, downstream=downstream, note=note)
+    run = run_options(targets, run_id, at, run_date)
+    send(context, output, dry_run, Verb.RERUN_TASK, targets, **run, downstream=downstream, note=note)
 
 
 @app.command()
@@ -163,14 +103,14 @@ def bypass(
     output: Output = Format.TABLE,
 ) -> None:
     """Skip a step and let what follows go. In its turn it runs nothing, and counts as a success."""
-    run = _run_of(targets, run_id, at, run_date)
+    run = run_options(targets, run_id, at, run_date)
     choices = {"next": next_run, "always": always, "undo": undo}
     chosen = [f"--{name}" for name, is_given in choices.items() if is_given]
     if len(chosen) > 1:
         raise typer.BadParameter(f"give only one of {' and '.join(chosen)}")
     if (next_run or always) and any(run.values()):
         raise typer.BadParameter(f"{chosen[0]} is for runs to come; leave out --run, --at and -d")
-    send(context, output, dry_run, Verb.BYPASS_TASK, targets or (), **run, **choices, note=note)
+    send(context, output, dry_run, Verb.BYPASS_TASK, targets, **run, **choices, note=note)
 
 
 def _on_a_run(name: str, verb: Verb, help_text: str) -> None:
@@ -185,8 +125,8 @@ def _on_a_run(name: str, verb: Verb, help_text: str) -> None:
         dry_run: DryRun = False,
         output: Output = Format.TABLE,
     ) -> None:
-        run = _run_of(targets, run_id, at, run_date)
-        send(context, output, dry_run, verb, targets or (), **run, note=note)
+        run = run_options(targets, run_id, at, run_date)
+        send(context, output, dry_run, verb, targets, **run, note=note)
 
 
 def _on_definitions(name: str, verb: Verb, help_text: str) -> None:
@@ -251,8 +191,8 @@ def modify_status(
     output: Output = Format.TABLE,
 ) -> None:
     """Set a result, and let dependents follow. ACTIVE clears it to run again."""
-    run = _run_of(targets, run_id, at, run_date)
-    send(context, output, dry_run, Verb.MODIFY_TASK_STATUS, targets or (), **run, status=status, note=note)
+    run = run_options(targets, run_id, at, run_date)
+    send(context, output, dry_run, Verb.MODIFY_TASK_STATUS, targets, **run, status=status, note=note)
 
 
 @app.command("note")
@@ -269,7 +209,9 @@ def put_note(
     *targets, text = words
     if not targets and run_id is None:
         raise typer.BadParameter("give a TARGET, or --run ID, and then the note's TEXT")
-    send(context, output, dry_run, Verb.NOTE, targets, **one_run(run_id, at, run_date), note=text)
+    send(
+        context, output, dry_run, Verb.NOTE, targets, **run_options(targets, run_id, at, run_date), note=text
+    )
 
 
 SomeTargets = Annotated[list[str] | None, naming("[TARGET]...")]
@@ -297,9 +239,7 @@ def hold(
 ) -> None:
     """Let nothing start until a release. Held work is kept, not skipped."""
     _need_one_scope(targets, host, everything)
-    send(
-        context, output, dry_run, Verb.HOLD, targets or (), host=host, all=everything, until=until, note=note
-    )
+    send(context, output, dry_run, Verb.HOLD, targets, host=host, all=everything, until=until, note=note)
 
 
 @app.command()
@@ -314,7 +254,7 @@ def release(
 ) -> None:
     """Lift a hold, and start what it held."""
     _need_one_scope(targets, host, everything)
-    send(context, output, dry_run, Verb.RELEASE, targets or (), host=host, all=everything, note=note)
+    send(context, output, dry_run, Verb.RELEASE, targets, host=host, all=everything, note=note)
 
 
 @app.command()
@@ -366,66 +306,4 @@ def adhoc(
     send(context, output, dry_run, Verb.ADHOC_TASK, name=name, cmd=cmd, queues=hosts, note=note, **fields)
 
 
-@app.command("list")
-def list_events(
-    context: typer.Context,
-    since: Annotated[str | None, past_option("Only from this time.")] = None,
-    until: Annotated[str | None, past_option("Only up to this time.")] = None,
-    actor: Annotated[str | None, typer.Option(metavar="USER", help="Only what this user sent.")] = None,
-    target: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only for this task, or this group and its members.")
-    ] = None,
-    limit: Limit = None,
-    output: Output = Format.TABLE,
-) -> None:
-    """List events, oldest first, with who sent them and the answer."""
-    from easytask_tui.store import audit
-    from easytask_tui.store.archive import loaded_settings
-    from easytask_tui.store.database import NoStore
-
-    reader, given = reader_of(context), {"--since": since, "--until": until}
-    try:
-        times = [
-            None if text is None else past_moment(option, text, loaded_settings(reader).zone)
-            for option, text in given.items()
-        ]
-        name = target and audit.full_name(reader, target)
-        chosen = audit.events(reader, since=times[0], until=times[1], actor=actor, target=name, limit=limit)
-        records = [_shown(record) for record in chosen]
-    except NoStore:
-        records = []
-    columns = ["id", "at", "event", "target", "actor", "origin", "accepted", "reason", "note"]
-    print_records(
-        records, output, columns, "No such events." if since or until or actor or target else "No events yet."
-    )
-
-
-@app.command()
-def get(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> None:
-    """Print one event in full."""
-    print_data(_shown(_stored(context, event_id)), output)
-
-
-@app.command()
-def ack(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> None:
-    """Print the scheduler's answer to an event."""
-    record = _stored(context, event_id)
-    if output is Format.TABLE:
-        print(lines_of(f"{'accepted' if record.accepted else 'refused'}: {record.reason}"))
-    else:
-        print_data(
-            {key: _shown(record)[key] for key in ("id", "event", "target", "accepted", "reason")}, output
-        )
-
-
-def _stored(context: typer.Context, event_id: int) -> "EventRecord":
-    record = reader_of(context).event(event_id)
-    if record is None:
-        raise WorkspaceError(f"no event has the id {event_id}; `easytask events list` lists them")
-    return record
-
-
-def _shown(record: "EventRecord") -> dict[str, Any]:
-    shown = record._asdict() | {"at": iso(record.at)}
-    del shown["digest"]
-    return shown
+app.add_typer(audit.app)

@@ -12,15 +12,15 @@ from easytask_tui.cli.arguments import (
     RunDate,
     RunId,
     first_engine_of,
+    named_run,
     naming,
-    one_run,
     reader_of,
     workspace_of,
 )
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, state_word, tell
 from easytask_tui.cli.remedies import command_of
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.engine.model.events import Refused, Which, parse_time
+from easytask_tui.engine.model.events import Refused, Which
 from easytask_tui.service.presence import probe
 from easytask_tui.service.reports import iso
 
@@ -45,11 +45,9 @@ def why(
     output: Output = Format.TABLE,
 ) -> None:
     """Explain a state, down to its root cause, and say what would fix it."""
-    one_run(run_id, at, run_date)
-    workspace = workspace_of(context)
-    which = Which(run_id=run_id, run_date=run_date, at=parse_time(at) if at else None)
+    name, which = named_run(context, target, run_id, at, run_date)
     try:
-        found = _explain(context, target or _name_of(context, run_id), which)
+        found = _explain(context, name, which)
     except Refused as refused:
         raise WorkspaceError(str(refused)) from None
     steps = [_record(context, step) for step in found.steps]
@@ -63,16 +61,8 @@ def why(
             print(lines_of(_in_words(step, "because " if place else "", is_root=step is steps[-1])))
         for step in others:
             print(lines_of(_in_words(step, "also ", is_root=True)))
-    if not probe(workspace, patience=1).is_alive:
+    if not probe(workspace_of(context), patience=1).is_alive:
         tell("No scheduler is answering, so nothing will start.")
-
-
-def _name_of(context: typer.Context, run_id: int | None) -> str:
-    if run_id is None:
-        raise typer.BadParameter("give a TARGET, or name a run with --run ID")
-    if run := reader_of(context).run(run_id):
-        return run.name
-    raise WorkspaceError(f"no run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
 
 
 def _explain(context: typer.Context, target: str, which: Which) -> "Why":

@@ -14,7 +14,7 @@ from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.reading.json_reader import read_json
 
 _FIELDS = {"task": set(TaskFields.model_fields), "group": set(GroupFields.model_fields) - {"tasks"}}
-# EasyTask's names, where they are not just the field's.
+# EasyTask's flags, where they differ from the field's name.
 _NAMES = {
     "name": ["-n", "--name"],
     "cmd": ["-c", "--cmd"],
@@ -54,7 +54,7 @@ def any_given(context: typer.Context) -> bool:
 def fields_given(
     context: typer.Context, kind: Kind, unset: list[str], before: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Their new values, with None for those to remove. `env`, `secrets` and `defaults` change key by key."""
+    """The new values, with None for those to remove. `env`, `secrets` and `defaults` change key by key."""
     fields = dict(context.meta.get(_GIVEN, {}))
     if kind == "group" and "profile" in fields:
         fields["defaults"] = (fields.get("defaults") or {}) | {"profile": fields.pop("profile")}

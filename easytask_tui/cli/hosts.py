@@ -64,18 +64,18 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
     from easytask_tui.store.hosts import recent_workers
 
     presence = probe(workspace_of(context), patience=1)
-    watched = presence.is_alive
+    is_running = presence.is_alive
     records = [
         {
             "name": each.queues[0] if each.ssh else each.id,
             "host": each.host,
             "queues": ", ".join(each.queues) if output is Format.TABLE else each.queues,
-            "status": "unknown" if not watched else "up" if each.reachable else "unreachable",
+            "status": "unknown" if not is_running else "up" if each.reachable else "unreachable",
             "running": each.running,
             "load": each.load,
             "last_seen": iso(each.last_seen or None),
             "ssh": each.ssh,
-            "error": each.error if watched else None,
+            "error": each.error if is_running else None,
         }
         for each in recent_workers(reader_of(context), time.time())
     ]
@@ -90,7 +90,7 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
             tell(f"{record['name']} cannot be reached: {record['error']}")
     if presence.broker_trouble:
         tell(presence.broker_trouble)
-    if not watched:
+    if not is_running:
         tell("No scheduler is answering, and it is the scheduler that hears from hosts.")
 
 

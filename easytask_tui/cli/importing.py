@@ -46,7 +46,11 @@ def crontab(
     workspace, label = workspace_of(context), label_of(file)
     catalogue, settings = _in_use(context)
     read = read_crontab(label, text_of(file, errors="surrogateescape"), system=system)
-    shared = {"run_on_host": host, "active": False if active is False else None, **_crons_clock(settings)}
+    shared = {
+        "run_on_host": host,
+        "active": False if active is False else None,
+        **_cron_clock_fields(settings),
+    }
     existing = [job.document for job in catalogue.jobs.values()]
     converter = Converter(workspace, settings, existing, shared, installed_lines() if active is None else {})
     done = converter.convert(label, "crontab" if file == "-" else Path(file).name, read)
@@ -153,8 +157,8 @@ def _in_use(context: typer.Context) -> tuple["Catalogue", "Settings"]:
         raise
 
 
-def _crons_clock(settings: "Settings") -> dict[str, str]:
-    """Cron goes by the machine's zone and its midnight, whatever the workspace's defaults are."""
+def _cron_clock_fields(settings: "Settings") -> dict[str, str]:
+    """Cron uses the machine's zone and its midnight, whatever the workspace's defaults are."""
     from easytask_tui.config.settings import Settings
 
     machine = Settings()

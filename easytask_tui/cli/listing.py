@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from easytask_tui.definitions.catalogue import Job, Task
 
 
-class WithWriting(TyperGroup):
+class _WithWriting(TyperGroup):
     """Adds the commands that write, on demand: building their many flags would slow every other command."""
 
     @property
@@ -35,8 +35,8 @@ class WithWriting(TyperGroup):
         return writing.command("task" if self.name == "tasks" else "group", cmd_name)
 
 
-tasks = typer.Typer(cls=WithWriting, help="Read and write tasks' definitions.", no_args_is_help=True)
-groups = typer.Typer(cls=WithWriting, help="Read and write groups' definitions.", no_args_is_help=True)
+tasks = typer.Typer(cls=_WithWriting, help="Read and write tasks' definitions.", no_args_is_help=True)
+groups = typer.Typer(cls=_WithWriting, help="Read and write groups' definitions.", no_args_is_help=True)
 
 FromFiles = Annotated[
     bool, typer.Option("--files", help="Read the files, even if the scheduler has others loaded.")
@@ -56,8 +56,8 @@ def _narrowed(records: list[dict[str, Any]], search: str, active: bool | None) -
     ]
 
 
-def jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
-    """What is in force: the running scheduler's definitions, else what a start would have."""
+def _jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
+    """The running scheduler's definitions. With no scheduler, those that a start would use."""
     from easytask_tui.config.validation.problems import InvalidDefinitions
     from easytask_tui.service.loading import read_files
     from easytask_tui.store.archive import loaded_catalogue
@@ -130,11 +130,11 @@ def list_tasks(
     """List members and single tasks."""
     from easytask_tui.definitions.expression import show
 
-    jobs = jobs_of(context, from_files)
+    jobs = _jobs_of(context, from_files)
     chosen = [_find(jobs, group)[0]] if group else jobs
     records = [each for job in chosen for each in _task_records(job).values() if team in (None, each["team"])]
     records = _narrowed(records, search, active)
-    if output is Format.TABLE:  # its one column also stands for `depends_on` and `flow`
+    if output is Format.TABLE:  # the DEPENDENCY column also shows `depends_on` and `flow`
         conditions = {task.full_name: task.condition for job in chosen for task in job.tasks.values()}
         for each in records:
             if condition := conditions[each["name"]]:
@@ -147,7 +147,7 @@ def get_task(
     context: typer.Context, target: Target, from_files: FromFiles = False, output: Output = Format.TABLE
 ) -> None:
     """Print one task's definition."""
-    job, task = _find(jobs_of(context, from_files), target)
+    job, task = _find(_jobs_of(context, from_files), target)
     if task is None:
         raise WorkspaceError(f"{job.name} is a group; use `easytask groups get {job.name}`")
     print_data(_task_records(job)[task.name], output)
@@ -165,7 +165,7 @@ def export(
     ] = "json",
 ) -> None:
     """Print groups and single tasks in a form that loads again. A member comes with its whole group."""
-    jobs = jobs_of(context, from_files)
+    jobs = _jobs_of(context, from_files)
     output = Format.__members__.get(to.upper())
     file = file or (None if output else Path(to))
     documents = [
@@ -188,7 +188,7 @@ def list_groups(
     output: Output = Format.TABLE,
 ) -> None:
     """List groups."""
-    jobs = (job for job in jobs_of(context, from_files) if job.kind == "group" and team in (None, job.team))
+    jobs = (job for job in _jobs_of(context, from_files) if job.kind == "group" and team in (None, job.team))
     columns = ["name", "gid", "active", "members", "schedule", "dependency"]
     print_records(
         _narrowed([_group_record(job) for job in jobs], search, active), output, columns, "No groups."
@@ -200,7 +200,7 @@ def get_group(
     context: typer.Context, target: Target, from_files: FromFiles = False, output: Output = Format.TABLE
 ) -> None:
     """Print one group's definition, with its members."""
-    job, task = _find(jobs_of(context, from_files), target)
+    job, task = _find(_jobs_of(context, from_files), target)
     if task:
         raise WorkspaceError(f"{task.full_name} is a task; use `easytask tasks get {task.full_name}`")
     print_data(_group_record(job), output)

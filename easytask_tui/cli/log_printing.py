@@ -65,7 +65,7 @@ def pieces_of(
 
 
 def print_apart(pieces: Iterator[Piece]) -> None:
-    """Each to the stream of its name."""
+    """Kept stdout goes to stdout, and kept stderr to stderr."""
     sinks = {Stream.STDOUT: Sink(sys.stdout), Stream.STDERR: Sink(sys.stderr)}
     for piece in pieces:
         sinks[piece.stream].write(piece.data)

@@ -11,16 +11,17 @@ from easytask_tui.cli.arguments import (
     At,
     RunDate,
     RunId,
+    named_run,
     naming,
-    one_run,
     read_run_id,
     reader_of,
+    stored_run,
     workspace_of,
 )
 from easytask_tui.cli.output import Format, Output, print_records, tell
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.states import FINISHED
-from easytask_tui.engine.model.events import CURRENT, Refused, Which, parse_time
+from easytask_tui.engine.model.events import CURRENT, Refused, Which
 from easytask_tui.runners.files import Stream
 
 if TYPE_CHECKING:
@@ -56,11 +57,13 @@ def logs(
     from easytask_tui.runners.files import AttemptFiles
     from easytask_tui.runners.merged_log import MergedLog
 
-    one_run(run_id, at, run_date)
+    name, which = named_run(context, target, run_id, at, run_date)
     check_following(follow, output)
     workspace, reader = workspace_of(context), reader_of(context)
-    which = Which(run_id=run_id, run_date=run_date, at=parse_time(at) if at else None)
-    run = _task_run(reader, target, which)
+    if target:
+        name = reader.full_name(target)
+        run_id = _run_id_of(reader, name, which)
+    run = _task_run(reader, name, run_id)
     if follow and not run.attempt and run.state not in FINISHED:
         tell(f"Waiting for {run.name} to start.")
         while not run.attempt and run.state not in FINISHED:
@@ -79,40 +82,32 @@ def check_following(follow: bool, output: Format) -> None:
         raise typer.BadParameter("--follow prints plain lines; leave out -o")
 
 
-def _task_run(reader: "Reader", target: str | None, which: Which) -> "RunRecord":
-    """The one that the console would show."""
-    from easytask_tui.console.logs import source
-    from easytask_tui.console.operating.subject import Subject
+def _run_id_of(reader: "Reader", name: str, which: Which) -> int | None:
+    """None stands for the current or last run."""
+    if which == CURRENT:
+        return None
     from easytask_tui.service import engine_copy
 
-    if target is None:
-        if which.run_id is None:
-            raise typer.BadParameter("give a TARGET, or name a run with --run ID")
-        name, subject = _run(reader, which.run_id).name, Subject(run_id=which.run_id)
-    else:
-        name, run_id = reader.full_name(target), None
-        if which != CURRENT:
-            try:
-                step = engine_copy.explain(reader, name, time.time(), which).steps[0]
-            except Refused as refused:
-                raise WorkspaceError(str(refused)) from None
-            if (run_id := step.run_id) is None:
-                raise WorkspaceError(
-                    f"{name} has no such run; `easytask scheduler task-runs {name}` lists them"
-                )
-        subject = Subject(list(filter(None, [reader.row(name)])), run_id)
-    found = source.find(reader, subject)
+    try:
+        run_id = engine_copy.explain(reader, name, time.time(), which).steps[0].run_id
+    except Refused as refused:
+        raise WorkspaceError(str(refused)) from None
+    if run_id is None:
+        raise WorkspaceError(f"{name} has no such run; `easytask scheduler task-runs {name}` lists them")
+    return run_id
+
+
+def _task_run(reader: "Reader", name: str, run_id: int | None) -> "RunRecord":
+    """The task run whose output the console would show."""
+    from easytask_tui.console.logs import source
+    from easytask_tui.console.operating.subject import Subject
+
+    found = source.find(reader, Subject(list(filter(None, [reader.row(name)])), run_id))
     if found is None:
         raise WorkspaceError(f"nothing of {name} has started, so there is no output")
     if found.run.name != name:
         tell(f"This is the output of {found.run.name}, which is {found.run.state.name}.")
     return found.run
-
-
-def _run(reader: "Reader", run_id: int) -> "RunRecord":
-    if run := reader.run(run_id):
-        return run
-    raise WorkspaceError(f"no run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
 
 
 @app.command()
@@ -131,7 +126,7 @@ def delete_logs(
     from easytask_tui.service.roles import user_name
 
     workspace, reader = workspace_of(context), reader_of(context)
-    reader.scheduler()  # says so if none has run, or if the state is not the caller's to read
+    reader.scheduler()  # raises if no scheduler has run, or if the caller may not read the state
     sizes: Sequence[tuple[int, str, int]]
     if not run_ids:
         sizes = largest_logs(workspace, reader, _LOGS_LISTED)
@@ -139,7 +134,7 @@ def delete_logs(
         owner = user_name(workspace.owner)
         raise WorkspaceError(f"only {owner} can delete logs.\n  Run it with `sudo -u {owner}`.")
     else:
-        runs = [_run(reader, each) for each in dict.fromkeys(run_ids)]
+        runs = [stored_run(reader, each) for each in dict.fromkeys(run_ids)]
         if group := next((run for run in runs if run.kind == "group"), None):
             raise WorkspaceError(f"run {group.run_id} is of the group {group.name}; name its members' runs")
         actor = user_name(os.geteuid())

@@ -1,4 +1,4 @@
-"""`easytask`: the tree of commands, and what becomes of their errors."""
+"""`easytask`: the tree of commands, and their errors as messages and exit codes."""
 
 import sys
 from pathlib import Path
@@ -35,12 +35,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for commands in (consoles.app, files.app, serving.app, running.app, explaining.app, simulating.app):
-    app.add_typer(commands)
-app.add_typer(problems.app)
-app.add_typer(logs.app)
-app.add_typer(handover.app)
-app.add_typer(backups.app)
+for module in (consoles, files, serving, running, explaining, simulating, problems, logs, handover, backups):
+    app.add_typer(module.app)
 app.command()(scheduler.health)
 app.command("status")(scheduler.task_statuses)
 app.command("history")(scheduler.task_runs)

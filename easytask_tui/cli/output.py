@@ -38,7 +38,7 @@ _COLOURS = {
 
 
 def lines_of(text: str) -> str:
-    """Keeps line breaks, and nothing else that a terminal would obey."""
+    """Keeps line breaks, and makes every other control character harmless."""
     return "\n".join(map(printable, text.split("\n")))
 
 
@@ -47,7 +47,7 @@ def tell(message: str) -> None:
 
 
 def print_data(data: Any, form: Format) -> None:
-    """As JSON or YAML. A table suits only some data, and the rest is best read as YAML."""
+    """For data that has no table form, so `Format.TABLE` gives YAML."""
     if form is Format.JSON and isinstance(data, list) and data:
         # One record a line suits grep, and is written several times faster than indented JSON.
         print("[\n  " + ",\n  ".join(map(json.dumps, data)) + "\n]")
@@ -72,7 +72,7 @@ def print_records(
 
 
 def state_word(record: Mapping[str, Any]) -> str:
-    """`SUCCESS (stale)`"""
+    """Such as `SUCCESS (stale)`."""
     marks = [mark for mark in ("stale", "bypassed", "repaired") if record.get(mark)]
     return str(record["state"]) + (f" ({', '.join(marks)})" if marks else "")
 

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from easytask_tui.cli.arguments import Note, reader_of
-from easytask_tui.cli.events import DryRun, send
 from easytask_tui.cli.output import Format, Output, print_records
+from easytask_tui.cli.sending import DryRun, send
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.reports import iso
 

@@ -33,9 +33,9 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _POLL = 0.05
-_LULL = 2  # seconds
+_EXPLAIN_AFTER = 2  # seconds with no change
 _WAITING_SHOWN = 3
-_WORTH_A_LINE = FINISHED | {State.RUNNING, State.RESTARTING, State.FREEZE}
+_REPORTED_STATES = FINISHED | {State.RUNNING, State.RESTARTING, State.FREEZE}
 
 
 @app.command()
@@ -100,28 +100,32 @@ def run(
 
 
 def _follow(reader: "Reader", one_shot: "OneShotScheduler", job: str, run_id: int, position: int) -> None:
-    mine = {each.run_id for each in reader.members_of(run_id)}
-    max_id = max(mine, default=0)
-    closed, explain_at = False, time.monotonic() + _LULL
+    member_ids = {each.run_id for each in reader.members_of(run_id)}
+    max_id = max(member_ids, default=0)
+    closed, explain_at = False, time.monotonic() + _EXPLAIN_AFTER
     while not closed:
         closed = reader.is_closed(run_id)
         position, entries = reader.journal_after(position)
         for entry in entries:
-            if entry.run_id not in mine and entry.name.startswith(f"{job}/") and (entry.run_id or 0) > max_id:
-                mine = {each.run_id for each in reader.members_of(run_id)}  # it may have gained items
-                max_id = max(*mine, entry.run_id or 0)
-            if entry.run_id in mine and entry.state in _WORTH_A_LINE:
+            if (
+                entry.run_id not in member_ids
+                and entry.name.startswith(f"{job}/")
+                and (entry.run_id or 0) > max_id
+            ):
+                member_ids = {each.run_id for each in reader.members_of(run_id)}  # there may be new items
+                max_id = max(*member_ids, entry.run_id or 0)
+            if entry.run_id in member_ids and entry.state in _REPORTED_STATES:
                 _report(entry.at, entry.state, entry.name, entry.reason)
-                explain_at = time.monotonic() + _LULL
+                explain_at = time.monotonic() + _EXPLAIN_AFTER
         if not closed:
             if time.monotonic() >= explain_at:
                 explain_at = math.inf
-                _explain_lull(reader, run_id)
+                _explain_wait(reader, run_id)
             one_shot.keep_serving(job)
             time.sleep(_POLL)
 
 
-def _explain_lull(reader: "Reader", run_id: int) -> None:
+def _explain_wait(reader: "Reader", run_id: int) -> None:
     """A run that is held, or waits for a time or a slot, would otherwise look hung."""
     tasks = reader.members_of(run_id)
     if not any(each.state in LIVE for each in tasks):

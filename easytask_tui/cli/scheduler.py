@@ -115,7 +115,7 @@ def task_runs(
         print_records([], output, [], "No runs yet.")
         return
     except UnknownName:
-        if not reader.runs(name := target, limit=1):  # what has left the definitions keeps its history
+        if not reader.runs(name := target, limit=1):  # a removed job still has its history
             raise
     runs = reader.runs(
         name, run_date=run_date, state=State[state] if state else None, limit=limit, with_items=True
@@ -208,7 +208,7 @@ def logs(
 
     check_following(follow, output)
     path = workspace_of(context).scheduler_log
-    reader_of(context).scheduler()  # says so if none has run, or if the state is not the caller's to read
+    reader_of(context).scheduler()  # raises if no scheduler has run, or if the caller may not read the state
     written = path.read_bytes() if path.exists() else b""
     lines = written.decode(errors="replace").splitlines()[-limit if limit else 0 :]
     if output is not Format.TABLE:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _FILTER = "filter"
 _REPEATING = (Verb.RERUN_TASK, Verb.FORCE_RUN_TASK)
 _WILDCARD = re.compile(r"[*?]")
-_TRAILING_WORDS = {"targets": 0, "words": 1}  # by the argument's name: how many of its words are no targets
+_TRAILING_WORDS = {"targets": 0, "words": 1}  # for each argument, how many of its last words are not targets
 
 
 class WithFilter(TyperGroup):
@@ -55,7 +55,9 @@ class WithFilter(TyperGroup):
 
 def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequence[str]:
     """The targets, with patterns and the filter worked out against the grid."""
-    patterns = [target for target in targets if _WILDCARD.search(split_item(target)[0])]  # an item is text
+    patterns = [
+        target for target in targets if _WILDCARD.search(split_item(target)[0])
+    ]  # not in an item's name
     if not patterns and _FILTER not in context.meta:
         return targets
     reader = reader_of(context)
@@ -118,7 +120,7 @@ def _members(rows: Sequence["Row"]) -> defaultdict[str, list[str]]:
 
 
 def _once_each(rows: Sequence["Row"], matched: set[str]) -> list[str]:
-    """Never a group and its members too: the group stands for all of them, and gives way to only some."""
+    """A group or its members, never both. The group is chosen if all of its members match, or none."""
     members, chosen = _members(rows), []
     for job in (row.name for row in rows if not row.is_member):
         some = [name for name in members[job] if name in matched]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_QUIET_FOR = 1.0  # seconds before progress is shown
+_PROGRESS_AFTER = 1.0  # seconds
 
 
 @app.command()
@@ -57,10 +57,10 @@ def simulate(
     last = _moment("--to", end, first, settings)
     if last <= first:
         raise typer.BadParameter("--to must come after --from; a date by itself means its first moment")
-    suppose = _what_if(
+    assumptions = _what_if(
         engine_copy.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
     )
-    simulation = Simulation.of_files(catalogue, engine_copy.policy_of(settings), first, suppose)
+    simulation = Simulation.of_files(catalogue, engine_copy.policy_of(settings), first, assumptions)
     for name, _, path in (each.partition("=") for each in file or ()):
         if not (path and name in catalogue.jobs and catalogue.jobs[name].on_file):
             raise typer.BadParameter('give NAME=PATH, for a job that has "on_file"', param_hint="--file")
@@ -95,23 +95,23 @@ def upcoming(
 
 
 def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settings"]:
-    """The running scheduler's state; else what a start would make of the store and the files."""
+    """From the running scheduler's state. With no scheduler, from the store and the files, as at a start."""
     from easytask_tui.engine.simulate.simulation import Simulation
     from easytask_tui.service import engine_copy
     from easytask_tui.store.archive import stored_settings
 
     workspace, reader = workspace_of(context), reader_of(context)
-    suppose = engine_copy.as_usual(reader)
+    assumptions = engine_copy.as_usual(reader)
     if probe(workspace).is_alive and (settings := stored_settings(reader)):
-        return Simulation(engine_copy.copy_of_engine(reader, now), suppose), settings
+        return Simulation(engine_copy.copy_of_engine(reader, now), assumptions), settings
     tell("No scheduler is running. This is what one would do if it started now.")
     catalogue, settings = files_of(context)
     if not workspace.database.exists():
-        return Simulation.of_files(catalogue, engine_copy.policy_of(settings), now, suppose), settings
+        return Simulation.of_files(catalogue, engine_copy.policy_of(settings), now, assumptions), settings
     engine = engine_copy.copy_of_engine(reader, now)
     engine.policy = engine_copy.policy_of(settings)
     engine.load(catalogue, now)
-    return Simulation(engine, suppose), settings
+    return Simulation(engine, assumptions), settings
 
 
 def _moment(option: str, text: str, now: float, settings: "Settings") -> float:
@@ -158,12 +158,12 @@ def _what_if(
 def _progress(first: float, last: float) -> Iterator[Callable[[float], None]]:
     """A terminal gets one line that changes. A file gets a line now and then."""
     on_a_terminal = sys.stderr.isatty()
-    next_word, shown = time.monotonic() + _QUIET_FOR, False
+    next_at, shown = time.monotonic() + _PROGRESS_AFTER, False
 
     def reached(moment: float) -> None:
-        nonlocal next_word, shown
-        if time.monotonic() >= next_word and moment < last:
-            next_word, shown = time.monotonic() + (0.2 if on_a_terminal else 5), True
+        nonlocal next_at, shown
+        if time.monotonic() >= next_at and moment < last:
+            next_at, shown = time.monotonic() + (0.2 if on_a_terminal else 5), True
             told = f"simulating: {(moment - first) / (last - first):.0%}"
             print(told, end="\r" if on_a_terminal else "\n", file=sys.stderr, flush=True)
 

@@ -14,7 +14,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\
 
 
 class Sink:
-    """A pipe gets the bytes as they are. A terminal gets text and colour, and nothing that it would obey."""
+    """A pipe gets the bytes as they are. A terminal gets text and colour, and no other control sequence."""
 
     def __init__(self, file: TextIO) -> None:
         self._file = file

@@ -1,4 +1,4 @@
-"""Saying that the files are not what the scheduler goes by."""
+"""Messages for when the files differ from what the scheduler has loaded."""
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -25,7 +25,7 @@ def tell_if_not_loaded(workspace: Workspace) -> None:
 
 
 def reload_hint(workspace: Workspace, targets: Sequence[str]) -> str | None:
-    """For the targets that the files know, and the scheduler does not."""
+    """For targets that are in the files, but are not loaded."""
     from easytask_tui.definitions.editing.edits import Editor
     from easytask_tui.store.reader import Reader
 

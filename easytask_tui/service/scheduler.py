@@ -300,7 +300,7 @@ class Scheduler:
                 "\n  Otherwise use `easytask restore FILE`: a new store forgets what was disabled, frozen or held."
             )
             self.stopped_by, self.buffer.error = "STATE_LOST", f"has lost its state: {lost}"
-            self.outbox.post_last_words(self.state_lost)
+            self.outbox.post_state_lost(self.state_lost)
             self._woken.set()
         return not self.state_lost
 

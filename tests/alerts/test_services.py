@@ -91,7 +91,7 @@ def test_a_login_is_decoded_once(web, mail):
     deliver(f"http://{login}@{web.up().address}/")
     deliver(f"json://{login}@{web.address}/")
     deliver(f"json://{web.address}/?user=b%2541&pass=p%2541%40ss")
-    assert sending.beat(Settings(heartbeat=f"http://{login}@{web.address}/a;b//c")).taken
+    assert sending.send_heartbeat(Settings(heartbeat=f"http://{login}@{web.address}/a;b//c")).taken
     assert (web.logins, web.requests[-1].path) == ([meant] * 4, "/a;b//c")
     deliver(f"{mail.up().url}&user=b%2541&pass=p%2541%40ss")
     deliver(mail.url.replace("//", f"//{login}@"))

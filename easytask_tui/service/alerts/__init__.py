@@ -1,1 +1,1 @@
-"""Telling people: from an incident to a message, and from the outbox to its service."""
+"""Alerts: writing each message, queueing it, and sending it."""

@@ -7,11 +7,11 @@ from easytask_tui.store.records import Delivery
 
 DIGEST = "DIGEST"
 MOST_MESSAGES, MINUTE = 10, 60.0
-GATHERING = 3.0  # a burst is seldom over by its eleventh message
+SHORTEST_WAIT = 3.0  # so that the rest of a burst can join the digest
 
 
-class Pace:
-    """Of one notifier. Times are the monotonic clock's."""
+class RateLimit:
+    """For one notifier. Times are from the monotonic clock."""
 
     def __init__(self) -> None:
         self._sent: deque[float] = deque(maxlen=MOST_MESSAGES)
@@ -23,16 +23,16 @@ class Pace:
         else:
             self._sent.append(now)
 
-    def room(self, now: float) -> int:
-        return MOST_MESSAGES - sum(now - each < MINUTE for each in self._sent)
+    def is_reached(self, now: float) -> bool:
+        return len(self._sent) == MOST_MESSAGES and now - self._sent[0] < MINUTE
 
-    def digest_due(self, now: float) -> float:
-        """How long to wait. There is one digest a minute, and none is later than a single message would be."""
-        return max(GATHERING, min(self._digest_at, self._sent[0]) + MINUTE - now)
+    def time_to_digest(self, now: float) -> float:
+        """There is one digest a minute. It never waits longer than a single message would."""
+        return max(SHORTEST_WAIT, min(self._digest_at, self._sent[0]) + MINUTE - now)
 
 
 def digest_of(deliveries: Sequence[Delivery]) -> Delivery:
-    """Of alerts to the same addresses."""
+    """One message in place of several that go to the same addresses."""
     by_status: dict[str, dict[str, None]] = {}
     for each in deliveries:
         by_status.setdefault(each.status, {})[each.name] = None

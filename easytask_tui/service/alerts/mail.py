@@ -10,13 +10,13 @@ from email.message import EmailMessage
 from email.utils import formataddr, formatdate, make_msgid
 from typing import Any, NamedTuple
 
-from easytask_tui.service.alerts.outcome import PATIENCE, Outcome
+from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
 from easytask_tui.service.alerts.plain_text import converted
 from easytask_tui.store.records import Delivery
 
 _PIECE = re.compile(r'(?:"[^"]*"|[^,;])+')
 _MAILBOX = re.compile(r'(?:(?:"([^"]*)"|([^<>"@]*?))\s*<)?((?:"[^"]+"|[^\s<>:"()@]+)@[^\s<>"()]+)')
-_FIRST_LASTING_REFUSAL = 500
+_FIRST_PERMANENT_CODE = 500
 
 
 class Mailbox(NamedTuple):
@@ -28,7 +28,7 @@ class Mailbox(NamedTuple):
 
 
 def mailboxes(written: str | Iterable[str] | None) -> list[Mailbox]:
-    """What has no @ is left for the server to accept or refuse."""
+    """A piece with no @ is left for the server to accept or refuse."""
     text = written if isinstance(written, str) else ",".join(written or ())
     return [
         Mailbox((quoted or name).strip(), address)
@@ -38,7 +38,7 @@ def mailboxes(written: str | Iterable[str] | None) -> list[Mailbox]:
 
 
 def send(service: Any, options: Mapping[str, Any], delivery: Delivery) -> Outcome:
-    """`service` is Apprise's, made from `options`. Those whom an earlier try reached get no second copy."""
+    """`service` is Apprise's, made from `options`. Addresses that an earlier try reached get no second copy."""
     written = options.get("from_addr") or ""
     sender = (
         mailboxes(written)[-1]
@@ -51,14 +51,14 @@ def send(service: Any, options: Mapping[str, Any], delivery: Delivery) -> Outcom
     everyone = dict.fromkeys(each.address for each in (*to, *cc, *bcc))
     waiting = [address for address in everyone if address not in delivery.reached]
     try:
-        refused = _hand_over(service, message, sender.address, waiting) if waiting else {}
+        refused = _submit(service, message, sender.address, waiting) if waiting else {}
     except smtplib.SMTPResponseException as error:
         return Outcome(False, _answer(error.smtp_code, error.smtp_error))
     except OSError as error:
         return Outcome(False, error.strerror or str(error))
     reached = tuple(address for address in waiting if address not in refused)
     causes = "; ".join(f"{address}: {_answer(*answer)}" for address, answer in refused.items()) or None
-    if (reached or delivery.reached) and all(code >= _FIRST_LASTING_REFUSAL for code, _ in refused.values()):
+    if (reached or delivery.reached) and all(code >= _FIRST_PERMANENT_CODE for code, _ in refused.values()):
         return Outcome(True, causes)
     return Outcome(False, causes, reached)
 
@@ -82,7 +82,7 @@ def _message(service: Any, delivery: Delivery, people: Mapping[str, list[Mailbox
     return message
 
 
-def _hand_over(
+def _submit(
     service: Any, message: EmailMessage, sender: str, recipients: list[str]
 ) -> dict[str, tuple[int, bytes]]:
     """Returns the server's answer for each recipient that it refused."""
@@ -91,9 +91,9 @@ def _hand_over(
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     where = service.smtp_host, service.port
     server = (
-        smtplib.SMTP_SSL(*where, timeout=PATIENCE, context=context)
+        smtplib.SMTP_SSL(*where, timeout=TIMEOUT, context=context)
         if service.secure_mode == "ssl"
-        else smtplib.SMTP(*where, timeout=PATIENCE)
+        else smtplib.SMTP(*where, timeout=TIMEOUT)
     )
     try:
         if service.secure_mode == "starttls":
@@ -102,11 +102,11 @@ def _hand_over(
             server.login(service.user, service.password)
         return server.send_message(message, sender, recipients)
     except smtplib.SMTPRecipientsRefused as error:
-        # After a 421 the rest were not asked, and no one has it.
+        # After a 421 the other recipients were not tried, and no one got the mail.
         last = [*error.recipients.values()][-1]
         return dict.fromkeys(recipients, last) | error.recipients
     finally:
-        with suppress(OSError):  # what it has taken stays taken
+        with suppress(OSError):  # a failed QUIT does not undo the delivery
             server.quit()
         server.close()
 

@@ -17,12 +17,12 @@ RESOLVED = "RESOLVED"
 
 
 def compose(news: ProblemNews, workspace: Workspace, zone: tzinfo) -> tuple[str, str, str]:
-    """Its status, subject and body."""
+    """The status, the subject and the body."""
     problem = news.problem
     if news.is_resolved:
         body = f"The {problem.kind} problem of {problem.name}, open since {clock(problem.since, zone)}, is resolved."
         return RESOLVED, f"{problem.name} {RESOLVED}", body
-    lines = [f"{problem.name}: {summary_of(problem)}", "", _how_it_stands(problem, workspace, zone)]
+    lines = [f"{problem.name}: {summary_of(problem)}", "", _reminder_line(problem, workspace, zone)]
     return problem.kind.name, f"{problem.name} {problem.kind.name}", "\n".join(lines)
 
 
@@ -31,7 +31,7 @@ def footer(incident: Incident, engine: Engine, workspace: Workspace) -> str:
     if incident.problem is None:
         return ""
     awaited = _what_it_waits_for(incident, engine) if incident.problem.kind is ProblemKind.LATE else None
-    return "\n".join(filter(None, [awaited, _how_it_stands(incident.problem, workspace, engine.policy.zone)]))
+    return "\n".join(filter(None, [awaited, _reminder_line(incident.problem, workspace, engine.policy.zone)]))
 
 
 def _what_it_waits_for(incident: Incident, engine: Engine) -> str | None:
@@ -46,7 +46,7 @@ def _what_it_waits_for(incident: Incident, engine: Engine) -> str | None:
     return f"It waits for {root.name}, which is {root.state.name}" + (f": {facts}." if facts else ".")
 
 
-def _how_it_stands(problem: Problem, workspace: Workspace, zone: tzinfo) -> str:
+def _reminder_line(problem: Problem, workspace: Workspace, zone: tzinfo) -> str:
     since, count = clock(problem.since, zone), problem.count
     history = f"Still open since {since}. " if problem.messages > 1 else ""
     history += f"It has happened {count:,} times. " if count > 1 else ""

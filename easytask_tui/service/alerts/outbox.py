@@ -33,13 +33,13 @@ TEST = "TEST"
 
 @dataclass
 class _NotifierQueue:
-    # What has been tried least goes first, so one bad address blocks nothing.
+    # The alert with the fewest tries goes first, so one bad address blocks nothing.
     order: list[tuple[int, int]] = field(default_factory=list)  # a heap of tries and ids
     undelivered: dict[int, Delivery] = field(default_factory=dict)
     error: str | None = None  # of its last try
     retry_now: asyncio.Event = field(default_factory=asyncio.Event)
     sender: asyncio.Task[None] | None = None
-    pace: digest.Pace = field(default_factory=digest.Pace)
+    limit: digest.RateLimit = field(default_factory=digest.RateLimit)
 
     def add(self, delivery: Delivery) -> None:
         self.undelivered[delivery.id] = delivery
@@ -97,7 +97,7 @@ class Outbox:
         self._heartbeats = asyncio.create_task(self._send_heartbeats(is_healthy))
 
     async def close(self, *, is_last: bool) -> None:
-        """Gives what is on its way a moment to arrive. The rest stays in the store for the next scheduler."""
+        """Waits briefly for alerts that are being sent. The rest stay in the store for the next scheduler."""
         self._heartbeats.cancel()
         deadline = time.monotonic() + (_TIME_TO_FINISH if is_last else _TIME_TO_HAND_OVER)
         while self._has_untried() and time.monotonic() < deadline:
@@ -145,7 +145,7 @@ class Outbox:
         body = f"{actor} is testing the notifier {notifier} of {self._workspace.root}. Nothing is wrong."
         self._add("", None, TEST, Route(notifier), "easytask test alert", body)
 
-    def post_last_words(self, why: str) -> None:
+    def post_state_lost(self, why: str) -> None:
         """With no `alert` setting it goes through every notifier, as every job has stopped."""
         settings = self._settings
         usual = alerts.alert(settings.alert) if settings.alert is not None else map(Route, settings.notifiers)
@@ -175,16 +175,16 @@ class Outbox:
         failures = 0
         while queue.order:
             is_a_test = queue.undelivered[queue.order[0][1]].status == TEST
-            as_digest = not is_a_test and queue.pace.room(time.monotonic()) == 0
+            as_digest = not is_a_test and queue.limit.is_reached(time.monotonic())
             if as_digest:
-                await asyncio.sleep(queue.pace.digest_due(time.monotonic()))
+                await asyncio.sleep(queue.limit.time_to_digest(time.monotonic()))
             deliveries, settings = queue.take(as_digest=as_digest), self._settings
             message = digest.digest_of(deliveries) if len(deliveries) > 1 else deliveries[0]
             outcome = await _try(partial(sending.send, message, settings))
             if outcome.error and outcome.error != queue.error:
                 log.error("an alert cannot be delivered through %s: %s", message.notifier, outcome.error)
             if outcome.taken and not is_a_test:
-                queue.pace.note(time.monotonic(), is_digest=as_digest)
+                queue.limit.note(time.monotonic(), is_digest=as_digest)
             failures, queue.error = (0, None) if outcome.taken else (failures + 1, outcome.error)
             pause = min(failures * _PAUSE_STEP, _LONGEST_PAUSE)
             for delivery in deliveries:
@@ -201,7 +201,7 @@ class Outbox:
                     await asyncio.wait_for(queue.retry_now.wait(), pause)
 
     async def _send_heartbeats(self, is_healthy: Callable[[], bool]) -> None:
-        """It comes from the scheduler's own loop, and only while that can store, so silence means trouble."""
+        """It runs on the scheduler's own loop, so heartbeats stop if the scheduler hangs or is not healthy."""
         last = -float("inf")
         while True:
             settings = self._settings
@@ -209,7 +209,7 @@ class Outbox:
                 self._heartbeat_error = None
             elif is_healthy() and time.monotonic() - last >= settings.heartbeat_every:
                 last = time.monotonic()
-                error = (await _try(partial(sending.beat, settings))).error
+                error = (await _try(partial(sending.send_heartbeat, settings))).error
                 if error and error != self._heartbeat_error:
                     log.error("the heartbeat cannot be sent: %s", error)
                 self._heartbeat_error = error

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-# Seconds. Apprise's own four would have a slow server take the same alert again and again.
-PATIENCE = 30
+# Seconds. With Apprise's default of 4, a slow server would get the same alert again and again.
+TIMEOUT = 30
 
 
 class Outcome(NamedTuple):

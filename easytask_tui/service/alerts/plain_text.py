@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-_UNSEEN = "\N{ZERO WIDTH SPACE}"
+_INVISIBLE = "\N{ZERO WIDTH SPACE}"
 # A mention, but not the @ of a mail address; and a Markdown link, or the line that defines one.
 _MENTION_OR_LINK = re.compile(
     r"(?<![^\W_])@(?=\S)|@(?=(?:everyone|here|all|channel|room)\b)|\](?=[(:])", re.IGNORECASE
@@ -14,9 +14,9 @@ _LEAST_ROOM = 100
 
 
 def without_markup(text: str, *, escapes_tags: bool) -> str:
-    """It reads the same, and mentions no one. `escapes_tags` is for a service that is sent `&lt;`."""
-    text = _MENTION_OR_LINK.sub(rf"\g<0>{_UNSEEN}", text)
-    return text if escapes_tags else _TAG.sub(f"<{_UNSEEN}", text)
+    """The result looks the same, and mentions no one. `escapes_tags` is for a service that is sent `&lt;`."""
+    text = _MENTION_OR_LINK.sub(rf"\g<0>{_INVISIBLE}", text)
+    return text if escapes_tags else _TAG.sub(f"<{_INVISIBLE}", text)
 
 
 def converted(text: str, form: str) -> str:

@@ -10,7 +10,7 @@ from easytask_tui.config import secrets
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.service.alerts import mail, plain_text, web
-from easytask_tui.service.alerts.outcome import PATIENCE, Outcome
+from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
 from easytask_tui.store.records import Delivery
 
 if TYPE_CHECKING:
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 _LONGEST_ERROR = 300
 _MAIL_FIELDS = {"to": "targets", "cc": "cc", "bcc": "bcc", "from": "from_addr"}
 _WITH_CHANNELS = ("slack", "mmost", "rocket", "matrix")
-_FOR_PROGRAMS = ("json", "xml", "form")  # they get the text as it is
+_WEBHOOK_SCHEMES = ("json", "xml", "form")  # they get the text as it is
 _KINDS = {"SUCCESS": "success", "RESOLVED": "success", "TEST": "info", "WAITING FOR APPROVAL": "info"}
 _AROUND_A_TITLE = 16  # what Apprise may put between a title and the body
 # Apprise gives the cause only in its debugging lines, next to the URL. This much of them is safe.
 _CAUSE = re.compile(r"(?<=\d\] )[A-Z][a-z ]+|timed out|certificate verify failed|\b[45]\d\d, b'[^']*'")
-_TO_NOTHING = re.compile(r' to "?…"?(?=;|$)')  # where a host's name was
+_REMOVED_HOST = re.compile(r' to "?…"?(?=;|$)')  # where a host's name was
 
 
 def send(delivery: Delivery, settings: Settings) -> Outcome:
@@ -46,10 +46,10 @@ def send(delivery: Delivery, settings: Settings) -> Outcome:
 def _notify(url: str, delivery: Delivery) -> Outcome:
     import apprise
 
-    # Its lines are read from the result. If logged, they would be printed over the console, and might quote the URL.
-    its_log = logging.getLogger("apprise")
-    its_log.propagate = False
-    its_log.setLevel(logging.DEBUG)
+    # Apprise's log is read from the result. If it were printed, it would draw over the console and might show the URL.
+    apprise_log = logging.getLogger("apprise")
+    apprise_log.propagate = False
+    apprise_log.setLevel(logging.DEBUG)
     kind = _KINDS.get(delivery.status, "failure")
     if (options := options_for(url, delivery.addresses)) is None:
         return web.post(url, delivery.subject, delivery.body, kind)
@@ -59,7 +59,7 @@ def _notify(url: str, delivery: Delivery) -> Outcome:
         if service.pgp_mode == "no":
             return mail.send(service, options, delivery)
         _correct_recipients(service, options)
-    elif not options["schema"].startswith(_FOR_PROGRAMS):
+    elif not options["schema"].startswith(_WEBHOOK_SCHEMES):
         subject, body = _as_chat(service, options, subject, body)
     result = apprise.Apprise(service).notify(
         body, subject, kind, apprise.NotifyFormat.TEXT, log_level=logging.DEBUG
@@ -80,22 +80,22 @@ def options_for(url: str, addresses: Mapping[str, str]) -> dict[str, Any] | None
         options |= {name: addresses[key] for key, name in _MAIL_FIELDS.items() if key in addresses}
     elif options["schema"].startswith(_WITH_CHANNELS) and "channel" in addresses:
         options["targets"] = re.split(r"[,\s]+", addresses["channel"])
-    if options["schema"].startswith(_FOR_PROGRAMS):
-        return {"rto": PATIENCE, **options, "fullpath": urlsplit(url).path}
-    return {"rto": PATIENCE, "overflow": "truncate", **options}
+    if options["schema"].startswith(_WEBHOOK_SCHEMES):
+        return {"rto": TIMEOUT, **options, "fullpath": urlsplit(url).path}
+    return {"rto": TIMEOUT, "overflow": "truncate", **options}
 
 
 def _service(url: str, options: dict[str, Any]) -> Any:
     import apprise
 
-    # With any time limit it would send from a pool of its own, which a hung server keeps from ever ending.
+    # With a time limit, Apprise sends from its own thread pool, and a hung server then stops Python from exiting.
     # A redirect would turn the POST into a GET with no alert in it, and that would count as delivered.
     asset = apprise.AppriseAsset(async_mode=False, service_timeout=0, http_redirects=False)
     asset.app_id = "easytask"
     service = apprise.Apprise.instantiate(dict(options), asset, suppress_exceptions=False)
     if service is None:
         raise ValueError("Apprise lacks a package that this service needs")
-    # It decodes a login twice if that is in the query, and for many services wherever it is.
+    # Apprise decodes a login twice if it is in the query. For many services it always does.
     query = options.get("qsd", {})
     user, _, password = url.partition("://")[2].partition("/")[0].rpartition("@")[0].partition(":")
     written = {
@@ -134,7 +134,7 @@ def _as_chat(service: Any, options: Mapping[str, Any], subject: str, body: str) 
 
 
 def _failure(entries: Iterable["NotifyLogEntry"]) -> Outcome:
-    """What reached anyone is not sent again, or one bad channel would bring the rest a copy every minute."""
+    """An alert that reached any channel counts as taken. A retry would send the good channels another copy."""
     taken, said = False, []
     for entry in entries:
         taken |= entry.message.startswith(("Sent ", "SMTP recipient "))
@@ -145,7 +145,7 @@ def _failure(entries: Iterable["NotifyLogEntry"]) -> Outcome:
     return Outcome(taken, "; ".join(dict.fromkeys(said)) or "the service did not take it")
 
 
-def beat(settings: Settings) -> Outcome:
+def send_heartbeat(settings: Settings) -> Outcome:
     assert settings.heartbeat
     url = ""
     try:
@@ -160,5 +160,5 @@ def beat(settings: Settings) -> Outcome:
 def _without_secrets(outcome: Outcome, url: str) -> Outcome:
     if outcome.error is None:
         return outcome
-    error = printable(_TO_NOTHING.sub("", secrets.scrubbed(outcome.error, url)))
+    error = printable(_REMOVED_HOST.sub("", secrets.scrubbed(outcome.error, url)))
     return outcome._replace(error=error[:_LONGEST_ERROR])

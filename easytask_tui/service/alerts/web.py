@@ -11,7 +11,7 @@ from typing import IO
 from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
-from easytask_tui.service.alerts.outcome import PATIENCE, Outcome
+from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
 
 SCHEMES = ("http://", "https://")
 _KEEPS_THE_METHOD = (307, 308)
@@ -37,9 +37,9 @@ def _open(url: str, content: bytes | None) -> Outcome:
     if login:
         user, _, password = map(unquote_to_bytes, login.partition(":"))
         request.add_header("Authorization", f"Basic {base64.b64encode(user + b':' + password).decode()}")
-    secure = urllib.request.HTTPSHandler(context=_trust() if parts.scheme == "https" else None)
+    secure = urllib.request.HTTPSHandler(context=_tls_context() if parts.scheme == "https" else None)
     try:
-        with urllib.request.build_opener(_Redirects, secure).open(request, timeout=PATIENCE):
+        with urllib.request.build_opener(_Redirects, secure).open(request, timeout=TIMEOUT):
             return Outcome(True)
     except HTTPError as refusal:
         refusal.close()
@@ -49,8 +49,8 @@ def _open(url: str, content: bytes | None) -> Outcome:
         return Outcome(False, str(error.reason))
 
 
-def _trust() -> ssl.SSLContext:
-    """The machine's authorities, and those that every other notifier trusts."""
+def _tls_context() -> ssl.SSLContext:
+    """Trusts the machine's certificate authorities, and those that Apprise trusts."""
     import certifi
 
     context = ssl.create_default_context()

@@ -92,8 +92,8 @@ def _failed_item(task: TaskRun | None) -> TaskRun | None:
 def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
     run, task = incident.run, incident.task
     name, known_id = (task.name, run.job.tasks[task.name].tid) if task else (run.job.name, run.job.id)
-    speaker = _failed_item(task) or task
-    attempt = speaker.attempt if speaker and speaker.started_at is not None else None
+    with_output = _failed_item(task) or task
+    attempt = with_output.attempt if with_output and with_output.started_at is not None else None
     files = AttemptFiles(workspace.logs, attempt.key) if attempt else None
     defined = run.job.tasks[task.name] if task else None
     has_one_pipe = defined and defined.stdout and defined.stdout == defined.stderr

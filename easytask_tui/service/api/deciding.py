@@ -49,10 +49,10 @@ class Decider:
     ) -> None:
         """`earlier` is what was recorded under the request's key. A repeat finishes what was cut short."""
         self._state, self._request, self._caller = state, request, caller
-        self.answered = [_as_before(record) for record in earlier]
+        self.answered = [_recorded_answer(record) for record in earlier]
         self.events = request.events(caller.name, state.settings)[len(earlier) :]
         self.reloads: refreshing.Reloads = {}
-        self._files: dict[str | None, str | Refused] = {}  # what is to be forced, by target
+        self._files: dict[str | None, str | Refused] = {}  # the file of a forced run, by target
         if earlier and earlier[0].digest != request.digest:
             reason = f"this key belongs to a different request: event {earlier[0].id}"
             self.answered, self.events = [Answer(accepted=False, reason=reason)], []
@@ -80,7 +80,7 @@ class Decider:
             job = state.catalogue.jobs[state.engine.names.resolve(event.target or "").partition("/")[0]]
             return local_files.file_to_force(event.file, job, state.workspace, state.settings)
         except (UnknownName, KeyError):
-            return os.path.normpath(event.file)  # the engine has the words for an unknown target
+            return os.path.normpath(event.file)  # the engine refuses an unknown target
         except Refused as refused:
             return refused
 
@@ -137,7 +137,7 @@ class Decider:
         ]
 
 
-def _as_before(record: EventRecord) -> Answer:
+def _recorded_answer(record: EventRecord) -> Answer:
     return Answer(
         accepted=record.accepted,
         reason=record.reason,

@@ -19,8 +19,8 @@ from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.records import EventRecord
 
 # An event on a member of a huge group may cost a pass over that group, and a request may have thousands.
-_LONGEST_TURN, _OTHERS_TURN = 0.25, 0.02
-_LONGEST_FOR_FILES, _MOST_TOLD = 5.0, 10
+_LONGEST_TURN, _PAUSE = 0.25, 0.02
+_FILE_COUNT_TIMEOUT, _TRIGGERS_LISTED = 5.0, 10
 
 _FAULT = "a fault in easytask cut this short, and what was half done is undone; see `easytask scheduler logs`"
 
@@ -43,16 +43,16 @@ class EventHandler:
             before = (
                 {name: job.baseline for name, job in scheduler.engine.jobs.items()} if is_a_refresh else {}
             )
-            answers = await self._in_turn(decider, request, caller)
+            answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
-                answers = await self._with_files_passed_over(answers, before)
+                answers = await self._with_file_counts(answers, before)
                 await asyncio.to_thread(scheduler.cache.update, scheduler.catalogue, scheduler.settings)
             return decider.final_answers(answers)
 
-    async def _with_files_passed_over(
+    async def _with_file_counts(
         self, answers: list[Answer], before: dict[str, Baseline | None]
     ) -> list[Answer]:
-        """Gives the watcher a moment to count the files that each new trigger finds there already."""
+        """Adds how many files each new file trigger found already there. It waits briefly for the watcher."""
         jobs = self._scheduler.engine.jobs.values()
         watching = (job for job in jobs if job.baseline and not job.why_disabled())
         new = [
@@ -60,11 +60,11 @@ class EventHandler:
             for job in watching
             if (old := before.get(job.name)) is None or (job.baseline and old.at != job.baseline.at)
         ]
-        give_up = time.monotonic() + _LONGEST_FOR_FILES
+        give_up = time.monotonic() + _FILE_COUNT_TIMEOUT
         while time.monotonic() < give_up and any(map(is_being_counted, new)):
-            await asyncio.sleep(_OTHERS_TURN)
-        told = [f"{job.name}: {about_earlier_files(job)}" for job in new[:_MOST_TOLD]]
-        told += [f"{len(new) - _MOST_TOLD:,} more file triggers"] * (len(new) > _MOST_TOLD)
+            await asyncio.sleep(_PAUSE)
+        told = [f"{job.name}: {about_earlier_files(job)}" for job in new[:_TRIGGERS_LISTED]]
+        told += [f"{len(new) - _TRIGGERS_LISTED:,} more file triggers"] * (len(new) > _TRIGGERS_LISTED)
         last = max(place for place, each in enumerate(answers) if each.accepted)
         answers[last] = replace(answers[last], reason="; ".join([answers[last].reason, *told]))
         return answers
@@ -83,7 +83,7 @@ class EventHandler:
             scheduler.stop("STOP", f"stopped from the {caller.origin}; jobs go on running", caller.name)
         return Answer(accepted=True, reason="stopping")
 
-    async def _in_turn(self, decider: Decider, request: EventRequest, caller: Caller) -> list[Answer]:
+    async def _decide_all(self, decider: Decider, request: EventRequest, caller: Caller) -> list[Answer]:
         scheduler, answers, began = self._scheduler, list[Answer](), time.monotonic()
         try:
             if decider.needs_files:
@@ -91,7 +91,7 @@ class EventHandler:
             for event in decider.events:
                 if answers and time.monotonic() - began >= _LONGEST_TURN:
                     scheduler.commit()
-                    await asyncio.sleep(_OTHERS_TURN)
+                    await asyncio.sleep(_PAUSE)
                     began = time.monotonic()
                 answer = decider.decide(event)
                 loaded = decider.reloads.get(event.target) if answer.accepted else None

@@ -15,7 +15,7 @@ from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import socket_address
 
-_REMEDY = "\n  Fix [api] in easytask.toml."
+_HOW_TO_FIX = "\n  Fix [api] in easytask.toml."
 
 
 class Listeners:
@@ -67,7 +67,7 @@ def _bind_tcp(settings: Api) -> socket.socket:
         return socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         raise WorkspaceError(
-            f"cannot serve the API on {settings.listen}: {error.strerror}{_REMEDY}"
+            f"cannot serve the API on {settings.listen}: {error.strerror}{_HOW_TO_FIX}"
         ) from None
 
 
@@ -81,6 +81,6 @@ def _tls(workspace: Workspace, settings: Api) -> ssl.SSLContext | None:
     except OSError as error:
         wanted = "a PEM certificate and its unencrypted key"
         raise WorkspaceError(
-            f"cannot use {certificate} and {key} as {wanted}: {error.strerror}{_REMEDY}"
+            f"cannot use {certificate} and {key} as {wanted}: {error.strerror}{_HOW_TO_FIX}"
         ) from None
     return context

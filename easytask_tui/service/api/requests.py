@@ -53,16 +53,16 @@ def _not_a_boolean(value: object) -> object:
 
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=1000), AfterValidator(_storable)]
-Prose = Annotated[str, StringConstraints(max_length=4000), AfterValidator(_storable)]
+LongText = Annotated[str, StringConstraints(max_length=4000), AfterValidator(_storable)]
 ParameterValue = Annotated[
-    Prose, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)
+    LongText, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)
 ]
 RunDate = Annotated[datetime.date, BeforeValidator(lambda value: parse_run_date(str(value)))]
 TimeOfDay = Annotated[datetime.time, BeforeValidator(lambda value: parse_time(str(value)))]
 StateWord = Annotated[
     State, BeforeValidator(lambda value: parse_state(str(value))), PlainSerializer(lambda state: state.name)
 ]
-_ENVELOPE = {"event", "target", "targets", "key", "note", "dry_run"}
+_NOT_OPTIONS = {"event", "target", "targets", "key", "note", "dry_run"}
 
 
 class EventRequest(BaseModel):
@@ -72,14 +72,14 @@ class EventRequest(BaseModel):
     target: Name | None = None
     targets: list[Name] = Field(default=[], max_length=100_000)
     key: Name | None = None
-    note: Prose | None = None
+    note: LongText | None = None
     dry_run: bool = False
 
     run_id: Annotated[int, Field(gt=0, lt=2**63), BeforeValidator(_not_a_boolean)] | None = None
     run_date: RunDate | None = None
     at: TimeOfDay | None = None
     alone: bool = False
-    file: Annotated[Prose, StringConstraints(min_length=1)] | None = None
+    file: Annotated[LongText, StringConstraints(min_length=1)] | None = None
     params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
     status: StateWord | None = None
     host: Name | None = None
@@ -102,7 +102,7 @@ class EventRequest(BaseModel):
     stderr: Name | None = None
 
     @model_validator(mode="after")
-    def _takes_what_is_given(self) -> Self:
+    def _check_options(self) -> Self:
         given = {*self.options, *(["target"] if self.all_targets else [])}
         if unwanted := sorted(given - OPTIONS[self.event]):
             raise ValueError(f"{self.event} takes no {unwanted[0]}")
@@ -116,7 +116,7 @@ class EventRequest(BaseModel):
 
     @cached_property
     def options(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=_ENVELOPE)
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude=_NOT_OPTIONS)
 
     @cached_property
     def digest(self) -> str:

@@ -93,7 +93,7 @@ class _Api:
 
     @web.middleware
     async def identify(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        """On the socket, the kernel says who is calling. Only the kind of client is the caller's own word."""
+        """On the socket, the kernel says who is calling. The caller only says which kind of client it is."""
         scheduler, peer = self._scheduler, request.get_extra_info("socket")
         caller: Caller | None = None
         if peer is not None and peer.family == socket.AF_UNIX:

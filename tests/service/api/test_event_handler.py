@@ -45,7 +45,7 @@ def test_a_long_request_lets_others_through_and_its_repeat_finishes_it(served, m
     body = {"event": "FORCE_RUN_TASK", "targets": ["x", "y"], "key": "k"}
     with ThreadPoolExecutor() as pool, monkeypatch.context() as patch:
         patch.setattr(event_handler, "_LONGEST_TURN", 0)
-        patch.setattr(event_handler, "_OTHERS_TURN", 600)
+        patch.setattr(event_handler, "_PAUSE", 600)
         cut_short = pool.submit(post, place, body)
         place.wait_for("x", "SUCCESS")
         send(place, "FORCE_RUN_TASK", "z")

@@ -1,0 +1,80 @@
+"""`easytask events list`, `get` and `ack`: reading the audit trail."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from easytask_tui.cli.arguments import Id, Limit, past_moment, past_option, reader_of
+from easytask_tui.cli.output import Format, Output, lines_of, print_data, print_records
+from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.service.reports import iso
+
+if TYPE_CHECKING:
+    from easytask_tui.store.records import EventRecord
+
+app = typer.Typer()
+
+
+@app.command("list")
+def list_events(
+    context: typer.Context,
+    since: Annotated[str | None, past_option("Only from this time.")] = None,
+    until: Annotated[str | None, past_option("Only up to this time.")] = None,
+    actor: Annotated[str | None, typer.Option(metavar="USER", help="Only what this user sent.")] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only for this task, or this group and its members.")
+    ] = None,
+    limit: Limit = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """List events, oldest first, with who sent them and the answer."""
+    from easytask_tui.store import audit
+    from easytask_tui.store.archive import loaded_settings
+    from easytask_tui.store.database import NoStore
+
+    reader, given = reader_of(context), {"--since": since, "--until": until}
+    try:
+        times = [
+            None if text is None else past_moment(option, text, loaded_settings(reader).zone)
+            for option, text in given.items()
+        ]
+        name = target and audit.full_name(reader, target)
+        chosen = audit.events(reader, since=times[0], until=times[1], actor=actor, target=name, limit=limit)
+        records = [_shown(record) for record in chosen]
+    except NoStore:
+        records = []
+    columns = ["id", "at", "event", "target", "actor", "origin", "accepted", "reason", "note"]
+    print_records(
+        records, output, columns, "No such events." if since or until or actor or target else "No events yet."
+    )
+
+
+@app.command()
+def get(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> None:
+    """Print one event in full."""
+    print_data(_shown(_stored(context, event_id)), output)
+
+
+@app.command()
+def ack(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> None:
+    """Print the scheduler's answer to an event."""
+    record = _stored(context, event_id)
+    if output is Format.TABLE:
+        print(lines_of(f"{'accepted' if record.accepted else 'refused'}: {record.reason}"))
+    else:
+        print_data(
+            {key: _shown(record)[key] for key in ("id", "event", "target", "accepted", "reason")}, output
+        )
+
+
+def _stored(context: typer.Context, event_id: int) -> "EventRecord":
+    record = reader_of(context).event(event_id)
+    if record is None:
+        raise WorkspaceError(f"no event has the id {event_id}; `easytask events list` lists them")
+    return record
+
+
+def _shown(record: "EventRecord") -> dict[str, Any]:
+    shown = record._asdict() | {"at": iso(record.at)}
+    del shown["digest"]
+    return shown

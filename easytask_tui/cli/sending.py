@@ -1,0 +1,57 @@
+"""Sending one event, or its dry run, and printing the answers."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated, Any
+
+import typer
+
+from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.output import Exit, Format, print_data, tell
+from easytask_tui.cli.remedies import answer_record, suggestion
+from easytask_tui.cli.selecting import selected
+from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
+from easytask_tui.engine.model.events import Verb
+from easytask_tui.service.client import Sender
+
+_STARTING = (Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL)
+_REFRESHING = (Verb.REFRESH_TASK_DEFINITION, Verb.REFRESH_TASK_GROUP_DEFINITION)
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would start, and send nothing.")]
+
+
+def send(
+    context: typer.Context,
+    output: Format,
+    dry_run: bool,
+    verb: Verb,
+    targets: Sequence[str] | None = None,
+    **options: Any,
+) -> None:
+    options = {
+        name: value.isoformat() if isinstance(value, date) else value
+        for name, value in options.items()
+        if value is not None
+    }
+    targets = selected(context, verb, targets or ())
+    if dry_run:
+        from easytask_tui.cli.dry_run import show_dry_run
+
+        show_dry_run(context, output, {"event": verb, "targets": targets, **options})
+        return
+    workspace = workspace_of(context)
+    answers = Sender(workspace, "cli").send(verb, targets, **options)
+    if output is Format.TABLE:
+        for answer in answers:
+            told = answer.reason if answer.accepted else f"refused: {answer.reason}"
+            tell(f"{answer.target}: {told}" if answer.target else told)
+            if answer.offer:
+                tell(f"  {suggestion(answer.offer)}")
+    else:
+        print_data([{"event": verb, **answer_record(answer)} for answer in answers], output)
+    if verb in _STARTING and any(answer.accepted for answer in answers):
+        tell_if_not_loaded(workspace)
+    if not all(answer.accepted for answer in answers):
+        if verb not in _REFRESHING and (hint := reload_hint(workspace, targets)):
+            tell(hint)
+        raise typer.Exit(Exit.FAILED)
