@@ -53,7 +53,9 @@ class WithFilter(TyperGroup):
         return command
 
 
-def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequence[str]:
+def selected(
+    context: typer.Context, verb: Verb, targets: Sequence[str], *, names_a_run: bool
+) -> Sequence[str]:
     """The targets, with patterns and the filter worked out against the grid."""
     patterns = [
         target for target in targets if _WILDCARD.search(split_item(target)[0])
@@ -73,7 +75,7 @@ def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequ
             )
         matched.update(found)
     if _FILTER in context.meta:
-        passing = _passing(context, verb, rows)
+        passing = _passing(context, rows, repeats_current_run=verb in _REPEATING and not names_a_run)
         matched, named = matched & passing, {name: None for name in named if name in passing}
     if verb is Verb.ENABLE_TASK:
         chosen = _to_enable(context, rows, matched)
@@ -86,7 +88,8 @@ def selected(context: typer.Context, verb: Verb, targets: Sequence[str]) -> Sequ
     return list(dict.fromkeys([*named, *chosen]))
 
 
-def _passing(context: typer.Context, verb: Verb, rows: Sequence["Row"]) -> set[str]:
+def _passing(context: typer.Context, rows: Sequence["Row"], *, repeats_current_run: bool) -> set[str]:
+    """The names that the filter matches. One that asks for problems never repeats a run that succeeded."""
     from easytask_tui.console.rows.query import Query
     from easytask_tui.console.rows.tree import Tree
     from easytask_tui.store.problems import open_problems
@@ -97,18 +100,15 @@ def _passing(context: typer.Context, verb: Verb, rows: Sequence["Row"]) -> set[s
         raise typer.BadParameter(
             query.fault or "it is empty, or has a term with no value", param_hint="--filter"
         )
-    passing = {rows[node].name: rows[node] for node in query.among(range(len(rows)))}
-    if verb in _REPEATING:
-        without = Query(context.meta[_FILTER], Tree(rows), lambda row: False)
-        for name in passing.keys() - {rows[node].name for node in without.among(range(len(rows)))}:
-            row, problem = passing[name], problems.get(name)
-            if (
-                problem and row.state is State.SUCCESS and not row.stale
-            ):  # the event would repeat that success
-                which = f"--run {problem.run_id}" if problem.run_id else "--at HH:MM"
-                tell(f"{name}: left as it is, since its problem is an earlier run's; name that with {which}")
-                del passing[name]
-    return set(passing)
+    passing = set()
+    for row in (rows[node] for node in query.among(range(len(rows)))):
+        problem = problems.get(row.name) if repeats_current_run and query.asks_for_problems else None
+        if problem and row.state is State.SUCCESS and not row.stale:
+            which = f"--run {problem.run_id}" if problem.run_id else "--at HH:MM"
+            tell(f"{row.name}: left as it is, since its problem is an earlier run's; name that with {which}")
+        else:
+            passing.add(row.name)
+    return passing
 
 
 def _members(rows: Sequence["Row"]) -> defaultdict[str, list[str]]:

@@ -15,6 +15,7 @@ from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 
 _STARTING = (Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL)
+_RUN_OPTIONS = ("run_id", "at", "run_date")
 _REFRESHING = (Verb.REFRESH_TASK_DEFINITION, Verb.REFRESH_TASK_GROUP_DEFINITION)
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would start, and send nothing.")]
@@ -33,7 +34,7 @@ def send(
         for name, value in options.items()
         if value is not None
     }
-    targets = selected(context, verb, targets or ())
+    targets = selected(context, verb, targets or (), names_a_run=not options.keys().isdisjoint(_RUN_OPTIONS))
     if dry_run:
         from easytask_tui.cli.dry_run import show_dry_run
 

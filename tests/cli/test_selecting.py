@@ -55,3 +55,21 @@ def test_a_rerun_of_problems_does_not_repeat_a_later_success(make_workspace):
     (problem,) = place.json("problems")
     assert f"--run {problem['run_id']}" in place.cli("rerun", "--filter", "is:problem", exits=1).stderr
     assert "test -e ok # ***" in place.cli("rerun", "--run", problem["run_id"], "--dry-run").stdout
+
+
+def test_only_a_filter_for_problems_with_no_run_named_leaves_a_later_success_out(served, easytask):
+    place = served({"name": "t", "cmd": "test -e ok", "team": "ops"})
+    easytask(place, "run", "t", "-d", "20240102", exits=1)
+    (place.root / "ok").touch()
+    easytask(place, "run", "t")
+
+    def rerun(text, *options, exits=0):
+        return easytask(place, "rerun", "--filter", text, *options, exits=exits)
+
+    for text in ("is:problem", "team:ops is:prob", "is:held,problem"):
+        assert "t: left as it is" in rerun(text, exits=1).err
+    for text in ("team:ops", "-is:held"):
+        assert "t: would be accepted" in rerun(text, "--dry-run").out
+    assert "left as it is" not in rerun("-is:problem", exits=1).err
+    rerun("is:problem", "-d", "20240102")
+    until(lambda: [(run.state.name, run.attempt) for run in place.runs()] == [("SUCCESS", 2), ("SUCCESS", 1)])

@@ -34,6 +34,7 @@ class Query:
         self.words: list[str] = []
         self.fault = ""  # why it matches nothing, if it cannot be understood
         self.is_unfinished = False  # a term has no value yet
+        self.asks_for_problems = False
         self._tree, self._flags = tree, {"problem": has_problem, **_FLAGS}
         self._unwanted: list[str] = []
         self._tests: list[tuple[Test, bool]] = []
@@ -61,6 +62,9 @@ class Query:
         if term and (term[2] in _KEYS or not self._is_in_a_name(word.removeprefix("!"))):
             values = [value for value in term[3].split(",") if value]
             self.is_unfinished |= not values
+            self.asks_for_problems |= term.group(1, 2) == ("", "is") and any(
+                map("problem".startswith, values)
+            )
             test = _test_for(term[2], values, self._flags)
             self._tests += [(test, not term[1])] if values else []
         elif word.startswith("!"):
