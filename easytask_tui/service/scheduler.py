@@ -315,9 +315,7 @@ class Scheduler:
         self.outbox.post_news(changes.news)
         changes.incidents.clear()
         changes.news.clear()
-        for problem in list(changes.problems.values()):
-            if problem.kind is ProblemKind.ALERT and problem.goes_on:
-                self.outbox.dismiss(problem.name)
+        self.outbox.dismiss_acknowledged(changes.problems.values())
         stored = self.buffer.commit(changes)
         self._last_commit = time.monotonic()
         if not stored:

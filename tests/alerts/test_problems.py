@@ -4,6 +4,9 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
+from easytask_tui.service.alerts import digest
 from easytask_tui.service.transport import request
 from tests.support.play import group, single, task
 from tests.support.serving import send
@@ -40,6 +43,51 @@ def test_a_problem_is_listed_reminded_of_and_resolved_and_never_fails_health(ser
     send(place, "RERUN_TASK", run_id=listed["run_id"])
     until(lambda: titles(web)[-1] == "x RESOLVED")
     assert problems(place) == []
+
+
+def outcomes(place, name):
+    return [each.outcome for each in place.read(lambda reader: reader.deliveries()) if each.name == name]
+
+
+def acknowledge(place, name):
+    (problem,) = (each for each in problems(place) if each["name"] == name)
+    send(place, "ACKNOWLEDGE", str(problem["id"]))
+
+
+def test_a_reminder_behind_the_rate_limit_is_not_sent_after_an_acknowledgement(served, web, monkeypatch):
+    monkeypatch.setattr(digest, "MOST_MESSAGES", 1)
+    monkeypatch.setattr(digest, "SHORTEST_WAIT", 600)
+    place = served(
+        single("x", cmd="false"), single("y", cmd="false"), settings=hook(web, "remind_every = 0.2")
+    )
+    send(place, "FORCE_RUN_TASK", "x")
+    until(lambda: outcomes(place, "x")[:2] == ["delivered", "sending"])
+    send(place, "FORCE_RUN_TASK", "y")
+    until(lambda: len(outcomes(place, "y")) > 1)
+    acknowledge(place, "x")
+    assert (set(outcomes(place, "x")[1:]), set(outcomes(place, "y"))) == ({"dismissed"}, {"sending"})
+    acknowledge(place, "y")
+    first, *reminders = outcomes(place, "y")
+    assert (first, set(reminders), titles(web)) == ("sending", {"dismissed"}, ["x FAILED"])
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(500, "dismissed"), (200, "delivered")])
+def test_a_reminder_that_is_being_sent_at_an_acknowledgement_is_not_tried_again(served, web, status, outcome):
+    place = served(
+        single("x", cmd="false"), single("y", cmd="false"), settings=hook(web, "remind_every = 0.2")
+    )
+    web.answering.clear()
+    send(place, "FORCE_RUN_TASK", "x")
+    until(lambda: web.requests and len(outcomes(place, "x")) > 1)
+    web.status = status
+    web.answer_one()
+    until(lambda: len(web.requests) == 2)
+    acknowledge(place, "x")
+    web.status = 200
+    web.answering.set()
+    send(place, "FORCE_RUN_TASK", "y")
+    until(lambda: outcomes(place, "y")[:2] == ["delivered"] * 2)
+    assert (outcomes(place, "x")[:2], titles(web).count("x FAILED")) == (["delivered", outcome], 2)
 
 
 def test_many_failures_at_once_are_ten_messages_and_a_digest_that_names_the_rest(served, web):

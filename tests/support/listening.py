@@ -79,6 +79,11 @@ class WebServer(ThreadingHTTPServer):
         self._thread.start()
         return self
 
+    def answer_one(self):
+        """Answers the request that hangs. Later ones hang again."""
+        earlier, self.answering = self.answering, threading.Event()
+        earlier.set()
+
     def close(self):
         self.answering.set()
         if self._thread.is_alive():
@@ -95,8 +100,9 @@ class _Handler(BaseHTTPRequestHandler):
         status, place = self.server.moved.get(self.path, (self.server.status, None))
         if login := self.headers.get("Authorization"):
             self.server.logins.append(base64.b64decode(login.split()[1]).decode())
+        answering = self.server.answering
         self.server.requests.append(Request(self.path, json.loads(content) if content else None))
-        self.server.answering.wait()
+        answering.wait()
         self.send_response(status)
         if place:
             self.send_header("Location", place)

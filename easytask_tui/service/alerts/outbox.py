@@ -5,7 +5,7 @@ import heapq
 import socket
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,6 +17,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.changes import Incident, ProblemNews
+from easytask_tui.engine.model.problems import Problem, ProblemKind
 from easytask_tui.service.alerts import digest, news, sending, wording
 from easytask_tui.service.alerts.outcome import Outcome
 from easytask_tui.service.log import log
@@ -36,6 +37,7 @@ class _NotifierQueue:
     # The alert with the fewest tries goes first, so one bad address blocks nothing.
     order: list[tuple[int, int]] = field(default_factory=list)  # a heap of tries and ids
     undelivered: dict[int, Delivery] = field(default_factory=dict)
+    reminders: dict[int, int] = field(default_factory=dict)  # the problem's id, by the delivery's
     error: str | None = None  # of its last try
     retry_now: asyncio.Event = field(default_factory=asyncio.Event)
     sender: asyncio.Task[None] | None = None
@@ -44,6 +46,11 @@ class _NotifierQueue:
     def add(self, delivery: Delivery) -> None:
         self.undelivered[delivery.id] = delivery
         heapq.heappush(self.order, (delivery.tries, delivery.id))
+
+    def remove(self, ids: Collection[int]) -> list[Delivery]:
+        self.order = sorted(each for each in self.order if each[1] not in ids)
+        self.reminders = {each: problem for each, problem in self.reminders.items() if each not in ids}
+        return [self.undelivered.pop(each) for each in sorted(ids)]
 
     def take(self, *, as_digest: bool) -> list[Delivery]:
         """The next to send; for a digest, with all that go to the same addresses."""
@@ -120,26 +127,41 @@ class Outbox:
             )
             for route in incident.routes:
                 words = wording.compose(incident, route, self._workspace, self._settings, footer)
-                self._add(wording.name_of(incident), run_id, incident.status, route, *words)
+                self._add(wording.name_of(incident), run_id, incident.status, route, *words, incident.problem)
 
     def post_news(self, all_news: Iterable[ProblemNews]) -> None:
         for each in all_news:
             status, subject, body = news.compose(each, self._workspace, self._settings.zone)
             for route in each.routes:
                 words = wording.as_subject(subject), wording.as_text(body)
-                self._add(each.problem.name, each.problem.latest.id or None, status, route, *words)
+                self._add(
+                    each.problem.name, each.problem.latest.id or None, status, route, *words, each.problem
+                )
 
     def is_failing(self, notifier: str) -> bool:
         return notifier in self._queues and bool(self._queues[notifier].error)
 
-    def dismiss(self, notifier: str) -> None:
-        """Gives up on what a notifier has not taken."""
+    def dismiss_acknowledged(self, problems: Iterable[Problem]) -> None:
+        """Drops the queued reminders of those that are acknowledged. A problem's first alert is still sent."""
+        acknowledged = {each.id: each for each in problems if each.acknowledged}
+        for problem in acknowledged.values():
+            if problem.kind is ProblemKind.ALERT and problem.goes_on:
+                self._dismiss_notifier(problem.name)
+        for queue in self._queues.values() if acknowledged else ():
+            if ids := {each for each, problem_id in queue.reminders.items() if problem_id in acknowledged}:
+                self._store_dismissed(queue.remove(ids))
+                queue.retry_now.set()
+
+    def _dismiss_notifier(self, notifier: str) -> None:
         if queue := self._queues.pop(notifier, None):
             if queue.sender:
                 queue.sender.cancel()
-            for delivery in queue.undelivered.values():
-                self._store(delivery._replace(due_at=None, dismissed=True))
+            self._store_dismissed(queue.undelivered.values())
         self._report(notifier, None)
+
+    def _store_dismissed(self, deliveries: Iterable[Delivery]) -> None:
+        for delivery in deliveries:
+            self._store(delivery._replace(due_at=None, dismissed=True))
 
     def post_test(self, notifier: str, actor: str) -> None:
         body = f"{actor} is testing the notifier {notifier} of {self._workspace.root}. Nothing is wrong."
@@ -154,13 +176,24 @@ class Outbox:
         for route in {route.recipient: route for route in usual}.values():
             self._add("", None, "STOPPED", route, "easytask has stopped: its state is lost", body)
 
-    def _add(self, name: str, run_id: int | None, status: str, route: Route, subject: str, body: str) -> None:
+    def _add(
+        self,
+        name: str,
+        run_id: int | None,
+        status: str,
+        route: Route,
+        subject: str,
+        body: str,
+        problem: Problem | None = None,
+    ) -> None:
         self._last_id += 1
         body = body.encode(errors="backslashreplace").decode()  # it may have a path that is not UTF-8
         now, destination = time.time(), (route.notifier, dict(route.addresses))
         delivery = Delivery(self._last_id, now, name, run_id, status, *destination, subject, body, due_at=now)
         self._store(delivery)
         self._enqueue(delivery)
+        if problem and problem.messages > 1:
+            self._queues[route.notifier].reminders[delivery.id] = problem.id
 
     def _enqueue(self, delivery: Delivery) -> None:
         queue = self._queues[delivery.notifier]
@@ -169,36 +202,43 @@ class Outbox:
         queue.add(delivery)
         queue.retry_now.set()
         if queue.sender is None or queue.sender.done():
-            queue.sender = asyncio.create_task(self._send_all(queue))
+            queue.sender = asyncio.create_task(self._send_all(delivery.notifier, queue))
 
-    async def _send_all(self, queue: _NotifierQueue) -> None:
+    async def _send_all(self, notifier: str, queue: _NotifierQueue) -> None:
         failures = 0
         while queue.order:
             is_a_test = queue.undelivered[queue.order[0][1]].status == TEST
             as_digest = not is_a_test and queue.limit.is_reached(time.monotonic())
             if as_digest:
                 await asyncio.sleep(queue.limit.time_to_digest(time.monotonic()))
+                if not queue.order:
+                    break
             deliveries, settings = queue.take(as_digest=as_digest), self._settings
             message = digest.digest_of(deliveries) if len(deliveries) > 1 else deliveries[0]
             outcome = await _try(partial(sending.send, message, settings))
             if outcome.error and outcome.error != queue.error:
-                log.error("an alert cannot be delivered through %s: %s", message.notifier, outcome.error)
+                log.error("an alert cannot be delivered through %s: %s", notifier, outcome.error)
             if outcome.taken and not is_a_test:
                 queue.limit.note(time.monotonic(), is_digest=as_digest)
             failures, queue.error = (0, None) if outcome.taken else (failures + 1, outcome.error)
             pause = min(failures * _PAUSE_STEP, _LONGEST_PAUSE)
             for delivery in deliveries:
-                del queue.undelivered[delivery.id]
+                was_dismissed = queue.undelivered.pop(delivery.id, None) is None  # during this try
+                if was_dismissed and not outcome.taken:
+                    continue
                 self._store(delivery := _after(delivery, outcome, pause))
-                if delivery.due_at is not None:
+                if delivery.due_at is None:
+                    queue.reminders.pop(delivery.id, None)
+                else:
                     queue.add(delivery)
-            if not queue.undelivered or not outcome.taken:
-                self._report(message.notifier, queue.error if queue.undelivered else None)
+            if queue.undelivered and not outcome.taken:
+                self._report(notifier, queue.error)
             # Every alert has its first try at once.
             if queue.order and queue.order[0][0] and settings is self._settings:
                 queue.retry_now.clear()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(queue.retry_now.wait(), pause)
+        self._report(notifier, None)
 
     async def _send_heartbeats(self, is_healthy: Callable[[], bool]) -> None:
         """It runs on the scheduler's own loop, so heartbeats stop if the scheduler hangs or is not healthy."""
