@@ -79,6 +79,40 @@ def test_placeholders_are_filled_in_a_mail(served, mail, monkeypatch):
     assert words == f"load FAILED 12 load.csv n=12 $MAIL_URL {int(pid)}"
 
 
+def test_a_variable_that_names_others_is_filled_in_and_masked_as_for_the_command(served, mail, monkeypatch):
+    for name, value in {"SITE": "eu", "VAULT": "from-the-vault", "UNPASSED": "private"}.items():
+        monkeypatch.setenv(name, value)
+    env = {
+        "FILE": "${E:DIR}/${E:zone}.csv",
+        "DIR": "${E:DIR}/in",
+        "URL": "db://${E:DB_PASSWORD}:${E:KEY}@${E:SITE}",
+        "DB_PASSWORD": "hunter22",
+        "A_TOKEN": "${E:SITE}-${E:zone}",
+        "OTHER": "<${E:UNPASSED}>",
+        "COPY": "${E:text}",
+    }
+    job = single(
+        "x",
+        cmd='echo "$FILE"; false',
+        env=env,
+        profile="p",
+        secrets={"KEY": "env:VAULT"},
+        params={"zone": "west", "text": "none"},
+        alert=by_mail(body="${P:stdout} ${E:FILE} ${E:URL} ${E:A_TOKEN} ${E:OTHER} ${E:COPY}"),
+    )
+    place = served(
+        job, settings=settings('pass_env = ["SITE"]\n[env]\nDIR = "/${E:SITE}"', mail=mail.up().url)
+    )
+    (place.root / "profiles").mkdir()
+    (place.root / "profiles/p").write_text("UNPASSED=from-the-profile")
+    send(place, "FORCE_RUN_TASK", "x", params={"text": "${E:SITE}"})
+    (sent,) = until(lambda: mail.mails)
+    assert sent.get_content().split() == [
+        *["/eu/in/west.csv"] * 2,
+        *("db://***:***@eu", "***", "<$UNPASSED>", "${E:SITE}"),
+    ]
+
+
 def test_a_line_break_in_output_never_becomes_a_header(served, mail):
     output = r"x\r\nBcc: a@example.org\n\n.\nRCPT TO:<b@example.org>\n=?utf-8?q?=0AX-Forged:_1?= \033[2J\0"
     alert = by_mail(subject="${P:stdout}", body="${P:stdout}")

@@ -4,13 +4,13 @@ import os
 import re
 import shlex
 import socket
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts, values_named
-from easytask_tui.config.sensitive import MASKED, shown_value
+from easytask_tui.config.placeholders import Variable, fill, run_facts, values_named
+from easytask_tui.config.sensitive import MASKED, shown_value, shown_values
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.validation.wording import printable
@@ -45,27 +45,45 @@ def compose(
     env = {name: dated(text) for name, text in task.definition.env.items()} if task else {}
     for name, key in values_named(" ".join([route.subject or "", route.body or "", *env.values()])):
         facts[f"V:{name}.{key}"] = as_text(_values_of(run, name).get(key, ""))
-    # Only what the job itself is given: the scheduler's environment holds the notifiers' secrets.
-    variables = {name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *settings.pass_env)}
-    variables |= {name: filled_so_far(text, {}) for name, text in settings.env.items()}
-    variables |= {name: filled_so_far(text, facts) for name, text in env.items()}
-    variables |= {name: as_text(value) for name, value in run.params.items()}
-    variables = {name: shown_value(name, value) for name, value in variables.items()}
-    variables |= dict.fromkeys(run.job.tasks[task.name].secrets if task else (), MASKED)
-
-    def filled(text: str) -> str:
-        pieces = fill(dated(text), facts)
-        return "".join(
-            variables.get(each.name, f"${each.name}") if isinstance(each, Variable) else each
-            for each in pieces
-        )
-
-    subject = filled(route.subject or "")
-    body = filled(route.body or "")
-    usual = f"{name_of(incident)} {incident.status}"
-    return as_subject(subject) or usual, body if body.strip() else _standard(
-        incident, facts, workspace, footer
+    variables = _variables(incident, env, facts, settings)
+    subject, body = (_filled(dated(text or ""), facts, variables.get) for text in (route.subject, route.body))
+    return (
+        as_subject(subject) or f"{name_of(incident)} {incident.status}",
+        body if body.strip() else _standard(incident, facts, workspace, footer),
     )
+
+
+def _filled(text: str, facts: Mapping[str, str], look_up: Callable[[str], str | None]) -> str:
+    def value_of(name: str) -> str:
+        return f"${name}" if (value := look_up(name)) is None else value
+
+    return "".join(value_of(each.name) if isinstance(each, Variable) else each for each in fill(text, facts))
+
+
+def _variables(
+    incident: Incident, env: Mapping[str, str], facts: Mapping[str, str], settings: Settings
+) -> dict[str, str]:
+    """Only those that the command is given, since the scheduler's environment holds the notifiers' secrets."""
+    run, task = incident.run, incident.task
+    known = shown_values({name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *settings.pass_env)})
+    unfilled: dict[str, str] = {}
+
+    def look_up(name: str) -> str | None:
+        # Taken out first, so that a variable that names itself gets its earlier value.
+        if (text := unfilled.pop(name, None)) is not None:
+            known[name] = shown_value(name, _filled(shown_value(name, text), facts, look_up))
+        return known.get(name)
+
+    for name, text in settings.env.items():
+        unfilled[name] = text
+        look_up(name)
+    given = shown_values({name: as_text(value) for name, value in run.params.items()})
+    given |= dict.fromkeys(run.job.tasks[task.name].secrets if task else (), MASKED)
+    known |= given
+    unfilled |= {name: text for name, text in env.items() if name not in given}
+    for name in env:
+        look_up(name)
+    return known
 
 
 def _values_of(run: Run, name: str) -> Mapping[str, str]:
