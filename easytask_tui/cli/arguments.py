@@ -95,7 +95,12 @@ RunId = Annotated[
 ]
 At = Annotated[
     str | None,
-    typer.Option("--at", parser=read_time, metavar="HH:MM", help="The run of this time: today, or with -d."),
+    typer.Option(
+        "--at",
+        parser=read_time,
+        metavar="HH:MM",
+        help="The run of this time in the job's zone: today, or with -d.",
+    ),
 ]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail and the grid.")]
 Params = Annotated[

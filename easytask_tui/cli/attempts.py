@@ -3,16 +3,20 @@
 import shlex
 import textwrap
 from collections.abc import Sequence
+from datetime import tzinfo
 from typing import Any
 
-from easytask_tui.cli.output import Format, lines_of, print_data, tell
+import typer
+
+from easytask_tui.cli.arguments import reader_of
+from easytask_tui.cli.output import Format, lines_of, print_data, shown_time, tell
+from easytask_tui.cli.zones import zones_of
 from easytask_tui.service.reports import iso
 from easytask_tui.store import audit
-from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import RunRecord
 
 
-def print_attempts(reader: Reader, runs: Sequence[RunRecord], output: Format) -> None:
+def print_attempts(context: typer.Context, runs: Sequence[RunRecord], output: Format) -> None:
     by_id = {run.run_id: run for run in runs}
     records = [
         {
@@ -30,22 +34,23 @@ def print_attempts(reader: Reader, runs: Sequence[RunRecord], output: Format) ->
             "params": each.params,
             "values": each.values,
         }
-        for each in audit.attempts(reader, list(by_id))
+        for each in audit.attempts(reader_of(context), list(by_id))
     ]
     if output is not Format.TABLE:
         print_data(records, output)
     elif records:
-        print(lines_of("\n\n".join(map(_in_words, records)).expandtabs()))
+        zones = zones_of(context, records, output)
+        print(lines_of("\n\n".join(_in_words(each, zones[each["name"]]) for each in records).expandtabs()))
     else:
         tell("No attempts.")
 
 
-def _in_words(attempt: dict[str, Any]) -> str:
+def _in_words(attempt: dict[str, Any], zone: tzinfo) -> str:
     """A block and not a row of a table, since a command may be long and have several lines."""
     result = (
         f"exit {attempt['exit_code']}" if attempt["ending"] == "exited" else attempt["ending"] or "running"
     )
-    start, end = ((attempt[key] or "")[:19].replace("T", " ") for key in ("started_at", "finished_at"))
+    start, end = (attempt[key] and shown_time(attempt[key], zone) for key in ("started_at", "finished_at"))
     facts = {
         "ran": start and start + f" to {end}" * bool(end) + f" on {attempt['host']}" * bool(attempt["host"]),
         "detail": attempt["detail"],

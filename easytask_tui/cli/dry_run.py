@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
 from easytask_tui.cli.remedies import suggestion
+from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.requests import BadRequest, EventRequest, explain
 
@@ -44,5 +45,6 @@ def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -
         tell(f"Nothing was sent.{supposing}")
     else:
         print_data(record, output)
+    tell_zone_of_at(context, body.get("at"), found.answers)
     if not all(answer.accepted for answer in found.answers):
         raise typer.Exit(Exit.FAILED)

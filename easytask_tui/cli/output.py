@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Mapping, Sequence
+from datetime import datetime, tzinfo
 from enum import IntEnum, StrEnum
 from typing import Annotated, Any
 
@@ -60,13 +61,20 @@ def print_data(data: Any, form: Format) -> None:
 
 
 def print_records(
-    records: Sequence[Mapping[str, Any]], form: Format, columns: Sequence[str], empty: str = ""
+    records: Sequence[Mapping[str, Any]],
+    form: Format,
+    columns: Sequence[str],
+    empty: str = "",
+    zones: Mapping[str, tzinfo] | None = None,
 ) -> None:
-    """A table has just these columns. The other forms have every key."""
+    """A table has just these columns. The other forms have every key.
+
+    `zones` gives, by its name, the zone in which a table shows the times of a record.
+    """
     if form is not Format.TABLE:
         print_data(records, form)
     elif records:
-        _print_table(records, columns)
+        _print_table(records, columns, zones or {})
     elif empty:
         tell(empty)
 
@@ -77,13 +85,26 @@ def state_word(record: Mapping[str, Any]) -> str:
     return str(record["state"]) + (f" ({', '.join(marks)})" if marks else "")
 
 
-def _print_table(records: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
+def is_in_another_zone(moment: datetime) -> bool:
+    return moment.utcoffset() != moment.astimezone().utcoffset()
+
+
+def shown_time(iso_time: str, zone: tzinfo | None) -> str:
+    """The zone is named if its clock differs from this terminal's."""
+    if zone and is_in_another_zone(moment := datetime.fromisoformat(iso_time).astimezone(zone)):
+        return f"{moment:%Y-%m-%d %H:%M:%S %Z}"
+    return iso_time[:19].replace("T", " ")
+
+
+def _print_table(
+    records: Sequence[Mapping[str, Any]], columns: Sequence[str], zones: Mapping[str, tzinfo]
+) -> None:
     """One line a record whatever the terminal's width, so that it suits grep and any number of rows."""
     from rich.cells import cell_len
     from rich.console import Console
 
     headings = [column.removesuffix("_at").replace("_", " ").upper() for column in columns]
-    lines = [headings, *([_cell(column, record) for column in columns] for record in records)]
+    lines = [headings, *([_cell(column, record, zones) for column in columns] for record in records)]
     widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
     terminal = Console()
     coloured = terminal.is_terminal and not terminal.no_color
@@ -95,7 +116,7 @@ def _print_table(records: Sequence[Mapping[str, Any]], columns: Sequence[str]) -
         print("  ".join(cells).rstrip())
 
 
-def _cell(column: str, record: Mapping[str, Any]) -> str:
+def _cell(column: str, record: Mapping[str, Any], zones: Mapping[str, tzinfo]) -> str:
     if (value := record.get(column)) is None:
         return ""
     if column == "state":
@@ -103,5 +124,5 @@ def _cell(column: str, record: Mapping[str, Any]) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if column in ("at", "last_seen", "since") or column.endswith("_at"):
-        return str(value)[:19].replace("T", " ")
+        return shown_time(value, zones.get(record.get("name", "")))
     return printable(" ".join(str(value).split()))

@@ -7,6 +7,7 @@ import typer
 from easytask_tui.cli.arguments import Note, reader_of
 from easytask_tui.cli.output import Format, Output, print_records
 from easytask_tui.cli.sending import DryRun, send
+from easytask_tui.cli.zones import zones_of
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.reports import iso
 
@@ -38,9 +39,8 @@ def problems(context: typer.Context, output: Output = Format.TABLE) -> None:
         }
         for each in found
     ]
-    print_records(
-        records, output, ["id", "kind", "name", "run_id", "since", "count", "summary"], "No problems."
-    )
+    columns = ["id", "kind", "name", "run_id", "since", "count", "summary"]
+    print_records(records, output, columns, "No problems.", zones_of(context, records, output))
 
 
 @app.command()

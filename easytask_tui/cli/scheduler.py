@@ -18,6 +18,7 @@ from easytask_tui.cli.arguments import (
 )
 from easytask_tui.cli.logs import AttemptNumber, Follow, check_following
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
+from easytask_tui.cli.zones import zones_of
 from easytask_tui.config.sensitive import shown_values
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import UnknownName
@@ -70,7 +71,7 @@ def task_statuses(
     """List each group and task with its state."""
     from easytask_tui.store.database import NoStore
 
-    reader = reader_of(context)
+    reader, engine = reader_of(context), None
     try:
         names, rows = reader.names(), reader.rows()
         caveat = "No scheduler is answering: these are the last states that were stored."
@@ -84,7 +85,14 @@ def task_statuses(
         for row in rows
         if name in (None, row.name, row.job, row.defined_as) and state in (None, row.state.name)
     ]
-    print_records(records, output, ["name", "state", "run_id", "next_at", "reason"], "Nothing to list.")
+    zones = (
+        {row.name: engine.jobs[row.job].definition.days.zone for row in rows}
+        if engine
+        else zones_of(context, records, output)
+    )
+    print_records(
+        records, output, ["name", "state", "run_id", "next_at", "reason"], "Nothing to list.", zones
+    )
     if not probe(workspace_of(context), patience=1).is_alive:
         tell(caveat)
 
@@ -123,7 +131,7 @@ def task_runs(
     if attempts:
         from easytask_tui.cli.attempts import print_attempts
 
-        print_attempts(reader, runs, output)
+        print_attempts(context, runs, output)
         return
     records = [
         run._asdict()
@@ -139,7 +147,8 @@ def task_runs(
         for run in runs
     ]
     columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code"]
-    print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.")
+    zones = zones_of(context, records, output)
+    print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.", zones)
 
 
 @app.command()

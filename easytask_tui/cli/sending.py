@@ -11,6 +11,7 @@ from easytask_tui.cli.output import Exit, Format, print_data, tell
 from easytask_tui.cli.remedies import answer_record, suggestion
 from easytask_tui.cli.selecting import selected
 from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
+from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 
@@ -50,6 +51,7 @@ def send(
                 tell(f"  {suggestion(answer.offer)}")
     else:
         print_data([{"event": verb, **answer_record(answer)} for answer in answers], output)
+    tell_zone_of_at(context, options.get("at"), answers)
     if verb in _STARTING and any(answer.accepted for answer in answers):
         tell_if_not_loaded(workspace)
     if not all(answer.accepted for answer in answers):

@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from easytask_tui.cli.output import Format, print_data, print_records, tell
-from easytask_tui.engine.explain.phrases import span
+from easytask_tui.engine.explain.phrases import span, when
 from easytask_tui.engine.model.causes import NoValue
 from easytask_tui.engine.simulate.timetable import TimetableLine
 
@@ -57,6 +57,9 @@ def _row(line: TimetableLine, scheduled: datetime, *, first_of_its_day: bool) ->
         return f"{local:%H:%M:%S}{f'+{later}d' if later else ''}"
 
     another_date = f"for {line.run_date}" if line.run_date != scheduled.date() and not line.is_member else ""
+    own = scheduled.astimezone(line.zone)  # what `--at` takes
+    is_elsewhere = own.utcoffset() != scheduled.utcoffset() and not line.is_member
+    own_time = f"at {when(own)} in its own zone, {line.zone}" if is_elsewhere else ""
     return {
         "day": f"{scheduled:%a %Y-%m-%d}" if first_of_its_day else "",
         "trigger": "" if line.is_member else f"{scheduled:%H:%M:%S}".removesuffix(":00"),
@@ -66,6 +69,8 @@ def _row(line: TimetableLine, scheduled: datetime, *, first_of_its_day: bool) ->
         "end": clock(line.finished_at),
         "took": span(line.finished_at - line.started_at) if line.started_at and line.finished_at else "",
         "note": "; ".join(
-            filter(None, [another_date, "misses must_finish_by" if line.at_risk else "", line.reason])
+            filter(
+                None, [own_time, another_date, "misses must_finish_by" if line.at_risk else "", line.reason]
+            )
         ),
     }

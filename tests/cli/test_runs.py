@@ -1,5 +1,6 @@
 """Naming a run, bypassing a step, and following a repair downstream."""
 
+import re
 import shlex
 from datetime import UTC, datetime, timedelta
 
@@ -45,6 +46,31 @@ def test_an_earlier_run_of_a_date_is_rerun(failed_twice, easytask, how):
         easytask(place, "events", "rerun", *how.format(day=DAY, id=first).split())
     until(lambda: states(place, "rates") == "SF")
     assert (place.root / "times").read_text().split() == ["0300", "0400", "0300"]
+
+
+@pytest.mark.parametrize("of", ["the job", "the workspace"])
+def test_a_time_that_is_copied_from_a_table_names_the_same_run(served, easytask, of):
+    zone = {"timezone": "Pacific/Kiritimati"}  # its 03:00 is 13:00 in UTC
+    twice = single(
+        "rates", trigger_times="03:00,13:00", cmd="echo ${E:HHMM} >> times", **zone if of == "the job" else {}
+    )
+    place = served(
+        twice,
+        single("local", trigger_times="03:00", timezone="UTC"),
+        settings=f'timezone = "{"UTC" if of == "the job" else zone["timezone"]}"',
+    )
+    told = easytask(place, "events", "force-run", "rates", "--at", "03:00", "-d", DAY).err
+    assert "--at 03:00 is read in Pacific/Kiritimati" in told
+    until(lambda: states(place, "rates") == "S")
+    day, time = re.findall(r"(\S+) (\S+) \+14", easytask(place, "history").out)[-1]
+    assert (day.replace("-", ""), time) == (DAY, "03:00:00")
+    easytask(place, "rerun", "rates", "--at", time, "-d", day)
+    until(lambda: (place.root / "times").read_text().split() == ["0300", "0300"])
+
+    assert ":00:00 +14" in easytask(place, "status", "rates").out
+    assert " +14" in easytask(place, "history", "--attempts").out
+    other = "rates .* in its own zone, Pacific" if of == "the job" else "local .* 03:00 in its own zone, UTC"
+    assert re.search(other, easytask(place, "scheduler", "upcoming").out)
 
 
 def test_a_run_is_marked_noted_and_explained_by_its_id_alone(failed_twice, easytask):
