@@ -18,7 +18,7 @@ from easytask_tui.store.records import RunRecord
 
 def print_attempts(context: typer.Context, runs: Sequence[RunRecord], output: Format) -> None:
     by_id = {run.run_id: run for run in runs}
-    records = [
+    records: list[dict[str, Any]] = [
         {
             "run_id": each.task_run_id,
             "name": by_id[each.task_run_id].name,
