@@ -9,8 +9,6 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-import tzlocal
-
 from easytask_tui.config.validation.problems import InvalidDefinitions, error
 from easytask_tui.config.workspace import SETTINGS_FILE
 
@@ -20,6 +18,8 @@ _copied: dict[str, ZoneInfo] = {}  # those that came from a file of no known nam
 
 def read() -> str:
     """Its name, as it is now. One that has none gets a name that changes with its offsets."""
+    import tzlocal  # not needed if the settings name a zone
+
     time.tzset()
     try:
         zone = tzlocal.reload_localzone()

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TypeAlias
 
+from easytask_tui.config.validation.problems import BadValue
+
 RULES = (
     *("all_success", "all_failed", "all_done", "all_done_min_one_success", "all_skipped"),
     *("one_success", "one_failed", "one_done"),
@@ -66,6 +68,12 @@ class Or:
 
 Atom: TypeAlias = InState | Compare
 Expression: TypeAlias = Atom | Not | And | Or | Rule
+
+
+class BadExpression(BadValue):
+    def __init__(self, fault: str, offset: int, remedy: str) -> None:
+        self.column = offset + 1
+        super().__init__(f"{fault}, at column {self.column}", remedy)
 
 
 def atoms(expression: Expression) -> Iterator[Atom]:

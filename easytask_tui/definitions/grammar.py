@@ -2,14 +2,22 @@
 
 import re
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from easytask_tui.config.validation.limits import MAX_NESTING
-from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions.expression import OPERATORS, And, Compare, Expression, InState, Not, Or
+from easytask_tui.definitions.expression import (
+    OPERATORS,
+    And,
+    BadExpression,
+    Compare,
+    Expression,
+    InState,
+    Not,
+    Or,
+)
 from easytask_tui.definitions.states import State
 
 # An atom and its own brackets are one token, which keeps thousands of them quick to parse.
@@ -41,14 +49,7 @@ _COMPARISON_FORM = (
 )
 
 
-class BadExpression(BadValue):
-    def __init__(self, fault: str, offset: int, remedy: str) -> None:
-        self.column = offset + 1
-        super().__init__(f"{fault}, at column {self.column}", remedy)
-
-
-@lru_cache(maxsize=1024)
-def parse(text: str) -> Expression:
+def parse_by_grammar(text: str) -> Expression:
     parser = _lark().parse_interactive(text)
     nesting = _Nesting()
     try:
@@ -79,7 +80,7 @@ def _out_of_place(stop: UnexpectedToken, text: str, nesting: "_Nesting") -> BadE
 
 
 class _Nesting:
-    """Counts the brackets and `not`s round each token as it is read, so that the limit stops the parse."""
+    """Counts the brackets and `not`s around each token as it is read, so that the limit stops the parse."""
 
     def __init__(self) -> None:
         self._around: list[Token] = []

@@ -20,7 +20,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Outline, Source
-from easytask_tui.definitions.checking import jobs
+from easytask_tui.definitions.checking import field_rules, jobs
 from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
@@ -200,9 +200,10 @@ def load_drafts(
     scope.check_within_jobs()
     if not on_its_own:
         scope.check_between_groups()
-        problems += [problem for draft in drafts for problem in jobs.unknown_names(draft, context)]
+        problems += parameter_problems(directory.jobs)
+        problems += [problem for draft in drafts for problem in field_rules.unknown_names(draft, context)]
     for draft in drafts:
-        problems += jobs.problems_of(draft, context)
+        problems += field_rules.problems_of(draft, context)
 
     catalogue = None
     if not errors_among(problems):
@@ -210,7 +211,6 @@ def load_drafts(
             {name: jobs.build(draft, context) for name, draft in directory.jobs.items()}, calendars
         )
         if not on_its_own:
-            problems += parameter_problems(catalogue, directory.jobs)
             problems += pairing_warnings(catalogue, directory.jobs)
             problems += day_warnings(catalogue, directory.jobs)
             problems += not_before_warnings(catalogue, directory.jobs)

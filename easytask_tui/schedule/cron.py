@@ -11,8 +11,6 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from croniter import CroniterError, croniter
-
 from easytask_tui.schedule.days import ONE_DAY, Days
 from easytask_tui.schedule.series import Clocks, Series, fixed_times, real_times
 
@@ -109,10 +107,7 @@ def parse_cron(text: str) -> Cron:
 
 @lru_cache(maxsize=4096)
 def _expand(of: _Field, part: str) -> frozenset[int]:
-    try:
-        return frozenset(value for term in set(part.split(",")) for value in _expand_term(of, term))
-    except CroniterError:
-        raise _bad_field(of) from None
+    return frozenset(value for term in set(part.split(",")) for value in _expand_term(of, term))
 
 
 def _expand_term(of: _Field, term: str) -> list[int]:
@@ -136,8 +131,13 @@ def _number(of: _Field, value: str) -> int:
 
 
 def _ask_croniter(of: _Field, term: str) -> list[int]:
+    from croniter import CroniterError, croniter  # slow to import
+
     expression = " ".join(term if other is of else "*" for other in _FIELDS)
-    values = croniter.expand(expression)[0][of.position]
+    try:
+        values = croniter.expand(expression)[0][of.position]
+    except CroniterError:
+        raise _bad_field(of) from None
     return list(of.values) if values == ["*"] else [int(value) for value in values]
 
 

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from easytask_tui.definitions.expression import And, InState, Not, Or, show
-from easytask_tui.definitions.grammar import BadExpression, parse
+from easytask_tui.definitions.expression import And, BadExpression, InState, Not, Or, show
+from easytask_tui.definitions.grammar import parse_by_grammar
+from easytask_tui.definitions.parsing import parse
 from easytask_tui.definitions.states import State
 
 A, B, C = (InState("S", name) for name in "abc")
@@ -34,7 +35,7 @@ def test_case_spacing_and_brackets_round_an_atom_do_not_matter():
 @settings(derandomize=True, database=None, deadline=None)
 @given(expressions)
 def test_what_is_shown_parses_back(expression):
-    assert parse(show(expression)) == expression
+    assert parse(show(expression)) == parse_by_grammar(show(expression)) == expression
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,7 @@ def test_what_is_shown_parses_back(expression):
         ("", 1, "ends where a condition"),
         ("(S:a) and", 10, "ends where a condition"),
         ("(S:a) and (S:b", 11, "never closed"),
+        ("S:a)", 4, "never opened"),
         ("(S:a))", 6, "never opened"),
         ("(S:a) (S:b)", 7, "no operator"),
         ("(S:a) and or (S:b)", 11, "where a condition should be"),

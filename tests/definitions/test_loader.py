@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -8,6 +10,7 @@ from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.loader import job_of, load_documents
+from tests.definitions.documents import group
 
 SETTINGS = Settings(timezone="UTC")
 GROUPS = [
@@ -27,6 +30,55 @@ def test_every_problem_is_reported_in_order_of_file_and_line(load):
     places = [(problem.file[5], problem.line) for problem in loaded.problems]
     assert places == [("a", 1), ("a", 2), ("a", 3), ("b", 2), ("c", 1)]
     assert (loaded.catalogue, loaded.groups, loaded.tasks) == (None, 1, 2)
+
+
+REQUIRED = {"params": {"region": {}}}
+READS_A = {"env": {"X": "${V:a.n}"}}
+ALERT_WITH_Z = {"integrations": {"init": {"vault_path_key": "n"}, "action": {"send": {"body": "${V:z.n}"}}}}
+
+
+@pytest.mark.parametrize(
+    ("definitions", "faults"),
+    [
+        ([group("g", REQUIRED | {"cron": "x"}, a={})], ["five fields", "has no default"]),
+        ([group("g", REQUIRED, a={"env": {"region": "x"}, "cwd": 1})], ["also a parameter", "not text"]),
+        (
+            [group("g", a={"cwd": 1}), group("h", REQUIRED | {"dependency": "S:g"}, a={})],
+            ["not text", "has no default"],
+        ),
+        ([group("g", a={}, b=READS_A, c={"dependency": "S:z"})], ["not upstream", "does not exist"]),
+        ([group("g", b=READS_A | {"dependency": "S:z"})], ["not a task of its group", "does not exist"]),
+        ([group("g", {"alert": ALERT_WITH_Z}, a={"dependency": "S:a"})], ["not a task of its run", "cycle"]),
+        (
+            [group("g", {"cron": "@daily", "every": 9, "ordinal_day": "x", "day_of_week": "1111100"}, a={})],
+            ["one trigger", "Give a position", "Each chooses the days"],
+        ),
+        # Here the one error may be the cause of any other, so no other is reported.
+        ([group("h", REQUIRED | {"dependency": "S:gone"}, a={})], ["does not exist"]),
+        ([group("h", REQUIRED | {"after": "S:"}, a={})], ["unexpected"]),
+        ([group("g", {"params": 1}, a={}), group("h", REQUIRED | {"after": "S:g"}, a={})], ["not an object"]),
+        ([group("g", a={}, b={"dependency": "S:aa"}, c=READS_A | {"dependency": "S:b"})], ["does not exist"]),
+        ([group("g", {"flow": "aa >> b"}, a={}, b=READS_A)], ["does not exist"]),
+        ([group("g", a={"dependency": "S:b"}, b=READS_A | {"dependency": "S:a"})], ["cycle"]),
+        ([group("g", b=READS_A), {"name": "a", "cmd": "x", "task_group": "gg"}], ["does not exist"]),
+    ],
+)
+def test_one_error_hides_no_other_and_causes_no_false_one(load, definitions, faults):
+    errors = [each.message for each in load(definitions).errors]
+    assert len(errors) == len(faults) and all(any(fault in each for each in errors) for fault in faults), (
+        errors
+    )
+
+
+def test_a_plain_workspace_imports_no_library_that_it_does_not_use(load, tmp_path):
+    load(group("g", {"trigger_times": "09:00"}, a={}, b={}, c={"dependency": "(S:a) and (F:b)"}))
+    (tmp_path / "easytask.toml").write_text('timezone = "UTC"')
+    code = (
+        "import sys; from easytask_tui.definitions.loader import Workspace, read_workspace;"
+        "assert read_workspace(Workspace.find())[0].catalogue; print(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert not {"holidays", "icalendar", "lark", "croniter", "yaml", "tzlocal"}.intersection(imported)
 
 
 def test_stored_documents_load_as_the_same_jobs(load):

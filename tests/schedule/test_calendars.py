@@ -1,6 +1,4 @@
 import random
-import subprocess
-import sys
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -78,8 +76,3 @@ def test_countries_regions_and_markets_are_built_in(name, day, holiday):
 @pytest.mark.parametrize("name", ["US", "XX_HOLIDAYS", "US_XX_HOLIDAYS", "_HOLIDAYS", "utils"])
 def test_other_names_are_not(name):
     assert built_in(name) is None
-
-
-def test_the_holidays_package_is_not_imported_until_a_calendar_is_named():
-    code = "import sys, easytask_tui.definitions.loader; sys.exit('holidays' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from email.utils import formataddr, getaddresses
 from typing import Any, TypeAlias
 
 from easytask_tui.config import placeholders
@@ -91,7 +90,9 @@ def _notifier(value: object) -> str:
 
 
 def _one_by_one(addresses: dict[str, str]) -> Iterator[dict[str, str]]:
-    """A message for each addressee, so that one who cannot be reached is retried alone."""
+    """A message for each recipient, so that one who cannot be reached is retried alone."""
+    from email.utils import formataddr  # slow to import
+
     for key in addresses.keys() & {"to", "cc", "bcc"}:
         if not all("@" in mailbox for _, mailbox in _mailboxes(addresses[key])):
             raise BadValue(f"has {quoted(addresses[key])}, which is not a mail address", _ADDRESS_FORM)
@@ -104,6 +105,8 @@ def _one_by_one(addresses: dict[str, str]) -> Iterator[dict[str, str]]:
 
 
 def _mailboxes(written: str) -> list[tuple[str, str]]:
+    from email.utils import getaddresses
+
     return getaddresses([written.replace(";", ",").strip(", ")]) or [("", "")]
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, with_remedy
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.calendars.csv_files import read_csv
 from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.reading.files import Files, is_blank
 from easytask_tui.schedule.calendars import Blackout, Holiday
@@ -69,10 +68,17 @@ def plain(spans: Collection[Holiday | Blackout]) -> dict[str, list[list[str]]]:
     }
 
 
+# The readers are imported on use, since they are slow to import and most workspaces have no calendar files.
+def _read_csv(file: str, text: str) -> set[Holiday | Blackout]:
+    from easytask_tui.definitions.calendars.csv_files import read_csv
+
+    return read_csv(file, text)
+
+
 def _read_ics(file: str, text: str) -> set[Holiday | Blackout]:
-    from easytask_tui.definitions.calendars.ics_files import read_ics  # its libraries are slow to import
+    from easytask_tui.definitions.calendars.ics_files import read_ics
 
     return read_ics(file, text)
 
 
-_READERS = {".csv": read_csv, ".ics": _read_ics}
+_READERS = {".csv": _read_csv, ".ics": _read_ics}

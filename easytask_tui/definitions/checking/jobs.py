@@ -1,58 +1,40 @@
-"""The last step: checks the fields of a draft against each other, and makes a `Job` of one that passed."""
+"""The last step: makes a `Job` from a draft that has passed every check."""
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping
-from itertools import combinations
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from easytask_tui.config.placeholders import lengthened_names
-from easytask_tui.config.validation.limits import MAX_ITEMS
-from easytask_tui.config.validation.problems import Problem
-from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Document, Job, Task, by_job, expression_in
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
-from easytask_tui.definitions.checking.letters import letter_warnings
-from easytask_tui.definitions.checking.on_file import on_file_problems, watcher_of
-from easytask_tui.definitions.checking.retries import retry_warnings
+from easytask_tui.definitions.checking.on_file import watcher_of
 from easytask_tui.definitions.checking.schedules import (
     days_of,
-    member_day_problems,
     run_days_of,
     schedule_of,
-    schedule_problems,
 )
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, ScheduleFields
+from easytask_tui.definitions.fields.models import DefaultFields
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.run_days import ALL_DAYS
 
-_SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
 # `Task` and `Job` have a field of the same name for each of these.
 _TASK_KEYS = {
-    *DefaultFields.model_fields,
-    "tid",
-    "wait_for",
-    "teardown_of",
-    "approval",
-    "for_each",
-    "max_parallel",
-} - {
-    "calendar",
-    "run_if",
+    *(DefaultFields.model_fields.keys() - {"calendar", "run_if"}),
+    *("tid", "wait_for", "teardown_of", "approval", "for_each", "max_parallel"),
 }
 _JOB_KEYS = (
-    "params",
-    *("description", "active", "team", "instance", "max_parallel"),
+    *("params", "description", "active", "team", "instance", "max_parallel"),
     *("catchup", "on_overlap", "lookback", "success_when", "alert", "self_healing"),
     *("must_start_by", "must_finish_by"),
 )
 _GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")
+_EMPTY: Mapping[str, Any] = {}  # shared by tasks, to save memory
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
 _INHERITED_KEYS = ("team", "instance", "priority")
-_COMMAND_KEYS = ("pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
+COMMAND_KEYS = ("pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
 
 
 class JobContext(NamedTuple):
@@ -65,130 +47,8 @@ class JobContext(NamedTuple):
     secret_variables: Collection[str] = ()  # of the settings
 
 
-def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
-    yield from letter_warnings(draft)
-    yield from _duration_warnings(draft)
-    if draft.role == "task":
-        yield from _task_problems(draft)
-        yield from _item_problems(draft)
-        yield from retry_warnings(draft)
-        yield from _command_warnings(draft)
-    if draft.group is None and not draft.mentions("task_group"):
-        yield from schedule_problems(draft, context.days)
-        yield from on_file_problems(draft)
-    elif draft.group is not None:
-        yield from member_day_problems(draft)
-        if "params" in draft.values:
-            fault = f'{draft.title} has "params", but a member has those of its group'
-            yield draft.problem("params", fault, f"Move them to {draft.group.title}.")
-        for key in sorted(_SCHEDULE_KEYS.intersection(draft.values)):
-            fault = f'{draft.title} has "{key}", but a member of a group has no schedule of its own'
-            yield draft.problem(key, fault, f"Move it to {draft.group.title}, or make this a single task.")
-
-
-def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
-    """The calendars and pools that it names and that do not exist."""
-    for key, name in draft.calendar_names:
-        if context.calendars.find(name) is None:
-            fault = f"{draft.title} has the unknown calendar {quoted(name)}"
-            yield draft.problem(key, fault, context.calendars.remedy_for(name))
-    for pool, amount in draft.values.get("pool", {}).items():
-        if pool not in context.pools:
-            remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = {max(amount, 2)}."
-            yield draft.problem("pool", f"{draft.title} has the unknown pool {quoted(pool)}", remedy)
-        elif amount > (size := context.pools[pool]):
-            fault = f"{draft.title} takes {amount} of the pool {quoted(pool)}, whose size is {size}"
-            yield draft.problem("pool", fault, "Take less, or make it larger under [pools] in the settings.")
-    for notifier in dict.fromkeys(route.notifier for route in draft.values.get("alert") or ()):
-        if notifier not in context.notifiers:  # only a warning: a file from elsewhere must load as it is
-            fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"
-            remedy = f'Add it under [notifiers] in the settings, as in {quoted(notifier)} = "mailto://...".'
-            yield draft.problem("alert", fault, remedy, "warning")
-    yield from _secret_problems(draft, context)
-    if draft.defaults:
-        yield from unknown_names(draft.defaults, context)
-
-
-def _secret_problems(draft: Draft, context: JobContext) -> Iterator[Problem]:
-    for name, source in draft.values.get("secrets", {}).items():
-        if name in draft.values.get("env", ()):
-            fault = f'{draft.title} has {quoted(name)} in both "env" and "secrets"'
-            yield draft.problem("secrets", fault, "Keep one of the two.")
-        elif name.startswith("EASYTASK_"):
-            fault = f"{draft.title} has the secret {quoted(name)}, but names that start with EASYTASK_ are reserved"
-            yield draft.problem("secrets", fault, "Give it another name.")
-        if source.startswith("env:") and source.removeprefix("env:") in context.secret_variables:
-            fault = f"{draft.title} has the secret {quoted(source)}, which is the URL of the broker or of a notifier"
-            yield draft.problem("secrets", fault, "No command is given those. Name a variable of its own.")
-
-
-def _duration_warnings(draft: Draft) -> Iterator[Problem]:
-    for shorter, longer in combinations(("warn_under", "warn_after", "max_run_time"), 2):
-        low, high = draft.value_or_default(shorter), draft.value_or_default(longer)
-        if low and high and low >= high and (shorter in draft.values or longer in draft.values):
-            fault = f'the "{shorter}" of {draft.title} is not less than its "{longer}"'
-            yield draft.problem(shorter, fault, "Make it shorter. A bare number is seconds.", "warning")
-
-
-def _task_problems(task: Draft) -> Iterator[Problem]:
-    if not _has_command(task):
-        remedy = 'Add the command, as in "cmd": "echo hi".'
-        if not task.group and (
-            shared := sorted(
-                (task.values.keys() & DefaultFields.model_fields) - GroupFields.model_fields.keys()
-            )
-        ):
-            remedy += (
-                f' If it is meant as a group, move {", ".join(map(quoted, shared))} into its "defaults".'
-            )
-        yield task.problem("cmd", f'{task.title} has no "cmd"', remedy)
-    if task.is_sensor:
-        for key in filter(task.values.__contains__, _COMMAND_KEYS):
-            fault = f'{task.title} has "wait_for" and "{key}", but a sensor runs no command'
-            yield task.problem(key, fault, f'Give it a "cmd" of its own, or remove "{key}".', "warning")
-    elif (code := task.value_or_default("skip_exit_code")) in (
-        task.value_or_default("success_exit_codes") or ()
-    ):
-        fault = f'{task.title} has {code} as its "skip_exit_code" and in its "success_exit_codes"'
-        yield task.problem("skip_exit_code", fault, "An exit code can mean only one of the two.")
-
-
-def _command_warnings(task: Draft) -> Iterator[Problem]:
-    awaited = getattr(task.value_or_default("wait_for"), "cmd", None)
-    for key, command in (("cmd", task.value_or_default("cmd")), ("wait_for", awaited)):
-        for name, placeholder in lengthened_names(command or ""):
-            fault = (
-                f'{task.title} has ${name}{placeholder} in "{key}", which the shell reads as one longer name'
-            )
-            yield task.problem(key, fault, f"Write ${{{name}}}{placeholder}.", "warning")
-
-
-def _item_problems(task: Draft) -> Iterator[Problem]:
-    if "max_parallel" in task.values and not task.mentions("for_each"):
-        fault = f'{task.title} has "max_parallel", but no "for_each" whose items it would limit'
-        yield task.problem("max_parallel", fault, "Move it to a group.")
-    if (items := task.values.get("for_each")) is None:
-        return
-    is_only_a_gate = task.mentions("approval") and not (task.mentions("cmd") or task.value_or_default("cmd"))
-    if task.is_sensor or is_only_a_gate:
-        yield task.problem("cmd", f'{task.title} has no "cmd" to run for each item', "Add the command.")
-    if isinstance(items, tuple) and len(items) > MAX_ITEMS:
-        fault = (
-            f"{task.title} has {len(items):,} items, past the limit of {MAX_ITEMS:,}, and will be REJECTED"
-        )
-        yield task.problem("for_each", fault, "Let each item stand for more work.", "warning")
-
-
-def _has_command(task: Draft) -> bool:
-    if any(map(task.mentions, ("cmd", "wait_for", "approval"))):
-        return True
-    if task.group is None:
-        return False
-    return task.group.defaults.mentions("cmd") if task.group.defaults else task.group.mentions("defaults")
-
-
 def build(job: Draft, context: JobContext) -> Job:
-    document = json.loads(json.dumps(document_of(job)))  # a plain copy, with no hold on the file's positions
+    document = json.loads(json.dumps(document_of(job)))  # a plain copy, without the file's positions
     days, calendars = days_of(job, context.days), context.calendars.all_of(job.values.get("calendar", ()))
     tasks = _members(job, context) if job.role == "group" else {job.values["name"]: _task(job, {}, context)}
     dependency = job.values.get("after") or job.values.get("dependency")
@@ -231,11 +91,13 @@ def _members(group: Draft, context: JobContext) -> dict[str, Task]:
 
 
 def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
-    given: dict[str, Any] = defaults | draft.values | {"env": draft.env, "secrets": draft.secrets}
+    variables = {"env": draft.env or _EMPTY, "secrets": draft.secrets or _EMPTY}
+    given: dict[str, Any] = defaults | draft.values | variables
     fields = {key: value for key, value in given.items() if key in _TASK_KEYS}
     if draft.is_sensor:
-        fields = {key: value for key, value in fields.items() if key not in _COMMAND_KEYS} | {"cmd": ""}
+        fields = {key: value for key, value in fields.items() if key not in COMMAND_KEYS} | {"cmd": ""}
     fields.setdefault("cmd", "")
+    fields.setdefault("pool", _EMPTY)
     return Task(
         name=given["name"],
         full_name=f"{draft.group.name}/{given['name']}" if draft.group else given["name"],

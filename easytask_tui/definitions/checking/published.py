@@ -8,35 +8,44 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import Graph, upstream_first
 
+_ALL_BITS = -1  # anything may be upstream
+
 
 def check_values(
-    members: Mapping[str, Draft], graph: Graph, find: Callable[[str], Draft | None]
+    members: Mapping[str, Draft],
+    graph: Graph,
+    incomplete: Collection[str],
+    find: Callable[[str], Draft | None],
+    may_exist: Callable[[str], bool],
 ) -> Iterator[Problem]:
-    """Also turns the ids in these placeholders into bare names."""
+    """Also turns the ids in these placeholders into bare names.
+
+    `incomplete` names the members whose edges an error may have left out of the graph.
+    """
     read_by = {name: tasks for name, member in members.items() if (tasks := tasks_read_by(member))}
     if not read_by:
         return
     found = {written: find(written) for tasks in read_by.values() for written in tasks}
     bare_names = {written: task.name for written, task in found.items() if task and task.name}
     bits = {name: 1 << index for index, name in enumerate(set(bare_names.values()))}
-    upstream = _marks_upstream(graph, bits)
+    upstream = _upstream_bits(graph, bits, incomplete)
     for name, tasks in read_by.items():
         member = members[name]
         for written in tasks:
-            if written not in bare_names:
+            if not may_exist(written):
                 yield _refusal(member, written, "is not a task of its group", "Values stay within a group.")
-            elif not upstream[name] & bits[bare_names[written]]:
+            elif written in bare_names and not upstream.get(name, _ALL_BITS) & bits[bare_names[written]]:
                 yield _refusal(member, written, "is not upstream of it", "Make it depend on that task.")
         member.values["env"] = {key: renamed_values(text, bare_names) for key, text in member.env.items()}
         for text in _list_read_by(member):
             member.values["for_each"] = renamed_values(text, bare_names)
 
 
-def check_alert_values(draft: Draft, exists: Callable[[str], object]) -> Iterator[Problem]:
-    """An alert may read any task of its run, since it goes out whatever has or has not run."""
+def check_alert_values(draft: Draft, may_exist: Callable[[str], bool]) -> Iterator[Problem]:
+    """An alert may read any task of its run, since it is sent whichever tasks have run."""
     words = " ".join(f"{route.subject} {route.body}" for route in draft.values.get("alert") or ())
     for task in dict.fromkeys(name for name, _ in values_named(words)):
-        if not exists(task):
+        if not may_exist(task):
             fault = f"{draft.title} alerts with a value of {quoted(task)}, which is not a task of its run"
             yield draft.problem("alert", fault, "Name the task itself, or a member of its group.")
 
@@ -50,14 +59,14 @@ def _list_read_by(task: Draft) -> list[str]:
     return [text] if isinstance(text := task.values.get("for_each"), str) else []
 
 
-def _marks_upstream(graph: Graph, bits: Mapping[str, int]) -> dict[str, int]:
-    """For each name, the bits of all that is upstream of it. One pass serves a chain of any length."""
-    marks: dict[str, int] = {}
+def _upstream_bits(graph: Graph, bits: Mapping[str, int], incomplete: Collection[str]) -> dict[str, int]:
+    """For each name, the bits of all that is upstream of it. Names in or after a cycle are left out."""
+    found: dict[str, int] = {}
     for name in upstream_first(graph):
-        marks[name] = 0
+        found[name] = _ALL_BITS if name in incomplete else 0
         for upstream in graph[name]:
-            marks[name] |= marks[upstream] | bits.get(upstream, 0)
-    return marks
+            found[name] |= found[upstream] | bits.get(upstream, 0)
+    return found
 
 
 def _refusal(member: Draft, task: str, which: str, remedy: str) -> Problem:

@@ -14,32 +14,26 @@ from easytask_tui.schedule.run_days import ALL_DAYS, EVERY_DAY, MONDAY_TO_FRIDAY
 from easytask_tui.schedule.series import DAY
 from easytask_tui.schedule.triggers import Schedule, Trigger, Window, parts_of
 
-_TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
+TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
 _DAY_KEYS = ("run_calendar", "ordinal_day", "day_of_week", "run_day_of_week")
-_EVENT_KEYS = ("after", "on_file")  # triggers that are no times
+_EVENT_KEYS = ("after", "on_file")  # triggers that are not times
 _CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
 # Schedules are checked from this fixed moment, so that loading needs no clock.
 START_OF_2025 = 1_735_689_600
 
 
 def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
-    keys = [key for key in job.written if key in (*_TRIGGER_KEYS, *_EVENT_KEYS)]
+    keys = [key for key in job.written if key in (*TRIGGER_KEYS, *_EVENT_KEYS)]
     run_days = run_days_of(job, None)
     if job.values.get("run_day_of_week") and not run_days.weekdays <= MONDAY_TO_FRIDAY:
         fault = f'{job.title} runs on {show_weekdays(run_days.weekdays)}, as its "day_of_week" says'
         remedy = 'Remove "run_day_of_week", which by itself means Monday to Friday.'
         yield job.problem("run_day_of_week", fault, remedy, "warning")
-    if len(keys) > 1:
-        given = " and ".join(f'"{key}"' for key in keys)
-        yield job.problem(
-            keys[1], f"{job.title} has {given}", "A schedule has one trigger. Keep one of them."
-        )
-    elif job.role == "group" and {"after", "dependency"} <= job.values.keys():
-        remedy = 'Join the two with "and", in "after".'
-        yield job.problem("after", f'{job.title} has "after" and "dependency"', remedy)
-    elif problem := _problem_of_days(job):
-        yield problem
-    elif schedule := schedule_of(job, days_of(job, usual), calendars=None):
+    conflicts = [*_trigger_conflicts(job, keys), *day_problems(job)]
+    yield from conflicts
+    if conflicts:
+        return
+    if schedule := schedule_of(job, days_of(job, usual), calendars=None):
         if not all(_ever_fires(replace(schedule, trigger=each)) for each in parts_of(schedule.trigger)):
             yield job.problem(keys[0], f"{job.title} has a schedule that never fires", _CHOOSE_DAYS)
         elif isinstance(window := schedule.trigger, Window) and not window.length and window.step < DAY:
@@ -48,27 +42,31 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
                 keys[0], fault, 'For the whole day, start at "00:00" and end at "23:59".', "warning"
             )
     elif not job.values.keys().isdisjoint(("dependency", *_EVENT_KEYS)):
-        return  # its days limit the run dates on which it follows
+        return  # its days limit the run dates on which it follows other jobs
     elif (run_days != ALL_DAYS or "run_calendar" in job.values) and not job.faulty:
         key = next(key for key in _DAY_KEYS if key in job.values)
         remedy = 'Add "trigger_times", "run_frequency", "cron" or "every".'
         yield job.problem(key, f'{job.title} has no trigger, so "{key}" has no effect', remedy, "warning")
 
 
-def member_day_problems(member: Draft) -> Iterator[Problem]:
-    if problem := _problem_of_days(member):
-        yield problem
+def _trigger_conflicts(job: Draft, keys: list[str]) -> Iterator[Problem]:
+    if len(keys) > 1:
+        given = " and ".join(f'"{key}"' for key in keys)
+        yield job.problem(
+            keys[1], f"{job.title} has {given}", "A schedule has one trigger. Keep one of them."
+        )
+    elif job.role == "group" and {"after", "dependency"} <= job.written.keys():
+        remedy = 'Join the two with "and", in "after".'
+        yield job.problem("after", f'{job.title} has "after" and "dependency"', remedy)
 
 
-def _problem_of_days(draft: Draft) -> Problem | None:
-    mask = draft.values.get("day_of_week")
-    if "ordinal_day" in draft.values and mask is not None:
+def day_problems(draft: Draft) -> Iterator[Problem]:
+    if {"ordinal_day", "day_of_week"} <= draft.written.keys():
         fault = f'{draft.title} has "ordinal_day" and "day_of_week"'
-        return draft.problem("ordinal_day", fault, "Each chooses the days. Keep one of them.")
-    if mask is not None and not mask:
+        yield draft.problem("ordinal_day", fault, "Each chooses the days. Keep one of them.")
+    elif draft.values.get("day_of_week") == frozenset():
         fault = f'{draft.title} never fires: its "day_of_week" has no day'
-        return draft.problem("day_of_week", fault, 'To pause it, "active": false is clearer.', "warning")
-    return None
+        yield draft.problem("day_of_week", fault, 'To pause it, "active": false is clearer.', "warning")
 
 
 def days_of(job: Draft, usual: Days) -> Days:
@@ -90,7 +88,7 @@ def run_days_of(draft: Draft, calendars: Calendars | None) -> RunDays:
 
 
 def schedule_of(job: Draft, days: Days, calendars: Calendars | None) -> Schedule | None:
-    trigger = next((job.values[key] for key in _TRIGGER_KEYS if key in job.values), None)
+    trigger = next((job.values[key] for key in TRIGGER_KEYS if key in job.values), None)
     return None if trigger is None else _shared_schedule(trigger, days, run_days_of(job, calendars))
 
 

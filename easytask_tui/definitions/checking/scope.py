@@ -1,11 +1,11 @@
 """The rules about what may depend on what. Checking a condition also turns its ids into names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from itertools import chain
 from typing import TypeAlias
 
-from easytask_tui.config.validation.problems import BadValue, Problem, Severity, errors_among
+from easytask_tui.config.validation.problems import BadValue, Problem, Severity
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.catalogue import expression_in
 from easytask_tui.definitions.checking.contradictions import can_never_hold
@@ -84,10 +84,11 @@ class Scope:
     def check_group(self, group: Draft) -> Graph:
         """Returns what each member is written to need."""
         members, find = self._directory.members[group], partial(self._sibling, group)
-        member_called = partial(self._directory.member_of, group)
-        known_problems = len(self._problems)
         wiring = Wiring(group, self._problems)
-        wiring.follow_flow(lambda name: bool(member_called(name)), partial(self._find, group, "flow", find))
+        wiring.follow_flow(
+            lambda name: bool(self._directory.member_of(group, name)),
+            partial(self._find, group, "flow", find),
+        )
         wiring.set_conditions()
         graph: dict[str, list[str]] = {name: [] for name in members}
         for member in group.members:
@@ -97,12 +98,22 @@ class Scope:
         self._resolve(group, "success_when", find)
         for cycle in cycles(graph):
             self._report_cycle(cycle, members[cycle[0]], "dependency")
-        errors = errors_among(self._problems[known_problems:])
-        if not errors and _is_complete(group, graph):
-            self._problems += check_values(members, widen_teardowns(members, graph), member_called)
-            for each in (group, *group.members):
-                self._problems += check_alert_values(each, member_called)
+        self._check_values(group, graph, _incomplete(group, graph) if wiring.is_complete else members)
         return graph
+
+    def _check_values(self, group: Draft, graph: Graph, incomplete: Collection[str]) -> None:
+        members, find = self._directory.members[group], partial(self._directory.member_of, group)
+
+        def may_exist(name: str) -> bool:
+            return bool(find(name)) or self._directory.is_in_doubt(name)
+
+        if incomplete:  # then what a teardown waits for is not known either
+            incomplete = {*incomplete, *(name for name in members if members[name].mentions("teardown_of"))}
+        else:
+            graph = widen_teardowns(members, graph)
+        self._problems += check_values(members, graph, incomplete, find, may_exist)
+        for each in (group, *group.members):
+            self._problems += check_alert_values(each, may_exist)
 
     def _needed_by(self, job: Draft) -> list[str]:
         """The full names in its `dependency` or its `after`."""
@@ -235,13 +246,14 @@ def _jobs_of(full_names: list[str]) -> list[str]:
     return list(dict.fromkeys(name.partition("/")[0] for name in full_names))
 
 
-def _is_complete(group: Draft, graph: Graph) -> bool:
-    """Whether the graph has every edge that was meant, none being lost to a fault that is reported."""
-    return "flow" not in group.faulty and all(
-        member.faulty.isdisjoint(_ONLY_FOR_MEMBERS)
-        and graph.get(member.name or "") == names(member.values.get("dependency"))
+def _incomplete(group: Draft, graph: Graph) -> set[str]:
+    """The members whose edges an error has left out of the graph."""
+    return {
+        member.name or ""
         for member in group.members
-    )
+        if not member.faulty.isdisjoint(_ONLY_FOR_MEMBERS)
+        or graph.get(member.name or "") != names(member.values.get("dependency"))
+    }
 
 
 def _link(dependent: Draft, upstream: Draft) -> str:

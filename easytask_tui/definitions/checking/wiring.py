@@ -24,6 +24,7 @@ class Wiring:
     def __init__(self, group: Draft, problems: list[Problem]) -> None:
         self._group, self._problems = group, problems
         self._from_flow: dict[Draft, list[str]] = {}
+        self.is_complete = "flow" not in group.faulty  # false once an error may have lost a dependency
 
     def follow_flow(self, is_task: Callable[[str], bool], find: Callable[[str], Draft | None]) -> None:
         """`find` gives the member of that name, or reports that there is none."""
@@ -37,8 +38,12 @@ class Wiring:
                 if name in sections and is_task(name) and [each.name for each in sections[name]] != [name]:
                     fault = f'has {quoted(name)} in its "flow", which is both a task and a section'
                     self._report(self._group, "flow", fault, "Rename one of the two.")
+                elif name in sections:
+                    yield from sections[name]
+                elif member := find(name):
+                    yield member
                 else:
-                    yield from sections.get(name) or filter(None, [find(name)])
+                    self.is_complete = False
 
         room = MAX_FLOW_DEPENDENCIES
         for link in self._group.values.get("flow", ()):
@@ -95,6 +100,7 @@ class Wiring:
             self._report(member, "run_if", 'has "run_if", but depends on nothing', remedy)
 
     def _report(self, draft: Draft, key: str, fault: str, remedy: str) -> None:
+        self.is_complete = False
         self._problems.append(draft.problem(key, f"{draft.title} {fault}", remedy))
 
 

@@ -15,8 +15,8 @@ from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import Graph, reversed_graph
 from easytask_tui.definitions.composing.survey import Survey
 from easytask_tui.definitions.composing.tokens import tokens
-from easytask_tui.definitions.expression import And, Compare, Expression, atoms, names, renamed
-from easytask_tui.definitions.grammar import BadExpression, parse
+from easytask_tui.definitions.expression import And, BadExpression, Compare, Expression, atoms, names, renamed
+from easytask_tui.definitions.parsing import parse
 
 _CYCLE_ENDS_SHOWN = 4
 _MOST_TO_NARROW = 40  # operands

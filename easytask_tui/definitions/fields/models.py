@@ -21,11 +21,11 @@ from easytask_tui.config.validation.fields import (
     VariableValue,
     ZoneName,
 )
-from easytask_tui.definitions import grammar
 from easytask_tui.definitions.fields import flow, items, ordinals, parameters, queueing, sensors, timing
 from easytask_tui.definitions.fields.secrets import secret_source
+from easytask_tui.definitions.parsing import parse
 
-Condition = Annotated[Any, PlainValidator(lambda value: grammar.parse(values.text(value)))]
+Condition = Annotated[Any, PlainValidator(lambda value: parse(values.text(value)))]
 _Flow = Annotated[Any, PlainValidator(flow.flow)]
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from easytask_tui.config.validation import values
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions import grammar
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, WaitFor
 from easytask_tui.definitions.expression import Expression, compares
+from easytask_tui.definitions.parsing import parse
 
 _FILE_FORM = '{"file": "in/feed.csv"} with an optional "stable_for" and "min_size"'
 _FORMS = f'Give "(S:other-group/task)"; or {_FILE_FORM}; or {{"cmd": "pg_isready", "every": "30s"}}.'
@@ -34,7 +34,7 @@ def after(value: object) -> Expression:
 
 def _states(value: object, forms: str) -> Expression:
     try:
-        expression = grammar.parse(values.text(value))
+        expression = parse(values.text(value))
     except BadValue as bad:
         raise BadValue(bad.fault, forms) from None
     if compares(expression):

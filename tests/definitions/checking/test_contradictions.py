@@ -5,7 +5,7 @@ import pytest
 
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.expression import And, InState, Not, Or
-from easytask_tui.definitions.grammar import parse
+from easytask_tui.definitions.parsing import parse
 from easytask_tui.definitions.states import State, letter_truth
 
 

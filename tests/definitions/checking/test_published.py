@@ -5,7 +5,7 @@ import pytest
 from easytask_tui.config.placeholders import fill
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.expression import And, Compare, InState, Not, show
-from easytask_tui.definitions.grammar import parse
+from easytask_tui.definitions.parsing import parse
 from tests.definitions.documents import group
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from easytask_tui.definitions.composing.english import in_english
 from easytask_tui.definitions.expression import RULES, Rule
-from easytask_tui.definitions.grammar import parse
+from easytask_tui.definitions.parsing import parse
 
 
 def said(condition):
