@@ -15,7 +15,7 @@ from easytask_tui.config.validation.wording import quoted
 
 _ADDRESS = re.compile(r"(?:\[(?P<v6>[0-9A-Fa-f:.]+)\]|[A-Za-z0-9][A-Za-z0-9.-]*):(?P<port>[0-9]{1,5})")
 _DIGEST = re.compile("[0-9a-f]{64}")
-_DIGEST_OF_NOTHING = hashlib.sha256(b"").hexdigest()
+_EMPTY_DIGEST = hashlib.sha256(b"").hexdigest()
 _HOW_TO_DIGEST = 'Give the digest, not the token: printf %s "$TOKEN" | sha256sum'
 
 
@@ -35,11 +35,11 @@ def _ip(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def _digest(value: object) -> str:
-    """A bad value is never shown, since it may be the token itself."""
+    """A bad value is not shown, since it may be the token itself."""
     digest = str(value).strip().lower()
     if not _DIGEST.fullmatch(digest):
         raise BadValue("is not 64 hexadecimal digits", _HOW_TO_DIGEST)
-    if digest == _DIGEST_OF_NOTHING:
+    if digest == _EMPTY_DIGEST:
         raise BadValue("is the digest of an empty token", _HOW_TO_DIGEST)
     return digest
 
@@ -72,7 +72,7 @@ class Api(Fields):
         return address.is_loopback if address else self.host.lower() == "localhost"
 
     @model_validator(mode="after")
-    def _keeps_tokens_off_the_wire(self) -> Self:
+    def _check_tls(self) -> Self:
         if bool(self.certificate) != bool(self.private_key):
             raise BadValue('has only one of "certificate" and "private_key"', "Give both.")
         if not (self.certificate or self.is_loopback):
@@ -83,7 +83,7 @@ class Api(Fields):
         return self
 
     @model_validator(mode="after")
-    def _tells_callers_apart(self) -> Self:
+    def _check_tokens(self) -> Self:
         if not self.tokens:
             raise BadValue("has no tokens", 'Add an [[api.tokens]] table with "name", "role" and "sha256".')
         name, uses = Counter(token.name for token in self.tokens).most_common(1)[0]

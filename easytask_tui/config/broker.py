@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from easytask_tui.config.secrets import Unavailable, url_of
 
 _PORTS = {"redis": 6379, "rediss": 6379, "sentinel": 26379, "sentinels": 26379, "amqp": 5672, "amqps": 5671}
-_KINDS = {"rediss": "redis", "sentinels": "sentinel", "amqps": "amqp"}  # of those with TLS
+_KINDS = {"rediss": "redis", "sentinels": "sentinel", "amqps": "amqp"}  # the schemes with TLS
 _TLS_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile", "ssl_cert_reqs", "ssl_check_hostname")
 _SENTINEL_OPTIONS = ("master_name", "sentinel_username", "sentinel_password")
 _NEXT_URL = re.compile(rf";(?=(?:{'|'.join(_PORTS)})://)")
@@ -35,7 +35,7 @@ class Broker:
         return self.checks_certificate and self.options.get("ssl_check_hostname", "").lower() != "false"
 
     def without_passwords(self, message: str) -> str:
-        """Unlike an alert's URL, a broker's has its secrets in known places, and the rest helps to find a fault."""
+        """Only the passwords are hidden, since the rest of the URL helps to find a fault."""
         password = self.login[:-1].partition(":")[2]
         for secret in filter(None, [password, unquote(password), self.options.get("sentinel_password")]):
             message = message.replace(secret, "…")
@@ -86,10 +86,10 @@ def _parts(url: str) -> SplitResult:
     try:
         parts = urlsplit(url.replace(";", "%3B"))  # to Celery, a semicolon starts another URL
         path = r"[^@]*" if parts.scheme.startswith("amqp") else r"/?\d*"
-        is_sound = parts.hostname and parts.port != 0 and re.fullmatch(path, parts.path)
+        is_valid = parts.hostname and parts.port != 0 and re.fullmatch(path, parts.path)
     except ValueError:
-        is_sound = False
-    if not is_sound or "#" in url or "@" in parts.query:
+        is_valid = False
+    if not is_valid or "#" in url or "@" in parts.query:
         raise Unavailable(
             "its URL is not like redis://USER:PASSWORD@HOST:6379/0; "
             "in a password, write / ? # [ ] @ as %2F %3F %23 %5B %5D %40"

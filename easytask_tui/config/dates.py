@@ -15,7 +15,7 @@ _OFFSET = re.compile(r" +([-+])([0-9]{1,4})(d|bd|w|mo|y)")
 _DATE = re.compile(
     rf"E:((?:{_PART.pattern})(?:[-_./:]?(?:{_PART.pattern})){{0,2}})((?:{_OFFSET.pattern}){{0,4}})"
 )
-_FURTHEST = {"d": 3660, "bd": 2620, "w": 530, "mo": 120, "y": 10}  # about ten years
+_MAX_OFFSET = {"d": 3660, "bd": 2620, "w": 530, "mo": 120, "y": 10}  # about ten years
 FORM = (
     "Join YYYY or YY, MM and DD, as in ${E:YYYY-MM-DD}. An offset of up to ten years comes after a space, "
     "as in ${E:YYYYMMDD -1d}; its unit is d, bd (business days), w, mo or y. The time is ${E:HH:MM}."
@@ -56,5 +56,7 @@ def date_form(placeholder: str) -> DateForm | None:
     offsets = tuple(
         Offset(sign == "-", int(amount), unit) for sign, amount, unit in _OFFSET.findall(match[2])
     )
-    is_sound = len(set(units)) == len(units) and all(each.amount <= _FURTHEST[each.unit] for each in offsets)
-    return DateForm(match[1], offsets) if is_sound else None
+    is_valid = len(set(units)) == len(units) and all(
+        each.amount <= _MAX_OFFSET[each.unit] for each in offsets
+    )
+    return DateForm(match[1], offsets) if is_valid else None

@@ -16,7 +16,7 @@ _PASSWORD = re.compile(r"ssh://[^@]*:.*@")
 
 
 def _destination(value: object) -> str:
-    """A bad one is not shown, since it may hold a password."""
+    """A bad value is not shown, since it may hold a password."""
     written = values.text(value).strip()
     if not _DESTINATION.fullmatch(written) or _PASSWORD.match(written):
         remedy = 'Write "USER@HOST", "ssh://USER@HOST:PORT" or an alias. Options belong in ssh\'s own config.'
@@ -30,7 +30,7 @@ class HostSettings(Fields):
     max_parallel: PositiveCount | None = None
 
     @model_validator(mode="after")
-    def _uses_its_config(self) -> Self:
+    def _check_ssh_config(self) -> Self:
         if self.ssh_config and not self.ssh:
             raise BadValue('has "ssh_config" and no "ssh"', 'Add the destination, as in ssh = "batch@db1".')
         return self

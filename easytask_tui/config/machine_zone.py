@@ -13,11 +13,11 @@ from easytask_tui.config.validation.problems import InvalidDefinitions, error
 from easytask_tui.config.workspace import SETTINGS_FILE
 
 _WEEKS = [datetime(2024, 1, 1, tzinfo=UTC) + timedelta(weeks=week) for week in range(52 * 15)]
-_copied: dict[str, ZoneInfo] = {}  # those that came from a file of no known name
+_unnamed_zones: dict[str, ZoneInfo] = {}  # zones read from a file, which have no known name
 
 
 def read() -> str:
-    """Its name, as it is now. One that has none gets a name that changes with its offsets."""
+    """The name of the machine's zone now. A zone without a name is given one, made from its offsets."""
     import tzlocal  # not needed if the settings name a zone
 
     time.tzset()
@@ -33,15 +33,15 @@ def read() -> str:
         if str(zone) != "localtime" and (named is zone or _offsets(named) == _offsets(zone)):
             return str(zone)
     digest = hashlib.sha256(repr(_offsets(zone)).encode()).hexdigest()[:6]
-    _copied.setdefault(name := f"{zone.tzname(_WEEKS[0])} ({digest})", zone)
+    _unnamed_zones.setdefault(name := f"{zone.tzname(_WEEKS[0])} ({digest})", zone)
     return name
 
 
 def zone_of(name: str | None) -> ZoneInfo:
-    """The one that this process first found, if the name is None or no longer known."""
+    """If the name is None or unknown, the machine's zone as this process first read it."""
     if name:
         with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-            return _copied.get(name) or ZoneInfo(name)
+            return _unnamed_zones.get(name) or ZoneInfo(name)
     return _first_found()
 
 
@@ -51,11 +51,11 @@ def _first_found() -> ZoneInfo:
 
 
 def name_of(zone: ZoneInfo) -> str:
-    return next((name for name, each in _copied.items() if each is zone), str(zone))
+    return next((name for name, each in _unnamed_zones.items() if each is zone), str(zone))
 
 
 def files() -> list[Path]:
-    """Those that it is read from."""
+    """The files that the machine's zone is read from."""
     named = os.environ.get("TZ", "").removeprefix(":")
     return [Path(named)] if os.path.isabs(named) else [Path("/etc/localtime"), Path("/etc/timezone")]
 

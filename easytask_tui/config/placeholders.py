@@ -1,4 +1,4 @@
-"""`${E:YYYYMMDD}` and its kin: finding them, checking them and filling them in."""
+"""Finds, checks and fills in placeholders such as `${E:YYYYMMDD}`."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from easytask_tui.config.dates import date_form
 from easytask_tui.schedule.calendars import Calendar
 
-# The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` go on with a sign or a digit, and pass untouched.
+# The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` have a sign or a digit after the colon, and do not match.
 _PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
 _AFTER_A_BARE_NAME = re.compile(rf"(?<![\\$])\$([A-Za-z_][A-Za-z0-9_]*){_PLACEHOLDER.pattern}")
 _VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)")
@@ -73,8 +73,8 @@ def is_variable(placeholder: str) -> bool:
     return placeholder not in KNOWN and not date_form(placeholder) and is_known(placeholder)
 
 
-def lengthened_names(command: str) -> Iterator[tuple[str, str]]:
-    """Each `$NAME` with a placeholder after it whose text the shell would read as more of the name."""
+def names_joined_to_placeholders(command: str) -> Iterator[tuple[str, str]]:
+    """Each `$NAME` that a placeholder follows directly. The shell would read the two as one name."""
     for match in _AFTER_A_BARE_NAME.finditer(command):
         if not is_variable(placeholder := f"{match[2]}:{match[3]}"):
             yield match[1], f"${{{placeholder}}}"

@@ -7,11 +7,12 @@ from urllib.parse import unquote
 
 from pydantic import BeforeValidator, SecretStr
 
+from easytask_tui.config.placeholders import VARIABLE_NAME
 from easytask_tui.config.validation.problems import BadValue
 
 BROKER_VARIABLE = "EASYTASK_BROKER"
-_VARIABLE = re.compile(r"\$?([A-Za-z_][A-Za-z0-9_]*)")
-MASK = str(SecretStr("any"))  # what the store has in place of each
+_VARIABLE = re.compile(rf"\$?({VARIABLE_NAME.pattern})")
+MASK = str(SecretStr("any"))  # stored in place of each secret
 
 
 class Unavailable(Exception):
@@ -37,7 +38,7 @@ def url_of(secret: SecretStr) -> str:
         raise Unavailable("its URL could not be read again from easytask.toml; fix that file, and refresh")
     if (variable := variable_of(secret)) is None:
         return secret.get_secret_value()
-    # A line end left on it would hide its last part from `scrubbed`.
+    # With a line end left on the URL, `scrubbed` would not find its last part.
     if not (url := os.environ.get(variable, "").strip()):
         raise Unavailable("the variable that should hold its URL is not set in the scheduler's environment")
     return url

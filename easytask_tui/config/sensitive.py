@@ -15,7 +15,7 @@ def is_sensitive(name: str, value: str) -> bool:
 
 
 def shown_value(name: str, written: Any) -> Any:
-    """Of a variable in a definition. A lone placeholder only says where the value comes from."""
+    """A variable's value, masked if need be. A lone placeholder is shown, since it holds no secret."""
     text = str(written)
     is_placeholder = text.startswith(("${E:", "${V:")) and text.find("}") == len(text) - 1
     return MASKED if is_sensitive(name, text) and not is_placeholder else written
@@ -26,7 +26,7 @@ def shown_values(variables: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def shown_definition(document: Any) -> Any:
-    """A copy of a definition, or of a part of one, that is fit for a screen."""
+    """A copy of a definition, or of a part of one, with sensitive values masked."""
     if isinstance(document, list):
         return [shown_definition(each) for each in document]
     if not isinstance(document, dict):

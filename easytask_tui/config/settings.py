@@ -1,12 +1,11 @@
 """`easytask.toml`."""
 
-import grp
 import os
 import re
 import shlex
 import stat
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import time
 from typing import Annotated, Any
@@ -18,10 +17,10 @@ from easytask_tui.config import machine_zone
 from easytask_tui.config.api_settings import Api
 from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.secrets import BROKER_VARIABLE, MASK, Secret, variable_of
+from easytask_tui.config.settings_checks import extra_faults
 from easytask_tui.config.validation import alerts, values
 from easytask_tui.config.validation.fields import (
     Duration,
-    Fault,
     Fields,
     Flag,
     Label,
@@ -41,7 +40,6 @@ from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
 _KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
-_DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)  # "90" and "3m" may be meant so
 _TOML_FORM = 'Write one setting a line, with text in straight quotes, as in grace = "5m".'
 
 
@@ -52,7 +50,7 @@ def _checked_alert(value: object) -> object:
 
 
 class Settings(Fields):
-    timezone: ZoneName | None = None  # None is the machine's
+    timezone: ZoneName | None = None  # None is the machine's zone
     day_starts: TimeOfDay = time(0)
     definitions: Annotated[tuple[Text, ...], _ONE_OR_MORE] = ()
     grace: PositiveDuration = 300.0
@@ -77,7 +75,7 @@ class Settings(Fields):
     remind_every: PositiveDuration = 3600.0
     heartbeat: Secret | None = None
     heartbeat_every: PositiveDuration = 60.0
-    zone_found: str | None = None  # not a setting: the machine's, when these were read with no `timezone`
+    zone_found: str | None = None  # not a setting: the machine's zone, if there is no `timezone`
 
     @property
     def ssh_hosts(self) -> dict[str, HostSettings]:
@@ -94,7 +92,7 @@ SETTING_NAMES = [name for name in Settings.model_fields if name != "zone_found"]
 class InvalidSettings(InvalidDefinitions):
     def __init__(self, problems: list[Problem], rest: Settings) -> None:
         super().__init__(in_order(problems))
-        self.rest = rest  # those that are sound, to check the definitions against
+        self.rest = rest  # the valid settings, to check the definitions against
 
 
 def read_settings(workspace: Workspace) -> Settings:
@@ -107,16 +105,16 @@ def read_settings(workspace: Workspace) -> Settings:
 
     known = {key: value for key, value in written.items() if key in SETTING_NAMES}
     problems += [_unknown(key, _line_of(text, key)) for key in written if key not in known]
-    meanings, faults = validate(Settings, known)
-    faults = [*faults, *_faults_here(meanings, known)]
+    parsed, faults = validate(Settings, known)
+    faults = [*faults, *extra_faults(parsed, known, SETTING_NAMES)]
     for bad in faults:
         problems.append(error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, bad.remedy))
     if problems:
-        sound = meanings.keys() - {bad.key for bad in faults}
-        raise InvalidSettings(problems, Settings(**{key: meanings[key] for key in sound}))
-    if "timezone" not in meanings:
-        return Settings(**meanings, zone_found=machine_zone.read())
-    return Settings(**meanings)
+        valid = parsed.keys() - {bad.key for bad in faults}
+        raise InvalidSettings(problems, Settings(**{key: parsed[key] for key in valid}))
+    if "timezone" not in parsed:
+        return Settings(**parsed, zone_found=machine_zone.read())
+    return Settings(**parsed)
 
 
 def broker_of(settings: Settings) -> SecretStr | None:
@@ -124,12 +122,12 @@ def broker_of(settings: Settings) -> SecretStr | None:
 
 
 def secret_variables(settings: Settings) -> set[str]:
-    """Those that hold the URL of the broker, the heartbeat or a notifier."""
+    """The variables that hold the URL of the broker, the heartbeat or a notifier."""
     return {BROKER_VARIABLE, *filter(None, map(variable_of, _urls(settings)))}
 
 
 def holds_a_settings_secret(variable: str, settings: Settings) -> bool:
-    """By its name, or because it has the same value in this process."""
+    """Whether the settings name this variable, or it has the same value as one of their secrets."""
     names = secret_variables(settings)
     urls = [
         *(each.get_secret_value() for each in _urls(settings)),
@@ -143,7 +141,7 @@ def _urls(settings: Settings) -> list[SecretStr]:
 
 
 def with_secrets(stored: Settings, workspace: Workspace) -> Settings:
-    """Stored settings have none, so those that they lack come from the file as it is now."""
+    """Secrets are not stored, so they are read from the settings file again."""
     with suppress(OSError, ValueError, AttributeError):
         written = tomllib.loads(workspace.settings_file.read_text("utf-8-sig"))
         found = {
@@ -159,61 +157,6 @@ def _root_problems(workspace: Workspace) -> Iterator[Problem]:
     if mode & stat.S_IWOTH and not mode & stat.S_ISVTX:
         fault = "the workspace is world-writable, so any user could replace its definitions"
         yield error(".", None, fault, f"Run: chmod o-w {printable(shlex.quote(str(workspace.root)))}")
-
-
-def _faults_here(meanings: Mapping[str, Any], written: Mapping[str, Any]) -> Iterator[Fault]:
-    """Kept out of `Settings`, so that stored settings can be restored whatever became of the machine."""
-    if meanings.get("operators") and "share_with" not in written:
-        remedy = 'Name the Unix group that they are in, as in share_with = "ops".'
-        yield Fault("operators", None, '"operators" needs "share_with"', remedy)
-    if "keep" in meanings and _DAYS_OR_MONTHS.fullmatch(keep := str(written["keep"])):
-        fault = f'"keep" is {quoted(keep)}, which would keep only {meanings["keep"]:g} seconds of history'
-        yield Fault("keep", None, fault, 'Give it in days or hours, as in keep = "90d".')
-    notifiers = meanings.get("notifiers", {})
-    for route in alerts.alert(meanings["alert"]) if "alert" in meanings else ():
-        if route.notifier not in written.get("notifiers", ()):
-            fault = f'"alert" names {quoted(route.notifier)}, which is no notifier'
-            yield Fault("alert", None, fault, "Add it under [notifiers].")
-    for name, secret in notifiers.items():
-        if name in ("heartbeat", "broker") or (name == "alert" and secret.get_secret_value() in notifiers):
-            fault = f"{quoted(name)} comes after [notifiers], so it would be a notifier and not the setting"
-            yield Fault("notifiers", name, fault, "Move it above the first heading.")
-    for name in meanings.get("env", {}).keys() & Settings.model_fields.keys():
-        fault = f"{quoted(name)} comes after [env], so it would be a variable and not the setting"
-        yield Fault("env", name, fault, "Move it above the first heading.")
-    secrets = filter(None, [meanings.get("broker"), meanings.get("heartbeat"), *notifiers.values()])
-    for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(meanings.get("pass_env", ())):
-        yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
-    yield from _host_faults(meanings.get("hosts", {}), meanings.get("local_hosts", ()))
-    if (group := meanings.get("share_with")) and not _is_unix_group(group):
-        fault = f'"share_with" is {quoted(group)}, which is not a Unix group on this machine'
-        yield Fault("share_with", None, fault, "`getent group` lists them.")
-    if (folder := meanings.get("state_dir")) and not os.path.isabs(os.path.expanduser(folder)):
-        fault = f'"state_dir" is {quoted(folder)}, whose home folder is unknown'
-        yield Fault("state_dir", None, fault, 'Start it with "/" or "~/".')
-
-
-def _host_faults(hosts: Mapping[str, HostSettings], local_hosts: tuple[str, ...]) -> Iterator[Fault]:
-    seen = set()
-    for name, host in hosts.items():
-        if name.casefold() in seen:
-            yield Fault(
-                "hosts", name, f"the host {quoted(name)} is given twice", "Case does not matter. Keep one."
-            )
-        seen.add(name.casefold())
-        if host.ssh and name.casefold() in ("localhost", *map(str.casefold, local_hosts)):
-            fault = f'{quoted(name)} means this machine, and also has "ssh"'
-            yield Fault(
-                "hosts", name, fault, 'Give the SSH host a name that is not "localhost" or in local_hosts.'
-            )
-
-
-def _is_unix_group(name: str) -> bool:
-    try:
-        grp.getgrnam(name)
-    except KeyError:
-        return False
-    return True
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -65,7 +65,7 @@ class Differences:
         return bool(self._changes)
 
     def within(self, name: str) -> "Differences":
-        """Those of one task, or of a group and its members."""
+        """The differences of one task, or of a group and its members."""
         return Differences(
             [each for each in self._changes if name in (each.name, each.name.partition("/")[0])]
         )
@@ -198,10 +198,10 @@ def _masked(key: str, value: str) -> str:
 
 
 def _where_to_show_from(old: str, new: str) -> int:
-    """Two long values are cut so that the place where they part is in view."""
+    """Two long values are cut so that their first difference is shown."""
     shorter = min(len(old), len(new))
-    parting = next((index for index in range(shorter) if old[index] != new[index]), shorter)
-    return parting - _WIDEST_VALUE // 4 if parting > _WIDEST_VALUE * 3 // 4 else 0
+    first_difference = next((index for index in range(shorter) if old[index] != new[index]), shorter)
+    return first_difference - _WIDEST_VALUE // 4 if first_difference > _WIDEST_VALUE * 3 // 4 else 0
 
 
 def _excerpt(value: str, start: int) -> str:

@@ -45,7 +45,7 @@ class Names:
         return matches[0]
 
     def resolve_with_item(self, text: str) -> str:
-        """It may also be `load[apac]`. Whether a run has that item is not known here."""
+        """The text may also name an item, as in `load[apac]`. Whether a run has that item is not known here."""
         member, item = split_item(text)
         if item is None or text in self._by_id or "/" not in (full_name := self.resolve(member)):
             return self.resolve(text)

@@ -1,6 +1,6 @@
 """The states, and what a state letter in an expression makes of each.
 
-They sit below the engine because the loader needs them too, to find expressions that can never hold.
+They are not in the engine, because the loader needs them too, to find expressions that can never hold.
 """
 
 from enum import Enum

@@ -22,7 +22,7 @@ def additions(workspace: Workspace, tables: Mapping[str, Mapping[str, object]]) 
 
 
 def _added(text: str, table: str, keys: Mapping[str, object]) -> str:
-    """It tries each way in which the table may be written, until TOML reads back what is meant."""
+    """Tries each way in which the table may be written, until the result parses to the wanted settings."""
     pairs = [
         f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
         for key, value in keys.items()

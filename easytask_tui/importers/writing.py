@@ -31,7 +31,7 @@ class Folder:
 
 
 def write(workspace: Workspace, files: Sequence[NewFile], edits: Sequence[saving.Rewrite] = ()) -> None:
-    """Give the files that others name first, in case a refresh comes between."""
+    """Files are written in order. Put first those that others name, in case a refresh comes in between."""
     with saving.taking_turns(workspace), ExitStack() as undo:
         rewrites = list(edits)
         for file in files:
@@ -40,8 +40,8 @@ def write(workspace: Workspace, files: Sequence[NewFile], edits: Sequence[saving
             path.touch(file.mode, exist_ok=False)  # so that it is never more open than this
             undo.callback(path.unlink, missing_ok=True)
             if os.geteuid() == 0:
-                model = workspace.root.stat()
-                os.chown(path, model.st_uid if file.owner is None else file.owner, model.st_gid)
+                ownership = workspace.root.stat()
+                os.chown(path, ownership.st_uid if file.owner is None else file.owner, ownership.st_gid)
             rewrites.append(saving.Rewrite(path, file.name, "", file.text))
         saving.write(rewrites)
         undo.pop_all()

@@ -12,7 +12,7 @@ def is_business_day(day: date, calendars: Sequence[Calendar]) -> bool:
 
 
 def business_days_from(day: date, count: int, calendars: Sequence[Calendar], *, back: bool = False) -> date:
-    """The day itself is not counted. With a count of 0, it is the nearest that way, which may be itself."""
+    """The day itself is not counted. A count of 0 gives the day itself or the next business day that way."""
     step = -ONE_DAY if back else ONE_DAY
     while count or not is_business_day(day, calendars):
         day += step

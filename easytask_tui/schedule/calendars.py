@@ -38,7 +38,7 @@ class _Spans(Generic[_Span]):
         self._furthest: list[_Span] = list(accumulate(ordered, partial(max, key=attrgetter("end"))))
 
     def last_to_end(self, begun_by: date) -> _Span | None:
-        """If any span covers the moment, this one does."""
+        """Of the spans that have begun, the last to end. If any span covers the moment, this one does."""
         begun = bisect_right(self._starts, begun_by)
         return self._furthest[begun - 1] if begun else None
 
@@ -67,12 +67,12 @@ class Calendar:
         return self.built_in.holiday_on(day) if self.built_in else None
 
     def lists(self, day: date) -> bool:
-        """As a `run_calendar`, for which a row with a time stands for the date that it starts on."""
+        """For `run_calendar`. A row with a time counts for the date on which it starts."""
         return self.holiday_on(day) is not None or day in self._timed_days
 
     @cached_property
     def bounds(self) -> tuple[date, date]:
-        """It lists no date outside these."""
+        """The first and the last date that it may list."""
         days = [*self._timed_days, *(day for each in self.holidays for day in (each.start, each.end))]
         if self.built_in:
             return date.min, date.max

@@ -57,7 +57,7 @@ def first_instant(wall: datetime, zone: ZoneInfo) -> Instant:
     """A wall-clock time that is repeated comes the first time; one that is skipped, when the gap ends."""
     late = wall.replace(tzinfo=zone, fold=0).timestamp()
     early = wall.replace(tzinfo=zone, fold=1).timestamp()
-    while late - early > 1:  # only inside a gap, whose end lies between the two readings
+    while late - early > 1:  # only inside a gap, whose end is between the two instants
         middle = (early + late) // 2
         if datetime.fromtimestamp(middle, zone).replace(tzinfo=None) < wall:
             early = middle

@@ -1,5 +1,6 @@
 """The run dates that a job or a member is due on: `day_of_week`, `ordinal_day` and `run_calendar` together."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -35,7 +36,7 @@ class RunDays:
 
     @property
     def bounds(self) -> tuple[date, date]:
-        """None of its days lies outside these."""
+        """The first and the last date that it may have."""
         if self.listed is None:
             return date.min, date.max
         firsts, lasts = zip((date.max, date.min), *(each.bounds for each in self.listed), strict=True)
@@ -55,10 +56,15 @@ class RunDays:
 ALL_DAYS = RunDays()
 
 
+def mask_of(weekdays: Container[int]) -> str:
+    """As `day_of_week` is written."""
+    return "".join("01"[day in weekdays] for day in range(7))
+
+
 def show_weekdays(weekdays: Weekdays) -> str:
     parts: list[str] = []
-    for chosen, stretch in groupby(range(7), weekdays.__contains__):
+    for chosen, days in groupby(range(7), weekdays.__contains__):
         if chosen:
-            names = [_DAY_NAMES[day] for day in stretch]
+            names = [_DAY_NAMES[day] for day in days]
             parts += [f"{names[0]} to {names[-1]}"] if len(names) > 2 else names
     return ", ".join(parts) or "no day"

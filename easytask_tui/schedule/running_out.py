@@ -23,6 +23,6 @@ def _lacks(calendar: Calendar, year: int) -> bool:
     first = max((each for each in listed if each < year), default=year)
     while first - 1 in listed:
         first -= 1
-    # A list for every year has dates far apart, in years that follow one another. A one-off has not.
+    # A yearly list has dates far apart, in consecutive years. A list for one occasion does not run out.
     latest = [start for start in starts if first <= start.year < year]
     return bool(latest) and max(latest) - min(latest) > _ONE_OCCASION

@@ -52,7 +52,7 @@ def fixed_times(days: Days, run_date: date, clocks: Clocks, on: Callable[[date],
 
 def real_times(days: Days, run_date: date, clocks: Clocks, on: Callable[[date], bool]) -> Iterator[Series]:
     """Whenever the clock shows one of the times: twice if it is repeated, never if it is skipped."""
-    for start, end in _steady_spans(days, run_date):
+    for start, end in _spans_of_one_offset(days, run_date):
         offset = _utc_offset(days, start)
         for day_number in range((start + offset) // DAY, (end - 1 + offset) // DAY + 1):
             if on(_EPOCH + timedelta(days=day_number)):
@@ -61,7 +61,7 @@ def real_times(days: Days, run_date: date, clocks: Clocks, on: Callable[[date], 
                 yield Series(midnight, clocks[first:last])
 
 
-def _steady_spans(days: Days, run_date: date) -> list[tuple[int, int]]:
+def _spans_of_one_offset(days: Days, run_date: date) -> list[tuple[int, int]]:
     """The working day, cut in two where the clocks change."""
     start, end = int(days.start_of(run_date)), int(days.end_of(run_date))
     before = _utc_offset(days, start)

@@ -13,7 +13,7 @@ from easytask_tui.schedule.series import DAY, Clocks, Series, fixed_times, show_
 # The rarest date that can be asked for, 29 February on a given weekday, comes within forty years.
 _HORIZON_DAYS = 41 * 366
 # A run date can fire two calendar days later: its day may start late, and a window may cross midnight.
-_REACH = timedelta(days=2)
+_MAX_FIRING_DELAY = timedelta(days=2)
 
 
 class Firing(NamedTuple):
@@ -58,8 +58,8 @@ class Window:
         first = int(days.at(run_date, opens))
         if self.length < self.step:
             return [Series(first, [0])]
-        outlasts_its_day = (closes < days.starts, closes) < (opens < days.starts, opens)
-        last = int(days.at(run_date + ONE_DAY if outlasts_its_day else run_date, closes))
+        ends_next_day = (closes < days.starts, closes) < (opens < days.starts, opens)
+        last = int(days.at(run_date + ONE_DAY if ends_next_day else run_date, closes))
         if self.length % self.step:
             return [Series(0, range(first, last + 1, self.step))]
         # The closing run stays at its time even when a change of the clocks shifts the steps before it.
@@ -110,7 +110,7 @@ class Schedule:
     run_days: RunDays = ALL_DAYS
 
     def next_after(self, instant: Instant) -> Firing | None:
-        for run_date in _dates(self, self.days.local(instant).date() - _REACH, ONE_DAY):
+        for run_date in _dates(self, self.days.local(instant).date() - _MAX_FIRING_DELAY, ONE_DAY):
             for series in _series_of(self, run_date):
                 if (passed := series.count_until(instant)) < len(series.offsets):
                     return Firing(series.at(passed), run_date)
@@ -122,7 +122,7 @@ class Schedule:
                 if (passed := series.count_until(instant)) > 1:
                     return Firing(series.at(passed - 1), run_date)
                 if passed:
-                    # A gap can push the last firing of the day before onto this one, which then is its.
+                    # When the clocks go forward, the day before may fire at this instant too. It is then that day's.
                     return self.next_after(series.at(0) - 1)
         return None
 
@@ -144,7 +144,10 @@ class Schedule:
     def count(self, after: Instant, until: Instant) -> int:
         """How many firings come after the one instant, up to and including the other."""
         total = 0
-        run_date, last_date = self.days.local(after).date() - _REACH, self.days.local(until).date() + ONE_DAY
+        run_date, last_date = (
+            self.days.local(after).date() - _MAX_FIRING_DELAY,
+            self.days.local(until).date() + ONE_DAY,
+        )
         while after < until and run_date <= last_date:
             for series in _series_of(self, run_date):
                 total += max(0, series.count_until(until) - series.count_until(after))

@@ -1,4 +1,4 @@
-"""The `alert` field: who is told of what, in which words."""
+"""The `alert` field: who is alerted, when, and with what text."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from easytask_tui.config.validation import values
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 
-_OCCASIONS = {"failure": {"failure"}, "success": {"success"}, "always": {"failure", "success"}}
+_OUTCOMES = {"failure": {"failure"}, "success": {"success"}, "always": {"failure", "success"}}
 _ACTION_KEYS = {
     "to_address": "to",
     "to": "to",
@@ -40,7 +40,7 @@ class Route:
         return self.notifier, frozenset(self.addresses)
 
 
-# Empty says "no one", where None would leave it to the group or the workspace.
+# Empty means that no one is alerted. None means that the group or the workspace decides.
 Alert: TypeAlias = tuple[Route, ...]
 
 
@@ -59,15 +59,15 @@ def alert(value: object) -> Alert:
     )
 
 
-def _routes(value: object, usual_occasion: object) -> Iterator[Route]:
+def _routes(value: object, default_outcome: object) -> Iterator[Route]:
     # Which kind of service it is follows from the notifier's URL, so "integration" is only a label.
     written = _object(value, "an integration", "integration", "alert_on", "init", "action")
     notifier = _object(written.get("init", {}), '"init"', "vault_path_key").get("vault_path_key")
     if notifier is None:
         raise BadValue("has an integration with no notifier", 'Give it "init": {"vault_path_key": "NAME"}.')
-    occasion = written.get("alert_on", usual_occasion)
-    if (on := _OCCASIONS.get(str(occasion).strip().lower())) is None:
-        raise BadValue(f'has "alert_on" {values.shown(occasion)}', "Give failure, success or always.")
+    outcome = written.get("alert_on", default_outcome)
+    if (on := _OUTCOMES.get(str(outcome).strip().lower())) is None:
+        raise BadValue(f'has "alert_on" {values.shown(outcome)}', "Give failure, success or always.")
     for action in _listed(written.get("action")) or [{"send": {}}]:
         if not isinstance(action, Mapping):
             raise BadValue("has an action that is not an object", 'Write it like {"send_email": {...}}.')
@@ -78,7 +78,7 @@ def _routes(value: object, usual_occasion: object) -> Iterator[Route]:
             subject, body = (
                 _wording(given.pop(key)) if key in given else None for key in ("subject", "body")
             )
-            for addresses in _one_by_one({key: _address(each) for key, each in given.items()}):
+            for addresses in _per_recipient({key: _address(each) for key, each in given.items()}):
                 yield Route(_notifier(notifier), frozenset(on), tuple(addresses.items()), subject, body)
 
 
@@ -89,7 +89,7 @@ def _notifier(value: object) -> str:
     return name
 
 
-def _one_by_one(addresses: dict[str, str]) -> Iterator[dict[str, str]]:
+def _per_recipient(addresses: dict[str, str]) -> Iterator[dict[str, str]]:
     """A message for each recipient, so that one who cannot be reached is retried alone."""
     from email.utils import formataddr  # slow to import
 

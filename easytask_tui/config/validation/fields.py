@@ -37,14 +37,14 @@ class Fault(NamedTuple):
 
 
 def validate(model: type[Fields], written: Mapping[str, Any]) -> tuple[dict[str, Any], list[Fault]]:
-    """The meaning of each good field, and what is wrong with the others. The keys must be the model's."""
+    """The parsed value of each valid field, and the faults of the others. Every key must be a field."""
     try:
-        meanings = vars(model.model_validate(written))
+        parsed = vars(model.model_validate(written))
     except ValidationError as invalid:
         faults = [_fault(detail) for detail in invalid.errors(include_url=False)]
         bad = {fault.key for fault in faults}
         return validate(model, {key: value for key, value in written.items() if key not in bad})[0], faults
-    return {key: meanings[key] for key in written}, []
+    return {key: parsed[key] for key in written}, []
 
 
 def _fault(detail: Mapping[str, Any]) -> Fault:
@@ -61,7 +61,7 @@ def _fault(detail: Mapping[str, Any]) -> Fault:
             key, inner_key, f"{subject} is an unknown key", "Fix its spelling, move it or remove it."
         )
     remedy = _SHAPES.get(detail["type"], f"{detail['msg']}.")
-    # What stands where the tokens belong may be a token, and is not repeated.
+    # A bad value in these places may be a secret, so it is not shown.
     given = (
         "of the wrong kind"
         if "tokens" in within or key in ("notifiers", "secrets")

@@ -38,7 +38,7 @@ class InvalidDefinitions(WorkspaceError):
 
 
 class BadValue(ValueError):
-    """The fault goes on from the name of the field: `"max_run_time"` + `is negative`."""
+    """The fault is worded to follow the name of the field: `"max_run_time"` + `is negative`."""
 
     def __init__(self, fault: str, remedy: str) -> None:
         super().__init__(with_remedy(fault, remedy))

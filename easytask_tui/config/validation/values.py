@@ -1,8 +1,8 @@
-"""From a value as it was written to the value that it means. Each function raises `BadValue`."""
+"""Parses values as they were written. Each function raises `BadValue`."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import time
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
@@ -25,7 +25,7 @@ _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 _DURATION_FORMS = 'Give seconds, or a duration such as "90s", "15m", "2h" or "7d".'
 _VARIABLE_FORM = "A variable's name is ASCII letters, digits and _, and does not start with a digit."
 _FLAGS = {"true": True, "false": False, "1": True, "0": False}
-# These would pass for variables, and be found unset only when the task came to run.
+# Otherwise these would be taken for variables, and found to be unset only when the task runs.
 _DATE_LIKE = re.compile(r"E:(?:(?:YY|MM|DD|HH|SS)[-_:./ T]?)+(?:[-+ ].*)?", re.IGNORECASE)
 
 
@@ -91,8 +91,13 @@ def one_of(*choices: str) -> Callable[[object], str]:
     return choose
 
 
+def number_text(value: object) -> str:
+    """The text to match a number's pattern against, whether or not the value was in quotes."""
+    return value.strip() if isinstance(value, str) else shown(value)
+
+
 def count(value: object, least: int = 0) -> int:
-    digits = value.strip() if isinstance(value, str) else shown(value)
+    digits = number_text(value)
     if _WHOLE_NUMBER.fullmatch(digits) and float(digits) >= least:
         return int(float(digits))
     raise BadValue(f"is {shown(value)}", f"Give a whole number from {least} to 999999999.")
@@ -103,7 +108,7 @@ def positive_count(value: object) -> int:
 
 
 def exit_code(value: object, least: int = 0) -> int:
-    digits = value.strip() if isinstance(value, str) else shown(value)
+    digits = number_text(value)
     if _WHOLE_NUMBER.fullmatch(digits) and least <= float(digits) <= 255:
         return int(float(digits))
     raise BadValue(f"has {shown(value)}", f"Give an exit code from {least} to 255.")
@@ -114,17 +119,19 @@ def skip_exit_code(value: object) -> int:
 
 
 def success_exit_codes(value: object) -> frozenset[int]:
-    return frozenset({0, *map(exit_code, value.split(",") if isinstance(value, str) else listed(value))})
+    return frozenset({0, *map(exit_code, _codes_in(value))})
 
 
 def failure_exit_codes(value: object) -> frozenset[int]:
-    return frozenset(
-        exit_code(each, 1) for each in (value.split(",") if isinstance(value, str) else listed(value))
-    )
+    return frozenset(exit_code(each, least=1) for each in _codes_in(value))
+
+
+def _codes_in(value: object) -> Sequence[object]:
+    return value.split(",") if isinstance(value, str) else listed(value)
 
 
 def factor(value: object) -> float:
-    digits = value.strip() if isinstance(value, str) else shown(value)
+    digits = number_text(value)
     if _FRACTION.fullmatch(digits) and 1 <= float(digits) <= 1000:
         return float(digits)
     raise BadValue(f"is {shown(value)}", "Give a factor from 1 to 1000: with 2, each wait is twice the last.")
@@ -236,7 +243,7 @@ def variable_value(value: object) -> str:
 
 
 def shared_value(value: object) -> str:
-    """Of the `[env]` setting, which is the same for every run."""
+    """A value in the `[env]` setting, which is the same for every run."""
     written = variable_value(value)
     for placeholder in placeholders.placeholders(written):
         if not placeholders.is_variable(placeholder):

@@ -1,11 +1,11 @@
-"""Showing a user's text in a message, and guessing at a slip. Every command imports this, so it stays light."""
+"""Shows a user's text in a message, and suggests a fix for a typo. Every command imports this, so it stays light."""
 
 import difflib
 import heapq
 from collections.abc import Iterable
 
 _LONGEST_SHOWN = 120
-_CLOSELY_COMPARED = 20
+_SHORTLIST_LENGTH = 20
 
 
 def quoted(text: str) -> str:
@@ -20,16 +20,16 @@ def printable(text: str) -> str:
 
 
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
-    """The candidate that the word is most likely a slip for, if any is close."""
+    """The candidate that is most like the word, if any is close."""
     word = word[:_LONGEST_SHOWN].casefold()
     fragments = {*word, *(word[index : index + 2] for index in range(len(word) - 1))}
 
     # difflib is too slow for thousands of names, so shared letters and pairs of them make a shortlist.
-    def likeness(candidate: str) -> tuple[int, int, str]:
+    def similarity(candidate: str) -> tuple[int, int, str]:
         shared = sum(map(candidate.casefold().__contains__, fragments))
         return shared, -abs(len(candidate) - len(word)), candidate
 
-    shortlist = {name.casefold(): name for name in heapq.nlargest(_CLOSELY_COMPARED, candidates, likeness)}
+    shortlist = {name.casefold(): name for name in heapq.nlargest(_SHORTLIST_LENGTH, candidates, similarity)}
     return next((shortlist[match] for match in difflib.get_close_matches(word, shortlist, 1)), None)
 
 

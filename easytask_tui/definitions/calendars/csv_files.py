@@ -74,13 +74,13 @@ def _span(start: Moment, end: Moment | None, reason: str) -> Holiday | Blackout:
     if start.clock is None and end.clock is None:
         span = Holiday(start.day, end.day or start.day, reason)
     else:
-        span = Blackout(*_stretch(start.day, start, end), reason)
+        span = Blackout(*_blackout_ends(start.day, start, end), reason)
     if span.end < span.start:
         raise BadValue("this row ends before it starts", _ROW_FORM)
     return span
 
 
-def _stretch(day: date, start: Moment, end: Moment) -> tuple[datetime, datetime]:
+def _blackout_ends(day: date, start: Moment, end: Moment) -> tuple[datetime, datetime]:
     begins, ends = start.on(day), end.on(day)
     # An offset that is given once holds for both ends.
     begins, ends = (

@@ -52,7 +52,7 @@ class Moment(NamedTuple):
 
 
 def is_date(text: str) -> bool:
-    """Whether it is spelt like a date, be it a real one or not."""
+    """Whether the text looks like a date. The date need not exist."""
     return any(form.fullmatch(text.lower()) for form in _DATES)
 
 
@@ -66,7 +66,7 @@ def is_serial(text: str) -> bool:
 
 
 def is_day_first(cells: Iterable[str]) -> bool | None:
-    """What the dates that can be read only one way agree on, if anything."""
+    """The order in dates such as 25/12/2027, which have only one reading. None if absent or mixed."""
     found = (_EITHER_WAY.fullmatch(cell.lower()) for cell in cells)
     pairs = [(int(each["either"]), int(each["other"])) for each in found if each and len(each["year"]) == 4]
     orders = {first > second for first, second in pairs if min(first, second) <= 12 < max(first, second)}

@@ -22,7 +22,7 @@ def read_calendars(
     in_use: Collection[str] = (),
     only: Collection[str] | None = None,
 ) -> CalendarData:
-    """Names are in lower case. A faulty file still gives its name, so that no job is blamed."""
+    """Names are in lower case. A faulty file gives an empty calendar, so that its jobs show no error."""
     files = Files(workspace, problems)
     calendars: CalendarData = {}
     paths: dict[str, Path] = {}

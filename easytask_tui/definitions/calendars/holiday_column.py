@@ -16,11 +16,11 @@ _ANSWERS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "x", "是"), True),
     **dict.fromkeys(("0", "false", "f", "no", "n", "否"), False),
 }
-_DAYS_IN_A_ROW = 28  # so many are seldom all holidays
+_DAYS_IN_A_ROW = 28  # so many days in a row are seldom all holidays
 
 
 def holiday_rows(sheet: Sheet) -> list[Row]:
-    """The sheet's own list, unless it has such a column."""
+    """The rows that such a column marks as holidays, or `sheet.rows` itself if there is no such column."""
     columns = [
         (place, is_off)
         for place, title in enumerate(sheet.titles)
@@ -44,7 +44,7 @@ def holiday_rows(sheet: Sheet) -> list[Row]:
 
 
 def refuse_unread_column(sheet: Sheet, spans: Collection[Holiday | Blackout]) -> None:
-    """Where day follows day, a column that sorts them into a few kinds may be the one that matters."""
+    """If there is a row for every day, a column with few distinct values may say which are holidays."""
     days = sorted({span.start.toordinal() for span in spans if span.start == span.end})
     if not any(
         last - first == _DAYS_IN_A_ROW - 1

@@ -16,7 +16,7 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.schedule.calendars import Blackout, Holiday
 from easytask_tui.schedule.days import ONE_DAY
 
-# Fixed, so that loading needs no clock. They are read a few at a time, so that the limit stops a flood early.
+# Fixed, so that loading needs no clock. Read ten years at a time, so that the limit stops early.
 _YEARS = range(2000, 2100, 10)
 _EXPORT_AGAIN = "Fix it, or export the calendar again."
 
@@ -39,7 +39,7 @@ def read_ics(file: str, text: str) -> set[Holiday | Blackout]:
                 for fault in _faults(event)
             ]:
                 raise InvalidDefinitions(faults[:20])
-            _tell_apart(events)
+            _make_uids_unique(events)
             for query in map(recurring_ical_events.of, calendars):
                 for year in _YEARS:
                     found = query.between(date(year, 1, 1), date(year + _YEARS.step, 1, 1))
@@ -58,7 +58,7 @@ def read_ics(file: str, text: str) -> set[Holiday | Blackout]:
 
 
 def _faults(event: Any) -> Iterator[str]:
-    """The libraries would pass over these, or take too long."""
+    """The libraries would ignore these faults, or take too long."""
     if event.errors:
         yield from (f"has a bad {name or 'line'}: {quoted(why)}" for name, why in event.errors)
         return
@@ -77,7 +77,7 @@ def _faults(event: Any) -> Iterator[str]:
             yield "repeats more than once an hour"
 
 
-def _tell_apart(events: list[Any]) -> None:
+def _make_uids_unique(events: list[Any]) -> None:
     """Some feeds give many events one UID. The library would take them for versions of one, and keep one."""
     seen = set()
     for number, event in enumerate(each for each in events if "RECURRENCE-ID" not in each):

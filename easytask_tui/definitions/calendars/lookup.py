@@ -10,7 +10,7 @@ from easytask_tui.schedule.public_holidays import built_in, built_in_names
 
 
 class Calendars:
-    """Case is ignored, so that `nyse.csv` cannot fail unseen to add to `NYSE`."""
+    """Case is ignored, so that `nyse.csv` adds to `NYSE`."""
 
     def __init__(self, data: CalendarData) -> None:
         self.data = data

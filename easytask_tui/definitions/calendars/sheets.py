@@ -30,7 +30,7 @@ _MEANT_AS_DATE = re.compile(
     r"[0-9]+[-/.][0-9]+[-/.][0-9]|[0-9]{4}[-/.][0-9]{1,2}\b|[0-9]{6,8}$|[0-9]{1,2}:[0-9]"
 )
 _DAY_AND_MONTH = re.compile(r"[0-9]{1,2}[-/. ](?:[0-9]{1,2}\.?|[A-Za-z]{3})|[A-Za-z]{3}[- ][0-9]{1,2}")
-_NOTHING = {"", "-", "—", "n/a", "na", "null", "none", "nan", "nat"}
+_EMPTY_CELLS = {"", "-", "—", "n/a", "na", "null", "none", "nan", "nat"}
 
 
 class Row(NamedTuple):
@@ -39,7 +39,7 @@ class Row(NamedTuple):
 
 
 class CalendarEntry(NamedTuple):
-    moments: list[str]  # the start and what else was given, dates and times alike, in order
+    moments: list[str]  # the dates and times, the start first
     reason: str
 
 
@@ -66,16 +66,16 @@ class Sheet:
         headings = [*self._headings, *["reason"] * (len(cells) - len(self._headings))]
         under: dict[str | None, list[str]] = {}
         for heading, cell in zip(headings, cells, strict=False):
-            if cell.lower() not in _NOTHING:
+            if cell.lower() not in _EMPTY_CELLS:
                 under.setdefault(heading, []).append(cell)
         if "start" not in under:
             raise _no_date()
-        loose = [
+        other_moments = [
             cell for cell in under.get(None, []) + under.get("reason", []) if is_date(cell) or is_time(cell)
         ]
-        if loose and {"end", "end time"}.isdisjoint(self._headings):
+        if other_moments and {"end", "end time"}.isdisjoint(self._headings):
             remedy = 'Head its column "end" if that is what it is. If not, add an empty column "end".'
-            raise BadValue(f"{quoted(loose[0])} may or may not be the end", remedy)
+            raise BadValue(f"{quoted(other_moments[0])} may or may not be the end", remedy)
         moments = [cell for heading in _HEADINGS if heading != "reason" for cell in under.get(heading, ())]
         return CalendarEntry(moments, ", ".join(under.get("reason") or under.get(None, ())))
 
@@ -83,7 +83,7 @@ class Sheet:
         rows: list[Row] = []
         try:
             rows.extend(islice(_rows(text, delimiter), MAX_CALENDAR_ROWS + 1))
-        except _Misquoted as stop:
+        except _BadQuotes as stop:
             remedy = 'Close each quote, and write a quote inside a quoted cell twice: "".'
             raise self.refusal(stop.line, f"this row is not valid CSV: {stop.__cause__}", remedy) from None
         if len(rows) > MAX_CALENDAR_ROWS:
@@ -101,7 +101,7 @@ class Sheet:
         return InvalidDefinitions([error(self._file, line, fault, remedy)])
 
 
-class _Misquoted(Exception):
+class _BadQuotes(Exception):
     def __init__(self, line: int) -> None:
         self.line = line
 
@@ -121,7 +121,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
                 yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as cause:
-        raise _Misquoted(line) from cause
+        raise _BadQuotes(line) from cause
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
@@ -164,7 +164,7 @@ def _lacks_only_its_end(cells: Sequence[str]) -> bool:
 
 
 def _by_content(cells: Sequence[str]) -> CalendarEntry:
-    given = [cell for cell in cells if cell.lower() not in _NOTHING]
+    given = [cell for cell in cells if cell.lower() not in _EMPTY_CELLS]
     # "2027-05-01, May 1" names a holiday, while "2027-05-01, May 3, works" has an end with no year.
     is_moment = [_is_moment(cell) or bool(_DAY_AND_MONTH.fullmatch(cell)) for cell in given[:-1]]
     is_moment += map(_is_moment, given[-1:])

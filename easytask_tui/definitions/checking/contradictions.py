@@ -28,7 +28,7 @@ _STATES_WHERE = {
     for letter in State
     for truth in (True, False)
 }
-# The search is exponential at worst, so it gets an allowance in proportion to the expression.
+# The search is exponential at worst, so its steps are limited in proportion to the expression.
 _BASE_STEPS, _STEPS_AN_ATOM = 5000, 20
 _MOST_LITERALS = 100  # for one value
 
@@ -64,7 +64,7 @@ def can_never_hold(expression: Expression) -> bool:
 
 
 def _value_in(comparison: Compare) -> Hashable:
-    """Read as text and read as a number, it counts as two."""
+    """A value that is compared both as text and as a number counts as two values."""
     return comparison.name, comparison.key, isinstance(comparison.literal, str)
 
 

@@ -1,4 +1,4 @@
-"""Warns of days that are not what they seem: those that never come, and those that `day_starts` moves."""
+"""Warns of run days that never come, and of run days that `day_starts` moves."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta

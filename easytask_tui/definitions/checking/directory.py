@@ -1,4 +1,4 @@
-"""Who is who among the drafts: puts each member in its group, and finds names and ids used twice."""
+"""Looks drafts up by name or id. It puts each member in its group, and reports names and ids used twice."""
 
 from collections.abc import Collection, Sequence
 
@@ -14,7 +14,7 @@ class Directory:
     def __init__(
         self, drafts: Sequence[Draft], unread_words: Collection[str], problems: list[Problem]
     ) -> None:
-        """`unread_words` are those of files that could not be parsed, any of which may be a name."""
+        """`unread_words` come from files that could not be parsed. Any of them may be a name."""
         self.job_drafts: list[Draft] = []
         self.jobs: dict[str, Draft] = {}
         self.groups: dict[str, Draft] = {}
@@ -27,12 +27,16 @@ class Directory:
         self._comparisons_left = _COMPARISONS
 
         for draft in drafts:
-            self._enter_id(draft)
+            self._add_id(draft)
             if draft.role == "group" or not (draft.group or draft.mentions("task_group")):
-                self._enter_job(draft)
+                self._add_job(draft)
         for draft in drafts:
             if draft.role == "task" and (draft.group or draft.mentions("task_group")):
-                self._enter_member(draft)
+                self._add_member(draft)
+
+    def group_called(self, name: str) -> Draft | None:
+        """By its name or its id."""
+        return self.groups.get(name) or self.by_gid.get(name)
 
     def member_of(self, group: Draft, name: str) -> Draft | None:
         """By its bare name, its full name or its id."""
@@ -60,38 +64,36 @@ class Directory:
     def renew_suggestions(self) -> None:
         self._comparisons_left = _COMPARISONS
 
-    def _enter_id(self, draft: Draft) -> None:
-        key, ids = ("gid", self.by_gid) if draft.role == "group" else ("tid", self.by_tid)
+    def _add_id(self, draft: Draft) -> None:
+        key, ids = draft.id_key, self.by_gid if draft.role == "group" else self.by_tid
         if draft.id is not None and (first := ids.setdefault(draft.id, draft)) is not draft:
             fault = f"{draft.title} has the {key} {quoted(draft.id)}, which is used twice"
             remedy = f"Change it, or that of {first.title} at {_place(first, key)}."
-            self._report(draft, key, fault, remedy + _about_instances(draft, first))
+            self._report(draft, key, fault, remedy + _instance_hint(draft, first))
 
-    def _enter_job(self, draft: Draft) -> None:
+    def _add_job(self, draft: Draft) -> None:
         self.job_drafts.append(draft)
-        self._enter_name(draft, self.jobs, "Groups and single tasks share one set of names.")
+        self._add_name(draft, self.jobs, "Groups and single tasks share one set of names.")
         if draft.role == "group":
             self.members[draft] = {}
             if draft.name is not None:
                 self.groups.setdefault(draft.name, draft)
 
-    def _enter_member(self, task: Draft) -> None:
+    def _add_member(self, task: Draft) -> None:
         if "task_group" in task.values:
             task.group = self._group_of(task, task.values["task_group"])
         if task.group is None:
             self._in_doubt.add(task.name or "")
             return
         task.group.members.append(task)
-        self._enter_name(task, self.members[task.group], "Each task of a group needs a name of its own.")
+        self._add_name(task, self.members[task.group], "Each task of a group needs a name of its own.")
         if task.name is not None:
             self.members_called.setdefault(task.name, []).append(task)
 
-    def _enter_name(self, draft: Draft, names: dict[str, Draft], rule: str) -> None:
+    def _add_name(self, draft: Draft, names: dict[str, Draft], rule: str) -> None:
         if draft.name is not None and (first := names.setdefault(draft.name, draft)) is not draft:
             fault = f"the name of {draft.title} is used twice: {first.title} is at {_place(first, 'name')}"
-            self._report(
-                draft, "name", fault, f"{rule} Rename or remove one.{_about_instances(draft, first)}"
-            )
+            self._report(draft, "name", fault, f"{rule} Rename or remove one.{_instance_hint(draft, first)}")
 
     def _group_of(self, task: Draft, named: str) -> Draft | None:
         if task.group is not None:
@@ -101,7 +103,7 @@ class Directory:
                 )
                 self._report(task, "task_group", fault, 'Remove "task_group", or move the task.')
             return task.group
-        if group := self.groups.get(named) or self.by_gid.get(named):
+        if group := self.group_called(named):
             return group
         belongs = f'{task.title} has the "task_group" {quoted(named)}'
         if named in self.jobs:
@@ -116,7 +118,7 @@ class Directory:
         self._problems.append(draft.problem(key, fault, remedy))
 
 
-def _about_instances(*drafts: Draft) -> str:
+def _instance_hint(*drafts: Draft) -> str:
     instances = {
         each.values.get("instance") or (each.group and each.group.values.get("instance")) for each in drafts
     }

@@ -1,6 +1,6 @@
-"""Definitions that have been read, each checked on its own. A faulty one keeps its good fields."""
+"""Definitions that have been read, each checked on its own. A faulty draft keeps its valid fields."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from sys import intern
@@ -21,7 +21,7 @@ WRAPPER = "non_mandatory_fields"
 SCHEMA = "$schema"  # for editors
 _MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": DefaultFields}
 _KEYS = {role: frozenset(model.model_fields) for role, model in _MODELS.items()}
-_ID_KEYS: dict[Role, str] = {"group": "gid", "task": "tid", "defaults": "tid"}
+_CONTAINERS = (Object, Array)
 _NO_FIELDS: Mapping[str, Any] = {}
 _GROUP_KEYS = _KEYS["group"]
 _TASK_KEYS = _KEYS["task"]
@@ -35,10 +35,10 @@ class Draft:
     source: Source
     fields: Mapping[str, Any] = field(default_factory=dict)  # the object as it was read, if it is kept
     is_nested: bool = False
-    name: str | None = None  # even if it is a bad one, so that references to it are not faults too
+    name: str | None = None  # even an invalid name, so that references to it are not errors too
     written: dict[str, Any] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)
-    # Keys that are bad or misspelt. They have been reported, and nothing may be concluded from their absence.
+    # Keys that are bad or misspelt. They have been reported, so they must not be reported as missing too.
     faulty: frozenset[str] = frozenset()
     lines: dict[str, int] = field(default_factory=dict)  # of each key
     group: "Draft | None" = None
@@ -56,12 +56,16 @@ class Draft:
         return f"{self.group.name}/{self.name}" if self.group else self.name or ""
 
     @property
+    def id_key(self) -> str:
+        return "gid" if self.role == "group" else "tid"
+
+    @property
     def id(self) -> str | None:
-        return self.values.get(_ID_KEYS[self.role])
+        return self.values.get(self.id_key)
 
     @property
     def is_sensor(self) -> bool:
-        """It only waits. A `cmd` in its group's defaults is not for it."""
+        """A sensor only waits. It does not take a `cmd` from its group's defaults."""
         return "wait_for" in self.values and not self.mentions("cmd")
 
     @property
@@ -86,7 +90,7 @@ class Draft:
 
     @property
     def calendar_names(self) -> list[tuple[str, str]]:
-        """Each with the key that names it."""
+        """Each calendar's name, after the key that it is written under."""
         return [(key, name) for key in ("calendar", "run_calendar") for name in self.values.get(key, ())]
 
     def value_or_default(self, key: str) -> Any:
@@ -106,10 +110,10 @@ class Drafts:
     """Gathers the definitions in what files hold, whichever shape they have."""
 
     def __init__(self, problems: list[Problem], *, keep_fields: bool = True) -> None:
-        """The objects as they were read take as much memory as all the rest, and a load does not need them."""
+        """`keep_fields` keeps the objects as they were read, for editing. That doubles the memory."""
         self._keep_fields = keep_fields
         self.all: list[Draft] = []  # in file order, nested members included
-        self.shape_problems: list[Problem] = []  # of places that may hold definitions and gave none
+        self.shape_problems: list[Problem] = []  # where definitions were expected, and none was read
         self._problems = problems
 
     def add(self, value: Any, source: Source, role: Role | None = None, group: Draft | None = None) -> None:
@@ -130,7 +134,7 @@ class Drafts:
         self._report_repeats(collection, "the file", source.file)
         for key, value in collection.items():
             place = Source(source.file, collection.line_of(key)) if isinstance(collection, Object) else source
-            if key == SCHEMA or key.startswith("x-"):  # YAML's anchors need somewhere to stand
+            if key == SCHEMA or key.startswith("x-"):  # "x-" keys hold YAML anchors
                 continue
             if key not in ("groups", "tasks"):
                 fault = f"the file has the unknown key {quoted(key)} beside its lists of definitions"
@@ -173,17 +177,13 @@ class Drafts:
             inside = isinstance(inner, Object) and inner_key in inner
             line = inner.line_of(inner_key) if inside else draft.line_of(key)
             self._problems.append(error(draft.source.file, line, f"{draft.title}: {fault}", remedy))
-        for keyed in (
-            *holders,
-            draft.written.get("env"),
-            draft.written.get("params"),
-            draft.written.get("pool"),
-            draft.written.get("secrets"),
-            draft.written.get("wait_for"),
-            draft.written.get("on_file"),
-        ):
-            if isinstance(keyed, Object) and keyed.repeats:
-                self._report_repeats(keyed, draft.title, draft.source.file)
+        for holder in holders:
+            if isinstance(holder, Object) and holder.repeats:
+                self._report_repeats(holder, draft.title, draft.source.file)
+        for key, value in draft.written.items():
+            if isinstance(value, _CONTAINERS) and key not in ("tasks", "defaults"):  # those are drafts
+                for inner in _objects_in(value):
+                    self._report_repeats(inner, draft.title, draft.source.file)
 
     def _take(self, draft: Draft, holder: Mapping[str, Any], skip: str | None) -> None:
         known = _KEYS[draft.role]
@@ -192,7 +192,7 @@ class Drafts:
             is_left_out = written_key in _ALL_KEYS and is_blank(value) and not has_no_items
             if written_key in (skip, SCHEMA) or is_left_out:
                 continue
-            key = _ID_KEYS[draft.role] if written_key == "id" else intern(written_key)
+            key = draft.id_key if written_key == "id" else intern(written_key)
             if isinstance(holder, Object) and written_key in holder.spans:
                 draft.lines[key] = holder.line_of(written_key)
             if key in draft.written:
@@ -230,8 +230,22 @@ class Drafts:
                 self._problems.append(error(file, line, f"{title} gives {quoted(key)} twice", remedy))
 
 
+def _objects_in(value: Object | Array) -> Iterator[Object]:
+    if isinstance(value, Object):
+        yield value
+    for inner in value.values() if isinstance(value, Object) else value:
+        if isinstance(inner, _CONTAINERS):
+            yield from _objects_in(inner)
+
+
+def unwrapped(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The fields, with those in `non_mandatory_fields` beside them."""
+    wrapped = fields.get(WRAPPER)
+    return {**fields, **wrapped} if isinstance(wrapped, dict) else fields
+
+
 def is_collection(fields: Mapping[str, Any]) -> bool:
-    """`{"groups": [...], "tasks": [...]}`, as against a group that nests its tasks and lacks a name."""
+    """`{"groups": [...], "tasks": [...]}`, and not a group that has tasks and lacks a name."""
     if "name" in fields:
         return False
     others = fields.keys() - {"tasks"}
@@ -240,8 +254,7 @@ def is_collection(fields: Mapping[str, Any]) -> bool:
 
 
 def _role_of(fields: Mapping[str, Any]) -> Role:
-    wrapped = fields.get(WRAPPER)
-    given = {**fields, **wrapped} if isinstance(wrapped, dict) else fields
+    given = unwrapped(fields)
     filled = {key for key, value in given.items() if not is_blank(value)}
     if "tasks" in filled or (fields.get("tasks") == [] and filled.isdisjoint(("cmd", "wait_for"))):
         return "group"
@@ -251,7 +264,7 @@ def _role_of(fields: Mapping[str, Any]) -> Role:
     keys = set(given) if filled.isdisjoint(_GROUP_ONLY) else filled
     if not keys.isdisjoint(_TASK_ONLY):
         return "task"
-    # With "command" for "cmd" it is in error either way, and the advice for a task is the useful one.
+    # With "command" for "cmd", either role gives an error, and the advice for a task is more useful.
     return "task" if keys.isdisjoint(_GROUP_ONLY) and _guesses(keys - _ALL_KEYS) & _TASK_ONLY else "group"
 
 

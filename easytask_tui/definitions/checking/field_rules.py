@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from easytask_tui.config.placeholders import lengthened_names
+from easytask_tui.config.placeholders import names_joined_to_placeholders
 from easytask_tui.config.validation.limits import MAX_ITEMS
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import printable, quoted
@@ -43,7 +43,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
 
 
 def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
-    """The calendars and pools that it names and that do not exist."""
+    """Checks the calendars, pools, notifiers and secrets that a draft names."""
     for key, name in draft.calendar_names:
         if context.calendars.find(name) is None:
             fault = f"{draft.title} has the unknown calendar {quoted(name)}"
@@ -56,7 +56,7 @@ def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
             fault = f"{draft.title} takes {amount} of the pool {quoted(pool)}, whose size is {size}"
             yield draft.problem("pool", fault, "Take less, or make it larger under [pools] in the settings.")
     for notifier in dict.fromkeys(route.notifier for route in draft.values.get("alert") or ()):
-        if notifier not in context.notifiers:  # only a warning: a file from elsewhere must load as it is
+        if notifier not in context.notifiers:  # only a warning, so that a copied file still loads
             fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"
             remedy = f'Add it under [notifiers] in the settings, as in {quoted(notifier)} = "mailto://...".'
             yield draft.problem("alert", fault, remedy, "warning")
@@ -123,7 +123,7 @@ def _task_problems(task: Draft) -> Iterator[Problem]:
 def _command_warnings(task: Draft) -> Iterator[Problem]:
     awaited = getattr(task.value_or_default("wait_for"), "cmd", None)
     for key, command in (("cmd", task.value_or_default("cmd")), ("wait_for", awaited)):
-        for name, placeholder in lengthened_names(command or ""):
+        for name, placeholder in names_joined_to_placeholders(command or ""):
             fault = (
                 f'{task.title} has ${name}{placeholder} in "{key}", which the shell reads as one longer name'
             )
@@ -136,8 +136,10 @@ def _item_problems(task: Draft) -> Iterator[Problem]:
         yield task.problem("max_parallel", fault, "Move it to a group.")
     if (items := task.values.get("for_each")) is None:
         return
-    is_only_a_gate = task.mentions("approval") and not (task.mentions("cmd") or task.value_or_default("cmd"))
-    if task.is_sensor or is_only_a_gate:
+    is_only_an_approval = task.mentions("approval") and not (
+        task.mentions("cmd") or task.value_or_default("cmd")
+    )
+    if task.is_sensor or is_only_an_approval:
         yield task.problem("cmd", f'{task.title} has no "cmd" to run for each item', "Add the command.")
     if isinstance(items, tuple) and len(items) > MAX_ITEMS:
         fault = (

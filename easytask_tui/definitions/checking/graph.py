@@ -1,4 +1,4 @@
-"""The order of things that depend on each other, and the cycles that leave them none. Nothing recurses."""
+"""Orders names that depend on each other, and finds cycles. Nothing here is recursive."""
 
 import heapq
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ Graph: TypeAlias = Mapping[str, Sequence[str]]
 
 
 def upstream_first(graph: Graph) -> list[str]:
-    """Each name after all that it depends on, else as given. Those in or behind a cycle are left out."""
+    """Each name after all that it depends on, else as given. Names in or after a cycle are left out."""
     names = list(graph)
     waiting_for = [len(graph[name]) for name in names]
     dependents: dict[str, list[int]] = {}
@@ -48,7 +48,7 @@ def reachable(graph: Graph, starts: Iterable[str], within: Container[str] | None
 
 
 def cycles(graph: Graph) -> Iterator[list[str]]:
-    """Cycles that share no name, at least one from every tangle. Each name depends on the next."""
+    """Cycles that share no name; at least one if there is any. In a cycle, each name depends on the next."""
     seen = set(upstream_first(graph))
     for root in graph:
         if root in seen:

@@ -79,12 +79,12 @@ _OTHER_NAMES = {
 
 
 def hint_for(key: str, fields: Collection[str]) -> Hint | None:
-    """A slip of more than a letter is not guessed at: it is as likely to be a word of another meaning."""
+    """Only a typo of one letter is corrected. With more, the key may be a word of another meaning."""
     hints = {name: hint for name, hint in _OTHER_NAMES.items() if hint.field is None or hint.field in fields}
     hints = {_letters(name): hint for name, hint in (hints | {each: Hint(each) for each in fields}).items()}
     if (letters := _letters(key)) in hints:
         return hints[letters]
-    near = {hint for name, hint in hints.items() if _is_a_slip(letters, name)}
+    near = {hint for name, hint in hints.items() if _is_a_typo(letters, name)}
     return near.pop() if len(near) == 1 else None
 
 
@@ -92,7 +92,7 @@ def _letters(key: str) -> str:
     return re.sub(r"[-_\s]", "", key.casefold())
 
 
-def _is_a_slip(written: str, name: str) -> bool:
+def _is_a_typo(written: str, name: str) -> bool:
     """One letter added, left out, swapped with the next or, in a word that is not short, mistyped."""
     at = next(
         (at for at, (a, b) in enumerate(zip(written, name, strict=False)) if a != b),

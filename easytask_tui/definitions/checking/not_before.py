@@ -20,7 +20,7 @@ _STARTS_OF_SAMPLES: list[Instant] = [START_OF_2025 + days * DAY for days in (0, 
 
 def not_before_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[Problem]:
     timed = [job for job in catalogue.jobs.values() if any(task.not_before for task in job.tasks.values())]
-    schedules = _schedules_behind(catalogue) if timed else {}
+    schedules = _opening_schedules(catalogue) if timed else {}
     for job in timed:
         group = drafts[job.name]
         given = {
@@ -28,25 +28,25 @@ def not_before_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> It
             for draft in (group.defaults, *group.members)
             if draft and draft.values.get("not_before")
         }
-        idle = {clock for clock in set(given.values()) if not _can_hold(job, clock, schedules[job.name])}
-        for draft in (draft for draft, clock in given.items() if clock in idle):
+        useless = {clock for clock in set(given.values()) if not _can_delay(job, clock, schedules[job.name])}
+        for draft in (draft for draft, clock in given.items() if clock in useless):
             trigger = "its group's first trigger" if job.schedule else "the trigger that opens its group"
             fault = f'the "not_before" of {draft.title} has no effect: it is never later than {trigger}'
             remedy = 'Give a later time, or remove it. If the next day is meant, set "day_starts" after it.'
             yield draft.problem("not_before", fault, remedy, "warning")
 
 
-def _schedules_behind(catalogue: Catalogue) -> dict[str, set[Schedule | None]]:
+def _opening_schedules(catalogue: Catalogue) -> dict[str, set[Schedule | None]]:
     """For each job, the schedules that its runs can come from. None stands for a run started by hand."""
     openers = {name: list(job.needed) if job.is_follower else [] for name, job in catalogue.jobs.items()}
-    behind: dict[str, set[Schedule | None]] = {}
+    by_job: dict[str, set[Schedule | None]] = {}
     for name in upstream_first(openers):
-        inherited = {schedule for opener in openers[name] for schedule in behind[opener]}
-        behind[name] = inherited or {catalogue.jobs[name].schedule}
-    return behind
+        inherited = {schedule for opener in openers[name] for schedule in by_job[opener]}
+        by_job[name] = inherited or {catalogue.jobs[name].schedule}
+    return by_job
 
 
-def _can_hold(job: Job, not_before: time, schedules: set[Schedule | None]) -> bool:
+def _can_delay(job: Job, not_before: time, schedules: set[Schedule | None]) -> bool:
     return any(
         schedule is None
         or any(

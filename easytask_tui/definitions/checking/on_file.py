@@ -20,7 +20,7 @@ def watcher_of(job: Draft) -> Task | None:
     fields = {key: given[key] for key in _KEYS if key in given}
     if wait.pattern.startswith(("/", "~")):
         fields.pop("cwd", None)
-    # Only what the pattern needs: the rest may need a run, as `${E:EASYTASK_FILE}` does.
+    # Only the variables that the path uses. Others may need a run, as `${E:EASYTASK_FILE}` does.
     env, texts = {}, [wait.pattern, fields.get("cwd", "")]
     for text in texts:
         for each in (placeholder.partition(":")[2] for placeholder in placeholders(text)):

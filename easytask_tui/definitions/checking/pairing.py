@@ -62,7 +62,7 @@ def _words(gap: _Gap, schedule: Schedule, upstream: str) -> str:
 def _first_gap(dependent: Schedule, upstream: Schedule, lookback: float | None) -> _Gap | None:
     days = dependent.days
     is_weekly = all(each.run_days.is_weekly and _is_weekly(each.trigger) for each in (dependent, upstream))
-    # Two zones may stand differently to each other in summer.
+    # The difference between two zones may change in summer.
     starts = [START_OF_2025] if days.zone == upstream.days.zone else [START_OF_2025, _START_OF_JULY]
     for start in starts:
         paired_until: Instant = start

@@ -13,7 +13,7 @@ _NEEDS = {
 
 
 def retry_warnings(task: Draft) -> Iterator[Problem]:
-    """Only of its own fields: a default may be meant for other members."""
+    """Only the task's own fields are checked, since a default may be meant for other members."""
     for key, needed in _NEEDS.items():
         lacking = [each for each in needed if not (task.value_or_default(each) or each in task.faulty)]
         if key in task.values and lacking:

@@ -75,7 +75,7 @@ def days_of(job: Draft, usual: Days) -> Days:
 
 
 def run_days_of(draft: Draft, calendars: Calendars | None) -> RunDays:
-    """Without calendars, it has the days that it could have whatever their files list."""
+    """With `calendars` None, no calendar limits the days."""
     usual = MONDAY_TO_FRIDAY if draft.values.get("run_day_of_week") else EVERY_DAY
     run_days = RunDays(draft.values.get("day_of_week", usual), draft.values.get("ordinal_day", ()))
     if calendars and any(each.kind == BUSINESS_DAY for each in run_days.ordinals):

@@ -31,7 +31,7 @@ _VERBS = {
     "success_when": 'has in its "success_when"',
 }
 
-# Gives what a name stands for. It raises `BadValue` with the words that follow "which".
+# Finds what a name stands for, or raises `BadValue` with the words that follow "which".
 _Find: TypeAlias = Callable[[str], Draft]
 
 
@@ -52,16 +52,16 @@ class Scope:
         starts_after: dict[str, list[str]] = {name: [] for name in jobs}
         waits: dict[str, dict[Draft, list[str]]] = {name: {} for name in jobs}
         for job in self._directory.job_drafts:
-            needed, sensed = self._needed_by(job), self._sensed_by(job)
+            needed, waited_for = self._needed_by(job), self._waited_for_by(job)
             if job.name is not None and jobs[job.name] is job:
-                starts_after[job.name], waits[job.name] = needed, sensed
+                starts_after[job.name], waits[job.name] = needed, waited_for
         graph = {name: _jobs_of(needed) for name, needed in starts_after.items()}
         for cycle in cycles(graph):
             job = jobs[cycle[0]]
             self._report_cycle(cycle, job, "after" if "after" in job.values else "dependency")
-        for name, sensed in waits.items():
-            if sensed:
-                graph[name] = _jobs_of([*graph[name], *chain.from_iterable(sensed.values())])
+        for name, waited_for in waits.items():
+            if waited_for:
+                graph[name] = _jobs_of([*graph[name], *chain.from_iterable(waited_for.values())])
         for cycle, task in cycles_through_waits(self._directory, graph, starts_after, waits):
             self._report_cycle(cycle, task, "wait_for")
         return graph
@@ -126,7 +126,7 @@ class Scope:
                 needed += self._resolve(job, "dependency", partial(self._upstream_group, job))
         return self._known(needed)
 
-    def _sensed_by(self, job: Draft) -> dict[Draft, list[str]]:
+    def _waited_for_by(self, job: Draft) -> dict[Draft, list[str]]:
         return {
             task: self._known(self._resolve(task, "wait_for", partial(self._watched, job)))
             for task in job.members or [job]
@@ -179,14 +179,16 @@ class Scope:
         if other is group:
             raise BadValue("is its own group", f"{rule} Name the tasks that it needs.")
         if other.role == "group":
-            raise BadValue("is a group", f"{rule} {_link(group, other)}")
+            raise BadValue("is a group", f"{rule} {_group_dependency_hint(group, other)}")
         if other.group:
-            raise BadValue(f"is in {other.group.title}", f"{rule} {_link(group, other.group)}")
+            raise BadValue(
+                f"is in {other.group.title}", f"{rule} {_group_dependency_hint(group, other.group)}"
+            )
         remedy = f'Nothing can depend on a single task. Move it into {group.title}, or use "wait_for".'
         raise BadValue("is a single task", remedy)
 
     def _upstream_group(self, group: Draft, name: str) -> Draft:
-        if upstream := self._directory.groups.get(name) or self._directory.by_gid.get(name):
+        if upstream := self._directory.group_called(name):
             return upstream
         rule = "A group can depend only on groups."
         other = self._directory.members.get(group, {}).get(name) or self._directory.anything_called(name)
@@ -197,7 +199,9 @@ class Scope:
         if other.group is group:
             raise BadValue("is one of its own tasks", f"{rule} Give the dependency to a task.")
         if other.group:
-            raise BadValue(f"is a task of {other.group.title}", f"{rule} {_link(group, other.group)}")
+            raise BadValue(
+                f"is a task of {other.group.title}", f"{rule} {_group_dependency_hint(group, other.group)}"
+            )
         raise BadValue(
             "is a single task", f'{rule} Put that task in a group, and name the group; or use "after".'
         )
@@ -256,7 +260,7 @@ def _incomplete(group: Draft, graph: Graph) -> set[str]:
     }
 
 
-def _link(dependent: Draft, upstream: Draft) -> str:
+def _group_dependency_hint(dependent: Draft, upstream: Draft) -> str:
     return f"Make {quoted(dependent.name or '')} depend on (S:{printable(upstream.name or '')})."
 
 

@@ -42,7 +42,7 @@ def cycles_through_waits(
 
 
 def _shown(cycle: list[str]) -> list[str]:
-    """One that a whole group's dependency is part of is told in groups."""
+    """A cycle that includes a group's own dependency is shown as names of jobs, without members."""
     if not any(name.endswith("/") for name in cycle):
         return cycle
     jobs = [job for job, _ in groupby(name.partition("/")[0] for name in cycle)]

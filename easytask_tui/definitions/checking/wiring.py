@@ -19,12 +19,15 @@ from easytask_tui.definitions.expression import (
 
 
 class Wiring:
-    """Leaves each condition in its member's `dependency`, where the rules of scope find it."""
+    """Puts each condition in its member's `dependency`, which `Scope` then checks."""
 
     def __init__(self, group: Draft, problems: list[Problem]) -> None:
         self._group, self._problems = group, problems
         self._from_flow: dict[Draft, list[str]] = {}
-        self.is_complete = "flow" not in group.faulty  # false once an error may have lost a dependency
+        # False if an error may have left a dependency out.
+        self.is_complete = "flow" not in group.faulty and not (
+            "flow" in group.values and any("section" in member.faulty for member in group.members)
+        )
 
     def follow_flow(self, is_task: Callable[[str], bool], find: Callable[[str], Draft | None]) -> None:
         """`find` gives the member of that name, or reports that there is none."""
@@ -70,7 +73,7 @@ class Wiring:
             elif needs:
                 self._set(member, member.value_or_default("run_if") or USUAL_RULE, needs)
             elif "run_if" in member.values:
-                self._check_idle_rule(member)
+                self._check_unused_rule(member)
 
     def _set_teardown(self, member: Draft, needs: list[str]) -> None:
         always = "A teardown runs however the tasks before it ended."
@@ -90,7 +93,7 @@ class Wiring:
             if key in member.lines:
                 member.lines.setdefault("dependency", member.lines[key])
 
-    def _check_idle_rule(self, member: Draft) -> None:
+    def _check_unused_rule(self, member: Draft) -> None:
         if "dependency" in member.values:
             remedy = '"run_if" goes with "depends_on". Use those two, or the expression alone.'
             self._report(member, "run_if", 'has both "dependency" and "run_if"', remedy)
@@ -112,20 +115,20 @@ def _only_lists_names(condition: Expression) -> bool:
 
 
 def widen_teardowns(members: dict[str, Draft], graph: Graph) -> Graph:
-    """Makes each teardown wait for all the work that its setup serves. Returns the graph with those edges."""
+    """Makes each teardown wait for all the tasks that use its setup. Returns the graph with those edges."""
     teardowns = {name for name, member in members.items() if "teardown_of" in member.values}
     if not teardowns:
         return graph
     upstream, downstream = dict(graph), reversed_graph(graph)
     for name in filter(teardowns.__contains__, upstream_first(graph)):
         setup, *needs = graph[name]
-        served = reachable(downstream, [setup])
+        users = reachable(downstream, [setup])
         if needs:
-            work = list(reachable(upstream, needs, within=served))
+            work = list(reachable(upstream, needs, within=users))
         else:
-            # Not what follows the teardown itself, which would then wait for it in a ring.
+            # Not what follows the teardown itself, since that would make a cycle.
             after = reachable(downstream, [name])
-            work = [each for each in served if each not in teardowns and each not in after]
+            work = [each for each in users if each not in teardowns and each not in after]
         upstream[name] = tuple(dict.fromkeys([setup, *needs, *work]))
         for each in upstream[name][len(graph[name]) :]:
             downstream[each].append(name)

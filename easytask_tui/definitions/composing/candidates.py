@@ -1,7 +1,7 @@
-"""Judges a dependency that one member or group might have, by the loader's rules, at every key.
+"""Checks a new dependency of one member or group, by the loader's rules, after each key press.
 
-The rest of the graph stands still meanwhile. So what waits for this one is worked out once, and a cycle is
-then only a name found in that set.
+The rest of the graph does not change meanwhile. So what waits for this member or group is worked out once,
+and a dependency makes a cycle if it names any of that.
 """
 
 from collections import Counter
@@ -26,7 +26,7 @@ class Fault(NamedTuple):
     kind: str
     message: str
     remedy: str
-    names: Collection[str] = ()  # those to blame, as they are written
+    names: Collection[str] = ()  # the names that cause it, as they are written
     spans: Sequence[tuple[int, int]] = ()  # in the text, if there is one
 
 
@@ -41,10 +41,10 @@ class CandidateChecker:
         """`graph` is what each of its peers needs. The draft may be one that no file has yet."""
         self._survey, self._draft = survey, draft
         self.in_scope = [name for name in survey.peers(draft) if name != draft.name]
-        self._way_back = _ways_back(graph, draft.name or "")
+        self._next_step = _next_steps_to(graph, draft.name or "")
 
     def waits_for_it(self, name: str) -> bool:
-        return name in self._way_back
+        return name in self._next_step
 
     def judge_text(self, text: str) -> Verdict:
         if not text.strip():
@@ -70,7 +70,8 @@ class CandidateChecker:
         found: dict[str, Draft] = {}
         for name in names(written):
             try:
-                found[name] = self._draft if name == self._draft.name else self._upstream(name)
+                is_itself = name == self._draft.name
+                found[name] = self._draft if is_itself else self._survey.scope.upstream(self._draft, name)
             except BadValue as bad:
                 return Verdict(written, Fault("Scope", f"{quoted(name)} {bad.fault}.", bad.remedy, {name}))
         meant = {name: draft.name or name for name, draft in found.items()}
@@ -81,41 +82,38 @@ class CandidateChecker:
         )
         return Verdict(condition, self._cycle(meant) or _contradiction(condition, meant), warning)
 
-    def _upstream(self, name: str) -> Draft:
-        return self._survey.scope.upstream(self._draft, name)
-
     def _cycle(self, meant: dict[str, str]) -> Fault | None:
-        written = next((written for written, name in meant.items() if name in self._way_back), None)
+        written = next((written for written, name in meant.items() if name in self._next_step), None)
         if written is None:
             return None
-        ring = [self._draft.name or "", meant[written]]
-        while ring[-1] != ring[0]:
-            ring.append(self._way_back[ring[-1]])
-        if (hidden := len(ring) - 2 * _CYCLE_ENDS_SHOWN) > 1:
-            ring[_CYCLE_ENDS_SHOWN:-_CYCLE_ENDS_SHOWN] = [f"({hidden:,} more)"]
-        return Fault("Cycle", " → ".join(ring), "Each waits for the next, so none can start.", {written})
+        cycle = [self._draft.name or "", meant[written]]
+        while cycle[-1] != cycle[0]:
+            cycle.append(self._next_step[cycle[-1]])
+        if (hidden := len(cycle) - 2 * _CYCLE_ENDS_SHOWN) > 1:
+            cycle[_CYCLE_ENDS_SHOWN:-_CYCLE_ENDS_SHOWN] = [f"({hidden:,} more)"]
+        return Fault("Cycle", " → ".join(cycle), "Each waits for the next, so none can start.", {written})
 
 
-def _ways_back(graph: Graph, start: str) -> dict[str, str]:
+def _next_steps_to(graph: Graph, start: str) -> dict[str, str]:
     """For each name that waits for `start`, itself included, the next step of the shortest way to it."""
-    dependents, ways, frontier = reversed_graph(graph), {start: start}, [start]
+    dependents, steps, frontier = reversed_graph(graph), {start: start}, [start]
     for name in frontier:
         for dependent in dependents.get(name, ()):
-            if dependent not in ways:
-                ways[dependent] = name
+            if dependent not in steps:
+                steps[dependent] = name
                 frontier.append(dependent)
-    return ways
+    return steps
 
 
 def _contradiction(condition: Expression, meant: dict[str, str]) -> Fault | None:
     if not can_never_hold(condition):
         return None
     uses = Counter(atom.name for atom in atoms(_narrowed(condition)))
-    culprits = {written for written, name in meant.items() if uses[name] > 1}
+    causes = {written for written, name in meant.items() if uses[name] > 1}
     first = next(name for name, count in uses.items() if count > 1)
     message = f"No state of {quoted(first)} makes this true."
     return Fault(
-        "Never holds", message, 'Nothing is in two states at once. Should an "and" be an "or"?', culprits
+        "Never holds", message, 'Nothing is in two states at once. Should an "and" be an "or"?', causes
     )
 
 

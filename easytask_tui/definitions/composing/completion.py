@@ -12,7 +12,7 @@ class Completion(NamedTuple):
     word: str  # a name or an operator
     start: int
     end: int
-    text: str  # takes the place of that stretch
+    text: str  # replaces the text from start to end
 
 
 def completions(text: str, cursor: int, in_scope: Iterable[str]) -> list[Completion]:
@@ -39,7 +39,7 @@ def completions(text: str, cursor: int, in_scope: Iterable[str]) -> list[Complet
 
 
 def matching(typed: str, names: Iterable[str]) -> list[str]:
-    """Those that hold it, in any case; first the very one, then those that start with it."""
+    """The names that contain the text, in any case. An exact match is first, then names that start with it."""
     folded = typed.casefold()
     found = [name for name in names if folded in name.casefold()]
     return sorted(found, key=lambda name: (name != typed, not name.casefold().startswith(folded)))

@@ -1,7 +1,7 @@
 """How one member's or group's dependency is written now, and the fields that would change it.
 
 Ticking keeps the form that the file uses. `depends_on` with a rule is not quite the expression that looks
-like it (a rule counts TERMINATED as failed), so neither is turned into the other unasked.
+like it (a rule counts TERMINATED as failed), so neither is turned into the other by itself.
 """
 
 from collections.abc import Mapping, Sequence
@@ -33,7 +33,7 @@ class Choice(NamedTuple):
     joint: type[And] | type[Or]
 
 
-CHOICES = {  # by the rule that says the like
+CHOICES = {  # by the rule that is closest in meaning
     "all_success": Choice("all succeed", "S", And),
     "all_failed": Choice("all fail", "F", And),
     "one_success": Choice("any succeeds", "S", Or),
@@ -53,7 +53,7 @@ def expression_of(ticks: Ticks) -> Expression | None:
 
 
 def ticks_of(condition: Expression | None) -> Ticks | None:
-    """None if ticks cannot say it."""
+    """None if the condition cannot be written as ticks."""
     if condition is None:
         return Ticks()
     operands = condition.operands if isinstance(condition, And | Or) else (condition,)
@@ -66,13 +66,13 @@ def ticks_of(condition: Expression | None) -> Ticks | None:
 
 class Dependency:
     def __init__(self, survey: Survey, draft: Draft) -> None:
-        """It uses the survey up, as far as this draft's group goes."""
+        """This changes the drafts of the draft's group, so the survey cannot be used for that group again."""
         self._survey, self.draft = survey, draft
         self.peers = survey.peers(draft)
         self.written = {key: draft.written[key] for key in _KEYS if key in draft.written}
         self.is_teardown = "teardown_of" in draft.values
         self._inherited_rule = self._rule_in_defaults() or USUAL_RULE
-        # With its own words taken away, what it still needs is what others have written for it.
+        # Without its own fields, the draft needs only what a `flow` or its `teardown_of` gives it.
         own = {key: draft.values.pop(key) for key in _KEYS if key in draft.values}
         scope = survey.scope
         graph = scope.check_group(draft.group) if draft.group else scope.check_between_groups()
@@ -91,7 +91,7 @@ class Dependency:
 
     @property
     def rules(self) -> list[str]:
-        """Those that may be chosen: the usual four, and the one that it has."""
+        """The rules that may be chosen: the usual four, and the present rule."""
         if self.is_teardown:
             return [TEARDOWN_RULE]
         return list(dict.fromkeys([*CHOICES, *([self.ticks.rule] if self.ticks else [])]))
@@ -110,7 +110,7 @@ class Dependency:
         return Rule(ticks.rule, needs) if needs else None
 
     def fields_for_rule(self, ticks: Ticks) -> dict[str, Any]:
-        """Only those that change. None removes one."""
+        """Only the fields that change. None removes a field."""
         assert self.is_a_rule and self.ticks
         fields: dict[str, Any] = {}
         if set(ticks.names) != set(self.ticks.names):

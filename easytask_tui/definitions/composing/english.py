@@ -56,8 +56,8 @@ class _Several(NamedTuple):
 def in_english(condition: Expression) -> list[IndentedLine]:
     """What follows "Starts when": one clause, or an outline where a sentence could be read in two ways."""
     if isinstance(condition, Rule):
-        needs_all, rest, proviso = _RULES[condition.rule]
-        return [IndentedLine(0, _clause(list(condition.names), "has", rest, needs_all) + proviso)]
+        needs_all, rest, suffix = _RULES[condition.rule]
+        return [IndentedLine(0, _clause(list(condition.names), "has", rest, needs_all) + suffix)]
     return _outline(_without_not(condition, True), 0)
 
 

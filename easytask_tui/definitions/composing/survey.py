@@ -1,4 +1,4 @@
-"""The files as they are at one moment: what anything that is being typed is checked against."""
+"""The definitions in the files at one moment. What is being typed is checked against them."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -21,7 +21,7 @@ class Survey:
         reading = read_drafts(workspace, self.settings)
         problems = reading.file_problems + reading.field_problems
         self.directory = Directory(reading.drafts, reading.unread_words, problems)
-        # Faults of scope are not kept: fixing one is what a new dependency may be for.
+        # Faults of scope are not kept: the new dependency may be meant to fix them.
         self.scope = Scope(self.directory, problems=[])
         self.errors = errors_among(in_order(problems))
 

@@ -1,4 +1,4 @@
-"""Where things stand in the text of an expression. It reads any text, since half-typed text is the rule."""
+"""Splits the text of an expression into tokens. Any text is accepted, since it is usually unfinished."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ class Token(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=2)  # colouring, completing and pointing all ask about the same text
+@lru_cache(maxsize=2)  # colours, completion and error marks all ask about the same text
 def tokens(text: str) -> Sequence[Token]:
     """A letter has its colon, and is always followed by a name, which may be empty."""
     return tuple(_scan(text))

@@ -9,7 +9,7 @@ from easytask_tui.definitions.editing.splices import (
     cut,
     indentation,
     newline,
-    opens_line,
+    starts_line,
 )
 from easytask_tui.definitions.reading.json_reader import Array, Object
 
@@ -26,30 +26,30 @@ def insert(
     if not items:
         return [Splice(holder.start + 1, holder.start + 1, ", ".join(written(False)))]
     start, end = items[after]
-    if not opens_line(text, start):
+    if not starts_line(text, start):
         return [Splice(end, end, ", ".join(["", *written(False)]))]
     added = ("\n" + ",\n".join(written(True))).replace("\n", newline(text) + indentation(text, start))
     comma = _COMMA.match(text, end)
     at = comma.end() if comma else end
     if rest := _REST_OF_LINE.match(text, at):
-        at = rest.end()  # a comment stays beside what it speaks of
+        at = rest.end()  # a comment stays beside its item
     return [Splice(at, at, f"{added},")] if comma else [Splice(end, end, ","), Splice(at, at, added)]
 
 
-def remove(text: str, holder: Object | Array, doomed: Collection[int]) -> Iterator[Splice]:
+def remove(text: str, holder: Object | Array, unwanted: Collection[int]) -> Iterator[Splice]:
     items = holder.items_at
-    for index in doomed:
+    for index in unwanted:
         start, end = items[index]
         comma = _COMMA.match(text, end)
         if comma and comma[0].strip() != ",":  # a comment lies between the two
             yield Splice(comma.end() - 1, comma.end())
             yield cut(text, start, end)
-        elif comma or opens_line(text, start):
+        elif comma or starts_line(text, start):
             yield cut(text, start, comma.end() if comma else end)
         else:
             yield Splice(before_spaces(text, start), end)
-    # Strict JSON stays strict: the item that is now the last gives up its comma.
-    kept = [index for index in range(len(items)) if index not in doomed]
+    # Strict JSON stays strict: the item that is now the last loses its comma.
+    kept = [index for index in range(len(items)) if index not in unwanted]
     if kept and not _COMMA.match(text, items[-1][1]) and (comma := _COMMA.match(text, items[kept[-1]][1])):
         following = items[kept[-1] + 1][0]
         is_beside = not text[comma.end() : following].strip(" \t")

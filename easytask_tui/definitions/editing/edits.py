@@ -27,7 +27,7 @@ from easytask_tui.definitions.reading.files import SUFFIXES, Files, is_yaml
 class Editor:
     """A name is a full name, a bare one that is unique, or an id.
 
-    Every refusal is a `WorkspaceError`. It may leave an edit half made in memory, so start again with a new editor.
+    Every refusal is a `WorkspaceError`. An edit may then be half made in memory, so use a new editor.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -52,7 +52,7 @@ class Editor:
         self.set_all({name: fields})
 
     def set_all(self, fields_by_name: Mapping[str, Mapping[str, Any]]) -> list[str]:
-        """Returns the names of those that were not so already."""
+        """Returns the names of the definitions that changed."""
         changes: dict[FileText, dict[Route, Any]] = defaultdict(dict)
         changed = []
         for name, fields in fields_by_name.items():
@@ -77,7 +77,7 @@ class Editor:
     def create_all(
         self, definitions: Sequence[tuple[Kind, Mapping[str, Any]]], stem: str, file: Path | str | None = None
     ) -> None:
-        """Those that need a new file share one, named after `stem`."""
+        """Definitions that need a new file go in the same file, named after `stem`."""
         additions: dict[FileText, dict[Route, list[Any]]] = defaultdict(lambda: defaultdict(list))
         for_a_new_file = []
         for kind, fields in definitions:
@@ -93,7 +93,7 @@ class Editor:
                 additions[self._text_of(group)][route].append(given)
             elif group and (_list_for(kind, text := self._text_of(group.members[-1])) or text.values[1:]):
                 additions[text][_list_for(kind, text)].append(given)
-            else:  # a file of one object stays one, which any reader of JSON can take
+            else:  # a second object in a file of one object would not be standard JSON
                 for_a_new_file.append(given)
         if for_a_new_file:
             additions[self._new_text(stem)][()].append(
@@ -121,15 +121,15 @@ class Editor:
     def delete_all(self, names: Iterable[str]) -> list[str]:
         """Groups go with their members. Returns the full names of all that is deleted."""
         named = map(self.index.find, names)
-        doomed = dict.fromkeys(each for draft in named for each in (draft, *draft.members))
+        unwanted = dict.fromkeys(each for draft in named for each in (draft, *draft.members))
         routes: dict[FileText, list[Route]] = defaultdict(list)
-        for each in doomed:
-            if not (each.is_nested and each.group in doomed):
+        for each in unwanted:
+            if not (each.is_nested and each.group in unwanted):
                 routes[self._text_of(each)].append(self.index.route_to(each))
         self._drop_index()
         for text, within in routes.items():
             text.remove(within)
-        return [each.full_name for each in doomed]
+        return [each.full_name for each in unwanted]
 
     def changes(self) -> dict[str, tuple[str, str]]:
         """The text before and after, by the name of each file that `save` would write."""
@@ -190,7 +190,7 @@ class Editor:
 
 
 def _list_for(kind: Kind, text: FileText) -> Route:
-    """The list that the file ends with, so that a file of one value stays so where it can."""
+    """The list that the file ends with, so that a file of one value gets no second value if possible."""
     match text.values[-1:]:
         case [list()]:
             return (len(text.values) - 1,)

@@ -10,7 +10,7 @@ from easytask_tui.definitions.editing import json_syntax, yaml_syntax
 from easytask_tui.definitions.editing.saving import Rewrite
 from easytask_tui.definitions.editing.splices import Splice, newline, spliced
 from easytask_tui.definitions.reading.files import is_yaml, parse
-from easytask_tui.definitions.reading.json_reader import Array, Object
+from easytask_tui.definitions.reading.json_reader import Array, Object, PastALimit
 from easytask_tui.definitions.reading.yaml_reader import YamlObject
 
 # The keys and indexes that lead to a value, from the list of those at the top of the file.
@@ -61,7 +61,7 @@ class FileText(Rewrite):
         # The innermost first, for an object may end just where the one that holds it does.
         for route in sorted(added, key=len, reverse=True):
             keys = list(self.at(route).own_spans)
-            after = len(keys) - (2 if keys[1:][-1:] == ["tasks"] else 1)  # fields read best above members
+            after = len(keys) - (2 if keys[1:][-1:] == ["tasks"] else 1)  # new fields go above "tasks"
             splices += self._syntax.add_fields(self.text, self.at(route), after, added[route])
         self._change(splices, meant, values)
 
@@ -91,10 +91,10 @@ class FileText(Rewrite):
         if not steps:
             return
         meant, splices = plain(self.values), list[Splice]()
-        for holder, copy, doomed in [(self.at(way), _at(meant, way), last) for way, last in steps.items()]:
-            places = map(list(holder.own_spans).index, doomed) if isinstance(holder, Object) else doomed
+        for holder, copy, unwanted in [(self.at(way), _at(meant, way), last) for way, last in steps.items()]:
+            places = map(list(holder.own_spans).index, unwanted) if isinstance(holder, Object) else unwanted
             splices += self._syntax.remove(self.text, holder, set(places))
-            for step in sorted(doomed, reverse=True):
+            for step in sorted(unwanted, reverse=True):
                 del copy[step]
         self._change(splices, meant, routes)
 
@@ -105,9 +105,9 @@ class FileText(Rewrite):
         text = spliced(self.text, splices)
         try:
             values = parse(self.name, text)
-        except InvalidDefinitions as refusal:
-            if "the limit" in str(refusal):
-                raise
+        except PastALimit:
+            raise
+        except InvalidDefinitions:
             raise self._refusal(next(iter(routes))) from None
         if [*filter(None, map(_meaning, values))] != [*filter(None, map(_meaning, meant))]:
             raise self._refusal(next(iter(routes)))
@@ -124,14 +124,14 @@ class FileText(Rewrite):
 
 
 def plain(value: Any) -> Any:
-    """A copy that shares nothing, and has no hold on the file's positions."""
+    """A deep copy, without the file's positions."""
     if isinstance(value, dict):
         return {key: plain(each) for key, each in value.items()}
     return [plain(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def _meaning(value: Any) -> Any:
-    """What is left of a value when how it is written is set aside: YAML's bare text has no type."""
+    """A value in a form to compare. Types are ignored, since YAML's bare text has none."""
     if isinstance(value, dict):
         return {key: _meaning(each) for key, each in value.items()} or None
     if isinstance(value, list):

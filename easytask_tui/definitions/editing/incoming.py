@@ -8,7 +8,7 @@ from easytask_tui.config.validation.values import is_blank
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import WRAPPER, Draft, Drafts
+from easytask_tui.definitions.checking.drafts import Draft, Drafts, unwrapped
 from easytask_tui.definitions.checking.jobs import document_of
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.reading.files import parse
@@ -55,18 +55,18 @@ class Incoming:
             if there := self._existing(draft):
                 fault = f"{there.title} exists already, at {there.source.file}:{there.source.line}"
                 raise InvalidDefinitions([draft.problem("name", fault, "Update it, or choose another name.")])
-        return self._bring(dict.fromkeys(self._outermost), keeps_others=False)
+        return self._apply(dict.fromkeys(self._outermost), keeps_others=False)
 
     def update(self) -> Outcome:
         """Fields that the file leaves out are kept, and blank ones are removed."""
         find = self._editor.index.find
-        return self._bring(
+        return self._apply(
             {draft: self._target or find(self._full_name(draft)) for draft in self._outermost},
             keeps_others=True,
         )
 
     def create_or_replace(self) -> Outcome:
-        return self._bring({draft: self._existing(draft) for draft in self._outermost}, keeps_others=False)
+        return self._apply({draft: self._existing(draft) for draft in self._outermost}, keeps_others=False)
 
     def delete_the_rest(self) -> list[str]:
         """Deletes what the file does not have, or has as the other kind. Returns the full names."""
@@ -78,7 +78,7 @@ class Incoming:
             [name for name, draft in there.items() if kept.get(name) != draft.role]
         )
 
-    def _bring(self, pairs: dict[Draft, Draft | None], keeps_others: bool) -> Outcome:
+    def _apply(self, pairs: dict[Draft, Draft | None], keeps_others: bool) -> Outcome:
         new: list[tuple[Kind, dict[str, Any]]] = []
         created: list[str] = []
         changes: dict[str, dict[str, Any]] = {}
@@ -111,8 +111,7 @@ def _changes(draft: Draft, there: Draft, keeps_others: bool) -> dict[str, Any]:
     if draft.role != there.role:
         fault = f"{draft.title} has the name of {there.title}, at {there.source.file}:{there.source.line}"
         raise InvalidDefinitions([draft.problem("name", fault, "Rename or delete one of the two.")])
-    wrapped = draft.fields.get(WRAPPER)
-    given = {**draft.fields, **(wrapped if isinstance(wrapped, dict) else {})}
+    given = unwrapped(draft.fields)
     dropped = [key for key in there.written if not keeps_others or (key in given and is_blank(given[key]))]
     return {
         key: value for key, value in (dict.fromkeys(dropped) | draft.written).items() if key not in _NESTING

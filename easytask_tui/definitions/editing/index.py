@@ -33,7 +33,7 @@ class Index:
         return self.drafts[self.names.resolve(name)]
 
     def group(self, name: str) -> Draft | None:
-        return self._directory.groups.get(name) or self._directory.by_gid.get(name)
+        return self._directory.group_called(name)
 
     def route_to(self, draft: Draft) -> Route:
         return self._routes[id(draft.fields)]
@@ -41,14 +41,13 @@ class Index:
     def places(self, draft: Draft) -> dict[str, Route]:
         """The route to each field that it writes, even a blank one, by the field's usual name."""
         route, wrapped = self.route_to(draft), draft.fields.get(WRAPPER)
-        id_key = "gid" if draft.role == "group" else "tid"
         found = [(key, (*route, key), value) for key, value in draft.fields.items()]
         if isinstance(wrapped, dict):
             found += [(key, (*route, WRAPPER, key), value) for key, value in wrapped.items()]
-        found += [(id_key, place, value) for key, place, value in found if key == "id"]
+        found += [(draft.id_key, place, value) for key, place, value in found if key == "id"]
         # Of two places for one field, the one that has a value wins.
         return {key: place for key, place, _ in sorted(found, key=lambda each: not is_blank(each[2]))}
 
-    def beside(self, draft: Draft, name: str) -> Draft | None:
+    def peer_called(self, draft: Draft, name: str) -> Draft | None:
         """What a name stands for among this member's siblings, or among the groups."""
         return self._directory.member_of(draft.group, name) if draft.group else self.group(name)

@@ -5,16 +5,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from easytask_tui.definitions.editing import brackets
-from easytask_tui.definitions.editing.splices import Splice, indentation, newline, opens_line
+from easytask_tui.definitions.editing.splices import Splice, indentation, newline, starts_line
 from easytask_tui.definitions.reading.json_reader import Array, Object
 
 
 def replace(text: str, holder: Object, key: str, value: Any) -> Iterable[Splice]:
     span = holder.spans[key]
     written = _written(
-        value, spread="\n" in text[span.value : span.end] or (key == "tasks" and opens_line(text, span.key))
+        value, spread="\n" in text[span.value : span.end] or (key == "tasks" and starts_line(text, span.key))
     )
-    if "\n" in written:  # only then, for in a file of one line each search would cover all of it
+    if "\n" in written:  # only then, since these searches are slow in a file of one long line
         written = written.replace("\n", newline(text) + indentation(text, span.key))
     return [Splice(span.value, span.end, written)]
 
@@ -39,8 +39,8 @@ def add_items(text: str, holder: Array, values: Sequence[Any]) -> Iterable[Splic
     )
 
 
-def remove(text: str, holder: Object | Array, doomed: Collection[int]) -> Iterable[Splice]:
-    return brackets.remove(text, holder, doomed)
+def remove(text: str, holder: Object | Array, unwanted: Collection[int]) -> Iterable[Splice]:
+    return brackets.remove(text, holder, unwanted)
 
 
 def documents(text: str, values: Sequence[Any]) -> str:

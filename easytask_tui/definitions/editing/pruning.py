@@ -19,7 +19,7 @@ def pruned_fields(gone: Draft, index: Index) -> dict[str, dict[str, Any]]:
     """By full name, each field that must change, with its new value or None."""
 
     def is_gone(name: str) -> bool:
-        return index.beside(gone, name) is gone
+        return index.peer_called(gone, name) is gone
 
     peers = (
         gone.group.members if gone.group else [each for each in index.drafts.values() if each.role == "group"]
@@ -35,7 +35,7 @@ def _of_peer(draft: Draft, is_gone: IsGone) -> Iterator[tuple[str, Any]]:
     if any(map(is_gone, needs := draft.values.get("depends_on", ()))):
         kept = [name for name in needs if not is_gone(name)]
         if not kept and draft.value_or_default("run_if") in _RULES_OF_FAILURE:
-            raise _would_run_unasked(draft, "depends_on")
+            raise _would_run_wrongly(draft, "depends_on")
         yield "depends_on", kept or None
         if not kept:
             yield "run_if", None
@@ -57,12 +57,12 @@ def _of_condition(draft: Draft, key: str, is_gone: IsGone) -> Iterator[tuple[str
     if any(map(is_gone, names(draft.values.get(key)))):
         left = _without(draft.values[key], is_gone)
         if left is False:
-            raise _would_run_unasked(draft, key)
+            raise _would_run_wrongly(draft, key)
         yield key, None if left is True else show(left)
 
 
 def _without(expression: Expression, is_gone: IsGone) -> Expression | bool:
-    """The rest of it. If nothing is left, or the rest cannot matter: whether the gone one's success was enough."""
+    """The expression without the deleted name. If nothing that matters is left: whether its success met it."""
     match expression:
         case Not(operand):
             left = _without(operand, is_gone)
@@ -78,6 +78,6 @@ def _without(expression: Expression, is_gone: IsGone) -> Expression | bool:
     return isinstance(expression, InState) and expression.letter == "S"
 
 
-def _would_run_unasked(draft: Draft, key: str) -> InvalidDefinitions:
+def _would_run_wrongly(draft: Draft, key: str) -> InvalidDefinitions:
     fault = f"{draft.title} waits for more than the success of what would be deleted, so would run when it should not"
     return InvalidDefinitions([draft.problem(key, fault, f'Change its "{key}", or delete it, first.')])

@@ -43,19 +43,19 @@ def write(files: Sequence[Rewrite]) -> None:
         for file in files:
             target = file.path.resolve()
             # Hidden, so that a refresh at this moment does not load it.
-            draft = target.with_name(f".easytask-{secrets.token_hex(8)}")
-            cleanup.callback(draft.unlink, missing_ok=True)
+            temporary = target.with_name(f".easytask-{secrets.token_hex(8)}")
+            cleanup.callback(temporary.unlink, missing_ok=True)
             try:
-                _prepare(draft, target, file)
+                _prepare(temporary, target, file)
             except OSError as cause:
                 raise WorkspaceError(
                     f"{file.name} cannot be written: {cause.strerror}. Nothing was saved."
                 ) from None
-            moves.append((file, draft, target))
-        check_unchanged(files)  # again, as late as can be
-        for file, draft, target in moves:
+            moves.append((file, temporary, target))
+        check_unchanged(files)  # again, as late as possible
+        for file, temporary, target in moves:
             if not is_blank(file.text) or file.path.is_symlink():
-                draft.replace(target)
+                temporary.replace(target)
             else:
                 target.unlink(missing_ok=True)
             disk.sync(target.parent)
@@ -68,17 +68,17 @@ def check_unchanged(files: Sequence[Rewrite]) -> None:
             raise ChangedMeanwhile(file.name)
 
 
-def _prepare(draft: Path, target: Path, file: Rewrite) -> None:
+def _prepare(temporary: Path, target: Path, file: Rewrite) -> None:
     is_new = file.original is None
     if is_new:
         target.parent.mkdir(mode=0o755, parents=True, exist_ok=True)
     else:
-        target.open("r+b").close()  # a rename would pass over the file's own permissions
-    draft.touch(0o644 if is_new else 0o600, exist_ok=False)
+        target.open("r+b").close()  # a rename would ignore the file's own permissions
+    temporary.touch(0o644 if is_new else 0o600, exist_ok=False)
     if not is_new or os.geteuid() == 0:
-        model = (target.parent if is_new else target).stat()
-        os.chown(draft, model.st_uid, model.st_gid)
+        ownership = (target.parent if is_new else target).stat()
+        os.chown(temporary, ownership.st_uid, ownership.st_gid)
     if not is_new:
-        shutil.copystat(target, draft)
-    draft.write_bytes(file.text.encode())
-    disk.sync(draft)
+        shutil.copystat(target, temporary)
+    temporary.write_bytes(file.text.encode())
+    disk.sync(temporary)

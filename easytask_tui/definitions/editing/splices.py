@@ -1,4 +1,4 @@
-"""Replacements of stretches of a text, and what they need to know of its lines."""
+"""Replaces parts of a text, and finds its lines and indentation."""
 
 import re
 from collections.abc import Iterable
@@ -56,14 +56,14 @@ def indentation(text: str, at: int) -> str:
     return text[start : after_spaces(text, start)]
 
 
-def opens_line(text: str, at: int) -> bool:
+def starts_line(text: str, at: int) -> bool:
     start = before_spaces(text, at)
     return start == 0 or text[start - 1] in "\r\n\ufeff"
 
 
 def cut(text: str, start: int, end: int) -> Splice:
-    """Takes out a stretch with the spaces beside it, and its lines if nothing else is on them."""
+    """Removes a part and the spaces beside it, and its lines too if nothing else is on them."""
     rest = _BLANK_REST.match(text, end)
     if not rest:
         return Splice(start, after_spaces(text, end))
-    return Splice(before_spaces(text, start), rest.end() if opens_line(text, start) else end)
+    return Splice(before_spaces(text, start), rest.end() if starts_line(text, start) else end)

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from easytask_tui.definitions.editing import brackets
-from easytask_tui.definitions.editing.splices import Splice, cut, line_end, line_start, newline, opens_line
+from easytask_tui.definitions.editing.splices import Splice, cut, line_end, line_start, newline, starts_line
 from easytask_tui.definitions.reading.json_reader import Array, Object
 from easytask_tui.definitions.reading.yaml_reader import YamlArray, YamlObject
 
@@ -21,11 +21,11 @@ def replace(text: str, holder: Object, key: str, value: Any) -> Iterable[Splice]
     span, old = holder.spans[key], holder[key]
     opening = text[span.value : span.end][:1]
     if opening == "-" and isinstance(old, list) and isinstance(value, list) and value:
-        return [Splice(span.value, span.end, _margin(text, span.value).join(_block(value)))]
-    if not opening and _is_block(holder) and _is_tall(value):
+        return [Splice(span.value, span.end, _new_line_at(text, span.value).join(_block(value)))]
+    if not opening and _is_block(holder) and _needs_lines(value):
         return [_below(text, span.key, span.end, (f"  {line}" for line in _block(value)))]
     written = _inline(value, in_brackets=not _is_block(holder), quote=opening if opening in "'\"" else "")
-    if opening and not opens_line(text, span.value) and not (_is_block(old) and opening != "*"):
+    if opening and not starts_line(text, span.value) and not (_is_block(old) and opening != "*"):
         return [Splice(span.value, span.end, written)]
     head = _UP_TO_VALUE.match(text, span.key, span.end)
     if not head:  # {key}
@@ -46,31 +46,34 @@ def add_items(text: str, holder: Array, values: Sequence[Any]) -> Iterable[Splic
         return brackets.insert(
             text, holder, len(holder) - 1, lambda _: [_inline(each, True) for each in values]
         )
-    start, end = _dashed(text, holder)[-1]
-    is_terse = text.startswith("{", holder.items_at[-1][0])
+    start, end = _items_with_dashes(text, holder)[-1]
+    is_inline = text.startswith("{", holder.items_at[-1][0])
     return [
-        _below(text, start, end, [f"- {_inline(each)}" for each in values] if is_terse else _block(values))
+        _below(text, start, end, [f"- {_inline(each)}" for each in values] if is_inline else _block(values))
     ]
 
 
-def remove(text: str, holder: Object | Array, doomed: Collection[int]) -> Iterator[Splice]:
+def remove(text: str, holder: Object | Array, unwanted: Collection[int]) -> Iterator[Splice]:
     if not isinstance(holder, YamlObject | YamlArray):  # the file's documents
-        for start, end in map(holder.items_at.__getitem__, doomed):
+        for start, end in map(holder.items_at.__getitem__, unwanted):
             yield cut(text, start, end)
             if marker := _DOCUMENT_START.match(text, line_start(text, max(start - 2, 0)), start):
                 yield Splice(*marker.span())
     elif not holder.is_block:
-        yield from brackets.remove(text, holder, doomed)
+        yield from brackets.remove(text, holder, unwanted)
     else:
-        items = _dashed(text, holder) if isinstance(holder, Array) else holder.items_at
-        pulls_up = not opens_line(text, items[0][0])  # the first shares its line with a dash
+        items = _items_with_dashes(text, holder) if isinstance(holder, Array) else holder.items_at
+        moves_next_up = not starts_line(text, items[0][0])  # the first shares its line with a dash
         for index, (start, end) in enumerate(items):
             following = items[index + 1][0] if index + 1 < len(items) else None
-            pulls_up = (
-                pulls_up and index in doomed and following is not None and text[end:following].isspace()
+            moves_next_up = (
+                moves_next_up
+                and index in unwanted
+                and following is not None
+                and text[end:following].isspace()
             )
-            if index in doomed:
-                yield Splice(start, following) if pulls_up and following else cut(text, start, end)
+            if index in unwanted:
+                yield Splice(start, following) if moves_next_up and following else cut(text, start, end)
 
 
 def documents(text: str, values: Sequence[Any]) -> str:
@@ -83,7 +86,7 @@ def _is_block(value: object) -> bool:
     return isinstance(value, YamlObject | YamlArray) and value.is_block
 
 
-def _dashed(text: str, items: Array) -> list[tuple[int, int]]:
+def _items_with_dashes(text: str, items: Array) -> list[tuple[int, int]]:
     """Where each item starts and ends, its dash included."""
     starts = [items.start, *(end for _, end in items.items_at)]
     dashes = (_UP_TO_DASH.match(text, at) for at in starts)
@@ -93,12 +96,12 @@ def _dashed(text: str, items: Array) -> list[tuple[int, int]]:
     ]
 
 
-def _margin(text: str, at: int) -> str:
+def _new_line_at(text: str, at: int) -> str:
     return newline(text) + " " * (at - line_start(text, at))
 
 
 def _below(text: str, start: int, end: int, lines: Iterable[str]) -> Splice:
-    at, margin = line_end(text, end), _margin(text, start)
+    at, margin = line_end(text, end), _new_line_at(text, start)
     return Splice(at, at, "".join(margin + line for line in lines))
 
 
@@ -107,18 +110,18 @@ def _block(value: Any) -> list[str]:
     lines = []
     if isinstance(value, Mapping):
         for key, each in value.items():
-            if _is_tall(each):
+            if _needs_lines(each):
                 lines += [f"{_inline(key)}:", *(f"  {line}" for line in _block(each))]
             else:
                 lines.append(f"{_inline(key)}: {_inline(each)}")
     else:
         for each in value:
-            first, *others = _block(each) if _is_tall(each) else [_inline(each)]
+            first, *others = _block(each) if _needs_lines(each) else [_inline(each)]
             lines += [f"- {first}", *(f"  {line}" for line in others)]
     return lines
 
 
-def _is_tall(value: Any) -> bool:
+def _needs_lines(value: Any) -> bool:
     return any(isinstance(each, dict) and each for each in (value if isinstance(value, list) else [value]))
 
 

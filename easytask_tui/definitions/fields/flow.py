@@ -51,7 +51,7 @@ def _stage(written: str, line: str) -> tuple[str, ...]:
 
 
 def without_names(line: str, is_gone: Callable[[str], bool]) -> str:
-    """A step that is left empty goes, and its neighbours close up if it lay on the way from one to the other."""
+    """An empty step is removed. Its neighbours are joined if the arrows on both sides point the same way."""
     if not line.strip():
         return ""
     parts, kept = _ARROW.split(line), ""

@@ -126,7 +126,7 @@ GLOSSARY = {
     "stable_for": _duration("How long the file must stay unchanged."),
 }
 
-# The fields whose keys are the names of variables. A member adds to those of its group's `defaults`.
+# The fields whose keys are variable names. A member's variables are added to those in `defaults`.
 VARIABLE_MAPS = ("env", "secrets")
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

@@ -1,4 +1,4 @@
-"""The fields that a group and a task may have. One that is left out has the default of `Task` or `Job`."""
+"""The fields that a group and a task may have. Their defaults are in `Task` and `Job`."""
 
 from typing import Annotated, Any
 
@@ -25,8 +25,8 @@ from easytask_tui.definitions.fields import flow, items, ordinals, parameters, q
 from easytask_tui.definitions.fields.secrets import secret_source
 from easytask_tui.definitions.parsing import parse
 
-Condition = Annotated[Any, PlainValidator(lambda value: parse(values.text(value)))]
-_Flow = Annotated[Any, PlainValidator(flow.flow)]
+_Condition = Annotated[Any, PlainValidator(lambda value: parse(values.text(value)))]
+_Flow = Annotated[Any, PlainValidator(flow.flow)]  # here, since the field hides the module's name
 
 
 class _Described(Fields):
@@ -47,7 +47,7 @@ class _Described(Fields):
 class _Named(Fields):
     name: Name | None = None
     needs_hand: Text | None = None
-    dependency: Condition = None
+    dependency: _Condition = None
     params: Annotated[Any, PlainValidator(parameters.params)] = None
 
 
@@ -118,7 +118,7 @@ class GroupFields(_Named, DayFields, ScheduleFields, _Described):
     run_day_of_week: Flag | None = None
     max_parallel: PositiveCount | None = None
     flow: _Flow = None
-    success_when: Condition = None
+    success_when: _Condition = None
     lookback: PositiveDuration | None = None
     # What these two hold is checked as definitions are, so that each fault has its own line.
     defaults: Annotated[Any, PlainValidator(values.an_object)] = None

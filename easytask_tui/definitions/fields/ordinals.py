@@ -41,7 +41,7 @@ def _days_in(phrase: object) -> list[OrdinalDay]:
 
 
 def _place(written: str) -> int:
-    """0 if it is not one."""
+    """0 if the text is not a position."""
     if not (match := _PLACE.fullmatch(written)):
         return 0
     if match[1] == "last":

@@ -53,7 +53,7 @@ def _parameter(written: Mapping[str, object]) -> Parameter:
     parameter = Parameter()
     if unknown := sorted(written.keys() - _KEYS):
         raise BadValue(f"key {quoted(unknown[0])} is unknown", did_you_mean(unknown[0], _KEYS) or _FORMS)
-    for key in _KEYS:  # the choices go by the type, and the default by both
+    for key in _KEYS:  # in this order: the choices depend on the type, and the default on both
         if (given := written.get(key)) is None:
             continue
         try:
@@ -76,7 +76,7 @@ def _with(parameter: Parameter, key: str, given: object) -> Parameter:
 
 
 def value_for(parameter: Parameter, given: object) -> str:
-    """As its commands get it."""
+    """The value as text, as commands get it."""
     text = values.shown(given) if isinstance(given, int | float) else values.text(given)
     if isinstance(given, float) and parameter.type == "string":  # 3.10 would reach the command as 3.1
         raise BadValue(f"is {text}, not text", 'Put it in quotes, or give it "type": "number".')

@@ -59,7 +59,7 @@ def _size(value: object) -> int:
 def _fields(
     given: Mapping[str, object], readers: Mapping[str, Callable[[object], Any]], forms: str
 ) -> dict[str, Any]:
-    """The first of the `readers` is that of the one key that is required."""
+    """The first key of `readers` is required."""
     filled = {key: item for key, item in given.items() if not values.is_blank(item)}
     if unknown := sorted(filled.keys() - readers.keys()):
         raise BadValue(f"has the unknown key {quoted(unknown[0])}", forms)

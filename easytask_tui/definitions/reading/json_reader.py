@@ -26,11 +26,6 @@ _NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]{0,99})(?P<fraction>(?:\.[0-9]+)?(?:[
 LINE_END = re.compile(r"\r\n?|\n")
 _CONSTANTS = {"true": True, "false": False, "null": None, "NaN": float("nan"), "Infinity": float("inf")}
 
-TOO_DEEP = (
-    f"this is nested deeper than the limit of {MAX_NESTING} levels",
-    "Look for brackets that are never closed.",
-)
-
 
 class Lines:
     def __init__(self, text: str) -> None:
@@ -68,7 +63,7 @@ class Object(dict[str, Any]):
 
     @property
     def own_spans(self) -> dict[str, Span]:
-        """Of what is written between its start and its end."""
+        """The spans of the keys that are written in this object itself."""
         return self.spans
 
     @property
@@ -87,7 +82,17 @@ class Array(list[Any]):
         return self.lines.number(self.items_at[index][0])
 
 
-class TooManyDefinitions(InvalidDefinitions):
+class PastALimit(InvalidDefinitions):
+    """The text is too large or too deep to read."""
+
+
+class TooDeep(PastALimit):
+    def __init__(self, file: str, line: int) -> None:
+        fault = f"this is nested deeper than the limit of {MAX_NESTING} levels"
+        super().__init__([error(file, line, fault, "Look for brackets that are never closed.")])
+
+
+class TooManyDefinitions(PastALimit):
     def __init__(self, file: str) -> None:
         fault = f"this file takes the workspace past the limit of {MAX_DEFINITIONS:,} definitions"
         super().__init__([error(file, None, fault, "Split the workspace in two.")])
@@ -121,7 +126,7 @@ class _Reader:
         if opening not in ("{", "["):
             return self._word(at)
         if depth == MAX_NESTING:
-            raise self._fault(at, *TOO_DEEP)
+            raise TooDeep(self._file, self._lines.number(at))
         return self._object(at, depth + 1) if opening == "{" else self._array(at, depth + 1)
 
     def _object(self, start: int, depth: int) -> tuple[Object, int]:

@@ -1,8 +1,8 @@
 """Reads YAML into what the JSON reader gives, positions included.
 
 It builds from the parser's events, for three reasons. YAML's own guesses at types turn `10:30` into 630
-and `no` into false. Its loader keeps the last of two equal keys in silence. And limits must be checked as
-the text goes by, before deep nesting overflows the C stack or aliases multiply.
+and `no` into false. Its loader keeps the last of two equal keys with no error. And limits must be checked as
+the text is read, before deep nesting overflows the C stack or aliases multiply.
 """
 
 import copy
@@ -16,11 +16,12 @@ from easytask_tui.config.validation.problems import InvalidDefinitions, error
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.fields.glossary import VARIABLE_MAPS, typed
 from easytask_tui.definitions.reading.json_reader import (
-    TOO_DEEP,
     Array,
     Lines,
     Object,
+    PastALimit,
     Span,
+    TooDeep,
     TooManyDefinitions,
 )
 
@@ -33,7 +34,7 @@ _TYPED_AS: dict[str | None, str | None] = {
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _UNREADABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _NO_BREAK_SPACE = re.compile(r"(?m)^ *+(?:- ++)?(?:\w++:|-)?\xa0")
-# What a value weighs beside its text, so that a heap of empty ones is not free.
+# Added to the size of each value, so that empty values count towards the limit too.
 _OVERHEAD = 8
 
 
@@ -63,7 +64,7 @@ class YamlArray(Array):
 
 class _Anchored(NamedTuple):
     value: Any
-    is_bare: bool  # text without quotes, whose type depends on the field that it lands in
+    is_bare: bool  # text without quotes, whose type depends on the field that it is used in
     items: int
     size: int
     levels: int
@@ -129,7 +130,7 @@ class _Reader:
         self._size += _OVERHEAD
         if isinstance(event, yaml.ScalarEvent):
             return self._scalar(event, field)
-        self._reach(depth + 1, event)
+        self._note_depth(depth + 1, event)
         if isinstance(event, yaml.MappingStartEvent):
             return self._object(event, field, depth + 1)
         items = YamlArray(self._lines, self._start(event), not event.flow_style)
@@ -140,7 +141,7 @@ class _Reader:
     def _scalar(self, event: Any, field: str | None) -> tuple[Any, int]:
         self._size += len(event.value)
         end = self._end(event)
-        if event.style in ("|", ">"):  # its mark takes in the blank lines that follow
+        if event.style in ("|", ">"):  # the parser's end includes the blank lines that follow
             end = self._start(event) + len(self._text[self._start(event) : end].rstrip(" \r\n"))
         if event.style or event.tag:
             return event.value, end
@@ -196,19 +197,20 @@ class _Reader:
             raise self._fault(
                 self._start(event), fault, "Define the anchor first. If it is text, put it in quotes."
             )
-        self._reach(depth + anchored.levels, event)
+        self._note_depth(depth + anchored.levels, event)
         self._items += anchored.items
         self._size += anchored.size
         self._room -= anchored.items  # any item of a list may turn out to be a definition
         if self._room < 0 or self._size > MAX_FILE_BYTES:
             fault = f"the aliases expand past the limit of {MAX_DEFINITIONS:,} definitions or {MAX_FILE_BYTES >> 20} MB"
-            raise self._fault(self._start(event), fault, "Look for aliases of aliases.")
-        # A copy, so that each place where a definition stands has its own.
+            line = self._lines.number(self._start(event))
+            raise PastALimit([error(self._file, line, fault, "Look for aliases of aliases.")])
+        # A copy, since the editor tells definitions apart by their identity.
         return typed(field, anchored.value) if anchored.is_bare else copy.copy(anchored.value)
 
-    def _reach(self, depth: int, event: Any) -> None:
+    def _note_depth(self, depth: int, event: Any) -> None:
         if depth > MAX_NESTING:
-            raise self._fault(self._start(event), *TOO_DEEP)
+            raise TooDeep(self._file, self._lines.number(self._start(event)))
         self._deepest = max(self._deepest, depth)
 
     def _start(self, event: Any) -> int:
@@ -220,14 +222,14 @@ class _Reader:
     def _bad_syntax(self, cause: yaml.MarkedYAMLError) -> InvalidDefinitions:
         problem, found = cause.problem or "", cause.problem_mark
         at = (found.index if found else 0) + self._shift
-        runs_on = (
+        is_unclosed = (
             at >= len(self._text.rstrip()) or "could not find" in problem or "document indicator" in problem
         )
-        if runs_on and cause.context_mark:
+        if is_unclosed and cause.context_mark:
             at = cause.context_mark.index + self._shift
         said = f"{problem} {cause.context or ''}".strip()
         if "nesting depth" in said:  # the parser looks ahead, and may meet a limit of its own first
-            return self._fault(at, *TOO_DEEP)
+            return TooDeep(self._file, self._lines.number(at))
         if self._text.startswith("\t", at) or "tab character" in said:
             return self._fault(at, "this is indented with a tab, which YAML does not allow", "Use spaces.")
         if self._text.startswith("```", at):

@@ -24,7 +24,7 @@ from easytask_tui.importers.naming import FreeNames
 from easytask_tui.importers.report import Outcome
 from easytask_tui.importers.writing import Folder, NewFile
 
-_CRONS_OWN = {"SHELL": "/bin/sh", "PATH": "/usr/bin:/bin"}
+_CRON_DEFAULTS = {"SHELL": "/bin/sh", "PATH": "/usr/bin:/bin"}
 _MAIL = 'Output is kept with each run instead. Give the task an "alert" to hear of failures.'
 _NOT_CARRIED = {
     "MAILTO": _MAIL,
@@ -111,15 +111,10 @@ class Converter:
         for entry in crontab.entries:
             fields, note = _fields(entry, self.shared), partial(Problem, "warning", file, entry.line)
             if entry.times.lower() == "@reboot":
-                problems.append(
-                    note(
-                        with_remedy(
-                            "@reboot is not imported", "Leave it in cron, or make a systemd unit of it."
-                        )
-                    )
-                )
-            elif twin := known.get(_identity(fields, {})):
-                problems.append(note(f'this is not imported again: it is already there as "{twin}".'))
+                remedy = "Leave it in cron, or make a systemd unit of it."
+                problems.append(note(with_remedy("@reboot is not imported", remedy)))
+            elif existing := known.get(_identity(fields, {})):
+                problems.append(note(f'this is not imported again: it is already there as "{existing}".'))
             elif refusal := self._refusal(entry, words.get(entry.line) if has_users else None):
                 problems.append(error(file, entry.line, *refusal))
             else:
@@ -188,7 +183,7 @@ def _identity(document: Document, from_profile: dict[str, str]) -> str:
 
 
 def _variables(entry: CrontabEntry) -> dict[str, str]:
-    return _CRONS_OWN | {
+    return _CRON_DEFAULTS | {
         name: value
         for name, value in entry.variables.items()
         if VARIABLE_NAME.fullmatch(name) and name != "LOGNAME"
@@ -202,7 +197,7 @@ def _fields(entry: CrontabEntry, shared: Document) -> Document:
     fields = {
         "description": entry.comment,
         "cron": plain_times(entry.times, entry.command),
-        "cmd": _command(entry, variables["SHELL"] or _CRONS_OWN["SHELL"], literal),
+        "cmd": _command(entry, variables["SHELL"] or _CRON_DEFAULTS["SHELL"], literal),
         "cwd": entry.variables.get("HOME") or "~",
         "run_as_user": entry.user,
         **shared,
@@ -213,7 +208,7 @@ def _fields(entry: CrontabEntry, shared: Document) -> Document:
 
 
 def _command(entry: CrontabEntry, shell: str, literal: dict[str, str]) -> str:
-    """As it was written wherever bash would do the same with it; else handed to the crontab's own shell."""
+    """The command unchanged if bash would run it in the same way. Otherwise it is run by the crontab's shell."""
     command = entry.command if entry.command.endswith("\\ ") else entry.command.rstrip(" \t")
     kind = shell.rpartition("/")[2]
     same_in_bash = kind == "bash" or (

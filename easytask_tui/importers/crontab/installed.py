@@ -14,7 +14,7 @@ _NEVER_READ = ("~", ".rpmsave", ".rpmorig", ".rpmnew", ".dpkg-old", ".dpkg-dist"
 
 
 def installed_lines() -> dict[tuple[str, str], str]:
-    """Where each is, by its `key`. What this user may not read is left out."""
+    """Where each line is, by its `key`. What this user may not read is left out."""
     return {
         key(entry): place
         for place, data, system in _crontabs()

@@ -2,35 +2,14 @@
 
 import re
 
-# These lead up to the command that matters, or wrap it.
+# These come before the main command, or wrap it.
 _PREAMBLES = {
-    "cd",
-    "test",
-    "[",
-    "[[",
-    "command",
-    "sleep",
-    "export",
-    "source",
-    ".",
-    "umask",
-    "set",
-    "if",
-    "mkdir",
+    *("cd", "test", "[", "[[", "command", "sleep", "export"),
+    *("source", ".", "umask", "set", "if", "mkdir"),
 }
 _WRAPPERS = {
-    "nice",
-    "ionice",
-    "nohup",
-    "env",
-    "sudo",
-    "exec",
-    "timeout",
-    "chronic",
-    "flock",
-    "time",
-    "then",
-    "-c",
+    *("nice", "ionice", "nohup", "env", "sudo", "exec"),
+    *("timeout", "chronic", "flock", "time", "then", "-c"),
 }
 _INTERPRETER = re.compile(r"(ba|da|z)?sh|python[\d.]*|perl|php[\d.]*|ruby|node")
 _NOT_A_PROGRAM = re.compile(r"-.*|\d+[smhd]?|\w+=.*|.*\.(lock|lck|pid)|.*/lock/.*")

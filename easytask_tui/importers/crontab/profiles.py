@@ -19,7 +19,7 @@ _HEADER = "# Variables from a crontab. Only its owner may read this file.\n"
 
 class Profiles:
     def __init__(self, workspace: Workspace, source: str, *, are_sent: bool) -> None:
-        """One that is sent to another host must be whole. Any other builds on the one before it."""
+        """A profile that is sent to another host must be complete. Any other sources the profile before it."""
         self.files: list[NewFile] = []
         self._root, self._folder = workspace.root, Folder(workspace, "profiles")
         self._source, self._are_sent = source, are_sent
@@ -46,7 +46,7 @@ class Profiles:
         return Path(self._latest[owner][0]).name, variables
 
     def _reader(self, user: str) -> int | None:
-        """Who must own it, since a profile is read as the job's user. -1 if that cannot be arranged."""
+        """The uid that must own a profile, which the job's user reads. None is ours; -1 if none would work."""
         with suppress(KeyError, ValueError):
             uid = pwd.getpwnam(user).pw_uid
             if uid == os.geteuid():
@@ -60,7 +60,7 @@ class Profiles:
 
 
 def variables_in(workspace: Workspace, profile: str) -> dict[str, str]:
-    """What a profile from an earlier import sets, to know its jobs again."""
+    """The variables in a profile from an earlier import, to recognise that import's jobs."""
     variables: dict[str, str] = {}
     name = f"profiles/{profile}"
     with suppress(OSError, ValueError, IndexError):

@@ -8,7 +8,7 @@ import shutil
 from contextlib import suppress
 from functools import lru_cache
 
-_SHELLS_OWN = re.compile(
+_SHELL_WORDS = re.compile(
     "cd|if|then|else|elif|fi|for|while|until|do|done|case|esac|exec|exit|export|set|unset|umask|ulimit|command"
     "|eval|trap|wait|read|type|time|test|echo|printf|true|false|kill|let|declare|hash|shopt|pushd|popd"
 )
@@ -25,7 +25,7 @@ def missing_programs(command: str, path: str) -> list[str]:
     programs, is_first = [], True
     with suppress(ValueError):
         for word in lexer:
-            if is_first and _BARE.fullmatch(word) and not (word.isdigit() or _SHELLS_OWN.fullmatch(word)):
+            if is_first and _BARE.fullmatch(word) and not (word.isdigit() or _SHELL_WORDS.fullmatch(word)):
                 programs.append(word)
             is_first = word in ("&&", "||", ";", "|", "&") or (is_first and "=" in word)
     return [program for program in dict.fromkeys(programs) if not _found(program, path=path)]

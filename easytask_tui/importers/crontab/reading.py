@@ -25,7 +25,7 @@ class CrontabEntry:
     user: str | None
     command: str
     input: str  # what followed a %
-    variables: dict[str, str]  # those set above it
+    variables: dict[str, str]  # set above this line
     comment: str
 
 

@@ -19,7 +19,7 @@ CARRIED = (
     *("watch_file", "watch_file_min_size", "watch_interval", "watch_file_type", "watch_no_change"),
     *("watch_file_change_type", "watch_file_change_value"),
 )
-# With any value but "off", a job with one of these differs, in this way.
+# A job that has one of these switched on behaves differently here, in this way.
 LEFT_OUT = {
     "permission": "the workspace's roles say who may do what",
     "box_terminator": "the rest of its box goes on when it fails",
@@ -35,7 +35,7 @@ LEFT_OUT = {
         'give it an "alert" to tell someone',
     ),
 }
-# And one with any of these needs a hand.
+# A job that has one of these switched on needs a hand.
 OBSTACLES = (
     *("chk_files", "ulimit", "shell", "interactive", "elevated", "continuous", "blob_input", "blob_file"),
     *("watch_file_recursive", "watch_file_owner", "watch_file_groupname"),

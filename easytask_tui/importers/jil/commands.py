@@ -69,7 +69,7 @@ def _place(job: JilJob, needs: Needs) -> Document:
 
 
 def _variables(job: JilJob, needs: Needs) -> dict[str, str]:
-    # Naming itself makes a task REJECTED where the variable is unset, in place of running with none.
+    # With NAME set to ${E:NAME}, a task is REJECTED if the variable is unset, and does not run without it.
     variables = {name: f"${{E:{name}}}" for name in _AUTOSYS_VARIABLE.findall(job["command"])}
     for name in variables:
         needs.listed["variables"].add(name)
@@ -97,12 +97,12 @@ def _watched(job: JilJob, needs: Needs) -> Document:
         job.needs_hand("It watches for a change, and wait_for waits only for a file to be there.")
     job.differs("It gives up at its max_run_time, else at its next trigger or after a day.")
     steady = job.number("watch_no_change") * 60 or job.number("watch_interval") or 60
-    return _given(
+    return without_blanks(
         {"file": file or "?", "stable_for": f"{steady}s", "min_size": job.number("watch_file_min_size")}
     )
 
 
-def _given(fields: Document) -> Document:
+def without_blanks(fields: Document) -> Document:
     return {key: value for key, value in fields.items() if value}
 
 
@@ -171,7 +171,7 @@ def _word(job: JilJob, needs: Needs, path: str) -> str:
 
 
 def _path(job: JilJob, needs: Needs, path: str) -> str | None:
-    """With placeholders for its variables; None if it takes a shell."""
+    """The path with placeholders for its variables. None if it needs a shell."""
     if re.search("[$`]", _IN_PATHS.sub("", path)):
         return None
 
@@ -220,7 +220,7 @@ def _codes(job: JilJob, key: str) -> frozenset[int]:
 
 
 def _wrapped(command: str, codes: frozenset[int]) -> str:
-    """For what `success_exit_codes` cannot say, or only at length."""
+    """For codes that `success_exit_codes` cannot list: too many, or without 0."""
     firsts, lasts = (sorted(code for code in codes if code + step not in codes) for step in (-1, 1))
     tests = [
         f"code == {low}" if low == high else f"(code >= {low} && code <= {high})"

@@ -8,21 +8,22 @@ from easytask_tui.definitions.catalogue import Catalogue, Document
 from easytask_tui.definitions.expression import And, Expression, InState, Not, show
 from easytask_tui.definitions.states import State
 from easytask_tui.importers.jil import attributes
-from easytask_tui.importers.jil.commands import task_fields
+from easytask_tui.importers.jil.commands import task_fields, without_blanks
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.links import Links, joined
 from easytask_tui.importers.jil.lookback import Lookbacks
 from easytask_tui.importers.jil.needs import Needs
 from easytask_tui.importers.jil.pools import Pools
-from easytask_tui.importers.jil.times import DAY, EVERY_DAY, clock, deadlines, mask, timing_of
+from easytask_tui.importers.jil.times import DAY, clock, deadlines, mask, timing_of
 from easytask_tui.importers.naming import FreeNames, valid_name
+from easytask_tui.schedule.run_days import EVERY_DAY
 
 _MINUTES = {"term_run_time": "max_run_time", "max_run_alarm": "warn_after", "min_run_alarm": "warn_under"}
 
 
 @dataclass(eq=False)
 class Definition:
-    job: JilJob  # what it stands for, or serves
+    job: JilJob  # the JIL job that it was made for
     fields: Document
     members: list["Definition"] = field(default_factory=list)
 
@@ -41,7 +42,7 @@ class Converter:
         self._pools = Pools(needs)
         for job in jobs.values():
             job.outcome.name = f"{job.top.new_name}/{job.new_name}" if job.box else job.new_name
-            _judge_attributes(job)
+            _check_attributes(job)
             self._pools.add(job)
         self._timings = {job: timing_of(job, needs) for job in jobs.values()}
         self._links = Links(jobs, self._timings, self._pools, existing)
@@ -51,7 +52,7 @@ class Converter:
     def definitions(self) -> list[Definition]:
         tops = [self._top(job) for job in self._jobs.values() if not job.box]
         groups, ended = {each.job: each for each in tops}, set[JilJob]()
-        while boxes := self._links.ends - ended:  # one may name another that is inside it
+        while boxes := self._links.ends - ended:  # the success of one box may need that of a box inside it
             for box in sorted(boxes, key=lambda each: each.name):
                 fields = {"name": box.new_name, "section": box.new_name, "cmd": "true"}
                 fields["dependency"] = show(self._links.success_of(box, box))
@@ -62,11 +63,11 @@ class Converter:
     def _top(self, top: JilJob) -> Definition:
         timing, waits = self._timings[top], self._waits[top]
         upstreams = [
-            each for job in top.family if job.box or timing.starts for each in self._waits[job].upstreams
+            each for job in top.subtree if job.box or timing.starts for each in self._waits[job].upstreams
         ]
         lookback = self._lookbacks.of(top, upstreams)
-        is_gated = bool(timing.starts and waits.outside)
-        as_dependency = is_gated and top.is_box and waits.only_groups
+        has_times_and_condition = bool(timing.starts and waits.outside)
+        as_dependency = has_times_and_condition and top.is_box and waits.only_groups
         schedule = {
             **(timing.trigger() if timing.starts else {"after": _all(waits.outside)}),
             "day_of_week": mask(timing.weekdays),
@@ -79,31 +80,35 @@ class Converter:
         }
         if not timing.starts and not waits.outside and timing.limits_days:
             top.needs_hand("It has days to run on, and neither a start time nor a condition.")
-        gate = waits.outside if is_gated and not as_dependency else []
+        start_conditions = waits.outside if has_times_and_condition and not as_dependency else []
         # Only a group has a lookback, and only a member can be held back, or wait twice.
         is_held_back = (
-            timing.window_opens is not None or top.flag("auto_hold") or (gate and top.kind != "CMD")
+            timing.window_opens is not None
+            or top.flag("auto_hold")
+            or (start_conditions and top.kind != "CMD")
         )
         if not (top.is_box or lookback or is_held_back):
-            fields = self._described(top) | schedule | {"wait_for": _all(gate)} | self._task(top)
-            return Definition(top, _given(fields))
+            fields = self._described(top) | schedule | {"wait_for": _all(start_conditions)} | self._task(top)
+            return Definition(top, without_blanks(fields))
         fields = self._described(top) | schedule
         if top.is_box:
             fields |= self._limits(top) | {"success_when": self._success_when(top)}
-        for box in (each for each in top.family[1:] if each.is_box):
-            self._judge_inner_box(box)
+        for box in (each for each in top.subtree[1:] if each.is_box):
+            self._check_inner_box(box)
         return Definition(
-            top, _given(fields), [each for job in top.tasks for each in self._member(job, gate)]
+            top,
+            without_blanks(fields),
+            [each for job in top.tasks for each in self._member(job, start_conditions)],
         )
 
-    def _member(self, job: JilJob, gate: list[Expression]) -> list[Definition]:
+    def _member(self, job: JilJob, start_conditions: list[Expression]) -> list[Definition]:
         inside, outside = list[Expression](), list[Expression]()
         follows = set[JilJob]()
         for each in (job, *job.boxes):
             if each in follows:  # it comes after a job that has waited for this box's condition
                 break
             inside += self._waits[each].inside
-            outside += self._waits[each].outside if each.box else gate
+            outside += self._waits[each].outside if each.box else start_conditions
             follows |= self._waits[each].follows
         fields = self._described(job) | {"section": job.box.new_name if job.box and job.box.box else None}
         fields |= self._member_times(job)
@@ -121,10 +126,10 @@ class Converter:
                 "dependency": _all(inside),
                 "wait_for": _all(outside),
             }
-            first.append(Definition(job, _given(waiting)))
+            first.append(Definition(job, without_blanks(waiting)))
             inside, outside = [InState(State.SUCCESS.value, name)], []
         fields |= {"dependency": _all(inside), "wait_for": _all(outside)} | self._task(job)
-        return [*first, Definition(job, _given(fields))]
+        return [*first, Definition(job, without_blanks(fields))]
 
     def _member_times(self, job: JilJob) -> Document:
         top, levels = self._timings[job.top], [self._timings[each] for each in (job, *job.boxes)][:-1]
@@ -202,7 +207,7 @@ class Converter:
             box.differs("Its auto_hold is left out: it holds a job only when the job's box starts.")
         return _all([*filter(None, [success]), *([Not(failure)] if failure else [])])
 
-    def _judge_inner_box(self, box: JilJob) -> None:
+    def _check_inner_box(self, box: JilJob) -> None:
         if lost := [
             key
             for key in (*_MINUTES, "must_start_times", "must_complete_times", "n_retrys")
@@ -218,21 +223,17 @@ def _all(parts: list[Expression]) -> str | None:
     return show(joined(And, parts)) if parts else None
 
 
-def _given(fields: Document) -> Document:
-    return {key: value for key, value in fields.items() if value}
-
-
-def _judge_attributes(job: JilJob) -> None:
+def _check_attributes(job: JilJob) -> None:
     for key in job.attributes:
         if key in attributes.LEFT_OUT and job.is_on(key):
             job.differs(f"Its {key} is left out: {attributes.LEFT_OUT[key]}.")
         elif key in attributes.OBSTACLES and job.is_on(key):
             job.needs_hand(f"Its {key} does not carry over.")
         elif key not in attributes.OF_JOBS:
-            # A slip in one that decides how it runs would change that in silence.
+            # A misspelt attribute could change how the job runs, so that needs a hand.
             if (
                 (meant := nearest(key, attributes.CARRIED))
-                and _is_slip(key, meant)
+                and _is_typo(key, meant)
                 and not job[meant]
                 and job.is_on(key)
             ):
@@ -252,5 +253,5 @@ def _judge_attributes(job: JilJob) -> None:
         job.needs_hand(f"It starts out as {quoted(status)}. Enable it by name when it should run.")
 
 
-def _is_slip(key: str, meant: str) -> bool:
+def _is_typo(key: str, meant: str) -> bool:
     return abs(len(key) - len(meant)) <= 2 and len(set(key) ^ set(meant)) <= 3

@@ -49,7 +49,7 @@ class Estate:
                 self.problems.append(error(file, number, "this line is not a global", remedy))
 
     def fill_boxes(self) -> None:
-        """From the top down, so that what is left over is in a circle or too deep."""
+        """From the top down, so any box that is left over is inside itself or too deep."""
         inside: dict[str, list[JilJob]] = {}
         level = []
         for job in self.jobs.values():

@@ -1,4 +1,4 @@
-"""From an estate to the files that load, and the report. One bad job never stops the rest."""
+"""From the jobs that were read to files that load, and the report. One bad job never stops the rest."""
 
 import re
 from collections import defaultdict
@@ -21,8 +21,8 @@ from easytask_tui.importers.jil.yaml_text import yaml_of
 from easytask_tui.importers.settings_text import additions
 from easytask_tui.importers.writing import Folder, NewFile
 
-_NEW = "(imported)"  # the file of what is being checked, whose line is its place in a list
-_CAREFUL_ROUNDS = 5  # taking out one fault may bring another to light, as with cycles
+_NEW = "(imported)"  # the source of new definitions while they are checked; the line is an index
+_CAREFUL_ROUNDS = 5  # removing one fault may show another, as with cycles
 _UNUSABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -42,7 +42,7 @@ def plan(
     tops = []
     for top in Converter(needs, settings, existing).definitions():
         if there := existing.jobs.get(top.job.new_name):
-            for job in top.job.family:
+            for job in top.job.subtree:
                 job.needs_hand(
                     f"It is not written, since {there.name} is already defined in {there.source.file}."
                 )
@@ -52,7 +52,7 @@ def plan(
     _make_loadable(tops, with_pools, existing, needs)
     by_file: defaultdict[tuple[str, bool], list[Definition]] = defaultdict(list)
     for top in tops:
-        _switch(top, active)
+        _set_active(top, active)
         stem = top.job.new_name if top.job.is_box else PurePath(top.job.outcome.source.file).stem.strip("()")
         by_file[stem, top.job.is_box].append(top)
     folder = Folder(workspace, "jobs")
@@ -84,9 +84,9 @@ def _make_loadable(tops: list[Definition], settings: Settings, existing: Catalog
             (everything[each.line - 1], each.message) for each in errors if each.file == _NEW and each.line
         ]
         if round_number >= _CAREFUL_ROUNDS:
-            blamed = {each.job.top for each, _ in faults}
+            faulty_tops = {each.job.top for each, _ in faults}
             faults += [
-                (each, "its box has too many faults.") for each in everything if each.job.top in blamed
+                (each, "its box has too many faults.") for each in everything if each.job.top in faulty_tops
             ]
         for definition, message in faults:
             definition.job.needs_hand(f"It would not load: {message.splitlines()[0]}")
@@ -97,9 +97,9 @@ def _make_loadable(tops: list[Definition], settings: Settings, existing: Catalog
     raise InvalidDefinitions(errors)
 
 
-def _switch(top: Definition, active: bool) -> None:
+def _set_active(top: Definition, active: bool) -> None:
     """Only the group is switched off for the cut-over, so that enabling it runs all that is ready."""
-    for job in top.job.family:
+    for job in top.job.subtree:
         if job.box and job.box.box and job.box.outcome.obstacles:
             job.needs_hand(f"Its box, {job.box.name}, needs a hand.")
     for each in (top, *top.members):

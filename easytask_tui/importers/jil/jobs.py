@@ -37,7 +37,7 @@ class JilJob:
 
     @cached_property
     def boxes(self) -> list["JilJob"]:
-        """Those that it is in, innermost first."""
+        """The boxes that this job is in, innermost first."""
         return [self.box, *self.box.boxes] if self.box else []
 
     @property
@@ -45,13 +45,13 @@ class JilJob:
         return self.boxes[-1] if self.box else self
 
     @cached_property
-    def family(self) -> list["JilJob"]:
-        """Itself, and all that is in it."""
-        return [self, *(each for child in self.children for each in child.family)]
+    def subtree(self) -> list["JilJob"]:
+        """This job, and every job inside it."""
+        return [self, *(each for child in self.children for each in child.subtree)]
 
     @cached_property
     def tasks(self) -> list["JilJob"]:
-        return [each for each in self.family if not each.is_box]
+        return [each for each in self.subtree if not each.is_box]
 
     def differs(self, how: str) -> None:
         self.outcome.differences.append(how)
@@ -60,7 +60,7 @@ class JilJob:
         self.outcome.obstacles.append(why)
 
     def is_on(self, key: str) -> bool:
-        """For an attribute whose values are not known here."""
+        """Unlike `flag`, it takes any unknown value as true."""
         return _FLAGS.get(self[key].lower(), True)
 
     def flag(self, key: str) -> bool:

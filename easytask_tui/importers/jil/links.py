@@ -61,7 +61,9 @@ class Links:
     def __init__(
         self, jobs: Mapping[str, JilJob], timings: Mapping[JilJob, Timing], pools: Pools, existing: Catalogue
     ) -> None:
-        self.ends: set[JilJob] = set()  # large inner boxes whose success is a task of their name
+        self.ends: set[JilJob] = (
+            set()
+        )  # large inner boxes, each of which gets a task that stands for its success
         self._jobs, self._timings, self._pools = jobs, timings, pools
         self._existing: dict[str, list[str]] = {name: [name] for name in existing.jobs}
         for task in existing.tasks():
@@ -96,7 +98,7 @@ class Links:
         return None
 
     def success_of(self, box: JilJob, seen_from: JilJob) -> Expression:
-        """That all in it has succeeded, or was not due."""
+        """The condition that each job in the box has succeeded, or was not due."""
         parts = (
             joined(Or, [self._state(seen_from, each, "s"), *self._not_due(seen_from, each)])
             for each in box.children

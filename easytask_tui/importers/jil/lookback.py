@@ -51,7 +51,7 @@ class Lookbacks:
         return hours
 
     def _origin(self, top: JilJob) -> Timing:
-        """The schedule that sets it off, through however many jobs that have none."""
+        """The schedule of this job or, if it has none, of the nearest job upstream that has one."""
         chain: dict[JilJob, None] = {}
         while top not in self._origins and top not in chain and not self._timings[top].starts:
             chain[top] = None
@@ -66,7 +66,7 @@ class Lookbacks:
 
 
 def _days_allowed(test: Test, own: Timing, other: Timing, back: int, age: int) -> int:
-    """How many more days its last run may lie back, as far as the condition would accept it."""
+    """How many more days ago the upstream's last run may be, within what the condition accepts."""
     gaps = {
         day: next(gap for gap in range(7) if (day - back - gap) % 7 in other.weekdays) for day in own.weekdays
     }

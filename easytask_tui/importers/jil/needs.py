@@ -55,7 +55,7 @@ class Needs:
         return variable, value
 
     def pool(self, wanted: str, size: int | None) -> str | None:
-        """Its name. One that the settings have keeps its size."""
+        """The pool's name, or None if its size is unknown. A pool that is in the settings keeps its size."""
         name = valid_name(wanted)
         if name not in self._settings.pools:
             if not size or size > 999_999_999:
@@ -80,7 +80,7 @@ class Needs:
         return None
 
     def _add_calendar(self, wanted: str) -> str:
-        """Under a name of its own, since a file adds to a built-in calendar of the same name."""
+        """Returns its name, which is never that of a built-in calendar: a file would add to that."""
         days = sorted({moment.date() for moment in self.estate.calendars[wanted]})
         data = plain([Holiday(day, day) for day in days])
         known = {name.lower(): dates for name, dates in self.calendars.items()}

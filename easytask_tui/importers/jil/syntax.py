@@ -87,7 +87,7 @@ def read_statements(file: str, text: str, problems: list[Problem]) -> list[State
             else:
                 current.attributes.append((key, value))
             current.attributes += others
-        elif _goes_on(current):
+        elif _continues_a_list(current):
             key, value = current.attributes.pop()
             current.attributes.append((key, f"{value} {first.strip()}"))
         else:
@@ -108,5 +108,5 @@ def _attributes(key: str, value: str) -> list[tuple[str, str]]:
     return [*found, (key, value[start:].strip())]
 
 
-def _goes_on(statement: Statement) -> bool:
+def _continues_a_list(statement: Statement) -> bool:
     return statement.subcommand.endswith("_job") and any(key in LISTS for key, _ in statement.attributes[-1:])

@@ -10,11 +10,11 @@ from easytask_tui.definitions.catalogue import Document
 from easytask_tui.importers.jil.attributes import TIMES
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.needs import Needs
+from easytask_tui.schedule.ordinals import WEEKDAYS
+from easytask_tui.schedule.run_days import EVERY_DAY, mask_of
 
-DAY = 24 * 60
-EVERY_DAY = frozenset(range(7))
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DAY_NUMBERS = {name[:length]: at for at, name in enumerate(_DAYS) for length in (2, 3, 9)}
+DAY = 24 * 60  # minutes
+_DAY_NUMBERS = {name[:length]: at for at, name in enumerate(WEEKDAYS) for length in (2, 3, 9)}
 _CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?")
 
 
@@ -46,13 +46,15 @@ def clock(minutes: int) -> str:
 
 
 def mask(weekdays: frozenset[int]) -> str | None:
-    return None if weekdays == EVERY_DAY else "".join("01"[day in weekdays] for day in range(7))
+    return None if weekdays == EVERY_DAY else mask_of(weekdays)
 
 
 def timing_of(job: JilJob, needs: Needs) -> Timing:
     if not job.flag("date_conditions"):
-        if dead := [key for key in TIMES if job[key]]:
-            job.differs(f"Without date_conditions AutoSys ignores its {', '.join(dead)}; so does the import.")
+        if ignored := [key for key in TIMES if job[key]]:
+            job.differs(
+                f"Without date_conditions AutoSys ignores its {', '.join(ignored)}; so does the import."
+            )
         return Timing()
     timing = Timing(_starts(job, needs), _weekdays(job), zone=_zone(job))
     timing.run_calendar, timing.exclude_calendar = (
@@ -148,7 +150,7 @@ def _zone(job: JilJob) -> str | None:
 
 @cache
 def _zones() -> dict[str, str]:
-    """Not Etc/GMT+5 and its kin by their last part: AutoSys may read such a sign either way."""
+    """Zones such as Etc/GMT+5 need their full name, since AutoSys may read the sign either way."""
     zones = sorted(available_timezones())
     cities = {zone.rpartition("/")[2].lower(): zone for zone in zones if not zone.startswith("Etc/")}
     joined = {city.replace("_", ""): zone for city, zone in cities.items()}

@@ -29,6 +29,10 @@ def test_every_form_gives_the_same_document(load, files):
         ('{"name": "t", "cmd": "a", "tid": 1,\n"id": 1}', 'gives "tid" twice'),
         ('{"name": "t", "cmd": "a", "non_mandatory_fields": {\n"cmd": "b"}}', 'gives "cmd" twice'),
         ('{"name": "t", "cmd": "a", "env": {"A": "1",\n"A": "2"}}', 'gives "A" twice'),
+        (
+            '{"name": "t", "cmd": "a", "params": {"p": {"default": 1,\n"default": 2}}}',
+            'gives "default" twice',
+        ),
         ('{"name": "t", "cmd": "a", "env": {\n"A": null}}', '"A" in "env" is null'),
         ('{"name": "t", "cmd": "a",\n"retry_atempts": 1}', 'Did you mean "retry_attempts"?'),
         ('{"name": "t",\n"command": "a"}', 'task "t": "command" is an unknown key.\n  Did you mean "cmd"?'),

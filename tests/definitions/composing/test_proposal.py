@@ -73,6 +73,14 @@ def test_a_member_may_leave_its_command_to_the_defaults(propose):
     assert propose("member", task_group="same", cmd="").first_error is None
 
 
+def test_a_warning_about_a_default_stops_nothing_and_hides_no_error(survey):
+    files = survey(group("g", {"defaults": {"warn_after": "1h"}}, a={}))
+    answers = {"name": "new", "cmd": "true", "task_group": "g"}
+    warned = Proposal(files, "member", answers | {"more": "max_run_time=30m"})
+    assert warned.first_error is None and "is not less than" in warned.remarks["more"].message
+    assert Proposal(files, "member", answers | {"more": "max_run_time=30m pool=none"}).first_error == "more"
+
+
 def test_the_times_to_come_say_which_a_calendar_skips(propose):
     proposal = propose(when="09:30", days="mon-fri", timezone="America/New_York", calendar="US_HOLIDAYS")
     triggers = islice(proposal.triggers_after(datetime(2025, 7, 3, tzinfo=UTC).timestamp()), 3)

@@ -1,0 +1,73 @@
+"""Checks the settings against each other and against this machine."""
+
+import grp
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from easytask_tui.config.host_settings import HostSettings
+from easytask_tui.config.secrets import BROKER_VARIABLE, variable_of
+from easytask_tui.config.validation import alerts
+from easytask_tui.config.validation.fields import Fault
+from easytask_tui.config.validation.wording import quoted
+
+# "90" may be meant as days, and "3m" as months.
+_DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)
+
+
+def extra_faults(
+    parsed: Mapping[str, Any], written: Mapping[str, Any], setting_names: Collection[str]
+) -> Iterator[Fault]:
+    """Not part of `Settings`, so that stored settings still load after the machine has changed."""
+    if parsed.get("operators") and "share_with" not in written:
+        remedy = 'Name the Unix group that they are in, as in share_with = "ops".'
+        yield Fault("operators", None, '"operators" needs "share_with"', remedy)
+    if "keep" in parsed and _DAYS_OR_MONTHS.fullmatch(keep := str(written["keep"])):
+        fault = f'"keep" is {quoted(keep)}, which would keep only {parsed["keep"]:g} seconds of history'
+        yield Fault("keep", None, fault, 'Give it in days or hours, as in keep = "90d".')
+    notifiers = parsed.get("notifiers", {})
+    for route in alerts.alert(parsed["alert"]) if "alert" in parsed else ():
+        if route.notifier not in written.get("notifiers", ()):
+            fault = f'"alert" names {quoted(route.notifier)}, which is no notifier'
+            yield Fault("alert", None, fault, "Add it under [notifiers].")
+    for name, secret in notifiers.items():
+        if name in ("heartbeat", "broker") or (name == "alert" and secret.get_secret_value() in notifiers):
+            fault = f"{quoted(name)} comes after [notifiers], so it would be a notifier and not the setting"
+            yield Fault("notifiers", name, fault, "Move it above the first heading.")
+    for name in parsed.get("env", {}).keys() & setting_names:
+        fault = f"{quoted(name)} comes after [env], so it would be a variable and not the setting"
+        yield Fault("env", name, fault, "Move it above the first heading.")
+    secrets = filter(None, [parsed.get("broker"), parsed.get("heartbeat"), *notifiers.values()])
+    for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(parsed.get("pass_env", ())):
+        yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
+    yield from _host_faults(parsed.get("hosts", {}), parsed.get("local_hosts", ()))
+    if (group := parsed.get("share_with")) and not _is_unix_group(group):
+        fault = f'"share_with" is {quoted(group)}, which is not a Unix group on this machine'
+        yield Fault("share_with", None, fault, "`getent group` lists them.")
+    if (folder := parsed.get("state_dir")) and not os.path.isabs(os.path.expanduser(folder)):
+        fault = f'"state_dir" is {quoted(folder)}, whose home folder is unknown'
+        yield Fault("state_dir", None, fault, 'Start it with "/" or "~/".')
+
+
+def _host_faults(hosts: Mapping[str, HostSettings], local_hosts: tuple[str, ...]) -> Iterator[Fault]:
+    seen = set()
+    for name, host in hosts.items():
+        if name.casefold() in seen:
+            yield Fault(
+                "hosts", name, f"the host {quoted(name)} is given twice", "Case does not matter. Keep one."
+            )
+        seen.add(name.casefold())
+        if host.ssh and name.casefold() in ("localhost", *map(str.casefold, local_hosts)):
+            fault = f'{quoted(name)} means this machine, and also has "ssh"'
+            yield Fault(
+                "hosts", name, fault, 'Give the SSH host a name that is not "localhost" or in local_hosts.'
+            )
+
+
+def _is_unix_group(name: str) -> bool:
+    try:
+        grp.getgrnam(name)
+    except KeyError:
+        return False
+    return True
