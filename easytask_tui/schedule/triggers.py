@@ -144,10 +144,8 @@ class Schedule:
     def count(self, after: Instant, until: Instant) -> int:
         """How many firings come after the one instant, up to and including the other."""
         total = 0
-        run_date, last_date = (
-            self.days.local(after).date() - _MAX_FIRING_DELAY,
-            self.days.local(until).date() + ONE_DAY,
-        )
+        run_date = self.days.local(after).date() - _MAX_FIRING_DELAY
+        last_date = self.days.local(until).date() + ONE_DAY
         while after < until and run_date <= last_date:
             for series in _series_of(self, run_date):
                 total += max(0, series.count_until(until) - series.count_until(after))

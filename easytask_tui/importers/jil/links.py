@@ -61,9 +61,8 @@ class Links:
     def __init__(
         self, jobs: Mapping[str, JilJob], timings: Mapping[JilJob, Timing], pools: Pools, existing: Catalogue
     ) -> None:
-        self.ends: set[JilJob] = (
-            set()
-        )  # large inner boxes, each of which gets a task that stands for its success
+        # Large inner boxes. Each gets a task that stands for its success.
+        self.ends: set[JilJob] = set()
         self._jobs, self._timings, self._pools = jobs, timings, pools
         self._existing: dict[str, list[str]] = {name: [name] for name in existing.jobs}
         for task in existing.tasks():

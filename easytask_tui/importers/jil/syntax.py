@@ -43,9 +43,7 @@ class Statement:
     name: str
     source: Source
     attributes: list[tuple[str, str]] = field(default_factory=list)  # with their quotes and escapes
-    stray: list[Token] = field(
-        default_factory=list
-    )  # lines that are no attribute, such as a calendar's dates
+    stray: list[Token] = field(default_factory=list)  # other lines, such as a calendar's dates
     lines: list[str] = field(default_factory=list)  # as written
 
 
