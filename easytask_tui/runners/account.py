@@ -6,13 +6,14 @@ import ctypes
 import os
 import pwd
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from typing import Any
 
 from easytask_tui.runners.order import Rejection
 
 _libc = ctypes.CDLL(None)
+_NO_CHANGE = nullcontext()
 
 
 class Account:
@@ -44,7 +45,7 @@ class Account:
         return self._other.pw_uid if self._other else os.geteuid()
 
     def take_groups(self) -> None:
-        """For good. They belong to the whole process, and add nothing to what root may do."""
+        """Permanently. Groups belong to the whole process, and add nothing to what root may do."""
         if self._other:
             os.initgroups(self._other.pw_name, self._other.pw_gid)
 
@@ -63,19 +64,20 @@ class Account:
         if self._other:
             os.fchown(descriptor, self._other.pw_uid, self._other.pw_gid)
 
-    @contextmanager
-    def acting(self) -> Iterator[None]:
+    def acting(self) -> AbstractContextManager[None]:
         """Within this, files are opened and made with the user's rights alone."""
-        if not self._other:
-            yield
-            return
+        return self._acting_as(self._other) if self._other else _NO_CHANGE
+
+    @staticmethod
+    @contextmanager
+    def _acting_as(user: pwd.struct_passwd) -> Iterator[None]:
         groups, group = os.getgroups(), os.getegid()
         try:
-            os.initgroups(self._other.pw_name, self._other.pw_gid)
-            os.setegid(self._other.pw_gid)
-            os.seteuid(self._other.pw_uid)
+            os.initgroups(user.pw_name, user.pw_gid)
+            os.setegid(user.pw_gid)
+            os.seteuid(user.pw_uid)
         except OSError as error:
-            raise Rejection(f'cannot become the user "{self._other.pw_name}": {error.strerror}') from None
+            raise Rejection(f'cannot become the user "{user.pw_name}": {error.strerror}') from None
         else:
             yield
         finally:

@@ -6,12 +6,11 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
-from easytask_tui.runners import processes, status
+from easytask_tui.runners import processes
 from easytask_tui.runners.account import Account
-from easytask_tui.runners.files import AttemptFiles, is_disk_full
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.processes import Identity, Process
 from easytask_tui.runners.status import Status
@@ -21,8 +20,25 @@ from easytask_tui.runners.status import Status
 _KEPT_PIPES = (240, 241)
 CHANNEL = 242
 
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 _ASK_TO_END = (signal.SIGTERM, signal.SIGCONT)
 _TIME_FOR_THE_GROUP = 0.1
+
+
+class Pipes:
+    """For a command's stdout and stderr."""
+
+    def __init__(self) -> None:
+        (out, out_end), (err, err_end) = os.pipe(), os.pipe()
+        self.reading, self.writing = (out, err), (out_end, err_end)
+        self.inodes = [os.fstat(out).st_ino, os.fstat(err).st_ino]
+
+    def for_command(self, account: Account, *, as_one: bool = False) -> dict[int, int]:
+        """The descriptors to give it, by the numbers that it gets them as."""
+        (out, err), (out_end, err_end) = self.reading, self.writing
+        account.give(out)  # or the user could not open /dev/stdout
+        account.give(err)
+        return {1: out_end, 2: out_end if as_one else err_end, _KEPT_PIPES[0]: out, _KEPT_PIPES[1]: err}
 
 
 class OwnCommand:
@@ -32,59 +48,80 @@ class OwnCommand:
 
     def __init__(
         self,
-        files: AttemptFiles,
         account: Account,
-        program: str,
+        bash: str,
         script: str,
-        environment: Mapping[str, str],
+        exports: dict[str, str],
         folder: str,
-        channel: int | None = None,
-        *,
-        one_pipe: bool = False,
+        descriptors: dict[int, int],
     ) -> None:
-        (out, out_end), (err, err_end) = os.pipe(), os.pipe()
-        self.pipes: Sequence[int | None] = (out, err)
-        account.give(out)  # or the user could not open /dev/stdout
-        account.give(err)
-        passed = dict(zip(_KEPT_PIPES, (out, err))) | ({CHANNEL: channel} if channel else {})
-        _announce(files, [os.fstat(out).st_ino, os.fstat(err).st_ino])
-        for number, descriptor in passed.items():
-            os.dup2(descriptor, number)
+        self.returncode: int | None = None
+        self._popen: subprocess.Popen[bytes] | None = None
+        before = processes.ticks()
         try:
             with account.acting():
                 os.chdir(folder)
-            self._process = subprocess.Popen(
-                ["bash", "-c", script],
-                executable=program,
+            self.pid = self._spawn(account, bash, script, account.environment | exports, descriptors)
+        except (OSError, ValueError) as error:
+            raise Rejection(f"cannot start {bash}: {getattr(error, 'strerror', None) or error}") from None
+        finally:
+            os.chdir("/")
+        self.identity = processes.identity_of_new(self.pid, before)
+
+    def _spawn(
+        self,
+        account: Account,
+        bash: str,
+        script: str,
+        environment: dict[str, str],
+        descriptors: dict[int, int],
+    ) -> int:
+        arguments = ["bash", "-c", script]
+        if not account.is_another_user:
+            actions = [(os.POSIX_SPAWN_DUP2, ours, theirs) for theirs, ours in descriptors.items()]
+            try:  # much quicker than Popen
+                return os.posix_spawn(
+                    bash,
+                    arguments,
+                    environment,
+                    file_actions=actions,
+                    setsid=True,
+                    setsigdef=_IGNORED_BY_PYTHON,
+                )
+            except NotImplementedError:  # this Python was built for a C library that has no `setsid` here
+                pass
+        passed = [os.dup2(ours, theirs) for theirs, ours in descriptors.items() if theirs > 2]
+        try:
+            # It is kept, since a Popen that is dropped would reap the command and lose its exit status.
+            self._popen = subprocess.Popen(
+                arguments,
+                executable=bash,
                 env=environment,
-                stdout=out_end,
-                stderr=out_end if one_pipe else err_end,
-                pass_fds=list(passed),
+                stdout=descriptors[1],
+                stderr=descriptors[2],
+                pass_fds=passed,
                 start_new_session=True,
                 **account.credentials,
             )
-        except (OSError, ValueError) as error:
-            raise Rejection(f"cannot start {program}: {getattr(error, 'strerror', None) or error}") from None
         finally:
-            os.chdir("/")
-            for descriptor in (out_end, err_end, *passed):
+            for descriptor in passed:
                 os.close(descriptor)
-        self.pid = self._process.pid
-        self.identity = processes.identity_of(self.pid)
-
-    @property
-    def returncode(self) -> int | None:
-        return self._process.returncode
+        return self._popen.pid
 
     def is_running(self) -> bool:
-        self.any_left()
-        return self.returncode is None
+        return self.any_left() and self.returncode is None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.returncode is not None
 
     def any_left(self) -> bool:
         try:
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
                 if child[0] == self.pid and self.returncode is None:
-                    self._process.returncode = os.waitstatus_to_exitcode(child[1])
+                    self.returncode = os.waitstatus_to_exitcode(child[1])
+                    if self._popen:
+                        self._popen.returncode = self.returncode
         except ChildProcessError:
             return False
         return True
@@ -119,12 +156,14 @@ class OrphanedCommand:
     def __init__(self, identity: Identity, inodes: Sequence[int]) -> None:
         self.pid = processes.pid_of(identity)
         self._identity = identity
+        self.has_ended = False  # when it was last asked
         self._known = {identity}
         self._inodes = inodes
         self.pipes: Sequence[int | None] = [self._reopen(inode) for inode in inodes]
 
     def is_running(self) -> bool:
-        return processes.is_alive(self._identity)
+        self.has_ended = not processes.is_alive(self._identity)
+        return not self.has_ended
 
     def any_left(self) -> bool:
         return bool(self._family())
@@ -168,16 +207,6 @@ def command_in(known: Status) -> Identity | None:
     holders = [each for each in processes.everyone() if _descriptor_of(each.pid, known["pipes"][0])]
     pids = {holder.pid for holder in holders}
     return next((holder.identity for holder in holders if holder.parent not in pids), None)
-
-
-def _announce(files: AttemptFiles, inodes: list[int]) -> None:
-    while True:
-        try:
-            return status.append_to_held(files, {"pipes": inodes})
-        except OSError as error:
-            if not is_disk_full(error):
-                raise
-            time.sleep(0.2)
 
 
 def _descriptor_of(pid: int, inode: int) -> str | None:

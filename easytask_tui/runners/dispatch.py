@@ -67,12 +67,13 @@ class Dispatcher:
             self._unsent.clear()
 
     def send(self, order: Order) -> None:
-        message = json.dumps(order).encode()
+        body = json.dumps(order).encode()
+        message = len(body).to_bytes(LENGTH_BYTES, "big") + body
         if self._pool.give(message):
             return
         self.connect()
         was_busy = self.is_busy
-        self._unsent += len(message).to_bytes(LENGTH_BYTES, "big") + message
+        self._unsent += message
         if not was_busy:
             self._flush()
 

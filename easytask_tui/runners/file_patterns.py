@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import fnmatch
 import glob
-import hashlib
 import json
 import os
 import stat
@@ -14,6 +13,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
+from easytask_tui.runners.digest import digest
 from easytask_tui.runners.status import End, ending
 
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
@@ -136,16 +136,15 @@ def found(path: str) -> End:
 
 
 def listing(base: str, files: dict[str, tuple[File, bool]], exists: bool, differs_from: str) -> End | None:
-    """The end of a trigger's look, unless it knows all this. Each file comes with whether it is ready."""
+    """The end of a trigger's look, or None if nothing has changed. Each file comes with whether it is ready."""
     regular = sorted((path, file[:3], ready) for path, (file, ready) in files.items() if file.is_regular)
-    # A file that is still being written is news once, not at each look.
-    gist = [(path, facts if ready else None) for path, facts, ready in regular]
-    digest = hashlib.sha256(ascii((exists, gist)).encode()).hexdigest()[:16]
-    if digest == differs_from:
+    # A file that is still being written is reported once, not at each look.
+    summary = [(path, facts if ready else None) for path, facts, ready in regular]
+    if (now := digest(ascii((exists, summary)).encode(), 8)) == differs_from:
         return None
     end, base = ending("exited", exit_code=0), os.path.join(os.path.normpath(base), "")
     rows = [[path.removeprefix(base), *facts, ready] for path, facts, ready in regular]
-    whole = {"digest": digest, "clock": end["at"], "base": base, "exists": exists, "files": rows}
+    whole = {"digest": now, "clock": end["at"], "base": base, "exists": exists, "files": rows}
     end["values"] = {"listing": json.dumps(whole)}
     return end
 

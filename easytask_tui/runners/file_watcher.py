@@ -33,7 +33,7 @@ from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
 _LOCK = ".lock"  # it also names the watcher
 _TICK = 0.1
 _SHORTEST_PAUSE, _USUAL_PAUSE = 0.2, 1.0  # between looks: with few watches, and with a thousand
-_REST = 30  # after a look, a folder is left alone for so many times the processor time that it took
+_REST = 30  # the pause after a look is at least this many times the processor time that the look took
 _LONGEST_LOOK = 60.0
 _LINGER = 5.0  # a trigger comes back at once, and its files must not start their `stable_for` again
 
@@ -51,7 +51,7 @@ class Watched(NamedTuple):
 def watch(
     order: Order, environment: Environment, account: Account, own: processes.Identity, signals: int
 ) -> End | None:
-    """For a supervisor that has prepared a watch. Gives its end, unless it is now the watcher's to give."""
+    """For a supervisor that has prepared a watch. Gives its end, or None if the watcher will record that."""
     asked, base, pattern = order["watch"], environment.folder, environment.awaited
     assert asked and pattern
     if asked.get("is_path"):  # an older scheduler's order has only a pattern and `stable_for`
@@ -168,7 +168,7 @@ class Watcher:
             caught = os.read(signals, 1 << 16) if is_signalled else b""
 
     def _read_folder(self) -> bool:
-        """Says whether there is anything to stay for."""
+        """Says whether any watch is left, or may come back."""
         with _locked(self._folder) as lock:
             names = set(os.listdir(self._folder)) - {_LOCK}
             for name in names - self._place_of.keys():
@@ -187,14 +187,14 @@ class Watcher:
         place.watches[name] = names, watched
 
     def _review(self, now: float) -> None:
-        is_abandoned = self._has_no_listener()
+        has_no_scheduler = self._has_no_listener()
         for name, place in self._place_of.items():
             watched = place.watches[name][1]
             if watched.deadline is not None and now >= watched.deadline:
                 self._ends.append((name, ending("timed out")))
             elif watched.differs_from is None:
                 continue
-            elif is_abandoned:  # the next scheduler asks afresh
+            elif has_no_scheduler:  # the next scheduler asks again
                 self._ends.append((name, ending("stopped")))
             elif place.asked_at is not None and now - place.asked_at > _LONGEST_LOOK:
                 self._ends.append((name, ending("rejected", "its file system has not answered for a minute")))
@@ -207,7 +207,7 @@ class Watcher:
         return False
 
     def _start_looks(self, now: float) -> None:
-        is_held_up = bool(self._to_look)
+        is_behind = bool(self._to_look)
         for key, place in [each for each in self._places.items() if now >= each[1].due_at]:
             if not place.watches and now >= place.kept_until:
                 del self._places[key]
@@ -215,9 +215,9 @@ class Watcher:
                 place.asked_at = now
                 self._to_look.append(place)
         if self._to_look:
-            # Those that are there may all be stuck. Doubling gets past a thousand such folders in a second.
+            # The running threads may all be stuck. Doubling gets past a thousand such folders in a second.
             self._threads = [thread for thread in self._threads if thread.is_alive()]
-            for _ in range(max(1, min(len(self._threads), len(self._to_look)) * is_held_up)):
+            for _ in range(max(1, min(len(self._threads), len(self._to_look)) * is_behind)):
                 with suppress(RuntimeError):  # no room for another just now
                     (thread := threading.Thread(target=self._look, daemon=True)).start()
                     self._threads.append(thread)

@@ -7,7 +7,10 @@ import os
 import stat
 from contextlib import suppress
 from enum import Enum
-from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 STDOUT, STDERR, STATUS, VALUES = ".out", ".err", ".status", ".values"
 MARKS = ".marks"
@@ -40,15 +43,20 @@ class AttemptFiles:
 
     @property
     def stdout(self) -> Path:
-        return Path(self.path(STDOUT))
+        return self._as_path(STDOUT)
 
     @property
     def stderr(self) -> Path:
-        return Path(self.path(STDERR))
+        return self._as_path(STDERR)
 
     @property
     def status(self) -> Path:
-        return Path(self.path(STATUS))
+        return self._as_path(STATUS)
+
+    def _as_path(self, suffix: str) -> Path:
+        from pathlib import Path  # supervisors never need it, and it would add a megabyte to them
+
+        return Path(self.path(suffix))
 
     def path(self, suffix: str) -> str:
         return f"{self.logs}/{self.key}{suffix}"

@@ -27,6 +27,7 @@ from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside, is_a_l
 from easytask_tui.runners.order import Assignment, Rejection
 from easytask_tui.runners.placing import order_for
 from easytask_tui.runners.status import End, Status, ending
+from easytask_tui.runners.values import remove_values_file
 
 log = logging.getLogger(__name__)
 
@@ -64,26 +65,33 @@ class _Attempt:
         same_boot = processes.is_of_this_boot(supervisor)
         cause = "its supervisor and command are gone" if same_boot else "the machine restarted while it ran"
         self.known["end"] = ending("lost", f"{cause}, and no exit status was left")
+        remove_values_file(self.files, self.known)
         return False
 
 
-def _stop_unadopted(known: Status) -> None:
+def _stop_unadopted(files: AttemptFiles) -> None:
+    known = status.recover(files)
     if "end" in known or "supervisor" not in known:
         return
     if processes.is_alive(known["supervisor"]):
         status.ask_to_stop(known)
-    elif command := command_in(known):
+        return
+    if command := command_in(known):
         # With no launch there is no order for a new supervisor, and so nothing to time a grace period.
         everyone = processes.everyone()
         for process in processes.with_descendants([p for p in everyone if p.identity == command], everyone):
             processes.send(process.identity, signal.SIGKILL)
+    remove_values_file(files, known)
 
 
 class LocalAttempts:
-    """`report` is given a key, with that attempt's status as it was and as it is. It is never called at once."""
+    """`report` gets a key, and that attempt's old and new status. No method here calls it before returning."""
 
     def __init__(self, workspace: Workspace, report: Callable[[str, Status, Status], None]) -> None:
         self._workspace = workspace
+        self._root = str(workspace.root)
+        # Not through a link, which could be deleted while a command runs.
+        self._logs = os.path.join(os.path.realpath(workspace.state_dir), workspace.logs.name)
         self._report = report
         self._attempts: dict[str, _Attempt] = {}
         self._poller: asyncio.Task[None] | None = None
@@ -93,7 +101,7 @@ class LocalAttempts:
         self._loop = asyncio.get_running_loop()
         self._dispatcher = Dispatcher(self._loop, lambda key: key not in self._attempts)
         self._workspace.state_dir.mkdir(mode=0o700, exist_ok=True)
-        path = fifo_beside(self._workspace.logs)
+        path = fifo_beside(self._logs)
         with suppress(FileNotFoundError):  # a copy of the folder may have made a plain file of it
             os.unlink(path)
         os.mkfifo(path, 0o600)
@@ -137,7 +145,7 @@ class LocalAttempts:
             self._check(attempt)
             return
         try:
-            _stop_unadopted(status.recover(AttemptFiles(self._workspace.logs, key)))
+            _stop_unadopted(AttemptFiles(self._logs, key))
         except OSError as error:
             log.error("cannot stop the attempt %s: %s", key, error)
 
@@ -148,7 +156,7 @@ class LocalAttempts:
     def _track(self, key: str, assignment: Callable[[], Assignment]) -> _Attempt:
         if self._poller is None or self._poller.done():
             self._poller = self._loop.create_task(self._poll())
-        files = AttemptFiles(self._workspace.logs, key)
+        files = AttemptFiles(self._logs, key)
         return self._attempts.setdefault(key, _Attempt(key, files, assignment))
 
     def _read_notifications(self, fifo: int) -> None:
@@ -158,7 +166,7 @@ class LocalAttempts:
                     self._check(attempt)
 
     async def _poll(self) -> None:
-        """Finds what no notification told of: one that was missed, a dead supervisor, a lost order."""
+        """Finds what notifications cannot: a missed notification, a dead supervisor, a lost order."""
         turn = 0
         while self._attempts:
             await asyncio.sleep(POLL_INTERVAL)
@@ -207,12 +215,12 @@ class LocalAttempts:
         else:
             end = attempt.instead_of_starting
         try:
-            # An order may be on its way even now. Only the claim makes sure that it comes to nothing.
+            # An order may be on its way even now. Only the claim makes sure that it starts nothing.
             if not status.claim(attempt.files, {"end": end}, wait=False):
                 return  # the supervisor that won will notify
         except OSError as error:
             if error.errno not in _LASTING_FAULTS:  # otherwise no supervisor can claim it either
-                attempt.first_ordered = None  # waiting out a full disk is not being late
+                attempt.first_ordered = None  # time spent on a full disk does not count towards its expiry
                 raise
         attempt.known["end"] = end
 
@@ -234,7 +242,7 @@ class LocalAttempts:
             return
         attempt.first_ordered, attempt.last_ordered = attempt.first_ordered or now, now
         self._dispatcher.send(
-            order_for(attempt.assignment(), attempt.key, self._workspace, takeover=takeover)
+            order_for(attempt.assignment(), attempt.key, self._root, self._logs, takeover=takeover)
         )
 
     def _report_progress(self, attempt: _Attempt) -> None:

@@ -32,7 +32,7 @@ def unpacked(data: bytes) -> list[Mark]:
 
 
 class Marks:
-    """Those that there were when it was made. Logs from before marks were kept have none."""
+    """An attempt's marks, as far as they went when this was made. Logs from before marks were kept have none."""
 
     def __init__(self, files: AttemptFiles) -> None:
         self._path = files.path(MARKS)

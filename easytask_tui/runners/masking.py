@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from easytask_tui.config.sensitive import MASKED, SHORTEST, is_sensitive
-from easytask_tui.runners.order import HIDDEN, LITERAL
+from easytask_tui.runners.order import HIDDEN
 
 _MASKED = MASKED.encode()
 _SHORTEST_SECRET = 4
@@ -18,9 +18,10 @@ class Masks:
     """The values that one attempt must not show."""
 
     def __init__(self) -> None:
-        # With each, the source from which a later task can get it again. A part of a value has none.
+        # Each declared secret has the source from which a later task can read it again.
         self._sources: dict[bytes, str | None] = {}
         self._declared: list[str] = []
+        self._unsearched: list[Mapping[str, str]] = []  # until there is something to mask
         self._pattern: re.Pattern[bytes] | None = None
 
     def add_secret(self, value: str, source: str) -> None:
@@ -29,18 +30,22 @@ class Masks:
             self._add(value, source)
 
     def add_variables(self, variables: Mapping[str, str]) -> None:
-        """Those whose names say that they are secret."""
-        for name, value in variables.items():
-            # A literal source may be stored, so it must never hold a declared secret.
+        """Only those whose names say that they are secret are masked."""
+        self._unsearched.append(variables)
+
+    def _search_variables(self) -> None:
+        unsearched, self._unsearched = self._unsearched, []
+        for name, value in (each for variables in unsearched for each in variables.items()):
+            # If it holds a declared secret, only that part is masked, so that a later task can rebuild it.
             if is_sensitive(name, value) and not any(secret in value for secret in self._declared):
-                self._add(value, LITERAL + value)
+                self._add(value, None)
 
     def add_assignments(self, text: str) -> None:
         """From shell code or its trace, for when the shell cannot be asked."""
         for name, *values in _ASSIGNMENT.findall(text):
             self.add_variables({name: "".join(values)})
 
-    def _add(self, value: str, source: str) -> None:
+    def _add(self, value: str, source: str | None) -> None:
         self._sources[os.fsencode(value)] = source
         # An unquoted `echo $KEY` changes the line breaks, and drops the spaces at each end.
         for line in map(str.strip, value.splitlines()):
@@ -51,17 +56,18 @@ class Masks:
     def masked(self, data: bytes) -> bytes:
         return self._compiled().sub(_MASKED, data) if self._are_in(data) else data
 
-    def with_sources(self, data: bytes) -> bytes:
-        """Each secret is replaced by its source, between two `HIDDEN`."""
+    def with_sources(self, data: bytes, source_of: Callable[[str], str]) -> bytes:
+        """Each secret is replaced by its source, between two `HIDDEN`. `source_of` is for undeclared ones."""
 
-        def source_of(match: re.Match[bytes]) -> bytes:
-            source = self._sources[match[0]]
-            return os.fsencode(f"{HIDDEN}{source}{HIDDEN}") if source else _MASKED
+        def replacement(match: re.Match[bytes]) -> bytes:
+            source = self._sources[match[0]] or source_of(os.fsdecode(match[0]))
+            return os.fsencode(f"{HIDDEN}{source}{HIDDEN}")
 
-        return self._compiled().sub(source_of, data) if self._are_in(data) else data
+        return self._compiled().sub(replacement, data) if self._are_in(data) else data
 
     def split(self, data: bytes) -> tuple[bytes, bytes]:
         """What can be shown now, masked; and the end of it, if that may be the start of a secret."""
+        self._search_variables()
         starts = sorted(start for secret in self._sources for start in _unfinished(secret, data))
         if starts and self._are_in(data):
             for match in self._compiled().finditer(data):
@@ -71,6 +77,7 @@ class Masks:
         return self.masked(data[:cut]), data[cut:]
 
     def _are_in(self, data: bytes) -> bool:
+        self._search_variables()
         return any(secret in data for secret in self._sources)
 
     def _compiled(self) -> re.Pattern[bytes]:

@@ -119,7 +119,7 @@ class MergedLog:
 
 
 def excerpt(files: AttemptFiles, count: int, most_bytes: int) -> list[Piece]:
-    """The last lines, to explain a result. An error is not lost behind the output that followed it."""
+    """The last lines, to explain a result. The last errors are included, even if much output followed them."""
     try:
         lines = MergedLog(files).last_lines(count, most_bytes)
         if any(line.stream is Stream.STDERR for line in lines):

@@ -10,15 +10,17 @@ Template = list[str]
 # A script finds the value of `${E:NAME}` in the variable of this prefix and that name.
 VALUE_PREFIX = "EASYTASK_VALUE_"
 
-# The kinds of source for a secret. A literal one is for a masked variable in a published value.
-FROM_VARIABLE, LITERAL = "env:", "value:"
+# The kinds of source for a secret, besides a file. The last two are only for a masked variable in a published
+# value: `LITERAL` if the definitions or the parameters hold it anyway, and otherwise `UNDECLARED`.
+FROM_VARIABLE, LITERAL, UNDECLARED = "env:", "value:", "variable:"
 
 # In a published value, a secret's source stands between two of these. No value can hold one otherwise.
 HIDDEN = "\0"
 HIDDEN_PREFIX = "EASYTASK_HIDDEN_"  # of the names by which templates ask for those secrets
 
-# On its way to the fork server, an order is preceded by its length.
+# On its way to a supervisor, an order is preceded by its length.
 LENGTH_BYTES = 4
+DESCRIPTOR_BYTES = 4  # of the pipe that an idle supervisor sends, for its next order
 
 
 class Watch(TypedDict):
@@ -43,6 +45,7 @@ class Assignment(TypedDict):
     profile_text: str | None
     env: dict[str, Template]  # above the profile
     secrets: dict[str, str]  # beside `env`: the source of each
+    secret_profiles: dict[str, str]  # for another host: the text of each profile that those sources name
     facts: dict[str, str]  # EASYTASK_* and parameters, above all
     cwd: Template | None
     stdout: Template | None
@@ -53,7 +56,7 @@ class Assignment(TypedDict):
 
 
 class Order(Assignment):
-    """With what only the host that runs it knows."""
+    """An assignment, with what only the host that runs it knows."""
 
     key: str
     logs: str

@@ -43,6 +43,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         profile_text=None,
         env={name: _template(value, {**facts, **values}) for name, value in task.env.items()},
         secrets=secrets,
+        secret_profiles={},
         facts={
             **launch.variables,
             "EASYTASK_TASK": task.full_name,
@@ -84,6 +85,8 @@ def _with_secrets_named(value: str, secrets: dict[str, str]) -> str:
 def _template(text: str, facts: Mapping[str, str]) -> Template:
     if "\0" in text:
         raise Rejection("its definition holds a NUL character, which no command can be given; remove it")
+    if "${" not in text:
+        return [text]
     template = [""]
     for piece in fill(text, facts):
         if isinstance(piece, Variable):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +12,9 @@ from functools import cache
 from typing import NamedTuple
 
 Identity = str  # "boot:pid:start"
+
+_NANOSECONDS_IN_A_TICK = 10**9 // os.sysconf("SC_CLK_TCK")
+_clock_agrees: list[bool] = []  # once it has been checked
 
 
 class Process(NamedTuple):
@@ -43,6 +47,21 @@ def find(pid: int) -> Process | None:
 def identity_of(pid: int) -> Identity:
     """For this process or a child, which has one until it is reaped, even if it has ended."""
     return _read(pid)[0].identity
+
+
+def ticks() -> int:
+    """The time, as the kernel gives a process's start."""
+    return time.clock_gettime_ns(time.CLOCK_BOOTTIME) // _NANOSECONDS_IN_A_TICK
+
+
+def identity_of_new(pid: int, before: int) -> Identity:
+    """For a child that was started after `ticks` gave `before`. Within one tick, that saves reading /proc."""
+    if ticks() != before:
+        return identity_of(pid)
+    worked_out = f"{boot_id()}:{pid}:{before}"
+    if not _clock_agrees:  # some emulated kernels count a start in another way
+        _clock_agrees.append(worked_out == identity_of(pid))
+    return worked_out if _clock_agrees[0] else identity_of(pid)
 
 
 def _read(pid: int) -> tuple[Process, bool]:

@@ -10,14 +10,13 @@ import codecs
 import os
 import shlex
 import socket
-import string
 from collections.abc import Callable
 from contextlib import suppress
 
 from easytask_tui.config.sensitive import NAME_ENDINGS
 from easytask_tui.runners.account import Account
-from easytask_tui.runners.command import CHANNEL
-from easytask_tui.runners.environment import Environment, variables_needed
+from easytask_tui.runners.command import CHANNEL, OwnCommand
+from easytask_tui.runners.environment import Environment
 from easytask_tui.runners.order import Order, Rejection
 
 # Standard error is hidden during the exchange, or a profile's `set -x` would print secrets into the log.
@@ -33,7 +32,8 @@ exec {channel}>&-; eval "$_easytask_setup"; }} 2>/dev/null ||
 {{ echo "easytask: cannot set env and cwd after the profile; is a variable read-only?" >&2; exit 126; }}
 eval "$_easytask_command"
 """
-_EVERY_NAME = " ".join(f'"${{!{first}@}}"' for first in f"{string.ascii_letters}_")
+_FIRST_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+_EVERY_NAME = " ".join(f'"${{!{first}@}}"' for first in _FIRST_LETTERS)
 _SENSITIVE = "|".join(f"*{ending}" for ending in NAME_ENDINGS)
 _MOST_SEARCHED = 1 << 20
 _TEXT = "_easytask_profile"
@@ -41,23 +41,33 @@ _FROM_TEXT = f'<(builtin printf %s "${_TEXT}")'
 
 
 class Profile:
-    def __init__(self, name: str, order: Order, account: Account) -> None:
-        self._order = order
-        self._variables = variables_needed(order)
+    """`text` is given if the profile came from another host. `wanted` names variables to report."""
+
+    def __init__(
+        self, name: str, text: str | None, wanted: list[str], order: Order, account: Account
+    ) -> None:
+        self._order, self._text, self._variables = order, text, wanted
         self._received = b""
-        text = order["profile_text"]
         self.path = _find(name, order["workspace"], account) if text is None else name
         # In the environment, since anyone can read a command line.
-        self.exports = order["facts"] | ({} if text is None else {_TEXT: text})
-        self.channel, self.shell_end = socket.socketpair()
+        self._exports = order["facts"] | ({} if text is None else {_TEXT: text})
+        self.channel, self._shell_end = socket.socketpair()
         self.hung_up = False
         self.fault = ""
 
-    @property
-    def script(self) -> str:
+    def close(self) -> None:
+        self.channel.close()
+        self._shell_end.close()
+
+    def start(self, account: Account, output: dict[int, int]) -> OwnCommand:
+        with self._shell_end:
+            descriptors = output | {CHANNEL: self._shell_end.fileno()}
+            return OwnCommand(account, self._order["bash"], self._script(), self._exports, "/", descriptors)
+
+    def _script(self) -> str:
         return _SCRIPT.format(
             workspace=shlex.quote(self._order["workspace"]),
-            profile=_FROM_TEXT if _TEXT in self.exports else shlex.quote(self.path),
+            profile=_FROM_TEXT if _TEXT in self._exports else shlex.quote(self.path),
             variables=" ".join(f'"${{{name}-}}"' for name in self._variables),
             channel=CHANNEL,
             every_name=_EVERY_NAME,
@@ -65,7 +75,7 @@ class Profile:
         )
 
     def variables(self) -> dict[str, str] | None:
-        """What the profile has left, or None until the shell has said."""
+        """The variables after the profile, or None until the shell has sent them."""
         with suppress(BlockingIOError):
             while chunk := self.channel.recv(65536, socket.MSG_DONTWAIT):
                 self._received += chunk
@@ -81,8 +91,8 @@ class Profile:
         return dict(zip(self._variables, values)) | {name: value for name, _, value in sensitive}
 
     def text(self, account: Account) -> str:
-        if (text := self._order["profile_text"]) is not None:
-            return text
+        if self._text is not None:
+            return self._text
         with account.acting(), suppress(OSError), open(self.path, "rb") as file:
             return os.fsdecode(file.read(_MOST_SEARCHED))
         return ""

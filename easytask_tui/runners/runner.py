@@ -1,4 +1,4 @@
-"""What a scheduler asks of every way to run attempts. `tests/runners/test_contract.py` holds each to it."""
+"""What a scheduler asks of every way to run attempts. `tests/runners/test_contract.py` checks each runner."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Found(Enum):
     RUNNING = auto()
     ENDED = auto()
     UNSTARTED = auto()  # and is started now
-    ELSEWHERE = auto()  # only its host can tell
+    ELSEWHERE = auto()  # only its host knows
     REJECTED = auto()
     LOST = auto()
 

@@ -2,7 +2,7 @@
 
 Whoever writes the first line has claimed the attempt, and no one else may start it. Nothing is synced:
 what was written outlives any process, and after a reboot an attempt with no status counts as lost.
-A supervisor keeps the file open, so that it can be had back if someone deletes it.
+A supervisor keeps the file open, so that it can be recovered if someone deletes it.
 """
 
 from __future__ import annotations
@@ -23,6 +23,9 @@ from easytask_tui.runners.processes import Identity, send
 STOP_SIGNAL = signal.SIGUSR1
 
 _HELD = 243  # the supervisor's descriptor: a fixed number, so that one look at each process finds it
+
+_READ_AT_ONCE = 1 << 14
+_decode = json.JSONDecoder().raw_decode
 
 # The values of the engine's `Ending`, which is too heavy for a supervisor to import.
 How = Literal["exited", "timed out", "stopped", "rejected", "lost", "spoiled"]
@@ -45,6 +48,7 @@ class Status(TypedDict, total=False):
     deadline: float | None  # on the monotonic clock, which all the processes of one boot share
     command: Identity
     pipes: list[int]  # the inodes of the command's stdout and stderr
+    values_file: str  # if it is not beside the status
     named_files: list[str | None]  # for stdout and stderr
     began: float
     waits_for_disk: bool
@@ -78,7 +82,7 @@ def append(files: AttemptFiles, update: Status) -> None:
 
 
 def hold(files: AttemptFiles, update: Status, *, when: Callable[[Status], bool]) -> bool:
-    """`claim`, for a supervisor. If it wins, it keeps the file open until `let_go`."""
+    """`claim`, for a supervisor. If it wins, it keeps the file open until `release`."""
     descriptor = files.open(STATUS)
     os.dup2(descriptor, _HELD, inheritable=False)
     os.close(descriptor)
@@ -93,9 +97,12 @@ def held() -> Status:
     return _parse(_HELD)
 
 
-def append_to_held(files: AttemptFiles, update: Status) -> None:
-    """If the file has been deleted or moved, a whole one is also put back where it belongs."""
+def append_to_held(update: Status) -> None:
     _write(_HELD, update)
+
+
+def put_back(files: AttemptFiles) -> None:
+    """If the held file has been deleted or moved, all that it says is written where it belongs."""
     with suppress(FileNotFoundError, NotADirectoryError):
         if os.path.samestat(os.fstat(_HELD), os.stat(files.path(STATUS))):
             return
@@ -107,7 +114,7 @@ def was_deleted() -> bool:
     return not os.fstat(_HELD).st_nlink
 
 
-def let_go() -> None:
+def release() -> None:
     os.close(_HELD)
 
 
@@ -166,15 +173,20 @@ def claim(
 
 
 def _parse(descriptor: int) -> Status:
+    content = b""
+    while len(chunk := os.pread(descriptor, _READ_AT_ONCE, len(content))) == _READ_AT_ONCE:
+        content += chunk
     status = Status()
-    for line in os.pread(descriptor, os.fstat(descriptor).st_size, 0).split(b"\n")[1:]:
-        with suppress(ValueError):  # cut short by a full disk or a power cut
-            status.update(json.loads(line))
+    for line in (content + chunk).decode(errors="replace").split("\n")[1:]:
+        try:
+            status.update(_decode(line)[0])
+        except ValueError:  # cut short by a full disk or a power cut
+            continue
     return status
 
 
 def _write(descriptor: int, update: Status) -> None:
-    # The line break comes first, so that a line that was cut short cannot spoil the next.
+    # The line break comes first, so that a line that was cut short cannot damage the next.
     unwritten = b"\n" + json.dumps(update).encode()
     while unwritten:
         unwritten = unwritten[os.write(descriptor, unwritten) :]

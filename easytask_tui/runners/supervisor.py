@@ -11,33 +11,34 @@ import select
 import signal
 import time
 from contextlib import closing, suppress
+from functools import partial
 
 from easytask_tui.runners import file_watcher, processes, status
 from easytask_tui.runners.account import Account
-from easytask_tui.runners.command import OrphanedCommand, OwnCommand, command_in
-from easytask_tui.runners.environment import Environment, environment_for, open_named_file
+from easytask_tui.runners.command import OrphanedCommand, OwnCommand, Pipes, command_in
+from easytask_tui.runners.environment import Environment, environment_for, open_named_file, variables_needed
 from easytask_tui.runners.files import AttemptFiles, is_disk_full
 from easytask_tui.runners.followed_logs import FollowedLogs
 from easytask_tui.runners.masking import Masks
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Output
 from easytask_tui.runners.profile import Profile
-from easytask_tui.runners.secrets import mask_environment, read_secrets
+from easytask_tui.runners.secrets import mask_environment, read_secrets, source_of
 from easytask_tui.runners.status import STOP_SIGNAL, End, How, Status, ending
-from easytask_tui.runners.values import Unusable, ValuesFile
+from easytask_tui.runners.values import Unusable, ValuesFile, remove_values_file, values_in
 
 _PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
 
 _RETRY_INTERVAL = 0.2
-_NOTIFY_DELAY = 0.05  # so that one notification tells of a brief command's start and of its end
-_PROFILE_HELD_FOR = 3.0  # after which a slow profile's output is shown, masked by what its text tells
+_NOTIFY_DELAY = 0.05  # so that one notification covers a brief command's start and its end
+_PROFILE_HELD_FOR = 3.0  # then a slow profile's output is shown, masked by the assignments in its text
 _LONGEST_PAUSE = 86_400
 _LONGEST_SHUTDOWN = 90  # what systemd allows between TERM and KILL
 
 
 def prepare_process() -> int:
-    """Makes this process fit to supervise. Returns a pipe that gives the number of each signal caught."""
+    """Prepares this process to supervise. Returns a pipe that gives the number of each signal caught."""
     os.setsid()
     _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signals, wakeup = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -45,6 +46,14 @@ def prepare_process() -> int:
     for number in (signal.SIGCHLD, signal.SIGTERM, STOP_SIGNAL):
         signal.signal(number, lambda *_: None)
     return signals
+
+
+def caught_signals(signals: int) -> bytes:
+    """The number of each signal since the last call."""
+    try:
+        return os.read(signals, 1 << 16)
+    except BlockingIOError:
+        return b""
 
 
 class Supervisor:
@@ -57,7 +66,10 @@ class Supervisor:
         self._masks = Masks()
         self._output = Output(self._files, self._masks, is_taken_over=order["takeover"])
         self._command: OwnCommand | OrphanedCommand | None = None
+        self._writing_ends: tuple[int, ...] = ()
         self._values: ValuesFile | None = None
+        self._inherited: dict[str, str] = {}
+        self._from_profile: dict[str, str] = {}
         self._awaited: tuple[Environment, Account] | None = None
         self._unrecorded = Status()
         self._deadline: float | None = None
@@ -67,13 +79,14 @@ class Supervisor:
         self._notify_at: float | None = None
 
     def run(self) -> bool:
-        """Says whether nothing is left of the attempt, so that this process is fit for another."""
+        """Says whether nothing is left of the attempt, so that this process can take another."""
         rejection = None
         try:
             if not (self._take_over() if self._order["takeover"] else self._start()):
                 return False
         except Rejection as error:
-            rejection = ending("rejected", os.fsdecode(self._masks.masked(os.fsencode(str(error)))))
+            if not self._interruption:  # which may be why it could not be set up
+                rejection = ending("rejected", os.fsdecode(self._masks.masked(os.fsencode(str(error)))))
         end: End | None = self._with_values(self._wait_for_end())
         # A sensor's script is empty: its shell only brings the profile's variables.
         if self._awaited and end and end["how"] == "exited":
@@ -87,47 +100,52 @@ class Supervisor:
             if isinstance(self._command, OwnCommand):
                 self._command.any_left()
         self._output.close()
-        status.let_go()
+        status.release()
         self._logs.close()
         is_ordinary = not (rejection or self._interruption or self._shutdown_until)
         return is_ordinary and isinstance(self._command, OwnCommand) and not self._command.any_left()
 
     def _start(self) -> bool:
-        order = self._order
+        order, pipes = self._order, Pipes()
         if order["max_run_time"]:
             self._deadline = time.monotonic() + order["max_run_time"]
-        claim = Status(supervisor=self._identity, deadline=self._deadline)
+        claim = Status(supervisor=self._identity, deadline=self._deadline, pipes=pipes.inodes)
         if not status.hold(self._files, claim, when=status.is_unclaimed):
             return False
+        self._output.read_from(pipes.reading)
+        # While these stay open, the command's exit wakes this process once, and not also for each pipe.
+        self._writing_ends = pipes.writing
+        self._start_claimed(pipes)
+        return True
+
+    def _start_claimed(self, pipes: Pipes) -> None:
+        order = self._order
         account = Account(order["user"], order["inherited"])
         self._values = ValuesFile(self._files, account)
         order["facts"]["EASYTASK_OUTPUT"] = self._values.path
-        secrets = read_secrets(order, account, self._masks)
+        secrets = read_secrets(order, account, self._masks, partial(self._ask_profile, account))
+        self._inherited = account.environment
         self._masks.add_variables(account.environment)
         if order["profile"]:
-            profile = Profile(order["profile"], order, account)
-            with closing(profile.channel):
-                self._start_after(profile, account, secrets)
-            return True
+            with closing(self._own_profile(order["profile"], account)) as profile:
+                self._start_after(profile, account, secrets, pipes)
+            return
         environment = environment_for(order, account, account.environment, secrets)
         self._prepare(environment, account)
         self._read_signals()
         if not self._is_interrupted():
-            began = time.time()
-            command = self._spawn(
-                account,
-                order["script"],
-                environment.exports,
-                environment.folder,
-                one_pipe=environment.has_one_file,
+            began, descriptors = time.time(), pipes.for_command(account, as_one=environment.has_one_file)
+            self._command = command = OwnCommand(
+                account, order["bash"], order["script"], environment.exports, environment.folder, descriptors
             )
             self._record({"command": command.identity, "began": began}, urgent=False)
-        return True
 
-    def _start_after(self, profile: Profile, account: Account, secrets: dict[str, str]) -> None:
+    def _own_profile(self, name: str, account: Account) -> Profile:
+        return Profile(name, self._order["profile_text"], variables_needed(self._order), self._order, account)
+
+    def _start_after(self, profile: Profile, account: Account, secrets: dict[str, str], pipes: Pipes) -> None:
         self._output.hold()
-        with closing(profile.shell_end):
-            shell = self._spawn(account, profile.script, profile.exports, "/", profile.shell_end.fileno())
+        self._command = shell = profile.start(account, pipes.for_command(account))
         self._record({"command": shell.identity}, urgent=False)
         variables = self._await_profile(profile, shell, time.monotonic() + _PROFILE_HELD_FOR)
         if variables is None:
@@ -139,6 +157,7 @@ class Supervisor:
             return
         if variables is None:
             raise Rejection(f"the profile {profile.path} ended the shell; see the task's stderr")
+        self._from_profile = variables
         self._masks.add_variables(variables)
         if profile.fault:
             raise Rejection(profile.fault)
@@ -148,6 +167,21 @@ class Supervisor:
         self._record({"began": time.time()}, urgent=False)
         profile.proceed(environment)
 
+    def _ask_profile(self, account: Account, name: str, variable: str) -> str:
+        """Sources another task's profile in a shell of its own, whose output is dropped."""
+        text = self._order.get("secret_profiles", {}).get(name)  # an older scheduler sends none
+        with closing(Profile(name, text, [variable], self._order, account)) as profile:
+            with open(os.devnull, "wb") as nowhere:
+                shell = profile.start(account, {1: nowhere.fileno(), 2: nowhere.fileno()})
+            variables = self._await_profile(profile, shell, float("inf")) or {}
+        # The shell exits now that its channel is closed. What the profile started lives on, as it always does.
+        while shell.is_running():
+            if self._is_interrupted():
+                self._stop_everything(shell)
+            else:
+                self._pause()
+        return variables.get(variable, "")
+
     def _await_profile(self, profile: Profile, shell: OwnCommand, until: float) -> dict[str, str] | None:
         while (variables := profile.variables()) is None:
             left = until - time.monotonic()
@@ -155,26 +189,6 @@ class Supervisor:
                 break
             self._pause(min(left, _LONGEST_PAUSE), also=None if profile.hung_up else profile.channel.fileno())
         return variables
-
-    def _spawn(
-        self,
-        account: Account,
-        script: str,
-        exports: dict[str, str],
-        folder: str,
-        channel: int | None = None,
-        *,
-        one_pipe: bool = False,
-    ) -> OwnCommand:
-        bash, environment = self._order["bash"], account.environment | exports
-        try:
-            command = OwnCommand(
-                self._files, account, bash, script, environment, folder, channel, one_pipe=one_pipe
-            )
-        except OSError as error:
-            raise Rejection(f"cannot start a process: {error.strerror}") from None
-        self._watch(command)
-        return command
 
     def _take_over(self) -> bool:
         def is_orphaned(known: Status) -> bool:
@@ -188,9 +202,11 @@ class Supervisor:
         known = status.read(self._files)
         self._deadline, self._interruption = known["deadline"], known.get("stopping")
         self._has_stopped = "stopping" in known
-        orphan = OrphanedCommand(command, known["pipes"])
-        self._watch(orphan)
+        self._command = orphan = OrphanedCommand(command, known["pipes"])
+        self._output.read_from(orphan.pipes)
+        self._output.hold()
         self._find_secrets_of(orphan)
+        self._output.release()
         with suppress(Rejection):  # the attempt's own files still get the output
             account = Account(self._order["user"], self._order["inherited"])
             self._copy_output(known.get("named_files", []), account)
@@ -198,7 +214,7 @@ class Supervisor:
         return True
 
     def _find_secrets_of(self, orphan: OrphanedCommand) -> None:
-        """They were known only to the supervisor that died."""
+        """The values to mask were known only to the supervisor that died."""
         order = self._order
         for variables in orphan.environments():
             mask_environment(variables, order, self._masks)
@@ -206,15 +222,12 @@ class Supervisor:
         self._masks.add_variables({name: "".join(text) for name, text in order["env"].items()})
         with suppress(Rejection):
             account = Account(order["user"], order["inherited"])
-            read_secrets(order, account, self._masks)
             if order["profile"]:
-                profile = Profile(order["profile"], order, account)
-                with closing(profile.channel), closing(profile.shell_end):
+                with closing(self._own_profile(order["profile"], account)) as profile:
                     self._masks.add_assignments(profile.text(account))
-
-    def _watch(self, command: OwnCommand | OrphanedCommand) -> None:
-        self._command = command
-        self._output.read_from(command.pipes)
+        with suppress(Rejection):
+            account = Account(order["user"], order["inherited"])
+            read_secrets(order, account, self._masks, partial(self._ask_profile, account))
 
     def _prepare(self, environment: Environment, account: Account) -> None:
         self._masks.add_variables(environment.exports)
@@ -223,10 +236,13 @@ class Supervisor:
             self._awaited = environment, account
 
     def _with_values(self, end: End) -> End:
+        if self._values is None:
+            remove_values_file(self._files, status.held())  # that of the supervisor that died, if any
+            return end
         try:
-            end["values"], unmasked = self._values.take(self._masks) if self._values else ({}, {})
-            if unmasked:
-                end["unmasked"] = unmasked
+            if written := self._values.take():
+                source = partial(source_of, self._order, self._inherited, self._from_profile)
+                end["values"], end["unmasked"] = values_in(written, self._masks, source)
         except Unusable as fault:
             if end["how"] == "exited" and not end["exit_code"]:
                 return ending("spoiled", str(fault), end["exit_code"])
@@ -241,12 +257,14 @@ class Supervisor:
 
     def _wait_for_end(self) -> End:
         command = self._command
+        while command and command.is_running() and not self._is_interrupted():
+            self._pause(command.poll_interval)
+        for descriptor in self._writing_ends:
+            os.close(descriptor)
         if command is None:
             return ending(self._interruption or "rejected")
-        while (is_running := command.is_running()) and not self._is_interrupted():
-            self._pause(command.poll_interval)
         # A stop that came after the command had ended stops what it left, and does not change its result.
-        has_ended_itself = not is_running and not self._has_stopped
+        has_ended_itself = command.has_ended and not self._has_stopped
         self._read_signals()  # a shutdown's may have come since the last pause
         if self._interruption:
             self._stop_everything(command)
@@ -289,14 +307,18 @@ class Supervisor:
 
     def _pause(self, at_most: float | None = None, *, also: int | None = None, reading: bool = True) -> None:
         """Waits until anything happens, and copies the output that came."""
-        limits = [at_most or _LONGEST_PAUSE]
-        limits += (max(0, due - time.monotonic()) for due in (self._deadline, self._notify_at) if due)
         output, waited = self._output, self._output.waits_for_disk
+        limit = at_most or _LONGEST_PAUSE
         if self._unrecorded or output.is_backed_up or waited:
-            limits.append(_RETRY_INTERVAL)
-        pipes = output.pipes_to_read() if reading else []
-        watched = [descriptor for descriptor in (self._signals, also, *pipes) if descriptor is not None]
-        ready, _, _ = select.select(watched, [], [], min(limits))
+            limit = min(limit, _RETRY_INTERVAL)
+        for due in (self._deadline, self._notify_at):
+            if due:
+                limit = min(limit, max(0, due - time.monotonic()))
+        watched = [self._signals] if also is None else [self._signals, also]
+        if reading:
+            watched += output.pipes_to_read()
+        ready, _, _ = select.select(watched, [], [], limit)
+        self._logs.may_have_moved()
         if self._signals in ready:
             self._read_signals()
         output.copy(ready)
@@ -305,20 +327,23 @@ class Supervisor:
         elif self._unrecorded:
             self._record({})
         if self._notify_at and time.monotonic() >= self._notify_at:
+            with suppress(OSError):  # the next urgent record tries again
+                status.put_back(self._files)
             self._notify()
 
     def _read_signals(self) -> None:
-        with suppress(BlockingIOError):
-            caught = os.read(self._signals, 4096)
-            if STOP_SIGNAL in caught:
-                self._interruption = self._interruption or "stopped"
-            if signal.SIGTERM in caught:  # a shutdown signals the command too, so this only explains its end
-                self._shutdown_until = time.monotonic() + _LONGEST_SHUTDOWN
+        caught = caught_signals(self._signals)
+        if STOP_SIGNAL in caught:
+            self._interruption = self._interruption or "stopped"
+        if signal.SIGTERM in caught:  # a shutdown signals the command too, so this only explains its end
+            self._shutdown_until = time.monotonic() + _LONGEST_SHUTDOWN
 
     def _record(self, update: Status, *, urgent: bool = True) -> None:
         self._unrecorded.update(update)
         try:
-            status.append_to_held(self._files, self._unrecorded)
+            status.append_to_held(self._unrecorded)
+            if urgent:
+                status.put_back(self._files)
         except OSError as error:
             if is_disk_full(error):
                 return

@@ -52,7 +52,7 @@ def test_a_secret_is_shown_nowhere_and_later_tasks_still_get_it(served, easytask
     assert [each for each in shown if "-value" in each] == []
     kept = [path for path in place.workspace.state_dir.rglob("*") if path.is_file()]
     # Not in this process: closing a file would drop the scheduler's locks on it.
-    assert subprocess.run(["grep", "-l", "declared-value", *kept]).returncode == 1
+    assert subprocess.run(["grep", "-lE", "declared-value|profile-value", *kept]).returncode == 1
     assert "written-value" in easytask(place, "tasks", "export").out
 
 

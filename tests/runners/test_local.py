@@ -117,12 +117,9 @@ async def test_deleting_the_logs_does_not_run_a_command_again(host):
 
 async def test_orders_lost_with_the_fork_server_are_sent_again(host):
     server = await fork_server_of(host)
-    await eventually(lambda: len(server.children()) == 2)
-    (spare,) = (child for child in server.children() if not child.children())
-    spare.suspend()
+    server.suspend()
     attempt = host.start("echo ran")
     server.kill()
-    spare.kill()
     assert (await attempt.ended()).exit_code == 0
     assert attempt.stdout == "ran\n"
 
@@ -130,7 +127,7 @@ async def test_orders_lost_with_the_fork_server_are_sent_again(host):
 async def test_the_fork_server_keeps_no_zombie_and_leaves_with_its_runner(host):
     server = await fork_server_of(host)
     await host.run("true")
-    await eventually(lambda: len(server.children()) == 2)  # the sleeper's supervisor, and a spare
+    await eventually(lambda: len(server.children()) == 1)  # the sleeper's supervisor
     host.runner.close()
     await eventually(lambda: not server.is_running())
     assert len(host.processes()) == 1

@@ -1,5 +1,7 @@
 """Secrets reach the command, and not the files that are kept of it."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -51,6 +53,55 @@ async def test_variables_are_masked_by_their_names_wherever_they_come_from(host,
     assert attempt.stdout == "*** *** *** database false\n"
     assert "PGPASSWORD=***" in attempt.stderr and "PGPASSWORD=from-the-profile" in host.read("named")
     assert (await host.run(cmd, env=env)).stdout == "*** *** false\n"
+
+
+def taker_of(host, publisher, **fields):
+    attempt = host.decide('echo "$GOT" > got; echo "$GOT"', env={"GOT": "${V:a.key}"}, **fields)
+    host.runner.launch(replace(attempt.launch, values={"V:a.key": publisher.end.unmasked["key"]}))
+    return attempt
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [("CI_TOKEN", "from-pass-env"), ("A_TOKEN", "plain-name"), ("B_TOKEN", "in-profile")],
+)
+async def test_a_published_variable_is_not_kept_and_a_later_task_gets_it(host, monkeypatch, variable, value):
+    monkeypatch.setenv("CI_TOKEN", "from-pass-env")
+    monkeypatch.setenv("PLAIN", "plain-name")
+    host.restart(pass_env=["CI_TOKEN", "PLAIN"])
+    host.write("profiles/db", "INNER=in-profile")
+    env = {"A_TOKEN": "${E:PLAIN}", "B_TOKEN": "${E:INNER}"}
+    publisher = await host.run(f"echo key=${variable}! > $EASYTASK_OUTPUT", env=env, profile="db")
+    assert value not in publisher.files.status.read_text()
+    await (taker := taker_of(host, publisher)).ended()
+    assert (host.read("got"), taker.stdout) == (f"{value}!\n", "***!\n")
+
+
+@pytest.mark.parametrize(
+    ("published", "words"),
+    [
+        ("$CI_TOKEN", "not the value that was published"),
+        ("$BUILT_TOKEN", "not the whole value"),
+        ("${KEY##*$'\\n'}", "not the whole value"),
+    ],
+)
+async def test_a_later_task_is_rejected_rather_than_given_another_value(host, monkeypatch, published, words):
+    monkeypatch.setenv("CI_TOKEN", "from-pass-env")
+    host.restart(pass_env=["CI_TOKEN"])
+    host.write("key", "BEGIN KEY\nc2VjcmV0\n")
+    env = {"BUILT_TOKEN": "Bearer ${E:CI_TOKEN}"}
+    publisher = await host.run(f"echo key={published} > $EASYTASK_OUTPUT", env=env, secrets=SECRET)
+    monkeypatch.setenv("CI_TOKEN", "changed-since")
+    end = await taker_of(host, publisher).ended()
+    assert (end.how, words in end.detail, host.has("got")) == (Ending.REJECTED, True, False), end
+
+
+async def test_a_time_limit_holds_while_a_published_variable_is_read_again(host):
+    host.write("profiles/db", "PGPASSWORD=hunter22")
+    publisher = await host.run("echo key=$PGPASSWORD > $EASYTASK_OUTPUT", profile="db")
+    host.write("profiles/db", "sleep 600")
+    end = await taker_of(host, publisher, max_run_time=0.2).ended()
+    assert (end.how, host.processes()) == (Ending.TIMED_OUT, [])
 
 
 @pytest.mark.parametrize("ending", ["exit 1", "return 2", "sleep 600"])

@@ -114,6 +114,26 @@ async def test_a_timeout_kills_in_a_python_without_pidfds(host, monkeypatch):
     assert (attempt.end.how, host.processes()) == (Ending.TIMED_OUT, [])
 
 
+async def test_a_command_starts_in_a_python_whose_posix_spawn_makes_no_session(host, monkeypatch):
+    refuse = "import os\ndef refuse(*_, **__): raise NotImplementedError\nos.posix_spawn = refuse\n"
+    monkeypatch.setattr(dispatch, "_PROGRAM", refuse + dispatch._PROGRAM)
+    host.restart()
+    attempt = await host.run("[ $(cut -d' ' -f6 /proc/$$/stat) = $$ ] && echo out; echo err >&2; exit 3")
+    assert (attempt.end.exit_code, attempt.stdout, attempt.stderr) == (3, "out\n", "err\n")
+
+
+@pytest.mark.parametrize("killed", [["supervisor"], ["supervisor", "command"]])
+async def test_the_file_of_values_does_not_outlast_an_attempt_whose_supervisor_was_killed(host, killed):
+    attempt = host.start("echo $EASYTASK_OUTPUT; until [ -e go ]; do sleep 0.02; done")
+    await attempt.began()
+    await attempt.says("\n")
+    assert os.path.exists(path := attempt.stdout.strip())
+    await attempt.kill(*killed)
+    host.write("go")
+    assert (await attempt.ended()).how is Ending.LOST
+    assert not os.path.exists(path)
+
+
 async def test_a_timeout_holds_while_no_scheduler_runs(host):
     attempt = host.start("sleep 600", max_run_time=0.5)
     await attempt.began()

@@ -17,7 +17,8 @@ def kept_for_long(monkeypatch):
 
 async def idle_supervisor_after(host, cmd, **fields):
     supervisor = (await host.run(cmd, **fields)).status["supervisor"]
-    await eventually(lambda: host.runner._attempts._dispatcher._pool._idle)
+    pool = host.runner._attempts._dispatcher._pool
+    await eventually(lambda: list(pool._receive()) or pool._idle)
     return supervisor
 
 

@@ -9,20 +9,25 @@ from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.runners.order import Assignment, Rejection
 from easytask_tui.runners.ordering import assignment_for
 from easytask_tui.runners.profile import places_for
+from easytask_tui.runners.secrets import Undeclared
 
 _LARGEST_PROFILE = 100_000  # it must fit in one environment variable
 
 
 def assignment_to_send(launch: Launch, root: Path, settings: Settings) -> Assignment:
     assignment = assignment_for(launch, settings)
-    name = assignment["profile"]
-    # A profile in the workspace travels with the task. An absolute path is one on the host.
-    if name and not name.startswith(("/", "~")):
+    if name := assignment["profile"]:
         assignment["profile_text"] = _profile_text(name, root)
+    for source in assignment["secrets"].values():
+        if (undeclared := Undeclared.parse(source)) and (text := _profile_text(undeclared.profile, root)):
+            assignment["secret_profiles"][undeclared.profile] = text
     return assignment
 
 
 def _profile_text(name: str, root: Path) -> str | None:
+    """A profile in the workspace is sent with the task. An absolute path is read on the host."""
+    if not name or name.startswith(("/", "~")):
+        return None
     for path in filter(Path.is_file, map(Path, places_for(name, str(root), str))):
         try:
             if path.stat().st_size > _LARGEST_PROFILE:
