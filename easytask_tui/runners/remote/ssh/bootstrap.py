@@ -1,24 +1,27 @@
 """The first code that runs on an SSH host. It is sent as text, and any Python 3 must get as far as the check."""
 
-import base64
+import json
 import os
 import sys
 
 
-def start(version: str, archive: str, workspace: str, name: str) -> None:
-    """Keeps the archive of the agent's modules, and runs the agent from it."""
+def start(version: str, modules: str, workspace: str, name: str) -> None:
+    """Keeps the agent's modules, and runs the agent from them. `modules` is JSON: each one's text by its path."""
     found = sys.version_info[:2]
     if found < (3, 9):
         sys.exit("its python3 is " + ".".join(map(str, found)) + ", and 3.9 or later is needed")
     if sys.platform != "linux":
         sys.exit("it runs " + sys.platform + ", and only Linux is supported")
     home = os.path.abspath(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"))
-    path = os.path.join(home, "easytask", "agents", version + ".zip")
+    agents = os.path.join(home, "easytask", "agents")
     try:
-        _keep(path, base64.b64decode(archive))
+        os.makedirs(agents, 0o700, exist_ok=True)
+        # As plain files, so that Python compiles them once and not for each connection.
+        for path, text in json.loads(modules).items():
+            _keep(os.path.join(agents, version, path), text.encode())
     except OSError as error:
-        sys.exit("it cannot write to " + os.path.dirname(path) + ": " + str(error.strerror))
-    sys.path.insert(0, path)
+        sys.exit("it cannot write to " + agents + ": " + str(error.strerror))
+    sys.path.insert(0, os.path.join(agents, version))
     from easytask_tui.runners.remote.ssh.host import serve
 
     serve(workspace, name)
