@@ -1,4 +1,4 @@
-"""A host's side of the conversation."""
+"""A host's side of the protocol."""
 
 from __future__ import annotations
 
@@ -22,7 +22,9 @@ from easytask_tui.runners.status import End, Status, ending
 log = logging.getLogger(__name__)
 
 _BUSY, _IDLE = 0.5, 2.0  # seconds between statuses when nothing happens
-_PAUSE_FOR_EACH = 0.0005  # the more it holds, the longer a status is, and the more changes share one
+_PAUSE_FOR_EACH = (
+    0.0005  # seconds for each held attempt, so that changes share a status when statuses are long
+)
 _BID_LASTS = 30.0
 _REPLY_LASTS = 5.0
 _CHUNKS_AT_ONCE = 4
@@ -50,6 +52,7 @@ class Agent:
         self._held: dict[tuple[str, str], _HeldAttempt] = {}  # by workspace and key
         self._by_local_key: dict[str, _HeldAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}
+        self._logs, self._processors = str(spool.logs), os.cpu_count() or 1
         self._changed = asyncio.Event()
         self._attempts = LocalAttempts(spool, self._note_change)
 
@@ -57,12 +60,19 @@ class Agent:
         self._bids[workspace, key] = time.monotonic() + _BID_LASTS
         self._changed.set()
 
-    def obey(self, reply: Reply) -> None:
-        # One that was delayed may be out of date: an operator may have acted since.
-        if 0 <= time.monotonic() - reply["stamp"] < _REPLY_LASTS:
-            for key, decision in reply["decisions"].items():
-                self._bids.pop((reply["workspace"], key), None)
-                self._carry_out(reply["workspace"], key, decision)
+    def apply(self, reply: Reply) -> None:
+        # A reply that was delayed may be out of date: an operator may have acted since.
+        if not 0 <= time.monotonic() - reply["stamp"] < _REPLY_LASTS:
+            return
+        workspace, to_start = reply["workspace"], []
+        for key, decision in reply["decisions"].items():
+            self._bids.pop((workspace, key), None)
+            if decision["do"] == "run" and (workspace, key) not in self._held:
+                to_start.append(SpooledAttempt(workspace, key, boot_id(), decision["assignment"]))
+            else:
+                self._carry_out(workspace, key, decision)
+        if to_start:
+            self._start(to_start)
 
     async def run(self) -> None:
         self._attempts.open()
@@ -77,18 +87,17 @@ class Agent:
         rebooted = entry.boot != boot_id()
         if rebooted or status.recover(self._files(entry)):
             self._hold(entry)
-            self._attempts.adopt(entry.local_key, lambda: entry.assignment, may_have_run=True)
+            self._attempts.adopt(entry.local_key, entry.get_assignment, may_have_run=True)
         else:
             # It never started, and only the scheduler knows whether it still should.
             self._spool.remove(entry)
 
     def _files(self, entry: SpooledAttempt) -> AttemptFiles:
-        return AttemptFiles(self._spool.logs, entry.local_key)
+        return AttemptFiles(self._logs, entry.local_key)
 
     def _hold(self, entry: SpooledAttempt) -> _HeldAttempt:
-        held = self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = _HeldAttempt(
-            entry
-        )
+        held = _HeldAttempt(entry)
+        self._held[entry.workspace, entry.key] = self._by_local_key[entry.local_key] = held
         return held
 
     def _note_change(self, local_key: str, _: Status, known: Status) -> None:
@@ -132,7 +141,7 @@ class Agent:
             host=socket.gethostname(),
             queues=self._queues,
             running=sum(not held.has_ended for held in self._held.values()),
-            load=round(os.getloadavg()[0] / (os.cpu_count() or 1), 2),
+            load=round(os.getloadavg()[0] / self._processors, 2),
             clock=time.time(),
             stamp=now,
             holdings=holdings,
@@ -141,9 +150,7 @@ class Agent:
     def _carry_out(self, workspace: str, key: str, decision: Decision) -> None:
         held, do = self._held.get((workspace, key)), decision["do"]
         if held is None:
-            if do == "run":
-                self._start(SpooledAttempt(workspace, key, boot_id(), decision["assignment"]))
-            elif do == "stop":
+            if do == "stop":
                 self._end_unstarted(workspace, key, ending("stopped"))
             elif do == "expire":
                 cause = "its host took it, and was then out of reach until it was too late to start"
@@ -164,16 +171,18 @@ class Agent:
             del self._by_local_key[entry.local_key]
             self._spool.remove(entry)
 
-    def _start(self, entry: SpooledAttempt) -> None:
+    def _start(self, entries: list[SpooledAttempt]) -> None:
         try:
-            self._spool.add(entry)
+            self._spool.add(*entries)
         except OSError as error:
             cause = f"its host cannot write to {self._spool.folder}: {error.strerror}"
-            self._end_unstarted(entry.workspace, entry.key, ending("rejected", cause))
+            for entry in entries:
+                self._end_unstarted(entry.workspace, entry.key, ending("rejected", cause))
             return
-        log.info("starting %s", entry.assignment["name"])
-        self._hold(entry).has = {}
-        self._attempts.launch(entry.local_key, lambda: entry.assignment)
+        for entry in entries:
+            self._hold(entry).has = {}
+            self._attempts.launch(entry.local_key, entry.get_assignment)
+            log.info("starting %s", entry.assignment["name"])
 
     def _end_unstarted(self, workspace: str, key: str, end: End) -> None:
         self._held[workspace, key] = _HeldAttempt(None, Status(end=end))

@@ -14,7 +14,7 @@ from easytask_tui.runners.remote.messages import Chunk
 LARGEST_CHUNK = 256 * 1024
 # A copy that falls further behind than this skips ahead: the end matters most.
 _FURTHEST_BEHIND = 128 * LARGEST_CHUNK
-_MOST_MARKS = 10_000  # at once; what more would have put in order comes stream by stream
+_MOST_MARKS = 10_000  # in one message; output whose marks are left out is shown stream by stream
 
 
 def sizes_of(files: AttemptFiles) -> dict[str, int]:
@@ -29,7 +29,7 @@ def next_chunks(files: AttemptFiles, has: Mapping[str, int]) -> dict[str, Chunk]
 
 
 def _marks_of(files: AttemptFiles, has: Mapping[str, int], chunks: Mapping[str, Chunk]) -> bytes:
-    """Those that the copy reaches with these chunks, and did not reach before."""
+    """The marks that the copy reaches with these chunks, and did not reach before."""
     marks = Marks(files)
 
     def reached(lengths: Mapping[str, int]) -> int:

@@ -1,4 +1,4 @@
-"""Making a problem of a transport that stays down. One that is back within moments needs no one."""
+"""Opening a problem for a transport that stays down. A brief outage opens none."""
 
 from __future__ import annotations
 

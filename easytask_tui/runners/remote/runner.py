@@ -1,4 +1,4 @@
-"""The `Runner` for other hosts: the scheduler's side of the conversation, whichever transport carries it."""
+"""The `Runner` for other hosts: the scheduler's side of the protocol, over any transport."""
 
 from __future__ import annotations
 
@@ -75,6 +75,7 @@ class _Attempt:
     offer_at: float = 0  # on the monotonic clock, as is the next
     missing_since: float | None = None  # from the status of the worker that was running it
     offers: int = 0
+    may_have_output: bool = True  # in its files on this machine
 
     @property
     def queue(self) -> str:
@@ -85,7 +86,7 @@ class _Attempt:
         return time.time() >= self.decided_at + self.launch.task.task_accept_expiry_time
 
     def on_our_clock(self, moment: float, status: WorkerStatus) -> float:
-        """Hosts need not agree on the time: only how long ago it was counts."""
+        """Hosts' clocks may differ, so only the time since that moment is used."""
         now = time.time()
         return min(max(now - (status["clock"] - moment), self.started_at or self.decided_at), now)
 
@@ -140,14 +141,14 @@ class RemoteRunner:
         )
 
     def launch(self, launch: Launch) -> None:
-        self._track(_Attempt(launch, time.time()))
+        self._track(_Attempt(launch, time.time(), may_have_output=False))
 
     def adopt(self, launch: Launch, stored: StoredAttempt) -> Found:
         self._track(_Attempt(launch, stored.decided_at, stored.worker, stored.started_at, stored.unreachable))
         return Found.ELSEWHERE
 
     def stop(self, key: str) -> None:
-        """One that was not adopted is dropped as soon as its host mentions it, and that stops it."""
+        """An attempt that was not adopted is dropped as soon as its host reports it, which stops it."""
         if attempt := self._attempts.get(key):
             attempt.stop_wanted = True
 
@@ -263,7 +264,7 @@ class RemoteRunner:
         return Reply(protocol=PROTOCOL, workspace=self._identity, stamp=status["stamp"], decisions=decisions)
 
     def _won_by(self, status: WorkerStatus, *, over_ssh: bool) -> list[_Attempt]:
-        """What it has bid for. From the only agent that serves a name, any status is a bid for all that waits."""
+        """The attempts that this agent has bid for. If it is alone under a name, any status bids for all of them."""
         bids = status["holdings"].get(self._identity, {})
         # A worker may still serve a name that has been given to SSH.
         queues = [queue for queue in status["queues"] if over_ssh or queue not in self.connections.ssh]
@@ -304,20 +305,24 @@ class RemoteRunner:
         return Accepted(launch.key, launch.queue or status["host"], status["worker"])
 
     def _copy_output(self, attempt: _Attempt, held: AttemptStatus) -> bool:
-        """Whether all that there was at its end has arrived."""
+        """Says whether all the output that it had when it ended has arrived."""
         key, output = attempt.launch.key, held.get("output", {})
-        try:
-            mirror.append(AttemptFiles(self._workspace.logs, key), output)
-        except OSError as error:
-            log.error("cannot keep the output of %s, and will keep trying: %s", key, error)
-        if attempt.copy_waits or (output and sum(self._arrived(key).values()) > LARGE_OUTPUT):
+        if output:
+            attempt.may_have_output = True
+            try:
+                mirror.append(AttemptFiles(self._workspace.logs, key), output)
+            except OSError as error:
+                log.error("cannot keep the output of %s, and will keep trying: %s", key, error)
+        if attempt.copy_waits or (output and sum(self._arrived(attempt).values()) > LARGE_OUTPUT):
             attempt.copy_waits = is_down_to_reserve(self._workspace.logs, was=attempt.copy_waits)
         sizes = {} if attempt.copy_waits and attempt.stop_wanted else held.get("sizes", {})
-        has = self._arrived(key) if sizes else {}
+        has = self._arrived(attempt) if sizes else {}
         return all(has.get(stream, 0) >= size for stream, size in sizes.items())
 
-    def _arrived(self, key: str) -> dict[str, int]:
-        return mirror.arrived(AttemptFiles(self._workspace.logs, key))
+    def _arrived(self, attempt: _Attempt) -> dict[str, int]:
+        if not attempt.may_have_output:
+            return {}
+        return mirror.arrived(AttemptFiles(self._workspace.logs, attempt.launch.key))
 
     def _decide(self, key: str, is_held: bool, worker: str) -> Decision | None:
         attempt = self._attempts.get(key)
@@ -329,9 +334,9 @@ class RemoteRunner:
         if attempt.copy_waits:  # with no `has`, no more output is sent
             return Decision(do="stop" if attempt.stop_wanted else "keep")
         if attempt.stop_wanted:
-            return Decision(do="stop", has=self._arrived(key))
+            return Decision(do="stop", has=self._arrived(attempt))
         if attempt.started_at is not None or is_held:
-            return Decision(do="keep", has=self._arrived(key))
+            return Decision(do="keep", has=self._arrived(attempt))
         if attempt.has_expired:
             return Decision(do="expire")  # only the host can say for sure that it has not started
         launch = attempt.launch

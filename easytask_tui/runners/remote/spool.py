@@ -9,6 +9,7 @@ import shutil
 import socket
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -32,6 +33,9 @@ class SpooledAttempt(NamedTuple):
     @property
     def local_key(self) -> str:
         return f"{self.key}.{self.workspace}"
+
+    def get_assignment(self) -> Assignment:
+        return self.assignment
 
 
 @dataclass(frozen=True)
@@ -61,25 +65,33 @@ class Spool(Workspace):
         return self.folder
 
     @cached_property
+    def _entries(self) -> Path:
+        return self.folder / "entries"
+
+    @cached_property
     def identity(self) -> str:
         """It goes with the folder, so a worker that has lost its folder is never taken for the old one."""
         path, machine = self.folder / "identity", socket.gethostname().partition(".")[0]
-        # Another machine's name means a cloned disk, and two workers must never answer to one name.
+        # Another machine's name means a cloned disk, and two workers must never have the same identity.
         if not path.exists() or path.read_text().rpartition("-")[0] != machine:
-            self._write(path, f"{machine}-{uuid4().hex[:8]}")
+            _write(str(path), f"{machine}-{uuid4().hex[:8]}")
+            disk.sync(self.folder)
         return path.read_text()
 
     def entries(self) -> Iterator[SpooledAttempt]:
         return (
-            SpooledAttempt(**json.loads(path.read_bytes()))
-            for path in sorted(self.folder.glob("entries/*.json"))
+            SpooledAttempt(**json.loads(path.read_bytes())) for path in sorted(self._entries.glob("*.json"))
         )
 
-    def add(self, entry: SpooledAttempt) -> None:
-        self._write(self._path(entry), json.dumps(entry._asdict()))
+    def add(self, *entries: SpooledAttempt) -> None:
+        """Durably: after a power cut, a command that may have run must not look like one that has not."""
+        for entry in entries:
+            _write(self._path(entry), json.dumps(entry._asdict()))
+        disk.sync(self._entries)
 
     def remove(self, entry: SpooledAttempt) -> None:
-        self._path(entry).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(self._path(entry))
 
     def prune(self, in_use: set[str]) -> None:
         """`in_use` has the keys that are still held."""
@@ -88,16 +100,17 @@ class Spool(Workspace):
             if day.name not in days and day.stat().st_mtime < time.time() - _OUTPUT_KEPT:
                 shutil.rmtree(day, ignore_errors=True)
 
-    def _path(self, entry: SpooledAttempt) -> Path:
-        return self.folder / "entries" / f"{entry.local_key.replace('/', '_')}.json"
+    def _path(self, entry: SpooledAttempt) -> str:
+        return f"{self._entries}/{entry.local_key.replace('/', '_')}.json"
 
-    def _write(self, path: Path, text: str) -> None:
-        """Durably: after a power cut, a command that may have run must not look like one that has not."""
-        draft = path.with_suffix(".new")
-        draft.write_text(text, encoding="utf-8")
-        disk.sync(draft)
-        draft.replace(path)
-        disk.sync(path.parent)
+
+def _write(path: str, text: str) -> None:
+    """Whole or not at all. The caller syncs the folder."""
+    with open(draft := f"{path}.new", "wb") as file:
+        file.write(text.encode())
+        file.flush()
+        os.fsync(file)
+    os.replace(draft, path)
 
 
 def state_home() -> Path:
@@ -105,7 +118,7 @@ def state_home() -> Path:
 
 
 def _folders_for(queues: set[str]) -> Iterator[Path]:
-    """First those of the most similar workers, so that one restarted with a queue more still finds its jobs."""
+    """The folders of the most similar workers come first, so a worker that gains a queue still finds its jobs."""
     home = state_home()
     served = {
         path.parent: set(path.read_text(encoding="utf-8").splitlines())

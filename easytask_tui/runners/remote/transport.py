@@ -1,4 +1,4 @@
-"""What carries the conversation."""
+"""What carries messages between the scheduler and its agents."""
 
 from __future__ import annotations
 
@@ -21,6 +21,6 @@ class Transport(Protocol):
         """Why it is not connected. None until the first try has failed."""
 
     def offer(self, queue: str, offer: Offer) -> None:
-        """It may be lost."""
+        """The offer may be lost."""
 
     def close(self) -> None: ...

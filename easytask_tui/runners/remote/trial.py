@@ -24,7 +24,7 @@ from easytask_tui.runners.runner import no_runner_for
 
 _WORKER_WITHIN, _ALL_WITHIN = 10.0, 45.0
 _POLL_INTERVAL = 0.05
-_TIME_TO_FORGET = 0.2  # for the last reply to leave, or the host would keep the result
+_TIME_FOR_LAST_REPLY = 0.2  # without that reply, the host would keep the result
 
 
 class Outcome(NamedTuple):
@@ -69,9 +69,9 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
                     host, f"a command that does nothing did not end within {_ALL_WITHIN:g} seconds"
                 )
             await asyncio.sleep(_POLL_INTERVAL)
-        await asyncio.sleep(_TIME_TO_FORGET)
-        is_well = end.how is Ending.EXITED and end.exit_code == 0
-        return Outcome(host, None if is_well else end.detail or f"bash exited with {end.exit_code}")
+        await asyncio.sleep(_TIME_FOR_LAST_REPLY)
+        succeeded = end.how is Ending.EXITED and end.exit_code == 0
+        return Outcome(host, None if succeeded else end.detail or f"bash exited with {end.exit_code}")
 
     with tempfile.TemporaryDirectory() as folder:
         access = SchedulerAccess(report_now, ends.__contains__, lambda _: None, lambda *_: None)

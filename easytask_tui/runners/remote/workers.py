@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.runners.remote.messages import WorkerStatus
 
-SILENCE = 8.0  # after which one counts as unreachable
+SILENCE = 8.0  # seconds, after which an agent counts as unreachable
 _STORE_EVERY = 5.0
 
 
@@ -49,7 +49,7 @@ class Workers:
                 self._replace(worker._replace(reachable=False))
 
     def note_error(self, name: str, ssh: str | None, error: str | None) -> None:
-        """Of an SSH host that is not connected. One never reached gets a record too, to hold the reason."""
+        """For an SSH host that is not connected. Even if it was never reached, a record holds the reason."""
         known = [worker for worker in self._workers.values() if worker.ssh and worker.queues == [name]]
         never_seen = Worker(f"{name}/", name, [name], 0, 0, last_seen=0, reachable=False)
         latest = max(known, key=lambda worker: worker.last_seen, default=never_seen)

@@ -1,1 +1,1 @@
-"""The conversation through a broker: Celery carries offers, and Kombu the rest."""
+"""Messages through a broker: Celery carries offers, and Kombu the rest."""

@@ -10,7 +10,7 @@ from easytask_tui.config.broker import Broker
 
 OFFER = "easytask.offer"  # the Celery task
 BROKER_TIMEOUT = 5.0
-# A consumer waits on its connection in silence. Left to the kernel, a dead one would be noticed after two hours.
+# A consumer sends nothing while it waits. By default, the kernel would take two hours to notice a dead connection.
 _KEEPALIVE = {
     socket.TCP_KEEPIDLE: 2,
     socket.TCP_KEEPINTVL: 1,
@@ -33,7 +33,7 @@ def celery_for(broker: Broker) -> Celery:
     options, tls = _for_rabbitmq(broker) if broker.kind == "amqp" else _for_redis(broker)
     app = Celery("easytask", broker=url, set_as_current=False)
     app.conf.update(
-        # Unlike `broker`, these outrank a CELERY_BROKER_URL that is meant for another program.
+        # Unlike `broker`, these override a CELERY_BROKER_URL that is meant for another program.
         broker_read_url=url,
         broker_write_url=url,
         broker_use_ssl=broker.has_tls and tls,

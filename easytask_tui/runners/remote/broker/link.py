@@ -1,6 +1,6 @@
-"""A two-way link through the broker. Kombu blocks, so each way has a thread and a connection of its own.
+"""A two-way link through the broker. Kombu blocks, so each direction has a thread and a connection of its own.
 
-Messages go through fanout exchanges, where the broker keeps nothing for one who is not listening.
+Messages go through fanout exchanges, where the broker keeps nothing for a side that is not listening.
 """
 
 from __future__ import annotations
@@ -10,7 +10,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import lru_cache
 from queue import Empty, Full, Queue
 from typing import Any
 from uuid import uuid4
@@ -36,13 +37,14 @@ def replies_to(worker: str) -> str:
     return f"easytask.replies.{worker}"
 
 
+@lru_cache(maxsize=1024)
 def _exchange(name: str) -> kombu.Exchange:
     return kombu.Exchange(name, "fanout", durable=False, delivery_mode="transient")
 
 
-def _publish(connection: kombu.Connection, name: str, body: bytes) -> None:
+def _publish(producer: kombu.Producer, name: str, body: bytes) -> None:
     exchange = _exchange(name)
-    kombu.Producer(connection, auto_declare=False).publish(
+    producer.publish(
         body,
         exchange=exchange,
         declare=[exchange],
@@ -52,14 +54,14 @@ def _publish(connection: kombu.Connection, name: str, body: bytes) -> None:
 
 
 class BrokerLink:
-    """A `Transport`. It hears what is sent to `address`, and gives it to `on_message` on the loop that made it."""
+    """A `Transport`. It receives what is sent to `address`, and gives it to `on_message` on the loop that made it."""
 
     def __init__(self, broker: Broker, address: str, on_message: Callable[[Any], None]) -> None:
         self.broker, self._address, self._on_message = broker, address, on_message
         self._loop, self._app = asyncio.get_running_loop(), celery_for(broker)
-        self._unsent: Queue[Callable[[kombu.Connection], object]] = Queue(_MOST_UNSENT)
+        self._unsent: Queue[Callable[[kombu.Producer], object]] = Queue(_MOST_UNSENT)
         self._closed = threading.Event()
-        # For each way that has been tried, what is wrong with it. Sending comes first, as it knows more.
+        # The error of each direction that has been tried. That of sending is shown first, as it is more exact.
         self._errors: dict[str, str | None] = {}
         self._logged: str | None = ""
         self._has_logged_a_bad_message = False
@@ -75,37 +77,37 @@ class BrokerLink:
         return self._errors.get("sending") or self._errors.get("listening")
 
     def send(self, address: str, message: object) -> bool:
-        """While the broker is away, it is dropped: the next one will say as much."""
+        """While the broker is away the message is dropped. The next message repeats all that it says."""
         body = encoded(message)
-        return self._put(lambda connection: _publish(connection, address, body))
+        return self._put(lambda producer: _publish(producer, address, body))
 
     def offer(self, queue: str, offer: Offer) -> None:
         options = {"queue": offers_queue(queue), "ignore_result": True, "delivery_mode": 1}
-        self._put(lambda connection: self._app.send_task(OFFER, offer, connection=connection, **options))
+        self._put(lambda producer: self._app.send_task(OFFER, offer, producer=producer, **options))
 
     def close(self) -> None:
         self._closed.set()
 
-    def _put(self, sending: Callable[[kombu.Connection], object]) -> bool:
+    def _put(self, sending: Callable[[kombu.Producer], object]) -> bool:
         if not self.is_connected:
             return False
         with suppress(Full):
             self._unsent.put_nowait(sending)
         return True
 
-    def _stay_connected(self, way: str, work: Callable[[kombu.Connection], None]) -> None:
+    def _stay_connected(self, direction: str, work: Callable[[kombu.Connection], None]) -> None:
         while not self._closed.is_set():
             connection = self._app.connection_for_write()
             try:
                 work(connection.ensure_connection(max_retries=0, reraise_as_library_errors=False))
             except Exception as cause:
-                self._note(way, self.broker.describe(str(cause) or type(cause).__name__))
+                self._note(direction, self.broker.describe(str(cause) or type(cause).__name__))
             with suppress(Exception):
                 connection.release()
             self._closed.wait(_PAUSE)
 
-    def _note(self, way: str, error: str | None) -> None:
-        self._errors[way] = error
+    def _note(self, direction: str, error: str | None) -> None:
+        self._errors[direction] = error
         if (self.error or self.is_connected) and self.error != self._logged and not self._closed.is_set():
             self._logged = self.error
             if self.error:
@@ -114,31 +116,35 @@ class BrokerLink:
                 log.info("connected to the broker")
 
     def _send(self, connection: kombu.Connection) -> None:
-        checked_at = 0.0
+        channel, checked_at = connection.default_channel, 0.0
+        if self.broker.kind != "amqp":
+            # Kombu makes a Redis client for each message, which costs more than sending it.
+            with channel.conn_or_acquire() as client:
+                channel.conn_or_acquire = lambda given=None: nullcontext(given or client)
+        producer = kombu.Producer(channel, auto_declare=False)
         while not self._closed.is_set():
             pause = _CHECK_EVERY if self.is_connected else _FIRST_CHECKS_EVERY
             if time.monotonic() - checked_at >= pause:
-                self._check(connection)
+                self._check(producer)
                 self._note("sending", None)
                 checked_at = time.monotonic()
             try:
                 sending = self._unsent.get(timeout=max(0, checked_at + pause - time.monotonic()))
             except Empty:
                 continue
-            sending(connection)
+            sending(producer)
 
-    def _check(self, connection: kombu.Connection) -> None:
+    def _check(self, producer: kombu.Producer) -> None:
         """A Redis that is full, or has become a replica, still passes messages on, and refuses only offers."""
-        kombu.Producer(connection).publish("", routing_key=_CHECKS.name, declare=[_CHECKS], delivery_mode=1)
-        _CHECKS(connection.default_channel).purge()
-        _publish(connection, self._address, _PING)
+        producer.publish("", routing_key=_CHECKS.name, declare=[_CHECKS], delivery_mode=1)
+        _CHECKS(producer.channel).purge()
+        _publish(producer, self._address, _PING)
 
     def _listen(self, connection: kombu.Connection) -> None:
         channel, name = connection.default_channel, self._address
+        # Only RabbitMQ needs a queue for each listener. Redis would keep each name for ever.
         if self.broker.kind == "amqp":
-            name += (
-                f".{uuid4().hex}"  # Redis needs no queue for each listener, and would keep its name for ever
-            )
+            name += f".{uuid4().hex}"
         else:
             # Kombu subscribes by pattern, which Redis refuses a user who is limited to channels with our prefix.
             channel.subclient.psubscribe = channel.subclient.subscribe
@@ -146,22 +152,22 @@ class BrokerLink:
             name, _exchange(self._address), durable=False, exclusive=True, message_ttl=BROKER_TIMEOUT
         )
         kombu.Consumer(channel, [queue], no_ack=True, on_message=self._receive).consume()
-        self._heard_at = time.monotonic()
+        self._received_at = time.monotonic()
         while not self._closed.is_set():
             with suppress(TimeoutError):
                 connection.drain_events(timeout=_PAUSE)
-            if time.monotonic() - self._heard_at > _CHECK_EVERY + BROKER_TIMEOUT:
+            if time.monotonic() - self._received_at > _CHECK_EVERY + BROKER_TIMEOUT:
                 raise TimeoutError("it does not pass messages on; is it out of memory or of disk?")
 
     def _receive(self, message: kombu.Message) -> None:
-        self._heard_at = time.monotonic()
+        self._received_at = time.monotonic()
         self._note("listening", None)
         if message.body != _PING:
             with suppress(RuntimeError):  # the loop has closed
                 self._loop.call_soon_threadsafe(self._deliver, decoded(message.body))
 
     def _deliver(self, message: object) -> None:
-        """One message that cannot be dealt with must not keep the others out, nor fill the log."""
+        """One message that cannot be dealt with must not block the others, or fill the log."""
         if self._closed.is_set():
             return
         try:

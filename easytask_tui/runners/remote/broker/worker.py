@@ -39,12 +39,12 @@ class _EagerConsumer(Consumer):  # type: ignore[misc]
         super().start()
 
     def ensure_connected(self, conn: Any) -> Any:
-        """Celery's own pauses grow to half a minute, during which a worker would look well and take nothing."""
+        """Celery's own pauses grow to half a minute, during which a worker would look healthy and take no task."""
         return conn.ensure_connection(interval_start=1, interval_step=0)
 
 
 def _exit(code: int) -> NoReturn:
-    """At once: being killed at any moment is safe, so there is nothing to wind down."""
+    """At once: being killed at any moment is safe, so there is nothing to finish first."""
     log.info("the worker has stopped; its jobs go on, and the next one will adopt them")
     os._exit(code)
 
@@ -65,16 +65,16 @@ def work(broker: Broker, queues: Sequence[str], spool: Spool) -> NoReturn:
 
     loop, started = asyncio.new_event_loop(), Future[Agent]()
 
-    async def converse() -> None:
+    async def serve() -> None:
         first_format.upgrade(spool)
         agent = Agent(queues, spool, lambda status: link.send(STATUSES, status))
-        link = BrokerLink(broker, replies_to(spool.identity), agent.obey)
+        link = BrokerLink(broker, replies_to(spool.identity), agent.apply)
         started.set_result(agent)
         await agent.run()
 
     def run_agent() -> None:
         try:
-            loop.run_until_complete(converse())
+            loop.run_until_complete(serve())
         except Exception:
             log.exception("the worker has failed")
             _exit(1)

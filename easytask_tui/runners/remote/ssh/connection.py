@@ -20,7 +20,7 @@ from easytask_tui.runners.remote.transport import Offer
 
 log = logging.getLogger(__name__)
 
-# These outrank ssh's own config.
+# These override ssh's own config.
 _OPTIONS = (
     "BatchMode=yes",
     "StrictHostKeyChecking=yes",
@@ -32,8 +32,8 @@ _OPTIONS = (
     "PermitLocalCommand=no",
     "LogLevel=ERROR",
 )
-_LONGEST_LOGIN, _LONGEST_SILENCE, _LAST_WORDS_WITHIN = 30.0, 10.0, 1.0
-# Between tries. Servers shut out those who fail often, so a host that nothing waits for is tried seldom.
+_LONGEST_LOGIN, _LONGEST_SILENCE, _LAST_ERRORS_WITHIN = 30.0, 10.0, 1.0
+# Between tries. Servers block clients that fail often, so a host that nothing waits for is tried seldom.
 _FIRST_PAUSE, _LONGEST_PAUSE_IF_WANTED, _LONGEST_PAUSE = 0.25, 4.0, 60.0
 _LONGEST_LINE = 64 << 20
 _LINES_KEPT, _SHOWN_OF_EACH = 3, 200
@@ -119,12 +119,12 @@ class SshConnection:
             undo.callback(self._disconnect)
             self._input.write(first_line)
             try:
-                await self._converse(output)
+                await self._answer_statuses(output)
             except TimeoutError:
                 return self._why_silent()
             # A process that a login script left behind may hold the output open.
             with suppress(TimeoutError):
-                async with asyncio.timeout(_LAST_WORDS_WITHIN):
+                async with asyncio.timeout(_LAST_ERRORS_WITHIN):
                     await reading_errors
                     while ssh.poll() is None:
                         await asyncio.sleep(0.01)
@@ -135,7 +135,7 @@ class SshConnection:
             self._input.abort()
         self.is_connected, self._input = False, None
 
-    async def _converse(self, output: asyncio.StreamReader) -> None:
+    async def _answer_statuses(self, output: asyncio.StreamReader) -> None:
         async with asyncio.timeout(_LONGEST_LOGIN) as timeout:
             while line := await output.readline():
                 if not line.startswith(LINE_MARK):
@@ -146,10 +146,10 @@ class SshConnection:
                         self.is_connected, self.error, self._pause = True, None, _FIRST_PAUSE
                         self._errors.clear()
                         self._other_output.clear()
-                    # A host speaks only for itself.
+                    # So that no host can claim another's name or tasks.
                     status |= {"worker": f"{self._name}/{status['worker']}", "queues": [self._name]}
                     reply = self._answer(status)
-                    self._write(encoded(reply) if reply else b"")  # the agent ends if it hears nothing
+                    self._write(encoded(reply) if reply else b"")  # the agent ends if it receives nothing
                     timeout.reschedule(asyncio.get_running_loop().time() + _LONGEST_SILENCE)
 
     async def _read_errors(self, errors: asyncio.StreamReader) -> None:

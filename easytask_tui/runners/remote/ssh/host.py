@@ -1,4 +1,4 @@
-"""The agent on an SSH host. It speaks on standard input and output, and ends when they do."""
+"""The agent on an SSH host. It uses standard input and output, and ends when they close."""
 
 import asyncio
 import hashlib
@@ -30,10 +30,10 @@ def serve(workspace: str, name: str) -> None:
         sys.exit("an earlier connection is still open there, from this workspace or from a copy of it")
     except OSError as error:
         sys.exit(f"it cannot write to {folder}: {error.strerror}")
-    asyncio.run(_converse(name, spool))
+    asyncio.run(_run_agent(name, spool))
 
 
-async def _converse(name: str, spool: Spool) -> None:
+async def _run_agent(name: str, spool: Spool) -> None:
     agent, unread = Agent([name], spool, _send), bytearray()
 
     def receive() -> None:
@@ -45,7 +45,7 @@ async def _converse(name: str, spool: Spool) -> None:
             if "offer" in message:
                 agent.bid(*message["offer"])
             else:
-                agent.obey(message)
+                agent.apply(message)
 
     asyncio.get_running_loop().add_reader(sys.stdin.fileno(), receive)
     await agent.run()
