@@ -3,6 +3,7 @@
 import time
 from datetime import UTC, date, datetime
 from itertools import count
+from uuid import uuid4
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source, Task
@@ -79,7 +80,7 @@ class RemoteRig(Rig):
 
     def __init__(self, place, fixture):
         super().__init__(place, fixture)
-        self._workers = {}
+        self._workers, self._identity = {}, uuid4().hex
 
     def make_runner(self, settings):
         def report_now(reports):
@@ -90,21 +91,23 @@ class RemoteRig(Rig):
             self._workers[worker.id] = worker
 
         access = SchedulerAccess(report_now, self.keys.__contains__, store_worker, lambda *_: None)
-        return RemoteRunner(self.place.workspace, settings, "workspace", [*self._workers.values()], access)
+        return RemoteRunner(self.place.workspace, settings, self._identity, [*self._workers.values()], access)
 
 
 class SshRig(RemoteRig):
     def __init__(self, place, fixture):
         super().__init__(place, fixture)
         self.site = fixture("ssh_host")()
+        (state := self.site.root / ".local/state/easytask").mkdir(parents=True)
+        (state / "agents").symlink_to(fixture("compiled_agents"))
         self.settings["hosts"] = {"DB": {"ssh": "server", "ssh_config": str(self.site.config)}}
 
 
 class CeleryRig(RemoteRig):
     def __init__(self, place, fixture):
         super().__init__(place, fixture)
-        self.settings["broker"] = url = fixture("broker").url
-        self.site = fixture("machine")(url, "DB").start()
+        self.site = fixture("worker")
+        self.settings["broker"] = self.site.environment["EASYTASK_BROKER"]
 
 
 RIGS = {"local": LocalRig, "ssh": SshRig, "celery": CeleryRig}

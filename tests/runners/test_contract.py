@@ -3,6 +3,7 @@
 import asyncio
 import pwd
 import shlex
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
@@ -13,11 +14,34 @@ from easytask_tui.engine.model.files import Listing
 from easytask_tui.engine.rules.sensors import for_a_runner
 from easytask_tui.runners.runner import Found
 from tests.runners.rigs import RIGS
-from tests.support.cluster import broker, machine, make_broker  # noqa: F401
+from tests.support.cluster import Broker, Machine
 from tests.support.machine import need_root
 from tests.support.ssh_host import ssh_host  # noqa: F401
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated, is_running
+
+
+@pytest.fixture(scope="module")
+def compiled_agents(tmp_path_factory):
+    """One folder for all the SSH hosts here, so that the agent is compiled once."""
+    return tmp_path_factory.mktemp("agents")
+
+
+@pytest.fixture(scope="module")
+def shared_worker(tmp_path_factory):
+    """A worker takes longer to start than most of these tests take to run. Each test is a workspace of its own."""
+    folder = tmp_path_factory.mktemp("worker")
+    with ExitStack() as undo:
+        undo.callback((broker := Broker(folder)).kill)
+        undo.callback((machine := Machine(folder, broker.url, "DB")).clear_away)
+        yield machine.start()
+    assert "Traceback" not in machine.log.read_text()
+
+
+@pytest.fixture
+def worker(shared_worker):
+    yield shared_worker
+    shared_worker.clear_commands()
 
 
 @pytest.fixture(params=RIGS)
@@ -81,6 +105,20 @@ async def test_a_secret_is_read_on_its_host_and_masked(rig):
     launch = rig.start('echo "$KEY ${#KEY}"', secrets={"KEY": "file:key"})
     await rig.ended(launch)
     assert rig.files(launch).stdout.read_text() == "*** 13\n"
+
+
+async def test_a_profiles_password_is_published_without_its_value_and_read_again_from_the_profile(rig):
+    (profile := rig.place.root / "db.sh").write_text("echo noise; PGPASSWORD=hunter22")
+    end = await rig.ended(rig.start("echo url=//$PGPASSWORD@db > $EASYTASK_OUTPUT", profile="db.sh"))
+    assert (end.values, "hunter22" in repr(end)) == ({"url": "//***@db"}, False)
+    fields = {"env": {"URL": "${V:a.url}"}, "values": {"V:a.url": end.unmasked["url"]}}
+    await rig.ended(later := rig.start("echo $URL | tee -a got", **fields))
+    assert rig.files(later).stdout.read_text() == "//***@db\n"
+
+    profile.write_text("PGPASSWORD=changed-since")
+    end = await rig.ended(rig.start("echo $URL >> got", **fields))
+    assert (end.how, "not the value that was published" in end.detail) == (Ending.REJECTED, True)
+    assert (rig.site.root / "got").read_text() == "//hunter22@db\n"
 
 
 async def test_it_runs_as_the_user_named(rig):

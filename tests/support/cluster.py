@@ -1,10 +1,12 @@
 """A real Redis, and real workers that share nothing with the scheduler but its URL."""
 
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
 
+import psutil
 import pytest
 import redis
 
@@ -101,6 +103,16 @@ class Machine(Place):
 
     def resume(self):
         self.process.send_signal(signal.SIGCONT)
+
+    def clear_commands(self):
+        """Ends them and removes what they made. The worker goes on."""
+        while claimants := list(self.claimants()):
+            for claimant in claimants:
+                with suppress(psutil.NoSuchProcess):
+                    for process in [*claimant.children(recursive=True), claimant]:
+                        process.kill()
+        shutil.rmtree(self.root)
+        self.root.mkdir()
 
     def held(self):
         return list(self.workspace.entries())

@@ -31,6 +31,7 @@ IdentitiesOnly yes
 IdentityAgent none
 UserKnownHostsFile {folder}/known_hosts
 BatchMode yes
+KexAlgorithms curve25519-sha256
 """
 
 
