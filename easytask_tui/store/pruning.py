@@ -28,7 +28,7 @@ from easytask_tui.store.tables import (
 )
 from easytask_tui.store.writer import Writer
 
-ROWS_IN_A_STEP = 200
+ROWS_IN_A_STEP = 1000  # about 10 ms. With much fewer, a busy scheduler adds rows faster than they go
 _KEYS_LAST = 86_400  # an event's key is what makes a repeat of it harmless
 
 LetGo: TypeAlias = Callable[[str, date, int], bool]  # whether the run of this job, date and id may go
