@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from benchmarks import hosts, soak_faults, soak_jobs
 from benchmarks.processes import scratch, wait_until
@@ -33,15 +33,28 @@ from easytask_tui.service.transport import NoAnswer, NoScheduler
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.problems import open_problems
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import ATTEMPT, RUN, TASK_RUN
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOURNAL, RUN, TASK_RUN
 from tests.support.cluster import Broker
 from tests.support.ssh_host import SshHost
 
 KEEP = 30  # seconds, so that pruning runs throughout
 LONGEST_LIFE = 1.2
 BETWEEN_EVENTS = 0.1
-# Open files and the store follow the load, so they have more room. A leak would dwarf it.
-MOST_GROWTH = {"memory": 0.05, "open_files": 0.5, "store": 0.5}
+# Open files and history follow the load, so they have more room. A leak would dwarf it.
+MOST_GROWTH = {"memory": 0.05, "open_files": 0.5, "history": 0.5}
+
+_RUNS = select(RUN.c.id).where(RUN.c.job.in_(soak_jobs.LINKED))
+_TASK_RUNS = select(TASK_RUN.c.id).where(TASK_RUN.c.run_id.in_(_RUNS))
+_HISTORY = [
+    select(func.count()).select_from(table).where(~is_kept).scalar_subquery()
+    for table, is_kept in (
+        (RUN, RUN.c.id.in_(_RUNS)),
+        (TASK_RUN, TASK_RUN.c.run_id.in_(_RUNS)),
+        (ATTEMPT, ATTEMPT.c.task_run_id.in_(_TASK_RUNS)),
+        (JOURNAL, func.coalesce(JOURNAL.c.run_id, 0).in_(_RUNS.union_all(_TASK_RUNS))),
+        (DEFINITION, DEFINITION.c.job.in_(soak_jobs.LINKED)),
+    )
+]
 
 
 class Sample(NamedTuple):
@@ -49,7 +62,7 @@ class Sample(NamedTuple):
 
     memory: float  # MiB
     open_files: int
-    store: float  # MiB
+    history: int  # rows of the store that pruning may delete, once they are old enough
 
 
 class Operator:
@@ -68,9 +81,8 @@ class Operator:
             self._unanswered += soak_jobs.random_events(self._rng, self.task_runs)
             if self._unanswered[0][0] is Verb.REFRESH_GRAPH:
                 self.redefine(scheduled=True)
-            if (
-                self.answered and self._rng.random() < 0.1
-            ):  # a file that is there before the first load is no new one
+            # A file that is there before the first load does not count as new.
+            if self.answered and self._rng.random() < 0.1:
                 (self._root / "in" / str(self.files)).write_text("rows")
                 self.files += 1
         self.send_next()
@@ -158,7 +170,7 @@ class Soak:
         with closing(Reader(self._workspace.database)) as reader:
             faults += soak_jobs.silent_gaps(trace, reader.rows(), open_problems(reader))
         faults += [f"stuck: a run of {job} never closed" for job in self._open_runs()]
-        log = self._workspace.scheduler_log.read_text()
+        log = "".join(path.read_text() for path in self._workspace.state_dir.glob("scheduler.log*"))
         faults += [f"logged: {line}" for line in log.splitlines() if " ERROR " in line]
         starts = [line for line in trace if line.exit_code is None]
         print(f"{len({line.run_id for line in starts}):,} task runs, {len(starts):,} attempts")
@@ -170,13 +182,14 @@ class Soak:
         )
         print(f"{self._kills:,} SIGKILLs, {self._jobs.version:,} versions of the definitions")
         print(f"{self._operator.answered:,} events, {self._operator.accepted.total():,} accepted")
+        print(f"the store has {self._workspace.database.stat().st_size / 2**20:.1f} MiB")
         # The first quarter is for caches to fill. A leak raises the least; load only the rest.
         quarter = len(self._samples) // 4
         for figure in Sample._fields:
             values = [getattr(sample, figure) for sample in self._samples]
             early, late = min(values[quarter : 2 * quarter]), min(values[-quarter:])
             print(f"least {figure}: {early:.1f} in the second quarter of the calm, {late:.1f} in the last")
-            is_filling = figure == "store" and quarter < 2 * KEEP
+            is_filling = figure == "history" and quarter < 2 * KEEP
             if not is_filling and late > early * (1 + MOST_GROWTH[figure]):
                 faults.append(f"grew: {figure}, from {early:.1f} to {late:.1f}")
         return faults
@@ -191,7 +204,7 @@ class Soak:
         return Sample(
             sum(each.memory_info().rss for each in processes) / 2**20,
             sum(each.num_fds() for each in processes),
-            self._workspace.database.stat().st_size / 2**20,
+            sum(self._ask(select(*_HISTORY))[0]),
         )
 
     def _files_run(self) -> int:
@@ -252,7 +265,7 @@ def main() -> None:
         print(f"FAILED, {count:,} times; first {next(each for each in faults if each.startswith(kind))}")
     if faults:
         sys.exit(1)
-    print("Nothing was lost, doubled or silent, and memory and open files stayed flat.")
+    print("Nothing was lost, doubled or silent, and memory, open files and history stayed flat.")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.runner import Found, StoredAttempt
+from easytask_tui.store.pruning import Pruning
 
 
 def _double(logs: Path) -> None:
@@ -47,8 +48,13 @@ def _lose(logs: Path) -> None:
 
 
 def _leak(_: Path) -> None:
-    hoard = []
-    _before_some_launches(lambda _: hoard.append((os.open(os.devnull, os.O_RDONLY), os.urandom(200_000))))
+    leaked = []
+    _before_some_launches(lambda _: leaked.append((os.open(os.devnull, os.O_RDONLY), os.urandom(200_000))))
+
+
+def _keep(_: Path) -> None:
+    """The journal is never pruned."""
+    Pruning._journal = lambda pruning: iter(())
 
 
 def _hide(_: Path) -> None:
@@ -56,7 +62,7 @@ def _hide(_: Path) -> None:
     reviewing.review = lambda board, node: None
 
 
-FAULTS = {"double": _double, "lose": _lose, "leak": _leak, "hide": _hide}
+FAULTS = {"double": _double, "lose": _lose, "leak": _leak, "keep": _keep, "hide": _hide}
 
 
 def serve(folder: Path, fault: str | None) -> None:

@@ -20,6 +20,7 @@ FORCED = "forced"  # once for each accepted event
 FILED = "filed"  # once for each file
 FANNED = "fanned"  # its middle step runs once for each item
 DOWNSTREAM = "downstream"  # it follows a disturbed group, so that reruns have somewhere to go
+LINKED = [LEADER, FOLLOWER, DISTURBED[0], DOWNSTREAM]  # their runs are kept for days, whatever `keep` says
 HOSTS = ["over-ssh", "on-worker"]  # each has a steady group of that name
 MEMBERS = [f"t{number}" for number in range(25)]
 ITEMS = list("abcdef")
