@@ -129,3 +129,18 @@ def test_one_bad_setting_does_not_make_the_others_count_as_absent(tmp_path):
     problems = read_workspace(Workspace(tmp_path))[0].problems
     assert [each.file for each in problems] == ["easytask.toml", "jobs/a.json"]
     assert "retry_attempts" in problems[1].message
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('grace = "5m"\rembed = false\r', ":1: this is not valid TOML: its lines end with CR"),
+        ('```toml\ngrace = "5m"\n```\n', ":1: this is not valid TOML: this is a Markdown fence"),
+        ('embed = false\r\ngrace =\xa0"5m"\r\n', ":2: this is not valid TOML: this has a no-break space"),
+        ('grace = "5\xa0m" x\r\n', ":1: this is not valid TOML: Expected newline"),
+    ],
+)
+def test_a_cause_that_is_hard_to_see_is_named(tmp_path, text, cause):
+    (tmp_path / "easytask.toml").write_bytes(text.encode())
+    with pytest.raises(InvalidDefinitions, match=cause):
+        read_settings(Workspace(tmp_path))

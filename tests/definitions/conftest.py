@@ -9,6 +9,12 @@ from tests.definitions.documents import group
 
 
 @pytest.fixture
+def in_utc(tmp_path):
+    """Finding the machine's zone takes as long as a small load, so tests that load many times name a zone."""
+    (tmp_path / "easytask.toml").write_text('timezone = "UTC"')
+
+
+@pytest.fixture
 def load(tmp_path):
     """Loads a workspace with one file for each argument: jobs/a.json, jobs/b.json and so on."""
     (tmp_path / "jobs").mkdir()

@@ -12,6 +12,8 @@ from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.loader import read_workspace
 from tests.definitions.documents import group
 
+pytestmark = pytest.mark.usefixtures("in_utc")
+
 ROUNDS = 400
 SCRAPS = [
     *"\"'\\{}[](),:;#%&*!|>-=/@$?.~ \t\r\n0\0\x1b\x85\ufeffé٣²😀",
@@ -101,6 +103,8 @@ ODD_VALUES = [
 
 
 def damaged(text):
+    """Each result once, since many seeds do the same damage to a short text."""
+    results = {}
     for seed in range(ROUNDS):
         rng, result = Random(seed), text
         for _ in range(rng.choice([1, 1, 2, 5])):
@@ -109,7 +113,8 @@ def damaged(text):
                 ["", rng.choice(SCRAPS), rng.choice(SCRAPS), result[other : other + rng.randrange(30)]]
             )
             result = result[:at] + put + result[at + rng.choice([0, 0, 1, 2, 8]) :]
-        yield result
+        results[result] = None
+    return list(results)
 
 
 @pytest.fixture

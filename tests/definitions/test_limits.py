@@ -2,6 +2,8 @@
 
 import json
 import resource
+from contextlib import suppress
+from subprocess import PIPE
 
 import pytest
 
@@ -44,15 +46,19 @@ PAST_A_LIMIT = {
 }
 
 
-def cap():
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+def cap(pid):
+    with suppress(ProcessLookupError):  # it has answered already
+        resource.prlimit(pid, resource.RLIMIT_AS, (1 << 30, 1 << 30))
+        resource.prlimit(pid, resource.RLIMIT_CPU, (20, 20))
 
 
 @pytest.mark.parametrize("file", PAST_A_LIMIT)
 def test_past_a_limit(file, make_workspace):
     place, (text, limit) = make_workspace(), PAST_A_LIMIT[file]
     (path := place.root / "jobs" / file).write_text(text())
-    said = place.cli("check", exits=1, preexec_fn=cap).stdout
+    check = place.spawn("check", stdout=PIPE, stderr=PIPE, text=True)
+    cap(check.pid)
+    said, complaints = check.communicate()
     path.unlink()
+    assert check.returncode == 1 and "Traceback" not in complaints, complaints
     assert "limit" in said and limit in said

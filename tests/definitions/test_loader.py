@@ -70,9 +70,8 @@ def test_one_error_hides_no_other_and_causes_no_false_one(load, definitions, fau
     )
 
 
-def test_a_plain_workspace_imports_no_library_that_it_does_not_use(load, tmp_path):
+def test_a_plain_workspace_imports_no_library_that_it_does_not_use(load, tmp_path, in_utc):
     load(group("g", {"trigger_times": "09:00"}, a={}, b={}, c={"dependency": "(S:a) and (F:b)"}))
-    (tmp_path / "easytask.toml").write_text('timezone = "UTC"')
     code = (
         "import sys; from easytask_tui.definitions.loader import Workspace, read_workspace;"
         "assert read_workspace(Workspace.find())[0].catalogue; print(*sys.modules)"

@@ -52,7 +52,7 @@ def facts(loaded):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_reload_gives_what_a_whole_load_does(tmp_path, seed):
+def test_a_reload_gives_what_a_whole_load_does(tmp_path, seed, in_utc):
     rng, workspace = random.Random(seed), Workspace(tmp_path)
     (tmp_path / "calendars").mkdir()
     (tmp_path / "calendars/closed.csv").write_text("date,reason\n2027-01-01,closed\n")

@@ -1,5 +1,4 @@
 import json
-import os
 import random
 from pathlib import Path
 
@@ -86,7 +85,7 @@ def test_a_name_comes_from_the_command_that_matters(command, name):
     assert name_for(command) == name
 
 
-def test_each_job_does_what_cron_did(make_workspace, tmp_path):
+def test_each_job_does_what_cron_did(make_workspace, tmp_path, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
     crontab = (
@@ -99,10 +98,11 @@ def test_each_job_does_what_cron_did(make_workspace, tmp_path):
         "* * * * * echo {1..2} $LATER > shell\n"
     )
     place = make_workspace()
-    for task in json.loads(
-        place.cli("import", "crontab", "-", "--active", "-o", "json", input=crontab).stdout
-    ):
-        place.cli("run", task["name"], env=os.environ | {"HOME": str(home)})
+    imported = place.cli("import", "crontab", "-", "--active", "-o", "json", input=crontab)
+    monkeypatch.setenv("HOME", str(home))
+    place.serve()
+    for task in json.loads(imported.stdout):
+        place.cli("run", task["name"])
     assert "dir=~/x" in (home / "tilde").read_text()
     (home / "tilde").unlink()
     assert {path.name: path.read_text() for path in home.iterdir()} == {

@@ -9,6 +9,12 @@ from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import WorkspaceError
 
 Severity: TypeAlias = Literal["error", "warning"]
+# Causes that tomllib's messages do not name, each with what the bad line then matches.
+_HIDDEN_TOML_FAULTS = (
+    (r"\r.", "its lines end with CR alone", "Save it with LF or CRLF line ends."),
+    (r"^\s*```", "this is a Markdown fence", "Remove it, and keep what is between the fences."),
+    (r"""^[^"'#]*\xa0""", "this has a no-break space", "Type it again. Text from web pages often has them."),
+)
 
 
 @dataclass(frozen=True)
@@ -65,4 +71,8 @@ def not_toml(file: str, text: str, cause: Exception, remedy: str) -> Problem:
     """tomllib gives the line only in its message, and none for a fault at the end."""
     place = re.search(r"at line (\d+)", str(cause))
     line = int(place[1]) if place else len(text.splitlines())
+    written = "".join(text.split("\n")[line - 1 : line])
+    for form, fault, its_remedy in _HIDDEN_TOML_FAULTS:
+        if re.search(form, written):
+            return error(file, line, f"this is not valid TOML: {fault}", its_remedy)
     return error(file, line, f"this is not valid TOML: {printable(str(cause))}", remedy)

@@ -65,7 +65,7 @@ def variables_in(workspace: Workspace, profile: str) -> dict[str, str]:
     name = f"profiles/{profile}"
     with suppress(OSError, ValueError, IndexError):
         for _ in range(MAX_NESTING):
-            words = shlex.split((workspace.root / name).read_text(), comments=True)
+            words = shlex.split((workspace.root / name).read_text("utf-8"), comments=True)
             variables = dict(word.split("=", 1) for word in words if "=" in word) | variables
             if words[0] != ".":
                 break

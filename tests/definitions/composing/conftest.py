@@ -6,9 +6,8 @@ from easytask_tui.definitions.composing.survey import Survey
 
 
 @pytest.fixture
-def survey(load, tmp_path):
+def survey(load, tmp_path, in_utc):
     def survey(*contents):
-        (tmp_path / "easytask.toml").write_text('timezone = "UTC"')
         load(*contents)
         return Survey(Workspace(tmp_path))
 

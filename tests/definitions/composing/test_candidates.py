@@ -69,6 +69,7 @@ def test_it_finds_fault_exactly_when_the_loader_does(dependency, load):
         joint = chance.choice([" and ", " and ", " or ", " and not "])
         return f"({joint.join(expression(names, depth - 1) for _ in range(2))})"
 
+    checkers = {name: dependency(name, ETL, OTHERS).judge for name in ("etl/load", "billing")}
     for _ in range(300):
         text = expression(chance.sample(words, 2))
         text = text[: chance.randrange(1, len(text))] if chance.random() < 0.1 else text
@@ -77,7 +78,7 @@ def test_it_finds_fault_exactly_when_the_loader_does(dependency, load):
             name, files = "etl/load", (ETL | {"tasks": tasks}, OTHERS)
         else:
             name, files = "billing", (ETL, [OTHERS[0] | {"dependency": text}, *OTHERS[1:]])
-        fault = dependency(name, ETL, OTHERS).judge.judge_text(text).fault
+        fault = checkers[name].judge_text(text).fault
         assert (fault is None) == (load(*files).catalogue is not None), text
         kinds.add(fault and fault.kind)
     assert kinds == {None, "Syntax", "Scope", "Cycle", "Never holds"}

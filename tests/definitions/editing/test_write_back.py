@@ -12,6 +12,8 @@ from easytask_tui.definitions.checking.drafts import WRAPPER
 from easytask_tui.definitions.loader import read_workspace
 from tests.definitions.editing.layouts import AWKWARD, Layout, some_fields, some_task
 
+pytestmark = pytest.mark.usefixtures("in_utc")
+
 ROUNDS = 150
 
 
