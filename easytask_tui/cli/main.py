@@ -24,7 +24,7 @@ from easytask_tui.cli import (
     serving,
     simulating,
 )
-from easytask_tui.cli.output import Exit, tell
+from easytask_tui.cli.output import Exit, escape_what_cannot_be_printed, tell
 from easytask_tui.cli.top_level import TopLevel
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.transport import NoScheduler
@@ -80,6 +80,7 @@ def console(
 
 
 def main() -> None:
+    escape_what_cannot_be_printed()
     try:
         app(prog_name="easytask")
     except WorkspaceError as error:

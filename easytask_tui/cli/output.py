@@ -1,5 +1,7 @@
 """Data goes to standard output, as a table, JSON or YAML. Messages go to standard error."""
 
+import codecs
+import io
 import json
 import sys
 from collections.abc import Mapping, Sequence
@@ -41,6 +43,18 @@ _COLOURS = {
 def lines_of(text: str) -> str:
     """Keeps line breaks, and makes every other control character harmless."""
     return "\n".join(map(printable, text.split("\n")))
+
+
+def escape_what_cannot_be_printed() -> None:
+    """For locales that are not UTF-8. The escapes are JSON's, so that JSON output stays valid."""
+
+    def escaped(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+    if isinstance(sys.stdout, io.TextIOWrapper) and codecs.lookup(sys.stdout.encoding).name != "utf-8":
+        codecs.register_error("json_escape", escaped)
+        sys.stdout.reconfigure(errors="json_escape")
 
 
 def tell(message: str) -> None:
