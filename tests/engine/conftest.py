@@ -51,3 +51,5 @@ def play(tmp_path, monkeypatch, shared_sql, empty_store):
     yield begin
     for each in plays:
         each.close()
+    for each in plays:
+        each.check_every_run()

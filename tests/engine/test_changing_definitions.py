@@ -113,3 +113,34 @@ def test_a_removed_group_leaves_the_grid_when_a_member_that_ran_alone_ends(start
     run.load(single("kept"))
     run.exits("up/load")
     assert list(run.rows) == ["kept"]
+
+
+def test_a_removed_member_can_be_named_once_a_queued_run_starts_it(start):
+    hourly = {"cron": "0 * * * *", "on_overlap": "queue"}
+    run = start(group("job", hourly, a=task()))
+    run.until("01:00")
+    run.load(group("job", hourly, a=task(), old=task()))
+    run.until("02:00")
+    run.load(group("job", hourly, a=task()))
+    run.exits("a")
+    run.send(Verb.TERMINATE_TASK, "job/old")
+    assert run.stopping == {"job/old"}
+
+
+def test_a_removed_deadline_counts_only_for_the_latest_of_the_runs_that_have_ended(start):
+    run = start(single("job", cron="0 1,2 * * *", must_finish_by="06:00"))
+    for hour in ("01:00", "02:00"):
+        run.until(hour)
+        run.exits("job", 1)
+    run.load(single("job", cron="0 1,2 * * *"))
+    run.until("07:00")
+    assert [each.late for each in run.runs("job")] == [False, True]
+
+
+def test_a_new_deadline_counts_for_a_group_whose_upstream_is_already_running(start):
+    up = group("up", {"trigger_times": "01:00"}, a=task())
+    run = start(up, group("down", {"dependency": "S:up"}, b=task()))
+    run.until("02:00")
+    run.load(up, group("down", {"dependency": "S:up", "must_finish_by": "06:00"}, b=task()))
+    run.until("07:00")
+    assert run.problems() == [("late", "down", 1)]

@@ -74,3 +74,18 @@ def test_no_pool_is_ever_overdrawn_and_everything_runs(play, seed):
         run.until(run.now + 1)
         run.exits(rng.choice(sorted(run.live)))
     assert sorted(run.launched()) == sorted(members)
+
+
+@pytest.mark.parametrize(("before", "now", "starts"), [(None, "tape", []), ("tape", None, ["b"])])
+def test_a_running_task_counts_against_the_pool_that_a_refresh_gives_it(start, before, now, starts):
+    run = start(single("a", pool=before), group(b=task(pool="tape")), pools=POOLS).force("a")
+    run.load(single("a", pool=now), group(b=task(pool="tape")))
+    assert run.force().launched() == ["a", *starts]
+    run.exits("a")
+    assert list(run.live) == ["job/b"]
+
+
+def test_a_running_task_keeps_its_slot_on_the_host_where_it_runs(start):
+    run = start(single("a"), group(b=task()), max_parallel=1).force("a")
+    run.load(single("a", run_on_host="db1"), group(b=task()))
+    assert run.force().launched() == ["a"]

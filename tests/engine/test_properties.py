@@ -113,7 +113,7 @@ def test_the_invariants_hold_under_any_events(play, seed):
     assert len({launch.key for launch in run.launches}) == len(run.launches) > 0
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 12))
+@pytest.mark.parametrize("seed", range(SEEDS) or [*range(12), 19])
 def test_restarts_change_nothing(play, seed):
     documents = random_workspace(random.Random(seed))
     steady, restarted = play(*documents, **ALERTS), play(*documents, stored=True, **ALERTS)

@@ -69,7 +69,8 @@ class Play:
         self.all_problems = {}
         self._told = 0
         self._runs = {}
-        self._store = store
+        self._open = set()
+        self._store, self._archive = store, None
         self._writer = store and Writer(store, "boot")
         self.extras = Extras(
             scheduler={"started_at": self.now, "settings": self.settings.model_dump(mode="json")}
@@ -86,6 +87,10 @@ class Play:
             self._reader.close()
             self._writer.close()
 
+    def check_every_run(self):
+        """Each step checks only the runs that are open, or have changed."""
+        check_invariants(self.engine.board, list(self.engine.board.history))
+
     def load(self, *documents):
         loaded = load_documents([(Source("jobs.json", 1), each) for each in documents], self.settings)
         assert loaded.catalogue, "\n".join(map(str, loaded.problems))
@@ -96,9 +101,11 @@ class Play:
 
     def restart(self, at=None):
         self.now = instant(at) if isinstance(at, str) else at or self.now
-        self.engine = Archive(self._reader, self.settings).engine(
-            Policy.of(self.settings), self.now, is_a_copy=False
-        )
+        self.check_every_run()
+        # One archive for all restarts, so each definition is built from the store only once.
+        self._archive = self._archive or Archive(self._reader, self.settings)
+        self.engine = self._archive.engine(Policy.of(self.settings), self.now, is_a_copy=False)
+        self._open = set(self.engine.board.history)
         self.folder.looks.clear()
         self.engine.tick(self.now)
         self._collect()
@@ -191,11 +198,12 @@ class Play:
         return [run for _, run in sorted(self._runs.items()) if run.job.name == job]
 
     def _collect(self):
-        if self._writer:
+        if self._writer and (self.engine.changes or self.engine.changes.journal or self.extras):
             self._writer.commit(self.engine.changes, self.extras, self.now)
         changes = self.engine.take_stored_changes()
         self.extras = Extras()
-        self._runs |= changes.runs | {task.run.id: task.run for task in changes.task_runs.values()}
+        changed = changes.runs | {task.run.id: task.run for task in changes.task_runs.values()}
+        self._runs |= changed
         self.journal += changes.journal
         self.incidents += changes.incidents
         self.news += changes.news
@@ -211,7 +219,9 @@ class Play:
         # A file sensor is not waited for.
         self.live = {name: each for name, each in self.live.items() if each.key in self.engine.live}
         self.stopping |= {name for name, launch in self.live.items() if launch.key in stops}
-        check_invariants(self.engine.board)
+        checked = {*self._open, *changed.values()}
+        check_invariants(self.engine.board, checked)
+        self._open = {run for run in checked if run.phase is not Phase.CLOSED or run.busy}
         for launch in started:
             self.hear(Accepted(launch.key, "here"))
             self.hear(Began(launch.key, self.now, 1))
@@ -219,6 +229,9 @@ class Play:
         self.look()
 
     def look(self):
+        # Which watcher answers first is chance, and must not differ between two plays of the same steps.
+        looks = sorted(self.folder.looks.values(), key=lambda look: (look.task.name, look.file or ""))
+        self.folder.looks = {look.key: look for look in looks}
         if (answers := self.folder.answers(self.now)) or self.engine.board.to_look:
             self.engine.step(answers, self.now)
             self._collect()
@@ -231,13 +244,13 @@ class Play:
             self.look()
 
 
-def check_invariants(board):
+def check_invariants(board, runs):
     assert not (board.to_advance or board.to_announce or board.to_pair or board.rows_to_draw)
     by_job = {}
-    for run in board.history:
+    for run in runs:
         by_job.setdefault(run.job.name, []).append(run)
         tasks = run.tasks.values()
-        assert +run.tally == Counter(task.state for task in tasks)
+        assert dict(+run.tally) == dict(Counter(task.state for task in tasks))
         assert run.busy == {task.id: task for task in tasks if task.is_busy}
         assert run.stale_tasks == {task.id: task for task in tasks if task.stale}
         assert run.phase is not Phase.WORKING or run.busy, "a run with nothing to do is still open"
@@ -248,7 +261,7 @@ def check_invariants(board):
                 runs_items or bool(task.attempt and task.attempt.key in board.live)
             )
             assert (task.state in FINISHED) == (task.finished_at is not None)
-            assert task.state in FINISHED | LIVE or task.wait, "a task run waits for nothing"
+            assert task.state in FINISHED or task.state in LIVE or task.wait, "a task run waits for nothing"
     for job in board.jobs.values():
         known = [run for run in by_job.get(job.name, ()) if run.origin is not Origin.ALONE]
         assert [run for run in known if run.phase is Phase.WORKING] == [job.working] * bool(job.working)

@@ -94,6 +94,10 @@ def resolved(board: Board, event: Event) -> Event:
         run = _by_id(board, any_id)
         named = (task.full_name for task in run.task_runs() if task.id == any_id or run.is_of_one_task)
         event = replace(event, target=next(named, run.job.name))
+    # A member that has left the files has a row while an older run that holds it is running.
+    name = split_item(event.target or "")[0]
+    if "/" in name and name in board.rows.get(name.partition("/")[0], ()):
+        return event
     try:
         return replace(event, target=event.target and board.names.resolve_with_item(event.target))
     except UnknownName as unknown:

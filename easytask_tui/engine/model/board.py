@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from math import inf
 
-from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.causes import Cause, EarlierRun
@@ -46,7 +46,7 @@ class Board:
     names: Names = field(default_factory=lambda: Names(()))
     dependents: dict[str, list[JobState]] = field(default_factory=dict)  # by upstream job
     followed: set[str] = field(default_factory=set)  # the members that an `after` names
-    awaiting: dict[str, list[JobState]] = field(default_factory=dict)  # see `deadlines.index`
+    awaiting: dict[str, list[Job]] = field(default_factory=dict)  # see `deadlines.index`
     needing_past: dict[str, list[str]] = field(default_factory=dict)  # by job, who has `depends_on_past`
     watchers: Watchers = field(default_factory=Watchers)
     # Running sensors, under each task and each job that they name, with the full names that this concerns.

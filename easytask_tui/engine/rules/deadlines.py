@@ -12,7 +12,7 @@ from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
+from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import durations, problems
 from easytask_tui.engine.rules.pairing import is_due_at, run_on
@@ -25,11 +25,14 @@ _LONGEST_DAY = DAY + 7200  # when the clocks go back
 
 def index(board: Board) -> None:
     """A group with no schedule has no run until its upstreams end, so their runs carry its deadline."""
-    board.awaiting = {}
+    before, board.awaiting = board.awaiting, {}
     for job in board.jobs.values():
         if job.definition.deadlines and not job.removed:
             for name in _openers(board, job):
-                board.awaiting.setdefault(name, []).append(job)
+                board.awaiting.setdefault(name, []).append(job.definition)
+    for name, definitions in board.awaiting.items():
+        if definitions != before.get(name) and name in board.jobs:  # its runs may carry a new deadline
+            board.timers.add(board.now, Due.DEADLINE, board.jobs[name])
 
 
 def _openers(board: Board, job: JobState) -> list[str]:
@@ -46,10 +49,9 @@ def watch(board: Board, run: Run, judged_until: Instant = 0) -> None:
 
 
 def watch_stored(board: Board, job: JobState, judged_until: Instant) -> None:
-    """After a restart, for the runs that failed and are not in memory."""
-    limits = (
-        each.limit for it in (job, *board.awaiting.get(job.name, ())) for each in it.definition.deadlines
-    )
+    """After a restart or a refresh, for the runs that have not succeeded. They may not be in memory."""
+    definitions = (job.definition, *board.awaiting.get(job.name, ()))
+    limits = (each.limit for definition in definitions for each in definition.deadlines)
     reach = max(
         (each.total_seconds() if isinstance(each, timedelta) else _LONGEST_DAY for each in limits), default=0
     )
@@ -66,14 +68,21 @@ def check(board: Board, run: Run, due: Instant) -> None:
             continue
         if job.name != run.job.name:
             _check_unopened(board, job, run, deadline, at)
+        elif _is_dropped(job, run, deadline):
+            continue
         elif deadline.to_start or deadline.member:
             _check_part(board, job, run, deadline, at)
         elif not (run.late or was_not_due(run)):
             _check_own(board, job, run, at)
 
 
+def _is_dropped(job: JobState, run: Run, deadline: Deadline) -> bool:
+    """A deadline that has left the definition still counts for the open runs and the latest, but no others."""
+    return run.phase is Phase.CLOSED and run is not job.latest and deadline not in job.definition.deadlines
+
+
 def _deadlines(board: Board, run: Run) -> Iterator[tuple[JobState, Deadline, Instant]]:
-    others = ((job, job.definition) for job in board.awaiting.get(run.job.name, ()))
+    others = ((board.jobs[each.name], each) for each in board.awaiting.get(run.job.name, ()))
     for job, definition in ((board.job_of(run), run.job), *others):
         for deadline in definition.deadlines:
             if (at := run.deadline_for(definition, deadline.limit)) is not None:

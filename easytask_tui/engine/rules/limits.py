@@ -29,7 +29,8 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     for hold in holds_on(board, task):
         limits.append(Limit((Resource.HOLD, hold.scope), 0))
     # An attempt that is running keeps its slots, though a refresh has given its task items since.
-    starts_items = definition.for_each is not None and task.item is None and task.state not in LIVE
+    is_live = task.state in LIVE
+    starts_items = definition.for_each is not None and task.item is None and not is_live
     if definition.wait_for or not definition.cmd or starts_items:
         return limits
     slots = []
@@ -41,10 +42,18 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     if job.max_parallel:
         slots.append(Limit((Resource.GROUP, job.name), job.max_parallel))
     # Each host has slots of its own, so that one that is away or slow holds up no other.
-    host = policy.host_for(definition.run_on_host)
+    host = policy.host_for(task.attempt.queue if task.attempt and is_live else definition.run_on_host)
     slots.append(Limit((Resource.HOST, host), policy.slots_on(host)))
     # A forced task waits for no slot, and still takes one.
     return limits + ([each._replace(size=maxsize) for each in slots] if task.forced else slots)
+
+
+def count_again(board: Board) -> None:
+    """After a load. A live attempt counts as its new definition says, as it would after a restart."""
+    for task in board.live.values():
+        board.slots.give_back(task)
+        board.slots.take(task, limits_on(board, task))
+    board.slots.sort_again(board.priority_of)
 
 
 def holds_on(board: Board, task: TaskRun) -> list[Hold]:

@@ -17,6 +17,7 @@ from easytask_tui.engine.rules import (
     file_triggers,
     followers,
     incidents,
+    limits,
     past,
     runs,
     sensors,
@@ -97,7 +98,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
     index(board)
-    board.slots.sort_again(board.priority_of)
+    limits.count_again(board)
     for task in board.live.values():
         if task.is_sensing:
             sensors.unwatch(board, task)
