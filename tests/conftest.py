@@ -1,10 +1,11 @@
 import pytest
 
+from tests.support.shared_sql import shared_sql  # noqa: F401
 from tests.support.workspaces import Place
 
 
 @pytest.fixture
-def make_workspace(tmp_path):
+def make_workspace(tmp_path, shared_sql):  # noqa: F811
     """Makes workspaces from definitions, and ends all that they started when the test is over."""
     places = []
 

@@ -12,6 +12,7 @@ from tests.support.workspaces import is_running
 
 SAMPLES = Path(__file__).parent.parent / "sample_configs"
 PROMISE = re.compile(r"//\s+easytask ((?:run|events) .+?)\s+->\s+(.+)")
+PAUSE = re.compile(r'(sleep |"retry_delay": )([\d.]+)')
 
 
 def copy_of(name, make_workspace):
@@ -59,6 +60,8 @@ def comes_true(place, outcome):
 
 def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_repaired(make_workspace):
     place = copy_of("demo", make_workspace)
+    for path in place.root.glob("jobs/*"):  # its pace is for a person to watch
+        path.write_text(PAUSE.sub(lambda pause: f"{pause[1]}{float(pause[2]) / 5}", path.read_text()))
     place.serve()
     demo.force_some_jobs(place.workspace)
     assert place.wait_for("upload", "SUCCESS").attempt == 2

@@ -3,8 +3,6 @@
 import json
 import os
 import signal
-import subprocess
-import sys
 from collections import Counter
 from contextlib import suppress
 
@@ -13,6 +11,8 @@ import pytest
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.transport import NoAnswer, NoScheduler
+from tests.support.crashing import serve_and_crash
+from tests.support.forking import Forked
 from tests.support.play import group, single
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -50,12 +50,11 @@ def lines(path):
 
 
 @pytest.fixture
-def crashing(make_workspace, request):
+def crashing(make_workspace):
     drivers = []
 
     def start(place, plan):
-        command = [sys.executable, "-m", "tests.support.crashing", place.root, plan]
-        drivers.append(subprocess.Popen(command, cwd=request.config.rootpath, start_new_session=True))
+        drivers.append(Forked(serve_and_crash, place.root, plan))
 
     yield start
     for driver in drivers:

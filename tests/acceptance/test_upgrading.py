@@ -1,6 +1,6 @@
 """The last release, run for real from the repository's history, hands its work to today's code."""
 
-import json
+import compileall
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -28,6 +28,7 @@ def release(request, tmp_path_factory):
         pytest.skip(f"this is not a git clone that has the commit {RELEASE}")
     folder = tmp_path_factory.mktemp("release")
     subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    compileall.compile_dir(folder, quiet=1)
     return folder
 
 
@@ -41,12 +42,17 @@ class Released:
     def cli(self, *arguments):
         return self._place.cli(*arguments, cwd=self._folder).stdout
 
-    def results(self, name):
-        runs = json.loads(self.cli("scheduler", "task-runs", name, "-o", "json"))
-        return [each["state"] for each in runs if each["name"] == name]
+    def _last_state(self, name):
+        """Straight from its store, since starting the release for each look would take a second."""
+        table, column = ("task_run", "full_name") if "/" in name else ("run", "job")
+        query = f"SELECT state FROM {table} WHERE {column} = ? ORDER BY id DESC"
+        with closing(
+            sqlite3.connect(f"{self._place.workspace.database.as_uri()}?mode=ro", uri=True)
+        ) as store:
+            return next((state for (state,) in store.execute(query, [name])), None)
 
     def wait_for(self, name, state):
-        until(lambda: self.results(name)[-1:] == [state], f"{name} to be {state} in the release")
+        until(lambda: self._last_state(name) == state, f"{name} to be {state} in the release")
 
     def stop(self):
         self.cli("stop")

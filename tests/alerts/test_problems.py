@@ -26,7 +26,7 @@ def problems(place):
 
 
 def test_a_problem_is_listed_reminded_of_and_resolved_and_never_fails_health(served, web):
-    place = served(single("x", cmd="test -e fixed"), settings=hook(web, 'remind_every = "1s"'))
+    place = served(single("x", cmd="test -e fixed"), settings=hook(web, "remind_every = 0.3"))
     send(place, "FORCE_RUN_TASK", "x")
     until(lambda: titles(web)[:2] == ["x FAILED"] * 2)
     (listed,) = problems(place)
@@ -90,7 +90,8 @@ def test_a_reminder_that_is_being_sent_at_an_acknowledgement_is_not_tried_again(
     assert (outcomes(place, "x")[:2], titles(web).count("x FAILED")) == (["delivered", outcome], 2)
 
 
-def test_many_failures_at_once_are_ten_messages_and_a_digest_that_names_the_rest(served, web):
+def test_many_failures_at_once_are_ten_messages_and_a_digest_that_names_the_rest(served, web, monkeypatch):
+    monkeypatch.setattr(digest, "SHORTEST_WAIT", 0.5)
     members = {f"t{number}": task(run_on_host="nowhere") for number in range(1000)}
     place = served(group(**members), settings=hook(web, "max_parallel = 1000"))
     send(place, "FORCE_RUN_TASK", "job")

@@ -38,7 +38,7 @@ def test_easytasks_own_commands_and_flags_work(make_workspace, tmp_path):
     place.cli("tasks", "export", "-o", tmp_path / "all.json")
     assert len(json.loads((tmp_path / "all.json").read_text())) == 2
     assert [each["name"] for each in place.json("tasks", "list", "--search", "HER")] == ["where"]
-    place.cli("events", "adhoc", "-n", "slow", "-c", "sleep 60", "--max-run-time", "1")
+    place.cli("events", "adhoc", "-n", "slow", "-c", "sleep 60", "--max-run-time", "0.2")
     until(lambda: place.state("slow") == "FAILED", "its time to run out")
     assert [each["name"] for each in place.json("scheduler", "task-runs", "--status", "FAILED")] == ["slow"]
     assert (place.json("health")["running"], place.json("agents", "workers")) == (True, [])

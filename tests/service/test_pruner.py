@@ -4,7 +4,7 @@ import time
 import pytest
 
 from easytask_tui.runners import logs_folder
-from easytask_tui.service import log, pruner
+from easytask_tui.service import log, pruner, scheduler
 from tests.support.play import single
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -43,6 +43,7 @@ def test_a_scheduler_prunes_runs_and_their_logs_but_not_the_files_that_a_task_na
 
 def test_a_scheduler_whose_clock_jumps_ten_years_keeps_its_history(served, monkeypatch):
     monkeypatch.setattr(pruner, "_LONGEST_BETWEEN_PASSES", 0.05)
+    monkeypatch.setattr(scheduler, "_LONGEST_SLEEP", 0.05)
     place = served(single("x"))
     for _ in range(3):
         run_once(place, "x")

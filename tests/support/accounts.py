@@ -7,17 +7,31 @@ import secrets
 import shutil
 import subprocess
 import sys
-import sysconfig
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+import typer
 
 import easytask_tui
 from tests.support.machine import cannot_run, program
 from tests.support.serving import Reply
 
 _PYTHON = "python{}.{}".format(*sys.version_info)
-_NOT_NEEDED = shutil.ignore_patterns("*.pth", "mypy*", "pip", "hypothesis", "setuptools", "textual")
+_NOT_NEEDED = shutil.ignore_patterns(
+    "*.pth",
+    "mypy*",
+    "*__mypyc*",
+    "pip",
+    "hypothesis",
+    "setuptools",
+    "textual",
+    "numpy*",
+    "apprise",
+    "holidays",
+    "celery",
+    "redis",
+)
 
 
 def install(folder):
@@ -27,7 +41,7 @@ def install(folder):
         cannot_run(f"other users need {system_python}")
     subprocess.run([system_python, "-m", "venv", "--without-pip", folder], check=True)
     packages = folder / "lib" / _PYTHON / "site-packages"
-    shutil.copytree(sysconfig.get_path("purelib"), packages, ignore=_NOT_NEEDED, dirs_exist_ok=True)
+    shutil.copytree(Path(typer.__file__).parents[1], packages, ignore=_NOT_NEEDED, dirs_exist_ok=True)
     shutil.copytree(easytask_tui.__path__[0], packages / "easytask_tui", dirs_exist_ok=True)
     compileall.compile_dir(packages / "easytask_tui", quiet=1)
     subprocess.run(["chmod", "-R", "a+rX", folder], check=True)

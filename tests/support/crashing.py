@@ -1,10 +1,4 @@
-"""Runs the real `easytask serve` again and again, and has each one killed with SIGKILL.
-
-    python -m tests.support.crashing WORKSPACE "before Writer.commit"
-    python -m tests.support.crashing WORKSPACE "seed 7"
-
-Each life gets a little further than the last. Deaths are listed in `deaths`, and end once `enough` exists.
-"""
+"""Runs the real `easytask serve` again and again, and has each one killed with SIGKILL."""
 
 import itertools
 import os
@@ -12,15 +6,12 @@ import random
 import signal
 import sys
 import threading
-from pathlib import Path
 
-import easytask_tui.service.starting.hosting  # imported once, rather than in each life
-import easytask_tui.service.starting.startup  # noqa: F401
-from easytask_tui.cli.main import main
 from easytask_tui.engine.engine import Engine
 from easytask_tui.runners.dispatch import Dispatcher
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.store.writer import Writer
+from tests.support.forking import easytask
 
 _PARTS = {part.__name__: part for part in (Engine, Writer, LocalRunner, Dispatcher)}
 
@@ -56,13 +47,17 @@ def live(root, plan, number):
         ).start()
     else:
         die_at_call(root, when, what, number)
-    sys.argv = ["easytask", "-C", str(root), "serve"]
-    main()
+    easytask(root, "serve")
 
 
-if __name__ == "__main__":
+def serve_and_crash(root, plan):
+    """`plan` is like "before Writer.commit" or "seed 7". Each scheduler gets a little further than the last.
+
+    Deaths are listed in the file `deaths`, and end once the file `enough` exists.
+    """
+    os.setsid()
     for number in itertools.count(1):
         if os.fork() == 0:
-            live(Path(sys.argv[1]), sys.argv[2], number)
+            live(root, plan, number)
         if os.waitstatus_to_exitcode(os.wait()[1]) != -signal.SIGKILL:
             sys.exit("a scheduler ended by itself")

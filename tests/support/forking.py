@@ -18,16 +18,18 @@ _REPOSITORY = Path(__file__).parents[2]
 
 
 class Forked:
-    """Like `subprocess.Popen`, for the arguments of `easytask`. It has the test's environment and folder."""
+    """Like `subprocess.Popen`, for a function and its arguments. It has the test's environment and folder."""
 
     OPTIONS = frozenset({"stdout", "stderr", "text"})
 
-    def __init__(self, arguments, *, stdout=None, stderr=None, text=False):
+    def __init__(self, function, *arguments, stdout=None, stderr=None, text=False):
         with contextlib.chdir(_REPOSITORY):  # where the server finds the module to preload
             forkserver.ensure_running()
         (self.stdout, out), (self.stderr, err) = _ends(stdout, 1, text), _ends(stderr, 2, text)
         with out, err:
-            self._process = _CONTEXT.Process(target=_main, args=(arguments, dict(os.environ), out, err))
+            self._process = _CONTEXT.Process(
+                target=_call, args=(function, arguments, dict(os.environ), out, err)
+            )
             self._process.start()
         self.pid = self._process.pid
 
@@ -61,10 +63,10 @@ class Forked:
         self.send_signal(signal.SIGKILL)
 
 
-def run(arguments):
+def run(function, *arguments):
     """Like `subprocess.run`, with both streams captured as text."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        process = Forked(arguments, stdout=out, stderr=err)
+        process = Forked(function, *arguments, stdout=out, stderr=err)
         try:
             process.wait()
         finally:
@@ -82,14 +84,19 @@ def _ends(wanted, inherited, text):
     return None, Connection(os.dup(wanted.fileno() if wanted else inherited))
 
 
-def _main(arguments, environment, out, err):
-    from easytask_tui.cli.main import main
-
+def _call(function, arguments, environment, out, err):
     for number, stream in ((1, out), (2, err)):
         with stream:
             os.dup2(stream.fileno(), number)
     os.environ.clear()
     os.environ.update(environment)
     time.tzset()
-    sys.argv = ["easytask", *arguments]
+    function(*arguments)
+
+
+def easytask(root, *arguments):
+    """The real command, in this process."""
+    from easytask_tui.cli.main import main
+
+    sys.argv = ["easytask", "-C", *map(str, (root, *arguments))]
     main()

@@ -41,18 +41,15 @@ class Place:
     def define(self, *definitions):
         (self.root / "jobs" / "jobs.json").write_text(json.dumps(definitions, indent=2))
 
-    def _arguments(self, arguments):
-        return ["-C", str(self.root), *map(str, arguments)]
-
     def command(self, *arguments):
-        return [*EASYTASK, *self._arguments(arguments)]
+        return [*EASYTASK, "-C", str(self.root), *map(str, arguments)]
 
     def cli(self, *arguments, exits=0, **options):
         """With any option of `subprocess.run`, it starts a new Python. Otherwise it forks, which is far quicker."""
         if options:
             done = subprocess.run(self.command(*arguments), capture_output=True, text=True, **options)
         else:
-            done = forking.run(self._arguments(arguments))
+            done = forking.run(forking.easytask, self.root, *arguments)
         assert "Traceback" not in done.stderr, done.stderr
         assert exits is None or done.returncode == exits, done.stdout + done.stderr
         return done
@@ -62,7 +59,7 @@ class Place:
 
     def spawn(self, *arguments, **options):
         if options.keys() <= forking.Forked.OPTIONS:
-            child = forking.Forked(self._arguments(arguments), **options)
+            child = forking.Forked(forking.easytask, self.root, *arguments, **options)
         else:
             child = subprocess.Popen(self.command(*arguments), stdin=subprocess.DEVNULL, **options)
         self._children.append(child)

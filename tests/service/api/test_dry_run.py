@@ -1,5 +1,6 @@
 """A dry run gives the answer that the event itself then gets."""
 
+import re
 import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -63,7 +64,11 @@ def place(web, served):
 
 
 def gist(answers):
-    return [(each["accepted"], each["reason"], each["target"]) for each in answers]
+    """Without the time of a new run, which is the second in which the event came."""
+    return [
+        (each["accepted"], re.sub(r"(?<=new run of )[\d-]+ [\d:]+", "", each["reason"]), each["target"])
+        for each in answers
+    ]
 
 
 def asked(place, body):
@@ -150,7 +155,7 @@ def test_they_agree_while_nothing_can_be_stored(place, monkeypatch):
         raise StoreError("cannot write its store: the disk is full")
 
     monkeypatch.setattr(Writer, "commit", full)
-    send(place, "HOLD", "y")
+    post(place, {"event": "HOLD", "target": "y"})  # it is refused if another commit has failed first
     assert agreed(place, event="FORCE_RUN_TASK", target="y") == [False]
     assert agreed(place, event="TERMINATE_TASK", target="a") == [True]
 
