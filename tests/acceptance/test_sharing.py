@@ -208,7 +208,10 @@ def test_sharing_is_off_until_a_refresh_turns_it_on_and_another_turns_it_off(pla
     assert team.operator.curl(place, "/events", FORCE).status == 200
     until(lambda: [run.state.name for run in place.runs()] == ["SUCCESS", "SUCCESS"])
     assert team.viewer.run("cat", *state_files(place), "-v").stdout.count("secret\n") == 2
-    assert team.viewer.run("find", place.workspace.state_dir, "-type", "f", "!", "-readable").stdout == ""
+    unreadable = team.viewer.run("find", place.workspace.state_dir, "-type", "f", "!", "-readable").stdout
+    assert {Path(each).name for each in unreadable.split()} <= {
+        "definitions.cache"
+    }  # only the scheduler reads it
 
     place.workspace.settings_file.write_text("")
     assert team.owner.curl(place, "/events", REFRESH).status == 200

@@ -85,6 +85,8 @@ def _ends(wanted, inherited, text):
 
 
 def _call(function, arguments, environment, out, err):
+    import tests.support.preloaded  # noqa: F401  the server would hide an ImportError
+
     for number, stream in ((1, out), (2, err)):
         with stream:
             os.dup2(stream.fileno(), number)

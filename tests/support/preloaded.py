@@ -3,19 +3,39 @@
 import gc
 import importlib
 import pkgutil
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import easytask_tui
-from easytask_tui.config.workspace import Workspace
-from easytask_tui.service.loading import read_files
+from easytask_tui.service.presence import Mode
+from easytask_tui.service.starting.startup import open_scheduler
+from easytask_tui.store import database
+from tests.support import shared_sql
+from tests.support.play import after, group, task
+from tests.support.workspaces import Place
 
 _PACKAGES = ("cli", "definitions", "engine", "importers", "service")
-# Multiprocessing imports the test's main module, which is pytest, in each child.
-_OTHERS = ("pytest", "rich.console", "easytask_tui.store.zones")
+_LIBRARIES = ("croniter", "holidays", "rich.console", "tzlocal", "yaml")
 
-_modules = (each.name for each in pkgutil.walk_packages(easytask_tui.__path__, "easytask_tui."))
-for name in (*_OTHERS, *(each for each in _modules if each.split(".")[1] in _PACKAGES)):
-    importlib.import_module(name)
-# The parser and the validators are built when they are first used.
-read_files(Workspace(Path(__file__).parents[2] / "sample_configs" / "end-of-day"))
+
+def _import_everything():
+    modules = (each.name for each in pkgutil.walk_packages(easytask_tui.__path__, "easytask_tui."))
+    for name in (*_LIBRARIES, *(each for each in modules if each.split(".")[1] in _PACKAGES)):
+        importlib.import_module(name)
+
+
+def _use_everything():
+    """The parser, the validators and the queries are built when they are first used."""
+    with tempfile.TemporaryDirectory() as folder:
+        job = group("job", {"cron": "@yearly"}, a=task(), b=after("S:a and V:a.n > 1"))
+        workspace = Place(Path(folder), [job], 'timezone = "UTC"').workspace
+        for _ in range(2):  # a first start, and a restart
+            with closing(open_scheduler(workspace, Mode.ONE_SHOT)) as scheduler:
+                scheduler.commit()
+
+
+database.create_engine = shared_sql.create_engine
+_import_everything()
+_use_everything()
 gc.freeze()  # a collection in a child would copy every shared page

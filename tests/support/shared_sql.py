@@ -18,9 +18,9 @@ class _SharedCache(dict):
         super().__setitem__(key[1:], compiled)
 
 
-_create_engine = partial(sqlalchemy.create_engine, execution_options={"compiled_cache": _SharedCache()})
+create_engine = partial(sqlalchemy.create_engine, execution_options={"compiled_cache": _SharedCache()})
 
 
 @pytest.fixture
 def shared_sql(monkeypatch):
-    monkeypatch.setattr(database, "create_engine", _create_engine)
+    monkeypatch.setattr(database, "create_engine", create_engine)
