@@ -223,10 +223,10 @@ def logs(
     if output is not Format.TABLE:
         print_data(lines, output)
         return
-    sys.stdout.writelines(f"{line}\n" for line in lines)
+    sink = Sink(sys.stdout)
+    sink.write("".join(f"{line}\n" for line in lines).encode())
     if follow:
-        sys.stdout.flush()
-        follow_file(path, Sink(sys.stdout), len(written))
+        follow_file(path, sink, len(written))
 
 
 @app.command()

@@ -9,6 +9,7 @@ import yaml
 
 from easytask_tui.service.presence import Mode, probe
 from tests.support.play import after, group, single, task
+from tests.support.terminals import Terminal
 from tests.support.waiting import until
 from tests.support.workspaces import EASYTASK, counted, gated, is_running
 
@@ -117,6 +118,16 @@ def test_following_output_ends_with_the_attempt(make_workspace):
     assert follower.stdout.readline() == b"first\n"
     place.open_gate("x")
     assert follower.communicate()[0] == b"last\n"
+
+
+def test_the_schedulers_log_sends_no_control_sequence_to_a_terminal(make_workspace):
+    place = make_workspace(single("x"))
+    place.cli("run", "x")
+    place.workspace.scheduler_log.write_text("note: \x1b]0;title\a\x1b[2J end\n")
+    terminal = Terminal(place.command("scheduler", "logs"))
+    assert terminal.exit_code() == 0
+    terminal.hang_up()
+    assert b" end" in terminal.received and b"\x1b" not in terminal.received
 
 
 def test_a_served_schedule_fires_and_events_change_it(make_workspace):
