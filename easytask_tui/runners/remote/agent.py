@@ -25,6 +25,8 @@ _BUSY, _IDLE = 0.5, 2.0  # seconds between statuses when nothing happens
 _PAUSE_FOR_EACH = (
     0.0005  # seconds for each held attempt, so that changes share a status when statuses are long
 )
+_FEW = 2  # held attempts, up to which each change is sent at once
+_ANSWER_AWAITED = 0.05
 _BID_LASTS = 30.0
 _REPLY_LASTS = 5.0
 _CHUNKS_AT_ONCE = 4
@@ -53,7 +55,7 @@ class Agent:
         self._by_local_key: dict[str, _HeldAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}
         self._logs, self._processors = str(spool.logs), os.cpu_count() or 1
-        self._changed = asyncio.Event()
+        self._changed, self._answered = asyncio.Event(), asyncio.Event()
         self._attempts = LocalAttempts(spool, self._note_change)
 
     def bid(self, workspace: str, key: str) -> None:
@@ -64,6 +66,7 @@ class Agent:
         # A reply that was delayed may be out of date: an operator may have acted since.
         if not 0 <= time.monotonic() - reply["stamp"] < _REPLY_LASTS:
             return
+        self._answered.set()
         workspace, to_start = reply["workspace"], []
         for key, decision in reply["decisions"].items():
             self._bids.pop((workspace, key), None)
@@ -108,11 +111,18 @@ class Agent:
             self._changed.set()
 
     async def _send_status(self) -> None:
+        loop = asyncio.get_running_loop()
         while True:
             self._changed.clear()
+            self._answered.clear()
             is_idle = self._send(self._status()) and not (self._held or self._bids)
-            alarm = asyncio.get_running_loop().call_later(_IDLE if is_idle else _BUSY, self._changed.set)
-            await asyncio.sleep(_PAUSE_FOR_EACH * max(len(self._held) - 2, 0))
+            alarm = loop.call_later(_IDLE if is_idle else _BUSY, self._changed.set)
+            if len(self._held) > _FEW:
+                await asyncio.sleep(_PAUSE_FOR_EACH * (len(self._held) - _FEW))
+                # Or a busy scheduler would fall ever further behind, answering statuses that are out of date.
+                give_up = loop.call_later(_ANSWER_AWAITED, self._answered.set)
+                await self._answered.wait()
+                give_up.cancel()
             await self._changed.wait()
             alarm.cancel()
 

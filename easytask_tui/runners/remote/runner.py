@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -48,6 +49,7 @@ log = logging.getLogger(__name__)
 
 _POLL_INTERVAL = 0.25
 _LONGEST_BETWEEN_OFFERS = 10.0
+_ENDED_REMEMBERED = 200
 
 
 class SchedulerAccess(NamedTuple):
@@ -105,6 +107,9 @@ class RemoteRunner:
         self._workspace, self._settings = workspace, settings
         self._identity, self._scheduler = identity, scheduler
         self._attempts: dict[str, _Attempt] = {}
+        self._just_ended: deque[str] = deque(
+            maxlen=_ENDED_REMEMBERED
+        )  # their keys need no query of the store
         self._workers = Workers(known, scheduler.store_worker)
         self.connections = Connections(workspace.root, identity, self._answer, self._has_attempts_for)
         self._outages = Outages(scheduler.set_condition, self._workers.ssh_hosts())
@@ -129,6 +134,7 @@ class RemoteRunner:
             self._poller.cancel()
         self._is_open, self._poller = False, None
         self._attempts.clear()
+        self._just_ended.clear()
         self.connections.close()
 
     def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
@@ -214,6 +220,7 @@ class RemoteRunner:
                 attempt.waits_for_disk = report.waits
             elif isinstance(report, Ended):
                 del self._attempts[report.key]
+                self._just_ended.appendleft(report.key)
         return self._scheduler.report_now(reports)
 
     def _end_unaccepted(self, attempt: _Attempt) -> Ended | None:
@@ -330,7 +337,8 @@ class RemoteRunner:
             if not is_held:
                 return Decision(do="decline")
             # A copy of a workspace has the same identity, and must not stop the original's jobs.
-            return Decision(do="drop") if self._scheduler.has_attempt(key) else None
+            is_ours = key in self._just_ended or self._scheduler.has_attempt(key)
+            return Decision(do="drop") if is_ours else None
         if attempt.copy_waits:  # with no `has`, no more output is sent
             return Decision(do="stop" if attempt.stop_wanted else "keep")
         if attempt.stop_wanted:
