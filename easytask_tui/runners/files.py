@@ -59,7 +59,7 @@ class AttemptFiles:
         return Path(self.path(suffix))
 
     def path(self, suffix: str) -> str:
-        return f"{self.logs}/{self.key}{suffix}"
+        return f"{os.fspath(self._logs)}/{self.key}{suffix}"
 
     def size(self, suffix: str) -> int:
         try:
@@ -92,7 +92,7 @@ class AttemptFiles:
 
 def fifo_beside(logs: os.PathLike[str] | str) -> str:
     """A supervisor writes an attempt's key there whenever its status has changed."""
-    return f"{os.path.dirname(logs)}/attempts.fifo"
+    return os.fspath(logs).rpartition("/")[0] + "/attempts.fifo"
 
 
 def is_disk_full(error: OSError) -> bool:

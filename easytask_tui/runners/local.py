@@ -14,6 +14,7 @@ import logging
 import os
 import signal
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -94,6 +95,7 @@ class LocalAttempts:
         self._logs = os.path.join(os.path.realpath(workspace.state_dir), workspace.logs.name)
         self._report = report
         self._attempts: dict[str, _Attempt] = {}
+        self._undelivered: deque[tuple[str, Status, Status]] = deque()
         self._poller: asyncio.Task[None] | None = None
         self._fifo: int | None = None
 
@@ -117,12 +119,15 @@ class LocalAttempts:
         self._fifo = None
         self._dispatcher.close()
         self._attempts.clear()
+        self._undelivered.clear()
         if self._poller is not None:
             self._poller.cancel()
             self._poller = None
 
     def launch(self, key: str, assignment: Callable[[], Assignment]) -> None:
-        self._check(self._track(key, assignment))
+        # A new attempt has no status to read. If it has one after all, the claim fails and the poll reads it.
+        is_new = key not in self._attempts
+        self._check(self._track(key, assignment), read=not is_new)
 
     def adopt(self, key: str, assignment: Callable[[], Assignment], *, may_have_run: bool) -> Status | None:
         """Gives its status, or None if that cannot be read just now."""
@@ -164,6 +169,7 @@ class LocalAttempts:
             for key in dict.fromkeys(os.read(fifo, _PIPE_CAPACITY).decode(errors="replace").splitlines()):
                 if attempt := self._attempts.get(key):
                     self._check(attempt)
+        self._deliver()  # now, which saves a turn of the loop
 
     async def _poll(self) -> None:
         """Finds what notifications cannot: a missed notification, a dead supervisor, a lost order."""
@@ -187,12 +193,12 @@ class LocalAttempts:
             or not is_alive(each.known["supervisor"])
         ]
 
-    def _check(self, attempt: _Attempt) -> None:
+    def _check(self, attempt: _Attempt, *, read: bool = True) -> None:
         key = attempt.key
         if self._attempts.get(key) is not attempt:
             return
         try:
-            if attempt.refresh():
+            if read and attempt.refresh():
                 self._order(attempt, takeover=True)
             elif not attempt.known:
                 self._start_or_end(attempt)
@@ -248,13 +254,15 @@ class LocalAttempts:
     def _report_progress(self, attempt: _Attempt) -> None:
         if attempt.known != attempt.reported:
             before, attempt.reported = attempt.reported, attempt.known.copy()
-            self._loop.call_soon(self._deliver, attempt.key, before, attempt.reported)
+            if not self._undelivered:
+                self._loop.call_soon(self._deliver)
+            self._undelivered.append((attempt.key, before, attempt.reported))
         if "end" in attempt.known:
             del self._attempts[attempt.key]
             if is_a_look(attempt.key):
                 with suppress(OSError):
                     os.unlink(attempt.files.path(STATUS))
 
-    def _deliver(self, key: str, before: Status, now: Status) -> None:
-        if self._fifo is not None:
-            self._report(key, before, now)
+    def _deliver(self) -> None:
+        while self._undelivered:
+            self._report(*self._undelivered.popleft())

@@ -3,7 +3,7 @@
 This runs in the scheduler, whichever host runs the command. What depends on that host is in `placing.py`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts
 from easytask_tui.config.settings import Settings, holds_a_settings_secret
@@ -23,7 +23,10 @@ from easytask_tui.runners.quoting import script_for
 
 def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     task = launch.task
-    facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
+
+    def facts() -> dict[str, str]:  # most tasks have no placeholder, and these take time to work out
+        return run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
+
     command = _template(task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
     secrets = dict(task.secrets)
@@ -35,13 +38,13 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         name=task.full_name,
         accept_within=task.task_accept_expiry_time,
         pass_env=list(settings.pass_env),
-        shared_env={name: _template(value, {}) for name, value in settings.env.items()},
+        shared_env={name: _template(value, dict) for name, value in settings.env.items()},
         script=script_for(command),
         script_variables=command[1::2],
         user=task.run_as_user,
-        profile=task.profile and filled_so_far(task.profile, facts),
+        profile=task.profile and filled_so_far(task.profile, facts()),
         profile_text=None,
-        env={name: _template(value, {**facts, **values}) for name, value in task.env.items()},
+        env={name: _template(value, lambda: facts() | values) for name, value in task.env.items()},
         secrets=secrets,
         secret_profiles={},
         facts={
@@ -49,7 +52,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
             "EASYTASK_TASK": task.full_name,
             "EASYTASK_TASK_NAME": task.name,
             "EASYTASK_GROUP": task.full_name.rpartition("/")[0],
-            "EASYTASK_RUN_DATE": facts["E:YYYYMMDD"],
+            "EASYTASK_RUN_DATE": launch.run_date.isoformat().replace("-", ""),
             "EASYTASK_RUN_ID": str(launch.run_id),
             "EASYTASK_ATTEMPT": str(launch.number),
             **({"EASYTASK_FILE": launch.file} if launch.file else {}),
@@ -63,7 +66,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     )
 
 
-def _watch(wait: FileWait, facts: Mapping[str, str]) -> Watch:
+def _watch(wait: FileWait, facts: Callable[[], Mapping[str, str]]) -> Watch:
     return Watch(
         pattern=_template(wait.pattern, facts),
         stable_for=wait.stable_for,
@@ -82,13 +85,13 @@ def _with_secrets_named(value: str, secrets: dict[str, str]) -> str:
     return HIDDEN.join(pieces)
 
 
-def _template(text: str, facts: Mapping[str, str]) -> Template:
+def _template(text: str, facts: Callable[[], Mapping[str, str]]) -> Template:
     if "\0" in text:
         raise Rejection("its definition holds a NUL character, which no command can be given; remove it")
     if "${" not in text:
         return [text]
     template = [""]
-    for piece in fill(text, facts):
+    for piece in fill(text, facts()):
         if isinstance(piece, Variable):
             template += [piece.name, ""]
         else:
