@@ -5,7 +5,7 @@ import os
 import sys
 
 
-def start(version: str, modules: str, workspace: str, name: str) -> None:
+def start(version: str, modules: str, workspace: str, name: str, longest_silence: float) -> None:
     """Keeps the agent's modules, and runs the agent from them. `modules` is JSON: each one's text by its path."""
     found = sys.version_info[:2]
     if found < (3, 9):
@@ -24,7 +24,7 @@ def start(version: str, modules: str, workspace: str, name: str) -> None:
     sys.path.insert(0, os.path.join(agents, version))
     from easytask_tui.runners.remote.ssh.host import serve
 
-    serve(workspace, name)
+    serve(workspace, name, longest_silence)
 
 
 def _keep(path: str, content: bytes) -> None:

@@ -28,8 +28,8 @@ def _texts() -> str:
     return json.dumps({str(path.relative_to(_PACKAGE_PARENT)): path.read_text("utf-8") for path in modules()})
 
 
-def first_line(workspace: str, name: str) -> bytes:
-    """The program that `REMOTE_COMMAND` reads."""
-    arguments = (digest(_texts().encode(), 8), _texts(), workspace, name)
+def first_line(workspace: str, name: str, longest_silence: float) -> bytes:
+    """The program that `REMOTE_COMMAND` reads. The agent exits if it receives nothing for `longest_silence`."""
+    arguments = (digest(_texts().encode(), 8), _texts(), workspace, name, longest_silence)
     source = (_HERE / "bootstrap.py").read_text("utf-8")
     return json.dumps(f"{source}\nstart{arguments!a}").encode() + b"\n"

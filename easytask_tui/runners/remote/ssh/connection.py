@@ -104,7 +104,8 @@ class SshConnection:
 
     async def _connect(self) -> str:
         """Lasts as long as the connection, and says why it ended."""
-        first_line = await asyncio.to_thread(bundle.first_line, self._workspace, self._name)
+        patience = 1.2 * _LONGEST_SILENCE  # the agent's, so that this side gives up first
+        first_line = await asyncio.to_thread(bundle.first_line, self._workspace, self._name, patience)
         self._errors.clear()
         self._other_output.clear()
         with ExitStack() as undo:

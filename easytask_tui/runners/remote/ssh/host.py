@@ -14,13 +14,11 @@ from easytask_tui.runners.remote.agent import Agent
 from easytask_tui.runners.remote.messages import LINE_MARK, WorkerStatus, decoded, encoded
 from easytask_tui.runners.remote.spool import Spool, state_home
 
-# A cut connection may give no error, and the next agent needs this one's folder. Being killed is safe at any time.
-_LONGEST_SILENCE = 12
 
-
-def serve(workspace: str, name: str) -> None:
+def serve(workspace: str, name: str, longest_silence: float) -> None:
+    # A cut connection may give no error, and the next agent needs this one's folder. Being killed is safe at any time.
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.alarm(_LONGEST_SILENCE)
+    signal.setitimer(signal.ITIMER_REAL, longest_silence)
     # Several machines may share one home folder, and several names one machine.
     owner = encoded([socket.gethostname().partition(".")[0], workspace, name])
     folder = state_home() / f"ssh-{hashlib.sha256(owner).hexdigest()[:12]}"
@@ -30,16 +28,16 @@ def serve(workspace: str, name: str) -> None:
         sys.exit("an earlier connection is still open there, from this workspace or from a copy of it")
     except OSError as error:
         sys.exit(f"it cannot write to {folder}: {error.strerror}")
-    asyncio.run(_run_agent(name, spool))
+    asyncio.run(_run_agent(name, spool, longest_silence))
 
 
-async def _run_agent(name: str, spool: Spool) -> None:
+async def _run_agent(name: str, spool: Spool, longest_silence: float) -> None:
     agent, unread = Agent([name], spool, _send), bytearray()
 
     def receive() -> None:
         if not (data := os.read(sys.stdin.fileno(), 1 << 20)):
             os._exit(0)
-        signal.alarm(_LONGEST_SILENCE)
+        signal.setitimer(signal.ITIMER_REAL, longest_silence)
         *lines, unread[:] = (unread + data).split(b"\n")
         for message in filter(None, map(decoded, map(bytes, lines))):
             if "offer" in message:
