@@ -61,6 +61,10 @@ class ScriptedWorker:
         self._script, self._name, self._clock_ahead = script(replies_to(name)), name, clock_ahead
         self._workspace = place.read(lambda reader: reader.scheduler().identity)
 
+    def connect(self):
+        until(lambda: self._script.link.is_connected, "the broker")
+        return self
+
     def now(self):
         return time.time() + self._clock_ahead
 
@@ -104,8 +108,8 @@ def test_a_workers_clock_changes_neither_times_nor_retries(serve, script, hours)
 
 
 def test_the_first_bidder_has_it_and_may_not_start_it_late(serve, script):
-    place = serve(on("db", "t", "true", task_accept_expiry_time=5))
-    first, second = (ScriptedWorker(script, place, name) for name in "ab")
+    place = serve(on("db", "t", "true", task_accept_expiry_time=2))
+    first, second = (ScriptedWorker(script, place, name).connect() for name in "ab")
     key = forced(place, "t")
     assert (first.tells(key), second.tells(key)) == ("run", "decline")
     until(lambda: first.tells(key) == "expire", "it to expire")

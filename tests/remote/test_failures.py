@@ -5,7 +5,9 @@ import sqlite3
 import time
 from contextlib import closing
 
-from tests.support.cluster import offers_for, on, output_of
+import pytest
+
+from tests.support.cluster import all_have_ended, offers_for, on, output_of
 from tests.support.network import cable_to_a_namespace
 from tests.support.serving import send
 from tests.support.waiting import until
@@ -29,7 +31,7 @@ def test_a_graph_over_two_hosts_outlives_the_scheduler_a_worker_and_redis(make_w
 
     def end_unseen(name):
         hosts[name].open_gate(name)
-        hosts[name].wait_for_end()
+        until(lambda: all_have_ended(hosts[name]), f"{name} to end")
 
     db.wait_for_start("dump")
     scheduler.kill()
@@ -99,7 +101,7 @@ def test_a_message_delivered_again_and_again_to_two_workers_runs_once(serve, bro
 
 def test_what_is_not_accepted_in_time_or_is_terminated_never_runs_later(serve, broker, machine, easytask):
     place = serve(
-        on("db", "late", counted("late"), task_accept_expiry_time=2, retry_attempts=1),
+        on("db", "late", counted("late"), task_accept_expiry_time=1, retry_attempts=1),
         on("etl", "unwanted", counted("unwanted")),
         on("db", "fresh", counted("fresh")),
     )
@@ -109,7 +111,7 @@ def test_what_is_not_accepted_in_time_or_is_terminated_never_runs_later(serve, b
     until(lambda: broker.client.llen(offers_for("etl")), "the offer")
     send(place, "TERMINATE_TASK", "unwanted")
     place.wait_for("unwanted", "TERMINATED")
-    assert place.wait_for("late", "REJECTED").reason.startswith('no worker for "db" accepted it within 2')
+    assert place.wait_for("late", "REJECTED").reason.startswith('no worker for "db" accepted it within 1')
 
     send(place, "FORCE_RUN_TASK", "fresh")
     assert broker.client.llen(offers_for("db")) == 1  # offers do not pile up for a host that is away
@@ -119,6 +121,7 @@ def test_what_is_not_accepted_in_time_or_is_terminated_never_runs_later(serve, b
     assert (worker.starts("late"), worker.starts("unwanted"), place.state("late")) == ([], [], "REJECTED")
 
 
+@pytest.mark.usefixtures("short_waits")
 def test_a_silent_workers_tasks_wait_for_it_or_for_an_operator(serve, broker, machine, easytask):
     worker, names = machine(broker.url, "db").start(), ("patient", "marked", "given-up")
     place = serve({"name": "g", "tasks": [on("db", name, gated(name), retry_attempts=2) for name in names]})
@@ -148,6 +151,7 @@ def test_a_silent_workers_tasks_wait_for_it_or_for_an_operator(serve, broker, ma
     assert [len(worker.starts(name)) for name in names] == [1, 1, 1]
 
 
+@pytest.mark.usefixtures("short_waits")
 def test_a_worker_that_is_cut_off_delivers_its_result_once_it_is_back(served, make_broker, machine):
     with cable_to_a_namespace() as cable:
         broker = make_broker(also_on=cable.near_address)

@@ -1,10 +1,14 @@
 """A worker or a broker that fails is never silent."""
 
+import pytest
+
 from tests.support.cluster import on, problems_of
 from tests.support.machine import free_port
 from tests.support.serving import get, send
 from tests.support.waiting import until
 from tests.support.workspaces import counted, gated
+
+pytestmark = pytest.mark.usefixtures("short_waits")
 
 
 def test_a_broker_that_is_full_or_a_replica_is_a_problem_and_both_sides_recover(serve, broker, machine):

@@ -13,6 +13,7 @@ from tests.support.cluster import on, output_of, problems_of
 from tests.support.machine import free_port
 from tests.support.play import single
 from tests.support.serving import send
+from tests.support.short_waits import serve_with_short_waits
 from tests.support.ssh_host import OLDEST_PYTHON
 from tests.support.waiting import until
 from tests.support.workspaces import counted, gated, is_running
@@ -31,7 +32,7 @@ def test_a_graph_over_three_kinds_of_host_outlives_the_connection_the_scheduler_
     place = make_workspace(
         {"name": "g", "tasks": tasks}, settings=f'broker = "{broker.url}"\n{db.settings("db")}'
     )
-    scheduler = place.serve()
+    scheduler = serve_with_short_waits(place)
     send(place, "FORCE_RUN_TASK", "g")
     place.open_gate("first")
 
@@ -56,7 +57,7 @@ def test_a_graph_over_three_kinds_of_host_outlives_the_connection_the_scheduler_
     scheduler.kill()
     scheduler.wait()
     end_unseen("crash")
-    place.serve()
+    serve_with_short_waits(place)
 
     etl.open_gate("worker")
     db.wait_for_start("sshd")
@@ -125,6 +126,7 @@ def test_each_fault_of_a_host_is_named_and_no_key_is_ever_accepted(make_workspac
     assert easytask(place, "agents", "test", "GOOD").out.split()[-2:] == ["good", "ok"]
 
 
+@pytest.mark.usefixtures("short_waits")
 def test_tasks_wait_for_a_host_that_cannot_be_reached_and_say_why(served, easytask, ssh_host):
     host = ssh_host()
     host.log_in_with("echo Welcome; export REGION=eu")

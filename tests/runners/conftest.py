@@ -18,6 +18,7 @@ from easytask_tui.engine.model.attempts import Began, Ended, Launch
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local_runner import LocalRunner
+from tests.support.machine import cannot_run
 from tests.support.waiting import eventually, until
 
 
@@ -131,10 +132,6 @@ class Host:
         until(all_gone, "the supervisors to leave")
 
 
-def cannot_run(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-
-
 @pytest.fixture
 def root():
     """Not pytest's own folder, which other users cannot enter."""
@@ -150,6 +147,12 @@ async def host(root):
     host.restart()
     yield host
     host.clean_up()
+
+
+@pytest.fixture
+def quick_poll(monkeypatch):
+    """For what only the poll can find, such as a killed supervisor."""
+    monkeypatch.setattr("easytask_tui.runners.local.POLL_INTERVAL", 0.1)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What every `Runner` must do."""
 
 import asyncio
+import os
 import pwd
 import shlex
 from contextlib import ExitStack
@@ -33,7 +34,7 @@ def shared_worker(tmp_path_factory):
     folder = tmp_path_factory.mktemp("worker")
     with ExitStack() as undo:
         undo.callback((broker := Broker(folder)).kill)
-        undo.callback((machine := Machine(folder, broker.url, "DB")).clear_away)
+        undo.callback((machine := Machine(folder, broker.url, "DB", forks=True)).clear_away)
         yield machine.start()
     assert "Traceback" not in machine.log.read_text()
 
@@ -225,9 +226,10 @@ async def test_a_running_attempt_is_adopted(rig):
 async def test_what_ended_meanwhile_is_collected(rig):
     launch = rig.start(f"{gated('x')}; exit 3")
     await rig.began(launch)
+    newest = max(rig.site.workspace.logs.glob("*/*.status"), key=os.path.getmtime)
     rig.runner.close()
     rig.site.open_gate("x")
-    await eventually(lambda: not list(rig.site.claimants()), "it to end")
+    await eventually(lambda: '"end"' in newest.read_text(), "it to end")
     assert rig.report(launch, Ended) is None
     rig.restart()
     assert rig.adopt(launch) in (Found.ENDED, Found.ELSEWHERE)

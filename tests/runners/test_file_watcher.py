@@ -3,6 +3,8 @@ import signal
 import threading
 from dataclasses import replace
 
+import pytest
+
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import file_patterns, file_watcher, processes, status
@@ -33,6 +35,7 @@ async def test_one_process_watches_for_all_outlives_the_scheduler_and_goes_with_
         assert (await each.ended()).exit_code == 0
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_the_watches_of_a_killed_watcher_are_lost_and_the_next_gets_a_new_one(host):
     first = await watching(host, "feed")
     await first.kill("supervisor")

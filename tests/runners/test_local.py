@@ -67,6 +67,7 @@ async def test_a_command_without_its_supervisor_is_stopped_without_being_adopted
     await eventually(lambda: not host.processes())
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_with_supervisor_and_command_both_killed_it_is_lost(host):
     attempt = host.start("sleep 600")
     await attempt.began()
@@ -100,6 +101,7 @@ async def test_notifications_alone_bring_the_result(host, monkeypatch):
     assert (await host.run("exit 3")).end.exit_code == 3
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_polling_alone_brings_the_result(host):
     os.unlink(fifo_beside(host.workspace.logs))
     assert (await host.run("exit 3")).end.exit_code == 3
@@ -115,6 +117,7 @@ async def test_deleting_the_logs_does_not_run_a_command_again(host):
     assert host.read("runs") == "ran\n"
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_orders_lost_with_the_fork_server_are_sent_again(host):
     server = await fork_server_of(host)
     server.suspend()
@@ -124,7 +127,8 @@ async def test_orders_lost_with_the_fork_server_are_sent_again(host):
     assert attempt.stdout == "ran\n"
 
 
-async def test_the_fork_server_keeps_no_zombie_and_leaves_with_its_runner(host):
+async def test_the_fork_server_keeps_no_zombie_and_leaves_with_its_runner(host, monkeypatch):
+    monkeypatch.setattr("easytask_tui.runners.supervisor_pool._KEPT_FOR", 0.01)
     server = await fork_server_of(host)
     await host.run("true")
     await eventually(lambda: len(server.children()) == 1)  # the sleeper's supervisor
@@ -141,6 +145,7 @@ async def test_a_burst_of_large_orders_costs_the_scheduler_no_descriptors(host):
     assert psutil.Process().num_fds() <= before
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_logs_that_cannot_be_made_reject_the_task(host):
     host.workspace.logs.write_text("not a folder")
     attempt = await host.run("touch ran")
@@ -149,6 +154,7 @@ async def test_logs_that_cannot_be_made_reject_the_task(host):
     assert not host.has("ran")
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_nothing_starts_on_a_full_disk_until_it_is_freed(host, log_disk, caplog):
     log_disk.fill()
     attempt = host.start("echo ran >> runs", task_accept_expiry_time=0.1)

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.runners import dispatch
 from easytask_tui.runners.masking import Masks
 from tests.support.waiting import eventually
 
@@ -105,12 +106,16 @@ async def test_a_time_limit_holds_while_a_published_variable_is_read_again(host)
 
 
 @pytest.mark.parametrize("ending", ["exit 1", "return 2", "sleep 600"])
-async def test_a_profile_that_does_not_end_well_shows_no_password(host, ending):
+async def test_a_profile_that_does_not_end_well_shows_no_password(host, ending, monkeypatch):
+    shorter = "import easytask_tui.runners.supervisor as v; v._PROFILE_HELD_FOR = 0.5; s.serve()"
+    monkeypatch.setattr(dispatch, "_PROGRAM", dispatch._PROGRAM.replace("s.serve()", shorter))
+    host.restart()
     host.write("profiles/db", f"PGPASSWORD='hunter 22'; echo using $PGPASSWORD; {ending}")
     attempt = host.start("true", profile="db")
     await attempt.says("using ***\n")
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_a_new_supervisor_masks_too(host):
     host.write("key", "open-sesame")
     host.write("profiles/db", "PGPASSWORD=hunter22")

@@ -34,7 +34,8 @@ async def test_one_file_for_both_streams_has_the_exact_order(host, profile):
     assert host.read("both").split() == attempt.stdout.split() == [str(n) for n in range(1, 201)]
 
 
-async def test_a_background_child_outlives_the_attempt_and_is_still_heard(host):
+async def test_a_background_child_outlives_the_attempt_and_is_still_heard(host, monkeypatch):
+    monkeypatch.setattr("easytask_tui.runners.supervisor_pool._KEPT_FOR", 0.01)
     attempt = await host.run("(until [ -e go ]; do sleep 0.02; done; echo late) & echo early")
     assert (attempt.end.exit_code, attempt.stdout) == (0, "early\n")
     host.write("go")

@@ -123,6 +123,7 @@ async def test_a_command_starts_in_a_python_whose_posix_spawn_makes_no_session(h
 
 
 @pytest.mark.parametrize("killed", [["supervisor"], ["supervisor", "command"]])
+@pytest.mark.usefixtures("quick_poll")
 async def test_the_file_of_values_does_not_outlast_an_attempt_whose_supervisor_was_killed(host, killed):
     attempt = host.start("echo $EASYTASK_OUTPUT; until [ -e go ]; do sleep 0.02; done")
     await attempt.began()
@@ -151,6 +152,7 @@ async def test_a_shutdown_is_a_loss_and_not_an_operators_stop(host):
     assert "shutdown" in attempt.end.detail
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_a_command_outlives_its_supervisor_and_is_heard_to_its_end(host):
     attempt = host.start("echo ran >> runs; until [ -e go ]; do sleep 0.02; done; seq 50000", stdout="named")
     await attempt.began()
@@ -178,8 +180,9 @@ async def test_a_command_that_its_supervisor_had_no_time_to_name_is_still_found(
 
 
 @pytest.mark.parametrize("how", [Ending.STOPPED, Ending.TIMED_OUT])
+@pytest.mark.usefixtures("quick_poll")
 async def test_a_command_without_its_supervisor_can_still_be_ended(host, how):
-    attempt = await start_family(host, max_run_time=3 if how is Ending.TIMED_OUT else None)
+    attempt = await start_family(host, max_run_time=2 if how is Ending.TIMED_OUT else None)
     await attempt.kill("supervisor")
     if how is Ending.STOPPED:
         host.runner.stop(attempt.key)

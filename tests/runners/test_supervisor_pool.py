@@ -55,6 +55,7 @@ async def test_one_that_left_a_child_behind_takes_no_other(host):
     assert [process.name() for process in host.processes()] in (["sleep"], ["bash"])
 
 
+@pytest.mark.usefixtures("quick_poll")
 async def test_an_order_for_one_that_has_died_goes_to_a_new_one(host):
     supervisor = await idle_supervisor_after(host, "true")
     processes.send(supervisor, signal.SIGKILL)

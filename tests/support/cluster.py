@@ -13,6 +13,7 @@ import redis
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.remote.spool import Spool
 from easytask_tui.store.problems import open_problems
+from tests.support import forking
 from tests.support.machine import free_port, program
 from tests.support.waiting import until
 from tests.support.workspaces import Place
@@ -27,6 +28,11 @@ def on(host, name, cmd, **fields):
 def offers_for(host):
     """The key of its list in Redis."""
     return f"easytask:easytask.host.{host}"
+
+
+def all_have_ended(place):
+    """Whether each status file of that place has its end."""
+    return all(b'"end"' in path.read_bytes() for path in place.workspace.logs.glob("*/*.status"))
 
 
 def problems_of(place, kind):
@@ -68,30 +74,36 @@ class Broker:
         return sum(client["cmd"] == "brpop" for client in self.client.client_list())
 
 
+def _easytask_with(variables, root, *arguments):
+    os.environ.update(variables)
+    forking.easytask(root, *arguments)
+
+
 class Machine(Place):
     """A worker's host. Its commands start in `root`, which is no workspace."""
 
-    def __init__(self, folder, url, queues, inside=()):
+    def __init__(self, folder, url, queues, inside=(), *, forks=False):
         self.root, self.state_home, self.log = folder / "home", folder / "state", folder / "worker.log"
         self.root.mkdir(parents=True)
         self.workspace = Spool(self.root, self.state_home / "easytask" / "worker-1")
         self.queues, self._inside, self._children = queues, inside, []
+        self._forks = forks  # which is quicker than a new Python
         self.environment = {"EASYTASK_BROKER": url, "XDG_STATE_HOME": str(self.state_home)}
 
     def command(self, *arguments):
         return [*self._inside, *super().command(*arguments)]
 
     def start(self, **options):
+        arguments = "worker", "--queues", self.queues
         with self.log.open("a") as log:
-            self.process = self.spawn(
-                "worker",
-                "--queues",
-                self.queues,
-                env=os.environ | self.environment,
-                stdout=log,
-                stderr=log,
-                **options,
-            )
+            if self._forks and not (self._inside or options):
+                self.process = forking.Forked(
+                    _easytask_with, self.environment, self.root, *arguments, stdout=log, stderr=log
+                )
+                self._children.append(self.process)
+            else:
+                environment = os.environ | self.environment
+                self.process = self.spawn(*arguments, env=environment, stdout=log, stderr=log, **options)
         return self
 
     def kill(self):
@@ -148,7 +160,7 @@ def machine(tmp_path):
     machines = []
 
     def make(url, queues, **options):
-        machines.append(Machine(tmp_path / f"machine-{len(machines)}", url, queues, **options))
+        machines.append(Machine(tmp_path / f"machine-{len(machines)}", url, queues, forks=True, **options))
         return machines[-1]
 
     yield make

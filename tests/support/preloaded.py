@@ -17,11 +17,12 @@ from tests.support.workspaces import Place
 
 _PACKAGES = ("cli", "definitions", "engine", "importers", "service")
 _LIBRARIES = ("croniter", "holidays", "rich.console", "tzlocal", "yaml")
+_FOR_WORKERS = ("celery.app.trace", "celery.worker.consumer", "kombu.transport.redis")
 
 
 def _import_everything():
     modules = (each.name for each in pkgutil.walk_packages(easytask_tui.__path__, "easytask_tui."))
-    for name in (*_LIBRARIES, *(each for each in modules if each.split(".")[1] in _PACKAGES)):
+    for name in (*_LIBRARIES, *_FOR_WORKERS, *(each for each in modules if each.split(".")[1] in _PACKAGES)):
         importlib.import_module(name)
 
 

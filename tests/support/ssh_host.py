@@ -65,9 +65,6 @@ class SshHost(Place):
     def wait_for_start(self, name):
         return until(lambda: self.starts(name), f"{name} to start")[0]
 
-    def wait_for_end(self):
-        until(lambda: not list(self.claimants()), "its commands to end")
-
 
 @pytest.fixture
 def ssh_host(tmp_path):
