@@ -1,6 +1,7 @@
 """Something that a key or the palette can do."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from textual.binding import Binding
@@ -38,6 +39,15 @@ class Action:
     @property
     def sends(self) -> bool:
         return self.needs in (Needs.SENDER, Needs.OWNER, Needs.WRITER)
+
+
+def with_ranks(actions: Iterable[Action], ranks: Mapping[str, int]) -> list[Action]:
+    """Gives some of them another rank in the footer."""
+    return [replace(each, footer=ranks[each.id]) if each.id in ranks else each for each in actions]
+
+
+def with_labels(actions: Iterable[Action], labels: Mapping[str, str]) -> list[Action]:
+    return [replace(each, label=labels[each.id]) if each.id in labels else each for each in actions]
 
 
 _KEY_NAMES = {

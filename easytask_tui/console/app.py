@@ -29,7 +29,7 @@ from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.personal.preferences import Preferences
 from easytask_tui.console.personal.themes import look_for
-from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.prompt import Prompt, key_of
 from easytask_tui.console.screens import FOLDERS
 from easytask_tui.console.text import lines_of
 from easytask_tui.engine.model.events import Remedy
@@ -101,8 +101,7 @@ class ConsoleApp(App[ExitChoice]):
             prompt: Prompt | None = getattr(self.screen, "prompt", None)
             if prompt and prompt.take(event):
                 return
-            key = event.key if prompt and isinstance(event, events.Key) and not self.screen.is_modal else ""
-            if key and (name := self.front.ends_prompt(key)):
+            if prompt and not self.screen.is_modal and (name := self.front.ends_prompt(key_of(event))):
                 await self.front.action_perform(name)
                 return
         await super().on_event(event)
@@ -263,13 +262,13 @@ class ConsoleApp(App[ExitChoice]):
         await self._lifecycle.quit()
 
     async def action_quit(self) -> None:
-        await self._lifecycle.quit()
+        await self.do_quit()
 
     def do_suspend(self) -> None:
         self._suspend(terminal.stop_job)
 
     def action_suspend_process(self) -> None:
-        self._suspend(terminal.stop_job)
+        self.do_suspend()
 
     def on_suspend_asked(self) -> None:
         self._suspend(terminal.stop_process)

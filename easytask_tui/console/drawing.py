@@ -1,5 +1,6 @@
 """Widgets that draw lines of Rich text, and send the terminal only the lines that changed."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, takewhile, zip_longest
 
@@ -10,7 +11,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from easytask_tui.console.look import Look
-from easytask_tui.console.text import fitted, spread
+from easytask_tui.console.shown import Shown, worst_first
+from easytask_tui.console.text import fitted, one_line, spread
 
 
 def strip_of(widget: Widget, line: Text) -> Strip:
@@ -30,6 +32,11 @@ def changed_cells(before: Strip, after: Strip) -> range:
 
 def rule(title: Text, width: int, look: Look) -> Text:
     return Text.assemble(("─ ", look.faint), title, (f" {'─' * (width - title.cell_len - 3)}", look.faint))
+
+
+def state_counts(counts: Counter[Shown], look: Look) -> list[Text]:
+    """`2 failed`, `5 success` and so on."""
+    return [Text(f"{count:,} {state.name.lower()}", look.ink(state)) for state, count in worst_first(counts)]
 
 
 class Drawn(Widget):
@@ -54,56 +61,43 @@ class Drawn(Widget):
         return strip_of(self, self._lines[y] if y < len(self._lines) else Text())
 
 
-class Block:
-    """Lines that wrap beside a margin."""
-
-    def __init__(self, lines: Sequence[Text], margin: Text | None = None) -> None:
-        self.lines, self.margin = lines, margin or Text()
-
-
 class Pane(Drawn):
-    """Blocks that share the room, so that none pushes another out, under a rule if it has a title."""
+    """Lines that wrap and scroll, under a rule if it has a title."""
 
     def __init__(self, look: Look, *, id: str, from_end: bool = False) -> None:
         super().__init__(self._lay_out, id=id)
         self._look, self._from_end = look, from_end
         self._title: Text | None = None
-        self._blocks: Sequence[Block] = ()
+        self._content: Sequence[Text] = ()
         self._skipped = 0
 
-    def show(self, title: Text | None, blocks: Sequence[Block]) -> None:
-        self._title, self._blocks = title, blocks
+    def show(self, title: Text | None, lines: Sequence[Text]) -> None:
+        self._title, self._content = title, lines
         self.redraw()
 
     def rewind(self) -> None:
         self._skipped = 0
 
     def slide(self, lines: int) -> None:
-        longest = max((len(block.lines) for block in self._blocks), default=0)
-        self._skipped = max(0, min(self._skipped + (-lines if self._from_end else lines), longest - 1))
+        skipped = self._skipped + (-lines if self._from_end else lines)
+        self._skipped = max(0, min(skipped, len(self._content) - 1))
         self.redraw()
 
     def _lay_out(self, width: int) -> list[Text]:
         room = max(self.size.height - (self._title is not None), 0)
-        wrapped = [list(islice(self._wrapped(block, width - 2), room + 1)) for block in self._blocks]
-        shares = share(room, [len(lines) for lines in wrapped])
-        body = [
-            line
-            for lines, count in zip(wrapped, shares, strict=True)
-            for line in (lines[:count][::-1] if self._from_end else lines[:count])
-        ]
-        if body and (self._skipped if self._from_end else sum(map(len, wrapped)) > room):
+        wrapped = list(islice(self._wrapped(width - 2), room + 1))
+        body = wrapped[:room][::-1] if self._from_end else wrapped[:room]
+        if body and (self._skipped if self._from_end else len(wrapped) > room):
             body[-1] = spread(body[-1], Text("↓", self._look.accent), width)
         if self._title is None:
             return body
         return [rule(self._title, width, self._look), *body]
 
-    def _wrapped(self, block: Block, width: int) -> Iterable[Text]:
-        """From the end that is shown, and lazily: most of a block is never seen."""
+    def _wrapped(self, width: int) -> Iterable[Text]:
+        """Starts at the end that is shown. It is lazy, because most lines are never seen."""
         order = -1 if self._from_end else 1
-        for line in block.lines[::order][min(self._skipped, max(len(block.lines) - 1, 0)) :]:
-            parts = wrap(self, line, width - block.margin.cell_len)
-            yield from (Text.assemble(" ", block.margin, part) for part in parts[::order])
+        for line in self._content[::order][min(self._skipped, max(len(self._content) - 1, 0)) :]:
+            yield from (Text.assemble(" ", part) for part in wrap(self, line, width)[::order])
 
 
 class Hanging(Text):
@@ -124,10 +118,10 @@ def wrap(widget: Widget, line: Text, width: int) -> list[Text]:
     return list(line.wrap(widget.app.console, max(width, 2)))
 
 
-def share(room: int, wants: Sequence[int]) -> list[int]:
-    """Equal parts, and what one does not want goes to the others."""
-    shares = [0] * len(wants)
-    for served, index in enumerate(sorted(range(len(wants)), key=wants.__getitem__)):
-        shares[index] = min(wants[index], room // (len(wants) - served))
-        room -= shares[index]
-    return shares
+def labelled(facts: Iterable[tuple[str, str | None, str]], width: int, look: Look) -> list[Text]:
+    """A line for each label, value and style, unless the value is empty. `width` is that of the labels."""
+    return [
+        Hanging(Text(label.ljust(width), look.muted), Text(one_line(value), style))
+        for label, value, style in facts
+        if value
+    ]

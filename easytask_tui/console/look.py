@@ -1,6 +1,6 @@
 """What each colour is for, and the usual ones. Only this and `themes` name a colour."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -41,6 +41,10 @@ class Look:
 
     def ink(self, state: Shown) -> str:
         return self.badges[state].ink
+
+    def joined(self, parts: Iterable[Text | str]) -> Text:
+        """`one · two`. Empty parts are left out."""
+        return Text.assemble((" · ", self.faint)).join(Text.assemble(part) for part in parts if part)
 
     def keys(self, *hints: tuple[str, str], gap: int = 2) -> Text:
         """`r run  f freeze`"""

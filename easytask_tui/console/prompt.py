@@ -13,6 +13,10 @@ from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.look import Look
 
 
+def key_of(event: events.Key | events.Paste) -> str:
+    return event.key if isinstance(event, events.Key) else ""
+
+
 class Prompt:
     def __init__(
         self, sign: str, on_change: Callable[[str], None], text: str = "", longest: int = 200

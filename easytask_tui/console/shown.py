@@ -1,5 +1,6 @@
 """The state as it is drawn. A success that is stale or bypassed has a letter, word and colour of its own."""
 
+from collections import Counter
 from enum import Enum
 from typing import Protocol, TypeAlias
 
@@ -13,15 +14,17 @@ class Success(Enum):
     STALE = rows.STALE
     BYPASSED = rows.BYPASSED
 
-    __hash__ = object.__hash__  # as State's: it is a key in every count
+    __hash__ = object.__hash__  # quick, like State's: it is a key in every count
 
 
 Shown: TypeAlias = State | Success
 
 BY_LETTER: dict[str, Shown] = {each.value: each for kind in (State, Success) for each in kind}
 BY_URGENCY = tuple(BY_LETTER[letter] for letter in "FETB!GRDZAOU>SKIP")
-CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)  # failures of a task's own, unlike BLOCKED
-PRESSING = states.BAD | states.LIVE | {State.RESTARTING}  # their news comes before that of earlier runs
+URGENCY = {state: rank for rank, state in enumerate(BY_URGENCY)}
+CAUSES = (State.FAILED, State.REJECTED, State.TERMINATED)  # a task's own failures, unlike BLOCKED
+IN_PROGRESS = states.LIVE | {State.RESTARTING}
+URGENT = states.BAD | IN_PROGRESS  # a row's note gives these before the problems of earlier runs
 MEANINGS: dict[Shown, str] = {
     **dict(states.MEANINGS.items()),
     Success.STALE: "It succeeded, on a result that has since been replaced.",
@@ -55,3 +58,8 @@ def shown_as(state: State, stale: object, bypassed: object) -> Shown:
     if state is not State.SUCCESS:
         return state
     return Success.STALE if stale else Success.BYPASSED if bypassed else state
+
+
+def worst_first(counts: Counter[Shown]) -> list[tuple[Shown, int]]:
+    """The states that have a count, each with that count."""
+    return [(state, counts[state]) for state in BY_URGENCY if counts[state]]

@@ -49,3 +49,8 @@ def in_columns(cells: Sequence[Text], widths: Sequence[int], gap: str = " ") -> 
     """The last cell has no width: it takes what is left."""
     *sized, last = cells
     return Text(gap).join([*map(fitted, sized, widths), last])
+
+
+def has_every_word(text: str, query: str) -> bool:
+    text = text.casefold()
+    return all(word in text for word in query.casefold().split())

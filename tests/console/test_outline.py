@@ -55,7 +55,7 @@ def shown(outline):
 def test_a_filter_puts_the_cursor_on_the_best_match(query, best):
     outline = outline_of()
     outline.filter(query)
-    assert outline.cursor == best
+    assert outline.focus == best
 
 
 def test_a_filter_looks_inside_folded_groups_and_clearing_it_keeps_the_cursor_in_sight():
@@ -64,7 +64,7 @@ def test_a_filter_looks_inside_folded_groups_and_clearing_it_keeps_the_cursor_in
     outline.filter("-us")
     assert shown(outline) == ["etl", "etl/load-us"]
     outline.filter("")
-    assert outline.cursor == "etl/load-us"
+    assert outline.focus == "etl/load-us"
     assert shown(outline) == [name for name in NAMES if name != "loader/a"]
 
 
@@ -73,7 +73,7 @@ def test_cursor_and_selection_hold_on_to_names():
     outline.move_to(7)
     outline.selected = {"single", "etl/load"}
     outline.replace(rows(["new", "single", "other"]))
-    assert outline.cursor == "single"
+    assert outline.focus == "single"
     assert [row.name for row in outline.targets()] == ["single"]
 
 
@@ -107,7 +107,7 @@ def test_what_is_kept_step_by_step_equals_what_is_worked_out_afresh(steps):
             for row in every
             if row.name in heads or (row in matches and not outline.is_folded(row.job))
         ]
-        assert outline.cursor in (shown(outline) or [None])
+        assert outline.focus in (shown(outline) or [None])
         assert +outline.counts == Counter(row.state for row in every if row.kind == "task")
         assert +outline.tally("etl") == Counter(row.state for row in every[1:4])
 
@@ -188,9 +188,9 @@ def test_the_row_at_the_cursor_outstays_a_filter_until_the_cursor_leaves():
     outline = night()
     outline.filter("state:failed")
     outline.update([outline.row("etl/us")._replace(state=State.RUNNING)])
-    assert (outline.cursor, tasks_shown(outline)) == ("etl/us", "us check")
+    assert (outline.focus, tasks_shown(outline)) == ("etl/us", "us check")
     outline.move_to(len(outline))
-    assert (outline.cursor, tasks_shown(outline)) == ("etl/check", "check")
+    assert (outline.focus, tasks_shown(outline)) == ("etl/check", "check")
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,7 @@ def test_problems_are_visited_in_turn_with_causes_first_and_within_a_filter_that
     outline.filter("team:ops")
     assert [outline.next_problem().name for _ in range(2)] == ["etl/us", "etl/us"]
     outline.filter("backup")
-    assert outline.next_problem().name == outline.cursor == "report:daily"
+    assert outline.next_problem().name == outline.focus == "report:daily"
     assert not outline.query
 
 

@@ -37,7 +37,7 @@ async def test_items_are_folded_under_their_member_and_each_has_its_output(make_
         await seat.press("l")
         await seat.sees("job/load[a/b c]")
         await seat.press("escape", "down")
-        assert seat.app.live.outline.cursor == "job/merge"
+        assert seat.app.live.outline.focus == "job/merge"
         await seat.press("up", "right", "down")
         await seat.sees("loading eu")
         await seat.press("down")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from easytask_tui.console.drawing import Hanging
+from easytask_tui.console.drawing import labelled
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import in_columns, lines_of, one_line, shortened
@@ -52,12 +52,11 @@ class Painter:
             ("error", alert.error, look.bad),
             *((key, address, "") for key, address in alert.addresses.items()),
         ]
-        labelled = (
-            Hanging(Text(label.ljust(10), look.muted), Text(one_line(words), style))
-            for label, words, style in facts
-            if words
-        )
-        return [*labelled, Text(), *(Text(line[:_LONGEST_LINE]) for line in lines_of(alert.body) if line)]
+        return [
+            *labelled(facts, 10, look),
+            Text(),
+            *(Text(line[:_LONGEST_LINE]) for line in lines_of(alert.body) if line),
+        ]
 
     def _ink(self, alert: Delivery) -> str:
         inks = {"delivered": self.look.good, "sending": self.look.accent, "given up": self.look.bad}

@@ -14,12 +14,11 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.audit import lines
 from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
-from easytask_tui.console.drawing import Block, Drawn, Pane
+from easytask_tui.console.drawing import Drawn, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.live import POLL
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
@@ -83,8 +82,8 @@ class AuditScreen(FullScreen):
         if event != self._shown:
             self._shown = event
             self._in_full.rewind()
-            blocks = [Block(lines.in_full(event, self._live.clock, look))] if event else []
-            self._in_full.show(event and lines.title(event, look), blocks)
+            in_full = lines.in_full(event, self._live.clock, look) if event else []
+            self._in_full.show(event and lines.title(event, look), in_full)
         self._list.redraw()
         self.show_bars()
 
@@ -164,8 +163,7 @@ class AuditScreen(FullScreen):
         self.show_bars()
 
     def do_filter(self) -> None:
-        self.prompt = Prompt("/", self.filter_by)
-        self.filter_by("")
+        self.open_filter()
 
     async def do_show_in_grid(self) -> None:
         if self.prompt:

@@ -8,6 +8,7 @@ from textual import events
 
 from easytask_tui.console.builder.ticking import note_on
 from easytask_tui.console.look import Look
+from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import fitted, shortened
 from easytask_tui.console.writing.conditions import highlighter
 from easytask_tui.console.writing.text_input import TextInput
@@ -30,7 +31,7 @@ class Expressing:
         self._offers, self._chosen = completions(text, self.entry.cursor, self._names), 0
 
     def press(self, event: events.Key | events.Paste) -> bool:
-        key = event.key if isinstance(event, events.Key) else ""
+        key = key_of(event)
         if key not in ("up", "down", "tab", "enter"):
             return self.entry.take(event)
         if self._offers and key in ("up", "down"):

@@ -12,6 +12,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.builder.expressing import Expressing
 from easytask_tui.console.builder.ticking import Ticking
 from easytask_tui.console.look import Look
+from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.writing.conditions import meaning
 from easytask_tui.console.writing.sheet import Sheet
@@ -80,7 +81,7 @@ class Builder(Sheet):
         return bool(self._fields)
 
     def press(self, event: events.Key | events.Paste) -> bool:
-        key = event.key if isinstance(event, events.Key) else ""
+        key = key_of(event)
         if key == "shift+tab" or (key == "tab" and not self._expressing):
             self._to_ticks() if self._expressing else self._to_text()
         elif not (self._expressing or self._ticking).press(event):

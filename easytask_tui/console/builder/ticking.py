@@ -5,7 +5,7 @@ from rich.text import Text
 from textual import events
 
 from easytask_tui.console.look import Look
-from easytask_tui.console.prompt import Prompt
+from easytask_tui.console.prompt import Prompt, key_of
 from easytask_tui.console.text import fitted, one_line, shortened, spread
 from easytask_tui.definitions.composing.completion import matching
 from easytask_tui.definitions.composing.dependency import Dependency, Ticks
@@ -26,7 +26,7 @@ class Ticking:
         self._shown, self._cursor = matching(typed, self._names), 0
 
     def press(self, event: events.Key | events.Paste) -> bool:
-        key = event.key if isinstance(event, events.Key) else ""
+        key = key_of(event)
         if key in _STEPS:
             self._cursor = max(min(self._cursor + _STEPS[key], len(self._shown) - 1), 0)
         elif key in ("left", "right"):

@@ -7,11 +7,17 @@ from rich.text import Text
 from easytask_tui.config.sensitive import shown_definition
 from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.detail.facts import Facts
-from easytask_tui.console.drawing import Block, Hanging
+from easytask_tui.console.drawing import Hanging, state_counts
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.problems import in_words
-from easytask_tui.console.shown import BY_URGENCY, CAUSES, MEANINGS, PRESSING, shown, shown_as
+from easytask_tui.console.shown import (
+    CAUSES,
+    MEANINGS,
+    URGENT,
+    shown,
+    shown_as,
+)
 from easytask_tui.console.text import lines_of, one_line, shortened
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.attempts import Ending
@@ -29,10 +35,7 @@ def summary(row: Row, live: Live, look: Look) -> Text:
     parts = [reason] if reason else []
     if row.kind == "group" and row.run_date:
         tally = live.outline.tally(row.name)
-        states = [state for state in BY_URGENCY if tally[state]]
-        members = Text(", ").join(
-            Text(f"{tally[each]:,} {each.name.lower()}", look.ink(each)) for each in states
-        )
+        members = Text(", ").join(state_counts(tally, look))
         # A running group's reason counts its failures, which the tally repeats.
         repeats = row.state in LIVE and any(tally[each] for each in CAUSES)
         parts = [each for each in ([members] if repeats else [reason, members]) if each]
@@ -40,7 +43,7 @@ def summary(row: Row, live: Live, look: Look) -> Text:
     earlier = [
         Text(in_words(each, earlier=True), look.bad) for each in live.outline.problems.not_shown_by(row)
     ]
-    parts = [*parts, *earlier] if row.state in PRESSING else [*earlier, *parts]
+    parts = [*parts, *earlier] if row.state in URGENT else [*earlier, *parts]
     facts = (
         row.run_date and f"run of {row.run_date}",
         row.finished_at and f"ended {live.clock.moment(row.finished_at)}",
@@ -48,10 +51,10 @@ def summary(row: Row, live: Live, look: Look) -> Text:
     )
     parts += [Text(fact, look.muted) for fact in facts if fact]
     parts = parts or [Text(MEANINGS[shown(row)], look.muted)]
-    return Hanging(look.badge(shown(row)) + "  ", Text.assemble((" · ", look.faint)).join(parts))
+    return Hanging(look.badge(shown(row)) + "  ", look.joined(parts))
 
 
-def output(facts: Facts, look: Look) -> list[Block]:
+def output(facts: Facts, look: Look) -> list[Text]:
     shown_task = facts.shown_task
     member = (
         f"{shortened(shown_task.bare_name, 16)} " if shown_task and shown_task.name != facts.row.name else ""
@@ -61,7 +64,7 @@ def output(facts: Facts, look: Look) -> list[Block]:
         Stream.STDERR: Text.assemble((member, look.muted), ("err", look.bad), (" │ ", look.faint)),
     }
     if facts.output:
-        return [Block([Hanging(labels[line.stream], line.text) for line in facts.output])]
+        return [Hanging(labels[line.stream], line.text) for line in facts.output]
     if shown_task is None:
         silence = "No member has started."
     elif member:
@@ -70,10 +73,10 @@ def output(facts: Facts, look: Look) -> list[Block]:
         silence = "It has not started."
     else:
         silence = "No output yet." if shown_task.state in LIVE else "It wrote no output."
-    return [Block([Text(silence, look.muted)])]
+    return [Text(silence, look.muted)]
 
 
-def attempts(facts: Facts, clock: Clock, look: Look) -> list[Block]:
+def attempts(facts: Facts, clock: Clock, look: Look) -> list[Text]:
     """The latest first, and under them how the row came to its state."""
     lines = [
         line
@@ -95,7 +98,7 @@ def attempts(facts: Facts, clock: Clock, look: Look) -> list[Block]:
         if entry.state and entry.state not in (State.TRIGGER, State.STARTED)
         for state in [shown_as(entry.state, entry.stale, entry.bypassed)]
     ]
-    return [Block([*lines, Text(), *changes] if changes else lines)]
+    return [*lines, Text(), *changes] if changes else lines
 
 
 def _attempt(attempt: Attempt, clock: Clock, look: Look) -> Text:
@@ -136,7 +139,7 @@ def outcome(attempt: Attempt, look: Look) -> Text:
     return Text.assemble(result, (after + where + detail, look.muted))
 
 
-def definition(facts: Facts, look: Look) -> list[Block]:
+def definition(facts: Facts, look: Look) -> list[Text]:
     """As it is loaded, the command first."""
     fields = {key: value for key, value in shown_definition(facts.fields).items() if key != "name"}
     if facts.source:
@@ -149,4 +152,4 @@ def definition(facts: Facts, look: Look) -> list[Block]:
         for number, line in enumerate(lines_of(value)):
             label = Text(("" if number else one_line(key)).ljust(width), look.muted)
             lines.append(Hanging(label, Text(line)))
-    return [Block(lines)]
+    return lines

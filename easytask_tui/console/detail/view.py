@@ -122,7 +122,7 @@ class Detail(Vertical):
         return [heading, *(Text.assemble(" ", line) for line in lines[:3])]
 
     def _tabs(self) -> Text:
-        return Text.assemble((" · ", self._look.faint)).join(map(self._tab, self._panes))
+        return self._look.joined(map(self._tab, self._panes))
 
     def _tab(self, pane: Pane) -> Text:
         chosen = pane is self._panes[self._chosen]
@@ -132,16 +132,16 @@ class Detail(Vertical):
         facts, look, wide = self.facts, self._look, self.has_class("wide")
         for number, pane in enumerate(self._panes):
             pane.display = wide or number == self._chosen
-            blocks = []
+            lines = []
             if facts and pane.display:
                 match pane.id:
                     case "output":
-                        blocks = sections.output(facts, look)
+                        lines = sections.output(facts, look)
                     case "attempts":
-                        blocks = sections.attempts(facts, self._live.clock, look)
+                        lines = sections.attempts(facts, self._live.clock, look)
                     case _:
-                        blocks = sections.definition(facts, look)
-            pane.show(self._tab(pane) if wide else None, blocks)
+                        lines = sections.definition(facts, look)
+            pane.show(self._tab(pane) if wide else None, lines)
 
 
 class DetailKeys:

@@ -13,7 +13,7 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.drawing import Drawn
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import Prompt
-from easytask_tui.console.text import spread
+from easytask_tui.console.text import has_every_word, spread
 
 
 class Palette(ModalScreen[None]):
@@ -41,12 +41,12 @@ class Palette(ModalScreen[None]):
         self._list.styles.height = min(len(self._actions) + 2, max(self.size.height - 4, 3))
 
     def _search(self, query: str) -> None:
-        words = query.casefold().split()
-        typed = " ".join(words)
-        texts = (
-            (each, f"{each.label} {each.description} {each.also_called}".casefold()) for each in self._actions
+        typed = " ".join(query.casefold().split())
+        found = (
+            each
+            for each in self._actions
+            if has_every_word(f"{each.label} {each.description} {each.also_called}", query)
         )
-        found = (each for each, text in texts if all(word in text for word in words))
         self.matches = sorted(
             found, key=lambda each: (not typed or each.also_called != typed, not each.label.startswith(typed))
         )

@@ -98,14 +98,11 @@ class Painter:
             (f" {self.clock.local(end):%H:%M} " if end else " " * 7, look.muted),
             self._track(item),
             " ",
-            self._joined(*self._notes(item)),
+            look.joined(self._notes(item)),
         )
 
     def _end(self, run: Run) -> Instant | None:
         return run.finished_at if run.started_at is not None and run.state not in HELD else None
-
-    def _joined(self, *parts: Text) -> Text:
-        return Text.assemble((" · ", self.look.faint)).join(part for part in parts if part)
 
     def _track(self, streak: Streak) -> Text:
         look, axis, track = self.look, self._axis, Track(self._axis)
@@ -154,7 +151,7 @@ class Painter:
         title = Text.assemble(
             title, (f"  run of {run.run_date}, expected ", look.muted), look.badge(shown_run(run))
         )
-        lines = [self._joined(*self._course(item)), self._joined(*self._notes(item))]
+        lines = [look.joined(self._course(item)), look.joined(self._notes(item))]
         return rule(title, self.width, look), [line for line in lines if line]
 
     def members(self, item: Streak | Later, room: int) -> list[Text]:

@@ -1,21 +1,19 @@
 """The `n` screen: the hours or days to come, played by a copy of the engine."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import Action, with_labels, with_ranks
 from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.forecast.lines import Painter, job_of, needs_a_look
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.prompt import Prompt
-from easytask_tui.console.text import one_line, shortened, spread
+from easytask_tui.console.text import has_every_word, one_line, shortened, spread
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.rows import Row
@@ -73,13 +71,11 @@ class ForecastScreen(Listing[_Found]):
         """The cursor keeps to its job, and to the nearest of that job's runs."""
         if self._found is None:
             return
-        outlook, words = self._found.outlook, self._query.casefold().split()
+        outlook = self._found.outlook
         job = job_of(self._item) if self._item else self.opened_on.job
         at = _time_of(self._item) if self._item else 0
         every: list[Streak | Later] = [*outlook.streaks, *outlook.beyond]
-        items = self._items = [
-            each for each in every if all(word in job_of(each).casefold() for word in words)
-        ]
+        items = self._items = [each for each in every if has_every_word(job_of(each), self._query)]
         own = (index for index, each in enumerate(items) if job_of(each) == job)
         self.put_cursor(min(own, key=lambda index: abs(_time_of(items[index]) - at), default=0))
         self._widest_name = max((cell_len(job_of(each)) for each in items), default=0)
@@ -184,12 +180,8 @@ class ForecastScreen(Listing[_Found]):
         return self._query
 
     def footer_actions(self) -> list[Action]:
-        ranks = {"freeze": 2, "rerun": 0, "logs": 0}
-        actions = (replace(each, footer=ranks.get(each.id, each.footer)) for each in super().footer_actions())
-        return [
-            replace(each, label="all") if each.id == "forecast_scope" and self._only else each
-            for each in actions
-        ]
+        actions = with_ranks(super().footer_actions(), {"freeze": 2, "rerun": 0, "logs": 0})
+        return with_labels(actions, {"forecast_scope": "all"}) if self._only else actions
 
     def prompt_hint(self) -> str:
         return counted(self.count, "line")
@@ -238,8 +230,7 @@ class ForecastScreen(Listing[_Found]):
             await self.move_to(index)
 
     def do_filter(self) -> None:
-        self.prompt = Prompt("/", self.filter_by)
-        self.filter_by("")
+        self.open_filter()
 
     def filter_by(self, query: str) -> None:
         self._query = query
@@ -248,8 +239,7 @@ class ForecastScreen(Listing[_Found]):
 
     def do_show_in_grid(self) -> None:
         if self.prompt:
-            self.prompt = None
-            self.show_bars()
+            self.close_prompt()
         elif self._item:
             self._app.show_in_grid(job_of(self._item))
 

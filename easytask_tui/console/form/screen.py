@@ -9,6 +9,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.form.times import TIMES_SHOWN, times_to_come
 from easytask_tui.console.look import Look
+from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import shortened
 from easytask_tui.console.writing.conditions import highlighter, meaning
 from easytask_tui.console.writing.sheet import Sheet
@@ -97,7 +98,7 @@ class Form(Sheet):
         return any(entry.text for question, entry in self._entries.items() if question != "task_group")
 
     def press(self, event: events.Key | events.Paste) -> bool:
-        key = event.key if isinstance(event, events.Key) else ""
+        key = key_of(event)
         if key in ("up", "shift+tab", "down", "tab", "enter"):
             order = [_SORT, *QUESTIONS[self._sort]]
             self._left.add(self._asking)

@@ -29,9 +29,6 @@ class FullScreen(Framed):
     def _is_opened_by(self, action: Action) -> bool:
         return action.id in FOLDERS and class_name_of(action.id) == type(self).__name__
 
-    def filter_by(self, query: str) -> None:
-        """For a screen with a `filter_text`."""
-
     def do_back(self) -> None:
         if self.prompt or self.filter_text:
             self.prompt = None

@@ -6,7 +6,6 @@ grid can send works on its subject.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from inspect import isawaitable
 
 from rich.text import Text
@@ -16,7 +15,7 @@ from textual.binding import BindingsMap
 from textual.containers import Horizontal
 from textual.screen import Screen
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import Action, with_labels
 from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of, bindings
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
@@ -81,15 +80,15 @@ class Framed(Screen[None]):
         """What has been typed after `/`, for as long as it is in force."""
         return ""
 
+    def filter_by(self, query: str) -> None:
+        """Called with the whole text, at each key typed after `/`."""
+
     def footer_lead(self) -> Text:
         typed = self.filter_text
         return Text(f"/{shortened(typed, 16)}  " if typed else "", f"bold {self._look.warning}")
 
     def footer_actions(self) -> list[Action]:
-        undoing = self.subject().undoing()
-        return [
-            replace(each, label=undoing[each.id]) if each.id in undoing else each for each in self.offered()
-        ]
+        return with_labels(self.offered(), self.subject().undoing())
 
     def legend(self) -> list[tuple[str, str]]:
         """What help says of this screen beyond its keys: signs or examples, each with its meaning."""
@@ -195,6 +194,14 @@ class Framed(Screen[None]):
 
     def has_own(self, action: Action) -> bool:
         return hasattr(type(self), f"do_{action.id}") and not hasattr(Framed, f"do_{action.id}")
+
+    def open_filter(self) -> None:
+        self.prompt = Prompt("/", self.filter_by)
+        self.filter_by("")
+
+    def close_prompt(self) -> None:
+        self.prompt = None
+        self.show_bars()
 
     def ends_prompt(self, key: str) -> str | None:
         """The action for Enter or Esc. They end any typing, whatever keys the actions have been given."""

@@ -8,7 +8,7 @@ from rich.text import Text
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.graph.dag import Node, Shape
 from easytask_tui.console.look import Look
-from easytask_tui.console.shown import BY_URGENCY, CAUSES, MEANINGS, Shown, shown
+from easytask_tui.console.shown import CAUSES, MEANINGS, Shown, shown, worst_first
 from easytask_tui.console.text import one_line
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, WaitFor
 from easytask_tui.definitions.expression import Rule, show
@@ -40,10 +40,9 @@ def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
     if not rows:
         return Text("It is no longer in the loaded definitions.", look.muted)
     if node.shape is Shape.SECTION:
-        tally = Counter(map(shown, rows))
-        present = filter(tally.get, BY_URGENCY)
+        counts = worst_first(Counter(map(shown, rows)))
         return Text("   ").join(
-            Text(f"{tally[state]:,} {state.name}", look.badges[state].word) for state in present
+            Text(f"{count:,} {state.name}", look.badges[state].word) for state, count in counts
         )
     (row,) = rows
     ink = look.bad if row.state in CAUSES and not row.ignored else ""

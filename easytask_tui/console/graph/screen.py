@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -12,8 +11,8 @@ from textual.app import ComposeResult
 from textual.events import Mount
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.action import Action
-from easytask_tui.console.drawing import Block, Pane
+from easytask_tui.console.action import Action, with_labels
+from easytask_tui.console.drawing import Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.graph import caption
@@ -23,7 +22,6 @@ from easytask_tui.console.graph.view import GraphView
 from easytask_tui.console.graph.walk import Walk
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.shown import shown
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted, some
@@ -134,9 +132,7 @@ class GraphScreen(FullScreen):
         if (node := walk.node) and walk.cursor:
             rows = walk.rows_of(node)
             users = [walk.dag.nodes[name].title for name in walk.dag.downstream[walk.cursor]]
-            self._caption.show(
-                caption.title(node, rows, look), [Block(caption.lines(node, rows, users, look))]
-            )
+            self._caption.show(caption.title(node, rows, look), caption.lines(node, rows, users, look))
         else:
             self._caption.show(None, [])
         self.show_bars()
@@ -169,8 +165,7 @@ class GraphScreen(FullScreen):
         }
         if node and node.section:
             labels["graph_enter"] = "unfold" if node.shape is Shape.SECTION else "fold"
-        named = (replace(each, label=labels.get(each.id, each.label)) for each in super().footer_actions())
-        return [each for each in named if each.label]
+        return [each for each in with_labels(super().footer_actions(), labels) if each.label]
 
     def legend(self) -> list[tuple[str, str]]:
         return [
@@ -239,8 +234,7 @@ class GraphScreen(FullScreen):
 
     def do_graph_enter(self) -> None:
         if self.prompt:
-            self.prompt = None
-            self.show_bars()
+            self.close_prompt()
         elif row := self._opens():
             self._turn_to(row.job, row.name)
         else:
@@ -254,13 +248,12 @@ class GraphScreen(FullScreen):
             self._app.refuse("A section stays open if a path leaves it and comes back.")
         self._show()
 
-    def _find(self, words: str) -> None:
-        self._matches = self.walk.find(words)
+    def filter_by(self, query: str) -> None:
+        self._matches = self.walk.find(query)
         self._show()
 
     def do_graph_find(self) -> None:
-        self.prompt = Prompt("/", self._find)
-        self._find("")
+        self.open_filter()
 
     def do_graph_in_grid(self) -> None:
         if name := self.subject().name:

@@ -10,11 +10,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from easytask_tui.console.drawing import strip_of
+from easytask_tui.console.frame.screen import WHEEL_LINES
 from easytask_tui.console.graph.picture import Picture
 from easytask_tui.console.graph.walk import Walk
 from easytask_tui.console.look import Look
-
-_WHEEL = 3  # lines
 
 
 class GraphView(Widget):
@@ -92,10 +91,10 @@ class GraphView(Widget):
         self._on_change()
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self._wheel(-_WHEEL, event)
+        self._wheel(-WHEEL_LINES, event)
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self._wheel(_WHEEL, event)
+        self._wheel(WHEEL_LINES, event)
 
     def _wheel(self, lines: int, event: events.MouseEvent) -> None:
         event.stop()

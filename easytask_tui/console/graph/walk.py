@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, section_node
 from easytask_tui.console.graph.neighbourhood import neighbourhood
 from easytask_tui.console.graph.picture import Picture
-from easytask_tui.console.shown import BY_URGENCY, Shown, Success, shown
-from easytask_tui.definitions.states import BAD, LIVE, State
+from easytask_tui.console.shown import URGENCY, URGENT, Shown, Success, shown
+from easytask_tui.console.text import has_every_word
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.problems import ProblemRecord
 
-_NOTABLE = {*BAD, *LIVE, State.RESTARTING, Success.STALE}
+_NOTABLE = {*URGENT, Success.STALE}
 
 
 class Walk:
@@ -43,11 +43,11 @@ class Walk:
 
     def state_of(self, node: Node) -> Shown | None:
         """Of a section, the worst."""
-        return min(set(map(shown, self.rows_of(node))), key=BY_URGENCY.index, default=None)
+        return min(set(map(shown, self.rows_of(node))), key=URGENCY.__getitem__, default=None)
 
     def _urgency(self, name: str) -> int:
         state = self.state_of(self.dag.nodes.get(name) or self.whole.nodes[name])
-        return BY_URGENCY.index(state) if state and state in _NOTABLE else len(BY_URGENCY)
+        return URGENCY[state] if state and state in _NOTABLE else len(URGENCY)
 
     def _standing_for(self, name: str | None) -> str | None:
         if name in self.dag.nodes:
@@ -59,7 +59,7 @@ class Walk:
         part = self.dag
         if self.cursor:
             part = neighbourhood(
-                self.dag, self.cursor, self._came_from, lambda name: self._urgency(name) < len(BY_URGENCY)
+                self.dag, self.cursor, self._came_from, lambda name: self._urgency(name) < len(URGENCY)
             )
         if part is not self.picture.dag:
             self.picture = Picture(part)
@@ -141,11 +141,9 @@ class Walk:
 
     def find(self, words: str) -> int:
         """Goes to the shortest name that has every word. Returns how many have."""
-        wanted, nodes = words.casefold().split(), self.whole.nodes
-        found = [
-            name for name, node in nodes.items() if all(word in node.title.casefold() for word in wanted)
-        ]
-        if wanted:
+        nodes = self.whole.nodes
+        found = [name for name, node in nodes.items() if has_every_word(node.title, words)]
+        if words.strip():
             self.go_to(min(found, key=lambda name: len(nodes[name].title), default=None))
         return len(found)
 

@@ -7,12 +7,21 @@ from functools import lru_cache
 from rich.text import Text
 
 from easytask_tui.console.clock import duration
+from easytask_tui.console.drawing import state_counts
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.problems import in_words
 from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
-from easytask_tui.console.shown import BY_LETTER, BY_URGENCY, CAUSES, PRESSING, Shown, Success, shown
+from easytask_tui.console.shown import (
+    BY_LETTER,
+    CAUSES,
+    IN_PROGRESS,
+    URGENT,
+    Shown,
+    Success,
+    shown,
+)
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, span
@@ -80,7 +89,7 @@ def is_unreachable(row: Row) -> bool:
 
 
 def is_running(row: Row) -> bool:
-    return row.started_at is not None and (row.state in LIVE or row.state is State.RESTARTING)
+    return row.started_at is not None and row.state in IN_PROGRESS
 
 
 def elapsed(row: Row, now: Instant) -> float | None:
@@ -171,12 +180,7 @@ class Painter:
     def _note(self, row: Row, bar: int, took: float | None) -> Text:
         look = self._look
         if is_heading(row):
-            tally = self._outline.tally(row.name)
-            parts = [
-                Text(f"{tally[each]:,} {each.name.lower()}", look.ink(each))
-                for each in BY_URGENCY
-                if tally[each]
-            ]
+            parts = state_counts(self._outline.tally(row.name), look)
         elif row.kind == "group":
             parts = self._about_group(row, bar, took)
         elif row.total and row.state in LIVE:
@@ -187,8 +191,8 @@ class Painter:
         earlier = [
             Text(in_words(each, earlier=True), look.bad) for each in self._outline.problems.not_shown_by(row)
         ]
-        parts = [*parts, *earlier] if row.state in PRESSING else [*earlier, *parts]
-        return Text.assemble((" · ", look.faint)).join(part for part in parts if part)
+        parts = [*parts, *earlier] if row.state in URGENT else [*earlier, *parts]
+        return look.joined(parts)
 
     def _reason(self, row: Row) -> Text:
         look = self._look

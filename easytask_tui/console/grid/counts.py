@@ -5,13 +5,13 @@ from rich.text import Text
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.shown import BY_URGENCY
+from easytask_tui.console.shown import worst_first
 from easytask_tui.engine.explain.phrases import counted
 
 
 def counts(live: Live, look: Look, width: int) -> Text:
     """Of tasks, worst first. When room is short, the calmest states give up their word for their letter."""
-    present = [(state, live.outline.counts[state]) for state in BY_URGENCY if live.outline.counts[state]]
+    present = worst_first(live.outline.counts)
     problems = _problems(live, look)
     for worded in range(len(present), -1, -1):
         line = problems + Text("   " if worded == len(present) else "  ").join(

@@ -5,7 +5,7 @@ import re
 
 from rich.text import Text
 
-from easytask_tui.console.drawing import Block, Hanging, Pane
+from easytask_tui.console.drawing import Hanging, Pane
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.tail import Tail
@@ -26,7 +26,7 @@ class SchedulerLog(Pane):
         while True:
             if self.display and (lines := await asyncio.to_thread(self._tail.lines)) is not shown:
                 shown = lines
-                self.show(Text("scheduler log", self._look.strong), [Block([*map(self._entry, lines)])])
+                self.show(Text("scheduler log", self._look.strong), [*map(self._entry, lines)])
             await asyncio.sleep(POLL * 2)
 
     def _entry(self, line: Text) -> Text:

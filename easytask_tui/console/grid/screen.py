@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import Action, with_ranks
 from easytask_tui.console.actions import BY_ID
 from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.frame.screen import Framed
@@ -19,7 +19,6 @@ from easytask_tui.console.grid.log import SchedulerLog
 from easytask_tui.console.grid.view import Grid
 from easytask_tui.console.grid.welcome import welcome
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.rows.order import Order
 from easytask_tui.engine.model.rows import Row
 
@@ -126,11 +125,8 @@ class GridScreen(DetailKeys, Framed):
         outline = self._outline
         can_clear = outline.query or outline.selected or outline.earlier_problem
         clear = [replace(BY_ID["clear"], footer=1)] if can_clear else []
-        return clear + [
-            replace(each, footer=_FOOTER_RANKS.get(each.id, each.footer))
-            for each in super().footer_actions()
-            if outline.total or each.id in _WITH_NO_ROWS
-        ]
+        actions = with_ranks(super().footer_actions(), _FOOTER_RANKS)
+        return clear + [each for each in actions if outline.total or each.id in _WITH_NO_ROWS]
 
     def legend(self) -> list[tuple[str, str]]:
         return _LEGEND
@@ -192,13 +188,12 @@ class GridScreen(DetailKeys, Framed):
         self._outline.fold_all()
         self.show_arrangement()
 
-    def _filter(self, query: str) -> None:
+    def filter_by(self, query: str) -> None:
         self._outline.filter(query)
         self.show_arrangement()
 
     def do_filter(self) -> None:
-        self.prompt = Prompt("/", self._filter)
-        self._filter("")
+        self.open_filter()
 
     def do_select(self) -> None:
         self._outline.toggle_selection()
@@ -207,7 +202,7 @@ class GridScreen(DetailKeys, Framed):
     def do_clear(self) -> None:
         if self.prompt or self._outline.query:
             self.prompt = None
-            self._filter("")
+            self.filter_by("")
         elif self._outline.selected or self._outline.earlier_problem:
             self._clear_selection()
         else:

@@ -1,13 +1,12 @@
 """The `h` screen: a job's tasks by its runs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from rich.cells import cell_len
 from rich.text import Text
 from textual import events, on
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import Action, with_ranks
 from easytask_tui.console.frame.runs import RunListing, Spot, run_of
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.history.lines import Columns, Painter
@@ -121,8 +120,7 @@ class HistoryScreen(RunListing[Matrix | None]):
         return [Text(), *self._painter.caption(self._painter.matrix.names[self.cursor], width, room - 1)]
 
     def footer_actions(self) -> list[Action]:
-        ranks = {"replay": 2, "logs": 2, "why": 3, "timeline": 0}
-        return [replace(each, footer=ranks.get(each.id, each.footer)) for each in super().footer_actions()]
+        return with_ranks(super().footer_actions(), {"replay": 2, "logs": 2, "why": 3, "timeline": 0})
 
     def legend(self) -> list[tuple[str, str]]:
         return _LEGEND

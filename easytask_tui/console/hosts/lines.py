@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from easytask_tui.console.drawing import Hanging
+from easytask_tui.console.drawing import labelled
 from easytask_tui.console.hosts.roster import Host, HostOrAttempt, Standing
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
@@ -117,23 +117,18 @@ class Painter:
 
     def in_full(self, host: Host) -> list[Text]:
         look, worker = self._look, host.worker
-        parts = [
+        facts: list[tuple[str, str | None, str]] = [
             *(("hold", reason, look.warning) for reason in host.holds.values()),
-            ("cause", worker and worker.error, look.bad),
+            ("cause", worker.error if worker else None, look.bad),
             ("to fix", _advice(host), ""),
-            ("ssh", worker and worker.ssh, ""),
-            ("worker", worker and not worker.ssh and f"{worker.id}, on {worker.host}", ""),
-            (
-                "last seen",
-                worker and worker.last_seen and self._live.clock.in_full(worker.last_seen),
-                "",
-            ),
         ]
-        return [
-            Hanging(Text(label.ljust(11), look.muted), Text(one_line(value), style))
-            for label, value, style in parts
-            if value
-        ]
+        if worker:
+            facts.append(
+                ("ssh", worker.ssh, "") if worker.ssh else ("worker", f"{worker.id}, on {worker.host}", "")
+            )
+        if worker and worker.last_seen:
+            facts.append(("last seen", self._live.clock.in_full(worker.last_seen), ""))
+        return labelled(facts, 11, look)
 
 
 def _advice(host: Host) -> str:

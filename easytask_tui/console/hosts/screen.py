@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import Action, with_ranks
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
@@ -75,12 +75,7 @@ class HostsScreen(Listing[list[Host]]):
     def footer_actions(self) -> list[Action]:
         actions, entry = super().footer_actions(), self._current
         if self.subject().rows:
-            first = ("terminate", "mark")
-            return [
-                replace(each, footer=2) if each.id in first else each
-                for each in actions
-                if each.id != "rerun"
-            ]
+            return [each for each in with_ranks(actions, {"terminate": 2, "mark": 2}) if each.id != "rerun"]
         label = "release host" if isinstance(entry, Host) and entry.holds else "hold host"
         return [
             replace(each, footer=2, label=label) if each.id == "hold" else each

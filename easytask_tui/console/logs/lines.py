@@ -35,7 +35,7 @@ def streams(reading: Reading, clock: Clock, look: Look, width: int) -> Text:
     if reading.source is None or (attempt := reading.attempt) is None:
         return Text("─" * width, look.faint)
     latest = reading.source.attempts[-1]
-    tabs = Text.assemble((" · ", look.faint)).join(
+    tabs = look.joined(
         Text.assemble(
             (name, f"bold underline {look.accent}" if name == reading.stream else look.muted),
             (

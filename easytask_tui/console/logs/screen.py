@@ -21,7 +21,6 @@ from easytask_tui.console.logs.pager import Pager, as_typed
 from easytask_tui.console.logs.reading import Reading
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.tail import plain_text
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted
@@ -218,8 +217,7 @@ class LogsScreen(FullScreen):
         self._show()
 
     def do_logs_search(self) -> None:
-        self.prompt = Prompt("/", self.filter_by)
-        self.filter_by("")
+        self.open_filter()
 
     async def do_logs_find(self) -> None:
         """From the end of a long output, the latest match is the one that is wanted."""

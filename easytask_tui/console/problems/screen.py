@@ -11,9 +11,8 @@ from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.rows.problems import rank_of
-from easytask_tui.console.text import in_columns, one_line, shortened
+from easytask_tui.console.text import has_every_word, in_columns, one_line, shortened
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.problems import Occurrence, ProblemKind
@@ -46,11 +45,11 @@ class ProblemsScreen(Listing[_Runs]):
 
     def _list(self) -> None:
         """The cursor stays on its problem."""
-        held, words = self._problem, self._query.casefold().split()
+        held = self._problem
         self._listed = [
             each
             for each in self._live.outline.problems
-            if all(word in f"{each.kind} {each.name} {each.summary}".casefold() for word in words)
+            if has_every_word(f"{each.kind} {each.name} {each.summary}", self._query)
         ]
         places = (place for place, each in enumerate(self._listed) if held and each.id == held.id)
         self.put_cursor(next(places, self.cursor))
@@ -208,13 +207,11 @@ class ProblemsScreen(Listing[_Runs]):
         self.show_rows(None)
 
     def do_filter(self) -> None:
-        self.prompt = Prompt("/", self.filter_by)
-        self.filter_by("")
+        self.open_filter()
 
     async def do_problem_open(self) -> None:
         if self.prompt:
-            self.prompt = None
-            self.show_bars()
+            self.close_prompt()
         elif opens := self._opens:
             await self.action_perform(opens[0])
         elif self._problem:

@@ -10,7 +10,7 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.replay.moment import Moment
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import INDENT, depth_of, label_of
-from easytask_tui.console.shown import BY_URGENCY, shown, shown_as
+from easytask_tui.console.shown import shown, shown_as, worst_first
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import time_beside
@@ -37,11 +37,10 @@ class Painter:
         return Text.assemble((began, look.muted), track.drawn(("─", look.faint)), (" now", look.muted))
 
     def counts(self) -> Text:
-        look, counts = self._look, self._outline.counts
+        look = self._look
         return Text(" ") + Text("  ").join(
-            Text.assemble((f"{counts[state]:,} ", look.strong), (state.name, look.badges[state].word))
-            for state in BY_URGENCY
-            if counts[state]
+            Text.assemble((f"{count:,} ", look.strong), (state.name, look.badges[state].word))
+            for state, count in worst_first(self._outline.counts)
         )
 
     def heading(self) -> Text:

@@ -1,12 +1,11 @@
 """The `P` screen: the whole grid as it was at any moment. It sends nothing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import Action, with_labels
 from easytask_tui.console.actions import BY_ID, key_for
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
@@ -166,10 +165,7 @@ class ReplayScreen(Listing[_Found | None]):
         return self._outline.query
 
     def footer_actions(self) -> list[Action]:
-        return [
-            replace(each, label="to the present") if each.id == "back" else each
-            for each in super().footer_actions()
-        ]
+        return with_labels(super().footer_actions(), {"back": "to the present"})
 
     def prompt_hint(self) -> str:
         if self._asks_the_time:
@@ -227,8 +223,8 @@ class ReplayScreen(Listing[_Found | None]):
         self.show_bars()
 
     def do_filter(self) -> None:
-        self.prompt, self._asks_the_time = Prompt("/", self.filter_by), False
-        self.filter_by("")
+        self._asks_the_time = False
+        self.open_filter()
 
     def filter_by(self, query: str) -> None:
         self._outline.filter(query)

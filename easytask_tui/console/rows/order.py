@@ -5,11 +5,7 @@ from math import inf
 from typing import Any
 
 from easytask_tui.console.rows.tree import Tree, label_of
-from easytask_tui.console.shown import BY_URGENCY, shown
-from easytask_tui.definitions.states import LIVE, State
-
-_URGENCY = {state: rank for rank, state in enumerate(BY_URGENCY)}
-_RUNNING = LIVE | {State.RESTARTING}
+from easytask_tui.console.shown import IN_PROGRESS, URGENCY, shown
 
 
 class Order(Enum):
@@ -33,15 +29,15 @@ class Order(Enum):
             case Order.NAME:
                 return label_of(row).casefold()
             case Order.STATE if node in tree.tallies:  # a member can fail with no effect on its group
-                return min(_URGENCY[state] for state in (shown(row), *+tree.tallies[node]))
+                return min(URGENCY[state] for state in (shown(row), *+tree.tallies[node]))
             case Order.STATE:
-                return _URGENCY[shown(row)]
+                return URGENCY[shown(row)]
             case Order.NEXT:
                 return row.next_at or inf
             case Order.DURATION if node >= tree.size:
                 return min(self.value_of(tree, member) for member in tree.children[node])
             case Order.DURATION:
-                if row.started_at and row.state in _RUNNING:
+                if row.started_at and row.state in IN_PROGRESS:
                     return 0, row.started_at
                 if row.started_at and row.finished_at:
                     return 1, row.started_at + row.waited - row.finished_at

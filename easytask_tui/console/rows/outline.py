@@ -119,10 +119,6 @@ class Outline:
         return self.first_member(row.name, BY_URGENCY) if row and is_heading(row) else row
 
     @property
-    def cursor(self) -> str | None:
-        return row.name if (row := self.current) else None
-
-    @property
     def cursor_line(self) -> int:
         return self.line_of(self.focus) or 0
 
@@ -195,12 +191,9 @@ class Outline:
             left, key=lambda each: (rank_of(each), (path := lineup.path_of(index[each.name])) <= here, path)
         )
         self._visited = [*visited, problem.name]
-        self.pick(problem)
-        return problem
-
-    def pick(self, problem: ProblemRecord) -> None:
         self.reveal(problem.name)
         self._picked = problem.id
+        return problem
 
     def unpick(self) -> None:
         self._picked = None
@@ -220,12 +213,12 @@ class Outline:
 
     def has_items(self, name: str) -> bool:
         node = self._tree.index.get(name)
-        return node in self._tree.children and node is not None and self._tree.nodes[node].kind == "task"
+        return node is not None and node in self._tree.children and self._tree.nodes[node].kind == "task"
 
     def fold(self, group: str, folded: bool) -> None:
         """Or a section, by the name of its heading."""
         node = self._tree.index.get(group)
-        if node in self._tree.children and node is not None and folded != self.is_folded(group):
+        if node is not None and node in self._tree.children and folded != self.is_folded(group):
             self._folds.symmetric_difference_update({group})
             self._lineup.refold(node)
             self._surface_cursor()

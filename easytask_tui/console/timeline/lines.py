@@ -61,15 +61,12 @@ class Painter:
     def _time(self, at: Instant, *, seconds: bool = True) -> str:
         return time_beside(at, self.chart.run.opened_at, self.clock, seconds=seconds)
 
-    def _joined(self, *parts: Text | str) -> Text:
-        return Text.assemble((" · ", self.look.faint)).join(Text.assemble(part) for part in parts if part)
-
     # Above
 
     def summary(self) -> list[Text]:
         run, look = self.chart.run, self.look
         started = f"Started {self._time(run.started_at)}" if run.started_at else "Not started"
-        lines = [self._joined(started, self._ending())]
+        lines = [look.joined([started, self._ending()])]
         if (deadline := run.deadline) is not None:
             ending = self.chart.expected if self.chart.is_open else run
             verdict = against_deadline(ending, deadline, self.now, look)
@@ -191,12 +188,12 @@ class Painter:
         title = Text.assemble(
             (shortened(name, self.width // 2), look.strong), "  ", look.badge(shown_run(of))
         )
-        words = self._joined(Text(one_line(reason_of(of)), look.ink(shown_run(of))), one_line(of.note or ""))
+        words = look.joined([Text(one_line(reason_of(of)), look.ink(shown_run(of))), one_line(of.note or "")])
         if isinstance(of, Run):
             lines = [words, self._path()]
         else:
             later, attempts = self.chart.expected_of(of), self.chart.attempts.get(of.id, ())
-            words = self._joined(words, self._delay(of), self._expected(of, later) if later else "")
+            words = look.joined([words, self._delay(of), self._expected(of, later) if later else ""])
             latest = attempts[-max(room - 1 - bool(words), 1) :]
             lines = [words, *(self._attempt(of, each) for each in latest)]
         return [rule(title, self.width, look), *(Text.assemble(" ", line) for line in lines if line)]

@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from easytask_tui.console.shown import BY_URGENCY, shown
+from easytask_tui.console.shown import URGENCY, shown
 from easytask_tui.console.wall.plan import Band
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
-
-_RANKS = {state: rank for rank, state in enumerate(BY_URGENCY)}
 
 
 def band_of(row: Row) -> str:
@@ -16,7 +14,7 @@ def band_of(row: Row) -> str:
 
 
 def _rank(row: Row) -> int:
-    return _RANKS[State.SUCCESS if row.ignored else shown(row)]
+    return URGENCY[State.SUCCESS if row.ignored else shown(row)]
 
 
 class Tasks:

@@ -42,12 +42,11 @@ def run_of(step: Step, clock: Clock) -> str:
 
 def heading(step: Step, look: Look, *, at_cursor: bool, dated: bool) -> Text:
     name = Text(shortened(step.name, _LONGEST_NAME), look.cursor_name if at_cursor else look.strong)
-    said = [
+    words = [
         Text(one_line(step.reason), look.bad if step.state in BAD else ""),
         Text(f"run of {step.run_date}" if dated and step.run_date else "", look.warning),
     ]
-    joined = Text.assemble((" · ", look.faint)).join(each for each in said if each)
-    return Hanging(Text.assemble(name, " ", look.badge(state_of(step)), "  "), joined)
+    return Hanging(Text.assemble(name, " ", look.badge(state_of(step)), "  "), look.joined(words))
 
 
 def grounds(step: Step, look: Look) -> Iterator[Text]:

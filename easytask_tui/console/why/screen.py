@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 
 from rich.text import Text
 from textual import on
@@ -12,7 +11,7 @@ from textual.app import ComposeResult
 from textual.events import Mount, Resize
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import Action, with_ranks
 from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
@@ -178,7 +177,7 @@ class WhyScreen(DetailKeys, FullScreen):
     def footer_actions(self) -> list[Action]:
         idle = {"why", "debug"} | (set() if self._fixable else {"why_fix"})
         useful = (each for each in super().footer_actions() if each.id not in idle)
-        return [replace(each, footer=1) if each.id == "logs" else each for each in useful]
+        return with_ranks(useful, {"logs": 1})
 
     # Actions
 

@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Drawn, Hanging, wrap
 from easytask_tui.console.look import Look
+from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import lines_of, one_line, spread
 
 _FRAME = 6  # lines of border, title and keys
@@ -69,7 +70,7 @@ class Sheet(ModalScreen[None]):
         self._page.styles.height = max(min(self.tallest + _FRAME, self.app.size.height) - 2, 1)
 
     def take(self, event: events.Key | events.Paste) -> bool:
-        if isinstance(event, events.Key) and event.key == "escape":
+        if key_of(event) == "escape":
             return False
         self._may_discard, self.remark = False, ""
         is_taken = self.press(event)

@@ -36,7 +36,7 @@ async def test_holds_freezes_and_holidays_show_as_they_are_set(staged):
         await seat.press("tab")
         await eventually(lambda: "report" not in seat.text())
         await seat.press("tab", "/", *"sett", "enter", "enter")
-        assert seat.app.live.outline.cursor == "settle"
+        assert seat.app.live.outline.focus == "settle"
 
 
 async def test_a_freeze_is_for_the_date_of_the_run_at_the_cursor(make_workspace, console):
