@@ -99,7 +99,7 @@ def _run_id_of(reader: "Reader", name: str, which: Which) -> int | None:
 
 def _task_run(reader: "Reader", name: str, run_id: int | None) -> "RunRecord":
     """The task run whose output the console would show."""
-    from easytask_tui.console.logs import source
+    from easytask_tui.console.detail import source
     from easytask_tui.console.operating.subject import Subject
 
     found = source.find(reader, Subject(list(filter(None, [reader.row(name)])), run_id))

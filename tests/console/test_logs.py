@@ -2,7 +2,7 @@
 
 import re
 
-from easytask_tui.console.logs import source
+from easytask_tui.console.detail import source
 from easytask_tui.console.operating.subject import Subject
 from tests.support.waiting import until
 from tests.support.workspaces import gated

@@ -3,7 +3,8 @@
 import pytest
 
 from easytask_tui.engine.model.problems import ProblemKind
-from tests.support.play import single
+from easytask_tui.runners.files import AttemptFiles
+from tests.support.play import group, single, task
 from tests.support.waiting import eventually
 
 
@@ -41,6 +42,34 @@ async def test_once_the_cursor_has_moved_keys_act_on_the_run_that_the_row_shows(
         await seat.sees("earlier run")
         await seat.press("up", "down", "R")
         await seat.sees("sync", "SUCCESS", "run of", "04:00")
+
+
+@pytest.mark.parametrize("is_a_member", [False, True])
+async def test_the_panes_show_the_earlier_run_for_as_long_as_keys_act_on_it(staged, is_a_member):
+    hours = {"cron": "0 * * * *"}
+    run = staged(
+        single("other"),
+        group("etl", hours, sync=task()) if is_a_member else single("sync", **hours),
+        at="02:30",
+    )
+    for hour, code in ((3, 7), (4, 0)):
+        run.until(f"{hour:02}:01")
+        output = AttemptFiles(run.workspace.logs, run.live[run.full_name("sync")].key).stdout
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(f"written at {hour}\n")
+        run.exits("sync", code)
+    async with run.operated() as seat:
+        await seat.press("end")
+        await seat.sees("written at 4")
+        await seat.press(".")
+        assert "written at 4" not in seat.text()
+        await seat.sees("written at 3")
+        await seat.sees("─", "sync", "run of 2027-01-04 03:00")
+        await seat.press("tab")
+        await seat.sees("attempt 1", "exit 7")
+        await seat.press("tab", "tab", "escape")
+        await seat.sees("written at 4")
+        assert "03:00" not in seat.text()
 
 
 async def test_the_screen_explains_each_run_of_a_problem_and_an_acknowledged_one_no_longer_counts(staged):

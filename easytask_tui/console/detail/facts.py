@@ -4,22 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.console.shown import CAUSES, Success
+from easytask_tui.console.detail import source as sources
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.tail import OutputLine, OutputTail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.fields.glossary import VARIABLE_MAPS
 from easytask_tui.definitions.names import bare
-from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.records import DefinitionRecord
+from easytask_tui.store.records import DefinitionRecord, RunRecord
 
 _CHANGES_SHOWN = 30
-# A group shows the output of the member that most needs a look.
-NEEDS_A_LOOK_FIRST = (*CAUSES, State.RESTARTING, State.RUNNING, Success.STALE, State.SUCCESS)
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,7 @@ class Facts:
     changes: Sequence[JournalEntry] = ()
     fields: Document = field(default_factory=dict)
     source: Source | None = None
+    other_run: RunRecord | None = None  # set if the output is not from the run that the row shows
 
 
 class FactReader:
@@ -46,14 +45,25 @@ class FactReader:
         reader = self._reader
         attempts = reader.attempts(shown_task.run_id) if shown_task and shown_task.run_id else []
         changes = reader.story(row.name, _CHANGES_SHOWN)
-        return Facts(row, shown_task, self.output(shown_task), attempts, changes, *self._defined(row))
+        return Facts(row, shown_task, self._output(shown_task), attempts, changes, *self._defined(row))
+
+    def facts_in_other_run(self, subject: Subject) -> Facts:
+        """With the output that the logs screen would open on."""
+        row, shown_task = subject.rows[0], None
+        if found := sources.find(self._reader, subject):
+            run, key = found.run, found.attempts[-1].key if found.attempts else None
+            shown_task = row._replace(name=run.name, state=run.state, run_id=run.run_id, attempt_key=key)
+        elif row.kind == "task":
+            shown_task = row._replace(run_id=None, attempt_key=None)
+        other_run = self._reader.run(subject.run_id) if subject.run_id else None
+        return replace(self.facts(row, shown_task), other_run=other_run)
 
     def renewed(self, known: Facts) -> Facts:
         """Output and the loaded definition can change while the row does not."""
         fields, source = self._defined(known.row)
-        return replace(known, output=self.output(known.shown_task), fields=fields, source=source)
+        return replace(known, output=self._output(known.shown_task), fields=fields, source=source)
 
-    def output(self, shown_task: Row | None) -> Sequence[OutputLine]:
+    def _output(self, shown_task: Row | None) -> Sequence[OutputLine]:
         if shown_task is None or (key := shown_task.attempt_key) is None:
             return ()
         if key not in self._tails:

@@ -10,10 +10,12 @@ from textual.containers import Horizontal, Vertical
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.detail import sections
-from easytask_tui.console.detail.facts import NEEDS_A_LOOK_FIRST, FactReader, Facts
+from easytask_tui.console.detail.facts import FactReader, Facts
+from easytask_tui.console.detail.source import OUTPUT_ORDER
 from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import shortened
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.model.rows import Row
@@ -24,10 +26,10 @@ _QUIET_POLL = 2.0  # a command's background children can still write after it ha
 
 
 class Detail(Vertical):
-    def __init__(self, live: Live, look: Look, about: Callable[[], Row | None] | None = None) -> None:
-        """With `about`, it is of that row and not the grid's, and leaves the summary to its screen."""
+    def __init__(self, live: Live, look: Look, about: Callable[[], Subject], *, has_summary: bool) -> None:
+        """`about` gives the row, and the run that keys act on."""
         super().__init__()
-        self._about, self._has_summary = about or (lambda: live.outline.current), about is None
+        self._about, self._has_summary = about, has_summary
         self._live, self._look = live, look
         self._fact_reader = FactReader(live.workspace, live.reader)
         self._summary = Drawn(self._draw_summary, id="summary")
@@ -37,7 +39,9 @@ class Detail(Vertical):
             Pane(look, id="definition"),
         ]
         self._chosen = 0
-        self._subject: tuple[Row, Row | None] | None = None
+        self._subject = Subject()
+        self._shown_task: Row | None = None  # in the run that the row shows
+        self._facts_are_for: object = None
         self._moved = asyncio.Event()
         self.facts: Facts | None = None
 
@@ -55,29 +59,28 @@ class Detail(Vertical):
 
     def show(self) -> None:
         """To be called when the cursor or its row may have changed."""
-        outline = self._live.outline
-        row, subject = self._about(), None
-        if row:
-            shown_task = outline.first_member(row.name, NEEDS_A_LOOK_FIRST) if row.kind == "group" else row
-            if shown_task and outline.has_items(shown_task.name):
-                shown_task = outline.first_member(shown_task.name, NEEDS_A_LOOK_FIRST) or shown_task
-            subject = row, shown_task
-        self._show_summary()
-        if subject != self._subject:
-            self._subject = subject
+        before = self._subject, self._shown_task
+        self._subject = subject = self._about()
+        self._shown_task = self._task_with_output(subject.rows[0]) if subject.rows else None
+        if (subject, self._shown_task) != before or not subject.is_current:
             self._moved.set()
-        if self.facts and not self._is_wanted(self.facts):
-            self.facts = None  # one task's output must never stand under another's name
+        if self.facts and self._facts_are_for != _identity(subject):
+            self.facts = None  # output must never be shown under the name of another task or run
             for pane in self._panes:
                 pane.rewind()
             self._show_facts()
+        self._show_summary()
 
-    def _is_wanted(self, facts: Facts) -> bool:
-        return self._subject is not None and facts.row.name == self._subject[0].name
+    def _task_with_output(self, row: Row) -> Row | None:
+        outline = self._live.outline
+        task = outline.first_member(row.name, OUTPUT_ORDER) if row.kind == "group" else row
+        if task and outline.has_items(task.name):
+            return outline.first_member(task.name, OUTPUT_ORDER) or task
+        return task
 
     @property
     def is_reading(self) -> bool:
-        return self._subject is not None and self.facts is None
+        return bool(self._subject.rows) and self.facts is None
 
     def next_pane(self) -> None:
         self._chosen = (self._chosen + 1) % len(self._panes)
@@ -89,22 +92,25 @@ class Detail(Vertical):
 
     async def _follow(self) -> None:
         while True:
-            shown_task = self._subject[1] if self._subject else None
+            shown_task = self.facts.shown_task if self.facts else self._shown_task
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL if shown_task and shown_task.state in LIVE else _QUIET_POLL):
                     await self._moved.wait()
             self._moved.clear()
-            if subject := self._subject:
-                with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
-                    facts = await asyncio.to_thread(self._read, self.facts, *subject)
-                    if facts != self.facts and self._is_wanted(facts):
-                        self.facts = facts
+            if (subject := self._subject).rows:
+                with suppress(WorkspaceError):  # the banner reports a store that cannot be read
+                    facts = await asyncio.to_thread(self._read, self.facts, subject, self._shown_task)
+                    if facts != self.facts and _identity(subject) == _identity(self._subject):
+                        self.facts, self._facts_are_for = facts, _identity(subject)
+                        self._summary.redraw()
                         self._show_facts()
             await asyncio.sleep(_PAUSE)
 
-    def _read(self, known: Facts | None, row: Row, shown_task: Row | None) -> Facts:
-        if known is None or (known.row, known.shown_task) != (row, shown_task):
-            return self._fact_reader.facts(row, shown_task)
+    def _read(self, known: Facts | None, subject: Subject, shown_task: Row | None) -> Facts:
+        if not subject.is_current:
+            return self._fact_reader.facts_in_other_run(subject)
+        if known is None or (known.row, known.shown_task) != (subject.rows[0], shown_task):
+            return self._fact_reader.facts(subject.rows[0], shown_task)
         return self._fact_reader.renewed(known)
 
     def _show_summary(self) -> None:
@@ -112,12 +118,17 @@ class Detail(Vertical):
         self._summary.redraw()
 
     def _draw_summary(self, width: int) -> list[Text]:
-        look, row = self._look, self._about()
+        look, row = self._look, next(iter(self._subject.rows), None)
         if row is None or not width:
             return [Text("─" * width, look.faint)]
         tabs = Text() if self.has_class("wide") else Text.assemble(" ", self._tabs(), (" ─", look.faint))
-        name = shortened(row.name, max(width - tabs.cell_len - 4, 8))
-        heading = rule(Text(name, look.strong), width - tabs.cell_len, look) + tabs
+        which = Text()
+        if run := self.facts and self.facts.other_run:
+            which = Text(
+                f"  run of {run.run_date} {self._live.clock.local(run.scheduled_at):%H:%M}", look.warning
+            )
+        name = shortened(row.name, max(width - tabs.cell_len - which.cell_len - 4, 8))
+        heading = rule(Text.assemble((name, look.strong), which), width - tabs.cell_len, look) + tabs
         lines = wrap(self, sections.summary(row, self._live, look), width - 2) if self._has_summary else []
         return [heading, *(Text.assemble(" ", line) for line in lines[:3])]
 
@@ -142,6 +153,11 @@ class Detail(Vertical):
                     case _:
                         lines = sections.definition(facts, look)
             pane.show(self._tab(pane) if wide else None, lines)
+
+
+def _identity(subject: Subject) -> object:
+    """It stays the same while the cursor stays, also when the row moves on to its next run."""
+    return subject.name, None if subject.is_current else (subject.run_id, subject.run_date)
 
 
 class DetailKeys:

@@ -44,7 +44,7 @@ class GridScreen(DetailKeys, Framed):
         live, look = self._live, self._look
         self._outline = live.outline
         self._grid = Grid(live, look)
-        self._detail = Detail(live, look)
+        self._detail = Detail(live, look, self._at_cursor, has_summary=True)
         self._log_pane = SchedulerLog(live, look)
         self._welcome = Static(id="welcome")
 
@@ -59,6 +59,10 @@ class GridScreen(DetailKeys, Framed):
     def subject(self) -> Subject:
         problem = self._outline.earlier_problem
         return Subject(self._outline.targets(), problem.run_id if problem else None)
+
+    def _at_cursor(self) -> Subject:
+        row, problem = self._outline.current, self._outline.earlier_problem
+        return Subject([row] if row else (), problem.run_id if problem else None)
 
     # What is shown
 

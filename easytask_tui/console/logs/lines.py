@@ -5,10 +5,10 @@ from rich.text import Text
 
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.detail.sections import outcome
+from easytask_tui.console.detail.source import Source
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.logs.pager import Pager, Row, matches, text_of
 from easytask_tui.console.logs.reading import MERGED, Reading
-from easytask_tui.console.logs.source import Source
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened

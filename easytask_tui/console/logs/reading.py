@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from easytask_tui.console.detail.source import Source
 from easytask_tui.console.logs.file import LogFile
 from easytask_tui.console.logs.pager import Pager
-from easytask_tui.console.logs.source import Source
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles, Stream
 

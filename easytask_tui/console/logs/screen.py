@@ -11,11 +11,12 @@ from textual.events import Mount, Unmount
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
+from easytask_tui.console.detail import source
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.live import POLL
-from easytask_tui.console.logs import lines, source
+from easytask_tui.console.logs import lines
 from easytask_tui.console.logs.finder import Finder
 from easytask_tui.console.logs.pager import Pager, as_typed
 from easytask_tui.console.logs.reading import Reading

@@ -50,7 +50,7 @@ class WhyScreen(DetailKeys, FullScreen):
         self._asked = self.opened_on.name
         self._chain = Chain(self._look)
         self._remedy = Drawn(self._draw_remedy, id="remedy")
-        self._detail = Detail(self._live, self._look, self._row_as_in_the_step)
+        self._detail = Detail(self._live, self._look, self.subject, has_summary=False)
         self._trouble = "There is no task or group under the cursor."
         self._outdated = asyncio.Event()
 
@@ -107,16 +107,6 @@ class WhyScreen(DetailKeys, FullScreen):
         if step.run_id is None:
             return Subject([row], run_date=self.opened_on.run_date)
         return Subject([row], step.run_id if self.opened_on.run_id or step.run_id != row.run_id else None)
-
-    def _row_as_in_the_step(self) -> Row | None:
-        """The step may be of another run than the grid shows."""
-        step, subject = self._chain.current, self.subject()
-        if step is None or not subject.rows:
-            return None
-        (row,) = subject.rows
-        if row.kind == "group":
-            return row if subject.is_current else None
-        return row._replace(state=step.state, run_id=step.run_id, attempt_key=step.attempt_key)
 
     @property
     def _fixable(self) -> Step | None:

@@ -1,15 +1,17 @@
-"""Whose output is shown."""
+"""Choosing the task run whose output is shown."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from easytask_tui.console.detail.facts import NEEDS_A_LOOK_FIRST
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.shown import shown
+from easytask_tui.console.shown import CAUSES, Success, shown
+from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import RunRecord
 
+# A group shows the output of its first member in the first of these states that any has.
+OUTPUT_ORDER = (*CAUSES, State.RESTARTING, State.RUNNING, Success.STALE, State.SUCCESS)
 _RUNS_LOOKED_BACK = 100
 
 
@@ -44,7 +46,7 @@ def _in_the_run(reader: Reader, run_id: int, name: str | None) -> RunRecord | No
 
 
 def _shown_task(runs: Sequence[RunRecord]) -> RunRecord | None:
-    """Of each task's latest run that was attempted, the one that most needs a look."""
+    """Of each task's latest run that was attempted, the one that comes first in `OUTPUT_ORDER`."""
     latest = {run.name: run for run in runs if run.attempt}
-    ranks = {state: rank for rank, state in enumerate(NEEDS_A_LOOK_FIRST)}
+    ranks = {state: rank for rank, state in enumerate(OUTPUT_ORDER)}
     return min(latest.values(), key=lambda run: ranks.get(shown(run), len(ranks)), default=None)
