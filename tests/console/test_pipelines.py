@@ -1,5 +1,7 @@
 """Parameters, approvals and items, by keys."""
 
+import pytest
+
 from tests.support.play import group, task
 
 
@@ -59,3 +61,23 @@ async def test_items_are_folded_under_their_member_and_each_has_its_output(make_
         await seat.press("R", "y")
         await seat.sees("merge", "S  SUCCESS")
     assert [place.row(f"load[{item}]").attempt for item in load["for_each"]] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("key", "signs"),
+    [
+        ("g", [("1 FAILED",)]),
+        ("h", [("▌", "load", "R✗"), ("▸", "1 item failed")]),
+        ("t", [("▌", "load", "▆✗"), ("1 item failed: eu",)]),
+    ],
+)
+async def test_an_item_that_has_failed_shows_on_its_member_while_the_others_run(staged, key, signs):
+    run = staged(group(load=task(for_each=["eu", "us"]), merge=task(depends_on="load"))).force("job")
+    run.until("08:05")
+    async with run.watched() as seat:
+        await seat.press("down", "right", "down", key)
+        await seat.sees("load", " R")
+        run.exits("job/load[eu]", 1)
+        for words in signs:
+            await seat.sees(*words)
+        assert seat.app.screen.subject().name == "job/load"

@@ -32,6 +32,8 @@ class RunListing(Listing[_Found]):
         super().__init__(app)
         self.past = Past(self.reader)
         self.job = self.opened_on.job
+        # These screens have no line for an item, so the cursor starts on its member.
+        self.first_name = self.opened_on.rows[0].defined_as if self.opened_on.rows else None
 
     @property
     def spot(self) -> Spot | None:

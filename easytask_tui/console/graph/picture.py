@@ -65,14 +65,21 @@ class Picture:
         return next((name for name in names if self.dag.nodes[name].shape is not Shape.MORE), None)
 
     def line(
-        self, y: int, cells: range, look: Look, state_of: Callable[[Node], Shown | None]
+        self,
+        y: int,
+        cells: range,
+        look: Look,
+        state_of: Callable[[Node], Shown | None],
+        failed_items: Callable[[str], int] = lambda _: 0,
     ) -> tuple[int, Text]:
         """At least these cells, and where that starts: a box is drawn whole or not at all."""
         pieces = {x: self._label(x, y, label, look) for x, label in self._labels_on[y].items()}
         for name in self._boxes_on[y]:
             box = self.layout.boxes[name]
             if box.right > cells.start and box.x < cells.stop:
-                pieces[box.x] = self._box_line(name, box, y, look, state_of(self.dag.nodes[name]))
+                pieces[box.x] = self._box_line(
+                    name, box, y, look, state_of(self.dag.nodes[name]), failed_items(name)
+                )
         start = min(
             (x for x, piece in pieces.items() if x + piece.cell_len > cells.start), default=cells.start
         )
@@ -91,7 +98,9 @@ class Picture:
     def _label(self, x: int, y: int, label: str, look: Look) -> Text:
         return Text.assemble((label, f"bold {look.warning}" if self._lit.at(x, y) else look.warning))
 
-    def _box_line(self, name: str, box: Region, y: int, look: Look, state: Shown | None) -> Text:
+    def _box_line(
+        self, name: str, box: Region, y: int, look: Look, state: Shown | None, failed_items: int
+    ) -> Text:
         node, at_cursor = self.dag.nodes[name], name == self._cursor
         if node.shape is Shape.MORE:
             return Text.assemble((f" {node.title} ", look.muted))
@@ -105,6 +114,12 @@ class Picture:
             return Text.assemble((frame[5], ink), inside, (frame[6 if self.dag.downstream[name] else 5], ink))
         if y == box.y:
             corners, words = frame[:2], (_heading(node), look.warning if node.rule else look.muted)
+        elif failed_items:
+            count = f" {failed_items} FAILED "
+            corners, words = (
+                frame[2:4],
+                (count if len(count) <= box.width - 2 else count.strip(), look.badges[State.FAILED].word),
+            )
         else:
             corners = frame[2:4]
             words = (f" {state.name} ", look.badges[state].word) if state else (" removed ", look.muted)

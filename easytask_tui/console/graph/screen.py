@@ -42,9 +42,8 @@ class GraphScreen(FullScreen):
         self._definitions = Definitions(self._reader)
         row = next(iter(self.opened_on.rows), None)
         self._group = row.job if row and (row.is_member or row.kind == "group") else None  # None: all groups
-        self._view = GraphView(
-            Walk(self._live.outline.row, row.defined_as if row else None), self._look, self._show
-        )
+        walk = Walk(self._live.outline.row, row.defined_as if row else None)
+        self._view = GraphView(walk, self._look, self._live.outline.failed_items, self._show)
         self._caption = Pane(self._look, id="caption")
         self._reading: Reading | None = None
         self._asked, self._answered = asyncio.Event(), asyncio.Event()
@@ -116,7 +115,9 @@ class GraphScreen(FullScreen):
     def show_rows(self, rows: Sequence[Row] | None) -> None:
         if rows is None:
             self._asked.set()
-        if rows is None or any(row.name in self.walk.whole.nodes or row.name == self._group for row in rows):
+        if rows is None or any(
+            row.defined_as in self.walk.whole.nodes or row.name == self._group for row in rows
+        ):
             self._show()
 
     def show_status(self) -> None:

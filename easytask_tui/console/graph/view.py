@@ -17,10 +17,13 @@ from easytask_tui.console.look import Look
 
 
 class GraphView(Widget):
-    def __init__(self, walk: Walk, look: Look, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, walk: Walk, look: Look, failed_items: Callable[[str], int], on_change: Callable[[], None]
+    ) -> None:
         """`on_change` hears of a click, the wheel or a new size."""
         super().__init__(id="graph")
         self.walk, self._look, self._on_change = walk, look, on_change
+        self._failed_items = failed_items
         self.message = ""  # in place of a graph that has no nodes
         self._corner = Offset()  # the cell of the picture that is at the top left
         self._followed: tuple[Picture, str | None] | None = None
@@ -53,7 +56,9 @@ class GraphView(Widget):
         if not self.walk.dag.nodes:
             return strip_of(self, Text(f"  {self.message}" if y == 1 else "", self._look.muted))
         cells = self._window.column_range
-        start, line = self.walk.picture.line(self._corner.y + y, cells, self._look, self.walk.state_of)
+        start, line = self.walk.picture.line(
+            self._corner.y + y, cells, self._look, self.walk.state_of, self._failed_items
+        )
         strip = Strip(line.render(self.app.console)).apply_style(self.rich_style)
         return strip.crop(cells.start - start, cells.stop - start)
 

@@ -11,6 +11,7 @@ from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.history.matrix import Matrix, Record
 from easytask_tui.console.look import Look
+from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.verdict import time_beside
@@ -53,9 +54,14 @@ class Painter:
     look: Look
     clock: Clock
     now: float
+    outline: Outline
 
     def _results(self, name: str) -> list[Result | None]:
         return [self.matrix.result(run, name) for run in self.runs]
+
+    def _failed_items(self, name: str, result: Result | None) -> int:
+        row = self.outline.row(name)
+        return self.outline.failed_items(name) if row and result and row.run_id == result.id else 0
 
     def _took(self, result: Result | None) -> float | None:
         if result is None or result.started_at is None:
@@ -122,7 +128,10 @@ class Painter:
             )
             if result and result.repaired and shown(result) is State.SUCCESS:
                 letter, ink = REPAIRED, f"bold {look.warning}"
-            line.append(f"[{letter}]" if at_cursor and run is self.run else f" {letter} ", ink)
+            before, after = ("[", "]") if at_cursor and run is self.run else (" ", " ")
+            if self._failed_items(name, result):
+                after, ink = "✗", look.badges[State.FAILED].letter
+            line.append(before + letter + after, ink)
             line.append(" " * (columns.cell - 3))
         return line + self._record(Record.of(results))
 
@@ -175,7 +184,14 @@ class Painter:
             )
         took = self._took(result)
         origin = run.origin.value if run.origin in _BY_OPERATORS else ""
-        parts = ("repaired after a failure" * result.repaired, result.reason, origin, result.note)
+        failed = self._failed_items(name, result)
+        parts = (
+            f"{counted(failed, 'item')} failed" * bool(failed),
+            "repaired after a failure" * result.repaired,
+            result.reason,
+            origin,
+            result.note,
+        )
         words = " · ".join(one_line(each) for each in parts if each)
         return Text.assemble(
             when,

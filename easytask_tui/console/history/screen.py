@@ -19,6 +19,7 @@ _LEGEND = [
     ("[F]", "The run and the task at the cursor"),
     ("! >", "A success that is stale; one that was bypassed"),
     ("↻", "A success that needed a repair"),
+    ("R✗", "It is running, and one of its items has failed"),
     ("·", "It had no part in that run"),
     ("OK", "Successes with no repair, of the runs on screen that tried it"),
     ("USUAL", "The median time of those successes"),
@@ -32,7 +33,7 @@ class HistoryScreen(RunListing[Matrix | None]):
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._matrix: Matrix | None = None
-        self._name = self.opened_on.name
+        self._name = self.first_name
         self._column = 0  # of the cursor, in the matrix
         self._last_shown: int | None = None  # the id of the run at the right; None is the latest
         self._widest_name = 0
@@ -108,7 +109,7 @@ class HistoryScreen(RunListing[Matrix | None]):
         assert matrix
         run = matrix.runs[self._column]
         self._painter = Painter(
-            matrix, self._shown(matrix), run, self._columns, self._look, live.clock, live.as_of
+            matrix, self._shown(matrix), run, self._columns, self._look, live.clock, live.as_of, live.outline
         )
         tall = max(min((height - self.count) // 3, 10), height // 7, 1)
         return [Text(), *self._painter.bars(matrix.names[self.cursor], tall), *self._painter.heading()]

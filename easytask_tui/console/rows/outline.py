@@ -13,6 +13,7 @@ from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
 from easytask_tui.console.shown import BY_URGENCY, Shown, shown
 from easytask_tui.definitions.names import bare
+from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.problems import ProblemRecord
 
@@ -214,6 +215,12 @@ class Outline:
     def has_items(self, name: str) -> bool:
         node = self._tree.index.get(name)
         return node is not None and node in self._tree.children and self._tree.nodes[node].kind == "task"
+
+    def failed_items(self, name: str) -> int:
+        """Of a member that is still running. Its own state shows a failure only once all its items have ended."""
+        row = self.row(name)
+        is_running = row is not None and row.state is State.RUNNING and self.has_items(name)
+        return sum(self.tally(name)[state] for state in BAD) if is_running else 0
 
     def fold(self, group: str, folded: bool) -> None:
         """Or a section, by the name of its heading."""

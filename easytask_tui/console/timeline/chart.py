@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import FINISHED, LIVE, State
+from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.engine.simulate.outlook import play_out
@@ -70,7 +70,8 @@ class Chart(NamedTuple):
         freed = task.ready_at or task.started_at or task.finished_at or run.finished_at
         yield Stretch(Doing.DEPENDING, run.opened_at, freed)
         if task.items and task.started_at is not None:
-            ended = task.state if task.state in FINISHED else State.RUNNING
+            so_far = State.FAILED if failed_items(task) else State.RUNNING
+            ended = task.state if task.state in FINISHED else so_far
             yield Stretch(Doing.RUNNING, task.started_at, task.finished_at, ended)
             if (later := self.expected_of(task)) and later.finished_at is not None:
                 yield Stretch(Doing.EXPECTED, task.started_at, later.finished_at)
@@ -89,6 +90,11 @@ class Chart(NamedTuple):
             is_to_come = task.state in LIVE or later.attempt.number > len(attempts)
             if is_to_come and later.finished_at is not None:
                 yield Stretch(Doing.EXPECTED, later.attempt.started_at, later.finished_at)
+
+
+def failed_items(task: TaskRun) -> list[str]:
+    """Of a member that has not ended. Afterwards, its own reason names them."""
+    return [] if task.state in FINISHED else [item.item or "" for item in task.listed() if item.state in BAD]
 
 
 def outcome(task: TaskRun, attempt: Attempt) -> State:

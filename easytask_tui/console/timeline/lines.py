@@ -12,10 +12,10 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.shown import Success, shown_run
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
-from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, outcome
+from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, failed_items, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, LIVE, State
-from easytask_tui.engine.explain.phrases import counted, span
+from easytask_tui.engine.explain.phrases import counted, some, span
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
@@ -193,7 +193,13 @@ class Painter:
             lines = [words, self._path()]
         else:
             later, attempts = self.chart.expected_of(of), self.chart.attempts.get(of.id, ())
-            words = look.joined([words, self._delay(of), self._expected(of, later) if later else ""])
+            failed = failed_items(of)
+            failures = Text(
+                one_line(f"{counted(len(failed), 'item')} failed: {some(failed)}") if failed else "", look.bad
+            )
+            words = look.joined(
+                [words, failures, self._delay(of), self._expected(of, later) if later else ""]
+            )
             latest = attempts[-max(room - 1 - bool(words), 1) :]
             lines = [words, *(self._attempt(of, each) for each in latest)]
         return [rule(title, self.width, look), *(Text.assemble(" ", line) for line in lines if line)]

@@ -71,7 +71,7 @@ class TimelineScreen(RunListing[Chart | None]):
         if found:
             self.job, self._critical = found.head.job, set(found.critical)
             self._widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
-        self._line_up(spot.name if spot else self.opened_on.name)
+        self._line_up(spot.name if spot else self.first_name)
 
     def _line_up(self, name: str | None) -> None:
         self._lanes = ()
