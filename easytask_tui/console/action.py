@@ -18,18 +18,18 @@ class Needs(Enum):
 
 @dataclass(frozen=True)
 class Action:
-    id: str  # it is done by the method `do_<id>` of the screen, the Operator or the app
-    keys: str  # in Textual's words; with none, it is only in the palette
+    id: str  # done by the method `do_<id>` of the screen, the Operator or the app
+    keys: str  # as Textual names them; with none, it is only in the palette
     label: str
     description: str
     needs: Needs = Needs.NOTHING
-    footer: int = 0  # if not 0, it is in the footer; the highest are the first to go when room is short
+    footer: int = 0  # its rank there; 0 is never shown, and the highest go first when room is short
     palette: bool = True
     also_called: str = ""  # another scheduler's word for it, which the palette knows
 
     @property
     def key_list(self) -> list[str]:
-        """Each by its one name, so that "]" and "right_square_bracket" are seen to be the same."""
+        """With Textual's own names, so that "]" equals "right_square_bracket"."""
         return [each.key for each in Binding.make_bindings([Binding(self.keys, "")])] if self.keys else []
 
     @property

@@ -115,7 +115,7 @@ def with_keys(keys: Mapping[str, str]) -> list[Action]:
 
 
 def use_keys(keys: Mapping[str, str]) -> None:
-    """A process has one console, so whatever names a key can look it up in `BY_ID`."""
+    """A process has only one console, so the keys in force are kept in `BY_ID`."""
     BY_ID.update((action.id, action) for action in with_keys(keys))
 
 
@@ -128,8 +128,8 @@ def key_for(name: str) -> str:
 def actions_of(screen: type, table: Iterable[Action], *, shadowing: bool = True) -> list[Action]:
     """What can be done on a screen.
 
-    A key of its own shadows one that would open another screen, or freeze. Where it can go back, the key
-    that quits does that.
+    A screen's own key wins over the same key for opening another screen, or for freezing. On a screen that
+    can go back, the quit key goes back too.
     """
     actions = [
         action
@@ -154,6 +154,6 @@ def actions_of(screen: type, table: Iterable[Action], *, shadowing: bool = True)
 
 
 def bindings(actions: Iterable[Action]) -> list[BindingType]:
-    """With priority, a key is dealt with before the next is looked at, however fast they come."""
+    """With priority, each key is handled in full before the next, however fast they come."""
     keyed = (action for action in actions if action.keys)
     return [Binding(each.keys, f"perform('{each.id}')", id=each.id, priority=True) for each in keyed]

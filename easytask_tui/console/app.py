@@ -129,7 +129,7 @@ class ConsoleApp(App[ExitChoice]):
         return Author(self, self._operator)
 
     async def perform(self, action: Action, subject: Subject) -> None:
-        """An action that is not the screen's own."""
+        """Does an action for which the screen has no method."""
         method = f"do_{action.id}"
         if action.needs is Needs.WRITER:
             try:
@@ -189,7 +189,7 @@ class ConsoleApp(App[ExitChoice]):
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Framed))
 
     async def open(self, screen: type[FullScreen]) -> None:
-        """Its key closes it again. Opening it anew closes the earlier one, so the way back stays short."""
+        """A screen's key closes it again. An earlier copy is closed first, so the way back stays short."""
         if isinstance(self.screen, screen):
             self.pop_screen()
             return
@@ -255,7 +255,7 @@ class ConsoleApp(App[ExitChoice]):
         self._lifecycle.start()
 
     def leave(self) -> None:
-        """From outside, with no one to ask. A choice that has been made already stands."""
+        """Exits without asking, as after a signal. A choice that was already made is kept."""
         self.exit(self.return_value, self.return_code or 0)
 
     async def do_quit(self) -> None:

@@ -26,7 +26,7 @@ class Clock:
         return f"{self.local(instant):%a %Y-%m-%d %H:%M:%S %Z}"
 
     def moment(self, instant: Instant) -> str:
-        """To the second today; to the minute within a week."""
+        """The time today, the weekday and time within a week, and otherwise the date."""
         then = self.local(instant)
         days = abs((then.date() - self.local(self.now()).date()).days)
         if days == 0:

@@ -1,9 +1,9 @@
-"""Telling the gap between two schedulers from the loss of one."""
+"""Tells a hand-over between two schedulers from a scheduler that is lost."""
 
 from easytask_tui.service.presence import Presence, Status
 
 _LONGEST_WITH_NONE = 1.0  # in a hand-over, the next scheduler is already waiting for the lock
-_LONGEST_GAP = 15.0  # for one to stop, and the next to start
+_LONGEST_GAP = 15.0  # for one scheduler to stop, and the next to start
 
 
 class Gap:
@@ -11,8 +11,8 @@ class Gap:
         self._began: float | None = None
         self._none_since: float | None = None
 
-    def explains(self, known: Presence | None, found: Presence, now: float) -> bool:
-        """Whether it is too early to raise an alarm over what a probe has found."""
+    def may_explain(self, known: Presence | None, found: Presence, now: float) -> bool:
+        """Whether a hand-over may explain what a probe found, so that it is too early for an alarm."""
         if found.is_alive or found.error or (known and known.status is found.status):
             self._began = self._none_since = None
             return False

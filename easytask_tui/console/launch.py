@@ -12,7 +12,7 @@ from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.lifetime.embedding import Embedding
-from easytask_tui.console.lifetime.endings import Endings
+from easytask_tui.console.lifetime.exit_watcher import ExitWatcher
 from easytask_tui.console.lifetime.lifecycle import ExitChoice
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.personal.preferences import preferences_file, read_preferences
@@ -34,12 +34,12 @@ def open_console(
     app = prepare_console(workspace, watch=watch, throwaway=throwaway, on_ready=on_ready)
     # With a loop of our own, the app can end while the scheduler's thread goes on.
     with closing(asyncio.new_event_loop()) as loop:
-        endings = Endings(lambda: _end(app, loop))
-        with endings.watching():
+        exit_watcher = ExitWatcher(lambda: _end(app, loop))
+        with exit_watcher.watching():
             try:
                 app.run(mouse=app.preferences.mouse, loop=loop)
             finally:
-                _finish(app, endings)
+                _finish(app, exit_watcher)
     if app.embedding:
         app.embedding.check_ending()
     if app.return_code or app.has_crashed:
@@ -53,7 +53,7 @@ def prepare_console(
     throwaway: bool = False,
     on_ready: Callable[[], None] | None = None,
 ) -> ConsoleApp:
-    presence = probe(workspace, patience=1)  # first, for this is what turns a stranger away
+    presence = probe(workspace, patience=1)  # first, because this refuses a user who has no access
     settings, preferences = _settings(workspace), read_preferences(preferences_file())
     live = Live(workspace, Clock(settings.zone), Role.OWNER if workspace.is_mine else Role.VIEWER)
     if watch:
@@ -70,7 +70,7 @@ def prepare_console(
 
 
 def _settings(workspace: Workspace) -> Settings:
-    """If the file is at fault or unreadable, those that the scheduler keeps in force."""
+    """If the file is wrong or unreadable, the settings that the scheduler last loaded."""
     with suppress(WorkspaceError):
         return read_settings(workspace)
     with suppress(WorkspaceError), closing(Reader(workspace.database)) as reader:
@@ -86,8 +86,8 @@ def _end(app: ConsoleApp, loop: asyncio.AbstractEventLoop) -> None:
             app.embedding.hand_over()
 
 
-def _finish(app: ConsoleApp, endings: Endings) -> None:
-    """A console that a signal or an error has ended takes the default, and keeps scheduling."""
+def _finish(app: ConsoleApp, exit_watcher: ExitWatcher) -> None:
+    """After a signal or an error nobody was asked, so scheduling goes on in the background."""
     embedding, choice = app.embedding, app.return_value
     if embedding is None:
         return
@@ -96,10 +96,10 @@ def _finish(app: ConsoleApp, endings: Endings) -> None:
             embedding.hand_over()
             choice = ExitChoice.HANDED_OVER
     except WorkspaceError as error:
-        if endings.terminated or not embedding.is_open:
+        if exit_watcher.terminated or not embedding.is_open:
             raise
         _say(f"No background scheduler could start: {error}\nThis process schedules until it is stopped.")
-        while embedding.is_open and not endings.terminated:
+        while embedding.is_open and not exit_watcher.terminated:
             time.sleep(POLL)
     finally:
         embedding.stop()

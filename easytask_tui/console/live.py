@@ -42,7 +42,7 @@ class Live:
         probe: Callable[[Workspace], Presence] = probe,
         compare: Callable[[Workspace], OnDisk] = on_disk.ask,
     ) -> None:
-        """`role` stands until a scheduler says otherwise."""
+        """`role` is used until a scheduler reports another."""
         self.workspace, self.clock, self.role = workspace, clock, role
         self._probe, self._compare = probe, compare
         self.reader = Reader(workspace.database)
@@ -50,8 +50,8 @@ class Live:
         self.outline = Outline()
         self._loaded = asyncio.Event()
         self._first_read: asyncio.Task[None] | None = None
-        self.presence: Presence | None = None  # None until it is known, and while one starts here
-        self.in_doubt = False  # `presence` is no longer borne out, and it is too early for an alarm
+        self.presence: Presence | None = None  # None until it is known, and while a scheduler starts here
+        self.is_unconfirmed = False  # `presence` may be out of date, but it is too early for an alarm
         self.recovery: str | None = None  # what the scheduler found at its start, until that is dismissed
         self.on_disk = OnDisk()
         self.unloaded: dict[str, str] = {}  # how each row differs from its file
@@ -79,8 +79,8 @@ class Live:
 
     @property
     def is_outdated(self) -> bool:
-        unwell = self.presence and self.presence.status is not Status.OK
-        return bool(self.unreadable or self.in_doubt or unwell)
+        is_down = self.presence and self.presence.status is not Status.OK
+        return bool(self.unreadable or self.is_unconfirmed or is_down)
 
     @property
     def file_errors(self) -> Sequence[str]:
@@ -91,7 +91,7 @@ class Live:
 
     @property
     def as_of(self) -> Instant:
-        """The moment that the rows tell of. Nothing is shown to go on after its scheduler has gone."""
+        """The time that the rows describe. Timers on screen stop when the scheduler does."""
         if self.presence and not self.presence.is_alive and self.presence.since:
             return self.presence.since
         return self.clock.now()
@@ -104,12 +104,12 @@ class Live:
     async def follow_presence(self) -> None:
         while True:
             await self.read_presence()
-            await asyncio.sleep(_PROBE_EVERY if self.presence and not self.in_doubt else POLL / 4)
+            await asyncio.sleep(_PROBE_EVERY if self.presence and not self.is_unconfirmed else POLL / 4)
 
     async def follow_files(self) -> None:
         while True:
             if alive := self.presence and self.presence.is_alive:
-                with suppress(WorkspaceError):  # the banner tells of a scheduler that has gone
+                with suppress(WorkspaceError):  # the banner reports a scheduler that has gone
                     await self.read_files()
             await asyncio.sleep(_COMPARE_EVERY if alive else POLL)
 
@@ -118,7 +118,7 @@ class Live:
             found = await abandonable(lambda: self._compare(self.workspace))
             if found != self.on_disk:
                 self._take_differences(found)
-                self._announce()
+                self._notify_status()
             return found
 
     def _take_differences(self, found: OnDisk) -> None:
@@ -131,18 +131,18 @@ class Live:
         )
 
     def marks_of(self, row: Row) -> Sequence[str]:
-        """But for those that a problem of an earlier run repeats."""
-        told = {each.summary for each in self.outline.problems.not_shown_by(row)}
-        marks = [mark for mark in row.marks if mark not in told]
+        """Leaves out a mark that only repeats the problem of an earlier run."""
+        repeated = {each.summary for each in self.outline.problems.not_shown_by(row)}
+        marks = [mark for mark in row.marks if mark not in repeated]
         return [*marks, self.unloaded[row.name]] if row.name in self.unloaded else marks
 
     def dismiss_recovery(self) -> None:
         self.recovery = None
-        self._announce()
+        self._notify_status()
 
     @contextmanager
     def between_reads(self) -> Iterator[None]:
-        """A process that is suspended in mid-read would make the store's log grow for as long."""
+        """Keeps reads out. A process suspended in the middle of one would make SQLite's log keep growing."""
         with ExitStack() as stack:
             with suppress(WorkspaceError):
                 stack.enter_context(self.reader.snapshot())
@@ -150,15 +150,15 @@ class Live:
             yield
 
     async def read_first_rows(self) -> None:
-        """A screenful, once, however many ask."""
+        """Reads enough rows to fill a screen. It does so once, however many callers ask."""
         self._first_read = self._first_read or asyncio.create_task(self._read_first_rows())
         await asyncio.shield(self._first_read)
 
     async def _read_first_rows(self) -> None:
-        with suppress(WorkspaceError):  # reading them all will tell why
+        with suppress(WorkspaceError):  # the read of all rows will report it
             if tree := await asyncio.to_thread(first_rows, self._grid_reader):
                 self.outline.replace(tree)
-                self._tell_of(None)
+                self._notify_rows(None)
                 return
         await self._read_rows()
 
@@ -188,9 +188,9 @@ class Live:
             if update:
                 self._position = update.position
             if update or problems is not None:
-                self._tell_of(None if tree else [*(update.rows if update else ()), *affected])
+                self._notify_rows(None if tree else [*(update.rows if update else ()), *affected])
             if status_changed:
-                self._announce()
+                self._notify_status()
 
     def _changes(self) -> tuple[GridUpdate | None, Tree | None, Problems | None]:
         reader, problems = self._grid_reader, None
@@ -199,7 +199,7 @@ class Live:
             problems, self._problems_revision = Problems(open_problems(reader)), revision
         return update, Tree(update.rows) if update and update.whole else None, problems
 
-    def _tell_of(self, rows: Sequence[Row] | None) -> None:
+    def _notify_rows(self, rows: Sequence[Row] | None) -> None:
         for listener in self.on_rows:
             listener(rows)
 
@@ -207,39 +207,39 @@ class Live:
         async with self._probing:
             presence = None
             if not self.is_starting():
-                presence, was_slow = await self._ask()
-                # Between two schedulers a probe is turned away at once. A stuck one keeps it waiting.
-                if self._gap.explains(self.presence, presence, time.monotonic()) and not was_slow:
-                    return self.doubt()
+                presence, was_slow = await self._probe_timed()
+                # Between two schedulers a probe fails at once. A slow failure means that one is stuck.
+                if self._gap.may_explain(self.presence, presence, time.monotonic()) and not was_slow:
+                    return self.mark_unconfirmed()
             if presence and presence.is_alive:
                 self.role = Role(presence.role or self.role)
                 if presence.since != self._known_scheduler:
-                    await self._meet(presence)
-            if presence != self.presence or self.in_doubt:
-                self.presence, self.in_doubt = presence, False
+                    await self._connect_to(presence)
+            if presence != self.presence or self.is_unconfirmed:
+                self.presence, self.is_unconfirmed = presence, False
                 if not (presence and presence.is_alive):
                     self._take_differences(OnDisk())
-                self._announce()
+                self._notify_status()
             return None
 
-    async def _ask(self) -> tuple[Presence, bool]:
+    async def _probe_timed(self) -> tuple[Presence, bool]:
         """What a probe finds, and whether that was slow."""
         began = time.monotonic()
-        doubting = asyncio.get_running_loop().call_later(_SLOW_ANSWER, self.doubt)
+        timer = asyncio.get_running_loop().call_later(_SLOW_ANSWER, self.mark_unconfirmed)
         try:
             presence = await abandonable(lambda: self._probe(self.workspace))
         except (WorkspaceError, OSError) as error:
             presence = Presence(Status.SILENT, error=str(error))
         finally:
-            doubting.cancel()
+            timer.cancel()
         return presence, time.monotonic() - began > 2 * _SLOW_ANSWER
 
-    def doubt(self) -> None:
-        if self.presence and self.presence.is_alive and not self.in_doubt:
-            self.in_doubt = True
-            self._announce()
+    def mark_unconfirmed(self) -> None:
+        if self.presence and self.presence.is_alive and not self.is_unconfirmed:
+            self.is_unconfirmed = True
+            self._notify_status()
 
-    async def _meet(self, scheduler: Presence) -> None:
+    async def _connect_to(self, scheduler: Presence) -> None:
         """Reads a new scheduler's rows before it is shown as alive."""
         if self._known_scheduler or self.presence:
             # It may have a new store, and an open connection would go on reading the old one.
@@ -249,6 +249,6 @@ class Live:
         self._known_scheduler, self.recovery = scheduler.since, scheduler.recovery
         await self.read_rows()
 
-    def _announce(self) -> None:
+    def _notify_status(self) -> None:
         for listener in self.on_status:
             listener()

@@ -1,4 +1,4 @@
-"""What the console has to tell the operator: answers, mostly. They take their own lines and hide nothing."""
+"""Messages for the operator, mostly answers. They take lines of their own, and cover nothing."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

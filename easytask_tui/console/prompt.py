@@ -1,6 +1,6 @@
 """A line of typed text.
 
-Textual's Input hears its keys a little late. Typed ahead over a slow link, the letters of `/fetch` would
+Textual's Input gets its keys a little late. Typed ahead over a slow link, the letters of `/fetch` would
 reach the grid, where `f` freezes. The app gives a Prompt each key before it looks at the next.
 """
 
@@ -27,7 +27,7 @@ class Prompt:
     def take(self, event: events.Key | events.Paste) -> bool:
         """Whether the event was typing."""
         if isinstance(event, events.Paste):
-            # As it is, for joining the lines of a command would change what it does.
+            # Line breaks are kept, because joining the lines of a command would change what it does.
             text = self.text + "\n".join(event.text[: self._longest].splitlines())
         elif event.is_printable and event.character:
             text = self.text + event.character

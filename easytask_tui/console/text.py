@@ -41,7 +41,7 @@ def fitted(text: Text, width: int) -> Text:
 
 
 def spread(left: Text, right: Text, width: int) -> Text:
-    """One at each end of a line. The left one gives way."""
+    """Puts one text at each end of a line. The left one is cut if room is short."""
     return Text.assemble(fitted(left, width - right.cell_len), right)
 
 

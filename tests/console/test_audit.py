@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from easytask_tui.console.audit.trail import REACH
+from easytask_tui.console.audit.window import REACH
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.roles import user_name
@@ -60,17 +60,17 @@ async def test_any_number_of_events_are_walked_and_searched_through_a_small_wind
     Sender(place.workspace, "cli").send(Verb.FREEZE_TASK, [f"t{number}" for number in range(count)])
     async with console(place.workspace, size=(120, 60)) as seat:
         await seat.press("a")
-        trail = seat.app.screen.trail
-        ids = [trail.current.id]
+        window = seat.app.screen.window
+        ids = [window.current.id]
         while ids[-1] > 1:
             await seat.press("pagedown")
-            assert trail.current.id < ids[-1] and len(trail.events) <= 2 * REACH
-            ids.append(trail.current.id)
+            assert window.current.id < ids[-1] and len(window.events) <= 2 * REACH
+            ids.append(window.current.id)
         assert len({earlier - later for earlier, later in pairwise(ids[:-1])}) == 1
         await seat.press("home")
         await seat.sees("▌", f"t{count - 1}")
         await seat.press("/", *"100% REFUSED", "enter")
         await seat.sees("▌", "TERMINATE_TASK", "100% first")
-        assert len(trail.events) == 1
+        assert len(window.events) == 1
         await seat.press("/", *"no such")
         await seat.sees("No event has")

@@ -8,7 +8,7 @@ ALIVE, SILENT, STOPPED = map(Presence, (Status.OK, Status.SILENT, Status.STOPPED
 
 def excused(known, *probes):
     gap = Gap()
-    return [gap.explains(known, found, at) for at, found in probes]
+    return [gap.may_explain(known, found, at) for at, found in probes]
 
 
 def test_a_slow_hand_over_is_excused_at_every_step():

@@ -1,1 +1,1 @@
-"""Alerts, and how the delivery of each stands."""
+"""Alerts, and the state of their delivery."""

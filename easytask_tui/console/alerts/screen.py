@@ -1,4 +1,4 @@
-"""The `A` screen: alerts, those yet to arrive first, with the whole of the one at the cursor."""
+"""The `A` screen: alerts, undelivered ones first, with the one at the cursor in full."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -25,17 +25,17 @@ class AlertsScreen(Listing[Sequence[Delivery]]):
         self._painter = Painter(self._live, self._look)
         self._alerts: Sequence[Delivery] = ()
 
-    def question(self) -> Callable[[], Sequence[Delivery]]:
+    def prepare_read(self) -> Callable[[], Sequence[Delivery]]:
         reader = self.reader
 
-        def ask() -> Sequence[Delivery]:
+        def read() -> Sequence[Delivery]:
             found = (*reader.deliveries(_LATEST, undelivered=True), *reader.deliveries(_LATEST))
             by_id = {each.id: each for each in found}
             return sorted(by_id.values(), key=lambda each: (each.due_at is None, -each.id))
 
-        return ask
+        return read
 
-    def take(self, found: Sequence[Delivery]) -> None:
+    def use_result(self, found: Sequence[Delivery]) -> None:
         held, self._alerts = self._alert and self._alert.id, found
         self.put_cursor(next((place for place, each in enumerate(self._alerts) if each.id == held), 0))
 
@@ -51,7 +51,7 @@ class AlertsScreen(Listing[Sequence[Delivery]]):
         return self._alerts[self.cursor] if self._alerts else None
 
     def subject(self) -> Subject:
-        """Keys act on the run that the alert told of, which may no longer be the current one."""
+        """Keys act on the run that the alert was about, which may no longer be the current one."""
         alert = self._alert
         if alert is None or (row := self._live.outline.row(alert.name)) is None:
             return Subject()

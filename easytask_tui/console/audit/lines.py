@@ -72,9 +72,9 @@ def in_full(event: EventRecord, clock: Clock, look: Look) -> list[Text]:
         ("sent", sent, ""),
         ("accepted", event.reason, "") if event.accepted else ("refused", event.reason, look.bad),
         ("note", event.note, look.warning),
-        *((name.replace("_", " "), _spelt(value), "") for name, value in event.options.items()),
+        *((name.replace("_", " "), _as_text(value), "") for name, value in event.options.items()),
         ("target", event.target, ""),
-        ("run id", _spelt(event.run_id), ""),
+        ("run id", _as_text(event.run_id), ""),
         ("differences", "\n".join(event.differences), ""),
     ]
     return [
@@ -85,7 +85,7 @@ def in_full(event: EventRecord, clock: Clock, look: Look) -> list[Text]:
     ]
 
 
-def _spelt(value: object) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(value)
     return "yes" if value is True else str(value or "")

@@ -1,4 +1,4 @@
-"""The `a` screen: the events, newest first, with the whole of the one at the cursor."""
+"""The `a` screen: the events, newest first, with the one at the cursor in full."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -13,7 +13,7 @@ from textual.events import Mount
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
 from easytask_tui.console.audit import lines
-from easytask_tui.console.audit.trail import NEWEST, OLDEST, REACH, Trail
+from easytask_tui.console.audit.window import NEWEST, OLDEST, REACH, EventWindow
 from easytask_tui.console.drawing import Drawn, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
@@ -28,7 +28,7 @@ class AuditScreen(FullScreen):
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._reader = Reader(self._live.workspace.database)  # its own: a long search must not stall the rows
-        self.trail = Trail(self._reader)
+        self.window = EventWindow(self._reader)
         self._list = Drawn(self._draw_list, id="events")
         self._in_full = Pane(self._look, id="event")
         self._shown: EventRecord | None = None
@@ -51,15 +51,15 @@ class AuditScreen(FullScreen):
 
     async def _catch_up(self) -> None:
         at_the_top = not self._top
-        with suppress(WorkspaceError):  # the banner tells of a store that cannot be read
-            # Where no key can act on the event at the cursor, it may as well follow the newest.
-            if await self.trail.catch_up(follow=not self._app.can_send):
-                if at_the_top:  # new events push the cursor down the screen, and no further
-                    self._cursor_y = self.trail.line
+        with suppress(WorkspaceError):  # the banner reports a store that cannot be read
+            # On a read-only console no key acts on the event at the cursor, so it follows the newest.
+            if await self.window.catch_up(follow=not self._app.can_send):
+                if at_the_top:  # new events push the cursor down, as far as the last line
+                    self._cursor_y = self.window.line
                 self._show()
 
     def subject(self) -> Subject:
-        event = self.trail.current if self.trail.is_read else None
+        event = self.window.current if self.window.is_read else None
         if event is None or (row := self._live.outline.row(event.target)) is None:
             return Subject()
         if event.run_id:
@@ -78,7 +78,7 @@ class AuditScreen(FullScreen):
             self._list.redraw()
 
     def _show(self) -> None:
-        event, look = self.trail.current, self._look
+        event, look = self.window.current, self._look
         if event != self._shown:
             self._shown = event
             self._in_full.rewind()
@@ -88,29 +88,29 @@ class AuditScreen(FullScreen):
         self.show_bars()
 
     def draw_title(self, width: int) -> Text:
-        trail, look = self.trail, self._look
+        window, look = self.window, self._look
         title = Text.assemble(
-            (" Events", look.strong), (f"   {trail.total:,} in all, newest first", look.muted)
+            (" Events", look.strong), (f"   {window.total:,} in all, newest first", look.muted)
         )
         return spread(title, Text("↑ newer ones above " if self._top else "", look.warning), width)
 
     @property
     def _top(self) -> int:
-        trail = self.trail
-        return max(min(trail.line - min(self._cursor_y, self._page - 1), len(trail.events) - self._page), 0)
+        window = self.window
+        return max(min(window.line - min(self._cursor_y, self._page - 1), len(window.events) - self._page), 0)
 
     def _draw_list(self, width: int) -> list[Text]:
-        trail, look, top = self.trail, self._look, self._top
+        window, look, top = self.window, self._look, self._top
         drawn = [
-            lines.line(event, self._live.clock, look, width, at_cursor=number == trail.line)
-            for number, event in enumerate(trail.events[top : top + self._page], top)
+            lines.line(event, self._live.clock, look, width, at_cursor=number == window.line)
+            for number, event in enumerate(window.events[top : top + self._page], top)
         ]
-        nothing = f"No event has “{one_line(trail.query)}” in it." if trail.query else "No events yet."
+        nothing = f"No event has “{one_line(window.query)}” in it." if window.query else "No events yet."
         return [lines.heading(look, width), *(drawn or [Text(), Text(f"  {nothing}", look.muted)])]
 
     @property
     def filter_text(self) -> str:
-        return self.trail.query
+        return self.window.query
 
     def footer_actions(self) -> list[Action]:
         aimed = bool(self.subject().rows)
@@ -120,7 +120,7 @@ class AuditScreen(FullScreen):
         ]
 
     def prompt_hint(self) -> str:
-        count = len(self.trail.events)
+        count = len(self.window.events)
         return f"{count:,} found" if count < REACH else f"{REACH} or more"
 
     # Actions
@@ -132,7 +132,7 @@ class AuditScreen(FullScreen):
         self._show()
 
     async def _move(self, lines: int) -> None:
-        await self._go(self.trail.move(lines), self.trail.line - self._top + lines)
+        await self._go(self.window.move(lines), self.window.line - self._top + lines)
 
     async def do_up(self) -> None:
         await self._move(-1)
@@ -147,10 +147,10 @@ class AuditScreen(FullScreen):
         await self._move(self._page)
 
     async def do_first(self) -> None:
-        await self._go(self.trail.jump(NEWEST), 0)
+        await self._go(self.window.jump(NEWEST), 0)
 
     async def do_last(self) -> None:
-        await self._go(self.trail.jump(OLDEST), self._page)
+        await self._go(self.window.jump(OLDEST), self._page)
 
     def do_pane_up(self) -> None:
         self._in_full.slide(-1)
@@ -159,7 +159,7 @@ class AuditScreen(FullScreen):
         self._in_full.slide(1)
 
     def filter_by(self, query: str) -> None:
-        self.trail.query = query
+        self.window.query = query
         self.show_bars()
 
     def do_filter(self) -> None:

@@ -1,4 +1,4 @@
-"""What each action that writes the files does, and how what it wrote comes to be loaded."""
+"""The actions that write the files, and loading what they wrote."""
 
 import asyncio
 import os
@@ -49,14 +49,14 @@ class Author:
             await self._editing.open(place)
 
     async def offer_to_fix(self) -> bool:
-        """False if the files, read from here, show no error to open."""
+        """Returns False if this console finds no error in the files."""
         loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
         if errors := errors_among(loaded.problems):
             await self._editing.show_errors(errors, NOT_LOADED)
         return bool(errors)
 
     async def _where_it_was(self, row: Row) -> Source:
-        """For one that the files no longer show, perhaps because its file is broken."""
+        """The last known place of a definition that the files no longer show, perhaps because its file is broken."""
         loaded = await asyncio.to_thread(self._live.reader.definition, row.job)
         if (
             loaded
@@ -109,7 +109,7 @@ class Author:
             await self._app.push_screen(Form(self._app.look, self._live.clock, survey, group, write))
 
     async def _go_to(self, name: str) -> None:
-        """Keys wait for this, so the cursor never moves between one of them and the next."""
+        """Moves to the new row. Keys wait meanwhile, so that the cursor never moves between two of them."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_KEYS_CAN_WAIT):
                 while self._app.is_on_grid and not self._live.is_outdated:
@@ -119,7 +119,7 @@ class Author:
         return None
 
     async def _survey(self, *, may_have_errors: bool = False) -> Survey | None:
-        """None if errors stand in the way, which are then shown."""
+        """Returns None, and shows the errors, if the files have any that prevent the action."""
         try:
             survey = await asyncio.to_thread(Survey, self._workspace)
             if may_have_errors or not survey.errors:
@@ -137,7 +137,7 @@ class Author:
     # From the files to the scheduler
 
     async def _save(self, name: str, kind: Kind, change: Callable[[Editor], None]) -> None:
-        """Closes the sheet once the file is written. Only what the sheet showed is loaded unasked."""
+        """Closes the sheet once the file is written. It loads without asking only if nothing else has changed."""
 
         def write() -> tuple[str, Collection[str]]:
             editor = Editor(self._workspace)

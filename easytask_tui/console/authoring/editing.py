@@ -55,7 +55,7 @@ class Editing:
             failure = f"{program} ended with {how} {abs(code)}." if code else ""
         waiting.show("Checking the files…", "")
         loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
-        while app.screen is not waiting:  # a dialog may tell why Ctrl-Z did nothing, and is read first
+        while app.screen is not waiting:  # a dialog may be saying why Ctrl-Z did nothing; let it be read
             await asyncio.sleep(POLL)
         app.pop_screen()
         if failure:
@@ -69,7 +69,7 @@ class Editing:
     async def show_errors(
         self, errors: Sequence[Problem], outcome: str, edited: Source | None = None
     ) -> None:
-        """Offers the editor at the first, or at the first in the file that was being edited."""
+        """Offers to edit at the first error. Errors in the file that was just edited come first."""
         look = self._app.look
         errors = sorted(errors, key=lambda problem: not edited or problem.file != edited.file)
         lines = []

@@ -1,4 +1,4 @@
-"""Which editor to run, and how each is told of a line."""
+"""Which editor to run, and how to open it at a line."""
 
 import os
 import shlex
@@ -9,7 +9,7 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
 
 _PLUS = ("+{line}", "{file}")
-# One with a window of its own is also told to wait until that is closed.
+# An editor with a window of its own is also told to wait until that is closed.
 _ARGUMENTS = {
     **dict.fromkeys(("vi", "vim", "nvim", "nvi", "vis", "kak", "nano", "pico", "micro", "joe", "jed"), _PLUS),
     **dict.fromkeys(("emacs", "emacsclient", "mg", "ne", "mcedit", "editor", "sensible-editor"), _PLUS),

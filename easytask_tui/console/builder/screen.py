@@ -1,4 +1,4 @@
-"""The dependency builder: two ways to say a condition, and one verdict on it."""
+"""The dependency builder: a condition is ticked in a list or typed, and checked at each key."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -9,8 +9,8 @@ from textual import events
 
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.builder.expressing import Expressing
-from easytask_tui.console.builder.ticking import Ticking
+from easytask_tui.console.builder.expression_editor import ExpressionEditor
+from easytask_tui.console.builder.tick_list import TickList
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import shortened, spread
@@ -34,11 +34,11 @@ class Builder(Sheet):
     ) -> None:
         super().__init__(look)
         self._name_shown, self._dependency, self._write = name, dependency, write
-        self._ticking = Ticking(dependency, dependency.ticks or Ticks(), look)
-        self._expressing = None if dependency.ticks else Expressing(dependency, self._as_written, look)
+        self._tick_list = TickList(dependency, dependency.ticks or Ticks(), look)
+        self._editor = None if dependency.ticks else ExpressionEditor(dependency, self._as_written, look)
         self._ticks_as_text: str | None = None  # while the text is this, it is only a view of the ticks
         self._judged: Ticks | str | None = None
-        self._meaning: list[Text] | None = None  # kept, as the cursor moves, for a condition of thousands
+        self._meaning: list[Text] | None = None  # cached, because a condition can name thousands of tasks
         self._judge()
 
     @property
@@ -47,12 +47,12 @@ class Builder(Sheet):
 
     @property
     def _candidate(self) -> Ticks | str:
-        if self._expressing and self._expressing.entry.text != self._ticks_as_text:
-            return self._expressing.entry.text
-        return self._ticking.ticks
+        if self._editor and self._editor.entry.text != self._ticks_as_text:
+            return self._editor.entry.text
+        return self._tick_list.ticks
 
     def _text_of(self, ticks: Ticks) -> str:
-        """Untouched, it keeps its author's spelling."""
+        """If the ticks are unchanged, the text stays as its author wrote it."""
         was = self._dependency.ticks
         if was and (was.rule, set(was.names)) == (ticks.rule, set(ticks.names)) and self._as_written:
             return self._as_written
@@ -82,9 +82,9 @@ class Builder(Sheet):
 
     def press(self, event: events.Key | events.Paste) -> bool:
         key = key_of(event)
-        if key == "shift+tab" or (key == "tab" and not self._expressing):
-            self._to_ticks() if self._expressing else self._to_text()
-        elif not (self._expressing or self._ticking).press(event):
+        if key == "shift+tab" or (key == "tab" and not self._editor):
+            self._to_ticks() if self._editor else self._to_text()
+        elif not (self._editor or self._tick_list).press(event):
             return False
         self._judge()
         return True
@@ -98,8 +98,8 @@ class Builder(Sheet):
                 "To give it one, first take it out of the flow, by editing the group."
             )
         else:
-            self._ticks_as_text = self._text_of(self._ticking.ticks)
-            self._expressing = Expressing(self._dependency, self._ticks_as_text, self._look)
+            self._ticks_as_text = self._text_of(self._tick_list.ticks)
+            self._editor = ExpressionEditor(self._dependency, self._ticks_as_text, self._look)
 
     def _to_ticks(self) -> None:
         if isinstance(text := self._candidate, str):
@@ -107,8 +107,8 @@ class Builder(Sheet):
             if not is_parsed or (ticks := ticks_of(self._verdict.condition)) is None:
                 self.remark = "This expression cannot be shown as ticks.\nTo use ticks, clear it first."
                 return
-            self._ticking = Ticking(self._dependency, ticks, self._look)
-        self._expressing = None
+            self._tick_list = TickList(self._dependency, ticks, self._look)
+        self._editor = None
 
     async def save(self) -> None:
         if fault := self._verdict.fault:
@@ -123,23 +123,23 @@ class Builder(Sheet):
 
     def heading(self, width: int) -> Text:
         title = Text(f"Dependency of {shortened(self._name_shown, max(width - 42, 8))}", self._look.strong)
-        return spread(title, self.choice(("beginner", "advanced"), bool(self._expressing)), width)
+        return spread(title, self.choice(("beginner", "advanced"), bool(self._editor)), width)
 
     def hints(self) -> list[tuple[str, str]]:
-        if self._expressing:
+        if self._editor:
             return [("tab", "complete"), ("shift+tab", "beginner"), ("↑ ↓", "choose")]
         return [("space", "tick"), ("← →", "rule"), ("tab", "advanced"), ("ctrl+a", "tick all")]
 
     def body(self, width: int, height: int) -> list[Text]:
         writes = self._writes(width)
-        words = self.fitted(self._words(), width, max(height - 3 - _LEAST_TO_WORK_IN, 2))
+        words = self.wrapped_to_fit(self._words(), width, max(height - 3 - _LEAST_TO_WORK_IN, 2))
         words_height = max(len(words), (height - 2) // 3)
         room = max(height - words_height - 3, 2)
         fault = self._verdict.fault
-        if self._expressing:
-            upper = self._expressing.lines(width, room - 1, fault.spans if fault else ())
+        if self._editor:
+            upper = self._editor.lines(width, room - 1, fault.spans if fault else ())
         else:
-            listed = self._ticking.lines(width, room - 2, set(fault.names if fault else ()))
+            listed = self._tick_list.lines(width, room - 2, set(fault.names if fault else ()))
             upper = [self._rules(), Text(), *listed]
         return [
             *(upper + [Text()] * room)[:room],
@@ -152,7 +152,7 @@ class Builder(Sheet):
         rules = self._dependency.rules
         labels = [CHOICES[rule].label if rule in CHOICES else rule for rule in rules]
         return Text.assemble(
-            ("When   ", self._look.muted), self.choice(labels, rules.index(self._ticking.ticks.rule))
+            ("When   ", self._look.muted), self.choice(labels, rules.index(self._tick_list.ticks.rule))
         )
 
     def _words(self) -> list[Text]:
@@ -163,7 +163,7 @@ class Builder(Sheet):
         lines = self.complaint(f"{fault.kind}: {fault.message}", fault.remedy) if fault else []
         if warning:
             lines += self.complaint(warning, is_error=False)
-        if self._expressing and dependency.is_a_rule:
+        if self._editor and dependency.is_a_rule:
             is_edited = isinstance(self._candidate, str)
             lead = "This takes" if is_edited else "This only approximates its rule. Once edited, it takes"
             lines += self.complaint(f'{lead} the place of "depends_on" and "run_if".', is_error=False)

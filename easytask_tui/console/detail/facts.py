@@ -33,7 +33,7 @@ class Facts:
 
 
 class FactReader:
-    """Keeps what it read last, so that looking again costs little, however large the group or the output."""
+    """Caches what it read last, so that reading again is cheap, however large the group or the output."""
 
     def __init__(self, workspace: Workspace, reader: Reader) -> None:
         self._logs, self._reader = workspace.logs, reader

@@ -30,7 +30,7 @@ _LONGEST_RECORD = 400
 
 
 def summary(row: Row, live: Live, look: Look) -> Text:
-    """The whole reason, which the grid may have had to cut, and the run that it belongs to."""
+    """The full reason, which the grid may have cut, and the run that it belongs to."""
     reason = Text(one_line(row.reason), look.bad if row.state in CAUSES else "")
     parts = [reason] if reason else []
     if row.kind == "group" and row.run_date:
@@ -66,18 +66,18 @@ def output(facts: Facts, look: Look) -> list[Text]:
     if facts.output:
         return [Hanging(labels[line.stream], line.text) for line in facts.output]
     if shown_task is None:
-        silence = "No member has started."
+        why_empty = "No member has started."
     elif member:
-        silence = f"No output from {member.rstrip()}."
+        why_empty = f"No output from {member.rstrip()}."
     elif shown_task.attempt_key is None:
-        silence = "It has not started."
+        why_empty = "It has not started."
     else:
-        silence = "No output yet." if shown_task.state in LIVE else "It wrote no output."
-    return [Text(silence, look.muted)]
+        why_empty = "No output yet." if shown_task.state in LIVE else "It wrote no output."
+    return [Text(why_empty, look.muted)]
 
 
 def attempts(facts: Facts, clock: Clock, look: Look) -> list[Text]:
-    """The latest first, and under them how the row came to its state."""
+    """The attempts, latest first, and under them the row's changes of state."""
     lines = [
         line
         for each in reversed(facts.attempts)

@@ -30,7 +30,7 @@ def job_of(item: Streak | Later) -> str:
     return item.job if isinstance(item, Later) else item.first.job.name
 
 
-def needs_a_look(item: Streak | Later) -> bool:
+def needs_attention(item: Streak | Later) -> bool:
     return isinstance(item, Streak) and (item.at_risk or item.first.state in BAD | HELD)
 
 
@@ -123,7 +123,7 @@ class Painter:
         return track.drawn(("·", look.faint))
 
     def _notes(self, streak: Streak) -> list[Text]:
-        """The most pressing first, since the line may be cut."""
+        """The most urgent first, since the line may be cut."""
         look, run, now = self.look, streak.first, self.outlook.since
         repeats = (
             f"×{len(streak.runs):,}{'+' * streak.goes_on}" if len(streak.runs) > 1 or streak.goes_on else ""
@@ -151,7 +151,7 @@ class Painter:
         title = Text.assemble(
             title, (f"  run of {run.run_date}, expected ", look.muted), look.badge(shown_run(run))
         )
-        lines = [look.joined(self._course(item)), look.joined(self._notes(item))]
+        lines = [look.joined(self._times(item)), look.joined(self._notes(item))]
         return rule(title, self.width, look), [line for line in lines if line]
 
     def members(self, item: Streak | Later, room: int) -> list[Text]:
@@ -180,7 +180,7 @@ class Painter:
             lines[-1] = Text(f"   and {len(run.tasks) - len(lines) + 1:,} more", look.muted)
         return lines
 
-    def _course(self, streak: Streak) -> list[Text]:
+    def _times(self, streak: Streak) -> list[Text]:
         run, last, now = streak.first, streak.runs[-1], self.outlook.since
         verb = "Follows " + one_line(run.opener) if run.origin is Origin.UPSTREAM and run.opener else "Due"
         parts = [f"{verb} {self._time(run.scheduled_at)}"]
@@ -194,5 +194,5 @@ class Painter:
             parts.append("later runs not shown")
         tasks = (task for task in run.tasks.values() if (task.finished_at or 0) >= now and task.attempt)
         untimed = sum(task.full_name not in self.usual for task in tasks)
-        doubt = f"{counted(untimed, 'task')} never timed, and taken as 1s" if untimed else ""
-        return [*map(Text, parts), Text(doubt, self.look.warning)]
+        caveat = f"{counted(untimed, 'task')} never timed, and taken as 1s" if untimed else ""
+        return [*map(Text, parts), Text(caveat, self.look.warning)]

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from easytask_tui.console.action import Action, with_labels, with_ranks
 from easytask_tui.console.actions import IN_A_RUN, key_for
-from easytask_tui.console.forecast.lines import Painter, job_of, needs_a_look
+from easytask_tui.console.forecast.lines import Painter, job_of, needs_attention
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notice
@@ -51,24 +51,24 @@ class ForecastScreen(Listing[_Found]):
         self._widest_name = 0
         self._summary = Text()
 
-    def question(self) -> Callable[[], _Found]:
+    def prepare_read(self) -> Callable[[], _Found]:
         now, superseded = self._live.clock.now(), self.superseded
         until, around = now + 3600 * self._hours, [self._only] if self._only else None
 
-        def ask() -> _Found:
+        def read() -> _Found:
             engine = engine_copy.copy_of_engine(self.reader, now, around)
             suppose = engine_copy.as_usual(self.reader, engine.jobs)
             outlook = look_ahead(Simulation(engine, suppose), until, give_up=lambda _: superseded.is_set())
             return _Found(outlook, suppose.durations, outlook.until < until)
 
-        return ask
+        return read
 
-    def take(self, found: _Found) -> None:
+    def use_result(self, found: _Found) -> None:
         self._found = found
-        self._line_up()
+        self._arrange()
 
-    def _line_up(self) -> None:
-        """The cursor keeps to its job, and to the nearest of that job's runs."""
+    def _arrange(self) -> None:
+        """The cursor stays on its job, at the run that is nearest in time."""
         if self._found is None:
             return
         outlook = self._found.outlook
@@ -207,12 +207,12 @@ class ForecastScreen(Listing[_Found]):
             await super().action_perform(name)
 
     async def do_forecast_further(self) -> None:
-        await self._reach(1)
+        await self._change_range(1)
 
     async def do_forecast_nearer(self) -> None:
-        await self._reach(-1)
+        await self._change_range(-1)
 
-    async def _reach(self, step: int) -> None:
+    async def _change_range(self, step: int) -> None:
         if 0 <= (index := _HOURS.index(self._hours) + step) < len(_HOURS):
             self._hours = _HOURS[index]
             await self.read_now()
@@ -224,7 +224,7 @@ class ForecastScreen(Listing[_Found]):
 
     async def do_next_problem(self) -> None:
         after = (*range(self.cursor + 1, self.count), *range(min(self.cursor + 1, self.count)))
-        if (index := next((each for each in after if needs_a_look(self._items[each])), None)) is None:
+        if (index := next((each for each in after if needs_attention(self._items[each])), None)) is None:
             self._app.tell(Notice("Nothing here is at risk, frozen or expected to fail."))
         else:
             await self.move_to(index)
@@ -234,7 +234,7 @@ class ForecastScreen(Listing[_Found]):
 
     def filter_by(self, query: str) -> None:
         self._query = query
-        self._line_up()
+        self._arrange()
         self.show()
 
     def do_show_in_grid(self) -> None:

@@ -1,4 +1,4 @@
-"""The form for a new task or group, judged at every key."""
+"""The form for a new task or group, checked at every key."""
 
 from collections.abc import Awaitable, Callable
 
@@ -67,7 +67,7 @@ class Form(Sheet):
         self._entries = {question: TextInput(lambda _: None) for question in _WORDS}
         self._entries["task_group"].put(group or "")
         self._asking = "name"
-        self._left: set[str] = set()  # a blank is no fault until the cursor has moved on from it
+        self._left: set[str] = set()  # a blank field is an error only after the cursor has left it
         self._judged: tuple[Sort, dict[str, str]] | None = None
         self._judge()
 
@@ -146,7 +146,7 @@ class Form(Sheet):
         for question in QUESTIONS[self._sort]:
             lines += self._answer(question, width - _MARGIN, max(min(spare, 3), 0) + 1)
         room = max(height - len(lines) - len(times) - 1, 2)
-        advice = self.fitted(self._advice(), width, room)
+        advice = self.wrapped_to_fit(self._advice(), width, room)
         gap = [Text()] * (len(lines) + room + len(times) < height)
         return [*lines, *gap, *advice, *[Text()] * (room - len(advice)), *times]
 
@@ -195,7 +195,7 @@ class Form(Sheet):
         ]
 
     def _advice(self) -> list[Text]:
-        """On the field at the cursor; or if that is well, on another that is not."""
+        """About the field at the cursor or, if that is valid, about another that is not."""
         look, proposal, asking = self._look, self._proposal, self._asking
         if self.remark:
             return self.refusal()

@@ -37,7 +37,7 @@ def _scheduler(live: Live, look: Look, embedded: bool) -> Text:
     presence = live.presence
     if presence is None:
         return Text("○ starting" if embedded else "○ connecting", look.muted)
-    if live.in_doubt:
+    if live.is_unconfirmed:
         return Text("○ reconnecting", look.warning)
     if presence.status is Status.STOPPED:
         return Text("○ no scheduler", f"bold {look.bad}")
@@ -49,7 +49,7 @@ def _scheduler(live: Live, look: Look, embedded: bool) -> Text:
 
 
 def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[Text]:
-    """Whatever makes a screen less than the whole, present truth."""
+    """Anything that makes the screen incomplete or out of date, or stops work."""
     presence = live.presence
     alarms = [one_line(live.unreadable)] if live.unreadable else []
     cautions = []

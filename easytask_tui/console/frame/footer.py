@@ -1,4 +1,4 @@
-"""The footer: as many keys as fit, the most needed last to go. A click on one presses it."""
+"""The footer: as many keys as fit, dropping the least needed first. A click on one presses it."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from easytask_tui.console.action import Action
 from easytask_tui.console.look import Look
 
 _GAP = 2
-_MOST_HINTS = 14  # beyond these it is a wall of words, however wide the screen
+_MOST_HINTS = 14  # more are hard to read, however wide the screen
 
 
 class Footer:

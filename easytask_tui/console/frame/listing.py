@@ -27,31 +27,31 @@ class Listing(FullScreen, Generic[_Found]):
     """Only the lines on screen are drawn, so nothing here grows with their number."""
 
     keys_can_wait = 2.0  # the most seconds that a read may hold up the keys
-    pause_factor = 5  # it waits this many times as long as a read took, to hog neither keys nor scheduler
+    pause_factor = 5  # the pause between reads, as a multiple of their time; it leaves time for keys
     least_below = 3  # lines kept for `draw_below`
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self.reader = Reader(self._live.workspace.database)  # its own, not to stall the rows
+        self.reader = Reader(self._live.workspace.database)  # its own, so that the rows are not held up
         self.outdated = asyncio.Event()
-        self.superseded = threading.Event()  # set once the read in hand is no longer wanted
+        self.superseded = threading.Event()  # set when the running read is no longer wanted
         self.top = self._cursor = 0
         self.sheet = Drawn(self._draw_sheet, id="sheet")
         self.sheet.styles.height = "1fr"
         self._reading = asyncio.Lock()
-        self._awaited = True
-        self._cost = 0.0
-        self._trouble = ""
+        self._is_waiting = True
+        self._last_read_took = 0.0
+        self._error = ""
         self._first_line = 0
         self.page = 1
 
     # What a screen fills in
 
-    def question(self) -> Callable[[], _Found]:
-        """What a thread is to ask. It must change nothing of the screen's."""
+    def prepare_read(self) -> Callable[[], _Found]:
+        """Returns the function that a thread will call. That must change nothing in the screen."""
         raise NotImplementedError
 
-    def take(self, found: _Found) -> None:
+    def use_result(self, found: _Found) -> None:
         raise NotImplementedError
 
     @property
@@ -91,12 +91,12 @@ class Listing(FullScreen, Generic[_Found]):
 
     @property
     def is_reading(self) -> bool:
-        return self._awaited
+        return self._is_waiting
 
     async def read_now(self) -> None:
-        """For when the question has changed."""
+        """Reads at once, because something else is now wanted. Any running read is dropped."""
         self.superseded.set()
-        self.superseded, self._awaited = threading.Event(), True
+        self.superseded, self._is_waiting = threading.Event(), True
         reading = asyncio.create_task(self.read())
         self.run_worker(reading)
         await asyncio.wait([reading], timeout=self.keys_can_wait)
@@ -104,29 +104,29 @@ class Listing(FullScreen, Generic[_Found]):
 
     async def _follow(self) -> None:
         while True:
-            await asyncio.sleep(POLL + self.pause_factor * self._cost)
+            await asyncio.sleep(POLL + self.pause_factor * self._last_read_took)
             await self.outdated.wait()
-            if self._app.front is self and not self._awaited:
+            if self._app.front is self and not self._is_waiting:
                 await self.read()
 
     async def read(self) -> None:
         async with self._reading:
             self.outdated.clear()
-            superseded, question, began = self.superseded, self.question(), time.monotonic()
+            superseded, prepared, began = self.superseded, self.prepare_read(), time.monotonic()
 
-            def ask() -> _Found:
+            def read_and_close() -> _Found:
                 with closing(self.reader):  # each read opens it anew, as the store may have been replaced
-                    return question()
+                    return prepared()
 
             try:
-                found = await abandonable(ask)
+                found = await abandonable(read_and_close)
                 if superseded.is_set():
                     return
-                self._trouble = ""
-                self.take(found)
+                self._error = ""
+                self.use_result(found)
             except WorkspaceError as error:
-                self._trouble = one_line(str(error))
-            self._awaited, self._cost = superseded.is_set(), time.monotonic() - began
+                self._error = one_line(str(error))
+            self._is_waiting, self._last_read_took = superseded.is_set(), time.monotonic() - began
             self.show()
 
     # Drawing
@@ -140,8 +140,8 @@ class Listing(FullScreen, Generic[_Found]):
 
     def _draw_sheet(self, width: int) -> list[Text]:
         look, height = self._look, self.sheet.size.height
-        if self._trouble or not self.count:
-            words = self._trouble or ("Loading…" if self._awaited else self.why_empty())
+        if self._error or not self.count:
+            words = self._error or ("Loading…" if self._is_waiting else self.why_empty())
             return [Text(), *self.wrapped(Text(words, look.muted), width)]
         above = self.draw_above(width)[-max(height - 2, 1) :]
         self._first_line, self.page = len(above), max(height - len(above) - self.least_below, 1)

@@ -12,7 +12,7 @@ from easytask_tui.store.past import Past, RunHead
 _Found = TypeVar("_Found")
 
 
-class Spot(NamedTuple):
+class TaskInRun(NamedTuple):
     name: str
     run: RunHead
     id: int | None  # of the task run, or for a group of the run; None if it had no part in this one
@@ -36,7 +36,7 @@ class RunListing(Listing[_Found]):
         self.first_name = self.opened_on.rows[0].defined_as if self.opened_on.rows else None
 
     @property
-    def spot(self) -> Spot | None:
+    def spot(self) -> TaskInRun | None:
         raise NotImplementedError
 
     def why_empty(self) -> str:

@@ -72,7 +72,7 @@ class Framed(Screen[None]):
         """For the screen that lists them."""
 
     def prompt_hint(self) -> str:
-        """What stands beside an open prompt."""
+        """The words beside an open prompt."""
         return ""
 
     @property
@@ -133,7 +133,7 @@ class Framed(Screen[None]):
 
     @property
     def is_current(self) -> bool:
-        """Textual would go on drawing one that another hides."""
+        """Otherwise Textual would go on drawing a screen that is covered."""
         return super().is_current and self._app.front is self
 
     def _compositor_refresh(self) -> None:
@@ -233,7 +233,7 @@ class Framed(Screen[None]):
     # The mouse
 
     def _perform_in_turn(self, name: str) -> None:
-        """In turn with the keys, and only if nothing has opened over this screen by then."""
+        """Queues the action behind any keys. It is dropped if something has opened over this screen by then."""
 
         async def perform() -> None:
             if self.app.screen is self:

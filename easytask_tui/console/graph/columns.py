@@ -3,6 +3,7 @@
 Edges share lines, and yet no line may suggest an edge that is not there. So between two columns the slots
 fall into bundles, in which every slot on the left feeds every slot on the right, and each slot is in one
 bundle a side. Where the edges do not fall so, or have labels, a column of relays is put in between.
+A relay is a slot with no box, where lines regroup or carry a label.
 """
 
 from bisect import bisect_right, insort
@@ -42,10 +43,9 @@ def arrange(dag: Dag, heights: Mapping[str, int]) -> tuple[list[Column], dict[Ed
     """The columns, and the slots that each edge goes through."""
     layers = dag.layers
     feeds: list[_Feeds] = [{} for _ in range(max(layers.values(), default=-1) + 1)]
-    lanes: dict[
-        str, list[Slot]
-    ] = {}  # a node's box, and its line through each later column that it must pass
-    for name in _by_island(dag):
+    # For each node: its box, and then its line through each later column that it must pass.
+    lanes: dict[str, list[Slot]] = {}
+    for name in _by_component(dag):
         last = max((layers[user] - 1 for user in dag.downstream[name]), default=layers[name])
         lane = lanes[name] = [Slot(name, reach=heights[name] // 2)]
         feeds[layers[name]][lane[0]] = {}
@@ -67,19 +67,19 @@ def arrange(dag: Dag, heights: Mapping[str, int]) -> tuple[list[Column], dict[Ed
         between = _join(fed)
         relays |= between
         columns += filter(None, (list(dict.fromkeys(between.values())), list(fed)))
-    _untangle(columns)
+    _reduce_crossings(columns)
     _straighten(columns)
     return columns, {edge: list(_relayed(path, relays)) for edge, path in paths.items()}
 
 
-def _by_island(dag: Dag) -> list[str]:
-    """Nodes that are connected stay together, and those with no edge come last."""
+def _by_component(dag: Dag) -> list[str]:
+    """Connected nodes stay together, and nodes with no edge come last."""
     both_ways = {name: [*dag.upstream[name], *dag.downstream[name]] for name in dag.nodes}
-    island: dict[str, int] = {}
+    component: dict[str, int] = {}
     for place, name in enumerate(dag.nodes):
-        if name not in island:
-            island |= dict.fromkeys(reachable(both_ways, [name]), place)
-    return sorted(dag.nodes, key=lambda name: island.get(name, len(dag.nodes)))
+        if name not in component:
+            component |= dict.fromkeys(reachable(both_ways, [name]), place)
+    return sorted(dag.nodes, key=lambda name: component.get(name, len(dag.nodes)))
 
 
 def _join(fed: _Feeds) -> dict[tuple[Slot, Slot], Slot]:
@@ -125,7 +125,7 @@ def _sweeps(columns: Sequence[Column]) -> Iterator[tuple[Sequence[Column], _Side
         yield columns, lambda slot: slot.before
 
 
-def _untangle(columns: list[Column]) -> None:
+def _reduce_crossings(columns: list[Column]) -> None:
     """Sorts each column by where its neighbours are, back and forth, and keeps the order that crosses least."""
     for column in columns:
         _number(column)
@@ -170,7 +170,7 @@ def _straighten(columns: Sequence[Column]) -> None:
 
 
 def _level_with(slot: Slot) -> list[Slot]:
-    """A line bends where it must fork or merge anyway. A box counts for more than a line."""
+    """The neighbours that a slot should be level with, so that lines bend only where they fork or merge."""
     neighbours = slot.before + slot.after
     if slot.reach:
         return (slot.before if len(slot.before) == 1 else neighbours) * _BOX_WEIGHT
@@ -182,19 +182,18 @@ def _level_with(slot: Slot) -> list[Slot]:
 
 
 def _place(column: Column, side: _Side) -> None:
-    """As level with its neighbours as each can be. Slots that are in each other's way move as one block."""
+    """Puts each slot as level with its neighbours as it can be. Slots that would overlap move as one block."""
     offsets = _offsets(column)
-    blocks: list[
-        tuple[int, list[int]]
-    ] = []  # its first slot, and where its slots would have the column start
+    # For each block: its first slot, and the start of the column that would suit each of its slots.
+    blocks: list[tuple[int, list[int]]] = []
     for place, slot in enumerate(column):
-        first, wishes = place, [each.y - offsets[place] for each in side(slot) or slot.before + slot.after]
-        while blocks and (not wishes or _middle(wishes) < _middle(blocks[-1][1])):
+        first, starts = place, [each.y - offsets[place] for each in side(slot) or slot.before + slot.after]
+        while blocks and (not starts or _middle(starts) < _middle(blocks[-1][1])):
             first, earlier = blocks.pop()
-            wishes += earlier
-        blocks.append((first, wishes))
-    for (first, wishes), (end, _) in pairwise([*blocks, (len(column), [])]):
-        start = _middle(wishes)
+            starts += earlier
+        blocks.append((first, starts))
+    for (first, starts), (end, _) in pairwise([*blocks, (len(column), [])]):
+        start = _middle(starts)
         for place in range(first, end):
             column[place].y = start + offsets[place]
 
@@ -203,5 +202,5 @@ def _offsets(column: Column) -> list[int]:
     return [0, *accumulate(above.reach + 1 + below.reach for above, below in pairwise(column))]
 
 
-def _middle(wishes: Sequence[int]) -> int:
-    return median_high(wishes) if wishes else 0
+def _middle(starts: Sequence[int]) -> int:
+    return median_high(starts) if starts else 0

@@ -60,7 +60,7 @@ class Dag:
 
     @cached_property
     def layers(self) -> dict[str, int]:
-        """Each node after all that it needs. One that needs nothing stands just before its first user."""
+        """The column of each node: after all that it needs or, if it needs nothing, just before its first user."""
         layers: dict[str, int] = {}
         for name in upstream_first(self.graph):
             layers[name] = max((layers[each] + 1 for each in self.upstream[name]), default=0)
@@ -108,10 +108,10 @@ def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
         dag.add(name, Node(Shape.JOB, name, (name,), rule, needs=needs or file), _links(job) if job else {})
     for name in [each for edges in dag.upstream.values() for each in edges if each not in dag.nodes]:
         dag.add(name, Node(Shape.JOB, name, (name,)))
-    # Runs that opened under different definitions can name each other in a ring.
-    while rings := list(cycles(dag.graph)):
-        for ring in rings:
-            del dag.upstream[ring[-1]][ring[0]]
+    # Runs that opened under different definitions can depend on each other in a cycle.
+    while found := list(cycles(dag.graph)):
+        for cycle in found:
+            del dag.upstream[cycle[-1]][cycle[0]]
         dag = Dag(dag.nodes, dag.upstream)
     return dag
 
@@ -139,14 +139,14 @@ def _watched(task: Task) -> dict[str, str]:
 def _edges(task: Task, job: Job) -> dict[str, str]:
     edges = _labels(task.condition)
     if task.teardown_of:
-        # It waits for all that its setup serves. The last of those tell as much, without a thicket.
+        # It waits for every task that uses its setup. Edges from the last of those are enough.
         earlier = {each for name in edges for each in names(job.tasks[name].condition)}
         return {name: "" for name in edges if name not in earlier} | {task.teardown_of: "teardown"}
     return edges
 
 
 def _labels(expression: Expression | None) -> dict[str, str]:
-    """What is asked of each name. Plain success goes without saying."""
+    """The label for each name in the expression. Plain success has none."""
     asked: dict[str, dict[str, None]] = {name: {} for name in names(expression)}
     for name, words in _asked(expression, negated=False):
         asked[name][words] = None
@@ -170,18 +170,18 @@ def _asked(expression: Expression | None, *, negated: bool) -> Iterator[tuple[st
 def _rule(expression: Expression | None) -> str:
     if isinstance(expression, Rule):
         return "" if expression.rule == "all_success" else expression.rule
-    joints = set(_joints(expression, negated=False))
-    return "and/or" if len(joints) > 1 else "any of" if "or" in joints else ""
+    operators = set(_operators(expression, negated=False))
+    return "and/or" if len(operators) > 1 else "any of" if "or" in operators else ""
 
 
-def _joints(expression: Expression | None, *, negated: bool) -> Iterator[str]:
-    """As they are once each `not` has been moved onto the edges."""
+def _operators(expression: Expression | None, *, negated: bool) -> Iterator[str]:
+    """Each "and" and "or", as it would be with every `not` moved onto the edges."""
     if isinstance(expression, Not):
-        yield from _joints(expression.operand, negated=not negated)
+        yield from _operators(expression.operand, negated=not negated)
     elif isinstance(expression, And | Or):
         yield "or" if isinstance(expression, Or) != negated else "and"
         for operand in expression.operands:
-            yield from _joints(operand, negated=negated)
+            yield from _operators(operand, negated=negated)
 
 
 def section_node(section: str) -> str:
@@ -190,14 +190,14 @@ def section_node(section: str) -> str:
 
 
 def folded(dag: Dag, sections: Collection[str]) -> Dag:
-    """Each section as one node. One stays open if a path leaves it and comes back, for that would be a ring."""
+    """Makes each section one node. A section stays open if a path leaves it and comes back: that would be a cycle."""
     closing = set(sections) & dag.sections
     while closing:
         merged = _merged(dag, closing)
-        rings = [[merged.nodes[name] for name in ring] for ring in cycles(merged.graph)]
-        if not rings:
+        found = [[merged.nodes[name] for name in cycle] for cycle in cycles(merged.graph)]
+        if not found:
             return merged
-        closing -= {next(node.section for node in ring if node.shape is Shape.SECTION) for ring in rings}
+        closing -= {next(node.section for node in cycle if node.shape is Shape.SECTION) for cycle in found}
     return dag
 
 

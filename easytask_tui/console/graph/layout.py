@@ -1,4 +1,4 @@
-"""The second half of the layout: where each box stands, and the way that each edge takes."""
+"""The second half of the layout: the place of each box, and the route of each edge."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -73,7 +73,7 @@ def _corners(path: Sequence[Slot], turns: Mapping[Slot, int]) -> Iterator[Offset
 
 
 def _clear_tracks(column: Column, later: Sequence[Column]) -> dict[Slot, int]:
-    """Two bundles that swap lines would run into each other. Then all to their right moves, until none do."""
+    """Two bundles that swap lines would overlap. So everything to their right is shifted until none do."""
     steps = (step if step % 2 else -step for step in count(1))
     while (tracks := _tracks(column)) is None:
         step = next(steps)
@@ -99,7 +99,7 @@ def _tracks(column: Column) -> dict[Slot, int] | None:
     if len(order := upstream_first(waits_for)) < len(ordered):
         return None
     tracks: dict[Slot, int] = {}
-    free: dict[int, int] = {}  # on each line, the first track that is
+    free: dict[int, int] = {}  # for each line, its first free track
     for sources in map(ordered.__getitem__, order):
         ends = [slot.y for slot in (*sources, *sources[0].after)]
         if len(lines := range(min(ends), max(ends) + 1)) > 1:
@@ -110,6 +110,6 @@ def _tracks(column: Column) -> dict[Slot, int] | None:
 
 
 def _precedence(sources: Sequence[Slot]) -> tuple[bool, float]:
-    """Of bundles that go the same way, the one that is ahead turns first, and so they do not cross."""
+    """Among bundles that go the same way, the one in front turns first, so that they do not cross."""
     start, end = fmean(slot.y for slot in sources), fmean(slot.y for slot in sources[0].after)
     return (True, -start) if end > start else (False, start)

@@ -1,4 +1,4 @@
-"""The part of a large or tangled graph that is worth drawing: what lies round the cursor."""
+"""The part of a large or dense graph that is drawn: the nodes around the cursor."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -12,7 +12,7 @@ _EACH_SIDE = 20
 
 
 def neighbourhood(dag: Dag, centre: str, came_from: str | None, stands_out: Callable[[str], bool]) -> Dag:
-    """Of the centre's own neighbours, those that stand out are the first to be kept."""
+    """Among the centre's own neighbours, those that stand out are kept first."""
     if len(dag.nodes) <= _WHOLE_NODES and dag.edge_count <= _WHOLE_EDGES and _lines(dag) <= _WHOLE_LINES:
         return dag
     places = dag.places
@@ -24,17 +24,21 @@ def neighbourhood(dag: Dag, centre: str, came_from: str | None, stands_out: Call
         return not stands_out(name), distance(name)
 
     kept = _nearest(dag, centre, distance, urgency)
-    part = _finish(dag, {name: kept.intersection(dag.upstream[name]) for name in kept}, centre)
-    return part if _lines(part) <= _LINES else _finish(dag, _spokes(dag, centre, came_from, urgency), centre)
+    part = _partial_graph(dag, {name: kept.intersection(dag.upstream[name]) for name in kept}, centre)
+    return (
+        part
+        if _lines(part) <= _LINES
+        else _partial_graph(dag, _direct_edges(dag, centre, came_from, urgency), centre)
+    )
 
 
 def _lines(dag: Dag) -> int:
-    """Nodes that need the same share their lines."""
+    """How many lines are drawn. Nodes with the same upstream edges share theirs."""
     return sum(map(len, {frozenset(edges.items()) for edges in dag.upstream.values()}))
 
 
-def _finish(dag: Dag, upstream: Mapping[str, Collection[str]], centre: str) -> Dag:
-    """These nodes with these edges. The other edges are counted: in the frame, where a line would tangle."""
+def _partial_graph(dag: Dag, upstream: Mapping[str, Collection[str]], centre: str) -> Dag:
+    """A graph of these nodes and edges. Other edges are only counted, in the box's frame or in a "more" node."""
     part, names = Dag(), sorted(upstream, key=dag.places.__getitem__)
     users = Counter(each for name in names for each in upstream[name])
     for name in names:
@@ -69,12 +73,12 @@ def _nearest(
             )
             reached += found
             kept.update(found)
-    if len(kept) < _EACH_SIDE:  # a small island: show what is written beside it
+    if len(kept) < _EACH_SIDE:  # few are connected, so add the nodes that are defined nearby
         kept.update(nsmallest(_EACH_SIDE, dag.nodes, key=distance))
     return kept
 
 
-def _spokes(
+def _direct_edges(
     dag: Dag, centre: str, came_from: str | None, urgency: Callable[[str], tuple[bool, int]]
 ) -> dict[str, set[str]]:
     """Only the centre's own edges, and the others that the last step could have taken."""

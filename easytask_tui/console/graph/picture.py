@@ -72,7 +72,7 @@ class Picture:
         state_of: Callable[[Node], Shown | None],
         failed_items: Callable[[str], int] = lambda _: 0,
     ) -> tuple[int, Text]:
-        """At least these cells, and where that starts: a box is drawn whole or not at all."""
+        """Returns where the text starts, and the text. It may be wider than `cells`, as boxes are never cut."""
         pieces = {x: self._label(x, y, label, look) for x, label in self._labels_on[y].items()}
         for name in self._boxes_on[y]:
             box = self.layout.boxes[name]

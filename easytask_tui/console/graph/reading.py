@@ -14,7 +14,7 @@ from easytask_tui.store.archive import loaded_settings
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import DEFINITION, JOB, ROW, RUN
 
-# A run that ended badly is not over: a rerun goes on with the dependencies that it opened with.
+# A failed run still counts, because a rerun uses the dependencies that the run opened with.
 _RUN_IN_FORCE = and_(
     RUN.c.id == ROW.c.run_id, ROW.c.kind == "group", or_(RUN.c.phase != Phase.CLOSED, RUN.c.state.in_(BAD))
 )
@@ -36,7 +36,7 @@ class Version(NamedTuple):
         return self.shown != self.loaded
 
 
-class Reading(NamedTuple):
+class LoadedGraph(NamedTuple):
     versions: list[Version]
     dag: Dag
 
@@ -48,20 +48,20 @@ class Definitions:
         self._reader = reader
         self._built: dict[str, Job] = {}
 
-    def members(self, group: str, last: Reading | None) -> Reading:
+    def members(self, group: str, last: LoadedGraph | None) -> LoadedGraph:
         versions = self._versions(JOB.c.name == group)
         if last and last.versions == versions:
             return last
         job = self._jobs(versions).get(group)
-        return Reading(versions, of_members(job) if job else Dag())
+        return LoadedGraph(versions, of_members(job) if job else Dag())
 
-    def groups(self, also: str | None, last: Reading | None) -> Reading:
+    def groups(self, also: str | None, last: LoadedGraph | None) -> LoadedGraph:
         """Of the single tasks, only sensors and the one asked for."""
         versions = self._versions(or_(ROW.c.kind == "group", JOB.c.upstreams != "", JOB.c.name == also))
         if last and last.versions == versions:
             return last
         linked = self._jobs([each for each in versions if each.has_upstreams or each.is_outdated])
-        return Reading(versions, of_jobs((each.job for each in versions), linked))
+        return LoadedGraph(versions, of_jobs((each.job for each in versions), linked))
 
     def _versions(self, wanted: ColumnElement[bool]) -> list[Version]:
         with self._reader.snapshot() as connection:

@@ -17,9 +17,9 @@ from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.graph import caption
 from easytask_tui.console.graph.dag import Shape
-from easytask_tui.console.graph.reading import Definitions, Reading
+from easytask_tui.console.graph.navigator import Navigator
+from easytask_tui.console.graph.reading import Definitions, LoadedGraph
 from easytask_tui.console.graph.view import GraphView
-from easytask_tui.console.graph.walk import Walk
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import shown
@@ -42,10 +42,10 @@ class GraphScreen(FullScreen):
         self._definitions = Definitions(self._reader)
         row = next(iter(self.opened_on.rows), None)
         self._group = row.job if row and (row.is_member or row.kind == "group") else None  # None: all groups
-        walk = Walk(self._live.outline.row, row.defined_as if row else None)
-        self._view = GraphView(walk, self._look, self._live.outline.failed_items, self._show)
+        navigator = Navigator(self._live.outline.row, row.defined_as if row else None)
+        self._view = GraphView(navigator, self._look, self._live.outline.failed_items, self._show)
         self._caption = Pane(self._look, id="caption")
-        self._reading: Reading | None = None
+        self._loaded: LoadedGraph | None = None
         self._asked, self._answered = asyncio.Event(), asyncio.Event()
         self._matches = 0
         self._fault = ""
@@ -55,13 +55,13 @@ class GraphScreen(FullScreen):
         yield self._caption
 
     @property
-    def walk(self) -> Walk:
-        return self._view.walk
+    def navigator(self) -> Navigator:
+        return self._view.navigator
 
     def subject(self) -> Subject:
-        return Subject(self.walk.rows_of(node)) if (node := self.walk.node) else Subject()
+        return Subject(self.navigator.rows_of(node)) if (node := self.navigator.node) else Subject()
 
-    # Reading
+    # LoadedGraph
 
     @property
     def is_reading(self) -> bool:
@@ -80,26 +80,26 @@ class GraphScreen(FullScreen):
                     await asyncio.wait_for(self._asked.wait(), _REREAD_EVERY)
 
     async def _read(self) -> None:
-        group, last = self._group, self._reading
+        group, last = self._group, self._loaded
         if group:
             read = partial(self._definitions.members, group, last)
         else:
             read = partial(self._definitions.groups, self.opened_on.job, last)
-        reading = last
+        loaded = last
         try:
-            reading, self._fault = await abandonable(read), ""
+            loaded, self._fault = await abandonable(read), ""
         except WorkspaceError as error:
             self._fault = one_line(str(error))
-        if group == self._group and (reading is not last or self.is_reading):
-            self._reading = reading
-            if reading:
-                self.walk.show(reading.dag)
+        if group == self._group and (loaded is not last or self.is_reading):
+            self._loaded = loaded
+            if loaded:
+                self.navigator.show(loaded.dag)
             self._answered.set()
             self._show()
 
-    def _turn_to(self, group: str | None, cursor: str | None) -> None:
-        self._group, self._reading = group, None
-        self._view.walk = Walk(self._live.outline.row, cursor)
+    def _switch_to(self, group: str | None, cursor: str | None) -> None:
+        self._group, self._loaded = group, None
+        self._view.navigator = Navigator(self._live.outline.row, cursor)
         self._answered.clear()
         self._asked.set()
         self._show()
@@ -116,7 +116,7 @@ class GraphScreen(FullScreen):
         if rows is None:
             self._asked.set()
         if rows is None or any(
-            row.defined_as in self.walk.whole.nodes or row.name == self._group for row in rows
+            row.defined_as in self.navigator.whole.nodes or row.name == self._group for row in rows
         ):
             self._show()
 
@@ -126,43 +126,43 @@ class GraphScreen(FullScreen):
         self._show()
 
     def _show(self) -> None:
-        walk, look = self.walk, self._look
+        navigator, look = self.navigator, self._look
         nothing = f"{self._group} has no tasks." if self._group else "There are no groups."
-        self._view.message = "Reading the definitions…" if self.is_reading else self._fault or nothing
+        self._view.message = "LoadedGraph the definitions…" if self.is_reading else self._fault or nothing
         self._view.redraw()
-        if (node := walk.node) and walk.cursor:
-            rows = walk.rows_of(node)
-            users = [walk.dag.nodes[name].title for name in walk.dag.downstream[walk.cursor]]
+        if (node := navigator.node) and navigator.cursor:
+            rows = navigator.rows_of(node)
+            users = [navigator.dag.nodes[name].title for name in navigator.dag.downstream[navigator.cursor]]
             self._caption.show(caption.title(node, rows, look), caption.lines(node, rows, users, look))
         else:
             self._caption.show(None, [])
         self.show_bars()
 
     def draw_title(self, width: int) -> Text:
-        look, walk = self._look, self.walk
+        look, navigator = self._look, self.navigator
         title = Text.assemble((f" Graph of {shortened(self._group or 'groups', width // 3)}  ", look.strong))
         if row := self._live.outline.row(self._group):
             title.append_text(look.badge(shown(row))).append("  ")
-        versions = self._reading.versions if self._reading else ()
+        versions = self._loaded.versions if self._loaded else ()
         if outdated := [each.job for each in versions if each.is_outdated]:
             whose = "its run" if self._group else f"the run of {some(outdated)}"
             title.append(f"as {whose} opened; changed since  ", look.warning)
-        if walk.is_partial:
-            drawn = sum(name in walk.dag.nodes for name in walk.picture.dag.nodes)
-            title.append(f"{drawn} of {len(walk.dag.nodes):,}, near the cursor", look.muted)
+        if navigator.is_partial:
+            drawn = sum(name in navigator.dag.nodes for name in navigator.picture.dag.nodes)
+            title.append(f"{drawn} of {len(navigator.dag.nodes):,}, near the cursor", look.muted)
         elif row:
             title.append(
                 counted(row.total, "task") + (f", run of {row.run_date}" if row.run_date else ""), look.muted
             )
-        sides = self._view.hidden_sides if walk.node else ""
+        sides = self._view.hidden_sides if navigator.node else ""
         return spread(title, Text(sides and f" more {sides} ", look.accent), width)
 
     def footer_actions(self) -> list[Action]:
-        node = self.walk.node
+        node = self.navigator.node
         labels = {
             "graph_level": "groups" if self._group else "tasks" * bool(self._opens()),
             "graph_enter": "open" if self._opens() else "",
-            "graph_fold_all": "sections" * bool(self.walk.whole.sections),
+            "graph_fold_all": "sections" * bool(self.navigator.whole.sections),
         }
         if node and node.section:
             labels["graph_enter"] = "unfold" if node.shape is Shape.SECTION else "fold"
@@ -180,12 +180,12 @@ class GraphScreen(FullScreen):
         ]
 
     def prompt_hint(self) -> str:
-        return f"{self._matches:,} of {len(self.walk.whole.nodes):,}"
+        return f"{self._matches:,} of {len(self.navigator.whole.nodes):,}"
 
     # Actions
 
     def _step(self, boxes: int) -> None:
-        self.walk.step(boxes)
+        self.navigator.step(boxes)
         self._show()
 
     def do_up(self) -> None:
@@ -201,48 +201,48 @@ class GraphScreen(FullScreen):
         self._step(max(self._view.size.height // 3, 1))
 
     def do_first(self) -> None:
-        self.walk.go_to(next(iter(self.walk.dag.nodes), None))
+        self.navigator.go_to(next(iter(self.navigator.dag.nodes), None))
         self._show()
 
     def do_last(self) -> None:
-        self.walk.go_to(next(reversed(self.walk.dag.nodes), None))
+        self.navigator.go_to(next(reversed(self.navigator.dag.nodes), None))
         self._show()
 
     def do_graph_upstream(self) -> None:
-        self.walk.follow(downstream=False)
+        self.navigator.follow(downstream=False)
         self._show()
 
     def do_graph_downstream(self) -> None:
-        self.walk.follow(downstream=True)
+        self.navigator.follow(downstream=True)
         self._show()
 
     def do_next_problem(self) -> None:
-        if not self.walk.next_of(self._live.outline.problems):
+        if not self.navigator.next_of(self._live.outline.problems):
             self._app.tell(Notice("No problem is open in this graph."))
         self._show()
 
     def _opens(self) -> Row | None:
         """The row at the cursor, if it leads to another group's graph."""
-        node = self.walk.node
-        rows = self.walk.rows_of(node) if node and node.shape in (Shape.JOB, Shape.FOREIGN) else []
+        node = self.navigator.node
+        rows = self.navigator.rows_of(node) if node and node.shape in (Shape.JOB, Shape.FOREIGN) else []
         return next((row for row in rows if row.is_member or row.kind == "group"), None)
 
     def do_graph_level(self) -> None:
         if self._group:
-            self._turn_to(None, self._group)
+            self._switch_to(None, self._group)
         elif row := self._opens():
-            self._turn_to(row.job, row.name)
+            self._switch_to(row.job, row.name)
 
     def do_graph_enter(self) -> None:
         if self.prompt:
             self.close_prompt()
         elif row := self._opens():
-            self._turn_to(row.job, row.name)
+            self._switch_to(row.job, row.name)
         else:
-            self._after_folding(self.walk.toggle_fold())
+            self._after_folding(self.navigator.toggle_fold())
 
     def do_graph_fold_all(self) -> None:
-        self._after_folding(self.walk.toggle_every_fold())
+        self._after_folding(self.navigator.toggle_every_fold())
 
     def _after_folding(self, done: bool) -> None:
         if not done:
@@ -250,7 +250,7 @@ class GraphScreen(FullScreen):
         self._show()
 
     def filter_by(self, query: str) -> None:
-        self._matches = self.walk.find(query)
+        self._matches = self.navigator.find(query)
         self._show()
 
     def do_graph_find(self) -> None:

@@ -204,7 +204,7 @@ class Painter:
         return Text(one_line(row.reason), look.ink(row.state) if pressing else look.muted)
 
     def _about_group(self, row: Row, bar: int, took: float | None) -> list[Text]:
-        """Enough to leave it folded: trouble first, then work."""
+        """Says enough that the group can stay folded: failures first, then progress."""
         look, tally = self._look, self._outline.tally(row.name)
         if row.state in LIVE:
             reason = Text(one_line(row.reason), f"bold {look.bad}")

@@ -10,7 +10,7 @@ from easytask_tui.engine.explain.phrases import counted
 
 
 def counts(live: Live, look: Look, width: int) -> Text:
-    """Of tasks, worst first. When room is short, the calmest states give up their word for their letter."""
+    """The counts of tasks, worst first. When room is short, the least urgent states show only their letter."""
     present = worst_first(live.outline.counts)
     problems = _problems(live, look)
     for worded in range(len(present), -1, -1):

@@ -100,7 +100,7 @@ class Grid(ScrollView, can_focus=False):
         self._roll(turn, WHEEL_LINES)
 
     def _roll(self, turn: events.MouseEvent, lines: int) -> None:
-        """The cursor goes along, so that no key acts on a row out of sight."""
+        """The cursor moves too, so that no key acts on a row out of sight."""
         turn.stop()
         turn.prevent_default()
         self.scroll_relative(y=lines, animate=False, immediate=True)

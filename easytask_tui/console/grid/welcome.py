@@ -1,4 +1,4 @@
-"""What stands in place of the grid when there is nothing to show."""
+"""What is shown instead of the grid when there are no rows."""
 
 from rich.text import Text
 

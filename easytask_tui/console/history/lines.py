@@ -9,7 +9,7 @@ from rich.text import Text
 
 from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.history.matrix import Matrix, Record
+from easytask_tui.console.history.matrix import Matrix, TaskStats
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.shown import shown
@@ -133,11 +133,11 @@ class Painter:
                 after, ink = "✗", look.badges[State.FAILED].letter
             line.append(before + letter + after, ink)
             line.append(" " * (columns.cell - 3))
-        return line + self._record(Record.of(results))
+        return line + self._stats(TaskStats.of(results))
 
-    def _record(self, record: Record) -> Text:
-        look, rate, usual, trend = self.look, record.rate, record.usual, record.trend
-        spark = record.durations[-self.columns.spark :] if self.columns.spark else []
+    def _stats(self, stats: TaskStats) -> Text:
+        look, rate, usual, trend = self.look, stats.rate, stats.usual, stats.trend
+        spark = stats.durations[-self.columns.spark :] if self.columns.spark else []
         signs = "".join(
             _EIGHTHS[min(max(round(_USUAL_HEIGHT * each / (usual or 1)), 1), 7)] for each in spark
         )
@@ -154,17 +154,17 @@ class Painter:
 
     def caption(self, name: str, width: int, room: int) -> list[Text]:
         """The run at the cursor, among as many of its neighbours as there is room for, latest first."""
-        look, record = self.look, Record.of(self._results(name))
-        tried = record.successes + record.failures
+        look, stats = self.look, TaskStats.of(self._results(name))
+        tried = stats.successes + stats.failures
         title = Text.assemble(
             (shortened(name, width // 2), look.strong),
-            (f"  {record.successes} of {counted(tried, 'run')} succeeded" if tried else "", look.muted),
+            (f"  {stats.successes} of {counted(tried, 'run')} succeeded" if tried else "", look.muted),
         )
         runs, room = self.runs[::-1], max(room - 1, 1)
         first = max(min(runs.index(self.run) - room // 2, len(runs) - room), 0)
-        return [rule(title, width, look), *(self._told(run, name) for run in runs[first : first + room])]
+        return [rule(title, width, look), *(self._run_line(run, name) for run in runs[first : first + room])]
 
-    def _told(self, run: RunHead, name: str) -> Text:
+    def _run_line(self, run: RunHead, name: str) -> Text:
         look, result, at_cursor = self.look, self.matrix.result(run, name), run is self.run
         when = Text.assemble(
             (" ▸ " if at_cursor else "   ", look.accent),

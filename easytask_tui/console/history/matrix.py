@@ -1,4 +1,4 @@
-"""A job's tasks by some of its runs, and what can be said of one task across them."""
+"""The results of a job's tasks in some of its runs, and the statistics of one task across them."""
 
 from collections.abc import Mapping, Sequence
 from statistics import median
@@ -29,7 +29,7 @@ class Matrix(NamedTuple):
 
 
 def read_matrix(past: Past, around: RunHead, name: str | None, runs: int, names: int) -> Matrix:
-    """So many runs and names to each side."""
+    """Reads `runs` runs on each side of `around`, and `names` names on each side of `name`."""
     earlier, later = (past.beside(around.job, around.place, way * (runs + 1)) for way in (-1, 1))
     heads = [*earlier[-runs:], around, *later[:runs]]
     every = past.names(around.job, reversed(heads))
@@ -39,8 +39,8 @@ def read_matrix(past: Past, around: RunHead, name: str | None, runs: int, names:
     return Matrix(heads, len(earlier[-runs:]), len(earlier) > runs, len(later) > runs, every, read, results)
 
 
-class Record(NamedTuple):
-    """A task that was blocked, skipped or bypassed had no chance, so that counts neither way.
+class TaskStats(NamedTuple):
+    """A task that was blocked, skipped or bypassed did not run, so it counts as neither a success nor a failure.
 
     One that needed a repair counts as a failure.
     """
@@ -50,7 +50,7 @@ class Record(NamedTuple):
     durations: Sequence[float]  # of the successes, oldest first
 
     @classmethod
-    def of(cls, results: Sequence[Result | None]) -> "Record":
+    def of(cls, results: Sequence[Result | None]) -> "TaskStats":
         good = [each for each in results if each and each.state is State.SUCCESS and not each.bypassed]
         failures = sum(each.state in CAUSES or each.repaired for each in results if each)
         successes = sum(not each.repaired for each in good)

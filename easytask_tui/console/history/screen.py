@@ -7,7 +7,7 @@ from rich.text import Text
 from textual import events, on
 
 from easytask_tui.console.action import Action, with_ranks
-from easytask_tui.console.frame.runs import RunListing, Spot, run_of
+from easytask_tui.console.frame.runs import RunListing, TaskInRun, run_of
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.history.lines import Columns, Painter
 from easytask_tui.console.history.matrix import Matrix, read_matrix
@@ -28,7 +28,7 @@ _LEGEND = [
 
 
 class HistoryScreen(RunListing[Matrix | None]):
-    """The cursor holds on to a name and a run, whatever comes and goes around them."""
+    """The cursor stays on its name and its run, whatever comes and goes around them."""
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
@@ -38,18 +38,18 @@ class HistoryScreen(RunListing[Matrix | None]):
         self._last_shown: int | None = None  # the id of the run at the right; None is the latest
         self._widest_name = 0
 
-    def question(self) -> Callable[[], Matrix | None]:
+    def prepare_read(self) -> Callable[[], Matrix | None]:
         spot, name = self.spot, self._name
         runs, names = Columns.for_a(self.app.size.width, self._widest_name).runs + 1, self.app.size.height
 
-        def ask() -> Matrix | None:
+        def read() -> Matrix | None:
             around = self.past.head(spot.run.id) if spot else run_of(self.past, self.opened_on)
             around = around or (self.past.last(self.job) if self.job else None)
             return around and read_matrix(self.past, around, name, runs, names)
 
-        return ask
+        return read
 
-    def take(self, found: Matrix | None) -> None:
+    def use_result(self, found: Matrix | None) -> None:
         spot, self._matrix = self.spot, found
         if found:
             # The cursor may have moved on during the read.
@@ -63,12 +63,12 @@ class HistoryScreen(RunListing[Matrix | None]):
         return len(self._matrix.names) if self._matrix else 0
 
     @property
-    def spot(self) -> Spot | None:
+    def spot(self) -> TaskInRun | None:
         if (matrix := self._matrix) is None:
             return None
         name, run = matrix.names[self.cursor], matrix.runs[self._column]
         result = matrix.result(run, name)
-        return Spot(name, run, result.id if result else None)
+        return TaskInRun(name, run, result.id if result else None)
 
     @on(events.Resize)
     def _read_to_fit(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from easytask_tui.console.drawing import labelled
-from easytask_tui.console.hosts.roster import Host, HostOrAttempt, Standing
+from easytask_tui.console.hosts.roster import Host, HostOrAttempt, HostStatus
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import in_columns, one_line, shortened
@@ -14,7 +14,7 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import counted, span
 from easytask_tui.store.hosts import LiveAttempt
 
-_JUST_NOW = 10  # seconds; a worker that is well is stored only every five
+_JUST_NOW = 10  # seconds; a healthy worker is stored only every five
 
 
 def _widths(width: int) -> tuple[int, ...]:
@@ -31,21 +31,25 @@ class Painter:
         self._live, self._look = live, look
 
     def title(self, hosts: Sequence[Host]) -> Text:
-        look, tally = self._look, Counter(host.standing for host in hosts)
+        look, tally = self._look, Counter(host.status for host in hosts)
         waiting = sum(
             attempt.state is State.TRIGGER
             for host in hosts
-            if host.standing < Standing.UP
+            if host.status < HostStatus.UP
             for attempt in host.attempts
         )
-        over_ssh = [host.standing for host in hosts if host.worker and host.worker.ssh]
-        ssh_up, is_known = over_ssh.count(Standing.UP), not self._live.is_outdated
+        over_ssh = [host.status for host in hosts if host.worker and host.worker.ssh]
+        ssh_up, is_known = over_ssh.count(HostStatus.UP), not self._live.is_outdated
         unserved = "waiting" if over_ssh else "with no worker"
-        workers_up = tally[Standing.UP] - ssh_up
+        workers_up = tally[HostStatus.UP] - ssh_up
         parts = [
             (f"{counted(ssh_up, 'SSH host')} up", is_known and ssh_up, look.muted),
             (f"{counted(workers_up, 'worker')} up", is_known and (workers_up or not over_ssh), look.muted),
-            (f"{tally[Standing.UNREACHABLE]:,} unreachable", tally[Standing.UNREACHABLE], f"bold {look.bad}"),
+            (
+                f"{tally[HostStatus.UNREACHABLE]:,} unreachable",
+                tally[HostStatus.UNREACHABLE],
+                f"bold {look.bad}",
+            ),
             (
                 f"{counted(waiting, 'task')} {unserved}",
                 waiting,
@@ -94,13 +98,13 @@ class Painter:
 
     def _status(self, host: Host) -> Text:
         look = self._look
-        if host.standing is Standing.LOCAL:
+        if host.status is HostStatus.LOCAL:
             return Text(" ● here", look.muted)
-        if self._live.is_outdated:  # it is the scheduler that hears from workers
+        if self._live.is_outdated:  # only a running scheduler hears from workers
             return Text(" ○ unknown", look.muted)
-        if host.standing is Standing.NO_WORKER:
+        if host.status is HostStatus.NO_WORKER:
             return Text(" ○ no worker", f"bold {look.bad}" if host.attempts else look.warning)
-        if host.standing is Standing.UNREACHABLE:
+        if host.status is HostStatus.UNREACHABLE:
             return Text(" ✗ unreachable", f"bold {look.bad}")
         return Text(" ● up", look.good)
 
@@ -133,12 +137,12 @@ class Painter:
 
 def _advice(host: Host) -> str:
     command = f"`easytask worker --queues {','.join(host.names)}`"
-    if host.standing is Standing.NO_WORKER:
+    if host.status is HostStatus.NO_WORKER:
         return (
             f"Give `ssh` under [hosts.{host.names[0]}], or start {command} there, with a broker set. "
             "If it is this machine, list it in local_hosts."
         )
-    if host.standing is Standing.UNREACHABLE:
+    if host.status is HostStatus.UNREACHABLE:
         tasks = " Its tasks may still be running: they end when it is back, or when you mark them."
         over_ssh = host.worker and host.worker.ssh
         check = f"then `easytask agents test {host.names[0]}`" if over_ssh else f"and {command} on it"

@@ -1,4 +1,4 @@
-"""Every host that there is something to say about, each followed by its tasks."""
+"""Every known host, each followed by its tasks."""
 
 import socket
 from collections import defaultdict
@@ -16,8 +16,8 @@ from easytask_tui.store.hosts import LiveAttempt
 from easytask_tui.store.reader import Reader
 
 
-class Standing(IntEnum):
-    """The most pressing first."""
+class HostStatus(IntEnum):
+    """The most urgent first."""
 
     UNREACHABLE = 1
     NO_WORKER = 2
@@ -29,7 +29,7 @@ class Host(NamedTuple):
     """A worker, a name that has none, or this machine."""
 
     names: Sequence[str]
-    standing: Standing
+    status: HostStatus
     worker: Worker | None
     attempts: Sequence[LiveAttempt]
     holds: dict[str, str]  # the reason, for each of its names that is held
@@ -60,14 +60,14 @@ def read_hosts(reader: Reader, now: Instant) -> list[Host]:
         else:
             taken[attempt.worker].append(attempt)
 
-    def host(names: Sequence[str], standing: Standing, worker: Worker | None, own: list[LiveAttempt]) -> Host:
+    def host(names: Sequence[str], status: HostStatus, worker: Worker | None, own: list[LiveAttempt]) -> Host:
         attempts = own + [attempt for name in names for attempt in waiting.pop(name, [])]
         held = {name: holds[on_host(name)] for name in names if on_host(name) in holds}
-        return Host(names, standing, worker, attempts, held)
+        return Host(names, status, worker, attempts, held)
 
     # What waits is listed under the worker that is likeliest to take it.
     found = [
-        host(each.queues, Standing.UP if each.reachable else Standing.UNREACHABLE, each, taken[each.id])
+        host(each.queues, HostStatus.UP if each.reachable else HostStatus.UNREACHABLE, each, taken[each.id])
         for each in sorted(workers, key=lambda each: not each.reachable)
     ]
     named = {name.casefold() for name in hosts.hosts_named(reader)}
@@ -75,6 +75,6 @@ def read_hosts(reader: Reader, now: Instant) -> list[Host]:
     unserved = {name for name in named if not policy.is_here(name)}.difference(
         *(each.queues for each in workers)
     )
-    found += [host([name], Standing.NO_WORKER, None, []) for name in unserved | waiting.keys()]
-    found.append(host([HERE, *sorted(policy.local_hosts - {HERE})], Standing.LOCAL, None, taken[None]))
-    return sorted(found, key=lambda each: (each.standing, each.names, identity_of(each)))
+    found += [host([name], HostStatus.NO_WORKER, None, []) for name in unserved | waiting.keys()]
+    found.append(host([HERE, *sorted(policy.local_hosts - {HERE})], HostStatus.LOCAL, None, taken[None]))
+    return sorted(found, key=lambda each: (each.status, each.names, identity_of(each)))

@@ -25,10 +25,10 @@ class HostsScreen(Listing[list[Host]]):
         self._hosts: list[Host] = []
         self._lines: list[tuple[Host, HostOrAttempt]] = []
 
-    def question(self) -> Callable[[], list[Host]]:
+    def prepare_read(self) -> Callable[[], list[Host]]:
         return lambda: read_hosts(self.reader, self._live.clock.now())
 
-    def take(self, found: list[Host]) -> None:
+    def use_result(self, found: list[Host]) -> None:
         # When its task ends, the cursor falls back to the host: never to a task that a key was not meant for.
         held = [identity_of(each) for each in self._lines[self.cursor][::-1]] if self._lines else []
         self._hosts, self._lines = found, [(host, entry) for host in found for entry in host.entries()]

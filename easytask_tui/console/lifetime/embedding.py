@@ -36,7 +36,7 @@ class Embedding:
 
     @property
     def has_work(self) -> bool:
-        """Whether it is worth keeping when the console has gone. The screen has no say: it may be at fault."""
+        """Whether it should go on when the console has gone. It asks the engine, as the screen may have crashed."""
         return self.is_open and not self.throwaway and bool(self._scheduler and self._scheduler.engine.jobs)
 
     def open(self) -> None:
@@ -49,7 +49,7 @@ class Embedding:
         self._host, self._claim = Host(self._scheduler), threading.Lock()
 
     def run(self) -> None:
-        """Schedules until it is stopped or relieved."""
+        """Schedules until it is stopped, or another scheduler takes over."""
         if self._host and self._claim.acquire(blocking=False):
             self._call_when_ready(self._host)
             self._host.run()
@@ -62,7 +62,7 @@ class Embedding:
         """Returns once a background scheduler has taken over. Otherwise raises WorkspaceError."""
         with self._leaving:
             if self._host and self.is_open:
-                # If the console ended before it could run it: only one that answers can be relieved.
+                # The console may have ended before it ran the scheduler, and only a running one can hand over.
                 threading.Thread(target=self.run).start()
                 self._host.ready.wait()
                 try:
@@ -78,7 +78,7 @@ class Embedding:
             if self._host:
                 self._on_ready = None
                 self._host.stop("stopped with its console")
-                self.run()  # if the console ended before it could, for only running lets go of the lock
+                self.run()  # in case it never ran: only running releases the lock
                 self._host.done.wait()
 
     def _call_when_ready(self, host: "Host") -> None:

@@ -25,9 +25,8 @@ _WANTS_THE_TERMINAL = (signal.SIGTTIN, signal.SIGTTOU)
 async def lend_terminal(command: Sequence[str], on_stop: Callable[[], Awaitable[None]]) -> int:
     """Returns its exit code. `on_stop` returns when it may go on. The console must have left the terminal."""
     modes = termios.tcgetattr(_TERMINAL)
-    _say(
-        f"Waiting for {printable(os.path.basename(command[0]))} to close… "
-    )  # it may have a window of its own
+    # The program may have a window of its own, and leave this one blank.
+    _say(f"Waiting for {printable(os.path.basename(command[0]))} to close… ")
     child = subprocess.Popen(command, process_group=0)
     try:
         while True:
@@ -79,7 +78,8 @@ def _is_in_front(group: int) -> bool:
 
 
 def _put_in_front(group: int) -> None:
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTOU})  # or asking from behind would stop us
+    # Unless SIGTTOU is blocked, tcsetpgrp stops a background process.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTTOU})
     with suppress(OSError):  # it has hung up, or is not this process's controlling terminal
         os.tcsetpgrp(_TERMINAL, group)
     signal.pthread_sigmask(signal.SIG_SETMASK, mask)

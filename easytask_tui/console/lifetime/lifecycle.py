@@ -1,4 +1,4 @@
-"""The scheduler in a console's care: starting it, and seeing to it before the console quits or is suspended."""
+"""A console's own scheduler: starting it, and handing over before the console quits or is suspended."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -102,7 +102,7 @@ class SchedulerLifecycle:
     def _stop_between_reads(self, stop: Callable[[], None]) -> None:
         with self._app.live.between_reads():
             stop()
-        self._app.live.doubt()  # what it knew may be hours old
+        self._app.live.mark_unconfirmed()  # what it knew may be hours old
 
     async def lend_terminal(self, driver: Driver, command: Sequence[str]) -> int:
         """Scheduling goes on here meanwhile. If the program is suspended, so is the console."""

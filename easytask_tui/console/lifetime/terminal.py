@@ -16,7 +16,7 @@ from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
 _MOST_BEHIND = 128 << 10  # bytes
-_LAST_OUTPUT_WAIT = 3.0  # seconds for a terminal to take what restores it
+_LAST_OUTPUT_WAIT = 3.0  # seconds for a terminal to read the codes that restore it
 _FOREGROUND_POLL = 0.1
 
 
@@ -70,7 +70,7 @@ class Driver(LinuxDriver):
     def __init__(self, app: App[Any], **options: Any) -> None:
         self._output = _Output(self._catch_up)
         self._has_terminal = False  # it is in application mode
-        self._switching = False  # what is written is no frame, and cannot be skipped
+        self._switching = False  # what is being written changes modes, and must not be skipped
         self._skipping = False
         super().__init__(app, **options)
 

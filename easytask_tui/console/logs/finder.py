@@ -1,4 +1,4 @@
-"""The search on the logs screen: what is sought, the match that it stands on, and the work under way."""
+"""The search on the logs screen: the query, the current match, and any search that is running."""
 
 from easytask_tui.console.logs.pager import Pager
 from easytask_tui.console.logs.search import Search
@@ -29,7 +29,7 @@ class Finder:
         return pager.place_of(self._found[1]) if self._found and self._found[0] is pager else None
 
     async def find(self, pager: Pager, *, backwards: bool) -> None:
-        """From the last match while that is in view, else from what is."""
+        """Starts from the last match if that is in view, and otherwise from the lines in view."""
         self.stop()
         rows = pager.rows()
         first, last = (rows[0].line.start, rows[-1].line.end) if rows else (0, 0)

@@ -7,8 +7,8 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.detail.sections import outcome
 from easytask_tui.console.detail.source import Source
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.logs.pager import Pager, Row, matches, text_of
-from easytask_tui.console.logs.reading import MERGED, Reading
+from easytask_tui.console.logs.pager import Pager, ScreenLine, matches, text_of
+from easytask_tui.console.logs.selection import MERGED, Selection
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened
@@ -31,20 +31,20 @@ def position(pager: Pager, attempt: Attempt, look: Look) -> Text:
     return Text(f"{100 * reached // max(pager.file.size, 1)}% ", look.muted)
 
 
-def streams(reading: Reading, clock: Clock, look: Look, width: int) -> Text:
-    if reading.source is None or (attempt := reading.attempt) is None:
+def streams(selection: Selection, clock: Clock, look: Look, width: int) -> Text:
+    if selection.source is None or (attempt := selection.attempt) is None:
         return Text("─" * width, look.faint)
-    latest = reading.source.attempts[-1]
+    latest = selection.source.attempts[-1]
     tabs = look.joined(
         Text.assemble(
-            (name, f"bold underline {look.accent}" if name == reading.stream else look.muted),
+            (name, f"bold underline {look.accent}" if name == selection.stream else look.muted),
             (
                 f" {decimal(pager.file.size).replace('bytes', 'B') if pager.file.size else 'empty'}"
                 * (name != MERGED),
                 look.muted,
             ),
         )
-        for name, pager in reading.pagers.items()
+        for name, pager in selection.pagers.items()
     )
     which = f" attempt {attempt.number} of {latest.number}"
     about = Text.assemble(
@@ -57,27 +57,27 @@ def streams(reading: Reading, clock: Clock, look: Look, width: int) -> Text:
     return rule(tabs, width - room, look) + fitted(about, room)
 
 
-def margin_width(reading: Reading) -> int:
-    return _TIME_WIDTH * reading.shows_times + _LABEL_WIDTH * _is_labelled(reading)
+def margin_width(selection: Selection) -> int:
+    return _TIME_WIDTH * selection.shows_times + _LABEL_WIDTH * _is_labelled(selection)
 
 
-def margin(part: Row, reading: Reading, clock: Clock, look: Look) -> Text:
+def margin(part: ScreenLine, selection: Selection, clock: Clock, look: Look) -> Text:
     line, text = part.line, Text()
-    if reading.shows_times:
+    if selection.shows_times:
         time = "" if line.at is None or part.is_continued else f" {clock.local(line.at):%H:%M:%S}"
         text.append(time.ljust(_TIME_WIDTH), look.muted)
-    if _is_labelled(reading):
+    if _is_labelled(selection):
         text.append((" err" if line.stream is Stream.STDERR else "").ljust(_LABEL_WIDTH), look.bad)
     return text
 
 
-def _is_labelled(reading: Reading) -> bool:
-    errors = reading.pagers.get(Stream.STDERR.value)
-    return reading.stream == MERGED and bool(errors and errors.file.size)
+def _is_labelled(selection: Selection) -> bool:
+    errors = selection.pagers.get(Stream.STDERR.value)
+    return selection.stream == MERGED and bool(errors and errors.file.size)
 
 
-def row(part: Row, query: str, found: tuple[int, int] | None, look: Look) -> Text:
-    """`found` is the place of the match that the search stands on."""
+def row(part: ScreenLine, query: str, found: tuple[int, int] | None, look: Look) -> Text:
+    """`found` is the place of the current match."""
     text, is_found = text_of(part.line)[part.first : part.last], False
     for start, end in matches(part, query):
         is_found |= (here := found == (part.line.start, start))
@@ -87,10 +87,10 @@ def row(part: Row, query: str, found: tuple[int, int] | None, look: Look) -> Tex
     return Text.assemble(gutter, text)
 
 
-def silence(reading: Reading) -> str:
-    source, attempt = reading.source, reading.attempt
-    nothing = "No output" if reading.stream == MERGED else f"Nothing on {reading.stream}"
-    if fault := reading.pager and reading.pager.file.fault:
+def why_empty(selection: Selection) -> str:
+    source, attempt = selection.source, selection.attempt
+    nothing = "No output" if selection.stream == MERGED else f"Nothing on {selection.stream}"
+    if fault := selection.pager and selection.pager.file.fault:
         return f"This cannot be read: {fault}."
     if source is None:
         return "Nothing has started, so there is no output."

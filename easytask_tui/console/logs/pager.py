@@ -14,7 +14,7 @@ from easytask_tui.console.logs.file import LogFile, LogLine
 from easytask_tui.console.tail import drawable
 
 
-class Row(NamedTuple):
+class ScreenLine(NamedTuple):
     line: LogLine
     first: int  # the characters of that line which it shows
     last: int
@@ -47,7 +47,7 @@ class Pager:
     def rewind(self) -> None:
         self._top = 0, 0
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ScreenLine]:
         if self._top and len(rows := list(islice(self._from(*self._top), self.height))) == self.height:
             return rows
         return list(islice(self._before(self.file.size, 0), self.height))[::-1]
@@ -75,13 +75,13 @@ class Pager:
         before = text_of(line._replace(data=line.data[: offset - line.start] + b"."))
         return line.start, max(min(len(before), len(text_of(line))) - 1, 0)
 
-    def _from(self, offset: int, character: int) -> Iterator[Row]:
+    def _from(self, offset: int, character: int) -> Iterator[ScreenLine]:
         while line := self.file.line_at(offset):
             rows = _wrapped(line, self.width)
             yield from [row for row in rows if row.last > character] or rows[-1:]
             offset, character = line.end, 0
 
-    def _before(self, offset: int, character: int) -> Iterator[Row]:
+    def _before(self, offset: int, character: int) -> Iterator[ScreenLine]:
         """The nearest first."""
         if character and (line := self.file.line_at(offset)):
             yield from (row for row in reversed(_wrapped(line, self.width)) if row.last <= character)
@@ -90,7 +90,7 @@ class Pager:
             offset = line.start
 
 
-def _holds(row: Row, place: tuple[int, int]) -> bool:
+def _holds(row: ScreenLine, place: tuple[int, int]) -> bool:
     return row.line.start == place[0] and row.first <= place[1] < row.last
 
 
@@ -102,12 +102,12 @@ def text_of(line: LogLine) -> Text:
 
 
 @lru_cache(maxsize=256)
-def _wrapped(line: LogLine, width: int) -> list[Row]:
+def _wrapped(line: LogLine, width: int) -> list[ScreenLine]:
     ends = list(accumulate(map(len, chop_cells(text_of(line).plain, width)))) or [0]
-    return [Row(line, first, last) for first, last in zip([0, *ends], ends, strict=False)]
+    return [ScreenLine(line, first, last) for first, last in zip([0, *ends], ends, strict=False)]
 
 
-def matches(row: Row, query: str) -> Iterator[tuple[int, int]]:
+def matches(row: ScreenLine, query: str) -> Iterator[tuple[int, int]]:
     """Those that the row shows any part of, by their place in its line."""
     pattern = re.compile(re.escape(query), re.IGNORECASE)
     reach = len(query) - 1
@@ -115,7 +115,7 @@ def matches(row: Row, query: str) -> Iterator[tuple[int, int]]:
     return (match.span() for match in found if query)
 
 
-def as_typed(rows: list[Row]) -> str:
+def as_typed(rows: list[ScreenLine]) -> str:
     """With the lines whole again, however they were wrapped."""
     parts = (
         ("" if row.is_continued else "\n") + text_of(row.line).plain[row.first : row.last] for row in rows

@@ -19,7 +19,7 @@ from easytask_tui.console.live import POLL
 from easytask_tui.console.logs import lines
 from easytask_tui.console.logs.finder import Finder
 from easytask_tui.console.logs.pager import Pager, as_typed
-from easytask_tui.console.logs.reading import Reading
+from easytask_tui.console.logs.selection import Selection
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.tail import plain_text
@@ -28,7 +28,7 @@ from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.rows import Row
 
 _KEYS_CAN_WAIT = 0.3  # seconds, for a search
-_MOST_COPIED = 64_000  # bytes; terminals drop a much longer OSC 52 without a word
+_MOST_COPIED = 64_000  # bytes; terminals silently drop a much longer OSC 52
 
 
 class LogsScreen(FullScreen):
@@ -36,7 +36,7 @@ class LogsScreen(FullScreen):
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._reading = Reading(self._live.workspace.logs)
+        self._selection = Selection(self._live.workspace.logs)
         self._finder = Finder()
         self._streams = Drawn(self._draw_streams, id="streams")
         self._page = Drawn(self._draw_page, id="page")
@@ -62,29 +62,29 @@ class LogsScreen(FullScreen):
             await asyncio.sleep(POLL)
             if self._outdated:
                 await self._read()
-            self._reading.measure()
+            self._selection.measure()
             self._show()
 
     async def _read(self) -> None:
-        self._outdated, sought = False, self._sought()
+        self._outdated, wanted = False, self._wanted()
         try:
-            self._reading.take(await asyncio.to_thread(source.find, self._live.reader, sought))
+            self._selection.take(await asyncio.to_thread(source.find, self._live.reader, wanted))
             self._fault = ""
         except WorkspaceError as error:
             self._fault, self._outdated = one_line(str(error)), True
         self._show()
 
-    def _sought(self) -> Subject:
+    def _wanted(self) -> Subject:
         """Once a task is shown it stays, and so does its run unless the newest is being followed."""
-        opened, shown, row = self.opened_on, self._reading.source, self._row
+        opened, shown, row = self.opened_on, self._selection.source, self._row
         rows = [row] if row else []
-        if shown and (opened.run_id or not row or not self._reading.keeps_up):
+        if shown and (opened.run_id or not row or not self._selection.follows_latest):
             return Subject(rows, run_id=shown.run.run_id)
         return Subject(rows, opened.run_id)
 
     @property
     def _row(self) -> Row | None:
-        shown = self._reading.source
+        shown = self._selection.source
         name = shown.run.name if shown else self.opened_on.name
         return self._live.outline.row(name)
 
@@ -93,7 +93,7 @@ class LogsScreen(FullScreen):
         self._outdated |= rows is None or any(row.job == job for row in rows)
 
     def subject(self) -> Subject:
-        row, shown = self._row, self._reading.source
+        row, shown = self._row, self._selection.source
         if row is None:
             return Subject()
         if shown is None:
@@ -103,8 +103,8 @@ class LogsScreen(FullScreen):
         return Subject([row._replace(run_id=shown.run.run_id)])  # between runs, its last one is shown
 
     def after_sending(self) -> None:
-        """Whoever has sent an event wants to see what comes of it."""
-        self._reading.catch_up()
+        """Goes to the latest output, to show the event's effect."""
+        self._selection.catch_up()
 
     @property
     def is_reading(self) -> bool:
@@ -114,8 +114,8 @@ class LogsScreen(FullScreen):
 
     @property
     def _pager(self) -> Pager | None:
-        if (pager := self._reading.pager) and self._page.size:
-            width = self._page.size.width - 1 - lines.margin_width(self._reading)
+        if (pager := self._selection.pager) and self._page.size:
+            width = self._page.size.width - 1 - lines.margin_width(self._selection)
             pager.width, pager.height = max(width, 2), self._page.size.height
         return pager
 
@@ -125,26 +125,26 @@ class LogsScreen(FullScreen):
         self.show_bars()
 
     def draw_title(self, width: int) -> Text:
-        look, reading, pager = self._look, self._reading, self._pager
-        if reading.source is None:
+        look, selection, pager = self._look, self._selection, self._pager
+        if selection.source is None:
             return Text(f" {shortened(self._row.name, width - 2) if self._row else 'Logs'}", look.strong)
-        where = lines.position(pager, reading.attempt, look) if pager and reading.attempt else Text()
+        where = lines.position(pager, selection.attempt, look) if pager and selection.attempt else Text()
         news = Text(f"{self._finder.news}  " if self._finder.news else "", look.warning)
-        return spread(lines.title(reading.source, look, width), Text.assemble(news, where), width)
+        return spread(lines.title(selection.source, look, width), Text.assemble(news, where), width)
 
     def _draw_streams(self, width: int) -> list[Text]:
-        return [lines.streams(self._reading, self._live.clock, self._look, width)]
+        return [lines.streams(self._selection, self._live.clock, self._look, width)]
 
     def _draw_page(self, width: int) -> list[Text]:
         if (pager := self._pager) and (rows := pager.rows()):
             found = self._finder.place_in(pager)
             look, clock, query = self._look, self._live.clock, self._finder.query
             return [
-                lines.margin(row, self._reading, clock, look) + lines.row(row, query, found, look)
+                lines.margin(row, self._selection, clock, look) + lines.row(row, query, found, look)
                 for row in rows
             ]
-        silence = Text(self._fault or lines.silence(self._reading), self._look.muted)
-        return [Text(), *(Text.assemble("  ", line) for line in wrap(self, silence, width - 4))]
+        why_empty = Text(self._fault or lines.why_empty(self._selection), self._look.muted)
+        return [Text(), *(Text.assemble("  ", line) for line in wrap(self, why_empty, width - 4))]
 
     @property
     def filter_text(self) -> str:
@@ -152,12 +152,12 @@ class LogsScreen(FullScreen):
 
     def footer_actions(self) -> list[Action]:
         """Reading comes first here, so the other keys are the first to go."""
-        reading, idle = self._reading, {"logs", "debug"}
-        attempts = reading.source.attempts if reading.source else ()
+        selection, idle = self._selection, {"logs", "debug"}
+        attempts = selection.source.attempts if selection.source else ()
         idle |= {"logs_search"} if self._finder.query else {"logs_next", "logs_previous"}
-        idle |= {"logs_follow"} if reading.pager is None or reading.pager.is_following else set()
-        idle |= {"logs_earlier"} if reading.attempt in (None, *attempts[:1]) else set()
-        idle |= {"logs_later"} if reading.attempt in (None, *attempts[-1:]) else set()
+        idle |= {"logs_follow"} if selection.pager is None or selection.pager.is_following else set()
+        idle |= {"logs_earlier"} if selection.attempt in (None, *attempts[:1]) else set()
+        idle |= {"logs_later"} if selection.attempt in (None, *attempts[-1:]) else set()
         return [
             each
             if each.id.startswith(("logs", "rerun")) or each.footer < 2
@@ -200,16 +200,16 @@ class LogsScreen(FullScreen):
         self._show()
 
     def do_logs_stream(self) -> None:
-        self._turn(self._reading.switch_stream)
+        self._turn(self._selection.switch_stream)
 
     def do_logs_times(self) -> None:
-        self._turn(self._reading.switch_times)
+        self._turn(self._selection.switch_times)
 
     def do_logs_earlier(self) -> None:
-        self._turn(lambda: self._reading.step(-1))
+        self._turn(lambda: self._selection.step(-1))
 
     def do_logs_later(self) -> None:
-        self._turn(lambda: self._reading.step(1))
+        self._turn(lambda: self._selection.step(1))
 
     # Searching
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from easytask_tui.console.logs.file import COLOUR, LogFile
 
-CHUNK = 256 * 1024  # small, for no key is heard while one is searched
+CHUNK = 256 * 1024  # small, because keys wait while a chunk is searched
 _OVERLAP = 4096  # more than a match can be long
 
 

@@ -1,1 +1,1 @@
-"""From a key to an event: what is asked first, what is sent, and how the answers are told."""
+"""From a key to an event: the question, the request, and showing the answers."""

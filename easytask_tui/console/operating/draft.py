@@ -62,7 +62,7 @@ class Draft:
     names: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)  # as `Sender.send` takes them
     run_ids: Mapping[str, int] = field(default_factory=dict)  # what the screen showed for each name
-    is_exact: bool = False  # those very runs were picked, so no event stands for "today" or "now"
+    is_exact: bool = False  # these exact runs were picked, so the event must not mean "today" or "now"
     parameters: Sequence[Field] = ()  # of the job that it would force; their label is their name
     problems: Sequence[ProblemRecord] = ()  # what is acknowledged
 

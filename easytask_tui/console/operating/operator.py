@@ -103,7 +103,7 @@ class Operator:
         await self._ask(drafts_of([remedy])[0])
 
     async def do_freeze(self, subject: Subject) -> None:
-        """For the day; or, of another run than the grid shows, for that run only."""
+        """For the day. If the subject is another run than the grid shows, for that run only."""
         verb = Verb.UNFREEZE_TASK if "freeze" in subject.undoing() else Verb.FREEZE_TASK
         if self._app.is_on_grid and subject.is_current and len(subject.rows) == 1:
             self._outbox.send(Draft(verb, [row.name for row in subject.rows]))
@@ -195,7 +195,7 @@ class Operator:
             from easytask_tui.console.operating.parameters import fields_for  # the first rows need none of it
 
             draft = replace(draft, parameters=await asyncio.to_thread(fields_for, self._live.reader, found))
-        # An offer comes unasked, and must not catch a `y` meant for something else.
+        # An offer can appear at any time, and must not catch a `y` meant for something else.
         if found is not None and not self._app.is_typing:
             await self._app.push_screen(
                 Question(self._live, self._app.look, draft, found, preface, self._confirmed)
@@ -211,7 +211,7 @@ class Operator:
             await self._ask(draft, "This changed while the question was open.")
 
     async def _resolve(self, draft: Draft) -> list[ResolvedTarget] | None:
-        """None, with the reason told, if there is nothing to ask about."""
+        """Returns None, and shows the reason, if there is nothing to ask about."""
         try:
             found = await resolve(self._live, draft)
         except WorkspaceError as error:

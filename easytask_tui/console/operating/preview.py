@@ -1,4 +1,4 @@
-"""What a draft would set off, and how a question says so."""
+"""What a draft would start or stop, and how a question says so."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -90,9 +90,9 @@ def text_of(found: "Preview", look: Look) -> PreviewText:
         f"{each.name}: {_detail_of(each)}" for each in found.effects if each.does == "starts" and each.detail
     ]:
         effects += _listed("Commands", commands, look)
-    if told := [each for each in accepted if each not in offering[:1]]:
-        said = [f"{each.target}: {each.reason}" if several else each.reason for each in told]
-        effects += _listed("The answer would be", said, look)
+    if remaining := [each for each in accepted if each not in offering[:1]]:
+        reasons = [f"{each.target}: {each.reason}" if several else each.reason for each in remaining]
+        effects += _listed("The answer would be", reasons, look)
     offers = drafts_of(each.offer for each in found.answers if each.offer)
     return PreviewText(summary, effects, next(iter(offers), None))
 

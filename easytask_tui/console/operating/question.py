@@ -61,13 +61,13 @@ class Question(Dialog):
         self._edit(draft.missing)
 
     def on_mount(self) -> None:
-        self._live.on_rows.append(self._hear)
+        self._live.on_rows.append(self._on_rows)
         self._start_preview()
 
     def on_unmount(self) -> None:
-        self._live.on_rows.remove(self._hear)
+        self._live.on_rows.remove(self._on_rows)
 
-    def _hear(self, _: Sequence[Row] | None) -> None:
+    def _on_rows(self, _: Sequence[Row] | None) -> None:
         self._outdated.set()
 
     @property
@@ -82,11 +82,11 @@ class Question(Dialog):
         self._preview = None
         self._previewed.clear()
         if self.is_reading:
-            # Not yet called, for the next key may cancel it before it has begun.
+            # Passed as a function, because the next key may cancel it before it has begun.
             _: Worker[None] = self.run_worker(self._follow_preview, group="preview", exclusive=True)
 
     async def _follow_preview(self) -> None:
-        """Again whenever rows change, so that what it says is what `y` does."""
+        """Makes the preview again whenever rows change, so that it says what `y` would do now."""
         work = partial(preview, self._live, self._look, self._draft, self._targets)
         while True:
             self._outdated.clear()
@@ -95,7 +95,8 @@ class Question(Dialog):
             self._previewed.set()
             self._show_draft()
             self._show_form()
-            await asyncio.sleep(POLL + 2 * (time.monotonic() - began))  # a large group must not hog the keys
+            # Leave time for keys, however large the group.
+            await asyncio.sleep(POLL + 2 * (time.monotonic() - began))
             await self._outdated.wait()
 
     def _show_draft(self) -> None:
@@ -186,7 +187,7 @@ class Question(Dialog):
         choices += [becomes(key, variant) for key, (_, variant) in self._variants.items()]
         offer = self._preview and self._preview.offer
         label = wording.instead(offer) if offer else ""
-        choices.append(Choice("o", "o" if offer else "", label, self._take_offer, closes=False))
+        choices.append(Choice("o", "o" if offer else "", label, self._accept_offer, closes=False))
         for key, option in self._switches.items():
             choices.append(becomes(key, draft.given(**{option: option not in draft.options})))
         choices += [
@@ -198,7 +199,7 @@ class Question(Dialog):
         self._fault = f"Press y to {wording.action_label(self._draft)}, or esc to cancel."
         self._show_form()
 
-    async def _take_offer(self) -> None:
+    async def _accept_offer(self) -> None:
         """Typed ahead, it waits for the preview, so that the `y` after it cannot send the first event."""
         if self.is_reading:
             await self._previewed.wait()

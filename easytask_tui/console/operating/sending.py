@@ -1,4 +1,4 @@
-"""Sending events, in the order that they were asked for, and telling the answers."""
+"""Sending events in the order that they were asked for, and showing the answers."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -56,7 +56,7 @@ class Outbox:
                     self._app.refuse(str(error))
                     return
                 failure = [Notice(f"The rest was not sent: {error}", good=False)]
-            # The screen agrees with an answer by the time that it is shown.
+            # Read first, so that the rows already agree with the answer when it is shown.
             await asyncio.gather(self._live.read_rows(), self._live.read_presence())
             if draft.loads_files:
                 with suppress(WorkspaceError):

@@ -11,7 +11,7 @@ from easytask_tui.store.problems import ProblemRecord
 
 
 class Subject(NamedTuple):
-    """With neither a run nor a date, it is of the runs that its rows show."""
+    """With neither a run nor a date, it means the runs that its rows show."""
 
     rows: Sequence[Row] = ()
     run_id: int | None = None  # of the one run or task run that was picked, as in history
@@ -33,7 +33,7 @@ class Subject(NamedTuple):
         return not self.run_date and all(self.run_id in (None, row.run_id) for row in self.rows)
 
     def undoing(self) -> dict[str, str]:
-        """The actions that would now undo themselves, with their word for it."""
+        """The toggles that are on for every row, each with the label for turning it off."""
         flags = (
             ("freeze", "frozen", "unfreeze"),
             ("disable", "disabled", "enable"),

@@ -27,7 +27,7 @@ class ResolvedTarget(NamedTuple):
     row: Row
     state: Shown | None  # in that run
     run_date: date | None
-    words: str  # for the run
+    words: str  # the run, in words
     run: RunHead | None = None  # the one whose id is sent
 
 

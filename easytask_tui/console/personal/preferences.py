@@ -22,7 +22,7 @@ _FORM = 'Write one setting a line, with text in straight quotes, as in theme = "
 class Preferences:
     theme: str = "dark"
     mouse: bool = True
-    keys: Mapping[str, str] = field(default_factory=dict)  # by action, in Textual's words
+    keys: Mapping[str, str] = field(default_factory=dict)  # by action, as Textual names them
 
 
 def preferences_file() -> Path:

@@ -10,11 +10,11 @@ from easytask_tui.console.shown import Success
 from easytask_tui.definitions.states import State
 
 
-def _quiet_by_day(colour: str) -> Badge:
+def _plain_on_white(colour: str) -> Badge:
     return Badge(f"bold {colour} on #eeeeee", colour, colour)
 
 
-def _loud_by_day(colour: str) -> Badge:
+def _solid_on_white(colour: str) -> Badge:
     return Badge(f"bold #ffffff on {colour}", f"bold {colour}", colour)
 
 
@@ -32,23 +32,23 @@ DAY = Look(
         variables={"scrollbar": "#a8a8a8", "scrollbar-background": "#ffffff"},
     ),
     badges={
-        State.IDLE: _quiet_by_day("#5f5f00"),
-        State.ACTIVE: _quiet_by_day("#005f5f"),
-        State.TRIGGER: _loud_by_day("#005fd7"),
-        State.STARTED: _loud_by_day("#005f87"),
-        State.RUNNING: _loud_by_day("#005fd7"),
-        State.SUCCESS: _quiet_by_day("#005f00"),
-        State.FAILED: _loud_by_day("#d70000"),
-        State.TERMINATED: _loud_by_day("#000000"),
-        State.REJECTED: _loud_by_day("#626262"),
+        State.IDLE: _plain_on_white("#5f5f00"),
+        State.ACTIVE: _plain_on_white("#005f5f"),
+        State.TRIGGER: _solid_on_white("#005fd7"),
+        State.STARTED: _solid_on_white("#005f87"),
+        State.RUNNING: _solid_on_white("#005fd7"),
+        State.SUCCESS: _plain_on_white("#005f00"),
+        State.FAILED: _solid_on_white("#d70000"),
+        State.TERMINATED: _solid_on_white("#000000"),
+        State.REJECTED: _solid_on_white("#626262"),
         State.RESTARTING: Badge("bold #121212 on #ffaf5f", "bold #875f00", "#875f00"),
         State.FREEZE: Badge("bold #121212 on #afd7ff", "bold #005f87", "#005f87"),
-        State.UNFREEZE: _quiet_by_day("#005f87"),
-        State.PASSIVE: _quiet_by_day("#6c6c6c"),
-        State.SKIPPED: _quiet_by_day("#870087"),
-        State.BLOCKED: _quiet_by_day("#870000"),
-        Success.STALE: _loud_by_day("#875f00"),
-        Success.BYPASSED: _quiet_by_day("#005f87"),
+        State.UNFREEZE: _plain_on_white("#005f87"),
+        State.PASSIVE: _plain_on_white("#6c6c6c"),
+        State.SKIPPED: _plain_on_white("#870087"),
+        State.BLOCKED: _plain_on_white("#870000"),
+        Success.STALE: _solid_on_white("#875f00"),
+        Success.BYPASSED: _plain_on_white("#005f87"),
     },
     strong="bold #080808",
     muted="#626262",
@@ -63,7 +63,7 @@ DAY = Look(
     cursor_name="bold #000000",
 )
 
-# Good is blue and bad is orange or yellow, which stay apart without red or green cones. Work is white.
+# Good is blue and bad is orange or yellow, which red-green colour blindness keeps apart. Running is white.
 COLOUR_BLIND = replace(
     NIGHT,
     theme=replace(NIGHT.theme, name="colour-blind", warning="#ffff87", error="#ff8700"),

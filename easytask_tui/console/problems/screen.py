@@ -65,11 +65,11 @@ class ProblemsScreen(Listing[_Runs]):
         self.outdated.set()
         self.show()
 
-    def question(self) -> Callable[[], _Runs]:
+    def prepare_read(self) -> Callable[[], _Runs]:
         problem = self._problem
         return lambda: (problem.id, runs_of(self.reader, problem.id)[::-1]) if problem else (None, ())
 
-    def take(self, found: _Runs) -> None:
+    def use_result(self, found: _Runs) -> None:
         self._runs = found
 
     @property

@@ -12,7 +12,7 @@ from easytask_tui.store.past import Mark, Past
 
 class Moment(NamedTuple):
     mark: Mark
-    entries: Mapping[str, JournalEntry]  # the last word on each row that there was
+    entries: Mapping[str, JournalEntry]  # the latest entry of each row that existed then
     changed: frozenset[str]  # since the moment before
     rows: Tree | Sequence[Row]  # all of them; or, if none came or went, those that changed
 

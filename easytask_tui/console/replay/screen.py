@@ -44,7 +44,7 @@ class ReplayScreen(Listing[_Found | None]):
         super().__init__(app)
         self._past, self._outline = Past(self.reader), Outline()
         self._found: _Found | None = None
-        self._going: Callable[[], Mark | None] | None = self._first_mark
+        self._find_mark: Callable[[], Mark | None] | None = self._first_mark
         self._asks_the_time = False
 
     def _first_mark(self) -> Mark | None:
@@ -56,14 +56,14 @@ class ReplayScreen(Listing[_Found | None]):
             return self._past.step(ending.position, forward=True, name=run.name) or ending
         return self._past.last_change()
 
-    def question(self) -> Callable[[], _Found | None]:
-        going, before, past = self._going, self._found, self._past
+    def prepare_read(self) -> Callable[[], _Found | None]:
+        find_mark, before, past = self._find_mark, self._found, self._past
         name = self._outline.focus or self.opened_on.name or ""
 
-        def ask() -> _Found | None:
+        def read() -> _Found | None:
             if (beginning := past.beginning()) is None:
                 return None
-            mark, obstacle = going() if going else before and before.moment.mark, ""
+            mark, obstacle = find_mark() if find_mark else before and before.moment.mark, ""
             if mark is None and before:
                 mark, obstacle = before.moment.mark, "There are no more changes in that direction."
             if mark is None or mark.at < beginning:
@@ -77,10 +77,10 @@ class ReplayScreen(Listing[_Found | None]):
             story = past.story_until(name, mark.position, _STORY)
             return _Found(moment, story, Problems(open_at(self.reader, mark.at)), beginning, obstacle)
 
-        return ask
+        return read
 
-    def take(self, found: _Found | None) -> None:
-        is_first, self._found, self._going = self._found is None, found, None
+    def use_result(self, found: _Found | None) -> None:
+        is_first, self._found, self._find_mark = self._found is None, found, None
         if found is None:
             return
         if isinstance(rows := found.moment.rows, Tree):
@@ -191,13 +191,13 @@ class ReplayScreen(Listing[_Found | None]):
     async def _go(self, find: Callable[[Mark], Mark | None]) -> None:
         if self._found:
             here = self._found.moment.mark
-            self._going = lambda: find(here)
+            self._find_mark = lambda: find(here)
             await self.read_now()
 
     async def _step(self, *, forward: bool, name: str | None = None) -> None:
         await self._go(lambda here: self._past.step(here.position, forward=forward, name=name))
 
-    async def _leap(self, seconds: float) -> None:
+    async def _jump(self, seconds: float) -> None:
         await self._go(lambda here: self._past.mark_at(min(here.at + seconds, self._live.clock.now())))
 
     async def do_replay_back(self) -> None:
@@ -213,10 +213,10 @@ class ReplayScreen(Listing[_Found | None]):
         await self._step(forward=True, name=self._outline.focus)
 
     async def do_replay_hour_back(self) -> None:
-        await self._leap(-_HOUR)
+        await self._jump(-_HOUR)
 
     async def do_replay_hour_on(self) -> None:
-        await self._leap(_HOUR)
+        await self._jump(_HOUR)
 
     def do_replay_time(self) -> None:
         self.prompt, self._asks_the_time = Prompt("@", lambda _: self.show_bars(), longest=40), True

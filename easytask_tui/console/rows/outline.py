@@ -6,11 +6,11 @@ What the operator chose is kept by name, so it survives any change of the rows.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from easytask_tui.console.rows.lineup import Lineup
 from easytask_tui.console.rows.order import Order
 from easytask_tui.console.rows.problems import Problems, rank_of
 from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
+from easytask_tui.console.rows.visible_lines import VisibleLines
 from easytask_tui.console.shown import BY_URGENCY, Shown, shown
 from easytask_tui.definitions.names import bare
 from easytask_tui.definitions.states import BAD, State
@@ -25,28 +25,28 @@ class Outline:
         self.query = ""
         self.order = Order.FILE
         self._folded: set[str] = set()
-        self._folded_matches: set[str] = set()  # a filter opens every group, and leaves no trace
+        self._folded_matches: set[str] = set()  # the folds made under a filter, which end with it
         self.problems = Problems()
         self._visited: list[str] = []  # the names of the problems that the cursor has been taken to
-        self._picked: int | None = None  # the last of those problems, until the cursor moves
+        self._picked: int | None = None  # the id of the last of those problems, until the cursor moves
         self._tree = Tree()
-        self._line_up()
+        self._arrange()
 
     def replace(self, rows: Sequence[Row] | Tree) -> None:
         """Takes every row, in order."""
         line = self.cursor_line
         self._tree = rows if isinstance(rows, Tree) else Tree(rows)
         self.selected = {name for name in self.selected if name in self._tree.index}
-        self._line_up()
+        self._arrange()
         self._put_cursor(self.focus if self.focus in self._tree.index else None)
-        self._surface_cursor()
+        self._move_cursor_out_of_folds()
         if self.focus is None:
             self.move_to(line)
 
     def update(self, rows: Iterable[Row]) -> None:
-        """Takes rows that have changed where they stand."""
+        """Takes changed rows. None may be new, or have moved."""
         for row in rows:
-            self._lineup.follow(self._tree.update(row))
+            self._visible.follow(self._tree.update(row))
         if self.focus is None:
             self.move_to(0)
 
@@ -63,7 +63,7 @@ class Outline:
 
     @property
     def counts(self) -> Counter[Shown]:
-        """Of tasks."""
+        """How many tasks are in each state."""
         return self._tree.tallies[ROOT]
 
     @property
@@ -74,17 +74,17 @@ class Outline:
         return self._tree.nodes[self._tree.index[name]] if name in self._tree.index else None
 
     def tally(self, group: str) -> Counter[Shown]:
-        """Of its members."""
+        """How many of its members, or of a member's items, are in each state."""
         return self._tree.tallies[self._tree.index[group]]
 
     def first_member(self, group: str, states: Iterable[Shown]) -> Row | None:
-        """In the first of these states that any member has."""
+        """The first member that is in the first of these states that any member has."""
         return self._tree.first_task(self._tree.index[group], states)
 
     # Lines
 
     def __len__(self) -> int:
-        return len(self._lineup.lines)
+        return len(self._visible.lines)
 
     @property
     def height(self) -> int:
@@ -94,28 +94,28 @@ class Outline:
     @property
     def arrangement(self) -> object:
         """It changes whenever a line comes, goes or moves."""
-        return id(self._lineup), self._lineup.moves
+        return id(self._visible), self._visible.moves
 
     def at(self, line: int) -> Row | None:
-        return self._tree.nodes[self._lineup.lines[line]] if 0 <= line < len(self) else None
+        return self._tree.nodes[self._visible.lines[line]] if 0 <= line < len(self) else None
 
     def line_of(self, name: str | None) -> int | None:
-        return self._lineup.line_of(self._tree.index[name]) if name in self._tree.index else None
+        return self._visible.line_of(self._tree.index[name]) if name in self._tree.index else None
 
     def sort(self, order: Order) -> None:
         self.order = order
-        self._line_up()
+        self._arrange()
         self._put_cursor(self.focus)
 
-    def _line_up(self) -> None:
+    def _arrange(self) -> None:
         self._query = Query(self.query, self._tree, lambda row: self.problems.of(row.name))
-        self._lineup: Lineup = Lineup(self._tree, self._query, self.order, self.is_folded)
+        self._visible: VisibleLines = VisibleLines(self._tree, self._query, self.order, self.is_folded)
 
     # The cursor
 
     @property
     def current(self) -> Row | None:
-        """A heading stands for the member that most needs a look."""
+        """The row at the cursor. On a section's heading, its most urgent member."""
         row = self.row(self.focus)
         return self.first_member(row.name, BY_URGENCY) if row and is_heading(row) else row
 
@@ -130,17 +130,17 @@ class Outline:
     def reveal(self, name: str) -> None:
         """Puts the cursor on a row, whatever filter or fold hides it."""
         if (node := self._tree.index.get(name)) is not None:
-            if not self._lineup.passes(node):
+            if not self._visible.passes(node):
                 self.filter("")
             self._open_above(node)
             self._put_cursor(name)
 
     def _put_cursor(self, name: str | None) -> None:
-        """Its row outstays a filter that it no longer matches, or a key could land on its neighbour."""
+        """Its row stays even if it stops matching the filter. Otherwise a key could act on its neighbour."""
         self.focus, self._picked = name, self._picked if name == self.focus else None
-        self._lineup.keep(None if name is None else self._tree.index[name])
+        self._visible.keep(None if name is None else self._tree.index[name])
 
-    def _surface_cursor(self) -> None:
+    def _move_cursor_out_of_folds(self) -> None:
         while self.focus and self.line_of(self.focus) is None:
             self._put_cursor(self._tree.nodes[self._tree.parents[self._tree.index[self.focus]]].name)
 
@@ -177,19 +177,19 @@ class Outline:
 
         It keeps within a filter that shows any.
         """
-        index, lineup = self._tree.index, self._lineup
+        index, visible = self._tree.index, self._visible
         on_rows = [first for name, (first, *_) in self.problems.by_name.items() if name in index]
         others = [each for each in self.problems if not (each.job and each.name in index)]
-        if self.query and (in_filter := [each for each in on_rows if lineup.passes(index[each.name])]):
+        if self.query and (in_filter := [each for each in on_rows if visible.passes(index[each.name])]):
             on_rows, others = in_filter, []
         visited = set(self._visited) if self._visited[-1:] == [self.focus] else set()
         if not (left := [each for each in on_rows if each.name not in visited]):
             left, visited, self._visited = on_rows, set(), []
             if others or not left:
                 return next(iter(others), None)
-        here = lineup.path_of(index[self.focus]) if self.focus else ()
+        here = visible.path_of(index[self.focus]) if self.focus else ()
         problem = min(
-            left, key=lambda each: (rank_of(each), (path := lineup.path_of(index[each.name])) <= here, path)
+            left, key=lambda each: (rank_of(each), (path := visible.path_of(index[each.name])) <= here, path)
         )
         self._visited = [*visited, problem.name]
         self.reveal(problem.name)
@@ -201,7 +201,7 @@ class Outline:
 
     @property
     def earlier_problem(self) -> ProblemRecord | None:
-        """The one that the cursor was taken to, if its row shows another run. Keys then act on its run."""
+        """The problem that `next_problem` went to, if its row shows another run. Keys then act on the problem's run."""
         row = None if self.selected else self.row(self.focus)
         earlier = self.problems.not_shown_by(row) if row else ()
         return next((each for each in earlier if each.id == self._picked), None)
@@ -209,7 +209,7 @@ class Outline:
     # Folds
 
     def is_folded(self, group: str) -> bool:
-        """A member's items start folded, but not under a filter. For them, the set has those that were opened."""
+        """A member's items start folded, except under a filter. So for a member, being in the set means open."""
         return (group in self._folds) != (not self.query and self.has_items(group))
 
     def has_items(self, name: str) -> bool:
@@ -223,15 +223,15 @@ class Outline:
         return sum(self.tally(name)[state] for state in BAD) if is_running else 0
 
     def fold(self, group: str, folded: bool) -> None:
-        """Or a section, by the name of its heading."""
+        """`group` may also name a section's heading, or a member with items."""
         node = self._tree.index.get(group)
         if node is not None and node in self._tree.children and folded != self.is_folded(group):
             self._folds.symmetric_difference_update({group})
-            self._lineup.refold(node)
-            self._surface_cursor()
+            self._visible.refold(node)
+            self._move_cursor_out_of_folds()
 
     def fold_here(self) -> None:
-        """The innermost open group or section at the cursor."""
+        """Folds the innermost open group or section at the cursor."""
         if self.focus:
             node, tree = self._tree.index[self.focus], self._tree
             names = (tree.nodes[each].name for each in (node, *tree.above(node)) if each in tree.children)
@@ -239,15 +239,15 @@ class Outline:
                 self.fold(name, True)
 
     def fold_all(self) -> None:
-        """Or unfolds everything, if no group is open."""
+        """Folds every group. If all are folded already, unfolds everything."""
         tree = self._tree
         groups = {tree.nodes[node].name for node in tree.children[ROOT] if node in tree.children}
         if self._folds >= groups:
             self._folds.clear()
         else:
             self._folds.update(groups)
-        self._lineup.refold()
-        self._surface_cursor()
+        self._visible.refold()
+        self._move_cursor_out_of_folds()
 
     @property
     def _folds(self) -> set[str]:
@@ -261,7 +261,7 @@ class Outline:
 
     @property
     def matches(self) -> int:
-        return self.total if self._lineup.matches is None else len(self._lineup.matches)
+        return self.total if self._visible.matches is None else len(self._visible.matches)
 
     @property
     def fault(self) -> str:
@@ -274,7 +274,7 @@ class Outline:
             return
         focus, self.focus, self.query = self.focus, None, query
         self._folded_matches.clear()
-        self._line_up()
+        self._arrange()
         if self._query:
             self._put_cursor(self._best_match())
         elif focus:
@@ -284,8 +284,8 @@ class Outline:
             self.move_to(0)
 
     def _best_match(self) -> str | None:
-        """The whole name, else the start of its own name, else any part of that, else of its group's."""
-        tree, matches = self._tree, self._lineup.matches or set()
+        """Best is the exact name, then the start of a row's own name, then any part of that, then of its group's."""
+        tree, matches = self._tree, self._visible.matches or set()
         if tree.index.get(self.query.strip()) in matches:  # names may differ only in case
             return self.query.strip()
         word = self._query.words[-1] if self._query.words else None
@@ -293,9 +293,9 @@ class Outline:
         def rank(node: int) -> int:
             if word is None:
                 return tree.nodes[node].kind == "group"
-            name = tree.folded_names[node]
+            name = tree.lower_names[node]
             own = bare(name)
             return 0 if word == name else 1 if word == own else 4 - own.startswith(word) - (word in own)
 
-        best = min(filter(matches.__contains__, self._lineup.lines), key=rank, default=None)
+        best = min(filter(matches.__contains__, self._visible.lines), key=rank, default=None)
         return None if best is None else tree.nodes[best].name

@@ -48,7 +48,7 @@ class Query:
         return bool(self.words or self._unwanted or self._tests or self.fault)
 
     def among(self, nodes: Sequence[int]) -> Sequence[int]:
-        names, rows = self._tree.folded_names, self._tree.nodes
+        names, rows = self._tree.lower_names, self._tree.nodes
         for word in self.words:
             nodes = [node for node in nodes if word in names[node]]
         for word in self._unwanted:
@@ -73,7 +73,7 @@ class Query:
             self.words.append(word)
 
     def _is_in_a_name(self, word: str) -> bool:
-        return any(word in name for name in self._tree.folded_names)
+        return any(word in name for name in self._tree.lower_names)
 
 
 def _test_for(key: str, values: Sequence[str], known: Mapping[str, Test]) -> Test:

@@ -25,7 +25,7 @@ class Totals(NamedTuple):
 
 
 def is_heading(row: Row) -> bool:
-    """A section's heading is drawn as a row, but is no target."""
+    """A section's heading is drawn as a row, but no event can name it."""
     return row.kind == "group" and row.is_member
 
 
@@ -46,16 +46,16 @@ class Tree:
         self.size = len(rows)
         self.nodes = list(rows)
         self.index = {row.name: node for node, row in enumerate(rows)}
-        self.folded_names = [row.name.casefold() for row in rows]
+        self.lower_names = [row.name.casefold() for row in rows]
         self.parents = [ROOT] * self.size
         self.children: dict[int, list[int]] = {ROOT: []}
         self.tallies: dict[int, Counter[Shown]] = {ROOT: Counter()}  # of the tasks or items under each
         self._letters = bytearray("".join(map(_letter, rows)), "ascii")
         for node, row in enumerate(rows):
-            self._adopt(node, self._parent_for(row))
+            self._add_child(node, self._parent_for(row))
         self._count(ROOT)
         if totals:
-            self._correct(totals)
+            self._use_totals(totals)
         for heading in range(self.size, len(self.nodes)):
             self._sum_up(heading)
         self.widest_name = max(
@@ -63,7 +63,7 @@ class Tree:
         )
 
     def update(self, row: Row) -> int:
-        """Takes a row that has changed where it stands."""
+        """Takes a changed row, which has not moved. Returns its node."""
         node = self.index[row.name]
         before, self.nodes[node] = self.nodes[node], row
         self._letters[node] = ord(_letter(row))
@@ -85,7 +85,7 @@ class Tree:
         return node if node < self.size else self.children[node][0]
 
     def first_task(self, parent: int, states: Iterable[Shown]) -> Row | None:
-        """In the first of these states that any task under it has."""
+        """The first task under `parent` in the first of these states that any of them has."""
         tally = self.tallies[parent]
         if (state := next((state for state in states if tally[state]), None)) is None:
             return None
@@ -109,10 +109,10 @@ class Tree:
             place = row.place, row.member_place
             self.nodes.append(Row(name, row.job, "group", *place, None, row.state, "", section=row.section))
             self.parents.append(group)
-            self._adopt(self.index[name], group)
+            self._add_child(self.index[name], group)
         return self.index[name]
 
-    def _adopt(self, node: int, parent: int) -> None:
+    def _add_child(self, node: int, parent: int) -> None:
         self.parents[node] = parent
         self.children.setdefault(parent, []).append(node)
         if self.nodes[node].kind == "group":
@@ -129,7 +129,7 @@ class Tree:
                 tally.update(under)
         return tally
 
-    def _correct(self, totals: Totals) -> None:
+    def _use_totals(self, totals: Totals) -> None:
         self.tallies[ROOT] = totals.tasks
         job = self.nodes[self.size - 1].job
         if self.index[job] in self.tallies:
@@ -150,7 +150,7 @@ class Tree:
 
 
 def _letter(row: Row) -> str:
-    """What a search among a group's members goes by. It passes over items."""
+    """The row's letter in `_letters`, where `first_task` searches. Items have none, so it skips them."""
     return " " if row.is_item else shown(row).value
 
 

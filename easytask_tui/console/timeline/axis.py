@@ -1,4 +1,4 @@
-"""A stretch of time across so many cells, and the tracks that are drawn along it."""
+"""A range of time across a number of cells, and the tracks that are drawn along it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -74,14 +74,14 @@ class Track:
         self._cells: list[tuple[str, str] | None] = [None] * axis.width
 
     def paint(self, start: Instant, end: Instant, sign: str, style: str, *, last: str = "") -> None:
-        """Over what is there. However short, it takes a cell."""
+        """Replaces what is there. However short the time, it takes one cell."""
         first = self._axis.cell(start)
         after = max(self._axis.cell(end), first + 1)
         for cell in range(max(first, 0), min(after, self._axis.width)):
             self._cells[cell] = last if last and cell == after - 1 else sign, style
 
     def write(self, cell: int, text: str, style: str) -> bool:
-        """Only if all of it fits where nothing is."""
+        """Writes only if all the text fits on empty cells. Returns whether it did."""
         if fits := 0 <= cell <= self._axis.width - len(text) and not any(
             self._cells[cell : cell + len(text)]
         ):

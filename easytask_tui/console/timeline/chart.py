@@ -15,11 +15,11 @@ from easytask_tui.service import engine_copy
 from easytask_tui.store.past import Past, RunHead
 from easytask_tui.store.reader import Reader
 
-_TASKS_A_SECOND = 500  # of an estimate's life
+_TASKS_A_SECOND = 500  # an estimate is reused for one second for each this many tasks
 _NOT_YET = float("-inf")
 
 
-class Doing(Enum):
+class Activity(Enum):
     """In the order that they are painted, so that the later shows where two share a cell."""
 
     DEPENDING = auto()
@@ -28,8 +28,8 @@ class Doing(Enum):
     RUNNING = auto()
 
 
-class Stretch(NamedTuple):
-    doing: Doing
+class Period(NamedTuple):
+    activity: Activity
     start: Instant
     end: Instant | None  # None while it lasts
     state: State = State.ACTIVE  # how an attempt ended
@@ -39,7 +39,7 @@ class Chart(NamedTuple):
     head: RunHead
     run: Run
     attempts: Mapping[int, Sequence[Attempt]]  # by task run
-    expected: Run | None  # the same run, played on
+    expected: Run | None  # the same run, simulated to its end
     forecast_at: Instant
     usual: Mapping[str, float]  # by full name
     critical: Sequence[TaskRun]
@@ -62,34 +62,34 @@ class Chart(NamedTuple):
         ends += [each[-1].finished_at or now for each in self.attempts.values()]
         return run.opened_at, max(*ends, run.opened_at + 1)
 
-    def stretches(self, task: TaskRun) -> list[Stretch]:
-        return sorted(self._stretches(task), key=lambda each: each.doing.value)
+    def periods(self, task: TaskRun) -> list[Period]:
+        return sorted(self._periods(task), key=lambda each: each.activity.value)
 
-    def _stretches(self, task: TaskRun) -> Iterator[Stretch]:
+    def _periods(self, task: TaskRun) -> Iterator[Period]:
         attempts, run = self.attempts.get(task.id, ()), self.run
         freed = task.ready_at or task.started_at or task.finished_at or run.finished_at
-        yield Stretch(Doing.DEPENDING, run.opened_at, freed)
+        yield Period(Activity.DEPENDING, run.opened_at, freed)
         if task.items and task.started_at is not None:
             so_far = State.FAILED if failed_items(task) else State.RUNNING
             ended = task.state if task.state in FINISHED else so_far
-            yield Stretch(Doing.RUNNING, task.started_at, task.finished_at, ended)
+            yield Period(Activity.RUNNING, task.started_at, task.finished_at, ended)
             if (later := self.expected_of(task)) and later.finished_at is not None:
-                yield Stretch(Doing.EXPECTED, task.started_at, later.finished_at)
+                yield Period(Activity.EXPECTED, task.started_at, later.finished_at)
             return
         free_since = task.ready_at
         for attempt in attempts:
             began = attempt.started_at or attempt.finished_at
             if free_since is not None and attempt.decided_at >= free_since:
-                yield Stretch(Doing.DELAYED, free_since, began)
+                yield Period(Activity.DELAYED, free_since, began)
                 free_since = attempt.finished_at
             if began is not None:
-                yield Stretch(Doing.RUNNING, began, attempt.finished_at, outcome(task, attempt))
+                yield Period(Activity.RUNNING, began, attempt.finished_at, outcome(task, attempt))
         if free_since is not None and task.state not in FINISHED | LIVE:
-            yield Stretch(Doing.DELAYED, free_since, run.finished_at)
+            yield Period(Activity.DELAYED, free_since, run.finished_at)
         if (later := self.expected_of(task)) and later.attempt and later.attempt.started_at is not None:
             is_to_come = task.state in LIVE or later.attempt.number > len(attempts)
             if is_to_come and later.finished_at is not None:
-                yield Stretch(Doing.EXPECTED, later.attempt.started_at, later.finished_at)
+                yield Period(Activity.EXPECTED, later.attempt.started_at, later.finished_at)
 
 
 def failed_items(task: TaskRun) -> list[str]:
@@ -135,18 +135,18 @@ def read_chart(
 ) -> Chart | None:
     """Without `now`, as when no scheduler runs, nothing is expected.
 
-    A large run takes seconds to play on, so it is first shown without that, and an estimate serves a while.
+    A large run takes seconds to simulate. So it is first shown with no estimate, and an estimate is reused.
     """
     if (whole := past.whole(head.id)) is None:
         return None
     run, attempts = whole
-    serves = len(run.tasks) // _TASKS_A_SECOND
+    reused_for = len(run.tasks) // _TASKS_A_SECOND
     last = last if last and last.head.id == head.id else None
     expected, forecast_at = None, now or 0
     if now is not None and run.phase is not Phase.CLOSED:
-        if serves and last is None:
+        if reused_for and last is None:
             forecast_at = _NOT_YET
-        elif last and 0 <= now - last.forecast_at < serves:
+        elif last and 0 <= now - last.forecast_at < reused_for:
             expected, forecast_at = last.expected, last.forecast_at
         else:
             engine = engine_copy.copy_of_engine(reader, now, [head.job])

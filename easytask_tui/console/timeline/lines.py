@@ -12,7 +12,7 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.shown import Success, shown_run
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
-from easytask_tui.console.timeline.chart import Chart, Doing, Stretch, failed_items, outcome
+from easytask_tui.console.timeline.chart import Activity, Chart, Period, failed_items, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, some, span
@@ -21,7 +21,7 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
-SIGNS = {Doing.DEPENDING: "·", Doing.DELAYED: "─", Doing.EXPECTED: "░", Doing.RUNNING: "▆"}
+SIGNS = {Activity.DEPENDING: "·", Activity.DELAYED: "─", Activity.EXPECTED: "░", Activity.RUNNING: "▆"}
 WENT_WRONG, CRITICAL, NOW, DEADLINE = "✗", "◆", "│", "┃"
 _TOOK = 8
 _WIDE = 130
@@ -86,10 +86,10 @@ class Painter:
             "" if expected.state is State.SUCCESS else (f"{expected.state.name} ", look.ink(expected.state)),
             "at ",
             (self._time(expected.finished_at), look.strong),
-            (self._doubt(), look.warning),
+            (self._caveat(), look.warning),
         )
 
-    def _doubt(self) -> str:
+    def _caveat(self) -> str:
         usual, untimed = self.chart.usual, 0
         for task in self.chart.run.tasks.values():
             if (later := self.chart.expected_of(task)) is None or later.started_at is None:
@@ -138,17 +138,23 @@ class Painter:
 
     def _track(self, of: Run | TaskRun) -> Text:
         look, track, axis = self.look, Track(self._axis), self._axis
-        inks = {Doing.DEPENDING: look.faint, Doing.DELAYED: look.warning, Doing.EXPECTED: look.accent}
-        for doing, start, end, state in self._of_run(of) if isinstance(of, Run) else self.chart.stretches(of):
+        inks = {
+            Activity.DEPENDING: look.faint,
+            Activity.DELAYED: look.warning,
+            Activity.EXPECTED: look.accent,
+        }
+        for activity, start, end, state in (
+            self._of_run(of) if isinstance(of, Run) else self.chart.periods(of)
+        ):
             end = self.now if end is None else end
-            if doing is Doing.RUNNING:
-                sign = "━" if isinstance(of, Run) else SIGNS[doing]
+            if activity is Activity.RUNNING:
+                sign = "━" if isinstance(of, Run) else SIGNS[activity]
                 track.paint(start, end, sign, self._ink(of, state), last=WENT_WRONG * (state in BAD))
-            elif doing is Doing.EXPECTED:
-                sign = "┅" if isinstance(of, Run) else SIGNS[doing]
-                track.paint(max(start, self.now), max(end, self.now), sign, inks[doing])
+            elif activity is Activity.EXPECTED:
+                sign = "┅" if isinstance(of, Run) else SIGNS[activity]
+                track.paint(max(start, self.now), max(end, self.now), sign, inks[activity])
             elif axis.cell(end) > axis.cell(start):
-                track.paint(start, end, SIGNS[doing], inks[doing])
+                track.paint(start, end, SIGNS[activity], inks[activity])
         if (deadline := self.chart.run.deadline) is not None:
             track.write(axis.cell(deadline), DEADLINE, look.warning)
         if self._shows_now:
@@ -160,12 +166,12 @@ class Painter:
         is_stale = outcome is State.SUCCESS and shown_run(of) is Success.STALE
         return self.look.ink(Success.STALE if is_stale else outcome)
 
-    def _of_run(self, run: Run) -> Iterator[Stretch]:
-        yield Stretch(Doing.DEPENDING, run.opened_at, run.started_at or run.finished_at)
+    def _of_run(self, run: Run) -> Iterator[Period]:
+        yield Period(Activity.DEPENDING, run.opened_at, run.started_at or run.finished_at)
         if (later := self.chart.expected) and later.started_at and later.finished_at:
-            yield Stretch(Doing.EXPECTED, later.started_at, later.finished_at)
+            yield Period(Activity.EXPECTED, later.started_at, later.finished_at)
         if run.started_at is not None:
-            yield Stretch(Doing.RUNNING, run.started_at, run.finished_at, run.state)
+            yield Period(Activity.RUNNING, run.started_at, run.finished_at, run.state)
 
     # Below
 
@@ -211,7 +217,7 @@ class Painter:
         return Text.assemble(("Critical path: ", self.look.muted), " → ".join(named)) if path else Text()
 
     def _delay(self, task: TaskRun) -> str:
-        delays = (each for each in self.chart.stretches(task) if each.doing is Doing.DELAYED)
+        delays = (each for each in self.chart.periods(task) if each.activity is Activity.DELAYED)
         seconds = round(sum((each.end or self.now) - each.start for each in delays))
         return f"delayed by {span(seconds)}" if seconds > 0 else ""
 

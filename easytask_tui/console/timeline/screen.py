@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from easytask_tui.console.frame.runs import RunListing, Spot, run_of
+from easytask_tui.console.frame.runs import RunListing, TaskInRun, run_of
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import shown_run
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.timeline import lines
-from easytask_tui.console.timeline.chart import Chart, Doing, read_chart
+from easytask_tui.console.timeline.chart import Activity, Chart, read_chart
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
@@ -41,39 +41,39 @@ class TimelineScreen(RunListing[Chart | None]):
         self._critical: set[TaskRun] = set()
         self._widest_name = 0
         # None follows the job from run to run.
-        self._sought: Subject | None = opened if opened.run_id else None
+        self._wanted: Subject | None = opened if opened.run_id else None
         self._step = 0  # to a neighbour of that run
         self._only_critical = False
         self._zoom = 1
 
-    def question(self) -> Callable[[], Chart | None]:
-        sought, step = self._sought or Subject(self._rows(self.opened_on.name)), self._step
+    def prepare_read(self) -> Callable[[], Chart | None]:
+        wanted, step = self._wanted or Subject(self._rows(self.opened_on.name)), self._step
         presence = self._live.presence
         now = self._live.clock.now() if presence and presence.is_alive else None
 
-        def ask() -> Chart | None:
-            head = run_of(self.past, sought)
+        def read() -> Chart | None:
+            head = run_of(self.past, wanted)
             if head and step:
                 head = next(iter(self.past.beside(head.job, head.place, step)), head)
             return head and read_chart(self.reader, self.past, head, now, self._chart)
 
-        return ask
+        return read
 
-    def take(self, found: Chart | None) -> None:
+    def use_result(self, found: Chart | None) -> None:
         spot, step, self._step = self.spot, self._step, 0
         if found and step:
             if spot and spot.run.id == found.head.id:
                 self._app.refuse(f"This is its {'first' if step < 0 else 'last'} run.")
-            self._sought = Subject(run_id=found.head.id)
+            self._wanted = Subject(run_id=found.head.id)
         self._chart = found
         if found and found.awaits_estimate:
             self.run_worker(self.read())
         if found:
             self.job, self._critical = found.head.job, set(found.critical)
             self._widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
-        self._line_up(spot.name if spot else self.first_name)
+        self._arrange(spot.name if spot else self.first_name)
 
-    def _line_up(self, name: str | None) -> None:
+    def _arrange(self, name: str | None) -> None:
         self._lanes = ()
         if chart := self._chart:
             run = chart.run
@@ -86,11 +86,11 @@ class TimelineScreen(RunListing[Chart | None]):
         return len(self._lanes)
 
     @property
-    def spot(self) -> Spot | None:
+    def spot(self) -> TaskInRun | None:
         if self._chart is None:
             return None
         lane = self._lanes[self.cursor]
-        return Spot(_name_of(lane), self._chart.head, lane.id)
+        return TaskInRun(_name_of(lane), self._chart.head, lane.id)
 
     def show_status(self) -> None:
         super().show_status()
@@ -109,8 +109,8 @@ class TimelineScreen(RunListing[Chart | None]):
             end = max(end, deadline)
         length = max((end - start) / self._zoom, min(_NARROWEST, end - start))
         lane = self._lanes[self.cursor]
-        stretches = chart.stretches(lane) if isinstance(lane, TaskRun) else []
-        worked = [each.start for each in stretches if each.doing in (Doing.RUNNING, Doing.EXPECTED)]
+        periods = chart.periods(lane) if isinstance(lane, TaskRun) else []
+        worked = [each.start for each in periods if each.activity in (Activity.RUNNING, Activity.EXPECTED)]
         start = max(min(max(worked, default=start) - length / 4, end - length), start)
         return start, start + length
 
@@ -167,7 +167,7 @@ class TimelineScreen(RunListing[Chart | None]):
 
     async def _to_a_neighbour(self, step: int) -> None:
         if self._chart:
-            self._sought, self._step = Subject(run_id=self._chart.head.id), step
+            self._wanted, self._step = Subject(run_id=self._chart.head.id), step
             await self.read_now()
 
     def do_zoom_in(self) -> None:
@@ -181,7 +181,7 @@ class TimelineScreen(RunListing[Chart | None]):
 
     def do_critical_path(self) -> None:
         self._only_critical = not self._only_critical
-        self._line_up(self.spot.name if self.spot else None)
+        self._arrange(self.spot.name if self.spot else None)
         self.show()
 
 

@@ -22,7 +22,7 @@ from easytask_tui.console.wall.tasks import Tasks, band_of
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
 
-# The calm states are shapes, so that a letter stands out even with no colour.
+# States that need no attention are shapes, so that a letter stands out even with no colour.
 SHAPES: dict[Shown, str] = {State.SUCCESS: "■", State.IDLE: "·", State.ACTIVE: "□"}
 
 
@@ -43,7 +43,7 @@ class _Spot(NamedTuple):
 
 class Cells(Widget):
     def __init__(self, look: Look, on_change: Callable[[], None]) -> None:
-        """`on_change` hears that the cursor has moved, or the plan changed."""
+        """`on_change` is called when the cursor has moved, or the plan has changed."""
         super().__init__(id="cells")
         self._look, self._on_change = look, on_change
         self.tasks, self.plan = Tasks(), Plan()

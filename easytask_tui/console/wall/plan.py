@@ -39,7 +39,7 @@ class Plan(NamedTuple):
 
 
 def plan_for(bands: Sequence[Band], width: int, height: int) -> Plan:
-    width -= 1  # clear of what stands beside it
+    width -= 1  # a gap before the list of problems
     if not bands or height < 1 or width <= _AROUND_LABEL:
         return Plan()
     widest = max(cell_len(band.name) for band in bands)
@@ -50,7 +50,7 @@ def plan_for(bands: Sequence[Band], width: int, height: int) -> Plan:
             if plan := _in_bands(bands, width, height, Plan((), roomy, cell_width), gap):
                 return plan
     running_on = _running_on(bands, width, height, tight)
-    # A line of its own for each group is worth cells that are shared a little more.
+    # Prefer a line for each group, even if cells are then shared a little more.
     for sharing in range(running_on.sharing, running_on.sharing * 3 // 2 + 1):
         if plan := _in_bands(bands, width, height, Plan((), tight, PACKED, sharing), 0):
             return plan
@@ -92,7 +92,7 @@ def _running_on(bands: Sequence[Band], width: int, height: int, label_width: int
     across, total = width - label_width - _AROUND_LABEL, bands[-1].tasks.stop
     room = across * height
     parts = [band.tasks for band in bands]
-    if 4 * len(bands) > room:  # the gaps would take more than they give
+    if 4 * len(bands) > room:  # gaps between groups would take too much room
         parts = [range(total)]
 
     def fits(sharing: int) -> bool:

@@ -14,7 +14,7 @@ from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.store.problems import ProblemRecord
 
 
-class Problems(Drawn):
+class ProblemList(Drawn):
     def __init__(self, live: Live, look: Look, choose: Callable[[str], None]) -> None:
         super().__init__(self._lay_out, id="wall-problems")
         self._live, self._look, self._choose = live, look, choose

@@ -18,7 +18,7 @@ from easytask_tui.console.shown import shown
 from easytask_tui.console.text import one_line
 from easytask_tui.console.wall.cells import SHAPES, Cells, glyph
 from easytask_tui.console.wall.plan import BADGE
-from easytask_tui.console.wall.problems import Problems
+from easytask_tui.console.wall.problems import ProblemList
 from easytask_tui.console.wall.tasks import Tasks
 from easytask_tui.engine.model.rows import Row
 
@@ -32,7 +32,7 @@ class WallScreen(FullScreen):
         super().__init__(app)
         self.cells = Cells(self._look, self._show_words)
         self.cells.cursor = self.opened_on.name
-        self._problems = Problems(self._live, self._look, self.cells.go_to)
+        self._problems = ProblemList(self._live, self._look, self.cells.go_to)
         self._caption = Drawn(self._draw_caption, id="wall-caption")
 
     def compose_body(self) -> ComposeResult:
@@ -47,7 +47,7 @@ class WallScreen(FullScreen):
 
     @on(Mount)
     def _arrange(self) -> None:
-        """All of it, whatever the grid has been filtered or sorted by."""
+        """Every task, however the grid is filtered or sorted."""
         outline = self._live.outline
         tasks = Tasks(outline.rows)
         if tasks.rows and not outline.problems.of(self.cells.cursor or ""):
@@ -91,7 +91,7 @@ class WallScreen(FullScreen):
         ]
 
     def _rule(self, width: int) -> Text:
-        """It points at the cursor's column, and has the legend where that cannot be."""
+        """The line under the cells. It points at the cursor's column, and has the legend on its right."""
         look, plan, edge = self._look, self.cells.plan, self.cells.size.width
         legend = Text()
         if plan.sharing > 1:

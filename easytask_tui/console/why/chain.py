@@ -29,7 +29,7 @@ class Chain(Drawn):
         return self.steps[self._place] if self.why else None
 
     def take(self, why: Why | None) -> None:
-        """The cursor keeps to its step, and goes to the root cause if that has left the chain."""
+        """The cursor stays on its step. If that step has left the chain, it goes to the root cause."""
         held, self.why = self.current, why
         if why:
             runs = [(step.name, step.run_id) for step in self.steps]
@@ -77,7 +77,7 @@ class Chain(Drawn):
         head = spread(head, Text(_ROOT if is_root else "", look.warning), width)
         if at_cursor:
             head.stylize_before(look.cursor_line)
-        rest += [part for line in lines.grounds(step, look) for part in wrap(self, line, room - 2)]
+        rest += [part for line in lines.evidence(step, look) for part in wrap(self, line, room - 2)]
         if why.left_out and place == len(why.steps) // 2 - 1:
             rest.append(Text(f"… through {why.left_out:,} more", look.muted))
         rail = Text.assemble(" " * _MARGIN, ("│ " if place < len(why.steps) - 1 else "  ", look.faint))

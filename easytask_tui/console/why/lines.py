@@ -25,7 +25,7 @@ def steps_of(why: Why) -> list[Step]:
 
 
 def label(why: Why, place: int, look: Look) -> Text:
-    """What stands before a step, so that the chain reads as a sentence."""
+    """The word before a step, so that the chain reads as a sentence."""
     if place >= len(why.steps):
         return Text("also", look.muted)
     return Text("because" if place else "", look.muted)
@@ -49,7 +49,7 @@ def heading(step: Step, look: Look, *, at_cursor: bool, dated: bool) -> Text:
     return Hanging(Text.assemble(name, " ", look.badge(state_of(step)), "  "), look.joined(words))
 
 
-def grounds(step: Step, look: Look) -> Iterator[Text]:
+def evidence(step: Step, look: Look) -> Iterator[Text]:
     """Its expression, with each part marked, and then the facts."""
     yield from _expression(step.expression, look)
     facts = list(step.facts)
@@ -76,7 +76,7 @@ def _expression(parts: Sequence[Part], look: Look) -> Iterator[Text]:
 
 
 def offer(remedy: Remedy, about: str, keys: Sequence[str], look: Look) -> Text:
-    """With no keys, it is only told."""
+    """With no keys, as on a read-only console, it only names the fix."""
     target = shortened(remedy.target or about, _LONGEST_NAME)
     action = Text.assemble((f"{target}: ", look.strong), remedy.words)
     pressed = Text.assemble((" or ", look.muted)).join(Text(key, f"bold {look.accent}") for key in keys)

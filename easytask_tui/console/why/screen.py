@@ -51,7 +51,7 @@ class WhyScreen(DetailKeys, FullScreen):
         self._chain = Chain(self._look)
         self._remedy = Drawn(self._draw_remedy, id="remedy")
         self._detail = Detail(self._live, self._look, self.subject, has_summary=False)
-        self._trouble = "There is no task or group under the cursor."
+        self._error = "There is no task or group under the cursor."
         self._outdated = asyncio.Event()
 
     def compose_body(self) -> ComposeResult:
@@ -71,21 +71,23 @@ class WhyScreen(DetailKeys, FullScreen):
             self._outdated.clear()
             began = time.monotonic()
             await self._explain(name)
-            await asyncio.sleep(POLL + 2 * (time.monotonic() - began))  # a large group must not hog the keys
+            # Leave time for keys, however large the group.
+            await asyncio.sleep(POLL + 2 * (time.monotonic() - began))
 
     async def _explain(self, name: str) -> None:
         opened = self.opened_on
         which = Which(run_id=opened.run_id, run_date=opened.run_date)
 
         def ask() -> Why:
-            with closing(Reader(self._live.workspace.database)) as reader:  # its own, not to stall the rows
+            # A reader of its own, so that the rows are not held up.
+            with closing(Reader(self._live.workspace.database)) as reader:
                 return engine_copy.explain(reader, name, self._live.clock.now(), which)
 
         try:
             self._chain.take(await abandonable(ask))
         except (UnknownName, WorkspaceError, Refused) as error:
             self._chain.take(None)
-            self._trouble = f"{name} is no longer there." if isinstance(error, UnknownName) else str(error)
+            self._error = f"{name} is no longer there." if isinstance(error, UnknownName) else str(error)
         self._show()
 
     def show_rows(self, rows: Sequence[Row] | None) -> None:
@@ -141,7 +143,7 @@ class WhyScreen(DetailKeys, FullScreen):
 
     def _draw_remedy(self, width: int) -> list[Text]:
         if self._chain.why is None:
-            said = Text(one_line(self._trouble), self._look.muted)
+            said = Text(one_line(self._error), self._look.muted)
         elif (step := self._fixable) and step.remedy:
             said = lines.offer(step.remedy, step.name, self._keys_that_fix(step), self._look)
         else:
@@ -149,12 +151,12 @@ class WhyScreen(DetailKeys, FullScreen):
         return [Text(), *(Text.assemble("  ", line) for line in wrap(self, said, width - 3)), Text()]
 
     def _keys_that_fix(self, step: Step) -> list[str]:
-        """The event's own key is named only if, at the cursor, it does the very same."""
+        """The event's own key is named only if, at the cursor, it does exactly the same."""
         assert step.remedy
         ids, subject = ["why_fix"], self.subject()
         at_the_cursor = step is self._chain.current and step.remedy.target == step.name
         options = set(step.remedy.options) - {"run_id"}
-        # On the grid's own run, `r` means "now", and a remedy means that very run.
+        # On the run that the grid shows, `r` means "now", but a remedy means that exact run.
         is_same = step.remedy.verb is not Verb.FORCE_RUN_TASK or subject.run_id or step.state not in FINISHED
         if at_the_cursor and is_same and not options and step.remedy.verb in _ACTION_FOR:
             ids.append(_ACTION_FOR[step.remedy.verb])

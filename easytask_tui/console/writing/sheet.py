@@ -54,7 +54,7 @@ class Sheet(ModalScreen[None]):
         raise NotImplementedError
 
     def press(self, event: events.Key | events.Paste) -> bool:
-        """Whether it had a use for it."""
+        """Returns whether the key was used."""
         raise NotImplementedError
 
     async def save(self) -> None:
@@ -131,8 +131,8 @@ class Sheet(ModalScreen[None]):
         first, *rest = lines_of(self.remark)
         return self.complaint(first, " ".join(rest)) if first else []
 
-    def fitted(self, lines: Iterable[Text], width: int, height: int) -> list[Text]:
-        """Wrapped, and cut short in plain view."""
+    def wrapped_to_fit(self, lines: Iterable[Text], width: int, height: int) -> list[Text]:
+        """Wraps the lines. If they do not fit, the last one is "…"."""
         wrapped: list[Text] = []
         for line in lines:
             wrapped += wrap(self, line, width)

@@ -10,12 +10,12 @@ from textual import events
 from easytask_tui.console.prompt import Prompt
 
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"\w*\W*"), re.compile(r"\W*\w*")
-Painter = Callable[[Text, int], None]  # styles a stretch of the text, given where that starts
+Painter = Callable[[Text, int], None]  # styles a part of the text, given where that starts
 
 
 class TextInput(Prompt):
     def __init__(self, on_change: Callable[[str], None], text: str = "") -> None:
-        """`on_change` also hears of moves of the cursor."""
+        """`on_change` is also called when the cursor moves."""
         super().__init__("", on_change, text)
         self.cursor = len(text)
 
@@ -90,7 +90,7 @@ def _length(match: re.Match[str] | None) -> int:
 
 
 def _visible(text: str) -> str:
-    """One character for one, so that places in the text hold."""
+    """Replaces each unprintable character with exactly one, so that positions stay the same."""
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else "↵" if each == "\n" else "�" for each in text)

@@ -7,7 +7,7 @@ import pytest
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, of_jobs, of_members
-from easytask_tui.console.graph.walk import Walk
+from easytask_tui.console.graph.navigator import Navigator
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.states import State
@@ -78,7 +78,7 @@ def walk_over(upstream, cursor, failed=None):
     dag = Dag()
     for name, needs in upstream.items():
         dag.add(name, Node(Shape.TASK, name, (name,)), dict.fromkeys(needs, ""))
-    walk = Walk(
+    walk = Navigator(
         lambda name: Row(name, "g", "task", 0, 1, None, State.FAILED if name == failed else State.IDLE, ""),
         cursor,
     )

@@ -12,7 +12,7 @@ MERGED = "all"
 _VIEWS = {MERGED: None, **{stream.value: stream for stream in Stream}}
 
 
-class Reading:
+class Selection:
     def __init__(self, logs: Path) -> None:
         self._logs = logs
         self.source: Source | None = None
@@ -26,15 +26,15 @@ class Reading:
         return self.pagers.get(self.stream)
 
     @property
-    def keeps_up(self) -> bool:
-        """Whether a newer attempt may take the screen: not from someone who is reading back."""
+    def follows_latest(self) -> bool:
+        """Whether a newer attempt may replace the one on screen. It may not while the operator reads back."""
         if not (self.source and self.pager):
             return True
         return self.pager.is_following and self.attempt is self.source.attempts[-1]
 
     def take(self, source: Source | None) -> None:
         attempts = source.attempts if source else ()
-        held = None if self.keeps_up or self.attempt is None else self.attempt.key
+        held = None if self.follows_latest or self.attempt is None else self.attempt.key
         self.source = source
         self._open(next((each for each in attempts if each.key == held), attempts[-1] if attempts else None))
 

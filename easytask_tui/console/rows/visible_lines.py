@@ -14,7 +14,7 @@ from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree
 
 
-class Lineup:
+class VisibleLines:
     def __init__(self, tree: Tree, query: Query, order: Order, is_folded: Callable[[str], bool]) -> None:
         self._tree, self._query, self._order, self._is_folded = tree, query, order, is_folded
         self._values: list[Any] = [0] * len(tree.nodes)
@@ -34,7 +34,7 @@ class Lineup:
         return line if self.lines[line : line + 1] == [node] else None
 
     def passes(self, node: int) -> bool:
-        """Whether the filter lets it have a line."""
+        """Whether the filter lets this node have a line."""
         return (
             self.matches is None
             or node in self.matches
@@ -43,11 +43,11 @@ class Lineup:
         )
 
     def keep(self, node: int | None) -> None:
-        """This one stays even if it no longer matches, until another is kept."""
+        """Keeps this node's line even if it no longer matches, until another node is kept."""
         if self.matches is not None:
             before, self._kept = self._kept, () if node is None else (node, *self._tree.above(node))
             for each in (*before, *self._kept):
-                self._settle(each)
+                self._show_or_hide(each)
 
     def refold(self, parent: int = ROOT) -> None:
         if parent == ROOT:
@@ -57,17 +57,17 @@ class Lineup:
         self.moves += 1
 
     def follow(self, node: int) -> None:
-        """Its row has changed."""
-        family = (node, *self._tree.above(node))
+        """Moves, shows or hides a node whose row has changed."""
+        with_parents = (node, *self._tree.above(node))
         if self._order is not Order.FILE:
-            for each in family:
+            for each in with_parents:
                 self._reorder(each)
         if self.matches is not None and bool(self._query.among([node])) != (node in self.matches):
             self.matches ^= {node}
-            for parent in family[1:]:
+            for parent in with_parents[1:]:
                 self._matches_under[parent] += 1 if node in self.matches else -1
-            for each in family:
-                self._settle(each)
+            for each in with_parents:
+                self._show_or_hide(each)
 
     def _reorder(self, node: int) -> None:
         value = self._order.value_of(self._tree, node)
@@ -77,7 +77,7 @@ class Lineup:
         self._values[node] = value
         self._put_in(block)
 
-    def _settle(self, node: int) -> None:
+    def _show_or_hide(self, node: int) -> None:
         parent = self._tree.parents[node]
         if not self.passes(node):
             self._take_out(node)

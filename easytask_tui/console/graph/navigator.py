@@ -1,4 +1,4 @@
-"""Where the operator stands in a graph: the cursor, the folds, and the part that is drawn round them."""
+"""The operator's place in a graph: the cursor, the folds, and the part that is drawn around them."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -13,8 +13,8 @@ from easytask_tui.store.problems import ProblemRecord
 _NOTABLE = {*URGENT, Success.STALE}
 
 
-class Walk:
-    """The cursor and the folds are kept by name, so they outlast a change of the graph."""
+class Navigator:
+    """The cursor and the folds are kept by name, so they survive a change of the graph."""
 
     def __init__(self, row_of: Callable[[str], Row | None], cursor: str | None) -> None:
         self._row_of = row_of
@@ -27,7 +27,7 @@ class Walk:
     def show(self, whole: Dag) -> None:
         self.whole, self.dag = whole, folded(whole, self._folds)
         self._folds = {node.section or "" for node in self.dag.nodes.values() if node.shape is Shape.SECTION}
-        self.cursor = self._standing_for(self.cursor) or min(self.dag.nodes, key=self._urgency, default=None)
+        self.cursor = self._node_showing(self.cursor) or min(self.dag.nodes, key=self._urgency, default=None)
         self._centre()
 
     @property
@@ -49,7 +49,7 @@ class Walk:
         state = self.state_of(self.dag.nodes.get(name) or self.whole.nodes[name])
         return URGENCY[state] if state and state in _NOTABLE else len(URGENCY)
 
-    def _standing_for(self, name: str | None) -> str | None:
+    def _node_showing(self, name: str | None) -> str | None:
         if name in self.dag.nodes:
             return name
         node = self.whole.nodes.get(name or "")
@@ -70,7 +70,7 @@ class Walk:
         """Unfolds its section if need be."""
         if name and name in self.dag.nodes:
             self.cursor = name
-            if not (name in self.picture.dag.nodes if keeping_the_picture else self._is_surrounded(name)):
+            if not (name in self.picture.dag.nodes if keeping_the_picture else self._is_drawn_in_full(name)):
                 self._centre()
         elif node := self.whole.nodes.get(name or ""):
             self.cursor = name
@@ -78,21 +78,21 @@ class Walk:
             self.show(self.whole)
 
     def follow(self, *, downstream: bool) -> None:
-        """Back the way it came, else to trouble or work, else along the straightest edge."""
+        """Prefers the node that it came from, then a failed or running one, then the nearest."""
         here, boxes = self.cursor, self.picture.layout.boxes
         if here is None or not (ends := (self.dag.downstream if downstream else self.dag.graph).get(here)):
             return
 
-        def remoteness(name: str) -> tuple[bool, int, bool, int, int]:
+        def preference(name: str) -> tuple[bool, int, bool, int, int]:
             gap = boxes[name].offset - boxes[here].offset if name in boxes else None
             across, along = (abs(gap.y), abs(gap.x)) if gap is not None else (0, 0)
             return name != self._came_from, self._urgency(name), gap is None, along, across
 
-        self._came_from, onward = here, min(ends, key=remoteness)
+        self._came_from, onward = here, min(ends, key=preference)
         self.go_to(onward)
 
-    def _is_surrounded(self, name: str) -> bool:
-        """Whether it is drawn, and its neighbours with all of theirs."""
+    def _is_drawn_in_full(self, name: str) -> bool:
+        """Whether the node, its neighbours and all their edges are drawn."""
         drawn = self.picture.dag
         if name not in drawn.nodes:
             return False
@@ -103,14 +103,14 @@ class Walk:
         )
 
     def step(self, boxes: int) -> None:
-        """Down its column, or up it; and on past what is drawn."""
+        """Moves up or down the column, also to nodes that are not drawn yet."""
         way = 1 if boxes > 0 else -1
         for _ in range(abs(boxes) if self.node else 0):
             onward = self._next_drawn(way) or self._next_undrawn(way) or self._next_aside(way)
             self.go_to(onward, keeping_the_picture=True)
 
     def _beyond(self, way: int) -> Sequence[tuple[int, int, str]]:
-        """The boxes further up or down: how far aside each is, how far on, and its name."""
+        """The boxes further up or down, each as its distance sideways, its distance along, and its name."""
         boxes = self.picture.layout.boxes
         here = boxes[self.cursor or ""]
         return [
@@ -131,7 +131,7 @@ class Walk:
         return next((name for name in onward if layers[name] == layers[here] and name not in drawn), None)
 
     def next_of(self, problems: Iterable[ProblemRecord]) -> bool:
-        """Goes to each in turn, or to its group. Whether any is in this graph."""
+        """Goes to the next problem's node, or to its group's. Returns whether any is in this graph."""
         nodes = self.whole.nodes
         names = (each.name if each.name in nodes else each.job for each in problems if each.job)
         if stops := list(dict.fromkeys(name for name in names if name in nodes)):
@@ -150,7 +150,7 @@ class Walk:
     # Folding
 
     def toggle_fold(self) -> bool:
-        """Of the section at the cursor. Whether that could be done."""
+        """Folds or unfolds the section at the cursor. Returns False if it cannot be folded."""
         section = self.node.section if self.node else None
         return self._refold(self._folds ^ {section}) if section else True
 

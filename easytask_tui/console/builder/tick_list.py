@@ -13,11 +13,11 @@ from easytask_tui.definitions.composing.dependency import Dependency, Ticks
 _STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, "home": -(1 << 30), "end": 1 << 30}
 
 
-class Ticking:
+class TickList:
     def __init__(self, dependency: Dependency, ticks: Ticks, look: Look) -> None:
         self._dependency, self._look, self.ticks = dependency, look, ticks
         self._fixed = set(dependency.fixed)
-        # What is ticked comes first, where it is seen at once, even if the name is a wrong one.
+        # Ticked names come first, where they are seen at once, even if they are wrong.
         self._names = list(dict.fromkeys([*dependency.fixed, *ticks.names, *dependency.judge.in_scope]))
         self._filter = Prompt("", self._narrow)
         self._narrow("")
@@ -52,7 +52,7 @@ class Ticking:
         self._filter.text, self._shown, self._cursor = "", self._names, self._names.index(name)
 
     def _tick_all(self) -> None:
-        """All that are shown and would make no cycle; or if those are ticked already, none of them."""
+        """Ticks every shown name that would make no cycle. If all those are ticked already, unticks them."""
         waits = self._dependency.judge.waits_for_it
         free = dict.fromkeys(name for name in self._shown if name not in self._fixed and not waits(name))
         ticked = dict.fromkeys(self.ticks.names)

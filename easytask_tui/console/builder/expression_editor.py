@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 
-from easytask_tui.console.builder.ticking import note_on
+from easytask_tui.console.builder.tick_list import note_on
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import fitted, shortened
@@ -19,7 +19,7 @@ from easytask_tui.definitions.states import State
 _INDENT = "  "
 
 
-class Expressing:
+class ExpressionEditor:
     def __init__(self, dependency: Dependency, text: str, look: Look) -> None:
         self._dependency, self._look = dependency, look
         judge = dependency.judge

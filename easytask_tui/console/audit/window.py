@@ -11,8 +11,8 @@ REACH = 300  # events on each side of the cursor
 NEWEST, OLDEST = 1 << 62, 0
 
 
-class Trail:
-    """The cursor holds on to its event while others arrive, so that a key acts on what was seen."""
+class EventWindow:
+    """The cursor stays on its event while others arrive, so that a key acts on what was seen."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader

@@ -1,4 +1,4 @@
-"""What ends a console from outside: a signal, or a terminal that has gone with or without one."""
+"""Notices what ends a console from outside: a signal, or a terminal that has closed."""
 
 import os
 import select
@@ -13,12 +13,12 @@ _SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 _TERMINAL = 0
 
 
-class Endings:
+class ExitWatcher:
     """It has a thread of its own, so a console that is busy or stuck delays nothing."""
 
     def __init__(self, end: Callable[[], None]) -> None:
         self._end = end
-        self.terminated = False  # told to go, rather than merely cut off
+        self.terminated = False  # by SIGTERM or SIGINT, and not only by a hang-up
 
     @contextmanager
     def watching(self) -> Iterator[None]:
