@@ -15,8 +15,7 @@ from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 from rich.console import Console
-from rich.terminal_theme import SVG_EXPORT_THEME, TerminalTheme
-from textual.pilot import Pilot
+from rich.terminal_theme import TerminalTheme
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.app import ConsoleApp
@@ -24,9 +23,10 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.detail.view import Detail
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.live import Live
+from easytask_tui.console.operating.question import Question
 from easytask_tui.service.client import Sender
 from easytask_tui.service.roles import Role
-from screenshots import night
+from screenshots import keyboard, night
 from screenshots.scene import Scene
 
 FOLDER = Path(__file__).parent
@@ -47,31 +47,32 @@ async def picture(scene: Scene, home: Path) -> str:
     with patch.dict(os.environ, HOME=str(home)):
         os.environ.pop("NO_COLOR", None)
         app = ConsoleApp(live, *powers, look=scene.look)
-        async with app.run_test(size=scene.size) as pilot:
-            await _settle(app, pilot)
+        async with app.run_test(size=scene.size):
+            await _until_all_is_read(app)
             await live.read_files()
             for key in scene.keys.split():
-                await pilot.press(key)
+                await keyboard.press(app, key)
                 while app.front.is_reading:
-                    await pilot.pause()
-            await _settle(app, pilot)
+                    await asyncio.sleep(0.005)
+            await _until_all_is_read(app)
             return _svg(app, scene.terminal)
 
 
-async def _settle(app: ConsoleApp, pilot: Pilot) -> None:
-    """Waits for all that is read in threads, and then for the layout to stand still."""
-    while not (app.live.loaded and app.live.presence and _has_caught_up(app)) or app.front.is_reading:
-        await pilot.pause()
-    before = None
-    while before != (before := _svg(app, SVG_EXPORT_THEME)):
-        await pilot.pause()
+async def _until_all_is_read(app: ConsoleApp) -> None:
+    while not (app.live.loaded and app.live.presence) or _is_reading(app):
+        await asyncio.sleep(0.005)
+        await keyboard.settle(app)
+    await keyboard.settle(app)
 
 
-def _has_caught_up(app: ConsoleApp) -> bool:
-    screen = app.grid_screen
-    log = screen.query_one("#log")
-    detailed = screen.query_one(Detail).facts or not app.live.outline.total
-    return bool(detailed and (not log.display or "scheduler log" in log.render_line(0).text))
+def _is_reading(app: ConsoleApp) -> bool:
+    """Whether anything in view still waits for a thread."""
+    grid = app.grid_screen
+    log = grid.query_one("#log")
+    lacks_log = log.display and "scheduler log" not in log.render_line(0).text
+    lacks_detail = grid.query_one(Detail).is_reading
+    lacks_preview = isinstance(app.screen, Question) and app.screen.is_reading
+    return app.front.is_reading or lacks_preview or (app.front is grid and (lacks_log or lacks_detail))
 
 
 def _svg(app: ConsoleApp, terminal: TerminalTheme) -> str:

@@ -1,7 +1,15 @@
+import gc
+
 import pytest
 
 from tests.support.shared_sql import shared_sql  # noqa: F401
 from tests.support.workspaces import Place
+
+
+def pytest_collection_finish():
+    """Looking through all that is imported for garbage would take a quarter of the console's tests' time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture

@@ -4,7 +4,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from textual.events import MouseDown, MouseUp, Paste
+from textual.pilot import Pilot
 
+from easytask_tui.console import live
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.launch import prepare_console
@@ -13,7 +15,9 @@ from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Mode, Presence, Status
 from easytask_tui.service.roles import Role
+from screenshots import keyboard
 from tests.support.play import Play
+from tests.support.serving import served  # noqa: F401
 from tests.support.terminals import Terminal
 from tests.support.waiting import eventually
 
@@ -21,17 +25,27 @@ from tests.support.waiting import eventually
 class Seat:
     """An operator at a console, who has only the keys and the screen."""
 
-    def __init__(self, app, pilot):
-        self.app, self.press, self.resize = app, pilot.press, pilot.resize_terminal
-        self.pilot = pilot
+    def __init__(self, app):
+        self.app = app
+
+    async def press(self, *keys):
+        """After a key that sends an event, the next waits for the answer."""
+        for key in keys:
+            await keyboard.press(self.app, key)
+            for worker in [each for each in self.app.workers if each.group == "events"]:
+                await worker.wait()
+
+    async def resize(self, width, height):
+        await Pilot(self.app).resize_terminal(width, height)
+        await keyboard.settle(self.app)
 
     async def clicks(self, words, beside=0, times=1):
-        """On where they first stand."""
+        """On the first place that has these words."""
         line = await self.sees(words)
         x, y = line.index(words) + beside, self.lines().index(line)
-        for event in (MouseDown, MouseUp) * times:  # as a terminal's come: a pilot's name no widget
+        for event in (MouseDown, MouseUp) * times:  # as from a terminal, which names no widget
             self.app.post_message(event(None, x, y, 0, 0, 1, False, False, False))
-        await self.pilot.pause()
+        await keyboard.settle(self.app)
 
     def strips(self):
         return self.app.screen._compositor.render_strips()
@@ -65,6 +79,22 @@ class Seat:
         self.app.post_message(Paste(text))
 
 
+@asynccontextmanager
+async def seated_at(app, size):
+    async with app.run_test(size=size):
+        await eventually(lambda: app.live.presence and app.live.loaded, "the console")
+        await keyboard.settle(app)
+        yield Seat(app)
+
+
+@pytest.fixture(autouse=True)
+def short_polls(monkeypatch):
+    """For a console in the test's own process. One on a terminal keeps the usual intervals."""
+    monkeypatch.setattr(live, "POLL", 0.05)
+    monkeypatch.setattr(live, "_PROBE_EVERY", 0.25)
+    monkeypatch.setattr(live, "_COMPARE_EVERY", 0.5)
+
+
 @pytest.fixture(autouse=True)
 def personal_file(tmp_path_factory, monkeypatch):
     """Where the console looks for its user's settings. No test reads those of whoever runs it."""
@@ -80,10 +110,8 @@ def console():
     async def sit_at(workspace, size=(100, 30), **options):
         app = prepare_console(workspace, **options)
         try:
-            async with app.run_test(size=size) as pilot:
-                await eventually(lambda: app.live.presence and app.live.loaded, "the console")
-                await pilot.pause()
-                yield Seat(app, pilot)
+            async with seated_at(app, size) as seat:
+                yield seat
         finally:
             if app.embedding:
                 await asyncio.to_thread(app.embedding.stop)
@@ -142,9 +170,8 @@ def staged(make_workspace):
             app = ConsoleApp(
                 Live(workspace, clock, Role.OWNER, lambda _: alive, lambda _: OnDisk()), sender, look=look
             )
-            async with app.run_test(size=size) as pilot:
-                await eventually(lambda: app.live.presence and app.live.loaded, "the console")
-                yield Seat(app, pilot)
+            async with seated_at(app, size) as seat:
+                yield seat
 
         def operated(size=(80, 24)):
             sender = PlayedSender(run)

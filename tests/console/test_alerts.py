@@ -2,7 +2,7 @@
 
 from tests.support.listening import web  # noqa: F401
 from tests.support.play import group, task
-from tests.support.serving import send, served  # noqa: F401
+from tests.support.serving import send
 
 
 async def test_an_undelivered_alert_is_seen_from_the_grid_and_followed_until_it_arrives(served, console, web):  # noqa: F811

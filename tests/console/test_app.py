@@ -20,9 +20,8 @@ from tests.support.workspaces import counted, gated
 TASK = {"name": "a", "cmd": gated("a")}
 
 
-async def test_watch_mode_neither_hints_at_nor_explains_what_it_cannot_do(make_workspace, console):
-    place = make_workspace(TASK)
-    place.serve()
+async def test_watch_mode_neither_hints_at_nor_explains_what_it_cannot_do(served, console):
+    place = served(TASK)
     async with console(place.workspace, size=(140, 60), watch=True) as seat:
         assert "terminate" not in seat.text()
         await seat.press("?")
@@ -30,9 +29,8 @@ async def test_watch_mode_neither_hints_at_nor_explains_what_it_cannot_do(make_w
         assert "Terminate" not in seat.text()
 
 
-async def test_a_schedulers_warnings_stand_in_the_banner_while_they_last(make_workspace, console):
-    place = make_workspace(TASK)
-    place.serve()
+async def test_a_schedulers_warnings_stand_in_the_banner_while_they_last(served, console):
+    place = served(TASK)
     async with console(place.workspace) as seat:
         warnings = ("the broker cannot be reached: [b]refused",)
         seat.app.live._probe = lambda workspace: replace(
@@ -51,9 +49,8 @@ async def test_watch_mode_never_starts_a_scheduler(make_workspace, console):
     assert not place.workspace.state_dir.exists()
 
 
-async def test_a_viewer_gets_the_read_only_console(make_workspace, console):
-    place = make_workspace(TASK)
-    place.serve()
+async def test_a_viewer_gets_the_read_only_console(served, console):
+    place = served(TASK)
     async with console(place.workspace) as seat:
         seat.app.live._probe = lambda workspace: replace(probe(workspace), role="viewer")
         await seat.sees("read-only")
@@ -153,9 +150,8 @@ async def test_broken_files_are_refused_at_first_and_later_shown_beside_the_old_
         await seat.sees("e, enter edit")
 
 
-async def test_a_store_that_cannot_be_written_is_shown(make_workspace, console):
-    place = make_workspace({"name": "a", "cmd": counted("a"), "every": "1s"})
-    place.serve()
+async def test_a_store_that_cannot_be_written_is_shown(served, console):
+    place = served({"name": "a", "cmd": counted("a"), "every": "1s"})
     async with console(place.workspace, size=(200, 30)) as seat:
         other = sqlite3.connect(place.workspace.database, isolation_level=None)
         other.execute("BEGIN IMMEDIATE")
@@ -221,9 +217,8 @@ async def test_after_a_crash_it_reconnects_and_shows_what_was_recovered(make_wor
         await eventually(lambda: "adopted" not in seat.text())
 
 
-async def test_only_the_owner_is_offered_ad_hoc_commands(make_workspace, console):
-    place = make_workspace(TASK)
-    place.serve()
+async def test_only_the_owner_is_offered_ad_hoc_commands(served, console):
+    place = served(TASK)
     async with console(place.workspace) as seat:
         seat.app.live._probe = lambda workspace: replace(probe(workspace), role="operator")
         await seat.app.live.read_presence()

@@ -6,13 +6,13 @@ from easytask_tui.console.audit.window import REACH
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.roles import user_name
+from tests.support.serving import send
 
 TASKS = [{"name": name, "cmd": "true"} for name in ("one", "two")]
 
 
-async def test_events_appear_as_they_come_with_who_from_where_answer_and_note(make_workspace, console):
-    place = make_workspace(*TASKS)
-    place.serve()
+async def test_events_appear_as_they_come_with_who_from_where_answer_and_note(served, console):
+    place = served(*TASKS)
     async with console(place.workspace, size=(160, 30), watch=True) as seat:
         await seat.press("a")
         await seat.sees("START", "scheduler", "started as a service")
@@ -33,13 +33,12 @@ async def test_events_appear_as_they_come_with_who_from_where_answer_and_note(ma
         await seat.sees("one", "O  FREEZE")
 
 
-async def test_keys_act_on_the_target_of_the_event_that_the_cursor_holds(make_workspace, console):
-    place = make_workspace(*TASKS)
-    place.serve()
-    place.cli("events", "freeze", "two")
+async def test_keys_act_on_the_target_of_the_event_that_the_cursor_holds(served, console):
+    place = served(*TASKS)
+    send(place, "FREEZE_TASK", "two")
     async with console(place.workspace) as seat:
         await seat.press("a")
-        place.cli("events", "freeze", "one")
+        send(place, "FREEZE_TASK", "one")
         await seat.sees("FREEZE_TASK", "one")
         await seat.press("f", "y")
         await seat.sees("✓ two: unfrozen")
@@ -51,9 +50,8 @@ async def test_keys_act_on_the_target_of_the_event_that_the_cursor_holds(make_wo
     assert place.state("one") == "FREEZE"
 
 
-async def test_any_number_of_events_are_walked_and_searched_through_a_small_window(make_workspace, console):
-    place = make_workspace(*TASKS)
-    place.serve()
+async def test_any_number_of_events_are_walked_and_searched_through_a_small_window(served, console):
+    place = served(*TASKS)
     count = 5 * REACH
     Sender(place.workspace, "cli").send(Verb.TERMINATE_TASK, ["one"], note="100% first")
     Sender(place.workspace, "cli").send(Verb.REFRESH_CALENDAR, note="1000")

@@ -5,6 +5,7 @@ from textual.events import MouseScrollDown
 
 from easytask_tui.console.look import NIGHT
 from easytask_tui.console.personal.themes import COLOUR_BLIND, DAY
+from tests.support.serving import send
 from tests.support.waiting import eventually
 
 ETL = {
@@ -52,7 +53,7 @@ async def test_a_filter_follows_the_states_and_explains_a_slip(make_workspace, c
         await seat.press("/")
         await seat.types("state:failed team:ops")
         await seat.sees("Nothing matches", "just now")
-        place.cli("events", "force-run", "etl")
+        send(place, "FORCE_RUN_TASK", "etl")
         await seat.sees("pull", "FAILED")
         assert "copy" not in seat.text() and "zebra" not in seat.text()
         await seat.press("/")

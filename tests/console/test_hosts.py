@@ -1,7 +1,7 @@
 # ruff: noqa: F401, F811 (fixtures)
 from easytask_tui.service.presence import probe
 from tests.support.cluster import PASSWORD, broker, machine, make_broker, on, serve
-from tests.support.serving import send, served
+from tests.support.serving import send
 from tests.support.ssh_host import ssh_host
 from tests.support.waiting import eventually
 from tests.support.workspaces import gated

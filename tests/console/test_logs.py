@@ -4,6 +4,7 @@ import re
 
 from easytask_tui.console.detail import source
 from easytask_tui.console.operating.subject import Subject
+from tests.support.serving import send
 from tests.support.waiting import until
 from tests.support.workspaces import gated
 
@@ -84,11 +85,10 @@ async def test_a_group_opens_on_its_failing_member(make_workspace, console):
         await seat.sees("broke")
 
 
-def test_a_subject_names_its_run_by_date_or_by_id(make_workspace):
-    place = make_workspace({"name": "a", "cmd": "true"})
-    place.serve()
-    for day in ("20240101", "20240102"):
-        place.cli("events", "force-run", "a", "-d", day)
+def test_a_subject_names_its_run_by_date_or_by_id(served):
+    place = served({"name": "a", "cmd": "true"})
+    for day in ("2024-01-01", "2024-01-02"):
+        send(place, "FORCE_RUN_TASK", "a", run_date=day)
         until(lambda: all(run.finished_at for run in place.runs("a")))
     first, second = place.runs("a")
 

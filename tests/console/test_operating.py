@@ -8,6 +8,7 @@ import pytest
 
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
+from tests.support.serving import send
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated, is_running
 
@@ -209,11 +210,10 @@ async def test_nothing_that_asks_is_sent_by_enter_or_escape(make_workspace, cons
     assert sent(place) == []
 
 
-async def test_a_question_takes_a_note_and_an_earlier_run(make_workspace, console):
-    place = make_workspace(BROKEN)
-    place.serve()
-    for day in ("20240101", "20240102"):
-        place.cli("events", "force-run", "etl", "-d", day)
+async def test_a_question_takes_a_note_and_an_earlier_run(served, console):
+    place = served(BROKEN)
+    for day in ("2024-01-01", "2024-01-02"):
+        send(place, "FORCE_RUN_TASK", "etl", run_date=day)
         place.wait_for("etl", "FAILED")
     async with console(place.workspace) as seat:
         await seat.press("down", "m", "d", *"yesterday", "enter")

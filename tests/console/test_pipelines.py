@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.play import group, task
+from tests.support.waiting import eventually
 
 
 async def test_a_force_has_a_field_for_each_parameter_and_keys_answer_an_approval(make_workspace, console):
@@ -76,7 +77,8 @@ async def test_an_item_that_has_failed_shows_on_its_member_while_the_others_run(
     run.until("08:05")
     async with run.watched() as seat:
         await seat.press("down", "right", "down", key)
-        await seat.sees("load", " R")
+        await eventually(lambda: not seat.app.front.is_reading)
+        assert "FAILED" not in seat.text() and "failed:" not in seat.text()
         run.exits("job/load[eu]", 1)
         for words in signs:
             await seat.sees(*words)

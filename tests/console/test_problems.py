@@ -69,7 +69,7 @@ async def test_the_panes_show_the_earlier_run_for_as_long_as_keys_act_on_it(stag
         await seat.sees("attempt 1", "exit 7")
         await seat.press("tab", "tab", "escape")
         await seat.sees("written at 4")
-        assert "03:00" not in seat.text()
+        assert "03:00" not in await seat.sees("─", "sync", "output")
 
 
 async def test_the_screen_explains_each_run_of_a_problem_and_an_acknowledged_one_no_longer_counts(staged):

@@ -39,10 +39,9 @@ async def test_holds_freezes_and_holidays_show_as_they_are_set(staged):
         assert seat.app.live.outline.focus == "settle"
 
 
-async def test_a_freeze_is_for_the_date_of_the_run_at_the_cursor(make_workspace, console):
+async def test_a_freeze_is_for_the_date_of_the_run_at_the_cursor(served, console):
     noon = datetime.now(UTC) + timedelta(days=2)
-    place = make_workspace(single("weekly", cron=f"0 12 * * {noon:%a}"), settings='timezone = "UTC"')
-    place.serve()
+    place = served(single("weekly", cron=f"0 12 * * {noon:%a}"), settings='timezone = "UTC"')
     async with console(place.workspace, size=(150, 30)) as seat:
         await seat.press("n")
         await seat.sees("weekly", "later")

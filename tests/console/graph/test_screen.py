@@ -4,6 +4,7 @@ from textual.events import MouseDown, MouseScrollDown, MouseUp
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.graph.reading import Definitions
+from tests.support.serving import send
 from tests.support.waiting import eventually
 from tests.support.workspaces import gated
 
@@ -19,10 +20,9 @@ ETL = {
 REPORT = {"name": "report", "tasks": [{"name": "ready", "wait_for": "(S:etl/clean)"}]}
 
 
-async def test_a_failure_is_found_along_the_edges_and_fixed_from_the_graph(make_workspace, console):
-    place = make_workspace(ETL)
-    place.serve()
-    place.cli("events", "force-run", "etl")
+async def test_a_failure_is_found_along_the_edges_and_fixed_from_the_graph(served, console):
+    place = served(ETL)
+    send(place, "FORCE_RUN_TASK", "etl")
     async with console(place.workspace, size=(80, 24)) as seat:
         await seat.press("g")
         await seat.sees("┃ R  fetch")
@@ -43,9 +43,8 @@ async def test_a_failure_is_found_along_the_edges_and_fixed_from_the_graph(make_
         await seat.sees("Its run succeeded.")
 
 
-async def test_sections_fold_and_sensors_and_groups_are_a_key_away(make_workspace, console):
-    place = make_workspace(ETL, REPORT)
-    place.serve()
+async def test_sections_fold_and_sensors_and_groups_are_a_key_away(served, console):
+    place = served(ETL, REPORT)
     async with console(place.workspace, watch=True) as seat:
         await seat.press("g", "/", *"dedu", "enter", "enter")
         await seat.sees("┃ I  ▸ [b]tidy (2)")
@@ -63,27 +62,23 @@ async def test_sections_fold_and_sensors_and_groups_are_a_key_away(make_workspac
         await seat.sees("┃ I ")
 
 
-async def test_an_open_run_keeps_the_graph_that_it_opened_with(make_workspace, console):
+async def test_an_open_run_keeps_the_graph_that_it_opened_with(served, console):
     first, second = {"name": "first", "cmd": gated("first")}, {"name": "second", "cmd": "true"}
-    place = make_workspace({"name": "etl", "tasks": [first, second | {"dependency": "(S:first)"}]})
-    place.serve()
-    place.cli("events", "force-run", "etl")
+    place = served({"name": "etl", "tasks": [first, second | {"dependency": "(S:first)"}]})
+    send(place, "FORCE_RUN_TASK", "etl")
     async with console(place.workspace) as seat:
         await seat.press("g")
         await seat.sees("first", "━━►", "second")
         place.define({"name": "etl", "tasks": [first, second | {"dependency": "not (F:first)"}]})
-        place.cli("events", "refresh-graph")
+        send(place, "REFRESH_GRAPH")
         await seat.sees("as its run opened")
         assert "not F" not in seat.text()
         place.open_gate("first")
         await seat.sees("first", "not F", "second")
 
 
-async def test_a_click_takes_the_cursor_and_the_wheel_only_the_view(make_workspace, console):
-    place = make_workspace(
-        {"name": "wide", "tasks": [{"name": f"t{each:02}", "cmd": "true"} for each in range(30)]}
-    )
-    place.serve()
+async def test_a_click_takes_the_cursor_and_the_wheel_only_the_view(served, console):
+    place = served({"name": "wide", "tasks": [{"name": f"t{each:02}", "cmd": "true"} for each in range(30)]})
     async with console(place.workspace, size=(80, 24)) as seat:
         await seat.press("g")
         line = await seat.sees("t02")

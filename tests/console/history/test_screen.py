@@ -68,9 +68,8 @@ async def test_the_far_end_of_a_large_group_is_read_when_it_is_reached(staged):
         await seat.sees("t190", " R ")
 
 
-async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_date(make_workspace, console):
-    place = make_workspace(group("etl", fetch=task(cmd="echo for $EASYTASK_RUN_DATE; test -e fixed")))
-    place.serve()
+async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_date(served, console):
+    place = served(group("etl", fetch=task(cmd="echo for $EASYTASK_RUN_DATE; test -e fixed")))
     earlier = datetime.now(UTC).date() - timedelta(days=5)
     for date in (earlier, earlier, earlier + timedelta(days=2)):
         send(place, "FORCE_RUN_TASK", "etl", run_date=date.isoformat())

@@ -57,9 +57,8 @@ async def test_it_says_where_a_pruned_journal_ends(staged):
         await seat.sees("fetch", "FAILED")
 
 
-async def test_even_the_owner_can_send_nothing_from_the_past(make_workspace, console):
-    place = make_workspace(single("lone"))
-    place.serve()
+async def test_even_the_owner_can_send_nothing_from_the_past(served, console):
+    place = served(single("lone"))
     before = place.events()
     async with console(place.workspace) as seat:
         await seat.press("P", "f", "d", "r", "y")

@@ -2,6 +2,7 @@
 
 from textual.events import MouseDown, MouseUp
 
+from tests.support.serving import send
 from tests.support.waiting import eventually
 
 ETL = {
@@ -19,14 +20,13 @@ def crowd(groups, size):
     return [{"name": f"g{group}", "tasks": tasks} for group in range(groups)]
 
 
-async def test_among_more_tasks_than_cells_every_failure_shows_and_is_named(make_workspace, console):
-    place = make_workspace(ETL, *crowd(20, 100), LAST)
-    place.serve()
+async def test_among_more_tasks_than_cells_every_failure_shows_and_is_named(served, console):
+    place = served(ETL, *crowd(20, 100), LAST)
     async with console(place.workspace, size=(80, 24), watch=True) as seat:
         await seat.press("/", *"g7", "enter", "v")
         await seat.sees("No problems")
         await seat.sees("the worst of")
-        place.cli("events", "force-run", "etl", "last")
+        send(place, "FORCE_RUN_TASK", "etl", "last")
         await seat.sees("│ 2 problems")
         cells, listed = zip(
             *(line.split("│") for line in seat.lines() if "│" in line and "(!)" not in line), strict=True
@@ -39,15 +39,14 @@ async def test_among_more_tasks_than_cells_every_failure_shows_and_is_named(make
         await seat.sees("etl", "F B")
 
 
-async def test_keys_act_on_the_task_at_the_cursor_which_outlasts_a_refresh(make_workspace, console):
-    place = make_workspace(*crowd(2, 3), ETL)
-    place.serve()
-    place.cli("events", "force-run", "etl")
+async def test_keys_act_on_the_task_at_the_cursor_which_outlasts_a_refresh(served, console):
+    place = served(*crowd(2, 3), ETL)
+    send(place, "FORCE_RUN_TASK", "etl")
     async with console(place.workspace) as seat:
         await seat.press("v", "right", "f", "y")
         await seat.sees("g0/t1", "FREEZE")
         place.define(ETL, *crowd(2, 3), LAST)
-        place.cli("events", "refresh-graph")
+        send(place, "REFRESH_GRAPH")
         await seat.sees("single tasks", "last")
         await seat.sees("g0/t1", "FREEZE")
         line = await seat.sees("I  last")
@@ -60,9 +59,8 @@ async def test_keys_act_on_the_task_at_the_cursor_which_outlasts_a_refresh(make_
         await seat.sees("▌", "fetch", "FAILED")
 
 
-async def test_a_change_of_one_task_repaints_one_cell(make_workspace, console, monkeypatch):
-    place = make_workspace(*crowd(20, 100))
-    place.serve()
+async def test_a_change_of_one_task_repaints_one_cell(served, console, monkeypatch):
+    place = served(*crowd(20, 100))
     async with console(place.workspace, size=(160, 30), watch=True) as seat:
         await seat.press("v")
         await seat.sees("g19", "···")
@@ -71,7 +69,7 @@ async def test_a_change_of_one_task_repaints_one_cell(make_workspace, console, m
         monkeypatch.setattr(
             cells, "refresh", lambda *parts, **how: (repainted.append(parts), refresh(*parts, **how))
         )
-        place.cli("events", "freeze", "g7/t50")
+        send(place, "FREEZE_TASK", "g7/t50")
         await seat.sees("g7", "·O·")
         await eventually(lambda: repainted)
         assert [[part.area for part in parts] for parts in repainted] == [[1]]
