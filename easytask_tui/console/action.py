@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cache
 
 from textual.binding import Binding
 from textual.keys import format_key
@@ -28,9 +29,8 @@ class Action:
     also_called: str = ""  # another scheduler's word for it, which the palette knows
 
     @property
-    def key_list(self) -> list[str]:
-        """With Textual's own names, so that "]" equals "right_square_bracket"."""
-        return [each.key for each in Binding.make_bindings([Binding(self.keys, "")])] if self.keys else []
+    def key_list(self) -> tuple[str, ...]:
+        return _key_names(self.keys)
 
     @property
     def shown_keys(self) -> list[str]:
@@ -39,6 +39,12 @@ class Action:
     @property
     def sends(self) -> bool:
         return self.needs in (Needs.SENDER, Needs.OWNER, Needs.WRITER)
+
+
+@cache
+def _key_names(keys: str) -> tuple[str, ...]:
+    """Textual's own names, so that "]" equals "right_square_bracket"."""
+    return tuple(each.key for each in Binding.make_bindings([Binding(keys, "")])) if keys else ()
 
 
 def with_ranks(actions: Iterable[Action], ranks: Mapping[str, int]) -> list[Action]:

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from easytask_tui.service.presence import Mode, Status, probe
+from tests.support.serving import send
 from tests.support.waiting import until
 from tests.support.workspaces import EASYTASK, counted, gated, is_running
 
@@ -113,7 +114,7 @@ def test_a_covered_grid_is_not_sent_again_and_again_yet_stays_true(make_workspac
         return len(screen.received) - before
 
     until(lambda: all(bytes_for_a_tick() < 500 for _ in range(2)), "the clock alone to be sent")
-    place.cli("events", "freeze", "fixer")
+    send(place, "FREEZE_TASK", "fixer")
     scheduler.kill()
     screen.sees("○ no scheduler")
     screen.type(key)
@@ -180,7 +181,7 @@ def test_suspending_hands_over_first_and_fg_comes_back_attached(make_workspace, 
     screen.type("\x1a") if how == "key" else console.send_signal(signal.SIGTSTP)
     until(lambda: screen.lines() and console.status() == psutil.STATUS_STOPPED)
     assert probe(place.workspace).mode is Mode.SERVICE
-    place.cli("events", "force-run", "fixer")
+    send(place, "FORCE_RUN_TASK", "fixer")
     screen.type("bg; echo in the $((1 + 1))nd rank\n")
     screen.sees("in the 2nd rank")
     screen.type("clear; fg\n")

@@ -72,7 +72,7 @@ async def test_freeze_holds_a_member_and_unfreeze_offers_to_run_it(make_workspac
 
 async def test_debug_shows_the_schedulers_log_until_it_is_turned_off(make_workspace, console):
     place = make_workspace(ETL)
-    async with console(place.workspace, size=(120, 40)) as seat:
+    async with console(place.workspace, size=(120, 64)) as seat:
         await seat.press("d", "r", "y")
         await seat.sees("debug", "etl/load: (S:fetch) evaluated")
         await seat.press("d")
@@ -319,7 +319,7 @@ async def test_differences_are_marked_shown_and_loaded_only_as_shown(make_worksp
         await seat.sees("three: added")
         await seat.press("y")
         await seat.sees("✓ added three; removed two")
-        assert "differ" not in seat.text()
+        assert "on disk" not in seat.text()
         await seat.chooses("refresh calendars")
         await seat.press("y")
         await eventually(lambda: sent(place)[-1] == ("REFRESH_CALENDAR", None))
