@@ -19,7 +19,7 @@ from easytask_tui.console.operating.subject import Subject
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.composing.dependency import Dependency
 from easytask_tui.definitions.composing.proposal import Proposal
-from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.engine.model.rows import Row
@@ -39,12 +39,12 @@ class Author:
         self._editing = Editing(app, self._offer_refresh)
 
     async def do_edit(self, subject: Subject) -> None:
-        survey = await self._survey(may_have_errors=True)
-        if survey and survey.errors and not subject.rows:
-            await self._editing.show_errors(survey.errors, NOT_LOADED)
-        elif survey:
+        snapshot = await self._snapshot(may_have_errors=True)
+        if snapshot and snapshot.errors and not subject.rows:
+            await self._editing.show_errors(snapshot.errors, NOT_LOADED)
+        elif snapshot:
             row = _only_row(subject)
-            place = draft.source if (draft := survey.find(row.name)) else await self._where_it_was(row)
+            place = draft.source if (draft := snapshot.find(row.name)) else await self._where_it_was(row)
             self._check_writable(place)
             await self._editing.open(place)
 
@@ -73,13 +73,13 @@ class Author:
                 f"{row.name} is a single task, which cannot have a dependency. "
                 f'Put it in a group with what it needs: press {key_for("edit")}, and give it a "task_group".'
             )
-        if (survey := await self._survey()) is None:
+        if (snapshot := await self._snapshot()) is None:
             return
-        draft = survey.find(row.name)
+        draft = snapshot.find(row.name)
         if draft is None or draft.role != row.kind:
             raise WorkspaceError(f"{row.name} is no longer in the files.")
         self._check_writable(draft.source)
-        dependency = await asyncio.to_thread(Dependency, survey, draft)
+        dependency = await asyncio.to_thread(Dependency, snapshot, draft)
 
         async def write(fields: dict[str, Any]) -> None:
             def change(editor: Editor) -> None:
@@ -104,9 +104,9 @@ class Author:
             await self._save(proposal.full_name, kind, lambda editor: editor.create(kind, proposal.fields))
             await self._go_to(proposal.full_name)
 
-        if survey := await self._survey():
-            group = next((row.job for row in subject.rows if row.job in survey.directory.groups), None)
-            await self._app.push_screen(Form(self._app.look, self._live.clock, survey, group, write))
+        if snapshot := await self._snapshot():
+            group = next((row.job for row in subject.rows if row.job in snapshot.directory.groups), None)
+            await self._app.push_screen(Form(self._app.look, self._live.clock, snapshot, group, write))
 
     async def _go_to(self, name: str) -> None:
         """Moves to the new row. Keys wait meanwhile, so that the cursor never moves between two of them."""
@@ -118,13 +118,13 @@ class Author:
                     await asyncio.sleep(POLL / 4)
         return None
 
-    async def _survey(self, *, may_have_errors: bool = False) -> Survey | None:
+    async def _snapshot(self, *, may_have_errors: bool = False) -> FilesSnapshot | None:
         """Returns None, and shows the errors, if the files have any that prevent the action."""
         try:
-            survey = await asyncio.to_thread(Survey, self._workspace)
-            if may_have_errors or not survey.errors:
-                return survey
-            errors = survey.errors
+            snapshot = await asyncio.to_thread(FilesSnapshot, self._workspace)
+            if may_have_errors or not snapshot.errors:
+                return snapshot
+            errors = snapshot.errors
         except InvalidDefinitions as refusal:
             errors = refusal.problems
         await self._editing.show_errors(errors, _FIX_FIRST)

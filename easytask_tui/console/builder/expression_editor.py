@@ -22,8 +22,8 @@ _INDENT = "  "
 class ExpressionEditor:
     def __init__(self, dependency: Dependency, text: str, look: Look) -> None:
         self._dependency, self._look = dependency, look
-        judge = dependency.judge
-        self._names = sorted(judge.in_scope, key=judge.waits_for_it)
+        checker = dependency.checker
+        self._names = sorted(checker.in_scope, key=checker.would_make_a_cycle)
         self.entry = TextInput(self._suggest, text)
         self._suggest(text)
 

@@ -16,7 +16,7 @@ from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.writing.conditions import meaning
 from easytask_tui.console.writing.sheet import Sheet
-from easytask_tui.definitions.composing.candidates import Verdict
+from easytask_tui.definitions.composing.candidates import CheckResult
 from easytask_tui.definitions.composing.dependency import CHOICES, Dependency, Ticks, expression_of, ticks_of
 from easytask_tui.definitions.expression import show
 
@@ -37,9 +37,9 @@ class Builder(Sheet):
         self._tick_list = TickList(dependency, dependency.ticks or Ticks(), look)
         self._editor = None if dependency.ticks else ExpressionEditor(dependency, self._as_written, look)
         self._ticks_as_text: str | None = None  # while the text is this, it is only a view of the ticks
-        self._judged: Ticks | str | None = None
+        self._last_checked: Ticks | str | None = None
         self._meaning: list[Text] | None = None  # cached, because a condition can name thousands of tasks
-        self._judge()
+        self._check()
 
     @property
     def _as_written(self) -> str:
@@ -58,17 +58,17 @@ class Builder(Sheet):
             return self._as_written
         return show(expression) if (expression := expression_of(ticks)) else ""
 
-    def _judge(self) -> None:
+    def _check(self) -> None:
         dependency, candidate = self._dependency, self._candidate
-        if candidate == self._judged:
+        if candidate == self._last_checked:
             return
-        self._judged, self._meaning = candidate, None
+        self._last_checked, self._meaning = candidate, None
         if isinstance(candidate, str):
-            self._verdict = dependency.judge.judge_text(candidate)
+            self._result = dependency.checker.check_text(candidate)
             self._fields = dependency.fields_for_text(candidate)
             return
         condition = dependency.condition_of(candidate)
-        self._verdict = dependency.judge.judge(condition) if condition else Verdict()
+        self._result = dependency.checker.check(condition) if condition else CheckResult()
         if dependency.is_a_rule:
             self._fields = dependency.fields_for_rule(candidate)
         else:
@@ -86,7 +86,7 @@ class Builder(Sheet):
             self._to_ticks() if self._editor else self._to_text()
         elif not (self._editor or self._tick_list).press(event):
             return False
-        self._judge()
+        self._check()
         return True
 
     def _to_text(self) -> None:
@@ -103,15 +103,15 @@ class Builder(Sheet):
 
     def _to_ticks(self) -> None:
         if isinstance(text := self._candidate, str):
-            is_parsed = self._verdict.condition or not text.strip()
-            if not is_parsed or (ticks := ticks_of(self._verdict.condition)) is None:
+            is_parsed = self._result.condition or not text.strip()
+            if not is_parsed or (ticks := ticks_of(self._result.condition)) is None:
                 self.remark = "This expression cannot be shown as ticks.\nTo use ticks, clear it first."
                 return
             self._tick_list = TickList(self._dependency, ticks, self._look)
         self._editor = None
 
     async def save(self) -> None:
-        if fault := self._verdict.fault:
+        if fault := self._result.fault:
             raise WorkspaceError(f"Not saved. {fault.kind}: {fault.message}\n{fault.remedy}")
         await self._write(self._fields)
 
@@ -135,7 +135,7 @@ class Builder(Sheet):
         words = self.wrapped_to_fit(self._words(), width, max(height - 3 - _LEAST_TO_WORK_IN, 2))
         words_height = max(len(words), (height - 2) // 3)
         room = max(height - words_height - 3, 2)
-        fault = self._verdict.fault
+        fault = self._result.fault
         if self._editor:
             upper = self._editor.lines(width, room - 1, fault.spans if fault else ())
         else:
@@ -156,7 +156,7 @@ class Builder(Sheet):
         )
 
     def _words(self) -> list[Text]:
-        condition, fault, warning = self._verdict
+        condition, fault, warning = self._result
         dependency, name = self._dependency, self._dependency.draft.name
         if self.remark:
             return self.refusal()
@@ -197,7 +197,7 @@ class Builder(Sheet):
                 self._fields.items(), key=lambda field: (field[1] is not None, field[0] != "run_if")
             )
         ]
-        if self._verdict.fault:
+        if self._result.fault:
             changes = [Text("It cannot be saved like this.", look.muted)]
         return [
             self.rule(shortened(f"{source.file}:{source.line}", width - 4), width),

@@ -18,7 +18,7 @@ class TickList:
         self._dependency, self._look, self.ticks = dependency, look, ticks
         self._fixed = set(dependency.fixed)
         # Ticked names come first, where they are seen at once, even if they are wrong.
-        self._names = list(dict.fromkeys([*dependency.fixed, *ticks.names, *dependency.judge.in_scope]))
+        self._names = list(dict.fromkeys([*dependency.fixed, *ticks.names, *dependency.checker.in_scope]))
         self._filter = Prompt("", self._narrow)
         self._narrow("")
 
@@ -53,7 +53,7 @@ class TickList:
 
     def _tick_all(self) -> None:
         """Ticks every shown name that would make no cycle. If all those are ticked already, unticks them."""
-        waits = self._dependency.judge.waits_for_it
+        waits = self._dependency.checker.would_make_a_cycle
         free = dict.fromkeys(name for name in self._shown if name not in self._fixed and not waits(name))
         ticked = dict.fromkeys(self.ticks.names)
         names = (
@@ -105,7 +105,7 @@ class TickList:
 
 
 def note_on(name: str, dependency: Dependency) -> str:
-    if dependency.judge.waits_for_it(name):
+    if dependency.checker.would_make_a_cycle(name):
         return "↺ waits for this one"
     peer = dependency.peers.get(name)
     return one_line(peer.values.get("description", "")[:200]) if peer else ""

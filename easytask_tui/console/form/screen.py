@@ -16,7 +16,7 @@ from easytask_tui.console.writing.sheet import Sheet
 from easytask_tui.console.writing.text_input import TextInput
 from easytask_tui.definitions.composing.completion import Completion, completions, matching
 from easytask_tui.definitions.composing.proposal import QUESTIONS, Proposal, Sort
-from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 
 _MARGIN = 16
 _SORT = "sort"  # the first line, which is chosen rather than typed
@@ -56,28 +56,28 @@ class Form(Sheet):
         self,
         look: Look,
         clock: Clock,
-        survey: Survey,
+        snapshot: FilesSnapshot,
         group: str | None,
         write: Callable[[Proposal], Awaitable[None]],
     ) -> None:
         """With a group, it begins as a form for a member of that."""
         super().__init__(look)
-        self._clock, self._survey, self._write = clock, survey, write
+        self._clock, self._snapshot, self._write = clock, snapshot, write
         self._sort: Sort = "member" if group else "task"
         self._entries = {question: TextInput(lambda _: None) for question in _WORDS}
         self._entries["task_group"].put(group or "")
         self._asking = "name"
         self._left: set[str] = set()  # a blank field is an error only after the cursor has left it
-        self._judged: tuple[Sort, dict[str, str]] | None = None
-        self._judge()
+        self._last_checked: tuple[Sort, dict[str, str]] | None = None
+        self._check()
 
     def on_mount(self) -> None:
         self.set_interval(1, self._page.redraw)  # the times to come move on
 
-    def _judge(self) -> None:
+    def _check(self) -> None:
         given = self._sort, {question: entry.text for question, entry in self._entries.items()}
-        if given != self._judged:
-            self._judged, self._proposal = given, Proposal(self._survey, *given)
+        if given != self._last_checked:
+            self._last_checked, self._proposal = given, Proposal(self._snapshot, *given)
         self._offers = self._completions()
 
     def _completions(self) -> list[Completion]:
@@ -85,10 +85,10 @@ class Form(Sheet):
         if entry is None or entry.cursor < len(entry.text):
             return []
         if self._asking == "task_group" and self._proposal.group is None:
-            names = matching(entry.text.strip(), self._survey.directory.groups)
+            names = matching(entry.text.strip(), self._snapshot.directory.groups)
             return [Completion(name, 0, entry.cursor, name) for name in names]
         if self._asking == "dependency" and "task_group" not in self._proposal.remarks:
-            return completions(entry.text, entry.cursor, self._proposal.judge.in_scope)
+            return completions(entry.text, entry.cursor, self._proposal.checker.in_scope)
         return []
 
     # Keys
@@ -113,14 +113,14 @@ class Form(Sheet):
             self._entries[self._asking].splice(*self._offers[0][1:])
         elif not self._entries[self._asking].take(event):
             return False
-        self._judge()
+        self._check()
         return True
 
     async def save(self) -> None:
         if question := self._proposal.first_error:
             self._left.update(_WORDS)
             self._asking, remark = question, self._proposal.remarks[question]
-            self._judge()
+            self._check()
             raise WorkspaceError(f"Not saved. {remark.message}\n{remark.remedy}")
         await self._write(self._proposal)
 
@@ -174,13 +174,13 @@ class Form(Sheet):
         look, entry, is_here = self._look, self._entries[question], question == self._asking
         label, blank, _ = _WORDS[question]
         if not entry.text:
-            blank = str(self._survey.settings.zone) if question == "timezone" else blank
+            blank = str(self._snapshot.settings.zone) if question == "timezone" else blank
             return [
                 self._labelled(
                     question, label, Text.assemble((" " * is_here, "reverse"), (blank, look.faint))
                 )
             ]
-        fault = self._proposal.verdict.fault
+        fault = self._proposal.dependency_result.fault
         paint = (
             highlighter(entry.text, look, fault.spans if fault else ())
             if question == "dependency"
@@ -215,8 +215,8 @@ class Form(Sheet):
             if faulty == asking:
                 return lines + complaint
             lines += complaint[:1]
-        if asking == "dependency" and proposal.verdict.condition:
-            return lines + meaning("It starts when", proposal.verdict.condition, look)
+        if asking == "dependency" and proposal.dependency_result.condition:
+            return lines + meaning("It starts when", proposal.dependency_result.condition, look)
         hint = (
             _WORDS[asking][2]
             if asking in _WORDS

@@ -13,7 +13,7 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.graph import Graph, reversed_graph
-from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 from easytask_tui.definitions.composing.tokens import tokens
 from easytask_tui.definitions.expression import And, BadExpression, Compare, Expression, atoms, names, renamed
 from easytask_tui.definitions.parsing import parse
@@ -30,57 +30,59 @@ class Fault(NamedTuple):
     spans: Sequence[tuple[int, int]] = ()  # in the text, if there is one
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     condition: Expression | None = None  # with names for ids; None if it is blank or cannot be parsed
     fault: Fault | None = None
     warning: str = ""
 
 
 class CandidateChecker:
-    def __init__(self, survey: Survey, draft: Draft, graph: Graph) -> None:
+    def __init__(self, snapshot: FilesSnapshot, draft: Draft, graph: Graph) -> None:
         """`graph` is what each of its peers needs. The draft may be one that no file has yet."""
-        self._survey, self._draft = survey, draft
-        self.in_scope = [name for name in survey.peers(draft) if name != draft.name]
+        self._snapshot, self._draft = snapshot, draft
+        self.in_scope = [name for name in snapshot.peers(draft) if name != draft.name]
         self._next_step = _next_steps_to(graph, draft.name or "")
 
-    def waits_for_it(self, name: str) -> bool:
+    def would_make_a_cycle(self, name: str) -> bool:
         return name in self._next_step
 
-    def judge_text(self, text: str) -> Verdict:
+    def check_text(self, text: str) -> CheckResult:
         if not text.strip():
-            return Verdict()
+            return CheckResult()
         try:
-            verdict = self.judge(parse(text))
+            result = self.check(parse(text))
         except BadExpression as bad:
             at = bad.column - 1
             end = next((each.end for each in tokens(text) if each.start <= at < each.end), at + 1)
-            return Verdict(fault=Fault("Syntax", f"It {bad.fault}.", bad.remedy, spans=[(at, end)]))
-        if fault := verdict.fault:
+            return CheckResult(fault=Fault("Syntax", f"It {bad.fault}.", bad.remedy, spans=[(at, end)]))
+        if fault := result.fault:
             named = ((each.start, each.end) for each in tokens(text) if each.kind == "name")
             spans = [(start, end) for start, end in named if text[start:end] in fault.names]
-            return verdict._replace(fault=fault._replace(spans=spans))
-        return verdict
+            return result._replace(fault=fault._replace(spans=spans))
+        return result
 
-    def judge(self, written: Expression) -> Verdict:
-        self._survey.directory.renew_suggestions()
+    def check(self, written: Expression) -> CheckResult:
+        self._snapshot.directory.renew_suggestions()
         compared = {atom.name for atom in atoms(written) if isinstance(atom, Compare)}
         if compared and self._draft.group is None:
             message = "Only a member of a group can compare a value."
-            return Verdict(written, Fault("Scope", message, "Values stay within a group.", compared))
+            return CheckResult(written, Fault("Scope", message, "Values stay within a group.", compared))
         found: dict[str, Draft] = {}
         for name in names(written):
             try:
                 is_itself = name == self._draft.name
-                found[name] = self._draft if is_itself else self._survey.scope.upstream(self._draft, name)
+                found[name] = self._draft if is_itself else self._snapshot.scope.upstream(self._draft, name)
             except BadValue as bad:
-                return Verdict(written, Fault("Scope", f"{quoted(name)} {bad.fault}.", bad.remedy, {name}))
+                return CheckResult(
+                    written, Fault("Scope", f"{quoted(name)} {bad.fault}.", bad.remedy, {name})
+                )
         meant = {name: draft.name or name for name, draft in found.items()}
         condition = written if all(name == each for name, each in meant.items()) else renamed(written, meant)
         inactive = (draft for draft in found.values() if draft.value_or_default("active") is False)
         warning = next(
             (f"{each.name} is inactive, so what needs its success is BLOCKED." for each in inactive), ""
         )
-        return Verdict(condition, self._cycle(meant) or _contradiction(condition, meant), warning)
+        return CheckResult(condition, self._cycle(meant) or _contradiction(condition, meant), warning)
 
     def _cycle(self, meant: dict[str, str]) -> Fault | None:
         written = next((written for written, name in meant.items() if name in self._next_step), None)

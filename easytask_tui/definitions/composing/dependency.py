@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.composing.candidates import CandidateChecker
-from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 from easytask_tui.definitions.expression import (
     TEARDOWN_RULE,
     USUAL_RULE,
@@ -65,18 +65,18 @@ def ticks_of(condition: Expression | None) -> Ticks | None:
 
 
 class Dependency:
-    def __init__(self, survey: Survey, draft: Draft) -> None:
-        """This changes the drafts of the draft's group, so the survey cannot be used for that group again."""
-        self._survey, self.draft = survey, draft
-        self.peers = survey.peers(draft)
+    def __init__(self, snapshot: FilesSnapshot, draft: Draft) -> None:
+        """This changes the drafts of the draft's group, so the snapshot cannot be used for that group again."""
+        self._snapshot, self.draft = snapshot, draft
+        self.peers = snapshot.peers(draft)
         self.written = {key: draft.written[key] for key in _KEYS if key in draft.written}
         self.is_teardown = "teardown_of" in draft.values
         self._inherited_rule = self._rule_in_defaults() or USUAL_RULE
         # Without its own fields, the draft needs only what a `flow` or its `teardown_of` gives it.
         own = {key: draft.values.pop(key) for key in _KEYS if key in draft.values}
-        scope = survey.scope
+        scope = snapshot.scope
         graph = scope.check_group(draft.group) if draft.group else scope.check_between_groups()
-        self.judge = CandidateChecker(survey, draft, graph)
+        self.checker = CandidateChecker(snapshot, draft, graph)
         self.fixed: Sequence[str] = graph[draft.name or ""] if draft.group else ()  # by a flow, or as a setup
         self.is_a_rule = bool(self.fixed or "depends_on" in own)
 
@@ -133,5 +133,5 @@ class Dependency:
 
     def _name_for(self, written: str) -> str:
         with suppress(BadValue):
-            return self._survey.scope.upstream(self.draft, written).name or written
+            return self._snapshot.scope.upstream(self.draft, written).name or written
         return written

@@ -11,8 +11,8 @@ from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.checking.schedules import days_of, run_days_of, schedule_of
 from easytask_tui.definitions.composing.answers import fields_of
-from easytask_tui.definitions.composing.candidates import CandidateChecker, Verdict
-from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.composing.candidates import CandidateChecker, CheckResult
+from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.loader import load_drafts
 from easytask_tui.definitions.reading.json_reader import read_json
@@ -46,11 +46,11 @@ class Trigger(NamedTuple):
 
 
 class Proposal:
-    def __init__(self, survey: Survey, sort: Sort, answers: Mapping[str, str]) -> None:
-        self._survey, self.sort = survey, sort
+    def __init__(self, snapshot: FilesSnapshot, sort: Sort, answers: Mapping[str, str]) -> None:
+        self._snapshot, self.sort = snapshot, sort
         self._answers = {key: answers[key].strip() for key in QUESTIONS[sort] if answers.get(key, "").strip()}
         self.remarks: dict[str, Remark] = {}  # by question
-        self._all_calendars = Calendars(survey.calendars)
+        self._all_calendars = Calendars(snapshot.calendars)
         self._given = {key: self._fields_of(key) for key in self._answers}
         self.fields: dict[str, Any] = {field: value for each in self._given.values() for field, value in each}
         self.name = self._answers.get("name", "")
@@ -58,8 +58,8 @@ class Proposal:
         self._check_name()
         draft = self._load()
         self._own_days = run_days_of(draft, self._all_calendars) if self.group else ALL_DAYS
-        self.judge = CandidateChecker(survey, draft, {})
-        self.verdict = self._check_dependency()
+        self.checker = CandidateChecker(snapshot, draft, {})
+        self.dependency_result = self._check_dependency()
         self._check_after(draft)
         self.schedule, self._calendars = self._schedule_of(self.group if sort == "member" else draft)
 
@@ -87,7 +87,7 @@ class Proposal:
             return []
 
     def _find_group(self) -> Draft | None:
-        directory, named = self._survey.directory, self._answers.get("task_group", "")
+        directory, named = self._snapshot.directory, self._answers.get("task_group", "")
         if (group := directory.groups.get(named)) is None:
             directory.renew_suggestions()
             remedy = directory.suggestion(named, directory.groups, otherwise="Make the group first.")
@@ -98,7 +98,7 @@ class Proposal:
     def _check_name(self) -> None:
         if not self.name:
             self.remarks["name"] = Remark("It needs a name.")
-        elif (self.group or self.sort != "member") and (taken := self._survey.find(self.full_name)):
+        elif (self.group or self.sort != "member") and (taken := self._snapshot.find(self.full_name)):
             place = f"{taken.source.file}:{taken.source.line}"
             self.remarks["name"] = Remark(
                 f"The name is taken by the {taken.role} at {place}.", "Choose another."
@@ -122,7 +122,7 @@ class Proposal:
         draft = drafts.all[-1]
         questions = dict(enumerate(own, 2))
         no_name = {problem for problem in problems if problem.line not in questions}  # remarked on already
-        loaded = load_drafts(drafts.all, self._survey.settings, self._survey.calendars, problems)
+        loaded = load_drafts(drafts.all, self._snapshot.settings, self._snapshot.calendars, problems)
         for problem in loaded.problems:
             if not problem.file and problem not in no_name:
                 self._remark_on(problem, questions.get(problem.line or 0), draft)
@@ -145,20 +145,20 @@ class Proposal:
         if question not in self.remarks or (is_error and not self.remarks[question].is_error):
             self.remarks[question] = Remark(message, remedy, is_error)
 
-    def _check_dependency(self) -> Verdict:
+    def _check_dependency(self) -> CheckResult:
         if "dependency" not in self._answers or "task_group" in self.remarks:
-            return Verdict()
-        verdict = self.judge.judge_text(self._answers["dependency"])
-        if fault := verdict.fault:
+            return CheckResult()
+        result = self.checker.check_text(self._answers["dependency"])
+        if fault := result.fault:
             self.remarks["dependency"] = Remark(f"{fault.kind}: {fault.message}", fault.remedy)
-        elif verdict.warning:
-            self.remarks["dependency"] = Remark(verdict.warning, is_error=False)
-        return verdict
+        elif result.warning:
+            self.remarks["dependency"] = Remark(result.warning, is_error=False)
+        return result
 
     def _check_after(self, draft: Draft) -> None:
         for name in names(draft.values.get("after")):
             try:
-                self._survey.scope.followed(draft, name)
+                self._snapshot.scope.followed(draft, name)
             except BadValue as bad:
                 self.remarks.setdefault("when", Remark(f"{quoted(name)} {bad.fault}.", bad.remedy))
         if "after" in self.fields and "dependency" in self.fields:
@@ -169,6 +169,6 @@ class Proposal:
     def _schedule_of(self, job: Draft | None) -> tuple[Schedule | None, tuple[Calendar, ...]]:
         if job is None or any(key in self.remarks and self.remarks[key].is_error for key in _SCHEDULE):
             return None, ()
-        settings = self._survey.settings
+        settings = self._snapshot.settings
         calendars, days = self._all_calendars, days_of(job, Days(settings.zone, settings.day_starts))
         return schedule_of(job, days, calendars), calendars.all_of(job.values.get("calendar", ()))

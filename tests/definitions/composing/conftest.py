@@ -2,22 +2,22 @@ import pytest
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.composing.dependency import Dependency
-from easytask_tui.definitions.composing.survey import Survey
+from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 
 
 @pytest.fixture
-def survey(load, tmp_path, in_utc):
-    def survey(*contents):
+def snapshot(load, tmp_path, in_utc):
+    def snapshot(*contents):
         load(*contents)
-        return Survey(Workspace(tmp_path))
+        return FilesSnapshot(Workspace(tmp_path))
 
-    return survey
+    return snapshot
 
 
 @pytest.fixture
-def dependency(survey):
+def dependency(snapshot):
     def dependency(name, *contents):
-        files = survey(*contents)
+        files = snapshot(*contents)
         return Dependency(files, files.find(name))
 
     return dependency

@@ -38,24 +38,24 @@ OTHERS = [
     ],
 )
 def test_a_fault_is_named_and_pointed_at(dependency, name, text, kind, said, pointed_at):
-    fault = dependency(name, ETL, OTHERS).judge.judge_text(text).fault
+    fault = dependency(name, ETL, OTHERS).checker.check_text(text).fault
     assert fault.kind == kind and said in f"{fault.message} {fault.remedy}"
     assert [text[start:end] for start, end in fault.spans] == pointed_at
 
 
 def test_depending_on_an_inactive_task_is_only_a_warning(dependency):
-    verdict = dependency("etl/load", ETL).judge.judge_text("S:audit")
-    assert verdict.fault is None and "audit is inactive" in verdict.warning
+    result = dependency("etl/load", ETL).checker.check_text("S:audit")
+    assert result.fault is None and "audit is inactive" in result.warning
 
 
 def test_suggestions_do_not_run_out(dependency):
-    judge = dependency("etl/load", ETL).judge
-    assert all("Did you mean" in judge.judge_text("S:fecth").fault.remedy for _ in range(600))
+    checker = dependency("etl/load", ETL).checker
+    assert all("Did you mean" in checker.check_text("S:fecth").fault.remedy for _ in range(600))
 
 
 def test_a_long_cycle_is_told_by_its_ends(dependency):
     chain = {f"t{n}": {"dependency": f"S:t{n - 1}"} if n else {} for n in range(3000)}
-    fault = dependency("g/t0", group("g", **chain)).judge.judge_text("S:t2999").fault
+    fault = dependency("g/t0", group("g", **chain)).checker.check_text("S:t2999").fault
     assert fault.message == "t0 → t2999 → t2998 → t2997 → (2,993 more) → t3 → t2 → t1 → t0"
 
 
@@ -69,7 +69,7 @@ def test_it_finds_fault_exactly_when_the_loader_does(dependency, load):
         joint = chance.choice([" and ", " and ", " or ", " and not "])
         return f"({joint.join(expression(names, depth - 1) for _ in range(2))})"
 
-    checkers = {name: dependency(name, ETL, OTHERS).judge for name in ("etl/load", "billing")}
+    checkers = {name: dependency(name, ETL, OTHERS).checker for name in ("etl/load", "billing")}
     for _ in range(300):
         text = expression(chance.sample(words, 2))
         text = text[: chance.randrange(1, len(text))] if chance.random() < 0.1 else text
@@ -78,21 +78,21 @@ def test_it_finds_fault_exactly_when_the_loader_does(dependency, load):
             name, files = "etl/load", (ETL | {"tasks": tasks}, OTHERS)
         else:
             name, files = "billing", (ETL, [OTHERS[0] | {"dependency": text}, *OTHERS[1:]])
-        fault = checkers[name].judge_text(text).fault
+        fault = checkers[name].check_text(text).fault
         assert (fault is None) == (load(*files).catalogue is not None), text
         kinds.add(fault and fault.kind)
     assert kinds == {None, "Syntax", "Scope", "Cycle", "Never holds"}
 
 
-def test_any_text_gets_a_verdict_and_completions(dependency):
-    judge, chance = dependency("etl/load", ETL).judge, random.Random(2)
+def test_any_text_gets_a_result_and_completions(dependency):
+    checker, chance = dependency("etl/load", ETL).checker, random.Random(2)
     scraps = [*"()():: \"'.><=!é\n\0ß", "S:", "V:", "fetch", "and", "not", "or", "1e9", "S:fetch"]
     for _ in range(3000):
         text = "".join(chance.choices(scraps, k=chance.randrange(9)))
-        fault = judge.judge_text(text).fault
+        fault = checker.check_text(text).fault
         assert fault is None or fault.spans, text
         cursor = chance.randint(0, len(text))
-        assert all(each.start <= cursor <= each.end for each in completions(text, cursor, judge.in_scope))
+        assert all(each.start <= cursor <= each.end for each in completions(text, cursor, checker.in_scope))
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def test_a_rule_from_the_defaults_is_overridden_on_the_member(of):
 
 def test_what_a_flow_gives_is_fixed_and_can_be_added_to(of):
     flowing = of({}, {"flow": "a >> x >> c"})
-    assert list(flowing.fixed) == ["a"] and flowing.judge.waits_for_it("c")
+    assert list(flowing.fixed) == ["a"] and flowing.checker.would_make_a_cycle("c")
     assert flowing.condition_of(Ticks(names=("b",))) == Rule("all_success", ("a", "b"))
     assert flowing.fields_for_rule(Ticks(names=("b",))) == {"depends_on": ["b"]}
 

@@ -11,8 +11,8 @@ FILES = [group("etl", {"trigger_times": "02:00"}, fetch={}), group("same", {"def
 
 
 @pytest.fixture
-def propose(survey):
-    files = survey(FILES)
+def propose(snapshot):
+    files = snapshot(FILES)
     return lambda sort="task", **answers: Proposal(files, sort, {"name": "new", "cmd": "true"} | answers)
 
 
@@ -73,8 +73,8 @@ def test_a_member_may_leave_its_command_to_the_defaults(propose):
     assert propose("member", task_group="same", cmd="").first_error is None
 
 
-def test_a_warning_about_a_default_stops_nothing_and_hides_no_error(survey):
-    files = survey(group("g", {"defaults": {"warn_after": "1h"}}, a={}))
+def test_a_warning_about_a_default_stops_nothing_and_hides_no_error(snapshot):
+    files = snapshot(group("g", {"defaults": {"warn_after": "1h"}}, a={}))
     answers = {"name": "new", "cmd": "true", "task_group": "g"}
     warned = Proposal(files, "member", answers | {"more": "max_run_time=30m"})
     assert warned.first_error is None and "is not less than" in warned.remarks["more"].message

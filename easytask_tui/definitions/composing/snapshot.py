@@ -14,7 +14,7 @@ from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.loader import read_drafts
 
 
-class Survey:
+class FilesSnapshot:
     def __init__(self, workspace: Workspace) -> None:
         """Raises `InvalidDefinitions` only if the settings, or the number of definitions, forbid reading."""
         self._workspace, self.settings = workspace, read_settings(workspace)
