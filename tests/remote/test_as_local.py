@@ -47,7 +47,7 @@ def test_terminate_leaves_no_process_even_after_the_worker_was_restarted(serve, 
     worker.start()
     stubborn = shlex.quote("trap '' TERM; echo $$ >> tree.ran; sleep 600")
     cmd = f"(setsid bash -c {stubborn} &); sleep 600 & echo $! >> tree.ran; "
-    place = serve(on("db", "tree", cmd + gated("tree")), settings="kill_grace = 0.3")
+    place = serve(on("db", "tree", cmd + gated("tree")), settings="kill_grace = 0.1")
     send(place, "FORCE_RUN_TASK", "tree")
     until(lambda: len(set(worker.starts("tree"))) == 3, "the whole tree")
     worker.process.send_signal(signal.SIGTERM)

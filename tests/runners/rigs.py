@@ -22,7 +22,7 @@ class Rig:
 
     def __init__(self, place, fixture):
         self.place = self.site = place
-        self.settings = {"kill_grace": 0.3}
+        self.settings = {"kill_grace": 0.1}
         self.reports, self.keys, self.runner = [], set(), None
         self._numbers = count(1)
         place.workspace.state_dir.mkdir()

@@ -11,6 +11,7 @@ import pytest
 import redis
 
 from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.remote import agent
 from easytask_tui.runners.remote.spool import Spool
 from easytask_tui.store.problems import open_problems
 from tests.support import forking
@@ -74,8 +75,9 @@ class Broker:
         return sum(client["cmd"] == "brpop" for client in self.client.client_list())
 
 
-def _easytask_with(variables, root, *arguments):
+def _worker_with(variables, root, *arguments):
     os.environ.update(variables)
+    agent._BUSY = 0.2  # output and stops wait for the next status
     forking.easytask(root, *arguments)
 
 
@@ -98,7 +100,7 @@ class Machine(Place):
         with self.log.open("a") as log:
             if self._forks and not (self._inside or options):
                 self.process = forking.Forked(
-                    _easytask_with, self.environment, self.root, *arguments, stdout=log, stderr=log
+                    _worker_with, self.environment, self.root, *arguments, stdout=log, stderr=log
                 )
                 self._children.append(self.process)
             else:

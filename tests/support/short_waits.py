@@ -15,6 +15,7 @@ def _shorten(set_value):
     set_value(workers, "SILENCE", _SILENCE)
     set_value(runner, "SILENCE", _SILENCE)
     set_value(connection, "_LONGEST_SILENCE", _SILENCE)
+    set_value(connection, "_LONGEST_PAUSE_IF_WANTED", 0.5)
     set_value(outages, "_PROBLEM_AFTER", 0.5)
 
 
