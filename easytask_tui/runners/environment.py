@@ -78,7 +78,7 @@ def environment_for(
             raise Rejection(f"cannot enter the folder {folder}: {error.strerror}") from None
     awaited = None
     if watch := order["watch"]:
-        as_text = () if watch.get("is_path") else _NEVER_PATTERNS
+        as_text = () if watch["is_path"] else _NEVER_PATTERNS
         pieces = (
             (glob.escape(required(piece)) if piece in as_text else required(piece)) if index % 2 else piece
             for index, piece in enumerate(watch["pattern"])

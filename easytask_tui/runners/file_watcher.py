@@ -54,13 +54,13 @@ def watch(
     """For a supervisor that has prepared a watch. Gives its end, or None if the watcher will record that."""
     asked, base, pattern = order["watch"], environment.folder, environment.awaited
     assert asked and pattern
-    if asked.get("is_path"):  # an older scheduler's order has only a pattern and `stable_for`
+    if asked["is_path"]:
         with account.acting():
             return file_patterns.listing_of_one(base, pattern)
     logs, key = order["logs"], order["key"]
     try:
         deadline = status.held().get("deadline")
-        terms = asked["stable_for"], asked.get("min_size", 0), asked.get("differs_from"), deadline
+        terms = asked["stable_for"], asked["min_size"], asked["differs_from"], deadline
         watcher = _hand_over(Watched(key, base, pattern, *terms), logs, account, own)
     except OSError as error:
         return ending("rejected", f"cannot hand it to the file watcher: {error.strerror}")

@@ -35,7 +35,7 @@ def _from_environment(names: Iterable[str]) -> dict[str, str]:
 def _inherited(assignment: Assignment) -> dict[str, str]:
     passed = (*ALWAYS_PASSED, *assignment["pass_env"])
     variables = {"PATH": _DEFAULT_PATH} | _from_environment(passed)
-    for name, template in assignment.get("shared_env", {}).items():  # an older spool has none
+    for name, template in assignment["shared_env"].items():
         if unset := [each for each in template[1::2] if not variables.get(each)]:
             raise Rejection(f"${{E:{unset[0]}}} in the [env] setting is unset or empty; list it in pass_env")
         variables[name] = "".join(variables[piece] if at % 2 else piece for at, piece in enumerate(template))

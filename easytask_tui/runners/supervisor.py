@@ -169,7 +169,7 @@ class Supervisor:
 
     def _ask_profile(self, account: Account, name: str, variable: str) -> str:
         """Sources another task's profile in a shell of its own, whose output is dropped."""
-        text = self._order.get("secret_profiles", {}).get(name)  # an older scheduler sends none
+        text = self._order.get("secret_profiles", {}).get(name)  # an older spool has none
         with closing(Profile(name, text, [variable], self._order, account)) as profile:
             with open(os.devnull, "wb") as nowhere:
                 shell = profile.start(account, {1: nowhere.fileno(), 2: nowhere.fileno()})
@@ -204,29 +204,25 @@ class Supervisor:
         self._has_stopped = "stopping" in known
         self._command = orphan = OrphanedCommand(command, known["pipes"])
         self._output.read_from(orphan.pipes)
-        self._output.hold()
-        self._find_secrets_of(orphan)
-        self._output.release()
+        for variables in orphan.environments():
+            mask_environment(variables, self._order, self._masks)
+        self._masks.add_variables({name: "".join(text) for name, text in self._order["env"].items()})
         with suppress(Rejection):  # the attempt's own files still get the output
             account = Account(self._order["user"], self._order["inherited"])
+            self._output.hold()
+            self._read_secrets_again(account)
+            self._output.release()
             self._copy_output(known.get("named_files", []), account)
         self._record({"began": known.get("began", time.time()), "waits_for_disk": False})
         return True
 
-    def _find_secrets_of(self, orphan: OrphanedCommand) -> None:
-        """The values to mask were known only to the supervisor that died."""
+    def _read_secrets_again(self, account: Account) -> None:
+        """For masking. What a shell sets after its profile is not in the environment that it started with."""
         order = self._order
-        for variables in orphan.environments():
-            mask_environment(variables, order, self._masks)
-        # What a shell sets after its profile is not in the environment that it started with.
-        self._masks.add_variables({name: "".join(text) for name, text in order["env"].items()})
+        if order["profile"]:
+            with suppress(Rejection), closing(self._own_profile(order["profile"], account)) as profile:
+                self._masks.add_assignments(profile.text(account))
         with suppress(Rejection):
-            account = Account(order["user"], order["inherited"])
-            if order["profile"]:
-                with closing(self._own_profile(order["profile"], account)) as profile:
-                    self._masks.add_assignments(profile.text(account))
-        with suppress(Rejection):
-            account = Account(order["user"], order["inherited"])
             read_secrets(order, account, self._masks, partial(self._ask_profile, account))
 
     def _prepare(self, environment: Environment, account: Account) -> None:
@@ -265,15 +261,15 @@ class Supervisor:
             return ending(self._interruption or "rejected")
         # A stop that came after the command had ended stops what it left, and does not change its result.
         has_ended_itself = command.has_ended and not self._has_stopped
-        self._read_signals()  # a shutdown's may have come since the last pause
+        self._read_signals()  # a shutdown's signal may have come since the last pause
         if self._interruption:
             self._stop_everything(command)
         self._output.copy_the_rest()
         while self._output.is_backed_up and not self._is_interrupted():
             self._pause(reading=False)
         self._deadline = None
-        counts = self._output.is_backed_up or not has_ended_itself
-        return self._ending_for(command.returncode, self._interruption if counts else None)
+        is_cut_short = self._output.is_backed_up or not has_ended_itself
+        return self._ending_for(command.returncode, self._interruption if is_cut_short else None)
 
     def _stop_everything(self, command: OwnCommand | OrphanedCommand) -> None:
         assert self._interruption

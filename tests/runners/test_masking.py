@@ -97,6 +97,12 @@ async def test_a_later_task_is_rejected_rather_than_given_another_value(host, mo
     assert (end.how, words in end.detail, host.has("got")) == (Ending.REJECTED, True, False), end
 
 
+async def test_a_published_variable_that_the_definition_holds_needs_no_other_source(host):
+    publisher = await host.run("echo key=$A_TOKEN > $EASYTASK_OUTPUT", env={"A_TOKEN": "written-value"})
+    await (taker := taker_of(host, publisher)).ended()
+    assert (host.read("got"), taker.stdout) == ("written-value\n", "***\n")
+
+
 async def test_a_time_limit_holds_while_a_published_variable_is_read_again(host):
     host.write("profiles/db", "PGPASSWORD=hunter22")
     publisher = await host.run("echo key=$PGPASSWORD > $EASYTASK_OUTPUT", profile="db")

@@ -40,6 +40,12 @@ async def test_values_need_no_quotes_though_the_workspace_has_a_space_in_its_pat
     assert (await host.run("echo rows=3 >> $EASYTASK_OUTPUT")).end.values == {"rows": "3"}
 
 
+async def test_each_command_is_recorded_with_the_identity_that_the_kernel_gives_it(host):
+    for _ in range(20):  # a supervisor reads /proc only for its first
+        attempt = await host.run("echo $$:$(cut -d' ' -f22 /proc/$$/stat)")
+        assert attempt.status["command"] == f"{processes.boot_id()}:{attempt.stdout.strip()}"
+
+
 async def test_death_by_a_signal_is_named(host):
     end = (await host.run("kill -KILL $$")).end
     assert (end.how, end.exit_code, end.detail) == (Ending.EXITED, 137, "killed by SIGKILL")

@@ -6,20 +6,18 @@ import asyncio
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Source, Task
 from easytask_tui.engine.model.attempts import Ended, Ending, Launch, Report
 from easytask_tui.runners.logs_folder import day_of
 from easytask_tui.runners.remote.messages import queue_of
 from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
+from easytask_tui.runners.remote.spool import Spool
 from easytask_tui.runners.runner import no_runner_for
 
 _WORKER_WITHIN, _ALL_WITHIN = 10.0, 45.0
@@ -30,17 +28,6 @@ _TIME_FOR_LAST_REPLY = 0.2  # without that reply, the host would keep the result
 class Outcome(NamedTuple):
     host: str
     fault: str | None
-
-
-@dataclass(frozen=True)
-class _Scratch(Workspace):
-    """Paths in the settings start from the real workspace, and nothing is written there."""
-
-    folder: Path
-
-    @cached_property
-    def state_dir(self) -> Path:
-        return self.folder
 
 
 async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> list[Outcome]:
@@ -75,7 +62,8 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
 
     with tempfile.TemporaryDirectory() as folder:
         access = SchedulerAccess(report_now, ends.__contains__, lambda _: None, lambda *_: None)
-        runner = RemoteRunner(_Scratch(root, Path(folder)), settings, "test", [], access)
+        # Paths in the settings start from the real workspace, and nothing is written there.
+        runner = RemoteRunner(Spool(root, Path(folder)), settings, "test", [], access)
         runner.open()
         try:
             return await asyncio.gather(*map(try_host, hosts))
