@@ -129,7 +129,19 @@ def test_no_due_work_is_left_undone_in_silence(play, seed):
     assert gaps_after_a_random_life(play, seed) == []
 
 
-@pytest.mark.parametrize("kind", ["failed", "lost", "terminated", "blocked", "missed", "overlapped", "stale"])
+# The search starts at a seed that is known to show the gap, and goes on if that one no longer does.
+FIRST_SEEDS = {
+    "failed": 1,
+    "lost": 1,
+    "terminated": 19,
+    "blocked": 3,
+    "missed": 1,
+    "overlapped": 1,
+    "stale": 95,
+}
+
+
+@pytest.mark.parametrize("kind", FIRST_SEEDS)
 def test_the_audit_finds_a_problem_that_is_suppressed(play, monkeypatch, kind):
     report = problems.report
     monkeypatch.setattr(
@@ -137,4 +149,5 @@ def test_the_audit_finds_a_problem_that_is_suppressed(play, monkeypatch, kind):
         "report",
         lambda board, given, *rest, **more: given == kind or report(board, given, *rest, **more),
     )
-    assert any(gaps_after_a_random_life(play, seed) for seed in range(1, 200) if seed % 8)
+    seeds = range(FIRST_SEEDS[kind], FIRST_SEEDS[kind] + 200)
+    assert any(gaps_after_a_random_life(play, seed) for seed in seeds if seed % 8)

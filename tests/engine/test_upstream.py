@@ -201,7 +201,7 @@ def test_a_run_at_the_end_of_a_long_chain_does_not_read_the_whole_chain_at_each_
     assert len(reads) < 10 * 60
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 10))
+@pytest.mark.parametrize("seed", range(SEEDS) or [*range(6), 53, 199])
 def test_following_a_chain_step_by_step_gives_what_reading_all_of_it_gives(play, monkeypatch, seed):
     def outcome():
         run, rng, seen = play(*chain(5, every="2h")), random.Random(seed), []

@@ -1,7 +1,5 @@
 """The engine on a virtual clock, with the test standing in for every command."""
 
-from collections import Counter
-from contextlib import closing
 from datetime import UTC, datetime
 
 from easytask_tui.config.settings import Settings
@@ -70,7 +68,7 @@ class Play:
         self._told = 0
         self._runs = {}
         self._open = set()
-        self._store, self._archive = store, None
+        self._archive = None
         self._writer = store and Writer(store, "boot")
         self.extras = Extras(
             scheduler={"started_at": self.now, "settings": self.settings.model_dump(mode="json")}
@@ -156,12 +154,10 @@ class Play:
         return answer
 
     def why(self, target, run_date=None, **options):
-        with closing(Reader(self._store)) as reader:
-            return engine_copy.explain(reader, target, self.now, which(run_date=run_date, **options))
+        return engine_copy.explain(self._reader, target, self.now, which(run_date=run_date, **options))
 
     def preview(self, verb, target=None, **options):
-        with closing(Reader(self._store)) as reader:
-            return engine_copy.play(reader, [event(verb, target, **options)], self.now)
+        return engine_copy.play(self._reader, [event(verb, target, **options)], self.now)
 
     def send(self, verb, target=None, **options):
         answer = self.ask(verb, target, **options)
@@ -208,7 +204,8 @@ class Play:
         self.incidents += changes.incidents
         self.news += changes.news
         self.all_problems |= changes.problems
-        self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
+        if changes.rows:
+            self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
         started = [each for each in changes.instructions if isinstance(each, Launch)]
         for launch in started:
             other = self.live.get(launch.full_name)
@@ -250,7 +247,9 @@ def check_invariants(board, runs):
     for run in runs:
         by_job.setdefault(run.job.name, []).append(run)
         tasks = run.tasks.values()
-        assert dict(+run.tally) == dict(Counter(task.state for task in tasks))
+        states = [task.state for task in tasks]
+        assert run.tally.total() == len(states)
+        assert all(count == states.count(state) for state, count in run.tally.items())
         assert run.busy == {task.id: task for task in tasks if task.is_busy}
         assert run.stale_tasks == {task.id: task for task in tasks if task.stale}
         assert run.phase is not Phase.WORKING or run.busy, "a run with nothing to do is still open"

@@ -43,4 +43,4 @@ def clock(instant: float, zone: tzinfo) -> str:
 
 
 def when(local: datetime) -> str:
-    return f"{local:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+    return local.isoformat(" ")[: len("YYYY-MM-DD HH:MM:SS")].removesuffix(":00")

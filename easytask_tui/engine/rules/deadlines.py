@@ -1,6 +1,6 @@
 """`must_start_by` and `must_finish_by`. A deadline stops nothing; it only makes lateness known."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import time, timedelta
 from math import inf
 
@@ -25,13 +25,17 @@ _LONGEST_DAY = DAY + 7200  # when the clocks go back
 
 def index(board: Board) -> None:
     """A group with no schedule has no run until its upstreams end, so their runs carry its deadline."""
-    before, board.awaiting = board.awaiting, {}
+    board.awaiting = {}
     for job in board.jobs.values():
         if job.definition.deadlines and not job.removed:
             for name in _openers(board, job):
                 board.awaiting.setdefault(name, []).append(job.definition)
+
+
+def watch_new(board: Board, awaiting_before: Mapping[str, list[Job]]) -> None:
+    """After a load, upstream runs that already exist may carry a new deadline."""
     for name, definitions in board.awaiting.items():
-        if definitions != before.get(name) and name in board.jobs:  # its runs may carry a new deadline
+        if definitions != awaiting_before.get(name) and name in board.jobs:
             board.timers.add(board.now, Due.DEADLINE, board.jobs[name])
 
 

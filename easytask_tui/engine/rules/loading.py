@@ -97,7 +97,9 @@ def load(board: Board, catalogue: Catalogue) -> None:
             file_triggers.load(board, job, None)
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
+    awaiting_before = board.awaiting
     index(board)
+    deadlines.watch_new(board, awaiting_before)
     limits.count_again(board)
     for task in board.live.values():
         if task.is_sensing:

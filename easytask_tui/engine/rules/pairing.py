@@ -122,7 +122,9 @@ def along_the_chain(board: Board, name: str, link: Link, moved: Run) -> Link | N
     """
     job = moved.job.name
     dependents = board.dependents.get(job, ())
-    if not link.is_to_come or any(each.definition.needs_members_of(job) for each in dependents):
+    if not link.is_to_come or moved is not board.job_of(moved).latest:  # a later run may be further along
+        return None
+    if any(each.definition.needs_members_of(job) for each in dependents):
         return None
     if moved.state not in FINISHED:
         return link
