@@ -1,5 +1,6 @@
 import shutil
 from contextlib import closing
+from uuid import uuid4
 
 import pytest
 
@@ -16,15 +17,16 @@ def empty_store(tmp_path_factory):
 
 
 @pytest.fixture
-def play(tmp_path, shared_sql, empty_store):
+def play(shared_sql, empty_store):
     """Starts the engine on these definitions at 08:00 UTC on a Monday. With `stored`, it can restart.
 
-    Making the tables for each store would take much of these tests' time.
+    Making the tables for each store would take much of these tests' time. The stores share one folder,
+    since `tmp_path` gets slower with every test that has used it.
     """
     plays = []
 
     def begin(*documents, stored=False, **options):
-        store = shutil.copy(empty_store, tmp_path / f"{len(plays)}.db") if stored else None
+        store = shutil.copy(empty_store, empty_store.with_name(f"{uuid4()}.db")) if stored else None
         plays.append(Play(*documents, store=store, **options))
         return plays[-1]
 
