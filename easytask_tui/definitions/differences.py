@@ -1,20 +1,15 @@
 """How the definitions on disk differ from those that are loaded."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from easytask_tui.config import machine_zone
 from easytask_tui.config.sensitive import shown_value
-from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
-from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue, Job, calendars_named_by
-from easytask_tui.definitions.reading.files import Files
 from easytask_tui.schedule.calendars import Calendar
 
 _NAMES_SHOWN = 5
@@ -106,22 +101,6 @@ def is_same(old: Job, new: Job) -> bool:
     return old is new or (
         (old.version, old.days, old.named_calendars) == (new.version, new.days, new.named_calendars)
     )
-
-
-def fingerprint(workspace: Workspace, settings: Settings) -> str:
-    """Changes whenever a file that a load would read does. It opens none of them."""
-    files = Files(workspace, problems=[])
-    paths = [workspace.settings_file, *files.definitions(settings.definitions), *files.calendars()]
-    paths += machine_zone.files()
-    return hashlib.sha256(ascii([(str(path), _stamp(path)) for path in paths]).encode()).hexdigest()[:16]
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        status = path.stat()
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mode, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _changes_within(old: Job, new: Job) -> Iterator[_Change]:

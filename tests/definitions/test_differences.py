@@ -1,6 +1,7 @@
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.differences import compare, fingerprint
+from easytask_tui.definitions.differences import compare
+from easytask_tui.definitions.fingerprint import fingerprint
 from tests.definitions.documents import group
 
 

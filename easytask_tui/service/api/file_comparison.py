@@ -3,7 +3,8 @@
 import asyncio
 
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.differences import compare, fingerprint
+from easytask_tui.definitions.differences import compare
+from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.definitions.reloading import read_again
 from easytask_tui.service.api.refreshing import setting_details
 from easytask_tui.service.on_disk import OnDisk

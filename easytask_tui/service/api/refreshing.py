@@ -9,7 +9,8 @@ from easytask_tui.config.sensitive import shown_definition
 from easytask_tui.config.settings import SETTING_NAMES, Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.differences import Differences, compare, fingerprint
+from easytask_tui.definitions.differences import Differences, compare
+from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.definitions.loader import Loaded
 from easytask_tui.definitions.names import Names, UnknownName
 from easytask_tui.definitions.refreshing import PartialRefresh, refresh_calendars

@@ -10,7 +10,8 @@ from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.differences import compare, fingerprint
+from easytask_tui.definitions.differences import compare
+from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import Event, Verb
 from easytask_tui.runners.processes import boot_id
