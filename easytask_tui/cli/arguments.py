@@ -43,7 +43,7 @@ def read_time(text: str) -> str:
 
 def read_run_id(text: str) -> int:
     if not (text.isdecimal() and len(text) <= LONGEST_ID and int(text)):
-        raise typer.BadParameter(f"{text!r} is not a run's id; `easytask scheduler task-runs` lists them")
+        raise typer.BadParameter(f"{text!r} is not a run's id; `easytask history` lists them")
     return int(text)
 
 
@@ -90,7 +90,10 @@ RunDate = Annotated[
 RunId = Annotated[
     int | None,
     typer.Option(
-        "--run", parser=read_run_id, metavar="ID", help="The run or task run with this id, from `task-runs`."
+        "--run",
+        parser=read_run_id,
+        metavar="ID",
+        help="The run or task run with this id, from `easytask history`.",
     ),
 ]
 At = Annotated[
@@ -137,7 +140,7 @@ def named_run(
 def stored_run(reader: "Reader", run_id: int) -> "RunRecord":
     if run := reader.run(run_id):
         return run
-    raise WorkspaceError(f"no run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
+    raise WorkspaceError(f"no run has the id {run_id}; `easytask history` lists the ids")
 
 
 def workspace_of(context: typer.Context) -> Workspace:

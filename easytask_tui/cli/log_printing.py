@@ -30,7 +30,7 @@ def attempt_of(reader: Reader, run: RunRecord, number: int | None) -> Attempt:
         return chosen
     if reader.items_of(run.run_id):
         raise WorkspaceError(
-            f"only the items of {run.name} have output; `easytask scheduler task-runs {run.name}` lists them"
+            f"only the items of {run.name} have output; `easytask history {run.name}` lists them"
         )
     which = f"no attempt {number}" if attempts else f"not started: {run.state.name} {run.reason}"
     raise WorkspaceError(f"task run {run.run_id} ({run.name}) has {which}")

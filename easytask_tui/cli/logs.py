@@ -40,7 +40,7 @@ _LOGS_LISTED = 10
 def logs(
     context: typer.Context,
     target: Annotated[
-        str | None, naming("TARGET", "A task; or a group, for the member that most needs a look.")
+        str | None, naming("TARGET", "A task; or a group, for its failed, running or latest member.")
     ] = None,
     run_id: RunId = None,
     at: At = None,
@@ -93,7 +93,7 @@ def _run_id_of(reader: "Reader", name: str, which: Which) -> int | None:
     except Refused as refused:
         raise WorkspaceError(str(refused)) from None
     if run_id is None:
-        raise WorkspaceError(f"{name} has no such run; `easytask scheduler task-runs {name}` lists them")
+        raise WorkspaceError(f"{name} has no such run; `easytask history {name}` lists them")
     return run_id
 
 

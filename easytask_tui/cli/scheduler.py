@@ -155,7 +155,7 @@ def task_runs(
 def task_run_logs(
     context: typer.Context,
     named: Annotated[
-        str, naming("RUN_ID", "From `task-runs`; or a task's name, for its current or last run.")
+        str, naming("RUN_ID", "From `easytask history`; or a task's name, for its current or last run.")
     ],
     stream: Annotated[
         Stream | None, typer.Option(help="Default: both, each to the stream of its name.")
@@ -173,11 +173,11 @@ def task_run_logs(
     run_id = _run_id_of(reader, named)
     run = reader.run(run_id)
     if run is None:
-        raise WorkspaceError(f"no task run has the id {run_id}; `easytask scheduler task-runs` lists the ids")
+        raise WorkspaceError(f"no task run has the id {run_id}; `easytask history` lists the ids")
     if run.kind == "group":
         raise WorkspaceError(
             f"{run.name} is a group, and only its members have output; "
-            f"`easytask scheduler task-runs {run.name}` lists their runs"
+            f"`easytask history {run.name}` lists their runs"
         )
     chosen = log_printing.attempt_of(reader, run, attempt)
     if output is not Format.TABLE:

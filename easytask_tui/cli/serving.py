@@ -92,6 +92,6 @@ def token(
     """Make a token for the API on TCP. Only its digest goes into the settings."""
     secret = secrets.token_urlsafe(32)
     tell('Add this to easytask.toml, under an [api] that has a line such as listen = "127.0.0.1:8750".')
-    tell("The token itself, which is kept nowhere, comes last.\n")
+    tell("The last line is the token. Copy it now: it is not stored.\n")
     tell(f'[[api.tokens]]\nname = {json.dumps(name)}\nrole = "{role}"\nsha256 = "{digest_of(secret)}"\n')
     print(secret)

@@ -42,10 +42,10 @@ MEANINGS = {
     State.TERMINATED: "An operator stopped it.",
     State.REJECTED: "It could not be started.",
     State.RESTARTING: "Between attempts.",
-    State.FREEZE: "Held for the day.",
-    State.UNFREEZE: "Released, and not triggered since.",
+    State.FREEZE: "Frozen for the day.",
+    State.UNFREEZE: "Unfrozen, and not triggered since.",
     State.PASSIVE: "Disabled.",
-    State.SKIPPED: "It had no reason to run.",
+    State.SKIPPED: "It did not run; its reason says why.",
     State.BLOCKED: "It needs the success of something that failed or was not done.",
 }
 

@@ -131,7 +131,7 @@ def find(board: Board, name: str, which: Which) -> Target:
 
 def _by_id(board: Board, any_id: int) -> Run:
     if (run := board.history.get(any_id)) is None:
-        raise Refused(f"there is no run {any_id}; `easytask scheduler task-runs` lists them")
+        raise Refused(f"there is no run {any_id}; `easytask history` lists them")
     return run
 
 

@@ -132,7 +132,7 @@ class Links:
             waits.upstreams += [(other, test) for other, test in named if other]
             waits.only_groups &= all(other and other.is_box and not other.box for other, _ in named)
             names = ", ".join(dict.fromkeys(test.name for _, test in named))
-            job.differs(f"It uses the run of {names} that pairs with its own, not by the latest status.")
+            job.differs(f"It uses the run of {names} that pairs with its own, not the latest status.")
         if any(test.lookback for _, test in named):
             job.differs("The look-back in its condition is not measured: only the paired run counts.")
 

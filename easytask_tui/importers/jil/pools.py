@@ -50,9 +50,10 @@ class Pools:
             self.taken[one][pool] = size
             for task in many.tasks:
                 self.taken[task][pool] = 1
-        between = ", and it may run between two of the box's members" * many.is_box
+        between = ", and the single job may run between two of the box's members" * many.is_box
         job.differs(
-            f"notrunning({other.name}) is a pool: each waits for the other, its end starts nothing{between}."
+            f"notrunning({other.name}) becomes a pool, so the two never run at once. "
+            f"The end of {other.name} does not start this job{between}."
         )
 
     def _add_resource(self, job: JilJob, name: str, quantity: str, free: str) -> None:
