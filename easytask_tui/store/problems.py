@@ -1,9 +1,10 @@
 """The one list of problems, for the engine and for those who only read."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select, true
+from sqlalchemy import ColumnElement, Connection, Executable, bindparam, func, select, true
 
 from easytask_tui.engine.explain.problems import summary_of
 from easytask_tui.engine.explain.wording import describe
@@ -75,15 +76,27 @@ def for_the_engine(
     connection: Connection, ended_after: Instant, jobs: Collection[str] | None
 ) -> list[Problem]:
     """The open ones, and those that ended so lately that they may open again as a repeat."""
-    of_jobs = true() if jobs is None else PROBLEM.c.job.in_(jobs) | PROBLEM.c.job.is_(None)
+    of_problems, of_occurrences = _queries_for_the_engine(by_job=jobs is not None)
+    given = {"ended_after": ended_after, "jobs": list(jobs or ())}
     found = {
         stored["id"]: Problem(**{name: value for name, value in stored.items() if name not in _DERIVED})
-        for wanted in (PROBLEM.c.ended_at >= ended_after, PROBLEM.c.goes_on, _IS_OPEN)
-        for stored in connection.execute(select(PROBLEM).where(wanted, of_jobs)).mappings()
+        for query in of_problems
+        for stored in connection.execute(query, given).mappings()
     }
-    of_open = OCCURRENCE.c.problem_id.in_(select(PROBLEM.c.id).where(_IS_OPEN, of_jobs))
-    for problem_id, _, occurrence in connection.execute(
-        select(OCCURRENCE).where(of_open).order_by(OCCURRENCE.c.id)
-    ):
+    for problem_id, _, occurrence in connection.execute(of_occurrences, given):
         found[problem_id].occurrences[occurrence.id] = occurrence
     return [found[each] for each in sorted(found)]
+
+
+@cache
+def _queries_for_the_engine(*, by_job: bool) -> tuple[list[Executable], Executable]:
+    """One for each kind of problem, so that each can use an index; and one for the occurrences."""
+    of_jobs = (
+        PROBLEM.c.job.in_(bindparam("jobs", expanding=True)) | PROBLEM.c.job.is_(None) if by_job else true()
+    )
+    kinds = (PROBLEM.c.ended_at >= bindparam("ended_after"), PROBLEM.c.goes_on, _IS_OPEN)
+    of_open = OCCURRENCE.c.problem_id.in_(select(PROBLEM.c.id).where(_IS_OPEN, of_jobs))
+    return (
+        [select(PROBLEM).where(each, of_jobs) for each in kinds],
+        select(OCCURRENCE).where(of_open).order_by(OCCURRENCE.c.id),
+    )

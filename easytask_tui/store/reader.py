@@ -1,7 +1,7 @@
 """Reading the store. It needs no scheduler, and cannot write."""
 
 import threading
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -156,9 +156,9 @@ class Reader:
                 raise nothing_yet
         self._checked = True
 
-    def fetch(self, query: Executable) -> list[Any]:
+    def fetch(self, query: Executable, parameters: Mapping[str, Any] | None = None) -> list[Any]:
         with self.snapshot() as connection:
-            return list(connection.execute(query))
+            return list(connection.execute(query, parameters))
 
     def scheduler(self) -> SchedulerRecord:
         return SchedulerRecord._make(self.fetch(select(*SCHEDULER.c[SchedulerRecord._fields]))[0])
