@@ -93,6 +93,7 @@ def short_polls(monkeypatch):
     monkeypatch.setattr(live, "POLL", 0.05)
     monkeypatch.setattr(live, "_PROBE_EVERY", 0.25)
     monkeypatch.setattr(live, "_COMPARE_EVERY", 0.5)
+    monkeypatch.setattr("easytask_tui.console.detail.view._QUIET_POLL", 0.5)
 
 
 @pytest.fixture(autouse=True)
