@@ -14,6 +14,7 @@ from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import ProblemKind
@@ -208,10 +209,12 @@ class Scheduler:
             self.engine.apply_reports(reports, time.time())
 
     def step(self) -> None:
-        for name, detail in self._calendar_watch.news(
-            self.catalogue, self.settings.zone, self.engine.problems.values()
-        ).items():
-            self.set_condition(ProblemKind.CALENDAR, name, detail)
+        if self._calendar_watch.is_due(self.catalogue):
+            news = self._calendar_watch.look(
+                self.catalogue, self.settings.zone, self.engine.problems.values()
+            )
+            for name, detail in news.items():
+                self.set_condition(ProblemKind.CALENDAR, name, detail)
         self._take_inputs()
         now = time.monotonic()
         if (
@@ -324,7 +327,10 @@ class Scheduler:
                 if isinstance(stop, Stop):
                     self.runners.stop(stop.key)
             return
-        for instruction in self.engine.take_stored_changes().instructions:
+        self._carry_out(self.engine.take_stored_changes())
+
+    def _carry_out(self, changes: Changes) -> None:
+        for instruction in changes.instructions:
             if isinstance(instruction, Launch):
                 self.runners.launch(instruction)
             else:
