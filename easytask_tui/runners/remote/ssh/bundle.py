@@ -1,6 +1,7 @@
 """What is sent to an SSH host: the agent's module, and every module of ours that it imports."""
 
 import json
+import threading
 from functools import cache
 from modulefinder import ModuleFinder
 from pathlib import Path
@@ -10,6 +11,7 @@ from easytask_tui.runners.digest import digest
 _HERE = Path(__file__).parent
 _PACKAGE_PARENT = _HERE.parents[3]
 _AGENT = "easytask_tui.runners.remote.ssh.host"
+_FINDING = threading.Lock()  # each host connects from a thread, and two module finders at once can fail
 
 # Every login shell reads this the same way, and it holds no data. The rest comes on standard input.
 REMOTE_COMMAND = "exec python3 -I -S -X utf8 -c 'import json; exec(json.loads(input()))'"
@@ -30,6 +32,8 @@ def _texts() -> str:
 
 def first_line(workspace: str, name: str, longest_silence: float) -> bytes:
     """The program that `REMOTE_COMMAND` reads. The agent exits if it receives nothing for `longest_silence`."""
-    arguments = (digest(_texts().encode(), 8), _texts(), workspace, name, longest_silence)
+    with _FINDING:
+        texts = _texts()
+    arguments = (digest(texts.encode(), 8), texts, workspace, name, longest_silence)
     source = (_HERE / "bootstrap.py").read_text("utf-8")
     return json.dumps(f"{source}\nstart{arguments!a}").encode() + b"\n"
