@@ -9,7 +9,7 @@ demo: .venv/.installed
 # Tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile the source again.
 test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q easytask_tui
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
