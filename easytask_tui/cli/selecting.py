@@ -57,9 +57,8 @@ def selected(
     context: typer.Context, verb: Verb, targets: Sequence[str], *, names_a_run: bool
 ) -> Sequence[str]:
     """The targets, with patterns and the filter worked out against the grid."""
-    patterns = [
-        target for target in targets if _WILDCARD.search(split_item(target)[0])
-    ]  # not in an item's name
+    # An item's name may hold any character, so none in it is a wildcard.
+    patterns = [target for target in targets if _WILDCARD.search(split_item(target)[0])]
     if not patterns and _FILTER not in context.meta:
         return targets
     reader = reader_of(context)

@@ -90,7 +90,7 @@ class Scheduler:
         self.outbox = Outbox(workspace, settings, self._note_delivery, self._note_notifier)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
-        """Restores the stored state. `catalogue` only saves building the same definitions twice."""
+        """Restores the stored state. `catalogue` only saves building the same definitions again."""
         self._archive = Archive(self.reader, self.settings)
         self._archive.know(catalogue.jobs if catalogue else {})
         only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None

@@ -52,9 +52,8 @@ class Board:
     # Running sensors, under each task and each job that they name, with the full names that this concerns.
     sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
-    looks: dict[str, JobState | Run] = field(
-        default_factory=dict
-    )  # by key; for a trigger's files, or a run's file
+    # By key. Each looks at a trigger's files, or at a run's file.
+    looks: dict[str, JobState | Run] = field(default_factory=dict)
     looks_made: int = 0
     unreachable: set[TaskRun] = field(default_factory=set)  # live, and their host is silent
     waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart

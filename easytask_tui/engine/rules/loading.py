@@ -46,22 +46,21 @@ def restore(board: Board, snapshot: Snapshot) -> None:
         if row.record.results:
             board.records[row.name] = row.record
     for run in snapshot.runs:
-        _take_up(board, run)
+        _restore_run(board, run)
     index(board)
     for run in snapshot.runs:
         deadlines.watch(board, run, snapshot.last_change_at)
     for job in board.jobs.values():
         triggers.arm(board, job)
         board.rows_to_draw[job] = None
-        if (
-            job.definition.deadlines or job.name in board.awaiting
-        ):  # on a timer, so that a why need not read them
+        # On a timer, so that a why need not read the stored runs.
+        if job.definition.deadlines or job.name in board.awaiting:
             board.timers.add(snapshot.last_change_at, Due.DEADLINE, job)
         if job.watch:
             board.to_look[job] = None
 
 
-def _take_up(board: Board, run: Run) -> None:
+def _restore_run(board: Board, run: Run) -> None:
     job = board.job_of(run)
     board.history.add(run)
     if run.origin is Origin.ALONE:

@@ -22,9 +22,8 @@ from easytask_tui.runners.status import End, Status, ending
 log = logging.getLogger(__name__)
 
 _BUSY, _IDLE = 0.5, 2.0  # seconds between statuses when nothing happens
-_PAUSE_FOR_EACH = (
-    0.0005  # seconds for each held attempt, so that changes share a status when statuses are long
-)
+# Seconds for each held attempt, so that changes share a status when statuses are long.
+_PAUSE_FOR_EACH = 0.0005
 _FEW = 2  # held attempts, up to which each change is sent at once
 _ANSWER_AWAITED = 0.05
 _BID_LASTS = 30.0

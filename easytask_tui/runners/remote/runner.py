@@ -107,9 +107,7 @@ class RemoteRunner:
         self._workspace, self._settings = workspace, settings
         self._identity, self._scheduler = identity, scheduler
         self._attempts: dict[str, _Attempt] = {}
-        self._just_ended: deque[str] = deque(
-            maxlen=_ENDED_REMEMBERED
-        )  # their keys need no query of the store
+        self._just_ended = deque[str](maxlen=_ENDED_REMEMBERED)  # these keys need no query of the store
         self._workers = Workers(known, scheduler.store_worker)
         self.connections = Connections(workspace.root, identity, self._answer, self._has_attempts_for)
         self._outages = Outages(scheduler.set_condition, self._workers.ssh_hosts())
