@@ -47,7 +47,9 @@ def open_database(path: Path, *, writable: bool) -> Engine:
     def connect() -> sqlite3.Connection:
         uri = f"{path.as_uri()}?mode={'rwc' if writable else 'ro'}"
         patience = _LOCK_PATIENCE if writable else 5
-        connection = sqlite3.connect(uri, patience, uri=True, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            uri, timeout=patience, uri=True, isolation_level=None, check_same_thread=False
+        )
         if writable:
             connection.execute("PRAGMA journal_mode=WAL")
             connection.execute("PRAGMA synchronous=FULL")
