@@ -5,6 +5,7 @@ import json
 import pwd
 import secrets
 import shutil
+import stat
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
@@ -36,10 +37,12 @@ _NOT_NEEDED = shutil.ignore_patterns(
 
 def install(folder):
     """The tests' own Python and the checkout may be under a folder that is closed to others."""
-    system_python = Path("/usr/bin", _PYTHON)
-    if not system_python.exists():
+    system_python, own = Path("/usr/bin", _PYTHON), Path(sys.base_prefix, "bin", _PYTHON)
+    if not system_python.exists() and any(not each.stat().st_mode & stat.S_IXOTH for each in own.parents):
         cannot_run(f"other users need {system_python}")
-    subprocess.run([system_python, "-m", "venv", "--without-pip", folder], check=True)
+    subprocess.run(
+        [system_python if system_python.exists() else own, "-m", "venv", "--without-pip", folder], check=True
+    )
     packages = folder / "lib" / _PYTHON / "site-packages"
     shutil.copytree(Path(typer.__file__).parents[1], packages, ignore=_NOT_NEEDED, dirs_exist_ok=True)
     shutil.copytree(easytask_tui.__path__[0], packages / "easytask_tui", dirs_exist_ok=True)
