@@ -123,6 +123,7 @@ class Soak:
         self._last_reading = time.monotonic()
         self._samples: list[Sample] = []
         self._kills = 0
+        self._calm_lasted = 0.0
 
     def close(self) -> None:
         if self._scheduler:
@@ -143,15 +144,16 @@ class Soak:
             self._read_now_and_then()
 
     def calm(self, seconds: float, runs: int) -> None:
-        scheduler, end = self._start(), time.monotonic() + seconds
+        scheduler, began = self._start(), time.monotonic()
         wait_until(lambda: probe(self._workspace).is_alive)
-        while time.monotonic() < end or self._task_runs() < runs:
+        while time.monotonic() < began + seconds or self._task_runs() < runs:
             for _ in range(10):
                 self._operator.act()
                 time.sleep(BETWEEN_EVENTS)
             assert scheduler.is_alive(), "a scheduler ended by itself"
             self._samples.append(self._sample(psutil.Process(scheduler.pid)))
             self._read_now_and_then()
+        self._calm_lasted = time.monotonic() - began
 
     def wind_down(self) -> None:
         wait_until(lambda: not self._operator.send_next())
@@ -189,8 +191,9 @@ class Soak:
             values = [getattr(sample, figure) for sample in self._samples]
             early, late = min(values[quarter : 2 * quarter]), min(values[-quarter:])
             print(f"least {figure}: {early:.1f} in the second quarter of the calm, {late:.1f} in the last")
-            is_filling = figure == "history" and quarter < 2 * KEEP
-            if not is_filling and late > early * (1 + MOST_GROWTH[figure]):
+            if figure == "history" and self._calm_lasted / 4 < 2 * KEEP:
+                print("  not judged: the calm was too short for it to reach its full size")
+            elif late > early * (1 + MOST_GROWTH[figure]):
                 faults.append(f"grew: {figure}, from {early:.1f} to {late:.1f}")
         return faults
 
@@ -265,7 +268,7 @@ def main() -> None:
         print(f"FAILED, {count:,} times; first {next(each for each in faults if each.startswith(kind))}")
     if faults:
         sys.exit(1)
-    print("Nothing was lost, doubled or silent, and memory, open files and history stayed flat.")
+    print("Nothing was lost, doubled or silent, and nothing grew past its limit.")
 
 
 if __name__ == "__main__":
