@@ -165,6 +165,17 @@ def test_a_freeze_by_id_holds_only_that_run(start):
     run.refusal(Verb.FREEZE_TASK, "load", run_id=run.row("feed").run_id)
 
 
+def test_unfreezing_names_an_earlier_run_whose_rerun_the_freeze_stopped(night, job):
+    night.send(Verb.FREEZE_TASK, job["name"])
+    night.send(Verb.RERUN_TASK, job["name"], at="03:00")
+    answer = night.send(Verb.UNFREEZE_TASK, job["name"])
+    assert "03:00" in answer.reason and ran(work(night)) == []
+    night.send(answer.offer.verb, answer.offer.target, **answer.offer.options)
+    assert ran(work(night)) == ["load 03:00"]
+    night.send(Verb.FREEZE_TASK, job["name"])
+    assert night.send(Verb.UNFREEZE_TASK, job["name"]).offer is None
+
+
 def test_a_freeze_that_covers_no_run_says_so_and_offers_the_date_that_would(start):
     run = settled(start(single("load", trigger_times="02:00")), "17:00")
     previewed = run.preview(Verb.FREEZE_TASK, "load").answers[0]

@@ -10,8 +10,9 @@ from datetime import date
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import clock
+from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Action
+from easytask_tui.engine.model.causes import Action, EarlierRun
 from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
@@ -112,6 +113,9 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
         return target.accept(
             told, offer=Remedy(Verb.FORCE_RUN_TASK, target.name, "start it now", {"run_id": passed.run.id})
         )
+    if isinstance(job.notice, EarlierRun) and job.notice.state in HELD:  # the freeze stopped its rerun
+        offer = Remedy(Verb.FORCE_RUN_TASK, job.name, "start that run now", {"run_id": job.notice.run_id})
+        return target.accept(f"unfrozen; the {describe(job.notice)}, and waits to be forced", offer=offer)
     return target.accept("unfrozen")
 
 
