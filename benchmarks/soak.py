@@ -26,14 +26,14 @@ from benchmarks.processes import scratch, wait_until
 from benchmarks.product import define
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.events import Verb
-from easytask_tui.engine.model.runs import Phase
+from easytask_tui.engine.model.runs import HELD, Phase
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import probe
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.problems import open_problems
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOURNAL, RUN, TASK_RUN
+from easytask_tui.store.tables import ATTEMPT, DEFINITION, JOURNAL, LINK, RUN, TASK_RUN
 from tests.support.cluster import Broker
 from tests.support.ssh_host import SshHost
 
@@ -236,7 +236,11 @@ class Soak:
             ]
 
     def _open_runs(self) -> list[str]:
-        return [job for (job,) in self._ask(select(RUN.c.job).where(RUN.c.phase != Phase.CLOSED))]
+        """Except those that wait for a rerun which a freeze has stopped: only a force starts that."""
+        held = select(RUN.c.id).where(RUN.c.state.in_(HELD)).correlate(None)
+        waiting = select(LINK.c.run_id).where(LINK.c.upstream_run_id.in_(held))
+        query = select(RUN.c.job).where(RUN.c.phase != Phase.CLOSED, RUN.c.id.not_in(waiting))
+        return [job for (job,) in self._ask(query)]
 
     def _ask(self, query: Any) -> list[Any]:
         with closing(Reader(self._workspace.database)) as reader, reader.snapshot() as connection:
