@@ -75,7 +75,7 @@ def _settled(folder: Path) -> Iterator[Screen]:
     with closing(Screen(folder)) as screen:
         screen.shown_at(f" {FIRST_ROW} ")
         screen.press(".")  # it is answered only once every row has been read
-        screen.shown_at("Nothing is failed")
+        screen.shown_at("no open problems")
         screen.read_for(9)  # for that answer to go
         yield screen
 
