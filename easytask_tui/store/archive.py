@@ -5,10 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    select,
-)
+from sqlalchemy import Connection, select
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Catalogue, Job
@@ -25,11 +22,7 @@ from easytask_tui.schedule.days import Instant
 from easytask_tui.store import archive_queries as queries
 from easytask_tui.store import columns, problems
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import (
-    ATTEMPT,
-    KNOWN_FILE,
-    TASK_RUN,
-)
+from easytask_tui.store.tables import ATTEMPT, KNOWN_FILE, TASK_RUN
 
 _LARGEST_ID = 2**63 - 1
 
@@ -66,10 +59,7 @@ class Archive:
         """
         with self._reader.snapshot() as connection:
             names = None if around is None else _linked(connection, around)
-            of_jobs, given = (
-                queries.of_jobs(by_name=names is not None),
-                {"names": names} if names is not None else {},
-            )
+            of_jobs, given = queries.of_jobs(by_name=names is not None), {"names": names}
             self._build(connection, of_jobs.versions, given)
             runs = self._runs(connection, of_jobs.runs, given)
             last_change_at = connection.scalar(queries.LAST_CHANGE) or 0
