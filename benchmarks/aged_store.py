@@ -8,7 +8,7 @@ from pathlib import Path
 FREQUENT = "frequent"  # the job that has a quarter of all the history to itself
 YEAR = 365 * 86_400
 
-_TIMES = {"at", "opened_at", "scheduled_at", "started_at", "finished_at", "ready_at", "decided_at"}
+_TIMES = {"at", "due_at", "opened_at", "scheduled_at", "started_at", "finished_at", "ready_at", "decided_at"}
 _KEY = "CASE WHEN ago THEN {0} || shift ELSE {0} END"
 # For each table: the name of the job or task that a row is about, and what differs in a copy besides times.
 _TABLES: dict[str, tuple[str, Mapping[str, str]]] = {
