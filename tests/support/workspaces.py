@@ -131,6 +131,7 @@ class Place:
 
 def _kill_tree(root):
     with suppress(psutil.NoSuchProcess):
+        root.suspend()  # or a console could start its successor after its children have been listed
         for process in [root, *root.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
