@@ -211,7 +211,9 @@ def test_a_console_that_was_stopped_without_warning_takes_the_terminal_back(make
     console.send_signal(signal.SIGSTOP)
     screen.sees("Stopped")
     screen.type("clear; echo cleared $((1 + 1)); fg\n")
-    until(lambda: b"cleared 2" in (screen.lines() and screen.received))
+    # A frame may be drawn before it takes the terminal back, which drops any key that is waiting.
+    taken_back = re.compile(rb"cleared 2.*\x1b\[\?1049h.*fixer", re.DOTALL)
+    until(lambda: screen.lines() and taken_back.search(screen.received))
     screen.sees("fixer", "I  IDLE")
     screen.type("f")
     screen.sees("first", "O  FREEZE")
