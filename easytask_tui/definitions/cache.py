@@ -40,10 +40,10 @@ class CatalogueCache:
         # Damaged data can make pickle raise anything.
         with suppress(Exception), self._path.open("rb") as file:
             if file.read(len(key)) == key:
-                kept = pickle.load(file)
+                kept: Catalogue = pickle.load(file)
                 jobs = {job.name: job for part in iter(lambda: pickle.load(file), []) for job in part}
                 self._key, self._kept = key, kept
-                return Catalogue(jobs, kept.calendars, kept.outlines)
+                return replace(kept, jobs=jobs)
         return None
 
     def update(self, catalogue: Catalogue, settings: Settings) -> None:
@@ -53,11 +53,8 @@ class CatalogueCache:
         is_usable = key == self._key and kept.calendars == catalogue.calendars
         if not catalogue.outlines or (is_usable and outdated <= _OUTDATED_SHARE * len(catalogue.outlines)):
             return
-        draft, kept, jobs = (
-            self._path.with_suffix(".new"),
-            replace(catalogue, jobs={}),
-            [*catalogue.jobs.values()],
-        )
+        draft, jobs = self._path.with_suffix(".new"), [*catalogue.jobs.values()]
+        kept = replace(catalogue, jobs={})
         with suppress(OSError):  # as on a full disk
             try:
                 with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:

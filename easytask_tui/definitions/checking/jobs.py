@@ -97,7 +97,6 @@ def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
     if draft.is_sensor:
         fields = {key: value for key, value in fields.items() if key not in COMMAND_KEYS} | {"cmd": ""}
     fields.setdefault("cmd", "")
-    fields.setdefault("pool", _EMPTY)
     return Task(
         name=given["name"],
         full_name=f"{draft.group.name}/{given['name']}" if draft.group else given["name"],
