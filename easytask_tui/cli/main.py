@@ -9,6 +9,7 @@ import typer
 from easytask_tui.cli import (
     alerts,
     backups,
+    calendars,
     consoles,
     events,
     explaining,
@@ -45,6 +46,7 @@ app.command("reload", help="Load the files: definitions, calendars and settings.
 app.add_typer(events.app, name="events")
 app.add_typer(listing.tasks, name="tasks")
 app.add_typer(listing.groups, name="groups")
+app.add_typer(calendars.app, name="calendars")
 app.add_typer(importing.app, name="import")
 app.add_typer(hosts.app)
 app.add_typer(hosts.agents, name="agents")

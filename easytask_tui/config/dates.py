@@ -2,13 +2,11 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from easytask_tui.schedule.business_days import business_days_from
-from easytask_tui.schedule.calendars import Calendar
+from easytask_tui.schedule.business_days import BusinessDays
 
 _PART = re.compile("YYYY|YY|MM|DD")
 _OFFSET = re.compile(r" +([-+])([0-9]{1,4})(d|bd|w|mo|y)")
@@ -27,10 +25,10 @@ class Offset(NamedTuple):
     amount: int
     unit: str
 
-    def from_day(self, day: date, calendars: Sequence[Calendar]) -> date:
+    def from_day(self, day: date, business_days: BusinessDays) -> date:
         signed = -self.amount if self.back else self.amount
         if self.unit == "bd":
-            return business_days_from(day, self.amount, calendars, back=self.back)
+            return business_days.counted_from(day, self.amount, back=self.back)
         if self.unit in ("d", "w"):
             return day + timedelta(signed * (7 if self.unit == "w" else 1))
         year, month = divmod(day.year * 12 + day.month - 1 + signed * (12 if self.unit == "y" else 1), 12)
@@ -41,9 +39,9 @@ class DateForm(NamedTuple):
     layout: str
     offsets: tuple[Offset, ...]
 
-    def text_for(self, day: date, calendars: Sequence[Calendar]) -> str:
+    def text_for(self, day: date, business_days: BusinessDays) -> str:
         for offset in self.offsets:
-            day = offset.from_day(day, calendars)
+            day = offset.from_day(day, business_days)
         parts = {"YYYY": day.year, "YY": day.year % 100, "MM": day.month, "DD": day.day}
         return _PART.sub(lambda part: str(parts[part[0]]).zfill(len(part[0])), self.layout)
 

@@ -1,12 +1,12 @@
 """Finds, checks and fills in placeholders such as `${E:YYYYMMDD}`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from typing import NamedTuple
 
 from easytask_tui.config.dates import date_form
-from easytask_tui.schedule.calendars import Calendar
+from easytask_tui.schedule.business_days import BusinessDays
 
 # The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` have a sign or a digit after the colon, and do not match.
 _PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
@@ -54,14 +54,19 @@ def renamed_values(text: str, new_names: Mapping[str, str]) -> str:
     return _PLACEHOLDER.sub(renamed, text)
 
 
-def with_dates(text: str, run_date: date, calendars: Sequence[Calendar]) -> str:
+def with_dates(text: str, run_date: date, business_days: BusinessDays) -> str:
     """Only the dates are filled in, since only the scheduler has the calendars."""
 
     def dated(match: re.Match[str]) -> str:
         form = date_form(match[0][2:-1])
-        return form.text_for(run_date, calendars) if form else match[0]
+        return form.text_for(run_date, business_days) if form else match[0]
 
     return _PLACEHOLDER.sub(dated, text)
+
+
+def counts_business_days(text: str) -> bool:
+    forms = filter(None, map(date_form, placeholders(text)))
+    return any(offset.unit == "bd" for form in forms for offset in form.offsets)
 
 
 def is_known(placeholder: str) -> bool:

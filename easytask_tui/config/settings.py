@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
-from easytask_tui.config import machine_zone
+from easytask_tui.config import calendar_settings, machine_zone
 from easytask_tui.config.api_settings import Api
 from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.secrets import BROKER_VARIABLE, MASK, Secret, variable_of
@@ -37,6 +37,8 @@ from easytask_tui.config.validation.problems import InvalidDefinitions, Problem,
 from easytask_tui.config.validation.text_files import TextFiles
 from easytask_tui.config.validation.wording import did_you_mean, printable, quoted
 from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
+from easytask_tui.schedule.days import Weekdays
+from easytask_tui.schedule.run_days import mask_of
 
 _ONE_OR_MORE = BeforeValidator(values.one_or_more)
 _KEY_LINE = re.compile(r"""[\s\[]*["']?([^\s"'=.\]]+)["']?\s*[=.\]]([\w-]*)""")
@@ -49,9 +51,15 @@ def _checked_alert(value: object) -> object:
     return value
 
 
+def _weekend_mask(value: object) -> str:
+    return mask_of(calendar_settings.weekend(value))
+
+
 class Settings(Fields):
     timezone: ZoneName | None = None  # None is the machine's zone
     day_starts: TimeOfDay = time(0)
+    weekend: Annotated[str, BeforeValidator(_weekend_mask)] | None = None  # text, so that it can be stored
+    calendars: dict[Label, calendar_settings.CalendarSettings] = Field(default_factory=dict)
     definitions: Annotated[tuple[Text, ...], _ONE_OR_MORE] = ()
     grace: PositiveDuration = 300.0
     kill_grace: Duration = 10.0
@@ -80,6 +88,10 @@ class Settings(Fields):
     @property
     def ssh_hosts(self) -> dict[str, HostSettings]:
         return {name.casefold(): host for name, host in self.hosts.items() if host.ssh}
+
+    @property
+    def weekend_days(self) -> Weekdays | None:
+        return None if self.weekend is None else calendar_settings.weekend(self.weekend)
 
     @property
     def zone(self) -> ZoneInfo:

@@ -10,7 +10,7 @@ from easytask_tui.config.validation.alerts import Alert
 from easytask_tui.definitions.expression import Expression, names
 from easytask_tui.definitions.names import Names
 from easytask_tui.schedule.calendars import Calendar
-from easytask_tui.schedule.days import ONE_DAY, Days, Instant
+from easytask_tui.schedule.days import ONE_DAY, Days, Instant, Weekdays
 from easytask_tui.schedule.run_days import ALL_DAYS, RunDays
 from easytask_tui.schedule.triggers import Schedule
 
@@ -126,6 +126,7 @@ class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a
     section: str | None = None
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
     run_days: RunDays = ALL_DAYS  # likewise
+    weekend: Weekdays | None = None  # None is its job's
 
     @property
     def has_work(self) -> bool:
@@ -168,6 +169,7 @@ class Job:
     dependency: Expression | None = None  # or its `after`, which may name members and single tasks too
     max_parallel: int | None = None
     calendars: tuple[Calendar, ...] = ()
+    weekend: Weekdays | None = None  # its own or the setting; None leaves it to the calendars
     catchup: Literal["none", "latest", "all"] = "none"
     alert: Alert | None = None
     must_start_by: TimeLimit | None = None

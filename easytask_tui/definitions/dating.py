@@ -7,12 +7,15 @@ from typing import Any
 
 from easytask_tui.config.placeholders import with_dates
 from easytask_tui.definitions.catalogue import Job, Task
+from easytask_tui.schedule.business_days import BusinessDays
 
 _TEMPLATES = ("cmd", "cwd", "profile", "stdout", "stderr", "env", "wait_for")
 
 
 def text_on(text: str, run_date: date, job: Job, task: Task | None) -> str:
-    return with_dates(text, run_date, job.calendars + (task.calendars if task else ()))
+    calendars = job.calendars + (task.calendars if task else ())
+    weekend = job.weekend if task is None or task.weekend is None else task.weekend
+    return with_dates(text, run_date, BusinessDays(calendars, weekend))
 
 
 def task_on(task: Task, run_date: date, job: Job) -> Task:

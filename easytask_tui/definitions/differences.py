@@ -11,6 +11,7 @@ from easytask_tui.config.sensitive import shown_value
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.definitions.catalogue import Catalogue, Job, calendars_named_by
 from easytask_tui.schedule.calendars import Calendar
+from easytask_tui.schedule.run_days import show_weekdays
 
 _NAMES_SHOWN = 5
 _WIDEST_VALUE = 200
@@ -98,9 +99,11 @@ def compare(loaded: Catalogue, files: Catalogue) -> Differences:
 
 def is_same(old: Job, new: Job) -> bool:
     """Whether the two behave alike, wherever they were written."""
-    return old is new or (
-        (old.version, old.days, old.named_calendars) == (new.version, new.days, new.named_calendars)
-    )
+    return old is new or _what_decides(old) == _what_decides(new)
+
+
+def _what_decides(job: Job) -> tuple[object, ...]:
+    return job.version, job.days, job.weekend, job.named_calendars
 
 
 def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
@@ -115,6 +118,10 @@ def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
                 "timezone": machine_zone.name_of(job.days.zone),
                 "day_starts": job.days.starts.isoformat(),
             }
+    if old.weekend != new.weekend:  # it may come from the settings
+        for fields, job in ((before, old), (after, new)):
+            if job.weekend is not None:
+                fields.setdefault("weekend", show_weekdays(job.weekend))
     _note_calendars(calendars_named_by(old), calendars_named_by(new), before, after)
     if before != after:
         yield _Change(old.name, before, after)

@@ -86,7 +86,7 @@ def load_workspace(
     except TooManyDefinitions as refusal:
         return Loaded(None, refusal.problems, 0, 0)
     problems = reading.file_problems + reading.field_problems
-    calendars = read_calendars(workspace, problems, calendar_names(reading.drafts))
+    calendars = read_calendars(workspace, settings, problems, calendar_names(reading.drafts))
     loaded = load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
     for draft in reading.drafts:
         draft.members, draft.defaults = [], None  # with no cycle, their memory is free at once
@@ -189,7 +189,7 @@ def load_drafts(
         context = jobs.JobContext(
             Days(settings.zone, settings.day_starts),
             settings.pools,
-            Calendars(calendars),
+            Calendars(calendars, settings.weekend_days),
             settings.notifiers,
             secret_variables(settings),
         )

@@ -73,7 +73,9 @@ class PartialRefresh:
 
         problems += files.faults_of_files_with(all_fresh)
         newly_named = calendar_names(all_fresh) - calendars_before
-        calendars = _with_newly_named(self._workspace, catalogue.calendars, newly_named, problems)
+        calendars = _with_newly_named(
+            self._workspace, self._settings, catalogue.calendars, newly_named, problems
+        )
         loaded = load_drafts(drafts, self._settings, calendars, problems)
         touched = {draft.source.file for draft in all_fresh}
         relevant = [each for each in loaded.problems if each.severity == "error" or each.file in touched]
@@ -101,7 +103,7 @@ def refresh_calendars(workspace: Workspace, settings: Settings, catalogue: Catal
     """The loaded definitions, with the calendars as their files now have them."""
     problems: list[Problem] = []
     drafts = _loaded_drafts(catalogue, problems)
-    calendars = read_calendars(workspace, problems, calendar_names(drafts))
+    calendars = read_calendars(workspace, settings, problems, calendar_names(drafts))
     return _reusing(catalogue, load_drafts(drafts, settings, calendars, problems))
 
 
@@ -174,12 +176,16 @@ def _read_again(drafts: Sequence[Draft], into: Draft | None, problems: list[Prob
 
 
 def _with_newly_named(
-    workspace: Workspace, loaded: CalendarData, names: Collection[str], problems: list[Problem]
+    workspace: Workspace,
+    settings: Settings,
+    loaded: CalendarData,
+    names: Collection[str],
+    problems: list[Problem],
 ) -> CalendarData:
     if not names:
         return loaded
     kept = {name: calendar for name, calendar in loaded.items() if name.lower() not in names}
-    return kept | read_calendars(workspace, problems, names, only=names)
+    return kept | read_calendars(workspace, settings, problems, names, only=names)
 
 
 def _place_of(name: str, loaded: Sequence[Draft], kept: Collection[Draft], on_disk: Sequence[Draft]) -> int:

@@ -59,7 +59,7 @@ def _with_changes(
     reading = read(affected([*gone, *fresh.outlines.values()], outlines))
     problems += reading.file_problems + reading.field_problems + fresh.field_problems
     calendars = read_calendars(
-        workspace, problems, {name for each in outlines.values() for name in each.calendars}
+        workspace, settings, problems, {name for each in outlines.values() for name in each.calendars}
     )
     if (
         errors_among(problems)

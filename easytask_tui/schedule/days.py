@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 # Seconds since the epoch. Aware datetimes that differ only in `fold` compare equal; numbers do not.
 Instant: TypeAlias = float
+# Monday is 0.
+Weekdays: TypeAlias = frozenset[int]
 
 ONE_DAY = timedelta(days=1)
 JUST = 0.001  # seconds: just before or after an instant, and never as far as the next trigger

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 
-from easytask_tui.schedule.business_days import is_business_day
-from easytask_tui.schedule.calendars import Calendar
+from easytask_tui.schedule.business_days import BusinessDays
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 ANY_DAY, BUSINESS_DAY = "day", "business day"
@@ -25,15 +24,15 @@ class OrdinalDay:
     kind: str  # one of WEEKDAYS, ANY_DAY or BUSINESS_DAY
     period: str  # a key of LONGEST
 
-    @property
-    def most(self) -> int:
+    def most(self, business_days_a_week: int = 7) -> int:
         """How many days of its kind a period can have."""
         weeks, rest = divmod(LONGEST[self.period], 7)
-        a_week = {ANY_DAY: 7, BUSINESS_DAY: 5}.get(self.kind, 1)
+        a_week = {ANY_DAY: 7, BUSINESS_DAY: business_days_a_week}.get(self.kind, 1)
         return weeks * a_week + min(rest, a_week)
 
-    def falls_on(self, day: date, holidays: tuple[Calendar, ...]) -> bool:
-        days = _days_of_kind(self.kind, *_period_of(day, self.period), holidays)
+    def falls_on(self, day: date, business_days: BusinessDays) -> bool:
+        first_weekday = business_days.first_weekday if self.kind == BUSINESS_DAY else 0
+        days = _days_of_kind(self.kind, *_period_of(day, self.period, first_weekday), business_days)
         return abs(self.place) <= len(days) and days[self.place - (self.place > 0)] == day
 
     def describe(self) -> str:
@@ -43,20 +42,20 @@ class OrdinalDay:
         )
 
 
-def _period_of(day: date, period: str) -> tuple[date, int]:
+def _period_of(day: date, period: str, first_weekday: int) -> tuple[date, int]:
     """Its first day, and its length."""
     if period == "week":
-        return day - timedelta(day.weekday()), 7
+        return day - timedelta((day.weekday() - first_weekday) % 7), 7
     first = day.month - (day.month - 1) % _MONTHS[period]
     length = sum(monthrange(day.year, month)[1] for month in range(first, first + _MONTHS[period]))
     return date(day.year, first, 1), length
 
 
 @lru_cache(maxsize=1024)
-def _days_of_kind(kind: str, first: date, length: int, holidays: tuple[Calendar, ...]) -> tuple[date, ...]:
+def _days_of_kind(kind: str, first: date, length: int, business_days: BusinessDays) -> tuple[date, ...]:
     days = (first + timedelta(number) for number in range(length))
     if kind == BUSINESS_DAY:
-        return tuple(day for day in days if is_business_day(day, holidays))
+        return tuple(day for day in days if day in business_days)
     return tuple(day for day in days if kind in (ANY_DAY, WEEKDAYS[day.weekday()]))
 
 

@@ -2,12 +2,19 @@
 
 import warnings
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, timedelta
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from easytask_tui.schedule.days import Weekdays
+
+if TYPE_CHECKING:
+    from holidays import HolidayBase
 
 _SUFFIX = "_HOLIDAYS"
 _A_COMPLETE_YEAR = 2025
+# Later than any change of a weekend that the package knows of. It is fixed, so that loading needs no clock.
+_A_LATE_MONDAY = date(2050, 1, 3)
 
 
 class BuiltIn(NamedTuple):
@@ -16,6 +23,13 @@ class BuiltIn(NamedTuple):
 
     def holiday_on(self, day: date) -> str | None:
         return _holidays_in(self, day.year).get(day)
+
+    def is_weekend(self, day: date) -> bool:
+        return _rules_of(self).is_weekend(day)
+
+    @property
+    def weekend(self) -> Weekdays:
+        return _present_weekend(self)
 
     def covers(self, year: int) -> bool:
         """Past the end of the package's tables a year has no holidays, or only those of fixed dates."""
@@ -51,6 +65,20 @@ def _codes() -> dict[str, str]:
     markets = {code: code for codes in FINANCIAL.values() for code in codes if code.isupper()}
     countries = [code for codes in COUNTRIES.values() for code in codes if code.isupper()]
     return markets | {code + _SUFFIX: code for code in (*markets, *countries)}
+
+
+@cache
+def _rules_of(calendar: BuiltIn) -> "HolidayBase":
+    """It works out no year's holidays."""
+    import holidays
+
+    rules: HolidayBase = getattr(holidays, calendar.code)(subdiv=calendar.region, expand=False)
+    return rules
+
+
+@cache
+def _present_weekend(calendar: BuiltIn) -> Weekdays:
+    return frozenset(day for day in range(7) if calendar.is_weekend(_A_LATE_MONDAY + timedelta(day)))
 
 
 @lru_cache(maxsize=1024)

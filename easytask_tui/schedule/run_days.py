@@ -1,16 +1,16 @@
 """The run dates that a job or a member is due on: `day_of_week`, `ordinal_day` and `run_calendar` together."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
-from typing import TypeAlias
 
+from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.calendars import Calendar
-from easytask_tui.schedule.ordinals import OrdinalDay
+from easytask_tui.schedule.days import Weekdays
+from easytask_tui.schedule.ordinals import WEEKDAYS, OrdinalDay
 
-# Monday is 0.
-Weekdays: TypeAlias = frozenset[int]
 EVERY_DAY: Weekdays = frozenset(range(7))
 MONDAY_TO_FRIDAY: Weekdays = frozenset(range(5))
 _DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
@@ -20,14 +20,14 @@ _DAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 class RunDays:
     weekdays: Weekdays = EVERY_DAY
     ordinals: tuple[OrdinalDay, ...] = ()  # any of them
-    holidays: tuple[Calendar, ...] = ()  # what the ordinals do not count as business days
+    business_days: BusinessDays = BusinessDays()  # noqa: RUF009 - it is frozen
     listed: tuple[Calendar, ...] | None = None  # any of them; empty if they have all gone
 
     def __contains__(self, day: date) -> bool:
         return (
             day.weekday() in self.weekdays
             and (self.listed is None or any(each.lists(day) for each in self.listed))
-            and (not self.ordinals or any(each.falls_on(day, self.holidays) for each in self.ordinals))
+            and (not self.ordinals or any(each.falls_on(day, self.business_days) for each in self.ordinals))
         )
 
     @property
@@ -59,6 +59,21 @@ ALL_DAYS = RunDays()
 def mask_of(weekdays: Container[int]) -> str:
     """As `day_of_week` is written."""
     return "".join("01"[day in weekdays] for day in range(7))
+
+
+def weekdays_named(text: str) -> Weekdays | None:
+    """From `mon-fri` or `sat, sun`. A range may run past Sunday. None if a word is not a day."""
+    days: set[int] = set()
+    for part in re.sub(r"\s*(-|\bto\b)\s*", "-", text.lower()).replace(",", " ").split():
+        ends = [_day_named(word) for word in part.split("-")]
+        if len(ends) > 2 or ends[0] is None or ends[-1] is None:
+            return None
+        days.update((ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1))
+    return frozenset(days)
+
+
+def _day_named(word: str) -> int | None:
+    return next((day for day, name in enumerate(WEEKDAYS) if len(word) > 1 and name.startswith(word)), None)
 
 
 def show_weekdays(weekdays: Weekdays) -> str:

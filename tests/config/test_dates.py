@@ -7,6 +7,7 @@ import pytest
 from easytask_tui.config.placeholders import with_dates
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.values import template
+from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.calendars import Calendar, Holiday
 from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay
 
@@ -25,7 +26,7 @@ from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay
     ],
 )
 def test_dates_are_filled_in_and_nothing_else_is(written, meant):
-    assert with_dates(template(written), date(2028, 3, 31), ()) == (meant or written)
+    assert with_dates(template(written), date(2028, 3, 31), BusinessDays()) == (meant or written)
 
 
 @pytest.mark.parametrize(
@@ -49,8 +50,11 @@ def test_business_days_agree_with_numpy(seed):
         )
         holidays += (day + timedelta(each) for day, days in spans for each in range(days))
 
+    weekend = frozenset(rng.choice([(5, 6), (5, 6), (4, 5), (4,), (4, 6), ()]))
+    business_days, mask = BusinessDays(tuple(calendars), weekend), [day not in weekend for day in range(7)]
+
     def offset(day, count, roll):
-        return numpy.busday_offset(day, count, roll=roll, holidays=holidays).item()
+        return numpy.busday_offset(day, count, roll=roll, weekmask=mask, holidays=holidays).item()
 
     for _ in range(80):
         day, sign, count = (
@@ -61,7 +65,7 @@ def test_business_days_agree_with_numpy(seed):
         # NumPy first rolls to a business day. Rolling against the count leaves the day itself uncounted.
         roll = "forward" if (sign == "-") == bool(count) else "backward"
         expected = offset(day, int(f"{sign}{count}"), roll)
-        assert with_dates(f"${{E:YYYY-MM-DD {sign}{count}bd}}", day, calendars) == str(expected)
+        assert with_dates(f"${{E:YYYY-MM-DD {sign}{count}bd}}", day, business_days) == str(expected)
 
         place = rng.choice([1, -1]) * rng.randint(1, 23)
         start = day.replace(day=1)
@@ -70,5 +74,5 @@ def test_business_days_agree_with_numpy(seed):
             offset(start, place - 1, "forward") if place > 0 else offset(month[-1], place + 1, "backward")
         )
         ordinal = OrdinalDay(place, BUSINESS_DAY, "month")
-        found = [each for each in month if ordinal.falls_on(each, tuple(calendars))]
+        found = [each for each in month if ordinal.falls_on(each, business_days)]
         assert found == [expected] * (expected in month)

@@ -5,6 +5,7 @@ import pytest
 
 from easytask_tui.definitions.fields.ordinals import ordinal_day
 from easytask_tui.definitions.fields.timing import trigger_times
+from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.public_holidays import built_in
@@ -18,7 +19,9 @@ NEW_YEAR = datetime.fromisoformat("2027-01-01 00:00Z").timestamp()
 def monthly(words, calendars=(), starts=time(0)):
     ordinals = ordinal_day(words if " of " in str(words) else f"{words} of every month")
     return Schedule(
-        trigger_times("06:00"), Days(ZoneInfo("UTC"), starts), RunDays(ordinals=ordinals, holidays=calendars)
+        trigger_times("06:00"),
+        Days(ZoneInfo("UTC"), starts),
+        RunDays(ordinals=ordinals, business_days=BusinessDays(calendars)),
     )
 
 

@@ -27,15 +27,22 @@ class TextFiles:
             if path.exists():
                 self._check_writers(path, path.stat())
             return unsaved
+        return self.decoded(path, self.read_bytes(path))
+
+    def read_bytes(self, path: Path) -> bytes:
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise self._refusal(path, None, "this is not an ordinary file", "Remove or rename it.")
             self._check_size(path, status.st_size)
             self._check_writers(path, status)
-            text = path.read_bytes().decode()
+            return path.read_bytes()
         except OSError as cause:
             raise InvalidDefinitions([self._unreadable(path, cause)]) from None
+
+    def decoded(self, path: Path, data: bytes) -> str:
+        try:
+            text = data.decode()
         except UnicodeDecodeError as cause:
             line = cause.object.count(b"\n", 0, cause.start) + 1
             fault = f"this file is not UTF-8 text: it has the byte 0x{cause.object[cause.start]:02X}"

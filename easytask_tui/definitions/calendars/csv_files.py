@@ -6,6 +6,7 @@ from easytask_tui.config.validation.problems import BadValue, InvalidDefinitions
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.dates import DATE_FORM, Moment, is_day_first, moment
 from easytask_tui.definitions.calendars.holiday_column import holiday_rows, refuse_unread_column
+from easytask_tui.definitions.calendars.leaving_out import LeaveOut
 from easytask_tui.definitions.calendars.sheets import CalendarEntry, Sheet
 from easytask_tui.schedule.calendars import Blackout, Holiday
 from easytask_tui.schedule.days import ONE_DAY
@@ -14,7 +15,7 @@ _FAULTS_SHOWN = 20
 _ROW_FORM = "A row is a date or a date and time, an optional end, and a reason."
 
 
-def read_csv(file: str, text: str) -> set[Holiday | Blackout]:
+def read_csv(file: str, text: str, leave_out: LeaveOut) -> set[Holiday | Blackout]:
     sheet = Sheet(file, text)
     spans: set[Holiday | Blackout] = set()
     problems: list[Problem] = []
@@ -23,6 +24,8 @@ def read_csv(file: str, text: str) -> set[Holiday | Blackout]:
     day_first = is_day_first(cell for row in sheet.rows for cell in row.cells)
     rows = holiday_rows(sheet)
     for line, cells in rows:
+        if leave_out.matches(cells):
+            continue
         try:
             entry = sheet.entry(cells)
             start, end = _ends(entry, day_first)

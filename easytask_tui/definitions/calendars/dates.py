@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
+from easytask_tui.schedule.ordinals import WEEKDAYS
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
@@ -26,7 +27,7 @@ _CLOCK = (
     r"(?P<hour>[0-9]{1,2})(?=:| ?[ap])(?::(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,][0-9]+)?)?)?"
     r"(?: ?(?P<half>[ap])\.?m\.?)?(?: ?(?P<offset>z|utc|gmt|[-+][0-9]{2}(?::?[0-9]{2})?))?"
 )
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
+_WEEKDAY = r"(?:(?P<weekday>mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
 _DATES = [re.compile(rf"{_WEEKDAY}{form}(?:(?:t|,? (?:at )?){_CLOCK})?") for form in _FORMS]
 _EITHER_WAY = next(form for form in _DATES if "either" in form.groupindex)
 _TIME = re.compile(_CLOCK)
@@ -82,7 +83,7 @@ def moment(text: str, day_first: bool | None) -> Moment:
         raise BadValue(f"{quoted(text)} is not a date", DATE_FORM)
     parts = {key: part for key, part in match.groupdict().items() if part}
     try:
-        return Moment(
+        found = Moment(
             _day(text, parts, day_first) if "year" in parts else None,
             _clock(parts) if "hour" in parts else None,
         )
@@ -90,6 +91,10 @@ def moment(text: str, day_first: bool | None) -> Moment:
         raise
     except ValueError:
         raise BadValue(f"{quoted(text)} is not a date or time that exists", DATE_FORM) from None
+    if found.day and not (weekday := WEEKDAYS[found.day.weekday()]).startswith(parts.get("weekday", "")):
+        fault = f"{quoted(text)} has the wrong weekday: {found.day} is a {weekday.title()}"
+        raise BadValue(fault, "Correct the date or the weekday.")
+    return found
 
 
 def _day(text: str, parts: dict[str, str], day_first: bool | None) -> date:

@@ -6,17 +6,21 @@ from datetime import date, datetime
 from easytask_tui.config.validation.wording import did_you_mean, printable
 from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.schedule.calendars import Blackout, Calendar, Holiday
+from easytask_tui.schedule.crowding import Crowd, days_listed_one_by_one, first_crowd
+from easytask_tui.schedule.days import Weekdays
 from easytask_tui.schedule.public_holidays import built_in, built_in_names
 
 
 class Calendars:
     """Case is ignored, so that `nyse.csv` adds to `NYSE`."""
 
-    def __init__(self, data: CalendarData) -> None:
+    def __init__(self, data: CalendarData, weekend: Weekdays | None = None) -> None:
         self.data = data
+        self.weekend = weekend  # the setting
         self._file_names = {name.lower(): name for name in data}
         self._found: dict[str, Calendar | None] = {}
         self._remedies: dict[str, str] = {}
+        self._crowds: dict[tuple[str, Weekdays], Crowd | None] = {}
 
     def find(self, name: str) -> Calendar | None:
         if name not in self._found:
@@ -25,6 +29,13 @@ class Calendars:
 
     def all_of(self, names: Iterable[str]) -> tuple[Calendar, ...]:
         return tuple(filter(None, map(self.find, names)))
+
+    def crowd_in(self, name: str, weekend: Weekdays) -> Crowd | None:
+        if (name, weekend) not in self._crowds:
+            calendar = self.find(name)
+            days = days_listed_one_by_one(calendar) if calendar else []
+            self._crowds[name, weekend] = first_crowd(days, weekend)
+        return self._crowds[name, weekend]
 
     def remedy_for(self, unknown: str) -> str:
         if unknown not in self._remedies:

@@ -14,20 +14,26 @@ from easytask_tui.definitions.calendars.dates import DATE_FORM, is_date, is_seri
 
 # On a tie the earlier one wins, so a single column of "May 1, 2027" is not cut at its commas.
 _DELIMITERS = "\t;|,"
-_ROWS_SAMPLED = 100
+_ROWS_SAMPLED, _SAMPLED_OF_A_ROW = 100, 10_000
 _START, _END = "(?:start|starts|begin|begins|from|first)", "(?:end|ends|until|to|through|last)"
 _WHEN = "(?:date|day|datetime|timestamp)"
-# In the order in which an entry's cells are read.
 _HEADINGS = {
     "start": re.compile(f"(?:holiday|blackout)?(?:dates?|datetime|{_START}{_WHEN}?|{_WHEN}{_START})"),
     "start time": re.compile(f"{_START}?time"),
     "end": re.compile(f"{_END}{_WHEN}?|{_WHEN}{_END}"),
     "end time": re.compile(f"{_END}time"),
     "reason": re.compile("reason|(?:holiday|event)?(?:name)?|description|title|notes?|comments?"),
+    "another day": re.compile("(?:pre|prior|next|created|updated|modified).*(?:date|day|at)"),
 }
+_MOMENTS = ("start", "start time", "end", "end time")
 _NOT_IN_HEADINGS = re.compile(r"\(.*\)|[\W_]")
 _MEANT_AS_DATE = re.compile(
     r"[0-9]+[-/.][0-9]+[-/.][0-9]|[0-9]{4}[-/.][0-9]{1,2}\b|[0-9]{6,8}$|[0-9]{1,2}:[0-9]"
+    r"|[0-9]{1,2}[-/. ]+(?:de )?[^\W\d]+[-/., ]+(?:de )?[0-9]{4}$"
+)
+# A first row like these is a date that cannot be read, and not a title.
+_NOT_A_TITLE = re.compile(
+    r"[0-9]{1,2}(?:st|nd|rd|th|\.)? [^\W\d]+|[^\W\d]+\.? [0-9]{1,2}(?:st|nd|rd|th)?(?:,? [0-9]{4})?"
 )
 _DAY_AND_MONTH = re.compile(r"[0-9]{1,2}[-/. ](?:[0-9]{1,2}\.?|[A-Za-z]{3})|[A-Za-z]{3}[- ][0-9]{1,2}")
 _EMPTY_CELLS = {"", "-", "—", "n/a", "na", "null", "none", "nan", "nat"}
@@ -55,7 +61,25 @@ class Sheet:
             self.rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
         else:
             # What comes before the first date is a title, or a header in words that are not known here.
-            self.rows = rows[next((at for at, row in enumerate(rows) if _starts_the_table(row.cells)), 0) :]
+            first = next((at for at, row in enumerate(rows) if _starts_the_table(row.cells)), 0)
+            self.titles = _unknown_header(rows[:first])
+            self.rows = [row for row in rows[first:] if row.cells != self.titles]
+
+    def find_the_date_column(self) -> None:
+        """For a sheet with a row for each day. Under unknown headings, a second date must not become an end."""
+        if self._headings:
+            return
+        self._headings = list(map(_heading, self.titles))
+        dated = [
+            place
+            for place, cell in enumerate(self.rows[0].cells[: len(self.titles)] if self.rows else ())
+            if _is_moment(cell) and not is_time(cell) and self._headings[place] in (None, "reason")
+        ]
+        if len(dated) == 1:
+            self._headings[dated[0]] = "start"
+        elif self.rows:
+            fault = "it is not clear which column has each row's date"
+            raise self.refusal(self.rows[0].line, fault, 'Head that column "date".')
 
     def entry(self, cells: Sequence[str]) -> CalendarEntry:
         return self._by_heading(cells) if self._headings else _by_content(cells)
@@ -76,7 +100,7 @@ class Sheet:
         if other_moments and {"end", "end time"}.isdisjoint(self._headings):
             remedy = 'Head its column "end" if that is what it is. If not, add an empty column "end".'
             raise BadValue(f"{quoted(other_moments[0])} may or may not be the end", remedy)
-        moments = [cell for heading in _HEADINGS if heading != "reason" for cell in under.get(heading, ())]
+        moments = [cell for heading in _MOMENTS for cell in under.get(heading, ())]
         return CalendarEntry(moments, ", ".join(under.get("reason") or under.get(None, ())))
 
     def _read(self, text: str, delimiter: str) -> list[Row]:
@@ -135,7 +159,12 @@ def _is_comment(cells: Sequence[str]) -> bool:
 
 def _rows_understood(text: str, delimiter: str) -> int:
     lines = (line.lstrip("\ufeff") for line in islice(io.StringIO(text, newline=None), _ROWS_SAMPLED))
-    rows = ([cell.strip().strip('"').strip() for cell in line.split(delimiter)] for line in lines)
+    # Each line alone, so that an open quote spoils only its own.
+    written = (
+        next(csv.reader([line[:_SAMPLED_OF_A_ROW]], delimiter=delimiter, skipinitialspace=True))
+        for line in lines
+    )
+    rows = ([cell.strip() for cell in cells] for cells in written)
     return sum(
         any(is_date(cell) or is_serial(cell) or _heading(cell) == "start" for cell in cells) for cells in rows
     )
@@ -150,17 +179,27 @@ def _is_header(cells: Sequence[str]) -> bool:
     return "start" in map(_heading, cells) and not any(map(_is_moment, cells))
 
 
+def _unknown_header(above_the_table: Sequence[Row]) -> list[str]:
+    """The last row that has words in several cells. A title has one cell, and a line of dashes no words."""
+    rows = (row.cells for row in reversed(above_the_table))
+    return next((cells for cells in rows if len(cells) > 1 and any(map(str.isalpha, "".join(cells)))), [])
+
+
 def _is_moment(cell: str) -> bool:
     return bool(_MEANT_AS_DATE.match(cell)) or is_date(cell) or is_time(cell) or is_serial(cell)
 
 
 def _starts_the_table(cells: Sequence[str]) -> bool:
+    return _has_a_moment(cells) or (len(cells) > 1 and bool(_NOT_A_TITLE.fullmatch(cells[0])))
+
+
+def _has_a_moment(cells: Sequence[str]) -> bool:
     return any(map(_is_moment, cells)) or bool(_DAY_AND_MONTH.fullmatch(cells[0]))
 
 
 def _lacks_only_its_end(cells: Sequence[str]) -> bool:
     """A date and a reason, typed under the header of date, end and reason."""
-    return len(cells) == 2 and is_date(cells[0]) and not _starts_the_table(cells[1:])
+    return len(cells) == 2 and is_date(cells[0]) and not _has_a_moment(cells[1:])
 
 
 def _by_content(cells: Sequence[str]) -> CalendarEntry:

@@ -7,6 +7,7 @@ from easytask_tui.config.placeholders import names_joined_to_placeholders
 from easytask_tui.config.validation.limits import MAX_ITEMS
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import printable, quoted
+from easytask_tui.definitions.checking.calendar_use import calendar_problems
 from easytask_tui.definitions.checking.drafts import Draft
 from easytask_tui.definitions.checking.jobs import COMMAND_KEYS, JobContext
 from easytask_tui.definitions.checking.on_file import on_file_problems
@@ -44,10 +45,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
 
 def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
     """Checks the calendars, pools, notifiers and secrets that a draft names."""
-    for key, name in draft.calendar_names:
-        if context.calendars.find(name) is None:
-            fault = f"{draft.title} has the unknown calendar {quoted(name)}"
-            yield draft.problem(key, fault, context.calendars.remedy_for(name))
+    yield from calendar_problems(draft, context.calendars)
     for pool, amount in draft.values.get("pool", {}).items():
         if pool not in context.pools:
             remedy = f"Give its size under [pools] in the settings, as in {quoted(pool)} = {max(amount, 2)}."

@@ -65,6 +65,7 @@ def build(job: Draft, context: JobContext) -> Job:
         schedule=schedule_of(job, days, context.calendars),
         run_days=run_days_of(job, context.calendars),
         calendars=calendars,
+        weekend=job.values.get("weekend", context.calendars.weekend),
         dependency=dependency,
         on_file=watcher_of(job),
         upstreams=tuple(dict.fromkeys(name for each in (dependency, *waits) for name in by_job(each))),

@@ -8,6 +8,7 @@ from easytask_tui.config.placeholders import Variable, fill, placeholders, run_f
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.schedule.business_days import BusinessDays
 
 _KEYS = ("tid", "run_on_host", "run_as_user", "profile", "cwd", "task_accept_expiry_time")
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
@@ -37,7 +38,7 @@ def on_file_problems(job: Draft) -> Iterator[Problem]:
     for text in (job.values["on_file"].pattern, watcher.cwd or "", *watcher.env.values()):
         variables = {
             f"E:{each.name}"
-            for each in fill(with_dates(text, _ANY_TIME.date(), ()), facts)
+            for each in fill(with_dates(text, _ANY_TIME.date(), BusinessDays()), facts)
             if isinstance(each, Variable)
         }
         for each in (each for each in placeholders(text) if each not in variables and each[0] != "T"):

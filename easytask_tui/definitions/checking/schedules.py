@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.ordinals import BUSINESS_DAY
 from easytask_tui.schedule.run_days import ALL_DAYS, EVERY_DAY, MONDAY_TO_FRIDAY, RunDays, show_weekdays
@@ -43,7 +44,7 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
             )
     elif not job.values.keys().isdisjoint(("dependency", *_EVENT_KEYS)):
         return  # its days limit the run dates on which it follows other jobs
-    elif (run_days != ALL_DAYS or "run_calendar" in job.values) and not job.faulty:
+    elif (run_days != ALL_DAYS or job.values.keys() & {"run_calendar", "ordinal_day"}) and not job.faulty:
         key = next(key for key in _DAY_KEYS if key in job.values)
         remedy = 'Add "trigger_times", "run_frequency", "cron" or "every".'
         yield job.problem(key, f'{job.title} has no trigger, so "{key}" has no effect', remedy, "warning")
@@ -78,13 +79,27 @@ def run_days_of(draft: Draft, calendars: Calendars | None) -> RunDays:
     """With `calendars` None, no calendar limits the days."""
     usual = MONDAY_TO_FRIDAY if draft.values.get("run_day_of_week") else EVERY_DAY
     run_days = RunDays(draft.values.get("day_of_week", usual), draft.values.get("ordinal_day", ()))
-    if calendars and any(each.kind == BUSINESS_DAY for each in run_days.ordinals):
-        of_its_group = draft.group.values.get("calendar", ()) if draft.group else ()
-        holidays = calendars.all_of((*of_its_group, *(draft.value_or_default("calendar") or ())))
-        run_days = replace(run_days, holidays=holidays)
+    if has_business_day_ordinal(draft):
+        if calendars:
+            run_days = replace(run_days, business_days=business_days_of(draft, calendars))
+        else:
+            run_days = replace(run_days, ordinals=())  # any day of the week may be one
     if calendars and "run_calendar" in draft.values:
         run_days = replace(run_days, listed=calendars.all_of(draft.values["run_calendar"]))
     return ALL_DAYS if run_days == ALL_DAYS else run_days
+
+
+def has_business_day_ordinal(draft: Draft) -> bool:
+    return any(each.kind == BUSINESS_DAY for each in draft.values.get("ordinal_day", ()))
+
+
+def business_days_of(draft: Draft, calendars: Calendars) -> BusinessDays:
+    of_its_group = draft.group.values if draft.group else {}
+    names = (*of_its_group.get("calendar", ()), *(draft.value_or_default("calendar") or ()))
+    weekend = draft.value_or_default("weekend")
+    if weekend is None:
+        weekend = of_its_group.get("weekend", calendars.weekend)
+    return BusinessDays(calendars.all_of(names), weekend)
 
 
 def schedule_of(job: Draft, days: Days, calendars: Calendars | None) -> Schedule | None:

@@ -10,8 +10,8 @@ from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.fields.glossary import typed
-from easytask_tui.schedule.ordinals import LONGEST, WEEKDAYS
-from easytask_tui.schedule.run_days import mask_of
+from easytask_tui.schedule.ordinals import LONGEST
+from easytask_tui.schedule.run_days import mask_of, weekdays_named
 
 # The form's answers are loaded without the other files, so these fields could not be checked.
 _NAMING_OTHERS = {
@@ -45,9 +45,10 @@ def fields_of(
 
 
 def _days(answer: str, calendars: Calendars) -> tuple[str, Any]:
-    mask = answer if answer.isdigit() else _mask_in(answer)
-    if mask:
-        return "day_of_week", mask
+    if answer.isdigit():
+        return "day_of_week", answer
+    if (weekdays := weekdays_named(answer)) is not None:
+        return "day_of_week", mask_of(weekdays)
     if calendars.find(answer):
         return "run_calendar", answer
     if LONGEST.keys().isdisjoint(answer.lower().split()):
@@ -95,18 +96,3 @@ def _trigger_key(answer: str) -> str:
     if ":" in answer:
         return "run_frequency" if "-" in answer else "trigger_times"
     return "every" if re.fullmatch(r"[0-9.]+ ?[a-zA-Z]+", answer) else "cron"
-
-
-def _mask_in(answer: str) -> str | None:
-    """From `mon-fri` or `sat, sun`. A range may run through the weekend."""
-    days: set[int] = set()
-    for part in re.sub(r"\s*(-|\bto\b)\s*", "-", answer.lower()).replace(",", " ").split():
-        ends = [_day(word) for word in part.split("-")]
-        if len(ends) > 2 or ends[0] is None or ends[-1] is None:
-            return None
-        days.update((ends[0] + step) % 7 for step in range((ends[-1] - ends[0]) % 7 + 1))
-    return mask_of(days)
-
-
-def _day(word: str) -> int | None:
-    return next((day for day, name in enumerate(WEEKDAYS) if len(word) > 1 and name.startswith(word)), None)

@@ -50,7 +50,7 @@ class Proposal:
         self._snapshot, self.sort = snapshot, sort
         self._answers = {key: answers[key].strip() for key in QUESTIONS[sort] if answers.get(key, "").strip()}
         self.remarks: dict[str, Remark] = {}  # by question
-        self._all_calendars = Calendars(snapshot.calendars)
+        self._all_calendars = Calendars(snapshot.calendars, snapshot.settings.weekend_days)
         self._given = {key: self._fields_of(key) for key in self._answers}
         self.fields: dict[str, Any] = {field: value for each in self._given.values() for field, value in each}
         self.name = self._answers.get("name", "")

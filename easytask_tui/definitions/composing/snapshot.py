@@ -27,7 +27,7 @@ class FilesSnapshot:
 
     @cached_property
     def calendars(self) -> CalendarData:
-        return read_calendars(self._workspace, [])
+        return read_calendars(self._workspace, self.settings, [])
 
     def find(self, full_name: str) -> Draft | None:
         job_name, _, member = full_name.partition("/")

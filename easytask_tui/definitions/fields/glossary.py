@@ -77,6 +77,7 @@ GLOSSARY = {
     "calendar": FieldHelp(
         "Holidays and blackouts on which it does not run.", Form.LIST, ("US_HOLIDAYS", "NYSE")
     ),
+    "weekend": FieldHelp("The days of the week that are not business days.", Form.LIST, ("fri, sat", "none")),
     "day_starts": FieldHelp("When the working day starts.", examples=("12:00",)),
     "catchup": FieldHelp("Which missed triggers still run.", Form.BOOLEAN, ("none", "latest", "all")),
     "self_healing": FieldHelp("true lets a later success close an earlier failure.", Form.BOOLEAN),

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainValidator
 
+from easytask_tui.config import calendar_settings
 from easytask_tui.config.validation import alerts, values
 from easytask_tui.config.validation.fields import (
     Count,
@@ -37,6 +38,7 @@ class _Described(Fields):
     priority: Annotated[Any, PlainValidator(queueing.priority)] = None
     alert: Annotated[Any, PlainValidator(alerts.alert)] = None
     calendar: Annotated[Any, PlainValidator(values.calendar_names)] = None
+    weekend: Annotated[Any, PlainValidator(calendar_settings.weekend)] = None
     max_run_time: Annotated[float | None, BeforeValidator(values.time_limit)] = None
     warn_after: Annotated[float | None, BeforeValidator(values.time_limit)] = None
     warn_under: Annotated[float | None, BeforeValidator(values.time_limit)] = None

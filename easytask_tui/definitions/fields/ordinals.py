@@ -34,8 +34,8 @@ def _days_in(phrase: object) -> list[OrdinalDay]:
         raise BadValue(f"is {shown(phrase)}", _FORM)
     days = [OrdinalDay(place, match[2], match[3]) for place in places]
     for day in days:
-        if abs(day.place) > day.most:
-            remedy = f"Give a position up to {day.most}: no {day.period} has more such days."
+        if abs(day.place) > day.most():
+            remedy = f"Give a position up to {day.most()}: no {day.period} has more such days."
             raise BadValue(f"is {shown(phrase)}, which never comes", remedy)
     return days
 

@@ -15,7 +15,7 @@ from easytask_tui.config.validation.values import (
     time_of_day,
 )
 from easytask_tui.schedule.cron import BadCron, Cron, parse_cron
-from easytask_tui.schedule.run_days import Weekdays
+from easytask_tui.schedule.days import Weekdays
 from easytask_tui.schedule.triggers import AnyOf, Every, Times, Window
 
 _WINDOW = re.compile(r"([0-9:]+) *- *([0-9:]+) *- *([0-9]{1,6})")

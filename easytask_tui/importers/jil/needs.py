@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from datetime import date
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import quoted
@@ -12,7 +13,10 @@ from easytask_tui.importers.jil.estate import Estate
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.naming import valid_name
 from easytask_tui.importers.writing import NewFile
+from easytask_tui.schedule.business_days import SATURDAY_AND_SUNDAY
 from easytask_tui.schedule.calendars import Holiday
+from easytask_tui.schedule.crowding import first_crowd
+from easytask_tui.schedule.days import ONE_DAY
 from easytask_tui.schedule.public_holidays import built_in
 
 KINDS = ("hosts", "users", "profiles", "calendars", "globals", "variables")
@@ -82,13 +86,31 @@ class Needs:
     def _add_calendar(self, wanted: str) -> str:
         """Returns its name, which is never that of a built-in calendar: a file would add to that."""
         days = sorted({moment.date() for moment in self.estate.calendars[wanted]})
-        data = plain([Holiday(day, day) for day in days])
+        # Listed day by day, a calendar that stops most working days would be refused.
+        spans = (
+            _as_ranges(days)
+            if first_crowd(days, SATURDAY_AND_SUNDAY)
+            else [Holiday(day, day) for day in days]
+        )
+        data = plain(spans)
         known = {name.lower(): dates for name, dates in self.calendars.items()}
         names = numbered(valid_name(wanted[:60]).lstrip("-") or "calendar")
         name = next(each for each in names if not built_in(each) and known.get(each.lower(), data) == data)
         if name.lower() not in known:
             self.calendars[name] = data
-            self.files.append(
-                NewFile(f"calendars/{name}.csv", "".join(f"{row}\n" for row in ["date", *days]), 0o644)
-            )
+            self.files.append(NewFile(f"calendars/{name}.csv", _csv_of(spans), 0o644))
         return name
+
+
+def _as_ranges(days: list[date]) -> list[Holiday]:
+    spans: list[Holiday] = []
+    for day in days:
+        goes_on = bool(spans) and spans[-1].end + ONE_DAY == day
+        spans.append(Holiday(spans.pop().start if goes_on else day, day))
+    return spans
+
+
+def _csv_of(spans: list[Holiday]) -> str:
+    if all(each.start == each.end for each in spans):
+        return "date\n" + "".join(f"{each.start}\n" for each in spans)
+    return "date,end\n" + "".join(f"{each.start},{each.end}\n" for each in spans)

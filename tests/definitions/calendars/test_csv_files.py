@@ -1,11 +1,12 @@
 import json
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
+from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import job_of, load_documents
 from tests.definitions.documents import group
 
@@ -17,6 +18,13 @@ def every_day(header, yes, no):
     return "\n".join([header, *rows])
 
 
+def weekdays(header, yes, no):
+    """Every weekday of a year. One is a holiday."""
+    days = (date(2027, 1, 1) + timedelta(number) for number in range(365))
+    rows = (f"{day},{yes if day == date(2027, 1, 18) else no}" for day in days if day.weekday() < 5)
+    return "\n".join([header, *rows])
+
+
 @pytest.fixture
 def read(tmp_path, write_calendar):
     """The entries of a calendar with this text, or else its problems."""
@@ -24,7 +32,7 @@ def read(tmp_path, write_calendar):
     def read(text):
         write_calendar("X", text)
         problems = []
-        calendar = read_calendars(Workspace(tmp_path), problems)["X"]
+        calendar = read_calendars(Workspace(tmp_path), Settings(timezone="UTC"), problems)["X"]
         return "\n".join(map(str, problems)) or [*calendar["holidays"], *calendar["blackouts"]]
 
     return read
@@ -101,6 +109,14 @@ def test_a_reason_is_only_text(read, reason):
         ('2027-01-01,x\n2027-01-02,"open\n2027-01-03,y', ":2: this row is not valid CSV"),
         ("date,is_holiday\n2027-01-01,maybe", ':2: the column "is_holiday" has "maybe"'),
         (every_day("date,kind,name", "rest", "work"), 'the column "kind" may say which are holidays'),
+        (weekdays("trade_date,flag", 1, 0), 'the column "flag" may say which are holidays'),
+        (weekdays("", 1, 0), "the column 2 may say which are holidays"),
+        ("date,is_holiday\n2027-01-01,1\n2027-12-25;1", ":3: this row has no date"),
+        ("trade,settle,is_holiday\n2027-01-04,2027-01-05,1", ":2: it is not clear which column"),
+        ("1 Januar 2027,x\n2027-12-25,y", ':1: "1 Januar 2027" is not a date'),
+        ("January 1,x\n2027-12-25,y", ":1: this row has no date"),
+        ("2027-12-24,26 Dezember 2027", ':1: "26 Dezember 2027" is not a date'),
+        ('"Monday, January 19, 2027",x', "has the wrong weekday: 2027-01-19 is a Tuesday"),
         ("date,end,reason\n", "lists no dates"),
         pytest.param("2027-01-01\n" * 100_001, "limit of 100,000 rows", id="too long"),
     ],
@@ -120,6 +136,51 @@ def test_what_is_wrong_or_ambiguous_is_said_with_its_line(read, text, fault):
 )
 def test_a_column_that_says_which_rows_are_holidays_is_obeyed(read, layout):
     assert read(every_day(*layout)) == [["2027-01-18", "2027-01-18", "Fête"]]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ("trade_date,is_holiday", 1, 0),
+        ("trade_date,is_holiday", 2, 0),
+        ("date,Holiday", -1, 0),
+        ("Exchange calendar\nDatum,Market holiday (1/0)", "1.0", "0.0"),
+        ("Trading day,is_open", 0, 2),
+        ("cal_date,is_open,pretrade_date", "0,2026-12-31", "1,2026-12-31"),
+        ("dt,is_holiday,is_closed", "0,1", "0,0"),
+        ("dt,is_holiday,is_trading", "1,0", "0,1"),
+    ],
+)
+def test_such_a_column_is_obeyed_whatever_the_dates_are_headed_and_any_number_but_0_is_yes(read, layout):
+    assert read(weekdays(*layout)) == [["2027-01-18", "2027-01-18", ""]]
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["{day}", "{day},Trading", "{day},{next_day}", "{day} 00:00,{day} 24:00"],
+)
+def test_a_calendar_that_would_stop_most_working_days_is_refused(only_error, load, write_calendar, row):
+    days = [date(2027, 3, 1) + timedelta(number) for number in range(42) if number % 7 < 3]
+    write_calendar("X", "\n".join(row.format(day=day, next_day=day + timedelta(1)) for day in days))
+    job = {"name": "t", "cmd": "true", "cron": "@daily"}
+    assert "would not run on most working days from 2027-03-01" in only_error(job | {"calendar": "X"})
+    assert "most working days" in only_error(group("g", {"defaults": {"calendar": "x"}}, a={}))
+    assert load(job | {"run_calendar": "X"}).problems == []
+
+
+@pytest.mark.parametrize(
+    ("days", "more"), [(21, ""), (0, "2027-03-01,2027-08-31"), (60, "2027-03-01,2027-04-29")]
+)
+def test_a_short_break_or_a_range_is_accepted(load, write_calendar, days, more):
+    write_calendar("X", "".join(f"{date(2027, 3, 1) + timedelta(number)}\n" for number in range(days)) + more)
+    assert load({"name": "t", "cmd": "true", "calendar": "X"}).problems == []
+
+
+def test_a_stored_job_opens_whatever_its_calendar_lists():
+    days = [str(date(2027, 3, 1) + timedelta(number)) for number in range(60)]
+    stored = {"X": {"holidays": [[day, day, ""] for day in days], "blackouts": []}}
+    document = {"name": "t", "cmd": "echo ${E:YYYYMMDD -1bd}", "calendar": ["X", "IL_HOLIDAYS", "NYSE"]}
+    assert len(job_of(Source("a", 1), document, Settings(timezone="UTC"), calendars=stored).calendars) == 3
 
 
 @pytest.mark.parametrize(("other", "day"), [("21/04/2027", "2027-05-01"), ("04/21/2027", "2027-01-05")])

@@ -1,12 +1,17 @@
 import random
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
 from easytask_tui.config.validation.problems import InvalidDefinitions
+from easytask_tui.definitions.calendars import ics_files
 from easytask_tui.definitions.calendars.folder import plain
-from easytask_tui.definitions.calendars.ics_files import read_ics
+from easytask_tui.definitions.calendars.leaving_out import LeaveOut
+
+
+def read_ics(file, text):
+    return ics_files.read_ics(file, text, LeaveOut(), [])
 
 
 def ics(*events):
@@ -45,12 +50,104 @@ def test_a_repeating_blackout_keeps_its_local_time_when_the_clocks_change():
 
 
 @pytest.mark.parametrize(
+    ("start", "length", "end"),
+    [
+        ("0327T230000", "DURATION:PT4H", "03-28T04:00:00+01:00"),
+        ("1030T230000", "DURATION:PT4H", "10-31T02:00:00+00:00"),
+        ("0327T120000", "DURATION:PT24H", "03-28T13:00:00+01:00"),
+        ("0327T120000", "DURATION:P1D", "03-28T12:00:00+01:00"),
+        ("0326T230000", "DURATION:P1DT4H", "03-28T04:00:00+01:00"),
+        ("0320T230000", "DURATION:PT4H\nRRULE:FREQ=WEEKLY;COUNT=2", "03-28T04:00:00+01:00"),
+        ("0327T230000", "DTEND;TZID=Europe/London:20270328T030000", "03-28T03:00:00+01:00"),
+        ("0327T230000", "DTEND:20270328T030000Z", "03-28T04:00:00+01:00"),
+        (
+            "0320T230000",
+            "DTEND;TZID=Europe/London:20270321T030000\nRDATE:20270327T230000Z",
+            "03-28T04:00:00+01:00",
+        ),
+    ],
+)
+def test_hours_are_exact_and_days_go_by_the_clock_when_the_clocks_change(start, length, end):
+    spans = read_ics("x", ics(f"DTSTART;TZID=Europe/London:2027{start}\n{length}"))
+    assert max(spans).end == datetime.fromisoformat(f"2027-{end}")
+
+
+@pytest.fixture
+def reasons(load, tmp_path):
+    """The holidays of a feed with these bytes, and the workspace's problems."""
+
+    def reasons(data, **settings):
+        (tmp_path / "calendars").mkdir(exist_ok=True)
+        (tmp_path / "calendars" / "Feed.ics").write_bytes(data)
+        loaded = load({"name": "t", "cmd": "true", "calendar": "feed"}, **settings)
+        holidays = loaded.catalogue.calendars["Feed"]["holidays"] if loaded.catalogue else []
+        return [reason for _, _, reason in holidays], "\n".join(map(str, loaded.problems))
+
+    return reasons
+
+
+@pytest.mark.parametrize("fold", [b"\r\n ", b"\n\t"])
+def test_a_line_may_be_folded_after_any_byte(reasons, fold):
+    name = "Fête du 元日 🎉 day"
+    summary = name.encode()
+    events = [f"DTSTART:{2001 + at}0101\nSUMMARY:@" for at in range(len(summary) + 1)]
+    data = ics(*events).encode()
+    for at in range(len(summary)):
+        data = data.replace(b"@", summary[:at] + fold + summary[at:], 1)
+    data = data.replace(b"@", fold.join(bytes([each]) for each in summary))
+    assert reasons(data) == ([name] * len(events), "")
+
+
+def test_a_feed_in_another_encoding_is_still_refused(reasons):
+    assert (
+        "Feed.ics:6: this file is not UTF-8"
+        in reasons(ics("DTSTART:20270101\nSUMMARY:Fête").encode("cp1252"))[1]
+    )
+
+
+FEED = ics(
+    "DTSTART:20270101\nSUMMARY:New Year\nDESCRIPTION:Public holiday\\, not an observance",
+    "DTSTART:20270214\nSUMMARY:Valentine\nDESCRIPTION:Observance\\nTo hide observances, go to Settings",
+    "DTSTART:20270220\nSUMMARY:春节 补班",
+    "DTSTART:20270430\nSUMMARY:Eve\nDESCRIPTION:A shortened\\nworking day",
+    "DTSTART:20271126\nSUMMARY:Friday\nCATEGORIES:Markets,Early close",
+).encode()
+
+
+def test_observances_and_what_the_settings_leave_out_are_not_holidays(reasons):
+    assert reasons(FEED) == (["New Year", "春节 补班", "Eve", "Friday"], "")
+    texts = ["补班", "SHORTENED working", "early close"]
+    assert reasons(FEED, calendars={"FEED": {"leave_out": texts}}) == (["New Year"], "")
+
+
+def test_a_setting_that_leaves_nothing_out_is_reported(reasons):
+    assert (
+        '"halfday", which nothing in calendars/Feed.ics'
+        in reasons(FEED, calendars={"feed": {"leave_out": "halfday"}})[1]
+    )
+    assert '"fed", which is not a file' in reasons(FEED, calendars={"fed": {"leave_out": "x"}})[1]
+
+
+def test_what_is_not_an_event_gets_a_warning(reasons):
+    busy = b"BEGIN:VFREEBUSY\r\nFREEBUSY:20270101T100000Z/PT1H\r\nEND:VFREEBUSY\r\nBEGIN:VEVENT"
+    holidays, problems = reasons(FEED.replace(b"BEGIN:VEVENT", busy, 1))
+    assert len(holidays) == 4 and 'Feed.ics:3: "VFREEBUSY" is not an event' in problems
+
+
+@pytest.mark.parametrize(
     ("text", "fault"),
     [
         (ics("DTSTART;VALUE=DATE:20270230"), "x:3: this event has a bad DTSTART"),
         (ics("SUMMARY:when?"), "x:3: this event has no DTSTART"),
         (ics("DTSTART;TZID=Mars/Base:20270101T100000"), "unknown time zone"),
         (ics("DTSTART:20270101T100000\nRRULE:FREQ=SECONDLY"), "more than once an hour"),
+        (ics("DTSTART:20270101T100000Z\nDTEND;TZID=Mars/Base:20270101T110000"), "unknown time zone"),
+        (ics("DTSTART:20270101T100000Z\nEXDATE;TZID=Mars/Base:20270101T110000"), "unknown time zone"),
+        (ics("DTSTART:20270105\nDTEND:20270101"), "x:3: this event ends before it starts"),
+        (ics("DTSTART:20270105T100000\nDURATION:-PT1H"), "ends before it starts"),
+        (ics("DTSTART:20270101\nDTEND:20270102\nDURATION:P3D"), "a DTEND and a DURATION that disagree"),
+        (ics("DTSTART:20270101\nDTSTART:20270102"), "more than one DTSTART"),
+        (BANK + BANK.replace("END:VEVENT", "X:", 1), "a BEGIN has no END"),
         (BANK[:-40], "not a valid iCalendar file"),
         ("<html>Not found</html>", "not a valid iCalendar file"),
     ],
