@@ -8,6 +8,7 @@ import typer
 from easytask_tui.cli.arguments import files_of, label_of, text_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.importers.crontab.crons import Cron, this_machines_cron
 
 if TYPE_CHECKING:
     from easytask_tui.config.settings import Settings
@@ -27,6 +28,13 @@ def crontab(
         bool, typer.Option("--system", help="It has a user column, as /etc/crontab has.")
     ] = False,
     host: Annotated[str | None, typer.Option(help="The host that its jobs run on.")] = None,
+    cron: Annotated[
+        Cron | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Whose crontab it is: cronie keeps two backslashes, and debian makes one. Default: this machine's.",
+        ),
+    ] = None,
     active: Annotated[
         bool | None,
         typer.Option(
@@ -45,14 +53,17 @@ def crontab(
 
     workspace, label = workspace_of(context), label_of(file)
     catalogue, settings = _in_use(context)
-    read = read_crontab(label, text_of(file, errors="surrogateescape"), system=system)
+    cron = cron or this_machines_cron()
+    read = read_crontab(label, text_of(file, errors="surrogateescape"), system=system, cron=cron)
     shared = {
         "run_on_host": host,
         "active": False if active is False else None,
         **_cron_clock_fields(settings),
     }
     existing = [job.document for job in catalogue.jobs.values()]
-    converter = Converter(workspace, settings, existing, shared, installed_lines() if active is None else {})
+    converter = Converter(
+        workspace, settings, existing, shared, installed_lines(cron) if active is None else {}
+    )
     done = converter.convert(label, "crontab" if file == "-" else Path(file).name, read)
     if not dry_run:
         write(workspace, done.files)

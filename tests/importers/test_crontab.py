@@ -8,8 +8,9 @@ from typer.testing import CliRunner
 from easytask_tui.cli.main import app
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.importers.crontab import installed
+from easytask_tui.importers.crontab import crons, installed
 from easytask_tui.importers.crontab.converting import Converter
+from easytask_tui.importers.crontab.crons import Cron
 from easytask_tui.importers.crontab.naming import name_for
 from easytask_tui.importers.crontab.reading import read_crontab
 from tests.support.play import single
@@ -30,7 +31,7 @@ CRON_TZ = "Asia/Tokyo"
 
 
 def converted(text, **options):
-    crontab = read_crontab("crontab", text, system=options.get("system", False))
+    crontab = read_crontab("crontab", text, system=options.get("system", False), cron=Cron.DEBIAN)
     return Converter(Workspace(Path("/nonexistent")), Settings(timezone="UTC"), [], {}, {}).convert(
         "crontab", "crontab", crontab
     )
@@ -60,7 +61,9 @@ def test_jobs_get_names_descriptions_and_the_variables_above_them():
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_line_ends_do_not_matter(line_end):
     saved = CRONTAB.replace("\n", line_end)
-    assert read_crontab("c", saved, system=False) == read_crontab("c", CRONTAB, system=False)
+    assert read_crontab("c", saved, system=False, cron=Cron.CRONIE) == read_crontab(
+        "c", CRONTAB, system=False, cron=Cron.CRONIE
+    )
 
 
 def test_what_cannot_carry_over_is_listed_by_line():
@@ -98,7 +101,9 @@ def test_each_job_does_what_cron_did(make_workspace, tmp_path, monkeypatch):
         "* * * * * echo {1..2} $LATER > shell\n"
     )
     place = make_workspace()
-    imported = place.cli("import", "crontab", "-", "--active", "-o", "json", input=crontab)
+    imported = place.cli(
+        "import", "crontab", "-", "--active", "--cron", "debian", "-o", "json", input=crontab
+    )
     monkeypatch.setenv("HOME", str(home))
     place.serve()
     for task in json.loads(imported.stdout):
@@ -202,6 +207,36 @@ def test_what_cron_still_runs_is_refused_until_a_flag_says_what_is_meant(
 
     assert imported() == (1, 2, ["new"])
     assert imported("--active", "--dry-run") == imported("--inactive") == (0, 0, ["mine", "systems"])
+
+
+@pytest.mark.parametrize(
+    ("programs", "release", "flags", "other"),
+    [
+        ({"cron": "", "crontab": ""}, "fedora", [], "cronie"),
+        ({"cron": "", "crontab": "# cronie 1.7"}, "debian", [], "debian"),
+        ({"crond": ""}, "debian", [], "debian"),
+        ({}, "ubuntu", [], "cronie"),
+        ({}, "rhel", [], "debian"),
+        ({"cron": ""}, "debian", ["--cron", "cronie"], "debian"),
+        ({"crond": ""}, "rhel", ["--cron", "debian"], "cronie"),
+    ],
+)
+def test_two_backslashes_are_read_as_this_machines_cron_or_the_flags_reads_them(
+    make_workspace, tmp_path, monkeypatch, programs, release, flags, other
+):
+    for name, text in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{text}")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(crons, "SYSTEM_FOLDERS", ())
+    monkeypatch.setattr("platform.freedesktop_os_release", lambda: {"ID": release})
+    command = ["-C", str(make_workspace().root), "import", "crontab", "-", "--active", "-o", "json", *flags]
+    lines = ["SHELL=/bin/bash", r"@daily /bin/sed 's/\\./\%/' \\\%", r"@daily /bin/echo \n\%"]
+    both, neither = json.loads(CliRunner().invoke(app, command, "\n".join(lines)).stdout)
+    kept = r"/bin/sed 's/\\./%/' \\%"
+    assert both["cmd"] == (kept if other == "debian" else kept.replace("\\\\", "\\"))
+    assert f"--cron {other}" in both["notes"][0]
+    assert (neither["cmd"], neither["notes"]) == (r"/bin/echo \n%", [])
 
 
 @pytest.mark.parametrize("seed", range(5))

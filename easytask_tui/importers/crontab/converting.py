@@ -16,6 +16,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.loader import load_documents
 from easytask_tui.importers.crontab import installed, programs
+from easytask_tui.importers.crontab.crons import Cron
 from easytask_tui.importers.crontab.naming import name_for
 from easytask_tui.importers.crontab.profiles import Profiles, variables_in
 from easytask_tui.importers.crontab.reading import Crontab, CrontabEntry
@@ -35,6 +36,16 @@ _NOT_CARRIED = {
     "MLS_LEVEL": "The jobs have the SELinux context of the scheduler.",
     "XDG_SESSION_CLASS": "No PAM session is opened for a job.",
     "LOGNAME": "Cron does not let a crontab change it either.",
+}
+_BACKSLASHES = {
+    Cron.DEBIAN: (
+        "each \\\\ in this command became one backslash, as in Debian's and Ubuntu's cron",
+        "If the crontab comes from cronie (Red Hat, Fedora, SUSE, Arch), which keeps both, give --cron cronie.",
+    ),
+    Cron.CRONIE: (
+        "each \\\\ in this command stays two backslashes, as in cronie",
+        "If the crontab comes from Debian's or Ubuntu's cron, which makes one of them, give --cron debian.",
+    ),
 }
 # Words, pipes and redirections mean the same to every Bourne shell. Builtins such as echo do not.
 _PLAIN = re.compile(r"(?!.*(&>|<<<|\|&|\+=|[=:]~|>& *[^\d -]))[\w@%+=:,./~ \t<>|&;-]*")
@@ -64,7 +75,7 @@ class Converter:
         entries = {entry.line: entry for entry in crontab.entries}
         for entry, fields in self._new_jobs(file, crontab, done.problems):
             outcome = Outcome(Source(file, entry.line), names.take(name_for(entry.command)))
-            outcome.differences += self._differences(entry, fields)
+            outcome.differences += self._differences(entry, fields, crontab.cron)
             done.jobs.append((outcome, {"name": outcome.name, **fields}))
         errors = load_documents(
             ((each.source, document) for each, document in done.jobs), self.settings
@@ -144,7 +155,9 @@ class Converter:
             return f"cron still runs this, from {place}, so it would run twice", remedy
         return None
 
-    def _differences(self, entry: CrontabEntry, fields: Document) -> Iterator[str]:
+    def _differences(self, entry: CrontabEntry, fields: Document, cron: Cron) -> Iterator[str]:
+        if entry.has_two_backslashes:
+            yield with_remedy(*_BACKSLASHES[cron])
         if "~" in entry.times:
             yield f"cronie picks its time at random; here it is always {quoted(fields['cron'])}."
         path = _variables(entry)["PATH"]

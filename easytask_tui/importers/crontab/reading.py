@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from easytask_tui.config.validation.problems import Problem, error
 from easytask_tui.config.validation.wording import quoted
+from easytask_tui.importers.crontab.crons import Cron
 
 _SETTING = re.compile(r"""(?P<quote>["']?)(?P<name>[^\s="']+)(?P=quote)[ \t]*=[ \t]*(?P<value>.*)""")
 # cronie's leading "-" keeps a job out of syslog, and its "-n" mails only failures.
@@ -27,17 +28,19 @@ class CrontabEntry:
     input: str  # what followed a %
     variables: dict[str, str]  # set above this line
     comment: str
+    has_two_backslashes: bool  # in its command, as it was written
 
 
 @dataclass
 class Crontab:
+    cron: Cron
     entries: list[CrontabEntry] = field(default_factory=list)
     settings: list[tuple[int, str, str]] = field(default_factory=list)  # line, name, value
     problems: list[Problem] = field(default_factory=list)
 
 
-def read_crontab(file: str, text: str, *, system: bool) -> Crontab:
-    crontab, variables = Crontab(), dict[str, str]()
+def read_crontab(file: str, text: str, *, system: bool, cron: Cron) -> Crontab:
+    crontab, variables = Crontab(cron), dict[str, str]()
     comment: list[str] = []
     for number, whole in enumerate(text.split("\n" if "\n" in text else "\r"), start=1):
         line = whole.removesuffix("\r").lstrip(" \t")
@@ -53,8 +56,10 @@ def read_crontab(file: str, text: str, *, system: bool) -> Crontab:
         if job := (_SYSTEM_JOB if system else _JOB).fullmatch(line):
             times, user = " ".join(job["times"].split()), job.groupdict().get("user")
             described = " ".join(filter(None, comment))
+            written, fed = _split(job["command"])
+            command = _unescaped(written, cron)
             crontab.entries.append(
-                CrontabEntry(number, times, user, *_split(job["command"]), variables, described)
+                CrontabEntry(number, times, user, command, fed, variables, described, "\\\\" in written)
             )
         elif setting := _SETTING.fullmatch(line):
             value = _unquoted(setting["value"].rstrip(" \t"))
@@ -84,5 +89,9 @@ def _split(written: str) -> tuple[str, str]:
     assert command
     rest = written[command.end() + 1 :]
     fed = re.sub(r"\\.|%", lambda found: {"%": "\n", "\\%": "%"}.get(found[0], found[0]), rest)
-    # Before the %, cron also makes one backslash of two.
-    return re.sub(r"\\([%\\])", r"\1", command[0]), fed + "\n" if fed and not fed.endswith("\n") else fed
+    return command[0], fed + "\n" if fed and not fed.endswith("\n") else fed
+
+
+def _unescaped(command: str, cron: Cron) -> str:
+    meanings = {"\\%": "%", **({"\\\\": "\\"} if cron is Cron.DEBIAN else {})}
+    return re.sub(r"\\.", lambda found: meanings.get(found[0], found[0]), command)
