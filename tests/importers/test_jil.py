@@ -138,6 +138,10 @@ def test_attributes_become_fields(imported, attributes, fields):
         ("date_conditions: 1 run_calendar: NYSE", "--calendars"),
         (f"{DAILY}25:00", "start_times"),
         ("job_type: SQL", "type"),
+        ("insrt_job: y\ncommand: false", "may go on after line 6"),
+        ('description: "Loads"\nmachine db1', "not an attribute"),
+        ("description: Loads\ncondition s(a)", "not an attribute"),
+        (f"{DAILY}01:00 days_of_week: all, never", "days_of_week"),
         ("box_name: x job_type: b", "inside each other"),
         ("box_name: B status: ON_ICE", "bypass B/x --always"),
     ],
@@ -147,6 +151,54 @@ def test_a_job_that_needs_a_hand_stays_inactive_and_stops_no_other(imported, att
     assert why in done.report["x"]["notes"][0] and done.report["x"]["class"] == "needs a hand"
     assert (done.written["x"]["active"], bool(done.written["x"]["needs_hand"])) == (False, True)
     assert (done.report["a"]["class"], done.jobs["B"].active, done.tasks["a"].active) == ("same", True, True)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "key"),
+    [
+        ("command: true job_terminator: 1", "job_terminator"),
+        ("command: true alarm_if_terminated: 0", "alarm_if_terminated"),
+        ("command: true watch_file: /in/a", "watch_file"),
+        ("command: true box_success: s(a)", "box_success"),
+        ("command: true fail_codes: 3 max_exit_success: 5", "max_exit_success"),
+        ("job_type: b command: rm x", "command"),
+        ("job_type: b profile: /etc/p", "profile"),
+        ("job_type: fw watch_file: /in/a std_out_file: /log", "std_out_file"),
+    ],
+)
+def test_an_attribute_that_is_not_used_is_named(imported, attributes, key):
+    report = imported(f"{BOX}insert_job: x {attributes}").report["x"]
+    assert report["class"] == "differs" and key in " ".join(report["notes"])
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "told"),
+    [
+        ("insert_global: G\nvalue: a\n  b", "", 'x.jil:3: "b" is not an attribute'),
+        ("insert_global: G\nvalu: a", "", 'the global "G" has no value'),
+        ("insert_global: G value: a", "G=b", 'globals:1: the global "G" is given again'),
+        ("insert_machine: m\nnode_name: db1\nmax_load: 5", "", "is read without its node_name"),
+        ("insert_resource: r\namount: 1\namount: 2", "", "gives amount more than once"),
+        ("delete_job: gone\ncommand: true", "", "is read without its command"),
+        ("calendar: C\n01/01/2027\ncalendar: C\n01/02/2027", "", 'x.jil:3: the calendar "C" is given again'),
+        (
+            "calendar: C\n01/01/2027\ninsertjob: y\ncommand: true",
+            "",
+            'x.jil:3: "insertjob" is not a subcommand',
+        ),
+        ("one\ntwo\nthree", "", "nor is the rest up to line 3"),
+    ],
+)
+def test_nothing_outside_the_jobs_is_passed_over_in_silence(imported, text, values, told):
+    assert told in "\n".join(map(str, imported(f"{text}\n{BOX}", values).estate.problems))
+
+
+def test_a_long_closure_is_written_as_a_range_so_that_it_loads(imported):
+    days = "".join(f"03/{day:02}/2027\n" for day in range(1, 32))
+    done = imported(f"calendar: C\n{days}insert_job: x command: true exclude_calendar: C\n{DAILY}01:00")
+    assert [(str(first), str(last)) for first, last, _ in done.jobs["x"].calendars[0].holidays] == [
+        ("2027-03-01", "2027-03-31")
+    ]
 
 
 def test_a_chain_across_midnight_or_a_weekend_looks_back(imported):

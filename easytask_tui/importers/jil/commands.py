@@ -93,6 +93,7 @@ def _watched(job: JilJob, needs: Needs) -> Document:
     if (
         job["watch_file_type"].upper() not in ("", "CREATE", "EXIST", "GENERATE")
         or job["watch_file_change_type"]
+        or job.is_on("watch_file_change_value")
     ):
         job.needs_hand("It watches for a change, and wait_for waits only for a file to be there.")
     job.differs("It gives up at its max_run_time, else at its next trigger or after a day.")

@@ -229,6 +229,8 @@ def _check_attributes(job: JilJob) -> None:
             job.differs(f"Its {key} is left out: {attributes.LEFT_OUT[key]}.")
         elif key in attributes.OBSTACLES and job.is_on(key):
             job.needs_hand(f"Its {key} does not carry over.")
+        elif key in attributes.UNUSED.get(job.kind, ()) and job.is_on(key):
+            job.differs(f"Its {key} is left out, since a job of the type {job.kind} has no use for it here.")
         elif key not in attributes.OF_JOBS:
             # A misspelt attribute could change how the job runs, so that needs a hand.
             if (
@@ -240,10 +242,16 @@ def _check_attributes(job: JilJob) -> None:
                 job.needs_hand(f"The attribute {quoted(key)} is unknown. Did you mean {meant}?")
             else:
                 job.differs(f"The attribute {quoted(key)} is unknown, and is left out.")
-    if job["alarm_if_fail"] and not job.is_on("alarm_if_fail"):
-        job.differs(
-            'Its failures are listed as problems, though alarm_if_fail is off; "alert": false silences them.'
-        )
+    for key in ("alarm_if_fail", "alarm_if_terminated"):
+        if job[key] and not job.is_on(key):
+            job.differs(
+                f'Its failures are listed as problems, though {key} is off; "alert": false silences them.'
+            )
+    used, *overruled = [key for key in ("fail_codes", "success_codes", "max_exit_success") if job[key]] or [
+        ""
+    ]
+    for key in filter(job.is_on, overruled):
+        job.differs(f"Its {key} is left out, since its {used} decides.")
     status = job["status"].upper()
     if status in ("ON_ICE", "ON_NOEXEC"):
         job.needs_hand(

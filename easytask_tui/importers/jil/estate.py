@@ -1,14 +1,17 @@
 """What a set of JIL files defines, once their statements are applied in order."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from easytask_tui.config.validation.limits import MAX_CALENDAR_ROWS, MAX_NESTING
 from easytask_tui.config.validation.problems import Problem, error, with_remedy
 from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.catalogue import Source
+from easytask_tui.importers.jil.attributes import OF_OTHERS
 from easytask_tui.importers.jil.jobs import JilJob
-from easytask_tui.importers.jil.syntax import Statement, read_statements, unquoted
+from easytask_tui.importers.jil.syntax import Statement, is_known, read_statements, unquoted
 from easytask_tui.importers.report import Outcome
 
 _DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})(?:\s+(\d\d?):(\d\d)(?::\d\d)?)?")
@@ -26,9 +29,11 @@ class Estate:
     machines: dict[str, dict[str, str]] = field(default_factory=dict)
     resources: dict[str, dict[str, str]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)  # an error is text that was not read
+    _last_job: JilJob | None = None  # of the statement before this one
 
     def read(self, file: str, text: str) -> None:
         """JIL, or an export of calendars."""
+        self._last_job = None
         for statement in read_statements(file, text, self.problems):
             self._apply(statement)
 
@@ -41,9 +46,9 @@ class Estate:
             if _HEADING.fullmatch(line):
                 continue
             if found := _ASSIGNMENT.fullmatch(line):
-                self.globals[found[1]] = found[2] or found[3] or found[4] or ""
+                self._take_global(found[1], found[2] or found[3] or found[4] or "", Source(file, number))
             elif (changed := _CHANGED.search(line)) and (cells := line[: changed.start()].split(maxsplit=1)):
-                self.globals[cells[0]] = "".join(cells[1:]).strip()
+                self._take_global(cells[0], "".join(cells[1:]).strip(), Source(file, number))
             else:
                 remedy = "Write NAME=value, or give what `autorep -G ALL` prints."
                 self.problems.append(error(file, number, "this line is not a global", remedy))
@@ -70,7 +75,16 @@ class Estate:
 
     def _apply(self, statement: Statement) -> None:
         name, values = statement.name, {key: unquoted(value) for key, value in statement.attributes}
+        job_before, self._last_job = self._last_job, None
         match statement.subcommand:
+            case _ if not is_known(statement):
+                fault = f"{quoted(statement.subcommand)} is not a subcommand, so {quoted(name)} is not read"
+                self.problems.append(error(*statement.source, fault, "A job starts with insert_job: NAME."))
+                # If it was meant as an attribute, the job before it lacks all that follows.
+                if job_before:
+                    job_before.needs_hand(
+                        f"It may go on after line {statement.source.line}, which is not read."
+                    )
             case _ if not name:
                 self.problems.append(
                     error(*statement.source, f"{statement.subcommand} has no name", "Add one.")
@@ -80,32 +94,68 @@ class Estate:
             case "delete_job" | "delete_box":
                 if self.jobs.pop(name, None):
                     self._note(
-                        statement, f"{quoted(name)} is deleted here, so its definition above is left out"
+                        statement.source,
+                        f"{quoted(name)} is deleted here, so its definition above is left out",
                     )
                 else:
-                    self._note(statement, f"{statement.subcommand} is passed over: an import deletes nothing")
-            case "insert_global" | "update_global":
-                self.globals[name] = values.get("value", "")
+                    self._note(
+                        statement.source, f"{statement.subcommand} is passed over: an import deletes nothing"
+                    )
+                self._report_unread(statement, ())
+            case "insert_global" if "value" not in values:
+                self.problems.append(
+                    error(*statement.source, f"the global {quoted(name)} has no value", "Add value:.")
+                )
+                self._report_unread(statement, OF_OTHERS["global"])
+            case "insert_global":
+                self._report_unread(statement, OF_OTHERS["global"])
+                self._take_global(name, values["value"], statement.source)
+            case "update_global":
+                self._report_unread(statement, OF_OTHERS["global"])
+                self.globals[name] = values.get("value", self.globals.get(name, ""))
             case "insert_machine" | "update_machine":
+                self._report_unread(statement, OF_OTHERS["machine"])
                 self.machines.setdefault(name, {}).update(values)
             case "insert_resource" | "update_resource":
+                self._report_unread(statement, OF_OTHERS["resource"])
                 self.resources.setdefault(name, {}).update(values)
             case "calendar":
+                self._note_attributes(statement, OF_OTHERS["calendar"])
                 self._take_calendar(statement)
             case "extended_calendar" | "ext_calendar":
                 self.extended_calendars.add(name)
             case _:
-                self._note(statement, f"{statement.subcommand} {quoted(name)} does not carry over")
+                self._note(statement.source, f"{statement.subcommand} {quoted(name)} does not carry over")
 
-    def _note(self, statement: Statement, fault: str) -> None:
-        self.problems.append(
-            Problem("warning", *statement.source, with_remedy(fault, "Check that this is meant."))
-        )
+    def _note(self, source: Source, fault: str) -> None:
+        self.problems.append(Problem("warning", *source, with_remedy(fault, "Check that this is meant.")))
+
+    def _report_unread(self, statement: Statement, known: Collection[str]) -> None:
+        self._note_attributes(statement, known)
+        for text in statement.stray[:1]:
+            fault = f"{quoted(text)} is not an attribute of {quoted(statement.name)}, and is not read"
+            self.problems.append(error(statement.source.file, text.line, fault, "Write it as NAME: VALUE."))
+
+    def _note_attributes(self, statement: Statement, known: Collection[str]) -> None:
+        title = f"{statement.subcommand} {quoted(statement.name)}"
+        if others := [key for key in dict(statement.attributes) if key not in known]:
+            self._note(statement.source, f"{title} is read without its {', '.join(others)}")
+        for key in known:
+            if len({value for each, value in statement.attributes if each == key}) > 1:
+                self._note(statement.source, f"{title} gives {key} more than once; the last is used")
+
+    def _take_global(self, name: str, value: str, source: Source) -> None:
+        if self.globals.get(name, value) != value:
+            self._note(
+                source, f"the global {quoted(name)} is given again, with another value; this one is used"
+            )
+        self.globals[name] = value
 
     def _take_job(self, statement: Statement) -> None:
         is_new = statement.name not in self.jobs
         job = self.jobs.setdefault(statement.name, JilJob(statement.name, Outcome(statement.source)))
         job.lines += statement.lines
+        self._last_job = job
         place = "{}:{}".format(*statement.source)
         given: dict[str, str] = {}
         for key, value in statement.attributes:
@@ -141,4 +191,7 @@ class Estate:
                 remedy = f"A row is MM/DD/YYYY, with an optional HH:MM. There may be {MAX_CALENDAR_ROWS:,}."
                 self.problems.append(error(statement.source.file, row.line, fault, remedy))
                 return
+        if self.calendars.get(statement.name, dates) != dates:
+            fault = f"the calendar {quoted(statement.name)} is given again, with other dates; these are used"
+            self._note(statement.source, fault)
         self.calendars[statement.name] = dates

@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from difflib import get_close_matches
+from functools import cache, lru_cache
 
 from lark import Lark, Token
 
@@ -31,6 +32,8 @@ SPACE.4: /[\s\ufeff]++/
 %ignore SPACE
 """
 _SUBCOMMAND = re.compile(SUBCOMMAND)
+# Such a word opens a definition too, or the attributes after it would change the one before.
+_MEANT_AS_SUBCOMMAND = re.compile(r"(?:insert|update|delete|override|rename)_\w+")
 _QUOTED = re.compile(r'"((?:\\.|[^"\\])*+)"', re.DOTALL)
 # In values that are single words or lists, any other word with a colon is an attribute too.
 _ANOTHER = re.compile(r'"[^"]*"|(?<=\s)([A-Za-z_]\w++):(?=\s|$)')
@@ -75,7 +78,7 @@ def read_statements(file: str, text: str, problems: list[Problem]) -> list[State
             break
         if first.type == "KEY":
             (key, value), *others = _attributes(first.lower(), last[1:].strip())
-            if _SUBCOMMAND.fullmatch(key):
+            if _is_subcommand(key):
                 statements.append(current := Statement(key, unquoted(value), Source(file, first.line)))
                 if len(statements) > MAX_DEFINITIONS:
                     fault = f"there are more than the limit of {MAX_DEFINITIONS:,} definitions"
@@ -85,7 +88,7 @@ def read_statements(file: str, text: str, problems: list[Problem]) -> list[State
             else:
                 current.attributes.append((key, value))
             current.attributes += others
-        elif _continues_a_list(current):
+        elif _continues_a_list(current, first):
             key, value = current.attributes.pop()
             current.attributes.append((key, f"{value} {first.strip()}"))
         else:
@@ -93,6 +96,8 @@ def read_statements(file: str, text: str, problems: list[Problem]) -> list[State
         current.lines += lines[current.source.line - 1 + len(current.lines) : last.line]
     for token in outside.stray[:1]:
         fault = f"{quoted(token)} comes before any subcommand, and is not read"
+        if (last_line := outside.stray[-1].line) != token.line:
+            fault += f", nor is the rest up to line {last_line}"
         problems.append(error(file, token.line, fault, "A job starts with insert_job: NAME."))
     return statements
 
@@ -106,5 +111,22 @@ def _attributes(key: str, value: str) -> list[tuple[str, str]]:
     return [*found, (key, value[start:].strip())]
 
 
-def _continues_a_list(statement: Statement) -> bool:
-    return statement.subcommand.endswith("_job") and any(key in LISTS for key, _ in statement.attributes[-1:])
+@lru_cache(maxsize=1024)
+def _is_subcommand(key: str) -> bool:
+    if _SUBCOMMAND.fullmatch(key) or _MEANT_AS_SUBCOMMAND.fullmatch(key):
+        return True
+    return key not in OF_JOBS and bool(get_close_matches(key, ["insert_job", "update_job"], cutoff=0.85))
+
+
+def is_known(statement: Statement) -> bool:
+    return bool(_SUBCOMMAND.fullmatch(statement.subcommand))
+
+
+def _continues_a_list(statement: Statement, text: str) -> bool:
+    if not (statement.subcommand.endswith("_job") and statement.attributes):
+        return False
+    key, value = statement.attributes[-1]
+    # A description would take any text, even an attribute that has lost its colon.
+    lost_its_colon = re.split(r"[\s=;]", text.lower())[0] in OF_JOBS and value.count('"') % 2 == 0
+    is_whole = key == "description" and (lost_its_colon or _QUOTED.fullmatch(value))
+    return key in LISTS and not is_whole

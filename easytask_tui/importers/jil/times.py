@@ -115,10 +115,10 @@ def _starts(job: JilJob, needs: Needs) -> list[int]:
 
 def _weekdays(job: JilJob) -> frozenset[int]:
     words = _items(job["days_of_week"])
-    if not words or "all" in words:
-        return EVERY_DAY
-    if not _DAY_NUMBERS.keys() >= set(words):
+    if not _DAY_NUMBERS.keys() >= set(words) - {"all"}:
         job.cannot_read("days_of_week")
+        return EVERY_DAY
+    if not words or "all" in words:
         return EVERY_DAY
     return frozenset(_DAY_NUMBERS[word] for word in words)
 
