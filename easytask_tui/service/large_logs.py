@@ -37,14 +37,25 @@ def delete_output(workspace: Workspace, attempt: Attempt, actor: str) -> int:
     files = AttemptFiles(workspace.logs, attempt.key)
     sizes = {stream: size for stream in OUTPUT if (size := files.size(stream))}
     for stream, size in sizes.items():
-        os.truncate(files.path(stream), 0)
         note = f"[easytask: {actor} deleted {decimal(size)} of output at {iso(time.time())}]\n".encode()
+        _replace_with(note, files.path(stream))
         if attempt.queue:  # or the copy would be made again
             _append(files, stream + SKIPPED, b"%d\n" % (size - len(note)))
-        _append(files, stream, note)
     with suppress(FileNotFoundError):
         os.truncate(files.path(MARKS), 0)
     return sum(sizes.values())
+
+
+def _replace_with(note: bytes, path: str) -> None:
+    """The note is in place before the rest goes, so whatever a running job appends comes after it."""
+    with open(path, "r+b", buffering=0) as file:
+        try:
+            file.write(note)
+        except OSError:  # a full disk that copies on write has no room until the file is emptied
+            file.truncate(0)
+            file.write(note)
+        else:
+            file.truncate(len(note))
 
 
 def _append(files: AttemptFiles, suffix: str, data: bytes) -> None:

@@ -11,7 +11,10 @@ from datetime import UTC, datetime
 
 import yaml
 
-from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.engine.model.runs import Attempt
+from easytask_tui.runners.files import STDOUT, AttemptFiles
+from easytask_tui.service.large_logs import delete_output
 from easytask_tui.store.problems import open_problems
 from tests.support.listening import web  # noqa: F401
 from tests.support.machine import mounted
@@ -182,3 +185,20 @@ def test_secrets_are_written_by_flags_and_init_keeps_the_settings_private(make_w
         "B": "env:B",
         "C": "file:c",
     }
+
+
+def test_the_note_of_deleted_output_comes_first_though_the_job_writes_at_once(tmp_path):
+    workspace = Workspace(tmp_path)
+    workspace.state_dir.mkdir()
+    attempt = Attempt(key="day/1.1.a", task_run_id=1, number=1, cmd="yes", decided_at=0)
+    files = AttemptFiles(workspace.logs, attempt.key)
+    with open(files.open(STDOUT), "ab") as log:
+        job = subprocess.Popen(["bash", "-c", "while :; do echo line; done"], stdout=log)
+    try:
+        for _ in range(200):
+            until(lambda: files.size(STDOUT) > 200)
+            delete_output(workspace, attempt, "ann")
+            assert files.stdout.read_bytes().startswith(b"[easytask: ann deleted ")
+    finally:
+        job.kill()
+        job.wait()
