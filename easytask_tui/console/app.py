@@ -93,6 +93,12 @@ class ConsoleApp(App[ExitChoice]):
         self.has_crashed = True
         super().panic(*renderables)
 
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which may hold secrets."""
+        from rich.traceback import Traceback
+
+        self.panic(Traceback(width=None))
+
     def on_unmount(self) -> None:
         self.live.close()
 

@@ -238,7 +238,7 @@ def test_an_error_in_the_console_never_stops_scheduling(make_workspace, terminal
         screen.sees("scheduler here")
         screen.type(".")
     assert screen.exit_code() == 1
-    assert b"ZeroDivisionError" in screen.received
+    assert b"ZeroDivisionError" in screen.received and b" locals " not in screen.received
     assert probe(place.workspace).mode is Mode.SERVICE
     started = len(place.starts("tick"))
     until(lambda: len(place.starts("tick")) > started)
