@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import redis
 
 from easytask_tui.service.presence import probe
 from tests.support.brokers import certificate
@@ -39,6 +40,11 @@ def test_tls_and_the_manuals_user_are_enough_and_a_wrong_certificate_is_refused(
         until(lambda host=host: "certificate verify failed" in host.log.read_text(), "the refusal")
     assert broker.client.acl_log() == []
     assert len(place.read(lambda reader: reader.workers())) == broker.waiting_for_offers() == 1
+
+    user = redis.Redis(port=broker.port, host="127.0.0.1", username="easytask", password="p/w;@d")
+    for command in ("GET", "DEL"):
+        with pytest.raises(redis.exceptions.NoPermissionError):
+            user.execute_command(command, "another-programs-key")
 
 
 def test_a_wrong_password_is_named_as_the_cause_and_not_shown(served, broker, machine):
