@@ -1,6 +1,7 @@
 """`easytask tasks` and `easytask groups`: reading definitions."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,7 +15,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
 
 if TYPE_CHECKING:
-    from easytask_tui.definitions.catalogue import Job, Task
+    from easytask_tui.definitions.catalogue import Catalogue, Job, Task
 
 
 class _WithWriting(TyperGroup):
@@ -56,35 +57,34 @@ def _narrowed(records: list[dict[str, Any]], search: str, active: bool | None) -
     ]
 
 
-def _jobs_of(context: typer.Context, from_files: bool) -> list["Job"]:
+def _catalogue_of(context: typer.Context, from_files: bool) -> "Catalogue":
     """The running scheduler's definitions. With no scheduler, those that a start would use."""
     from easytask_tui.config.validation.problems import InvalidDefinitions
     from easytask_tui.service.loading import read_files
-    from easytask_tui.store.archive import loaded_catalogue
+    from easytask_tui.store.archive import loaded_catalogue, loaded_settings
 
     workspace = workspace_of(context)
     if from_files or not probe(workspace).is_alive:
         loaded, _ = read_files(workspace)
         if loaded.catalogue:
-            return list(loaded.catalogue.jobs.values())
+            return loaded.catalogue
         if from_files or not workspace.database.exists():
             raise InvalidDefinitions(loaded.problems)
         tell(
             "The files do not load (see `easytask check`), so these are the definitions that were last loaded."
         )
-    return list(loaded_catalogue(reader_of(context)).jobs.values())
+    reader = reader_of(context)
+    return replace(loaded_catalogue(reader), not_secret=loaded_settings(reader).not_secret)
 
 
-def _find(jobs: list["Job"], target: str) -> tuple["Job", "Task | None"]:
-    from easytask_tui.definitions.catalogue import names_of
-
-    name = names_of(jobs).resolve(target)
-    job = next(job for job in jobs if job.name == name.partition("/")[0])
+def _find(catalogue: "Catalogue", target: str) -> tuple["Job", "Task | None"]:
+    name = catalogue.names().resolve(target)
+    job = catalogue.jobs[name.partition("/")[0]]
     return job, next((task for task in job.tasks.values() if task.full_name == name), None)
 
 
-def _task_records(job: "Job") -> dict[str, dict[str, Any]]:
-    document = shown_definition(job.document)
+def _task_records(job: "Job", catalogue: "Catalogue") -> dict[str, dict[str, Any]]:
+    document = shown_definition(job.document, catalogue.not_secret)
     members = {each["name"]: each for each in document.get("tasks", [document])}
     in_group = {"task_group": job.name} if job.kind == "group" else {"schedule": _schedule(job)}
     return {
@@ -102,9 +102,9 @@ def _task_records(job: "Job") -> dict[str, dict[str, Any]]:
     }
 
 
-def _group_record(job: "Job") -> dict[str, Any]:
+def _group_record(job: "Job", catalogue: "Catalogue") -> dict[str, Any]:
     known = {"kind": "group", "active": job.active, "schedule": _schedule(job), "members": len(job.tasks)}
-    return {**shown_definition(job.document), **known, **job.source._asdict()}
+    return {**shown_definition(job.document, catalogue.not_secret), **known, **job.source._asdict()}
 
 
 def _schedule(job: "Job") -> str | None:
@@ -130,9 +130,14 @@ def list_tasks(
     """List members and single tasks."""
     from easytask_tui.definitions.expression import show
 
-    jobs = _jobs_of(context, from_files)
-    chosen = [_find(jobs, group)[0]] if group else jobs
-    records = [each for job in chosen for each in _task_records(job).values() if team in (None, each["team"])]
+    catalogue = _catalogue_of(context, from_files)
+    chosen = [_find(catalogue, group)[0]] if group else list(catalogue.jobs.values())
+    records = [
+        each
+        for job in chosen
+        for each in _task_records(job, catalogue).values()
+        if team in (None, each["team"])
+    ]
     records = _narrowed(records, search, active)
     if output is Format.TABLE:  # the DEPENDENCY column also shows `depends_on` and `flow`
         conditions = {task.full_name: task.condition for job in chosen for task in job.tasks.values()}
@@ -147,10 +152,11 @@ def get_task(
     context: typer.Context, target: Target, from_files: FromFiles = False, output: Output = Format.TABLE
 ) -> None:
     """Print one task's definition."""
-    job, task = _find(_jobs_of(context, from_files), target)
+    catalogue = _catalogue_of(context, from_files)
+    job, task = _find(catalogue, target)
     if task is None:
         raise WorkspaceError(f"{job.name} is a group; use `easytask groups get {job.name}`")
-    print_data(_task_records(job)[task.name], output)
+    print_data(_task_records(job, catalogue)[task.name], output)
 
 
 @tasks.command()
@@ -165,12 +171,11 @@ def export(
     ] = "json",
 ) -> None:
     """Print groups and single tasks in a form that loads again. A member comes with its whole group."""
-    jobs = _jobs_of(context, from_files)
+    catalogue = _catalogue_of(context, from_files)
     output = Format.__members__.get(to.upper())
     file = file or (None if output else Path(to))
-    documents = [
-        job.document for job in dict.fromkeys([_find(jobs, each)[0] for each in targets or ()] or jobs)
-    ]
+    named = [_find(catalogue, each)[0] for each in targets or ()]
+    documents = [job.document for job in dict.fromkeys(named or catalogue.jobs.values())]
     if file:
         with file.open("x", encoding="utf-8") as written:
             print(json.dumps(documents, indent=2, ensure_ascii=False), file=written)
@@ -188,10 +193,14 @@ def list_groups(
     output: Output = Format.TABLE,
 ) -> None:
     """List groups."""
-    jobs = (job for job in _jobs_of(context, from_files) if job.kind == "group" and team in (None, job.team))
+    catalogue = _catalogue_of(context, from_files)
+    jobs = (job for job in catalogue.jobs.values() if job.kind == "group" and team in (None, job.team))
     columns = ["name", "gid", "active", "members", "schedule", "dependency"]
     print_records(
-        _narrowed([_group_record(job) for job in jobs], search, active), output, columns, "No groups."
+        _narrowed([_group_record(job, catalogue) for job in jobs], search, active),
+        output,
+        columns,
+        "No groups.",
     )
 
 
@@ -200,7 +209,8 @@ def get_group(
     context: typer.Context, target: Target, from_files: FromFiles = False, output: Output = Format.TABLE
 ) -> None:
     """Print one group's definition, with its members."""
-    job, task = _find(_jobs_of(context, from_files), target)
+    catalogue = _catalogue_of(context, from_files)
+    job, task = _find(catalogue, target)
     if task:
         raise WorkspaceError(f"{task.full_name} is a task; use `easytask tasks get {task.full_name}`")
-    print_data(_group_record(job), output)
+    print_data(_group_record(job, catalogue), output)

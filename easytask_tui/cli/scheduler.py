@@ -117,7 +117,7 @@ def task_runs(
 
     reader = reader_of(context)
     try:
-        reader.scheduler()
+        not_secret = (reader.scheduler().settings or {}).get("not_secret", ())
         name = target and reader.full_name(target)
     except NoStore:
         print_records([], output, [], "No runs yet.")
@@ -137,7 +137,7 @@ def task_runs(
         run._asdict()
         | {
             "file": run.file and run.file.path.encode(errors="replace").decode(),
-            "params": shown_values(run.params),
+            "params": shown_values(run.params, not_secret),
             "state": run.state.name,
             "run_date": run.run_date.isoformat(),
             "scheduled_at": iso(run.scheduled_at),

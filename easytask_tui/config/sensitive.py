@@ -1,37 +1,88 @@
-"""Which variables are masked because of their names. Supervisors import this."""
+"""Which variables, and which parts of their values, are masked without being declared. Supervisors import this."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 MASKED = "***"
-NAME_ENDINGS = ("PASSWORD", "PASSWD", "SECRET", "TOKEN", "API_KEY", "ACCESS_KEY", "SECRET_KEY")
 SHORTEST = 6  # or USE_TOKEN=false would hide every "false" in the output
+
+# The manual lists these.
+ENDINGS = ("PASSWORD", "PASSWD", "PASSPHRASE", "SECRET", "TOKEN", "SECRET_KEY_BASE", "WEBHOOK_URL")
+LAST_WORDS = ("PASS", "PWD", "PW", "PAT", "SSHPASS", "PGPASS", "DBPASS", "REDISCLI_AUTH")
+KINDS_OF_KEY = (
+    *("ACCESS", "ACCOUNT", "API", "APP", "APPLICATION", "AUTH", "ENCRYPTION", "FERNET", "HMAC", "JWT"),
+    *("LICENSE", "MASTER", "PRIVATE", "SECRET", "SIGNING", "STORAGE", "SUBSCRIPTION"),
+)
+QUALIFIERS = ("PROD", "PRODUCTION", "STAGING", "TEST", "DEV", "OLD", "NEW", "B64", "BASE64")
+
+_SECRET_NAME = re.compile(
+    rf"(?:{'|'.join(ENDINGS)}|(?<![A-Z])(?:{'|'.join(LAST_WORDS)})|(?:{'|'.join(KINDS_OF_KEY)})_?KEY)"
+    rf"(?:_?[0-9]+|_(?:{'|'.join(QUALIFIERS)}))?\Z"
+)
+_LOGIN = r"://[^:/\s\[]*:(?![0-9]+[/?#,])"  # digits and then a path are a port
+_PASSWORDS_IN_URLS = (
+    re.compile(rf"{_LOGIN}((?:(?!://)\S)+)@"),  # people leave a / or a # in it as it is
+    re.compile(rf"{_LOGIN}([^/?#\s]+)@"),  # but the last @ may also belong to the path
+    re.compile(r"https://([\w-]{20,})@"),  # a token in place of the user
+    re.compile(r"\A[\w.-]*:(\S+)@(?:tcp|unix)\("),  # Go's form for MySQL
+)
+_OPTION = re.compile(r"(?<![\w.-])([\w.-]+)=")
+_OPTION_VALUE = re.compile(r"""'([^']+)'|"([^"]+)"|\{([^}]+)\}|([^\s;&'"]+)""")
+_PLACEHOLDER = re.compile(r"\$\{[EV]:[^{}]*\}")
 
 
 def is_sensitive(name: str, value: str) -> bool:
-    return len(value.strip()) >= SHORTEST and name.upper().endswith(NAME_ENDINGS)
+    """Whether the whole value is a secret. PWD alone is the shell's folder."""
+    return name != "PWD" and len(value.strip()) >= SHORTEST and _is_secret_name(name)
 
 
-def shown_value(name: str, written: Any) -> Any:
-    """A variable's value, masked if need be. A lone placeholder is shown, since it holds no secret."""
+def _is_secret_name(name: str) -> bool:
+    return _SECRET_NAME.search(name.upper().replace("-", "_").replace(".", "_")) is not None
+
+
+def passwords_in(value: str) -> Iterator[tuple[int, int]]:
+    """Where each starts and ends, in a URL or a connection string such as `host=db password=hunter22`."""
+    for pattern in _PASSWORDS_IN_URLS if "@" in value else ():
+        yield from (match.span(1) for match in pattern.finditer(value))
+    for option in _OPTION.finditer(value) if "=" in value else ():
+        if _is_secret_name(option[1]) and (match := _OPTION_VALUE.match(value, option.end())):
+            start, end = match.span(match.lastindex or 0)
+            if end - start >= SHORTEST:
+                yield start, end
+
+
+def shown_value(name: str, written: Any, not_secret: Collection[str] = ()) -> Any:
+    """A variable's value, masked if need be. A placeholder is shown, since it holds no secret."""
     text = str(written)
-    is_placeholder = text.startswith(("${E:", "${V:")) and text.find("}") == len(text) - 1
-    return MASKED if is_sensitive(name, text) and not is_placeholder else written
+    if name in not_secret or _PLACEHOLDER.fullmatch(text):
+        return written
+    if is_sensitive(name, text):
+        return MASKED
+    shown, position = "", 0
+    searched = _PLACEHOLDER.sub(lambda match: "$" * len(match[0]), text)  # its colon is not that of a login
+    for start, end in sorted(passwords_in(searched)):
+        if not _PLACEHOLDER.fullmatch(text, start, end):
+            shown += text[position:start] + MASKED if start >= position else ""
+            position = max(position, end)
+    return shown + text[position:] if position else written
 
 
-def shown_values(variables: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: shown_value(name, value) for name, value in variables.items()}
+def shown_values(variables: Mapping[str, Any], not_secret: Collection[str] = ()) -> dict[str, Any]:
+    return {name: shown_value(name, value, not_secret) for name, value in variables.items()}
 
 
-def shown_definition(document: Any) -> Any:
+def shown_definition(document: Any, not_secret: Collection[str] = ()) -> Any:
     """A copy of a definition, or of a part of one, with sensitive values masked."""
     if isinstance(document, list):
-        return [shown_definition(each) for each in document]
+        return [shown_definition(each, not_secret) for each in document]
     if not isinstance(document, dict):
         return document
     return {
-        key: shown_values(value) if key == "env" and isinstance(value, dict) else shown_definition(value)
+        key: (shown_values if key == "env" and isinstance(value, dict) else shown_definition)(
+            value, not_secret
+        )
         for key, value in document.items()
     }

@@ -67,6 +67,7 @@ class Settings(Fields):
     max_parallel: PositiveCount = 64
     pools: dict[Label, PositiveCount] = Field(default_factory=dict)
     pass_env: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()
+    not_secret: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()
     env: dict[VariableName, Annotated[str, BeforeValidator(values.shared_value)]] = Field(
         default_factory=dict
     )

@@ -278,6 +278,7 @@ class Catalogue:
     calendars: CalendarData = field(default_factory=dict)
     # By file. It is empty unless the whole catalogue came from the files at one time.
     outlines: Mapping[str, Outline] = field(default_factory=dict)
+    not_secret: tuple[str, ...] = ()  # the setting, for whoever shows these definitions
 
     def names(self) -> Names:
         return names_of(self.jobs.values())

@@ -27,7 +27,7 @@ class _Change(NamedTuple):
     def verb(self) -> str:
         return "added" if self.before is None else "removed" if self.after is None else "changed"
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, not_secret: tuple[str, ...]) -> Iterator[str]:
         yield f"{self.name}: {self.verb}"
         before, after = _flattened(self.before or {}), _flattened(self.after or {})
         for key in before | after:
@@ -35,7 +35,7 @@ class _Change(NamedTuple):
                 start = _where_to_show_from(old, new)
                 for sign, value in (("-", old), ("+", new)):
                     if value:
-                        value = _masked(key, value)
+                        value = _masked(key, value, not_secret)
                         yield printable(f"{sign} {_excerpt(key, 0)}: {_excerpt(value, start)}")
 
 
@@ -44,6 +44,7 @@ class Differences:
     """A group that is added or removed stands for its members."""
 
     _changes: list[_Change] = field(default_factory=list)
+    _not_secret: tuple[str, ...] = ()
 
     @property
     def added(self) -> list[str]:
@@ -63,7 +64,8 @@ class Differences:
     def within(self, name: str) -> "Differences":
         """The differences of one task, or of a group and its members."""
         return Differences(
-            [each for each in self._changes if name in (each.name, each.name.partition("/")[0])]
+            [each for each in self._changes if name in (each.name, each.name.partition("/")[0])],
+            self._not_secret,
         )
 
     def summary(self) -> str:
@@ -73,14 +75,18 @@ class Differences:
 
     def details(self, limit: int = 200) -> list[str]:
         """At most `limit` lines: each name, then its fields as they were (-) and as they are (+)."""
-        lines = list(islice((line for change in self._changes for line in change.lines()), limit + 1))
+        lines = list(
+            islice((line for change in self._changes for line in change.lines(self._not_secret)), limit + 1)
+        )
         if len(lines) > limit > 0:
             lines[limit - 1] = f"… and more; definitions that differ: {len(self._changes):,}"
         return lines[:limit]
 
     def subjects(self, limit: int = 200) -> list[str]:
         """The name that each line of the details is about."""
-        return list(islice((change.name for change in self._changes for _ in change.lines()), limit))
+        return list(
+            islice((change.name for change in self._changes for _ in change.lines(self._not_secret)), limit)
+        )
 
     def _names(self, verb: str) -> list[str]:
         return [change.name for change in self._changes if change.verb == verb]
@@ -94,7 +100,7 @@ def compare(loaded: Catalogue, files: Catalogue) -> Differences:
             changes.append(_Change(name, _outline(old), _outline(new)))
         elif not is_same(old, new):
             changes += _changes_within(old, new)
-    return Differences(changes)
+    return Differences(changes, files.not_secret)
 
 
 def is_same(old: Job, new: Job) -> bool:
@@ -178,9 +184,11 @@ def _flattened(fields: _Fields, prefix: str = "") -> dict[str, str]:
     return flat
 
 
-def _masked(key: str, value: str) -> str:
+def _masked(key: str, value: str, not_secret: tuple[str, ...]) -> str:
     *holders, name = key.split(".")
-    return json.dumps(shown_value(name, json.loads(value)), ensure_ascii=False) if "env" in holders else value
+    if "env" not in holders:
+        return value
+    return json.dumps(shown_value(name, json.loads(value), not_secret), ensure_ascii=False)
 
 
 def _where_to_show_from(old: str, new: str) -> int:

@@ -207,9 +207,8 @@ def load_drafts(
 
     catalogue = None
     if not errors_among(problems):
-        catalogue = Catalogue(
-            {name: jobs.build(draft, context) for name, draft in directory.jobs.items()}, calendars
-        )
+        built = {name: jobs.build(draft, context) for name, draft in directory.jobs.items()}
+        catalogue = Catalogue(built, calendars, not_secret=settings.not_secret)
         if not on_its_own:
             problems += pairing_warnings(catalogue, directory.jobs)
             problems += day_warnings(catalogue, directory.jobs)

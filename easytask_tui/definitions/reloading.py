@@ -73,9 +73,8 @@ def _with_changes(
     if checked is None:
         return None
     known = {**earlier.jobs, **checked.jobs}
-    return Catalogue(
-        {name: known[name] for each in outlines.values() for name in each.jobs}, calendars, outlines
-    )
+    jobs = {name: known[name] for each in outlines.values() for name in each.jobs}
+    return Catalogue(jobs, calendars, outlines, settings.not_secret)
 
 
 def _has_changed(before: Outline | None, text: str) -> bool:

@@ -9,7 +9,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from easytask_tui.runners.account import Account
-from easytask_tui.runners.order import HIDDEN_PREFIX, VALUE_PREFIX, Order, Rejection, Template
+from easytask_tui.runners.order import (
+    HIDDEN_PREFIX,
+    LARGEST_VARIABLE,
+    VALUE_PREFIX,
+    Order,
+    Rejection,
+    Template,
+)
 
 # However it is quoted, a value such as `a[$(cmd)]` runs cmd if bash calculates with it.
 _COMMAND_IN_SUBSCRIPT = re.compile(r"\w\[.*(\$[({]|`)", re.DOTALL)
@@ -54,6 +61,9 @@ def environment_for(
     def required(name: str) -> str:
         if value := look_up(name):
             return value
+        if name in exports:
+            remedy = f'if that is allowed, write "${name}" in the command'
+            raise Rejection(f"${{E:{name}}} is empty, which a placeholder must never be; {remedy}")
         raise Rejection(
             f"${{E:{name}}} is unset or empty; set it in the task's env or profile, or list it in pass_env"
         )
@@ -85,7 +95,19 @@ def environment_for(
         )
         awaited = account.expand_home("".join(pieces))
     exports = {name: value for name, value in exports.items() if not name.startswith(HIDDEN_PREFIX)}
+    _refuse_too_much(account.environment | exports)
     return Environment(exports, folder, [path(order["stdout"]), path(order["stderr"])], awaited)
+
+
+def _refuse_too_much(variables: Mapping[str, str]) -> None:
+    """Linux would say only "Argument list too long"."""
+    sizes = {name: len(name) + len(os.fsencode(value)) + 2 for name, value in variables.items()}
+    largest = max(sizes, key=sizes.__getitem__)
+    if sizes[largest] > LARGEST_VARIABLE or sum(sizes.values()) > os.sysconf("SC_ARG_MAX"):
+        raise Rejection(
+            f"its variables are too large for a command, and {largest} alone has {sizes[largest]:,} bytes; "
+            "read published values from the JSON file $EASYTASK_VALUES, and pass other text in a file"
+        )
 
 
 def open_named_file(path: str, account: Account) -> int:

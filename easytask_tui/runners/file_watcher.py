@@ -26,7 +26,7 @@ from typing import NamedTuple
 from easytask_tui.runners import file_patterns, processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.environment import Environment
-from easytask_tui.runners.files import AttemptFiles, fifo_beside, is_disk_full
+from easytask_tui.runners.files import WATCHES, AttemptFiles, fifo_beside, is_disk_full, open_privately
 from easytask_tui.runners.order import Order
 from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
 
@@ -72,7 +72,7 @@ def watch(
 
 def _hand_over(watched: Watched, logs: str, account: Account, own: processes.Identity) -> Watcher | None:
     """Returns a watcher if this process must be it."""
-    folder = os.path.join(os.path.dirname(logs), "watches", str(account.uid))
+    folder = os.path.join(os.path.dirname(logs), WATCHES, str(account.uid))
     os.makedirs(folder, 0o700, exist_ok=True)
     with _locked(folder) as lock:
         watcher, _, its_folder = os.read(lock, 256).decode().partition(" ")
@@ -84,7 +84,7 @@ def _hand_over(watched: Watched, logs: str, account: Account, own: processes.Ide
             os.ftruncate(lock, 0)
             os.pwrite(lock, f"{own} {_stamp_of(folder)}".encode(), 0)
         path = os.path.join(folder, watched.key.replace("/", "_"))
-        with open(path, "wb") as file:
+        with open(path, "wb", opener=open_privately) as file:
             file.write(json.dumps(watched).encode())
         handed = Status(supervisor=watcher, command=watcher, watch=path)
         status.append(AttemptFiles(logs, watched.key), handed)
@@ -172,8 +172,9 @@ class Watcher:
         with _locked(self._folder) as lock:
             names = set(os.listdir(self._folder)) - {_LOCK}
             for name in names - self._place_of.keys():
-                with suppress(FileNotFoundError, ValueError), open(f"{self._folder}/{name}", "rb") as file:
+                with suppress(FileNotFoundError, ValueError), open(f"{self._folder}/{name}", "r+b") as file:
                     self._add(name, Watched(*json.load(file)))
+                    file.truncate(0)  # its path may hold a secret, and only the file's presence matters now
             self._ends.extend((name, ending("stopped")) for name in self._place_of.keys() - names)
             if not self._places:
                 os.ftruncate(lock, 0)

@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from pathlib import Path
 
 STDOUT, STDERR, STATUS, VALUES = ".out", ".err", ".status", ".values"
-MARKS = ".marks"
+MARKS, UPSTREAM = ".marks", ".upstream"
 SKIPPED = ".skipped"  # beside a copy of another host's stream: how much shorter it is than the original
 OUTPUT = (STDOUT, STDERR)  # only ever appended to, and copied from other hosts
+PRIVATE = (VALUES, UPSTREAM)  # not for the group that may read the logs
+WATCHES = "watches"  # a folder beside the logs, which is private too
 
-_FILE_MODE = 0o640
+_FILE_MODE, _PRIVATE_MODE = 0o640, 0o600
 _FOLDER_MODE = 0o750
 
 
@@ -70,13 +72,14 @@ class AttemptFiles:
     def open(self, suffix: str) -> int:
         """A descriptor to read and append with. The file and its folders are made, whatever the umask."""
         flags = os.O_RDWR | os.O_APPEND | os.O_CREAT
+        mode = _PRIVATE_MODE if suffix in PRIVATE else _FILE_MODE
         try:
-            descriptor = os.open(self.path(suffix), flags, _FILE_MODE)
+            descriptor = os.open(self.path(suffix), flags, mode)
         except FileNotFoundError:
             self._make_folders()
-            descriptor = os.open(self.path(suffix), flags, _FILE_MODE)
+            descriptor = os.open(self.path(suffix), flags, mode)
         with suppress(PermissionError):  # some file systems have no modes
-            os.fchmod(descriptor, _FILE_MODE)
+            os.fchmod(descriptor, mode)
         return descriptor
 
     def _make_folders(self) -> None:
@@ -88,6 +91,11 @@ class AttemptFiles:
                 if mode & 0o777 != _FOLDER_MODE:
                     os.chmod(folder, _FOLDER_MODE | mode & stat.S_ISGID)
             folder = f"{folder}/{name}"
+
+
+def open_privately(path: str, flags: int) -> int:
+    """An `opener`, for a file that may hold secrets."""
+    return os.open(path, flags, _PRIVATE_MODE)
 
 
 def fifo_beside(logs: os.PathLike[str] | str) -> str:

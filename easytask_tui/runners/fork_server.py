@@ -92,9 +92,9 @@ def _read_order(descriptor: int) -> Order:
 
 
 def _read(descriptor: int, size: int) -> bytes:
-    data = b""
+    data = bytearray()  # an order with upstream values can have many megabytes
     while len(data) < size:
         if not (chunk := os.read(descriptor, size - len(data))):
             raise EOFError
         data += chunk
-    return data
+    return bytes(data)

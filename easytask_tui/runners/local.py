@@ -28,7 +28,7 @@ from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside, is_a_l
 from easytask_tui.runners.order import Assignment, Rejection
 from easytask_tui.runners.placing import order_for
 from easytask_tui.runners.status import End, Status, ending
-from easytask_tui.runners.values import remove_values_file
+from easytask_tui.runners.values import remove_values_files
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class _Attempt:
         same_boot = processes.is_of_this_boot(supervisor)
         cause = "its supervisor and command are gone" if same_boot else "the machine restarted while it ran"
         self.known["end"] = ending("lost", f"{cause}, and no exit status was left")
-        remove_values_file(self.files, self.known)
+        remove_values_files(self.files, self.known)
         return False
 
 
@@ -82,7 +82,7 @@ def _stop_unadopted(files: AttemptFiles) -> None:
         everyone = processes.everyone()
         for process in processes.with_descendants([p for p in everyone if p.identity == command], everyone):
             processes.send(process.identity, signal.SIGKILL)
-    remove_values_file(files, known)
+    remove_values_files(files, known)
 
 
 class LocalAttempts:

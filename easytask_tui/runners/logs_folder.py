@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_FILE = re.compile(r"((\d+)\.\d+\.([0-9a-f]+))(\.(?:status|values|marks|(?:out|err)(?:\.skipped)?))")
+_FILE = re.compile(r"((\d+)\.\d+\.([0-9a-f]+))(\.(?:status|values|upstream|marks|(?:out|err)(?:\.skipped)?))")
 _AT_ONCE = 500
 
 

@@ -17,6 +17,11 @@ FROM_VARIABLE, LITERAL, UNDECLARED = "env:", "value:", "variable:"
 # In a published value, a secret's source stands between two of these. No value can hold one otherwise.
 HIDDEN = "\0"
 HIDDEN_PREFIX = "EASYTASK_HIDDEN_"  # of the names by which templates ask for those secrets
+# If the value held a part of a secret, or held it encoded, the source comes after `SPELLED`, a word that says how,
+# and a colon. In the name that a template asks for, that word comes last, after `SPELLED_AS`.
+SPELLED, SPELLED_AS = "as:", "_AS_"
+
+LARGEST_VARIABLE = 128 * 1024  # Linux's limit on NAME=value and its closing NUL
 
 # On its way to a supervisor, an order is preceded by its length.
 LENGTH_BYTES = 4
@@ -47,6 +52,9 @@ class Assignment(TypedDict):
     secrets: dict[str, str]  # beside `env`: the source of each
     secret_profiles: dict[str, str]  # for another host: the text of each profile that those sources name
     facts: dict[str, str]  # EASYTASK_* and parameters, above all
+    not_secret: list[str]  # the setting
+    upstream_values: str  # JSON, for $EASYTASK_VALUES
+    success_exit_codes: list[int]
     cwd: Template | None
     stdout: Template | None
     stderr: Template | None

@@ -5,7 +5,7 @@ This runs in the scheduler, whichever host runs the command. What depends on tha
 
 from collections.abc import Callable, Mapping
 
-from easytask_tui.config.placeholders import Variable, fill, filled_so_far, run_facts
+from easytask_tui.config.placeholders import Variable, fill, filled_so_far, placeholders, run_facts
 from easytask_tui.config.settings import Settings, holds_a_settings_secret
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.engine.model.attempts import Launch
@@ -13,6 +13,9 @@ from easytask_tui.runners.order import (
     FROM_VARIABLE,
     HIDDEN,
     HIDDEN_PREFIX,
+    LARGEST_VARIABLE,
+    SPELLED,
+    SPELLED_AS,
     Assignment,
     Rejection,
     Template,
@@ -30,6 +33,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     command = _template(task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
     secrets = dict(task.secrets)
+    _refuse_large_values(launch)
     values = {name: _with_secrets_named(value, secrets) for name, value in launch.values.items()}
     for source in secrets.values():
         if source.startswith(FROM_VARIABLE) and holds_a_settings_secret(source.partition(":")[2], settings):
@@ -57,6 +61,9 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
             "EASYTASK_ATTEMPT": str(launch.number),
             **({"EASYTASK_FILE": launch.file} if launch.file else {}),
         },
+        not_secret=list(settings.not_secret),
+        upstream_values="{}",
+        success_exit_codes=sorted(task.success_exit_codes),
         cwd=_template(task.cwd, facts) if task.cwd else None,
         stdout=_template(task.stdout, facts) if task.stdout else None,
         stderr=_template(task.stderr, facts) if task.stderr else None,
@@ -64,6 +71,20 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         kill_grace=settings.kill_grace,
         watch=_watch(wait, facts) if wait else None,
     )
+
+
+def _refuse_large_values(launch: Launch) -> None:
+    """Here, so that they are not sent to a host that could only say "Argument list too long"."""
+    for name, text in launch.task.env.items() if launch.values else ():
+        sizes = {
+            each: len(launch.values[each].encode()) for each in placeholders(text) if each in launch.values
+        }
+        if sum(sizes.values()) + len(name) + 1 >= LARGEST_VARIABLE:
+            largest = max(sizes, key=sizes.__getitem__)
+            raise Rejection(
+                f"${{{largest}}} has {sizes[largest]:,} bytes, and {name} in env can hold only 128 KB; "
+                "take it out of env, and read it from the JSON file $EASYTASK_VALUES"
+            )
 
 
 def _watch(wait: FileWait, facts: Callable[[], Mapping[str, str]]) -> Watch:
@@ -80,8 +101,11 @@ def _with_secrets_named(value: str, secrets: dict[str, str]) -> str:
     """Adds each source that stands in a published value to the secrets, and puts its name in its place."""
     pieces = value.split(HIDDEN)
     for place in range(1, len(pieces), 2):
-        name = f"{HIDDEN_PREFIX}{len(secrets)}"
-        secrets[name], pieces[place] = pieces[place], name
+        name, source = f"{HIDDEN_PREFIX}{len(secrets)}", pieces[place]
+        if source.startswith(SPELLED):
+            spelling, _, source = source.removeprefix(SPELLED).partition(":")
+            name += SPELLED_AS + spelling
+        secrets[name], pieces[place] = source, name
     return HIDDEN.join(pieces)
 
 

@@ -1,19 +1,17 @@
 """Sourcing a profile in the command's own shell.
 
-The shell sources the profile, reports the variables that placeholders need and those to mask, and waits. The
+The shell sources the profile, reports its variables for placeholders and for masking, and waits. The
 supervisor then either rejects the attempt or sends the rest of the script. Every message ends with a NUL.
 """
 
 from __future__ import annotations
 
-import codecs
 import os
 import shlex
 import socket
-from collections.abc import Callable
 from contextlib import suppress
 
-from easytask_tui.config.sensitive import NAME_ENDINGS
+from easytask_tui.config.profiles import MOST_READ, fault_in, places_for
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.command import CHANNEL, OwnCommand
 from easytask_tui.runners.environment import Environment
@@ -23,7 +21,7 @@ from easytask_tui.runners.order import Order, Rejection
 _SCRIPT = """\
 builtin cd {workspace} 2>/dev/null; builtin export -n _easytask_profile; set -a; . {profile}
 {{ builtin printf '%s\\0' "$?" {variables} >&{channel}; set +a
-for _easytask_name in {every_name}; do case "${{_easytask_name^^}}" in {sensitive})
+for _easytask_name in {every_name}; do case "${{_easytask_name}}" in _|_easytask_*|BASH*) ;; *)
 builtin printf '%s=%s\\0' "$_easytask_name" "${{!_easytask_name-}}";; esac; done >&{channel}
 builtin printf '\\0' >&{channel}
 IFS= TMOUT= builtin read -rd '' -u {channel} _easytask_setup || exit 126
@@ -34,10 +32,8 @@ eval "$_easytask_command"
 """
 _FIRST_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 _EVERY_NAME = " ".join(f'"${{!{first}@}}"' for first in _FIRST_LETTERS)
-_SENSITIVE = "|".join(f"*{ending}" for ending in NAME_ENDINGS)
-_MOST_SEARCHED = 1 << 20
-_TEXT = "_easytask_profile"
-_FROM_TEXT = f'<(builtin printf %s "${_TEXT}")'
+PROFILE_TEXT = "_easytask_profile"
+_FROM_TEXT = f'<(builtin printf %s "${PROFILE_TEXT}")'
 
 
 class Profile:
@@ -50,7 +46,7 @@ class Profile:
         self._received = b""
         self.path = _find(name, order["workspace"], account) if text is None else name
         # In the environment, since anyone can read a command line.
-        self._exports = order["facts"] | ({} if text is None else {_TEXT: text})
+        self._exports = order["facts"] | ({} if text is None else {PROFILE_TEXT: text})
         self.channel, self._shell_end = socket.socketpair()
         self.hung_up = False
         self.fault = ""
@@ -67,11 +63,10 @@ class Profile:
     def _script(self) -> str:
         return _SCRIPT.format(
             workspace=shlex.quote(self._order["workspace"]),
-            profile=_FROM_TEXT if _TEXT in self._exports else shlex.quote(self.path),
+            profile=_FROM_TEXT if PROFILE_TEXT in self._exports else shlex.quote(self.path),
             variables=" ".join(f'"${{{name}-}}"' for name in self._variables),
             channel=CHANNEL,
             every_name=_EVERY_NAME,
-            sensitive=_SENSITIVE,
         )
 
     def variables(self) -> dict[str, str] | None:
@@ -87,14 +82,14 @@ class Profile:
         status, *values = map(os.fsdecode, messages)
         if status not in ("0", "1"):  # a last line such as `[ -f x ] && . x` leaves 1
             self.fault = f"the profile {self.path} failed with status {status}; see the task's stderr"
-        sensitive = (each.partition("=") for each in values[count:-1])
-        return dict(zip(self._variables, values)) | {name: value for name, _, value in sensitive}
+        others = (each.partition("=") for each in values[count:-1])
+        return dict(zip(self._variables, values)) | {name: value for name, _, value in others}
 
     def text(self, account: Account) -> str:
         if self._text is not None:
             return self._text
         with account.acting(), suppress(OSError), open(self.path, "rb") as file:
-            return os.fsdecode(file.read(_MOST_SEARCHED))
+            return os.fsdecode(file.read(MOST_READ))
         return ""
 
     def proceed(self, environment: Environment) -> None:
@@ -105,13 +100,6 @@ class Profile:
             self.channel.sendall(os.fsencode(f"{setup}\0{script}\0"))
 
 
-def places_for(name: str, workspace: str, expand_home: Callable[[str], str]) -> list[str]:
-    as_name = os.path.join(workspace, "profiles", name)
-    places = [as_name, f"{as_name}.sh"]
-    places.insert(0 if "/" in name else 2, os.path.join(workspace, expand_home(name)))
-    return places
-
-
 def _find(name: str, workspace: str, account: Account) -> str:
     candidates = places_for(name, workspace, account.expand_home)
     found = next((path for path in candidates if os.path.isfile(path)), None)
@@ -120,11 +108,9 @@ def _find(name: str, workspace: str, account: Account) -> str:
     with account.acting():
         try:
             with open(found, "rb") as file:
-                first_line = file.readline(65536)
+                content = file.read(MOST_READ)
         except OSError as error:
             raise Rejection(f"cannot read the profile {found}: {error.strerror}") from None
-    if first_line.endswith(b"\r\n"):  # the shell would keep the carriage return in every value
-        raise Rejection(f"the profile {found} has Windows line ends (CRLF); save it with LF")
-    if first_line.startswith(codecs.BOM_UTF8):  # the shell would take the first line for a command
-        raise Rejection(f"the profile {found} starts with a byte-order mark; save it without one")
+    if fault := fault_in(content):
+        raise Rejection(f"the profile {found} {'. '.join(fault)}")
     return found

@@ -10,10 +10,22 @@ from typing import NamedTuple
 
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.digest import digest
-from easytask_tui.runners.masking import Masks
-from easytask_tui.runners.order import FROM_VARIABLE, HIDDEN_PREFIX, LITERAL, UNDECLARED, Order, Rejection
+from easytask_tui.runners.masking import Holder, Masks, inner_secrets
+from easytask_tui.runners.order import (
+    FROM_VARIABLE,
+    HIDDEN_PREFIX,
+    LITERAL,
+    SPELLED,
+    SPELLED_AS,
+    UNDECLARED,
+    Order,
+    Rejection,
+)
+from easytask_tui.runners.profile import PROFILE_TEXT
+from easytask_tui.runners.secret_forms import usual_spellings
 
 _LARGEST = 64 * 1024
+_UNKNOWN = f"{UNDECLARED}::"  # an `Undeclared` with nothing in it
 
 # Given a profile and a variable's name, it gives the value that the profile sets.
 AskProfile = Callable[[str, str], str]
@@ -33,7 +45,8 @@ class Undeclared(NamedTuple):
     def read(self, account: Account, ask_profile: AskProfile) -> str:
         remedy = "declare it under `secrets` in the task that publishes it"
         if not self.name:
-            raise Rejection(f"it is not the whole value of an inherited or a profile's variable; {remedy}")
+            fault = "it is not the whole value of an inherited or a profile's variable, or has an unusual encoding"
+            raise Rejection(f"{fault}; {remedy}, and publish it as it is")
         if self.profile:
             value, place = ask_profile(self.profile, self.name), f'the profile "{self.profile}"'
         else:
@@ -45,14 +58,46 @@ class Undeclared(NamedTuple):
         return value
 
 
-def source_of(order: Order, inherited: Mapping[str, str], from_profile: Mapping[str, str], value: str) -> str:
-    """For a masked value that is not a declared secret. The source is stored, so it holds nothing new."""
-    if [value] in order["env"].values() or value in order["facts"].values():
+def source_of(
+    order: Order, inherited: Mapping[str, str], from_profile: Mapping[str, str], found: str, holder: Holder
+) -> tuple[str, str]:
+    """For `Masks.with_sources`. The source is stored, so it holds nothing new."""
+    # A URL that `env` builds from parts has no source, but its password may have one.
+    for value in (holder.value, *inner_secrets(holder.value)):
+        source, spellings = (
+            holder.source or _source_of_variable(order, inherited, from_profile, value),
+            _spellings_of(value),
+        )
+        spelling = max((each for each in spellings if each in found), key=len, default=None)
+        if source and spelling == value:
+            return value, source
+        if source and spelling:
+            return spelling, f"{SPELLED}{spellings.index(spelling)}_{_checksum(spelling)}:{source}"
+    return found, _UNKNOWN
+
+
+def _spellings_of(value: str) -> list[str]:
+    return [spelling for secret in (value, *inner_secrets(value)) for spelling in usual_spellings(secret)]
+
+
+def _spelled(value: str, how: str) -> str:
+    place, _, checksum = how.partition("_")
+    for spelling in _spellings_of(value)[int(place) :][:1]:
+        if _checksum(spelling) == checksum:
+            return spelling
+    raise Rejection("it is not the value that was published; run that task again")
+
+
+def _source_of_variable(
+    order: Order, inherited: Mapping[str, str], from_profile: Mapping[str, str], value: str
+) -> str | None:
+    written = (text for template in order["env"].values() for text in template[::2])
+    if value in order["facts"].values() or any(value in text for text in written):
         return LITERAL + value
     for variables, profile in ((inherited, ""), (from_profile, order["profile"] or "")):
         for name in (name for name in variables if variables[name] == value):
             return UNDECLARED + ":".join(Undeclared(_checksum(value), name, profile))
-    return UNDECLARED + ":".join(Undeclared("", "", ""))
+    return None
 
 
 def _checksum(value: str) -> str:
@@ -64,14 +109,15 @@ def read_secrets(order: Order, account: Account, masks: Masks, ask_profile: AskP
     """Their values by name. Each is added to the masks."""
     values = {}
     for name, source in order["secrets"].items():
+        is_published = name.startswith(HIDDEN_PREFIX)
         try:
             values[name] = _value(source, order, account, ask_profile)
+            masks.add_secret(values[name], source)
+            if is_published and SPELLED_AS in name:
+                values[name] = _spelled(values[name], name.partition(SPELLED_AS)[2])
         except Rejection as fault:
-            which = (
-                "a secret in another task's value" if name.startswith(HIDDEN_PREFIX) else f"the secret {name}"
-            )
+            which = "a secret in another task's value" if is_published else f"the secret {name}"
             raise Rejection(f"cannot read {which}: {fault}") from None
-        masks.add_secret(values[name], source)
     return values
 
 
@@ -79,6 +125,12 @@ def mask_environment(variables: Mapping[str, str], order: Order, masks: Masks) -
     """For the variables of a command that is already running."""
     for name, source in order["secrets"].items():
         masks.add_secret(variables.get(name, ""), source)
+    for name, template in order["env"].items():
+        if any(
+            each.startswith(HIDDEN_PREFIX) for each in template[1::2]
+        ):  # its source may be out of reach now
+            masks.add_secret(variables.get(name, ""), _UNKNOWN)
+    masks.add_assignments(variables.get(PROFILE_TEXT, ""))
     masks.add_variables(variables)
 
 

@@ -23,9 +23,10 @@ from easytask_tui.runners.masking import Masks
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Output
 from easytask_tui.runners.profile import Profile
+from easytask_tui.runners.published import Unusable, published_in
 from easytask_tui.runners.secrets import mask_environment, read_secrets, source_of
 from easytask_tui.runners.status import STOP_SIGNAL, End, How, Status, ending
-from easytask_tui.runners.values import Unusable, ValuesFile, remove_values_file, values_in
+from easytask_tui.runners.values import ValuesFiles, remove_values_files
 
 _PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
@@ -63,11 +64,11 @@ class Supervisor:
         self._identity = identity
         self._logs = FollowedLogs(order["logs"])
         self._files = AttemptFiles(self._logs, order["key"])
-        self._masks = Masks()
+        self._masks = Masks(order.get("not_secret", ()))  # an older spool has none
         self._output = Output(self._files, self._masks, is_taken_over=order["takeover"])
         self._command: OwnCommand | OrphanedCommand | None = None
         self._writing_ends: tuple[int, ...] = ()
-        self._values: ValuesFile | None = None
+        self._values: ValuesFiles | None = None
         self._inherited: dict[str, str] = {}
         self._from_profile: dict[str, str] = {}
         self._awaited: tuple[Environment, Account] | None = None
@@ -86,7 +87,7 @@ class Supervisor:
                 return False
         except Rejection as error:
             if not self._interruption:  # which may be why it could not be set up
-                rejection = ending("rejected", os.fsdecode(self._masks.masked(os.fsencode(str(error)))))
+                rejection = ending("rejected", self._masks.masked_text(str(error)))
         end: End | None = self._with_values(self._wait_for_end())
         # A sensor's script is empty: its shell only brings the profile's variables.
         if self._awaited and end and end["how"] == "exited":
@@ -121,8 +122,9 @@ class Supervisor:
     def _start_claimed(self, pipes: Pipes) -> None:
         order = self._order
         account = Account(order["user"], order["inherited"])
-        self._values = ValuesFile(self._files, account)
-        order["facts"]["EASYTASK_OUTPUT"] = self._values.path
+        self._values = ValuesFiles(self._files, account)
+        self._values.make(order["upstream_values"])
+        order["facts"] |= {"EASYTASK_OUTPUT": self._values.output, "EASYTASK_VALUES": self._values.upstream}
         secrets = read_secrets(order, account, self._masks, partial(self._ask_profile, account))
         self._inherited = account.environment
         self._masks.add_variables(account.environment)
@@ -233,16 +235,31 @@ class Supervisor:
 
     def _with_values(self, end: End) -> End:
         if self._values is None:
-            remove_values_file(self._files, status.held())  # that of the supervisor that died, if any
+            remove_values_files(self._files, status.held())  # that of the supervisor that died, if any
             return end
         try:
             if written := self._values.take():
-                source = partial(source_of, self._order, self._inherited, self._from_profile)
-                end["values"], end["unmasked"] = values_in(written, self._masks, source)
+                self._add_values(written, end)
         except Unusable as fault:
-            if end["how"] == "exited" and not end["exit_code"]:
-                return ending("spoiled", str(fault), end["exit_code"])
+            if end["how"] == "exited":
+                return self._spoiled(end["detail"] or str(fault), end["exit_code"])
         return end
+
+    def _add_values(self, written: bytes, end: End) -> None:
+        masks, source = self._masks, partial(source_of, self._order, self._inherited, self._from_profile)
+        end["unmasked"], end["line_keys"] = {}, []
+        for written_key, (text, is_lines) in published_in(written, masks.masked_text).items():
+            key = masks.masked_text(written_key)
+            end["values"][key] = masks.masked_text(text)
+            if end["values"][key] != text:
+                end["unmasked"][key] = masks.with_sources(text, source)
+            if is_lines:
+                end["line_keys"].append(key)
+
+    def _spoiled(self, fault: str, exit_code: int | None) -> End:
+        """A command that failed anyway keeps its own result, and its retries."""
+        has_succeeded = exit_code in self._order["success_exit_codes"]
+        return ending("spoiled" if has_succeeded else "exited", self._masks.masked_text(fault), exit_code)
 
     def _copy_output(self, paths: list[str | None], account: Account) -> None:
         for which, path in enumerate(paths):
@@ -293,7 +310,7 @@ class Supervisor:
         if exit_code and time.monotonic() < self._shutdown_until:
             return ending("lost", "it and its supervisor were told to end, as in a shutdown", exit_code)
         if fault := self._output.named_file_fault:
-            return ending("exited" if exit_code else "spoiled", fault, exit_code)
+            return self._spoiled(fault, exit_code)
         return ending("exited", detail, exit_code)
 
     def _is_interrupted(self) -> bool:

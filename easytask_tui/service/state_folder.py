@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.runners.files import PRIVATE, WATCHES
 from easytask_tui.service.roles import user_name
 
 _CLAIM = "workspace.path"
@@ -122,10 +123,12 @@ def share(workspace: Workspace, group: str | None) -> None:
             os.chown(folder, -1, gid)
             folder.chmod(0o2700)  # what is made during the walk gets the group too
             for path in folder.rglob("*"):
-                _give(path, gid)
+                if not _is_private(path.relative_to(folder)):
+                    _give(path, gid)
         else:
             for path in folder.iterdir():
-                _give(path, gid)
+                if not _is_private(path.relative_to(folder)):
+                    _give(path, gid)
         _give(folder, gid)
     except (KeyError, PermissionError):
         raise WorkspaceError(_cannot_share(workspace, group)) from None
@@ -148,6 +151,10 @@ def _cannot_share(workspace: Workspace, group: str | None) -> str:
         f"cannot share {workspace.state_dir.resolve()} with the group {group}.\n"
         f"  The group must exist, and {user_name(workspace.owner)} must be in it and have logged in since."
     )
+
+
+def _is_private(within: Path) -> bool:
+    return within.suffix in PRIVATE or within.parts[0] == WATCHES
 
 
 def _give(path: Path, gid: int) -> None:

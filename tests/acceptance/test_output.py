@@ -202,3 +202,14 @@ def test_the_note_of_deleted_output_comes_first_though_the_job_writes_at_once(tm
     finally:
         job.kill()
         job.wait()
+
+
+def test_not_secret_shows_a_variable_everywhere_and_an_alert_hides_a_password_in_a_url(served, easytask, web):  # noqa: F811
+    env = {"PAGE_TOKEN": "page-17", "DB_PASS": "it's/mine"}
+    job = single("x", cmd='set -x; : "$DB_PASS" $PAGE_TOKEN //app:it%27s%2Fmine@db; false', env=env)
+    hook = f'[notifiers]\nhook = "http://{web.up().address}/"'
+    place = served(job, settings=f'not_secret = "PAGE_TOKEN"\nalert = "hook"\n{hook}')
+    send(place, "FORCE_RUN_TASK", "x")
+    until(lambda: web.requests)
+    assert "+ : '***' page-17 //app:***@db" in web.requests[0].json["message"]
+    assert easytask(place, "tasks", "get", "x", "-o", "json").json["env"] == env | {"DB_PASS": "***"}

@@ -1,5 +1,6 @@
 """Owner, operator, viewer and stranger, as real Unix users."""
 
+import grp
 import json
 import os
 import signal
@@ -10,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.events import OPTIONS, Verb
-from easytask_tui.service import lock
+from easytask_tui.service import lock, state_folder
 from easytask_tui.service.presence import probe
 from tests.support import accounts
 from tests.support.machine import need_root, program
@@ -233,3 +235,13 @@ def test_a_dry_run_knows_the_callers_role_and_needs_no_access_to_the_files(share
         assert "is a viewer" in team.viewer.cli(shared, "events", command, "x", "--dry-run", exits=1).stdout
     shared.workspace.settings_file.write_text(f'share_with = "{team.stranger.name}"')
     assert "must be in it" in team.owner.cli(shared, "events", "refresh-graph", "--dry-run", exits=1).stdout
+
+
+def test_sharing_leaves_private_what_may_hold_a_secret(tmp_path):
+    workspace = Workspace(tmp_path)
+    private = [workspace.logs / "day/1.1.a.values", workspace.state_dir / "watches/0/day_2.1.a"]
+    for path in (*private, log := workspace.logs / "day/1.1.a.out"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+    state_folder.share(workspace, grp.getgrgid(os.getegid()).gr_name)
+    assert [path.stat().st_mode & 0o777 for path in (*private, log)] == [0o600, 0o600, 0o640]

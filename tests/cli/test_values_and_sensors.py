@@ -14,7 +14,7 @@ def test_a_value_reaches_a_dependent_as_text(make_workspace, profile):
     place = make_workspace(group(a=publish, b=read))
     (place.root / "profiles").mkdir()
     (place.root / "profiles" / "empty.sh").touch()
-    (place.root / "value").write_text(f"v=stale\r\nnot a pair\nv={value}\r\n")
+    (place.root / "value").write_text(f"v=stale\r\n \nv={value}\r\n")
     place.cli("run", "job")
     assert ((place.root / "got").read_text(), (place.root / "x").exists()) == (value, False)
 
@@ -51,3 +51,15 @@ def test_a_file_sensor_outlives_its_scheduler_and_can_be_terminated(make_workspa
     place.cli("events", "terminate", "y")
     place.wait_for("y", "TERMINATED")
     until(lambda: not list(place.claimants()), "its watcher to go")
+
+
+def test_a_second_line_fails_the_task_without_a_retry_unless_it_comes_in_a_block(make_workspace):
+    sql = "DELETE FROM t\nWHERE id=5"
+    cut = single("cut", cmd='echo "sql=$SQL" >> $EASYTASK_OUTPUT', env={"SQL": sql}, retry_attempts=2)
+    publish = task(cmd='printf "sql<<END\\n%s\\nEND\\n" "$SQL" >> $EASYTASK_OUTPUT', env={"SQL": sql})
+    read = after("S:a", env={"SQL": "${V:a.sql}"}, cmd='printf %s "$SQL" > got')
+    place = make_workspace(cut, group(a=publish, b=read))
+    (result,) = place.json("run", "cut", exits=1)
+    assert (result["state"], "line 2 of" in result["reason"], place.row("cut").attempt) == ("FAILED", True, 1)
+    place.cli("run", "job")
+    assert (place.root / "got").read_text() == sql

@@ -229,3 +229,26 @@ def test_parameters_items_settings_and_secrets_stay_text_on_a_host(served, easyt
         assert output_of(place, f"ingest/load[{item}]") == expected
     easytask(place, "run", "ingest", "-p", "region=us", "--file", str(db.root / "a 'b'.csv"))
     assert output_of(place, "ingest/load[eu]").startswith("<us><eu>")
+
+
+def test_a_profile_is_never_on_the_hosts_disk_and_is_still_masked_after_both_its_keepers_die(
+    served, ssh_host
+):
+    db = ssh_host()
+    place = served(on("db", "x", f"{gated('x')}; echo $DB_PASS", profile="db"), settings=db.settings("db"))
+    (place.root / "profiles").mkdir()
+    (place.root / "profiles/db").write_text("DB_PASS=hunter22")
+    send(place, "FORCE_RUN_TASK", "x")
+    command = psutil.Process(db.wait_for_start("x"))
+    (entry,) = db.workspace.state_dir.glob("entries/*")
+    assert entry.stat().st_mode & 0o777 == 0o600
+    assert subprocess.run(["grep", "-r", "hunter22", db.workspace.state_dir]).returncode == 1
+
+    db.kill()
+    command.parent().kill()
+    db.start()
+    (status,) = db.workspace.logs.glob("*/*.status")
+    until(lambda: "waits_for_disk" in status.read_text(), "a new supervisor")
+    db.open_gate("x")
+    place.wait_for("x", "FAILED")
+    assert output_of(place, "x") == "***\n"

@@ -12,7 +12,10 @@ async def test_nothing_of_the_schedulers_environment_leaks(host, monkeypatch):
     host.restart(pass_env=("PASSED", "ABSENT"))
     attempt = await host.run("cat /proc/$$/environ /proc/$PPID/environ; true", env={"OWN": "é"})
     environment = dict(entry.split("=", 1) for entry in attempt.stdout.split("\0")[:-1])
-    assert all(environment.pop(name) for name in ("PATH", "HOME", "USER", "LOGNAME", "EASYTASK_OUTPUT"))
+    assert all(
+        environment.pop(name)
+        for name in ("PATH", "HOME", "USER", "LOGNAME", "EASYTASK_OUTPUT", "EASYTASK_VALUES")
+    )
     assert environment == {
         "LANG": "C.UTF-8",
         "PASSED": "shown",
@@ -64,7 +67,7 @@ async def test_a_value_is_never_shell_code(host, profile):
     ("fields", "reason"),
     [
         ({"cmd": "touch ran ${E:SOURCE}/"}, "${E:SOURCE} is unset or empty"),
-        ({"cmd": "touch ran ${E:SOURCE}/", "env": {"SOURCE": ""}}, "${E:SOURCE} is unset or empty"),
+        ({"cmd": "touch ran ${E:SOURCE}/", "env": {"SOURCE": ""}}, 'write "$SOURCE" in the command'),
         ({"env": {"A": "${E:B}", "B": "${E:A}"}}, "${E:A} is unset or empty"),
         ({"cmd": "echo $((${E:N} + 1))", "env": {"N": "a[$(touch ran)]"}}, "holds a command"),
         ({"cmd": "[[ ${E:N} -gt 1 ]]", "env": {"N": "a[`touch ran`]"}}, "holds a command"),

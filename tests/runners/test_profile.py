@@ -37,6 +37,9 @@ async def test_a_last_line_that_is_merely_false_is_tolerated(host):
         "set -e; false; A=1",
         "exec true",
         "DB=orders\r\n",
+        "A=1\nDB=orders\r\n",
+        "A=1\rDB=orders\r",
+        "A\0=\0001\0",
         "\ufeffDB=orders\nA=1\n",
     ],
 )

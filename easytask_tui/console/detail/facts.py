@@ -30,6 +30,7 @@ class Facts:
     fields: Document = field(default_factory=dict)
     source: Source | None = None
     other_run: RunRecord | None = None  # set if the output is not from the run that the row shows
+    not_secret: Sequence[str] = ()  # the setting
 
 
 class FactReader:
@@ -45,7 +46,9 @@ class FactReader:
         reader = self._reader
         attempts = reader.attempts(shown_task.run_id) if shown_task and shown_task.run_id else []
         changes = reader.story(row.name, _CHANGES_SHOWN)
-        return Facts(row, shown_task, self._output(shown_task), attempts, changes, *self._defined(row))
+        not_secret = (reader.scheduler().settings or {}).get("not_secret", ())
+        output = self._output(shown_task)
+        return Facts(row, shown_task, output, attempts, changes, *self._defined(row), not_secret=not_secret)
 
     def facts_in_other_run(self, subject: Subject) -> Facts:
         """With the output that the logs screen would open on."""

@@ -141,7 +141,9 @@ def outcome(attempt: Attempt, look: Look) -> Text:
 
 def definition(facts: Facts, look: Look) -> list[Text]:
     """As it is loaded, the command first."""
-    fields = {key: value for key, value in shown_definition(facts.fields).items() if key != "name"}
+    fields = {
+        key: value for key, value in shown_definition(facts.fields, facts.not_secret).items() if key != "name"
+    }
     if facts.source:
         fields["file"] = f"{facts.source.file}:{facts.source.line}"
     width = max(map(len, fields), default=0) + 2

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from easytask_tui.config.profiles import is_in_workspace, places_for
 from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.runners.order import Assignment, Rejection
 from easytask_tui.runners.ordering import assignment_for
-from easytask_tui.runners.profile import places_for
 from easytask_tui.runners.secrets import Undeclared
 
 _LARGEST_PROFILE = 100_000  # it must fit in one environment variable
@@ -26,7 +26,7 @@ def assignment_to_send(launch: Launch, root: Path, settings: Settings) -> Assign
 
 def _profile_text(name: str, root: Path) -> str | None:
     """A profile in the workspace is sent with the task. An absolute path is read on the host."""
-    if not name or name.startswith(("/", "~")):
+    if not name or not is_in_workspace(name):
         return None
     for path in filter(Path.is_file, map(Path, places_for(name, str(root), str))):
         try:

@@ -9,7 +9,7 @@ from easytask_tui.runners.order import Assignment
 from easytask_tui.runners.status import Status
 
 # It goes up whenever one side could misread the other, as when an assignment gains a field.
-PROTOCOL = 2
+PROTOCOL = 3
 # Over SSH, this marks a message, as a login script may print other lines.
 LINE_MARK = b"easytask-status "
 

@@ -19,6 +19,7 @@ from uuid import uuid4
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
+from easytask_tui.runners.files import open_privately
 from easytask_tui.runners.order import Assignment
 
 _OUTPUT_KEPT = 7 * 86_400
@@ -84,9 +85,13 @@ class Spool(Workspace):
         )
 
     def add(self, *entries: SpooledAttempt) -> None:
-        """Durably: after a power cut, a command that may have run must not look like one that has not."""
+        """Durably: after a power cut, a command that may have run must not look like one that has not.
+
+        Profiles are left out, since they may hold secrets. What is read back is watched, and never started.
+        """
         for entry in entries:
-            _write(self._path(entry), json.dumps(entry._asdict()))
+            kept = {**entry.assignment, "profile_text": None, "secret_profiles": {}, "upstream_values": ""}
+            _write(self._path(entry), json.dumps({**entry._asdict(), "assignment": kept}))
         disk.sync(self._entries)
 
     def remove(self, entry: SpooledAttempt) -> None:
@@ -106,7 +111,7 @@ class Spool(Workspace):
 
 def _write(path: str, text: str) -> None:
     """Whole or not at all. The caller syncs the folder."""
-    with open(draft := f"{path}.new", "wb") as file:
+    with open(draft := f"{path}.new", "wb", opener=open_privately) as file:
         file.write(text.encode())
         file.flush()
         os.fsync(file)

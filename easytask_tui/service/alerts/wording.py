@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from easytask_tui.config.placeholders import Variable, fill, run_facts, values_named
-from easytask_tui.config.sensitive import MASKED, shown_value, shown_values
+from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.alerts import Route
 from easytask_tui.config.validation.wording import printable
@@ -65,19 +65,20 @@ def _variables(
 ) -> dict[str, str]:
     """Only those that the command is given, since the scheduler's environment holds the notifiers' secrets."""
     run, task = incident.run, incident.task
-    known = shown_values({name: os.environ.get(name, "") for name in (*ALWAYS_PASSED, *settings.pass_env)})
+    shown = partial(shown_value, not_secret=settings.not_secret)
+    known = {name: shown(name, os.environ.get(name, "")) for name in (*ALWAYS_PASSED, *settings.pass_env)}
     unfilled: dict[str, str] = {}
 
     def look_up(name: str) -> str | None:
         # Taken out first, so that a variable that names itself gets its earlier value.
         if (text := unfilled.pop(name, None)) is not None:
-            known[name] = shown_value(name, _filled(shown_value(name, text), facts, look_up))
+            known[name] = shown(name, _filled(shown(name, text), facts, look_up))
         return known.get(name)
 
     for name, text in settings.env.items():
         unfilled[name] = text
         look_up(name)
-    given = shown_values({name: as_text(value) for name, value in run.params.items()})
+    given = {name: shown(name, as_text(value)) for name, value in run.params.items()}
     given |= dict.fromkeys(run.job.tasks[task.name].secrets if task else (), MASKED)
     known |= given
     unfilled |= {name: text for name, text in env.items() if name not in given}

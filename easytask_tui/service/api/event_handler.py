@@ -121,6 +121,7 @@ class EventHandler:
             outcome,
             answer.reason,
         )
+        params = shown_values(request.params or {}, self._scheduler.settings.not_secret)
         record = EventRecord(
             id=0,
             event=request.event,
@@ -132,7 +133,7 @@ class EventHandler:
             reason=answer.reason,
             note=request.note,
             run_id=answer.run_id,
-            options=request.options | ({"params": shown_values(request.params)} if request.params else {}),
+            options=request.options | ({"params": params} if params else {}),
             key=request.key,
             digest=request.digest if request.key else None,
             differences=differences,

@@ -173,7 +173,8 @@ def setting_details(old: Settings, new: Settings) -> list[str]:
     for name in changed_settings(old, new):
         lines.append(f"setting {name} changes")
         before, after = (
-            json.dumps(shown_definition(each.model_dump(mode="json"))[name]) for each in (old, new)
+            json.dumps(shown_definition(each.model_dump(mode="json"), new.not_secret)[name])
+            for each in (old, new)
         )
         if before != after:
             lines += (
