@@ -74,6 +74,7 @@ class ScriptedWorker:
 
         def answer():
             facts = {"protocol": PROTOCOL, "host": "db", "queues": ["db"], "running": 0, "load": 0}
+            facts["origin"] = {"place": f"{self._name}-", "made_at": 0}
             facts |= {"worker": self._name, "stamp": stamp, "clock": self.now()}
             self._script.link.send(STATUSES, {**facts, "holdings": {self._workspace: {key: holding}}})
             while reply := self._script.next():

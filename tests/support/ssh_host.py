@@ -32,7 +32,7 @@ class SshHost(Place):
         self.start()
 
     def log_in_with(self, script):
-        (self.root / ".bashrc").write_text(f"cd; PATH={shlex.quote(str(self.bin))}:$PATH\n{script}\n")
+        (self.root / ".bashrc").write_text(f"PATH={shlex.quote(str(self.bin))}:$PATH\n{script}\n")
 
     def settings(self, name, config=None):
         return f'[hosts.{name}]\nssh = "server"\nssh_config = "{config or self.config}"\n'

@@ -15,7 +15,14 @@ from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local import LocalAttempts
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror
-from easytask_tui.runners.remote.messages import PROTOCOL, AttemptStatus, Decision, Reply, WorkerStatus
+from easytask_tui.runners.remote.messages import (
+    PROTOCOL,
+    AttemptStatus,
+    Decision,
+    Origin,
+    Reply,
+    WorkerStatus,
+)
 from easytask_tui.runners.remote.spool import Spool, SpooledAttempt
 from easytask_tui.runners.status import End, Status, ending
 
@@ -50,6 +57,7 @@ class Agent:
 
     def __init__(self, queues: Sequence[str], spool: Spool, send: Callable[[WorkerStatus], bool]) -> None:
         self._queues, self._spool, self._send = list(queues), spool, send
+        self._identity, self._origin = spool.identity, Origin(place=spool.place, made_at=spool.made_at)
         self._held: dict[tuple[str, str], _HeldAttempt] = {}  # by workspace and key
         self._by_local_key: dict[str, _HeldAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}
@@ -76,13 +84,16 @@ class Agent:
         if to_start:
             self._start(to_start)
 
-    async def run(self) -> None:
+    async def run(self, is_intact: Callable[[], bool]) -> None:
+        """Returns once its files have been deleted. Only a new agent, with a new identity, can go on safely."""
         self._attempts.open()
+        pruning = asyncio.create_task(self._prune())
         try:
             for entry in self._spool.entries():
                 self._adopt(entry)
-            await asyncio.gather(self._send_status(), self._prune())
+            await self._send_statuses(is_intact)
         finally:
+            pruning.cancel()
             self._attempts.close()
 
     def _adopt(self, entry: SpooledAttempt) -> None:
@@ -109,9 +120,9 @@ class Agent:
                 held.sizes = mirror.sizes_of(self._files(held.entry))
             self._changed.set()
 
-    async def _send_status(self) -> None:
+    async def _send_statuses(self, is_intact: Callable[[], bool]) -> None:
         loop = asyncio.get_running_loop()
-        while True:
+        while is_intact():  # before each, since a status is also a bid
             self._changed.clear()
             self._answered.clear()
             is_idle = self._send(self._status()) and not (self._held or self._bids)
@@ -146,7 +157,8 @@ class Agent:
             )
         return WorkerStatus(
             protocol=PROTOCOL,
-            worker=self._spool.identity,
+            worker=self._identity,
+            origin=self._origin,
             host=socket.gethostname(),
             queues=self._queues,
             running=sum(not held.has_ended for held in self._held.values()),

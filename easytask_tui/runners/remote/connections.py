@@ -11,7 +11,9 @@ from easytask_tui.config.broker import Broker, read_broker
 from easytask_tui.config.secrets import Unavailable
 from easytask_tui.config.settings import Settings, broker_of
 from easytask_tui.runners.remote.messages import Reply, WorkerStatus
-from easytask_tui.runners.remote.ssh.connection import SshConnection, command_for
+from easytask_tui.runners.remote.ssh.connection import SshConnection
+from easytask_tui.runners.remote.ssh.logins import Logins
+from easytask_tui.runners.remote.ssh.route import Destination
 from easytask_tui.runners.remote.transport import Transport
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ class Connections:
     ) -> None:
         self._root, self._identity, self._answer, self._is_wanted = root, identity, answer, is_wanted
         self.ssh: dict[str, SshConnection] = {}
+        self._logins = Logins()
         self.broker: BrokerLink | None = None
         self.broker_fault: str | None = None  # why it cannot even be tried
 
@@ -42,14 +45,15 @@ class Connections:
 
     def configure(self, settings: Settings) -> None:
         hosts = settings.ssh_hosts
-        commands = {name: command_for(host, self._root) for name, host in hosts.items()}
+        wanted = {name: Destination.of(host, self._root) for name, host in hosts.items()}
+        self._logins.forget_refusals()  # a refresh tries again at once
         for name, connection in list(self.ssh.items()):
-            if connection.error or connection.command != commands.get(name):  # a refresh tries again at once
+            if connection.error or connection.destination != wanted.get(name):
                 self.ssh.pop(name).close()
-        for name in commands.keys() - self.ssh.keys():
+        for name in wanted.keys() - self.ssh.keys():
             answer = partial(self._answer_host, hosts[name].ssh)
             self.ssh[name] = SshConnection(
-                name, commands[name], self._identity, answer, partial(self._is_wanted, name)
+                name, wanted[name], self._logins, self._identity, answer, partial(self._is_wanted, name)
             )
         try:
             self.broker_fault = None

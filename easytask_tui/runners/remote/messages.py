@@ -27,9 +27,17 @@ class AttemptStatus(TypedDict, total=False):
     output: dict[str, Chunk]
 
 
+class Origin(TypedDict):
+    """It tells the scheduler that an agent has replaced one whose folder was deleted."""
+
+    place: str  # the start of the identities that its folder has had
+    made_at: float  # when it got this one, by its `clock`
+
+
 class WorkerStatus(TypedDict):
     protocol: int
     worker: str
+    origin: Origin
     host: str
     queues: list[str]
     running: int

@@ -247,6 +247,7 @@ class RemoteRunner:
 
     def _answer(self, status: WorkerStatus, ssh: str | None) -> Reply | None:
         self._workers.note_status(status, ssh)
+        self._end_those_of_replaced_agents(status, ssh)
         worker, holdings = status["worker"], status["holdings"].get(self._identity, {})
         theirs = [key for key, attempt in self._attempts.items() if attempt.worker == worker]
         keys = list(dict.fromkeys([*holdings, *theirs]))
@@ -267,6 +268,13 @@ class RemoteRunner:
         if not decisions:
             return None
         return Reply(protocol=PROTOCOL, workspace=self._identity, stamp=status["stamp"], decisions=decisions)
+
+    def _end_those_of_replaced_agents(self, status: WorkerStatus, ssh: str | None) -> None:
+        workers = {attempt.worker for attempt in self._attempts.values() if attempt.worker}
+        if replaced := {each for each in workers if self._workers.is_replaced_by(each, status, ssh)}:
+            detail = "its host's state folder was deleted, and its record with it"
+            keys = [key for key, attempt in self._attempts.items() if attempt.worker in replaced]
+            self._report([Ended(key, time.time(), Ending.LOST, detail=detail) for key in keys])
 
     def _won_by(self, status: WorkerStatus, *, over_ssh: bool) -> list[_Attempt]:
         """The attempts that this agent has bid for. If it is alone under a name, any status bids for all of them."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fcntl
+import hashlib
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ import socket
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
@@ -44,12 +45,13 @@ class Spool(Workspace):
     """To `LocalAttempts` it is a workspace: commands start in `root`, and their files go to `folder`."""
 
     folder: Path
+    lock_descriptor: int | None = field(default=None, compare=False)
 
     @classmethod
     def take(cls, root: Path, queues: Sequence[str], named: Path | None) -> Spool:
-        """Locked for as long as this process lives."""
+        """Locked until it is released, or this process ends."""
         for folder in [named.resolve()] if named else _folders_for(set(queues)):
-            (folder / "entries").mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.chmod(0o700)
             lock = os.open(folder / "worker.lock", os.O_RDWR | os.O_CREAT, 0o600)
             try:
@@ -57,9 +59,45 @@ class Spool(Workspace):
             except BlockingIOError:
                 os.close(lock)
             else:
+                if not (folder / "entries").is_dir():
+                    # With no record of what it started, it could start an attempt twice under its old identity.
+                    (folder / "identity").unlink(missing_ok=True)
+                    (folder / "entries").mkdir(mode=0o700)
                 (folder / "queues").write_text("\n".join(queues), encoding="utf-8")
-                return cls(root, folder)
+                return cls(root, folder, lock)
         raise WorkspaceError(f"another worker is using {named}.\n  Give each its own --state.")
+
+    def release(self) -> None:
+        if self.lock_descriptor is not None:
+            os.close(self.lock_descriptor)
+
+    def is_intact(self) -> bool:
+        """False once the folder, or a part that the agent cannot do without, has been deleted."""
+        try:
+            is_locked = self.lock_descriptor is None or os.path.samestat(
+                os.fstat(self.lock_descriptor), os.stat(self._lock_file)
+            )
+        except OSError:
+            return False
+        return is_locked and self._entries.is_dir() and self._identity_file.exists()
+
+    @cached_property
+    def _lock_file(self) -> Path:
+        return self.folder / "worker.lock"
+
+    @cached_property
+    def _identity_file(self) -> Path:
+        return self.folder / "identity"
+
+    @cached_property
+    def place(self) -> str:
+        """The start of every identity that is made in a folder of this path, on this machine."""
+        return f"{_machine()}-{hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:4]}"
+
+    @cached_property
+    def made_at(self) -> float:
+        """When it got its identity."""
+        return self._identity_file.stat().st_mtime
 
     @cached_property
     def state_dir(self) -> Path:
@@ -72,10 +110,10 @@ class Spool(Workspace):
     @cached_property
     def identity(self) -> str:
         """It goes with the folder, so a worker that has lost its folder is never taken for the old one."""
-        path, machine = self.folder / "identity", socket.gethostname().partition(".")[0]
+        path = self._identity_file
         # Another machine's name means a cloned disk, and two workers must never have the same identity.
-        if not path.exists() or path.read_text().rpartition("-")[0] != machine:
-            _write(str(path), f"{machine}-{uuid4().hex[:8]}")
+        if not path.exists() or path.read_text().rpartition("-")[0] != _machine():
+            _write(str(path), self.place + uuid4().hex[:8])
             disk.sync(self.folder)
         return path.read_text()
 
@@ -107,6 +145,10 @@ class Spool(Workspace):
 
     def _path(self, entry: SpooledAttempt) -> str:
         return f"{self._entries}/{entry.local_key.replace('/', '_')}.json"
+
+
+def _machine() -> str:
+    return socket.gethostname().partition(".")[0]
 
 
 def _write(path: str, text: str) -> None:

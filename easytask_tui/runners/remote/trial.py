@@ -20,7 +20,7 @@ from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.remote.spool import Spool
 from easytask_tui.runners.runner import no_runner_for
 
-_WORKER_WITHIN, _ALL_WITHIN = 10.0, 45.0
+_WORKER_WITHIN, _ALL_WITHIN, _TURN_WITHIN = 10.0, 45.0, 3600.0
 _POLL_INTERVAL = 0.05
 _TIME_FOR_LAST_REPLY = 0.2  # without that reply, the host would keep the result
 
@@ -42,7 +42,8 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
         return True
 
     async def try_host(host: str) -> Outcome:
-        launch = _launch(host, _ALL_WITHIN if queue_of(host) in settings.ssh_hosts else _WORKER_WITHIN)
+        ssh = runner.connections.ssh.get(queue_of(host))
+        launch = _launch(host, _TURN_WITHIN if ssh else _WORKER_WITHIN)
         if not runner.serves(launch):
             return Outcome(host, no_runner_for(host))
         runner.launch(launch)
@@ -51,6 +52,8 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
             if transport and transport.error:
                 is_broker = transport is runner.connections.broker
                 return Outcome(host, "the broker cannot be reached: " * is_broker + transport.error)
+            if ssh and ssh.waits_its_turn:
+                give_up_at = time.monotonic() + _ALL_WITHIN
             if time.monotonic() > give_up_at:
                 return Outcome(
                     host, f"a command that does nothing did not end within {_ALL_WITHIN:g} seconds"

@@ -10,6 +10,7 @@ from easytask_tui.runners.remote.messages import WorkerStatus
 
 SILENCE = 8.0  # seconds, after which an agent counts as unreachable
 _STORE_EVERY = 5.0
+_CLOCK_ERROR = 1.0
 
 
 class Workers:
@@ -42,6 +43,22 @@ class Workers:
             or now // _STORE_EVERY != old.last_seen // _STORE_EVERY
         ):
             self._store(new)
+
+    def is_replaced_by(self, worker: str, status: WorkerStatus, ssh: str | None) -> bool:
+        """Whether the agent that sent this status has that worker's folder, made anew."""
+        old = self._workers.get(worker)
+        if old is None or worker == status["worker"] or (old.ssh, old.host) != (ssh, status["host"]):
+            return False
+        if ssh:
+            return old.queues == status["queues"]  # a name has one folder on its host
+        # Containers may share a host name and a path. One that was there before the other fell silent is another.
+        made_at = time.time() - (status["clock"] - status["origin"]["made_at"])
+        is_in_its_place = worker.startswith(status["origin"]["place"])
+        return (
+            is_in_its_place
+            and self.silent_since(worker) is not None
+            and made_at >= old.last_seen - _CLOCK_ERROR
+        )
 
     def note_silence(self) -> None:
         for worker in self._workers.values():

@@ -6,7 +6,6 @@ import os
 import signal
 import threading
 from collections.abc import Sequence
-from concurrent.futures import Future
 from typing import Any, NoReturn
 
 from celery.app.trace import setup_worker_optimizations
@@ -20,6 +19,8 @@ from easytask_tui.runners.remote.broker.link import STATUSES, BrokerLink, replie
 from easytask_tui.runners.remote.spool import Spool
 
 log = logging.getLogger(__name__)
+
+_DELETED_WITHIN = 0.5  # seconds for whatever deletes the state folder to finish
 
 
 class _WithoutSecrets(logging.Formatter):
@@ -63,14 +64,30 @@ def work(broker: Broker, queues: Sequence[str], spool: Spool) -> NoReturn:
     for name in [name for name, value in os.environ.items() if value.strip() == broker.url]:
         del os.environ[name]
 
-    loop, started = asyncio.new_event_loop(), Future[Agent]()
+    loop, agents = asyncio.new_event_loop(), list[Agent]()
 
-    async def serve() -> None:
-        first_format.upgrade(spool)
+    async def serve_from(spool: Spool) -> None:
+        log.info(
+            "worker %s serves %s, and keeps its state in %s", spool.identity, ", ".join(queues), spool.folder
+        )
         agent = Agent(queues, spool, lambda status: link.send(STATUSES, status))
         link = BrokerLink(broker, replies_to(spool.identity), agent.apply)
-        started.set_result(agent)
-        await agent.run()
+        agents[:] = [agent]
+        await agent.run(spool.is_intact)
+        link.close()
+
+    async def serve() -> None:
+        first_format.upgrade(current := spool)
+        while True:
+            try:
+                await serve_from(current)
+            except FileNotFoundError:
+                if current.is_intact():  # if not, it was being deleted while the agent started
+                    raise
+            log.warning("its state in %s has been deleted, so it starts anew", current.folder)
+            current.release()
+            await asyncio.sleep(_DELETED_WITHIN)
+            current = Spool.take(current.root, queues, current.folder)
 
     def run_agent() -> None:
         try:
@@ -81,18 +98,17 @@ def work(broker: Broker, queues: Sequence[str], spool: Spool) -> NoReturn:
 
     def offer(workspace: str, key: str) -> None:
         # It returns at once, so no job is ever long enough for the broker to deliver its message again.
-        loop.call_soon_threadsafe(started.result().bid, str(workspace), str(key))
+        for agent in agents:
+            loop.call_soon_threadsafe(agent.bid, str(workspace), str(key))
 
-    log.info(
-        "worker %s serves %s, and keeps its state in %s", spool.identity, ", ".join(queues), spool.folder
-    )
+    name = f"easytask@{spool.identity}"
     threading.Thread(target=run_agent, name="agent", daemon=True).start()
     app = celery_for(broker)
     app.task(name=OFFER)(offer)
     setup_worker_optimizations(app)
     # Unlike `app.Worker`, it prints no banner and leaves the signals alone.
     app.WorkController(
-        hostname=f"easytask@{spool.identity}",
+        hostname=name,
         queues=list(map(offers_queue, queues)),
         consumer_cls=_EagerConsumer,
         pool_cls="solo",

@@ -12,6 +12,8 @@ def start(version: str, modules: str, workspace: str, name: str, longest_silence
         sys.exit("its python3 is " + ".".join(map(str, found)) + ", and 3.9 or later is needed")
     if sys.platform != "linux":
         sys.exit("it runs " + sys.platform + ", and only Linux is supported")
+    # A login script may have gone elsewhere. sshd too falls back on the root.
+    os.chdir(os.path.expanduser("~") if os.path.isdir(os.path.expanduser("~")) else "/")
     home = os.path.abspath(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"))
     agents = os.path.join(home, "easytask", "agents")
     try:

@@ -14,7 +14,10 @@ _AGENT = "easytask_tui.runners.remote.ssh.host"
 _FINDING = threading.Lock()  # each host connects from a thread, and two module finders at once can fail
 
 # Every login shell reads this the same way, and it holds no data. The rest comes on standard input.
-REMOTE_COMMAND = "exec python3 -I -S -X utf8 -c 'import json; exec(json.loads(input()))'"
+REMOTE_COMMAND = (
+    "exec python3 -I -S -X utf8 -c 'import json, sys; "
+    'exec(json.loads(sys.stdin.readline() or sys.exit("python3 got no input; does a login script redirect it?")))\''
+)
 
 
 def modules() -> list[Path]:

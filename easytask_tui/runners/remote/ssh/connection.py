@@ -5,53 +5,30 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
+import re
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from subprocess import PIPE, Popen
 
-from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.runners.remote.messages import LINE_MARK, PROTOCOL, Reply, WorkerStatus, decoded, encoded
 from easytask_tui.runners.remote.ssh import bundle
+from easytask_tui.runners.remote.ssh.logins import Logins
+from easytask_tui.runners.remote.ssh.route import Destination, NoRoute, Route, route_to
 from easytask_tui.runners.remote.transport import Offer
 
 log = logging.getLogger(__name__)
 
-# These override ssh's own config.
-_OPTIONS = (
-    "BatchMode=yes",
-    "StrictHostKeyChecking=yes",
-    "NoHostAuthenticationForLocalhost=no",
-    "ConnectTimeout=10",
-    "ControlPath=none",  # a shared connection that has died would stop every later try
-    "ClearAllForwardings=yes",
-    "RemoteCommand=none",
-    "PermitLocalCommand=no",
-    "LogLevel=ERROR",
-)
 _LONGEST_LOGIN, _LONGEST_SILENCE, _LAST_ERRORS_WITHIN = 30.0, 10.0, 1.0
 # Between tries. Servers block clients that fail often, so a host that nothing waits for is tried seldom.
 _FIRST_PAUSE, _LONGEST_PAUSE_IF_WANTED, _LONGEST_PAUSE = 0.25, 4.0, 60.0
 _LONGEST_LINE = 64 << 20
-_LINES_KEPT, _SHOWN_OF_EACH = 3, 200
+_LINES_KEPT, _SHOWN_OF_EACH = 4, 200
 _SSH_FAILED, _NOT_FOUND = 255, 127
-
-
-def command_for(host: HostSettings, root: Path) -> list[str]:
-    assert host.ssh
-    config = ["-F", str(root / os.path.expanduser(host.ssh_config))] if host.ssh_config else []
-    return [
-        "ssh",
-        "-T",
-        *config,
-        *(f"-o{option}" for option in _OPTIONS),
-        "--",
-        host.ssh,
-        bundle.REMOTE_COMMAND,
-    ]
+# ssh ends with one code for every failure, so only its words tell a refused login from a host that is down.
+_LOGIN_REFUSED = re.compile(rb"Permission denied \(|Too many authentication failures|Authentication failed")
 
 
 class SshConnection:
@@ -60,12 +37,14 @@ class SshConnection:
     def __init__(
         self,
         name: str,
-        command: list[str],
+        destination: Destination,
+        logins: Logins,
         workspace: str,
         answer: Callable[[WorkerStatus], Reply | None],
         is_wanted: Callable[[], bool],
     ) -> None:
-        self.command = command
+        self.destination, self._logins = destination, logins
+        self.waits_its_turn = self._was_refused = False
         self.is_connected = False
         self.error: str | None = None
         self._name, self._workspace, self._answer, self._is_wanted = name, workspace, answer, is_wanted
@@ -106,11 +85,29 @@ class SshConnection:
         """Lasts as long as the connection, and says why it ended."""
         patience = 1.2 * _LONGEST_SILENCE  # the agent's, so that this side gives up first
         first_line = await asyncio.to_thread(bundle.first_line, self._workspace, self._name, patience)
+        try:
+            route = await asyncio.to_thread(route_to, self.destination)
+        except NoRoute as fault:
+            return str(fault)
+        self.waits_its_turn = True
+        end_turn = await self._logins.take_turn(route)
+        self.waits_its_turn = False
+        try:
+            return self._logins.refusal_of(route) or await self._run_ssh(route, first_line, end_turn)
+        finally:
+            end_turn()
+
+    async def _run_ssh(self, route: Route, first_line: bytes, end_turn: Callable[[], None]) -> str:
+        def note_login() -> None:
+            self._logins.note_accepted(route)
+            end_turn()
+
         self._errors.clear()
         self._other_output.clear()
+        self._was_refused = False
         with ExitStack() as undo:
             try:
-                ssh = undo.enter_context(_running(self.command))
+                ssh = undo.enter_context(_running(route.command))
             except OSError as error:
                 return f"cannot start ssh: {error.strerror}; install the OpenSSH client"
             output, errors = await _reader(ssh.stdout, undo), await _reader(ssh.stderr, undo)
@@ -120,7 +117,7 @@ class SshConnection:
             undo.callback(self._disconnect)
             self._input.write(first_line)
             try:
-                await self._answer_statuses(output)
+                await self._answer_statuses(output, note_login)
             except TimeoutError:
                 return self._why_silent()
             # A process that a login script left behind may hold the output open.
@@ -129,14 +126,14 @@ class SshConnection:
                     await reading_errors
                     while ssh.poll() is None:
                         await asyncio.sleep(0.01)
-            return self._why_ended(ssh.poll())
+            return self._why_ended(route, ssh.poll())
 
     def _disconnect(self) -> None:
         if self._input and (self._input.get_write_buffer_size() or not self._input.is_closing()):
             self._input.abort()
         self.is_connected, self._input = False, None
 
-    async def _answer_statuses(self, output: asyncio.StreamReader) -> None:
+    async def _answer_statuses(self, output: asyncio.StreamReader, note_login: Callable[[], None]) -> None:
         async with asyncio.timeout(_LONGEST_LOGIN) as timeout:
             while line := await output.readline():
                 if not line.startswith(LINE_MARK):
@@ -144,6 +141,7 @@ class SshConnection:
                 elif status := decoded(line.removeprefix(LINE_MARK)):
                     if not self.is_connected:
                         log.info("connected to the host %s", self._name)
+                        note_login()
                         self.is_connected, self.error, self._pause = True, None, _FIRST_PAUSE
                         self._errors.clear()
                         self._other_output.clear()
@@ -157,6 +155,7 @@ class SshConnection:
         with suppress(ValueError):  # a line without end
             while line := await errors.readline():
                 self._errors.extend(_shown(line))
+                self._was_refused |= bool(_LOGIN_REFUSED.search(line))
                 if self.is_connected and self._errors:
                     log.warning("on the host %s: %s", self._name, self._errors[-1])
 
@@ -166,7 +165,7 @@ class SshConnection:
         late = f"python3 did not start within {_LONGEST_LOGIN:g} seconds; does a login script wait for input?"
         return " ".join([late, *(self._errors or self._other_output)])
 
-    def _why_ended(self, code: int | None) -> str:
+    def _why_ended(self, route: Route, code: int | None) -> str:
         said = list(self._errors or self._other_output)
         if self.is_connected:
             return f"the connection was lost: {said[-1]}" if said else "the connection was lost"
@@ -175,7 +174,9 @@ class SshConnection:
                 f"it needs python3, 3.9 or later, on the PATH of a command run by ssh: {' '.join(said[-1:])}"
             )
         if code == _SSH_FAILED:
-            return " ".join(said[-2:]) or "ssh failed, and gave no reason"
+            # The last lines may say only that the jump host closed the connection.
+            error = " ".join(said if route.has_jump else said[-2:]) or "ssh failed, and gave no reason"
+            return self._logins.note_refused(route, error) if self._was_refused else error
         return said[-1] if said else f"the login ended with status {code} before python3 started"
 
 

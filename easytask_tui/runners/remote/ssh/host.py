@@ -38,7 +38,10 @@ async def _run_agent(name: str, spool: Spool, longest_silence: float) -> None:
         if not (data := os.read(sys.stdin.fileno(), 1 << 20)):
             os._exit(0)
         signal.setitimer(signal.ITIMER_REAL, longest_silence)
-        *lines, unread[:] = (unread + data).split(b"\n")
+        unread.extend(data)
+        if b"\n" not in data:  # or a long line would be searched again for each of its pieces
+            return
+        *lines, unread[:] = unread.split(b"\n")
         for message in filter(None, map(decoded, map(bytes, lines))):
             if "offer" in message:
                 agent.bid(*message["offer"])
@@ -46,7 +49,10 @@ async def _run_agent(name: str, spool: Spool, longest_silence: float) -> None:
                 agent.apply(message)
 
     asyncio.get_running_loop().add_reader(sys.stdin.fileno(), receive)
-    await agent.run()
+    # Its own code is kept beside its folder. The next connection brings that, and makes the folder again.
+    await agent.run(lambda: spool.is_intact() and os.path.exists(__file__))
+    print(f"its state in {state_home()} has been deleted", file=sys.stderr, flush=True)
+    os._exit(1)
 
 
 def _send(status: WorkerStatus) -> bool:
