@@ -184,7 +184,7 @@ def test_output_is_escaped_in_an_html_mail(mail):
 def test_a_url_from_a_variable_with_a_line_end_is_kept_out_of_errors(web, monkeypatch, end):
     monkeypatch.setenv("HOOK", f"json://{web.up().address}/?method=hunter2{end}")
     delivery = Delivery(1, 0, "x", 1, "FAILED", "it", {}, "subject", "body")
-    taken, error, _ = sending.send(delivery, Settings(notifiers={"it": "HOOK"}))
+    taken, error, *_ = sending.send(delivery, Settings(notifiers={"it": "HOOK"}))
     assert not taken and "invalid" in error and "hunter2" not in error
 
 

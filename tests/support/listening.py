@@ -7,6 +7,7 @@ import email.policy
 import json
 import socket
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -69,6 +70,7 @@ class WebServer(ThreadingHTTPServer):
         self.server_bind()
         self.address = f"127.0.0.1:{self.server_port}"
         self.requests, self.status, self.logins = [], 200, []
+        self.retry_after, self.times = None, []  # the header; when each request came, on the monotonic clock
         self.moved = {}  # by path: the status and the new place
         self.answering = threading.Event()  # cleared, it takes requests and hangs
         self.answering.set()
@@ -101,9 +103,13 @@ class _Handler(BaseHTTPRequestHandler):
         if login := self.headers.get("Authorization"):
             self.server.logins.append(base64.b64decode(login.split()[1]).decode())
         answering = self.server.answering
+        retry_after = self.server.retry_after
+        self.server.times.append(time.monotonic())
         self.server.requests.append(Request(self.path, json.loads(content) if content else None))
         answering.wait()
         self.send_response(status)
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         if place:
             self.send_header("Location", place)
         self.end_headers()

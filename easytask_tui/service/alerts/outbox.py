@@ -18,7 +18,7 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.changes import Incident, ProblemNews
 from easytask_tui.engine.model.problems import Problem, ProblemKind
-from easytask_tui.service.alerts import digest, news, sending, wording
+from easytask_tui.service.alerts import digest, news, retry_after, sending, wording
 from easytask_tui.service.alerts.outcome import Outcome
 from easytask_tui.service.log import log
 from easytask_tui.service.threads import abandonable
@@ -34,7 +34,7 @@ TEST = "TEST"
 
 @dataclass
 class _NotifierQueue:
-    # The alert with the fewest tries goes first, so one bad address blocks nothing.
+    # The alert with the fewest tries goes first, so one bad address blocks nothing. A test goes before all.
     order: list[tuple[int, int]] = field(default_factory=list)  # a heap of tries and ids
     undelivered: dict[int, Delivery] = field(default_factory=dict)
     reminders: dict[int, int] = field(default_factory=dict)  # the problem's id, by the delivery's
@@ -42,10 +42,20 @@ class _NotifierQueue:
     retry_now: asyncio.Event = field(default_factory=asyncio.Event)
     sender: asyncio.Task[None] | None = None
     limit: digest.RateLimit = field(default_factory=digest.RateLimit)
+    quiet_until: float = 0  # as its server asked; on the monotonic clock
+
+    @property
+    def time_to_wait(self) -> float:
+        return max(0, self.quiet_until - time.monotonic())
+
+    async def pause(self, seconds: float) -> None:
+        self.retry_now.clear()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.retry_now.wait(), seconds)
 
     def add(self, delivery: Delivery) -> None:
         self.undelivered[delivery.id] = delivery
-        heapq.heappush(self.order, (delivery.tries, delivery.id))
+        heapq.heappush(self.order, (-1 if delivery.status == TEST else delivery.tries, delivery.id))
 
     def remove(self, ids: Collection[int]) -> list[Delivery]:
         self.order = sorted(each for each in self.order if each[1] not in ids)
@@ -84,8 +94,10 @@ class Outbox:
         self._last_id = 0
 
     def configure(self, settings: Settings) -> None:
-        self._settings = settings
-        for queue in self._queues.values():  # its URL may have been fixed
+        before, self._settings = self._settings, settings
+        for name, queue in self._queues.items():  # its URL may have been fixed
+            if before.notifiers.get(name) != settings.notifiers.get(name):
+                queue.quiet_until = 0
             queue.retry_now.set()
 
     @property
@@ -101,6 +113,11 @@ class Outbox:
         self._last_id = max((each.id for each in reader.deliveries(1)), default=0)
         for delivery in reader.deliveries(undelivered=True):
             self._enqueue(delivery)
+            # Only a server can have asked for more than the usual pause.
+            if (wait := (delivery.due_at or 0) - time.time()) > _pause_after(delivery.tries + 1):
+                self._queues[delivery.notifier].quiet_until = time.monotonic() + min(
+                    wait, retry_after.LONGEST
+                )
         self._heartbeats = asyncio.create_task(self._send_heartbeats(is_healthy))
 
     async def close(self, *, is_last: bool) -> None:
@@ -117,6 +134,7 @@ class Outbox:
         return any(
             queue.undelivered and (queue.retry_now.is_set() or not queue.error)
             for queue in self._queues.values()
+            if not queue.time_to_wait
         )
 
     def post(self, incidents: Iterable[Incident], engine: Engine) -> None:
@@ -208,6 +226,9 @@ class Outbox:
         failures = 0
         while queue.order:
             is_a_test = queue.undelivered[queue.order[0][1]].status == TEST
+            if queue.time_to_wait and not is_a_test:
+                await queue.pause(queue.time_to_wait)
+                continue
             as_digest = not is_a_test and queue.limit.is_reached(time.monotonic())
             if as_digest:
                 await asyncio.sleep(queue.limit.time_to_digest(time.monotonic()))
@@ -221,12 +242,15 @@ class Outbox:
             if outcome.taken and not is_a_test:
                 queue.limit.note(time.monotonic(), is_digest=as_digest)
             failures, queue.error = (0, None) if outcome.taken else (failures + 1, outcome.error)
-            pause = min(failures * _PAUSE_STEP, _LONGEST_PAUSE)
+            pause = _pause_after(failures)
+            is_same_server = settings.notifiers.get(notifier) == self._settings.notifiers.get(notifier)
+            if outcome.taken or (outcome.wait and is_same_server):
+                queue.quiet_until = time.monotonic() + outcome.wait
             for delivery in deliveries:
                 was_dismissed = queue.undelivered.pop(delivery.id, None) is None  # during this try
                 if was_dismissed and not outcome.taken:
                     continue
-                self._store(delivery := _after(delivery, outcome, pause))
+                self._store(delivery := _after(delivery, outcome, max(pause, queue.time_to_wait)))
                 if delivery.due_at is None:
                     queue.reminders.pop(delivery.id, None)
                 else:
@@ -234,22 +258,23 @@ class Outbox:
             if queue.undelivered and not outcome.taken:
                 self._report(notifier, queue.error)
             # Every alert has its first try at once.
-            if queue.order and queue.order[0][0] and settings is self._settings:
-                queue.retry_now.clear()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(queue.retry_now.wait(), pause)
+            if queue.order and queue.order[0][0] > 0 and settings is self._settings:
+                await queue.pause(pause)
         self._report(notifier, None)
 
     async def _send_heartbeats(self, is_healthy: Callable[[], bool]) -> None:
         """It runs on the scheduler's own loop, so heartbeats stop if the scheduler hangs or is not healthy."""
-        last = -float("inf")
+        last, waits = -float("inf"), dict[object, float]()  # what its server asked for, by the setting
         while True:
             settings = self._settings
+            pause = max(settings.heartbeat_every, waits.get(settings.heartbeat, 0))
             if settings.heartbeat is None:
                 self._heartbeat_error = None
-            elif is_healthy() and time.monotonic() - last >= settings.heartbeat_every:
+            elif is_healthy() and time.monotonic() - last >= pause:
                 last = time.monotonic()
-                error = (await _try(partial(sending.send_heartbeat, settings))).error
+                outcome = await _try(partial(sending.send_heartbeat, settings))
+                error, waits = outcome.error, {settings.heartbeat: outcome.wait}
+                last = time.monotonic() if outcome.wait else last
                 if error and error != self._heartbeat_error:
                     log.error("the heartbeat cannot be sent: %s", error)
                 self._heartbeat_error = error
@@ -263,6 +288,10 @@ async def _try(work: Callable[[], Outcome]) -> Outcome:
         return Outcome(False, f"no answer in {_LONGEST_TRY} seconds")
     except RuntimeError as fault:  # no thread can be started
         return Outcome(False, str(fault))
+
+
+def _pause_after(failures: int) -> float:
+    return min(failures * _PAUSE_STEP, _LONGEST_PAUSE)
 
 
 def _after(delivery: Delivery, outcome: Outcome, pause: float) -> Delivery:

@@ -10,3 +10,4 @@ class Outcome(NamedTuple):
     taken: bool
     error: str | None = None  # with `taken`, some of its recipients were refused for good
     reached: tuple[str, ...] = ()  # the mail addresses that took it, if others are to be tried again
+    wait: float = 0  # the seconds that the server asked for, before any other request

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from easytask_tui.config import secrets
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
-from easytask_tui.service.alerts import mail, plain_text, web
+from easytask_tui.service.alerts import mail, plain_text, retry_after, web
 from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
 from easytask_tui.store.records import Delivery
 
@@ -61,10 +61,14 @@ def _notify(url: str, delivery: Delivery) -> Outcome:
         _correct_recipients(service, options)
     elif not options["schema"].startswith(_WEBHOOK_SCHEMES):
         subject, body = _as_chat(service, options, subject, body)
-    result = apprise.Apprise(service).notify(
-        body, subject, kind, apprise.NotifyFormat.TEXT, log_level=logging.DEBUG
-    )
-    return Outcome(True) if result else _failure(list(result.logs()))
+
+    def notify() -> Outcome:
+        result = apprise.Apprise(service).notify(
+            body, subject, kind, apprise.NotifyFormat.TEXT, log_level=logging.DEBUG
+        )
+        return Outcome(True) if result else _failure(list(result.logs()))
+
+    return retry_after.through_apprise(notify)
 
 
 def options_for(url: str, addresses: Mapping[str, str]) -> dict[str, Any] | None:

@@ -11,6 +11,7 @@ from typing import IO
 from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
+from easytask_tui.service.alerts import retry_after
 from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
 
 SCHEMES = ("http://", "https://")
@@ -44,7 +45,8 @@ def _open(url: str, content: bytes | None) -> Outcome:
     except HTTPError as refusal:
         refusal.close()
         advice = ", which is a redirect; give the URL that it leads to" if refusal.code // 100 == 3 else ""
-        return Outcome(False, f"the server answered {refusal.code} {refusal.reason}{advice}")
+        outcome = Outcome(False, f"the server answered {refusal.code} {refusal.reason}{advice}")
+        return retry_after.with_wait(outcome, retry_after.wait_in(refusal.headers))
     except URLError as error:
         return Outcome(False, str(error.reason))
 
