@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.brokers import SENTINEL_PASSWORD, RabbitMQ, Sentinel, certificate
 from tests.support.cluster import PASSWORD, on, output_of
+from tests.support.machine import free_port
 from tests.support.serving import send
 from tests.support.waiting import until
 from tests.support.workspaces import counted, gated
@@ -73,6 +74,83 @@ def test_a_rabbitmq_restart_loses_and_doubles_nothing_with_the_manuals_user_and_
             assert cause in told
             assert "mistyped" not in told
         run_through(served, machine, rabbit.url, rabbit.kill, rabbit.start)
+
+
+@pytest.fixture(scope="module")
+def strict_rabbit(tmp_path_factory):
+    """In the vhost `quorum`, queues are quorum queues by default. It takes no message over 1 MiB."""
+    allowed = re.search(r"^allowed='(.*)'$", MANUAL, re.MULTILINE)[1]
+    with RabbitMQ(tmp_path_factory.mktemp("rabbit"), allowed, "max_message_size = 1048576\n") as rabbit:
+        rabbit.start()
+        rabbit.control("add_vhost", "quorum", "--default-queue-type", "quorum")
+        rabbit.control("set_permissions", "--vhost", "quorum", "easytask", allowed, allowed, allowed)
+        yield rabbit
+
+
+@pytest.mark.timeout(600)
+def test_two_workers_of_one_name_take_tasks_from_a_quorum_queue(served, machine, strict_rabbit):
+    url = strict_rabbit.url.replace("/batch", "/quorum")
+    workers = [machine(url, "db").start() for _ in range(2)]
+    place = served(*(on("db", name, counted(name)) for name in LATER), settings=f'broker = "{url}"')
+    until(lambda: len(place.read(lambda reader: reader.workers())) == 2, "both workers")
+    send(place, "FORCE_RUN_TASK", *LATER)
+    for name in LATER:
+        place.wait_for(name, "SUCCESS")
+        assert sum(len(worker.starts(name)) for worker in workers) == 1
+    queues = strict_rabbit.control("list_queues", "--vhost", "quorum", "name", "type")
+    assert re.search(r"easytask\.host\.db\s+quorum", queues)
+
+
+def test_a_worker_that_can_take_no_offer_says_why_once_and_fails_the_test(
+    make_workspace, easytask, broker, machine, monkeypatch
+):
+    monkeypatch.setattr("easytask_tui.runners.remote.trial._WORKER_WITHIN", 4)
+    broker.client.execute_command(
+        "ACL", "SETUSER", "deaf", "on", f">{PASSWORD}", "~*", "&*", "+@all", "-brpop"
+    )
+    worker = machine(broker.url.replace("://", "://deaf"), "db").start()
+    until(lambda: sum(each["count"] for each in broker.client.acl_log()) > 2, "several refusals")
+    told = easytask(make_workspace(settings=f'broker = "{broker.url}"'), "agents", "test", "db", exits=1).err
+    assert 'no worker for "db" accepted it' in told
+    assert len([line for line in worker.log.read_text().splitlines() if "'brpop'" in line]) == 1
+
+
+@pytest.mark.timeout(600)
+def test_many_large_assignments_and_a_huge_one_fit_the_brokers_limit(served, machine, strict_rabbit):
+    worker, names = machine(strict_rabbit.url, "db").start(), [f"t{number}" for number in range(190)]
+    tasks = [on("db", name, counted(name), profile="large") for name in names]
+    tasks.append(on("db", "huge", "echo ${#V11} > size", env={f"V{at}": "x" * 100_000 for at in range(12)}))
+    place = served(
+        {"name": "g", "tasks": tasks}, settings=f'broker = "{strict_rabbit.url}"\nmax_parallel = 200'
+    )
+    (place.root / "profiles").mkdir()
+    (place.root / "profiles" / "large").write_text("#" * 95_000)
+    send(place, "FORCE_RUN_TASK", "g")
+    until(lambda: place.state("g") == "SUCCESS", "all of them", patience=240)
+    assert [len(worker.starts(name)) for name in names] == [1] * 190
+    assert (worker.root / "size").read_text() == "100000\n"
+
+
+def test_another_programs_celery_variables_are_ignored_and_still_reach_jobs(
+    serve, broker, machine, easytask, monkeypatch
+):
+    nowhere = f"redis://127.0.0.1:{free_port()}/0"
+    variables = {f"CELERY_BROKER_{kind}URL": nowhere for kind in ("", "READ_", "WRITE_")}
+    variables |= dict.fromkeys(
+        ("CELERY_LOADER", "CELERY_CONFIG_MODULE", "DJANGO_SETTINGS_MODULE"), "missing.x"
+    )
+    variables["CELERY_RESULT_BACKEND"] = "django-db"
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    worker = machine(broker.url, "db")
+    worker.environment |= variables
+    worker.start(cwd=worker.root)  # in a new Python
+    until(broker.waiting_for_offers, "the worker")
+    place = serve(on("db", "t", "echo $CELERY_RESULT_BACKEND"), settings='pass_env = "CELERY_RESULT_BACKEND"')
+    easytask(place, "agents", "test", "db")
+    send(place, "FORCE_RUN_TASK", "t")
+    place.wait_for("t", "SUCCESS")
+    assert output_of(place, "t") == "django-db\n" and "Django" not in worker.log.read_text()
 
 
 def test_another_programs_queue_and_keys_are_left_alone(serve, broker, machine, easytask):

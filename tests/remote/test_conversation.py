@@ -16,6 +16,7 @@ from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.ordering import assignment_for
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror
+from easytask_tui.runners.remote.broker import parts
 from easytask_tui.runners.remote.broker.link import STATUSES, BrokerLink, replies_to
 from easytask_tui.runners.remote.messages import PROTOCOL
 from easytask_tui.runners.remote.spool import SpooledAttempt
@@ -161,14 +162,16 @@ def test_a_worker_starts_nothing_on_an_old_word(broker, machine, script):
     assert len(host.starts("wanted")) == 1
 
 
-def test_a_copy_that_falls_far_behind_keeps_the_end_and_says_what_it_left_out(tmp_path):
+def test_a_copy_that_is_deleted_while_a_chunk_is_on_its_way_starts_again(tmp_path):
     there, here = AttemptFiles(tmp_path, "there"), AttemptFiles(tmp_path, "here")
-    with there.stdout.open("wb") as output:
-        output.seek(100_000_000)
-        output.write(b"the end\n")
-    while chunks := mirror.next_chunks(there, mirror.arrived(here)):
-        mirror.append(here, chunks)
-        mirror.append(here, chunks)  # any message may come twice
-    copy = here.stdout.read_bytes()
-    assert copy.count(b"only on the worker") == copy.count(b"the end") == 1
-    assert len(copy) < 2_000_000
+    there.stdout.write_text("one\ntwo\n")
+    mirror.append(here, mirror.next_chunks(there, {".out": 4}))
+    mirror.append(here, mirror.next_chunks(there, mirror.arrived(here)))
+    assert here.stdout.read_text() == "one\ntwo\n"
+
+
+def test_a_long_message_comes_whole_among_others_or_not_at_all():
+    one, other = (list(parts.split(each * (2 * parts.LARGEST_PART + 1))) for each in (b"a", b"b"))
+    joiner = parts.Joiner()
+    arriving = [one[0], other[0], one[1], b"short", other[2], one[2]]
+    assert [len(whole) for whole in map(joiner.whole, arriving) if whole] == [5, 2 * parts.LARGEST_PART + 1]

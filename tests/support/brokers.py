@@ -109,13 +109,13 @@ default_permissions.read = {allowed}
 class RabbitMQ(ExitStack):
     """Its one user may use only the names that match `allowed`."""
 
-    def __init__(self, folder, allowed):
+    def __init__(self, folder, allowed, more_settings=""):
         super().__init__()
         self._port, self._names_port, self._folder = free_port(), free_port(), folder
         self.certificate = certificate(folder, "rabbit")
         self.url = f"amqps://easytask:{PASSWORD}@127.0.0.1:{self._port}/batch?ssl_ca_certs={self.certificate}"
         settings = _RABBITMQ.format(port=self._port, folder=folder, password=PASSWORD, allowed=allowed)
-        (folder / "rabbitmq.conf").write_text(settings)
+        (folder / "rabbitmq.conf").write_text(settings + more_settings)
         (folder / "plugins").write_text("[].")
         self._server = None
 
@@ -141,9 +141,16 @@ class RabbitMQ(ExitStack):
         environment = {f"RABBITMQ_{name}": str(value) for name, value in variables.items()}
         environment |= {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8"}
         environment |= {"ERL_EPMD_PORT": str(self._names_port), "ERL_EPMD_ADDRESS": "127.0.0.1"}
+        self._environment = environment
         self._server = self.enter_context(_running([server], env=environment, cwd=folder))
         until(lambda: self._server.poll() is not None or _listens(self._port), "RabbitMQ", patience=240)
         assert self._server.poll() is None, "RabbitMQ did not start"
+
+    def control(self, *arguments):
+        command = [program("/usr/lib/rabbitmq/bin/rabbitmqctl"), "--quiet", *arguments]
+        return subprocess.run(
+            command, env=self._environment, check=True, capture_output=True, text=True
+        ).stdout
 
     def kill(self):
         os.killpg(self._server.pid, signal.SIGKILL)

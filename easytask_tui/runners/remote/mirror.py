@@ -12,8 +12,6 @@ from easytask_tui.runners.marks import Mark, Marks, unpacked
 from easytask_tui.runners.remote.messages import Chunk
 
 LARGEST_CHUNK = 256 * 1024
-# A copy that falls further behind than this skips ahead: the end matters most.
-_FURTHEST_BEHIND = 128 * LARGEST_CHUNK
 _MOST_MARKS = 10_000  # in one message; output whose marks are left out is shown stream by stream
 
 
@@ -47,14 +45,17 @@ def _next_chunk(files: AttemptFiles, stream: str, has: int) -> Chunk | None:
     size = files.size(stream)
     if size <= has:
         return None
-    offset = has if size - has <= _FURTHEST_BEHIND else size - 4 * LARGEST_CHUNK
     with open(files.path(stream), "rb") as file:
-        return Chunk(offset=offset, data=b64encode(os.pread(file.fileno(), LARGEST_CHUNK, offset)).decode())
+        return Chunk(offset=has, data=b64encode(os.pread(file.fileno(), LARGEST_CHUNK, has)).decode())
 
 
 def arrived(files: AttemptFiles) -> dict[str, int]:
     """How far into each original its copy reaches."""
     return {stream: reach for stream in OUTPUT if (reach := _reach(files, stream))}
+
+
+def behind(sizes: Mapping[str, int], has: Mapping[str, int]) -> int:
+    return sum(max(0, size - has.get(stream, 0)) for stream, size in sizes.items())
 
 
 def _reach(files: AttemptFiles, stream: str) -> int:
@@ -64,6 +65,8 @@ def _reach(files: AttemptFiles, stream: str) -> int:
 
 
 def append(files: AttemptFiles, chunks: Mapping[str, Chunk]) -> None:
+    if any(chunks[stream]["offset"] > _reach(files, stream) for stream in OUTPUT if stream in chunks):
+        return  # the copy has been deleted since these were asked for, and the next reply asks anew
     if MARKS in chunks:  # first, so that no reader sees the output out of order
         _append_marks(files, chunks)
     for stream in filter(chunks.__contains__, OUTPUT):
@@ -71,11 +74,8 @@ def append(files: AttemptFiles, chunks: Mapping[str, Chunk]) -> None:
 
 
 def _append_marks(files: AttemptFiles, chunks: Mapping[str, Chunk]) -> None:
-    """With the lengths of the copy, which lacks what was skipped. Any message may come twice."""
-    out_skipped, err_skipped = (
-        max(_reach(files, stream), chunks[stream]["offset"] if stream in chunks else 0) - files.size(stream)
-        for stream in OUTPUT
-    )
+    """With the lengths of the copy, which lacks what `delete-logs` took. Any message may come twice."""
+    out_skipped, err_skipped = (_reach(files, stream) - files.size(stream) for stream in OUTPUT)
     known, new = Marks(files), []
     last = known[len(known) - 1] if known else None
     for at, out, err in unpacked(b64decode(chunks[MARKS]["data"])):
@@ -88,11 +88,6 @@ def _append_marks(files: AttemptFiles, chunks: Mapping[str, Chunk]) -> None:
 
 
 def _append(files: AttemptFiles, stream: str, chunk: Chunk) -> None:
-    gap = chunk["offset"] - _reach(files, stream)
+    repeated = _reach(files, stream) - chunk["offset"]
     with open(files.open(stream), "ab") as copy:
-        if gap > 0:
-            marker = f"\n[easytask: {gap:,} bytes came too fast to be copied, and are only on the worker]\n".encode()
-            with open(files.open(stream + SKIPPED), "a") as note:
-                print(gap - len(marker), file=note)
-            copy.write(marker)
-        copy.write(b64decode(chunk["data"])[max(0, -gap) :])
+        copy.write(b64decode(chunk["data"])[repeated:])

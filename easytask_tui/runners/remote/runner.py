@@ -6,7 +6,7 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from easytask_tui.engine.model.attempts import (
     Worker,
 )
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.files import AttemptFiles, is_a_look
 from easytask_tui.runners.local_runner import report_of, start_in
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.remote import mirror
@@ -34,9 +34,11 @@ from easytask_tui.runners.remote.connections import Connections
 from easytask_tui.runners.remote.messages import (
     PROTOCOL,
     AttemptStatus,
+    Chunk,
     Decision,
     Reply,
     WorkerStatus,
+    encoded,
     queue_of,
 )
 from easytask_tui.runners.remote.outages import Outages
@@ -50,6 +52,9 @@ log = logging.getLogger(__name__)
 _POLL_INTERVAL = 0.25
 _LONGEST_BETWEEN_OFFERS = 10.0
 _ENDED_REMEMBERED = 200
+_ASSIGNED_AT_ONCE = 1 << 20  # bytes, after which the other assignments wait for the next reply
+_ASSIGNED_A_SECOND = 4 << 20  # so that a large one is not sent again while it is still on its way
+_AWAITED_AFTER_A_STOP = 32 << 20  # bytes of output; with more to copy, the result goes first
 
 
 class SchedulerAccess(NamedTuple):
@@ -77,6 +82,7 @@ class _Attempt:
     offer_at: float = 0  # on the monotonic clock, as is the next
     missing_since: float | None = None  # from the status of the worker that was running it
     offers: int = 0
+    assign_at: float = 0  # not before this, on the monotonic clock
     may_have_output: bool = True  # in its files on this machine
 
     @property
@@ -103,7 +109,11 @@ class RemoteRunner:
         identity: str,
         known: Sequence[Worker],
         scheduler: SchedulerAccess,
+        *,
+        always_offers: bool = False,
     ) -> None:
+        """With `always_offers`, even the only agent for a name must get the offer. That tests its queue."""
+        self._always_offers = always_offers
         self._workspace, self._settings = workspace, settings
         self._identity, self._scheduler = identity, scheduler
         self._attempts: dict[str, _Attempt] = {}
@@ -259,12 +269,15 @@ class RemoteRunner:
             is_stored = self._report(
                 [self._end_unaccepted(each) or self._accept(each.launch, status) for each in won]
             )
-        decisions = {
-            key: decision
-            for key in keys
-            if (decision := self._decide(key, "known" in holdings.get(key, {}), worker))
-            and (is_stored or decision["do"] == "stop")
-        }
+        decisions, room = dict[str, Decision](), _ASSIGNED_AT_ONCE
+        for key in keys:
+            decision = self._decide(key, holdings.get(key, {}), worker, may_assign=is_stored and room > 0)
+            if decision and (is_stored or decision["do"] == "stop"):
+                decisions[key] = decision
+                if decision["do"] == "run":
+                    size = len(encoded(decision))
+                    room -= size
+                    self._attempts[key].assign_at = time.monotonic() + size / _ASSIGNED_A_SECOND
         if not decisions:
             return None
         return Reply(protocol=PROTOCOL, workspace=self._identity, stamp=status["stamp"], decisions=decisions)
@@ -281,7 +294,7 @@ class RemoteRunner:
         bids = status["holdings"].get(self._identity, {})
         # A worker may still serve a name that has been given to SSH.
         queues = [queue for queue in status["queues"] if over_ssh or queue not in self.connections.ssh]
-        alone = [queue for queue in queues if self._workers.serving(queue) == 1]
+        alone = [queue for queue in queues if self._workers.serving(queue) == 1 and not self._always_offers]
         return [
             attempt
             for key, attempt in self._attempts.items()
@@ -318,33 +331,50 @@ class RemoteRunner:
         return Accepted(launch.key, launch.queue or status["host"], status["worker"])
 
     def _copy_output(self, attempt: _Attempt, held: AttemptStatus) -> bool:
-        """Says whether all the output that it had when it ended has arrived."""
-        key, output = attempt.launch.key, held.get("output", {})
-        if output:
+        """Says whether its result need wait no longer for the output that it had when it ended."""
+        if output := held.get("output", {}):
             attempt.may_have_output = True
-            try:
-                mirror.append(AttemptFiles(self._workspace.logs, key), output)
-            except OSError as error:
-                log.error("cannot keep the output of %s, and will keep trying: %s", key, error)
+            self._append(attempt.launch.key, output)
         if attempt.copy_waits or (output and sum(self._arrived(attempt).values()) > LARGE_OUTPUT):
             attempt.copy_waits = is_down_to_reserve(self._workspace.logs, was=attempt.copy_waits)
-        sizes = {} if attempt.copy_waits and attempt.stop_wanted else held.get("sizes", {})
-        has = self._arrived(attempt) if sizes else {}
-        return all(has.get(stream, 0) >= size for stream, size in sizes.items())
+        behind = mirror.behind(held["sizes"], self._arrived(attempt)) if held.get("sizes") else 0
+        is_slow = attempt.copy_waits or behind > _AWAITED_AFTER_A_STOP
+        return not behind or (attempt.stop_wanted and is_slow)
+
+    def _append(self, key: str, output: Mapping[str, Chunk]) -> None:
+        try:
+            mirror.append(AttemptFiles(self._workspace.logs, key), output)
+        except OSError as error:
+            log.error("cannot keep the output of %s, and will keep trying: %s", key, error)
+
+    def _after_its_end(self, key: str, held: AttemptStatus) -> Decision:
+        """It has ended here, as when an operator has stopped or marked it. Its output may still be to come."""
+        if not held.get("sizes") or is_a_look(key):
+            return Decision(do="drop")  # which also stops it
+        if output := held.get("output"):
+            self._append(key, output)
+        has = mirror.arrived(AttemptFiles(self._workspace.logs, key))
+        if not mirror.behind(held["sizes"], has):
+            return Decision(do="drop")
+        # Nothing waits for this copy, so it leaves more room than the reserve.
+        is_full = is_down_to_reserve(self._workspace.logs, was=True)
+        return Decision(do="keep") if is_full else Decision(do="keep", has=has)
 
     def _arrived(self, attempt: _Attempt) -> dict[str, int]:
         if not attempt.may_have_output:
             return {}
         return mirror.arrived(AttemptFiles(self._workspace.logs, attempt.launch.key))
 
-    def _decide(self, key: str, is_held: bool, worker: str) -> Decision | None:
-        attempt = self._attempts.get(key)
+    def _decide(self, key: str, held: AttemptStatus, worker: str, *, may_assign: bool) -> Decision | None:
+        attempt, is_held = self._attempts.get(key), "known" in held
         if attempt is None or attempt.worker != worker:
             if not is_held:
                 return Decision(do="decline")
             # A copy of a workspace has the same identity, and must not stop the original's jobs.
             is_ours = key in self._just_ended or self._scheduler.has_attempt(key)
-            return Decision(do="drop") if is_ours else None
+            if not is_ours:
+                return None
+            return self._after_its_end(key, held) if attempt is None else Decision(do="drop")
         if attempt.copy_waits:  # with no `has`, no more output is sent
             return Decision(do="stop" if attempt.stop_wanted else "keep")
         if attempt.stop_wanted:
@@ -353,6 +383,8 @@ class RemoteRunner:
             return Decision(do="keep", has=self._arrived(attempt))
         if attempt.has_expired:
             return Decision(do="expire")  # only the host can say for sure that it has not started
+        if not may_assign or time.monotonic() < attempt.assign_at:
+            return None
         launch = attempt.launch
         try:
             return Decision(

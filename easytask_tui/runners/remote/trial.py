@@ -66,7 +66,7 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
     with tempfile.TemporaryDirectory() as folder:
         access = SchedulerAccess(report_now, ends.__contains__, lambda _: None, lambda *_: None)
         # Paths in the settings start from the real workspace, and nothing is written there.
-        runner = RemoteRunner(Spool(root, Path(folder)), settings, "test", [], access)
+        runner = RemoteRunner(Spool(root, Path(folder)), settings, "test", [], access, always_offers=True)
         runner.open()
         try:
             return await asyncio.gather(*map(try_host, hosts))

@@ -1,10 +1,13 @@
 """Celery, set up for one of the brokers."""
 
+from __future__ import annotations
+
 import socket
 import ssl
 from typing import Any
 
 from celery import Celery
+from celery.loaders.app import AppLoader
 
 from easytask_tui.config.broker import Broker
 
@@ -28,14 +31,33 @@ def offers_queue(host: str) -> str:
     return f"easytask.host.{host}"
 
 
+class _Loader(AppLoader):  # type: ignore[misc]
+    def read_configuration(self, env: str = "") -> None:
+        """Not the module that CELERY_CONFIG_MODULE names."""
+
+
+class _Celery(Celery):  # type: ignore[misc]
+    """Celery prefers its variables to its settings. Those are another program's, and jobs may need them."""
+
+    backend_cls = "disabled"
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        # With no fixups, it does not load Django for a DJANGO_SETTINGS_MODULE.
+        super().__init__("easytask", broker=url, loader=_Loader, fixups=[], set_as_current=False)
+
+    def connection_for_read(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_read(self._url, **options)
+
+    def connection_for_write(self, url: str | None = None, **options: Any) -> Any:
+        return super().connection_for_write(self._url, **options)
+
+
 def celery_for(broker: Broker) -> Celery:
     url = ";".join(f"{broker.kind}://{broker.login}{address}{broker.path}" for address in broker.addresses)
     options, tls = _for_rabbitmq(broker) if broker.kind == "amqp" else _for_redis(broker)
-    app = Celery("easytask", broker=url, set_as_current=False)
+    app = _Celery(url)
     app.conf.update(
-        # Unlike `broker`, these override a CELERY_BROKER_URL that is meant for another program.
-        broker_read_url=url,
-        broker_write_url=url,
         broker_use_ssl=broker.has_tls and tls,
         broker_transport_options={**options, "max_retries": 0},
         broker_connection_timeout=BROKER_TIMEOUT,

@@ -19,6 +19,7 @@ from uuid import uuid4
 import kombu
 
 from easytask_tui.config.broker import Broker
+from easytask_tui.runners.remote.broker import parts
 from easytask_tui.runners.remote.broker.app import BROKER_TIMEOUT, OFFER, celery_for, offers_queue
 from easytask_tui.runners.remote.messages import decoded, encoded
 from easytask_tui.runners.remote.transport import Offer
@@ -44,13 +45,14 @@ def _exchange(name: str) -> kombu.Exchange:
 
 def _publish(producer: kombu.Producer, name: str, body: bytes) -> None:
     exchange = _exchange(name)
-    producer.publish(
-        body,
-        exchange=exchange,
-        declare=[exchange],
-        content_type="application/json",
-        content_encoding="binary",
-    )
+    for part in parts.split(body):
+        producer.publish(
+            part,
+            exchange=exchange,
+            declare=[exchange],
+            content_type="application/json",
+            content_encoding="binary",
+        )
 
 
 class BrokerLink:
@@ -151,8 +153,8 @@ class BrokerLink:
         queue = kombu.Queue(
             name, _exchange(self._address), durable=False, exclusive=True, message_ttl=BROKER_TIMEOUT
         )
+        self._received_at, self._joiner = time.monotonic(), parts.Joiner()
         kombu.Consumer(channel, [queue], no_ack=True, on_message=self._receive).consume()
-        self._received_at = time.monotonic()
         while not self._closed.is_set():
             with suppress(TimeoutError):
                 connection.drain_events(timeout=_PAUSE)
@@ -162,9 +164,10 @@ class BrokerLink:
     def _receive(self, message: kombu.Message) -> None:
         self._received_at = time.monotonic()
         self._note("listening", None)
-        if message.body != _PING:
+        given = message.body if isinstance(message.body, bytes) else str(message.body).encode()
+        if given != _PING and (body := self._joiner.whole(given)):
             with suppress(RuntimeError):  # the loop has closed
-                self._loop.call_soon_threadsafe(self._deliver, decoded(message.body))
+                self._loop.call_soon_threadsafe(self._deliver, decoded(body))
 
     def _deliver(self, message: object) -> None:
         """One message that cannot be dealt with must not block the others, or fill the log."""

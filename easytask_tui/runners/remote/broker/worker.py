@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import os
+import re
 import signal
 import threading
+import time
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -20,6 +22,7 @@ from easytask_tui.runners.remote.spool import Spool
 
 log = logging.getLogger(__name__)
 
+_REPEAT_AFTER = 600.0
 _DELETED_WITHIN = 0.5  # seconds for whatever deletes the state folder to finish
 
 
@@ -34,14 +37,41 @@ class _WithoutSecrets(logging.Formatter):
         return self._broker.without_passwords(super().format(record))
 
 
+class _WithoutRepeats(logging.Filter):
+    """Celery logs a fault at each try, which is every second."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._logged_at: dict[str, float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("celery"):
+            return True
+        now, kind = time.monotonic(), re.sub(r"\d+", "", record.getMessage())  # without counts and times
+        self._logged_at = {each: at for each, at in self._logged_at.items() if now - at < _REPEAT_AFTER}
+        is_new = kind not in self._logged_at
+        self._logged_at.setdefault(kind, now)
+        return is_new
+
+
+def _log_fault(cause: Exception, *_: object) -> None:
+    logging.getLogger("celery").warning("cannot take offers, and will keep trying: %s", cause)
+
+
 class _EagerConsumer(Consumer):  # type: ignore[misc]
     def start(self) -> None:
         self.connection_errors = (Exception,)  # Celery would exit at a refusal, as from a Redis that is full
         super().start()
 
+    def on_connection_error_after_connected(self, exc: Exception) -> None:
+        _log_fault(exc)
+        super().on_connection_error_after_connected(exc)
+
     def ensure_connected(self, conn: Any) -> Any:
         """Celery's own pauses grow to half a minute, during which a worker would look healthy and take no task."""
-        return conn.ensure_connection(interval_start=1, interval_step=0)
+        # On RabbitMQ 3, Celery would limit prefetching for the whole channel, which a quorum queue refuses.
+        conn.transport.qos_semantics_matches_spec = lambda _: True
+        return conn.ensure_connection(_log_fault, interval_start=1, interval_step=0)
 
 
 def _exit(code: int) -> NoReturn:
@@ -53,10 +83,11 @@ def _exit(code: int) -> NoReturn:
 def work(broker: Broker, queues: Sequence[str], spool: Spool) -> NoReturn:
     handler = logging.StreamHandler()
     handler.setFormatter(_WithoutSecrets(broker))
+    handler.addFilter(_WithoutRepeats())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("easytask_tui").setLevel(logging.INFO)
-    # The link reports a lost broker, once and plainly. Celery would at every try, with a traceback.
-    logging.getLogger("celery.worker.consumer").setLevel(logging.CRITICAL + 1)
+    # Its warning calls every fault a lost connection, and leaves out the broker's own words.
+    logging.getLogger("celery.worker.consumer").setLevel(logging.ERROR)
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: _exit(0))
