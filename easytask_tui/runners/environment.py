@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from easytask_tui.config import file_syntax
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.order import (
     HIDDEN_PREFIX,
@@ -21,7 +21,7 @@ from easytask_tui.runners.order import (
 # However it is quoted, a value such as `a[$(cmd)]` runs cmd if bash calculates with it.
 _COMMAND_IN_SUBSCRIPT = re.compile(r"\w\[.*(\$[({]|`)", re.DOTALL)
 _MAY_CALCULATE = re.compile(r"\(\(|[\w$\[]\[|\$\{\w+:[^-=+?]|\blet\b|\b(declare|local|typeset)\s+-")
-_NEVER_PATTERNS = ("EASYTASK_FILE", "EASYTASK_ITEM")  # a * or [ in their values is text
+_NEVER_PATTERNS = ("EASYTASK_FILE", "EASYTASK_ITEM")  # a *, [ or { in their values is text
 
 
 class Environment(NamedTuple):
@@ -88,9 +88,11 @@ def environment_for(
             raise Rejection(f"cannot enter the folder {folder}: {error.strerror}") from None
     awaited = None
     if watch := order["watch"]:
-        as_text = () if watch["is_path"] else _NEVER_PATTERNS
+        as_text = () if watch["is_path"] else (*_NEVER_PATTERNS, *order["secrets"])
         pieces = (
-            (glob.escape(required(piece)) if piece in as_text else required(piece)) if index % 2 else piece
+            (file_syntax.as_text(required(piece)) if piece in as_text else required(piece))
+            if index % 2
+            else piece
             for index, piece in enumerate(watch["pattern"])
         )
         awaited = account.expand_home("".join(pieces))

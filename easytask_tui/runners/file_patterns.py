@@ -9,10 +9,11 @@ import json
 import os
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from easytask_tui.config.file_syntax import ANY_FOLDERS
 from easytask_tui.runners.digest import digest
 from easytask_tui.runners.status import End, ending
 
@@ -43,6 +44,7 @@ class Folders:
 
     def __init__(self, base: str, pattern: str) -> None:
         self._base, self._pattern = base, pattern
+        self._is_deep = ANY_FOLDERS in pattern.split("/")
         self._listed: dict[str, _Listed] = {}
         self._files: dict[str, File] = {}
         self.matches: dict[str, dict[str, File]] = {}  # by name pattern, then by path
@@ -58,7 +60,9 @@ class Folders:
         matches: dict[str, dict[str, File]] = {}
         for name, paths in (each for found in listed.values() for each in found.paths.items()):
             for path in paths:
-                if file := files.get(path) or self._look_at(path):
+                file = files.get(path) or self._look_at(path)
+                # A sensor may wait for a folder. But `in/**` must not end when one is made for the files to come.
+                if file and (file.is_regular or not self._is_deep):
                     files[path] = matches.setdefault(name, {})[path] = file
         self._listed, self._files, self.matches, self.exists = listed, files, matches, bool(listed)
 
@@ -66,9 +70,36 @@ class Folders:
         return file.size >= min_size and max(self.looked_at - file.since, 0) >= stable_for
 
     def _folders(self) -> list[str]:
-        if glob.has_magic(self._pattern):
-            return glob.glob(os.path.join(glob.escape(self._base), self._pattern, ""))
-        return [os.path.join(self._base, self._pattern)]
+        """Not by `glob`, which hides a folder that it cannot read, and follows links round in circles."""
+        if not glob.has_magic(self._pattern):
+            return [os.path.join(self._base, self._pattern)]
+        folders = ["/" if self._pattern.startswith("/") else self._base]
+        for step in filter(None, self._pattern.split("/")):
+            folders = list(dict.fromkeys(each for folder in folders for each in self._within(folder, step)))
+        return folders
+
+    def _within(self, folder: str, step: str) -> Iterator[str]:
+        if step == ANY_FOLDERS:
+            unvisited = [folder]
+            while unvisited:
+                yield (folder := unvisited.pop())
+                unvisited += self._subfolders(folder, "*", follow_links=False)
+        elif glob.has_magic(step):
+            yield from self._subfolders(folder, step, follow_links=True)
+        elif os.path.isdir(path := os.path.join(folder, step)):
+            yield path
+
+    def _subfolders(self, folder: str, pattern: str, *, follow_links: bool) -> list[str]:
+        try:
+            with os.scandir(folder) as entries:
+                names = [
+                    each.name for each in entries if each.is_dir(follow_symlinks=False) or each.is_symlink()
+                ]
+        except OSError as error:
+            self._note(error)
+            return []
+        paths = (os.path.join(folder, name) for name in _matching(names, pattern))
+        return [path for path in paths if (os.path.isdir(path) if follow_links else not os.path.islink(path))]
 
     def _list(self, folder: str, wanted: Collection[str]) -> _Listed | None:
         before, now = self._listed.get(folder), self.looked_at
@@ -99,19 +130,22 @@ class Folders:
 
 
 def _paths_in(folder: str, wanted: Collection[str]) -> dict[str, list[str]]:
-    """As a glob does, a wildcard passes over names that start with a dot."""
     entries = os.listdir(folder) if any(map(glob.has_magic, wanted)) else []
-    visible = [entry for entry in entries if entry[0] != "."]
     paths = {}
     for name in wanted:
         if glob.has_magic(name):
-            among = entries if name[0] == "." else visible
-            names = fnmatch.filter(among, name) if among else []
+            names = _matching(entries, name)
         else:
             names = [name] if os.path.lexists(os.path.join(folder, name)) else []
         if names:
             paths[name] = [os.path.normpath(os.path.join(folder, each)) for each in names]
     return paths
+
+
+def _matching(names: list[str], pattern: str) -> list[str]:
+    """As in a shell, a wildcard passes over names that start with a dot."""
+    matched = fnmatch.filter(names, pattern) if names else []
+    return matched if pattern[0] == "." else [name for name in matched if name[0] != "."]
 
 
 def _file_at(path: str) -> File:
@@ -135,7 +169,23 @@ def found(path: str) -> End:
     return end
 
 
-def listing(base: str, files: dict[str, tuple[File, bool]], exists: bool, differs_from: str) -> End | None:
+def why_it_never_fires(
+    parts: Sequence[tuple[str, str]], files: Mapping[str, tuple[File, bool]]
+) -> str | None:
+    """For a trigger whose pattern names a folder, and not what is in it."""
+    if any(glob.has_magic(names) for _, names in parts) or any(file.is_regular for file, _ in files.values()):
+        return None
+    folder = next(filter(os.path.isdir, files), None)
+    return folder and f"{_as_text(folder)} is a folder; to watch the files in it, end the pattern with /*"
+
+
+def listing(
+    base: str,
+    files: dict[str, tuple[File, bool]],
+    exists: bool,
+    differs_from: str,
+    pattern: str | None = None,
+) -> End | None:
     """The end of a trigger's look, or None if nothing has changed. Each file comes with whether it is ready."""
     regular = sorted((path, file[:3], ready) for path, (file, ready) in files.items() if file.is_regular)
     # A file that is still being written is reported once, not at each look.
@@ -145,8 +195,19 @@ def listing(base: str, files: dict[str, tuple[File, bool]], exists: bool, differ
     end, base = ending("exited", exit_code=0), os.path.join(os.path.normpath(base), "")
     rows = [[path.removeprefix(base), *facts, ready] for path, facts, ready in regular]
     whole = {"digest": now, "clock": end["at"], "base": base, "exists": exists, "files": rows}
+    if pattern and not differs_from:  # the first look, which may be the first since an upgrade
+        steps = os.path.normpath(os.path.join(glob.escape(base), pattern)).split("/")
+        whole["newly_matched"] = [
+            path.removeprefix(base) for path, *_ in regular if not _matched_before(path, steps)
+        ]
     end["values"] = {"listing": json.dumps(whole)}
     return end
+
+
+def _matched_before(path: str, steps: list[str]) -> bool:
+    """Before 0.3.0, each step of a pattern was read by `fnmatch` alone."""
+    names = path.split("/")
+    return len(names) == len(steps) and all(map(fnmatch.fnmatchcase, names, steps))
 
 
 def listing_of_one(base: str, path: str) -> End | None:

@@ -19,18 +19,21 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from easytask_tui.config.file_syntax import BadPattern, alternatives
 from easytask_tui.runners import file_patterns, processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.environment import Environment
+from easytask_tui.runners.file_patterns import File
 from easytask_tui.runners.files import WATCHES, AttemptFiles, fifo_beside, is_disk_full, open_privately
 from easytask_tui.runners.order import Order
 from easytask_tui.runners.status import STOP_SIGNAL, End, Status, ending
 
 _LOCK = ".lock"  # it also names the watcher
+_FORMAT = 2  # of `Watched`. An older version's watcher may still be running, and must not be handed a new one
 _TICK = 0.1
 _SHORTEST_PAUSE, _USUAL_PAUSE = 0.2, 1.0  # between looks: with few watches, and with a thousand
 _REST = 30  # the pause after a look is at least this many times the processor time that the look took
@@ -42,6 +45,9 @@ class Watched(NamedTuple):
     key: str
     base: str  # the folder that a relative pattern starts from
     pattern: str
+    parts: list[
+        tuple[str, str]
+    ]  # for each pattern that its braces stand for, that of the folders and of the names
     stable_for: float
     min_size: int
     differs_from: str | None  # for a trigger: the digest of the listing that it has
@@ -61,7 +67,10 @@ def watch(
     try:
         deadline = status.held().get("deadline")
         terms = asked["stable_for"], asked["min_size"], asked["differs_from"], deadline
-        watcher = _hand_over(Watched(key, base, pattern, *terms), logs, account, own)
+        parts = [os.path.split(account.expand_home(each)) for each in alternatives(pattern)]
+        watcher = _hand_over(Watched(key, base, pattern, parts, *terms), logs, account, own)
+    except BadPattern as fault:
+        return ending("rejected", f"its file pattern {fault}")
     except OSError as error:
         return ending("rejected", f"cannot hand it to the file watcher: {error.strerror}")
     status.notify(logs, key)
@@ -72,7 +81,7 @@ def watch(
 
 def _hand_over(watched: Watched, logs: str, account: Account, own: processes.Identity) -> Watcher | None:
     """Returns a watcher if this process must be it."""
-    folder = os.path.join(os.path.dirname(logs), WATCHES, str(account.uid))
+    folder = os.path.join(os.path.dirname(logs), WATCHES, f"{account.uid}.{_FORMAT}")
     os.makedirs(folder, 0o700, exist_ok=True)
     with _locked(folder) as lock:
         watcher, _, its_folder = os.read(lock, 256).decode().partition(" ")
@@ -112,36 +121,44 @@ def _locked(folder: str) -> Iterator[int]:
 class _Place:
     """The watches that share their folders."""
 
-    def __init__(self, base: str, folders: str) -> None:
-        self.folders = file_patterns.Folders(base, folders)
-        self.watches: dict[str, tuple[str, Watched]] = {}  # with the pattern of its names
+    def __init__(self, base: str, folders: Iterable[str]) -> None:
+        self._folders = {each: file_patterns.Folders(base, each) for each in folders}
+        self.watches: dict[str, Watched] = {}
         self.due_at = self.kept_until = 0.0
         self.asked_at: float | None = None  # while a look is under way
 
     def ends(self) -> Iterator[tuple[str, End]]:
         """Looks, and gives the watches that this ends."""
-        folders, watches = self.folders, self.watches.copy()
-        folders.look({names for names, _ in watches.values()})
-        for name, (names, watched) in watches.items():
-            files = {
-                path: (file, folders.is_ready(file, watched.stable_for, watched.min_size))
-                for path, file in folders.matches.get(names, {}).items()
-            }
-            if watched.differs_from is None:
-                ready = [path for path, (_, is_ready) in files.items() if is_ready]
-                end = file_patterns.found(min(ready)) if ready else None
-            elif folders.fault:
-                end = ending("rejected", folders.fault)
-            else:
-                end = file_patterns.listing(watched.base, files, folders.exists, watched.differs_from)
-            if end:
+        watches = self.watches.copy()
+        wanted: dict[str, set[str]] = {folders: set() for folders in self._folders}
+        for folders, names in (each for watched in watches.values() for each in watched.parts):
+            wanted[folders].add(names)
+        for folders, each in self._folders.items():
+            each.look(wanted[folders])
+        for name, watched in watches.items():
+            if end := self._end_of(watched):
                 yield name, end
+
+    def _end_of(self, watched: Watched) -> End | None:
+        files: dict[str, tuple[File, bool]] = {}
+        for pattern, names in watched.parts:
+            folders = self._folders[pattern]
+            for path, file in folders.matches.get(names, {}).items():
+                files[path] = file, folders.is_ready(file, watched.stable_for, watched.min_size)
+        if watched.differs_from is None:
+            ready = [path for path, (_, is_ready) in files.items() if is_ready]
+            return file_patterns.found(min(ready)) if ready else None
+        faults = (each.fault for each in self._folders.values() if each.fault)
+        if fault := next(faults, None) or file_patterns.why_it_never_fires(watched.parts, files):
+            return ending("rejected", fault)
+        exists = any(each.exists for each in self._folders.values())
+        return file_patterns.listing(watched.base, files, exists, watched.differs_from, watched.pattern)
 
 
 class Watcher:
     def __init__(self, folder: str, logs: str, account: Account) -> None:
         self._folder, self._logs, self._account = folder, logs, account
-        self._places: dict[tuple[str, str], _Place] = {}
+        self._places: dict[tuple[str, frozenset[str]], _Place] = {}
         self._place_of: dict[str, _Place] = {}  # by the name of the watch's file
         self._to_look: deque[_Place] = deque()
         self._ends: deque[tuple[str, End]] = deque()
@@ -181,16 +198,16 @@ class Watcher:
         return bool(self._places)
 
     def _add(self, name: str, watched: Watched) -> None:
-        folders, names = os.path.split(watched.pattern)
+        folders = frozenset(each for each, _ in watched.parts)
         if (watched.base, folders) not in self._places:
             self._places[watched.base, folders] = _Place(watched.base, folders)
         place = self._place_of[name] = self._places[watched.base, folders]
-        place.watches[name] = names, watched
+        place.watches[name] = watched
 
     def _review(self, now: float) -> None:
         has_no_scheduler = self._has_no_listener()
         for name, place in self._place_of.items():
-            watched = place.watches[name][1]
+            watched = place.watches[name]
             if watched.deadline is not None and now >= watched.deadline:
                 self._ends.append((name, ending("timed out")))
             elif watched.differs_from is None:
@@ -239,7 +256,7 @@ class Watcher:
             name, end = self._ends.popleft()
             if (place := self._place_of.get(name)) is None:
                 continue
-            key = place.watches[name][1].key
+            key = place.watches[name].key
             try:
                 status.append(AttemptFiles(self._logs, key), {"end": end})
             except OSError as error:

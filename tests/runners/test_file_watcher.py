@@ -1,5 +1,7 @@
+import json
 import os
 import signal
+import subprocess
 import threading
 from dataclasses import replace
 
@@ -81,7 +83,8 @@ def test_folders_that_do_not_answer_hold_up_no_other(root, monkeypatch):
         [*(f"slow{n}" for n in range(40)), "quick"],
     )
     watches = [
-        file_watcher.Watched(f"day/{name}", str(root), f"{name}/feed", 0, 0, None, None) for name in names
+        file_watcher.Watched(f"day/{name}", str(root), "", [(name, "feed")], 0, 0, None, None)
+        for name in names
     ]
     watcher, *_ = (file_watcher._hand_over(each, logs, Account(None, {}), own) for each in watches)
     signals, send = os.pipe()
@@ -96,3 +99,85 @@ def test_folders_that_do_not_answer_hold_up_no_other(root, monkeypatch):
         thread.join()
         os.close(signals)
         os.close(send)
+
+
+TREE = [
+    "in/a.csv",
+    "in/b.txt",
+    "in/x/c.csv",
+    "in/x/y/d.csv",
+    "in/.e/f.csv",
+    "in/07.csv",
+    "in/{q}.csv",
+    "out/a.txt",
+]
+
+
+async def listed(host, pattern):
+    return json.loads((await (await watching(host, pattern, "")).ended()).values["listing"])
+
+
+PATTERNS = [
+    *("in/**/*.csv", "in/**", "**/a.*", "**/x/**/*.csv", "*/*/?.csv", "in/.e/*"),
+    *(
+        "in/*.{csv,txt}",
+        "{in/x,out}/*",
+        "{in/*.txt,out/*}",
+        "in/{a,{b,x/c}}.*",
+        "in/{,x/}?.csv",
+        "in/{q}.csv",
+    ),
+    *("in/{01..12}.csv", "in/{a..b}.*", "in/0{1..9..3}.csv", "in/[^a].*", "in/[[:digit:]]*", "in/[{]q*"),
+]
+
+
+async def test_a_pattern_matches_the_files_that_bash_does(host):
+    for name in TREE:
+        host.write(name)
+    (host.root / "in/x/round").symlink_to("..")
+    for pattern in PATTERNS:
+        script = f'for each in {pattern}; do [ -f "$each" ] && echo "$each"; done'
+        shell = subprocess.run(
+            ["bash", "-O", "globstar", "-c", script], cwd=host.root, capture_output=True, text=True
+        )
+        expected = {path for path in shell.stdout.split() if "round" not in path}  # `**` follows no link
+        assert {name for name, *_ in (await listed(host, pattern))["files"]} == expected != set(), pattern
+
+
+async def test_the_first_listing_says_which_files_only_the_new_syntax_matches(host):
+    for name in TREE:
+        host.write(name)
+    newly = (await listed(host, "in/**/?.csv"))["newly_matched"]
+    assert newly == ["in/a.csv", "in/x/y/d.csv"]
+
+
+async def test_a_sensor_at_any_depth_waits_for_a_file_and_not_for_its_folder(host):
+    (host.root / "in/a").mkdir(parents=True)
+    sensor = await watching(host, "in/**")
+    host.write("in/z/feed")
+    assert (await sensor.ended()).values == {"file": f"{host.root}/in/z/feed"}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        ("in", "is a folder"),
+        ("in/", "is a folder"),
+        ("{1..9999}", "more than 1,000"),
+        ("[[:x:]]", "the class"),
+    ],
+)
+async def test_a_trigger_that_could_never_fire_says_why(host, pattern, words):
+    host.write("in/a.csv")
+    end = await (await watching(host, pattern, "")).ended()
+    assert (end.how, words in end.detail) == (Ending.REJECTED, True)
+
+
+async def test_a_secret_in_a_path_is_text_and_leaves_the_disk_once_the_watcher_has_it(host):
+    host.write("key", "open{se,same}")
+    sensor = await watching(host, "${E:KEY}/feed", secrets={"KEY": "file:key"})
+    handed = sensor.status["watch"]
+    await eventually(lambda: not os.stat(handed).st_size)
+    assert os.stat(handed).st_mode & 0o777 == 0o600
+    host.write("open{se,same}/feed")
+    assert (await sensor.ended()).exit_code == 0
