@@ -50,12 +50,16 @@ def schema() -> None:
 
 
 @app.command()
-def check(context: typer.Context, output: Output = Format.TABLE) -> None:
+def check(
+    context: typer.Context,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too, for CI.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
     """Validate the files. It needs no scheduler, and writes nothing."""
     from easytask_tui.service.loading import read_files
 
     loaded, _ = read_files(workspace_of(context))
-    ok = loaded.catalogue is not None
+    ok = loaded.catalogue is not None and not (strict and loaded.problems)
     if output is Format.TABLE:
         for problem in loaded.problems:
             print(problem.labelled)

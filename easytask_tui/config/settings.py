@@ -121,7 +121,9 @@ def read_settings(workspace: Workspace) -> Settings:
     parsed, faults = validate(Settings, known)
     faults = [*faults, *extra_faults(parsed, known, SETTING_NAMES)]
     for bad in faults:
-        problems.append(error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, bad.remedy))
+        problems.append(
+            error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, _in_toml(bad.remedy))
+        )
     if problems:
         valid = parsed.keys() - {bad.key for bad in faults}
         raise InvalidSettings(problems, Settings(**{key: parsed[key] for key in valid}))
@@ -180,6 +182,11 @@ def _parse(text: str) -> dict[str, Any]:
     except RecursionError:
         fault = f"this is nested deeper than the limit of {MAX_NESTING} levels"
         raise InvalidDefinitions([error(SETTINGS_FILE, None, fault, _TOML_FORM)]) from None
+
+
+def _in_toml(remedy: str) -> str:
+    """Checks that are shared with definitions give their examples in JSON."""
+    return re.sub(r'"(\w+)": ', r"\1 = ", remedy)
 
 
 def _is_left_blank(key: str, value: object) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from easytask_tui.config.host_settings import HostSettings
+from easytask_tui.config.placeholders import placeholders
 from easytask_tui.config.secrets import BROKER_VARIABLE, variable_of
 from easytask_tui.config.validation import alerts
 from easytask_tui.config.validation.fields import Fault
@@ -14,6 +15,8 @@ from easytask_tui.config.validation.wording import quoted
 
 # "90" may be meant as days, and "3m" as months.
 _DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)
+_ALSO_GOOD_NAMES = ("alert", "api", "hosts", "operators", "weekend")  # for a notifier
+_SETTINGS_WITH_NUMBERS = {"max_parallel", "grace", "kill_grace", "keep", "remind_every", "heartbeat_every"}
 
 
 def extra_faults(
@@ -32,9 +35,19 @@ def extra_faults(
             fault = f'"alert" names {quoted(route.notifier)}, which is no notifier'
             yield Fault("alert", None, fault, "Add it under [notifiers].")
     for name, secret in notifiers.items():
-        if name in ("heartbeat", "broker") or (name == "alert" and secret.get_secret_value() in notifiers):
+        names_a_notifier = name == "alert" and secret.get_secret_value() in notifiers
+        if names_a_notifier or (name in setting_names and name not in _ALSO_GOOD_NAMES):
             fault = f"{quoted(name)} comes after [notifiers], so it would be a notifier and not the setting"
             yield Fault("notifiers", name, fault, "Move it above the first heading.")
+    for name in parsed.get("pools", {}).keys() & _SETTINGS_WITH_NUMBERS:
+        fault = f"{quoted(name)} comes after [pools], so it would be a pool and not the setting"
+        yield Fault("pools", name, fault, "Move it above the first heading.")
+    for key in ("state_dir", "local_hosts", "definitions"):
+        if placeholder := next(placeholders(str(parsed.get(key))), None):
+            fault = (
+                f"{quoted(key)} has {quoted(f'${{{placeholder}}}')}, and no placeholder is filled in there"
+            )
+            yield Fault(key, None, fault, "Write the value itself.")
     for name in parsed.get("env", {}).keys() & setting_names:
         fault = f"{quoted(name)} comes after [env], so it would be a variable and not the setting"
         yield Fault("env", name, fault, "Move it above the first heading.")

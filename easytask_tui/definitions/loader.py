@@ -1,7 +1,7 @@
 """Loads a set of definitions, all or nothing, and reports every problem at once."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -16,7 +16,7 @@ from easytask_tui.config.validation.problems import (
     in_order,
     with_remedy,
 )
-from easytask_tui.config.workspace import Workspace
+from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Outline, Source
@@ -27,7 +27,13 @@ from easytask_tui.definitions.checking.drafts import Draft, Drafts
 from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.parameters import parameter_problems
+from easytask_tui.definitions.checking.paths import disk_warnings, pattern_problems
 from easytask_tui.definitions.checking.scope import Scope
+from easytask_tui.definitions.checking.texts import (
+    empty_variable_warnings,
+    text_problems,
+    unexpanded_variable,
+)
 from easytask_tui.definitions.outlines import calendar_names, outline
 from easytask_tui.definitions.reading.files import Files, is_blank, parse
 from easytask_tui.definitions.reading.json_reader import TooManyDefinitions
@@ -88,11 +94,20 @@ def load_workspace(
     problems = reading.file_problems + reading.field_problems
     calendars = read_calendars(workspace, settings, problems, calendar_names(reading.drafts))
     loaded = load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
+    if loaded.catalogue:
+        warnings = [*disk_warnings(reading.drafts, workspace.root), *_settings_warnings(settings)]
+        loaded = replace(loaded, problems=in_order(loaded.problems + warnings))
     for draft in reading.drafts:
         draft.members, draft.defaults = [], None  # with no cycle, their memory is free at once
     return replace(
         loaded, catalogue=loaded.catalogue and replace(loaded.catalogue, outlines=reading.outlines)
     )
+
+
+def _settings_warnings(settings: Settings) -> Iterator[Problem]:
+    for name, text in settings.env.items():
+        if misread := unexpanded_variable(name, text):
+            yield Problem("warning", SETTINGS_FILE, None, with_remedy(f"it {misread[0]}", misread[1]))
 
 
 def read_drafts(
@@ -127,6 +142,7 @@ def read_drafts(
         except InvalidDefinitions as refusal:
             file_problems += refusal.problems
             unread_words.update(match[0] for match in _WORD.finditer(text))
+    field_problems += files.passed_over
     return Reading(drafts.all, file_problems + drafts.shape_problems, field_problems, unread_words, outlines)
 
 
@@ -201,7 +217,12 @@ def load_drafts(
     if not on_its_own:
         scope.check_between_groups()
         problems += parameter_problems(directory.jobs)
-        problems += [problem for draft in drafts for problem in field_rules.unknown_names(draft, context)]
+        # These too, so that a job which an older version accepted and stored still opens.
+        for draft in drafts:
+            problems += field_rules.unknown_names(draft, context)
+            problems += text_problems(draft)
+            problems += pattern_problems(draft)
+            problems += empty_variable_warnings(draft)
     for draft in drafts:
         problems += field_rules.problems_of(draft, context)
 

@@ -45,3 +45,10 @@ def test_run_and_rerun_say_what_is_not_loaded_until_a_reload(served, easytask):
     assert "would be accepted" in easytask(place, "rerun", "--filter", "old", "--dry-run").out
     (place.root / "jobs/broken.json").write_text("{")
     assert "errors and are not loaded" in easytask(place, "run", "new").err
+
+
+def test_a_strict_check_fails_on_a_warning(make_workspace):
+    place = make_workspace({"name": "x", "cmd": "echo {{ ds }}"})
+    assert place.json("check")["ok"] and not place.json("check", "--strict", exits=1)["ok"]
+    place.define({"name": "x", "cmd": "echo ${E:YYYY-MM-DD}"})
+    place.cli("check", "--strict")

@@ -72,11 +72,13 @@ def _routes(value: object, default_outcome: object) -> Iterator[Route]:
         if not isinstance(action, Mapping):
             raise BadValue("has an action that is not an object", 'Write it like {"send_email": {...}}.')
         for name, fields in (action or {"send": {}}).items():
-            given = {
-                _ACTION_KEYS[key]: each for key, each in _object(fields, quoted(name), *_ACTION_KEYS).items()
-            }
+            given: dict[str, list[object]] = {}  # two keys that mean the same both count
+            for key, each in _object(fields, quoted(name), *_ACTION_KEYS).items():
+                is_wording = _ACTION_KEYS[key] in ("subject", "body")
+                given.setdefault(_ACTION_KEYS[key], []).extend([each] if is_wording else _listed(each))
             subject, body = (
-                _wording(given.pop(key)) if key in given else None for key in ("subject", "body")
+                "\n".join(dict.fromkeys(map(_wording, given.pop(key, ())))) or None
+                for key in ("subject", "body")
             )
             for addresses in _per_recipient({key: _address(each) for key, each in given.items()}):
                 yield Route(_notifier(notifier), frozenset(on), tuple(addresses.items()), subject, body)

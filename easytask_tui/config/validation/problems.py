@@ -12,6 +12,7 @@ Severity: TypeAlias = Literal["error", "warning"]
 # Causes that tomllib's messages do not name, each with what the bad line then matches.
 _HIDDEN_TOML_FAULTS = (
     (r"\r.", "its lines end with CR alone", "Save it with LF or CRLF line ends."),
+    (r"^\s*(//|/\*|;)", "this is not a comment here", "A comment starts with #."),
     (r"^\s*```", "this is a Markdown fence", "Remove it, and keep what is between the fences."),
     (r"""^[^"'#]*\xa0""", "this has a no-break space", "Type it again. Text from web pages often has them."),
 )

@@ -13,6 +13,7 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.checking.hints import Hint, hint_for
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, TaskFields
+from easytask_tui.definitions.reading.files import is_yaml
 from easytask_tui.definitions.reading.json_reader import Array, Object
 
 Role: TypeAlias = Literal["group", "task", "defaults"]
@@ -210,6 +211,8 @@ class Drafts:
         elif key not in _ALL_KEYS:
             guess, advice = _hint_for(key)
             draft.faulty |= {guess or key}
+            if not (guess or advice):
+                advice = f"A comment starts with {'#' if is_yaml(draft.source.file) else '//'}."
             remedy = f"Did you mean {quoted(guess)}? {advice}".rstrip() if guess else f"Remove it. {advice}"
             self._report(draft, key, f"{has} is an unknown key", remedy)
         elif draft.role == "defaults":
@@ -274,4 +277,4 @@ def _guesses(unknown_keys: Iterable[str]) -> set[str | None]:
 
 @lru_cache(maxsize=1024)
 def _hint_for(unknown_key: str) -> Hint:
-    return hint_for(unknown_key, _ALL_KEYS) or Hint(None, "A comment starts with //.")
+    return hint_for(unknown_key, _ALL_KEYS) or Hint(None)

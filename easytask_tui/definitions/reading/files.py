@@ -1,18 +1,25 @@
 """Finds the files that hold definitions and calendars."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
-from easytask_tui.config.validation.problems import error
+from easytask_tui.config.validation.problems import Problem, error, with_remedy
 from easytask_tui.config.validation.text_files import TextFiles
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.config.workspace import SETTINGS_FILE
+from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
 from easytask_tui.definitions.reading.json_reader import Array, read_json
 
 _YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = {".json", *_YAML_SUFFIXES}
+# Scripts, notes and backups may lie beside the definitions, but these are probably meant to be read.
+_NEARLY_DEFINITIONS = re.compile(r"\.(json[c5l]|ndjson|jsn|jil|(json|ya?ml)(\.txt|\s+))$", re.IGNORECASE)
+_NOT_READ = with_remedy(
+    "this file is not read, because its name does not end in .json, .yaml or .yml",
+    "Rename it, or move it out of this folder. For JIL, use `easytask import jil`.",
+)
 
 
 def is_yaml(name: str) -> bool:
@@ -34,6 +41,12 @@ def parse(name: str, text: str, room: int = MAX_DEFINITIONS) -> Array:
 
 
 class Files(TextFiles):
+    def __init__(self, workspace: Workspace, problems: list[Problem]) -> None:
+        super().__init__(workspace, problems)
+        self.passed_over: list[
+            Problem
+        ] = []  # a warning for each file that looks like definitions, and is not read
+
     def definitions(self, other_folders: Iterable[str]) -> Iterator[Path]:
         """Each file once, however many links and settings lead to it."""
         seen: set[str] = set()
@@ -58,6 +71,8 @@ class Files(TextFiles):
             path = unvisited.pop()
             is_folder = path is top or os.path.isdir(path)
             if not (is_folder or suffixes is None or path.suffix.lower() in suffixes):
+                if _NEARLY_DEFINITIONS.search(path.name):
+                    self.passed_over.append(Problem("warning", self.name_of(path), None, _NOT_READ))
                 continue
             if (real := os.path.realpath(path)) in seen:
                 continue

@@ -29,11 +29,11 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "NaN": float("nan"), "
 
 class Lines:
     def __init__(self, text: str) -> None:
-        self._text = text
+        self.text = text
 
     @cached_property
     def _starts(self) -> "array[int]":
-        return array("L", (match.end() for match in LINE_END.finditer(self._text)))
+        return array("L", (match.end() for match in LINE_END.finditer(self.text)))
 
     def number(self, offset: int) -> int:
         return bisect_right(self._starts, offset) + 1

@@ -7,6 +7,7 @@ the text is read, before deep nesting overflows the C stack or aliases multiply.
 
 import copy
 import re
+import shlex
 from typing import Any, NamedTuple
 
 import yaml
@@ -34,6 +35,10 @@ _TYPED_AS: dict[str | None, str | None] = {
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _UNREADABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _NO_BREAK_SPACE = re.compile(r"(?m)^ *+(?:- ++)?(?:\w++:|-)?\xa0")
+_FOREIGN_COMMENT = re.compile(
+    r"(?m)^ *(?://|/\*)(?=.*(?:\n.*)?\Z)"
+)  # on the last line searched, or the one before
+_COMMENT = re.compile(r"[ \t]+#[^\r\n]*")
 # Added to the size of each value, so that empty values count towards the limit too.
 _OVERHEAD = 8
 
@@ -145,6 +150,13 @@ class _Reader:
             end = self._start(event) + len(self._text[self._start(event) : end].rstrip(" \r\n"))
         if event.style or event.tag:
             return event.value, end
+        if (
+            field == "cmd"
+            and (comment := _COMMENT.match(self._text, end))
+            and _is_cut(event.value, comment[0])
+        ):
+            fault = "YAML takes this # for the start of a comment, which cuts the command inside its quotes"
+            raise self._fault(end, fault, "Write cmd: | and put the command on the next line, indented.")
         return None if event.value in _NULLS else typed(field, event.value), end
 
     def _append(self, items: Array, event: Any, field: str | None, depth: int) -> None:
@@ -236,6 +248,10 @@ class _Reader:
             return self._fault(
                 at, "this is a Markdown fence", "Remove it, and keep what is between the fences."
             )
+        if comment := _FOREIGN_COMMENT.search(
+            self._text, 0, self._text.find("\n", at) % (len(self._text) + 1)
+        ):
+            return self._fault(comment.start(), "this is not a comment in YAML", "A comment starts with #.")
         if pasted := _NO_BREAK_SPACE.search(self._text):
             fault = "this has a no-break space, which YAML does not take for a space"
             return self._fault(pasted.start(), fault, "Type it again. Text from web pages often has them.")
@@ -244,6 +260,19 @@ class _Reader:
 
     def _fault(self, at: int, fault: str, remedy: str) -> InvalidDefinitions:
         return InvalidDefinitions([error(self._file, self._lines.number(at), fault, remedy)])
+
+
+def _is_cut(command: str, comment: str) -> bool:
+    """Whether the command opens a quote that only the comment closes."""
+
+    def has_open_quote(text: str) -> bool:
+        try:
+            shlex.split(text)
+        except ValueError:
+            return True
+        return False
+
+    return has_open_quote(command) and not has_open_quote(command + comment)
 
 
 _QUOTE_IT = "Put quotes round a value that starts with * & ! @ % ` [ or {."

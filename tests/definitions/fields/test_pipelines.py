@@ -3,7 +3,9 @@
 import pytest
 
 from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.definitions.catalogue import Parameter, Source
+from easytask_tui.definitions.fields.items import items_in
 from easytask_tui.definitions.loader import job_of, load_documents
 from easytask_tui.definitions.reading.files import parse
 from tests.support.play import group, single, task
@@ -114,3 +116,28 @@ def test_for_each_is_a_list_or_a_value_from_upstream():
     ):
         assert words in refusal(group(list=task(), load=member))
     assert "single task" in refusal(single("job", for_each=["eu"]))
+
+
+@pytest.mark.parametrize(
+    ("published", "is_lines", "items"),
+    [
+        ("my file.csv", True, ("my file.csv",)),
+        ("a b\r\n\n c\n", True, ("a b", " c")),
+        ("a\u00a0b c", False, ("a\u00a0b", "c")),
+        ('[\n  "a b",\n  1.10\n]', True, ("a b", "1.10")),
+        ('{"n": 1}\n{"n": 2}', True, ('{"n": 1}', '{"n": 2}')),
+        ("[draft] a.csv\nb.csv", True, ("[draft] a.csv", "b.csv")),
+        ('[{"n": 1.10, "n": [1e400]}]', False, ('{"n":1.10,"n":[1e400]}',)),
+    ],
+)
+def test_a_published_list_loses_nothing(published, is_lines, items):
+    assert items_in(published, is_lines=is_lines) == items
+
+
+@pytest.mark.parametrize("is_lines", [False, True])
+@pytest.mark.parametrize(
+    "published", ['{"a": 1, "b": 2}', '{\n"a": 1\n}', "{'a': 1}", '[\n"a",\n"b"', "[1, 2"]
+)
+def test_an_object_or_a_broken_array_is_no_list(published, is_lines):
+    with pytest.raises(BadValue):
+        items_in(published, is_lines=is_lines)
