@@ -58,7 +58,7 @@ class Driver:
     def send(self, verb: Verb, targets: Iterable[str], **options: Any) -> None:
         """As one request would: an event for each target, then one commit."""
         for target in targets:
-            answer = self._engine.submit(Event(verb=verb, actor="bench", target=target, **options), self.now)
+            answer = self._engine.submit(Event.of(verb, actor="bench", target=target, **options), self.now)
             assert answer.accepted, answer.reason
         self._commit()
 

@@ -91,7 +91,7 @@ def _questions(folder: Path) -> dict[str, float]:
         ask()
         return time.process_time() - began
 
-    force = Event(verb=Verb.FORCE_RUN_TASK, target=f"{job}/t0", actor="benchmark")
+    force = Event.of(Verb.FORCE_RUN_TASK, target=f"{job}/t0", actor="benchmark")
     with closing(Reader(Workspace(folder).database)) as reader:
         questions: dict[str, Callable[[], object]] = {
             "why": lambda: engine_copy.explain(reader, f"{job}/t50", now),

@@ -26,7 +26,7 @@ from benchmarks.processes import scratch, wait_until
 from benchmarks.product import define
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.events import Verb
-from easytask_tui.engine.model.runs import HELD, Phase
+from easytask_tui.engine.model.runs import HELD, OPEN
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import probe
 from easytask_tui.service.transport import NoAnswer, NoScheduler
@@ -238,8 +238,8 @@ class Soak:
     def _open_runs(self) -> list[str]:
         """Except those that wait for a rerun which a freeze has stopped: only a force starts that."""
         held = select(RUN.c.id).where(RUN.c.state.in_(HELD)).correlate(None)
-        waiting = select(LINK.c.run_id).where(LINK.c.upstream_run_id.in_(held))
-        query = select(RUN.c.job).where(RUN.c.phase != Phase.CLOSED, RUN.c.id.not_in(waiting))
+        waiting = select(LINK.c.run_id).where(LINK.c.work.in_(held))
+        query = select(RUN.c.job).where(RUN.c.stage.in_(OPEN), RUN.c.id.not_in(waiting))
         return [job for (job,) in self._ask(query)]
 
     def _ask(self, query: Any) -> list[Any]:

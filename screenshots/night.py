@@ -68,7 +68,7 @@ def play(root: Path, nights: int = 10, files: Mapping[str, str] = {}, outcome=No
             for at, report in (outcome or usual_outcome)(workspace, engine.changes.instructions.pop(0), now):
                 heapq.heappush(reports, (at, next(order), report))
         now = min(engine.next_due(), reports[0][0] if reports else NOW, NOW)
-    engine.submit(Event(verb=Verb.FREEZE_TASK, actor="ops", target="rotate-logs", note="disk swap"), NOW)
+    engine.submit(Event.of(Verb.FREEZE_TASK, actor="ops", target="rotate-logs", note="disk swap"), NOW)
 
     writer = Writer(workspace.database, "boot")
     extras = Extras(

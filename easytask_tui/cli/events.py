@@ -42,7 +42,7 @@ def force_run(
     at: At = None,
     run_date: RunDate = None,
     alone: Annotated[
-        bool, typer.Option("--alone", help="Run a member so that it affects nothing else.")
+        bool, typer.Option("--alone", help="Run a task so that it affects nothing else.")
     ] = False,
     params: Params = None,
     file: File = None,
@@ -76,6 +76,10 @@ def rerun(
     downstream: Annotated[
         bool, typer.Option("--downstream", help="Then all that ran on it in other groups, in order.")
     ] = False,
+    file: Annotated[
+        str | None,
+        typer.Option("--file", metavar="PATH", help="For `on_file`: where that run's file is now."),
+    ] = None,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
@@ -85,7 +89,17 @@ def rerun(
     What follows it in its group runs again too. For a group, so do its stale members.
     """
     run = run_options(targets, run_id, at, run_date)
-    send(context, output, dry_run, Verb.RERUN_TASK, targets, **run, downstream=downstream, note=note)
+    send(
+        context,
+        output,
+        dry_run,
+        Verb.RERUN_TASK,
+        targets,
+        **run,
+        downstream=downstream,
+        file=read_file(file),
+        note=note,
+    )
 
 
 @app.command()

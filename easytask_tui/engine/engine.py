@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.names import Names
@@ -22,7 +23,7 @@ from easytask_tui.engine.events import (
     switch,
     terminate,
 )
-from easytask_tui.engine.events.target import Target, about_other_runs, find, resolved
+from easytask_tui.engine.events.target import MEAN_TODAY, Target, about_other_runs, find, resolved
 from easytask_tui.engine.explain import journal, rows, why
 from easytask_tui.engine.model.attempts import Ended, Instruction, Report, Stop
 from easytask_tui.engine.model.board import Board
@@ -33,7 +34,8 @@ from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import Problem, ProblemKind
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.timers import Due, Timer
 from easytask_tui.engine.model.waits import wakes_at
 from easytask_tui.engine.rules import (
@@ -53,8 +55,8 @@ from easytask_tui.engine.rules import (
 )
 from easytask_tui.schedule.days import Instant
 
-# The other events concern the log and the files, which the engine knows nothing of.
-_ON_A_TARGET: dict[Verb, Callable[[Board, Event, Target], Answer]] = {
+# Each takes its own kind of event. The other events concern the log and the files, which the engine knows nothing of.
+_ON_A_TARGET: dict[Verb, Callable[[Board, Any, Target], Answer]] = {
     Verb.FORCE_RUN_TASK: force.force,
     Verb.FREEZE_TASK: freeze.freeze,
     Verb.UNFREEZE_TASK: freeze.unfreeze,
@@ -69,7 +71,7 @@ _ON_A_TARGET: dict[Verb, Callable[[Board, Event, Target], Answer]] = {
     Verb.NOTE: note.note,
     Verb.BACKFILL: backfill.backfill,
 }
-_OTHERS: dict[Verb, Callable[[Board, Event], Answer]] = {
+_OTHERS: dict[Verb, Callable[[Board, Any], Answer]] = {
     Verb.HOLD: hold.hold,
     Verb.RELEASE: hold.release,
     Verb.ADHOC_TASK: adhoc.adhoc,
@@ -83,8 +85,9 @@ class Engine:
         self, policy: Policy, now: Instant, snapshot: Snapshot | None = None, stored: StoredRuns | None = None
     ) -> None:
         """Nothing moves until the first input, so that a newer catalogue can be loaded first."""
-        self.board = Board(policy, now, History(stored))
-        loading.restore(self.board, snapshot or Snapshot())
+        snapshot = snapshot or Snapshot()
+        self.board = Board(policy, now, History(stored, snapshot.last_id))
+        loading.restore(self.board, snapshot)
 
     # What it holds, to be read and not changed.
 
@@ -126,12 +129,17 @@ class Engine:
     def has_rows_to_draw(self) -> bool:
         return bool(self.board.rows_to_draw)
 
+    def runs_of_an_old_shape(self) -> list[Run]:
+        """The open ones whose members or dependencies are not those that are loaded."""
+        jobs = (job for job in self.board.jobs.values() if not job.removed)
+        return [run for job in jobs for run in job.open_runs() if has_another_shape(run.job, job.definition)]
+
     def next_due(self) -> Instant | None:
         return self.board.now if self.has_rows_to_draw else self.board.timers.next_at()
 
     def explain(self, name: str, which: Which = CURRENT) -> why.Why:
         if which == CURRENT:
-            return why.explain(self.board, name, None)
+            return why.explain_row(self.board, name)
         target = find(self.board, name, which)
         if target.run is None and not target.names_a_run:
             return why.Why(
@@ -261,7 +269,7 @@ class Engine:
     def _on_target(self, event: Event) -> Answer:
         if event.target is None:
             raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
-        target = find(self.board, event.target, event.which)
+        target = find(self.board, event.target, event.which, means_today=event.verb in MEAN_TODAY)
         try:
             decide = _ON_A_TARGET[event.verb] if target.item is None else items.on_item
             answer = decide(self.board, event, target)
@@ -292,6 +300,7 @@ class Engine:
                 deadlines.watch_stored(board, job, timer.at)
             case Due.DURATION, TaskRun() as task:
                 durations.check_attempt(board, task)
+                attempts.time_out_approval(board, task)
             case Due.DURATION, int(run_id) if run := board.history.in_memory(run_id):
                 durations.check_run(board, run)
                 terminate.time_out(board, run)
@@ -299,7 +308,7 @@ class Engine:
                 board.to_look[job] = None
             case Due.LOOK, int():
                 board.slots.look_again()
-            case Due.PAIRING, (Run() as run, str(name)) if run.phase is not Phase.CLOSED:
+            case Due.PAIRING, (Run() as run, str(name)) if run.is_open:
                 board.to_pair[run, name] = None
 
     def _settle(self) -> None:

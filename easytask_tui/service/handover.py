@@ -13,7 +13,7 @@ from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.simulate.outlook import look_ahead
 from easytask_tui.engine.simulate.simulation import Simulation
@@ -143,11 +143,7 @@ def _at_risk(reader: Reader, engine: Engine, now: Instant) -> Iterator[Item]:
         elif run.state is State.SUCCESS and run.finished_at:
             why = f"expected to end at {run.job.days.local(run.finished_at):%H:%M}"
         else:
-            why = (
-                streak.waits
-                or reason_of(run)
-                or ("not expected to end" if run.phase is not Phase.CLOSED else run.state.name)
-            )
+            why = streak.waits or reason_of(run) or ("not expected to end" if run.is_open else run.state.name)
         yield Item(run.job.name, f"run of {run.run_date}: {why}", run.deadline or run.scheduled_at)
     yield from _starts_and_members_at_risk(simulation.runs, now)
     if outlook.until < now + DAY:

@@ -15,7 +15,7 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.model.changes import Changes
-from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.model.events import Adhoc, Answer, Event, Refused, Verb
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners.files import is_a_look
@@ -285,7 +285,7 @@ class Scheduler:
 
     def submit(self, event: Event) -> Answer:
         answer = self.engine.submit(event, time.time())
-        if answer.accepted and event.job:
+        if answer.accepted and isinstance(event, Adhoc) and event.job:
             self.buffer.unstored.definitions.append(event.job)
         if answer.accepted and answer.target and answer.run_id and event.verb is not Verb.ACKNOWLEDGE:
             self.engine.serve_also(answer.target.partition("/")[0])

@@ -13,7 +13,7 @@ from easytask_tui.definitions.loader import job_of
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.files import KnownFile
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import Order, Search
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.rows import Row
@@ -76,6 +76,7 @@ class Archive:
                 problems=problems.for_the_engine(
                     connection, last_change_at - self._settings.remind_every, names
                 ),
+                awaited=list(map(tuple, connection.execute(queries.AWAITED))),
                 last_problem_id=connection.scalar(queries.LAST_PROBLEM_ID) or 0,
                 last_change_at=last_change_at,
                 last_id=last_run_id(connection),
@@ -166,12 +167,12 @@ class _StoredRuns:
         is_known = 0 < any_id <= (_LARGEST_ID if self._last_id is None else self._last_id)
         return self._archive.run(any_id) if is_known else None
 
-    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[tuple[Instant, int]]:
+    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[Order]:
         query, given = queries.for_search(search, self._last_id, newest_first=newest_first, limit=limit)
         return list(map(tuple, self._reader.fetch(query, given)))
 
-    def linked_to(self, run_id: int) -> list[int]:
-        return [each for (each,) in self._reader.fetch(queries.LINKED_TO, {"id": run_id})]
+    def linked_to(self, work: int) -> list[int]:
+        return [each for (each,) in self._reader.fetch(queries.LINKED_TO, {"work": work})]
 
 
 def last_run_id(connection: Connection) -> int:

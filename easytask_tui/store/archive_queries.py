@@ -4,11 +4,23 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from sqlalchemy import ColumnElement, Select, String, bindparam, func, select, text, true, type_coerce, union
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    String,
+    bindparam,
+    func,
+    select,
+    text,
+    true,
+    tuple_,
+    type_coerce,
+    union,
+)
 
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.engine.model.runs import OPEN, Origin
 from easytask_tui.store.tables import (
     ATTEMPT,
     DEFINITION,
@@ -27,7 +39,7 @@ from easytask_tui.store.tables import (
 Query: TypeAlias = Select[*tuple[Any, ...]]
 
 _UNFINISHED = (
-    select(RUN.c.id).where(RUN.c.phase.in_([Phase.WAITING, Phase.WORKING])),
+    select(RUN.c.id).where(RUN.c.stage.in_(OPEN)),
     select(TASK_RUN.c.run_id).where(text(IS_LIVE)),
 )
 _NAMES = bindparam("names", expanding=True, type_=String)
@@ -44,7 +56,8 @@ LAST_PROBLEM_ID = select(func.max(PROBLEM.c.id))
 LAST_IDS = select(
     *(select(func.max(each)).scalar_subquery() for each in (RUN.c.id, TASK_RUN.c.id, SCHEDULER.c.ids_used))
 )
-LINKED_TO = select(LINK.c.run_id).where(LINK.c.upstream_run_id == bindparam("id"))
+LINKED_TO = select(LINK.c.run_id).where(LINK.c.work == bindparam("work"))
+AWAITED = select(*LINK.c["upstream", "run_id"]).where(text("awaited"))
 UPSTREAMS = select(*JOB.c["name", "upstreams"]).where(JOB.c.upstreams != "")
 UNFINISHED_JOBS = select(RUN.c.job).where(RUN.c.id.in_(union(*_UNFINISHED)))
 # A run keeps the dependency that it opened with, which may name a job that its definition no longer does.
@@ -114,7 +127,11 @@ def for_search(
     search: Search, last_id: int | None, *, newest_first: bool, limit: int | None
 ) -> tuple[Query, Mapping[str, Any]]:
     """The query and its parameters. With `last_id`, it finds no later run."""
-    given: dict[str, Any] = {"job": search.job, "file": search.file, "last_id": last_id, "limit": limit}
+    given: dict[str, Any] = {"job": search.job, "file": search.file, "work": search.work}
+    given |= {"last_id": last_id, "limit": limit}
+    for name, run in (("before", search.before), ("after", search.after)):
+        if run:
+            given |= {name: run.due_at, f"{name}_work": run.work}
     for name in _RANGES:
         if ends := getattr(search, name):
             given |= (
@@ -126,14 +143,14 @@ def for_search(
         without=search.without,
         states=search.states,
         waiting=search.waiting,
-        with_extras=search.with_extras,
+        with_custom_params=search.with_custom_params,
     )
     return _search(frozenset(given), rest, newest_first), given
 
 
 @lru_cache(maxsize=256)
 def _search(given: frozenset[str], rest: Search, newest_first: bool) -> Query:
-    order = (RUN.c.due_at, RUN.c.id)
+    order = (RUN.c.due_at, RUN.c.work, RUN.c.id)
     query = select(*order).where(
         RUN.c.job == bindparam("job"), RUN.c.origin.not_in([Origin.ALONE, *rest.without])
     )
@@ -142,8 +159,14 @@ def _search(given: frozenset[str], rest: Search, newest_first: bool) -> Query:
             query = query.where(column == bindparam(name))
         elif f"{name}_from" in given:
             query = query.where(column.between(bindparam(f"{name}_from"), bindparam(f"{name}_to")))
-    if not rest.with_extras:
-        query = query.where(~RUN.c.is_extra)
+    if not rest.with_custom_params:
+        query = query.where(~RUN.c.has_custom_params)
+    if "work" in given:
+        query = query.where(RUN.c.work == bindparam("work"))
+    if "before" in given:
+        query = query.where(tuple_(*order[:2]) < tuple_(bindparam("before"), bindparam("before_work")))
+    if "after" in given:
+        query = query.where(tuple_(*order[:2]) > tuple_(bindparam("after"), bindparam("after_work")))
     if "file" in given:
         query = query.where(func.json_extract(RUN.c.file, "$.path") == bindparam("file"))
     if rest.states:

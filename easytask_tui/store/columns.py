@@ -8,10 +8,8 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import Table
 
-from easytask_tui.definitions.catalogue import Job, Source, expression_in
-from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.names import bare, split_item
-from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.files import KnownFile, Watch
 from easytask_tui.engine.model.jobs import Flags, JobState
@@ -115,7 +113,7 @@ def to_run(stored: Mapping[Any, Any], definition: Job) -> Run:
 
 
 def of_link(run_id: int, upstream: str, link: Link) -> Columns:
-    return {"run_id": run_id, "upstream": upstream, "upstream_run_id": link.goes_by, "link": link}
+    return {"run_id": run_id, "upstream": upstream, "work": link.work, "awaited": link.awaited, "link": link}
 
 
 def of_task_run(task: TaskRun) -> Columns:
@@ -124,21 +122,9 @@ def of_task_run(task: TaskRun) -> Columns:
 
 
 def to_task_run(stored: Mapping[Any, Any], run: Run, attempt: Attempt | None) -> TaskRun:
-    """The run must have its earlier members already."""
     fields = _fields(TASK_RUN, stored, "run_id", "attempt_key", "reason")
     member, item = split_item(stored["full_name"])
-    task = TaskRun(run=run, name=bare(member), item=item, attempt=attempt, **fields)
-    if stored["inputs"] is None:
-        task.inputs = _likely_inputs(task) if task.has_used_its_inputs else ()
-    return task
-
-
-def _likely_inputs(task: TaskRun) -> tuple[str, ...]:
-    """For a task run of format 0001: all that it names, and that has succeeded."""
-    members, wait_for = task.run.tasks, task.definition.wait_for
-    named = (name for name in names(task.definition.condition) if name in members)
-    sensed = names(expression_in(wait_for)) if task.state is State.SUCCESS else ()
-    return *(name for name in named if members[name].counts_as is State.SUCCESS), *sensed
+    return TaskRun(run=run, name=bare(member), item=item, attempt=attempt, **fields)
 
 
 def of_attempt(attempt: Attempt, boot: str) -> Columns:

@@ -12,6 +12,7 @@ from sqlalchemy import JSON, Dialect, TypeDecorator
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.causes import Action, FileFate, Simple, Undone
 from easytask_tui.engine.model.facts import Fact
+from easytask_tui.engine.model.inputs import Input, Need
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.engine.model.waits import Resource
 
@@ -74,5 +75,29 @@ class Facts(TypeDecorator[Any]):
         def read(text: str | None) -> Any:
             value = None if text is None else decode(json.loads(text))
             return self.build(value) if self.build else value
+
+        return read
+
+
+class Inputs(TypeDecorator[Any]):
+    """Each is a plain list, since nearly every task run has some, and is stored several times."""
+
+    impl = JSON()
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], str]:
+        @lru_cache(_REMEMBERED)
+        def write(inputs: tuple[Input, ...]) -> str:
+            return json.dumps([(need.name, *rest, state.name, flag) for need, *rest, state, flag in inputs])
+
+        return write
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[str], tuple[Input, ...]]:
+        @lru_cache(_REMEMBERED)
+        def read(text: str) -> tuple[Input, ...]:
+            return tuple(
+                Input(Need[need], name, run_id, version, State[state], accepted)
+                for need, name, run_id, version, state, accepted in json.loads(text)
+            )
 
         return read

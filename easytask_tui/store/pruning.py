@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, select
 
-from easytask_tui.engine.model.runs import Phase
+from easytask_tui.engine.model.runs import OPEN
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.tables import (
     ATTEMPT,
@@ -69,7 +69,7 @@ class Pruning:
             self.runs_deleted += connection.execute(delete(RUN).where(RUN.c.id.in_(unused))).rowcount
 
         has_last_id = exists().where(TASK_RUN.c.id == _last_id(TASK_RUN), TASK_RUN.c.run_id == RUN.c.id)
-        over = (RUN.c.phase == Phase.CLOSED) & (RUN.c.finished_at < self._horizon)
+        over = RUN.c.stage.not_in(OPEN) & (RUN.c.finished_at < self._horizon)
         return self._walk(RUN, RUN.c.opened_at, over & ~has_last_id, drop)
 
     def _task_runs(self) -> Iterator[None]:

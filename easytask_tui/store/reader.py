@@ -31,7 +31,7 @@ from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import Attempt, Origin, Phase
+from easytask_tui.engine.model.runs import OPEN, Attempt, Origin
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, format_of, open_database
 from easytask_tui.store.records import (
@@ -237,7 +237,7 @@ class Reader:
         return RunRecord._make(found[0]) if found else None
 
     def is_closed(self, run_id: int) -> bool:
-        return bool(self.fetch(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.phase == Phase.CLOSED)))
+        return bool(self.fetch(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.stage.not_in(OPEN))))
 
     def items_of(self, task_run_id: int) -> list[RunRecord]:
         member = TASK_RUN.alias()

@@ -24,8 +24,8 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import TrackRecord
-from easytask_tui.engine.model.runs import Origin, Phase
-from easytask_tui.store.facts import Facts
+from easytask_tui.engine.model.runs import Origin, Stage
+from easytask_tui.store.facts import Facts, Inputs
 
 # Spelt out, because a partial index serves only a query that has the very same words.
 IS_LIVE = "state IN ('TRIGGER', 'STARTED', 'RUNNING')"
@@ -51,6 +51,10 @@ def _fact() -> Any:
 
 def _list_as(build: Callable[[Any], Any], *, nullable: bool = False) -> Any:
     return Field(sa_column=Column(Facts(build), nullable=nullable))
+
+
+def _inputs() -> Any:
+    return Field(sa_type=Inputs)
 
 
 def _seconds() -> Any:
@@ -104,6 +108,7 @@ class StoredJob(Stored, table=True):
     since: float = _time()
     cursor: float = _time()
     fired_until: float = _time()
+    before_loading: State | None = _word(State)
     notice: Any = _fact()
     flags: dict[str, Any] = _json()
     latest_run_id: int | None
@@ -116,14 +121,15 @@ class StoredRun(Stored, table=True):
     __table_args__ = (
         UniqueConstraint("job", "trigger_at", name="one_run_for_each_trigger"),
         Index("run_by_date", "job", "run_date"),
-        Index("run_by_due", "job", "due_at"),
-        Index("run_by_date_and_due", "job", "run_date", "due_at"),
+        Index("run_by_due", "job", "due_at", "work"),
+        Index("run_by_date_and_due", "job", "run_date", "due_at", "work"),
         Index("run_by_job", "job"),
-        Index("run_by_phase", "phase"),
+        Index("run_by_stage", "stage"),
         Index("run_bad", "state", sqlite_where=text(IS_BAD)),
         Index("run_by_version", "version"),
     )
     id: int = Field(primary_key=True)
+    work: int
     job: str
     kind: str
     version: str
@@ -133,7 +139,7 @@ class StoredRun(Stored, table=True):
     due_at: float = _time()
     run_date: date
     opened_at: float = _time()
-    phase: Phase = _word(Phase)
+    stage: Stage = _word(Stage)
     state: State = _word(State)
     reason: str  # its cause or wait in words, for those who only read
     cause: Any = _fact()
@@ -141,31 +147,32 @@ class StoredRun(Stored, table=True):
     file: Any = _fact()
     count: int
     opener: str | None
+    root_id: int | None
     started_at: float | None = _time()
     finished_at: float | None = _time()
-    admitted: bool
-    stale: Any = _fact()
+    inputs: Any = _inputs()
     outranks_triggers: bool
-    sets_off_others: bool
+    opens_followers: bool
     running_since: float | None = _time()
     warnings: Any = _fact()
-    late: bool
     forced: bool
     terminated: Any = _fact()
     rerun_when_done: Any = _fact()
     note: str | None
-    opened: list[str] = _json()
+    followed_by: list[str] = _json()
     params: dict[str, str] = _json()
-    is_extra: bool
+    has_custom_params: bool
     closed_for: float = _seconds()
     waited: float = _seconds()
 
 
 class StoredLink(Stored, table=True):
     __tablename__ = "link"
+    __table_args__ = (Index("link_awaited", "run_id", sqlite_where=text("awaited")),)
     run_id: int = Field(primary_key=True)
     upstream: str = Field(primary_key=True)
-    upstream_run_id: int | None = Field(index=True)
+    work: int | None = Field(index=True)
+    awaited: bool
     link: Any = _fact()
 
 
@@ -186,7 +193,13 @@ class StoredTaskRun(Stored, table=True):
     reason: str
     attempt_key: str | None
     failures: int
-    has_waited: bool | None  # NULL from format 0001
+    has_waited: bool
+    kind: str | None
+    line_keys: Any = _list_as(tuple)
+    item_list: Any = _list_as(tuple)
+    version: int
+    last_result: State | None = _word(State)
+    is_repeat: bool
     ready_at: float | None = _time()
     cause: Any = _fact()
     wait: Any = _fact()
@@ -200,7 +213,7 @@ class StoredTaskRun(Stored, table=True):
     stopping: Any = _fact()
     note: str | None
     warnings: Any = _fact()
-    inputs: Any = _fact()  # NULL where format 0001 kept none
+    inputs: Any = _inputs()
     stale: Any = _fact()
     repaired: Any = _fact()
     waited: float = _seconds()

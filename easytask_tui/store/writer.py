@@ -61,7 +61,7 @@ def _upsert(table: Table, *fixed: str) -> Prepared:
 
 _PUT_DEFINITION = _upsert(DEFINITION, "job", "document", "loaded_at")
 _PUT_JOB = _upsert(JOB)
-_PUT_RUN = _upsert(RUN, "job", "version", "trigger_at", "run_date", "due_at")
+_PUT_RUN = _upsert(RUN, "work", "job", "version", "trigger_at", "run_date", "due_at")
 _PUT_LINK = _upsert(LINK)
 _PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
 _PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "boot")

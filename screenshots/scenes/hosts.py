@@ -39,9 +39,9 @@ def _play(root: Path) -> None:
     engine = Engine(Policy(), start)
     engine.load(catalogue, start)
     for event, at in (
-        (Event(verb=Verb.HOLD, actor="ops", host="web1", note="patching"), start),
-        (Event(verb=Verb.HOLD, actor="ops", host="vault"), start),
-        (Event(verb=Verb.FORCE_RUN_TASK, actor="ops", target="nightly"), start),
+        (Event.of(Verb.HOLD, actor="ops", host="web1", note="patching"), start),
+        (Event.of(Verb.HOLD, actor="ops", host="vault"), start),
+        (Event.of(Verb.FORCE_RUN_TASK, actor="ops", target="nightly"), start),
     ):
         engine.submit(event, at)
     for launch in engine.changes.instructions:
@@ -49,7 +49,7 @@ def _play(root: Path) -> None:
         engine.apply_reports([Accepted(launch.key, host, worker.id)], start)
         engine.apply_reports([Began(launch.key, start)], start)
         engine.apply_reports([Unheard(launch.key, None if worker.reachable else worker.last_seen)], start)
-    engine.submit(Event(verb=Verb.RELEASE, actor="ops", host="vault"), NOW - 94)
+    engine.submit(Event.of(Verb.RELEASE, actor="ops", host="vault"), NOW - 94)
 
     extras = Extras(
         definitions=list(catalogue.jobs.values()),

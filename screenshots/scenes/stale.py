@@ -26,8 +26,8 @@ _FILES = {
         ]
     )
 }
-_BYPASS = night.NOW - 86400, Event(verb=Verb.BYPASS_TASK, actor="ops", target="archive", note="no tape")
-_RERUN = night.NOW - 300, Event(verb=Verb.RERUN_TASK, actor="ops", target="feeds/load", note="new file")
+_BYPASS = night.NOW - 86400, Event.of(Verb.BYPASS_TASK, actor="ops", target="archive", note="no tape")
+_RERUN = night.NOW - 300, Event.of(Verb.RERUN_TASK, actor="ops", target="feeds/load", note="new file")
 
 _GOOD = Scene(folder="feeds", make=partial(night.play, nights=4, files=_FILES))
 _STALE = Scene(folder="stale", make=partial(night.play, nights=4, files=_FILES, events=[_BYPASS, _RERUN]))

@@ -7,7 +7,7 @@ import pytest
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.causes import Action, ByOperator, NeedsPrevious, Simple
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.rules import problems
 from tests.support.chaos import SEEDS, disturb, random_workspace
 
@@ -28,11 +28,7 @@ class Audit:
 
     def is_accounted_for(self, run, named):
         siblings = [each for each in self.runs.values() if each.job.name == run.job.name and each.id > run.id]
-        if (
-            run.phase is not Phase.CLOSED
-            or run.id in named
-            or any(each.due_at == run.due_at for each in siblings)
-        ):
+        if run.is_open or run.id in named or any(each.due_at == run.due_at for each in siblings):
             return True
         succeeded_later = any(each.state is State.SUCCESS for each in siblings) or any(
             each.state is State.SUCCESS
@@ -69,11 +65,7 @@ class Audit:
         )
 
     def has_a_problem(self, run, named, depth=0):
-        if (
-            run.id in named
-            or any(task.id in named for task in run.tasks.values())
-            or run.phase is not Phase.CLOSED
-        ):
+        if run.id in named or any(task.id in named for task in run.tasks.values()) or run.is_open:
             return True
         upstreams = (self.runs.get(link.goes_by) for link in run.links.values())
         further = any(each and depth < 5 and self.has_a_problem(each, named, depth + 1) for each in upstreams)

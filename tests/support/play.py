@@ -11,7 +11,7 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.model.events import Event, Verb, Which, parse_time
 from easytask_tui.engine.model.policy import Policy
-from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.model.waits import ForItems
 from easytask_tui.service import engine_copy
 from easytask_tui.store.archive import Archive
@@ -50,7 +50,7 @@ def which(run_id=None, run_date=None, at=None):
 
 
 def event(verb, target=None, run_id=None, run_date=None, at=None, **options):
-    return Event(verb=verb, actor="dana", target=target, which=which(run_id, run_date, at), **options)
+    return Event.of(verb, actor="dana", target=target, which=which(run_id, run_date, at), **options)
 
 
 class Play:
@@ -218,7 +218,7 @@ class Play:
         self.stopping |= {name for name, launch in self.live.items() if launch.key in stops}
         checked = {*self._open, *changed.values()}
         check_invariants(self.engine.board, checked)
-        self._open = {run for run in checked if run.phase is not Phase.CLOSED or run.busy}
+        self._open = {run for run in checked if run.is_open or run.busy}
         for launch in started:
             self.hear(Accepted(launch.key, "here"))
             self.hear(Began(launch.key, self.now, 1))
@@ -252,7 +252,7 @@ def check_invariants(board, runs):
         assert all(count == states.count(state) for state, count in run.tally.items())
         assert run.busy == {task.id: task for task in tasks if task.is_busy}
         assert run.stale_tasks == {task.id: task for task in tasks if task.stale}
-        assert run.phase is not Phase.WORKING or run.busy, "a run with nothing to do is still open"
+        assert not run.has_turn or run.busy, "a run with nothing to do is still open"
         for task in run.task_runs():
             runs_items = any(item.is_busy for item in task.listed())
             assert runs_items == isinstance(task.wait, ForItems)
@@ -263,6 +263,6 @@ def check_invariants(board, runs):
             assert task.state in FINISHED or task.state in LIVE or task.wait, "a task run waits for nothing"
     for job in board.jobs.values():
         known = [run for run in by_job.get(job.name, ()) if run.origin is not Origin.ALONE]
-        assert [run for run in known if run.phase is Phase.WORKING] == [job.working] * bool(job.working)
-        assert {run for run in known if run.phase is Phase.WAITING} == set(job.waiting)
-        assert job.working or not any(run.admitted for run in job.waiting), "a run missed its turn"
+        assert [run for run in known if run.has_turn] == [job.working] * bool(job.working)
+        assert {run for run in known if run.is_open and not run.has_turn} == set(job.waiting)
+        assert job.working or not any(run.is_admitted for run in job.waiting), "a run missed its turn"

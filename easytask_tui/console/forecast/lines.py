@@ -18,7 +18,7 @@ from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted, span
 from easytask_tui.engine.explain.wording import reason_of
-from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run
+from easytask_tui.engine.model.runs import HELD, Origin, Run
 from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak
 from easytask_tui.schedule.days import Instant
 
@@ -116,7 +116,7 @@ class Painter:
             if run.started_at is not None:
                 ink = look.bad if streak.at_risk or run.state in BAD else look.accent
                 track.paint(start, end, "▆" if 2 * (end - start) >= axis.seconds_a_cell else "╻", ink)
-            elif run.phase is Phase.CLOSED:
+            elif not run.is_open:
                 track.paint(end, end, "○", look.ink(run.state))
         for deadline in {run.deadline for run in streak.runs} - {None}:
             track.write(axis.cell(deadline or 0), "┃", look.warning)
@@ -130,12 +130,12 @@ class Painter:
         )
         notes = [Text(repeats, look.strong)]
         if run.state is not State.SUCCESS:
-            reason = reason_of(run) if run.phase is Phase.CLOSED else streak.waits or "still running"
+            reason = reason_of(run) if not run.is_open else streak.waits or "still running"
             notes.append(Text(one_line(reason), look.bad if streak.at_risk else look.ink(run.state)))
         elif streak.waits and run.started_at is not None and run.started_at > max(run.scheduled_at, now):
             notes.append(Text(one_line(streak.waits), look.warning))
         if (deadline := run.deadline) is not None:
-            is_known = run.phase is Phase.CLOSED or streak.at_risk
+            is_known = not run.is_open or streak.at_risk
             verdict = against_deadline(run if is_known else None, deadline, now, look, is_forecast=True)
             by = Text.assemble(verdict, (f" (by {self._time(deadline, run.scheduled_at)})", look.muted))
             notes.insert(0 if streak.at_risk else len(notes), by)

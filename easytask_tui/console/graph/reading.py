@@ -9,14 +9,14 @@ from easytask_tui.console.graph.dag import Dag, of_jobs, of_members
 from easytask_tui.definitions.catalogue import Job, Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.model.runs import Phase
+from easytask_tui.engine.model.runs import OPEN
 from easytask_tui.store.archive import loaded_settings
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import DEFINITION, JOB, ROW, RUN
 
 # A failed run still counts, because a rerun uses the dependencies that the run opened with.
 _RUN_IN_FORCE = and_(
-    RUN.c.id == ROW.c.run_id, ROW.c.kind == "group", or_(RUN.c.phase != Phase.CLOSED, RUN.c.state.in_(BAD))
+    RUN.c.id == ROW.c.run_id, ROW.c.kind == "group", or_(RUN.c.stage.in_(OPEN), RUN.c.state.in_(BAD))
 )
 _VERSIONS = (
     select(JOB.c.name, func.coalesce(RUN.c.version, JOB.c.version), JOB.c.version, JOB.c.upstreams != "")

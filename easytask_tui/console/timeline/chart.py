@@ -7,7 +7,7 @@ from typing import NamedTuple
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Attempt, Run, TaskRun
 from easytask_tui.engine.simulate.outlook import play_out
 from easytask_tui.engine.simulate.simulation import Simulation
 from easytask_tui.schedule.days import Instant
@@ -46,7 +46,7 @@ class Chart(NamedTuple):
 
     @property
     def is_open(self) -> bool:
-        return self.run.phase is not Phase.CLOSED
+        return self.run.is_open
 
     @property
     def awaits_estimate(self) -> bool:
@@ -143,7 +143,7 @@ def read_chart(
     reused_for = len(run.tasks) // _TASKS_A_SECOND
     last = last if last and last.head.id == head.id else None
     expected, forecast_at = None, now or 0
-    if now is not None and run.phase is not Phase.CLOSED:
+    if now is not None and run.is_open:
         if reused_for and last is None:
             forecast_at = _NOT_YET
         elif last and 0 <= now - last.forecast_at < reused_for:

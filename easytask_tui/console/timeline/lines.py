@@ -18,7 +18,7 @@ from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, some, span
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.runs import Attempt, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Attempt, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 SIGNS = {Activity.DEPENDING: "·", Activity.DELAYED: "─", Activity.EXPECTED: "░", Activity.RUNNING: "▆"}
@@ -79,7 +79,7 @@ class Painter:
             return Text(f"ended {self._time(chart.run.finished_at)}" if chart.run.finished_at else "")
         if expected is None:
             return Text("calculating its end…" if chart.awaits_estimate else "its end is unknown", look.muted)
-        if expected.phase is not Phase.CLOSED or expected.finished_at is None:
+        if expected.is_open or expected.finished_at is None:
             return Text("it will not end by itself within a week", look.warning)
         return Text.assemble(
             "expected to end ",

@@ -5,12 +5,11 @@ from easytask_tui.engine.explain.phrases import clock as shown_time
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action
-from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.events import Acknowledge, Answer, Event, Refused
 from easytask_tui.engine.rules import clock, problems
 
 
-def acknowledge(board: Board, event: Event) -> Answer:
-    """Its target is the id of a problem."""
+def acknowledge(board: Board, event: Acknowledge) -> Answer:
     if (event.target is None) != event.all:
         raise Refused("ACKNOWLEDGE needs the ids of problems, or all, and not both")
     cause = by(event, Action.ACKNOWLEDGED)

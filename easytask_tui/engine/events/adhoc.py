@@ -4,7 +4,7 @@ from easytask_tui.engine.events.target import by
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action
-from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.events import Adhoc, Answer, Refused
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.rules import loading, runs
@@ -12,7 +12,7 @@ from easytask_tui.engine.rules import loading, runs
 _BELOW_EVERY_DEFINITION = 1 << 30
 
 
-def adhoc(board: Board, event: Event) -> Answer:
+def adhoc(board: Board, event: Adhoc) -> Answer:
     definition = event.job
     assert definition
     job = board.jobs.get(definition.name)

@@ -6,21 +6,33 @@ from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.explain.wording import describe, reason_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Approved
-from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused
+from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Remedy, Verb
 from easytask_tui.engine.model.runs import TaskRun
-from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules import task_runs
+from easytask_tui.engine.model.waits import DEPENDENCY, ForApproval
+from easytask_tui.engine.rules import approvals, task_runs
 
 
 def approve(board: Board, event: Event, target: Target) -> Answer:
     task, wait = _asking(board, target)
-    task.approved = Approved(by(event, Action.APPROVED), wait.since, board.now)
+    if approvals.asks_an_old_question(board, task):
+        return _ask_again(board, target, task)
+    task.approved = Approved(by(event, Action.APPROVED), wait.since, board.now, wait.digest)
     task_runs.wait(board, task, wait, task.approved.by)
     task_runs.proceed(board, task)
     frozen = "; it is frozen, and starts only if it is forced" if task.frozen else ""
     return target.accept(
         f"approved {task.name} in the {run_name(task.run)}: {wait.question}{frozen}", task.run
     )
+
+
+def _ask_again(board: Board, target: Target, task: TaskRun) -> Answer:
+    task_runs.wait(board, task, DEPENDENCY)
+    task_runs.proceed(board, task)
+    told = f"not approved, as a refresh has changed the question or the command of {task.name}"
+    if not isinstance(task.wait, ForApproval):
+        return target.accept(f"{task.name} no longer asks in the {run_name(task.run)}", task.run)
+    offer = Remedy(Verb.APPROVE_TASK, task.full_name, "approve that", {"run_id": task.id})
+    return target.accept(f"{told}; it asks again: {task.wait.question}", task.run, offer)
 
 
 def reject(board: Board, event: Event, target: Target) -> Answer:

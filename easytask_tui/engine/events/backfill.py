@@ -1,23 +1,25 @@
 """BACKFILL: a run for each trigger of some past run dates, and for those of today that have none."""
 
+from collections.abc import Iterator
 from datetime import date
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Undone
-from easytask_tui.engine.model.events import Answer, Event, Refused
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.events import Answer, Backfill, Refused, Remedy, Verb
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Origin
-from easytask_tui.engine.rules import runs, triggers, upstreams
+from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.runs import HELD, Origin, Run
+from easytask_tui.engine.rules import runs, triggers, upstreams, work
+from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose, pair
 from easytask_tui.schedule.days import ONE_DAY
 from easytask_tui.schedule.triggers import Firing
 
 
-def backfill(board: Board, event: Event, target: Target) -> Answer:
+def backfill(board: Board, event: Backfill, target: Target) -> Answer:
     first, last = _dates(event, target)
     jobs = upstreams.with_downstream(board, target.job) if event.downstream else [target.job]
     due = {job: _triggers(board, job, first, last) for job in jobs if not job.why_disabled()}
@@ -40,20 +42,55 @@ def backfill(board: Board, event: Event, target: Target) -> Answer:
         ):
             raise Refused(f"the {run_name(busy)} of {job.name} is still open; let it end, or terminate it")
 
+    queued = []
     for job, firings in wanted.items():
         for firing in firings:
-            run = runs.new_run(board, job, Origin.BACKFILL, *firing)
-            run.sets_off_others = event.downstream
+            queued.append(run := runs.new_run_for_trigger(board, job, Origin.BACKFILL, *firing))
+            run.opens_followers = event.downstream or _repairs(board, job, firing)
             runs.open_run(board, run, by(event, Action.BACKFILLED), with_members=False)
     told = f"queued {counted(len(wanted[target.job]), 'run')}, from {first} to {last}"
     if left_out := len(due[target.job]) - len(wanted[target.job]):
         told += f"; its calendars exclude {left_out} more"
     if followers := [job.name for job in wanted if job is not target.job]:
         told += f"; {some(followers)} will follow"
-    return target.accept(told, next(reversed(target.job.waiting)))
+    dates = sorted({run.run_date for run in queued})
+    lacking, offer = _lacking(board, queued, [job for job in wanted if job.is_follower], dates), None
+    if lacking:
+        name, days = next(iter(lacking.items()))
+        names = some([f"{each} ({counted(len(its_days), 'date')})" for each, its_days in lacking.items()])
+        told += f"; there is no good run of {names}, so what needs that is BLOCKED until there is"
+        if board.jobs[name].definition.schedule:
+            span: dict[str, str | int | bool] = {"from": f"{min(days):%Y%m%d}", "to": f"{max(days):%Y%m%d}"}
+            offer = Remedy(Verb.BACKFILL, name, f"backfill {name} too", span)
+    return target.accept(told, next(reversed(target.job.waiting)), offer)
 
 
-def _dates(event: Event, target: Target) -> tuple[date, date]:
+def _repairs(board: Board, job: JobState, firing: Firing) -> bool:
+    """Then its followers are owed a run, as after any other repair."""
+    link = choose(board, job.name, AtTime(firing.at, firing.at, firing.at))
+    return (link.seen.needs_repair or link.state in HELD) and link.undone is not Undone.NOT_LOADED
+
+
+def _lacking(
+    board: Board, queued: list[Run], followers: list[JobState], dates: list[date]
+) -> dict[str, set[date]]:
+    """The upstream jobs that have failed or have no run, with the dates."""
+
+    def links() -> Iterator[tuple[str, Link]]:
+        for run in queued:
+            yield from ((name, pair(board, run, name)) for name in run.job.upstreams)
+        for job, day in product(followers, dates):
+            needed = job.definition.needed if job.definition.runs_on(day) else ()
+            yield from ((name, choose(board, name, SoFar(day))) for name in needed)
+
+    found: dict[str, set[date]] = {}
+    for name, link in links():
+        if link.seen.needs_repair and link.run_date:
+            found.setdefault(link.via or name, set()).add(link.run_date)
+    return found
+
+
+def _dates(event: Backfill, target: Target) -> tuple[date, date]:
     job = target.job
     if target.member:
         raise Refused(f"only a group or a single task has triggers; backfill {job.name}")
@@ -85,5 +122,5 @@ def _triggers(board: Board, job: JobState, first: date, last: date) -> list[Firi
 
 
 def _has_a_run(board: Board, job: JobState, firing: Firing) -> bool:
-    run = board.history.last(Search(job.name, due=(firing.at, firing.at)))
+    run = work.run_for_trigger(board, job.name, firing.at)
     return run is not None and not run.is_record and run.undone is not Undone.DROPPED

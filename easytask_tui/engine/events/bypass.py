@@ -7,13 +7,13 @@ from easytask_tui.engine.explain.marks import covered_by
 from easytask_tui.engine.explain.phrases import clock
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
-from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused
+from easytask_tui.engine.model.events import CURRENT, Answer, BypassStep, Refused
 from easytask_tui.engine.model.jobs import Bypass
-from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import runs, task_runs
+from easytask_tui.engine.model.runs import HELD, Run, TaskRun
+from easytask_tui.engine.rules import runs, task_runs, upstreams
 
 
-def bypass(board: Board, event: Event, target: Target) -> Answer:
+def bypass(board: Board, event: BypassStep, target: Target) -> Answer:
     is_named = target.which != CURRENT
     if (event.next and (event.always or is_named)) or (event.always and is_named):
         raise Refused("a bypass is for one named run, the next run or always; give only one of these")
@@ -45,7 +45,7 @@ def _covers_a_run(board: Board, target: Target) -> bool:
         # Other groups are blocked because it did not run, which a bypass of the next run would not change.
         is_blocking = target.job.name in board.dependents and (run is None or run.undone is not None)
         return is_blocking and owed_trigger(board, target) is not None
-    is_open_or_failed = run.phase is not Phase.CLOSED or run.state in BAD or run.state in HELD
+    is_open_or_failed = run.is_open or run.state in BAD or run.state in HELD
     return is_open_or_failed and (not run.tasks or bool(_yet_to_succeed(target, run)))
 
 
@@ -55,7 +55,7 @@ def _yet_to_succeed(target: Target, run: Run | None) -> list[TaskRun]:
 
 def _in_its_run(board: Board, target: Target, cause: Cause) -> Run:
     if target.run and target.run.tasks:
-        if target.run.origin is Origin.ALONE:
+        if target.run.is_alone:
             raise Refused(f"nothing follows from a run of {target.name} alone; mark it instead")
         if not _yet_to_succeed(target, target.existing_run()):
             raise Refused(
@@ -63,12 +63,12 @@ def _in_its_run(board: Board, target: Target, cause: Cause) -> Run:
             )
     make_way(board, _yet_to_succeed(target, target.run), cause)
     run = run_to_change(board, target, cause)
-    if target.run is None:  # the new run does not wait for other groups
-        run.admitted = True
+    if target.run is None and not run.is_admitted:  # the new run does not wait for other groups
+        upstreams.let_in(board, run)
     runs.reopen(board, run)
     for task in _yet_to_succeed(target, run):
         _bypass(board, task, cause)
-    if not run.admitted:
+    if not run.is_admitted:
         runs.send_back(board, run)
     target.forget_runs_alone(board)
     return run
@@ -111,7 +111,7 @@ def _when(target: Target) -> str:
     return f"; its next run is of {clock(job.next_run_at, job.definition.days.zone)}"
 
 
-def _undo(board: Board, event: Event, target: Target) -> Answer:
+def _undo(board: Board, event: BypassStep, target: Target) -> Answer:
     job, which = target.job, target.which
     standing = job.flags_of(target.name).bypasses
     due_at = target.trigger and target.trigger.at
@@ -128,7 +128,7 @@ def _undo(board: Board, event: Event, target: Target) -> Answer:
         for task in target.tasks_in(run)
         if task.bypassed and task.state is not State.SUCCESS
     ]
-    if which == CURRENT and not event.next and target.run and target.run.phase is Phase.CLOSED:
+    if which == CURRENT and not event.next and target.run and not target.run.is_open:
         waiting += (task for task in _yet_to_succeed(target, target.run) if task.bypassed)
     if not waiting and not any(map(is_meant, standing)):
         raise Refused(

@@ -1,35 +1,31 @@
 """FORCE_RUN_TASK: start now, whatever it waits for, unless it is already running."""
 
-from dataclasses import replace
-
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.events import force_file, parameters
-from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
+from easytask_tui.engine.events.target import Target, by, last_due_on, owed_trigger, run_name, run_to_change
 from easytask_tui.engine.explain.phrases import file_name, some
 from easytask_tui.engine.explain.wording import assignments
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
-from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.events import Answer, Force, Refused
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import HELD, Origin, Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.rules import (
     approvals,
     attempts,
     endings,
     pairing,
-    reruns,
     runs,
     staleness,
     task_runs,
     upstreams,
 )
 from easytask_tui.engine.rules.limits import holds_on
-from easytask_tui.schedule.days import JUST
 
 
-def force(board: Board, event: Event, target: Target) -> Answer:
+def force(board: Board, event: Force, target: Target) -> Answer:
     job, cause = target.job, by(event, Action.FORCED)
     if job.removed or (target.member and target.member not in job.definition.tasks):
         raise Refused(f"{target.name} is not in the definitions")
@@ -40,10 +36,10 @@ def force(board: Board, event: Event, target: Target) -> Answer:
             if endings.waits_to_run(board, task):
                 attempts.cut_wait_short(board, task)
                 return _accept(board, target, task.run, f"ended its wait in the {run_name(task.run)}")
-    if target.member:
-        return _force_member(board, target, target.member, cause, event)
-    if event.alone and job.definition.kind == "group":
+    if event.alone and not target.member and job.definition.kind == "group":
         raise Refused(f"{target.name} is a group, and only a member can run alone")
+    if target.member or event.alone:
+        return _force_member(board, target, target.member or job.name, cause, event)
 
     usual = parameters.usual_for(board, target)
     params = parameters.checked(job.definition, event.params, usual)
@@ -55,10 +51,10 @@ def force(board: Board, event: Event, target: Target) -> Answer:
         if each.file:
             return False  # `force_file` goes by the file
         if is_usual and job.definition.opens_by_itself and not target.names_a_run:
-            return not each.is_extra
+            return not each.has_custom_params
         return parameters.has(job, each, params)
 
-    run, working, path = target.run, job.working, force_file.path_of(event, target)
+    run, working, path = target.run, job.working, force_file.path_of(board, event, target)
     if path:
         run = force_file.run_with(board, target, path, params)
     elif run and not is_meant(run):
@@ -72,7 +68,7 @@ def force(board: Board, event: Event, target: Target) -> Answer:
         raise Refused(f"{target.name} is already running")
     if not target.names_a_run and working and is_meant(working):
         _refuse_if_another_is_running(target, run)
-    if run and (run.phase is not Phase.CLOSED or _can_resume(board, run)):
+    if run and (run.is_open or _can_resume(board, run)):
         told = f"started its waiting {run_name(run)}"
     else:
         run = (
@@ -87,7 +83,7 @@ def force(board: Board, event: Event, target: Target) -> Answer:
         told += f", for {file_name(path)}"
     if run.params:
         told += f", with {assignments(run.params)}"
-    if run.is_extra:
+    if run.has_custom_params and job.definition.opens_by_itself:
         told += "; it takes no trigger's place, as its parameters differ"
     _release(board, run, cause)
     if working and working is not run:
@@ -118,24 +114,20 @@ def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: 
     """It takes the place of the run that is named, with that run's time; else of the last of its date."""
     job, named = target.job, target.run if target.names_a_run else None
     if params and not (is_usual and (named or job.definition.opens_by_itself)):
-        day = parameters.day_of(target)
-        run = parameters.new_extra_run(board, job, day, parameters.last_with(board, job, day, params))
-    elif named:
-        run = runs.new_run(board, job, Origin.MADE_UP, named.scheduled_at, named.run_date, named.due_at)
-        run.is_extra = named.is_extra
-    elif target.trigger:
-        run = runs.new_run(board, job, Origin.MADE_UP, *target.trigger)
-    else:
-        day, days = target.which.run_date or target.today, job.definition.days
-        last = pairing.on_date(board, job, day)
-        if last.run_id is None and (owed := owed_trigger(board, replace(target, run=None))):
-            last = replace(last, due_at=owed.at)
-        is_past = last.due_at is not None and (last.run_id or last.due_at <= board.now)
-        passed = job.definition.schedule and job.definition.schedule.last_on(day, min(board.now, job.since))
-        now = min(max(board.now, days.start_of(day)), days.end_of(day) - JUST)
-        due_at = last.due_at if is_past else passed.at if passed else now
-        run = runs.new_run(board, job, Origin.FORCED, board.now, day, due_at)
-    return run
+        return parameters.new_run_with(board, job, parameters.day_of(target), params)
+    if named:
+        run = runs.new_run_in_place_of(board, named, Origin.MADE_UP, named.scheduled_at)
+        if named.opener and not named.is_alone:  # it follows the same upstream work
+            run.opener = named.opener
+            for name, link in named.links.items():
+                board.link(run, name, link)
+        return run
+    if target.trigger:
+        return runs.new_run_for_trigger(board, job, Origin.MADE_UP, *target.trigger)
+    day = target.which.run_date or target.today
+    return runs.new_run_for_trigger(
+        board, job, Origin.FORCED, board.now, day, last_due_on(board, target, day)
+    )
 
 
 def _can_resume(board: Board, run: Run) -> bool:
@@ -151,20 +143,19 @@ def _can_resume(board: Board, run: Run) -> bool:
 
 def _release(board: Board, run: Run, cause: Cause) -> None:
     runs.reopen(board, run)
-    run.forced = True
-    if not run.admitted:
+    run.forced = run.outranks_triggers = True
+    if run.stage is Stage.NEEDS:
         # Its dependency is waived. It still uses whatever has succeeded upstream that day.
-        for name in run.job.needed:
-            if not (name in run.links and run.links[name].run_id):
-                board.link(run, name, _latest(board, run, name))
+        for name in () if run.opener else run.job.needed:
+            board.link(run, name, _latest(board, run, name))
         staleness.take_run_inputs(board, run)
         upstreams.let_in(board, run)
-    if run.phase is Phase.WAITING and board.job_of(run).working is None:
+    if run.stage is Stage.QUEUED and board.job_of(run).working is None:
         runs.begin(board, run)
-    elif run.phase is Phase.WAITING:
+    elif run.stage is Stage.QUEUED:
         board.to_admit[run] = None
     for task in run.tasks.values():
-        if run.job.kind == "task" and run.phase is Phase.WORKING:
+        if run.job.kind == "task" and run.has_turn:
             _start_now(board, task, cause)
         elif task.state in HELD:
             task.frozen = None
@@ -173,28 +164,25 @@ def _release(board: Board, run: Run, cause: Cause) -> None:
 
 def _latest(board: Board, run: Run, name: str) -> Link:
     link = pairing.pair(board, run, name)
-    return (
-        link
-        if link.run_id or name not in board.jobs
-        else pairing.on_date(board, board.jobs[name], run.run_date)
-    )
+    if link.run_id or link.pinned is not None:
+        return link
+    so_far = pairing.choose(board, name, pairing.SoFar(run.run_date), run)
+    return so_far if so_far.run_id else link
 
 
-def _force_member(board: Board, target: Target, member: str, cause: Cause, event: Event) -> Answer:
+def _force_member(board: Board, target: Target, member: str, cause: Cause, event: Force) -> Answer:
     job, run = target.job, target.run
     running = (*board.live.values(), *(run.fanned_out.values() if run else ()))
     if any(task.whole.full_name == target.name for task in running):
         raise Refused(f"{target.name} is already running")
     if any(each.busy for each in target.runs_alone()):
         raise Refused(f"{target.name} is already running alone, and is between attempts or held")
-    is_outside = (
-        run is None or run.origin is Origin.ALONE or (member not in run.job.tasks and not target.names_a_run)
-    )
+    is_outside = run is None or run.is_alone or (member not in run.job.tasks and not target.names_a_run)
     base = run.params if run and not run.is_record else parameters.usual_for(board, target)
     if event.alone or (is_outside and not target.trigger):
         params, path = (
             parameters.checked(job.definition, event.params, base),
-            force_file.path_of(event, target),
+            force_file.path_of(board, event, target),
         )
         at = (
             target.trigger.at
@@ -206,7 +194,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
         day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
         run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day)
         run.params, run.file = params, RunFile(path) if path else None
-        run.forced = run.admitted = True
+        run.forced, run.stage = True, Stage.QUEUED
         runs.open_run(board, run, cause, with_members=False)
         runs.populate(board, run, cause, [member])
         told = f"started it alone for {run.run_date}; nothing else follows from it"
@@ -218,10 +206,10 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
             )
         if event.file and not (run and run.file and run.file.path == event.file):
             raise Refused(f"a run keeps its file; force {job.name} with this one, or {member} with --alone")
+        if run:
+            force_file.refuse_if_replaced(board, run)
         run = run_to_change(board, target, cause)
         runs.reopen(board, run)
-        if run.stale:
-            reruns.renew_links(board, run)
         told = f"started it in the {run_name(run)}, where its result will count"
     run.tasks[member].bypassed = None
     _start_now(board, run.tasks[member], cause)
@@ -229,8 +217,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
 
 
 def _start_now(board: Board, task: TaskRun, cause: Cause) -> None:
-    staleness.replace_result(board, task, cause)
-    task.forced, task.frozen = True, None
+    task.forced, task.frozen, task.is_repeat = True, None, False
     if isinstance(task.wait, ForApproval):
         task_runs.wait(board, task, task.wait)
     else:

@@ -3,35 +3,49 @@
 from collections.abc import Mapping
 
 from easytask_tui.engine.events import parameters
-from easytask_tui.engine.events.target import Target
+from easytask_tui.engine.events.target import Target, run_name
 from easytask_tui.engine.explain.phrases import file_name
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.events import Event, Refused
+from easytask_tui.engine.model.events import Force, Refused
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.history import Search
-from easytask_tui.engine.model.runs import Origin, Phase, Run
-from easytask_tui.engine.rules import file_triggers, runs
+from easytask_tui.engine.model.runs import Origin, Run
+from easytask_tui.engine.rules import file_triggers, runs, work
 
 
-def path_of(event: Event, target: Target) -> str | None:
+def path_of(board: Board, event: Force, target: Target) -> str | None:
     """The one that is given, else that of the run that is named or is still open."""
     job, run = target.job, target.run
     if event.file and job.definition.on_file is None:
         raise Refused(f'{job.name} has no "on_file", so it takes no file')
     if event.file or job.definition.on_file is None:
         return event.file
-    if run and run.file and (target.names_a_run or target.member or run.phase is not Phase.CLOSED):
+    if run and run.file and (target.names_a_run or target.member or run.is_open):
+        refuse_if_replaced(board, run)
         return run.file.path
     raise Refused(f"{job.name} runs once for each file; give --file PATH, or name one of its runs")
+
+
+def refuse_if_replaced(board: Board, run: Run) -> None:
+    """To run it again would load the later file twice, and its own not at all."""
+    if run.file and (later := work.later_delivery(board, run)):
+        raise Refused(
+            f"{file_name(run.file.path)} is no longer the file of the {run_name(run)}: a later one took its place, "
+            f"for the {run_name(later)}; give --file PATH to say where the earlier file is now"
+        )
 
 
 def run_with(board: Board, target: Target, path: str, params: Mapping[str, str]) -> Run | None:
     """One of another date that ended well is left alone: a name may be used again each day."""
     job, named = target.job, target.run if target.names_a_run else None
     found = board.history.find(Search(job.name, file=path), newest_first=True, limit=100)
-    candidates = [named, *found] if named and named.file and named.file.path == path else found
+    candidates = (
+        [named, *found]
+        if named and ((named.file and named.file.path == path) or work.later_delivery(board, named))
+        else found
+    )
     run = next((each for each in candidates if parameters.has(job, each, params)), None)
-    if run and run.phase is not Phase.CLOSED and run.started_at is not None:
+    if run and run.is_open and run.started_at is not None:
         raise Refused(f"{job.name} is already running for {file_name(path)}")
     is_meant = run and (run is named or run.needs_attention or run.undone)
     return run if is_meant or (run and run.run_date == parameters.day_of(target)) else None
@@ -40,9 +54,9 @@ def run_with(board: Board, target: Target, path: str, params: Mapping[str, str])
 def new_run(board: Board, target: Target, path: str, params: Mapping[str, str], same: Run | None) -> Run:
     job = target.job
     if same:
-        run = runs.new_run(board, job, Origin.MADE_UP, same.scheduled_at, same.run_date, same.due_at)
+        run = runs.new_run_in_place_of(board, same, Origin.MADE_UP, same.scheduled_at)
     else:
         run = file_triggers.new_run(board, job, Origin.FORCED, RunFile(path))
         run.run_date = parameters.day_of(target)
-    run.file, run.is_extra = RunFile(path), params != job.definition.default_params
+    run.file, run.has_custom_params = RunFile(path), params != job.definition.default_params
     return run

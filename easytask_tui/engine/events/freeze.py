@@ -1,42 +1,53 @@
 """FREEZE_TASK and UNFREEZE_TASK.
 
-A freeze is a flag on a date, which the day's end lifts. It is also set on each unfinished task run,
-where it stays until an operator lifts it: midnight must not start anything. A freeze of one named run is
-set only on its task runs.
+A freeze is a flag on a run date, and keeps that date's work from starting however late that would be. It is
+also set on each unfinished task run, where it stays until an operator lifts it: midnight must not start
+anything. A freeze of one named run is set only on its task runs.
+
+Today's freeze also delays the work that no later trigger would do: that of files, and reruns and backfills of
+other dates. That goes on when the freeze is lifted or the day is over.
 """
 
-from datetime import date
+from datetime import date, timedelta
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.events.target import Target, by, run_name
-from easytask_tui.engine.explain.phrases import clock
+from easytask_tui.engine.explain.phrases import clock, counted, some
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, EarlierRun
-from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
+from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Remedy, Verb
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import HELD, Phase, TaskRun
-from easytask_tui.engine.rules import runs, task_runs, upstreams
+from easytask_tui.engine.model.runs import HELD, Origin, TaskRun
+from easytask_tui.engine.model.waits import Queued, Resource
+from easytask_tui.engine.rules import runs, task_runs, triggers, upstreams, work
 from easytask_tui.schedule.days import Instant
+
+_DATES_KEPT = timedelta(days=400)
 
 
 def freeze(board: Board, event: Event, target: Target) -> Answer:
     day, cause = target.which.run_date or target.today, by(event, Action.FROZEN)
     if target.names_a_run:
         run = target.existing_run()
-        if not run.tasks and run.phase is not Phase.CLOSED:
+        if not run.tasks and run.is_open:
             runs.populate(board, run, run.cause)
     affected = _unfinished(target)
     if target.names_a_run and not affected:
         raise Refused(f"nothing of {target.name} is waiting in the {run_name(target.existing_run())}")
-    if day < target.today and not affected:
+    under_way = _dates_under_way(board, target)
+    if day < target.today and not (affected or day in under_way):
         raise Refused(f"{day} is over, and nothing of {target.name} is waiting in a run of that date")
-    if day >= target.today and not target.names_a_run:
+    dates = set() if target.names_a_run else {day, *under_way} if day == target.today else {day}
+    if dates:
         flags = target.job.edit_flags(target.name)
-        flags.frozen[day], flags.unfrozen = cause, None
-    for task in affected:
+        flags.frozen, flags.unfrozen = flags.frozen | dict.fromkeys(dates, cause), None
+    delayed = [task for task in affected if target.today in dates and _is_only_delayed(task, target.today)]
+    for task in dict.fromkeys(affected).keys() - delayed:
         task.frozen = cause
+    for task in affected:
+        task.forced = task.forced and not task.run.file
         if target.member is None:
             task.run.forced = False  # forcing outranks only a freeze that came before it
             board.touch_run(task.run)
@@ -45,8 +56,13 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
     running = "; what is running goes on" if any(task.state in LIVE for task in affected) else ""
     if target.names_a_run:
         return target.accept(f"frozen in the {run_name(affected[0].run)}{running}", affected[0].run)
-    told = ("frozen for the rest of the day" if day == target.today else f"frozen on {day}") + running
-    if not affected and (later := _first_start_after(board, target, day)):
+    told = "frozen for the rest of the day" if day == target.today else f"frozen on {day}"
+    if others := sorted(dates - {day}):
+        told += f", and for the work of {some(list(map(str, others)))} that is under way"
+    if waiting := {task.run for task in delayed if task.state not in LIVE}:
+        told += f"; {counted(len(waiting), 'run')} will go on when it is unfrozen, or the day is over"
+    told += running
+    if not (affected or dates & under_way) and (later := _first_start_after(board, target, day)):
         days = target.job.definition.days
         wanted = days.date_of(later)
         told += (
@@ -55,6 +71,33 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
         offer = Remedy(Verb.FREEZE_TASK, target.name, f"freeze {wanted}", {"run_date": f"{wanted:%Y%m%d}"})
         return target.accept(told, offer=offer)
     return target.accept(told)
+
+
+def _is_only_delayed(task: TaskRun, today: date) -> bool:
+    is_forced = task.run.forced or task.whole.forced
+    return task_runs.waits_through_a_freeze(task.run, today) and (task.run.file is not None or not is_forced)
+
+
+def _with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
+    return reachable(
+        [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
+    )
+
+
+def _dates_under_way(board: Board, target: Target) -> set[date]:
+    """Those of which it has an open run, is going to get one from an open run, or has a trigger still to come."""
+    dates = set()
+    for job in _with_what_it_follows(board, target.job):
+        for run in job.open_runs():
+            if job is target.job and task_runs.waits_through_a_freeze(run, target.today):
+                continue
+            if work.root_of(board, run).origin is not Origin.BACKFILL:
+                dates.add(run.run_date)
+        if job.next_at is not None and (first := next(triggers.firings(job, job.cursor), None)):
+            dates |= {
+                first.run_date + timedelta(days) for days in range((target.today - first.run_date).days)
+            }
+    return dates
 
 
 def _show_change(board: Board, task: TaskRun) -> None:
@@ -67,16 +110,12 @@ def _show_change(board: Board, task: TaskRun) -> None:
 def _first_start_after(board: Board, target: Target, day: date) -> Instant | None:
     """The next trigger that would run it, if none does on this day."""
     days = target.job.definition.days
-    since, triggers = max(board.now, days.start_of(day) - 1), []
-    for job in reachable(
-        [target.job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
-    ):
-        if job is not target.job and job.working and day == target.today:
-            return None  # its end may open a run
+    since, starts = max(board.now, days.start_of(day) - 1), []
+    for job in _with_what_it_follows(board, target.job):
         if job.definition.schedule and job.next_run_at is not None:
             firing = job.definition.schedule.next_after(since)
-            triggers.append(max(job.next_run_at, firing.at if firing else 0))
-    first = min(triggers, default=None)
+            starts.append(max(job.next_run_at, firing.at if firing else 0))
+    first = min(starts, default=None)
     return first if first is not None and first >= days.end_of(day) else None
 
 
@@ -93,11 +132,14 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
         if task.whole.full_name != target.name and day in job.flags_of(task.whole.full_name).frozen
     }
     affected = [task for task in affected if task not in own]
-    if day not in job.flags_of(target.name).frozen and not affected:
+    dates = {day}
+    if target.which == CURRENT or target.which.run_date == target.today:
+        dates |= _dates_under_way(board, target) | {task.run.run_date for task in affected}
+    if dates.isdisjoint(job.flags_of(target.name).frozen) and not affected:
         hint = f"; its member {next(iter(own)).name} is" if own else ""
         raise Refused(f"{target.name} is not frozen{'' if day == target.today else f' on {day}'}{hint}")
     flags = job.edit_flags(target.name)
-    flags.frozen.pop(day, None)
+    flags.frozen = {each: by_whom for each, by_whom in flags.frozen.items() if each not in dates}
     flags.unfrozen = cause if day == target.today else None
     for task in affected:
         task.frozen = None
@@ -107,7 +149,7 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
             is_retry = task.failures and not task.needs_a_force
             board.move(task, State.RESTARTING if is_retry else State.UNFREEZE, cause, task.wait)
     _restate(board, target, affected)
-    board.slots.look_again()
+    _restate_delayed(board, job)
     if passed := next((task for task in affected if task.needs_a_force), None):
         told = "unfrozen; its moment came while it was frozen, so it waits to be forced or triggered"
         return target.accept(
@@ -133,34 +175,32 @@ def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:
     """A closed run that is held shows whether it is still frozen."""
     board.touch_flags(target.job, target.member)
     for run in dict.fromkeys(task.run for task in changed):
-        if run.phase is Phase.CLOSED and run.state in HELD:
+        if not run.is_open and run.state in HELD:
             board.move_run(run, *runs.result(run), run.wait)
 
 
-def _lift_for_a_file(board: Board, job: JobState, today: date) -> None:
-    """The run of a file is never replaced by a later trigger, so it goes on when the frozen day is over."""
-    over = [cause for flags in job.flags.values() for day, cause in flags.frozen.items() if day < today]
-    for task in (task for run in job.open_runs() if run.file for task in run.tasks.values()) if over else ():
-        if task.frozen in over:
-            task.frozen = None
-            _show_change(board, task)
-            board.slots.look_again()
+def _restate_delayed(board: Board, job: JobState) -> None:
+    """For when a freeze that only delays may have begun or ended."""
+    for task in (task for run in job.open_runs() for task in run.task_runs()):
+        is_shown_as_frozen = task.state is State.FREEZE
+        if task_runs.is_waiting(task) and is_shown_as_frozen != bool(
+            task.frozen or task_runs.why_delayed(board, task)
+        ):
+            task_runs.wait(board, task, task.wait)
+        if isinstance(task.wait, Queued):
+            board.slots.look_again((Resource.FREEZE, str(task.id)))
 
 
 def end_day(board: Board, job: JobState) -> None:
-    """Lifts the freezes of the days that are over, and what else was for those days alone."""
+    """Forgets what was only for the days that are over."""
     today, job.day_ends_at = board.today(job), None
-    _lift_for_a_file(board, job, today)
     for flags in job.flags.values():
-        flags.frozen = {day: cause for day, cause in flags.frozen.items() if day >= today}
+        flags.frozen = {day: cause for day, cause in flags.frozen.items() if day >= today - _DATES_KEPT}
         flags.unfrozen = None
         # A run of yesterday's date can still open, as after midnight or behind a late upstream.
         flags.bypasses = tuple(
             each for each in flags.bypasses if (each.run_date or today) >= today - upstreams.DAY_SLACK
         )
-    if any(today in flags.frozen for flags in job.flags.values()):  # it also holds what waits from before
-        for run in job.open_runs():
-            board.to_advance[run] = None
-            for task in run.tasks.values():
-                board.look_again(task)
+    if job.flags:
+        _restate_delayed(board, job)
     board.touch_flags(job)

@@ -5,13 +5,13 @@ from easytask_tui.engine.explain.phrases import clock, some
 from easytask_tui.engine.explain.wording import signed
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.events import Answer, PutOnHold, Refused, Release
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import Resource
 
 
-def hold(board: Board, event: Event) -> Answer:
+def hold(board: Board, event: PutOnHold) -> Answer:
     scope = _scope(board, event)
     if event.until is not None and event.until <= board.now:
         raise Refused(f"{clock(event.until, board.policy.zone)} has already passed")
@@ -29,7 +29,7 @@ def hold(board: Board, event: Event) -> Answer:
     return Answer(accepted=True, reason=told, target=event.target)
 
 
-def release(board: Board, event: Event) -> Answer:
+def release(board: Board, event: Release) -> Answer:
     scope = _scope(board, event)
     # Lifting a hold on everything leaves those that were set for reasons of their own.
     lifted = list(board.holds) if scope == holds.ALL and scope not in board.holds else [scope]
@@ -47,7 +47,7 @@ def lift(board: Board, scope: str) -> None:
     _changed(board, scope)
 
 
-def _scope(board: Board, event: Event) -> str:
+def _scope(board: Board, event: PutOnHold | Release) -> str:
     if [bool(event.target), bool(event.host), event.all].count(True) != 1:
         raise Refused(f"{event.verb} needs one of a target, a host or all")
     if event.target:

@@ -1,20 +1,22 @@
 """Events on one item of a member with `for_each`."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.events import force, note, repair
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
-from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Verb
-from easytask_tui.engine.model.runs import Origin, TaskRun
+from easytask_tui.engine.model.events import CURRENT, Answer, Event, Force, ModifyStatus, Refused, Rerun, Verb
+from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.waits import MEMBER, ForMember
-from easytask_tui.engine.rules import attempts, durations, items, runs, staleness, task_runs
+from easytask_tui.engine.rules import attempts, durations, items, runs, task_runs
 
 
 def on_item(board: Board, event: Event, target: Target) -> Answer:
-    if event.verb not in _EVENTS or event.alone:
+    if event.verb not in _EVENTS or (isinstance(event, Force) and event.alone):
         raise Refused(f"{target.name} is one item; send that to its member, {target.of_member().name}")
     lone = target.job.alone.get(target.member or "") if target.which == CURRENT else None
     run = lone or target.existing_run()
@@ -24,20 +26,31 @@ def on_item(board: Board, event: Event, target: Target) -> Answer:
     return target.accept(_EVENTS[event.verb](board, event, replace(target, run=run), item), run)
 
 
-def _run_again(board: Board, event: Event, target: Target, item: TaskRun) -> str:
-    member, is_forced = item.whole, event.verb is Verb.FORCE_RUN_TASK
+def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun) -> str:
+    member, is_forced = item.whole, isinstance(event, Force)
     if item.state in LIVE:
         raise Refused(f"{target.name} is already running")
     if member.state in LIVE:
-        if member.stopping or event.params or (member.approved and item.state in FINISHED):
+        if (
+            member.stopping
+            or (isinstance(event, Force) and event.params)
+            or (member.approved and item.state in FINISHED)
+        ):
             raise Refused(f"{member.full_name} is still running; let it end first")
         item.forced = is_forced
         items.start(board, item, by(event, Action.FORCED if is_forced else Action.RERUN))
-        return f"started it again, in the {run_name(item.run)}"
+        followed = (
+            repair.follow(board, item.run, by(event, Action.RERUN))
+            if isinstance(event, Rerun) and event.downstream
+            else ""
+        )
+        return f"started it again, in the {run_name(item.run)}" + (followed and f"; {followed}")
 
     chosen = [item, *(each for each in member.listed() if isinstance(each.wait, ForMember))]
-    if member.run.origin is Origin.ALONE or not is_forced:
+    if isinstance(event, Rerun):
         answer = repair.rerun(board, event, target.of_member())
+    elif member.run.is_alone:
+        answer = repair.rerun(board, Rerun(actor=event.actor, note=event.note), target.of_member())
     else:
         answer = force.force(board, event, target.of_member())
     if not item.is_listed:
@@ -58,7 +71,7 @@ def _terminate(board: Board, event: Event, target: Target, item: TaskRun) -> str
     return f"cancelled it, in the {run_name(item.run)}"
 
 
-def _mark(board: Board, event: Event, target: Target, item: TaskRun) -> str:
+def _mark(board: Board, event: ModifyStatus, target: Target, item: TaskRun) -> str:
     if event.status not in (State.SUCCESS, State.FAILED, State.SKIPPED):
         raise Refused("the status of an item must be SUCCESS, FAILED or SKIPPED; to run it again, rerun it")
     assert event.status
@@ -73,11 +86,10 @@ def _set_result(board: Board, item: TaskRun, state: State, cause: Cause) -> None
     member = item.whole
     if member.started_at is None:
         raise Refused(f"{member.full_name} is to run again; send that to the member")
+    is_a_change = item.state is not state
     durations.forget(item)
     task_runs.finish(board, item, state, cause)
-    if member.state not in LIVE and all(each.state in FINISHED for each in member.listed()):
-        if items.result(board, member)[0] is not State.SUCCESS:
-            staleness.replace_result(board, member, cause)
+    if is_a_change and member.state not in LIVE and all(each.state in FINISHED for each in member.listed()):
         runs.reopen(board, member.run)
         items.conclude(board, member)
 
@@ -88,7 +100,7 @@ def _note(board: Board, event: Event, target: Target, item: TaskRun) -> str:
     return f"noted on the {run_name(item.run)}"
 
 
-_EVENTS = {
+_EVENTS: dict[Verb, Callable[[Board, Any, Target, TaskRun], str]] = {
     Verb.FORCE_RUN_TASK: _run_again,
     Verb.RERUN_TASK: _run_again,
     Verb.TERMINATE_TASK: _terminate,

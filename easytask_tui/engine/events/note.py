@@ -15,7 +15,7 @@ def words_of(event: Event) -> str:
 
 def note(board: Board, event: Event, target: Target) -> Answer:
     words = words_of(event)
-    lone = target.job.alone.get(target.member) if target.member and target.which == CURRENT else None
+    lone = target.job.alone.get(target.member or target.name) if target.which == CURRENT else None
     run = lone or target.existing_run()
     if run.tasks and (target.member or run.is_of_one_task):
         (task,) = target.tasks_in(run)

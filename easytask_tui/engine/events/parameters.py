@@ -55,12 +55,14 @@ def last_with(board: Board, job: JobState, day: date, wanted: Mapping[str, str])
     return next((run for run in found if has(job, run, wanted)), None)
 
 
-def new_extra_run(board: Board, job: JobState, day: date, same: Run | None) -> Run:
-    """It takes no trigger's place: only that of the `same` run, which had its parameters."""
-    days = job.definition.days
-    due_at = same.due_at if same else min(max(board.now, days.start_of(day)), days.end_of(day) - 60) + JUST
-    while not same and board.history.last(Search(job.name, due=(due_at, due_at))):
-        due_at += JUST
+def new_run_with(board: Board, job: JobState, day: date, params: Mapping[str, str]) -> Run:
+    """It takes no trigger's place: only that of a run of that date with the same values."""
+    if same := last_with(board, job, day, params):
+        return runs.new_run_in_place_of(board, same, Origin.FORCED, board.now)
+    days, defaults = job.definition.days, job.definition.default_params
+    due_at = min(max(board.now, days.start_of(day)), days.end_of(day) - JUST)
     run = runs.new_run(board, job, Origin.FORCED, board.now, day, due_at)
-    run.is_extra = same.is_extra if same else job.definition.opens_by_itself
+    run.has_custom_params = job.definition.opens_by_itself or any(
+        params[name] != each for name, each in defaults.items()
+    )
     return run

@@ -4,21 +4,26 @@ from collections.abc import Collection
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.engine.events import force_file
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Action, Cause, Stale, Undone
+from easytask_tui.engine.model.causes import Action, Cause, NotLoaded, Undone
 from easytask_tui.engine.model.conditions import Condition
-from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Verb
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import attempts, durations, reruns, runs, staleness, task_runs
+from easytask_tui.engine.model.events import Answer, ModifyStatus, Refused, Remedy, Rerun, Verb
+from easytask_tui.engine.model.files import RunFile
+from easytask_tui.engine.model.links import NOT_DUE
+from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.runs import Run, Stage, TaskRun
+from easytask_tui.engine.model.steps import has_another_shape
+from easytask_tui.engine.rules import attempts, before_loading, durations, reruns, runs, staleness, task_runs
 from easytask_tui.engine.rules.pairing import pair, seen_among
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
 
 
-def modify_status(board: Board, event: Event, target: Target) -> Answer:
+def modify_status(board: Board, event: ModifyStatus, target: Target) -> Answer:
     status = event.status
     if status is None or status not in MARKS:
         raise Refused("the status must be SUCCESS, FAILED, SKIPPED or ACTIVE")
@@ -26,6 +31,11 @@ def modify_status(board: Board, event: Event, target: Target) -> Answer:
         chosen = [target.member] if target.member else list(_job_of(board, target).tasks)
         return _run_again(board, target, chosen, by(event, Action.CLEARED), only=True)
     cause = by(event, Action.MARKED, status)
+    if status is not State.FAILED and _means_all_before_loading(board, target):
+        needed = before_loading.mark_all(board, target.job, status, cause)
+        return target.accept(
+            f"marked {status.name}: every trigger from before it was loaded, of which {needed:,} were needed"
+        )
     make_way(board, target.tasks_in(target.run), cause, settling=True)
     run = run_to_change(board, target, cause)
     told, offer = f"marked {status.name} in the {run_name(run)}", None
@@ -42,6 +52,17 @@ def modify_status(board: Board, event: Event, target: Target) -> Answer:
         _mark_whole(board, run, status, cause)
     target.forget_runs_alone(board)
     return target.accept(told, run, offer)
+
+
+def _means_all_before_loading(board: Board, target: Target) -> bool:
+    if target.member or target.which.run_date or target.which.at:
+        return False
+    if target.run:
+        return before_loading.is_such_a_record(target.run)
+    problem = board.problems.get(ProblemKind.MISSED, target.name)
+    return problem is not None and any(
+        isinstance(each.cause, NotLoaded) for each in problem.occurrences.values()
+    )
 
 
 def _out_of_turn(task: TaskRun) -> str | None:
@@ -63,8 +84,7 @@ def _out_of_turn(task: TaskRun) -> str | None:
 
 def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
     """A group's mark is its result. Members that ended well keep theirs, and none is blamed for a FAILED."""
-    if run.state is State.SUCCESS and status is not State.SUCCESS and not run.is_of_one_task:
-        staleness.replace_for_other_groups(board, run, [], Stale(run.job.name, run.id, cause))
+    staleness.accept_run_inputs(board, run)
     for task in run.tasks.values():
         if run.is_of_one_task or (
             (task.counts_as in BAD or task.id in run.not_run) and status is not State.FAILED
@@ -72,32 +92,35 @@ def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
             task_runs.mark(board, task, status, cause)
         elif task.state not in FINISHED:
             task_runs.mark(board, task, State.SKIPPED if status is State.FAILED else status, cause)
-        elif task.stale and status is State.SUCCESS:
-            task.stale = None
-            board.touch(task)
-    run.admitted, run.terminated, run.stale = True, None, None
+    for task in run.tasks.values() if status is not State.FAILED else ():
+        staleness.refresh(board)
+        if task.stale:
+            staleness.accept_inputs(board, task)
+    run.terminated = None
     durations.forget(run)
     if run is (job := board.job_of(run)).latest:
         job.notice = None
     runs.close(board, run, *(runs.result(run) if run.is_of_one_task else (status, cause)))
 
 
-def rerun(board: Board, event: Event, target: Target) -> Answer:
+def rerun(board: Board, event: Rerun, target: Target) -> Answer:
     cause, run = by(event, Action.RERUN), target.run
     job = _job_of(board, target)
     if target.member or job.kind == "task":
         chosen = [target.member or target.name]
-    elif run is None or run.is_record or (not run.tasks and run.phase is Phase.CLOSED):
+    elif run is None or run.is_record or (not run.tasks and not run.is_open):
         chosen = list(job.tasks)
     else:
         chosen = [task.name for task in run.tasks.values() if _needs_a_rerun(board, task)]
     if run and event.downstream:
-        chosen += (task.name for task in run.stale_tasks.values() if task.name not in chosen)
+        chosen = list(dict.fromkeys([*chosen, *(task.name for task in run.stale_tasks.values())]))
+    if event.file and not (run and run.file):
+        raise Refused(f"that run of {target.job.name} is for no file, so it takes none")
     if chosen:
-        answer = _run_again(board, target, chosen, cause)
+        answer = _run_again(board, target, chosen, cause, file=event.file)
         run = board.history.get(answer.run_id)
     assert run
-    followed = _follow(board, run, cause) if event.downstream else ""
+    followed = follow(board, run, cause) if event.downstream else ""
     if chosen:
         return target.accept(answer.reason + (followed and f"; {followed}"), run)
     if followed:
@@ -121,15 +144,13 @@ def _needs_a_rerun(board: Board, task: TaskRun) -> bool:
     return task.counts_as in BAD or task.undone is not None or task.stale is not None
 
 
-def _follow(board: Board, run: Run, cause: Cause) -> str:
-    if run.origin is Origin.ALONE:
-        return ""
+def follow(board: Board, run: Run, cause: Cause) -> str:
     cleared, later, left = reruns.follow_downstream(board, run, cause)
     told = [
         f"downstream, {counted(len(cleared), 'run')} will follow: {_jobs(cleared)}" if cleared else "",
         f"{_jobs(later)} will run again after it ends" if later else "",
-        f"{_jobs(left)} stays stale, as it is disabled or removed"
-        if left and (cleared or later or run.phase is not Phase.CLOSED)
+        f"{_jobs(left)} stays stale, as it is disabled or removed, or its file was replaced"
+        if left and (cleared or later or run.is_open)
         else "",
     ]
     return "; ".join(filter(None, told))
@@ -140,27 +161,37 @@ def _jobs(some_runs: list[Run]) -> str:
 
 
 def _run_again(
-    board: Board, target: Target, chosen: Collection[str], cause: Cause, *, only: bool = False
+    board: Board,
+    target: Target,
+    chosen: Collection[str],
+    cause: Cause,
+    *,
+    only: bool = False,
+    file: str | None = None,
 ) -> Answer:
     if target.job.removed:
         raise Refused(f"{target.name} is not in the definitions")
     if (run := target.run) and not run.is_record:
         target.existing_run()
         _refuse_if_blocked_upstream(board, run)
+        if file is None:
+            force_file.refuse_if_replaced(board, run)
         cleared = chosen if only else reruns.with_what_follows(run, chosen)[0]
         make_way(board, [run.tasks[name] for name in cleared if name in run.tasks], cause)
     run = run_to_change(board, target, cause)
+    if file:
+        run.file = RunFile(file)
     for name in chosen if target.member or run.is_of_one_task else ():
         # To rerun a step by name is to have it run, unless it is bypassed for good.
         if not any(each.always for each in target.job.flags_of(target.name).bypasses):
             run.tasks[name].bypassed = None
-    run.sets_off_others = True
+    run.opens_followers = True
     cleared = reruns.run_again(board, run, chosen, cause, only=only)
-    if run.origin is Origin.ALONE:
+    if run.is_alone:
         target.job.alone[cleared[0]] = run
     else:
         target.forget_runs_alone(board)
-    is_behind = target.job.working not in (None, run) and run.origin is not Origin.ALONE
+    is_behind = target.job.working not in (None, run) and not run.is_alone
     told = [
         f"cleared {some(cleared)} to run again{' when its turn comes' if is_behind else ''}, in the {run_name(run)}",
         _about_bypasses(run, cleared),
@@ -171,11 +202,14 @@ def _run_again(
 
 
 def _refuse_if_blocked_upstream(board: Board, run: Run) -> None:
-    if run.admitted or run.job.dependency is None or not (run.may_resume or run.phase is Phase.WAITING):
+    if run.stage not in (Stage.NEEDS, Stage.UNMET) or run.job.dependency is None:
         return
-    links = {name: pair(board, run, name) for name in run.job.needed}
+    links = {
+        name: NOT_DUE if run.opener and name not in run.links else pair(board, run, name)
+        for name in run.job.needed
+    }
     verdict = Condition(run.job.dependency, lambda name: seen_among(board, links, name)).verdict()
-    if verdict.state in FINISHED or (run.phase is Phase.WAITING and run.started_at is None):
+    if verdict.state in FINISHED or (run.is_open and run.started_at is None):
         raise Refused(
             f"the {run_name(run)} never got past its dependency on other groups ({reason_of(run)}); "
             f"fix that, or force {run.job.name}"
@@ -189,12 +223,9 @@ def _about_bypasses(run: Run, cleared: list[str]) -> str:
 
 def _about_old_members(target: Target, run: Run) -> str:
     then, now = run.job, target.job.definition
-    if then.version == now.version or run.is_of_one_task:
+    if run.is_of_one_task or not has_another_shape(then, now):
         return ""
     added = [name for name in now.tasks if name not in then.tasks]
-    rewired = (task.condition != then.tasks[name].condition for name, task in now.tasks.items())
-    if not added and len(now.tasks) == len(then.tasks) and not any(rewired):
-        return ""
     without = f", without {some(added)}" if added else ""
     return f"this run keeps its old members and dependencies{without}; force {now.name} for a run with the new ones"
 

@@ -6,12 +6,13 @@ from easytask_tui.definitions.catalogue import Job, expression_in
 from easytask_tui.definitions.expression import Expression
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.events.target import Target, by
-from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Undone
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Answer, Event, Remedy, Verb
+from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules import loading, task_runs
 
 _SUCCEEDED, _DISABLED = Seen(State.SUCCESS), Seen(State.SKIPPED, undone=Undone.DISABLED)
@@ -24,13 +25,23 @@ def disable(board: Board, event: Event, target: Target) -> Answer:
         _restate_member(board, target)
         told = "disabled; it is skipped in its group's runs until it is enabled"
     else:
-        loading.switch_off(board, job, flags.disabled)
+        cancelled = loading.switch_off(board, job, flags.disabled)
         told = "disabled until it is enabled" + ("; the run that is running goes on" if job.working else "")
+        told += _about_cancelled(cancelled)
     if blocked := _needing(board, target):
         told += f"; {some(blocked)} will be BLOCKED without it; a bypass would let what follows go"
         offer = Remedy(Verb.BYPASS_TASK, target.name, "bypass it until that is undone", {"always": True})
         return target.accept(told, offer=offer if target.member else None)
     return target.accept(told)
+
+
+def _about_cancelled(runs: list[Run]) -> str:
+    if not runs:
+        return ""
+    if all(run.file and not run.forced for run in runs):
+        return f"; cancelled {counted(len(runs), 'queued run')}, whose files fire again when it is enabled"
+    dates = some([str(day) for day in sorted({run.run_date for run in runs})])
+    return f"; cancelled {counted(len(runs), 'queued run')}, of {dates}, which enabling does not bring back"
 
 
 def _needing(board: Board, target: Target) -> list[str]:

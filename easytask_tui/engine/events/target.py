@@ -7,16 +7,20 @@ from easytask_tui.definitions.names import UnknownName, split_item
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import clock, some, when
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple
-from easytask_tui.engine.model.events import Answer, Event, Refused, Remedy, Which
+from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple, Undone
+from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Remedy, Verb, Which
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
-from easytask_tui.engine.rules import pairing, parameters, runs, task_runs
+from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun
+from easytask_tui.engine.rules import parameters, runs, task_runs, upstreams, work
+from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose
 from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
 from easytask_tui.schedule.triggers import Firing
 
 _FAILED_RUNS_SEARCHED = 20
+# These are orders for what is to come, so they never mean last night's good run.
+MEAN_TODAY = frozenset({Verb.FREEZE_TASK, Verb.UNFREEZE_TASK, Verb.FORCE_RUN_TASK, Verb.BYPASS_TASK})
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +61,9 @@ class Target:
     def forget_runs_alone(self, board: Board) -> None:
         """The operator has turned to the group's run, so that is what the rows should show."""
         for name, run in list(self.job.alone.items()):
-            if self.member in (None, name) and run.phase is Phase.CLOSED:
+            if self.member in (None, name) and not run.is_open:
                 del self.job.alone[name]
-                board.touch_flags(self.job, name)
+                board.touch_flags(self.job, None if name == self.job.name else name)
 
     def tasks_in(self, run: Run | None) -> list[TaskRun]:
         if run is None:
@@ -104,7 +108,7 @@ def resolved(board: Board, event: Event) -> Event:
         raise Refused(str(unknown)) from None
 
 
-def find(board: Board, name: str, which: Which) -> Target:
+def find(board: Board, name: str, which: Which, *, means_today: bool = False) -> Target:
     """By id, else by date and time, else the current run."""
     defined_as, item = split_item(name)
     job_name, _, member = defined_as.partition("/")
@@ -113,19 +117,17 @@ def find(board: Board, name: str, which: Which) -> Target:
     run: Run | None
     if which.run_id is not None:
         run = _by_id(board, which.run_id)
-        if run.job.name != job_name or (run.origin is Origin.ALONE and member not in run.tasks):
-            owner = next(iter(run.tasks.values())).full_name if run.origin is Origin.ALONE else run.job.name
+        if run.job.name != job_name or (run.is_alone and (member or job_name) not in run.tasks):
+            owner = next(iter(run.tasks.values())).full_name if run.is_alone else run.job.name
             raise Refused(f"run {which.run_id} is of {owner}, not of {name}")
     elif which.at is not None:
         run, trigger = _by_time(board, job, which.run_date or today, which.at)
     elif which.run_date:
-        run = pairing.run_on(board, job, which.run_date)
+        run = work.run_on(board, job, which.run_date)
     else:
-        run = job.current
-        if run and not (run.needs_attention or run.busy or run.run_date >= today):
-            run = None
+        run = work.current_run(board, job, means_today=means_today)
     if run and run.is_record:  # it may have been run since
-        run = board.history.standing_for(run)
+        run = board.history.newest_of(run)
     return Target(name, job, member or None, today, which, run, trigger, item)
 
 
@@ -149,8 +151,14 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
             if firing.run_date == day:
                 found.setdefault(firing.at, None)
         matches = board.history.find(Search(job.name, dates=(day, day), scheduled=(start, end)))
-        found |= {run.scheduled_at: run for run in sorted(matches, key=lambda run: run.id)}
-    with_runs = [each for each, run in found.items() if run]
+        for run in sorted(matches, key=lambda run: (not run.has_custom_params, run.id)):
+            other = found.get(run.scheduled_at)
+            if other and other.work != run.work and not other.has_custom_params:
+                raise Refused(
+                    f"{job.name} has several runs at that time, as {other.id} and {run.id}; give the run's id"
+                )
+            found[run.scheduled_at] = run
+    with_runs = [each for each, its_run in found.items() if its_run]
     meant = [each for each in found if each in instants] or with_runs or list(found)
     if len(meant) == 1:
         return found[meant[0]], None if found[meant[0]] else Firing(meant[0], day)
@@ -158,7 +166,7 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
     if not meant:
         raise Refused(f"{job.name} has no run or trigger at {shown} on {day}; name another date with -d")
     choices = [
-        clock(each, days.zone) + (f" (run {run.id})" if (run := found[each]) else "")
+        clock(each, days.zone) + (f" (run {its_run.id})" if (its_run := found[each]) else "")
         for each in sorted(meant)
     ]
     raise Refused(
@@ -174,14 +182,34 @@ def owed_trigger(board: Board, target: Target) -> Firing | None:
     if target.trigger:
         return target.trigger if target.trigger.at <= _dealt_with_until(board, job) else None
     day = target.which.run_date or target.today
-    last_moment = min(board.now, job.definition.days.end_of(day) - JUST)
-    if job.is_follower:
-        link = pairing.in_window(board, job.name, pairing.Window.of(job.definition, day, last_moment))
-    else:
-        link = pairing.on_date(board, job, day)
-    if link.undone and link.run_id is None and job.name in board.dependents:
-        return Firing(last_moment if link.due_at is None else link.due_at, link.run_date or day)
+    link = _last_owed(board, job, day)
+    if link.undone not in (None, Undone.NOT_LOADED) and link.run_id is None and job.name in board.dependents:
+        return Firing(_now_on(board, job, day) if link.due_at is None else link.due_at, link.run_date or day)
     return None
+
+
+def _last_owed(board: Board, job: JobState, day: date) -> Link:
+    """A follower is owed a run for the last upstream work of that date, whether or not it has one."""
+    return choose(
+        board,
+        job.name,
+        AtTime.of(job.definition, day, _now_on(board, job, day)) if job.is_follower else SoFar(day),
+    )
+
+
+def _now_on(board: Board, job: JobState, day: date) -> Instant:
+    days = job.definition.days
+    return min(max(board.now, days.start_of(day)), days.end_of(day) - JUST)
+
+
+def last_due_on(board: Board, target: Target, day: date) -> Instant:
+    """When the work that a force takes the place of was due. With no such work, the present time on that date."""
+    last, owed = choose(board, target.job.name, SoFar(day)), _last_owed(board, target.job, day)
+    if owed.run_date == day and (owed.via_run_id or (owed.undone and last.run_id is None)):
+        last = owed
+    if last.due_at is not None and (last.run_id or last.due_at <= board.now):
+        return last.due_at
+    return _now_on(board, target.job, day)
 
 
 def _dealt_with_until(board: Board, job: JobState) -> Instant:
@@ -198,18 +226,20 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
         run = target.existing_run()
         if not run.tasks:
             runs.populate(board, run, run.cause)
-            for task in run.tasks.values() if run.phase is Phase.CLOSED else ():
+            for task in run.tasks.values() if not run.is_open else ():
                 task_runs.finish(board, task, run.state, run.cause, wait=run.wait)
         return run
     if target.job.removed or (target.member and target.member not in target.job.definition.tasks):
         raise Refused(f"{target.name} is not in the definitions")
-    due_at = target.run.due_at if target.run else None
-    run = runs.new_run(board, target.job, Origin.MADE_UP, *trigger, due_at)
+    if target.run:
+        run = runs.new_run_in_place_of(board, target.run, Origin.MADE_UP, trigger.at)
+    else:
+        run = runs.new_run_for_trigger(board, target.job, Origin.MADE_UP, *trigger)
     run.file = target.run.file if target.run else None
     run.params = parameters.usual(board, target.job, run.run_date)
     runs.open_run(board, run, cause)
     if target.member:  # the operator has asked for this one alone, so the rest stay as they were
-        run.admitted = True
+        upstreams.let_in(board, run)
         for task in run.tasks.values():
             task_runs.finish(board, task, State.SKIPPED, target.run.cause if target.run else Simple.NOT_RUN)
     return run
@@ -217,11 +247,11 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
 
 def about_other_runs(board: Board, target: Target, run: Run | None) -> str:
     """Warns an operator who named no run that an earlier run of the same date is still failed."""
-    if run is None or target.names_a_run or run.origin is Origin.ALONE:
+    if run is None or target.names_a_run or run.is_alone:
         return ""
-    search = Search(run.job.name, dates=(run.run_date, run.run_date), due=(0, run.due_at - JUST), states=BAD)
+    search = Search(run.job.name, dates=(run.run_date, run.run_date), before=run, states=BAD)
     earlier = board.history.find(search, newest_first=True, limit=_FAILED_RUNS_SEARCHED)
-    failed = [each for each in earlier if each.state in BAD and board.history.standing_for(each) is each]
+    failed = [each for each in earlier if each.state in BAD and board.history.newest_of(each) is each]
     if not failed:
         return ""
     listed = [f"{when(each.local_time).partition(' ')[2]} (run {each.id})" for each in failed]
@@ -229,3 +259,14 @@ def about_other_runs(board: Board, target: Target, run: Run | None) -> str:
         return f"; the earlier run of {listed[0]} is still {failed[0].state.name}"
     more = "at least " if len(earlier) == _FAILED_RUNS_SEARCHED else ""
     return f"; {more}{len(failed)} earlier runs of that date are still failed: {some(listed)}"
+
+
+def runs_to_stop(target: Target) -> list[Run]:
+    if target.which != CURRENT:
+        return [target.run] if target.run else []
+    alone = [run for run in target.runs_alone() if run.is_open]
+    if target.member:
+        # With a member running alone, that is what the operator sees and means.
+        return alone or ([target.run] if target.run else [])
+    queued = [run for run in target.job.waiting if run.origin is Origin.BACKFILL]
+    return list(dict.fromkeys(filter(None, [*alone, *queued, target.run])))

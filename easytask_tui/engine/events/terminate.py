@@ -1,17 +1,17 @@
 """TERMINATE_TASK: stop what is running, and cancel what is waiting."""
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events.target import Target, by, run_name
+from easytask_tui.engine.events.target import Target, by, run_name, runs_to_stop
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause, GroupTimedOut, InProgress
-from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.events import Answer, Event, Refused
+from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.rules import attempts, durations, runs, task_runs
 
 
 def terminate(board: Board, event: Event, target: Target) -> Answer:
-    meant = [run for run in _runs_meant(target) if _has_anything_left(target, run)]
+    meant = [run for run in runs_to_stop(target) if _has_anything_left(target, run)]
     if not meant and target.names_a_run:
         run = target.existing_run()
         raise Refused(f"{f'{target.name} in ' if target.member else ''}the {run_name(run)} has ended")
@@ -20,9 +20,9 @@ def terminate(board: Board, event: Event, target: Target) -> Answer:
     cause, running, waiting, spared = by(event, Action.TERMINATED), 0, 0, []
     for run in meant:
         tasks = [task for task in target.tasks_in(run) if task.state not in FINISHED]
-        whole = target.member is None and run.origin is not Origin.ALONE
+        whole = target.member is None and not run.is_alone
         teardowns = _teardowns_to_spare(target, run, tasks) if whole else []
-        if run.phase is Phase.CLOSED and (teardowns or not whole):
+        if not run.is_open and (teardowns or not whole):
             runs.reopen(board, run)
         for task in tasks:
             if task in teardowns:
@@ -62,26 +62,15 @@ def time_out(board: Board, run: Run) -> None:
     _end(board, run, cause)
 
 
-def _runs_meant(target: Target) -> list[Run]:
-    if target.which != CURRENT:
-        return [target.run] if target.run else []
-    alone = [run for run in target.runs_alone() if run.phase is not Phase.CLOSED]
-    if target.member:
-        # With a member running alone, that is what the operator sees and means.
-        return alone or ([target.run] if target.run else [])
-    queued = [run for run in target.job.waiting if run.origin is Origin.BACKFILL]
-    return list(dict.fromkeys(filter(None, [*alone, *queued, target.run])))
-
-
 def _has_anything_left(target: Target, run: Run) -> bool:
-    if target.member is None and run.phase is not Phase.CLOSED:
+    if target.member is None and run.is_open:
         return True
     return any(task.state not in FINISHED for task in target.tasks_in(run))
 
 
 def _teardowns_to_spare(target: Target, run: Run, tasks: list[TaskRun]) -> list[TaskRun]:
     """Stopping a teardown half-way could leave a system down, so it takes a second terminate."""
-    can_go_on = run.admitted and run.started_at is not None
+    can_go_on = run.is_admitted and run.started_at is not None
     if not can_go_on or (run.terminated and not any(task.stopping for task in tasks)):
         return []
     return [task for task in tasks if run.job.tasks[task.name].teardown_of]
@@ -89,8 +78,8 @@ def _teardowns_to_spare(target: Target, run: Run, tasks: list[TaskRun]) -> list[
 
 def _end(board: Board, run: Run, cause: Cause) -> None:
     run.terminated = cause
-    if run.phase is Phase.WORKING or (run.admitted and any(map(task_runs.is_waiting, run.tasks.values()))):
+    if run.has_turn or (run.is_admitted and any(map(task_runs.is_waiting, run.tasks.values()))):
         board.move_run(run, run.state, InProgress(stopping=cause))
         board.to_advance[run] = None
     else:
-        runs.close(board, run, State.TERMINATED, cause)
+        runs.close(board, run, State.TERMINATED, cause, runs.last_stage(run))

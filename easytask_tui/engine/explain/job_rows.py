@@ -17,18 +17,16 @@ from easytask_tui.engine.model.holds import on_target
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.rows import NO_RECORD, NO_SIGNS, Row
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
-from easytask_tui.engine.rules import limits, triggers
+from easytask_tui.engine.rules import limits, triggers, work
 from easytask_tui.schedule.days import JUST, Instant
 
 _IDLE = Result(State.IDLE, "")
 
 
-def shown_run(job: JobState, today: date) -> Run | None:
-    """The current run, unless it ended well on a day that is over."""
+def shown_run(board: Board, job: JobState) -> Run | None:
+    """A missed trigger stays on its row, though no event means it unasked."""
     run = job.current
-    if run and (run.needs_attention or run.run_date >= today or run.origin is Origin.MISSED or run.busy):
-        return run
-    return None
+    return run if run and run.origin is Origin.MISSED and run.undone else work.current_run(board, job)
 
 
 class JobRows:
@@ -36,7 +34,7 @@ class JobRows:
 
     def __init__(self, board: Board, job: JobState) -> None:
         self.board, self.job, self.today = board, job, board.today(job)
-        self.run = shown_run(job, self.today)
+        self.run = shown_run(board, job)
         self._flags, self._disabled = job.flags_of(job.name), job.why_disabled()
         self._frozen = self._flags.frozen.get(self.today)
 
@@ -124,7 +122,7 @@ class JobRows:
         if frozen and result.state is not State.FREEZE:
             found.insert(0, (None, describe(frozen)))
         if member is None:
-            found += marks.of_job(job, self.run)
+            found += marks.of_job(self.board, job, self.run)
         hold = self.board.holds.get(on_target(name)) if self.board.holds else None
         if hold or frozen_on or own.bypasses:
             found += marks.of_flags(job, own, hold, frozen_on)

@@ -13,10 +13,11 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import Bypass, Flags, JobState
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import NO_SIGNS, Sign
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules.staleness import first_cause
+from easytask_tui.engine.rules import approvals
 
 Mark: TypeAlias = tuple[Sign | None, str]  # a sign for programs, and words for people
 
@@ -38,15 +39,15 @@ def signs_of(marks: list[Mark]) -> frozenset[Sign]:
     return frozenset(sign for sign, _ in marks if sign) or NO_SIGNS
 
 
-def of_job(job: JobState, run: Run | None) -> Iterator[Mark]:
+def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
     """For the row of a group or a single task, which shows this run."""
-    if run and run.late and (deadline := run.deadline):
-        yield Sign.LATE, f"late: it was to finish by {run.job.days.local(deadline):%H:%M}"
     if run:
         yield from map(_of_warning, run.warnings)
     if notice := job.notice:
         sign = _NOTICES.get(type(notice), Sign.MISSED if causes.undone_by(notice) else Sign.EARLIER_RUN)
         yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)
+    if (stale := board.problems.get(ProblemKind.STALE, job.name)) and not (run and run.is_stale):
+        yield Sign.EARLIER_STALE, "" if job.notice else f"{counted(stale.count, 'earlier run')} stale"
     if job.watch:
         yield None, files.its_queue(job)
         if fault := files.its_fault(job):
@@ -73,13 +74,13 @@ def covered_by(bypass: Bypass, job: JobState) -> str:
 
 def of_run(run: Run) -> Iterator[Mark]:
     if run.is_stale:
-        yield Sign.STALE, describe(first_cause(run))
+        yield Sign.STALE, describe(run.first_stale)
     if bypassed := len(run.bypassed):
         is_done = run.bypassed[max(run.bypassed)].state is State.SUCCESS
         yield Sign.BYPASSED if is_done else Sign.WILL_BYPASS, f"{counted(bypassed, 'member')} bypassed"
     if run.asking:
         yield Sign.AWAITS_APPROVAL, f"{some([task.name for task in run.asking.values()])} waits for approval"
-    if run.origin is Origin.MISSED:
+    if run.origin is Origin.MISSED and run.undone:
         yield Sign.MISSED, ""
     if run.note:
         yield None, run.note
@@ -92,7 +93,8 @@ def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
     if task.bypassed:
         yield Sign.BYPASSED if task.state is State.SUCCESS else Sign.WILL_BYPASS, describe(task.bypassed)
     if isinstance(task.wait, ForApproval):
-        yield Sign.AWAITS_APPROVAL, ""
+        has_changed = approvals.asks_an_old_question(board, task)
+        yield Sign.AWAITS_APPROVAL, "changed by a refresh, so it will ask again" if has_changed else ""
     elif task.approved:
         yield None, describe(task.approved.by)
     for warning in task.warnings:
@@ -103,8 +105,8 @@ def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
         yield None, task.note
     if task.run.is_of_one_task:
         yield from _of_inputs(task.run)
-    if task.run.origin is Origin.ALONE:
-        yield None, "alone, outside its group's run"
+    if task.run.is_alone:
+        yield None, "alone, outside its group's run" if task.run.job.kind == "group" else "alone"
     if task in board.unreachable:
         yield Sign.UNREACHABLE, ""
 
@@ -122,4 +124,6 @@ def _of_inputs(run: Run) -> Iterator[Mark]:
 
 
 def _of_warning(warning: Cause) -> Mark:
+    if isinstance(warning, causes.Late) and not (warning.to_start or warning.member):
+        return Sign.LATE, f"late: it was to finish by {warning.finish_by:%H:%M}"
     return Sign.LATE, ("early: " if isinstance(warning, causes.TooQuick) else "late: ") + describe(warning)

@@ -2,18 +2,18 @@
 
 from datetime import date
 
-from easytask_tui.definitions.states import BAD, LIVE
+from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import NeedsPrevious, Stale, Undone
+from easytask_tui.engine.model.causes import NeedsPrevious, Undone
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of, target_of
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun
+from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, Queued
+from easytask_tui.engine.rules import before_loading, staleness, task_runs
 from easytask_tui.engine.rules.limits import holds_on
-from easytask_tui.engine.rules.staleness import first_cause
 
 
 def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
@@ -21,13 +21,15 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return for_all
     name, job = task.full_name, board.job_of(task.run)
     on: dict[str, str | int | bool] = {"run_id": task.id}
-    if task.frozen and task.state not in LIVE:
+    if task.state not in LIVE and (
+        task.frozen or (task.state is State.FREEZE and task_runs.why_delayed(board, task))
+    ):
         whole = board.today(job) in job.flags_of(job.name).frozen
         return Remedy(
             Verb.UNFREEZE_TASK,
             job.name if whole else task.whole.full_name,
             "lift the freeze",
-            {} if task.run is job.current else on,
+            on if task.frozen and task.run is not job.current else {},
         )
     if isinstance(task.wait, ForApproval):
         return Remedy(Verb.APPROVE_TASK, name, "approve it", on)
@@ -47,9 +49,9 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if is_disabled and task.started_at is None and not task.bypassed:
         return Remedy(Verb.ENABLE_TASK, task.whole.full_name, "enable it")
     if task.stale and task.state not in BAD:
-        return _for_stale(board, task.stale, name, task.id)
+        return _for_stale(board, task)
     if (task.counts_as in BAD or task.undone) and not task.may_resume:
-        if task.run.origin is Origin.ALONE:
+        if task.run.is_alone:
             return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True})
         return Remedy(Verb.RERUN_TASK, name, "run it again, with all that follows it", on)
     if task.is_busy and task.state not in LIVE:
@@ -57,27 +59,38 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     return None
 
 
-def _for_stale(board: Board, stale: Stale, name: str, own_id: int) -> Remedy:
+def _for_stale(board: Board, task: TaskRun) -> Remedy:
     """From the top of the chain, so that each step runs once."""
-    root = board.history.get(stale.run_id)
-    target, run_id = (root.job.name, root.id) if root else (name, own_id)
-    return Remedy(Verb.RERUN_TASK, target, "rerun all that is stale", {"run_id": run_id, "downstream": True})
+    top, source = staleness.first_to_go_stale(board, task)
+    # A rerun of a single task would run that again, and it is not stale.
+    is_better_start = source and source.job.kind == "group" and source.tasks and source.is_admitted
+    run = source if source and is_better_start and not board.job_of(source).removed else top.run
+    return Remedy(
+        Verb.RERUN_TASK, run.job.name, "rerun all that is stale", {"run_id": run.id, "downstream": True}
+    )
 
 
 def remedy_for_run(board: Board, run: Run) -> Remedy | None:
     name = run.job.name
     on: dict[str, str | int | bool] = {"run_id": run.id}
-    if run.state in BAD and run.admitted:
+    if run.state in BAD and run.is_admitted:
         if any(task.counts_as in BAD or task.undone for task in run.tasks.values()):
             return Remedy(Verb.RERUN_TASK, name, "run what failed again", on)
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on)
-    if stale := first_cause(run):
-        return _for_stale(board, stale, name, run.id)
-    if run.undone and not run.may_resume:
+    if run.is_stale:
+        return _for_stale(board, run.stale_tasks[min(run.stale_tasks)])
+    if run.undone and run.stage is not Stage.UNMET:
         return Remedy(Verb.RERUN_TASK, name, "run it now, with its own time", on)
-    if run.is_record or (not run.admitted and run.job.dependency):
+    if run.is_record or (not run.is_admitted and run.job.dependency):
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it anyway", on)
     return None
+
+
+def other_remedy_for_run(run: Run) -> Remedy | None:
+    if not before_loading.is_such_a_record(run):
+        return None
+    words = "count every trigger from before it was loaded as done"
+    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SUCCESS", "run_id": run.id})
 
 
 def remedy_for_link(name: str, link: Link) -> Remedy:

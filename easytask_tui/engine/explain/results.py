@@ -7,7 +7,7 @@ from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 _FAILURES = {State.FAILED: "failed", State.REJECTED: "rejected", State.TERMINATED: "terminated"}
@@ -44,7 +44,7 @@ def of_run(run: Run, reason: str = "", done: int = 0, total: int = 0) -> Result:
 
 
 def of_group(board: Board, run: Run) -> Result:
-    trouble = _trouble_so_far(board, run) if run.phase is Phase.WORKING else ""
+    trouble = _trouble_so_far(board, run) if run.has_turn else ""
     return of_run(run, trouble, run.members_done, len(run.tasks or board.job_of(run).definition.tasks))
 
 

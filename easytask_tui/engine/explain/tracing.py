@@ -6,7 +6,7 @@ from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import ItemsEnded, NeedsPrevious
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import HELD, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
 from easytask_tui.engine.rules import sensors, task_runs, upstreams
 
@@ -42,7 +42,7 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
         return [task.whole]
     if task.wait is None or task.frozen or task.is_busy or task.needs_a_force:
         return []
-    if not run.admitted or isinstance(task.wait, ForTurn):
+    if not run.is_admitted or isinstance(task.wait, ForTurn):
         return [run] if run.job.kind == "group" else _causes_of_run(board, run)
     condition = task_runs.condition_of(task)
     named = [run.tasks[name] for name in (condition.lacking() if condition else ())]
@@ -56,14 +56,14 @@ def _matters(state: State, upstream: Node) -> bool:
 
 
 def _causes_of_run(board: Board, run: Run) -> list[Node]:
-    waits_for_other_groups = not run.admitted and (run.may_resume or run.phase is Phase.WAITING)
+    waits_for_other_groups = run.stage in (Stage.NEEDS, Stage.UNMET)
     if waits_for_other_groups and (gate := upstreams.gate_of(board, run)):
         linked = (
-            _sensed(board, run, name) if "/" in name else behind(board, run.links[name])
+            _sensed(board, run, name) if "/" in name else behind(board, run.links.get(name))
             for name in gate.lacking()
         )
         return [each for each in linked if each and _matters(run.state, each)]
-    if run.phase is Phase.WAITING:
+    if run.is_open and not run.has_turn:
         working = board.job_of(run).working
         return [task_run_if_single(working)] if working else []
     if run.state in (State.SUCCESS, State.SKIPPED, State.TERMINATED):
@@ -76,7 +76,7 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
 
 def behind(board: Board, link: Link | None) -> Run | None:
     """The linked run. If there is none, the run further up that it waits for or is blocked by."""
-    return board.history.get(link.goes_by) if link else None
+    return board.history.get(link.upstream_run_id) if link else None
 
 
 def _sensed(board: Board, run: Run, full_name: str) -> Node | None:

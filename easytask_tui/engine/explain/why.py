@@ -1,17 +1,18 @@
 """Why a row is in its state: from its expression, through what that names, to the root cause."""
 
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice
 
 from easytask_tui.definitions.names import split_item
-from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain import files
 from easytask_tui.engine.explain.expressions import Part, parts_of
 from easytask_tui.engine.explain.job_rows import shown_run
 from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.explain.remedies import (
+    other_remedy_for_run,
     remedy_for_link,
     remedy_for_run,
     remedy_for_task,
@@ -25,12 +26,11 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, ForSlot, Resource, wakes_at
-from easytask_tui.engine.rules import followers, sensors, task_runs, upstreams
+from easytask_tui.engine.rules import sensors, task_runs, upstreams
 from easytask_tui.engine.rules.limits import limits_on
-from easytask_tui.engine.rules.pairing import Window, in_window
-from easytask_tui.engine.rules.staleness import first_cause
+from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose, seen_among
 from easytask_tui.engine.rules.triggers import excluded, firings
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.triggers import Firing
@@ -55,6 +55,7 @@ class Step:
     exit_code: int | None = None
     cause: Cause | None = None  # of a task run
     remedy: Remedy | None = None
+    other_remedy: Remedy | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +69,44 @@ class Why:
         return self.steps[-1]
 
 
+def explain_row(board: Board, name: str) -> Why:
+    """If all is well with the run that it shows, it goes on to the oldest earlier run that has a problem."""
+    own = explain(board, name, None)
+    first = own.steps[0]
+    is_well = first.state in (State.IDLE, State.SUCCESS, State.SKIPPED) and not first.stale
+    if (
+        not is_well
+        or any(step.state in BAD for step in own.steps)
+        or (earlier := _with_a_problem(board, name)) is None
+    ):
+        return own
+    further = _trace(board, earlier)
+    if further.steps[0].run_id == first.run_id:
+        return own
+    first = replace(first, remedy=None, facts=[*first.facts, "an earlier run has a problem"])
+    return Why([first, *further.steps], further.left_out, further.other_causes)
+
+
+def _with_a_problem(board: Board, name: str) -> Node | None:
+    job, _, member = name.partition("/")
+    named = (each for problem in board.problems.of_job(job) for each in problem.occurrences.values())
+    for each in sorted(named, key=lambda each: each.due_at):
+        run = board.history.get(each.run_id or None)
+        if run and run.job.name == job and board.history.counts(run):
+            node = run.tasks.get(member) if member else task_run_if_single(run)
+            if node and (
+                rank_as_cause(node) == 0 or (node.stale if isinstance(node, TaskRun) else node.is_stale)
+            ):
+                return node
+    return None
+
+
 def explain(board: Board, name: str, run: Run | None) -> Why:
     """With no run, that of its row."""
     defined_as, item = split_item(name)
     job_name, _, member = defined_as.partition("/")
     job = board.jobs[job_name]
-    run = run or job.alone.get(member) or shown_run(job, board.today(job))
+    run = run or job.alone.get(member or job_name) or shown_run(board, job)
     if run is None:
         return _without_a_run(board, job, defined_as)
     if item is not None:
@@ -124,7 +157,7 @@ def _trace(board: Board, start: Node) -> Why:
 def _step(board: Board, node: Node) -> Step:
     if isinstance(node, TaskRun):
         return _task_step(board, node)
-    gate, stale = upstreams.gate_of(board, node), first_cause(node)
+    gate, stale = upstreams.gate_of(board, node), node.first_stale
     lacking = _links_lacking(node, gate)
     return Step(
         name=node.job.name,
@@ -137,7 +170,8 @@ def _step(board: Board, node: Node) -> Step:
         bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
         facts=[*filter(None, [node.note]), *map(describe, node.warnings), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
-        remedy=(node.may_resume and _remedy_upstream(lacking)) or remedy_for_run(board, node),
+        remedy=(node.stage is Stage.UNMET and _remedy_upstream(lacking)) or remedy_for_run(board, node),
+        other_remedy=other_remedy_for_run(node),
     )
 
 
@@ -148,7 +182,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
     if sensors.expression_of(board, task) and task.started_at is not None and not task.has_waited:
         condition = sensors.condition_of(board, task)
         lacking = _links_lacking(run, condition)
-    elif run.job.kind == "task" and not run.admitted:
+    elif run.job.kind == "task" and not run.is_admitted:
         condition = upstreams.gate_of(board, run)
         lacking = _links_lacking(run, condition)
     return Step(
@@ -175,7 +209,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
 
 
 def _params_of(run: Run) -> str:
-    extra = "; it takes no trigger's place" if run.is_extra else ""
+    extra = "; it takes no trigger's place" if run.has_custom_params and run.job.opens_by_itself else ""
     has = [f"the file {file_name(run.file.path)}" if run.file else "", assignments(run.params)]
     return f"its run has {' and '.join(filter(None, has))}{extra}" if any(has) else ""
 
@@ -264,24 +298,21 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
         facts.append(f"it is due only {days}")
     if job.latest:
         facts.append(f"its last run, of {job.latest.run_date}, was {job.latest.state.name}")
-    view = followers.view_of(board, job, today, board.now) if job.is_follower else None
+    so_far, condition = SoFar.of(job.definition, today, board.now), None
+    known = {each: choose(board, each, so_far) for each in job.definition.needed if job.is_follower}
+    if known:
+        condition = Condition(job.definition.dependency, lambda each: seen_among(board, known, each))
     step = Step(
         name=name,
         state=row.state,
         reason=row.reason,
         facts=facts,
-        expression=parts_of(view.condition if view else None),
+        expression=parts_of(condition),
         remedy=remedy_without_a_run(job, row, today),
     )
-    window = Window.of(job.definition, today, board.now)
-    links = (
-        (
-            view.links[each] if view.links[each].run_id else in_window(board, each, window)
-            for each in dict.fromkeys(name.partition("/")[0] for name in view.condition.lacking())
-        )
-        if view
-        else ()
-    )
+    by_now = AtTime.of(job.definition, today, board.now)
+    lacking = dict.fromkeys(each.partition("/")[0] for each in (condition.lacking() if condition else ()))
+    links = (known[each] if known[each].upstream_run_id else choose(board, each, by_now) for each in lacking)
     if causes := sorted(filter(None, (behind(board, link) for link in links)), key=rank_as_cause):
         further = _trace(board, causes[0])
         return Why([step, *further.steps], further.left_out, further.other_causes)

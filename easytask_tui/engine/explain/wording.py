@@ -18,6 +18,8 @@ _SIMPLE = {
     Simple.TRIGGERED: "triggered",
     Simple.INACTIVE: "inactive in its definition",
     Simple.REMOVED: "removed from the definitions",
+    Simple.MADE_INACTIVE: "cancelled, as a refresh made it inactive while it was queued",
+    Simple.KIND_CHANGED: "its definition changed again while it was under way; a rerun takes the loaded one",
     Simple.OVERTAKEN: "still held or waiting when the next run opened",
     Simple.STOPPED: "terminated",
     Simple.NOT_RUN: "its trigger opened no run",
@@ -38,7 +40,12 @@ _FATES = {
     FileFate.UNKNOWN: "the file {} is not in the backup that was restored; whether it ran is not known",
 }
 _TOLD_BY_CAUSE = FINISHED | {State.FREEZE, State.PASSIVE}
-_UNDONE = {Undone.DISABLED: "is disabled", Undone.MISSED: "did not run", Undone.DROPPED: "never started"}
+_UNDONE = {
+    Undone.DISABLED: "is disabled",
+    Undone.NOT_LOADED: "was not loaded then",
+    Undone.MISSED: "did not run",
+    Undone.DROPPED: "never started",
+}
 
 
 class HasReason(Protocol):
@@ -111,6 +118,8 @@ def describe(cause: Cause | None) -> str:
             return f"its run has {has} for the parameter {name}; force a run with -p {name}=VALUE"
         case causes.SetupNeverStarted(name):
             return f"not needed: {name} never started"
+        case causes.Stale(name, _, _, True):
+            return f"stale: it ran without {name}, which has succeeded since"
         case causes.Stale(name, _, by):
             return f"stale: it ran on a result of {name} that was replaced" + (
                 f" ({describe(by)})" if by else ""
@@ -135,6 +144,13 @@ def describe(cause: Cause | None) -> str:
             return f"missed {count} triggers, {when(first)} to {when(last)}"
         case causes.SkippedByRestore(_, count):
             return f"missed {counted(count, 'trigger')} by a restore; whether any ran is not known"
+        case causes.NotLoaded(at, needed_by):
+            return (
+                f"{needed_by} needs its trigger of {when(at)}, from before it was loaded; "
+                "rerun that, or mark it SUCCESS to count all such triggers as done"
+            )
+        case causes.QueueGrows(since):
+            return f"its queue keeps growing: runs have been waiting for their turn since {when(since)}"
         case causes.Overlapped(at):
             return f"overlap: its trigger of {when(at)} was skipped, as the last run was still running"
         case causes.Replaced(at):

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.expression import OPERATORS, Atom, Compare, InState
 from easytask_tui.definitions.states import BAD, FINISHED, State, Truth, letter_truth
-from easytask_tui.engine.model.causes import Finding, NotANumber, NoValue, Undone
+from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Finding, NotANumber, NoValue, Undone
 
 # Stricter than Decimal, which would also take NaN, Infinity and 1_000.
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,6})?")
@@ -44,8 +44,8 @@ def answer(question: Question, seen: Seen) -> Truth:
         case InState(letter):
             return letter_truth(letter, seen.state)
         case EndedIn(_, states):
-            if states == BAD and seen.undone is Undone.DISABLED:
-                return False  # disabling never starts a failure handler
+            if states == BAD and seen.undone in STARTS_NO_HANDLER:
+                return False
             return seen.state in states if seen.state in FINISHED else None
         case Compare():
             if seen.state is not State.SUCCESS or fault(question, seen):

@@ -19,12 +19,13 @@ from easytask_tui.engine.model.history import History
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.moves import MOVES, Move
+from easytask_tui.engine.model.moves import MOVES, STAGES, Move
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import Problems
 from easytask_tui.engine.model.rows import BYPASSED, NO_RECORD, REPAIRED, STALE, ItemRows, Row, TrackRecord
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.slots import Slots
+from easytask_tui.engine.model.steps import approval_digest, kind_of
 from easytask_tui.engine.model.timers import Due, Timers
 from easytask_tui.engine.model.waits import DEPENDENCY, Wait
 from easytask_tui.engine.model.watchers import Watcher, Watchers
@@ -40,12 +41,16 @@ class Board:
     draws_rows: bool = True  # a simulation has no grid
     rows_at_once: float = inf  # so that drawing a huge workspace does not hold up its triggers
     looks_at_files: bool = True  # a simulation takes each run's file to be there
+    before_loading: State | None = None  # what a simulation takes earlier triggers to have ended as
     debug: Callable[[Run | TaskRun, Verdict | None], None] | None = None  # with no verdict, it is launched
 
     jobs: dict[str, JobState] = field(default_factory=dict)
     names: Names = field(default_factory=lambda: Names(()))
     dependents: dict[str, list[JobState]] = field(default_factory=dict)  # by upstream job
     followed: set[str] = field(default_factory=set)  # the members that an `after` names
+    sensed: set[str] = field(default_factory=set)  # and those that a `wait_for` does
+    # By job, the ids of the runs that went without it and may still see it arrive.
+    without: dict[str, dict[int, None]] = field(default_factory=dict)
     awaiting: dict[str, list[Job]] = field(default_factory=dict)  # see `deadlines.index`
     needing_past: dict[str, list[str]] = field(default_factory=dict)  # by job, who has `depends_on_past`
     watchers: Watchers = field(default_factory=Watchers)
@@ -68,13 +73,16 @@ class Board:
     slots: Slots = field(default_factory=Slots)
 
     # What remains to be looked at, in the engine's order. Dictionaries serve as ordered sets.
+    # Results that have come, gone or changed. True if other runs may have used an earlier one.
+    to_compare: dict[Run | TaskRun, bool] = field(default_factory=dict)
     to_announce: dict[Run, None] = field(default_factory=dict)
     to_admit: dict[Run, None] = field(default_factory=dict)
     turns_to_give: dict[JobState, None] = field(default_factory=dict)
     to_gather: dict[TaskRun, None] = field(default_factory=dict)  # members whose items have moved
     to_advance: dict[Run, None] = field(default_factory=dict)
     to_pair: dict[Watcher, None] = field(default_factory=dict)
-    to_revisit: dict[tuple[str, date], None] = field(default_factory=dict)  # jobs whose past has changed
+    # Jobs whose past has changed. True if that of their followers may have too.
+    to_revisit: dict[tuple[str, date], bool] = field(default_factory=dict)
     sensors_to_check: dict[TaskRun, list[str]] = field(default_factory=dict)
     to_review: dict[Run | TaskRun, None] = field(default_factory=dict)  # for problems
     staleness_to_review: dict[Run, None] = field(default_factory=dict)
@@ -93,8 +101,20 @@ class Board:
 
     def whole_definition_of(self, task: TaskRun) -> Task:
         """An attempt uses what is loaded now, so that fix, refresh and rerun works."""
-        loaded = self.jobs[task.run.job.name].definition.tasks.get(task.name)
-        return loaded if loaded and (loaded.cmd or task.item is None) else task.definition
+        job = self.jobs[task.run.job.name].definition
+        loaded = job.tasks.get(task.name)
+        if loaded and ((job is task.run.job and task.whole.kind is None) or self.fits(task, loaded)):
+            return loaded
+        return task.definition
+
+    def fits(self, task: TaskRun, definition: Task) -> bool:
+        """Whether a task run can go on with this definition. An item runs only what its member was approved for."""
+        member = task.whole
+        if kind_of(definition) != (member.kind or kind_of(task.definition)):
+            return False
+        if task is member or definition.approval is None:
+            return True
+        return member.approved is not None and member.approved.digest in ("", approval_digest(definition))
 
     def definition_of(self, task: TaskRun) -> Task:
         """The part that its present or next attempt carries out: the wait, or the command."""
@@ -120,8 +140,13 @@ class Board:
         if state in FINISHED or (self.problems.by_id and state is State.TRIGGER):
             self.to_review[task] = None
         self.touch(task)
-        if (state is not old or old in FINISHED) and run.origin is not Origin.ALONE:
+        if state in FINISHED or old in FINISHED:
+            self.note_result(task, may_be_used=old in FINISHED)
+        if (state is not old or old in FINISHED) and not run.is_alone:
             self._tell_dependents(task, is_taken_back=old in FINISHED)
+
+    def note_result(self, node: Run | TaskRun, *, may_be_used: bool = True) -> None:
+        self.to_compare[node] = may_be_used or self.to_compare.get(node, False)
 
     def _tell_dependents(self, task: TaskRun, *, is_taken_back: bool) -> None:
         run, progress = task.run, task.run.progress
@@ -163,7 +188,7 @@ class Board:
             self._note_staleness(task)
         run.update_lists(task)
         self.changes.task_runs[task.id] = task
-        if run.admitted and run.phase is not Phase.CLOSED:
+        if run.is_open and run.stage is not Stage.NEEDS:
             self.to_advance[run] = None
         if (members := self.rows_to_draw.setdefault(self.jobs[run.job.name], set())) is not None:
             members.add(task.name)
@@ -174,10 +199,17 @@ class Board:
         if task.state is State.SUCCESS:
             self.add_result(task)
         run.update_lists(task)
+        self.note_result(task)
         if run.is_stale != was_stale:
+            self.note_result(run)
             self.staleness_to_review[run] = None
             if run.state is State.SUCCESS and not run.is_of_one_task:
                 self.add_result(run)
+
+    def set_stage(self, run: Run, stage: Stage) -> None:
+        assert stage in STAGES[run.stage], f"{run.job.name} cannot go from {run.stage.name} to {stage.name}"
+        run.stage = stage
+        self.touch_run(run)
 
     def move_run(self, run: Run, state: State, cause: Cause | None, wait: Wait | None = None) -> None:
         """Sets a run's state, and stores whatever else has been set on it."""
@@ -185,12 +217,14 @@ class Board:
             run.is_of_one_task and run.tasks
         ):
             self.moves.append(Move(self.now, run.job.name, run.id, state, cause, wait))
-        if (state is not run.state or state in FINISHED) and run.origin is not Origin.ALONE:
+        if state in FINISHED or run.state in FINISHED or run.state is State.IDLE:
+            self.note_result(run)
+        if (state is not run.state or state in FINISHED) and not run.is_alone:
             self.to_announce[run] = None
             self._note_sensors(run.job.name)
             if run.state in FINISHED:
                 self.revisit(run.job.name, run.run_date)
-        if state in FINISHED or (run.admitted and self.problems.by_id):
+        if state in FINISHED or (run.is_admitted and self.problems.by_id):
             self.to_review[run] = None
         run.state, run.cause, run.wait = state, cause, wait
         self.touch_run(run)
@@ -209,12 +243,14 @@ class Board:
         if name in run.links:
             self.watchers.remove(run, name)
         run.links[name] = link
-        self.history.note_link(run, link.goes_by)
+        self.history.note_link(run, link.work)
         self.changes.links[run.id, name] = link
-        if run.phase is not Phase.CLOSED:
+        if link.awaited:
+            self.without.setdefault(name, {})[run.id] = None
+        if run.is_open:
             self.watch(run, name)
-        if run.gate and name in run.gate.seen:
-            run.gate.update(name, link.seen)
+        if run.gate:
+            run.progress.relinked[name] = None
         self._note_sensors(name)
 
     def watch(self, run: Run, name: str) -> None:
@@ -228,10 +264,10 @@ class Board:
         ):
             self.timers.add(day_ends, Due.PAIRING, (run, name))
 
-    def revisit(self, job: str, run_date: date) -> None:
+    def revisit(self, job: str, run_date: date, *, with_followers: bool = True) -> None:
         """Makes the runs of other groups look at this job again, even those that have closed."""
         if job in self.dependents:
-            self.to_revisit[job, run_date] = None
+            self.to_revisit[job, run_date] = with_followers or self.to_revisit.get((job, run_date), False)
 
     def _note_sensors(self, name: str) -> None:
         for sensor, names in self.sensors.get(name, {}).items():
@@ -240,14 +276,14 @@ class Board:
     def note_if_hidden(self, run: Run) -> None:
         """A row shows the latest run, so it needs a notice of an earlier one that has just gone wrong."""
         job = self.job_of(run)
-        if run is not job.latest and run.phase is Phase.CLOSED and run.needs_attention:
-            if self.history.standing_for(run) is run:
+        if run is not job.latest and not run.is_open and run.needs_attention:
+            if self.history.counts(run):
                 job.notice = EarlierRun(run.id, run.run_date, run.local_time, run.state, run.is_stale)
                 self.touch_job(job)
         elif isinstance(job.notice, EarlierRun) and not run.needs_attention:
             noted = self.history.get(job.notice.run_id)
             # It is the run in the notice, or has replaced that run.
-            if noted and noted.due_at == run.due_at and noted.id <= run.id:
+            if noted and noted.work == run.work and noted.id <= run.id:
                 job.notice = None
                 self.touch_job(job)
 

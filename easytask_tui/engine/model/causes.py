@@ -15,9 +15,13 @@ NAMES_KEPT = 3
 class Undone(Enum):
     """Work that was due and was not done. Unlike work that was not due, it blocks what needs it."""
 
-    DISABLED = auto()  # which never starts a failure handler
+    DISABLED = auto()
+    NOT_LOADED = auto()  # it was due before its definition was loaded
     MISSED = auto()  # its trigger ran nothing, or it was kept from starting further up
     DROPPED = auto()  # the next run replaced its run; it makes no condition true or false
+
+
+STARTS_NO_HANDLER = frozenset({Undone.DISABLED, Undone.NOT_LOADED})
 
 
 class Some(Fact):
@@ -37,6 +41,8 @@ class Simple(Enum):
     TRIGGERED = auto()
     INACTIVE = auto()
     REMOVED = auto()
+    MADE_INACTIVE = auto()  # by a refresh, while it was queued
+    KIND_CHANGED = auto()
     OVERTAKEN = auto()
     STOPPED = auto()
     NOT_RUN = auto()
@@ -82,6 +88,7 @@ class Approved(Fact):
     by: ByOperator
     asked_at: float
     at: float
+    digest: str = ""  # of the question and the command
 
 
 class AwaitsApproval(Fact):
@@ -201,11 +208,12 @@ class SetupNeverStarted(Fact):
 
 
 class Stale(Fact):
-    """It ran on a success that has since been replaced."""
+    """How it first came to be stale."""
 
-    name: str  # of what was replaced, at the top of the chain
+    name: str  # of what was replaced or has arrived, at the top of the chain
     run_id: int  # the run that has the new result, or will have
     by: "Cause | None" = None
+    went_without: bool = False
 
 
 # Items
@@ -268,9 +276,20 @@ class SkippedByRestore(Fact):
     count: int
 
 
+class NotLoaded(Fact):
+    """A trigger from before its schedule was loaded, which a run of another job needs."""
+
+    at: datetime
+    needed_by: str
+
+
 class Overlapped(Fact):
     at: datetime
-    run_id: int | None = None  # the run that was still running, if that is of the same date
+    run_id: int | None = None  # the run that was still running, if nothing tells the two apart
+
+
+class QueueGrows(Fact):
+    since: datetime  # when the oldest run that waits was opened
 
 
 class Replaced(Fact):
@@ -336,6 +355,7 @@ class Late(Fact):
     upstream: str | None = None  # whose state that is, if the job has no run yet
     to_start: bool = False
     member: str | None = None  # whose deadline it is, if that has no task run
+    at: float = 0  # the deadline
 
 
 class EarlierRun(Fact):
@@ -398,7 +418,9 @@ Cause: TypeAlias = (
     | Excluded
     | Missed
     | SkippedByRestore
+    | NotLoaded
     | Overlapped
+    | QueueGrows
     | Replaced
     | OtherDays
     | NotInRetryOn
@@ -422,7 +444,9 @@ def undone_by_all(kinds: Set[Undone | None]) -> Undone | None:
     """For what several results block. None if any of them is a plain failure."""
     if None in kinds:
         return None
-    return Undone.DISABLED if kinds == {Undone.DISABLED} else Undone.MISSED
+    if not kinds or not kinds <= STARTS_NO_HANDLER:
+        return Undone.MISSED
+    return Undone.NOT_LOADED if Undone.NOT_LOADED in kinds else Undone.DISABLED
 
 
 def undone_by(cause: Cause | None) -> Undone | None:
@@ -432,8 +456,10 @@ def undone_by(cause: Cause | None) -> Undone | None:
             return None
         case Blocked() | NeedsPrevious() | MembersFailed() | Recorded():
             return cause.undone
-        case Simple.INACTIVE | ByOperator(Action.DISABLED):
+        case Simple.INACTIVE | Simple.MADE_INACTIVE | ByOperator(Action.DISABLED):
             return Undone.DISABLED
+        case NotLoaded():
+            return Undone.NOT_LOADED
         case Missed() | SkippedByRestore() | Overlapped() | Simple.NOT_RUN:
             return Undone.MISSED
         case OfFile(FileFate.GONE | FileFate.UNKNOWN):

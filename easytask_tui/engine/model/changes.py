@@ -91,6 +91,7 @@ class Snapshot:
     rows: list[Row] = field(default_factory=list)
     holds: list[Hold] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    awaited: list[tuple[str, int]] = field(default_factory=list)  # the job and the run of each such link
     last_id: int = 0
     last_problem_id: int = 0
     last_change_at: Instant = 0  # whatever fell due before this has been dealt with

@@ -41,6 +41,7 @@ class Gate:
     parent: "Gate | None"
     operands: "list[Gate | Leaf]" = field(default_factory=list)
     counts: dict[Truth, int] = field(default_factory={True: 0, False: 0, None: 0}.copy)
+    last_lacking: int = 0  # the operand at which `support` last stopped
 
     @property
     def truth(self) -> Truth:
@@ -140,21 +141,27 @@ class Condition:
                 old, new, gate = before, gate.truth, gate.parent
         return matters
 
-    def support(self, name: str) -> list[str]:
-        """The names that make the expression true together with this one. Empty if it has no part in that."""
+    def support(self, name: str, look: Callable[[str], Seen]) -> list[str]:
+        """The names that make the expression true together with this one. Empty if it has no part in that.
+
+        It looks at as few names as it can, and does not use what `update` was told.
+        """
         for leaf in self._leaves.get(name, ()):
-            gates = list(_gates_above(leaf))
-            if leaf.truth and all(gate.truth for gate in gates):
-                beside = (
-                    each.atom.name
-                    for below, gate in zip([leaf, *gates], gates, strict=False)
-                    if not gate.decisive
-                    for operand in gate.operands
-                    if operand is not below
-                    for each in _leaves(operand, holding=True)
-                )
-                return list(dict.fromkeys([name, *beside]))
+            found = _holding(leaf, look)
+            below: Gate | Leaf = leaf
+            while found and (gate := below.parent):
+                if not gate.decisive:
+                    beside = _all_holding(gate, look, but=below)
+                    found = [] if beside is None else found + beside
+                below = gate
+            if found:
+                return list(dict.fromkeys(found))
         return []
+
+    def would_use(self, name: str) -> bool:
+        """Whether its success would count towards the expression. A failure handler's does not."""
+        leaves = self._leaves.get(name, ())
+        return any(isinstance(leaf.atom, Compare) or leaf.read(_REPAIRED) for leaf in leaves)
 
     def lacking(self) -> list[str]:
         """The names that keep its verdict from being GO."""
@@ -220,11 +227,26 @@ class Condition:
         return fault(leaf.atom, self.seen[leaf.atom.name])
 
 
-def _gates_above(leaf: Leaf) -> Iterator[Gate]:
-    gate: Gate | None = leaf.parent
-    while gate:
-        yield gate
-        gate = gate.parent
+def _holding(node: Gate | Leaf, look: Callable[[str], Seen]) -> list[str]:
+    """The names that make a node true now. Empty if it is not."""
+    if isinstance(node, Leaf):
+        return [node.atom.name] if node.read(look(node.atom.name)) else []
+    if node.decisive:
+        return [name for operand in node.operands for name in _holding(operand, look)]
+    return _all_holding(node, look) or []
+
+
+def _all_holding(gate: Gate, look: Callable[[str], Seen], but: Gate | Leaf | None = None) -> list[str] | None:
+    """For an `and`. It goes on from the operand that was lacking last time, so a wide one costs its width once."""
+    found: dict[int, list[str]] = {}
+    for step in range(len(gate.operands)):
+        place = (gate.last_lacking + step) % len(gate.operands)
+        if (operand := gate.operands[place]) is not but:
+            found[place] = _holding(operand, look)
+            if not found[place]:
+                gate.last_lacking = place
+                return None
+    return [name for place in sorted(found) for name in found[place]]
 
 
 def _leaves(node: Gate | Leaf, *, holding: bool) -> Iterator[Leaf]:

@@ -1,10 +1,10 @@
 """What an operator can ask for, and what comes back. Light enough for any command to import."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date, time
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 from easytask_tui.definitions.states import State
 
@@ -40,39 +40,9 @@ class Verb(StrEnum):
     ACCEPT_CLOCK = "ACCEPT_CLOCK"
 
 
-_NOTHING: frozenset[str] = frozenset()
 ADHOC_FIELDS = ("max_run_time", "retry_attempts", "run_as_user", "stdout", "stderr")  # as a task has them
-_ON_A_TARGET = frozenset({"target"})
-_ON_A_RUN = _ON_A_TARGET | {"run_id", "run_date", "at"}
-
-# What each event takes, besides a note. Anything else is refused rather than ignored.
-OPTIONS: dict[Verb, frozenset[str]] = {
-    Verb.ENABLE_DEBUG: _NOTHING,
-    Verb.DISABLE_DEBUG: _NOTHING,
-    Verb.FREEZE_TASK: _ON_A_RUN,
-    Verb.UNFREEZE_TASK: _ON_A_RUN,
-    Verb.FORCE_RUN_TASK: _ON_A_RUN | {"alone", "file", "params"},
-    Verb.TERMINATE_TASK: _ON_A_RUN,
-    Verb.MODIFY_TASK_STATUS: _ON_A_RUN | {"status"},
-    Verb.DISABLE_TASK: _ON_A_TARGET,
-    Verb.ENABLE_TASK: _ON_A_TARGET,
-    Verb.REFRESH_TASK_DEFINITION: _ON_A_TARGET,
-    Verb.REFRESH_TASK_GROUP_DEFINITION: _ON_A_TARGET,
-    Verb.REFRESH_GRAPH: frozenset({"fingerprint"}),
-    Verb.REFRESH_CALENDAR: _NOTHING,
-    Verb.RERUN_TASK: _ON_A_RUN | {"downstream"},
-    Verb.BYPASS_TASK: _ON_A_RUN | {"next", "always", "undo"},
-    Verb.HOLD: _ON_A_TARGET | {"host", "all", "until"},
-    Verb.RELEASE: _ON_A_TARGET | {"host", "all"},
-    Verb.BACKFILL: _ON_A_TARGET | {"from", "to", "downstream"},
-    Verb.APPROVE_TASK: _ON_A_RUN,
-    Verb.REJECT_TASK: _ON_A_RUN,
-    Verb.NOTE: _ON_A_RUN,
-    Verb.ACKNOWLEDGE: _ON_A_TARGET | {"all"},
-    Verb.ACCEPT_CLOCK: _NOTHING,
-    Verb.TEST_ALERT: frozenset({"name"}),
-    Verb.ADHOC_TASK: frozenset({"name", "cmd", "queues", *ADHOC_FIELDS}),
-}
+_A_TARGET = frozenset({"target"})
+_A_RUN = _A_TARGET | {"run_id", "run_date", "at"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,27 +57,121 @@ class Which:
 CURRENT = Which()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+@dataclass(frozen=True, kw_only=True)
 class Event:
-    verb: Verb
+    """Each event is a subclass, and a frozen dataclass. Its own fields are its options in the API."""
+
+    verb: ClassVar[Verb]
+    aimed_at: ClassVar[frozenset[str]]  # the options that `target` and `which` come from
+    kinds: ClassVar[dict[Verb, type["Event"]]] = {}
+
     actor: str
     target: str | None = None
     which: Which = CURRENT
     note: str | None = None
+
+    def __init_subclass__(cls, verb: Verb, aimed_at: frozenset[str] = frozenset()) -> None:
+        cls.verb, cls.aimed_at = verb, aimed_at
+        Event.kinds[verb] = dataclass(frozen=True, kw_only=True)(cls)
+
+    @classmethod
+    def of(cls, verb: Verb, **given: Any) -> "Event":
+        return cls.kinds[verb](**given)
+
+    @classmethod
+    def own_options(cls) -> dict[str, str]:
+        """The name of each in the API, by field."""
+        named = (
+            (each.name, each.metadata.get("option", each.name)) for each in fields(cls)[len(fields(Event)) :]
+        )
+        return {name: option for name, option in named if option}
+
+
+class Force(Event, verb=Verb.FORCE_RUN_TASK, aimed_at=_A_RUN):
     alone: bool = False
     file: str | None = None
     params: dict[str, str] = field(default_factory=dict)
-    status: State | None = None
-    host: str | None = None
-    all: bool = False
-    until: float | None = None
-    first: date | None = None  # of the run dates to backfill
-    last: date | None = None
+
+
+class Rerun(Event, verb=Verb.RERUN_TASK, aimed_at=_A_RUN):
     downstream: bool = False
+    file: str | None = None  # where the file of its run is now
+
+
+class ModifyStatus(Event, verb=Verb.MODIFY_TASK_STATUS, aimed_at=_A_RUN):
+    status: State | None = None
+
+
+class BypassStep(Event, verb=Verb.BYPASS_TASK, aimed_at=_A_RUN):
     next: bool = False
     always: bool = False
     undo: bool = False
-    job: "Job | None" = None  # what an ADHOC_TASK runs
+
+
+class Backfill(Event, verb=Verb.BACKFILL, aimed_at=_A_TARGET):
+    first: date | None = field(default=None, metadata={"option": "from"})
+    last: date | None = field(default=None, metadata={"option": "to"})
+    downstream: bool = False
+
+
+class PutOnHold(Event, verb=Verb.HOLD, aimed_at=_A_TARGET):
+    host: str | None = None
+    all: bool = False
+    until: float | None = None
+
+
+class Release(Event, verb=Verb.RELEASE, aimed_at=_A_TARGET):
+    host: str | None = None
+    all: bool = False
+
+
+class Acknowledge(Event, verb=Verb.ACKNOWLEDGE, aimed_at=_A_TARGET):
+    """Its target is the id of a problem."""
+
+    all: bool = False
+
+
+class Adhoc(Event, verb=Verb.ADHOC_TASK):
+    name: str | None = None
+    cmd: str | None = None
+    queues: list[str] = field(default_factory=list)
+    max_run_time: str | None = None
+    retry_attempts: int | None = None
+    run_as_user: str | None = None
+    stdout: str | None = None
+    stderr: str | None = None
+    job: "Job | None" = field(default=None, metadata={"option": None})  # made from the others
+
+
+class RefreshGraph(Event, verb=Verb.REFRESH_GRAPH):
+    fingerprint: str | None = None
+
+
+class TestAlert(Event, verb=Verb.TEST_ALERT):
+    name: str | None = None
+
+
+# fmt: off
+class Freeze(Event, verb=Verb.FREEZE_TASK, aimed_at=_A_RUN): ...
+class Unfreeze(Event, verb=Verb.UNFREEZE_TASK, aimed_at=_A_RUN): ...
+class Terminate(Event, verb=Verb.TERMINATE_TASK, aimed_at=_A_RUN): ...
+class Approve(Event, verb=Verb.APPROVE_TASK, aimed_at=_A_RUN): ...
+class Reject(Event, verb=Verb.REJECT_TASK, aimed_at=_A_RUN): ...
+class Note(Event, verb=Verb.NOTE, aimed_at=_A_RUN): ...
+class Disable(Event, verb=Verb.DISABLE_TASK, aimed_at=_A_TARGET): ...
+class Enable(Event, verb=Verb.ENABLE_TASK, aimed_at=_A_TARGET): ...
+class RefreshTask(Event, verb=Verb.REFRESH_TASK_DEFINITION, aimed_at=_A_TARGET): ...
+class RefreshGroup(Event, verb=Verb.REFRESH_TASK_GROUP_DEFINITION, aimed_at=_A_TARGET): ...
+class RefreshCalendar(Event, verb=Verb.REFRESH_CALENDAR): ...
+class AcceptClock(Event, verb=Verb.ACCEPT_CLOCK): ...
+class EnableDebug(Event, verb=Verb.ENABLE_DEBUG): ...
+class DisableDebug(Event, verb=Verb.DISABLE_DEBUG): ...
+# fmt: on
+
+
+# What each event takes, besides a note. Anything else is refused rather than ignored.
+OPTIONS = {verb: kind.aimed_at.union(kind.own_options().values()) for verb, kind in Event.kinds.items()}
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,13 +12,13 @@ from operator import attrgetter
 from typing import NamedTuple, Protocol, TypeAlias
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.schedule.days import Instant
 
-Order: TypeAlias = tuple[Instant, int]
+Order: TypeAlias = tuple[Instant, int, int]
 
-_NONE_STORED: Order = -inf, 0
-_ORDER, _DUE = attrgetter("order"), attrgetter("due_at")
+_NONE_STORED: Order = -inf, 0, 0
+_ORDER = attrgetter("order")
 _SPARE = 32  # runs that are kept though not in use, as an operator may be repairing one
 
 
@@ -32,7 +32,10 @@ class Search(NamedTuple):
     without: frozenset[Origin] = frozenset()
     states: frozenset[State] | None = None
     waiting: bool = False  # open, or closed and still waiting for another group
-    with_extras: bool = True
+    with_custom_params: bool = True
+    work: int | None = None
+    before: Run | None = None  # this and the next leave out every run of its work
+    after: Run | None = None
     file: str | None = None
 
     def matches(self, run: Run) -> bool:
@@ -40,11 +43,27 @@ class Search(NamedTuple):
             (not self.due or self.due[0] <= run.due_at <= self.due[1])
             and (not self.scheduled or self.scheduled[0] <= run.scheduled_at <= self.scheduled[1])
             and run.origin not in self.without
-            and (self.with_extras or not run.is_extra)
+            and (self.with_custom_params or not run.has_custom_params)
+            and (self.work is None or run.work == self.work)
             and (self.file is None or (run.file is not None and run.file.path == self.file))
             and (self.states is None or run.state in self.states)
-            and (not self.waiting or run.phase is not Phase.CLOSED or run.wait is not None)
+            and (not self.waiting or run.is_open or run.wait is not None)
+            and (self.before is None or run.order[:2] < self.before.order[:2])
+            and (self.after is None or run.order[:2] > self.after.order[:2])
         )
+
+    @property
+    def bounds(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """The `order` of each run that it finds lies between these."""
+        since, until = self.due or (-inf, inf)
+        if self.work is not None:
+            return (since, self.work), (until, self.work, inf)
+        low = max((since,), (*self.after.order[:2], inf)) if self.after else (since,)
+        return low, min((until, inf), self.before.order[:2]) if self.before else (until, inf)
+
+
+def of_work(run: Run) -> Search:
+    return Search(run.job.name, due=(run.due_at, run.due_at), work=run.work)
 
 
 class StoredRuns(Protocol):
@@ -54,17 +73,19 @@ class StoredRuns(Protocol):
     def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[Order]:
         """The `order` of each run that is found."""
 
-    def linked_to(self, run_id: int) -> list[int]:
-        """The runs that have a link to this one."""
+    def linked_to(self, work: int) -> list[int]:
+        """The runs that have a link to this work."""
 
 
 class History:
-    def __init__(self, stored: StoredRuns | None = None) -> None:
+    def __init__(self, stored: StoredRuns | None = None, last_id: int = 0) -> None:
         self._stored = stored
+        self._all_after = last_id  # every run with a higher id is in memory, and so is every link to one
         self._by_id: dict[int, Run] = {}  # the last that was asked for comes last
         self._by_job: dict[str, list[Run]] = {}  # this and the next in their `order`
         self._by_date: dict[tuple[str, date], list[Run]] = {}
-        self._linked: dict[int, dict[Run, None]] = {}
+        self._linked: dict[int, dict[Run, None]] = {}  # this and the next by work
+        self._newest: dict[int, Run] = {}
         self._stored_until: dict[str, Order] = {}  # by job: every later run is in memory
         self._forget_at = 2 * _SPARE
 
@@ -77,15 +98,17 @@ class History:
 
     def add(self, run: Run) -> None:
         self._by_id[run.id] = run
-        if run.origin is not Origin.ALONE:
+        if not run.is_alone:
             insort(self._by_job.setdefault(run.job.name, []), run, key=_ORDER)
             insort(self._by_date.setdefault((run.job.name, run.run_date), []), run, key=_ORDER)
+        if run.work in self._newest and self._newest[run.work].id < run.id:
+            self._newest[run.work] = run
         for link in run.links.values():
-            self.note_link(run, link.goes_by)
+            self.note_link(run, link.work)
 
-    def note_link(self, run: Run, upstream_id: int | None) -> None:
-        if upstream_id is not None:
-            self._linked.setdefault(upstream_id, {})[run] = None
+    def note_link(self, run: Run, work: int | None) -> None:
+        if work is not None:
+            self._linked.setdefault(work, {})[run] = None
 
     def get(self, any_id: int | None) -> Run | None:
         """By its id, or that of one of its task runs."""
@@ -96,7 +119,7 @@ class History:
             return run
         if self._stored and (run := self._stored.run(any_id)):
             # Every open run is in memory. A copy of the engine may find one that was reopened after it was made.
-            if run.id not in self._by_id and run.phase is Phase.CLOSED:
+            if run.id not in self._by_id and not run.is_open:
                 self.add(run)
             return self._by_id.get(run.id)
         return next((run for run in self for task in run.task_runs() if task.id == any_id), None)
@@ -107,9 +130,21 @@ class History:
     def first(self, search: Search) -> Run | None:
         return next(iter(self.find(search, limit=1)), None)
 
-    def standing_for(self, run: Run) -> Run:
-        """The run itself, or the one that has taken its place."""
-        return self.last(Search(run.job.name, due=(run.due_at, run.due_at))) or run
+    def newest_of(self, run: Run) -> Run:
+        """The run that counts for its work: itself, or the one that has taken its place."""
+        if (newest := self._newest.get(run.work)) is None:
+            newest = self._newest[run.work] = self.last(of_work(run)) or run
+        return newest
+
+    def counts(self, run: Run) -> bool:
+        """Not once it is replaced. A run that was forced ahead of its date's work is replaced by that."""
+        if self.newest_of(run) is not run:
+            return False
+        was_ahead = run.origin is Origin.FORCED and run.due_at == run.scheduled_at
+        if not was_ahead or run.file or run.has_custom_params or not run.job.opens_by_itself:
+            return True
+        day, done = (run.run_date, run.run_date), frozenset({State.SUCCESS})
+        return not self.first(Search(run.job.name, day, states=done, with_custom_params=False, after=run))
 
     def find(self, search: Search, *, newest_first: bool = False, limit: int | None = None) -> list[Run]:
         in_memory = filter(search.matches, self._candidates(search, newest_first=newest_first))
@@ -120,9 +155,9 @@ class History:
             stored = self._stored.search(search, newest_first=newest_first, limit=limit)
             # For a run that is in memory, the store may be behind.
             found |= {
-                each for each in stored if (run := self.in_memory(each[1])) is None or search.matches(run)
+                each for each in stored if (run := self.in_memory(each[-1])) is None or search.matches(run)
             }
-        return self._all(run_id for _, run_id in sorted(found, reverse=newest_first)[:limit])
+        return self._all(run_id for *_, run_id in sorted(found, reverse=newest_first)[:limit])
 
     def _may_be_stored(self, search: Search, oldest_found: Order | None) -> bool:
         """Whether the store may have a run that memory lacks. Most searches are for the latest, and need not ask."""
@@ -134,27 +169,21 @@ class History:
         return (
             until != _NONE_STORED
             and not (oldest_found and oldest_found >= until)
-            and not (search.due and search.due[0] > until[0])
+            and search.bounds[0] <= until
         )
 
-    def going_by(self, run_id: int) -> list[Run]:
-        """The runs that are linked to a run, or to a group that it keeps from opening."""
-        ids = {run.id for run in self._linked.get(run_id, ())}
-        ids.update(self._stored.linked_to(run_id) if self._stored else ())
-        return [
-            run
-            for run in self._all(sorted(ids))
-            if any(each.goes_by == run_id for each in run.links.values())
-        ]
-
-    def linked_to(self, upstream: Run) -> list[Run]:
-        links = ((run, run.links.get(upstream.job.name)) for run in self.going_by(upstream.id))
-        return [run for run, link in links if link and link.run_id == upstream.id]
+    def linked_to(self, work: int) -> list[Run]:
+        """The runs that need this work, or a follower that it keeps from opening."""
+        ids = {run.id for run in self._linked.get(work, ())}
+        if self._stored and work <= self._all_after:
+            ids.update(self._stored.linked_to(work))
+        return self._all(sorted(ids))
 
     def forget(self, is_in_use: Callable[[Run], bool]) -> None:
         """Only for when every change has been stored. It works once the runs in memory have doubled."""
         if self._stored and len(self._by_id) >= self._forget_at:
             runs = list(self)
+            self._all_after = max(self._all_after, *self._by_id)
             self._keep([*filter(is_in_use, runs[:-_SPARE]), *runs[-_SPARE:]])
             self._forget_at = 2 * len(self._by_id)
             for run in runs:
@@ -164,12 +193,13 @@ class History:
     def drop(self, run: Run) -> None:
         """For a run that is deleted from the store. Otherwise an event could change it, and store a part again."""
         del self._by_id[run.id]
-        if run.origin is not Origin.ALONE:
+        self._newest.pop(run.work, None)
+        if not run.is_alone:
             for runs in (self._by_job[run.job.name], self._by_date[run.job.name, run.run_date]):
                 del runs[bisect_left(runs, run.order, key=_ORDER)]
 
     def _keep(self, runs: list[Run]) -> None:
-        self._by_id, self._by_job, self._by_date, self._linked = {}, {}, {}, {}
+        self._by_id, self._by_job, self._by_date, self._linked, self._newest = {}, {}, {}, {}, {}
         for run in runs:
             self.add(run)
 
@@ -183,7 +213,7 @@ class History:
             lists = [runs for day in days if (runs := self._by_date.get((search.job, day)))]
         else:
             lists = [self._by_job.get(search.job, [])]
-        since, until = search.due or (-inf, inf)
+        low, high = search.bounds
         for runs in reversed(lists) if newest_first else lists:
-            places = range(bisect_left(runs, since, key=_DUE), bisect_right(runs, until, key=_DUE))
+            places = range(bisect_left(runs, low, key=_ORDER), bisect_right(runs, high, key=_ORDER))
             yield from (runs[place] for place in (reversed(places) if newest_first else places))

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from easytask_tui.definitions.catalogue import Job, Task
-from easytask_tui.definitions.states import BAD
+from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.engine.model.files import Baseline, Watch
-from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.engine.model.runs import FOR_THE_PAST, Origin, Run
 from easytask_tui.schedule.days import Instant
 
 
@@ -26,9 +25,8 @@ class Bypass(Fact):
     def covers(self, run: Run) -> bool:
         if self.always:
             return True
-        is_for_the_past = run.origin in (Origin.BACKFILL, Origin.MADE_UP)
         return (
-            not is_for_the_past
+            run.origin not in FOR_THE_PAST
             and self.run_date in (None, run.run_date)
             and self.due_at in (None, run.due_at)
         )
@@ -48,24 +46,13 @@ class Flags:
 _NO_FLAGS = Flags()
 
 
-@dataclass(slots=True, eq=False)
-class UpstreamView:
-    """What a group with no schedule sees of its upstreams on one run date."""
-
-    run_date: date
-    condition: Condition
-    edge: Instant  # where its `lookback` ends
-    links: dict[str, Link] = field(default_factory=dict)
-    by_time: list[tuple[Instant, str]] = field(default_factory=list)  # earlier runs that `lookback` may reach
-    outdated: dict[str, None] = field(default_factory=dict)
-
-
 @dataclass(slots=True, kw_only=True, eq=False)
 class JobState:
     definition: Job
     since: Instant  # when its schedule came into force
     cursor: Instant  # every trigger up to here has been dealt with; only accepting a clock takes it back
     fired_until: Instant = 0  # by a clock that was ahead: a trigger up to here may have run already
+    before_loading: State | None = None  # what an operator has marked its triggers from before `since` as
     place: int = 0
     removed: bool = False  # from the files; it is kept so that its last run can finish
     adhoc: bool = False  # it never was in the files
@@ -79,12 +66,12 @@ class JobState:
     working: Run | None = None
     waiting: dict[Run, None] = field(default_factory=dict)
     # A heap of the runs that wait only for their turn.
-    ready: list[tuple[bool, Instant, int]] = field(default_factory=list)
+    ready: list[tuple[bool, Instant, int, int]] = field(default_factory=list)
     alone: dict[str, Run] = field(default_factory=dict)  # by member
     next_at: Instant | None = None
     next_run_at: Instant | None = None  # the next trigger that no calendar excludes
     day_ends_at: Instant | None = None
-    view: UpstreamView | None = None
+    condition: Condition | None = None  # a follower's expression, built once
 
     @property
     def name(self) -> str:
@@ -107,11 +94,7 @@ class JobState:
         latest = self.latest
         if run.origin in (Origin.ALONE, Origin.OVERLAPPED):
             return
-        if (
-            latest
-            and run.is_record
-            and (latest.state in BAD or latest.phase is not Phase.CLOSED or latest.is_stale)
-        ):
+        if latest and run.is_record and (latest.state in BAD or latest.is_open or latest.is_stale):
             return  # a trigger that ran nothing must not hide a failure
         if latest is None or run.is_more_current_than(latest):
             self.latest = run

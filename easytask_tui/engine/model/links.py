@@ -1,4 +1,4 @@
-"""What a run knows of another group. Its dependency and its sensors use the same link."""
+"""Which work of another job a run needs. Its dependency and its sensors use the same link."""
 
 from datetime import date
 
@@ -17,18 +17,19 @@ class Link(Fact):
     run_id: int | None = None
     due_at: Instant | None = None
     run_date: date | None = None
-    # For a group with no schedule and no run: what it waits for or is blocked by, further up.
+    # For a follower with no run: the job further up that it waits for or is blocked by, and that job's run.
     via: str | None = None
     via_run_id: int | None = None
-    pinned: bool = False  # it has been used, so only a run for the same trigger can take its place
-    is_input: bool = False  # its success let the whole run start
+    work: int | None = None  # of the run, or of the one further up
+    pinned: int | None = None  # the work that has been used; from then on no other is meant
+    awaited: bool = False  # a task run went without it, and it may still come
 
     @property
     def seen(self) -> Seen:
         return Seen(self.state, undone=self.undone, has_run=self.run_id is not None)
 
     @property
-    def goes_by(self) -> int | None:
+    def upstream_run_id(self) -> int | None:
         """The id of the linked run. If there is none, that of the run further up that it waits for or is blocked by."""
         return self.run_id or self.via_run_id
 

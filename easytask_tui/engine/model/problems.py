@@ -46,6 +46,7 @@ class Occurrence(Fact):
     run_date: date | None = None
     scheduled: datetime | None = None
     due_at: Instant = 0  # of missed triggers, the first that has not been run since
+    work: int | None = None
     is_alone: bool = False
     is_for_a_trigger: bool = True  # then a run that takes its place can fix it
 

@@ -9,12 +9,23 @@ from easytask_tui.engine.model.conditions import Condition
 class Progress:
     """All by members' names. None of it is stored: a condition is built when it is first asked for."""
 
-    __slots__ = ("_due", "_is_due", "after_setup", "awaiting_turn", "conditions", "sensed")
+    __slots__ = (
+        "_due",
+        "_is_due",
+        "after_setup",
+        "awaiting_turn",
+        "chains",
+        "conditions",
+        "relinked",
+        "sensed",
+    )
 
     def __init__(self) -> None:
         self.conditions: dict[str, Condition] = {}
         self.after_setup: dict[str, dict[str, None]] = {}  # who waits for a setup that a rerun repeats
         self.sensed: dict[str, Condition] = {}  # what running sensors wait for in other groups
+        self.chains: dict[str, set[str]] = {}  # see `pairing.along_the_chain`
+        self.relinked: dict[str, None] = {}  # the jobs that have changed since its dependency was judged
         self.awaiting_turn: list[str] = []
         self._due: list[tuple[int, str]] = []
         self._is_due: set[str] = set()

@@ -63,6 +63,7 @@ class Sign(Enum):
     EARLIER_RUN = auto()  # one that is not shown has failed, or is stale
     UNREACHABLE = auto()
     AWAITS_APPROVAL = auto()
+    EARLIER_STALE = auto()  # a run that is not shown has a stale problem
 
 
 NO_SIGNS = frozenset[Sign]()  # shared, since each empty set takes 216 bytes

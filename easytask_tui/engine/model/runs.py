@@ -14,6 +14,7 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.causes import Approved, Cause, RanBeforeRerun, Simple, Stale, Undone, undone_by
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.files import RunFile
+from easytask_tui.engine.model.inputs import Input, Need
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.progress import Progress
 from easytask_tui.engine.model.waits import (
@@ -45,12 +46,26 @@ class Origin(Enum):
 
 
 RECORDS = frozenset({Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED})
+FOR_THE_PAST = frozenset({Origin.BACKFILL, Origin.MADE_UP})
 
 
-class Phase(Enum):
-    WAITING = "waiting"  # for other groups, or for its turn
-    WORKING = "working"
-    CLOSED = "closed"
+class Stage(Enum):
+    """`moves.py` has the ways from one to another."""
+
+    NEEDS = "waits for other jobs"
+    QUEUED = "waits for its turn"
+    READY = "has its turn, and has started nothing in it"
+    RUNNING = "running"
+    ENDED = "ended"
+    UNMET = "closed until other jobs change"
+    DROPPED = "closed before it got past other jobs"
+
+    __hash__ = object.__hash__  # much quicker than that of Enum
+
+
+WITH_TURN = frozenset({Stage.READY, Stage.RUNNING})
+OPEN = WITH_TURN | {Stage.NEEDS, Stage.QUEUED}
+_ADMITTED = WITH_TURN | {Stage.QUEUED, Stage.ENDED}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -92,11 +107,18 @@ class TaskRun:
     values: dict[str, str] = field(default_factory=dict)
     # The values that hold secrets: only for later tasks, and never to show.
     unmasked: dict[str, str] | None = None
+    line_keys: tuple[str, ...] = ()  # the values that were published as lines
     ignored: bool = False  # FAILED, and counted as a success
     has_waited: bool = False  # its `wait_for` is over, so its next attempt is its command
-    # The successes that it last started on: members by name, and what a sensor saw as `job/member` or `job/`.
-    inputs: tuple[str, ...] = ()
-    stale: Stale | None = None
+    kind: str | None = None  # of the step, if a rerun has taken it from a later definition than its run's
+    item_list: tuple[str, ...] = ()  # of its `for_each`, as it last read it
+
+    version: int = 0  # goes up with each new result
+    last_result: State | None = None  # the result that has this version, kept while it runs again
+    is_repeat: bool = False  # it is a setup that runs again only for the sake of a rerun
+    inputs: tuple[Input, ...] = ()  # what it last started on
+    stale: Stale | None = None  # a cache of comparing those with the present
+
     warnings: tuple[Cause, ...] = ()  # about its timing; each has been reported
     repaired: Cause | None = None  # the rerun, force or mark that replaced its own failure
     waited: float = 0  # between its result and an operator's mark
@@ -176,11 +198,12 @@ class TaskRun:
 
     @property
     def has_used_its_inputs(self) -> bool:
-        return (self.state is State.SUCCESS or self.started_at is not None) and not self.may_resume
+        """Otherwise they are those of an earlier time, and only say what to wait for."""
+        is_made_from_them = self.state in _DECIDED_AT_THE_START or self.cause is Simple.NO_ITEMS
+        return (is_made_from_them or self.started_at is not None) and not self.may_resume
 
-    @property
-    def has_sensed_other_groups(self) -> bool:
-        return isinstance(self.wait, ForTasks) or (bool(self.inputs) and "/" in self.inputs[-1])
+    def inputs_for(self, need: Need) -> list[Input]:
+        return [each for each in self.inputs if each.need is need]
 
     @property
     def is_unusual(self) -> bool:
@@ -189,12 +212,12 @@ class TaskRun:
             self.state in _NO_SUCCESS
             or bool(self.stale or self.bypassed or self.repaired)
             or isinstance(self.wait, _UNUSUAL_WAITS)
-            or self.has_sensed_other_groups
         )
 
 
 _ABOUT_TO_START = ForTime | Queued | ForApproval
-_UNUSUAL_WAITS = ForItems | ForApproval
+_UNUSUAL_WAITS = ForItems | ForApproval | ForTasks
+_DECIDED_AT_THE_START = frozenset({State.SUCCESS, State.REJECTED})
 _NEVER_RAN = frozenset({State.SKIPPED, State.BLOCKED})
 _NO_SUCCESS = FINISHED - {State.SUCCESS}
 
@@ -223,14 +246,14 @@ class Items:
 @dataclass(slots=True, kw_only=True, eq=False)
 class Run:
     id: int
+    work: int  # the id of the first run for the same piece of work. Of those, the newest counts
     job: Job = field(repr=False)  # as it was when the run opened
     origin: Origin
     run_date: date
     scheduled_at: Instant
-    # The trigger whose work it does. If several runs share a trigger, the newest counts.
-    due_at: Instant
+    due_at: Instant  # of its work, so the same for every run of that
     opened_at: Instant
-    phase: Phase = Phase.WAITING
+    stage: Stage = Stage.NEEDS
     state: State = State.IDLE
     cause: Cause | None = None
     wait: Wait | None = None
@@ -239,23 +262,22 @@ class Run:
     started_at: Instant | None = None
     finished_at: Instant | None = None
     running_since: Instant | None = None  # its first start since it last opened or reopened
-    warnings: tuple[Cause, ...] = ()  # about its timing, other than `late`
+    warnings: tuple[Cause, ...] = ()  # about its timing; each has been reported
     closed_for: float = 0  # time spent closed, between its start and being reopened
     waited: float = 0  # `closed_for`, plus time spent waiting for approvals
-    late: bool = False  # its deadline was missed, and that has been reported
-    outranks_triggers: bool = False  # a trigger waits behind it, and never replaces it
+    outranks_triggers: bool = False  # a trigger waits behind it, and neither overlaps nor replaces it
 
     params: dict[str, str] = field(default_factory=dict)
     # It was forced with other parameters than a trigger gives, or follows such a run. No trigger's work is done by it.
-    is_extra: bool = False
+    has_custom_params: bool = False
 
-    # Between groups.
+    # Between jobs.
     links: dict[str, Link] = field(default_factory=dict)  # by upstream job
-    admitted: bool = False  # its dependency on other groups has held, or was waived
-    stale: Stale | None = None  # what let it start has been replaced, so all that it starts is stale
-    opener: str | None = None  # the upstream group whose run opened it
-    opened: list[str] = field(default_factory=list)  # the groups of which it has opened a run
-    sets_off_others: bool = True
+    inputs: tuple[Input, ...] = ()  # what let it past its dependency; each member starts on these
+    opener: str | None = None  # the upstream job whose run opened it
+    root_id: int | None = None  # of a follower's run: the run at the top of its chain of openers
+    followed_by: list[str] = field(default_factory=list)  # the followers that have a run for its result
+    opens_followers: bool = True
 
     # What operators have asked of it.
     forced: bool = False
@@ -265,9 +287,10 @@ class Run:
 
     # The rest is derived, and not stored.
     is_first_for_its_trigger: bool = True
+    version: int = 0  # the sum of its members'
     tasks: dict[str, TaskRun] = field(default_factory=dict, repr=False)
     tally: Counter[State] = field(default_factory=Counter, repr=False)
-    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next six by id
+    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next eight by id
     failed: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # by themselves, not BLOCKED
     not_run: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # due, and neither run nor disabled
     stale_tasks: dict[int, TaskRun] = field(default_factory=dict, repr=False)
@@ -275,11 +298,13 @@ class Run:
     asking: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # for approval
     fanned_out: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # running their items
     repaired: dict[int, TaskRun] = field(default_factory=dict, repr=False)
+    sensors: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # that wait for other jobs
+    # The members that have had each input, by its job and its name. `job.dependents` has those of a member.
+    users: dict[str, dict[str, dict[TaskRun, None]]] = field(default_factory=dict, repr=False)
     progress: Progress = field(default_factory=Progress, repr=False)
     look: str | None = field(default=None, repr=False)  # the key of the look at its file that is under way
     file_is_there: bool = field(default=False, repr=False)  # as a look in its turn has found
     _has_unusual_members: bool = field(default=False, repr=False)
-    _sensors: dict[str, None] = field(default_factory=dict, repr=False)
     gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
 
     @property
@@ -287,8 +312,31 @@ class Run:
         return self.job.name
 
     @property
-    def order(self) -> tuple[Instant, int]:
-        return self.due_at, self.id
+    def order(self) -> tuple[Instant, int, int]:
+        return self.due_at, self.work, self.id
+
+    @property
+    def is_open(self) -> bool:
+        return self.stage in OPEN
+
+    @property
+    def has_turn(self) -> bool:
+        return self.stage in WITH_TURN
+
+    @property
+    def is_admitted(self) -> bool:
+        """Whether its dependency on other jobs has held, or was waived."""
+        return self.stage in _ADMITTED
+
+    @property
+    def is_alone(self) -> bool:
+        return self.origin is Origin.ALONE
+
+    @property
+    def was_cancelled(self) -> bool:
+        """Whether it closed without starting anything or being marked."""
+        has_no_result = self.state is State.TERMINATED or (self.state is State.SKIPPED and self.undone)
+        return bool(has_no_result) and self.started_at is None
 
     @property
     def opener_id(self) -> int | None:
@@ -307,7 +355,7 @@ class Run:
         if day != other_day:
             return day > other_day
         is_earlier = self.origin is not Origin.FORCED and self.scheduled_at < other.scheduled_at
-        return self.id > other.id and (self.due_at == other.due_at or not is_earlier)
+        return self.id > other.id and (self.work == other.work or not is_earlier)
 
     @property
     def deadline(self) -> Instant | None:
@@ -317,7 +365,7 @@ class Run:
         """None for a run that was never meant to be in time, such as one for a date long past."""
         if (
             limit is None
-            or self.is_extra
+            or self.has_custom_params
             or self.origin in (Origin.ALONE, Origin.EXCLUDED, Origin.OVERLAPPED)
         ):
             return None
@@ -343,16 +391,11 @@ class Run:
     @property
     def is_of_one_task(self) -> bool:
         """Then its task run is shown in its place."""
-        return self.job.kind == "task" or self.origin is Origin.ALONE
+        return self.job.kind == "task" or self.is_alone
 
     @property
     def undone(self) -> Undone | None:
         return undone_by(self.cause) if self.state in FINISHED else None
-
-    @property
-    def may_resume(self) -> bool:
-        """Whether its dependency on other groups closed it. It resumes when that changes."""
-        return self.phase is Phase.CLOSED and self.wait is not None and not self.admitted
 
     @property
     def is_stale(self) -> bool:
@@ -360,7 +403,7 @@ class Run:
 
     @property
     def needs_attention(self) -> bool:
-        return self.phase is not Phase.CLOSED or self.state in BAD or self.state in HELD or self.is_stale
+        return self.is_open or self.state in BAD or self.state in HELD or self.is_stale
 
     @property
     def members_done(self) -> int:
@@ -370,14 +413,21 @@ class Run:
     def is_running(self) -> bool:
         return any(self.tally[state] for state in LIVE)
 
-    def sensors(self) -> list[TaskRun]:
-        """Those that have looked at other groups' tasks."""
-        return [self.tasks[name] for name in self._sensors]
+    @property
+    def first_stale(self) -> Stale | None:
+        return self.stale_tasks[min(self.stale_tasks)].stale if self.stale_tasks else None
+
+    def note_inputs(self, task: TaskRun) -> None:
+        for each in task.inputs:
+            if each.need is not Need.MEMBER:
+                self.users.setdefault(each.job, {}).setdefault(each.name, {})[task] = None
 
     def add(self, task: TaskRun) -> None:
         if task.item is None:
             self.tasks[task.name] = task
             self.tally[task.state] += 1
+            self.version += task.version
+            self.note_inputs(task)
         self.update_lists(task)
 
     def task_runs(self) -> Iterator[TaskRun]:
@@ -407,8 +457,7 @@ class Run:
         _set_listed(self.bypassed, task, task.bypassed)
         _set_listed(self.repaired, task, task.repaired)
         _set_listed(self.asking, task, isinstance(task.wait, ForApproval))
-        if task.has_sensed_other_groups:
-            self._sensors[task.name] = None
+        _set_listed(self.sensors, task, isinstance(task.wait, ForTasks))
 
 
 def _set_listed(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:

@@ -17,8 +17,8 @@ class Resource(Enum):
     GROUP = auto()
     MEMBER = auto()  # its `max_parallel`, for its items
     HOST = auto()
-    FREEZE = auto()  # these three stop only the run of a file, which keeps its place meanwhile
-    CALENDAR = auto()
+    FREEZE = auto()  # one that only delays it
+    CALENDAR = auto()  # this and the next stop only the run of a file
     FILE = auto()
 
     __hash__ = object.__hash__  # much quicker than that of Enum, and every limit has one as its key
@@ -71,6 +71,7 @@ class ForForce(Fact):
 class ForApproval(Fact):
     since: Instant
     question: str
+    digest: str = ""  # of the question and the command
 
 
 class ForItems(Fact):

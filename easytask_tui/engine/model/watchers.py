@@ -12,7 +12,7 @@ Watcher: TypeAlias = tuple[Run, str]  # and the name of its link
 
 class Watchers:
     def __init__(self) -> None:
-        # Under the upstream job: by the id of its run, or while there is none by the watcher's own date.
+        # Under the upstream job: by the work that is meant, or while that has no run by the watcher's own date.
         self._of: dict[tuple[str, bool], dict[int | date, dict[Watcher, None]]] = {}
 
     def add(self, run: Run, name: str) -> None:
@@ -27,7 +27,7 @@ class Watchers:
                     del self._of[upstream][key]
 
     def of_run(self, upstream: Run) -> dict[Watcher, None]:
-        return self._of.get((upstream.job.name, True), {}).get(upstream.id, {})
+        return self._of.get((upstream.job.name, True), {}).get(upstream.work, {})
 
     def without_a_run(self, job: str, dates: Iterable[date] | None = None) -> Iterator[Watcher]:
         by_date = self._of.get((job, False), {})
@@ -36,8 +36,9 @@ class Watchers:
 
 
 def _keys(run: Run, name: str, link: Link) -> Iterator[tuple[tuple[str, bool], int | date]]:
-    for job, run_id in ((name, link.run_id), (link.via, link.via_run_id)):
-        if job is not None and run_id is not None:
-            yield (job, True), run_id
-        elif job is not None:
-            yield (job, False), run.run_date
+    if link.work is not None:
+        yield (link.via or name, True), link.work
+    elif link.via:
+        yield (link.via, False), run.run_date
+    if link.run_id is None:
+        yield (name, False), run.run_date

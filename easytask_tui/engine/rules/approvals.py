@@ -4,19 +4,30 @@ from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.dating import text_on
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.steps import approval_digest
+from easytask_tui.engine.model.waits import ForApproval
 
 
 def question_for(board: Board, task: TaskRun) -> str | None:
-    """What must be answered before it goes on. A retry or an item has its answer, and a bypass runs nothing."""
-    if task.approved or task.failures or task.bypassed or task.item is not None:
+    """What must be answered before it goes on. An item has its member's answer, and a bypass runs nothing."""
+    if task.bypassed or task.item is not None:
         return None
     definition, run = board.definition_of(task), task.run
-    if definition.approval is None:
+    if definition.approval is None or (
+        task.approved and task.approved.digest in ("", approval_digest(definition))
+    ):
         return None
     facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
     facts |= {f"E:{name}": value for name, value in run.params.items()}
     return filled_so_far(
         text_on(definition.approval, run.run_date, board.job_of(run).definition, definition), facts
+    )
+
+
+def asks_an_old_question(board: Board, task: TaskRun) -> bool:
+    """A refresh does not withdraw the question, since an answer to it may be on its way."""
+    return isinstance(task.wait, ForApproval) and task.wait.digest != approval_digest(
+        board.definition_of(task)
     )
 
 

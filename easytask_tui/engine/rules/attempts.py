@@ -17,6 +17,7 @@ from easytask_tui.engine.model.causes import (
     InProgress,
     SettledUnseen,
     Simple,
+    TimedOut,
     Unreachable,
 )
 from easytask_tui.engine.model.conditions import GO
@@ -24,15 +25,19 @@ from easytask_tui.engine.model.holds import HERE
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.waits import (
+    ForApproval,
     ForItems,
     ForTasks,
     ForTime,
 )
 from easytask_tui.engine.rules import (
+    before_loading,
     durations,
     endings,
+    incidents,
     problems,
     sensors,
+    staleness,
     task_runs,
 )
 from easytask_tui.schedule.days import Instant
@@ -154,6 +159,13 @@ def wake(board: Board, task: TaskRun) -> None:
         task_runs.proceed(board, task)
 
 
+def time_out_approval(board: Board, task: TaskRun) -> None:
+    limit = board.definition_of(task).max_run_time
+    if isinstance(task.wait, ForApproval) and durations.has_taken(board, task, limit):
+        task_runs.finish(board, task, State.FAILED, TimedOut(limit))
+        incidents.of_task(board, task)
+
+
 def check_sensor(board: Board, task: TaskRun, changed: list[str]) -> None:
     """Ends a sensor if it can. A sensor that a refresh has changed starts again."""
     if not task.is_sensing:
@@ -170,10 +182,12 @@ def check_sensor(board: Board, task: TaskRun, changed: list[str]) -> None:
         condition.update(name, sensors.look(board, task.run, name))
     verdict = sensors.verdict_of(task, condition)
     if verdict is GO:
-        sensors.take_inputs(board, task, condition)
+        staleness.take_sensed_inputs(board, task, condition)
         endings.conclude(board, task, _end_sensor(board, task, Ending.EXITED))
+        staleness.compare(board, task)
     elif verdict.state is not State.ACTIVE:
         _end_sensor(board, task, Ending.STOPPED)
+        before_loading.record_what_blocks(board, task.run, verdict, condition)
         task_runs.finish(board, task, verdict.state, verdict.cause, wait=task.wait)
     return None
 
@@ -190,7 +204,8 @@ def _end_sensor(board: Board, task: TaskRun, how: Ending) -> Ended:
 
 def cut_wait_short(board: Board, task: TaskRun) -> None:
     """For an operator who wants its command now."""
+    if isinstance(task.wait, ForTasks):
+        staleness.take_sensed_inputs(board, task, sensors.condition_of(board, task))
     _end_sensor(board, task, Ending.STOPPED)
     task.forced, task.frozen = True, None
-    task.inputs = tuple(name for name in task.inputs if name in task.run.tasks)
     endings.go_on_to_the_command(board, task)

@@ -8,7 +8,7 @@ from easytask_tui.engine.model.causes import ClockBehind
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.model.waits import ForTime
 from easytask_tui.engine.rules import incidents, problems, task_runs, triggers
 
@@ -46,7 +46,7 @@ def _resume(board: Board, job: JobState) -> None:
     if job.cursor > board.now:
         job.fired_until = max(job.fired_until, job.cursor)
         job.cursor, job.since, job.notice = board.now, min(job.since, board.now), None
-        if job.latest and job.latest.opened_at > board.now and job.latest.phase is Phase.CLOSED:
+        if job.latest and job.latest.opened_at > board.now and not job.latest.is_open:
             job.latest = board.history.last(
                 Search(job.name, due=(0, board.now), without=frozenset({Origin.OVERLAPPED}))
             )

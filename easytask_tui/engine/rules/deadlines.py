@@ -12,10 +12,11 @@ from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun, was_not_due
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import durations, problems
-from easytask_tui.engine.rules.pairing import is_due_at, run_on
+from easytask_tui.engine.rules.pairing import is_due_at
+from easytask_tui.engine.rules.work import run_on
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
@@ -72,17 +73,13 @@ def check(board: Board, run: Run, due: Instant) -> None:
             continue
         if job.name != run.job.name:
             _check_unopened(board, job, run, deadline, at)
-        elif _is_dropped(job, run, deadline):
-            continue
-        elif deadline.to_start or deadline.member:
-            _check_part(board, job, run, deadline, at)
-        elif not (run.late or was_not_due(run)):
-            _check_own(board, job, run, at)
+        elif not _is_dropped(job, run, deadline):
+            _check(board, job, run, deadline, at)
 
 
 def _is_dropped(job: JobState, run: Run, deadline: Deadline) -> bool:
     """A deadline that has left the definition still counts for the open runs and the latest, but no others."""
-    return run.phase is Phase.CLOSED and run is not job.latest and deadline not in job.definition.deadlines
+    return not run.is_open and run is not job.latest and deadline not in job.definition.deadlines
 
 
 def _deadlines(board: Board, run: Run) -> Iterator[tuple[JobState, Deadline, Instant]]:
@@ -97,8 +94,7 @@ def _clock(job: Job, at: Instant) -> time:
     return job.days.local(at).time().replace(microsecond=0)
 
 
-def _check_part(board: Board, job: JobState, run: Run, deadline: Deadline, at: Instant) -> None:
-    """Checks a `must_start_by`, or any deadline of a member."""
+def _check(board: Board, job: JobState, run: Run, deadline: Deadline, at: Instant) -> None:
     node = run.tasks.get(deadline.member or "", run)
     member_without_a_run = None if isinstance(node, TaskRun) else deadline.member
     told = ((each.to_start, each.member) for each in node.warnings if isinstance(each, Late))
@@ -106,12 +102,16 @@ def _check_part(board: Board, job: JobState, run: Run, deadline: Deadline, at: I
         return
     if was_not_due(node):
         return
-    later = run_on(board, job, run.run_date)
+    later = run_on(board, job, run.run_date)  # as when an operator forces one, which may have made up for it
     if not any(
-        _met(each, deadline, at) for each in (run, later) if each and each.id >= run.id and not each.is_extra
+        _met(each, deadline, at)
+        for each in (run, later)
+        if each and each.id >= run.id and not each.has_custom_params
     ):
         durations.warn(
-            board, node, Late(_clock(run.job, at), node.state, None, deadline.to_start, member_without_a_run)
+            board,
+            node,
+            Late(_clock(run.job, at), node.state, None, deadline.to_start, member_without_a_run, at),
         )
 
 
@@ -125,6 +125,8 @@ def _is_due(job: JobState, definition: Job, deadline: Deadline, run: Run) -> boo
 
 def _met(run: Run, deadline: Deadline, at: Instant) -> bool:
     """By the attempts' own times, as a scheduler that was away hears of them only later."""
+    if deadline.member is None and not deadline.to_start:
+        return run.met(at)
     tasks = run.tasks.values() if deadline.member is None else filter(None, [run.tasks.get(deadline.member)])
     for task in tasks:
         if task.counts_as is State.SUCCESS and (task.finished_at or 0) <= at:
@@ -137,43 +139,24 @@ def _met(run: Run, deadline: Deadline, at: Instant) -> bool:
     return False
 
 
-def _check_own(board: Board, job: JobState, run: Run, deadline: Instant) -> None:
-    # A later run of the same date, as when an operator forces one, may have made up for it.
-    if any(
-        each and each.id >= run.id and not each.is_extra and each.met(deadline)
-        for each in (run, run_on(board, job, run.run_date))
-    ):
-        return
-    run.late = True
-    board.touch_run(run)
-    problems.report(board, ProblemKind.LATE, run, Late(_clock(run.job, deadline), run.state))
-    if run.state is State.SUCCESS:  # it was reported, and there is nothing left to fix
-        problems.withdraw(board, ProblemKind.LATE, job.name, run.id, is_fixed=False)
-
-
 def _check_unopened(board: Board, job: JobState, upstream: Run, deadline: Deadline, at: Instant) -> None:
     day, moment = upstream.run_date, upstream.scheduled_at
     cause = run_on(board, board.job_of(upstream), day) or upstream
     # If the upstream ended well and opened nothing, this job was not needed.
     is_held_up = cause.needs_attention or cause.origin is Origin.MISSED
     has_opened = run_on(board, job, day) or (job.latest and job.latest.run_date >= day)
-    # A job with no schedule uses its cursor for the last deadline reported, so a restart does not repeat that.
-    if (
-        not is_held_up
-        or has_opened
-        or at <= job.cursor
-        or not _is_due(job, job.definition, deadline, upstream)
-    ):
+    is_reported = isinstance(job.notice, Late) and at <= job.notice.at  # through another upstream's run
+    if not is_held_up or has_opened or is_reported or not _is_due(job, job.definition, deadline, upstream):
         return
     if not is_due_at(job.definition, day, moment):
         return
-    job.cursor = at
     job.notice = Late(
-        _clock(job.definition, at), cause.state, cause.job.name, deadline.to_start, deadline.member
+        _clock(job.definition, at), cause.state, cause.job.name, deadline.to_start, deadline.member, at
     )
     board.touch_job(job)
     unopened = Run(  # stands in for the run that it does not have
         id=upstream.id,
+        work=upstream.id,
         job=job.definition,
         origin=Origin.UPSTREAM,
         run_date=day,

@@ -6,7 +6,9 @@ from easytask_tui.engine.model.causes import Cause, TooQuick, TooSlow
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.rules import problems
+from easytask_tui.schedule.days import Instant
 
 
 def warn(board: Board, node: Run | TaskRun, cause: Cause) -> None:
@@ -28,15 +30,29 @@ def forget(node: Run | TaskRun) -> None:
 
 
 def watch_attempt(board: Board, task: TaskRun) -> None:
-    limit = board.definition_of(task).warn_after
-    if limit and task.attempt and task.attempt.started_at:
-        board.timers.add(task.attempt.started_at + limit, Due.DURATION, task)
+    definition = board.definition_of(task)
+    # A runner enforces the `max_run_time` of whatever it runs.
+    limits = definition.warn_after, None if definition.has_work else definition.max_run_time
+    for limit in filter(None, limits):
+        if (began := _began(board, task)) is not None:
+            board.timers.add(began + limit, Due.DURATION, task)
+
+
+def _began(board: Board, task: TaskRun) -> Instant | None:
+    """For a task that is an approval and no more, the wait is its attempt."""
+    if isinstance(task.wait, ForApproval):
+        return None if board.definition_of(task).has_work else task.wait.since
+    return task.attempt.started_at if task.attempt and task.state is State.RUNNING else None
+
+
+def has_taken(board: Board, task: TaskRun, limit: float | None) -> bool:
+    began = _began(board, task)
+    return bool(limit and began is not None and began + limit <= board.now)
 
 
 def check_attempt(board: Board, task: TaskRun) -> None:
     limit = board.definition_of(task).warn_after
-    began = task.attempt.started_at if task.attempt and task.state is State.RUNNING else None
-    if limit and began and began + limit <= board.now and not _was_slow(task):
+    if limit and has_taken(board, task, limit) and not _was_slow(task):
         warn(board, task, TooSlow(limit))
 
 
@@ -47,6 +63,8 @@ def watch_all(board: Board) -> None:
     for job in board.jobs.values():
         if job.working:
             watch_run(board, job.working)
+        for task in (task for run in (*job.open_runs(), *job.alone.values()) for task in run.asking.values()):
+            watch_attempt(board, task)
 
 
 def judge_attempt(board: Board, task: TaskRun) -> None:
@@ -63,7 +81,7 @@ def judge_attempt(board: Board, task: TaskRun) -> None:
 
 
 def start_run(board: Board, run: Run) -> None:
-    if run.running_since is None and not run.is_of_one_task:
+    if run.running_since is None and run.has_turn and not run.is_of_one_task:
         run.running_since = board.now
         forget(run)
         board.touch_run(run)
@@ -91,7 +109,7 @@ def judge_run(board: Board, run: Run, since: float | None) -> None:
     """For a run that has just closed. A rerun of some members is never too quick."""
     job = board.job_of(run).definition
     if run.state is State.SUCCESS and since is not None and (job.warn_after or job.warn_under):
-        least = job.warn_under if since == run.started_at else None
+        least = job.warn_under if since <= (run.started_at or 0) else None
         _judge(board, run, run.last_task_end(since) - since, job.warn_after, least)
 
 

@@ -19,7 +19,7 @@ from easytask_tui.engine.model.causes import (
     TimedOut,
     Tries,
 )
-from easytask_tui.engine.model.runs import Phase, TaskRun
+from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.waits import (
     DEPENDENCY,
     ForTime,
@@ -69,16 +69,17 @@ def waits_to_run(board: Board, task: TaskRun) -> bool:
 
 
 def go_on_to_the_command(board: Board, task: TaskRun) -> None:
+    was_stale, task.stale = task.stale, None
     task.has_waited, task.failures, task.started_at, task.ready_at = True, 0, None, None
     task_runs.wait(board, task, DEPENDENCY)
-    if task.stale and not task.forced:  # a member that it needs may be running again
+    if was_stale and not task.forced:  # a member that it needs may be running again
         board.look_again(task)
     else:
         task_runs.proceed(board, task)
 
 
 def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) -> None:
-    may_retry = task.failures < definition.retry_attempts and task.run.phase is not Phase.CLOSED
+    may_retry = task.failures < definition.retry_attempts and task.run.is_open
     may_retry &= task.stopping is None  # it ended before the stop reached it
     tries = tries_of(task, definition, even_the_first=True)
     cause: Cause

@@ -14,8 +14,6 @@ _MINUTE = 60
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     run, limits = task.run, []
-    if task.frozen or task_runs.why_frozen(board, task):
-        limits.append(Limit((Resource.FREEZE, str(task.id)), 0))
     if run.started_at is None:
         if not (run.forced or task.forced) and _why_not_now(board, board.job_of(run)):
             limits.append(Limit((Resource.CALENDAR, str(task.id)), 0))
@@ -32,8 +30,6 @@ def note_stopped(board: Board, task: TaskRun, limit: Limit) -> None:
         run.file_is_there = False
     if resource is Resource.FILE:
         board.to_look[run] = None
-    elif resource is Resource.FREEZE:
-        task_runs.wait(board, task, ForHold(task.wait.since, ""))
     elif resource is Resource.CALENDAR:
         task_runs.wait(
             board, task, ForHold(task.wait.since, f"queued: {_why_not_now(board, board.job_of(run))}")

@@ -8,18 +8,16 @@ from datetime import UTC, datetime
 from hashlib import sha256
 
 from easytask_tui.definitions.catalogue import FileWait, Task
-from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Ended, Ending, Launch, Report, Stop, Unheard
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import CannotWatch, FileFate, OfFile
 from easytask_tui.engine.model.files import Baseline, KnownFile, ListedFile, Listing, RunFile, Watch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import Resource
-from easytask_tui.engine.rules import problems, runs
-from easytask_tui.schedule.days import JUST
+from easytask_tui.engine.rules import dropping, problems, runs
 from easytask_tui.schedule.series import DAY
 
 _LONGEST_LOOK = 3600  # after which it is asked for again, with the profile as it is then
@@ -94,7 +92,7 @@ def start_looks(board: Board) -> None:
 
 def _look_at_its_file(board: Board, run: Run) -> None:
     trigger = board.job_of(run).definition.on_file or run.job.on_file
-    if run.phase is Phase.CLOSED or run.file_is_there or run.look:
+    if not run.is_open or run.file_is_there or run.look:
         return
     if trigger and run.file:
         run.look = _launch(board, run, trigger, _ITS_FILE, run.file.path)
@@ -189,7 +187,7 @@ def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
         board.touch_job(job)
     ready = [file for file in fresh if file.is_ready]
     queued = (
-        {run.file: run for run in job.open_runs() if run.started_at is None and not run.is_extra}
+        {run.file: run for run in job.open_runs() if run.started_at is None and not run.has_custom_params}
         if ready
         else {}
     )
@@ -222,7 +220,8 @@ def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: Lis
         return True
     if (known.size, known.modified) != file.version:
         run = board.history.get(known.run_id)
-        if run is None or not _was_running_at(run, file.arrived_at):
+        is_another_file = file.changed < known.changed  # as when a link is pointed at an older one
+        if run is None or is_another_file or not _was_running_at(run, file.arrived_at):
             _check_its_file_again(job, known)
             return True
         _report_change(board, run, file)
@@ -233,7 +232,7 @@ def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: Lis
 def _was_running_at(run: Run, moment: float) -> bool:
     """By its tasks' own times: a run that ends while no scheduler is there is closed only later."""
     ends = (task.finished_at or 0 for task in run.tasks.values() if task.attempt)
-    return run.started_at is not None and (run.phase is Phase.WORKING or moment <= max(ends, default=0))
+    return run.started_at is not None and (run.has_turn or moment <= max(ends, default=0))
 
 
 def _report_change(board: Board, run: Run, file: ListedFile) -> None:
@@ -245,7 +244,7 @@ def _report_change(board: Board, run: Run, file: ListedFile) -> None:
 def _pass_over(board: Board, job: JobState, file: ListedFile, *, is_missed: bool) -> None:
     if is_missed:
         record = new_run(board, job, Origin.MISSED, RunFile(file.path))
-        runs.record(board, record, OfFile(FileFate.UNKNOWN, file.path))
+        dropping.record(board, record, OfFile(FileFate.UNKNOWN, file.path))
     _set_known(board, job, file.name, KnownFile(*file.version, file.changed))
 
 
@@ -256,8 +255,7 @@ def open_run(board: Board, job: JobState, file: RunFile) -> Run:
 
 
 def new_run(board: Board, job: JobState, origin: Origin, file: RunFile) -> Run:
-    """Each run gets a different time, since a run replaces any earlier run with the same time."""
-    job.cursor = max(board.now, job.cursor + 2 * JUST)
+    job.cursor = max(board.now, job.cursor)  # so that files keep their order if the clock is set back
     run = runs.new_run(board, job, origin, job.cursor, job.definition.days.date_of(board.now))
     run.file = file
     return run
@@ -265,17 +263,17 @@ def new_run(board: Board, job: JobState, origin: Origin, file: RunFile) -> Run:
 
 def _judge_its_file(board: Board, run: Run, file: ListedFile | None) -> None:
     assert run.file
-    if run.phase is Phase.CLOSED or run.started_at is not None:
+    if not run.is_open or run.started_at is not None:
         return
     job = board.job_of(run)
     if file is None:
-        runs.abandon(board, run, State.SKIPPED, OfFile(FileFate.GONE, run.file.path))
+        dropping.drop(board, run, OfFile(FileFate.GONE, run.file.path))
     elif run.file.version not in (None, file.version) and not run.outranks_triggers:
-        runs.abandon(board, run, State.SKIPPED, OfFile(FileFate.REWRITTEN, run.file.path))
+        dropping.drop(board, run, OfFile(FileFate.REWRITTEN, run.file.path))
     else:
         run.file = RunFile(file.path, file.version)
         board.touch_run(run)
-        if not (run.is_extra or run.origin is Origin.ALONE):
+        if not (run.has_custom_params or run.is_alone):
             _set_known(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
         _let_start(board, run)
 

@@ -1,152 +1,164 @@
 """Jobs with `after`, or with a dependency and no schedule. A run of one opens when what that names ends."""
 
-from bisect import bisect_left, insort
-from datetime import date
+from dataclasses import replace
+from itertools import islice
 
-from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.definitions.states import FINISHED
+from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Excluded, OpenedBy, Replaced
+from easytask_tui.engine.model.causes import Excluded, OpenedBy, QueueGrows, Replaced
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import Search
-from easytask_tui.engine.model.jobs import JobState, UpstreamView
+from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import TO_COME, Link
-from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
-from easytask_tui.engine.rules import parameters, runs, staleness
-from easytask_tui.engine.rules.pairing import Window, in_window, last_due, link_to, on_date, seen_among
-from easytask_tui.engine.rules.upstreams import reach_of
+from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run, Stage
+from easytask_tui.engine.rules import dropping, parameters, problems, reruns, runs, staleness, work
+from easytask_tui.engine.rules.pairing import (
+    AtTime,
+    Rule,
+    SoFar,
+    choose,
+    link_to,
+    may_open,
+    seen_among,
+    seen_in,
+)
 from easytask_tui.schedule.calendars import why_excluded
-from easytask_tui.schedule.days import JUST, Instant
+
+_LONG_QUEUE = 10
 
 
 def announce(board: Board, upstream: Run) -> None:
+    waiting = _waiting_for(board, upstream)
     for job in board.dependents.get(upstream.job.name, ()):
         named = job.definition.needed.get(upstream.job.name, ())
-        if job.view and named:
-            job.view.outdated[upstream.job.name] = None
-        ended = [name for name in named if _has_ended(upstream, name)]
-        if ended and may_open(job, upstream):
+        ended = [name for name in named if seen_in(upstream, name).state in FINISHED]
+        if not (ended and may_open(job, upstream)):
+            continue
+        if (run := waiting.get(job.name)) is None:
             _open_if_released(board, job, upstream, ended)
+        elif run.is_stale:  # it stands in for a new run, so it must do all of the work
+            reruns.redo(board, run, OpenedBy(ended[0]))
+    if not (job := board.job_of(upstream)).waiting:
+        problems.set_condition(board, ProblemKind.OVERLAPPED, job.name, None)
 
 
-def _has_ended(run: Run, full_name: str) -> bool:
-    task = run.tasks.get(full_name.partition("/")[2])
-    return run.phase is Phase.CLOSED or (task is not None and task.state in FINISHED)
-
-
-def may_open(job: JobState, upstream: Run) -> bool:
-    """One upstream run opens at most one run of it."""
-    return (
-        job.is_follower
-        and upstream.sets_off_others
-        and upstream.origin is not Origin.OVERLAPPED
-        and job.name not in upstream.opened
-        and not job.why_disabled()
-        and job.definition.runs_on(upstream.run_date)
+def _waiting_for(board: Board, upstream: Run) -> dict[str, Run]:
+    """By job: the runs that have used an earlier run of its work, and are now going to start on this one."""
+    watching = (
+        run for run, name in board.watchers.of_run(upstream) if run.links[name].pinned == upstream.work
     )
+    return {run.job.name: run for run in watching if run.stage is not Stage.RUNNING and not run.forced}
 
 
 def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str]) -> None:
-    name, day = cause.job.name, cause.run_date
-    last = cause.outranks_triggers and board.history.last(Search(name, dates=(day, day), without=RECORDS))
-    is_earlier = bool(last and last.due_at > cause.due_at)
-    view = (
-        _view_at_the_time(board, job, cause)
-        if is_earlier
-        else view_of(board, job, day, cause.scheduled_at, name)
-    )
-    # Use the run that has just closed, even if the next one is already queued.
-    _see(board, job, view, name, link_to(cause))
-    view.outdated[name] = None
-    released = next((each for each in ended if view.condition.support(each)), None)
-    if released is None or _has_run_on(board, job, cause):
-        return
-    support = dict.fromkeys(each.partition("/")[0] for each in view.condition.support(released))
-    cause.opened.append(job.name)
-    board.touch_run(cause)
-    run = runs.new_run(board, job, Origin.UPSTREAM, cause.scheduled_at, day, cause.due_at)
-    if entry := why_excluded(run.job.calendars, run.scheduled_at, day, run.job.days.zone):
-        run.origin = Origin.EXCLUDED
-        runs.record(board, run, Excluded(entry))
-        return
-    run.opener, run.admitted, run.is_extra = name, True, cause.is_extra
-    run.params = parameters.inherited(board, run.job, (view.links[each].run_id for each in support))
-    # Each upstream keeps one run waiting, so a slow dependent builds no backlog. Every repair gets a run.
-    run.outranks_triggers = is_earlier or cause.is_extra or cause.origin in (Origin.BACKFILL, Origin.MADE_UP)
-    if not run.outranks_triggers and run.job.catchup != "all":
-        for old in [
-            old for old in job.waiting if (old.opener, old.run_date, old.params) == (name, day, run.params)
-        ]:
-            if old.started_at is None and (old.due_at == run.due_at or not old.outranks_triggers):
-                runs.abandon(board, old, State.SKIPPED, Replaced(old.local_time))
-    runs.open_run(board, run, OpenedBy(released))
-    for each in support:
-        board.link(run, each, view.links[each])
-    staleness.take_run_inputs(board, run)
-    if cause.outranks_triggers:
-        board.revisit(job.name, day)
+    for name in ended:
+        links = _support(board, job, cause, name)
+        if _mixes_early_with_scheduled(board, links):
+            links = _support(board, job, cause, name, without_early=True)
+        if links:
+            return _open(board, job, cause, name, links)
+    return None
 
 
-def _has_run_on(board: Board, job: JobState, upstream: Run) -> bool:
-    """Whether a run of the job has used this upstream run. A rerun then makes that run stale, and opens no other."""
-    linked = board.history.linked_to(upstream) if upstream.outranks_triggers else ()
-    return any(run.job.name == job.name and run.links[upstream.job.name].is_input for run in linked)
+def _support(
+    board: Board, job: JobState, cause: Run, name: str, *, without_early: bool = False
+) -> dict[str, Link]:
+    """The upstream work that makes its expression true together with `name`. Empty if there is not enough."""
+    rule = _rule_for(board, job, cause)
+    links: dict[str, Link] = {}
+
+    def look(full_name: str) -> Seen:
+        if (each := full_name.partition("/")[0]) not in links:
+            # The run that has just ended is meant, even if the next one is already queued.
+            link = link_to(cause) if each == cause.job.name else choose(board, each, rule, cause)
+            root = _root_behind(board, link) if without_early else None
+            links[each] = TO_COME if root and work.trigger_ahead_of(board, root) else link
+        return seen_among(board, links, full_name)
+
+    job.condition = job.condition or Condition(job.definition.dependency, lambda _: TO_COME.seen)
+    jobs = [each.partition("/")[0] for each in job.condition.support(name, look)]
+    return {each: links[each] for each in jobs}
 
 
-def view_of(board: Board, job: JobState, day: date, moment: Instant, but: str = "") -> UpstreamView:
-    """Over each upstream's last run of a date. It is kept, so each change costs one upstream and not all."""
-    edge = moment - (job.definition.lookback or 0)
-    if job.view is None or job.view.run_date != day:
-        job.view = _empty_view(job, day, edge)
-    view = job.view
-    if edge != view.edge:
-        low, high = (bisect_left(view.by_time, (each,)) for each in sorted((view.edge, edge)))
-        view.outdated |= dict.fromkeys(name for _, name in view.by_time[low:high])
-        view.edge = edge
-    outdated, view.outdated = view.outdated, {}
-    for name in outdated:
-        if name != but:
-            _see(board, job, view, name, _look(board, job, view, board.jobs[name]))
-    return view
-
-
-def _look(board: Board, job: JobState, view: UpstreamView, upstream: JobState) -> Link:
-    link = on_date(board, upstream, view.run_date)
-    if upstream.why_disabled():  # its triggers pass without any run moving, so always look again
-        view.outdated[upstream.name] = None
-    if not job.definition.lookback or link.undone or (link.run_id and not link.is_not_due):
-        return link
-    days = upstream.definition.days
-    start, end = days.start_of(view.run_date - reach_of(job)), days.start_of(view.run_date) - JUST
-    earlier = last_due(board, upstream, Window(start, end, end, looks_back=True))
-    if earlier is None or earlier.due_at is None:
-        return link
-    insort(view.by_time, (earlier.due_at, upstream.name))
-    return earlier if earlier.due_at >= view.edge else link
-
-
-def _view_at_the_time(board: Board, job: JobState, cause: Run) -> UpstreamView:
+def _rule_for(board: Board, job: JobState, cause: Run) -> Rule:
     """For an earlier run that was repaired, the other upstreams count as they were at its time."""
-    view, window = (
-        _empty_view(job, cause.run_date, 0),
-        Window.of(job.definition, cause.run_date, cause.due_at),
-    )
-    for name in view.outdated:
-        _see(board, job, view, name, in_window(board, name, window))
-    return view
+    day = cause.run_date
+    if cause.outranks_triggers and not cause.has_custom_params and len(job.definition.needed) > 1:
+        last = board.history.last(
+            Search(cause.job.name, (day, day), without=RECORDS, with_custom_params=False)
+        )
+        if last and last.due_at > cause.due_at and cause.job.opens_by_itself:
+            return AtTime.of(job.definition, day, cause.due_at)
+    return SoFar.of(job.definition, day, cause.scheduled_at)
 
 
-def _empty_view(job: JobState, day: date, edge: Instant) -> UpstreamView:
-    condition = Condition(job.definition.dependency, lambda _: TO_COME.seen)
-    return UpstreamView(day, condition, edge, outdated=dict.fromkeys(job.definition.needed))
+def _root_behind(board: Board, link: Link) -> Run | None:
+    run = board.history.get(link.run_id)
+    return run and work.root_of(board, run)
 
 
-def _see(board: Board, job: JobState, view: UpstreamView, name: str, link: Link) -> None:
-    view.links[name] = link
-    for each in job.definition.needed[name]:
-        view.condition.update(each, seen_among(board, view.links, each))
+def _mixes_early_with_scheduled(board: Board, links: dict[str, Link]) -> bool:
+    """A run that was forced ahead of its trigger does not stand in for that beside another job's scheduled run."""
+    if len(links) < 2:
+        return False
+    roots = filter(None, (_root_behind(board, link) for link in links.values()))
+    scheduled = (run for run in roots if run.job.schedule and not run.has_custom_params)
+    return len({work.trigger_ahead_of(board, run) is None for run in scheduled}) == 2
 
 
-def forget_views(board: Board, of: JobState) -> None:
-    """For when a job changes in a way that moves no run."""
-    for job in board.dependents.get(of.name, ()):
-        job.view = None
+def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[str, Link]) -> None:
+    staleness.note_as_followed(board, cause, job.name)
+    run = runs.new_run(board, job, Origin.UPSTREAM, cause.scheduled_at, cause.run_date, cause.due_at)
+    if earlier := _for_the_same_work(board, job, cause, links):
+        run.work, run.due_at = earlier.work, earlier.due_at
+    run.has_custom_params, run.root_id = cause.has_custom_params, cause.root_id or cause.id
+    if entry := why_excluded(run.job.calendars, run.scheduled_at, run.run_date, run.job.days.zone):
+        run.origin = Origin.EXCLUDED
+        return dropping.record(board, run, Excluded(entry))
+    run.opener, run.stage, run.outranks_triggers = cause.job.name, Stage.QUEUED, cause.outranks_triggers
+    run.params = parameters.inherited(board, run.job, (link.run_id for link in links.values()))
+    _merge_into(board, job, run)
+    runs.open_run(board, run, OpenedBy(released))
+    for name, link in links.items():
+        board.link(run, name, replace(link, pinned=link.work if link.run_id else None))
+    staleness.take_run_inputs(board, run)
+    if run.outranks_triggers:
+        board.revisit(job.name, run.run_date, with_followers=False)
+    return _check_its_queue(board, job)
+
+
+def _for_the_same_work(board: Board, job: JobState, cause: Run, links: dict[str, Link]) -> Run | None:
+    """Its run on earlier runs of the same upstream work, or one that was forced without waiting for this."""
+    if cause.work == cause.id and not (job.latest and job.latest.origin is not Origin.UPSTREAM):
+        return None
+    for run in reversed(board.history.linked_to(cause.work)):
+        if run.job.name == job.name and not run.is_alone:
+            used = {name: link.pinned for name, link in run.links.items() if link.pinned is not None}
+            is_the_same = all(used.get(name, link.work) == link.work for name, link in links.items())
+            is_for_it = (run.opener in links) if run.opener else run.due_at == cause.due_at
+            if is_the_same and is_for_it and cause.job.name in used and not work.disagree(board, run, cause):
+                return run
+    return None
+
+
+def _merge_into(board: Board, job: JobState, new: Run) -> None:
+    """A busy follower keeps one run waiting for each upstream, if nothing tells the runs apart."""
+    if new.outranks_triggers or "all" in (new.job.catchup, work.root_of(board, new).job.catchup):
+        return
+    for old in list(islice(reversed(job.waiting), len(new.job.needed))):
+        is_only_queued = old.started_at is None and not old.outranks_triggers
+        if is_only_queued and old.opener == new.opener and work.can_do_the_work_of(board, new, old):
+            dropping.drop(board, old, Replaced(old.local_time))
+
+
+def _check_its_queue(board: Board, job: JobState) -> None:
+    """Many runs at once are no problem. It is one if more keep coming while the queue is still long."""
+    if len(job.waiting) < _LONG_QUEUE:
+        return
+    since = next(iter(job.waiting)).opened_at
+    has_had_a_turn = job.working is not None and (job.working.started_at or 0) > since
+    if has_had_a_turn or board.now - since > board.policy.grace:
+        cause = QueueGrows(job.definition.days.local(since))
+        problems.set_condition(board, ProblemKind.OVERLAPPED, job.name, cause, job=job.name)

@@ -21,7 +21,7 @@ from easytask_tui.engine.model.causes import (
 )
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.waits import FORCE, ForItems, ForMember
-from easytask_tui.engine.rules import incidents, staleness, task_runs
+from easytask_tui.engine.rules import incidents, task_runs
 
 
 def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
@@ -39,6 +39,8 @@ def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
     for state in (State.TRIGGER, State.RUNNING):
         board.move(member, state, None, ForItems(len(wanted)))
     chosen = [item for item in member.listed() if isinstance(item.wait, ForMember)]
+    if not chosen:
+        member.item_list = wanted
     for item in chosen or _follow_list(board, member, wanted):
         start(board, item, None)
     board.to_gather[member] = None
@@ -46,7 +48,7 @@ def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
 
 
 def _end_early(board: Board, member: TaskRun, state: State, cause: Cause) -> bool:
-    staleness.unlist(board, member.listed())
+    task_runs.unlist(board, member.listed())
     task_runs.finish(board, member, state, cause)
     incidents.of_task(board, member)
     return False
@@ -56,7 +58,7 @@ def _follow_list(board: Board, member: TaskRun, wanted: tuple[str, ...]) -> list
     """Returns what is to run: the items that have not ended well or, if there is nothing else to do, all."""
     known = {item.item: item for item in (member.items.all() if member.items else ())}
     is_wanted = set(wanted)
-    staleness.unlist(board, dropped := [item for item in member.listed() if item.item not in is_wanted])
+    task_runs.unlist(board, dropped := [item for item in member.listed() if item.item not in is_wanted])
     items = [known.get(text) or _new_item(board, member, text) for text in wanted]
     return [item for item in items if not _is_done(item)] or ([] if dropped else items)
 
@@ -104,7 +106,9 @@ def conclude(board: Board, member: TaskRun) -> None:
     """For a member whose items have all finished."""
     items = member.listed()
     state, cause = result(board, member)
-    member.values |= _published(items)
+    collected = {key for item in items for key in item.values}
+    own = {key: value for key, value in member.values.items() if key not in collected}
+    member.values = own | _published(items)
     task_runs.finish(board, member, state, cause)
     attempts = (item.attempt for item in items if item.state is State.SUCCESS and item.attempt)
     took = [each.finished_at - each.started_at for each in attempts if each.finished_at and each.started_at]
@@ -132,7 +136,7 @@ def _published(items: list[TaskRun]) -> dict[str, str]:
     """For each key, a JSON array of what the items published. One that holds a secret is left out."""
     masked = {key for item in items for key in item.unmasked or ()}
     by_key: dict[str, list[str]] = {}
-    for item in items:
+    for item in (item for item in items if item.state is not State.SKIPPED):
         for key, value in item.values.items():
             by_key.setdefault(key, []).append(value)
     return {key: json.dumps(each, ensure_ascii=False) for key, each in by_key.items() if key not in masked}

@@ -11,17 +11,19 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import Resource
-from easytask_tui.engine.rules import file_runs
+from easytask_tui.engine.rules import file_runs, task_runs
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
+    if task.bypassed:
+        return []
     limits = _usual_limits(board, task)
-    return limits + file_runs.limits_on(board, task) if task.run.file and not task.bypassed else limits
+    if (task.frozen and task.run.file) or task_runs.why_delayed(board, task):
+        limits.insert(0, Limit((Resource.FREEZE, str(task.id)), 0))
+    return limits + file_runs.limits_on(board, task) if task.run.file else limits
 
 
 def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
-    if task.bypassed:
-        return []
     job, definition, policy = board.job_of(task.run).definition, board.definition_of(task), board.policy
     limits = [Limit((Resource.OWN_ATTEMPT, task.full_name), 1)]
     if policy.only is not None and job.name not in policy.only:

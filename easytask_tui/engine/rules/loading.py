@@ -1,25 +1,26 @@
 """Bringing a catalogue into force, and picking up where a stored board left off."""
 
-from easytask_tui.definitions.catalogue import Catalogue, Job, names_of
+from easytask_tui.definitions.catalogue import Catalogue, Job, expression_in, names_of
 from easytask_tui.definitions.differences import is_same
-from easytask_tui.definitions.states import LIVE
+from easytask_tui.definitions.expression import names
+from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.changes import Snapshot
+from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.rows import ItemRows
-from easytask_tui.engine.model.runs import Origin, Phase, Run
+from easytask_tui.engine.model.runs import Run, Stage
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForItems, ForTime, Queued
 from easytask_tui.engine.rules import (
     deadlines,
+    dropping,
     durations,
     file_triggers,
-    followers,
     incidents,
     limits,
     past,
-    runs,
     sensors,
     starting,
     task_runs,
@@ -34,6 +35,8 @@ def restore(board: Board, snapshot: Snapshot) -> None:
         board.holds[hold.scope] = hold
         if hold.until is not None:
             board.timers.add(hold.until, Due.RELEASE, hold)
+    for name, run_id in snapshot.awaited:
+        board.without.setdefault(name, {})[run_id] = None
     board.problems.last_id = snapshot.last_problem_id
     for problem in snapshot.problems:
         board.problems.add(problem)
@@ -63,13 +66,13 @@ def restore(board: Board, snapshot: Snapshot) -> None:
 def _restore_run(board: Board, run: Run) -> None:
     job = board.job_of(run)
     board.history.add(run)
-    if run.origin is Origin.ALONE:
+    if run.is_alone:
         job.alone |= dict.fromkeys(run.tasks, run)
-    elif run.phase is Phase.WORKING:
+    elif run.has_turn:
         job.working = run
-    elif run.phase is Phase.WAITING:
+    elif run.is_open:
         job.waiting[run] = board.to_admit[run] = None
-    if run.phase is not Phase.CLOSED:
+    if run.is_open:
         board.to_advance[run] = None
         for name in run.links:
             board.watch(run, name)
@@ -93,6 +96,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
         if job.name not in catalogue.jobs and not job.removed:
             job.removed = True
             switch_off(board, job, Simple.REMOVED)
+            _drop_what_would_resume(board, job)
             file_triggers.load(board, job, None)
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
@@ -105,7 +109,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
             sensors.unwatch(board, task)
             board.sensors_to_check[task] = []
     for job in board.jobs.values():
-        job.view = None
+        job.condition = None
         board.to_pair |= {(run, name): None for run in job.open_runs() for name in run.links}
 
 
@@ -133,7 +137,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
         job.since = max(job.cursor, board.now)
         triggers.resume_from_now(board, job)
     if was_on and disabled:
-        switch_off(board, job, disabled)
+        switch_off(board, job, Simple.MADE_INACTIVE)
     elif not (was_on or disabled or was_removed):
         switch_on(board, job)
     elif changed:
@@ -151,25 +155,41 @@ def _let_files_overrule(job: JobState, old: Job) -> None:
             flags.disabled, flags.enabled = None, False
 
 
-def switch_off(board: Board, job: JobState, cause: Cause) -> None:
-    """For a job that has just been disabled or removed."""
+def switch_off(board: Board, job: JobState, cause: Cause) -> list[Run]:
+    """For a job that has just been disabled or removed. Returns the runs that this cancels."""
     if triggers.is_behind(board, job):
         triggers.record_missed(board, job, board.now)
     triggers.arm(board, job)
     file_triggers.switch_off(board, job)
-    runs.cancel_unstarted(board, job, cause)
+    cancelled = dropping.drop_unstarted(board, job, cause)
     _tell_dependents(board, job)
+    return cancelled
+
+
+def _closed_and_waiting(board: Board, job: JobState) -> list[Run]:
+    return [run for run in board.history.find(Search(job.name, waiting=True)) if not run.is_open]
+
+
+def _drop_what_would_resume(board: Board, job: JobState) -> None:
+    """A blocked run may have no problem of its own, and the repair upstream would now leave it as it is."""
+    for run in _closed_and_waiting(board, job) if job.definition.dependency else ():
+        if run.stage is Stage.UNMET and run.state is State.BLOCKED and board.history.counts(run):
+            dropping.drop(board, run, Simple.REMOVED)
 
 
 def switch_on(board: Board, job: JobState) -> None:
     file_triggers.switch_on(board, job)
     triggers.resume_from_now(board, job)
+    # What they need may have been repaired meanwhile.
+    for run in _closed_and_waiting(board, job):
+        board.to_pair |= {(run, name): None for name in run.links}
+        if job.name in board.needing_past:
+            board.to_announce[board.history.last(Search(job.name, before=run)) or run] = None
     _tell_dependents(board, job)
 
 
 def _tell_dependents(board: Board, job: JobState) -> None:
     board.touch_flags(job)
-    followers.forget_views(board, job)
     board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name))
     board.revisit(job.name, board.today(job))
 
@@ -186,6 +206,13 @@ def index(board: Board) -> None:
         each for job in board.jobs.values() for named in job.definition.needed.values() for each in named
     )
     board.followed = {name for name in needed if "/" in name}
+    tasks = (
+        task
+        for job in board.jobs.values()
+        if job.definition.upstreams
+        for task in job.definition.tasks.values()
+    )
+    board.sensed = {name for task in tasks for name in names(expression_in(task.wait_for))}
     # What has been removed and is still running can still be named, so that it can be terminated.
     running = [
         run.job

@@ -1,33 +1,41 @@
-"""Which run of an upstream group a run uses.
+"""Which work of another job a run needs. `choose` decides that, by one of three rules.
 
-It uses the runs that exist. The schedule is asked only about a trigger that has no run: whether that is
-still to come, was not due, or was due and not done.
+    AtTime    for a scheduled run and a sensor: the latest trigger by the run's own time, else the next that day
+    SoFar     for a follower that may open: the last work of that date so far
+    SameWork  once a run has used some work: the newest run of that very work
+
+The answer is a `Link`. It goes by the runs that exist. The schedule is asked only about a trigger that has no
+run: whether that is still to come, was not due, or was due and not done.
+
+A follower has no run until its upstreams have ended. Until then it is judged by them: it is still to come
+while one of them is, and BLOCKED if one of them failed. So with `up`, a follower `mid`, and a 06:00 `report`
+that needs `mid`, the report's link is to `mid` with no run, `via` the run of `up`.
 """
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Overlapped, Undone
+from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Overlapped, Undone
 from easytask_tui.engine.model.conditions import GO, Condition
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
-from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run
+from easytask_tui.engine.rules import work
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
 
-_EXCLUDED = frozenset({Origin.EXCLUDED})
 
-
-class Window(NamedTuple):
-    """Where a dependent looks: back from its own time, and failing that onward to the end of its day."""
+class AtTime(NamedTuple):
+    """Back from `moment` to `start`, and failing that onward to `end`."""
 
     start: Instant
     moment: Instant
@@ -35,31 +43,64 @@ class Window(NamedTuple):
     looks_back: bool = False  # past what was not due
 
     @classmethod
-    def of(cls, job: Job, run_date: date, moment: Instant) -> "Window":
+    def of(cls, job: Job, run_date: date, moment: Instant) -> "AtTime":
         start, end = job.days.start_of(run_date), job.days.end_of(run_date)
         return cls(
             min(start, moment - job.lookback) if job.lookback else start, moment, end, bool(job.lookback)
         )
 
 
+class SoFar(NamedTuple):
+    run_date: date
+    back_to: Instant | None = None  # with `lookback`, for an upstream that has no run on that date
+
+    @classmethod
+    def of(cls, job: Job, run_date: date, moment: Instant) -> "SoFar":
+        return cls(run_date, moment - job.lookback if job.lookback else None)
+
+
+class SameWork(NamedTuple):
+    link: Link
+
+
+Rule: TypeAlias = AtTime | SoFar | SameWork
+
+
+def choose(board: Board, name: str, rule: Rule, beside: Run | None = None) -> Link:
+    """`beside` is a run whose parameters the chosen one must agree with."""
+    job = board.jobs.get(name)
+    if isinstance(rule, SameWork):
+        return _same_work(board, name, rule.link)
+    if job is None or job.removed:
+        return NOT_DUE
+    if beside and (custom := _with_the_same_custom_values(board, job, beside)):
+        link = link_to(custom)
+    elif isinstance(rule, AtTime):
+        link = _links_at(board, name, rule)[name]
+    else:
+        link = _so_far(board, job, rule)
+        link = _agreeing(board, link, beside) if beside else link
+    return _unless_being_replaced(board, link)
+
+
 def pair(board: Board, run: Run, name: str) -> Link:
-    """A run's link to this group, as it should be now."""
+    """A run's link to this job, as it should be now."""
     old = run.links.get(name) or _inherited(board, run, name)
-    if old and old.pinned and old.due_at is not None:
-        new = _for_trigger(board, name, old.due_at) if name in run.links else old
-        return replace(new, pinned=True, is_input=old.is_input and name in run.links)
+    if old and old.pinned is not None:
+        new = replace(choose(board, name, SameWork(old)), pinned=old.pinned)
+    else:
+        new = choose(board, name, _time_of(run), run)
+    if name in run.links and run.links[name].awaited:
+        may_come = new.state not in FINISHED or (new.run_id is None and not new.is_not_due)
+        return replace(new, awaited=may_come, pinned=new.work if new.run_id else new.pinned)
+    return new
+
+
+def _time_of(run: Run) -> AtTime:
     moment, days = run.scheduled_at, run.job.days
     if run.due_at != moment:  # it was forced, perhaps for another date, and is judged as of that date
         moment = min(max(moment, days.start_of(run.run_date)), days.end_of(run.run_date) - 1)
-    return in_window(board, name, Window.of(run.job, run.run_date, moment))
-
-
-def _for_trigger(board: Board, name: str, due_at: Instant) -> Link:
-    """It looks further up only if the run has ended stale, since only then can a newer one be coming."""
-    job, run = board.jobs.get(name), board.history.last(Search(name, due=(due_at, due_at)))
-    if job and not job.removed and run and not run.is_record and not (run.state in FINISHED and run.is_stale):
-        return link_to(run)
-    return in_window(board, name, Window(due_at, due_at, due_at))
+    return AtTime.of(run.job, run.run_date, moment)
 
 
 def _inherited(board: Board, run: Run | None, name: str) -> Link | None:
@@ -67,42 +108,182 @@ def _inherited(board: Board, run: Run | None, name: str) -> Link | None:
     while run and run.opener:
         run = board.history.get(run.opener_id)
         link = run and run.links.get(name)
-        if link and link.pinned and (upstream := board.history.get(link.run_id)):
-            return replace(link_to(upstream), pinned=True)
+        if link and link.pinned is not None:
+            return link
     return None
+
+
+# What a link shows
 
 
 def link_to(run: Run) -> Link:
     # A group that only disabling kept back has not failed, as far as failure handlers go.
-    state = State.BLOCKED if run.state is State.FAILED and run.undone is Undone.DISABLED else run.state
-    return Link(state, run.undone, run.id, run.due_at, run.run_date)
+    state = State.BLOCKED if run.state is State.FAILED and run.undone in STARTS_NO_HANDLER else run.state
+    return Link(state, run.undone, run.id, run.due_at, run.run_date, work=run.work)
+
+
+def seen_in(upstream: Run, full_name: str) -> Seen:
+    """A job, or a member of it, as other jobs see it in this run."""
+    member = full_name.partition("/")[2]
+    if not member or upstream.is_record:
+        return link_to(upstream).seen
+    if (task := upstream.tasks.get(member)) is None:
+        # A queued backfill has yet to get its members. Any other run opened before this one was defined.
+        return (
+            Seen(State.IDLE)
+            if upstream.is_open
+            else Seen(State.SKIPPED, undone=upstream.undone or Undone.MISSED)
+        )
+    if upstream.undone is Undone.DROPPED:
+        return task.seen._replace(undone=Undone.DROPPED)
+    if task.stale and upstream.rerun_when_done:
+        return Seen(State.ACTIVE)
+    is_kept_back = task.state is State.BLOCKED and not upstream.is_admitted
+    return task.seen._replace(undone=task.undone or Undone.MISSED) if is_kept_back else task.seen
 
 
 def seen_through(board: Board, link: Link, full_name: str) -> Seen:
-    """The job that a link is to, or a member of it, as it is now."""
-    member = full_name.partition("/")[2]
     upstream = board.history.get(link.run_id)
-    if upstream is None or upstream.is_record:
-        return link.seen
-    if not member:
-        return link_to(upstream).seen
-    if task := upstream.tasks.get(member):
-        if upstream.undone is Undone.DROPPED:
-            return task.seen._replace(undone=Undone.DROPPED)
-        is_kept_back = task.state is State.BLOCKED and not upstream.admitted
-        return task.seen._replace(undone=task.undone or Undone.MISSED) if is_kept_back else task.seen
-    # A queued backfill has yet to get its members. Any other run opened before this one was defined.
-    return Seen(State.SKIPPED, undone=Undone.MISSED) if upstream.phase is Phase.CLOSED else Seen(State.IDLE)
+    return seen_in(upstream, full_name) if upstream else link.seen
 
 
 def seen_among(board: Board, links: Mapping[str, Link], full_name: str) -> Seen:
-    """For a dependency. The link is enough for a whole job, but not for a member."""
-    job, _, member = full_name.partition("/")
-    return seen_through(board, links[job], full_name) if member else links[job].seen
+    return seen_through(board, links[full_name.partition("/")[0]], full_name)
 
 
-def in_window(board: Board, name: str, window: Window) -> Link:
-    """Groups with no schedule are judged by their own upstreams, so those come first, however far up."""
+def seen_by(board: Board, run: Run, full_name: str) -> Seen:
+    """For its dependency. A follower's run is for the work that opened it, and for no other side of an `or`."""
+    link = run.links.get(full_name.partition("/")[0])
+    if link is None or (run.opener and link.pinned is None):
+        return NOT_DUE.seen
+    return seen_through(board, link, full_name)
+
+
+# The same work
+
+
+def _same_work(board: Board, name: str, link: Link) -> Link:
+    assert link.due_at is not None
+    newest = board.history.last(Search(name, due=(link.due_at, link.due_at), work=link.pinned))
+    if newest is None:  # it has been pruned, and counts as it last did
+        return (
+            link
+            if link.run_id
+            else replace(link, state=State.SUCCESS, undone=None, via=None, via_run_id=None)
+        )
+    return _unless_being_replaced(board, link_to(newest))
+
+
+def _unless_being_replaced(board: Board, link: Link) -> Link:
+    """A follower's stale run is no result to start on, while a new run further up is going to open another."""
+    found = board.history.get(link.run_id)
+    if found is None or found.is_open or not (found.is_stale and found.opener):
+        return link
+
+    def stale_sources(run: Run) -> Iterator[Run]:
+        sources = (board.history.get(each.run_id) for each in run.inputs)
+        return (each for each in sources if each and each.opener and each.is_stale and not each.is_open)
+
+    for run in reachable([found], stale_sources):
+        for source in filter(None, (board.history.get(each.run_id) for each in run.inputs)):
+            new = board.history.newest_of(source)
+            if new is not source and may_open(board.job_of(run), new):
+                seen = link_to(new).seen
+                if seen.state not in FINISHED or (seen.needs_repair and not new.was_cancelled):
+                    return _behind(seen, link, new.job.name, link_to(new))
+    return link
+
+
+def may_open(job: JobState, upstream: Run) -> bool:
+    """One upstream run opens at most one run of a follower."""
+    return (
+        job.is_follower
+        and upstream.opens_followers
+        and upstream.origin is not Origin.OVERLAPPED
+        and job.name not in upstream.followed_by
+        and not job.why_disabled()
+        and job.definition.runs_on(upstream.run_date)
+    )
+
+
+def _behind(seen: Seen, due: Link, via: str, further_up: Link) -> Link:
+    """For a follower with no run, which waits for a job further up or is blocked by it."""
+    state, undone = (State.BLOCKED, seen.undone or Undone.MISSED) if seen.needs_repair else (State.IDLE, None)
+    return Link(
+        state,
+        undone,
+        None,
+        due.due_at,
+        due.run_date,
+        further_up.via or via,
+        further_up.upstream_run_id,
+        further_up.work,
+    )
+
+
+# Parameters
+
+
+def _with_the_same_custom_values(board: Board, job: JobState, beside: Run) -> Run | None:
+    """A run with custom values serves only another that has some of them too, and no different ones."""
+    if not beside.has_custom_params:
+        return None
+    wanted, search = work.values_behind(board, beside), Search(job.name, (beside.run_date, beside.run_date))
+    for run in board.history.find(search, newest_first=True):
+        own = work.values_behind(board, run) if run.has_custom_params else {}
+        shared = own.keys() & wanted.keys()
+        if shared and all(own[name] == wanted[name] for name in shared):
+            return run
+    return None
+
+
+def _agreeing(board: Board, link: Link, beside: Run) -> Link:
+    found = board.history.get(link.run_id) if beside.params else None
+    if found is None or not work.disagree(board, found, beside):
+        return link
+    search = Search(
+        found.job.name, (found.run_date, found.run_date), without=RECORDS, with_custom_params=False
+    )
+    earlier = board.history.find(search, newest_first=True)
+    return next((link_to(run) for run in earlier if not work.disagree(board, run, beside)), TO_COME)
+
+
+# So far on a date
+
+
+def _so_far(board: Board, job: JobState, rule: SoFar) -> Link:
+    link = _last_of_date(board, job, rule.run_date)
+    if rule.back_to is None or link.undone or (link.run_id and not link.is_not_due):
+        return link
+    end = job.definition.days.start_of(rule.run_date) - JUST
+    return last_due(board, job, AtTime(rule.back_to, end, end, looks_back=True)) or link
+
+
+def _last_of_date(board: Board, job: JobState, day: date) -> Link:
+    schedule, search = job.definition.schedule, Search(job.name, dates=(day, day), with_custom_params=False)
+    run = board.history.last(search._replace(without=frozenset({Origin.EXCLUDED}))) or board.history.last(
+        search
+    )
+    firing = schedule and schedule.last_on(day, board.now if job.why_disabled() else job.cursor)
+    if firing and _has_no_run(board, job, firing, run):
+        link = _without_a_run(board, job, firing)
+        if not link.is_not_due:
+            return link
+    if run:
+        return _counting_for(board, run)
+    if schedule:
+        firing = schedule.next_after(max(job.cursor, job.definition.days.start_of(day) - JUST))
+        return _without_a_run(board, job, firing) if firing and firing.run_date <= day else NOT_DUE
+    if job.why_disabled():
+        return Link(State.SKIPPED, Undone.DISABLED)
+    return TO_COME if job.definition.runs_on(day) else NOT_DUE
+
+
+# At a time
+
+
+def _links_at(board: Board, name: str, rule: AtTime) -> dict[str, Link]:
+    """To a job and, if it is a follower, to all that it follows, however far up."""
     links: dict[str, Link] = {}
     pending = [name]
     while pending:
@@ -111,163 +292,156 @@ def in_window(board: Board, name: str, window: Window) -> Link:
         if unknown := [each for each in upstreams if each not in links]:
             pending += unknown
         elif (each := pending.pop()) not in links:
-            links[each] = _link_in(board, job, window, links) if job and not job.removed else NOT_DUE
-    return links[name]
+            links[each] = _link_at(board, job, rule, links) if job and not job.removed else NOT_DUE
+    return links
 
 
-def along_the_chain(board: Board, name: str, link: Link, moved: Run) -> Link | None:
-    """A link that waits for `moved`, further up a chain of groups with no schedule, as it is after that move.
-
-    None if only `pair` can tell. That reads the whole chain, which would be too slow to do at every step.
-    """
-    job = moved.job.name
-    dependents = board.dependents.get(job, ())
-    if not link.is_to_come or moved is not board.job_of(moved).latest:  # a later run may be further along
-        return None
-    if any(each.definition.needs_members_of(job) for each in dependents):
-        return None
-    if moved.state not in FINISHED:
-        return link
-    onward = [each for each in dependents if each.name in board.dependents]
-    opened = onward[0].latest if len(onward) == 1 and onward[0].name != name else None
-    if opened is None or opened.opener_id != moved.id or opened.state in FINISHED or opened.is_extra:
-        return None
-    return replace(link, via=opened.job.name, via_run_id=opened.id)
-
-
-def _link_in(board: Board, job: JobState, window: Window, further_up: Mapping[str, Link]) -> Link:
-    found = last_due(board, job, window)
+def _link_at(board: Board, job: JobState, rule: AtTime, further_up: Mapping[str, Link]) -> Link:
+    found = last_due(board, job, rule)
     if job.definition.schedule:
-        return found or _next(board, job, window) or NOT_DUE
-    unopened = _unopened(board, job, window, further_up)
-    if found and not _comes_before(found, unopened, window):
+        return found or _next(board, job, rule) or NOT_DUE
+    unopened = _unopened(board, job, rule, further_up)
+    if found and not _comes_before(found, unopened, rule):
         return found
-    is_kept_back = unopened.state is State.BLOCKED and (unopened.due_at or 0) <= window.moment
-    return unopened if is_kept_back else _next(board, job, window) or unopened
+    is_kept_back = unopened.state is State.BLOCKED and (unopened.due_at or 0) <= rule.moment
+    return unopened if is_kept_back else _next(board, job, rule) or unopened
 
 
-def _comes_before(found: Link, unopened: Link, window: Window) -> bool:
+def _comes_before(found: Link, unopened: Link, rule: AtTime) -> bool:
     """Whether the run that was found is out of date, because a later one was due by the dependent's time."""
-    if unopened.is_not_due or unopened.due_at is None or unopened.due_at > window.moment:
+    if unopened.is_not_due or unopened.due_at is None or unopened.due_at > rule.moment:
         return False
     return unopened.due_at > (found.due_at or 0) or (unopened.via_run_id or 0) > (found.run_id or 0)
 
 
-def last_due(board: Board, job: JobState, window: Window) -> Link | None:
+def last_due(board: Board, job: JobState, rule: AtTime) -> Link | None:
     latest = None
-    for link in _earlier(board, job, window):
-        if not (window.looks_back and link.is_not_due):
+    for link in _latest_first(board, job, rule):
+        if not (rule.looks_back and link.is_not_due):
             return link
         latest = latest or link
     return latest
 
 
-def _earlier(board: Board, job: JobState, window: Window) -> Iterator[Link]:
-    """The latest first."""
-    schedule, until = job.definition.schedule, window.moment
+def _latest_first(board: Board, job: JobState, rule: AtTime) -> Iterator[Link]:
+    schedule, until = job.definition.schedule, rule.moment
     while True:
-        run = board.history.last(
-            Search(job.name, due=(window.start, until), with_extras=window.start == window.end)
-        )
+        run = board.history.last(Search(job.name, due=(rule.start, until), with_custom_params=False))
         firing = schedule.last_until(until) if schedule else None
-        if firing and firing.at >= window.start and _has_no_run(job, firing, run):
-            yield _without_a_run(job, firing)
+        if firing and firing.at >= rule.start and _has_no_run(board, job, firing, run):
+            yield _without_a_run(board, job, firing)
             until = firing.at - JUST
         elif run:
-            if not _is_ahead_of_its_trigger(job, run, window):
-                yield _standing_for(board, run)
+            trigger = work.trigger_ahead_of(board, run)
+            if trigger is None or trigger >= rule.end:
+                yield _counting_for(board, run)
             until = run.due_at - JUST
         else:
             return
 
 
-def _next(board: Board, job: JobState, window: Window) -> Link | None:
+def _next(board: Board, job: JobState, rule: AtTime) -> Link | None:
     schedule = job.definition.schedule
-    firing = schedule.next_after(max(window.moment, job.since)) if schedule else None
-    firing = firing if firing and firing.at < window.end else None
+    firing = schedule.next_after(rule.moment) if schedule else None
+    firing = firing if firing and firing.at < rule.end else None
     # While a trigger is to come, a run that was forced ahead of it does not count.
     without = frozenset({Origin.FORCED} if firing else ())
-    until = firing.at if firing else window.end - JUST
-    search = Search(job.name, due=(window.moment + JUST, until), without=without, with_extras=False)
-    if run := board.history.first(search):
-        return _standing_for(board, board.history.standing_for(run))
-    if firing and (run := board.history.last(Search(job.name, due=(firing.at, firing.at)))):
+    until = firing.at if firing and firing.at > job.since else rule.end - JUST
+    search = Search(job.name, due=(rule.moment + JUST, until), without=without, with_custom_params=False)
+    run = board.history.first(search)
+    if run and not (firing and run.due_at > firing.at and _was_opened_since_loading(board, job, run)):
+        return _counting_for(board, board.history.newest_of(run))
+    if firing and (run := work.run_for_trigger(board, job.name, firing.at)):
         return link_to(run)
-    return firing and _without_a_run(job, firing)
+    return firing and _without_a_run(board, job, firing)
 
 
-def _has_no_run(job: JobState, firing: Firing, last: Run | None) -> bool:
-    """A trigger from before its schedule was loaded never existed."""
-    return firing.at > job.since and (last is None or firing.at > last.due_at)
+def _has_no_run(board: Board, job: JobState, firing: Firing, last: Run | None) -> bool:
+    """`last` is the latest run by then. A run of an earlier schedule stands for the triggers that this one had."""
+    if last is None or firing.at <= last.due_at:
+        return last is None
+    return firing.at > job.since or _was_opened_since_loading(board, job, last)
 
 
-def _is_ahead_of_its_trigger(job: JobState, run: Run, window: Window) -> bool:
-    """Whether it was forced before the first trigger of its date. Then it does not count as that trigger's run."""
-    if run.origin is not Origin.FORCED or (schedule := job.definition.schedule) is None:
-        return False
-    first = schedule.next_after(max(job.since, run.job.days.start_of(run.run_date) - JUST))
-    return first is not None and first.run_date == run.run_date and run.due_at < first.at < window.end
+def _was_opened_since_loading(board: Board, job: JobState, run: Run) -> bool:
+    return (board.history.get(run.work) or run).opened_at > job.since
 
 
-def _standing_for(board: Board, run: Run) -> Link:
-    """An overlapped trigger counts as the run that was still running, if that is of the same date."""
+def _counting_for(board: Board, run: Run) -> Link:
+    """An overlapped trigger counts as the run that was still running, if nothing tells the two apart."""
     running = board.history.get(run.cause.run_id) if isinstance(run.cause, Overlapped) else None
-    return link_to(board.history.standing_for(running) if running else run)
+    return link_to(board.history.newest_of(running) if running else run)
 
 
-def _without_a_run(job: JobState, firing: Firing) -> Link:
+def _without_a_run(board: Board, job: JobState, firing: Firing) -> Link:
     definition = job.definition
     if firing.at > job.cursor and not job.why_disabled():
         link = TO_COME
     elif why_excluded(definition.calendars, firing.at, firing.run_date, definition.days.zone):
         link = NOT_DUE
+    elif firing.at <= job.since and (marked := job.before_loading or board.before_loading):
+        link = Link(marked)
+    elif job.why_disabled():
+        link = Link(State.SKIPPED, Undone.DISABLED)
     else:
-        link = Link(State.SKIPPED, Undone.DISABLED if job.why_disabled() else Undone.MISSED)
+        link = Link(State.SKIPPED, Undone.NOT_LOADED if firing.at <= job.since else Undone.MISSED)
     return replace(link, due_at=firing.at, run_date=firing.run_date)
 
 
-def _unopened(board: Board, job: JobState, window: Window, further_up: Mapping[str, Link]) -> Link:
-    """What a group with no schedule counts as, if it has no run."""
+# A job with no schedule and no run
+
+
+def _unopened(board: Board, job: JobState, rule: AtTime, further_up: Mapping[str, Link]) -> Link:
     definition, disabled = job.definition, job.why_disabled()
     if not definition.is_follower:
         link = Link(State.SKIPPED, Undone.DISABLED) if disabled else TO_COME
     else:
-        link = _by_its_upstreams(board, job, window, further_up)
-        moment = window.moment if link.due_at is None else link.due_at
+        link = _by_its_upstreams(board, job, further_up)
+        moment = rule.moment if link.due_at is None else link.due_at
         day = link.run_date or definition.days.date_of(moment)
         if link.is_not_due or not is_due_at(definition, day, moment):
-            link = _by_a_later_trigger(board, job, window) or NOT_DUE
+            link = _by_a_later_trigger(board, job, rule) or NOT_DUE
         if disabled and not link.is_not_due:
             link = Link(State.SKIPPED, Undone.DISABLED, due_at=link.due_at, run_date=link.run_date)
     # Only an operator would start it, and none has by the day's end.
-    is_given_up = link.is_to_come and link.due_at is None and board.now >= window.end
+    is_given_up = link.is_to_come and link.due_at is None and board.now >= rule.end
     return NOT_DUE if is_given_up else link
 
 
-def _by_its_upstreams(board: Board, job: JobState, window: Window, links: Mapping[str, Link]) -> Link:
+def _by_its_upstreams(board: Board, job: JobState, links: Mapping[str, Link]) -> Link:
     condition = Condition(job.definition.dependency, lambda name: seen_among(board, links, name))
     link_of = {name: links[name.partition("/")[0]] for name in condition.seen}
-    verdict, state, undone = condition.verdict(), State.IDLE, None
-    if verdict is GO:  # and it has no run: it was disabled then, or not yet defined
-        ended = (link_of[name] for name, seen in condition.seen.items() if seen.state in FINISHED)
-        first = min((link for link in ended if link.run_id), key=lambda link: link.due_at or 0, default=None)
-        if first is None or (first.due_at or 0) <= job.since:
-            return TO_COME
-        return Link(State.SKIPPED, Undone.MISSED, due_at=first.due_at, run_date=first.run_date)
+    verdict = condition.verdict()
+    if verdict is GO:
+        return _released(
+            board, job, [link_of[name] for name, seen in condition.seen.items() if seen.state in FINISHED]
+        )
     if verdict.state is State.ACTIVE:
         # The link is renewed when the upstream chosen here moves, so choose the one likely to end last.
         name = max(reversed(condition.unfinished), key=lambda name: link_of[name].due_at or 0)
     elif verdict.state is State.BLOCKED:
         name = next(name for name in condition.lacking() if condition.seen[name].needs_repair)
-        state, undone = State.BLOCKED, condition.seen[name].undone or Undone.MISSED
     else:
         return NOT_DUE
-    link = link_of[name]
-    via = (link.via, link.via_run_id) if link.via else (name.partition("/")[0], link.run_id)
-    return Link(state, undone, None, link.due_at, link.run_date, *via)
+    return _behind(condition.seen[name], link_of[name], name.partition("/")[0], link_of[name])
 
 
-def _by_a_later_trigger(board: Board, job: JobState, window: Window) -> Link | None:
+def _released(board: Board, job: JobState, ended: list[Link]) -> Link:
+    """Its expression holds, and yet it has no run: it was disabled then, or not yet loaded."""
+    runs = (run for link in ended if (run := board.history.get(link.run_id)))
+    first = min(
+        (run for run in runs if run.opens_followers or not run.is_record),
+        key=lambda run: run.due_at,
+        default=None,
+    )
+    if first is None:  # all that it follows is from before loading, and it counts as that does
+        marked = next((link for link in ended if link.state is State.SUCCESS), None)
+        return Link(State.SUCCESS, None, None, marked.due_at, marked.run_date) if marked else TO_COME
+    undone = Undone.NOT_LOADED if first.due_at <= job.since else Undone.MISSED
+    return Link(State.SKIPPED, undone, due_at=first.due_at, run_date=first.run_date)
+
+
+def _by_a_later_trigger(board: Board, job: JobState, rule: AtTime) -> Link | None:
     """While an upstream has another run to come that day, it is not known that none will open."""
     for name in job.definition.needed:
         upstream = board.jobs.get(name)
@@ -278,10 +452,8 @@ def _by_a_later_trigger(board: Board, job: JobState, window: Window) -> Link | N
             coming.append(replace(TO_COME, due_at=at, run_date=upstream.definition.days.date_of(at)))
         for link in coming:
             assert link.due_at is not None and link.run_date
-            if window.moment < link.due_at < window.end and is_due_at(
-                job.definition, link.run_date, link.due_at
-            ):
-                return Link(State.IDLE, None, None, link.due_at, link.run_date, name, link.run_id)
+            if rule.moment < link.due_at < rule.end and is_due_at(job.definition, link.run_date, link.due_at):
+                return _behind(TO_COME.seen, link, name, link)
     return None
 
 
@@ -289,26 +461,46 @@ def is_due_at(job: Job, day: date, moment: Instant) -> bool:
     return job.runs_on(day) and not why_excluded(job.calendars, moment, day, job.days.zone)
 
 
-def on_date(board: Board, job: JobState, day: date) -> Link:
-    """A job's last trigger of a run date so far. This is how a group with no schedule sees its upstreams."""
-    schedule, search = job.definition.schedule, Search(job.name, dates=(day, day), with_extras=False)
-    run = board.history.last(search._replace(without=_EXCLUDED)) or board.history.last(search)
-    firing = schedule and schedule.last_on(day, board.now if job.why_disabled() else job.cursor)
-    if firing and _has_no_run(job, firing, run) and not (link := _without_a_run(job, firing)).is_not_due:
-        return link
-    if run:
-        return _standing_for(board, run)
-    if schedule:
-        firing = schedule.next_after(max(job.cursor, job.definition.days.start_of(day) - JUST))
-        return _without_a_run(job, firing) if firing and firing.run_date <= day else NOT_DUE
-    if job.why_disabled():
-        return Link(State.SKIPPED, Undone.DISABLED)
-    return TO_COME if job.definition.runs_on(day) else NOT_DUE
+def along_the_chain(board: Board, run: Run, name: str, moved: Run) -> Link | None:
+    """A link that waits for `moved`, far up a chain of followers, as it is after that move. None if unsure.
+
+    `pair` reads the whole chain, which is too slow to do at every step. But the job is still to come for as long
+    as any of those that it was waiting for has an open run, and one of those is usually next to `moved`.
+    """
+    link = run.links[name]
+    if not link.is_to_come or link.via_run_id != moved.id or link.pinned is not None or run.has_custom_params:
+        return None
+    if moved.is_open:
+        return link if moved.members_done == moved.tally[State.SUCCESS] else None
+    if name not in run.progress.chains:
+        links = _links_at(board, name, _time_of(run))
+        awaited = {each for each, found in links.items() if found.state not in FINISHED}
+        run.progress.chains[name] = set(
+            reachable([name], lambda each: _waited_for(board, each, links, awaited))
+        )
+    chain = run.progress.chains[name]
+
+    def its_run(each: str) -> Run | None:
+        latest = board.jobs[each].latest
+        return (
+            latest
+            if latest and latest.id > (moved.root_id or moved.id) and latest.due_at == link.due_at
+            else None
+        )
+
+    def further_up(each: str) -> list[str]:
+        return (
+            [] if its_run(each) else [other for other in board.jobs[each].definition.needed if other in chain]
+        )
+
+    onward = [each.name for each in board.dependents.get(moved.job.name, ()) if each.name in chain]
+    for near in filter(None, map(its_run, reversed(reachable(onward, further_up)))):
+        if near.is_open and near.job.name != name and not near.has_custom_params:
+            return replace(link, via=near.job.name, via_run_id=near.id, work=near.work)
+    return None
 
 
-def run_on(board: Board, job: JobState, day: date) -> Run | None:
-    """The run that an operator means by a date: the one that is running, else the last with work to do."""
-    if job.working and job.working.run_date == day:
-        return job.working
-    search = Search(job.name, dates=(day, day))
-    return board.history.last(search._replace(without=RECORDS)) or board.history.last(search)
+def _waited_for(board: Board, name: str, links: Mapping[str, Link], unfinished: set[str]) -> list[str]:
+    if name not in unfinished or not links[name].is_to_come or not board.jobs[name].is_follower:
+        return []
+    return [each for each in board.jobs[name].definition.needed if each in unfinished]

@@ -10,7 +10,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import BadParameter
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules.pairing import on_date
+from easytask_tui.engine.rules.pairing import SoFar, choose
 
 
 def inherited(board: Board, job: Job, upstream_ids: Iterable[int | None]) -> dict[str, str]:
@@ -26,9 +26,9 @@ def usual(board: Board, job: JobState, day: date) -> dict[str, str]:
     definition = job.definition
     if not (definition.params and job.is_follower):
         return definition.default_params
-    if (run := board.history.get(on_date(board, job, day).run_id)) and not run.is_record:
+    if (run := board.history.get(choose(board, job.name, SoFar(day)).run_id)) and not run.is_record:
         return inherited(board, definition, [run.id])
-    links = (on_date(board, board.jobs[name], day) for name in definition.needed)
+    links = (choose(board, name, SoFar(day)) for name in definition.needed)
     return inherited(board, definition, (link.run_id for link in links))
 
 

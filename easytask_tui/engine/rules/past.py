@@ -1,4 +1,4 @@
-"""`depends_on_past`: which earlier run, if any, keeps a task run from starting."""
+"""`depends_on_past`: which earlier run a task run needs, and which later ones need it."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -7,9 +7,9 @@ from math import inf
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import NeedsPrevious, Overlapped, Undone
+from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, NeedsPrevious, NotLoaded, Overlapped, Undone
 from easytask_tui.engine.model.history import Search
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun, was_not_due
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForPast
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
@@ -25,35 +25,63 @@ def index(board: Board) -> None:
             board.needing_past[job.name] = members
 
 
-def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
-    run = task.run
-    definition = board.definition_of(task)
-    if (
-        not definition.depends_on_past
-        or task.is_past_its_conditions
-        or task.bypassed
-        or run.origin is Origin.ALONE
-    ):
-        return None
+def previous(board: Board, task: TaskRun) -> Run | Firing | None:
+    """The last earlier run in which it was due, or a missed trigger that has no run. None if it is new."""
+    run, definition = task.run, board.whole_definition_of(task)
     for earlier in _going_back(board, run):
         if isinstance(earlier, Firing):
             if _is_due(run, definition, earlier.run_date, earlier.at):
-                return NeedsPrevious(earlier.run_date, run.job.days.local(earlier.at), None, Undone.MISSED)
-            continue
-        own = earlier.tasks.get(task.name)
-        if task.name not in earlier.job.tasks or (own.counts_as if own else earlier.state) is State.SUCCESS:
+                return earlier
+        elif task.name not in earlier.job.tasks:
             return None
-        result = own or earlier
-        is_stood_for = isinstance(earlier.cause, Overlapped) and earlier.cause.run_id is not None
-        if is_stood_for or was_not_due(result):
-            continue
-        has_run = own is not None and own.started_at is not None
-        if has_run or _is_due(earlier, definition, earlier.run_date, earlier.scheduled_at):
-            undone = result.undone and (
-                Undone.DISABLED if result.undone is Undone.DISABLED else Undone.MISSED
-            )
-            return NeedsPrevious(earlier.run_date, earlier.local_time, earlier.id, undone)
+        elif _was_due_in(earlier, definition):
+            return earlier
     return None
+
+
+def _was_due_in(run: Run, definition: Task) -> bool:
+    own = run.tasks.get(definition.name)
+    if (own.counts_as if own else run.state) is State.SUCCESS:
+        return True
+    was_done_by_another = isinstance(run.cause, Overlapped) and run.cause.run_id is not None
+    if was_done_by_another or was_not_due(own or run) or (run.is_record and isinstance(run.cause, NotLoaded)):
+        return False
+    has_run = own is not None and own.started_at is not None
+    return has_run or _is_due(run, definition, run.run_date, run.scheduled_at)
+
+
+def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
+    if not board.definition_of(task).depends_on_past or task.is_past_its_conditions or task.bypassed:
+        return None
+    earlier = previous(board, task)
+    if isinstance(earlier, Firing):
+        return NeedsPrevious(earlier.run_date, task.run.job.days.local(earlier.at), None, Undone.MISSED)
+    if earlier is None:
+        return None
+    own = earlier.tasks.get(task.name)
+    is_to_be_redone = own and own.stale and earlier.rerun_when_done
+    if (own.counts_as if own else earlier.state) is State.SUCCESS and not is_to_be_redone:
+        return None
+    undone = (own or earlier).undone
+    undone = undone and (undone if undone in STARTS_NO_HANDLER else Undone.MISSED)
+    return NeedsPrevious(earlier.run_date, earlier.local_time, earlier.id, undone)
+
+
+def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[TaskRun]:
+    """For each member with `depends_on_past`, or for one: its later task runs, up to the first that was due."""
+    tasks = board.job_of(run).definition.tasks
+    members = [name for name in board.needing_past.get(run.job.name, ()) if member in (None, name)]
+    later: Run | None = run
+    while members and (later := board.history.first(Search(run.job.name, after=later))):
+        later = board.history.newest_of(later)
+        yield from filter(None, map(later.tasks.get, members))
+        if _is_in_line_with(later, run):
+            members = [name for name in members if not _was_due_in(later, tasks[name])]
+
+
+def _is_in_line_with(earlier: Run, run: Run) -> bool:
+    """A run with custom parameters is the previous run only of another with the same."""
+    return not earlier.has_custom_params or (run.has_custom_params and earlier.params == run.params)
 
 
 def _is_due(run: Run, task: Task, day: date, at: Instant) -> bool:
@@ -63,17 +91,18 @@ def _is_due(run: Run, task: Task, day: date, at: Instant) -> bool:
 
 def _going_back(board: Board, run: Run) -> Iterator[Run | Firing]:
     """The newest run of each earlier trigger. Of triggers that were missed together, only the last has one."""
-    name, job, until = run.job.name, board.job_of(run).definition, run.due_at - JUST
+    name, job, until, after = run.job.name, board.job_of(run).definition, run.due_at - JUST, run
     while True:
-        last = board.history.last(Search(name, due=(-inf, until), with_extras=False))
+        last = board.history.last(Search(name, before=after, with_custom_params=run.has_custom_params))
         firing = job.schedule and job.schedule.last_until(until)
         if firing and (last is None or firing.at > last.due_at) and _was_missed(board, name, firing):
             if not why_excluded(job.calendars, firing.at, firing.run_date, job.days.zone):
                 yield firing
             until = firing.at - JUST
         elif last:
-            yield last
-            until = last.due_at - JUST
+            if _is_in_line_with(last, run):
+                yield last
+            until, after = last.due_at - JUST, last
         else:
             return
 
@@ -87,23 +116,16 @@ def _was_missed(board: Board, name: str, firing: Firing) -> bool:
 def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
     """The later task runs whose `depends_on_past` must be checked again, now that this run has its result."""
     job = board.job_of(run)
-    if (
-        run.phase is not Phase.CLOSED
-        or job.name not in board.needing_past
-        or job.removed
-        or job.why_disabled()
-    ):
+    if run.is_open or job.name not in board.needing_past or job.removed or job.why_disabled():
         return
     # Only the first of each member can be free: the rest wait for that one, or for a later run.
-    members, since = list(board.needing_past[job.name]), run.due_at + JUST
-    while members and (found := _next_that_may_wait(board, job.name, since)):
-        later, since = board.history.standing_for(found), found.due_at + JUST
+    members = list(board.needing_past[job.name])
+    later: Run | None = run
+    while members and (later := board.history.first(Search(job.name, waiting=True, after=later))):
+        later = board.history.newest_of(later)
         for task in filter(None, map(later.tasks.get, list(members))):
             if isinstance(task.wait, ForPast) and not later.terminated:
-                members.remove(task.name)
+                if not later.has_custom_params:
+                    members.remove(task.name)
                 if in_the_way(board, task) != task.cause:
                     yield task
-
-
-def _next_that_may_wait(board: Board, name: str, since: Instant) -> Run | None:
-    return board.history.first(Search(name, due=(since, inf), waiting=True))

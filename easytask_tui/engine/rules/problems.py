@@ -6,7 +6,7 @@ from typing import Any
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Detail
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.problems import NO_RUN, Occurrence, Problem, ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.rules import incidents
@@ -34,7 +34,8 @@ def report(
         run_date=run.run_date,
         scheduled=run.local_time,
         due_at=run.due_at,
-        is_alone=run.origin is Origin.ALONE,
+        work=run.work,
+        is_alone=run.is_alone,
         is_for_a_trigger=_is_for_a_trigger(board, run),
     )
     name = name or node.full_name
@@ -46,13 +47,15 @@ def report(
 
 def _is_for_a_trigger(board: Board, run: Run) -> bool:
     if run.origin is not Origin.FORCED:
-        return run.origin is not Origin.ALONE
+        return not run.is_alone
     firing = run.job.schedule and run.job.schedule.last_until(run.due_at)
-    search = Search(run.job.name, due=(run.due_at, run.due_at), without=frozenset({Origin.FORCED}))
+    search = of_work(run)._replace(without=frozenset({Origin.FORCED}))
     return bool(firing and firing.at == run.due_at) or board.history.first(search) is not None
 
 
-def set_condition(board: Board, kind: ProblemKind, name: str, cause: Cause | None) -> None:
+def set_condition(
+    board: Board, kind: ProblemKind, name: str, cause: Cause | None, *, job: str | None = None
+) -> None:
     """For a problem that lasts until it is set with no cause. An acknowledgement lasts until then too."""
     problem, ended = board.problems.get(kind, name), board.problems.ended.get((kind, name))
     known = problem.occurrences.get(NO_RUN) if problem else None
@@ -66,7 +69,7 @@ def set_condition(board: Board, kind: ProblemKind, name: str, cause: Cause | Non
     elif problem and known:
         if known.cause != cause:
             put(board, problem, Occurrence(NO_RUN, cause))
-    elif not (problem := _add(board, kind, name, None, Occurrence(NO_RUN, cause))).alerts:
+    elif not (problem := _add(board, kind, name, job, Occurrence(NO_RUN, cause))).alerts:
         problem.alerts = True
         incidents.of_problem(board, problem)
 
@@ -110,6 +113,7 @@ def put(board: Board, problem: Problem, occurrence: Occurrence) -> None:
     problem.occurrences[occurrence.id] = board.changes.occurrences[problem.id, occurrence.id] = occurrence
     problem.latest = next(reversed(problem.occurrences.values()))
     board.changes.problems[problem.id] = problem
+    _redraw(board, problem)
 
 
 def remove(
@@ -120,6 +124,7 @@ def remove(
         del problem.occurrences[each.id]
         board.changes.occurrences[problem.id, each.id] = None
         board.changes.problems[problem.id] = problem
+        _redraw(board, problem)
     if problem.occurrences:
         problem.latest = next(reversed(problem.occurrences.values()))
     elif not problem.older:
@@ -141,4 +146,10 @@ def acknowledge(board: Board, problem: Problem, by: Cause) -> None:
 def _end(board: Board, problem: Problem) -> None:
     board.problems.end(problem, board.now)
     board.reminders.pop(problem.id, None)
+    _redraw(board, problem)
     board.changes.problems[problem.id] = problem
+
+
+def _redraw(board: Board, problem: Problem) -> None:
+    if problem.kind is ProblemKind.STALE:  # the only kind that a row tells of
+        board.rows_to_draw.setdefault(board.jobs[problem.name], set())

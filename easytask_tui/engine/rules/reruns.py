@@ -1,27 +1,27 @@
 """Running again: some members of a run, and on request all that has gone stale downstream of it."""
 
+from collections import deque
 from collections.abc import Collection
 from typing import NamedTuple
 
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, Stale
-from easytask_tui.engine.model.history import Search
-from easytask_tui.engine.model.runs import Origin, Phase, Run
-from easytask_tui.engine.rules import followers, runs, staleness, task_runs
-from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.model.causes import Cause
+from easytask_tui.engine.model.inputs import Need
+from easytask_tui.engine.model.runs import Run, Stage, TaskRun
+from easytask_tui.engine.rules import attempts, runs, staleness, task_runs, upstreams, work
 
 
 class Followed(NamedTuple):
     cleared: list[Run]
     later: list[Run]  # running now; each is cleared when it ends
-    left: list[Run]  # of jobs that are disabled or removed
+    left: list[Run]  # of jobs that are disabled or removed, or of files that have been replaced
 
 
 def with_what_follows(run: Run, chosen: Collection[str]) -> tuple[set[str], dict[str, list[str]]]:
     """The members that a rerun of these clears, and which of them must wait for a setup that is repeated."""
-    if run.origin is Origin.ALONE:
+    if run.is_alone:
         return set(chosen), {}
     job, cleared = run.job, run.job.with_downstream(chosen)
     pairs = [
@@ -47,102 +47,117 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
     cleared, setups = (set(chosen), {}) if only else with_what_follows(run, chosen)
     sensors = set() if only else _stale_sensors_before(run, cleared)
     tasks = sorted((run.tasks[name] for name in cleared | sensors), key=lambda task: task.id)
-    # A setup that is only repeated replaces nothing that others have used.
     redone = cleared if only or not setups else run.job.with_downstream(chosen)
-    name = run.tasks[next(iter(chosen))].full_name if len(chosen) == 1 else run.job.name
-    if run.origin is not Origin.ALONE:
-        replaced = [task for task in tasks if task.name in redone]
-        staleness.replace_results(board, run, replaced, Stale(name, run.id, by))
+    repeated = {setup for each in setups.values() for setup in each} - redone
     for task in tasks:
+        if task.is_sensing:
+            attempts.stop(board, task, by)
         task.forced = False
+        task.is_repeat = (
+            task.name in repeated and (task.is_repeat or task.state is State.SUCCESS) and not task.stale
+        )
         if task.items and not redone.isdisjoint(names(task.definition.condition)):
-            staleness.unlist(board, task.listed())  # its input is replaced
-        task.inputs = tuple(dict.fromkeys([*task.inputs, *setups.get(task.name, ())]))
+            task_runs.unlist(board, task.listed())  # its input is replaced
+        for setup in setups.get(task.name, ()):
+            awaited = staleness.result_in(run, Need.MEMBER, run.tasks[setup].full_name)
+            task.inputs += (awaited._replace(state=State.SUCCESS),)
     runs.reopen(board, run)
     for task in tasks:
         task_runs.clear(board, task, by)
-    renew_links(board, run)
-    if not run.admitted or (run.stale and not run.busy):
-        runs.send_back(board, run)
+    _wait_for_other_jobs(board, run)
     return [task.name for task in tasks]
+
+
+def _wait_for_other_jobs(board: Board, run: Run) -> None:
+    """A rerun uses the newest runs of the same upstream work. A run that has started goes on with what it has."""
+    if run.links:
+        upstreams.relink(board, run)
+    if run.is_admitted and not staleness.are_outdated(board, run, run.inputs):
+        return
+    if not (run.is_admitted and (run.is_running or _is_at_work(run))):
+        runs.send_back(board, run)
+    elif upstreams.holds_now(board, run):
+        staleness.take_run_inputs(board, run)
+
+
+def _is_at_work(run: Run) -> bool:
+    """A sensor on other jobs is no work to wait for: it may itself be waiting for this rerun."""
+    working = (task for task in run.busy.values() if task.id not in run.sensors)
+    return any(run.stage is Stage.RUNNING or task.state in LIVE for task in working)
 
 
 def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
     """Sensors run nothing, so they are always repeated. Otherwise the members that follow would stay stale."""
     found: set[str] = set()
-    unfollowed = list(members) if run.is_stale and run.origin is not Origin.ALONE else []
+    unfollowed = list(members) if run.is_stale else []
     while unfollowed:
         for task in (run.tasks[name] for name in names(run.tasks[unfollowed.pop()].definition.condition)):
-            is_stale_sensor = task.stale and task.state is State.SUCCESS and staleness.sensed_inputs(task)
+            is_stale_sensor = task.stale and task.state is State.SUCCESS and task.inputs_for(Need.SENSOR)
             if is_stale_sensor and not task.definition.cmd and task.name not in found:
                 found.add(task.name)
                 unfollowed.append(task.name)
     return found
 
 
-def renew_links(board: Board, run: Run) -> None:
-    """A rerun uses the newest upstream runs of the same triggers."""
-    for name in run.links:
-        board.link(run, name, pair(board, run, name))
-    if run.stale and staleness.inputs_hold(board, run):
-        staleness.take_run_inputs(board, run)
-
-
 def follow_downstream(board: Board, root: Run, by: Cause) -> Followed:
-    """Reruns what is stale in the runs that used this one, however far down."""
+    """Clears what is stale, or is about to be, in the runs that used this one, however far down.
+
+    It sets no order. Each cleared run waits for its inputs, as any run does, and so runs once.
+    """
     found = Followed([], [], [])
-    reached, known = [root], {root}
-    for run in reached:
-        job = board.job_of(run)
-        if run is not root and (run.is_stale or run.stale) and not _is_replaced(board, run):
-            if job.removed or job.why_disabled():
-                found.left.append(run)
-            elif run.busy and run.started_at is not None:
-                run.rerun_when_done = by
-                board.touch_run(run)
-                found.later.append(run)
-                continue
-            elif run.is_stale or run.phase is Phase.WAITING:
-                _rerun_stale(board, run, by)
-                found.cleared.append(run)
-        for each in board.history.find(Search(job.name, due=(run.due_at, run.due_at))):
-            fresh = [linked for linked in board.history.linked_to(each) if linked not in known]
-            reached += fresh
-            known.update(fresh)
-    # Where two groups wait on each other, what is stale leads back into the run that it came from.
-    returned = [task.name for task in root.stale_tasks.values() if staleness.sensed_inputs(task)]
-    waits_on_these = any(link.run_id == run.id for run in found.cleared for link in root.links.values())
-    if returned and waits_on_these:
-        cleared = with_what_follows(root, returned)[0]
-        if not any(root.tasks[name].state in LIVE for name in cleared):
-            run_again(board, root, returned, by)
-    return found
+    pending = deque(staleness.runs_using(board, root))
+    is_pending, visited = set(pending), {root}
+    while pending:
+        is_pending.remove(run := pending.popleft())
+        has_changed = _follow(board, run, by, found)
+        if has_changed or run not in visited:
+            visited.add(run)
+            users = [each for each in staleness.runs_using(board, run) if each not in is_pending]
+            pending += users
+            is_pending.update(users)
+    return Followed(*(list(dict.fromkeys(each for each in some if each is not root)) for some in found))
 
 
-def start_postponed(board: Board, run: Run) -> bool:
-    """For a run that has no more to do. Says whether a rerun that was postponed until now has started."""
-    by, run.rerun_when_done = run.rerun_when_done, None
-    if by is None or run.terminated or not run.is_stale:
+def _follow(board: Board, run: Run, by: Cause, found: Followed) -> bool:
+    """Says whether anything of the run is now to be redone that was not before."""
+    if run.rerun_when_done or run.is_alone or not board.history.counts(run) or not _outdated(board, run):
         return False
-    _rerun_stale(board, run, by)
-    follow_downstream(board, run, by)
+    job = board.job_of(run)
+    if job.removed or job.why_disabled() or work.later_delivery(board, run):
+        found.left.append(run)
+        return False
+    (found.cleared if redo(board, run, by) else found.later).append(run)
     return True
 
 
-def _rerun_stale(board: Board, run: Run, by: Cause) -> None:
-    run_again(board, run, [task.name for task in run.stale_tasks.values()], by)
+def redo(board: Board, run: Run, by: Cause) -> bool:
+    """Reruns the members whose inputs are out of date. If it is running, it does so when it ends, and says False."""
+    if _is_at_work(run):
+        run.rerun_when_done = by
+        board.touch_run(run)
+        board.to_announce[run] = None
+        return False
+    run_again(board, run, [task.name for task in _outdated(board, run)], by)
+    return True
 
 
-def _is_replaced(board: Board, run: Run) -> bool:
-    """Whether a newer run has done its work, or is going to."""
-    same = board.history.find(Search(run.job.name, due=(run.due_at, run.due_at)))
-    if any(other.id > run.id and other.opener in (None, run.opener) for other in same):
-        return True
-    while opener := board.history.get(run.opener_id):
-        newer = board.history.standing_for(opener)
-        if newer is not opener:
-            return newer.needs_attention and followers.may_open(board.job_of(run), newer)
-        if opener.phase is not Phase.CLOSED:  # it is being done again itself
-            break
-        run = opener
-    return False
+def _outdated(board: Board, run: Run) -> list[TaskRun]:
+    staleness.refresh(board)
+    return [
+        task
+        for task in run.tasks.values()
+        if task.stale or any(staleness.is_under_way(board, task, each) for each in staleness.in_use(task))
+    ]
+
+
+def start_postponed(board: Board, run: Run) -> bool:
+    """Says whether a rerun that was postponed until now has started."""
+    if (by := run.rerun_when_done) is None or _is_at_work(run):
+        return False
+    run.rerun_when_done = None
+    board.touch_run(run)
+    if run.terminated or not _outdated(board, run):
+        return False
+    redo(board, run, by)
+    follow_downstream(board, run, by)
+    return True

@@ -11,9 +11,9 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Simple, SkippedByRestore
 from easytask_tui.engine.model.changes import WrittenOff
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Origin, Phase
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.model.waits import ForItems
-from easytask_tui.engine.rules import attempts, file_triggers, items, runs, task_runs, triggers
+from easytask_tui.engine.rules import attempts, dropping, file_triggers, items, runs, task_runs, triggers
 
 _NO_STATUS = "it was running in the backup that was restored, and its status is not here"
 
@@ -26,10 +26,7 @@ def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None
     for job in board.jobs.values():
         file_triggers.write_off(board, job)
     unfinished = [
-        run
-        for job in board.jobs.values()
-        for run in (*job.open_runs(), *job.alone.values())
-        if run.phase is not Phase.CLOSED
+        run for job in board.jobs.values() for run in (*job.open_runs(), *job.alone.values()) if run.is_open
     ]
     for key in list(board.live):
         attempts.apply_report(board, ends.get(key) or Ended(key, board.now, Ending.LOST, detail=_NO_STATUS))
@@ -44,7 +41,7 @@ def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None
         ):
             runs.close(board, run, *runs.result(run))
         else:
-            runs.abandon(board, run, State.TERMINATED, Simple.UNFINISHED_IN_BACKUP)
+            dropping.drop(board, run, Simple.UNFINISHED_IN_BACKUP, State.TERMINATED)
     settle()
     return WrittenOff([run for run in unfinished if run.cause is Simple.UNFINISHED_IN_BACKUP], skipped)
 
@@ -58,6 +55,6 @@ def _skip_triggers(board: Board, job: JobState) -> int:
     record.count = schedule.count(job.cursor, last.at)
     first = job.definition.days.local(next(triggers.firings(job, job.cursor)).at)
     job.notice, job.cursor = SkippedByRestore(first, record.count), last.at
-    runs.record(board, record, job.notice)
+    dropping.record(board, record, job.notice)
     triggers.arm(board, job)
     return record.count

@@ -5,7 +5,7 @@ from itertools import islice
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Phase, Run
+from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules.upstreams import DAY_SLACK, reach_of
 
 _KEPT_FOR_A_PROBLEM = 10  # of its runs, the latest
@@ -13,7 +13,7 @@ _KEPT_FOR_A_PROBLEM = 10  # of its runs, the latest
 
 def is_needed_in_memory(board: Board, run: Run) -> bool:
     job = board.job_of(run)
-    if run.phase is not Phase.CLOSED or run.busy or run is job.latest or run in job.alone.values():
+    if run.is_open or run.busy or run is job.latest or run in job.alone.values():
         return True
     return bool(board.watchers.of_run(run))
 

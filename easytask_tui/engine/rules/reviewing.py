@@ -1,6 +1,4 @@
-"""Which results are problems, and which results fix them. One cause is one problem: what it blocks opens none."""
-
-from dataclasses import replace
+"""Which results are problems. One cause is one problem: what it blocks opens none."""
 
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model import causes
@@ -8,12 +6,10 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Simple, Undone
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.problems import Occurrence, Problem, ProblemKind
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
+from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.runs import Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForGroup, ForTasks
-from easytask_tui.engine.rules import problems, sensors, task_runs, upstreams
-from easytask_tui.engine.rules.staleness import first_cause
-from easytask_tui.schedule.calendars import why_excluded
+from easytask_tui.engine.rules import dropping, fixing, problems, sensors, task_runs, upstreams
 
 _OF_A_RESULT = {
     State.FAILED: ProblemKind.FAILED,
@@ -22,7 +18,6 @@ _OF_A_RESULT = {
     State.BLOCKED: ProblemKind.BLOCKED,
 }
 _ONE_AT_A_TIME = {*_OF_A_RESULT.values(), ProblemKind.LOST}
-_OF_TRIGGERS = causes.Missed | causes.SkippedByRestore
 _BY_OPERATORS = causes.ByOperator | causes.SettledUnseen | causes.Recorded | causes.SkippedByRestore
 
 
@@ -37,7 +32,7 @@ def review(board: Board, node: Run | TaskRun) -> None:
         return None
     kind = _kind_of_task_run(board, node) if isinstance(node, TaskRun) else _kind_of_run(board, node)
     if node.state is State.SUCCESS or (isinstance(node, TaskRun) and node.ignored) or was_not_due(node):
-        return _fix(board, node, name)
+        return fixing.fix(board, node)
     for problem in board.problems.of_name(name):
         if problem.kind is not kind and problem.kind in (_ONE_AT_A_TIME if kind else {ProblemKind.BLOCKED}):
             problems.withdraw(board, problem.kind, name, node.id, is_fixed=False)
@@ -49,7 +44,7 @@ def _report(board: Board, kind: ProblemKind, node: Run | TaskRun) -> None:
     needs_no_alert = (
         isinstance(cause, _BY_OPERATORS | causes.MembersFailed) or cause is Simple.UNFINISHED_IN_BACKUP
     )
-    if isinstance(node, Run) and isinstance(cause, _OF_TRIGGERS):
+    if isinstance(node, Run) and isinstance(cause, fixing.OF_TRIGGERS):
         problems.report(
             board,
             kind,
@@ -82,15 +77,10 @@ def _kind_of_task_run(board: Board, task: TaskRun) -> ProblemKind | None:
 
 def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
     cause = run.cause
-    if run.origin is Origin.ALONE:
+    if run.is_alone:
         return None
-    if isinstance(cause, _OF_TRIGGERS) or _missed_its_file(run):
-        return ProblemKind.MISSED
-    if isinstance(cause, causes.Overlapped):
-        return ProblemKind.OVERLAPPED
-    if isinstance(cause, causes.Replaced):
-        latest = board.job_of(run).latest
-        return ProblemKind.OVERLAPPED if latest and latest.run_date == run.run_date else ProblemKind.MISSED
+    if run.state is State.SKIPPED:
+        return None if dropping.is_excused(run) else _kind_of_dropped(board, run)
     if run.state not in BAD or (run.is_of_one_task and run.tasks):
         return None
     if isinstance(cause, causes.MembersFailed):
@@ -101,8 +91,14 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
     return _OF_A_RESULT[run.state]
 
 
-def _missed_its_file(run: Run) -> bool:
-    return isinstance(run.cause, causes.OfFile) and run.undone is not None
+def _kind_of_dropped(board: Board, run: Run) -> ProblemKind:
+    latest = board.job_of(run).latest
+    is_replaced_today = isinstance(run.cause, causes.Replaced) and latest and latest.run_date == run.run_date
+    return (
+        ProblemKind.OVERLAPPED
+        if is_replaced_today or isinstance(run.cause, causes.Overlapped)
+        else ProblemKind.MISSED
+    )
 
 
 def _is_kept_back_by_problems(board: Board, run: Run) -> bool:
@@ -144,6 +140,8 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
 def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrevious) -> bool:
     """Only an open problem counts. Once it is acknowledged, each further run that it blocks is a new problem."""
     job, previous = task.run.job, board.history.get(needs.run_id)
+    if previous and previous.is_open:
+        return True  # it is only waiting
     if job.self_healing or board.problems.get(ProblemKind.BLOCKED, task.full_name):
         return False
     is_further_back = previous is None or previous.tally[State.BLOCKED]
@@ -158,134 +156,27 @@ def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrev
 
 def _has_a_problem(board: Board, name: str, link: Link) -> bool:
     """Whether the upstream of a link opened a problem, which is open or has been acknowledged."""
-    run = board.history.get(link.goes_by)
+    run = board.history.get(link.upstream_run_id)
     if run is None:
         upstream = board.jobs.get(link.via or name)
         if link.due_at is None or upstream is None or upstream.definition.self_healing:
             return False
         later = board.history.first(Search(upstream.name, due=(link.due_at, board.now)))
         return bool(
-            later and isinstance(later.cause, _OF_TRIGGERS) and later.cause.first.timestamp() <= link.due_at
+            later
+            and isinstance(later.cause, fixing.OF_TRIGGERS)
+            and later.cause.first.timestamp() <= link.due_at
         )
     if run.job.self_healing or isinstance(run.cause, causes.Overlapped | causes.Replaced):
         known = (problem.occurrences.values() for problem in board.problems.of_job(run.job.name))
         return any(each.run_id == run.id for occurrences in known for each in occurrences)
-    return run.state in BAD or isinstance(run.cause, _OF_TRIGGERS) or _missed_its_file(run)
+    return run.state in BAD or (run.state is State.SKIPPED and not dropping.is_excused(run))
 
 
 def review_staleness(board: Board, run: Run) -> None:
-    if cause := first_cause(run):
+    if cause := run.first_stale:
         known = board.problems.get(ProblemKind.STALE, run.job.name)
-        if not (known and run.id in known.occurrences):
-            problems.report(board, ProblemKind.STALE, run, cause, alerts=False, is_for_a_trigger=True)
+        if not (known and run.id in known.occurrences) and board.history.counts(run):
+            problems.report(board, ProblemKind.STALE, run, cause, alerts=False)
     else:
         problems.withdraw(board, ProblemKind.STALE, run.job.name, run.id)
-
-
-def _fix(board: Board, node: Run | TaskRun, name: str) -> None:
-    run = node.run if isinstance(node, TaskRun) else node
-    if run.is_record or (node is run and run.origin is Origin.ALONE):
-        return
-    if node is run and run.outranks_triggers:
-        _report_those_left_blocked(board, run)
-    for problem in board.problems.of_job(name) if node is run else board.problems.of_name(name):
-        if problem.kind is ProblemKind.UNREACHABLE or (problem.kind is ProblemKind.STALE and node is not run):
-            continue
-        if problem.kind is ProblemKind.MISSED and node is run:
-            _count_down(board, problem)
-        if problem.ended_at is not None:
-            continue
-        fixes_earlier_runs = (
-            node.state is State.SUCCESS
-            and run.origin is not Origin.ALONE
-            and not run.is_extra
-            and (
-                problem.kind is ProblemKind.OVERLAPPED
-                or (board.job_of(run).definition.self_healing and problem.kind is not ProblemKind.STALE)
-            )
-        )
-        fixed = [
-            each
-            for each in problem.occurrences.values()
-            if _does_the_work_of(run, problem, each)
-            or (
-                fixes_earlier_runs
-                and each.due_at <= run.due_at
-                and each.run_id < run.id
-                and not _blocked_by(board, each.run_id)
-                and _has_the_params_of(board, run, each)
-            )
-        ]
-        if fixes_earlier_runs and problem.older:
-            problem.older = 0
-            board.changes.problems[problem.id] = problem
-        problems.remove(board, problem, fixed)
-
-
-def _report_those_left_blocked(board: Board, repair: Run) -> None:
-    """Their cause is fixed, and they have not resumed, as after a backfill that opens no other group."""
-    for replaced in board.history.find(Search(repair.job.name, due=(repair.due_at, repair.due_at))):
-        for run in _blocked_by(board, replaced.id):
-            problems.report(board, ProblemKind.BLOCKED, run, run.cause, alerts=False)
-
-
-def _has_the_params_of(board: Board, run: Run, each: Occurrence) -> bool:
-    """A run for one region does not fix the failure of a run for another."""
-    earlier = board.history.get(each.run_id) if run.params else None
-    return earlier is None or earlier.is_record or earlier.params == run.params
-
-
-def _does_the_work_of(run: Run, problem: Problem, each: Occurrence) -> bool:
-    if each.run_id == run.id and isinstance(each.cause, causes.TooQuick):  # its success is the problem
-        return each.cause not in _node_of(run, each).warnings
-    if problem.kind is ProblemKind.FILE:  # only if every task started after the file changed
-        starts = [task.started_at for task in run.tasks.values() if task.started_at is not None]
-        return each.due_at == run.due_at and min(starts, default=0) > problem.last_at
-    if each.run_id == run.id:
-        return problem.kind is not ProblemKind.STALE or not run.is_stale
-    if each.run_id > run.id or isinstance(each.cause, _OF_TRIGGERS):
-        return False
-    if run.origin is Origin.ALONE:
-        return each.is_alone and each.run_date == run.run_date
-    if problem.kind is ProblemKind.LATE and not isinstance(each.cause, causes.TooQuick):
-        return each.run_date == run.run_date and not run.is_extra
-    return each.due_at == run.due_at and (each.is_for_a_trigger or run.origin is Origin.MADE_UP)
-
-
-def _node_of(run: Run, each: Occurrence) -> Run | TaskRun:
-    member = run.tasks.get(each.member or "")
-    if member is None or member.id == each.id:
-        return member or run
-    return next((item for item in member.listed() if item.id == each.id), member)
-
-
-def _count_down(board: Board, problem: Problem) -> None:
-    """One record stands for many triggers. It is fixed from the first on, as each is run or marked."""
-    for each in [each for each in problem.occurrences.values() if isinstance(each.cause, _OF_TRIGGERS)]:
-        left = each
-        while left.count and _is_made_up_for(board, problem.name, left):
-            record = board.history.get(each.run_id)
-            schedule = (record.job if record else board.jobs[problem.name].definition).schedule
-            firing = schedule.next_after(left.due_at) if schedule else None
-            left = replace(left, count=left.count - 1, due_at=firing.at if firing else left.due_at)
-        if left.count == 0:
-            problems.remove(board, problem, [each])
-        elif left is not each:
-            problems.put(board, problem, left)
-
-
-def _is_made_up_for(board: Board, name: str, each: Occurrence) -> bool:
-    job, run = board.jobs[name].definition, board.history.last(Search(name, due=(each.due_at, each.due_at)))
-    if run and not run.is_record:
-        return run.state is State.SUCCESS or was_not_due(run)
-    return bool(why_excluded(job.calendars, each.due_at, job.days.date_of(each.due_at), job.days.zone))
-
-
-def _blocked_by(board: Board, run_id: int) -> list[Run]:
-    """The runs that this run blocks, directly or by keeping a group with no schedule from opening."""
-    return [
-        run
-        for run in board.history.going_by(run_id)
-        if (run.state is State.BLOCKED or run.tally[State.BLOCKED])
-        and any(link.goes_by == run_id and link.seen.needs_repair for link in run.links.values())
-    ]

@@ -23,20 +23,23 @@ from easytask_tui.engine.model.causes import (
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.progress import Progress
-from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run, TaskRun
-from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForPast, ForTasks
-from easytask_tui.engine.rules import approvals, deadlines, durations, incidents, staleness, task_runs
+from easytask_tui.engine.model.runs import FOR_THE_PAST, HELD, Origin, Run, Stage, TaskRun
+from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForPast, Wait
+from easytask_tui.engine.rules import approvals, deadlines, durations, incidents, task_runs, work
 from easytask_tui.schedule.days import Instant
 
-_ADDED_BY_OPERATORS = (Origin.FORCED, Origin.BACKFILL, Origin.MADE_UP)
+_ADDED_BY_OPERATORS = FOR_THE_PAST | {Origin.FORCED}
 _LONGEST_SHOWN = 200
 
 
 def new_run(
     board: Board, job: JobState, origin: Origin, at: Instant, run_date: date, due_at: Instant | None = None
 ) -> Run:
+    """For a new piece of work."""
+    run_id = board.new_id()
     return Run(
-        id=board.new_id(),
+        id=run_id,
+        work=run_id,
         job=job.definition,
         origin=origin,
         run_date=run_date,
@@ -49,6 +52,23 @@ def new_run(
     )
 
 
+def new_run_for_trigger(
+    board: Board, job: JobState, origin: Origin, at: Instant, run_date: date, due_at: Instant | None = None
+) -> Run:
+    """It takes the place of any earlier run for that trigger."""
+    run = new_run(board, job, origin, at, run_date, due_at)
+    is_fresh = origin not in _ADDED_BY_OPERATORS and run.is_first_for_its_trigger
+    if not is_fresh and (earlier := work.run_for_trigger(board, job.name, run.due_at)):
+        run.work = earlier.work
+    return run
+
+
+def new_run_in_place_of(board: Board, earlier: Run, origin: Origin, at: Instant) -> Run:
+    run = new_run(board, board.job_of(earlier), origin, at, earlier.run_date, earlier.due_at)
+    run.work, run.has_custom_params, run.root_id = earlier.work, earlier.has_custom_params, earlier.root_id
+    return run
+
+
 def open_run(board: Board, run: Run, cause: Cause, *, with_members: bool = True) -> None:
     """Runs that may be queued in thousands open without members, and get them when their turn comes."""
     job, previous = board.job_of(run), board.job_of(run).latest
@@ -59,22 +79,20 @@ def open_run(board: Board, run: Run, cause: Cause, *, with_members: bool = True)
             if flags.unfrozen:
                 flags.unfrozen = None
                 board.touch_flags(job, name.partition("/")[2] or None)
-        if previous and run.is_extra:
+        if previous and run.has_custom_params:
             board.note_if_hidden(previous)
-        elif previous and previous.phase is Phase.CLOSED:
+        elif previous and not previous.is_open:
             _overtake(board, previous)
     if with_members:
         populate(board, run, cause)
     if run.origin in _ADDED_BY_OPERATORS:
         board.revisit(job.name, run.run_date)
-    _wait(board, run, cause)
+    _wait(board, run, run.stage, cause)
 
 
-def record(board: Board, run: Run, cause: Cause) -> None:
-    """Notes a trigger that opens nothing."""
-    run.phase, run.finished_at = Phase.CLOSED, board.now
+def add_record(board: Board, run: Run) -> None:
+    run.stage, run.finished_at = Stage.DROPPED, board.now
     _enter(board, run)
-    board.move_run(run, State.SKIPPED, cause)
 
 
 def _enter(board: Board, run: Run) -> None:
@@ -90,7 +108,7 @@ def populate(board: Board, run: Run, cause: Cause | None, names: Iterable[str] |
     for name in run.job.tasks if names is None else names:
         added.append(TaskRun(id=board.new_id(), run=run, name=name, full_name=run.job.tasks[name].full_name))
         run.add(added[-1])
-    if job.flags and run.origin is not Origin.ALONE:
+    if job.flags and not run.is_alone:
         _take_bypasses(board, job, run)
     for task in added:
         task_runs.wait(board, task, DEPENDENCY, cause)
@@ -109,19 +127,19 @@ def _take_bypasses(board: Board, job: JobState, run: Run) -> None:
 
 
 def reopen(board: Board, run: Run) -> None:
-    """Makes a run follow its members again after a change to one of them. No trigger replaces it."""
-    if run.terminated and run.phase is not Phase.CLOSED:
+    """Makes a run follow its members again after a change to one of them."""
+    if run.terminated and run.is_open:
         # The run will no longer end as terminated, so each terminated member needs its own problem.
         board.to_review |= dict.fromkeys(_members_in(run, [State.TERMINATED]))
         run.running_since = None
-    run.terminated, run.outranks_triggers = None, True
+    run.terminated = None
     board.touch_run(run)
-    if run.admitted and run.phase is Phase.CLOSED:
+    if run.stage is Stage.ENDED:
         job = board.job_of(run)
         if run is job.latest:
             job.notice = None
         run.forced = False
-        _wait(board, run, None)
+        _wait(board, run, Stage.QUEUED, None)
 
 
 def send_back(board: Board, run: Run) -> None:
@@ -129,21 +147,23 @@ def send_back(board: Board, run: Run) -> None:
     for task in run.tasks.values():
         board.withdraw(task)
     _leave_turn(board, run)
-    run.admitted = False
-    _wait(board, run, None)
+    run.gate = None
+    _wait(board, run, Stage.NEEDS, None)
 
 
-def _wait(board: Board, run: Run, cause: Cause | None) -> None:
-    job, was_closed = board.job_of(run), run.phase is Phase.CLOSED
+def _wait(board: Board, run: Run, stage: Stage, cause: Cause | None) -> None:
+    job, was_closed = board.job_of(run), not run.is_open
     _count_time_closed(board, run)
-    run.phase, run.finished_at = Phase.WAITING, None
-    if was_closed:
-        deadlines.watch(board, run, board.now)
-    if run.origin is not Origin.ALONE:
+    board.set_stage(run, stage)
+    run.finished_at = None
+    if not run.is_alone:
         job.waiting[run] = None
-    for name in run.links if was_closed else ():
-        board.watch(run, name)
-        board.to_pair[run, name] = None
+    if was_closed:
+        run.outranks_triggers = True
+        deadlines.watch(board, run, board.now)
+        for name in run.links:
+            board.watch(run, name)
+            board.to_pair[run, name] = None
     board.move_run(run, State.ACTIVE, cause)
     board.to_admit[run] = None
 
@@ -157,13 +177,11 @@ def _count_time_closed(board: Board, run: Run) -> None:
 
 def ask_for_turn(board: Board, run: Run) -> None:
     job = board.job_of(run)
-    if run.origin is Origin.ALONE:
+    if run.is_alone:
         begin(board, run)
     else:
         # Today's triggers go between the runs of a backfill, or a long backfill would delay them all.
-        heapq.heappush(
-            job.ready, (run.origin is Origin.BACKFILL and run.started_at is None, run.due_at, run.id)
-        )
+        heapq.heappush(job.ready, (run.origin is Origin.BACKFILL and run.started_at is None, *run.order))
         board.turns_to_give[job] = None
         board.to_advance[run] = None
 
@@ -172,7 +190,7 @@ def give_turn(board: Board, job: JobState) -> None:
     """One run of a job is running at a time, and the oldest goes first."""
     while job.ready and job.working is None:
         run = board.history.get(heapq.heappop(job.ready)[-1])
-        if run and run.phase is Phase.WAITING and run.admitted:
+        if run and run.stage is Stage.QUEUED:
             begin(board, run)
 
 
@@ -188,15 +206,15 @@ def _leave_turn(board: Board, run: Run) -> None:
 
 def begin(board: Board, run: Run) -> None:
     job = board.job_of(run)
-    if run.origin is not Origin.ALONE:
+    if not run.is_alone:
         del job.waiting[run]
         job.working = run
         board.touch_job(job)
-    if run.origin in _ADDED_BY_OPERATORS and run.started_at is None:
-        staleness.take_the_place(board, run, run.cause)
     if not run.tasks:
         populate(board, run, run.cause)
-    run.phase = Phase.WORKING
+    board.set_stage(run, Stage.READY)
+    if run.is_running:  # a member was forced ahead of its turn
+        board.set_stage(run, Stage.RUNNING)
     while run.progress.awaiting_turn:
         board.look_again(run.tasks[run.progress.awaiting_turn.pop()])
     board.move_run(run, State.RUNNING if run.is_running else State.ACTIVE, None)
@@ -205,12 +223,12 @@ def begin(board: Board, run: Run) -> None:
 
 def advance(board: Board, run: Run) -> bool:
     """Lets the members of an admitted run follow what has changed, and says whether that was all."""
-    if run.phase is Phase.CLOSED or not run.admitted:
+    if not run.is_open or run.stage is Stage.NEEDS:
         return False
     for name in run.progress.due():
         if not run.terminated or run.job.tasks[name].teardown_of:
             task_runs.reconsider(board, run.tasks[name])
-    if run.phase is Phase.WORKING:
+    if run.has_turn:
         return not run.busy
     # With nothing left to start, it needs no turn.
     if run.tasks and run.members_done == len(run.tasks):
@@ -267,21 +285,19 @@ def _failure(run: Run) -> MembersFailed | None:
     return MembersFailed(tuple(findings), len(tasks), undone) if tasks else None
 
 
-def close(board: Board, run: Run, state: State, cause: Cause | None, *, may_resume: bool = False) -> None:
+def close(board: Board, run: Run, state: State, cause: Cause | None, stage: Stage = Stage.ENDED) -> None:
     job = board.job_of(run)
     _leave_turn(board, run)
     for name in run.links:
         board.watchers.remove(run, name)
     _count_time_closed(board, run)
     run.waited = run.closed_for + approvals.time_waited(run)
-    run.phase, run.finished_at, run.gate, run.rerun_when_done = Phase.CLOSED, board.now, None, None
+    board.set_stage(run, stage)
+    run.finished_at, run.gate, run.rerun_when_done = board.now, None, None
     if not run.busy:
         run.progress = Progress()
-    awaits_a_group = may_resume or (
-        run.admitted and any(task.may_resume and isinstance(task.wait, ForTasks) for task in run.sensors())
-    )
-    board.move_run(run, state, cause, DEPENDENCY if awaits_a_group else _for_past(board, run))
-    if run.origin is Origin.ALONE:
+    board.move_run(run, state, cause, _what_may_reopen(board, run))
+    if run.is_alone:
         return
     if run.job.kind == "group" and state in FINISHED:
         began = run.started_at if state is State.SUCCESS else None
@@ -291,24 +307,28 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, *, may_resu
     board.note_if_hidden(run)
 
 
-def _for_past(board: Board, run: Run) -> ForPast | None:
+def _what_may_reopen(board: Board, run: Run) -> Wait | None:
+    if run.stage is not Stage.ENDED:
+        return DEPENDENCY if run.stage is Stage.UNMET else None
+    if any(task.may_resume for task in run.sensors.values()):
+        return DEPENDENCY
     tasks = filter(None, map(run.tasks.get, board.needing_past.get(run.job.name, ())))
-    return (
-        next((task.wait for task in tasks if isinstance(task.wait, ForPast)), None) if run.admitted else None
-    )
+    return next((task.wait for task in tasks if isinstance(task.wait, ForPast)), None)
 
 
-def abandon(board: Board, run: Run, state: State, cause: Cause | None, *, may_resume: bool = False) -> None:
-    """Closes a run without its members having their turn."""
+def close_unrun(
+    board: Board, run: Run, state: State, cause: Cause | None, *, may_resume: bool = False
+) -> None:
+    """Closes a run without its members having their turn. Unless it may resume, only for `dropping`."""
     for task in run.tasks.values():
         if (task.may_resume or task_runs.is_waiting(task)) and not (may_resume and task.forced):
             task_runs.finish(board, task, state, cause, wait=GROUP if may_resume else None)
-    close(board, run, state, cause, may_resume=may_resume)
+    close(board, run, state, cause, Stage.UNMET if may_resume else last_stage(run))
 
 
-def cancel_unstarted(board: Board, job: JobState, cause: Cause) -> None:
-    for run in [run for run in job.open_runs() if run.started_at is None]:
-        abandon(board, run, State.SKIPPED, cause)
+def last_stage(run: Run) -> Stage:
+    """For a run that is closed before its time."""
+    return Stage.ENDED if run.is_admitted else Stage.DROPPED
 
 
 def _overtake(board: Board, run: Run) -> None:

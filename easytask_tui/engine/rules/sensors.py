@@ -1,6 +1,5 @@
 """What `wait_for` sees. A runner looks for files and tries commands; other jobs are seen through links."""
 
-from dataclasses import replace
 from hashlib import sha256
 
 from easytask_tui.config.placeholders import filled_so_far, run_facts
@@ -11,6 +10,7 @@ from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
+from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.waits import ForCommand, ForFile, ForTasks, Sensing
 from easytask_tui.engine.rules import staleness
@@ -68,7 +68,7 @@ def _deadline(board: Board, task: TaskRun) -> Instant:
     if limit := board.definition_of(task).max_run_time:
         return board.now + limit
     # A sensor that waits for a rerun of its input was started by an operator, so no trigger ends it.
-    ends_at_next_trigger = not (job.why_disabled() or staleness.sensed_inputs(task))
+    ends_at_next_trigger = not (job.why_disabled() or _sensed_before(task))
     firing = (
         job.definition.schedule.next_after(board.now)
         if ends_at_next_trigger and job.definition.schedule
@@ -85,8 +85,7 @@ def watch(board: Board, task: TaskRun) -> Condition:
     run, by_key = task.run, dict[str, list[str]]()
     for job, named in by_job(expression_of(board, task)).items():
         by_key |= {name: [name] for name in named} | {job: named}
-        if not (job in run.links and run.links[job].pinned):
-            board.link(run, job, pair(board, run, job))
+        board.link(run, job, pair(board, run, job))
     for key, concerned in by_key.items():
         board.sensors.setdefault(key, {})[task] = concerned
     condition = run.progress.sensed[task.name] = condition_of(board, task)
@@ -104,8 +103,12 @@ def unwatch(board: Board, task: TaskRun) -> None:
 def condition_of(board: Board, task: TaskRun) -> Condition:
     expression = expression_of(board, task)
     named = set(names(expression))
-    after = (name for name in staleness.sensed_inputs(task) if name in named)
+    after = (name for name in _sensed_before(task) if name in named)
     return Condition(expression, lambda name: look(board, task.run, name), after)
+
+
+def _sensed_before(task: TaskRun) -> list[str]:
+    return [each.name for each in task.inputs_for(Need.SENSOR) if not each.was_missing]
 
 
 def look(board: Board, run: Run, full_name: str) -> Seen:
@@ -121,24 +124,13 @@ def verdict_of(task: TaskRun, condition: Condition) -> Verdict:
     lacking = {name: condition.seen[name] for name in condition.lacking()}
     if verdict.state is State.SKIPPED:
         return verdict if any(seen.state is State.SKIPPED for seen in lacking.values()) else WAIT
-    was_an_input = not lacking.keys().isdisjoint(staleness.sensed_inputs(task))
+    was_an_input = not lacking.keys().isdisjoint(_sensed_before(task))
     return verdict if was_an_input or any(seen.undone for seen in lacking.values()) else WAIT
-
-
-def take_inputs(board: Board, task: TaskRun, condition: Condition) -> None:
-    """Notes the successes that a sensor has seen, as it ends."""
-    run, seen = task.run, [name for name, each in condition.seen.items() if each.state is State.SUCCESS]
-    task.inputs = (*(name for name in task.inputs if name in run.tasks), *map(staleness.as_input, seen))
-    for full_name in seen:
-        link = run.links[job := full_name.partition("/")[0]]
-        if not link.pinned:
-            board.link(run, job, replace(link, pinned=True))
-        task.stale = task.stale or staleness.staleness_of(board.history.get(link.run_id), full_name)
 
 
 def look_before_the_command(board: Board, task: TaskRun) -> None:
     """What it waited for may have been rerun while its command was queued. Then it waits again."""
-    if not task.has_waited or task.started_at is not None:
+    if not task.has_waited or task.started_at is not None or task.forced:
         return
-    if any(look(board, task.run, name).state is not State.SUCCESS for name in staleness.sensed_inputs(task)):
-        task.has_waited, task.stale = not expression_of(board, task), None
+    if staleness.are_outdated(board, task, task.inputs_for(Need.SENSOR)):
+        task.has_waited = not expression_of(board, task)

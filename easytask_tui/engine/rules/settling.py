@@ -1,5 +1,6 @@
 """Working through the board's notes until none is left. The order of the steps is a rule in itself."""
 
+from itertools import count
 from typing import TypeVar
 
 from easytask_tui.engine.model.board import Board
@@ -12,6 +13,7 @@ from easytask_tui.engine.rules import (
     reruns,
     reviewing,
     runs,
+    staleness,
     starting,
     task_runs,
     triggers,
@@ -20,14 +22,23 @@ from easytask_tui.engine.rules import (
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
+_STEPS_AT_LEAST, _STEPS_FOR_EACH_CHANGE = 10_000, 100
+
+
+class Unsettled(RuntimeError):
+    """The rules keep undoing each other, which is a fault in them."""
 
 
 def settle(board: Board) -> None:
-    """A run gets its result before other groups look at it. All runs that can be admitted are, before any
-    gets a turn. Tasks start last, when nothing can still stop them.
+    """Staleness is up to date before any rule reads it. A run gets its result before other groups look at it. All
+    runs that can be admitted are, before any gets a turn. Tasks start last, when nothing can still stop them.
     """
-    while True:
-        if board.to_announce:
+    for step in count():
+        if step > _STEPS_AT_LEAST:
+            _check_progress(board, step)
+        if board.to_compare:
+            staleness.refresh(board)
+        elif board.to_announce:
             for run in _take(board.to_announce):
                 _announce(board, run)
         elif board.to_admit:
@@ -41,7 +52,8 @@ def settle(board: Board) -> None:
                 items.gather(board, task)
         elif board.to_advance:
             for run in _take(board.to_advance):
-                if runs.advance(board, run) and not reruns.start_postponed(board, run):
+                is_done = runs.advance(board, run)
+                if not reruns.start_postponed(board, run) and is_done:
                     runs.conclude(board, run)
         elif board.to_revisit:
             upstreams.revisit(board, _take(board.to_revisit))
@@ -57,6 +69,13 @@ def settle(board: Board) -> None:
         reviewing.review(board, node)
     for run in _take(board.staleness_to_review) if board.staleness_to_review else ():
         reviewing.review_staleness(board, run)
+
+
+def _check_progress(board: Board, steps: int) -> None:
+    changed = len(board.changes.runs) + len(board.changes.task_runs)
+    if steps > _STEPS_AT_LEAST + _STEPS_FOR_EACH_CHANGE * changed:
+        names = ", ".join(dict.fromkeys(move.name for move in board.moves[-20:]))
+        raise Unsettled(f"the rules did not settle in {steps:,} steps; the last to move were: {names}")
 
 
 def _take(notes: dict[_Key, _Value]) -> dict[_Key, _Value]:

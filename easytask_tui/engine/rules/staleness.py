@@ -1,162 +1,378 @@
-"""The inputs of each result, and making the result stale when an input is replaced."""
+"""What each result was made from, and whether that is still so.
 
+A task run gets a new version with each new result. When it starts, it records the version of each result that it
+goes by, or that it goes without one. It is stale while an input
+
+    has another version, or is being made again, or belongs to a run that has been replaced;
+    or is itself stale;
+    or was missing, and has since succeeded.
+
+No event marks anything as stale. The board notes each result that moves, and `refresh` compares again the task
+runs that have used it. If `report` ran on version 1 of `load`, then a rerun of `load` makes it stale at once, and
+version 2 keeps it so. Had `load` been skipped both times, it would still have version 1, and `report` be current.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import State
+from easytask_tui.config.placeholders import values_named
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.definitions.fields.items import items_in
+from easytask_tui.definitions.states import BAD, FINISHED, State
+from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, Simple, Stale
+from easytask_tui.engine.model.causes import ByOperator, Simple, Stale
 from easytask_tui.engine.model.conditions import Condition
-from easytask_tui.engine.model.history import Search
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun
-from easytask_tui.engine.rules.pairing import seen_among
+from easytask_tui.engine.model.history import of_work
+from easytask_tui.engine.model.inputs import GOOD, Input, Need
+from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.rules import past
+from easytask_tui.engine.rules.pairing import pair, seen_by, seen_in
+
+# Recording
+
+
+def take_inputs(board: Board, task: TaskRun) -> None:
+    """For a task run that starts. What its sensor saw is recorded when the wait is over."""
+    run = task.run
+    if run.is_alone or task.item is not None or task.definition.teardown_of:
+        return
+    is_out_of_turn = task.forced and run.job.dependency is not None
+    of_jobs = _from_other_jobs(board, run) if is_out_of_turn else run.inputs
+    own = (*_from_members(task), *_from_values(board, task), *_from_the_past(board, task))
+    task.inputs = (*of_jobs, *own, *task.inputs_for(Need.SENSOR))
+    run.note_inputs(task)
 
 
 def take_run_inputs(board: Board, run: Run) -> None:
-    """Notes which runs of other groups let a run start."""
-    run.stale = None
-    for name in run.job.needed:
-        if link := run.links.get(name):
-            successes = _successes(board, run, name)
-            upstream = board.history.get(link.run_id) if successes else None
-            pinned = upstream is not None or name == run.opener
-            board.link(run, name, replace(link, pinned=pinned, is_input=upstream is not None))
-            for each in successes if upstream else ():
-                run.stale = run.stale or staleness_of(upstream, each)
+    """For a run that gets past its dependency on other jobs, or is forced past it."""
+    run.inputs = _from_other_jobs(board, run)
+    board.touch_run(run)
+    for each in run.inputs if run.job.is_follower else ():
+        upstream = None if each.was_missing else board.history.get(each.run_id)
+        if upstream:
+            note_as_followed(board, upstream, run.job.name)
 
 
-def _successes(board: Board, run: Run, job: str) -> list[str]:
-    named = run.job.needed.get(job, [job])
-    return [name for name in named if seen_among(board, run.links, name).state is State.SUCCESS]
+def note_as_followed(board: Board, upstream: Run, follower: str) -> None:
+    if follower not in upstream.followed_by:
+        upstream.followed_by.append(follower)
+        board.touch_run(upstream)
 
 
-def inputs_hold(board: Board, run: Run) -> bool:
-    """Whether each job whose success let it start is still a success."""
-    return all(_successes(board, run, name) for name, link in run.links.items() if link.is_input)
+def take_sensed_inputs(board: Board, task: TaskRun, condition: Condition) -> None:
+    sensed = _through_links(board, task.run, Need.SENSOR, condition, task.inputs)
+    if not (task.run.is_alone or task.definition.teardown_of):
+        task.inputs = (*(each for each in task.inputs if each.need is not Need.SENSOR), *sensed)
+        task.run.note_inputs(task)
 
 
-def staleness_of(run: Run | None, full_name: str) -> Stale | None:
-    """Of a whole run, or of one member."""
-    task = run.tasks.get(full_name.partition("/")[2]) if run else None
-    return task.stale if task else first_cause(run) if run else None
+def accept_inputs(board: Board, task: TaskRun) -> None:
+    """For a mark. It takes the good results that there are now, stale or not, and goes without nothing."""
+    take_inputs(board, task)
+    task.inputs, task.stale = tuple(_as_they_are(board, task.run, task.inputs, task)), None
+    board.touch(task)
 
 
-def first_cause(run: Run) -> Stale | None:
-    return run.stale_tasks[min(run.stale_tasks)].stale if run.is_stale else None
+def accept_run_inputs(board: Board, run: Run) -> None:
+    run.inputs = tuple(each._replace(accepted=False) for each in _as_they_are(board, run, run.inputs))
 
 
-def take_inputs(task: TaskRun) -> None:
-    """Notes which members' successes a task run starts on. If one is stale, so is the task run."""
+def _as_they_are(
+    board: Board, run: Run, inputs: Iterable[Input], task: TaskRun | None = None
+) -> Iterator[Input]:
+    for each in inputs:
+        source = source_of(board, task or run, each)
+        if source and _seen(source, each).state in GOOD:
+            is_stale = _staleness_of(_node(source, each.name)) is not None
+            yield result_in(source, each.need, each.name)._replace(accepted=is_stale)
+
+
+def _from_members(task: TaskRun) -> Iterator[Input]:
     run, expression = task.run, task.definition.condition
-    if run.origin is Origin.ALONE or task.item is not None:
+    if expression is None:
         return
-    if expression is None and not task.inputs:
-        task.stale = run.stale
-        return
-    named = names(expression)
-    inputs = [name for name in named if run.tasks[name].counts_as is State.SUCCESS]
-    inherited = next(filter(None, (run.tasks[name].stale for name in inputs)), None)
-    gone = [
-        name for name in task.inputs if name in run.tasks and run.tasks[name].counts_as is not State.SUCCESS
-    ]
-    if gone and not Condition(expression, lambda name: run.tasks[name].seen).truth:
-        # It was forced, or is retried, while what it needs is being done again.
-        inputs += (name for name in gone if name in named)
-        inherited = inherited or Stale(run.tasks[gone[0]].full_name, run.id)
-    sensed = [name for name in task.inputs if "/" in name]
-    task.inputs = (*inputs, *sensed)
-    task.stale = run.stale or inherited or (task.stale if sensed and task.has_waited else None)
+    condition = run.progress.conditions.get(task.name) or Condition(
+        expression, lambda name: run.tasks[name].seen
+    )
+    for name in condition.seen:
+        member = run.tasks[name]
+        if member.counts_as in GOOD:
+            yield Input(Need.MEMBER, member.full_name, run.id, *_result(member))
+        elif _is_missed(condition, name, run):
+            yield _without(
+                Need.MEMBER, member.full_name, run, member.seen, () if condition.truth else task.inputs
+            )
 
 
-def sensed_inputs(task: TaskRun) -> list[str]:
-    """By full name."""
-    return [name.removesuffix("/") for name in task.inputs if "/" in name]
+def _from_values(board: Board, task: TaskRun) -> Iterator[Input]:
+    definition = board.whole_definition_of(task)
+    lists = [definition.for_each] if isinstance(definition.for_each, str) else []
+    for name in dict.fromkeys(
+        name for text in (*lists, *definition.env.values()) for name, _ in values_named(text)
+    ):
+        if (member := task.run.tasks.get(name)) and member.counts_as in GOOD:
+            yield result_in(task.run, Need.VALUE, member.full_name)
 
 
-def as_input(full_name: str) -> str:
-    """The slash keeps a whole job apart from a member of the same name."""
-    return full_name if "/" in full_name else f"{full_name}/"
-
-
-def replace_result(board: Board, task: TaskRun, by: Cause | None) -> None:
-    """For a task run that is about to lose its result. Repairing a failure makes nothing stale."""
-    if task.state is State.SUCCESS and task.run.origin is not Origin.ALONE:
-        _spread(board, [task], Stale(task.full_name, task.run.id, by))
-
-
-def replace_results(board: Board, run: Run, tasks: list[TaskRun], cause: Stale) -> None:
-    """Like `replace_result`, for many task runs in one pass."""
-    if successes := [task for task in tasks if task.state is State.SUCCESS]:
-        _spread(board, successes, cause)
-
-
-def take_the_place(board: Board, new: Run, by: Cause | None) -> None:
-    """A run that an operator has added replaces the earlier ones for its trigger."""
-    if new.job.name in board.dependents:
-        for old in board.history.find(Search(new.job.name, due=(new.due_at, new.due_at))):
-            if old.id < new.id:
-                replace_for_other_groups(
-                    board, old, list(old.tasks.values()), Stale(new.job.name, new.id, by)
-                )
-
-
-def replace_for_other_groups(board: Board, run: Run, tasks: list[TaskRun], cause: Stale) -> None:
-    """A run's own result is replaced, and with it that of these members."""
-    _spread(board, _mark(board, _users_elsewhere(board, run, tasks, cause), cause), cause)
-
-
-def _spread(board: Board, replaced: list[TaskRun], cause: Stale) -> None:
-    while replaced:
-        by_run: dict[Run, list[TaskRun]] = {}
-        for task in replaced:
-            by_run.setdefault(task.run, []).append(task)
-        replaced = []
-        for run, tasks in by_run.items():
-            reached = [*tasks, *_mark_members_after(board, run, tasks, cause)]
-            replaced += _mark(board, _users_elsewhere(board, run, reached, cause), cause)
-
-
-def _mark_members_after(board: Board, run: Run, tasks: list[TaskRun], cause: Stale) -> list[TaskRun]:
-    reached = list(tasks)
-    for task in reached:
-        dependents = (run.tasks[name] for name in run.job.dependents.get(task.name, ()))
-        reached += _mark(
-            board, [each for each in dependents if not each.stale and task.name in each.inputs], cause
-        )
-    return reached[len(tasks) :]
-
-
-def _users_elsewhere(board: Board, run: Run, tasks: list[TaskRun], cause: Stale) -> list[TaskRun]:
-    """The task runs of other groups that used this run as a whole, or whose sensors saw these tasks."""
-    users: list[TaskRun] = []
-    full_names = {as_input(run.job.name), *(task.full_name for task in tasks if run.job.kind == "group")}
-    for dependent in board.history.linked_to(run) if run.job.name in board.dependents else ():
-        named = map(as_input, dependent.job.needed.get(run.job.name, [run.job.name]))
-        if dependent.links[run.job.name].is_input and not full_names.isdisjoint(named):
-            dependent.stale = dependent.stale or cause
-            board.touch_run(dependent)
-            users += dependent.tasks.values()
+def _from_the_past(board: Board, task: TaskRun) -> Iterator[Input]:
+    if board.whole_definition_of(task).depends_on_past and isinstance(run := past.previous(board, task), Run):
+        seen = seen_in(run, task.full_name)
+        if seen.state is State.SUCCESS:
+            yield result_in(run, Need.PAST, task.full_name)
         else:
-            users += (task for task in dependent.sensors() if not full_names.isdisjoint(task.inputs))
-    return users
+            yield Input(Need.PAST, task.full_name, run.id, 0, State.BLOCKED)
 
 
-def _mark(board: Board, tasks: list[TaskRun], cause: Stale) -> list[TaskRun]:
-    """Returns those that were not stale before."""
-    marked = [task for task in tasks if not task.stale and task.has_used_its_inputs]
-    for task in tasks:
-        if task.items and not task.has_used_its_inputs:  # it is to run again, and now with every item
-            unlist(board, task.listed())
-    for task in marked:
-        task.stale = cause
+def _from_other_jobs(board: Board, run: Run) -> tuple[Input, ...]:
+    if run.job.dependency is None:
+        return ()
+    for name in run.job.needed:
+        link = run.links.get(name)
+        if (link and link.pinned is not None) or (link is None and not run.opener):
+            board.link(run, name, pair(board, run, name))
+    condition = Condition(run.job.dependency, lambda name: seen_by(board, run, name))
+    return _through_links(board, run, Need.JOB, condition, run.inputs)
+
+
+def _through_links(
+    board: Board, run: Run, need: Need, condition: Condition, earlier: Iterable[Input]
+) -> tuple[Input, ...]:
+    """From here on, each link that is used means that work and no other."""
+    found = []
+    for name, seen in condition.seen.items():
+        link = run.links.get(job := name.partition("/")[0])
+        if link is None or (need is Need.JOB and run.opener and link.pinned is None):
+            continue
+        source = board.history.get(link.run_id)
+        if source and seen.state in GOOD:
+            found.append(result_in(source, need, name))
+        elif seen.state is not State.SUCCESS and _is_missed(condition, name, source):
+            found.append(_without(need, name, source, seen, () if condition.truth else earlier))
+            link = replace(link, awaited=source.is_open if source else not link.is_not_due)
+        else:
+            continue
+        board.link(run, job, replace(link, pinned=source.work) if source else link)
+    return tuple(found)
+
+
+def _is_missed(condition: Condition, name: str, source: Run | None) -> bool:
+    """Whether going on without its success counts. Not for a handler of its failure, or a side of an `or` that runs."""
+    has_failed = source is not None and condition.seen[name].state in BAD
+    return (has_failed or not condition.truth) and condition.would_use(name)
+
+
+def _without(need: Need, name: str, source: Run | None, seen: Seen, earlier: Iterable[Input]) -> Input:
+    """If it had this input before, then that result is what it finds, and it is stale from the start."""
+    had = (each for each in earlier if (each.need, each.name) == (need, name) and not each.was_missing)
+    return next(had, None) or Input(need, name, source.id if source else None, 0, seen.state)
+
+
+def result_in(source: Run, need: Need, name: str) -> Input:
+    return Input(need, name, source.id, *_result(_node(source, name)))
+
+
+def _node(run: Run, full_name: str) -> Run | TaskRun:
+    return run.tasks.get(full_name.partition("/")[2]) or run
+
+
+def _result(node: Run | TaskRun) -> tuple[int, State]:
+    return node.version, State.SUCCESS if isinstance(node, TaskRun) and node.ignored else node.state
+
+
+# Comparing
+
+
+def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
+    """The run that has this input's result now. None if there is none yet, or it has been pruned."""
+    run = user.run if isinstance(user, TaskRun) else user
+    if each.need is Need.MEMBER or each.need is Need.VALUE:
+        return run
+    if each.run_id is None:
+        return board.history.get(run.links[each.job].run_id) if each.job in run.links else None
+    if (used := board.history.get(each.run_id)) is None:
+        return None
+    if each.need is Need.PAST and isinstance(user, TaskRun):
+        previous = past.previous(board, user)
+        used = previous if isinstance(previous, Run) and previous.work != used.work else used
+    newest = board.history.newest_of(used)
+    if newest is used or not newest.was_cancelled:
+        return newest
+    tried = board.history.find(of_work(used), newest_first=True)
+    return next(run for run in tried if run is used or not run.was_cancelled)
+
+
+def _seen(source: Run, each: Input) -> Seen:
+    if each.need is Need.MEMBER or each.need is Need.VALUE:
+        return source.tasks[each.member].seen
+    return seen_in(source, each.name)
+
+
+def has_changed(board: Board, user: Run | TaskRun, each: Input) -> bool:
+    source = source_of(board, user, each)
+    return source is not None and _differs(source, each)
+
+
+def _differs(source: Run, each: Input) -> bool:
+    if each.was_missing:
+        return _seen(source, each).state is State.SUCCESS
+    node = _node(source, each.name)
+    if source.id != each.run_id or node.version != each.version:
+        return True
+    return _result(node)[1] is not each.state and not (isinstance(node, TaskRun) and node.is_repeat)
+
+
+def is_under_way(board: Board, user: Run | TaskRun, each: Input) -> bool:
+    """Whether an open run is making it, for the first time or again."""
+    source = source_of(board, user, each)
+    if source is None or not source.is_open or _seen(source, each).state in FINISHED:
+        return False
+    node = _node(source, each.name)
+    return not (isinstance(node, TaskRun) and node.is_repeat)
+
+
+def are_outdated(board: Board, user: Run | TaskRun, inputs: Iterable[Input]) -> bool:
+    """Whether any has changed, or is going to. Nothing starts on such inputs by itself."""
+    return any(has_changed(board, user, each) or is_under_way(board, user, each) for each in inputs)
+
+
+def in_use(task: TaskRun) -> Iterable[Input]:
+    if not task.has_used_its_inputs:
+        return ()
+    return (each for each in task.inputs if each.need is not Need.SENSOR) if task.is_sensing else task.inputs
+
+
+def compare(board: Board, task: TaskRun) -> None:
+    stale = None
+    for each in in_use(task):
+        if (source := source_of(board, task, each)) is None:
+            continue
+        if _differs(source, each):
+            stale = task.stale or _why_it_differs(task.run, source, each)
+        elif not (each.was_missing or each.accepted) and (
+            inherited := _staleness_of(_node(source, each.name))
+        ):
+            stale = task.stale or inherited
+        if stale:
+            break
+    if stale and task.state is State.SKIPPED and not _would_run(board, task):
+        stale = None
+    if stale is not task.stale:
+        task.stale = stale
         board.touch(task)
-    for run in dict.fromkeys(task.run for task in marked):
-        board.note_if_hidden(run)
-    return marked
+        board.note_if_hidden(task.run)
 
 
-def unlist(board: Board, items: list[TaskRun]) -> None:
-    """These items no longer count. They keep their attempts, and run again if a later list has them."""
-    for item in items:
-        item.finished_at, item.frozen, item.ignored, item.forced = board.now, None, False, False
-        board.move(item, State.SKIPPED, Simple.UNLISTED)
+def _staleness_of(node: Run | TaskRun) -> Stale | None:
+    if isinstance(node, TaskRun):
+        return node.stale
+    return next(iter(node.stale_tasks.values())).stale if node.is_stale else None
+
+
+def _why_it_differs(run: Run, source: Run, each: Input) -> Stale:
+    if each.was_missing:
+        return Stale(each.name, source.id, went_without=True)
+    if each.need is Need.JOB and (shared := _staleness_of(run)) and shared.run_id == source.id:
+        return shared
+    node = _node(source, each.name)
+    candidates = (
+        [node] if isinstance(node, TaskRun) or isinstance(node.cause, ByOperator) else source.tasks.values()
+    )
+    changed = next((it for it in candidates if isinstance(it.cause, ByOperator)), node)
+    name = changed.full_name if source.id == each.run_id else source.job.name
+    return Stale(name, source.id, changed.cause if isinstance(changed.cause, ByOperator) else None)
+
+
+def _would_run(board: Board, task: TaskRun) -> bool:
+    run = task.run
+    if Condition(task.definition.condition, lambda name: run.tasks[name].seen).verdict().state in FINISHED:
+        return False
+    if task.cause is not Simple.NO_ITEMS:
+        return True
+    source = board.whole_definition_of(task).for_each
+    if not isinstance(source, str):
+        return bool(source)
+    ((name, key),) = values_named(source)
+    try:
+        return name in run.tasks and bool(items_in(run.tasks[name].values.get(key, "")))
+    except BadValue:
+        return True
+
+
+def first_to_go_stale(board: Board, task: TaskRun) -> tuple[TaskRun, Run | None]:
+    """Up its chain of stale inputs: the task run at the top, and the run that has changed under that."""
+    visited = {task}
+    while True:
+        changed, above = None, None
+        for each in in_use(task):
+            if source := source_of(board, task, each):
+                node = _node(source, each.name)
+                stale = [node] if isinstance(node, TaskRun) else list(node.stale_tasks.values())
+                above = above or next((it for it in stale if it.stale and it not in visited), None)
+                changed = changed or (source if _differs(source, each) else None)
+        if above is None:
+            return task, changed
+        visited.add(task := above)
+
+
+# Following changes
+
+
+def refresh(board: Board) -> None:
+    while board.to_compare:
+        moved, board.to_compare = board.to_compare, {}
+        linked: dict[int, list[Run]] = {}  # by work, as many members of one run often move at once
+        users = [each for node, is_used in moved.items() for each in _users_of(board, node, is_used, linked)]
+        for task in dict.fromkeys(users):
+            compare(board, task)
+
+
+def compare_users(board: Board, run: Run, job: str) -> None:
+    for task in dict.fromkeys(_users_in(run, job)):
+        compare(board, task)
+
+
+def _users_of(
+    board: Board, node: Run | TaskRun, may_be_used: bool, linked: dict[int, list[Run]]
+) -> Iterator[TaskRun]:
+    run, name = (node.run, node.full_name) if isinstance(node, TaskRun) else (node, None)
+    job = run.job.name
+    if isinstance(node, TaskRun):
+        members = map(run.tasks.get, run.job.dependents.get(node.name, ()))
+        yield from (each for each in members if each and each.inputs)
+        yield from _users_in(run, job, name)
+    if job in board.needing_past:
+        yield from past.next_after(board, run, node.name if isinstance(node, TaskRun) else None)
+    if name and name not in board.followed and name not in board.sensed:
+        return
+    for other in _going_without(board, job):
+        yield from _users_in(other, job, name)
+    if may_be_used and (job in board.dependents or run.outranks_triggers):
+        if run.work not in linked:
+            linked[run.work] = board.history.linked_to(run.work)
+        for other in linked[run.work]:
+            yield from _users_in(other, job, name)
+
+
+def _users_in(run: Run, job: str, name: str | None = None) -> Iterator[TaskRun]:
+    """Of one member of the job, or with no name of any part of it."""
+    by_name = run.users.get(job, {})
+    for users in by_name.values() if name is None else [by_name.get(name, {})]:
+        yield from users
+
+
+def _going_without(board: Board, job: str) -> Iterator[Run]:
+    """A closed run follows no link, but these must learn which run is the one that they went without."""
+    for run_id in list(board.without.get(job, ())):
+        run = board.history.get(run_id)
+        if run and job in run.links:
+            board.link(run, job, pair(board, run, job))
+            yield run
+        if run is None or not (job in run.links and run.links[job].awaited):
+            del board.without[job][run_id]
+
+
+def runs_using(board: Board, run: Run) -> list[Run]:
+    """Those that need its work: of other jobs, and the next of its own under `depends_on_past`."""
+    later = (task.run for task in past.next_after(board, run))
+    return list(dict.fromkeys([*board.history.linked_to(run.work), *later]))

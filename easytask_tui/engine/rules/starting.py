@@ -12,11 +12,12 @@ from easytask_tui.engine.model.attempts import (
 )
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
+    Cause,
     InProgress,
     NoValue,
     Simple,
 )
-from easytask_tui.engine.model.runs import Attempt, Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Attempt, Run, Stage, TaskRun
 from easytask_tui.engine.model.slots import MOST_OVERTAKEN, Limit, times_overtaken
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import (
@@ -41,7 +42,7 @@ from easytask_tui.engine.rules import (
     task_runs,
 )
 from easytask_tui.engine.rules.limits import limits_on
-from easytask_tui.engine.rules.pairing import run_on
+from easytask_tui.engine.rules.work import run_on
 
 
 def start_next(board: Board) -> bool:
@@ -54,20 +55,35 @@ def start_next(board: Board) -> bool:
         _keep_waiting(board, task, limit)
     elif not (task_runs.is_stopped_by_a_flag(board, task) or task_runs.asks_for_approval(board, task)):
         sensors.look_before_the_command(board, task)
-        staleness.take_inputs(task)
-        if task.bypassed:
-            task_runs.finish(board, task, State.SUCCESS, task.bypassed)
-        elif not board.definition_of(task).has_work:
-            task_runs.finish(board, task, State.SUCCESS, task.approved.by if task.approved else None)
-        elif fault := parameters.fault(task.run.job, task.run.params):
-            task_runs.finish(board, task, State.REJECTED, fault)
-            incidents.of_task(board, task)
-        elif missing := [source for source, value in _values_for(board, task).items() if value is None]:
-            task_runs.finish(board, task, State.REJECTED, NoValue(*missing[0], for_env=True))
-            incidents.of_task(board, task)
-        else:
-            _go_ahead(board, task)
+        before = task.inputs
+        staleness.take_inputs(board, task)
+        if task.items and staleness.are_outdated(board, task, before):
+            task_runs.unlist(board, task.listed())  # they were made from other input
+        _start_or_end(board, task)
+        if task.inputs:
+            staleness.compare(board, task)
     return True
+
+
+def _start_or_end(board: Board, task: TaskRun) -> None:
+    if task.bypassed:
+        task_runs.finish(board, task, State.SUCCESS, task.bypassed)
+    elif not board.definition_of(task).has_work:
+        task_runs.finish(board, task, State.SUCCESS, task.approved.by if task.approved else None)
+    elif fault := _why_it_cannot_start(board, task):
+        task_runs.finish(board, task, State.REJECTED, fault)
+        incidents.of_task(board, task)
+    else:
+        _go_ahead(board, task)
+
+
+def _why_it_cannot_start(board: Board, task: TaskRun) -> Cause | None:
+    if not board.fits(task, board.whole_definition_of(task)):
+        return Simple.KIND_CHANGED
+    if fault := parameters.fault(task.run.job, task.run.params):
+        return fault
+    missing = (source for source, value in _values_for(board, task).items() if value is None)
+    return next((NoValue(name, key, for_env=True) for name, key in missing), None)
 
 
 def _keep_waiting(board: Board, task: TaskRun, limit: Limit) -> None:
@@ -75,9 +91,11 @@ def _keep_waiting(board: Board, task: TaskRun, limit: Limit) -> None:
     wait: Queued
     if limit.key[0] is Resource.HOLD:
         wait = ForHold(task.wait.since, board.holds[limit.key[1]].reason)
+    elif limit.key[0] is Resource.FREEZE:
+        wait = ForHold(task.wait.since, "")
     else:
         wait = ForSlot(task.wait.since, *limit.key, limit.size, limit.amount, times_overtaken(task))
-    if wait != task.wait:
+    if wait != task.wait or limit.key[0] is Resource.FREEZE:
         task_runs.wait(board, task, wait)
     if task.run.file:
         file_runs.note_stopped(board, task, limit)
@@ -94,7 +112,7 @@ def _count_overtaking(board: Board, task: TaskRun) -> None:
 def _go_ahead(board: Board, task: TaskRun) -> None:
     definition = board.definition_of(task)
     if (source := definition.for_each) is None and task.items:
-        staleness.unlist(board, task.listed())  # a refresh has taken its `for_each` away
+        task_runs.unlist(board, task.listed())  # a refresh has taken its `for_each` away
     if source is None or task.item is not None or definition.wait_for:
         _count_overtaking(board, task)
         return _start(board, task)
@@ -114,8 +132,10 @@ def _go_ahead(board: Board, task: TaskRun) -> None:
 
 
 def _show_run_as_running(board: Board, run: Run) -> None:
-    if run.phase is not Phase.WORKING:
+    if not run.has_turn:
         return
+    if run.stage is Stage.READY:
+        board.set_stage(run, Stage.RUNNING)
     durations.start_run(board, run)
     if run.state is not State.RUNNING:
         run.started_at = run.started_at or board.now
@@ -209,6 +229,5 @@ def _values_for(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None
 
 
 def _publisher(board: Board, task: TaskRun, name: str) -> TaskRun | None:
-    is_alone = task.run.origin is Origin.ALONE
-    run = run_on(board, board.job_of(task.run), task.run.run_date) if is_alone else task.run
+    run = run_on(board, board.job_of(task.run), task.run.run_date) if task.run.is_alone else task.run
     return run.tasks.get(name) if run else None

@@ -1,10 +1,13 @@
 """A task run's life outside its attempts: waiting, joining the queue, its result, and being cleared to run again."""
 
+from datetime import date
+
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
+    Action,
     AwaitsApproval,
     ByOperator,
     Cause,
@@ -14,9 +17,12 @@ from easytask_tui.engine.model.causes import (
     OtherDays,
     RanBeforeRerun,
     SetupNeverStarted,
+    Simple,
 )
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
-from easytask_tui.engine.model.runs import Origin, Phase, Run, TaskRun
+from easytask_tui.engine.model.inputs import Need
+from easytask_tui.engine.model.runs import FOR_THE_PAST, Origin, Run, TaskRun
+from easytask_tui.engine.model.steps import approval_digest, kind_of
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import (
     DEPENDENCY,
@@ -30,18 +36,17 @@ from easytask_tui.engine.model.waits import (
     ForTime,
     Wait,
 )
-from easytask_tui.engine.rules import approvals, durations, incidents, past, staleness
+from easytask_tui.engine.rules import approvals, durations, incidents, past, staleness, work
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
-from easytask_tui.schedule.triggers import Schedule
 
 
 def condition_of(task: TaskRun) -> Condition | None:
     """Its dependency on other members. When it runs again, it also waits for its last inputs."""
     run, expression = task.run, task.definition.condition
-    if expression is None or run.origin is Origin.ALONE or task.item is not None:
+    if expression is None or run.is_alone or task.item is not None:
         return None
-    after = (name for name in task.inputs if name in run.tasks)
+    after = (each.member for each in task.inputs if each.need is Need.MEMBER and not each.was_missing)
     return Condition(expression, lambda name: run.tasks[name].seen, after)
 
 
@@ -53,7 +58,7 @@ def reconsider(board: Board, task: TaskRun) -> None:
     verdict = _verdict(task)
     if board.debug and task.definition.condition:
         board.debug(task, verdict)
-    if verdict is GO and task.run.phase is not Phase.WORKING:
+    if verdict is GO and not task.run.has_turn:
         task.run.progress.awaiting_turn.append(task.name)
         wait(board, task, TURN)
     elif verdict is GO:
@@ -83,7 +88,8 @@ def _success_that_stands(task: TaskRun, condition: Condition) -> Instant | None:
     attempt, members = task.attempt, task.run.tasks
     if attempt is None or task.repaired or (attempt.ending, attempt.exit_code) != (Ending.EXITED, 0):
         return None
-    missing = (name for name in condition.lacking() if name in task.inputs)
+    used = {each.member for each in task.inputs_for(Need.MEMBER) if each.state is State.SUCCESS}
+    missing = (name for name in condition.lacking() if name in used)
     return attempt.started_at if all(members[name].ran_before_a_rerun for name in missing) else None
 
 
@@ -96,10 +102,10 @@ def _did_anything(setup: TaskRun) -> bool:
 
 def wait(board: Board, task: TaskRun, what: Wait | None, cause: Cause | None = None) -> None:
     """Shows a task run as waiting, in the state that its flags call for."""
-    task.ignored, task.finished_at = False, None
     task.frozen = task.frozen or why_frozen(board, task)
-    if task.frozen:
-        board.move(task, State.FREEZE, task.frozen, what)
+    task.ignored, task.finished_at = False, None
+    if frozen := task.frozen or why_delayed(board, task):
+        board.move(task, State.FREEZE, frozen, what)
     elif task.failures:
         board.move(task, State.RESTARTING, cause, what)
     elif disabled := _why_disabled(board, task):
@@ -131,7 +137,8 @@ def proceed(board: Board, task: TaskRun) -> None:
         and not task.forced
         and not _why_not_its_day(task, definition)
     ):
-        earliest = run.job.earliest_start(run.run_date, definition.not_before, _schedule_behind(board, run))
+        schedule = run.job.schedule or work.root_of(board, run).job.schedule
+        earliest = run.job.earliest_start(run.run_date, definition.not_before, schedule)
         if earliest > board.now:
             return sleep(board, task, ForTime(run.job.days.local(earliest)))
     if not is_stopped_by_a_flag(board, task) and not asks_for_approval(board, task):
@@ -139,13 +146,6 @@ def proceed(board: Board, task: TaskRun) -> None:
         board.enqueue(task)
         board.touch(task)
     return None
-
-
-def _schedule_behind(board: Board, run: Run | None) -> Schedule | None:
-    """Its job's own, else that of the job whose trigger opened it, through any number of groups with none."""
-    while run and run.job.schedule is None and run.opener:
-        run = board.history.get(run.opener_id)
-    return run.job.schedule if run else None
 
 
 def sleep(board: Board, task: TaskRun, what: ForTime) -> None:
@@ -165,23 +165,25 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
         else:
             finish(board, task, State.SKIPPED, off)
         return True
-    if task.run.file:  # it queues through a freeze
-        return False
     task.frozen = task.frozen or why_frozen(board, task)
-    if task.frozen:
+    if task.frozen and not task.run.file:  # the run of a file keeps its place in the queue
         board.move(task, State.FREEZE, task.frozen, FORCE)
-    elif definition.depends_on_past and (previous := past.in_the_way(board, task)):
+        return True
+    if definition.depends_on_past and (previous := past.in_the_way(board, task)):
         finish(board, task, State.BLOCKED, previous, wait=ForPast())
         return True
-    return bool(task.frozen)
+    return False
 
 
 def asks_for_approval(board: Board, task: TaskRun) -> bool:
     if (question := approvals.question_for(board, task)) is None:
         return False
     if not isinstance(task.wait, ForApproval):
-        wait(board, task, ForApproval(board.now, question))
+        task.approved = None
+        wait(board, task, ForApproval(board.now, question, approval_digest(board.definition_of(task))))
         incidents.announce(board, task, "WAITING FOR APPROVAL", AwaitsApproval(question))
+        durations.start_run(board, task.run)
+        durations.watch_attempt(board, task)
     return True
 
 
@@ -200,14 +202,33 @@ def finish(
     task.frozen, task.stopping, task.forced = None, None, False
     if wait:
         task.stale = None
+    if task.item is None and state is not State.BLOCKED:
+        _count_result(board, task, state, cause)
+    task.is_repeat = False
     board.move(task, state, cause, wait)
     if task.item is not None:
         return
+    if task.stale and state is State.SKIPPED:
+        staleness.compare(board, task)
     if task.items and not wait:
         _settle_items(board, task)
     attempt = task.attempt
     timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
     board.add_result(task, task.finished_at - timed if timed else None)
+
+
+def _count_result(board: Board, task: TaskRun, state: State, cause: Cause | None) -> None:
+    """A result gets a new version, unless it leaves what others have used as it was."""
+    if task.last_result is not None:
+        board.note_result(task)
+    is_a_mark = isinstance(cause, ByOperator) and cause.action is Action.MARKED
+    same_success = task.is_repeat or isinstance(cause, RanBeforeRerun) or (is_a_mark and task.state is state)
+    is_the_same = state is task.last_result and (
+        state is State.SKIPPED or (state is State.SUCCESS and same_success)
+    )
+    if not is_the_same:
+        task.version, task.last_result = task.version + 1, state
+        task.run.version += 1
 
 
 def _settle_items(board: Board, member: TaskRun) -> None:
@@ -220,13 +241,11 @@ def _settle_items(board: Board, member: TaskRun) -> None:
 
 def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
     """Sets the result that an operator gives. It is not stale, whatever has happened upstream so far."""
-    if state is not State.SUCCESS:
-        staleness.replace_result(board, task, by)
     _note_repair(board, task, by)
     if task.started_at is not None and task.finished_at is not None:
         task.waited += board.now - task.finished_at
-    staleness.take_inputs(task)
-    task.stale = task.bypassed = None
+    task.forced, task.bypassed = False, None
+    staleness.accept_inputs(board, task)
     for each in (task, *task.listed()):
         durations.forget(each)
         board.touch(each)
@@ -236,11 +255,13 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
 def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
     if task.stale:
-        staleness.unlist(board, task.listed())
+        unlist(board, task.listed())
     for item in task.listed():
         if isinstance(item.wait, ForMember):
             board.move(item, item.state, item.cause, None if item.state in FINISHED else FORCE)
     _note_repair(board, task, cause)
+    if isinstance(cause, ByOperator) and task.item is None:
+        _take_loaded_kind(board, task)
     task.waited = 0
     task.ready_at = task.started_at = task.stale = task.approved = None
     task.failures, task.values, task.unmasked = 0, {}, None
@@ -252,6 +273,18 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
         board.look_again(task)
 
 
+def _take_loaded_kind(board: Board, task: TaskRun) -> None:
+    loaded = board.job_of(task.run).definition.tasks.get(task.name, task.definition)
+    task.kind = None if kind_of(loaded) == kind_of(task.definition) else kind_of(loaded)
+
+
+def unlist(board: Board, items: list[TaskRun]) -> None:
+    """These items no longer count. They keep their attempts, and run again if a later list has them."""
+    for item in items:
+        item.finished_at, item.frozen, item.ignored, item.forced = board.now, None, False, False
+        board.move(item, State.SKIPPED, Simple.UNLISTED)
+
+
 def _note_repair(board: Board, task: TaskRun, by: Cause | None) -> None:
     if task.counts_as in BAD and task.state is not State.BLOCKED:
         task.repaired = by or task.cause
@@ -261,14 +294,39 @@ def _note_repair(board: Board, task: TaskRun, by: Cause | None) -> None:
 
 
 def why_frozen(board: Board, task: TaskRun) -> Cause | None:
-    """The freeze that is in force today, on the task or on its group."""
+    """The freeze on its run's date. Once that day is over, it stops only work that has never had its turn."""
     job, run = board.job_of(task.run), task.run
-    if not job.flags or task.forced or task.whole.forced:
+    if not job.flags or run.file:
         return None
-    names = {task.whole.full_name: not task.bypassed} | ({} if run.forced else {job.name: True})
-    today = board.today(job)
-    freezes = (job.flags_of(name).frozen.get(today) for name, counts in names.items() if counts)
-    return next(filter(None, freezes), None)
+    never_had_its_turn = task.may_resume or (task.state is State.IDLE and task.item is None)
+    if run.run_date < board.today(job) and (run.origin in FOR_THE_PAST or not never_had_its_turn):
+        return None
+    return _freeze_on(board, task, run.run_date)
+
+
+def why_delayed(board: Board, task: TaskRun) -> Cause | None:
+    """Today's freeze, for work that only waits while that lasts."""
+    job = board.job_of(task.run)
+    if job.flags and waits_through_a_freeze(task.run, today := board.today(job)):
+        return _freeze_on(board, task, today)
+    return None
+
+
+def waits_through_a_freeze(run: Run, today: date) -> bool:
+    """No later trigger would do the work of a file, or of a rerun or a backfill of another date."""
+    return run.file is not None or (run.outranks_triggers and run.run_date != today)
+
+
+def _freeze_on(board: Board, task: TaskRun, day: date) -> Cause | None:
+    """On the task or on its group."""
+    job = board.job_of(task.run)
+    if task.forced or task.whole.forced:
+        return None
+    own = None if task.bypassed else job.flags_of(task.whole.full_name).frozen.get(day)
+    is_its_job = task.whole.full_name == job.name
+    if task.run.forced:
+        return None if is_its_job else own
+    return own or job.flags_of(job.name).frozen.get(day)
 
 
 def _why_disabled(board: Board, task: TaskRun) -> Cause | None:

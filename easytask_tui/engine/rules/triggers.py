@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, Missed, Overlapped, Replaced, Simple
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import RECORDS, Origin, Phase, Run
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run, Stage
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.rules import runs
+from easytask_tui.engine.rules import dropping, runs, work
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -95,7 +94,7 @@ def settle_owed(board: Board, job: JobState) -> list[Firing]:
 
 def queue(board: Board, job: JobState, owed: list[Firing]) -> None:
     for firing in owed:
-        run = runs.new_run(board, job, Origin.TRIGGER, *firing)
+        run = runs.new_run_for_trigger(board, job, Origin.TRIGGER, *firing)
         run.outranks_triggers = True
         runs.open_run(board, run, Simple.TRIGGERED, with_members=False)
 
@@ -106,7 +105,9 @@ def _open_next_in_turn(board: Board, job: JobState) -> None:
         firing = next(firings(job, job.cursor))
         job.cursor = firing.at
         if not (_has_run(board, job, firing) or _record_if_excluded(board, job, firing)):
-            runs.open_run(board, runs.new_run(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
+            runs.open_run(
+                board, runs.new_run_for_trigger(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED
+            )
 
 
 def _settle_all_but_the_latest(board: Board, job: JobState) -> Firing | None:
@@ -132,7 +133,7 @@ def _due_latest_first(board: Board, job: JobState) -> Iterator[Firing]:
 
 def _record_if_excluded(board: Board, job: JobState, firing: Firing) -> bool:
     if cause := excluded(job, firing):
-        runs.record(board, runs.new_run(board, job, Origin.EXCLUDED, *firing), cause)
+        dropping.record(board, runs.new_run_for_trigger(board, job, Origin.EXCLUDED, *firing), cause)
     return bool(cause)
 
 
@@ -142,11 +143,11 @@ def record_missed(board: Board, job: JobState, until: Instant) -> None:
     last = schedule.last_until(until) if schedule else None
     if schedule is None or last is None or last.at <= job.cursor:
         return
-    record = runs.new_run(board, job, Origin.MISSED, *last)
+    record = runs.new_run_for_trigger(board, job, Origin.MISSED, *last)
     record.count, first = schedule.count(job.cursor, last.at), next(firings(job, job.cursor))
     job.notice = Missed(days.local(first.at), days.local(last.at), record.count, board.now - last.at)
     job.cursor = last.at
-    runs.record(board, record, job.notice)
+    dropping.record(board, record, job.notice)
 
 
 def _has_run(board: Board, job: JobState, firing: Firing) -> bool:
@@ -162,24 +163,26 @@ def _open(board: Board, job: JobState, firing: Firing) -> None:
     working = job.working
     is_in_the_way = working and working.started_at is not None and not working.outranks_triggers
     if working and is_in_the_way and job.definition.on_overlap == "skip":
-        record = runs.new_run(board, job, Origin.OVERLAPPED, *firing)
-        job.notice = Overlapped(
-            record.local_time, working.id if working.run_date == firing.run_date else None
-        )
-        runs.record(board, record, job.notice)
+        record = runs.new_run_for_trigger(board, job, Origin.OVERLAPPED, *firing)
+        is_done_by_it = work.can_do_the_work_of(board, working, record)
+        job.notice = Overlapped(record.local_time, working.id if is_done_by_it else None)
+        dropping.record(board, record, job.notice)
         return
-    unstarted = [run for run in job.open_runs() if run.started_at is None and not run.outranks_triggers]
+    unstarted = [
+        run for run in job.open_runs() if not (run.started_at or run.outranks_triggers or run.is_running)
+    ]
     if unstarted and _waits_for_work_upstream(board, unstarted[0]):
         del unstarted[0]
     for run in unstarted:
-        runs.abandon(board, run, State.SKIPPED, Replaced(run.local_time))
-    runs.open_run(board, runs.new_run(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
-    if unstarted:
+        is_frozen = bool(run.tasks) and all(task.frozen for task in run.tasks.values())
+        dropping.drop(board, run, Simple.OVERTAKEN if is_frozen else Replaced(run.local_time))
+    runs.open_run(board, runs.new_run_for_trigger(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
+    if unstarted and isinstance(unstarted[-1].cause, Replaced):
         job.notice = unstarted[-1].cause
 
 
 def _waits_for_work_upstream(board: Board, run: Run) -> bool:
-    if run.phase is not Phase.WAITING or run.admitted:
+    if run.stage is not Stage.NEEDS:
         return False
-    upstreams = (board.history.get(link.goes_by) for link in run.links.values())
-    return any(upstream and upstream.phase is Phase.WORKING for upstream in upstreams)
+    upstreams = (board.history.get(link.upstream_run_id) for link in run.links.values())
+    return any(upstream and upstream.has_turn for upstream in upstreams)

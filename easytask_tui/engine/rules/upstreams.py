@@ -1,7 +1,7 @@
-"""Waiting on other groups: admitting a run, and keeping its links up to date as those groups change."""
+"""Waiting on other jobs: admitting a run, and keeping its links up to date as those jobs change."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
 from easytask_tui.definitions.states import FINISHED, State
@@ -10,10 +10,10 @@ from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
-from easytask_tui.engine.model.waits import GROUP, ForGroup, ForTasks
-from easytask_tui.engine.rules import runs, sensors, staleness, task_runs
-from easytask_tui.engine.rules.pairing import along_the_chain, pair, seen_among
+from easytask_tui.engine.model.runs import Run, Stage, TaskRun
+from easytask_tui.engine.model.waits import GROUP, ForGroup
+from easytask_tui.engine.rules import before_loading, runs, sensors, staleness, task_runs
+from easytask_tui.engine.rules.pairing import along_the_chain, pair, seen_by
 from easytask_tui.schedule.series import DAY
 
 # Two jobs' days can differ by their zones and by when each starts.
@@ -31,56 +31,76 @@ def with_downstream(board: Board, job: JobState) -> list[JobState]:
 
 def admit(board: Board, run: Run) -> None:
     """Judges a waiting run by the upstream runs that it is linked to."""
-    if run.phase is not Phase.WAITING:
-        return None
-    if not run.admitted and run.job.dependency:
-        verdict = _verdict(board, run)
+    if run.stage is Stage.NEEDS and run.job.dependency:
+        gate = _gate_up_to_date(board, run)
+        verdict = _verdict(board, run, gate)
         if board.debug:
             board.debug(run, verdict)
         if verdict.state is State.ACTIVE:
             return _show_waiting(board, run, verdict)
         if verdict is not GO:
-            return runs.abandon(board, run, verdict.state, verdict.cause, may_resume=True)
+            before_loading.record_what_blocks(board, run, verdict, gate)
+            return runs.close_unrun(board, run, verdict.state, verdict.cause, may_resume=True)
         staleness.take_run_inputs(board, run)
-    if not run.admitted:
+    if run.stage is Stage.NEEDS:
         let_in(board, run)
-    return runs.ask_for_turn(board, run)
+    return runs.ask_for_turn(board, run) if run.stage is Stage.QUEUED else None
 
 
 def let_in(board: Board, run: Run) -> None:
-    run.admitted, run.gate = True, None
-    board.touch_run(run)
+    board.set_stage(run, Stage.QUEUED)
+    run.gate = None
     for task in run.tasks.values():
         board.look_again(task)
 
 
-def _verdict(board: Board, run: Run) -> Verdict:
+def relink(board: Board, run: Run) -> None:
+    """To the newest runs of the work that it needs."""
+    for name in dict.fromkeys([*run.links, *(() if run.opener else run.job.needed)]):
+        board.link(run, name, pair(board, run, name))
+
+
+def _gate_up_to_date(board: Board, run: Run) -> Condition:
+    """It is kept while the run waits, so that each change costs one upstream and not all."""
     if run.gate is None:
-        for name in run.job.needed:
-            board.link(run, name, pair(board, run, name))
+        relink(board, run)
         run.gate = gate_of(board, run)
     assert run.gate
-    for name in board.followed & run.gate.seen.keys() if board.followed else ():
-        run.gate.update(name, seen_among(board, run.links, name))  # members move without their link changing
-    verdict = run.gate.verdict()
-    if verdict is not GO and run.started_at is not None:
-        # It was admitted before, perhaps by force, so it needs only the inputs that it had then.
-        has_inputs = any(link.is_input for link in run.links.values())
-        return GO if has_inputs and staleness.inputs_hold(board, run) else verdict
-    return verdict
+    changed, run.progress.relinked = run.progress.relinked, {}
+    for name in (each for job in changed for each in run.job.needed.get(job, ())):
+        run.gate.update(name, seen_by(board, run, name))
+    return run.gate
 
 
 def gate_of(board: Board, run: Run) -> Condition | None:
-    """Its dependency on other groups. None until it is linked to all of them."""
-    if run.job.dependency is None or not run.links.keys() >= run.job.needed.keys():
+    """Its dependency on other jobs. When it runs again, it also waits for its last inputs. None until it is linked."""
+    if run.job.dependency is None or not (run.opener or run.links.keys() >= run.job.needed.keys()):
         return None
-    inputs = (
-        name
-        for job, named in run.job.needed.items()
-        for name in named
-        if run.links[job].is_input and (name == job or run.stale)
+    awaited = (
+        each.name for each in run.inputs if not each.was_missing or staleness.is_under_way(board, run, each)
     )
-    return Condition(run.job.dependency, lambda name: seen_among(board, run.links, name), inputs)
+    return Condition(run.job.dependency, lambda name: seen_by(board, run, name), awaited)
+
+
+def _verdict(board: Board, run: Run, gate: Condition) -> Verdict:
+    verdict = gate.verdict()
+    return GO if verdict is not GO and _stays_waived(board, run, gate) else verdict
+
+
+def _stays_waived(board: Board, run: Run, gate: Condition) -> bool:
+    """A run that was forced past some needs, and runs again for the sake of the others, needs only those."""
+    had = [each for each in run.inputs if not each.was_missing]
+    return (
+        len(had) < len(run.inputs)
+        and all(gate.seen[each.name].state is each.state for each in had)
+        and any(staleness.has_changed(board, run, each) for each in had)
+        and not any(staleness.is_under_way(board, run, each) for each in run.inputs)
+    )
+
+
+def holds_now(board: Board, run: Run) -> bool:
+    gate = gate_of(board, run)
+    return gate is None or _verdict(board, run, gate) is GO
 
 
 def _show_waiting(board: Board, run: Run, verdict: Verdict) -> None:
@@ -93,80 +113,68 @@ def _show_waiting(board: Board, run: Run, verdict: Verdict) -> None:
 
 
 def announce(board: Board, upstream: Run) -> None:
-    """Tells the open runs that are linked to a run, or that wait for one of its job, that it has moved."""
+    """Tells the open runs that are linked to a run's work, or that wait for one of its job, that it has moved."""
     job, dates = board.job_of(upstream), None
     # Only the dates nearby, as a backfill may have thousands of runs waiting.
     if job.definition.schedule is None and job.name in board.dependents:
         reach = max(map(reach_of, board.dependents[job.name]))
         dates = (upstream.run_date + timedelta(days) for days in range(-DAY_SLACK.days, reach.days + 1))
     for run, name in list(board.watchers.of_run(upstream)):
-        if link := along_the_chain(board, name, run.links[name], upstream):
+        if link := along_the_chain(board, run, name, upstream):
             board.link(run, name, link)
         else:
             board.to_pair[run, name] = None
     board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name, dates))
 
 
-def revisit(board: Board, changed: Collection[tuple[str, date]]) -> None:
-    """These jobs' pasts have changed on these dates, and so may those of their followers, however far down."""
+def revisit(board: Board, changed: Mapping[tuple[str, date], bool]) -> None:
+    """These jobs' pasts have changed on these dates. With True, so may those of their followers, however far down."""
 
     def followers_of(change: tuple[str, date]) -> Iterator[tuple[str, date]]:
         name, day = change
         return ((job.name, day) for job in board.dependents.get(name, ()) if job.is_follower)
 
-    for name, day in reachable(changed, followers_of):
-        _revisit(board, name, day)
-
-
-def _revisit(board: Board, name: str, day: date) -> None:
-    """Every run that was left waiting for the job looks again, even if it has closed."""
-    for dependent in board.dependents.get(name, ()):
-        search = Search(dependent.name, dates=(day - DAY_SLACK, day + reach_of(dependent)), waiting=True)
-        for run in board.history.find(search):
-            if name in run.links and not (run.phase is Phase.CLOSED and dependent.why_disabled()):
-                board.to_pair[run, name] = None
+    further_down = reachable((each for each, goes_on in changed.items() if goes_on), followers_of)
+    for name, day in dict.fromkeys([*changed, *further_down]):
+        for dependent in board.dependents.get(name, ()):
+            search = Search(dependent.name, dates=(day - DAY_SLACK, day + reach_of(dependent)), waiting=True)
+            board.to_pair |= {(run, name): None for run in board.history.find(search) if name in run.links}
 
 
 def pair_again(board: Board, run: Run, name: str) -> None:
-    old, is_unstarted = run.links[name], run.started_at is None and not run.forced
-    ended_sensors = list(_ended_sensors(run))
-    if old.pinned and run.admitted and not (is_unstarted or ended_sensors):
+    job = board.job_of(run)
+    if not run.is_open and (job.removed or job.why_disabled() or board.history.newest_of(run) is not run):
         return
-    new = pair(board, run, name)
-    upstream = board.history.get(new.run_id)
-    if run.phase is Phase.CLOSED and upstream and not upstream.sets_off_others:
-        return
-    board.link(run, name, new)
-    if run.job.needs_members_of(name):
-        _follow_members(board, run, is_unstarted=is_unstarted)
-    elif new != old and (run.gate or name in run.job.needed):
-        if run.phase is Phase.WAITING and not run.admitted:
-            board.to_admit[run] = None
-        elif run.may_resume or (is_unstarted and run.phase is not Phase.CLOSED and old.state in FINISHED):
-            run.outranks_triggers |= run.may_resume  # a run that resumes must not be replaced by a trigger
+    run.progress.chains.pop(name, None)
+    old = run.links[name]
+    board.link(run, name, new := pair(board, run, name))
+    if new.run_id != old.run_id:
+        staleness.compare_users(board, run, name)
+    if name in run.job.needed:
+        if run.stage is Stage.NEEDS:
+            run.progress.relinked[name] = board.to_admit[run] = None
+        elif _must_be_judged_again(board, run, has_moved=new != old):
             runs.send_back(board, run)
-    for task in ended_sensors:
+    for task in [task for task in run.sensors.values() if task.may_resume] if run.is_admitted else ():
         _resume_sensor(board, task)
 
 
-def _follow_members(board: Board, run: Run, *, is_unstarted: bool) -> None:
-    """A link stays the same when an upstream member changes, so compare the verdict instead."""
-    if run.phase is Phase.WAITING and not run.admitted:
-        board.to_admit[run] = None
-    elif run.may_resume or (is_unstarted and run.phase is not Phase.CLOSED):
+def _must_be_judged_again(board: Board, run: Run, *, has_moved: bool) -> bool:
+    if run.stage is Stage.UNMET:
         gate = gate_of(board, run)
-        if gate and gate.verdict().state is not (run.state if run.may_resume else GO.state):
-            run.outranks_triggers |= run.may_resume
-            runs.send_back(board, run)
-
-
-def _ended_sensors(run: Run) -> Iterator[TaskRun]:
-    """The sensors that ended because what they wait for was not due, or not done."""
-    ended = (task for task in run.sensors() if task.may_resume and isinstance(task.wait, ForTasks))
-    return iter(()) if run.terminated or not run.admitted else ended
+        return has_moved or (gate is not None and gate.verdict().state is not run.state)
+    if run.stage not in (Stage.QUEUED, Stage.READY) or run.forced or run.is_running:
+        return False
+    if staleness.are_outdated(board, run, run.inputs):
+        return True
+    return run.started_at is None and not holds_now(board, run)
 
 
 def _resume_sensor(board: Board, task: TaskRun) -> None:
-    if sensors.verdict_of(task, sensors.condition_of(board, task)).state is not task.state:
+    """It ended because what it waits for was not due, or not done."""
+    if (
+        not task.run.terminated
+        and sensors.verdict_of(task, sensors.condition_of(board, task)).state is not task.state
+    ):
         runs.reopen(board, task.run)
         task_runs.clear(board, task, None)

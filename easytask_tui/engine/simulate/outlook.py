@@ -13,7 +13,7 @@ from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import HELD, Origin, Phase, Run
+from easytask_tui.engine.model.runs import HELD, Origin, Run, Stage
 from easytask_tui.engine.simulate.simulation import Simulation
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.series import DAY
@@ -38,7 +38,7 @@ def play_out(simulation: Simulation, job: str, run_id: int) -> Run | None:
     for name in jobs.keys() - awaited:
         simulation.stop_triggers(name)
     for _ in simulation.play(simulation.now + FURTHEST_END):
-        if run.phase is Phase.CLOSED:
+        if not run.is_open:
             break
         if len(simulation.runs) > _MOST_RUNS_AWAITED + len(jobs):
             return None
@@ -116,7 +116,7 @@ def _size(job: Job) -> int:
 
 
 def _why_it_waits(run: Run) -> str:
-    if run.started_at is not None or run.phase is Phase.CLOSED:
+    if run.started_at is not None or not run.is_open:
         return ""
     ready = (reason_of(task) for task in run.tasks.values() if task.is_busy)
     return next(ready, "") or reason_of(run)
@@ -157,7 +157,7 @@ def look_ahead(
     unfinished = list(coming)
 
     def all_have_closed() -> bool:
-        while unfinished and unfinished[-1].phase is Phase.CLOSED:
+        while unfinished and not unfinished[-1].is_open:
             unfinished.pop()
         return not unfinished
 
@@ -187,13 +187,14 @@ def _unopened(job: Job, deadline: Instant, why: Cause) -> Run:
     """A stand-in, at its deadline, for the run of a group that its upstreams would not have opened by then."""
     return Run(
         id=0,
+        work=0,
         job=replace(job, must_finish_by=None),
         origin=Origin.UPSTREAM,
         scheduled_at=deadline,
         run_date=job.days.date_of(deadline),
         opened_at=deadline,
         finished_at=deadline,
-        phase=Phase.CLOSED,
+        stage=Stage.DROPPED,
         cause=why,
         due_at=deadline,
     )
@@ -219,7 +220,7 @@ def _streaks(
         waits = all_waits[played]
         at_risk, is_open = _is_at_risk(run, until), played in already
         # One that is still running when the simulation stops goes with those that succeeded.
-        state = run.state if run.phase is Phase.CLOSED or run.started_at is None else State.SUCCESS
+        state = run.state if not run.is_open or run.started_at is None else State.SUCCESS
         alike = run.job.name, run.origin, state, at_risk, is_open, bool(waits)
         streak = latest.get(alike)
         if streak and not is_open and run.scheduled_at - _last_at(streak) <= _CLOSE_TOGETHER:
@@ -232,4 +233,4 @@ def _streaks(
 
 def _is_at_risk(run: Run, until: Instant) -> bool:
     deadline = run.deadline
-    return deadline is not None and (run.phase is Phase.CLOSED or deadline < until) and not run.met(deadline)
+    return deadline is not None and (not run.is_open or deadline < until) and not run.met(deadline)

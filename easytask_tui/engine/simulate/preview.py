@@ -92,7 +92,7 @@ def _left_stale(simulation: Simulation, was_stale: set[TaskRun], acted_on: set[s
     names: list[str] = []
     for run in sorted(simulation.runs, key=lambda run: run.id):
         stale = [task.full_name for task in simulation.runs[run] if task.stale and task not in was_stale]
-        if stale and simulation.engine.board.history.standing_for(run) is run:
+        if stale and simulation.engine.board.history.newest_of(run) is run:
             names += [run.job.name, *stale] if run.job.name not in acted_on else stale
     return list(dict.fromkeys(names))
 

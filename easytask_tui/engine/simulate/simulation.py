@@ -8,10 +8,11 @@ from itertools import count
 
 from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import Catalogue, FileWait, Task
+from easytask_tui.definitions.states import State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Stop
 from easytask_tui.engine.model.causes import Cause, Late
-from easytask_tui.engine.model.events import Event, Verb, Which
+from easytask_tui.engine.model.events import Approve, Reject, Which
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
@@ -58,6 +59,7 @@ class Simulation:
     ) -> "Simulation":
         """From nothing, as if loaded just in time for a trigger at `start`."""
         simulation = cls(Engine(policy, start - JUST), assumptions)
+        simulation.engine.board.before_loading = State.SUCCESS
         simulation.engine.load(catalogue, start - JUST)
         return simulation
 
@@ -102,7 +104,7 @@ class Simulation:
                 if run.state in HELD:
                     self.keep_as_held(run)
             for job in changes.jobs.values():
-                if isinstance(job.notice, Late) and job.cursor == self.now:
+                if isinstance(job.notice, Late) and job.notice.at == self.now:
                     self.unopened[job.name, self.now] = job.notice
             for task in changes.task_runs.values():
                 if task.id not in self._task_runs:
@@ -117,10 +119,8 @@ class Simulation:
         for task in tasks if self._assumptions.approves else ():
             if isinstance(task.wait, ForApproval):
                 rejects = task.full_name in self._assumptions.failing and not task.definition.has_work
-                verb = Verb.REJECT_TASK if rejects else Verb.APPROVE_TASK
-                event = Event(
-                    verb=verb, actor="(assumed)", target=task.full_name, which=Which(run_id=task.id)
-                )
+                answer = Reject if rejects else Approve
+                event = answer(actor="(assumed)", target=task.full_name, which=Which(run_id=task.id))
                 self.engine.submit(event, self.now)
 
     def _carry_out(self, instruction: Launch | Stop) -> None:

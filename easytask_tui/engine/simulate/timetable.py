@@ -7,7 +7,7 @@ from typing import NamedTuple
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import describe, reason_of
 from easytask_tui.engine.model.causes import Cause
-from easytask_tui.engine.model.runs import Phase, Run, TaskRun
+from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.simulate.outlook import Later, Outlook
 from easytask_tui.schedule.days import Instant
 
@@ -43,7 +43,7 @@ def lines_of(runs: Mapping[Run, Sequence[TaskRun]], end: Instant) -> list[Timeta
             line = _line(task.full_name, "task", task, run)
             own.append(line._replace(attempt=task.attempt.number) if task.attempt else line)
         if (deadline := run.deadline) is not None:
-            unknown = run.phase is not Phase.CLOSED and end <= deadline
+            unknown = run.is_open and end <= deadline
             own[0] = own[0]._replace(deadline=deadline, at_risk=not unknown and not run.met(deadline))
         lines += own
     return lines

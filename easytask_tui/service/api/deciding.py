@@ -11,7 +11,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
+from easytask_tui.engine.model.events import Adhoc, Answer, Event, Force, Refused, Rerun, Verb
 from easytask_tui.service import local_files
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.requests import EventRequest
@@ -74,13 +74,13 @@ class Decider:
             self.reloads = refreshing.read_files(request.event, targets, request.fingerprint, now)
 
     def _file_for(self, event: Event) -> str | Refused:
-        state = self._state
-        assert event.file
+        state, file = self._state, self._request.file
+        assert file
         try:
             job = state.catalogue.jobs[state.engine.names.resolve(event.target or "").partition("/")[0]]
-            return local_files.file_to_force(event.file, job, state.workspace, state.settings)
+            return local_files.file_to_force(file, job, state.workspace, state.settings)
         except (UnknownName, KeyError):
-            return os.path.normpath(event.file)  # the engine refuses an unknown target
+            return os.path.normpath(file)  # the engine refuses an unknown target
         except Refused as refused:
             return refused
 
@@ -109,11 +109,11 @@ class Decider:
                 state.reload(reload.catalogue, reload.settings, reload.fingerprint)
             if event.verb is not Verb.ENABLE_TASK:
                 return Answer(accepted=True, reason=reload.summary, target=reload.name)
-        if event.verb is Verb.ADHOC_TASK:
+        if isinstance(event, Adhoc):
             event = replace(event, job=self._request.adhoc_job(state.settings))
         if isinstance(file := self._files.get(event.target), Refused):
             raise file
-        return state.submit(replace(event, file=file))
+        return state.submit(replace(event, file=file) if isinstance(event, Force | Rerun) else event)
 
     def _test_alert(self, notifier: str | None, actor: str) -> Answer:
         known = list(self._state.settings.notifiers)

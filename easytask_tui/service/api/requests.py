@@ -131,29 +131,9 @@ class EventRequest(BaseModel):
         except ValueError as error:
             raise BadRequest(f"until: {error}") from None
         targets: list[str | None] = [*self.all_targets] or [None]
-        return [
-            Event(
-                verb=self.event,
-                actor=actor,
-                target=target,
-                note=self.note,
-                which=Which(run_id=self.run_id, run_date=self.run_date, at=self.at),
-                alone=self.alone,
-                file=self.file,
-                params=self.params,
-                status=self.status,
-                host=self.host,
-                all=self.all,
-                until=until,
-                first=self.first,
-                last=self.last,
-                downstream=self.downstream,
-                next=self.next,
-                always=self.always,
-                undo=self.undo,
-            )
-            for target in targets
-        ]
+        kind, which = Event.kinds[self.event], Which(run_id=self.run_id, run_date=self.run_date, at=self.at)
+        own = {name: until if name == "until" else getattr(self, name) for name in kind.own_options()}
+        return [kind(actor=actor, target=target, which=which, note=self.note, **own) for target in targets]
 
     def adhoc_job(self, settings: Settings) -> Job:
         """A single task for one host, or a group with a member for each."""

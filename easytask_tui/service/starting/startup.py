@@ -13,7 +13,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare
 from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.engine.model.changes import Changes
-from easytask_tui.engine.model.events import Event, Verb
+from easytask_tui.engine.model.events import PutOnHold
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import state_folder
 from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
@@ -65,7 +65,7 @@ def open_scheduler(
         if writer.migrated_from not in (None, FORMATS[-1]):
             scheduler.buffer.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
         if held:
-            hold = Event(verb=Verb.HOLD, actor=user_name(workspace.owner), all=True, note="serve --held")
+            hold = PutOnHold(actor=user_name(workspace.owner), all=True, note="serve --held")
             scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
         if files and files.catalogue:
             if stored:

@@ -1,0 +1,124 @@
+"""What a run is for: a trigger, a file or the upstream work that it follows, with some parameter values."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date
+from functools import lru_cache
+
+from easytask_tui.config.placeholders import placeholders, run_facts
+from easytask_tui.definitions.catalogue import CommandWait, FileWait, Job, Task
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.graphs import reachable
+from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run
+from easytask_tui.schedule.days import JUST, Instant
+
+
+def root_of(board: Board, run: Run) -> Run:
+    """The run itself or, for a follower's, the one at the top of its chain of openers."""
+    return board.history.get(run.root_id) or run
+
+
+def run_for_trigger(board: Board, job: str, at: Instant) -> Run | None:
+    return board.history.last(Search(job, due=(at, at), with_custom_params=False))
+
+
+def run_on(board: Board, job: JobState, day: date) -> Run | None:
+    """The run that an operator means by a date: the one that is running, else the last with work to do."""
+    if job.working and job.working.run_date == day:
+        return job.working
+    search = Search(job.name, dates=(day, day))
+    return board.history.last(search._replace(without=RECORDS)) or board.history.last(search)
+
+
+def current_run(board: Board, job: JobState, *, means_today: bool = False) -> Run | None:
+    """The one that is open, bad, stale or today's. Unless today is meant, also last night's if it ended today."""
+    run, today = job.current, board.today(job)
+    if run is None or run.needs_attention or run.busy or run.run_date >= today:
+        return run
+    has_ended_today = job.definition.days.date_of(run.finished_at or 0) == today
+    return run if has_ended_today and not means_today and _is_for_the_latest_trigger(board, run) else None
+
+
+def _is_for_the_latest_trigger(board: Board, run: Run) -> bool:
+    root = root_of(board, run)
+    if root.job.schedule is None:
+        return root.job.days.date_of(root.due_at) == root.job.days.date_of(root.scheduled_at)
+    last = root.job.schedule.last_until(root.opened_at)
+    return last is None or last.at <= root.due_at
+
+
+def trigger_ahead_of(board: Board, run: Run) -> Instant | None:
+    """The first trigger of its date, if it was forced before that. Then it is not that trigger's run."""
+    job = board.job_of(run)
+    if run.origin is not Origin.FORCED or run.has_custom_params or job.definition.schedule is None:
+        return None
+    first = job.definition.schedule.next_after(max(job.since, run.job.days.start_of(run.run_date) - JUST))
+    return first.at if first and first.run_date == run.run_date and run.due_at < first.at else None
+
+
+def values_behind(board: Board, run: Run) -> Mapping[str, str]:
+    """Its parameters, and those of the run that it follows, which it need not declare."""
+    return root_of(board, run).params | run.params
+
+
+def disagree(board: Board, one: Run, other: Run) -> bool:
+    """Whether the two are for different values. Defaults that differ are no disagreement."""
+    if all(other.params.get(name, value) == value for name, value in one.params.items()):
+        return False
+    return _has_chosen_values(board, one) or _has_chosen_values(board, other)
+
+
+def _has_chosen_values(board: Board, run: Run) -> bool:
+    declared = root_of(board, run).job.params.values()
+    return run.has_custom_params or any(each.default is None for each in declared)
+
+
+def can_do_the_work_of(board: Board, run: Run, other: Run) -> bool:
+    """Whether nothing tells two runs of a job apart, so that one of them is enough."""
+    if (run.run_date, run.params, run.has_custom_params) != (
+        other.run_date,
+        other.params,
+        other.has_custom_params,
+    ):
+        return False
+    if root_of(board, run).file or root_of(board, other).file:
+        return False
+
+    def followers(job: JobState) -> Iterator[JobState]:
+        return (each for each in board.dependents.get(job.name, ()) if each.is_follower)
+
+    for job in reachable([board.job_of(run)], followers):
+        days = job.definition.days
+        own, others = (
+            run_facts("", None, run.run_date, days.local(each.scheduled_at)) for each in (run, other)
+        )
+        if any(own.get(each) != others.get(each) for each in _placeholders_of(job.definition)):
+            return False
+    return True
+
+
+@lru_cache(maxsize=64)
+def _placeholders_of(job: Job) -> frozenset[str]:
+    return frozenset(
+        each for task in job.tasks.values() for text in _texts(task) for each in placeholders(text)
+    )
+
+
+def _texts(task: Task) -> Iterator[str]:
+    """All that says what it does. The names of its output files do not."""
+    yield from filter(None, (task.cmd, task.cwd, task.profile, task.approval, *task.env.values()))
+    if isinstance(task.wait_for, FileWait):
+        yield task.wait_for.pattern
+    elif isinstance(task.wait_for, CommandWait):
+        yield task.wait_for.cmd
+
+
+def later_delivery(board: Board, run: Run) -> Run | None:
+    """The run of a file that has since taken the place of this run's, under the same name."""
+    if run.file is None:
+        return None
+    search = Search(run.job.name, file=run.file.path, without=RECORDS, with_custom_params=False, after=run)
+    later = board.history.last(search)
+    is_another_file = later and later.file and later.file.version not in (None, run.file.version)
+    return later if is_another_file else None
