@@ -134,7 +134,7 @@ def test_a_removed_deadline_counts_only_for_the_latest_of_the_runs_that_have_end
         run.exits("job", 1)
     run.load(single("job", cron="0 1,2 * * *"))
     run.until("07:00")
-    assert [each.late for each in run.runs("job")] == [False, True]
+    assert [bool(each.warnings) for each in run.runs("job")] == [False, True]
 
 
 def test_a_new_deadline_counts_for_a_group_whose_upstream_is_already_running(start):

@@ -42,8 +42,8 @@ class Audit:
         )
         if succeeded_later and (heals or self.was_overlapped(run)):
             return True
-        if not run.admitted and run.state is State.BLOCKED:
-            upstreams = (self.runs.get(link.goes_by) for link in run.links.values())
+        if not run.is_admitted and run.state is State.BLOCKED:
+            upstreams = (self.runs.get(link.upstream_run_id) for link in run.links.values())
             return any(
                 each and self.has_a_problem(each, named) for each in upstreams
             ) or self.is_after_an_outage(run, named)
@@ -67,7 +67,7 @@ class Audit:
     def has_a_problem(self, run, named, depth=0):
         if run.id in named or any(task.id in named for task in run.tasks.values()) or run.is_open:
             return True
-        upstreams = (self.runs.get(link.goes_by) for link in run.links.values())
+        upstreams = (self.runs.get(link.upstream_run_id) for link in run.links.values())
         further = any(each and depth < 5 and self.has_a_problem(each, named, depth + 1) for each in upstreams)
         return further or self.is_after_an_outage(run, named) or self.follows_a_problem(run, named)
 
@@ -84,7 +84,7 @@ class Audit:
 
     def is_after_an_outage(self, run, named):
         """Missed triggers have one record, at the last of them."""
-        missed = [each for each in self.runs.values() if each.origin is Origin.MISSED and each.id in named]
+        missed = [each for each in self.runs.values() if hasattr(each.cause, "first") and each.id in named]
         return any(
             each.job.name == (link.via or name) and each.cause.first.timestamp() <= link.due_at <= each.due_at
             for name, link in run.links.items()

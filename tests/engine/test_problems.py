@@ -126,17 +126,20 @@ def test_missed_triggers_are_fixed_once_each_has_run(play):
 
 
 def test_a_later_success_closes_an_overlap_unless_it_blocks_something(play):
-    up = group("up", {"trigger_times": "09:00"}, load=task())
+    down = group("down", {"trigger_times": "10:30", "dependency": "S:up"}, y=task())
     run = play(
-        single("x", every="1h"), up, group("down", {"trigger_times": "10:00", "dependency": "S:up"}, y=task())
+        single("x", every="1h"), group("up", {"trigger_times": "09:00, 10:00, 11:00"}, load=task()), down
     )
-    run.until("2027-01-05 10:30")
+    run.until("10:40")
     run.finish_all()
-    run.until("2027-01-06 09:00")
+    run.until("11:00")
     run.finish_all()
-    run.until("2027-01-06 10:00")
-    run.finish_all()
-    assert run.problems() == [("overlapped", "up", 1)]
+    assert run.problems() == []
+    run.send(Verb.HOLD, "up")
+    run.until("2027-01-05 11:30")
+    run.send(Verb.RELEASE, "up")
+    run.exits("load")
+    assert ("overlapped", "up", 1) in run.problems()
 
 
 def test_reminders_come_at_doubling_intervals_up_to_a_day_and_stop_when_acknowledged(play):

@@ -178,10 +178,11 @@ def test_marking_a_success_as_a_success_makes_nothing_stale(done):
     assert is_green(done)
 
 
-def test_a_run_that_was_forced_past_its_dependency_did_not_use_it(start):
-    run = start(UP, needing("up/load", "scheduled", "down", "report")).force("down")
-    settled(run, "03:00").send(Verb.RERUN_TASK, "load")
-    assert not stale(work(run))
+def test_a_run_that_was_forced_ahead_is_stale_from_when_its_need_arrives_until_its_trigger_has_run(start):
+    run = settled(start(UP, needing("up/load", "scheduled", "down", "report")).force("down"), "01:59")
+    assert not stale(run)
+    assert stale(work(run, "03:00")) == {"down", "down/report"}
+    assert is_green(work(run, "07:00")) and run.problems() == []
 
 
 def test_the_operand_of_an_or_that_had_not_succeeded_makes_nothing_stale(start):

@@ -207,7 +207,7 @@ def test_following_a_chain_step_by_step_gives_what_reading_all_of_it_gives(play,
         run, rng, seen = play(*chain(5, every="2h")), random.Random(seed), []
         for _ in range(100):
             disturb(run, rng, may_refresh=False)
-            seen.append((dict(run.rows), [dict(each.links) for each in run.runs("billing")]))
+            seen.append((dict(run.rows), [(each.state, each.cause) for each in run.runs("billing")]))
         return seen
 
     step_by_step = outcome()

@@ -89,7 +89,8 @@ def _set_result(board: Board, item: TaskRun, state: State, cause: Cause) -> None
     is_a_change = item.state is not state
     durations.forget(item)
     task_runs.finish(board, item, state, cause)
-    if is_a_change and member.state not in LIVE and all(each.state in FINISHED for each in member.listed()):
+    if member.state not in LIVE and all(each.state in FINISHED for each in member.listed()):
+        member.is_repeat = not is_a_change
         runs.reopen(board, member.run)
         items.conclude(board, member)
 

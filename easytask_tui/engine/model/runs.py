@@ -115,7 +115,7 @@ class TaskRun:
 
     version: int = 0  # goes up with each new result
     last_result: State | None = None  # the result that has this version, kept while it runs again
-    is_repeat: bool = False  # it is a setup that runs again only for the sake of a rerun
+    is_repeat: bool = False  # its next success changes nothing, as for a setup that a rerun repeats
     inputs: tuple[Input, ...] = ()  # what it last started on
     stale: Stale | None = None  # a cache of comparing those with the present
 

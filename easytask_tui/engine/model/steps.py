@@ -14,7 +14,15 @@ def kind_of(task: Task) -> str:
 def approval_digest(task: Task) -> str:
     """Of the question, and of all that decides what would run."""
     command = task.cmd, sorted(task.env.items()), task.cwd, task.run_on_host, task.run_as_user, task.for_each
-    return sha256(repr((task.approval, command)).encode()).hexdigest()[:12]
+    return _digest((task.approval, command))
+
+
+def wait_digest(task: Task) -> str:
+    return _digest(task.wait_for)
+
+
+def _digest(value: object) -> str:
+    return sha256(repr(value).encode()).hexdigest()[:12]
 
 
 def has_another_shape(then: Job, now: Job) -> bool:

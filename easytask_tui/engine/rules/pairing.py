@@ -470,6 +470,8 @@ def along_the_chain(board: Board, run: Run, name: str, moved: Run) -> Link | Non
     link = run.links[name]
     if not link.is_to_come or link.via_run_id != moved.id or link.pinned is not None or run.has_custom_params:
         return None
+    if moved is not board.job_of(moved).latest:  # a later run may be further along
+        return None
     if moved.is_open:
         return link if moved.members_done == moved.tally[State.SUCCESS] else None
     if name not in run.progress.chains:

@@ -1,7 +1,5 @@
 """What `wait_for` sees. A runner looks for files and tries commands; other jobs are seen through links."""
 
-from hashlib import sha256
-
 from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, Task, by_job, expression_in
 from easytask_tui.definitions.dating import text_on
@@ -12,6 +10,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.steps import wait_digest
 from easytask_tui.engine.model.waits import ForCommand, ForFile, ForTasks, Sensing
 from easytask_tui.engine.rules import staleness
 from easytask_tui.engine.rules.pairing import pair, seen_through
@@ -27,7 +26,7 @@ def wait_of(board: Board, task: TaskRun) -> Sensing | None:
     definition, run = board.definition_of(task), task.run
     if definition.wait_for is None:
         return None
-    until, digest = _deadline(board, task), sha256(repr(definition.wait_for).encode()).hexdigest()[:12]
+    until, digest = _deadline(board, task), wait_digest(definition)
     if not isinstance(definition.wait_for, FileWait | CommandWait):
         return ForTasks(until, show(definition.wait_for)[:_LONGEST_SHOWN], digest)
     facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
