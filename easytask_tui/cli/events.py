@@ -76,6 +76,9 @@ def rerun(
     downstream: Annotated[
         bool, typer.Option("--downstream", help="Then all that ran on it in other groups, in order.")
     ] = False,
+    stale: Annotated[
+        bool, typer.Option("--stale", help="Only what is stale: in the chosen run, or else in every run.")
+    ] = False,
     file: Annotated[
         str | None,
         typer.Option("--file", metavar="PATH", help="For `on_file`: where that run's file is now."),
@@ -97,6 +100,7 @@ def rerun(
         targets,
         **run,
         downstream=downstream,
+        stale=stale,
         file=read_file(file),
         note=note,
     )

@@ -20,7 +20,7 @@ from easytask_tui.cli.arguments import (
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, state_word, tell
 from easytask_tui.cli.remedies import command_of
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.engine.model.events import Refused, Which
+from easytask_tui.engine.model.events import Refused, Remedy, Which
 from easytask_tui.service.presence import probe
 from easytask_tui.service.reports import iso
 
@@ -101,8 +101,13 @@ def _record(context: typer.Context, step: "Step") -> dict[str, Any]:
         "stdout": last_lines(files.stdout) if files else [],
         "stderr": last_lines(files.stderr) if files else [],
         "log": [{"at": iso(at), "stream": stream.value, "text": text.plain} for stream, at, text in merged],
-        "remedy": step.remedy and {"does": step.remedy.words, "command": command_of(step.remedy)},
+        "remedy": _offered(step.remedy),
+        "other_remedy": _offered(step.other_remedy),
     }
+
+
+def _offered(remedy: Remedy | None) -> dict[str, str] | None:
+    return {"does": remedy.words, "command": command_of(remedy)} if remedy else None
 
 
 def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:
@@ -113,7 +118,7 @@ def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:
     lines += step["facts"]
     if is_root:
         lines += [f"{line['stream'][3:]} | {line['text']}" for line in step["log"]]
-        if remedy := step["remedy"]:
+        for remedy in filter(None, (step["remedy"], step["other_remedy"])):
             lines.append(f"To {remedy['does']}: {remedy['command']}")
     dated = f" in the run of {step['run_date']}" if step["run_date"] else ""
     heading = f"{lead}{step['name']} is {state_word(step)}{dated}" + (

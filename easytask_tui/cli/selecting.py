@@ -20,7 +20,7 @@ from easytask_tui.engine.model.events import Verb
 if TYPE_CHECKING:
     from easytask_tui.engine.model.rows import Row
 
-_FILTER = "filter"
+_FILTER, _STALE = "filter", "filter asks for stale"
 _REPEATING = (Verb.RERUN_TASK, Verb.FORCE_RUN_TASK)
 _WILDCARD = re.compile(r"[*?]")
 _TRAILING_WORDS = {"targets": 0, "words": 1}  # for each argument, how many of its last words are not targets
@@ -74,12 +74,14 @@ def selected(
             )
         matched.update(found)
     if _FILTER in context.meta:
-        passing = _passing(context, rows, repeats_current_run=verb in _REPEATING and not names_a_run)
+        passing = _passing(context, rows, verb, names_a_run=names_a_run)
         matched, named = matched & passing, {name: None for name in named if name in passing}
     if verb is Verb.ENABLE_TASK:
         chosen = _to_enable(context, rows, matched)
     elif verb is Verb.RELEASE:
         chosen = [row.name for row in rows if row.held and row.name in matched]
+    elif verb is Verb.RERUN_TASK and asks_for_stale(context):
+        chosen = [row.job for row in rows if row.name in matched]  # one event puts a job's members in order
     else:
         chosen = _once_each(rows, matched)
     if not (chosen or named):
@@ -87,7 +89,12 @@ def selected(
     return list(dict.fromkeys([*named, *chosen]))
 
 
-def _passing(context: typer.Context, rows: Sequence["Row"], *, repeats_current_run: bool) -> set[str]:
+def asks_for_stale(context: typer.Context) -> bool:
+    """After `selected`. Then a rerun is for the runs that are stale, which need not be the current ones."""
+    return bool(context.meta.get(_STALE))
+
+
+def _passing(context: typer.Context, rows: Sequence["Row"], verb: Verb, *, names_a_run: bool) -> set[str]:
     """The names that the filter matches. One that asks for problems never repeats a run that succeeded."""
     from easytask_tui.console.rows.query import Query
     from easytask_tui.console.rows.tree import Tree
@@ -99,10 +106,14 @@ def _passing(context: typer.Context, rows: Sequence["Row"], *, repeats_current_r
         raise typer.BadParameter(
             query.fault or "it is empty, or has a term with no value", param_hint="--filter"
         )
-    passing = set()
+    context.meta[_STALE] = query.asks_for == {"stale"}
+    repeats_current_run = verb in _REPEATING and not names_a_run
+    is_stale_rerun, passing = verb is Verb.RERUN_TASK and asks_for_stale(context), set()
     for row in (rows[node] for node in query.among(range(len(rows)))):
-        problem = problems.get(row.name) if repeats_current_run and query.asks_for_problems else None
-        if problem and row.state is State.SUCCESS and not row.stale:
+        problem = (
+            problems.get(row.name) if repeats_current_run and query.asks_for & {"problem", "stale"} else None
+        )
+        if problem and not is_stale_rerun and row.state is State.SUCCESS and not row.stale:
             which = f"--run {problem.run_id}" if problem.run_id else "--at HH:MM"
             tell(f"{row.name}: left as it is, since its problem is an earlier run's; name that with {which}")
         else:

@@ -9,7 +9,7 @@ import typer
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, print_data, tell
 from easytask_tui.cli.remedies import answer_record, suggestion
-from easytask_tui.cli.selecting import selected
+from easytask_tui.cli.selecting import asks_for_stale, selected
 from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
 from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.engine.model.events import Verb
@@ -36,6 +36,8 @@ def send(
         if value is not None
     }
     targets = selected(context, verb, targets or (), names_a_run=not options.keys().isdisjoint(_RUN_OPTIONS))
+    if verb is Verb.RERUN_TASK and asks_for_stale(context):
+        options["stale"] = True
     if dry_run:
         from easytask_tui.cli.dry_run import show_dry_run
 

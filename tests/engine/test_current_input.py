@@ -174,12 +174,14 @@ def test_a_stale_chain_is_one_problem_that_one_event_ends(six_dates, repair):
     assert is_green(six_dates) and six_dates.problems() == []
 
 
-def test_why_offers_to_repair_earlier_runs_that_are_stale(start):
-    run = settled(start(UP, single("dn", after="S:up")), "2027-01-06 03:00")
-    run.send(Verb.RERUN_TASK, "load", run_date=MON)
-    remedy = settled(run).why("dn").root.remedy
+def test_why_offers_one_event_that_repairs_all_the_earlier_runs_that_are_stale(start):
+    run = settled(start(UP, single("dn", after="S:up"), single("last", after="S:dn")), "2027-01-06 03:00")
+    for day in (MON, TUE):
+        run.send(Verb.RERUN_TASK, "load", run_date=day)
+    remedy = settled(run).why("last").root.remedy
     run.send(remedy.verb, remedy.target, **remedy.options)
-    assert ran(work(run)) == ["dn 02:00"] and run.problems() == []
+    assert sorted(ran(work(run))) == ["dn 02:00", "dn Tue 02:00", "last 02:00", "last Tue 02:00"]
+    assert run.problems() == [] and "nothing" in run.refusal(Verb.RERUN_TASK, "dn", stale=True)
 
 
 # Which runs go together

@@ -16,6 +16,7 @@ from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.shown import Shown, shown
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.events import OPTIONS, Verb, Which
+from easytask_tui.engine.model.inputs import GOOD
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Days
@@ -85,7 +86,7 @@ def _resolve(
         day = draft.run_date or days[row.job].date_of(live.clock.now())
         if run and _ends_a_backfill(past, draft, row, run):
             targets.append(ResolvedTarget(row, None, day, "the rest of its backfill"))
-        elif run and _sends_the_id(draft, row, run):
+        elif run and _sends_the_id(draft, row, run, day):
             words = _with_a_run(draft, row, run, run_name(run, days[row.job].zone, live.clock.zone))
             targets.append(ResolvedTarget(row, state, run.run_date, words, run))
         else:
@@ -136,11 +137,16 @@ def _ends_a_backfill(past: Past, draft: Draft, row: Row, run: RunHead) -> bool:
     return now is not None and now.origin is Origin.BACKFILL
 
 
-def _sends_the_id(draft: Draft, row: Row, run: RunHead) -> bool:
+def _sends_the_id(draft: Draft, row: Row, run: RunHead, today: date) -> bool:
     """False where the event is for a day, or for a run to come."""
     is_exact = draft.is_exact and not draft.run_date
+    is_last_nights = run.run_date < today and run.result.state in GOOD and not run.result.stale
     match draft.verb:
         case Verb.FREEZE_TASK | Verb.UNFREEZE_TASK:
+            return is_exact
+        case Verb.FORCE_RUN_TASK | Verb.BYPASS_TASK if is_last_nights and not is_exact:
+            return False
+        case Verb.RERUN_TASK if "stale" in draft.options:
             return is_exact
         case Verb.FORCE_RUN_TASK if row.is_member:
             return is_exact or not ("alone" in draft.options or run.origin is Origin.ALONE)
@@ -171,6 +177,8 @@ def _without_a_run(draft: Draft, row: Row, day: date) -> str:
     match draft.verb:
         case Verb.FREEZE_TASK | Verb.UNFREEZE_TASK:
             return f"on {day}"
+        case Verb.RERUN_TASK if "stale" in draft.options:
+            return "every stale run"
         case Verb.BACKFILL:
             return f"dates up to {day}"
         case Verb.FORCE_RUN_TASK:

@@ -20,7 +20,7 @@ _FLAGS: dict[str, Test] = {
     "frozen": attrgetter("frozen"),
     "disabled": attrgetter("disabled"),
     "held": attrgetter("held"),
-    "stale": attrgetter("stale"),
+    "stale": lambda row: row.stale or Sign.EARLIER_STALE in row.signs,
     "bypassed": lambda row: row.bypassed or Sign.WILL_BYPASS in row.signs,
 }
 _WORD = re.compile(r'(?:"[^"]*"?|[^\s"])+')
@@ -34,7 +34,7 @@ class Query:
         self.words: list[str] = []
         self.fault = ""  # why it matches nothing, if it cannot be understood
         self.is_unfinished = False  # a term has no value yet
-        self.asks_for_problems = False
+        self.asks_for: set[str] = set()  # the flags of its `is:` terms
         self._tree, self._flags = tree, {"problem": has_problem, **_FLAGS}
         self._unwanted: list[str] = []
         self._tests: list[tuple[Test, bool]] = []
@@ -62,9 +62,8 @@ class Query:
         if term and (term[2] in _KEYS or not self._is_in_a_name(word.removeprefix("!"))):
             values = [value for value in term[3].split(",") if value]
             self.is_unfinished |= not values
-            self.asks_for_problems |= term.group(1, 2) == ("", "is") and any(
-                map("problem".startswith, values)
-            )
+            if term.group(1, 2) == ("", "is"):
+                self.asks_for |= {flag for flag in self._flags if flag.startswith(tuple(values))}
             test = _test_for(term[2], values, self._flags)
             self._tests += [(test, not term[1])] if values else []
         elif word.startswith("!"):

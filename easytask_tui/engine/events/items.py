@@ -16,7 +16,7 @@ from easytask_tui.engine.rules import attempts, durations, items, runs, task_run
 
 
 def on_item(board: Board, event: Event, target: Target) -> Answer:
-    if event.verb not in _EVENTS or (isinstance(event, Force) and event.alone):
+    if event.verb not in _EVENTS or _is_for_a_member(event):
         raise Refused(f"{target.name} is one item; send that to its member, {target.of_member().name}")
     lone = target.job.alone.get(target.member or "") if target.which == CURRENT else None
     run = lone or target.existing_run()
@@ -24,6 +24,10 @@ def on_item(board: Board, event: Event, target: Target) -> Answer:
     if (item := next((item for item in listed if item.item == target.item), None)) is None:
         raise Refused(f"{target.name} is not an item of the {run_name(run)}")
     return target.accept(_EVENTS[event.verb](board, event, replace(target, run=run), item), run)
+
+
+def _is_for_a_member(event: Event) -> bool:
+    return (isinstance(event, Force) and event.alone) or (isinstance(event, Rerun) and event.stale)
 
 
 def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun) -> str:
@@ -40,7 +44,7 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
         item.forced = is_forced
         items.start(board, item, by(event, Action.FORCED if is_forced else Action.RERUN))
         followed = (
-            repair.follow(board, item.run, by(event, Action.RERUN))
+            repair.follow(board, [item.run], by(event, Action.RERUN))
             if isinstance(event, Rerun) and event.downstream
             else ""
         )

@@ -11,13 +11,22 @@ from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause, NotLoaded, Undone
 from easytask_tui.engine.model.conditions import Condition
-from easytask_tui.engine.model.events import Answer, ModifyStatus, Refused, Remedy, Rerun, Verb
+from easytask_tui.engine.model.events import CURRENT, Answer, ModifyStatus, Refused, Remedy, Rerun, Verb
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.links import NOT_DUE
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.steps import has_another_shape
-from easytask_tui.engine.rules import attempts, before_loading, durations, reruns, runs, staleness, task_runs
+from easytask_tui.engine.rules import (
+    attempts,
+    before_loading,
+    durations,
+    reruns,
+    runs,
+    staleness,
+    task_runs,
+    work,
+)
 from easytask_tui.engine.rules.pairing import pair, seen_among
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
@@ -105,6 +114,8 @@ def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
 
 def rerun(board: Board, event: Rerun, target: Target) -> Answer:
     cause, run = by(event, Action.RERUN), target.run
+    if event.stale:
+        return _rerun_stale(board, event, target, cause)
     job = _job_of(board, target)
     if target.member or job.kind == "task":
         chosen = [target.member or target.name]
@@ -120,7 +131,7 @@ def rerun(board: Board, event: Rerun, target: Target) -> Answer:
         answer = _run_again(board, target, chosen, cause, file=event.file)
         run = board.history.get(answer.run_id)
     assert run
-    followed = follow(board, run, cause) if event.downstream else ""
+    followed = follow(board, [run], cause) if event.downstream else ""
     if chosen:
         return target.accept(answer.reason + (followed and f"; {followed}"), run)
     if followed:
@@ -130,6 +141,32 @@ def rerun(board: Board, event: Rerun, target: Target) -> Answer:
         f"no member of {target.name} has failed or is stale in the {run_name(run)}{nor}; "
         "rerun a member, or force the group"
     )
+
+
+def _rerun_stale(board: Board, event: Rerun, target: Target, cause: Cause) -> Answer:
+    if event.file or target.job.removed:
+        raise Refused(
+            "a file is for one run; name that" if event.file else f"{target.name} is not in the definitions"
+        )
+    problem = board.problems.get(ProblemKind.STALE, target.job.name) if target.which == CURRENT else None
+    named = [board.history.get(each.run_id) for each in problem.occurrences.values()] if problem else []
+    found = {run for run in (target.run, *named) if run and board.history.counts(run)}
+    stale = [run for run in found if any(task.stale for task in target.tasks_in(run))]
+    chosen = sorted((run for run in stale if not work.later_delivery(board, run)), key=lambda run: run.order)
+    if stale and not chosen:
+        force_file.refuse_if_replaced(board, stale[0])
+    if not chosen:
+        raise Refused(f"nothing of {target.name} is stale")
+    for run in chosen:
+        reruns.redo(board, run, cause)
+    dates = some(list(dict.fromkeys(str(run.run_date) for run in chosen)))
+    told = f"cleared what is stale in {counted(len(chosen), 'run')}, of {dates}"
+    if len(stale) > len(chosen):
+        told += (
+            f"; {counted(len(stale) - len(chosen), 'run')} stay stale, as later files have replaced theirs"
+        )
+    followed = follow(board, chosen, cause) if event.downstream else ""
+    return target.accept(told + (followed and f"; {followed}"), chosen[-1])
 
 
 def _job_of(board: Board, target: Target) -> Job:
@@ -144,13 +181,13 @@ def _needs_a_rerun(board: Board, task: TaskRun) -> bool:
     return task.counts_as in BAD or task.undone is not None or task.stale is not None
 
 
-def follow(board: Board, run: Run, cause: Cause) -> str:
-    cleared, later, left = reruns.follow_downstream(board, run, cause)
+def follow(board: Board, roots: list[Run], cause: Cause) -> str:
+    cleared, later, left = reruns.follow_downstream(board, roots, cause)
     told = [
         f"downstream, {counted(len(cleared), 'run')} will follow: {_jobs(cleared)}" if cleared else "",
         f"{_jobs(later)} will run again after it ends" if later else "",
         f"{_jobs(left)} stays stale, as it is disabled or removed, or its file was replaced"
-        if left and (cleared or later or run.is_open)
+        if left and (cleared or later or roots[0].is_open)
         else "",
     ]
     return "; ".join(filter(None, told))

@@ -9,6 +9,7 @@ from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of, target_of
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, Queued
@@ -62,6 +63,10 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
 def _for_stale(board: Board, task: TaskRun) -> Remedy:
     """From the top of the chain, so that each step runs once."""
     top, source = staleness.first_to_go_stale(board, task)
+    problem = board.problems.get(ProblemKind.STALE, top.run.job.name)
+    if problem and len(problem.occurrences) > 1 and top.run.id in problem.occurrences:
+        words = f"rerun its {len(problem.occurrences):,} stale runs, and what followed them"
+        return Remedy(Verb.RERUN_TASK, problem.name, words, {"stale": True, "downstream": True})
     # A rerun of a single task would run that again, and it is not stale.
     is_better_start = source and source.job.kind == "group" and source.tasks and source.is_admitted
     run = source if source and is_better_start and not board.job_of(source).removed else top.run

@@ -96,6 +96,7 @@ class Force(Event, verb=Verb.FORCE_RUN_TASK, aimed_at=_A_RUN):
 
 class Rerun(Event, verb=Verb.RERUN_TASK, aimed_at=_A_RUN):
     downstream: bool = False
+    stale: bool = False  # only what is stale, and with no run chosen in every run
     file: str | None = None  # where the file of its run is now
 
 

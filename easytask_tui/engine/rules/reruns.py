@@ -99,14 +99,14 @@ def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
     return found
 
 
-def follow_downstream(board: Board, root: Run, by: Cause) -> Followed:
-    """Clears what is stale, or is about to be, in the runs that used this one, however far down.
+def follow_downstream(board: Board, roots: list[Run], by: Cause) -> Followed:
+    """Clears what is stale, or is about to be, in the runs that used these, however far down.
 
     It sets no order. Each cleared run waits for its inputs, as any run does, and so runs once.
     """
     found = Followed([], [], [])
-    pending = deque(staleness.runs_using(board, root))
-    is_pending, visited = set(pending), {root}
+    pending = deque(dict.fromkeys(each for root in roots for each in staleness.runs_using(board, root)))
+    is_pending, visited = set(pending), set(roots)
     while pending:
         is_pending.remove(run := pending.popleft())
         has_changed = _follow(board, run, by, found)
@@ -115,7 +115,7 @@ def follow_downstream(board: Board, root: Run, by: Cause) -> Followed:
             users = [each for each in staleness.runs_using(board, run) if each not in is_pending]
             pending += users
             is_pending.update(users)
-    return Followed(*(list(dict.fromkeys(each for each in some if each is not root)) for some in found))
+    return Followed(*(list(dict.fromkeys(each for each in some if each not in roots)) for some in found))
 
 
 def _follow(board: Board, run: Run, by: Cause, found: Followed) -> bool:
@@ -159,5 +159,5 @@ def start_postponed(board: Board, run: Run) -> bool:
     if run.terminated or not _outdated(board, run):
         return False
     redo(board, run, by)
-    follow_downstream(board, run, by)
+    follow_downstream(board, [run], by)
     return True

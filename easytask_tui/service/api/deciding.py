@@ -10,7 +10,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.engine.engine import Engine
-from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.explain.phrases import some, when
 from easytask_tui.engine.model.events import Adhoc, Answer, Event, Force, Refused, Rerun, Verb
 from easytask_tui.service import local_files
 from easytask_tui.service.api import refreshing
@@ -108,7 +108,11 @@ class Decider:
             if reload.catalogue is not state.catalogue:
                 state.reload(reload.catalogue, reload.settings, reload.fingerprint)
             if event.verb is not Verb.ENABLE_TASK:
-                return Answer(accepted=True, reason=reload.summary, target=reload.name)
+                return Answer(
+                    accepted=True,
+                    reason=reload.summary + _about_open_runs(state.engine, reload),
+                    target=reload.name,
+                )
         if isinstance(event, Adhoc):
             event = replace(event, job=self._request.adhoc_job(state.settings))
         if isinstance(file := self._files.get(event.target), Refused):
@@ -135,6 +139,17 @@ class Decider:
             replace(each, reason=each.reason + pending) if each.accepted else each
             for each in (*self.answered, *decided)
         ]
+
+
+def _about_open_runs(engine: Engine, reload: refreshing.Reload) -> str:
+    found = reload.differences
+    changed = {name.partition("/")[0] for name in (*found.added, *found.changed, *found.removed)}
+    runs = [run for run in engine.runs_of_an_old_shape() if run.job.name in changed] if changed else []
+    if not runs:
+        return ""
+    named = some([f"{run.job.name} of {when(run.local_time)} (run {run.id})" for run in runs])
+    keep = "the open run keeps its" if len(runs) == 1 else "the open runs keep their"
+    return f"; {keep} old members and dependencies: {named}"
 
 
 def _recorded_answer(record: EventRecord) -> Answer:

@@ -88,6 +88,7 @@ class EventRequest(BaseModel):
     first: RunDate | None = Field(default=None, alias="from")
     last: RunDate | None = Field(default=None, alias="to")
     downstream: bool = False
+    stale: bool = False
     next: bool = False
     always: bool = False
     undo: bool = False
