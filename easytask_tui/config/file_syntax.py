@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from fnmatch import fnmatchcase
 
 ANY_FOLDERS = "**"
 MOST_ALTERNATIVES = 1000
@@ -35,6 +36,11 @@ def as_text(text: str) -> str:
     return re.sub(r"[*?\[{,}]", r"[\g<0>]", text)
 
 
+def as_written(pattern: str) -> str:
+    """It undoes `as_text`."""
+    return re.sub(r"\[([*?\[{,}])\]", r"\1", pattern)
+
+
 def alternatives(pattern: str) -> list[str]:
     """What its braces stand for, each with only `*`, `?` and `[...]` as `fnmatch` reads them, and `**/`."""
     done: list[str] = []
@@ -47,6 +53,31 @@ def alternatives(pattern: str) -> list[str]:
         if len(done) + len(pending) > MOST_ALTERNATIVES:
             raise BadPattern(f"has braces that stand for more than {MOST_ALTERNATIVES:,} patterns")
     return list(dict.fromkeys(done))
+
+
+def matches(pattern: str, path: str) -> bool:
+    """For one of the `alternatives`."""
+    names = path.split("/")
+    reached = {0}  # how many of the names the steps so far can stand for
+    for step in pattern.split("/"):
+        if step == ANY_FOLDERS:
+            for count, name in enumerate(names):
+                reached |= {count + 1} if count in reached and name and name[0] != "." else set()
+        else:
+            reached = {
+                count + 1 for count in reached if count < len(names) and _matches_name(step, names[count])
+            }
+    return len(names) in reached
+
+
+def _matches_name(step: str, name: str) -> bool:
+    is_passed_over = not name or name[0] == "."
+    return step == name if is_passed_over and not step.startswith(".") else fnmatchcase(name, step)
+
+
+def within(root: str, path: str) -> str:
+    """Relative to the root if it is under that, and else as it is."""
+    return "" if path == root else path.removeprefix(root.rstrip("/") + "/")
 
 
 def _first_braces_expanded(pattern: str) -> list[str]:

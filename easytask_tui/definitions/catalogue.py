@@ -241,6 +241,11 @@ class Job:
         return [task for task in self.tasks.values() if task.teardown_of]
 
     @cached_property
+    def needs(self) -> dict[str, list[str]]:
+        """The members that each member names."""
+        return {task.name: list(names(task.condition)) for task in self.tasks.values() if task.condition}
+
+    @cached_property
     def dependents(self) -> dict[str, list[str]]:
         """The members that name each member."""
         dependents: dict[str, list[str]] = {}

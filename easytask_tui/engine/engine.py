@@ -166,6 +166,10 @@ class Engine:
         """The others are drawn by later inputs, or by `draw_more`."""
         self.board.rows_at_once = rows
 
+    def look_afresh(self, *, has_new_settings: bool) -> None:
+        """Starts again the looks of the file triggers that a refresh may have changed."""
+        file_triggers.look_afresh(self.board, has_new_settings=has_new_settings)
+
     def serve_also(self, job: str) -> None:
         """Lets a scheduler that serves single commands start this job too."""
         if (only := self.board.policy.only) is not None:

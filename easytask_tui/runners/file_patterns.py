@@ -7,13 +7,15 @@ import fnmatch
 import glob
 import json
 import os
+import re
 import stat
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from easytask_tui.config.file_syntax import ANY_FOLDERS
+from easytask_tui.config.file_syntax import ANY_FOLDERS, as_text, within
+from easytask_tui.config.sensitive import MASKED
 from easytask_tui.runners.digest import digest
 from easytask_tui.runners.status import End, ending
 
@@ -29,6 +31,10 @@ class File(NamedTuple):
     inode: int
     is_regular: bool
     since: float  # when it was first seen like this. Its own dates prove nothing, as copying can keep them
+    linked: int | None = None  # when it was made, if it is a symbolic link
+
+
+_FACTS = File._fields.index("since")  # those before it tell whether a file has changed
 
 
 class _Listed(NamedTuple):
@@ -122,7 +128,7 @@ class Folders:
             self._note(error)
             return None
         before = self._files.get(path)
-        return before if before and before[:-1] == file[:-1] else file
+        return before if before and before[:_FACTS] == file[:_FACTS] else file
 
     def _note(self, error: OSError) -> None:
         if error.errno not in _ABSENT:
@@ -149,9 +155,12 @@ def _matching(names: list[str], pattern: str) -> list[str]:
 
 
 def _file_at(path: str) -> File:
-    facts = os.stat(path)
-    times = facts.st_mtime_ns, facts.st_ctime_ns
-    return File(facts.st_size, *times, facts.st_ino, stat.S_ISREG(facts.st_mode), time.monotonic())
+    own = os.lstat(path)
+    is_link = stat.S_ISLNK(own.st_mode)
+    facts = os.stat(path) if is_link else own
+    times = facts.st_mtime_ns, max(facts.st_ctime_ns, own.st_ctime_ns)
+    linked = min(own.st_mtime_ns, own.st_ctime_ns) if is_link else None
+    return File(facts.st_size, *times, facts.st_ino, stat.S_ISREG(facts.st_mode), time.monotonic(), linked)
 
 
 def _cannot_read(error: OSError) -> str:
@@ -162,11 +171,23 @@ def _as_text(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def found(path: str) -> End:
-    """The end of a sensor."""
-    end = ending("exited", f"found {os.path.basename(_as_text(path))}", 0)
-    end["values"] = {"file": _as_text(path)}
+def found(path: str, secrets: Mapping[str, str]) -> End:
+    """The end of a sensor. `secrets` has those in its pattern, each with what stands for it in a published value."""
+    text = _as_text(path)
+    shown = without(secrets, text)
+    end = ending("exited", f"found {os.path.basename(shown)}", 0)
+    end["values"] = {"file": shown}
+    if shown != text:
+        end["unmasked"] = {"file": _pattern_of(secrets).sub(lambda match: secrets[match[0]], text)}
     return end
+
+
+def without(secrets: Collection[str], text: str) -> str:
+    return _pattern_of(secrets).sub(MASKED, text) if secrets else text
+
+
+def _pattern_of(texts: Collection[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(texts, key=len, reverse=True))))
 
 
 def why_it_never_fires(
@@ -179,29 +200,48 @@ def why_it_never_fires(
     return folder and f"{_as_text(folder)} is a folder; to watch the files in it, end the pattern with /*"
 
 
+class Asked(NamedTuple):
+    """What a trigger watches."""
+
+    root: str  # the workspace
+    pattern: str
+    parts: Sequence[Sequence[str]]  # of each pattern that its braces stand for
+
+
 def listing(
     base: str,
     files: dict[str, tuple[File, bool]],
     exists: bool,
     differs_from: str,
-    pattern: str | None = None,
+    asked: Asked | None = None,
 ) -> End | None:
     """The end of a trigger's look, or None if nothing has changed. Each file comes with whether it is ready."""
     regular = sorted((path, file[:3], ready) for path, (file, ready) in files.items() if file.is_regular)
     # A file that is still being written is reported once, not at each look.
     summary = [(path, facts if ready else None) for path, facts, ready in regular]
-    if (now := digest(ascii((exists, summary)).encode(), 8)) == differs_from:
+    if (now := digest(ascii((exists, summary, base, asked)).encode(), 8)) == differs_from:
         return None
     end, base = ending("exited", exit_code=0), os.path.join(os.path.normpath(base), "")
     rows = [[path.removeprefix(base), *facts, ready] for path, facts, ready in regular]
-    whole = {"digest": now, "clock": end["at"], "base": base, "exists": exists, "files": rows}
-    if pattern and not differs_from:  # the first look, which may be the first since an upgrade
-        steps = os.path.normpath(os.path.join(glob.escape(base), pattern)).split("/")
+    links = {path.removeprefix(base): file.linked for path, (file, _) in files.items() if file.linked}
+    whole = {"digest": now, "clock": end["at"], "base": base, "exists": exists, "files": rows, "links": links}
+    if asked:
+        whole["scope"] = _scope(base, asked)
+    if asked and not differs_from:  # the first look, which may be the first since an upgrade
+        steps = os.path.normpath(os.path.join(glob.escape(base), asked.pattern)).split("/")
         whole["newly_matched"] = [
             path.removeprefix(base) for path, *_ in regular if not _matched_before(path, steps)
         ]
     end["values"] = {"listing": json.dumps(whole)}
     return end
+
+
+def _scope(base: str, asked: Asked) -> tuple[str, str, list[str]]:
+    """The workspace; and the base and the whole patterns, relative to that if they are within it."""
+    root = os.path.normpath(asked.root)
+    patterns = (os.path.normpath(os.path.join(as_text(base), *each)) for each in asked.parts)
+    relative = [within(root, within(as_text(root), each)) for each in patterns]
+    return root, within(root, os.path.normpath(base)), relative
 
 
 def _matched_before(path: str, steps: list[str]) -> bool:

@@ -19,7 +19,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -52,10 +52,17 @@ class Watched(NamedTuple):
     min_size: int
     differs_from: str | None  # for a trigger: the digest of the listing that it has
     deadline: float | None
+    root: str = "/"  # the workspace
+    secrets: Mapping[str, str] = {}  # in its path, each with what stands for it in a published value
 
 
 def watch(
-    order: Order, environment: Environment, account: Account, own: processes.Identity, signals: int
+    order: Order,
+    environment: Environment,
+    account: Account,
+    secrets: Mapping[str, str],
+    own: processes.Identity,
+    signals: int,
 ) -> End | None:
     """For a supervisor that has prepared a watch. Gives its end, or None if the watcher will record that."""
     asked, base, pattern = order["watch"], environment.folder, environment.awaited
@@ -68,7 +75,9 @@ def watch(
         deadline = status.held().get("deadline")
         terms = asked["stable_for"], asked["min_size"], asked["differs_from"], deadline
         parts = [os.path.split(account.expand_home(each)) for each in alternatives(pattern)]
-        watcher = _hand_over(Watched(key, base, pattern, parts, *terms), logs, account, own)
+        watcher = _hand_over(
+            Watched(key, base, pattern, parts, *terms, order["workspace"], secrets), logs, account, own
+        )
     except BadPattern as fault:
         return ending("rejected", f"its file pattern {fault}")
     except OSError as error:
@@ -147,12 +156,13 @@ class _Place:
                 files[path] = file, folders.is_ready(file, watched.stable_for, watched.min_size)
         if watched.differs_from is None:
             ready = [path for path, (_, is_ready) in files.items() if is_ready]
-            return file_patterns.found(min(ready)) if ready else None
+            return file_patterns.found(min(ready), watched.secrets) if ready else None
         faults = (each.fault for each in self._folders.values() if each.fault)
         if fault := next(faults, None) or file_patterns.why_it_never_fires(watched.parts, files):
-            return ending("rejected", fault)
+            return ending("rejected", file_patterns.without(watched.secrets, fault))
         exists = any(each.exists for each in self._folders.values())
-        return file_patterns.listing(watched.base, files, exists, watched.differs_from, watched.pattern)
+        asked = file_patterns.Asked(watched.root, watched.pattern, watched.parts)
+        return file_patterns.listing(watched.base, files, exists, watched.differs_from, asked)
 
 
 class Watcher:

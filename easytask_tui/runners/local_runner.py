@@ -19,7 +19,8 @@ from easytask_tui.runners.status import End, Status
 
 def report_of(key: str, end: End) -> Ended:
     how, unmasked = Ending(end["how"]), end.get("unmasked", {})
-    return Ended(key, end["at"], how, end["exit_code"], end["detail"], end["values"], unmasked)
+    line_keys = tuple(end.get("line_keys", ()))
+    return Ended(key, end["at"], how, end["exit_code"], end["detail"], end["values"], unmasked, line_keys)
 
 
 def start_in(key: str, known: Status) -> Began | None:

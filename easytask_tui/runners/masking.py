@@ -61,6 +61,10 @@ class Masks:
     def masked_text(self, text: str) -> str:
         return os.fsdecode(self.masked(os.fsencode(text)))
 
+    def found_in(self, text: str) -> list[str]:
+        pattern = self._pattern_for(data := os.fsencode(text))
+        return list(map(os.fsdecode, pattern.findall(data))) if pattern else []
+
     def with_sources(self, text: str, source_of: Callable[[str, Holder], tuple[str, str]]) -> str:
         """Each secret is replaced by its source, between two `HIDDEN`.
 

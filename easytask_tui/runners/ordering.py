@@ -3,12 +3,13 @@
 This runs in the scheduler, whichever host runs the command. What depends on that host is in `placing.py`.
 """
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from easytask_tui.config.placeholders import Variable, fill, filled_so_far, placeholders, run_facts
 from easytask_tui.config.settings import Settings, holds_a_settings_secret
 from easytask_tui.definitions.catalogue import FileWait
-from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.engine.model.attempts import Launch, UpstreamValues
 from easytask_tui.runners.order import (
     FROM_VARIABLE,
     HIDDEN,
@@ -35,6 +36,10 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     secrets = dict(task.secrets)
     _refuse_large_values(launch)
     values = {name: _with_secrets_named(value, secrets) for name, value in launch.values.items()}
+    env = {name: _template(value, lambda: facts() | values) for name, value in task.env.items()}
+    file = {"EASYTASK_FILE": launch.file} if launch.file else {}
+    if launch.unmasked_file:  # only `env` can ask for a secret
+        file, env["EASYTASK_FILE"] = {}, _with_secrets_named(launch.unmasked_file, secrets).split(HIDDEN)
     for source in secrets.values():
         if source.startswith(FROM_VARIABLE) and holds_a_settings_secret(source.partition(":")[2], settings):
             raise Rejection(f"{source} is the URL of the broker or of a notifier, which no command is given")
@@ -48,7 +53,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         user=task.run_as_user,
         profile=task.profile and filled_so_far(task.profile, facts()),
         profile_text=None,
-        env={name: _template(value, lambda: facts() | values) for name, value in task.env.items()},
+        env=env,
         secrets=secrets,
         secret_profiles={},
         facts={
@@ -59,10 +64,10 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
             "EASYTASK_RUN_DATE": launch.run_date.isoformat().replace("-", ""),
             "EASYTASK_RUN_ID": str(launch.run_id),
             "EASYTASK_ATTEMPT": str(launch.number),
-            **({"EASYTASK_FILE": launch.file} if launch.file else {}),
+            **file,
         },
         not_secret=list(settings.not_secret),
-        upstream_values="{}",
+        upstream_values="{}" if wait else _upstream_values(launch),
         success_exit_codes=sorted(task.success_exit_codes),
         cwd=_template(task.cwd, facts) if task.cwd else None,
         stdout=_template(task.stdout, facts) if task.stdout else None,
@@ -71,6 +76,26 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         kill_grace=settings.kill_grace,
         watch=_watch(wait, facts) if wait else None,
     )
+
+
+def _upstream_values(launch: Launch) -> str:
+    """JSON. A collected array is JSON already, and may be too large to read and write again."""
+
+    def as_object(entries: Iterable[tuple[str, str]]) -> str:
+        return "{" + ", ".join(f"{_as_json(key)}: {value}" for key, value in entries) + "}"
+
+    def values_of(member: UpstreamValues) -> Iterator[tuple[str, str]]:
+        for key, value in member.values.items():
+            is_an_array = member.is_collected and value.startswith(
+                "["
+            )  # so not the `file` that it waited for
+            yield key, value if is_an_array else _as_json(value)
+
+    return as_object((each.member, as_object(values_of(each))) for each in launch.upstream)
+
+
+def _as_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _refuse_large_values(launch: Launch) -> None:

@@ -13,13 +13,14 @@ import time
 from contextlib import closing, suppress
 from functools import partial
 
+from easytask_tui.config import file_syntax
 from easytask_tui.runners import file_watcher, processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.command import OrphanedCommand, OwnCommand, Pipes, command_in
 from easytask_tui.runners.environment import Environment, environment_for, open_named_file, variables_needed
 from easytask_tui.runners.files import AttemptFiles, is_disk_full
 from easytask_tui.runners.followed_logs import FollowedLogs
-from easytask_tui.runners.masking import Masks
+from easytask_tui.runners.masking import Holder, Masks
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Output
 from easytask_tui.runners.profile import Profile
@@ -71,7 +72,7 @@ class Supervisor:
         self._values: ValuesFiles | None = None
         self._inherited: dict[str, str] = {}
         self._from_profile: dict[str, str] = {}
-        self._awaited: tuple[Environment, Account] | None = None
+        self._awaited: tuple[Environment, Account, dict[str, str]] | None = None
         self._unrecorded = Status()
         self._deadline: float | None = None
         self._interruption: How | None = None
@@ -231,7 +232,14 @@ class Supervisor:
         self._masks.add_variables(environment.exports)
         self._copy_output(environment.named_files, account)
         if environment.awaited:
-            self._awaited = environment, account
+            path = os.path.join(environment.folder, file_syntax.as_written(environment.awaited))
+            secrets = {
+                each: self._masks.with_sources(each, self._source_of) for each in self._masks.found_in(path)
+            }
+            self._awaited = environment, account, secrets
+
+    def _source_of(self, found: str, holder: Holder) -> tuple[str, str]:
+        return source_of(self._order, self._inherited, self._from_profile, found, holder)
 
     def _with_values(self, end: End) -> End:
         if self._values is None:
@@ -246,13 +254,13 @@ class Supervisor:
         return end
 
     def _add_values(self, written: bytes, end: End) -> None:
-        masks, source = self._masks, partial(source_of, self._order, self._inherited, self._from_profile)
+        masks = self._masks
         end["unmasked"], end["line_keys"] = {}, []
         for written_key, (text, is_lines) in published_in(written, masks.masked_text).items():
             key = masks.masked_text(written_key)
             end["values"][key] = masks.masked_text(text)
             if end["values"][key] != text:
-                end["unmasked"][key] = masks.with_sources(text, source)
+                end["unmasked"][key] = masks.with_sources(text, self._source_of)
             if is_lines:
                 end["line_keys"].append(key)
 

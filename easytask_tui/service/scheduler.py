@@ -12,6 +12,7 @@ from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.explain.files import about_earlier_files
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
 from easytask_tui.engine.model.changes import Changes
@@ -318,6 +319,9 @@ class Scheduler:
         self.outbox.post_news(changes.news)
         changes.incidents.clear()
         changes.news.clear()
+        for job in changes.passed_over:
+            self.buffer.record_admin("PASS_OVER_FILES", f"{job.name}: {about_earlier_files(job)}")
+        changes.passed_over.clear()
         self.outbox.dismiss_acknowledged(changes.problems.values())
         stored = self.buffer.commit(changes)
         self._last_commit = time.monotonic()

@@ -48,7 +48,7 @@ def test_a_secret_is_shown_nowhere_and_later_tasks_still_get_it(served, easytask
     place.wait_for("job", "FAILED")
     assert (place.root / "got").read_text() == "declared-value/profile-value\n"
     assert "err | ***/*** ***" in web.requests[0].json["message"]
-    assert '"***/***"' in place.row("c").reason
+    assert (place.state("c"), "a.url is masked" in place.row("c").reason) == ("REJECTED", True)
 
     commands = ["logs b", "why b", "why c", "scheduler task-statuses", "tasks get b", "groups get job"]
     shown = [easytask(place, *each.split()).out for each in commands] + [str(web.requests)]

@@ -1,4 +1,7 @@
+import json
+import os
 import shlex
+import subprocess
 
 import pytest
 
@@ -63,3 +66,39 @@ def test_a_second_line_fails_the_task_without_a_retry_unless_it_comes_in_a_block
     assert (result["state"], "line 2 of" in result["reason"], place.row("cut").attempt) == ("FAILED", True, 1)
     place.cli("run", "job")
     assert (place.root / "got").read_text() == sql
+
+
+def test_a_collector_reads_large_results_from_a_file_and_is_told_if_it_asks_for_them_in_env(make_workspace):
+    publish = 'printf out=%4096s "$EASYTASK_ITEM" > $EASYTASK_OUTPUT'
+    place = make_workspace(
+        group(
+            list=task(cmd="{ echo 'files<<END'; seq -f 'part %g' 40; echo END; } >> $EASYTASK_OUTPUT"),
+            load=after(
+                "S:list",
+                for_each="${V:list.files}",
+                cmd=publish,
+            ),
+            aside=task(cmd="echo n=1 > $EASYTASK_OUTPUT"),
+            merge=after("S:load", cmd="cp $EASYTASK_VALUES got"),
+            by_env=after("S:load", env={"ALL": "${V:load.out}"}),
+        )
+    )
+    place.cli("run", "job", exits=1)
+    parts = [f"part {number}" for number in range(1, 41)]
+    got = json.loads((place.root / "got").read_text())
+    assert got == {"list": {"files": "\n".join(parts)}, "load": {"out": [each.rjust(4096) for each in parts]}}
+    assert place.state("by_env") == "REJECTED" and "${V:load.out} has" in place.row("by_env").reason
+
+
+def test_a_secret_in_a_sensors_path_is_kept_nowhere_and_its_command_gets_the_file(
+    make_workspace, monkeypatch
+):
+    monkeypatch.setenv("VAULT", "open-sesame")
+    fields = {"wait_for": {"file": "${E:KEY}/*.csv", "stable_for": 0}, "secrets": {"KEY": "env:VAULT"}}
+    place = make_workspace(single("x", cmd='echo "$EASYTASK_FILE" | tee got', **fields))
+    (place.root / "open-sesame").mkdir()
+    (place.root / "open-sesame/a.csv").touch()
+    place.cli("run", "x", env=os.environ)
+    assert (place.root / "got").read_text() == f"{place.root}/open-sesame/a.csv\n"
+    assert place.cli("logs", "x").stdout == f"{place.root}/***/a.csv\n"
+    assert subprocess.run(["grep", "-rl", "open-sesame", place.workspace.state_dir]).returncode == 1

@@ -53,9 +53,8 @@ def test_each_distinct_item_is_a_task_run_and_dependents_wait_for_all(play, part
         assert (run.state("load"), run.row("load").done, run.row("job").total) == (State.RUNNING, place, 3)
         run.exits(f"load[{item}]", rows=str(place))
     assert run.launched() == [*(f"load[{item}]" for item in items), "merge"]
-    assert json.loads(run.runs("job")[0].tasks["load"].values["rows"]) == [
-        str(each) for each in range(len(items))
-    ]
+    rows = json.loads(run.runs("job")[0].tasks["load"].values["rows"])
+    assert rows[: len(items)] == [str(each) for each in range(len(items))]
 
 
 @pytest.mark.parametrize(
@@ -254,3 +253,86 @@ def test_a_groups_time_limit_stops_its_items(play):
     run.dies("load[eu]")
     assert run.launched() == ["list", "load[eu]"] and run.state("job") in BAD
     assert run.state("load[us]") in BAD
+
+
+def collecting(play, parts, **options):
+    merge = task(depends_on="load", run_if="none_failed", env={"ROWS": "${V:load.rows}"})
+    load = after("S:list", for_each="${V:list.parts}", skip_exit_code=99)
+    run = play(group(list=task(), load=load, merge=merge), **options).force()
+    run.exits("list", parts=parts)
+    return run
+
+
+def collected(run):
+    return json.loads(run.live["job/merge"].values["V:load.rows"])
+
+
+def test_an_equal_item_runs_once_and_has_an_entry_for_each_place(play):
+    run = collecting(play, "[100, 250, 100]", stored=True)
+    run.exits("load[100]", rows="a")
+    run.restart()
+    run.exits("load[250]", rows="b")
+    assert collected(run) == ["a", "b", "a"]
+    assert run.row("load").reason == "2 items (3 in the list; equal items run once)"
+
+
+def test_results_come_in_the_order_of_the_new_list_with_null_where_there_is_none(play):
+    run = collecting(play, "a b")
+    run.finish_all()
+    run.send(Verb.RERUN_TASK, "list", downstream=True)
+    run.exits("list", parts="z a b c")
+    for item in "bz":
+        run.exits(f"load[{item}]", rows=item)
+    run.exits("load[a]", 99, rows="skipped")
+    run.exits("load[c]")
+    assert collected(run) == ["z", None, "b", None]
+
+
+@pytest.mark.parametrize(("parts", "results"), [("", []), ("[]", []), ("a b", [None, None])])
+def test_a_collector_gets_an_array_though_no_item_succeeded(play, parts, results):
+    run = collecting(play, parts)
+    for item in parts.split() if results else ():
+        run.exits(f"load[{item}]", 99)
+    assert collected(run) == results
+    assert [each.member for each in run.live["job/merge"].upstream] == ["load", "list"]
+
+
+def test_a_key_that_no_successful_item_published_is_missing(play):
+    run = collecting(play, "a")
+    run.exits("load[a]", rowz="1")
+    assert run.state("merge") is State.REJECTED
+
+
+def test_items_made_from_collected_results_keep_their_places(play):
+    first, second = task(for_each=["a", "b", "c"]), after("S:first", for_each="${V:first.out}")
+    merge = after("S:load", env={"ROWS": "${V:load.rows}"})
+    run = play(group(first=first, load=second, merge=merge), stored=True).force()
+    run.exits("first[a]", out="x")
+    run.exits("first[b]")
+    run.exits("first[c]", out="y z")
+    run.restart()
+    assert list(run.live) == ["job/load[x]", "job/load[y z]"]
+    for item in ("x", "y z"):
+        run.exits(f"load[{item}]", rows=item)
+    assert collected(run) == ["x", None, "y z"]
+
+
+def test_a_value_that_came_as_lines_is_taken_line_by_line(play):
+    run = play(pipeline(), stored=True).force()
+    run.send(Verb.HOLD, "job")
+    run.ends("list", Ending.EXITED, 0, values={"parts": "my file.csv"}, line_keys=("parts",))
+    run.restart()
+    run.send(Verb.RELEASE, "job")
+    assert list(run.live) == ["job/load[my file.csv]"]
+
+
+def test_a_json_object_is_no_list(play):
+    run = listed(play, '{"a": 1, "b": 2}')
+    assert run.state("load") is State.REJECTED and "JSON object" in run.row("load").reason
+
+
+@pytest.mark.parametrize("condition", ['V:a.mode == "***"', 'V:a.mode != "full"', "V:a.mode > 1"])
+def test_a_condition_on_a_masked_value_is_rejected(play, condition):
+    run = play(group(a=task(), b=after(condition))).force()
+    run.ends("a", Ending.EXITED, 0, values={"mode": "***"}, unmasked={"mode": "its-source"})
+    assert run.state("b") is State.REJECTED and "not_secret" in run.row("b").reason

@@ -139,10 +139,8 @@ def _item_problems(task: Draft) -> Iterator[Problem]:
     )
     if task.is_sensor or is_only_an_approval:
         yield task.problem("cmd", f'{task.title} has no "cmd" to run for each item', "Add the command.")
-    if isinstance(items, tuple) and len(items) > MAX_ITEMS:
-        fault = (
-            f"{task.title} has {len(items):,} items, past the limit of {MAX_ITEMS:,}, and will be REJECTED"
-        )
+    if isinstance(items, tuple) and (count := len(set(items))) > MAX_ITEMS:
+        fault = f"{task.title} has {count:,} items, past the limit of {MAX_ITEMS:,}, and will be REJECTED"
         yield task.problem("for_each", fault, "Let each item stand for more work.", "warning")
 
 

@@ -16,9 +16,9 @@ _STARTS_AS_JSON = re.compile(r"""\s*[\[{](\s*["'\[{]|\s*\n|\s*\Z|[^\]}\n]*,)""")
 
 
 def for_each(value: object) -> tuple[str, ...] | str:
-    """The distinct items, or the placeholder of the value that has them."""
+    """The items, or the placeholder of the value that has them."""
     if isinstance(value, list):
-        return _distinct(value)
+        return _as_texts(value)
     written = value.strip() if isinstance(value, str) else ""
     if [f"${{V:{name}.{key}}}" for name, key in placeholders.values_named(written)] != [written]:
         raise BadValue(f"is {values.shown(value)}", _FORMS)
@@ -30,18 +30,18 @@ def items_in(published: str, *, is_lines: bool = False) -> tuple[str, ...]:
     start = published.lstrip()[:1]
     lines = [line.removesuffix("\r") for line in published.split("\n") if line.strip()]
     if start not in ("[", "{"):
-        return _distinct(lines if is_lines else _WORD.findall(published))
+        return _as_texts(lines if is_lines else _WORD.findall(published))
     try:
         whole = _read_json(published)
     except json.JSONDecodeError as error:
         # `jq -c` gives a value on each line, and a file's name may start with a bracket.
         if is_lines and (not _STARTS_AS_JSON.match(published) or all(map(_is_json, lines))):
-            return _distinct(lines)
+            return _as_texts(lines)
         fault = f"starts with {start} and is not JSON: {error.msg} at character {error.pos + 1}"
         raise BadValue(fault, _FORMS) from None
     if not isinstance(whole, list):
         raise BadValue("is a JSON object, not an array", _FORMS)
-    return _distinct(whole)
+    return _as_texts(whole)
 
 
 class _Number(str):
@@ -64,9 +64,9 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _distinct(items: Iterable[object]) -> tuple[str, ...]:
+def _as_texts(items: Iterable[object]) -> tuple[str, ...]:
     texts = (str(each) if isinstance(each, str) else _as_json(each, depth=0) for each in items)
-    return tuple(dict.fromkeys(map(values.text, texts)))
+    return tuple(map(values.text, texts))
 
 
 def _as_json(value: object, depth: int) -> str:

@@ -82,7 +82,7 @@ def force(board: Board, event: Force, target: Target) -> Answer:
     if path:
         told += f", for {file_name(path)}"
     if run.params:
-        told += f", with {assignments(run.params)}"
+        told += f", with {assignments(run.params, board.policy.not_secret)}"
     if run.has_custom_params and job.definition.opens_by_itself:
         told += "; it takes no trigger's place, as its parameters differ"
     _release(board, run, cause)

@@ -35,13 +35,26 @@ def is_being_counted(job: JobState) -> bool:
     return bool(job.baseline and job.baseline.passed_over is None and not its_fault(job))
 
 
+def awaits_a_listing(job: JobState, since: float) -> bool:
+    """Whether its look was started afresh since then, and has not answered."""
+    watch = job.watch
+    return bool(watch and not watch.digest and (watch.asked_at or 0) >= since and not its_fault(job))
+
+
 def about_earlier_files(job: JobState) -> str:
     count = job.baseline.passed_over if job.baseline else None
     if count is None:
         return its_fault(job) or "the files that are already there will not fire; `why` will say how many"
     if count == 0:
         return "0 files were already there"
-    return f"{counted(count, 'file')} already there will not fire; `events force-run --file PATH` runs one"
+    why = (
+        ", since only this version's pattern syntax matches them"
+        if job.baseline and job.baseline.by_upgrade
+        else ""
+    )
+    return (
+        f"{counted(count, 'file')} already there will not fire{why}; `events force-run --file PATH` runs one"
+    )
 
 
 def what_fires(job: JobState) -> list[str]:

@@ -78,7 +78,7 @@ class JobRows:
         job, run = self.job.definition, self.run
         if run is None:
             return self._row(job, 0, None, [])
-        return self._row(job, 0, results.of_group(self.board, run), [*marks.of_run(run)])
+        return self._row(job, 0, results.of_group(self.board, run), [*marks.of_run(self.board, run)])
 
     def _task_row(self, task: Task, place: int) -> Row:
         run = self.job.alone.get(task.name) or self.run
@@ -87,7 +87,9 @@ class JobRows:
                 task, place, results.of_task_run(task_run), [*marks.of_task_run(self.board, task_run)]
             )
         if run and not run.tasks:
-            return self._row(task, place, results.of_run(run), [] if place else [*marks.of_run(run)])
+            return self._row(
+                task, place, results.of_run(run), [] if place else [*marks.of_run(self.board, run)]
+            )
         return self._row(task, place, None, [])
 
     def task_run_of(self, member: str) -> TaskRun | None:

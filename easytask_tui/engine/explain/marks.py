@@ -72,7 +72,7 @@ def covered_by(bypass: Bypass, job: JobState) -> str:
     return "every run" if bypass.always else "its next run"
 
 
-def of_run(run: Run) -> Iterator[Mark]:
+def of_run(board: Board, run: Run) -> Iterator[Mark]:
     if run.is_stale:
         yield Sign.STALE, describe(run.first_stale)
     if bypassed := len(run.bypassed):
@@ -84,7 +84,7 @@ def of_run(run: Run) -> Iterator[Mark]:
         yield Sign.MISSED, ""
     if run.note:
         yield None, run.note
-    yield from _of_inputs(run)
+    yield from _of_inputs(board, run)
 
 
 def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
@@ -104,23 +104,21 @@ def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
     if task.note:
         yield None, task.note
     if task.run.is_of_one_task:
-        yield from _of_inputs(task.run)
+        yield from _of_inputs(board, task.run)
     if task.run.is_alone:
         yield None, "alone, outside its group's run" if task.run.job.kind == "group" else "alone"
     if task in board.unreachable:
         yield Sign.UNREACHABLE, ""
 
 
-def _of_inputs(run: Run) -> Iterator[Mark]:
+def _of_inputs(board: Board, run: Run) -> Iterator[Mark]:
     """Its file, and the parameters that are not the usual ones."""
     if run.file:
         yield None, files.its_file(run)
     if run.params:
         defaults = run.job.default_params
-        yield (
-            None,
-            assignments({name: value for name, value in run.params.items() if defaults.get(name) != value}),
-        )
+        unusual = {name: value for name, value in run.params.items() if defaults.get(name) != value}
+        yield None, assignments(unusual, board.policy.not_secret)
 
 
 def _of_warning(warning: Cause) -> Mark:

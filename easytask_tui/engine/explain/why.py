@@ -146,7 +146,7 @@ def _trace(board: Board, start: Node) -> Why:
         for node, step in reversed([*zip(chain, steps, strict=True)])
     }
     for run, step in first_of_each_run.items():
-        step.facts.extend(filter(None, [_params_of(run)]))
+        step.facts.extend(filter(None, [_params_of(board, run)]))
     return Why(
         steps,
         left_out,
@@ -208,9 +208,10 @@ def _task_step(board: Board, task: TaskRun) -> Step:
     )
 
 
-def _params_of(run: Run) -> str:
+def _params_of(board: Board, run: Run) -> str:
     extra = "; it takes no trigger's place" if run.has_custom_params and run.job.opens_by_itself else ""
-    has = [f"the file {file_name(run.file.path)}" if run.file else "", assignments(run.params)]
+    params = assignments(run.params, board.policy.not_secret)
+    has = [f"the file {file_name(run.file.path)}" if run.file else "", params]
     return f"its run has {' and '.join(filter(None, has))}{extra}" if any(has) else ""
 
 

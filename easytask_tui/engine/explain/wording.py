@@ -1,11 +1,11 @@
 """Causes and waits in words. Nothing else has words for them, and nothing reads these."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Protocol, assert_never
 
-from easytask_tui.config.sensitive import shown_value
+from easytask_tui.config.sensitive import shown_values
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.explain.phrases import counted, file_name, some, span, when
@@ -111,6 +111,11 @@ def describe(cause: Cause | None) -> str:
             return f"needs {_some(needs)}" + (", held back by disabling" if undone is Undone.DISABLED else "")
         case causes.NoValue(name, key, for_env):
             return f"{name} published no value {quoted(key)}" + (", which its env needs" if for_env else "")
+        case causes.MaskedValue(name, key):
+            return (
+                f"the value {name}.{key} is masked, so it cannot be compared; "
+                "if it holds no secret, list the variable that it came from in the not_secret setting"
+            )
         case causes.NotANumber(name, key, value):
             return f"the value {name}.{key} is {quoted(value)}, which is not a number"
         case causes.BadParameter(name, value):
@@ -128,10 +133,11 @@ def describe(cause: Cause | None) -> str:
             return f"its list {fault}"
         case causes.TooManyItems(count, limit):
             return f"its list has {count:,} items, past the limit of {limit:,}"
-        case causes.ItemsEnded(total, skipped, failed):
+        case causes.ItemsEnded(total, skipped, failed, repeats):
+            once = f" ({total + repeats:,} in the list; equal items run once)" if repeats else ""
             if failed:
-                return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}"
-            return _joined(counted(total, "item"), f"{skipped:,} skipped" if skipped else "")
+                return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}{once}"
+            return _joined(counted(total, "item") + once, f"{skipped:,} skipped" if skipped else "")
         case causes.OfFile(fate, path):
             return _FATES[fate].format(file_name(path))
         case causes.CannotWatch(detail):
@@ -203,9 +209,11 @@ def signed(deed: str, actor: str, note: str | None) -> str:
     return f"{deed} by {actor}" + (f": {note}" if note else "")
 
 
-def assignments(params: Mapping[str, str]) -> str:
+def assignments(params: Mapping[str, str], not_secret: Collection[str]) -> str:
     """As they would be typed: `region=eu title='Q1 report'`"""
-    return " ".join(f"{name}={shlex.quote(shown_value(name, value))}" for name, value in params.items())
+    return " ".join(
+        f"{name}={shlex.quote(value)}" for name, value in shown_values(params, not_secret).items()
+    )
 
 
 def found(finding: Finding) -> str:

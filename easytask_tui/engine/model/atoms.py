@@ -1,13 +1,20 @@
 """The smallest questions that a dependency asks of one name."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.expression import OPERATORS, Atom, Compare, InState
 from easytask_tui.definitions.states import BAD, FINISHED, State, Truth, letter_truth
-from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Finding, NotANumber, NoValue, Undone
+from easytask_tui.engine.model.causes import (
+    STARTS_NO_HANDLER,
+    Finding,
+    MaskedValue,
+    NotANumber,
+    NoValue,
+    Undone,
+)
 
 # Stricter than Decimal, which would also take NaN, Infinity and 1_000.
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,6})?")
@@ -21,6 +28,7 @@ class Seen(NamedTuple):
     undone: Undone | None = None
     ignored: bool = False  # it failed, and counts as a success
     has_run: bool = True
+    masked: Collection[str] = ()  # the keys of the values that hold a secret
 
     @property
     def needs_repair(self) -> bool:
@@ -55,13 +63,15 @@ def answer(question: Question, seen: Seen) -> Truth:
             return bool(OPERATORS[question.operator](value, question.literal))
 
 
-def fault(question: Question, seen: Seen) -> NoValue | NotANumber | None:
+def fault(question: Question, seen: Seen) -> NoValue | MaskedValue | NotANumber | None:
     """Why a comparison has no answer although its task succeeded."""
     if not isinstance(question, Compare) or seen.state is not State.SUCCESS:
         return None
     text = seen.values.get(question.key)
     if text is None:
         return NoValue(question.name, question.key)
+    if question.key in seen.masked:
+        return MaskedValue(question.name, question.key)
     if not isinstance(question.literal, str) and not _NUMBER.fullmatch(text.strip()):
         return NotANumber(question.name, question.key, text)
     return None

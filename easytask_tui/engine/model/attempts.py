@@ -19,6 +19,12 @@ from easytask_tui.schedule.days import Instant
 ITEM = "EASYTASK_ITEM"
 
 
+class UpstreamValues(NamedTuple):
+    member: str
+    values: Mapping[str, str]  # masked
+    is_collected: bool  # from items
+
+
 @dataclass(frozen=True, slots=True)
 class Launch:
     key: str
@@ -31,7 +37,10 @@ class Launch:
     queue: str | None = None  # None is this machine
     variables: Mapping[str, str] = field(default_factory=dict)  # its run's parameters, and its item
     file: str | None = None  # for $EASYTASK_FILE
+    unmasked_file: str | None = None  # if its path holds a secret: as `Ended.unmasked` has it
     awaited: str | None = None  # in words, if it is a sensor's
+    upstream: tuple[UpstreamValues, ...] = ()  # for $EASYTASK_VALUES
+    not_secret: tuple[str, ...] = ()  # the setting
 
     @property
     def full_name(self) -> str:
@@ -40,7 +49,7 @@ class Launch:
 
     @property
     def shown_variables(self) -> dict[str, str]:
-        return {name: shown_value(name, value) for name, value in self.variables.items()}
+        return {name: shown_value(name, value, self.not_secret) for name, value in self.variables.items()}
 
     @property
     def shown_command(self) -> str:
@@ -59,7 +68,7 @@ class Launch:
 
     def masked(self, command: str) -> str:
         for name, value in (*self.task.env.items(), *self.variables.items()):
-            if shown_value(name, value) != value:
+            if shown_value(name, value, self.not_secret) != value:
                 command = command.replace(value, MASKED)
         return command
 
@@ -104,6 +113,7 @@ class Ended:
     detail: str = ""  # in plain words: why it was rejected or lost, or which signal killed it
     values: Mapping[str, str] = field(default_factory=dict)  # with any secret masked
     unmasked: Mapping[str, str] = field(default_factory=dict)  # those with secrets, as later tasks get them
+    line_keys: tuple[str, ...] = ()  # of those that came through `key<<END`
 
 
 @dataclass(frozen=True, slots=True)

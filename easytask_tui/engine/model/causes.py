@@ -192,6 +192,11 @@ class NoValue(Fact):
     for_env: bool = False
 
 
+class MaskedValue(Fact):
+    name: str
+    key: str
+
+
 class NotANumber(Fact):
     name: str
     key: str
@@ -232,6 +237,7 @@ class ItemsEnded(Fact):
     total: int
     skipped: int = 0
     failed: Some | None = None
+    repeats: int = 0  # the places in its list that have an earlier item again
 
 
 # Triggers
@@ -405,6 +411,7 @@ Cause: TypeAlias = (
     | RanBeforeRerun
     | Blocked
     | NoValue
+    | MaskedValue
     | NotANumber
     | BadParameter
     | SetupNeverStarted

@@ -58,6 +58,7 @@ class Changes:
     rows: dict[str, Row | None] = field(default_factory=dict)
     files: dict[tuple[str, str], KnownFile | None] = field(default_factory=dict)  # by job and name
     looks: list[Instruction] = field(default_factory=list)  # for file triggers, carried out as attempts are
+    passed_over: list[JobState] = field(default_factory=list)  # whose triggers have counted earlier files
     journal: list[JournalEntry] = field(default_factory=list)
     instructions: list[Instruction] = field(default_factory=list)
     incidents: list[Incident] = field(default_factory=list)

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,13 +20,26 @@ class RunFile(Fact):
     version: Version | None = None
 
 
+class Scope(Fact):
+    """What a trigger turned out to watch, once its host had filled in the variables.
+
+    A path within the workspace is relative to it, so that moving the workspace changes nothing.
+    """
+
+    host: str | None
+    base: str  # the folder that the names of known files start from
+    patterns: tuple[str, ...]  # without braces
+
+
 class Baseline(Fact):
-    """The files that were there before this time do not fire."""
+    """The files that were there before this time do not fire, unless the trigger was already watching for them."""
 
     at: Instant
     place: str  # a digest of what the trigger watches
     by_restore: bool = False
     passed_over: int | None = None  # None until the first listing has come
+    scope: Scope | None = None  # of the last listing. A version before 0.3.0 kept none
+    by_upgrade: bool = False  # what it passed over is what only the syntax of 0.3.0 matches
 
 
 class KnownFile(NamedTuple):
@@ -43,12 +57,17 @@ class ListedFile(NamedTuple):
     changed: int
     is_ready: bool
     arrived_at: Instant  # its last change, on our clock
+    linked: int | None = None  # when it was made, if it is a symbolic link
+    is_newly_matched: bool = False  # only by the syntax of 0.3.0
 
 
 class Listing(NamedTuple):
     digest: str
     has_folder: bool
     files: list[ListedFile]  # in their order of arrival
+    root: str = "/"  # the workspace; this and the next two as in `Scope`
+    base: str = ""
+    patterns: Sequence[str] = ()
 
     @classmethod
     def of(cls, ended: Ended) -> "Listing | None":
@@ -56,14 +75,22 @@ class Listing(NamedTuple):
             return None
         told = json.loads(ended.values["listing"])
         base, offset = told["base"], ended.at - told["clock"]
+        links, newly_matched = told["links"], set(told.get("newly_matched", ()))
         files = [
             ListedFile(
-                name, posixpath.join(base, name), (size, modified), changed, ready, changed / 1e9 + offset
+                name,
+                posixpath.join(base, name),
+                (size, modified),
+                changed,
+                ready,
+                changed / 1e9 + offset,
+                links.get(name),
+                name in newly_matched,
             )
             for name, size, modified, changed, ready in told["files"]
         ]
         files.sort(key=lambda file: (file.changed, file.version[1], file.name))
-        return cls(told["digest"], told["exists"], files)
+        return cls(told["digest"], told["exists"], files, *told.get("scope", ()))
 
 
 @dataclass(slots=True)
@@ -73,5 +100,6 @@ class Watch:
     known: dict[str, KnownFile] = field(default_factory=dict)  # by name
     key: str | None = None  # of the look that is under way
     digest: str = ""  # of the last listing
+    asked_at: Instant | None = None  # for the listing that it awaits, however many faults came since
     has_folder: bool = True
     fault: str | None = None

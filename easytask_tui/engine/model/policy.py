@@ -21,6 +21,7 @@ class Policy:
     ssh_hosts: frozenset[str] = frozenset()
     host_slots: Mapping[str, int] = field(default_factory=dict)  # of the hosts that set their own
     alert: Alert = ()  # for jobs that have none of their own
+    not_secret: tuple[str, ...] = ()
     # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
     only: frozenset[str] | None = None
 
@@ -49,6 +50,7 @@ class Policy:
                 if host.max_parallel
             },
             alert=() if settings.alert is None else alert(settings.alert),
+            not_secret=settings.not_secret,
             only=only,
         )
 

@@ -1,5 +1,6 @@
 """Runs, the task runs that they hold, and the attempts of those."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -30,6 +31,9 @@ from easytask_tui.engine.model.waits import (
 from easytask_tui.schedule.days import Instant
 
 HELD = frozenset({State.FREEZE, State.UNFREEZE})
+
+# In order and with repeats. None is a place of a collected array whose own item gave no value.
+ItemList = tuple[str | None, ...]
 
 
 class Origin(Enum):
@@ -111,7 +115,7 @@ class TaskRun:
     ignored: bool = False  # FAILED, and counted as a success
     has_waited: bool = False  # its `wait_for` is over, so its next attempt is its command
     kind: str | None = None  # of the step, if a rerun has taken it from a later definition than its run's
-    item_list: tuple[str, ...] = ()  # of its `for_each`, as it last read it
+    item_list: ItemList = ()  # of its `for_each`, as it last read it
 
     version: int = 0  # goes up with each new result
     last_result: State | None = None  # the result that has this version, kept while it runs again
@@ -172,11 +176,23 @@ class TaskRun:
         return undone_by(self.cause) if self.state in _NEVER_RAN else None
 
     def value_to_pass_on(self, key: str) -> str | None:
-        return (self.unmasked or {}).get(key, self.values[key]) if key in self.values else None
+        if key in self.values:
+            return (self.unmasked or {}).get(key, self.values[key])
+        # If an item succeeded and still there is no such key, then the key is probably misspelt.
+        if self.has_collected and not (self.items and self.items.tally[State.SUCCESS]):
+            return json.dumps([None] * len(self.item_list))
+        return None
+
+    @property
+    def has_collected(self) -> bool:
+        """Whether it has its items' results, each key as a JSON array."""
+        if self.cause is Simple.NO_ITEMS:
+            return True
+        return bool(self.item_list and self.items and self.state in FINISHED and self.started_at is not None)
 
     @property
     def seen(self) -> Seen:
-        return Seen(self.counts_as, self.values, self.undone, self.ignored)
+        return Seen(self.counts_as, self.values, self.undone, self.ignored, masked=self.unmasked or ())
 
     @property
     def may_resume(self) -> bool:
@@ -304,6 +320,7 @@ class Run:
     progress: Progress = field(default_factory=Progress, repr=False)
     look: str | None = field(default=None, repr=False)  # the key of the look at its file that is under way
     file_is_there: bool = field(default=False, repr=False)  # as a look in its turn has found
+    has_values: bool = field(default=False, repr=False)  # if not, no launch need look for any
     _has_unusual_members: bool = field(default=False, repr=False)
     gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
 
@@ -443,6 +460,9 @@ class Run:
             items.count(task)
             return
         _set_listed(self.busy, task, task.is_busy)
+        self.has_values = (
+            self.has_values or bool(task.values or task.item_list) or task.cause is Simple.NO_ITEMS
+        )
         # In most runs the other lists stay empty.
         self._has_unusual_members = self._has_unusual_members or task.is_unusual
         if self._has_unusual_members:

@@ -115,8 +115,11 @@ def _release(board: Board, task: TaskRun, ended: Ended) -> None:
     sensors.unwatch(board, task)
     attempt.finished_at, attempt.ending = ended.at, ended.how
     attempt.exit_code, attempt.detail, attempt.values = ended.exit_code, ended.detail, dict(ended.values)
-    found = {"file": task.values["file"]} if sensors.has_found_a_file(board, task) else {}
-    task.values, task.unmasked = found | dict(ended.values), dict(ended.unmasked) or None
+    values, unmasked = dict(ended.values), dict(ended.unmasked)
+    if sensors.has_found_a_file(board, task) and "file" not in values:
+        values = {"file": task.values["file"], **values}
+        unmasked |= {key: each for key, each in (task.unmasked or {}).items() if key == "file"}
+    task.values, task.unmasked, task.line_keys = values, unmasked or None, ended.line_keys
 
 
 def stop(board: Board, task: TaskRun, by: Cause) -> None:

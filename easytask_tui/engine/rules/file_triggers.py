@@ -3,15 +3,17 @@
 A file becomes known in the commit that opens its run. Listings are whole, so one that is lost costs nothing.
 """
 
+import posixpath
 from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
 
+from easytask_tui.config import file_syntax
 from easytask_tui.definitions.catalogue import FileWait, Task
 from easytask_tui.engine.model.attempts import Ended, Ending, Launch, Report, Stop, Unheard
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import CannotWatch, FileFate, OfFile
-from easytask_tui.engine.model.files import Baseline, KnownFile, ListedFile, Listing, RunFile, Watch
+from easytask_tui.engine.model.files import Baseline, KnownFile, ListedFile, Listing, RunFile, Scope, Watch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run
@@ -43,10 +45,24 @@ def load(board: Board, job: JobState, old: Task | None) -> None:
         where = new.wait_for.pattern, new.cwd, new.run_on_host, sorted(new.env.items())
         place = sha256(repr(where).encode()).hexdigest()[:12]
         if job.baseline is None or job.baseline.place != place:
-            job.baseline = Baseline(board.now, place)
+            job.baseline = Baseline(board.now, place, scope=job.baseline.scope if job.baseline else None)
         job.watch = job.watch or Watch()
         board.to_look[job] = None
     board.touch_job(job)
+
+
+def look_afresh(board: Board, *, has_new_settings: bool) -> None:
+    """For a refresh. The settings or a profile may have changed what a trigger watches, though its job is the same."""
+    for job in board.jobs.values():
+        trigger = job.definition.on_file
+        if job.watch and trigger and (has_new_settings or _has_variables(trigger)):
+            stop_looking(board, job)
+            board.to_look[job] = None
+
+
+def _has_variables(trigger: Task) -> bool:
+    assert isinstance(trigger.wait_for, FileWait)
+    return any("${E:" in text or "~" in text for text in (trigger.wait_for.pattern, trigger.cwd or ""))
 
 
 def switch_off(board: Board, job: JobState) -> None:
@@ -76,7 +92,7 @@ def stop_looking(board: Board, job: JobState) -> None:
         if job.watch.key:
             del board.looks[job.watch.key]
             board.changes.looks.append(Stop(job.watch.key))
-        job.watch.key, job.watch.digest = None, ""
+        job.watch.key, job.watch.digest, job.watch.asked_at = None, "", None
 
 
 def start_looks(board: Board) -> None:
@@ -87,6 +103,7 @@ def start_looks(board: Board) -> None:
         elif (watch := each.watch) and not (watch.key or each.why_disabled()) and board.policy.only is None:
             trigger = each.definition.on_file
             assert trigger and isinstance(trigger.wait_for, FileWait)
+            watch.asked_at = watch.asked_at or board.now
             watch.key = _launch(board, each, trigger, replace(trigger.wait_for, differs_from=watch.digest))
 
 
@@ -140,6 +157,8 @@ def apply_report(board: Board, report: Report) -> None:
         _take_listing(board, job, listing)
         board.to_look[job] = None
     elif isinstance(report, Ended) and report.how is Ending.TIMED_OUT:
+        if job.watch and owner is job:
+            job.watch.asked_at = None
         board.to_look[owner] = None
     else:
         if fault := _fault_in(report):
@@ -171,20 +190,17 @@ def _set_fault(board: Board, job: JobState, fault: str | None) -> None:
 
 
 def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
-    watch, baseline = job.watch, job.baseline
-    assert watch and baseline
+    watch = job.watch
+    assert watch
     if watch.has_folder != listing.has_folder:
         board.touch_job(job)
     watch.digest, watch.has_folder = listing.digest, listing.has_folder
+    _note_a_new_scope(board, job, watch, listing)
+    watch.asked_at = None
     _note_what_is_gone(board, job, watch, listing)
     fresh = [file for file in listing.files if _needs_a_run(board, job, watch.known.get(file.name), file)]
-    if baseline.passed_over is None:
-        earlier = [file for file in fresh if file.arrived_at < baseline.at]
-        fresh = fresh[len(earlier) :]
-        for file in earlier:
-            _pass_over(board, job, file, is_missed=baseline.by_restore)
-        job.baseline = replace(baseline, passed_over=len(earlier))
-        board.touch_job(job)
+    if job.baseline and job.baseline.passed_over is None:
+        fresh = _without_earlier_files(board, job, job.baseline, listing, fresh)
     ready = [file for file in fresh if file.is_ready]
     queued = (
         {run.file: run for run in job.open_runs() if run.started_at is None and not run.has_custom_params}
@@ -196,6 +212,81 @@ def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
         arrived = RunFile(file.path, file.version)
         run = queued.get(arrived) or queued.get(RunFile(file.path)) or open_run(board, job, arrived)
         _set_known(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
+
+
+def _scope_of(board: Board, job: JobState, listing: Listing) -> Scope:
+    host = job.definition.on_file.run_on_host if job.definition.on_file else None
+    return Scope(
+        None if board.policy.is_here(host) else board.policy.host_for(host),
+        listing.base,
+        tuple(listing.patterns),
+    )
+
+
+def _note_a_new_scope(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:
+    """A setting, a profile or an upgrade can change what is watched, and only a listing shows it."""
+    baseline, scope = job.baseline, _scope_of(board, job, listing)
+    assert baseline
+    if baseline.scope == scope:
+        return
+    if baseline.scope is None:
+        _count_links_as_known(board, job, watch, listing)
+    elif baseline.scope.base != scope.base:
+        _rename_known_files(board, job, watch, listing, baseline.scope)
+    if baseline.passed_over is None:
+        return
+    if baseline.scope is None and not any(file.is_newly_matched for file in listing.files):
+        job.baseline = replace(baseline, scope=scope)
+    else:
+        at, is_an_upgrade = watch.asked_at or board.now, baseline.scope is None
+        job.baseline = Baseline(at, baseline.place, scope=baseline.scope, by_upgrade=is_an_upgrade)
+    board.touch_job(job)
+
+
+def _count_links_as_known(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:
+    """An older version did not note a link's own time, so each would now look as if it had been made again."""
+    for file in listing.files:
+        if (
+            file.linked
+            and (known := watch.known.get(file.name))
+            and (known.size, known.modified) == file.version
+        ):
+            _set_known(board, job, file.name, known._replace(changed=file.changed))
+
+
+def _rename_known_files(board: Board, job: JobState, watch: Watch, listing: Listing, old: Scope) -> None:
+    """With another `cwd`, the same file has another name."""
+    old_base, before = (
+        posixpath.normpath(posixpath.join(listing.root, old.base)).rstrip("/") + "/",
+        dict(watch.known),
+    )
+    for file in listing.files:
+        if known := before.get(file.path.removeprefix(old_base)):
+            _set_known(board, job, file.name, known)
+
+
+def _without_earlier_files(
+    board: Board, job: JobState, baseline: Baseline, listing: Listing, fresh: list[ListedFile]
+) -> list[ListedFile]:
+    """For the first listing since a change. It passes over the files that only the change has brought into view."""
+    old, scope = baseline.scope, _scope_of(board, job, listing)
+
+    def was_watched(file: ListedFile) -> bool:
+        if baseline.by_upgrade:
+            return not file.is_newly_matched
+        if old is None or old.host != scope.host:
+            return False
+        path = file_syntax.within(listing.root, file.path)
+        return any(file_syntax.matches(pattern, path) for pattern in old.patterns)
+
+    earlier = {file: None for file in fresh if file.arrived_at < baseline.at and not was_watched(file)}
+    for file in earlier:
+        _pass_over(board, job, file, is_missed=baseline.by_restore)
+    job.baseline = replace(baseline, passed_over=len(earlier), scope=scope)
+    board.touch_job(job)
+    if earlier and not baseline.by_restore:
+        board.changes.passed_over.append(job)
+    return [file for file in fresh if file not in earlier]
 
 
 def _note_what_is_gone(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:
@@ -217,6 +308,9 @@ def _check_its_file_again(job: JobState, known: KnownFile) -> None:
 def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: ListedFile) -> bool:
     """If it does not, what is known of it is brought up to date."""
     if known is None or (known.gone_at is not None and known.changed != file.changed):
+        return True
+    if file.linked and file.linked > known.changed:  # it has been pointed at another file, however alike
+        _check_its_file_again(job, known)
         return True
     if (known.size, known.modified) != file.version:
         run = board.history.get(known.run_id)

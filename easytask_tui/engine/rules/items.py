@@ -4,8 +4,6 @@ import json
 from statistics import median
 
 from easytask_tui.config.validation.limits import MAX_ITEMS
-from easytask_tui.config.validation.problems import BadValue
-from easytask_tui.definitions.fields.items import items_in
 from easytask_tui.definitions.names import name_of_item
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.board import Board
@@ -19,20 +17,24 @@ from easytask_tui.engine.model.causes import (
     Some,
     TooManyItems,
 )
-from easytask_tui.engine.model.runs import TaskRun
+from easytask_tui.engine.model.runs import ItemList, TaskRun
 from easytask_tui.engine.model.waits import FORCE, ForItems, ForMember
 from easytask_tui.engine.rules import incidents, task_runs
 
 
-def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
-    """`source` is the items, or text that lists them. Says whether the member is now running."""
-    try:
-        wanted = items_in(source) if isinstance(source, str) else source
-    except BadValue as bad:
-        return _end_early(board, member, State.REJECTED, BadList(bad.fault))
+def begin(board: Board, member: TaskRun, listed: ItemList | Cause) -> bool:
+    """It is given its list, or why there is none. Says whether the member is now running."""
+    if not isinstance(listed, tuple):
+        if isinstance(listed, BadList):
+            return _end_early(board, member, State.REJECTED, listed)
+        task_runs.finish(board, member, State.REJECTED, listed)
+        incidents.of_task(board, member)
+        return False
+    wanted = tuple(dict.fromkeys(each for each in listed if each is not None))
     if len(wanted) > MAX_ITEMS:
         return _end_early(board, member, State.REJECTED, TooManyItems(len(wanted), MAX_ITEMS))
     if not wanted:
+        member.item_list = listed
         return _end_early(board, member, State.SKIPPED, Simple.NO_ITEMS)
 
     member.started_at = board.now
@@ -40,7 +42,7 @@ def begin(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> bool:
         board.move(member, state, None, ForItems(len(wanted)))
     chosen = [item for item in member.listed() if isinstance(item.wait, ForMember)]
     if not chosen:
-        member.item_list = wanted
+        member.item_list = listed
     for item in chosen or _follow_list(board, member, wanted):
         start(board, item, None)
     board.to_gather[member] = None
@@ -108,7 +110,7 @@ def conclude(board: Board, member: TaskRun) -> None:
     state, cause = result(board, member)
     collected = {key for item in items for key in item.values}
     own = {key: value for key, value in member.values.items() if key not in collected}
-    member.values = own | _published(items)
+    member.values = own | _collected(items, member.item_list)
     task_runs.finish(board, member, state, cause)
     attempts = (item.attempt for item in items if item.state is State.SUCCESS and item.attempt)
     took = [each.finished_at - each.started_at for each in attempts if each.finished_at and each.started_at]
@@ -122,7 +124,9 @@ def result(board: Board, member: TaskRun) -> tuple[State, Cause | None]:
     if not bad and (undone := next((item for item in items if item.undone), None)):
         return undone.state, undone.cause
     skipped = sum(item.state is State.SKIPPED for item in items)
-    cause = ItemsEnded(len(items), skipped, Some.of([item.item or "" for item in bad]) if bad else None)
+    given = [each for each in member.item_list if each is not None]
+    failed = Some.of([item.item or "" for item in bad]) if bad else None
+    cause = ItemsEnded(len(items), skipped, failed, repeats=len(given) - len(set(given)))
     if not bad:
         return State.SKIPPED if skipped == len(items) else State.SUCCESS, cause
     # `ignore_failure` excuses neither what was terminated nor what was rejected.
@@ -132,11 +136,10 @@ def result(board: Board, member: TaskRun) -> tuple[State, Cause | None]:
     ), cause
 
 
-def _published(items: list[TaskRun]) -> dict[str, str]:
-    """For each key, a JSON array of what the items published. One that holds a secret is left out."""
+def _collected(items: list[TaskRun], item_list: ItemList) -> dict[str, str]:
+    """For each key, a JSON array with an entry for each place in the list. One that holds a secret is left out."""
     masked = {key for item in items for key in item.unmasked or ()}
-    by_key: dict[str, list[str]] = {}
-    for item in (item for item in items if item.state is not State.SKIPPED):
-        for key, value in item.values.items():
-            by_key.setdefault(key, []).append(value)
-    return {key: json.dumps(each, ensure_ascii=False) for key, each in by_key.items() if key not in masked}
+    results = {item.item: item.values for item in items if item.state is not State.SKIPPED}
+    keys = dict.fromkeys(key for values in results.values() for key in values if key not in masked)
+    places = [results.get(each, {}) for each in item_list]
+    return {key: json.dumps([values.get(key) for values in places], ensure_ascii=False) for key in keys}

@@ -16,17 +16,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from easytask_tui.config.placeholders import values_named
-from easytask_tui.config.validation.problems import BadValue
-from easytask_tui.definitions.fields.items import items_in
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import ByOperator, Simple, Stale
+from easytask_tui.engine.model.causes import ByOperator, NoValue, Simple, Stale
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.inputs import GOOD, Input, Need
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import past
+from easytask_tui.engine.rules import past, published
 from easytask_tui.engine.rules.pairing import pair, seen_by, seen_in
 
 # Recording
@@ -290,13 +288,10 @@ def _would_run(board: Board, task: TaskRun) -> bool:
     if task.cause is not Simple.NO_ITEMS:
         return True
     source = board.whole_definition_of(task).for_each
-    if not isinstance(source, str):
-        return bool(source)
-    ((name, key),) = values_named(source)
-    try:
-        return name in run.tasks and bool(items_in(run.tasks[name].values.get(key, "")))
-    except BadValue:
-        return True
+    listed = published.list_for(board, task, source or ())
+    if isinstance(listed, tuple):
+        return any(each is not None for each in listed)
+    return not isinstance(listed, NoValue)
 
 
 def first_to_go_stale(board: Board, task: TaskRun) -> tuple[TaskRun, Run | None]:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.dating import task_on
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import (
@@ -37,12 +36,12 @@ from easytask_tui.engine.rules import (
     incidents,
     items,
     parameters,
+    published,
     sensors,
     staleness,
     task_runs,
 )
 from easytask_tui.engine.rules.limits import limits_on
-from easytask_tui.engine.rules.work import run_on
 
 
 def start_next(board: Board) -> bool:
@@ -82,7 +81,7 @@ def _why_it_cannot_start(board: Board, task: TaskRun) -> Cause | None:
         return Simple.KIND_CHANGED
     if fault := parameters.fault(task.run.job, task.run.params):
         return fault
-    missing = (source for source, value in _values_for(board, task).items() if value is None)
+    missing = (source for source, value in published.for_env(board, task).items() if value is None)
     return next((NoValue(name, key, for_env=True) for name, key in missing), None)
 
 
@@ -116,17 +115,7 @@ def _go_ahead(board: Board, task: TaskRun) -> None:
     if source is None or task.item is not None or definition.wait_for:
         _count_overtaking(board, task)
         return _start(board, task)
-    if isinstance(source, str):
-        ((name, key),) = values_named(source)
-        publisher = _publisher(board, task, name)
-        if publisher is None or key not in publisher.values or key in (publisher.unmasked or ()):
-            has_a_secret = publisher and key in publisher.values
-            task_runs.finish(
-                board, task, State.REJECTED, Simple.SECRET_IN_LIST if has_a_secret else NoValue(name, key)
-            )
-            return incidents.of_task(board, task)
-        source = publisher.values[key]
-    if items.begin(board, task, source):
+    if items.begin(board, task, published.list_for(board, task, source)):
         _show_run_as_running(board, task.run)
     return None
 
@@ -200,34 +189,22 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         return None
     if isinstance(task.wait, Sensing):
         definition = sensors.for_a_runner(definition, task.wait.until - task.attempt.decided_at)
-    found = task.whole.values["file"] if sensors.has_found_a_file(board, task.whole) else None
+    finder = task.whole if not run.file and sensors.has_found_a_file(board, task.whole) else None
     return Launch(
         key=task.attempt.key,
         task=task_on(definition, run.run_date, board.job_of(run).definition),
         queue=task.attempt.queue,
-        file=run.file.path if run.file else found,
+        file=finder.values["file"] if finder else run.file.path if run.file else None,
+        unmasked_file=(finder.unmasked or {}).get("file") if finder else None,
         awaited=awaited_by(task.wait) if isinstance(task.wait, Sensing) else None,
+        upstream=published.of_all_upstream(board, task),
+        not_secret=board.policy.not_secret,
         run_id=task.id,
         number=task.attempt.number,
         run_date=run.run_date,
         scheduled=run.local_time,
         variables=parameters.in_force(board, run) | ({} if task.item is None else {ITEM: task.item}),
-        values={f"V:{name}.{key}": value or "" for (name, key), value in _values_for(board, task).items()},
+        values={
+            f"V:{name}.{key}": value or "" for (name, key), value in published.for_env(board, task).items()
+        },
     )
-
-
-def _values_for(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None]:
-    """What its `env` asks of earlier members, by member and key."""
-    if not (env := board.whole_definition_of(task).env):
-        return {}
-    wanted = [each for text in env.values() for each in values_named(text)]
-    sources = {(name, key): _publisher(board, task, name) for name, key in wanted}
-    return {
-        (name, key): source.value_to_pass_on(key) if source else None
-        for (name, key), source in sources.items()
-    }
-
-
-def _publisher(board: Board, task: TaskRun, name: str) -> TaskRun | None:
-    run = run_on(board, board.job_of(task.run), task.run.run_date) if task.run.is_alone else task.run
-    return run.tasks.get(name) if run else None

@@ -264,7 +264,7 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
         _take_loaded_kind(board, task)
     task.waited = 0
     task.ready_at = task.started_at = task.stale = task.approved = None
-    task.failures, task.values, task.unmasked = 0, {}, None
+    task.failures, task.values, task.unmasked, task.line_keys = 0, {}, None, ()
     task.has_waited = task.item is not None  # its member does the waiting
     durations.forget(task)
     wait(board, task, DEPENDENCY, cause)

@@ -111,7 +111,7 @@ class _Budget:
 def _size(job: Job) -> int:
     """In task runs, as far as its definition tells."""
     return sum(
-        1 + len(task.for_each) if isinstance(task.for_each, tuple) else 1 for task in job.tasks.values()
+        1 + len(set(task.for_each)) if isinstance(task.for_each, tuple) else 1 for task in job.tasks.values()
     )
 
 

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from easytask_tui.config.sensitive import shown_values
-from easytask_tui.engine.explain.files import about_earlier_files, is_being_counted
+from easytask_tui.engine.explain.files import about_earlier_files, awaits_a_listing, is_being_counted
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.engine.model.files import Baseline
 from easytask_tui.service.api import refreshing
@@ -43,24 +43,31 @@ class EventHandler:
             before = (
                 {name: job.baseline for name, job in scheduler.engine.jobs.items()} if is_a_refresh else {}
             )
+            began, settings = scheduler.engine.board.now, scheduler.settings
             answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
-                answers = await self._with_file_counts(answers, before)
+                scheduler.engine.look_afresh(has_new_settings=scheduler.settings != settings)
+                scheduler.step()
+                scheduler.commit()
+                answers = await self._with_file_counts(answers, before, began)
                 await asyncio.to_thread(scheduler.cache.update, scheduler.catalogue, scheduler.settings)
             return decider.final_answers(answers)
 
     async def _with_file_counts(
-        self, answers: list[Answer], before: dict[str, Baseline | None]
+        self, answers: list[Answer], before: dict[str, Baseline | None], began: float
     ) -> list[Answer]:
         """Adds how many files each new file trigger found already there. It waits briefly for the watcher."""
         jobs = self._scheduler.engine.jobs.values()
-        watching = (job for job in jobs if job.baseline and not job.why_disabled())
+        watching = [job for job in jobs if job.baseline and not job.why_disabled()]
+        # Only a listing shows whether the settings or a profile have changed what a trigger watches.
+        give_up = time.monotonic() + _FILE_COUNT_TIMEOUT
+        while time.monotonic() < give_up and any(awaits_a_listing(job, began) for job in watching):
+            await asyncio.sleep(_PAUSE)
         new = [
             job
             for job in watching
             if (old := before.get(job.name)) is None or (job.baseline and old.at != job.baseline.at)
         ]
-        give_up = time.monotonic() + _FILE_COUNT_TIMEOUT
         while time.monotonic() < give_up and any(map(is_being_counted, new)):
             await asyncio.sleep(_PAUSE)
         told = [f"{job.name}: {about_earlier_files(job)}" for job in new[:_TRIGGERS_LISTED]]

@@ -1,0 +1,76 @@
+"""The values that a task run takes from earlier members of its run."""
+
+import json
+
+from easytask_tui.config.placeholders import values_named
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.definitions.catalogue import Job
+from easytask_tui.definitions.fields.items import items_in
+from easytask_tui.engine.model.attempts import UpstreamValues
+from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import BadList, Cause, NoValue, Simple
+from easytask_tui.engine.model.runs import ItemList, Run, TaskRun
+from easytask_tui.engine.rules.work import run_on
+
+
+def publisher_for(board: Board, task: TaskRun, name: str) -> TaskRun | None:
+    run = _run_with_the_values(board, task)
+    return run.tasks.get(name) if run else None
+
+
+def list_for(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> ItemList | Cause:
+    """What a `for_each` stands for now, or why it cannot be read."""
+    if not isinstance(source, str):
+        return source
+    ((name, key),) = values_named(source)
+    publisher = publisher_for(board, member, name)
+    if publisher is None or (text := publisher.value_to_pass_on(key)) is None:
+        return NoValue(name, key)
+    if key in (publisher.unmasked or ()):
+        return Simple.SECRET_IN_LIST
+    if publisher.has_collected and text.startswith("["):  # so not the `file` that it waited for
+        return tuple(json.loads(text))
+    try:
+        return items_in(text, is_lines=key in publisher.line_keys)
+    except BadValue as bad:
+        return BadList(bad.fault)
+
+
+def for_env(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None]:
+    """What its `env` asks for, by member and key."""
+    if not (env := board.whole_definition_of(task).env):
+        return {}
+    wanted = [each for text in env.values() for each in values_named(text)]
+    sources = {(name, key): publisher_for(board, task, name) for name, key in wanted}
+    return {
+        (name, key): source.value_to_pass_on(key) if source else None
+        for (name, key), source in sources.items()
+    }
+
+
+def of_all_upstream(board: Board, task: TaskRun) -> tuple[UpstreamValues, ...]:
+    """For `$EASYTASK_VALUES`. A member with `for_each` is there even if its list was empty."""
+    run = _run_with_the_values(board, task)
+    if run is None or not run.has_values:
+        return ()
+    members = (run.tasks[name] for name in _upstream_of(task.name, run.job) if name in run.tasks)
+    return tuple(
+        UpstreamValues(each.name, each.values, is_collected=each.has_collected)
+        for each in members
+        if each.values or each.has_collected
+    )
+
+
+def _run_with_the_values(board: Board, task: TaskRun) -> Run | None:
+    return run_on(board, board.job_of(task.run), task.run.run_date) if task.run.is_alone else task.run
+
+
+def _upstream_of(member: str, job: Job) -> list[str]:
+    """However indirectly, the nearest first."""
+    found, seen = [member], {member}
+    for name in found:
+        for each in job.needs.get(name, ()):
+            if each not in seen:
+                seen.add(each)
+                found.append(each)
+    return found[1:]
