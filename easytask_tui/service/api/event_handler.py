@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from easytask_tui.config.sensitive import shown_values
 from easytask_tui.engine.explain.files import about_earlier_files, is_being_counted
@@ -29,9 +30,17 @@ class EventHandler:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._long_request = asyncio.Lock()
+        self._keys_in_use = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
 
     async def answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
-        """Only a request that reads the files or has several targets ever yields, and those take turns."""
+        """Requests with one key take turns, so that each finds what the one before has recorded."""
+        if not request.key:
+            return await self._answer(request, caller)
+        async with self._keys_in_use.setdefault((caller.name, request.key), asyncio.Lock()):
+            return await self._answer(request, caller)
+
+    async def _answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
+        """Refreshes and requests with several targets let the loop go on meanwhile, and take turns."""
         scheduler = self._scheduler
         is_a_refresh = request.event in refreshing.VERBS
         is_long = is_a_refresh or len(request.all_targets) > 1

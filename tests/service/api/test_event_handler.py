@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from easytask_tui.engine.engine import Engine
+from easytask_tui.service import local_files
 from easytask_tui.service.api import event_handler
 from tests.support.play import after, group, single, task
 from tests.support.serving import post, send
@@ -38,6 +39,29 @@ def test_repeats_that_arrive_together_act_once(served, body):
         replies = set(pool.map(lambda _: post(place, body | {"key": "k"}), range(8)))
     assert [reply.status for reply in replies] == [200]
     assert len(place.events()) == 2
+
+
+@pytest.mark.parametrize("second", [{"file": "a.csv"}, {}])
+def test_a_request_waits_for_one_with_its_key_that_is_looking_at_a_file(served, monkeypatch, second):
+    place = served(single("x", on_file="in/*.csv"))
+    (place.root / "a.csv").touch()
+    arrived, answer, look = [], event_handler.EventHandler.answer, local_files.file_to_force
+
+    def slowly(*given):
+        until(lambda: len(arrived) == 2, "the second request")
+        return look(*given)
+
+    monkeypatch.setattr(local_files, "file_to_force", slowly)
+    monkeypatch.setattr(
+        event_handler.EventHandler, "answer", lambda *each: arrived.append(1) or answer(*each)
+    )
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(post, place, FORCE | {"key": "k", "file": "a.csv"})
+        until(lambda: arrived, "the first request")
+        reply = post(place, FORCE | {"key": "k"} | second)
+    assert first.result().status == 200
+    assert reply == first.result() if second else "different request" in reply.json["reason"]
+    assert [each.event for each in place.events()] == ["START", "FORCE_RUN_TASK"]
 
 
 def test_a_long_request_lets_others_through_and_its_repeat_finishes_it(served, monkeypatch, easytask):
