@@ -5,13 +5,13 @@ import re
 import shlex
 import stat
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import time
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 
 from easytask_tui.config import calendar_settings, machine_zone
 from easytask_tui.config.api_settings import Api
@@ -127,6 +127,14 @@ def read_settings(workspace: Workspace) -> Settings:
     if "timezone" not in parsed:
         return Settings(**parsed, zone_found=machine_zone.read())
     return Settings(**parsed)
+
+
+def settings_from_store(stored: Mapping[str, Any] | None) -> Settings:
+    """It never fails. A setting that can no longer be read has its default, until the file is loaded."""
+    with suppress(ValidationError):
+        return Settings.model_validate(stored or {})
+    readable, _ = validate(Settings, stored or {})
+    return Settings(**readable)
 
 
 def broker_of(settings: Settings) -> SecretStr | None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from easytask_tui.config.settings import Settings, read_settings
+from easytask_tui.config.settings import Settings, read_settings, settings_from_store
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
@@ -74,7 +74,7 @@ def _settings(workspace: Workspace) -> Settings:
     with suppress(WorkspaceError):
         return read_settings(workspace)
     with suppress(WorkspaceError), closing(Reader(workspace.database)) as reader:
-        return Settings.model_validate(reader.scheduler().settings or {})
+        return settings_from_store(reader.scheduler().settings)
     return Settings()
 
 

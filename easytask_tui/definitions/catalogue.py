@@ -127,10 +127,18 @@ class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
     run_days: RunDays = ALL_DAYS  # likewise
     weekend: Weekdays | None = None  # None is its job's
+    unreadable: tuple[str, ...] = ()  # keys of its job's stored definition; with any, it must not start
 
     @property
     def has_work(self) -> bool:
         return bool(self.cmd or self.wait_for)
+
+    @property
+    def why_unreadable(self) -> str | None:
+        if not self.unreadable:
+            return None
+        keys = ", ".join(f'"{key}"' for key in self.unreadable)
+        return f"the {keys} of its loaded definition can no longer be read; fix the file, and reload"
 
     def part(self, *, has_waited: bool) -> "Task":
         """One with both `wait_for` and `cmd` is first a sensor, and then a plain command."""

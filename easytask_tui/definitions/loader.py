@@ -152,7 +152,7 @@ def job_of(
     *,
     calendars: CalendarData | None = None,
 ) -> Job:
-    """The job whose `document` this is, whether or not the groups, calendars and pools it names still exist."""
+    """One job, checked on its own: what it names outside itself need not exist."""
     problems: list[Problem] = []
     drafts = drafts_of([(source, document)], member_sources or {}, problems)
     loaded = load_drafts(drafts, settings, calendars or {}, problems, on_its_own=True)

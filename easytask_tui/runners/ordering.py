@@ -23,6 +23,8 @@ from easytask_tui.runners.quoting import script_for
 
 def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     task = launch.task
+    if fault := task.why_unreadable:
+        raise Rejection(fault)
 
     def facts() -> dict[str, str]:  # most tasks have no placeholder, and these take time to work out
         return run_facts(task.name, task.tid, launch.run_date, launch.scheduled)

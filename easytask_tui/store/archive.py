@@ -7,9 +7,9 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from easytask_tui.config.settings import Settings
+from easytask_tui.config.settings import Settings, settings_from_store
 from easytask_tui.definitions.catalogue import Catalogue, Job
-from easytask_tui.definitions.loader import job_of
+from easytask_tui.definitions.stored import stored_job
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.files import KnownFile
@@ -150,9 +150,7 @@ class Archive:
         for version in set(versions) - self._versions.keys():
             stored = connection.execute(queries.DEFINITION_OF_VERSION, {"version": version}).one()
             sources = columns.to_sources(stored.sources)
-            self._versions[version] = job_of(
-                sources[stored.job], stored.document, self._settings, sources, calendars=self._calendars
-            )
+            self._versions[version] = stored_job(stored.document, sources, self._settings, self._calendars)
         return [self._versions[version] for version in versions]
 
 
@@ -199,7 +197,7 @@ def _linked(connection: Connection, some: Collection[str]) -> list[str]:
 
 def stored_settings(reader: Reader) -> Settings | None:
     stored = reader.scheduler().settings
-    return None if stored is None else Settings.model_validate(stored)
+    return None if stored is None else settings_from_store(stored)
 
 
 def loaded_settings(reader: Reader) -> Settings:

@@ -1,12 +1,14 @@
 """The time zone of each loaded job, without building its definition."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import func, select
 
-from easytask_tui.config.settings import Settings
-from easytask_tui.config.validation.values import is_blank, zone_name
+from easytask_tui.config.settings import settings_from_store
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.values import zone_name
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import DEFINITION, JOB
 
@@ -22,6 +24,9 @@ def job_zones(reader: Reader, names: Collection[str]) -> dict[str, ZoneInfo]:
     query = select(JOB.c.name, written).join(DEFINITION, JOB.c.version == DEFINITION.c.version)
     if len(wanted := set(jobs.values())) <= _MOST_LISTED:
         query = query.where(JOB.c.name.in_(wanted))
-    own = {job: ZoneInfo(zone_name(zone)) for job, zone in reader.fetch(query) if not is_blank(zone)}
-    usual = Settings.model_validate(reader.scheduler().settings or {}).zone  # `archive` is slow to import
+    own = {}
+    for job, zone in reader.fetch(query.where(written.is_not(None))):
+        with suppress(BadValue):  # this machine may no longer know it
+            own[job] = ZoneInfo(zone_name(zone))
+    usual = settings_from_store(reader.scheduler().settings).zone  # `archive` is slow to import
     return {name: own.get(job, usual) for name, job in jobs.items()}

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, func, or_, select
 
 from easytask_tui.console.graph.dag import Dag, of_jobs, of_members
-from easytask_tui.definitions.catalogue import Job, Source
-from easytask_tui.definitions.loader import job_of
+from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import BAD
+from easytask_tui.definitions.stored import stored_job
 from easytask_tui.engine.model.runs import Phase
 from easytask_tui.store.archive import loaded_settings
+from easytask_tui.store.columns import to_sources
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import DEFINITION, JOB, ROW, RUN
 
@@ -75,6 +76,6 @@ class Definitions:
                     stored = connection.execute(
                         select(DEFINITION).where(DEFINITION.c.version == each.shown)
                     ).one()
-                source = Source(*stored.sources[each.job])
-                self._built[each.shown] = job_of(source, stored.document, settings, calendars=calendars)
+                sources = to_sources(stored.sources)
+                self._built[each.shown] = stored_job(stored.document, sources, settings, calendars)
         return {each.job: self._built[each.shown] for each in versions}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.config.settings import Settings
+from easytask_tui.config.settings import settings_from_store
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.holds import HERE, on_host
 from easytask_tui.engine.model.policy import Policy
@@ -48,9 +48,7 @@ def identity_of(entry: HostOrAttempt) -> str | int:
 
 
 def read_hosts(reader: Reader, now: Instant) -> list[Host]:
-    policy = Policy.of(
-        Settings.model_validate(reader.scheduler().settings or {}), machine=socket.gethostname()
-    )
+    policy = Policy.of(settings_from_store(reader.scheduler().settings), machine=socket.gethostname())
     workers, holds = hosts.recent_workers(reader, now), hosts.holds(reader)
     taken: dict[str | None, list[LiveAttempt]] = defaultdict(list)  # by worker; None is this machine
     waiting: dict[str, list[LiveAttempt]] = defaultdict(list)  # by name

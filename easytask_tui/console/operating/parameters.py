@@ -21,10 +21,14 @@ def fields_for(reader: Reader, targets: Sequence[ResolvedTarget]) -> tuple[Field
     definition = reader.definition(jobs.pop()) if len(jobs) == 1 else None
     if definition is None or "params" not in definition.document:
         return ()
+    try:
+        declared = parameters.params(definition.document["params"])
+    except BadValue:  # an earlier version loaded them
+        return ()
     run = reader.run(targets[0].run.id) if targets[0].run else None
     inherits = "dependency" in definition.document or "after" in definition.document
     fields = []
-    for place, (name, parameter) in enumerate(parameters.params(definition.document["params"]).items()):
+    for place, (name, parameter) in enumerate(declared.items()):
         value = run.params.get(name, parameter.default) if run else parameter.default
         blank = "" if value is None else one_line(value) or "(empty)"
         if inherits and not run:

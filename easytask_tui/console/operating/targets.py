@@ -8,12 +8,13 @@ from datetime import date, datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from easytask_tui.config.settings import Settings
-from easytask_tui.config.validation.values import is_blank, time_of_day, zone_name
+from easytask_tui.config.settings import settings_from_store
+from easytask_tui.config.validation.fields import validate
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.shown import Shown, shown
+from easytask_tui.definitions.fields.models import ScheduleFields
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.events import OPTIONS, Verb, Which
 from easytask_tui.engine.model.rows import Row
@@ -117,14 +118,15 @@ def _read_runs(past: Past, run_ids: dict[str, int | None]) -> dict[str, tuple[Ru
 
 def _days(live: Live, jobs: Iterable[str]) -> dict[str, Days]:
     """A job with a time zone or a day of its own may be on another date than the console."""
-    settings, days = Settings.model_validate(live.reader.scheduler().settings or {}), {}
+    settings, days = settings_from_store(live.reader.scheduler().settings), {}
     for job in jobs:
         definition = live.reader.definition(job)
         written = definition.document if definition else {}
-        own = {key: written[key] for key in ("timezone", "day_starts") if not is_blank(written.get(key))}
-        zone = ZoneInfo(zone_name(own["timezone"])) if "timezone" in own else settings.zone
-        starts = time_of_day(own["day_starts"]) if "day_starts" in own else settings.day_starts
-        days[job] = Days(zone, starts)
+        own, _ = validate(
+            ScheduleFields, {key: written[key] for key in ("timezone", "day_starts") if key in written}
+        )
+        zone = ZoneInfo(own["timezone"]) if "timezone" in own else settings.zone
+        days[job] = Days(zone, own.get("day_starts", settings.day_starts))
     return days
 
 

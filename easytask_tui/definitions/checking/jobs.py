@@ -58,7 +58,7 @@ def build(job: Draft, context: JobContext) -> Job:
         kind="group" if job.role == "group" else "task",
         source=job.source,
         document=document,
-        version=hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:16],
+        version=version_of(document),
         days=days,
         tasks=tasks,
         id=job.id,
@@ -72,6 +72,10 @@ def build(job: Draft, context: JobContext) -> Job:
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
         **{key: job.values[key] for key in _GROUP_KEYS if key in job.values and job.role == "group"},
     )
+
+
+def version_of(document: Document) -> str:
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def document_of(draft: Draft) -> Document:

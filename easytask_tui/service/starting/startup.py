@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
@@ -73,7 +74,7 @@ def open_scheduler(
                 scheduler.changed_at_start = [*setting_details(stored, settings), *changed]
             scheduler.load(files.catalogue, settings, files.fingerprint)
         elif files:
-            scheduler.problems = [str(problem) for problem in files.errors]
+            scheduler.problems = [*map(str, files.errors), *_unreadable(scheduler.catalogue)]
         on_failure.pop_all()
     return scheduler
 
@@ -94,6 +95,12 @@ class _Files:
         if loaded.catalogue:
             cache.update(loaded.catalogue, settings)
         return cls(loaded.catalogue, settings, loaded.errors, before)
+
+
+def _unreadable(loaded: Catalogue) -> Iterator[str]:
+    for job in loaded.jobs.values():
+        if (task := next(iter(job.tasks.values()), None)) and task.unreadable:
+            yield f"{job.name} cannot run: {task.why_unreadable}"
 
 
 def _state_dir_setting(workspace: Workspace) -> str | None:
