@@ -127,6 +127,7 @@ class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a
     calendars: tuple[Calendar, ...] = ()  # a member's own; those of a single task are its job's
     run_days: RunDays = ALL_DAYS  # likewise
     weekend: Weekdays | None = None  # None is its job's
+    renamed_from: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()  # keys of its job's stored definition; with any, it must not start
 
     @property
@@ -167,6 +168,7 @@ class Job:
     days: Days
     tasks: Mapping[str, Task]  # by bare name; each after all that it depends on, else in file order
     id: str | None = None
+    renamed_from: tuple[str, ...] = ()
     description: str = ""
     active: bool = True
     team: str | None = None
@@ -275,7 +277,9 @@ class Outline(NamedTuple):
     digest: bytes  # of its text
     jobs: tuple[str, ...]
     members: tuple[str, ...]  # their bare names
-    defines: tuple[str, ...]  # its jobs, every id in it, and the groups that its tasks join
+    defines: tuple[
+        str, ...
+    ]  # its jobs and their former names, every id in it, and the groups that its tasks join
     uses: tuple[str, ...]  # the names and ids of other jobs and their members, as written
     calendars: tuple[str, ...]
 

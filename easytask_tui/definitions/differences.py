@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 from easytask_tui.config import machine_zone
 from easytask_tui.config.sensitive import shown_value
 from easytask_tui.config.validation.wording import printable
-from easytask_tui.definitions.catalogue import Catalogue, Job, calendars_named_by
+from easytask_tui.definitions.catalogue import Catalogue, Document, Job, calendars_named_by
+from easytask_tui.definitions.renames import REPLACED, Renames, find_renames, survivors
 from easytask_tui.schedule.calendars import Calendar
 from easytask_tui.schedule.run_days import show_weekdays
 
@@ -22,13 +23,26 @@ class _Change(NamedTuple):
     name: str
     before: _Fields | None
     after: _Fields | None
+    former: str | None = None  # its full name as it is loaded, if it is renamed
 
     @property
     def verb(self) -> str:
+        if self.former:
+            return "renamed"
         return "added" if self.before is None else "removed" if self.after is None else "changed"
 
+    @property
+    def title(self) -> str:
+        return f"{self.former} to {self.name}" if self.former else self.name
+
+    def is_about(self, name: str) -> bool:
+        """Whether it is of this task or group, of a member of it, or renames its group."""
+        own = [self.name, self.former] if self.former else [self.name]
+        is_within = any(name in (each, each.partition("/")[0]) for each in own)
+        return is_within or bool(self.former and name.partition("/")[0] in own)
+
     def lines(self) -> Iterator[str]:
-        yield f"{self.name}: {self.verb}"
+        yield f"{self.name}: renamed from {self.former}" if self.former else f"{self.name}: {self.verb}"
         before, after = _flattened(self.before or {}), _flattened(self.after or {})
         for key in before | after:
             if key != "name" and (old := before.get(key, "")) != (new := after.get(key, "")):
@@ -44,6 +58,7 @@ class Differences:
     """A group that is added or removed stands for its members."""
 
     _changes: list[_Change] = field(default_factory=list)
+    _idle_claims: list[str] = field(default_factory=list)  # those whose new `renamed_from` does nothing
 
     @property
     def added(self) -> list[str]:
@@ -51,7 +66,12 @@ class Differences:
 
     @property
     def changed(self) -> list[str]:
-        return self._names("changed")
+        """Those that are renamed are among them, by the names that are loaded."""
+        return [*self._names("changed"), *self.renamed]
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        return {change.former: change.name for change in self._changes if change.former}
 
     @property
     def removed(self) -> list[str]:
@@ -62,13 +82,16 @@ class Differences:
 
     def within(self, name: str) -> "Differences":
         """The differences of one task, or of a group and its members."""
-        return Differences(
-            [each for each in self._changes if name in (each.name, each.name.partition("/")[0])]
-        )
+        claims = [each for each in self._idle_claims if name in (each, each.partition("/")[0])]
+        return Differences([each for each in self._changes if each.is_about(name)], claims)
 
     def summary(self) -> str:
-        by_verb = {verb: self._names(verb) for verb in ("added", "changed", "removed")}
+        by_verb = {verb: self._names(verb) for verb in ("renamed", "added", "changed", "removed")}
         parts = [f"{verb} {_some(names)}" for verb, names in by_verb.items() if names]
+        if replaced := sorted(set(self.removed).intersection(self.renamed.values())):
+            parts.append(f'the earlier {_some(replaced)} is kept with "{REPLACED}" after its name')
+        if self._idle_claims:
+            parts.append(f'the "renamed_from" of {_some(self._idle_claims)} names nothing that is loaded')
         return "; ".join(parts) or "nothing changed"
 
     def details(self, limit: int = 200) -> list[str]:
@@ -80,21 +103,33 @@ class Differences:
 
     def subjects(self, limit: int = 200) -> list[str]:
         """The name that each line of the details is about."""
-        return list(islice((change.name for change in self._changes for _ in change.lines()), limit))
+        names = (change.former or change.name for change in self._changes for _ in change.lines())
+        return list(islice(names, limit))
 
     def _names(self, verb: str) -> list[str]:
-        return [change.name for change in self._changes if change.verb == verb]
+        return [change.title for change in self._changes if change.verb == verb]
 
 
 def compare(loaded: Catalogue, files: Catalogue) -> Differences:
+    """A definition that only follows another's rename has not changed."""
+    renames = find_renames(loaded.jobs, files.jobs)
+    former_names = {new: old for old, new in survivors(loaded.jobs, files.jobs, renames.jobs)}
     changes: list[_Change] = []
-    for name in {**files.jobs, **loaded.jobs}:
-        old, new = loaded.jobs.get(name), files.jobs.get(name)
-        if old is None or new is None or old.kind != new.kind:
-            changes.append(_Change(name, _outline(old), _outline(new)))
+    for name, new in files.jobs.items():
+        old = loaded.jobs[former_names[name]] if name in former_names else None
+        if old is None or old.kind != new.kind:
+            former = old.name if old and old.name != name else None
+            changes.append(_Change(name, _outline(old), _outline(new), former))
         elif not is_same(old, new):
-            changes += _changes_within(old, new)
-    return Differences(changes)
+            changes += _changes_within(old, new, renames)
+    kept = set(former_names.values())
+    changes += (_Change(name, _outline(old), None) for name, old in loaded.jobs.items() if name not in kept)
+    return Differences(changes, [change.name for change in changes if _claims_in_vain(change)])
+
+
+def _claims_in_vain(change: _Change) -> bool:
+    claim = (change.after or {}).get("renamed_from")
+    return not change.former and claim not in (None, (change.before or {}).get("renamed_from"))
 
 
 def is_same(old: Job, new: Job) -> bool:
@@ -106,11 +141,16 @@ def _what_decides(job: Job) -> tuple[object, ...]:
     return job.version, job.days, job.weekend, job.named_calendars
 
 
-def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
-    before, after = _own_fields(old), _own_fields(new)
-    old_members, new_members = _members(old), _members(new)
-    old_order = [name for name in old_members if name in new_members]
-    if old_order != (new_order := [name for name in new_members if name in old_members]):
+def _changes_within(old: Job, new: Job, renames: Renames) -> Iterator[_Change]:
+    moves = renames.members.get(old.name, {})
+    document = renames.of_document(old.document) if renames else old.document
+    before, after = _own_fields(document), _own_fields(new.document)
+    # Both by the names that they have in their own versions.
+    old_members = dict(zip(_members(old.document), map(dict, document.get("tasks", ())), strict=True))
+    new_members = _members(new.document)
+    pairs = dict(survivors(old_members, new_members, moves))
+    old_order = [pairs[name] for name in old_members if name in pairs]
+    if old_order != (new_order := list(pairs.values())):
         before["order of tasks"], after["order of tasks"] = old_order, new_order
     if old.days != new.days:
         for fields, job in ((before, old), (after, new)):
@@ -123,16 +163,26 @@ def _changes_within(old: Job, new: Job) -> Iterator[_Change]:
             if job.weekend is not None:
                 fields.setdefault("weekend", show_weekdays(job.weekend))
     _note_calendars(calendars_named_by(old), calendars_named_by(new), before, after)
-    if before != after:
-        yield _Change(old.name, before, after)
-    for name in new_members | old_members:
-        was, now = old_members.get(name), new_members.get(name)
-        if was and now:
-            _note_calendars(
-                calendars_named_by(old.tasks[name]), calendars_named_by(new.tasks[name]), was, now
-            )
-        if was != now:
-            yield _Change(f"{old.name}/{name}", was, now)
+    if old.name != new.name:
+        yield _Change(new.name, before, after, old.name)
+    elif before != after:
+        yield _Change(new.name, before, after)
+
+    former_names = {name: former for former, name in pairs.items()}
+    for name, now in new_members.items():
+        full_name = f"{new.name}/{name}"
+        if (former := former_names.get(name)) is None:
+            yield _Change(full_name, None, now)
+            continue
+        was = old_members[former]
+        _note_calendars(calendars_named_by(old.tasks[former]), calendars_named_by(new.tasks[name]), was, now)
+        if former != name:
+            yield _Change(full_name, was, now, f"{old.name}/{former}")
+        elif was != now:
+            yield _Change(full_name, was, now)
+    yield from (
+        _Change(f"{new.name}/{name}", was, None) for name, was in old_members.items() if name not in pairs
+    )
 
 
 def _note_calendars(
@@ -154,18 +204,18 @@ def _entries(calendar: Calendar) -> set[str]:
     }
 
 
-def _own_fields(job: Job) -> dict[str, Any]:
-    return {key: value for key, value in job.document.items() if key != "tasks"}
+def _own_fields(document: Document) -> dict[str, Any]:
+    return {key: value for key, value in document.items() if key != "tasks"}
 
 
-def _members(job: Job) -> dict[str, dict[str, Any]]:
-    return {str(member["name"]): dict(member) for member in job.document.get("tasks", ())}
+def _members(document: Document) -> dict[str, dict[str, Any]]:
+    return {str(member["name"]): dict(member) for member in document.get("tasks", ())}
 
 
 def _outline(job: Job | None) -> _Fields | None:
     if job is None:
         return None
-    return _own_fields(job) | ({"tasks": list(job.tasks)} if job.kind == "group" else {})
+    return _own_fields(job.document) | ({"tasks": list(job.tasks)} if job.kind == "group" else {})
 
 
 def _flattened(fields: _Fields, prefix: str = "") -> dict[str, str]:

@@ -24,6 +24,7 @@ from easytask_tui.definitions.checking import field_rules, jobs
 from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.former_names import former_name_problems
 from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.parameters import parameter_problems
@@ -201,6 +202,7 @@ def load_drafts(
     if not on_its_own:
         scope.check_between_groups()
         problems += parameter_problems(directory.jobs)
+        problems += former_name_problems(directory)
         problems += [problem for draft in drafts for problem in field_rules.unknown_names(draft, context)]
     for draft in drafts:
         problems += field_rules.problems_of(draft, context)

@@ -1,6 +1,7 @@
 """Reloads a part of what is loaded, and leaves the rest as it is."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -25,6 +26,7 @@ from easytask_tui.definitions.loader import (
 )
 from easytask_tui.definitions.names import Names, UnknownName
 from easytask_tui.definitions.outlines import calendar_names
+from easytask_tui.definitions.renames import full_names
 
 
 class PartialRefresh:
@@ -51,7 +53,7 @@ class PartialRefresh:
         problems: list[Problem] = []
         drafts = _loaded_drafts(catalogue, problems)
         calendars_before, all_fresh = calendar_names(drafts), list[Draft]()
-        wanted = dict.fromkeys(names)
+        wanted = files.with_other_names(names, catalogue)
         try:
             # A group brings its members.
             fresh = {
@@ -79,7 +81,9 @@ class PartialRefresh:
         loaded = load_drafts(drafts, self._settings, calendars, problems)
         touched = {draft.source.file for draft in all_fresh}
         relevant = [each for each in loaded.problems if each.severity == "error" or each.file in touched]
-        jobs = {name.partition("/")[0] for name in names}
+        if loaded.catalogue is None and len(wanted) > len(set(names)):
+            relevant += files.rename_hints(wanted, catalogue)
+        jobs = {name.partition("/")[0] for name in wanted}
         return _reusing(catalogue, replace(loaded, problems=relevant), but=jobs), names
 
 
@@ -125,6 +129,44 @@ class _OnDisk:
             if not self._faults:
                 raise
             raise UnknownName(f"{unknown} Some files cannot be read:\n{self._faults[0]}") from None
+
+    def with_other_names(self, names: Iterable[str], catalogue: Catalogue) -> dict[str, None]:
+        """These, and the other side of each rename that they are part of. Half of one would lose its history."""
+        linked = defaultdict(list)
+        for former, draft in self._possible_renames(catalogue):
+            linked[former].append(draft.full_name)
+            linked[draft.full_name].append(former)
+        queue = list(names)
+        found = dict.fromkeys(queue)
+        for name in queue:
+            job = name.partition("/")[0]
+            fresh = [each for each in (*linked.get(name, ()), *linked.get(job, ())) if each not in found]
+            found |= dict.fromkeys(fresh)
+            queue += fresh
+        return found
+
+    def rename_hints(self, names: Collection[str], catalogue: Catalogue) -> Iterator[Problem]:
+        for former, draft in self._possible_renames(catalogue):
+            if former in names:
+                fault = f"{draft.title} is loaded as {quoted(former)}"
+                yield draft.problem(
+                    "name", fault, "To load the rename with all that names it: easytask reload"
+                )
+
+    def _possible_renames(self, catalogue: Catalogue) -> Iterator[tuple[str, Draft]]:
+        """Each loaded name that a draft of another name claims, or has the id of."""
+        loaded = full_names(catalogue)
+        by_id: dict[tuple[str, str, str | None], str] = {}  # by group and kind
+        for job in catalogue.jobs.values():
+            by_id |= {("", job.kind, job.id): job.name} if job.id else {}
+            members = job.tasks.values() if job.kind == "group" else ()
+            by_id |= {(f"{job.name}/", "task", task.tid): task.full_name for task in members if task.tid}
+        for draft in self.drafts:
+            prefix = f"{draft.group.name}/" if draft.group else ""
+            claimed = (prefix + name for name in draft.values.get("renamed_from", ()))
+            for former in (*claimed, by_id.get((prefix, draft.role, draft.id))):
+                if draft.name and former in loaded and former != draft.full_name and not _is_stray(draft):
+                    yield former, draft
 
     def definitions_of(self, name: str, catalogue: Catalogue) -> list[Draft]:
         job = catalogue.jobs.get(job_name := name.partition("/")[0])

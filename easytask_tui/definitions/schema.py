@@ -15,6 +15,7 @@ _TYPES = {Form.BOOLEAN: "boolean", Form.NUMBER: "number", Form.LIST: "array", Fo
 # An editor's YAML parser takes `name: 7`, `day_of_week: 1111100` and `cmd: true` for numbers and booleans.
 _ALSO = {
     **dict.fromkeys(("name", "day_of_week", "team", "instance", "section", "pool", "task_owner"), "number"),
+    "renamed_from": "number",
     "cmd": "boolean",
 }
 

@@ -12,8 +12,9 @@ from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.model.attempts import Launch, Report, Stop, Worker
+from easytask_tui.engine.model.attempts import Launch, Report, Stop, WaitsForDisk, Worker
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import Answer, Event, Refused, Verb
 from easytask_tui.engine.model.policy import Policy
@@ -22,7 +23,7 @@ from easytask_tui.runners.files import is_a_look
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.router import RunnerRouter
-from easytask_tui.service import recovery, state_folder
+from easytask_tui.service import recovery, renaming, state_folder
 from easytask_tui.service.alerts.outbox import Outbox
 from easytask_tui.service.calendar_watch import CalendarWatch
 from easytask_tui.service.commit_buffer import CommitBuffer
@@ -72,6 +73,7 @@ class Scheduler:
         self._state_watch = StateWatch(workspace)
         self.state_lost: str | None = None  # why it had to stop, and what to do
         self._reports: list[Report] = []
+        self._looks: set[str] = set()  # the keys of those that are under way
         self._woken = asyncio.Event()
         self._fault: Exception | None = None
         self.stopped_by: str | None = None  # the admin event
@@ -94,14 +96,39 @@ class Scheduler:
         self._archive = Archive(self.reader, self.settings)
         self._archive.know(catalogue.jobs if catalogue else {})
         only: frozenset[str] | None = frozenset() if self.mode is Mode.ONE_SHOT else None
-        self.engine = self._archive.engine(Policy(only=only), time.time(), is_a_copy=False)
+        self._use(self._archive.engine(Policy(only=only), time.time(), is_a_copy=False))
+
+    def _use(self, engine: Engine) -> None:
+        self.engine = engine
         self.engine.limit_rows_at_once(_ROWS_AT_ONCE)
         self._apply_settings(self.settings)
         self.set_debug(self.reader.scheduler().debug)
         self.catalogue = self._archive.catalogue()
 
+    def follow_renames(self, catalogue: Catalogue) -> bool:
+        """Comes before a load, and says whether there were any. It may raise `Refused`."""
+        old = self.engine
+        engine = renaming.follow_renames(
+            old, catalogue, time.time(), self._writer, self._archive, self._commit_or_refuse
+        )
+        if engine is old:
+            return False
+        # The runners go on with the attempts. Looks at files are not stored, so the new engine asks again.
+        while self._looks:
+            self.runners.forget(self._looks.pop())
+        self._reports[:0] = (
+            WaitsForDisk(task.attempt.key, True) for task in old.waiting_for_disk if task.attempt
+        )
+        self._use(engine)
+        return True
+
+    def _commit_or_refuse(self) -> None:
+        self.commit()
+        if self.buffer.error:
+            raise Refused(f"nothing was loaded, because the scheduler {self.buffer.error}")
+
     def load(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
-        """At a start."""
+        """At a start, or when the stored definitions have changed."""
         self._load(catalogue, settings, fingerprint, self._archive.already_stored(catalogue.jobs.values()))
 
     def _load(
@@ -122,15 +149,25 @@ class Scheduler:
 
     def reload(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
         """`load`, for a scheduler that is running."""
-        if settings.share_with != self.settings.share_with:
-            try:
-                state_folder.share(self.workspace, settings.share_with)
-            except WorkspaceError as error:
-                state_folder.share(self.workspace, self.settings.share_with)
-                raise Refused(str(error)) from None
         # Triggers that came while the files were being read belong to the schedules that were in force.
         self.step()
-        self._load(catalogue, settings, fingerprint, set(self.catalogue.jobs.values()))
+        try:
+            self._share_with(settings.share_with, instead_of=self.settings.share_with)
+            has_renames = self.follow_renames(catalogue)
+        except Refused:
+            self._share_with(self.settings.share_with, instead_of=settings.share_with)
+            raise
+        if has_renames:
+            self.load(catalogue, settings, fingerprint)
+        else:
+            self._load(catalogue, settings, fingerprint, set(self.catalogue.jobs.values()))
+
+    def _share_with(self, group: str | None, instead_of: str | None) -> None:
+        if group != instead_of:
+            try:
+                state_folder.share(self.workspace, group)
+            except WorkspaceError as error:
+                raise Refused(str(error)) from None
 
     def _apply_settings(self, settings: Settings) -> None:
         self.settings = settings
@@ -194,7 +231,7 @@ class Scheduler:
     async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is handled as a crash would be."""
         self.runners.close()
-        self._reports, self.buffer.unstored = [], Extras()
+        self._reports, self._looks, self.buffer.unstored = [], set(), Extras()
         if stored := stored_settings(self.reader):
             self.settings = with_secrets(stored, self.workspace)
         self.loaded_fingerprint = None
@@ -337,8 +374,10 @@ class Scheduler:
                 self.runners.stop(instruction.key)
         for look in changes.looks:
             if isinstance(look, Launch):
+                self._looks.add(look.key)
                 self.runners.launch(look)
             else:
+                self._looks.discard(look.key)
                 self.runners.forget(look.key)
         for key, attempt in changes.attempts.items():
             if attempt.ending:

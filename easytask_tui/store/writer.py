@@ -137,6 +137,11 @@ class Writer:
         with explained(self._path, "write to"), self._connection.begin():
             yield self._connection
 
+    def next_revision(self) -> int:
+        """For a transaction that changes what readers follow."""
+        self._revision += 1
+        return self._revision
+
     def commit(self, changes: Changes, extras: Extras, now: float) -> None:
         """All of it durably, or none of it and a StoreError."""
         revision = self._revision + 1

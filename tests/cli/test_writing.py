@@ -91,7 +91,9 @@ def test_update_changes_only_what_is_given(place):
     run(place, "tasks", "update", "load", "--name", "store", "--unset", "dependency")
     run(place, "groups", "update", "1", "--cron", "@daily")
     fetch = {"tid": 1, "env": {"B": "b", "C": "c"}, "retry_delay": "5m"}
-    assert exported(place) == {"etl": group("etl", {"gid": 1, "cron": "@daily"}, fetch=fetch, store={})}
+    assert exported(place) == {
+        "etl": group("etl", {"gid": 1, "cron": "@daily"}, fetch=fetch, store={"renamed_from": "load"})
+    }
     assert done(place, "groups", "update", "etl", "--cron", "@daily") == {}
 
 
@@ -132,7 +134,7 @@ def test_a_dry_run_shows_the_difference_and_writes_nothing(place):
         ("tasks create -n a -c x -g elt", None, "does not exist"),
         ("tasks update fetch --dependency S:load", None, "cycle"),
         ("tasks update fetch --trigger-times 09:00", None, "no schedule of its own"),
-        ("tasks update fetch --name other", None, "does not exist"),
+        ("tasks update fetch --name load", None, "used twice"),
         ("tasks delete etl", None, "is a group"),
         ("tasks create -f -", '{"name": "a"}', 'needs a "cmd"'),
         ("groups create -f -", '{"name": "a", "cmd": "x"}', "a field of tasks"),

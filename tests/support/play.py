@@ -14,6 +14,7 @@ from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import Origin, Phase
 from easytask_tui.engine.model.waits import ForItems
 from easytask_tui.service import engine_copy
+from easytask_tui.service.renaming import follow_renames
 from easytask_tui.store.archive import Archive
 from easytask_tui.store.pruning import Pruning
 from easytask_tui.store.reader import Reader
@@ -96,6 +97,24 @@ class Play:
         self.extras.definitions += loaded.catalogue.jobs.values()
         self.engine.load(loaded.catalogue, self.now)
         self._collect()
+
+    def reload(self, *documents):
+        """`load` as a scheduler does it: it follows renames, or raises `Refused`. It needs a store."""
+        loaded = load_documents([(Source("jobs.json", 1), each) for each in documents], self.settings)
+        assert loaded.catalogue, "\n".join(map(str, loaded.problems))
+        old = self.engine
+        self.engine = follow_renames(
+            old, loaded.catalogue, self.now, self._writer, self._archive, self._collect
+        )
+        if self.engine is not old:
+            self._open = set(self.engine.board.history)
+            self._runs = {run_id: run for run_id in self._runs if (run := self._archive.run(run_id))}
+            self.rows = {row.name: row for row in self._reader.rows()}
+            self.folder.looks.clear()
+            names = {name: self.engine.live[launch.key].full_name for name, launch in self.live.items()}
+            self.live = {names[name]: launch for name, launch in self.live.items()}
+            self.stopping = {names[name] for name in self.stopping if name in names}
+        self.load(*documents)
 
     def restart(self, at=None):
         self.now = instant(at) if isinstance(at, str) else at or self.now

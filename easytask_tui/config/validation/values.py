@@ -75,6 +75,16 @@ def name(value: object) -> str:
     return written
 
 
+def former_names(value: object) -> tuple[str, ...]:
+    for each in listed(value):
+        if isinstance(each, str) and "/" in each:
+            remedy = (
+                "Give a member's old name without its group. History cannot move from one job to another."
+            )
+            raise BadValue(f"has the full name {quoted(each)}", remedy)
+    return tuple(dict.fromkeys(map(name, listed(value))))
+
+
 def flag(value: object) -> bool:
     if isinstance(value, str | int) and (meaning := _FLAGS.get(str(value).strip().lower())) is not None:
         return meaning

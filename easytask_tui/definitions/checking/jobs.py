@@ -23,12 +23,12 @@ from easytask_tui.schedule.run_days import ALL_DAYS
 # `Task` and `Job` have a field of the same name for each of these.
 _TASK_KEYS = {
     *(DefaultFields.model_fields.keys() - {"calendar", "run_if"}),
-    *("tid", "wait_for", "teardown_of", "approval", "for_each", "max_parallel"),
+    *("tid", "wait_for", "teardown_of", "approval", "for_each", "max_parallel", "renamed_from"),
 }
 _JOB_KEYS = (
     *("params", "description", "active", "team", "instance", "max_parallel"),
     *("catchup", "on_overlap", "lookback", "success_when", "alert", "self_healing"),
-    *("must_start_by", "must_finish_by"),
+    *("must_start_by", "must_finish_by", "renamed_from"),
 )
 _GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")
 _EMPTY: Mapping[str, Any] = {}  # shared by tasks, to save memory

@@ -19,6 +19,7 @@ from easytask_tui.definitions.editing import saving
 from easytask_tui.definitions.editing.file_text import FileText, Route, plain
 from easytask_tui.definitions.editing.index import Index
 from easytask_tui.definitions.editing.pruning import pruned_fields
+from easytask_tui.definitions.editing.renaming import changes_with_a_rename
 from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.names import numbered
 from easytask_tui.definitions.reading.files import SUFFIXES, Files, is_yaml
@@ -52,10 +53,10 @@ class Editor:
         self.set_all({name: fields})
 
     def set_all(self, fields_by_name: Mapping[str, Mapping[str, Any]]) -> list[str]:
-        """Returns the names of the definitions that changed."""
+        """Returns the names of the definitions that changed. What names one that is renamed changes too."""
         changes: dict[FileText, dict[Route, Any]] = defaultdict(dict)
         changed = []
-        for name, fields in fields_by_name.items():
+        for name, fields in self._with_renames(fields_by_name).items():
             draft = self.index.find(name)
             text, places, route = self._text_of(draft), self.index.places(draft), self.index.route_to(draft)
             for key, value in fields.items():
@@ -69,6 +70,15 @@ class Editor:
                 text.set(given)
             text.remove([route for route, value in values.items() if value is None])
         return list(dict.fromkeys(changed))
+
+    def _with_renames(self, given: Mapping[str, Mapping[str, Any]]) -> dict[str, Mapping[str, Any]]:
+        widened = {self.index.find(name).full_name: fields for name, fields in given.items()}
+        for name, fields in given.items():
+            draft = self.index.find(name)
+            if not is_blank(fields.get("name")) and str(fields["name"]) != draft.name:
+                for other, changes in changes_with_a_rename(draft, fields, self.index).items():
+                    widened[other] = {**changes, **widened.get(other, {})}
+        return widened
 
     def create(self, kind: Kind, fields: Mapping[str, Any], file: Path | str | None = None) -> None:
         """Unless `file` says where, a member goes beside its group's others, and anything else in a new file."""

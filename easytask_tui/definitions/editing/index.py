@@ -35,6 +35,15 @@ class Index:
     def group(self, name: str) -> Draft | None:
         return self._directory.group_called(name)
 
+    def anything_called(self, name: str) -> Draft | None:
+        """What a name stands for where one job names another, or a member of it."""
+        return self._directory.anything_called(name)
+
+    def task_of(self, job: Draft, name: str) -> Draft | None:
+        if job.role == "group":
+            return self._directory.member_of(job, name)
+        return job if name == job.name else None
+
     def route_to(self, draft: Draft) -> Route:
         return self._routes[id(draft.fields)]
 

@@ -27,6 +27,9 @@ def _duration(meaning: str) -> FieldHelp:
 
 GLOSSARY = {
     "name": FieldHelp("Letters, digits, _, - and dots."),
+    "renamed_from": FieldHelp(
+        "The name that it had. It keeps its history, holds and running work.", Form.LIST
+    ),
     "gid": FieldHelp("A unique id, which can stand for the name.", Form.NUMBER),
     "tid": FieldHelp("A unique id, which can stand for the name.", Form.NUMBER),
     "id": FieldHelp("The same as tid or gid.", Form.NUMBER),

@@ -48,6 +48,7 @@ class _Described(Fields):
 
 class _Named(Fields):
     name: Name | None = None
+    renamed_from: Annotated[Any, PlainValidator(values.former_names)] = None
     needs_hand: Text | None = None
     dependency: _Condition = None
     params: Annotated[Any, PlainValidator(parameters.params)] = None

@@ -16,7 +16,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine.model.events import Answer, Event, Verb
 from easytask_tui.engine.simulate.preview import Preview, preview
 from easytask_tui.schedule.days import Instant
-from easytask_tui.service import engine_copy, presence, transport
+from easytask_tui.service import engine_copy, presence, renaming, transport
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
@@ -63,9 +63,10 @@ class _Copy:
         return self.engine.submit(event, self.engine.now)
 
     def reload(self, catalogue: Catalogue, settings: Settings, fingerprint: str | None) -> None:
+        as_loaded = renaming.with_loaded_names(self.engine, catalogue, settings)
         self.catalogue, self.settings = catalogue, settings
         self.engine.policy = replace(engine_copy.policy_of(settings), only=self.engine.policy.only)
-        self.engine.load(catalogue, self.engine.now)
+        self.engine.load(as_loaded, self.engine.now)
 
     def set_debug(self, on: bool) -> None:
         pass

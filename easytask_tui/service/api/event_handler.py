@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 from easytask_tui.config.sensitive import shown_values
 from easytask_tui.engine.explain.files import about_earlier_files, is_being_counted
 from easytask_tui.engine.model.events import Answer
-from easytask_tui.engine.model.files import Baseline
+from easytask_tui.schedule.days import Instant
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest, StopRequest
@@ -49,25 +49,19 @@ class EventHandler:
             scheduler.commit()
             earlier = scheduler.buffer.events_with_key(caller.name, request.key) if request.key else []
             decider = Decider(scheduler, request, caller, earlier)
-            before = (
-                {name: job.baseline for name, job in scheduler.engine.jobs.items()} if is_a_refresh else {}
-            )
+            jobs = scheduler.engine.jobs.values() if is_a_refresh else ()
+            before = {job.baseline.at for job in jobs if job.baseline}
             answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
                 answers = await self._with_file_counts(answers, before)
                 await asyncio.to_thread(scheduler.cache.update, scheduler.catalogue, scheduler.settings)
             return decider.final_answers(answers)
 
-    async def _with_file_counts(
-        self, answers: list[Answer], before: dict[str, Baseline | None]
-    ) -> list[Answer]:
+    async def _with_file_counts(self, answers: list[Answer], before: set[Instant]) -> list[Answer]:
         """Adds how many files each new file trigger found already there. It waits briefly for the watcher."""
         jobs = self._scheduler.engine.jobs.values()
-        watching = (job for job in jobs if job.baseline and not job.why_disabled())
         new = [
-            job
-            for job in watching
-            if (old := before.get(job.name)) is None or (job.baseline and old.at != job.baseline.at)
+            job for job in jobs if job.baseline and job.baseline.at not in before and not job.why_disabled()
         ]
         give_up = time.monotonic() + _FILE_COUNT_TIMEOUT
         while time.monotonic() < give_up and any(map(is_being_counted, new)):

@@ -1,7 +1,7 @@
 """What the events that read the files would load."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
@@ -15,6 +15,7 @@ from easytask_tui.definitions.loader import Loaded
 from easytask_tui.definitions.names import Names, UnknownName
 from easytask_tui.definitions.refreshing import PartialRefresh, refresh_calendars
 from easytask_tui.definitions.reloading import read_again
+from easytask_tui.definitions.renames import full_names
 from easytask_tui.engine.model.events import Refused, Verb
 from easytask_tui.service import state_folder
 
@@ -116,8 +117,8 @@ def _by_name(verb: Verb, targets: Sequence[str | None], now: Active) -> Reloads:
             raise Refused(str(unknown)) from None
         catalogue = _catalogue_of(loaded)
         found = compare(before, catalogue)
-        if verb is Verb.ENABLE_TASK and (gone := _missing(names, catalogue)):
-            raise Refused(f"{gone} is no longer in the files")
+        if verb is Verb.ENABLE_TASK:
+            _check_still_there(names, catalogue, found.renamed)
         parts = map(found.within, names)
         return [
             Reload(catalogue, now.settings, part, part.summary(), name)
@@ -148,9 +149,15 @@ def _name_of(verb: Verb, target: str | None, loaded: Names) -> str:
         return target  # it may be new in the files
 
 
-def _missing(names: Sequence[str], catalogue: Catalogue) -> str | None:
-    present = {*catalogue.jobs, *(task.full_name for task in catalogue.tasks())}
-    return next((name for name in names if name not in present), None)
+def _check_still_there(names: Sequence[str], catalogue: Catalogue, renamed: Mapping[str, str]) -> None:
+    present = full_names(catalogue)
+    for name in names:
+        for former in renamed.keys() & {name, name.partition("/")[0]}:
+            raise Refused(
+                f"{former} is {renamed[former]} in the files; load that first, with `easytask reload`"
+            )
+        if name not in present:
+            raise Refused(f"{name} is no longer in the files")
 
 
 def _catalogue_of(loaded: Loaded) -> Catalogue:

@@ -14,7 +14,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare
 from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.engine.model.changes import Changes
-from easytask_tui.engine.model.events import Event, Verb
+from easytask_tui.engine.model.events import Event, Refused, Verb
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import state_folder
 from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
@@ -22,6 +22,7 @@ from easytask_tui.service.client import Sender
 from easytask_tui.service.loading import read_files
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.presence import Mode, Status, settled
+from easytask_tui.service.renaming import UnstatedRename
 from easytask_tui.service.roles import user_name
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import NoAnswer, NoScheduler
@@ -65,16 +66,12 @@ def open_scheduler(
         scheduler.restore(files.catalogue if files and settings == stored else None)
         if writer.migrated_from not in (None, FORMATS[-1]):
             scheduler.buffer.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
+        catalogue = _prepare_for(scheduler, files, stored) if files else None
         if held:
             hold = Event(verb=Verb.HOLD, actor=user_name(workspace.owner), all=True, note="serve --held")
             scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
-        if files and files.catalogue:
-            if stored:
-                changed = compare(scheduler.catalogue, files.catalogue).details(LINES_STORED)
-                scheduler.changed_at_start = [*setting_details(stored, settings), *changed]
-            scheduler.load(files.catalogue, settings, files.fingerprint)
-        elif files:
-            scheduler.problems = [*map(str, files.errors), *_unreadable(scheduler.catalogue)]
+        if files and catalogue:
+            scheduler.load(catalogue, settings, files.fingerprint)
         on_failure.pop_all()
     return scheduler
 
@@ -95,6 +92,27 @@ class _Files:
         if loaded.catalogue:
             cache.update(loaded.catalogue, settings)
         return cls(loaded.catalogue, settings, loaded.errors, before)
+
+
+def _prepare_for(scheduler: Scheduler, files: _Files, stored: Settings | None) -> Catalogue | None:
+    """The catalogue to load. With none, the scheduler goes on with what it had, and says why."""
+    faults = list(map(str, files.errors))
+    if files.catalogue:
+        before = scheduler.catalogue
+        try:
+            scheduler.follow_renames(files.catalogue)
+        except UnstatedRename as refusal:
+            faults = refusal.faults
+            state_folder.share(scheduler.workspace, scheduler.settings.share_with)
+        except Refused as refusal:
+            raise WorkspaceError(str(refusal)) from None
+        else:
+            if stored:
+                changed = compare(before, files.catalogue).details(LINES_STORED)
+                scheduler.changed_at_start = [*setting_details(stored, files.settings), *changed]
+            return files.catalogue
+    scheduler.problems = [*faults, *_unreadable(scheduler.catalogue)]
+    return None
 
 
 def _unreadable(loaded: Catalogue) -> Iterator[str]:

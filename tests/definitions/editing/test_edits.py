@@ -66,7 +66,8 @@ SHARED = """\
 
 
 @pytest.mark.parametrize(
-    "fields", [{"cmd": "z"}, {"pool": "p"}, {"team": None}, {"env": {"A": "two"}}, {"env": None}]
+    "fields",
+    [{"cmd": "z"}, {"name": "z"}, {"pool": "p"}, {"team": None}, {"env": {"A": "two"}}, {"env": None}],
 )
 def test_a_change_that_an_alias_would_spread_is_refused(fields, open_editor):
     editor = open_editor(a_yaml=SHARED)
@@ -79,8 +80,8 @@ def test_a_change_that_an_alias_would_spread_is_refused(fields, open_editor):
 
 def test_what_only_uses_an_anchor_can_be_changed(open_editor, saved):
     editor = open_editor(a_yaml=SHARED)
-    editor.set_all({"a": {"name": "first"}, "b": {"cmd": "z", "team": None}, "c": {"env": {"A": "two"}}})
-    expected = SHARED.replace("name: a", "name: first").replace("env: *env", "env: {A: two}")
+    editor.set_all({"b": {"cmd": "z", "team": None}, "c": {"env": {"A": "two"}}})
+    expected = SHARED.replace("env: *env", "env: {A: two}")
     assert saved(editor)["a.yaml"] == expected.replace("name: b\n", "name: b\n  cmd: z\n  team: null\n")
 
 
