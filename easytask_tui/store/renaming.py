@@ -97,13 +97,13 @@ def _within_rows() -> list[str]:
     job_of_problem = "(SELECT job FROM problem WHERE problem.id = problem_id)"
     # Staleness and links name what is further up, which no definition of their job does.
     return [
-        f"""UPDATE task_run SET {_facts(TASK_RUN, job_of_run)}, inputs = new_inputs({job_of_run}, inputs),
+        f"""UPDATE task_run SET {_facts(TASK_RUN, job_of_run)}, inputs = new_inputs(inputs),
             full_name = new_name(full_name) WHERE run_id IN {_THEIR_RUNS}""",
         f"""UPDATE task_run SET stale = new_fact(NULL, stale)
             WHERE stale IS NOT NULL AND run_id NOT IN {_THEIR_RUNS}""",
         """UPDATE link SET link = new_fact(NULL, link) WHERE instr(link, '"via"')""",
-        f"""UPDATE run SET {_facts(RUN, "job")}, version = new_version(version),
-            opener = new_name(opener), opened = new_names(opened) WHERE job IN {_CONCERNED}""",
+        f"""UPDATE run SET {_facts(RUN, "job")}, inputs = new_inputs(inputs), version = new_version(version),
+            opener = new_name(opener), followed_by = new_names(followed_by) WHERE job IN {_CONCERNED}""",
         f"""UPDATE job SET {_facts(JOB, "name")}, version = new_version(version), flags = new_keys(flags),
             upstreams = new_words(upstreams) WHERE name IN {_CONCERNED} OR notice IS NOT NULL""",
         f"UPDATE occurrence SET {_facts(OCCURRENCE, job_of_problem)}",
@@ -156,9 +156,7 @@ class _Names:
             "new_words": lambda words: " ".join(map(full, words.split())),
             "new_names": _on_json(lambda names: [full(name) for name in names]),
             "new_keys": _on_json(lambda by_name: {full(name): each for name, each in by_name.items()}),
-            "new_inputs": lambda job, names: json.dumps(
-                [self._task_or_job(job, each) for each in json.loads(names)]
-            ),
+            "new_inputs": _on_json(lambda inputs: [[need, full(name), *rest] for need, name, *rest in inputs]),
             "new_fact": lambda job, fact: json.dumps(self._fact(job or "", json.loads(fact))),
         }
         for name, function in functions.items():
