@@ -156,7 +156,9 @@ class _Names:
             "new_words": lambda words: " ".join(map(full, words.split())),
             "new_names": _on_json(lambda names: [full(name) for name in names]),
             "new_keys": _on_json(lambda by_name: {full(name): each for name, each in by_name.items()}),
-            "new_inputs": _on_json(lambda inputs: [[need, full(name), *rest] for need, name, *rest in inputs]),
+            "new_inputs": _on_json(
+                lambda inputs: [[need, full(name), *rest] for need, name, *rest in inputs]
+            ),
             "new_fact": lambda job, fact: json.dumps(self._fact(job or "", json.loads(fact))),
         }
         for name, function in functions.items():

@@ -326,7 +326,7 @@ class StoredRow(Stored, table=True):
     host: str | None
     team: str | None
     instance: str | None
-    record: Any = _list_as(lambda parts: TrackRecord.from_stored(*parts))
+    record: Any = _list_as(TrackRecord._make)
     signs: Any = _list_as(frozenset, nullable=True)
     frozen_on: Any = _list_as(tuple, nullable=True)
     waited: float = _seconds()

@@ -1,6 +1,5 @@
 """A line of the grid, as the engine stores it for every reader."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
@@ -19,13 +18,8 @@ STALE, BYPASSED, REPAIRED = "!", ">", "↻"  # the letters of a success that is 
 
 class TrackRecord(NamedTuple):
     results: str = ""  # letters, oldest first
-    ids: tuple[int, ...] = ()  # of the runs behind the last of those; format 0001 kept only one
+    ids: tuple[int, ...] = ()  # of the runs behind those
     durations: tuple[float, ...] = ()  # of the latest successes
-
-    @classmethod
-    def from_stored(cls, results: str, ids: int | Sequence[int], durations: Sequence[float]) -> "TrackRecord":
-        known = ([ids] if results else []) if isinstance(ids, int) else ids
-        return cls(results, tuple(known), tuple(durations))
 
     @property
     def usual(self) -> float | None:
