@@ -41,7 +41,7 @@ class _Change(NamedTuple):
         is_within = any(name in (each, each.partition("/")[0]) for each in own)
         return is_within or bool(self.former and name.partition("/")[0] in own)
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, not_secret: tuple[str, ...]) -> Iterator[str]:
         yield f"{self.name}: renamed from {self.former}" if self.former else f"{self.name}: {self.verb}"
         before, after = _flattened(self.before or {}), _flattened(self.after or {})
         for key in before | after:
@@ -49,7 +49,7 @@ class _Change(NamedTuple):
                 start = _where_to_show_from(old, new)
                 for sign, value in (("-", old), ("+", new)):
                     if value:
-                        value = _masked(key, value)
+                        value = _masked(key, value, not_secret)
                         yield printable(f"{sign} {_excerpt(key, 0)}: {_excerpt(value, start)}")
 
 
@@ -58,6 +58,7 @@ class Differences:
     """A group that is added or removed stands for its members."""
 
     _changes: list[_Change] = field(default_factory=list)
+    _not_secret: tuple[str, ...] = ()
     _idle_claims: list[str] = field(default_factory=list)  # those whose new `renamed_from` does nothing
 
     @property
@@ -83,7 +84,7 @@ class Differences:
     def within(self, name: str) -> "Differences":
         """The differences of one task, or of a group and its members."""
         claims = [each for each in self._idle_claims if name in (each, each.partition("/")[0])]
-        return Differences([each for each in self._changes if each.is_about(name)], claims)
+        return Differences([each for each in self._changes if each.is_about(name)], self._not_secret, claims)
 
     def summary(self) -> str:
         by_verb = {verb: self._names(verb) for verb in ("renamed", "added", "changed", "removed")}
@@ -96,14 +97,18 @@ class Differences:
 
     def details(self, limit: int = 200) -> list[str]:
         """At most `limit` lines: each name, then its fields as they were (-) and as they are (+)."""
-        lines = list(islice((line for change in self._changes for line in change.lines()), limit + 1))
+        lines = list(
+            islice((line for change in self._changes for line in change.lines(self._not_secret)), limit + 1)
+        )
         if len(lines) > limit > 0:
             lines[limit - 1] = f"… and more; definitions that differ: {len(self._changes):,}"
         return lines[:limit]
 
     def subjects(self, limit: int = 200) -> list[str]:
         """The name that each line of the details is about."""
-        names = (change.former or change.name for change in self._changes for _ in change.lines())
+        names = (
+            change.former or change.name for change in self._changes for _ in change.lines(self._not_secret)
+        )
         return list(islice(names, limit))
 
     def _names(self, verb: str) -> list[str]:
@@ -124,7 +129,9 @@ def compare(loaded: Catalogue, files: Catalogue) -> Differences:
             changes += _changes_within(old, new, renames)
     kept = set(former_names.values())
     changes += (_Change(name, _outline(old), None) for name, old in loaded.jobs.items() if name not in kept)
-    return Differences(changes, [change.name for change in changes if _claims_in_vain(change)])
+    return Differences(
+        changes, files.not_secret, [change.name for change in changes if _claims_in_vain(change)]
+    )
 
 
 def _claims_in_vain(change: _Change) -> bool:
@@ -228,9 +235,11 @@ def _flattened(fields: _Fields, prefix: str = "") -> dict[str, str]:
     return flat
 
 
-def _masked(key: str, value: str) -> str:
+def _masked(key: str, value: str, not_secret: tuple[str, ...]) -> str:
     *holders, name = key.split(".")
-    return json.dumps(shown_value(name, json.loads(value)), ensure_ascii=False) if "env" in holders else value
+    if "env" not in holders:
+        return value
+    return json.dumps(shown_value(name, json.loads(value), not_secret), ensure_ascii=False)
 
 
 def _where_to_show_from(old: str, new: str) -> int:
