@@ -1,43 +1,29 @@
-"""The last release, run for real from the repository's history, hands its work to today's code."""
+"""Each earlier release, run for real from the repository's history, hands its work to today's code."""
 
-import compileall
 import sqlite3
-import subprocess
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from easytask_tui.definitions.states import State
+from easytask_tui.store.database import FORMATS
+from easytask_tui.store.problems import open_problems
 from tests.support.cluster import broker, machine, make_broker, on, output_of  # noqa: F401
 from tests.support.play import group, single
 from tests.support.serving import send
 from tests.support.waiting import until
 from tests.support.workspaces import counted, gated, is_running
 
-RELEASE = "356c6a1"
-
-
-@pytest.fixture(scope="module")
-def release(request, tmp_path_factory):
-    """A folder in which `python -m easytask_tui` is the release."""
-    command = ["git", "archive", RELEASE, "easytask_tui"]
-    try:
-        archive = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, check=True)
-    except (OSError, subprocess.CalledProcessError):
-        pytest.skip(f"this is not a git clone that has the commit {RELEASE}")
-    folder = tmp_path_factory.mktemp("release")
-    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
-    compileall.compile_dir(folder, quiet=1)
-    return folder
+only_the_second = pytest.mark.parametrize("release", ["82a9c7e"], indirect=True)  # the first lacks the fields
 
 
 class Released:
     """The release's scheduler and commands in a workspace."""
 
-    def __init__(self, place, folder):
-        self._place, self._folder = place, folder
-        self._scheduler = place.serve(cwd=folder)
+    def __init__(self, place, release):
+        self._place, self._folder, self._format = place, release.folder, release.format
+        self._scheduler = place.serve(cwd=release.folder)
 
     def cli(self, *arguments):
         return self._place.cli(*arguments, cwd=self._folder).stdout
@@ -57,7 +43,7 @@ class Released:
     def stop(self):
         self.cli("stop")
         self._scheduler.wait()
-        assert format_of(self._place.workspace.database) == "0001"
+        assert format_of(self._place.workspace.database) == self._format
 
 
 def format_of(database):
@@ -83,7 +69,7 @@ def test_a_running_job_is_adopted_with_its_exit_code_and_can_be_rerun(make_works
         until(lambda: not is_running(pid))
 
     place.serve()
-    assert format_of(place.workspace.database) != "0001"
+    assert format_of(place.workspace.database) == FORMATS[-1]
     if ends == "after the start":
         assert place.state("load") == "RUNNING" and is_running(pid)
         place.open_gate("load")
@@ -183,7 +169,7 @@ def test_a_workers_jobs_and_results_are_adopted_by_the_new_worker(make_workspace
     names = ("ended", "running", "stopped")
     tasks = [on("db", name, f"echo before; {gated(name)}; echo after; exit 7") for name in names]
     place = make_workspace({"name": "g", "tasks": tasks}, settings=f'broker = "{broker.url}"')
-    worker, old = machine(broker.url, "db").start(cwd=release), Released(place, release)
+    worker, old = machine(broker.url, "db").start(cwd=release.folder), Released(place, release)
     old.cli("events", "force-run", "g")
     for name in names:
         old.wait_for(f"g/{name}", "RUNNING")
@@ -207,7 +193,7 @@ def test_a_workers_jobs_and_results_are_adopted_by_the_new_worker(make_workspace
     until(lambda: not worker.held(), "the worker to forget what was collected")
 
 
-def test_file_sensors_of_the_release_give_way_to_the_watcher(make_workspace, release):
+def test_file_sensors_of_the_release_go_on_waiting(make_workspace, release):
     place = make_workspace(*({"name": name, "wait_for": {"file": name, "stable_for": 0}} for name in "xy"))
     old = Released(place, release)
     old.cli("events", "force-run", "x", "y")
@@ -218,6 +204,62 @@ def test_file_sensors_of_the_release_give_way_to_the_watcher(make_workspace, rel
     (place.root / "x").touch()
     place.serve()
     place.wait_for("x", "SUCCESS")
-    until(lambda: not any(map(is_running, supervisors)), "the release's supervisors to end")
     (place.root / "y").touch()
     place.wait_for("y", "SUCCESS")
+    until(lambda: not any(map(is_running, supervisors)), "the release's supervisors to end")
+
+
+@only_the_second
+def test_waiting_files_questions_items_and_problems_are_kept(make_workspace, release):
+    each = {
+        "for_each": ["x", "y"],
+        "max_parallel": 1,
+        "cmd": f"echo $EASYTASK_ITEM >> items; {gated('each')}",
+    }
+    place = make_workspace(
+        single("drop", on_file={"file": "*.csv", "stable_for": 0}, cmd="basename $EASYTASK_FILE >> files"),
+        single("pay", approval="Pay?", cmd=counted("pay")),
+        single("bad", cmd="[ -e fixed ]"),
+        group("g", each=each),
+    )
+    old = Released(place, release)
+    old.cli("events", "force-run", "pay", "bad", "g")
+    (place.root / "1.csv").touch()
+    old.wait_for("drop", "SUCCESS")
+    old.cli("events", "hold", "drop")
+    (place.root / "2.csv").touch()
+    for name, state in {"drop": "ACTIVE", "bad": "FAILED", "g/each[x]": "RUNNING"}.items():
+        old.wait_for(name, state)
+    old.stop()
+    (place.root / "3.csv").touch()
+
+    place.serve()
+    assert [(each.kind, each.name) for each in place.read(open_problems)] == [("failed", "bad")]
+    (place.root / "fixed").touch()
+    place.open_gate("each")
+    for event, target in (("RELEASE", "drop"), ("APPROVE_TASK", "pay"), ("RERUN_TASK", "bad")):
+        send(place, event, target)
+    for name in ("pay", "bad", "g"):
+        place.wait_for(name, "SUCCESS")
+    until(lambda: [run.state for run in place.runs("drop")] == [State.SUCCESS] * 3)
+    assert (place.root / "files").read_text().split() == ["1.csv", "2.csv", "3.csv"]
+    assert ((place.root / "items").read_text().split(), place.read(open_problems)) == (["x", "y"], [])
+
+
+@only_the_second
+def test_a_running_total_from_the_release_goes_stale_and_is_repaired_in_order(make_workspace, release):
+    now = datetime.now(UTC)
+    days = [f"{now - timedelta(back):%Y%m%d}" for back in (3, 2, 1)]
+    total = {"trigger_times": f"{now + timedelta(hours=12):%H}:00", "depends_on_past": True}
+    place = make_workspace(
+        single("total", cmd="echo $EASYTASK_RUN_DATE >> dates", **total), settings='timezone = "UTC"'
+    )
+    old = Released(place, release)
+    old.cli("events", "backfill", "total", "--from", days[0], "--to", days[-1])
+    until(lambda: (place.root / "dates").exists() and (place.root / "dates").read_text().split() == days)
+    old.wait_for("total", "SUCCESS")
+    old.stop()
+
+    place.serve()
+    send(place, "RERUN_TASK", "total", run_date=days[0], downstream=True)
+    until(lambda: (place.root / "dates").read_text().split() == days * 2)

@@ -43,6 +43,26 @@ def test_every_row_of_every_table_can_be_read(place):
     assert set(empty) <= {"link", "known_file"}  # format 0001 has nothing for these
 
 
+def test_a_migrated_store_has_the_indexes_of_a_new_one(place, tmp_path):
+    """Alembic's comparison overlooks the conditions of partial indexes."""
+    found = []
+    for path in (place.workspace.database, tmp_path / "new.db"):
+        Writer(path, "boot").close()
+        with closing(sqlite3.connect(path)) as database:
+            found.append({*database.execute("SELECT sql FROM sqlite_master WHERE type = 'index'")})
+    assert found[0] == found[1]
+
+
+def test_a_backup_of_it_restores(place, make_workspace):
+    other = make_workspace(*DEFINITIONS, settings=place.workspace.settings_file.read_text())
+    other.cli("restore", place.workspace.database)
+    other.serve()
+    assert (other.state("etl"), other.row("tick").disabled) == ("FAILED", True)
+    (other.root / "mended").touch()
+    other.cli("rerun", "etl")
+    assert other.starts("held") == other.starts("long") == []
+
+
 def test_a_scheduler_carries_on_from_it(place):
     place.serve()
     assert "lost" in place.wait_for("long", "FAILED").reason
