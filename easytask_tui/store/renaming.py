@@ -12,10 +12,14 @@ from typing import Any
 from sqlalchemy import Connection, Table, bindparam, delete, select, text, update
 from sqlalchemy.dialects.sqlite import insert
 
+from easytask_tui.config.settings import Settings
+from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.checking.jobs import version_of
 from easytask_tui.definitions.references import in_expression
 from easytask_tui.definitions.renames import REPLACED, Renames
+from easytask_tui.definitions.stored import stored_job
 from easytask_tui.engine.model import holds
+from easytask_tui.engine.model.steps import approval_digest, wait_digest
 from easytask_tui.store.columns import to_sources
 from easytask_tui.store.facts import Facts
 from easytask_tui.store.tables import DEFINITION, JOB, OCCURRENCE, PROBLEM, RUN, SCHEDULER, TASK_RUN
@@ -26,12 +30,15 @@ FULL_NAMES = {
     *(("Stale", "name"), ("OpenedBy", "name"), ("Unreachable", "name")),
     *(("Late", "upstream"), ("Link", "via"), ("NotLoaded", "needed_by")),
 }
-OWN_TASKS = {
-    *(("Occurrence", "member"), ("Late", "member")),
+# A task of the job's own has its bare name there.
+BARE_OR_FULL_NAMES = {
+    *(("Occurrence", "member"), ("Late", "member"), ("Finding", "name"), ("Some", "names")),
     *(("NoValue", "name"), ("NotANumber", "name"), ("SetupNeverStarted", "name")),
 }
-OWN_TASKS_OR_FULL_NAMES = {("Finding", "name"), ("Some", "names")}
 EXPRESSIONS = {("ForTasks", "expression"), ("SuccessWhenUnmet", "expression")}
+
+_Digests = dict[tuple[str, str], str]  # the new one, by the job's old name and the old one
+_ANY_SETTINGS = Settings(timezone="UTC")
 
 _CONCERNED = "(SELECT value FROM json_each(:concerned))"
 _AFFECTED = "(SELECT value FROM json_each(:affected))"
@@ -51,8 +58,9 @@ def rename(writer: Writer, renames: Renames, reserved: Collection[str]) -> None:
     with writer.transaction() as connection:
         names = _names_in(connection, renames.jobs_affected)
         renames = renames.making_room({*names, *reserved}, REPLACED)
-        _Names(renames, names).add_functions(connection)
-        concerned = {*renames.jobs_affected, *_rename_definitions(connection, renames)}
+        changed, digests = _rename_definitions(connection, renames)
+        _Names(renames, names, digests).add_functions(connection)
+        concerned = {*renames.jobs_affected, *changed}
         given = {"affected": json.dumps(renames.jobs_affected)}
         followed = f"SELECT upstream FROM link WHERE run_id IN (SELECT id FROM run WHERE job IN {_AFFECTED})"
         concerned.update(connection.scalars(text(followed), given))
@@ -73,9 +81,9 @@ def _names_in(connection: Connection, groups: list[str]) -> set[str]:
     return {*connection.scalars(select(JOB.c.name)), *members}
 
 
-def _rename_definitions(connection: Connection, renames: Renames) -> set[str]:
+def _rename_definitions(connection: Connection, renames: Renames) -> tuple[set[str], _Digests]:
     """A version is a digest of its document, so it changes too. Returns the jobs that had such a version."""
-    versions, new_rows, jobs = {}, [], set()
+    versions, new_rows, jobs, digests = {}, [], set(), _Digests()
     for old in connection.execute(select(DEFINITION)):
         if (document := renames.of_document(old.document)) != old.document:
             versions[old.version] = version_of(document)
@@ -83,12 +91,27 @@ def _rename_definitions(connection: Connection, renames: Renames) -> set[str]:
             new = {"version": versions[old.version], "job": renames.job(old.job), "document": document}
             new_rows.append(new | {"sources": sources, "loaded_at": old.loaded_at})
             jobs.add(old.job)
+            digests |= _digests_of(old.document, to_sources(old.sources), renames)
     if versions:
         gone = delete(DEFINITION).where(DEFINITION.c.version == bindparam("old"))
         connection.execute(gone, [{"old": version} for version in versions])
         connection.execute(insert(DEFINITION).on_conflict_do_nothing(), new_rows)
     _add_function(connection, "new_version", lambda version: versions.get(version, version))
-    return jobs
+    return jobs, digests
+
+
+def _digests_of(document: Document, sources: dict[str, Source], renames: Renames) -> _Digests:
+    """A waiting sensor and an approval know their definitions by digests, and those definitions hold names."""
+    written = json.dumps(document)
+    if '"wait_for"' not in written and '"approval"' not in written:
+        return {}
+    old = stored_job(document, sources, _ANY_SETTINGS, {})
+    new = stored_job(renames.of_document(document), renames.of_sources(sources), _ANY_SETTINGS, {})
+    return {
+        (old.name, digest(before)): digest(after)
+        for before, after in zip(old.tasks.values(), new.tasks.values(), strict=True)
+        for digest in (wait_digest, approval_digest)
+    }
 
 
 def _within_rows() -> list[str]:
@@ -145,8 +168,8 @@ def _unique(table: str, column: str, rows: str, function: str = "new_name") -> t
 class _Names:
     """The SQL functions. Each takes a column's text, and gives it with the new names."""
 
-    def __init__(self, renames: Renames, known: Collection[str]) -> None:
-        self._renames, self._known = renames, known
+    def __init__(self, renames: Renames, known: Collection[str], digests: _Digests) -> None:
+        self._renames, self._known, self._digests = renames, known, digests
 
     def add_functions(self, connection: Connection) -> None:
         full = self._renames.full
@@ -182,8 +205,10 @@ class _Names:
             return self._fact(job, value)
         if field in FULL_NAMES:
             return self._renames.full(value)
-        if field in OWN_TASKS or field in OWN_TASKS_OR_FULL_NAMES:
+        if field in BARE_OR_FULL_NAMES:
             return self._task_or_job(job, value)
+        if field[1] == "digest":
+            return self._digests.get((job, value), value)
         if field in EXPRESSIONS:
             return in_expression(value, lambda name: self._task_or_job(job, name))
         return value

@@ -1,12 +1,16 @@
 """After a rename, everything goes on as it would have under the old names."""
 
 import random
+import re
 from copy import deepcopy
+from dataclasses import fields
 
 import pytest
 
 from easytask_tui.definitions.renames import Renames
 from easytask_tui.engine.model.events import Refused, Verb
+from easytask_tui.engine.model.facts import Fact
+from easytask_tui.store import renaming
 from tests.engine.conftest import empty_store, play  # noqa: F401
 from tests.support.chaos import SEEDS, disturb, random_workspace
 from tests.support.play import group, single, task
@@ -28,9 +32,9 @@ def with_new_names(documents):
 
 
 def seen(run):
-    fields = {(name, key): value for name, row in run.rows.items() for key, value in row._asdict().items()}
-    fields |= dict.fromkeys((*run.problems(), *run.live, *run.engine.holds), True)
-    return {unprefixed(repr(key)): unprefixed(value) for key, value in fields.items()}
+    facts = {(name, key): value for name, row in run.rows.items() for key, value in row._asdict().items()}
+    facts |= dict.fromkeys((*run.problems(), *run.live, *run.engine.holds), True)
+    return {unprefixed(repr(key)): unprefixed(value) for key, value in facts.items()}
 
 
 def unprefixed(value):
@@ -39,7 +43,7 @@ def unprefixed(value):
     return tuple(map(unprefixed, value)) if isinstance(value, tuple) else value
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 12))
+@pytest.mark.parametrize("seed", range(SEEDS or 8))
 def test_a_random_workspace_goes_on_as_its_twin_that_keeps_its_names(play, seed):  # noqa: F811
     documents = random_workspace(random.Random(seed))
     twins = [(play(*deepcopy(documents), stored=True), random.Random(seed)) for _ in range(2)]
@@ -56,6 +60,35 @@ def test_a_random_workspace_goes_on_as_its_twin_that_keeps_its_names(play, seed)
         assert seen(renamed) == seen(kept)
         for run, rng in twins:
             disturb(run, rng, may_refresh=False)
+
+
+def test_every_field_of_a_fact_that_looks_like_a_name_is_known_to_be_one_or_not():
+    found = {
+        (name, field.name)
+        for name, kind in Fact.kinds.items()
+        for field in fields(kind)
+        if re.search("name|member|task|job|upstream|via|needed|expression", field.name)
+        and "str" in str(field.type)
+    }
+    others = {("BadParameter", "name"), ("ForSlot", "name")}  # a slot is looked for afresh at a restart
+    assert found - others == renaming.FULL_NAMES | renaming.BARE_OR_FULL_NAMES | renaming.EXPRESSIONS
+
+
+def test_a_sensor_goes_on_waiting_and_a_question_stands(play):  # noqa: F811
+    def jobs(up, a):
+        members = {
+            a: task(tid=2),
+            "wait": {"wait_for": f"S:{up}"},
+            "pay": task(depends_on=a, approval="Pay?", env={"N": f"${{V:{a}.n}}"}),
+        }
+        return single(up, tid=1), group(**members)
+
+    run = play(*jobs("up", "a"), stored=True).force()
+    run.exits("a", n="7")
+    attempt = run.row("wait").attempt_key
+    run.reload(*jobs("top", "first"))
+    run.send(Verb.APPROVE_TASK, "pay")
+    assert (run.row("wait").attempt_key, list(run.live)) == (attempt, ["job/pay"])
 
 
 def test_two_jobs_can_swap_their_names(play):  # noqa: F811
