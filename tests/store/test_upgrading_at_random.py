@@ -12,7 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.rules import staleness
 from tests.support.chaos import SEEDS, disturb
 from tests.support.play import Play
@@ -50,6 +52,7 @@ def test_nothing_changes_or_starts_and_then_it_goes_on(release, played, seed, tm
             assert {each: new[each] for each, state in old.items() if state in OF_COMMANDS} == {
                 each: state for each, state in old.items() if state in OF_COMMANDS
             }
+            check_the_words(run, played / f"{seed}.db")
         else:
             assert new == old
             check_the_grid(run, before)
@@ -61,6 +64,14 @@ def test_nothing_changes_or_starts_and_then_it_goes_on(release, played, seed, tm
         rng = random.Random(seed)
         for _ in range(40):
             disturb(run, rng, may_refresh=False)
+
+
+def check_the_words(run, old_store):
+    """Format 0001 kept only words. The causes that are made from them say the same."""
+    kept = "SELECT id, reason FROM run WHERE phase = 'CLOSED' AND NOT provisional AND NOT void"
+    for run_id, words in query(old_store, kept + " OR origin = 'MISSED'"):
+        if (stored := run.engine.board.history.get(run_id)).origin is not Origin.OVERLAPPED:
+            assert describe(stored.cause) == words
 
 
 def check_the_grid(run, before):

@@ -5,6 +5,7 @@ version -1 for the input that made it so, which no result ever has.
 """
 
 import json
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ def upgrade() -> None:
     driver: Any = op.get_bind().connection.driver_connection
     store = _Store(driver)
     _add_columns()
+    _type_what_was_words(store)
     _set_work(store)
     _set_links(store)
     _set_roots(store)
@@ -145,6 +147,66 @@ def _finish_tables() -> None:
         table.drop_column("upstream_run_id")
     op.create_index("ix_link_work", "link", ["work"])
     op.create_index("link_awaited", "link", ["run_id"], sqlite_where=sa.text("awaited"))
+
+
+# Causes that format 0001 kept as words
+
+_GIVEN = ("values", "unmasked", "params")  # these hold what users and commands gave, and no facts
+_WHEN = r"(\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?)"
+_DEEDS = "started|backfilled|forced|frozen|unfrozen|cleared|marked|rerun|disabled|terminated"
+_SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
+
+
+def _type_what_was_words(store: _Store) -> None:
+    """The migration to format 0002 left them as `Recorded`, which the engine no longer knows."""
+
+    def typed(fact: dict[str, Any]) -> dict[str, Any]:
+        if fact.get("is") != "Recorded":
+            return fact
+        return _cause_for(fact["words"], fact.get("undone", {}).get("value"))
+
+    store.driver.create_function(
+        "typed", 1, lambda text: text and json.dumps(json.loads(text, object_hook=typed))
+    )
+    for table in ("run", "task_run", "job", "problem", "occurrence"):
+        described = store.rows(f"PRAGMA table_info({table})")
+        columns = [
+            each["name"] for each in described if each["type"] == "JSON" and each["name"] not in _GIVEN
+        ]
+        changes = ", ".join(f"{column} = typed({column})" for column in columns)
+        has_any = " OR ".join(f"""instr({column}, '"Recorded"')""" for column in columns)
+        op.execute(f"UPDATE {table} SET {changes} WHERE {has_any}")
+
+
+def _cause_for(words: str, undone: str | None) -> dict[str, Any]:
+    if undone == "DROPPED":
+        return _typed("Simple", "OVERTAKEN")
+    if found := re.fullmatch(rf"({_DEEDS})(?: ([A-Z]+))? by (.+?)(?:: (.*))?", words, re.DOTALL):
+        deed, state, actor, note = found.groups()
+        by = {"is": "ByOperator", "action": _typed("Action", deed.upper()), "actor": actor, "note": note}
+        return by | {"state": state and _typed("State", state)}
+    if found := re.fullmatch(rf"missed its trigger of {_WHEN}, noticed (.+) late", words):
+        late = sum(
+            float(amount) * _SECONDS[unit] for amount, unit in re.findall(r"([\d.]+)([dhms])", found[2])
+        )
+        return _missed(found[1], found[1], 1, late)
+    if found := re.fullmatch(rf"missed (\d+) triggers, {_WHEN} to {_WHEN}", words):
+        return _missed(found[2], found[3], int(found[1]), 0)
+    if found := re.fullmatch(rf"replaced: its run of {_WHEN} never started", words):
+        return {"is": "Replaced", "at": _typed("datetime", found[1])}
+    if found := re.fullmatch(
+        r"late: it was to finish by (\S+), and has not started, as (\S+) is (\w+)", words
+    ):
+        clock, state = _typed("time", found[1]), _typed("State", found[3])
+        return {"is": "Late", "finish_by": clock, "state": state, "upstream": found[2]}
+    if undone:
+        return _typed("Simple", "INACTIVE" if undone == "DISABLED" else "NOT_RUN")
+    return {"is": "Detail", "words": words}
+
+
+def _missed(first: str, last: str, count: int, noticed_after: float) -> dict[str, Any]:
+    times = {"first": _typed("datetime", first), "last": _typed("datetime", last)}
+    return {"is": "Missed", **times, "count": count, "noticed_after": noticed_after}
 
 
 # Work
