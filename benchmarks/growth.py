@@ -136,6 +136,19 @@ def downstream(size: int) -> float:
         return took
 
 
+def diamonds(size: int) -> float:
+    """A scheduled group waits behind followers that branch and join, again and again."""
+    documents, last = [group("join0", AT_NINE)], size // 3
+    for number in range(1, last + 1):
+        sides = [f"left{number}", f"right{number}"]
+        documents += (group(side, {"dependency": f"S:join{number - 1}"}) for side in sides)
+        documents.append(group(f"join{number}", {"dependency": all_of(sides)}))
+    with driving([*documents, group("end", AT_NINE | {"dependency": f"S:join{last}"})]) as driver:
+        took = processor_time(lambda: driver.play(2 * HOUR))
+        assert list(driver.launched.values()) == [1] * (len(documents) + 1)
+        return took
+
+
 def forecast(jobs: int) -> float:
     """All that the screen reads, for jobs that run twice a day, each at a time of its own."""
     times = (START + timedelta(seconds=1 + number * DAY // 2 // jobs) for number in range(jobs))
@@ -250,6 +263,7 @@ WORKLOADS = {
         Workload(backfill, 1000, "runs backfilled"),
         Workload(hang, 500, "seconds that an every-second upstream hangs"),
         Workload(downstream, 100, "groups in a chain, rerun downstream"),
+        Workload(diamonds, 99, "followers that branch and join, with a run waiting behind them"),
         Workload(forecast, 200, "jobs in a forecast"),
         Workload(jil, 1000, "jobs imported from JIL"),
         Workload(enable, 300, "tasks, of which one in 300 is enabled"),
