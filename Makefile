@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv-oldest
 
-.PHONY: demo test lint bench screenshots soak
+.PHONY: demo test test-oldest lint bench screenshots soak
 
 demo: .venv/.installed
 	$(BIN)/easytask demo
@@ -10,6 +11,10 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q easytask_tui
 	$(BIN)/pytest -n auto --dist worksteal
+
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/bin/python -m compileall -q easytask_tui
+	$(OLDEST)/bin/pytest $(or $(ARGS),-n auto --dist worksteal)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
@@ -37,3 +42,11 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@ .venv/.installed
+
+# Each lower bound in pyproject.toml becomes a pin. What those need is left to pip, as it is for a user.
+$(OLDEST)/.installed: pyproject.toml constraints.txt
+	test -d $(OLDEST) || $(PYTHON) -m venv $(OLDEST)
+	sed -nE 's/.*"([a-z0-9-]+)(\[[a-z]+\])?>=([0-9.]+).*/\1==\3/p' pyproject.toml > $(OLDEST)/constraints.txt
+	grep '^pytest' constraints.txt >> $(OLDEST)/constraints.txt
+	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/constraints.txt --editable '.[dev]'
+	touch $@
