@@ -6,7 +6,7 @@ import signal
 import psutil
 import pytest
 
-from tests.support.cluster import on
+from tests.support.cluster import on, problems_of
 from tests.support.serving import send
 from tests.support.waiting import until
 from tests.support.workspaces import counted, gated, is_running
@@ -26,6 +26,7 @@ def loses_one_and_runs_the_next(place, host, delete):
         place.wait_for("next", "SUCCESS")
         assert "state folder was deleted" in place.wait_for("long", "FAILED").reason
         assert len(host.starts("long")) == len(host.starts("next")) == 1
+        until(lambda: not problems_of(place, "unreachable"), "no problem of the host to be left")
     finally:  # no status file names them any more
         supervisor.kill()
         host.open_gate("long")
@@ -42,7 +43,8 @@ def test_an_ssh_host(served, ssh_host, when):
         for connection in stalled:
             connection.kill()
 
-    loses_one_and_runs_the_next(served(*TASKS, settings=host.settings("db")), host, delete)
+    loses_one_and_runs_the_next(place := served(*TASKS, settings=host.settings("db")), host, delete)
+    assert [(each["name"], each["status"]) for each in place.json("agents", "list")] == [("db", "up")]
 
 
 @pytest.mark.parametrize("when", ["running", "stopped", "only its entries"])

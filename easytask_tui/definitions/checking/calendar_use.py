@@ -48,7 +48,7 @@ def _crowded_calendars(draft: Draft, calendars: Calendars) -> Iterator[Problem]:
             )
             remedy = (
                 'If they are the days to run on, use "run_calendar". If a column says which are holidays, head it '
-                f'"is_holiday". If it is one long break, write it as a range: {crowd.first},{crowd.last}.'
+                '"is_holiday". If it is one long break, write it as one row, with its first and its last day.'
             )
             yield draft.problem("calendar", fault, remedy)
 
