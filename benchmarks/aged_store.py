@@ -12,7 +12,10 @@ _TIMES = {"at", "due_at", "opened_at", "scheduled_at", "started_at", "finished_a
 _KEY = "CASE WHEN ago THEN {0} || shift ELSE {0} END"
 # For each table: the name of the job or task that a row is about, and what differs in a copy besides times.
 _TABLES: dict[str, tuple[str, Mapping[str, str]]] = {
-    "run": ("job", {"id": "id + shift", "run_date": "date(run_date, -ago || ' seconds')"}),
+    "run": (
+        "job",
+        {"id": "id + shift", "work": "work + shift", "run_date": "date(run_date, -ago || ' seconds')"},
+    ),
     "task_run": (
         "full_name",
         {"id": "id + shift", "run_id": "run_id + shift", "attempt_key": _KEY.format("attempt_key")},

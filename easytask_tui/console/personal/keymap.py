@@ -15,7 +15,7 @@ from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.screens import FOLDERS
 
 NAMES = [action.id for action in ACTIONS]
-_RENAMED = {"why_mend": "why_fix"}  # as 0.1.0 named it
+_RENAMED = {"why_mend": "why_fix"}  # as the first release named it
 _SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}
 _MOVES = "up|down|left|right|home|end|pageup|pagedown|insert|delete|f[1-9]|f1[0-2]"
 _NAMED = re.compile(rf"enter|escape|space|backspace|(shift\+)?tab|ctrl\+[a-z]|(ctrl\+)?(shift\+)?({_MOVES})")

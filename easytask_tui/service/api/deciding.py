@@ -143,7 +143,8 @@ class Decider:
 
 def _about_open_runs(engine: Engine, reload: refreshing.Reload) -> str:
     found = reload.differences
-    changed = {name.partition("/")[0] for name in (*found.added, *found.changed, *found.removed)}
+    names = (*found.added, *found.changed, *found.removed, *found.renamed.values())
+    changed = {name.partition("/")[0] for name in names}
     runs = [run for run in engine.runs_of_an_old_shape() if run.job.name in changed] if changed else []
     if not runs:
         return ""

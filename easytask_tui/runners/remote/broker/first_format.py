@@ -1,4 +1,4 @@
-"""The spool of version 0.1.0, whose entries hold a task's fields in place of an assignment."""
+"""The spool of the first release, whose entries hold a task's fields in place of an assignment."""
 
 from datetime import date, datetime
 from typing import Any
