@@ -24,6 +24,7 @@ from easytask_tui.definitions.checking import field_rules, jobs
 from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.former_names import former_name_problems
 from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.parameters import parameter_problems
@@ -168,7 +169,7 @@ def job_of(
     *,
     calendars: CalendarData | None = None,
 ) -> Job:
-    """The job whose `document` this is, whether or not the groups, calendars and pools it names still exist."""
+    """One job, checked on its own: what it names outside itself need not exist."""
     problems: list[Problem] = []
     drafts = drafts_of([(source, document)], member_sources or {}, problems)
     loaded = load_drafts(drafts, settings, calendars or {}, problems, on_its_own=True)
@@ -217,7 +218,7 @@ def load_drafts(
     if not on_its_own:
         scope.check_between_groups()
         problems += parameter_problems(directory.jobs)
-        # These too, so that a job which an older version accepted and stored still opens.
+        problems += former_name_problems(directory)
         for draft in drafts:
             problems += field_rules.unknown_names(draft, context)
             problems += text_problems(draft)
