@@ -58,7 +58,8 @@ def why(
         for place, step in enumerate(steps):
             if found.left_out and place == len(steps) // 2:
                 print(f"... through {found.left_out:,} more")
-            print(lines_of(_in_words(step, "because " if place else "", is_root=step is steps[-1])))
+            lead = "earlier, " if found.steps[place].is_earlier else "because " if place else ""
+            print(lines_of(_in_words(step, lead, is_root=step is steps[-1])))
         for step in others:
             print(lines_of(_in_words(step, "also ", is_root=True)))
     if not probe(workspace_of(context), patience=1).is_alive:

@@ -134,12 +134,19 @@ class Engine:
         jobs = (job for job in self.board.jobs.values() if not job.removed)
         return [run for job in jobs for run in job.open_runs() if has_another_shape(run.job, job.definition)]
 
+    def job_meant_by(self, event: Event) -> str | None:
+        """None if its target is unknown."""
+        try:
+            return (resolved(self.board, event).target or "").partition("/")[0] or None
+        except Refused:
+            return None
+
     def next_due(self) -> Instant | None:
         return self.board.now if self.has_rows_to_draw else self.board.timers.next_at()
 
     def explain(self, name: str, which: Which = CURRENT) -> why.Why:
         if which == CURRENT:
-            return why.explain_row(self.board, name)
+            return why.explain_with_earlier(self.board, name, None)
         target = find(self.board, name, which)
         if target.run is None and not target.names_a_run:
             return why.Why(
@@ -147,7 +154,7 @@ class Engine:
             )
         if target.trigger:
             return why.explain_trigger(self.board, name, target.trigger)
-        return why.explain(self.board, name, target.run)
+        return why.explain_with_earlier(self.board, name, target.run)
 
     # Settings
 

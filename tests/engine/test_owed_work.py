@@ -122,6 +122,43 @@ def test_a_new_task_with_depends_on_past_starts_though_another_job_needs_an_earl
     assert ran(work(run, "2027-01-05 06:00")) == ["load Tue 02:00", "report Tue 06:00"]
 
 
+@pytest.mark.parametrize("repair", ["rerun", "mark"])
+def test_a_follower_that_a_trigger_from_before_loading_keeps_back_is_a_problem(start, repair):
+    run = start(
+        single("a", trigger_times="13:00"),
+        single("b", **AT_TWO),
+        single("dn", after="S:a and S:b"),
+        at="12:00",
+    )
+    assert settled(run, "14:00").problems() == [("missed", "b", 1)]
+    run.send(Verb.RERUN_TASK, "b") if repair == "rerun" else run.send(Verb.MODIFY_TASK_STATUS, "b", status=S)
+    assert count(work(run), "dn") == 1 and run.problems() == []
+
+
+def test_a_backfill_of_triggers_that_a_run_is_blocked_by_opens_the_followers_between(start):
+    run = start(
+        single("o", **AT_TWO),
+        group("mid", {"after": "S:o"}, m=task()),
+        needing("mid/m", "scheduled", "mart", "build"),
+    )
+    for name in ("mart", "o"):
+        run.send(Verb.BACKFILL, name, **LAST_WEEK)
+    assert count(work(run), "build") == 5 and run.problems() == []
+
+
+def test_why_offers_each_missed_trigger_until_none_is_left(start):
+    run = start(single("job", trigger_times="01:00, 02:00, 03:00"))
+    run.restart("04:00")
+    for _ in range(3):
+        remedy = work(run).why("job").root.remedy
+        options = {
+            name: parse_run_date(each) if name == "run_date" else each
+            for name, each in remedy.options.items()
+        }
+        run.send(remedy.verb, remedy.target, **options)
+    assert count(work(run), "job") == 3 and run.problems() == []
+
+
 # Backfills
 
 
@@ -158,6 +195,27 @@ def test_runs_that_a_refresh_cancels_are_a_problem(start, now):
     assert run.problems() == [("missed", "job", 4)]
 
 
+def test_a_job_that_is_removed_starts_no_rerun_that_was_waiting(start):
+    run = settled(start(single("a", **AT_TWO), single("b", after="S:a")), "03:00")
+    run.send(Verb.RERUN_TASK, "a", downstream=True)
+    run.load(single("a", **AT_TWO))
+    assert (work(run).launched(), run.problems()) == (["a"], [("missed", "b", 1)])
+
+
+def test_downstream_leaves_what_is_stale_only_through_a_job_that_is_disabled(start):
+    run = settled(start(single("a", **AT_TWO), single("b", after="S:a"), single("c", after="S:b")), "03:00")
+    run.send(Verb.DISABLE_TASK, "b")
+    run.send(Verb.RERUN_TASK, "a", downstream=True)
+    assert work(run).launched() == ["a"] and run.why("c").root.remedy.verb is Verb.ENABLE_TASK
+
+
+def test_a_rerun_keeps_to_a_bypass_for_good_that_came_after_the_run(start):
+    run = settled(start(group(a=task(), b=after("S:a"))).force())
+    run.send(Verb.BYPASS_TASK, "b", always=True)
+    run.send(Verb.RERUN_TASK, "a")
+    assert work(run).launched() == ["a"]
+
+
 def test_a_run_that_was_blocked_resumes_when_its_job_is_enabled_after_the_repair(start):
     run = start(group("up", AT_TWO, load=task()), needing("up/load", "scheduled", "down", "report"))
     settled(run, "07:00", failing=["load"]).send(Verb.DISABLE_TASK, "down")
@@ -175,6 +233,31 @@ def test_the_queued_files_of_a_job_that_is_removed_are_missed(start):
     run.drop("a", "b")
     run.load(single("other"))
     assert run.problems() == [("missed", "land", 2)]
+
+
+def test_each_file_gets_a_run_of_a_join_though_it_came_before_the_other_upstream(start):
+    run = start(LAND, single("ref"), single("load", after="S:land and S:ref"))
+    run.drop(*"abc")
+    assert count(work(work(run).force("ref")), "load") == 3
+
+
+def test_two_paths_from_one_file_join_once_for_that_file(start):
+    run = start(LAND, single("mid", after="S:land"), single("join", after="S:land and S:mid"))
+    for name in "abc":
+        run.drop(name)
+        work(run, slow=["mid"] if name == "b" else [])
+    assert [each.scheduled_at for each in run.runs("join")] == [
+        each.scheduled_at for each in run.runs("land")
+    ]
+
+
+def test_a_run_that_resumes_does_not_start_on_a_later_file_of_the_same_name(start):
+    run = start(group("land", {"on_file": "in/*"}, a=task(), b=after("S:a")))
+    run.drop("d.csv")
+    run.exits("a", 1)
+    run.drop("d.csv", size=2)
+    settled(run).send(Verb.MODIFY_TASK_STATUS, "a", run_id=run.runs("land")[0].id, status=S)
+    assert (run.launched(), run.problems()) == ([], [("rejected", "land/b", 1)])
 
 
 def test_a_file_waits_for_the_previous_one_under_depends_on_past(start):

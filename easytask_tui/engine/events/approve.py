@@ -30,9 +30,12 @@ def _ask_again(board: Board, target: Target, task: TaskRun) -> Answer:
     task_runs.proceed(board, task)
     told = f"not approved, as a refresh has changed the question or the command of {task.name}"
     if not isinstance(task.wait, ForApproval):
-        return target.accept(f"{task.name} no longer asks in the {run_name(task.run)}", task.run)
+        return target.accept(
+            f"a refresh has taken the approval off {task.name}, so it goes on without one", task.run
+        )
+    command = f" (to run `{cmd}`)" if (cmd := board.definition_of(task).cmd) else ""
     offer = Remedy(Verb.APPROVE_TASK, task.full_name, "approve that", {"run_id": task.id})
-    return target.accept(f"{told}; it asks again: {task.wait.question}", task.run, offer)
+    return target.accept(f"{told}; it asks again: {task.wait.question}{command}", task.run, offer)
 
 
 def reject(board: Board, event: Event, target: Target) -> Answer:

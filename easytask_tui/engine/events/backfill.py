@@ -13,7 +13,7 @@ from easytask_tui.engine.model.events import Answer, Backfill, Refused, Remedy, 
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Origin, Run
-from easytask_tui.engine.rules import runs, triggers, upstreams, work
+from easytask_tui.engine.rules import before_loading, runs, triggers, upstreams, work
 from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose, pair
 from easytask_tui.schedule.days import ONE_DAY
 from easytask_tui.schedule.triggers import Firing
@@ -54,11 +54,15 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
     if followers := [job.name for job in wanted if job is not target.job]:
         told += f"; {some(followers)} will follow"
     dates = sorted({run.run_date for run in queued})
-    lacking, offer = _lacking(board, queued, [job for job in wanted if job.is_follower], dates), None
+    following = [job for job in wanted if job.is_follower]
+    for job, day in product(following, dates):
+        if job.definition.runs_on(day):
+            before_loading.record_for_follower(board, job, SoFar(day))
+    lacking, offer = _lacking(board, queued, following, dates), None
     if lacking:
         name, days = next(iter(lacking.items()))
         names = some([f"{each} ({counted(len(its_days), 'date')})" for each, its_days in lacking.items()])
-        told += f"; there is no good run of {names}, so what needs that is BLOCKED until there is"
+        told += f"; there is no good run of {names}, so what needs that is BLOCKED, or does not open, until there is"
         if board.jobs[name].definition.schedule:
             span: dict[str, str | int | bool] = {"from": f"{min(days):%Y%m%d}", "to": f"{max(days):%Y%m%d}"}
             offer = Remedy(Verb.BACKFILL, name, f"backfill {name} too", span)
@@ -68,7 +72,7 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
 def _repairs(board: Board, job: JobState, firing: Firing) -> bool:
     """Then its followers are owed a run, as after any other repair."""
     link = choose(board, job.name, AtTime(firing.at, firing.at, firing.at))
-    return (link.seen.needs_repair or link.state in HELD) and link.undone is not Undone.NOT_LOADED
+    return (link.seen.needs_repair or link.state in HELD) and not before_loading.has_no_record(link)
 
 
 def _lacking(

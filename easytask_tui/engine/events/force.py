@@ -2,7 +2,15 @@
 
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.events import force_file, parameters
-from easytask_tui.engine.events.target import Target, by, last_due_on, owed_trigger, run_name, run_to_change
+from easytask_tui.engine.events.target import (
+    Target,
+    by,
+    last_due_on,
+    owed_trigger,
+    run_name,
+    run_to_change,
+    run_to_force,
+)
 from easytask_tui.engine.explain.phrases import file_name, some
 from easytask_tui.engine.explain.wording import assignments
 from easytask_tui.engine.model.board import Board
@@ -47,27 +55,10 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         usual.get(name, job.definition.params[name].default) == value for name, value in params.items()
     )
 
-    def is_meant(each: Run) -> bool:
-        if each.file:
-            return False  # `force_file` goes by the file
-        if is_usual and job.definition.opens_by_itself and not target.names_a_run:
-            return not each.has_custom_params
-        return parameters.has(job, each, params)
-
-    run, working, path = target.run, job.working, force_file.path_of(board, event, target)
-    if path:
-        run = force_file.run_with(board, target, path, params)
-    elif run and not is_meant(run):
-        run = parameters.last_with(board, job, parameters.day_of(target), params)
-    is_running = (
-        working
-        and is_meant(working)
-        and (working.is_running or (working.started_at is not None and not working.is_of_one_task))
-    )
-    if is_running and (run is working or not target.names_a_run):
-        raise Refused(f"{target.name} is already running")
-    if not target.names_a_run and working and is_meant(working):
-        _refuse_if_another_is_running(target, run)
+    working, path = job.working, force_file.path_of(board, event, target)
+    run = run_to_force(board, target, params, path, is_usual=is_usual)
+    if working and target.means(working, params, is_usual=is_usual):
+        _refuse_if_running(target, run, working)
     if run and (run.is_open or _can_resume(board, run)):
         told = f"started its waiting {run_name(run)}"
     else:
@@ -90,7 +81,17 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         told += "; it waits for the run that is running"
     if bypassed := [task.name for task in run.bypassed.values()]:
         told += f"; {some(bypassed)} is bypassed, and runs nothing"
+    if awaited := [each.name for each in run.inputs if staleness.is_under_way(board, run, each)]:
+        told += f"; {some(awaited)} has yet to end, and will leave it stale"
     return _accept(board, target, run, told)
+
+
+def _refuse_if_running(target: Target, run: Run | None, working: Run) -> None:
+    has_started = working.is_running or (working.started_at is not None and not working.is_of_one_task)
+    if has_started and (run is working or not target.names_a_run):
+        raise Refused(f"{target.name} is already running")
+    if not target.names_a_run:
+        _refuse_if_another_is_running(target, run)
 
 
 def _refuse_if_another_is_running(target: Target, run: Run | None) -> None:
@@ -114,7 +115,7 @@ def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: 
     """It takes the place of the run that is named, with that run's time; else of the last of its date."""
     job, named = target.job, target.run if target.names_a_run else None
     if params and not (is_usual and (named or job.definition.opens_by_itself)):
-        return parameters.new_run_with(board, job, parameters.day_of(target), params)
+        return parameters.new_run_with(board, job, target.day, params)
     if named:
         run = runs.new_run_in_place_of(board, named, Origin.MADE_UP, named.scheduled_at)
         if named.opener and not named.is_alone:  # it follows the same upstream work

@@ -1,14 +1,12 @@
-"""Which run a force means, for a job with `on_file`. It takes the place of one with the same file and parameters."""
+"""The file of a force or a rerun, for a job with `on_file`."""
 
 from collections.abc import Mapping
 
-from easytask_tui.engine.events import parameters
 from easytask_tui.engine.events.target import Target, run_name
 from easytask_tui.engine.explain.phrases import file_name
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.events import Force, Refused
 from easytask_tui.engine.model.files import RunFile
-from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.rules import file_triggers, runs, work
 
@@ -30,25 +28,9 @@ def refuse_if_replaced(board: Board, run: Run) -> None:
     """To run it again would load the later file twice, and its own not at all."""
     if run.file and (later := work.later_delivery(board, run)):
         raise Refused(
-            f"{file_name(run.file.path)} is no longer the file of the {run_name(run)}: a later one took its place, "
-            f"for the {run_name(later)}; give --file PATH to say where the earlier file is now"
+            f"{file_name(run.file.path)} is no longer the file of run {run.id}: a later one took its place, in the "
+            f"{run_name(later)} (run {later.id}); rerun with --file PATH to say where the earlier file is now"
         )
-
-
-def run_with(board: Board, target: Target, path: str, params: Mapping[str, str]) -> Run | None:
-    """One of another date that ended well is left alone: a name may be used again each day."""
-    job, named = target.job, target.run if target.names_a_run else None
-    found = board.history.find(Search(job.name, file=path), newest_first=True, limit=100)
-    candidates = (
-        [named, *found]
-        if named and ((named.file and named.file.path == path) or work.later_delivery(board, named))
-        else found
-    )
-    run = next((each for each in candidates if parameters.has(job, each, params)), None)
-    if run and run.is_open and run.started_at is not None:
-        raise Refused(f"{job.name} is already running for {file_name(path)}")
-    is_meant = run and (run is named or run.needs_attention or run.undone)
-    return run if is_meant or (run and run.run_date == parameters.day_of(target)) else None
 
 
 def new_run(board: Board, target: Target, path: str, params: Mapping[str, str], same: Run | None) -> Run:
@@ -57,6 +39,6 @@ def new_run(board: Board, target: Target, path: str, params: Mapping[str, str], 
         run = runs.new_run_in_place_of(board, same, Origin.MADE_UP, same.scheduled_at)
     else:
         run = file_triggers.new_run(board, job, Origin.FORCED, RunFile(path))
-        run.run_date = parameters.day_of(target)
+        run.run_date = target.day
     run.file, run.has_custom_params = RunFile(path), params != job.definition.default_params
     return run

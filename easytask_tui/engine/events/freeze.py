@@ -19,7 +19,7 @@ from easytask_tui.engine.model.causes import Action, EarlierRun
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Remedy, Verb
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import HELD, Origin, TaskRun
+from easytask_tui.engine.model.runs import HELD, Origin, Run, TaskRun
 from easytask_tui.engine.model.waits import Queued, Resource
 from easytask_tui.engine.rules import runs, task_runs, triggers, upstreams, work
 from easytask_tui.schedule.days import Instant
@@ -57,9 +57,9 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
     if target.names_a_run:
         return target.accept(f"frozen in the {run_name(affected[0].run)}{running}", affected[0].run)
     told = "frozen for the rest of the day" if day == target.today else f"frozen on {day}"
-    if others := sorted(dates - {day}):
-        told += f", and for the work of {some(list(map(str, others)))} that is under way"
-    if waiting := {task.run for task in delayed if task.state not in LIVE}:
+    if covered := sorted(dates & under_way if target.job.is_follower else dates - {day}):
+        told += f"; the work of {some(list(map(str, covered)))} stays frozen, however late it comes"
+    if target.today in dates and (waiting := _delayed_runs(target)):
         told += f"; {counted(len(waiting), 'run')} will go on when it is unfrozen, or the day is over"
     told += running
     if not (affected or dates & under_way) and (later := _first_start_after(board, target, day)):
@@ -76,6 +76,15 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
 def _is_only_delayed(task: TaskRun, today: date) -> bool:
     is_forced = task.run.forced or task.whole.forced
     return task_runs.waits_through_a_freeze(task.run, today) and (task.run.file is not None or not is_forced)
+
+
+def _delayed_runs(target: Target) -> list[Run]:
+    def is_delayed(run: Run) -> bool:
+        tasks = target.tasks_in(run)
+        return not run.tasks or any(task_runs.is_waiting(task) and not task.frozen for task in tasks)
+
+    waiting = (run for run in target.job.open_runs() if task_runs.waits_through_a_freeze(run, target.today))
+    return list(filter(is_delayed, waiting))
 
 
 def _with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
@@ -158,7 +167,10 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
     if isinstance(job.notice, EarlierRun) and job.notice.state in HELD:  # the freeze stopped its rerun
         offer = Remedy(Verb.FORCE_RUN_TASK, job.name, "start that run now", {"run_id": job.notice.run_id})
         return target.accept(f"unfrozen; the {describe(job.notice)}, and waits to be forced", offer=offer)
-    return target.accept("unfrozen")
+    waiting = _delayed_runs(target) if target.today in dates else []
+    return target.accept(
+        "unfrozen" + (f"; {counted(len(waiting), 'waiting run')} will go on" if waiting else "")
+    )
 
 
 def _unfinished(target: Target) -> list[TaskRun]:

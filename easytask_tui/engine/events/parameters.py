@@ -1,4 +1,4 @@
-"""The parameters of a force: checking them, and finding the run that they mean."""
+"""The parameters of a force: checking them, and the run that they give."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -7,12 +7,11 @@ from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.fields.parameters import value_for
-from easytask_tui.engine.events.target import Target
+from easytask_tui.engine.events.target import Target, last_with
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.events import Refused
-from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import RECORDS, Origin, Run
+from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.rules import parameters, runs
 from easytask_tui.schedule.days import JUST
 
@@ -33,26 +32,11 @@ def checked(job: Job, given: Mapping[str, str], base: Mapping[str, str]) -> dict
     return {name: found[name] for name in job.params}
 
 
-def has(job: JobState, run: Run, wanted: Mapping[str, str]) -> bool:
-    own = job.definition.default_params | run.params
-    return all(own.get(name) == value for name, value in wanted.items())
-
-
 def usual_for(board: Board, target: Target) -> dict[str, str]:
     """Those of the run that is named, else those that a trigger gives."""
     if target.names_a_run and target.run and not target.run.is_record:
         return target.run.params
-    return parameters.usual(board, target.job, day_of(target))
-
-
-def day_of(target: Target) -> date:
-    named = target.trigger or (target.run if target.names_a_run else None)
-    return named.run_date if named else target.which.run_date or target.today
-
-
-def last_with(board: Board, job: JobState, day: date, wanted: Mapping[str, str]) -> Run | None:
-    found = board.history.find(Search(job.name, dates=(day, day), without=RECORDS), newest_first=True)
-    return next((run for run in found if has(job, run, wanted)), None)
+    return parameters.usual(board, target.job, target.day)
 
 
 def new_run_with(board: Board, job: JobState, day: date, params: Mapping[str, str]) -> Run:

@@ -6,7 +6,7 @@ from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.events import force_file
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
-from easytask_tui.engine.explain.phrases import counted, some
+from easytask_tui.engine.explain.phrases import counted, file_name, some
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause, NotLoaded, Undone
@@ -66,7 +66,7 @@ def modify_status(board: Board, event: ModifyStatus, target: Target) -> Answer:
 def _means_all_before_loading(board: Board, target: Target) -> bool:
     if target.member or target.which.run_date or target.which.at:
         return False
-    if target.run:
+    if target.run and (target.names_a_run or target.run.needs_attention or target.run.undone):
         return before_loading.is_such_a_record(target.run)
     problem = board.problems.get(ProblemKind.MISSED, target.name)
     return problem is not None and any(
@@ -160,7 +160,7 @@ def _rerun_stale(board: Board, event: Rerun, target: Target, cause: Cause) -> An
     for run in chosen:
         reruns.redo(board, run, cause)
     dates = some(list(dict.fromkeys(str(run.run_date) for run in chosen)))
-    told = f"cleared what is stale in {counted(len(chosen), 'run')}, of {dates}"
+    told = f"reruns what is stale in {counted(len(chosen), 'run')}, of {dates}"
     if len(stale) > len(chosen):
         told += (
             f"; {counted(len(stale) - len(chosen), 'run')} stay stale, as later files have replaced theirs"
@@ -215,7 +215,7 @@ def _run_again(
             force_file.refuse_if_replaced(board, run)
         cleared = chosen if only else reruns.with_what_follows(run, chosen)[0]
         make_way(board, [run.tasks[name] for name in cleared if name in run.tasks], cause)
-    run = run_to_change(board, target, cause)
+    run = run_to_change(board, target, cause, keeps_its_needs=True)
     if file:
         run.file = RunFile(file)
     for name in chosen if target.member or run.is_of_one_task else ():
@@ -231,6 +231,9 @@ def _run_again(
     is_behind = target.job.working not in (None, run) and not run.is_alone
     told = [
         f"cleared {some(cleared)} to run again{' when its turn comes' if is_behind else ''}, in the {run_name(run)}",
+        f"with the file {file_name(file)}" if file else "",
+        "it is frozen" if any(run.tasks[name].state is State.FREEZE for name in cleared) else "",
+        "it runs although it is disabled" if target.job.why_disabled() else "",
         _about_bypasses(run, cleared),
         _about_old_members(target, run),
         _about_other_triggers(target),

@@ -1,18 +1,19 @@
 """What an event is aimed at. This is the one place where a run is chosen."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
 from easytask_tui.definitions.names import UnknownName, split_item
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.explain.phrases import clock, some, when
+from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple, Undone
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Remedy, Verb, Which
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
 from easytask_tui.engine.rules import parameters, runs, task_runs, upstreams, work
 from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose
 from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
@@ -40,6 +41,17 @@ class Target:
     @property
     def names_a_run(self) -> bool:
         return self.which.run_id is not None or self.which.at is not None
+
+    @property
+    def day(self) -> date:
+        named = self.trigger or (self.run if self.names_a_run else None)
+        return named.run_date if named else self.which.run_date or self.today
+
+    def means(self, run: Run, params: Mapping[str, str], *, is_usual: bool) -> bool:
+        """Whether a force with these values is for the same work as this run. A file's run goes by its file."""
+        if is_usual and self.job.definition.opens_by_itself and not self.names_a_run:
+            return not (run.file or run.has_custom_params)
+        return run.file is None and _has(self.job, run, params)
 
     def existing_run(self) -> Run:
         if self.run and (self.member is None or self.member in self.run.job.tasks):
@@ -217,7 +229,7 @@ def _dealt_with_until(board: Board, job: JobState) -> Instant:
     return board.now if job.why_disabled() else min(board.now, max(job.cursor, job.since))
 
 
-def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
+def run_to_change(board: Board, target: Target, cause: Cause, *, keeps_its_needs: bool = False) -> Run:
     """The run that is meant, with its members. A trigger that opened nothing gets a run, with its own time.
 
     That is a change, so nothing may be refused after it.
@@ -239,7 +251,8 @@ def run_to_change(board: Board, target: Target, cause: Cause) -> Run:
     run.params = parameters.usual(board, target.job, run.run_date)
     runs.open_run(board, run, cause)
     if target.member:  # the operator has asked for this one alone, so the rest stay as they were
-        upstreams.let_in(board, run)
+        if not keeps_its_needs:
+            upstreams.let_in(board, run)
         for task in run.tasks.values():
             task_runs.finish(board, task, State.SKIPPED, target.run.cause if target.run else Simple.NOT_RUN)
     return run
@@ -259,6 +272,43 @@ def about_other_runs(board: Board, target: Target, run: Run | None) -> str:
         return f"; the earlier run of {listed[0]} is still {failed[0].state.name}"
     more = "at least " if len(earlier) == _FAILED_RUNS_SEARCHED else ""
     return f"; {more}{len(failed)} earlier runs of that date are still failed: {some(listed)}"
+
+
+def run_to_force(
+    board: Board, target: Target, params: Mapping[str, str], path: str | None, *, is_usual: bool
+) -> Run | None:
+    """The run with these values and this file, which a force of its job starts or takes the place of."""
+    if path:
+        return _run_with_file(board, target, path, params)
+    if target.run is None or target.means(target.run, params, is_usual=is_usual):
+        return target.run
+    return last_with(board, target.job, target.day, params)
+
+
+def last_with(board: Board, job: JobState, day: date, params: Mapping[str, str]) -> Run | None:
+    found = board.history.find(Search(job.name, dates=(day, day), without=RECORDS), newest_first=True)
+    return next((run for run in found if _has(job, run, params)), None)
+
+
+def _has(job: JobState, run: Run, params: Mapping[str, str]) -> bool:
+    own = job.definition.default_params | run.params
+    return all(own.get(name) == value for name, value in params.items())
+
+
+def _run_with_file(board: Board, target: Target, path: str, params: Mapping[str, str]) -> Run | None:
+    """One of another date that ended well is left alone: a name may be used again each day."""
+    job, named = target.job, target.run if target.names_a_run else None
+    found = board.history.find(Search(job.name, file=path), newest_first=True, limit=100)
+    if named and named.file and (named.file.path == path or work.later_delivery(board, named)):
+        found.insert(0, named)
+    run = next((each for each in found if _has(job, each, params)), None)
+    if run and run.is_open and run.started_at is not None:
+        raise Refused(f"{job.name} is already running for {file_name(path)}")
+    return (
+        run
+        if run and (run is named or run.needs_attention or run.undone or run.run_date == target.day)
+        else None
+    )
 
 
 def runs_to_stop(target: Target) -> list[Run]:

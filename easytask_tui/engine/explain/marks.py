@@ -48,6 +48,8 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
         yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)
     if (stale := board.problems.get(ProblemKind.STALE, job.name)) and not (run and run.is_stale):
         yield Sign.EARLIER_STALE, "" if job.notice else f"{counted(stale.count, 'earlier run')} stale"
+    if job.working and len(job.waiting) > 1 and not job.watch:
+        yield None, f"{counted(len(job.waiting), 'run')} queued"
     if job.watch:
         yield None, files.its_queue(job)
         if fault := files.its_fault(job):
@@ -94,7 +96,7 @@ def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
         yield Sign.BYPASSED if task.state is State.SUCCESS else Sign.WILL_BYPASS, describe(task.bypassed)
     if isinstance(task.wait, ForApproval):
         has_changed = approvals.asks_an_old_question(board, task)
-        yield Sign.AWAITS_APPROVAL, "changed by a refresh, so it will ask again" if has_changed else ""
+        yield Sign.AWAITS_APPROVAL, "changed by a refresh since it asked" if has_changed else ""
     elif task.approved:
         yield None, describe(task.approved.by)
     for warning in task.warnings:

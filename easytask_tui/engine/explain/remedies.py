@@ -4,7 +4,7 @@ from datetime import date
 
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import NeedsPrevious, Undone
+from easytask_tui.engine.model.causes import NeedsPrevious, NotANumber, NoValue, Undone
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of, target_of
 from easytask_tui.engine.model.jobs import JobState
@@ -13,7 +13,7 @@ from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, Queued
-from easytask_tui.engine.rules import before_loading, staleness, task_runs
+from easytask_tui.engine.rules import before_loading, staleness, task_runs, work
 from easytask_tui.engine.rules.limits import holds_on
 
 
@@ -49,11 +49,17 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return Remedy(Verb.BYPASS_TASK, name, "skip it, and let what follows go", on)
     if is_disabled and task.started_at is None and not task.bypassed:
         return Remedy(Verb.ENABLE_TASK, task.whole.full_name, "enable it")
+    if (task.stale or task.counts_as in BAD) and work.later_delivery(board, task.run):
+        words = "give it up, as a later file has replaced its own; or rerun it with --file PATH"
+        return Remedy(Verb.MODIFY_TASK_STATUS, job.name, words, {"status": "SKIPPED", "run_id": task.run.id})
+    if isinstance(task.cause, NoValue | NotANumber) and (publisher := task.run.tasks.get(task.cause.name)):
+        words = f"run {publisher.name} again, which is to publish that"
+        return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.id})
     if task.stale and task.state not in BAD:
         return _for_stale(board, task)
     if (task.counts_as in BAD or task.undone) and not task.may_resume:
         if task.run.is_alone:
-            return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True})
+            return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True} | on)
         return Remedy(Verb.RERUN_TASK, name, "run it again, with all that follows it", on)
     if task.is_busy and task.state not in LIVE:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
@@ -63,9 +69,15 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
 def _for_stale(board: Board, task: TaskRun) -> Remedy:
     """From the top of the chain, so that each step runs once."""
     top, source = staleness.first_to_go_stale(board, task)
+    if board.job_of(top.run).why_disabled():
+        return Remedy(
+            Verb.ENABLE_TASK,
+            top.run.job.name,
+            f"enable {top.run.job.name}, which is stale and has to run first",
+        )
     problem = board.problems.get(ProblemKind.STALE, top.run.job.name)
     if problem and len(problem.occurrences) > 1 and top.run.id in problem.occurrences:
-        words = f"rerun its {len(problem.occurrences):,} stale runs, and what followed them"
+        words = f"rerun the {len(problem.occurrences):,} stale runs of {problem.name}, and what followed them"
         return Remedy(Verb.RERUN_TASK, problem.name, words, {"stale": True, "downstream": True})
     # A rerun of a single task would run that again, and it is not stale.
     is_better_start = source and source.job.kind == "group" and source.tasks and source.is_admitted
@@ -86,7 +98,7 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
         return _for_stale(board, run.stale_tasks[min(run.stale_tasks)])
     if run.undone and run.stage is not Stage.UNMET:
         return Remedy(Verb.RERUN_TASK, name, "run it now, with its own time", on)
-    if run.is_record or (not run.is_admitted and run.job.dependency):
+    if run.state is not State.SUCCESS and (run.is_record or (not run.is_admitted and run.job.dependency)):
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it anyway", on)
     return None
 

@@ -8,6 +8,7 @@ from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.waits import ForGroup
 from easytask_tui.schedule.days import Instant
 
 _FAILURES = {State.FAILED: "failed", State.REJECTED: "rejected", State.TERMINATED: "terminated"}
@@ -50,6 +51,8 @@ def of_group(board: Board, run: Run) -> Result:
 
 def of_task_run(task: TaskRun) -> Result:
     reason, attempt, done, total = reason_of(task), task.attempt, 0, 0
+    if task.run.job.kind == "task" and task.state is State.ACTIVE and isinstance(task.wait, ForGroup):
+        reason = reason_of(task.run)
     if task.items:
         tally = task.items.tally
         done, total = sum(tally[state] for state in FINISHED), tally.total() - tally[None]

@@ -62,7 +62,10 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
             _sensed(board, run, name) if "/" in name else behind(board, run.links.get(name))
             for name in gate.lacking()
         )
-        return [each for each in linked if each and _matters(run.state, each)]
+        found_upstream = (
+            task_run_if_single(each) if isinstance(each, Run) else each for each in linked if each
+        )
+        return [each for each in found_upstream if _matters(run.state, each)]
     if run.is_open and not run.has_turn:
         working = board.job_of(run).working
         return [task_run_if_single(working)] if working else []

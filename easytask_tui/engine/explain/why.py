@@ -1,6 +1,7 @@
 """Why a row is in its state: from its expression, through what that names, to the root cause."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice
@@ -21,18 +22,20 @@ from easytask_tui.engine.explain.remedies import (
 from easytask_tui.engine.explain.tracing import Node, behind, causes_of, rank_as_cause, task_run_if_single
 from easytask_tui.engine.explain.wording import assignments, describe, reason_of
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause
+from easytask_tui.engine.model.causes import Cause, EarlierRun
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy, Verb
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, ForSlot, Resource, wakes_at
-from easytask_tui.engine.rules import sensors, task_runs, upstreams
+from easytask_tui.engine.rules import sensors, task_runs, upstreams, work
+from easytask_tui.engine.rules.fixing import OF_TRIGGERS
 from easytask_tui.engine.rules.limits import limits_on
 from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose, seen_among
 from easytask_tui.engine.rules.triggers import excluded, firings
-from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
 
 _STEPS_AT_EACH_END = 4
@@ -56,6 +59,7 @@ class Step:
     cause: Cause | None = None  # of a task run
     remedy: Remedy | None = None
     other_remedy: Remedy | None = None
+    is_earlier: bool = False  # it is no cause of the step before, but an earlier run of the same job
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,36 +73,45 @@ class Why:
         return self.steps[-1]
 
 
-def explain_row(board: Board, name: str) -> Why:
-    """If all is well with the run that it shows, it goes on to the oldest earlier run that has a problem."""
-    own = explain(board, name, None)
+def explain_with_earlier(board: Board, name: str, run: Run | None) -> Why:
+    """If all is well with the run, it goes on to the oldest problem: of the job, or of that run's work."""
+    own = explain(board, name, run)
     first = own.steps[0]
     is_well = first.state in (State.IDLE, State.SUCCESS, State.SKIPPED) and not first.stale
-    if (
-        not is_well
-        or any(step.state in BAD for step in own.steps)
-        or (earlier := _with_a_problem(board, name)) is None
-    ):
+    if not is_well or any(step.state in BAD for step in own.steps):
         return own
-    further = _trace(board, earlier)
-    if further.steps[0].run_id == first.run_id:
+    further = next(_earlier_problems(board, name, run), None)
+    if further is None or (first.run_id and further.steps[0].run_id == first.run_id):
         return own
-    first = replace(first, remedy=None, facts=[*first.facts, "an earlier run has a problem"])
-    return Why([first, *further.steps], further.left_out, further.other_causes)
+    earlier, *rest = further.steps
+    steps = [replace(first, remedy=None, other_remedy=None), replace(earlier, is_earlier=True), *rest]
+    return Why(steps, further.left_out, further.other_causes)
 
 
-def _with_a_problem(board: Board, name: str) -> Node | None:
-    job, _, member = name.partition("/")
-    named = (each for problem in board.problems.of_job(job) for each in problem.occurrences.values())
+def _earlier_problems(board: Board, name: str, of: Run | None) -> Iterator[Why]:
+    job = board.jobs[name.partition("/")[0]]
+    named = [each for problem in board.problems.of_job(job.name) for each in problem.occurrences.values()]
     for each in sorted(named, key=lambda each: each.due_at):
         run = board.history.get(each.run_id or None)
-        if run and run.job.name == job and board.history.counts(run):
-            node = run.tasks.get(member) if member else task_run_if_single(run)
-            if node and (
-                rank_as_cause(node) == 0 or (node.stale if isinstance(node, TaskRun) else node.is_stale)
-            ):
-                return node
-    return None
+        if run is None or run.job.name != job.name or (of and of.work != run.work):
+            continue
+        if board.history.counts(run):
+            yield from _if_not_well(board, name, run) if of is None else ()
+        elif isinstance(each.cause, OF_TRIGGERS):  # the last of those that were missed has been run
+            firing = Firing(each.due_at, job.definition.days.date_of(each.due_at))
+            firing = (run.job.schedule and run.job.schedule.last_until(each.due_at)) or firing
+            made_up = work.run_for_trigger(board, job.name, each.due_at)
+            yield explain(board, name, made_up) if made_up else explain_trigger(board, name, firing)
+    # What another job's problem blocks has none of its own.
+    if of is None and isinstance(job.notice, EarlierRun) and (run := board.history.get(job.notice.run_id)):
+        yield from _if_not_well(board, name, run)
+
+
+def _if_not_well(board: Board, name: str, run: Run) -> Iterator[Why]:
+    member = name.partition("/")[2]
+    node = run.tasks.get(member) if member else task_run_if_single(run)
+    if node and (rank_as_cause(node) == 0 or (node.stale if isinstance(node, TaskRun) else node.is_stale)):
+        yield _trace(board, node)
 
 
 def explain(board: Board, name: str, run: Run | None) -> Why:
@@ -299,7 +312,9 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
         facts.append(f"it is due only {days}")
     if job.latest:
         facts.append(f"its last run, of {job.latest.run_date}, was {job.latest.state.name}")
-    so_far, condition = SoFar.of(job.definition, today, board.now), None
+    day = _date_under_way(board, job)
+    moment = min(board.now, job.definition.days.end_of(day) - JUST)
+    so_far, condition = SoFar.of(job.definition, day, moment), None
     known = {each: choose(board, each, so_far) for each in job.definition.needed if job.is_follower}
     if known:
         condition = Condition(job.definition.dependency, lambda each: seen_among(board, known, each))
@@ -311,13 +326,23 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
         expression=parts_of(condition),
         remedy=remedy_without_a_run(job, row, today),
     )
-    by_now = AtTime.of(job.definition, today, board.now)
+    by_now = AtTime.of(job.definition, day, moment)
     lacking = dict.fromkeys(each.partition("/")[0] for each in (condition.lacking() if condition else ()))
     links = (known[each] if known[each].upstream_run_id else choose(board, each, by_now) for each in lacking)
     if causes := sorted(filter(None, (behind(board, link) for link in links)), key=rank_as_cause):
         further = _trace(board, causes[0])
         return Why([step, *further.steps], further.left_out, further.other_causes)
     return Why([step])
+
+
+def _date_under_way(board: Board, job: JobState) -> date:
+    """For a follower: today, unless a job further up still shows an earlier run that has not ended well."""
+    above = reachable(
+        [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
+    )
+    waited_for = (each.current for each in above[1:] if each.current and each.current.needs_attention)
+    followed = job.latest.run_date if job.latest else date.min
+    return min([board.today(job), *(run.run_date for run in waited_for if run.run_date > followed)])
 
 
 def _what_starts(job: JobState) -> list[str]:

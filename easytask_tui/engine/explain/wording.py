@@ -37,6 +37,7 @@ _FATES = {
     FileFate.GONE: "missed the file {}, which was gone before its turn",
     FileFate.REWRITTEN: "the file {} was rewritten before its turn; the new one gets its own run",
     FileFate.CHANGED: "the file {} changed during its own run, which opens no other; check it, and rerun if need be",
+    FileFate.REPLACED: "a later file has taken the place of {}; rerun with --file PATH to say where its own is",
     FileFate.UNKNOWN: "the file {} is not in the backup that was restored; whether it ran is not known",
 }
 _TOLD_BY_CAUSE = FINISHED | {State.FREEZE, State.PASSIVE}
@@ -95,9 +96,7 @@ def describe(cause: Cause | None) -> str:
             return _joined(f"gave up after {span(waited)}: it still waits for {awaited}", _tries(tries))
         case causes.Lost(detail):
             return f"lost: {detail}"
-        case (
-            causes.RunnerFault(words) | causes.Excluded(words) | causes.Recorded(words) | causes.Detail(words)
-        ):
+        case causes.RunnerFault(words) | causes.Excluded(words) | causes.Detail(words):
             return words
         case causes.NotRetried(because):
             return f"not retried: {describe(because)}"
@@ -151,10 +150,7 @@ def describe(cause: Cause | None) -> str:
         case causes.SkippedByRestore(_, count):
             return f"missed {counted(count, 'trigger')} by a restore; whether any ran is not known"
         case causes.NotLoaded(at, needed_by):
-            return (
-                f"{needed_by} needs its trigger of {when(at)}, from before it was loaded; "
-                "rerun that, or mark it SUCCESS to count all such triggers as done"
-            )
+            return f"not run: due at {when(at)}, before it was loaded; {needed_by} needs it"
         case causes.QueueGrows(since):
             return f"its queue keeps growing: runs have been waiting for their turn since {when(since)}"
         case causes.Overlapped(at):

@@ -252,6 +252,7 @@ class FileFate(Enum):
     GONE = auto()  # before its turn
     REWRITTEN = auto()  # before its turn, so the new version gets its own run
     CHANGED = auto()  # during its run
+    REPLACED = auto()  # by a later one, after its run had started
     UNKNOWN = auto()  # to a backup that was restored
 
 
@@ -387,13 +388,6 @@ class Detail(Fact):
     words: str
 
 
-class Recorded(Fact):
-    """From a store of format 0001, which kept words alone."""
-
-    words: str
-    undone: Undone | None = None
-
-
 Cause: TypeAlias = (
     Simple
     | ByOperator
@@ -443,7 +437,6 @@ Cause: TypeAlias = (
     | Unreachable
     | ClockBehind
     | Detail
-    | Recorded
 )
 
 
@@ -461,7 +454,7 @@ def undone_by(cause: Cause | None) -> Undone | None:
     match cause:
         case None | Exited():  # the usual ones first, as this is asked of every result
             return None
-        case Blocked() | NeedsPrevious() | MembersFailed() | Recorded():
+        case Blocked() | NeedsPrevious() | MembersFailed():
             return cause.undone
         case Simple.INACTIVE | Simple.MADE_INACTIVE | ByOperator(Action.DISABLED):
             return Undone.DISABLED

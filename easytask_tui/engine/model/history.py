@@ -143,6 +143,8 @@ class History:
         was_ahead = run.origin is Origin.FORCED and run.due_at == run.scheduled_at
         if not was_ahead or run.file or run.has_custom_params or not run.job.opens_by_itself:
             return True
+        if any(task.depends_on_past for task in run.job.tasks.values()):  # the later run stands on it
+            return True
         day, done = (run.run_date, run.run_date), frozenset({State.SUCCESS})
         return not self.first(Search(run.job.name, day, states=done, with_custom_params=False, after=run))
 

@@ -29,12 +29,11 @@ class TrackRecord(NamedTuple):
         """It replaces that run's earlier result. A run from before all that are kept changes nothing."""
         if not self.ids or run_id > self.ids[-1]:
             return self._with(self.results + letter, (*self.ids, run_id), took)
-        unknown = self.results[: len(self.results) - len(self.ids)]
-        if run_id < self.ids[0] and (unknown or len(self.ids) == RESULTS_KEPT):
+        if run_id < self.ids[0] and len(self.ids) == RESULTS_KEPT:
             return self
-        letters = dict(zip(self.ids, self.results[len(unknown) :], strict=True)) | {run_id: letter}
+        letters = dict(zip(self.ids, self.results, strict=True)) | {run_id: letter}
         ids = tuple(sorted(letters))
-        return self._with(unknown + "".join(map(letters.__getitem__, ids)), ids, took)
+        return self._with("".join(map(letters.__getitem__, ids)), ids, took)
 
     def _with(self, results: str, ids: tuple[int, ...], took: float | None) -> "TrackRecord":
         durations = self.durations if took is None else (*self.durations, round(took, 3))

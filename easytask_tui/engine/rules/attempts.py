@@ -191,7 +191,9 @@ def check_sensor(board: Board, task: TaskRun, changed: list[str]) -> None:
     elif verdict.state is not State.ACTIVE:
         _end_sensor(board, task, Ending.STOPPED)
         before_loading.record_what_blocks(board, task.run, verdict, condition)
-        task_runs.finish(board, task, verdict.state, verdict.cause, wait=task.wait)
+        task_runs.finish(
+            board, task, verdict.state, verdict.cause, wait=None if task.run.is_alone else task.wait
+        )
     return None
 
 

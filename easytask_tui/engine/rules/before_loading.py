@@ -1,31 +1,55 @@
 """Triggers from before their schedule was loaded. They are not done, but matter only once a run needs one."""
 
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, NotLoaded, Undone
 from easytask_tui.engine.model.conditions import Condition, Verdict
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.rules import dropping, problems, runs, work
-from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.pairing import SoFar, choose, pair, seen_among
 
 
 def record_what_blocks(board: Board, run: Run, verdict: Verdict, condition: Condition) -> None:
     """Gives each such trigger that blocks this run a record, and with that its upstream a problem."""
     blocking = condition.lacking() if verdict.state is State.BLOCKED else ()
     for name in dict.fromkeys(each.partition("/")[0] for each in blocking):
-        link = run.links.get(name)
-        if link is None or link.undone is not Undone.NOT_LOADED or link.upstream_run_id:
-            continue
-        job = board.jobs[link.via or name]
-        assert link.due_at is not None and link.run_date
-        if job.definition.schedule and not work.run_for_trigger(board, job.name, link.due_at):
-            record = runs.new_run(board, job, Origin.MISSED, link.due_at, link.run_date)
-            record.opens_followers = False
-            dropping.record(board, record, NotLoaded(record.local_time, run.job.name))
-        board.link(run, name, pair(board, run, name))
+        if name in run.links and _record(board, name, run.links[name], run.job.name):
+            board.link(run, name, pair(board, run, name))
+
+
+def record_for_follower(board: Board, job: JobState, rule: SoFar) -> None:
+    """The same for a follower, which has no run to be blocked. What is still to end is taken to succeed."""
+    links = {name: choose(board, name, rule) for name in job.definition.needed}
+
+    def look(name: str) -> Seen:
+        seen = seen_among(board, links, name)
+        return seen if seen.state in FINISHED else Seen(State.SUCCESS)
+
+    condition = Condition(job.definition.dependency, look)
+    for name in condition.lacking() if condition.verdict().state is State.BLOCKED else ():
+        upstream = name.partition("/")[0]
+        _record(board, upstream, links[upstream], job.name)
+
+
+def has_no_record(link: Link) -> bool:
+    return link.undone is Undone.NOT_LOADED and link.upstream_run_id is None
+
+
+def _record(board: Board, name: str, link: Link, needed_by: str) -> bool:
+    if not has_no_record(link):
+        return False
+    job = board.jobs[link.via or name]
+    assert link.due_at is not None and link.run_date
+    if job.definition.schedule and not work.run_for_trigger(board, job.name, link.due_at):
+        record = runs.new_run(board, job, Origin.MISSED, link.due_at, link.run_date)
+        record.opens_followers = False
+        dropping.record(board, record, NotLoaded(record.local_time, needed_by))
+    return True
 
 
 def is_such_a_record(run: Run | None) -> bool:
@@ -43,4 +67,13 @@ def mark_all(board: Board, job: JobState, state: State, by: Cause) -> int:
     for record in records:
         board.move_run(record, state, by)
         problems.withdraw(board, ProblemKind.MISSED, job.name, record.id)
+        _release_followers(board, record)
     return len(records)
+
+
+def _release_followers(board: Board, record: Run) -> None:
+    """Only those that also follow work which really ran. The others are from before loading too."""
+    for job in board.dependents.get(record.job.name, ()):
+        for name in job.definition.needed if job.is_follower else ():
+            if run := board.history.get(choose(board, name, SoFar(record.run_date)).run_id):
+                board.to_announce[run] = None

@@ -4,15 +4,19 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple, undone_by
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules import runs
+from easytask_tui.engine.model.runs import Run, Stage
+from easytask_tui.engine.rules import runs, work
 
 
-def is_excused(run: Run) -> bool:
+def is_excused(board: Board, run: Run) -> bool:
     """For a run that has ended as SKIPPED."""
     match run.cause:
-        case Simple.OVERTAKEN | Simple.INACTIVE:  # it was frozen or disabled when it came due
+        case Simple.INACTIVE:  # it was disabled when it came due
             return True
+        case (
+            Simple.OVERTAKEN
+        ):  # it was frozen then; but a freeze only delays a file, so this is no decision to skip one
+            return work.root_of(board, run).file is None
         case ByOperator(Action.DISABLED):  # the answer counted it
             return True
         case Simple.MADE_INACTIVE:  # a file gets another run once its job is active again
@@ -31,7 +35,11 @@ def record(board: Board, run: Run, cause: Cause) -> None:
 
 
 def drop_unstarted(board: Board, job: JobState, cause: Cause) -> list[Run]:
-    unstarted = [run for run in job.open_runs() if run.started_at is None and not run.is_running]
+    """Disabling lets a run finish that has once started. A job that is removed starts no rerun either."""
+    idle = (run for run in job.open_runs() if not run.is_running)
+    unstarted = [
+        run for run in idle if run.started_at is None or (job.removed and run.stage is not Stage.RUNNING)
+    ]
     for run in unstarted:
         drop(board, run, cause)
     return unstarted

@@ -19,7 +19,7 @@ from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import Resource
-from easytask_tui.engine.rules import dropping, problems, runs
+from easytask_tui.engine.rules import dropping, problems, runs, work
 from easytask_tui.schedule.series import DAY
 
 _LONGEST_LOOK = 3600  # after which it is asked for again, with the profile as it is then
@@ -362,7 +362,9 @@ def _judge_its_file(board: Board, run: Run, file: ListedFile | None) -> None:
     job = board.job_of(run)
     if file is None:
         dropping.drop(board, run, OfFile(FileFate.GONE, run.file.path))
-    elif run.file.version not in (None, file.version) and not run.outranks_triggers:
+    elif run.file.version not in (None, file.version) and (
+        not run.outranks_triggers or work.later_delivery(board, run)
+    ):
         dropping.drop(board, run, OfFile(FileFate.REWRITTEN, run.file.path))
     else:
         run.file = RunFile(file.path, file.version)

@@ -83,7 +83,7 @@ def _is_no_longer_late(case: Case) -> bool:
 
 
 def _started_after_the_change(case: Case) -> bool:
-    starts = [task.started_at for task in case.run.tasks.values() if task.started_at is not None]
+    starts = [task.started_at for task in case.run.task_runs() if task.started_at and task.is_listed]
     return case.named.work == case.run.work and min(starts, default=0) > case.problem.last_at
 
 

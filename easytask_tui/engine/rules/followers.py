@@ -13,7 +13,16 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import TO_COME, Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, Stage
-from easytask_tui.engine.rules import dropping, parameters, problems, reruns, runs, staleness, work
+from easytask_tui.engine.rules import (
+    before_loading,
+    dropping,
+    parameters,
+    problems,
+    reruns,
+    runs,
+    staleness,
+    work,
+)
 from easytask_tui.engine.rules.pairing import (
     AtTime,
     Rule,
@@ -21,6 +30,7 @@ from easytask_tui.engine.rules.pairing import (
     choose,
     link_to,
     may_open,
+    of_the_same_root,
     seen_among,
     seen_in,
 )
@@ -45,11 +55,14 @@ def announce(board: Board, upstream: Run) -> None:
 
 
 def _waiting_for(board: Board, upstream: Run) -> dict[str, Run]:
-    """By job: the runs that have used an earlier run of its work, and are now going to start on this one."""
-    watching = (
-        run for run, name in board.watchers.of_run(upstream) if run.links[name].pinned == upstream.work
-    )
-    return {run.job.name: run for run in watching if run.stage is not Stage.RUNNING and not run.forced}
+    """By job: the runs that are open already, and are going to start on this one."""
+    found = {}
+    for run, name in board.watchers.of_run(upstream):
+        link = run.links[name]
+        is_meant = link.pinned == upstream.work if run.opener else link.run_id is not None
+        if is_meant and run.stage is not Stage.RUNNING and not run.forced:
+            found[run.job.name] = run
+    return found
 
 
 def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str]) -> None:
@@ -58,8 +71,21 @@ def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str])
         if _mixes_early_with_scheduled(board, links):
             links = _support(board, job, cause, name, without_early=True)
         if links:
+            _open_for_those_left_waiting(board, job, cause, links)
             return _open(board, job, cause, name, links)
     return None
+
+
+def _open_for_those_left_waiting(board: Board, job: JobState, cause: Run, links: dict[str, Link]) -> None:
+    """Each file is owed a run of its own, even if it came before what `cause` gives was there."""
+    for name, link in links.items():
+        last = board.history.get(link.run_id)
+        if last is None or job.name in last.followed_by:
+            continue
+        root = work.root_of(board, last)
+        if root.file and root.job.name != work.root_of(board, cause).job.name:
+            earlier = board.history.find(Search(name, (last.run_date, last.run_date), before=last))
+            board.to_announce |= dict.fromkeys(filter(board.history.counts, earlier))
 
 
 def _support(
@@ -73,13 +99,22 @@ def _support(
         if (each := full_name.partition("/")[0]) not in links:
             # The run that has just ended is meant, even if the next one is already queued.
             link = link_to(cause) if each == cause.job.name else choose(board, each, rule, cause)
+            link = link if each == cause.job.name else of_the_same_root(board, link, cause)
             root = _root_behind(board, link) if without_early else None
             links[each] = TO_COME if root and work.trigger_ahead_of(board, root) else link
         return seen_among(board, links, full_name)
 
     job.condition = job.condition or Condition(job.definition.dependency, lambda _: TO_COME.seen)
     jobs = [each.partition("/")[0] for each in job.condition.support(name, look)]
+    is_kept_back = not jobs and any(map(before_loading.has_no_record, links.values()))
+    if is_kept_back and isinstance(rule, SoFar) and _is_owed(board, cause):
+        before_loading.record_for_follower(board, job, rule)
     return {each: links[each] for each in jobs}
+
+
+def _is_owed(board: Board, cause: Run) -> bool:
+    """An operator who forces one upstream may be about to force the next."""
+    return not cause.is_record and work.root_of(board, cause).origin is not Origin.FORCED
 
 
 def _rule_for(board: Board, job: JobState, cause: Run) -> Rule:

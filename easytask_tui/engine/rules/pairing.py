@@ -221,7 +221,7 @@ def _behind(seen: Seen, due: Link, via: str, further_up: Link) -> Link:
     )
 
 
-# Parameters
+# Runs that go together
 
 
 def _with_the_same_custom_values(board: Board, job: JobState, beside: Run) -> Run | None:
@@ -246,6 +246,23 @@ def _agreeing(board: Board, link: Link, beside: Run) -> Link:
     )
     earlier = board.history.find(search, newest_first=True)
     return next((link_to(run) for run in earlier if not work.disagree(board, run, beside)), TO_COME)
+
+
+def of_the_same_root(board: Board, link: Link, beside: Run) -> Link:
+    """Where two paths from one job join, the runs go together that come from the same work of that job."""
+    found, root = board.history.get(link.run_id), work.root_of(board, beside)
+    its_root = found and work.root_of(board, found)
+    if found is None or its_root is None or its_root.job.name != root.job.name or its_root.work == root.work:
+        return link
+    if found is its_root:
+        return link_to(board.history.newest_of(root))
+    search = Search(found.job.name, due=(beside.due_at, beside.due_at))
+    same = (
+        run
+        for run in board.history.find(search, newest_first=True)
+        if work.root_of(board, run).work == root.work
+    )
+    return next((_unless_being_replaced(board, link_to(run)) for run in same), TO_COME)
 
 
 # So far on a date

@@ -52,7 +52,7 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
     for task in tasks:
         if task.is_sensing:
             attempts.stop(board, task, by)
-        task.forced = False
+        task.forced, task.bypassed = False, task.bypassed or _bypassed_for_good(board, task)
         task.is_repeat = (
             task.name in repeated and (task.is_repeat or task.state is State.SUCCESS) and not task.stale
         )
@@ -66,6 +66,12 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
         task_runs.clear(board, task, by)
     _wait_for_other_jobs(board, run)
     return [task.name for task in tasks]
+
+
+def _bypassed_for_good(board: Board, task: TaskRun) -> Cause | None:
+    job = board.job_of(task.run)
+    bypasses = (*job.flags_of(task.full_name).bypasses, *job.flags_of(job.name).bypasses)
+    return next((each.by for each in bypasses if each.always and not task.run.is_alone), None)
 
 
 def _wait_for_other_jobs(board: Board, run: Run) -> None:
@@ -137,17 +143,20 @@ def redo(board: Board, run: Run, by: Cause) -> bool:
         board.touch_run(run)
         board.to_announce[run] = None
         return False
-    run_again(board, run, [task.name for task in _outdated(board, run)], by)
+    run_again(board, run, {task.name for task in (*_outdated(board, run), *run.stale_tasks.values())}, by)
     return True
 
 
 def _outdated(board: Board, run: Run) -> list[TaskRun]:
+    """Not what is stale only through an input that is staying stale: it would run on the same again."""
     staleness.refresh(board)
-    return [
-        task
-        for task in run.tasks.values()
-        if task.stale or any(staleness.is_under_way(board, task, each) for each in staleness.in_use(task))
-    ]
+
+    def is_outdated(task: TaskRun) -> bool:
+        if task.stale:
+            return staleness.are_outdated(board, task, staleness.in_use(task))
+        return any(staleness.is_under_way(board, task, each) for each in staleness.in_use(task))
+
+    return list(filter(is_outdated, run.tasks.values()))
 
 
 def start_postponed(board: Board, run: Run) -> bool:

@@ -18,7 +18,7 @@ _OF_A_RESULT = {
     State.BLOCKED: ProblemKind.BLOCKED,
 }
 _ONE_AT_A_TIME = {*_OF_A_RESULT.values(), ProblemKind.LOST}
-_BY_OPERATORS = causes.ByOperator | causes.SettledUnseen | causes.Recorded | causes.SkippedByRestore
+_BY_OPERATORS = causes.ByOperator | causes.SettledUnseen | causes.SkippedByRestore
 
 
 def review(board: Board, node: Run | TaskRun) -> None:
@@ -80,7 +80,7 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
     if run.is_alone:
         return None
     if run.state is State.SKIPPED:
-        return None if dropping.is_excused(run) else _kind_of_dropped(board, run)
+        return None if dropping.is_excused(board, run) else _kind_of_dropped(board, run)
     if run.state not in BAD or (run.is_of_one_task and run.tasks):
         return None
     if isinstance(cause, causes.MembersFailed):
@@ -170,7 +170,7 @@ def _has_a_problem(board: Board, name: str, link: Link) -> bool:
     if run.job.self_healing or isinstance(run.cause, causes.Overlapped | causes.Replaced):
         known = (problem.occurrences.values() for problem in board.problems.of_job(run.job.name))
         return any(each.run_id == run.id for occurrences in known for each in occurrences)
-    return run.state in BAD or (run.state is State.SKIPPED and not dropping.is_excused(run))
+    return run.state in BAD or (run.state is State.SKIPPED and not dropping.is_excused(board, run))
 
 
 def review_staleness(board: Board, run: Run) -> None:

@@ -19,7 +19,7 @@ from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import ByOperator, NoValue, Simple, Stale
+from easytask_tui.engine.model.causes import Action, ByOperator, Cause, NoValue, Simple, Stale
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.inputs import GOOD, Input, Need
@@ -273,12 +273,18 @@ def _why_it_differs(run: Run, source: Run, each: Input) -> Stale:
     if each.need is Need.JOB and (shared := _staleness_of(run)) and shared.run_id == source.id:
         return shared
     node = _node(source, each.name)
-    candidates = (
-        [node] if isinstance(node, TaskRun) or isinstance(node.cause, ByOperator) else source.tasks.values()
-    )
-    changed = next((it for it in candidates if isinstance(it.cause, ByOperator)), node)
+    candidates = [node] if isinstance(node, TaskRun) or _is_a_change(node.cause) else source.tasks.values()
+    changed = next((it for it in candidates if _is_a_change(it.cause)), node)
     name = changed.full_name if source.id == each.run_id else source.job.name
-    return Stale(name, source.id, changed.cause if isinstance(changed.cause, ByOperator) else None)
+    return Stale(name, source.id, changed.cause if _is_a_change(changed.cause) else None)
+
+
+def _is_a_change(cause: Cause | None) -> bool:
+    return isinstance(cause, ByOperator) and cause.action not in (
+        Action.FROZEN,
+        Action.UNFROZEN,
+        Action.DISABLED,
+    )
 
 
 def _would_run(board: Board, task: TaskRun) -> bool:

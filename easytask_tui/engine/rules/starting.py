@@ -12,8 +12,10 @@ from easytask_tui.engine.model.attempts import (
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     Cause,
+    FileFate,
     InProgress,
     NoValue,
+    OfFile,
     Simple,
 )
 from easytask_tui.engine.model.runs import Attempt, Run, Stage, TaskRun
@@ -42,6 +44,7 @@ from easytask_tui.engine.rules import (
     task_runs,
 )
 from easytask_tui.engine.rules.limits import limits_on
+from easytask_tui.engine.rules.work import later_delivery
 
 
 def start_next(board: Board) -> bool:
@@ -79,6 +82,8 @@ def _start_or_end(board: Board, task: TaskRun) -> None:
 def _why_it_cannot_start(board: Board, task: TaskRun) -> Cause | None:
     if not board.fits(task, board.whole_definition_of(task)):
         return Simple.KIND_CHANGED
+    if (run := task.run).file and run.outranks_triggers and later_delivery(board, run):
+        return OfFile(FileFate.REPLACED, run.file.path)
     if fault := parameters.fault(task.run.job, task.run.params):
         return fault
     missing = (source for source, value in published.for_env(board, task).items() if value is None)

@@ -116,7 +116,7 @@ def _texts(task: Task) -> Iterator[str]:
 
 def later_delivery(board: Board, run: Run) -> Run | None:
     """The run of a file that has since taken the place of this run's, under the same name."""
-    if run.file is None:
+    if run.file is None or run.file.version is None:  # then whatever is there will do
         return None
     search = Search(run.job.name, file=run.file.path, without=RECORDS, with_custom_params=False, after=run)
     later = board.history.last(search)

@@ -8,7 +8,6 @@ from typing import Protocol
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.names import UnknownName
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import some, when
 from easytask_tui.engine.model.events import Adhoc, Answer, Event, Force, Refused, Rerun, Verb
@@ -53,6 +52,8 @@ class Decider:
         self.events = request.events(caller.name, state.settings)[len(earlier) :]
         self.reloads: refreshing.Reloads = {}
         self._files: dict[str | None, str | Refused] = {}  # the file of a forced run, by target
+        # Here, as only this thread may ask the engine.
+        self._jobs = {each.target: state.engine.job_meant_by(each) for each in self.events if request.file}
         if earlier and earlier[0].digest != request.digest:
             reason = f"this key belongs to a different request: event {earlier[0].id}"
             self.answered, self.events = [Answer(accepted=False, reason=reason)], []
@@ -77,9 +78,9 @@ class Decider:
         state, file = self._state, self._request.file
         assert file
         try:
-            job = state.catalogue.jobs[state.engine.names.resolve(event.target or "").partition("/")[0]]
+            job = state.catalogue.jobs[self._jobs[event.target] or ""]
             return local_files.file_to_force(file, job, state.workspace, state.settings)
-        except (UnknownName, KeyError):
+        except KeyError:
             return os.path.normpath(file)  # the engine refuses an unknown target
         except Refused as refused:
             return refused
