@@ -1,0 +1,62 @@
+"""Done once: a step succeeds once for each piece of work, and at most once more for each event that asks."""
+
+from tests.referee.conditions import takes_any
+from tests.referee.excuses import Fault
+from tests.referee.inputs import tokens
+
+
+def check(judge, step):
+    ledger, run = judge.ledger, step.run
+    attempt = step.tries[-1]
+    work = run.work._replace(date=None) if run.work.kind == "file" else run.work
+    earlier = judge.successes.setdefault((step.name, work, tuple(sorted(run.params.items()))), [])
+    earlier.append(attempt)
+    if len(earlier) == 1:
+        return
+    # With two paths from one source, each upstream run may open a run of its own.
+    sources = ledger.sources(run.job.name)
+    paths = len(sources) if _may_open_twice(ledger, run) else 1
+    asks = [each for each in ledger.events if each.turn <= attempt.turn and _asks_for(ledger, each, step)]
+    if len(earlier) > paths * (1 + len(asks)):
+        raise Fault("done once", "ran more often than was asked", f"{step} succeeded {len(earlier)} times")
+    previous = earlier[-2]
+    is_asked_since = any(each.turn > previous.turn or each.run is run is not previous.step.run for each in asks)
+    is_queued = previous.step.run is not run and (run.backfill or run.opener)
+    is_the_same = tokens(previous.inputs) == tokens(attempt.inputs)
+    if paths == 1 and is_the_same and not is_asked_since and not is_queued and not _has_a_teardown(step):
+        raise Fault("done once", "ran again on the same input", f"{step} was not asked for again")
+
+
+def _may_open_twice(ledger, run):
+    jobs = [version for job in (run.job.name, *ledger.above(run.job.name)) for version in ledger.every_version(job)]
+    is_once_a_day = all(len(job.timetable.triggers(run.date)) <= 1 and not job.pattern for job in jobs)
+    has_other_runs = any(
+        each.date == run.date and each.work != run.work for each in ledger.runs_of[run.job.name]
+    )
+    return not is_once_a_day or has_other_runs or any(takes_any(job.condition) for job in jobs)
+
+
+def _has_a_teardown(step):
+    return step.task.setup or any(task.setup == step.member for task in step.run.job.tasks.values())
+
+
+def _asks_for(ledger, sent, step):
+    run, body = step.run, sent.body
+    is_a_force = sent.name == "FORCE_RUN_TASK"
+    if not (is_a_force or sent.name in ("RERUN_TASK", "BACKFILL") or body.get("status") == "ACTIVE"):
+        return False
+    if sent.job != run.job.name:
+        reaches_others = body.get("downstream") or (is_a_force and run.job.is_follower) or sent.name == "BACKFILL"
+        is_a_new_run = run.job.is_follower and sent.run and sent.run.turn == sent.turn
+        return sent.job in ledger.above(run.job.name) and (reaches_others or is_a_new_run)
+    if sent.name == "BACKFILL":
+        return body.get("downstream") or body["from"] <= f"{run.date:%Y%m%d}" <= body["to"]
+    if sent.run is None or body.get("downstream"):
+        return True
+    if sent.run.work != run.work and sent.run.work.which is not run.work.which:
+        return False
+    if sent.member in (None, step.member) or sent.run.turn == sent.turn or _has_a_teardown(step):
+        return True
+    has_teardowns = any(task.setup for task in run.job.tasks.values())
+    is_a_sensor = step.task.awaited and step.member in run.job.above(sent.member)
+    return sent.member in run.job.above(step.member) or is_a_sensor or has_teardowns

@@ -1,0 +1,104 @@
+"""What a step read when it started, and whether that is still what it would read."""
+
+from typing import NamedTuple
+
+from tests.referee.facts import BAD
+from tests.referee.ledger import Result, Run, Work
+from tests.referee.needs import counts_as
+
+
+class Read(NamedTuple):
+    job: str
+    member: str | None  # None for a whole job that has no run yet
+    work: Work
+    run: Run | None
+    state: str
+    result: Result | None
+    went_without: bool  # the need was not met
+    is_own_run: bool
+
+    @property
+    def token(self):
+        return self.result and self.result.token
+
+
+def read_all(needs):
+    """For each need, for each of its choices, what is there now."""
+    return [[_read(need, choice) for choice in need.choices] for need in needs]
+
+
+def _read(need, choice):
+    went_without = True not in need.truths(choice) and need.condition.wants_success()
+    reads = []
+    for name in need.condition.names():
+        job, member = need.place(name)
+        work, run = choice[job]
+        if work is None:
+            continue
+        if run is None or not run.steps:
+            reads.append(Read(job, member, work, run, "ACTIVE", None, went_without, False))
+        elif member is None and run.job.is_group and run.state != "SUCCESS":
+            reads.append(Read(job, None, work, run, run.state, None, went_without, False))
+        else:
+            for step in run.steps.values():
+                if member == step.member or (member is None and not step.task.setup):
+                    found = (counts_as(step), step.result, went_without, need.kind == "member")
+                    reads.append(Read(job, step.member, work, run, *found))
+    return reads
+
+
+def tokens(inputs):
+    return [{read.token for reads in choices for read in reads} for choices in inputs]
+
+
+class Comparison:
+    """Of one moment."""
+
+    def __init__(self, ledger, excuse):
+        self._ledger, self._excuse = ledger, excuse
+        self._known = {}
+
+    def why_out_of_date(self, result):
+        if result not in self._known:
+            self._known[result] = None
+            for choices in result.inputs:
+                reasons = [next(filter(None, map(self._change_in, reads)), None) for reads in choices]
+                if all(reasons):
+                    self._known[result] = reasons[0]
+                    break
+        return self._known[result]
+
+    def _change_in(self, read):
+        run = read.run
+        if not read.is_own_run:
+            begun = [each for each in self._ledger.runs_for(read.job, read.work) if each.has_begun]
+            run = begun[-1] if begun and (run is None or begun[-1].id > run.id) else run
+        if run is None:
+            return None
+        step = run.steps.get(read.member or "")
+        state = counts_as(step) if step else run.state
+        name = step or run
+        if read.state not in ("SUCCESS", "SKIPPED"):
+            if state != "SUCCESS" or (read.member and not step):
+                return None
+            if read.went_without:
+                return f"it went without {name}, which has since succeeded"
+            self._excuse("ran on a failure" if read.state in BAD else "did not wait")
+            return None
+        if step is None or read.result is None:
+            return None
+        if read.state == "SKIPPED":
+            is_new = state == "SUCCESS" and step.result.how != "kept"
+            return f"{name} was skipped then, and has since succeeded" if is_new else None
+        if step.result is None or step.result.token != read.token:
+            if step.result is None and self._may_keep_its_token(step):
+                return None
+            return f"{name} has been replaced since" if step.result else f"{name} is being redone"
+        if self.why_out_of_date(step.result):
+            return f"{name} is itself out of date"
+        return None
+
+    def _may_keep_its_token(self, step):
+        is_a_setup = any(task.setup == step.member for task in step.run.job.tasks.values())
+        is_a_handler = step.task.condition and not step.task.condition.wants_success()
+        return is_a_setup or is_a_handler

@@ -1,0 +1,219 @@
+"""Takes in each fact, keeps the ledger, and calls the five checks."""
+
+from collections import Counter
+from itertools import count
+
+from tests.referee import complete, current, done_once, obedient
+from tests.referee.excuses import EXCUSES
+from tests.referee.facts import FINISHED, FROZEN, LIVE, FileChange, Stop
+from tests.referee.inputs import read_all
+from tests.referee.ledger import Attempt, Delivery, Ledger, Result, Sent
+from tests.referee.needs import Needs
+from tests.referee.orders import Orders
+
+CANCELLING = ("TERMINATE_TASK", "REJECT_TASK", "MODIFY_TASK_STATUS")
+
+
+class Judge:
+    def __init__(self, limits):
+        self.limits = limits  # the settings `max_parallel` and `pools`
+        self.ledger = Ledger()
+        self.orders, self.needs = Orders(self.ledger), Needs(self.ledger)
+        self.excused = Counter()
+        self.problems, self.acknowledged = [], []
+        self.shown_stale = set()
+        self.successes = {}  # for "done once"
+        self._stopped_at = None
+        self._serials = count(1)
+
+    def excuse(self, name):
+        assert name in EXCUSES
+        self.excused[name] += 1
+        return True
+
+    def hear(self, fact):
+        ledger = self.ledger
+        ledger.now = fact.at
+        if isinstance(fact, Stop):
+            self._stopped_at = fact.at
+        elif isinstance(fact, FileChange):
+            if (old := ledger.delivery_at(fact.path, fact.at)) and old.gone_at is None:
+                old.gone_at, old.was_rewritten = fact.at, fact.is_there
+            ledger.deliveries += [Delivery(fact.path, fact.at)] * fact.is_there
+        else:
+            self._hear_turn(fact)
+
+    def look(self, look):
+        """For a moment at which the scheduler has done all that it means to."""
+        self.ledger.now, self.problems = look.at, look.problems
+        self.shown_stale = {each.id for each in look.records.values() if each.stale}
+        current.check_results(self, look)
+        complete.check(self)
+
+    def _hear_turn(self, turn):
+        ledger = self.ledger
+        ledger.turn += 1
+        if turn.is_a_start and self._stopped_at:
+            ledger.outages.append((self._stopped_at, turn.at))
+        if turn.loaded is not None:
+            ledger.load(turn.loaded)
+            self.orders.read_definitions()
+        if turn.exit and (attempt := ledger.live.pop(turn.exit.key, None)):
+            attempt.exit, attempt.ended_at = turn.exit, turn.exit.at
+        for record in turn.opened:
+            if record.run_id is None:
+                ledger.open_run(record, turn.event)
+                self._note_backfill(ledger.runs.get(record.id), turn.event)
+            else:
+                ledger.open_step(record)
+        sent = self._hear_event(turn.event) if turn.event and turn.event.accepted else None
+
+        was_under_way = {run for run in ledger.runs.values() if run.is_under_way}
+        ended = [step for change in turn.changes if (step := self._change(change, sent))]
+        for step in dict.fromkeys(ended):
+            self._judge_ending(step, step.run in was_under_way)
+        for command in turn.started:
+            if step := ledger.steps.get(command.id):
+                self._start(command, step, step.run in was_under_way)
+        for step in ledger.steps.values():
+            if step.task.awaited and not step.result and not step.wait_is_over:
+                step.wait_is_over = all(need.may_be_met() for need in self.needs.of_step(step) if need.kind == "sensor")
+
+    def _note_backfill(self, run, event):
+        for body in [each.body for each in self.ledger.events] + ([event.body] if event and event.accepted else []):
+            if run and body["event"] == "BACKFILL" and self.ledger.split(body["target"])[0] == run.job.name:
+                is_late = run.opened_at > run.scheduled and run.work.kind == "trigger"
+                if is_late and body["from"] <= f"{run.date:%Y%m%d}" <= body["to"]:
+                    run.backfill = body
+
+    def _hear_event(self, event):
+        ledger, body = self.ledger, event.body
+        name = body["event"]
+        if name == "ACKNOWLEDGE":
+            self.acknowledged += [each for each in self.problems if body.get("all") or str(each.id) == body["target"]]
+            return None
+        job, member, item = ledger.split(body["target"]) if "target" in body else (None, None, None)
+        if name.startswith("REFRESH") or name == "ADHOC_TASK" or (job and job not in ledger.versions):
+            return None
+        run = ledger.runs.get(event.run_id) or (event.run_id in ledger.steps and ledger.steps[event.run_id].run)
+        sent = Sent(ledger.turn, ledger.now, name, job, member or None, item, body, run or None, event.reason)
+        ledger.events.append(sent)
+        self.orders.hear(sent)
+        if run:
+            self._mark_run(sent, run)
+        return sent
+
+    def _mark_run(self, sent, run):
+        steps = _steps_named(sent)
+        run.cancelled |= sent.name in CANCELLING
+        if sent.name in ("FORCE_RUN_TASK", "RERUN_TASK") or sent.body.get("status") == "ACTIVE":
+            run.asked_at = sent.turn
+            for step in steps if sent.member or not run.job.is_group else ():
+                step.named_at = sent.turn
+                step.forced |= sent.name == "FORCE_RUN_TASK"
+            run.forced |= sent.name == "FORCE_RUN_TASK" and (not sent.member or run.turn == sent.turn)
+        elif sent.name == "APPROVE_TASK":
+            for step in steps:
+                task = self.ledger.loaded_task(step)
+                if (sent.member or "approv" in step.reason) and not step.result:
+                    step.approval, step.was_approved = (step.reason, task.get("cmd")), True
+        elif sent.body.get("status") == "SUCCESS":
+            for step in steps:
+                for each in (step, *step.items.values()):
+                    if each.result and each.state == "SUCCESS":
+                        each.result.inputs = []
+
+    def _change(self, change, sent):
+        """Returns the step, if it has just ended."""
+        ledger = self.ledger
+        if run := ledger.runs.get(change.id):
+            run.own_state, run.reason = change.state, change.reason
+            if change.state in FINISHED | FROZEN:
+                run.is_under_way = False
+        step = ledger.steps.get(change.id)
+        if step is None:
+            return None
+        before, step.state, step.reason = step.state, change.state, change.reason
+        if change.state in LIVE:
+            step.run.has_begun = step.run.is_under_way = True
+        if change.state not in FINISHED:
+            step.result = None
+            return None
+        if not step.run.job.is_group:
+            step.run.is_under_way = False
+        is_marked = bool(sent) and sent.body.get("status") == change.state and _is_named(step, sent)
+        if step.result and before == change.state and not (step.items or (is_marked and before != "SUCCESS")):
+            return None
+        step.result = self._result_of(step, is_marked)
+        if change.state == "SUCCESS":
+            step.last_success, step.run.has_begun = step.result, True
+            step.run.is_under_way |= step.run.job.is_group and not step.run.is_finished
+        return step
+
+    def _result_of(self, step, is_marked):
+        ledger, state, old = self.ledger, step.state, step.last_success
+        tasks = (step.task, ledger.loaded_task(step))
+        is_tolerated = state == "FAILED" and all(task.get("ignore_failure") for task in tasks)
+        token = ("tolerated" if is_tolerated and not is_marked else state, next(self._serials))
+        commands = [each for each in step.tries if not each.command.only_waits]
+        if is_marked:
+            return Result(state, token, "marked", ledger.turn)
+        if commands and commands[-1].exit:
+            last = commands[-1]
+            is_a_setup = any(task.setup == step.member for task in step.run.job.tasks.values())
+            if state == "SUCCESS" and old and is_a_setup and step.named_at <= old.turn:
+                token = old.token
+            return Result(state, token, "ran", ledger.turn, last.inputs, last.exit.values)
+        if step.result and step.items and step.result.state == state and step.result.how != "items":
+            return step.result
+        if "for_each" in step.task.fields and step.item is None and (step.items or state == "SKIPPED"):
+            items = {name: each.result for name, each in step.items.items() if each.result}
+            made = tuple((name, each.token) for name, each in items.items() if each.state != "SKIPPED")
+            if state == "SUCCESS" and not any(each.state == "SUCCESS" for each in items.values()):
+                return Result(state, token, "bypassed", ledger.turn)
+            inputs = [need for each in items.values() if each.state == "SUCCESS" for need in each.inputs]
+            return Result(state, (token[0], made), "items" if made else "not run", ledger.turn, inputs)
+        if state != "SUCCESS":
+            return Result(state, token, "not run", ledger.turn)
+        if "bypass" in step.reason:
+            return Result(state, token, "bypassed", ledger.turn)
+        if old and "before the rerun" in step.reason:
+            return Result(state, old.token, "kept", ledger.turn)
+        return Result(state, token, "passed", ledger.turn)
+
+    def _judge_ending(self, step, was_under_way):
+        if result := step.result:
+            if result.how == "passed":
+                needs = self.needs.of_step(step)
+                result.inputs = read_all(needs)
+                obedient.check_passing(self, step, needs)
+            current.check_ending(self, step)
+            complete.check_ending(self, step)
+            if result.how == "ran" and result.state == "SUCCESS":
+                done_once.check(self, step)
+        step.tries = []
+        if step.state != "BLOCKED":
+            step.forced, step.approval, step.wait_is_over = False, None, False
+
+    def _start(self, command, step, was_under_way):
+        ledger = self.ledger
+        whole = step.run.steps[step.member]
+        needs = self.needs.of_step(whole)
+        attempt = Attempt(command, step, ledger.now, ledger.turn, read_all(needs))
+        if not command.only_waits:
+            obedient.check_start(self, attempt, needs, was_under_way)
+            current.check_start(self, attempt)
+        step.attempts.append(attempt)
+        step.tries.append(attempt)
+        ledger.live[command.key] = attempt
+
+
+def _steps_named(sent):
+    steps = [step for step in sent.run.steps.values() if sent.member in (None, step.member)]
+    if sent.item is None:
+        return steps
+    return [step.items[sent.item] for step in steps if sent.item in step.items]
+
+
+def _is_named(step, sent):
+    return step.run is sent.run and sent.member in (None, step.member) and sent.item in (None, step.item)

@@ -1,0 +1,294 @@
+"""What has happened so far: the jobs, their pieces of work, the runs for each, and the results.
+
+A piece of work is a job, its parameter values, and one trigger, one delivery of a file or the upstream work
+that it follows. The judge works out each run's piece from its date, time, parameters and file alone.
+"""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import NamedTuple
+
+from tests.referee.definitions import Job, Names
+from tests.referee.facts import FINISHED, Command, Exit
+
+
+class Work(NamedTuple):
+    """What a piece of work is for. A follower's run has that of the run that opened it."""
+
+    job: str
+    date: date
+    kind: str  # "trigger", "ahead" of the date's first trigger, "file", "by hand" or "alone"
+    which: object
+    params: tuple  # those that differ from their defaults
+
+
+@dataclass(eq=False)
+class Attempt:
+    command: Command
+    step: "Step"
+    at: float
+    turn: int
+    inputs: list
+    exit: Exit | None = None
+    ended_at: float | None = None
+
+
+@dataclass(eq=False)
+class Result:
+    """How a step ended. What reads it notes its `token`."""
+
+    state: str
+    token: object
+    how: str  # "ran", "marked", "bypassed", "passed" (it has no command), "items", "kept" or "not run"
+    turn: int
+    inputs: list = field(default_factory=list)
+    values: dict = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Step:
+    id: int
+    run: "Run"
+    member: str
+    item: str | None
+    state: str = "ACTIVE"
+    reason: str = ""
+    result: Result | None = None  # None while it is not finished
+    last_success: Result | None = None
+    attempts: list = field(default_factory=list)
+    tries: list = field(default_factory=list)  # the attempts since it last finished
+    items: dict = field(default_factory=dict)
+    forced: bool = False
+    named_at: int = 0  # the last turn in which an operator asked for this very step to run
+    approval: tuple | None = None  # the words that were shown, and the command
+    was_approved: bool = False
+    wait_is_over: bool = False  # its `wait_for` was met, or forced, since it last finished
+
+    @property
+    def name(self):
+        name = f"{self.run.job.name}/{self.member}" if self.member else self.run.job.name
+        return name if self.item is None else f"{name}[{self.item}]"
+
+    @property
+    def task(self):
+        """As its run opened with it."""
+        return self.run.job.tasks[self.member]
+
+    def __str__(self):
+        return f"{self.name} of {self.run.when}"
+
+
+@dataclass(eq=False)
+class Run:
+    id: int
+    job: Job
+    date: date
+    scheduled: float
+    params: dict
+    file: str | None
+    opened_at: float
+    turn: int
+    work: Work = None
+    opener: "Run | None" = None
+    own_state: str = "ACTIVE"
+    reason: str = ""
+    steps: dict = field(default_factory=dict)  # by member
+    has_begun: bool = False  # ever
+    is_under_way: bool = False  # since it last finished
+    forced: bool = False
+    backfill: dict | None = None  # the event
+    asked_at: int = 0  # the last turn in which an operator reran or forced any of it
+    cancelled: bool = False  # an operator terminated, rejected or marked some of it
+
+    @property
+    def state(self):
+        return self.steps[""].state if "" in self.steps else self.own_state
+
+    @property
+    def is_finished(self):
+        return self.state in FINISHED
+
+    @property
+    def when(self):
+        return f"{self.date:%a %d} {datetime.fromtimestamp(self.scheduled, self.job.timetable.zone):%H:%M:%S}"
+
+    def ids(self):
+        steps = self.steps.values()
+        return {self.id, *(step.id for step in steps), *(item.id for step in steps for item in step.items.values())}
+
+    def __str__(self):
+        return f"{self.job.name} of {self.when}"
+
+
+@dataclass(eq=False)
+class Delivery:
+    path: str
+    at: float
+    gone_at: float | None = None  # when it was rewritten or removed
+    was_rewritten: bool = False
+
+
+class Sent(NamedTuple):
+    """An event that was accepted."""
+
+    turn: int
+    at: float
+    name: str
+    job: str | None
+    member: str | None  # None for a whole job
+    item: str | None
+    body: dict
+    run: Run | None
+    reason: str
+
+
+class Ledger:
+    def __init__(self):
+        self.now, self.turn = 0, 0
+        self.names = Names()
+        self.jobs = {}  # those that are loaded
+        self.versions = {}  # by job: each with the time of its loading, and None for a removal
+        self.runs, self.steps = {}, {}  # by id
+        self.runs_of = {}  # by job, oldest first
+        self.live = {}  # attempts, by key
+        self.events, self.deliveries, self.outages = [], [], []
+
+    def load(self, documents):
+        self.names.learn(documents)
+        jobs = {}
+        for document in documents:
+            name = self.names.first(document["name"])
+            old = self.jobs.get(name)
+            jobs[name] = old if old and old.fields == document else Job(document, self.names)
+        for name in dict.fromkeys([*self.jobs, *jobs]):
+            if jobs.get(name) is not self.jobs.get(name):
+                self.versions.setdefault(name, []).append((self.now, jobs.get(name)))
+                self.runs_of.setdefault(name, [])
+        self.jobs = jobs
+
+    def split(self, name):
+        """The job, the member and the item of a name as it is written now."""
+        whole, _, item = self.names.first(name).partition("[")
+        job, _, member = whole.partition("/")
+        return job, member, item[:-1] or None
+
+    def every_version(self, job):
+        return [version for _, version in self.versions.get(job, ()) if version]
+
+    def has_changed(self, job, what, since=0):
+        """Whether `what(version)` has had more than one value since then, or the job was removed."""
+        versions = self.versions[job]
+        first = max((place for place, (at, _) in enumerate(versions) if at < since), default=0)
+        found = [version and [what(version)] for _, version in versions[first:]]
+        return None in found or any(each != found[0] for each in found)
+
+    def loaded_task(self, step):
+        job = self.jobs.get(step.run.job.name)
+        return (job and job.tasks.get(step.member)) or step.task
+
+    def above(self, job):
+        """The jobs that this one needs, or has needed, however far."""
+        found, queue = set(), [job]
+        for each in queue:
+            fresh = {name for version in self.every_version(each) for name in version.needed} - found
+            found |= fresh
+            queue += fresh
+        return found
+
+    def sources(self, job):
+        """The jobs at the top of each chain that leads to this follower. One that has two paths comes twice."""
+        followed = self.every_version(job)[-1].followed
+        return [source for each in followed for source in self.sources(each)] or [job]
+
+    def runs_for(self, job, work):
+        return [run for run in self.runs_of[job] if run.work == work]
+
+    def delivery_at(self, path, moment):
+        return next((each for each in self.deliveries[::-1] if each.path == path and each.at <= moment), None)
+
+    def was_down_at(self, moment):
+        """When the scheduler came back, if it was not running then."""
+        return next((end for start, end in self.outages if start < moment <= end), None)
+
+    def open_run(self, record, event):
+        name = self.names.first(record.name)
+        if name not in self.versions:  # an ad hoc task
+            return
+        job = self.every_version(name)[-1]
+        run = Run(record.id, job, record.date, record.scheduled, record.params, record.file, self.now, self.turn)
+        is_asked_for = event is not None and event.run_id == run.id
+        if is_asked_for and event.body.get("alone"):
+            run.work = Work(name, run.date, "alone", run.id, ())
+        else:
+            run.work = self._work_of(run, is_asked_for)
+        run.own_state, run.reason = record.state, record.reason
+        self.runs[run.id] = run
+        self.runs_of[name].append(run)
+
+    def open_step(self, record):
+        if run := self.runs.get(record.run_id):
+            _, member, item = self.split(record.name)
+            step = self.steps[record.id] = Step(record.id, run, member, item)
+            if item is None:
+                if not run.steps:  # a trigger that was only recorded gets its members when it is run
+                    run.job = self.every_version(run.job.name)[-1]
+                run.steps[member] = step
+            else:
+                run.steps[member].items[item] = step
+
+    def _work_of(self, run, is_asked_for):
+        job = run.job
+        params = tuple(sorted(each for each in run.params.items() if each[1] != job.params.get(each[0])))
+        others = [each for each in self.runs_of[job.name] if each.date == run.date and each.work.kind != "alone"]
+        if run.file:
+            delivery = self.delivery_at(run.file, self.now)
+            return Work(job.name, run.date, "file", delivery, params)
+        if job.is_follower:
+            openers = [
+                each
+                for name in job.followed
+                for each in self.runs_of[name]
+                if (each.date, each.scheduled) == (run.date, run.scheduled) and each.work.kind != "alone"
+            ]
+            if openers and not is_asked_for:
+                run.opener = max(openers, key=lambda each: (agree(each, run), each.id))
+                return run.opener.work
+            same = [each for each in others if each.params == run.params and (params or not each.work.params)]
+            same = [each for each in same if each.scheduled == run.scheduled] or same
+            if same:
+                return max(same, key=lambda each: (each.scheduled, each.id)).work
+        if not params:
+            for version in self.every_version(job.name):
+                if run.scheduled in version.timetable.triggers(run.date):
+                    return Work(job.name, run.date, "trigger", run.scheduled, ())
+            if again := [each for each in others if each.scheduled == run.scheduled and not each.work.params]:
+                return again[-1].work
+            if triggers := job.timetable.triggers(run.date):
+                past = [at for at in triggers if at <= self.now]
+                return Work(job.name, run.date, "trigger" if past else "ahead", max(past, default=None), ())
+        return Work(job.name, run.date, "by hand", None, params)
+
+    def is_in_doubt(self, job):
+        """Whether the manual leaves it open which of this job's runs of one date are for the same work."""
+        sources = self.sources(job)
+        return len(sources) > 1 or any(
+            self.has_changed(each, lambda version: (version.timetable.text, version.followed, version.params))
+            for each in {job, *sources, *(self.above(job) if sources != [job] else ())}
+        )
+
+    def successor(self, run):
+        """A later run that takes, or may take, this one's place."""
+        for other in self.runs_of[run.job.name][::-1]:
+            if other is run:
+                return None
+            if other.work == run.work or (run.work.kind == "file" and other.work.which is run.work.which):
+                return other
+            if other.date == run.date and other.work.kind != "alone" and agree(run, other):
+                by_hand = run.job.is_follower and (run.forced or other.forced)
+                if by_hand or run.work.kind == "ahead" or self.is_in_doubt(run.job.name):
+                    return other
+        return None
+
+
+def agree(run, other):
+    return all(other.params.get(name, value) == value for name, value in run.params.items())

@@ -1,0 +1,242 @@
+"""Random moves. As with workspaces, each game draws only a few kinds."""
+
+from typing import NamedTuple
+
+from tests.referee.driver import event_options
+from tests.referee.editing import find
+from tests.referee.timetable import DAY
+from tests.referee.workspaces import CAN_SAY_RENAMED, draw_features
+
+KINDS = {
+    "rerun": 8,
+    "force": 8,
+    "mark": 3,
+    "bypass": 2,
+    "terminate": 2,
+    "freeze": 3,
+    "hold": 2,
+    "disable": 2,
+    "backfill": 3,
+    "acknowledge": 1,
+    "restart": 2,
+    "outage": 3,
+    "edit": 3,
+    "reshape": 2,
+    "rename": 1,
+    "aside": 1,
+}
+CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]
+FILES = ("a.csv", "a.csv", "b.csv", "c.csv", "d.txt")
+
+
+class Move(NamedTuple):
+    name: str
+    arguments: tuple
+    options: dict
+
+    def make(self, game):
+        getattr(game, self.name)(*self.arguments, **self.options)
+
+    def __str__(self):
+        options = (f"{name}={value!r}" for name, value in self.options.items())
+        return f"game.{self.name}({', '.join([*map(repr, self.arguments), *options])})".replace("'", '"')
+
+
+def move(name, /, *arguments, **options):
+    return Move(name, arguments, {key: value for key, value in options.items() if value is not False})
+
+
+class Player:
+    """It looks at the game, so that most of its moves apply."""
+
+    def __init__(self, author, game):
+        self.rng, self._author, self._game = author.rng, author, game
+        self._kinds = sorted(draw_features(self.rng, KINDS, 1, 5))
+        self._kinds += ["file"] * 2 * ("files" in author.features) + ["answer"] * ("approvals" in author.features)
+        self._kinds += ["rename"] * ("ids" in author.features)
+        self._new_names = (f"n{number}" for number in range(1, 100))
+        self._later = []  # moves that undo an order
+
+    def moves(self):
+        rng = self.rng
+        if rng.random() < 0.7:
+            yield self._work(rng.choice(["5h", "5h", "17h", "29h"]))
+        for _ in range(rng.randint(4, 16)):
+            roll = rng.random()
+            if roll < 0.25 and self._game.driver.live:
+                yield self._end()
+            elif roll < 0.4:
+                yield self._work(rng.choice(["1m", "1m", "1h", "3h", "12h", "24h"]))
+            elif roll < 0.47:
+                yield move("wait", rng.choice(["15m", "1h", "3h", "16h"]))
+            elif roll < 0.55 and self._later:
+                yield self._later.pop(rng.randrange(len(self._later)))
+            else:
+                yield from getattr(self, f"_{rng.choice(self._kinds)}")()
+            if rng.random() < 0.3:
+                yield move("look")
+
+    def _chance(self, chance):
+        return self.rng.random() < chance
+
+    def _job(self):
+        return self.rng.choice(self._game.documents)
+
+    def _target(self, items=False):
+        job = self._job()
+        if "tasks" not in job or self._chance(0.5):
+            return job["name"]
+        member = self.rng.choice(job["tasks"])
+        item = f"[{self.rng.choice('xy')}]" if items and "for_each" in member and self._chance(0.5) else ""
+        return f"{job['name']}/{member['name']}{item}"
+
+    def _date(self, earliest, latest):
+        today = next(iter(self._game.judge.ledger.jobs.values())).timetable.date_of(self._game.now)
+        return f"{today + DAY * self.rng.randint(earliest, latest):%Y%m%d}"
+
+    def _which(self):
+        roll = self.rng.random()
+        if roll < 0.3:
+            return {"run": self.rng.choice([1, 1, 2, 3])}
+        if roll < 0.38:
+            return {"run_date": self._date(-1, 0)}
+        if roll < 0.42:
+            return {"at": self.rng.choice(["07:00", "09:00"])}
+        return {}
+
+    def _work(self, duration):
+        return move("work", duration, slow=self._chance(0.3) and self._target(), failing=self._chance(0.3) and self._target(True))
+
+    def _end(self):
+        name = self.rng.choice(list(self._game.driver.live.values())).name
+        how = self.rng.choice(["ok"] * 8 + ["fail"] * 4 + ["lost", "rejected", "timeout"] + ["exit 3"] * 6 * ("exit codes" in self._author.features))
+        has_lists = self._author.features & {"items", "values"}
+        return move("end", name, how, parts=bool(has_lists) and self._chance(0.6) and self.rng.choice(["", "x", "y z"]))
+
+    def _rerun(self):
+        target = self._target(True)
+        file = CAN_RERUN_A_FILE and self._watches(target) and self._chance(0.2) and self.rng.choice(FILES)
+        yield move("send", "RERUN_TASK", target, **self._which(), downstream=self._chance(0.55), file=file)
+
+    def _watches(self, target):
+        return "on_file" in find(self._game.documents, target.partition("/")[0])
+
+    def _force(self):
+        target = self._target(True)
+        job = find(self._game.documents, target.partition("/")[0])
+        if "params" in job and self._chance(0.6):
+            yield move("send", "FORCE_RUN_TASK", job["name"], params={"region": self.rng.choice(["us", "us", "eu"])})
+        elif "on_file" in job and self._chance(0.6):
+            yield move("send", "FORCE_RUN_TASK", job["name"], file=self.rng.choice(FILES))
+        else:
+            yield move("send", "FORCE_RUN_TASK", target, **({"alone": True} if self._chance(0.1) else self._which()))
+
+    def _mark(self):
+        status = self.rng.choice(["SUCCESS", "SUCCESS", "FAILED", "SKIPPED", "ACTIVE"])
+        yield move("send", "MODIFY_TASK_STATUS", self._target(True), status=status, **self._which())
+
+    def _bypass(self):
+        target = self._target()
+        options = self.rng.choice([self._which(), self._which(), {"next": True}, {"always": True}])
+        self._later += [move("send", "BYPASS_TASK", target, undo=True)] * self._chance(0.4)
+        yield move("send", "BYPASS_TASK", target, **options)
+
+    def _terminate(self):
+        yield move("send", "TERMINATE_TASK", self._target(True), **self._which())
+
+    def _freeze(self):
+        target = self._target()
+        which = self.rng.choice([{}, {}, self._which(), {"run_date": self._date(0, 1)}])
+        self._later.append(move("send", "UNFREEZE_TASK", target, **which))
+        yield move("send", "FREEZE_TASK", target, **which)
+
+    def _hold(self):
+        scope = self.rng.choice([{"target": self._target()}] * 4 + [{"all": True}, {"host": "far"}])
+        self._later.append(move("send", "RELEASE", **scope))
+        yield move("send", "HOLD", **scope, until=self._chance(0.2) and "2h")
+
+    def _disable(self):
+        target = self._target()
+        self._later.append(move("send", "ENABLE_TASK", target))
+        yield move("send", "DISABLE_TASK", target)
+
+    def _backfill(self):
+        first, last = sorted([self._date(-2, -1), self._date(-2, 0)])
+        yield move("send", "BACKFILL", self._job()["name"], from_=first, to=last, downstream=self._chance(0.5))
+
+    def _answer(self):
+        ledger = self._game.judge.ledger
+        waiting = [step.name for step in ledger.steps.values() if step.state == "ACTIVE" and "approv" in step.reason]
+        target = ledger.names.present[self.rng.choice(waiting)] if waiting else self._target()
+        which = self._which() if self._chance(0.3) else {}
+        yield move("send", "APPROVE_TASK" if self._chance(0.8) else "REJECT_TASK", target, **which)
+
+    def _acknowledge(self):
+        yield move("acknowledge", place=self._chance(0.7) and self.rng.randrange(2))
+
+    def _aside(self):
+        """Events that should change nothing for the jobs."""
+        yield self.rng.choice(
+            [
+                move("send", "NOTE", self._target(), note="seen", **self._which()),
+                move("send", "REFRESH_CALENDAR"),
+                move("send", "REFRESH_GRAPH"),
+            ]
+        )
+
+    def _file(self):
+        for _ in range(self.rng.choice([1, 1, 2, 3])):
+            yield move("deliver" if self._chance(0.88) else "delete", self.rng.choice(FILES))
+
+    def _restart(self):
+        yield move("restart")
+
+    def _outage(self):
+        yield move("stop")
+        yield move("wait", self.rng.choice(["2m", "3h", "3h", "26h"]))
+        if self._game.driver.live and self._chance(0.5):
+            yield self._end()
+        for kind in ("file", "edit"):
+            if kind in self._kinds and self._chance(0.5):
+                yield from getattr(self, f"_{kind}")()
+        yield move("start")
+
+    def _edit(self):
+        """A change to one definition."""
+        rng, name = self.rng, self._target()
+        document = find(self._game.documents, name)
+        command = {"cmd": f"./{next(self._new_names)}"}
+        edits = [{"active": not document.get("active", True)}]
+        if "cmd" in document:
+            edits += [command] * 2
+        if "approval" in document:
+            edits += [{"approval": "Pay 99?"} | (command if "cmd" in document else {})] * 4
+        if "cmd" in document and "/" in name and "teardown_of" not in document:
+            as_items = {"for_each": None, "max_parallel": None} if "for_each" in document else {"for_each": ["x", "y"]}
+            edits += [as_items | command] * (4 if "for_each" in document else 1)
+        if "cmd" in document and "wait_for" in document:
+            edits += [{"wait_for": None} | command]
+        if "on_file" in document:
+            edits += [{"on_file": "in/*"}] * 4
+        if "trigger_times" in document:
+            edits += [{"trigger_times": rng.choice(["08:00", "12:00"])}]
+        if "/" not in name and "params" not in document:
+            edits += [{"params": {"region": "eu"}}]
+        yield move("change", name, only=self._chance(0.2), **rng.choice(edits))
+
+    def _reshape(self):
+        """A job or a member comes or goes."""
+        documents, job = self._game.documents, self._job()
+        earlier = documents[: documents.index(job)]
+        roll = self.rng.random()
+        if roll < 0.4 and len(documents) > 1:
+            yield move("remove", job["name"])
+        elif roll < 0.55 and len(job.get("tasks", ())) > 1:
+            yield move("remove", f"{job['name']}/{job['tasks'][-1]['name']}")
+        elif roll < 0.8 and "tasks" in job:
+            yield move("add", self._author.member(next(self._new_names), job, earlier), to=job["name"])
+        else:
+            yield move("add", self._author.job(next(self._new_names), documents))
+
+    def _rename(self):
+        yield move("rename", self._target(), next(self._new_names), says_so=CAN_SAY_RENAMED and self._chance(0.5))

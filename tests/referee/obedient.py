@@ -1,0 +1,179 @@
+"""Obedient: a step starts only when no order, limit or need forbids it, except as a force overrides."""
+
+from tests.referee.excuses import Fault
+from tests.referee.timetable import is_due_on, seconds
+
+
+def check_start(judge, attempt, needs, was_under_way):
+    step = attempt.step
+    whole = step.run.steps[step.member]
+    task = judge.ledger.loaded_task(step)
+    is_forced = step.forced or whole.forced
+    earlier = [each for each in step.tries if not each.command.only_waits]
+
+    _check_command(judge, attempt, task)
+    _check_alone(judge, step)
+    if any(each.is_certain for each in judge.orders.on("hold", step)) and not earlier:
+        _accuse("started while held", step)
+    if not earlier:
+        _check_approval(whole, step, task)
+    if is_forced:
+        return
+    _check_slots(judge, step, task)
+    if earlier:
+        _check_retry(attempt, earlier, task)
+        return
+    _check_orders(judge, step, was_under_way)
+    if step.item is None or not any(each.attempts for each in whole.items.values()):
+        _check_needs(judge, whole, needs, was_under_way)
+        _check_time(judge, whole, task)
+
+
+def check_passing(judge, step, needs):
+    """For a sensor or an approval that has no command."""
+    if step.forced:
+        return
+    if "approval" in step.task.fields and "approval" in judge.ledger.loaded_task(step).fields and not step.approval:
+        _accuse("started without approval", step)
+    for need in needs:
+        if need.kind == "sensor" and not need.may_be_met():
+            _accuse("started ahead of what it needs (sensor)", step)
+
+
+def _accuse(kind, step, details=""):
+    raise Fault("obedient", kind, f"{step} {details}".strip())
+
+
+def _check_command(judge, attempt, task):
+    step, command = attempt.step, attempt.command
+    run = step.run
+    allowed = [task.get("cmd")]
+    if task.kind != step.task.kind or step.member not in judge.ledger.jobs.get(run.job.name, run.job).tasks:
+        versions = (job.tasks.get(step.member) for job in judge.ledger.every_version(run.job.name))
+        is_item = command.item is not None
+        allowed = [each.get("cmd") for each in versions if each and each.kind[0] == is_item]
+    elif run.job.name not in judge.ledger.jobs:
+        return
+    if command.text not in allowed:
+        _accuse("ran the wrong command", step, f"ran {command.text!r}")
+    if (command.date, command.item) != (run.date, step.item) or run.params.items() - command.params.items():
+        _accuse("ran with the wrong date, item or parameters", step)
+
+
+def _check_alone(judge, step):
+    for other in judge.ledger.live.values():
+        if other.command.only_waits or other.step.run.job.name != step.run.job.name:
+            continue
+        if other.step.name == step.name:
+            _accuse("runs twice at once", step)
+        if other.step.run is not step.run and "alone" not in (step.run.work.kind, other.step.run.work.kind):
+            _accuse("has two runs running", step, f"beside {other.step}")
+
+
+def _check_approval(whole, step, task):
+    if "approval" not in task.fields or "approval" not in whole.task.fields:
+        return
+    if step.item is not None:
+        if not whole.was_approved:
+            _accuse("started without approval", step)
+    elif not step.approval:
+        _accuse("started without approval", step)
+    elif task.kind == step.task.kind:
+        shown, command = step.approval
+        if command != task.get("cmd") or ("?" in shown and task.get("approval") not in shown):
+            _accuse("approved for another question or command", step, f"showed {shown!r}")
+
+
+def _check_slots(judge, step, task):
+    ledger = judge.ledger
+    live = [each.step for each in ledger.live.values() if not each.command.only_waits]
+    in_run = [each for each in live if each.run is step.run]
+    job = ledger.jobs.get(step.run.job.name, step.run.job)
+    host = task.get("run_on_host")
+    taken = {
+        "host": (sum(ledger.loaded_task(each).get("run_on_host") == host for each in live) + 1, judge.limits["max_parallel"]),
+        "group": (len(in_run) + 1, _widest(job, step.run.job) if job.is_group else None),
+        "items": (
+            sum(each.member == step.member for each in in_run) + 1,
+            _widest(task, step.task) if step.item else None,
+        ),
+    }
+    for pool, slots in task.pools.items():
+        used = sum(ledger.loaded_task(each).pools.get(pool, 0) for each in live)
+        taken["pool"] = used + slots, judge.limits["pools"][pool]
+    for name, (used, limit) in taken.items():
+        if limit and used > limit:
+            _accuse(f"started over a limit ({name})", step)
+
+
+def _widest(*definitions):
+    limits = [each.get("max_parallel") for each in definitions]
+    return None if None in limits else max(limits)
+
+
+def _check_retry(attempt, earlier, task):
+    step, last = attempt.step, earlier[-1]
+    if step.run.asked_at >= earlier[0].turn or task.fields != step.task.fields or not last.exit:
+        return
+    is_retried = last.exit.how in ("exited", "timed out") and last.exit.code in task.get("retry_on", [last.exit.code])
+    if len(earlier) > task.get("retry_attempts", 0) or not is_retried:
+        _accuse("retried when it may not be", step)
+    pause = seconds(task.get("retry_delay")) * task.get("retry_backoff", 1) ** (len(earlier) - 1)
+    pause = min(pause, seconds(task.get("retry_max_delay")) or pause)
+    if attempt.at < last.ended_at + pause:
+        _accuse("retried too soon", step)
+
+
+def _check_orders(judge, step, was_under_way):
+    run, ledger = step.run, judge.ledger
+    if step.task.setup:
+        judge.excuse("teardown")
+        return
+    for order in judge.orders.on("disable", step):
+        if order.is_certain and (order.member or not (run.forced or was_under_way or run.asked_at)):
+            _accuse("started while disabled", step)
+    for order in judge.orders.on("freeze", step):
+        if not order.is_certain or (run.forced and not order.member):
+            continue
+        day_is_over = order.dates and ledger.now >= run.job.timetable.end_of(order.dates[0])
+        is_asked_for = run.asked_at > order.turn or run.turn > order.turn and run.opened_at > run.scheduled
+        if day_is_over and (run.work.kind == "file" or _was_asked_since(ledger, order)):
+            continue
+        if order.run is run and not is_asked_for or order.dates[:1] == (run.date,):
+            _accuse("started while frozen", step)
+    for order in judge.orders.on("bypass", step):
+        if order.is_certain and order.always and not run.forced and step.item is None and order.turn < run.turn:
+            _accuse("ran though it is bypassed", step)
+
+
+def _was_asked_since(ledger, order):
+    return any(each.turn > order.turn and each.name in ("RERUN_TASK", "BACKFILL", "FORCE_RUN_TASK") for each in ledger.events)
+
+
+def _check_needs(judge, step, needs, was_under_way):
+    run = step.run
+    for need in needs:
+        if need.kind == "job" and (was_under_way or run.forced or (run.asked_at and run.has_begun and _ran_before(run))):
+            continue
+        if need.kind == "sensor" and step.wait_is_over:  # it may have waited for a slot since
+            continue
+        if not need.may_be_met():
+            _accuse(f"started ahead of what it needs ({need.kind})", step)
+
+
+def _ran_before(run):
+    return any(step.attempts or step.last_success for step in run.steps.values())
+
+
+def _check_time(judge, step, task):
+    run, ledger = step.run, judge.ledger
+    if not run.job.is_group or run.work.kind == "alone":
+        return
+    if not is_due_on(task.fields, run.date) and not is_due_on(step.task.fields, run.date) and not step.named_at:
+        _accuse("ran on a day that is not its own", step)
+    clock = task.get("not_before")
+    triggers = run.job.timetable.triggers(run.date)
+    if clock and clock == step.task.get("not_before") and triggers and not ledger.is_in_doubt(run.job.name):
+        earliest = run.job.timetable.moment(run.date, clock)
+        if triggers[0] <= earliest <= triggers[0] + 12 * 3600 and ledger.now < earliest:
+            _accuse("started before its not_before", step)

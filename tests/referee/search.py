@@ -1,0 +1,122 @@
+"""Playing a seed, and shrinking a failure to a few lines that can be pasted as a test."""
+
+import json
+import random
+import traceback
+from typing import NamedTuple
+
+from tests.referee import editing
+from tests.referee.driver import InvalidWorkspace
+from tests.referee.excuses import Fault
+from tests.referee.game import Game
+from tests.referee.moves import Player
+from tests.referee.workspaces import Author
+
+
+class Failure(NamedTuple):
+    kind: str
+    message: str
+    documents: list
+    moves: list
+
+    def as_a_test(self):
+        lines = [f"# {self.message}", "with Game("]
+        lines += [f"    {_as_python(document)}," for document in self.documents]
+        return "\n".join([*lines, ") as game:", *(f"    {move}" for move in self.moves or ["pass"])])
+
+
+def _as_python(document):
+    return json.dumps(document).replace(": true", ": True").replace(": false", ": False")
+
+
+def play_seed(seed, excused=None):
+    """Returns a Failure, or None."""
+    rng = random.Random(seed)
+    while True:
+        author = Author(rng)
+        try:
+            return _play(author.workspace(), lambda game, author=author: Player(author, game).moves(), excused)
+        except InvalidWorkspace:
+            continue
+
+
+def replay(documents, moves):
+    try:
+        return _play(documents, lambda game: moves, None)
+    except InvalidWorkspace:
+        return None
+
+
+def _play(documents, moves_of, excused):
+    made = []
+    try:
+        with Game(*documents) as game:
+            for move in moves_of(game):
+                made.append(move)
+                move.make(game)
+    except InvalidWorkspace:
+        raise
+    except Fault as fault:
+        return Failure(fault.kind, str(fault), documents, made)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        kind = f"{type(error).__name__} in {place.filename.rpartition('/')[2]}, {place.name}"
+        return Failure(kind, f"{kind}, line {place.lineno}: {error}"[:300], documents, made)
+    if excused is not None:
+        excused.update(game.judge.excused.keys())
+    return None
+
+
+def shrink(failure):
+    """Until nothing more can be left out with the same kind of fault."""
+    while True:
+        before = failure
+        for simpler in (_with_fewer_moves, _with_fewer_definitions, _with_plainer_moves, _with_fewer_fields):
+            place = 0
+            while place < len(candidates := list(simpler(failure.documents, failure.moves))):
+                found = replay(*candidates[place])
+                if found and found.kind == failure.kind:
+                    failure = found
+                else:
+                    place += 1
+        if failure is before:
+            return failure
+
+
+def _with_fewer_moves(documents, moves):
+    for place in reversed(range(len(moves))):
+        yield documents, moves[:place] + moves[place + 1 :]
+
+
+def _with_plainer_moves(documents, moves):
+    for place, move in enumerate(moves):
+        for option in sorted(move.options.keys() - {"status", "from_", "to", "target"}):
+            options = {name: value for name, value in move.options.items() if name != option}
+            yield documents, [*moves[:place], move._replace(options=options), *moves[place + 1 :]]
+
+
+def _names(documents):
+    for document in documents[::-1]:
+        yield document["name"]
+        yield from (f"{document['name']}/{member['name']}" for member in document.get("tasks", [])[::-1])
+
+
+def _with_fewer_definitions(documents, moves):
+    for name in _names(documents):
+        smaller = editing.without(documents, name)
+        if smaller and all(each.get("tasks", True) for each in smaller):
+            yield smaller, moves
+
+
+def _with_fewer_fields(documents, moves):
+    for field in ("timezone", "day_starts"):  # all jobs have the same days
+        if field in documents[0]:
+            yield [{key: value for key, value in each.items() if key != field} for each in documents], moves
+    for name in _names(documents):
+        for field, value in editing.find(documents, name).items():
+            if field not in ("name", "tasks", "cmd", "timezone", "day_starts"):
+                yield editing.with_fields(documents, name, {field: None}), moves
+            if field in ("after", "dependency", "wait_for") and isinstance(value, str):
+                parts = value.replace(" or ", " and ").split(" and ")
+                for part in parts if len(parts) > 1 else ():
+                    yield editing.with_fields(documents, name, {field: part}), moves

@@ -1,0 +1,218 @@
+"""Random workspaces. Each is small and has only a few features, so that those few really meet."""
+
+from tests.referee.driver import schema_fields
+
+RULES = (
+    "all_success all_failed all_skipped all_done all_done_min_one_success one_success one_failed one_done "
+    "none_failed none_skipped none_failed_min_one_success"
+).split()
+DAILY = [{"trigger_times": each} for each in ("07:00", "09:00", "09:00", "10:00", "22:00", "23:00")]
+DAILY.append({"cron": "30 8 * * *"})
+FREQUENT = [
+    {"trigger_times": "07:00, 09:00"},
+    {"trigger_times": "09:00, 23:00"},
+    {"run_frequency": "07:00-09:00-60"},
+    {"every": "8h"},
+    {"cron": "0 7,10 * * *"},
+]
+DAYS = [
+    {"day_of_week": "1011111"},
+    {"day_of_week": "0111110"},
+    {"ordinal_day": "1st and 3rd day of every week"},
+    {"calendar": "tuesday"},
+    {"run_calendar": "all-but-tuesday"},
+]
+# How often each is drawn, against the others.
+FEATURES = {
+    "followers": 8,
+    "joins": 4,
+    "group dependencies": 4,
+    "sensors": 4,
+    "other sensors": 1,
+    "files": 3,
+    "frequent": 3,
+    "by hand": 1,
+    "catchup": 2,
+    "overlap": 1,
+    "self-healing": 1,
+    "time in commands": 2,
+    "days": 1,
+    "zones": 1,
+    "params": 3,
+    "handlers": 2,
+    "rules": 2,
+    "values": 2,
+    "items": 3,
+    "teardowns": 2,
+    "past": 3,
+    "approvals": 2,
+    "retries": 1,
+    "exit codes": 2,
+    "tolerance": 2,
+    "slots": 1,
+    "not before": 1,
+    "time limits": 1,
+    "inactive": 1,
+    "ids": 2,
+}
+CAN_SAY_RENAMED = "renamed_from" in schema_fields()
+
+
+def draw_features(rng, weights, least, most):
+    return set(rng.choices(list(weights), list(weights.values()), k=rng.randint(least, most)))
+
+
+class Author:
+    def __init__(self, rng):
+        self.rng = rng
+        self.features = draw_features(rng, FEATURES, 2, 6)
+        self._zone = {}
+        if "zones" in self.features:
+            self._zone = rng.choice([{"timezone": "Asia/Tokyo"}, {"day_starts": "12:00"}])
+
+    def has(self, feature, chance=0.5):
+        return feature in self.features and self.rng.random() < chance
+
+    def workspace(self):
+        is_linked = self.features & {"followers", "joins", "group dependencies", "sensors"}
+        documents = []
+        for name in "pqrs"[: self.rng.randint(2, 4) if is_linked else self.rng.randint(1, 2)]:
+            documents.append(self.job(name, documents))
+        return documents
+
+    def job(self, name, earlier):
+        rng = self.rng
+        is_group = rng.random() < 0.65
+        document = {"name": name, **self._start(earlier, is_group), **self._zone}
+        if self.has("days", 0.4):
+            document |= rng.choice(DAYS + [{"run_day_of_week": True}] * is_group)
+        if self.has("params", 0.8):
+            document["params"] = {"region": rng.choice(["eu", {"default": "eu", "choices": ["eu", "us"]}])}
+        if self.has("self-healing"):
+            document["self_healing"] = True
+        if self.has("inactive", 0.15):
+            document["active"] = False
+        if self.has("ids", 0.8):
+            document["gid" if is_group else "tid"] = f"id-{name}"
+        if not is_group:
+            return document | self._task(name, earlier)
+        document["tasks"] = []
+        for member in "abcd"[: rng.choice([1, 2, 2, 3, 3, 4])]:
+            document["tasks"].append(self.member(member, document, earlier))
+        return document | self._of_a_group(document)
+
+    def _start(self, earlier, is_group):
+        rng = self.rng
+        groups = [each["name"] for each in earlier if "tasks" in each]
+        if earlier and (self.has("followers", 0.7) or self.has("joins", 0.4 * len(earlier))):
+            if groups and is_group and rng.random() < 0.3:
+                return {"dependency": self.between_jobs(groups)}
+            return {"after": self.between_jobs(_names(earlier))}
+        if self.has("files", 0.3 if earlier else 0.9):
+            return {"on_file": rng.choice(["in/*.csv", {"file": "in/*.csv", "stable_for": "1s", "min_size": 1}])}
+        if self.has("by hand"):
+            return {}
+        fields = self.schedule()
+        if self.has("catchup", 0.7):
+            fields["catchup"] = rng.choice(["all", "all", "latest"])
+        if self.has("overlap", 0.7):
+            fields["on_overlap"] = "queue"
+        if groups and is_group and self.has("group dependencies", 0.9):
+            fields["dependency"] = self.between_jobs(groups)
+            fields |= {"lookback": "12h"} if rng.random() < 0.15 else {}
+        return fields
+
+    def schedule(self):
+        return dict(self.rng.choice(FREQUENT if self.has("frequent", 0.6) else DAILY))
+
+    def between_jobs(self, names):
+        count = 2 if len(names) > 1 and (self.has("joins", 0.8) or self.rng.random() < 0.1) else 1
+        return self._expression(list(dict.fromkeys(self.rng.sample(names, count))))
+
+    def _expression(self, names):
+        letters = ["F", "F", "not F", "K", "T"]
+        parts = [f"{self.rng.choice(letters) if self.has('handlers', 0.35) else 'S'}:{name}" for name in names]
+        return (" or " if self.rng.random() < 0.2 else " and ").join(parts)
+
+    def member(self, name, group, earlier):
+        rng = self.rng
+        document = {"name": name, **self._task(f"{group['name']}-{name}", earlier)}
+        before = [each["name"] for each in group["tasks"] if "teardown_of" not in each]
+        needed = rng.sample(before, min(len(before), rng.choice([0, 1, 1, 1, 2])))
+        publishers = [each["name"] for each in group["tasks"] if each["name"] in needed and "cmd" in each]
+        plain = [each["name"] for each in group["tasks"] if each["name"] in publishers and "for_each" not in each]
+        if len(before) > 1 and self.has("teardowns", 0.7):
+            return {"name": name, "cmd": f"./{group['name']}-{name}", "teardown_of": before[0], "depends_on": before[-1:]}
+        if needed and self.has("rules", 0.7):
+            document |= {"depends_on": needed, "run_if": rng.choice(RULES)}
+        elif plain and self.has("values", 0.3):
+            document["dependency"] = f"V:{plain[0]}.rows > 1"
+        elif needed and (self.has("handlers", 0.8) or rng.random() < 0.3):
+            document["dependency"] = self._expression(needed)
+        elif needed:
+            document["depends_on"] = needed
+        needs_success = "depends_on" in document and "run_if" not in document
+        if "cmd" in document and publishers and needs_success and self.has("values", 0.8):
+            document["env"] = {"INPUT": f"${{V:{publishers[0]}.token}}"}
+        if "cmd" in document and self.has("items"):
+            from_a_list = plain and needs_success and rng.random() < 0.8
+            document["for_each"] = f"${{V:{plain[0]}.parts}}" if from_a_list else ["x", "y"]
+            document |= {"max_parallel": 1} if rng.random() < 0.3 else {}
+        if self.has("days", 0.2):
+            document |= rng.choice(DAYS)
+        if self.has("not before", 0.4):
+            document["not_before"] = rng.choice(["11:00", "23:30"])
+        if self.has("inactive", 0.2):
+            document["active"] = False
+        if self.has("ids", 0.5):
+            document["tid"] = f"id-{group['name']}-{name}"
+        return document
+
+    def _task(self, name, earlier):
+        rng = self.rng
+        fields = {"cmd": f"./{name}" + " ${E:HH:MM}" * self.has("time in commands")}
+        if earlier and self.has("sensors", 0.45):
+            fields["wait_for"] = self.between_jobs(_names(earlier))
+        elif self.has("other sensors", 0.3):
+            fields["wait_for"] = rng.choice([{"file": "feed"}, {"cmd": "./ready", "every": "1m"}])
+        if self.has("approvals", 0.4):
+            fields["approval"] = "Pay 10?"
+        if self.has("past", 0.5):
+            fields["depends_on_past"] = True
+        if self.has("time limits", 0.4):
+            limits = {"max_run_time": "2h", "warn_after": "1h", "warn_under": "1m", "must_start_by": "+30m", "must_finish_by": "+4h"}
+            fields |= [rng.choice(list(limits.items()))]
+        if len({"wait_for", "approval"} & fields.keys()) == 1 and rng.random() < 0.5:
+            del fields["cmd"]
+            return fields
+        if self.has("retries", 0.7):
+            fields |= {"retry_attempts": rng.randint(1, 2), "retry_delay": rng.choice([0, "10m"])}
+            fields |= rng.choice([{}, {"retry_on": [1]}, {"retry_backoff": 2, "retry_delay": "10m", "retry_max_delay": "15m"}])
+        if self.has("exit codes", 0.7):
+            fields |= rng.choice([{"skip_exit_code": 3}, {"skip_exit_code": 3}, {"success_exit_codes": [3]}])
+        if self.has("tolerance", 0.4):
+            fields["ignore_failure"] = True
+        if self.has("slots", 0.7):
+            fields |= rng.choice([{"pool": "db"}, {"pool": {"db": 2}}, {"priority": 1}, {"run_on_host": "far"}])
+        return fields
+
+    def _of_a_group(self, group):
+        rng, fields = self.rng, {}
+        members = [each["name"] for each in group["tasks"]]
+        if self.has("slots"):
+            fields["max_parallel"] = rng.randint(1, 2)
+        if len(members) > 1 and self.has("tolerance", 0.3):
+            fields["success_when"] = " or ".join(f"S:{each}" for each in rng.sample(members, 2))
+        if self.has("time limits", 0.3):
+            fields["max_run_time"] = "3h"
+        if self.has("retries", 0.2) and all("cmd" in each for each in group["tasks"]):
+            fields["defaults"] = {"retry_attempts": 1}
+        last = group["tasks"][-1]
+        if last.keys() == {"name", "cmd", "depends_on"} and rng.random() < 0.2:
+            fields["flow"] = [f"{each} >> {last['name']}" for each in last.pop("depends_on")]
+        return fields
+
+
+def _names(documents):
+    members = [f"{each['name']}/{member['name']}" for each in documents for member in each.get("tasks", ())]
+    return [each["name"] for each in documents] * 2 + members
