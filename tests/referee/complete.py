@@ -137,7 +137,7 @@ def _check_follower(judge, job):
             if ledger.is_in_doubt(job.name):
                 has_a_run = any(agree(each, run) for each in own)
             else:
-                has_a_run = any(each.work == run.work or (each.forced and each.turn > run.turn) for each in own)
+                has_a_run = any(each.work == run.work or each.scheduled == run.scheduled or (each.forced and each.turn > run.turn) for each in own)
             if not has_a_run and not _follower_is_excused(judge, job, run, own):
                 _accuse("a follower got no run", f"{job.name}, after {run}")
 
@@ -259,9 +259,19 @@ def _check_run(judge, run):
         _accuse(f"{left}, with no problem", f"{run} is {run.state}: {run.reason or _reasons(run)}")
     elif not run.is_finished and not ledger.live:
         _check_waiting(judge, run)
+    elif run.ids() & judge.shown_stale and not is_stale_excused(judge, run):
+        is_quiet = all(each.is_finished for each in ledger.runs.values())
+        if is_quiet and not problems_of(judge, [run.job.name], ["stale"]):
+            _accuse("stale, with no problem", str(run))
     for step in run.steps.values():
         if step.result and step.result.how == "items" and step.state == "SUCCESS":
             _check_items(judge, step)
+
+
+def is_stale_excused(judge, run):
+    if judge.ledger.successor(run):
+        return judge.excuse("replaced")
+    return run.job.name not in judge.ledger.jobs or _has_healed(judge, run.job.name, run.scheduled + 1e-3)
 
 
 def _reasons(run):

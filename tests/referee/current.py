@@ -1,6 +1,8 @@
 """Current: a green step saw the present output of the work that it needs."""
 
+from tests.referee.conditions import takes_any
 from tests.referee.excuses import Fault
+from tests.referee.facts import BAD
 from tests.referee.inputs import Comparison
 from tests.referee.timetable import is_due_on
 
@@ -9,7 +11,10 @@ def check_results(judge, look):
     ledger = judge.ledger
     comparison = Comparison(ledger, judge.excuse)
     for run in ledger.runs.values():
+        _check_group(run)
         for step in run.steps.values():
+            if step.id in judge.shown_stale and step.state == "SUCCESS" and not _may_be_stale(judge, step):
+                raise Fault("current", "stale for no reason", f"nothing that {step} read has changed")
             shown = look.records.get(step.id)
             if not shown or shown.stale or not step.result or run.job.name not in ledger.jobs:
                 continue
@@ -27,9 +32,46 @@ def check_results(judge, look):
                 raise Fault("current", kind, f"{step} is not stale, but {why}")
 
 
+def _check_group(run):
+    if run.job.is_group and run.state == "SUCCESS" and not run.job.success_when and not run.cancelled:
+        for step in run.steps.values():
+            is_allowed = step.state == "FAILED" and step.task.get("ignore_failure")
+            if step.state not in ("SUCCESS", "SKIPPED") and not is_allowed and not step.forced:
+                raise Fault("current", "a group is green without its members", f"{step} is {step.state}")
+
+
+def _may_be_stale(judge, step):
+    """A false alarm makes an operator do work twice."""
+    ledger, result = judge.ledger, step.result
+    if step.task.setup:
+        return False
+    is_plain = result.how in ("ran", "passed") and not step.task.get("depends_on_past")
+    jobs = (step.run.job.name, *ledger.above(step.run.job.name))
+    if not is_plain or ledger.successor(step.run) or any(len(ledger.versions[job]) > 1 for job in jobs):
+        return True
+    for need in judge.needs.of_step(step):
+        if not need.is_certain or len(need.choices) > 1 or (need.kind != "member" and takes_any(need.condition)):
+            return True
+    if any(len(choices) > 1 for choices in result.inputs):
+        return True
+    return any(_may_have_changed(judge, read) for choices in result.inputs for read in choices[0])
+
+
+def _may_have_changed(judge, read):
+    if read.result is None or read.run is not judge.ledger.runs_for(read.job, read.work)[-1]:
+        return not read.is_own_run or read.went_without or read.state in BAD
+    step = read.run.steps[read.member]
+    if step.id in judge.shown_stale or step.result is None:
+        return True
+    is_skipped_again = step.result.state == read.state == "SKIPPED"
+    return step.result.token != read.token and not is_skipped_again
+
+
 def _why_it_would_run(judge, step):
     run, task = step.run, step.task
     if step.result.how != "not run" or run.cancelled or not run.has_begun or run.work.kind == "alone":
+        return None
+    if run.file and run.work.which.gone_at:
         return None
     if not (is_due_on(task.fields, run.date) and is_due_on(judge.ledger.loaded_task(step).fields, run.date)):
         return None

@@ -21,10 +21,15 @@ def check(judge, step):
         raise Fault("done once", "ran more often than was asked", f"{step} succeeded {len(earlier)} times")
     previous = earlier[-2]
     is_asked_since = any(each.turn > previous.turn or each.run is run is not previous.step.run for each in asks)
-    is_queued = previous.step.run is not run and (run.backfill or run.opener)
-    is_the_same = tokens(previous.inputs) == tokens(attempt.inputs)
-    if paths == 1 and is_the_same and not is_asked_since and not is_queued and not _has_a_teardown(step):
-        raise Fault("done once", "ran again on the same input", f"{step} was not asked for again")
+    if paths > 1 or is_asked_since or _has_a_teardown(step):
+        return
+    if previous.step.run is not run:
+        is_in_order = run.backfill or run.opener is not previous.step.run.opener
+    else:  # a run that is running is rerun when it ends
+        was_running = any(run in each.under_way for each in asks)
+        is_in_order = was_running and tokens(previous.inputs) != tokens(attempt.inputs)
+    if not is_in_order:
+        raise Fault("done once", "ran twice for one event", f"{step} was not asked for again")
 
 
 def _may_open_twice(ledger, run):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import read_workspace
+from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.schema import json_schema
 from easytask_tui.engine.model.attempts import ITEM, Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.model.changes import Changes
@@ -237,10 +238,6 @@ class Driver:
         self._finish_turn()
         return self.history.look(self.now)
 
-    def problems(self):
-        self._finish_turn()
-        return self.history.problems()
-
     def offers(self, name, run_id, from_the_store=False):
         """What `why` offers, for the root cause first. The store gives the same answer, but slowly."""
         self._finish_turn()
@@ -250,7 +247,7 @@ class Driver:
                 why = engine_copy.explain(self._reader, name, self.now, which)
             else:
                 why = self.engine.explain(name, which)
-        except Refused:
+        except (Refused, UnknownName):
             return []
         return [_body_of(step.remedy) for step in (why.root, *why.other_causes) if step.remedy]
 

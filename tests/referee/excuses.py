@@ -21,6 +21,7 @@ EXCUSES = {
     "redefined": "The schedule or the dependency changed meanwhile, so it is open what was owed.",
     # Repairable
     "cannot run": "Its job or its file is gone, so only a mark or an acknowledgement is left.",
+    "missing value": "The operator reruns a step that published nothing, though `why` does not offer that.",
     "only late": "A `late` problem is about the past. The work is judged apart from it.",
 }
 

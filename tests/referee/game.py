@@ -45,10 +45,8 @@ class Game:
     def __init__(self, *documents, log=None):
         self.judge, self._log = Judge(LIMITS), log
         self.documents = self._loaded = list(documents)
-        self._tokens = 0
-        used = str(documents)
-        files = {name: text if "calendar" in used or "toml" in name else "date\n2020-01-01" for name, text in FILES.items()}
-        self.driver = Driver(_place(), files, START, self._hear)
+        self._tokens, self._last_look = 0, None
+        self.driver = Driver(_place(), FILES, START, self._hear)
         self.driver.write(self.documents)
 
     def __enter__(self):
@@ -187,8 +185,9 @@ class Game:
         return self.driver.offers(name, run_id, from_the_store=self._tokens % 16 == 0)
 
     def look(self):
-        if self.is_running:
+        if self.is_running and self._last_look != (self.now, self.judge.ledger.turn):
             self.judge.look(self.driver.look())
+            self._last_look = self.now, self.judge.ledger.turn
 
     # The scheduler and its files
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tests.referee.conditions import takes_any
 from tests.referee.facts import BAD
 from tests.referee.ledger import Result, Run, Work
 from tests.referee.needs import counts_as
@@ -28,12 +29,15 @@ def read_all(needs):
 
 
 def _read(need, choice):
-    went_without = True not in need.truths(choice) and need.condition.wants_success()
+    takes_all = not takes_any(need.condition)
+    is_unmet = True not in need.truths(choice) and need.condition.wants_success()
+    is_no_handler = need.kind == "member" and takes_all and need.truths(choice, as_if_repaired=True) == {True}
+    went_without = is_unmet or is_no_handler
     reads = []
     for name in need.condition.names():
         job, member = need.place(name)
         work, run = choice[job]
-        if work is None:
+        if work is None or (need.kind == "job" and not takes_all and _others_have_run(need, choice, name)):
             continue
         if run is None or not run.steps:
             reads.append(Read(job, member, work, run, "ACTIVE", None, went_without, False))
@@ -45,6 +49,12 @@ def _read(need, choice):
                     found = (counts_as(step), step.result, went_without, need.kind == "member")
                     reads.append(Read(job, step.member, work, run, *found))
     return reads
+
+
+def _others_have_run(need, choice, name):
+    """Then it is open which operand of an `or` between jobs the run went by."""
+    runs = (choice[need.place(each)[0]].run for each in need.condition.names() if each != name)
+    return any(run and run.has_begun for run in runs)
 
 
 def tokens(inputs):

@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import count
 
-from tests.referee import complete, current, done_once, obedient
+from tests.referee import complete, current, done_once, obedient, repairable
 from tests.referee.excuses import EXCUSES
 from tests.referee.facts import FINISHED, FROZEN, LIVE, FileChange, Stop
 from tests.referee.inputs import read_all
@@ -49,6 +49,7 @@ class Judge:
         self.shown_stale = {each.id for each in look.records.values() if each.stale}
         current.check_results(self, look)
         complete.check(self)
+        repairable.check_downstream(self)
 
     def _hear_turn(self, turn):
         ledger = self.ledger
@@ -96,7 +97,8 @@ class Judge:
         if name.startswith("REFRESH") or name == "ADHOC_TASK" or (job and job not in ledger.versions):
             return None
         run = ledger.runs.get(event.run_id) or (event.run_id in ledger.steps and ledger.steps[event.run_id].run)
-        sent = Sent(ledger.turn, ledger.now, name, job, member or None, item, body, run or None, event.reason)
+        under_way = frozenset(each for each in ledger.runs.values() if each.is_under_way)
+        sent = Sent(ledger.turn, ledger.now, name, job, member or None, item, body, run or None, event.reason, under_way)
         ledger.events.append(sent)
         self.orders.hear(sent)
         if run:
@@ -116,7 +118,8 @@ class Judge:
             for step in steps:
                 task = self.ledger.loaded_task(step)
                 if (sent.member or "approv" in step.reason) and not step.result:
-                    step.approval, step.was_approved = (step.reason, task.get("cmd")), True
+                    step.approval, step.was_approved = (step.reason, step.asked_with), True
+                    step.asked_with = task.get("cmd")  # if that has changed, it asks again
         elif sent.body.get("status") == "SUCCESS":
             for step in steps:
                 for each in (step, *step.items.values()):
@@ -133,6 +136,8 @@ class Judge:
         step = ledger.steps.get(change.id)
         if step is None:
             return None
+        if "approv" in change.reason and "approv" not in step.reason:
+            step.asked_with = ledger.loaded_task(step).get("cmd")
         before, step.state, step.reason = step.state, change.state, change.reason
         if change.state in LIVE:
             step.run.has_begun = step.run.is_under_way = True
@@ -166,7 +171,7 @@ class Judge:
             return Result(state, token, "ran", ledger.turn, last.inputs, last.exit.values)
         if step.result and step.items and step.result.state == state and step.result.how != "items":
             return step.result
-        if "for_each" in step.task.fields and step.item is None and (step.items or state == "SKIPPED"):
+        if step.items and "cmd" in tasks[1].fields:
             items = {name: each.result for name, each in step.items.items() if each.result}
             made = tuple((name, each.token) for name, each in items.items() if each.state != "SKIPPED")
             if state == "SUCCESS" and not any(each.state == "SUCCESS" for each in items.values()):

@@ -61,6 +61,7 @@ class Step:
     forced: bool = False
     named_at: int = 0  # the last turn in which an operator asked for this very step to run
     approval: tuple | None = None  # the words that were shown, and the command
+    asked_with: str | None = None  # the command that was loaded when it asked
     was_approved: bool = False
     wait_is_over: bool = False  # its `wait_for` was met, or forced, since it last finished
 
@@ -140,6 +141,7 @@ class Sent(NamedTuple):
     body: dict
     run: Run | None
     reason: str
+    under_way: frozenset  # the runs that were
 
 
 class Ledger:
@@ -217,7 +219,7 @@ class Ledger:
         job = self.every_version(name)[-1]
         run = Run(record.id, job, record.date, record.scheduled, record.params, record.file, self.now, self.turn)
         is_asked_for = event is not None and event.run_id == run.id
-        if is_asked_for and event.body.get("alone"):
+        if is_asked_for and (event.body.get("alone") or "it alone" in event.reason):
             run.work = Work(name, run.date, "alone", run.id, ())
         else:
             run.work = self._work_of(run, is_asked_for)

@@ -55,7 +55,7 @@ class Player:
         self._kinds += ["file"] * 2 * ("files" in author.features) + ["answer"] * ("approvals" in author.features)
         self._kinds += ["rename"] * ("ids" in author.features)
         self._new_names = (f"n{number}" for number in range(1, 100))
-        self._later = []  # moves that undo an order
+        self.later = []  # moves that undo an order
 
     def moves(self):
         rng = self.rng
@@ -69,12 +69,15 @@ class Player:
                 yield self._work(rng.choice(["1m", "1m", "1h", "3h", "12h", "24h"]))
             elif roll < 0.47:
                 yield move("wait", rng.choice(["15m", "1h", "3h", "16h"]))
-            elif roll < 0.55 and self._later:
-                yield self._later.pop(rng.randrange(len(self._later)))
+            elif roll < 0.55 and self.later:
+                yield self.later.pop(rng.randrange(len(self.later)))
             else:
-                yield from getattr(self, f"_{rng.choice(self._kinds)}")()
+                yield from self.draw(rng.choice(self._kinds))
             if rng.random() < 0.3:
                 yield move("look")
+
+    def draw(self, kind):
+        return getattr(self, f"_{kind}")()
 
     def _chance(self, chance):
         return self.rng.random() < chance
@@ -138,7 +141,7 @@ class Player:
     def _bypass(self):
         target = self._target()
         options = self.rng.choice([self._which(), self._which(), {"next": True}, {"always": True}])
-        self._later += [move("send", "BYPASS_TASK", target, undo=True)] * self._chance(0.4)
+        self.later += [move("send", "BYPASS_TASK", target, undo=True)] * self._chance(0.4)
         yield move("send", "BYPASS_TASK", target, **options)
 
     def _terminate(self):
@@ -147,17 +150,17 @@ class Player:
     def _freeze(self):
         target = self._target()
         which = self.rng.choice([{}, {}, self._which(), {"run_date": self._date(0, 1)}])
-        self._later.append(move("send", "UNFREEZE_TASK", target, **which))
+        self.later.append(move("send", "UNFREEZE_TASK", target, **which))
         yield move("send", "FREEZE_TASK", target, **which)
 
     def _hold(self):
         scope = self.rng.choice([{"target": self._target()}] * 4 + [{"all": True}, {"host": "far"}])
-        self._later.append(move("send", "RELEASE", **scope))
+        self.later.append(move("send", "RELEASE", **scope))
         yield move("send", "HOLD", **scope, until=self._chance(0.2) and "2h")
 
     def _disable(self):
         target = self._target()
-        self._later.append(move("send", "ENABLE_TASK", target))
+        self.later.append(move("send", "ENABLE_TASK", target))
         yield move("send", "DISABLE_TASK", target)
 
     def _backfill(self):
@@ -181,6 +184,8 @@ class Player:
                 move("send", "NOTE", self._target(), note="seen", **self._which()),
                 move("send", "REFRESH_CALENDAR"),
                 move("send", "REFRESH_GRAPH"),
+                move("send", "REFRESH_TASK_DEFINITION", self._target()),
+                move("send", "REFRESH_TASK_GROUP_DEFINITION", self._job()["name"]),
             ]
         )
 
@@ -198,7 +203,7 @@ class Player:
             yield self._end()
         for kind in ("file", "edit"):
             if kind in self._kinds and self._chance(0.5):
-                yield from getattr(self, f"_{kind}")()
+                yield from self.draw(kind)
         yield move("start")
 
     def _edit(self):

@@ -48,7 +48,8 @@ def _check_command(judge, attempt, task):
     step, command = attempt.step, attempt.command
     run = step.run
     allowed = [task.get("cmd")]
-    if task.kind != step.task.kind or step.member not in judge.ledger.jobs.get(run.job.name, run.job).tasks:
+    keeps_its_command = task.kind != step.task.kind or (step.item and "approval" in step.task.fields)
+    if keeps_its_command or step.member not in judge.ledger.jobs.get(run.job.name, run.job).tasks:
         versions = (job.tasks.get(step.member) for job in judge.ledger.every_version(run.job.name))
         is_item = command.item is not None
         allowed = [each.get("cmd") for each in versions if each and each.kind[0] == is_item]
@@ -66,7 +67,8 @@ def _check_alone(judge, step):
             continue
         if other.step.name == step.name:
             _accuse("runs twice at once", step)
-        if other.step.run is not step.run and "alone" not in (step.run.work.kind, other.step.run.work.kind):
+        is_aside = any(each.run.work.kind == "alone" or each.run.steps[each.member].forced for each in (step, other.step))
+        if other.step.run is not step.run and not is_aside:
             _accuse("has two runs running", step, f"beside {other.step}")
 
 

@@ -33,11 +33,44 @@ def unfinished(judge, until):
             continue
         is_stale = bool(run.ids() & judge.shown_stale)
         is_open = not run.is_finished and run.state not in FROZEN
-        if is_open or (is_stale and not judge.ledger.successor(run)):
+        if is_open or (is_stale and not complete.is_stale_excused(judge, run)):
             found.append(run)
         elif complete.what_is_left(judge, run) and not complete.is_excused(judge, run):
             found.append(run)
     return found
+
+
+def check_downstream(judge):
+    """If nothing has got in its way, `rerun --downstream` leaves nothing stale that stood on what it redid."""
+    ledger = judge.ledger
+    sent = ledger.events[-1] if ledger.events else None
+    if not (sent and sent.name == "RERUN_TASK" and sent.body.get("downstream") and sent.run):
+        return
+    is_changed = any(versions[-1][0] > sent.at for versions in ledger.versions.values())
+    is_all_well = all(run.state in ("SUCCESS", "SKIPPED") for run in ledger.runs.values())
+    is_hindered = any(order.kind in ("disable", "freeze") for order in judge.orders.all)
+    if is_changed or is_hindered or not is_all_well or ledger.successor(sent.run):
+        return
+    runs = [run for run in ledger.runs.values() if run.job.name in ledger.jobs and not ledger.successor(run)]
+    steps = [step for run in runs for step in run.steps.values() if step.result]
+    redone = {step for step in steps if _is_redone_by(sent, step)}
+    for step in steps:
+        if step.id in judge.shown_stale and step.result.turn < sent.turn and _stood_on(step, redone):
+            raise Fault("repairable", "--downstream left work stale", str(step))
+
+
+def _is_redone_by(sent, step):
+    run = step.run
+    is_reached = run is sent.run or (len(step.attempts) > 1 and not run.asked_at and run not in sent.under_way)
+    return is_reached and step.result.how == "ran" and step.attempts[-1].turn >= sent.turn
+
+
+def _stood_on(step, redone):
+    for choices in step.result.inputs:
+        reads = [read for read in choices[0] if len(choices) == 1 and read.state == "SUCCESS" and read.result]
+        if any(read.run.steps[read.member] in redone for read in reads):
+            return True
+    return False
 
 
 def check(judge, until):

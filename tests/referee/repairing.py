@@ -63,7 +63,7 @@ def _follow_an_offer(game, until, tried):
     for name, run_id, run in asked:
         if run.job.name not in judge.ledger.jobs:
             continue
-        for offer in game.offers(name, run_id):
+        for offer in [*_reruns_of_publishers(game, run), *game.offers(name, run_id)]:
             if _is_worth_sending(game, offer, run) and tried[repr(offer)] < TRIES_OF_AN_OFFER:
                 tried[repr(offer)] += 1
                 answer = game.post(offer)
@@ -86,3 +86,13 @@ def _is_stopped(game, offer):
     ledger, run_id = game.judge.ledger, offer.get("run_id")
     found = ledger.runs.get(run_id) or ledger.steps.get(run_id)
     return found is None or found.state not in ("ACTIVE", "RUNNING", "RESTARTING")
+
+
+def _reruns_of_publishers(game, run):
+    ledger = game.judge.ledger
+    for step in run.steps.values():
+        if step.state == "REJECTED" and "published no" in step.reason:
+            sources = [run.steps[each] for each in step.task.condition.names()]
+            source = next((each for each in sources if each.result and not each.result.values), sources[0])
+            game.judge.excuse("missing value")
+            yield {"event": "RERUN_TASK", "target": ledger.names.present[source.name], "run_id": source.id}

@@ -9,7 +9,7 @@ DAY = timedelta(days=1)
 GRACE = 300
 CALENDARS = {
     "tuesday": [MONDAY + DAY],
-    "all-but-tuesday": [MONDAY + DAY * number for number in range(-7, 400) if number != 1],
+    "all-but-tuesday": [MONDAY + DAY * number for number in range(-7, 21) if number != 1],
 }
 ORDINAL_DAYS = {"1st and 3rd day of every week": (0, 2)}
 TRIGGERS = ("trigger_times", "run_frequency", "cron", "every")

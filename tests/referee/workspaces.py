@@ -125,12 +125,13 @@ class Author:
     def schedule(self):
         return dict(self.rng.choice(FREQUENT if self.has("frequent", 0.6) else DAILY))
 
-    def between_jobs(self, names):
+    def between_jobs(self, names, may_handle=True):
         count = 2 if len(names) > 1 and (self.has("joins", 0.8) or self.rng.random() < 0.1) else 1
-        return self._expression(list(dict.fromkeys(self.rng.sample(names, count))))
+        return self._expression(list(dict.fromkeys(self.rng.sample(names, count))), may_handle)
 
-    def _expression(self, names):
-        letters = ["F", "F", "not F", "K", "T"]
+    def _expression(self, names, may_handle=True):
+        """A sensor may not: one for a failure that never comes can only give up."""
+        letters = ["F", "F", "not F", "K", "T"] if may_handle else ["S"]
         parts = [f"{self.rng.choice(letters) if self.has('handlers', 0.35) else 'S'}:{name}" for name in names]
         return (" or " if self.rng.random() < 0.2 else " and ").join(parts)
 
@@ -172,7 +173,7 @@ class Author:
         rng = self.rng
         fields = {"cmd": f"./{name}" + " ${E:HH:MM}" * self.has("time in commands")}
         if earlier and self.has("sensors", 0.45):
-            fields["wait_for"] = self.between_jobs(_names(earlier))
+            fields["wait_for"] = self.between_jobs(_names(earlier), may_handle=False)
         elif self.has("other sensors", 0.3):
             fields["wait_for"] = rng.choice([{"file": "feed"}, {"cmd": "./ready", "every": "1m"}])
         if self.has("approvals", 0.4):
