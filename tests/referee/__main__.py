@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 
 from tests.referee.excuses import EXCUSES
@@ -14,9 +15,9 @@ from tests.referee.search import play_seed, shrink
 SEEDS_AT_ONCE = 25
 
 
-def play_seeds(seeds):
+def play_seeds(seeds, is_real):
     began, excused = time.process_time(), Counter()
-    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, excused))]
+    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, excused, is_real))]
     return failures, excused, time.process_time() - began
 
 
@@ -39,13 +40,18 @@ def main():
     parser.add_argument("--examples", type=int, default=1, help="how many failures of each kind to shrink")
     parser.add_argument("--kind", default="", help="shrink only the kinds that have these words")
     parser.add_argument("--log", action="store_true", help="also print all that happens in each example")
+    parser.add_argument(
+        "--real", action="store_true", help="use real processes and SIGKILL; nothing is shrunk"
+    )
     options = parser.parse_args()
 
     seeds = range(options.first, options.first + options.seeds)
     batches = [seeds[start : start + SEEDS_AT_ONCE] for start in range(0, len(seeds), SEEDS_AT_ONCE)]
     by_kind, excused, took = {}, Counter(), 0
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
-        for failures, used, seconds in (pool.map if options.jobs > 1 else map)(play_seeds, batches):
+        for failures, used, seconds in (pool.map if options.jobs > 1 else map)(
+            partial(play_seeds, is_real=options.real), batches
+        ):
             excused, took = excused + used, took + seconds
             for seed, failure in failures:
                 by_kind.setdefault(failure.kind, {})[seed] = failure
@@ -54,12 +60,15 @@ def main():
         print(f"\n{len(failures)} of {kind}: seeds {', '.join(map(str, list(failures)[:8]))}", flush=True)
         shortest = sorted(failures.items(), key=lambda each: len(each[1].moves))
         for seed, failure in shortest[: options.examples] if options.kind in kind else ():
-            small = shrink(failure)
+            small = failure if options.real else shrink(failure)
             print(f"\n# seed {seed}\n{small.as_a_test()}", flush=True)
             if options.log:
                 print_log(small)
     failed = sum(map(len, by_kind.values()))
     print("\nGames that used each excuse:", ", ".join(f"{name} {excused[name]}" for name in EXCUSES))
+    print(
+        f"Those that passed had {excused['events']} events, {excused['commands']} commands and {excused['kills']} SIGKILLs."
+    )
     print(f"{failed} of {len(seeds)} seeds failed. A seed took {1000 * took / len(seeds):.0f} ms of CPU.")
     return bool(failed)
 

@@ -7,8 +7,8 @@ from tests.referee.current import items_of
 from tests.referee.definitions import jobs_in
 from tests.referee.excuses import Fault
 from tests.referee.facts import BAD, FROZEN
-from tests.referee.needs import Need, Upstream, counts_as
 from tests.referee.ledger import agree
+from tests.referee.needs import Need, Upstream, counts_as
 from tests.referee.timetable import DAY, GRACE, is_due_on
 
 
@@ -71,11 +71,21 @@ def _trigger_is_excused(judge, job, day, at):
         return judge.excuse("disabled")
     if any(not each.member for each in judge.orders.freezes_of(job.name, day)):
         return judge.excuse("frozen")
+    if job.get("catchup") == "all":
+        if any(not run.is_finished for run in ledger.runs_of[job.name]) or _is_under_an_order(
+            judge, job.name
+        ):
+            return True  # it still waits
+        if any(each.job == job.name and each.at > at and _cancels(each) for each in ledger.events):
+            return judge.excuse("cancelled")
     has_a_later_one = job.timetable.between(at, noticed)
     latest_only = any(each.get("catchup") == "latest" for each in ledger.every_version(job.name))
     if has_a_later_one and (latest_only or noticed - at <= GRACE):
         return judge.excuse("catchup")
-    if noticed > at and any(each.job == job.name and each.at >= noticed and each.run and each.run.cancelled for each in ledger.events):
+    if noticed > at and any(
+        each.job == job.name and each.at >= noticed and each.run and each.run.cancelled
+        for each in ledger.events
+    ):
         return judge.excuse("cancelled")
     return _has_healed(judge, job.name, at)
 
@@ -133,11 +143,20 @@ def _check_follower(judge, job):
                 continue
             if ledger.successor(run) or not _opens(judge, job, run):
                 continue
-            own = [each for each in ledger.runs_of[job.name] if each.date == run.date and each.work.kind != "alone"]
+            own = [
+                each
+                for each in ledger.runs_of[job.name]
+                if each.date == run.date and each.work.kind != "alone"
+            ]
             if ledger.is_in_doubt(job.name):
                 has_a_run = any(agree(each, run) for each in own)
             else:
-                has_a_run = any(each.work == run.work or each.scheduled == run.scheduled or (each.forced and each.turn > run.turn) for each in own)
+                has_a_run = any(
+                    each.work == run.work
+                    or each.scheduled == run.scheduled
+                    or (each.forced and each.turn > run.turn)
+                    for each in own
+                )
             if not has_a_run and not _follower_is_excused(judge, job, run, own):
                 _accuse("a follower got no run", f"{job.name}, after {run}")
 
@@ -148,7 +167,9 @@ def _opens(judge, job, run):
     for name in jobs_in(job.condition):
         if name not in choice:
             others = [each for each in judge.ledger.runs_of[name] if each.date == run.date]
-            same = [each for each in others if each.work.params == run.work.params and each.work.kind != "alone"]
+            same = [
+                each for each in others if each.work.params == run.work.params and each.work.kind != "alone"
+            ]
             if len(same) == 1 and (same[0].work.kind == run.work.kind) and not same[0].backfill:
                 choice[name] = Upstream(same[0].work, same[0])
             elif same or others:
@@ -159,7 +180,9 @@ def _opens(judge, job, run):
 
 
 def _has_its_part(job, run):
-    members = (name.partition("/")[2] for name in job.condition.names() if name.partition("/")[0] == run.job.name)
+    members = (
+        name.partition("/")[2] for name in job.condition.names() if name.partition("/")[0] == run.job.name
+    )
     return all(run.steps[each].result if each in run.steps else run.is_finished for each in members)
 
 
@@ -168,7 +191,9 @@ def _follower_is_excused(judge, job, run, own):
     upstream = [each for name in job.followed for each in ledger.runs_of[name] if each.date == run.date]
     since = min(each.opened_at for each in upstream)
     is_new = ledger.versions[job.name][0][0] > since
-    if is_new or ledger.has_changed(job.name, lambda version: (version.condition, version.timetable.text), since):
+    if is_new or ledger.has_changed(
+        job.name, lambda version: (version.condition, version.timetable.text), since
+    ):
         return judge.excuse("redefined")
     if any(not each.member for each in judge.orders.between("disable", job.name, since, ledger.now)):
         return judge.excuse("disabled")
@@ -206,7 +231,9 @@ def _check_backfill(judge, sent):
         return
     runs = ledger.runs_of[sent.job]
     timetable = ledger.jobs[sent.job].timetable
-    if any(not run.is_finished and run.state not in FROZEN for run in runs) or _is_under_an_order(judge, sent.job):
+    if any(not run.is_finished and run.state not in FROZEN for run in runs) or _is_under_an_order(
+        judge, sent.job
+    ):
         return  # the rest may come after that
     today = timetable.date_of(sent.at)
     for day, at in timetable.between(sent.at - 9 * 86400, timetable.end_of(today - DAY) - 1):
@@ -232,12 +259,13 @@ def _is_under_an_order(judge, job):
 
 
 def _was_cancelled(judge, job, since_turn):
-    for sent in judge.ledger.events:
-        if sent.job == job and sent.turn >= since_turn:
-            is_counted = sent.name == "DISABLE_TASK" and any(each.isdigit() for each in sent.reason)
-            if sent.name == "TERMINATE_TASK" or is_counted:
-                return judge.excuse("cancelled")
-    return False
+    events = (each for each in judge.ledger.events if each.job == job and each.turn >= since_turn)
+    return any(map(_cancels, events)) and judge.excuse("cancelled")
+
+
+def _cancels(sent):
+    is_counted = sent.name == "DISABLE_TASK" and any(each.isdigit() for each in sent.reason)
+    return sent.name == "TERMINATE_TASK" or is_counted
 
 
 # Runs
@@ -283,7 +311,7 @@ def bad_steps(run):
 
 
 def what_is_left(judge, run):
-    """"bad", "frozen" or "unrun", if the run has ended and its work is not done."""
+    """ "bad", "frozen" or "unrun", if the run has ended and its work is not done."""
     if run.state in FROZEN:
         return "frozen"
     if not run.is_finished:
@@ -312,7 +340,9 @@ def _was_due(judge, run):
 
 def _would_run(judge, step):
     task, run = step.task, step.run
-    is_plain = not task.awaited and task.get("for_each") != [] and task.kind == judge.ledger.loaded_task(step).kind
+    is_plain = (
+        not task.awaited and task.get("for_each") != [] and task.kind == judge.ledger.loaded_task(step).kind
+    )
     is_disabled = any(each.member for each in judge.orders.between("disable", run.job.name, 0, inf))
     return is_plain and is_due_on(task.fields, run.date) and not is_disabled
 
@@ -331,9 +361,14 @@ def is_excused(judge, run):
             return judge.excuse("frozen")
     if _has_healed(judge, job, run.scheduled + 1e-3):
         return True
+    if run.state in BAD and job not in ledger.jobs:
+        return judge.excuse("cannot run")
     if run.state == "SKIPPED":
         return _skip_is_excused(judge, run)
-    if all(step.task.get("ignore_failure") or ledger.loaded_task(step).get("ignore_failure") for step in bad_steps(run)) and bad_steps(run):
+    if all(
+        step.task.get("ignore_failure") or ledger.loaded_task(step).get("ignore_failure")
+        for step in bad_steps(run)
+    ) and bad_steps(run):
         return judge.excuse("allowed failure")
     if not run.has_begun and _was_cancelled(judge, job, run.turn):
         return True
@@ -344,7 +379,9 @@ def _skip_is_excused(judge, run):
     ledger, job = judge.ledger, run.job.name
     if run.cancelled or _was_cancelled(judge, job, run.turn):
         return judge.excuse("cancelled")
-    if not run.backfill and any(not each.member for each in judge.orders.between("disable", job, run.scheduled, ledger.now)):
+    if not run.backfill and any(
+        not each.member for each in judge.orders.between("disable", job, run.scheduled, ledger.now)
+    ):
         return judge.excuse("disabled")
     if run.work.kind == "file" and run.work.job == job:
         later = (each for each in ledger.deliveries if each.path == run.file and each.at > run.work.which.at)
@@ -369,8 +406,17 @@ def _check_waiting(judge, run):
         return
     for step in run.steps.values():
         tasks = (step.task, ledger.loaded_task(step))
-        has_own_wait = any(field in task.fields for task in tasks for field in ("approval", "not_before", "teardown_of", "depends_on_past"))
-        if step.state not in ("ACTIVE", "RUNNING") or has_own_wait or step.items or tasks[0].awaited != tasks[1].awaited:
+        has_own_wait = any(
+            field in task.fields
+            for task in tasks
+            for field in ("approval", "not_before", "teardown_of", "depends_on_past")
+        )
+        if (
+            step.state not in ("ACTIVE", "RUNNING")
+            or has_own_wait
+            or step.items
+            or tasks[0].awaited != tasks[1].awaited
+        ):
             continue
         needs = judge.needs.of_step(step)
         if all(need.is_met() for need in needs) and not _has_a_stale_input(judge, needs):

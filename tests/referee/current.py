@@ -50,7 +50,11 @@ def _may_be_stale(judge, step):
     if not is_plain or ledger.successor(step.run) or any(len(ledger.versions[job]) > 1 for job in jobs):
         return True
     for need in judge.needs.of_step(step):
-        if not need.is_certain or len(need.choices) > 1 or (need.kind != "member" and takes_any(need.condition)):
+        if (
+            not need.is_certain
+            or len(need.choices) > 1
+            or (need.kind != "member" and takes_any(need.condition))
+        ):
             return True
     if any(len(choices) > 1 for choices in result.inputs):
         return True
@@ -61,6 +65,8 @@ def _may_have_changed(judge, read):
     if read.result is None or read.run is not judge.ledger.runs_for(read.job, read.work)[-1]:
         return not read.is_own_run or read.went_without or read.state in BAD
     step = read.run.steps[read.member]
+    if not read.is_own_run and (read.run.cancelled or read.run.state != "SUCCESS"):
+        return True
     if step.id in judge.shown_stale or step.result is None:
         return True
     is_skipped_again = step.result.state == read.state == "SKIPPED"

@@ -45,7 +45,9 @@ class Job:
         self.success_when = "success_when" in document and parse(document["success_when"], member)
         self.tasks = {}
         for written in document.get("tasks", [document]):
-            task = Task(member(written["name"]) if self.is_group else "", document.get("defaults", {}) | written)
+            task = Task(
+                member(written["name"]) if self.is_group else "", document.get("defaults", {}) | written
+            )
             self.tasks[task.name] = task
             if isinstance(task.get("wait_for"), str):
                 task.awaited = parse(task.get("wait_for"), names.first)
@@ -113,7 +115,9 @@ class Names:
         old_name = document.get("renamed_from")
         if name not in self._first:
             earlier = old_name and self._first.get(group + old_name)
-            self._first[name] = self._by_id.get(written_id) or earlier or self._in_group(document, first_group)
+            self._first[name] = (
+                self._by_id.get(written_id) or earlier or self._in_group(document, first_group)
+            )
         if written_id:
             self._by_id[written_id] = self._first[name]
         self.present[self._first[name]] = name

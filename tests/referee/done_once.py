@@ -20,11 +20,13 @@ def check(judge, step):
     if len(earlier) > paths * (1 + len(asks)):
         raise Fault("done once", "ran more often than was asked", f"{step} succeeded {len(earlier)} times")
     previous = earlier[-2]
-    is_asked_since = any(each.turn > previous.turn or each.run is run is not previous.step.run for each in asks)
+    is_asked_since = any(
+        each.turn > previous.turn or each.run is run is not previous.step.run for each in asks
+    )
     if paths > 1 or is_asked_since or _has_a_teardown(step):
         return
     if previous.step.run is not run:
-        is_in_order = run.backfill or run.opener is not previous.step.run.opener
+        is_in_order = run.backfill or (run.opener and len(ledger.runs_for(run.opener.job.name, run.work)) > 1)
     else:  # a run that is running is rerun when it ends
         was_running = any(run in each.under_way for each in asks)
         is_in_order = was_running and tokens(previous.inputs) != tokens(attempt.inputs)
@@ -33,7 +35,11 @@ def check(judge, step):
 
 
 def _may_open_twice(ledger, run):
-    jobs = [version for job in (run.job.name, *ledger.above(run.job.name)) for version in ledger.every_version(job)]
+    jobs = [
+        version
+        for job in (run.job.name, *ledger.above(run.job.name))
+        for version in ledger.every_version(job)
+    ]
     is_once_a_day = all(len(job.timetable.triggers(run.date)) <= 1 and not job.pattern for job in jobs)
     has_other_runs = any(
         each.date == run.date and each.work != run.work for each in ledger.runs_of[run.job.name]
@@ -51,7 +57,9 @@ def _asks_for(ledger, sent, step):
     if not (is_a_force or sent.name in ("RERUN_TASK", "BACKFILL") or body.get("status") == "ACTIVE"):
         return False
     if sent.job != run.job.name:
-        reaches_others = body.get("downstream") or (is_a_force and run.job.is_follower) or sent.name == "BACKFILL"
+        reaches_others = (
+            body.get("downstream") or (is_a_force and run.job.is_follower) or sent.name == "BACKFILL"
+        )
         is_a_new_run = run.job.is_follower and sent.run and sent.run.turn == sent.turn
         return sent.job in ledger.above(run.job.name) and (reaches_others or is_a_new_run)
     if sent.name == "BACKFILL":

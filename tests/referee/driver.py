@@ -1,14 +1,16 @@
-"""The only file that touches the product: its engine, store and events API, on a virtual clock.
+"""The product's engine, store and events API, on a virtual clock. Only the two drivers touch the product.
 
 It stands in for the scheduler's loop, the commands and the file watcher, and passes on what a user could see.
 """
 
+import atexit
 import json
 import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 
 from easytask_tui.config.workspace import Workspace
@@ -30,6 +32,7 @@ from easytask_tui.store.database import create
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Extras, Writer
 from tests.referee import facts
+from tests.referee.timetable import START
 
 OPERATOR = Caller("dana", Role.OWNER, "api")
 MEMORY = Path("/dev/shm")
@@ -85,6 +88,16 @@ class History:
         records = {each.run_id: _record(each, None) for each in self.reader.runs()}
         return facts.Look(now, records, self.problems())
 
+    def offers(self, name, run_id, now, engine=None):
+        which = Which(run_id=run_id)
+        try:
+            why = (
+                engine.explain(name, which) if engine else engine_copy.explain(self.reader, name, now, which)
+            )
+        except (Refused, UnknownName):
+            return []
+        return [_body_of(step.remedy) for step in (why.root, *why.other_causes) if step.remedy]
+
     def problems(self):
         return [
             facts.Problem(
@@ -134,14 +147,23 @@ class Place:
         shutil.rmtree(self.root)
 
 
+@cache
+def _place():
+    place = Place()
+    atexit.register(place.close)
+    return place
+
+
 class Driver:
     """`tell` gets each fact. This is also the `SchedulerState` that the product's `Decider` works on."""
 
     store_error = None
+    can_pass_time = True
 
-    def __init__(self, place, files, now, tell):
+    def __init__(self, files, tell):
+        place = _place()
         place.clear()
-        self.workspace, self.now, self._tell = place.workspace, now, tell
+        self.workspace, self.now, self._tell = place.workspace, START, tell
         for name, text in files.items():
             (place.root / name).write_text(text)
         self._reader, self._writer = place.reader, Writer(place.workspace.database, "boot")
@@ -156,6 +178,10 @@ class Driver:
         self._writer.close()
 
     # The scheduler
+
+    @property
+    def is_running(self):
+        return self.engine is not None
 
     def write(self, documents):
         self._documents = documents
@@ -241,15 +267,7 @@ class Driver:
     def offers(self, name, run_id, from_the_store=False):
         """What `why` offers, for the root cause first. The store gives the same answer, but slowly."""
         self._finish_turn()
-        which = Which(run_id=run_id)
-        try:
-            if from_the_store:
-                why = engine_copy.explain(self._reader, name, self.now, which)
-            else:
-                why = self.engine.explain(name, which)
-        except (Refused, UnknownName):
-            return []
-        return [_body_of(step.remedy) for step in (why.root, *why.other_causes) if step.remedy]
+        return self.history.offers(name, run_id, self.now, None if from_the_store else self.engine)
 
     # Commands and files
 
@@ -305,7 +323,9 @@ class Driver:
             named = [each.run_id for each in entries] + [each.id for each in started]
             named.append((inputs["event"].run_id or 0) if "event" in inputs else 0)
             journal = [facts.Change(each.run_id, each.state.name, each.reason) for each in entries]
-            self._tell(facts.Turn(self.now, self.history.opened_up_to(max(named)), journal, started, **inputs))
+            self._tell(
+                facts.Turn(self.now, self.history.opened_up_to(max(named)), journal, started, **inputs)
+            )
 
         for each in changes.looks:
             self._looks.pop(each.key, None)

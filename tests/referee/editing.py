@@ -3,7 +3,17 @@
 import json
 import re
 
-REFERRING = ("dependency", "after", "wait_for", "depends_on", "flow", "teardown_of", "success_when", "for_each", "env")
+REFERRING = (
+    "dependency",
+    "after",
+    "wait_for",
+    "depends_on",
+    "flow",
+    "teardown_of",
+    "success_when",
+    "for_each",
+    "env",
+)
 
 
 def copy_of(documents):
@@ -55,7 +65,9 @@ def renamed(documents, name, new, says_so):
     for each in documents:
         for part in (each, *each.get("tasks", ())):
             for field in set(REFERRING) & part.keys():
-                is_inside = field not in ("after", "wait_for") and not (field == "dependency" and part is each)
+                is_inside = field not in ("after", "wait_for") and not (
+                    field == "dependency" and part is each
+                )
                 if member and is_inside and each["name"] == job:
                     part[field] = _replaced(part[field], member, new)
                 elif not is_inside and isinstance(part[field], str):

@@ -4,17 +4,15 @@ A move that does not apply, such as ending a command that is not running, does n
 is a game, which is what lets a failure shrink.
 """
 
-import atexit
 from datetime import UTC, datetime
-from functools import cache
 
 from tests.referee import editing
-from tests.referee.driver import Driver, Place
+from tests.referee.driver import Driver
 from tests.referee.excuses import Fault
 from tests.referee.facts import Turn
 from tests.referee.judge import Judge
 from tests.referee.repairing import repair
-from tests.referee.timetable import CALENDARS, START, seconds
+from tests.referee.timetable import CALENDARS, seconds
 
 LIMITS = {"max_parallel": 3, "pools": {"db": 2}}
 SETTINGS = 'timezone = "UTC"\nmax_parallel = 3\n[pools]\ndb = 2\n[hosts.far]\nssh = "far"\nmax_parallel = 3\n'
@@ -32,21 +30,14 @@ ENDINGS = {
 MOST_COMMANDS = 2000
 
 
-@cache
-def _place():
-    place = Place()
-    atexit.register(place.close)
-    return place
-
-
 class Game:
     """It starts on Monday 4 January 2027 at 06:00 UTC. At the end of a `with`, an operator repairs what is left."""
 
-    def __init__(self, *documents, log=None):
+    def __init__(self, *documents, log=None, driver=Driver):
         self.judge, self._log = Judge(LIMITS), log
         self.documents = self._loaded = list(documents)
         self._tokens, self._last_look = 0, None
-        self.driver = Driver(_place(), FILES, START, self._hear)
+        self.driver = driver(FILES, self._hear)
         self.driver.write(self.documents)
 
     def __enter__(self):
@@ -70,7 +61,7 @@ class Game:
 
     @property
     def is_running(self):
-        return self.driver.engine is not None
+        return self.driver.is_running
 
     def _hear(self, fact):
         if self._log:
@@ -117,9 +108,11 @@ class Game:
 
     def _approve_one(self):
         ledger = self.judge.ledger
-        waiting = [step for step in ledger.steps.values() if step.state == "ACTIVE" and "approv" in step.reason]
+        waiting = [
+            step for step in ledger.steps.values() if step.state == "ACTIVE" and "approv" in step.reason
+        ]
         for step in waiting:
-            name = ledger.names.present[step.name.partition("[")[0]]
+            name = ledger.names.present.get(step.name, step.name)
             for offer in self.offers(name, step.id):
                 if offer["event"] == "APPROVE_TASK" and self.driver.send(offer).accepted:
                     return True
@@ -127,7 +120,9 @@ class Game:
 
     def end(self, name, how="ok", parts="x y"):
         """`parts` is the list that it publishes."""
-        if command := next((each for each in self.driver.live.values() if _is_part_of(each.name, name)), None):
+        if command := next(
+            (each for each in self.driver.live.values() if _is_part_of(each.name, name)), None
+        ):
             self._end(command, how, parts)
 
     def _end(self, command, how, parts):
@@ -197,7 +192,7 @@ class Game:
 
     def start(self):
         if not self.is_running:
-            if self.driver.catalogue:
+            if self.judge.ledger.jobs:
                 self._next_second()
             self._keep_or_undo(self.driver.start())
 
@@ -253,7 +248,12 @@ def print_fact(game, fact):
     for record in fact.opened:
         if record.run_id is None:
             when = f"{record.date:%a} {datetime.fromtimestamp(record.scheduled, UTC):%H:%M:%S}"
-            print(clock, f"  run {record.id} of {record.name} for {when}", record.params or "", record.file or "")
+            print(
+                clock,
+                f"  run {record.id} of {record.name} for {when}",
+                record.params or "",
+                record.file or "",
+            )
     for change in {each.id: each for each in fact.changes if each.state != "STARTED"}.values():
         record = game.driver.history.known.get(change.id)
         if change.state != "RUNNING" or change.reason:

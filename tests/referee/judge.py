@@ -78,10 +78,14 @@ class Judge:
                 self._start(command, step, step.run in was_under_way)
         for step in ledger.steps.values():
             if step.task.awaited and not step.result and not step.wait_is_over:
-                step.wait_is_over = all(need.may_be_met() for need in self.needs.of_step(step) if need.kind == "sensor")
+                step.wait_is_over = all(
+                    need.may_be_met() for need in self.needs.of_step(step) if need.kind == "sensor"
+                )
 
     def _note_backfill(self, run, event):
-        for body in [each.body for each in self.ledger.events] + ([event.body] if event and event.accepted else []):
+        for body in [each.body for each in self.ledger.events] + (
+            [event.body] if event and event.accepted else []
+        ):
             if run and body["event"] == "BACKFILL" and self.ledger.split(body["target"])[0] == run.job.name:
                 is_late = run.opened_at > run.scheduled and run.work.kind == "trigger"
                 if is_late and body["from"] <= f"{run.date:%Y%m%d}" <= body["to"]:
@@ -91,14 +95,31 @@ class Judge:
         ledger, body = self.ledger, event.body
         name = body["event"]
         if name == "ACKNOWLEDGE":
-            self.acknowledged += [each for each in self.problems if body.get("all") or str(each.id) == body["target"]]
+            self.acknowledged += [
+                each for each in self.problems if body.get("all") or str(each.id) == body["target"]
+            ]
             return None
         job, member, item = ledger.split(body["target"]) if "target" in body else (None, None, None)
         if name.startswith("REFRESH") or name == "ADHOC_TASK" or (job and job not in ledger.versions):
             return None
-        run = ledger.runs.get(event.run_id) or (event.run_id in ledger.steps and ledger.steps[event.run_id].run)
+        run = ledger.runs.get(event.run_id) or (
+            event.run_id in ledger.steps and ledger.steps[event.run_id].run
+        )
+        if run and (newest := ledger.runs_for(run.job.name, run.work)[-1]).turn == ledger.turn:
+            run = newest  # the answer named the record of a trigger, which has got a run now
         under_way = frozenset(each for each in ledger.runs.values() if each.is_under_way)
-        sent = Sent(ledger.turn, ledger.now, name, job, member or None, item, body, run or None, event.reason, under_way)
+        sent = Sent(
+            ledger.turn,
+            ledger.now,
+            name,
+            job,
+            member or None,
+            item,
+            body,
+            run or None,
+            event.reason,
+            under_way,
+        )
         ledger.events.append(sent)
         self.orders.hear(sent)
         if run:
@@ -163,6 +184,8 @@ class Judge:
         commands = [each for each in step.tries if not each.command.only_waits]
         if is_marked:
             return Result(state, token, "marked", ledger.turn)
+        if state == "SUCCESS" and "bypass" in step.reason:
+            return Result(state, token, "bypassed", ledger.turn)
         if commands and commands[-1].exit:
             last = commands[-1]
             is_a_setup = any(task.setup == step.member for task in step.run.job.tasks.values())
@@ -180,8 +203,6 @@ class Judge:
             return Result(state, (token[0], made), "items" if made else "not run", ledger.turn, inputs)
         if state != "SUCCESS":
             return Result(state, token, "not run", ledger.turn)
-        if "bypass" in step.reason:
-            return Result(state, token, "bypassed", ledger.turn)
         if old and "before the rerun" in step.reason:
             return Result(state, old.token, "kept", ledger.turn)
         return Result(state, token, "passed", ledger.turn)

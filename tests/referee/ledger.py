@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import NamedTuple
 
-from tests.referee.definitions import Job, Names
+from tests.referee.definitions import Job, Names, Task
 from tests.referee.facts import FINISHED, Command, Exit
 
 
@@ -73,7 +73,7 @@ class Step:
     @property
     def task(self):
         """As its run opened with it."""
-        return self.run.job.tasks[self.member]
+        return self.run.job.tasks.get(self.member) or Task(self.member, {"cmd": None})
 
     def __str__(self):
         return f"{self.name} of {self.run.when}"
@@ -115,7 +115,11 @@ class Run:
 
     def ids(self):
         steps = self.steps.values()
-        return {self.id, *(step.id for step in steps), *(item.id for step in steps for item in step.items.values())}
+        return {
+            self.id,
+            *(step.id for step in steps),
+            *(item.id for step in steps for item in step.items.values()),
+        }
 
     def __str__(self):
         return f"{self.job.name} of {self.when}"
@@ -217,12 +221,18 @@ class Ledger:
         if name not in self.versions:  # an ad hoc task
             return
         job = self.every_version(name)[-1]
-        run = Run(record.id, job, record.date, record.scheduled, record.params, record.file, self.now, self.turn)
-        is_asked_for = event is not None and event.run_id == run.id
-        if is_asked_for and (event.body.get("alone") or "it alone" in event.reason):
+        run = Run(
+            record.id, job, record.date, record.scheduled, record.params, record.file, self.now, self.turn
+        )
+        is_forced = (
+            bool(event)
+            and event.body["event"] == "FORCE_RUN_TASK"
+            and self.split(event.body["target"])[0] == name
+        )
+        if is_forced and (event.body.get("alone") or "it alone" in event.reason):
             run.work = Work(name, run.date, "alone", run.id, ())
         else:
-            run.work = self._work_of(run, is_asked_for)
+            run.work = self._work_of(run, is_forced)
         run.own_state, run.reason = record.state, record.reason
         self.runs[run.id] = run
         self.runs_of[name].append(run)
@@ -238,10 +248,12 @@ class Ledger:
             else:
                 run.steps[member].items[item] = step
 
-    def _work_of(self, run, is_asked_for):
+    def _work_of(self, run, is_forced):
         job = run.job
         params = tuple(sorted(each for each in run.params.items() if each[1] != job.params.get(each[0])))
-        others = [each for each in self.runs_of[job.name] if each.date == run.date and each.work.kind != "alone"]
+        others = [
+            each for each in self.runs_of[job.name] if each.date == run.date and each.work.kind != "alone"
+        ]
         if run.file:
             delivery = self.delivery_at(run.file, self.now)
             return Work(job.name, run.date, "file", delivery, params)
@@ -252,7 +264,7 @@ class Ledger:
                 for each in self.runs_of[name]
                 if (each.date, each.scheduled) == (run.date, run.scheduled) and each.work.kind != "alone"
             ]
-            if openers and not is_asked_for:
+            if openers and not is_forced:
                 run.opener = max(openers, key=lambda each: (agree(each, run), each.id))
                 return run.opener.work
             same = [each for each in others if each.params == run.params and (params or not each.work.params)]

@@ -52,13 +52,17 @@ class Player:
     def __init__(self, author, game):
         self.rng, self._author, self._game = author.rng, author, game
         self._kinds = sorted(draw_features(self.rng, KINDS, 1, 5))
-        self._kinds += ["file"] * 2 * ("files" in author.features) + ["answer"] * ("approvals" in author.features)
+        self._kinds += ["file"] * 2 * ("files" in author.features) + ["answer"] * (
+            "approvals" in author.features
+        )
         self._kinds += ["rename"] * ("ids" in author.features)
         self._new_names = (f"n{number}" for number in range(1, 100))
         self.later = []  # moves that undo an order
 
     def moves(self):
         rng = self.rng
+        if not self._game.driver.can_pass_time:
+            yield from self._in_place_of_triggers()
         if rng.random() < 0.7:
             yield self._work(rng.choice(["5h", "5h", "17h", "29h"]))
         for _ in range(rng.randint(4, 16)):
@@ -75,6 +79,15 @@ class Player:
                 yield from self.draw(rng.choice(self._kinds))
             if rng.random() < 0.3:
                 yield move("look")
+
+    def _in_place_of_triggers(self):
+        for name, job in list(self._game.judge.ledger.jobs.items()):
+            if job.timetable.has_triggers:
+                yield move(
+                    "send", "BACKFILL", name, from_=self._date(-1, -1), to=self._date(0, 0), downstream=True
+                )
+            elif not job.is_follower and not job.pattern:
+                yield move("send", "FORCE_RUN_TASK", name)
 
     def draw(self, kind):
         return getattr(self, f"_{kind}")()
@@ -108,13 +121,28 @@ class Player:
         return {}
 
     def _work(self, duration):
-        return move("work", duration, slow=self._chance(0.3) and self._target(), failing=self._chance(0.3) and self._target(True))
+        return move(
+            "work",
+            duration,
+            slow=self._chance(0.3) and self._target(),
+            failing=self._chance(0.3) and self._target(True),
+        )
 
     def _end(self):
         name = self.rng.choice(list(self._game.driver.live.values())).name
-        how = self.rng.choice(["ok"] * 8 + ["fail"] * 4 + ["lost", "rejected", "timeout"] + ["exit 3"] * 6 * ("exit codes" in self._author.features))
+        how = self.rng.choice(
+            ["ok"] * 8
+            + ["fail"] * 4
+            + ["lost", "rejected", "timeout"]
+            + ["exit 3"] * 6 * ("exit codes" in self._author.features)
+        )
         has_lists = self._author.features & {"items", "values"}
-        return move("end", name, how, parts=bool(has_lists) and self._chance(0.6) and self.rng.choice(["", "x", "y z"]))
+        return move(
+            "end",
+            name,
+            how,
+            parts=bool(has_lists) and self._chance(0.6) and self.rng.choice(["", "x", "y z"]),
+        )
 
     def _rerun(self):
         target = self._target(True)
@@ -128,11 +156,15 @@ class Player:
         target = self._target(True)
         job = find(self._game.documents, target.partition("/")[0])
         if "params" in job and self._chance(0.6):
-            yield move("send", "FORCE_RUN_TASK", job["name"], params={"region": self.rng.choice(["us", "us", "eu"])})
+            yield move(
+                "send", "FORCE_RUN_TASK", job["name"], params={"region": self.rng.choice(["us", "us", "eu"])}
+            )
         elif "on_file" in job and self._chance(0.6):
             yield move("send", "FORCE_RUN_TASK", job["name"], file=self.rng.choice(FILES))
         else:
-            yield move("send", "FORCE_RUN_TASK", target, **({"alone": True} if self._chance(0.1) else self._which()))
+            yield move(
+                "send", "FORCE_RUN_TASK", target, **({"alone": True} if self._chance(0.1) else self._which())
+            )
 
     def _mark(self):
         status = self.rng.choice(["SUCCESS", "SUCCESS", "FAILED", "SKIPPED", "ACTIVE"])
@@ -165,11 +197,15 @@ class Player:
 
     def _backfill(self):
         first, last = sorted([self._date(-2, -1), self._date(-2, 0)])
-        yield move("send", "BACKFILL", self._job()["name"], from_=first, to=last, downstream=self._chance(0.5))
+        yield move(
+            "send", "BACKFILL", self._job()["name"], from_=first, to=last, downstream=self._chance(0.5)
+        )
 
     def _answer(self):
         ledger = self._game.judge.ledger
-        waiting = [step.name for step in ledger.steps.values() if step.state == "ACTIVE" and "approv" in step.reason]
+        waiting = [
+            step.name for step in ledger.steps.values() if step.state == "ACTIVE" and "approv" in step.reason
+        ]
         target = ledger.names.present[self.rng.choice(waiting)] if waiting else self._target()
         which = self._which() if self._chance(0.3) else {}
         yield move("send", "APPROVE_TASK" if self._chance(0.8) else "REJECT_TASK", target, **which)
@@ -217,7 +253,11 @@ class Player:
         if "approval" in document:
             edits += [{"approval": "Pay 99?"} | (command if "cmd" in document else {})] * 4
         if "cmd" in document and "/" in name and "teardown_of" not in document:
-            as_items = {"for_each": None, "max_parallel": None} if "for_each" in document else {"for_each": ["x", "y"]}
+            as_items = (
+                {"for_each": None, "max_parallel": None}
+                if "for_each" in document
+                else {"for_each": ["x", "y"]}
+            )
             edits += [as_items | command] * (4 if "for_each" in document else 1)
         if "cmd" in document and "wait_for" in document:
             edits += [{"wait_for": None} | command]
@@ -244,4 +284,6 @@ class Player:
             yield move("add", self._author.job(next(self._new_names), documents))
 
     def _rename(self):
-        yield move("rename", self._target(), next(self._new_names), says_so=CAN_SAY_RENAMED and self._chance(0.5))
+        yield move(
+            "rename", self._target(), next(self._new_names), says_so=CAN_SAY_RENAMED and self._chance(0.5)
+        )

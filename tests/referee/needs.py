@@ -36,20 +36,24 @@ class Need(NamedTuple):
     def truths(self, choice, as_if_repaired=False):
         """What the condition may come to."""
         names = self.condition.names()
-        found = {name: (choice[self.place(name)[0]], self.place(name)[1]) for name in names}
+        found = {name: (choice[self.place(name)[0]], *self.place(name)) for name in names}
         states = [_may_count_as(*found[name], as_if_repaired) for name in names]
 
         def values(name):
             result = found[name][0].run.steps[name].result if name in found[name][0].run.steps else None
             return result.values if result else {}
 
-        return {self.condition.truth(dict(zip(names, each, strict=True)), values) for each in product(*states)}
+        return {
+            self.condition.truth(dict(zip(names, each, strict=True)), values) for each in product(*states)
+        }
 
     def may_be_met(self):
         return any(True in self.truths(choice) for choice in self.choices)
 
     def is_met(self, as_if_repaired=False):
-        return self.is_certain and all(self.truths(choice, as_if_repaired) == {True} for choice in self.choices)
+        return self.is_certain and all(
+            self.truths(choice, as_if_repaired) == {True} for choice in self.choices
+        )
 
 
 def counts_as(step):
@@ -58,7 +62,7 @@ def counts_as(step):
     return step.state
 
 
-def _may_count_as(upstream, member, as_if_repaired):
+def _may_count_as(upstream, job, member, as_if_repaired):
     run = upstream.run
     if upstream.work is None:
         return ["SKIPPED"]
@@ -66,6 +70,10 @@ def _may_count_as(upstream, member, as_if_repaired):
     state = counts_as(step) if step else run.state if run else "ACTIVE"
     if run and run.steps and member and not step:  # it was added after this run opened
         return ["SKIPPED", "SUCCESS", "ACTIVE"]
+    if run is None and upstream.work.job != job:  # a follower, which may never open
+        return ["ACTIVE", "SKIPPED"]
+    if run and _was_not_done(run):
+        return ["SUCCESS"] if as_if_repaired else ["BLOCKED", "SKIPPED"]
     if as_if_repaired and state not in ("SUCCESS", "SKIPPED"):
         return ["SUCCESS"]
     if state == "SUCCESS" and step and is_a_past_handler(step):
@@ -79,6 +87,12 @@ def _may_count_as(upstream, member, as_if_repaired):
     if state not in FINISHED and (run is None or not run.has_begun):
         return [state] if run else ["ACTIVE", "SKIPPED"]
     return [state]
+
+
+def _was_not_done(run):
+    """A trigger that was due, and has only a record."""
+    is_a_trigger = run.work.kind == "trigger" and run.work.job == run.job.name
+    return is_a_trigger and run.state == "SKIPPED" and not run.steps and not run.cancelled
 
 
 def is_a_past_handler(step):
@@ -103,7 +117,9 @@ class Needs:
     def of_member(self, step):
         run = step.run
         if step.task.condition:
-            return Need("member", step.task.condition, [{run.job.name: Upstream(run.work, run)}], True, run.job.name)
+            return Need(
+                "member", step.task.condition, [{run.job.name: Upstream(run.work, run)}], True, run.job.name
+            )
         return None
 
     def of_run(self, run):
@@ -132,13 +148,22 @@ class Needs:
         in_doubt = ledger.is_in_doubt(job) or job not in ledger.jobs
         if run.opener and run.job.followed == [job] and not in_doubt:
             return self._runs_for(job, run.work), True
-        if upstream.timetable.has_triggers and not in_doubt and not run.job.is_follower and not run.work.params:
+        if (
+            upstream.timetable.has_triggers
+            and not in_doubt
+            and not run.job.is_follower
+            and not run.work.params
+        ):
             return self._by_the_clock(run, upstream)
 
         lookback = DAY * bool(run.job.get("lookback"))
         runs = [each for each in ledger.runs_of[job] if run.date - lookback <= each.date <= run.date]
         runs = [each for each in runs if each.work.kind != "alone" and self._may_serve(each, run)]
-        options = [option for work in dict.fromkeys(each.work for each in runs) for option in self._runs_for(job, work)]
+        options = [
+            option
+            for work in dict.fromkeys(each.work for each in runs)
+            for option in self._runs_for(job, work)
+        ]
         works = self._works_of_the_day(job, run.date)
         if works is None or in_doubt or lookback or run.work.params:
             return [*options, Upstream(run.work, None)], False
@@ -168,16 +193,18 @@ class Needs:
             recent = timetable.between(own_time - lookback - 1, own_time) if lookback else today
             earlier = [each for each in recent if each[1] <= own_time]
             later = [each for each in today if each[1] > own_time]
-            for day, at in earlier[-1:] or later[:1]:
+            same_day = [each for each in today if each[1] <= own_time]  # a lookback may still reach these
+            for day, at in earlier[-1:] or [*same_day[-1:], *later[:1]]:
                 options += self._runs_for(upstream.name, Work(upstream.name, day, "trigger", at, ()))
             if not earlier and not later:
                 forced = self._runs_for(upstream.name, Work(upstream.name, run.date, "by hand", None, ()))
                 options += [NOT_DUE, *(each for each in forced if each.run)]
         # Another run may count for a trigger that did not run, if it overlapped.
-        if any(each.work and (each.run is None or not each.run.has_begun) for each in options):
-            others = [each for each in self._ledger.runs_of[upstream.name] if each.date == run.date]
-            if any(each.run and each.run.state == "SKIPPED" for each in options):
-                options += [Upstream(each.work, each) for each in others if not each.work.params]
+        others = [each for each in self._ledger.runs_of[upstream.name] if each.date == run.date]
+        if any(each.run and each.run.state == "SKIPPED" and not each.run.has_begun for each in options):
+            options += [Upstream(each.work, each) for each in others if each.work.kind == "trigger"]
+        if run.forced:
+            options += [Upstream(each.work, each) for each in others if each.work.kind == "ahead"]
         return options, not (run.forced and len(timetable.triggers(run.date)) > 1)
 
     def _runs_for(self, job, work):
@@ -196,7 +223,9 @@ class Needs:
             return None
         earlier = [each for each in ledger.runs_of[job] if each.work.kind != "alone" and not each.work.params]
         earlier = [each for each in earlier if (each.date, each.scheduled) < (run.date, run.scheduled)]
-        earlier = [each for each in earlier if each.work != run.work and is_due_on(step.task.fields, each.date)]
+        earlier = [
+            each for each in earlier if each.work != run.work and is_due_on(step.task.fields, each.date)
+        ]
         if not earlier:
             return None
         previous = max(earlier, key=lambda each: (each.date, each.scheduled))

@@ -33,7 +33,11 @@ def check_passing(judge, step, needs):
     """For a sensor or an approval that has no command."""
     if step.forced:
         return
-    if "approval" in step.task.fields and "approval" in judge.ledger.loaded_task(step).fields and not step.approval:
+    if (
+        "approval" in step.task.fields
+        and "approval" in judge.ledger.loaded_task(step).fields
+        and not step.approval
+    ):
         _accuse("started without approval", step)
     for need in needs:
         if need.kind == "sensor" and not need.may_be_met():
@@ -67,7 +71,9 @@ def _check_alone(judge, step):
             continue
         if other.step.name == step.name:
             _accuse("runs twice at once", step)
-        is_aside = any(each.run.work.kind == "alone" or each.run.steps[each.member].forced for each in (step, other.step))
+        is_aside = any(
+            each.run.work.kind == "alone" or each.run.steps[each.member].forced for each in (step, other.step)
+        )
         if other.step.run is not step.run and not is_aside:
             _accuse("has two runs running", step, f"beside {other.step}")
 
@@ -93,7 +99,10 @@ def _check_slots(judge, step, task):
     job = ledger.jobs.get(step.run.job.name, step.run.job)
     host = task.get("run_on_host")
     taken = {
-        "host": (sum(ledger.loaded_task(each).get("run_on_host") == host for each in live) + 1, judge.limits["max_parallel"]),
+        "host": (
+            sum(ledger.loaded_task(each).get("run_on_host") == host for each in live) + 1,
+            judge.limits["max_parallel"],
+        ),
         "group": (len(in_run) + 1, _widest(job, step.run.job) if job.is_group else None),
         "items": (
             sum(each.member == step.member for each in in_run) + 1,
@@ -117,7 +126,9 @@ def _check_retry(attempt, earlier, task):
     step, last = attempt.step, earlier[-1]
     if step.run.asked_at >= earlier[0].turn or task.fields != step.task.fields or not last.exit:
         return
-    is_retried = last.exit.how in ("exited", "timed out") and last.exit.code in task.get("retry_on", [last.exit.code])
+    is_retried = last.exit.how in ("exited", "timed out") and last.exit.code in task.get(
+        "retry_on", [last.exit.code]
+    )
     if len(earlier) > task.get("retry_attempts", 0) or not is_retried:
         _accuse("retried when it may not be", step)
     pause = seconds(task.get("retry_delay")) * task.get("retry_backoff", 1) ** (len(earlier) - 1)
@@ -138,24 +149,35 @@ def _check_orders(judge, step, was_under_way):
         if not order.is_certain or (run.forced and not order.member):
             continue
         day_is_over = order.dates and ledger.now >= run.job.timetable.end_of(order.dates[0])
-        is_asked_for = run.asked_at > order.turn or run.turn > order.turn and run.opened_at > run.scheduled
+        is_asked_for = run.asked_at > order.turn or (run.turn > order.turn and run.opened_at > run.scheduled)
         if day_is_over and (run.work.kind == "file" or _was_asked_since(ledger, order)):
             continue
-        if order.run is run and not is_asked_for or order.dates[:1] == (run.date,):
+        if (order.run is run and not is_asked_for) or order.dates[:1] == (run.date,):
             _accuse("started while frozen", step)
     for order in judge.orders.on("bypass", step):
-        if order.is_certain and order.always and not run.forced and step.item is None and order.turn < run.turn:
+        if (
+            order.is_certain
+            and order.always
+            and not run.forced
+            and step.item is None
+            and order.turn < run.turn
+        ):
             _accuse("ran though it is bypassed", step)
 
 
 def _was_asked_since(ledger, order):
-    return any(each.turn > order.turn and each.name in ("RERUN_TASK", "BACKFILL", "FORCE_RUN_TASK") for each in ledger.events)
+    return any(
+        each.turn > order.turn and each.name in ("RERUN_TASK", "BACKFILL", "FORCE_RUN_TASK")
+        for each in ledger.events
+    )
 
 
 def _check_needs(judge, step, needs, was_under_way):
     run = step.run
     for need in needs:
-        if need.kind == "job" and (was_under_way or run.forced or (run.asked_at and run.has_begun and _ran_before(run))):
+        if need.kind == "job" and (
+            was_under_way or run.forced or (run.asked_at and run.has_begun and _ran_before(run))
+        ):
             continue
         if need.kind == "sensor" and step.wait_is_over:  # it may have waited for a slot since
             continue
@@ -171,7 +193,11 @@ def _check_time(judge, step, task):
     run, ledger = step.run, judge.ledger
     if not run.job.is_group or run.work.kind == "alone":
         return
-    if not is_due_on(task.fields, run.date) and not is_due_on(step.task.fields, run.date) and not step.named_at:
+    if (
+        not is_due_on(task.fields, run.date)
+        and not is_due_on(step.task.fields, run.date)
+        and not step.named_at
+    ):
         _accuse("ran on a day that is not its own", step)
     clock = task.get("not_before")
     triggers = run.job.timetable.triggers(run.date)

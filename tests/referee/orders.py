@@ -35,7 +35,11 @@ class Orders:
         return [each for each in self.all if each.kind == kind and each.until > self._ledger.now]
 
     def between(self, kind, job, start, end):
-        return [each for each in self.all if (each.kind, each.job) == (kind, job) and each.since <= end and start <= each.until]
+        return [
+            each
+            for each in self.all
+            if (each.kind, each.job) == (kind, job) and each.since <= end and start <= each.until
+        ]
 
     def on(self, kind, step):
         """Those in force that cover it."""
@@ -103,7 +107,9 @@ class Orders:
             # It also means the runs that are open, and those that an open upstream run will give.
             followed = ledger.above(sent.job) if ledger.every_version(sent.job)[-1].is_follower else ()
             runs = (run for job in (sent.job, *followed) for run in ledger.runs_of[job])
-            dates += [run.date for run in runs if not run.is_finished and not run.backfill and not run.asked_at]
+            dates += [
+                run.date for run in runs if not run.is_finished and not run.backfill and not run.asked_at
+            ]
         self._add("freeze", sent.job, sent.member, dates=tuple(dates))
 
     def _add(self, kind, job, member, **details):

@@ -21,7 +21,11 @@ def may_acknowledge(judge, problem):
         return judge.excuse("only late")
     if ledger.split(problem.name)[0] not in ledger.jobs:
         return judge.excuse("cannot run")
-    runs = [ledger.runs.get(each) or ledger.steps[each].run for each in problem.runs if each in ledger.runs or each in ledger.steps]
+    runs = [
+        ledger.runs.get(each) or ledger.steps[each].run
+        for each in problem.runs
+        if each in ledger.runs or each in ledger.steps
+    ]
     return bool(runs) and all(cannot_run(judge, run) for run in runs)
 
 
@@ -33,9 +37,7 @@ def unfinished(judge, until):
             continue
         is_stale = bool(run.ids() & judge.shown_stale)
         is_open = not run.is_finished and run.state not in FROZEN
-        if is_open or (is_stale and not complete.is_stale_excused(judge, run)):
-            found.append(run)
-        elif complete.what_is_left(judge, run) and not complete.is_excused(judge, run):
+        if is_open or (is_stale and not complete.is_stale_excused(judge, run)) or (complete.what_is_left(judge, run) and not complete.is_excused(judge, run)):
             found.append(run)
     return found
 
@@ -61,7 +63,9 @@ def check_downstream(judge):
 
 def _is_redone_by(sent, step):
     run = step.run
-    is_reached = run is sent.run or (len(step.attempts) > 1 and not run.asked_at and run not in sent.under_way)
+    is_reached = run is sent.run or (
+        len(step.attempts) > 1 and not run.asked_at and run not in sent.under_way
+    )
     return is_reached and step.result.how == "ran" and step.attempts[-1].turn >= sent.turn
 
 
@@ -78,7 +82,8 @@ def check(judge, until):
     for run in unfinished(judge, until):
         above = ledger.above(run.job.name)
         if complete.problems_of(judge, {run.job.name, *above}) and any(
-            ledger.split(each.name)[0] in {run.job.name, *above} and each.kind != "late" for each in judge.acknowledged
+            ledger.split(each.name)[0] in {run.job.name, *above} and each.kind != "late"
+            for each in judge.acknowledged
         ):
             judge.excuse("acknowledged")
         elif not cannot_run(judge, run):
@@ -86,6 +91,9 @@ def check(judge, until):
             reasons = run.reason or "; ".join(step.reason for step in run.steps.values())
             raise Fault("repairable", f"a run stays {what}", f"{run}: {reasons}")
     for problem in judge.problems:
-        runs = [ledger.runs.get(each) or (each in ledger.steps and ledger.steps[each].run) for each in problem.runs]
+        runs = [
+            ledger.runs.get(each) or (each in ledger.steps and ledger.steps[each].run)
+            for each in problem.runs
+        ]
         if any(run and run.opened_at <= until for run in runs) and not may_acknowledge(judge, problem):
             raise Fault("repairable", f"a {problem.kind} problem stays", f"{problem.name}: {problem.summary}")

@@ -58,10 +58,17 @@ def _follow_an_offer(game, until, tried):
     game.look()
     judge = game.judge
     present = judge.ledger.names.present
-    asked = [(problem.name, each, run) for problem, run, each in _old_problems(game, until) if problem.kind != "late"]
+    asked = [
+        (problem.name, each, run)
+        for problem, run, each in _old_problems(game, until)
+        if problem.kind != "late"
+    ]
     asked += [(present[run.job.name], run.id, run) for run in repairable.unfinished(judge, until)]
     for name, run_id, run in asked:
-        if run.job.name not in judge.ledger.jobs:
+        successor = judge.ledger.successor(run)
+        if run.job.name not in judge.ledger.jobs or (
+            successor and not successor.is_finished and successor.state not in FROZEN
+        ):
             continue
         for offer in [*_reruns_of_publishers(game, run), *game.offers(name, run_id)]:
             if _is_worth_sending(game, offer, run) and tried[repr(offer)] < TRIES_OF_AN_OFFER:
@@ -78,8 +85,10 @@ def _follow_an_offer(game, until, tried):
 def _is_worth_sending(game, offer, run):
     if offer["event"] == "MODIFY_TASK_STATUS":
         return repairable.cannot_run(game.judge, run)
+    if offer["event"] != "FORCE_RUN_TASK" or not game.driver.can_pass_time:
+        return True
     # What is only waiting must get there by itself.
-    return offer["event"] != "FORCE_RUN_TASK" or run.is_finished or run.state in FROZEN or _is_stopped(game, offer)
+    return run.is_finished or run.state in FROZEN or _is_stopped(game, offer)
 
 
 def _is_stopped(game, offer):
@@ -91,7 +100,7 @@ def _is_stopped(game, offer):
 def _reruns_of_publishers(game, run):
     ledger = game.judge.ledger
     for step in run.steps.values():
-        if step.state == "REJECTED" and "published no" in step.reason:
+        if step.state == "REJECTED" and "published no" in step.reason and run.work.kind != "alone":
             sources = [run.steps[each] for each in step.task.condition.names()]
             source = next((each for each in sources if each.result and not each.result.values), sources[0])
             game.judge.excuse("missing value")

@@ -3,13 +3,15 @@
 import json
 import random
 import traceback
+from functools import partial
 from typing import NamedTuple
 
 from tests.referee import editing
-from tests.referee.driver import InvalidWorkspace
+from tests.referee.driver import Driver, InvalidWorkspace
 from tests.referee.excuses import Fault
 from tests.referee.game import Game
 from tests.referee.moves import Player
+from tests.referee.real_driver import RealDriver, late_evening_zone
 from tests.referee.workspaces import Author
 
 
@@ -29,13 +31,16 @@ def _as_python(document):
     return json.dumps(document).replace(": true", ": True").replace(": false", ": False")
 
 
-def play_seed(seed, excused=None):
-    """Returns a Failure, or None."""
+def play_seed(seed, counts=None, is_real=False):
+    """Returns a Failure, or None. `counts` gets the excuses that the game used, and its size."""
     rng = random.Random(seed)
+    driver = partial(RealDriver, rng=random.Random(seed), counts=counts) if is_real else Driver
     while True:
-        author = Author(rng)
+        author = Author(rng, late_evening_zone() if is_real else None)
         try:
-            return _play(author.workspace(), lambda game, author=author: Player(author, game).moves(), excused)
+            return _play(
+                author.workspace(), lambda game, author=author: Player(author, game).moves(), counts, driver
+            )
         except InvalidWorkspace:
             continue
 
@@ -47,10 +52,10 @@ def replay(documents, moves):
         return None
 
 
-def _play(documents, moves_of, excused):
+def _play(documents, moves_of, counts, driver=Driver):
     made = []
     try:
-        with Game(*documents) as game:
+        with Game(*documents, driver=driver) as game:
             for move in moves_of(game):
                 made.append(move)
                 move.make(game)
@@ -62,8 +67,12 @@ def _play(documents, moves_of, excused):
         place = traceback.extract_tb(error.__traceback__)[-1]
         kind = f"{type(error).__name__} in {place.filename.rpartition('/')[2]}, {place.name}"
         return Failure(kind, f"{kind}, line {place.lineno}: {error}"[:300], documents, made)
-    if excused is not None:
-        excused.update(game.judge.excused.keys())
+    if counts is not None:
+        ledger = game.judge.ledger
+        counts.update(game.judge.excused.keys())
+        counts.update(
+            events=len(ledger.events), commands=sum(len(step.attempts) for step in ledger.steps.values())
+        )
     return None
 
 

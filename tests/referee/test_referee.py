@@ -41,7 +41,7 @@ def test_the_engine_does_what_the_manual_says(first):
             pytest.fail(f"seed {seed}:\n{shrink(failure).as_a_test()}", pytrace=False)
 
 
-def test_only_the_driver_touches_the_product():
+def test_only_the_drivers_touch_the_product():
     def imported(path):
         nodes = list(ast.walk(ast.parse(path.read_text())))
         modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
@@ -50,7 +50,7 @@ def test_only_the_driver_touches_the_product():
     outside = ("easytask_tui", "tests.support", "tests.engine")
     files = Path(__file__).parent.glob("*.py")
     touching = {path.name for path in files if any(name.startswith(outside) for name in imported(path))}
-    assert touching == {"driver.py"}
+    assert touching == {"driver.py", "real_driver.py"}
 
 
 def test_every_field_is_generated_or_has_no_bearing():
@@ -63,7 +63,9 @@ def test_every_field_is_generated_or_has_no_bearing():
 
 def test_every_event_and_option_is_generated_or_has_no_bearing():
     bodies = list(_generated_events())
-    sent = {body["event"] for body in bodies} | {(body["event"], option) for body in bodies for option in body}
+    sent = {body["event"] for body in bodies} | {
+        (body["event"], option) for body in bodies for option in body
+    }
     events = event_options()
     known = {*events, *((event, option) for event in events if event in sent for option in events[event])}
     assert known - sent == EVENTS_WITH_NO_BEARING.keys()

@@ -2,10 +2,7 @@
 
 from tests.referee.driver import schema_fields
 
-RULES = (
-    "all_success all_failed all_skipped all_done all_done_min_one_success one_success one_failed one_done "
-    "none_failed none_skipped none_failed_min_one_success"
-).split()
+RULES = ["all_success", "all_failed", "all_skipped", "all_done", "all_done_min_one_success", "one_success", "one_failed", "one_done", "none_failed", "none_skipped", "none_failed_min_one_success"]
 DAILY = [{"trigger_times": each} for each in ("07:00", "09:00", "09:00", "10:00", "22:00", "23:00")]
 DAILY.append({"cron": "30 8 * * *"})
 FREQUENT = [
@@ -55,6 +52,17 @@ FEATURES = {
     "inactive": 1,
     "ids": 2,
 }
+ON_THE_CLOCK = {
+    "frequent",
+    "time in commands",
+    "days",
+    "zones",
+    "retries",
+    "not before",
+    "time limits",
+    "other sensors",
+    "slots",
+}
 CAN_SAY_RENAMED = "renamed_from" in schema_fields()
 
 
@@ -63,10 +71,11 @@ def draw_features(rng, weights, least, most):
 
 
 class Author:
-    def __init__(self, rng):
+    def __init__(self, rng, zone=None):
+        """With a `zone`, the workspace is for the real clock, and nothing in it waits for a time of day."""
         self.rng = rng
-        self.features = draw_features(rng, FEATURES, 2, 6)
-        self._zone = {}
+        self.features = draw_features(rng, FEATURES, 2, 6) - (ON_THE_CLOCK if zone else set())
+        self._zone = {"timezone": zone} if zone else {}
         if "zones" in self.features:
             self._zone = rng.choice([{"timezone": "Asia/Tokyo"}, {"day_starts": "12:00"}])
 
@@ -109,7 +118,9 @@ class Author:
                 return {"dependency": self.between_jobs(groups)}
             return {"after": self.between_jobs(_names(earlier))}
         if self.has("files", 0.3 if earlier else 0.9):
-            return {"on_file": rng.choice(["in/*.csv", {"file": "in/*.csv", "stable_for": "1s", "min_size": 1}])}
+            return {
+                "on_file": rng.choice(["in/*.csv", {"file": "in/*.csv", "stable_for": "1s", "min_size": 1}])
+            }
         if self.has("by hand"):
             return {}
         fields = self.schedule()
@@ -132,7 +143,9 @@ class Author:
     def _expression(self, names, may_handle=True):
         """A sensor may not: one for a failure that never comes can only give up."""
         letters = ["F", "F", "not F", "K", "T"] if may_handle else ["S"]
-        parts = [f"{self.rng.choice(letters) if self.has('handlers', 0.35) else 'S'}:{name}" for name in names]
+        parts = [
+            f"{self.rng.choice(letters) if self.has('handlers', 0.35) else 'S'}:{name}" for name in names
+        ]
         return (" or " if self.rng.random() < 0.2 else " and ").join(parts)
 
     def member(self, name, group, earlier):
@@ -141,9 +154,16 @@ class Author:
         before = [each["name"] for each in group["tasks"] if "teardown_of" not in each]
         needed = rng.sample(before, min(len(before), rng.choice([0, 1, 1, 1, 2])))
         publishers = [each["name"] for each in group["tasks"] if each["name"] in needed and "cmd" in each]
-        plain = [each["name"] for each in group["tasks"] if each["name"] in publishers and "for_each" not in each]
+        plain = [
+            each["name"] for each in group["tasks"] if each["name"] in publishers and "for_each" not in each
+        ]
         if len(before) > 1 and self.has("teardowns", 0.7):
-            return {"name": name, "cmd": f"./{group['name']}-{name}", "teardown_of": before[0], "depends_on": before[-1:]}
+            return {
+                "name": name,
+                "cmd": f"./{group['name']}-{name}",
+                "teardown_of": before[0],
+                "depends_on": before[-1:],
+            }
         if needed and self.has("rules", 0.7):
             document |= {"depends_on": needed, "run_if": rng.choice(RULES)}
         elif plain and self.has("values", 0.3):
@@ -181,20 +201,30 @@ class Author:
         if self.has("past", 0.5):
             fields["depends_on_past"] = True
         if self.has("time limits", 0.4):
-            limits = {"max_run_time": "2h", "warn_after": "1h", "warn_under": "1m", "must_start_by": "+30m", "must_finish_by": "+4h"}
+            limits = {
+                "max_run_time": "2h",
+                "warn_after": "1h",
+                "warn_under": "1m",
+                "must_start_by": "+30m",
+                "must_finish_by": "+4h",
+            }
             fields |= [rng.choice(list(limits.items()))]
         if len({"wait_for", "approval"} & fields.keys()) == 1 and rng.random() < 0.5:
             del fields["cmd"]
             return fields
         if self.has("retries", 0.7):
             fields |= {"retry_attempts": rng.randint(1, 2), "retry_delay": rng.choice([0, "10m"])}
-            fields |= rng.choice([{}, {"retry_on": [1]}, {"retry_backoff": 2, "retry_delay": "10m", "retry_max_delay": "15m"}])
+            fields |= rng.choice(
+                [{}, {"retry_on": [1]}, {"retry_backoff": 2, "retry_delay": "10m", "retry_max_delay": "15m"}]
+            )
         if self.has("exit codes", 0.7):
             fields |= rng.choice([{"skip_exit_code": 3}, {"skip_exit_code": 3}, {"success_exit_codes": [3]}])
         if self.has("tolerance", 0.4):
             fields["ignore_failure"] = True
         if self.has("slots", 0.7):
-            fields |= rng.choice([{"pool": "db"}, {"pool": {"db": 2}}, {"priority": 1}, {"run_on_host": "far"}])
+            fields |= rng.choice(
+                [{"pool": "db"}, {"pool": {"db": 2}}, {"priority": 1}, {"run_on_host": "far"}]
+            )
         return fields
 
     def _of_a_group(self, group):
