@@ -125,9 +125,10 @@ def _was_disabled_throughout(judge, job, delivery, seen_at):
 def _came_during_its_own_run(judge, job, delivery):
     """That is a `file` problem, until the run is rerun."""
     for run in judge.ledger.runs_of[job]:
-        attempts = [each for step in run.steps.values() for each in step.attempts]
+        steps = [each for step in run.steps.values() for each in (step, *step.items.values())]
+        attempts = [step.attempts[-1] for step in steps if step.attempts and step.state == "SUCCESS"]
         if run.file == delivery.path and run.has_begun and run.opened_at <= delivery.at:
-            is_read = any(each.at >= delivery.at for each in attempts) or run.cancelled
+            is_read = all(each.at >= delivery.at for each in attempts) or run.cancelled
             if is_read or not run.is_finished or problems_of(judge, [job], ["file"]):
                 return True
             if _has_healed(judge, job, run.scheduled):
@@ -151,14 +152,16 @@ def _check_follower(judge, job):
             if ledger.is_in_doubt(job.name):
                 has_a_run = any(agree(each, run) for each in own)
             else:
-                has_a_run = any(
-                    each.work == run.work
-                    or each.scheduled == run.scheduled
-                    or (each.forced and each.turn > run.turn)
-                    for each in own
-                )
+                has_a_run = any(_is_for(each, run) for each in own)
             if not has_a_run and not _follower_is_excused(judge, job, run, own):
                 _accuse("a follower got no run", f"{job.name}, after {run}")
+
+
+def _is_for(follower, run):
+    """A run that was started by hand will do, if it went on after the upstream's had opened."""
+    if follower.work == run.work or follower.scheduled == run.scheduled:
+        return True
+    return follower.is_by_hand and _ran_since(follower, run.turn)
 
 
 def _opens(judge, job, run):
@@ -365,14 +368,10 @@ def is_excused(judge, run):
         return judge.excuse("cannot run")
     if run.state == "SKIPPED":
         return _skip_is_excused(judge, run)
-    if all(
-        step.task.get("ignore_failure") or ledger.loaded_task(step).get("ignore_failure")
-        for step in bad_steps(run)
-    ) and bad_steps(run):
+    tasks = [(step.task, ledger.loaded_task(step)) for step in bad_steps(run)]
+    if tasks and all(old.get("ignore_failure") or new.get("ignore_failure") for old, new in tasks):
         return judge.excuse("allowed failure")
-    if not run.has_begun and _was_cancelled(judge, job, run.turn):
-        return True
-    return False
+    return not run.has_begun and _was_cancelled(judge, job, run.turn)
 
 
 def _skip_is_excused(judge, run):
@@ -440,10 +439,13 @@ def _check_items(judge, step):
 
 def check_ending(judge, step):
     """What needs work that failed, or is not done, is BLOCKED and not SKIPPED."""
-    run, ledger = step.run, judge.ledger
+    run = step.run
     if step.state != "SKIPPED" or step.result.how != "not run" or step.item is not None or run.cancelled:
         return
     if not run.has_begun or not _would_run_if_repaired(judge, step):
+        return
+    if judge.orders.freezes_of(run.job.name, run.date, run):
+        judge.excuse("frozen")
         return
     needs = judge.needs.of_step(step)
     if all(need.condition.wants_success() and need.is_met(as_if_repaired=True) for need in needs):

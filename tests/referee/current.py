@@ -47,7 +47,12 @@ def _may_be_stale(judge, step):
         return False
     is_plain = result.how in ("ran", "passed") and not step.task.get("depends_on_past")
     jobs = (step.run.job.name, *ledger.above(step.run.job.name))
-    if not is_plain or ledger.successor(step.run) or any(len(ledger.versions[job]) > 1 for job in jobs):
+    if (
+        not is_plain
+        or result.is_accepted
+        or ledger.successor(step.run)
+        or any(len(ledger.versions[job]) > 1 for job in jobs)
+    ):
         return True
     for need in judge.needs.of_step(step):
         if (

@@ -64,7 +64,7 @@ def _asks_for(ledger, sent, step):
         return sent.job in ledger.above(run.job.name) and (reaches_others or is_a_new_run)
     if sent.name == "BACKFILL":
         return body.get("downstream") or body["from"] <= f"{run.date:%Y%m%d}" <= body["to"]
-    if sent.run is None or body.get("downstream"):
+    if sent.run is None or body.get("downstream") or body.get("stale"):
         return True
     if sent.run.work != run.work and sent.run.work.which is not run.work.which:
         return False

@@ -177,7 +177,10 @@ class Game:
                 self.driver.send({"event": "ACKNOWLEDGE", "target": str(self.judge.problems[place].id)})
 
     def offers(self, name, run_id):
-        return self.driver.offers(name, run_id, from_the_store=self._tokens % 16 == 0)
+        offers = self.driver.offers(name, run_id, from_the_store=self._tokens % 16 == 0)
+        if self._log:
+            print(f"why {name} --run {run_id} offers {offers}")
+        return offers
 
     def look(self):
         if self.is_running and self._last_look != (self.now, self.judge.ledger.turn):

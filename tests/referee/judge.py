@@ -102,9 +102,7 @@ class Judge:
         job, member, item = ledger.split(body["target"]) if "target" in body else (None, None, None)
         if name.startswith("REFRESH") or name == "ADHOC_TASK" or (job and job not in ledger.versions):
             return None
-        run = ledger.runs.get(event.run_id) or (
-            event.run_id in ledger.steps and ledger.steps[event.run_id].run
-        )
+        run = ledger.run_of(event.run_id)
         if run and (newest := ledger.runs_for(run.job.name, run.work)[-1]).turn == ledger.turn:
             run = newest  # the answer named the record of a trigger, which has got a run now
         under_way = frozenset(each for each in ledger.runs.values() if each.is_under_way)
@@ -116,7 +114,7 @@ class Judge:
             member or None,
             item,
             body,
-            run or None,
+            run,
             event.reason,
             under_way,
         )
@@ -131,6 +129,8 @@ class Judge:
         run.cancelled |= sent.name in CANCELLING
         if sent.name in ("FORCE_RUN_TASK", "RERUN_TASK") or sent.body.get("status") == "ACTIVE":
             run.asked_at = sent.turn
+            if sent.body.get("stale"):
+                return
             for step in steps if sent.member or not run.job.is_group else ():
                 step.named_at = sent.turn
                 step.forced |= sent.name == "FORCE_RUN_TASK"
@@ -145,7 +145,7 @@ class Judge:
             for step in steps:
                 for each in (step, *step.items.values()):
                     if each.result and each.state == "SUCCESS":
-                        each.result.inputs = []
+                        each.result.inputs, each.result.is_accepted = [], True
 
     def _change(self, change, sent):
         """Returns the step, if it has just ended."""

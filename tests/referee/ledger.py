@@ -43,6 +43,7 @@ class Result:
     turn: int
     inputs: list = field(default_factory=list)
     values: dict = field(default_factory=dict)
+    is_accepted: bool = False  # it was marked SUCCESS afterwards
 
 
 @dataclass(eq=False)
@@ -108,6 +109,11 @@ class Run:
     @property
     def is_finished(self):
         return self.state in FINISHED
+
+    @property
+    def is_by_hand(self):
+        """It is a follower's run that was forced, or follows one."""
+        return self.job.is_follower and (self.opener is None or self.opener.is_by_hand)
 
     @property
     def when(self):
@@ -206,6 +212,9 @@ class Ledger:
         followed = self.every_version(job)[-1].followed
         return [source for each in followed for source in self.sources(each)] or [job]
 
+    def run_of(self, any_id):
+        return self.steps[any_id].run if any_id in self.steps else self.runs.get(any_id)
+
     def runs_for(self, job, work):
         return [run for run in self.runs_of[job] if run.work == work]
 
@@ -242,8 +251,6 @@ class Ledger:
             _, member, item = self.split(record.name)
             step = self.steps[record.id] = Step(record.id, run, member, item)
             if item is None:
-                if not run.steps:  # a trigger that was only recorded gets its members when it is run
-                    run.job = self.every_version(run.job.name)[-1]
                 run.steps[member] = step
             else:
                 run.steps[member].items[item] = step
@@ -265,7 +272,11 @@ class Ledger:
                 if (each.date, each.scheduled) == (run.date, run.scheduled) and each.work.kind != "alone"
             ]
             if openers and not is_forced:
-                run.opener = max(openers, key=lambda each: (agree(each, run), each.id))
+                # Files that came while no scheduler ran may share a time.
+                taken = {each.opener for each in others}
+                run.opener = max(
+                    openers, key=lambda each: (agree(each, run), each not in taken, each.has_begun, each.id)
+                )
                 return run.opener.work
             same = [each for each in others if each.params == run.params and (params or not each.work.params)]
             same = [each for each in same if each.scheduled == run.scheduled] or same
@@ -298,7 +309,7 @@ class Ledger:
             if other.work == run.work or (run.work.kind == "file" and other.work.which is run.work.which):
                 return other
             if other.date == run.date and other.work.kind != "alone" and agree(run, other):
-                by_hand = run.job.is_follower and (run.forced or other.forced)
+                by_hand = run.is_by_hand or other.is_by_hand
                 if by_hand or run.work.kind == "ahead" or self.is_in_doubt(run.job.name):
                     return other
         return None

@@ -26,6 +26,7 @@ KINDS = {
     "aside": 1,
 }
 CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]
+CAN_RERUN_STALE = "stale" in event_options()["RERUN_TASK"]
 FILES = ("a.csv", "a.csv", "b.csv", "c.csv", "d.txt")
 
 
@@ -147,7 +148,9 @@ class Player:
     def _rerun(self):
         target = self._target(True)
         file = CAN_RERUN_A_FILE and self._watches(target) and self._chance(0.2) and self.rng.choice(FILES)
-        yield move("send", "RERUN_TASK", target, **self._which(), downstream=self._chance(0.55), file=file)
+        only_stale = CAN_RERUN_STALE and self._chance(0.12)
+        options = {"downstream": self._chance(0.55), "file": file, "stale": only_stale}
+        yield move("send", "RERUN_TASK", target, **self._which(), **options)
 
     def _watches(self, target):
         return "on_file" in find(self._game.documents, target.partition("/")[0])

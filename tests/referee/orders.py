@@ -72,8 +72,7 @@ class Orders:
         match sent.name:
             case "HOLD":
                 self._lift("hold", job, member, body.get("host"), doubt_others=False)
-                until = body["until"] if "until" in body else None
-                self._add("hold", job, member, host=body.get("host"), until=_moment(until))
+                self._add("hold", job, member, host=body.get("host"), until=_moment(body.get("until")))
             case "RELEASE" if body.get("all"):
                 holds = self.in_force("hold")
                 for each in [each for each in holds if not (each.job or each.host)] or holds:

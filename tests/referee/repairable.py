@@ -21,11 +21,7 @@ def may_acknowledge(judge, problem):
         return judge.excuse("only late")
     if ledger.split(problem.name)[0] not in ledger.jobs:
         return judge.excuse("cannot run")
-    runs = [
-        ledger.runs.get(each) or ledger.steps[each].run
-        for each in problem.runs
-        if each in ledger.runs or each in ledger.steps
-    ]
+    runs = list(filter(None, map(ledger.run_of, problem.runs)))
     return bool(runs) and all(cannot_run(judge, run) for run in runs)
 
 
@@ -37,7 +33,11 @@ def unfinished(judge, until):
             continue
         is_stale = bool(run.ids() & judge.shown_stale)
         is_open = not run.is_finished and run.state not in FROZEN
-        if is_open or (is_stale and not complete.is_stale_excused(judge, run)) or (complete.what_is_left(judge, run) and not complete.is_excused(judge, run)):
+        if (
+            is_open
+            or (is_stale and not complete.is_stale_excused(judge, run))
+            or (complete.what_is_left(judge, run) and not complete.is_excused(judge, run))
+        ):
             found.append(run)
     return found
 
@@ -91,9 +91,6 @@ def check(judge, until):
             reasons = run.reason or "; ".join(step.reason for step in run.steps.values())
             raise Fault("repairable", f"a run stays {what}", f"{run}: {reasons}")
     for problem in judge.problems:
-        runs = [
-            ledger.runs.get(each) or (each in ledger.steps and ledger.steps[each].run)
-            for each in problem.runs
-        ]
+        runs = map(ledger.run_of, problem.runs)
         if any(run and run.opened_at <= until for run in runs) and not may_acknowledge(judge, problem):
             raise Fault("repairable", f"a {problem.kind} problem stays", f"{problem.name}: {problem.summary}")

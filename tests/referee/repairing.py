@@ -47,7 +47,7 @@ def _old_problems(game, until):
     found = []
     for problem in game.judge.problems:
         for each in problem.runs:
-            run = ledger.runs.get(each) or (each in ledger.steps and ledger.steps[each].run)
+            run = ledger.run_of(each)
             found += [(problem, run, each)] if run else []
     return found
 
@@ -76,6 +76,10 @@ def _follow_an_offer(game, until, tried):
                 answer = game.post(offer)
                 if not answer.accepted and answer.offer:
                     answer = game.post(answer.offer)
+                named = judge.ledger.run_of(offer.get("run_id"))
+                if not answer.accepted and named and repairable.cannot_run(judge, named):
+                    mark = {"event": "MODIFY_TASK_STATUS", "status": "SUCCESS"}
+                    answer = game.post(mark | {"target": offer["target"], "run_id": offer["run_id"]})
                 if answer.accepted:
                     return True
                 tried[repr(offer)] = TRIES_OF_AN_OFFER

@@ -1,8 +1,21 @@
 """Random workspaces. Each is small and has only a few features, so that those few really meet."""
 
 from tests.referee.driver import schema_fields
+from tests.referee.timetable import DAYS as DAY_FIELDS
 
-RULES = ["all_success", "all_failed", "all_skipped", "all_done", "all_done_min_one_success", "one_success", "one_failed", "one_done", "none_failed", "none_skipped", "none_failed_min_one_success"]
+RULES = [
+    "all_success",
+    "all_failed",
+    "all_skipped",
+    "all_done",
+    "all_done_min_one_success",
+    "one_success",
+    "one_failed",
+    "one_done",
+    "none_failed",
+    "none_skipped",
+    "none_failed_min_one_success",
+]
 DAILY = [{"trigger_times": each} for each in ("07:00", "09:00", "09:00", "10:00", "22:00", "23:00")]
 DAILY.append({"cron": "30 8 * * *"})
 FREQUENT = [
@@ -232,8 +245,10 @@ class Author:
         members = [each["name"] for each in group["tasks"]]
         if self.has("slots"):
             fields["max_parallel"] = rng.randint(1, 2)
-        if len(members) > 1 and self.has("tolerance", 0.3):
-            fields["success_when"] = " or ".join(f"S:{each}" for each in rng.sample(members, 2))
+        # If it could not hold with every command working, nothing but a mark would repair the run.
+        is_always_due = not group["tasks"][0].keys() & {*DAY_FIELDS, "wait_for", "skip_exit_code"}
+        if len(members) > 1 and is_always_due and self.has("tolerance", 0.4):
+            fields["success_when"] = f"S:{members[0]} or S:{rng.choice(members[1:])}"
         if self.has("time limits", 0.3):
             fields["max_run_time"] = "3h"
         if self.has("retries", 0.2) and all("cmd" in each for each in group["tasks"]):
