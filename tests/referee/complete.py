@@ -167,6 +167,9 @@ def _is_for(follower, run):
 def _opens(judge, job, run):
     """Whether the follower's condition is certainly true with this run."""
     choice = {run.job.name: Upstream(run.work, run)}
+    later = (each for each in judge.ledger.runs_of[run.job.name] if each.date == run.date and each.id > run.id)
+    if len(job.followed) > 1 and any(each.work.params == run.work.params for each in later):
+        return False  # when another upstream ends, this one counts with its last run
     for name in jobs_in(job.condition):
         if name not in choice:
             others = [each for each in judge.ledger.runs_of[name] if each.date == run.date]
@@ -325,6 +328,8 @@ def what_is_left(judge, run):
         return "bad"
     if run.state == "SKIPPED" and not run.has_begun and _was_due(judge, run):
         return "unrun"
+    if any(step.result and step.result.is_owed for step in run.steps.values()):
+        return "unrun"
     return None
 
 
@@ -366,7 +371,7 @@ def is_excused(judge, run):
         return True
     if run.state in BAD and job not in ledger.jobs:
         return judge.excuse("cannot run")
-    if run.state == "SKIPPED":
+    if run.state in ("SKIPPED", "SUCCESS"):
         return _skip_is_excused(judge, run)
     tasks = [(step.task, ledger.loaded_task(step)) for step in bad_steps(run)]
     if tasks and all(old.get("ignore_failure") or new.get("ignore_failure") for old, new in tasks):
@@ -385,9 +390,9 @@ def _skip_is_excused(judge, run):
     if run.work.kind == "file" and run.work.job == job:
         later = (each for each in ledger.deliveries if each.path == run.file and each.at > run.work.which.at)
         return any(later) and judge.excuse("rewritten")
-    if run.work.kind == "trigger" and run.work.job == job and not run.backfill:
-        if _trigger_is_excused(judge, run.job, run.date, run.work.which):
-            return True
+    is_a_trigger = run.work.kind == "trigger" and run.work.job == job and not run.backfill
+    if is_a_trigger and _trigger_is_excused(judge, run.job, run.date, run.work.which):
+        return True
     later = [each for each in ledger.runs_of[job] if each is not run and each.scheduled >= run.scheduled]
     return any(_does_the_same(ledger, each, run.work, job) for each in later) and judge.excuse("merged")
 
@@ -437,8 +442,8 @@ def _check_items(judge, step):
             _accuse("an item did not run", f"{step}, for {item}")
 
 
-def check_ending(judge, step):
-    """What needs work that failed, or is not done, is BLOCKED and not SKIPPED."""
+def note_a_skip(judge, step):
+    """A step is still owed if it is skipped while all that it needs has succeeded, or could with a repair."""
     run = step.run
     if step.state != "SKIPPED" or step.result.how != "not run" or step.item is not None or run.cancelled:
         return
@@ -449,7 +454,7 @@ def check_ending(judge, step):
         return
     needs = judge.needs.of_step(step)
     if all(need.condition.wants_success() and need.is_met(as_if_repaired=True) for need in needs):
-        _accuse("skipped, though it was due", f"{step}: {step.reason}")
+        step.result.is_owed = True
 
 
 def _would_run_if_repaired(judge, step):

@@ -82,6 +82,8 @@ def _why_it_would_run(judge, step):
     run, task = step.run, step.task
     if step.result.how != "not run" or run.cancelled or not run.has_begun or run.work.kind == "alone":
         return None
+    if step.result.is_owed or judge.orders.freezes_of(run.job.name, run.date, run):
+        return None  # "complete" judges these
     if run.file and run.work.which.gone_at:
         return None
     if not (is_due_on(task.fields, run.date) and is_due_on(judge.ledger.loaded_task(step).fields, run.date)):

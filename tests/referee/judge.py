@@ -141,7 +141,7 @@ class Judge:
                 if (sent.member or "approv" in step.reason) and not step.result:
                     step.approval, step.was_approved = (step.reason, step.asked_with), True
                     step.asked_with = task.get("cmd")  # if that has changed, it asks again
-        elif sent.body.get("status") == "SUCCESS":
+        elif sent.body.get("status") == "SUCCESS" or ("status" in sent.body and not sent.member):
             for step in steps:
                 for each in (step, *step.items.values()):
                     if each.result and each.state == "SUCCESS":
@@ -214,7 +214,7 @@ class Judge:
                 result.inputs = read_all(needs)
                 obedient.check_passing(self, step, needs)
             current.check_ending(self, step)
-            complete.check_ending(self, step)
+            complete.note_a_skip(self, step)
             if result.how == "ran" and result.state == "SUCCESS":
                 done_once.check(self, step)
         step.tries = []
@@ -225,7 +225,7 @@ class Judge:
         ledger = self.ledger
         whole = step.run.steps[step.member]
         needs = self.needs.of_step(whole)
-        attempt = Attempt(command, step, ledger.now, ledger.turn, read_all(needs))
+        attempt = Attempt(command, step, ledger.now, ledger.turn, read_all(needs), step.forced or whole.forced)
         if not command.only_waits:
             obedient.check_start(self, attempt, needs, was_under_way)
             current.check_start(self, attempt)

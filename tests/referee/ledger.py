@@ -29,6 +29,7 @@ class Attempt:
     at: float
     turn: int
     inputs: list
+    is_forced: bool
     exit: Exit | None = None
     ended_at: float | None = None
 
@@ -43,6 +44,7 @@ class Result:
     turn: int
     inputs: list = field(default_factory=list)
     values: dict = field(default_factory=dict)
+    is_owed: bool = False  # it was skipped, though it was due
     is_accepted: bool = False  # it was marked SUCCESS afterwards
 
 
@@ -309,10 +311,18 @@ class Ledger:
             if other.work == run.work or (run.work.kind == "file" and other.work.which is run.work.which):
                 return other
             if other.date == run.date and other.work.kind != "alone" and agree(run, other):
+                if other.forced and other.work.kind == "trigger" and self._is_last_to_have_run(run, other):
+                    return other
                 by_hand = run.is_by_hand or other.is_by_hand
                 if by_hand or run.work.kind == "ahead" or self.is_in_doubt(run.job.name):
                     return other
         return None
+
+    def _is_last_to_have_run(self, run, forced):
+        """The run that was still running counts for a trigger that overlapped."""
+        between = [each for each in self.runs_of[run.job.name] if run.id < each.id < forced.id]
+        has_overlapped = any(each.work == forced.work for each in between)
+        return has_overlapped and not any(each.has_begun for each in between)
 
 
 def agree(run, other):

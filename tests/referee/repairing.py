@@ -15,8 +15,8 @@ def repair(game):
     until = game.now
     game.look()
     _lift_orders(game)
-    tried = Counter()
     for hours in (*HOURS_TO_WAIT, 0):
+        tried = Counter()
         while _follow_an_offer(game, until, tried) and tried.total() < MOST_EVENTS:
             pass
         if not hours or not (repairable.unfinished(game.judge, until) or _old_problems(game, until)):
