@@ -24,8 +24,9 @@ bench: .venv/.installed-dev
 screenshots: .venv/.installed-dev
 	$(BIN)/python -m screenshots.regenerate
 
-soak: .venv/.installed
+soak: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.soak
+	$(BIN)/python -m tests.referee --real --seeds 100
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -16,9 +16,9 @@ SEEDS_AT_ONCE = 25
 
 
 def play_seeds(seeds, is_real):
-    began, excused = time.process_time(), Counter()
-    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, excused, is_real))]
-    return failures, excused, time.process_time() - began
+    began, counts = time.process_time(), Counter()
+    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, counts, is_real))]
+    return failures, counts, time.process_time() - began
 
 
 def print_log(failure):
@@ -47,12 +47,12 @@ def main():
 
     seeds = range(options.first, options.first + options.seeds)
     batches = [seeds[start : start + SEEDS_AT_ONCE] for start in range(0, len(seeds), SEEDS_AT_ONCE)]
-    by_kind, excused, took = {}, Counter(), 0
+    by_kind, counts, took = {}, Counter(), 0
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
         for failures, used, seconds in (pool.map if options.jobs > 1 else map)(
             partial(play_seeds, is_real=options.real), batches
         ):
-            excused, took = excused + used, took + seconds
+            counts, took = counts + used, took + seconds
             for seed, failure in failures:
                 by_kind.setdefault(failure.kind, {})[seed] = failure
 
@@ -65,10 +65,9 @@ def main():
             if options.log:
                 print_log(small)
     failed = sum(map(len, by_kind.values()))
-    print("\nGames that used each excuse:", ", ".join(f"{name} {excused[name]}" for name in EXCUSES))
-    print(
-        f"Those that passed had {excused['events']} events, {excused['commands']} commands and {excused['kills']} SIGKILLs."
-    )
+    print("\nGames that used each excuse:", ", ".join(f"{name} {counts[name]}" for name in EXCUSES))
+    sizes = (f"{counts[each]} {each}" for each in ("events", "commands", "kills"))
+    print("Those that passed had", ", ".join(sizes))
     print(f"{failed} of {len(seeds)} seeds failed. A seed took {1000 * took / len(seeds):.0f} ms of CPU.")
     return bool(failed)
 

@@ -34,6 +34,14 @@ from easytask_tui.store.writer import Extras, Writer
 from tests.referee import facts
 from tests.referee.timetable import START
 
+try:
+    from easytask_tui.service.renaming import follow_renames
+except ImportError:  # so that an older version can be judged too
+
+    def follow_renames(engine, *_):
+        return engine
+
+
 OPERATOR = Caller("dana", Role.OWNER, "api")
 MEMORY = Path("/dev/shm")
 
@@ -214,6 +222,10 @@ class Driver:
         return True
 
     def _load(self, catalogue, settings):
+        old = self.engine
+        self.engine = follow_renames(old, catalogue, self.now, self._writer, self._archive, self._finish_turn)
+        if self.engine is not old:
+            self._looks.clear()
         self._archive.renew(settings, catalogue)
         told = self.engine.load(catalogue, self.now)
         self.catalogue = catalogue
