@@ -23,12 +23,12 @@ from easytask_tui.schedule.run_days import ALL_DAYS
 # `Task` and `Job` have a field of the same name for each of these.
 _TASK_KEYS = {
     *(DefaultFields.model_fields.keys() - {"calendar", "run_if"}),
-    *("tid", "wait_for", "teardown_of", "approval", "for_each", "max_parallel"),
+    *("tid", "wait_for", "teardown_of", "approval", "for_each", "max_parallel", "renamed_from"),
 }
 _JOB_KEYS = (
     *("params", "description", "active", "team", "instance", "max_parallel"),
     *("catchup", "on_overlap", "lookback", "success_when", "alert", "self_healing"),
-    *("must_start_by", "must_finish_by"),
+    *("must_start_by", "must_finish_by", "renamed_from"),
 )
 _GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")
 _EMPTY: Mapping[str, Any] = {}  # shared by tasks, to save memory
@@ -58,7 +58,7 @@ def build(job: Draft, context: JobContext) -> Job:
         kind="group" if job.role == "group" else "task",
         source=job.source,
         document=document,
-        version=hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:16],
+        version=version_of(document),
         days=days,
         tasks=tasks,
         id=job.id,
@@ -72,6 +72,10 @@ def build(job: Draft, context: JobContext) -> Job:
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
         **{key: job.values[key] for key in _GROUP_KEYS if key in job.values and job.role == "group"},
     )
+
+
+def version_of(document: Document) -> str:
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def document_of(draft: Draft) -> Document:
