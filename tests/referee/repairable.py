@@ -1,0 +1,97 @@
+"""Repairable: once commands work and all orders are lifted, what `why` and `problems` offer puts all right."""
+
+from tests.referee import complete
+from tests.referee.excuses import Fault
+from tests.referee.facts import FROZEN
+
+
+def cannot_run(judge, run):
+    """Then an operator may mark it, or acknowledge its problem."""
+    ledger = judge.ledger
+    job = ledger.jobs.get(run.job.name)
+    is_gone = job is None or any(step.member not in job.tasks for step in complete.bad_steps(run))
+    has_lost_its_file = run.file and run.work.kind == "file" and run.work.which and run.work.which.gone_at
+    needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
+    lacks_a_value = run.work.kind == "alone" and any("published no" in each.reason for each in run.steps.values())
+    return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse("cannot run")
+
+
+def may_acknowledge(judge, problem):
+    ledger = judge.ledger
+    if problem.kind == "late":
+        return judge.excuse("only late")
+    if ledger.split(problem.name)[0] not in ledger.jobs:
+        return judge.excuse("cannot run")
+    runs = list(filter(None, map(ledger.run_of, problem.runs)))
+    return bool(runs) and all(cannot_run(judge, run) for run in runs)
+
+
+def unfinished(judge, until):
+    """The runs, of those that had opened by then, that an operator would ask `why` about."""
+    found = []
+    for run in judge.ledger.runs.values():
+        if run.opened_at > until or run.work.kind == "alone" or run.job.name not in judge.ledger.jobs:
+            continue
+        is_stale = bool(run.ids() & judge.shown_stale)
+        is_open = not run.is_finished and run.state not in FROZEN
+        if (
+            is_open
+            or (is_stale and not complete.is_stale_excused(judge, run))
+            or (complete.what_is_left(judge, run) and not complete.is_excused(judge, run))
+        ):
+            found.append(run)
+    return found
+
+
+def check_downstream(judge):
+    """If nothing has got in its way, `rerun --downstream` leaves nothing stale that stood on what it redid."""
+    ledger = judge.ledger
+    sent = ledger.events[-1] if ledger.events else None
+    if not (sent and sent.name == "RERUN_TASK" and sent.body.get("downstream") and sent.run):
+        return
+    is_changed = any(versions[-1][0] > sent.at for versions in ledger.versions.values())
+    is_all_well = all(run.state in ("SUCCESS", "SKIPPED") for run in ledger.runs.values())
+    is_hindered = any(order.kind in ("disable", "freeze") for order in judge.orders.all)
+    if is_changed or is_hindered or not is_all_well or ledger.successor(sent.run):
+        return
+    runs = [run for run in ledger.runs.values() if run.job.name in ledger.jobs and not ledger.successor(run)]
+    steps = [step for run in runs for step in run.steps.values() if step.result]
+    redone = {step for step in steps if _is_redone_by(sent, step)}
+    for step in steps:
+        if step.id in judge.shown_stale and step.result.turn < sent.turn and _stood_on(step, redone):
+            raise Fault("repairable", "--downstream left work stale", str(step))
+
+
+def _is_redone_by(sent, step):
+    run = step.run
+    is_reached = run is sent.run or (
+        len(step.attempts) > 1 and not run.asked_at and run not in sent.under_way
+    )
+    return is_reached and step.result.how == "ran" and step.attempts[-1].turn >= sent.turn
+
+
+def _stood_on(step, redone):
+    for choices in step.result.inputs:
+        reads = [read for read in choices[0] if len(choices) == 1 and read.state == "SUCCESS" and read.result]
+        if any(read.run.steps[read.member] in redone for read in reads):
+            return True
+    return False
+
+
+def check(judge, until):
+    ledger = judge.ledger
+    for run in unfinished(judge, until):
+        above = ledger.above(run.job.name)
+        if complete.problems_of(judge, {run.job.name, *above}) and any(
+            ledger.split(each.name)[0] in {run.job.name, *above} and each.kind != "late"
+            for each in judge.acknowledged
+        ):
+            judge.excuse("acknowledged")
+        elif not cannot_run(judge, run):
+            what = "stale" if run.ids() & judge.shown_stale else run.state
+            reasons = run.reason or "; ".join(step.reason for step in run.steps.values())
+            raise Fault("repairable", f"a run stays {what}", f"{run}: {reasons}")
+    for problem in judge.problems:
+        runs = map(ledger.run_of, problem.runs)
+        if any(run and run.opened_at <= until for run in runs) and not may_acknowledge(judge, problem):
+            raise Fault("repairable", f"a {problem.kind} problem stays", f"{problem.name}: {problem.summary}")
