@@ -180,6 +180,14 @@ def test_a_freeze_only_delays_a_backfill(start, job, is_unfrozen):
     assert results(work(run), "job") == [S] * 5 and run.problems() == []
 
 
+def test_a_backfill_that_a_freeze_delayed_goes_on_at_a_restart_on_the_next_day(start):
+    run = start(single("job", **AT_TWO), at="03:00")
+    run.send(Verb.FREEZE_TASK, "job")
+    run.send(Verb.BACKFILL, "job", **LAST_WEEK)
+    run.restart("2027-01-05 01:00")
+    assert results(work(run), "job") == [S] * 5
+
+
 def test_disabling_counts_the_runs_that_it_cancels(start):
     run = start(single("job", **AT_TWO))
     run.send(Verb.BACKFILL, "job", **LAST_WEEK)

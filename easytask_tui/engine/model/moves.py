@@ -13,11 +13,11 @@ from easytask_tui.schedule.days import Instant
 _MOVES = {
     #    waiting   live     finished
     "I": "A O P",
-    "A": "A O P G   Z       S F T E K B",
-    "U": "  O P G U Z       S F T E K B",
-    "G": "A O P G   Z       S F T E K B",
+    "A": "A O P G U Z       S F T E K B",
+    "U": "A O P G U Z       S F T E K B",
+    "G": "A O P G U Z       S F T E K B",
     "O": "A O P G U         S F T E K B",
-    "P": "A O P             S F T E K B",
+    "P": "A O P G U         S F T E K B",
     "Z": "A O P G   Z D R   S F T E K",
     "D": "A O P G     D R   S F T E K",
     "R": "A O P G       R   S F T E K B",

@@ -56,6 +56,8 @@ def start_next(board: Board) -> bool:
     if limit:
         _keep_waiting(board, task, limit)
     elif not (task_runs.is_stopped_by_a_flag(board, task) or task_runs.asks_for_approval(board, task)):
+        if task.state is State.FREEZE or task.state is State.PASSIVE:  # that was lifted while it queued
+            task_runs.wait(board, task, task.wait)
         sensors.look_before_the_command(board, task)
         before = task.inputs
         staleness.take_inputs(board, task)
