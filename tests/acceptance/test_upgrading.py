@@ -12,10 +12,10 @@ from easytask_tui.store.problems import open_problems
 from tests.support.cluster import broker, machine, make_broker, on, output_of  # noqa: F401
 from tests.support.play import group, single
 from tests.support.serving import send
-from tests.support.waiting import until
+from tests.support.waiting import PATIENCE, until
 from tests.support.workspaces import counted, gated, is_running
 
-only_the_second = pytest.mark.parametrize("release", ["82a9c7e"], indirect=True)  # the first lacks the fields
+only_the_second = pytest.mark.parametrize("release", ["82a9c7e"], indirect=True)
 
 
 class Released:
@@ -263,3 +263,20 @@ def test_a_running_total_from_the_release_goes_stale_and_is_repaired_in_order(ma
     place.serve()
     send(place, "RERUN_TASK", "total", run_date=days[0], downstream=True)
     until(lambda: (place.root / "dates").read_text().split() == days * 2)
+
+
+@only_the_second
+def test_a_store_that_the_release_could_no_longer_open_starts_again(make_workspace, release):
+    weekly = single("weekly", cron="0 9 * * mon")
+    place = make_workspace(weekly | {"day_of_week": "1000000"}, settings='timezone = "UTC"')
+    old = Released(place, release)
+    old.cli("run", "weekly")
+    place.define(weekly)
+    place.workspace.settings_file.write_text('timezone = "UTC"\nday_starts = "12:00"')
+    old.cli("reload")
+    old.stop()
+    assert "never fires" in place.cli("serve", cwd=release.folder, exits=None, timeout=PATIENCE).stderr
+
+    place.serve()
+    place.cli("run", "weekly")
+    assert [run.state for run in place.runs("weekly")] == [State.SUCCESS] * 2

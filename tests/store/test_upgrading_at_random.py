@@ -14,6 +14,7 @@ import pytest
 
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.engine.model.causes import NotLoaded
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.rules import staleness
 from tests.support.chaos import SEEDS, disturb
@@ -54,9 +55,10 @@ def test_nothing_changes_or_starts_and_then_it_goes_on(release, played, seed, tm
             }
             check_the_words(run, played / f"{seed}.db")
         else:
-            assert new == old
-            check_the_grid(run, before)
-            assert [list(each) for each in run.problems()] == before["problems"]
+            if not meets_a_new_rule(run, played / f"{seed}.db", new.keys() - old.keys()):
+                assert new == old
+                check_the_grid(run, before)
+                assert [list(each) for each in run.problems()] == before["problems"]
             check_staleness(run, played / f"{seed}.db", store)
 
         launches = (each for each in run.engine.live_instructions() if isinstance(each, Launch))
@@ -64,6 +66,17 @@ def test_nothing_changes_or_starts_and_then_it_goes_on(release, played, seed, tm
         rng = random.Random(seed)
         for _ in range(40):
             disturb(run, rng, may_refresh=False)
+
+
+def meets_a_new_rule(run, old_store, added):
+    """A trigger from before its schedule was loaded now blocks what needs it, and a teardown is never stale."""
+    history = run.engine.board.history
+    stale = query(old_store, "SELECT run_id, id FROM task_run WHERE stale IS NOT NULL")
+    members = (
+        task for run_id, each in stale for task in history.get(run_id).tasks.values() if task.id == each
+    )
+    blocks = any(isinstance(history.get(each).cause, NotLoaded) for each in added)
+    return blocks or any(task.definition.teardown_of for task in members)
 
 
 def check_the_words(run, old_store):
