@@ -48,6 +48,8 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
         yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)
     if (stale := board.problems.get(ProblemKind.STALE, job.name)) and not (run and run.is_stale):
         yield Sign.EARLIER_STALE, "" if job.notice else f"{counted(stale.count, 'earlier run')} stale"
+    if job.working and len(job.waiting) > 1 and not job.watch:
+        yield None, f"{counted(len(job.waiting), 'run')} queued"
     if job.watch:
         yield None, files.its_queue(job)
         if fault := files.its_fault(job):
@@ -72,7 +74,7 @@ def covered_by(bypass: Bypass, job: JobState) -> str:
     return "every run" if bypass.always else "its next run"
 
 
-def of_run(run: Run) -> Iterator[Mark]:
+def of_run(board: Board, run: Run) -> Iterator[Mark]:
     if run.is_stale:
         yield Sign.STALE, describe(run.first_stale)
     if bypassed := len(run.bypassed):
@@ -84,7 +86,7 @@ def of_run(run: Run) -> Iterator[Mark]:
         yield Sign.MISSED, ""
     if run.note:
         yield None, run.note
-    yield from _of_inputs(run)
+    yield from _of_inputs(board, run)
 
 
 def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
@@ -94,7 +96,7 @@ def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
         yield Sign.BYPASSED if task.state is State.SUCCESS else Sign.WILL_BYPASS, describe(task.bypassed)
     if isinstance(task.wait, ForApproval):
         has_changed = approvals.asks_an_old_question(board, task)
-        yield Sign.AWAITS_APPROVAL, "changed by a refresh, so it will ask again" if has_changed else ""
+        yield Sign.AWAITS_APPROVAL, "changed by a refresh since it asked" if has_changed else ""
     elif task.approved:
         yield None, describe(task.approved.by)
     for warning in task.warnings:
@@ -104,23 +106,21 @@ def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
     if task.note:
         yield None, task.note
     if task.run.is_of_one_task:
-        yield from _of_inputs(task.run)
+        yield from _of_inputs(board, task.run)
     if task.run.is_alone:
         yield None, "alone, outside its group's run" if task.run.job.kind == "group" else "alone"
     if task in board.unreachable:
         yield Sign.UNREACHABLE, ""
 
 
-def _of_inputs(run: Run) -> Iterator[Mark]:
+def _of_inputs(board: Board, run: Run) -> Iterator[Mark]:
     """Its file, and the parameters that are not the usual ones."""
     if run.file:
         yield None, files.its_file(run)
     if run.params:
         defaults = run.job.default_params
-        yield (
-            None,
-            assignments({name: value for name, value in run.params.items() if defaults.get(name) != value}),
-        )
+        unusual = {name: value for name, value in run.params.items() if defaults.get(name) != value}
+        yield None, assignments(unusual, board.policy.not_secret)
 
 
 def _of_warning(warning: Cause) -> Mark:

@@ -1,11 +1,11 @@
 """Causes and waits in words. Nothing else has words for them, and nothing reads these."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import Protocol, assert_never
 
-from easytask_tui.config.sensitive import shown_value
+from easytask_tui.config.sensitive import shown_values
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.explain.phrases import counted, file_name, some, span, when
@@ -37,6 +37,7 @@ _FATES = {
     FileFate.GONE: "missed the file {}, which was gone before its turn",
     FileFate.REWRITTEN: "the file {} was rewritten before its turn; the new one gets its own run",
     FileFate.CHANGED: "the file {} changed during its own run, which opens no other; check it, and rerun if need be",
+    FileFate.REPLACED: "a later file has taken the place of {}; rerun with --file PATH to say where its own is",
     FileFate.UNKNOWN: "the file {} is not in the backup that was restored; whether it ran is not known",
 }
 _TOLD_BY_CAUSE = FINISHED | {State.FREEZE, State.PASSIVE}
@@ -95,9 +96,7 @@ def describe(cause: Cause | None) -> str:
             return _joined(f"gave up after {span(waited)}: it still waits for {awaited}", _tries(tries))
         case causes.Lost(detail):
             return f"lost: {detail}"
-        case (
-            causes.RunnerFault(words) | causes.Excluded(words) | causes.Recorded(words) | causes.Detail(words)
-        ):
+        case causes.RunnerFault(words) | causes.Excluded(words) | causes.Detail(words):
             return words
         case causes.NotRetried(because):
             return f"not retried: {describe(because)}"
@@ -111,6 +110,11 @@ def describe(cause: Cause | None) -> str:
             return f"needs {_some(needs)}" + (", held back by disabling" if undone is Undone.DISABLED else "")
         case causes.NoValue(name, key, for_env):
             return f"{name} published no value {quoted(key)}" + (", which its env needs" if for_env else "")
+        case causes.MaskedValue(name, key):
+            return (
+                f"the value {name}.{key} is masked, so it cannot be compared; "
+                "if it holds no secret, list the variable that it came from in the not_secret setting"
+            )
         case causes.NotANumber(name, key, value):
             return f"the value {name}.{key} is {quoted(value)}, which is not a number"
         case causes.BadParameter(name, value):
@@ -128,10 +132,11 @@ def describe(cause: Cause | None) -> str:
             return f"its list {fault}"
         case causes.TooManyItems(count, limit):
             return f"its list has {count:,} items, past the limit of {limit:,}"
-        case causes.ItemsEnded(total, skipped, failed):
+        case causes.ItemsEnded(total, skipped, failed, repeats):
+            once = f" ({total + repeats:,} in the list; equal items run once)" if repeats else ""
             if failed:
-                return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}"
-            return _joined(counted(total, "item"), f"{skipped:,} skipped" if skipped else "")
+                return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}{once}"
+            return _joined(counted(total, "item") + once, f"{skipped:,} skipped" if skipped else "")
         case causes.OfFile(fate, path):
             return _FATES[fate].format(file_name(path))
         case causes.CannotWatch(detail):
@@ -145,10 +150,7 @@ def describe(cause: Cause | None) -> str:
         case causes.SkippedByRestore(_, count):
             return f"missed {counted(count, 'trigger')} by a restore; whether any ran is not known"
         case causes.NotLoaded(at, needed_by):
-            return (
-                f"{needed_by} needs its trigger of {when(at)}, from before it was loaded; "
-                "rerun that, or mark it SUCCESS to count all such triggers as done"
-            )
+            return f"not run: due at {when(at)}, before it was loaded; {needed_by} needs it"
         case causes.QueueGrows(since):
             return f"its queue keeps growing: runs have been waiting for their turn since {when(since)}"
         case causes.Overlapped(at):
@@ -203,9 +205,11 @@ def signed(deed: str, actor: str, note: str | None) -> str:
     return f"{deed} by {actor}" + (f": {note}" if note else "")
 
 
-def assignments(params: Mapping[str, str]) -> str:
+def assignments(params: Mapping[str, str], not_secret: Collection[str]) -> str:
     """As they would be typed: `region=eu title='Q1 report'`"""
-    return " ".join(f"{name}={shlex.quote(shown_value(name, value))}" for name, value in params.items())
+    return " ".join(
+        f"{name}={shlex.quote(value)}" for name, value in shown_values(params, not_secret).items()
+    )
 
 
 def found(finding: Finding) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from easytask_tui.config.sensitive import shown_values
-from easytask_tui.engine.explain.files import about_earlier_files, is_being_counted
+from easytask_tui.engine.explain.files import about_earlier_files, awaits_a_listing, is_being_counted
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service.api import refreshing
@@ -51,19 +51,27 @@ class EventHandler:
             decider = Decider(scheduler, request, caller, earlier)
             jobs = scheduler.engine.jobs.values() if is_a_refresh else ()
             before = {job.baseline.at for job in jobs if job.baseline}
+            began, settings = scheduler.engine.board.now, scheduler.settings
             answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
-                answers = await self._with_file_counts(answers, before)
+                scheduler.engine.look_afresh(has_new_settings=scheduler.settings != settings)
+                scheduler.step()
+                scheduler.commit()
+                answers = await self._with_file_counts(answers, before, began)
                 await asyncio.to_thread(scheduler.cache.update, scheduler.catalogue, scheduler.settings)
             return decider.final_answers(answers)
 
-    async def _with_file_counts(self, answers: list[Answer], before: set[Instant]) -> list[Answer]:
+    async def _with_file_counts(
+        self, answers: list[Answer], before: set[Instant], began: Instant
+    ) -> list[Answer]:
         """Adds how many files each new file trigger found already there. It waits briefly for the watcher."""
         jobs = self._scheduler.engine.jobs.values()
-        new = [
-            job for job in jobs if job.baseline and job.baseline.at not in before and not job.why_disabled()
-        ]
+        watching = [job for job in jobs if job.baseline and not job.why_disabled()]
+        # Only a listing shows whether the settings or a profile have changed what a trigger watches.
         give_up = time.monotonic() + _FILE_COUNT_TIMEOUT
+        while time.monotonic() < give_up and any(awaits_a_listing(job, began) for job in watching):
+            await asyncio.sleep(_PAUSE)
+        new = [job for job in watching if job.baseline and job.baseline.at not in before]
         while time.monotonic() < give_up and any(map(is_being_counted, new)):
             await asyncio.sleep(_PAUSE)
         told = [f"{job.name}: {about_earlier_files(job)}" for job in new[:_TRIGGERS_LISTED]]
