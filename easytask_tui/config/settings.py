@@ -5,13 +5,13 @@ import re
 import shlex
 import stat
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import time
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 
 from easytask_tui.config import calendar_settings, machine_zone
 from easytask_tui.config.api_settings import Api
@@ -121,13 +121,23 @@ def read_settings(workspace: Workspace) -> Settings:
     parsed, faults = validate(Settings, known)
     faults = [*faults, *extra_faults(parsed, known, SETTING_NAMES)]
     for bad in faults:
-        problems.append(error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, bad.remedy))
+        problems.append(
+            error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, _in_toml(bad.remedy))
+        )
     if problems:
         valid = parsed.keys() - {bad.key for bad in faults}
         raise InvalidSettings(problems, Settings(**{key: parsed[key] for key in valid}))
     if "timezone" not in parsed:
         return Settings(**parsed, zone_found=machine_zone.read())
     return Settings(**parsed)
+
+
+def settings_from_store(stored: Mapping[str, Any] | None) -> Settings:
+    """It never fails. A setting that can no longer be read has its default, until the file is loaded."""
+    with suppress(ValidationError):
+        return Settings.model_validate(stored or {})
+    readable, _ = validate(Settings, stored or {})
+    return Settings(**readable)
 
 
 def broker_of(settings: Settings) -> SecretStr | None:
@@ -180,6 +190,11 @@ def _parse(text: str) -> dict[str, Any]:
     except RecursionError:
         fault = f"this is nested deeper than the limit of {MAX_NESTING} levels"
         raise InvalidDefinitions([error(SETTINGS_FILE, None, fault, _TOML_FORM)]) from None
+
+
+def _in_toml(remedy: str) -> str:
+    """Checks that are shared with definitions give their examples in JSON."""
+    return re.sub(r'"(\w+)": ', r"\1 = ", remedy)
 
 
 def _is_left_blank(key: str, value: object) -> bool:

@@ -5,11 +5,12 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from easytask_tui.config.sensitive import shown_values
 from easytask_tui.engine.explain.files import about_earlier_files, is_being_counted
 from easytask_tui.engine.model.events import Answer
-from easytask_tui.engine.model.files import Baseline
+from easytask_tui.schedule.days import Instant
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest, StopRequest
@@ -29,9 +30,17 @@ class EventHandler:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._long_request = asyncio.Lock()
+        self._keys_in_use = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
 
     async def answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
-        """Only a request that reads the files or has several targets ever yields, and those take turns."""
+        """Requests with one key take turns, so that each finds what the one before has recorded."""
+        if not request.key:
+            return await self._answer(request, caller)
+        async with self._keys_in_use.setdefault((caller.name, request.key), asyncio.Lock()):
+            return await self._answer(request, caller)
+
+    async def _answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
+        """Refreshes and requests with several targets let the loop go on meanwhile, and take turns."""
         scheduler = self._scheduler
         is_a_refresh = request.event in refreshing.VERBS
         is_long = is_a_refresh or len(request.all_targets) > 1
@@ -40,25 +49,19 @@ class EventHandler:
             scheduler.commit()
             earlier = scheduler.buffer.events_with_key(caller.name, request.key) if request.key else []
             decider = Decider(scheduler, request, caller, earlier)
-            before = (
-                {name: job.baseline for name, job in scheduler.engine.jobs.items()} if is_a_refresh else {}
-            )
+            jobs = scheduler.engine.jobs.values() if is_a_refresh else ()
+            before = {job.baseline.at for job in jobs if job.baseline}
             answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
                 answers = await self._with_file_counts(answers, before)
                 await asyncio.to_thread(scheduler.cache.update, scheduler.catalogue, scheduler.settings)
             return decider.final_answers(answers)
 
-    async def _with_file_counts(
-        self, answers: list[Answer], before: dict[str, Baseline | None]
-    ) -> list[Answer]:
+    async def _with_file_counts(self, answers: list[Answer], before: set[Instant]) -> list[Answer]:
         """Adds how many files each new file trigger found already there. It waits briefly for the watcher."""
         jobs = self._scheduler.engine.jobs.values()
-        watching = (job for job in jobs if job.baseline and not job.why_disabled())
         new = [
-            job
-            for job in watching
-            if (old := before.get(job.name)) is None or (job.baseline and old.at != job.baseline.at)
+            job for job in jobs if job.baseline and job.baseline.at not in before and not job.why_disabled()
         ]
         give_up = time.monotonic() + _FILE_COUNT_TIMEOUT
         while time.monotonic() < give_up and any(map(is_being_counted, new)):
