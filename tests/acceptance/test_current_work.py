@@ -228,3 +228,21 @@ def test_a_reload_names_the_open_run_that_keeps_its_old_shape(open_desk):
     desk.let_go("g/load")
     desk.rest()
     assert (desk.began("g/check"), desk.began("g/post")) == ([], [""])
+
+
+def test_what_waits_for_a_redo_that_fails_is_blocked_until_it_is_repaired(open_desk):
+    desk = open_desk(job("up", step()), job("mid", step(after="S:up")), job("dn", step(after="S:mid")))
+    desk.do("force-run up")
+    desk.fail("up")
+    desk.forget()
+    desk.do("rerun up --downstream")
+    assert (desk.shown("mid"), desk.shown("dn"), desk.problems()) == (
+        "BLOCKED",
+        "BLOCKED",
+        [("failed", "up")],
+    )
+    desk.mend("up")
+    desk.take_offer("dn")
+    desk.rest()
+    assert desk.story("mid", "dn") == ["mid began", "mid ended", "dn began", "dn ended"]
+    assert desk.problems() == []
