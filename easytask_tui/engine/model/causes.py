@@ -192,6 +192,11 @@ class NoValue(Fact):
     for_env: bool = False
 
 
+class MaskedValue(Fact):
+    name: str
+    key: str
+
+
 class NotANumber(Fact):
     name: str
     key: str
@@ -232,6 +237,7 @@ class ItemsEnded(Fact):
     total: int
     skipped: int = 0
     failed: Some | None = None
+    repeats: int = 0  # the places in its list that have an earlier item again
 
 
 # Triggers
@@ -246,6 +252,7 @@ class FileFate(Enum):
     GONE = auto()  # before its turn
     REWRITTEN = auto()  # before its turn, so the new version gets its own run
     CHANGED = auto()  # during its run
+    REPLACED = auto()  # by a later one, after its run had started
     UNKNOWN = auto()  # to a backup that was restored
 
 
@@ -381,13 +388,6 @@ class Detail(Fact):
     words: str
 
 
-class Recorded(Fact):
-    """From a store of format 0001, which kept words alone."""
-
-    words: str
-    undone: Undone | None = None
-
-
 Cause: TypeAlias = (
     Simple
     | ByOperator
@@ -405,6 +405,7 @@ Cause: TypeAlias = (
     | RanBeforeRerun
     | Blocked
     | NoValue
+    | MaskedValue
     | NotANumber
     | BadParameter
     | SetupNeverStarted
@@ -436,7 +437,6 @@ Cause: TypeAlias = (
     | Unreachable
     | ClockBehind
     | Detail
-    | Recorded
 )
 
 
@@ -454,7 +454,7 @@ def undone_by(cause: Cause | None) -> Undone | None:
     match cause:
         case None | Exited():  # the usual ones first, as this is asked of every result
             return None
-        case Blocked() | NeedsPrevious() | MembersFailed() | Recorded():
+        case Blocked() | NeedsPrevious() | MembersFailed():
             return cause.undone
         case Simple.INACTIVE | Simple.MADE_INACTIVE | ByOperator(Action.DISABLED):
             return Undone.DISABLED
