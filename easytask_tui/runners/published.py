@@ -38,6 +38,8 @@ def published_in(written: bytes, masked: Callable[[str], str]) -> dict[str, Publ
         entry = _ENTRY.fullmatch(line)
         if not entry or not _is_key(entry[1]):
             raise refusal(number, line, f"is not key=value. {_FORMS}")
+        if "\r" in line:  # as when the lines end with CR alone
+            raise refusal(number, line, "has a carriage return within it. End each line with LF")
         if entry["end"] is None:
             values[entry[1]] = Published(entry["value"], is_lines=False)
         elif (text := _lines_until(entry["end"], lines, has_crlf=line != whole)) is not None:

@@ -38,7 +38,7 @@ def test_a_secret_is_shown_nowhere_and_later_tasks_still_get_it(served, easytask
             cmd="echo $URL > got; echo $URL $API_TOKEN >&2; false",
             env={"URL": "${V:a.url}", "API_TOKEN": "written-value"},
         ),
-        c=after('V:a.url == "other"'),
+        c=after('V:a.url == "other"', alert=False),
     )
     place = served(job, settings=f'alert = "hook"\n[notifiers]\nhook = "http://{web.up().address}/"')
     (place.root / "profiles").mkdir()

@@ -1,6 +1,7 @@
 """Hosts that have only sshd. `tests/runners/test_contract.py` has what all runners share."""
 
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -252,3 +253,29 @@ def test_a_profile_is_never_on_the_hosts_disk_and_is_still_masked_after_both_its
     db.open_gate("x")
     place.wait_for("x", "FAILED")
     assert output_of(place, "x") == "***\n"
+
+
+# Each long message takes longer than a reply stays valid.
+SLOW_LINK = """
+import sys, time
+for line in sys.stdin.buffer:
+    if len(line) > 600_000 and b'"do":"run"' in line:
+        time.sleep(5.5)
+    sys.stdout.buffer.write(line)
+    sys.stdout.buffer.flush()
+"""
+
+
+def test_a_task_starts_though_its_upstream_values_take_long_to_arrive(served, ssh_host):
+    db = ssh_host()
+    (db.bin / "python3").unlink()
+    (db.bin / "python3").write_text(
+        f'#!/bin/bash\n{sys.executable} -c {shlex.quote(SLOW_LINK)} | {OLDEST_PYTHON} "$@"'
+    )
+    (db.bin / "python3").chmod(0o755)
+    load = {"name": "load", "for_each": list(range(10)), "cmd": "printf out=%60000s x > $EASYTASK_OUTPUT"}
+    merge = on("db", "merge", "wc -c < $EASYTASK_VALUES", depends_on="load")
+    place = served({"name": "job", "tasks": [load, merge]}, settings=db.settings("db"))
+    send(place, "FORCE_RUN_TASK", "job")
+    place.wait_for("job", "SUCCESS")
+    assert int(output_of(place, "merge")) > 600_000

@@ -1,6 +1,7 @@
 """What every `Runner` must do."""
 
 import asyncio
+import json
 import os
 import pwd
 import shlex
@@ -10,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from easytask_tui.definitions.catalogue import CommandWait, FileWait
-from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, UpstreamValues
 from easytask_tui.engine.model.files import Listing
 from easytask_tui.engine.rules.sensors import for_a_runner
 from easytask_tui.runners.runner import Found
@@ -274,3 +275,15 @@ async def test_a_key_that_is_unknown_or_over_is_ignored(rig):
     rig.site.open_gate("x")
     assert (await rig.ended(launch)).how is Ending.EXITED
     assert len(rig.reports) == 6
+
+
+async def test_a_command_reads_upstream_values_of_any_size_from_a_file(rig):
+    results = [f"{number:4096}" for number in range(5000)]
+    upstream = (
+        UpstreamValues("load", {"out": json.dumps(results)}, is_collected=True),
+        UpstreamValues("list", {"parts": '["é"]'}, is_collected=False),
+    )
+    rig.runner.launch(launch := replace(rig.decide("cp $EASYTASK_VALUES got"), upstream=upstream))
+    assert (await rig.ended(launch)).exit_code == 0
+    got = json.loads((rig.site.root / "got").read_text())
+    assert got == {"load": {"out": results}, "list": {"parts": '["é"]'}}

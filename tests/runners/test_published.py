@@ -65,6 +65,7 @@ def test_what_is_accepted(written, key, value):
         b"=1",
         b"# k=1",
         b"k<<",
+        b"a=1\rb=2",
         b"k<<END\nx",
         b"k=\xe9",
         b"k=\0",

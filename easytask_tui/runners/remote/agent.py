@@ -35,6 +35,7 @@ _FEW = 2  # held attempts, up to which each change is sent at once
 _ANSWER_AWAITED = 0.05
 _BID_LASTS = 30.0
 _REPLY_LASTS = 5.0
+_LARGE_VALUES, _VALUES_KEPT = 1 << 18, 600.0  # further copies of them may be ahead of the next answer
 _CHUNKS_AT_ONCE = 4
 _PRUNE_EVERY = 3600.0
 _RESULT_KEPT = 90 * 86_400  # if no scheduler ever collects it
@@ -61,28 +62,42 @@ class Agent:
         self._held: dict[tuple[str, str], _HeldAttempt] = {}  # by workspace and key
         self._by_local_key: dict[str, _HeldAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}
+        self._values: dict[tuple[str, str], str] = {}  # for some bids: their $EASYTASK_VALUES
         self._logs, self._processors = str(spool.logs), os.cpu_count() or 1
         self._changed, self._answered = asyncio.Event(), asyncio.Event()
         self._attempts = LocalAttempts(spool, self._note_change)
 
-    def bid(self, workspace: str, key: str) -> None:
-        self._bids[workspace, key] = time.monotonic() + _BID_LASTS
+    def bid(self, workspace: str, key: str, lasts: float = _BID_LASTS) -> None:
+        self._bids[workspace, key] = time.monotonic() + lasts
         self._changed.set()
 
     def apply(self, reply: Reply) -> None:
         # A reply that was delayed may be out of date: an operator may have acted since.
         if not 0 <= time.monotonic() - reply["stamp"] < _REPLY_LASTS:
+            self._keep_large_values(reply)
             return
         self._answered.set()
         workspace, to_start = reply["workspace"], []
         for key, decision in reply["decisions"].items():
             self._bids.pop((workspace, key), None)
-            if decision["do"] == "run" and (workspace, key) not in self._held:
-                to_start.append(SpooledAttempt(workspace, key, boot_id(), decision["assignment"]))
-            else:
+            kept = self._values.pop((workspace, key), "")
+            if decision["do"] != "run" or (workspace, key) in self._held:
                 self._carry_out(workspace, key, decision)
+            elif values := decision["assignment"]["upstream_values"] or kept:
+                decision["assignment"]["upstream_values"] = values
+                to_start.append(SpooledAttempt(workspace, key, boot_id(), decision["assignment"]))
         if to_start:
             self._start(to_start)
+
+    def _keep_large_values(self, late: Reply) -> None:
+        """They may be why it is late. The scheduler is asked again, and then answers without them."""
+        for key, decision in late["decisions"].items():
+            is_large = (
+                decision["do"] == "run" and len(decision["assignment"]["upstream_values"]) > _LARGE_VALUES
+            )
+            if is_large and (late["workspace"], key) not in self._held:
+                self._values[late["workspace"], key] = decision["assignment"]["upstream_values"]
+                self.bid(late["workspace"], key, _VALUES_KEPT)
 
     async def run(self, is_intact: Callable[[], bool]) -> None:
         """Returns once its files have been deleted. Only a new agent, with a new identity, can go on safely."""
@@ -139,9 +154,11 @@ class Agent:
     def _status(self) -> WorkerStatus:
         now, room = time.monotonic(), _CHUNKS_AT_ONCE * mirror.LARGEST_CHUNK
         self._bids = {bid: until for bid, until in self._bids.items() if until > now}
+        self._values = {bid: values for bid, values in self._values.items() if bid in self._bids}
         holdings: dict[str, dict[str, AttemptStatus]] = {}
         for workspace, key in self._bids:
-            holdings.setdefault(workspace, {})[key] = AttemptStatus()
+            has_values = (workspace, key) in self._values
+            holdings.setdefault(workspace, {})[key] = AttemptStatus(has_values=True) if has_values else {}
         # What has ended goes first, so that another attempt's output never delays its result.
         for (workspace, key), held in sorted(self._held.items(), key=lambda each: not each[1].has_ended):
             output = {}

@@ -25,6 +25,7 @@ class AttemptStatus(TypedDict, total=False):
     known: Status
     sizes: dict[str, int]  # of its output when it ended, by the file's suffix
     output: dict[str, Chunk]
+    has_values: bool  # of a bid: its assignment need not bring `upstream_values` again
 
 
 class Origin(TypedDict):

@@ -383,13 +383,15 @@ class RemoteRunner:
             return Decision(do="keep", has=self._arrived(attempt))
         if attempt.has_expired:
             return Decision(do="expire")  # only the host can say for sure that it has not started
-        if not may_assign or time.monotonic() < attempt.assign_at:
+        has_values = held.get("has_values", False)
+        if not may_assign or (time.monotonic() < attempt.assign_at and not has_values):
             return None
         launch = attempt.launch
         try:
-            return Decision(
-                do="run", assignment=assignment_to_send(launch, self._workspace.root, self._settings)
-            )
+            assignment = assignment_to_send(launch, self._workspace.root, self._settings)
         except Rejection as rejection:
             log.error("cannot send %s, and will keep trying: %s", launch.task.full_name, rejection)
             return Decision(do="keep")
+        if has_values:
+            assignment["upstream_values"] = ""
+        return Decision(do="run", assignment=assignment)
