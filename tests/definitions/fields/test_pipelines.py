@@ -106,7 +106,7 @@ def test_for_each_is_a_list_or_a_value_from_upstream():
         document = group(list=task(tid=7), load=task(depends_on="list", for_each=for_each, **fields))
         return loaded(document).catalogue.jobs["job"].tasks["load"].for_each
 
-    assert items_of(["eu", 7, "eu", "a b"], max_parallel=2) == ("eu", "7", "a b")
+    assert items_of(["eu", 7, "eu", "a b"], max_parallel=2) == ("eu", "7", "eu", "a b")
     assert items_of([]) == ()
     assert items_of("${V:7.parts}") == "${V:list.parts}"
     for member, words in (
