@@ -46,6 +46,8 @@ def _may_be_stale(judge, step):
     if step.task.setup:
         return False
     is_plain = result.how in ("ran", "passed") and not step.task.get("depends_on_past")
+    # A wait, or an attempt that was retried, may have begun on older input.
+    is_plain &= not (step.run.forced and "wait_for" in step.task.fields) and not _was_retried(step)
     jobs = (step.run.job.name, *ledger.above(step.run.job.name))
     if (
         not is_plain
@@ -66,6 +68,10 @@ def _may_be_stale(judge, step):
     return any(_may_have_changed(judge, read) for choices in result.inputs for read in choices[0])
 
 
+def _was_retried(step):
+    return step.task.get("retry_attempts") and len(step.attempts) > 1
+
+
 def _may_have_changed(judge, read):
     if read.result is None or read.run is not judge.ledger.runs_for(read.job, read.work)[-1]:
         return not read.is_own_run or read.went_without or read.state in BAD
@@ -82,7 +88,7 @@ def _why_it_would_run(judge, step):
     run, task = step.run, step.task
     if step.result.how != "not run" or run.cancelled or not run.has_begun or run.work.kind == "alone":
         return None
-    if step.result.is_owed or judge.orders.freezes_of(run.job.name, run.date, run):
+    if step.result.is_owed or run.state in BAD or judge.orders.freezes_of(run.job.name, run.date, run):
         return None  # "complete" judges these
     if run.file and run.work.which.gone_at:
         return None

@@ -104,7 +104,7 @@ class Comparison:
             if step.result is None and self._may_keep_its_token(step):
                 return None
             return f"{name} has been replaced since" if step.result else f"{name} is being redone"
-        if self.why_out_of_date(step.result):
+        if not step.task.setup and self.why_out_of_date(step.result):
             return f"{name} is itself out of date"
         return None
 

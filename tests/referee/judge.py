@@ -170,7 +170,7 @@ class Judge:
         is_marked = bool(sent) and sent.body.get("status") == change.state and _is_named(step, sent)
         if step.result and before == change.state and not (step.items or (is_marked and before != "SUCCESS")):
             return None
-        step.result = self._result_of(step, is_marked)
+        step.result = self._result_of(step, is_marked and not before == change.state == "SUCCESS")
         if change.state == "SUCCESS":
             step.last_success, step.run.has_begun = step.result, True
             step.run.is_under_way |= step.run.job.is_group and not step.run.is_finished
@@ -218,7 +218,7 @@ class Judge:
             if result.how == "ran" and result.state == "SUCCESS":
                 done_once.check(self, step)
         step.tries = []
-        if step.state != "BLOCKED":
+        if step.state != "BLOCKED" and (step.result or step.named_at < self.ledger.turn):
             step.forced, step.approval, step.wait_is_over = False, None, False
 
     def _start(self, command, step, was_under_way):

@@ -255,7 +255,8 @@ class Player:
             edits += [command] * 2
         if "approval" in document:
             edits += [{"approval": "Pay 99?"} | (command if "cmd" in document else {})] * 4
-        if "cmd" in document and "/" in name and "teardown_of" not in document:
+        publishes = f"V:{document['name']}." in str(self._game.documents)
+        if "cmd" in document and "/" in name and "teardown_of" not in document and not publishes:
             as_items = (
                 {"for_each": None, "max_parallel": None}
                 if "for_each" in document

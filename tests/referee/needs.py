@@ -146,6 +146,7 @@ class Needs:
         ledger = self._ledger
         upstream = ledger.every_version(job)[-1]
         in_doubt = ledger.is_in_doubt(job) or job not in ledger.jobs
+        in_doubt |= run.opener is not None and run.is_by_hand
         if run.opener and run.job.followed == [job] and not in_doubt:
             return self._runs_for(job, run.work), True
         if (

@@ -175,6 +175,8 @@ def _was_asked_since(ledger, order):
 def _check_needs(judge, step, needs, was_under_way):
     run = step.run
     for need in needs:
+        if need.kind == "job" and run.scheduled == run.opened_at and run.is_by_hand:
+            continue  # a mark has opened it, at a time of its own
         if need.kind == "job" and (
             was_under_way or run.forced or (run.asked_at and run.has_begun and _ran_before(run))
         ):

@@ -102,7 +102,7 @@ class Orders:
             return
         today = ledger.every_version(sent.job)[-1].timetable.date_of(sent.at)
         dates = [_date(body["run_date"]) if "run_date" in body else today]
-        if "run_date" not in body:
+        if dates == [today]:
             # It also means the runs that are open, and those that an open upstream run will give.
             followed = ledger.above(sent.job) if ledger.every_version(sent.job)[-1].is_follower else ()
             runs = (run for job in (sent.job, *followed) for run in ledger.runs_of[job])

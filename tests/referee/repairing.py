@@ -77,7 +77,8 @@ def _follow_an_offer(game, until, tried):
                 if not answer.accepted and answer.offer:
                     answer = game.post(answer.offer)
                 named = judge.ledger.run_of(offer.get("run_id"))
-                if not answer.accepted and named and repairable.cannot_run(judge, named):
+                has_not_helped = not answer.accepted or tried[repr(offer)] > 1
+                if has_not_helped and named and repairable.cannot_run(judge, named):
                     mark = {"event": "MODIFY_TASK_STATUS", "status": "SUCCESS"}
                     answer = game.post(mark | {"target": offer["target"], "run_id": offer["run_id"]})
                 if answer.accepted:
