@@ -33,7 +33,7 @@ FULL_NAMES = {
 # A task of the job's own has its bare name there.
 BARE_OR_FULL_NAMES = {
     *(("Occurrence", "member"), ("Late", "member"), ("Finding", "name"), ("Some", "names")),
-    *(("NoValue", "name"), ("NotANumber", "name"), ("SetupNeverStarted", "name")),
+    *(("NoValue", "name"), ("MaskedValue", "name"), ("NotANumber", "name"), ("SetupNeverStarted", "name")),
 }
 EXPRESSIONS = {("ForTasks", "expression"), ("SuccessWhenUnmet", "expression")}
 
