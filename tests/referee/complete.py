@@ -110,10 +110,17 @@ def _check_files(judge, job):
             continue
         if delivery.at < spans[0][1] or (delivery.gone_at or inf) <= seen_at or job not in ledger.jobs:
             judge.excuse("never seen")
+        elif _was_not_yet_active(judge, job, delivery):
+            judge.excuse("never seen")
         elif _was_disabled_throughout(judge, job, delivery, seen_at):
             judge.excuse("disabled")
         elif not _came_during_its_own_run(judge, job, delivery):
             _accuse("a file got no run", f"{job}, for {delivery.path.rpartition('/')[2]}")
+
+
+def _was_not_yet_active(judge, job, delivery):
+    orders = judge.orders.between("disable", job, delivery.at, delivery.at)
+    return any(not each.member and each.since == judge.ledger.versions[job][0][0] for each in orders)
 
 
 def _was_disabled_throughout(judge, job, delivery, seen_at):
@@ -340,6 +347,8 @@ def _was_due(judge, run):
     need = judge.needs.of_run(run)
     if need and not run.opener and not (need.condition.wants_success() and need.is_met(as_if_repaired=True)):
         return False
+    if need and run.opener and not (need.condition.wants_success() and need.may_be_met(as_if_repaired=True)):
+        return False
     if not run.steps:
         return True
     first = [step for step in run.steps.values() if not step.task.condition]
@@ -453,7 +462,7 @@ def note_a_skip(judge, step):
         judge.excuse("frozen")
         return
     needs = judge.needs.of_step(step)
-    if all(need.condition.wants_success() and need.is_met(as_if_repaired=True) for need in needs):
+    if all(need.is_met(as_if_repaired=need.condition.wants_success()) for need in needs):
         step.result.is_owed = True
 
 

@@ -13,7 +13,7 @@ EXCUSES = {
     "catchup": "With `catchup: latest`, or within `grace`, only the latest trigger runs.",
     "self-healing": "With `self_healing`, a later success closes the problem of an earlier run.",
     "rewritten": "A file that is rewritten before its run starts gives way to the new one.",
-    "never seen": "A file was there before its trigger was loaded, or came and went while nothing watched.",
+    "never seen": "A file was there before its trigger was first active, or came and went while nothing watched.",
     "cancelled": "An operator terminated, rejected or marked it, or sent an event whose answer counts it.",
     "acknowledged": "An operator acknowledged its problem.",
     "allowed failure": "`ignore_failure` or `success_when` allows the failure.",
@@ -21,7 +21,6 @@ EXCUSES = {
     "redefined": "The schedule or the dependency changed meanwhile, so it is open what was owed.",
     # Repairable
     "cannot run": "Its job or its file is gone, so only a mark or an acknowledgement is left.",
-    "missing value": "The operator reruns a step that published nothing, though `why` does not offer that.",
     "only late": "A `late` problem is about the past. The work is judged apart from it.",
 }
 

@@ -47,8 +47,8 @@ class Need(NamedTuple):
             self.condition.truth(dict(zip(names, each, strict=True)), values) for each in product(*states)
         }
 
-    def may_be_met(self):
-        return any(True in self.truths(choice) for choice in self.choices)
+    def may_be_met(self, as_if_repaired=False):
+        return any(True in self.truths(choice, as_if_repaired) for choice in self.choices)
 
     def is_met(self, as_if_repaired=False):
         return self.is_certain and all(
@@ -133,7 +133,7 @@ class Needs:
 
     def _between_jobs(self, kind, condition, run):
         jobs = jobs_in(condition)
-        found = [self._meant(run, job) for job in jobs]
+        found = [self._meant(run, job, kind) for job in jobs]
         choices = [dict(zip(jobs, each, strict=True)) for each in product(*(options for options, _ in found))]
         if kind == "job" and run.opener and not takes_any(condition):
             choices = [each for each in choices if not _stands_in_for_a_trigger(each, run)] or [
@@ -141,7 +141,7 @@ class Needs:
             ]
         return Need(kind, condition, choices, all(is_certain for _, is_certain in found))
 
-    def _meant(self, run, job):
+    def _meant(self, run, job, kind):
         """The upstream runs that may be meant, and whether it is certain that no other is."""
         ledger = self._ledger
         upstream = ledger.every_version(job)[-1]
@@ -159,7 +159,7 @@ class Needs:
 
         lookback = DAY * bool(run.job.get("lookback"))
         runs = [each for each in ledger.runs_of[job] if run.date - lookback <= each.date <= run.date]
-        runs = [each for each in runs if each.work.kind != "alone" and self._may_serve(each, run)]
+        runs = [each for each in runs if each.work.kind != "alone" and self._may_serve(each, run, kind)]
         options = [
             option
             for work in dict.fromkeys(each.work for each in runs)
@@ -174,9 +174,9 @@ class Needs:
             options += [] if any(each.work == work for each in options) else [Upstream(work, None)]
         return options or [NOT_DUE], bool(works)
 
-    def _may_serve(self, upstream, run):
+    def _may_serve(self, upstream, run, kind):
         if not upstream.work.params:
-            return agree(upstream, run) or not run.job.is_follower
+            return agree(upstream, run) or not run.job.is_follower or kind == "sensor"
         is_scheduled = not run.work.params and run.work.kind == "trigger" and not run.forced
         return agree(upstream, run) and not is_scheduled
 

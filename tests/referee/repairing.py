@@ -5,7 +5,7 @@ from collections import Counter
 from tests.referee import repairable
 from tests.referee.facts import FROZEN
 
-MOST_EVENTS = 120
+MOST_EVENTS_AT_ONCE = 50
 TRIES_OF_AN_OFFER = 3
 HOURS_TO_WAIT = (1, 25, 25)
 
@@ -17,9 +17,9 @@ def repair(game):
     _lift_orders(game)
     for hours in (*HOURS_TO_WAIT, 0):
         tried = Counter()
-        while _follow_an_offer(game, until, tried) and tried.total() < MOST_EVENTS:
+        while _follow_an_offer(game, until, tried) and tried.total() < MOST_EVENTS_AT_ONCE:
             pass
-        if not hours or not (repairable.unfinished(game.judge, until) or _old_problems(game, until)):
+        if not hours or not _questions(game, until):
             break
         game.work(f"{hours}h", approving=True)
     game.look()
@@ -42,71 +42,53 @@ def _lift_orders(game):
             game.send("UNFREEZE_TASK", name, run_date=f"{order.dates[0]:%Y%m%d}")
 
 
-def _old_problems(game, until):
-    ledger = game.judge.ledger
-    found = []
-    for problem in game.judge.problems:
-        for each in problem.runs:
-            run = ledger.run_of(each)
-            found += [(problem, run, each)] if run else []
-    return found
+def _questions(game, until):
+    """What to ask `why` about: each with its name, its id and its run."""
+    judge, ledger = game.judge, game.judge.ledger
+    problems = [each for each in judge.problems if each.kind != "late"]
+    found = [(problem.name, each, ledger.run_of(each)) for problem in problems for each in problem.runs]
+    found += [(ledger.names.present[run.job.name], run.id, run) for run in repairable.unfinished(judge, until)]
+    return [(name, any_id, run) for name, any_id, run in found if run and run.job.name in ledger.jobs]
 
 
 def _follow_an_offer(game, until, tried):
     """Says whether there was one."""
     game.finish(approving=True)
     game.look()
-    judge = game.judge
-    present = judge.ledger.names.present
-    asked = [
-        (problem.name, each, run)
-        for problem, run, each in _old_problems(game, until)
-        if problem.kind != "late"
-    ]
-    asked += [(present[run.job.name], run.id, run) for run in repairable.unfinished(judge, until)]
-    for name, run_id, run in asked:
-        successor = judge.ledger.successor(run)
-        if run.job.name not in judge.ledger.jobs or (
-            successor and not successor.is_finished and successor.state not in FROZEN
-        ):
-            continue
-        for offer in [*_reruns_of_publishers(game, run), *game.offers(name, run_id)]:
-            if _is_worth_sending(game, offer, run) and tried[repr(offer)] < TRIES_OF_AN_OFFER:
-                tried[repr(offer)] += 1
-                answer = game.post(offer)
-                if not answer.accepted and answer.offer:
-                    answer = game.post(answer.offer)
-                named = judge.ledger.run_of(offer.get("run_id"))
-                has_not_helped = not answer.accepted or tried[repr(offer)] > 1
-                if has_not_helped and named and repairable.cannot_run(judge, named):
-                    mark = {"event": "MODIFY_TASK_STATUS", "status": "SUCCESS"}
-                    answer = game.post(mark | {"target": offer["target"], "run_id": offer["run_id"]})
-                if answer.accepted:
+    ledger = game.judge.ledger
+    for name, any_id, run in _questions(game, until):
+        successor = ledger.successor(run)
+        if successor and not successor.is_finished and successor.state not in FROZEN:
+            continue  # that may put it right
+        for offer in game.offers(name, any_id):
+            named = ledger.run_of(offer.get("run_id"))
+            # A force makes a new run, so the same offer comes back with another id.
+            key = repr(offer | {"run_id": named and named.work} if "FORCE" in offer["event"] else offer)
+            if _is_worth_sending(game, offer, run, named) and tried[key] < TRIES_OF_AN_OFFER:
+                tried[key] += 1
+                if _send(game, offer, named, is_a_repeat=tried[key] > 1):
                     return True
-                tried[repr(offer)] = TRIES_OF_AN_OFFER
+                tried[key] = TRIES_OF_AN_OFFER
     return False
 
 
-def _is_worth_sending(game, offer, run):
+def _send(game, offer, named, is_a_repeat):
+    answer = game.post(offer)
+    if not answer.accepted and answer.offer:
+        answer = game.post(answer.offer)
+    has_not_helped = is_a_repeat or not answer.accepted
+    if has_not_helped and named and repairable.cannot_run(game.judge, named):
+        mark = {"event": "MODIFY_TASK_STATUS", "status": "SUCCESS"}
+        answer = game.post(mark | {"target": offer["target"], "run_id": offer["run_id"]})
+    return answer.accepted
+
+
+def _is_worth_sending(game, offer, run, named):
     if offer["event"] == "MODIFY_TASK_STATUS":
-        return repairable.cannot_run(game.judge, run)
+        return repairable.cannot_run(game.judge, named or run)
     if offer["event"] != "FORCE_RUN_TASK" or not game.driver.can_pass_time:
         return True
     # What is only waiting must get there by itself.
-    return run.is_finished or run.state in FROZEN or _is_stopped(game, offer)
-
-
-def _is_stopped(game, offer):
-    ledger, run_id = game.judge.ledger, offer.get("run_id")
-    found = ledger.runs.get(run_id) or ledger.steps.get(run_id)
-    return found is None or found.state not in ("ACTIVE", "RUNNING", "RESTARTING")
-
-
-def _reruns_of_publishers(game, run):
-    ledger = game.judge.ledger
-    for step in run.steps.values():
-        if step.state == "REJECTED" and "published no" in step.reason and run.work.kind != "alone":
-            sources = [run.steps[each] for each in step.task.condition.names()]
-            source = next((each for each in sources if each.result and not each.result.values), sources[0])
-            game.judge.excuse("missing value")
-            yield {"event": "RERUN_TASK", "target": ledger.names.present[source.name], "run_id": source.id}
+    forced = game.judge.ledger.steps.get(offer.get("run_id"), named)
+    is_waiting = forced is not None and forced.state in ("ACTIVE", "RUNNING", "RESTARTING")
+    return run.is_finished or run.state in FROZEN or not is_waiting

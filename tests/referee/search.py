@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 import traceback
 from functools import partial
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from tests.referee.game import Game
 from tests.referee.moves import Player
 from tests.referee.real_driver import RealDriver, late_evening_zone
 from tests.referee.workspaces import Author
+
+LONGEST_SHRINKING = 15  # seconds
 
 
 class Failure(NamedTuple):
@@ -78,11 +81,14 @@ def _play(documents, moves_of, counts, driver=Driver):
 
 def shrink(failure):
     """Until nothing more can be left out with the same kind of fault."""
+    give_up = time.process_time() + LONGEST_SHRINKING
     while True:
         before = failure
         for simpler in (_with_fewer_moves, _with_fewer_definitions, _with_plainer_moves, _with_fewer_fields):
             place = 0
             while place < len(candidates := list(simpler(failure.documents, failure.moves))):
+                if time.process_time() > give_up:
+                    return failure
                 found = replay(*candidates[place])
                 if found and found.kind == failure.kind:
                     failure = found
