@@ -9,7 +9,7 @@ def cannot_run(judge, run):
     """Then an operator may mark it, or acknowledge its problem."""
     ledger = judge.ledger
     job = ledger.jobs.get(run.job.name)
-    is_gone = job is None or any(step.member not in job.tasks for step in complete.bad_steps(run))
+    is_gone = job is None or any(each.member not in job.tasks and each.state != "SUCCESS" for each in run.steps.values())
     has_lost_its_file = run.file and run.work.kind == "file" and run.work.which and run.work.which.gone_at
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
     lacks_a_value = run.work.kind == "alone" and any("published no" in each.reason for each in run.steps.values())
