@@ -473,4 +473,5 @@ def _would_run_if_repaired(judge, step):
     is_disabled = judge.orders.between("disable", run.job.name, run.opened_at, judge.ledger.now)
     is_gone = step.member not in getattr(judge.ledger.jobs.get(run.job.name), "tasks", ())
     is_plain = "for_each" not in task.fields and "for_each" not in loaded.fields and not task.setup
+    is_plain &= task.awaited == loaded.awaited
     return is_due and is_plain and not is_disabled and not is_gone and not run.file
