@@ -137,11 +137,12 @@ class History:
         return newest
 
     def counts(self, run: Run) -> bool:
-        """Not once it is replaced. A run that was forced ahead of its date's work is replaced by that."""
+        """Not once it is replaced. A run that was forced ahead, and its followers', give way to the date's own."""
         if self.newest_of(run) is not run:
             return False
-        was_ahead = run.origin is Origin.FORCED and run.due_at == run.scheduled_at
-        if not was_ahead or run.file or run.has_custom_params or not run.job.opens_by_itself:
+        root = self.get(run.root_id) or run
+        was_ahead = root.origin is Origin.FORCED and root.due_at == root.scheduled_at
+        if not was_ahead or root.file or run.has_custom_params or not root.job.opens_by_itself:
             return True
         if any(task.depends_on_past for task in run.job.tasks.values()):  # the later run stands on it
             return True

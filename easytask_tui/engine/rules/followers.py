@@ -165,7 +165,7 @@ def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[st
 
 
 def _for_the_same_work(board: Board, job: JobState, cause: Run, links: dict[str, Link]) -> Run | None:
-    """Its run on earlier runs of the same upstream work, or one that was forced without waiting for this."""
+    """Its run on earlier runs of the same upstream work, or one that an operator opened without waiting for this."""
     if cause.work == cause.id and not (job.latest and job.latest.origin is not Origin.UPSTREAM):
         return None
     for run in reversed(board.history.linked_to(cause.work)):
@@ -175,7 +175,8 @@ def _for_the_same_work(board: Board, job: JobState, cause: Run, links: dict[str,
             is_for_it = (run.opener in links) if run.opener else run.due_at == cause.due_at
             if is_the_same and is_for_it and cause.job.name in used and not work.disagree(board, run, cause):
                 return run
-    return None
+    made_up = work.run_for_trigger(board, job.name, cause.due_at)
+    return made_up if made_up and made_up.origin is Origin.MADE_UP and not cause.has_custom_params else None
 
 
 def _merge_into(board: Board, job: JobState, new: Run) -> None:
