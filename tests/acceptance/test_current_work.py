@@ -118,7 +118,7 @@ def test_marking_a_good_item_skipped_makes_stale_what_used_its_value(open_desk):
     assert desk.shown("g/sum") == STALE
     desk.take_offer("g/sum")
     desk.rest()
-    assert (desk.began("g/sum"), desk.problems()) == (['["eu", "us"]', '["eu"]'], [])
+    assert (desk.began("g/sum"), desk.problems()) == (['["eu", "us"]', '["eu", null]'], [])
 
 
 def test_the_values_of_a_failed_item_that_is_marked_skipped_are_not_collected(open_desk):
@@ -129,7 +129,7 @@ def test_the_values_of_a_failed_item_that_is_marked_skipped_are_not_collected(op
     desk.do("force-run g")
     assert desk.shown("g/sum") == "BLOCKED"
     desk.do("modify-status g/load[us] -s SKIPPED")
-    assert (desk.began("g/sum"), desk.problems()) == (['["eu"]'], [])
+    assert (desk.began("g/sum"), desk.problems()) == (['["eu", null]'], [])
 
 
 def test_downstream_carries_a_running_total_through_the_later_dates(open_desk):

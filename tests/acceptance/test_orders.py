@@ -40,7 +40,9 @@ def test_a_rerun_does_not_load_a_later_file_of_the_same_name(open_desk):
     [problem] = desk.json("problems")
     assert "--file" in desk.send(f"rerun --run {problem['run_id']}", exits=1)
     assert desk.problems() == [("failed", "load")]
-    desk.do(f"rerun --run {problem['run_id']} --file {desk.root / 'monday.csv'}")
+    desk.send(f"rerun --run {problem['run_id']} --file {desk.root / 'monday.csv'}")
+    desk.begins("load", 3)
+    desk.rest()
     assert (desk.began("load"), desk.problems()) == (["monday", "tuesday", "monday"], [])
 
 

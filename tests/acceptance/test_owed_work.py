@@ -187,6 +187,7 @@ def test_a_file_is_blocked_by_the_failure_of_the_one_before(open_desk):
     assert desk.began("land") == ["a.csv"]
     desk.mend("land", "a.csv")
     desk.take_offer("land")
+    desk.begins("land", 3)
     desk.rest()
     assert (desk.began("land"), desk.problems()) == (["a.csv", "a.csv", "b.csv"], [])
 
@@ -203,3 +204,48 @@ def test_a_groups_time_limit_counts_the_approval_that_it_starts_with(open_desk):
     desk.send("force-run g")
     desk.sees("g", "FAILED")
     assert (desk.began("g/go"), desk.problems()) == ([], [("failed", "g")])
+
+
+def test_a_follower_runs_once_both_upstreams_from_before_loading_are_backfilled(open_desk):
+    desk = open_desk(
+        job("a", dated(**NIGHTLY)), job("b", dated(**NIGHTLY)), job("dn", dated(after="S:a and S:b"))
+    )
+    answer = desk.do(f"backfill a --from {day(-2)} --to {day(-1)} --downstream")
+    desk.do(answer.split("easytask events ")[1])
+    assert (desk.began("dn"), desk.problems()) == ([day(-2), day(-1)], [])
+
+
+def test_the_backfill_that_an_answer_offers_reaches_through_a_follower(open_desk):
+    desk = open_desk(
+        job("orders", dated(trigger_times="21:00")),
+        group("mid", {"after": "S:orders"}, clean=dated()),
+        group("mart", NIGHTLY | {"dependency": "S:mid"}, build=dated()),
+    )
+    answer = desk.do(f"backfill mart --from {day(-2)} --to {day(-1)}")
+    desk.do(answer.split("easytask events ")[1])
+    assert (desk.began("mart/build"), desk.problems()) == ([day(-2), day(-1)], [])
+
+
+def test_a_run_that_resumes_does_not_load_a_later_file_of_the_same_name(open_desk):
+    desk = open_desk(job("load", step("$(cat $EASYTASK_FILE)", on_file=FILES, depends_on_past=True)))
+    desk.fail("load", "sunday")
+    desk.write("in/a.csv", "sunday")
+    desk.sees("load", "FAILED")
+    desk.write("in/d.csv", "monday")
+    desk.sees("load", "BLOCKED")
+    desk.write("in/d.csv", "tuesday")
+    until(lambda: len(desk.history("load")) == 3, "the new file's run")
+    desk.mend("load", "sunday")
+    desk.send(f"rerun --run {desk.json('history load')[0]['run_id']}")
+    until(lambda: desk.history("load")[-1] == "SUCCESS", "the last file to load")
+    assert (desk.began("load"), desk.problems()) == (["sunday", "sunday", "tuesday"], [])
+
+
+def test_files_that_came_before_the_other_upstream_each_get_a_follower(open_desk):
+    desk = open_desk(job("land", on_file()), job("ref", step()), job("load", step(after="S:land and S:ref")))
+    for number in range(3):
+        desk.write(f"in/{number}.csv", "data")
+    desk.begins("land", 3)
+    desk.rest()
+    desk.do("force-run ref")
+    assert (len(desk.began("load")), desk.problems()) == (3, [])

@@ -130,7 +130,11 @@ class Desk:
         until(lambda: self.shown(name) == state, f"{name} to be {state}")
 
     def rest(self, *but):
-        """Waits until nothing else runs. What a result starts is stored with that result, so there is no gap."""
+        """Waits until nothing else runs.
+
+        What a result starts is stored with that result, so there is no gap. But a file's run first has its file
+        looked at, so wait for that with `begins`.
+        """
         until(
             lambda: all(row["state"] not in BUSY or name in but for name, row in self.rows().items()),
             "the work to end",
