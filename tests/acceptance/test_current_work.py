@@ -246,3 +246,16 @@ def test_what_waits_for_a_redo_that_fails_is_blocked_until_it_is_repaired(open_d
     desk.rest()
     assert desk.story("mid", "dn") == ["mid began", "mid ended", "dn began", "dn ended"]
     assert desk.problems() == []
+
+
+def test_the_offer_for_a_follower_of_a_running_total_repairs_every_date(open_desk):
+    desk = open_desk(
+        job("total", dated(depends_on_past=True, trigger_times="23:00")),
+        job("report", dated(after="S:total")),
+    )
+    desk.do(f"backfill total --from {day(-4)} --to {day(-1)} --downstream")
+    desk.do(f"rerun total -d {day(-3)}")
+    desk.forget()
+    desk.take_offer("report")
+    desk.rest()
+    assert (sorted(desk.began("report")), desk.problems()) == ([day(-3), day(-2), day(-1)], [])

@@ -12,13 +12,17 @@ def single(name, **fields):
 
 
 def test_a_rerun_that_is_no_longer_needed_leaves_no_stale_member():
-    with Game(single("p", trigger_times="09:00"), group("q", "a", "b", after="S:p", self_healing=True)) as game:
+    with Game(
+        single("p", trigger_times="09:00"), group("q", "a", "b", after="S:p", self_healing=True)
+    ) as game:
         game.work("17h", failing="q")
         game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED")
 
 
 def test_what_followed_a_run_forced_ahead_gives_way_to_the_run_of_its_date():
-    with Game(group("p", "a", on_file="in/*.csv"), single("q", after="S:p"), single("r", after="S:q")) as game:
+    with Game(
+        group("p", "a", on_file="in/*.csv"), single("q", after="S:p"), single("r", after="S:q")
+    ) as game:
         game.send("FORCE_RUN_TASK", "q")
         game.deliver("c.csv")
 

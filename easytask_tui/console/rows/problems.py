@@ -23,8 +23,8 @@ def is_shown_by(row: Row, problem: ProblemRecord) -> bool:
 
 def in_words(problem: ProblemRecord, *, earlier: bool = False) -> str:
     repeats = (f" {problem.count:,} times" if problem.count > 1 else "") + " earlier" * earlier
-    says_its_kind = problem.summary.startswith(problem.kind)
-    return one_line(problem.summary if says_its_kind else f"{problem.kind}{repeats}: {problem.summary}")
+    summary = problem.summary.removeprefix(f"{problem.kind}: ")
+    return one_line(summary if summary.startswith(problem.kind) else f"{problem.kind}{repeats}: {summary}")
 
 
 class Problems:

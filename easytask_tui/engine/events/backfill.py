@@ -14,7 +14,8 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Origin, Run
 from easytask_tui.engine.rules import before_loading, runs, triggers, upstreams, work
-from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose, pair
+from easytask_tui.engine.rules.by_time import AtTime, SoFar
+from easytask_tui.engine.rules.pairing import choose, pair
 from easytask_tui.schedule.days import ONE_DAY
 from easytask_tui.schedule.triggers import Firing
 

@@ -30,6 +30,7 @@ from easytask_tui.engine.rules import (
     task_runs,
     upstreams,
 )
+from easytask_tui.engine.rules.by_time import SoFar
 from easytask_tui.engine.rules.limits import holds_on
 
 
@@ -167,7 +168,7 @@ def _latest(board: Board, run: Run, name: str) -> Link:
     link = pairing.pair(board, run, name)
     if link.run_id or link.pinned is not None:
         return link
-    so_far = pairing.choose(board, name, pairing.SoFar(run.run_date), run)
+    so_far = pairing.choose(board, name, SoFar(run.run_date), run)
     return so_far if so_far.run_id else link
 
 

@@ -27,7 +27,8 @@ from easytask_tui.engine.rules import (
     task_runs,
     work,
 )
-from easytask_tui.engine.rules.pairing import pair, seen_among
+from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.seeing import seen_among
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
 
@@ -157,6 +158,11 @@ def _rerun_stale(board: Board, event: Rerun, target: Target, cause: Cause) -> An
         force_file.refuse_if_replaced(board, stale[0])
     if not chosen:
         raise Refused(f"nothing of {target.name} is stale")
+    # Under `depends_on_past`, the run that made them stale has left its own followers stale too.
+    changed = [staleness.first_to_go_stale(board, task)[1] for task in chosen[0].stale_tasks.values()]
+    roots = list(
+        dict.fromkeys([*(run for run in changed if run and run.job.name == target.job.name), *chosen])
+    )
     for run in chosen:
         reruns.redo(board, run, cause)
     dates = some(list(dict.fromkeys(str(run.run_date) for run in chosen)))
@@ -165,7 +171,7 @@ def _rerun_stale(board: Board, event: Rerun, target: Target, cause: Cause) -> An
         told += (
             f"; {counted(len(stale) - len(chosen), 'run')} stay stale, as later files have replaced theirs"
         )
-    followed = follow(board, chosen, cause) if event.downstream else ""
+    followed = follow(board, roots, cause) if event.downstream else ""
     return target.accept(told + (followed and f"; {followed}"), chosen[-1])
 
 
@@ -183,8 +189,10 @@ def _needs_a_rerun(board: Board, task: TaskRun) -> bool:
 
 def follow(board: Board, roots: list[Run], cause: Cause) -> str:
     cleared, later, left = reruns.follow_downstream(board, roots, cause)
+    frozen = [run for run in cleared if any(task.frozen for task in run.tasks.values())]
     told = [
         f"downstream, {counted(len(cleared), 'run')} will follow: {_jobs(cleared)}" if cleared else "",
+        f"{_jobs(frozen)} is frozen, and will have to be forced" if frozen else "",
         f"{_jobs(later)} will run again after it ends" if later else "",
         f"{_jobs(left)} stays stale, as it is disabled or removed, or its file was replaced"
         if left and (cleared or later or roots[0].is_open)

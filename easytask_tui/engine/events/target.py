@@ -15,7 +15,8 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
 from easytask_tui.engine.rules import parameters, runs, task_runs, upstreams, work
-from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose
+from easytask_tui.engine.rules.by_time import AtTime, SoFar
+from easytask_tui.engine.rules.pairing import choose
 from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
 from easytask_tui.schedule.triggers import Firing
 

@@ -31,9 +31,11 @@ from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, ForSlot, Resource, wakes_at
 from easytask_tui.engine.rules import sensors, task_runs, upstreams, work
+from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.fixing import OF_TRIGGERS
 from easytask_tui.engine.rules.limits import limits_on
-from easytask_tui.engine.rules.pairing import AtTime, SoFar, choose, seen_among
+from easytask_tui.engine.rules.pairing import choose
+from easytask_tui.engine.rules.seeing import seen_among
 from easytask_tui.engine.rules.triggers import excluded, firings
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing

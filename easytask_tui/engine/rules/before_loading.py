@@ -11,7 +11,9 @@ from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.rules import dropping, problems, runs, work
-from easytask_tui.engine.rules.pairing import SoFar, choose, pair, seen_among
+from easytask_tui.engine.rules.by_time import SoFar
+from easytask_tui.engine.rules.pairing import choose, pair
+from easytask_tui.engine.rules.seeing import seen_among
 
 
 def record_what_blocks(board: Board, run: Run, verdict: Verdict, condition: Condition) -> None:

@@ -15,7 +15,7 @@ from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import durations, problems
-from easytask_tui.engine.rules.pairing import is_due_at
+from easytask_tui.engine.rules.by_time import is_due_at
 from easytask_tui.engine.rules.work import run_on
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant

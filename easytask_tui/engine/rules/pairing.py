@@ -4,59 +4,23 @@
     SoFar     for a follower that may open: the last work of that date so far
     SameWork  once a run has used some work: the newest run of that very work
 
-The answer is a `Link`. It goes by the runs that exist. The schedule is asked only about a trigger that has no
-run: whether that is still to come, was not due, or was due and not done.
-
-A follower has no run until its upstreams have ended. Until then it is judged by them: it is still to come
-while one of them is, and BLOCKED if one of them failed. So with `up`, a follower `mid`, and a 06:00 `report`
-that needs `mid`, the report's link is to `mid` with no run, `via` the run of `up`.
+The answer is a `Link`. `by_time` works out the first two.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import FINISHED, State
-from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Overlapped, Undone
-from easytask_tui.engine.model.conditions import GO, Condition
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run
 from easytask_tui.engine.rules import work
-from easytask_tui.schedule.calendars import why_excluded
-from easytask_tui.schedule.days import JUST, Instant
-from easytask_tui.schedule.triggers import Firing
-
-
-class AtTime(NamedTuple):
-    """Back from `moment` to `start`, and failing that onward to `end`."""
-
-    start: Instant
-    moment: Instant
-    end: Instant
-    looks_back: bool = False  # past what was not due
-
-    @classmethod
-    def of(cls, job: Job, run_date: date, moment: Instant) -> "AtTime":
-        start, end = job.days.start_of(run_date), job.days.end_of(run_date)
-        return cls(
-            min(start, moment - job.lookback) if job.lookback else start, moment, end, bool(job.lookback)
-        )
-
-
-class SoFar(NamedTuple):
-    run_date: date
-    back_to: Instant | None = None  # with `lookback`, for an upstream that has no run on that date
-
-    @classmethod
-    def of(cls, job: Job, run_date: date, moment: Instant) -> "SoFar":
-        return cls(run_date, moment - job.lookback if job.lookback else None)
+from easytask_tui.engine.rules.by_time import AtTime, SoFar, links_at, so_far, time_of
+from easytask_tui.engine.rules.seeing import behind, link_to
 
 
 class SameWork(NamedTuple):
@@ -76,9 +40,9 @@ def choose(board: Board, name: str, rule: Rule, beside: Run | None = None) -> Li
     if beside and (custom := _with_the_same_custom_values(board, job, beside)):
         link = link_to(custom)
     elif isinstance(rule, AtTime):
-        link = _links_at(board, name, rule)[name]
+        link = links_at(board, name, rule)[name]
     else:
-        link = _so_far(board, job, rule)
+        link = so_far(board, job, rule)
         link = _agreeing(board, link, beside) if beside else link
     return _unless_being_replaced(board, link)
 
@@ -89,18 +53,11 @@ def pair(board: Board, run: Run, name: str) -> Link:
     if old and old.pinned is not None:
         new = replace(choose(board, name, SameWork(old)), pinned=old.pinned)
     else:
-        new = choose(board, name, _time_of(run), run)
+        new = choose(board, name, time_of(run), run)
     if name in run.links and run.links[name].awaited:
         may_come = new.state not in FINISHED or (new.run_id is None and not new.is_not_due)
         return replace(new, awaited=may_come, pinned=new.work if new.run_id else new.pinned)
     return new
-
-
-def _time_of(run: Run) -> AtTime:
-    moment, days = run.scheduled_at, run.job.days
-    if run.due_at != moment:  # it was forced, perhaps for another date, and is judged as of that date
-        moment = min(max(moment, days.start_of(run.run_date)), days.end_of(run.run_date) - 1)
-    return AtTime.of(run.job, run.run_date, moment)
 
 
 def _inherited(board: Board, run: Run | None, name: str) -> Link | None:
@@ -111,52 +68,6 @@ def _inherited(board: Board, run: Run | None, name: str) -> Link | None:
         if link and link.pinned is not None:
             return link
     return None
-
-
-# What a link shows
-
-
-def link_to(run: Run) -> Link:
-    # A group that only disabling kept back has not failed, as far as failure handlers go.
-    state = State.BLOCKED if run.state is State.FAILED and run.undone in STARTS_NO_HANDLER else run.state
-    return Link(state, run.undone, run.id, run.due_at, run.run_date, work=run.work)
-
-
-def seen_in(upstream: Run, full_name: str) -> Seen:
-    """A job, or a member of it, as other jobs see it in this run."""
-    member = full_name.partition("/")[2]
-    if not member or upstream.is_record:
-        return link_to(upstream).seen
-    if (task := upstream.tasks.get(member)) is None:
-        # A queued backfill has yet to get its members. Any other run opened before this one was defined.
-        return (
-            Seen(State.IDLE)
-            if upstream.is_open
-            else Seen(State.SKIPPED, undone=upstream.undone or Undone.MISSED)
-        )
-    if upstream.undone is Undone.DROPPED:
-        return task.seen._replace(undone=Undone.DROPPED)
-    if task.stale and upstream.rerun_when_done:
-        return Seen(State.ACTIVE)
-    is_kept_back = task.state is State.BLOCKED and not upstream.is_admitted
-    return task.seen._replace(undone=task.undone or Undone.MISSED) if is_kept_back else task.seen
-
-
-def seen_through(board: Board, link: Link, full_name: str) -> Seen:
-    upstream = board.history.get(link.run_id)
-    return seen_in(upstream, full_name) if upstream else link.seen
-
-
-def seen_among(board: Board, links: Mapping[str, Link], full_name: str) -> Seen:
-    return seen_through(board, links[full_name.partition("/")[0]], full_name)
-
-
-def seen_by(board: Board, run: Run, full_name: str) -> Seen:
-    """For its dependency. A follower's run is for the work that opened it, and for no other side of an `or`."""
-    link = run.links.get(full_name.partition("/")[0])
-    if link is None or (run.opener and link.pinned is None):
-        return NOT_DUE.seen
-    return seen_through(board, link, full_name)
 
 
 # The same work
@@ -190,7 +101,7 @@ def _unless_being_replaced(board: Board, link: Link) -> Link:
             if new is not source and may_open(board.job_of(run), new):
                 seen = link_to(new).seen
                 if seen.state not in FINISHED or (seen.needs_repair and not new.was_cancelled):
-                    return _behind(seen, link, new.job.name, link_to(new))
+                    return behind(seen, link, new.job.name, link_to(new))
     return link
 
 
@@ -203,21 +114,6 @@ def may_open(job: JobState, upstream: Run) -> bool:
         and job.name not in upstream.followed_by
         and not job.why_disabled()
         and job.definition.runs_on(upstream.run_date)
-    )
-
-
-def _behind(seen: Seen, due: Link, via: str, further_up: Link) -> Link:
-    """For a follower with no run, which waits for a job further up or is blocked by it."""
-    state, undone = (State.BLOCKED, seen.undone or Undone.MISSED) if seen.needs_repair else (State.IDLE, None)
-    return Link(
-        state,
-        undone,
-        None,
-        due.due_at,
-        due.run_date,
-        further_up.via or via,
-        further_up.upstream_run_id,
-        further_up.work,
     )
 
 
@@ -263,263 +159,3 @@ def of_the_same_root(board: Board, link: Link, beside: Run) -> Link:
         if work.root_of(board, run).work == root.work
     )
     return next((_unless_being_replaced(board, link_to(run)) for run in same), TO_COME)
-
-
-# So far on a date
-
-
-def _so_far(board: Board, job: JobState, rule: SoFar) -> Link:
-    link = _last_of_date(board, job, rule.run_date)
-    if rule.back_to is None or link.undone or (link.run_id and not link.is_not_due):
-        return link
-    end = job.definition.days.start_of(rule.run_date) - JUST
-    return last_due(board, job, AtTime(rule.back_to, end, end, looks_back=True)) or link
-
-
-def _last_of_date(board: Board, job: JobState, day: date) -> Link:
-    schedule, search = job.definition.schedule, Search(job.name, dates=(day, day), with_custom_params=False)
-    run = board.history.last(search._replace(without=frozenset({Origin.EXCLUDED}))) or board.history.last(
-        search
-    )
-    firing = schedule and schedule.last_on(day, board.now if job.why_disabled() else job.cursor)
-    if firing and _has_no_run(board, job, firing, run):
-        link = _without_a_run(board, job, firing)
-        if not link.is_not_due:
-            return link
-    if run:
-        return _counting_for(board, run)
-    if schedule:
-        firing = schedule.next_after(max(job.cursor, job.definition.days.start_of(day) - JUST))
-        return _without_a_run(board, job, firing) if firing and firing.run_date <= day else NOT_DUE
-    if job.why_disabled():
-        return Link(State.SKIPPED, Undone.DISABLED)
-    return TO_COME if job.definition.runs_on(day) else NOT_DUE
-
-
-# At a time
-
-
-def _links_at(board: Board, name: str, rule: AtTime) -> dict[str, Link]:
-    """To a job and, if it is a follower, to all that it follows, however far up."""
-    links: dict[str, Link] = {}
-    pending = [name]
-    while pending:
-        job = board.jobs.get(pending[-1])
-        upstreams = job.definition.needed if job and job.is_follower and not job.removed else ()
-        if unknown := [each for each in upstreams if each not in links]:
-            pending += unknown
-        elif (each := pending.pop()) not in links:
-            links[each] = _link_at(board, job, rule, links) if job and not job.removed else NOT_DUE
-    return links
-
-
-def _link_at(board: Board, job: JobState, rule: AtTime, further_up: Mapping[str, Link]) -> Link:
-    found = last_due(board, job, rule)
-    if job.definition.schedule:
-        return found or _next(board, job, rule) or NOT_DUE
-    unopened = _unopened(board, job, rule, further_up)
-    if found and not _comes_before(found, unopened, rule):
-        return found
-    is_kept_back = unopened.state is State.BLOCKED and (unopened.due_at or 0) <= rule.moment
-    return unopened if is_kept_back else _next(board, job, rule) or unopened
-
-
-def _comes_before(found: Link, unopened: Link, rule: AtTime) -> bool:
-    """Whether the run that was found is out of date, because a later one was due by the dependent's time."""
-    if unopened.is_not_due or unopened.due_at is None or unopened.due_at > rule.moment:
-        return False
-    return unopened.due_at > (found.due_at or 0) or (unopened.via_run_id or 0) > (found.run_id or 0)
-
-
-def last_due(board: Board, job: JobState, rule: AtTime) -> Link | None:
-    latest = None
-    for link in _latest_first(board, job, rule):
-        if not (rule.looks_back and link.is_not_due):
-            return link
-        latest = latest or link
-    return latest
-
-
-def _latest_first(board: Board, job: JobState, rule: AtTime) -> Iterator[Link]:
-    schedule, until = job.definition.schedule, rule.moment
-    while True:
-        run = board.history.last(Search(job.name, due=(rule.start, until), with_custom_params=False))
-        firing = schedule.last_until(until) if schedule else None
-        if firing and firing.at >= rule.start and _has_no_run(board, job, firing, run):
-            yield _without_a_run(board, job, firing)
-            until = firing.at - JUST
-        elif run:
-            trigger = work.trigger_ahead_of(board, run)
-            if trigger is None or trigger >= rule.end:
-                yield _counting_for(board, run)
-            until = run.due_at - JUST
-        else:
-            return
-
-
-def _next(board: Board, job: JobState, rule: AtTime) -> Link | None:
-    schedule = job.definition.schedule
-    firing = schedule.next_after(rule.moment) if schedule else None
-    firing = firing if firing and firing.at < rule.end else None
-    # While a trigger is to come, a run that was forced ahead of it does not count.
-    without = frozenset({Origin.FORCED} if firing else ())
-    until = firing.at if firing and firing.at > job.since else rule.end - JUST
-    search = Search(job.name, due=(rule.moment + JUST, until), without=without, with_custom_params=False)
-    run = board.history.first(search)
-    if run and not (firing and run.due_at > firing.at and _was_opened_since_loading(board, job, run)):
-        return _counting_for(board, board.history.newest_of(run))
-    if firing and (run := work.run_for_trigger(board, job.name, firing.at)):
-        return link_to(run)
-    return firing and _without_a_run(board, job, firing)
-
-
-def _has_no_run(board: Board, job: JobState, firing: Firing, last: Run | None) -> bool:
-    """`last` is the latest run by then. A run of an earlier schedule stands for the triggers that this one had."""
-    if last is None or firing.at <= last.due_at:
-        return last is None
-    return firing.at > job.since or _was_opened_since_loading(board, job, last)
-
-
-def _was_opened_since_loading(board: Board, job: JobState, run: Run) -> bool:
-    return (board.history.get(run.work) or run).opened_at > job.since
-
-
-def _counting_for(board: Board, run: Run) -> Link:
-    """An overlapped trigger counts as the run that was still running, if nothing tells the two apart."""
-    running = board.history.get(run.cause.run_id) if isinstance(run.cause, Overlapped) else None
-    return link_to(board.history.newest_of(running) if running else run)
-
-
-def _without_a_run(board: Board, job: JobState, firing: Firing) -> Link:
-    definition = job.definition
-    if firing.at > job.cursor and not job.why_disabled():
-        link = TO_COME
-    elif why_excluded(definition.calendars, firing.at, firing.run_date, definition.days.zone):
-        link = NOT_DUE
-    elif firing.at <= job.since and (marked := job.before_loading or board.before_loading):
-        link = Link(marked)
-    elif job.why_disabled():
-        link = Link(State.SKIPPED, Undone.DISABLED)
-    else:
-        link = Link(State.SKIPPED, Undone.NOT_LOADED if firing.at <= job.since else Undone.MISSED)
-    return replace(link, due_at=firing.at, run_date=firing.run_date)
-
-
-# A job with no schedule and no run
-
-
-def _unopened(board: Board, job: JobState, rule: AtTime, further_up: Mapping[str, Link]) -> Link:
-    definition, disabled = job.definition, job.why_disabled()
-    if not definition.is_follower:
-        link = Link(State.SKIPPED, Undone.DISABLED) if disabled else TO_COME
-    else:
-        link = _by_its_upstreams(board, job, further_up)
-        moment = rule.moment if link.due_at is None else link.due_at
-        day = link.run_date or definition.days.date_of(moment)
-        if link.is_not_due or not is_due_at(definition, day, moment):
-            link = _by_a_later_trigger(board, job, rule) or NOT_DUE
-        if disabled and not link.is_not_due:
-            link = Link(State.SKIPPED, Undone.DISABLED, due_at=link.due_at, run_date=link.run_date)
-    # Only an operator would start it, and none has by the day's end.
-    is_given_up = link.is_to_come and link.due_at is None and board.now >= rule.end
-    return NOT_DUE if is_given_up else link
-
-
-def _by_its_upstreams(board: Board, job: JobState, links: Mapping[str, Link]) -> Link:
-    condition = Condition(job.definition.dependency, lambda name: seen_among(board, links, name))
-    link_of = {name: links[name.partition("/")[0]] for name in condition.seen}
-    verdict = condition.verdict()
-    if verdict is GO:
-        return _released(
-            board, job, [link_of[name] for name, seen in condition.seen.items() if seen.state in FINISHED]
-        )
-    if verdict.state is State.ACTIVE:
-        # The link is renewed when the upstream chosen here moves, so choose the one likely to end last.
-        name = max(reversed(condition.unfinished), key=lambda name: link_of[name].due_at or 0)
-    elif verdict.state is State.BLOCKED:
-        name = next(name for name in condition.lacking() if condition.seen[name].needs_repair)
-    else:
-        return NOT_DUE
-    return _behind(condition.seen[name], link_of[name], name.partition("/")[0], link_of[name])
-
-
-def _released(board: Board, job: JobState, ended: list[Link]) -> Link:
-    """Its expression holds, and yet it has no run: it was disabled then, or not yet loaded."""
-    runs = (run for link in ended if (run := board.history.get(link.run_id)))
-    first = min(
-        (run for run in runs if run.opens_followers or not run.is_record),
-        key=lambda run: run.due_at,
-        default=None,
-    )
-    if first is None:  # all that it follows is from before loading, and it counts as that does
-        marked = next((link for link in ended if link.state is State.SUCCESS), None)
-        return Link(State.SUCCESS, None, None, marked.due_at, marked.run_date) if marked else TO_COME
-    undone = Undone.NOT_LOADED if first.due_at <= job.since else Undone.MISSED
-    return Link(State.SKIPPED, undone, due_at=first.due_at, run_date=first.run_date)
-
-
-def _by_a_later_trigger(board: Board, job: JobState, rule: AtTime) -> Link | None:
-    """While an upstream has another run to come that day, it is not known that none will open."""
-    for name in job.definition.needed:
-        upstream = board.jobs.get(name)
-        if upstream is None:
-            continue
-        coming = [link_to(run) for run in (upstream.working, next(iter(upstream.waiting), None)) if run]
-        if (at := upstream.next_at) is not None:
-            coming.append(replace(TO_COME, due_at=at, run_date=upstream.definition.days.date_of(at)))
-        for link in coming:
-            assert link.due_at is not None and link.run_date
-            if rule.moment < link.due_at < rule.end and is_due_at(job.definition, link.run_date, link.due_at):
-                return _behind(TO_COME.seen, link, name, link)
-    return None
-
-
-def is_due_at(job: Job, day: date, moment: Instant) -> bool:
-    return job.runs_on(day) and not why_excluded(job.calendars, moment, day, job.days.zone)
-
-
-def along_the_chain(board: Board, run: Run, name: str, moved: Run) -> Link | None:
-    """A link that waits for `moved`, far up a chain of followers, as it is after that move. None if unsure.
-
-    `pair` reads the whole chain, which is too slow to do at every step. But the job is still to come for as long
-    as any of those that it was waiting for has an open run, and one of those is usually next to `moved`.
-    """
-    link = run.links[name]
-    if not link.is_to_come or link.via_run_id != moved.id or link.pinned is not None or run.has_custom_params:
-        return None
-    if moved is not board.job_of(moved).latest:  # a later run may be further along
-        return None
-    if moved.is_open:
-        return link if moved.members_done == moved.tally[State.SUCCESS] else None
-    if name not in run.progress.chains:
-        links = _links_at(board, name, _time_of(run))
-        awaited = {each for each, found in links.items() if found.state not in FINISHED}
-        run.progress.chains[name] = set(
-            reachable([name], lambda each: _waited_for(board, each, links, awaited))
-        )
-    chain = run.progress.chains[name]
-
-    def its_run(each: str) -> Run | None:
-        latest = board.jobs[each].latest
-        return (
-            latest
-            if latest and latest.id > (moved.root_id or moved.id) and latest.due_at == link.due_at
-            else None
-        )
-
-    def further_up(each: str) -> list[str]:
-        return (
-            [] if its_run(each) else [other for other in board.jobs[each].definition.needed if other in chain]
-        )
-
-    onward = [each.name for each in board.dependents.get(moved.job.name, ()) if each.name in chain]
-    for near in filter(None, map(its_run, reversed(reachable(onward, further_up)))):
-        if near.is_open and near.job.name != name and not near.has_custom_params:
-            return replace(link, via=near.job.name, via_run_id=near.id, work=near.work)
-    return None
-
-
-def _waited_for(board: Board, name: str, links: Mapping[str, Link], unfinished: set[str]) -> list[str]:
-    if name not in unfinished or not links[name].is_to_come or not board.jobs[name].is_follower:
-        return []
-    return [each for each in board.jobs[name].definition.needed if each in unfinished]

@@ -10,7 +10,8 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import BadParameter
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules.pairing import SoFar, choose
+from easytask_tui.engine.rules.by_time import SoFar
+from easytask_tui.engine.rules.pairing import choose
 
 
 def inherited(board: Board, job: Job, upstream_ids: Iterable[int | None]) -> dict[str, str]:

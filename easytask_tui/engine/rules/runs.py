@@ -323,7 +323,9 @@ def close_unrun(
     for task in run.tasks.values():
         # What ran on an input that has since been skipped is not needed either.
         is_needless = may_resume and state is State.SKIPPED and task.stale and task.state in FINISHED
-        if (task.may_resume or task_runs.is_waiting(task) or is_needless) and not (may_resume and task.forced):
+        if (task.may_resume or task_runs.is_waiting(task) or is_needless) and not (
+            may_resume and task.forced
+        ):
             task_runs.finish(board, task, state, cause, wait=GROUP if may_resume else None)
     close(board, run, state, cause, Stage.UNMET if may_resume else last_stage(run))
 

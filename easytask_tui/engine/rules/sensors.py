@@ -13,7 +13,8 @@ from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.steps import wait_digest
 from easytask_tui.engine.model.waits import ForCommand, ForFile, ForTasks, Sensing
 from easytask_tui.engine.rules import staleness
-from easytask_tui.engine.rules.pairing import pair, seen_through
+from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.seeing import seen_through
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
 

@@ -25,7 +25,8 @@ from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.inputs import GOOD, Input, Need
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.rules import past, published
-from easytask_tui.engine.rules.pairing import pair, seen_by, seen_in
+from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.seeing import seen_by, seen_in
 
 # Recording
 

@@ -13,7 +13,9 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import GROUP, ForGroup
 from easytask_tui.engine.rules import before_loading, runs, sensors, staleness, task_runs
-from easytask_tui.engine.rules.pairing import along_the_chain, pair, seen_by
+from easytask_tui.engine.rules.chains import along_the_chain
+from easytask_tui.engine.rules.pairing import pair
+from easytask_tui.engine.rules.seeing import seen_by
 from easytask_tui.schedule.series import DAY
 
 # Two jobs' days can differ by their zones and by when each starts.
