@@ -20,7 +20,7 @@ from easytask_tui.engine.rules import staleness
 from tests.support.chaos import SEEDS, disturb
 from tests.support.play import Play
 
-PLAYS = SEEDS or 6
+PLAYS = range(SEEDS) or [*range(5), 219]  # the last has a queued failure handler
 SAME = ("run_id", "started_at", "finished_at", "attempt", "exit_code", "disabled", "held", "ignored")
 SIGNS = {"STALE", "BYPASSED", "WILL_BYPASS", "LATE", "MISSED", "OVERLAPPED", "AWAITS_APPROVAL"}
 OF_COMMANDS = ("SUCCESS", "FAILED", "TERMINATED", "REJECTED")
@@ -30,7 +30,7 @@ RESULTS = "SELECT id, state FROM run UNION ALL SELECT id, state FROM task_run"
 @pytest.fixture(scope="module")
 def played(release, tmp_path_factory):
     folder, script = tmp_path_factory.mktemp("played"), Path(__file__).parent / "formats/play_at_random.py"
-    subprocess.run([sys.executable, script, folder, str(PLAYS)], cwd=release.folder, check=True)
+    subprocess.run([sys.executable, script, folder, *map(str, PLAYS)], cwd=release.folder, check=True)
     return folder
 
 
@@ -39,7 +39,7 @@ def query(store, text):
         return connection.execute(text).fetchall()
 
 
-@pytest.mark.parametrize("seed", range(PLAYS))
+@pytest.mark.parametrize("seed", PLAYS)
 def test_nothing_changes_or_starts_and_then_it_goes_on(release, played, seed, tmp_path, shared_sql):
     before = json.loads((played / f"{seed}.json").read_text())
     store = Path(shutil.copy(played / f"{seed}.db", tmp_path))

@@ -36,5 +36,5 @@ def plain(value):
 
 
 if __name__ == "__main__":
-    for each in range(int(sys.argv[2])):
-        play(each, Path(sys.argv[1]))
+    for each in sys.argv[2:]:
+        play(int(each), Path(sys.argv[1]))

@@ -242,14 +242,15 @@ def _set_links(store: _Store) -> None:
         SELECT work FROM run WHERE job = upstream AND due_at = json_extract(link, '$.due_at') AND origin != 'ALONE'
         ORDER BY id DESC LIMIT 1
     )"""
-    # A follower's run goes only by pinned links now, and the failures that opened it were not pinned.
-    opened_it = f"""{has_a_run} AND json_extract(link, '$.state.value') IN {_FINISHED}
-        AND (SELECT opener FROM run WHERE id = run_id) IS NOT NULL"""
+    # Failures were not pinned. But a follower's run goes only by pinned links now, and a queued run is judged again.
+    let_it_in = f"""{has_a_run} AND json_extract(link, '$.state.value') IN {_FINISHED}
+        AND (SELECT opener IS NOT NULL OR (stage IN ('QUEUED', 'READY') AND started_at IS NULL)
+            FROM run WHERE id = run_id)"""
     op.execute(f"""
         UPDATE link SET link = json_set(link, '$.work', work, '$.pinned', CASE
             WHEN json_extract(link, '$.due_at') IS NULL THEN NULL
             WHEN json_extract(link, '$.pinned') THEN iif({has_a_run}, work, {of_that_time})
-            WHEN {opened_it} THEN work
+            WHEN {let_it_in} THEN work
         END)
     """)
 
