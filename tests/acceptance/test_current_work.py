@@ -118,7 +118,7 @@ def test_marking_a_good_item_skipped_makes_stale_what_used_its_value(open_desk):
     assert desk.shown("g/sum") == STALE
     desk.take_offer("g/sum")
     desk.rest()
-    assert (desk.began("g/sum"), desk.problems()) == (['["eu", "us"]', '["eu"]'], [])
+    assert (desk.began("g/sum"), desk.problems()) == (['["eu", "us"]', '["eu", null]'], [])
 
 
 def test_the_values_of_a_failed_item_that_is_marked_skipped_are_not_collected(open_desk):
@@ -129,7 +129,7 @@ def test_the_values_of_a_failed_item_that_is_marked_skipped_are_not_collected(op
     desk.do("force-run g")
     assert desk.shown("g/sum") == "BLOCKED"
     desk.do("modify-status g/load[us] -s SKIPPED")
-    assert (desk.began("g/sum"), desk.problems()) == (['["eu"]'], [])
+    assert (desk.began("g/sum"), desk.problems()) == (['["eu", null]'], [])
 
 
 def test_downstream_carries_a_running_total_through_the_later_dates(open_desk):
@@ -246,3 +246,16 @@ def test_what_waits_for_a_redo_that_fails_is_blocked_until_it_is_repaired(open_d
     desk.rest()
     assert desk.story("mid", "dn") == ["mid began", "mid ended", "dn began", "dn ended"]
     assert desk.problems() == []
+
+
+def test_the_offer_for_a_follower_of_a_running_total_repairs_every_date(open_desk):
+    desk = open_desk(
+        job("total", dated(depends_on_past=True, trigger_times="23:00")),
+        job("report", dated(after="S:total")),
+    )
+    desk.do(f"backfill total --from {day(-4)} --to {day(-1)} --downstream")
+    desk.do(f"rerun total -d {day(-3)}")
+    desk.forget()
+    desk.take_offer("report")
+    desk.rest()
+    assert (sorted(desk.began("report")), desk.problems()) == ([day(-3), day(-2), day(-1)], [])
