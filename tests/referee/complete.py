@@ -108,9 +108,7 @@ def _check_files(judge, job):
         watching = [version for version, start, end in spans if start <= seen_at and delivery.at <= end]
         if not watching or not all(fnmatch(delivery.path, f"*/{each.pattern}") for each in watching):
             continue
-        if delivery.at < spans[0][1] or (delivery.gone_at or inf) <= seen_at or job not in ledger.jobs:
-            judge.excuse("never seen")
-        elif _was_not_yet_active(judge, job, delivery):
+        if delivery.at < spans[0][1] or (delivery.gone_at or inf) <= seen_at or job not in ledger.jobs or _was_not_yet_active(judge, job, delivery):
             judge.excuse("never seen")
         elif _was_disabled_throughout(judge, job, delivery, seen_at):
             judge.excuse("disabled")
@@ -174,7 +172,9 @@ def _is_for(follower, run):
 def _opens(judge, job, run):
     """Whether the follower's condition is certainly true with this run."""
     choice = {run.job.name: Upstream(run.work, run)}
-    later = (each for each in judge.ledger.runs_of[run.job.name] if each.date == run.date and each.id > run.id)
+    later = (
+        each for each in judge.ledger.runs_of[run.job.name] if each.date == run.date and each.id > run.id
+    )
     if len(job.followed) > 1 and any(each.work.params == run.work.params for each in later):
         return False  # when another upstream ends, this one counts with its last run
     for name in jobs_in(job.condition):
@@ -293,7 +293,11 @@ def _check_run(judge, run):
         if is_named(everything, run) or is_excused(judge, run):
             return
         is_blocked = all(step.state == "BLOCKED" for step in bad_steps(run)) and left == "bad"
-        if is_blocked and problems_of(judge, {run.job.name, *ledger.above(run.job.name)}):
+        jobs = {run.job.name, *ledger.above(run.job.name)}
+        is_being_redone = any(
+            each.has_begun and not each.is_finished for job in jobs for each in ledger.runs_of[job]
+        )
+        if is_blocked and (problems_of(judge, jobs) or is_being_redone):
             return
         if left == "unrun" and problems_of(judge, [run.job.name], ["missed"]) and not run.steps:
             return

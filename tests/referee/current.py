@@ -48,7 +48,9 @@ def _may_be_stale(judge, step):
     is_plain = result.how in ("ran", "passed") and not step.task.get("depends_on_past")
     # A wait, or an attempt that was retried, may have begun on older input.
     has_waited = "wait_for" in step.task.fields and (step.run.forced or "cmd" in step.task.fields)
-    is_plain &= not has_waited and not _was_retried(step) and not any(each.is_forced for each in step.attempts)
+    is_plain &= (
+        not has_waited and not _was_retried(step) and not any(each.is_forced for each in step.attempts)
+    )
     jobs = (step.run.job.name, *ledger.above(step.run.job.name))
     if (
         not is_plain
@@ -97,7 +99,8 @@ def _why_it_would_run(judge, step):
         return None
     if judge.orders.between("disable", run.job.name, run.opened_at, judge.ledger.now):
         return None
-    if judge.ledger.loaded_task(step).kind != task.kind or items_of(step) in ([], None):
+    loaded = judge.ledger.loaded_task(step)
+    if (loaded.kind, loaded.awaited) != (task.kind, task.awaited) or items_of(step) in ([], None):
         return None
     if all(need.is_met() for need in judge.needs.of_step(step)):
         return "all that it needs is there"

@@ -21,7 +21,7 @@ from easytask_tui.engine.model.attempts import ITEM, Accepted, Began, Ended, End
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import OPTIONS, Refused, Which
 from easytask_tui.engine.model.policy import Policy
-from easytask_tui.runners.file_patterns import File, listing
+from easytask_tui.runners import file_patterns
 from easytask_tui.service import engine_copy
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
@@ -301,7 +301,7 @@ class Driver:
     def put_file(self, name):
         path, moment = self.path_of(name), int(self.now * 1e9)
         Path(path).touch()
-        self._files[path] = File(1, moment, moment, 0, True, 0), True
+        self._files[path] = file_patterns.File(1, moment, moment, 0, True, 0), True
         self._file_changed(path)
 
     def remove_file(self, name):
@@ -319,7 +319,8 @@ class Driver:
         for look in sorted(self._looks.values(), key=lambda look: (look.task.name, look.file or "")):
             wanted = look.file or f"{root}/{look.task.wait_for.pattern}"
             files = {path: each for path, each in self._files.items() if fnmatch(path, wanted)}
-            if end := listing(root, files, True, look.task.wait_for.differs_from):
+            asked = [] if look.file else _asked(root, look.task.wait_for.pattern)
+            if end := file_patterns.listing(root, files, True, look.task.wait_for.differs_from, *asked):
                 told = json.dumps(json.loads(end["values"]["listing"]) | {"clock": self.now})
                 answers.append(Ended(look.key, self.now, Ending.EXITED, 0, values={"listing": told}))
                 del self._looks[look.key]
@@ -356,6 +357,12 @@ class Driver:
                 self.end(each.key, "stopped", 143, {})
         if answers or self.engine.changes.instructions or self.engine.changes.looks:
             self._finish_turn()
+
+
+def _asked(root, pattern):
+    """What the watcher says of its pattern. An older version's says nothing."""
+    kind = getattr(file_patterns, "Asked", None)
+    return [kind(root, pattern, [pattern.split("/")])] if kind else []
 
 
 def _command(launch):

@@ -74,10 +74,10 @@ class Game:
         """Commands that are running go on."""
         self._pass(seconds(duration), lambda: None)
 
-    def work(self, duration, slow=None, failing=None, approving=False):
-        """Each command succeeds as soon as it starts, except those of the jobs or tasks that are named."""
-        self.finish(slow, failing, approving)
-        self._pass(seconds(duration), lambda: self.finish(slow, failing, approving))
+    def work(self, duration, **exceptions):
+        """Time passes, and each command ends as soon as it starts, as in `finish`."""
+        self.finish(**exceptions)
+        self._pass(seconds(duration), lambda: self.finish(**exceptions))
 
     def _pass(self, duration, then):
         end = self.now + duration
@@ -97,11 +97,20 @@ class Game:
 
     # Commands
 
-    def finish(self, slow=None, failing=None, approving=False):
+    def finish(self, slow=None, failing=None, skipping=None, parts="x y", approving=False):
+        """Each command succeeds, except those of the jobs or tasks that are named."""
         for _ in range(MOST_COMMANDS):
             ready = [each for each in self.driver.live.values() if not _is_part_of(each.name, slow)]
             if ready:
-                self._end(ready[0], "fail" if _is_part_of(ready[0].name, failing) else "ok", "x y")
+                name = ready[0].name
+                how = (
+                    "fail"
+                    if _is_part_of(name, failing)
+                    else "exit 3"
+                    if _is_part_of(name, skipping)
+                    else "ok"
+                )
+                self._end(ready[0], how, parts)
             elif not (approving and self._approve_one()):
                 return
         raise Fault("done once", "commands start for ever", str(ready[0].name))

@@ -25,6 +25,18 @@ KINDS = {
     "rename": 1,
     "aside": 1,
 }
+# Moves that a feature of the workspace needs, to come into play.
+CALLS_FOR = {
+    "files": ("file", "file"),
+    "approvals": ("answer", "edit"),
+    "ids": ("rename",),
+    "params": ("force",),
+    "joins": ("force",),
+    "catchup": ("outage",),
+    "items": ("rerun", "force"),
+    "exit codes": ("rerun",),
+    "past": ("rerun",),
+}
 CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]
 CAN_RERUN_STALE = "stale" in event_options()["RERUN_TASK"]
 FILES = ("a.csv", "a.csv", "b.csv", "c.csv", "d.txt")
@@ -52,11 +64,8 @@ class Player:
 
     def __init__(self, author, game):
         self.rng, self._author, self._game = author.rng, author, game
-        self._kinds = sorted(draw_features(self.rng, KINDS, 1, 5))
-        self._kinds += ["file"] * 2 * ("files" in author.features) + ["answer"] * (
-            "approvals" in author.features
-        )
-        self._kinds += ["rename"] * ("ids" in author.features)
+        self._kinds = sorted(draw_features(self.rng, KINDS, 1, 4))
+        self._kinds += [kind for feature in sorted(author.features) for kind in CALLS_FOR.get(feature, ())]
         self._new_names = (f"n{number}" for number in range(1, 100))
         self.later = []  # moves that undo an order
 
@@ -64,9 +73,9 @@ class Player:
         rng = self.rng
         if not self._game.driver.can_pass_time:
             yield from self._in_place_of_triggers()
-        if rng.random() < 0.7:
-            yield self._work(rng.choice(["5h", "5h", "17h", "29h"]))
-        for _ in range(rng.randint(4, 16)):
+        if rng.random() < 0.8:
+            yield self._work(rng.choice(["5h", "17h", "17h", "29h"]))
+        for _ in range(rng.randint(5, 15)):
             roll = rng.random()
             if roll < 0.25 and self._game.driver.live:
                 yield self._end()
@@ -97,7 +106,9 @@ class Player:
         return self.rng.random() < chance
 
     def _job(self):
-        return self.rng.choice(self._game.documents)
+        """More often an early one, since more stands on it."""
+        documents = self._game.documents
+        return self.rng.choices(documents, [2, *[1] * (len(documents) - 1)])[0]
 
     def _target(self, items=False):
         job = self._job()
@@ -122,11 +133,14 @@ class Player:
         return {}
 
     def _work(self, duration):
+        has_lists = bool(self._author.features & {"items", "values"})
         return move(
             "work",
             duration,
-            slow=self._chance(0.3) and self._target(),
+            slow=self._chance(0.35) and self._target(),
             failing=self._chance(0.3) and self._target(True),
+            skipping=self._author.has("exit codes") and self._target(True),
+            parts=has_lists and self._chance(0.5) and self.rng.choice(["", "x", "y z"]),
         )
 
     def _end(self):

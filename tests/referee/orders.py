@@ -1,5 +1,6 @@
 """The holds, freezes, disabling and bypasses that operators have ordered, from the events that were accepted."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from math import inf
@@ -109,6 +110,7 @@ class Orders:
             dates += [
                 run.date for run in runs if not run.is_finished and not run.backfill and not run.asked_at
             ]
+        dates += map(date.fromisoformat, re.findall(r"\d{4}-\d\d-\d\d", sent.reason))
         self._add("freeze", sent.job, sent.member, dates=tuple(dates))
 
     def _add(self, kind, job, member, **details):

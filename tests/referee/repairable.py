@@ -9,13 +9,23 @@ def cannot_run(judge, run):
     """Then an operator may mark it, or acknowledge its problem."""
     ledger = judge.ledger
     job = ledger.jobs.get(run.job.name)
-    is_gone = job is None or any(each.member not in job.tasks and each.state != "SUCCESS" for each in run.steps.values())
+    is_gone = job is None or any(
+        each.member not in job.tasks and each.state != "SUCCESS" for each in run.steps.values()
+    )
     needs_the_past = any(task.get("depends_on_past") for task in run.job.tasks.values())
     chain = [each for each in ledger.runs_of[run.job.name] if each.id <= run.id] if needs_the_past else [run]
-    has_lost_its_file = any(each.file and each.work.which and each.work.which.gone_at for each in chain if each.work.kind == "file")
+    has_lost_its_file = any(
+        each.file and each.work.which and each.work.which.gone_at
+        for each in chain
+        if each.work.kind == "file"
+    )
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
-    lacks_a_value = run.work.kind == "alone" and any("published no" in each.reason for each in run.steps.values())
-    return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse("cannot run")
+    lacks_a_value = run.work.kind == "alone" and any(
+        "published no" in each.reason for each in run.steps.values()
+    )
+    return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse(
+        "cannot run"
+    )
 
 
 def may_acknowledge(judge, problem):

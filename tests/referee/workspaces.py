@@ -65,6 +65,17 @@ FEATURES = {
     "inactive": 1,
     "ids": 2,
 }
+# What each needs beside it, to come into play.
+GOES_WITH = {
+    "catchup": ("frequent", "followers"),
+    "overlap": ("frequent",),
+    "self-healing": ("frequent",),
+    "time in commands": ("frequent", "followers"),
+    "files": ("followers",),
+    "params": ("followers", "joins"),
+    "items": ("values",),
+    "exit codes": ("followers",),
+}
 ON_THE_CLOCK = {
     "frequent",
     "time in commands",
@@ -87,7 +98,10 @@ class Author:
     def __init__(self, rng, zone=None):
         """With a `zone`, the workspace is for the real clock, and nothing in it waits for a time of day."""
         self.rng = rng
-        self.features = draw_features(rng, FEATURES, 2, 6) - (ON_THE_CLOCK if zone else set())
+        self.features = draw_features(rng, FEATURES, 2, 4)
+        for feature in sorted(self.features & GOES_WITH.keys()):
+            self.features |= {each for each in GOES_WITH[feature] if rng.random() < 0.6}
+        self.features -= ON_THE_CLOCK if zone else set()
         self._zone = {"timezone": zone} if zone else {}
         if "zones" in self.features:
             self._zone = rng.choice([{"timezone": "Asia/Tokyo"}, {"day_starts": "12:00"}])
@@ -98,7 +112,9 @@ class Author:
     def workspace(self):
         is_linked = self.features & {"followers", "joins", "group dependencies", "sensors"}
         documents = []
-        for name in "pqrs"[: self.rng.randint(2, 4) if is_linked else self.rng.randint(1, 2)]:
+        for name in "pqrs"[
+            : self.rng.randint(2 + ("joins" in self.features), 4) if is_linked else self.rng.randint(1, 2)
+        ]:
             documents.append(self.job(name, documents))
         return documents
 
@@ -126,7 +142,7 @@ class Author:
     def _start(self, earlier, is_group):
         rng = self.rng
         groups = [each["name"] for each in earlier if "tasks" in each]
-        if earlier and (self.has("followers", 0.7) or self.has("joins", 0.4 * len(earlier))):
+        if earlier and (self.has("followers", 0.7) or self.has("joins", 0.2 + 0.7 * (len(earlier) > 1))):
             if groups and is_group and rng.random() < 0.3:
                 return {"dependency": self.between_jobs(groups)}
             return {"after": self.between_jobs(_names(earlier))}
