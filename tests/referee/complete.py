@@ -174,7 +174,9 @@ def _is_for(follower, run):
 def _opens(judge, job, run):
     """Whether the follower's condition is certainly true with this run."""
     choice = {run.job.name: Upstream(run.work, run)}
-    later = (each for each in judge.ledger.runs_of[run.job.name] if each.date == run.date and each.id > run.id)
+    later = (
+        each for each in judge.ledger.runs_of[run.job.name] if each.date == run.date and each.id > run.id
+    )
     if len(job.followed) > 1 and any(each.work.params == run.work.params for each in later):
         return False  # when another upstream ends, this one counts with its last run
     for name in jobs_in(job.condition):

@@ -48,7 +48,9 @@ def _may_be_stale(judge, step):
     is_plain = result.how in ("ran", "passed") and not step.task.get("depends_on_past")
     # A wait, or an attempt that was retried, may have begun on older input.
     has_waited = "wait_for" in step.task.fields and (step.run.forced or "cmd" in step.task.fields)
-    is_plain &= not has_waited and not _was_retried(step) and not any(each.is_forced for each in step.attempts)
+    is_plain &= (
+        not has_waited and not _was_retried(step) and not any(each.is_forced for each in step.attempts)
+    )
     jobs = (step.run.job.name, *ledger.above(step.run.job.name))
     if (
         not is_plain

@@ -225,7 +225,9 @@ class Judge:
         ledger = self.ledger
         whole = step.run.steps[step.member]
         needs = self.needs.of_step(whole)
-        attempt = Attempt(command, step, ledger.now, ledger.turn, read_all(needs), step.forced or whole.forced)
+        attempt = Attempt(
+            command, step, ledger.now, ledger.turn, read_all(needs), step.forced or whole.forced
+        )
         if not command.only_waits:
             obedient.check_start(self, attempt, needs, was_under_way)
             current.check_start(self, attempt)

@@ -166,7 +166,9 @@ class Needs:
             for option in self._runs_for(job, work)
         ]
         if in_doubt:
-            options += [Upstream(each.work, each) for each in runs if Upstream(each.work, each) not in options]
+            options += [
+                Upstream(each.work, each) for each in runs if Upstream(each.work, each) not in options
+            ]
         works = self._works_of_the_day(job, run.date)
         if works is None or in_doubt or lookback or run.work.params:
             return [*options, Upstream(run.work, None)], False

@@ -12,8 +12,12 @@ def cannot_run(judge, run):
     is_gone = job is None or any(step.member not in job.tasks for step in complete.bad_steps(run))
     has_lost_its_file = run.file and run.work.kind == "file" and run.work.which and run.work.which.gone_at
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
-    lacks_a_value = run.work.kind == "alone" and any("published no" in each.reason for each in run.steps.values())
-    return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse("cannot run")
+    lacks_a_value = run.work.kind == "alone" and any(
+        "published no" in each.reason for each in run.steps.values()
+    )
+    return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse(
+        "cannot run"
+    )
 
 
 def may_acknowledge(judge, problem):

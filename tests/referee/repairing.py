@@ -47,7 +47,9 @@ def _questions(game, until):
     judge, ledger = game.judge, game.judge.ledger
     problems = [each for each in judge.problems if each.kind != "late"]
     found = [(problem.name, each, ledger.run_of(each)) for problem in problems for each in problem.runs]
-    found += [(ledger.names.present[run.job.name], run.id, run) for run in repairable.unfinished(judge, until)]
+    found += [
+        (ledger.names.present[run.job.name], run.id, run) for run in repairable.unfinished(judge, until)
+    ]
     return [(name, any_id, run) for name, any_id, run in found if run and run.job.name in ledger.jobs]
 
 

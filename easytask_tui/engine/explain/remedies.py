@@ -5,6 +5,7 @@ from datetime import date
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import NeedsPrevious, NotANumber, NoValue, Undone
+from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of, target_of
 from easytask_tui.engine.model.jobs import JobState
@@ -115,6 +116,18 @@ def remedy_for_link(name: str, link: Link) -> Remedy:
     return Remedy(
         Verb.FORCE_RUN_TASK, name, "run it", {"run_date": f"{link.run_date:%Y%m%d}"} if link.run_date else {}
     )
+
+
+def for_a_new_member(board: Board, run: Run, condition: Condition | None) -> Remedy | None:
+    """It needs a member of another job, whose run opened before that member was defined."""
+    for name in condition.lacking() if condition else ():
+        job, _, member = name.partition("/")
+        upstream = board.history.get(run.links[job].run_id) if member and job in run.links else None
+        if upstream and upstream.tasks and not upstream.is_open and member not in upstream.tasks:
+            return Remedy(
+                Verb.FORCE_RUN_TASK, job, f"run {job} again, with {member}", {"run_id": upstream.id}
+            )
+    return None
 
 
 def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy | None:

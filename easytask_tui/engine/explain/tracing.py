@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import ItemsEnded, NeedsPrevious
+from easytask_tui.engine.model.causes import ItemsEnded, NeedsPrevious, NotANumber, NoValue
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
@@ -46,6 +46,8 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
         return [run] if run.job.kind == "group" else _causes_of_run(board, run)
     condition = task_runs.condition_of(task)
     named = [run.tasks[name] for name in (condition.lacking() if condition else ())]
+    if isinstance(task.cause, NoValue | NotANumber):  # a member that ended well is no cause to show
+        return list(filter(_needs_repair, named))
     return [each for each in named if _matters(task.state, each)]
 
 

@@ -13,6 +13,7 @@ from easytask_tui.engine.explain.expressions import Part, parts_of
 from easytask_tui.engine.explain.job_rows import shown_run
 from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.explain.remedies import (
+    for_a_new_member,
     other_remedy_for_run,
     remedy_for_link,
     remedy_for_run,
@@ -185,7 +186,10 @@ def _step(board: Board, node: Node) -> Step:
         bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
         facts=[*filter(None, [node.note]), *map(describe, node.warnings), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
-        remedy=(node.stage is Stage.UNMET and _remedy_upstream(lacking)) or remedy_for_run(board, node),
+        remedy=(
+            node.stage is Stage.UNMET and (_remedy_upstream(lacking) or for_a_new_member(board, node, gate))
+        )
+        or remedy_for_run(board, node),
         other_remedy=other_remedy_for_run(node),
     )
 
@@ -219,7 +223,9 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         attempt_key=attempt.key if attempt else None,
         exit_code=attempt.exit_code if attempt else None,
         cause=task.cause,
-        remedy=remedy_for_task(board, task) or _remedy_upstream(lacking),
+        remedy=remedy_for_task(board, task)
+        or _remedy_upstream(lacking)
+        or for_a_new_member(board, run, condition),
     )
 
 

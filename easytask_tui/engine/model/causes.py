@@ -42,6 +42,7 @@ class Simple(Enum):
     INACTIVE = auto()
     REMOVED = auto()
     MADE_INACTIVE = auto()  # by a refresh, while it was queued
+    NEEDS_CHANGED = auto()  # by a refresh, while it was blocked
     KIND_CHANGED = auto()
     OVERTAKEN = auto()
     STOPPED = auto()
@@ -464,6 +465,6 @@ def undone_by(cause: Cause | None) -> Undone | None:
             return Undone.MISSED
         case OfFile(FileFate.GONE | FileFate.UNKNOWN):
             return Undone.MISSED
-        case Replaced() | Simple.OVERTAKEN | Simple.REMOVED:
+        case Replaced() | Simple.OVERTAKEN | Simple.REMOVED | Simple.NEEDS_CHANGED:
             return Undone.DROPPED
     return None

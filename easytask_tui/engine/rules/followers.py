@@ -52,6 +52,7 @@ def _waiting_for(board: Board, upstream: Run) -> dict[str, Run]:
     for run, name in board.watchers.of_run(upstream):
         link = run.links[name]
         is_meant = link.pinned == upstream.work if run.opener else link.run_id is not None
+        is_meant &= run.has_custom_params == upstream.has_custom_params
         if is_meant and run.stage is not Stage.RUNNING and not run.forced:
             found[run.job.name] = run
     return found
@@ -91,7 +92,7 @@ def _support(
         if (each := full_name.partition("/")[0]) not in links:
             # The run that has just ended is meant, even if the next one is already queued.
             link = link_to(cause) if each == cause.job.name else choose(board, each, rule, cause)
-            link = link if each == cause.job.name else of_the_same_root(board, link, cause)
+            link = link if each == cause.job.name else of_the_same_root(board, each, link, cause)
             root = _root_behind(board, link) if without_early else None
             links[each] = TO_COME if root and work.trigger_ahead_of(board, root) else link
         return seen_among(board, links, full_name)

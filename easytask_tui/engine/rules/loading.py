@@ -3,14 +3,14 @@
 from easytask_tui.definitions.catalogue import Catalogue, Job, expression_in, names_of
 from easytask_tui.definitions.differences import is_same
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.rows import ItemRows
-from easytask_tui.engine.model.runs import Run, Stage
+from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForItems, ForTime, Queued
 from easytask_tui.engine.rules import (
@@ -96,7 +96,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
         if job.name not in catalogue.jobs and not job.removed:
             job.removed = True
             switch_off(board, job, Simple.REMOVED)
-            _drop_what_would_resume(board, job)
+            _drop_what_would_resume(board, job, set(job.definition.upstreams), Simple.REMOVED)
             file_triggers.load(board, job, None)
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
@@ -133,6 +133,9 @@ def _put(board: Board, definition: Job, place: int) -> None:
         job.day_ends_at = None
         for task in (task for run in job.open_runs() for task in run.tasks.values()):
             task_runs.restate(board, task)
+        _drop_what_would_resume(
+            board, job, set(old.upstreams) - set(definition.upstreams), Simple.NEEDS_CHANGED
+        )
     if is_rescheduled:
         job.since = max(job.cursor, board.now)
         triggers.resume_from_now(board, job)
@@ -170,11 +173,13 @@ def _closed_and_waiting(board: Board, job: JobState) -> list[Run]:
     return [run for run in board.history.find(Search(job.name, waiting=True)) if not run.is_open]
 
 
-def _drop_what_would_resume(board: Board, job: JobState) -> None:
-    """A blocked run may have no problem of its own, and the repair upstream would now leave it as it is."""
-    for run in _closed_and_waiting(board, job) if job.definition.dependency else ():
-        if run.stage is Stage.UNMET and run.state is State.BLOCKED and board.history.counts(run):
-            dropping.drop(board, run, Simple.REMOVED)
+def _drop_what_would_resume(board: Board, job: JobState, lost: set[str], cause: Cause) -> None:
+    """A blocked run may have no problem of its own, and a repair of these upstreams would now leave it as it is."""
+    for run in _closed_and_waiting(board, job) if lost else ():
+        is_blocked = any(link.seen.needs_repair for name, link in run.links.items() if name in lost)
+        has_failed = any(task.counts_as in BAD - {State.BLOCKED} for task in run.tasks.values())
+        if is_blocked and run.state in BAD and not has_failed and board.history.counts(run):
+            dropping.drop(board, run, cause)
 
 
 def switch_on(board: Board, job: JobState) -> None:

@@ -144,9 +144,11 @@ def _agreeing(board: Board, link: Link, beside: Run) -> Link:
     return next((link_to(run) for run in earlier if not work.disagree(board, run, beside)), TO_COME)
 
 
-def of_the_same_root(board: Board, link: Link, beside: Run) -> Link:
+def of_the_same_root(board: Board, name: str, link: Link, beside: Run) -> Link:
     """Where two paths from one job join, the runs go together that come from the same work of that job."""
     found, root = board.history.get(link.run_id), work.root_of(board, beside)
+    if found is None and name == root.job.name:  # a later trigger of that date has no run
+        return link_to(board.history.newest_of(root))
     its_root = found and work.root_of(board, found)
     if found is None or its_root is None or its_root.job.name != root.job.name or its_root.work == root.work:
         return link

@@ -199,7 +199,8 @@ def finish(
     """With a `wait`, the result lasts only until what it waits for changes."""
     task.ignored = state is State.FAILED and board.definition_of(task).ignore_failure
     task.finished_at = board.now if at is None else at
-    task.frozen, task.stopping, task.forced = None, None, False
+    task.stopping, task.forced = None, False
+    task.frozen = task.frozen if task.run.rerun_when_done else None  # it holds for the rerun that is to come
     if wait:
         task.stale = None
     if task.item is None and state is not State.BLOCKED:

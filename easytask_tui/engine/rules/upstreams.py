@@ -148,8 +148,10 @@ def pair_again(board: Board, run: Run, name: str) -> None:
     if not run.is_open and (job.removed or job.why_disabled() or board.history.newest_of(run) is not run):
         return
     run.progress.chains.pop(name, None)
-    old = run.links[name]
-    board.link(run, name, new := pair(board, run, name))
+    old, new = run.links[name], pair(board, run, name)
+    if not run.is_open and old.is_not_due and new.undone and new.upstream_run_id is None:
+        return  # a schedule or a disabling that came later does not change what was due
+    board.link(run, name, new)
     if new.run_id != old.run_id:
         staleness.compare_users(board, run, name)
     if name in run.job.needed:
