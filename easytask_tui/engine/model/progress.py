@@ -24,7 +24,7 @@ class Progress:
         self.conditions: dict[str, Condition] = {}
         self.after_setup: dict[str, dict[str, None]] = {}  # who waits for a setup that a rerun repeats
         self.sensed: dict[str, Condition] = {}  # what running sensors wait for in other groups
-        self.chains: dict[str, set[str]] = {}  # see `pairing.along_the_chain`
+        self.chains: dict[str, set[str]] = {}  # see `chains.along_the_chain`
         self.relinked: dict[str, None] = {}  # the jobs that have changed since its dependency was judged
         self.awaiting_turn: list[str] = []
         self._due: list[tuple[int, str]] = []
