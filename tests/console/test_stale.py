@@ -114,3 +114,13 @@ async def test_a_bypassed_step_says_so(staged):
 def test_every_theme_sets_stale_apart(look):
     stale, good = look.badges[Success.STALE], look.badges[State.SUCCESS]
     assert all(ours != theirs for ours, theirs in zip(stale, good, strict=True))
+
+
+async def test_a_single_task_that_is_stale_now_is_not_said_to_have_been_so_earlier(staged):
+    run = staged(single("up"), single("dn", after="S:up"))
+    run.force("up").finish_all()
+    run.send(Verb.RERUN_TASK, "up")
+    run.finish_all()
+    async with run.watched() as seat:
+        await seat.sees("1 problem", "stale: it ran")
+        assert "earlier" not in seat.text()

@@ -18,13 +18,15 @@ def rank_of(problem: ProblemRecord) -> int:
 def is_shown_by(row: Row, problem: ProblemRecord) -> bool:
     """Whether it is about the run that the row shows, and not an earlier one."""
     is_late = problem.kind is ProblemKind.LATE and Sign.LATE in row.signs
-    return is_late or problem.run_id in (None, row.run_id)
+    return (
+        is_late or (problem.kind is ProblemKind.STALE and row.stale) or problem.run_id in (None, row.run_id)
+    )
 
 
 def in_words(problem: ProblemRecord, *, earlier: bool = False) -> str:
     repeats = (f" {problem.count:,} times" if problem.count > 1 else "") + " earlier" * earlier
-    summary = problem.summary.removeprefix(f"{problem.kind}: ")
-    return one_line(summary if summary.startswith(problem.kind) else f"{problem.kind}{repeats}: {summary}")
+    says_its_kind = problem.summary.startswith(problem.kind)
+    return one_line(problem.summary if says_its_kind else f"{problem.kind}{repeats}: {problem.summary}")
 
 
 class Problems:

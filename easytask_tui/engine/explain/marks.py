@@ -76,7 +76,7 @@ def covered_by(bypass: Bypass, job: JobState) -> str:
 
 def of_run(board: Board, run: Run) -> Iterator[Mark]:
     if run.is_stale:
-        yield Sign.STALE, describe(run.first_stale)
+        yield Sign.STALE, f"stale: {describe(run.first_stale)}"
     if bypassed := len(run.bypassed):
         is_done = run.bypassed[max(run.bypassed)].state is State.SUCCESS
         yield Sign.BYPASSED if is_done else Sign.WILL_BYPASS, f"{counted(bypassed, 'member')} bypassed"
@@ -91,7 +91,7 @@ def of_run(board: Board, run: Run) -> Iterator[Mark]:
 
 def of_task_run(board: Board, task: TaskRun) -> Iterator[Mark]:
     if task.stale:
-        yield Sign.STALE, describe(task.stale)
+        yield Sign.STALE, f"stale: {describe(task.stale)}"
     if task.bypassed:
         yield Sign.BYPASSED if task.state is State.SUCCESS else Sign.WILL_BYPASS, describe(task.bypassed)
     if isinstance(task.wait, ForApproval):

@@ -124,11 +124,9 @@ def describe(cause: Cause | None) -> str:
         case causes.SetupNeverStarted(name):
             return f"not needed: {name} never started"
         case causes.Stale(name, _, _, True):
-            return f"stale: it ran without {name}, which has succeeded since"
+            return f"it ran without {name}, which has succeeded since"
         case causes.Stale(name, _, by):
-            return f"stale: it ran on a result of {name} that was replaced" + (
-                f" ({describe(by)})" if by else ""
-            )
+            return f"it ran on a result of {name} that was replaced" + (f" ({describe(by)})" if by else "")
         case causes.BadList(fault):
             return f"its list {fault}"
         case causes.TooManyItems(count, limit):
