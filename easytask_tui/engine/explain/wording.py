@@ -18,6 +18,7 @@ _SIMPLE = {
     Simple.TRIGGERED: "triggered",
     Simple.INACTIVE: "inactive in its definition",
     Simple.REMOVED: "removed from the definitions",
+    Simple.NEEDS_CHANGED: "not run: it was blocked by a job that it no longer needs",
     Simple.MADE_INACTIVE: "cancelled, as a refresh made it inactive while it was queued",
     Simple.KIND_CHANGED: "its definition changed again while it was under way; a rerun takes the loaded one",
     Simple.OVERTAKEN: "still held or waiting when the next run opened",
@@ -123,11 +124,9 @@ def describe(cause: Cause | None) -> str:
         case causes.SetupNeverStarted(name):
             return f"not needed: {name} never started"
         case causes.Stale(name, _, _, True):
-            return f"stale: it ran without {name}, which has succeeded since"
+            return f"it ran without {name}, which has succeeded since"
         case causes.Stale(name, _, by):
-            return f"stale: it ran on a result of {name} that was replaced" + (
-                f" ({describe(by)})" if by else ""
-            )
+            return f"it ran on a result of {name} that was replaced" + (f" ({describe(by)})" if by else "")
         case causes.BadList(fault):
             return f"its list {fault}"
         case causes.TooManyItems(count, limit):
