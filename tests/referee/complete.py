@@ -82,10 +82,8 @@ def _trigger_is_excused(judge, job, day, at):
     latest_only = any(each.get("catchup") == "latest" for each in ledger.every_version(job.name))
     if has_a_later_one and (latest_only or noticed - at <= GRACE):
         return judge.excuse("catchup")
-    if noticed > at and any(
-        each.job == job.name and each.at >= noticed and each.run and each.run.cancelled
-        for each in ledger.events
-    ):
+    since = (each for each in ledger.events if each.job == job.name and each.at >= noticed)
+    if noticed > at and any(each.run and each.run.cancelled for each in since):
         return judge.excuse("cancelled")
     return _has_healed(judge, job.name, at)
 
@@ -108,7 +106,12 @@ def _check_files(judge, job):
         watching = [version for version, start, end in spans if start <= seen_at and delivery.at <= end]
         if not watching or not all(fnmatch(delivery.path, f"*/{each.pattern}") for each in watching):
             continue
-        if delivery.at < spans[0][1] or (delivery.gone_at or inf) <= seen_at or job not in ledger.jobs or _was_not_yet_active(judge, job, delivery):
+        if (
+            delivery.at < spans[0][1]
+            or (delivery.gone_at or inf) <= seen_at
+            or job not in ledger.jobs
+            or _was_not_yet_active(judge, job, delivery)
+        ):
             judge.excuse("never seen")
         elif _was_disabled_throughout(judge, job, delivery, seen_at):
             judge.excuse("disabled")

@@ -79,7 +79,8 @@ def _may_have_changed(judge, read):
     if read.result is None or read.run is not judge.ledger.runs_for(read.job, read.work)[-1]:
         return not read.is_own_run or read.went_without or read.state in BAD
     step = read.run.steps[read.member]
-    if not read.is_own_run and (read.run.cancelled or read.run.state != "SUCCESS"):
+    has_redone_a_teardown = read.run.asked_at and any(task.setup for task in read.run.job.tasks.values())
+    if not read.is_own_run and (read.run.cancelled or read.run.state != "SUCCESS" or has_redone_a_teardown):
         return True
     if step.id in judge.shown_stale or step.result is None:
         return True

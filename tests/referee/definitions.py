@@ -112,6 +112,7 @@ class Names:
 
     def _learn(self, document, name, group, first_group):
         written_id = document.get("gid") or document.get("tid")
+        written_id = written_id and (first_group, written_id)  # a member cannot move to another group
         old_name = document.get("renamed_from")
         if name not in self._first:
             earlier = old_name and self._first.get(group + old_name)

@@ -200,7 +200,13 @@ class Judge:
             if state == "SUCCESS" and not any(each.state == "SUCCESS" for each in items.values()):
                 return Result(state, token, "bypassed", ledger.turn)
             inputs = [need for each in items.values() if each.state == "SUCCESS" for need in each.inputs]
-            return Result(state, (token[0], made), "items" if made else "not run", ledger.turn, inputs)
+            return Result(
+                state,
+                (token[0], made),
+                "items" if any(each.how == "ran" for each in items.values()) or made else "not run",
+                ledger.turn,
+                inputs,
+            )
         if state != "SUCCESS":
             return Result(state, token, "not run", ledger.turn)
         if old and "before the rerun" in step.reason:

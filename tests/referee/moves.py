@@ -218,12 +218,14 @@ class Player:
             "send", "BACKFILL", self._job()["name"], from_=first, to=last, downstream=self._chance(0.5)
         )
 
-    def _answer(self):
+    def _awaiting_approval(self):
         ledger = self._game.judge.ledger
-        waiting = [
-            step.name for step in ledger.steps.values() if step.state == "ACTIVE" and "approv" in step.reason
-        ]
-        target = ledger.names.present[self.rng.choice(waiting)] if waiting else self._target()
+        steps = (each for each in ledger.steps.values() if each.state == "ACTIVE" and "approv" in each.reason)
+        names = (ledger.names.present.get(step.name, "") for step in steps)
+        return [name for name in names if find(self._game.documents, name)]
+
+    def _answer(self):
+        target = self.rng.choice(self._awaiting_approval() or [self._target()])
         which = self._which() if self._chance(0.3) else {}
         yield move("send", "APPROVE_TASK" if self._chance(0.8) else "REJECT_TASK", target, **which)
 
@@ -243,8 +245,11 @@ class Player:
         )
 
     def _file(self):
-        for _ in range(self.rng.choice([1, 1, 2, 3])):
+        slow = self._chance(0.4) and self._game.documents[-1]["name"]
+        for _ in range(self.rng.choice([1, 1, 2, 3, 4])):
             yield move("deliver" if self._chance(0.88) else "delete", self.rng.choice(FILES))
+            if slow:
+                yield move("finish", slow=slow)
 
     def _restart(self):
         yield move("restart")
@@ -261,7 +266,8 @@ class Player:
 
     def _edit(self):
         """A change to one definition."""
-        rng, name = self.rng, self._target()
+        rng = self.rng
+        name = rng.choice([self._target(), *self._awaiting_approval()[:1] * 2])
         document = find(self._game.documents, name)
         command = {"cmd": f"./{next(self._new_names)}"}
         edits = [{"active": not document.get("active", True)}]
