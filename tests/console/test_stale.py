@@ -122,5 +122,6 @@ async def test_a_single_task_that_is_stale_now_is_not_said_to_have_been_so_earli
     run.send(Verb.RERUN_TASK, "up")
     run.finish_all()
     async with run.watched() as seat:
-        await seat.sees("1 problem", "stale: it ran")
+        await seat.sees("1 problem")
+        await seat.sees("dn", "stale: it ran")
         assert "earlier" not in seat.text()

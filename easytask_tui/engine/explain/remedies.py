@@ -111,11 +111,14 @@ def other_remedy_for_run(run: Run) -> Remedy | None:
     return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SUCCESS", "run_id": run.id})
 
 
-def remedy_for_link(name: str, link: Link) -> Remedy:
-    """For a group that was due, and has no run."""
-    return Remedy(
-        Verb.FORCE_RUN_TASK, name, "run it", {"run_date": f"{link.run_date:%Y%m%d}"} if link.run_date else {}
-    )
+def remedy_for_link(board: Board, name: str, link: Link) -> Remedy:
+    """For a job that was due, and has no run."""
+    on: dict[str, str | int | bool] = {"run_date": f"{link.run_date:%Y%m%d}"} if link.run_date else {}
+    job = board.jobs[name].definition
+    last = job.schedule.last_on(link.run_date, board.now) if job.schedule and link.run_date else None
+    if last and link.due_at is not None and link.due_at < last.at:  # a date alone means its last trigger
+        on["at"] = f"{job.days.local(link.due_at):%H:%M:%S}"
+    return Remedy(Verb.FORCE_RUN_TASK, name, "run it", on)
 
 
 def for_a_new_member(board: Board, run: Run, condition: Condition | None) -> Remedy | None:

@@ -187,7 +187,8 @@ def _step(board: Board, node: Node) -> Step:
         facts=[*filter(None, [node.note]), *map(describe, node.warnings), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
         remedy=(
-            node.stage is Stage.UNMET and (_remedy_upstream(lacking) or for_a_new_member(board, node, gate))
+            node.stage is Stage.UNMET
+            and (_remedy_upstream(board, lacking) or for_a_new_member(board, node, gate))
         )
         or remedy_for_run(board, node),
         other_remedy=other_remedy_for_run(node),
@@ -224,7 +225,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         exit_code=attempt.exit_code if attempt else None,
         cause=task.cause,
         remedy=remedy_for_task(board, task)
-        or _remedy_upstream(lacking)
+        or _remedy_upstream(board, lacking)
         or for_a_new_member(board, run, condition),
     )
 
@@ -242,12 +243,12 @@ def _links_lacking(run: Run, condition: Condition | None) -> dict[str, Link]:
     return {job: run.links[job] for job in jobs if job in run.links}
 
 
-def _remedy_upstream(links: dict[str, Link]) -> Remedy | None:
+def _remedy_upstream(board: Board, links: dict[str, Link]) -> Remedy | None:
     """Where the cause is a trigger with no run, there is no further step to carry the remedy."""
     without_a_run = (
         (name, link) for name, link in links.items() if link.undone and not (link.run_id or link.via_run_id)
     )
-    return next((remedy_for_link(link.via or name, link) for name, link in without_a_run), None)
+    return next((remedy_for_link(board, link.via or name, link) for name, link in without_a_run), None)
 
 
 def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:

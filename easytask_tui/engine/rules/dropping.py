@@ -1,6 +1,6 @@
 """The one place where owed work ends without having run. That is a problem, unless `is_excused`."""
 
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple, undone_by
 from easytask_tui.engine.model.jobs import JobState
@@ -25,7 +25,14 @@ def is_excused(board: Board, run: Run) -> bool:
 
 
 def drop(board: Board, run: Run, cause: Cause, state: State = State.SKIPPED) -> None:
-    runs.close_unrun(board, run, state, cause)
+    if (
+        run.is_open
+        and run.tasks
+        and all(task.state in FINISHED and not task.may_resume for task in run.tasks.values())
+    ):
+        runs.close(board, run, *runs.result(run))  # each member was forced or marked, so nothing is owed
+    else:
+        runs.close_unrun(board, run, state, cause)
 
 
 def record(board: Board, run: Run, cause: Cause) -> None:
