@@ -288,7 +288,8 @@ class Ledger:
             for version in self.every_version(job.name):
                 if run.scheduled in version.timetable.triggers(run.date):
                     return Work(job.name, run.date, "trigger", run.scheduled, ())
-            if again := [each for each in others if each.scheduled == run.scheduled and not each.work.params]:
+            again = [each for each in others if each.scheduled == run.scheduled and not each.work.params]
+            if again and again[-1].work.kind != "ahead":
                 return again[-1].work
             if triggers := job.timetable.triggers(run.date):
                 past = [at for at in triggers if at <= self.now]
