@@ -67,8 +67,10 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     return None
 
 
-def _for_stale(board: Board, task: TaskRun) -> Remedy:
+def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
     """From the top of the chain, so that each step runs once."""
+    if (newest := board.history.newest_of(task.run)) is not task.run:
+        return remedy_for_run(board, newest)
     top, source = staleness.first_to_go_stale(board, task)
     if board.job_of(top.run).why_disabled():
         return Remedy(
