@@ -50,7 +50,7 @@ def _may_open_twice(ledger, run):
 
 
 def _has_a_teardown(step):
-    return step.task.setup or any(task.setup == step.member for task in step.run.job.tasks.values())
+    return step.task.setup or step.is_a_setup
 
 
 def _asks_for(ledger, sent, step):

@@ -1,4 +1,7 @@
-"""Every case in which the judge lets pass what looks like a fault. A long run says how often each was used."""
+"""Why the judge lets pass what looks like a fault. A long search says how many games used each excuse.
+
+Beside these, it is silent where it cannot be sure: `needs.py` says when more than one upstream run may be meant.
+"""
 
 EXCUSES = {
     # Current

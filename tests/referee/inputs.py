@@ -109,6 +109,5 @@ class Comparison:
         return None
 
     def _may_keep_its_token(self, step):
-        is_a_setup = any(task.setup == step.member for task in step.run.job.tasks.values())
         is_a_handler = step.task.condition and not step.task.condition.wants_success()
-        return is_a_setup or is_a_handler
+        return step.is_a_setup or is_a_handler

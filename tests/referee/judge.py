@@ -184,13 +184,12 @@ class Judge:
         commands = [each for each in step.tries if not each.command.only_waits]
         if is_marked:
             return Result(state, token, "marked", ledger.turn)
+        if state == "SUCCESS" and old and step.is_a_setup and step.named_at <= old.turn:
+            token = old.token  # it was repeated for the rerun of another
         if state == "SUCCESS" and "bypass" in step.reason:
             return Result(state, token, "bypassed", ledger.turn)
         if commands and commands[-1].exit:
             last = commands[-1]
-            is_a_setup = any(task.setup == step.member for task in step.run.job.tasks.values())
-            if state == "SUCCESS" and old and is_a_setup and step.named_at <= old.turn:
-                token = old.token
             return Result(state, token, "ran", ledger.turn, last.inputs, last.exit.values)
         if step.result and step.items and step.result.state == state and step.result.how != "items":
             return step.result

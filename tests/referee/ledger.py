@@ -78,6 +78,10 @@ class Step:
         """As its run opened with it."""
         return self.run.job.tasks.get(self.member) or Task(self.member, {"cmd": None})
 
+    @property
+    def is_a_setup(self):
+        return any(task.setup == self.member for task in self.run.job.tasks.values())
+
     def __str__(self):
         return f"{self.name} of {self.run.when}"
 

@@ -42,6 +42,10 @@ class Orders:
             if (each.kind, each.job) == (kind, job) and each.since <= end and start <= each.until
         ]
 
+    def was_disabled(self, job, start, end):
+        """The whole job, at any time between those."""
+        return any(not each.member for each in self.between("disable", job, start, end))
+
     def on(self, kind, step):
         """Those in force that cover it."""
         host = self._ledger.loaded_task(step).get("run_on_host")

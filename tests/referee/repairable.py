@@ -1,6 +1,7 @@
 """Repairable: once commands work and all orders are lifted, what `why` and `problems` offer puts all right."""
 
 from tests.referee import complete
+from tests.referee.complete_reasons import is_excused, is_stale_excused, problems_of
 from tests.referee.excuses import Fault
 from tests.referee.facts import FROZEN
 
@@ -48,8 +49,8 @@ def unfinished(judge, until):
         is_open = not run.is_finished and run.state not in FROZEN
         if (
             is_open
-            or (is_stale and not complete.is_stale_excused(judge, run))
-            or (complete.what_is_left(judge, run) and not complete.is_excused(judge, run))
+            or (is_stale and not is_stale_excused(judge, run))
+            or (complete.what_is_left(judge, run) and not is_excused(judge, run))
         ):
             found.append(run)
     return found
@@ -94,7 +95,7 @@ def check(judge, until):
     ledger = judge.ledger
     for run in unfinished(judge, until):
         above = ledger.above(run.job.name)
-        if complete.problems_of(judge, {run.job.name, *above}) and any(
+        if problems_of(judge, {run.job.name, *above}) and any(
             ledger.split(each.name)[0] in {run.job.name, *above} and each.kind != "late"
             for each in judge.acknowledged
         ):

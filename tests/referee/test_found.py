@@ -35,3 +35,139 @@ def test_a_followers_run_takes_the_place_of_one_that_a_mark_opened_for_the_same_
     ) as game:
         game.work("5h", failing="p")
         game.send("MODIFY_TASK_STATUS", "q/b", status="SKIPPED")
+
+
+def test_each_of_several_missed_triggers_is_offered():
+    with Game(single("p", trigger_times="07:00, 09:00")) as game:
+        game.stop()
+        game.wait("26h")
+
+
+def test_a_failed_run_alone_of_an_earlier_date_has_a_repair():
+    with Game(group("r", "b")) as game:
+        game.send("FORCE_RUN_TASK", "r/b")
+        game.work("24h", failing="r/b")
+
+
+def test_a_file_that_changed_during_its_run_is_read_by_every_item():
+    with Game(
+        {"name": "p", "on_file": "in/*.csv", "tasks": [{"name": "a", "cmd": "./p-a", "for_each": ["x", "y"]}]}
+    ) as game:
+        game.deliver("c.csv")
+        game.end("p/a[x]", "fail")
+        game.deliver("c.csv")
+
+
+def test_a_rerun_of_a_follower_that_never_opened_waits_for_its_upstream():
+    with Game(
+        group("p", "a", trigger_times="23:00"),
+        single("q", after="S:p/a"),
+        group("r", "a", after="S:q"),
+        group("s", "a", after="S:r/a"),
+    ) as game:
+        game.work("17h", failing="p")
+        game.send("RERUN_TASK", "r/a")
+
+
+def test_a_follower_forced_ahead_does_not_keep_the_next_run_stale():
+    with Game(group("p", "a", trigger_times="22:00"), single("r", after="S:p", depends_on_past=True)) as game:
+        game.send("FORCE_RUN_TASK", "r")
+        game.work("24h")
+
+
+def test_a_blocked_sensor_that_runs_alone_has_a_repair():
+    with Game(
+        group("p", "a"), {"name": "q", "tasks": [{"name": "a", "cmd": "./q-a", "wait_for": "S:p/a"}]}
+    ) as game:
+        game.send("DISABLE_TASK", "p")
+        game.send("FORCE_RUN_TASK", "q/a")
+
+
+def test_a_followers_run_for_other_values_does_not_stand_in_for_the_scheduled_one():
+    with Game(
+        group("p", "b", trigger_times="23:00", params={"region": "eu"}),
+        single("q", trigger_times="22:00"),
+        group("r", "a", after="S:p/b and S:q", params={"region": "eu"}),
+    ) as game:
+        game.send("FORCE_RUN_TASK", "r", params={"region": "us"})
+        game.work("16h")
+
+
+def test_a_blocked_run_is_not_forgotten_when_its_need_is_taken_away():
+    with Game(single("p", every="8h"), single("q", trigger_times="07:00, 09:00", wait_for="S:p")) as game:
+        game.work("3h")
+        game.change("q", wait_for=None)
+
+
+def test_a_freeze_of_a_running_run_stops_its_pending_rerun():
+    with Game(single("p", trigger_times="07:00"), single("q", after="S:p")) as game:
+        game.work("5h", slow="q")
+        game.send("FREEZE_TASK", "q", run=1)
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.end("q", "ok")
+
+
+def test_a_sensor_on_a_member_that_came_later_has_a_repair():
+    with Game(group("p", "a", trigger_times="07:00")) as game:
+        game.work("1h")
+        game.add({"name": "n1", "cmd": "./n1"}, to="p")
+        game.add({"name": "n2", "after": "S:p", "wait_for": "S:p/n1 and S:p/a"})
+        game.send("FORCE_RUN_TASK", "n2")
+
+
+def test_a_comparison_with_a_value_that_was_not_published_has_a_repair():
+    with Game(
+        {
+            "name": "p",
+            "trigger_times": "07:00",
+            "tasks": [
+                {"name": "a", "cmd": "./p-a"},
+                {"name": "b", "cmd": "./p-b", "dependency": "V:a.rows > 1"},
+            ],
+        }
+    ) as game:
+        game.send("BYPASS_TASK", "p")
+        game.work("2h")
+
+
+def test_a_join_opens_for_a_missed_trigger_that_is_run_later():
+    with Game(
+        group("p", "b", trigger_times="07:00, 09:00"),
+        group("q", "a", after="S:p"),
+        {
+            "name": "r",
+            "dependency": "S:p and S:q",
+            "tasks": [{"name": "a", "cmd": "./r-a", "wait_for": "S:p/b"}],
+        },
+    ) as game:
+        game.work("24h")
+        game.stop()
+        game.wait("26h")
+
+
+def test_the_offer_for_a_disabled_upstream_runs_the_trigger_that_is_needed():
+    with Game(
+        group("p", "a", cron="0 7,10 * * *"), group("q", "a", trigger_times="09:00", dependency="S:p")
+    ) as game:
+        game.send("DISABLE_TASK", "p")
+        game.wait("16h")
+
+
+def test_a_replaced_run_whose_members_were_all_forced_has_a_repair():
+    with Game(
+        group("p", "a", trigger_times="22:00"), group("s", "a", trigger_times="09:00", dependency="T:p")
+    ) as game:
+        game.work("5h")
+        game.send("FORCE_RUN_TASK", "s/a")
+        game.send("FREEZE_TASK", "p")
+        game.work("24h")
+
+
+def test_a_stale_run_whose_replacement_was_frozen_has_a_repair():
+    with Game(
+        group("p", "b", trigger_times="09:00"), group("q", "c", after="S:p/b"), group("r", "b", after="S:q/c")
+    ) as game:
+        game.work("24h")
+        game.send("FORCE_RUN_TASK", "p", run=1)
+        game.send("FREEZE_TASK", "r/b")
+        game.work("24h")
