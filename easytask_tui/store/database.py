@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import (
@@ -136,6 +136,13 @@ def create(path: Path) -> None:
         database.dispose()
     draft.rename(path)
     disk.sync(path.parent)
+
+
+def undo_unfinished_write(path: Path) -> None:
+    """A start that was killed as it turned on the write-ahead log leaves a journal, which no reader gets past."""
+    if Path(f"{path}-journal").exists() and path.exists():
+        with explained(path, "open"), closing(sqlite3.connect(path)) as connection:
+            connection.execute("PRAGMA schema_version")
 
 
 def migrate(connection: Connection) -> None:

@@ -26,6 +26,7 @@ from easytask_tui.store.database import (
     migrate,
     open_database,
     stored_format,
+    undo_unfinished_write,
 )
 from easytask_tui.store.prepared import Prepared
 from easytask_tui.store.records import Delivery, EventRecord
@@ -115,6 +116,7 @@ class Extras:
 class Writer:
     def __init__(self, path: Path, boot: str) -> None:
         self._path, self._boot = path, boot
+        undo_unfinished_write(path)
         self.migrated_from = format_of(path) if path.exists() else None
         if self.migrated_from is None:
             create(path)

@@ -5,7 +5,7 @@ import pytest
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
-from easytask_tui.engine.rules import pairing, upstreams
+from easytask_tui.engine.rules import by_time, upstreams
 from tests.support.chaos import SEEDS, disturb
 from tests.support.play import group, instant, task
 
@@ -189,8 +189,8 @@ def chain(length, **schedule):
 
 
 def test_a_run_at_the_end_of_a_long_chain_does_not_read_the_whole_chain_at_each_step(play, monkeypatch):
-    reads, last_due = [], pairing.last_due
-    monkeypatch.setattr(pairing, "last_due", lambda *given: reads.append(1) or last_due(*given))
+    reads, last_due = [], by_time.last_due
+    monkeypatch.setattr(by_time, "last_due", lambda *given: reads.append(1) or last_due(*given))
     run = play(*chain(60, trigger_times="09:00"))
     run.until("09:00")
     for number in range(59):

@@ -114,3 +114,14 @@ def test_the_store_itself_refuses_a_second_run_for_one_trigger(run, path):
     twin.id += 100
     with closing(Writer(path, "boot")) as writer, pytest.raises(StoreError, match="UNIQUE"):
         writer.commit(Changes(runs={twin.id: twin}), Extras(), run.now)
+
+
+def test_a_store_opens_after_its_first_start_was_killed_in_a_write(tmp_path):
+    whole, killed = tmp_path / "whole.db", tmp_path / "killed.db"
+    create(whole)
+    with closing(sqlite3.connect(whole)) as connection:
+        connection.executescript("PRAGMA cache_size=1; BEGIN; CREATE TABLE half AS SELECT zeroblob(1000000)")
+        for part in ("", "-journal"):
+            (tmp_path / f"killed.db{part}").write_bytes((tmp_path / f"whole.db{part}").read_bytes())
+    with closing(Writer(killed, "boot")) as writer, writer.transaction() as connection:
+        assert connection.scalar(text("SELECT count(*) FROM sqlite_schema WHERE name = 'half'")) == 0

@@ -199,16 +199,18 @@ def _task_step(board: Board, task: TaskRun) -> Step:
     run, attempt = task.run, task.attempt if task.started_at is not None else None
     condition: Condition | None = task_runs.condition_of(task)
     lacking: dict[str, Link] = {}
+    reason = reason_of(task)
     if sensors.expression_of(board, task) and task.started_at is not None and not task.has_waited:
         condition = sensors.condition_of(board, task)
         lacking = _links_lacking(run, condition)
     elif run.job.kind == "task" and not run.is_admitted:
         condition = upstreams.gate_of(board, run)
+        reason = reason_of(run) if task.state is State.ACTIVE else reason
         lacking = _links_lacking(run, condition)
     return Step(
         name=task.full_name,
         state=task.state,
-        reason="; ".join(filter(None, [reason_of(task), describe(task.stale)])),
+        reason="; ".join(filter(None, [reason, describe(task.stale)])),
         run_date=run.run_date,
         run_id=task.id,
         scheduled_at=run.scheduled_at,

@@ -235,7 +235,7 @@ def _waiting(wait: Wait) -> str:
         case waits.ForSlot():
             return _for_slot(wait)
         case waits.ForGroup():
-            return "waits for what its run needs"
+            return "waits for its group's dependency"
         case waits.ForPast():
             return "waits for its previous run to succeed"
         case waits.ForTurn():
