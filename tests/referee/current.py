@@ -2,7 +2,7 @@
 
 from tests.referee.conditions import takes_any
 from tests.referee.excuses import Fault
-from tests.referee.facts import BAD
+from tests.referee.facts import BAD, CANCELLING
 from tests.referee.inputs import Comparison
 from tests.referee.timetable import is_due_on
 
@@ -90,7 +90,11 @@ def _may_have_changed(judge, read):
 
 def _why_it_would_run(judge, step):
     run, task = step.run, step.task
-    if step.result.how != "not run" or run.cancelled or not run.has_begun or run.work.kind == "alone":
+    events = (each for each in judge.ledger.events if each.run is run)
+    was_ended = any(
+        each.name in CANCELLING and not (each.member and "status" in each.body) for each in events
+    )
+    if step.result.how != "not run" or was_ended or not run.has_begun or run.work.kind == "alone":
         return None
     if step.result.is_owed or run.state in BAD or judge.orders.freezes_of(run.job.name, run.date, run):
         return None  # "complete" judges these

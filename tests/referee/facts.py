@@ -10,6 +10,7 @@ BAD = frozenset({"FAILED", "TERMINATED", "REJECTED", "BLOCKED"})
 LIVE = frozenset({"TRIGGER", "STARTED", "RUNNING"})
 FINISHED = BAD | {"SUCCESS", "SKIPPED"}
 FROZEN = frozenset({"FREEZE", "UNFREEZE"})
+CANCELLING = frozenset({"TERMINATE_TASK", "REJECT_TASK", "MODIFY_TASK_STATUS"})
 
 
 class Record(NamedTuple):

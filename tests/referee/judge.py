@@ -5,13 +5,11 @@ from itertools import count
 
 from tests.referee import complete, current, done_once, obedient, repairable
 from tests.referee.excuses import EXCUSES
-from tests.referee.facts import FINISHED, FROZEN, LIVE, FileChange, Stop
+from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Stop
 from tests.referee.inputs import read_all
 from tests.referee.ledger import Attempt, Delivery, Ledger, Result, Sent
 from tests.referee.needs import Needs
 from tests.referee.orders import Orders
-
-CANCELLING = ("TERMINATE_TASK", "REJECT_TASK", "MODIFY_TASK_STATUS")
 
 
 class Judge:

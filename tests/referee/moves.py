@@ -34,7 +34,7 @@ CALLS_FOR = {
     "joins": ("force",),
     "catchup": ("outage",),
     "items": ("rerun", "force"),
-    "exit codes": ("rerun",),
+    "exit codes": ("rerun", "force"),
     "past": ("rerun",),
 }
 CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]
@@ -169,8 +169,20 @@ class Player:
     def _watches(self, target):
         return "on_file" in find(self._game.documents, target.partition("/")[0])
 
+    def _causes_of_skips(self):
+        """The members that come just before a skipped one, in the latest runs."""
+        ledger = self._game.judge.ledger
+        steps = (step for runs in ledger.runs_of.values() for run in runs[-1:] for step in run.steps.values())
+        skipped = (step for step in steps if step.state == "SKIPPED" and step.task.condition)
+        names = (f"{step.run.job.name}/{name}" for step in skipped for name in step.task.condition.names())
+        return [ledger.names.present[name] for name in names]
+
     def _force(self):
         target = self._target(True)
+        if (sources := self._causes_of_skips()) and self._chance(0.6):
+            yield move("send", "FORCE_RUN_TASK", self.rng.choice(sources))
+            yield move("finish")
+            return
         job = find(self._game.documents, target.partition("/")[0])
         if "params" in job and self._chance(0.6):
             yield move(

@@ -24,6 +24,7 @@ FIELDS_WITH_NO_BEARING = {
         ("id", "non_mandatory_fields", "$schema", "task_group", "section"),
         "The loader turns it into fields that are generated.",
     ),
+    "weekend": "It only says which days `ordinal_day` and offsets count. Jobs with such days are generated.",
     "alert": "It says who is told of a problem.",
     "task_accept_expiry_time": "It gives a REJECTED attempt, and those are generated.",
 }
