@@ -28,8 +28,21 @@ def check_results(judge, look):
                 judge.excuse("teardown")
             elif ledger.successor(run):
                 judge.excuse("replaced")
+            elif _has_stopped_needing_the_past(ledger, run.job.name):
+                judge.excuse("redefined")
             else:
                 raise Fault("current", kind, f"{step} is not stale, but {why}")
+
+
+def _has_stopped_needing_the_past(ledger, job):
+    def members(version):
+        return {name for name, task in version.tasks.items() if task.get("depends_on_past")}
+
+    return any(
+        members(version) - members(ledger.every_version(each)[-1])
+        for each in (job, *ledger.above(job))
+        for version in ledger.every_version(each)
+    )
 
 
 def _check_group(run):
@@ -66,6 +79,9 @@ def _may_be_stale(judge, step):
             or (need.kind != "member" and takes_any(need.condition))
         ):
             return True
+    others = (each for each in step.run.steps.values() if each is not step)
+    if step.run.job.condition and any(each.id in judge.shown_stale for each in others):
+        return True  # a run that has started goes on with what it started on
     if any(len(choices) > 1 for choices in result.inputs):
         return True
     return any(_may_have_changed(judge, read) for choices in result.inputs for read in choices[0])
@@ -139,7 +155,11 @@ def check_start(judge, attempt):
     work = step.run.work
     if work.kind == "file" and work.job == step.run.job.name and len(step.attempts) > 0:
         there = judge.ledger.delivery_at(command.file, attempt.at)
-        others = [run for run in judge.ledger.runs_of[work.job] if run.work.which is there and run.has_begun]
+        others = [
+            run
+            for run in judge.ledger.runs_of[work.job]
+            if run.work.which is there and run.has_begun and not run.work.params
+        ]
         is_rerun = step.run.asked_at and not step.tries and there.at <= _asked_at(judge, step.run)
         if there is not work.which and others and is_rerun and not _names_a_file(judge, step.run):
             raise Fault("current", "read another run's file", f"{step} read the file of {others[0]}")

@@ -6,7 +6,7 @@ from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause, GroupTimedOut, InProgress
 from easytask_tui.engine.model.events import Answer, Event, Refused
-from easytask_tui.engine.model.runs import Run, TaskRun
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.rules import attempts, durations, runs, task_runs
 
 
@@ -38,7 +38,7 @@ def terminate(board: Board, event: Event, target: Target) -> Answer:
     told = [
         f"stopping {counted(running, 'running task')}" if running else "",
         f"cancelled {counted(waiting, 'waiting task')}" if waiting else "",
-        f"cancelled {counted(queued, 'run')} of its backfill"
+        f"cancelled {counted(queued, 'run')} {'of its backfill' if meant[0].origin is Origin.BACKFILL else 'in its queue'}"
         if (queued := sum(not run.tasks for run in meant))
         else "",
         f"spared the teardown {some(spared)}, which a second terminate would stop" if spared else "",

@@ -84,6 +84,7 @@ def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
         return Remedy(Verb.RERUN_TASK, problem.name, words, {"stale": True, "downstream": True})
     # A rerun of a single task would run that again, and it is not stale.
     is_better_start = source and source.job.kind == "group" and source.tasks and source.is_admitted
+    is_better_start = is_better_start and board.history.counts(top.run)  # or `downstream` would pass it by
     run = source if source and is_better_start and not board.job_of(source).removed else top.run
     return Remedy(
         Verb.RERUN_TASK, run.job.name, "rerun all that is stale", {"run_id": run.id, "downstream": True}

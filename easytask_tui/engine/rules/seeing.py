@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Undone
@@ -19,7 +19,7 @@ def link_to(run: Run) -> Link:
 def seen_in(upstream: Run, full_name: str) -> Seen:
     """A job, or a member of it, as other jobs see it in this run."""
     member = full_name.partition("/")[2]
-    if not member or upstream.is_record:
+    if not member or upstream.is_record or (not upstream.tasks and upstream.state in BAD):
         return link_to(upstream).seen
     if (task := upstream.tasks.get(member)) is None:
         # A queued backfill has yet to get its members. Any other run opened before this one was defined.

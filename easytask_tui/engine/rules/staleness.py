@@ -24,7 +24,7 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.inputs import GOOD, Input, Need
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import past, published
+from easytask_tui.engine.rules import past, published, work
 from easytask_tui.engine.rules.pairing import pair
 from easytask_tui.engine.rules.seeing import seen_by, seen_in
 
@@ -144,6 +144,11 @@ def _through_links(
         if link is None or (need is Need.JOB and run.opener and link.pinned is None):
             continue
         source = board.history.get(link.run_id)
+        if source is None and link.via and link.due_at is not None and not condition.truth:
+            # It was forced, and finds the result that a new run further up is going to replace.
+            old = work.run_for_trigger(board, job, link.due_at)
+            if old and seen_in(old, name).state is State.SUCCESS:
+                source, seen = old, seen_in(old, name)
         if source and seen.state in GOOD:
             found.append(result_in(source, need, name))
         elif seen.state is not State.SUCCESS and _is_missed(condition, name, source):
