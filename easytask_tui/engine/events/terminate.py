@@ -35,10 +35,11 @@ def terminate(board: Board, event: Event, target: Target) -> Answer:
                 waiting += 1
         if whole:
             _end(board, run, cause)
+    where = "of its backfill" if any(run.origin is Origin.BACKFILL for run in meant) else "in its queue"
     told = [
         f"stopping {counted(running, 'running task')}" if running else "",
         f"cancelled {counted(waiting, 'waiting task')}" if waiting else "",
-        f"cancelled {counted(queued, 'run')} {'of its backfill' if meant[0].origin is Origin.BACKFILL else 'in its queue'}"
+        f"cancelled {counted(queued, 'run')} {where}"
         if (queued := sum(not run.tasks for run in meant))
         else "",
         f"spared the teardown {some(spared)}, which a second terminate would stop" if spared else "",
