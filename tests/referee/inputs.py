@@ -61,6 +61,10 @@ def tokens(inputs):
     return [{read.token for reads in choices for read in reads} for choices in inputs]
 
 
+def _has_a_run_for_each_operand(job):
+    return len(job.followed) > 1 and takes_any(job.condition)
+
+
 class Comparison:
     """Of one moment."""
 
@@ -80,7 +84,7 @@ class Comparison:
 
     def _change_in(self, read):
         run = read.run
-        if not read.is_own_run:
+        if not read.is_own_run and not (run and _has_a_run_for_each_operand(run.job)):
             begun = [each for each in self._ledger.runs_for(read.job, read.work) if each.has_begun]
             run = begun[-1] if begun and (run is None or begun[-1].id > run.id) else run
         if run is None:

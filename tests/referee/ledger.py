@@ -281,7 +281,12 @@ class Ledger:
                 # Files that came while no scheduler ran may share a time.
                 taken = {each.opener for each in others}
                 run.opener = max(
-                    openers, key=lambda each: (agree(each, run), each not in taken, each.has_begun, each.id)
+                    openers,
+                    key=lambda each: (
+                        agree(each, run),
+                        each not in taken,
+                        each.id if each.has_begun else -each.id,
+                    ),
                 )
                 return run.opener.work
             same = [each for each in others if each.params == run.params and (params or not each.work.params)]

@@ -18,7 +18,7 @@ _SIMPLE = {
     Simple.TRIGGERED: "triggered",
     Simple.INACTIVE: "inactive in its definition",
     Simple.REMOVED: "removed from the definitions",
-    Simple.NEEDS_CHANGED: "not run: it was blocked by a job that it no longer needs",
+    Simple.NEEDS_CHANGED: "not run: it was blocked by work that it no longer needs",
     Simple.MADE_INACTIVE: "cancelled, as a refresh made it inactive while it was queued",
     Simple.KIND_CHANGED: "its definition changed again while it was under way; a rerun takes the loaded one",
     Simple.OVERTAKEN: "still held or waiting when the next run opened",

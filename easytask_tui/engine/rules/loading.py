@@ -3,16 +3,17 @@
 from easytask_tui.definitions.catalogue import Catalogue, Job, expression_in, names_of
 from easytask_tui.definitions.differences import is_same
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import BAD, LIVE, State
+from easytask_tui.definitions.states import BAD, LIVE
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.rows import ItemRows
 from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.model.waits import ForItems, ForTime, Queued
+from easytask_tui.engine.model.waits import ForItems, ForPast, ForTime, Queued
 from easytask_tui.engine.rules import (
     deadlines,
     dropping,
@@ -96,7 +97,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
         if job.name not in catalogue.jobs and not job.removed:
             job.removed = True
             switch_off(board, job, Simple.REMOVED)
-            _drop_what_would_resume(board, job, set(job.definition.upstreams), Simple.REMOVED)
+            _drop_what_would_resume(board, job, _needs_of(job.definition), Simple.REMOVED)
             file_triggers.load(board, job, None)
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
@@ -133,9 +134,8 @@ def _put(board: Board, definition: Job, place: int) -> None:
         job.day_ends_at = None
         for task in (task for run in job.open_runs() for task in run.tasks.values()):
             task_runs.restate(board, task)
-        _drop_what_would_resume(
-            board, job, set(old.upstreams) - set(definition.upstreams), Simple.NEEDS_CHANGED
-        )
+    if changed and not was_removed:
+        _drop_what_would_resume(board, job, _needs_of(old) - _needs_of(definition), Simple.NEEDS_CHANGED)
     if is_rescheduled:
         job.since = max(job.cursor, board.now)
         triggers.resume_from_now(board, job)
@@ -173,12 +173,18 @@ def _closed_and_waiting(board: Board, job: JobState) -> list[Run]:
     return [run for run in board.history.find(Search(job.name, waiting=True)) if not run.is_open]
 
 
-def _drop_what_would_resume(board: Board, job: JobState, lost: set[str], cause: Cause) -> None:
-    """A blocked run may have no problem of its own, and a repair of these upstreams would now leave it as it is."""
+def _needs_of(job: Job) -> set[tuple[Need, str]]:
+    """What a closed run of it may be waiting for: other jobs, and the past of its members."""
+    pasts = {(Need.PAST, task.name) for task in job.tasks.values() if task.depends_on_past}
+    return pasts | {(Need.JOB, name) for name in job.upstreams}
+
+
+def _drop_what_would_resume(board: Board, job: JobState, lost: set[tuple[Need, str]], cause: Cause) -> None:
+    """A blocked run may have no problem of its own, and a repair of what it needs would now leave it as it is."""
     for run in _closed_and_waiting(board, job) if lost else ():
-        is_blocked = any(link.seen.needs_repair for name, link in run.links.items() if name in lost)
-        has_failed = any(task.counts_as in BAD - {State.BLOCKED} for task in run.tasks.values())
-        if is_blocked and run.state in BAD and not has_failed and board.history.counts(run):
+        lacking = {(Need.JOB, name) for name, link in run.links.items() if link.seen.needs_repair}
+        lacking |= {(Need.PAST, task.name) for task in run.tasks.values() if isinstance(task.wait, ForPast)}
+        if lacking & lost and run.state in BAD and not run.failed and board.history.counts(run):
             dropping.drop(board, run, cause)
 
 

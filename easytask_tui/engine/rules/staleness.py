@@ -193,7 +193,8 @@ def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
     if each.need is Need.MEMBER or each.need is Need.VALUE:
         return run
     if each.run_id is None:
-        return board.history.get(run.links[each.job].run_id) if each.job in run.links else None
+        linked = board.history.get(run.links[each.job].run_id) if each.job in run.links else None
+        return linked and board.history.newest_of(linked)
     if (used := board.history.get(each.run_id)) is None:
         return None
     if each.need is Need.PAST and isinstance(user, TaskRun):
