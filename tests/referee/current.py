@@ -186,7 +186,7 @@ def check_ending(judge, step):
         orders = (each for each in judge.orders.all if each.kind == "bypass")
         is_right = any(each.covers(step.run.job.name, step.member) for each in orders)
     elif result.how == "kept":
-        is_right = step.task.condition is not None and not step.task.condition.wants_success()
+        is_right = step.may_handle_a_failure
     else:
         is_right = result.how != "passed" or any("cmd" not in task.fields for task in tasks)
     if not is_right:

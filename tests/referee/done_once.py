@@ -23,7 +23,9 @@ def check(judge, step):
     is_asked_since = any(
         each.turn > previous.turn or each.run is run is not previous.step.run for each in asks
     )
-    if paths > 1 or is_asked_since or _has_a_teardown(step):
+    runs = (each for job in (run.job.name, *ledger.above(run.job.name)) for each in ledger.runs_of[job])
+    is_a_forced_join = len(sources) > 1 and any(each.is_by_hand and each.date == run.date for each in runs)
+    if paths > 1 or is_asked_since or is_a_forced_join or _has_a_teardown(step):
         return
     if previous.step.run is not run:
         is_in_order = run.backfill or (run.opener and len(ledger.runs_for(run.opener.job.name, run.work)) > 1)

@@ -113,5 +113,4 @@ class Comparison:
         return None
 
     def _may_keep_its_token(self, step):
-        is_a_handler = step.task.condition and not step.task.condition.wants_success()
-        return step.is_a_setup or is_a_handler
+        return step.is_a_setup or step.may_handle_a_failure

@@ -82,6 +82,12 @@ class Step:
     def is_a_setup(self):
         return any(task.setup == self.member for task in self.run.job.tasks.values())
 
+    @property
+    def may_handle_a_failure(self):
+        """Or comes after a member that may."""
+        tasks = (self.run.job.tasks.get(name) for name in (self.member, *self.run.job.above(self.member)))
+        return any(task and task.condition and not task.condition.wants_success() for task in tasks)
+
     def __str__(self):
         return f"{self.name} of {self.run.when}"
 
@@ -322,6 +328,8 @@ class Ledger:
                 return other
             if other.date == run.date and other.work.kind != "alone" and agree(run, other):
                 if other.forced and other.work.kind == "trigger" and self._is_last_to_have_run(run, other):
+                    return other
+                if run.opener and other.opener and self.successor(run.opener) is other.opener:
                     return other
                 by_hand = run.is_by_hand or other.is_by_hand
                 if by_hand or run.work.kind == "ahead" or self.is_in_doubt(run.job.name):

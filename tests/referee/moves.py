@@ -140,7 +140,7 @@ class Player:
             slow=self._chance(0.35) and self._target(),
             failing=self._chance(0.3) and self._target(True),
             skipping=self._author.has("exit codes") and self._target(True),
-            parts=has_lists and self._chance(0.5) and self.rng.choice(["", "x", "y z"]),
+            parts=has_lists and self._chance(0.6) and self.rng.choice(["", "", "x", "y z"]),
         )
 
     def _end(self):
@@ -238,6 +238,12 @@ class Player:
 
     def _answer(self):
         target = self.rng.choice(self._awaiting_approval() or [self._target()])
+        if self._chance(0.3) and "cmd" in find(self._game.documents, target):
+            # The command changes between the approval and the start.
+            self.later.append(move("send", "RELEASE", target))
+            yield from (move("send", "HOLD", target), move("send", "APPROVE_TASK", target))
+            yield move("change", target, cmd=f"./{next(self._new_names)}")
+            return
         which = self._which() if self._chance(0.3) else {}
         yield move("send", "APPROVE_TASK" if self._chance(0.8) else "REJECT_TASK", target, **which)
 

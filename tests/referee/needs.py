@@ -97,7 +97,7 @@ def _was_not_done(run):
 
 def is_a_past_handler(step):
     """It ran because of a failure, which has been repaired since."""
-    if step.result is None or step.task.condition is None or step.task.condition.wants_success():
+    if step.result is None or not step.may_handle_a_failure:
         return False
     reads = (read for choices in step.result.inputs for reads in choices for read in reads)
     return step.result.how == "kept" or any(read.state in BAD for read in reads)

@@ -112,7 +112,9 @@ class Orders:
             followed = ledger.above(sent.job) if ledger.every_version(sent.job)[-1].is_follower else ()
             runs = (run for job in (sent.job, *followed) for run in ledger.runs_of[job])
             dates += [
-                run.date for run in runs if not run.is_finished and not run.backfill and not run.asked_at
+                run.date
+                for run in runs
+                if not run.is_finished and not run.backfill and (run.forced or not run.asked_at)
             ]
         dates += map(date.fromisoformat, re.findall(r"\d{4}-\d\d-\d\d", sent.reason))
         self._add("freeze", sent.job, sent.member, dates=tuple(dates))

@@ -50,7 +50,10 @@ def _questions(game, until):
     found += [
         (ledger.names.present[run.job.name], run.id, run) for run in repairable.unfinished(judge, until)
     ]
-    return [(name, any_id, run) for name, any_id, run in found if run and run.job.name in ledger.jobs]
+    found = [(name, any_id, run) for name, any_id, run in found if run and run.job.name in ledger.jobs]
+    return [
+        each for each in found if not (each[2].work.kind == "alone" and repairable.cannot_run(judge, each[2]))
+    ]
 
 
 def _follow_an_offer(game, until, tried):

@@ -129,7 +129,8 @@ def _with_fewer_fields(documents, moves):
             yield [{key: value for key, value in each.items() if key != field} for each in documents], moves
     for name in _names(documents):
         for field, value in editing.find(documents, name).items():
-            if field not in ("name", "tasks", "cmd", "timezone", "day_starts"):
+            is_its_work = field in ("wait_for", "approval") and "cmd" not in editing.find(documents, name)
+            if field not in ("name", "tasks", "cmd", "timezone", "day_starts") and not is_its_work:
                 yield editing.with_fields(documents, name, {field: None}), moves
             if field in ("after", "dependency", "wait_for") and isinstance(value, str):
                 parts = value.replace(" or ", " and ").split(" and ")

@@ -204,7 +204,7 @@ class Author:
         needs_success = "depends_on" in document and "run_if" not in document
         if "cmd" in document and publishers and needs_success and self.has("values", 0.8):
             document["env"] = {"INPUT": f"${{V:{publishers[0]}.token}}"}
-        if "cmd" in document and self.has("items"):
+        if "cmd" in document and self.has("items", 0.8 if plain and needs_success else 0.3):
             from_a_list = plain and needs_success and rng.random() < 0.8
             document["for_each"] = f"${{V:{plain[0]}.parts}}" if from_a_list else ["x", "y"]
             document |= {"max_parallel": 1} if rng.random() < 0.3 else {}
