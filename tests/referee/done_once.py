@@ -28,12 +28,17 @@ def check(judge, step):
     if paths > 1 or is_asked_since or is_a_forced_join or _has_a_teardown(step):
         return
     if previous.step.run is not run:
-        is_in_order = run.backfill or (run.opener and len(ledger.runs_for(run.opener.job.name, run.work)) > 1)
+        is_in_order = (
+            run.backfill
+            or previous.is_forced
+            or (run.opener and len(ledger.runs_for(run.opener.job.name, run.work)) > 1)
+        )
     else:  # a run that is running is rerun when it ends
         was_running = any(run in each.under_way for each in asks)
-        is_in_order = (was_running or previous.is_forced) and tokens(previous.inputs) != tokens(
-            attempt.inputs
-        )
+        has_a_forced_step = any(each.is_forced for other in run.steps.values() for each in other.attempts)
+        is_in_order = (was_running or previous.is_forced or has_a_forced_step) and tokens(
+            previous.inputs
+        ) != tokens(attempt.inputs)
     if not is_in_order:
         raise Fault("done once", "ran twice for one event", f"{step} was not asked for again")
 

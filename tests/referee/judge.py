@@ -59,6 +59,8 @@ class Judge:
             self.orders.read_definitions()
         if turn.exit and (attempt := ledger.live.pop(turn.exit.key, None)):
             attempt.exit, attempt.ended_at = turn.exit, turn.exit.at
+        ends = ((ledger.steps.get(each.id), each.state) for each in turn.changes if each.state in FINISHED)
+        ledger.ending = {step.run for step, state in ends if step and step.state != state}
         for record in turn.opened:
             if record.run_id is None:
                 ledger.open_run(record, turn.event)

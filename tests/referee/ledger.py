@@ -175,6 +175,7 @@ class Ledger:
         self.runs, self.steps = {}, {}  # by id
         self.runs_of = {}  # by job, oldest first
         self.live = {}  # attempts, by key
+        self.ending = set()  # the runs in which a step ends in this turn
         self.events, self.deliveries, self.outages = [], [], []
 
     def load(self, documents):
@@ -291,6 +292,7 @@ class Ledger:
                     key=lambda each: (
                         agree(each, run),
                         each not in taken,
+                        each in self.ending,
                         each.id if each.has_begun else -each.id,
                     ),
                 )

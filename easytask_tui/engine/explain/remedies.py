@@ -53,7 +53,10 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if (task.stale or task.counts_as in BAD) and work.later_delivery(board, task.run):
         words = "give it up, as a later file has replaced its own; or rerun it with --file PATH"
         return Remedy(Verb.MODIFY_TASK_STATUS, job.name, words, {"status": "SKIPPED", "run_id": task.run.id})
-    if isinstance(task.cause, NoValue | NotANumber) and (publisher := task.run.tasks.get(task.cause.name)):
+    if isinstance(task.cause, NoValue | NotANumber) and not task.run.is_alone:
+        if (publisher := task.run.tasks.get(task.cause.name)) is None:  # it was defined after the run opened
+            words = f"run {job.name} again, with {task.cause.name}"
+            return Remedy(Verb.FORCE_RUN_TASK, job.name, words, {"run_id": task.run.id})
         words = f"run {publisher.name} again, which is to publish that"
         return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.id})
     if task.stale and task.state not in BAD:

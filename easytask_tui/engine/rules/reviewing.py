@@ -2,6 +2,7 @@
 
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model import causes
+from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Simple, Undone
 from easytask_tui.engine.model.history import Search
@@ -106,11 +107,17 @@ def _is_kept_back_by_problems(board: Board, run: Run) -> bool:
         return False
     blocking = (name for name in gate.lacking() if gate.seen[name].needs_repair)
     return all(
-        (member and gate.seen[name].state in BAD and run.links[job].run_id)
+        (member and _has_failed_for_good(board, gate.seen[name], run.links[job]))
         or _has_a_problem(board, job, run.links[job])
         for name in blocking
         for job, _, member in [name.partition("/")]
     )
+
+
+def _has_failed_for_good(board: Board, seen: Seen, link: Link) -> bool:
+    """Then it has a problem, unless that closes by itself."""
+    upstream = board.history.get(link.run_id)
+    return seen.state in BAD and upstream is not None and not upstream.job.self_healing
 
 
 def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
@@ -130,7 +137,7 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
         if (
             link
             and seen.undone
-            and not (seen.state in BAD and link.run_id)
+            and not _has_failed_for_good(board, seen, link)
             and not _has_a_problem(board, job, link)
         ):
             return False

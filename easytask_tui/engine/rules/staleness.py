@@ -16,6 +16,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from easytask_tui.config.placeholders import values_named
+from easytask_tui.definitions.catalogue import expression_in
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
@@ -39,7 +40,8 @@ def take_inputs(board: Board, task: TaskRun) -> None:
     is_out_of_turn = task.forced and run.job.dependency is not None
     of_jobs = _from_other_jobs(board, run) if is_out_of_turn else run.inputs
     own = (*_from_members(task), *_from_values(board, task), *_from_the_past(board, task))
-    task.inputs = (*of_jobs, *own, *task.inputs_for(Need.SENSOR))
+    is_sensor = task.inputs and expression_in(board.whole_definition_of(task).wait_for)
+    task.inputs = (*of_jobs, *own, *(task.inputs_for(Need.SENSOR) if is_sensor else ()))
     run.note_inputs(task)
 
 
@@ -115,7 +117,7 @@ def _from_values(board: Board, task: TaskRun) -> Iterator[Input]:
 
 
 def _from_the_past(board: Board, task: TaskRun) -> Iterator[Input]:
-    if board.whole_definition_of(task).depends_on_past and isinstance(run := past.previous(board, task), Run):
+    if past.is_needed_by(board, task) and isinstance(run := past.previous(board, task), Run):
         seen = seen_in(run, task.full_name)
         if seen.state is State.SUCCESS:
             yield result_in(run, Need.PAST, task.full_name)
