@@ -36,7 +36,9 @@ def may_acknowledge(judge, problem):
     if ledger.split(problem.name)[0] not in ledger.jobs:
         return judge.excuse("cannot run")
     runs = list(filter(None, map(ledger.run_of, problem.runs)))
-    return bool(runs) and all(cannot_run(judge, run) for run in runs)
+    return bool(runs) and all(
+        cannot_run(judge, ledger.successor(run) or run) or cannot_run(judge, run) for run in runs
+    )
 
 
 def unfinished(judge, until):

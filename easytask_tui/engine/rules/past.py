@@ -25,13 +25,6 @@ def index(board: Board) -> None:
             board.needing_past[job.name] = members
 
 
-def is_needed_by(board: Board, task: TaskRun) -> bool:
-    """By the loaded definition, so not for a member that has been removed."""
-    return board.whole_definition_of(task).depends_on_past and task.name in board.needing_past.get(
-        task.run.job.name, ()
-    )
-
-
 def previous(board: Board, task: TaskRun) -> Run | Firing | None:
     """The last earlier run in which it was due, or a missed trigger that has no run. None if it is new."""
     run, definition = task.run, board.whole_definition_of(task)
@@ -58,7 +51,7 @@ def _was_due_in(run: Run, definition: Task) -> bool:
 
 
 def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
-    if not is_needed_by(board, task) or task.is_past_its_conditions or task.bypassed:
+    if not board.definition_of(task).depends_on_past or task.is_past_its_conditions or task.bypassed:
         return None
     earlier = previous(board, task)
     if isinstance(earlier, Firing):

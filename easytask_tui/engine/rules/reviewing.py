@@ -147,6 +147,8 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
 def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrevious) -> bool:
     """Only an open problem counts. Once it is acknowledged, each further run that it blocks is a new problem."""
     job, previous = task.run.job, board.history.get(needs.run_id)
+    if task.name not in board.needing_past.get(job.name, ()):
+        return False  # it has been removed, so no repair will resume it
     if previous and previous.is_open:
         return True  # it is only waiting
     if job.self_healing or board.problems.get(ProblemKind.BLOCKED, task.full_name):

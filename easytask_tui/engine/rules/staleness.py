@@ -117,7 +117,7 @@ def _from_values(board: Board, task: TaskRun) -> Iterator[Input]:
 
 
 def _from_the_past(board: Board, task: TaskRun) -> Iterator[Input]:
-    if past.is_needed_by(board, task) and isinstance(run := past.previous(board, task), Run):
+    if board.whole_definition_of(task).depends_on_past and isinstance(run := past.previous(board, task), Run):
         seen = seen_in(run, task.full_name)
         if seen.state is State.SUCCESS:
             yield result_in(run, Need.PAST, task.full_name)
