@@ -60,7 +60,9 @@ def _may_be_stale(judge, step):
         return False
     is_plain = result.how in ("ran", "passed") and not step.task.get("depends_on_past")
     # A wait, or an attempt that was retried, may have begun on older input.
-    has_waited = "wait_for" in step.task.fields and (step.run.forced or "cmd" in step.task.fields)
+    has_waited = "wait_for" in step.task.fields and bool(
+        step.run.forced or "cmd" in step.task.fields or step.task.condition
+    )
     is_plain &= (
         not has_waited and not _was_retried(step) and not any(each.is_forced for each in step.attempts)
     )

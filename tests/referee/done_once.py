@@ -31,9 +31,8 @@ def check(judge, step):
         is_in_order = run.backfill or (run.opener and len(ledger.runs_for(run.opener.job.name, run.work)) > 1)
     else:  # a run that is running is rerun when it ends
         was_running = any(run in each.under_way for each in asks)
-        is_in_order = (was_running or previous.is_forced) and tokens(previous.inputs) != tokens(
-            attempt.inputs
-        )
+        was_forced = any(attempt.is_forced for each in run.steps.values() for attempt in each.attempts)
+        is_in_order = (was_running or was_forced) and tokens(previous.inputs) != tokens(attempt.inputs)
     if not is_in_order:
         raise Fault("done once", "ran twice for one event", f"{step} was not asked for again")
 

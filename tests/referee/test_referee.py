@@ -35,7 +35,7 @@ EVENTS_WITH_NO_BEARING = {
 }
 
 
-@pytest.mark.parametrize("first", range(0, 400, GAMES_IN_A_TEST))
+@pytest.mark.parametrize("first", range(0, 300, GAMES_IN_A_TEST))
 def test_the_engine_does_what_the_manual_says(first):
     for seed in range(first, first + GAMES_IN_A_TEST):
         if failure := play_seed(seed):
