@@ -35,10 +35,8 @@ def check(judge, step):
         )
     else:  # a run that is running is rerun when it ends
         was_running = any(run in each.under_way for each in asks)
-        has_a_forced_step = any(each.is_forced for other in run.steps.values() for each in other.attempts)
-        is_in_order = (was_running or previous.is_forced or has_a_forced_step) and tokens(
-            previous.inputs
-        ) != tokens(attempt.inputs)
+        was_forced = any(attempt.is_forced for each in run.steps.values() for attempt in each.attempts)
+        is_in_order = (was_running or was_forced) and tokens(previous.inputs) != tokens(attempt.inputs)
     if not is_in_order:
         raise Fault("done once", "ran twice for one event", f"{step} was not asked for again")
 
