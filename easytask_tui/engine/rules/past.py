@@ -122,10 +122,17 @@ def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
     members = list(board.needing_past[job.name])
     later: Run | None = run
     while members and (later := board.history.first(Search(job.name, waiting=True, after=later))):
-        later = board.history.newest_of(later)
+        if board.history.newest_of(later) is not later and not _has_a_problem(board, later):
+            continue
         for task in filter(None, map(later.tasks.get, list(members))):
             if isinstance(task.wait, ForPast) and not later.terminated:
-                if not later.has_custom_params:
+                if not later.has_custom_params and board.history.newest_of(later) is later:
                     members.remove(task.name)
                 if in_the_way(board, task) != task.cause:
                     yield task
+
+
+def _has_a_problem(board: Board, run: Run) -> bool:
+    """A run that has been replaced is still owed, if the newer one has not closed its problem."""
+    named = (each for problem in board.problems.of_job(run.job.name) for each in problem.occurrences.values())
+    return run.started_at is not None and any(each.run_id == run.id for each in named)
