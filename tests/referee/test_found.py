@@ -171,3 +171,89 @@ def test_a_stale_run_whose_replacement_was_frozen_has_a_repair():
         game.send("FORCE_RUN_TASK", "p", run=1)
         game.send("FREEZE_TASK", "r/b")
         game.work("24h")
+
+
+def member(name, **fields):
+    return {"name": name, "cmd": f"./{name}", **fields}
+
+
+def test_a_follower_forced_while_its_upstream_is_about_to_be_replaced_is_stale():
+    with Game(
+        single("p", trigger_times="07:00"), group("q", "a", after="S:p"), single("r", after="S:q")
+    ) as game:
+        game.work("5h")
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "r")
+        game.work("24h", slow="q/a")
+
+
+def test_the_members_of_a_queued_run_that_is_terminated_count_as_terminated():
+    with Game(group("p", "a", on_file="in/*.csv"), single("q", after="not F:p/a")) as game:
+        game.deliver("c.csv")
+        game.deliver("b.csv")
+        game.send("TERMINATE_TASK", "p", run=1)
+
+
+def test_what_used_a_run_that_was_forced_ahead_has_a_repair():
+    with Game(
+        group("p", "a", on_file="in/*.csv"),
+        group("q", "a", after="S:p"),
+        group("r", "a", trigger_times="08:30", dependency="S:q"),
+    ) as game:
+        game.work("29h")
+        game.send("FORCE_RUN_TASK", "q")
+        game.deliver("a.csv")
+
+
+def test_a_run_forced_past_a_trigger_that_overlaps_is_stale_once_that_is_run():
+    with Game(group("p", "a", trigger_times="22:00"), group("q", "a", dependency="S:p")) as game:
+        game.wait("24h")
+        game.send("FORCE_RUN_TASK", "q")
+        game.wait("16h")
+
+
+def test_a_blocked_run_is_not_forgotten_when_it_stops_needing_the_past():
+    with Game(single("p", trigger_times="07:00", depends_on_past=True)) as game:
+        game.work("26h", failing="p")
+        game.change("p", depends_on_past=None)
+
+
+def test_what_a_healed_failure_blocks_has_a_problem():
+    members = [member("a"), member("c", dependency="S:a")]
+    with Game(
+        {"name": "q", "trigger_times": "09:00", "self_healing": True, "tasks": members},
+        single("r", after="S:q/c"),
+    ) as game:
+        game.work("53h")
+        game.send("BACKFILL", "q", from_="20270104", to="20270106")
+        game.end("q/a", "fail")
+
+
+def test_a_rerun_forgets_what_a_sensor_saw_once_that_is_removed():
+    with Game(single("p", trigger_times="07:00"), single("q", trigger_times="10:00", wait_for="S:p")) as game:
+        game.work("17h")
+        game.send("RERUN_TASK", "p")
+        game.finish()
+        game.change("q", wait_for=None)
+
+
+def test_a_step_that_needs_a_value_of_a_member_which_came_later_has_a_repair():
+    members = [member("a"), member("b", depends_on=["a"], env={"INPUT": "${V:a.token}"})]
+    with Game({"name": "p", "trigger_times": "09:00", "tasks": members}) as game:
+        game.work("5h", failing="p")
+        game.rename("p/a", "n")
+
+
+def test_a_blocked_group_that_is_marked_failed_has_a_repair():
+    with Game(
+        group("p", "a", trigger_times="09:00"), group("q", "a", trigger_times="10:00", dependency="S:p")
+    ) as game:
+        game.work("5h", failing="p")
+        game.send("MODIFY_TASK_STATUS", "q", status="FAILED")
+
+
+def test_an_ignored_failure_that_is_stale_has_a_repair():
+    with Game(group("p", "a", trigger_times="23:00"), single("q", after="S:p", ignore_failure=True)) as game:
+        game.work("29h", slow="q")
+        game.send("BACKFILL", "p", from_="20270104", to="20270105")
+        game.end("q", "timeout")

@@ -59,7 +59,7 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
             return Remedy(Verb.FORCE_RUN_TASK, job.name, words, {"run_id": task.run.id})
         words = f"run {publisher.name} again, which is to publish that"
         return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.id})
-    if task.stale and task.state not in BAD:
+    if task.stale and task.counts_as not in BAD:
         return _for_stale(board, task)
     if (task.counts_as in BAD or task.undone) and not task.may_resume:
         if task.run.is_alone:

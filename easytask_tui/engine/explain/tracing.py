@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import ItemsEnded, NeedsPrevious, NotANumber, NoValue
+from easytask_tui.engine.model.causes import ByOperator, ItemsEnded, NeedsPrevious, NotANumber, NoValue
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
@@ -76,6 +76,8 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
     tasks = run.tasks.values()
     own = (task for task in tasks if task.state is not State.BLOCKED and not task.ignored)
     found: list[Node] = [task for task in own if task.state in BAD or task.is_busy or task.needs_a_force]
+    if isinstance(run.cause, ByOperator) and run.state is State.FAILED:  # the mark is cause enough
+        return found
     return found or [*(task for task in tasks if task.state is State.BLOCKED), *run.not_run.values()]
 
 

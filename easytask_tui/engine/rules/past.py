@@ -122,11 +122,13 @@ def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
     members = list(board.needing_past[job.name])
     later: Run | None = run
     while members and (later := board.history.first(Search(job.name, waiting=True, after=later))):
-        if board.history.newest_of(later) is not later and not _has_a_problem(board, later):
-            continue
+        first, later = later, board.history.newest_of(later)
+        if first is not later and _has_a_problem(board, first):
+            waiting = (task for task in first.tasks.values() if isinstance(task.wait, ForPast))
+            yield from [task for task in waiting if in_the_way(board, task) != task.cause]
         for task in filter(None, map(later.tasks.get, list(members))):
             if isinstance(task.wait, ForPast) and not later.terminated:
-                if not later.has_custom_params and board.history.newest_of(later) is later:
+                if not later.has_custom_params:
                     members.remove(task.name)
                 if in_the_way(board, task) != task.cause:
                     yield task
@@ -135,4 +137,4 @@ def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
 def _has_a_problem(board: Board, run: Run) -> bool:
     """A run that has been replaced is still owed, if the newer one has not closed its problem."""
     named = (each for problem in board.problems.of_job(run.job.name) for each in problem.occurrences.values())
-    return run.started_at is not None and any(each.run_id == run.id for each in named)
+    return run.started_at is not None and not run.terminated and any(each.run_id == run.id for each in named)
