@@ -87,6 +87,8 @@ def _was_due(judge, run):
     versions = judge.ledger.every_version(run.job.name)
     if not all(is_due_on(version.fields, run.date) for version in versions):
         return False
+    if run.opener and run.opener.cancelled and run.opener.state == "SKIPPED":
+        return False
     need = judge.needs.of_run(run)
     if need and not run.opener and not (need.condition.wants_success() and need.is_met(as_if_repaired=True)):
         return False

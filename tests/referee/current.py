@@ -96,6 +96,8 @@ def _was_retried(step):
 def _may_have_changed(judge, read):
     if read.result is None or read.run is not judge.ledger.runs_for(read.job, read.work)[-1]:
         return not read.is_own_run or read.went_without or read.state in BAD
+    if judge.ledger.successor(read.run) and not read.is_own_run:
+        return True
     step = read.run.steps[read.member]
     has_redone_a_teardown = read.run.asked_at and any(task.setup for task in read.run.job.tasks.values())
     if not read.is_own_run and (read.run.cancelled or read.run.state != "SUCCESS" or has_redone_a_teardown):
@@ -116,6 +118,10 @@ def _why_it_would_run(judge, step):
         return None
     if step.result.is_owed or run.state in BAD or judge.orders.freezes_of(run.job.name, run.date, run):
         return None  # "complete" judges these
+    if run.asked_at and not any(
+        each.turn <= step.result.turn for it in run.steps.values() for each in it.attempts
+    ):
+        return None  # the whole run was skipped, and an operator has since asked for a part of it
     if run.file and run.work.which.gone_at:
         return None
     if not (is_due_on(task.fields, run.date) and is_due_on(judge.ledger.loaded_task(step).fields, run.date)):

@@ -253,6 +253,8 @@ class Ledger:
         )
         if is_forced and (event.body.get("alone") or "it alone" in event.reason):
             run.work = Work(name, run.date, "alone", run.id, ())
+        elif is_forced and (named := self.run_of(event.body.get("run_id"))) and _is_ahead_as(named, run):
+            run.work = named.work
         else:
             run.work = self._work_of(run, is_forced)
         run.own_state, run.reason = record.state, record.reason
@@ -343,6 +345,10 @@ class Ledger:
         between = [each for each in self.runs_of[run.job.name] if run.id < each.id < forced.id]
         has_overlapped = any(each.work == forced.work for each in between)
         return has_overlapped and not any(each.has_begun for each in between)
+
+
+def _is_ahead_as(named, run):
+    return named.work.kind == "ahead" and (named.scheduled, named.params) == (run.scheduled, run.params)
 
 
 def agree(run, other):

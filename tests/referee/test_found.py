@@ -257,3 +257,11 @@ def test_an_ignored_failure_that_is_stale_has_a_repair():
         game.work("29h", slow="q")
         game.send("BACKFILL", "p", from_="20270104", to="20270105")
         game.end("q", "timeout")
+
+
+def test_a_rerun_after_a_mark_waits_for_the_input_that_is_being_redone():
+    with Game(single("p", trigger_times="10:00"), single("q", after="S:p")) as game:
+        game.work("5h")
+        game.send("RERUN_TASK", "p")
+        game.send("MODIFY_TASK_STATUS", "q", status="FAILED")
+        game.send("RERUN_TASK", "q")

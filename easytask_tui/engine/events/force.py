@@ -1,5 +1,7 @@
 """FORCE_RUN_TASK: start now, whatever it waits for, unless it is already running."""
 
+from dataclasses import replace
+
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.events import force_file, parameters
 from easytask_tui.engine.events.target import (
@@ -47,6 +49,8 @@ def force(board: Board, event: Force, target: Target) -> Answer:
                 return _accept(board, target, task.run, f"ended its wait in the {run_name(task.run)}")
     if event.alone and not target.member and job.definition.kind == "group":
         raise Refused(f"{target.name} is a group, and only a member can run alone")
+    if target.names_a_run and target.run and target.run.is_alone:
+        event = replace(event, alone=True)
     if target.member or event.alone:
         return _force_member(board, target, target.member or job.name, cause, event)
 

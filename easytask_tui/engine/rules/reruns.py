@@ -8,7 +8,8 @@ from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause
-from easytask_tui.engine.model.inputs import Need
+from easytask_tui.engine.model.inputs import GOOD, Need
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.rules import attempts, runs, staleness, task_runs, upstreams, work
 
@@ -79,11 +80,22 @@ def _wait_for_other_jobs(board: Board, run: Run) -> None:
     if run.links:
         upstreams.relink(board, run)
     if run.is_admitted and not staleness.are_outdated(board, run, run.inputs):
-        return
+        unused = _never_used(run)
+        if unused and upstreams.holds_now(board, run):
+            staleness.take_run_inputs(board, run)
+            return
+        if run.forced or all(link.state in GOOD for link in unused):
+            return
     if not (run.is_admitted and (run.is_running or _is_at_work(run))):
         runs.send_back(board, run)
     elif upstreams.holds_now(board, run):
         staleness.take_run_inputs(board, run)
+
+
+def _never_used(run: Run) -> list[Link]:
+    """A mark records no input that was missing or being redone, and a rerun needs those again."""
+    used = {each.job for each in run.inputs}
+    return [link for name, link in run.links.items() if link.run_id and name in run.job.needed.keys() - used]
 
 
 def _is_at_work(run: Run) -> bool:

@@ -40,7 +40,7 @@ def take_inputs(board: Board, task: TaskRun) -> None:
     is_out_of_turn = task.forced and run.job.dependency is not None
     of_jobs = _from_other_jobs(board, run) if is_out_of_turn else run.inputs
     own = (*_from_members(task), *_from_values(board, task), *_from_the_past(board, task))
-    is_sensor = task.inputs and expression_in(board.whole_definition_of(task).wait_for)
+    is_sensor = task.inputs and not task.bypassed and expression_in(board.whole_definition_of(task).wait_for)
     task.inputs = (*of_jobs, *own, *(task.inputs_for(Need.SENSOR) if is_sensor else ()))
     run.note_inputs(task)
 
