@@ -201,7 +201,7 @@ class Judge:
             inputs = [need for each in items.values() if each.state == "SUCCESS" for need in each.inputs]
             return Result(
                 state,
-                (token[0], made),
+                token if old and token is old.token else (token[0], made),
                 "items" if any(each.how == "ran" for each in items.values()) or made else "not run",
                 ledger.turn,
                 inputs,
