@@ -265,3 +265,21 @@ def test_a_rerun_after_a_mark_waits_for_the_input_that_is_being_redone():
         game.send("RERUN_TASK", "p")
         game.send("MODIFY_TASK_STATUS", "q", status="FAILED")
         game.send("RERUN_TASK", "q")
+
+
+def test_disabling_cancels_a_rerun_that_has_not_begun():
+    with Game(single("p", trigger_times="10:00"), group("q", "a", after="S:p")) as game:
+        game.work("5h")
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.send("DISABLE_TASK", "q")
+        game.end("p", "ok")
+
+
+def test_what_went_without_a_result_stays_stale_while_that_is_made_again():
+    with Game(
+        group("p", "a", trigger_times="08:30"), single("q", trigger_times="07:00", wait_for="S:p")
+    ) as game:
+        game.work("17h", slow="p")
+        game.send("FORCE_RUN_TASK", "q")
+        game.finish()
+        game.send("FORCE_RUN_TASK", "p")

@@ -171,6 +171,11 @@ def _next(board: Board, job: JobState, rule: AtTime) -> Link | None:
 
 def _has_no_run(board: Board, job: JobState, firing: Firing, last: Run | None) -> bool:
     """`last` is the latest run by then. A run of an earlier schedule stands for the triggers that this one had."""
+    if firing.at <= job.since and (last is None or last.run_date < firing.run_date):
+        day = firing.run_date, firing.run_date
+        later = board.history.first(Search(job.name, dates=day, with_custom_params=False))
+        if later and not _was_opened_since_loading(board, job, later):
+            return False
     if last is None or firing.at <= last.due_at:
         return last is None
     return firing.at > job.since or _was_opened_since_loading(board, job, last)

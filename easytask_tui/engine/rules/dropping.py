@@ -42,11 +42,9 @@ def record(board: Board, run: Run, cause: Cause) -> None:
 
 
 def drop_unstarted(board: Board, job: JobState, cause: Cause) -> list[Run]:
-    """Disabling lets a run finish that has once started. A job that is removed starts no rerun either."""
+    """A run that is under way goes on. A rerun that has not begun does not."""
     idle = (run for run in job.open_runs() if not run.is_running)
-    unstarted = [
-        run for run in idle if run.started_at is None or (job.removed and run.stage is not Stage.RUNNING)
-    ]
+    unstarted = [run for run in idle if run.started_at is None or run.stage is not Stage.RUNNING]
     for run in unstarted:
         drop(board, run, cause)
     return unstarted

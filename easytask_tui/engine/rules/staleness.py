@@ -203,6 +203,8 @@ def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
         previous = past.previous(board, user)
         used = previous if isinstance(previous, Run) and previous.work != used.work else used
     newest = board.history.newest_of(used)
+    if each.was_missing and _differs(used, each):  # it has arrived, whatever becomes of a later run
+        return used
     if newest is used or not newest.was_cancelled:
         return newest
     tried = board.history.find(of_work(used), newest_first=True)
@@ -221,9 +223,12 @@ def has_changed(board: Board, user: Run | TaskRun, each: Input) -> bool:
 
 
 def _differs(source: Run, each: Input) -> bool:
-    if each.was_missing:
-        return _seen(source, each).state is State.SUCCESS
     node = _node(source, each.name)
+    if each.was_missing:
+        is_being_redone = (
+            isinstance(node, TaskRun) and node.last_result is State.SUCCESS and node.state not in FINISHED
+        )
+        return is_being_redone or _seen(source, each).state is State.SUCCESS
     if source.id != each.run_id or node.version != each.version:
         return True
     return _result(node)[1] is not each.state and not (isinstance(node, TaskRun) and node.is_repeat)
