@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -10,15 +9,9 @@ from multiprocessing import get_context
 
 from tests.referee.excuses import EXCUSES
 from tests.referee.game import Game, print_fact
-from tests.referee.search import play_seed, shrink
+from tests.referee.search import play_seeds, shrink
 
 SEEDS_AT_ONCE = 25
-
-
-def play_seeds(seeds, is_real):
-    began, counts = time.process_time(), Counter()
-    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, counts, is_real))]
-    return failures, counts, time.process_time() - began
 
 
 def print_log(failure):

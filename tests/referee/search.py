@@ -4,6 +4,7 @@ import json
 import random
 import time
 import traceback
+from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
@@ -46,6 +47,12 @@ def play_seed(seed, counts=None, is_real=False):
             )
         except InvalidWorkspace:
             continue
+
+
+def play_seeds(seeds, is_real):
+    began, counts = time.process_time(), Counter()
+    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, counts, is_real))]
+    return failures, counts, time.process_time() - began
 
 
 def replay(documents, moves):

@@ -2,6 +2,8 @@
 
 import ast
 import random
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -96,3 +98,9 @@ def _body_of(move):
     if move.name == "acknowledge":
         return {"event": "ACKNOWLEDGE", "target" if "place" in move.options else "all": True}
     return None
+
+
+def test_a_long_search_can_use_several_processes():
+    command = [sys.executable, "-m", "tests.referee", "--seeds", "2", "--jobs", "2"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=True)
+    assert "0 of 2 seeds failed" in done.stdout
