@@ -17,7 +17,6 @@ from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, EarlierRun
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Remedy, Verb
-from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import HELD, Origin, Run, TaskRun
 from easytask_tui.engine.model.waits import Queued, Resource
@@ -87,16 +86,10 @@ def _delayed_runs(target: Target) -> list[Run]:
     return list(filter(is_delayed, waiting))
 
 
-def _with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
-    return reachable(
-        [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
-    )
-
-
 def _dates_under_way(board: Board, target: Target) -> set[date]:
     """Those of which it has an open run, is going to get one from an open run, or has a trigger still to come."""
     dates = set()
-    for job in _with_what_it_follows(board, target.job):
+    for job in upstreams.with_what_it_follows(board, target.job):
         for run in job.open_runs():
             if job is target.job and task_runs.waits_through_a_freeze(run, target.today):
                 continue
@@ -120,7 +113,7 @@ def _first_start_after(board: Board, target: Target, day: date) -> Instant | Non
     """The next trigger that would run it, if none does on this day."""
     days = target.job.definition.days
     since, starts = max(board.now, days.start_of(day) - 1), []
-    for job in _with_what_it_follows(board, target.job):
+    for job in upstreams.with_what_it_follows(board, target.job):
         if job.definition.schedule and job.next_run_at is not None:
             firing = job.definition.schedule.next_after(since)
             starts.append(max(job.next_run_at, firing.at if firing else 0))

@@ -26,7 +26,6 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, EarlierRun
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy, Verb
-from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
@@ -93,8 +92,7 @@ def explain_with_earlier(board: Board, name: str, run: Run | None) -> Why:
 
 def _earlier_problems(board: Board, name: str, of: Run | None) -> Iterator[Why]:
     job = board.jobs[name.partition("/")[0]]
-    named = [each for problem in board.problems.of_job(job.name) for each in problem.occurrences.values()]
-    for each in sorted(named, key=lambda each: each.due_at):
+    for each in sorted(board.problems.occurrences_of(job.name), key=lambda each: each.due_at):
         run = board.history.get(each.run_id or None)
         if run is None or run.job.name != job.name or (of and of.work != run.work):
             continue
@@ -348,9 +346,7 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
 
 def _date_under_way(board: Board, job: JobState) -> date:
     """For a follower: today, unless a job further up still shows an earlier run that has not ended well."""
-    above = reachable(
-        [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
-    )
+    above = upstreams.with_what_it_follows(board, job)
     waited_for = (each.current for each in above[1:] if each.current and each.current.needs_attention)
     followed = job.latest.run_date if job.latest else date.min
     return min([board.today(job), *(run.run_date for run in waited_for if run.run_date > followed)])

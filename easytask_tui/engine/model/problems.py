@@ -104,6 +104,12 @@ class Problems:
     def of_name(self, name: str) -> list[Problem]:
         return list(self._open[name].values()) if name in self._open else []
 
+    def occurrences_of(self, job: str) -> list[Occurrence]:
+        return [each for problem in self.of_job(job) for each in problem.occurrences.values()]
+
+    def names_run(self, job: str, run_id: int) -> bool:
+        return any(each.run_id == run_id for each in self.occurrences_of(job))
+
     def of_job(self, job: str) -> list[Problem]:
         return list(self._of_job.get(job, ()))
 

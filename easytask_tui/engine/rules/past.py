@@ -136,5 +136,6 @@ def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
 
 def _has_a_problem(board: Board, run: Run) -> bool:
     """A run that has been replaced is still owed, if the newer one has not closed its problem."""
-    named = (each for problem in board.problems.of_job(run.job.name) for each in problem.occurrences.values())
-    return run.started_at is not None and not run.terminated and any(each.run_id == run.id for each in named)
+    return (
+        run.started_at is not None and not run.terminated and board.problems.names_run(run.job.name, run.id)
+    )

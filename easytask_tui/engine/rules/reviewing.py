@@ -177,8 +177,7 @@ def _has_a_problem(board: Board, name: str, link: Link) -> bool:
             and later.cause.first.timestamp() <= link.due_at
         )
     if run.job.self_healing or isinstance(run.cause, causes.Overlapped | causes.Replaced):
-        known = (problem.occurrences.values() for problem in board.problems.of_job(run.job.name))
-        return any(each.run_id == run.id for occurrences in known for each in occurrences)
+        return board.problems.names_run(run.job.name, run.id)
     return run.state in BAD or (run.state is State.SKIPPED and not dropping.is_excused(board, run))
 
 

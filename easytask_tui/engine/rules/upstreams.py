@@ -31,6 +31,12 @@ def with_downstream(board: Board, job: JobState) -> list[JobState]:
     return reachable([job], lambda each: board.dependents.get(each.name, ()))
 
 
+def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
+    return reachable(
+        [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
+    )
+
+
 def admit(board: Board, run: Run) -> None:
     """Judges a waiting run by the upstream runs that it is linked to."""
     if run.stage is Stage.NEEDS and run.job.dependency:
