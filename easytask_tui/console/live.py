@@ -19,6 +19,7 @@ from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Presence, Status, probe
 from easytask_tui.service.roles import Role
 from easytask_tui.service.threads import abandonable
+from easytask_tui.service.transport import listening_since
 from easytask_tui.store.database import NoStore
 from easytask_tui.store.problems import open_problems, problems_revision
 from easytask_tui.store.reader import Reader
@@ -207,9 +208,8 @@ class Live:
         async with self._probing:
             presence = None
             if not self.is_starting():
-                presence, was_slow = await self._probe_timed()
-                # Between two schedulers a probe fails at once. A slow failure means that one is stuck.
-                if self._gap.may_explain(self.presence, presence, time.monotonic()) and not was_slow:
+                presence, is_stuck = await self._probe_timed()
+                if self._gap.may_explain(self.presence, presence, time.monotonic()) and not is_stuck:
                     return self.mark_unconfirmed()
             if presence and presence.is_alive:
                 self.role = Role(presence.role or self.role)
@@ -223,8 +223,8 @@ class Live:
             return None
 
     async def _probe_timed(self) -> tuple[Presence, bool]:
-        """What a probe finds, and whether that was slow."""
-        began = time.monotonic()
+        """What a probe finds, and whether one scheduler kept it waiting. One that stops takes its socket away."""
+        began, socket = time.monotonic(), listening_since(self.workspace)
         timer = asyncio.get_running_loop().call_later(_SLOW_ANSWER, self.mark_unconfirmed)
         try:
             presence = await abandonable(lambda: self._probe(self.workspace))
@@ -232,7 +232,8 @@ class Live:
             presence = Presence(Status.SILENT, error=str(error))
         finally:
             timer.cancel()
-        return presence, time.monotonic() - began > 2 * _SLOW_ANSWER
+        was_slow = time.monotonic() - began > 2 * _SLOW_ANSWER
+        return presence, was_slow and socket is not None and listening_since(self.workspace) == socket
 
     def mark_unconfirmed(self) -> None:
         if self.presence and self.presence.is_alive and not self.is_unconfirmed:

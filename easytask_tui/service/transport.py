@@ -5,7 +5,7 @@ import json
 import os
 import socket
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
@@ -29,6 +29,13 @@ def socket_address(workspace: Workspace) -> Iterator[str]:
         yield f"/proc/self/fd/{folder}/{workspace.socket.name}"
     finally:
         os.close(folder)
+
+
+def listening_since(workspace: Workspace) -> int | None:
+    """When the socket was made, which tells one scheduler's from the next one's."""
+    with suppress(OSError):
+        return workspace.socket.stat().st_ctime_ns
+    return None
 
 
 def request(

@@ -13,7 +13,7 @@ import pytest
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.lifetime.embedding import Embedding
-from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.presence import Mode, Presence, Status, probe
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated
 
@@ -200,6 +200,21 @@ async def test_a_hand_over_raises_no_alarm_in_another_console(make_workspace, co
             assert seen == {Status.OK}
     finally:
         first.stop()
+
+
+async def test_a_probe_that_a_stopping_scheduler_leaves_unanswered_is_no_alarm(served, console, monkeypatch):
+    def left_unanswered(workspace):
+        workspace.socket.unlink(missing_ok=True)
+        return Presence(Status.SILENT)
+
+    place = served(TASK)
+    async with console(place.workspace) as seat:
+        live = seat.app.live
+        async with live._probing:
+            monkeypatch.setattr("easytask_tui.console.live._SLOW_ANSWER", 0)
+            live._probe = left_unanswered
+        await live.read_presence()
+        assert (live.presence.status, live.is_unconfirmed) == (Status.OK, True)
 
 
 async def test_after_a_crash_it_reconnects_and_shows_what_was_recovered(make_workspace, console):

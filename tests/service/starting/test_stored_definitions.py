@@ -73,7 +73,7 @@ def test_a_version_whose_calendars_and_pool_have_gone_can_be_rerun(make_workspac
 
     place.serve()
     place.cli("rerun", "g/a")
-    assert len(place.starts("a")) == 2
+    until(lambda: len(place.starts("a")) == 2, "a to run again")
 
 
 def test_a_check_that_a_later_version_adds_refuses_only_the_files(make_workspace, served, monkeypatch):
@@ -121,7 +121,7 @@ def test_a_field_that_cannot_be_parsed_keeps_its_job_from_starting_until_a_reloa
     (place.root / "jobs/broken.json").unlink()
     place.cli("reload")
     place.cli("rerun", "x")
-    assert len(place.starts("x")) == 2
+    until(lambda: len(place.starts("x")) == 2, "x to run again")
 
 
 def test_a_stored_setting_that_cannot_be_read_gives_way_to_the_file(make_workspace):
