@@ -27,6 +27,13 @@ from easytask_tui.store.tables import ATTEMPT, KNOWN_FILE, TASK_RUN
 _LARGEST_ID = 2**63 - 1
 
 
+class NotInTheCopy(Exception):
+    """A run leads to jobs that the definitions no longer link to those that were asked for."""
+
+    def __init__(self, jobs: set[str]) -> None:
+        self.jobs = jobs
+
+
 class Archive:
     """The stored runs, each with the version of its job that it opened with."""
 
@@ -95,9 +102,9 @@ class Archive:
         for job in () if is_a_copy else snapshot.jobs:  # a copy looks at no files
             if job.watch:
                 job.watch.known = self.known_files(job.name)
-        return Engine(
-            policy, now, snapshot, _StoredRuns(self, self._reader, snapshot.last_id if is_a_copy else None)
-        )
+        jobs = None if around is None else {job.name for job in snapshot.jobs}
+        stored = _StoredRuns(self, self._reader, snapshot.last_id if is_a_copy else None, jobs)
+        return Engine(policy, now, snapshot, stored)
 
     def known_files(self, job: str) -> dict[str, KnownFile]:
         query = select(KNOWN_FILE.c.name, *KNOWN_FILE.c[KnownFile._fields]).where(KNOWN_FILE.c.job == job)
@@ -158,12 +165,15 @@ class Archive:
 class _StoredRuns:
     """The engine's `StoredRuns`."""
 
-    def __init__(self, archive: Archive, reader: Reader, last_id: int | None) -> None:
-        self._archive, self._reader, self._last_id = archive, reader, last_id
+    def __init__(self, archive: Archive, reader: Reader, last_id: int | None, jobs: set[str] | None) -> None:
+        self._archive, self._reader, self._last_id, self._jobs = archive, reader, last_id, jobs
 
     def run(self, any_id: int) -> Run | None:
         is_known = 0 < any_id <= (_LARGEST_ID if self._last_id is None else self._last_id)
-        return self._archive.run(any_id) if is_known else None
+        run = self._archive.run(any_id) if is_known else None
+        if run and self._jobs is not None and (others := {run.job.name, *run.links} - self._jobs):
+            raise NotInTheCopy(others)
+        return run
 
     def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[Order]:
         query, given = queries.for_search(search, self._last_id, newest_first=newest_first, limit=limit)

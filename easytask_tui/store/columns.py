@@ -113,7 +113,13 @@ def to_run(stored: Mapping[Any, Any], definition: Job) -> Run:
 
 
 def of_link(run_id: int, upstream: str, link: Link) -> Columns:
-    return {"run_id": run_id, "upstream": upstream, "work": link.work, "awaited": link.awaited, "link": link}
+    return {
+        "run_id": run_id,
+        "upstream": upstream,
+        "work": link.needed_work,
+        "awaited": link.awaited,
+        "link": link,
+    }
 
 
 def of_task_run(task: TaskRun) -> Columns:

@@ -41,7 +41,10 @@ def _check_run(judge, run):
         everything = (*judge.problems, *judge.acknowledged)
         if is_named(everything, run) or is_excused(judge, run):
             return
-        is_blocked = all(step.state == "BLOCKED" for step in bad_steps(run)) and left == "bad"
+        is_blocked = run.state == "BLOCKED" or (
+            left == "bad"
+            and all(step.state == "BLOCKED" or step.task.get("ignore_failure") for step in bad_steps(run))
+        )
         jobs = {run.job.name, *ledger.above(run.job.name)}
         is_being_redone = any(
             each.has_begun and not each.is_finished for job in jobs for each in ledger.runs_of[job]
@@ -89,6 +92,8 @@ def _was_due(judge, run):
         return False
     if run.opener and run.opener.cancelled and run.opener.state == "SKIPPED":
         return False
+    if _follows_a_skip(judge, run):
+        return False
     need = judge.needs.of_run(run)
     if need and not run.opener and not (need.condition.wants_success() and need.is_met(as_if_repaired=True)):
         return False
@@ -98,6 +103,12 @@ def _was_due(judge, run):
         return True
     first = [step for step in run.steps.values() if not step.task.condition]
     return any(_would_run(judge, step) for step in first)
+
+
+def _follows_a_skip(judge, run):
+    """The work that opened it has been made again, and skipped."""
+    same_work = (each for job in run.job.followed for each in judge.ledger.runs_for(job, run.work)[-1:])
+    return any(each.state == "SKIPPED" and each.has_begun for each in same_work)
 
 
 def _would_run(judge, step):
@@ -148,14 +159,20 @@ def _check_items(judge, step):
 def note_a_skip(judge, step):
     """A step is still owed if it is skipped while all that it needs has succeeded, or could with a repair."""
     run = step.run
-    if step.state != "SKIPPED" or step.result.how != "not run" or step.item is not None or run.cancelled:
+    if step.state != "SKIPPED" or step.result.how != "not run" or step.item is not None:
         return
-    if not run.has_begun or not _would_run_if_repaired(judge, step):
+    needs = judge.needs.of_step(step)
+    step.result.had_its_needs = all(need.may_be_met() for need in needs) and items_of(step) not in ([], None)
+    if (
+        run.cancelled
+        or _follows_a_skip(judge, run)
+        or not run.has_begun
+        or not _would_run_if_repaired(judge, step)
+    ):
         return
     if judge.orders.freezes_of(run.job.name, run.date, run):
         judge.excuse("frozen")
         return
-    needs = judge.needs.of_step(step)
     if all(need.is_met(as_if_repaired=need.condition.wants_success()) for need in needs):
         step.result.is_owed = True
 

@@ -5,6 +5,7 @@ from math import inf
 
 from tests.referee.complete_reasons import (
     accuse,
+    bad_steps,
     does_the_same,
     has_healed,
     is_under_an_order,
@@ -71,17 +72,18 @@ def _was_disabled_throughout(judge, job, delivery, seen_at):
 
 
 def _came_during_its_own_run(judge, job, delivery):
-    """That is a `file` problem, until the run is rerun."""
-    for run in judge.ledger.runs_of[job]:
-        steps = [each for step in run.steps.values() for each in (step, *step.items.values())]
-        attempts = [step.attempts[-1] for step in steps if step.attempts and step.state == "SUCCESS"]
-        if run.file == delivery.path and run.has_begun and run.opened_at <= delivery.at:
-            is_read = all(each.at >= delivery.at for each in attempts) or run.cancelled
-            if is_read or not run.is_finished or problems_of(judge, [job], ["file"]):
-                return True
-            if has_healed(judge, job, run.scheduled):
-                return True
-    return False
+    """That is a `file` problem, until a run has read it or a later version."""
+    if not delivery.had_an_open_run:
+        return False
+    for run in (each for each in judge.ledger.runs_of[job] if delivery.path in (each.file, each.first_file)):
+        steps = [each for step in run.steps.values() for each in step.items.values() or [step]]
+        attempts = [
+            step.attempts[-1] for step in steps if step.state == "SUCCESS" and step.result.how == "ran"
+        ]
+        is_read = (run.has_begun or run.asked_at) and all(each.at >= delivery.at for each in attempts)
+        if is_read or run.cancelled or not run.is_finished or has_healed(judge, job, run.scheduled):
+            return True
+    return bool(problems_of(judge, [job], ["file"]))
 
 
 def check_follower(judge, job):
@@ -132,6 +134,8 @@ def _opens(judge, job, run):
                 return False
             else:
                 choice[name] = Upstream(run.work, None)
+    if len(choice) > 1 and any(each.run and each.run.ids() & judge.shown_stale for each in choice.values()):
+        return False  # a new run further up may be going to replace it
     return Need("job", job.condition, [choice], True).is_met() and _has_its_part(job, run)
 
 
@@ -148,19 +152,21 @@ def _follower_is_excused(judge, job, run, own):
     since = min(each.opened_at for each in upstream)
     is_new = ledger.versions[job.name][0][0] > since
     has_changed = ledger.has_changed(job.name, lambda each: (each.condition, each.timetable.text), since)
+    others = job.followed if len(job.followed) > 1 else []  # each counts with its last trigger so far
     if is_new or has_changed:
         return judge.excuse("redefined")
-    if judge.orders.was_disabled(job.name, since, ledger.now):
+    if any(judge.orders.was_disabled(name, since, ledger.now) for name in (job.name, *others)):
         return judge.excuse("disabled")
     if judge.orders.freezes_of(job.name, run.date):
         return judge.excuse("frozen")
     if run.backfill and not run.backfill.get("downstream"):
         earlier = ledger.runs_for(run.job.name, run.work)[:-1]
-        if not any(each.state in BAD for each in earlier) or len(job.followed) > 1:
+        has_failed = any(each.state in BAD and (each.job.is_group or bad_steps(each)) for each in earlier)
+        if not has_failed or len(job.followed) > 1:
             return judge.excuse("no downstream")
     if any(each.turn >= run.turn and does_the_same(ledger, each, run.work, job.name) for each in own):
         return judge.excuse("merged")
-    return bool(problems_of(judge, [job.name], ("missed", "overlapped", "blocked")))
+    return bool(problems_of(judge, [job.name, *others], ("missed", "overlapped", "blocked")))
 
 
 def check_backfill(judge, sent):

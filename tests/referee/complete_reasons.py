@@ -33,7 +33,7 @@ def is_excused(judge, run):
             return judge.excuse("frozen")
         if run.state in FROZEN and is_under_an_order(judge, job):
             return judge.excuse("frozen")
-    if has_healed(judge, job, run.scheduled + 1e-3):
+    if has_healed(judge, job, run.due + 1e-3):
         return True
     if run.state in BAD and job not in ledger.jobs:
         return judge.excuse("cannot run")
@@ -47,11 +47,11 @@ def is_excused(judge, run):
 
 def _skip_is_excused(judge, run):
     ledger, job = judge.ledger, run.job.name
-    if run.cancelled or was_cancelled(judge, job, run.turn):
+    if run.cancelled or "marked" in run.reason or was_cancelled(judge, job, run.turn):
         return judge.excuse("cancelled")
     if not run.backfill and judge.orders.was_disabled(job, run.scheduled, ledger.now):
         return judge.excuse("disabled")
-    if run.work.kind == "file" and run.work.job == job:
+    if run.work.kind == "file" and run.work.job == job and run.work.which:
         later = (each for each in ledger.deliveries if each.path == run.file and each.at > run.work.which.at)
         return any(later) and judge.excuse("rewritten")
     is_a_trigger = run.work.kind == "trigger" and run.work.job == job and not run.backfill
@@ -64,7 +64,7 @@ def _skip_is_excused(judge, run):
 def is_stale_excused(judge, run):
     if judge.ledger.successor(run):
         return judge.excuse("replaced")
-    return run.job.name not in judge.ledger.jobs or has_healed(judge, run.job.name, run.scheduled + 1e-3)
+    return run.job.name not in judge.ledger.jobs or has_healed(judge, run.job.name, run.due + 1e-3)
 
 
 def trigger_is_excused(judge, job, day, at):

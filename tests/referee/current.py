@@ -61,7 +61,11 @@ def _may_be_stale(judge, step):
     is_plain = result.how in ("ran", "passed") and not step.task.get("depends_on_past")
     # A wait, or an attempt that was retried, may have begun on older input.
     has_waited = "wait_for" in step.task.fields and bool(
-        step.run.forced or "cmd" in step.task.fields or step.task.condition
+        step.run.job.condition
+        or step.run.forced
+        or step.named_at
+        or "cmd" in step.task.fields
+        or step.task.condition
     )
     is_plain &= (
         not has_waited and not _was_retried(step) and not any(each.is_forced for each in step.attempts)
@@ -116,7 +120,12 @@ def _why_it_would_run(judge, step):
     )
     if step.result.how != "not run" or was_ended or not run.has_begun or run.work.kind == "alone":
         return None
-    if step.result.is_owed or run.state in BAD or judge.orders.freezes_of(run.job.name, run.date, run):
+    if (
+        step.result.is_owed
+        or step.result.had_its_needs
+        or run.state in BAD
+        or judge.orders.freezes_of(run.job.name, run.date, run)
+    ):
         return None  # "complete" judges these
     if run.asked_at and not any(
         each.turn <= step.result.turn for it in run.steps.values() for each in it.attempts
@@ -141,7 +150,7 @@ def items_of(step):
     task = step.task
     if not task.list_from:
         return task.get("for_each", [None])
-    source = step.run.steps[task.list_from].result
+    source = task.list_from in step.run.steps and step.run.steps[task.list_from].result
     return source.values["parts"].split() if source and "parts" in source.values else None
 
 
@@ -169,7 +178,12 @@ def check_start(judge, attempt):
             if run.work.which is there and run.has_begun and not run.work.params
         ]
         is_rerun = step.run.asked_at and not step.tries and there.at <= _asked_at(judge, step.run)
-        if there is not work.which and others and is_rerun and not _names_a_file(judge, step.run):
+        if (
+            there is not work.which
+            and others
+            and is_rerun
+            and not any(_names_a_file(judge, it) for it in (step.run, *others))
+        ):
             raise Fault("current", "read another run's file", f"{step} read the file of {others[0]}")
 
 

@@ -17,7 +17,7 @@ def check(judge, step):
     sources = ledger.sources(run.job.name)
     paths = len(sources) if _may_open_twice(ledger, run) else 1
     asks = [each for each in ledger.events if each.turn <= attempt.turn and _asks_for(ledger, each, step)]
-    if len(earlier) > paths * (1 + len(asks)):
+    if len(earlier) > (paths + _is_redefined(ledger, run)) * (1 + len(asks)):
         raise Fault("done once", "ran more often than was asked", f"{step} succeeded {len(earlier)} times")
     previous = earlier[-2]
     is_asked_since = any(
@@ -28,15 +28,21 @@ def check(judge, step):
     if paths > 1 or is_asked_since or is_a_forced_join or _has_a_teardown(step):
         return
     if previous.step.run is not run:
+        if _is_redefined(ledger, run):
+            judge.excuse("redefined")
+            return
         is_in_order = (
             run.backfill
             or previous.is_forced
+            or previous.step.run.forced
+            or any(each.turn > previous.step.run.root.turn for each in asks)
             or (run.opener and len(ledger.runs_for(run.opener.job.name, run.work)) > 1)
         )
     else:  # a run that is running is rerun when it ends
         was_running = any(run in each.under_way for each in asks)
-        was_forced = any(attempt.is_forced for each in run.steps.values() for attempt in each.attempts)
-        is_in_order = (was_running or was_forced) and tokens(previous.inputs) != tokens(attempt.inputs)
+        has_new_input = tokens(previous.inputs) != tokens(attempt.inputs)
+        # A run that has started goes on with what it started on, so its later steps are stale too.
+        is_in_order = (was_running or run.asked_at) and (has_new_input or (was_running and run.job.condition))
     if not is_in_order:
         raise Fault("done once", "ran twice for one event", f"{step} was not asked for again")
 
@@ -54,6 +60,12 @@ def _may_open_twice(ledger, run):
     return not is_once_a_day or has_other_runs or any(takes_any(job.condition) for job in jobs)
 
 
+def _is_redefined(ledger, run):
+    """A follower that is given another upstream follows that too."""
+    jobs = (run.job.name, *ledger.above(run.job.name))
+    return any(ledger.has_changed(job, lambda version: version.followed) for job in jobs)
+
+
 def _has_a_teardown(step):
     return step.task.setup or step.is_a_setup
 
@@ -61,13 +73,15 @@ def _has_a_teardown(step):
 def _asks_for(ledger, sent, step):
     run, body = step.run, sent.body
     is_a_force = sent.name == "FORCE_RUN_TASK"
-    if not (is_a_force or sent.name in ("RERUN_TASK", "BACKFILL") or body.get("status") == "ACTIVE"):
+    has_opened_a_run = sent.run is not None and sent.run.turn == sent.turn  # as a mark can
+    is_a_rerun = sent.name in ("RERUN_TASK", "BACKFILL") or body.get("status") == "ACTIVE"
+    if not (is_a_force or is_a_rerun or has_opened_a_run):
         return False
     if sent.job != run.job.name:
         reaches_others = (
             body.get("downstream") or (is_a_force and run.job.is_follower) or sent.name == "BACKFILL"
         )
-        is_a_new_run = run.job.is_follower and sent.run and sent.run.turn == sent.turn
+        is_a_new_run = run.job.is_follower and has_opened_a_run
         return sent.job in ledger.above(run.job.name) and (reaches_others or is_a_new_run)
     if sent.name == "BACKFILL":
         return body.get("downstream") or body["from"] <= f"{run.date:%Y%m%d}" <= body["to"]
@@ -75,7 +89,7 @@ def _asks_for(ledger, sent, step):
         return True
     if sent.run.work != run.work and sent.run.work.which is not run.work.which:
         return False
-    if sent.member in (None, step.member) or sent.run.turn == sent.turn or _has_a_teardown(step):
+    if sent.member in (None, step.member) or has_opened_a_run or _has_a_teardown(step):
         return True
     has_teardowns = any(task.setup for task in run.job.tasks.values())
     is_a_sensor = step.task.awaited and step.member in run.job.above(sent.member)

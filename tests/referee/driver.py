@@ -326,10 +326,14 @@ class Driver:
                 del self._looks[look.key]
         return answers
 
-    def _finish_turn(self, **inputs):
+    def _store(self):
         if self.engine.changes or self.engine.changes.journal or self._extras:
             self._writer.commit(self.engine.changes, self._extras, self.now)
-        changes, self._extras = self.engine.take_stored_changes(), Extras()
+        self._extras = Extras()
+        return self.engine.take_stored_changes()
+
+    def _finish_turn(self, **inputs):
+        changes = self._store()
         launches = [each for each in changes.instructions if isinstance(each, Launch)]
         started = list(map(_command, launches))
         self.live |= {each.key: each for each in started}

@@ -24,6 +24,7 @@ EXCUSES = {
     "redefined": "The schedule or the dependency changed meanwhile, so it is open what was owed.",
     # Repairable
     "cannot run": "Its job or its file is gone, so only a mark or an acknowledgement is left.",
+    "behind a sensor": "A job has one run running, so a repair waits for as long as a sensor of another run does.",
     "only late": "A `late` problem is about the past. The work is judged apart from it.",
 }
 

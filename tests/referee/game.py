@@ -118,7 +118,9 @@ class Game:
     def _approve_one(self):
         ledger = self.judge.ledger
         waiting = [
-            step for step in ledger.steps.values() if step.state == "ACTIVE" and "approv" in step.reason
+            step
+            for step in ledger.steps.values()
+            if step.state in ("ACTIVE", "UNFREEZE") and "approv" in step.reason
         ]
         for step in waiting:
             name = ledger.names.present.get(step.name, step.name)

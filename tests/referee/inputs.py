@@ -37,7 +37,9 @@ def _read(need, choice):
     for name in need.condition.names():
         job, member = need.place(name)
         work, run = choice[job]
-        if work is None or (need.kind == "job" and not takes_all and _others_have_run(need, choice, name)):
+        if work is None or (
+            need.kind in ("job", "sensor") and not takes_all and _others_have_run(need, choice, name)
+        ):
             continue
         if run is None or not run.steps:
             reads.append(Read(job, member, work, run, "ACTIVE", None, went_without, False))

@@ -37,7 +37,11 @@ class Judge:
         elif isinstance(fact, FileChange):
             if (old := ledger.delivery_at(fact.path, fact.at)) and old.gone_at is None:
                 old.gone_at, old.was_rewritten = fact.at, fact.is_there
-            ledger.deliveries += [Delivery(fact.path, fact.at)] * fact.is_there
+            is_open = any(
+                fact.path in (run.file, run.first_file) and not run.is_finished
+                for run in ledger.runs.values()
+            )
+            ledger.deliveries += [Delivery(fact.path, fact.at, had_an_open_run=is_open)] * fact.is_there
         else:
             self._hear_turn(fact)
 
@@ -61,6 +65,8 @@ class Judge:
             attempt.exit, attempt.ended_at = turn.exit, turn.exit.at
         ends = ((ledger.steps.get(each.id), each.state) for each in turn.changes if each.state in FINISHED)
         ledger.ending = {step.run for step, state in ends if step and step.state != state}
+        if turn.event and (named := ledger.run_of(turn.event.run_id)):
+            ledger.ending.add(named)
         for record in turn.opened:
             if record.run_id is None:
                 ledger.open_run(record, turn.event)
@@ -127,18 +133,20 @@ class Judge:
     def _mark_run(self, sent, run):
         steps = _steps_named(sent)
         run.cancelled |= sent.name in CANCELLING
+        run.file = sent.body.get("file", run.file)
         if sent.name in ("FORCE_RUN_TASK", "RERUN_TASK") or sent.body.get("status") == "ACTIVE":
             run.asked_at = sent.turn
             if sent.body.get("stale"):
                 return
             for step in steps if sent.member or not run.job.is_group else ():
-                step.named_at = sent.turn
+                step.named_at = run.steps[step.member].named_at = sent.turn
                 step.forced |= sent.name == "FORCE_RUN_TASK"
             run.forced |= sent.name == "FORCE_RUN_TASK" and (not sent.member or run.turn == sent.turn)
         elif sent.name == "APPROVE_TASK":
             for step in steps:
                 task = self.ledger.loaded_task(step)
-                if (sent.member or "approv" in step.reason) and not step.result:
+                is_asking = "approv" in step.reason or (step.state in FROZEN and "approval" in task.fields)
+                if (sent.member or is_asking) and not step.result:
                     step.approval, step.was_approved = (step.reason, step.asked_with), True
                     step.asked_with = task.get("cmd")  # if that has changed, it asks again
         elif sent.body.get("status") == "SUCCESS" or ("status" in sent.body and not sent.member):
@@ -161,6 +169,7 @@ class Judge:
             step.asked_with = ledger.loaded_task(step).get("cmd")
         before, step.state, step.reason = step.state, change.state, change.reason
         if change.state in LIVE:
+            step.began_in = step.began_in if before in LIVE else ledger.turn
             step.run.has_begun = step.run.is_under_way = True
         if change.state not in FINISHED:
             step.result = None
@@ -168,7 +177,11 @@ class Judge:
         if not step.run.job.is_group:
             step.run.is_under_way = False
         is_marked = bool(sent) and sent.body.get("status") == change.state and _is_named(step, sent)
-        if step.result and before == change.state and not (step.items or (is_marked and before != "SUCCESS")):
+        if (
+            step.result
+            and before == change.state
+            and not (step.result.how == "items" or (is_marked and before != "SUCCESS"))
+        ):
             return None
         step.result = self._result_of(step, is_marked and not before == change.state == "SUCCESS")
         if change.state == "SUCCESS":
@@ -191,8 +204,6 @@ class Judge:
         if commands and commands[-1].exit:
             last = commands[-1]
             return Result(state, token, "ran", ledger.turn, last.inputs, last.exit.values)
-        if step.result and step.items and step.result.state == state and step.result.how != "items":
-            return step.result
         if step.items and "cmd" in tasks[1].fields:
             items = {name: each.result for name, each in step.items.items() if each.result}
             made = tuple((name, each.token) for name, each in items.items() if each.state != "SKIPPED")
@@ -215,7 +226,7 @@ class Judge:
     def _judge_ending(self, step, was_under_way):
         if result := step.result:
             if result.how == "passed":
-                needs = self.needs.of_step(step)
+                needs = [need for need in self.needs.of_step(step) if not _came_during_its_wait(need, step)]
                 result.inputs = read_all(needs)
                 obedient.check_passing(self, step, needs)
             current.check_ending(self, step)
@@ -239,6 +250,12 @@ class Judge:
         step.attempts.append(attempt)
         step.tries.append(attempt)
         ledger.live[command.key] = attempt
+
+
+def _came_during_its_wait(need, step):
+    """A sensor looks at its past when it starts, and a backfill may add an earlier run after that."""
+    runs = (each.run for choice in need.choices for each in choice.values())
+    return need.kind == "past" and step.task.awaited and any(0 < step.began_in < run.turn for run in runs)
 
 
 def _steps_named(sent):

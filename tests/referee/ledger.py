@@ -45,6 +45,7 @@ class Result:
     inputs: list = field(default_factory=list)
     values: dict = field(default_factory=dict)
     is_owed: bool = False  # it was skipped, though it was due
+    had_its_needs: bool = False  # for a skip
     is_accepted: bool = False  # it was marked SUCCESS afterwards
 
 
@@ -62,6 +63,7 @@ class Step:
     tries: list = field(default_factory=list)  # the attempts since it last finished
     items: dict = field(default_factory=dict)
     forced: bool = False
+    began_in: int = 0  # the turn
     named_at: int = 0  # the last turn in which an operator asked for this very step to run
     approval: tuple | None = None  # the words that were shown, and the command
     asked_with: str | None = None  # the command that was loaded when it asked
@@ -104,6 +106,7 @@ class Run:
     turn: int
     work: Work = None
     opener: "Run | None" = None
+    overlapped: "Run | None" = None  # for the record of a trigger: the run that was still running
     own_state: str = "ACTIVE"
     reason: str = ""
     steps: dict = field(default_factory=dict)  # by member
@@ -121,6 +124,20 @@ class Run:
     @property
     def is_finished(self):
         return self.state in FINISHED
+
+    @property
+    def first_file(self):
+        """A rerun may have named another."""
+        return self.work.which.path if self.work.kind == "file" and self.work.which else None
+
+    @property
+    def due(self):
+        """A forced run is for the last trigger."""
+        return self.work.which if self.work.kind == "trigger" else self.scheduled
+
+    @property
+    def root(self):
+        return self.opener.root if self.opener else self
 
     @property
     def is_by_hand(self):
@@ -149,6 +166,7 @@ class Delivery:
     at: float
     gone_at: float | None = None  # when it was rewritten or removed
     was_rewritten: bool = False
+    had_an_open_run: bool = False  # for an earlier file of its name
 
 
 class Sent(NamedTuple):
@@ -258,6 +276,9 @@ class Ledger:
         else:
             run.work = self._work_of(run, is_forced)
         run.own_state, run.reason = record.state, record.reason
+        if record.state == "SKIPPED" and record.scheduled == self.now:
+            running = (each for each in self.runs_of[name] if each.is_under_way and each.work.kind != "alone")
+            run.overlapped = next(running, None)
         self.runs[run.id] = run
         self.runs_of[name].append(run)
 
@@ -277,6 +298,11 @@ class Ledger:
             each for each in self.runs_of[job.name] if each.date == run.date and each.work.kind != "alone"
         ]
         if run.file:
+            replaced = (
+                each for each in others[::-1] if (each.scheduled, each.file) == (run.scheduled, run.file)
+            )
+            if is_forced and (same := next((each for each in replaced if each.params == run.params), None)):
+                return same.work
             delivery = self.delivery_at(run.file, self.now)
             return Work(job.name, run.date, "file", delivery, params)
         if job.is_follower:
@@ -301,8 +327,9 @@ class Ledger:
                 return run.opener.work
             same = [each for each in others if each.params == run.params and (params or not each.work.params)]
             same = [each for each in same if each.scheduled == run.scheduled] or same
-            if same:
-                return max(same, key=lambda each: (each.scheduled, each.id)).work
+            if last := max(same, key=lambda each: (each.scheduled, each.id), default=None):
+                is_in_doubt = last.scheduled != run.scheduled and self._has_later_work_above(last)
+                return Work(job.name, run.date, "by hand", run.id, params) if is_in_doubt else last.work
         if not params:
             for version in self.every_version(job.name):
                 if run.scheduled in version.timetable.triggers(run.date):
@@ -312,8 +339,30 @@ class Ledger:
                 return again[-1].work
             if triggers := job.timetable.triggers(run.date):
                 past = [at for at in triggers if at <= self.now]
+                if past and (stand_in := self._stand_in_for(job, past[-1])):
+                    return stand_in.work
                 return Work(job.name, run.date, "trigger" if past else "ahead", max(past, default=None), ())
         return Work(job.name, run.date, "by hand", None, params)
+
+    def _has_later_work_above(self, run):
+        """Then a force of this follower may be for that, or for the work of its last run."""
+        above = (each for job in self.above(run.job.name) for each in self.runs_of[job])
+        return any(
+            each.date == run.date
+            and each.scheduled > run.scheduled
+            and each.work != run.work
+            and each.work.params == run.work.params
+            for each in above
+        )
+
+    def _stand_in_for(self, job, trigger):
+        """The run that was still running when this trigger overlapped, if nothing tells the two apart."""
+        runs = [each for each in self.runs_of[job.name] if each.work.which == trigger]
+        below = (name for name in self.versions if name == job.name or job.name in self.above(name))
+        if not runs or any(each.uses_the_time for name in below for each in self.every_version(name)):
+            return None
+        running = None if runs[-1].steps else runs[-1].overlapped
+        return running if running and running.date == runs[-1].date and not running.work.params else None
 
     def is_in_doubt(self, job):
         """Whether the manual leaves it open which of this job's runs of one date are for the same work."""
@@ -326,8 +375,9 @@ class Ledger:
     def successor(self, run):
         """A later run that takes, or may take, this one's place."""
         for other in self.runs_of[run.job.name][::-1]:
-            if other is run:
-                return None
+            gives_way = run.work.kind in ("ahead", "by hand") and other.scheduled > run.scheduled
+            if other.id <= run.id and not gives_way:
+                continue
             if other.work == run.work or (run.work.kind == "file" and other.work.which is run.work.which):
                 return other
             if other.date == run.date and other.work.kind != "alone" and agree(run, other):

@@ -91,8 +91,10 @@ def _may_count_as(upstream, job, member, as_if_repaired):
 
 def _was_not_done(run):
     """A trigger that was due, and has only a record."""
-    is_a_trigger = run.work.kind == "trigger" and run.work.job == run.job.name
-    return is_a_trigger and run.state == "SKIPPED" and not run.steps and not run.cancelled
+    is_a_trigger = run.work.kind == "trigger" and run.work.job == run.job.name and not run.backfill
+    return (
+        is_a_trigger and run.state == "SKIPPED" and not (run.steps or run.cancelled or "marked" in run.reason)
+    )
 
 
 def is_a_past_handler(step):
@@ -206,7 +208,11 @@ class Needs:
                 options += [NOT_DUE, *(each for each in forced if each.run)]
         # Another run may count for a trigger that did not run, if it overlapped.
         others = [each for each in self._ledger.runs_of[upstream.name] if each.date == run.date]
-        if any(each.run and each.run.state == "SKIPPED" and not each.run.has_begun for each in options):
+        meant = (each for each in others if any(each.work == option.work for option in options))
+        if any(
+            each.state == "SKIPPED" and not each.has_begun
+            for each in (*meant, *filter(None, runs_in(options)))
+        ):
             options += [Upstream(each.work, each) for each in others if each.work.kind == "trigger"]
         if run.forced:
             options += [Upstream(each.work, each) for each in others if each.work.kind == "ahead"]
@@ -247,6 +253,10 @@ class Needs:
         timetable = self._ledger.every_version(work.job)[-1].timetable
         before = timetable.between(work.which - 8 * 86400, work.which - 1)
         return max((at for day, at in before if is_due_on(step.task.fields, day)), default=None)
+
+
+def runs_in(options):
+    return [each.run for each in options]
 
 
 def _stands_in_for_a_trigger(choice, run):

@@ -24,7 +24,8 @@ def check_start(judge, attempt, needs, was_under_way):
         _check_retry(attempt, earlier, task)
         return
     _check_orders(judge, step, was_under_way)
-    if step.item is None or not any(each.attempts for each in whole.items.values()):
+    is_first_item = whole.began_in == attempt.turn and not any(each.attempts for each in whole.items.values())
+    if step.item is None or is_first_item:
         _check_needs(judge, whole, needs, was_under_way)
         _check_time(judge, whole, task)
 
@@ -143,7 +144,10 @@ def _check_orders(judge, step, was_under_way):
         judge.excuse("teardown")
         return
     for order in judge.orders.on("disable", step):
-        if order.is_certain and (order.member or not (run.forced or was_under_way or run.asked_at)):
+        is_asked_for = run.asked_at or any(
+            each.run is run and each.turn > order.turn for each in ledger.events
+        )
+        if order.is_certain and (order.member or not (run.forced or was_under_way or is_asked_for)):
             _accuse("started while disabled", step)
     for order in judge.orders.on("freeze", step):
         if not order.is_certain or (run.forced and not order.member):
@@ -166,9 +170,10 @@ def _check_orders(judge, step, was_under_way):
 
 
 def _was_asked_since(ledger, order):
+    later = (each for each in ledger.events if each.turn > order.turn)
     return any(
-        each.turn > order.turn and each.name in ("RERUN_TASK", "BACKFILL", "FORCE_RUN_TASK")
-        for each in ledger.events
+        each.name in ("RERUN_TASK", "BACKFILL", "FORCE_RUN_TASK") or each.body.get("status") == "ACTIVE"
+        for each in later
     )
 
 
@@ -188,7 +193,9 @@ def _check_needs(judge, step, needs, was_under_way):
 
 
 def _ran_before(run):
-    return any(step.attempts or step.last_success for step in run.steps.values())
+    """A failure handler that has only waited counts too."""
+    is_a_handler = not run.job.condition.wants_success()
+    return is_a_handler or any(step.attempts or step.last_success for step in run.steps.values())
 
 
 def _check_time(judge, step, task):
@@ -199,6 +206,9 @@ def _check_time(judge, step, task):
         not is_due_on(task.fields, run.date)
         and not is_due_on(step.task.fields, run.date)
         and not step.named_at
+        and is_due_on(
+            run.job.fields, run.date
+        )  # or whoever ran the group has waived the calendars that it shares
     ):
         _accuse("ran on a day that is not its own", step)
     clock = task.get("not_before")

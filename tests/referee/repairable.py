@@ -3,7 +3,7 @@
 from tests.referee import complete
 from tests.referee.complete_reasons import is_excused, is_stale_excused, problems_of
 from tests.referee.excuses import Fault
-from tests.referee.facts import FROZEN
+from tests.referee.facts import BAD, FROZEN
 
 
 def cannot_run(judge, run):
@@ -16,13 +16,14 @@ def cannot_run(judge, run):
     needs_the_past = any(task.get("depends_on_past") for task in run.job.tasks.values())
     chain = [each for each in ledger.runs_of[run.job.name] if each.id <= run.id] if needs_the_past else [run]
     has_lost_its_file = any(
-        each.file and each.work.which and each.work.which.gone_at
+        each.file and (not each.work.which or each.work.which.gone_at)
         for each in chain
         if each.work.kind == "file"
     )
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
-    lacks_a_value = run.work.kind == "alone" and any(
-        "published no" in each.reason for each in run.steps.values()
+    alone = [each for each in ledger.runs_of[run.job.name] if each.work.kind == "alone" and each.id >= run.id]
+    lacks_a_value = run in alone and any(
+        "published no" in step.reason for it in alone for step in it.steps.values()
     )
     return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse(
         "cannot run"
@@ -73,7 +74,8 @@ def check_downstream(judge):
     steps = [step for run in runs for step in run.steps.values() if step.result]
     redone = {step for step in steps if _is_redone_by(sent, step)}
     for step in steps:
-        if step.id in judge.shown_stale and step.result.turn < sent.turn and _stood_on(step, redone):
+        is_left = step.id in judge.shown_stale and step.result.turn < sent.turn and _stood_on(step, redone)
+        if is_left and not cannot_run(judge, step.run):
             raise Fault("repairable", "--downstream left work stale", str(step))
 
 
@@ -93,6 +95,25 @@ def _stood_on(step, redone):
     return False
 
 
+def _is_behind_a_sensor(judge, job, until):
+    """Whether a repair of this job, or of one above it, waits for a run that has a sensor waiting."""
+    for name in (job, *judge.ledger.above(job)):
+        runs = [run for run in judge.ledger.runs_of[name] if not run.is_finished]
+        sensing = [
+            run for run in runs if any(it.task.awaited and it.state == "RUNNING" for it in run.steps.values())
+        ]
+        has_failed_alone = any(
+            run.work.kind == "alone" and run.state in BAD for run in judge.ledger.runs_of[name]
+        )
+        if sensing and has_failed_alone:
+            return judge.excuse("behind a sensor")
+        if sensing and any(
+            (run.asked_at or run.backfill) and run.scheduled <= until for run in runs if run not in sensing
+        ):
+            return judge.excuse("behind a sensor")
+    return False
+
+
 def check(judge, until):
     ledger = judge.ledger
     for run in unfinished(judge, until):
@@ -102,11 +123,13 @@ def check(judge, until):
             for each in judge.acknowledged
         ):
             judge.excuse("acknowledged")
-        elif not cannot_run(judge, run):
+        elif not (cannot_run(judge, run) or _is_behind_a_sensor(judge, run.job.name, until)):
             what = "stale" if run.ids() & judge.shown_stale else run.state
             reasons = run.reason or "; ".join(step.reason for step in run.steps.values())
             raise Fault("repairable", f"a run stays {what}", f"{run}: {reasons}")
     for problem in judge.problems:
         runs = map(ledger.run_of, problem.runs)
-        if any(run and run.opened_at <= until for run in runs) and not may_acknowledge(judge, problem):
+        is_old = any(run and run.opened_at <= until for run in runs)
+        job = ledger.split(problem.name)[0]
+        if is_old and not (may_acknowledge(judge, problem) or _is_behind_a_sensor(judge, job, until)):
             raise Fault("repairable", f"a {problem.kind} problem stays", f"{problem.name}: {problem.summary}")

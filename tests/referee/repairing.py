@@ -7,7 +7,7 @@ from tests.referee.facts import FROZEN
 
 MOST_EVENTS_AT_ONCE = 50
 TRIES_OF_AN_OFFER = 3
-HOURS_TO_WAIT = (1, 25, 25)
+HOURS_TO_WAIT = (1, 25, 25, 25, 25)
 
 
 def repair(game):
@@ -63,7 +63,7 @@ def _follow_an_offer(game, until, tried):
     ledger = game.judge.ledger
     for name, any_id, run in _questions(game, until):
         successor = ledger.successor(run)
-        if successor and not successor.is_finished and successor.state not in FROZEN:
+        if run.is_finished and successor and not successor.is_finished and successor.state not in FROZEN:
             continue  # that may put it right
         for offer in game.offers(name, any_id):
             named = ledger.run_of(offer.get("run_id"))

@@ -4,7 +4,11 @@ from tests.referee.game import Game
 
 
 def group(name, *members, **fields):
-    return {"name": name, **fields, "tasks": [{"name": each, "cmd": f"./{name}-{each}"} for each in members]}
+    return {
+        "name": name,
+        **fields,
+        "tasks": [single(each) if isinstance(each, str) else each for each in members],
+    }
 
 
 def single(name, **fields):
@@ -283,3 +287,456 @@ def test_what_went_without_a_result_stays_stale_while_that_is_made_again():
         game.send("FORCE_RUN_TASK", "q")
         game.finish()
         game.send("FORCE_RUN_TASK", "p")
+
+
+def test_a_file_that_changes_again_during_the_rerun_is_still_a_problem():
+    with Game(single("p", on_file={"file": "in/*.csv", "stable_for": "1s", "min_size": 1})) as game:
+        game.deliver("c.csv")
+        game.deliver("c.csv")
+        game.end("p", "ok")
+        game.send("RERUN_TASK", "p")
+        game.deliver("c.csv")
+
+
+def test_a_member_that_succeeded_counts_though_the_rest_of_its_run_was_overtaken():
+    with Game(
+        group("p", "a", "b", single("c", dependency="S:b"), trigger_times="07:00", on_overlap="queue"),
+        group("q", single("a", wait_for="S:p/a"), every="8h"),
+    ) as game:
+        game.work("29h", slow="p")
+        game.send("FREEZE_TASK", "p")
+        game.end("p/b", "ok")
+
+
+def test_why_leads_from_a_stale_run_to_the_frozen_one_that_replaces_it():
+    with Game(group("p", "a", trigger_times="07:00"), group("q", "a", dependency="S:p")) as game:
+        game.work("17h")
+        game.work("24h")
+        game.send("FORCE_RUN_TASK", "p", run=2)
+        game.send("FREEZE_TASK", "q")
+        game.work("12h")
+
+
+def test_a_run_whose_upstream_was_removed_is_repaired_as_it_is_defined_now():
+    with Game(
+        group("p", "a", cron="30 8 * * *"),
+        group(
+            "q",
+            single("a", depends_on_past=True),
+            single("b", depends_on_past=True),
+            trigger_times="07:00",
+            dependency="S:p",
+        ),
+    ) as game:
+        game.work("29h", failing="p/a")
+        game.send("RERUN_TASK", "p")
+        game.end("p/a", "ok")
+        game.rename("p", "n1")
+
+
+def test_a_run_that_waits_behind_a_new_run_further_up_is_still_found_downstream():
+    with Game(
+        group("p", "c", cron="0 7,10 * * *"),
+        group("q", "a", after="S:p/c"),
+        group("r", "a", dependency="S:q", params={"region": "eu"}),
+    ) as game:
+        game.work("5h")
+        game.send("FORCE_RUN_TASK", "r", params={"region": "us"})
+        game.send("FORCE_RUN_TASK", "p")
+        game.restart()
+
+
+def test_a_repaired_run_that_has_given_way_opens_no_follower():
+    with Game(
+        single("p", trigger_times="23:00"),
+        group("q", "a", "b", after="S:p"),
+        group("r", "a", dependency="S:q"),
+    ) as game:
+        game.send("HOLD", all=True)
+        game.send("FORCE_RUN_TASK", "q")
+        game.work("24h")
+        game.send("RELEASE", all=True)
+        game.end("q/b", "fail")
+
+
+def test_why_reaches_a_failure_of_a_job_that_has_been_removed():
+    with Game(
+        single("p", trigger_times="07:00"),
+        single("q", trigger_times="09:00"),
+        group("r", "a", after="S:p"),
+        {"name": "s", "trigger_times": "09:00", "wait_for": "S:r"},
+    ) as game:
+        game.work("17h", slow="p")
+        game.end("p", "fail")
+        game.rename("p", "n1")
+        game.rename("q", "n3")
+        game.work("24h", slow="n3")
+        game.work("12h", failing="n3")
+
+
+def test_a_failed_member_that_has_been_removed_can_still_be_repaired():
+    with Game(
+        group("p", "b", cron="30 8 * * *"), group("r", "a", trigger_times="10:00", dependency="S:p")
+    ) as game:
+        game.wait("16h")
+        game.end("p/b", "fail")
+        game.rename("p/b", "n1")
+
+
+def test_what_needs_a_new_member_through_a_follower_has_a_repair():
+    with Game(
+        group("p", "a", trigger_times="10:00"),
+        group("r", "a", after="S:p/a"),
+        group("s", "a", trigger_times="07:00", dependency="S:r"),
+    ) as game:
+        game.work("17h", skipping="p/a")
+        game.rename("p/a", "n1")
+
+
+def test_a_run_that_needs_a_member_that_has_been_removed_has_a_repair():
+    with Game(
+        group("p", "b", "c", trigger_times="22:00"),
+        single("q", after="S:p/b and S:p/c"),
+        group("r", "a", after="S:p/b and S:q", params={"region": "eu"}),
+    ) as game:
+        game.rename("q", "n2")
+        game.send("FORCE_RUN_TASK", "r", params={"region": "us"})
+        game.send("FORCE_RUN_TASK", "n2")
+        game.rename("p/c", "n3")
+
+
+def test_a_run_that_only_waits_for_a_command_is_rerun_once():
+    with Game(
+        group(
+            "p",
+            "b",
+            {"name": "d", "wait_for": {"cmd": "./ready", "every": "1m"}},
+            trigger_times="07:00, 09:00",
+        ),
+        group(
+            "q",
+            single("a", cmd="./q-a ${E:HH:MM}", wait_for={"cmd": "./ready", "every": "1m"}),
+            single("b", cmd="./q-b ${E:HH:MM}", dependency="S:a"),
+            dependency="S:p",
+        ),
+    ) as game:
+        game.work("24h", slow="p/d")
+        game.end("p/d", "ok")
+        game.send("RERUN_TASK", "p/b", downstream=True)
+        game.end("p/b", "ok")
+
+
+def test_why_leads_from_a_sensor_that_gave_up_to_what_it_waited_for():
+    with Game(
+        group("p", single("c", not_before="23:30"), trigger_times="09:00"),
+        group("q", single("a", wait_for="S:p/c"), trigger_times="09:00"),
+    ) as game:
+        game.work("17h")
+        game.work("3h", failing="p/c")
+        game.work("12h")
+        game.acknowledge(place=0)
+
+
+def test_a_member_that_has_to_be_forced_keeps_its_group_from_succeeding():
+    with Game(group("p", "a", "c", trigger_times="07:00")) as game:
+        game.work("29h", slow="p")
+        game.work("1m")
+        game.send("FREEZE_TASK", "p/c")
+        game.send("RERUN_TASK", "p", run_date="20270105")
+        game.wait("16h")
+        game.send("FREEZE_TASK", "p")
+
+
+def test_why_leads_through_a_follower_to_the_disabled_member_that_keeps_it_back():
+    with Game(
+        group("p", "a", single("c", active=False), trigger_times="22:00"),
+        group("q", "a", after="S:p/c"),
+        group("r", single("a", wait_for="S:q"), trigger_times="10:00"),
+    ) as game:
+        game.work("24h")
+
+
+def test_enabling_a_job_reaches_the_runs_that_it_blocked_days_ago():
+    with Game(group("r", "a"), group("s", "a", trigger_times="23:00", dependency="S:r")) as game:
+        game.work("17h")
+        game.send("DISABLE_TASK", "r")
+        game.work("3h")
+        game.work("24h")
+        game.work("24h")
+
+
+def test_a_missed_trigger_has_a_repair_while_its_job_is_busy():
+    with Game(
+        group("p", single("a", not_before="23:30"), cron="0 7,10 * * *", self_healing=True),
+        group("s", "a", trigger_times="22:00", dependency="S:p"),
+    ) as game:
+        game.work("17h")
+        game.wait("3h")
+        game.work("3h")
+        game.work("3h")
+        game.stop()
+        game.wait("26h")
+
+
+def test_a_second_force_with_the_same_values_does_the_work_of_one_that_was_blocked():
+    with Game(
+        single(
+            "p",
+            trigger_times="22:00",
+            params={"region": {"default": "eu", "choices": ["eu", "us"]}},
+            depends_on_past=True,
+        )
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.work("24h", slow="p")
+        game.end("p", "ok")
+        game.wait("16h")
+        game.send("FORCE_RUN_TASK", "p", params={"region": "us"})
+        game.end("p", "ok")
+        game.send("FORCE_RUN_TASK", "p", params={"region": "us"})
+
+
+def test_a_rerun_on_another_file_leaves_the_changed_one_a_problem():
+    with Game(single("p", on_file="in/*.csv")) as game:
+        game.rename("p", "n1")
+        game.deliver("a.csv")
+        game.deliver("b.csv")
+        game.deliver("a.csv")
+        game.deliver("d.txt")
+        game.end("n1", "ok")
+        game.send("RERUN_TASK", "n1", run=2, file="d.txt")
+
+
+def test_a_run_resumes_on_the_repair_of_a_job_that_it_no_longer_needs():
+    with Game(group("p", "a", trigger_times="23:00"), single("q", after="S:p/a")) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p/a", "fail")
+        game.rename("p", "n1")
+
+
+def test_a_mark_of_failed_keeps_no_item_that_was_made_from_old_input():
+    with Game(
+        group(
+            "q",
+            single("a", cmd="./q-a ${E:HH:MM}"),
+            single("b", cmd="./q-b ${E:HH:MM}", depends_on=["a"], for_each="${V:a.parts}"),
+            trigger_times="23:00",
+        )
+    ) as game:
+        game.work("17h", parts="x")
+        game.send("FORCE_RUN_TASK", "q/a")
+        game.send("MODIFY_TASK_STATUS", "q/b", status="FAILED")
+
+
+def test_what_went_without_a_result_stays_stale_while_a_new_run_makes_it():
+    with Game(
+        single("p", trigger_times="07:00"),
+        group("q", "a"),
+        single("r", after="S:p"),
+        single("s", after="S:r and S:q"),
+    ) as game:
+        game.work("5h", slow="p")
+        game.send("FORCE_RUN_TASK", "s")
+        game.send("FORCE_RUN_TASK", "r")
+        game.work("1m")
+        game.send("FORCE_RUN_TASK", "r")
+
+
+def test_a_mark_opens_no_run_for_a_trigger_that_is_still_to_come():
+    with Game(
+        single("p", trigger_times="07:00"), group("q", "a", "b", after="S:p"), single("r", after="S:q/a")
+    ) as game:
+        game.work("17h")
+        game.work("3h")
+        game.send("DISABLE_TASK", "p")
+        game.send("MODIFY_TASK_STATUS", "q/b", status="FAILED")
+
+
+def test_what_went_without_a_group_stays_stale_while_a_member_of_that_runs_again():
+    with Game(
+        group("p", "a", "b", trigger_times="07:00"),
+        group("q", "a", single("b", depends_on=["a"]), dependency="S:p"),
+    ) as game:
+        game.work("5h")
+        game.send("FORCE_RUN_TASK", "p/a")
+        game.send("FORCE_RUN_TASK", "q")
+        game.work("3h")
+        game.send("FORCE_RUN_TASK", "p/b")
+
+
+def test_a_run_that_was_forced_ahead_does_not_give_way_to_an_older_forced_one():
+    with Game(
+        group("p", "a", trigger_times="07:00, 09:00"),
+        group("q", "a", dependency="S:p"),
+        {"name": "r", "after": "S:q/a", "wait_for": "S:q/a"},
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p/a", "timeout")
+        game.send("FORCE_RUN_TASK", "q")
+
+
+def test_a_join_waits_for_the_new_run_of_a_follower_that_was_forced_earlier():
+    with Game(
+        group("p", "a", trigger_times="07:00"),
+        group("q", "a", after="S:p"),
+        single("r", after="S:q"),
+        group("s", single("a", depends_on_past=True), after="S:q/a and S:r"),
+    ) as game:
+        game.work("17h")
+        game.wait("3h")
+        game.send("FORCE_RUN_TASK", "r")
+        game.work("12h")
+
+
+def test_a_join_does_not_open_on_the_stale_run_of_a_follower_that_is_disabled():
+    with Game(
+        single("p", trigger_times="09:00"),
+        group("q", "a", "b", after="S:p"),
+        {"name": "r", "after": "S:q", "wait_for": "S:p"},
+        group("s", "a", after="S:q/a and S:r"),
+    ) as game:
+        game.work("29h")
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p", "ok")
+        game.send("DISABLE_TASK", "r")
+        game.end("q/a", "ok")
+
+
+def test_naming_the_file_that_a_run_has_does_not_hide_that_it_replaced_another():
+    with Game(group("p", "a", single("c", depends_on=["a"]), on_file="in/*.csv")) as game:
+        game.deliver("b.csv")
+        game.end("p/a", "fail")
+        game.deliver("b.csv")
+        game.send("RERUN_TASK", "p/c", file="b.csv")
+
+
+def test_why_passes_over_a_missed_trigger_that_has_been_run_since():
+    with Game(
+        group("p", "a", trigger_times="23:00"),
+        group("q", {"name": "a", "wait_for": "S:p/a"}, "b", trigger_times="07:00"),
+    ) as game:
+        game.work("5h", failing="q")
+        game.stop()
+        game.wait("26h")
+
+
+def test_only_a_failure_handler_keeps_its_success_when_it_is_no_longer_needed():
+    with Game(group("p", "a", "b", single("c", depends_on=["b", "a"]), trigger_times="22:00")) as game:
+        game.work("5h")
+        game.work("12h")
+        game.send("MODIFY_TASK_STATUS", "p/b", status="FAILED")
+        game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED")
+        game.send("RERUN_TASK", "p/c")
+
+
+def test_other_values_reach_a_follower_through_one_that_does_not_declare_them():
+    with Game(
+        group("p", "c", params={"region": {"default": "eu", "choices": ["eu", "us"]}}),
+        group("q", "b", after="S:p/c"),
+        group("r", "a", after="S:q/b", params={"region": "eu"}),
+        group("s", "a", after="S:p and S:r", params={"region": "eu"}),
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p", params={"region": "us"})
+
+
+def test_a_run_forced_ahead_gives_way_to_a_force_of_the_dates_trigger():
+    with Game(
+        single("p", trigger_times="10:00"), group("q", "a", after="S:p"), group("r", "a", dependency="S:q")
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.work("12h", slow="p")
+        game.work("1m", failing="p")
+        game.send("FORCE_RUN_TASK", "p")
+
+
+def test_a_removed_member_that_is_blocked_by_its_past_has_a_repair():
+    with Game(
+        group("p", single("a", depends_on_past=True), trigger_times="23:00"),
+        group("q", "a", trigger_times="10:00", dependency="S:p"),
+    ) as game:
+        game.work("29h", failing="p/a")
+        game.wait("16h")
+        game.rename("p/a", "n1")
+        game.send("RERUN_TASK", "p")
+
+
+def test_a_member_that_waits_for_other_jobs_resumes_in_a_run_that_was_marked_failed():
+    with Game(
+        group("p", single("b", for_each=["x", "y"]), trigger_times="22:00"),
+        group("q", "a", "b", trigger_times="09:00", dependency="S:p"),
+    ) as game:
+        game.work("3h")
+        game.wait("1h")
+        game.work("12h", failing="p/b[x]")
+        game.send("MODIFY_TASK_STATUS", "q/a", status="FAILED")
+        game.send("MODIFY_TASK_STATUS", "q", status="FAILED")
+
+
+def test_a_sensor_that_was_forced_and_blocked_resumes_with_its_run():
+    with Game(
+        group("p", "b", trigger_times="09:00"),
+        group("q", "a", single("b", wait_for="S:p/b", depends_on_past=True), after="S:p/b"),
+        group("s", "a", after="S:q/a"),
+    ) as game:
+        game.work("5h", slow="p")
+        game.work("24h", slow="p")
+        game.send("RERUN_TASK", "q")
+        game.send("FORCE_RUN_TASK", "q/b")
+        game.work("24h")
+
+
+def test_a_run_that_is_ahead_of_its_trigger_stays_so_when_it_is_forced_again():
+    with Game(
+        group("p", "a", trigger_times="22:00"), group("q", "a", trigger_times="07:00", dependency="S:p")
+    ) as game:
+        game.rename("p", "n1")
+        game.send("FORCE_RUN_TASK", "n1")
+        game.work("3h")
+        game.send("FORCE_RUN_TASK", "n1", run=1)
+
+
+def test_a_file_that_fires_again_after_enabling_takes_the_place_of_its_cancelled_run():
+    with Game(
+        group(
+            "p",
+            single("a", depends_on_past=True),
+            "c",
+            on_file={"file": "in/*.csv", "stable_for": "1s", "min_size": 1},
+        ),
+        group("q", "a", after="S:p/c"),
+    ) as game:
+        game.deliver("a.csv")
+        game.deliver("b.csv")
+        game.send("DISABLE_TASK", "p")
+
+
+def test_a_stale_follower_has_a_repair_though_the_file_upstream_was_replaced():
+    with Game(
+        group("p", "a", single("c", active=False), on_file="in/*.csv"), group("q", "a", after="S:p/a")
+    ) as game:
+        game.deliver("a.csv")
+        game.delete("a.csv")
+        game.end("p/a", "ok")
+        game.send("FORCE_RUN_TASK", "p/a")
+        game.deliver("a.csv")
+
+
+def test_what_a_tolerated_failure_blocks_in_another_job_is_a_problem():
+    with Game(
+        group("p", "a", "b", single("c", depends_on=["b"]), trigger_times="09:00", success_when="S:a or S:b"),
+        group("r", "a", after="S:p/c"),
+    ) as game:
+        game.work("17h")
+        game.send("RERUN_TASK", "p/b", downstream=True)
+        game.end("p/b", "rejected")
+
+
+def test_a_freeze_only_delays_a_forced_run_of_another_date():
+    with Game(single("p", trigger_times="09:00")) as game:
+        game.send("BACKFILL", "p", from_="20270102", to="20270102")
+        game.send("HOLD", target="p")
+        game.wait("16h")
+        game.work("24h")
+        game.send("FORCE_RUN_TASK", "p", run=3)
+        game.send("FREEZE_TASK", "p")

@@ -42,11 +42,10 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
     if dates:
         flags = target.job.edit_flags(target.name)
         flags.frozen, flags.unfrozen = flags.frozen | dict.fromkeys(dates, cause), None
-    delayed = [task for task in affected if target.today in dates and _is_only_delayed(task, target.today)]
-    for task in dict.fromkeys(affected).keys() - delayed:
-        task.frozen = cause
     for task in affected:
-        task.forced = task.forced and not task.run.file
+        is_only_delayed = target.today in dates and task_runs.waits_through_a_freeze(task.run, target.today)
+        task.frozen = task.frozen if is_only_delayed else cause
+        task.forced = task.forced and not (is_only_delayed or task.run.file)
         if target.member is None:
             task.run.forced = False  # forcing outranks only a freeze that came before it
             board.touch_run(task.run)
@@ -70,11 +69,6 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
         offer = Remedy(Verb.FREEZE_TASK, target.name, f"freeze {wanted}", {"run_date": f"{wanted:%Y%m%d}"})
         return target.accept(told, offer=offer)
     return target.accept(told)
-
-
-def _is_only_delayed(task: TaskRun, today: date) -> bool:
-    is_forced = task.run.forced or task.whole.forced
-    return task_runs.waits_through_a_freeze(task.run, today) and (task.run.file is not None or not is_forced)
 
 
 def _delayed_runs(target: Target) -> list[Run]:

@@ -224,7 +224,7 @@ def _run_again(
         cleared = chosen if only else reruns.with_what_follows(run, chosen)[0]
         make_way(board, [run.tasks[name] for name in cleared if name in run.tasks], cause)
     run = run_to_change(board, target, cause, keeps_its_needs=True)
-    if file:
+    if file and run.file and (file != run.file.path or work.later_delivery(board, run)):
         run.file = RunFile(file)
     for name in chosen if target.member or run.is_of_one_task else ():
         # To rerun a step by name is to have it run, unless it is bypassed for good.

@@ -12,7 +12,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Undone
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Answer, Event, Remedy, Verb
-from easytask_tui.engine.model.runs import Run
+from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.rules import loading, task_runs
 
 _SUCCEEDED, _DISABLED = Seen(State.SUCCESS), Seen(State.SKIPPED, undone=Undone.DISABLED)
@@ -38,7 +38,7 @@ def disable(board: Board, event: Event, target: Target) -> Answer:
 def _about_cancelled(runs: list[Run]) -> str:
     if not runs:
         return ""
-    if all(run.file and not run.forced for run in runs):
+    if all(run.origin is Origin.FILE and run.started_at is None for run in runs):
         return f"; cancelled {counted(len(runs), 'queued run')}, whose files fire again when it is enabled"
     dates = some([str(day) for day in sorted({run.run_date for run in runs})])
     return f"; cancelled {counted(len(runs), 'queued run')}, of {dates}, which enabling does not bring back"

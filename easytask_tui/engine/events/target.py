@@ -14,7 +14,7 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
-from easytask_tui.engine.rules import parameters, runs, task_runs, upstreams, work
+from easytask_tui.engine.rules import parameters, runs, task_runs, triggers, upstreams, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.pairing import choose
 from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
@@ -108,11 +108,13 @@ def run_name(run: Run) -> str:
 def resolved(board: Board, event: Event) -> Event:
     """The event with the full name of its target. An id is enough to tell it."""
     if event.target is None and (any_id := event.which.run_id) is not None:
-        run = _by_id(board, any_id)
-        named = (task.full_name for task in run.task_runs() if task.id == any_id or run.is_of_one_task)
-        event = replace(event, target=next(named, run.job.name))
-    # A member that has left the files has a row while an older run that holds it is running.
-    name = split_item(event.target or "")[0]
+        meant = _by_id(board, any_id)
+        named = (task.full_name for task in meant.task_runs() if task.id == any_id or meant.is_of_one_task)
+        event = replace(event, target=next(named, meant.job.name))
+    # What has left the files can still be named in a run that holds it, and while it has a row.
+    name, run = split_item(event.target or "")[0], board.history.get(event.which.run_id)
+    if run and name in (run.job.name, *(task.full_name for task in run.job.tasks.values())):
+        return event
     if "/" in name and name in board.rows.get(name.partition("/")[0], ()):
         return event
     try:
@@ -152,15 +154,14 @@ def _by_id(board: Board, any_id: int) -> Run:
 
 def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | None, Firing | None]:
     """A time with no seconds also finds what is alone in that minute."""
-    days, schedule = job.definition.days, job.definition.schedule
+    days = job.definition.days
     # A run date can reach into the next day, a time can come twice, and a run may be forced on a later day.
     walls = (datetime.combine(each, at, days.zone) for each in (day, day + ONE_DAY))
     instants = {days.at(day, at), *(wall.replace(fold=fold).timestamp() for wall in walls for fold in (0, 1))}
     found: dict[Instant, Run | None] = {}
     for start in instants:
         end = start + (1 if at.second else 60) - JUST
-        moment = start - JUST
-        while schedule and (firing := schedule.next_after(moment)) and (moment := firing.at) <= end:
+        for firing in triggers.between(board, job, start, end):
             if firing.run_date == day:
                 found.setdefault(firing.at, None)
         matches = board.history.find(Search(job.name, dates=(day, day), scheduled=(start, end)))
@@ -196,7 +197,8 @@ def owed_trigger(board: Board, target: Target) -> Firing | None:
         return target.trigger if target.trigger.at <= _dealt_with_until(board, job) else None
     day = target.which.run_date or target.today
     link = _last_owed(board, job, day)
-    if link.undone not in (None, Undone.NOT_LOADED) and link.run_id is None and job.name in board.dependents:
+    is_undone = link.undone not in (None, Undone.NOT_LOADED) and link.run_id is None
+    if is_undone and (link.due_at or 0) <= board.now and job.name in board.dependents:
         return Firing(_now_on(board, job, day) if link.due_at is None else link.due_at, link.run_date or day)
     return None
 

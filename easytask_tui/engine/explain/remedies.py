@@ -4,7 +4,7 @@ from datetime import date
 
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import NeedsPrevious, NotANumber, NoValue, Undone
+from easytask_tui.engine.model.causes import NeedsPrevious, NotANumber, NoValue, OfFile, Simple, Undone
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of, target_of
@@ -13,8 +13,9 @@ from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
-from easytask_tui.engine.model.waits import ForApproval, Queued
-from easytask_tui.engine.rules import before_loading, staleness, task_runs, work
+from easytask_tui.engine.model.steps import has_another_shape
+from easytask_tui.engine.model.waits import ForApproval, ForPast, Queued
+from easytask_tui.engine.rules import before_loading, past, staleness, task_runs, work
 from easytask_tui.engine.rules.limits import holds_on
 
 
@@ -23,10 +24,12 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return for_all
     name, job = task.full_name, board.job_of(task.run)
     on: dict[str, str | int | bool] = {"run_id": task.id}
+    if job.removed and not (job.adhoc or task.run.is_open):
+        return remedy_for_run(board, task.run)
     if task.state not in LIVE and (
         task.frozen or (task.state is State.FREEZE and task_runs.why_delayed(board, task))
     ):
-        whole = board.today(job) in job.flags_of(job.name).frozen
+        whole = not job.flags_of(job.name).frozen.keys().isdisjoint((board.today(job), task.run.run_date))
         return Remedy(
             Verb.UNFREEZE_TASK,
             job.name if whole else task.whole.full_name,
@@ -51,30 +54,43 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if is_disabled and task.started_at is None and not task.bypassed:
         return Remedy(Verb.ENABLE_TASK, task.whole.full_name, "enable it")
     if (task.stale or task.counts_as in BAD) and work.later_delivery(board, task.run):
-        words = "give it up, as a later file has replaced its own; or rerun it with --file PATH"
-        return Remedy(Verb.MODIFY_TASK_STATUS, job.name, words, {"status": "SKIPPED", "run_id": task.run.id})
+        return _for_a_replaced_file(task.run)
     if isinstance(task.cause, NoValue | NotANumber) and not task.run.is_alone:
         if (publisher := task.run.tasks.get(task.cause.name)) is None:  # it was defined after the run opened
-            words = f"run {job.name} again, with {task.cause.name}"
-            return Remedy(Verb.FORCE_RUN_TASK, job.name, words, {"run_id": task.run.id})
+            return _as_defined_now(task.run)
         words = f"run {publisher.name} again, which is to publish that"
         return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.id})
+    if task.cause is Simple.NEEDS_CHANGED:
+        return remedy_for_run(board, task.run)
     if task.stale and task.counts_as not in BAD:
         return _for_stale(board, task)
-    if (task.counts_as in BAD or task.undone) and not task.may_resume:
+    will_resume = task.may_resume and not (
+        isinstance(task.wait, ForPast) and past.in_the_way(board, task) is None
+    )
+    if (task.counts_as in BAD or task.undone) and not will_resume:
         if task.run.is_alone:
             return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True} | on)
         return Remedy(Verb.RERUN_TASK, name, "run it again, with all that follows it", on)
     if task.is_busy and task.state not in LIVE:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
-    return None
+    return _for_a_changed_file(board, task.run)
+
+
+def _for_a_replaced_file(run: Run) -> Remedy:
+    action, status = (
+        ("accept it", State.SUCCESS) if run.state is State.SUCCESS else ("give it up", State.SKIPPED)
+    )
+    words = f"{action}, as a later file has replaced its own; or rerun it with --file PATH"
+    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": status.name, "run_id": run.id})
 
 
 def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
     """From the top of the chain, so that each step runs once."""
-    if (newest := board.history.newest_of(task.run)) is not task.run:
-        return remedy_for_run(board, newest)
+    if board.history.newest_of(task.run) is not task.run:
+        return None
     top, source = staleness.first_to_go_stale(board, task)
+    if work.later_delivery(board, top.run):
+        return _for_a_replaced_file(top.run)
     if board.job_of(top.run).why_disabled():
         return Remedy(
             Verb.ENABLE_TASK,
@@ -85,18 +101,30 @@ def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
     if problem and len(problem.occurrences) > 1 and top.run.id in problem.occurrences:
         words = f"rerun the {len(problem.occurrences):,} stale runs of {problem.name}, and what followed them"
         return Remedy(Verb.RERUN_TASK, problem.name, words, {"stale": True, "downstream": True})
-    # A rerun of a single task would run that again, and it is not stale.
-    is_better_start = source and source.job.kind == "group" and source.tasks and source.is_admitted
-    is_better_start = is_better_start and board.history.counts(top.run)  # or `downstream` would pass it by
-    run = source if source and is_better_start and not board.job_of(source).removed else top.run
+    # Starting at its source reaches the other jobs that went stale, but only runs that count.
+    run = (
+        source
+        if source and _has_nothing_to_rerun(board, source) and board.history.counts(top.run)
+        else top.run
+    )
     return Remedy(
         Verb.RERUN_TASK, run.job.name, "rerun all that is stale", {"run_id": run.id, "downstream": True}
     )
 
 
+def _has_nothing_to_rerun(board: Board, run: Run) -> bool:
+    """Whether a rerun would repeat none of its good results, and not be refused."""
+    is_refused = board.job_of(run).removed or not run.is_admitted or work.later_delivery(board, run)
+    return run.job.kind == "group" and bool(run.tasks) and not is_refused
+
+
 def remedy_for_run(board: Board, run: Run) -> Remedy | None:
     name = run.job.name
     on: dict[str, str | int | bool] = {"run_id": run.id}
+    if board.job_of(run).removed and not run.is_open and (run.needs_attention or run.undone):
+        return _for_a_removed_job(run)
+    if run.cause is Simple.NEEDS_CHANGED:  # a rerun would keep what it needed
+        return _as_defined_now(run)
     if run.state in BAD and run.is_admitted:
         if any(task.counts_as in BAD or task.undone for task in run.tasks.values()):
             return Remedy(Verb.RERUN_TASK, name, "run what failed again", on)
@@ -107,7 +135,16 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
         return Remedy(Verb.RERUN_TASK, name, "run it now, with its own time", on)
     if run.state is not State.SUCCESS and (run.is_record or (not run.is_admitted and run.job.dependency)):
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it anyway", on)
-    return None
+    return _for_a_changed_file(board, run)
+
+
+def _for_a_changed_file(board: Board, run: Run) -> Remedy | None:
+    problem = board.problems.get(ProblemKind.FILE, run.job.name)
+    named = problem.occurrences.get(run.id) if problem else None
+    if named is None or not isinstance(named.cause, OfFile) or run.is_open or work.later_delivery(board, run):
+        return None
+    words = "run it again, on the file as it is now"
+    return Remedy(Verb.FORCE_RUN_TASK, run.job.name, words, {"run_id": run.id, "file": named.cause.path})
 
 
 def other_remedy_for_run(run: Run) -> Remedy | None:
@@ -117,26 +154,44 @@ def other_remedy_for_run(run: Run) -> Remedy | None:
     return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SUCCESS", "run_id": run.id})
 
 
-def remedy_for_link(board: Board, name: str, link: Link) -> Remedy:
+def remedy_for_link(board: Board, name: str, link: Link, needed_on: date) -> Remedy:
     """For a job that was due, and has no run."""
-    on: dict[str, str | int | bool] = {"run_date": f"{link.run_date:%Y%m%d}"} if link.run_date else {}
-    job = board.jobs[name].definition
-    last = job.schedule.last_on(link.run_date, board.now) if job.schedule and link.run_date else None
-    if last and link.due_at is not None and link.due_at < last.at:  # a date alone means its last trigger
-        on["at"] = f"{job.days.local(link.due_at):%H:%M:%S}"
+    job, day = board.jobs[name], link.run_date or needed_on
+    on: dict[str, str | int | bool] = {"run_date": f"{day:%Y%m%d}"}
+    last = job.definition.schedule.last_on(day, board.now) if job.definition.schedule else None
+    if (
+        last and link.due_at is not None and (link.due_at < last.at or job.working)
+    ):  # a date means its last trigger
+        on["at"] = f"{job.definition.days.local(link.due_at):%H:%M:%S}"
+        return Remedy(Verb.RERUN_TASK if job.working else Verb.FORCE_RUN_TASK, name, "run it", on)
     return Remedy(Verb.FORCE_RUN_TASK, name, "run it", on)
 
 
-def for_a_new_member(board: Board, run: Run, condition: Condition | None) -> Remedy | None:
-    """It needs a member of another job, whose run opened before that member was defined."""
-    for name in condition.lacking() if condition else ():
-        job, _, member = name.partition("/")
-        upstream = board.history.get(run.links[job].run_id) if member and job in run.links else None
-        if upstream and upstream.tasks and not upstream.is_open and member not in upstream.tasks:
-            return Remedy(
-                Verb.FORCE_RUN_TASK, job, f"run {job} again, with {member}", {"run_id": upstream.id}
-            )
+def for_a_changed_definition(board: Board, run: Run, condition: Condition | None) -> Remedy | None:
+    """Nothing has failed, but it or its upstream keeps members or dependencies that have since changed."""
+    lacking = (
+        name
+        for name in (condition.lacking() if condition else ())
+        if condition and condition.seen[name].undone
+    )
+    links = [run.links[job] for name in lacking if (job := name.partition("/")[0]) in run.links]
+    upstreams = [each for link in links if (each := board.history.get(link.upstream_run_id))]
+    for each in (*upstreams, run) if links else ():
+        job = board.job_of(each)
+        if not (each.is_open or job.removed) and has_another_shape(each.job, job.definition):
+            return _as_defined_now(each)
     return None
+
+
+def _as_defined_now(run: Run) -> Remedy:
+    return Remedy(
+        Verb.FORCE_RUN_TASK, run.job.name, f"run {run.job.name} as it is defined now", {"run_id": run.id}
+    )
+
+
+def _for_a_removed_job(run: Run) -> Remedy:
+    words = "count it as done, as it is no longer defined"
+    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SUCCESS", "run_id": run.id})
 
 
 def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy | None:

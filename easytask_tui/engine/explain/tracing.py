@@ -4,11 +4,18 @@ from typing import TypeAlias
 
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import ByOperator, ItemsEnded, NeedsPrevious, NotANumber, NoValue
+from easytask_tui.engine.model.causes import (
+    ByOperator,
+    GaveUp,
+    ItemsEnded,
+    NeedsPrevious,
+    NotANumber,
+    NoValue,
+)
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
-from easytask_tui.engine.rules import sensors, task_runs, upstreams
+from easytask_tui.engine.rules import past, sensors, task_runs, upstreams
 
 Node: TypeAlias = Run | TaskRun
 
@@ -23,16 +30,33 @@ def _needs_repair(node: Node) -> bool:
 
 
 def causes_of(board: Board, node: Node) -> list[Node]:
+    if newer := _replacing(board, node):
+        return [task_run_if_single(newer)]
     return _causes_of_run(board, node) if isinstance(node, Run) else _causes_of_task(board, node)
+
+
+def _replacing(board: Board, node: Node) -> Run | None:
+    """The run that has taken over its work, if that is not done. To repair the old one would do it twice."""
+    run, is_stale = (node.run, node.stale) if isinstance(node, TaskRun) else (node, node.is_stale)
+    newest = board.history.newest_of(run)
+    if newest is run or run.is_open or not (is_stale or _needs_repair(node)):
+        return None
+    return newest if newest.needs_attention or newest.undone else None
 
 
 def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
     run = task.run
-    if isinstance(task.wait, ForTasks):
-        sensed = (_sensed(board, run, name) for name in sensors.condition_of(board, task).lacking())
-        return [each for each in sensed if each and (task.is_sensing or _matters(task.state, each))]
+    has_given_up = isinstance(task.cause, GaveUp) and task.counts_as in BAD
+    if isinstance(task.wait, ForTasks) or has_given_up:
+        sensed = filter(
+            None, (_sensed(board, run, name) for name in sensors.condition_of(board, task).lacking())
+        )
+        if has_given_up:
+            return list(filter(_needs_repair, sensed))
+        return [each for each in sensed if task.is_sensing or _matters(task.state, each)]
     if isinstance(task.cause, NeedsPrevious):
-        previous = board.history.get(task.cause.run_id)
+        needs = past.in_the_way(board, task)
+        previous = board.history.get(needs.run_id) if needs else None
         return [previous.tasks.get(task.name, previous)] if previous else []
     if isinstance(task.wait, ForItems) or isinstance(task.cause, ItemsEnded):
         items = task.listed()
@@ -60,14 +84,8 @@ def _matters(state: State, upstream: Node) -> bool:
 def _causes_of_run(board: Board, run: Run) -> list[Node]:
     waits_for_other_groups = run.stage in (Stage.NEEDS, Stage.UNMET)
     if waits_for_other_groups and (gate := upstreams.gate_of(board, run)):
-        linked = (
-            _sensed(board, run, name) if "/" in name else behind(board, run.links.get(name))
-            for name in gate.lacking()
-        )
-        found_upstream = (
-            task_run_if_single(each) if isinstance(each, Run) else each for each in linked if each
-        )
-        return [each for each in found_upstream if _matters(run.state, each)]
+        linked = (_sensed(board, run, name) for name in gate.lacking())
+        return [each for each in linked if each and _matters(run.state, each)]
     if run.is_open and not run.has_turn:
         working = board.job_of(run).working
         return [task_run_if_single(working)] if working else []
@@ -83,15 +101,19 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
 
 def behind(board: Board, link: Link | None) -> Run | None:
     """The linked run. If there is none, the run further up that it waits for or is blocked by."""
-    return board.history.get(link.upstream_run_id) if link else None
+    run = board.history.get(link.upstream_run_id) if link else None
+    return run and board.history.newest_of(run)
 
 
 def _sensed(board: Board, run: Run, full_name: str) -> Node | None:
     job, _, member = full_name.partition("/")
     upstream = behind(board, run.links.get(job))
-    if upstream is None or upstream.job.name != job:
-        return upstream
-    return upstream.tasks.get(member) or task_run_if_single(upstream)
+    if upstream is None:
+        return None
+    if upstream.job.name != job and not _needs_repair(upstream):  # a follower in between may name a member
+        followed = (task for task in upstream.tasks.values() if task.full_name in board.followed)
+        return next(filter(_needs_repair, followed), task_run_if_single(upstream))
+    return upstream.tasks.get(member if upstream.job.name == job else "") or task_run_if_single(upstream)
 
 
 def task_run_if_single(run: Run) -> Node:

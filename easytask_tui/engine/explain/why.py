@@ -13,7 +13,7 @@ from easytask_tui.engine.explain.expressions import Part, parts_of
 from easytask_tui.engine.explain.job_rows import shown_run
 from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.explain.remedies import (
-    for_a_new_member,
+    for_a_changed_definition,
     other_remedy_for_run,
     remedy_for_link,
     remedy_for_run,
@@ -186,7 +186,7 @@ def _step(board: Board, node: Node) -> Step:
         expression=parts_of(gate),
         remedy=(
             node.stage is Stage.UNMET
-            and (_remedy_upstream(board, lacking) or for_a_new_member(board, node, gate))
+            and (_remedy_upstream(board, node, lacking) or for_a_changed_definition(board, node, gate))
         )
         or remedy_for_run(board, node),
         other_remedy=other_remedy_for_run(node),
@@ -225,8 +225,8 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         exit_code=attempt.exit_code if attempt else None,
         cause=task.cause,
         remedy=remedy_for_task(board, task)
-        or _remedy_upstream(board, lacking)
-        or for_a_new_member(board, run, condition),
+        or _remedy_upstream(board, run, lacking)
+        or for_a_changed_definition(board, run, condition),
     )
 
 
@@ -243,12 +243,14 @@ def _links_lacking(run: Run, condition: Condition | None) -> dict[str, Link]:
     return {job: run.links[job] for job in jobs if job in run.links}
 
 
-def _remedy_upstream(board: Board, links: dict[str, Link]) -> Remedy | None:
+def _remedy_upstream(board: Board, run: Run, links: dict[str, Link]) -> Remedy | None:
     """Where the cause is a trigger with no run, there is no further step to carry the remedy."""
     without_a_run = (
         (name, link) for name, link in links.items() if link.undone and not (link.run_id or link.via_run_id)
     )
-    return next((remedy_for_link(board, link.via or name, link) for name, link in without_a_run), None)
+    return next(
+        (remedy_for_link(board, link.via or name, link, run.run_date) for name, link in without_a_run), None
+    )
 
 
 def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:

@@ -23,7 +23,7 @@ from easytask_tui.engine.model.moves import MOVES, STAGES, Move
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import Problems
 from easytask_tui.engine.model.rows import BYPASSED, NO_RECORD, REPAIRED, STALE, ItemRows, Row, TrackRecord
-from easytask_tui.engine.model.runs import Run, Stage, TaskRun
+from easytask_tui.engine.model.runs import OPEN, Run, Stage, TaskRun
 from easytask_tui.engine.model.slots import Slots
 from easytask_tui.engine.model.steps import approval_digest, kind_of
 from easytask_tui.engine.model.timers import Due, Timers
@@ -152,7 +152,7 @@ class Board:
         run, progress = task.run, task.run.progress
         if self.sensors:
             self._note_sensors(task.full_name)
-        if task.full_name in self.followed:
+        if task.full_name in self.followed or run.stage not in OPEN:
             self.to_announce[run] = None
         for name in (*run.job.dependents.get(task.name, ()), *progress.after_setup.get(task.name, ())):
             if (dependent := run.tasks.get(name)) is None:
@@ -243,7 +243,7 @@ class Board:
         if name in run.links:
             self.watchers.remove(run, name)
         run.links[name] = link
-        self.history.note_link(run, link.work)
+        self.history.note_link(run, link.needed_work)
         self.changes.links[run.id, name] = link
         if link.awaited:
             self.without.setdefault(name, {})[run.id] = None

@@ -104,7 +104,7 @@ class History:
         if run.work in self._newest and self._newest[run.work].id < run.id:
             self._newest[run.work] = run
         for link in run.links.values():
-            self.note_link(run, link.work)
+            self.note_link(run, link.needed_work)
 
     def note_link(self, run: Run, work: int | None) -> None:
         if work is not None:
@@ -140,14 +140,17 @@ class History:
         """Not once it is replaced. A run that was forced ahead, and its followers', give way to the date's own."""
         if self.newest_of(run) is not run:
             return False
-        root = self.get(run.root_id) or run
-        was_ahead = root.origin is Origin.FORCED and root.due_at == root.scheduled_at
-        if not was_ahead or root.file or run.has_custom_params or not root.job.opens_by_itself:
-            return True
-        if any(task.depends_on_past for task in run.job.tasks.values()):  # the later run stands on it
-            return True
+        if not self._was_ahead(run) or any(task.depends_on_past for task in run.job.tasks.values()):
+            return True  # under `depends_on_past`, the later run stands on it
         day, done = (run.run_date, run.run_date), frozenset({State.SUCCESS})
-        return not self.first(Search(run.job.name, day, states=done, with_custom_params=False, after=run))
+        later = self.find(Search(run.job.name, day, states=done, with_custom_params=False, after=run))
+        return all(self._was_ahead(each) and each.id < run.id for each in later)
+
+    def _was_ahead(self, run: Run) -> bool:
+        root = self.get(run.root_id) or run
+        root = self.get(root.work) or root
+        took_no_place = root.origin is Origin.FORCED and root.due_at == root.scheduled_at
+        return took_no_place and root.job.opens_by_itself and not (root.file or run.has_custom_params)
 
     def find(self, search: Search, *, newest_first: bool = False, limit: int | None = None) -> list[Run]:
         in_memory = filter(search.matches, self._candidates(search, newest_first=newest_first))

@@ -34,6 +34,11 @@ class Link(Fact):
         return self.run_id or self.via_run_id
 
     @property
+    def needed_work(self) -> int | None:
+        """What it has used, even while it waits for a run further up."""
+        return self.pinned or self.work
+
+    @property
     def is_to_come(self) -> bool:
         return self.run_id is None and self.state is State.IDLE
 

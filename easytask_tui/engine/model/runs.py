@@ -50,6 +50,7 @@ class Origin(Enum):
 
 
 RECORDS = frozenset({Origin.EXCLUDED, Origin.MISSED, Origin.OVERLAPPED})
+ALL_BUT_MISSED = frozenset(Origin) - {Origin.MISSED}
 FOR_THE_PAST = frozenset({Origin.BACKFILL, Origin.MADE_UP})
 
 

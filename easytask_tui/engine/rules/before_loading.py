@@ -9,7 +9,7 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
-from easytask_tui.engine.model.runs import Origin, Run
+from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Origin, Run
 from easytask_tui.engine.rules import dropping, problems, runs, work
 from easytask_tui.engine.rules.by_time import SoFar
 from easytask_tui.engine.rules.pairing import choose, pair
@@ -62,7 +62,7 @@ def mark_all(board: Board, job: JobState, state: State, by: Cause) -> int:
     """Also those that no run has needed yet. Returns how many have a record."""
     job.before_loading = state
     board.touch_job(job)
-    search = Search(job.name, without=frozenset(Origin) - {Origin.MISSED}, due=(0, job.since))
+    search = Search(job.name, without=ALL_BUT_MISSED, due=(0, job.since))
     records = [
         run for run in board.history.find(search) if is_such_a_record(run) and board.history.counts(run)
     ]

@@ -162,6 +162,8 @@ def _next(board: Board, job: JobState, rule: AtTime) -> Link | None:
     until = firing.at if firing and firing.at > job.since else rule.end - JUST
     search = Search(job.name, due=(rule.moment + JUST, until), without=without, with_custom_params=False)
     run = board.history.first(search)
+    if run and firing and work.trigger_ahead_of(board, run):
+        run = board.history.first(search._replace(after=run))
     if run and not (firing and run.due_at > firing.at and _was_opened_since_loading(board, job, run)):
         return _counting_for(board, board.history.newest_of(run))
     if firing and (run := work.run_for_trigger(board, job.name, firing.at)):

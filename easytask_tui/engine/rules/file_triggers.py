@@ -71,8 +71,8 @@ def switch_off(board: Board, job: JobState) -> None:
     _set_fault(board, job, None)
     cancelled = {run.id for run in job.open_runs() if run.started_at is None}
     for name, known in list(job.watch.known.items()) if job.watch else ():
-        if known.run_id in cancelled:
-            _set_known(board, job, name, None)
+        if known.run_id in cancelled:  # it will look as if it was taken away and put back
+            _set_known(board, job, name, known._replace(changed=0, gone_at=board.now))
 
 
 def switch_on(board: Board, job: JobState) -> None:
@@ -210,7 +210,11 @@ def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
     for file in ready:
         # One that an operator has forced, or that was taken away and put back, has its run already.
         arrived = RunFile(file.path, file.version)
-        run = queued.get(arrived) or queued.get(RunFile(file.path)) or open_run(board, job, arrived)
+        run = (
+            queued.get(arrived)
+            or queued.get(RunFile(file.path))
+            or _open_run(board, job, arrived, watch.known.get(file.name))
+        )
         _set_known(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
 
 
@@ -330,9 +334,10 @@ def _was_running_at(run: Run, moment: float) -> bool:
 
 
 def _report_change(board: Board, run: Run, file: ListedFile) -> None:
+    """A run counts once, but only one that starts after the last change fixes it."""
     known = board.problems.get(ProblemKind.FILE, run.job.name)
-    if not (known and run.id in known.occurrences):
-        problems.report(board, ProblemKind.FILE, run, OfFile(FileFate.CHANGED, file.path))
+    is_new = not (known and run.id in known.occurrences)
+    problems.report(board, ProblemKind.FILE, run, OfFile(FileFate.CHANGED, file.path), count=int(is_new))
 
 
 def _pass_over(board: Board, job: JobState, file: ListedFile, *, is_missed: bool) -> None:
@@ -342,8 +347,13 @@ def _pass_over(board: Board, job: JobState, file: ListedFile, *, is_missed: bool
     _set_known(board, job, file.name, KnownFile(*file.version, file.changed))
 
 
-def open_run(board: Board, job: JobState, file: RunFile) -> Run:
-    run = new_run(board, job, Origin.FILE, file)
+def _open_run(board: Board, job: JobState, file: RunFile, known: KnownFile | None) -> Run:
+    earlier = board.history.get(known.run_id) if known else None
+    if earlier and earlier.file == file and earlier.was_cancelled:
+        run = runs.new_run_in_place_of(board, earlier, Origin.FILE, earlier.scheduled_at)
+        run.file = file
+    else:
+        run = new_run(board, job, Origin.FILE, file)
     runs.open_run(board, run, OfFile(FileFate.ARRIVED, file.path), with_members=False)
     return run
 

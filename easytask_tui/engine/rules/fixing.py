@@ -38,7 +38,8 @@ def _is_that_work(case: Case) -> bool:
     if run.is_alone:
         return named.is_alone and named.run_date == run.run_date
     # A second force may be for other work than the first, which no trigger or file stands behind.
-    return named.work == run.work and (named.is_for_a_trigger or run.origin is Origin.MADE_UP)
+    ran_nothing = case.problem.kind in (ProblemKind.BLOCKED, ProblemKind.MISSED)
+    return named.work == run.work and (named.is_for_a_trigger or run.origin is Origin.MADE_UP or ran_nothing)
 
 
 def _is_a_later_success(case: Case) -> bool:
@@ -84,7 +85,12 @@ def _is_no_longer_late(case: Case) -> bool:
 
 def _started_after_the_change(case: Case) -> bool:
     starts = [task.started_at for task in case.run.task_runs() if task.started_at and task.is_listed]
-    return case.named.work == case.run.work and min(starts, default=0) > case.problem.last_at
+    run, changed = case.run, case.named.cause
+    has_that_file = (
+        isinstance(changed, causes.OfFile) and run.file is not None and run.file.path == changed.path
+    )
+    was_asked_for = case.named.work == run.work or run.origin is Origin.FORCED
+    return has_that_file and was_asked_for and min(starts, default=0) > case.problem.last_at
 
 
 _REDONE: tuple[Test, ...] = _is_that_work, _heals_by_itself

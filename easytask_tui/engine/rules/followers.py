@@ -36,7 +36,7 @@ def announce(board: Board, upstream: Run) -> None:
     for job in board.dependents.get(upstream.job.name, ()):
         named = job.definition.needed.get(upstream.job.name, ())
         ended = [name for name in named if seen_in(upstream, name).state in FINISHED]
-        if not (ended and may_open(job, upstream)):
+        if not (ended and may_open(board, job, upstream)) or job.why_disabled():
             continue
         if (run := waiting.get(job.name)) is None:
             _open_if_released(board, job, upstream, ended)

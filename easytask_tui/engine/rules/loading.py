@@ -26,6 +26,7 @@ from easytask_tui.engine.rules import (
     starting,
     task_runs,
     triggers,
+    upstreams,
 )
 
 
@@ -99,10 +100,14 @@ def load(board: Board, catalogue: Catalogue) -> None:
             switch_off(board, job, Simple.REMOVED)
             _drop_what_would_resume(board, job, _needs_of(job.definition), Simple.REMOVED)
             file_triggers.load(board, job, None)
+    needs_before = {job: job.definition.dependency for job in board.jobs.values() if job.is_follower}
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
     awaiting_before = board.awaiting
     index(board)
+    upstreams.revisit_what_is_blocked(
+        board, [job for job, old in needs_before.items() if job.definition.dependency != old]
+    )
     deadlines.watch_new(board, awaiting_before)
     limits.count_again(board)
     for task in board.live.values():
@@ -203,6 +208,7 @@ def _tell_dependents(board: Board, job: JobState) -> None:
     board.touch_flags(job)
     board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name))
     board.revisit(job.name, board.today(job))
+    upstreams.revisit_what_is_blocked(board, board.dependents.get(job.name, ()))
 
 
 def index(board: Board) -> None:

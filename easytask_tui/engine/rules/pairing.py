@@ -7,7 +7,7 @@
 The answer is a `Link`. `by_time` works out the first two.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -98,22 +98,22 @@ def _unless_being_replaced(board: Board, link: Link) -> Link:
     for run in reachable([found], stale_sources):
         for source in filter(None, (board.history.get(each.run_id) for each in run.inputs)):
             new = board.history.newest_of(source)
-            if new is not source and may_open(board.job_of(run), new):
+            if new is not source and may_open(board, board.job_of(run), new):
                 seen = link_to(new).seen
                 if seen.state not in FINISHED or (seen.needs_repair and not new.was_cancelled):
                     return behind(seen, link, new.job.name, link_to(new))
     return link
 
 
-def may_open(job: JobState, upstream: Run) -> bool:
-    """One upstream run opens at most one run of a follower."""
+def may_open(board: Board, job: JobState, upstream: Run) -> bool:
+    """Unless it is disabled. One upstream run opens at most one run of a follower."""
     return (
         job.is_follower
         and upstream.opens_followers
         and upstream.origin is not Origin.OVERLAPPED
         and job.name not in upstream.followed_by
-        and not job.why_disabled()
         and job.definition.runs_on(upstream.run_date)
+        and board.history.counts(upstream)
     )
 
 
@@ -150,9 +150,9 @@ def of_the_same_root(board: Board, name: str, link: Link, beside: Run) -> Link:
     if found is None and name == root.job.name:  # a later trigger of that date has no run
         return link_to(board.history.newest_of(root))
     its_root = found and work.root_of(board, found)
-    if found is None or its_root is None or its_root.job.name != root.job.name or its_root.work == root.work:
+    if found is None or its_root is None or not _is_for_other_work(board, its_root, root):
         return link
-    if found is its_root:
+    if name == root.job.name:
         return link_to(board.history.newest_of(root))
     search = Search(found.job.name, due=(beside.due_at, beside.due_at))
     same = (
@@ -161,3 +161,18 @@ def of_the_same_root(board: Board, name: str, link: Link, beside: Run) -> Link:
         if work.root_of(board, run).work == root.work
     )
     return next((_unless_being_replaced(board, link_to(run)) for run in same), TO_COME)
+
+
+def _is_for_other_work(board: Board, other: Run, root: Run) -> bool:
+    """Whether the top of one path is other work of `root`'s job, or a follower of that which was forced before it."""
+    if root.has_custom_params and root.job.is_follower:  # no run further up has its values
+        return False
+    if other.job.name == root.job.name:
+        return other.work != root.work
+    if not other.job.is_follower or other.due_at >= root.due_at:
+        return False
+
+    def followed_by(name: str) -> Iterable[str]:
+        return board.jobs[name].definition.needed if board.jobs[name].is_follower else ()
+
+    return root.job.name in reachable([other.job.name], followed_by)

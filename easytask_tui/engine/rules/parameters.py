@@ -10,6 +10,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import BadParameter
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run
+from easytask_tui.engine.rules import work
 from easytask_tui.engine.rules.by_time import SoFar
 from easytask_tui.engine.rules.pairing import choose
 
@@ -18,7 +19,8 @@ def inherited(board: Board, job: Job, upstream_ids: Iterable[int | None]) -> dic
     """From the first of these runs that has each, else its default."""
     found: dict[str, str] = {}
     for upstream in filter(None, map(board.history.get, upstream_ids if job.params else ())):
-        found = {name: value for name, value in upstream.params.items() if name in job.params} | found
+        values = work.values_behind(board, upstream) if upstream.has_custom_params else upstream.params
+        found = {name: value for name, value in values.items() if name in job.params} | found
     return job.default_params | found
 
 

@@ -9,13 +9,11 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, NeedsPrevious, NotLoaded, Overlapped, Undone
 from easytask_tui.engine.model.history import Search
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
+from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForPast
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
-
-_NOT_MISSED = frozenset(Origin) - {Origin.MISSED}
 
 
 def index(board: Board) -> None:
@@ -108,7 +106,7 @@ def _going_back(board: Board, run: Run) -> Iterator[Run | Firing]:
 
 
 def _was_missed(board: Board, name: str, firing: Firing) -> bool:
-    record = board.history.first(Search(name, due=(firing.at, inf), without=_NOT_MISSED))
+    record = board.history.first(Search(name, due=(firing.at, inf), without=ALL_BUT_MISSED))
     schedule = record and record.job.schedule
     return bool(record and schedule and schedule.count(firing.at - JUST, record.due_at) <= record.count)
 

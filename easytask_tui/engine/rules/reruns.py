@@ -77,14 +77,14 @@ def _bypassed_for_good(board: Board, task: TaskRun) -> Cause | None:
 
 def _wait_for_other_jobs(board: Board, run: Run) -> None:
     """A rerun uses the newest runs of the same upstream work. A run that has started goes on with what it has."""
-    if run.links:
+    if run.links or run.job.dependency:
         upstreams.relink(board, run)
     if run.is_admitted and not staleness.are_outdated(board, run, run.inputs):
         unused = _never_used(run)
         if unused and upstreams.holds_now(board, run):
             staleness.take_run_inputs(board, run)
             return
-        if run.forced or all(link.state in GOOD for link in unused):
+        if run.forced or all(link.state in GOOD and not link.undone for link in unused):
             return
     if not (run.is_admitted and (run.is_running or _is_at_work(run))):
         runs.send_back(board, run)
@@ -95,12 +95,12 @@ def _wait_for_other_jobs(board: Board, run: Run) -> None:
 def _never_used(run: Run) -> list[Link]:
     """A mark records no input that was missing or being redone, and a rerun needs those again."""
     used = {each.job for each in run.inputs}
-    return [link for name, link in run.links.items() if link.run_id and name in run.job.needed.keys() - used]
+    return [link for name, link in run.links.items() if name in run.job.needed.keys() - used]
 
 
 def _is_at_work(run: Run) -> bool:
-    """A sensor on other jobs is no work to wait for: it may itself be waiting for this rerun."""
-    working = (task for task in run.busy.values() if task.id not in run.sensors)
+    """A sensor is no work to wait for: it runs nothing, and may itself be waiting for this rerun."""
+    working = (task for task in run.busy.values() if not task.is_sensing)
     return any(run.stage is Stage.RUNNING or task.state in LIVE for task in working)
 
 

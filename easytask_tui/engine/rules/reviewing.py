@@ -115,9 +115,13 @@ def _is_kept_back_by_problems(board: Board, run: Run) -> bool:
 
 
 def _has_failed_for_good(board: Board, seen: Seen, link: Link) -> bool:
-    """Then it has a problem, unless that closes by itself."""
+    """Then it has a problem, unless that closes by itself, or only its group's result counts."""
     upstream = board.history.get(link.run_id)
-    return seen.state in BAD and upstream is not None and not upstream.job.self_healing
+    return (
+        seen.state in BAD
+        and upstream is not None
+        and not (upstream.job.self_healing or upstream.job.success_when)
+    )
 
 
 def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:

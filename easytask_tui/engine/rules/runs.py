@@ -24,7 +24,7 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.progress import Progress
 from easytask_tui.engine.model.runs import FOR_THE_PAST, HELD, Origin, Run, Stage, TaskRun
-from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForPast, Wait
+from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForGroup, ForPast, Wait
 from easytask_tui.engine.rules import approvals, deadlines, durations, incidents, task_runs, work
 from easytask_tui.schedule.days import Instant
 
@@ -140,6 +140,8 @@ def reopen(board: Board, run: Run) -> None:
             job.notice = None
         run.forced = False
         _wait(board, run, Stage.QUEUED, None)
+        if any(isinstance(task.wait, ForGroup) for task in _members_in(run, [State.BLOCKED])):
+            send_back(board, run)  # a mark closed it while it was blocked
 
 
 def send_back(board: Board, run: Run) -> None:

@@ -28,8 +28,6 @@ def seen_in(upstream: Run, full_name: str) -> Seen:
             if upstream.is_open
             else Seen(State.SKIPPED, undone=upstream.undone or Undone.MISSED)
         )
-    if upstream.undone is Undone.DROPPED:
-        return task.seen._replace(undone=Undone.DROPPED)
     if task.stale and upstream.rerun_when_done:
         return Seen(State.ACTIVE)
     is_kept_back = task.state is State.BLOCKED and not upstream.is_admitted

@@ -194,21 +194,19 @@ def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
     run = user.run if isinstance(user, TaskRun) else user
     if each.need is Need.MEMBER or each.need is Need.VALUE:
         return run
-    if each.run_id is None:
-        linked = board.history.get(run.links[each.job].run_id) if each.job in run.links else None
-        return linked and board.history.newest_of(linked)
-    if (used := board.history.get(each.run_id)) is None:
+    link = run.links.get(each.job)
+    if (used := board.history.get(each.run_id or (link and link.run_id))) is None:
         return None
     if each.need is Need.PAST and isinstance(user, TaskRun):
         previous = past.previous(board, user)
         used = previous if isinstance(previous, Run) and previous.work != used.work else used
     newest = board.history.newest_of(used)
-    if each.was_missing and _differs(used, each):  # it has arrived, whatever becomes of a later run
-        return used
-    if newest is used or not newest.was_cancelled:
+    if newest.id in (each.run_id, newest.work) or not (each.was_missing or newest.was_cancelled):
         return newest
     tried = board.history.find(of_work(used), newest_first=True)
-    return next(run for run in tried if run is used or not run.was_cancelled)
+    if each.was_missing:  # once it has arrived, it makes no difference what becomes of a later run
+        return next((it for it in tried if it.id >= (each.run_id or 0) and _differs(it, each)), newest)
+    return next(it for it in tried if it is used or not it.was_cancelled)
 
 
 def _seen(source: Run, each: Input) -> Seen:
@@ -261,6 +259,8 @@ def compare(board: Board, task: TaskRun) -> None:
             continue
         if _differs(source, each):
             stale = task.stale or _why_it_differs(task.run, source, each)
+        elif each.was_missing and source.is_open and task.stale and task.stale.went_without:
+            stale = task.stale  # it had arrived, and is being made again
         elif not (each.was_missing or each.accepted) and (
             inherited := _staleness_of(_node(source, each.name))
         ):

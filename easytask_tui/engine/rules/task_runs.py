@@ -29,6 +29,7 @@ from easytask_tui.engine.model.waits import (
     FORCE,
     TURN,
     ForApproval,
+    ForForce,
     ForMember,
     ForPast,
     ForSlot,
@@ -89,8 +90,13 @@ def _success_that_stands(task: TaskRun, condition: Condition) -> Instant | None:
     if attempt is None or task.repaired or (attempt.ending, attempt.exit_code) != (Ending.EXITED, 0):
         return None
     used = {each.member for each in task.inputs_for(Need.MEMBER) if each.state is State.SUCCESS}
-    missing = (name for name in condition.lacking() if name in used)
-    return attempt.started_at if all(members[name].ran_before_a_rerun for name in missing) else None
+    lacking = condition.lacking()
+    handled = [
+        name
+        for name in lacking
+        if members[name].ran_before_a_rerun or not (name in used or condition.would_use(name))
+    ]
+    return attempt.started_at if handled and used.isdisjoint(set(lacking) - set(handled)) else None
 
 
 def _did_anything(setup: TaskRun) -> bool:
@@ -106,6 +112,8 @@ def wait(board: Board, task: TaskRun, what: Wait | None, cause: Cause | None = N
     task.ignored, task.finished_at = False, None
     if frozen := task.frozen or why_delayed(board, task):
         board.move(task, State.FREEZE, frozen, what)
+    elif isinstance(what, ForForce):
+        board.move(task, State.UNFREEZE, cause, what)
     elif task.failures:
         board.move(task, State.RESTARTING, cause, what)
     elif disabled := _why_disabled(board, task):
@@ -246,6 +254,8 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
     if task.started_at is not None and task.finished_at is not None:
         task.waited += board.now - task.finished_at
     task.forced, task.bypassed = False, None
+    if task.stale and state is not State.SUCCESS:  # or a rerun would keep them
+        unlist(board, task.listed())
     staleness.accept_inputs(board, task)
     for each in (task, *task.listed()):
         durations.forget(each)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import islice, takewhile
+from math import inf
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, Missed, Overlapped, Replaced, Simple
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import RECORDS, Origin, Run, Stage
+from easytask_tui.engine.model.runs import ALL_BUT_MISSED, RECORDS, Origin, Run, Stage
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import dropping, runs, work
 from easytask_tui.schedule.calendars import why_excluded
@@ -48,6 +49,16 @@ def firings(job: JobState, after: Instant) -> Iterator[Firing]:
     while job.definition.schedule and (firing := job.definition.schedule.next_after(after)):
         yield firing
         after = firing.at
+
+
+def between(board: Board, job: JobState, start: Instant, end: Instant) -> Iterator[Firing]:
+    """Those of its schedule, and those that it missed under an earlier one. Both ends are included."""
+    record = board.history.first(Search(job.name, due=(start, inf), without=ALL_BUT_MISSED))
+    was_missed = record and isinstance(record.cause, Missed) and record.cause.first.timestamp() <= end
+    for schedule in (job.definition.schedule, record.job.schedule if record and was_missed else None):
+        moment = start - JUST
+        while schedule and (firing := schedule.next_after(moment)) and (moment := firing.at) <= end:
+            yield firing
 
 
 def excluded(job: JobState, firing: Firing) -> Excluded | None:

@@ -1,10 +1,10 @@
 """Waiting on other jobs: admitting a run, and keeping its links up to date as those jobs change."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 
-from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.graphs import reachable
@@ -60,6 +60,8 @@ def let_in(board: Board, run: Run) -> None:
     run.gate = None
     for task in run.tasks.values():
         board.look_again(task)
+    if run.sensors:  # one that was forced may have been blocked meanwhile
+        board.to_pair |= {(run, name): None for name in run.links}
 
 
 def relink(board: Board, run: Run) -> None:
@@ -133,6 +135,10 @@ def announce(board: Board, upstream: Run) -> None:
         else:
             board.to_pair[run, name] = None
     board.to_pair |= dict.fromkeys(board.watchers.without_a_run(job.name, dates))
+    if upstream.state in FINISHED and (upstream.outranks_triggers or job.removed):
+        # A closed run watches nothing, and `revisit` finds only those whose job still needs this one.
+        closed = (run for run in board.history.linked_to(upstream.work) if run.wait and not run.is_open)
+        board.to_pair |= {(run, job.name): None for run in closed if job.name in run.links}
 
 
 def revisit(board: Board, changed: Mapping[tuple[str, date], bool]) -> None:
@@ -147,6 +153,15 @@ def revisit(board: Board, changed: Mapping[tuple[str, date], bool]) -> None:
         for dependent in board.dependents.get(name, ()):
             search = Search(dependent.name, dates=(day - DAY_SLACK, day + reach_of(dependent)), waiting=True)
             board.to_pair |= {(run, name): None for run in board.history.find(search) if name in run.links}
+
+
+def revisit_what_is_blocked(board: Board, jobs: Iterable[JobState]) -> None:
+    """Of any date, and however far down. For when these jobs have been switched on or off, or redefined."""
+    for job in reachable(jobs, lambda each: board.dependents.get(each.name, ())):
+        for run in (
+            board.history.find(Search(job.name, waiting=True, states=BAD)) if job.definition.upstreams else ()
+        ):
+            board.to_pair |= {(run, name): None for name in run.links}
 
 
 def pair_again(board: Board, run: Run, name: str) -> None:

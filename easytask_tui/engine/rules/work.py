@@ -13,6 +13,8 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run
 from easytask_tui.schedule.days import JUST, Instant
 
+_DELIVERIES_SEARCHED = 5
+
 
 def root_of(board: Board, run: Run) -> Run:
     """The run itself or, for a follower's, the one at the top of its chain of openers."""
@@ -51,7 +53,13 @@ def _is_for_the_latest_trigger(board: Board, run: Run) -> bool:
 def trigger_ahead_of(board: Board, run: Run) -> Instant | None:
     """The first trigger of its date, if it was forced before that. Then it is not that trigger's run."""
     job = board.job_of(run)
-    if run.origin is not Origin.FORCED or run.has_custom_params or job.definition.schedule is None:
+    if (
+        run.origin not in (Origin.FORCED, Origin.MADE_UP)
+        or run.has_custom_params
+        or job.definition.schedule is None
+    ):
+        return None
+    if (board.history.get(run.work) or run).origin is not Origin.FORCED:
         return None
     first = job.definition.schedule.next_after(max(job.since, run.job.days.start_of(run.run_date) - JUST))
     return first.at if first and first.run_date == run.run_date and run.due_at < first.at else None
@@ -119,6 +127,7 @@ def later_delivery(board: Board, run: Run) -> Run | None:
     if run.file is None or run.file.version is None:  # then whatever is there will do
         return None
     search = Search(run.job.name, file=run.file.path, without=RECORDS, with_custom_params=False, after=run)
-    later = board.history.last(search)
-    is_another_file = later and later.file and later.file.version not in (None, run.file.version)
-    return later if is_another_file else None
+    later = board.history.find(search, newest_first=True, limit=_DELIVERIES_SEARCHED)
+    return next(
+        (each for each in later if each.file and each.file.version not in (None, run.file.version)), None
+    )
