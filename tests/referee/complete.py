@@ -46,10 +46,11 @@ def _check_run(judge, run):
             and all(step.state == "BLOCKED" or step.task.get("ignore_failure") for step in bad_steps(run))
         )
         jobs = {run.job.name, *ledger.above(run.job.name)}
-        is_being_redone = any(
-            each.has_begun and not each.is_finished for job in jobs for each in ledger.runs_of[job]
-        )
+        is_being_redone = any(not each.is_finished for job in jobs for each in ledger.runs_of[job])
         if is_blocked and (problems_of(judge, jobs) or is_being_redone):
+            return
+        if is_blocked and judge.orders.was_disabled(run.job.name, ledger.now, inf):
+            judge.excuse("disabled")  # it resumes when it is enabled
             return
         if left == "unrun" and problems_of(judge, [run.job.name], ["missed"]) and not run.steps:
             return
@@ -107,8 +108,14 @@ def _was_due(judge, run):
 
 def _follows_a_skip(judge, run):
     """The work that opened it has been made again, and skipped."""
-    same_work = (each for job in run.job.followed for each in judge.ledger.runs_for(job, run.work)[-1:])
-    return any(each.state == "SKIPPED" and each.has_begun for each in same_work)
+    for name in run.job.condition.names() if run.job.is_follower else ():
+        job, _, member = name.partition("/")
+        for each in judge.ledger.runs_for(job, run.work)[-1:]:
+            if each.steps.get(member, each).state == "SKIPPED" and (
+                member in each.steps or each.has_begun or each.cancelled
+            ):
+                return True
+    return False
 
 
 def _would_run(judge, step):
@@ -123,22 +130,28 @@ def _would_run(judge, step):
 def _check_waiting(judge, run):
     """With no command running anywhere, a step that could start must have."""
     ledger, job = judge.ledger, run.job.name
-    others = [each for each in ledger.runs_of[job] if each is not run and not each.is_finished]
+    others = [each for each in ledger.runs_of[job] if each is not run and _is_busy(each)]
     if others or is_under_an_order(judge, job) or judge.orders.freezes_of(job, run.date, run):
         return
     if job not in ledger.jobs or not is_due_on(run.job.fields, run.date) or run.file:
         return
-    above = ledger.above(job)
-    if any(not each.is_finished for name in above for each in ledger.runs_of[name]) and not run.is_under_way:
+    is_busy_above = any(not each.is_finished for name in ledger.above(job) for each in ledger.runs_of[name])
+    if is_busy_above and not run.is_under_way:
         return
     for step in run.steps.values():
         tasks = (step.task, ledger.loaded_task(step))
         has_other_waits = step.items or any(task.fields.keys() & OTHER_WAITS for task in tasks)
         if step.state not in ("ACTIVE", "RUNNING") or has_other_waits or tasks[0].awaited != tasks[1].awaited:
             continue
+        if step.last_result and is_busy_above:  # it runs again, and so waits for all its last inputs
+            continue
         needs = judge.needs.of_step(step)
         if all(need.is_met() for need in needs) and not _has_a_stale_input(judge, needs):
             accuse("waits for nothing", f"{step} is {step.state}: {step.reason}")
+
+
+def _is_busy(run):
+    return not run.is_finished or any(step.state == "RUNNING" for step in run.steps.values())
 
 
 def _has_a_stale_input(judge, needs):
@@ -162,7 +175,8 @@ def note_a_skip(judge, step):
     if step.state != "SKIPPED" or step.result.how != "not run" or step.item is not None:
         return
     needs = judge.needs.of_step(step)
-    step.result.had_its_needs = all(need.may_be_met() for need in needs) and items_of(step) not in ([], None)
+    had_its_needs = all(need.may_be_met() for need in needs) and items_of(step) not in ([], None)
+    step.result.was_left_out = had_its_needs or not run.has_begun or run.turn == judge.ledger.turn
     if (
         run.cancelled
         or _follows_a_skip(judge, run)

@@ -62,7 +62,11 @@ def check_files(judge, job):
 
 def _was_not_yet_active(judge, job, delivery):
     orders = judge.orders.between("disable", job, delivery.at, delivery.at)
-    return any(not each.member and each.since == judge.ledger.versions[job][0][0] for each in orders)
+    patterns = (
+        (at, version.pattern) for at, version in judge.ledger.versions[job] if version and version.pattern
+    )
+    first_watched = next(at for at, pattern in patterns if fnmatch(delivery.path, f"*/{pattern}"))
+    return any(not each.member and each.since <= first_watched for each in orders)
 
 
 def _was_disabled_throughout(judge, job, delivery, seen_at):
@@ -73,9 +77,9 @@ def _was_disabled_throughout(judge, job, delivery, seen_at):
 
 def _came_during_its_own_run(judge, job, delivery):
     """That is a `file` problem, until a run has read it or a later version."""
-    if not delivery.had_an_open_run:
-        return False
-    for run in (each for each in judge.ledger.runs_of[job] if delivery.path in (each.file, each.first_file)):
+    runs = (each for each in judge.ledger.runs_of[job] if delivery.path in (each.file, each.first_file))
+    runs = [each for each in runs if delivery.had_an_open_run or each.asked_at > delivery.turn]
+    for run in runs:
         steps = [each for step in run.steps.values() for each in step.items.values() or [step]]
         attempts = [
             step.attempts[-1] for step in steps if step.state == "SUCCESS" and step.result.how == "ran"
@@ -83,7 +87,7 @@ def _came_during_its_own_run(judge, job, delivery):
         is_read = (run.has_begun or run.asked_at) and all(each.at >= delivery.at for each in attempts)
         if is_read or run.cancelled or not run.is_finished or has_healed(judge, job, run.scheduled):
             return True
-    return bool(problems_of(judge, [job], ["file"]))
+    return bool(runs and problems_of(judge, [job], ["file"]))
 
 
 def check_follower(judge, job):
@@ -111,7 +115,7 @@ def _is_for(follower, run):
     """A run that was started by hand will do, if it went on after the upstream's had opened."""
     if follower.work == run.work or follower.scheduled == run.scheduled:
         return True
-    return follower.is_by_hand and _ran_since(follower, run.turn)
+    return (follower.is_by_hand or run.is_by_hand) and _ran_since(follower, run.turn)
 
 
 def _opens(judge, job, run):
@@ -134,8 +138,10 @@ def _opens(judge, job, run):
                 return False
             else:
                 choice[name] = Upstream(run.work, None)
-    if len(choice) > 1 and any(each.run and each.run.ids() & judge.shown_stale for each in choice.values()):
-        return False  # a new run further up may be going to replace it
+    if (len(choice) > 1 or not run.is_finished) and any(
+        each.run and each.run.ids() & judge.shown_stale for each in choice.values()
+    ):
+        return False  # it may be about to be made again
     return Need("job", job.condition, [choice], True).is_met() and _has_its_part(job, run)
 
 
@@ -166,6 +172,8 @@ def _follower_is_excused(judge, job, run, own):
             return judge.excuse("no downstream")
     if any(each.turn >= run.turn and does_the_same(ledger, each, run.work, job.name) for each in own):
         return judge.excuse("merged")
+    if any(has_healed(judge, name, since) for name in others):
+        return True
     return bool(problems_of(judge, [job.name, *others], ("missed", "overlapped", "blocked")))
 
 

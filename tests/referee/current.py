@@ -28,18 +28,20 @@ def check_results(judge, look):
                 judge.excuse("teardown")
             elif ledger.successor(run):
                 judge.excuse("replaced")
-            elif _has_stopped_needing_the_past(ledger, run.job.name):
+            elif _has_lost_a_need(ledger, run.job.name):
                 judge.excuse("redefined")
             else:
                 raise Fault("current", kind, f"{step} is not stale, but {why}")
 
 
-def _has_stopped_needing_the_past(ledger, job):
-    def members(version):
-        return {name for name, task in version.tasks.items() if task.get("depends_on_past")}
+def _has_lost_a_need(ledger, job):
+    def needs(version):
+        pasts = {name for name, task in version.tasks.items() if task.get("depends_on_past")}
+        conditions = filter(None, (version.condition, *(task.awaited for task in version.tasks.values())))
+        return {("past", name) for name in pasts} | {name for each in conditions for name in each.names()}
 
     return any(
-        members(version) - members(ledger.every_version(each)[-1])
+        needs(version) - needs(ledger.every_version(each)[-1])
         for each in (job, *ledger.above(job))
         for version in ledger.every_version(each)
     )
@@ -86,8 +88,8 @@ def _may_be_stale(judge, step):
         ):
             return True
     others = (each for each in step.run.steps.values() if each is not step)
-    if step.run.job.condition and any(each.id in judge.shown_stale for each in others):
-        return True  # a run that has started goes on with what it started on
+    if step.run.job.condition and (step.run.forced or any(each.id in judge.shown_stale for each in others)):
+        return True  # a run that has started, or was forced, goes on with what it started on
     if any(len(choices) > 1 for choices in result.inputs):
         return True
     return any(_may_have_changed(judge, read) for choices in result.inputs for read in choices[0])
@@ -108,8 +110,7 @@ def _may_have_changed(judge, read):
         return True
     if step.id in judge.shown_stale or step.result is None:
         return True
-    is_skipped_again = step.result.state == read.state == "SKIPPED"
-    return step.result.token != read.token and not is_skipped_again
+    return step.result.token != read.token
 
 
 def _why_it_would_run(judge, step):
@@ -122,7 +123,7 @@ def _why_it_would_run(judge, step):
         return None
     if (
         step.result.is_owed
-        or step.result.had_its_needs
+        or step.result.was_left_out
         or run.state in BAD
         or judge.orders.freezes_of(run.job.name, run.date, run)
     ):

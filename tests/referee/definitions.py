@@ -102,7 +102,15 @@ class Names:
 
     def first(self, name):
         whole, bracket, item = name.partition("[")
+        job, _, member = whole.partition("/")
+        if whole not in self._first and job in self._first:  # it was removed before its group was renamed
+            return self._in_group({"name": member}, f"{self._first[job]}/") + bracket + item
         return self._first.get(whole, whole) + bracket + item
+
+    def now(self, first_name):
+        """Of a job or a member, even one that has been removed."""
+        job, slash, _ = first_name.partition("/")
+        return self.present[job] + slash + self.present.get(first_name, first_name).partition("/")[2]
 
     def learn(self, documents):
         for document in documents:

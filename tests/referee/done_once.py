@@ -10,6 +10,7 @@ def check(judge, step):
     attempt = step.tries[-1]
     work = run.work._replace(date=None) if run.work.kind == "file" else run.work
     earlier = judge.successes.setdefault((step.name, work, tuple(sorted(run.params.items()))), [])
+    earlier[:] = [each for each in earlier if each.turn > each.step.skipped_in]  # a skip takes a success back
     earlier.append(attempt)
     if len(earlier) == 1:
         return
@@ -42,7 +43,9 @@ def check(judge, step):
         was_running = any(run in each.under_way for each in asks)
         has_new_input = tokens(previous.inputs) != tokens(attempt.inputs)
         # A run that has started goes on with what it started on, so its later steps are stale too.
-        is_in_order = (was_running or run.asked_at) and (has_new_input or (was_running and run.job.condition))
+        is_in_order = (was_running or run.asked_at) and (
+            has_new_input or ((was_running or previous.is_forced) and run.job.condition)
+        )
     if not is_in_order:
         raise Fault("done once", "ran twice for one event", f"{step} was not asked for again")
 

@@ -123,7 +123,7 @@ class Game:
             if step.state in ("ACTIVE", "UNFREEZE") and "approv" in step.reason
         ]
         for step in waiting:
-            name = ledger.names.present.get(step.name, step.name)
+            name = ledger.names.now(step.name)
             for offer in self.offers(name, step.id):
                 if offer["event"] == "APPROVE_TASK" and self.driver.send(offer).accepted:
                     return True

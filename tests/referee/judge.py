@@ -41,7 +41,9 @@ class Judge:
                 fact.path in (run.file, run.first_file) and not run.is_finished
                 for run in ledger.runs.values()
             )
-            ledger.deliveries += [Delivery(fact.path, fact.at, had_an_open_run=is_open)] * fact.is_there
+            ledger.deliveries += [
+                Delivery(fact.path, fact.at, ledger.turn, had_an_open_run=is_open)
+            ] * fact.is_there
         else:
             self._hear_turn(fact)
 
@@ -83,6 +85,8 @@ class Judge:
             if step := ledger.steps.get(command.id):
                 self._start(command, step, step.run in was_under_way)
         for step in ledger.steps.values():
+            if step.task.awaited and not step.result and step.began_in == ledger.turn:
+                step.past_inputs = read_all(need for need in self.needs.of_step(step) if need.kind == "past")
             if step.task.awaited and not step.result and not step.wait_is_over:
                 step.wait_is_over = all(
                     need.may_be_met() for need in self.needs.of_step(step) if need.kind == "sensor"
@@ -184,6 +188,8 @@ class Judge:
         ):
             return None
         step.result = self._result_of(step, is_marked and not before == change.state == "SUCCESS")
+        step.skipped_in = ledger.turn if change.state == "SKIPPED" else step.skipped_in
+        step.last_result = step.last_result if change.state == "BLOCKED" else step.result
         if change.state == "SUCCESS":
             step.last_success, step.run.has_begun = step.result, True
             step.run.is_under_way |= step.run.job.is_group and not step.run.is_finished
@@ -194,6 +200,8 @@ class Judge:
         tasks = (step.task, ledger.loaded_task(step))
         is_tolerated = state == "FAILED" and all(task.get("ignore_failure") for task in tasks)
         token = ("tolerated" if is_tolerated and not is_marked else state, next(self._serials))
+        if step.last_result and step.last_result.state == state == "SKIPPED":
+            token = step.last_result.token
         commands = [each for each in step.tries if not each.command.only_waits]
         if is_marked:
             return Result(state, token, "marked", ledger.turn)
@@ -226,8 +234,10 @@ class Judge:
     def _judge_ending(self, step, was_under_way):
         if result := step.result:
             if result.how == "passed":
-                needs = [need for need in self.needs.of_step(step) if not _came_during_its_wait(need, step)]
-                result.inputs = read_all(needs)
+                needs = self.needs.of_step(step)
+                has_waited = step.task.awaited and step.began_in < self.ledger.turn
+                read_now = read_all(need for need in needs if not (has_waited and need.kind == "past"))
+                result.inputs = read_now + (step.past_inputs if has_waited else [])
                 obedient.check_passing(self, step, needs)
             current.check_ending(self, step)
             complete.note_a_skip(self, step)
@@ -250,12 +260,6 @@ class Judge:
         step.attempts.append(attempt)
         step.tries.append(attempt)
         ledger.live[command.key] = attempt
-
-
-def _came_during_its_wait(need, step):
-    """A sensor looks at its past when it starts, and a backfill may add an earlier run after that."""
-    runs = (each.run for choice in need.choices for each in choice.values())
-    return need.kind == "past" and step.task.awaited and any(0 < step.began_in < run.turn for run in runs)
 
 
 def _steps_named(sent):

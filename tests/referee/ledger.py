@@ -45,7 +45,7 @@ class Result:
     inputs: list = field(default_factory=list)
     values: dict = field(default_factory=dict)
     is_owed: bool = False  # it was skipped, though it was due
-    had_its_needs: bool = False  # for a skip
+    was_left_out: bool = False  # it was skipped with its whole run, or with all that it needs there
     is_accepted: bool = False  # it was marked SUCCESS afterwards
 
 
@@ -59,11 +59,14 @@ class Step:
     reason: str = ""
     result: Result | None = None  # None while it is not finished
     last_success: Result | None = None
+    last_result: Result | None = None  # BLOCKED is none
     attempts: list = field(default_factory=list)
     tries: list = field(default_factory=list)  # the attempts since it last finished
     items: dict = field(default_factory=dict)
     forced: bool = False
     began_in: int = 0  # the turn
+    skipped_in: int = 0  # the last turn in which it was
+    past_inputs: list = field(default_factory=list)  # as a sensor found them when its wait began
     named_at: int = 0  # the last turn in which an operator asked for this very step to run
     approval: tuple | None = None  # the words that were shown, and the command
     asked_with: str | None = None  # the command that was loaded when it asked
@@ -164,6 +167,7 @@ class Run:
 class Delivery:
     path: str
     at: float
+    turn: int
     gone_at: float | None = None  # when it was rewritten or removed
     was_rewritten: bool = False
     had_an_open_run: bool = False  # for an earlier file of its name
@@ -226,8 +230,7 @@ class Ledger:
         return None in found or any(each != found[0] for each in found)
 
     def loaded_task(self, step):
-        job = self.jobs.get(step.run.job.name)
-        return (job and job.tasks.get(step.member)) or step.task
+        return self.every_version(step.run.job.name)[-1].tasks.get(step.member) or step.task
 
     def above(self, job):
         """The jobs that this one needs, or has needed, however far."""
@@ -339,6 +342,8 @@ class Ledger:
                 return again[-1].work
             if triggers := job.timetable.triggers(run.date):
                 past = [at for at in triggers if at <= self.now]
+                if past and self._is_still_to_catch_up(job, past[-1]):
+                    past = []
                 if past and (stand_in := self._stand_in_for(job, past[-1])):
                     return stand_in.work
                 return Work(job.name, run.date, "trigger" if past else "ahead", max(past, default=None), ())
@@ -346,13 +351,25 @@ class Ledger:
 
     def _has_later_work_above(self, run):
         """Then a force of this follower may be for that, or for the work of its last run."""
-        above = (each for job in self.above(run.job.name) for each in self.runs_of[job])
+        above = (
+            each
+            for job in self.above(run.job.name)
+            for each in self.runs_of[job]
+            if each.work.kind != "alone"
+        )
         return any(
             each.date == run.date
             and each.scheduled > run.scheduled
             and each.work != run.work
             and each.work.params == run.work.params
             for each in above
+        )
+
+    def _is_still_to_catch_up(self, job, trigger):
+        runs = self.runs_of[job.name]
+        is_behind = job.get("catchup") == "all" and any(not each.is_finished for each in runs)
+        return (
+            is_behind and trigger > self.versions[job.name][0][0] and all(each.due < trigger for each in runs)
         )
 
     def _stand_in_for(self, job, trigger):

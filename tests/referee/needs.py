@@ -181,8 +181,7 @@ class Needs:
     def _may_serve(self, upstream, run, kind):
         if not upstream.work.params:
             return agree(upstream, run) or not run.job.is_follower or kind == "sensor"
-        is_scheduled = not run.work.params and run.work.kind == "trigger" and not run.forced
-        return agree(upstream, run) and not is_scheduled
+        return agree(upstream, run) and bool(run.work.params)
 
     def _works_of_the_day(self, job, day):
         """None if they cannot be known in advance."""

@@ -156,7 +156,8 @@ def _check_orders(judge, step, was_under_way):
         is_asked_for = run.asked_at > order.turn or (run.turn > order.turn and run.opened_at > run.scheduled)
         if day_is_over and (run.work.kind == "file" or _was_asked_since(ledger, order)):
             continue
-        if (order.run is run and not is_asked_for) or order.dates[:1] == (run.date,):
+        has_ended_since = step.last_result is not None and step.last_result.turn > order.turn
+        if (order.run is run and not (is_asked_for or has_ended_since)) or order.dates[:1] == (run.date,):
             _accuse("started while frozen", step)
     for order in judge.orders.on("bypass", step):
         if (
@@ -188,8 +189,19 @@ def _check_needs(judge, step, needs, was_under_way):
             continue
         if need.kind == "sensor" and step.wait_is_over:  # it may have waited for a slot since
             continue
-        if not need.may_be_met():
+        if not (need.may_be_met() or _may_be_marked(judge.ledger, need)):
             _accuse(f"started ahead of what it needs ({need.kind})", step)
+
+
+def _may_be_marked(ledger, need):
+    """One mark counts every trigger from before loading as done, with or without a run."""
+    without_a_run = (
+        each.work for choice in need.choices for each in choice.values() if each.work and not each.run
+    )
+    early = {
+        it.job for it in without_a_run if it.kind == "trigger" and it.which <= ledger.versions[it.job][-1][0]
+    }
+    return any(each.job in early and "status" in each.body and not each.member for each in ledger.events)
 
 
 def _ran_before(run):

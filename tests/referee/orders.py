@@ -91,8 +91,10 @@ class Orders:
             case "FREEZE_TASK":
                 self._freeze(sent)
             case "UNFREEZE_TASK":
+                today = self._ledger.every_version(job)[-1].timetable.date_of(sent.at)
+                last = max(today, _date(body.get("run_date", today)))
                 for each in self.in_force("freeze"):
-                    each.is_certain &= each.job != job
+                    each.is_certain &= each.job != job or each.dates[:1] > (last,)
             case "BYPASS_TASK" if body.get("undo"):
                 for each in self.in_force("bypass"):
                     each.is_certain &= each.job != job

@@ -21,6 +21,10 @@ def cannot_run(judge, run):
         if each.work.kind == "file"
     )
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
+    if run.opener and any(
+        len(ledger.versions[name]) > 1 for name in run.job.needed
+    ):  # it may need a new member
+        needs_what_is_gone |= cannot_run(judge, run.opener)
     alone = [each for each in ledger.runs_of[run.job.name] if each.work.kind == "alone" and each.id >= run.id]
     lacks_a_value = run in alone and any(
         "published no" in step.reason for it in alone for step in it.steps.values()

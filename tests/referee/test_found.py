@@ -740,3 +740,254 @@ def test_a_freeze_only_delays_a_forced_run_of_another_date():
         game.work("24h")
         game.send("FORCE_RUN_TASK", "p", run=3)
         game.send("FREEZE_TASK", "p")
+
+
+def test_a_failed_run_that_another_force_has_replaced_has_a_repair():
+    with Game(group("p", "a", trigger_times="23:00"), single("r", after="S:p")) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "r")
+        game.work("1m", slow="r")
+        game.end("r", "fail")
+        game.send("FORCE_RUN_TASK", "p")
+        game.work("1m", failing="p")
+        game.send("FORCE_RUN_TASK", "r")
+
+
+def test_a_backfill_that_was_cancelled_hides_no_staleness_of_the_run_before_it():
+    with Game(single("q", cron="0 7,10 * * *", depends_on_past=True)) as game:
+        game.work("29h")
+        game.send("BACKFILL", "q", from_="20270103", to="20270104")
+        game.send("TERMINATE_TASK", "q")
+
+
+def test_a_backfill_of_an_overlapped_trigger_opens_its_followers():
+    with Game(
+        group("p", "a", "b", "c", trigger_times="07:00, 09:00"),
+        group("q", "a", single("b", depends_on=["a"]), "c", after="S:p/c and S:p/b"),
+        group(
+            "r",
+            "a",
+            "b",
+            single("c", depends_on=["a"]),
+            "d",
+            trigger_times="07:00, 09:00",
+            catchup="all",
+            dependency="S:q and S:p",
+        ),
+        group("s", "a", after="S:r/b and S:p/c"),
+    ) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "p/a", run=1)
+        game.look()
+        game.stop()
+        game.wait("2m")
+        game.start()
+        game.work("1m")
+        game.wait("16h")
+        game.remove("r")
+        game.look()
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p/c", "ok")
+        game.remove("r/d")
+        game.look()
+        game.stop()
+        game.wait("26h")
+        game.start()
+        game.stop()
+        game.wait("3h")
+        game.end("p/b", "lost")
+        game.start()
+        game.end("p/a", "ok")
+        game.look()
+        game.send("BACKFILL", "p", from_="20270104", to="20270105")
+        game.stop()
+
+
+def test_a_forced_follower_keeps_the_root_of_the_run_that_it_replaces():
+    with Game(
+        single("p", trigger_times="23:00", timezone="Asia/Tokyo", cmd="./p ${E:HH:MM}"),
+        group("q", single("b", cmd="./q-b ${E:HH:MM}"), trigger_times="10:00", timezone="Asia/Tokyo"),
+        group("r", single("b", cmd="./r-b ${E:HH:MM}"), after="S:q/b", timezone="Asia/Tokyo"),
+        group("s", single("a", cmd="./s-a ${E:HH:MM}"), after="S:r/b and S:p", timezone="Asia/Tokyo"),
+    ) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "p")
+        game.wait("1h")
+        game.work("1h")
+        game.send("FORCE_RUN_TASK", "r")
+        game.send("FORCE_RUN_TASK", "r")
+
+
+def test_what_is_stale_through_a_removed_job_has_a_repair():
+    with Game(
+        group("p", "a", "b", trigger_times="09:00"),
+        group("q", single("b", wait_for="S:p"), after="S:p/b"),
+        group("s", "a", single("b", depends_on_past=True, depends_on=["a"]), dependency="S:q"),
+    ) as game:
+        game.work("17h", failing="q")
+        game.send("MODIFY_TASK_STATUS", "q", status="SUCCESS")
+        game.rename("q", "n2")
+        game.send("MODIFY_TASK_STATUS", "p/a", status="FAILED")
+
+
+def test_a_rerun_of_a_member_alone_waits_for_no_other_job():
+    with Game(group("p", "a", trigger_times="22:00"), group("q", "a", after="S:p")) as game:
+        game.send("FORCE_RUN_TASK", "q/a")
+        game.end("q/a", "rejected")
+        game.send("RERUN_TASK", "q/a", run=1)
+
+
+def test_a_member_that_was_forced_in_a_run_that_never_started_has_a_repair():
+    with Game(
+        group("p", "a", trigger_times="07:00"), group("r", "a", trigger_times="10:00", dependency="F:p")
+    ) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "r/a")
+        game.end("r/a", "timeout")
+
+
+def test_the_freeze_of_one_run_lasts_while_that_is_blocked():
+    with Game(
+        single("p", trigger_times="09:00"), group("q", "d", after="S:p"), single("s", after="S:q")
+    ) as game:
+        game.work("17h")
+        game.send("FREEZE_TASK", "q/d")
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.send("FREEZE_TASK", "s", run=1)
+        game.work("12h")
+
+
+def test_a_trigger_that_was_missed_under_an_earlier_schedule_can_still_be_run():
+    with Game(
+        group("p", "a", {"name": "b", "approval": "Pay 10?", "depends_on": ["a"]}, trigger_times="07:00"),
+        single("q", trigger_times="23:00", wait_for="S:p", approval="Pay 10?"),
+        single("r", trigger_times="22:00", wait_for="S:p/a", approval="Pay 10?"),
+    ) as game:
+        game.work("17h", slow="r")
+        game.change("p")
+        game.stop()
+        game.wait("26h")
+        game.change("r", only=True, trigger_times="08:00")
+        game.start()
+        game.wait("26h")
+        game.wait("3h")
+        game.stop()
+        game.wait("26h")
+        game.change("p", trigger_times="08:00")
+
+
+def test_a_backfill_leaves_out_the_triggers_that_are_still_being_caught_up_with():
+    with Game(
+        group(
+            "p",
+            "a",
+            {"name": "b", "approval": "Pay 10?", "dependency": "S:a"},
+            every="8h",
+            catchup="all",
+            on_overlap="queue",
+        ),
+        group("r", "a", after="S:p"),
+        group("s", "a", trigger_times="09:00", catchup="all", dependency="S:r and S:p", lookback="12h"),
+    ) as game:
+        game.work("5h")
+        game.work("12h", failing="q")
+        game.wait("26h")
+        game.start()
+        game.send("BACKFILL", "p", from_="20270105", to="20270106", downstream=True)
+
+
+def test_a_follower_does_not_run_again_for_the_other_side_of_an_or():
+    with Game(
+        single("p", trigger_times="07:00"),
+        group("q", "a", after="not F:p"),
+        group("r", "a", after="S:p or K:q/a"),
+    ) as game:
+        game.work("5h")
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.end("p", "fail")
+
+
+def test_a_member_that_is_forced_while_its_setup_is_repeated_is_stale():
+    with Game(
+        group("p", "a", single("b", dependency="S:a"), single("c", teardown_of="a"), trigger_times="09:00")
+    ) as game:
+        game.work("17h")
+        game.send("RERUN_TASK", "p/b")
+        game.send("FORCE_RUN_TASK", "p/b")
+
+
+def test_a_run_that_is_blocked_for_want_of_a_followers_run_resumes_when_that_opens():
+    with Game(group("p", "b", trigger_times="22:00"), group("s", "a", after="S:p/b")) as game:
+        game.work("17h")
+        game.add(
+            {
+                "name": "n1",
+                "dependency": "S:s and S:p",
+                "gid": "id-n1",
+                "tasks": [
+                    {"name": "a", "cmd": "./n1-a"},
+                    {"name": "b", "cmd": "./n1-b", "depends_on": ["a"]},
+                    {"name": "c", "cmd": "./n1-c", "depends_on": ["b"], "tid": "id-n1-c"},
+                    {"name": "d", "cmd": "./n1-d", "dependency": "S:a", "tid": "id-n1-d"},
+                ],
+            }
+        )
+        game.wait("16h")
+        game.add({"name": "n4", "after": "S:s and S:n1", "cmd": "./n4"})
+        game.send("FORCE_RUN_TASK", "n4")
+        game.send("FORCE_RUN_TASK", "s")
+
+
+def test_a_join_takes_the_run_of_the_same_root_though_a_later_one_was_forced():
+    with Game(
+        single("p", trigger_times="07:00, 09:00", cmd="./p ${E:HH:MM}"),
+        single("q", after="S:p", cmd="./q ${E:HH:MM}", wait_for="S:p"),
+        single("r", after="S:q", cmd="./r ${E:HH:MM}"),
+    ) as game:
+        game.work("29h")
+        game.work("24h", slow="p")
+        game.add({"name": "n1", "after": "S:r and S:q", "cmd": "./n1", "wait_for": "S:p"})
+        game.send("FORCE_RUN_TASK", "q")
+
+
+def test_other_values_do_not_join_the_default_ones_through_a_follower_that_declares_none():
+    with Game(
+        single("p", params={"region": {"default": "eu", "choices": ["eu", "us"]}}),
+        single("q", cron="30 8 * * *", params={"region": "eu"}),
+        single("r", after="S:p"),
+        single("s", after="S:q and S:r", params={"region": {"default": "eu", "choices": ["eu", "us"]}}),
+    ) as game:
+        game.work("12h")
+        game.send("FORCE_RUN_TASK", "p", params={"region": "us"})
+
+
+def test_a_force_of_a_follower_whose_upstream_was_replaced_takes_the_new_one():
+    with Game(group("p", "a", trigger_times="07:00"), group("q", "a", after="S:p")) as game:
+        game.work("3h")
+        game.send("RERUN_TASK", "p/a", downstream=True)
+        game.end("p/a", "timeout")
+        game.rename("p", "n2")
+
+
+def test_a_force_takes_the_place_of_a_trigger_from_before_loading():
+    with Game(
+        single("p"),
+        group(
+            "q",
+            single("a", cmd="./q-a ${E:HH:MM}", wait_for="S:p"),
+            single("b", cmd="./q-b ${E:HH:MM}"),
+            every="8h",
+        ),
+        group("r", single("b", wait_for="S:q/b"), trigger_times="07:00, 09:00"),
+    ) as game:
+        game.send("FORCE_RUN_TASK", "q")
+
+
+def test_a_cancelled_file_opens_no_follower_before_it_fires_again():
+    with Game(
+        group("p", "a", on_file={"file": "in/*.csv", "stable_for": "1s", "min_size": 1}),
+        group("q", "a", dependency="not F:p"),
+    ) as game:
+        game.deliver("a.csv")
+        game.deliver("c.csv")
+        game.send("DISABLE_TASK", "p")

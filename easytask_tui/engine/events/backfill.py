@@ -31,6 +31,7 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
     wanted = {job: [each for each in due[job] if not triggers.excluded(job, each)] for job in due}
     if not wanted[target.job]:
         nor = ", and that has passed without a run" if last == target.today else ""
+        nor = ", and that it is not about to catch up with" if triggers.is_behind(board, target.job) else nor
         raise Refused(f"{target.name} has no trigger from {first} to {last} that its calendars allow{nor}")
     for job in wanted:
         if busy := next(
@@ -44,10 +45,13 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
             raise Refused(f"the {run_name(busy)} of {job.name} is still open; let it end, or terminate it")
 
     queued = []
+    repairs = {
+        (job, firing) for job, firings in wanted.items() for firing in firings if _repairs(board, job, firing)
+    }
     for job, firings in wanted.items():
         for firing in firings:
             queued.append(run := runs.new_run_for_trigger(board, job, Origin.BACKFILL, *firing))
-            run.opens_followers = event.downstream or _repairs(board, job, firing)
+            run.opens_followers = event.downstream or (job, firing) in repairs
             runs.open_run(board, run, by(event, Action.BACKFILLED), with_members=False)
     told = f"queued {counted(len(wanted[target.job]), 'run')}, from {first} to {last}"
     if left_out := len(due[target.job]) - len(wanted[target.job]):
@@ -121,7 +125,7 @@ def _triggers(board: Board, job: JobState, first: date, last: date) -> list[Firi
         each for each in takewhile(lambda each: each.run_date <= last, firings) if each.run_date >= first
     )
     today = board.today(job)
-    passed = takewhile(lambda each: each.run_date < today or each.at <= min(board.now, job.cursor), in_range)
+    passed = takewhile(lambda each: each.at <= min(board.now, job.cursor), in_range)
     wanted = (each for each in passed if each.run_date < today or not _has_a_run(board, job, each))
     return list(islice(wanted, triggers.MOST_QUEUED + 1))
 

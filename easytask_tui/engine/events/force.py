@@ -123,7 +123,7 @@ def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: 
         return parameters.new_run_with(board, job, target.day, params)
     if named:
         run = runs.new_run_in_place_of(board, named, Origin.MADE_UP, named.scheduled_at)
-        if named.opener and not named.is_alone:  # it follows the same upstream work
+        if named.opener and named.job.dependency == run.job.dependency:  # it follows the same upstream work
             run.opener = named.opener
             for name, link in named.links.items():
                 board.link(run, name, link)

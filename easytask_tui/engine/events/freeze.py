@@ -83,7 +83,7 @@ def _delayed_runs(target: Target) -> list[Run]:
 def _dates_under_way(board: Board, target: Target) -> set[date]:
     """Those of which it has an open run, is going to get one from an open run, or has a trigger still to come."""
     dates = set()
-    for job in upstreams.with_what_it_follows(board, target.job):
+    for job in work.with_what_it_follows(board, target.job):
         for run in job.open_runs():
             if job is target.job and task_runs.waits_through_a_freeze(run, target.today):
                 continue
@@ -97,17 +97,17 @@ def _dates_under_way(board: Board, target: Target) -> set[date]:
 
 
 def _show_change(board: Board, task: TaskRun) -> None:
-    if task.state in LIVE:
-        board.touch(task)
-    else:
+    if task_runs.is_waiting(task):
         task_runs.wait(board, task, task.wait)
+    else:
+        board.touch(task)
 
 
 def _first_start_after(board: Board, target: Target, day: date) -> Instant | None:
     """The next trigger that would run it, if none does on this day."""
     days = target.job.definition.days
     since, starts = max(board.now, days.start_of(day) - 1), []
-    for job in upstreams.with_what_it_follows(board, target.job):
+    for job in work.with_what_it_follows(board, target.job):
         if job.definition.schedule and job.next_run_at is not None:
             firing = job.definition.schedule.next_after(since)
             starts.append(max(job.next_run_at, firing.at if firing else 0))
@@ -139,7 +139,7 @@ def unfreeze(board: Board, event: Event, target: Target) -> Answer:
     flags.unfrozen = cause if day == target.today else None
     for task in affected:
         task.frozen = None
-        if task.state in LIVE:
+        if not task_runs.is_waiting(task):
             board.touch(task)
         else:
             is_retry = task.failures and not task.needs_a_force
@@ -167,7 +167,12 @@ def _unfinished(target: Target) -> list[TaskRun]:
         known = dict.fromkeys((*target.job.open_runs(), target.run, *target.runs_alone()))
         chosen = [run for run in known if run and target.which.run_date in (None, target.today, run.run_date)]
     members = (task for run in chosen for task in target.tasks_in(run))
-    return [task for member in members for task in (member, *member.listed()) if task.state not in FINISHED]
+    return [
+        task
+        for member in members
+        for task in (member, *member.listed())
+        if task.state not in FINISHED or task.frozen
+    ]
 
 
 def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:

@@ -13,7 +13,6 @@ from easytask_tui.engine.model.causes import Action, Cause, NotLoaded, Undone
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import CURRENT, Answer, ModifyStatus, Refused, Remedy, Rerun, Verb
 from easytask_tui.engine.model.files import RunFile
-from easytask_tui.engine.model.links import NOT_DUE
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.steps import has_another_shape
@@ -28,7 +27,7 @@ from easytask_tui.engine.rules import (
     work,
 )
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import seen_among
+from easytask_tui.engine.rules.seeing import dependency_of, seen_among
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
 
@@ -252,11 +251,8 @@ def _run_again(
 def _refuse_if_blocked_upstream(board: Board, run: Run) -> None:
     if run.stage not in (Stage.NEEDS, Stage.UNMET) or run.job.dependency is None:
         return
-    links = {
-        name: NOT_DUE if run.opener and name not in run.links else pair(board, run, name)
-        for name in run.job.needed
-    }
-    verdict = Condition(run.job.dependency, lambda name: seen_among(board, links, name)).verdict()
+    links = {name: pair(board, run, name) for name in run.job.needed}
+    verdict = Condition(dependency_of(run), lambda name: seen_among(board, links, name)).verdict()
     if verdict.state in FINISHED or (run.is_open and run.started_at is None):
         raise Refused(
             f"the {run_name(run)} never got past its dependency on other groups ({reason_of(run)}); "

@@ -220,7 +220,9 @@ def _now_on(board: Board, job: JobState, day: date) -> Instant:
 def last_due_on(board: Board, target: Target, day: date) -> Instant:
     """When the work that a force takes the place of was due. With no such work, the present time on that date."""
     last, owed = choose(board, target.job.name, SoFar(day)), _last_owed(board, target.job, day)
-    if owed.run_date == day and (owed.via_run_id or (owed.undone and last.run_id is None)):
+    if owed.run_date == day and (
+        owed.via_run_id or (owed.undone and (owed.due_at or 0) >= (last.due_at or 0))
+    ):
         last = owed
     if last.due_at is not None and (last.run_id or last.due_at <= board.now):
         return last.due_at

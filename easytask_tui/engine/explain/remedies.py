@@ -15,8 +15,9 @@ from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.waits import ForApproval, ForPast, Queued
-from easytask_tui.engine.rules import before_loading, past, staleness, task_runs, work
+from easytask_tui.engine.rules import before_loading, past, staleness, task_runs, triggers, work
 from easytask_tui.engine.rules.limits import holds_on
+from easytask_tui.schedule.days import JUST
 
 
 def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
@@ -24,7 +25,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return for_all
     name, job = task.full_name, board.job_of(task.run)
     on: dict[str, str | int | bool] = {"run_id": task.id}
-    if job.removed and not (job.adhoc or task.run.is_open):
+    is_replaced = not task.run.is_alone and board.history.newest_of(task.run) is not task.run
+    if ((job.removed and not job.adhoc) or is_replaced) and not task.run.is_open:
         return remedy_for_run(board, task.run)
     if task.state not in LIVE and (
         task.frozen or (task.state is State.FREEZE and task_runs.why_delayed(board, task))
@@ -70,6 +72,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if (task.counts_as in BAD or task.undone) and not will_resume:
         if task.run.is_alone:
             return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True} | on)
+        if task.run.stage in (Stage.NEEDS, Stage.UNMET) and task.started_at is not None:
+            return Remedy(Verb.FORCE_RUN_TASK, name, "force it again, as its run is still kept back", on)
         return Remedy(Verb.RERUN_TASK, name, "run it again, with all that follows it", on)
     if task.is_busy and task.state not in LIVE:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
@@ -86,9 +90,9 @@ def _for_a_replaced_file(run: Run) -> Remedy:
 
 def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
     """From the top of the chain, so that each step runs once."""
-    if board.history.newest_of(task.run) is not task.run:
-        return None
     top, source = staleness.first_to_go_stale(board, task)
+    if board.job_of(top.run).removed:
+        return _for_a_removed_job(top.run)
     if work.later_delivery(board, top.run):
         return _for_a_replaced_file(top.run)
     if board.job_of(top.run).why_disabled():
@@ -123,6 +127,9 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
     on: dict[str, str | int | bool] = {"run_id": run.id}
     if board.job_of(run).removed and not run.is_open and (run.needs_attention or run.undone):
         return _for_a_removed_job(run)
+    if not run.is_open and board.history.newest_of(run) is not run:
+        # A second force does not fix the first, unless it names that. A rerun would wait for nothing that counts.
+        return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on) if run.state in BAD else None
     if run.cause is Simple.NEEDS_CHANGED:  # a rerun would keep what it needed
         return _as_defined_now(run)
     if run.state in BAD and run.is_admitted:
@@ -158,13 +165,12 @@ def remedy_for_link(board: Board, name: str, link: Link, needed_on: date) -> Rem
     """For a job that was due, and has no run."""
     job, day = board.jobs[name], link.run_date or needed_on
     on: dict[str, str | int | bool] = {"run_date": f"{day:%Y%m%d}"}
-    last = job.definition.schedule.last_on(day, board.now) if job.definition.schedule else None
-    if (
-        last and link.due_at is not None and (link.due_at < last.at or job.working)
-    ):  # a date means its last trigger
+    if link.due_at is None or not any(triggers.between(board, job, link.due_at, link.due_at)):
+        return Remedy(Verb.FORCE_RUN_TASK, name, "run it", on)
+    later = triggers.between(board, job, link.due_at + JUST, job.definition.days.end_of(day) - JUST)
+    if job.working or any(later):  # a date alone means its last trigger
         on["at"] = f"{job.definition.days.local(link.due_at):%H:%M:%S}"
-        return Remedy(Verb.RERUN_TASK if job.working else Verb.FORCE_RUN_TASK, name, "run it", on)
-    return Remedy(Verb.FORCE_RUN_TASK, name, "run it", on)
+    return Remedy(Verb.RERUN_TASK if job.working else Verb.FORCE_RUN_TASK, name, "run it", on)
 
 
 def for_a_changed_definition(board: Board, run: Run, condition: Condition | None) -> Remedy | None:
@@ -178,7 +184,8 @@ def for_a_changed_definition(board: Board, run: Run, condition: Condition | None
     upstreams = [each for link in links if (each := board.history.get(link.upstream_run_id))]
     for each in (*upstreams, run) if links else ():
         job = board.job_of(each)
-        if not (each.is_open or job.removed) and has_another_shape(each.job, job.definition):
+        can_be_forced = not (each.is_open or job.removed or work.later_delivery(board, each))
+        if can_be_forced and has_another_shape(each.job, job.definition):
             return _as_defined_now(each)
     return None
 

@@ -348,7 +348,7 @@ def _without_a_run(board: Board, job: JobState, name: str) -> Why:
 
 def _date_under_way(board: Board, job: JobState) -> date:
     """For a follower: today, unless a job further up still shows an earlier run that has not ended well."""
-    above = upstreams.with_what_it_follows(board, job)
+    above = work.with_what_it_follows(board, job)
     waited_for = (each.current for each in above[1:] if each.current and each.current.needs_attention)
     followed = job.latest.run_date if job.latest else date.min
     return min([board.today(job), *(run.run_date for run in waited_for if run.run_date > followed)])

@@ -136,6 +136,12 @@ class History:
             newest = self._newest[run.work] = self.last(of_work(run)) or run
         return newest
 
+    def with_result(self, run: Run) -> Run:
+        """The newest run of its work that was not cancelled. One that ran nothing leaves the last result standing."""
+        newest = self.newest_of(run)
+        tried = self.find(of_work(run), newest_first=True) if newest.was_cancelled else ()
+        return next((each for each in tried if not each.was_cancelled), newest)
+
     def counts(self, run: Run) -> bool:
         """Not once it is replaced. A run that was forced ahead, and its followers', give way to the date's own."""
         if self.newest_of(run) is not run:

@@ -69,9 +69,10 @@ def switch_off(board: Board, job: JobState) -> None:
     """Its queued runs are about to be cancelled. Their files fire again once it is enabled."""
     stop_looking(board, job)
     _set_fault(board, job, None)
-    cancelled = {run.id for run in job.open_runs() if run.started_at is None}
+    cancelled = {run.id: run for run in job.open_runs() if run.started_at is None}
     for name, known in list(job.watch.known.items()) if job.watch else ():
-        if known.run_id in cancelled:  # it will look as if it was taken away and put back
+        if known.run_id and known.run_id in cancelled:  # it will look as if it was taken away and put back
+            cancelled[known.run_id].opens_followers = False
             _set_known(board, job, name, known._replace(changed=0, gone_at=board.now))
 
 
@@ -213,7 +214,7 @@ def _take_listing(board: Board, job: JobState, listing: Listing) -> None:
         run = (
             queued.get(arrived)
             or queued.get(RunFile(file.path))
-            or _open_run(board, job, arrived, watch.known.get(file.name))
+            or open_run(board, job, arrived, watch.known.get(file.name))
         )
         _set_known(board, job, file.name, KnownFile(*file.version, file.changed, run.id))
 
@@ -322,7 +323,8 @@ def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: Lis
         if run is None or is_another_file or not _was_running_at(run, file.arrived_at):
             _check_its_file_again(job, known)
             return True
-        _report_change(board, run, file)
+        if file.arrived_at >= work.earliest_start(run):  # or it was rerun, on the file as it is now
+            _report_change(board, run, file)
     _set_known(board, job, file.name, KnownFile(*file.version, file.changed, known.run_id))
     return False
 
@@ -347,9 +349,9 @@ def _pass_over(board: Board, job: JobState, file: ListedFile, *, is_missed: bool
     _set_known(board, job, file.name, KnownFile(*file.version, file.changed))
 
 
-def _open_run(board: Board, job: JobState, file: RunFile, known: KnownFile | None) -> Run:
+def open_run(board: Board, job: JobState, file: RunFile, known: KnownFile | None = None) -> Run:
     earlier = board.history.get(known.run_id) if known else None
-    if earlier and earlier.file == file and earlier.was_cancelled:
+    if earlier and earlier.file == file and earlier.started_at is None:
         run = runs.new_run_in_place_of(board, earlier, Origin.FILE, earlier.scheduled_at)
         run.file = file
     else:

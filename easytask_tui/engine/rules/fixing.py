@@ -84,13 +84,12 @@ def _is_no_longer_late(case: Case) -> bool:
 
 
 def _started_after_the_change(case: Case) -> bool:
-    starts = [task.started_at for task in case.run.task_runs() if task.started_at and task.is_listed]
     run, changed = case.run, case.named.cause
     has_that_file = (
         isinstance(changed, causes.OfFile) and run.file is not None and run.file.path == changed.path
     )
     was_asked_for = case.named.work == run.work or run.origin is Origin.FORCED
-    return has_that_file and was_asked_for and min(starts, default=0) > case.problem.last_at
+    return has_that_file and was_asked_for and work.earliest_start(run) > case.problem.last_at
 
 
 _REDONE: tuple[Test, ...] = _is_that_work, _heals_by_itself

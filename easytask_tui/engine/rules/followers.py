@@ -152,7 +152,7 @@ def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[st
     for name, link in links.items():
         board.link(run, name, replace(link, pinned=link.work if link.run_id else None))
     staleness.take_run_inputs(board, run)
-    if run.outranks_triggers:
+    if run.outranks_triggers or board.problems.by_id:  # then a run may be blocked for want of this one
         board.revisit(job.name, run.run_date, with_followers=False)
     return _check_its_queue(board, job)
 

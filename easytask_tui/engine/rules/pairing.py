@@ -7,7 +7,7 @@
 The answer is a `Link`. `by_time` works out the first two.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
@@ -134,7 +134,7 @@ def _with_the_same_custom_values(board: Board, job: JobState, beside: Run) -> Ru
 
 
 def _agreeing(board: Board, link: Link, beside: Run) -> Link:
-    found = board.history.get(link.run_id) if beside.params else None
+    found = board.history.get(link.run_id) if work.values_behind(board, beside) else None
     if found is None or not work.disagree(board, found, beside):
         return link
     search = Search(
@@ -160,19 +160,17 @@ def of_the_same_root(board: Board, name: str, link: Link, beside: Run) -> Link:
         for run in board.history.find(search, newest_first=True)
         if work.root_of(board, run).work == root.work
     )
-    return next((_unless_being_replaced(board, link_to(run)) for run in same), TO_COME)
+    was_forced_since = its_root.job.is_follower and its_root.due_at > root.due_at
+    return next(
+        (_unless_being_replaced(board, link_to(run)) for run in same), link if was_forced_since else TO_COME
+    )
 
 
 def _is_for_other_work(board: Board, other: Run, root: Run) -> bool:
-    """Whether the top of one path is other work of `root`'s job, or a follower of that which was forced before it."""
+    """Whether the top of a path is other work of `root`'s job, or a follower of that which was forced by itself."""
     if root.has_custom_params and root.job.is_follower:  # no run further up has its values
         return False
     if other.job.name == root.job.name:
         return other.work != root.work
-    if not other.job.is_follower or other.due_at >= root.due_at:
-        return False
-
-    def followed_by(name: str) -> Iterable[str]:
-        return board.jobs[name].definition.needed if board.jobs[name].is_follower else ()
-
-    return root.job.name in reachable([other.job.name], followed_by)
+    was_forced = other.job.is_follower and other.due_at != root.due_at
+    return was_forced and board.job_of(root) in work.with_what_it_follows(board, board.job_of(other))

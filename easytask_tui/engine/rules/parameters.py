@@ -19,7 +19,7 @@ def inherited(board: Board, job: Job, upstream_ids: Iterable[int | None]) -> dic
     """From the first of these runs that has each, else its default."""
     found: dict[str, str] = {}
     for upstream in filter(None, map(board.history.get, upstream_ids if job.params else ())):
-        values = work.values_behind(board, upstream) if upstream.has_custom_params else upstream.params
+        values = work.values_behind(board, upstream)
         found = {name: value for name, value in values.items() if name in job.params} | found
     return job.default_params | found
 

@@ -72,7 +72,8 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
     later: Run | None = run
     while members and (later := board.history.first(Search(run.job.name, after=later))):
         later = board.history.newest_of(later)
-        yield from filter(None, map(later.tasks.get, members))
+        for each in dict.fromkeys([later, board.history.with_result(later)]):
+            yield from filter(None, map(each.tasks.get, members))
         if _is_in_line_with(later, run):
             members = [name for name in members if not _was_due_in(later, tasks[name])]
 
@@ -120,20 +121,10 @@ def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
     members = list(board.needing_past[job.name])
     later: Run | None = run
     while members and (later := board.history.first(Search(job.name, waiting=True, after=later))):
-        first, later = later, board.history.newest_of(later)
-        if first is not later and _has_a_problem(board, first):
-            waiting = (task for task in first.tasks.values() if isinstance(task.wait, ForPast))
-            yield from [task for task in waiting if in_the_way(board, task) != task.cause]
+        later = board.history.newest_of(later)
         for task in filter(None, map(later.tasks.get, list(members))):
             if isinstance(task.wait, ForPast) and not later.terminated:
                 if not later.has_custom_params:
                     members.remove(task.name)
                 if in_the_way(board, task) != task.cause:
                     yield task
-
-
-def _has_a_problem(board: Board, run: Run) -> bool:
-    """A run that has been replaced is still owed, if the newer one has not closed its problem."""
-    return (
-        run.started_at is not None and not run.terminated and board.problems.names_run(run.job.name, run.id)
-    )

@@ -77,14 +77,17 @@ def _bypassed_for_good(board: Board, task: TaskRun) -> Cause | None:
 
 def _wait_for_other_jobs(board: Board, run: Run) -> None:
     """A rerun uses the newest runs of the same upstream work. A run that has started goes on with what it has."""
+    if run.is_alone:
+        return
     if run.links or run.job.dependency:
         upstreams.relink(board, run)
     if run.is_admitted and not staleness.are_outdated(board, run, run.inputs):
         unused = _never_used(run)
-        if unused and upstreams.holds_now(board, run):
+        are_there = all(link.state in GOOD and not link.undone for link in unused)
+        if unused and (are_there or upstreams.holds_now(board, run)):
             staleness.take_run_inputs(board, run)
             return
-        if run.forced or all(link.state in GOOD and not link.undone for link in unused):
+        if run.forced or not unused:
             return
     if not (run.is_admitted and (run.is_running or _is_at_work(run))):
         runs.send_back(board, run)

@@ -59,7 +59,7 @@ def new_run_for_trigger(
     run = new_run(board, job, origin, at, run_date, due_at)
     is_fresh = origin not in _ADDED_BY_OPERATORS and run.is_first_for_its_trigger
     if not is_fresh and (earlier := work.run_for_trigger(board, job.name, run.due_at)):
-        run.work = earlier.work
+        run.work, run.root_id = earlier.work, earlier.root_id
     return run
 
 

@@ -1,12 +1,14 @@
 """What a link shows: a run of another job, or a member of it, as a condition sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
+from easytask_tui.definitions.expression import And, Expression, Not, Or, names
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Undone
-from easytask_tui.engine.model.links import NOT_DUE, Link
+from easytask_tui.engine.model.inputs import GOOD
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run
 
 
@@ -43,12 +45,28 @@ def seen_among(board: Board, links: Mapping[str, Link], full_name: str) -> Seen:
     return seen_through(board, links[full_name.partition("/")[0]], full_name)
 
 
-def seen_by(board: Board, run: Run, full_name: str) -> Seen:
-    """For its dependency. A follower's run is for the work that opened it, and for no other side of an `or`."""
-    link = run.links.get(full_name.partition("/")[0])
-    if link is None or (run.opener and link.pinned is None):
-        return NOT_DUE.seen
-    return seen_through(board, link, full_name)
+def dependency_of(run: Run) -> Expression | None:
+    """A follower's run is for the work that opened it, and for no other side of an `or`."""
+    if not run.opener or len(run.job.needed) == 1:
+        return run.job.dependency
+    used = {
+        name
+        for name, link in run.links.items()
+        if link.pinned or (link.run_id is None and link.state in GOOD)
+    }
+    return _only_about(run.job.dependency, used, negated=False)
+
+
+def _only_about(expression: Expression | None, jobs: Set[str], *, negated: bool) -> Expression | None:
+    """Without the alternatives that name other jobs."""
+    if isinstance(expression, Not):
+        operand = _only_about(expression.operand, jobs, negated=not negated)
+        return operand and Not(operand)
+    if isinstance(expression, And | Or):
+        operands = [_only_about(each, jobs, negated=negated) for each in expression.operands]
+        kept, needs_all = tuple(filter(None, operands)), isinstance(expression, And) != negated
+        return None if not kept or (needs_all and None in operands) else type(expression)(kept)
+    return expression if all(name.partition("/")[0] in jobs for name in names(expression)) else None
 
 
 def behind(seen: Seen, due: Link, via: str, further_up: Link) -> Link:

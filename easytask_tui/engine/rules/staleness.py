@@ -27,7 +27,7 @@ from easytask_tui.engine.model.inputs import GOOD, Input, Need
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.rules import past, published, work
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import seen_by, seen_in
+from easytask_tui.engine.rules.seeing import dependency_of, seen_among, seen_in
 
 # Recording
 
@@ -101,9 +101,8 @@ def _from_members(task: TaskRun) -> Iterator[Input]:
         if member.counts_as in GOOD:
             yield Input(Need.MEMBER, member.full_name, run.id, *_result(member))
         elif _is_missed(condition, name, run):
-            yield _without(
-                Need.MEMBER, member.full_name, run, member.seen, () if condition.truth else task.inputs
-            )
+            earlier = () if condition.truth or member.is_repeat else task.inputs
+            yield _without(Need.MEMBER, member.full_name, run, member.seen, earlier)
 
 
 def _from_values(board: Board, task: TaskRun) -> Iterator[Input]:
@@ -132,7 +131,7 @@ def _from_other_jobs(board: Board, run: Run) -> tuple[Input, ...]:
         link = run.links.get(name)
         if (link and link.pinned is not None) or (link is None and not run.opener):
             board.link(run, name, pair(board, run, name))
-    condition = Condition(run.job.dependency, lambda name: seen_by(board, run, name))
+    condition = Condition(dependency_of(run), lambda name: seen_among(board, run.links, name))
     return _through_links(board, run, Need.JOB, condition, run.inputs)
 
 
@@ -142,8 +141,7 @@ def _through_links(
     """From here on, each link that is used means that work and no other."""
     found = []
     for name, seen in condition.seen.items():
-        link = run.links.get(job := name.partition("/")[0])
-        if link is None or (need is Need.JOB and run.opener and link.pinned is None):
+        if (link := run.links.get(job := name.partition("/")[0])) is None:
             continue
         source = board.history.get(link.run_id)
         if source is None and link.via and link.due_at is not None and not condition.truth:
@@ -201,12 +199,13 @@ def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
         previous = past.previous(board, user)
         used = previous if isinstance(previous, Run) and previous.work != used.work else used
     newest = board.history.newest_of(used)
-    if newest.id in (each.run_id, newest.work) or not (each.was_missing or newest.was_cancelled):
+    if newest.id in (each.run_id, newest.work):
         return newest
-    tried = board.history.find(of_work(used), newest_first=True)
-    if each.was_missing:  # once it has arrived, it makes no difference what becomes of a later run
-        return next((it for it in tried if it.id >= (each.run_id or 0) and _differs(it, each)), newest)
-    return next(it for it in tried if it is used or not it.was_cancelled)
+    if not each.was_missing:
+        return board.history.with_result(used)
+    # Once it has arrived, it makes no difference what becomes of a later run.
+    since = (it for it in board.history.find(of_work(used), newest_first=True) if it.id >= (each.run_id or 0))
+    return next((it for it in since if _differs(it, each)), newest)
 
 
 def _seen(source: Run, each: Input) -> Seen:

@@ -208,7 +208,8 @@ def finish(
     task.ignored = state is State.FAILED and board.definition_of(task).ignore_failure
     task.finished_at = board.now if at is None else at
     task.stopping, task.forced = None, False
-    task.frozen = task.frozen if task.run.rerun_when_done else None  # it holds for the rerun that is to come
+    if task.frozen and not _keeps_its_freeze(board, task, may_resume=wait is not None):
+        task.frozen = None
     if wait:
         task.stale = None
     if task.item is None and state is not State.BLOCKED:
@@ -224,6 +225,11 @@ def finish(
     attempt = task.attempt
     timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
     board.add_result(task, task.finished_at - timed if timed else None)
+
+
+def _keeps_its_freeze(board: Board, task: TaskRun, *, may_resume: bool) -> bool:
+    """For when it runs after all. The freeze of a date need not be kept, as it is looked up again then."""
+    return bool(task.run.rerun_when_done) or (may_resume and not _freeze_on(board, task, task.run.run_date))
 
 
 def _count_result(board: Board, task: TaskRun, state: State, cause: Cause | None) -> None:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import islice, takewhile
-from math import inf
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, Missed, Overlapped, Replaced, Simple
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import ALL_BUT_MISSED, RECORDS, Origin, Run, Stage
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run, Stage
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.rules import dropping, runs, work
 from easytask_tui.schedule.calendars import why_excluded
@@ -53,9 +52,11 @@ def firings(job: JobState, after: Instant) -> Iterator[Firing]:
 
 def between(board: Board, job: JobState, start: Instant, end: Instant) -> Iterator[Firing]:
     """Those of its schedule, and those that it missed under an earlier one. Both ends are included."""
-    record = board.history.first(Search(job.name, due=(start, inf), without=ALL_BUT_MISSED))
-    was_missed = record and isinstance(record.cause, Missed) and record.cause.first.timestamp() <= end
-    for schedule in (job.definition.schedule, record.job.schedule if record and was_missed else None):
+    named = (each for each in board.problems.occurrences_of(job.name) if isinstance(each.cause, Missed))
+    records = (board.history.get(each.run_id) for each in named if each.due_at <= end)
+    definitions = [job.definition]
+    definitions += (record.job for record in records if record and start <= record.due_at)
+    for schedule in (each.schedule for each in definitions):
         moment = start - JUST
         while schedule and (firing := schedule.next_after(moment)) and (moment := firing.at) <= end:
             yield firing

@@ -15,7 +15,7 @@ from easytask_tui.engine.model.waits import GROUP, ForGroup
 from easytask_tui.engine.rules import before_loading, runs, sensors, staleness, task_runs
 from easytask_tui.engine.rules.chains import along_the_chain
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import seen_by
+from easytask_tui.engine.rules.seeing import dependency_of, seen_among
 from easytask_tui.schedule.series import DAY
 
 # Two jobs' days can differ by their zones and by when each starts.
@@ -29,12 +29,6 @@ def reach_of(job: JobState) -> timedelta:
 
 def with_downstream(board: Board, job: JobState) -> list[JobState]:
     return reachable([job], lambda each: board.dependents.get(each.name, ()))
-
-
-def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
-    return reachable(
-        [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
-    )
 
 
 def admit(board: Board, run: Run) -> None:
@@ -78,7 +72,8 @@ def _gate_up_to_date(board: Board, run: Run) -> Condition:
     assert run.gate
     changed, run.progress.relinked = run.progress.relinked, {}
     for name in (each for job in changed for each in run.job.needed.get(job, ())):
-        run.gate.update(name, seen_by(board, run, name))
+        if name in run.gate.seen:
+            run.gate.update(name, seen_among(board, run.links, name))
     return run.gate
 
 
@@ -89,7 +84,7 @@ def gate_of(board: Board, run: Run) -> Condition | None:
     awaited = (
         each.name for each in run.inputs if not each.was_missing or staleness.is_under_way(board, run, each)
     )
-    return Condition(run.job.dependency, lambda name: seen_by(board, run, name), awaited)
+    return Condition(dependency_of(run), lambda name: seen_among(board, run.links, name), awaited)
 
 
 def _verdict(board: Board, run: Run, gate: Condition) -> Verdict:

@@ -21,6 +21,12 @@ def root_of(board: Board, run: Run) -> Run:
     return board.history.get(run.root_id) or run
 
 
+def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
+    return reachable(
+        [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
+    )
+
+
 def run_for_trigger(board: Board, job: str, at: Instant) -> Run | None:
     return board.history.last(Search(job, due=(at, at), with_custom_params=False))
 
@@ -61,18 +67,19 @@ def trigger_ahead_of(board: Board, run: Run) -> Instant | None:
         return None
     if (board.history.get(run.work) or run).origin is not Origin.FORCED:
         return None
-    first = job.definition.schedule.next_after(max(job.since, run.job.days.start_of(run.run_date) - JUST))
+    first = job.definition.schedule.next_after(run.job.days.start_of(run.run_date) - JUST)
     return first.at if first and first.run_date == run.run_date and run.due_at < first.at else None
 
 
 def values_behind(board: Board, run: Run) -> Mapping[str, str]:
-    """Its parameters, and those of the run that it follows, which it need not declare."""
-    return root_of(board, run).params | run.params
+    """Its parameters, and any custom ones of the run that it follows, which it need not declare."""
+    return root_of(board, run).params | run.params if run.has_custom_params else run.params
 
 
 def disagree(board: Board, one: Run, other: Run) -> bool:
     """Whether the two are for different values. Defaults that differ are no disagreement."""
-    if all(other.params.get(name, value) == value for name, value in one.params.items()):
+    others = values_behind(board, other)
+    if all(others.get(name, value) == value for name, value in values_behind(board, one).items()):
         return False
     return _has_chosen_values(board, one) or _has_chosen_values(board, other)
 
@@ -120,6 +127,11 @@ def _texts(task: Task) -> Iterator[str]:
         yield task.wait_for.pattern
     elif isinstance(task.wait_for, CommandWait):
         yield task.wait_for.cmd
+
+
+def earliest_start(run: Run) -> Instant:
+    """Of the task runs whose results it has, or is making."""
+    return min((task.started_at for task in run.task_runs() if task.started_at and task.is_listed), default=0)
 
 
 def later_delivery(board: Board, run: Run) -> Run | None:
