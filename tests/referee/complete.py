@@ -176,7 +176,9 @@ def note_a_skip(judge, step):
         return
     needs = judge.needs.of_step(step)
     had_its_needs = all(need.may_be_met() for need in needs) and items_of(step) not in ([], None)
-    step.result.was_left_out = had_its_needs or not run.has_begun or run.turn == judge.ledger.turn
+    step.result.was_left_out = (
+        had_its_needs or not run.has_begun or run.state == "SKIPPED" or run.turn == judge.ledger.turn
+    )
     if (
         run.cancelled
         or _follows_a_skip(judge, run)

@@ -47,6 +47,8 @@ def _read(need, choice):
             reads.append(Read(job, None, work, run, run.state, None, went_without, False))
         else:
             for step in run.steps.values():
+                if need.kind == "job" and step.state == "SKIPPED" and not need.condition.wants_success():
+                    continue  # a handler that was forced may have gone by no result at all
                 if member == step.member or (member is None and not step.task.setup):
                     found = (counts_as(step), step.result, went_without, need.kind == "member")
                     reads.append(Read(job, step.member, work, run, *found))

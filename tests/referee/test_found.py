@@ -991,3 +991,22 @@ def test_a_cancelled_file_opens_no_follower_before_it_fires_again():
         game.deliver("a.csv")
         game.deliver("c.csv")
         game.send("DISABLE_TASK", "p")
+
+
+def test_a_member_that_was_forced_in_a_run_that_is_no_longer_needed_has_a_repair():
+    with Game(group("q", "a", cron="30 8 * * *"), group("r", "a", dependency="S:q")) as game:
+        game.work("5h")
+        game.send("MODIFY_TASK_STATUS", "q/a", status="FAILED")
+        game.send("FORCE_RUN_TASK", "r/a")
+        game.send("MODIFY_TASK_STATUS", "q", status="SKIPPED")
+
+
+def test_a_mark_of_a_cancelled_file_opens_its_followers():
+    with Game(
+        single("p", on_file={"file": "in/*.csv", "stable_for": "1s", "min_size": 1}, depends_on_past=True),
+        group("q", "a", after="S:p"),
+    ) as game:
+        game.deliver("b.csv")
+        game.deliver("a.csv")
+        game.send("DISABLE_TASK", "p")
+        game.deliver("a.csv")

@@ -12,7 +12,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import Run, Stage, TaskRun
+from easytask_tui.engine.model.runs import Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.waits import ForApproval, ForPast, Queued
 from easytask_tui.engine.rules import before_loading, past, staleness, task_runs, triggers, work
@@ -101,6 +101,8 @@ def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
             top.run.job.name,
             f"enable {top.run.job.name}, which is stale and has to run first",
         )
+    if top.run.stage is Stage.UNMET and was_not_due(top.run):
+        return Remedy(Verb.FORCE_RUN_TASK, top.full_name, "force it again", {"run_id": top.id})
     problem = board.problems.get(ProblemKind.STALE, top.run.job.name)
     if problem and len(problem.occurrences) > 1 and top.run.id in problem.occurrences:
         words = f"rerun the {len(problem.occurrences):,} stale runs of {problem.name}, and what followed them"

@@ -13,7 +13,7 @@ from easytask_tui.engine.model.causes import (
     NoValue,
 )
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun
+from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
 from easytask_tui.engine.rules import past, sensors, task_runs, upstreams
 
@@ -82,6 +82,8 @@ def _matters(state: State, upstream: Node) -> bool:
 
 
 def _causes_of_run(board: Board, run: Run) -> list[Node]:
+    if run.is_stale and was_not_due(run):
+        return []
     waits_for_other_groups = run.stage in (Stage.NEEDS, Stage.UNMET)
     if waits_for_other_groups and (gate := upstreams.gate_of(board, run)):
         linked = (_sensed(board, run, name) for name in gate.lacking())

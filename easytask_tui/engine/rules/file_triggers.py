@@ -69,10 +69,9 @@ def switch_off(board: Board, job: JobState) -> None:
     """Its queued runs are about to be cancelled. Their files fire again once it is enabled."""
     stop_looking(board, job)
     _set_fault(board, job, None)
-    cancelled = {run.id: run for run in job.open_runs() if run.started_at is None}
+    cancelled = {run.id for run in job.open_runs() if run.started_at is None}
     for name, known in list(job.watch.known.items()) if job.watch else ():
-        if known.run_id and known.run_id in cancelled:  # it will look as if it was taken away and put back
-            cancelled[known.run_id].opens_followers = False
+        if known.run_id in cancelled:  # it will look as if it was taken away and put back
             _set_known(board, job, name, known._replace(changed=0, gone_at=board.now))
 
 

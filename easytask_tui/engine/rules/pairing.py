@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Undone
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
@@ -111,6 +112,9 @@ def may_open(board: Board, job: JobState, upstream: Run) -> bool:
         job.is_follower
         and upstream.opens_followers
         and upstream.origin is not Origin.OVERLAPPED
+        and not (
+            upstream.file and upstream.was_cancelled and upstream.undone is Undone.DISABLED
+        )  # it fires again
         and job.name not in upstream.followed_by
         and job.definition.runs_on(upstream.run_date)
         and board.history.counts(upstream)
