@@ -51,7 +51,7 @@ def shown(of: HasResult) -> Shown:
 def shown_run(of: Run | TaskRun) -> Shown:
     if isinstance(of, TaskRun):
         return shown(of)
-    return shown_as(of.state, of.is_stale, of.bypassed and of.started_at is None)
+    return shown_as(of.state, of.is_stale, of.members.bypassed and of.started_at is None)
 
 
 def shown_as(state: State, stale: object, bypassed: object) -> Shown:

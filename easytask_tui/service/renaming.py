@@ -129,7 +129,7 @@ def _what_would_be_lost(engine: Engine, old: Job | Task) -> str | None:
 def _is_under_way(job: JobState, old: Job | Task) -> bool:
     runs = [*job.open_runs(), *job.alone.values()]
     if isinstance(old, Job):
-        return any(run.busy for run in runs)
+        return any(run.members.busy for run in runs)
     return any(run.tasks[old.name].is_busy for run in runs if old.name in run.tasks)
 
 

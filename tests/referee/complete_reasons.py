@@ -93,8 +93,12 @@ def trigger_is_excused(judge, job, day, at):
 def has_healed(judge, job, since):
     ledger = judge.ledger
     if any(version.get("self_healing") for version in ledger.every_version(job)):
-        steps = (step for run in ledger.runs_of[job] if run.scheduled >= since for step in run.steps.values())
-        return any(step.last_success for step in steps) and judge.excuse("self-healing")
+        later = [run for run in ledger.runs_of[job] if run.scheduled >= since]
+        steps = (step for run in later for step in run.steps.values())
+        has_succeeded = any(run.state == "SUCCESS" for run in later) or any(
+            step.last_success for step in steps
+        )
+        return has_succeeded and judge.excuse("self-healing")
     return False
 
 

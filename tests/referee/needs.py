@@ -159,7 +159,7 @@ class Needs:
         ):
             return self._by_the_clock(run, upstream)
 
-        lookback = DAY * bool(run.job.get("lookback"))
+        lookback = DAY * bool(run.job.get("lookback") or run.root.job.get("lookback"))
         runs = [each for each in ledger.runs_of[job] if run.date - lookback <= each.date <= run.date]
         runs = [each for each in runs if each.work.kind != "alone" and self._may_serve(each, run, kind)]
         options = [

@@ -1010,3 +1010,13 @@ def test_a_mark_of_a_cancelled_file_opens_its_followers():
         game.deliver("a.csv")
         game.send("DISABLE_TASK", "p")
         game.deliver("a.csv")
+
+
+def test_what_is_stale_through_the_past_of_a_removed_member_has_a_repair():
+    with Game(group("p", single("a", depends_on_past=True), trigger_times="23:00")) as game:
+        game.work("24h")
+        game.send("FORCE_RUN_TASK", "p")
+        game.finish()
+        game.send("FORCE_RUN_TASK", "p", run_date="20270104")
+        game.end("p/a", "ok")
+        game.rename("p/a", "n2")

@@ -237,7 +237,7 @@ class Play:
         self.stopping |= {name for name, launch in self.live.items() if launch.key in stops}
         checked = {*self._open, *changed.values()}
         check_invariants(self.engine.board, checked)
-        self._open = {run for run in checked if run.is_open or run.busy}
+        self._open = {run for run in checked if run.is_open or run.members.busy}
         for launch in started:
             self.hear(Accepted(launch.key, "here"))
             self.hear(Began(launch.key, self.now, 1))
@@ -267,11 +267,11 @@ def check_invariants(board, runs):
         by_job.setdefault(run.job.name, []).append(run)
         tasks = run.tasks.values()
         states = [task.state for task in tasks]
-        assert run.tally.total() == len(states)
-        assert all(count == states.count(state) for state, count in run.tally.items())
-        assert run.busy == {task.id: task for task in tasks if task.is_busy}
-        assert run.stale_tasks == {task.id: task for task in tasks if task.stale}
-        assert not run.has_turn or run.busy, "a run with nothing to do is still open"
+        assert run.members.tally.total() == len(states)
+        assert all(count == states.count(state) for state, count in run.members.tally.items())
+        assert run.members.busy == {task.id: task for task in tasks if task.is_busy}
+        assert run.members.stale == {task.id: task for task in tasks if task.stale}
+        assert not run.has_turn or run.members.busy, "a run with nothing to do is still open"
         for task in run.task_runs():
             runs_items = any(item.is_busy for item in task.listed())
             assert runs_items == isinstance(task.wait, ForItems)

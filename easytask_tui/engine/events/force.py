@@ -84,7 +84,7 @@ def force(board: Board, event: Force, target: Target) -> Answer:
     _release(board, run, cause)
     if working and working is not run:
         told += "; it waits for the run that is running"
-    if bypassed := [task.name for task in run.bypassed.values()]:
+    if bypassed := [task.name for task in run.members.bypassed.values()]:
         told += f"; {some(bypassed)} is bypassed, and runs nothing"
     if awaited := [each.name for each in run.inputs if staleness.is_under_way(board, run, each)]:
         told += f"; {some(awaited)} has yet to end, and will leave it stale"
@@ -178,10 +178,10 @@ def _latest(board: Board, run: Run, name: str) -> Link:
 
 def _force_member(board: Board, target: Target, member: str, cause: Cause, event: Force) -> Answer:
     job, run = target.job, target.run
-    running = (*board.live.values(), *(run.fanned_out.values() if run else ()))
+    running = (*board.live.values(), *(run.members.fanned_out.values() if run else ()))
     if any(task.whole.full_name == target.name for task in running):
         raise Refused(f"{target.name} is already running")
-    if any(each.busy for each in target.runs_alone()):
+    if any(each.members.busy for each in target.runs_alone()):
         raise Refused(f"{target.name} is already running alone, and is between attempts or held")
     is_outside = run is None or run.is_alone or (member not in run.job.tasks and not target.names_a_run)
     base = run.params if run and not run.is_record else parameters.usual_for(board, target)

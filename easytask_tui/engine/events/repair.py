@@ -96,7 +96,7 @@ def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
     staleness.accept_run_inputs(board, run)
     for task in run.tasks.values():
         if run.is_of_one_task or (
-            (task.counts_as in BAD or task.id in run.not_run) and status is not State.FAILED
+            (task.counts_as in BAD or task.id in run.members.not_run) and status is not State.FAILED
         ):
             task_runs.mark(board, task, status, cause)
         elif task.state not in FINISHED:
@@ -124,7 +124,7 @@ def rerun(board: Board, event: Rerun, target: Target) -> Answer:
     else:
         chosen = [task.name for task in run.tasks.values() if _needs_a_rerun(board, task)]
     if run and event.downstream:
-        chosen = list(dict.fromkeys([*chosen, *(task.name for task in run.stale_tasks.values())]))
+        chosen = list(dict.fromkeys([*chosen, *(task.name for task in run.members.stale.values())]))
     if event.file and not (run and run.file):
         raise Refused(f"that run of {target.job.name} is for no file, so it takes none")
     if chosen:
@@ -158,7 +158,7 @@ def _rerun_stale(board: Board, event: Rerun, target: Target, cause: Cause) -> An
     if not chosen:
         raise Refused(f"nothing of {target.name} is stale")
     # Under `depends_on_past`, the run that made them stale has left its own followers stale too.
-    changed = [staleness.first_to_go_stale(board, task)[1] for task in chosen[0].stale_tasks.values()]
+    changed = [staleness.first_to_go_stale(board, task)[1] for task in chosen[0].members.stale.values()]
     roots = list(
         dict.fromkeys([*(run for run in changed if run and run.job.name == target.job.name), *chosen])
     )

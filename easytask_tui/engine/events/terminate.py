@@ -7,7 +7,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause, GroupTimedOut, InProgress
 from easytask_tui.engine.model.events import Answer, Event, Refused
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
-from easytask_tui.engine.rules import attempts, durations, runs, task_runs
+from easytask_tui.engine.rules import attempts, dropping, durations, runs, task_runs
 
 
 def terminate(board: Board, event: Event, target: Target) -> Answer:
@@ -83,4 +83,4 @@ def _end(board: Board, run: Run, cause: Cause) -> None:
         board.move_run(run, run.state, InProgress(stopping=cause))
         board.to_advance[run] = None
     else:
-        runs.close(board, run, State.TERMINATED, cause, runs.last_stage(run))
+        dropping.drop(board, run, cause, State.TERMINATED)

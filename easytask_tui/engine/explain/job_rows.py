@@ -40,7 +40,7 @@ class JobRows:
 
     def all_rows(self) -> list[Row]:
         job, run = self.job, self.run
-        running = [each for each in (run, *job.alone.values()) if each and each.busy]
+        running = [each for each in (run, *job.alone.values()) if each and each.members.busy]
         if job.removed and not running and not (job.adhoc and run and run.run_date >= self.today):
             return []
         if job.definition.kind == "task":
@@ -58,7 +58,7 @@ class JobRows:
         definition, own, run = self.job.definition, before.get(self.job.name), self.run
         if own is None or definition.kind == "task" or self.job.removed or own.run_id != (run and run.id):
             return False
-        is_of_an_old_version = run and run.busy and run.job.version != definition.version
+        is_of_an_old_version = run and run.members.busy and run.job.version != definition.version
         needs_extra_rows = bool(
             run and is_of_an_old_version and not run.tasks.keys() <= definition.tasks.keys()
         )

@@ -77,11 +77,14 @@ def covered_by(bypass: Bypass, job: JobState) -> str:
 def of_run(board: Board, run: Run) -> Iterator[Mark]:
     if run.is_stale:
         yield Sign.STALE, f"stale: {describe(run.first_stale)}"
-    if bypassed := len(run.bypassed):
-        is_done = run.bypassed[max(run.bypassed)].state is State.SUCCESS
+    if bypassed := len(run.members.bypassed):
+        is_done = run.members.bypassed[max(run.members.bypassed)].state is State.SUCCESS
         yield Sign.BYPASSED if is_done else Sign.WILL_BYPASS, f"{counted(bypassed, 'member')} bypassed"
-    if run.asking:
-        yield Sign.AWAITS_APPROVAL, f"{some([task.name for task in run.asking.values()])} waits for approval"
+    if run.members.asking:
+        yield (
+            Sign.AWAITS_APPROVAL,
+            f"{some([task.name for task in run.members.asking.values()])} waits for approval",
+        )
     if run.origin is Origin.MISSED and run.undone:
         yield Sign.MISSED, ""
     if run.note:

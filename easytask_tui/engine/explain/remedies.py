@@ -72,8 +72,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if (task.counts_as in BAD or task.undone) and not will_resume:
         if task.run.is_alone:
             return Remedy(Verb.FORCE_RUN_TASK, name, "run it alone again", {"alone": True} | on)
-        if task.run.stage in (Stage.NEEDS, Stage.UNMET) and task.started_at is not None:
-            return Remedy(Verb.FORCE_RUN_TASK, name, "force it again, as its run is still kept back", on)
+        if task.run.stage in (Stage.NEEDS, Stage.UNMET) and task.counts_as in BAD:
+            return Remedy(Verb.FORCE_RUN_TASK, name, "force it, as its run is still kept back", on)
         return Remedy(Verb.RERUN_TASK, name, "run it again, with all that follows it", on)
     if task.is_busy and task.state not in LIVE:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
@@ -107,21 +107,19 @@ def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
     if problem and len(problem.occurrences) > 1 and top.run.id in problem.occurrences:
         words = f"rerun the {len(problem.occurrences):,} stale runs of {problem.name}, and what followed them"
         return Remedy(Verb.RERUN_TASK, problem.name, words, {"stale": True, "downstream": True})
-    # Starting at its source reaches the other jobs that went stale, but only runs that count.
-    run = (
-        source
-        if source and _has_nothing_to_rerun(board, source) and board.history.counts(top.run)
-        else top.run
-    )
+    run = source if source and _is_a_better_start(board, source, top.run) else top.run
     return Remedy(
         Verb.RERUN_TASK, run.job.name, "rerun all that is stale", {"run_id": run.id, "downstream": True}
     )
 
 
-def _has_nothing_to_rerun(board: Board, run: Run) -> bool:
-    """Whether a rerun would repeat none of its good results, and not be refused."""
-    is_refused = board.job_of(run).removed or not run.is_admitted or work.later_delivery(board, run)
-    return run.job.kind == "group" and bool(run.tasks) and not is_refused
+def _is_a_better_start(board: Board, source: Run, stale: Run) -> bool:
+    """From there `downstream` reaches the other stale jobs too. But a rerun of a single task would repeat that."""
+    if source.job.kind == "task" or not (source.tasks and source.is_admitted):
+        return False
+    if board.job_of(source).removed or work.later_delivery(board, source):
+        return False
+    return source is stale or (board.history.counts(stale) and stale in staleness.runs_using(board, source))
 
 
 def remedy_for_run(board: Board, run: Run) -> Remedy | None:
@@ -139,7 +137,7 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
             return Remedy(Verb.RERUN_TASK, name, "run what failed again", on)
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on)
     if run.is_stale:
-        return _for_stale(board, run.stale_tasks[min(run.stale_tasks)])
+        return _for_stale(board, run.members.stale[min(run.members.stale)])
     if run.undone and run.stage is not Stage.UNMET:
         return Remedy(Verb.RERUN_TASK, name, "run it now, with its own time", on)
     if run.state is not State.SUCCESS and (run.is_record or (not run.is_admitted and run.job.dependency)):
@@ -182,7 +180,7 @@ def for_a_changed_definition(board: Board, run: Run, condition: Condition | None
         for name in (condition.lacking() if condition else ())
         if condition and condition.seen[name].undone
     )
-    links = [run.links[job] for name in lacking if (job := name.partition("/")[0]) in run.links]
+    links = list(filter(None, (run.links.get(name.partition("/")[0]) for name in lacking)))
     upstreams = [each for link in links if (each := board.history.get(link.upstream_run_id))]
     for each in (*upstreams, run) if links else ():
         job = board.job_of(each)

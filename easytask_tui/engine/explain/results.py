@@ -82,9 +82,9 @@ def _failed_items(member: TaskRun) -> int:
 
 def _trouble_so_far(board: Board, run: Run) -> str:
     """A group that is still running must not hide a failure, even when it is folded."""
-    told = [f"{count} {word}" for state, word in _FAILURES.items() if (count := run.tally.get(state))]
+    told = [f"{count} {word}" for state, word in _FAILURES.items() if (count := run.members.tally.get(state))]
     if board.unreachable and (count := sum(task.run is run for task in board.unreachable)):
         told.append(f"{count} unreachable")
-    if run.fanned_out and (count := sum(map(_failed_items, run.fanned_out.values()))):
+    if run.members.fanned_out and (count := sum(map(_failed_items, run.members.fanned_out.values()))):
         told.append(f"{counted(count, 'item')} failed")
     return ", ".join(told)

@@ -98,7 +98,7 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
     found: list[Node] = [task for task in own if task.state in BAD or task.is_busy or task.needs_a_force]
     if isinstance(run.cause, ByOperator) and run.state is State.FAILED:  # the mark is cause enough
         return found
-    return found or [*(task for task in tasks if task.state is State.BLOCKED), *run.not_run.values()]
+    return found or [*(task for task in tasks if task.state is State.BLOCKED), *run.members.not_run.values()]
 
 
 def behind(board: Board, link: Link | None) -> Run | None:

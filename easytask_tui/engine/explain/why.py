@@ -181,7 +181,7 @@ def _step(board: Board, node: Node) -> Step:
         run_id=node.id,
         scheduled_at=node.scheduled_at,
         stale=bool(stale),
-        bypassed=bool(node.bypassed) and node.state is State.SUCCESS and node.started_at is None,
+        bypassed=bool(node.members.bypassed) and node.state is State.SUCCESS and node.started_at is None,
         facts=[*filter(None, [node.note]), *map(describe, node.warnings), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
         remedy=(

@@ -135,8 +135,8 @@ class Board:
             self.touch(task)
             self.to_gather[task.whole] = None
             return
-        run.tally[old] -= 1
-        run.tally[state] += 1
+        run.members.tally[old] -= 1
+        run.members.tally[state] += 1
         if state in FINISHED or (self.problems.by_id and state is State.TRIGGER):
             self.to_review[task] = None
         self.touch(task)
@@ -184,9 +184,9 @@ class Board:
     def touch(self, task: TaskRun) -> None:
         """Stores a task run that has changed, and has its run and its row brought up to date."""
         run = task.run
-        if task.item is None and bool(task.stale) != (task.id in run.stale_tasks):
+        if task.item is None and bool(task.stale) != (task.id in run.members.stale):
             self._note_staleness(task)
-        run.update_lists(task)
+        run.members.update(task)
         self.changes.task_runs[task.id] = task
         if run.is_open and run.stage is not Stage.NEEDS:
             self.to_advance[run] = None
@@ -198,7 +198,7 @@ class Board:
         run, was_stale = task.run, task.run.is_stale
         if task.state is State.SUCCESS:
             self.add_result(task)
-        run.update_lists(task)
+        run.members.update(task)
         self.note_result(task)
         if run.is_stale != was_stale:
             self.note_result(run)
@@ -249,7 +249,7 @@ class Board:
             self.without.setdefault(name, {})[run.id] = None
         if run.is_open:
             self.watch(run, name)
-        if run.gate:
+        if run.progress.gate:
             run.progress.relinked[name] = None
         self._note_sensors(name)
 
@@ -302,7 +302,7 @@ class Board:
     def add_result(self, node: Run | TaskRun, took: float | None = None) -> None:
         name, letter = node.full_name, node.state.value
         if node.state is State.SUCCESS:
-            is_stale = node.stale if isinstance(node, TaskRun) else node.is_stale
-            is_bypassed = node.bypassed and node.started_at is None
-            letter = STALE if is_stale else BYPASSED if is_bypassed else REPAIRED if node.repaired else letter
+            own = node if isinstance(node, TaskRun) else node.members
+            is_bypassed = own.bypassed and node.started_at is None
+            letter = STALE if own.stale else BYPASSED if is_bypassed else REPAIRED if own.repaired else letter
         self.records[name] = self.records.get(name, NO_RECORD).with_result(node.id, letter, took)

@@ -1,4 +1,4 @@
-"""The dependencies inside one open run, and which members need another look."""
+"""What is worked out while a run is open: its dependencies, and which members need another look."""
 
 import heapq
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from easytask_tui.engine.model.conditions import Condition
 
 
 class Progress:
-    """All by members' names. None of it is stored: a condition is built when it is first asked for."""
+    """Members go by their names. None of it is stored: a condition is built when it is first asked for."""
 
     __slots__ = (
         "_due",
@@ -16,17 +16,23 @@ class Progress:
         "awaiting_turn",
         "chains",
         "conditions",
+        "file_is_there",
+        "gate",
+        "look",
         "relinked",
         "sensed",
     )
 
     def __init__(self) -> None:
+        self.gate: Condition | None = None  # its dependency on other jobs, while it waits for that
         self.conditions: dict[str, Condition] = {}
         self.after_setup: dict[str, dict[str, None]] = {}  # who waits for a setup that a rerun repeats
         self.sensed: dict[str, Condition] = {}  # what running sensors wait for in other groups
         self.chains: dict[str, set[str]] = {}  # see `chains.along_the_chain`
         self.relinked: dict[str, None] = {}  # the jobs that have changed since its dependency was judged
         self.awaiting_turn: list[str] = []
+        self.look: str | None = None  # the key of the look at its file that is under way
+        self.file_is_there = False  # as a look in its turn has found
         self._due: list[tuple[int, str]] = []
         self._is_due: set[str] = set()
 

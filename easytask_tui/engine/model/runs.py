@@ -13,7 +13,6 @@ from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.causes import Approved, Cause, RanBeforeRerun, Simple, Stale, Undone, undone_by
-from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.inputs import Input, Need
 from easytask_tui.engine.model.links import Link
@@ -224,7 +223,7 @@ class TaskRun:
 
     @property
     def is_unusual(self) -> bool:
-        """Whether it may belong in any list of its run other than `busy`."""
+        """Whether it may belong in any list of `Members` other than `busy`."""
         return (
             self.state in _NO_SUCCESS
             or bool(self.stale or self.bypassed or self.repaired)
@@ -258,6 +257,55 @@ class Items:
         self.tally[state] += 1
         self.changed[item] = None
         _set_listed(self.busy, item, item.is_busy)
+
+
+@dataclass(slots=True, eq=False)
+class Members:
+    """Counts and lists of a run's members, so that no question about the run needs a pass over them."""
+
+    version: int = 0  # the sum of theirs
+    tally: Counter[State] = field(default_factory=Counter)
+    busy: dict[int, TaskRun] = field(default_factory=dict)  # this and the next eight by id
+    failed: dict[int, TaskRun] = field(default_factory=dict)  # by themselves, not BLOCKED
+    not_run: dict[int, TaskRun] = field(default_factory=dict)  # due, and neither run nor disabled
+    stale: dict[int, TaskRun] = field(default_factory=dict)
+    bypassed: dict[int, TaskRun] = field(default_factory=dict)
+    asking: dict[int, TaskRun] = field(default_factory=dict)  # for approval
+    fanned_out: dict[int, TaskRun] = field(default_factory=dict)  # running their items
+    repaired: dict[int, TaskRun] = field(default_factory=dict)
+    sensors: dict[int, TaskRun] = field(default_factory=dict)  # that wait for other jobs
+    # Those that have had each input, by its job and its name. `job.dependents` has the users of a member.
+    users: dict[str, dict[str, dict[TaskRun, None]]] = field(default_factory=dict)
+    have_values: bool = False  # if not, no launch need look for any
+    _are_unusual: bool = False  # in most runs, every list but `busy` stays empty
+
+    def note_inputs(self, task: TaskRun) -> None:
+        for each in task.inputs:
+            if each.need is not Need.MEMBER:
+                self.users.setdefault(each.job, {}).setdefault(each.name, {})[task] = None
+
+    def update(self, task: TaskRun) -> None:
+        if task.item is not None:
+            items = task.whole.items = task.whole.items or Items()
+            items.count(task)
+            return
+        _set_listed(self.busy, task, task.is_busy)
+        if task.values or task.item_list or task.cause is Simple.NO_ITEMS:
+            self.have_values = True
+        self._are_unusual = self._are_unusual or task.is_unusual
+        if self._are_unusual:
+            self._update_unusual(task)
+
+    def _update_unusual(self, task: TaskRun) -> None:
+        state = task.state
+        _set_listed(self.fanned_out, task, isinstance(task.wait, ForItems))
+        _set_listed(self.failed, task, state in BAD and state is not State.BLOCKED and not task.ignored)
+        _set_listed(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
+        _set_listed(self.stale, task, task.stale)
+        _set_listed(self.bypassed, task, task.bypassed)
+        _set_listed(self.repaired, task, task.repaired)
+        _set_listed(self.asking, task, isinstance(task.wait, ForApproval))
+        _set_listed(self.sensors, task, isinstance(task.wait, ForTasks))
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -304,30 +352,17 @@ class Run:
 
     # The rest is derived, and not stored.
     is_first_for_its_trigger: bool = True
-    version: int = 0  # the sum of its members'
     tasks: dict[str, TaskRun] = field(default_factory=dict, repr=False)
-    tally: Counter[State] = field(default_factory=Counter, repr=False)
-    busy: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # this and the next eight by id
-    failed: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # by themselves, not BLOCKED
-    not_run: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # due, and neither run nor disabled
-    stale_tasks: dict[int, TaskRun] = field(default_factory=dict, repr=False)
-    bypassed: dict[int, TaskRun] = field(default_factory=dict, repr=False)
-    asking: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # for approval
-    fanned_out: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # running their items
-    repaired: dict[int, TaskRun] = field(default_factory=dict, repr=False)
-    sensors: dict[int, TaskRun] = field(default_factory=dict, repr=False)  # that wait for other jobs
-    # The members that have had each input, by its job and its name. `job.dependents` has those of a member.
-    users: dict[str, dict[str, dict[TaskRun, None]]] = field(default_factory=dict, repr=False)
+    members: Members = field(default_factory=Members, repr=False)
     progress: Progress = field(default_factory=Progress, repr=False)
-    look: str | None = field(default=None, repr=False)  # the key of the look at its file that is under way
-    file_is_there: bool = field(default=False, repr=False)  # as a look in its turn has found
-    has_values: bool = field(default=False, repr=False)  # if not, no launch need look for any
-    _has_unusual_members: bool = field(default=False, repr=False)
-    gate: Condition | None = field(default=None, repr=False)  # its dependency, while it waits for that
 
     @property
     def full_name(self) -> str:
         return self.job.name
+
+    @property
+    def version(self) -> int:
+        return self.members.version
 
     @property
     def order(self) -> tuple[Instant, int, int]:
@@ -417,7 +452,7 @@ class Run:
 
     @property
     def is_stale(self) -> bool:
-        return bool(self.stale_tasks)
+        return bool(self.members.stale)
 
     @property
     def needs_attention(self) -> bool:
@@ -425,60 +460,29 @@ class Run:
 
     @property
     def members_done(self) -> int:
-        return sum([count for state, count in self.tally.items() if state in FINISHED])
+        return sum([count for state, count in self.members.tally.items() if state in FINISHED])
 
     @property
     def is_running(self) -> bool:
-        return any(self.tally[state] for state in LIVE)
+        return any(self.members.tally[state] for state in LIVE)
 
     @property
     def first_stale(self) -> Stale | None:
-        return self.stale_tasks[min(self.stale_tasks)].stale if self.stale_tasks else None
-
-    def note_inputs(self, task: TaskRun) -> None:
-        for each in task.inputs:
-            if each.need is not Need.MEMBER:
-                self.users.setdefault(each.job, {}).setdefault(each.name, {})[task] = None
+        return self.members.stale[min(self.members.stale)].stale if self.members.stale else None
 
     def add(self, task: TaskRun) -> None:
         if task.item is None:
             self.tasks[task.name] = task
-            self.tally[task.state] += 1
-            self.version += task.version
-            self.note_inputs(task)
-        self.update_lists(task)
+            self.members.tally[task.state] += 1
+            self.members.version += task.version
+            self.members.note_inputs(task)
+        self.members.update(task)
 
     def task_runs(self) -> Iterator[TaskRun]:
         """Its members, each followed by its items."""
         for task in self.tasks.values():
             yield task
             yield from task.items.all() if task.items else ()
-
-    def update_lists(self, task: TaskRun) -> None:
-        """Keeps the lists of its task runs up to date, so that no question about the run needs a pass over them."""
-        if task.item is not None:
-            items = task.whole.items = task.whole.items or Items()
-            items.count(task)
-            return
-        _set_listed(self.busy, task, task.is_busy)
-        self.has_values = (
-            self.has_values or bool(task.values or task.item_list) or task.cause is Simple.NO_ITEMS
-        )
-        # In most runs the other lists stay empty.
-        self._has_unusual_members = self._has_unusual_members or task.is_unusual
-        if self._has_unusual_members:
-            self._update_unusual_lists(task)
-
-    def _update_unusual_lists(self, task: TaskRun) -> None:
-        state = task.state
-        _set_listed(self.fanned_out, task, isinstance(task.wait, ForItems))
-        _set_listed(self.failed, task, state in BAD and state is not State.BLOCKED and not task.ignored)
-        _set_listed(self.not_run, task, state is State.SKIPPED and task.undone not in (None, Undone.DISABLED))
-        _set_listed(self.stale_tasks, task, task.stale)
-        _set_listed(self.bypassed, task, task.bypassed)
-        _set_listed(self.repaired, task, task.repaired)
-        _set_listed(self.asking, task, isinstance(task.wait, ForApproval))
-        _set_listed(self.sensors, task, isinstance(task.wait, ForTasks))
 
 
 def _set_listed(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:

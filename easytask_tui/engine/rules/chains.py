@@ -23,7 +23,7 @@ def along_the_chain(board: Board, run: Run, name: str, moved: Run) -> Link | Non
     if moved is not board.job_of(moved).latest:  # a later run may be further along
         return None
     if moved.is_open:
-        return link if moved.members_done == moved.tally[State.SUCCESS] else None
+        return link if moved.members_done == moved.members.tally[State.SUCCESS] else None
     if name not in run.progress.chains:
         links = links_at(board, name, time_of(run))
         awaited = {each for each, found in links.items() if found.state not in FINISHED}

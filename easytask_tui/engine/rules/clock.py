@@ -53,7 +53,7 @@ def _resume(board: Board, job: JobState) -> None:
     job.day_ends_at = job.next_run_at = None
     triggers.arm(board, job)
     board.touch_flags(job)
-    for task in [task for run in job.open_runs() for task in run.busy.values()]:
+    for task in [task for run in job.open_runs() for task in run.members.busy.values()]:
         if isinstance(task.wait, ForTime) and task.wait.failure:  # a retry counts from now
             until = task.run.job.days.local(min(task.wait.until.timestamp(), board.now + task.wait.delay))
             task_runs.sleep(board, task, replace(task.wait, until=until))

@@ -63,7 +63,9 @@ def watch_all(board: Board) -> None:
     for job in board.jobs.values():
         if job.working:
             watch_run(board, job.working)
-        for task in (task for run in (*job.open_runs(), *job.alone.values()) for task in run.asking.values()):
+        for task in (
+            task for run in (*job.open_runs(), *job.alone.values()) for task in run.members.asking.values()
+        ):
             watch_attempt(board, task)
 
 

@@ -17,7 +17,7 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     if run.started_at is None:
         if not (run.forced or task.forced) and _why_not_now(board, board.job_of(run)):
             limits.append(Limit((Resource.CALENDAR, str(task.id)), 0))
-        if board.looks_at_files and not run.file_is_there:
+        if board.looks_at_files and not run.progress.file_is_there:
             limits.append(Limit((Resource.FILE, str(run.id)), 0))
     return limits
 
@@ -27,7 +27,7 @@ def note_stopped(board: Board, task: TaskRun, limit: Limit) -> None:
     assert isinstance(task.wait, Queued)
     run, resource = task.run, limit.key[0]
     if resource in (Resource.HOLD, Resource.FREEZE, Resource.CALENDAR):
-        run.file_is_there = False
+        run.progress.file_is_there = False
     if resource is Resource.FILE:
         board.to_look[run] = None
     elif resource is Resource.CALENDAR:

@@ -109,10 +109,10 @@ def start_looks(board: Board) -> None:
 
 def _look_at_its_file(board: Board, run: Run) -> None:
     trigger = board.job_of(run).definition.on_file or run.job.on_file
-    if not run.is_open or run.file_is_there or run.look:
+    if not run.is_open or run.progress.file_is_there or run.progress.look:
         return
     if trigger and run.file:
-        run.look = _launch(board, run, trigger, _ITS_FILE, run.file.path)
+        run.progress.look = _launch(board, run, trigger, _ITS_FILE, run.file.path)
     else:
         _let_start(board, run)
 
@@ -145,7 +145,7 @@ def apply_report(board: Board, report: Report) -> None:
     job = board.job_of(owner) if isinstance(owner, Run) else owner
     board.changes.looks.append(Stop(report.key))
     if isinstance(owner, Run):
-        owner.look = None
+        owner.progress.look = None
     elif job.watch:
         job.watch.key = None
     listing = Listing.of(report) if isinstance(report, Ended) else None
@@ -306,7 +306,7 @@ def _note_what_is_gone(board: Board, job: JobState, watch: Watch, listing: Listi
 
 def _check_its_file_again(job: JobState, known: KnownFile) -> None:
     if job.working and job.working.id == known.run_id:
-        job.working.file_is_there = False
+        job.working.progress.file_is_there = False
 
 
 def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: ListedFile) -> bool:
@@ -386,7 +386,7 @@ def _judge_its_file(board: Board, run: Run, file: ListedFile | None) -> None:
 
 
 def _let_start(board: Board, run: Run) -> None:
-    run.file_is_there = True
+    run.progress.file_is_there = True
     board.slots.look_again((Resource.FILE, str(run.id)))
 
 

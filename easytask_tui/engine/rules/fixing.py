@@ -169,6 +169,6 @@ def _blocks_others(board: Board, named: Occurrence) -> bool:
     return any(
         link.upstream_run_id == named.run_id and link.seen.needs_repair
         for run in board.history.linked_to(named.work or named.run_id)
-        if run.state is State.BLOCKED or run.tally[State.BLOCKED]
+        if run.state is State.BLOCKED or run.members.tally[State.BLOCKED]
         for link in run.links.values()
     )

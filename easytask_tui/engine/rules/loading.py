@@ -81,8 +81,8 @@ def _restore_run(board: Board, run: Run) -> None:
             board.to_pair[run, name] = None
         for task in run.tasks.values():
             board.look_again(task)
-    items = (item for task in run.fanned_out.values() for item in task.listed() if item.is_busy)
-    for task in (*run.busy.values(), *items):
+    items = (item for task in run.members.fanned_out.values() for item in task.listed() if item.is_busy)
+    for task in (*run.members.busy.values(), *items):
         if isinstance(task.wait, ForItems):
             board.to_gather[task] = None
         elif task.state in LIVE:
@@ -189,7 +189,7 @@ def _drop_what_would_resume(board: Board, job: JobState, lost: set[tuple[Need, s
     for run in _closed_and_waiting(board, job) if lost else ():
         lacking = {(Need.JOB, name) for name, link in run.links.items() if link.seen.needs_repair}
         lacking |= {(Need.PAST, task.name) for task in run.tasks.values() if isinstance(task.wait, ForPast)}
-        if lacking & lost and run.state in BAD and not run.failed and board.history.counts(run):
+        if lacking & lost and run.state in BAD and not run.members.failed and board.history.counts(run):
             dropping.drop(board, run, cause)
 
 
@@ -235,7 +235,7 @@ def index(board: Board) -> None:
         run.job
         for job in board.jobs.values()
         for run in (job.working, *job.alone.values())
-        if run and run.busy
+        if run and run.members.busy
     ]
     loaded = [job.definition for job in board.jobs.values() if job.adhoc or not job.removed]
     board.names = names_of([*running, *loaded])

@@ -51,7 +51,7 @@ def for_env(board: Board, task: TaskRun) -> dict[tuple[str, str], str | None]:
 def of_all_upstream(board: Board, task: TaskRun) -> tuple[UpstreamValues, ...]:
     """For `$EASYTASK_VALUES`. A member with `for_each` is there even if its list was empty."""
     run = _run_with_the_values(board, task)
-    if run is None or not run.has_values:
+    if run is None or not run.members.have_values:
         return ()
     members = (run.tasks[name] for name in _upstream_of(task.name, run.job) if name in run.tasks)
     return tuple(

@@ -103,7 +103,7 @@ def _never_used(run: Run) -> list[Link]:
 
 def _is_at_work(run: Run) -> bool:
     """A sensor is no work to wait for: it runs nothing, and may itself be waiting for this rerun."""
-    working = (task for task in run.busy.values() if not task.is_sensing)
+    working = (task for task in run.members.busy.values() if not task.is_sensing)
     return any(run.stage is Stage.RUNNING or task.state in LIVE for task in working)
 
 
@@ -158,7 +158,7 @@ def redo(board: Board, run: Run, by: Cause) -> bool:
         board.touch_run(run)
         board.to_announce[run] = None
         return False
-    run_again(board, run, {task.name for task in (*_outdated(board, run), *run.stale_tasks.values())}, by)
+    run_again(board, run, {task.name for task in (*_outdated(board, run), *run.members.stale.values())}, by)
     return True
 
 

@@ -30,7 +30,7 @@ def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None
     ]
     for key in list(board.live):
         attempts.apply_report(board, ends.get(key) or Ended(key, board.now, Ending.LOST, detail=_NO_STATUS))
-    for member in [each for run in board.history for each in run.fanned_out.values()]:
+    for member in [each for run in board.history for each in run.members.fanned_out.values()]:
         items.gather(board, member)
         if isinstance(member.wait, ForItems):
             task_runs.finish(board, member, State.TERMINATED, Simple.UNFINISHED_IN_BACKUP)

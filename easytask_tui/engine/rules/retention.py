@@ -13,7 +13,7 @@ _KEPT_FOR_A_PROBLEM = 10  # of its runs, the latest
 
 def is_needed_in_memory(board: Board, run: Run) -> bool:
     job = board.job_of(run)
-    if run.is_open or run.busy or run is job.latest or run in job.alone.values():
+    if run.is_open or run.members.busy or run is job.latest or run in job.alone.values():
         return True
     return bool(board.watchers.of_run(run))
 

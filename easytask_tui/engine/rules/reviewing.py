@@ -86,7 +86,7 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
         return None
     if isinstance(cause, causes.MembersFailed):
         # Members that an operator left out when running one by itself have no problem of their own.
-        return ProblemKind.MISSED if run.not_run else None
+        return ProblemKind.MISSED if run.members.not_run else None
     if run.state is State.BLOCKED and _is_kept_back_by_problems(board, run):
         return None
     return _OF_A_RESULT[run.state]
@@ -157,7 +157,7 @@ def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrev
         return True  # it is only waiting
     if job.self_healing or board.problems.get(ProblemKind.BLOCKED, task.full_name):
         return False
-    is_further_back = previous is None or previous.tally[State.BLOCKED]
+    is_further_back = previous is None or previous.members.tally[State.BLOCKED]
     return any(
         (each.run_id == needs.run_id or (is_further_back and each.due_at <= needs.at.timestamp()))
         and (not each.member or task.name in job.with_downstream([each.member]))

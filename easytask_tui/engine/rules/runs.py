@@ -149,7 +149,7 @@ def send_back(board: Board, run: Run) -> None:
     for task in run.tasks.values():
         board.withdraw(task)
     _leave_turn(board, run)
-    run.gate = None
+    run.progress.gate = None
     _wait(board, run, Stage.NEEDS, None)
 
 
@@ -231,7 +231,7 @@ def advance(board: Board, run: Run) -> bool:
         if not run.terminated or run.job.tasks[name].teardown_of:
             task_runs.reconsider(board, run.tasks[name])
     if run.has_turn:
-        return not run.busy
+        return not run.members.busy
     # With nothing left to start, it needs no turn.
     if run.tasks and run.members_done == len(run.tasks):
         return True
@@ -263,7 +263,7 @@ def result(run: Run) -> tuple[State, Cause | None]:
     if held:
         named = [task for task in held if task.frozen] or held
         return named[0].state, MembersHeld(Some.of([task.name for task in named]), named[0].cause)
-    if run.tally[State.SKIPPED] < len(run.tasks):
+    if run.members.tally[State.SKIPPED] < len(run.tasks):
         return State.SUCCESS, None
     causes = [task.cause for task in run.tasks.values() if task.undone]
     if causes and len(causes) == len(run.tasks):
@@ -272,16 +272,18 @@ def result(run: Run) -> tuple[State, Cause | None]:
 
 
 def _members_in(run: Run, states: Collection[State]) -> list[TaskRun]:
-    if not any(run.tally[state] for state in states):
+    if not any(run.members.tally[state] for state in states):
         return []
     return [task for task in run.tasks.values() if task.state in states]
 
 
 def _failure(run: Run) -> MembersFailed | None:
-    if run.failed:
-        tasks = [run.failed[each] for each in heapq.nsmallest(NAMES_KEPT, run.failed)]
-        return MembersFailed(tuple(Finding(task.name, task.state) for task in tasks), len(run.failed))
-    tasks = _members_in(run, [State.BLOCKED]) or [run.not_run[each] for each in sorted(run.not_run)]
+    if run.members.failed:
+        tasks = [run.members.failed[each] for each in heapq.nsmallest(NAMES_KEPT, run.members.failed)]
+        return MembersFailed(tuple(Finding(task.name, task.state) for task in tasks), len(run.members.failed))
+    tasks = _members_in(run, [State.BLOCKED]) or [
+        run.members.not_run[each] for each in sorted(run.members.not_run)
+    ]
     undone = undone_by_all({task.undone for task in tasks})
     findings = (Finding(task.name, task.state, task.undone) for task in islice(tasks, NAMES_KEPT))
     return MembersFailed(tuple(findings), len(tasks), undone) if tasks else None
@@ -295,8 +297,8 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, stage: Stag
     _count_time_closed(board, run)
     run.waited = run.closed_for + approvals.time_waited(run)
     board.set_stage(run, stage)
-    run.finished_at, run.gate, run.rerun_when_done = board.now, None, None
-    if not run.busy:
+    run.finished_at, run.progress.gate, run.rerun_when_done = board.now, None, None
+    if not run.members.busy:
         run.progress = Progress()
     board.move_run(run, state, cause, _what_may_reopen(board, run))
     if run.is_alone:
@@ -312,7 +314,7 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, stage: Stag
 def _what_may_reopen(board: Board, run: Run) -> Wait | None:
     if run.stage is not Stage.ENDED:
         return DEPENDENCY if run.stage is Stage.UNMET else None
-    if any(task.may_resume for task in run.sensors.values()):
+    if any(task.may_resume for task in run.members.sensors.values()):
         return DEPENDENCY
     tasks = filter(None, map(run.tasks.get, board.needing_past.get(run.job.name, ())))
     return next((task.wait for task in tasks if isinstance(task.wait, ForPast)), None)
@@ -329,12 +331,8 @@ def close_unrun(
             may_resume and task.forced
         ):
             task_runs.finish(board, task, state, cause, wait=GROUP if may_resume else None)
-    close(board, run, state, cause, Stage.UNMET if may_resume else last_stage(run))
-
-
-def last_stage(run: Run) -> Stage:
-    """For a run that is closed before its time."""
-    return Stage.ENDED if run.is_admitted else Stage.DROPPED
+    last_stage = Stage.ENDED if run.is_admitted else Stage.DROPPED
+    close(board, run, state, cause, Stage.UNMET if may_resume else last_stage)
 
 
 def _overtake(board: Board, run: Run) -> None:

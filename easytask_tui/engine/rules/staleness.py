@@ -42,7 +42,7 @@ def take_inputs(board: Board, task: TaskRun) -> None:
     own = (*_from_members(task), *_from_values(board, task), *_from_the_past(board, task))
     is_sensor = task.inputs and not task.bypassed and expression_in(board.whole_definition_of(task).wait_for)
     task.inputs = (*of_jobs, *own, *(task.inputs_for(Need.SENSOR) if is_sensor else ()))
-    run.note_inputs(task)
+    run.members.note_inputs(task)
 
 
 def take_run_inputs(board: Board, run: Run) -> None:
@@ -65,7 +65,7 @@ def take_sensed_inputs(board: Board, task: TaskRun, condition: Condition) -> Non
     sensed = _through_links(board, task.run, Need.SENSOR, condition, task.inputs)
     if not (task.run.is_alone or task.definition.teardown_of):
         task.inputs = (*(each for each in task.inputs if each.need is not Need.SENSOR), *sensed)
-        task.run.note_inputs(task)
+        task.run.members.note_inputs(task)
 
 
 def accept_inputs(board: Board, task: TaskRun) -> None:
@@ -193,7 +193,7 @@ def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
     if each.need is Need.MEMBER or each.need is Need.VALUE:
         return run
     link = run.links.get(each.job)
-    if (used := board.history.get(each.run_id or (link and link.run_id))) is None:
+    if (used := board.history.get(each.run_id or (link.run_id if link else None))) is None:
         return None
     if each.need is Need.PAST and isinstance(user, TaskRun):
         previous = past.previous(board, user)
@@ -277,7 +277,7 @@ def compare(board: Board, task: TaskRun) -> None:
 def _staleness_of(node: Run | TaskRun) -> Stale | None:
     if isinstance(node, TaskRun):
         return node.stale
-    return next(iter(node.stale_tasks.values())).stale if node.is_stale else None
+    return next(iter(node.members.stale.values())).stale if node.is_stale else None
 
 
 def _why_it_differs(run: Run, source: Run, each: Input) -> Stale:
@@ -321,7 +321,7 @@ def first_to_go_stale(board: Board, task: TaskRun) -> tuple[TaskRun, Run | None]
         for each in in_use(task):
             if source := source_of(board, task, each):
                 node = _node(source, each.name)
-                stale = [node] if isinstance(node, TaskRun) else list(node.stale_tasks.values())
+                stale = [node] if isinstance(node, TaskRun) else list(node.members.stale.values())
                 above = above or next((it for it in stale if it.stale and it not in visited), None)
                 changed = changed or (source if _differs(source, each) else None)
         if above is None:
@@ -370,7 +370,7 @@ def _users_of(
 
 def _users_in(run: Run, job: str, name: str | None = None) -> Iterator[TaskRun]:
     """Of one member of the job, or with no name of any part of it."""
-    by_name = run.users.get(job, {})
+    by_name = run.members.users.get(job, {})
     for users in by_name.values() if name is None else [by_name.get(name, {})]:
         yield from users
 

@@ -243,7 +243,7 @@ def _count_result(board: Board, task: TaskRun, state: State, cause: Cause | None
     )
     if not is_the_same:
         task.version, task.last_result = task.version + 1, state
-        task.run.version += 1
+        task.run.members.version += 1
 
 
 def _settle_items(board: Board, member: TaskRun) -> None:

@@ -51,10 +51,10 @@ def admit(board: Board, run: Run) -> None:
 
 def let_in(board: Board, run: Run) -> None:
     board.set_stage(run, Stage.QUEUED)
-    run.gate = None
+    run.progress.gate = None
     for task in run.tasks.values():
         board.look_again(task)
-    if run.sensors:  # one that was forced may have been blocked meanwhile
+    if run.members.sensors:  # one that was forced may have been blocked meanwhile
         board.to_pair |= {(run, name): None for name in run.links}
 
 
@@ -66,15 +66,15 @@ def relink(board: Board, run: Run) -> None:
 
 def _gate_up_to_date(board: Board, run: Run) -> Condition:
     """It is kept while the run waits, so that each change costs one upstream and not all."""
-    if run.gate is None:
+    if run.progress.gate is None:
         relink(board, run)
-        run.gate = gate_of(board, run)
-    assert run.gate
+        run.progress.gate = gate_of(board, run)
+    assert run.progress.gate
     changed, run.progress.relinked = run.progress.relinked, {}
     for name in (each for job in changed for each in run.job.needed.get(job, ())):
-        if name in run.gate.seen:
-            run.gate.update(name, seen_among(board, run.links, name))
-    return run.gate
+        if name in run.progress.gate.seen:
+            run.progress.gate.update(name, seen_among(board, run.links, name))
+    return run.progress.gate
 
 
 def gate_of(board: Board, run: Run) -> Condition | None:
@@ -175,7 +175,7 @@ def pair_again(board: Board, run: Run, name: str) -> None:
             run.progress.relinked[name] = board.to_admit[run] = None
         elif _must_be_judged_again(board, run, has_moved=new != old):
             runs.send_back(board, run)
-    for task in [task for task in run.sensors.values() if task.may_resume] if run.is_admitted else ():
+    for task in [task for task in run.members.sensors.values() if task.may_resume] if run.is_admitted else ():
         _resume_sensor(board, task)
 
 

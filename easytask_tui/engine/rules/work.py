@@ -42,7 +42,7 @@ def run_on(board: Board, job: JobState, day: date) -> Run | None:
 def current_run(board: Board, job: JobState, *, means_today: bool = False) -> Run | None:
     """The one that is open, bad, stale or today's. Unless today is meant, also last night's if it ended today."""
     run, today = job.current, board.today(job)
-    if run is None or run.needs_attention or run.busy or run.run_date >= today:
+    if run is None or run.needs_attention or run.members.busy or run.run_date >= today:
         return run
     has_ended_today = job.definition.days.date_of(run.finished_at or 0) == today
     return run if has_ended_today and not means_today and _is_for_the_latest_trigger(board, run) else None

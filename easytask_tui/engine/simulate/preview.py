@@ -52,7 +52,7 @@ def preview(
     simulation = Simulation(engine, replace(assumptions, approves=False))
 
     answers = []
-    was_stale = {task for run in board.history for task in run.stale_tasks.values()}
+    was_stale = {task for run in board.history for task in run.members.stale.values()}
     for event in events:
         answers.append(answer := decide(event) if decide else engine.submit(event, board.now))
         if answer.accepted and answer.target:
@@ -114,7 +114,7 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
     decided = set(simulation.engine.changes.attempts)
     for _ in simulation.play(board.now + _A_YEAR):
         if not any(
-            run and run.busy and _moves_by_itself(run)
+            run and run.members.busy and _moves_by_itself(run)
             for job in reached
             for run in (job.working, *job.alone.values())
         ):
@@ -148,7 +148,7 @@ def _moves_by_itself(run: Run) -> bool:
     """Not if all that is left is held, waits for approval, or is a sensor on a trigger yet to come."""
     busy = (
         each
-        for task in run.busy.values()
+        for task in run.members.busy.values()
         for each in (task.items.busy.values() if task.items and task.items.busy else [task])
     )
     return any(not isinstance(task.wait, ForHold | ForTasks | ForApproval) for task in busy)

@@ -51,7 +51,7 @@ class Simulation:
         decided = engine.changes.attempts
         for instruction in [each for each in engine.live_instructions() if each.key not in decided]:
             self._carry_out(instruction)
-        self._answer([task for run in engine.board.history for task in run.asking.values()])
+        self._answer([task for run in engine.board.history for task in run.members.asking.values()])
 
     @classmethod
     def of_files(

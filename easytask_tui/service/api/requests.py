@@ -1,10 +1,11 @@
 """What the body of a POST may say."""
 
+import dataclasses
 import datetime
 import hashlib
 import time
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -15,6 +16,7 @@ from pydantic import (
     PlainSerializer,
     StringConstraints,
     ValidationError,
+    create_model,
     model_validator,
 )
 
@@ -62,10 +64,18 @@ TimeOfDay = Annotated[datetime.time, BeforeValidator(lambda value: parse_time(st
 StateWord = Annotated[
     State, BeforeValidator(lambda value: parse_state(str(value))), PlainSerializer(lambda state: state.name)
 ]
+# By the type that an event gives it: what an option must be in a request, and its default.
+_CHECKED: dict[Any, tuple[Any, Any]] = {
+    bool: (bool, False),
+    int | None: (int | None, None),
+    str | None: (Name | None, None),
+    datetime.date | None: (RunDate | None, None),
+    State | None: (StateWord | None, None),
+}
 _NOT_OPTIONS = {"event", "target", "targets", "key", "note", "dry_run"}
 
 
-class EventRequest(BaseModel):
+class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     event: Verb
@@ -78,29 +88,14 @@ class EventRequest(BaseModel):
     run_id: Annotated[int, Field(gt=0, lt=2**63), BeforeValidator(_not_a_boolean)] | None = None
     run_date: RunDate | None = None
     at: TimeOfDay | None = None
-    alone: bool = False
+    # The options that the service reads itself. The others are added below.
     file: Annotated[LongText, StringConstraints(min_length=1)] | None = None
     params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
-    status: StateWord | None = None
-    host: Name | None = None
-    all: bool = False
     until: Name | None = None
-    first: RunDate | None = Field(default=None, alias="from")
-    last: RunDate | None = Field(default=None, alias="to")
-    downstream: bool = False
-    stale: bool = False
-    next: bool = False
-    always: bool = False
-    undo: bool = False
     fingerprint: Name | None = None
     name: Name | None = None
     cmd: Annotated[str, AfterValidator(_storable)] | None = None
     queues: list[Name] = Field(default=[], max_length=1000)
-    max_run_time: Name | None = None
-    retry_attempts: int | None = None
-    run_as_user: Name | None = None
-    stdout: Name | None = None
-    stderr: Name | None = None
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:
@@ -151,6 +146,24 @@ class EventRequest(BaseModel):
             return job_of(Source("(ad hoc)", 1), document, settings)
         except InvalidDefinitions as invalid:
             raise Refused(invalid.problems[0].message) from None
+
+
+def _other_options() -> dict[str, Any]:
+    """Each field of an event's record, checked as its type says."""
+    options = {}
+    for kind in Event.kinds.values():
+        types = {each.name: each.type for each in dataclasses.fields(kind)}
+        for name, option in kind.own_options().items():
+            if name not in _Request.model_fields:
+                checked, default = _CHECKED[types[name]]
+                options[name] = checked, Field(default=default, alias=option)
+    return options
+
+
+if TYPE_CHECKING:
+    EventRequest = _Request
+else:
+    EventRequest = create_model("EventRequest", __base__=_Request, **_other_options())
 
 
 class StopRequest(BaseModel):
