@@ -111,9 +111,7 @@ def _follows_a_skip(judge, run):
     for name in run.job.condition.names() if run.job.is_follower else ():
         job, _, member = name.partition("/")
         for each in judge.ledger.runs_for(job, run.work)[-1:]:
-            if each.steps.get(member, each).state == "SKIPPED" and (
-                member in each.steps or each.has_begun or each.cancelled
-            ):
+            if each.steps.get(member, each).state == "SKIPPED" and (each.steps or each.cancelled):
                 return True
     return False
 

@@ -37,6 +37,8 @@ def is_excused(judge, run):
         return True
     if run.state in BAD and job not in ledger.jobs:
         return judge.excuse("cannot run")
+    if run.state == "SUCCESS" and run.job.success_when:
+        return judge.excuse("allowed failure")
     if run.state in ("SKIPPED", "SUCCESS"):
         return _skip_is_excused(judge, run)
     tasks = [(step.task, ledger.loaded_task(step)) for step in bad_steps(run)]

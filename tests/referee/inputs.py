@@ -51,6 +51,8 @@ def _read(need, choice):
                     continue  # a handler that was forced may have gone by no result at all
                 if member == step.member or (member is None and not step.task.setup):
                     found = (counts_as(step), step.result, went_without, need.kind == "member")
+                    if need.kind != "member" and step.is_being_repeated:
+                        found = ("SUCCESS", step.last_success, False, False)
                     reads.append(Read(job, step.member, work, run, *found))
     return reads
 

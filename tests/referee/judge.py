@@ -65,10 +65,7 @@ class Judge:
             self.orders.read_definitions()
         if turn.exit and (attempt := ledger.live.pop(turn.exit.key, None)):
             attempt.exit, attempt.ended_at = turn.exit, turn.exit.at
-        ends = ((ledger.steps.get(each.id), each.state) for each in turn.changes if each.state in FINISHED)
-        ledger.ending = {step.run for step, state in ends if step and step.state != state}
-        if turn.event and (named := ledger.run_of(turn.event.run_id)):
-            ledger.ending.add(named)
+        self._note_endings(turn)
         for record in turn.opened:
             if record.run_id is None:
                 ledger.open_run(record, turn.event)
@@ -91,6 +88,15 @@ class Judge:
                 step.wait_is_over = all(
                     need.may_be_met() for need in self.needs.of_step(step) if need.kind == "sensor"
                 )
+
+    def _note_endings(self, turn):
+        ledger, new = self.ledger, {each.id: each.run_id for each in turn.opened}
+        named = turn.event and ledger.run_of(turn.event.run_id)
+        ledger.ending = {named: set()} if named else {}
+        for change in (each for each in turn.changes if each.state in FINISHED):
+            step = ledger.steps.get(change.id)
+            run = step.run if step and step.state != change.state else ledger.runs.get(new.get(change.id))
+            ledger.ending.setdefault(run, set()).add(change.state)
 
     def _note_backfill(self, run, event):
         for body in [each.body for each in self.ledger.events] + (
@@ -191,7 +197,8 @@ class Judge:
         step.skipped_in = ledger.turn if change.state == "SKIPPED" else step.skipped_in
         step.last_result = step.last_result if change.state == "BLOCKED" else step.result
         if change.state == "SUCCESS":
-            step.last_success, step.run.has_begun = step.result, True
+            is_shown_again = before == "SUCCESS" and step.last_success.token == step.result.token
+            step.last_success, step.run.has_begun = step.last_success if is_shown_again else step.result, True
             step.run.is_under_way |= step.run.job.is_group and not step.run.is_finished
         return step
 

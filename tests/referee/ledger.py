@@ -88,6 +88,12 @@ class Step:
         return any(task.setup == self.member for task in self.run.job.tasks.values())
 
     @property
+    def is_being_repeated(self):
+        """It is a setup that runs again only for the rerun of another member."""
+        old = self.last_success
+        return self.is_a_setup and not self.result and old is not None and self.named_at <= old.turn
+
+    @property
     def may_handle_a_failure(self):
         """Or comes after a member that may."""
         tasks = (self.run.job.tasks.get(name) for name in (self.member, *self.run.job.above(self.member)))
@@ -197,7 +203,7 @@ class Ledger:
         self.runs, self.steps = {}, {}  # by id
         self.runs_of = {}  # by job, oldest first
         self.live = {}  # attempts, by key
-        self.ending = set()  # the runs in which a step ends in this turn
+        self.ending = {}  # the runs in which a step ends in this turn, each with the states
         self.events, self.deliveries, self.outages = [], [], []
 
     def load(self, documents):
@@ -274,7 +280,9 @@ class Ledger:
         )
         if is_forced and (event.body.get("alone") or "it alone" in event.reason):
             run.work = Work(name, run.date, "alone", run.id, ())
-        elif is_forced and (named := self.run_of(event.body.get("run_id"))) and _is_ahead_as(named, run):
+        elif (
+            is_forced and (named := self.run_of(event.body.get("run_id"))) and _takes_the_place_of(named, run)
+        ):
             run.work = named.work
         else:
             run.work = self._work_of(run, is_forced)
@@ -324,6 +332,7 @@ class Ledger:
                         agree(each, run),
                         each not in taken,
                         each in self.ending,
+                        ("SUCCESS" in self.ending.get(each, ())) == job.condition.wants_success(),
                         each.id if each.has_begun else -each.id,
                     ),
                 )
@@ -414,8 +423,12 @@ class Ledger:
         return has_overlapped and not any(each.has_begun for each in between)
 
 
-def _is_ahead_as(named, run):
-    return named.work.kind == "ahead" and (named.scheduled, named.params) == (run.scheduled, run.params)
+def _takes_the_place_of(named, run):
+    return named.work.kind != "alone" and (named.scheduled, named.params, named.file) == (
+        run.scheduled,
+        run.params,
+        run.file,
+    )
 
 
 def agree(run, other):

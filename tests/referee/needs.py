@@ -206,7 +206,8 @@ class Needs:
                 forced = self._runs_for(upstream.name, Work(upstream.name, run.date, "by hand", None, ()))
                 options += [NOT_DUE, *(each for each in forced if each.run)]
         # Another run may count for a trigger that did not run, if it overlapped.
-        others = [each for each in self._ledger.runs_of[upstream.name] if each.date == run.date]
+        dates = {run.date, *(each.work.date for each in options if each.work)}
+        others = [each for each in self._ledger.runs_of[upstream.name] if each.date in dates]
         meant = (each for each in others if any(each.work == option.work for option in options))
         if any(
             each.state == "SKIPPED" and not each.has_begun

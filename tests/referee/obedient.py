@@ -187,6 +187,9 @@ def _check_needs(judge, step, needs, was_under_way):
             was_under_way or run.forced or (run.asked_at and run.has_begun and _ran_before(run))
         ):
             continue
+        has_begun_before = step.last_result if need.kind == "job" else "wait_for" in step.task.fields
+        if need.kind in ("job", "member") and has_begun_before and not need.condition.wants_success():
+            continue  # the failure that it handles may have been repaired since
         if need.kind == "sensor" and step.wait_is_over:  # it may have waited for a slot since
             continue
         if not (need.may_be_met() or _may_be_marked(judge.ledger, need)):

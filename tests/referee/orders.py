@@ -92,9 +92,10 @@ class Orders:
                 self._freeze(sent)
             case "UNFREEZE_TASK":
                 today = self._ledger.every_version(job)[-1].timetable.date_of(sent.at)
-                last = max(today, _date(body.get("run_date", today)))
+                day = _date(body.get("run_date", today))
                 for each in self.in_force("freeze"):
-                    each.is_certain &= each.job != job or each.dates[:1] > (last,)
+                    is_meant = each.run or day in each.dates or (day <= today and each.dates[0] <= today)
+                    each.is_certain &= not (each.job == job and is_meant)
             case "BYPASS_TASK" if body.get("undo"):
                 for each in self.in_force("bypass"):
                     each.is_certain &= each.job != job

@@ -1020,3 +1020,87 @@ def test_what_is_stale_through_the_past_of_a_removed_member_has_a_repair():
         game.send("FORCE_RUN_TASK", "p", run_date="20270104")
         game.end("p/a", "ok")
         game.rename("p/a", "n2")
+
+
+def test_a_sensor_that_is_blocked_by_what_has_been_removed_has_a_repair():
+    with Game(
+        group("p", "a", trigger_times="10:00"),
+        group("q", "a", {"name": "b", "wait_for": "S:p/a", "depends_on": ["a"]}, dependency="S:p"),
+        group("r", "a", trigger_times="07:00", dependency="S:q"),
+    ) as game:
+        game.work("29h", slow="r/a")
+        game.rename("p/a", "n1")
+        game.send("RERUN_TASK", "q/a")
+        game.work("3h")
+        game.rename("p", "n2")
+
+
+def test_what_went_without_a_frozen_member_is_stale_once_that_has_run():
+    with Game(
+        group("p", "a", "b", single("c", teardown_of="a"), trigger_times="10:00"),
+        group("r", single("a", wait_for="S:p/a"), single("b", wait_for="S:p/c"), trigger_times="07:00"),
+    ) as game:
+        game.work("5h")
+        game.work("12h")
+        game.work("3h")
+        game.send("FREEZE_TASK", "p")
+        game.work("1h")
+        game.work("3h")
+        game.work("1h")
+        game.wait("3h")
+        game.send("FORCE_RUN_TASK", "r/a")
+
+
+def test_a_plain_force_leaves_a_run_with_other_values_running():
+    with Game(group("q", "c", params={"region": "eu"}), single("r", after="S:q/c")) as game:
+        game.send("FORCE_RUN_TASK", "q", params={"region": "us"})
+        game.finish(slow="r")
+        game.send("FORCE_RUN_TASK", "r")
+        game.stop()
+
+
+def test_a_forced_task_that_was_frozen_and_unfrozen_still_opens_its_followers():
+    with Game(group("p", "a", "c"), single("q", after="S:p"), group("r", "a", after="S:q")) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "q", alone=True)
+        game.send("FORCE_RUN_TASK", "q")
+        game.end("p/a", "fail")
+        game.send("FREEZE_TASK", "q")
+
+
+def test_a_stale_run_that_a_holiday_replaces_is_no_problem():
+    with Game(
+        single("p", trigger_times="09:00"),
+        group("q", "c", after="S:p"),
+        group("r", "a", after="S:q/c", calendar="tuesday"),
+    ) as game:
+        game.work("5h")
+        game.work("24h")
+        game.send("RERUN_TASK", "r/a")
+        game.send("FORCE_RUN_TASK", "p")
+
+
+def test_a_rerun_in_a_run_that_a_mark_opened_still_needs_its_upstream():
+    with Game(
+        group("p", "a", trigger_times="10:00"),
+        group("q", "a", "b", dependency="S:p"),
+        group("r", "a", after="S:q/b"),
+    ) as game:
+        game.work("5h", failing="p")
+        game.send("MODIFY_TASK_STATUS", "q/a", status="SKIPPED")
+        game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED")
+
+
+def test_a_follower_that_was_bypassed_ahead_of_its_upstream_does_not_run_after_the_repair():
+    with Game(
+        group("p", "a", trigger_times="09:00"),
+        group("q", "a", after="S:p"),
+        group("r", "a", trigger_times="07:00", dependency="S:q"),
+    ) as game:
+        game.work("24h", failing="p")
+        game.send("BYPASS_TASK", "q", run_date="20270104")
+        game.send("RERUN_TASK", "p")
+        game.finish()
+        assert [step.attempts for run in game.judge.ledger.runs_of["q"] for step in run.steps.values()] == [
+            []
+        ]

@@ -287,7 +287,8 @@ def run_to_force(
         return _run_with_file(board, target, path, params)
     if target.run is None or target.means(target.run, params, is_usual=is_usual):
         return target.run
-    return last_with(board, target.job, target.day, params)
+    run = last_with(board, target.job, target.day, params)
+    return run if run and target.means(run, params, is_usual=is_usual) else None
 
 
 def last_with(board: Board, job: JobState, day: date, params: Mapping[str, str]) -> Run | None:

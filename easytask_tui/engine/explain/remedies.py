@@ -3,6 +3,7 @@
 from datetime import date
 
 from easytask_tui.definitions.states import BAD, LIVE, State
+from easytask_tui.engine.explain.tracing import causes_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import NeedsPrevious, NotANumber, NoValue, OfFile, Simple, Undone
 from easytask_tui.engine.model.conditions import Condition
@@ -14,7 +15,7 @@ from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.steps import has_another_shape
-from easytask_tui.engine.model.waits import ForApproval, ForPast, Queued
+from easytask_tui.engine.model.waits import ForApproval, ForPast, ForTasks, Queued
 from easytask_tui.engine.rules import before_loading, past, staleness, task_runs, triggers, work
 from easytask_tui.engine.rules.limits import holds_on
 from easytask_tui.schedule.days import JUST
@@ -43,6 +44,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if isinstance(previous := task.cause, NeedsPrevious) and previous.run_id is None:
         at = {"run_date": f"{previous.run_date:%Y%m%d}", "at": f"{previous.at:%H:%M:%S}"}
         return Remedy(Verb.RERUN_TASK, job.name, "run the trigger that it missed", {**at})
+    if task.needs_a_force and job.working not in (None, task.run) and not task.run.is_alone:
+        return Remedy(Verb.RERUN_TASK, name, "run it when its turn comes", on)
     if task.needs_a_force:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
     if isinstance(task.wait, Queued) and (holds := holds_on(board, task)):
@@ -187,6 +190,13 @@ def for_a_changed_definition(board: Board, run: Run, condition: Condition | None
         can_be_forced = not (each.is_open or job.removed or work.later_delivery(board, each))
         if can_be_forced and has_another_shape(each.job, job.definition):
             return _as_defined_now(each)
+    return None
+
+
+def for_a_blocked_sensor(board: Board, task: TaskRun) -> Remedy | None:
+    """If nothing that it waits for needs a repair, then a refresh has changed what that is."""
+    if task.state is State.BLOCKED and isinstance(task.wait, ForTasks) and not causes_of(board, task):
+        return Remedy(Verb.RERUN_TASK, task.full_name, "let it wait again", {"run_id": task.id})
     return None
 
 

@@ -13,6 +13,7 @@ from easytask_tui.engine.explain.expressions import Part, parts_of
 from easytask_tui.engine.explain.job_rows import shown_run
 from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.explain.remedies import (
+    for_a_blocked_sensor,
     for_a_changed_definition,
     other_remedy_for_run,
     remedy_for_link,
@@ -226,7 +227,8 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         cause=task.cause,
         remedy=remedy_for_task(board, task)
         or _remedy_upstream(board, run, lacking)
-        or for_a_changed_definition(board, run, condition),
+        or for_a_changed_definition(board, run, condition)
+        or for_a_blocked_sensor(board, task),
     )
 
 

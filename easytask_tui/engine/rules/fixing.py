@@ -110,12 +110,14 @@ FIXED_BY: dict[ProblemKind, tuple[Test, ...]] = {
 
 def fix(board: Board, node: Run | TaskRun) -> None:
     run = node.run if isinstance(node, TaskRun) else node
-    if run.is_record or (node is run and run.is_alone):
+    if node is run and run.is_alone:
         return
     has_succeeded = node.state is State.SUCCESS
     for problem in (
         board.problems.of_job(run.job.name) if node is run else board.problems.of_name(node.full_name)
     ):
+        if run.is_record and problem.kind is not ProblemKind.STALE:  # it only takes the place of a stale run
+            continue
         if problem.kind is ProblemKind.MISSED and node is run:
             _count_down(board, problem)
         tests = FIXED_BY.get(problem.kind, ())

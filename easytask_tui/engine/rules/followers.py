@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from easytask_tui.definitions.states import FINISHED
+from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, OpenedBy, QueueGrows, Replaced
@@ -138,8 +138,16 @@ def _mixes_early_with_scheduled(board: Board, links: dict[str, Link]) -> bool:
 
 def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[str, Link]) -> None:
     staleness.note_as_followed(board, cause, job.name)
+    earlier = _for_the_same_work(board, job, cause, links)
+    if (
+        earlier
+        and earlier.origin is Origin.MADE_UP
+        and earlier.state is State.SUCCESS
+        and not earlier.started_at
+    ):
+        return None  # an operator has marked or bypassed it ahead of its upstream
     run = runs.new_run(board, job, Origin.UPSTREAM, cause.scheduled_at, cause.run_date, cause.due_at)
-    if earlier := _for_the_same_work(board, job, cause, links):
+    if earlier:
         run.work, run.due_at = earlier.work, earlier.due_at
     run.has_custom_params, run.root_id = cause.has_custom_params, cause.root_id or cause.id
     if entry := why_excluded(run.job.calendars, run.scheduled_at, run.run_date, run.job.days.zone):
@@ -159,7 +167,8 @@ def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[st
 
 def _for_the_same_work(board: Board, job: JobState, cause: Run, links: dict[str, Link]) -> Run | None:
     """Its run on earlier runs of the same upstream work, or one that an operator opened without waiting for this."""
-    if cause.work == cause.id and not (job.latest and job.latest.origin is not Origin.UPSTREAM):
+    is_first = cause.work == cause.id and not cause.outranks_triggers
+    if is_first and not (job.latest and job.latest.origin is not Origin.UPSTREAM):
         return None
     for run in reversed(board.history.linked_to(cause.work)):
         if run.job.name == job.name and not run.is_alone:

@@ -83,7 +83,9 @@ def _wait_for_other_jobs(board: Board, run: Run) -> None:
         upstreams.relink(board, run)
     if run.is_admitted and not staleness.are_outdated(board, run, run.inputs):
         unused = _never_used(run)
-        are_there = all(link.state in GOOD and not link.undone for link in unused)
+        are_there = run.started_at is not None and all(
+            link.state in GOOD and not link.undone for link in unused
+        )
         if unused and (are_there or upstreams.holds_now(board, run)):
             staleness.take_run_inputs(board, run)
             return

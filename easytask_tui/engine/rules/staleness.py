@@ -153,7 +153,7 @@ def _through_links(
             found.append(result_in(source, need, name))
         elif seen.state is not State.SUCCESS and _is_missed(condition, name, source):
             found.append(_without(need, name, source, seen, () if condition.truth else earlier))
-            link = replace(link, awaited=source.is_open if source else not link.is_not_due)
+            link = replace(link, awaited=source.state not in FINISHED if source else not link.is_not_due)
         else:
             continue
         board.link(run, job, replace(link, pinned=source.work) if source else link)

@@ -185,6 +185,10 @@ def _must_be_judged_again(board: Board, run: Run, *, has_moved: bool) -> bool:
         return has_moved or (gate is not None and gate.verdict().state is not run.state)
     if run.stage not in (Stage.QUEUED, Stage.READY) or run.forced or run.is_running:
         return False
+    if run.is_of_one_task and any(
+        task.forced for task in run.tasks.values()
+    ):  # it starts whatever its run does
+        return False
     if staleness.are_outdated(board, run, run.inputs):
         return True
     return run.started_at is None and not holds_now(board, run)
