@@ -49,7 +49,7 @@ def _check_run(judge, run):
         is_being_redone = any(not each.is_finished for job in jobs for each in ledger.runs_of[job])
         if is_blocked and (problems_of(judge, jobs) or is_being_redone):
             return
-        if is_blocked and judge.orders.was_disabled(run.job.name, ledger.now, inf):
+        if is_blocked and any(judge.orders.was_disabled(job, ledger.now, inf) for job in jobs):
             judge.excuse("disabled")  # it resumes when it is enabled
             return
         if left == "unrun" and problems_of(judge, [run.job.name], ["missed"]) and not run.steps:

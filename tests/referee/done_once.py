@@ -8,7 +8,7 @@ from tests.referee.inputs import tokens
 def check(judge, step):
     ledger, run = judge.ledger, step.run
     attempt = step.tries[-1]
-    work = run.work._replace(date=None) if run.work.kind == "file" else run.work
+    work = run.work._replace(date=None) if run.work.kind == "file" and not run.root.forced else run.work
     earlier = judge.successes.setdefault((step.name, work, tuple(sorted(run.params.items()))), [])
     earlier[:] = [each for each in earlier if each.turn > each.step.skipped_in]  # a skip takes a success back
     earlier.append(attempt)
@@ -43,6 +43,7 @@ def check(judge, step):
         was_running = any(run in each.under_way for each in asks)
         has_new_input = tokens(previous.inputs) != tokens(attempt.inputs)
         # A run that has started goes on with what it started on, so its later steps are stale too.
+        has_new_input |= run.forced and takes_any(run.job.condition)  # it is open which operand it went by
         is_in_order = (was_running or run.asked_at) and (
             has_new_input or ((was_running or previous.is_forced) and run.job.condition)
         )

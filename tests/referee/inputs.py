@@ -92,6 +92,9 @@ class Comparison:
         run = read.run
         if not read.is_own_run and not (run and _has_a_run_for_each_operand(run.job)):
             begun = [each for each in self._ledger.runs_for(read.job, read.work) if each.has_begun]
+            if run and read.work.kind == "by hand" and run.job.timetable.has_triggers:
+                # On a day that is not its own, a force may be for the trigger that was left out, or ahead of it.
+                begun = [each for each in begun if each.scheduled == run.scheduled]
             run = begun[-1] if begun and (run is None or begun[-1].id > run.id) else run
         if run is None:
             return None

@@ -150,7 +150,8 @@ class Judge:
                 return
             for step in steps if sent.member or not run.job.is_group else ():
                 step.named_at = run.steps[step.member].named_at = sent.turn
-                step.forced |= sent.name == "FORCE_RUN_TASK"
+                named = run.steps[step.member] if "every item" in sent.reason else step
+                named.forced |= sent.name == "FORCE_RUN_TASK"
             run.forced |= sent.name == "FORCE_RUN_TASK" and (not sent.member or run.turn == sent.turn)
         elif sent.name == "APPROVE_TASK":
             for step in steps:
@@ -212,7 +213,8 @@ class Judge:
         commands = [each for each in step.tries if not each.command.only_waits]
         if is_marked:
             return Result(state, token, "marked", ledger.turn)
-        if state == "SUCCESS" and old and step.is_a_setup and step.named_at <= old.turn:
+        named_at = step.run.steps[step.member].named_at
+        if state == "SUCCESS" and old and step.is_a_setup and named_at <= old.turn:
             token = old.token  # it was repeated for the rerun of another
         if state == "SUCCESS" and "bypass" in step.reason:
             return Result(state, token, "bypassed", ledger.turn)

@@ -23,6 +23,9 @@ def cannot_run(judge, run):
     if run.work.kind == "alone" and run.file:
         delivery = ledger.delivery_at(run.file, run.opened_at)
         has_lost_its_file = not delivery or delivery.gone_at
+    elif run.file and run.file != run.first_file:
+        delivery = ledger.delivery_at(run.file, ledger.now)
+        has_lost_its_file |= not delivery or bool(delivery.gone_at)
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
     if run.opener and any(
         len(ledger.versions[name]) > 1 for name in run.job.needed

@@ -1104,3 +1104,70 @@ def test_a_follower_that_was_bypassed_ahead_of_its_upstream_does_not_run_after_t
         assert [step.attempts for run in game.judge.ledger.runs_of["q"] for step in run.steps.values()] == [
             []
         ]
+
+
+def test_why_offers_a_force_for_a_missing_value_in_a_run_that_is_kept_back():
+    with Game(
+        group("p", "a", trigger_times="07:00"),
+        single("q", after="S:p/a"),
+        group("r", "a", "b", single("c", depends_on=["a", "b"], for_each="${V:a.parts}"), after="S:q"),
+    ) as game:
+        game.work("17h")
+        game.send("MODIFY_TASK_STATUS", "p/a", status="SKIPPED")
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.send("FORCE_RUN_TASK", "r/c")
+
+
+def test_a_run_that_is_blocked_behind_a_disabled_job_is_accounted_for():
+    with Game(
+        group("p", single("a", depends_on_past=True), trigger_times="09:00"),
+        group("q", "a", trigger_times="22:00", dependency="S:p"),
+    ) as game:
+        game.work("17h", slow="p")
+        game.end("p/a", "fail")
+        game.work("12h")
+        game.send("DISABLE_TASK", "p")
+        game.send("RERUN_TASK", "p/a", run_date="20270104")
+        game.work("24h")
+
+
+def test_a_success_from_before_a_member_had_items_does_not_stand_for_them():
+    with Game(group("p", "a", single("b", depends_on=["a"], run_if="all_skipped"))) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "p/b")
+        game.work("1h")
+        game.change("p/b", for_each=["x", "y"])
+        game.send("MODIFY_TASK_STATUS", "p", status="ACTIVE")
+        game.end("p/a", "fail")
+        game.send("FORCE_RUN_TASK", "p/b")
+
+
+def test_why_offers_a_force_for_a_replaced_run_whose_rerun_was_frozen():
+    with Game(group("p", "a")) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FREEZE_TASK", "p/a")
+        game.send("TERMINATE_TASK", "p")
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("RERUN_TASK", "p", run=3)
+
+
+def test_forcing_the_only_member_of_a_replaced_run_fixes_its_problem():
+    with Game(group("q", "a"), group("r", "a", every="8h", dependency="S:q")) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "r/a", run=2)
+
+
+def test_a_mark_does_not_make_a_later_file_look_as_if_it_came_during_the_run():
+    with Game(
+        single("p", on_file={"file": "in/*.csv", "stable_for": "1s", "min_size": 1}),
+        group(
+            "q", single("a", wait_for="S:p"), on_file={"file": "in/*.csv", "stable_for": "1s", "min_size": 1}
+        ),
+    ) as game:
+        game.deliver("a.csv")
+        game.deliver("b.csv")
+        game.work("1h")
+        game.send("DISABLE_TASK", "p")
+        game.deliver("a.csv")
+        game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED", run=2)

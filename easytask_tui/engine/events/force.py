@@ -215,7 +215,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
         if run:
             force_file.refuse_if_replaced(board, run)
         run = run_to_change(board, target, cause)
-        runs.reopen(board, run)
+        runs.reopen_for(board, run.tasks[member])
         told = f"started it in the {run_name(run)}, where its result will count"
     run.tasks[member].bypassed = None
     _start_now(board, run.tasks[member], cause)

@@ -55,7 +55,7 @@ def modify_status(board: Board, event: ModifyStatus, target: Target) -> Answer:
             offer = Remedy(
                 Verb.BYPASS_TASK, target.name, "bypass it, which keeps the order", {"run_id": task.id}
             )
-        runs.reopen(board, run)
+        runs.reopen_for(board, task)
         task_runs.mark(board, task, status, cause)
     else:
         _mark_whole(board, run, status, cause)

@@ -13,7 +13,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import Run, Stage, TaskRun, was_not_due
+from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.waits import ForApproval, ForPast, ForTasks, Queued
 from easytask_tui.engine.rules import before_loading, past, staleness, task_runs, triggers, work
@@ -63,6 +63,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if isinstance(task.cause, NoValue | NotANumber) and not task.run.is_alone:
         if (publisher := task.run.tasks.get(task.cause.name)) is None:  # it was defined after the run opened
             return _as_defined_now(task.run)
+        if task.run.stage in (Stage.NEEDS, Stage.UNMET):
+            return Remedy(Verb.FORCE_RUN_TASK, job.name, "force its whole run", {"run_id": task.run.id})
         words = f"run {publisher.name} again, which is to publish that"
         return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.id})
     if task.cause is Simple.NEEDS_CHANGED:
@@ -132,7 +134,8 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
         return _for_a_removed_job(run)
     if not run.is_open and board.history.newest_of(run) is not run:
         # A second force does not fix the first, unless it names that. A rerun would wait for nothing that counts.
-        return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on) if run.state in BAD else None
+        has_failed = run.state in BAD or (run.state in HELD and board.problems.names_run(name, run.id))
+        return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on) if has_failed else None
     if run.cause is Simple.NEEDS_CHANGED:  # a rerun would keep what it needed
         return _as_defined_now(run)
     if run.state in BAD and run.is_admitted:

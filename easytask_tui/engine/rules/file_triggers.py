@@ -329,8 +329,8 @@ def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: Lis
 
 
 def _was_running_at(run: Run, moment: float) -> bool:
-    """By its tasks' own times: a run that ends while no scheduler is there is closed only later."""
-    ends = (task.finished_at or 0 for task in run.tasks.values() if task.attempt)
+    """By its attempts' own times: a run may be closed only when a scheduler is back, or marked much later."""
+    ends = (task.attempt.finished_at or task.finished_at or 0 for task in run.tasks.values() if task.attempt)
     return run.started_at is not None and (run.has_turn or moment <= max(ends, default=0))
 
 

@@ -180,7 +180,12 @@ def _has_a_problem(board: Board, name: str, link: Link) -> bool:
             and isinstance(later.cause, fixing.OF_TRIGGERS)
             and later.cause.first.timestamp() <= link.due_at
         )
-    if run.job.self_healing or isinstance(run.cause, causes.Overlapped | causes.Replaced):
+    waits_to_be_enabled = run.wait is not None and board.job_of(run).why_disabled()
+    if (
+        run.job.self_healing
+        or waits_to_be_enabled
+        or isinstance(run.cause, causes.Overlapped | causes.Replaced)
+    ):
         return board.problems.names_run(run.job.name, run.id)
     return run.state in BAD or (run.state is State.SKIPPED and not dropping.is_excused(board, run))
 

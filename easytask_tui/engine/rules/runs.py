@@ -144,6 +144,14 @@ def reopen(board: Board, run: Run) -> None:
             send_back(board, run)  # a mark closed it while it was blocked
 
 
+def reopen_for(board: Board, task: TaskRun) -> None:
+    """For a member that is forced or marked. If it is the last that was dropped, so is its run no longer."""
+    run = task.run
+    reopen(board, run)
+    if run.stage is Stage.DROPPED and [each for each in run.tasks.values() if each.undone] == [task]:
+        send_back(board, run)
+
+
 def send_back(board: Board, run: Run) -> None:
     """Makes a run wait again for its dependency on other groups. It must not be running anything."""
     for task in run.tasks.values():

@@ -87,7 +87,8 @@ def _verdict(task: TaskRun) -> Verdict:
 def _success_that_stands(task: TaskRun, condition: Condition) -> Instant | None:
     """When its last attempt began, if that succeeded and used no input that is now missing."""
     attempt, members = task.attempt, task.run.tasks
-    if attempt is None or task.repaired or (attempt.ending, attempt.exit_code) != (Ending.EXITED, 0):
+    has_succeeded = attempt and (attempt.ending, attempt.exit_code) == (Ending.EXITED, 0)
+    if attempt is None or not has_succeeded or task.repaired or task.items:
         return None
     used = {each.member for each in task.inputs_for(Need.MEMBER) if each.state is State.SUCCESS}
     lacking = condition.lacking()
