@@ -23,12 +23,12 @@ class Read(NamedTuple):
         return self.result and self.result.token
 
 
-def read_all(needs):
-    """For each need, for each of its choices, what is there now."""
-    return [[_read(need, choice) for choice in need.choices] for need in needs]
+def read_all(needs, unseen=()):
+    """For each need, for each of its choices, what is there now, but for the steps with the ids in `unseen`."""
+    return [[_read(need, choice, unseen) for choice in need.choices] for need in needs]
 
 
-def _read(need, choice):
+def _read(need, choice, unseen):
     takes_all = not takes_any(need.condition)
     is_unmet = True not in need.truths(choice) and need.condition.wants_success()
     is_no_handler = need.kind == "member" and takes_all and need.truths(choice, as_if_repaired=True) == {True}
@@ -46,7 +46,7 @@ def _read(need, choice):
         elif member is None and run.job.is_group and run.state != "SUCCESS":
             reads.append(Read(job, None, work, run, run.state, None, went_without, False))
         else:
-            for step in run.steps.values():
+            for step in (each for each in run.steps.values() if takes_all or each.id not in unseen):
                 if need.kind == "job" and step.state == "SKIPPED" and not need.condition.wants_success():
                     continue  # a handler that was forced may have gone by no result at all
                 if member == step.member or (member is None and not step.task.setup):

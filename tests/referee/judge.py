@@ -1,7 +1,7 @@
 """Takes in each fact, keeps the ledger, and calls the five checks."""
 
 from collections import Counter
-from itertools import count
+from itertools import count, dropwhile
 
 from tests.referee import complete, current, done_once, obedient, repairable
 from tests.referee.excuses import EXCUSES
@@ -80,7 +80,7 @@ class Judge:
             self._judge_ending(step, step.run in was_under_way)
         for command in turn.started:
             if step := ledger.steps.get(command.id):
-                self._start(command, step, step.run in was_under_way)
+                self._start(command, step, step.run in was_under_way, _ended_after(command, turn))
         for step in ledger.steps.values():
             if step.task.awaited and not step.result and step.began_in == ledger.turn:
                 step.past_inputs = read_all(need for need in self.needs.of_step(step) if need.kind == "past")
@@ -256,19 +256,24 @@ class Judge:
         if step.state != "BLOCKED" and (step.result or step.named_at < self.ledger.turn):
             step.forced, step.approval, step.wait_is_over = False, None, False
 
-    def _start(self, command, step, was_under_way):
+    def _start(self, command, step, was_under_way, unseen):
         ledger = self.ledger
         whole = step.run.steps[step.member]
         needs = self.needs.of_step(whole)
-        attempt = Attempt(
-            command, step, ledger.now, ledger.turn, read_all(needs), step.forced or whole.forced
-        )
+        inputs = read_all(needs, unseen)
+        attempt = Attempt(command, step, ledger.now, ledger.turn, inputs, step.forced or whole.forced)
         if not command.only_waits:
             obedient.check_start(self, attempt, needs, was_under_way)
             current.check_start(self, attempt)
         step.attempts.append(attempt)
         step.tries.append(attempt)
         ledger.live[command.key] = attempt
+
+
+def _ended_after(command, turn):
+    """A scheduler that starts takes in many results in one turn, and may start a step between two of them."""
+    later = dropwhile(lambda each: (each.id, each.state) != (command.id, "TRIGGER"), turn.changes)
+    return {each.id for each in later if each.state in FINISHED and turn.is_a_start}
 
 
 def _steps_named(sent):
