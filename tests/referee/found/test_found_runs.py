@@ -1,0 +1,408 @@
+"""Games that only a long search found, about forces, marks and orders. The referee judges each as it ends."""
+
+from tests.referee.found.writing import group, member, single
+from tests.referee.game import Game
+
+
+def test_what_followed_a_run_forced_ahead_gives_way_to_the_run_of_its_date():
+    with Game(
+        group("p", "a", on_file="in/*.csv"), single("q", after="S:p"), single("r", after="S:q")
+    ) as game:
+        game.send("FORCE_RUN_TASK", "q")
+        game.deliver("c.csv")
+
+
+def test_a_blocked_run_is_not_forgotten_when_its_need_is_taken_away():
+    with Game(single("p", every="8h"), single("q", trigger_times="07:00, 09:00", wait_for="S:p")) as game:
+        game.work("3h")
+        game.change("q", wait_for=None)
+
+
+def test_a_freeze_of_a_running_run_stops_its_pending_rerun():
+    with Game(single("p", trigger_times="07:00"), single("q", after="S:p")) as game:
+        game.work("5h", slow="q")
+        game.send("FREEZE_TASK", "q", run=1)
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.end("q", "ok")
+
+
+def test_the_members_of_a_queued_run_that_is_terminated_count_as_terminated():
+    with Game(group("p", "a", on_file="in/*.csv"), single("q", after="not F:p/a")) as game:
+        game.deliver("c.csv")
+        game.deliver("b.csv")
+        game.send("TERMINATE_TASK", "p", run=1)
+
+
+def test_a_blocked_run_is_not_forgotten_when_it_stops_needing_the_past():
+    with Game(single("p", trigger_times="07:00", depends_on_past=True)) as game:
+        game.work("26h", failing="p")
+        game.change("p", depends_on_past=None)
+
+
+def test_what_a_healed_failure_blocks_has_a_problem():
+    members = [member("a"), member("c", dependency="S:a")]
+    with Game(
+        {"name": "q", "trigger_times": "09:00", "self_healing": True, "tasks": members},
+        single("r", after="S:q/c"),
+    ) as game:
+        game.work("53h")
+        game.send("BACKFILL", "q", from_="20270104", to="20270106")
+        game.end("q/a", "fail")
+
+
+def test_a_rerun_forgets_what_a_sensor_saw_once_that_is_removed():
+    with Game(single("p", trigger_times="07:00"), single("q", trigger_times="10:00", wait_for="S:p")) as game:
+        game.work("17h")
+        game.send("RERUN_TASK", "p")
+        game.finish()
+        game.change("q", wait_for=None)
+
+
+def test_disabling_cancels_a_rerun_that_has_not_begun():
+    with Game(single("p", trigger_times="10:00"), group("q", "a", after="S:p")) as game:
+        game.work("5h")
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.send("DISABLE_TASK", "q")
+        game.end("p", "ok")
+
+
+def test_a_member_that_succeeded_counts_though_the_rest_of_its_run_was_overtaken():
+    with Game(
+        group("p", "a", "b", single("c", dependency="S:b"), trigger_times="07:00", on_overlap="queue"),
+        group("q", single("a", wait_for="S:p/a"), every="8h"),
+    ) as game:
+        game.work("29h", slow="p")
+        game.send("FREEZE_TASK", "p")
+        game.end("p/b", "ok")
+
+
+def test_a_run_whose_upstream_was_removed_is_repaired_as_it_is_defined_now():
+    with Game(
+        group("p", "a", cron="30 8 * * *"),
+        group(
+            "q",
+            single("a", depends_on_past=True),
+            single("b", depends_on_past=True),
+            trigger_times="07:00",
+            dependency="S:p",
+        ),
+    ) as game:
+        game.work("29h", failing="p/a")
+        game.send("RERUN_TASK", "p")
+        game.end("p/a", "ok")
+        game.rename("p", "n1")
+
+
+def test_a_run_that_waits_behind_a_new_run_further_up_is_still_found_downstream():
+    with Game(
+        group("p", "c", cron="0 7,10 * * *"),
+        group("q", "a", after="S:p/c"),
+        group("r", "a", dependency="S:q", params={"region": "eu"}),
+    ) as game:
+        game.work("5h")
+        game.send("FORCE_RUN_TASK", "r", params={"region": "us"})
+        game.send("FORCE_RUN_TASK", "p")
+        game.restart()
+
+
+def test_a_failed_member_that_has_been_removed_can_still_be_repaired():
+    with Game(
+        group("p", "b", cron="30 8 * * *"), group("r", "a", trigger_times="10:00", dependency="S:p")
+    ) as game:
+        game.wait("16h")
+        game.end("p/b", "fail")
+        game.rename("p/b", "n1")
+
+
+def test_a_run_that_only_waits_for_a_command_is_rerun_once():
+    with Game(
+        group(
+            "p",
+            "b",
+            {"name": "d", "wait_for": {"cmd": "./ready", "every": "1m"}},
+            trigger_times="07:00, 09:00",
+        ),
+        group(
+            "q",
+            single("a", cmd="./q-a ${E:HH:MM}", wait_for={"cmd": "./ready", "every": "1m"}),
+            single("b", cmd="./q-b ${E:HH:MM}", dependency="S:a"),
+            dependency="S:p",
+        ),
+    ) as game:
+        game.work("24h", slow="p/d")
+        game.end("p/d", "ok")
+        game.send("RERUN_TASK", "p/b", downstream=True)
+        game.end("p/b", "ok")
+
+
+def test_a_member_that_has_to_be_forced_keeps_its_group_from_succeeding():
+    with Game(group("p", "a", "c", trigger_times="07:00")) as game:
+        game.work("29h", slow="p")
+        game.work("1m")
+        game.send("FREEZE_TASK", "p/c")
+        game.send("RERUN_TASK", "p", run_date="20270105")
+        game.wait("16h")
+        game.send("FREEZE_TASK", "p")
+
+
+def test_enabling_a_job_reaches_the_runs_that_it_blocked_days_ago():
+    with Game(group("r", "a"), group("s", "a", trigger_times="23:00", dependency="S:r")) as game:
+        game.work("17h")
+        game.send("DISABLE_TASK", "r")
+        game.work("3h")
+        game.work("24h")
+        game.work("24h")
+
+
+def test_a_missed_trigger_has_a_repair_while_its_job_is_busy():
+    with Game(
+        group("p", single("a", not_before="23:30"), cron="0 7,10 * * *", self_healing=True),
+        group("s", "a", trigger_times="22:00", dependency="S:p"),
+    ) as game:
+        game.work("17h")
+        game.wait("3h")
+        game.work("3h")
+        game.work("3h")
+        game.stop()
+        game.wait("26h")
+
+
+def test_a_second_force_with_the_same_values_does_the_work_of_one_that_was_blocked():
+    with Game(
+        single(
+            "p",
+            trigger_times="22:00",
+            params={"region": {"default": "eu", "choices": ["eu", "us"]}},
+            depends_on_past=True,
+        )
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.work("24h", slow="p")
+        game.end("p", "ok")
+        game.wait("16h")
+        game.send("FORCE_RUN_TASK", "p", params={"region": "us"})
+        game.end("p", "ok")
+        game.send("FORCE_RUN_TASK", "p", params={"region": "us"})
+
+
+def test_a_run_resumes_on_the_repair_of_a_job_that_it_no_longer_needs():
+    with Game(group("p", "a", trigger_times="23:00"), single("q", after="S:p/a")) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p/a", "fail")
+        game.rename("p", "n1")
+
+
+def test_a_mark_opens_no_run_for_a_trigger_that_is_still_to_come():
+    with Game(
+        single("p", trigger_times="07:00"), group("q", "a", "b", after="S:p"), single("r", after="S:q/a")
+    ) as game:
+        game.work("17h")
+        game.work("3h")
+        game.send("DISABLE_TASK", "p")
+        game.send("MODIFY_TASK_STATUS", "q/b", status="FAILED")
+
+
+def test_a_run_that_was_forced_ahead_does_not_give_way_to_an_older_forced_one():
+    with Game(
+        group("p", "a", trigger_times="07:00, 09:00"),
+        group("q", "a", dependency="S:p"),
+        {"name": "r", "after": "S:q/a", "wait_for": "S:q/a"},
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p/a", "timeout")
+        game.send("FORCE_RUN_TASK", "q")
+
+
+def test_only_a_failure_handler_keeps_its_success_when_it_is_no_longer_needed():
+    with Game(group("p", "a", "b", single("c", depends_on=["b", "a"]), trigger_times="22:00")) as game:
+        game.work("5h")
+        game.work("12h")
+        game.send("MODIFY_TASK_STATUS", "p/b", status="FAILED")
+        game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED")
+        game.send("RERUN_TASK", "p/c")
+
+
+def test_a_run_forced_ahead_gives_way_to_a_force_of_the_dates_trigger():
+    with Game(
+        single("p", trigger_times="10:00"), group("q", "a", after="S:p"), group("r", "a", dependency="S:q")
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.work("12h", slow="p")
+        game.work("1m", failing="p")
+        game.send("FORCE_RUN_TASK", "p")
+
+
+def test_a_member_that_waits_for_other_jobs_resumes_in_a_run_that_was_marked_failed():
+    with Game(
+        group("p", single("b", for_each=["x", "y"]), trigger_times="22:00"),
+        group("q", "a", "b", trigger_times="09:00", dependency="S:p"),
+    ) as game:
+        game.work("3h")
+        game.wait("1h")
+        game.work("12h", failing="p/b[x]")
+        game.send("MODIFY_TASK_STATUS", "q/a", status="FAILED")
+        game.send("MODIFY_TASK_STATUS", "q", status="FAILED")
+
+
+def test_a_sensor_that_was_forced_and_blocked_resumes_with_its_run():
+    with Game(
+        group("p", "b", trigger_times="09:00"),
+        group("q", "a", single("b", wait_for="S:p/b", depends_on_past=True), after="S:p/b"),
+        group("s", "a", after="S:q/a"),
+    ) as game:
+        game.work("5h", slow="p")
+        game.work("24h", slow="p")
+        game.send("RERUN_TASK", "q")
+        game.send("FORCE_RUN_TASK", "q/b")
+        game.work("24h")
+
+
+def test_a_run_that_is_ahead_of_its_trigger_stays_so_when_it_is_forced_again():
+    with Game(
+        group("p", "a", trigger_times="22:00"), group("q", "a", trigger_times="07:00", dependency="S:p")
+    ) as game:
+        game.rename("p", "n1")
+        game.send("FORCE_RUN_TASK", "n1")
+        game.work("3h")
+        game.send("FORCE_RUN_TASK", "n1", run=1)
+
+
+def test_what_a_tolerated_failure_blocks_in_another_job_is_a_problem():
+    with Game(
+        group("p", "a", "b", single("c", depends_on=["b"]), trigger_times="09:00", success_when="S:a or S:b"),
+        group("r", "a", after="S:p/c"),
+    ) as game:
+        game.work("17h")
+        game.send("RERUN_TASK", "p/b", downstream=True)
+        game.end("p/b", "rejected")
+
+
+def test_a_freeze_only_delays_a_forced_run_of_another_date():
+    with Game(single("p", trigger_times="09:00")) as game:
+        game.send("BACKFILL", "p", from_="20270102", to="20270102")
+        game.send("HOLD", target="p")
+        game.wait("16h")
+        game.work("24h")
+        game.send("FORCE_RUN_TASK", "p", run=3)
+        game.send("FREEZE_TASK", "p")
+
+
+def test_a_rerun_of_a_member_alone_waits_for_no_other_job():
+    with Game(group("p", "a", trigger_times="22:00"), group("q", "a", after="S:p")) as game:
+        game.send("FORCE_RUN_TASK", "q/a")
+        game.end("q/a", "rejected")
+        game.send("RERUN_TASK", "q/a", run=1)
+
+
+def test_the_freeze_of_one_run_lasts_while_that_is_blocked():
+    with Game(
+        single("p", trigger_times="09:00"), group("q", "d", after="S:p"), single("s", after="S:q")
+    ) as game:
+        game.work("17h")
+        game.send("FREEZE_TASK", "q/d")
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.send("FREEZE_TASK", "s", run=1)
+        game.work("12h")
+
+
+def test_a_trigger_that_was_missed_under_an_earlier_schedule_can_still_be_run():
+    with Game(
+        group("p", "a", {"name": "b", "approval": "Pay 10?", "depends_on": ["a"]}, trigger_times="07:00"),
+        single("q", trigger_times="23:00", wait_for="S:p", approval="Pay 10?"),
+        single("r", trigger_times="22:00", wait_for="S:p/a", approval="Pay 10?"),
+    ) as game:
+        game.work("17h", slow="r")
+        game.change("p")
+        game.stop()
+        game.wait("26h")
+        game.change("r", only=True, trigger_times="08:00")
+        game.start()
+        game.wait("26h")
+        game.wait("3h")
+        game.stop()
+        game.wait("26h")
+        game.change("p", trigger_times="08:00")
+
+
+def test_a_backfill_leaves_out_the_triggers_that_are_still_being_caught_up_with():
+    with Game(
+        group(
+            "p",
+            "a",
+            {"name": "b", "approval": "Pay 10?", "dependency": "S:a"},
+            every="8h",
+            catchup="all",
+            on_overlap="queue",
+        ),
+        group("r", "a", after="S:p"),
+        group("s", "a", trigger_times="09:00", catchup="all", dependency="S:r and S:p", lookback="12h"),
+    ) as game:
+        game.work("5h")
+        game.work("12h", failing="q")
+        game.wait("26h")
+        game.start()
+        game.send("BACKFILL", "p", from_="20270105", to="20270106", downstream=True)
+
+
+def test_a_force_takes_the_place_of_a_trigger_from_before_loading():
+    with Game(
+        single("p"),
+        group(
+            "q",
+            single("a", cmd="./q-a ${E:HH:MM}", wait_for="S:p"),
+            single("b", cmd="./q-b ${E:HH:MM}"),
+            every="8h",
+        ),
+        group("r", single("b", wait_for="S:q/b"), trigger_times="07:00, 09:00"),
+    ) as game:
+        game.send("FORCE_RUN_TASK", "q")
+
+
+def test_a_plain_force_leaves_a_run_with_other_values_running():
+    with Game(group("q", "c", params={"region": "eu"}), single("r", after="S:q/c")) as game:
+        game.send("FORCE_RUN_TASK", "q", params={"region": "us"})
+        game.finish(slow="r")
+        game.send("FORCE_RUN_TASK", "r")
+        game.stop()
+
+
+def test_a_rerun_in_a_run_that_a_mark_opened_still_needs_its_upstream():
+    with Game(
+        group("p", "a", trigger_times="10:00"),
+        group("q", "a", "b", dependency="S:p"),
+        group("r", "a", after="S:q/b"),
+    ) as game:
+        game.work("5h", failing="p")
+        game.send("MODIFY_TASK_STATUS", "q/a", status="SKIPPED")
+        game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED")
+
+
+def test_a_run_that_is_blocked_behind_a_disabled_job_is_accounted_for():
+    with Game(
+        group("p", single("a", depends_on_past=True), trigger_times="09:00"),
+        group("q", "a", trigger_times="22:00", dependency="S:p"),
+    ) as game:
+        game.work("17h", slow="p")
+        game.end("p/a", "fail")
+        game.work("12h")
+        game.send("DISABLE_TASK", "p")
+        game.send("RERUN_TASK", "p/a", run_date="20270104")
+        game.work("24h")
+
+
+def test_a_success_from_before_a_member_had_items_does_not_stand_for_them():
+    with Game(group("p", "a", single("b", depends_on=["a"], run_if="all_skipped"))) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "p/b")
+        game.work("1h")
+        game.change("p/b", for_each=["x", "y"])
+        game.send("MODIFY_TASK_STATUS", "p", status="ACTIVE")
+        game.end("p/a", "fail")
+        game.send("FORCE_RUN_TASK", "p/b")
+
+
+def test_forcing_the_only_member_of_a_replaced_run_fixes_its_problem():
+    with Game(group("q", "a"), group("r", "a", every="8h", dependency="S:q")) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "r/a", run=2)
