@@ -1,6 +1,6 @@
 """Games that only a long search found, about what `why` offers. The referee judges each as it ends."""
 
-from tests.referee.found.writing import group, member, single
+from tests.referee.found.writing import group, single
 from tests.referee.game import Game
 
 
@@ -87,7 +87,7 @@ def test_what_used_a_run_that_was_forced_ahead_has_a_repair():
 
 
 def test_a_step_that_needs_a_value_of_a_member_which_came_later_has_a_repair():
-    members = [member("a"), member("b", depends_on=["a"], env={"INPUT": "${V:a.token}"})]
+    members = [single("a"), single("b", depends_on=["a"], env={"INPUT": "${V:a.token}"})]
     with Game({"name": "p", "trigger_times": "09:00", "tasks": members}) as game:
         game.work("5h", failing="p")
         game.rename("p/a", "n")

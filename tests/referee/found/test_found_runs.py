@@ -1,6 +1,6 @@
 """Games that only a long search found, about forces, marks and orders. The referee judges each as it ends."""
 
-from tests.referee.found.writing import group, member, single
+from tests.referee.found.writing import group, single
 from tests.referee.game import Game
 
 
@@ -40,7 +40,7 @@ def test_a_blocked_run_is_not_forgotten_when_it_stops_needing_the_past():
 
 
 def test_what_a_healed_failure_blocks_has_a_problem():
-    members = [member("a"), member("c", dependency="S:a")]
+    members = [single("a"), single("c", dependency="S:a")]
     with Game(
         {"name": "q", "trigger_times": "09:00", "self_healing": True, "tasks": members},
         single("r", after="S:q/c"),

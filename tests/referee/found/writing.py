@@ -11,7 +11,3 @@ def group(name, *members, **fields):
 
 def single(name, **fields):
     return {"name": name, "cmd": f"./{name}", **fields}
-
-
-def member(name, **fields):
-    return {"name": name, "cmd": f"./{name}", **fields}
