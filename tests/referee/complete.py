@@ -160,7 +160,7 @@ def _has_a_stale_input(judge, needs):
 def _check_items(judge, step):
     if step.id in judge.shown_stale or judge.ledger.successor(step.run) or step.run.cancelled:
         return
-    if judge.ledger.loaded_task(step).get("for_each") != step.task.get("for_each"):
+    if judge.ledger.loaded_task(step).get("for_each") != step.task.get("for_each") or not step.task.kind[0]:
         return
     for item in items_of(step) or ():
         if item not in step.items or not step.items[item].attempts:
@@ -194,7 +194,7 @@ def note_a_skip(judge, step):
 def _would_run_if_repaired(judge, step):
     run, task = step.run, step.task
     loaded = judge.ledger.loaded_task(step)
-    is_due = is_due_on(task.fields, run.date) and is_due_on(loaded.fields, run.date)
+    is_due = all(is_due_on(each.fields, run.date) for each in (task, loaded, run.job))
     is_disabled = judge.orders.between("disable", run.job.name, run.opened_at, judge.ledger.now)
     is_gone = step.member not in getattr(judge.ledger.jobs.get(run.job.name), "tasks", ())
     is_plain = "for_each" not in task.fields and "for_each" not in loaded.fields and not task.setup

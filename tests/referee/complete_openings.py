@@ -132,6 +132,10 @@ def _opens(judge, job, run):
             same = [
                 each for each in others if each.work.params == run.work.params and each.work.kind != "alone"
             ]
+            if run.job.name in judge.ledger.above(name) and all(
+                it.is_by_hand and it.id < run.id for it in same or [run]
+            ):
+                return False  # that was forced ahead of this run, so its own run for this is still to come
             if len(same) == 1 and (same[0].work.kind == run.work.kind) and not same[0].backfill:
                 choice[name] = Upstream(same[0].work, same[0])
             elif same or others:

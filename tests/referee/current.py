@@ -85,6 +85,7 @@ def _may_be_stale(judge, step):
             not need.is_certain
             or len(need.choices) > 1
             or (need.kind != "member" and takes_any(need.condition))
+            or _may_have_gone_by_a_skip(need)
         ):
             return True
     others = (each for each in step.run.steps.values() if each is not step)
@@ -93,6 +94,14 @@ def _may_be_stale(judge, step):
     if any(len(choices) > 1 for choices in result.inputs):
         return True
     return any(_may_have_changed(judge, read) for choices in result.inputs for read in choices[0])
+
+
+def _may_have_gone_by_a_skip(need):
+    """One that has been taken back since."""
+    runs = (each.run for choice in need.choices for each in choice.values() if each.run)
+    steps = (step for run in runs for step in run.steps.values())
+    is_a_handler = need.kind == "job" and not need.condition.wants_success()
+    return is_a_handler and any(step.skipped_in and step.state != "SKIPPED" for step in steps)
 
 
 def _was_retried(step):

@@ -43,7 +43,7 @@ def _read(need, choice, unseen):
             continue
         if run is None or not run.steps:
             reads.append(Read(job, member, work, run, "ACTIVE", None, went_without, False))
-        elif member is None and run.job.is_group and run.state != "SUCCESS":
+        elif member is None and run.job.is_group and run.state != "SUCCESS" and not _is_only_marked(run):
             reads.append(Read(job, None, work, run, run.state, None, went_without, False))
         else:
             for step in (each for each in run.steps.values() if takes_all or each.id not in unseen):
@@ -55,6 +55,11 @@ def _read(need, choice, unseen):
                         found = ("SUCCESS", step.last_success, False, False)
                     reads.append(Read(job, step.member, work, run, *found))
     return reads
+
+
+def _is_only_marked(run):
+    """Its members' output is there, whatever an operator calls the group."""
+    return run.cancelled and run.is_finished and all(step.state == "SUCCESS" for step in run.steps.values())
 
 
 def _others_have_run(need, choice, name):

@@ -8,7 +8,7 @@ from tests.referee.excuses import EXCUSES
 from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Stop
 from tests.referee.inputs import read_all
 from tests.referee.ledger import Attempt, Delivery, Ledger, Result, Sent
-from tests.referee.needs import Needs
+from tests.referee.needs import Needs, counts_as
 from tests.referee.orders import Orders
 
 
@@ -163,7 +163,7 @@ class Judge:
         elif sent.body.get("status") == "SUCCESS" or ("status" in sent.body and not sent.member):
             for step in steps:
                 for each in (step, *step.items.values()):
-                    if each.result and each.state == "SUCCESS":
+                    if each.result and counts_as(each) == "SUCCESS":
                         each.result.inputs, each.result.is_accepted = [], True
 
     def _change(self, change, sent):
@@ -260,7 +260,8 @@ class Judge:
         ledger = self.ledger
         whole = step.run.steps[step.member]
         needs = self.needs.of_step(whole)
-        inputs = read_all(needs, unseen)
+        is_a_later_item = step.item is not None and whole.began_in < ledger.turn
+        inputs = read_all([it for it in needs if not (is_a_later_item and it.kind == "past")], unseen)
         attempt = Attempt(command, step, ledger.now, ledger.turn, inputs, step.forced or whole.forced)
         if not command.only_waits:
             obedient.check_start(self, attempt, needs, was_under_way)

@@ -94,7 +94,10 @@ class Orders:
                 today = self._ledger.every_version(job)[-1].timetable.date_of(sent.at)
                 day = _date(body.get("run_date", today))
                 for each in self.in_force("freeze"):
-                    is_meant = each.run or day in each.dates or (day <= today and each.dates[0] <= today)
+                    is_past = each.dates and (
+                        day == today >= each.dates[0] or max(day, each.dates[0]) < today
+                    )
+                    is_meant = each.run or day in each.dates or is_past
                     each.is_certain &= not (each.job == job and is_meant)
             case "BYPASS_TASK" if body.get("undo"):
                 for each in self.in_force("bypass"):

@@ -24,8 +24,9 @@ def cannot_run(judge, run):
         delivery = ledger.delivery_at(run.file, run.opened_at)
         has_lost_its_file = not delivery or delivery.gone_at
     elif run.file and run.file != run.first_file:
-        delivery = ledger.delivery_at(run.file, ledger.now)
-        has_lost_its_file |= not delivery or bool(delivery.gone_at)
+        deliveries = [each for each in ledger.deliveries if each.path == run.file]
+        has_lost_its_file |= not deliveries or any(each.gone_at for each in deliveries)
+    has_lost_its_file |= bool(run.job.pattern) and not run.file
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
     if run.opener and any(
         len(ledger.versions[name]) > 1 for name in run.job.needed

@@ -28,8 +28,8 @@ _DATES_KEPT = timedelta(days=400)
 
 def freeze(board: Board, event: Event, target: Target) -> Answer:
     day, cause = target.which.run_date or target.today, by(event, Action.FROZEN)
-    if target.names_a_run:
-        run = target.existing_run()
+    of_that_day = [run for run in target.job.open_runs() if run.run_date == day and not run.file]
+    for run in [target.existing_run()] if target.names_a_run else of_that_day:
         if not run.tasks and run.is_open:
             runs.populate(board, run, run.cause)
     affected = _unfinished(target)

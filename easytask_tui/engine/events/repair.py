@@ -93,7 +93,8 @@ def _out_of_turn(task: TaskRun) -> str | None:
 
 def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
     """A group's mark is its result. Members that ended well keep theirs, and none is blamed for a FAILED."""
-    staleness.accept_run_inputs(board, run)
+    if status is not State.FAILED:
+        staleness.accept_run_inputs(board, run)
     for task in run.tasks.values():
         if run.is_of_one_task or (
             (task.counts_as in BAD or task.id in run.members.not_run) and status is not State.FAILED
@@ -162,7 +163,13 @@ def _rerun_stale(board: Board, event: Rerun, target: Target, cause: Cause) -> An
     roots = list(
         dict.fromkeys([*(run for run in changed if run and run.job.name == target.job.name), *chosen])
     )
-    for run in chosen:
+    # A rerun that has to wait for the end of its run goes on downstream then, so only that kind may wait.
+    at_once = [] if event.downstream else [run for run in chosen if run.is_running]
+    for run in at_once:
+        names = [task.name for task in run.members.stale.values()]
+        make_way(board, [run.tasks[name] for name in reruns.with_what_follows(run, names)[0]], cause)
+        reruns.run_again(board, run, names, cause)
+    for run in (run for run in chosen if run not in at_once):
         reruns.redo(board, run, cause)
     dates = some(list(dict.fromkeys(str(run.run_date) for run in chosen)))
     told = f"reruns what is stale in {counted(len(chosen), 'run')}, of {dates}"

@@ -67,6 +67,9 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
             return Remedy(Verb.FORCE_RUN_TASK, job.name, "force its whole run", {"run_id": task.run.id})
         words = f"run {publisher.name} again, which is to publish that"
         return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.id})
+    loaded = job.definition.tasks.get(task.name)
+    if task.state is State.BLOCKED and isinstance(task.wait, ForTasks) and loaded and not loaded.wait_for:
+        return Remedy(Verb.RERUN_TASK, name, "run it as it is defined now, with no wait", on)
     if task.cause is Simple.NEEDS_CHANGED:
         return remedy_for_run(board, task.run)
     if task.stale and task.counts_as not in BAD:
@@ -139,8 +142,13 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
     if run.cause is Simple.NEEDS_CHANGED:  # a rerun would keep what it needed
         return _as_defined_now(run)
     if run.state in BAD and run.is_admitted:
+        if work.later_delivery(board, run):
+            return _for_a_replaced_file(run)
         if any(task.counts_as in BAD or task.undone for task in run.tasks.values()):
             return Remedy(Verb.RERUN_TASK, name, "run what failed again", on)
+        if run.job.on_file and run.file is None:
+            words = "give it up, as a mark opened it for no file"
+            return Remedy(Verb.MODIFY_TASK_STATUS, name, words, {"status": "SKIPPED"} | on)
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on)
     if run.is_stale:
         return _for_stale(board, run.members.stale[min(run.members.stale)])

@@ -46,7 +46,8 @@ def _is_a_later_success(case: Case) -> bool:
     run, named = case.run, case.named
     if not case.has_succeeded or run.is_alone or run.has_custom_params:
         return False
-    return named.due_at <= run.due_at and named.run_id < run.id and not _blocks_others(case.board, named)
+    due_at = named.cause.last.timestamp() if isinstance(named.cause, causes.Missed) else named.due_at
+    return due_at <= run.due_at and named.run_id < run.id and not _blocks_others(case.board, named)
 
 
 def _heals_by_itself(case: Case) -> bool:

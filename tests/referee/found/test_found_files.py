@@ -101,3 +101,12 @@ def test_a_mark_does_not_make_a_later_file_look_as_if_it_came_during_the_run():
         game.send("DISABLE_TASK", "p")
         game.deliver("a.csv")
         game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED", run=2)
+
+
+def test_a_run_that_a_mark_opened_for_no_file_has_a_repair():
+    with Game(
+        group("p", "a", on_file={"file": "in/*.csv", "stable_for": "1s", "min_size": 1}),
+        group("q", "a", after="S:p"),
+    ) as game:
+        game.send("DISABLE_TASK", "p")
+        game.send("MODIFY_TASK_STATUS", "p", status="FAILED")

@@ -293,3 +293,11 @@ def test_why_offers_a_force_for_a_replaced_run_whose_rerun_was_frozen():
         game.send("FORCE_RUN_TASK", "p")
         game.send("FORCE_RUN_TASK", "p")
         game.send("RERUN_TASK", "p", run=3)
+
+
+def test_a_blocked_sensor_whose_wait_was_removed_has_a_repair():
+    with Game(group("p", "a", trigger_times="10:00"), single("q", cron="30 8 * * *", wait_for="S:p")) as game:
+        game.send("DISABLE_TASK", "p")
+        game.send("HOLD", all=True)
+        game.work("24h")
+        game.change("q", wait_for=None)

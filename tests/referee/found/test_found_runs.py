@@ -406,3 +406,23 @@ def test_forcing_the_only_member_of_a_replaced_run_fixes_its_problem():
     with Game(group("q", "a"), group("r", "a", every="8h", dependency="S:q")) as game:
         game.work("17h")
         game.send("FORCE_RUN_TASK", "r/a", run=2)
+
+
+def test_a_success_heals_no_trigger_that_was_missed_after_it():
+    with Game(single("p", trigger_times="09:00, 23:00", self_healing=True)) as game:
+        game.work("29h")
+        game.wait("26h")
+        game.wait("3h")
+        game.wait("16h")
+        game.stop()
+        game.wait("26h")
+        game.start()
+        game.send("FORCE_RUN_TASK", "p", at="09:00")
+        game.send("DISABLE_TASK", "p")
+
+
+def test_a_freeze_stops_a_queued_backfill_of_its_own_date_however_late():
+    with Game(group("p", "c", every="8h")) as game:
+        game.send("BACKFILL", "p", from_="20270103", to="20270104")
+        game.send("FREEZE_TASK", "p/c")
+        game.work("24h")

@@ -119,3 +119,27 @@ def test_a_stale_run_that_a_holiday_replaces_is_no_problem():
         game.work("24h")
         game.send("RERUN_TASK", "r/a")
         game.send("FORCE_RUN_TASK", "p")
+
+
+def test_a_mark_of_failed_accepts_no_input():
+    with Game(group("p", "a", trigger_times="09:00"), group("q", "a", "b", after="S:p")) as game:
+        game.work("29h")
+        game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED")
+        game.send("MODIFY_TASK_STATUS", "q", status="FAILED")
+        game.send("MODIFY_TASK_STATUS", "q/b", status="SKIPPED")
+
+
+def test_a_rerun_of_what_is_stale_in_a_running_run_does_not_go_downstream():
+    with Game(
+        group(
+            "p",
+            "a",
+            single("b", depends_on=["a"], for_each="${V:a.parts}"),
+            single("d", depends_on=["b"]),
+            trigger_times="22:00",
+        ),
+        group("q", "a", trigger_times="10:00", dependency="S:p"),
+    ) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "p/b[x]")
+        game.send("RERUN_TASK", "p", stale=True)
