@@ -1,6 +1,7 @@
 """For "complete": each trigger, file, upstream run and backfill date must open a run, or leave a trace."""
 
 from fnmatch import fnmatch
+from itertools import permutations
 from math import inf
 
 from tests.referee.complete_reasons import (
@@ -132,16 +133,18 @@ def _opens(judge, job, run):
             same = [
                 each for each in others if each.work.params == run.work.params and each.work.kind != "alone"
             ]
-            if run.job.name in judge.ledger.above(name) and all(
-                it.is_by_hand and it.id < run.id for it in same or [run]
-            ):
-                return False  # that was forced ahead of this run, so its own run for this is still to come
             if len(same) == 1 and (same[0].work.kind == run.work.kind) and not same[0].backfill:
                 choice[name] = Upstream(same[0].work, same[0])
             elif same or others:
                 return False
             else:
                 choice[name] = Upstream(run.work, None)
+    runs = [each.run for each in choice.values() if each.run]
+    if any(
+        one.is_by_hand and one.id < other.id and other.job.name in judge.ledger.above(one.job.name)
+        for one, other in permutations(runs, 2)
+    ):
+        return False  # one was forced ahead of the other, so its run for that is still to come
     if (len(choice) > 1 or not run.is_finished) and any(
         each.run and each.run.ids() & judge.shown_stale for each in choice.values()
     ):

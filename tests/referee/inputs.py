@@ -43,7 +43,9 @@ def _read(need, choice, unseen):
             continue
         if run is None or not run.steps:
             reads.append(Read(job, member, work, run, "ACTIVE", None, went_without, False))
-        elif member is None and run.job.is_group and run.state != "SUCCESS" and not _is_only_marked(run):
+        elif (
+            member is None and run.job.is_group and run.state != "SUCCESS" and not _has_its_output(run, need)
+        ):
             reads.append(Read(job, None, work, run, run.state, None, went_without, False))
         else:
             for step in (each for each in run.steps.values() if takes_all or each.id not in unseen):
@@ -57,9 +59,14 @@ def _read(need, choice, unseen):
     return reads
 
 
-def _is_only_marked(run):
-    """Its members' output is there, whatever an operator calls the group."""
-    return run.cancelled and run.is_finished and all(step.state == "SUCCESS" for step in run.steps.values())
+def _has_its_output(run, need):
+    """For a group that is not SUCCESS. It may only be marked otherwise, or be trying a skipped member again."""
+    others = [step for step in run.steps.values() if step.state != "SUCCESS"]
+    if not need.condition.wants_success() or len(others) == len(run.steps):
+        return False
+    if run.is_finished:
+        return run.cancelled and not others
+    return all(step.last_result and step.last_result.state == "SKIPPED" for step in others)
 
 
 def _others_have_run(need, choice, name):

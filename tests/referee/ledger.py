@@ -119,6 +119,7 @@ class Run:
     own_state: str = "ACTIVE"
     reason: str = ""
     steps: dict = field(default_factory=dict)  # by member
+    was_queued: bool = False  # it did not end as it opened
     has_begun: bool = False  # ever
     is_under_way: bool = False  # since it last finished
     forced: bool = False
@@ -287,6 +288,7 @@ class Ledger:
         else:
             run.work = self._work_of(run, is_forced)
         run.own_state, run.reason = record.state, record.reason
+        run.was_queued = record.state not in FINISHED
         if record.state == "SKIPPED" and record.scheduled == self.now:
             running = (each for each in self.runs_of[name] if each.is_under_way and each.work.kind != "alone")
             run.overlapped = next(running, None)

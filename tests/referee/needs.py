@@ -91,9 +91,12 @@ def _may_count_as(upstream, job, member, as_if_repaired):
 
 def _was_not_done(run):
     """A trigger that was due, and has only a record."""
+    was_not_needed = run.was_queued and run.job.condition and not run.job.condition.wants_success()
     is_a_trigger = run.work.kind == "trigger" and run.work.job == run.job.name and not run.backfill
     return (
-        is_a_trigger and run.state == "SKIPPED" and not (run.steps or run.cancelled or "marked" in run.reason)
+        is_a_trigger
+        and run.state == "SKIPPED"
+        and not (run.steps or run.cancelled or "marked" in run.reason or was_not_needed)
     )
 
 

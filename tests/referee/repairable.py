@@ -22,7 +22,7 @@ def cannot_run(judge, run):
     )
     if run.work.kind == "alone" and run.file:
         delivery = ledger.delivery_at(run.file, run.opened_at)
-        has_lost_its_file = not delivery or delivery.gone_at
+        has_lost_its_file = not delivery or bool(delivery.gone_at)
     elif run.file and run.file != run.first_file:
         deliveries = [each for each in ledger.deliveries if each.path == run.file]
         has_lost_its_file |= not deliveries or any(each.gone_at for each in deliveries)

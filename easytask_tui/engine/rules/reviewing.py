@@ -140,7 +140,7 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
             return False
         if (
             link
-            and seen.undone
+            and seen.needs_repair
             and not _has_failed_for_good(board, seen, link)
             and not _has_a_problem(board, job, link)
         ):

@@ -14,6 +14,7 @@ version 2 keeps it so. Had `load` been skipped both times, it would still have v
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import date
 
 from easytask_tui.config.placeholders import values_named
 from easytask_tui.definitions.catalogue import expression_in
@@ -146,7 +147,7 @@ def _through_links(
         source = board.history.get(link.run_id)
         if source is None and link.via and link.due_at is not None and not condition.truth:
             # It was forced, and finds the result that a new run further up is going to replace.
-            old = work.run_for_trigger(board, job, link.due_at)
+            old = work.run_for_trigger(board, job, link.due_at) or _stale_run_on(board, job, link.run_date)
             if old and seen_in(old, name).state is State.SUCCESS:
                 source, seen = old, seen_in(old, name)
         if source and seen.state in GOOD:
@@ -156,8 +157,13 @@ def _through_links(
             link = replace(link, awaited=source.state not in FINISHED if source else not link.is_not_due)
         else:
             continue
-        board.link(run, job, replace(link, pinned=source.work) if source else link)
+        board.link(run, job, replace(link, pinned=source.work, due_at=source.due_at) if source else link)
     return tuple(found)
+
+
+def _stale_run_on(board: Board, job: str, day: date | None) -> Run | None:
+    run = work.run_on(board, board.jobs[job], day) if day else None
+    return run if run and run.is_stale else None
 
 
 def _is_missed(condition: Condition, name: str, source: Run | None) -> bool:

@@ -245,3 +245,16 @@ def test_a_forced_task_that_was_frozen_and_unfrozen_still_opens_its_followers():
         game.send("FORCE_RUN_TASK", "q")
         game.end("p/a", "fail")
         game.send("FREEZE_TASK", "q")
+
+
+def test_what_is_forced_on_a_stale_join_is_stale():
+    with Game(
+        single("p", trigger_times="09:00"),
+        group("q", "a", trigger_times="10:00"),
+        group("r", "b", after="S:p and S:q"),
+        group("s", "b", after="S:r/b"),
+    ) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "p", run=1)
+        game.end("p", "rejected")
+        game.send("FORCE_RUN_TASK", "s")

@@ -426,3 +426,16 @@ def test_a_freeze_stops_a_queued_backfill_of_its_own_date_however_late():
         game.send("BACKFILL", "p", from_="20270103", to="20270104")
         game.send("FREEZE_TASK", "p/c")
         game.work("24h")
+
+
+def test_a_sensor_that_a_tolerated_failure_blocks_is_a_problem():
+    with Game(
+        group("p", "a", "d", trigger_times="10:00", success_when="S:a or S:d"),
+        group(
+            "q", "a", single("b", dependency="S:a"), {"name": "c", "wait_for": "S:p/d"}, trigger_times="07:00"
+        ),
+    ) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "q/a")
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p/d", "fail")
