@@ -54,7 +54,9 @@ def _skip_is_excused(judge, run):
     if not run.backfill and judge.orders.was_disabled(job, run.scheduled, ledger.now):
         return judge.excuse("disabled")
     if run.work.kind == "file" and run.work.job == job and run.work.which:
-        later = (each for each in ledger.deliveries if each.path == run.file and each.at > run.work.which.at)
+        later = (
+            each for each in ledger.deliveries if each.path == run.first_file and each.at > run.work.which.at
+        )
         return any(later) and judge.excuse("rewritten")
     is_a_trigger = run.work.kind == "trigger" and run.work.job == job and not run.backfill
     if is_a_trigger and trigger_is_excused(judge, run.job, run.date, run.work.which):

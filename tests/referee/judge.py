@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import count, dropwhile
 
 from tests.referee import complete, current, done_once, obedient, repairable
+from tests.referee.conditions import takes_any
 from tests.referee.excuses import EXCUSES
 from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Stop
 from tests.referee.inputs import read_all
@@ -260,8 +261,12 @@ class Judge:
         ledger = self.ledger
         whole = step.run.steps[step.member]
         needs = self.needs.of_step(whole)
+        # Which earlier run, or which side of an `or`, counts for an item was settled when its member began.
         is_a_later_item = step.item is not None and whole.began_in < ledger.turn
-        inputs = read_all([it for it in needs if not (is_a_later_item and it.kind == "past")], unseen)
+        settled = [
+            need for need in needs if is_a_later_item and (need.kind == "past" or takes_any(need.condition))
+        ]
+        inputs = read_all([need for need in needs if need not in settled], unseen)
         attempt = Attempt(command, step, ledger.now, ledger.turn, inputs, step.forced or whole.forced)
         if not command.only_waits:
             obedient.check_start(self, attempt, needs, was_under_way)

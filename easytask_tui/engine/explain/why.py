@@ -81,7 +81,8 @@ def explain_with_earlier(board: Board, name: str, run: Run | None) -> Why:
     own = explain(board, name, run)
     first = own.steps[0]
     is_well = first.state in (State.IDLE, State.SUCCESS, State.SKIPPED) and not first.stale
-    if not is_well or any(step.state in BAD for step in own.steps):
+    is_tolerated = run is not None and run.state is State.SUCCESS and not run.is_stale
+    if not is_tolerated and (not is_well or any(step.state in BAD for step in own.steps)):
         return own
     further = next(_earlier_problems(board, name, run), None)
     if further is None or (first.run_id and further.steps[0].run_id == first.run_id):

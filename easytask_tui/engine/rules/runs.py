@@ -23,7 +23,7 @@ from easytask_tui.engine.model.causes import (
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.progress import Progress
-from easytask_tui.engine.model.runs import FOR_THE_PAST, HELD, Origin, Run, Stage, TaskRun
+from easytask_tui.engine.model.runs import FOR_THE_PAST, HELD, Origin, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForGroup, ForPast, Wait
 from easytask_tui.engine.rules import approvals, deadlines, durations, incidents, task_runs, work
 from easytask_tui.schedule.days import Instant
@@ -169,6 +169,8 @@ def _wait(board: Board, run: Run, stage: Stage, cause: Cause | None) -> None:
     if not run.is_alone:
         job.waiting[run] = None
     if was_closed:
+        if was_not_due(run):  # that ended the problems of its members
+            board.to_review |= dict.fromkeys(run.members.failed.values())
         run.outranks_triggers = True
         deadlines.watch(board, run, board.now)
         for name in run.links:

@@ -301,3 +301,13 @@ def test_a_blocked_sensor_whose_wait_was_removed_has_a_repair():
         game.send("HOLD", all=True)
         game.work("24h")
         game.change("q", wait_for=None)
+
+
+def test_why_goes_on_from_an_ignored_failure_to_the_triggers_that_were_missed_before_it():
+    with Game(single("p", every="8h", ignore_failure=True)) as game:
+        game.work("17h")
+        game.stop()
+        game.wait("26h")
+        game.start()
+        game.send("FORCE_RUN_TASK", "p")
+        game.end("p", "lost")

@@ -439,3 +439,17 @@ def test_a_sensor_that_a_tolerated_failure_blocks_is_a_problem():
         game.send("FORCE_RUN_TASK", "q/a")
         game.send("FORCE_RUN_TASK", "p")
         game.end("p/d", "fail")
+
+
+def test_a_failed_member_is_a_problem_again_when_its_run_is_needed_after_all():
+    with Game(
+        single("p", trigger_times="09:00"),
+        single("q", after="S:p"),
+        group("r", "a", single("c", depends_on=["a"]), after="S:q"),
+        group("s", "b", after="S:r/c"),
+    ) as game:
+        game.work("17h")
+        game.send("RERUN_TASK", "p", downstream=True)
+        game.send("FORCE_RUN_TASK", "r")
+        game.send("MODIFY_TASK_STATUS", "s/b", status="FAILED")
+        game.send("MODIFY_TASK_STATUS", "r/c", status="SKIPPED")
