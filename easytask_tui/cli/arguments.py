@@ -76,6 +76,18 @@ def read_params(given: list[str] | None) -> dict[str, str] | None:
     return params or None
 
 
+def read_values(given: list[str] | None) -> dict[tuple[str, str], str]:
+    """By task and key."""
+    values = {}
+    for each in given or ():
+        left, equals, text = each.partition("=")
+        name, _, key = left.rpartition(".")
+        if not (equals and name and key):
+            raise typer.BadParameter(f"{each!r} is not like count.rows=1200", param_hint="--value")
+        values[name, key] = text
+    return values
+
+
 def naming(metavar: str, help_text: str | None = None) -> Any:
     """An argument that names groups or tasks."""
     return typer.Argument(metavar=metavar, help=help_text, autocompletion=complete_target)

@@ -24,6 +24,7 @@ from easytask_tui.cli import (
     scheduler,
     serving,
     simulating,
+    trying,
 )
 from easytask_tui.cli.output import Exit, escape_what_cannot_be_printed, tell
 from easytask_tui.cli.top_level import TopLevel
@@ -36,7 +37,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (consoles, files, serving, running, explaining, simulating, problems, logs, handover, backups):
+for module in (
+    consoles,
+    files,
+    serving,
+    running,
+    explaining,
+    simulating,
+    trying,
+    problems,
+    logs,
+    handover,
+    backups,
+):
     app.add_typer(module.app)
 app.command()(scheduler.health)
 app.command("status")(scheduler.task_statuses)

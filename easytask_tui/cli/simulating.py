@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import files_of, reader_of, workspace_of
+from easytask_tui.cli.arguments import files_of, read_values, reader_of, workspace_of
 from easytask_tui.cli.output import Format, Output, tell
 from easytask_tui.service.presence import probe
 
@@ -144,11 +144,7 @@ def _what_if(
         except ValueError:
             raise typer.BadParameter(f"{each!r} is not like fetch=20m", param_hint="--duration") from None
         takes |= dict.fromkeys(tasks(name), seconds)
-    for each in values:
-        left, equals, text = each.partition("=")
-        name, _, key = left.rpartition(".")
-        if not (equals and name and key):
-            raise typer.BadParameter(f"{each!r} is not like count.rows=1200", param_hint="--value")
+    for (name, key), text in read_values(values).items():
         publishes |= {task: {**publishes.get(task, {}), key: text} for task in tasks(name)}
     failed = frozenset(task for each in failing for task in tasks(each))
     return replace(usual, durations=takes, values=publishes, failing=failed)

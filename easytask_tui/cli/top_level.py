@@ -10,7 +10,7 @@ from easytask_tui.definitions.names import NoSuchName, UnknownName
 SECTIONS = {
     "Look": ["status", "problems", "why", "logs", "history", "handover"],
     "Act": ["run", "rerun", "ack", "reload"],
-    "Start": ["init", "demo", "check", "simulate", "import"],
+    "Start": ["init", "demo", "check", "try", "simulate", "import"],
     "Keep it running": ["serve", "stop", "health", "watch", "worker", "backup", "restore"],
 }
 

@@ -20,6 +20,7 @@ from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import Answer, Force, Refused
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.parameters import checked
 from easytask_tui.engine.model.runs import HELD, Origin, Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.rules import (
@@ -55,7 +56,7 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         return _force_member(board, target, target.member or job.name, cause, event)
 
     usual = parameters.usual_for(board, target)
-    params = parameters.checked(job.definition, event.params, usual)
+    params = checked(job.definition, event.params, usual)
     is_usual = all(
         usual.get(name, job.definition.params[name].default) == value for name, value in params.items()
     )
@@ -187,7 +188,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
     base = run.params if run and not run.is_record else parameters.usual_for(board, target)
     if event.alone or (is_outside and not target.trigger):
         params, path = (
-            parameters.checked(job.definition, event.params, base),
+            checked(job.definition, event.params, base),
             force_file.path_of(board, event, target),
         )
         at = (
@@ -206,7 +207,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
         told = f"started it alone for {run.run_date}; nothing else follows from it"
     else:
         _refuse_if_another_is_running(target, run)
-        if event.params and parameters.checked(job.definition, event.params, base) != base:
+        if event.params and checked(job.definition, event.params, base) != base:
             raise Refused(
                 f"a run keeps its parameters; force {job.name} with these, or {member} with --alone"
             )

@@ -1,0 +1,103 @@
+"""The launch of a task that is tried by itself. What a run would give it has to be named instead."""
+
+import time
+from collections.abc import Mapping
+from datetime import date
+from typing import NamedTuple
+
+from easytask_tui.config.placeholders import values_named
+from easytask_tui.config.settings import Settings
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.definitions.catalogue import Catalogue, FileWait, Job, Task
+from easytask_tui.definitions.dating import task_on
+from easytask_tui.definitions.names import split_item
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model.attempts import ITEM, Launch, UpstreamValues
+from easytask_tui.engine.model.events import Refused, parse_time
+from easytask_tui.engine.model.parameters import checked
+from easytask_tui.runners.foreground import KEY
+from easytask_tui.service.engine_copy import policy_of
+
+
+class Trial(NamedTuple):
+    target: str
+    run_date: date | None
+    at: str | None
+    params: Mapping[str, str]
+    item: str | None
+    values: Mapping[tuple[str, str], str]  # by task and key
+    file: str | None
+    on_any_host: bool
+
+
+def launch_for(trial: Trial, catalogue: Catalogue, settings: Settings) -> Launch:
+    name, named_item = split_item(catalogue.names().resolve_with_item(trial.target))
+    job = catalogue.jobs[name.partition("/")[0]]
+    task = _task_in(job, name)
+    if not (trial.on_any_host or policy_of(settings).is_here(task.run_on_host)):
+        raise WorkspaceError(f"{name} runs on {task.run_on_host}. To try it on this machine, add --here.")
+    if trial.file and not (job.on_file or isinstance(task.wait_for, FileWait)):
+        raise WorkspaceError(f"{name} waits for no file, so it takes no --file.")
+    if job.on_file and not trial.file:
+        raise WorkspaceError(f"{job.name} runs once for each file. Give --file PATH.")
+    try:
+        params = checked(job, trial.params, {})
+    except Refused as refused:
+        raise WorkspaceError(str(refused)) from None
+    now, published = time.time(), _published(job, task, trial.values)
+    run_date = trial.run_date or job.days.date_of(now)
+    return Launch(
+        key=KEY,
+        task=task_on(task.part(has_waited=True), run_date, job),
+        run_id=0,
+        number=1,
+        run_date=run_date,
+        scheduled=job.days.local(job.days.at(run_date, parse_time(trial.at)) if trial.at else now),
+        values={f"V:{member}.{key}": text for member, own in published.items() for key, text in own.items()},
+        variables=params | _item_of(task, [each for each in (named_item, trial.item) if each is not None]),
+        file=trial.file,
+        upstream=tuple(UpstreamValues(member, own, is_collected=False) for member, own in published.items()),
+        not_secret=settings.not_secret,
+    )
+
+
+def _task_in(job: Job, name: str) -> Task:
+    member = name.partition("/")[2]
+    if job.kind == "group" and not member:
+        raise WorkspaceError(
+            f"{name} is a group, and `try` takes one task: {some(job.tasks) or 'it has none'}.\n"
+            f"  For the whole group, use `easytask run {name}`."
+        )
+    task = job.tasks[member or name]
+    if not task.cmd:
+        raise WorkspaceError(f'{name} only waits, and has no "cmd" to try.')
+    return task
+
+
+def _item_of(task: Task, given: list[str]) -> dict[str, str]:
+    if task.for_each is None and given:
+        raise WorkspaceError(f'{task.full_name} has no "for_each", so it takes no item.')
+    if task.for_each is not None and len(given) != 1:
+        listed = (
+            f", such as {quoted(task.for_each[0])}"
+            if task.for_each and isinstance(task.for_each, tuple)
+            else ""
+        )
+        raise WorkspaceError(f"{task.full_name} runs once for each item. Give one with --item{listed}.")
+    return {ITEM: given[0]} if given else {}
+
+
+def _published(job: Job, task: Task, given: Mapping[tuple[str, str], str]) -> dict[str, dict[str, str]]:
+    """By member and key."""
+    found: dict[str, dict[str, str]] = {}
+    for (name, key), text in given.items():
+        if (member := name.removeprefix(f"{job.name}/")) not in job.tasks or member == task.name:
+            raise WorkspaceError(f"--value names {quoted(name)}, which is no other member of {job.name}.")
+        found.setdefault(member, {})[key] = text
+    wanted = dict.fromkeys(each for text in task.env.values() for each in values_named(text))
+    if missing := [f"--value {name}.{key}=TEXT" for name, key in wanted if key not in found.get(name, {})]:
+        raise WorkspaceError(
+            f"{task.full_name} takes what earlier members publish. Give {' '.join(missing)}."
+        )
+    return found
