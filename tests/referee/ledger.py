@@ -349,7 +349,7 @@ class Ledger:
                 if run.scheduled in version.timetable.triggers(run.date):
                     return Work(job.name, run.date, "trigger", run.scheduled, ())
             again = [each for each in others if each.scheduled == run.scheduled and not each.work.params]
-            if again and again[-1].work.kind != "ahead":
+            if again and (again[-1].work.kind != "ahead" or run.scheduled < self.now):
                 return again[-1].work
             if triggers := job.timetable.triggers(run.date):
                 past = [at for at in triggers if at <= self.now]

@@ -242,7 +242,10 @@ class Needs:
         ]
         if not earlier:
             return None
-        previous = max(earlier, key=lambda each: (each.date, each.scheduled))
+        # Files that came while no scheduler ran share a time, and keep the order of their first runs.
+        previous = max(
+            earlier, key=lambda each: (each.date, each.scheduled, ledger.runs_for(job, each.work)[0].id)
+        )
         options = self._runs_for(job, previous.work)
         steps = [each.run.steps.get(step.member) for each in options]
         if previous.work.kind != run.work.kind or any(not each or each.state == "SKIPPED" for each in steps):

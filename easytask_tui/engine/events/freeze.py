@@ -185,7 +185,7 @@ def _restate(board: Board, target: Target, changed: list[TaskRun]) -> None:
 
 def _restate_delayed(board: Board, job: JobState) -> None:
     """For when a freeze that only delays may have begun or ended."""
-    for task in (task for run in job.open_runs() for task in run.task_runs()):
+    for task in (task for run in (*job.open_runs(), *job.alone.values()) for task in run.task_runs()):
         is_shown_as_frozen = task.state is State.FREEZE
         if task_runs.is_waiting(task) and is_shown_as_frozen != bool(
             task.frozen or task_runs.why_delayed(board, task)

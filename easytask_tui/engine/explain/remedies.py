@@ -16,7 +16,7 @@ from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.waits import ForApproval, ForPast, ForTasks, Queued
-from easytask_tui.engine.rules import before_loading, past, staleness, task_runs, triggers, work
+from easytask_tui.engine.rules import before_loading, past, sensors, staleness, task_runs, triggers, work
 from easytask_tui.engine.rules.limits import holds_on
 from easytask_tui.schedule.days import JUST
 
@@ -207,8 +207,19 @@ def for_a_changed_definition(board: Board, run: Run, condition: Condition | None
 def for_a_blocked_sensor(board: Board, task: TaskRun) -> Remedy | None:
     """If nothing that it waits for needs a repair, then a refresh has changed what that is."""
     if task.state is State.BLOCKED and isinstance(task.wait, ForTasks) and not causes_of(board, task):
-        return Remedy(Verb.RERUN_TASK, task.full_name, "let it wait again", {"run_id": task.id})
+        on: dict[str, str | int | bool] = {"run_id": task.id}
+        if any(
+            _is_not_in_its_run(board, task.run, name) for name in sensors.condition_of(board, task).lacking()
+        ):
+            return Remedy(Verb.BYPASS_TASK, task.full_name, "go on without what it waits for", on)
+        return Remedy(Verb.RERUN_TASK, task.full_name, "let it wait again", on)
     return None
+
+
+def _is_not_in_its_run(board: Board, user: Run, full_name: str) -> bool:
+    job, _, member = full_name.partition("/")
+    upstream = board.history.get(user.links[job].run_id) if member and job in user.links else None
+    return upstream is not None and member not in upstream.job.tasks
 
 
 def _as_defined_now(run: Run) -> Remedy:

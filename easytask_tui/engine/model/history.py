@@ -150,7 +150,7 @@ class History:
             return True  # under `depends_on_past`, the later run stands on it
         day, done = (run.run_date, run.run_date), frozenset({State.SUCCESS})
         later = self.find(Search(run.job.name, day, states=done, with_custom_params=False, after=run))
-        return all(self._was_ahead(each) and each.id < run.id for each in later)
+        return all(self._was_ahead(self.newest_of(each)) and each.id < run.id for each in later)
 
     def _was_ahead(self, run: Run) -> bool:
         root = self.get(run.root_id) or run

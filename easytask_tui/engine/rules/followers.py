@@ -106,8 +106,13 @@ def _support(
 
 
 def _is_owed(board: Board, cause: Run) -> bool:
-    """An operator who forces one upstream may be about to force the next."""
-    return not cause.is_record and work.root_of(board, cause).origin is not Origin.FORCED
+    """An operator who forces one upstream may be about to force the next.
+
+    A trigger from before loading is run only for what needs it. Otherwise each might ask for an earlier one.
+    """
+    root = work.root_of(board, cause)
+    is_from_before_loading = before_loading.is_such_a_record(board.history.get(root.work) or root)
+    return not (cause.is_record or root.origin is Origin.FORCED or is_from_before_loading)
 
 
 def _rule_for(board: Board, job: JobState, cause: Run) -> Rule:

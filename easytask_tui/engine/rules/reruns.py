@@ -7,7 +7,7 @@ from typing import NamedTuple
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause
+from easytask_tui.engine.model.causes import Cause, OpenedBy
 from easytask_tui.engine.model.inputs import GOOD, Need
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
@@ -185,5 +185,6 @@ def start_postponed(board: Board, run: Run) -> bool:
     if run.terminated or not _outdated(board, run):
         return False
     redo(board, run, by)
-    follow_downstream(board, [run], by)
+    if not isinstance(by, OpenedBy):  # which only stands in for a new run
+        follow_downstream(board, [run], by)
     return True

@@ -133,7 +133,8 @@ def announce(board: Board, upstream: Run) -> None:
     if upstream.state in FINISHED and (upstream.outranks_triggers or job.removed):
         # A closed run watches nothing, and `revisit` finds only those whose job still needs this one.
         closed = (run for run in board.history.linked_to(upstream.work) if run.wait and not run.is_open)
-        board.to_pair |= {(run, job.name): None for run in closed if job.name in run.links}
+        links = ((run, name, link) for run in closed for name, link in run.links.items())
+        board.to_pair |= {(run, name): None for run, name, link in links if job.name in (name, link.via)}
 
 
 def revisit(board: Board, changed: Mapping[tuple[str, date], bool]) -> None:

@@ -258,3 +258,28 @@ def test_what_is_forced_on_a_stale_join_is_stale():
         game.send("FORCE_RUN_TASK", "p", run=1)
         game.end("p", "rejected")
         game.send("FORCE_RUN_TASK", "s")
+
+
+def test_a_follower_that_catches_up_with_its_upstream_reruns_no_other_job():
+    with Game(
+        single("p", trigger_times="09:00"),
+        group("r", "c", after="S:p"),
+        group("s", "a", trigger_times="07:00", dependency="S:r"),
+    ) as game:
+        game.work("29h")
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "r/c")
+
+
+def test_a_follower_opens_for_a_second_force_ahead_though_an_earlier_run_was_started_by_hand():
+    with Game(
+        group("p", "a", trigger_times="22:00"),
+        single("q", after="S:p"),
+        group("r", "d", after="S:q"),
+        group("s", "a", after="S:r/d"),
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p")
+        game.send("FORCE_RUN_TASK", "q")
+        game.send("FORCE_RUN_TASK", "r")
+        game.work("1m")
+        game.send("FORCE_RUN_TASK", "p")

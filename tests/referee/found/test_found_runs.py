@@ -453,3 +453,24 @@ def test_a_failed_member_is_a_problem_again_when_its_run_is_needed_after_all():
         game.send("FORCE_RUN_TASK", "r")
         game.send("MODIFY_TASK_STATUS", "s/b", status="FAILED")
         game.send("MODIFY_TASK_STATUS", "r/c", status="SKIPPED")
+
+
+def test_a_rerun_alone_goes_on_when_the_freeze_that_delayed_it_is_lifted():
+    with Game(single("r")) as game:
+        game.work("17h")
+        game.send("FORCE_RUN_TASK", "r", alone=True)
+        game.send("FREEZE_TASK", "r", run_date="20270106")
+        game.wait("26h")
+        game.end("r", "fail")
+        game.send("RERUN_TASK", "r", run=1)
+
+
+def test_a_removed_sensor_resumes_on_the_repair_of_a_job_further_up():
+    with Game(
+        group("p", "a", "b", cron="0 7,10 * * *"),
+        group("q", {"name": "a", "wait_for": "S:p/a"}, after="S:p/b"),
+        group("r", "a", single("b", wait_for="S:q")),
+    ) as game:
+        game.work("29h", failing="p")
+        game.send("FORCE_RUN_TASK", "r")
+        game.remove("r/b")
