@@ -134,6 +134,8 @@ def _opens(judge, job, run):
                 each for each in others if each.work.params == run.work.params and each.work.kind != "alone"
             ]
             if len(same) == 1 and (same[0].work.kind == run.work.kind) and not same[0].backfill:
+                if same[0].work.job == run.work.job and same[0].work != run.work:
+                    return False  # two paths from one job join only for the same run of that
                 choice[name] = Upstream(same[0].work, same[0])
             elif same or others:
                 return False

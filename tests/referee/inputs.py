@@ -30,7 +30,10 @@ def read_all(needs, unseen=()):
 
 def _read(need, choice, unseen):
     takes_all = not takes_any(need.condition)
-    is_unmet = True not in need.truths(choice) and need.condition.wants_success()
+    is_unmet = True not in need.truths(choice)
+    if is_unmet and need.kind == "job" and not need.condition.wants_success():
+        return []  # a handler that was forced may have gone by no result at all
+    is_unmet &= need.condition.wants_success()
     is_no_handler = need.kind == "member" and takes_all and need.truths(choice, as_if_repaired=True) == {True}
     went_without = is_unmet or is_no_handler
     reads = []

@@ -177,7 +177,7 @@ class Judge:
         step = ledger.steps.get(change.id)
         if step is None:
             return None
-        if "approv" in change.reason and "approv" not in step.reason:
+        if "approv" in change.reason:
             step.asked_with = ledger.loaded_task(step).get("cmd")
         before, step.state, step.reason = step.state, change.state, change.reason
         if change.state in LIVE:

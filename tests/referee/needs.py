@@ -82,11 +82,15 @@ def _may_count_as(upstream, job, member, as_if_repaired):
         return ["FAILED", "SUCCESS"]
     if state == "SKIPPED" and not (step and step.result and step.result.how in ("ran", "marked", "items")):
         return ["SKIPPED", "BLOCKED"]  # it may have been due, and not done
-    if state == "BLOCKED":
-        return ["BLOCKED", "ACTIVE"]  # it may start no failure handler
+    if state == "BLOCKED" or (state == "FAILED" and not step and _is_only_blocked(run)):
+        return [state, "ACTIVE"]  # it may start no failure handler
     if state not in FINISHED and (run is None or not run.has_begun):
         return [state] if run else ["ACTIVE", "SKIPPED"]
     return [state]
+
+
+def _is_only_blocked(run):
+    return not run.cancelled and {counts_as(each) for each in run.steps.values()} & BAD == {"BLOCKED"}
 
 
 def _was_not_done(run):
@@ -153,7 +157,10 @@ class Needs:
         in_doubt = ledger.is_in_doubt(job) or job not in ledger.jobs
         in_doubt |= run.opener is not None and run.is_by_hand
         if run.opener and run.job.followed == [job] and not in_doubt:
-            return self._runs_for(job, run.work), True
+            # On a day that is not its own, two forces may be for different work.
+            is_on_another_day = run.work.kind == "by hand" and run.root.job.timetable.has_triggers
+            own = [Upstream(run.work, run.opener)] if is_on_another_day else []
+            return list(dict.fromkeys([*self._runs_for(job, run.work), *own])), True
         if (
             upstream.timetable.has_triggers
             and not in_doubt

@@ -28,10 +28,8 @@ def cannot_run(judge, run):
         has_lost_its_file |= not deliveries or any(each.gone_at for each in deliveries)
     has_lost_its_file |= bool(run.job.pattern) and not run.file
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
-    if run.opener and any(
-        len(ledger.versions[name]) > 1 for name in run.job.needed
-    ):  # it may need a new member
-        needs_what_is_gone |= cannot_run(judge, run.opener)
+    if any(len(ledger.versions[name]) > 1 for name in run.job.needed):  # it may need a new member
+        needs_what_is_gone |= any(cannot_run(judge, each) for each in _runs_it_may_need(ledger, run))
     alone = [each for each in ledger.runs_of[run.job.name] if each.work.kind == "alone" and each.id >= run.id]
     lacks_a_value = run in alone and any(
         "published no" in step.reason for it in alone for step in it.steps.values()
@@ -39,6 +37,13 @@ def cannot_run(judge, run):
     return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse(
         "cannot run"
     )
+
+
+def _runs_it_may_need(ledger, run):
+    if run.opener:
+        return [run.opener]
+    files = (each for name in run.job.needed for each in ledger.runs_of[name] if each.file)
+    return [each for each in files if each.date == run.date]
 
 
 def may_acknowledge(judge, problem):

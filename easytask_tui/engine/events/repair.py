@@ -163,14 +163,8 @@ def _rerun_stale(board: Board, event: Rerun, target: Target, cause: Cause) -> An
     roots = list(
         dict.fromkeys([*(run for run in changed if run and run.job.name == target.job.name), *chosen])
     )
-    # A rerun that has to wait for the end of its run goes on downstream then, so only that kind may wait.
-    at_once = [] if event.downstream else [run for run in chosen if run.is_running]
-    for run in at_once:
-        names = [task.name for task in run.members.stale.values()]
-        make_way(board, [run.tasks[name] for name in reruns.with_what_follows(run, names)[0]], cause)
-        reruns.run_again(board, run, names, cause)
-    for run in (run for run in chosen if run not in at_once):
-        reruns.redo(board, run, cause)
+    for run in chosen:
+        reruns.redo(board, run, cause, downstream=event.downstream)
     dates = some(list(dict.fromkeys(str(run.run_date) for run in chosen)))
     told = f"reruns what is stale in {counted(len(chosen), 'run')}, of {dates}"
     if len(stale) > len(chosen):

@@ -92,6 +92,13 @@ class Approved(Fact):
     digest: str = ""  # of the question and the command
 
 
+class Postponed(Fact):
+    """A rerun of what is stale, which waits for the end of its run."""
+
+    by: "Cause"
+    downstream: bool = False
+
+
 class AwaitsApproval(Fact):
     question: str
 

@@ -12,7 +12,16 @@ from easytask_tui.definitions.catalogue import Job, Task, TimeLimit
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.causes import Approved, Cause, RanBeforeRerun, Simple, Stale, Undone, undone_by
+from easytask_tui.engine.model.causes import (
+    Approved,
+    Cause,
+    Postponed,
+    RanBeforeRerun,
+    Simple,
+    Stale,
+    Undone,
+    undone_by,
+)
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.inputs import Input, Need
 from easytask_tui.engine.model.links import Link
@@ -347,7 +356,7 @@ class Run:
     # What operators have asked of it.
     forced: bool = False
     terminated: Cause | None = None
-    rerun_when_done: Cause | None = None
+    rerun_when_done: Postponed | None = None
     note: str | None = None
 
     # The rest is derived, and not stored.

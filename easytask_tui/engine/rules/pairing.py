@@ -53,6 +53,8 @@ def pair(board: Board, run: Run, name: str) -> Link:
     old = run.links.get(name) or _inherited(board, run, name)
     if old and old.pinned is not None:
         new = replace(choose(board, name, SameWork(old)), pinned=old.pinned)
+    elif old and old.run_id and old.state is State.SUCCESS and board.jobs[name].removed:
+        new = old  # a removal takes no success back
     else:
         new = choose(board, name, time_of(run), run)
     if name in run.links and run.links[name].awaited:

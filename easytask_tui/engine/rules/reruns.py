@@ -7,7 +7,7 @@ from typing import NamedTuple
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import LIVE, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, OpenedBy
+from easytask_tui.engine.model.causes import Cause, Postponed
 from easytask_tui.engine.model.inputs import GOOD, Need
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
@@ -143,20 +143,22 @@ def follow_downstream(board: Board, roots: list[Run], by: Cause) -> Followed:
 
 def _follow(board: Board, run: Run, by: Cause, found: Followed) -> bool:
     """Says whether anything of the run is now to be redone that was not before."""
-    if run.rerun_when_done or run.is_alone or not board.history.counts(run) or not _outdated(board, run):
+    is_arranged = run.rerun_when_done and run.rerun_when_done.downstream
+    if is_arranged or run.is_alone or not board.history.counts(run) or not _outdated(board, run):
         return False
     job = board.job_of(run)
     if job.removed or job.why_disabled() or work.later_delivery(board, run):
         found.left.append(run)
         return False
-    (found.cleared if redo(board, run, by) else found.later).append(run)
+    (found.cleared if redo(board, run, by, downstream=True) else found.later).append(run)
     return True
 
 
-def redo(board: Board, run: Run, by: Cause) -> bool:
+def redo(board: Board, run: Run, by: Cause, *, downstream: bool = False) -> bool:
     """Reruns the members whose inputs are out of date. If it is running, it does so when it ends, and says False."""
     if _is_at_work(run):
-        run.rerun_when_done = by
+        was_asked_for = run.rerun_when_done is not None and run.rerun_when_done.downstream
+        run.rerun_when_done = Postponed(by, downstream or was_asked_for)
         board.touch_run(run)
         board.to_announce[run] = None
         return False
@@ -178,13 +180,13 @@ def _outdated(board: Board, run: Run) -> list[TaskRun]:
 
 def start_postponed(board: Board, run: Run) -> bool:
     """Says whether a rerun that was postponed until now has started."""
-    if (by := run.rerun_when_done) is None or _is_at_work(run):
+    if (asked := run.rerun_when_done) is None or _is_at_work(run):
         return False
     run.rerun_when_done = None
     board.touch_run(run)
     if run.terminated or not _outdated(board, run):
         return False
-    redo(board, run, by)
-    if not isinstance(by, OpenedBy):  # which only stands in for a new run
-        follow_downstream(board, [run], by)
+    redo(board, run, asked.by)
+    if asked.downstream:
+        follow_downstream(board, [run], asked.by)
     return True

@@ -283,3 +283,15 @@ def test_a_follower_opens_for_a_second_force_ahead_though_an_earlier_run_was_sta
         game.send("FORCE_RUN_TASK", "r")
         game.work("1m")
         game.send("FORCE_RUN_TASK", "p")
+
+
+def test_a_blocked_follower_stays_blocked_when_an_upstream_that_succeeded_is_removed():
+    with Game(
+        group("p", "a", trigger_times="09:00"),
+        group("q", "b", trigger_times="07:00"),
+        single("r", after="S:p and S:q"),
+        single("s", after="T:r"),
+    ) as game:
+        game.work("29h", slow="q/b")
+        game.send("RERUN_TASK", "r")
+        game.rename("p", "n2")

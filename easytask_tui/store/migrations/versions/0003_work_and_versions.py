@@ -121,6 +121,11 @@ def _add_columns() -> None:
 
 
 def _finish_tables() -> None:
+    op.execute("""
+        UPDATE run SET rerun_when_done =
+            json_object('is', 'Postponed', 'by', json(rerun_when_done), 'downstream', json('true'))
+        WHERE rerun_when_done IS NOT NULL
+    """)
     op.execute(f"""
         UPDATE task_run SET
             has_waited = coalesce(has_waited, 0),
