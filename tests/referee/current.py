@@ -89,11 +89,19 @@ def _may_be_stale(judge, step):
         ):
             return True
     others = (each for each in step.run.steps.values() if each is not step)
-    if step.run.job.condition and (step.run.forced or any(each.id in judge.shown_stale for each in others)):
+    is_one_of_many = any(
+        each.id in judge.shown_stale or _has_run_before_and_since(each, result) for each in others
+    )
+    if step.run.job.condition and (step.run.forced or is_one_of_many):
         return True  # a run that has started, or was forced, goes on with what it started on
-    if any(len(choices) > 1 for choices in result.inputs):
+    if any(len(choices) > 1 or not choices[0] for choices in result.inputs):
         return True
     return any(_may_have_changed(judge, read) for choices in result.inputs for read in choices[0])
+
+
+def _has_run_before_and_since(step, result):
+    is_again = step.attempts and (step.result is None or step.result.turn > result.turn)
+    return is_again and step.attempts[0].turn < result.turn < step.run.asked_at
 
 
 def _may_have_gone_by_a_skip(need):

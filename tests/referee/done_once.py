@@ -44,7 +44,10 @@ def check(judge, step):
         has_new_input = tokens(previous.inputs) != tokens(attempt.inputs)
         # A run that has started goes on with what it started on, so its later steps are stale too.
         has_new_input |= run.forced and takes_any(run.job.condition)  # it is open which operand it went by
-        is_in_order = (was_running or run.asked_at) and (
+        stands_in = run.opener and ledger.successor(
+            run.opener
+        )  # for the run that a new one upstream would open
+        is_in_order = (was_running or run.asked_at or stands_in) and (
             has_new_input or ((was_running or previous.is_forced) and run.job.condition)
         )
     if not is_in_order:

@@ -220,12 +220,13 @@ class Needs:
         others = [each for each in self._ledger.runs_of[upstream.name] if each.date in dates]
         meant = (each for each in others if any(each.work == option.work for option in options))
         if any(
-            each.state == "SKIPPED" and not each.has_begun
+            each.state == "SKIPPED" and (not each.has_begun or run.job.get("lookback"))
             for each in (*meant, *filter(None, runs_in(options)))
         ):
             options += [Upstream(each.work, each) for each in others if each.work.kind == "trigger"]
         if run.forced:
-            options += [Upstream(each.work, each) for each in others if each.work.kind == "ahead"]
+            kinds = ("ahead",) if all(runs_in(options)) else ("ahead", "trigger")  # it uses what there is
+            options += [Upstream(each.work, each) for each in others if each.work.kind in kinds]
         return options, not (run.forced and len(timetable.triggers(run.date)) > 1)
 
     def _runs_for(self, job, work):

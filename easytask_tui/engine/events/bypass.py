@@ -9,7 +9,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import CURRENT, Answer, BypassStep, Refused
 from easytask_tui.engine.model.jobs import Bypass
-from easytask_tui.engine.model.runs import HELD, Run, TaskRun
+from easytask_tui.engine.model.runs import HELD, Origin, Run, Stage, TaskRun
 from easytask_tui.engine.rules import runs, task_runs, upstreams
 
 
@@ -141,4 +141,8 @@ def _undo(board: Board, event: BypassStep, target: Target) -> Answer:
         board.touch(task)
         if task_runs.is_waiting(task):
             task_runs.wait(board, task, task.wait)
+    for run in dict.fromkeys(task.run for task in waiting):
+        is_unstarted = run.stage in (Stage.QUEUED, Stage.READY) and not run.is_running
+        if is_unstarted and run.origin is Origin.MADE_UP and not run.forced:
+            runs.send_back(board, run)  # the bypass may have let it past other jobs
     return target.accept("the bypass is undone; it runs as usual")

@@ -137,7 +137,8 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
         return _for_a_removed_job(run)
     if not run.is_open and board.history.newest_of(run) is not run:
         # A second force does not fix the first, unless it names that. A rerun would wait for nothing that counts.
-        has_failed = run.state in BAD or (run.state in HELD and board.problems.names_run(name, run.id))
+        was_kept_back = run.state in HELD or (run.undone and run.tasks)
+        has_failed = run.state in BAD or (was_kept_back and board.problems.names_run(name, run.id))
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on) if has_failed else None
     if run.cause is Simple.NEEDS_CHANGED:  # a rerun would keep what it needed
         return _as_defined_now(run)

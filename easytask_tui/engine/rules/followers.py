@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, OpenedBy, QueueGrows, Replaced
@@ -164,6 +164,8 @@ def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[st
     runs.open_run(board, run, OpenedBy(released))
     for name, link in links.items():
         board.link(run, name, replace(link, pinned=link.work if link.run_id else None))
+        if link.state in BAD and (failed := board.history.get(link.run_id)):
+            staleness.note_as_followed(board, failed, job.name)  # as its other inputs are, below
     staleness.take_run_inputs(board, run)
     if run.outranks_triggers or board.problems.by_id:  # then a run may be blocked for want of this one
         board.revisit(job.name, run.run_date, with_followers=False)

@@ -367,7 +367,8 @@ def _users_of(
         return
     for other in _going_without(board, job):
         yield from _users_in(other, job, name)
-    if may_be_used and (job in board.dependents or run.outranks_triggers):
+    # In a repair, even a first result may be one that others went without.
+    if run.outranks_triggers or (may_be_used and job in board.dependents):
         if run.work not in linked:
             linked[run.work] = board.history.linked_to(run.work)
         for other in linked[run.work]:

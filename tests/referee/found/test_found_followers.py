@@ -295,3 +295,23 @@ def test_a_blocked_follower_stays_blocked_when_an_upstream_that_succeeded_is_rem
         game.work("29h", slow="q/b")
         game.send("RERUN_TASK", "r")
         game.rename("p", "n2")
+
+
+def test_a_follower_handles_a_failure_once_though_a_partial_repair_fails_again():
+    with Game(
+        group("p", "a", "c", "d", trigger_times="09:00"),
+        group("q", "a", after="S:p/a"),
+        group("r", "a", dependency="F:p and S:q"),
+    ) as game:
+        game.work("17h", failing="p")
+
+
+def test_a_follower_whose_bypass_is_undone_waits_for_its_upstream_again():
+    with Game(
+        group("p", "b", trigger_times="10:00"), group("r", "b", after="S:p/b"), single("s", after="F:r/b")
+    ) as game:
+        game.work("29h")
+        game.work("24h", failing="p")
+        game.wait("16h")
+        game.send("FORCE_RUN_TASK", "r")
+        game.send("BYPASS_TASK", "r", run_date="20270106")

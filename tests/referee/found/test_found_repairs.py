@@ -311,3 +311,14 @@ def test_why_goes_on_from_an_ignored_failure_to_the_triggers_that_were_missed_be
         game.start()
         game.send("FORCE_RUN_TASK", "p")
         game.end("p", "lost")
+
+
+def test_why_offers_a_repair_for_a_failed_force_whose_rerun_was_skipped():
+    with Game(
+        group("p", "a", trigger_times="10:00"), group("q", "a", after="S:p/a"), group("r", "a", after="S:q/a")
+    ) as game:
+        game.work("17h", slow="p")
+        game.send("FORCE_RUN_TASK", "r")
+        game.send("DISABLE_TASK", "r/a")
+        game.end("r/a", "fail")
+        game.send("RERUN_TASK", "r")

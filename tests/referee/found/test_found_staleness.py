@@ -143,3 +143,15 @@ def test_a_rerun_of_what_is_stale_in_a_running_run_does_not_go_downstream():
         game.work("17h")
         game.send("FORCE_RUN_TASK", "p/b[x]")
         game.send("RERUN_TASK", "p", stale=True)
+
+
+def test_what_went_without_a_member_is_stale_once_that_succeeds_in_a_run_that_goes_on():
+    with Game(
+        group("p", "b", trigger_times="07:00"),
+        group("q", "a", single("c", wait_for="S:p/b"), after="S:p"),
+        single("r", after="S:q/a and S:p"),
+    ) as game:
+        game.work("17h", failing="p/b")
+        game.send("FORCE_RUN_TASK", "r")
+        game.send("RERUN_TASK", "q")
+        game.send("FORCE_RUN_TASK", "q")
