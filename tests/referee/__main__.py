@@ -1,6 +1,7 @@
 """A long search: `python -m tests.referee --seeds 20000 --from 1000 --jobs 2`."""
 
 import argparse
+import gc
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -25,6 +26,11 @@ def print_log(failure):
         print(repr(error))
 
 
+def collect_less_often():
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.referee", description=__doc__)
     parser.add_argument("--seeds", type=int, default=1000, help="how many games to play")
@@ -41,7 +47,7 @@ def main():
     seeds = range(options.first, options.first + options.seeds)
     batches = [seeds[start : start + SEEDS_AT_ONCE] for start in range(0, len(seeds), SEEDS_AT_ONCE)]
     by_kind, counts, took = {}, Counter(), 0
-    with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(options.jobs, get_context("spawn"), collect_less_often) as pool:
         for failures, used, seconds in (pool.map if options.jobs > 1 else map)(
             partial(play_seeds, is_real=options.real), batches
         ):

@@ -196,8 +196,10 @@ def check_start(judge, attempt):
             if run.work.which is there and run.has_begun and not run.work.params
         ]
         is_rerun = step.run.asked_at and not step.tries and there.at <= _asked_at(judge, step.run)
+        took_it_in_its_turn = step.run.forced and step.attempts[0].at >= there.at
         if (
             there is not work.which
+            and not took_it_in_its_turn
             and others
             and is_rerun
             and not any(_names_a_file(judge, it) for it in (step.run, *others))

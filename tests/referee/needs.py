@@ -144,7 +144,8 @@ class Needs:
         jobs = jobs_in(condition)
         found = [self._meant(run, job, kind) for job in jobs]
         choices = [dict(zip(jobs, each, strict=True)) for each in product(*(options for options, _ in found))]
-        if kind == "job" and run.opener and not takes_any(condition):
+        is_rescheduled = any(self._ledger.has_changed(job, lambda it: it.timetable.text) for job in jobs)
+        if kind == "job" and run.opener and not (takes_any(condition) or is_rescheduled):
             choices = [each for each in choices if not _stands_in_for_a_trigger(each, run)] or [
                 dict.fromkeys(jobs, Upstream(run.work, None))
             ]
