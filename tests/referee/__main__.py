@@ -1,7 +1,6 @@
 """A long search: `python -m tests.referee --seeds 20000 --from 1000 --jobs 2`."""
 
 import argparse
-import gc
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -10,7 +9,7 @@ from multiprocessing import get_context
 
 from tests.referee.excuses import EXCUSES
 from tests.referee.game import Game, print_fact
-from tests.referee.search import play_seeds, shrink
+from tests.referee.search import collect_less_often, play_seeds, shrink
 
 SEEDS_AT_ONCE = 25
 
@@ -24,11 +23,6 @@ def print_log(failure):
             print("The operator repairs.")
     except Exception as error:
         print(repr(error))
-
-
-def collect_less_often():
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
 
 
 def main():

@@ -1,5 +1,6 @@
 """Playing a seed, and shrinking a failure to a few lines that can be pasted as a test."""
 
+import gc
 import json
 import random
 import time
@@ -33,6 +34,11 @@ class Failure(NamedTuple):
 
 def _as_python(document):
     return json.dumps(document).replace(": true", ": True").replace(": false", ": False")
+
+
+def collect_less_often():
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
 
 
 def play_seed(seed, counts=None, is_real=False):
