@@ -44,7 +44,9 @@ def try_task(
     at: Annotated[
         str | None,
         typer.Option(
-            parser=read_time, metavar="HH:MM", help="Its scheduled time, in the job's zone. Default: now."
+            parser=read_time,
+            metavar="HH:MM",
+            help="Its scheduled time, in the job's zone. Default: now, or the last trigger of another date.",
         ),
     ] = None,
     params: Params = None,

@@ -1,21 +1,19 @@
 """Finds, checks and fills in placeholders such as `${E:YYYYMMDD}`."""
 
 import re
-from collections.abc import Iterator, Mapping
-from datetime import date, datetime
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from easytask_tui.config.dates import date_form
-from easytask_tui.schedule.business_days import BusinessDays
 
 # The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` have a sign or a digit after the colon, and do not match.
 _PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
 _AFTER_A_BARE_NAME = re.compile(rf"(?<![\\$])\$([A-Za-z_][A-Za-z0-9_]*){_PLACEHOLDER.pattern}")
 _VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)")
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_CLOCK_FORMATS = {"E:HH:MM": "%H:%M", "E:HHMM": "%H%M", "E:HH": "%H"}
+SCHEDULED_AT, PREVIOUS_TRIGGER = "T:scheduled_at", "T:previous_trigger"
 OF_A_PROCESS = ("P:stdout", "P:stderr", "P:pid", "P:status", "P:duration")  # only in alerts
-KNOWN = ("E:YYYYMMDD", *_CLOCK_FORMATS, "T:task_name", "T:task_id")
+KNOWN = ("E:YYYYMMDD", "E:HH:MM", SCHEDULED_AT, PREVIOUS_TRIGGER, "T:task_name", "T:task_id")
 
 
 class Variable(NamedTuple):
@@ -24,13 +22,8 @@ class Variable(NamedTuple):
     name: str
 
 
-def run_facts(name: str, tid: str | None, run_date: date, scheduled: datetime) -> dict[str, str]:
-    return {
-        "E:YYYYMMDD": f"{run_date:%Y%m%d}",
-        **{placeholder: format(scheduled, form) for placeholder, form in _CLOCK_FORMATS.items()},
-        "T:task_name": name,
-        "T:task_id": tid or name,
-    }
+def name_facts(name: str, tid: str | None) -> dict[str, str]:
+    return {"T:task_name": name, "T:task_id": tid or name}
 
 
 def placeholders(text: str) -> Iterator[str]:
@@ -54,14 +47,14 @@ def renamed_values(text: str, new_names: Mapping[str, str]) -> str:
     return _PLACEHOLDER.sub(renamed, text)
 
 
-def with_dates(text: str, run_date: date, business_days: BusinessDays) -> str:
-    """Only the dates are filled in, since only the scheduler has the calendars."""
+def replaced(text: str, text_for: Callable[[str], str | None]) -> str:
+    """A placeholder for which there is no text stays as it is."""
+    return _PLACEHOLDER.sub(lambda match: text_for(match[0][2:-1]) or match[0], text)
 
-    def dated(match: re.Match[str]) -> str:
-        form = date_form(match[0][2:-1])
-        return form.text_for(run_date, business_days) if form else match[0]
 
-    return _PLACEHOLDER.sub(dated, text)
+def is_of_the_time(placeholder: str) -> bool:
+    form = date_form(placeholder)
+    return form.has_time if form else placeholder in (SCHEDULED_AT, PREVIOUS_TRIGGER)
 
 
 def counts_business_days(text: str) -> bool:

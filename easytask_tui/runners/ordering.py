@@ -4,9 +4,9 @@ This runs in the scheduler, whichever host runs the command. What depends on tha
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from easytask_tui.config.placeholders import Variable, fill, filled_so_far, placeholders, run_facts
+from easytask_tui.config.placeholders import Variable, fill, filled_so_far, name_facts, placeholders
 from easytask_tui.config.settings import Settings, holds_a_settings_secret
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.engine.model.attempts import Launch, UpstreamValues
@@ -30,15 +30,13 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
     if fault := task.why_unreadable:
         raise Rejection(fault)
 
-    def facts() -> dict[str, str]:  # most tasks have no placeholder, and these take time to work out
-        return run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
-
+    facts = name_facts(task.name, task.tid)
     command = _template(task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
     secrets = dict(task.secrets)
     _refuse_large_values(launch)
     values = {name: _with_secrets_named(value, secrets) for name, value in launch.values.items()}
-    env = {name: _template(value, lambda: facts() | values) for name, value in task.env.items()}
+    env = {name: _template(value, facts | values) for name, value in task.env.items()}
     file = {"EASYTASK_FILE": launch.file} if launch.file else {}
     if launch.unmasked_file:  # only `env` can ask for a secret
         file, env["EASYTASK_FILE"] = {}, _with_secrets_named(launch.unmasked_file, secrets).split(HIDDEN)
@@ -49,11 +47,11 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         name=task.full_name,
         accept_within=task.task_accept_expiry_time,
         pass_env=list(settings.pass_env),
-        shared_env={name: _template(value, dict) for name, value in settings.env.items()},
+        shared_env={name: _template(value, {}) for name, value in settings.env.items()},
         script=script_for(command),
         script_variables=command[1::2],
         user=task.run_as_user,
-        profile=task.profile and filled_so_far(task.profile, facts()),
+        profile=task.profile and filled_so_far(task.profile, facts),
         profile_text=None,
         env=env,
         secrets=secrets,
@@ -114,7 +112,7 @@ def _refuse_large_values(launch: Launch) -> None:
             )
 
 
-def _watch(wait: FileWait, facts: Callable[[], Mapping[str, str]]) -> Watch:
+def _watch(wait: FileWait, facts: Mapping[str, str]) -> Watch:
     return Watch(
         pattern=_template(wait.pattern, facts),
         stable_for=wait.stable_for,
@@ -136,13 +134,13 @@ def _with_secrets_named(value: str, secrets: dict[str, str]) -> str:
     return HIDDEN.join(pieces)
 
 
-def _template(text: str, facts: Callable[[], Mapping[str, str]]) -> Template:
+def _template(text: str, facts: Mapping[str, str]) -> Template:
     if "\0" in text:
         raise Rejection("its definition holds a NUL character, which no command can be given; remove it")
     if "${" not in text:
         return [text]
     template = [""]
-    for piece in fill(text, facts()):
+    for piece in fill(text, facts):
         if isinstance(piece, Variable):
             template += [piece.name, ""]
         else:

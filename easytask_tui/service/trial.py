@@ -1,8 +1,8 @@
 """The launch of a task that is tried by itself. What a run would give it has to be named instead."""
 
+import datetime
 import time
 from collections.abc import Mapping
-from datetime import date
 from typing import NamedTuple
 
 from easytask_tui.config.placeholders import values_named
@@ -10,19 +10,23 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue, FileWait, Job, Task
-from easytask_tui.definitions.dating import task_on
+from easytask_tui.definitions.dating import RunTime, lacks_a_previous_trigger, task_on
 from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.attempts import ITEM, Launch, UpstreamValues
+from easytask_tui.engine.model.causes import Simple
 from easytask_tui.engine.model.events import Refused, parse_time
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.parameters import checked
 from easytask_tui.runners.foreground import KEY
+from easytask_tui.schedule.series import DAY
 from easytask_tui.service.engine_copy import policy_of
 
 
 class Trial(NamedTuple):
     target: str
-    run_date: date | None
+    run_date: datetime.date | None
     at: str | None
     params: Mapping[str, str]
     item: str | None
@@ -47,19 +51,34 @@ def launch_for(trial: Trial, catalogue: Catalogue, settings: Settings) -> Launch
         raise WorkspaceError(str(refused)) from None
     now, published = time.time(), _published(job, task, trial.values)
     run_date = trial.run_date or job.days.date_of(now)
+    run_time = _time_on(run_date, parse_time(trial.at) if trial.at else None, job, catalogue)
+    if lacks_a_previous_trigger(task, run_time, job):
+        raise WorkspaceError(f"{name} cannot start: {describe(Simple.NO_PREVIOUS_TRIGGER)}.")
     return Launch(
         key=KEY,
-        task=task_on(task.part(has_waited=True), run_date, job),
+        task=task_on(task.part(has_waited=True), run_time, job),
         run_id=0,
         number=1,
         run_date=run_date,
-        scheduled=job.days.local(job.days.at(run_date, parse_time(trial.at)) if trial.at else now),
+        scheduled=job.days.local(run_time.scheduled_at),
         values={f"V:{member}.{key}": text for member, own in published.items() for key, text in own.items()},
         variables=params | _item_of(task, [each for each in (named_item, trial.item) if each is not None]),
         file=trial.file,
         upstream=tuple(UpstreamValues(member, own, is_collected=False) for member, own in published.items()),
         not_secret=settings.not_secret,
     )
+
+
+def _time_on(run_date: datetime.date, clock: datetime.time | None, job: Job, catalogue: Catalogue) -> RunTime:
+    """By default, as for a force: now or, on another date, its last trigger."""
+    above = reachable([job], lambda each: [catalogue.jobs[name] for name in each.needed if each.is_follower])
+    triggered, now = next((each for each in above if each.schedule), job), time.time()
+    if clock is not None:
+        return RunTime(run_date, at := job.days.at(run_date, clock), at, triggered)
+    is_today, end = run_date == job.days.date_of(now), job.days.end_of(run_date)
+    last = triggered.schedule and triggered.schedule.last_on(run_date, now if is_today else end + DAY)
+    at = now if is_today else last.at if last else job.days.at(run_date, job.days.local(now).time())
+    return RunTime(run_date, at, last.at if last else at, triggered)
 
 
 def _task_in(job: Job, name: str) -> Task:

@@ -1,15 +1,22 @@
 import random
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy
 import pytest
 
-from easytask_tui.config.placeholders import with_dates
+from easytask_tui.config.dates import date_form
+from easytask_tui.config.placeholders import replaced
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.values import template
 from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.calendars import Calendar, Holiday
 from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay
+
+
+def with_dates(text, day, business_days, scheduled=None):
+    return replaced(
+        text, lambda each: (form := date_form(each)) and form.text_for(day, scheduled, business_days)
+    )
 
 
 @pytest.mark.parametrize(
@@ -22,16 +29,29 @@ from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay
         ("${E:YYYYMMDD -1d} ${E:YYYYMMDD +1d} ${E:YYYYMMDD +1w}", "20280330 20280401 20280407"),
         ("${E:YYYYMMDD -1mo} ${E:YYYYMM -3mo} ${E:YYYYMMDD -1mo +1y}", "20280229 202712 20290228"),
         ("${E:MMDD +1bd} ${E:MMDD +1d -0bd} ${E:MMDD +1d +0bd}", "0403 0331 0403"),
-        ("${X:-y} ${E:-1d} ${YYYY:-1d} ${E:HH:MM} ${E:DD_HOST}", None),
+        ("${X:-y} ${E:-1d} ${YYYY:-1d} ${E:DD_HOST}", None),
+        ("${E:HH:MM} ${E:HHMMSS} ${E:YYYYMMDDHH -1h} ${E:HH:MM -10m}", "00:05 000507 2028033123 23:55"),
+        ("${E:YYYY-MM-DDTHH:MM} ${E:HH:MM DD/MM -1d +2h}", "2028-04-01T00:05 02:05 31/03"),
     ],
 )
 def test_dates_are_filled_in_and_nothing_else_is(written, meant):
-    assert with_dates(template(written), date(2028, 3, 31), BusinessDays()) == (meant or written)
+    scheduled = datetime(2028, 4, 1, 0, 5, 7, tzinfo=UTC)
+    assert with_dates(template(written), date(2028, 3, 31), BusinessDays(), scheduled) == (meant or written)
 
 
 @pytest.mark.parametrize(
     "form",
-    ["YYYYMMDD-1d", "YYYYMMDD 1d", "YYYYMMDD -1m", "YYYY -11y", "yyyymm", "YYYYMMDDHH", "MMMM", "HH -1d"],
+    [
+        "YYYYMMDD-1d",
+        "YYYYMMDD 1d",
+        "YYYYMMDD -1m",
+        "YYYY -11y",
+        "yyyymm",
+        "YYYYMMDD -1h",
+        "MMMM",
+        "HHHH",
+        "YYYY MM",
+    ],
 )
 def test_a_date_that_cannot_be_read_is_an_error_and_not_a_variable(form):
     with pytest.raises(BadValue, match="comes after a space"):

@@ -86,7 +86,7 @@ class Job:
 
     @property
     def uses_the_time(self):
-        return any("${E:HH" in task.get("cmd", "") for task in self.tasks.values())
+        return any("${" in task.get("cmd", "") for task in self.tasks.values())
 
 
 def jobs_in(condition):

@@ -1,5 +1,7 @@
 """Obedient: a step starts only when no order, limit or need forbids it, except as a force overrides."""
 
+from datetime import datetime, timedelta
+
 from tests.referee.excuses import Fault
 from tests.referee.timetable import is_due_on, seconds
 
@@ -60,10 +62,27 @@ def _check_command(judge, attempt, task):
         allowed = [each.get("cmd") for each in versions if each and each.kind[0] == is_item]
     elif run.job.name not in judge.ledger.jobs:
         return
-    if command.text not in allowed:
+    texts = {_with_times(each, run, _time_of(run)) for each in allowed if each}
+    if command.text not in texts and command.text.partition(" ")[0] + " " not in texts:
         _accuse("ran the wrong command", step, f"ran {command.text!r}")
     if (command.date, command.item) != (run.date, step.item) or run.params.items() - command.params.items():
         _accuse("ran with the wrong date, item or parameters", step)
+
+
+def _time_of(run):
+    """None for a run that was forced for another date, which has some time of that date."""
+    return run.scheduled if run.job.timetable.date_of(run.scheduled) == run.date else None
+
+
+def _with_times(text, run, at):
+    local = datetime.fromtimestamp(at or 0, run.job.timetable.zone)
+    forms = {
+        "${E:HH:MM}": f"{local:%H:%M}",
+        "${E:DDHH -1h}": f"{local - timedelta(hours=1):%d%H}",
+        "${T:scheduled_at}": local.isoformat(timespec="seconds"),
+    }
+    name, _, placeholder = text.partition(" ")
+    return f"{name} {forms[placeholder] if at else ''}" if placeholder else text
 
 
 def _check_alone(judge, step):

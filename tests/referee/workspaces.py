@@ -25,6 +25,7 @@ FREQUENT = [
     {"every": "8h"},
     {"cron": "0 7,10 * * *"},
 ]
+TIMES = [" ${E:HH:MM}", " ${E:HH:MM}", " ${E:DDHH -1h}", " ${T:scheduled_at}"]
 DAYS = [
     {"day_of_week": "1011111"},
     {"day_of_week": "0111110"},
@@ -220,7 +221,7 @@ class Author:
 
     def _task(self, name, earlier):
         rng = self.rng
-        fields = {"cmd": f"./{name}" + " ${E:HH:MM}" * self.has("time in commands")}
+        fields = {"cmd": f"./{name}" + rng.choice(TIMES) * self.has("time in commands")}
         if earlier and self.has("sensors", 0.45):
             fields["wait_for"] = self.between_jobs(_names(earlier), may_handle=False)
         elif self.has("other sensors", 0.3):

@@ -98,8 +98,8 @@ async def test_a_command_gets_its_profile_values_and_named_file(rig):
         "env": {"ROWS": "${V:a.rows}"},
         "values": {"V:a.rows": "7"},
     }
-    await rig.ended(rig.start("echo $GREETING $ROWS ${E:YYYYMMDD} ${E:HHMM} $EASYTASK_ATTEMPT", **fields))
-    assert (rig.site.root / "x.log").read_text() == "hello 7 20260309 0230 2\n"
+    await rig.ended(rig.start("echo $GREETING $ROWS $EASYTASK_RUN_DATE $EASYTASK_ATTEMPT", **fields))
+    assert (rig.site.root / "x.log").read_text() == "hello 7 20260309 2\n"
 
 
 async def test_a_secret_is_read_on_its_host_and_masked(rig):

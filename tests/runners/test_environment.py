@@ -30,10 +30,8 @@ async def test_nothing_of_the_schedulers_environment_leaks(host, monkeypatch):
 
 
 async def test_the_runs_own_placeholders_are_filled_and_the_shells_are_not(host):
-    attempt = await host.run(
-        "echo '${E:YYYYMMDD} ${E:HH:MM} ${T:task_name} ${T:task_id}' ${E:-x} 5%", tid="12"
-    )
-    assert attempt.stdout == "20260309 02:30 load 12 x 5%\n"
+    attempt = await host.run("echo '${T:task_name} ${T:task_id}' ${E:-x} 5%", tid="12")
+    assert attempt.stdout == "load 12 x 5%\n"
 
 
 @pytest.mark.parametrize("profile", [None, "empty"])

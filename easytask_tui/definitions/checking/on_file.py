@@ -1,17 +1,14 @@
 """What `on_file` watches, where and as whom: as a single task runs, or as a group's `defaults` say."""
 
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
 from typing import Any
 
-from easytask_tui.config.placeholders import Variable, fill, placeholders, run_facts, with_dates
+from easytask_tui.config.placeholders import PREVIOUS_TRIGGER, is_variable, name_facts, placeholders
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.checking.drafts import Draft
-from easytask_tui.schedule.business_days import BusinessDays
 
 _KEYS = ("tid", "run_on_host", "run_as_user", "profile", "cwd", "task_accept_expiry_time")
-_ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def watcher_of(job: Draft) -> Task | None:
@@ -34,17 +31,21 @@ def watcher_of(job: Draft) -> Task | None:
 def on_file_problems(job: Draft) -> Iterator[Problem]:
     if (watcher := watcher_of(job)) is None:
         return
-    facts = run_facts("", None, _ANY_TIME.date(), _ANY_TIME)
-    for text in (job.values["on_file"].pattern, watcher.cwd or "", *watcher.env.values()):
-        variables = {
-            f"E:{each.name}"
-            for each in fill(with_dates(text, _ANY_TIME.date(), BusinessDays()), facts)
-            if isinstance(each, Variable)
-        }
-        for each in (each for each in placeholders(text) if each not in variables and each[0] != "T"):
+    texts = (job.values["on_file"].pattern, watcher.cwd or "", *watcher.env.values())
+    for each in (each for text in texts for each in placeholders(text)):
+        if not (is_variable(each) or each in name_facts("", None)):
             fault = f'{job.title} has an "on_file" whose path needs ${{{each}}}, which only a run has'
             yield job.problem("on_file", fault, "Use a wildcard in its place, such as *.")
-            return
+            break
+    for draft in filter(None, (job, job.defaults, *job.members)):
+        for key in (key for key, value in draft.written.items() if f"${{{PREVIOUS_TRIGGER}}}" in str(value)):
+            if key not in ("defaults", "description"):
+                fault = (
+                    f'{draft.title} has ${{{PREVIOUS_TRIGGER}}} in "{key}", but {job.title} has no schedule'
+                )
+                yield draft.problem(
+                    key, fault, "Publish how far it got, and read that as ${V:task.key previous}."
+                )
 
 
 def _given(job: Draft) -> Mapping[str, Any]:

@@ -36,6 +36,9 @@ _IN_PLACE_OF = {
     "ds": "${E:YYYY-MM-DD}",
     "ds_nodash": "${E:YYYYMMDD}",
     "yesterday_ds": "${E:YYYY-MM-DD -1d}",
+    "data_interval_start": "${T:previous_trigger}",
+    "data_interval_end": "${T:scheduled_at}",
+    "ts": "${T:scheduled_at}",
     "run_id": "${E:EASYTASK_RUN_ID}",
     "params.": "${E:NAME} for a parameter",
 }

@@ -199,7 +199,8 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
             else board.now
         )
         day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
-        run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day)
+        due_at = at if at != board.now or day == target.today else last_due_on(board, target, day)
+        run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day, due_at)
         run.params, run.file = params, RunFile(path) if path else None
         run.forced, run.stage = True, Stage.QUEUED
         runs.open_run(board, run, cause, with_members=False)

@@ -28,6 +28,7 @@ _SIMPLE = {
     Simple.WAIT_CHANGED: "its definition changed while it waited",
     Simple.ALL_SKIPPED: "every member was skipped",
     Simple.SECRET_IN_LIST: "its list holds a secret, which the names of its items would show",
+    Simple.NO_PREVIOUS_TRIGGER: "it uses ${T:previous_trigger}, and no schedule has an earlier trigger for it",
     Simple.NO_ITEMS: "its list is empty",
     Simple.UNLISTED: "not listed since its member was cleared to run again",
     Simple.NO_MEMBERS: "it has no members",

@@ -10,7 +10,7 @@ from datetime import date, datetime
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
-from easytask_tui.config.placeholders import filled_so_far, run_facts
+from easytask_tui.config.placeholders import filled_so_far, name_facts
 from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.names import name_of_item
@@ -61,9 +61,7 @@ class Launch:
                 for name, value in self.shown_variables.items()
                 if shlex.quote(value) == value
             }
-            command = filled_so_far(
-                command, words | run_facts(task.name, task.tid, self.run_date, self.scheduled)
-            )
+            command = filled_so_far(command, words | name_facts(task.name, task.tid))
         return self.masked(command)
 
     def masked(self, command: str) -> str:

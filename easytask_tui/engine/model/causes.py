@@ -53,6 +53,7 @@ class Simple(Enum):
     NO_MEMBERS = auto()
     NO_ITEMS = auto()
     SECRET_IN_LIST = auto()
+    NO_PREVIOUS_TRIGGER = auto()
     UNLISTED = auto()  # an item that no longer counts
     UNFINISHED_IN_BACKUP = auto()
 

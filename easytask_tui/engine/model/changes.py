@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from easytask_tui.config.validation.alerts import Alert
+from easytask_tui.definitions.dating import RunTime
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Instruction
 from easytask_tui.engine.model.causes import Cause
@@ -38,6 +39,7 @@ class Incident(NamedTuple):
     run: Run
     task: TaskRun | None
     problem: Problem | None = None
+    time: RunTime | None = None  # of its run; only the engine knows what a follower's goes by
 
 
 class ProblemNews(NamedTuple):

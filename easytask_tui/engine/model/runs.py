@@ -9,6 +9,7 @@ from enum import Enum
 from typing import Any
 
 from easytask_tui.definitions.catalogue import Job, Task, TimeLimit
+from easytask_tui.definitions.dating import RunTime
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
@@ -404,6 +405,16 @@ class Run:
     def opener_id(self) -> int | None:
         link = self.links.get(self.opener or "")
         return link.run_id if link else None
+
+    @property
+    def time(self) -> RunTime:
+        """A run that was forced for another date has a time of that date."""
+        is_on_its_date = (
+            self.due_at == self.scheduled_at or self.job.days.date_of(self.scheduled_at) == self.run_date
+        )
+        return RunTime(
+            self.run_date, self.scheduled_at if is_on_its_date else self.due_at, self.due_at, self.job
+        )
 
     @property
     def local_time(self) -> datetime:

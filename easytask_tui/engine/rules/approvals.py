@@ -1,11 +1,10 @@
 """Members that wait for a person's approval before they start."""
 
-from easytask_tui.config.placeholders import filled_so_far, run_facts
-from easytask_tui.definitions.dating import text_on
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.steps import approval_digest
 from easytask_tui.engine.model.waits import ForApproval
+from easytask_tui.engine.rules.work import shown_text
 
 
 def question_for(board: Board, task: TaskRun) -> str | None:
@@ -17,11 +16,8 @@ def question_for(board: Board, task: TaskRun) -> str | None:
         task.approved and task.approved.digest in ("", approval_digest(definition))
     ):
         return None
-    facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
-    facts |= {f"E:{name}": value for name, value in run.params.items()}
-    return filled_so_far(
-        text_on(definition.approval, run.run_date, board.job_of(run).definition, definition), facts
-    )
+    params = {f"E:{name}": value for name, value in run.params.items()}
+    return shown_text(board, task, definition.approval, params)
 
 
 def asks_an_old_question(board: Board, task: TaskRun) -> bool:

@@ -10,6 +10,7 @@ from easytask_tui.engine.model.changes import Incident, ProblemNews
 from easytask_tui.engine.model.problems import Problem, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.rules.work import time_of
 from easytask_tui.schedule.series import DAY
 
 
@@ -111,4 +112,4 @@ def _on(occasion: str, alert: Alert | None) -> Alert:
 
 def _send(board: Board, incident: Incident) -> None:
     if incident.routes:
-        board.changes.incidents.append(incident)
+        board.changes.incidents.append(incident._replace(time=time_of(board, incident.run)))

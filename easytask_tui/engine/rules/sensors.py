@@ -1,8 +1,6 @@
 """What `wait_for` sees. A runner looks for files and tries commands; other jobs are seen through links."""
 
-from easytask_tui.config.placeholders import filled_so_far, run_facts
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, Task, by_job, expression_in
-from easytask_tui.definitions.dating import text_on
 from easytask_tui.definitions.expression import Expression, names, show
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
@@ -15,6 +13,7 @@ from easytask_tui.engine.model.waits import ForCommand, ForFile, ForTasks, Sensi
 from easytask_tui.engine.rules import staleness
 from easytask_tui.engine.rules.pairing import pair
 from easytask_tui.engine.rules.seeing import seen_through
+from easytask_tui.engine.rules.work import shown_text
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
 
@@ -24,20 +23,15 @@ WAIT = Verdict(State.ACTIVE)
 
 def wait_of(board: Board, task: TaskRun) -> Sensing | None:
     """What it would wait for if it started now."""
-    definition, run = board.definition_of(task), task.run
+    definition = board.definition_of(task)
     if definition.wait_for is None:
         return None
     until, digest = _deadline(board, task), wait_digest(definition)
     if not isinstance(definition.wait_for, FileWait | CommandWait):
         return ForTasks(until, show(definition.wait_for)[:_LONGEST_SHOWN], digest)
-    facts = run_facts(definition.name, definition.tid, run.run_date, run.local_time)
-
-    def dated(text: str) -> str:
-        return text_on(text, run.run_date, board.job_of(run).definition, definition)
-
     if isinstance(definition.wait_for, FileWait):
-        return ForFile(until, filled_so_far(dated(definition.wait_for.pattern), facts), digest)
-    return ForCommand(until, filled_so_far(dated(definition.wait_for.cmd), facts)[:_LONGEST_SHOWN], digest)
+        return ForFile(until, shown_text(board, task, definition.wait_for.pattern), digest)
+    return ForCommand(until, shown_text(board, task, definition.wait_for.cmd)[:_LONGEST_SHOWN], digest)
 
 
 def is_redefined(board: Board, task: TaskRun) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from easytask_tui.definitions.dating import task_on
+from easytask_tui.definitions.dating import lacks_a_previous_trigger, task_on
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import (
     ITEM,
@@ -42,9 +42,9 @@ from easytask_tui.engine.rules import (
     sensors,
     staleness,
     task_runs,
+    work,
 )
 from easytask_tui.engine.rules.limits import limits_on
-from easytask_tui.engine.rules.work import later_delivery
 
 
 def start_next(board: Board) -> bool:
@@ -84,10 +84,14 @@ def _start_or_end(board: Board, task: TaskRun) -> None:
 def _why_it_cannot_start(board: Board, task: TaskRun) -> Cause | None:
     if not board.fits(task, board.whole_definition_of(task)):
         return Simple.KIND_CHANGED
-    if (run := task.run).file and run.outranks_triggers and later_delivery(board, run):
+    if (run := task.run).file and run.outranks_triggers and work.later_delivery(board, run):
         return OfFile(FileFate.REPLACED, run.file.path)
     if fault := parameters.fault(task.run.job, task.run.params):
         return fault
+    if lacks_a_previous_trigger(
+        board.whole_definition_of(task), work.time_of(board, run), board.job_of(run).definition
+    ):
+        return Simple.NO_PREVIOUS_TRIGGER
     missing = (source for source, value in published.for_env(board, task).items() if value is None)
     return next((NoValue(name, key, for_env=True) for name, key in missing), None)
 
@@ -199,7 +203,7 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
     finder = task.whole if not run.file and sensors.has_found_a_file(board, task.whole) else None
     return Launch(
         key=task.attempt.key,
-        task=task_on(definition, run.run_date, board.job_of(run).definition),
+        task=task_on(definition, work.time_of(board, run), board.job_of(run).definition),
         queue=task.attempt.queue,
         file=finder.values["file"] if finder else run.file.path if run.file else None,
         unmasked_file=(finder.unmasked or {}).get("file") if finder else None,

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 
-from easytask_tui.config.placeholders import placeholders, run_facts
-from easytask_tui.definitions.catalogue import CommandWait, FileWait, Job, Task
+from easytask_tui.config.placeholders import filled_so_far, is_of_the_time, name_facts
+from easytask_tui.definitions.catalogue import Job
+from easytask_tui.definitions.dating import RunTime, placeholders_of, text_on
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import RECORDS, Origin, Run
+from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
 from easytask_tui.schedule.days import JUST, Instant
 
 _DELIVERIES_SEARCHED = 5
@@ -25,6 +26,21 @@ def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
     return reachable(
         [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
     )
+
+
+def time_of(board: Board, run: Run) -> RunTime:
+    """A run with no schedule of its own goes by the triggers of a job further up."""
+    if run.job.schedule or not (run.root_id or run.job.is_follower):
+        return run.time
+    above = (each.definition for each in with_what_it_follows(board, board.job_of(root_of(board, run))))
+    return run.time._replace(triggered=next((job for job in above if job.schedule), run.job))
+
+
+def shown_text(board: Board, task: TaskRun, text: str, facts: Mapping[str, str] = {}) -> str:
+    """With all filled in that the scheduler knows."""
+    run, definition = task.run, board.definition_of(task)
+    dated = text_on(text, time_of(board, run), board.job_of(run).definition, definition)
+    return filled_so_far(dated, {**name_facts(definition.name, definition.tid), **facts})
 
 
 def run_for_trigger(board: Board, job: str, at: Instant) -> Run | None:
@@ -103,30 +119,19 @@ def can_do_the_work_of(board: Board, run: Run, other: Run) -> bool:
     def followers(job: JobState) -> Iterator[JobState]:
         return (each for each in board.dependents.get(job.name, ()) if each.is_follower)
 
-    for job in reachable([board.job_of(run)], followers):
-        days = job.definition.days
-        own, others = (
-            run_facts("", None, run.run_date, days.local(each.scheduled_at)) for each in (run, other)
-        )
-        if any(own.get(each) != others.get(each) for each in _placeholders_of(job.definition)):
-            return False
+    for job in (each.definition for each in reachable([board.job_of(run)], followers)):
+        for text in _times_in(job):
+            if text_on(text, time_of(board, run), job, None) != text_on(
+                text, time_of(board, other), job, None
+            ):
+                return False
     return True
 
 
 @lru_cache(maxsize=64)
-def _placeholders_of(job: Job) -> frozenset[str]:
-    return frozenset(
-        each for task in job.tasks.values() for text in _texts(task) for each in placeholders(text)
-    )
-
-
-def _texts(task: Task) -> Iterator[str]:
-    """All that says what it does. The names of its output files do not."""
-    yield from filter(None, (task.cmd, task.cwd, task.profile, task.approval, *task.env.values()))
-    if isinstance(task.wait_for, FileWait):
-        yield task.wait_for.pattern
-    elif isinstance(task.wait_for, CommandWait):
-        yield task.wait_for.cmd
+def _times_in(job: Job) -> frozenset[str]:
+    found = (each for task in job.tasks.values() for each in placeholders_of(task))
+    return frozenset(f"${{{each}}}" for each in found if is_of_the_time(each))
 
 
 def earliest_start(run: Run) -> Instant:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from easytask_tui.config.placeholders import filled_so_far, run_facts
+from easytask_tui.config.placeholders import filled_so_far, name_facts
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import file_name
@@ -156,7 +156,7 @@ def _moves_by_itself(run: Run) -> bool:
 
 def _start(launch: Launch, *, at_once: bool) -> Effect:
     task = launch.task
-    facts = run_facts(task.name, task.tid, launch.run_date, launch.scheduled)
+    facts = name_facts(task.name, task.tid)
     facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.shown_variables.items()}
     facts |= {"E:EASYTASK_FILE": shlex.quote(file_name(launch.file))} if launch.file else {}
     command = f"(waits for {launch.awaited})" if launch.awaited else task.cmd

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from easytask_tui.config.placeholders import Variable, fill, run_facts, values_named
+from easytask_tui.config.placeholders import Variable, fill, name_facts, values_named
 from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.alerts import Route
@@ -41,7 +41,9 @@ def compose(
 ) -> tuple[str, str]:
     run, task = incident.run, incident.task
     facts = _facts(incident, workspace)
-    dated = partial(text_on, run_date=run.run_date, job=run.job, task=task.definition if task else None)
+    dated = partial(
+        text_on, time=incident.time or run.time, job=run.job, task=task.definition if task else None
+    )
     env = {name: dated(text) for name, text in task.definition.env.items()} if task else {}
     for name, key in values_named(" ".join([route.subject or "", route.body or "", *env.values()])):
         facts[f"V:{name}.{key}"] = as_text(_values_of(run, name).get(key, ""))
@@ -117,7 +119,7 @@ def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
     defined = run.job.tasks[task.name] if task else None
     has_one_pipe = defined and defined.stdout and defined.stdout == defined.stderr
     timed = task or run
-    return run_facts(name, known_id, run.run_date, run.job.days.local(run.scheduled_at)) | {
+    return name_facts(name, known_id) | {
         "P:status": incident.status,
         "P:pid": str(attempt.pid or "") if attempt else "",
         "P:duration": span(timed.finished_at - timed.started_at)

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.definitions.dating import task_on
+from easytask_tui.definitions.dating import RunTime, task_on
 from easytask_tui.definitions.differences import is_same
 from tests.definitions.documents import group
 
@@ -39,13 +39,16 @@ def job_with(load, settings=None, **fields):
 )
 def test_the_weekend_is_the_fields_else_the_settings_else_the_calendars(load, fields, settings, day, before):
     job = job_with(load, settings, **fields)
-    assert task_on(job.tasks["t"], day, job).cmd == before
+    assert task_on(job.tasks["t"], RunTime(day, 0, 0, job), job).cmd == before
 
 
 def test_a_member_has_its_own_weekend_or_its_groups(load):
     members = {"a": {"cmd": BACK}, "b": {"cmd": BACK, "weekend": "sun"}}
     job = load(group("g", {"weekend": "fri, sat"}, **members)).catalogue.jobs["g"]
-    assert [task_on(task, SUNDAY, job).cmd for task in job.tasks.values()] == ["2027-01-07", "2027-01-09"]
+    assert [task_on(task, RunTime(SUNDAY, 0, 0, job), job).cmd for task in job.tasks.values()] == [
+        "2027-01-07",
+        "2027-01-09",
+    ]
 
 
 @pytest.mark.parametrize(

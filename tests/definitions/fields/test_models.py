@@ -34,7 +34,7 @@ def test_a_value_means_what_it_looks_like(load, key, written, meaning):
         ("description", "\ud800", "surrogate"),
         ("cmd", ["ls", "-l"], "not text"),
         ("cmd", "echo ${E:YYYY-MM-DD-1d}", "unknown placeholder"),
-        ("stdout", "${E:YYYYMMDDHH}.log", "unknown placeholder"),
+        ("stdout", "${E:YYYYMMDD -1h}.log", "unknown placeholder"),
         ("cmd", "echo ${P:stdout}", "only in an alert"),
         ("env", {"A-B": "c"}, "cannot name a variable"),
         ("env", {"A": 3.10}, "double quotes"),
