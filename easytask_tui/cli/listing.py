@@ -91,6 +91,7 @@ def _task_records(job: "Job", catalogue: "Catalogue") -> dict[str, dict[str, Any
         task.name: {
             **document.get("defaults", {}),
             **members.get(task.name, {}),
+            **shown_definition(_variables_of(task), catalogue.not_secret),
             **in_group,
             "name": task.full_name,
             "kind": "task",
@@ -100,6 +101,11 @@ def _task_records(job: "Job", catalogue: "Catalogue") -> dict[str, dict[str, Any
         }
         for task in job.tasks.values()
     }
+
+
+def _variables_of(task: "Task") -> dict[str, Any]:
+    """With those of its group's defaults."""
+    return {key: dict(found) for key, found in (("env", task.env), ("secrets", task.secrets)) if found}
 
 
 def _group_record(job: "Job", catalogue: "Catalogue") -> dict[str, Any]:

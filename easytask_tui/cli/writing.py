@@ -13,7 +13,7 @@ from easytask_tui.cli.output import Format, Output, lines_of, print_records, tel
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Kind
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.editing.incoming import Incoming
 from easytask_tui.service.presence import probe

@@ -1,5 +1,6 @@
 """`easytask.toml`."""
 
+import json
 import os
 import re
 import shlex
@@ -33,7 +34,14 @@ from easytask_tui.config.validation.fields import (
     validate,
 )
 from easytask_tui.config.validation.limits import MAX_NESTING
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, in_order, not_toml
+from easytask_tui.config.validation.problems import (
+    BadValue,
+    InvalidDefinitions,
+    Problem,
+    error,
+    in_order,
+    not_toml,
+)
 from easytask_tui.config.validation.text_files import TextFiles
 from easytask_tui.config.validation.wording import did_you_mean, printable, quoted
 from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
@@ -55,6 +63,20 @@ def _weekend_mask(value: object) -> str:
     return mask_of(calendar_settings.weekend(value))
 
 
+class Table(dict[str, Any]):
+    """As it was written, for the definitions to check."""
+
+    lines: Mapping[str, int] = {}
+
+
+def _table(value: Any) -> Table:
+    if not isinstance(value, dict):
+        raise BadValue(f"is {values.shown(value)}", "Give task fields under the heading [defaults].")
+    return (
+        value if isinstance(value, Table) else Table(json.loads(json.dumps(value, default=str)))
+    )  # TOML has times of its own
+
+
 class Settings(Fields):
     timezone: ZoneName | None = None  # None is the machine's zone
     day_starts: TimeOfDay = time(0)
@@ -71,6 +93,7 @@ class Settings(Fields):
     env: dict[VariableName, Annotated[str, BeforeValidator(values.shared_value)]] = Field(
         default_factory=dict
     )
+    defaults: Annotated[Any, AfterValidator(_table)] = Field(default_factory=Table)
     local_hosts: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
     hosts: dict[Label, HostSettings] = Field(default_factory=dict)
     embed: Flag = True
@@ -124,6 +147,8 @@ def read_settings(workspace: Workspace) -> Settings:
         problems.append(
             error(SETTINGS_FILE, _line_of(text, bad.key, bad.inner_key), bad.fault, _in_toml(bad.remedy))
         )
+    if defaults := parsed.get("defaults"):
+        defaults.lines = {key: _line_of(text, "defaults", key) for key in defaults}
     if problems:
         valid = parsed.keys() - {bad.key for bad in faults}
         raise InvalidSettings(problems, Settings(**{key: parsed[key] for key in valid}))

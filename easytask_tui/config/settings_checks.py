@@ -15,7 +15,7 @@ from easytask_tui.config.validation.wording import quoted
 
 # "90" may be meant as days, and "3m" as months.
 _DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)
-_ALSO_GOOD_NAMES = ("alert", "api", "hosts", "operators", "weekend")  # for a notifier
+_ALSO_GOOD_NAMES = ("alert", "api", "defaults", "hosts", "operators", "weekend")  # for a notifier
 _SETTINGS_WITH_NUMBERS = {"max_parallel", "grace", "kill_grace", "keep", "remind_every", "heartbeat_every"}
 
 

@@ -287,6 +287,7 @@ class Outline(NamedTuple):
     ]  # its jobs and their former names, every id in it, and the groups that its tasks join
     uses: tuple[str, ...]  # the names and ids of other jobs and their members, as written
     calendars: tuple[str, ...]
+    has_templates: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from easytask_tui.config.settings import InvalidSettings, Settings, read_settings, secret_variables
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
@@ -23,13 +24,16 @@ from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document
 from easytask_tui.definitions.checking import field_rules, jobs
 from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.drafts import Drafts
 from easytask_tui.definitions.checking.former_names import former_name_problems
+from easytask_tui.definitions.checking.inheriting import give_defaults
 from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.parameters import parameter_problems
 from easytask_tui.definitions.checking.paths import disk_warnings, pattern_problems
 from easytask_tui.definitions.checking.scope import Scope
+from easytask_tui.definitions.checking.templates import Templates
 from easytask_tui.definitions.checking.texts import (
     empty_variable_warnings,
     text_problems,
@@ -69,6 +73,7 @@ class Reading:
     field_problems: list[Problem]
     unread_words: set[str]
     outlines: dict[str, Outline]
+    templates: Templates
 
 
 def read_workspace(
@@ -93,7 +98,7 @@ def load_workspace(
     except TooManyDefinitions as refusal:
         return Loaded(None, refusal.problems, 0, 0)
     problems = reading.file_problems + reading.field_problems
-    calendars = read_calendars(workspace, settings, problems, calendar_names(reading.drafts))
+    calendars = read_calendars(workspace, settings, problems, calendar_names(reading.drafts, settings))
     loaded = load_drafts(reading.drafts, settings, calendars, problems, reading.unread_words)
     if loaded.catalogue:
         warnings = [*disk_warnings(reading.drafts, workspace.root), *_settings_warnings(settings)]
@@ -122,12 +127,16 @@ def read_drafts(
 ) -> Reading:
     file_problems: list[Problem] = []
     field_problems: list[Problem] = []
-    files, drafts = Files(workspace, file_problems), Drafts(field_problems, keep_fields=keep_fields)
+    unsaved = unsaved or {}
+    templates = Templates(lambda: _files_with_templates(workspace, settings, unsaved))
+    files, drafts = (
+        Files(workspace, file_problems),
+        Drafts(field_problems, templates, keep_fields=keep_fields),
+    )
     unread_words: set[str] = set()
     outlines: dict[str, Outline] = {}
-    unsaved = unsaved or {}
     for path in dict.fromkeys([*files.definitions(settings.definitions), *unsaved]) if only is None else only:
-        name, text, first = files.name_of(path), "", len(drafts.all)
+        name, text, first, templates_before = files.name_of(path), "", len(drafts.all), len(drafts.templates)
         try:
             text = files.read(path, unsaved.get(path))
             if is_blank(text) and path not in unsaved:
@@ -137,14 +146,26 @@ def read_drafts(
                     Problem("warning", name, None, with_remedy("this file is empty", _REFILL))
                 )
             drafts.add(parse(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
-            outlines[name] = outline(text, drafts.all[first:])
+            outlines[name] = outline(text, drafts.all[first:], len(drafts.templates) > templates_before)
         except TooManyDefinitions:
             raise
         except InvalidDefinitions as refusal:
             file_problems += refusal.problems
             unread_words.update(match[0] for match in _WORD.finditer(text))
     field_problems += files.passed_over
-    return Reading(drafts.all, file_problems + drafts.shape_problems, field_problems, unread_words, outlines)
+    return Reading(
+        drafts.all, file_problems + drafts.shape_problems, field_problems, unread_words, outlines, templates
+    )
+
+
+def _files_with_templates(
+    workspace: Workspace, settings: Settings, unsaved: Unsaved
+) -> Iterator[tuple[Source, Any]]:
+    files = Files(workspace, problems=[])
+    for path in dict.fromkeys([*files.definitions(settings.definitions), *unsaved]):
+        with suppress(InvalidDefinitions):  # it is reported when that file has its turn
+            if "templates" in (text := files.read(path, unsaved.get(path))):
+                yield Source(name := files.name_of(path), 1), parse(name, text)
 
 
 def load_documents(
@@ -184,7 +205,8 @@ def drafts_of(
     member_sources: Mapping[str, Source],
     problems: list[Problem],
 ) -> list[Draft]:
-    drafts = Drafts(problems)
+    documents = list(documents)
+    drafts = Drafts(problems, Templates(lambda: documents))
     for source, document in documents:
         drafts.add(document, source)
     for draft in drafts.all:
@@ -213,6 +235,10 @@ def load_drafts(
     except InvalidDefinitions as refusal:
         return Loaded(None, in_order(problems + refusal.problems), *_counts(drafts))
     directory = Directory(drafts, unread_words, problems)
+    if settings.defaults:
+        defaults = Drafts(problems).of_settings(settings.defaults)
+        for job in directory.job_drafts:
+            give_defaults(job, defaults)
     scope = Scope(directory, problems)
     scope.check_within_jobs()
     if not on_its_own:

@@ -4,8 +4,10 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Outline
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.drafts import Drafts
 from easytask_tui.definitions.expression import Expression, names
 
 
@@ -13,13 +15,14 @@ def digest(text: str) -> bytes:
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
 
 
-def calendar_names(drafts: Sequence[Draft]) -> set[str]:
-    """Those that the drafts use, in lower case."""
+def calendar_names(drafts: Sequence[Draft], settings: Settings | None = None) -> set[str]:
+    """Those that the drafts use, and the settings' defaults, in lower case."""
     holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
+    holders += [Drafts([]).of_settings(settings.defaults)] if settings else []
     return {name.lower() for holder in holders for _, name in holder.calendar_names}
 
 
-def outline(text: str, drafts: Sequence[Draft]) -> Outline:
+def outline(text: str, drafts: Sequence[Draft], has_templates: bool) -> Outline:
     """From a file's drafts as they were read, before ids in them have been turned into names."""
     jobs, members, defines, uses = list[str](), list[str](), set[str](), set[str]()
     for draft in drafts:
@@ -38,6 +41,7 @@ def outline(text: str, drafts: Sequence[Draft]) -> Outline:
         (*jobs, *defines),
         tuple(uses),
         tuple(calendar_names(drafts)),
+        has_templates,
     )
 
 

@@ -14,7 +14,9 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.drafts import Drafts
+from easytask_tui.definitions.checking.templates import Templates
 from easytask_tui.definitions.differences import is_same
 from easytask_tui.definitions.loader import (
     Loaded,
@@ -64,12 +66,12 @@ class PartialRefresh:
             by_job = _by_job(drafts)
             for name, found in fresh.items():  # each within its own job, since there may be thousands
                 if (job := name.partition("/")[0]) in by_job:
-                    by_job[job] = _replaced(by_job[job], name, found, files.drafts, problems)
+                    by_job[job] = _replaced(by_job[job], name, found, files, problems)
             drafts = list(chain.from_iterable(by_job.values()))
             for name, found in fresh.items():
                 all_fresh += found
                 if name.partition("/")[0] not in by_job:
-                    drafts = _replaced(drafts, name, found, files.drafts, problems)
+                    drafts = _replaced(drafts, name, found, files, problems)
         except InvalidDefinitions as refusal:
             return Loaded(None, refusal.problems, 0, 0), names
 
@@ -88,7 +90,7 @@ class PartialRefresh:
 
 
 def _replaced(
-    drafts: list[Draft], name: str, fresh: list[Draft], on_disk: list[Draft], problems: list[Problem]
+    drafts: list[Draft], name: str, fresh: list[Draft], files: "_OnDisk", problems: list[Problem]
 ) -> list[Draft]:
     """`drafts`, with `fresh` in place of what has this name."""
     group = None
@@ -98,8 +100,8 @@ def _replaced(
             fault = f"{fresh[0].title} is in the group {quoted(group_name)}, which is not loaded"
             raise InvalidDefinitions([fresh[0].problem("name", fault, "Refresh the group instead.")])
     kept = [draft for draft in drafts if not _is_within(draft, name)]
-    place = _place_of(name, drafts, kept, on_disk)
-    kept[place:place] = _read_again(fresh, group, problems)
+    place = _place_of(name, drafts, kept, files.drafts)
+    kept[place:place] = _read_again(fresh, group, files.templates, problems)
     return kept
 
 
@@ -115,7 +117,7 @@ class _OnDisk:
     """The files' drafts. Their faults are put aside, since most have nothing to do with what is asked."""
 
     def __init__(self, reading: Reading) -> None:
-        self.drafts, self._faults = reading.drafts, reading.file_problems
+        self.drafts, self.templates, self._faults = reading.drafts, reading.templates, reading.file_problems
         Directory(self.drafts, (), problems=[])  # puts each member in its group
         self._by_job = _by_job(self.drafts)
 
@@ -203,9 +205,11 @@ def _loaded_drafts(catalogue: Catalogue, problems: list[Problem]) -> list[Draft]
     return drafts_of(documents, {task.full_name: task.source for task in catalogue.tasks()}, problems)
 
 
-def _read_again(drafts: Sequence[Draft], into: Draft | None, problems: list[Problem]) -> list[Draft]:
+def _read_again(
+    drafts: Sequence[Draft], into: Draft | None, templates: Templates, problems: list[Problem]
+) -> list[Draft]:
     """The same drafts anew, this time with their faults reported. A group brings those nested in it."""
-    again, wanted = Drafts(problems), set(drafts)
+    again, wanted = Drafts(problems, templates), set(drafts)
     for draft in drafts:
         if draft.is_nested and draft.group in wanted:
             continue

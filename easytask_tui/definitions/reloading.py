@@ -17,7 +17,7 @@ from easytask_tui.definitions.loader import (
     read_drafts,
     read_workspace,
 )
-from easytask_tui.definitions.outlines import affected, digest
+from easytask_tui.definitions.outlines import affected, calendar_names, digest
 from easytask_tui.definitions.reading.files import Files, is_blank
 
 
@@ -56,11 +56,12 @@ def _with_changes(
         return None
     outlines = {name: fresh.outlines.get(name) or before[name] for name in paths}
     gone = [each for name, each in before.items() if outlines.get(name) is not each]
+    if any(each.has_templates for each in (*gone, *fresh.outlines.values())):  # any file may extend them
+        return None
     reading = read(affected([*gone, *fresh.outlines.values()], outlines))
     problems += reading.file_problems + reading.field_problems + fresh.field_problems
-    calendars = read_calendars(
-        workspace, settings, problems, {name for each in outlines.values() for name in each.calendars}
-    )
+    named = calendar_names((), settings).union(*(each.calendars for each in outlines.values()))
+    calendars = read_calendars(workspace, settings, problems, named)
     if (
         errors_among(problems)
         or calendars != earlier.calendars

@@ -16,13 +16,21 @@ _TYPES = {Form.BOOLEAN: "boolean", Form.NUMBER: "number", Form.LIST: "array", Fo
 _ALSO = {
     **dict.fromkeys(("name", "day_of_week", "team", "instance", "section", "pool", "task_owner"), "number"),
     "renamed_from": "number",
+    "extends": "number",
     "cmd": "boolean",
 }
 
 
 def json_schema() -> Schema:
     definition = {"anyOf": [_see("task"), _see("group")]}
-    lists = {"groups": _list_of("group"), "tasks": _list_of("task"), SCHEMA: {"type": "string"}}
+    template = {"anyOf": [_object(_fields(each.model_fields)) for each in (TaskFields, GroupFields)]}
+    templates = {"type": ["array", "object", "null"], "items": template, "additionalProperties": template}
+    lists = {
+        "groups": _list_of("group"),
+        "tasks": _list_of("task"),
+        "templates": templates,
+        SCHEMA: {"type": "string"},
+    }
     return {
         SCHEMA: "http://json-schema.org/draft-07/schema#",
         "title": "easytask definitions",

@@ -17,7 +17,7 @@ from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import CalendarData, Document, Job, Source
 from easytask_tui.definitions.checking import jobs
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.loader import drafts_of
 from easytask_tui.schedule.days import Days

@@ -23,7 +23,7 @@ FIELDS_WITH_NO_BEARING = {
     **dict.fromkeys(("description", "team", "instance", "task_owner", "needs_hand"), _A_LABEL),
     **dict.fromkeys(("run_as_user", "profile", "cwd", "secrets", "stdout", "stderr"), _THE_RUNNERS),
     **dict.fromkeys(
-        ("id", "non_mandatory_fields", "$schema", "task_group", "section"),
+        ("id", "non_mandatory_fields", "$schema", "task_group", "section", "extends"),
         "The loader turns it into fields that are generated.",
     ),
     "weekend": "It only says which days `ordinal_day` and offsets count. Jobs with such days are generated.",

@@ -7,7 +7,7 @@ from easytask_tui.config.placeholders import counts_business_days
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.schedules import business_days_of, has_business_day_ordinal
 from easytask_tui.schedule.run_days import show_weekdays
 

@@ -7,7 +7,7 @@ from math import inf
 
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.schedule.run_days import ALL_DAYS, RunDays
 from easytask_tui.schedule.triggers import Schedule
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import did_you_mean, quoted
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 
 # Suggestions stop after this many names have been compared, or many wrong names would take quadratic time.
 _COMPARISONS = 50_000
@@ -126,4 +126,4 @@ def _instance_hint(*drafts: Draft) -> str:
 
 
 def _place(draft: Draft, key: str) -> str:
-    return f"{draft.source.file}:{draft.line_of(key)}"
+    return "{}:{}".format(*draft.place_of(key))

@@ -1,27 +1,33 @@
-"""Definitions that have been read, each checked on its own. A faulty draft keeps its valid fields."""
+"""Makes drafts of what files hold, and checks each field on its own."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from sys import intern
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
+from easytask_tui.config.settings import Table
+from easytask_tui.config.validation import values
 from easytask_tui.config.validation.fields import Fields, validate
-from easytask_tui.config.validation.problems import Problem, Severity, error, with_remedy
+from easytask_tui.config.validation.limits import MAX_NESTING
+from easytask_tui.config.validation.problems import Problem, error
 from easytask_tui.config.validation.values import is_blank, shown
-from easytask_tui.config.validation.wording import quoted
+from easytask_tui.config.validation.wording import did_you_mean, quoted
+from easytask_tui.config.workspace import SETTINGS_FILE
 from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.checking.draft import Draft, Role
 from easytask_tui.definitions.checking.hints import Hint, hint_for
+from easytask_tui.definitions.checking.inheriting import inherit
+from easytask_tui.definitions.checking.templates import KEY, Template, Templates, listed
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, TaskFields
 from easytask_tui.definitions.reading.files import is_yaml
 from easytask_tui.definitions.reading.json_reader import Array, Object
-
-Role: TypeAlias = Literal["group", "task", "defaults"]
 
 WRAPPER = "non_mandatory_fields"
 SCHEMA = "$schema"  # for editors
 _MODELS: dict[Role, type[Fields]] = {"group": GroupFields, "task": TaskFields, "defaults": DefaultFields}
 _KEYS = {role: frozenset(model.model_fields) for role, model in _MODELS.items()}
+EXTENDS = "extends"
+_NOT_IN_TEMPLATES = frozenset({"name", "tid", "gid", "renamed_from", "task_group"})
 _CONTAINERS = (Object, Array)
 _NO_FIELDS: Mapping[str, Any] = {}
 _GROUP_KEYS = _KEYS["group"]
@@ -30,92 +36,28 @@ _GROUP_ONLY, _TASK_ONLY = _GROUP_KEYS - _TASK_KEYS, _TASK_KEYS - _GROUP_KEYS
 _ALL_KEYS = _GROUP_KEYS | _TASK_KEYS | {"id", WRAPPER}
 
 
-@dataclass(slots=True, eq=False)
-class Draft:
-    role: Role
-    source: Source
-    fields: Mapping[str, Any] = field(default_factory=dict)  # the object as it was read, if it is kept
-    is_nested: bool = False
-    name: str | None = None  # even an invalid name, so that references to it are not errors too
-    written: dict[str, Any] = field(default_factory=dict)
-    values: dict[str, Any] = field(default_factory=dict)
-    # Keys that are bad or misspelt. They have been reported, so they must not be reported as missing too.
-    faulty: frozenset[str] = frozenset()
-    lines: dict[str, int] = field(default_factory=dict)  # of each key
-    group: "Draft | None" = None
-    members: list["Draft"] = field(default_factory=list)
-    defaults: "Draft | None" = None
-
-    @property
-    def title(self) -> str:
-        if self.role == "defaults" and self.group:
-            return f"the defaults of {self.group.title}"
-        return f"a {self.role}" if self.name is None else f"{self.role} {quoted(self.name)}"
-
-    @property
-    def full_name(self) -> str:
-        return f"{self.group.name}/{self.name}" if self.group else self.name or ""
-
-    @property
-    def id_key(self) -> str:
-        return "gid" if self.role == "group" else "tid"
-
-    @property
-    def id(self) -> str | None:
-        return self.values.get(self.id_key)
-
-    @property
-    def is_sensor(self) -> bool:
-        """A sensor only waits. It does not take a `cmd` from its group's defaults."""
-        return "wait_for" in self.values and not self.mentions("cmd")
-
-    @property
-    def env(self) -> dict[str, str]:
-        return self._variables("env", unless_in="secrets")
-
-    @property
-    def secrets(self) -> dict[str, str]:
-        return self._variables("secrets", unless_in="env")
-
-    def _variables(self, key: str, unless_in: str) -> dict[str, str]:
-        """A member's own variable wins over its group's, in whichever field each is."""
-        own_other = self.values.get(unless_in, ())
-        inherited = {
-            name: text for name, text in self._inherited.get(key, {}).items() if name not in own_other
-        }
-        return {**inherited, **self.values.get(key, {})}
-
-    @property
-    def _inherited(self) -> Mapping[str, Any]:
-        return self.group.defaults.values if self.group and self.group.defaults else {}
-
-    @property
-    def calendar_names(self) -> list[tuple[str, str]]:
-        """Each calendar's name, after the key that it is written under."""
-        return [(key, name) for key in ("calendar", "run_calendar") for name in self.values.get(key, ())]
-
-    def value_or_default(self, key: str) -> Any:
-        return self.values.get(key, self._inherited.get(key))
-
-    def mentions(self, key: str) -> bool:
-        return key in self.values or key in self.faulty
-
-    def line_of(self, key: str) -> int:
-        return self.lines.get(key, self.source.line)
-
-    def problem(self, key: str, fault: str, remedy: str, severity: Severity = "error") -> Problem:
-        return Problem(severity, self.source.file, self.line_of(key), with_remedy(fault, remedy))
-
-
 class Drafts:
     """Gathers the definitions in what files hold, whichever shape they have."""
 
-    def __init__(self, problems: list[Problem], *, keep_fields: bool = True) -> None:
-        """`keep_fields` keeps the objects as they were read, for editing. That doubles the memory."""
-        self._keep_fields = keep_fields
+    def __init__(
+        self,
+        problems: list[Problem],
+        templates: Templates | None = None,
+        *,
+        keep_fields: bool = True,
+        inherits: bool = True,
+    ) -> None:
+        """`keep_fields` keeps the objects as they were read, for editing. That doubles the memory.
+
+        Without `inherits`, a draft has only what is written in it.
+        """
+        self._keep_fields, self._inherits = keep_fields, inherits
         self.all: list[Draft] = []  # in file order, nested members included
+        self.templates: list[Template] = []
         self.shape_problems: list[Problem] = []  # where definitions were expected, and none was read
-        self._problems = problems
+        self._problems, self._templates = problems, templates or Templates()
+        self._bases: dict[tuple[str, Role], Draft | None] = {}  # None while it is being filled
+        self._depth = 0  # of templates that are being filled
 
     def add(self, value: Any, source: Source, role: Role | None = None, group: Draft | None = None) -> None:
         if isinstance(value, list):
@@ -129,7 +71,7 @@ class Drafts:
         elif role is None and is_collection(value):
             self._add_collection(value, source)
         else:
-            self._add_definition(value, source, role or _role_of(value), group)
+            self._add_definition(value, source, role or _role_of(self._with_its_templates(value)), group)
 
     def _add_collection(self, collection: Mapping[str, Any], source: Source) -> None:
         self._report_repeats(collection, "the file", source.file)
@@ -137,11 +79,94 @@ class Drafts:
             place = Source(source.file, collection.line_of(key)) if isinstance(collection, Object) else source
             if key == SCHEMA or key.startswith("x-"):  # "x-" keys hold YAML anchors
                 continue
-            if key not in ("groups", "tasks"):
+            if key == KEY:
+                for template in listed(value or [], place):
+                    self._add_template(template)
+            elif key not in ("groups", "tasks"):
                 fault = f"the file has the unknown key {quoted(key)} beside its lists of definitions"
-                self.shape_problems.append(error(*place, fault, 'Only "groups" and "tasks" belong here.'))
+                self.shape_problems.append(
+                    error(*place, fault, 'Only "groups", "tasks" and "templates" belong here.')
+                )
             elif not is_blank(value):
                 self.add(value, place, "group" if key == "groups" else "task")
+
+    def _add_template(self, template: Template) -> None:
+        """It is checked even if nothing extends it."""
+        self.templates.append(template)
+        if not (template.name and isinstance(template.fields, dict)):
+            remedy = 'A template is an object with a name, as in {"name": "careful", "retry_attempts": 2}.'
+            found = 'a template has no "name"' if isinstance(template.fields, dict) else "this is no template"
+            self.shape_problems.append(error(*template.source, found, remedy))
+        elif (first := self._templates.by_name.get(template.name, template)).source != template.source:
+            place = "{}:{}".format(*first.source)
+            fault = f"the name of template {quoted(template.name)} is used twice: the first is at {place}"
+            self.shape_problems.append(error(*template.source, fault, "Rename or remove one."))
+        else:
+            self._base(template, _role_of(self._with_its_templates(template.fields)))
+
+    def _base(self, template: Template, role: Role) -> Draft | None:
+        """A template as a draft of this role. None if it is extended while it is being filled."""
+        key = template.name or "", role
+        if key not in self._bases:
+            self._bases[key] = None
+            base = Draft(role, template.source, label=f"template {quoted(key[0])}")
+            self._depth += 1
+            self._complete(base, template.fields)
+            self._depth -= 1
+            for own in _NOT_IN_TEMPLATES.intersection(base.written):
+                if own != "name":
+                    fault = f"{base.title}: {quoted(own)} cannot be in a template"
+                    self._report(base, own, fault, "Give it to what extends the template.")
+                base.values.pop(own, None)
+            base.faulty -= _NOT_IN_TEMPLATES
+            self._bases[key] = base
+        return self._bases[key]
+
+    def _with_its_templates(self, fields: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Unchecked, and only to tell a group from a task."""
+        layers = [unwrapped(fields)]
+        if not layers[0].get(EXTENDS):
+            return fields
+        names = set[str]()
+        for layer in layers:
+            for name in {str(each) for each in values.listed(layer.get(EXTENDS) or [])} - names:
+                names.add(name)
+                if template := self._templates.by_name.get(name):
+                    layers.append(unwrapped(template.fields))
+        return {key: value for layer in reversed(layers) for key, value in layer.items()}
+
+    def _extend(self, draft: Draft) -> None:
+        """Of several templates, a later one wins."""
+        del draft.written[EXTENDS]
+        for name in reversed(draft.values.pop(EXTENDS)):
+            extends = f"{draft.title} extends {quoted(name)}"
+            if (template := self._templates.by_name.get(name)) is None:
+                remedy = (
+                    did_you_mean(name, self._templates.by_name) or 'Define it under "templates", in any file.'
+                )
+                self._report(draft, EXTENDS, f"{extends}, which is no template", remedy)
+            elif self._depth > MAX_NESTING:
+                fault = f"{extends}, past the limit of {MAX_NESTING} levels"
+                self._report(draft, EXTENDS, fault, "Merge some of these templates.")
+            elif (base := self._base(template, draft.role)) is None:
+                self._report(draft, EXTENDS, f"{extends}, which leads back to it", "Remove one of these.")
+            else:
+                inherit(draft, base)
+                continue
+            draft.faulty |= {"cmd"}  # it may have been in the template
+
+    def _complete(self, draft: Draft, fields: Mapping[str, Any]) -> None:
+        self._fill(draft, fields)
+        if "defaults" in draft.values:
+            draft.defaults = Draft("defaults", draft.place_of("defaults"), group=draft)
+            self._fill(draft.defaults, draft.values["defaults"])
+        if self._inherits and EXTENDS in draft.values:
+            self._extend(draft)
+
+    def of_settings(self, defaults: Table) -> Draft:
+        draft = Draft("defaults", Source(SETTINGS_FILE, 1), lines=dict(defaults.lines), label="[defaults]")
+        self._fill(draft, defaults)
+        return draft
 
     def _add_definition(
         self, fields: dict[str, Any], source: Source, role: Role, group: Draft | None
@@ -154,14 +179,11 @@ class Drafts:
             group=group,
         )
         self.all.append(draft)
-        self._fill(draft, fields)
+        self._complete(draft, fields)
         if not draft.mentions("name"):
             self._report(draft, "name", f'{draft.title} has no "name"', 'Add one, as in "name": "backup".')
-        if "defaults" in draft.values:
-            draft.defaults = Draft("defaults", Source(source.file, draft.line_of("defaults")), group=draft)
-            self._fill(draft.defaults, draft.values["defaults"])
         if "tasks" in draft.values:
-            self.add(draft.values["tasks"], source, "task", draft)
+            self.add(draft.values["tasks"], draft.place_of("tasks") if draft.files else source, "task", draft)
             draft.written["tasks"] = draft.values["tasks"] = ()  # they are drafts now
 
     def _fill(self, draft: Draft, fields: Mapping[str, Any]) -> None:
@@ -212,7 +234,8 @@ class Drafts:
             guess, advice = _hint_for(key)
             draft.faulty |= {guess or key}
             if not (guess or advice):
-                advice = f"A comment starts with {'#' if is_yaml(draft.source.file) else '//'}."
+                has_hashes = is_yaml(draft.source.file) or draft.source.file == SETTINGS_FILE
+                advice = f"A comment starts with {'#' if has_hashes else '//'}."
             remedy = f"Did you mean {quoted(guess)}? {advice}".rstrip() if guess else f"Remove it. {advice}"
             self._report(draft, key, f"{has} is an unknown key", remedy)
         elif draft.role == "defaults":
@@ -253,7 +276,7 @@ def is_collection(fields: Mapping[str, Any]) -> bool:
         return False
     others = fields.keys() - {"tasks"}
     only_tasks = "tasks" in fields and others.isdisjoint(_ALL_KEYS) and "name" not in _guesses(others)
-    return only_tasks or "groups" in fields
+    return only_tasks or "groups" in fields or KEY in fields
 
 
 def _role_of(fields: Mapping[str, Any]) -> Role:

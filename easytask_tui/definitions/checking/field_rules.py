@@ -8,8 +8,9 @@ from easytask_tui.config.validation.limits import MAX_ITEMS
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.checking.calendar_use import calendar_problems
-from easytask_tui.definitions.checking.drafts import Draft
-from easytask_tui.definitions.checking.jobs import COMMAND_KEYS, JobContext
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS
+from easytask_tui.definitions.checking.jobs import JobContext
 from easytask_tui.definitions.checking.on_file import on_file_problems
 from easytask_tui.definitions.checking.retries import retry_warnings
 from easytask_tui.definitions.checking.schedules import (

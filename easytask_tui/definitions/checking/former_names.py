@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 
 _IF_STILL_DEFINED = (
     'Remove the old definition. To use the name again, load the rename first, and then remove "renamed_from".'

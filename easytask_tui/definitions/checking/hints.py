@@ -28,6 +28,7 @@ _OTHER_NAMES = {
     **_same("run_if", "trigger_rule"),
     **_same("success_when", "box_success"),
     **_same("defaults", "default_args"),
+    **_same("extends", "template inherits"),
     **_same("cron", "schedule schedule_interval"),
     **_same("cron", "start_mins", 'Write minutes of every hour as "0,30 * * * *".'),
     **_same("every", "interval"),
@@ -69,6 +70,7 @@ _OTHER_NAMES = {
     **_same(
         None, "start_date end_date", "A schedule counts from when it is loaded. For the past, use backfill."
     ),
+    **_same(None, "templates", 'They go beside lists of definitions: {"templates": [...], "groups": [...]}.'),
     **_same(None, "date_conditions", "A trigger applies whenever it is given."),
     **_same(None, "job_type", 'What has "tasks" is a group, and what has a "cmd" is a task.'),
     **_same(None, "run_window", "Give only the triggers that fall in the window."),

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Document, Job, Task, by_job, expression_in
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
+from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS, OF_A_GROUP
 from easytask_tui.definitions.checking.on_file import watcher_of
 from easytask_tui.definitions.checking.schedules import (
     days_of,
@@ -33,8 +34,6 @@ _JOB_KEYS = (
 _GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")
 _EMPTY: Mapping[str, Any] = {}  # shared by tasks, to save memory
 _NESTING_KEYS = ("defaults", "tasks", "task_group")
-_INHERITED_KEYS = ("team", "instance", "priority")
-COMMAND_KEYS = ("pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
 
 
 class JobContext(NamedTuple):
@@ -88,7 +87,7 @@ def document_of(draft: Draft) -> Document:
 
 
 def _members(group: Draft, context: JobContext) -> dict[str, Task]:
-    defaults = {key: group.values[key] for key in _INHERITED_KEYS if key in group.values}
+    defaults = {key: group.values[key] for key in OF_A_GROUP if key in group.values}
     defaults |= group.defaults.values if group.defaults else {}
     tasks = {member.values["name"]: _task(member, defaults, context) for member in group.members}
     order = upstream_first({name: names(task.condition) for name, task in tasks.items()})

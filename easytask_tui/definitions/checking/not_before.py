@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.catalogue import Catalogue, Job
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
 from easytask_tui.definitions.checking.schedules import START_OF_2025
 from easytask_tui.schedule.days import Instant

@@ -6,7 +6,7 @@ from typing import Any
 from easytask_tui.config.placeholders import PREVIOUS_TRIGGER, is_variable, name_facts, placeholders
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.catalogue import Task
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 
 _KEYS = ("tid", "run_on_host", "run_as_user", "profile", "cwd", "task_accept_expiry_time")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Catalogue, by_job, expression_in
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.schedules import START_OF_2025
 from easytask_tui.definitions.expression import names
 from easytask_tui.schedule.cron import Cron

@@ -5,7 +5,7 @@ from functools import partial
 
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.schedules import TRIGGER_KEYS
 from easytask_tui.definitions.expression import And, Expression, InState, Not, Or
 

@@ -13,7 +13,7 @@ from easytask_tui.config.placeholders import placeholders
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.catalogue import FileWait
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 
 # What a shell or a regular expression gives a meaning, and a pattern takes as part of a name.
 _ONLY_TEXT = (

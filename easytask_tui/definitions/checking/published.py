@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from easytask_tui.config.placeholders import renamed_values, values_named
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import Graph, upstream_first
 
 _ALL_BITS = -1  # anything may be upstream

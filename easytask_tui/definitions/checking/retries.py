@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from easytask_tui.config.validation.problems import Problem
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 
 _NEEDS = {
     "retry_on": ("retry_attempts",),

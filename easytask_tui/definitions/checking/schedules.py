@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.calendars.lookup import Calendars
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.ordinals import BUSINESS_DAY

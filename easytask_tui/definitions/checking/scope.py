@@ -10,7 +10,7 @@ from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.catalogue import expression_in
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import Graph, cycles
 from easytask_tui.definitions.checking.published import check_alert_values, check_values, tasks_read_by
 from easytask_tui.definitions.checking.waiting import cycles_through_waits

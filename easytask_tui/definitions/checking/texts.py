@@ -8,7 +8,7 @@ from easytask_tui.config.placeholders import placeholders
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, Parameter
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.reading.json_reader import Array, Object
 
 _IN_THE_COMMAND = "Write the value itself. For a date or a variable, put the placeholder in the command."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
 
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import Graph, cycles, upstream_first
 from easytask_tui.definitions.expression import names
 

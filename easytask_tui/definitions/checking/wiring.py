@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from easytask_tui.config.validation.limits import MAX_FLOW_DEPENDENCIES
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import Graph, reachable, reversed_graph, upstream_first
 from easytask_tui.definitions.expression import (
     TEARDOWN_RULE,
@@ -90,8 +90,8 @@ class Wiring:
     def _set(self, member: Draft, rule: str, needs: list[str]) -> None:
         member.values["dependency"] = Rule(rule, tuple(dict.fromkeys(needs)))
         for key in ("depends_on", "teardown_of"):
-            if key in member.lines:
-                member.lines.setdefault("dependency", member.lines[key])
+            if key in member.lines and "dependency" not in member.lines:
+                member.set_place("dependency", member.place_of(key))
 
     def _check_unused_rule(self, member: Draft) -> None:
         if "dependency" in member.values:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.contradictions import can_never_hold
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import Graph, reversed_graph
 from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 from easytask_tui.definitions.composing.tokens import tokens

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from easytask_tui.config.validation.problems import BadValue
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.composing.candidates import CandidateChecker
 from easytask_tui.definitions.composing.snapshot import FilesSnapshot
 from easytask_tui.definitions.expression import (

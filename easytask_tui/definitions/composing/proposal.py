@@ -8,7 +8,8 @@ from easytask_tui.config.validation.problems import BadValue, Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
-from easytask_tui.definitions.checking.drafts import Draft, Drafts
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.drafts import Drafts
 from easytask_tui.definitions.checking.schedules import days_of, run_days_of, schedule_of
 from easytask_tui.definitions.composing.answers import fields_of
 from easytask_tui.definitions.composing.candidates import CandidateChecker, CheckResult
@@ -113,7 +114,7 @@ class Proposal:
         )
         text = "{\n" + "\n".join(lines) + "\n}"
         problems: list[Problem] = []
-        drafts, holder = Drafts(problems), None
+        drafts, holder = Drafts(problems, self._snapshot.templates), None
         if self.sort == "member":  # a stand-in for its group, whose defaults may give it a command
             defaults = self.group.written.get("defaults") if self.group else None
             drafts.add({"name": "group", "defaults": defaults}, Source("group", 1), "group")

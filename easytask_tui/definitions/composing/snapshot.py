@@ -9,7 +9,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.loader import read_drafts
 
@@ -19,6 +19,7 @@ class FilesSnapshot:
         """Raises `InvalidDefinitions` only if the settings, or the number of definitions, forbid reading."""
         self._workspace, self.settings = workspace, read_settings(workspace)
         reading = read_drafts(workspace, self.settings)
+        self.templates = reading.templates
         problems = reading.file_problems + reading.field_problems
         self.directory = Directory(reading.drafts, reading.unread_words, problems)
         # Faults of scope are not kept: the new dependency may be meant to fix them.

@@ -14,7 +14,8 @@ from easytask_tui.config.validation.values import is_blank
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Document, Kind
-from easytask_tui.definitions.checking.drafts import Draft, is_collection
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.drafts import is_collection
 from easytask_tui.definitions.editing import saving
 from easytask_tui.definitions.editing.file_text import FileText, Route, plain
 from easytask_tui.definitions.editing.index import Index
@@ -92,7 +93,7 @@ class Editor:
         for_a_new_file = []
         for kind, fields in definitions:
             given = {key: plain(value) for key, value in fields.items() if not is_blank(value)}
-            if kind == "task" and given.keys().isdisjoint({"cmd", "wait_for", "task_group"}):
+            if kind == "task" and given.keys().isdisjoint({"cmd", "wait_for", "task_group", "extends"}):
                 raise WorkspaceError('A task needs a "cmd", or a "wait_for" to be a sensor.')
             group = self.index.group(str(given["task_group"])) if "task_group" in given else None
             if file:

@@ -8,7 +8,8 @@ from easytask_tui.config.validation.values import is_blank
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import Draft, Drafts, unwrapped
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.drafts import Drafts, unwrapped
 from easytask_tui.definitions.checking.jobs import document_of
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.reading.files import parse
@@ -39,8 +40,12 @@ class Incoming:
                 case _:
                     raise WorkspaceError(f"{file} must hold one definition, to update {target.title} with.")
         problems: list[Problem] = []
-        drafts = Drafts(problems)
+        drafts = Drafts(problems, editor.index.templates, inherits=False)
         drafts.add(values, Source(file, 1), kind)
+        if drafts.templates:
+            raise WorkspaceError(
+                f"{file} has templates, which no command edits.\n  Put them in a file in jobs/."
+            )
         groups = [each for each in editor.index.drafts.values() if each.role == "group"]
         Directory(drafts.all, {name for each in groups for name in (each.name, each.id) if name}, problems)
         if problems := problems + drafts.shape_problems:

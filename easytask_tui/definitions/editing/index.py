@@ -1,18 +1,21 @@
 """Where each definition is written. It needs the files to parse but not to load, so a bad value can be fixed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from easytask_tui.config.validation.values import is_blank
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.checking.directory import Directory
-from easytask_tui.definitions.checking.drafts import WRAPPER, Draft, Drafts
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.drafts import WRAPPER, Drafts
+from easytask_tui.definitions.checking.templates import Templates
 from easytask_tui.definitions.editing.file_text import FileText, Route
 from easytask_tui.definitions.names import Names
 
 
 class Index:
-    def __init__(self, texts: Iterable[FileText]) -> None:
-        drafts = Drafts([])
+    def __init__(self, texts: Collection[FileText]) -> None:
+        self.templates = Templates(lambda: ((Source(text.name, 1), text.values) for text in texts))
+        drafts = Drafts([], self.templates, inherits=False)
         self._routes: dict[int, Route] = {}
         for text in texts:
             drafts.add(text.values, Source(text.name, 1))

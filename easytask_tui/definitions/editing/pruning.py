@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.validation.values import listed
-from easytask_tui.definitions.checking.drafts import Draft
+from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.editing.index import Index
 from easytask_tui.definitions.expression import And, Expression, InState, Not, Or, names, show
 from easytask_tui.definitions.fields.flow import without_names

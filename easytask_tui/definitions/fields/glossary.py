@@ -30,6 +30,7 @@ GLOSSARY = {
     "renamed_from": FieldHelp(
         "The name that it had. It keeps its history, holds and running work.", Form.LIST
     ),
+    "extends": FieldHelp("A template, from any file, that gives the fields which it leaves out.", Form.LIST),
     "gid": FieldHelp("A unique id, which can stand for the name.", Form.NUMBER),
     "tid": FieldHelp("A unique id, which can stand for the name.", Form.NUMBER),
     "id": FieldHelp("The same as tid or gid.", Form.NUMBER),

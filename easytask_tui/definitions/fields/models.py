@@ -49,6 +49,7 @@ class _Described(Fields):
 class _Named(Fields):
     name: Name | None = None
     renamed_from: Annotated[Any, PlainValidator(values.former_names)] = None
+    extends: Annotated[tuple[Label, ...], BeforeValidator(values.listed)] | None = None
     needs_hand: Text | None = None
     dependency: _Condition = None
     params: Annotated[Any, PlainValidator(parameters.params)] = None
