@@ -117,6 +117,7 @@ At = Annotated[
         help="The run of this time in the job's zone: today, or with -d.",
     ),
 ]
+AllRuns = Annotated[bool, typer.Option("--all-runs", help="Every open run, if it has several.")]
 Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail and the grid.")]
 Params = Annotated[
     list[str] | None,
@@ -129,7 +130,7 @@ Id = Annotated[int, typer.Argument(metavar="ID", min=0, max=1 << 62)]
 
 
 def run_options(
-    targets: Sized | None, run_id: int | None, at: str | None, run_date: date | None
+    targets: Sized | None, run_id: int | None, at: str | None, run_date: date | None, all_runs: bool = False
 ) -> dict[str, Any]:
     """Checks the options that name a run, and gives them as an event takes them."""
     if not targets and run_id is None:
@@ -137,7 +138,9 @@ def run_options(
     if run_id and (at or run_date):
         other = "--at" if at else "-d"
         raise typer.BadParameter(f"--run names the run by itself; leave out {other}, or leave out --run")
-    return {"run_id": run_id, "at": at, "run_date": run_date}
+    if all_runs and (run_id or at):
+        raise typer.BadParameter("--all-runs means every open run; leave out --run and --at")
+    return {"run_id": run_id, "at": at, "run_date": run_date, "all_runs": all_runs or None}
 
 
 def named_run(

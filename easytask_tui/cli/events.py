@@ -8,6 +8,7 @@ import typer
 
 from easytask_tui.cli import audit
 from easytask_tui.cli.arguments import (
+    AllRuns,
     At,
     File,
     Note,
@@ -41,6 +42,7 @@ def force_run(
     run_id: RunId = None,
     at: At = None,
     run_date: RunDate = None,
+    all_runs: AllRuns = False,
     alone: Annotated[
         bool, typer.Option("--alone", help="Run a task so that it affects nothing else.")
     ] = False,
@@ -51,7 +53,7 @@ def force_run(
     output: Output = Format.TABLE,
 ) -> None:
     """Start now, whatever the schedule, dependency, freeze or slots."""
-    run = run_options(targets, run_id, at, run_date)
+    run = run_options(targets, run_id, at, run_date, all_runs)
     send(
         context,
         output,
@@ -73,6 +75,7 @@ def rerun(
     run_id: RunId = None,
     at: At = None,
     run_date: RunDate = None,
+    all_runs: AllRuns = False,
     downstream: Annotated[
         bool, typer.Option("--downstream", help="Then all that ran on it in other groups, in order.")
     ] = False,
@@ -91,7 +94,7 @@ def rerun(
 
     What follows it in its group runs again too. For a group, so do its stale members.
     """
-    run = run_options(targets, run_id, at, run_date)
+    run = run_options(targets, run_id, at, run_date, all_runs)
     send(
         context,
         output,
@@ -113,6 +116,7 @@ def bypass(
     run_id: RunId = None,
     at: At = None,
     run_date: RunDate = None,
+    all_runs: AllRuns = False,
     next_run: Annotated[bool, typer.Option("--next", help="In its next run, not the open one.")] = False,
     always: Annotated[bool, typer.Option("--always", help="In every run, until --undo.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Lift a bypass that has yet to take effect.")] = False,
@@ -121,7 +125,7 @@ def bypass(
     output: Output = Format.TABLE,
 ) -> None:
     """Skip a step and let what follows go. In its turn it runs nothing, and counts as a success."""
-    run = run_options(targets, run_id, at, run_date)
+    run = run_options(targets, run_id, at, run_date, all_runs)
     choices = {"next": next_run, "always": always, "undo": undo}
     chosen = [f"--{name}" for name, is_given in choices.items() if is_given]
     if len(chosen) > 1:
@@ -139,11 +143,12 @@ def _on_a_run(name: str, verb: Verb, help_text: str) -> None:
         run_id: RunId = None,
         at: At = None,
         run_date: RunDate = None,
+        all_runs: AllRuns = False,
         note: Note = None,
         dry_run: DryRun = False,
         output: Output = Format.TABLE,
     ) -> None:
-        run = run_options(targets, run_id, at, run_date)
+        run = run_options(targets, run_id, at, run_date, all_runs)
         send(context, output, dry_run, verb, targets, **run, note=note)
 
 
@@ -204,12 +209,13 @@ def modify_status(
     run_id: RunId = None,
     at: At = None,
     run_date: RunDate = None,
+    all_runs: AllRuns = False,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Set a result, and let dependents follow. ACTIVE clears it to run again."""
-    run = run_options(targets, run_id, at, run_date)
+    run = run_options(targets, run_id, at, run_date, all_runs)
     send(context, output, dry_run, Verb.MODIFY_TASK_STATUS, targets, **run, status=status, note=note)
 
 
@@ -220,6 +226,7 @@ def put_note(
     run_id: RunId = None,
     at: At = None,
     run_date: RunDate = None,
+    all_runs: AllRuns = False,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -228,7 +235,13 @@ def put_note(
     if not targets and run_id is None:
         raise typer.BadParameter("give a TARGET, or --run ID, and then the note's TEXT")
     send(
-        context, output, dry_run, Verb.NOTE, targets, **run_options(targets, run_id, at, run_date), note=text
+        context,
+        output,
+        dry_run,
+        Verb.NOTE,
+        targets,
+        **run_options(targets, run_id, at, run_date, all_runs),
+        note=text,
     )
 
 

@@ -178,6 +178,7 @@ class Job:
     run_days: RunDays = ALL_DAYS
     dependency: Expression | None = None  # or its `after`, which may name members and single tasks too
     max_parallel: int | None = None
+    pool: Mapping[str, int] = field(default_factory=dict)  # how much of each a group's run holds
     calendars: tuple[Calendar, ...] = ()
     weekend: Weekdays | None = None  # its own or the setting; None leaves it to the calendars
     catchup: Literal["none", "latest", "all"] = "none"
@@ -187,6 +188,7 @@ class Job:
     max_run_time: float | None = None  # this and the next two are only a group's: a single task has its own
     warn_after: float | None = None
     warn_under: float | None = None
+    max_runs: int = 1
     on_overlap: Literal["skip", "queue"] = "skip"
     self_healing: bool = False
     lookback: float | None = None

@@ -32,6 +32,7 @@ from easytask_tui.definitions.checking.not_before import not_before_warnings
 from easytask_tui.definitions.checking.pairing import pairing_warnings
 from easytask_tui.definitions.checking.parameters import parameter_problems
 from easytask_tui.definitions.checking.paths import disk_warnings, pattern_problems
+from easytask_tui.definitions.checking.pools import pool_problems
 from easytask_tui.definitions.checking.scope import Scope
 from easytask_tui.definitions.checking.templates import Templates
 from easytask_tui.definitions.checking.texts import (
@@ -244,6 +245,7 @@ def load_drafts(
     if not on_its_own:
         scope.check_between_groups()
         problems += parameter_problems(directory.jobs)
+        problems += pool_problems(directory.jobs)
         problems += former_name_problems(directory)
         for draft in drafts:
             problems += field_rules.unknown_names(draft, context)

@@ -20,6 +20,7 @@ from easytask_tui.engine.events import (
     items,
     note,
     repair,
+    several,
     switch,
     terminate,
 )
@@ -281,6 +282,9 @@ class Engine:
         if event.target is None:
             raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
         target = find(self.board, event.target, event.which, means_today=event.verb in MEAN_TODAY)
+        if event.which.all_runs:
+            return several.on_all_runs(event, target, self._on_target)
+        target = several.with_its_one_run(self.board, event, target)
         try:
             decide = _ON_A_TARGET[event.verb] if target.item is None else items.on_item
             answer = decide(self.board, event, target)

@@ -153,6 +153,7 @@ class StoredRun(Stored, table=True):
     inputs: Any = _inputs()
     outranks_triggers: bool
     opens_followers: bool
+    holds_pool: bool
     running_since: float | None = _time()
     warnings: Any = _fact()
     forced: bool

@@ -129,8 +129,17 @@ def _check_waiting(judge, run):
     """With no command running anywhere, a step that could start must have."""
     ledger, job = judge.ledger, run.job.name
     others = [each for each in ledger.runs_of[job] if each is not run and _is_busy(each)]
-    if others or is_under_an_order(judge, job) or judge.orders.freezes_of(job, run.date, run):
+    turns = min(version.get("max_runs", 1) for version in ledger.every_version(job))
+    is_behind_others = len(others) >= turns or any(
+        each.date == run.date and (each.forced or run.forced or each.work == run.work) for each in others
+    )
+    if is_behind_others or is_under_an_order(judge, job) or judge.orders.freezes_of(job, run.date, run):
         return
+    if any(
+        each.job.is_group and each.job.get("pool") and each is not run and not each.is_finished
+        for each in ledger.runs.values()
+    ) and "pool" in str(run.job.fields):
+        return  # another run may hold the pool. If that never ends, "repairable" says so
     if job not in ledger.jobs or not is_due_on(run.job.fields, run.date) or run.file:
         return
     is_busy_above = any(not each.is_finished for name in ledger.above(job) for each in ledger.runs_of[name])

@@ -73,7 +73,7 @@ class Judge:
                 self._note_backfill(ledger.runs.get(record.id), turn.event)
             else:
                 ledger.open_step(record)
-        sent = self._hear_event(turn.event) if turn.event and turn.event.accepted else None
+        sent = [each for event in self._for_each_run(turn) if (each := self._hear_event(event))]
 
         was_under_way = {run for run in ledger.runs.values() if run.is_under_way}
         ended = [step for change in turn.changes if (step := self._change(change, sent))]
@@ -89,6 +89,24 @@ class Judge:
                 step.wait_is_over = all(
                     need.may_be_met() for need in self.needs.of_step(step) if need.kind == "sensor"
                 )
+
+    def _for_each_run(self, turn):
+        """`all_runs` is the same event once for each open run that it has changed."""
+        event, ledger = turn.event, self.ledger
+        if not (event and event.accepted):
+            return []
+        if not event.body.get("all_runs"):
+            return [event]
+        job = ledger.split(event.body["target"])[0]
+        changed = {ledger.run_of(each.id) for each in turn.changes} | {ledger.run_of(event.run_id)}
+        is_for_all = "other run" in event.reason
+        runs = (
+            run
+            for run in ledger.runs_of[job]
+            if run.id == event.run_id or (is_for_all and not run.is_finished and run.work.kind != "alone")
+        )
+        runs = [run for run in runs if run in changed or "refused in" not in event.reason]
+        return [event._replace(body=event.body | {"run_id": run.id}, run_id=run.id) for run in runs]
 
     def _note_endings(self, turn):
         ledger, new = self.ledger, {each.id: each.run_id for each in turn.opened}
@@ -188,7 +206,7 @@ class Judge:
             return None
         if not step.run.job.is_group:
             step.run.is_under_way = False
-        is_marked = bool(sent) and sent.body.get("status") == change.state and _is_named(step, sent)
+        is_marked = any(each.body.get("status") == change.state and _is_named(step, each) for each in sent)
         if (
             step.result
             and before == change.state

@@ -36,6 +36,7 @@ CALLS_FOR = {
     "items": ("rerun", "force"),
     "exit codes": ("rerun", "force"),
     "past": ("rerun",),
+    "many runs": ("backfill",),
 }
 CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]
 CAN_RERUN_STALE = "stale" in event_options()["RERUN_TASK"]
@@ -128,6 +129,8 @@ class Player:
             return {"run": self.rng.choice([1, 1, 2, 3])}
         if roll < 0.38:
             return {"run_date": self._date(-1, 0)}
+        if roll > 0.9:
+            return {"all_runs": True}
         if roll < 0.42:
             return {"at": self.rng.choice(["07:00", "09:00"])}
         return {}

@@ -86,16 +86,28 @@ def _with_times(text, run, at):
 
 
 def _check_alone(judge, step):
-    for other in judge.ledger.live.values():
-        if other.command.only_waits or other.step.run.job.name != step.run.job.name:
-            continue
-        if other.step.name == step.name:
-            _accuse("runs twice at once", step)
-        is_aside = any(
-            each.run.work.kind == "alone" or each.run.steps[each.member].forced for each in (step, other.step)
-        )
-        if other.step.run is not step.run and not is_aside:
-            _accuse("has two runs running", step, f"beside {other.step}")
+    job = step.run.job.name
+    others = [each.step for each in judge.ledger.live.values() if not each.command.only_waits]
+    others = [each for each in others if each.run.job.name == job]
+    most = max(version.get("max_runs", 1) for version in judge.ledger.every_version(job))
+    twins = [each for each in others if each.name == step.name]
+    if len(twins) >= most or any(_is_for_the_same_work(each.run, step.run) for each in twins):
+        _accuse("runs twice at once", step)
+
+    def is_aside(each):
+        return each.run.work.kind == "alone" or each.run.steps[each.member].forced
+
+    beside = {each.run for each in others if each.run is not step.run and not is_aside(each)}
+    if not is_aside(step) and (
+        len(beside) >= most or any(_is_for_the_same_work(each, step.run) for each in beside)
+    ):
+        _accuse("has too many runs running", step, f"beside {next(iter(beside))}")
+
+
+def _is_for_the_same_work(run, other):
+    """Certainly. Two paths to a follower may each open a run for one trigger."""
+    is_a_trigger = run.work.kind == "trigger" and run.work.job == run.job.name
+    return run is other or (is_a_trigger and run.work == other.work and run.scheduled == other.scheduled)
 
 
 def _check_approval(whole, step, task):
@@ -129,12 +141,28 @@ def _check_slots(judge, step, task):
             _widest(task, step.task) if step.item else None,
         ),
     }
-    for pool, slots in task.pools.items():
-        used = sum(ledger.loaded_task(each).pools.get(pool, 0) for each in live)
-        taken["pool"] = used + slots, judge.limits["pools"][pool]
+    for pool in judge.limits["pools"]:
+        used = _slots_in_use(ledger, pool, live)
+        if (with_it := _slots_in_use(ledger, pool, [*live, step])) > used:
+            taken["pool"] = with_it, judge.limits["pools"][pool]
     for name, (used, limit) in taken.items():
         if limit and used > limit:
             _accuse(f"started over a limit ({name})", step)
+
+
+def _slots_in_use(ledger, pool, steps):
+    """A run holds its group's pool, and its members use that first."""
+    by_run = {}
+    for step in steps:
+        by_run[step.run] = by_run.get(step.run, 0) + ledger.loaded_task(step).pools.get(pool, 0)
+    holding = {
+        step.run
+        for step in steps
+        if step.run.job.is_group
+        and step.run.job.get("pool") == pool
+        and not step.run.steps[step.member].forced
+    }
+    return sum(max(used, run in holding) for run, used in by_run.items())
 
 
 def _widest(*definitions):

@@ -45,6 +45,7 @@ FEATURES = {
     "by hand": 1,
     "catchup": 2,
     "overlap": 1,
+    "many runs": 3,
     "self-healing": 1,
     "time in commands": 2,
     "days": 1,
@@ -60,7 +61,7 @@ FEATURES = {
     "retries": 1,
     "exit codes": 2,
     "tolerance": 2,
-    "slots": 1,
+    "slots": 2,
     "not before": 1,
     "time limits": 1,
     "inactive": 1,
@@ -70,9 +71,11 @@ FEATURES = {
 GOES_WITH = {
     "catchup": ("frequent", "followers"),
     "overlap": ("frequent",),
+    "many runs": ("frequent", "past"),
     "self-healing": ("frequent",),
     "time in commands": ("frequent", "followers"),
     "files": ("followers",),
+    "slots": ("many runs", "sensors"),
     "params": ("followers", "joins"),
     "items": ("values",),
     "exit codes": ("followers",),
@@ -127,6 +130,8 @@ class Author:
             document |= rng.choice(DAYS + [{"run_day_of_week": True}] * is_group)
         if self.has("params", 0.8):
             document["params"] = {"region": rng.choice(["eu", {"default": "eu", "choices": ["eu", "us"]}])}
+        if self.has("many runs", 0.7):
+            document["max_runs"] = rng.choice([2, 2, 3])
         if self.has("self-healing"):
             document["self_healing"] = True
         if self.has("inactive", 0.15):
@@ -262,6 +267,8 @@ class Author:
         members = [each["name"] for each in group["tasks"]]
         if self.has("slots"):
             fields["max_parallel"] = rng.randint(1, 2)
+        if self.has("slots", 0.4):
+            fields["pool"] = "db"
         # If it could not hold with every command working, nothing but a mark would repair the run.
         is_always_due = not group["tasks"][0].keys() & {*DAY_FIELDS, "wait_for", "skip_exit_code"}
         if len(members) > 1 and is_always_due and self.has("tolerance", 0.4):

@@ -46,12 +46,12 @@ def instant(text):
     return datetime.fromisoformat(whole).replace(tzinfo=UTC).timestamp()
 
 
-def which(run_id=None, run_date=None, at=None):
-    return Which(run_id=run_id, run_date=run_date, at=at and parse_time(at))
+def which(run_id=None, run_date=None, at=None, all_runs=False):
+    return Which(run_id=run_id, run_date=run_date, at=at and parse_time(at), all_runs=all_runs)
 
 
-def event(verb, target=None, run_id=None, run_date=None, at=None, **options):
-    return Event.of(verb, actor="dana", target=target, which=which(run_id, run_date, at), **options)
+def event(verb, target=None, run_id=None, run_date=None, at=None, all_runs=False, **options):
+    return Event.of(verb, actor="dana", target=target, which=which(run_id, run_date, at, all_runs), **options)
 
 
 class Play:
@@ -60,7 +60,7 @@ class Play:
     def __init__(self, *documents, at="08:00", store=None, **settings):
         self.now = instant(at)
         self.settings = Settings(**{"timezone": "UTC", "pools": {"db": 3}} | settings)
-        self.live = {}  # by full name
+        self.live = {}  # by full name; beside another of that name, with its id after it
         self.stopping = set()
         self.folder = Folder()
         self.launches, self.journal, self.rows = [], [], {}
@@ -152,6 +152,14 @@ class Play:
     def exits(self, name, code=0, **values):
         self.ends(name, Ending.EXITED, code, values=values)
 
+    def running(self):
+        """The commands, oldest first."""
+        return [launch.task.cmd for launch in self.live.values()]
+
+    def finish(self, command, code=0, **values):
+        """Ends a command that is known by its text."""
+        self.exits(next(name for name, each in self.live.items() if each.task.cmd == command), code, **values)
+
     def dies(self, name):
         assert self.full_name(name) in self.stopping
         self.ends(name, Ending.STOPPED, 143)
@@ -227,9 +235,12 @@ class Play:
             self.rows = {name: row for name, row in (self.rows | changes.rows).items() if row}
         started = [each for each in changes.instructions if isinstance(each, Launch)]
         for launch in started:
-            other = self.live.get(launch.full_name)
-            assert other is None or other.awaited, "a task has two live attempts"
-            self.live[launch.full_name] = launch
+            name, other = launch.full_name, self.live.get(launch.full_name)
+            if other and not other.awaited:
+                job = self.engine.jobs[name.partition("/")[0]]
+                assert len(job.working) > 1, "a task has two live attempts"
+                name = f"{name} {launch.run_id}"
+            self.live[name] = launch
         self.launches += started
         stops = {each.key for each in changes.instructions if not isinstance(each, Launch)}
         # A file sensor is not waited for.
@@ -282,6 +293,6 @@ def check_invariants(board, runs):
             assert task.state in FINISHED or task.state in LIVE or task.wait, "a task run waits for nothing"
     for job in board.jobs.values():
         known = [run for run in by_job.get(job.name, ()) if run.origin is not Origin.ALONE]
-        assert [run for run in known if run.has_turn] == [job.working] * bool(job.working)
+        assert {run for run in known if run.has_turn} == set(job.working)
         assert {run for run in known if run.is_open and not run.has_turn} == set(job.waiting)
-        assert job.working or not any(run.is_admitted for run in job.waiting), "a run missed its turn"
+        assert all(job.in_the_way(run) for run in job.waiting if run.is_admitted), "a run missed its turn"

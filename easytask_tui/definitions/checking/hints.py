@@ -66,7 +66,7 @@ _OTHER_NAMES = {
     **_same("params", "parameters"),
     **_same("for_each", "expand for_each_task"),
     **_same("approval", "auto_hold"),
-    **_same(None, "max_active_runs max_concurrent_runs", 'A job has one run at a time; see "on_overlap".'),
+    **_same("max_runs", "max_active_runs max_concurrent_runs"),
     **_same(
         None, "start_date end_date", "A schedule counts from when it is loaded. For the past, use backfill."
     ),

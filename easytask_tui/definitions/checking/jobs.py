@@ -28,7 +28,7 @@ _TASK_KEYS = {
 }
 _JOB_KEYS = (
     *("params", "description", "active", "team", "instance", "max_parallel"),
-    *("catchup", "on_overlap", "lookback", "success_when", "alert", "self_healing"),
+    *("catchup", "max_runs", "on_overlap", "lookback", "success_when", "alert", "self_healing"),
     *("must_start_by", "must_finish_by", "renamed_from"),
 )
 _GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")
@@ -63,6 +63,7 @@ def build(job: Draft, context: JobContext) -> Job:
         id=job.id,
         schedule=schedule_of(job, days, context.calendars),
         run_days=run_days_of(job, context.calendars),
+        pool=_held_by(job, tasks.values()),
         calendars=calendars,
         weekend=job.values.get("weekend", context.calendars.weekend),
         dependency=dependency,
@@ -71,6 +72,16 @@ def build(job: Draft, context: JobContext) -> Job:
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
         **{key: job.values[key] for key in _GROUP_KEYS if key in job.values and job.role == "group"},
     )
+
+
+def _held_by(job: Draft, tasks: Collection[Task]) -> Mapping[str, int]:
+    """At least what any one member needs, or two runs could each hold too little and wait for the other."""
+    if job.role != "group" or "pool" not in job.values:
+        return _EMPTY
+    return {
+        name: max([amount, *(task.pool.get(name, 0) for task in tasks)])
+        for name, amount in job.values["pool"].items()
+    }
 
 
 def version_of(document: Document) -> str:

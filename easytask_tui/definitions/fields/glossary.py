@@ -85,8 +85,9 @@ GLOSSARY = {
     "day_starts": FieldHelp("When the working day starts.", examples=("12:00",)),
     "catchup": FieldHelp("Which missed triggers still run.", Form.BOOLEAN, ("none", "latest", "all")),
     "self_healing": FieldHelp("true lets a later success close an earlier failure.", Form.BOOLEAN),
+    "max_runs": FieldHelp("How many of its runs may run at once. Default: 1.", Form.NUMBER),
     "on_overlap": FieldHelp(
-        "What a trigger does if the last run is still running.", examples=("skip", "queue")
+        "What a trigger does if as many runs are running as may be.", examples=("skip", "queue")
     ),
     "must_start_by": FieldHelp("It is late if it has not started by then.", examples=("02:00", "+15m")),
     "must_finish_by": FieldHelp("It is late if it has not succeeded by then.", examples=("06:00", "+2h")),
@@ -116,7 +117,10 @@ GLOSSARY = {
     "task_accept_expiry_time": _duration("How long a runner has to accept it."),
     "success_exit_codes": FieldHelp("Exit codes that mean success, as well as 0.", Form.NUMBER | Form.LIST),
     "skip_exit_code": FieldHelp("An exit code that means SKIPPED.", Form.NUMBER),
-    "pool": FieldHelp("A pool in the settings, or how much it takes of each.", Form.LIST | Form.OBJECT),
+    "pool": FieldHelp(
+        "A pool in the settings, or how much it takes of each. A group holds it for its whole run.",
+        Form.LIST | Form.OBJECT,
+    ),
     "priority": FieldHelp("Its place in the queue for slots and pools. Higher goes first.", Form.NUMBER),
     "section": FieldHelp("A label that it shares with related members."),
     "alert": FieldHelp(

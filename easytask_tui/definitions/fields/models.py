@@ -36,6 +36,7 @@ class _Described(Fields):
     team: Label | None = None
     instance: Label | None = None
     priority: Annotated[Any, PlainValidator(queueing.priority)] = None
+    pool: Annotated[Any, PlainValidator(queueing.pool)] = None
     alert: Annotated[Any, PlainValidator(alerts.alert)] = None
     calendar: Annotated[Any, PlainValidator(values.calendar_names)] = None
     weekend: Annotated[Any, PlainValidator(calendar_settings.weekend)] = None
@@ -74,6 +75,7 @@ class ScheduleFields(Fields):
     day_starts: TimeOfDay | None = None
     catchup: Annotated[Any, PlainValidator(timing.catchup)] = None
     self_healing: Flag | None = None
+    max_runs: PositiveCount | None = None
     on_overlap: Annotated[Any, PlainValidator(values.one_of("skip", "queue"))] = None
 
 
@@ -102,7 +104,6 @@ class DefaultFields(_Described):
     depends_on_past: Flag | None = None
     skip_exit_code: Annotated[Any, PlainValidator(values.skip_exit_code)] = None
     success_exit_codes: Annotated[Any, PlainValidator(values.success_exit_codes)] = None
-    pool: Annotated[Any, PlainValidator(queueing.pool)] = None
     section: Label | None = None
 
 

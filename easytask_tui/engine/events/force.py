@@ -61,10 +61,11 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         usual.get(name, job.definition.params[name].default) == value for name, value in params.items()
     )
 
-    working, path = job.working, force_file.path_of(board, event, target)
+    path = force_file.path_of(board, event, target)
     run = run_to_force(board, target, params, path, is_usual=is_usual)
-    if working and target.means(working, params, is_usual=is_usual):
-        _refuse_if_running(target, run, working)
+    for working in [run] if run and run.has_turn else job.in_the_way(run):
+        if target.means(working, params, is_usual=is_usual):
+            _refuse_if_running(target, run, working)
     if run and (run.is_open or _can_resume(board, run)):
         told = f"started its waiting {run_name(run)}"
     else:
@@ -83,7 +84,7 @@ def force(board: Board, event: Force, target: Target) -> Answer:
     if run.has_custom_params and job.definition.opens_by_itself:
         told += "; it takes no trigger's place, as its parameters differ"
     _release(board, run, cause)
-    if working and working is not run:
+    if job.in_the_way(run):
         told += "; it waits for the run that is running"
     if bypassed := [task.name for task in run.members.bypassed.values()]:
         told += f"; {some(bypassed)} is bypassed, and runs nothing"
@@ -101,8 +102,7 @@ def _refuse_if_running(target: Target, run: Run | None, working: Run) -> None:
 
 
 def _refuse_if_another_is_running(target: Target, run: Run | None) -> None:
-    working = target.job.working
-    if working and working is not run:
+    if working := next(iter(target.job.in_the_way(run)), None):
         raise Refused(
             f"the {run_name(working)} of {target.job.name} is running; "
             "let it finish or terminate it, or send a rerun, which waits for its turn"
@@ -157,7 +157,7 @@ def _release(board: Board, run: Run, cause: Cause) -> None:
             board.link(run, name, _latest(board, run, name))
         staleness.take_run_inputs(board, run)
         upstreams.let_in(board, run)
-    if run.stage is Stage.QUEUED and board.job_of(run).working is None:
+    if run.stage is Stage.QUEUED and not board.job_of(run).in_the_way(run):
         runs.begin(board, run)
     elif run.stage is Stage.QUEUED:
         board.to_admit[run] = None
@@ -180,7 +180,8 @@ def _latest(board: Board, run: Run, name: str) -> Link:
 def _force_member(board: Board, target: Target, member: str, cause: Cause, event: Force) -> Answer:
     job, run = target.job, target.run
     running = (*board.live.values(), *(run.members.fanned_out.values() if run else ()))
-    if any(task.whole.full_name == target.name for task in running):
+    works = {task.run.work for task in running if task.whole.full_name == target.name}
+    if len(works) >= job.definition.max_runs or (run and run.work in works):
         raise Refused(f"{target.name} is already running")
     if any(each.members.busy for each in target.runs_alone()):
         raise Refused(f"{target.name} is already running alone, and is between attempts or held")

@@ -236,7 +236,7 @@ def _run_again(
         target.job.alone[cleared[0]] = run
     else:
         target.forget_runs_alone(board)
-    is_behind = target.job.working not in (None, run) and not run.is_alone
+    is_behind = target.job.in_the_way(run) and not run.is_alone
     told = [
         f"cleared {some(cleared)} to run again{' when its turn comes' if is_behind else ''}, in the {run_name(run)}",
         f"with the file {file_name(file)}" if file else "",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import TypeAlias
 
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain import files
-from easytask_tui.engine.explain.phrases import clock, counted, some
+from easytask_tui.engine.explain.phrases import clock, counted, some, when
 from easytask_tui.engine.explain.wording import assignments, describe
 from easytask_tui.engine.model import causes
 from easytask_tui.engine.model.board import Board
@@ -48,6 +48,16 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
         yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)
     if (stale := board.problems.get(ProblemKind.STALE, job.name)) and not (run and run.is_stale):
         yield Sign.EARLIER_STALE, "" if job.notice else f"{counted(stale.count, 'earlier run')} stale"
+    if len(job.working) > 1:
+        yield None, f"{counted(len(job.working), 'run')} running"
+    if (
+        run
+        and (latest := job.latest)
+        and latest.state in BAD
+        and latest.opened_at > run.opened_at
+        and run.has_turn
+    ):
+        yield Sign.EARLIER_RUN, f"its later run of {when(latest.local_time)} is {latest.state.name}"
     if job.working and len(job.waiting) > 1 and not job.watch:
         yield None, f"{counted(len(job.waiting), 'run')} queued"
     if job.watch:

@@ -44,7 +44,7 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if isinstance(previous := task.cause, NeedsPrevious) and previous.run_id is None:
         at = {"run_date": f"{previous.run_date:%Y%m%d}", "at": f"{previous.at:%H:%M:%S}"}
         return Remedy(Verb.RERUN_TASK, job.name, "run the trigger that it missed", {**at})
-    if task.needs_a_force and job.working not in (None, task.run) and not task.run.is_alone:
+    if task.needs_a_force and job.in_the_way(task.run) and not task.run.is_alone:
         return Remedy(Verb.RERUN_TASK, name, "run it when its turn comes", on)
     if task.needs_a_force:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)

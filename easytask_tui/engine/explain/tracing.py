@@ -58,6 +58,8 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
         needs = past.in_the_way(board, task)
         previous = board.history.get(needs.run_id) if needs else None
         return [previous.tasks.get(task.name, previous)] if previous else []
+    if task.is_busy and task.state not in LIVE and (earlier := past.still_running(board, task)):
+        return [earlier.tasks[task.name]]
     if isinstance(task.wait, ForItems) or isinstance(task.cause, ItemsEnded):
         items = task.listed()
         found: list[Node] = [item for item in items if item.state in BAD or item.state in LIVE]
@@ -89,8 +91,7 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
         linked = (_sensed(board, run, name) for name in gate.lacking())
         return [each for each in linked if each and _matters(run.state, each)]
     if run.is_open and not run.has_turn:
-        working = board.job_of(run).working
-        return [task_run_if_single(working)] if working else []
+        return list(map(task_run_if_single, board.job_of(run).in_the_way(run)))
     if run.state in (State.SUCCESS, State.SKIPPED, State.TERMINATED):
         return []
     tasks = run.tasks.values()

@@ -308,6 +308,10 @@ def _task_facts(board: Board, task: TaskRun) -> list[str]:
     if isinstance(task.wait, ForSlot) and task.wait.resource:
         key = task.wait.resource, task.wait.name
         holders = [each.full_name for each in board.live.values() if board.slots.is_using(each, key)]
+        working = (
+            run for job in board.jobs.values() if task.wait.name in job.definition.pool for run in job.working
+        )
+        holders += [run.job.name for run in working if run.holds_pool and task.wait.resource is Resource.POOL]
         queued = board.slots.ahead_of(task) if task.wait.resource is Resource.POOL else ()
         ahead = [each.full_name for each in queued if any(its.key == key for its in limits_on(board, each))]
         return [f"{words} {some(who)}" for words, who in (("taken by", holders), ("behind", ahead)) if who]

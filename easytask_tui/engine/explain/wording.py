@@ -266,6 +266,8 @@ def _for_slot(wait: waits.ForSlot) -> str:
     match wait.resource:
         case Resource.OWN_ATTEMPT:
             return "waits for its other attempt to end"
+        case Resource.PAST:
+            return "waits for its previous run to end"
         case Resource.FILE:
             return "looks whether its file is still there"
         case Resource.SCHEDULER:

@@ -42,7 +42,7 @@ class Verb(StrEnum):
 
 ADHOC_FIELDS = ("max_run_time", "retry_attempts", "run_as_user", "stdout", "stderr")  # as a task has them
 _A_TARGET = frozenset({"target"})
-_A_RUN = _A_TARGET | {"run_id", "run_date", "at"}
+_A_RUN = _A_TARGET | {"run_id", "run_date", "at", "all_runs"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,6 +52,7 @@ class Which:
     run_id: int | None = None  # its own, or that of one of its task runs
     run_date: date | None = None
     at: time | None = None
+    all_runs: bool = False  # every open one
 
 
 CURRENT = Which()

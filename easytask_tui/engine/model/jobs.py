@@ -46,6 +46,14 @@ class Flags:
 _NO_FLAGS = Flags()
 
 
+def _how_well(run: Run) -> tuple[object, ...]:
+    members = run.members
+    has_failed = members.failed or any(
+        each.items and each.items.tally[state] for each in members.fanned_out.values() for state in BAD
+    )
+    return not has_failed, not members.asking, not run.is_stale, not run.warnings, run.order
+
+
 @dataclass(slots=True, kw_only=True, eq=False)
 class JobState:
     definition: Job
@@ -63,7 +71,7 @@ class JobState:
     watch: Watch | None = None
 
     # The rest is derived, and not stored.
-    working: Run | None = None
+    working: list[Run] = field(default_factory=list)  # the runs that have a turn
     waiting: dict[Run, None] = field(default_factory=dict)
     # A heap of the runs that wait only for their turn.
     ready: list[tuple[bool, Instant, int, int]] = field(default_factory=list)
@@ -79,16 +87,24 @@ class JobState:
 
     @property
     def current(self) -> Run | None:
-        return self.working or self.latest
+        """The worst of those that are running, and of equals the oldest."""
+        if len(self.working) > 1:
+            return min(self.working, key=_how_well)
+        return self.working[0] if self.working else self.latest
+
+    def in_the_way(self, run: Run | None = None) -> list[Run]:
+        """The running runs that keep this one, or a new one, from having a turn."""
+        if run and run.has_turn:
+            return []
+        same_work = [each for each in self.working if each.work == run.work] if run else []
+        return same_work or (self.working if len(self.working) >= self.definition.max_runs else [])
 
     @property
     def is_follower(self) -> bool:
         return self.definition.is_follower
 
     def open_runs(self) -> Iterator[Run]:
-        if self.working:
-            yield self.working
-        yield from list(self.waiting)
+        yield from [*self.working, *self.waiting]
 
     def consider_as_latest(self, run: Run) -> None:
         latest = self.latest

@@ -342,6 +342,7 @@ class Run:
     waited: float = 0  # `closed_for`, plus time spent waiting for approvals
     outranks_triggers: bool = False  # a trigger waits behind it, and neither overlaps nor replaces it
 
+    holds_pool: bool = False  # the slots of its group's `pool`
     params: dict[str, str] = field(default_factory=dict)
     # It was forced with other parameters than a trigger gives, or follows such a run. No trigger's work is done by it.
     has_custom_params: bool = False

@@ -16,6 +16,7 @@ from math import inf
 from typing import NamedTuple, TypeAlias
 
 from easytask_tui.engine.model.runs import TaskRun
+from easytask_tui.engine.model.shares import Shares, Within, as_they_are
 from easytask_tui.engine.model.waits import ForSlot, Queued, Resource
 from easytask_tui.schedule.days import Instant
 
@@ -26,6 +27,7 @@ class Limit(NamedTuple):
     key: Key
     size: int
     amount: int = 1
+    within: Within = ()  # of a pool: the runs that hold some of it for this task run
 
 
 class _Line(NamedTuple):
@@ -33,6 +35,7 @@ class _Line(NamedTuple):
 
     key: Key | None
     host: str | None = None
+    run_id: int | None = None  # one that holds slots of the pool, which only its own steps can use
 
 
 LimitsOf: TypeAlias = Callable[[TaskRun], list[Limit]]
@@ -61,36 +64,71 @@ class Slots:
         self._tickets = 0
         self._claims: dict[_Line, _Place] = {}  # the first in each pool's queue
         self._of_pools: set[_Line] = set()
+        self._shares = Shares()
+        self._to_hold: dict[int, list[_Place]] = {}  # by run: who waits for it to get its slots
         # By pool, the requests for more than one slot, oldest first.
         self._large: defaultdict[Key, list[tuple[Instant, int, int, _Place]]] = defaultdict(list)
 
     def join(self, task: TaskRun, priority: int) -> None:
         """It keeps its place for as long as its wait is one of these."""
         assert isinstance(task.wait, Queued)
+        self._arrive(task, -inf if times_overtaken(task) >= MOST_OVERTAKEN else -priority, task.wait.since)
+
+    def _arrive(self, task: TaskRun, rank: float, since: Instant) -> None:
         self._tickets += 1
-        rank = -inf if times_overtaken(task) >= MOST_OVERTAKEN else -priority
-        place = self._places[task.id] = _Place(rank, task.wait.since, task.id, self._tickets, task)
+        place = self._places[task.id] = _Place(rank, since, task.id, self._tickets, task)
         heapq.heappush(self._queues[_ARRIVALS], place)
         self._freed.add(_ARRIVALS)
 
     def take(self, task: TaskRun, limits: list[Limit]) -> None:
         self._taken[task.id] = limits
-        for key, _, amount in limits:
-            self._used[key] = self._used.get(key, 0) + amount
+        for key, _, amount, within in limits:
+            self._used[key] = self._used.get(key, 0) + (
+                self._share(key[1], amount, within) if within else amount
+            )
 
     def give_back(self, task: TaskRun) -> None:
-        for key, _, amount in self._taken.pop(task.id, ()):
-            if left := self._used.pop(key) - amount:
-                self._used[key] = left
-            self.look_again(key)
+        for key, _, amount, within in self._taken.pop(task.id, ()):
+            self._count(key, self._shares.add(key[1], -amount, as_they_are(within)) if within else -amount)
+
+    def hold(self, pool: str, within: Within) -> None:
+        self._count((Resource.POOL, pool), self._share(pool, 0, within))
+
+    def release(self, run_id: int) -> None:
+        self._to_hold.pop(run_id, None)
+        for pool, change in self._shares.release(run_id):
+            self._count((Resource.POOL, pool), change)
+
+    def _share(self, pool: str, amount: int, within: Within) -> int:
+        for place in (place for run_id, _ in within for place in self._to_hold.pop(run_id, ())):
+            if self._is_kept(place):  # it need no longer wait behind other runs
+                self._arrive(place.task, place.rank, place.since)
+        return self._shares.add(pool, amount, within)
+
+    def _count(self, key: Key, change: int) -> None:
+        if left := self._used.pop(key, 0) + change:
+            self._used[key] = left
+        self.look_again(key)
+
+    def _needed(self, limit: Limit) -> int:
+        return self._shares.extra(limit.key[1], limit.amount, limit.within) if limit.within else limit.amount
+
+    def _holder(self, limits: list[Limit]) -> int | None:
+        """The nearest run that holds slots for it."""
+        holders = (
+            run_id for each in limits for run_id, _ in each.within if self._shares.holds(run_id, each.key[1])
+        )
+        return next(holders, None)
 
     def _in_the_way(self, place: _Place, limits: list[Limit], limits_of: LimitsOf) -> Limit | None:
         claimed: dict[Key, int] = {}
-        for first in self._claims.values():
-            for key, _, amount in _of_pools(limits_of(first.task)) if first < place else ():
-                claimed[key] = claimed.get(key, 0) + amount
+        # A claim must not stop a run that holds slots, since those may be what it waits for.
+        for first in self._claims.values() if self._claims and self._holder(limits) is None else ():
+            for limit in _of_pools(limits_of(first.task)) if first < place else ():
+                claimed[limit.key] = claimed.get(limit.key, 0) + self._needed(limit)
         for limit in limits:
-            if self._used.get(limit.key, 0) + claimed.get(limit.key, 0) + limit.amount > limit.size:
+            needed = self._needed(limit) if limit.within else limit.amount
+            if needed and self._used.get(limit.key, 0) + claimed.get(limit.key, 0) + needed > limit.size:
                 return limit
         return None
 
@@ -163,12 +201,16 @@ class Slots:
 
     def _queue_behind(self, place: _Place, behind: Key, limits: list[Limit]) -> None:
         hosts = (name for (resource, name), *_ in limits if resource is Resource.HOST)
-        line = _Line(behind, next(hosts) if behind[0] in _SLOTS else None)
+        holder = self._holder(limits) if behind[0] is Resource.POOL else None
+        line = _Line(behind, next(hosts, None) if behind[0] in _SLOTS else None, holder)
         self._lines_behind.setdefault(behind, set()).add(line)
         heapq.heappush(self._queues[line], place)
         self._freed.discard(line)
         if behind[0] is Resource.POOL:
             self._of_pools.add(line)
+            for run_id, pool in ((run_id, each.key[1]) for each in limits for run_id, _ in each.within):
+                if not self._shares.holds(run_id, pool):
+                    self._to_hold.setdefault(run_id, []).append(place)
             for limit in _of_pools(limits) if _total(limits) > 1 else ():
                 self._oldest_large(limit.key)  # clears out those that have left
                 heapq.heappush(self._large[limit.key], (place.since, place.task_run_id, place.ticket, place))

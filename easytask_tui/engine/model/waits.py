@@ -10,7 +10,8 @@ from easytask_tui.schedule.days import Instant
 
 
 class Resource(Enum):
-    OWN_ATTEMPT = auto()  # a task has one live attempt at a time
+    OWN_ATTEMPT = auto()  # a task has one live attempt for each turn, and for each piece of work
+    PAST = auto()  # under `depends_on_past`, its previous run is still running
     SCHEDULER = auto()
     HOLD = auto()
     POOL = auto()

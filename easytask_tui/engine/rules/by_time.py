@@ -267,7 +267,7 @@ def _by_a_later_trigger(board: Board, job: JobState, rule: AtTime) -> Link | Non
         upstream = board.jobs.get(name)
         if upstream is None:
             continue
-        coming = [link_to(run) for run in (upstream.working, next(iter(upstream.waiting), None)) if run]
+        coming = [link_to(run) for run in (*upstream.working, next(iter(upstream.waiting), None)) if run]
         if (at := upstream.next_at) is not None:
             coming.append(replace(TO_COME, due_at=at, run_date=upstream.definition.days.date_of(at)))
         for link in coming:

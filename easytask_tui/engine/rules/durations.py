@@ -61,8 +61,8 @@ def watch_all(board: Board) -> None:
     for task in board.live.values():
         watch_attempt(board, task)
     for job in board.jobs.values():
-        if job.working:
-            watch_run(board, job.working)
+        for run in job.working:
+            watch_run(board, run)
         for task in (
             task for run in (*job.open_runs(), *job.alone.values()) for task in run.members.asking.values()
         ):

@@ -305,8 +305,8 @@ def _note_what_is_gone(board: Board, job: JobState, watch: Watch, listing: Listi
 
 
 def _check_its_file_again(job: JobState, known: KnownFile) -> None:
-    if job.working and job.working.id == known.run_id:
-        job.working.progress.file_is_there = False
+    for run in (run for run in job.working if run.id == known.run_id):
+        run.progress.file_is_there = False
 
 
 def _needs_a_run(board: Board, job: JobState, known: KnownFile | None, file: ListedFile) -> bool:

@@ -203,7 +203,7 @@ def _check_its_queue(board: Board, job: JobState) -> None:
     if len(job.waiting) < _LONG_QUEUE:
         return
     since = next(iter(job.waiting)).opened_at
-    has_had_a_turn = job.working is not None and (job.working.started_at or 0) > since
+    has_had_a_turn = any((run.started_at or 0) > since for run in job.working)
     if has_had_a_turn or board.now - since > board.policy.grace:
         cause = QueueGrows(job.definition.days.local(since))
         problems.set_condition(board, ProblemKind.OVERLAPPED, job.name, cause, job=job.name)

@@ -1,8 +1,9 @@
 """What a task run must have room in before it starts: slots, pools and holds."""
 
+from collections.abc import Mapping
 from sys import maxsize
 
-from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.catalogue import Task, expression_in
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
@@ -10,8 +11,8 @@ from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import Limit
-from easytask_tui.engine.model.waits import Resource
-from easytask_tui.engine.rules import file_runs, task_runs
+from easytask_tui.engine.model.waits import ForTasks, Resource
+from easytask_tui.engine.rules import file_runs, holding, past, task_runs
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
@@ -25,7 +26,12 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
 
 def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     job, definition, policy = board.job_of(task.run).definition, board.definition_of(task), board.policy
-    limits = [Limit((Resource.OWN_ATTEMPT, task.full_name), 1)]
+    run = task.run
+    limits = [Limit((Resource.OWN_ATTEMPT, task.full_name), job.max_runs)]
+    if job.max_runs > 1:
+        limits.append(Limit((Resource.OWN_ATTEMPT, f"{task.full_name} {run.work}"), 1))
+    if definition.depends_on_past and task.state not in LIVE and (earlier := past.still_running(board, task)):
+        limits.append(Limit((Resource.PAST, f"{earlier.id} {task.name}"), 0))
     if policy.only is not None and job.name not in policy.only:
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
     for hold in holds_on(board, task):
@@ -33,28 +39,56 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     # An attempt that is running keeps its slots, though a refresh has given its task items since.
     is_live = task.state in LIVE
     starts_items = definition.for_each is not None and task.item is None and not is_live
-    if definition.wait_for or not definition.cmd or starts_items:
-        return limits
-    slots = []
-    for name in sorted(definition.pool):
-        if size := policy.pools.get(name):  # a run may have opened with a pool that has since gone, or shrunk
-            slots.append(Limit((Resource.POOL, name), size, min(definition.pool[name], size)))
-    if definition.max_parallel:
-        slots.append(Limit((Resource.MEMBER, definition.full_name), definition.max_parallel))
-    if job.max_parallel:
-        slots.append(Limit((Resource.GROUP, job.name), job.max_parallel))
-    # Each host has slots of its own, so that one that is away or slow holds up no other.
-    host = policy.host_for(task.attempt.queue if task.attempt and is_live else definition.run_on_host)
-    slots.append(Limit((Resource.HOST, host), policy.slots_on(host)))
+    if isinstance(task.wait, ForTasks) if is_live else expression_in(definition.wait_for):
+        return limits  # it waits for another job
+    runs_a_command = bool(definition.cmd) and not (definition.wait_for or starts_items)
+    slots = _pools(board, task, definition.pool if runs_a_command else {})
+    if runs_a_command:
+        slots += _other_slots(board, task, definition)
     # A forced task waits for no slot, and still takes one.
     return limits + ([each._replace(size=maxsize) for each in slots] if task.forced else slots)
 
 
+def _pools(board: Board, task: TaskRun, own: Mapping[str, int]) -> list[Limit]:
+    limits, shares = [], holding.shares_of(board, task.run)
+    for name in sorted({*own, *shares}) if own or shares else ():
+        if size := board.policy.pools.get(
+            name
+        ):  # a run may have opened with a pool that has since gone, or shrunk
+            limits.append(
+                Limit((Resource.POOL, name), size, min(own.get(name, 0), size), shares.get(name, ()))
+            )
+    return limits
+
+
+def _other_slots(board: Board, task: TaskRun, definition: Task) -> list[Limit]:
+    job, policy, slots = board.job_of(task.run).definition, board.policy, []
+    of_run = f" {task.run.id}" if job.max_runs > 1 else ""
+    if definition.max_parallel:
+        slots.append(Limit((Resource.MEMBER, definition.full_name + of_run), definition.max_parallel))
+    if job.max_parallel:
+        slots.append(Limit((Resource.GROUP, job.name + of_run), job.max_parallel))
+    # Each host has slots of its own, so that one that is away or slow holds up no other.
+    host = policy.host_for(
+        task.attempt.queue if task.attempt and task.state in LIVE else definition.run_on_host
+    )
+    return [*slots, Limit((Resource.HOST, host), policy.slots_on(host))]
+
+
+def take(board: Board, task: TaskRun) -> None:
+    limits = limits_on(board, task)
+    board.slots.take(task, limits)
+    if any(limit.within for limit in limits):
+        holding.note_as_held(board, task.run)
+
+
 def count_again(board: Board) -> None:
     """After a load. A live attempt counts as its new definition says, as it would after a restart."""
+    for run in (run for job in board.jobs.values() for run in job.working if run.holds_pool):
+        holding.take_again(board, run)
     for task in board.live.values():
         board.slots.give_back(task)
-        board.slots.take(task, limits_on(board, task))
+        take(board, task)
     board.slots.sort_again(board.priority_of)
 
 

@@ -19,6 +19,7 @@ from easytask_tui.engine.rules import (
     dropping,
     durations,
     file_triggers,
+    holding,
     incidents,
     limits,
     past,
@@ -54,6 +55,8 @@ def restore(board: Board, snapshot: Snapshot) -> None:
         _restore_run(board, run)
     index(board)
     for run in snapshot.runs:
+        if run.holds_pool:
+            holding.take_again(board, run)
         deadlines.watch(board, run, snapshot.last_change_at)
     for job in board.jobs.values():
         triggers.arm(board, job)
@@ -71,7 +74,7 @@ def _restore_run(board: Board, run: Run) -> None:
     if run.is_alone:
         job.alone |= dict.fromkeys(run.tasks, run)
     elif run.has_turn:
-        job.working = run
+        job.working.append(run)
     elif run.is_open:
         job.waiting[run] = board.to_admit[run] = None
     if run.is_open:
@@ -136,7 +139,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
     file_triggers.load(board, job, None if was_removed else old.on_file)
     disabled = job.why_disabled()
     if changed:
-        job.day_ends_at = None
+        job.day_ends_at = board.turns_to_give[job] = None
         for task in (task for run in job.open_runs() for task in run.tasks.values()):
             task_runs.restate(board, task)
     if changed and not was_removed:
@@ -234,8 +237,8 @@ def index(board: Board) -> None:
     running = [
         run.job
         for job in board.jobs.values()
-        for run in (job.working, *job.alone.values())
-        if run and run.members.busy
+        for run in (*job.working, *job.alone.values())
+        if run.members.busy
     ]
     loaded = [job.definition for job in board.jobs.values() if job.adhoc or not job.removed]
     board.names = names_of([*running, *loaded])

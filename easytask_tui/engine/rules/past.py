@@ -5,12 +5,12 @@ from datetime import date
 from math import inf
 
 from easytask_tui.definitions.catalogue import Task
-from easytask_tui.definitions.states import State
+from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, NeedsPrevious, NotLoaded, Overlapped, Undone
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Run, TaskRun, was_not_due
-from easytask_tui.engine.model.waits import ForPast
+from easytask_tui.engine.model.waits import ForPast, Resource
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -63,6 +63,19 @@ def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
     undone = (own or earlier).undone
     undone = undone and (undone if undone in STARTS_NO_HANDLER else Undone.MISSED)
     return NeedsPrevious(earlier.run_date, earlier.local_time, earlier.id, undone)
+
+
+def still_running(board: Board, task: TaskRun) -> Run | None:
+    """Its previous run, if that is running beside it and may yet succeed. Then it waits, and is not BLOCKED."""
+    needs = in_the_way(board, task) if len(board.job_of(task.run).working) > 1 else None
+    earlier = board.history.get(needs.run_id) if needs else None
+    own = earlier and earlier.has_turn and earlier.tasks.get(task.name)
+    return earlier if own and own.state not in FINISHED else None
+
+
+def wake_later_runs(board: Board, run: Run) -> None:
+    for name in board.needing_past.get(run.job.name, ()):
+        board.slots.look_again((Resource.PAST, f"{run.id} {name}"))
 
 
 def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[TaskRun]:

@@ -25,7 +25,17 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.progress import Progress
 from easytask_tui.engine.model.runs import FOR_THE_PAST, HELD, Origin, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import DEPENDENCY, GROUP, TURN, ForGroup, ForPast, Wait
-from easytask_tui.engine.rules import approvals, deadlines, durations, incidents, task_runs, work
+from easytask_tui.engine.rules import (
+    approvals,
+    deadlines,
+    durations,
+    holding,
+    incidents,
+    past,
+    task_runs,
+    turns,
+    work,
+)
 from easytask_tui.schedule.days import Instant
 
 _ADDED_BY_OPERATORS = FOR_THE_PAST | {Origin.FORCED}
@@ -188,30 +198,26 @@ def _count_time_closed(board: Board, run: Run) -> None:
 
 
 def ask_for_turn(board: Board, run: Run) -> None:
-    job = board.job_of(run)
     if run.is_alone:
         begin(board, run)
     else:
-        # Today's triggers go between the runs of a backfill, or a long backfill would delay them all.
-        heapq.heappush(job.ready, (run.origin is Origin.BACKFILL and run.started_at is None, *run.order))
-        board.turns_to_give[job] = None
+        turns.ask(board, run)
         board.to_advance[run] = None
 
 
-def give_turn(board: Board, job: JobState) -> None:
-    """One run of a job is running at a time, and the oldest goes first."""
-    while job.ready and job.working is None:
-        run = board.history.get(heapq.heappop(job.ready)[-1])
-        if run and run.stage is Stage.QUEUED:
-            begin(board, run)
+def give_turns(board: Board, job: JobState) -> None:
+    while run := turns.next_in_turn(board, job):
+        begin(board, run)
 
 
 def _leave_turn(board: Board, run: Run) -> None:
     job = board.job_of(run)
     job.waiting.pop(run, None)
     run.running_since = None
-    if job.working is run:
-        job.working = None
+    holding.release(board, run)
+    if run in job.working:
+        job.working.remove(run)
+        past.wake_later_runs(board, run)
         board.turns_to_give[job] = None
     board.touch_job(job)
 
@@ -220,7 +226,7 @@ def begin(board: Board, run: Run) -> None:
     job = board.job_of(run)
     if not run.is_alone:
         del job.waiting[run]
-        job.working = run
+        job.working.append(run)
         board.touch_job(job)
     if not run.tasks:
         populate(board, run, run.cause)
@@ -241,6 +247,7 @@ def advance(board: Board, run: Run) -> bool:
         if not run.terminated or run.job.tasks[name].teardown_of:
             task_runs.reconsider(board, run.tasks[name])
     if run.has_turn:
+        holding.release_if_waiting(board, run)
         return not run.members.busy
     # With nothing left to start, it needs no turn.
     if run.tasks and run.members_done == len(run.tasks):

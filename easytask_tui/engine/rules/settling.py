@@ -46,7 +46,7 @@ def settle(board: Board) -> None:
                 upstreams.admit(board, run)
         elif board.turns_to_give:
             for job in _take(board.turns_to_give):
-                runs.give_turn(board, job)
+                runs.give_turns(board, job)
         elif board.to_gather:
             for task in _take(board.to_gather):
                 items.gather(board, task)

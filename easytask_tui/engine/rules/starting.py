@@ -44,7 +44,7 @@ from easytask_tui.engine.rules import (
     task_runs,
     work,
 )
-from easytask_tui.engine.rules.limits import limits_on
+from easytask_tui.engine.rules.limits import limits_on, take
 
 
 def start_next(board: Board) -> bool:
@@ -104,7 +104,8 @@ def _keep_waiting(board: Board, task: TaskRun, limit: Limit) -> None:
     elif limit.key[0] is Resource.FREEZE:
         wait = ForHold(task.wait.since, "")
     else:
-        wait = ForSlot(task.wait.since, *limit.key, limit.size, limit.amount, times_overtaken(task))
+        amount = max([limit.amount, *(held or 0 for _, held in limit.within)])
+        wait = ForSlot(task.wait.since, *limit.key, limit.size, amount, times_overtaken(task))
     if wait != task.wait or limit.key[0] is Resource.FREEZE:
         task_runs.wait(board, task, wait)
     if task.run.file:
@@ -186,7 +187,7 @@ def occupy(board: Board, task: TaskRun) -> None:
     board.live[task.attempt.key] = task
     if task.attempt.unheard_since is not None:
         board.unreachable.add(task)
-    board.slots.take(task, limits_on(board, task))
+    take(board, task)
     if isinstance(task.wait, Sensing):
         board.timers.add(task.wait.until, Due.WAKE, task)
         board.sensors_to_check.setdefault(task, [])

@@ -178,7 +178,8 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
     if task.frozen and not task.run.file:  # the run of a file keeps its place in the queue
         board.move(task, State.FREEZE, task.frozen, FORCE)
         return True
-    if definition.depends_on_past and (previous := past.in_the_way(board, task)):
+    previous = past.in_the_way(board, task) if definition.depends_on_past else None
+    if previous and not past.still_running(board, task):
         finish(board, task, State.BLOCKED, previous, wait=ForPast())
         return True
     return False
@@ -219,6 +220,8 @@ def finish(
     board.move(task, state, cause, wait)
     if task.item is not None:
         return
+    if board.needing_past:
+        past.wake_later_runs(board, task.run)
     if task.stale and state is State.SKIPPED:
         staleness.compare(board, task)
     if task.items and not wait:

@@ -172,19 +172,21 @@ def _has_run(board: Board, job: JobState, firing: Firing) -> bool:
 def _open(board: Board, job: JobState, firing: Firing) -> None:
     if _has_run(board, job, firing):
         return
-    working = job.working
-    is_in_the_way = working and working.started_at is not None and not working.outranks_triggers
-    if working and is_in_the_way and job.definition.on_overlap == "skip":
+    taken = job.in_the_way()
+    overlaps = taken and all(run.started_at is not None and not run.outranks_triggers for run in taken)
+    if overlaps and job.definition.on_overlap == "skip":
         record = runs.new_run_for_trigger(board, job, Origin.OVERLAPPED, *firing)
-        is_done_by_it = work.can_do_the_work_of(board, working, record)
-        job.notice = Overlapped(record.local_time, working.id if is_done_by_it else None)
+        doing_it = (run.id for run in taken if work.can_do_the_work_of(board, run, record))
+        job.notice = Overlapped(record.local_time, max(doing_it, default=None))
         dropping.record(board, record, job.notice)
         return
     unstarted = [
         run for run in job.open_runs() if not (run.started_at or run.outranks_triggers or run.is_running)
     ]
-    if unstarted and _waits_for_work_upstream(board, unstarted[0]):
-        del unstarted[0]
+    # The oldest stay for as long as there will be a turn for them and for the new one.
+    unstarted.sort(key=lambda run: (not run.has_turn, run.order))
+    room = job.definition.max_runs - 1 - sum(run not in unstarted for run in job.working)
+    del unstarted[: max(room, bool(unstarted and _waits_for_work_upstream(board, unstarted[0])))]
     for run in unstarted:
         is_frozen = bool(run.tasks) and all(task.frozen for task in run.tasks.values())
         dropping.drop(board, run, Simple.OVERTAKEN if is_frozen else Replaced(run.local_time))

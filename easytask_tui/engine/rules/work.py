@@ -49,8 +49,8 @@ def run_for_trigger(board: Board, job: str, at: Instant) -> Run | None:
 
 def run_on(board: Board, job: JobState, day: date) -> Run | None:
     """The run that an operator means by a date: the one that is running, else the last with work to do."""
-    if job.working and job.working.run_date == day:
-        return job.working
+    if running := [run for run in job.working if run.run_date == day]:
+        return max(running, key=lambda run: run.order)
     search = Search(job.name, dates=(day, day))
     return board.history.last(search._replace(without=RECORDS)) or board.history.last(search)
 

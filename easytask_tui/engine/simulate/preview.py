@@ -114,9 +114,9 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
     decided = set(simulation.engine.changes.attempts)
     for _ in simulation.play(board.now + _A_YEAR):
         if not any(
-            run and run.members.busy and _moves_by_itself(run)
+            run.members.busy and _moves_by_itself(run)
             for job in reached
-            for run in (job.working, *job.alone.values())
+            for run in (*job.working, *job.alone.values())
         ):
             break
     names = {job.name for job in reached}

@@ -88,6 +88,7 @@ class _Request(BaseModel):
     run_id: Annotated[int, Field(gt=0, lt=2**63), BeforeValidator(_not_a_boolean)] | None = None
     run_date: RunDate | None = None
     at: TimeOfDay | None = None
+    all_runs: bool = False
     # The options that the service reads itself. The others are added below.
     file: Annotated[LongText, StringConstraints(min_length=1)] | None = None
     params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
@@ -104,6 +105,8 @@ class _Request(BaseModel):
             raise ValueError(f"{self.event} takes no {unwanted[0]}")
         if self.run_id is not None and (self.run_date or self.at is not None):
             raise ValueError("run_id names a run by itself; leave out run_date and at")
+        if self.all_runs and (self.run_id or self.at is not None):
+            raise ValueError("all_runs means every open run; leave out run_id and at")
         return self
 
     @property
@@ -127,7 +130,8 @@ class _Request(BaseModel):
         except ValueError as error:
             raise BadRequest(f"until: {error}") from None
         targets: list[str | None] = [*self.all_targets] or [None]
-        kind, which = Event.kinds[self.event], Which(run_id=self.run_id, run_date=self.run_date, at=self.at)
+        kind = Event.kinds[self.event]
+        which = Which(run_id=self.run_id, run_date=self.run_date, at=self.at, all_runs=self.all_runs)
         own = {name: until if name == "until" else getattr(self, name) for name in kind.own_options()}
         return [kind(actor=actor, target=target, which=which, note=self.note, **own) for target in targets]
 

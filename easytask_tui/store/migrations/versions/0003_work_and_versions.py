@@ -91,6 +91,7 @@ def _add_columns() -> None:
             sa.Column("work", sa.Integer()),
             sa.Column("stage", sa.String(16)),
             sa.Column("root_id", sa.Integer()),
+            sa.Column("holds_pool", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("inputs", sa.JSON(), nullable=False, server_default="[]"),
         ],
         "task_run": [

@@ -1,0 +1,28 @@
+"""Finds groups that could wait for each other's pools for ever."""
+
+from collections.abc import Iterator, Mapping
+
+from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.graph import cycles
+
+
+def pool_problems(jobs: Mapping[str, Draft]) -> Iterator[Problem]:
+    needs: dict[
+        str, dict[str, Draft]
+    ] = {}  # by the pool that is held, each further one, and who holds the first
+    for job in (job for job in jobs.values() if job.role == "group" and "pool" in job.values):
+        further = {name for member in job.members for name in member.value_or_default("pool") or ()}
+        for held in job.values["pool"]:
+            needs.setdefault(held, {}).update(dict.fromkeys(sorted(further - job.values["pool"].keys()), job))
+    for cycle in cycles(
+        {held: [name for name in further if name in needs] for held, further in needs.items()}
+    ):
+        held, needed = cycle[:2]
+        job, other = needs[held][needed], needs[cycle[-1]][held]
+        fault = (
+            f"{job.title} holds the pool {quoted(held)} while it waits for {quoted(needed)}, "
+            f"and {other.title} holds {quoted(cycle[-1])} while it waits for {quoted(held)}"
+        )
+        yield job.problem("pool", fault, f"They could wait for ever. Give this group {quoted(needed)} too.")
