@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -33,6 +33,17 @@ app = typer.Typer(cls=WithFilter, help="Send events to the scheduler, and list t
 RunTargets = Annotated[
     list[str] | None, naming("TARGET...", "Names or ids of groups or tasks. With --run, none is needed.")
 ]
+
+
+Parallel = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="So many runs at once, beside those of today's triggers."),
+]
+Wait = Annotated[bool, typer.Option("--wait", help="Show the progress, and exit with 0 only if all succeed.")]
+
+
+def _date_option(name: str, help_text: str) -> Any:
+    return typer.Option(name, parser=read_date, metavar="YYYYMMDD", help=help_text)
 
 
 @app.command()
@@ -86,6 +97,18 @@ def rerun(
         str | None,
         typer.Option("--file", metavar="PATH", help="For `on_file`: where that run's file is now."),
     ] = None,
+    first: Annotated[
+        date | None, _date_option("--from", "Every run from this run date, and all of each.")
+    ] = None,
+    last: Annotated[date | None, _date_option("--to", "The last run date.")] = None,
+    parallel: Parallel = None,
+    latest_definition: Annotated[
+        bool,
+        typer.Option(
+            "--latest-definition", help="With the members that are loaded now; new and changed ones run."
+        ),
+    ] = False,
+    wait: Wait = False,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
@@ -95,6 +118,9 @@ def rerun(
     What follows it in its group runs again too. For a group, so do its stale members.
     """
     run = run_options(targets, run_id, at, run_date, all_runs)
+    dates: dict[str, Any] = {"from": first, "to": last}
+    if (first is None) != (last is None):
+        raise typer.BadParameter("give both --from and --to")
     send(
         context,
         output,
@@ -104,6 +130,10 @@ def rerun(
         **run,
         downstream=downstream,
         stale=stale,
+        **dates,
+        parallel=parallel,
+        latest_definition=latest_definition,
+        wait=wait,
         file=read_file(file),
         note=note,
     )
@@ -292,22 +322,34 @@ def release(
 def backfill(
     context: typer.Context,
     targets: Targets,
-    first: Annotated[
-        date, typer.Option("--from", parser=read_date, metavar="YYYYMMDD", help="The first run date.")
-    ],
-    last: Annotated[
-        date, typer.Option("--to", parser=read_date, metavar="YYYYMMDD", help="The last run date.")
-    ],
+    first: Annotated[date, _date_option("--from", "The first run date.")],
+    last: Annotated[date, _date_option("--to", "The last run date.")],
     downstream: Annotated[
         bool, typer.Option("--downstream", help="The groups that depend on it too.")
     ] = False,
+    parallel: Parallel = None,
+    params: Params = None,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Only the triggers that have no success.")
+    ] = False,
+    ignore_upstream: Annotated[
+        bool, typer.Option("--ignore-upstream", help="Without waiting for the jobs that it needs.")
+    ] = False,
+    wait: Wait = False,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Run once for each trigger of some past run dates, in turn."""
-    dates = {"from": first, "to": last}
-    send(context, output, dry_run, Verb.BACKFILL, targets, **dates, downstream=downstream, note=note)
+    """Run once for each trigger of some past run dates."""
+    options: dict[str, Any] = {
+        "from": first,
+        "to": last,
+        "downstream": downstream,
+        "parallel": parallel,
+        "missing": missing,
+    }
+    options |= {"params": read_params(params), "ignore_upstream": ignore_upstream, "note": note}
+    send(context, output, dry_run, Verb.BACKFILL, targets, wait=wait, **options)
 
 
 @app.command()

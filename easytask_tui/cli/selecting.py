@@ -20,8 +20,7 @@ from easytask_tui.engine.model.events import Verb
 if TYPE_CHECKING:
     from easytask_tui.engine.model.rows import Row
 
-_FILTER, _STALE = "filter", "filter asks for stale"
-_REPEATING = (Verb.RERUN_TASK, Verb.FORCE_RUN_TASK)
+_FILTER, _OPTION = "filter", "option that the filter stands for"
 _WILDCARD = re.compile(r"[*?]")
 _TRAILING_WORDS = {"targets": 0, "words": 1}  # for each argument, how many of its last words are not targets
 
@@ -75,13 +74,19 @@ def selected(
         matched.update(found)
     if _FILTER in context.meta:
         passing = _passing(context, rows, verb, names_a_run=names_a_run)
+        if option_from_filter(context):  # a group that is named stands for its members
+            matched.update(row.name for row in rows if row.job in named and row.job not in passing)
         matched, named = matched & passing, {name: None for name in named if name in passing}
     if verb is Verb.ENABLE_TASK:
         chosen = _to_enable(context, rows, matched)
     elif verb is Verb.RELEASE:
         chosen = [row.name for row in rows if row.held and row.name in matched]
-    elif verb is Verb.RERUN_TASK and asks_for_stale(context):
+    elif option_from_filter(context) == "stale":
         chosen = [row.job for row in rows if row.name in matched]  # one event puts a job's members in order
+    elif option_from_filter(context):  # a group's own problem may be of any member, so it stands for all
+        chosen = [
+            row.name for row in rows if row.name in matched and not (row.is_member and row.job in matched)
+        ]
     else:
         chosen = _once_each(rows, matched)
     if not (chosen or named):
@@ -89,9 +94,9 @@ def selected(
     return list(dict.fromkeys([*named, *chosen]))
 
 
-def asks_for_stale(context: typer.Context) -> bool:
-    """After `selected`. Then a rerun is for the runs that are stale, which need not be the current ones."""
-    return bool(context.meta.get(_STALE))
+def option_from_filter(context: typer.Context) -> str | None:
+    """After `selected`. A rerun is for the runs that are stale or have a problem, whether or not they are current."""
+    return context.meta.get(_OPTION)
 
 
 def _passing(context: typer.Context, rows: Sequence["Row"], verb: Verb, *, names_a_run: bool) -> set[str]:
@@ -106,14 +111,15 @@ def _passing(context: typer.Context, rows: Sequence["Row"], verb: Verb, *, names
         raise typer.BadParameter(
             query.fault or "it is empty, or has a term with no value", param_hint="--filter"
         )
-    context.meta[_STALE] = query.asks_for == {"stale"}
-    repeats_current_run = verb in _REPEATING and not names_a_run
-    is_stale_rerun, passing = verb is Verb.RERUN_TASK and asks_for_stale(context), set()
+    asks_for_trouble, passing = bool(query.asks_for & {"problem", "stale"}), set()
+    if verb is Verb.RERUN_TASK and query.asks_for == {"stale"}:
+        context.meta[_OPTION] = "stale"
+    elif verb is Verb.RERUN_TASK and asks_for_trouble and not names_a_run:
+        context.meta[_OPTION] = "problems"
+    repeats_current_run = verb is Verb.FORCE_RUN_TASK and not names_a_run
     for row in (rows[node] for node in query.among(range(len(rows)))):
-        problem = (
-            problems.get(row.name) if repeats_current_run and query.asks_for & {"problem", "stale"} else None
-        )
-        if problem and not is_stale_rerun and row.state is State.SUCCESS and not row.stale:
+        problem = problems.get(row.name) if repeats_current_run and asks_for_trouble else None
+        if problem and row.state is State.SUCCESS and not row.stale:
             which = f"--run {problem.run_id}" if problem.run_id else "--at HH:MM"
             tell(f"{row.name}: left as it is, since its problem is an earlier run's; name that with {which}")
         else:

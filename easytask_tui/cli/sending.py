@@ -9,14 +9,14 @@ import typer
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, print_data, tell
 from easytask_tui.cli.remedies import answer_record, suggestion
-from easytask_tui.cli.selecting import asks_for_stale, selected
+from easytask_tui.cli.selecting import option_from_filter, selected
 from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
 from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 
 _STARTING = (Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL)
-_RUN_OPTIONS = ("run_id", "at", "run_date")
+_RUN_OPTIONS = ("run_id", "at", "run_date", "all_runs")
 _REFRESHING = (Verb.REFRESH_TASK_DEFINITION, Verb.REFRESH_TASK_GROUP_DEFINITION)
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what it would start, and send nothing.")]
@@ -28,6 +28,7 @@ def send(
     dry_run: bool,
     verb: Verb,
     targets: Sequence[str] | None = None,
+    wait: bool = False,
     **options: Any,
 ) -> None:
     options = {
@@ -35,9 +36,10 @@ def send(
         for name, value in options.items()
         if value is not None
     }
-    targets = selected(context, verb, targets or (), names_a_run=not options.keys().isdisjoint(_RUN_OPTIONS))
-    if verb is Verb.RERUN_TASK and asks_for_stale(context):
-        options["stale"] = True
+    names_a_run = not options.keys().isdisjoint(_RUN_OPTIONS)
+    targets = selected(context, verb, targets or (), names_a_run=names_a_run)
+    if option := option_from_filter(context):
+        options[option] = True
     if dry_run:
         from easytask_tui.cli.dry_run import show_dry_run
 
@@ -56,6 +58,10 @@ def send(
     tell_zone_of_at(context, options.get("at"), answers)
     if verb in _STARTING and any(answer.accepted for answer in answers):
         tell_if_not_loaded(workspace)
+    if wait:
+        from easytask_tui.cli.following import wait_for
+
+        wait_for(context, answers)
     if not all(answer.accepted for answer in answers):
         if verb not in _REFRESHING and (hint := reload_hint(workspace, targets)):
             tell(hint)

@@ -18,8 +18,9 @@ from easytask_tui.engine.events import (
     freeze,
     hold,
     items,
+    mark,
     note,
-    repair,
+    rerun_many,
     several,
     switch,
     terminate,
@@ -29,7 +30,7 @@ from easytask_tui.engine.explain import journal, rows, why
 from easytask_tui.engine.model.attempts import Ended, Instruction, Report, Stop
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.changes import Changes, Snapshot, WrittenOff
-from easytask_tui.engine.model.events import CURRENT, OPTIONS, Answer, Event, Refused, Verb, Which
+from easytask_tui.engine.model.events import CURRENT, OPTIONS, Answer, Event, Refused, Rerun, Verb, Which
 from easytask_tui.engine.model.history import History, StoredRuns
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
@@ -62,8 +63,8 @@ _ON_A_TARGET: dict[Verb, Callable[[Board, Any, Target], Answer]] = {
     Verb.FREEZE_TASK: freeze.freeze,
     Verb.UNFREEZE_TASK: freeze.unfreeze,
     Verb.TERMINATE_TASK: terminate.terminate,
-    Verb.MODIFY_TASK_STATUS: repair.modify_status,
-    Verb.RERUN_TASK: repair.rerun,
+    Verb.MODIFY_TASK_STATUS: mark.modify_status,
+    Verb.RERUN_TASK: rerun_many.decide,
     Verb.BYPASS_TASK: bypass.bypass,
     Verb.DISABLE_TASK: switch.disable,
     Verb.ENABLE_TASK: switch.enable,
@@ -291,7 +292,7 @@ class Engine:
         except Refused as refusal:
             meant = target.run if "run_id" in OPTIONS[event.verb] else None
             raise Refused(f"{refusal}{about_other_runs(self.board, target, meant)}") from None
-        if event.verb is Verb.BACKFILL:
+        if event.verb is Verb.BACKFILL or (isinstance(event, Rerun) and event.is_for_many):
             return answer
         others = about_other_runs(self.board, target, self.board.history.get(answer.run_id))
         return replace(answer, reason=answer.reason + others)

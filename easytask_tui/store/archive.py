@@ -11,6 +11,7 @@ from easytask_tui.config.settings import Settings, settings_from_store
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.stored import stored_job
 from easytask_tui.engine.engine import Engine
+from easytask_tui.engine.model.causes import Simple
 from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.files import KnownFile
 from easytask_tui.engine.model.history import Order, Search
@@ -149,7 +150,11 @@ class Archive:
             runs[link.run_id].links[link.upstream] = link.link
         for stored in connection.execute(wanted.task_runs, given).mappings():
             run = runs[stored["run_id"]]
-            run.add(columns.to_task_run(stored, run, attempts.get(stored["attempt_key"])))
+            task = columns.to_task_run(stored, run, attempts.get(stored["attempt_key"]))
+            if task.cause is Simple.TAKEN_OUT:
+                run.members.version += task.version
+            elif task.item is None or task.name in run.tasks:
+                run.add(task)
         return runs
 
     def _build(self, connection: Connection, query: queries.Query, given: Mapping[str, Any]) -> list[Job]:

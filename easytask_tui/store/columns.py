@@ -105,11 +105,14 @@ def of_run(run: Run) -> Columns:
         if run.origin in _FIRED and run.job.schedule and run.is_first_for_its_trigger
         else None,
         reason=reason_of(run),
+        batch_at=run.batch.at if run.batch else None,
     )
 
 
 def to_run(stored: Mapping[Any, Any], definition: Job) -> Run:
-    return Run(job=definition, **_fields(RUN, stored, "job", "kind", "version", "trigger_at", "reason"))
+    return Run(
+        job=definition, **_fields(RUN, stored, "job", "kind", "version", "trigger_at", "reason", "batch_at")
+    )
 
 
 def of_link(run_id: int, upstream: str, link: Link) -> Columns:

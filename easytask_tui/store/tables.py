@@ -127,6 +127,7 @@ class StoredRun(Stored, table=True):
         Index("run_by_stage", "stage"),
         Index("run_bad", "state", sqlite_where=text(IS_BAD)),
         Index("run_by_version", "version"),
+        Index("run_by_batch", "batch_at", sqlite_where=text("batch_at IS NOT NULL")),
     )
     id: int = Field(primary_key=True)
     work: int
@@ -154,6 +155,8 @@ class StoredRun(Stored, table=True):
     outranks_triggers: bool
     opens_followers: bool
     holds_pool: bool
+    batch: Any = _fact()
+    batch_at: float | None = _time()
     running_since: float | None = _time()
     warnings: Any = _fact()
     forced: bool

@@ -63,6 +63,7 @@ def _upsert(table: Table, *fixed: str) -> Prepared:
 _PUT_DEFINITION = _upsert(DEFINITION, "job", "document", "loaded_at")
 _PUT_JOB = _upsert(JOB)
 _PUT_RUN = _upsert(RUN, "work", "job", "version", "trigger_at", "run_date", "due_at")
+_SET_VERSION = Prepared(update(RUN).where(RUN.c.id == bindparam("run")), ["version"])
 _PUT_LINK = _upsert(LINK)
 _PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
 _PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "boot")
@@ -164,6 +165,11 @@ class Writer:
             yield _PUT_JOB, map(columns.of_job, changes.jobs.values())
         if changes.runs:
             yield _PUT_RUN, map(columns.of_run, changes.runs.values())
+        if changes.redefined:
+            yield (
+                _SET_VERSION,
+                ({"run": run.id, "version": run.job.version} for run in changes.redefined.values()),
+            )
         if changes.links:
             yield _PUT_LINK, (columns.of_link(*key, link) for key, link in changes.links.items())
         if changes.task_runs:

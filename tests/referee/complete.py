@@ -33,6 +33,16 @@ def check(judge):
         _check_run(judge, run)
 
 
+def check_rerun_of_dates(judge, event, redone):
+    ledger, body = judge.ledger, event.body
+    job, member, _ = ledger.split(body["target"])
+    for run in ledger.runs_of[job] if "problems" not in body and "left out" not in event.reason else ():
+        is_meant = body["from"] <= f"{run.date:%Y%m%d}" <= body["to"] and run.work.kind != "alone"
+        has_run = run.state == "SUCCESS" and (not member or member in run.steps) and run.steps
+        if is_meant and has_run and run not in redone and not ledger.successor(run):
+            accuse("a rerun of dates left one out", str(run))
+
+
 def _check_run(judge, run):
     ledger = judge.ledger
     if run.work.kind == "alone":

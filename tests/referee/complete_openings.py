@@ -201,10 +201,19 @@ def check_backfill(judge, sent):
         if not sent.body["from"] <= f"{day:%Y%m%d}" <= sent.body["to"]:
             continue
         same = [run for run in runs if run.work.which == at]
+        if sent.body.get("missing") and _may_have_had_a_run(judge, sent, day):
+            continue
         if any(run.turn >= sent.turn or _ran_since(run, sent.turn) for run in same):
             continue
         if not was_cancelled(judge, sent.job, sent.turn) and not problems_of(judge, [sent.job], ["missed"]):
             accuse("a backfill's date got no run", f"{sent.job} of {day:%a %d}")
+
+
+def _may_have_had_a_run(judge, sent, day):
+    """One that had succeeded or was still open, or a mark for the triggers from before loading."""
+    runs = (run for run in judge.ledger.runs_of[sent.job] if run.date == day and run.turn < sent.turn)
+    is_marked = any(each.job == sent.job and "status" in each.body for each in judge.ledger.events)
+    return is_marked or any(run.was_queued or run.steps for run in runs)
 
 
 def _ran_since(run, turn):

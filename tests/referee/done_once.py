@@ -54,6 +54,12 @@ def check(judge, step):
         raise Fault("done once", "ran twice for one event", f"{step} was not asked for again")
 
 
+def check_backfill(judge, run):
+    earlier = judge.ledger.runs_for(run.job.name, run.work)[-2:-1]
+    if run.backfill.get("missing") and earlier and earlier[0].state == "SUCCESS" and not earlier[0].forced:
+        raise Fault("done once", "a backfill of what is missing repeats a success", str(run))
+
+
 def _may_open_twice(ledger, run):
     jobs = [
         version
@@ -96,7 +102,12 @@ def _asks_for(ledger, sent, step):
         return True
     if sent.run.work != run.work and sent.run.work.which is not run.work.which:
         return False
-    if sent.member in (None, step.member) or has_opened_a_run or _has_a_teardown(step):
+    if (
+        sent.member in (None, step.member)
+        or body.get("latest_definition")
+        or has_opened_a_run
+        or _has_a_teardown(step)
+    ):
         return True
     has_teardowns = any(task.setup for task in run.job.tasks.values())
     is_a_sensor = step.task.awaited and step.member in run.job.above(sent.member)

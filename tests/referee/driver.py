@@ -86,8 +86,8 @@ class History:
 
     def _may_hold(self, run, record):
         job = record.name.partition("/")[0]
-        if "[" not in record.name and any(each.run_id == run.id for each in self.known.values()):
-            return False  # only items join a run that has its members
+        if "/" not in record.name and any(each.run_id == run.id for each in self.known.values()):
+            return False  # a single task has one task run
         return run.name == job or self.reader.run(run.id).name == job  # it may have been renamed
 
     def _add_members(self, run):

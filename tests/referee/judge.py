@@ -91,14 +91,20 @@ class Judge:
                 )
 
     def _for_each_run(self, turn):
-        """`all_runs` is the same event once for each open run that it has changed."""
+        """An event for many runs is the same event once for each that it has changed."""
         event, ledger = turn.event, self.ledger
         if not (event and event.accepted):
             return []
-        if not event.body.get("all_runs"):
+        body = event.body
+        is_a_rerun_of_many = body["event"] == "RERUN_TASK" and ("from" in body or "problems" in body)
+        if not (body.get("all_runs") or is_a_rerun_of_many):
             return [event]
-        job = ledger.split(event.body["target"])[0]
+        job = ledger.split(body["target"])[0]
         changed = {ledger.run_of(each.id) for each in turn.changes} | {ledger.run_of(event.run_id)}
+        if is_a_rerun_of_many:
+            runs = [run for run in ledger.runs_of[job] if run in changed and _is_in_range(run, body)]
+            complete.check_rerun_of_dates(self, event, runs)
+            return [event._replace(run_id=run.id) for run in runs]
         is_for_all = "other run" in event.reason
         runs = (
             run
@@ -123,8 +129,11 @@ class Judge:
         ):
             if run and body["event"] == "BACKFILL" and self.ledger.split(body["target"])[0] == run.job.name:
                 is_late = run.opened_at > run.scheduled and run.work.kind == "trigger"
-                if is_late and body["from"] <= f"{run.date:%Y%m%d}" <= body["to"]:
+                if is_late and _is_in_range(run, body):
                     run.backfill = body
+        if run and event and run.backfill is event.body:
+            run.forced = run.ignores_upstream = bool(event.body.get("ignore_upstream"))
+            done_once.check_backfill(self, run)
 
     def _hear_event(self, event):
         ledger, body = self.ledger, event.body
@@ -155,6 +164,14 @@ class Judge:
         )
         ledger.events.append(sent)
         self.orders.hear(sent)
+        if run and body.get("latest_definition") and "gave it the loaded" in event.reason:
+            run.job = ledger.jobs[job]
+            run.steps = {name: step for name, step in run.steps.items() if name in run.job.tasks}
+            ledger.steps = {
+                key: step
+                for key, step in ledger.steps.items()
+                if step.run is not run or step.member in run.steps
+            }
         if run:
             self._mark_run(sent, run)
         return sent
@@ -167,7 +184,7 @@ class Judge:
             run.asked_at = sent.turn
             if sent.body.get("stale"):
                 return
-            for step in steps if sent.member or not run.job.is_group else ():
+            for step in steps if sent.member or not run.job.is_group or "from" in sent.body else ():
                 step.named_at = run.steps[step.member].named_at = sent.turn
                 named = run.steps[step.member] if "every item" in sent.reason else step
                 named.forced |= sent.name == "FORCE_RUN_TASK"
@@ -309,3 +326,7 @@ def _steps_named(sent):
 
 def _is_named(step, sent):
     return step.run is sent.run and sent.member in (None, step.member) and sent.item in (None, step.item)
+
+
+def _is_in_range(run, body):
+    return "from" not in body or body["from"] <= f"{run.date:%Y%m%d}" <= body["to"]

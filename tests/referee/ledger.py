@@ -123,6 +123,7 @@ class Run:
     has_begun: bool = False  # ever
     is_under_way: bool = False  # since it last finished
     forced: bool = False
+    ignores_upstream: bool = False
     backfill: dict | None = None  # the event
     asked_at: int = 0  # the last turn in which an operator reran or forced any of it
     cancelled: bool = False  # an operator terminated, rejected or marked some of it
@@ -344,6 +345,8 @@ class Ledger:
             if last := max(same, key=lambda each: (each.scheduled, each.id), default=None):
                 is_in_doubt = last.scheduled != run.scheduled and self._has_later_work_above(last)
                 return Work(job.name, run.date, "by hand", run.id, params) if is_in_doubt else last.work
+        if params and not is_forced and run.scheduled in job.timetable.triggers(run.date):
+            return Work(job.name, run.date, "trigger", run.scheduled, params)  # of a backfill
         if not params:
             for version in self.every_version(job.name):
                 if run.scheduled in version.timetable.triggers(run.date):

@@ -9,6 +9,7 @@ from tests.referee.workspaces import CAN_SAY_RENAMED, draw_features
 
 KINDS = {
     "rerun": 8,
+    "redo": 3,
     "force": 8,
     "mark": 3,
     "bypass": 2,
@@ -167,7 +168,16 @@ class Player:
         file = CAN_RERUN_A_FILE and self._watches(target) and self._chance(0.2) and self.rng.choice(FILES)
         only_stale = CAN_RERUN_STALE and self._chance(0.12)
         options = {"downstream": self._chance(0.55), "file": file, "stale": only_stale}
+        options["latest_definition"] = not {"edit", "reshape"}.isdisjoint(self._kinds) and self._chance(0.4)
         yield move("send", "RERUN_TASK", target, **self._which(), **options)
+
+    def _redo(self):
+        """Many runs at once."""
+        first, last = sorted([self._date(-2, 0), self._date(-1, 0)])
+        dates = {"from_": first, "to": last}
+        options = self.rng.choice([dates, dates, {"problems": True}, dates | {"problems": True}])
+        options |= {"downstream": self._chance(0.5), "parallel": self._chance(0.4) and 2}
+        yield move("send", "RERUN_TASK", self._target(), **options)
 
     def _watches(self, target):
         return "on_file" in find(self._game.documents, target.partition("/")[0])
@@ -228,10 +238,15 @@ class Player:
         yield move("send", "DISABLE_TASK", target)
 
     def _backfill(self):
-        first, last = sorted([self._date(-2, -1), self._date(-2, 0)])
-        yield move(
-            "send", "BACKFILL", self._job()["name"], from_=first, to=last, downstream=self._chance(0.5)
-        )
+        job, (first, last) = self._job(), sorted([self._date(-2, -1), self._date(-2, 0)])
+        options = {
+            "downstream": self._chance(0.5),
+            "parallel": self._chance(0.3) and 2,
+            "missing": self._chance(0.2),
+            "ignore_upstream": self._chance(0.15),
+            "params": "params" in job and self._chance(0.3) and {"region": "us"},
+        }
+        yield move("send", "BACKFILL", job["name"], from_=first, to=last, **options)
 
     def _awaiting_approval(self):
         ledger = self._game.judge.ledger
@@ -319,6 +334,7 @@ class Player:
         documents, job = self._game.documents, self._job()
         earlier = documents[: documents.index(job)]
         roll = self.rng.random()
+        self.later += [move("send", "RERUN_TASK", job["name"], latest_definition=True)] * self._chance(0.5)
         if roll < 0.4 and len(documents) > 1:
             yield move("remove", job["name"])
         elif roll < 0.55 and len(job.get("tasks", ())) > 1:

@@ -43,7 +43,7 @@ def check_passing(judge, step, needs):
     ):
         _accuse("started without approval", step)
     for need in needs:
-        if need.kind == "sensor" and not need.may_be_met():
+        if need.kind == "sensor" and not (need.may_be_met() or step.run.ignores_upstream):
             _accuse("started ahead of what it needs (sensor)", step)
 
 
@@ -90,6 +90,12 @@ def _check_alone(judge, step):
     others = [each.step for each in judge.ledger.live.values() if not each.command.only_waits]
     others = [each for each in others if each.run.job.name == job]
     most = max(version.get("max_runs", 1) for version in judge.ledger.every_version(job))
+    above = {job, *judge.ledger.above(job)}
+    most += sum(
+        {
+            each.turn: each.body.get("parallel", 0) for each in judge.ledger.events if each.job in above
+        }.values()
+    )
     twins = [each for each in others if each.name == step.name]
     if len(twins) >= most or any(_is_for_the_same_work(each.run, step.run) for each in twins):
         _accuse("runs twice at once", step)
@@ -237,7 +243,7 @@ def _check_needs(judge, step, needs, was_under_way):
         has_begun_before = step.last_result if need.kind == "job" else "wait_for" in step.task.fields
         if need.kind in ("job", "member") and has_begun_before and not need.condition.wants_success():
             continue  # the failure that it handles may have been repaired since
-        if need.kind == "sensor" and step.wait_is_over:  # it may have waited for a slot since
+        if need.kind == "sensor" and (step.wait_is_over or run.ignores_upstream):  # it may have queued since
             continue
         if not (need.may_be_met() or _may_be_marked(judge.ledger, need)):
             _accuse(f"started ahead of what it needs ({need.kind})", step)

@@ -3,7 +3,7 @@
 import os
 from datetime import UTC, datetime, timedelta
 
-from easytask_tui.engine.events.repair import MARKS
+from easytask_tui.engine.events.mark import MARKS
 from easytask_tui.engine.model.attempts import Ending, Unheard, WaitsForDisk
 from easytask_tui.engine.model.events import OPTIONS, Verb
 from easytask_tui.engine.model.rows import Sign

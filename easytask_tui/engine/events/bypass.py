@@ -1,7 +1,7 @@
 """BYPASS_TASK: skip a step, and let what follows go. It waits for its turn, runs nothing, and succeeds."""
 
 from easytask_tui.definitions.states import BAD, FINISHED, State
-from easytask_tui.engine.events.repair import make_way
+from easytask_tui.engine.events.rerun import make_way
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
 from easytask_tui.engine.explain.marks import covered_by
 from easytask_tui.engine.explain.phrases import clock

@@ -180,8 +180,10 @@ def _latest(board: Board, run: Run, name: str) -> Link:
 def _force_member(board: Board, target: Target, member: str, cause: Cause, event: Force) -> Answer:
     job, run = target.job, target.run
     running = (*board.live.values(), *(run.members.fanned_out.values() if run else ()))
-    works = {task.run.work for task in running if task.whole.full_name == target.name}
-    if len(works) >= job.definition.max_runs or (run and run.work in works):
+    running_in = {task.run for task in running if task.whole.full_name == target.name}
+    lane = run.lane if run and run.is_open and not event.alone else None
+    is_full = sum(each.lane == lane for each in running_in) >= job.turns_in(lane)
+    if is_full or (run and any(each.work == run.work for each in running_in)):
         raise Refused(f"{target.name} is already running")
     if any(each.members.busy for each in target.runs_alone()):
         raise Refused(f"{target.name} is already running alone, and is between attempts or held")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events import force, note, repair
+from easytask_tui.engine.events import force, note, rerun
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
@@ -27,7 +27,9 @@ def on_item(board: Board, event: Event, target: Target) -> Answer:
 
 
 def _is_for_a_member(event: Event) -> bool:
-    return (isinstance(event, Force) and event.alone) or (isinstance(event, Rerun) and event.stale)
+    return (isinstance(event, Force) and event.alone) or (
+        isinstance(event, Rerun) and (event.is_for_many or event.latest_definition or bool(event.parallel))
+    )
 
 
 def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun) -> str:
@@ -44,7 +46,7 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
         item.forced = is_forced
         items.start(board, item, by(event, Action.FORCED if is_forced else Action.RERUN))
         followed = (
-            repair.follow(board, [item.run], by(event, Action.RERUN))
+            rerun.follow(board, [item.run], by(event, Action.RERUN))
             if isinstance(event, Rerun) and event.downstream
             else ""
         )
@@ -52,9 +54,9 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
 
     chosen = [item, *(each for each in member.listed() if isinstance(each.wait, ForMember))]
     if isinstance(event, Rerun):
-        answer = repair.rerun(board, event, target.of_member())
+        answer = rerun.rerun(board, event, target.of_member())
     elif member.run.is_alone:
-        answer = repair.rerun(board, Rerun(actor=event.actor, note=event.note), target.of_member())
+        answer = rerun.rerun(board, Rerun(actor=event.actor, note=event.note), target.of_member())
     else:
         answer = force.force(board, event, target.of_member())
     if not item.is_listed:
@@ -80,7 +82,7 @@ def _mark(board: Board, event: ModifyStatus, target: Target, item: TaskRun) -> s
         raise Refused("the status of an item must be SUCCESS, FAILED or SKIPPED; to run it again, rerun it")
     assert event.status
     cause = by(event, Action.MARKED, event.status)
-    repair.make_way(board, [item], cause, settling=True)
+    rerun.make_way(board, [item], cause, settling=True)
     _set_result(board, item, event.status, cause)
     return f"marked {event.status.name} in the {run_name(item.run)}"
 

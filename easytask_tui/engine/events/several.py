@@ -55,7 +55,7 @@ def _is_for_one_run(event: Event, target: Target) -> bool:
         case events.Force():
             return target.member is not None and not event.alone
         case events.Rerun():
-            return not event.stale
+            return not event.is_for_many
         case events.BypassStep():
             return not (event.next or event.always or event.undo)
     return isinstance(

@@ -14,7 +14,7 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
-from easytask_tui.engine.rules import parameters, runs, task_runs, triggers, upstreams, work
+from easytask_tui.engine.rules import parameters, runs, task_runs, triggers, turns, upstreams, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.pairing import choose
 from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
@@ -241,6 +241,8 @@ def run_to_change(board: Board, target: Target, cause: Cause, *, keeps_its_needs
     """
     if (trigger := owed_trigger(board, target)) is None:
         run = target.existing_run()
+        if not run.is_open:
+            turns.join(board, run, None)
         if not run.tasks:
             runs.populate(board, run, run.cause)
             for task in run.tasks.values() if not run.is_open else ():
@@ -324,5 +326,5 @@ def runs_to_stop(target: Target) -> list[Run]:
     if target.member:
         # With a member running alone, that is what the operator sees and means.
         return alone or ([target.run] if target.run else [])
-    queued = [run for run in target.job.waiting if run.origin is Origin.BACKFILL]
+    queued = [run for run in target.job.waiting if run.origin is Origin.BACKFILL or run.is_one_of_many]
     return list(dict.fromkeys(filter(None, [*alone, *queued, target.run])))

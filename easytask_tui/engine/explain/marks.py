@@ -58,7 +58,11 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
         and run.has_turn
     ):
         yield Sign.EARLIER_RUN, f"its later run of {when(latest.local_time)} is {latest.state.name}"
-    if job.working and len(job.waiting) > 1 and not job.watch:
+    counting = [(batch, runs) for batch, runs in job.batches.items() if batch.total > 1 and not batch.follows]
+    for batch, runs in counting:
+        kind, ended = "rerun" if batch.is_a_rerun else "backfill", max(batch.total - len(runs), 0)
+        yield None, f"{kind}: {ended:,} of {batch.total:,} ended"
+    if job.working and len(job.waiting) > 1 and not (job.watch or counting):
         yield None, f"{counted(len(job.waiting), 'run')} queued"
     if job.watch:
         yield None, files.its_queue(job)

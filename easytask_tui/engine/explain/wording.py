@@ -30,6 +30,7 @@ _SIMPLE = {
     Simple.SECRET_IN_LIST: "its list holds a secret, which the names of its items would show",
     Simple.NO_PREVIOUS_TRIGGER: "it uses ${T:previous_trigger}, and no schedule has an earlier trigger for it",
     Simple.NO_ITEMS: "its list is empty",
+    Simple.TAKEN_OUT: "no longer in its run, which was rerun with the latest definition",
     Simple.UNLISTED: "not listed since its member was cleared to run again",
     Simple.NO_MEMBERS: "it has no members",
     Simple.UNFINISHED_IN_BACKUP: "unfinished in the backup that was restored; it may have run since",

@@ -54,6 +54,7 @@ class Simple(Enum):
     NO_ITEMS = auto()
     SECRET_IN_LIST = auto()
     NO_PREVIOUS_TRIGGER = auto()
+    TAKEN_OUT = auto()  # of its run, which has taken a definition without it
     UNLISTED = auto()  # an item that no longer counts
     UNFINISHED_IN_BACKUP = auto()
 

@@ -54,6 +54,9 @@ class ProblemNews(NamedTuple):
 class Changes:
     jobs: dict[str, JobState] = field(default_factory=dict)
     runs: dict[int, Run] = field(default_factory=dict)
+    redefined: dict[int, Run] = field(
+        default_factory=dict
+    )  # those of them that have another version of their job
     task_runs: dict[int, TaskRun] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
     links: dict[tuple[int, str], Link] = field(default_factory=dict)  # by run and upstream job

@@ -99,6 +99,15 @@ class Rerun(Event, verb=Verb.RERUN_TASK, aimed_at=_A_RUN):
     downstream: bool = False
     stale: bool = False  # only what is stale, and with no run chosen in every run
     file: str | None = None  # where the file of its run is now
+    first: date | None = field(default=None, metadata={"option": "from"})
+    last: date | None = field(default=None, metadata={"option": "to"})
+    problems: bool = False  # what has gone wrong, in every run that its problems name
+    parallel: int | None = None
+    latest_definition: bool = False
+
+    @property
+    def is_for_many(self) -> bool:
+        return bool(self.stale or self.problems or self.first or self.last)
 
 
 class ModifyStatus(Event, verb=Verb.MODIFY_TASK_STATUS, aimed_at=_A_RUN):
@@ -115,6 +124,10 @@ class Backfill(Event, verb=Verb.BACKFILL, aimed_at=_A_TARGET):
     first: date | None = field(default=None, metadata={"option": "from"})
     last: date | None = field(default=None, metadata={"option": "to"})
     downstream: bool = False
+    parallel: int | None = None
+    params: dict[str, str] = field(default_factory=dict)
+    missing: bool = False  # only the triggers that have no success
+    ignore_upstream: bool = False
 
 
 class PutOnHold(Event, verb=Verb.HOLD, aimed_at=_A_TARGET):

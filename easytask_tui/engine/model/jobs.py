@@ -6,11 +6,12 @@ from datetime import date
 
 from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.states import BAD, State
+from easytask_tui.engine.model.batches import Batch
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.engine.model.files import Baseline, Watch
-from easytask_tui.engine.model.runs import FOR_THE_PAST, Origin, Run
+from easytask_tui.engine.model.runs import FOR_THE_PAST, Lane, Origin, Run
 from easytask_tui.schedule.days import Instant
 
 
@@ -51,7 +52,7 @@ def _how_well(run: Run) -> tuple[object, ...]:
     has_failed = members.failed or any(
         each.items and each.items.tally[state] for each in members.fanned_out.values() for state in BAD
     )
-    return not has_failed, not members.asking, not run.is_stale, not run.warnings, run.order
+    return not has_failed, not members.asking, not run.is_stale, not run.warnings, bool(run.lane), run.order
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -73,8 +74,9 @@ class JobState:
     # The rest is derived, and not stored.
     working: list[Run] = field(default_factory=list)  # the runs that have a turn
     waiting: dict[Run, None] = field(default_factory=dict)
-    # A heap of the runs that wait only for their turn.
-    ready: list[tuple[bool, Instant, int, int]] = field(default_factory=list)
+    # For each lane, a heap of the runs that wait only for their turn.
+    ready: dict[Lane, list[tuple[bool, Instant, int, int]]] = field(default_factory=dict)
+    batches: dict[Batch, set[Run]] = field(default_factory=dict)  # their open runs
     alone: dict[str, Run] = field(default_factory=dict)  # by member
     next_at: Instant | None = None
     next_run_at: Instant | None = None  # the next trigger that no calendar excludes
@@ -97,7 +99,27 @@ class JobState:
         if run and run.has_turn:
             return []
         same_work = [each for each in self.working if each.work == run.work] if run else []
-        return same_work or (self.working if len(self.working) >= self.definition.max_runs else [])
+        return same_work or self.filling(run.lane if run else None)
+
+    def turns_in(self, lane: Lane) -> int:
+        return lane[1] if lane else self.definition.max_runs
+
+    def working_in(self, lane: Lane) -> list[Run]:
+        return [run for run in self.working if run.lane == lane]
+
+    def filling(self, lane: Lane) -> list[Run]:
+        """The runs in a lane, if it has no free turn."""
+        return found if len(found := self.working_in(lane)) >= self.turns_in(lane) else []
+
+    def enter_batch(self, run: Run) -> None:
+        if run.batch:
+            self.batches.setdefault(run.batch, set()).add(run)
+
+    def leave_batch(self, run: Run) -> None:
+        if run.batch in self.batches:
+            self.batches[run.batch].discard(run)
+            if not self.batches[run.batch]:
+                del self.batches[run.batch]
 
     @property
     def is_follower(self) -> bool:

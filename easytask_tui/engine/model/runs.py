@@ -13,6 +13,7 @@ from easytask_tui.definitions.dating import RunTime
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.batches import Batch
 from easytask_tui.engine.model.causes import (
     Approved,
     Cause,
@@ -43,6 +44,10 @@ HELD = frozenset({State.FREEZE, State.UNFREEZE})
 
 # In order and with repeats. None is a place of a collected array whose own item gave no value.
 ItemList = tuple[str | None, ...]
+
+
+# The turns of a batch that has its own: its time, and how many. None is for those of the job.
+Lane = tuple[Instant, int] | None
 
 
 class Origin(Enum):
@@ -357,6 +362,7 @@ class Run:
 
     # What operators have asked of it.
     forced: bool = False
+    batch: Batch | None = None  # the last backfill or rerun that asked for it
     terminated: Cause | None = None
     rerun_when_done: Postponed | None = None
     note: str | None = None
@@ -391,6 +397,21 @@ class Run:
     def is_admitted(self) -> bool:
         """Whether its dependency on other jobs has held, or was waived."""
         return self.stage in _ADMITTED
+
+    @property
+    def lane(self) -> Lane:
+        return (self.batch.at, self.batch.parallel) if self.batch and self.batch.parallel else None
+
+    @property
+    def is_one_of_many(self) -> bool:
+        """A backfill of an older version has no batch."""
+        return (
+            self.batch.total > 1 if self.batch else self.origin is Origin.BACKFILL and self.started_at is None
+        )
+
+    @property
+    def ignores_upstream(self) -> bool:
+        return self.batch is not None and self.batch.ignores_upstream
 
     @property
     def is_alone(self) -> bool:

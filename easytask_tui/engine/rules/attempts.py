@@ -183,7 +183,7 @@ def check_sensor(board: Board, task: TaskRun, changed: list[str]) -> None:
     condition = condition or sensors.watch(board, task)
     for name in changed:
         condition.update(name, sensors.look(board, task.run, name))
-    verdict = sensors.verdict_of(task, condition)
+    verdict = GO if task.run.ignores_upstream else sensors.verdict_of(task, condition)
     if verdict is GO:
         staleness.take_sensed_inputs(board, task, condition)
         endings.conclude(board, task, _end_sensor(board, task, Ending.EXITED))

@@ -27,8 +27,9 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
 def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     job, definition, policy = board.job_of(task.run).definition, board.definition_of(task), board.policy
     run = task.run
-    limits = [Limit((Resource.OWN_ATTEMPT, task.full_name), job.max_runs)]
-    if job.max_runs > 1:
+    of_lane, turns = (f" in {lane[0]}", lane[1]) if (lane := run.lane) else ("", job.max_runs)
+    limits = [Limit((Resource.OWN_ATTEMPT, task.full_name + of_lane), turns)]
+    if job.max_runs > 1 or lane or board.job_of(run).batches:
         limits.append(Limit((Resource.OWN_ATTEMPT, f"{task.full_name} {run.work}"), 1))
     if definition.depends_on_past and task.state not in LIVE and (earlier := past.still_running(board, task)):
         limits.append(Limit((Resource.PAST, f"{earlier.id} {task.name}"), 0))
@@ -63,7 +64,7 @@ def _pools(board: Board, task: TaskRun, own: Mapping[str, int]) -> list[Limit]:
 
 def _other_slots(board: Board, task: TaskRun, definition: Task) -> list[Limit]:
     job, policy, slots = board.job_of(task.run).definition, board.policy, []
-    of_run = f" {task.run.id}" if job.max_runs > 1 else ""
+    of_run = f" {task.run.id}" if job.max_runs > 1 or task.run.lane else ""
     if definition.max_parallel:
         slots.append(Limit((Resource.MEMBER, definition.full_name + of_run), definition.max_parallel))
     if job.max_parallel:

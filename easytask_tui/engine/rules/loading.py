@@ -78,6 +78,7 @@ def _restore_run(board: Board, run: Run) -> None:
     elif run.is_open:
         job.waiting[run] = board.to_admit[run] = None
     if run.is_open:
+        job.enter_batch(run)
         board.to_advance[run] = None
         for name in run.links:
             board.watch(run, name)

@@ -131,7 +131,9 @@ def _with_the_same_custom_values(board: Board, job: JobState, beside: Run) -> Ru
     if not beside.has_custom_params:
         return None
     wanted, search = work.values_behind(board, beside), Search(job.name, (beside.run_date, beside.run_date))
-    for run in board.history.find(search, newest_first=True):
+    found = board.history.find(search, newest_first=True)
+    # A backfill has a run for each trigger, and a later one is meant only if there is no other.
+    for run in sorted(found, key=lambda run: run.origin is Origin.BACKFILL and run.due_at > beside.due_at):
         own = work.values_behind(board, run) if run.has_custom_params else {}
         shared = own.keys() & wanted.keys()
         if shared and all(own[name] == wanted[name] for name in shared):

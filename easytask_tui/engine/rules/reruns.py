@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.engine.model.batches import Batch
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Postponed
 from easytask_tui.engine.model.inputs import GOOD, Need
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
-from easytask_tui.engine.rules import attempts, runs, staleness, task_runs, upstreams, work
+from easytask_tui.engine.rules import attempts, runs, staleness, task_runs, turns, upstreams, work
 
 
 class Followed(NamedTuple):
@@ -122,26 +123,26 @@ def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
     return found
 
 
-def follow_downstream(board: Board, roots: list[Run], by: Cause) -> Followed:
+def follow_downstream(board: Board, roots: list[Run], by: Cause, batch: Batch | None = None) -> Followed:
     """Clears what is stale, or is about to be, in the runs that used these, however far down.
 
     It sets no order. Each cleared run waits for its inputs, as any run does, and so runs once.
     """
     found = Followed([], [], [])
     pending = deque(dict.fromkeys(each for root in roots for each in staleness.runs_using(board, root)))
-    is_pending, visited = set(pending), set(roots)
+    is_pending, visited, asked_for = set(pending), set(roots), set(roots)
     while pending:
         is_pending.remove(run := pending.popleft())
-        has_changed = _follow(board, run, by, found)
+        has_changed = _follow(board, run, by, batch, found)
         if has_changed or run not in visited:
             visited.add(run)
             users = [each for each in staleness.runs_using(board, run) if each not in is_pending]
             pending += users
             is_pending.update(users)
-    return Followed(*(list(dict.fromkeys(each for each in some if each not in roots)) for some in found))
+    return Followed(*(list(dict.fromkeys(each for each in some if each not in asked_for)) for some in found))
 
 
-def _follow(board: Board, run: Run, by: Cause, found: Followed) -> bool:
+def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Followed) -> bool:
     """Says whether anything of the run is now to be redone that was not before."""
     is_arranged = run.rerun_when_done and run.rerun_when_done.downstream
     if is_arranged or run.is_alone or not board.history.counts(run) or not _outdated(board, run):
@@ -150,6 +151,7 @@ def _follow(board: Board, run: Run, by: Cause, found: Followed) -> bool:
     if job.removed or job.why_disabled() or work.later_delivery(board, run):
         found.left.append(run)
         return False
+    turns.join(board, run, batch)
     (found.cleared if redo(board, run, by, downstream=True) else found.later).append(run)
     return True
 

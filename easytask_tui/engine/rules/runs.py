@@ -118,7 +118,7 @@ def populate(board: Board, run: Run, cause: Cause | None, names: Iterable[str] |
     for name in run.job.tasks if names is None else names:
         added.append(TaskRun(id=board.new_id(), run=run, name=name, full_name=run.job.tasks[name].full_name))
         run.add(added[-1])
-    if job.flags and not run.is_alone:
+    if job.flags and names is None:
         _take_bypasses(board, job, run)
     for task in added:
         task_runs.wait(board, task, DEPENDENCY, cause)
@@ -178,6 +178,7 @@ def _wait(board: Board, run: Run, stage: Stage, cause: Cause | None) -> None:
     run.finished_at = None
     if not run.is_alone:
         job.waiting[run] = None
+    job.enter_batch(run)
     if was_closed:
         if was_not_due(run):  # that ended the problems of its members
             board.to_review |= dict.fromkeys(run.members.failed.values())
@@ -309,6 +310,7 @@ def _failure(run: Run) -> MembersFailed | None:
 def close(board: Board, run: Run, state: State, cause: Cause | None, stage: Stage = Stage.ENDED) -> None:
     job = board.job_of(run)
     _leave_turn(board, run)
+    job.leave_batch(run)
     for name in run.links:
         board.watchers.remove(run, name)
     _count_time_closed(board, run)

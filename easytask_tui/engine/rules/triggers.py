@@ -185,7 +185,7 @@ def _open(board: Board, job: JobState, firing: Firing) -> None:
     ]
     # The oldest stay for as long as there will be a turn for them and for the new one.
     unstarted.sort(key=lambda run: (not run.has_turn, run.order))
-    room = job.definition.max_runs - 1 - sum(run not in unstarted for run in job.working)
+    room = job.definition.max_runs - 1 - sum(run not in unstarted for run in job.working_in(None))
     del unstarted[: max(room, bool(unstarted and _waits_for_work_upstream(board, unstarted[0])))]
     for run in unstarted:
         is_frozen = bool(run.tasks) and all(task.frozen for task in run.tasks.values())

@@ -88,7 +88,7 @@ def gate_of(board: Board, run: Run) -> Condition | None:
 
 
 def _verdict(board: Board, run: Run, gate: Condition) -> Verdict:
-    verdict = gate.verdict()
+    verdict = GO if run.ignores_upstream else gate.verdict()
     return GO if verdict is not GO and _stays_waived(board, run, gate) else verdict
 
 
@@ -184,7 +184,7 @@ def _must_be_judged_again(board: Board, run: Run, *, has_moved: bool) -> bool:
     if run.stage is Stage.UNMET:
         gate = gate_of(board, run)
         return has_moved or (gate is not None and gate.verdict().state is not run.state)
-    if run.stage not in (Stage.QUEUED, Stage.READY) or run.forced or run.is_running:
+    if run.stage not in (Stage.QUEUED, Stage.READY) or run.forced or run.ignores_upstream or run.is_running:
         return False
     if run.is_of_one_task and any(
         task.forced for task in run.tasks.values()

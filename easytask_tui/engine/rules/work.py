@@ -58,6 +58,9 @@ def run_on(board: Board, job: JobState, day: date) -> Run | None:
 def current_run(board: Board, job: JobState, *, means_today: bool = False) -> Run | None:
     """The one that is open, bad, stale or today's. Unless today is meant, also last night's if it ended today."""
     run, today = job.current, board.today(job)
+    if means_today and run and run.lane:  # a backfill that has turns of its own
+        run = next(iter(job.working_in(None)), job.latest)
+        run = None if run and run.lane and run.run_date < today else run
     if run is None or run.needs_attention or run.members.busy or run.run_date >= today:
         return run
     has_ended_today = job.definition.days.date_of(run.finished_at or 0) == today

@@ -91,6 +91,8 @@ def _add_columns() -> None:
             sa.Column("work", sa.Integer()),
             sa.Column("stage", sa.String(16)),
             sa.Column("root_id", sa.Integer()),
+            sa.Column("batch", sa.JSON()),
+            sa.Column("batch_at", sa.Double()),
             sa.Column("holds_pool", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("inputs", sa.JSON(), nullable=False, server_default="[]"),
         ],
@@ -144,6 +146,7 @@ def _finish_tables() -> None:
             table.drop_column(name)
         for name in ("work", "stage"):
             table.alter_column(name, nullable=False)
+    op.create_index("run_by_batch", "run", ["batch_at"], sqlite_where=sa.text("batch_at IS NOT NULL"))
     op.create_index("run_by_stage", "run", ["stage"])
     op.create_index("run_by_due", "run", ["job", "due_at", "work"])
     op.create_index("run_by_date_and_due", "run", ["job", "run_date", "due_at", "work"])

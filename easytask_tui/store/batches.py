@@ -1,0 +1,54 @@
+"""How far the runs of a backfill or a rerun have got."""
+
+from collections.abc import Collection
+from datetime import date
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.runs import OPEN
+from easytask_tui.store.reader import Reader
+from easytask_tui.store.tables import RUN, SIGNS_OF_RUN
+
+
+class NotWell(NamedTuple):
+    id: int
+    job: str
+    run_date: date
+    state: str
+
+
+class BatchProgress(NamedTuple):
+    ended: int
+    total: int
+    not_well: list[NotWell]  # of those that have ended
+
+
+def batch_of(reader: Reader, run_id: int) -> float | None:
+    return next((at for (at,) in reader.fetch(select(RUN.c.batch_at).where(RUN.c.id == run_id))), None)
+
+
+def progress_of(reader: Reader, batches: Collection[float], further_runs: Collection[int]) -> BatchProgress:
+    """A run that a later one has replaced does not count."""
+    later = RUN.alias("later")
+    newest = select(func.max(later.c.id)).where(
+        later.c.job == RUN.c.job, later.c.due_at == RUN.c.due_at, later.c.work == RUN.c.work
+    )
+    theirs = select(newest.scalar_subquery()).where(RUN.c.batch_at.in_(batches) | RUN.c.id.in_(further_runs))
+    meant, has_ended, is_stale = (
+        RUN.c.id.in_(theirs.correlate(None)),
+        RUN.c.stage.not_in(OPEN),
+        SIGNS_OF_RUN[0],
+    )
+    is_bad = has_ended & ((RUN.c.state != State.SUCCESS) | is_stale)
+    with reader.snapshot() as connection:
+        ended, total = connection.execute(
+            select(func.count().filter(has_ended), func.count()).where(meant)
+        ).one()
+        bad = connection.execute(select(*RUN.c["id", "job", "run_date", "state"]).where(meant, is_bad))
+        not_well = [
+            NotWell(run_id, job, day, "stale" if state is State.SUCCESS else state.name)
+            for run_id, job, day, state in bad
+        ]
+    return BatchProgress(ended, total, not_well)
