@@ -33,7 +33,7 @@ def is_excused(judge, run):
             return judge.excuse("frozen")
         if run.state in FROZEN and is_under_an_order(judge, job):
             return judge.excuse("frozen")
-    if has_healed(judge, job, run.due + 1e-3):
+    if has_healed(judge, job, run.due + 1e-3, run):
         return True
     if run.state in BAD and job not in ledger.jobs:
         return judge.excuse("cannot run")
@@ -94,10 +94,15 @@ def trigger_is_excused(judge, job, day, at):
     return has_healed(judge, job.name, at)
 
 
-def has_healed(judge, job, since):
+def has_healed(judge, job, since, failed=None):
+    """Files that came while no scheduler ran share a time."""
     ledger = judge.ledger
     if any(version.get("self_healing") for version in ledger.every_version(job)):
-        later = [run for run in ledger.runs_of[job] if run.scheduled >= since]
+        later = [
+            run
+            for run in ledger.runs_of[job]
+            if run.scheduled >= since or (failed and run.scheduled == failed.scheduled and run.id > failed.id)
+        ]
         steps = (step for run in later for step in run.steps.values())
         has_succeeded = any(run.state == "SUCCESS" for run in later) or any(
             step.last_success for step in steps

@@ -88,6 +88,7 @@ def _asks_for(ledger, sent, step):
     is_a_force = sent.name == "FORCE_RUN_TASK"
     has_opened_a_run = sent.run is not None and sent.run.turn == sent.turn  # as a mark can
     is_a_rerun = sent.name in ("RERUN_TASK", "BACKFILL") or body.get("status") == "ACTIVE"
+    is_a_rerun |= "status" in body and "run_id" in body and sent.run is run and bool(ledger.successor(run))
     if not (is_a_force or is_a_rerun or has_opened_a_run):
         return False
     if sent.job != run.job.name:

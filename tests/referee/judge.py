@@ -112,7 +112,9 @@ class Judge:
             if run.id == event.run_id or (is_for_all and not run.is_finished and run.work.kind != "alone")
         )
         runs = [run for run in runs if run in changed or "refused in" not in event.reason]
-        return [event._replace(body=event.body | {"run_id": run.id}, run_id=run.id) for run in runs]
+        return [event._replace(body=event.body | {"run_id": run.id}, run_id=run.id) for run in runs] or [
+            event
+        ]
 
     def _note_endings(self, turn):
         ledger, new = self.ledger, {each.id: each.run_id for each in turn.opened}

@@ -292,7 +292,7 @@ class Ledger:
         run.was_queued = record.state not in FINISHED
         if record.state == "SKIPPED" and record.scheduled == self.now:
             running = (each for each in self.runs_of[name] if each.is_under_way and each.work.kind != "alone")
-            run.overlapped = next(running, None)
+            run.overlapped = max(running, key=lambda each: each.id, default=None)
         self.runs[run.id] = run
         self.runs_of[name].append(run)
 

@@ -149,11 +149,21 @@ def _check_slots(judge, step, task):
     }
     for pool in judge.limits["pools"]:
         used = _slots_in_use(ledger, pool, live)
-        if (with_it := _slots_in_use(ledger, pool, [*live, step])) > used:
+        with_it = _slots_in_use(ledger, pool, [*live, step])
+        if with_it > used and not _fits_in_what_its_run_holds(ledger, pool, [*in_run, step]):
             taken["pool"] = with_it, judge.limits["pools"][pool]
     for name, (used, limit) in taken.items():
         if limit and used > limit:
             _accuse(f"started over a limit ({name})", step)
+
+
+def _fits_in_what_its_run_holds(ledger, pool, steps):
+    """A run that has begun holds its slots between steps too, and a force may have filled the pool since."""
+    run = steps[-1].run
+    has_begun = any(each.attempts for step in run.steps.values() for each in (step, *step.items.values()))
+    held = max(1, *(ledger.loaded_task(step).pools.get(pool, 0) for step in run.steps.values()))
+    needed = sum(ledger.loaded_task(step).pools.get(pool, 0) for step in steps)
+    return run.job.is_group and run.job.get("pool") == pool and has_begun and needed <= held
 
 
 def _slots_in_use(ledger, pool, steps):
@@ -198,7 +208,9 @@ def _check_orders(judge, step, was_under_way):
         return
     for order in judge.orders.on("disable", step):
         is_asked_for = run.asked_at or any(
-            each.run is run and each.turn > order.turn for each in ledger.events
+            (each.run is run or (each.job == run.job.name and "stale" in each.body))
+            and each.turn > order.turn
+            for each in ledger.events
         )
         if order.is_certain and (order.member or not (run.forced or was_under_way or is_asked_for)):
             _accuse("started while disabled", step)

@@ -130,8 +130,16 @@ def _is_behind_a_sensor(judge, job, until):
     return False
 
 
+def _is_behind_a_pool(judge):
+    open_runs = (run for run in judge.ledger.runs.values() if run.job.get("pool") and not run.is_finished)
+    steps = (step for run in open_runs if run.is_under_way for step in run.steps.values())
+    return any("not before" in step.reason for step in steps) and judge.excuse("behind a pool")
+
+
 def check(judge, until):
     ledger = judge.ledger
+    if _is_behind_a_pool(judge):
+        return
     for run in unfinished(judge, until):
         above = ledger.above(run.job.name)
         if problems_of(judge, {run.job.name, *above}) and any(

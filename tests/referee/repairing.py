@@ -38,8 +38,9 @@ def _lift_orders(game):
             game.send("BYPASS_TASK", name, undo=True)
         elif order.run:
             game.send("UNFREEZE_TASK", name, run_id=order.run.id)
-        elif order.dates:
-            game.send("UNFREEZE_TASK", name, run_date=f"{order.dates[0]:%Y%m%d}")
+        else:
+            for day in dict.fromkeys(order.dates):
+                game.send("UNFREEZE_TASK", name, run_date=f"{day:%Y%m%d}")
 
 
 def _questions(game, until):

@@ -15,12 +15,13 @@ from easytask_tui.engine.model.causes import Action, Undone
 from easytask_tui.engine.model.events import Answer, Backfill, Refused, Remedy, Verb
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.links import Link
+from easytask_tui.engine.model.links import NOT_DUE, Link
 from easytask_tui.engine.model.parameters import checked
 from easytask_tui.engine.model.runs import HELD, Origin, Run
 from easytask_tui.engine.rules import before_loading, runs, triggers, upstreams, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.pairing import choose, pair
+from easytask_tui.engine.rules.seeing import link_to
 from easytask_tui.schedule.days import ONE_DAY
 from easytask_tui.schedule.triggers import Firing
 
@@ -65,7 +66,7 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
     if others:
         told += f"; {some([part.job.name for part in others])} will follow"
     dates = sorted({run.run_date for run in queued})
-    following = [part.job for part in others if part.job.is_follower]
+    following = [part.job for part in others if part.job.is_follower and not values]
     for job, day in product(following, dates):
         if job.definition.runs_on(day):
             before_loading.record_for_follower(board, job, SoFar(day))
@@ -182,9 +183,11 @@ class _Part:
 
     def is_a_repair(self, firing: Firing) -> bool:
         """Then its followers are owed a run, as after any other repair."""
-        link = self._link(firing)
-        needs_one = link.seen.needs_repair or link.state in HELD
-        return needs_one and not self.params and not before_loading.has_no_record(link)
+        if self.params:
+            link = link_to(run) if (run := self._run_for(firing)) else NOT_DUE
+        else:
+            link = self._link(firing)
+        return (link.seen.needs_repair or link.state in HELD) and not before_loading.has_no_record(link)
 
     def refuse_if_open(self) -> None:
         last = min(self._last, self._board.today(self.job) - ONE_DAY)

@@ -153,7 +153,7 @@ def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrev
     job, previous = task.run.job, board.history.get(needs.run_id)
     if task.name not in board.needing_past.get(job.name, ()):
         return False  # it has been removed, so no repair will resume it
-    if previous and previous.is_open:
+    if previous and previous.is_open and needs.undone is not Undone.DISABLED:
         return True  # it is only waiting
     if job.self_healing or board.problems.get(ProblemKind.BLOCKED, task.full_name):
         return False

@@ -124,7 +124,7 @@ def verdict_of(task: TaskRun, condition: Condition) -> Verdict:
 
 def look_before_the_command(board: Board, task: TaskRun) -> None:
     """What it waited for may have been rerun while its command was queued. Then it waits again."""
-    if not task.has_waited or task.started_at is not None or task.forced:
+    if not task.has_waited or task.started_at is not None or task.forced or task.run.ignores_upstream:
         return
     if staleness.are_outdated(board, task, task.inputs_for(Need.SENSOR)):
         task.has_waited = not expression_of(board, task)

@@ -315,3 +315,12 @@ def test_a_follower_whose_bypass_is_undone_waits_for_its_upstream_again():
         game.wait("16h")
         game.send("FORCE_RUN_TASK", "r")
         game.send("BYPASS_TASK", "r", run_date="20270106")
+
+
+def test_a_backfill_with_parameters_that_repairs_a_run_opens_its_follower():
+    with Game(
+        group("p", "a", cron="30 8 * * *", params={"region": "eu"}), single("q", after="S:p/a")
+    ) as game:
+        game.send("BACKFILL", "p", from_="20270103", to="20270103", params={"region": "us"})
+        game.end("p/a", "fail")
+        game.send("BACKFILL", "p", from_="20270102", to="20270103", params={"region": "us"})

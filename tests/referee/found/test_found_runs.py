@@ -474,3 +474,27 @@ def test_a_removed_sensor_resumes_on_the_repair_of_a_job_further_up():
         game.work("29h", failing="p")
         game.send("FORCE_RUN_TASK", "r")
         game.remove("r/b")
+
+
+def test_a_backfill_that_ignores_upstream_runs_the_command_behind_a_sensor():
+    with Game(
+        group("p", "a", trigger_times="07:00"), single("r", trigger_times="23:00", wait_for="S:p/a")
+    ) as game:
+        game.send("BACKFILL", "p", from_="20270102", to="20270104")
+        game.send("BACKFILL", "r", from_="20270103", to="20270103", ignore_upstream=True)
+
+
+def test_a_step_is_a_problem_if_its_past_was_disabled_in_a_run_that_is_still_open():
+    with Game(
+        group("p", "a", cron="0 7,10 * * *"),
+        group(
+            "q",
+            "a",
+            single("b", dependency="S:a"),
+            single("c", depends_on_past=True, depends_on=["a"], active=False),
+            dependency="S:p",
+            max_runs=2,
+        ),
+    ) as game:
+        game.work("12h", slow="q/a")
+        game.end("q/a", "ok")
