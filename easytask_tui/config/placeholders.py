@@ -7,9 +7,9 @@ from typing import NamedTuple
 from easytask_tui.config.dates import date_form
 
 # The shell's own `${E:-x}`, `${T:0:2}` and `${P:?}` have a sign or a digit after the colon, and do not match.
-_PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+)\}")
+_PLACEHOLDER = re.compile(r"\$\{([A-Z]):([^\W\d][^{}]*|(?<=V:)\d[\w/-]*\.[\w.-]+(?: previous)?)\}")
 _AFTER_A_BARE_NAME = re.compile(rf"(?<![\\$])\$([A-Za-z_][A-Za-z0-9_]*){_PLACEHOLDER.pattern}")
-_VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)")
+_VALUE = re.compile(r"V:([^\s:]+)\.([^\s:.]+)( previous)?")
 VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 SCHEDULED_AT, PREVIOUS_TRIGGER = "T:scheduled_at", "T:previous_trigger"
 OF_A_PROCESS = ("P:stdout", "P:stderr", "P:pid", "P:status", "P:duration")  # only in alerts
@@ -36,13 +36,22 @@ def is_value(placeholder: str) -> bool:
 
 def values_named(text: str) -> Iterator[tuple[str, str]]:
     """The task and the key of each `${V:task.key}`."""
-    return ((match[1], match[2]) for match in map(_VALUE.fullmatch, placeholders(text)) if match)
+    return ((match[1], match[2]) for match in _values_in(text) if not match[3])
 
 
-def renamed_values(text: str, new_names: Mapping[str, str]) -> str:
+def previous_values_named(text: str) -> Iterator[tuple[str, str]]:
+    """The same for each `${V:task.key previous}`."""
+    return ((match[1], match[2]) for match in _values_in(text) if match[3])
+
+
+def _values_in(text: str) -> Iterator[re.Match[str]]:
+    return filter(None, map(_VALUE.fullmatch, placeholders(text) if "${V:" in text else ()))
+
+
+def renamed_values(text: str, new_name: Callable[[str], str]) -> str:
     def renamed(match: re.Match[str]) -> str:
         value = _VALUE.fullmatch(match[0][2:-1])
-        return f"${{V:{new_names.get(value[1], value[1])}.{value[2]}}}" if value else match[0]
+        return f"${{V:{new_name(value[1])}.{value[2]}{value[3] or ''}}}" if value else match[0]
 
     return _PLACEHOLDER.sub(renamed, text)
 

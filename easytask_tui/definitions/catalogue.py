@@ -6,6 +6,7 @@ from datetime import date, time, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from easytask_tui.config.placeholders import previous_values_named
 from easytask_tui.config.validation.alerts import Alert
 from easytask_tui.definitions.expression import Expression, names
 from easytask_tui.definitions.names import Names
@@ -204,6 +205,18 @@ class Job:
     def default_params(self) -> dict[str, str]:
         return {name: each.default for name, each in self.params.items() if each.default is not None}
 
+    def params_of(self, given: Mapping[str, str]) -> dict[str, str]:
+        """A run's, as they count now: one that was declared since has its default."""
+        return {
+            name: value for name, value in (self.default_params | dict(given)).items() if name in self.params
+        }
+
+    @cached_property
+    def watermarks(self) -> frozenset[tuple[str, str]]:
+        """The task and the key of each value that is read from an earlier run."""
+        texts = (text for task in self.tasks.values() for text in task.env.values())
+        return frozenset(each for text in texts for each in previous_values_named(text))
+
     @property
     def is_follower(self) -> bool:
         """Whether its runs are opened by those of other jobs."""
@@ -290,6 +303,7 @@ class Outline(NamedTuple):
     uses: tuple[str, ...]  # the names and ids of other jobs and their members, as written
     calendars: tuple[str, ...]
     has_templates: bool
+    reads_other_jobs: bool  # their values, which a change to any job in between may put out of reach
 
 
 @dataclass(frozen=True, slots=True)

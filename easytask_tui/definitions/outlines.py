@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from easytask_tui.config.placeholders import values_named
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Outline
 from easytask_tui.definitions.checking.draft import Draft
@@ -42,7 +43,20 @@ def outline(text: str, drafts: Sequence[Draft], has_templates: bool) -> Outline:
         tuple(uses),
         tuple(calendar_names(drafts)),
         has_templates,
+        not _tasks_with_values(drafts) <= set(members),
     )
+
+
+def _tasks_with_values(drafts: Sequence[Draft]) -> set[str]:
+    holders = (*drafts, *(draft.defaults for draft in drafts if draft.defaults))
+    given = (
+        each.values[key] for each in holders for key in ("env", "with", "for_each") if key in each.values
+    )
+    return {
+        name
+        for value in given
+        for name, _ in values_named(str(list(value.values()) if isinstance(value, dict) else value))
+    }
 
 
 def affected(changes: Sequence[Outline], files: Mapping[str, Outline]) -> set[str]:
@@ -66,5 +80,5 @@ def affected(changes: Sequence[Outline], files: Mapping[str, Outline]) -> set[st
     # A group may be spread over files, and whatever names it must be checked again.
     parts = [*changes, *reach(changes, lambda each: each.defines).values()]
     touched = {word for each in parts for word in (*each.defines, *each.members)}
-    users = [each for each in files.values() if not touched.isdisjoint(each.uses)]
+    users = [each for each in files.values() if each.reads_other_jobs or not touched.isdisjoint(each.uses)]
     return set(reach([*parts, *users], lambda each: (*each.defines, *each.uses)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from easytask_tui.config.placeholders import renamed_values, values_named
+from easytask_tui.config.placeholders import renamed_values
 
 NewName: TypeAlias = Callable[[str], str]  # from a name as it is written
 
@@ -19,7 +19,12 @@ _HOLDING_VALUES = ("env", "for_each", "alert", "defaults")
 
 
 def renamed_references(
-    fields: Mapping[str, Any], *, is_member: bool, within: NewName, across: NewName
+    fields: Mapping[str, Any],
+    *,
+    is_member: bool,
+    is_own: Callable[[str], object],
+    within: NewName,
+    across: NewName,
 ) -> dict[str, Any]:
     """The fields that change. `within` is for the tasks of its own job, and `across` for other jobs and theirs."""
     in_expressions = {
@@ -35,7 +40,9 @@ def renamed_references(
         elif key in _LISTS:
             renamed[key] = _in_lists(value, within)
         elif key in _HOLDING_VALUES:
-            renamed[key] = _in_placeholders(value, within)
+            renamed[key] = _in_placeholders(
+                value, lambda name: within(name) if is_own(name) else across(name)
+            )
     return {key: value for key, value in renamed.items() if value != fields[key]}
 
 
@@ -61,5 +68,5 @@ def _in_placeholders(value: Any, new_name: NewName) -> Any:
     if isinstance(value, list):
         return [_in_placeholders(each, new_name) for each in value]
     if isinstance(value, str) and "${V:" in value:
-        return renamed_values(value, {task: new_name(task) for task, _ in values_named(value)})
+        return renamed_values(value, new_name)
     return value

@@ -59,10 +59,13 @@ class Renames:
         """A job's document as it would have been written with the new names."""
         job = str(document["name"])
         is_group = "tasks" in document
+        own = {str(each.get(key)) for each in document.get("tasks", [document]) for key in ("name", "tid")}
         within = partial(self._within_group, job) if is_group else partial(self._within_single_task, job)
 
         def renamed(fields: Document, name: str, *, is_member: bool) -> Document:
-            changed = renamed_references(fields, is_member=is_member, within=within, across=self.full)
+            changed = renamed_references(
+                fields, is_member=is_member, is_own=own.__contains__, within=within, across=self.full
+            )
             return fields | changed | ({} if name == str(fields["name"]) else {"name": name})
 
         new = renamed(document, self.job(job), is_member=False)

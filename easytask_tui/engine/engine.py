@@ -54,6 +54,7 @@ from easytask_tui.engine.rules import (
     settling,
     starting,
     triggers,
+    watermarks,
 )
 from easytask_tui.schedule.days import Instant
 
@@ -263,9 +264,11 @@ class Engine:
         self.board.history.forget(lambda run: retention.is_needed_in_memory(self.board, run))
         return self.take_changes()
 
-    def let_go(self, job: str, run_date: date, run_id: int) -> bool:
+    def let_go(self, job: str, run_date: date, run_id: int, horizon: Instant) -> bool:
         """Says whether a stored run may be deleted, and if so forgets it."""
         if retention.is_needed_in_store(self.board, job, run_date, run_id):
+            return False
+        if watermarks.is_needed(self.board, job, run_id, horizon):
             return False
         if run := self.board.history.in_memory(run_id):
             self.board.history.drop(run)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import date
 from functools import partial
 
 from easytask_tui.config.settings import Settings
@@ -17,7 +16,7 @@ from easytask_tui.service.commit_buffer import CommitBuffer
 from easytask_tui.service.log import log
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import StoreError
-from easytask_tui.store.pruning import Pruning
+from easytask_tui.store.pruning import LetGo, Pruning
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Writer
 
@@ -47,7 +46,7 @@ class Pruner:
     writer: Writer
     buffer: CommitBuffer
     settings: Callable[[], Settings]  # those in force now
-    let_go: Callable[[str, date, int], bool]  # of a run: its job, date and id
+    let_go: LetGo
 
     async def run(self) -> None:
         last_pass: float | None = None

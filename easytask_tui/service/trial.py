@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from easytask_tui.config.placeholders import values_named
+from easytask_tui.config.placeholders import previous_values_named, values_named
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
@@ -41,7 +41,7 @@ def launch_for(trial: Trial, catalogue: Catalogue, settings: Settings) -> Launch
     task = _task_in(job, name)
     if not (trial.on_any_host or policy_of(settings).is_here(task.run_on_host)):
         raise WorkspaceError(f"{name} runs on {task.run_on_host}. To try it on this machine, add --here.")
-    if trial.file and not (job.on_file or isinstance(task.wait_for, FileWait)):
+    if trial.file and not (job.on_file or job.is_follower or isinstance(task.wait_for, FileWait)):
         raise WorkspaceError(f"{name} waits for no file, so it takes no --file.")
     if job.on_file and not trial.file:
         raise WorkspaceError(f"{job.name} runs once for each file. Give --file PATH.")
@@ -61,10 +61,14 @@ def launch_for(trial: Trial, catalogue: Catalogue, settings: Settings) -> Launch
         number=1,
         run_date=run_date,
         scheduled=job.days.local(run_time.scheduled_at),
-        values={f"V:{member}.{key}": text for member, own in published.items() for key, text in own.items()},
+        values=_for_env(job, task, trial.values),
         variables=params | _item_of(task, [each for each in (named_item, trial.item) if each is not None]),
         file=trial.file,
-        upstream=tuple(UpstreamValues(member, own, is_collected=False) for member, own in published.items()),
+        upstream=tuple(
+            UpstreamValues(member, own, is_collected=False)
+            for member, own in published.items()
+            if member in job.tasks
+        ),
         not_secret=settings.not_secret,
     )
 
@@ -110,13 +114,32 @@ def _item_of(task: Task, given: list[str]) -> dict[str, str]:
 def _published(job: Job, task: Task, given: Mapping[tuple[str, str], str]) -> dict[str, dict[str, str]]:
     """By member and key."""
     found: dict[str, dict[str, str]] = {}
-    for (name, key), text in given.items():
-        if (member := name.removeprefix(f"{job.name}/")) not in job.tasks or member == task.name:
-            raise WorkspaceError(f"--value names {quoted(name)}, which is no other member of {job.name}.")
-        found.setdefault(member, {})[key] = text
     wanted = dict.fromkeys(each for text in task.env.values() for each in values_named(text))
-    if missing := [f"--value {name}.{key}=TEXT" for name, key in wanted if key not in found.get(name, {})]:
+    for (name, key), text in given.items():
+        member = name.removeprefix(f"{job.name}/")
+        if (member, key) in wanted or (member in job.tasks and member != task.name):
+            found.setdefault(member, {})[key] = text
+        elif (member, key) not in _watermarks_of(task):
+            raise WorkspaceError(f"--value names {quoted(name)}, which is no other member of {job.name}.")
+    # With no previous value, a command may load everything from the start, so that has to be asked for too.
+    named = {(name.removeprefix(f"{job.name}/"), key) for name, key in given}
+    if missing := [
+        f"--value {name}.{key}=TEXT"
+        for name, key in (*wanted, *_watermarks_of(task))
+        if (name, key) not in named
+    ]:
         raise WorkspaceError(
-            f"{task.full_name} takes what earlier members publish. Give {' '.join(missing)}."
+            f"{task.full_name} takes what other tasks or earlier runs publish. Give {' '.join(missing)}."
         )
     return found
+
+
+def _watermarks_of(task: Task) -> list[tuple[str, str]]:
+    return list(dict.fromkeys(each for text in task.env.values() for each in previous_values_named(text)))
+
+
+def _for_env(job: Job, task: Task, given: Mapping[tuple[str, str], str]) -> dict[str, str]:
+    named = {f"V:{name.removeprefix(f'{job.name}/')}.{key}": text for (name, key), text in given.items()}
+    return named | {
+        f"V:{name}.{key} previous": named[f"V:{name}.{key}"] for name, key in _watermarks_of(task)
+    }

@@ -1,5 +1,6 @@
 """The queries of `Archive`. Each is built once, since building one takes longer than running it."""
 
+import json
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -44,6 +45,18 @@ _UNFINISHED = (
 )
 _NAMES = bindparam("names", expanding=True, type_=String)
 _RANGES = {"dates": RUN.c.run_date, "due": RUN.c.due_at, "scheduled": RUN.c.scheduled_at}
+
+_PUBLISHING = text("""
+    NOT EXISTS (
+        SELECT 1 FROM json_each(:params) AS wanted WHERE json_extract(wanted.value, '$[1]') IS NOT coalesce(
+            (SELECT own.value FROM json_each(run.params) AS own WHERE own.key = json_extract(wanted.value, '$[0]')),
+            json_extract(wanted.value, '$[2]')
+        )
+    ) AND EXISTS (
+        SELECT 1 FROM task_run INDEXED BY task_run_by_run, json_each(task_run."values") AS published
+        WHERE run_id = run.id AND full_name = :publisher AND task_run.state = 'SUCCESS' AND published.key = :key
+    )
+""")
 
 DEFINITION_OF_VERSION = select(DEFINITION).where(DEFINITION.c.version == bindparam("version"))
 LOADED_VERSIONS = select(JOB.c.version).where(~JOB.c.removed).order_by(JOB.c.place)
@@ -138,6 +151,8 @@ def for_search(
                 {name: ends[0]} if ends[0] == ends[1] else {f"{name}_from": ends[0], f"{name}_to": ends[1]}
             )
     given = {name: value for name, value in given.items() if value is not None}
+    if wanted := search.publishing:
+        given |= {"publisher": wanted.full_name, "key": wanted.key, "params": json.dumps(wanted.params)}
     rest = Search(
         "",
         without=search.without,
@@ -169,6 +184,8 @@ def _search(given: frozenset[str], rest: Search, newest_first: bool) -> Query:
         query = query.where(tuple_(*order[:2]) > tuple_(bindparam("after"), bindparam("after_work")))
     if "file" in given:
         query = query.where(func.json_extract(RUN.c.file, "$.path") == bindparam("file"))
+    if "publisher" in given:
+        query = query.where(_PUBLISHING)
     if rest.states:
         query = query.where(RUN.c.state.in_(rest.states))
     if rest.waiting:

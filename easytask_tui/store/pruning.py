@@ -31,7 +31,7 @@ from easytask_tui.store.writer import Writer
 ROWS_IN_A_STEP = 1000  # about 10 ms. With much fewer, a busy scheduler adds rows faster than they go
 _KEYS_LAST = 86_400  # an event's key is what makes a repeat of it harmless
 
-LetGo: TypeAlias = Callable[[str, date, int], bool]  # whether the run of this job, date and id may go
+LetGo: TypeAlias = Callable[[str, date, int, Instant], bool]  # of a run's job, date and id, and the horizon
 
 
 def _last_id(table: Table) -> ColumnElement[int]:
@@ -64,7 +64,7 @@ class Pruning:
     def _runs(self) -> Iterator[None]:
         def drop(connection: Connection, ids: list[int]) -> None:
             found = connection.execute(select(*RUN.c["job", "run_date", "id"]).where(RUN.c.id.in_(ids)))
-            unused = [run.id for run in found if self._let_go(*run)]
+            unused = [run_id for job, day, run_id in found if self._let_go(job, day, run_id, self._horizon)]
             connection.execute(delete(LINK).where(LINK.c.run_id.in_(unused)))
             self.runs_deleted += connection.execute(delete(RUN).where(RUN.c.id.in_(unused))).rowcount
 

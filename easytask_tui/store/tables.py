@@ -149,6 +149,7 @@ class StoredRun(Stored, table=True):
     count: int
     opener: str | None
     root_id: int | None
+    delivery_id: int | None
     started_at: float | None = _time()
     finished_at: float | None = _time()
     inputs: Any = _inputs()

@@ -143,6 +143,7 @@ def _check_waiting(judge, run):
     is_behind_others = len(others) >= turns or any(
         each.date == run.date and (each.forced or run.forced or each.work == run.work) for each in others
     )
+    is_behind_others |= bool(others) and "previous}" in str([it.fields for it in ledger.every_version(job)])
     if is_behind_others or is_under_an_order(judge, job) or judge.orders.freezes_of(job, run.date, run):
         return
     if any(

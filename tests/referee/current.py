@@ -1,5 +1,6 @@
 """Current: a green step saw the present output of the work that it needs."""
 
+from tests.referee import values
 from tests.referee.conditions import takes_any
 from tests.referee.excuses import Fault
 from tests.referee.facts import BAD, CANCELLING
@@ -177,7 +178,12 @@ def check_start(judge, attempt):
     step, command = attempt.step, attempt.command
     for placeholder, value in command.values.items():
         name, key = placeholder.removeprefix("V:").split(".")
+        if key == "token" and judge.ledger.split(name)[0] in judge.ledger.versions:
+            values.check_from_another_job(judge, attempt, name, value)
+            continue
         member = judge.ledger.split(f"{command.name.partition('/')[0]}/{name}")[1]
+        if key == "token previous":
+            values.check_previous(judge, attempt, member if step.run.job.is_group else "", value)
         source = step.run.steps.get(member)
         if key != "token" or not source or source.state != "SUCCESS":
             continue
@@ -187,6 +193,7 @@ def check_start(judge, attempt):
             good = [each.result.values.get(key) for each in source.items.values() if each.state == "SUCCESS"]
             if None not in good and sorted(value.split('"')[1::2]) != sorted(good):
                 raise Fault("current", "given the wrong items' values", f"{step} got {value}, not {good}")
+    values.check_followed_file(judge, attempt)
     work = step.run.work
     if work.kind == "file" and work.job == step.run.job.name and len(step.attempts) > 0:
         there = judge.ledger.delivery_at(command.file, attempt.at)

@@ -68,6 +68,10 @@ def renamed(documents, name, new, says_so):
                 is_inside = field not in ("after", "wait_for") and not (
                     field == "dependency" and part is each
                 )
+                if field == "env":
+                    part[field] = _replaced(
+                        part[field], f"V:{name}", f"V:{job}/{new}" if member else f"V:{new}"
+                    )
                 if member and is_inside and each["name"] == job:
                     part[field] = _replaced(part[field], member, new)
                 elif not is_inside and isinstance(part[field], str):

@@ -38,6 +38,7 @@ CALLS_FOR = {
     "exit codes": ("rerun", "force"),
     "past": ("rerun",),
     "many runs": ("backfill",),
+    "watermarks": ("backfill", "rerun"),
 }
 CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]
 CAN_RERUN_STALE = "stale" in event_options()["RERUN_TASK"]
@@ -311,7 +312,7 @@ class Player:
             edits += [command] * 2
         if "approval" in document:
             edits += [{"approval": "Pay 99?"} | (command if "cmd" in document else {})] * 4
-        publishes = f"V:{document['name']}." in str(self._game.documents)
+        publishes = any(f"V:{each}." in str(self._game.documents) for each in (name, document["name"]))
         if "cmd" in document and "/" in name and "teardown_of" not in document and not publishes:
             as_items = (
                 {"for_each": None, "max_parallel": None}

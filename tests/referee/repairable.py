@@ -34,6 +34,12 @@ def cannot_run(judge, run):
     lacks_a_value = run in alone and any(
         "published no" in step.reason for it in alone for step in it.steps.values()
     )
+    if (
+        run.is_by_hand or run.forced or any(step.named_at for step in run.steps.values())
+    ):  # it went without its upstream
+        lacks_a_value |= any(
+            "published no" in step.reason and run.job.condition for step in run.steps.values()
+        )
     return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse(
         "cannot run"
     )

@@ -1,6 +1,7 @@
 """Random workspaces. Each is small and has only a few features, so that those few really meet."""
 
 from tests.referee.driver import schema_fields
+from tests.referee.editing import find
 from tests.referee.timetable import DAYS as DAY_FIELDS
 
 RULES = [
@@ -54,6 +55,7 @@ FEATURES = {
     "handlers": 2,
     "rules": 2,
     "values": 2,
+    "watermarks": 2,
     "items": 3,
     "teardowns": 2,
     "past": 3,
@@ -78,6 +80,8 @@ GOES_WITH = {
     "slots": ("many runs", "sensors"),
     "params": ("followers", "joins"),
     "items": ("values",),
+    "values": ("followers",),
+    "watermarks": ("many runs", "params", "items"),
     "exit codes": ("followers",),
 }
 ON_THE_CLOCK = {
@@ -139,7 +143,8 @@ class Author:
         if self.has("ids", 0.8):
             document["gid" if is_group else "tid"] = f"id-{name}"
         if not is_group:
-            return document | self._task(name, earlier)
+            document |= self._task(name, earlier)
+            return document | self._from_afar(document, document, earlier)
         document["tasks"] = []
         for member in "abcd"[: rng.choice([1, 2, 2, 3, 3, 4])]:
             document["tasks"].append(self.member(member, document, earlier))
@@ -222,7 +227,17 @@ class Author:
             document["active"] = False
         if self.has("ids", 0.5):
             document["tid"] = f"id-{group['name']}-{name}"
-        return document
+        return self._from_afar(document, group, earlier) | document
+
+    def _from_afar(self, task, job, earlier):
+        """A value of an earlier run, or of the one task that its job follows."""
+        if "cmd" in task and self.has("watermarks", 0.6):
+            return {"env": {"INPUT": f"${{V:{task['name']}.token previous}}"}}
+        followed = job.get("after", "").removeprefix("S:")
+        source = find(earlier, followed) or {}
+        if "cmd" in task and "cmd" in source and "for_each" not in source and self.has("values", 0.7):
+            return {"env": {"INPUT": f"${{V:{followed}.token}}"}}
+        return {}
 
     def _task(self, name, earlier):
         rng = self.rng

@@ -295,4 +295,4 @@ def check_invariants(board, runs):
         known = [run for run in by_job.get(job.name, ()) if run.origin is not Origin.ALONE]
         assert {run for run in known if run.has_turn} == set(job.working)
         assert {run for run in known if run.is_open and not run.has_turn} == set(job.waiting)
-        assert all(job.in_the_way(run) for run in job.waiting if run.is_admitted), "a run missed its turn"
+        assert all(job.to_wait_for(run) for run in job.waiting if run.is_admitted), "a run missed its turn"

@@ -11,8 +11,13 @@ from easytask_tui.definitions.catalogue import expression_in
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.far_values import far_value_problems
 from easytask_tui.definitions.checking.graph import Graph, cycles
-from easytask_tui.definitions.checking.published import check_alert_values, check_values, tasks_read_by
+from easytask_tui.definitions.checking.published import (
+    check_alert_values,
+    check_previous_values,
+    check_values,
+)
 from easytask_tui.definitions.checking.waiting import cycles_through_waits
 from easytask_tui.definitions.checking.wiring import Wiring, widen_teardowns
 from easytask_tui.definitions.expression import USUAL_RULE, compares, names, renamed, show
@@ -64,6 +69,7 @@ class Scope:
                 graph[name] = _jobs_of([*graph[name], *chain.from_iterable(waited_for.values())])
         for cycle, task in cycles_through_waits(self._directory, graph, starts_after, waits):
             self._report_cycle(cycle, task, "wait_for")
+        self._problems += far_value_problems(self._directory, starts_after, waits)
         return graph
 
     def upstream(self, draft: Draft, name: str) -> Draft:
@@ -75,10 +81,9 @@ class Scope:
         lacks = [(key, what) for key, what in _ONLY_FOR_MEMBERS.items() if key in task.values]
         if task.values.get("run_if", USUAL_RULE) != USUAL_RULE and not lacks:
             lacks.append(("run_if", '"run_if"'))
-        if tasks_read_by(task) and "for_each" not in task.values:
-            lacks.append(("env", "another task's values"))
         for key, what in lacks:
             self._report(task, key, f"is a single task, which cannot have {what}", remedy)
+        self._problems += check_previous_values(task, lambda name: name == task.name)
         self._problems += check_alert_values(task, lambda name: name in (task.name, task.values.get("tid")))
 
     def check_group(self, group: Draft) -> Graph:
@@ -111,7 +116,9 @@ class Scope:
             incomplete = {*incomplete, *(name for name in members if members[name].mentions("teardown_of"))}
         else:
             graph = widen_teardowns(members, graph)
-        self._problems += check_values(members, graph, incomplete, find, may_exist)
+        self._problems += check_values(members, graph, incomplete, find)
+        for member in group.members:
+            self._problems += check_previous_values(member, may_exist)
         for each in (group, *group.members):
             self._problems += check_alert_values(each, may_exist)
 
@@ -120,7 +127,7 @@ class Scope:
         needed = self._resolve(job, "after", partial(self.followed, job))
         if job.role == "group" and "dependency" in job.values:
             if compares(job.values["dependency"]):
-                remedy = "Values stay within a group. Compare it in the dependency of a task."
+                remedy = "Compare it in the dependency of a task of the same group."
                 self._report(job, "dependency", "compares a value, which only a member can", remedy)
             else:
                 needed += self._resolve(job, "dependency", partial(self._upstream_group, job))

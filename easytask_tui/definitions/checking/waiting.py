@@ -19,19 +19,11 @@ def cycles_through_waits(
     if not any(waits.values()):
         return
     in_order = set(upstream_first(jobs))
-    # A job's name stands for its end, and with a slash after it for its start.
     needs: dict[str, list[str]] = {}
     sensors: dict[tuple[str, str], Draft] = {}
     for name in (name for name in jobs if name not in in_order):
-        job, start = directory.jobs[name], f"{name}/"
-        needs[start] = starts_after[name]
-        needs[name] = [*(member.full_name for member in job.members), start]
-        for member in job.members:
-            siblings = (f"{name}/{each}" for each in names(member.values.get("dependency")))
-            needs[member.full_name] = [start, *siblings]
-        for task, awaited in waits[name].items():
-            needs[task.full_name] += awaited
-            sensors |= {(task.full_name, each): task for each in awaited}
+        needs |= needs_within(directory.jobs[name], starts_after[name], waits[name])
+        sensors |= {(task.full_name, each): task for task, awaited in waits[name].items() for each in awaited}
     graph = {
         name: [each for each in dict.fromkeys(needed) if each in needs] for name, needed in needs.items()
     }
@@ -39,6 +31,19 @@ def cycles_through_waits(
         edges = list(pairwise([*cycle, cycle[0]]))
         if (first := next((place for place, edge in enumerate(edges) if edge in sensors), None)) is not None:
             yield _shown([*cycle[first:], *cycle[:first]]), sensors[edges[first]]
+
+
+def needs_within(
+    job: Draft, starts_after: list[str], waits: Mapping[Draft, list[str]]
+) -> dict[str, list[str]]:
+    """What each part of a job comes after. Its name stands for its end, and with a slash after it for its start."""
+    start = f"{job.name}/"
+    needs = {start: starts_after, job.full_name: [*(member.full_name for member in job.members), start]}
+    for member in job.members:
+        needs[member.full_name] = [start, *(start + each for each in names(member.values.get("dependency")))]
+    for task, awaited in waits.items():
+        needs[task.full_name] += awaited
+    return needs
 
 
 def _shown(cycle: list[str]) -> list[str]:

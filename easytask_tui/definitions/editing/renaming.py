@@ -26,8 +26,10 @@ def changes_with_a_rename(draft: Draft, given: Mapping[str, Any], index: Index) 
     changes = {}
     across = partial(renamed, index.anything_called)
     for full_name, each in index.drafts.items():
-        within = partial(renamed, partial(index.task_of, each.group or each))
-        fields = renamed_references(each.written, is_member=bool(each.group), within=within, across=across)
+        own = partial(index.task_of, each.group or each)
+        fields = renamed_references(
+            each.written, is_member=bool(each.group), is_own=own, within=partial(renamed, own), across=across
+        )
         if each.group is draft and each.values.get("task_group") == draft.name:
             fields["task_group"] = new_name
         changes[full_name] = fields

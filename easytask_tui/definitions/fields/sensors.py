@@ -38,7 +38,7 @@ def _states(value: object, forms: str) -> Expression:
     except BadValue as bad:
         raise BadValue(bad.fault, forms) from None
     if compares(expression):
-        raise BadValue("compares a value, and values stay within a group", forms)
+        raise BadValue("compares a value, which only a member of the same group can", forms)
     return expression
 
 

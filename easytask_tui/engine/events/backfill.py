@@ -170,12 +170,13 @@ class _Part:
         return run is not None and not run.is_record and run.undone is not Undone.DROPPED
 
     def _link(self, firing: Firing) -> Link:
+        if self.params:
+            return link_to(run) if (run := self._run_for(firing)) else NOT_DUE
         return choose(self._board, self.job.name, AtTime(firing.at, firing.at, firing.at))
 
     def has_succeeded(self, firing: Firing) -> bool:
         """Without custom values, also if a mark or an overlapping run has done its work."""
-        found = self._run_for(firing) if self.params else self._link(firing)
-        return found is not None and found.state is State.SUCCESS
+        return self._link(firing).state is State.SUCCESS
 
     def missing(self) -> list[Firing]:
         unsuccessful = (each for each in self.allowed if not self.has_succeeded(each))
@@ -183,10 +184,7 @@ class _Part:
 
     def is_a_repair(self, firing: Firing) -> bool:
         """Then its followers are owed a run, as after any other repair."""
-        if self.params:
-            link = link_to(run) if (run := self._run_for(firing)) else NOT_DUE
-        else:
-            link = self._link(firing)
+        link = self._link(firing)
         return (link.seen.needs_repair or link.state in HELD) and not before_loading.has_no_record(link)
 
     def refuse_if_open(self) -> None:

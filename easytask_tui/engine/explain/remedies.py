@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from easytask_tui.definitions.states import BAD, LIVE, State
+from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.explain.tracing import causes_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import NeedsPrevious, NotANumber, NoValue, OfFile, Simple, Undone
@@ -16,7 +16,16 @@ from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.waits import ForApproval, ForPast, ForTasks, Queued
-from easytask_tui.engine.rules import before_loading, past, sensors, staleness, task_runs, triggers, work
+from easytask_tui.engine.rules import (
+    before_loading,
+    past,
+    published,
+    sensors,
+    staleness,
+    task_runs,
+    triggers,
+    work,
+)
 from easytask_tui.engine.rules.limits import holds_on
 from easytask_tui.schedule.days import JUST
 
@@ -60,7 +69,14 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return Remedy(Verb.ENABLE_TASK, task.whole.full_name, "enable it")
     if (task.stale or task.counts_as in BAD) and work.later_delivery(board, task.run):
         return _for_a_replaced_file(task.run)
-    if isinstance(task.cause, NoValue | NotANumber) and not task.run.is_alone:
+    if isinstance(task.cause, NoValue) and published.is_of_another_job(board, task, task.cause.name):
+        source = published.publisher_for(board, task, task.cause.name)
+        if source and source.value_to_pass_on(task.cause.key) is None and source.state in FINISHED:
+            words = f"run {source.full_name} again, which is to publish that"
+            return Remedy(Verb.RERUN_TASK, source.full_name, words, {"run_id": source.id, "downstream": True})
+        if source is None and not task.run.is_alone:
+            return _as_defined_now(task.run)
+    elif isinstance(task.cause, NoValue | NotANumber) and not task.run.is_alone:
         if (publisher := task.run.tasks.get(task.cause.name)) is None:  # it was defined after the run opened
             return _as_defined_now(task.run)
         if task.run.stage in (Stage.NEEDS, Stage.UNMET):

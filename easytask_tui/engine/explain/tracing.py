@@ -15,7 +15,7 @@ from easytask_tui.engine.model.causes import (
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
-from easytask_tui.engine.rules import past, sensors, task_runs, upstreams
+from easytask_tui.engine.rules import limits, past, sensors, task_runs, upstreams
 
 Node: TypeAlias = Run | TaskRun
 
@@ -58,8 +58,8 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
         needs = past.in_the_way(board, task)
         previous = board.history.get(needs.run_id) if needs else None
         return [previous.tasks.get(task.name, previous)] if previous else []
-    if task.is_busy and task.state not in LIVE and (earlier := past.still_running(board, task)):
-        return [earlier.tasks[task.name]]
+    if task.is_busy and task.state not in LIVE and (earlier := limits.awaited_in_the_past(board, task)):
+        return [earlier]
     if isinstance(task.wait, ForItems) or isinstance(task.cause, ItemsEnded):
         items = task.listed()
         found: list[Node] = [item for item in items if item.state in BAD or item.state in LIVE]
@@ -91,7 +91,7 @@ def _causes_of_run(board: Board, run: Run) -> list[Node]:
         linked = (_sensed(board, run, name) for name in gate.lacking())
         return [each for each in linked if each and _matters(run.state, each)]
     if run.is_open and not run.has_turn:
-        return list(map(task_run_if_single, board.job_of(run).in_the_way(run)))
+        return list(map(task_run_if_single, board.job_of(run).to_wait_for(run)))
     if run.state in (State.SUCCESS, State.SKIPPED, State.TERMINATED):
         return []
     tasks = run.tasks.values()

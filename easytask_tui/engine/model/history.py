@@ -11,8 +11,9 @@ from math import inf
 from operator import attrgetter
 from typing import NamedTuple, Protocol, TypeAlias
 
+from easytask_tui.definitions.names import bare, split_item
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.runs import Origin, Run
+from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
 Order: TypeAlias = tuple[Instant, int, int]
@@ -20,6 +21,25 @@ Order: TypeAlias = tuple[Instant, int, int]
 _NONE_STORED: Order = -inf, 0, 0
 _ORDER = attrgetter("order")
 _SPARE = 32  # runs that are kept though not in use, as an operator may be repairing one
+
+
+class Publishing(NamedTuple):
+    """A task or an item has succeeded and published a key, in a run with these parameters."""
+
+    full_name: str
+    key: str
+    params: tuple[tuple[str, str, str | None], ...]  # each name, its value, and what a run without it has
+
+    def matches(self, run: Run) -> bool:
+        has_them = all(run.params.get(name, default) == value for name, value, default in self.params)
+        return has_them and self.publisher_in(run) is not None
+
+    def publisher_in(self, run: Run) -> TaskRun | None:
+        name, item = split_item(self.full_name)
+        task = run.tasks.get(bare(name))
+        if task and item is not None:
+            task = task.items.by_text.get(item) if task.items else None
+        return task if task and task.state is State.SUCCESS and self.key in task.values else None
 
 
 class Search(NamedTuple):
@@ -37,6 +57,7 @@ class Search(NamedTuple):
     before: Run | None = None  # this and the next leave out every run of its work
     after: Run | None = None
     file: str | None = None
+    publishing: Publishing | None = None
 
     def matches(self, run: Run) -> bool:
         return (
@@ -50,6 +71,7 @@ class Search(NamedTuple):
             and (not self.waiting or run.is_open or run.wait is not None)
             and (self.before is None or run.order[:2] < self.before.order[:2])
             and (self.after is None or run.order[:2] > self.after.order[:2])
+            and (self.publishing is None or self.publishing.matches(run))
         )
 
     @property

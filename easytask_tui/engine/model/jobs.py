@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import islice
 
 from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.states import BAD, State
@@ -100,6 +101,17 @@ class JobState:
             return []
         same_work = [each for each in self.working if each.work == run.work] if run else []
         return same_work or self.filling(run.lane if run else None)
+
+    def to_wait_for(self, run: Run) -> list[Run]:
+        """Those in its way, or else an earlier one that has yet to start, if it reads what earlier runs publish."""
+        if (running := self.in_the_way(run)) or run.forced or not self.definition.watermarks:
+            return running
+        return list(islice((each for each in self.waiting if self.comes_before(each, run)), 1))
+
+    def comes_before(self, earlier: Run, run: Run) -> bool:
+        if earlier.due_at > run.due_at or earlier.order >= run.order:
+            return False
+        return self.definition.params_of(earlier.params) == self.definition.params_of(run.params)
 
     def turns_in(self, lane: Lane) -> int:
         return lane[1] if lane else self.definition.max_runs

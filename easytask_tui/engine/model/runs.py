@@ -259,6 +259,7 @@ class Items:
     def __init__(self) -> None:
         self.tally: Counter[State | None] = Counter()  # None is for those that are not listed
         self.busy: dict[int, TaskRun] = {}
+        self.by_text: dict[str | None, TaskRun] = {}
         self.changed: dict[TaskRun, None] = {}  # since their rows were drawn
         self._counted: dict[TaskRun, State | None] = {}
 
@@ -270,7 +271,7 @@ class Items:
             self.tally[self._counted[item]] -= 1
         state = self._counted[item] = item.state if item.is_listed else None
         self.tally[state] += 1
-        self.changed[item] = None
+        self.changed[item], self.by_text[item.item] = None, item
         _set_listed(self.busy, item, item.is_busy)
 
 
@@ -357,6 +358,7 @@ class Run:
     inputs: tuple[Input, ...] = ()  # what let it past its dependency; each member starts on these
     opener: str | None = None  # the upstream job whose run opened it
     root_id: int | None = None  # of a follower's run: the run at the top of its chain of openers
+    delivery_id: int | None = None  # the run further up whose file it is given
     followed_by: list[str] = field(default_factory=list)  # the followers that have a run for its result
     opens_followers: bool = True
 

@@ -159,6 +159,7 @@ def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[st
         run.origin = Origin.EXCLUDED
         return dropping.record(board, run, Excluded(entry))
     run.opener, run.stage, run.outranks_triggers = cause.job.name, Stage.QUEUED, cause.outranks_triggers
+    run.delivery_id = cause.id if cause.file else cause.delivery_id
     run.batch = cause.batch and cause.batch.for_what_follows()
     run.params = parameters.inherited(board, run.job, (link.run_id for link in links.values()))
     _merge_into(board, job, run)

@@ -58,7 +58,7 @@ def _end_early(board: Board, member: TaskRun, state: State, cause: Cause) -> boo
 
 def _follow_list(board: Board, member: TaskRun, wanted: tuple[str, ...]) -> list[TaskRun]:
     """Returns what is to run: the items that have not ended well or, if there is nothing else to do, all."""
-    known = {item.item: item for item in (member.items.all() if member.items else ())}
+    known = member.items.by_text if member.items else {}
     is_wanted = set(wanted)
     task_runs.unlist(board, dropped := [item for item in member.listed() if item.item not in is_wanted])
     items = [known.get(text) or _new_item(board, member, text) for text in wanted]

@@ -12,7 +12,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import ForTasks, Resource
-from easytask_tui.engine.rules import file_runs, holding, past, task_runs
+from easytask_tui.engine.rules import file_runs, holding, past, task_runs, watermarks
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
@@ -31,8 +31,12 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     limits = [Limit((Resource.OWN_ATTEMPT, task.full_name + of_lane), turns)]
     if job.max_runs > 1 or lane or board.job_of(run).batches:
         limits.append(Limit((Resource.OWN_ATTEMPT, f"{task.full_name} {run.work}"), 1))
-    if definition.depends_on_past and task.state not in LIVE and (earlier := past.still_running(board, task)):
-        limits.append(Limit((Resource.PAST, f"{earlier.id} {task.name}"), 0))
+    if (
+        len(board.job_of(run).working) > 1
+        and task.state not in LIVE
+        and (earlier := awaited_in_the_past(board, task))
+    ):
+        limits.append(Limit((Resource.PAST, f"{earlier.run.id} {earlier.name}"), 0))
     if policy.only is not None and job.name not in policy.only:
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
     for hold in holds_on(board, task):
@@ -48,6 +52,12 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
         slots += _other_slots(board, task, definition)
     # A forced task waits for no slot, and still takes one.
     return limits + ([each._replace(size=maxsize) for each in slots] if task.forced else slots)
+
+
+def awaited_in_the_past(board: Board, task: TaskRun) -> TaskRun | None:
+    """A task run that has to end first, in an earlier run that is running beside its own."""
+    earlier = past.still_running(board, task)
+    return earlier.tasks[task.name] if earlier else watermarks.still_to_publish(board, task)
 
 
 def _pools(board: Board, task: TaskRun, own: Mapping[str, int]) -> list[Limit]:

@@ -1,6 +1,6 @@
 """`depends_on_past`: which earlier run a task run needs, and which later ones need it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from math import inf
 
@@ -73,8 +73,9 @@ def still_running(board: Board, task: TaskRun) -> Run | None:
     return earlier if own and own.state not in FINISHED else None
 
 
-def wake_later_runs(board: Board, run: Run) -> None:
-    for name in board.needing_past.get(run.job.name, ()):
+def wake_later_runs(board: Board, run: Run, members: Iterable[str]) -> None:
+    """Those that run beside it, and wait for one of these to end."""
+    for name in members if any(each is not run for each in board.job_of(run).working) else ():
         board.slots.look_again((Resource.PAST, f"{run.id} {name}"))
 
 

@@ -1,4 +1,4 @@
-"""The values that a task run takes from earlier members of its run."""
+"""The values that a task run takes from earlier members of its run, and from jobs further up."""
 
 import json
 
@@ -6,6 +6,7 @@ from easytask_tui.config.placeholders import values_named
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.fields.items import items_in
+from easytask_tui.definitions.names import bare
 from easytask_tui.engine.model.attempts import UpstreamValues
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import BadList, Cause, NoValue, Simple
@@ -14,8 +15,29 @@ from easytask_tui.engine.rules.work import run_on
 
 
 def publisher_for(board: Board, task: TaskRun, name: str) -> TaskRun | None:
-    run = _run_with_the_values(board, task)
-    return run.tasks.get(name) if run else None
+    if (run := _run_with_the_values(board, task)) is None:
+        return None
+    if not is_of_another_job(board, task, name):
+        return run.tasks.get(name)
+    upstream = _further_up(board, run, name.partition("/")[0])
+    return upstream.tasks.get(bare(name)) if upstream else None
+
+
+def is_of_another_job(board: Board, task: TaskRun, name: str) -> bool:
+    return name not in task.run.job.tasks and name not in board.job_of(task.run).definition.tasks
+
+
+def _further_up(board: Board, run: Run, job: str) -> Run | None:
+    """The run of that job that this one stands on, by the shortest way."""
+    queue, reached = [run], {run}
+    for each in queue:
+        linked = (board.history.get(link.run_id) for link in each.links.values())
+        fresh = [board.history.with_result(it) for it in linked if it and it not in reached]
+        if found := next((it for it in fresh if it.job.name == job), None):
+            return found
+        queue += (it for it in fresh if it not in reached)
+        reached.update(fresh)
+    return None
 
 
 def list_for(board: Board, member: TaskRun, source: tuple[str, ...] | str) -> ItemList | Cause:

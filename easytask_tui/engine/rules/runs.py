@@ -76,6 +76,7 @@ def new_run_for_trigger(
 def new_run_in_place_of(board: Board, earlier: Run, origin: Origin, at: Instant) -> Run:
     run = new_run(board, board.job_of(earlier), origin, at, earlier.run_date, earlier.due_at)
     run.work, run.has_custom_params, run.root_id = earlier.work, earlier.has_custom_params, earlier.root_id
+    run.delivery_id = earlier.delivery_id
     return run
 
 
@@ -218,7 +219,9 @@ def _leave_turn(board: Board, run: Run) -> None:
     holding.release(board, run)
     if run in job.working:
         job.working.remove(run)
-        past.wake_later_runs(board, run)
+        past.wake_later_runs(board, run, run.tasks)
+        board.turns_to_give[job] = None
+    elif job.definition.watermarks:
         board.turns_to_give[job] = None
     board.touch_job(job)
 
@@ -228,6 +231,7 @@ def begin(board: Board, run: Run) -> None:
     if not run.is_alone:
         del job.waiting[run]
         job.working.append(run)
+        board.turns_to_give |= {job: None} if job.definition.watermarks else {}
         board.touch_job(job)
     if not run.tasks:
         populate(board, run, run.cause)

@@ -52,6 +52,8 @@ def take_run_inputs(board: Board, run: Run) -> None:
     board.touch_run(run)
     for each in run.inputs if run.job.is_follower else ():
         upstream = None if each.was_missing else board.history.get(each.run_id)
+        if upstream and run.delivery_id is None:
+            run.delivery_id = upstream.id if upstream.file else upstream.delivery_id
         if upstream and (upstream.has_custom_params or not run.has_custom_params):
             note_as_followed(board, upstream, run.job.name)
 

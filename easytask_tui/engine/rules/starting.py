@@ -42,6 +42,7 @@ from easytask_tui.engine.rules import (
     sensors,
     staleness,
     task_runs,
+    watermarks,
     work,
 )
 from easytask_tui.engine.rules.limits import limits_on, take
@@ -201,12 +202,13 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         return None
     if isinstance(task.wait, Sensing):
         definition = sensors.for_a_runner(definition, task.wait.until - task.attempt.decided_at)
+    file = work.file_of(board, run)
     finder = task.whole if not run.file and sensors.has_found_a_file(board, task.whole) else None
     return Launch(
         key=task.attempt.key,
         task=task_on(definition, work.time_of(board, run), board.job_of(run).definition),
         queue=task.attempt.queue,
-        file=finder.values["file"] if finder else run.file.path if run.file else None,
+        file=finder.values["file"] if finder else file.path if file else None,
         unmasked_file=(finder.unmasked or {}).get("file") if finder else None,
         awaited=awaited_by(task.wait) if isinstance(task.wait, Sensing) else None,
         upstream=published.of_all_upstream(board, task),
@@ -218,5 +220,6 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         variables=parameters.in_force(board, run) | ({} if task.item is None else {ITEM: task.item}),
         values={
             f"V:{name}.{key}": value or "" for (name, key), value in published.for_env(board, task).items()
-        },
+        }
+        | watermarks.for_env(board, task),
     )

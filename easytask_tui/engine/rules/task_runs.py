@@ -220,8 +220,7 @@ def finish(
     board.move(task, state, cause, wait)
     if task.item is not None:
         return
-    if board.needing_past:
-        past.wake_later_runs(board, task.run)
+    past.wake_later_runs(board, task.run, (task.name,))
     if task.stale and state is State.SKIPPED:
         staleness.compare(board, task)
     if task.items and not wait:

@@ -25,7 +25,7 @@ def next_in_turn(board: Board, job: JobState) -> Run | None:
             place = heapq.heappop(queue)
             run = board.history.get(place[-1])
             if run and run.stage is Stage.QUEUED and run.lane == lane:
-                found = None if job.in_the_way(run) else run
+                found = None if job.to_wait_for(run) else run
                 passed_over += [] if found else [place]
         for place in passed_over:
             heapq.heappush(queue, place)

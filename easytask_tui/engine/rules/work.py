@@ -8,6 +8,7 @@ from easytask_tui.config.placeholders import filled_so_far, is_of_the_time, name
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.dating import RunTime, placeholders_of, text_on
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
@@ -20,6 +21,11 @@ _DELIVERIES_SEARCHED = 5
 def root_of(board: Board, run: Run) -> Run:
     """The run itself or, for a follower's, the one at the top of its chain of openers."""
     return board.history.get(run.root_id) or run
+
+
+def file_of(board: Board, run: Run) -> RunFile | None:
+    """Its own, or that of the run that it follows."""
+    return (board.history.get(run.delivery_id) or run).file
 
 
 def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:

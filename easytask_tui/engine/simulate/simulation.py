@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from easytask_tui.config.placeholders import values_named
-from easytask_tui.definitions.catalogue import Catalogue, FileWait, Task
+from easytask_tui.definitions.catalogue import Catalogue, FileWait, Job, Task
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Stop
@@ -17,7 +17,7 @@ from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules import file_triggers, triggers
+from easytask_tui.engine.rules import file_triggers, triggers, upstreams
 from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
@@ -45,7 +45,8 @@ class Simulation:
         self._task_runs: set[int] = set()
         self._endings: list[tuple[Instant, int, Ended]] = []
         self._order = count()
-        self._asked_of: dict[str, dict[str, dict[str, str]]] = {}
+        self._asked: dict[str, dict[str, str]] = {}  # by full name, the keys that others read
+        self._versions_read: set[str] = set()
         engine.board.draws_rows = engine.board.looks_at_files = False
         engine.board.slots.look_again()
         decided = engine.changes.attempts
@@ -161,13 +162,19 @@ class Simulation:
 
     def _values_of(self, task: Task, run: Run) -> dict[str, str]:
         """A value that only goes into an `env` decides nothing, so any text will do. As a list, it is one item."""
-        if run.job.version not in self._asked_of:
-            asked = self._asked_of[run.job.version] = {}
-            members = run.job.tasks.values()
-            texts = [text for member in members for text in member.env.values()]
-            texts += (member.for_each for member in members if isinstance(member.for_each, str))
-            for name, key in (each for text in texts for each in values_named(text)):
-                asked.setdefault(name, {})[key] = "simulated"
+        if run.job.version not in self._versions_read:
+            below = upstreams.with_downstream(self.engine.board, self.engine.jobs[run.job.name])
+            for job in (run.job, *(each.definition for each in below)):
+                self._note_what_it_reads(job)
         found = {"file": task.wait_for.pattern} if isinstance(task.wait_for, FileWait) else {}
         given = self._assumptions.values.get(task.full_name, {})
-        return {**self._asked_of[run.job.version].get(task.name, {}), **found, **given}
+        return {**self._asked.get(task.full_name, {}), **found, **given}
+
+    def _note_what_it_reads(self, job: Job) -> None:
+        members = () if job.version in self._versions_read else job.tasks.values()
+        self._versions_read.add(job.version)
+        texts = [text for member in members for text in member.env.values()]
+        texts += (member.for_each for member in members if isinstance(member.for_each, str))
+        for name, key in (each for text in texts for each in values_named(text)):
+            full_name = job.tasks[name].full_name if name in job.tasks else name
+            self._asked.setdefault(full_name, {})[key] = "simulated"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from easytask_tui.config.placeholders import Variable, fill, name_facts, values_named
+from easytask_tui.config.placeholders import Variable, fill, name_facts, previous_values_named, values_named
 from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.alerts import Route
@@ -47,6 +47,8 @@ def compose(
     env = {name: dated(text) for name, text in task.definition.env.items()} if task else {}
     for name, key in values_named(" ".join([route.subject or "", route.body or "", *env.values()])):
         facts[f"V:{name}.{key}"] = as_text(_values_of(run, name).get(key, ""))
+    for name, key in previous_values_named(" ".join(env.values())):
+        facts[f"V:{name}.{key} previous"] = ""
     variables = _variables(incident, env, facts, settings)
     subject, body = (_filled(dated(text or ""), facts, variables.get) for text in (route.subject, route.body))
     return (

@@ -93,6 +93,7 @@ def _add_columns() -> None:
             sa.Column("root_id", sa.Integer()),
             sa.Column("batch", sa.JSON()),
             sa.Column("batch_at", sa.Double()),
+            sa.Column("delivery_id", sa.Integer()),
             sa.Column("holds_pool", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("inputs", sa.JSON(), nullable=False, server_default="[]"),
         ],
