@@ -105,7 +105,8 @@ def _task_records(job: "Job", catalogue: "Catalogue") -> dict[str, dict[str, Any
 
 def _variables_of(task: "Task") -> dict[str, Any]:
     """With those of its group's defaults."""
-    return {key: dict(found) for key, found in (("env", task.env), ("secrets", task.secrets)) if found}
+    maps = {"with" if task.call else "env": task.env, "secrets": task.secrets}
+    return {key: dict(found) for key, found in maps.items() if found}
 
 
 def _group_record(job: "Job", catalogue: "Catalogue") -> dict[str, Any]:

@@ -114,6 +114,7 @@ class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a
     alert: Alert | None = None
     task_accept_expiry_time: float = 300
     wait_for: WaitFor | None = None  # an expression has full names, of other jobs and their members
+    call: str | None = None  # a job. Then `env` is its `with`, and `cmd` only says so in words
     teardown_of: str | None = None
     for_each: tuple[str, ...] | str | None = None  # the items, or the `${V:task.key}` that has them
     max_parallel: int | None = None  # of its items
@@ -179,7 +180,7 @@ class Job:
     run_days: RunDays = ALL_DAYS
     dependency: Expression | None = None  # or its `after`, which may name members and single tasks too
     max_parallel: int | None = None
-    pool: Mapping[str, int] = field(default_factory=dict)  # how much of each a group's run holds
+    pool: Mapping[str, int] = field(default_factory=dict)  # the least that a group's run holds of each
     calendars: tuple[Calendar, ...] = ()
     weekend: Weekdays | None = None  # its own or the setting; None leaves it to the calendars
     catchup: Literal["none", "latest", "all"] = "none"
@@ -210,6 +211,16 @@ class Job:
         return {
             name: value for name, value in (self.default_params | dict(given)).items() if name in self.params
         }
+
+    @cached_property
+    def calls(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(task.call for task in self.tasks.values() if task.call))
+
+    @cached_property
+    def most_taken(self) -> dict[str, int]:
+        """Of each pool, by the group or by any one task."""
+        pools = [self.pool, *(task.pool for task in self.tasks.values() if task.pool)]
+        return {name: max(each.get(name, 0) for each in pools) for name in set().union(*pools)}
 
     @cached_property
     def watermarks(self) -> frozenset[tuple[str, str]]:

@@ -31,6 +31,7 @@ def outline(text: str, drafts: Sequence[Draft], has_templates: bool) -> Outline:
         (members if is_member else jobs).append(draft.name or "")
         defines.update(filter(None, (draft.id, draft.values.get("task_group"))))
         defines.update(() if is_member else draft.values.get("renamed_from", ()))
+        uses.update(filter(None, [draft.values.get("call")]))
         own_tasks = "dependency" if is_member else "success_when"
         for key, value in draft.values.items():
             if key != own_tasks and isinstance(value, Expression):

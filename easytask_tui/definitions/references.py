@@ -15,7 +15,7 @@ _ATOM = re.compile(
 # A section's label may have spaces in it.
 _LISTED = re.compile(r"[^\s\[\],<>](?:[^\n\[\],<>]*[^\s\[\],<>])?")
 _LISTS = ("depends_on", "teardown_of", "flow")
-_HOLDING_VALUES = ("env", "for_each", "alert", "defaults")
+_HOLDING_VALUES = ("env", "with", "for_each", "alert", "defaults")
 
 
 def renamed_references(
@@ -37,6 +37,8 @@ def renamed_references(
     for key, value in fields.items():
         if key in in_expressions and isinstance(value, str):
             renamed[key] = in_expression(value, in_expressions[key])
+        elif key == "call" and across(str(value)) != str(value):
+            renamed[key] = across(str(value))
         elif key in _LISTS:
             renamed[key] = _in_lists(value, within)
         elif key in _HOLDING_VALUES:

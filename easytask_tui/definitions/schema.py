@@ -83,7 +83,7 @@ def _contents(key: str) -> Schema:
         case "wait_for":
             every = _field("every") | {"description": "The pause between tries of the command."}
             return _object(_file_fields() | _fields(["cmd"]) | {"every": every})
-        case "env":
+        case "env" | "with":
             return _VARIABLES
         case "secrets":
             return _VARIABLES | {"additionalProperties": {"type": "string", "pattern": "^ *(file|env):."}}

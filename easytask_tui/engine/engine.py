@@ -39,7 +39,7 @@ from easytask_tui.engine.model.problems import Problem, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.timers import Due, Timer
-from easytask_tui.engine.model.waits import wakes_at
+from easytask_tui.engine.model.waits import ForCall, wakes_at
 from easytask_tui.engine.rules import (
     attempts,
     clock,
@@ -47,12 +47,13 @@ from easytask_tui.engine.rules import (
     durations,
     file_triggers,
     incidents,
+    launching,
     loading,
     problems,
     restoring,
     retention,
     settling,
-    starting,
+    stopping,
     triggers,
     watermarks,
 )
@@ -277,9 +278,9 @@ class Engine:
     def live_instructions(self) -> Iterable[Instruction]:
         """What was last asked for each live attempt, for a new scheduler to pick up."""
         for key, task in self.board.live.items():
-            if launch := starting.launch_of(self.board, task):
+            if launch := launching.launch_of(self.board, task):
                 yield launch
-            if task.stopping:
+            if task.stopping and not isinstance(task.wait, ForCall):
                 yield Stop(key)
 
     def _on_target(self, event: Event) -> Answer:
@@ -319,10 +320,10 @@ class Engine:
                 deadlines.watch_stored(board, job, timer.at)
             case Due.DURATION, TaskRun() as task:
                 durations.check_attempt(board, task)
-                attempts.time_out_approval(board, task)
+                attempts.time_out(board, task)
             case Due.DURATION, int(run_id) if run := board.history.in_memory(run_id):
                 durations.check_run(board, run)
-                terminate.time_out(board, run)
+                stopping.time_out(board, run)
             case Due.LOOK, JobState() as job:
                 board.to_look[job] = None
             case Due.LOOK, int():

@@ -93,6 +93,10 @@ def _task_in(job: Job, name: str) -> Task:
             f"  For the whole group, use `easytask run {name}`."
         )
     task = job.tasks[member or name]
+    if task.call:
+        raise WorkspaceError(
+            f"{name} calls {task.call}, and has no command of its own. Try a task of that job."
+        )
     if not task.cmd:
         raise WorkspaceError(f'{name} only waits, and has no "cmd" to try.')
     return task

@@ -70,7 +70,7 @@ def of_job(job: JobState) -> Columns:
         version=job.definition.version,
         flags=flags,
         latest_run_id=latest,
-        upstreams=" ".join(job.definition.upstreams),
+        upstreams=" ".join((*job.definition.upstreams, *job.definition.calls)),
     )
 
 

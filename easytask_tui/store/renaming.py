@@ -29,6 +29,7 @@ from easytask_tui.store.writer import Writer
 FULL_NAMES = {
     *(("Stale", "name"), ("OpenedBy", "name"), ("Unreachable", "name")),
     *(("Late", "upstream"), ("Link", "via"), ("NotLoaded", "needed_by")),
+    *(("CalledBy", "name"), ("Called", "job"), ("CannotCall", "job"), ("ForCall", "job")),
 }
 # A task of the job's own has its bare name there.
 BARE_OR_FULL_NAMES = {

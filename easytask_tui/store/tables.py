@@ -113,7 +113,7 @@ class StoredJob(Stored, table=True):
     flags: dict[str, Any] = _json()
     latest_run_id: int | None
     baseline: Any = _fact()
-    upstreams: str  # their names, with spaces between
+    upstreams: str  # the jobs that it needs or calls, with spaces between
 
 
 class StoredRun(Stored, table=True):
@@ -150,6 +150,7 @@ class StoredRun(Stored, table=True):
     opener: str | None
     root_id: int | None
     delivery_id: int | None
+    caller: Any = _fact()
     started_at: float | None = _time()
     finished_at: float | None = _time()
     inputs: Any = _inputs()
@@ -205,6 +206,7 @@ class StoredTaskRun(Stored, table=True):
     version: int
     last_result: State | None = _word(State)
     is_repeat: bool
+    call: Any = _fact()
     ready_at: float | None = _time()
     cause: Any = _fact()
     wait: Any = _fact()

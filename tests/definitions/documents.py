@@ -1,3 +1,8 @@
+from easytask_tui.config.settings import Settings
+from easytask_tui.definitions.catalogue import Source
+from easytask_tui.definitions.loader import load_documents
+
+
 def group(name, fields=None, /, **members):
     """A group's definition. Each member has a command unless it is a sensor."""
     tasks = [
@@ -5,3 +10,8 @@ def group(name, fields=None, /, **members):
         for member, its in members.items()
     ]
     return {"name": name, **(fields or {}), "tasks": tasks}
+
+
+def errors_in(*documents):
+    loaded = load_documents([(Source("jobs.json", 1), each) for each in documents], Settings())
+    return " ".join(each.message for each in loaded.errors)

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from tests.referee import calls
 from tests.referee.complete_openings import check_backfill, check_files, check_follower, check_triggers
 from tests.referee.complete_reasons import (
     accuse,
@@ -31,13 +32,15 @@ def check(judge):
             check_backfill(judge, sent)
     for run in ledger.runs.values():
         _check_run(judge, run)
+    for step in ledger.steps.values():
+        calls.check_one_problem(judge, step)
 
 
 def check_rerun_of_dates(judge, event, redone):
     ledger, body = judge.ledger, event.body
     job, member, _ = ledger.split(body["target"])
     for run in ledger.runs_of[job] if "problems" not in body and "left out" not in event.reason else ():
-        is_meant = body["from"] <= f"{run.date:%Y%m%d}" <= body["to"] and run.work.kind != "alone"
+        is_meant = body["from"] <= f"{run.date:%Y%m%d}" <= body["to"] and not run.is_aside
         has_run = run.state == "SUCCESS" and (not member or member in run.steps) and run.steps
         if is_meant and has_run and run not in redone and not ledger.successor(run):
             accuse("a rerun of dates left one out", str(run))
@@ -51,10 +54,7 @@ def _check_run(judge, run):
         everything = (*judge.problems, *judge.acknowledged)
         if is_named(everything, run) or is_excused(judge, run):
             return
-        is_blocked = run.state == "BLOCKED" or (
-            left == "bad"
-            and all(step.state == "BLOCKED" or step.task.get("ignore_failure") for step in bad_steps(run))
-        )
+        is_blocked = run.state == "BLOCKED" or (left == "bad" and all(map(_is_no_failure, bad_steps(run))))
         jobs = {run.job.name, *ledger.above(run.job.name)}
         is_being_redone = any(not each.is_finished for job in jobs for each in ledger.runs_of[job])
         if is_blocked and (problems_of(judge, jobs) or is_being_redone):
@@ -74,6 +74,15 @@ def _check_run(judge, run):
     for step in run.steps.values():
         if step.result and step.result.how == "items" and step.state == "SUCCESS":
             _check_items(judge, step)
+
+
+def _is_no_failure(step):
+    """A bad step that is only kept back, itself or in what it calls, or whose failure is ignored."""
+    if step.state == "BLOCKED" or step.task.get("ignore_failure"):
+        return True
+    if bad_items := [each for each in step.items.values() if each.state in BAD]:
+        return all(map(_is_no_failure, bad_items))
+    return step.reason.startswith("called") and all(map(_is_no_failure, bad_steps(step.called)))
 
 
 def _reasons(run):
@@ -160,6 +169,8 @@ def _check_waiting(judge, run):
         tasks = (step.task, ledger.loaded_task(step))
         has_other_waits = step.items or any(task.fields.keys() & OTHER_WAITS for task in tasks)
         if step.state not in ("ACTIVE", "RUNNING") or has_other_waits or tasks[0].awaited != tasks[1].awaited:
+            continue
+        if step.called and not step.called.is_finished:
             continue
         if step.last_result and is_busy_above:  # it runs again, and so waits for all its last inputs
             continue

@@ -95,15 +95,11 @@ def check_follower(judge, job):
     ledger = judge.ledger
     for name in job.followed:
         for run in ledger.runs_of[name]:
-            if run.work.kind == "alone" or not run.has_begun or not is_due_on(job.fields, run.date):
+            if run.is_aside or not run.has_begun or not is_due_on(job.fields, run.date):
                 continue
             if ledger.successor(run) or not _opens(judge, job, run):
                 continue
-            own = [
-                each
-                for each in ledger.runs_of[job.name]
-                if each.date == run.date and each.work.kind != "alone"
-            ]
+            own = [each for each in ledger.runs_of[job.name] if each.date == run.date and not each.is_aside]
             if ledger.is_in_doubt(job.name):
                 has_a_run = any(agree(each, run) for each in own)
             else:
@@ -130,9 +126,7 @@ def _opens(judge, job, run):
     for name in jobs_in(job.condition):
         if name not in choice:
             others = [each for each in judge.ledger.runs_of[name] if each.date == run.date]
-            same = [
-                each for each in others if each.work.params == run.work.params and each.work.kind != "alone"
-            ]
+            same = [each for each in others if each.work.params == run.work.params and not each.is_aside]
             if len(same) == 1 and (same[0].work.kind == run.work.kind) and not same[0].backfill:
                 if same[0].work.job == run.work.job and same[0].work != run.work:
                     return False  # two paths from one job join only for the same run of that

@@ -17,13 +17,15 @@ def problems_of(judge, jobs, kinds=None):
 
 
 def is_named(problems, run):
-    ids = run.ids()
+    ids = {each for it in run.with_its_calls() for each in it.ids()}
     return any(ids.intersection(each.runs) for each in problems)
 
 
 def is_excused(judge, run):
     """For a run whose work is not done."""
     ledger, job = judge.ledger, run.job.name
+    if run.caller:
+        return True  # it is its step's work, and is judged as that
     if ledger.successor(run):
         return judge.excuse("replaced")
     if is_named(judge.acknowledged, run):

@@ -8,6 +8,7 @@ class Task:
     """A member, or a single task, whose `name` is then ""."""
 
     def __init__(self, name, fields):
+        fields = fields | {"cmd": "call"} if "call" in fields else fields
         self.name, self.fields, self.get = name, fields, fields.get
         self.condition = self.awaited = self.setup = self.list_from = None
 
@@ -43,7 +44,7 @@ class Job:
             return names.first(f"{document['name']}/{name}").partition("/")[2]
 
         self.success_when = "success_when" in document and parse(document["success_when"], member)
-        self.tasks = {}
+        self.tasks, self.calls = {}, set()
         for written in document.get("tasks", [document]):
             task = Task(
                 member(written["name"]) if self.is_group else "", document.get("defaults", {}) | written
@@ -51,6 +52,8 @@ class Job:
             self.tasks[task.name] = task
             if isinstance(task.get("wait_for"), str):
                 task.awaited = parse(task.get("wait_for"), names.first)
+            if "call" in written:
+                self.calls.add(names.first(written["call"]))
             if self.is_group:
                 self._read_needs(task, member)
 
@@ -82,7 +85,7 @@ class Job:
     @property
     def needed(self):
         conditions = (self.condition, *(task.awaited for task in self.tasks.values()))
-        return {job for condition in conditions for job in jobs_in(condition)}
+        return {*self.calls, *(job for condition in conditions for job in jobs_in(condition))}
 
     @property
     def uses_the_time(self):

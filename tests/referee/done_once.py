@@ -44,6 +44,9 @@ def check(judge, step):
         has_new_input = tokens(previous.inputs) != tokens(attempt.inputs)
         # A run that has started goes on with what it started on, so its later steps are stale too.
         has_new_input |= run.forced and takes_any(run.job.condition)  # it is open which operand it went by
+        has_new_input |= bool(
+            run.caller and step.task.get("depends_on_past")
+        )  # it is open which call was before
         stands_in = run.opener and ledger.successor(
             run.opener
         )  # for the run that a new one upstream would open
@@ -91,6 +94,10 @@ def _asks_for(ledger, sent, step):
     is_a_rerun |= "status" in body and "run_id" in body and sent.run is run and bool(ledger.successor(run))
     if not (is_a_force or is_a_rerun or has_opened_a_run):
         return False
+    if any(sent.job in (each.job.name, *ledger.above(each.job.name)) for each in run.callers):
+        return True
+    if sent.job in (each.job.name for each in run.with_its_calls()[1:]) and body.get("downstream"):
+        return True
     if sent.job != run.job.name:
         reaches_others = (
             body.get("downstream") or (is_a_force and run.job.is_follower) or sent.name == "BACKFILL"

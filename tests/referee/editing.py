@@ -13,6 +13,7 @@ REFERRING = (
     "success_when",
     "for_each",
     "env",
+    "call",
 )
 
 
@@ -65,7 +66,7 @@ def renamed(documents, name, new, says_so):
     for each in documents:
         for part in (each, *each.get("tasks", ())):
             for field in set(REFERRING) & part.keys():
-                is_inside = field not in ("after", "wait_for") and not (
+                is_inside = field not in ("after", "wait_for", "call") and not (
                     field == "dependency" and part is each
                 )
                 if field == "env":

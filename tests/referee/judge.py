@@ -3,8 +3,7 @@
 from collections import Counter
 from itertools import count, dropwhile
 
-from tests.referee import complete, current, done_once, obedient, repairable
-from tests.referee.conditions import takes_any
+from tests.referee import calls, complete, current, done_once, obedient, repairable
 from tests.referee.excuses import EXCUSES
 from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Stop
 from tests.referee.inputs import read_all
@@ -67,9 +66,10 @@ class Judge:
         if turn.exit and (attempt := ledger.live.pop(turn.exit.key, None)):
             attempt.exit, attempt.ended_at = turn.exit, turn.exit.at
         self._note_endings(turn)
+        callers = {calls.called_in(each): each.id for each in turn.changes}
         for record in turn.opened:
             if record.run_id is None:
-                ledger.open_run(record, turn.event)
+                ledger.open_run(record, turn.event, ledger.steps.get(callers.get(record.id)))
                 self._note_backfill(ledger.runs.get(record.id), turn.event)
             else:
                 ledger.open_step(record)
@@ -217,6 +217,10 @@ class Judge:
         if "approv" in change.reason:
             step.asked_with = ledger.loaded_task(step).get("cmd")
         before, step.state, step.reason = step.state, change.state, change.reason
+        if (called := ledger.runs.get(calls.called_in(change))) and before not in LIVE:
+            calls.start(self, step, called)
+        elif step.called and step.tries and before in LIVE and change.state in FINISHED:
+            calls.end(self, step)
         if change.state in LIVE:
             step.began_in = step.began_in if before in LIVE else ledger.turn
             step.run.has_begun = step.run.is_under_way = True
@@ -258,6 +262,12 @@ class Judge:
             return Result(state, token, "bypassed", ledger.turn)
         if commands and commands[-1].exit:
             last = commands[-1]
+            if (
+                step.called
+                and state == "SUCCESS"
+                and (step.has_resumed_a_call or not (old and token is old.token))
+            ):
+                token = calls.token_of(step)
             return Result(state, token, "ran", ledger.turn, last.inputs, last.exit.values)
         if step.items and "cmd" in tasks[1].fields:
             items = {name: each.result for name, each in step.items.items() if each.result}
@@ -288,9 +298,9 @@ class Judge:
                 obedient.check_passing(self, step, needs)
             current.check_ending(self, step)
             complete.note_a_skip(self, step)
-            if result.how == "ran" and result.state == "SUCCESS":
+            if result.how == "ran" and result.state == "SUCCESS" and not step.has_resumed_a_call:
                 done_once.check(self, step)
-        step.tries = []
+        step.tries = step.tries if step.called and step.state in LIVE else []  # it may have called again
         if step.state != "BLOCKED" and (step.result or step.named_at < self.ledger.turn):
             step.forced, step.approval, step.wait_is_over = False, None, False
 
@@ -298,12 +308,7 @@ class Judge:
         ledger = self.ledger
         whole = step.run.steps[step.member]
         needs = self.needs.of_step(whole)
-        # Which earlier run, or which side of an `or`, counts for an item was settled when its member began.
-        is_a_later_item = step.item is not None and whole.began_in < ledger.turn
-        settled = [
-            need for need in needs if is_a_later_item and (need.kind == "past" or takes_any(need.condition))
-        ]
-        inputs = read_all([need for need in needs if need not in settled], unseen)
+        inputs = read_all(self.needs.still_open(step, needs), unseen)
         attempt = Attempt(command, step, ledger.now, ledger.turn, inputs, step.forced or whole.forced)
         if not command.only_waits:
             obedient.check_start(self, attempt, needs, was_under_way)

@@ -17,7 +17,7 @@ class Work(NamedTuple):
 
     job: str
     date: date
-    kind: str  # "trigger", "ahead" of the date's first trigger, "file", "by hand" or "alone"
+    kind: str  # "trigger", "ahead" of the date's first trigger, "file", "by hand", "called" or "alone"
     which: object
     params: tuple  # those that differ from their defaults
 
@@ -30,6 +30,7 @@ class Attempt:
     turn: int
     inputs: list
     is_forced: bool
+    called: "Run | None" = None
     exit: Exit | None = None
     ended_at: float | None = None
 
@@ -71,6 +72,7 @@ class Step:
     approval: tuple | None = None  # the words that were shown, and the command
     asked_with: str | None = None  # the command that was loaded when it asked
     was_approved: bool = False
+    called: "Run | None" = None  # the last
     wait_is_over: bool = False  # its `wait_for` was met, or forced, since it last finished
 
     @property
@@ -86,6 +88,11 @@ class Step:
     @property
     def is_a_setup(self):
         return any(task.setup == self.member for task in self.run.job.tasks.values())
+
+    @property
+    def has_resumed_a_call(self):
+        """Its last attempt only went on with what an earlier one had called."""
+        return self.called and any(each.called.work == self.called.work for each in self.attempts[:-1])
 
     @property
     def is_being_repeated(self):
@@ -115,6 +122,8 @@ class Run:
     turn: int
     work: Work = None
     opener: "Run | None" = None
+    caller: Step | None = None
+    caller_inputs: list | None = None  # what that step read for its work
     overlapped: "Run | None" = None  # for the record of a trigger: the run that was still running
     own_state: str = "ACTIVE"
     reason: str = ""
@@ -135,6 +144,19 @@ class Run:
     @property
     def is_finished(self):
         return self.state in FINISHED
+
+    @property
+    def is_aside(self):
+        """No other run of its job, or of another, goes by it."""
+        return self.work.kind in ("alone", "called")
+
+    @property
+    def callers(self):
+        return [self.caller.run, *self.caller.run.callers] if self.caller else []
+
+    def with_its_calls(self):
+        steps = (each for step in self.steps.values() for each in (step, *step.items.values()))
+        return [self, *(run for step in steps if step.called for run in step.called.with_its_calls())]
 
     @property
     def first_file(self):
@@ -267,7 +289,7 @@ class Ledger:
         """When the scheduler came back, if it was not running then."""
         return next((end for start, end in self.outages if start < moment <= end), None)
 
-    def open_run(self, record, event):
+    def open_run(self, record, event, caller):
         name = self.names.first(record.name)
         if name not in self.versions:  # an ad hoc task
             return
@@ -280,18 +302,19 @@ class Ledger:
             and event.body["event"] == "FORCE_RUN_TASK"
             and self.split(event.body["target"])[0] == name
         )
+        named = is_forced and (caller.called if caller else self.run_of(event.body.get("run_id")))
         if is_forced and (event.body.get("alone") or "it alone" in event.reason):
             run.work = Work(name, run.date, "alone", run.id, ())
-        elif (
-            is_forced and (named := self.run_of(event.body.get("run_id"))) and _takes_the_place_of(named, run)
-        ):
-            run.work = named.work
+        elif is_forced and named and _takes_the_place_of(named, run):
+            run.work, run.caller, run.caller_inputs = named.work, named.caller, named.caller_inputs
+        elif caller:
+            run.work, run.caller = Work(name, run.date, "called", run.id, (*run.params.items(),)), caller
         else:
             run.work = self._work_of(run, is_forced)
         run.own_state, run.reason = record.state, record.reason
         run.was_queued = record.state not in FINISHED
         if record.state == "SKIPPED" and record.scheduled == self.now:
-            running = (each for each in self.runs_of[name] if each.is_under_way and each.work.kind != "alone")
+            running = (each for each in self.runs_of[name] if each.is_under_way and not each.is_aside)
             run.overlapped = max(running, key=lambda each: each.id, default=None)
         self.runs[run.id] = run
         self.runs_of[name].append(run)
@@ -308,9 +331,7 @@ class Ledger:
     def _work_of(self, run, is_forced):
         job = run.job
         params = tuple(sorted(each for each in run.params.items() if each[1] != job.params.get(each[0])))
-        others = [
-            each for each in self.runs_of[job.name] if each.date == run.date and each.work.kind != "alone"
-        ]
+        others = [each for each in self.runs_of[job.name] if each.date == run.date and not each.is_aside]
         if run.file:
             replaced = (
                 each for each in others[::-1] if (each.scheduled, each.file) == (run.scheduled, run.file)
@@ -324,7 +345,7 @@ class Ledger:
                 each
                 for name in job.followed
                 for each in self.runs_of[name]
-                if (each.date, each.scheduled) == (run.date, run.scheduled) and each.work.kind != "alone"
+                if (each.date, each.scheduled) == (run.date, run.scheduled) and not each.is_aside
             ]
             if openers and not is_forced:
                 # Files that came while no scheduler ran may share a time.
@@ -365,12 +386,7 @@ class Ledger:
 
     def _has_later_work_above(self, run):
         """Then a force of this follower may be for that, or for the work of its last run."""
-        above = (
-            each
-            for job in self.above(run.job.name)
-            for each in self.runs_of[job]
-            if each.work.kind != "alone"
-        )
+        above = (each for job in self.above(run.job.name) for each in self.runs_of[job] if not each.is_aside)
         return any(
             each.date == run.date
             and each.scheduled > run.scheduled
@@ -405,13 +421,15 @@ class Ledger:
 
     def successor(self, run):
         """A later run that takes, or may take, this one's place."""
+        if run.caller and (later := self.successor(run.caller.run) or run.caller.called) is not run:
+            return later
         for other in self.runs_of[run.job.name][::-1]:
             gives_way = run.work.kind in ("ahead", "by hand") and other.scheduled > run.scheduled
             if other.id <= run.id and not gives_way:
                 continue
             if other.work == run.work or (run.work.kind == "file" and other.work.which is run.work.which):
                 return other
-            if other.date == run.date and other.work.kind != "alone" and agree(run, other):
+            if other.date == run.date and not (other.is_aside or run.caller) and agree(run, other):
                 if other.forced and other.work.kind == "trigger" and self._is_last_to_have_run(run, other):
                     return other
                 if run.opener and other.opener and self.successor(run.opener) is other.opener:

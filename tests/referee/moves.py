@@ -37,6 +37,7 @@ CALLS_FOR = {
     "items": ("rerun", "force"),
     "exit codes": ("rerun", "force"),
     "past": ("rerun",),
+    "calls": ("rerun", "terminate"),
     "many runs": ("backfill",),
     "watermarks": ("backfill", "rerun"),
 }

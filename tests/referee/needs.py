@@ -123,6 +123,12 @@ class Needs:
             found.append(self._of_the_past(step))
         return [need for need in found if need] if run.work.kind != "alone" else []
 
+    def still_open(self, step, needs):
+        """Which earlier run, or which side of an `or`, counts for an item was settled when its member began."""
+        if step.item is None or step.run.steps[step.member].began_in == self._ledger.turn:
+            return needs
+        return [need for need in needs if need.kind != "past" and not takes_any(need.condition)]
+
     def of_member(self, step):
         run = step.run
         if step.task.condition:
@@ -172,7 +178,7 @@ class Needs:
 
         lookback = DAY * bool(run.job.get("lookback") or run.root.job.get("lookback"))
         runs = [each for each in ledger.runs_of[job] if run.date - lookback <= each.date <= run.date]
-        runs = [each for each in runs if each.work.kind != "alone" and self._may_serve(each, run, kind)]
+        runs = [each for each in runs if not each.is_aside and self._may_serve(each, run, kind)]
         options = [
             option
             for work in dict.fromkeys(each.work for each in runs)
@@ -244,7 +250,7 @@ class Needs:
         job = run.job.name
         if ledger.is_in_doubt(job) or run.work.params or run.work.kind not in ("trigger", "file"):
             return None
-        earlier = [each for each in ledger.runs_of[job] if each.work.kind != "alone" and not each.work.params]
+        earlier = [each for each in ledger.runs_of[job] if not each.is_aside and not each.work.params]
         earlier = [each for each in earlier if (each.date, each.scheduled) < (run.date, run.scheduled)]
         earlier = [
             each for each in earlier if each.work != run.work and is_due_on(step.task.fields, each.date)

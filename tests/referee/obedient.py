@@ -32,6 +32,20 @@ def check_start(judge, attempt, needs, was_under_way):
         _check_time(judge, whole, task)
 
 
+def check_call(judge, attempt, needs, was_under_way):
+    """A call takes no slot, and runs on no host."""
+    step = attempt.step
+    whole, task = step.run.steps[step.member], judge.ledger.loaded_task(step)
+    if any(each.is_certain for each in judge.orders.on("hold", step)):
+        _accuse("started while held", step)
+    _check_approval(whole, step, task)
+    if not attempt.is_forced:
+        _check_orders(judge, step, was_under_way)
+    if not attempt.is_forced and step.item is None:
+        _check_needs(judge, whole, needs, was_under_way)
+        _check_time(judge, whole, task)
+
+
 def check_passing(judge, step, needs):
     """For a sensor or an approval that has no command."""
     if step.forced:
@@ -160,6 +174,8 @@ def _check_slots(judge, step, task):
 def _fits_in_what_its_run_holds(ledger, pool, steps):
     """A run that has begun holds its slots between steps too, and a force may have filled the pool since."""
     run = steps[-1].run
+    if any(each.job.get("pool") == pool for each in run.callers):
+        return True
     has_begun = any(each.attempts for step in run.steps.values() for each in (step, *step.items.values()))
     held = max(1, *(ledger.loaded_task(step).pools.get(pool, 0) for step in run.steps.values()))
     needed = sum(ledger.loaded_task(step).pools.get(pool, 0) for step in steps)
@@ -170,7 +186,8 @@ def _slots_in_use(ledger, pool, steps):
     """A run holds its group's pool, and its members use that first."""
     by_run = {}
     for step in steps:
-        by_run[step.run] = by_run.get(step.run, 0) + ledger.loaded_task(step).pools.get(pool, 0)
+        top = [step.run, *step.run.callers][-1]
+        by_run[top] = by_run.get(top, 0) + ledger.loaded_task(step).pools.get(pool, 0)
     holding = {
         step.run
         for step in steps
@@ -219,7 +236,7 @@ def _check_orders(judge, step, was_under_way):
             continue
         day_is_over = order.dates and ledger.now >= run.job.timetable.end_of(order.dates[0])
         is_asked_for = run.asked_at > order.turn or (run.turn > order.turn and run.opened_at > run.scheduled)
-        if day_is_over and (run.work.kind == "file" or _was_asked_since(ledger, order)):
+        if day_is_over and (run.work.kind in ("file", "called") or _was_asked_since(ledger, order)):
             continue
         has_ended_since = step.last_result is not None and step.last_result.turn > order.turn
         if (order.run is run and not (is_asked_for or has_ended_since)) or order.dates[:1] == (run.date,):

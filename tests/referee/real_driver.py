@@ -267,7 +267,7 @@ class RealDriver:
     def _is_moving(self, change):
         if change.state in ("TRIGGER", "STARTED") or change.reason.startswith(("looks whether", "stopping")):
             return True
-        is_a_command = change.state == "RUNNING" and not change.reason.startswith("waits for")
+        is_a_command = change.state == "RUNNING" and not change.reason.startswith(("waits for", "calls"))
         attempts = self.history.reader.attempts(change.id) if is_a_command else []
         if not attempts or attempts[-1].ending:
             return False

@@ -85,7 +85,7 @@ def _generated_events():
             continue
         with closing(game.driver):
             player = Player(author, game)
-            for kind in (*KINDS, "answer") * 10:
+            for kind in (*KINDS, *["answer"] * 5) * 10:
                 yield from filter(None, map(_body_of, [*player.draw(kind), *player.later]))
 
 

@@ -57,6 +57,7 @@ FEATURES = {
     "values": 2,
     "watermarks": 2,
     "items": 3,
+    "calls": 4,
     "teardowns": 2,
     "past": 3,
     "approvals": 2,
@@ -80,6 +81,7 @@ GOES_WITH = {
     "slots": ("many runs", "sensors"),
     "params": ("followers", "joins"),
     "items": ("values",),
+    "calls": ("items", "many runs", "params"),
     "values": ("followers",),
     "watermarks": ("many runs", "params", "items"),
     "exit codes": ("followers",),
@@ -118,7 +120,7 @@ class Author:
         return feature in self.features and self.rng.random() < chance
 
     def workspace(self):
-        is_linked = self.features & {"followers", "joins", "group dependencies", "sensors"}
+        is_linked = self.features & {"calls", "followers", "joins", "group dependencies", "sensors"}
         documents = []
         for name in "pqrs"[
             : self.rng.randint(2 + ("joins" in self.features), 4) if is_linked else self.rng.randint(1, 2)
@@ -133,7 +135,8 @@ class Author:
         if self.has("days", 0.4):
             document |= rng.choice(DAYS + [{"run_day_of_week": True}] * is_group)
         if self.has("params", 0.8):
-            document["params"] = {"region": rng.choice(["eu", {"default": "eu", "choices": ["eu", "us"]}])}
+            limited = "eu" if "calls" in self.features else {"default": "eu", "choices": ["eu", "us"]}
+            document["params"] = {"region": rng.choice(["eu", limited])}
         if self.has("many runs", 0.7):
             document["max_runs"] = rng.choice([2, 2, 3])
         if self.has("self-healing"):
@@ -157,11 +160,11 @@ class Author:
             if groups and is_group and rng.random() < 0.3:
                 return {"dependency": self.between_jobs(groups)}
             return {"after": self.between_jobs(_names(earlier))}
-        if self.has("files", 0.3 if earlier else 0.9):
+        if self.has("files", 0.3 if earlier or "calls" in self.features else 0.9):
             return {
                 "on_file": rng.choice(["in/*.csv", {"file": "in/*.csv", "stable_for": "1s", "min_size": 1}])
             }
-        if self.has("by hand"):
+        if self.has("by hand") or (not earlier and self.has("calls", 0.6)):
             return {}
         fields = self.schedule()
         if self.has("catchup", 0.7):
@@ -215,9 +218,11 @@ class Author:
         needs_success = "depends_on" in document and "run_if" not in document
         if "cmd" in document and publishers and needs_success and self.has("values", 0.8):
             document["env"] = {"INPUT": f"${{V:{publishers[0]}.token}}"}
-        if "cmd" in document and self.has("items", 0.8 if plain and needs_success else 0.3):
+        if document.keys() & {"cmd", "call"} and self.has("items", 0.8 if plain and needs_success else 0.3):
             from_a_list = plain and needs_success and rng.random() < 0.8
             document["for_each"] = f"${{V:{plain[0]}.parts}}" if from_a_list else ["x", "y"]
+            if "with" in document:
+                document["with"] = {"region": "${E:EASYTASK_ITEM}"}
             document |= {"max_parallel": 1} if rng.random() < 0.3 else {}
         if self.has("days", 0.2):
             document |= rng.choice(DAYS)
@@ -241,6 +246,9 @@ class Author:
 
     def _task(self, name, earlier):
         rng = self.rng
+        to_call = [each for each in earlier[:2] if not each.keys() & {"on_file", "after", "dependency"}]
+        if to_call and self.has("calls", 0.45):
+            return self._call(rng.choice(to_call))
         fields = {"cmd": f"./{name}" + rng.choice(TIMES) * self.has("time in commands")}
         if earlier and self.has("sensors", 0.45):
             fields["wait_for"] = self.between_jobs(_names(earlier), may_handle=False)
@@ -277,6 +285,19 @@ class Author:
             )
         return fields
 
+    def _call(self, job):
+        fields = {"call": job["name"]}
+        if "params" in job and self.rng.random() < 0.7:
+            fields["with"] = {"region": "us"}
+        for feature, field, value in (
+            ("approvals", "approval", "Pay 10?"),
+            ("past", "depends_on_past", True),
+            ("tolerance", "ignore_failure", True),
+            ("time limits", "max_run_time", "2h"),
+        ):
+            fields |= {field: value} if self.has(feature, 0.3) else {}
+        return fields
+
     def _of_a_group(self, group):
         rng, fields = self.rng, {}
         members = [each["name"] for each in group["tasks"]]
@@ -285,7 +306,7 @@ class Author:
         if self.has("slots", 0.4):
             fields["pool"] = "db"
         # If it could not hold with every command working, nothing but a mark would repair the run.
-        is_always_due = not group["tasks"][0].keys() & {*DAY_FIELDS, "wait_for", "skip_exit_code"}
+        is_always_due = not group["tasks"][0].keys() & {*DAY_FIELDS, "wait_for", "skip_exit_code", "call"}
         if len(members) > 1 and is_always_due and self.has("tolerance", 0.4):
             fields["success_when"] = f"S:{members[0]} or S:{rng.choice(members[1:])}"
         if self.has("time limits", 0.3):

@@ -42,12 +42,12 @@ async def test_variables_fill_every_field(host, profile):
         "echo ${E:BOTH} $PWD $PATH; echo oh >&2",
         env={"BOTH": "${E:REGION}!", "REGION": "eu west", "PATH": "/opt/x:${E:PATH}"},
         cwd="${E:REGION}",
-        stdout="out/${E:REGION}/${E:YYYYMMDD}.log",
+        stdout="out/${E:REGION}/${T:task_name}.log",
         stderr="${E:REGION}.err",
         profile=profile,
     )
     assert attempt.stdout == f"eu west! {host.root}/eu west /opt/x:{os.environ['PATH']}\n"
-    assert host.read("out/eu west/20260309.log") == attempt.stdout
+    assert host.read("out/eu west/load.log") == attempt.stdout
     assert host.read("eu west.err") == "oh\n"
 
 

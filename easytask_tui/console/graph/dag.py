@@ -84,6 +84,7 @@ def of_members(job: Job) -> Dag:
                     _rule(task.condition),
                     ("waits" if task.cmd else "sensor") if task.wait_for else "",
                     task.approval and "approval",
+                    task.call and f"calls {task.call}",
                     "" if task.for_each is None else "for each",
                     "some days" if task.run_days.describe() else "",
                     "needs past" if task.depends_on_past else "",
@@ -129,6 +130,8 @@ def _links(job: Job) -> dict[str, str]:
     for group, members in watched.items():
         sensor = f"sensor on {some(dict.fromkeys(members))}"
         links[group] = f"{links[group] or 'S'}, {sensor}" if group in links else sensor
+    for called in job.calls:
+        links[called] = f"{links[called] or 'S'}, called" if called in links else "called"
     return links
 
 

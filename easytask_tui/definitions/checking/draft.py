@@ -56,7 +56,16 @@ class Draft:
 
     @property
     def env(self) -> dict[str, str]:
-        return self._variables("env", unless_in="secrets")
+        """For a call, what it gives."""
+        return (
+            self.values.get("with", {})
+            if self.mentions("call")
+            else self._variables("env", unless_in="secrets")
+        )
+
+    @property
+    def env_key(self) -> str:
+        return "with" if self.mentions("call") else "env"
 
     @property
     def secrets(self) -> dict[str, str]:

@@ -17,6 +17,10 @@ def far_value_problems(
     waits: Mapping[str, Mapping[Draft, list[str]]],
 ) -> Iterator[Problem]:
     needs: dict[str, list[str]] = {}
+    waits = {
+        job: {task: names for task, names in own.items() if "call" not in task.values}
+        for job, own in waits.items()
+    }
 
     def is_upstream(name: str, of: Draft) -> bool:
         reached, queue = {of.full_name}, [of.full_name]

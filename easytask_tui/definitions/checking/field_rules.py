@@ -7,6 +7,7 @@ from easytask_tui.config.placeholders import names_joined_to_placeholders
 from easytask_tui.config.validation.limits import MAX_ITEMS
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import printable, quoted
+from easytask_tui.definitions.checking import calls
 from easytask_tui.definitions.checking.calendar_use import calendar_problems
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS
@@ -29,6 +30,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
     if draft.role == "task":
         yield from _task_problems(draft)
         yield from _item_problems(draft)
+        yield from calls.field_problems(draft)
         yield from retry_warnings(draft)
         yield from _command_warnings(draft)
     if draft.group is None and not draft.mentions("task_group"):
@@ -136,7 +138,7 @@ def _item_problems(task: Draft) -> Iterator[Problem]:
     if (items := task.values.get("for_each")) is None:
         return
     is_only_an_approval = task.mentions("approval") and not (
-        task.mentions("cmd") or task.value_or_default("cmd")
+        task.mentions("cmd") or task.mentions("call") or task.value_or_default("cmd")
     )
     if task.is_sensor or is_only_an_approval:
         yield task.problem("cmd", f'{task.title} has no "cmd" to run for each item', "Add the command.")
@@ -146,7 +148,7 @@ def _item_problems(task: Draft) -> Iterator[Problem]:
 
 
 def _has_command(task: Draft) -> bool:
-    if any(map(task.mentions, ("cmd", "wait_for", "approval"))):
+    if any(map(task.mentions, ("cmd", "call", "wait_for", "approval"))):
         return True
     if task.group is None:
         return False

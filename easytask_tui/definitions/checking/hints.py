@@ -63,6 +63,8 @@ _OTHER_NAMES = {
         "alarm_if_fail send_notification email email_on_failure on_failure_callback email_notifications",
     ),
     **_same("wait_for", "watch_file external_task_id external_dag_id"),
+    **_same("call", "trigger_dag_id run_job_task"),
+    **_same("with", "conf job_parameters"),
     **_same("params", "parameters"),
     **_same("for_each", "expand for_each_task"),
     **_same("approval", "auto_hold"),

@@ -9,9 +9,12 @@ from typing import Any
 from easytask_tui.definitions.checking.draft import Draft
 
 COMMAND_KEYS = ("pool", "skip_exit_code", "success_exit_codes", "retry_on", "stdout", "stderr")
+_WHERE_IT_RUNS = ("cwd", "profile", "run_on_host", "run_as_user", "task_accept_expiry_time")
+_RETRIES = ("retry_attempts", "retry_delay", "retry_backoff", "retry_max_delay")
+NOT_FOR_A_CALL = ("cmd", "wait_for", "env", "secrets", *_WHERE_IT_RUNS, *_RETRIES, *COMMAND_KEYS)
 OF_A_GROUP = ("team", "instance", "priority")  # its members have these too
 
-_MERGED = {"env": ("env", "secrets"), "secrets": ("env", "secrets"), "params": ("params",)}
+_MERGED = {"env": ("env", "secrets"), "secrets": ("env", "secrets"), "params": ("params",), "with": ("with",)}
 # A definition has only one of each of these.
 _RIVALS = (
     {"trigger_times", "run_frequency", "cron", "every", "on_file", "after"},
@@ -24,6 +27,10 @@ _RIVALS = (
 def inherit(draft: Draft, base: Draft, but: Collection[str] = ()) -> None:
     own = {*draft.written, *draft.faulty}
     left_out = {*but, *(key for rivals in _RIVALS if own & rivals for key in rivals)}
+    if "cmd" in own:
+        left_out |= {"call", "with"}
+    elif "call" in own:
+        left_out |= {*NOT_FOR_A_CALL}
     draft.faulty |= base.faulty - own - left_out
     own_names = {key: {*draft.values.get(key, ())} for key in _MERGED}
     for key in (key for key in base.values if key not in left_out and key not in draft.faulty):

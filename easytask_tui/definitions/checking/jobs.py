@@ -9,7 +9,7 @@ from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Document, Job, Task, by_job, expression_in
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
-from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS, OF_A_GROUP
+from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS, NOT_FOR_A_CALL, OF_A_GROUP
 from easytask_tui.definitions.checking.on_file import watcher_of
 from easytask_tui.definitions.checking.schedules import (
     days_of,
@@ -24,7 +24,7 @@ from easytask_tui.schedule.run_days import ALL_DAYS
 # `Task` and `Job` have a field of the same name for each of these.
 _TASK_KEYS = {
     *(DefaultFields.model_fields.keys() - {"calendar", "run_if"}),
-    *("tid", "wait_for", "teardown_of", "approval", "for_each", "max_parallel", "renamed_from"),
+    *("tid", "call", "wait_for", "teardown_of", "approval", "for_each", "max_parallel", "renamed_from"),
 }
 _JOB_KEYS = (
     *("params", "description", "active", "team", "instance", "max_parallel"),
@@ -63,7 +63,7 @@ def build(job: Draft, context: JobContext) -> Job:
         id=job.id,
         schedule=schedule_of(job, days, context.calendars),
         run_days=run_days_of(job, context.calendars),
-        pool=_held_by(job, tasks.values()),
+        pool=job.values.get("pool", _EMPTY) if job.role == "group" else _EMPTY,
         calendars=calendars,
         weekend=job.values.get("weekend", context.calendars.weekend),
         dependency=dependency,
@@ -72,16 +72,6 @@ def build(job: Draft, context: JobContext) -> Job:
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
         **{key: job.values[key] for key in _GROUP_KEYS if key in job.values and job.role == "group"},
     )
-
-
-def _held_by(job: Draft, tasks: Collection[Task]) -> Mapping[str, int]:
-    """At least what any one member needs, or two runs could each hold too little and wait for the other."""
-    if job.role != "group" or "pool" not in job.values:
-        return _EMPTY
-    return {
-        name: max([amount, *(task.pool.get(name, 0) for task in tasks)])
-        for name, amount in job.values["pool"].items()
-    }
 
 
 def version_of(document: Document) -> str:
@@ -111,6 +101,9 @@ def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
     fields = {key: value for key, value in given.items() if key in _TASK_KEYS}
     if draft.is_sensor:
         fields = {key: value for key, value in fields.items() if key not in COMMAND_KEYS} | {"cmd": ""}
+    if "call" in fields:
+        fields = {key: value for key, value in fields.items() if key not in NOT_FOR_A_CALL}
+        fields |= {"cmd": f"call {fields['call']}", "env": variables["env"]}
     fields.setdefault("cmd", "")
     return Task(
         name=given["name"],

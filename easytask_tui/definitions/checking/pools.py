@@ -13,7 +13,7 @@ def pool_problems(jobs: Mapping[str, Draft]) -> Iterator[Problem]:
         str, dict[str, Draft]
     ] = {}  # by the pool that is held, each further one, and who holds the first
     for job in (job for job in jobs.values() if job.role == "group" and "pool" in job.values):
-        further = {name for member in job.members for name in member.value_or_default("pool") or ()}
+        further = _pools_used_by(job, jobs)
         for held in job.values["pool"]:
             needs.setdefault(held, {}).update(dict.fromkeys(sorted(further - job.values["pool"].keys()), job))
     for cycle in cycles(
@@ -26,3 +26,14 @@ def pool_problems(jobs: Mapping[str, Draft]) -> Iterator[Problem]:
             f"and {other.title} holds {quoted(cycle[-1])} while it waits for {quoted(held)}"
         )
         yield job.problem("pool", fault, f"They could wait for ever. Give this group {quoted(needed)} too.")
+
+
+def _pools_used_by(job: Draft, jobs: Mapping[str, Draft]) -> set[str]:
+    """With those of the jobs that it calls."""
+    found, reached = set[str](), [job]
+    for each in reached:
+        for draft in (each, *each.members):
+            called = jobs.get(draft.values.get("call", ""))
+            reached += [called] if called and called not in reached else []
+            found.update(() if called else draft.value_or_default("pool") or ())
+    return found

@@ -45,7 +45,9 @@ def check_values(
         for written in read_by.get(name, ()):
             if written in bare_names and not upstream.get(name, _ALL_BITS) & bits[bare_names[written]]:
                 yield refusal(member, written, "is not upstream of it", _MAKE_IT_UPSTREAM)
-        member.values["env"] = {key: renamed_values(text, bare_name) for key, text in member.env.items()}
+        member.values[member.env_key] = {
+            key: renamed_values(text, bare_name) for key, text in member.env.items()
+        }
         for text in _list_read_by(member):
             member.values["for_each"] = renamed_values(text, bare_name)
 
@@ -96,6 +98,6 @@ def refusal(member: Draft, task: str, which: str, remedy: str) -> Problem:
     key = (
         "for_each"
         if any(name == task for text in _list_read_by(member) for name, _ in values_named(text))
-        else "env"
+        else member.env_key
     )
     return member.problem(key, f"{member.title} reads a value of {quoted(task)}, which {which}", remedy)

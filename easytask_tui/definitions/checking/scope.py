@@ -8,6 +8,7 @@ from typing import TypeAlias
 from easytask_tui.config.validation.problems import BadValue, Problem, Severity
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.catalogue import expression_in
+from easytask_tui.definitions.checking.calls import argument_problems
 from easytask_tui.definitions.checking.contradictions import can_never_hold
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
@@ -32,6 +33,7 @@ _VERBS = {
     "dependency": "depends on",
     "wait_for": "waits for",
     "after": "runs after",
+    "call": "calls",
     "flow": 'has in its "flow"',
     "success_when": 'has in its "success_when"',
 }
@@ -68,7 +70,7 @@ class Scope:
             if waited_for:
                 graph[name] = _jobs_of([*graph[name], *chain.from_iterable(waited_for.values())])
         for cycle, task in cycles_through_waits(self._directory, graph, starts_after, waits):
-            self._report_cycle(cycle, task, "wait_for")
+            self._report_cycle(cycle, task, "call" if "call" in task.values else "wait_for")
         self._problems += far_value_problems(self._directory, starts_after, waits)
         return graph
 
@@ -134,11 +136,43 @@ class Scope:
         return self._known(needed)
 
     def _waited_for_by(self, job: Draft) -> dict[Draft, list[str]]:
-        return {
-            task: self._known(self._resolve(task, "wait_for", partial(self._watched, job)))
-            for task in job.members or [job]
-            if expression_in(task.values.get("wait_for"))
-        }
+        """By its sensors and its calls."""
+        found = {}
+        for task in job.members or [job]:
+            if "call" in task.values:
+                found[task] = self._called_by(task)
+            elif expression_in(task.values.get("wait_for")):
+                found[task] = self._known(self._resolve(task, "wait_for", partial(self._watched, job)))
+        return found
+
+    def _called_by(self, step: Draft) -> list[str]:
+        called = self._find(step, "call", self._job_to_call, step.values["call"])
+        if called is None or called.name is None:
+            return []
+        step.values["call"] = step.written["call"] = (
+            called.name
+        )  # a document must make sense without other jobs
+        self._problems += argument_problems(step, called)
+        if called.values.get("active") is False:
+            self._report(
+                step,
+                "call",
+                f"calls {called.title}, which is inactive",
+                "The step is REJECTED until it is enabled.",
+                "warning",
+            )
+        return self._known([called.name])
+
+    def _job_to_call(self, name: str) -> Draft:
+        rule = "It can call a group or a single task."
+        called = self._anywhere(name, rule)
+        if called.group:
+            raise BadValue(f"is a task of {called.group.title}", rule)
+        if not called.values.keys().isdisjoint(("on_file", "on_output")):
+            raise BadValue(
+                "runs once for each file or line", "Move its steps to a job that both of them call."
+            )
+        return called
 
     def _known(self, full_names: list[str]) -> list[str]:
         return [name for name in full_names if name.partition("/")[0] in self._directory.jobs]
@@ -247,6 +281,10 @@ class Scope:
         remedy = "Each waits for the next, so none can start. Remove one of these dependencies."
         if key == "after":
             remedy = "Each would open a run of the next. Remove one of these dependencies."
+        if key == "call":
+            remedy = (
+                "A step ends only when the job that it calls does. Remove one of these calls or dependencies."
+            )
         self._report(draft, key, f"is in a dependency cycle: {_show_cycle(cycle)}", remedy)
 
     def _report(self, draft: Draft, key: str, fault: str, remedy: str, severity: Severity = "error") -> None:

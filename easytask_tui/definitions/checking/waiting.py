@@ -1,4 +1,4 @@
-"""Finds the cycles that `wait_for` closes. Two groups may wait on each other if their tasks form none."""
+"""Finds the cycles that `wait_for` or `call` closes. Two groups may wait on each other if their tasks form none."""
 
 from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
@@ -15,7 +15,7 @@ def cycles_through_waits(
     starts_after: Mapping[str, list[str]],
     waits: Mapping[str, Mapping[Draft, list[str]]],
 ) -> Iterator[tuple[list[str], Draft]]:
-    """Each cycle, from the task whose `wait_for` is part of it. `jobs` has every edge between whole jobs."""
+    """Each cycle, from the task whose `wait_for` or `call` is part of it. `jobs` has every edge between whole jobs."""
     if not any(waits.values()):
         return
     in_order = set(upstream_first(jobs))

@@ -93,8 +93,10 @@ class Editor:
         for_a_new_file = []
         for kind, fields in definitions:
             given = {key: plain(value) for key, value in fields.items() if not is_blank(value)}
-            if kind == "task" and given.keys().isdisjoint({"cmd", "wait_for", "task_group", "extends"}):
-                raise WorkspaceError('A task needs a "cmd", or a "wait_for" to be a sensor.')
+            if kind == "task" and given.keys().isdisjoint(
+                {"cmd", "call", "wait_for", "task_group", "extends"}
+            ):
+                raise WorkspaceError('A task needs a "cmd", a "call", or a "wait_for" to be a sensor.')
             group = self.index.group(str(given["task_group"])) if "task_group" in given else None
             if file:
                 additions[text := self._text_at(file)][_list_for(kind, text)].append(given)

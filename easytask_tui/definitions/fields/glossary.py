@@ -38,6 +38,8 @@ GLOSSARY = {
     "active": FieldHelp("Whether it is enabled.", Form.BOOLEAN),
     "needs_hand": FieldHelp("What an import left to do. While it is set, no pattern or filter enables it."),
     "cmd": FieldHelp("The command, run by bash -c."),
+    "call": FieldHelp("In place of a command: a job to run, for the same date and time.", Form.NUMBER),
+    "with": FieldHelp("The parameters that it gives the job that it calls.", Form.OBJECT),
     "task_group": FieldHelp("The name or gid of its group.", Form.NUMBER),
     "dependency": FieldHelp("What must hold before it starts.", examples=("(S:fetch) and not (F:audit)",)),
     "depends_on": FieldHelp("The members that it follows, in place of a dependency.", Form.LIST),
@@ -136,7 +138,7 @@ GLOSSARY = {
 }
 
 # The fields whose keys are variable names. A member's variables are added to those in `defaults`.
-VARIABLE_MAPS = ("env", "secrets")
+VARIABLE_MAPS = ("env", "secrets", "with")
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]{0,8}[1-9])?")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PlainValidator
+from pydantic import BeforeValidator, PlainValidator, create_model
 
 from easytask_tui.config import calendar_settings
 from easytask_tui.config.validation import alerts, values
@@ -107,15 +107,21 @@ class DefaultFields(_Described):
     section: Label | None = None
 
 
-class TaskFields(_Named, DayFields, ScheduleFields, DefaultFields):
+class _TaskFields(_Named, DayFields, ScheduleFields, DefaultFields):
     tid: Label | None = None
     task_group: Label | None = None
     depends_on: Annotated[Any, PlainValidator(flow.depends_on)] = None
     wait_for: Annotated[Any, PlainValidator(sensors.wait_for)] = None
+    call: Label | None = None
     teardown_of: Label | None = None
     for_each: Annotated[Any, PlainValidator(items.for_each)] = None
     max_parallel: PositiveCount | None = None
     approval: Annotated[Any, PlainValidator(flow.approval)] = None
+
+
+# A class cannot have a field that is named as a keyword.
+_KEYWORDS: dict[str, Any] = {"with": (dict[VariableName, VariableValue] | None, None)}
+TaskFields: type[Fields] = create_model("TaskFields", __base__=_TaskFields, **_KEYWORDS)
 
 
 class GroupFields(_Named, DayFields, ScheduleFields, _Described):

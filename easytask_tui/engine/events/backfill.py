@@ -161,6 +161,8 @@ class _Part:
         return next(filter(self._has_its_values, found), None)
 
     def _has_its_values(self, run: Run) -> bool:
+        if run.caller:
+            return False
         return (
             run.has_custom_params and run.params == self.params if self.params else not run.has_custom_params
         )

@@ -122,6 +122,8 @@ def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: 
     job, named = target.job, target.run if target.names_a_run else None
     if params and not (is_usual and (named or job.definition.opens_by_itself)):
         return parameters.new_run_with(board, job, target.day, params)
+    if named and named.caller and (newest := board.history.newest_of(named)) is not named:
+        raise Refused(f"run {newest.id} has taken the place of run {named.id}; force that one")
     if named:
         run = runs.new_run_in_place_of(board, named, Origin.MADE_UP, named.scheduled_at)
         if named.opener and named.job.dependency == run.job.dependency:  # it follows the same upstream work

@@ -4,7 +4,7 @@ A freeze is a flag on a run date, and keeps that date's work from starting howev
 also set on each unfinished task run, where it stays until an operator lifts it: midnight must not start
 anything. A freeze of one named run is set only on its task runs.
 
-Today's freeze also delays the work that no later trigger would do: that of files, and reruns and backfills of
+Today's freeze also delays the work that no later trigger would do: that of files and calls, and reruns and backfills of
 other dates. That goes on when the freeze is lifted or the day is over.
 """
 
@@ -28,7 +28,7 @@ _DATES_KEPT = timedelta(days=400)
 
 def freeze(board: Board, event: Event, target: Target) -> Answer:
     day, cause = target.which.run_date or target.today, by(event, Action.FROZEN)
-    of_that_day = [run for run in target.job.open_runs() if run.run_date == day and not run.file]
+    of_that_day = [run for run in target.job.open_runs() if run.run_date == day and not run.outlasts_a_freeze]
     for run in [target.existing_run()] if target.names_a_run else of_that_day:
         if not run.tasks and run.is_open:
             runs.populate(board, run, run.cause)
@@ -45,7 +45,7 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
     for task in affected:
         is_only_delayed = target.today in dates and task_runs.waits_through_a_freeze(task.run, target.today)
         task.frozen = task.frozen if is_only_delayed else cause
-        task.forced = task.forced and not (is_only_delayed or task.run.file)
+        task.forced = task.forced and not (is_only_delayed or task.run.outlasts_a_freeze)
         if target.member is None:
             task.run.forced = False  # forcing outranks only a freeze that came before it
             board.touch_run(task.run)

@@ -1,9 +1,10 @@
 """RERUN_TASK for one run, and clearing a result so that it is made again."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from easytask_tui.definitions.catalogue import Job
-from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.events import force_file
 from easytask_tui.engine.events.batching import batch_of
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
@@ -11,7 +12,7 @@ from easytask_tui.engine.explain.phrases import counted, file_name, some
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.batches import Batch
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Action, Cause, Undone
+from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Answer, Refused, Rerun
 from easytask_tui.engine.model.files import RunFile
@@ -63,7 +64,7 @@ def _chosen(board: Board, event: Rerun, target: Target) -> list[str]:
     elif run is None or run.is_record or (not run.tasks and not run.is_open) or _is_for_everything(event):
         chosen = list(job.tasks)
     else:
-        chosen = [task.name for task in run.tasks.values() if needs_a_rerun(board, task)]
+        chosen = [task.name for task in run.tasks.values() if reruns.needs_a_rerun(board, task)]
     if run and event.downstream:
         chosen += (task.name for task in run.members.stale.values())
     if run and _takes_loaded(event, target):
@@ -105,6 +106,8 @@ def clear(board: Board, event: Rerun, target: Target, batch: Batch) -> tuple[Run
         make_way(board, list(run.tasks.values()), cause)
         redefining.take_loaded(board, run, cause)
     for task in filter(None, map(run.tasks.get, chosen)) if run and _is_for_everything(event) else ():
+        for step in (task, *task.listed()):
+            step.call = step.call and replace(step.call, asked="")  # so that all of a called job runs
         task_runs.unlist(board, task.listed())  # so that every item runs
     run, cleared = run_again(board, target, chosen, cause, batch, file=event.file)
     return run, "; ".join(filter(None, [*told, cleared]))
@@ -113,13 +116,6 @@ def clear(board: Board, event: Rerun, target: Target, batch: Batch) -> tuple[Run
 def job_of(board: Board, target: Target) -> Job:
     """The definition that the run has, or will get."""
     return target.job.definition if owed_trigger(board, target) else target.existing_run().job
-
-
-def needs_a_rerun(board: Board, task: TaskRun) -> bool:
-    if task.undone is Undone.DISABLED and task.state is State.SKIPPED:
-        job = board.job_of(task.run)
-        return not job.why_disabled(board.definition_of(task))
-    return task.counts_as in BAD or task.undone is not None or task.stale is not None
 
 
 def follow(board: Board, roots: list[Run], cause: Cause, batch: Batch | None = None) -> str:

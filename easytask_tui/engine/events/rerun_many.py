@@ -178,7 +178,7 @@ def _without_a_run(board: Board, job: JobState, since: Instant, record: Run) -> 
 
 
 def _is_to_repair(board: Board, target: Target, run: Run) -> bool:
-    has_something_left = any(rerun.needs_a_rerun(board, task) for task in target.tasks_in(run))
+    has_something_left = any(reruns.needs_a_rerun(board, task) for task in target.tasks_in(run))
     return bool(has_something_left if run.tasks else run.undone or run.state in BAD) and board.history.counts(
         run
     )

@@ -50,6 +50,8 @@ class Target:
 
     def means(self, run: Run, params: Mapping[str, str], *, is_usual: bool) -> bool:
         """Whether a force with these values is for the same work as this run. A file's run goes by its file."""
+        if run.caller and not self.names_a_run:
+            return False
         if is_usual and self.job.definition.opens_by_itself and not self.names_a_run:
             return not (run.file or run.has_custom_params)
         return run.file is None and _has(self.job, run, params)
@@ -165,9 +167,10 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
             if firing.run_date == day:
                 found.setdefault(firing.at, None)
         matches = board.history.find(Search(job.name, dates=(day, day), scheduled=(start, end)))
+        matches = [run for run in matches if not run.caller] or ([] if found else matches)
         for run in sorted(matches, key=lambda run: (not run.has_custom_params, run.id)):
             other = found.get(run.scheduled_at)
-            if other and other.work != run.work and not other.has_custom_params:
+            if other and other.work != run.work and (other.caller or not other.has_custom_params):
                 raise Refused(
                     f"{job.name} has several runs at that time, as {other.id} and {run.id}; give the run's id"
                 )
@@ -295,7 +298,7 @@ def run_to_force(
 
 def last_with(board: Board, job: JobState, day: date, params: Mapping[str, str]) -> Run | None:
     found = board.history.find(Search(job.name, dates=(day, day), without=RECORDS), newest_first=True)
-    return next((run for run in found if _has(job, run, params)), None)
+    return next((run for run in found if _has(job, run, params) and not run.caller), None)
 
 
 def _has(job: JobState, run: Run, params: Mapping[str, str]) -> bool:

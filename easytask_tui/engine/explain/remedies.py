@@ -5,7 +5,16 @@ from datetime import date
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.explain.tracing import causes_of
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import NeedsPrevious, NotANumber, NoValue, OfFile, Simple, Undone
+from easytask_tui.engine.model.causes import (
+    Called,
+    CannotCall,
+    NeedsPrevious,
+    NotANumber,
+    NoValue,
+    OfFile,
+    Simple,
+    Undone,
+)
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.engine.model.holds import host_of, target_of
@@ -69,6 +78,13 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return Remedy(Verb.ENABLE_TASK, task.whole.full_name, "enable it")
     if (task.stale or task.counts_as in BAD) and work.later_delivery(board, task.run):
         return _for_a_replaced_file(task.run)
+    if (
+        isinstance(task.cause, CannotCall | Called)
+        and (called := board.jobs.get(task.cause.job))
+        and task.state is State.REJECTED
+        and called.why_disabled()
+    ):
+        return Remedy(Verb.ENABLE_TASK, called.name, "enable the job that it calls")
     if isinstance(task.cause, NoValue) and published.is_of_another_job(board, task, task.cause.name):
         source = published.publisher_for(board, task, task.cause.name)
         if source and source.value_to_pass_on(task.cause.key) is None and source.state in FINISHED:
@@ -155,7 +171,9 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
         # A second force does not fix the first, unless it names that. A rerun would wait for nothing that counts.
         was_kept_back = run.state in HELD or (run.undone and run.tasks)
         has_failed = run.state in BAD or (was_kept_back and board.problems.names_run(name, run.id))
-        return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on) if has_failed else None
+        return (
+            Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on) if has_failed and not run.caller else None
+        )
     if run.cause is Simple.NEEDS_CHANGED:  # a rerun would keep what it needed
         return _as_defined_now(run)
     if run.state in BAD and run.is_admitted:

@@ -6,6 +6,7 @@ from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     ByOperator,
+    Called,
     GaveUp,
     ItemsEnded,
     NeedsPrevious,
@@ -14,8 +15,8 @@ from easytask_tui.engine.model.causes import (
 )
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun, was_not_due
-from easytask_tui.engine.model.waits import ForItems, ForMember, ForTasks, ForTurn
-from easytask_tui.engine.rules import limits, past, sensors, task_runs, upstreams
+from easytask_tui.engine.model.waits import ForCall, ForItems, ForMember, ForTasks, ForTurn
+from easytask_tui.engine.rules import calls, limits, past, sensors, task_runs, upstreams
 
 Node: TypeAlias = Run | TaskRun
 
@@ -64,6 +65,9 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
         items = task.listed()
         found: list[Node] = [item for item in items if item.state in BAD or item.state in LIVE]
         return found or [item for item in items if item.state not in FINISHED]
+    has_its_result = isinstance(task.cause, Called) and task.cause.state in BAD
+    if (has_its_result or isinstance(task.wait, ForCall)) and (called := calls.called_by(board, task)):
+        return [task_run_if_single(called)] if called.is_open or called.state in BAD else []
     if isinstance(task.wait, ForMember):
         return [task.whole]
     if task.wait is None or task.frozen or task.is_busy or task.needs_a_force:

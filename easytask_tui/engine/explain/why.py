@@ -31,7 +31,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, ForSlot, Resource, wakes_at
-from easytask_tui.engine.rules import sensors, task_runs, upstreams, work
+from easytask_tui.engine.rules import calls, sensors, task_runs, upstreams, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.fixing import OF_TRIGGERS
 from easytask_tui.engine.rules.limits import limits_on
@@ -162,7 +162,7 @@ def _trace(board: Board, start: Node) -> Why:
         for node, step in reversed([*zip(chain, steps, strict=True)])
     }
     for run, step in first_of_each_run.items():
-        step.facts.extend(filter(None, [_params_of(board, run)]))
+        step.facts.extend(filter(None, [_caller_of(board, run), _params_of(board, run)]))
     return Why(
         steps,
         left_out,
@@ -231,6 +231,11 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         or for_a_changed_definition(board, run, condition)
         or for_a_blocked_sensor(board, task),
     )
+
+
+def _caller_of(board: Board, run: Run) -> str:
+    step = calls.step_of(board, run)
+    return f"its run was called by {step.full_name} (run {step.id})" if step else ""
 
 
 def _params_of(board: Board, run: Run) -> str:

@@ -142,6 +142,16 @@ def describe(cause: Cause | None) -> str:
             return _FATES[fate].format(file_name(path))
         case causes.CannotWatch(detail):
             return f"cannot look for its files: {detail}"
+        case causes.CalledBy(name, task_id):
+            return f"called by {name} (run {task_id})"
+        case causes.Called(job, run_id, state):
+            return f"called {job} (run {run_id})" + (
+                "" if state is State.SUCCESS else f", which is {state.name}"
+            )
+        case causes.CannotCall(job, detail):
+            return f"cannot call {job}: {detail}"
+        case causes.StoppedByCaller(by):
+            return f"stopped with its caller: {describe(by)}"
         case causes.OpenedBy(name):
             return f"opened by {name}"
         case causes.Missed(_, last, 1, noticed_after):
@@ -252,6 +262,8 @@ def _waiting(wait: Wait) -> str:
             return describe(causes.AwaitsApproval(question))
         case waits.ForItems(total):
             return f"runs {counted(total, 'item')}"
+        case waits.ForCall(job, run_id):
+            return f"calls {job} (run {run_id})"
         case waits.ForMember():
             return "waits for its member to start again"
         case waits.ForForce():

@@ -80,6 +80,8 @@ class Board:
     turns_to_give: dict[JobState, None] = field(default_factory=dict)
     to_gather: dict[TaskRun, None] = field(default_factory=dict)  # members whose items have moved
     to_advance: dict[Run, None] = field(default_factory=dict)
+    calls_to_stop: dict[TaskRun, None] = field(default_factory=dict)
+    calls_to_follow: dict[Run, None] = field(default_factory=dict)  # called runs that have moved
     to_pair: dict[Watcher, None] = field(default_factory=dict)
     # Jobs whose past has changed. True if that of their followers may have too.
     to_revisit: dict[tuple[str, date], bool] = field(default_factory=dict)
@@ -203,6 +205,8 @@ class Board:
         if run.is_stale != was_stale:
             self.note_result(run)
             self.staleness_to_review[run] = None
+            if run.caller:
+                self.calls_to_follow[run] = None
             if run.state is State.SUCCESS and not run.is_of_one_task:
                 self.add_result(run)
 
@@ -226,6 +230,8 @@ class Board:
                 self.revisit(run.job.name, run.run_date)
         if state in FINISHED or (run.is_admitted and self.problems.by_id):
             self.to_review[run] = None
+        if run.caller:
+            self.calls_to_follow[run] = None
         run.state, run.cause, run.wait = state, cause, wait
         self.touch_run(run)
 

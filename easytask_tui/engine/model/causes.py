@@ -250,6 +250,31 @@ class ItemsEnded(Fact):
     repeats: int = 0  # the places in its list that have an earlier item again
 
 
+# Calls
+
+
+class CalledBy(Fact):
+    name: str
+    task_id: int
+
+
+class Called(Fact):
+    """The step has the result of this run."""
+
+    job: str
+    run_id: int
+    state: State
+
+
+class CannotCall(Fact):
+    job: str
+    detail: str
+
+
+class StoppedByCaller(Fact):
+    by: "Cause"
+
+
 # Triggers
 
 
@@ -423,6 +448,10 @@ Cause: TypeAlias = (
     | BadList
     | TooManyItems
     | ItemsEnded
+    | CalledBy
+    | Called
+    | CannotCall
+    | StoppedByCaller
     | OpenedBy
     | OfFile
     | CannotWatch

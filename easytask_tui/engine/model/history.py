@@ -168,6 +168,8 @@ class History:
         """Not once it is replaced. A run that was forced ahead, and its followers', give way to the date's own."""
         if self.newest_of(run) is not run:
             return False
+        if run.caller and (caller := self.get(run.caller.run_id)):
+            return self.counts(caller)
         if not self._was_ahead(run) or any(task.depends_on_past for task in run.job.tasks.values()):
             return True  # under `depends_on_past`, the later run stands on it
         day, done = (run.run_date, run.run_date), frozenset({State.SUCCESS})

@@ -29,6 +29,7 @@ class Bypass(Fact):
             return True
         return (
             run.origin not in FOR_THE_PAST
+            and not (run.caller and run.job.opens_by_itself)
             and self.run_date in (None, run.run_date)
             and self.due_at in (None, run.due_at)
         )

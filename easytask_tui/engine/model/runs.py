@@ -14,6 +14,7 @@ from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.batches import Batch
+from easytask_tui.engine.model.calls import Call, Caller, Outcome
 from easytask_tui.engine.model.causes import (
     Approved,
     Cause,
@@ -54,6 +55,7 @@ class Origin(Enum):
     TRIGGER = "trigger"
     UPSTREAM = "upstream"  # of a group with no schedule, opened by a run that it depends on
     FILE = "file"
+    CALLED = "called"  # by a step of another job
     FORCED = "forced"
     ALONE = "alone"  # one member by itself, beside its job's runs and affecting nothing else
     BACKFILL = "backfill"
@@ -132,6 +134,7 @@ class TaskRun:
     kind: str | None = None  # of the step, if a rerun has taken it from a later definition than its run's
     item_list: ItemList = ()  # of its `for_each`, as it last read it
 
+    call: Call | None = None  # the last that it made
     version: int = 0  # goes up with each new result
     last_result: State | None = None  # the result that has this version, kept while it runs again
     is_repeat: bool = False  # its next success changes nothing, as for a setup that a rerun repeats
@@ -292,6 +295,7 @@ class Members:
     sensors: dict[int, TaskRun] = field(default_factory=dict)  # that wait for other jobs
     # Those that have had each input, by its job and its name. `job.dependents` has the users of a member.
     users: dict[str, dict[str, dict[TaskRun, None]]] = field(default_factory=dict)
+    calling: dict[int, TaskRun] = field(default_factory=dict)  # by id, items too: those that have made a call
     have_values: bool = False  # if not, no launch need look for any
     _are_unusual: bool = False  # in most runs, every list but `busy` stays empty
 
@@ -301,6 +305,8 @@ class Members:
                 self.users.setdefault(each.job, {}).setdefault(each.name, {})[task] = None
 
     def update(self, task: TaskRun) -> None:
+        if task.call:
+            self.calling[task.id] = task
         if task.item is not None:
             items = task.whole.items = task.whole.items or Items()
             items.count(task)
@@ -358,6 +364,7 @@ class Run:
     inputs: tuple[Input, ...] = ()  # what let it past its dependency; each member starts on these
     opener: str | None = None  # the upstream job whose run opened it
     root_id: int | None = None  # of a follower's run: the run at the top of its chain of openers
+    caller: Caller | None = None
     delivery_id: int | None = None  # the run further up whose file it is given
     followed_by: list[str] = field(default_factory=list)  # the followers that have a run for its result
     opens_followers: bool = True
@@ -382,6 +389,15 @@ class Run:
     @property
     def version(self) -> int:
         return self.members.version
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.id, self.version, self.state
+
+    @property
+    def outlasts_a_freeze(self) -> bool:
+        """No later trigger would do the work of a file or of a call, so a freeze only delays that."""
+        return self.file is not None or self.caller is not None
 
     @property
     def order(self) -> tuple[Instant, int, int]:

@@ -8,6 +8,7 @@ from easytask_tui.definitions.catalogue import Job, Task
 def kind_of(task: Task) -> str:
     """A step cannot change its kind half-way: its items would each run the plain command, for one."""
     parts = ["wait"] * (task.wait_for is not None) + ["items"] * (task.for_each is not None)
+    parts += ["call"] * (task.call is not None)
     return " ".join(parts) or "command"
 
 

@@ -83,6 +83,11 @@ class ForMember(Fact):
     """It is an item that runs again, without the others, when its member does."""
 
 
+class ForCall(Fact):
+    job: str
+    run_id: int
+
+
 class ForFile(Fact):
     until: Instant
     pattern: str
@@ -108,6 +113,7 @@ Sensing: TypeAlias = ForFile | ForTasks | ForCommand
 Wait: TypeAlias = (
     ForItems
     | ForMember
+    | ForCall
     | ForApproval
     | ForDependency
     | ForGroup

@@ -26,6 +26,7 @@ from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.waits import (
     ForApproval,
+    ForCall,
     ForItems,
     ForTasks,
     ForTime,
@@ -67,7 +68,7 @@ def apply_report(board: Board, report: Report) -> None:
             (board.waiting_for_disk.add if report.waits else board.waiting_for_disk.discard)(task)
             show(board, task, task.state)
         case Ended():
-            _release(board, task, report)
+            release(board, task, report)
             endings.conclude(board, task, report)
 
 
@@ -105,7 +106,7 @@ def show(board: Board, task: TaskRun, state: State) -> None:
     )
 
 
-def _release(board: Board, task: TaskRun, ended: Ended) -> None:
+def release(board: Board, task: TaskRun, ended: Ended) -> None:
     assert task.attempt
     attempt = board.changes.attempts[ended.key] = task.attempt
     del board.live[ended.key]
@@ -130,6 +131,9 @@ def stop(board: Board, task: TaskRun, by: Cause) -> None:
     asked_before, task.stopping = task.stopping is not None, by
     if task.is_sensing:
         endings.conclude(board, task, _end_sensor(board, task, Ending.STOPPED))
+    elif isinstance(task.wait, ForCall):
+        show(board, task, task.state)
+        board.calls_to_stop[task] = None
     elif asked_before and task in board.unreachable:
         give_up_on(board, task, SettledUnseen(by))
     else:
@@ -162,11 +166,16 @@ def wake(board: Board, task: TaskRun) -> None:
         task_runs.proceed(board, task)
 
 
-def time_out_approval(board: Board, task: TaskRun) -> None:
+def time_out(board: Board, task: TaskRun) -> None:
+    """The `max_run_time` of an approval or a call. A runner enforces any other."""
     limit = board.definition_of(task).max_run_time
-    if isinstance(task.wait, ForApproval) and durations.has_taken(board, task, limit):
+    if not durations.has_taken(board, task, limit):
+        return
+    if isinstance(task.wait, ForApproval):
         task_runs.finish(board, task, State.FAILED, TimedOut(limit))
         incidents.of_task(board, task)
+    elif isinstance(task.wait, ForCall) and not task.stopping:
+        stop(board, task, TimedOut(limit))
 
 
 def check_sensor(board: Board, task: TaskRun, changed: list[str]) -> None:
@@ -203,7 +212,7 @@ def _end_sensor(board: Board, task: TaskRun, how: Ending) -> Ended:
     if not isinstance(task.wait, ForTasks):
         board.changes.instructions.append(Stop(task.attempt.key))
     ended = Ended(task.attempt.key, board.now, how, 0 if how is Ending.EXITED else None)
-    _release(board, task, ended)
+    release(board, task, ended)
     return ended
 
 

@@ -32,7 +32,10 @@ def forget(node: Run | TaskRun) -> None:
 def watch_attempt(board: Board, task: TaskRun) -> None:
     definition = board.definition_of(task)
     # A runner enforces the `max_run_time` of whatever it runs.
-    limits = definition.warn_after, None if definition.has_work else definition.max_run_time
+    limits = (
+        definition.warn_after,
+        None if definition.has_work and not definition.call else definition.max_run_time,
+    )
     for limit in filter(None, limits):
         if (began := _began(board, task)) is not None:
             board.timers.add(began + limit, Due.DURATION, task)

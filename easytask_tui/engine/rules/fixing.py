@@ -9,7 +9,7 @@ from easytask_tui.engine.model import causes
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.problems import NO_RUN, Occurrence, Problem, ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
-from easytask_tui.engine.rules import problems, work
+from easytask_tui.engine.rules import calls, problems, work
 from easytask_tui.schedule.calendars import why_excluded
 
 OF_TRIGGERS = causes.Missed | causes.SkippedByRestore  # one record stands for many
@@ -53,9 +53,13 @@ def _is_a_later_success(case: Case) -> bool:
 def _heals_by_itself(case: Case) -> bool:
     if not (case.board.job_of(case.run).definition.self_healing and _is_a_later_success(case)):
         return False
-    # A run for one region does not fix the failure of a run for another.
-    earlier = case.board.history.get(case.named.run_id) if case.run.params else None
-    return earlier is None or earlier.is_record or earlier.params == case.run.params
+    # A run for one region does not fix the failure of a run for another, nor a trigger that of a call.
+    earlier = case.board.history.get(case.named.run_id)
+    return (
+        earlier is None
+        or earlier.is_record
+        or ((earlier.params == case.run.params or not case.run.params) and not earlier.caller)
+    )
 
 
 def _can_stand_for_it(case: Case) -> bool:
@@ -114,6 +118,8 @@ def fix(board: Board, node: Run | TaskRun) -> None:
     if node is run and run.is_alone:
         return
     has_succeeded = node.state is State.SUCCESS
+    if run.job.calls:
+        _fix_its_calls(board, node, run)
     for problem in (
         board.problems.of_job(run.job.name) if node is run else board.problems.of_name(node.full_name)
     ):
@@ -136,6 +142,22 @@ def fix(board: Board, node: Run | TaskRun) -> None:
             problem.older = 0
             board.changes.problems[problem.id] = problem
         problems.remove(board, problem, [case.named for case in fixed])
+
+
+def _fix_its_calls(board: Board, node: Run | TaskRun, run: Run) -> None:
+    """A called run is its step's work. Once that is marked, or done in another way, nothing is left to repair."""
+
+    def is_its_own(named: Occurrence) -> bool:
+        called = board.history.get(named.run_id or None) if named.due_at == run.due_at else None
+        steps = calls.steps_above(board, called) if called and not called.is_open else ()
+        same_work = (step for step in steps if step.run.work == run.work and step.run.id <= run.id)
+        return any(node is run or step.whole.full_name == node.full_name for step in same_work)
+
+    is_stale = node.is_stale if isinstance(node, Run) else node.stale
+    for job in calls.jobs_called_by(board, run.job):
+        for problem in board.problems.of_job(job.name):
+            if FIXED_BY.get(problem.kind) is _REDONE or (problem.kind is ProblemKind.STALE and not is_stale):
+                problems.remove(board, problem, list(filter(is_its_own, problem.occurrences.values())))
 
 
 def _node_of(run: Run, each: Occurrence) -> Run | TaskRun:

@@ -53,7 +53,7 @@ def _waiting_for(board: Board, upstream: Run) -> dict[str, Run]:
         link = run.links[name]
         is_meant = link.pinned == upstream.work if run.opener else link.run_id is not None
         is_meant &= run.has_custom_params == upstream.has_custom_params
-        if is_meant and run.stage is not Stage.RUNNING and not run.forced:
+        if is_meant and run.stage is not Stage.RUNNING and not (run.forced or run.caller):
             found[run.job.name] = run
     return found
 
@@ -180,7 +180,7 @@ def _for_the_same_work(board: Board, job: JobState, cause: Run, links: dict[str,
     if is_first and not (job.latest and job.latest.origin is not Origin.UPSTREAM):
         return None
     for run in reversed(board.history.linked_to(cause.work)):
-        if run.job.name == job.name and not run.is_alone:
+        if run.job.name == job.name and not (run.is_alone or run.caller):
             used = {name: link.pinned for name, link in run.links.items() if link.pinned is not None}
             is_the_same = all(used.get(name, link.work) == link.work for name, link in links.items())
             is_for_it = (run.opener in links) if run.opener else run.due_at == cause.due_at

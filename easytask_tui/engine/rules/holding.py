@@ -1,21 +1,34 @@
 """A group's `pool`. Its run takes the slots with its first step, and gives them back while it waits for other jobs."""
 
+from collections.abc import Iterable
+from itertools import takewhile
+
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.shares import Within, as_they_are
-from easytask_tui.engine.model.waits import ForSlot, ForTasks, Resource
+from easytask_tui.engine.model.waits import ForCall, ForItems, ForSlot, ForTasks, Resource
+from easytask_tui.engine.rules import calls
 
 
 def holders(board: Board, run: Run) -> list[Run]:
-    """The runs whose slots a step of this one uses."""
-    return [run] if run.has_turn and board.job_of(run).definition.pool else []
+    """The runs whose slots a step of this one uses: itself, and those that have called it."""
+    waiting = (
+        takewhile(lambda step: isinstance(step.wait, ForCall), calls.steps_above(board, run))
+        if run.caller
+        else ()
+    )
+    chain = (run, *(step.run for step in waiting))
+    return [each for each in chain if each.has_turn and board.job_of(each).definition.pool]
 
 
 def shares_of(board: Board, run: Run) -> dict[str, Within]:
     """By pool."""
     found: dict[str, Within] = {}
     for holder in holders(board, run):
-        for name, amount in board.job_of(holder).definition.pool.items():
+        job = board.job_of(holder).definition
+        for name in job.pool:
+            # Enough for any one step. Otherwise two runs could each hold too little, and wait for the other.
+            amount = max(each.most_taken.get(name, 0) for each in (job, *calls.jobs_called_by(board, job)))
             if size := board.policy.pools.get(name):
                 found[name] = (*found.get(name, ()), (holder.id, min(amount, size)))
     return found
@@ -45,10 +58,22 @@ def release(board: Board, run: Run) -> None:
 
 def release_if_waiting(board: Board, run: Run) -> None:
     """What it waits for may need the same slots."""
-    if run.holds_pool and all(map(_waits_for_another_run, run.members.busy.values())):
-        release(board, run)
+    for holder in holders(board, run) if run.holds_pool or run.caller else ():
+        if holder.holds_pool and _only_wait(board, holder.members.busy.values()):
+            release(board, holder)
 
 
-def _waits_for_another_run(task: TaskRun) -> bool:
-    wait = task.wait
-    return isinstance(wait, ForTasks) or (isinstance(wait, ForSlot) and wait.resource is Resource.PAST)
+def _only_wait(board: Board, tasks: Iterable[TaskRun]) -> bool:
+    return all(_waits_for_another_run(board, task) for task in tasks)
+
+
+def _waits_for_another_run(board: Board, task: TaskRun) -> bool:
+    match task.wait:
+        case ForSlot(resource=resource):
+            return resource in (Resource.PAST, Resource.MEMBER)
+        case ForItems() if task.items and task.items.busy:
+            return _only_wait(board, task.items.busy.values())
+        case ForCall() if (called := calls.called_by(board, task)) and called.is_open:
+            busy = called.members.busy
+            return not called.has_turn or bool(busy and _only_wait(board, busy.values()))
+    return isinstance(task.wait, ForTasks)

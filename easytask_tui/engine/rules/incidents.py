@@ -10,6 +10,7 @@ from easytask_tui.engine.model.changes import Incident, ProblemNews
 from easytask_tui.engine.model.problems import Problem, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.timers import Due
+from easytask_tui.engine.rules import calls
 from easytask_tui.engine.rules.work import time_of
 from easytask_tui.schedule.series import DAY
 
@@ -83,6 +84,11 @@ def _node_of(board: Board, problem: Problem) -> Run | TaskRun | None:
 
 def _routes_of(board: Board, problem: Problem, node: Run | TaskRun | None) -> Alert:
     routes = _failure_routes(board, problem.job, node if isinstance(node, TaskRun) else None)
+    for step in calls.steps_above(board, node.run if isinstance(node, TaskRun) else node) if node else ():
+        told = {route.recipient for route in routes}  # the failure of a call is also its caller's
+        routes += tuple(
+            each for each in _failure_routes(board, step.run.job.name, step) if each.recipient not in told
+        )
     if problem.kind is not ProblemKind.ALERT:
         return routes
     others = (route for route in routes if route.notifier != problem.name)

@@ -11,6 +11,7 @@ from easytask_tui.engine.model.causes import (
     Action,
     BadList,
     ByOperator,
+    Called,
     Cause,
     ItemsEnded,
     Simple,
@@ -19,7 +20,7 @@ from easytask_tui.engine.model.causes import (
 )
 from easytask_tui.engine.model.runs import ItemList, TaskRun
 from easytask_tui.engine.model.waits import FORCE, ForItems, ForMember
-from easytask_tui.engine.rules import incidents, task_runs
+from easytask_tui.engine.rules import incidents, staleness, task_runs
 
 
 def begin(board: Board, member: TaskRun, listed: ItemList | Cause) -> bool:
@@ -79,6 +80,8 @@ def _new_item(board: Board, member: TaskRun, text: str) -> TaskRun:
 
 def _is_done(item: TaskRun) -> bool:
     was_bypassed = isinstance(item.cause, ByOperator) and item.cause.action is Action.BYPASSED
+    if item.call and (item.call.stale or item.call.ended_as is None) and isinstance(item.cause, Called):
+        return False
     return item.state in FINISHED - BAD and item.is_listed and not (item.undone or was_bypassed)
 
 
@@ -112,6 +115,8 @@ def conclude(board: Board, member: TaskRun) -> None:
     own = {key: value for key, value in member.values.items() if key not in collected}
     member.values = own | _collected(items, member.item_list)
     task_runs.finish(board, member, state, cause)
+    if member.run.members.calling:
+        staleness.compare(board, member)
     attempts = (item.attempt for item in items if item.state is State.SUCCESS and item.attempt)
     took = [each.finished_at - each.started_at for each in attempts if each.finished_at and each.started_at]
     # Lists vary in length, so its usual time is that of one item.

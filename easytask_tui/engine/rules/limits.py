@@ -1,6 +1,6 @@
 """What a task run must have room in before it starts: slots, pools and holds."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from sys import maxsize
 
 from easytask_tui.definitions.catalogue import Task, expression_in
@@ -9,17 +9,17 @@ from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.runs import TaskRun
+from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import ForTasks, Resource
-from easytask_tui.engine.rules import file_runs, holding, past, task_runs, watermarks
+from easytask_tui.engine.rules import calls, file_runs, holding, past, task_runs, watermarks
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     if task.bypassed:
         return []
     limits = _usual_limits(board, task)
-    if (task.frozen and task.run.file) or task_runs.why_delayed(board, task):
+    if (task.frozen and task.run.outlasts_a_freeze) or task_runs.why_delayed(board, task):
         limits.insert(0, Limit((Resource.FREEZE, str(task.id)), 0))
     return limits + file_runs.limits_on(board, task) if task.run.file else limits
 
@@ -37,7 +37,7 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
         and (earlier := awaited_in_the_past(board, task))
     ):
         limits.append(Limit((Resource.PAST, f"{earlier.run.id} {earlier.name}"), 0))
-    if policy.only is not None and job.name not in policy.only:
+    if policy.only is not None and job.name not in policy.only and not _is_called_by(board, run, policy.only):
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
     for hold in holds_on(board, task):
         limits.append(Limit((Resource.HOLD, hold.scope), 0))
@@ -52,6 +52,10 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
         slots += _other_slots(board, task, definition)
     # A forced task waits for no slot, and still takes one.
     return limits + ([each._replace(size=maxsize) for each in slots] if task.forced else slots)
+
+
+def _is_called_by(board: Board, run: Run, jobs: Container[str]) -> bool:
+    return any(step.run.job.name in jobs for step in calls.steps_above(board, run))
 
 
 def awaited_in_the_past(board: Board, task: TaskRun) -> TaskRun | None:
@@ -77,6 +81,8 @@ def _other_slots(board: Board, task: TaskRun, definition: Task) -> list[Limit]:
     of_run = f" {task.run.id}" if job.max_runs > 1 or task.run.lane else ""
     if definition.max_parallel:
         slots.append(Limit((Resource.MEMBER, definition.full_name + of_run), definition.max_parallel))
+    if definition.call:
+        return slots
     if job.max_parallel:
         slots.append(Limit((Resource.GROUP, job.name + of_run), job.max_parallel))
     # Each host has slots of its own, so that one that is away or slow holds up no other.
@@ -117,5 +123,6 @@ def holds_on_job(board: Board, job: JobState, task: Task | None) -> list[Hold]:
     if task:
         host = (task.run_on_host or holds.HERE).casefold()
         hosts = [host, holds.HERE] if board.policy.is_here(host) else [host]
-        scopes = [holds.on_target(task.full_name), scopes[0], *map(holds.on_host, hosts), holds.ALL]
+        on_hosts = () if task.call else map(holds.on_host, hosts)
+        scopes = [holds.on_target(task.full_name), scopes[0], *on_hosts, holds.ALL]
     return [board.holds[scope] for scope in dict.fromkeys(scopes) if scope in board.holds]

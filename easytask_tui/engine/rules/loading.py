@@ -21,10 +21,10 @@ from easytask_tui.engine.rules import (
     file_triggers,
     holding,
     incidents,
+    launching,
     limits,
     past,
     sensors,
-    starting,
     task_runs,
     triggers,
     upstreams,
@@ -90,7 +90,7 @@ def _restore_run(board: Board, run: Run) -> None:
         if isinstance(task.wait, ForItems):
             board.to_gather[task] = None
         elif task.state in LIVE:
-            starting.occupy(board, task)
+            launching.occupy(board, task)
         elif isinstance(task.wait, ForTime):
             board.timers.add(task.wait.until.timestamp(), Due.WAKE, task)
         elif isinstance(task.wait, Queued):

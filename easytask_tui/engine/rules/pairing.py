@@ -113,6 +113,7 @@ def may_open(board: Board, job: JobState, upstream: Run) -> bool:
     return (
         job.is_follower
         and upstream.opens_followers
+        and upstream.caller is None
         and upstream.origin is not Origin.OVERLAPPED
         and not (
             upstream.file and upstream.was_cancelled and upstream.undone is Undone.DISABLED
@@ -134,7 +135,7 @@ def _with_the_same_custom_values(board: Board, job: JobState, beside: Run) -> Ru
     found = board.history.find(search, newest_first=True)
     # A backfill has a run for each trigger, and a later one is meant only if there is no other.
     for run in sorted(found, key=lambda run: run.origin is Origin.BACKFILL and run.due_at > beside.due_at):
-        own = work.values_behind(board, run) if run.has_custom_params else {}
+        own = work.values_behind(board, run) if run.has_custom_params and not run.caller else {}
         shared = own.keys() & wanted.keys()
         if shared and all(own[name] == wanted[name] for name in shared):
             return run

@@ -11,6 +11,7 @@ from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, NeedsPrevious, N
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForPast, Resource
+from easytask_tui.engine.rules import calls
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -88,12 +89,14 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
         later = board.history.newest_of(later)
         for each in dict.fromkeys([later, board.history.with_result(later)]):
             yield from filter(None, map(each.tasks.get, members))
-        if _is_in_line_with(later, run):
+        if _is_in_line_with(board, later, run):
             members = [name for name in members if not _was_due_in(later, tasks[name])]
 
 
-def _is_in_line_with(earlier: Run, run: Run) -> bool:
-    """A run with custom parameters is the previous run only of another with the same."""
+def _is_in_line_with(board: Board, earlier: Run, run: Run) -> bool:
+    """A called run goes by those of the same step and item. One with custom parameters serves only the same."""
+    if earlier.caller or run.caller:
+        return earlier.params == run.params and calls.path_to(board, earlier) == calls.path_to(board, run)
     return not earlier.has_custom_params or (run.has_custom_params and earlier.params == run.params)
 
 
@@ -107,13 +110,13 @@ def _going_back(board: Board, run: Run) -> Iterator[Run | Firing]:
     name, job, until, after = run.job.name, board.job_of(run).definition, run.due_at - JUST, run
     while True:
         last = board.history.last(Search(name, before=after, with_custom_params=run.has_custom_params))
-        firing = job.schedule and job.schedule.last_until(until)
+        firing = job.schedule.last_until(until) if job.schedule and not run.caller else None
         if firing and (last is None or firing.at > last.due_at) and _was_missed(board, name, firing):
             if not why_excluded(job.calendars, firing.at, firing.run_date, job.days.zone):
                 yield firing
             until = firing.at - JUST
         elif last:
-            if _is_in_line_with(last, run):
+            if _is_in_line_with(board, last, run):
                 yield last
             until, after = last.due_at - JUST, last
         else:

@@ -5,14 +5,24 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.batches import Batch
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, Postponed
+from easytask_tui.engine.model.causes import Cause, Postponed, Undone
 from easytask_tui.engine.model.inputs import GOOD, Need
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
-from easytask_tui.engine.rules import attempts, runs, staleness, task_runs, turns, upstreams, work
+from easytask_tui.engine.rules import (
+    attempts,
+    call_results,
+    calls,
+    runs,
+    staleness,
+    task_runs,
+    turns,
+    upstreams,
+    work,
+)
 
 
 class Followed(NamedTuple):
@@ -42,6 +52,13 @@ def with_what_follows(run: Run, chosen: Collection[str]) -> tuple[set[str], dict
         for name in (between & cleared) - {setup}:
             setups.setdefault(name, []).append(setup)
     return cleared, setups
+
+
+def needs_a_rerun(board: Board, task: TaskRun) -> bool:
+    if task.undone is Undone.DISABLED and task.state is State.SKIPPED:
+        job = board.job_of(task.run)
+        return not job.why_disabled(board.definition_of(task))
+    return task.counts_as in BAD or task.undone is not None or task.stale is not None
 
 
 def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, only: bool = False) -> list[str]:
@@ -129,17 +146,25 @@ def follow_downstream(board: Board, roots: list[Run], by: Cause, batch: Batch | 
     It sets no order. Each cleared run waits for its inputs, as any run does, and so runs once.
     """
     found = Followed([], [], [])
-    pending = deque(dict.fromkeys(each for root in roots for each in staleness.runs_using(board, root)))
+    pending = deque(dict.fromkeys(each for root in roots for each in _runs_using(board, root)))
     is_pending, visited, asked_for = set(pending), set(roots), set(roots)
     while pending:
         is_pending.remove(run := pending.popleft())
         has_changed = _follow(board, run, by, batch, found)
         if has_changed or run not in visited:
             visited.add(run)
-            users = [each for each in staleness.runs_using(board, run) if each not in is_pending]
+            users = [each for each in _runs_using(board, run) if each not in is_pending]
             pending += users
             is_pending.update(users)
     return Followed(*(list(dict.fromkeys(each for each in some if each not in asked_for)) for some in found))
+
+
+def _runs_using(board: Board, run: Run) -> list[Run]:
+    """Also its caller, which first has to hear that it runs again."""
+    step = calls.step_of(board, run)
+    if step:
+        call_results.follow(board, run)
+    return [*staleness.runs_using(board, run), *([step.run] if step else [])]
 
 
 def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Followed) -> bool:
@@ -147,6 +172,8 @@ def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Follo
     is_arranged = run.rerun_when_done and run.rerun_when_done.downstream
     if is_arranged or run.is_alone or not board.history.counts(run) or not _outdated(board, run):
         return False
+    if any(step.whole in _outdated(board, step.run) for step in calls.steps_above(board, run)):
+        return False  # its caller is to call it anew
     job = board.job_of(run)
     if job.removed or job.why_disabled() or work.later_delivery(board, run):
         found.left.append(run)

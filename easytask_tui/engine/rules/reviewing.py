@@ -9,8 +9,8 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun, was_not_due
-from easytask_tui.engine.model.waits import ForGroup, ForTasks
-from easytask_tui.engine.rules import dropping, fixing, problems, sensors, task_runs, upstreams
+from easytask_tui.engine.model.waits import ForCall, ForGroup, ForTasks
+from easytask_tui.engine.rules import calls, dropping, fixing, problems, sensors, task_runs, upstreams
 
 _OF_A_RESULT = {
     State.FAILED: ProblemKind.FAILED,
@@ -32,12 +32,38 @@ def review(board: Board, node: Run | TaskRun) -> None:
             problems.withdraw(board, ProblemKind.BLOCKED, name, node.id)
         return None
     kind = _kind_of_task_run(board, node) if isinstance(node, TaskRun) else _kind_of_run(board, node)
+    if kind and _is_left_to_its_caller(board, node, kind):
+        kind = None
     if node.state is State.SUCCESS or (isinstance(node, TaskRun) and node.ignored) or was_not_due(node):
         return fixing.fix(board, node)
     for problem in board.problems.of_name(name):
         if problem.kind is not kind and problem.kind in (_ONE_AT_A_TIME if kind else {ProblemKind.BLOCKED}):
             problems.withdraw(board, problem.kind, name, node.id, is_fixed=False)
     return _report(board, kind, node) if kind else None
+
+
+def _is_left_to_its_caller(board: Board, node: Run | TaskRun, kind: ProblemKind) -> bool:
+    """Then the calling step has the problem, or allows the failure."""
+    run = node.run if isinstance(node, TaskRun) else node
+    if isinstance(node.cause, causes.StoppedByCaller) or (run.caller and node.state is State.SKIPPED):
+        return True
+    is_a_failure = kind in (ProblemKind.FAILED, ProblemKind.LOST)
+    return any(
+        (is_a_failure and board.definition_of(step).ignore_failure)
+        or (step.run.job.success_when and not step.run.is_alone)
+        for step in calls.steps_above(board, run)
+        if isinstance(step.wait, ForCall) or isinstance(step.cause, causes.Called)
+    )
+
+
+def _has_failed_with_its_calls(task: TaskRun) -> bool:
+    """Then the called runs have the problem."""
+    steps = (
+        [item for item in task.listed() if item.state in BAD]
+        if isinstance(task.cause, causes.ItemsEnded)
+        else [task]
+    )
+    return all(isinstance(step.cause, causes.Called) and step.cause.state in BAD for step in steps)
 
 
 def _report(board: Board, kind: ProblemKind, node: Run | TaskRun) -> None:
@@ -65,7 +91,7 @@ def _report(board: Board, kind: ProblemKind, node: Run | TaskRun) -> None:
 
 def _kind_of_task_run(board: Board, task: TaskRun) -> ProblemKind | None:
     run = task.run
-    if task.counts_as not in BAD:
+    if task.counts_as not in BAD or _has_failed_with_its_calls(task):
         return None
     if not run.is_of_one_task:
         is_of_the_group = task.state is State.TERMINATED and (run.terminated or run.state is State.TERMINATED)

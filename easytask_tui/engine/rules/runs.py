@@ -76,7 +76,7 @@ def new_run_for_trigger(
 def new_run_in_place_of(board: Board, earlier: Run, origin: Origin, at: Instant) -> Run:
     run = new_run(board, board.job_of(earlier), origin, at, earlier.run_date, earlier.due_at)
     run.work, run.has_custom_params, run.root_id = earlier.work, earlier.has_custom_params, earlier.root_id
-    run.delivery_id = earlier.delivery_id
+    run.delivery_id, run.caller = earlier.delivery_id, earlier.caller
     return run
 
 
@@ -329,7 +329,7 @@ def close(board: Board, run: Run, state: State, cause: Cause | None, stage: Stag
     if run.job.kind == "group" and state in FINISHED:
         began = run.started_at if state is State.SUCCESS else None
         board.add_result(run, None if began is None else board.now - began - run.waited)
-    if job.latest in job.waiting and not run.outranks_triggers:
+    if job.latest in job.waiting and not (run.outranks_triggers or job.latest.caller):
         _overtake(board, run)
     board.note_if_hidden(run)
 

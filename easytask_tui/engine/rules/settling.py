@@ -7,6 +7,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules import (
     attempts,
+    call_results,
     followers,
     items,
     past,
@@ -55,6 +56,12 @@ def settle(board: Board) -> None:
                 is_done = runs.advance(board, run)
                 if not reruns.start_postponed(board, run) and is_done:
                     runs.conclude(board, run)
+        elif board.calls_to_stop:
+            for task in _take(board.calls_to_stop):
+                call_results.pass_on_stop(board, task)
+        elif board.calls_to_follow:
+            for run in _take(board.calls_to_follow):
+                call_results.follow(board, run)
         elif board.to_revisit:
             upstreams.revisit(board, _take(board.to_revisit))
         elif board.to_pair:

@@ -7,6 +7,8 @@ goes by, or that it goes without one. It is stale while an input
     or is itself stale;
     or was missing, and has since succeeded.
 
+A calling step is also stale while the run that it called is.
+
 No event marks anything as stale. The board notes each result that moves, and `refresh` compares again the task
 runs that have used it. If `report` ran on version 1 of `load`, then a rerun of `load` makes it stale at once, and
 version 2 keeps it so. Had `load` been skipped both times, it would still have version 1, and `report` be current.
@@ -26,7 +28,7 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.inputs import GOOD, Input, Need
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import past, published, work
+from easytask_tui.engine.rules import calls, past, published, work
 from easytask_tui.engine.rules.pairing import pair
 from easytask_tui.engine.rules.seeing import dependency_of, seen_among, seen_in
 
@@ -50,7 +52,7 @@ def take_run_inputs(board: Board, run: Run) -> None:
     """For a run that gets past its dependency on other jobs, or is forced past it."""
     run.inputs = _from_other_jobs(board, run)
     board.touch_run(run)
-    for each in run.inputs if run.job.is_follower else ():
+    for each in run.inputs if run.job.is_follower and not run.caller else ():
         upstream = None if each.was_missing else board.history.get(each.run_id)
         if upstream and run.delivery_id is None:
             run.delivery_id = upstream.id if upstream.file else upstream.delivery_id
@@ -74,6 +76,10 @@ def take_sensed_inputs(board: Board, task: TaskRun, condition: Condition) -> Non
 def accept_inputs(board: Board, task: TaskRun) -> None:
     """For a mark. It takes the good results that there are now, stale or not, and goes without nothing."""
     take_inputs(board, task)
+    for step in (task, *task.listed()):
+        if step.call and step.call.stale:
+            step.call = replace(step.call, stale=None)
+            board.touch(step)
     task.inputs, task.stale = tuple(_as_they_are(board, task.run, task.inputs, task)), None
     board.touch(task)
 
@@ -274,12 +280,21 @@ def compare(board: Board, task: TaskRun) -> None:
             stale = task.stale or inherited
         if stale:
             break
+    if not stale and (step := _with_a_stale_call(task)) and step.call:
+        stale = task.stale or step.call.stale
     if stale and task.state is State.SKIPPED and not _would_run(board, task):
         stale = None
     if stale is not task.stale:
         task.stale = stale
         board.touch(task)
         board.note_if_hidden(task.run)
+
+
+def _with_a_stale_call(task: TaskRun) -> TaskRun | None:
+    """Itself, or one of its items."""
+    if not (task.run.members.calling and task.state in FINISHED and task.has_used_its_inputs):
+        return None
+    return next((each for each in (task, *task.listed()) if each.call and each.call.stale), None)
 
 
 def _staleness_of(node: Run | TaskRun) -> Stale | None:
@@ -332,6 +347,12 @@ def first_to_go_stale(board: Board, task: TaskRun) -> tuple[TaskRun, Run | None]
                 stale = [node] if isinstance(node, TaskRun) else list(node.members.stale.values())
                 above = above or next((it for it in stale if it.stale and it not in visited), None)
                 changed = changed or (source if _differs(source, each) else None)
+        if (
+            not (above or changed)
+            and (step := _with_a_stale_call(task))
+            and (called := calls.called_by(board, step))
+        ):
+            above = next((it for it in called.members.stale.values() if it not in visited), None)
         if above is None:
             return task, changed
         visited.add(task := above)

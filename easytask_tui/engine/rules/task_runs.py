@@ -175,7 +175,7 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
             finish(board, task, State.SKIPPED, off)
         return True
     task.frozen = task.frozen or why_frozen(board, task)
-    if task.frozen and not task.run.file:  # the run of a file keeps its place in the queue
+    if task.frozen and not task.run.outlasts_a_freeze:  # that keeps its place in the queue
         board.move(task, State.FREEZE, task.frozen, FORCE)
         return True
     previous = past.in_the_way(board, task) if definition.depends_on_past else None
@@ -259,7 +259,7 @@ def _settle_items(board: Board, member: TaskRun) -> None:
 
 def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
     """Sets the result that an operator gives. It is not stale, whatever has happened upstream so far."""
-    _note_repair(board, task, by)
+    note_repair(board, task, by)
     if task.started_at is not None and task.finished_at is not None:
         task.waited += board.now - task.finished_at
     task.forced, task.bypassed = False, None
@@ -274,12 +274,12 @@ def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
 
 def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
     """Forgets a task run's result, so that it runs again once its dependency holds."""
-    if task.stale:
+    if task.stale and not task.definition.call:  # only some of its called runs may be stale
         unlist(board, task.listed())
     for item in task.listed():
         if isinstance(item.wait, ForMember):
             board.move(item, item.state, item.cause, None if item.state in FINISHED else FORCE)
-    _note_repair(board, task, cause)
+    note_repair(board, task, cause)
     if isinstance(cause, ByOperator) and task.item is None:
         _take_loaded_kind(board, task)
     task.waited = 0
@@ -305,7 +305,7 @@ def unlist(board: Board, items: list[TaskRun]) -> None:
         board.move(item, State.SKIPPED, Simple.UNLISTED)
 
 
-def _note_repair(board: Board, task: TaskRun, by: Cause | None) -> None:
+def note_repair(board: Board, task: TaskRun, by: Cause | None) -> None:
     if task.counts_as in BAD and task.state is not State.BLOCKED:
         task.repaired = by or task.cause
         if task.item is not None:
@@ -316,7 +316,7 @@ def _note_repair(board: Board, task: TaskRun, by: Cause | None) -> None:
 def why_frozen(board: Board, task: TaskRun) -> Cause | None:
     """The freeze on its run's date. Once that day is over, it stops only work that has never had its turn."""
     job, run = board.job_of(task.run), task.run
-    if not job.flags or run.file:
+    if not job.flags or run.outlasts_a_freeze:
         return None
     never_had_its_turn = task.may_resume or (task.state is State.IDLE and task.item is None)
     if run.run_date < board.today(job) and (run.origin in FOR_THE_PAST or not never_had_its_turn):
@@ -333,8 +333,8 @@ def why_delayed(board: Board, task: TaskRun) -> Cause | None:
 
 
 def waits_through_a_freeze(run: Run, today: date) -> bool:
-    """No later trigger would do the work of a file, or of a rerun or a backfill of another date."""
-    return run.file is not None or (run.outranks_triggers and run.run_date != today)
+    """Nor would a later trigger do the work of a rerun or a backfill of another date."""
+    return run.outlasts_a_freeze or (run.outranks_triggers and run.run_date != today)
 
 
 def _freeze_on(board: Board, task: TaskRun, day: date) -> Cause | None:

@@ -28,6 +28,11 @@ def file_of(board: Board, run: Run) -> RunFile | None:
     return (board.history.get(run.delivery_id) or run).file
 
 
+def variables_of_its_file(board: Board, run: Run) -> dict[str, str]:
+    file = file_of(board, run)
+    return {"EASYTASK_FILE": file.path} if file else {}
+
+
 def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
     return reachable(
         [job], lambda each: [board.jobs[name] for name in each.definition.needed if each.is_follower]
@@ -35,7 +40,9 @@ def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:
 
 
 def time_of(board: Board, run: Run) -> RunTime:
-    """A run with no schedule of its own goes by the triggers of a job further up."""
+    """A called run, and one with no schedule of its own, goes by the triggers of a job further up."""
+    if run.caller and (caller := board.history.get(run.caller.run_id)):
+        return time_of(board, caller)
     if run.job.schedule or not (run.root_id or run.job.is_follower):
         return run.time
     above = (each.definition for each in with_what_it_follows(board, board.job_of(root_of(board, run))))
@@ -125,10 +132,11 @@ def can_do_the_work_of(board: Board, run: Run, other: Run) -> bool:
     if root_of(board, run).file or root_of(board, other).file:
         return False
 
-    def followers(job: JobState) -> Iterator[JobState]:
-        return (each for each in board.dependents.get(job.name, ()) if each.is_follower)
+    def opened_by(job: JobState) -> Iterator[JobState]:
+        yield from (each for each in board.dependents.get(job.name, ()) if each.is_follower)
+        yield from filter(None, map(board.jobs.get, job.definition.calls))
 
-    for job in (each.definition for each in reachable([board.job_of(run)], followers)):
+    for job in (each.definition for each in reachable([board.job_of(run)], opened_by)):
         for text in _times_in(job):
             if text_on(text, time_of(board, run), job, None) != text_on(
                 text, time_of(board, other), job, None

@@ -13,9 +13,10 @@ from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.engine.model.causes import ByOperator
 from easytask_tui.engine.model.events import Answer, Event
+from easytask_tui.engine.model.graphs import reachable
+from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
-from easytask_tui.engine.model.waits import ForApproval, ForHold, ForTasks
-from easytask_tui.engine.rules import upstreams
+from easytask_tui.engine.model.waits import ForApproval, ForCall, ForHold, ForTasks
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 
 _A_YEAR = 366 * 86_400
@@ -108,9 +109,11 @@ def _starts_and_stops(engine: Engine) -> Iterator[Effect]:
 def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, State]) -> Iterator[Effect]:
     """What follows in the jobs that were touched, and in those downstream of them."""
     board = simulation.engine.board
-    reached = {
-        each for job in set(map(board.job_of, touched)) for each in upstreams.with_downstream(board, job)
-    }
+
+    def led_to(job: JobState) -> list[JobState]:
+        return [*board.dependents.get(job.name, ()), *filter(None, map(board.jobs.get, job.definition.calls))]
+
+    reached = reachable(map(board.job_of, touched), led_to)
     decided = set(simulation.engine.changes.attempts)
     for _ in simulation.play(board.now + _A_YEAR):
         if not any(
@@ -151,7 +154,7 @@ def _moves_by_itself(run: Run) -> bool:
         for task in run.members.busy.values()
         for each in (task.items.busy.values() if task.items and task.items.busy else [task])
     )
-    return any(not isinstance(task.wait, ForHold | ForTasks | ForApproval) for task in busy)
+    return any(not isinstance(task.wait, ForHold | ForTasks | ForApproval | ForCall) for task in busy)
 
 
 def _start(launch: Launch, *, at_once: bool) -> Effect:

@@ -17,7 +17,7 @@ from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules import file_triggers, triggers, upstreams
+from easytask_tui.engine.rules import calls, file_triggers, triggers, upstreams
 from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
@@ -140,10 +140,13 @@ class Simulation:
         heapq.heappush(self._endings, (ended.at, next(self._order), ended))
 
     def _ending(self, launch: Launch, run: Run, began: Instant) -> Ended:
-        task, fails = (
-            launch.task,
-            not self._assumptions.failing.isdisjoint((launch.task.full_name, launch.full_name)),
-        )
+        task, callers = launch.task, list(calls.steps_above(self.engine.board, run))
+        names = [
+            task.full_name,
+            launch.full_name,
+            *(it.full_name for step in callers for it in (step, step.whole)),
+        ]
+        fails = not self._assumptions.failing.isdisjoint(names)
         usual = self._assumptions.durations.get(task.full_name, UNKNOWN_DURATION)
         takes = self._assumptions.durations.get(launch.full_name, usual)
         limit = task.max_run_time
@@ -158,7 +161,10 @@ class Simulation:
                 code for code in count(1) if code not in (*task.success_exit_codes, task.skip_exit_code)
             )
             return Ended(launch.key, at, Ending.EXITED, code, "supposed")
-        return Ended(launch.key, at, Ending.EXITED, 0, values=self._values_of(task, run))
+        values = self._values_of(task, run)
+        for step in callers:  # it publishes what its called run does
+            values = self._values_of(step.definition, step.run) | values
+        return Ended(launch.key, at, Ending.EXITED, 0, values=values)
 
     def _values_of(self, task: Task, run: Run) -> dict[str, str]:
         """A value that only goes into an `env` decides nothing, so any text will do. As a list, it is one item."""

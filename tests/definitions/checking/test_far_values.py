@@ -2,18 +2,11 @@
 
 import pytest
 
-from easytask_tui.config.settings import Settings
-from easytask_tui.definitions.catalogue import Source
-from easytask_tui.definitions.loader import load_documents
 from easytask_tui.definitions.renames import Renames
+from tests.definitions.documents import errors_in
 from tests.support.play import group, single, task
 
 UP = group("up", a=task(), b=task(depends_on="a"), c=task())
-
-
-def errors(*documents):
-    loaded = load_documents([(Source("jobs.json", 1), each) for each in documents], Settings())
-    return " ".join(each.message for each in loaded.errors)
 
 
 @pytest.mark.parametrize(
@@ -32,12 +25,12 @@ def errors(*documents):
     ],
 )
 def test_it_must_have_ended_by_then(fields, value, fault):
-    found = errors(UP, single("down", env={"X": f"${{V:{value}}}"}, **fields))
+    found = errors_in(UP, single("down", env={"X": f"${{V:{value}}}"}, **fields))
     assert fault in found and bool(found) == bool(fault)
 
 
 def test_a_previous_value_is_only_for_env():
-    assert '"env"' in errors(single("a", cmd="echo ${V:a.x previous}"))
+    assert '"env"' in errors_in(single("a", cmd="echo ${V:a.x previous}"))
 
 
 def test_renames_reach_both_kinds():

@@ -94,6 +94,7 @@ def _add_columns() -> None:
             sa.Column("batch", sa.JSON()),
             sa.Column("batch_at", sa.Double()),
             sa.Column("delivery_id", sa.Integer()),
+            sa.Column("caller", sa.JSON()),
             sa.Column("holds_pool", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("inputs", sa.JSON(), nullable=False, server_default="[]"),
         ],
@@ -104,6 +105,7 @@ def _add_columns() -> None:
             sa.Column("version", sa.Integer(), nullable=False, server_default="0"),
             sa.Column("last_result", sa.String(16)),
             sa.Column("is_repeat", sa.Boolean(), nullable=False, server_default="0"),
+            sa.Column("call", sa.JSON()),
         ],
         "link": [
             sa.Column("work", sa.Integer()),
