@@ -58,6 +58,9 @@ def read_state(text: str) -> str:
 File = Annotated[
     str | None, typer.Option("--file", metavar="PATH", help="The file to run for, with on_file.")
 ]
+Line = Annotated[
+    str | None, typer.Option("--line", metavar="TEXT", help="The line to run for, with on_output.")
+]
 
 
 def read_file(path: str | None) -> str | None:

@@ -11,6 +11,7 @@ from easytask_tui.cli.arguments import (
     AllRuns,
     At,
     File,
+    Line,
     Note,
     Params,
     RunDate,
@@ -59,6 +60,7 @@ def force_run(
     ] = False,
     params: Params = None,
     file: File = None,
+    line: Line = None,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
@@ -75,6 +77,7 @@ def force_run(
         alone=alone,
         params=read_params(params),
         file=read_file(file),
+        line=line,
         note=note,
     )
 

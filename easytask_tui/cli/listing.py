@@ -117,6 +117,8 @@ def _group_record(job: "Job", catalogue: "Catalogue") -> dict[str, Any]:
 def _schedule(job: "Job") -> str | None:
     if on_file := job.document.get("on_file"):
         return f"on file {on_file['file'] if isinstance(on_file, dict) else on_file}"
+    if job.listing_command:
+        return f"on output of {job.listing_command.cmd}"
     if "after" in job.document:
         return f"after {job.document['after']}"
     return job.schedule.describe() if job.schedule else None

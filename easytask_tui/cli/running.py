@@ -9,6 +9,7 @@ import typer
 
 from easytask_tui.cli.arguments import (
     File,
+    Line,
     Note,
     Params,
     RunDate,
@@ -45,6 +46,7 @@ def run(
     run_date: RunDate = None,
     params: Params = None,
     file: File = None,
+    line: Line = None,
     note: Note = None,
     output: Output = Format.TABLE,
 ) -> None:
@@ -69,7 +71,13 @@ def run(
         position = reader.journal_end()
         day = run_date and run_date.isoformat()
         (answer,) = Sender(workspace, "cli").send(
-            Verb.FORCE_RUN_TASK, [name], run_date=day, params=given, file=read_file(file), note=note
+            Verb.FORCE_RUN_TASK,
+            [name],
+            run_date=day,
+            params=given,
+            file=read_file(file),
+            line=line,
+            note=note,
         )
         if not answer.accepted or answer.run_id is None:
             raise WorkspaceError(f"refused: {answer.reason}")

@@ -136,7 +136,9 @@ def task_runs(
     records = [
         run._asdict()
         | {
-            "file": run.file and run.file.path.encode(errors="replace").decode(),
+            "file": None,
+            "line": None,
+            **({run.file.noun: run.file.path.encode(errors="replace").decode()} if run.file else {}),
             "params": shown_values(run.params, not_secret),
             "state": run.state.name,
             "run_date": run.run_date.isoformat(),

@@ -41,6 +41,10 @@ def simulate(
         list[str] | None,
         typer.Option(metavar="NAME=PATH", help="Suppose that its on_file gets this at --from."),
     ] = None,
+    line: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=TEXT", help="Suppose that its on_output prints this at --from."),
+    ] = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Play the files on a virtual clock. It runs nothing and writes nothing.
@@ -61,10 +65,14 @@ def simulate(
         engine_copy.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
     )
     simulation = Simulation.of_files(catalogue, engine_copy.policy_of(settings), first, assumptions)
-    for name, _, path in (each.partition("=") for each in file or ()):
-        if not (path and name in catalogue.jobs and catalogue.jobs[name].on_file):
-            raise typer.BadParameter('give NAME=PATH, for a job that has "on_file"', param_hint="--file")
-        simulation.deliver(name, path, first)
+    for option, form, key, given in (
+        ("--file", "PATH", "on_file", file),
+        ("--line", "TEXT", "on_output", line),
+    ):
+        for name, _, text in (each.partition("=") for each in given or ()):
+            if not (text and name in catalogue.jobs and catalogue.jobs[name].document.get(key)):
+                raise typer.BadParameter(f'give NAME={form}, for a job that has "{key}"', param_hint=option)
+            simulation.deliver(name, text, first)
     with _progress(first, last) as reached:
         for moment in simulation.play(last):
             reached(moment)

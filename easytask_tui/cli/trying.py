@@ -9,6 +9,7 @@ import typer
 
 from easytask_tui.cli.arguments import (
     File,
+    Line,
     Params,
     files_of,
     naming,
@@ -55,6 +56,7 @@ def try_task(
         list[str] | None, typer.Option(metavar="TASK.KEY=TEXT", help="What an earlier member published.")
     ] = None,
     file: File = None,
+    line: Line = None,
     here: Annotated[bool, typer.Option("--here", help="Run a task of another host on this one.")] = False,
     only_print: Annotated[
         bool, typer.Option("--print", help="Show its command, folder and variables, and do not run it.")
@@ -75,7 +77,7 @@ def try_task(
     if output and not only_print:
         raise typer.BadParameter("it is only for --print", param_hint="-o")
     trial = Trial(
-        target, run_date, at, read_params(params) or {}, item, read_values(value), read_file(file), here
+        target, run_date, at, read_params(params) or {}, item, read_values(value), read_file(file), line, here
     )
     workspace, (catalogue, settings) = workspace_of(context), files_of(context)
     launch = launch_for(trial, catalogue, settings)

@@ -176,7 +176,9 @@ class Job:
     team: str | None = None
     instance: str | None = None
     schedule: Schedule | None = None
-    on_file: Task | None = None  # a sensor's definition, which says what to watch, where and as whom
+    watcher: Task | None = (
+        None  # for `on_file` or `on_output`: a sensor that says what to watch, where and as whom
+    )
     run_days: RunDays = ALL_DAYS
     dependency: Expression | None = None  # or its `after`, which may name members and single tasks too
     max_parallel: int | None = None
@@ -200,7 +202,7 @@ class Job:
 
     @property
     def opens_by_itself(self) -> bool:
-        return bool(self.schedule or self.dependency or self.on_file)
+        return bool(self.schedule or self.dependency or self.watcher)
 
     @property
     def default_params(self) -> dict[str, str]:
@@ -211,6 +213,12 @@ class Job:
         return {
             name: value for name, value in (self.default_params | dict(given)).items() if name in self.params
         }
+
+    @property
+    def listing_command(self) -> CommandWait | None:
+        """Its `on_output`."""
+        wait = self.watcher and self.watcher.wait_for
+        return wait if isinstance(wait, CommandWait) else None
 
     @cached_property
     def calls(self) -> tuple[str, ...]:
@@ -231,7 +239,7 @@ class Job:
     @property
     def is_follower(self) -> bool:
         """Whether its runs are opened by those of other jobs."""
-        return self.schedule is None and self.on_file is None and self.dependency is not None
+        return self.schedule is None and self.watcher is None and self.dependency is not None
 
     @cached_property
     def needed(self) -> dict[str, list[str]]:

@@ -80,9 +80,10 @@ def _contents(key: str) -> Schema:
             return _object(_fields(DefaultFields.model_fields))
         case "on_file":
             return _object(_file_fields())
+        case "on_output":
+            return _object(_command_fields())
         case "wait_for":
-            every = _field("every") | {"description": "The pause between tries of the command."}
-            return _object(_file_fields() | _fields(["cmd"]) | {"every": every})
+            return _object(_file_fields() | _command_fields())
         case "env" | "with":
             return _VARIABLES
         case "secrets":
@@ -102,6 +103,12 @@ def _contents(key: str) -> Schema:
 def _file_fields() -> dict[str, Schema]:
     pattern = {"description": "A path or a glob.", "type": "string"}
     return {"file": pattern, **_fields(["stable_for", "min_size"])}
+
+
+def _command_fields() -> dict[str, Schema]:
+    return _fields(["cmd"]) | {
+        "every": _field("every") | {"description": "The pause between tries of the command."}
+    }
 
 
 def _object(properties: dict[str, Schema]) -> Schema:

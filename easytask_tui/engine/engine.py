@@ -45,7 +45,6 @@ from easytask_tui.engine.rules import (
     clock,
     deadlines,
     durations,
-    file_triggers,
     incidents,
     launching,
     loading,
@@ -55,6 +54,7 @@ from easytask_tui.engine.rules import (
     settling,
     stopping,
     triggers,
+    watching,
     watermarks,
 )
 from easytask_tui.schedule.days import Instant
@@ -179,7 +179,7 @@ class Engine:
 
     def look_afresh(self, *, has_new_settings: bool) -> None:
         """Starts again the looks of the file triggers that a refresh may have changed."""
-        file_triggers.look_afresh(self.board, has_new_settings=has_new_settings)
+        watching.look_afresh(self.board, has_new_settings=has_new_settings)
 
     def serve_also(self, job: str) -> None:
         """Lets a scheduler that serves single commands start this job too."""
@@ -199,12 +199,12 @@ class Engine:
         """One turn of a scheduler. What has ended counts before any trigger of the same moment."""
         self.apply_reports(reports, now)
         self.tick(now)
-        file_triggers.start_looks(self.board)
+        watching.start_looks(self.board)
 
     def apply_reports(self, reports: Iterable[Report], now: Instant) -> None:
         self.board.now = now
         for report in reports:
-            (file_triggers if report.key in self.board.looks else attempts).apply_report(self.board, report)
+            (watching if report.key in self.board.looks else attempts).apply_report(self.board, report)
             settling.settle(self.board)
         rows.draw(self.board)
 

@@ -21,7 +21,7 @@ from easytask_tui.runners.order import (
 # However it is quoted, a value such as `a[$(cmd)]` runs cmd if bash calculates with it.
 _COMMAND_IN_SUBSCRIPT = re.compile(r"\w\[.*(\$[({]|`)", re.DOTALL)
 _MAY_CALCULATE = re.compile(r"\(\(|[\w$\[]\[|\$\{\w+:[^-=+?]|\blet\b|\b(declare|local|typeset)\s+-")
-_NEVER_PATTERNS = ("EASYTASK_FILE", "EASYTASK_ITEM")  # a *, [ or { in their values is text
+_NEVER_PATTERNS = ("EASYTASK_FILE", "EASYTASK_ITEM", "EASYTASK_LINE")  # a *, [ or { in their values is text
 
 
 class Environment(NamedTuple):

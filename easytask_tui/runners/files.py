@@ -108,5 +108,5 @@ def is_disk_full(error: OSError) -> bool:
 
 
 def is_a_look(key: str) -> bool:
-    """A file trigger's look is launched as an attempt is, but belongs to no task run, and nothing is kept of it."""
+    """A trigger's look is launched as an attempt is, but belongs to no task run, and nothing is kept of it."""
     return key.partition("/")[2].startswith("0.")

@@ -24,7 +24,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.command import command_in
 from easytask_tui.runners.dispatch import Dispatcher
-from easytask_tui.runners.files import STATUS, AttemptFiles, fifo_beside, is_a_look
+from easytask_tui.runners.files import MARKS, OUTPUT, STATUS, AttemptFiles, fifo_beside, is_a_look
 from easytask_tui.runners.order import Assignment, Rejection
 from easytask_tui.runners.placing import order_for
 from easytask_tui.runners.status import End, Status, ending
@@ -260,8 +260,9 @@ class LocalAttempts:
         if "end" in attempt.known:
             del self._attempts[attempt.key]
             if is_a_look(attempt.key):
-                with suppress(OSError):
-                    os.unlink(attempt.files.path(STATUS))
+                for suffix in (STATUS, MARKS, *OUTPUT):
+                    with suppress(OSError):
+                        os.unlink(attempt.files.path(suffix))
 
     def _deliver(self) -> None:
         while self._undelivered:

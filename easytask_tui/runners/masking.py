@@ -17,7 +17,7 @@ _SHORTEST_SECRET = 4
 _ASSIGNMENT = re.compile(r"""\b(\w{1,200})=((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;'"\\])+)""")
 _PRINTED_ASSIGNMENT = re.compile(r"""\b(\w{1,200})=([^\s;'"][^\s;]*)""")  # as by `env`, which quotes nothing
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)"|\\(.)""")
-_SHOWN_ANYWAY = ("EASYTASK_ITEM", "EASYTASK_FILE")  # in the names of rows and runs
+_SHOWN_ANYWAY = ("EASYTASK_ITEM", "EASYTASK_FILE", "EASYTASK_LINE")  # in the names of rows and runs
 
 
 class Holder(NamedTuple):

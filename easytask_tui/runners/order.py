@@ -61,6 +61,7 @@ class Assignment(TypedDict):
     max_run_time: float | None
     kill_grace: float
     watch: Watch | None  # a file to wait for, in place of a script
+    lists_lines: bool  # see `lines.py`
 
 
 class Order(Assignment):

@@ -10,6 +10,7 @@ from easytask_tui.config.placeholders import Variable, fill, filled_so_far, name
 from easytask_tui.config.settings import Settings, holds_a_settings_secret
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.engine.model.attempts import Launch, UpstreamValues
+from easytask_tui.runners.lines import printing_to_the_file
 from easytask_tui.runners.order import (
     FROM_VARIABLE,
     HIDDEN,
@@ -31,7 +32,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         raise Rejection(fault)
 
     facts = name_facts(task.name, task.tid)
-    command = _template(task.cmd, facts)
+    command = _template(printing_to_the_file(task.cmd) if launch.lists_lines else task.cmd, facts)
     wait = task.wait_for if isinstance(task.wait_for, FileWait) else None
     secrets = dict(task.secrets)
     _refuse_large_values(launch)
@@ -75,6 +76,7 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         max_run_time=task.max_run_time,
         kill_grace=settings.kill_grace,
         watch=_watch(wait, facts) if wait else None,
+        lists_lines=launch.lists_lines,
     )
 
 

@@ -14,7 +14,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from easytask_tui.config import file_syntax
-from easytask_tui.runners import file_watcher, processes, status
+from easytask_tui.runners import file_watcher, lines, processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.command import OrphanedCommand, OwnCommand, Pipes, command_in
 from easytask_tui.runners.environment import Environment, environment_for, open_named_file, variables_needed
@@ -246,12 +246,20 @@ class Supervisor:
             remove_values_files(self._files, status.held())  # that of the supervisor that died, if any
             return end
         try:
-            if written := self._values.take():
+            if self._order.get("lists_lines"):  # an older spool has none
+                self._add_lines(self._values.take(lines.LIMIT), end)
+            elif written := self._values.take():
                 self._add_values(written, end)
         except Unusable as fault:
             if end["how"] == "exited":
                 return self._spoiled(end["detail"] or str(fault), end["exit_code"])
         return end
+
+    def _add_lines(self, written: bytes, end: End) -> None:
+        if end["exit_code"] == 0 or len(written) > lines.LIMIT:
+            end["values"]["lines"] = lines.lines_in(written, self._masks.masked_text)
+        else:
+            end["detail"] = end["detail"] or lines.last_error(self._files)
 
     def _add_values(self, written: bytes, end: End) -> None:
         masks = self._masks

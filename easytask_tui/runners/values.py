@@ -54,18 +54,18 @@ class ValuesFiles:
         except OSError as error:
             raise Rejection(f"cannot make the files for its values: {error.strerror}") from None
 
-    def take(self) -> bytes:
+    def take(self, limit: int = LIMIT) -> bytes:
         """Reads what was published, and removes both files."""
         written = b""
         if self._held is not None:
             if not os.fstat(self._held).st_nlink and status.was_deleted():  # so not by the command
-                written = os.pread(self._held, LIMIT + 1, 0)
+                written = os.pread(self._held, limit + 1, 0)
             os.close(self._held)
         with self._account.acting():
             try:
                 if os.stat(self.output).st_size:
                     with open(os.open(self.output, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
-                        written += file.read(LIMIT + 1) or b""
+                        written += file.read(limit + 1) or b""
             except (FileNotFoundError, NotADirectoryError):
                 pass  # a command may remove the file, to publish nothing
             except OSError as error:

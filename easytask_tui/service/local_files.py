@@ -14,8 +14,10 @@ from easytask_tui.engine.model.policy import Policy
 
 
 def _folder_of(job: Job, workspace: Workspace, settings: Settings) -> str | None:
-    trigger, policy = job.on_file, Policy.of(settings, machine=socket.gethostname())
-    if trigger is None or not policy.is_here(trigger.run_on_host) or not _is_plain(trigger.cwd or ""):
+    trigger, policy = job.watcher, Policy.of(settings, machine=socket.gethostname())
+    if trigger is None or job.listing_command:
+        return None
+    if not policy.is_here(trigger.run_on_host) or not _is_plain(trigger.cwd or ""):
         return None
     return os.path.normpath(os.path.join(workspace.root, trigger.cwd or ""))
 
@@ -27,7 +29,7 @@ def _is_plain(path: str) -> bool:
 def file_to_force(path: str, job: Job, workspace: Workspace, settings: Settings) -> str:
     """As an absolute path. It may wait for a slow file system."""
     folder = _folder_of(job, workspace, settings)
-    if folder is None and job.on_file and not os.path.isabs(path):
+    if folder is None and job.watcher and not job.listing_command and not os.path.isabs(path):
         raise Refused(f"give the whole path of the file, as it is on the host of {job.name}")
     whole = os.path.normpath(os.path.join(folder or "", path))
     if folder and not os.path.isfile(whole):
@@ -37,7 +39,7 @@ def file_to_force(path: str, job: Job, workspace: Workspace, settings: Settings)
 
 def unknown_files(job: JobState, workspace: Workspace, settings: Settings) -> list[str] | None:
     """None if only its watcher can tell."""
-    folder, trigger = _folder_of(job.definition, workspace, settings), job.definition.on_file
+    folder, trigger = _folder_of(job.definition, workspace, settings), job.definition.watcher
     wait = trigger and trigger.wait_for
     if not (folder and job.watch and isinstance(wait, FileWait) and _is_plain(wait.pattern)):
         return None

@@ -14,7 +14,7 @@ from easytask_tui.definitions.dating import RunTime, lacks_a_previous_trigger, t
 from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.explain.wording import describe
-from easytask_tui.engine.model.attempts import ITEM, Launch, UpstreamValues
+from easytask_tui.engine.model.attempts import ITEM, LINE, Launch, UpstreamValues
 from easytask_tui.engine.model.causes import Simple
 from easytask_tui.engine.model.events import Refused, parse_time
 from easytask_tui.engine.model.graphs import reachable
@@ -32,6 +32,7 @@ class Trial(NamedTuple):
     item: str | None
     values: Mapping[tuple[str, str], str]  # by task and key
     file: str | None
+    line: str | None
     on_any_host: bool
 
 
@@ -41,10 +42,7 @@ def launch_for(trial: Trial, catalogue: Catalogue, settings: Settings) -> Launch
     task = _task_in(job, name)
     if not (trial.on_any_host or policy_of(settings).is_here(task.run_on_host)):
         raise WorkspaceError(f"{name} runs on {task.run_on_host}. To try it on this machine, add --here.")
-    if trial.file and not (job.on_file or job.is_follower or isinstance(task.wait_for, FileWait)):
-        raise WorkspaceError(f"{name} waits for no file, so it takes no --file.")
-    if job.on_file and not trial.file:
-        raise WorkspaceError(f"{job.name} runs once for each file. Give --file PATH.")
+    _check_what_it_is_for(trial, job, task)
     try:
         params = checked(job, trial.params, {})
     except Refused as refused:
@@ -62,7 +60,9 @@ def launch_for(trial: Trial, catalogue: Catalogue, settings: Settings) -> Launch
         run_date=run_date,
         scheduled=job.days.local(run_time.scheduled_at),
         values=_for_env(job, task, trial.values),
-        variables=params | _item_of(task, [each for each in (named_item, trial.item) if each is not None]),
+        variables=params
+        | ({LINE: trial.line} if trial.line else {})
+        | _item_of(task, [each for each in (named_item, trial.item) if each is not None]),
         file=trial.file,
         upstream=tuple(
             UpstreamValues(member, own, is_collected=False)
@@ -71,6 +71,18 @@ def launch_for(trial: Trial, catalogue: Catalogue, settings: Settings) -> Launch
         ),
         not_secret=settings.not_secret,
     )
+
+
+def _check_what_it_is_for(trial: Trial, job: Job, task: Task) -> None:
+    watches_files = job.watcher and not job.listing_command
+    if trial.file and not (watches_files or job.is_follower or isinstance(task.wait_for, FileWait)):
+        raise WorkspaceError(f"{task.full_name} waits for no file, so it takes no --file.")
+    if trial.line and not (job.listing_command or job.is_follower):
+        raise WorkspaceError(f'{job.name} has no "on_output", so it takes no --line.')
+    if watches_files and not trial.file:
+        raise WorkspaceError(f"{job.name} runs once for each file. Give --file PATH.")
+    if job.listing_command and not trial.line:
+        raise WorkspaceError(f"{job.name} runs once for each line. Give --line TEXT.")
 
 
 def _time_on(run_date: datetime.date, clock: datetime.time | None, job: Job, catalogue: Catalogue) -> RunTime:

@@ -283,7 +283,7 @@ class StoredOccurrence(Stored, table=True):
 
 
 class StoredFile(Stored, table=True):
-    """A file that an `on_file` trigger has dealt with."""
+    """A file or a line that an `on_file` or an `on_output` has dealt with."""
 
     __tablename__ = "known_file"
     job: str = Field(primary_key=True)

@@ -32,7 +32,8 @@ class Job:
         self.timetable = Timetable(document)
         text = document.get("after") or document.get("dependency")
         self.condition = text and parse(text, names.first)
-        self.is_follower = bool(text) and not self.timetable.has_triggers and "on_file" not in document
+        self.is_watching = "on_file" in document or "on_output" in document
+        self.is_follower = bool(text) and not self.timetable.has_triggers and not self.is_watching
         watched = document.get("on_file")
         self.pattern = watched["file"] if isinstance(watched, dict) else watched
         self.params = {

@@ -69,7 +69,7 @@ def _may_open_twice(ledger, run):
         for job in (run.job.name, *ledger.above(run.job.name))
         for version in ledger.every_version(job)
     ]
-    is_once_a_day = all(len(job.timetable.triggers(run.date)) <= 1 and not job.pattern for job in jobs)
+    is_once_a_day = all(len(job.timetable.triggers(run.date)) <= 1 and not job.is_watching for job in jobs)
     has_other_runs = any(
         each.date == run.date and each.work != run.work for each in ledger.runs_of[run.job.name]
     )

@@ -17,7 +17,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.schema import json_schema
-from easytask_tui.engine.model.attempts import ITEM, Accepted, Began, Ended, Ending, Launch
+from easytask_tui.engine.model.attempts import ITEM, LINE, Accepted, Began, Ended, Ending, Launch
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import OPTIONS, Refused, Which
 from easytask_tui.engine.model.policy import Policy
@@ -169,6 +169,7 @@ class Driver:
 
     store_error = None
     can_pass_time = True
+    lines = ()  # what the command of any `on_output` prints. None if it fails
 
     def __init__(self, files, tell):
         place = _place()
@@ -317,6 +318,9 @@ class Driver:
     def _answers_to_looks(self):
         root, answers = str(self.workspace.root), []
         for look in sorted(self._looks.values(), key=lambda look: (look.task.name, look.file or "")):
+            if look.lists_lines:
+                answers.append(self._listing(look))
+                continue
             wanted = look.file or f"{root}/{look.task.wait_for.pattern}"
             files = {path: each for path, each in self._files.items() if fnmatch(path, wanted)}
             asked = [] if look.file else _asked(root, look.task.wait_for.pattern)
@@ -325,6 +329,13 @@ class Driver:
                 answers.append(Ended(look.key, self.now, Ending.EXITED, 0, values={"listing": told}))
                 del self._looks[look.key]
         return answers
+
+    def _listing(self, look):
+        del self._looks[look.key]
+        self._tell(facts.Listing(self.now, look.task.name, self.lines))
+        if self.lines is None:
+            return Ended(look.key, self.now, Ending.EXITED, 1)
+        return Ended(look.key, self.now, Ending.EXITED, 0, values={"lines": "\n".join(self.lines)})
 
     def _store(self):
         if self.engine.changes or self.engine.changes.journal or self._extras:
@@ -373,5 +384,6 @@ def _command(launch):
     params = dict(launch.variables)
     item = params.pop(ITEM, None)
     when = (launch.run_date, launch.scheduled.timestamp())
-    given = (params, item, launch.file, dict(launch.values), bool(launch.awaited))
+    line = params.pop(LINE, None)
+    given = (params, item, launch.file or line, dict(launch.values), bool(launch.awaited))
     return facts.Command(launch.key, launch.run_id, launch.full_name, launch.task.cmd, *when, *given)

@@ -47,7 +47,7 @@ class Command(NamedTuple):
     scheduled: float
     params: dict
     item: str | None
-    file: str | None
+    file: str | None  # or its line
     values: dict  # that other commands published, as {"V:task.key": value}
     only_waits: bool  # it is the file or the command of a `wait_for`
 
@@ -91,6 +91,14 @@ class FileChange(NamedTuple):
     at: float
     path: str
     is_there: bool
+
+
+class Listing(NamedTuple):
+    """The command of an `on_output` has ended."""
+
+    at: float
+    job: str
+    lines: list | None  # None if it failed
 
 
 class Problem(NamedTuple):

@@ -153,6 +153,11 @@ class Game:
         self._next_second()
         self.driver.remove_file(name)
 
+    def lists(self, lines):
+        """With spaces between. None makes the command fail."""
+        self._next_second()
+        self.driver.lines = None if lines is None else lines.split()
+
     # Events
 
     def send(self, event, target=None, run=None, **options):

@@ -5,9 +5,10 @@ from itertools import count, dropwhile
 
 from tests.referee import calls, complete, current, done_once, obedient, repairable
 from tests.referee.excuses import EXCUSES
-from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Stop
+from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Listing, Stop
 from tests.referee.inputs import read_all
 from tests.referee.ledger import Attempt, Delivery, Ledger, Result, Sent
+from tests.referee.lines import Lines
 from tests.referee.needs import Needs, counts_as
 from tests.referee.orders import Orders
 
@@ -17,6 +18,7 @@ class Judge:
         self.limits = limits  # the settings `max_parallel` and `pools`
         self.ledger = Ledger()
         self.orders, self.needs = Orders(self.ledger), Needs(self.ledger)
+        self.lines = Lines(self.ledger)
         self.excused = Counter()
         self.problems, self.acknowledged = [], []
         self.shown_stale = set()
@@ -34,6 +36,8 @@ class Judge:
         ledger.now = fact.at
         if isinstance(fact, Stop):
             self._stopped_at = fact.at
+        elif isinstance(fact, Listing):
+            self.lines.hear(fact)
         elif isinstance(fact, FileChange):
             if (old := ledger.delivery_at(fact.path, fact.at)) and old.gone_at is None:
                 old.gone_at, old.was_rewritten = fact.at, fact.is_there
@@ -53,6 +57,7 @@ class Judge:
         self.shown_stale = {each.id for each in look.records.values() if each.stale}
         current.check_results(self, look)
         complete.check(self)
+        self.lines.check(self)
         repairable.check_downstream(self)
 
     def _hear_turn(self, turn):

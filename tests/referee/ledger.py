@@ -128,6 +128,7 @@ class Run:
     own_state: str = "ACTIVE"
     reason: str = ""
     steps: dict = field(default_factory=dict)  # by member
+    is_by_itself: bool = False  # no event opened it
     was_queued: bool = False  # it did not end as it opened
     has_begun: bool = False  # ever
     is_under_way: bool = False  # since it last finished
@@ -312,6 +313,7 @@ class Ledger:
         else:
             run.work = self._work_of(run, is_forced)
         run.own_state, run.reason = record.state, record.reason
+        run.is_by_itself = event is None
         run.was_queued = record.state not in FINISHED
         if record.state == "SKIPPED" and record.scheduled == self.now:
             running = (each for each in self.runs_of[name] if each.is_under_way and not each.is_aside)
@@ -338,6 +340,10 @@ class Ledger:
             )
             if is_forced and (same := next((each for each in replaced if each.params == run.params), None)):
                 return same.work
+            if job.get("on_output") and not self.delivery_at(
+                run.file, self.now
+            ):  # a line never changes or goes
+                self.deliveries.append(Delivery(run.file, 0, 0))
             delivery = self.delivery_at(run.file, self.now)
             return Work(job.name, run.date, "file", delivery, params)
         if job.is_follower:

@@ -29,6 +29,7 @@ KINDS = {
 # Moves that a feature of the workspace needs, to come into play.
 CALLS_FOR = {
     "files": ("file", "file"),
+    "lines": ("line", "line"),
     "approvals": ("answer", "edit"),
     "ids": ("rename",),
     "params": ("force",),
@@ -203,6 +204,8 @@ class Player:
             yield move(
                 "send", "FORCE_RUN_TASK", job["name"], params={"region": self.rng.choice(["us", "us", "eu"])}
             )
+        elif "on_output" in job and self._chance(0.6):
+            yield move("send", "FORCE_RUN_TASK", job["name"], line=self.rng.choice("uvwz"))
         elif "on_file" in job and self._chance(0.6):
             yield move("send", "FORCE_RUN_TASK", job["name"], file=self.rng.choice(FILES))
         else:
@@ -289,6 +292,11 @@ class Player:
             if slow:
                 yield move("finish", slow=slow)
 
+    def _line(self):
+        lines = " ".join(self.rng.sample("uvwz", self.rng.randint(0, 3)))
+        yield move("lists", None if self._chance(0.15) else lines)
+        yield self.rng.choice([move("wait", "6h"), self._work("6h")])
+
     def _restart(self):
         yield move("restart")
 
@@ -325,6 +333,8 @@ class Player:
             edits += [{"wait_for": None} | command]
         if "on_file" in document:
             edits += [{"on_file": "in/*"}] * 4
+        if "on_output" in document:
+            edits += [{"on_output": document["on_output"] | command}] * 2
         if "trigger_times" in document:
             edits += [{"trigger_times": rng.choice(["08:00", "12:00"])}]
         if "/" not in name and "params" not in document:

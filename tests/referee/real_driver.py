@@ -46,6 +46,7 @@ def late_evening_zone():
 
 class RealDriver:
     can_pass_time = False
+    lines = ()
 
     def __init__(self, files, tell, rng, counts):
         self._tell, self._rng, self._counts = tell, rng, counts

@@ -20,13 +20,13 @@ def cannot_run(judge, run):
         for each in chain
         if each.work.kind == "file"
     )
-    if run.work.kind == "alone" and run.file:
+    if run.work.kind == "alone" and run.file and run.job.pattern:
         delivery = ledger.delivery_at(run.file, run.opened_at)
         has_lost_its_file = not delivery or bool(delivery.gone_at)
     elif run.file and run.file != run.first_file:
         deliveries = [each for each in ledger.deliveries if each.path == run.file]
         has_lost_its_file |= not deliveries or any(each.gone_at for each in deliveries)
-    has_lost_its_file |= bool(run.job.pattern) and not run.file
+    has_lost_its_file |= run.job.is_watching and not run.file
     needs_what_is_gone = any(name not in ledger.jobs for name in run.job.needed)
     if any(len(ledger.versions[name]) > 1 for name in run.job.needed):  # it may need a new member
         needs_what_is_gone |= any(cannot_run(judge, each) for each in _runs_it_may_need(ledger, run))

@@ -12,6 +12,8 @@ HOURS_TO_WAIT = (1, 25, 25, 25, 25)
 
 def repair(game):
     game.start()
+    if game.driver.lines is None:
+        game.lists("")
     until = game.now
     game.look()
     _lift_orders(game)

@@ -78,7 +78,7 @@ def _generated_events():
     """Many moves of each kind, in a few games. None is made, so that this is quick."""
     for seed in range(60):
         author = Author(random.Random(seed))
-        author.features |= {"params", "approvals"} | ({"files"} if seed % 2 else set())
+        author.features |= {"params", "approvals"} | [{"files"}, {"lines"}, set()][seed % 3]
         try:
             game = Game(*author.workspace()).__enter__()
         except InvalidWorkspace:

@@ -42,6 +42,7 @@ FEATURES = {
     "sensors": 4,
     "other sensors": 1,
     "files": 3,
+    "lines": 2,
     "frequent": 3,
     "by hand": 1,
     "catchup": 2,
@@ -78,6 +79,7 @@ GOES_WITH = {
     "self-healing": ("frequent",),
     "time in commands": ("frequent", "followers"),
     "files": ("followers",),
+    "lines": ("followers",),
     "slots": ("many runs", "sensors"),
     "params": ("followers", "joins"),
     "items": ("values",),
@@ -87,6 +89,7 @@ GOES_WITH = {
     "exit codes": ("followers",),
 }
 ON_THE_CLOCK = {
+    "lines",
     "frequent",
     "time in commands",
     "days",
@@ -164,6 +167,8 @@ class Author:
             return {
                 "on_file": rng.choice(["in/*.csv", {"file": "in/*.csv", "stable_for": "1s", "min_size": 1}])
             }
+        if self.has("lines", 0.3 if earlier or "calls" in self.features else 0.9):
+            return {"on_output": {"cmd": "./list", "every": "6h"}}
         if self.has("by hand") or (not earlier and self.has("calls", 0.6)):
             return {}
         fields = self.schedule()
@@ -246,7 +251,9 @@ class Author:
 
     def _task(self, name, earlier):
         rng = self.rng
-        to_call = [each for each in earlier[:2] if not each.keys() & {"on_file", "after", "dependency"}]
+        to_call = [
+            each for each in earlier[:2] if not each.keys() & {"on_file", "on_output", "after", "dependency"}
+        ]
         if to_call and self.has("calls", 0.45):
             return self._call(rng.choice(to_call))
         fields = {"cmd": f"./{name}" + rng.choice(TIMES) * self.has("time in commands")}

@@ -11,6 +11,7 @@ class Folder:
         self.files = {}  # by path, each with whether it is ready
         self.looks = {}
         self.fault = None
+        self.lines = []  # what the command of an `on_output` prints; None if it fails
 
     def put(self, name, now, *, size=1, is_ready=True, modified=None):
         changed = int(now * 1e9)
@@ -35,6 +36,10 @@ class Folder:
     def _answer(self, look, now):
         if self.fault:
             return Ended(look.key, now, Ending.REJECTED, detail=self.fault)
+        if look.lists_lines and self.lines is None:
+            return Ended(look.key, now, Ending.EXITED, 2)
+        if look.lists_lines:
+            return Ended(look.key, now, Ending.EXITED, 0, values={"lines": "\n".join(self.lines)})
         files = {path: each for path, each in self.files.items() if look.file in (None, path)}
         if end := listing("/", files, True, look.task.wait_for.differs_from):
             told = json.loads(end["values"]["listing"]) | {"clock": now}

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from easytask_tui.definitions.catalogue import Job, Task, WaitFor, expression_in
+from easytask_tui.definitions.catalogue import CommandWait, Job, Task, WaitFor, expression_in
 from easytask_tui.definitions.checking.graph import Graph, cycles, reversed_graph, upstream_first
 from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or, Rule, names, show
 from easytask_tui.engine.explain.phrases import some
@@ -104,8 +104,14 @@ def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
     for name in shown:
         job = linked.get(name)
         needs = job.dependency if job else None
-        file = job.on_file.wait_for if job and job.on_file else None
-        rule = f"{_rule(needs)} {'on file' if file else ''}".strip()
+        file = job.watcher.wait_for if job and job.watcher else None
+        rule = (
+            _rule(needs)
+            if file is None
+            else "on output"
+            if isinstance(file, CommandWait)
+            else f"{_rule(needs)} on file".strip()
+        )
         dag.add(name, Node(Shape.JOB, name, (name,), rule, needs=needs or file), _links(job) if job else {})
     for name in [each for edges in dag.upstream.values() for each in edges if each not in dag.nodes]:
         dag.add(name, Node(Shape.JOB, name, (name,)))

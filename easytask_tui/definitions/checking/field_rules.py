@@ -12,12 +12,12 @@ from easytask_tui.definitions.checking.calendar_use import calendar_problems
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS
 from easytask_tui.definitions.checking.jobs import JobContext
-from easytask_tui.definitions.checking.on_file import on_file_problems
 from easytask_tui.definitions.checking.retries import retry_warnings
 from easytask_tui.definitions.checking.schedules import (
     day_problems,
     schedule_problems,
 )
+from easytask_tui.definitions.checking.watchers import watcher_problems
 from easytask_tui.definitions.expression import Expression, InState, atoms
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, ScheduleFields
 
@@ -35,7 +35,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
         yield from _command_warnings(draft)
     if draft.group is None and not draft.mentions("task_group"):
         yield from schedule_problems(draft, context.days)
-        yield from on_file_problems(draft)
+        yield from watcher_problems(draft)
     elif draft.group is not None:
         yield from day_problems(draft)
         if "params" in draft.values:

@@ -17,7 +17,7 @@ OF_A_GROUP = ("team", "instance", "priority")  # its members have these too
 _MERGED = {"env": ("env", "secrets"), "secrets": ("env", "secrets"), "params": ("params",), "with": ("with",)}
 # A definition has only one of each of these.
 _RIVALS = (
-    {"trigger_times", "run_frequency", "cron", "every", "on_file", "after"},
+    {"trigger_times", "run_frequency", "cron", "every", "on_file", "on_output", "after"},
     {"dependency", "depends_on"},
     {"dependency", "after"},
     {"day_of_week", "ordinal_day"},

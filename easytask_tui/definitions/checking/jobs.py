@@ -10,12 +10,12 @@ from easytask_tui.definitions.catalogue import Document, Job, Task, by_job, expr
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
 from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS, NOT_FOR_A_CALL, OF_A_GROUP
-from easytask_tui.definitions.checking.on_file import watcher_of
 from easytask_tui.definitions.checking.schedules import (
     days_of,
     run_days_of,
     schedule_of,
 )
+from easytask_tui.definitions.checking.watchers import watcher_of
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.fields.models import DefaultFields
 from easytask_tui.schedule.days import Days
@@ -67,7 +67,7 @@ def build(job: Draft, context: JobContext) -> Job:
         calendars=calendars,
         weekend=job.values.get("weekend", context.calendars.weekend),
         dependency=dependency,
-        on_file=watcher_of(job),
+        watcher=watcher_of(job),
         upstreams=tuple(dict.fromkeys(name for each in (dependency, *waits) for name in by_job(each))),
         **{key: job.values[key] for key in _JOB_KEYS if key in job.values},
         **{key: job.values[key] for key in _GROUP_KEYS if key in job.values and job.role == "group"},

@@ -7,6 +7,7 @@ from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.schedules import TRIGGER_KEYS
+from easytask_tui.definitions.checking.watchers import WATCHING_KEYS
 from easytask_tui.definitions.expression import And, Expression, InState, Not, Or
 
 
@@ -25,7 +26,7 @@ def parameter_problems(jobs: Mapping[str, Draft]) -> Iterator[Problem]:
 
 
 def _remedy_if_no_value(jobs: Mapping[str, Draft], job: Draft, parameter: str) -> str | None:
-    if "after" not in job.written and not job.written.keys().isdisjoint((*TRIGGER_KEYS, "on_file")):
+    if "after" not in job.written and not job.written.keys().isdisjoint((*TRIGGER_KEYS, *WATCHING_KEYS)):
         return 'Give it a "default": a trigger has no other value for it.'
     keys = ("after", "dependency") if job.role == "group" else ("after",)
     conditions = tuple(job.values[key] for key in keys if key in job.values)

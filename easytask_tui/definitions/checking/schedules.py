@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.checking.draft import Draft
+from easytask_tui.definitions.checking.watchers import WATCHING_KEYS
 from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.ordinals import BUSINESS_DAY
@@ -17,7 +18,7 @@ from easytask_tui.schedule.triggers import Schedule, Trigger, Window, parts_of
 
 TRIGGER_KEYS = ("trigger_times", "run_frequency", "cron", "every")
 _DAY_KEYS = ("run_calendar", "ordinal_day", "day_of_week", "run_day_of_week")
-_EVENT_KEYS = ("after", "on_file")  # triggers that are not times
+_EVENT_KEYS = ("after", *WATCHING_KEYS)  # triggers that are not times
 _CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause it, set "active": false.'
 # Schedules are checked from this fixed moment, so that loading needs no clock.
 START_OF_2025 = 1_735_689_600

@@ -20,6 +20,7 @@ from easytask_tui.definitions.checking.published import (
     check_values,
 )
 from easytask_tui.definitions.checking.waiting import cycles_through_waits
+from easytask_tui.definitions.checking.watchers import WATCHING_KEYS
 from easytask_tui.definitions.checking.wiring import Wiring, widen_teardowns
 from easytask_tui.definitions.expression import USUAL_RULE, compares, names, renamed, show
 
@@ -168,7 +169,7 @@ class Scope:
         called = self._anywhere(name, rule)
         if called.group:
             raise BadValue(f"is a task of {called.group.title}", rule)
-        if not called.values.keys().isdisjoint(("on_file", "on_output")):
+        if not called.values.keys().isdisjoint(WATCHING_KEYS):
             raise BadValue(
                 "runs once for each file or line", "Move its steps to a job that both of them call."
             )

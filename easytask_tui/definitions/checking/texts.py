@@ -19,7 +19,7 @@ _NEVER_FILLED = {
     "run_as_user": "Write the user's name.",
 }
 _PATHS = ("cwd", "profile", "stdout", "stderr", "on_file")
-_FILLED = ("cmd", "env", "with", "approval", "wait_for", *_PATHS)
+_FILLED = ("cmd", "env", "with", "approval", "wait_for", "on_output", *_PATHS)
 _WITH_TEXT = frozenset((*_FILLED, *_NEVER_FILLED, "alert"))
 
 # Only the names of Airflow and Databricks, since docker, kubectl and Ansible take templates of their own.
@@ -133,7 +133,7 @@ def empty_variable_warnings(task: Draft) -> Iterator[Problem]:
     empty |= {name for name, text in task.env.items() if not text}
     for key in _FILLED if empty else ():
         holder = task if key in task.values or not task.group else task.group.defaults
-        if key in ("approval", "with") or not holder or key not in holder.values:
+        if key in ("approval", "with", "on_output") or not holder or key not in holder.values:
             continue
         for name in sorted(empty):
             if any(f"${{E:{name}}}" in text for text in _texts(holder, key)):

@@ -69,6 +69,7 @@ GLOSSARY = {
     "cron": FieldHelp("Fires as cron would.", Form.LIST, ("30 2 * * mon-fri", "@daily")),
     "every": _duration("Fires at this step."),
     "on_file": FieldHelp("Fires once for each new or rewritten file.", Form.OBJECT, ("in/*.csv",)),
+    "on_output": FieldHelp("Fires once for each new line that a command prints.", Form.OBJECT),
     "after": FieldHelp("Fires when a task or a group ends so.", examples=("S:backup", "S:eod/post")),
     "day_of_week": FieldHelp(
         "The days it runs on: seven digits, Monday first.", examples=("1111100", "1111111")

@@ -71,6 +71,7 @@ class ScheduleFields(Fields):
     cron: Annotated[Any, PlainValidator(timing.cron)] = None
     every: Annotated[Any, PlainValidator(timing.every)] = None
     on_file: Annotated[Any, PlainValidator(sensors.on_file)] = None
+    on_output: Annotated[Any, PlainValidator(sensors.on_output)] = None
     after: Annotated[Any, PlainValidator(sensors.after)] = None
     day_starts: TimeOfDay | None = None
     catchup: Annotated[Any, PlainValidator(timing.catchup)] = None

@@ -1,4 +1,4 @@
-"""The syntax of `wait_for`, `after` and `on_file`. Each function raises `BadValue`."""
+"""The syntax of `wait_for`, `after`, `on_file` and `on_output`. Each function raises `BadValue`."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -12,6 +12,10 @@ from easytask_tui.definitions.parsing import parse
 
 _FILE_FORM = '{"file": "in/feed.csv"} with an optional "stable_for" and "min_size"'
 _FORMS = f'Give "(S:other-group/task)"; or {_FILE_FORM}; or {{"cmd": "pg_isready", "every": "30s"}}.'
+_OF_A_COMMAND: dict[str, Callable[[object], Any]] = {
+    "cmd": values.template,
+    "every": values.positive_duration,
+}
 _AFTER_FORM = 'Name how a group or a task must end, as in "S:backup" or "S:eod/post".'
 
 
@@ -19,13 +23,21 @@ def wait_for(value: object) -> WaitFor:
     if not isinstance(value, dict):
         return _states(value, _FORMS)
     if "cmd" in value:
-        fields = _fields(value, {"cmd": values.template, "every": values.positive_duration}, _FORMS)
-        return CommandWait(**fields)
+        return CommandWait(**_fields(value, _OF_A_COMMAND, _FORMS))
     return _file_wait(value, _FORMS)
 
 
 def on_file(value: object) -> FileWait:
     return _file_wait(value if isinstance(value, dict) else {"file": value}, f"Give {_FILE_FORM}.")
+
+
+def on_output(value: object) -> CommandWait:
+    given, form = (
+        value if isinstance(value, dict) else {"cmd": value},
+        'Give {"cmd": "./list-exports", "every": "1m"}.',
+    )
+    fields = _fields(given, _OF_A_COMMAND, form)
+    return CommandWait(fields["cmd"], fields.get("every", 60))
 
 
 def after(value: object) -> Expression:

@@ -7,6 +7,7 @@ from itertools import islice, product, takewhile
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.events.batching import batch_of, dates_of
+from easytask_tui.engine.events.force_file import how_to_name_one
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.explain.wording import assignments, describe
@@ -118,8 +119,8 @@ def _dates(event: Backfill, target: Target) -> tuple[date, date]:
     job = target.job
     if target.member:
         raise Refused(f"only a group or a single task has triggers; backfill {job.name}")
-    if job.definition.on_file:
-        raise Refused(f"{job.name} runs once for each file; force it with --file PATH")
+    if job.definition.watcher:
+        raise Refused(f"{how_to_name_one(job.definition)} to force-run")
     if job.removed or job.definition.schedule is None:
         raise Refused(
             f"{job.name} has no schedule; force it for a date, or backfill its upstream with downstream"

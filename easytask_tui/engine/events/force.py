@@ -43,7 +43,9 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         raise Refused(f"{target.name} is not in the definitions")
     if target.trigger and not owed_trigger(board, target):
         raise Refused(f"that trigger of {job.name} is still to come; force it without a time for a run now")
-    if (target.member or job.definition.kind == "task") and not (event.alone or event.params or event.file):
+    if (target.member or job.definition.kind == "task") and not (
+        event.alone or event.params or event.file or event.line
+    ):
         for task in target.tasks_in(target.run):
             if endings.waits_to_run(board, task):
                 attempts.cut_wait_short(board, task)
@@ -206,7 +208,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
         day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
         due_at = at if at != board.now or day == target.today else last_due_on(board, target, day)
         run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day, due_at)
-        run.params, run.file = params, RunFile(path) if path else None
+        run.params, run.file = params, RunFile.of(job.definition, path) if path else None
         run.forced, run.stage = True, Stage.QUEUED
         runs.open_run(board, run, cause, with_members=False)
         runs.populate(board, run, cause, [member])
@@ -217,8 +219,9 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
             raise Refused(
                 f"a run keeps its parameters; force {job.name} with these, or {member} with --alone"
             )
-        if event.file and not (run and run.file and run.file.path == event.file):
-            raise Refused(f"a run keeps its file; force {job.name} with this one, or {member} with --alone")
+        if (given := event.file or event.line) and not (run and run.file and run.file.path == given):
+            noun = "file" if event.file else "line"
+            raise Refused(f"a run keeps its {noun}; force {job.name} with this one, or {member} with --alone")
         if run:
             force_file.refuse_if_replaced(board, run)
         run = run_to_change(board, target, cause)

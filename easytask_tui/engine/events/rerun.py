@@ -78,7 +78,7 @@ def _is_for_everything(event: Rerun) -> bool:
 
 def refuse_if_it_cannot(board: Board, event: Rerun, target: Target) -> None:
     run, loaded = target.run, target.job.definition
-    if event.file and not (run and run.file):
+    if event.file and not (run and run.file and not run.file.is_line):
         raise Refused(f"that run of {target.job.name} is for no file, so it takes none")
     if target.job.removed or (
         target.member and owed_trigger(board, target) and target.member not in loaded.tasks

@@ -183,7 +183,7 @@ class JobRows:
             return Result(
                 State.PASSIVE if disabled else State.FREEZE if frozen else State.UNFREEZE, describe(cause)
             )
-        if job.on_file and not member:
+        if job.watcher and not member:
             return Result(State.IDLE, files.watches_for(self.job))
         if member or job.schedule:
             return _IDLE

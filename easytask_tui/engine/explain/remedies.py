@@ -181,7 +181,7 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
             return _for_a_replaced_file(run)
         if any(task.counts_as in BAD or task.undone for task in run.tasks.values()):
             return Remedy(Verb.RERUN_TASK, name, "run what failed again", on)
-        if run.job.on_file and run.file is None:
+        if run.job.watcher and run.file is None:
             words = "give it up, as a mark opened it for no file"
             return Remedy(Verb.MODIFY_TASK_STATUS, name, words, {"status": "SKIPPED"} | on)
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on)
@@ -274,4 +274,4 @@ def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy | None:
     if row.frozen:
         whole = today in job.flags_of(job.name).frozen
         return Remedy(Verb.UNFREEZE_TASK, job.name if whole else row.name, "lift the freeze")
-    return None if job.definition.on_file else Remedy(Verb.FORCE_RUN_TASK, job.name, "start it now")
+    return None if job.definition.watcher else Remedy(Verb.FORCE_RUN_TASK, job.name, "start it now")

@@ -241,7 +241,7 @@ def _caller_of(board: Board, run: Run) -> str:
 def _params_of(board: Board, run: Run) -> str:
     extra = "; it takes no trigger's place" if run.has_custom_params and run.job.opens_by_itself else ""
     params = assignments(run.params, board.policy.not_secret)
-    has = [f"the file {file_name(run.file.path)}" if run.file else "", params]
+    has = [f"the {run.file.noun} {file_name(run.file.path)}" if run.file else "", params]
     return f"its run has {' and '.join(filter(None, has))}{extra}" if any(has) else ""
 
 
@@ -369,7 +369,7 @@ def _date_under_way(board: Board, job: JobState) -> date:
 def _what_starts(job: JobState) -> list[str]:
     if disabled := job.why_disabled():
         return [f"{job.name} is {describe(disabled)}"]
-    if job.definition.on_file:
+    if job.definition.watcher:
         return files.what_fires(job)
     if job.definition.schedule is None:
         return [

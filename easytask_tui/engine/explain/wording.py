@@ -36,12 +36,12 @@ _SIMPLE = {
     Simple.UNFINISHED_IN_BACKUP: "unfinished in the backup that was restored; it may have run since",
 }
 _FATES = {
-    FileFate.ARRIVED: "opened by the file {}",
+    FileFate.ARRIVED: "opened by the {noun} {}",
     FileFate.GONE: "missed the file {}, which was gone before its turn",
     FileFate.REWRITTEN: "the file {} was rewritten before its turn; the new one gets its own run",
     FileFate.CHANGED: "the file {} changed during its own run, which opens no other; check it, and rerun if need be",
     FileFate.REPLACED: "a later file has taken the place of {}; rerun with --file PATH to say where its own is",
-    FileFate.UNKNOWN: "the file {} is not in the backup that was restored; whether it ran is not known",
+    FileFate.UNKNOWN: "the {noun} {} is not in the backup that was restored; whether it ran is not known",
 }
 _TOLD_BY_CAUSE = FINISHED | {State.FREEZE, State.PASSIVE}
 _UNDONE = {
@@ -138,10 +138,11 @@ def describe(cause: Cause | None) -> str:
             if failed:
                 return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}{once}"
             return _joined(counted(total, "item") + once, f"{skipped:,} skipped" if skipped else "")
-        case causes.OfFile(fate, path):
-            return _FATES[fate].format(file_name(path))
-        case causes.CannotWatch(detail):
-            return f"cannot look for its files: {detail}"
+        case causes.OfFile(fate, path, is_line):
+            return _FATES[fate].format(file_name(path), noun="line" if is_line else "file")
+        case causes.CannotWatch(detail, is_a_command):
+            what = "its on_output command failed" if is_a_command else "cannot look for its files"
+            return f"{what}: {file_name(detail)}"
         case causes.CalledBy(name, task_id):
             return f"called by {name} (run {task_id})"
         case causes.Called(job, run_id, state):

@@ -16,7 +16,7 @@ from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.names import name_of_item
 from easytask_tui.schedule.days import Instant
 
-ITEM = "EASYTASK_ITEM"
+ITEM, LINE = "EASYTASK_ITEM", "EASYTASK_LINE"
 
 
 class UpstreamValues(NamedTuple):
@@ -35,12 +35,13 @@ class Launch:
     scheduled: datetime  # in the job's zone
     values: Mapping[str, str] = field(default_factory=dict)  # by placeholder, as `V:task.key`
     queue: str | None = None  # None is this machine
-    variables: Mapping[str, str] = field(default_factory=dict)  # its run's parameters, and its item
+    variables: Mapping[str, str] = field(default_factory=dict)  # its run's parameters and line, and its item
     file: str | None = None  # for $EASYTASK_FILE
     unmasked_file: str | None = None  # if its path holds a secret: as `Ended.unmasked` has it
     awaited: str | None = None  # in words, if it is a sensor's
     upstream: tuple[UpstreamValues, ...] = ()  # for $EASYTASK_VALUES
     not_secret: tuple[str, ...] = ()  # the setting
+    lists_lines: bool = False  # it is the command of an `on_output`
 
     @property
     def full_name(self) -> str:

@@ -294,10 +294,12 @@ class FileFate(Enum):
 class OfFile(Fact):
     fate: FileFate
     path: str
+    is_line: bool = False
 
 
 class CannotWatch(Fact):
     detail: str
+    is_a_command: bool = False
 
 
 class Excluded(Fact):

@@ -92,6 +92,7 @@ class Event:
 class Force(Event, verb=Verb.FORCE_RUN_TASK, aimed_at=_A_RUN):
     alone: bool = False
     file: str | None = None
+    line: str | None = None
     params: dict[str, str] = field(default_factory=dict)
 
 

@@ -1,4 +1,4 @@
-"""What the engine knows of the files of an `on_file` trigger."""
+"""What the engine knows of the files of an `on_file` trigger, or the lines of an `on_output`."""
 
 import json
 import posixpath
@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from easytask_tui.definitions.catalogue import Job
 from easytask_tui.engine.model.attempts import Ended
+from easytask_tui.engine.model.causes import CannotWatch
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.schedule.days import Instant
 
@@ -18,6 +20,15 @@ class RunFile(Fact):
 
     path: str
     version: Version | None = None
+    is_line: bool = False  # then `path` is the line
+
+    @classmethod
+    def of(cls, job: Job, text: str) -> "RunFile":
+        return cls(text, is_line=bool(job.listing_command))
+
+    @property
+    def noun(self) -> str:
+        return "line" if self.is_line else "file"
 
 
 class Scope(Fact):
@@ -48,6 +59,14 @@ class KnownFile(NamedTuple):
     changed: int  # differs if the file was put back, but not if its file system was only unmounted
     run_id: int | None = None
     gone_at: Instant | None = None
+
+    @property
+    def was_cancelled(self) -> bool:
+        """Its run was, by disabling."""
+        return self.changed == 0
+
+
+KNOWN_LINE = KnownFile(size=0, modified=0, changed=1)
 
 
 class ListedFile(NamedTuple):
@@ -102,4 +121,5 @@ class Watch:
     digest: str = ""  # of the last listing
     asked_at: Instant | None = None  # for the listing that it awaits, however many faults came since
     has_folder: bool = True
-    fault: str | None = None
+    fault: CannotWatch | None = None
+    next_at: Instant = 0  # of a command's next try

@@ -70,7 +70,7 @@ class JobState:
     notice: Cause | None = None  # what its row must show beside its state, such as a missed trigger
     flags: dict[str, Flags] = field(default_factory=dict)  # by full name
     latest: Run | None = None
-    baseline: Baseline | None = None  # this and the next for `on_file`
+    baseline: Baseline | None = None  # this and the next for `on_file` and `on_output`
     watch: Watch | None = None
 
     # The rest is derived, and not stored.

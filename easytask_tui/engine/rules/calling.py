@@ -54,7 +54,7 @@ def _digest(step: TaskRun, params: dict[str, str]) -> str:
 
 def _job_to_call(board: Board, name: str) -> JobState:
     job = board.jobs.get(name)
-    if job is None or job.removed or job.definition.on_file:
+    if job is None or job.removed or job.definition.watcher:
         raise Refused("it is no longer defined as a job to call")
     if job.why_disabled():
         raise Refused("it is disabled")

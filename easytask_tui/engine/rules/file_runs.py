@@ -17,7 +17,7 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     if run.started_at is None:
         if not (run.forced or task.forced) and _why_not_now(board, board.job_of(run)):
             limits.append(Limit((Resource.CALENDAR, str(task.id)), 0))
-        if board.looks_at_files and not run.progress.file_is_there:
+        if board.looks_at_files and not (run.progress.file_is_there or (run.file and run.file.is_line)):
             limits.append(Limit((Resource.FILE, str(run.id)), 0))
     return limits
 

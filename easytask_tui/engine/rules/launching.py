@@ -6,6 +6,7 @@ from easytask_tui.definitions.dating import task_on
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import (
     ITEM,
+    LINE,
     Launch,
 )
 from easytask_tui.engine.model.board import Board
@@ -103,12 +104,13 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
     if isinstance(task.wait, Sensing):
         definition = sensors.for_a_runner(definition, task.wait.until - task.attempt.decided_at)
     file = work.file_of(board, run)
-    finder = task.whole if not run.file and sensors.has_found_a_file(board, task.whole) else None
+    path, line = (None, {LINE: file.path}) if file and file.is_line else (file.path if file else None, {})
+    finder = task.whole if not (run.file and path) and sensors.has_found_a_file(board, task.whole) else None
     return Launch(
         key=task.attempt.key,
         task=task_on(definition, work.time_of(board, run), board.job_of(run).definition),
         queue=task.attempt.queue,
-        file=finder.values["file"] if finder else file.path if file else None,
+        file=finder.values["file"] if finder else path,
         unmasked_file=(finder.unmasked or {}).get("file") if finder else None,
         awaited=awaited_by(task.wait) if isinstance(task.wait, Sensing) else None,
         upstream=published.of_all_upstream(board, task),
@@ -117,7 +119,7 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
         number=task.attempt.number,
         run_date=run.run_date,
         scheduled=run.local_time,
-        variables=parameters.in_force(board, run) | ({} if task.item is None else {ITEM: task.item}),
+        variables=parameters.in_force(board, run) | line | ({} if task.item is None else {ITEM: task.item}),
         values={
             f"V:{name}.{key}": value or "" for (name, key), value in published.for_env(board, task).items()
         }

@@ -18,7 +18,6 @@ from easytask_tui.engine.rules import (
     deadlines,
     dropping,
     durations,
-    file_triggers,
     holding,
     incidents,
     launching,
@@ -28,6 +27,7 @@ from easytask_tui.engine.rules import (
     task_runs,
     triggers,
     upstreams,
+    watching,
 )
 
 
@@ -103,7 +103,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
             job.removed = True
             switch_off(board, job, Simple.REMOVED)
             _drop_what_would_resume(board, job, _needs_of(job.definition), Simple.REMOVED)
-            file_triggers.load(board, job, None)
+            watching.load(board, job, None)
     needs_before = {job: job.definition.dependency for job in board.jobs.values() if job.is_follower}
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
@@ -137,7 +137,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
     job.definition, job.place, job.removed = definition, place, False
     _let_files_overrule(job, old)
     triggers.queue(board, job, owed)
-    file_triggers.load(board, job, None if was_removed else old.on_file)
+    watching.load(board, job, None if was_removed else old.watcher)
     disabled = job.why_disabled()
     if changed:
         job.day_ends_at = board.turns_to_give[job] = None
@@ -172,7 +172,7 @@ def switch_off(board: Board, job: JobState, cause: Cause) -> list[Run]:
     if triggers.is_behind(board, job):
         triggers.record_missed(board, job, board.now)
     triggers.arm(board, job)
-    file_triggers.switch_off(board, job)
+    watching.switch_off(board, job)
     cancelled = dropping.drop_unstarted(board, job, cause)
     _tell_dependents(board, job)
     return cancelled
@@ -198,7 +198,7 @@ def _drop_what_would_resume(board: Board, job: JobState, lost: set[tuple[Need, s
 
 
 def switch_on(board: Board, job: JobState) -> None:
-    file_triggers.switch_on(board, job)
+    watching.switch_on(board, job)
     triggers.resume_from_now(board, job)
     # What they need may have been repaired meanwhile.
     for run in _closed_and_waiting(board, job):

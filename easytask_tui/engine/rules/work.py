@@ -7,6 +7,7 @@ from functools import lru_cache
 from easytask_tui.config.placeholders import filled_so_far, is_of_the_time, name_facts
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.dating import RunTime, placeholders_of, text_on
+from easytask_tui.engine.model.attempts import LINE
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.graphs import reachable
@@ -30,7 +31,7 @@ def file_of(board: Board, run: Run) -> RunFile | None:
 
 def variables_of_its_file(board: Board, run: Run) -> dict[str, str]:
     file = file_of(board, run)
-    return {"EASYTASK_FILE": file.path} if file else {}
+    return {LINE if file.is_line else "EASYTASK_FILE": file.path} if file else {}
 
 
 def with_what_it_follows(board: Board, job: JobState) -> list[JobState]:

@@ -17,7 +17,7 @@ from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules import calls, file_triggers, triggers, upstreams
+from easytask_tui.engine.rules import arrivals, calls, triggers, upstreams
 from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
@@ -69,10 +69,10 @@ class Simulation:
         return self.engine.board.now
 
     def deliver(self, job: str, path: str, now: Instant) -> None:
-        """Assumes that a file has just come for this job's `on_file`."""
+        """Assumes that a file or a line has just come for this job."""
         self.engine.tick(now)
         if not (state := self.engine.jobs[job]).why_disabled():
-            file_triggers.open_run(self.engine.board, state, RunFile(path))
+            arrivals.open_run(self.engine.board, state, RunFile.of(state.definition, path))
 
     def stop_triggers(self, job: str) -> None:
         triggers.disarm(self.engine.jobs[job])

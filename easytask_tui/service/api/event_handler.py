@@ -75,7 +75,7 @@ class EventHandler:
         while time.monotonic() < give_up and any(map(is_being_counted, new)):
             await asyncio.sleep(_PAUSE)
         told = [f"{job.name}: {about_earlier_files(job)}" for job in new[:_TRIGGERS_LISTED]]
-        told += [f"{len(new) - _TRIGGERS_LISTED:,} more file triggers"] * (len(new) > _TRIGGERS_LISTED)
+        told += [f"{len(new) - _TRIGGERS_LISTED:,} more triggers"] * (len(new) > _TRIGGERS_LISTED)
         last = max(place for place, each in enumerate(answers) if each.accepted)
         answers[last] = replace(answers[last], reason="; ".join([answers[last].reason, *told]))
         return answers

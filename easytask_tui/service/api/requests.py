@@ -91,6 +91,7 @@ class _Request(BaseModel):
     all_runs: bool = False
     # The options that the service reads itself. The others are added below.
     file: Annotated[LongText, StringConstraints(min_length=1)] | None = None
+    line: Annotated[LongText, StringConstraints(pattern=r"^[^\r\n]+$")] | None = None
     params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
     until: Name | None = None
     fingerprint: Name | None = None
