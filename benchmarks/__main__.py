@@ -94,6 +94,13 @@ def command(report: Report, slow_peers: Collection[str]) -> None:
     report.at_most("command: to importing SQLModel", ours / theirs, 0.5)
 
 
+def backfill(report: Report, slow_peers: Collection[str]) -> None:
+    report.heading("A backfill of 80 one-second dates")
+    one = report.figure("one at a time", product.backfilling(80), "s")
+    eight = report.figure("--parallel 8", product.backfilling(80, "--parallel", "8"), "s")
+    report.at_least("backfill: speed with --parallel 8", one / eight, 6)
+
+
 def simulation(report: Report, slow_peers: Collection[str]) -> None:
     report.heading("Simulating 1,000 daily tasks")
     week, ten_weeks = (report.figure(f"{days} days", product.simulating(days), "s") for days in (7, 70))
@@ -102,6 +109,7 @@ def simulation(report: Report, slow_peers: Collection[str]) -> None:
 
 SECTIONS = {
     **{each.__name__.replace("_", "-"): each for each in (chain, fan_out, screen, idle, command, simulation)},
+    "backfill": backfill,
     "scale": lambda report, _: scale.measure(report),
     "million": lambda report, _: scale.million(report),
     "growth": lambda report, _: growth.measure(report),

@@ -112,6 +112,44 @@ def backfill(size: int) -> float:
         return took
 
 
+def dates(size: int) -> float:
+    days = {"first": START.date() - timedelta(days=size), "last": START.date() - timedelta(days=1)}
+    with driving([group("job", {"trigger_times": "23:00"})]) as driver:
+        driver.send(Verb.BACKFILL, ["job"], **days)
+        driver.play(HOUR)
+        rerun = partial(driver.send, Verb.RERUN_TASK, ["job"], parallel=8, **days)
+        took = processor_time(lambda: (rerun(), driver.play(HOUR)))
+        assert driver.launched["job/a"] == 2 * size
+        assert {run.state for run in driver.reader.runs("job")} == {State.SUCCESS}
+        return took
+
+
+def calls(size: int) -> float:
+    each = {
+        "name": "each",
+        "call": "export",
+        "for_each": numbered("c", size),
+        "with": {"to": "${E:EASYTASK_ITEM}"},
+    }
+    export = group("export", {"params": {"to": "all"}, "max_runs": 8})
+    with driving([{"name": "job", **AT_NINE, "tasks": [each]}, export]) as driver:
+        took = processor_time(lambda: driver.play(2 * HOUR))
+        assert driver.launched["export/a"] == size and driver.states()["job"] is State.SUCCESS
+        return took
+
+
+def window(size: int) -> float:
+    """The last runs of the window are still to come when the total is due."""
+    up = group("up", {"every": "60s", "on_overlap": "queue", "catchup": "all"})
+    due = START + timedelta(minutes=size)
+    needs_all = {"dependency": "S:up", "lookback": 60 * size, "lookback_runs": "all"}
+    total = group("total", {"cron": f"{due.minute} {due.hour} {due.day} * *", **needs_all})
+    with driving([up, total], takes=lambda _: 90) as driver:
+        took = processor_time(lambda: driver.play(91 * size + 200))
+        assert driver.launched["total/a"] == 1 and driver.launched["up/a"] >= size
+        return took
+
+
 def hang(seconds: int) -> float:
     """Every trigger of `up` is overlapped, and every trigger of `down` looks for the run that displaced it."""
     often = {"every": "1s"}
@@ -261,6 +299,9 @@ WORKLOADS = {
         Workload(sensor, 100, "tasks that one sensor waits for"),
         Workload(items, 1000, "items of one member"),
         Workload(backfill, 1000, "runs backfilled"),
+        Workload(dates, 100, "dates rerun, 8 at a time"),
+        Workload(calls, 100, "called runs, 8 at a time"),
+        Workload(window, 100, "runs in a window that one run needs"),
         Workload(hang, 500, "seconds that an every-second upstream hangs"),
         Workload(downstream, 100, "groups in a chain, rerun downstream"),
         Workload(diamonds, 99, "followers that branch and join, with a run waiting behind them"),

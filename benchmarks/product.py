@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -115,6 +115,19 @@ def simulating(days: int) -> float:
         first = date(2030, 1, 1)
         span = ("--from", str(first), "--to", f"{first + timedelta(days=days)} 00:00")
         return timed(easytask(folder, "simulate", *span, "-o", "json"))
+
+
+def backfilling(dates: int, *options: str) -> float:
+    """The seconds of a whole `backfill --wait`, for a job that sleeps for one."""
+    first, last = (str(datetime.now(UTC).date() - timedelta(days)) for days in (dates + 1, 2))
+    with scratch() as folder:
+        define(folder, [{"name": "job", "trigger_times": "09:00", "cmd": "sleep 1"}])
+        with serving(folder):
+            return timed(
+                easytask(
+                    folder, "events", "backfill", "job", "--from", first, "--to", last, "--wait", *options
+                )
+            )
 
 
 def version() -> str:

@@ -11,7 +11,7 @@ from tests.support.waiting import until
 from tests.support.workspaces import is_running
 
 SAMPLES = Path(__file__).parent.parent / "sample_configs"
-PROMISE = re.compile(r"//\s+easytask ((?:run|events) .+?)\s+->\s+(.+)")
+PROMISE = re.compile(r"(?://|#)\s+easytask ((?:run|events) .+?)\s+->\s+(.+)")
 PAUSE = re.compile(r'(sleep |"retry_delay": )([\d.]+)')
 
 
@@ -69,6 +69,7 @@ def test_the_demo_shows_a_retry_a_failure_and_a_long_task_and_can_be_repaired(ma
     place.wait_for("publish", "BLOCKED")
     place.cli("events", "force-run", "clean-us")
     place.wait_for("billing", "SUCCESS")
+    until(lambda: "3 runs running" in place.row("export").marks, "runs side by side")
     assert place.row("invoice").done == 4 and place.state("invoice[online]") == "SUCCESS"
 
     (attempt,) = place.read(lambda reader: reader.attempts(reader.row("reindex-search").run_id))

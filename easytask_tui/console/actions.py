@@ -71,6 +71,7 @@ ACTIONS = (
     *GRAPH,
     *TIMELINE,
     *HISTORY,
+    Action("runs", "o", "runs", "Runs that are open, or have a problem"),
     *REPLAY,
     *FORECAST,
     *WALL,

@@ -7,6 +7,7 @@ FOLDERS = {  # by the action that opens it
     "graph": "graph",
     "timeline": "timeline",
     "history": "history",
+    "runs": "runs",
     "replay": "replay",
     "forecast": "forecast",
     "wall": "wall",

@@ -196,6 +196,7 @@ class Job:
     on_overlap: Literal["skip", "queue"] = "skip"
     self_healing: bool = False
     lookback: float | None = None
+    lookback_runs: Literal["last", "all"] = "last"
     success_when: Expression | None = None
     params: Mapping[str, Parameter] = field(default_factory=dict)
     upstreams: tuple[str, ...] = ()  # the jobs that its dependency and its sensors name
@@ -203,6 +204,11 @@ class Job:
     @property
     def opens_by_itself(self) -> bool:
         return bool(self.schedule or self.dependency or self.watcher)
+
+    @property
+    def window(self) -> float | None:
+        """Its `lookback`, if it needs every run in that."""
+        return self.lookback if self.lookback_runs == "all" else None
 
     @property
     def default_params(self) -> dict[str, str]:

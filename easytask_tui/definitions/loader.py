@@ -29,7 +29,7 @@ from easytask_tui.definitions.checking.drafts import Drafts
 from easytask_tui.definitions.checking.former_names import former_name_problems
 from easytask_tui.definitions.checking.inheriting import give_defaults
 from easytask_tui.definitions.checking.not_before import not_before_warnings
-from easytask_tui.definitions.checking.pairing import pairing_warnings
+from easytask_tui.definitions.checking.pairing import pairing_problems
 from easytask_tui.definitions.checking.parameters import parameter_problems
 from easytask_tui.definitions.checking.paths import disk_warnings, pattern_problems
 from easytask_tui.definitions.checking.pools import pool_problems
@@ -260,7 +260,7 @@ def load_drafts(
         built = {name: jobs.build(draft, context) for name, draft in directory.jobs.items()}
         catalogue = Catalogue(built, calendars, not_secret=settings.not_secret)
         if not on_its_own:
-            problems += pairing_warnings(catalogue, directory.jobs)
+            problems += pairing_problems(catalogue, directory.jobs)
             problems += day_warnings(catalogue, directory.jobs)
             problems += not_before_warnings(catalogue, directory.jobs)
         # Only now is it certain that no member was lost to another fault.

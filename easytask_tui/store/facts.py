@@ -88,7 +88,8 @@ class Inputs(TypeDecorator[Any]):
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], str]:
         @lru_cache(_REMEMBERED)
         def write(inputs: tuple[Input, ...]) -> str:
-            return json.dumps([(need.name, *rest, state.name, flag) for need, *rest, state, flag in inputs])
+            plain = ((each.need.name, *each[1:4], each.state.name, *each[5:]) for each in inputs)
+            return json.dumps([each[:-1] if each[-1] is None else each for each in plain])
 
         return write
 
@@ -96,8 +97,8 @@ class Inputs(TypeDecorator[Any]):
         @lru_cache(_REMEMBERED)
         def read(text: str) -> tuple[Input, ...]:
             return tuple(
-                Input(Need[need], name, run_id, version, State[state], accepted)
-                for need, name, run_id, version, state, accepted in json.loads(text)
+                Input(Need[need], name, run_id, version, State[state], *rest)
+                for need, name, run_id, version, state, *rest in json.loads(text)
             )
 
         return read

@@ -1,7 +1,7 @@
 """Reading the store. It needs no scheduler, and cannot write."""
 
 import threading
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -31,7 +31,7 @@ from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import OPEN, Attempt, Origin
+from easytask_tui.engine.model.runs import OPEN, Attempt, Origin, Stage
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, format_of, open_database
 from easytask_tui.store.records import (
@@ -235,6 +235,16 @@ class Reader:
             _RUNS.where(RUN.c.id == run_id)
         )
         return RunRecord._make(found[0]) if found else None
+
+    def ids_of_runs(self, job: str, stages: Collection[Stage]) -> list[int]:
+        """For stages of open runs. The job is chosen here, or SQLite would read every run that it has had."""
+        found = self.fetch(select(*RUN.c["id", "job"]).where(RUN.c.stage.in_(stages)))
+        return [run_id for run_id, its_job in found if its_job == job]
+
+    def whole_runs(self, ids: Sequence[int]) -> list[RunRecord]:
+        """The oldest first."""
+        query = _RUNS.where(RUN.c.id.in_(ids[:_MOST_LISTED])).order_by(*RUN.c["due_at", "id"])
+        return [RunRecord._make(stored) for stored in self.fetch(query)]
 
     def is_closed(self, run_id: int) -> bool:
         return bool(self.fetch(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.stage.not_in(OPEN))))

@@ -53,8 +53,10 @@ def test_a_rerun_of_problems_does_not_repeat_a_later_success(make_workspace):
     (place.root / "ok").touch()
     place.cli("run", "t")
     (problem,) = place.json("problems")
-    assert f"--run {problem['run_id']}" in place.cli("rerun", "--filter", "is:problem", exits=1).stderr
     assert "test -e ok # ***" in place.cli("rerun", "--run", problem["run_id"], "--dry-run").stdout
+    place.cli("rerun", "--filter", "is:problem", "--wait")
+    assert [(run.state.name, run.attempt) for run in place.runs()] == [("SUCCESS", 2), ("SUCCESS", 1)]
+    assert place.json("problems") == []
 
 
 def test_only_a_filter_for_problems_with_no_run_named_leaves_a_later_success_out(served, easytask):
@@ -63,13 +65,13 @@ def test_only_a_filter_for_problems_with_no_run_named_leaves_a_later_success_out
     (place.root / "ok").touch()
     easytask(place, "run", "t")
 
-    def rerun(text, *options, exits=0):
-        return easytask(place, "rerun", "--filter", text, *options, exits=exits)
+    def force(text, *options, exits=0):
+        return easytask(place, "events", "force-run", "--filter", text, *options, exits=exits)
 
     for text in ("is:problem", "team:ops is:prob", "is:held,problem"):
-        assert "t: left as it is" in rerun(text, exits=1).err
+        assert "t: left as it is" in force(text, exits=1).err
     for text in ("team:ops", "-is:held"):
-        assert "t: would be accepted" in rerun(text, "--dry-run").out
-    assert "left as it is" not in rerun("-is:problem", exits=1).err
-    rerun("is:problem", "-d", "20240102")
+        assert "t: would be accepted" in force(text, "--dry-run").out
+    assert "left as it is" not in force("-is:problem", exits=1).err
+    easytask(place, "rerun", "--filter", "is:problem", "-d", "20240102")
     until(lambda: [(run.state.name, run.attempt) for run in place.runs()] == [("SUCCESS", 2), ("SUCCESS", 1)])

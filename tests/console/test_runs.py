@@ -1,5 +1,7 @@
 """An event reaches the run that was on screen, and no other."""
 
+from datetime import timedelta
+
 import pytest
 
 from easytask_tui.definitions.states import State
@@ -200,3 +202,48 @@ async def test_a_freeze_that_covers_no_run_offers_the_date_that_does(staged):
         await eventually(lambda: len(run.sent) == 2)
     run.until("2027-01-05 02:30")
     assert run.launched() == []
+
+
+def three_dates_at_once(staged):
+    run = staged(single("a", trigger_times="09:00"))
+    first, last = (run.engine.jobs["a"].definition.days.date_of(run.now - days * 86400) for days in (4, 1))
+    run.send(Verb.BACKFILL, "a", first=first, last=last, parallel=3)
+    return run, first, last
+
+
+async def test_the_open_runs_are_listed_and_a_key_goes_to_the_one_at_the_cursor(staged):
+    run, first, last = three_dates_at_once(staged)
+    async with run.operated() as seat:
+        await seat.press("o")
+        await seat.sees("▌", "RUNNING", str(first))
+        await seat.sees("ACTIVE", str(last))
+        await seat.press("down", "x", "y")
+        await eventually(lambda: run.stopping)
+        ((_, _, options),) = run.sent
+    assert run.engine.board.history.get(options["run_id"]).run_date == first + timedelta(days=1)
+
+
+async def test_a_terminate_on_the_grid_is_for_the_run_shown_unless_all_are_chosen(staged):
+    run, first, _ = three_dates_at_once(staged)
+    async with run.operated() as seat:
+        await seat.press("x")
+        await seat.sees(f"run of {first}")
+        await seat.press("a")
+        await seat.sees("every open run")
+        await seat.press("y")
+        await eventually(lambda: len(run.stopping) == 3)
+
+
+async def test_a_rerun_can_be_given_dates_and_how_many_run_at_once(staged):
+    run, first, last = three_dates_at_once(staged)
+    run.finish_all()
+    async with run.operated() as seat:
+        await seat.press("R", "f")
+        for typed in (first, last):
+            await seat.types(str(typed))
+        await seat.press("p")
+        await seat.types("2")
+        await seat.sees(f"every run from {first} to {last}")
+        await seat.press("y")
+        await seat.sees("reruns 4 runs")
+    assert len(run.running()) == 2

@@ -140,7 +140,7 @@ def test_every_member_and_every_rerun_has_the_file_and_followers_follow(play):
     run.finish_all()
     assert [(each.task.name, each.file) for each in run.launches] == [
         *((name, "/in/x") for name in "abb"),
-        ("mail", None),
+        ("mail", "/in/x"),
     ]
     assert run.state("mail") is State.SUCCESS
 

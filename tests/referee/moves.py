@@ -40,6 +40,7 @@ CALLS_FOR = {
     "past": ("rerun",),
     "calls": ("rerun", "terminate"),
     "many runs": ("backfill",),
+    "windows": ("rerun", "backfill"),
     "watermarks": ("backfill", "rerun"),
 }
 CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]

@@ -7,6 +7,7 @@ accuses only of what is wrong with every choice.
 from itertools import product
 from typing import NamedTuple
 
+from tests.referee import windows
 from tests.referee.conditions import InState, takes_any
 from tests.referee.definitions import jobs_in
 from tests.referee.facts import BAD, FINISHED
@@ -119,9 +120,20 @@ class Needs:
     def of_step(self, step):
         run, task = step.run, step.task
         found = [self.of_run(run), self.of_member(step), self._of_sensor(step)]
+        found += [
+            part
+            for need in found
+            if need and need.kind != "member"
+            for part in self._in_its_window(run, need)
+        ]
         if task.get("depends_on_past") and self._ledger.loaded_task(step).get("depends_on_past"):
             found.append(self._of_the_past(step))
         return [need for need in found if need] if run.work.kind != "alone" else []
+
+    def _in_its_window(self, run, need):
+        for condition, work in windows.certain_parts(self._ledger, run, need.condition):
+            (job,) = jobs_in(condition)
+            yield Need(need.kind, condition, [{job: each} for each in self._runs_for(job, work)], True)
 
     def still_open(self, step, needs):
         """Which earlier run, or which side of an `or`, counts for an item was settled when its member began."""
@@ -160,6 +172,14 @@ class Needs:
     def _meant(self, run, job, kind):
         """The upstream runs that may be meant, and whether it is certain that no other is."""
         ledger = self._ledger
+        if length := windows.length_for(run.job):  # any run of it may decide
+            runs = (
+                each
+                for each in ledger.runs_of[job]
+                if run.date - DAY * (1 + length // 86400) <= each.date <= run.date
+            )
+            early = Work(job, run.date, "trigger", 0, ())  # as from before it was loaded
+            return [*(Upstream(each.work, each) for each in runs), Upstream(early, None), NOT_DUE], False
         upstream = ledger.every_version(job)[-1]
         in_doubt = ledger.is_in_doubt(job) or job not in ledger.jobs
         in_doubt |= run.opener is not None and run.is_by_hand

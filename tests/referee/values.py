@@ -17,9 +17,7 @@ def check_previous(judge, attempt, member, value):
         raise Fault("current", "given the previous value of other work", f"{step} got {value}")
     if any(each.work.kind != "trigger" or each.work.job != job for each in (run, *peers)):
         return
-    earlier = [
-        each for each in sources if (each.due, each.scheduled) < (run.due, run.scheduled) and sources[each]
-    ]
+    earlier = [each for each in sources if _place_of(each) < _place_of(run) and sources[each]]
     earlier = [sources[each] for each in sorted(earlier, key=lambda each: (each.due, each.id))]
     if not attempt.is_forced and not step.tries:
         for each in (each for each in earlier if each.state == "RUNNING" and not each.forced):
@@ -28,6 +26,12 @@ def check_previous(judge, attempt, member, value):
     done = [each.result for each in earlier if each.state == "SUCCESS"]
     if all(each.how == "ran" for each in done) and value != (done[-1].values["token"] if done else ""):
         raise Fault("current", "given the wrong previous value", f"{step} got {value!r}")
+
+
+def _place_of(run):
+    """A force comes after the trigger that it is for, unless that is of another date."""
+    is_on_its_date = run.job.timetable.date_of(run.scheduled) == run.date
+    return run.due, run.scheduled if is_on_its_date else run.due
 
 
 def _publisher(run, member, item):

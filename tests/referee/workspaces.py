@@ -39,6 +39,7 @@ FEATURES = {
     "followers": 8,
     "joins": 4,
     "group dependencies": 4,
+    "windows": 3,
     "sensors": 4,
     "other sensors": 1,
     "files": 3,
@@ -73,6 +74,7 @@ FEATURES = {
 }
 # What each needs beside it, to come into play.
 GOES_WITH = {
+    "windows": ("frequent", "sensors", "followers"),
     "catchup": ("frequent", "followers"),
     "overlap": ("frequent",),
     "many runs": ("frequent", "past"),
@@ -89,6 +91,7 @@ GOES_WITH = {
     "exit codes": ("followers",),
 }
 ON_THE_CLOCK = {
+    "windows",
     "lines",
     "frequent",
     "time in commands",
@@ -123,7 +126,14 @@ class Author:
         return feature in self.features and self.rng.random() < chance
 
     def workspace(self):
-        is_linked = self.features & {"calls", "followers", "joins", "group dependencies", "sensors"}
+        is_linked = self.features & {
+            "calls",
+            "followers",
+            "joins",
+            "group dependencies",
+            "sensors",
+            "windows",
+        }
         documents = []
         for name in "pqrs"[
             : self.rng.randint(2 + ("joins" in self.features), 4) if is_linked else self.rng.randint(1, 2)
@@ -133,7 +143,7 @@ class Author:
 
     def job(self, name, earlier):
         rng = self.rng
-        is_group = rng.random() < 0.65
+        is_group = rng.random() < 0.65 or self.has("windows", 0.8)
         document = {"name": name, **self._start(earlier, is_group), **self._zone}
         if self.has("days", 0.4):
             document |= rng.choice(DAYS + [{"run_day_of_week": True}] * is_group)
@@ -176,7 +186,10 @@ class Author:
             fields["catchup"] = rng.choice(["all", "all", "latest"])
         if self.has("overlap", 0.7):
             fields["on_overlap"] = "queue"
-        if groups and is_group and self.has("group dependencies", 0.9):
+        if groups and is_group and self.has("windows", 0.8):
+            window = {"lookback": rng.choice(["24h", "24h", "16h", "2d"]), "lookback_runs": "all"}
+            fields |= {"dependency": self.between_jobs(groups), **window}
+        elif groups and is_group and self.has("group dependencies", 0.9):
             fields["dependency"] = self.between_jobs(groups)
             fields |= {"lookback": "12h"} if rng.random() < 0.15 else {}
         return fields

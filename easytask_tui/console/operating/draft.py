@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from easytask_tui.console.clock import Clock
 from easytask_tui.definitions.moments import parse_moment
+from easytask_tui.engine.model.batches import MOST_PARALLEL
 from easytask_tui.engine.model.events import OPTIONS, Remedy, Verb, parse_run_date
 from easytask_tui.store.problems import ProblemRecord
 
@@ -43,6 +44,12 @@ def _hosts(text: str, _: Clock) -> list[str]:
     return text.replace(",", " ").split()
 
 
+def _count(text: str, _: Clock) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MOST_PARALLEL):
+        raise ValueError(f"write a number from 1 to {MOST_PARALLEL:,}")
+    return int(text)
+
+
 FIELDS = (
     Field("cmd", "e", "command", "", "It runs under bash, in the workspace."),
     Field("name", "m", "name", "", "What to call it in the grid."),
@@ -52,8 +59,12 @@ FIELDS = (
     Field("run_date", "d", "run date", "as above", _DATE_HINT, _run_date),
     Field("from", "f", "first date", "", _DATE_HINT, _run_date),
     Field("to", "t", "last date", "", _DATE_HINT, _run_date),
+    Field("parallel", "p", "at once", "its max_runs", "How many dates run side by side.", _count),
     Field("note", "c", "note", "none", "Kept with the event, under your name."),
 )
+
+
+_FIRST_OF_MANY = Field("from", "f", "first date", "only the run above", _DATE_HINT, _run_date)
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ class Draft:
     options: Mapping[str, Any] = field(default_factory=dict)  # as `Sender.send` takes them
     run_ids: Mapping[str, int] = field(default_factory=dict)  # what the screen showed for each name
     is_exact: bool = False  # these exact runs were picked, so the event must not mean "today" or "now"
-    parameters: Sequence[Field] = ()  # of the job that it would force; their label is their name
+    parameters: Sequence[Field] = ()  # of the job that it would force or backfill; their label is their name
     problems: Sequence[ProblemRecord] = ()  # what is acknowledged
 
     def given(self, **options: Any) -> "Draft":
@@ -78,7 +89,14 @@ class Draft:
         if field.option == "params":
             params = {**self.options.get("params", {}), field.label: value}
             value = {name: each for name, each in params.items() if each}
+        if field is _FIRST_OF_MANY:
+            others = {"run_date": None} if value else {"to": None, "parallel": None}
+            return self.given(**{field.option: value, **others})
         return self.given(**{field.option: value})
+
+    @property
+    def is_a_rerun_of_dates(self) -> bool:
+        return self.verb is Verb.RERUN_TASK and "from" in self.options
 
     @property
     def run_date(self) -> date | None:
@@ -103,8 +121,14 @@ class Draft:
     @property
     def fields(self) -> list[Field]:
         takes = (OPTIONS[self.verb] | {"note"}) - (set() if self.is_on_a_host else {"host"})
-        takes -= {"run_date"} if self.bypass_choice else set()
-        return [each for each in (*self.parameters, *FIELDS) if each.option in takes]
+        if self.bypass_choice or self.is_a_rerun_of_dates:
+            takes -= {"run_date"}
+        elif self.verb is Verb.RERUN_TASK:
+            takes -= {"to", "parallel"}
+        found = [each for each in (*self.parameters, *FIELDS) if each.option in takes]
+        if self.verb is Verb.RERUN_TASK:
+            return [_FIRST_OF_MANY if each.option == "from" else each for each in found]
+        return found
 
     @property
     def missing(self) -> Field | None:
@@ -117,7 +141,7 @@ class Draft:
         value = self.options.get(field.option, "")
         if isinstance(value, dict):
             return str(value.get(field.label, ""))
-        return value if isinstance(value, str) else ", ".join(value)
+        return ", ".join(value) if isinstance(value, list) else str(value)
 
 
 def drafts_of(remedies: Iterable[Remedy]) -> list[Draft]:

@@ -18,7 +18,7 @@ from easytask_tui.console.operating.targets import ResolvedTarget, resolve
 from easytask_tui.console.shown import Success
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.model.events import Remedy, Verb
+from easytask_tui.engine.model.events import OPTIONS, Remedy, Verb
 from easytask_tui.engine.model.holds import host_of
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.service.client import Sender
@@ -191,7 +191,7 @@ class Operator:
 
     async def _ask(self, draft: Draft, preface: str = "") -> None:
         found = await self._resolve(draft)
-        if found and draft.verb is Verb.FORCE_RUN_TASK:
+        if found and "params" in OPTIONS[draft.verb]:
             from easytask_tui.console.operating.parameters import fields_for  # the first rows need none of it
 
             draft = replace(draft, parameters=await asyncio.to_thread(fields_for, self._live.reader, found))

@@ -1,4 +1,4 @@
-"""The parameters that a force can be given, as fields of its question."""
+"""The parameters that a force or a backfill can be given, as fields of its question."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
+from itertools import starmap
 
 from rich.text import Text
 from textual.worker import Worker
@@ -34,7 +35,10 @@ _BYPASSES = {
     "u": ("undo", "undo"),
 }
 _CANCEL = Choice("escape,n,q", "esc", "cancel")
-_DOWNSTREAM = {Verb.BACKFILL: {"d": "downstream"}, Verb.RERUN_TASK: {"D": "downstream"}}
+_SWITCHES = {
+    Verb.BACKFILL: {"d": "downstream", "m": "missing", "i": "ignore_upstream"},
+    Verb.RERUN_TASK: {"D": "downstream", "L": "latest_definition"},
+}
 _VALUE_WIDTH = 52
 
 
@@ -123,9 +127,8 @@ class Question(Dialog):
         look, draft = self._look, self._draft
         lines = [self._variants_line()] if self._variants else []
         lines += map(self._field, draft.fields)
-        for key, option in self._switches.items():
-            value = Text("yes", look.strong) if option in draft.options else Text("no", look.muted)
-            lines.append(self._labelled(key, option, value))
+        if self._switches:
+            lines.append(Text("   ").join(starmap(self._switch, self._switches.items())))
         if self._fault:
             lines.append(Text(one_line(self._fault), look.bad))
         elif self._editing:
@@ -135,6 +138,11 @@ class Question(Dialog):
     def _labelled(self, key: str, label: str, value: Text) -> Text:
         shown_key = " " if self._editing else key or " "
         return Text.assemble(self._look.keys((shown_key, f"{label:<11} ")), value)
+
+    def _switch(self, key: str, option: str) -> Text:
+        look, is_on = self._look, option in self._draft.options
+        value = Text("yes", look.strong) if is_on else Text("no ", look.muted)
+        return self._labelled(key, option.replace("_", " "), value)
 
     def _field(self, field: Field) -> Text:
         look = self._look
@@ -171,7 +179,9 @@ class Question(Dialog):
         """The options that are on or off, by their keys."""
         if self._draft.verb is Verb.FORCE_RUN_TASK and all(target.row.is_member for target in self._targets):
             return {"a": "alone"}
-        return _DOWNSTREAM.get(self._draft.verb, {})
+        if self._draft.verb is Verb.TERMINATE_TASK and any(target.has_several for target in self._targets):
+            return {"a": "all_runs"}
+        return _SWITCHES.get(self._draft.verb, {})
 
     def _answers(self) -> list[Choice]:
         draft = self._draft

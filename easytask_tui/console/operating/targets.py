@@ -19,7 +19,7 @@ from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.events import OPTIONS, Verb, Which
 from easytask_tui.engine.model.inputs import GOOD
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import Origin
+from easytask_tui.engine.model.runs import WITH_TURN, Origin
 from easytask_tui.schedule.days import Days
 from easytask_tui.store.past import Past, Result, RunHead
 from easytask_tui.store.reader import Reader
@@ -31,6 +31,7 @@ class ResolvedTarget(NamedTuple):
     run_date: date | None
     words: str  # the run, in words
     run: RunHead | None = None  # the one whose id is sent
+    has_several: bool = False  # runs that are running, which a terminate may be for
 
 
 class Request(NamedTuple):
@@ -72,7 +73,7 @@ def _resolve(
     live: Live, draft: Draft, rows: Sequence[Row], run_ids: dict[str, int | None]
 ) -> list[ResolvedTarget]:
     days = _days(live, {row.job for row in rows})
-    if "run_id" not in OPTIONS[draft.verb]:
+    if "run_id" not in OPTIONS[draft.verb] or _many_runs(draft):
         run_ids = {}
     elif draft.run_date:
         run_ids = _chosen_by_the_engine(live, rows, draft.run_date)
@@ -81,18 +82,33 @@ def _resolve(
     targets = []
     for row in rows:
         run, result = runs.get(row.name, (None, None))
+        has_several = draft.verb is Verb.TERMINATE_TASK and _has_several_running(live.reader, row)
+        if words := _many_runs(draft):
+            targets.append(ResolvedTarget(row, None, None, words, has_several=True))
+            continue
         if run is None and draft.is_exact and not draft.run_date:
             raise WorkspaceError("That run is no longer kept.")
         state = shown(result) if result else None if run or draft.run_date else shown(row)
         day = draft.run_date or days[row.job].date_of(live.clock.now())
-        if run and _ends_a_backfill(past, draft, row, run):
+        if run and not has_several and _ends_a_backfill(past, draft, row, run):
             targets.append(ResolvedTarget(row, None, day, "the rest of its backfill"))
         elif run and _sends_the_id(draft, row, run, day):
             words = _with_a_run(draft, row, run, run_name(run, days[row.job].zone, live.clock.zone))
-            targets.append(ResolvedTarget(row, state, run.run_date, words, run))
+            targets.append(ResolvedTarget(row, state, run.run_date, words, run, has_several))
         else:
             targets.append(ResolvedTarget(row, state, day, _without_a_run(draft, row, day)))
     return targets
+
+
+def _many_runs(draft: Draft) -> str | None:
+    """In words, if the draft is for many."""
+    if draft.is_a_rerun_of_dates:
+        return "every run from " + " to ".join(filter(None, map(draft.options.get, ("from", "to"))))
+    return "every open run" if "all_runs" in draft.options else None
+
+
+def _has_several_running(reader: Reader, row: Row) -> bool:
+    return len(reader.ids_of_runs(row.job, WITH_TURN)) > 1
 
 
 def _chosen_by_the_engine(live: Live, rows: Sequence[Row], day: date) -> dict[str, int | None]:

@@ -42,7 +42,7 @@ _WORDS = {
     Verb.ENABLE_TASK: ("enable", "Loads its definition from the files, and turns it on."),
     Verb.HOLD: ("hold", "Nothing starts until the release, and nothing is skipped."),
     Verb.RELEASE: ("release", "What was held starts now."),
-    Verb.BACKFILL: ("backfill", "Makes a run for each trigger of those dates, one after another."),
+    Verb.BACKFILL: ("backfill", "Makes a run for each trigger of those dates, the oldest first."),
     Verb.APPROVE_TASK: ("approve", "It goes on, in this run only. The audit trail names you."),
     Verb.REJECT_TASK: ("reject", "It is TERMINATED, and what needs it is blocked. A rerun asks again."),
     Verb.ACKNOWLEDGE: (
@@ -141,6 +141,8 @@ def _consequence(draft: Draft) -> str:
         return "It will run as usual. Runs that were already bypassed do not change."
     if draft.verb is Verb.RERUN_TASK and "downstream" in draft.options:
         return "Runs it again, and then everything downstream, in any group: in order, once each."
+    if draft.is_a_rerun_of_dates:
+        return "Runs all of it again in each of those runs, the oldest first."
     if draft.verb is Verb.FREEZE_TASK and draft.is_exact and not draft.run_date:
         return "Nothing more starts in that run until it is unfrozen. What is running continues."
     if draft.options.get("status") == "ACTIVE":
@@ -153,7 +155,7 @@ def _targets(look: Look, targets: Sequence[ResolvedTarget]) -> list[RenderableTy
     table.add_column(overflow="fold")
     table.add_column(no_wrap=True)
     table.add_column()
-    for row, state, _, run, _ in targets[:_TARGETS_SHOWN]:
+    for row, state, _, run, *_ in targets[:_TARGETS_SHOWN]:
         table.add_row(Text(printable(row.name), look.strong), look.badge(state) if state else "", Text(run))
     if len(targets) > _TARGETS_SHOWN:
         table.add_row(Text(f"and {len(targets) - _TARGETS_SHOWN:,} more", look.muted))

@@ -28,7 +28,16 @@ _TASK_KEYS = {
 }
 _JOB_KEYS = (
     *("params", "description", "active", "team", "instance", "max_parallel"),
-    *("catchup", "max_runs", "on_overlap", "lookback", "success_when", "alert", "self_healing"),
+    *(
+        "catchup",
+        "max_runs",
+        "on_overlap",
+        "lookback",
+        "lookback_runs",
+        "success_when",
+        "alert",
+        "self_healing",
+    ),
     *("must_start_by", "must_finish_by", "renamed_from"),
 )
 _GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")

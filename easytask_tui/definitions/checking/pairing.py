@@ -1,12 +1,13 @@
-"""Warns of a job that triggers when the job it needs has not yet triggered that day."""
+"""Checks how the triggers of a job pair with those of the jobs that it needs."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions.catalogue import Catalogue, by_job, expression_in
+from easytask_tui.definitions.catalogue import Catalogue, Job, by_job, expression_in
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.schedules import START_OF_2025
 from easytask_tui.definitions.expression import names
@@ -17,6 +18,7 @@ from easytask_tui.schedule.triggers import AnyOf, Every, Schedule, Trigger
 
 # Schedules repeat, so a sample of the dependent's firings shows how they pair.
 _FIRINGS_SAMPLED = 64
+MOST_IN_A_WINDOW = 2000  # each is an input of every member
 _START_OF_JULY = START_OF_2025 + 181 * DAY
 
 
@@ -25,8 +27,11 @@ class _Gap(NamedTuple):
     upstream_at: Instant | None  # its next trigger in that day
 
 
-def pairing_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[Problem]:
+def pairing_problems(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[Problem]:
     for job in catalogue.jobs.values():
+        if job.lookback_runs == "all":
+            yield from islice(_window_problems(catalogue, job, drafts[job.name]), 1)
+            continue
         if not (job.schedule and job.upstreams):
             continue
         for name, (draft, key) in _mentions(drafts[job.name]).items():
@@ -39,6 +44,47 @@ def pairing_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Itera
                 yield draft.problem(
                     key, f"{draft.title} {_words(gap, job.schedule, name)}", remedy, "warning"
                 )
+
+
+def _window_problems(catalogue: Catalogue, job: Job, draft: Draft) -> Iterator[Problem]:
+    if not (job.lookback and job.schedule and job.upstreams):
+        lacks = "lookback" if not job.lookback else "trigger" if not job.schedule else "dependency"
+        remedy = (
+            'It takes all three, as in "trigger_times": "00:00", "dependency": "S:hourly", "lookback": "24h".'
+        )
+        yield draft.problem("lookback_runs", f'{draft.title} has "lookback_runs", but no {lacks}', remedy)
+        return
+    for name in job.upstreams:
+        schedules = list(_schedules_behind(catalogue, name))
+        for end in _sample_of(job.schedule) if schedules else ():
+            count = sum(each.count(end - job.lookback, end) for each in schedules)
+            if count > MOST_IN_A_WINDOW:
+                fault = f"{draft.title} needs {count:,} runs of {quoted(name)}, past the limit of {MOST_IN_A_WINDOW:,}"
+                yield draft.problem(
+                    "lookback", fault, "Shorten it, or add a job between that needs an hour's runs."
+                )
+            elif count == 0:
+                when = f"{job.days.local(end):%a %H:%M}"
+                fault = f"{draft.title} triggers at times such as {when}, when {quoted(name)} has no trigger"
+                fault += ' within its "lookback" and so counts as SKIPPED'
+                yield draft.problem("lookback", fault, "The window leaves out its very start.", "warning")
+
+
+def _schedules_behind(catalogue: Catalogue, name: str) -> Iterator[Schedule]:
+    """Its own, or those of the jobs that it follows, however far up."""
+    found = [name]
+    for job in filter(None, map(catalogue.jobs.get, found)):
+        if job.schedule:
+            yield job.schedule
+        found += (each for each in job.needed if job.is_follower and each not in found)
+
+
+def _sample_of(schedule: Schedule) -> Iterator[Instant]:
+    moment: Instant = START_OF_2025
+    for _ in range(_FIRINGS_SAMPLED):
+        if (firing := schedule.next_after(moment)) is None:
+            return
+        yield (moment := firing.at)
 
 
 def _mentions(job: Draft) -> dict[str, tuple[Draft, str]]:

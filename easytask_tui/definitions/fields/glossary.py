@@ -98,6 +98,7 @@ GLOSSARY = {
     "warn_under": _duration("Succeeding sooner is a problem, and stops nothing."),
     "not_before": FieldHelp("Holds a member until this time, that day or next morning.", examples=("02:00",)),
     "lookback": _duration("How far back to look for an upstream group's run."),
+    "lookback_runs": FieldHelp("Which upstream runs of its lookback it needs.", examples=("last", "all")),
     "max_parallel": FieldHelp("How many of its members, or of its items, run at once.", Form.NUMBER),
     "params": FieldHelp("What a run can be given. Its commands get each as a variable.", Form.OBJECT),
     "run_on_host": FieldHelp("Where it runs."),

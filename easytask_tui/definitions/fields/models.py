@@ -132,6 +132,7 @@ class GroupFields(_Named, DayFields, ScheduleFields, _Described):
     flow: _Flow = None
     success_when: _Condition = None
     lookback: PositiveDuration | None = None
+    lookback_runs: Annotated[Any, PlainValidator(values.one_of("last", "all"))] = None
     # What these two hold is checked as definitions are, so that each fault has its own line.
     defaults: Annotated[Any, PlainValidator(values.an_object)] = None
     tasks: Annotated[Any, PlainValidator(values.a_list)] = None

@@ -175,7 +175,7 @@ def _release(board: Board, run: Run, cause: Cause) -> None:
 
 def _latest(board: Board, run: Run, name: str) -> Link:
     link = pairing.pair(board, run, name)
-    if link.run_id or link.pinned is not None:
+    if link.run_id or link.pinned is not None or run.job.window:
         return link
     so_far = pairing.choose(board, name, SoFar(run.run_date), run)
     return so_far if so_far.run_id else link

@@ -15,7 +15,7 @@ from easytask_tui.engine.model.causes import Action
 from easytask_tui.engine.model.events import CURRENT, Answer, Refused, Remedy, Rerun, Verb, Which
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
-from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.problems import Occurrence, ProblemKind
 from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules import reruns, staleness, triggers, turns, work
 from easytask_tui.engine.rules.fixing import OF_TRIGGERS
@@ -164,7 +164,7 @@ def _with_problems(board: Board, event: Rerun, target: Target) -> Iterator[Targe
                 it for it in _without_a_run(board, job, each.due_at, run) if _is_in_range(event, it.run_date)
             )
             yield from (replace(target, run=None, trigger=firing) for firing in missed)
-        if _is_to_repair(board, target, run) and _is_in_range(event, run.run_date):
+        if _is_to_repair(board, target, run, each) and _is_in_range(event, run.run_date):
             yield _at(target, run)
 
 
@@ -177,8 +177,11 @@ def _without_a_run(board: Board, job: JobState, since: Instant, record: Run) -> 
         since = firing.at + 2 * JUST
 
 
-def _is_to_repair(board: Board, target: Target, run: Run) -> bool:
-    has_something_left = any(reruns.needs_a_rerun(board, task) for task in target.tasks_in(run))
-    return bool(has_something_left if run.tasks else run.undone or run.state in BAD) and board.history.counts(
-        run
-    )
+def _is_to_repair(board: Board, target: Target, run: Run, named: Occurrence) -> bool:
+    """A run that has been replaced is not, unless it was forced for no trigger: then no other does its work."""
+    if run.tasks:
+        has_something_left = any(reruns.needs_a_rerun(board, task) for task in target.tasks_in(run))
+    else:
+        has_something_left = run.undone is not None or run.state in BAD
+    stands_alone = not named.is_for_a_trigger and run.state in BAD and not run.job.dependency
+    return has_something_left and (stands_alone or board.history.counts(run))

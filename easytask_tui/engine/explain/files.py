@@ -25,7 +25,7 @@ def watches_for(job: JobState) -> str:
 
 
 def its_fault(job: JobState) -> str:
-    return describe(job.watch.fault) if job.watch else ""
+    return describe(job.watch.fault) if job.watch and job.watch.fault else ""
 
 
 def its_file(run: Run) -> str:

@@ -114,7 +114,7 @@ def behind(board: Board, link: Link | None) -> Run | None:
 
 def _sensed(board: Board, run: Run, full_name: str) -> Node | None:
     job, _, member = full_name.partition("/")
-    upstream = behind(board, run.links.get(job))
+    upstream = behind(board, sensors.link_for(board, run, full_name) if job in run.links else None)
     if upstream is None:
         return None
     if upstream.job.name != job and not _needs_repair(upstream):  # a follower in between may name a member

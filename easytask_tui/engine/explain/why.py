@@ -1,6 +1,6 @@
 """Why a row is in its state: from its expression, through what that names, to the root cause."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -31,7 +31,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, ForSlot, Resource, wakes_at
-from easytask_tui.engine.rules import calls, sensors, task_runs, upstreams, work
+from easytask_tui.engine.rules import calls, sensors, task_runs, upstreams, windows, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.fixing import OF_TRIGGERS
 from easytask_tui.engine.rules.limits import limits_on
@@ -256,15 +256,24 @@ def _remedy_upstream(board: Board, run: Run, links: dict[str, Link]) -> Remedy |
     without_a_run = (
         (name, link) for name, link in links.items() if link.undone and not (link.run_id or link.via_run_id)
     )
-    return next(
-        (remedy_for_link(board, link.via or name, link, run.run_date) for name, link in without_a_run), None
-    )
+    for name, link in without_a_run:
+        # No event can name one of a follower's many runs of a date, if that has not opened.
+        if run.job.window and not board.jobs[link.via or name].definition.schedule:
+            return Remedy(
+                Verb.FORCE_RUN_TASK, run.job.name, f"run it without that run of {name}", {"run_id": run.id}
+            )
+        return remedy_for_link(board, link.via or name, link, run.run_date)
+    return None
 
 
 def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:
     facts = []
     for name, link in links.items():
         job, upstream = board.jobs.get(link.via or name), behind(board, link)
+        if run.job.window:
+            facts.append(_about_its_window(board, run, name))
+            if link.is_not_due:
+                continue
         if link.via:
             facts.append(
                 f"{name} has no run: it is {'blocked by' if link.undone else 'waiting for'} {link.via}"
@@ -286,6 +295,17 @@ def _link_facts(board: Board, run: Run, links: dict[str, Link]) -> list[str]:
         else:
             facts.append(f"{name} was not due on {link.run_date or run.run_date}")
     return facts
+
+
+def _about_its_window(board: Board, run: Run, name: str) -> str:
+    start, end = (when(run.job.days.local(run.due_at - back)) for back in (run.job.window or 0, 0))
+    states = Counter(
+        "not done" if part.undone else "still to come" if part.is_to_come else part.state.name
+        for part in windows.parts(board, run, name)
+        if not part.is_not_due
+    )
+    found = ", ".join(f"{count:,} {state}" for state, count in states.items()) or "none was due"
+    return f"it needs every run of {name} after {start} and up to {end}: {found}"
 
 
 def _task_facts(board: Board, task: TaskRun) -> list[str]:

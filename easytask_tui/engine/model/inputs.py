@@ -27,6 +27,7 @@ class Input(NamedTuple):
     version: int
     state: State
     accepted: bool = False  # it was stale, and an operator's mark took it as it was
+    due_at: float | None = None  # for one of the many runs of a window: which
 
     @property
     def job(self) -> str:

@@ -10,7 +10,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Origin, Run
-from easytask_tui.engine.rules import dropping, problems, runs, work
+from easytask_tui.engine.rules import dropping, problems, runs, windows, work
 from easytask_tui.engine.rules.by_time import SoFar
 from easytask_tui.engine.rules.pairing import choose, pair
 from easytask_tui.engine.rules.seeing import seen_among
@@ -20,7 +20,10 @@ def record_what_blocks(board: Board, run: Run, verdict: Verdict, condition: Cond
     """Gives each such trigger that blocks this run a record, and with that its upstream a problem."""
     blocking = condition.lacking() if verdict.state is State.BLOCKED else ()
     for name in dict.fromkeys(each.partition("/")[0] for each in blocking):
-        if name in run.links and _record(board, name, run.links[name], run.job.name):
+        if name not in run.links:
+            continue
+        needed = list(windows.parts(board, run, name))[::-1] if run.job.window else [run.links[name]]
+        if sum(_record(board, name, link, run.job.name) for link in needed):
             board.link(run, name, pair(board, run, name))
 
 

@@ -129,14 +129,14 @@ def _comes_before(found: Link, unopened: Link, rule: AtTime) -> bool:
 
 def last_due(board: Board, job: JobState, rule: AtTime) -> Link | None:
     latest = None
-    for link in _latest_first(board, job, rule):
+    for link in latest_first(board, job, rule):
         if not (rule.looks_back and link.is_not_due):
             return link
         latest = latest or link
     return latest
 
 
-def _latest_first(board: Board, job: JobState, rule: AtTime) -> Iterator[Link]:
+def latest_first(board: Board, job: JobState, rule: AtTime) -> Iterator[Link]:
     schedule, until = job.definition.schedule, rule.moment
     while True:
         run = board.history.last(Search(job.name, due=(rule.start, until), with_custom_params=False))

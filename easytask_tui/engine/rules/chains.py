@@ -18,7 +18,8 @@ def along_the_chain(board: Board, run: Run, name: str, moved: Run) -> Link | Non
     as any of those that it was waiting for has an open run, and one of those is usually next to `moved`.
     """
     link = run.links[name]
-    if not link.is_to_come or link.via_run_id != moved.id or link.pinned is not None or run.has_custom_params:
+    is_plain = link.pinned is None and not (run.has_custom_params or run.job.window)
+    if not (is_plain and link.is_to_come and link.via_run_id == moved.id):
         return None
     if moved is not board.job_of(moved).latest:  # a later run may be further along
         return None

@@ -4,7 +4,7 @@
     SoFar     for a follower that may open: the last work of that date so far
     SameWork  once a run has used some work: the newest run of that very work
 
-The answer is a `Link`. `by_time` works out the first two.
+The answer is a `Link`. `by_time` works out the first two. For a run that needs many, see `windows`.
 """
 
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run
-from easytask_tui.engine.rules import work
+from easytask_tui.engine.rules import windows, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar, links_at, so_far, time_of
 from easytask_tui.engine.rules.seeing import behind, link_to
 
@@ -45,11 +45,13 @@ def choose(board: Board, name: str, rule: Rule, beside: Run | None = None) -> Li
     else:
         link = so_far(board, job, rule)
         link = _agreeing(board, link, beside) if beside else link
-    return _unless_being_replaced(board, link)
+    return unless_being_replaced(board, link)
 
 
 def pair(board: Board, run: Run, name: str) -> Link:
     """A run's link to this job, as it should be now."""
+    if run.job.window:
+        return windows.deciding(board, run, name)
     old = run.links.get(name) or _inherited(board, run, name)
     if old and old.pinned is not None:
         new = replace(choose(board, name, SameWork(old)), pinned=old.pinned)
@@ -85,10 +87,10 @@ def _same_work(board: Board, name: str, link: Link) -> Link:
             if link.run_id
             else replace(link, state=State.SUCCESS, undone=None, via=None, via_run_id=None)
         )
-    return _unless_being_replaced(board, link_to(newest))
+    return unless_being_replaced(board, link_to(newest))
 
 
-def _unless_being_replaced(board: Board, link: Link) -> Link:
+def unless_being_replaced(board: Board, link: Link) -> Link:
     """A follower's stale run is no result to start on, while a new run further up is going to open another."""
     found = board.history.get(link.run_id)
     if found is None or found.is_open or not (found.is_stale and found.opener):
@@ -128,18 +130,12 @@ def may_open(board: Board, job: JobState, upstream: Run) -> bool:
 
 
 def _with_the_same_custom_values(board: Board, job: JobState, beside: Run) -> Run | None:
-    """A run with custom values serves only another that has some of them too, and no different ones."""
     if not beside.has_custom_params:
         return None
-    wanted, search = work.values_behind(board, beside), Search(job.name, (beside.run_date, beside.run_date))
-    found = board.history.find(search, newest_first=True)
+    found = board.history.find(Search(job.name, (beside.run_date, beside.run_date)), newest_first=True)
     # A backfill has a run for each trigger, and a later one is meant only if there is no other.
-    for run in sorted(found, key=lambda run: run.origin is Origin.BACKFILL and run.due_at > beside.due_at):
-        own = work.values_behind(board, run) if run.has_custom_params and not run.caller else {}
-        shared = own.keys() & wanted.keys()
-        if shared and all(own[name] == wanted[name] for name in shared):
-            return run
-    return None
+    found.sort(key=lambda run: run.origin is Origin.BACKFILL and run.due_at > beside.due_at)
+    return next((run for run in found if work.has_the_values_of(board, run, beside)), None)
 
 
 def _agreeing(board: Board, link: Link, beside: Run) -> Link:
@@ -171,7 +167,7 @@ def of_the_same_root(board: Board, name: str, link: Link, beside: Run) -> Link:
     )
     was_forced_since = its_root.job.is_follower and its_root.due_at > root.due_at
     return next(
-        (_unless_being_replaced(board, link_to(run)) for run in same), link if was_forced_since else TO_COME
+        (unless_being_replaced(board, link_to(run)) for run in same), link if was_forced_since else TO_COME
     )
 
 

@@ -21,7 +21,8 @@ _WHETHER_IT_RUNS = attrgetter("active", "run_days", "calendars", "skip_exit_code
 
 def new_or_changed(run: Run, loaded: Job) -> list[str]:
     """A further job that the run needs is a change to every step, since each went without it."""
-    if set(names(loaded.dependency)) - set(names(run.job.dependency)):
+    needs_more_runs = (loaded.window or 0) > (run.job.window or 0)
+    if needs_more_runs or set(names(loaded.dependency)) - set(names(run.job.dependency)):
         return list(loaded.tasks)
 
     def has_changed(name: str) -> bool:

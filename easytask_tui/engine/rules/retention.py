@@ -6,6 +6,7 @@ from itertools import islice
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run
+from easytask_tui.engine.rules import windows
 from easytask_tui.engine.rules.upstreams import DAY_SLACK, reach_of
 
 _KEPT_FOR_A_PROBLEM = 10  # of its runs, the latest
@@ -32,9 +33,12 @@ def is_needed_in_store(board: Board, job_name: str, run_date: date, run_id: int)
         return True
     if (job.definition.deadlines or job.definition.upstreams) and run_date >= board.today(job) - DAY_SLACK:
         return True  # a timer may yet mark it as late, or a repair upstream resume it
-    return any(
-        _may_pair(board, each, job_name, run_date, run_id) for each in board.dependents.get(job_name, ())
-    )
+    dependents = board.dependents.get(job_name, ())
+    if any(_may_pair(board, each, job_name, run_date, run_id) for each in dependents):
+        return True
+    # A run that is kept may be rerun, and would find a gap in its window.
+    run = board.history.get(run_id) if any(each.definition.window for each in dependents) else None
+    return run is not None and any(windows.runs_covering(board, run))
 
 
 def _may_pair(board: Board, dependent: JobState, upstream: str, run_date: date, run_id: int) -> bool:

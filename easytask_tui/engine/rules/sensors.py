@@ -7,10 +7,11 @@ from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.inputs import Need
+from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.steps import wait_digest
 from easytask_tui.engine.model.waits import ForCommand, ForFile, ForTasks, Sensing
-from easytask_tui.engine.rules import staleness
+from easytask_tui.engine.rules import staleness, windows
 from easytask_tui.engine.rules.pairing import pair
 from easytask_tui.engine.rules.seeing import seen_through
 from easytask_tui.engine.rules.work import shown_text
@@ -106,8 +107,14 @@ def _sensed_before(task: TaskRun) -> list[str]:
 
 
 def look(board: Board, run: Run, full_name: str) -> Seen:
+    return seen_through(board, link_for(board, run, full_name), full_name)
+
+
+def link_for(board: Board, run: Run, full_name: str) -> Link:
+    if run.job.window:  # a member may be worst in another run than its job is
+        return windows.deciding(board, run, full_name)
     job = full_name.partition("/")[0]
-    return seen_through(board, run.links.get(job) or pair(board, run, job), full_name)
+    return run.links.get(job) or pair(board, run, job)
 
 
 def verdict_of(task: TaskRun, condition: Condition) -> Verdict:

@@ -28,9 +28,9 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.inputs import GOOD, Input, Need
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import calls, past, published, work
+from easytask_tui.engine.rules import calls, past, published, windows, work
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import dependency_of, seen_among, seen_in
+from easytask_tui.engine.rules.seeing import dependency_of, seen_among, seen_in, seen_through
 
 # Recording
 
@@ -95,7 +95,7 @@ def _as_they_are(
         source = source_of(board, task or run, each)
         if source and _seen(source, each).state in GOOD:
             is_stale = _staleness_of(_node(source, each.name)) is not None
-            yield result_in(source, each.need, each.name)._replace(accepted=is_stale)
+            yield result_in(source, each.need, each.name)._replace(accepted=is_stale, due_at=each.due_at)
 
 
 def _from_members(task: TaskRun) -> Iterator[Input]:
@@ -138,7 +138,7 @@ def _from_other_jobs(board: Board, run: Run) -> tuple[Input, ...]:
         return ()
     for name in run.job.needed:
         link = run.links.get(name)
-        if (link and link.pinned is not None) or (link is None and not run.opener):
+        if run.job.window or (link and link.pinned is not None) or (link is None and not run.opener):
             board.link(run, name, pair(board, run, name))
     condition = Condition(dependency_of(run), lambda name: seen_among(board, run.links, name))
     return _through_links(board, run, Need.JOB, condition, run.inputs)
@@ -148,9 +148,12 @@ def _through_links(
     board: Board, run: Run, need: Need, condition: Condition, earlier: Iterable[Input]
 ) -> tuple[Input, ...]:
     """From here on, each link that is used means that work and no other."""
-    found = []
+    found: list[Input] = []
     for name, seen in condition.seen.items():
         if (link := run.links.get(job := name.partition("/")[0])) is None:
+            continue
+        if run.job.window:
+            found += _from_a_window(board, run, need, name, condition)
             continue
         source = board.history.get(link.run_id)
         if source is None and link.via and link.due_at is not None and not condition.truth:
@@ -167,6 +170,15 @@ def _through_links(
             continue
         board.link(run, job, replace(link, pinned=source.work, due_at=source.due_at) if source else link)
     return tuple(found)
+
+
+def _from_a_window(board: Board, run: Run, need: Need, name: str, condition: Condition) -> Iterator[Input]:
+    for part in windows.parts(board, run, name.partition("/")[0]):
+        source, seen = board.history.get(part.run_id), seen_through(board, part, name)
+        if source and seen.state in GOOD:
+            yield result_in(source, need, name)._replace(due_at=part.due_at)
+        elif seen.state is State.SUCCESS or _is_missed(condition, name, source):  # a mark needs no run
+            yield Input(need, name, part.run_id, 0, seen.state, due_at=part.due_at)
 
 
 def _stale_run_on(board: Board, job: str, day: date | None) -> Run | None:
@@ -206,8 +218,12 @@ def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
     run = user.run if isinstance(user, TaskRun) else user
     if each.need is Need.MEMBER or each.need is Need.VALUE:
         return run
-    link = run.links.get(each.job)
-    if (used := board.history.get(each.run_id or (link.run_id if link else None))) is None:
+    if each.run_id is None and each.due_at is not None:
+        used = work.run_for_trigger(board, each.job, each.due_at)
+    else:
+        link = run.links.get(each.job)
+        used = board.history.get(each.run_id or (link.run_id if link else None))
+    if used is None:
         return None
     if each.need is Need.PAST and isinstance(user, TaskRun):
         previous = past.previous(board, user)
@@ -393,7 +409,7 @@ def _users_of(
     # In a repair, even a first result may be one that others went without.
     if run.outranks_triggers or (may_be_used and job in board.dependents):
         if run.work not in linked:
-            linked[run.work] = board.history.linked_to(run.work)
+            linked[run.work] = _runs_of_other_jobs_using(board, run)
         for other in linked[run.work]:
             yield from _users_in(other, job, name)
 
@@ -419,4 +435,8 @@ def _going_without(board: Board, job: str) -> Iterator[Run]:
 def runs_using(board: Board, run: Run) -> list[Run]:
     """Those that need its work: of other jobs, and the next of its own under `depends_on_past`."""
     later = (task.run for task in past.next_after(board, run))
-    return list(dict.fromkeys([*board.history.linked_to(run.work), *later]))
+    return list(dict.fromkeys([*_runs_of_other_jobs_using(board, run), *later]))
+
+
+def _runs_of_other_jobs_using(board: Board, run: Run) -> list[Run]:
+    return [*board.history.linked_to(run.work), *windows.runs_covering(board, run)]

@@ -109,6 +109,14 @@ def values_behind(board: Board, run: Run) -> Mapping[str, str]:
     return root_of(board, run).params | run.params if run.has_custom_params else run.params
 
 
+def has_the_values_of(board: Board, run: Run, other: Run) -> bool:
+    """A run with custom values serves only another that has some of them too, and no different ones."""
+    own = values_behind(board, run) if run.has_custom_params and not run.caller else {}
+    wanted = values_behind(board, other)
+    shared = own.keys() & wanted.keys()
+    return bool(shared) and all(own[name] == wanted[name] for name in shared)
+
+
 def disagree(board: Board, one: Run, other: Run) -> bool:
     """Whether the two are for different values. Defaults that differ are no disagreement."""
     others = values_behind(board, other)

@@ -18,7 +18,7 @@ from easytask_tui.store.database import NoStore
 from easytask_tui.store.reader import Reader
 
 # Their schedules would keep a visitor waiting.
-FORCED_AT_ONCE = ("nightly-etl", "backup", "reindex-search")
+FORCED_AT_ONCE = ("nightly-etl", "backup", "customers", "reindex-search")
 
 
 @contextmanager

@@ -32,7 +32,7 @@ from tests.definitions.documents import group
             ("std_err_file", "stderr"),
         ],
         *[
-            ("max_active_runs", None),
+            ("max_active_runs", "max_runs"),
             ("stdin", None),
             ("run_window", None),
             ("not_after", None),

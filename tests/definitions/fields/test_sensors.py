@@ -37,7 +37,7 @@ def test_a_sensor_keeps_the_full_name_even_when_its_job_is_rebuilt_alone(load, n
         ("S:twin", "several tasks"),
         ("S:g/b", "in its own group"),
         ("S:eod/export and F:7", "can never hold"),
-        ("V:eod/export.rows > 1", "values stay within a group"),
+        ("V:eod/export.rows > 1", "only a member of the same group can"),
         ("in/feed.csv", '{"file": "in/feed.csv"}'),
         ({"path": "x"}, 'unknown key "path"'),
         ({"stable_for": 1}, 'no "file"'),
@@ -66,7 +66,7 @@ def test_two_groups_may_wait_on_each_other_unless_their_tasks_form_a_cycle(load,
         ({"after": "S:nowhere"}, "does not exist"),
         ({"after": "S:g/a"}, "one of its own tasks"),
         ({"after": "S:g"}, "cycle: g -> g"),
-        ({"after": "V:eod/export.rows > 1"}, "values stay within a group"),
+        ({"after": "V:eod/export.rows > 1"}, "only a member of the same group can"),
         ({"after": "S:alone", "every": "1h"}, "one trigger"),
         ({"after": "S:alone", "dependency": "S:eod"}, "Join the two"),
         ({"dependency": "S:alone"}, "is a single task"),
@@ -104,6 +104,6 @@ def test_a_bad_file_trigger_is_one_error(only_error, fields, fault):
 def test_a_group_watches_where_its_defaults_say_with_only_the_variables_that_it_needs(load):
     defaults = {"run_on_host": "db", "env": {"DIR": "${E:TOP}/in", "TOP": "/srv", "F": "${E:EASYTASK_FILE}"}}
     trigger = (
-        load(group("g", {"on_file": "${E:DIR}/*", "defaults": defaults}, a={})).catalogue.jobs["g"].on_file
+        load(group("g", {"on_file": "${E:DIR}/*", "defaults": defaults}, a={})).catalogue.jobs["g"].watcher
     )
     assert (trigger.run_on_host, list(trigger.env)) == ("db", ["DIR", "TOP"])

@@ -1,0 +1,1 @@
+"""The runs of one job that are open, or have a problem."""

@@ -1,0 +1,135 @@
+"""The `o` screen: a job's runs that are open or have a problem, so that a key can go to any one of them."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from rich.text import Text
+
+from easytask_tui.console.action import Action, with_ranks
+from easytask_tui.console.drawing import rule, state_counts
+from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.screen_app import ScreenApp
+from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.shown import URGENCY, shown
+from easytask_tui.console.text import in_columns, one_line, shortened, spread
+from easytask_tui.engine.explain.phrases import file_name
+from easytask_tui.engine.explain.wording import assignments
+from easytask_tui.engine.model.rows import Row
+from easytask_tui.engine.model.runs import OPEN
+from easytask_tui.store.archive import loaded_settings
+from easytask_tui.store.problems import runs_of
+from easytask_tui.store.records import RunRecord
+
+_BADGE = 14
+_WIDTHS = 7, _BADGE, 10, 8  # of the id, the state, the run date and the time
+
+
+class Found(NamedTuple):
+    runs: Sequence[RunRecord] = ()
+    at_cursor: int | None = None
+    members: Sequence[RunRecord] = ()  # of that run, the worst first
+    not_secret: Collection[str] = ()
+
+
+class RunsScreen(Listing[Found]):
+    least_below = 7
+
+    def __init__(self, app: ScreenApp) -> None:
+        super().__init__(app)
+        self._job, self._found = self.opened_on.job, Found()
+
+    def prepare_read(self) -> Callable[[], Found]:
+        job, held = self._job, self._run
+        problems = [each.id for each in self._live.outline.problems if job and each.job == job]
+
+        def read() -> Found:
+            # The run at the cursor stays when it ends, so that a key never goes to another.
+            named = [held.run_id] if held else []
+            named += (each.run_id for problem in problems for each in runs_of(self.reader, problem))
+            listed = self.reader.whole_runs([*named, *self.reader.ids_of_runs(job or "", OPEN)])
+            runs = [run for run in listed if run.name == job]
+            chosen = held or min(runs, key=lambda run: URGENCY[shown(run)], default=None)
+            members = self.reader.members_of(chosen.run_id) if chosen else []
+            members.sort(key=lambda member: URGENCY[shown(member)])
+            return Found(runs, chosen and chosen.run_id, members, loaded_settings(self.reader).not_secret)
+
+        return read
+
+    def use_result(self, found: Found) -> None:
+        wanted = self._run.run_id if self._run else found.at_cursor
+        self._found = found
+        self.put_cursor(next((place for place, run in enumerate(found.runs) if run.run_id == wanted), 0))
+
+    def show_rows(self, rows: Sequence[Row] | None) -> None:
+        super().show_rows(rows)
+        self.outdated.set()
+
+    def show_time(self, *, new_minute: bool) -> None:
+        self.outdated.set()  # a run that its row does not show can move with no change to that
+
+    @property
+    def count(self) -> int:
+        return len(self._found.runs)
+
+    @property
+    def _run(self) -> RunRecord | None:
+        return self._found.runs[self.cursor] if self._found.runs else None
+
+    def subject(self) -> Subject:
+        row, run = self._live.outline.row(self._job), self._run
+        return Subject([row], run.run_id) if row and run else Subject()
+
+    # What is shown
+
+    def why_empty(self) -> str:
+        if self._job is None:
+            return "There is no task or group under the cursor."
+        return f"{self._job} has no run that is open or has a problem."
+
+    def draw_title(self, width: int) -> Text:
+        title = f" Runs of {shortened(self._job, width // 3)}" if self._job else " Runs"
+        counts = state_counts(Counter(map(shown, self._found.runs)), self._look)
+        return spread(Text(title, self._look.strong), Text("  ").join([*counts, Text()]), width)
+
+    def draw_above(self, width: int) -> list[Text]:
+        titles = [Text(each) for each in ("RUN", " STATE", "RUN DATE", "FOR", "NOTE")]
+        return [Text.assemble("  ", in_columns(titles, _WIDTHS), style=self._look.muted)]
+
+    def draw_line(self, index: int, width: int) -> Text:
+        run, look = self._found.runs[index], self._look
+        has = [file_name(run.file.path) if run.file else "", assignments(run.params, self._found.not_secret)]
+        cells = [
+            Text(str(run.run_id), look.cursor_name if index == self.cursor else ""),
+            look.badge(shown(run)),
+            Text(str(run.run_date)),
+            Text(f"{self._live.clock.local(run.scheduled_at):%X}"),
+            Text.assemble(
+                *(one_line(each) + "  " for each in has if each), (one_line(run.reason), look.muted)
+            ),
+        ]
+        return Text.assemble(" ", in_columns(cells, _WIDTHS))
+
+    def draw_below(self, width: int, room: int) -> list[Text]:
+        found, look = self._found, self._look
+        if not (self._run and self._run.run_id == found.at_cursor and found.members):
+            return []
+        widths = min(max(len(each.name) for each in found.members), width // 2), _BADGE
+        lines = [Text(), rule(Text(f"run {found.at_cursor}", look.strong), width, look)]
+        for member in found.members[: max(room - len(lines), 0)]:
+            name, reason = shortened(member.name, widths[0]), one_line(member.reason)
+            cells = Text(name), look.badge(shown(member)), Text(reason, look.muted)
+            lines.append(Text.assemble("  ", in_columns(cells, widths)))
+        return lines
+
+    def footer_actions(self) -> list[Action]:
+        return with_ranks(super().footer_actions(), {"terminate": 2, "timeline": 0})
+
+    # Actions
+
+    async def move_to(self, index: int) -> None:
+        await super().move_to(index)
+        await self.read_now()
+
+    async def do_open_run(self) -> None:
+        await self.action_perform("timeline")
