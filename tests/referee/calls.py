@@ -66,7 +66,8 @@ def token_of(step):
 
 
 def check_one_problem(judge, step):
-    if step.state == "FAILED" and step.reason.startswith("called") and len(step.attempts) == 1:
+    has_called_once = step.reason.startswith("called") and len(step.attempts) == 1
+    if step.state == "FAILED" and has_called_once and len(judge.ledger.versions[step.run.job.name]) == 1:
         failures = [each for each in judge.problems if each.kind == "failed"]
         if any(step.id in each.runs for each in failures):
             raise Fault("complete", "one failure is two problems", str(step))

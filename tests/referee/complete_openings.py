@@ -207,7 +207,7 @@ def _may_have_had_a_run(judge, sent, day):
     """One that had succeeded or was still open, or a mark for the triggers from before loading."""
     runs = (run for run in judge.ledger.runs_of[sent.job] if run.date == day and run.turn < sent.turn)
     is_marked = any(each.job == sent.job and "status" in each.body for each in judge.ledger.events)
-    return is_marked or any(run.was_queued or run.steps for run in runs)
+    return is_marked or any(run.was_queued or run.steps or run.job.condition for run in runs)
 
 
 def _ran_since(run, turn):

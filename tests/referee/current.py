@@ -195,7 +195,7 @@ def check_start(judge, attempt):
                 raise Fault("current", "given the wrong items' values", f"{step} got {value}, not {good}")
     values.check_followed_file(judge, attempt)
     work = step.run.work
-    if work.kind == "file" and work.job == step.run.job.name and len(step.attempts) > 0:
+    if work.kind == "file" and work.job == step.run.job.name and step.run.job.pattern and step.attempts:
         there = judge.ledger.delivery_at(command.file, attempt.at)
         others = [
             run

@@ -26,6 +26,7 @@ EXCUSES = {
     "cannot run": "Its job or its file is gone, so only a mark or an acknowledgement is left.",
     "behind a sensor": "A job has one run running, so a repair waits for as long as a sensor of another run does.",
     "behind a pool": "A run holds its group's pool while it waits for a time, so a long queue takes days.",
+    "long before loading": "Each trigger from before loading may need an earlier one, so at last all are marked.",
     "only late": "A `late` problem is about the past. The work is judged apart from it.",
 }
 

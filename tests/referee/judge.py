@@ -280,9 +280,12 @@ class Judge:
             if state == "SUCCESS" and not any(each.state == "SUCCESS" for each in items.values()):
                 return Result(state, token, "bypassed", ledger.turn)
             inputs = [need for each in items.values() if each.state == "SUCCESS" for need in each.inputs]
+            is_a_repeat = (
+                old and token is old.token and not any(it.has_resumed_a_call for it in step.items.values())
+            )
             return Result(
                 state,
-                token if old and token is old.token else (token[0], made),
+                token if is_a_repeat else (token[0], made),
                 "items" if any(each.how == "ran" for each in items.values()) or made else "not run",
                 ledger.turn,
                 inputs,

@@ -440,7 +440,11 @@ class Ledger:
                     return other
                 if run.opener and other.opener and self.successor(run.opener) is other.opener:
                     return other
-                by_hand = run.is_by_hand or other.is_by_hand
+                by_hand = (
+                    run.is_by_hand
+                    or other.is_by_hand
+                    or (other.forced and other.work.params and run.work.params)
+                )
                 if by_hand or run.work.kind == "ahead" or self.is_in_doubt(run.job.name):
                     return other
         return None

@@ -1,5 +1,7 @@
 """`on_output`: each line that a listing has, and no earlier one had, opens one run. A failure is a problem."""
 
+from itertools import combinations
+
 from tests.referee.complete_reasons import accuse, problems_of
 from tests.referee.excuses import Fault
 from tests.referee.timetable import seconds
@@ -28,7 +30,11 @@ class Lines:
         runs = [run for run in self._ledger.runs_of[job] if run.file and not run.work.params]
         fired = [run.file for run in runs if run.is_by_itself and run.has_begun]
         owed = self._printed.get(job, set()) - self._first.get(job, set())
-        if len(set(fired)) < len(fired) or set(fired) - owed:
+        has_run_before = any(
+            later.is_by_itself and later.has_begun and earlier.has_begun and earlier.file == later.file
+            for earlier, later in combinations(runs, 2)
+        )
+        if has_run_before or set(fired) - owed:
             raise Fault("done once", "a line that was known has fired", f"{job}, for {fired}")
         if lost := owed - {run.file for run in runs}:
             accuse("a line got no run", f"{job}, for {lost}")

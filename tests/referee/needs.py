@@ -97,6 +97,7 @@ def _is_only_blocked(run):
 def _was_not_done(run):
     """A trigger that was due, and has only a record."""
     was_not_needed = run.was_queued and run.job.condition and not run.job.condition.wants_success()
+    was_not_needed = was_not_needed or "not needed" in run.reason
     is_a_trigger = run.work.kind == "trigger" and run.work.job == run.job.name and not run.backfill
     return (
         is_a_trigger
@@ -178,8 +179,8 @@ class Needs:
                 for each in ledger.runs_of[job]
                 if run.date - DAY * (1 + length // 86400) <= each.date <= run.date
             )
-            early = Work(job, run.date, "trigger", 0, ())  # as from before it was loaded
-            return [*(Upstream(each.work, each) for each in runs), Upstream(early, None), NOT_DUE], False
+            early = (Upstream(Work(each, run.date, "trigger", 0, ()), None) for each in ledger.sources(job))
+            return [*(Upstream(each.work, each) for each in runs), *early, NOT_DUE], False
         upstream = ledger.every_version(job)[-1]
         in_doubt = ledger.is_in_doubt(job) or job not in ledger.jobs
         in_doubt |= run.opener is not None and run.is_by_hand
@@ -244,6 +245,7 @@ class Needs:
                 options += [NOT_DUE, *(each for each in forced if each.run)]
         # Another run may count for a trigger that did not run, if it overlapped.
         dates = {run.date, *(each.work.date for each in options if each.work)}
+        dates.add(timetable.date_of(run.due - seconds(run.job.get("lookback"))))
         others = [each for each in self._ledger.runs_of[upstream.name] if each.date in dates]
         meant = (each for each in others if any(each.work == option.work for option in options))
         if any(

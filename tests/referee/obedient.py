@@ -57,7 +57,8 @@ def check_passing(judge, step, needs):
     ):
         _accuse("started without approval", step)
     for need in needs:
-        if need.kind == "sensor" and not (need.may_be_met() or step.run.ignores_upstream):
+        is_waived = step.run.ignores_upstream or _may_be_marked(judge.ledger, need)
+        if need.kind == "sensor" and not (need.may_be_met() or is_waived):
             _accuse("started ahead of what it needs (sensor)", step)
 
 

@@ -186,8 +186,9 @@ class Author:
             fields["catchup"] = rng.choice(["all", "all", "latest"])
         if self.has("overlap", 0.7):
             fields["on_overlap"] = "queue"
-        if groups and is_group and self.has("windows", 0.8):
-            window = {"lookback": rng.choice(["24h", "24h", "16h", "2d"]), "lookback_runs": "all"}
+        # One window on another needs many days from before loading, which makes a game slow.
+        if groups and is_group and self.has("windows", 0.1 if "lookback" in str(earlier) else 0.8):
+            window = {"lookback": rng.choice(["24h", "24h", "16h", "30h"]), "lookback_runs": "all"}
             fields |= {"dependency": self.between_jobs(groups), **window}
         elif groups and is_group and self.has("group dependencies", 0.9):
             fields["dependency"] = self.between_jobs(groups)

@@ -27,6 +27,7 @@ from easytask_tui.engine.rules import (
     approvals,
     attempts,
     endings,
+    line_listings,
     pairing,
     runs,
     staleness,
@@ -78,6 +79,7 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         )
         run.params, run.forced = params, True
         runs.open_run(board, run, cause)
+        line_listings.note_as_forced(board, job, run)
         told = f"started a new {run_name(run)}"
     if path:
         told += f", for {file_name(path)}"

@@ -1,6 +1,6 @@
 """What an event is aimed at. This is the one place where a run is chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 
@@ -14,7 +14,7 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
-from easytask_tui.engine.rules import parameters, runs, task_runs, triggers, turns, upstreams, work
+from easytask_tui.engine.rules import parameters, runs, task_runs, triggers, turns, upstreams, windows, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.pairing import choose
 from easytask_tui.schedule.days import JUST, ONE_DAY, Instant
@@ -163,11 +163,13 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
     found: dict[Instant, Run | None] = {}
     for start in instants:
         end = start + (1 if at.second else 60) - JUST
-        for firing in triggers.between(board, job, start, end):
+        for firing in _due_between(board, job, start, end):
             if firing.run_date == day:
                 found.setdefault(firing.at, None)
         matches = board.history.find(Search(job.name, dates=(day, day), scheduled=(start, end)))
-        matches = [run for run in matches if not run.caller] or ([] if found else matches)
+        if found:  # a trigger is meant, even if only other work has a run at its time
+            matches = [run for run in matches if not run.has_custom_params]
+        matches = [run for run in matches if not run.caller] or matches
         for run in sorted(matches, key=lambda run: (not run.has_custom_params, run.id)):
             other = found.get(run.scheduled_at)
             if other and other.work != run.work and (other.caller or not other.has_custom_params):
@@ -189,6 +191,14 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
     raise Refused(
         f"{job.name} has several runs at {shown}: {some(choices)}; give the seconds, or the run's id"
     )
+
+
+def _due_between(board: Board, job: JobState, start: Instant, end: Instant) -> Iterator[Firing]:
+    """Its triggers. For a follower, the upstream work that should have opened a run, and never will."""
+    yield from triggers.between(board, job, start, end)
+    for link in windows.unopened(board, job, (start, end)) if job.is_follower else ():
+        if link.undone and not link.via and link.due_at is not None and link.run_date:
+            yield Firing(link.due_at, link.run_date)
 
 
 def owed_trigger(board: Board, target: Target) -> Firing | None:
@@ -234,7 +244,7 @@ def last_due_on(board: Board, target: Target, day: date) -> Instant:
 
 def _dealt_with_until(board: Board, job: JobState) -> Instant:
     """A later trigger is still to get a run of its own."""
-    return board.now if job.why_disabled() else min(board.now, max(job.cursor, job.since))
+    return board.now if job.why_disabled() or job.is_follower else min(board.now, max(job.cursor, job.since))
 
 
 def run_to_change(board: Board, target: Target, cause: Cause, *, keeps_its_needs: bool = False) -> Run:

@@ -37,6 +37,7 @@ from easytask_tui.engine.rules import (
 )
 from easytask_tui.engine.rules.limits import holds_on
 from easytask_tui.schedule.days import JUST
+from easytask_tui.schedule.triggers import Firing
 
 
 def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
@@ -171,9 +172,9 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
         # A second force does not fix the first, unless it names that. A rerun would wait for nothing that counts.
         was_kept_back = run.state in HELD or (run.undone and run.tasks)
         has_failed = run.state in BAD or (was_kept_back and board.problems.names_run(name, run.id))
-        return (
-            Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on) if has_failed and not run.caller else None
-        )
+        verb = Verb.RERUN_TASK if run.caller else Verb.FORCE_RUN_TASK  # a force would take the call back
+        is_named = not run.caller or board.problems.names_run(name, run.id)
+        return Remedy(verb, name, "run it again", on) if has_failed and is_named else None
     if run.cause is Simple.NEEDS_CHANGED:  # a rerun would keep what it needed
         return _as_defined_now(run)
     if run.state in BAD and run.is_admitted:
@@ -208,6 +209,11 @@ def other_remedy_for_run(run: Run) -> Remedy | None:
         return None
     words = "count every trigger from before it was loaded as done"
     return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SUCCESS", "run_id": run.id})
+
+
+def remedy_for_trigger(job: JobState, firing: Firing) -> Remedy:
+    on = {"run_date": f"{firing.run_date:%Y%m%d}", "at": f"{job.definition.days.local(firing.at):%H:%M:%S}"}
+    return Remedy(Verb.RERUN_TASK, job.name, "run it now, with its own time", {**on})
 
 
 def remedy_for_link(board: Board, name: str, link: Link, needed_on: date) -> Remedy:

@@ -19,6 +19,7 @@ from easytask_tui.engine.explain.remedies import (
     remedy_for_link,
     remedy_for_run,
     remedy_for_task,
+    remedy_for_trigger,
     remedy_without_a_run,
 )
 from easytask_tui.engine.explain.tracing import Node, behind, causes_of, rank_as_cause, task_run_if_single
@@ -26,7 +27,7 @@ from easytask_tui.engine.explain.wording import assignments, describe, reason_of
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, EarlierRun
 from easytask_tui.engine.model.conditions import Condition
-from easytask_tui.engine.model.events import Remedy, Verb
+from easytask_tui.engine.model.events import Remedy
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
@@ -257,12 +258,10 @@ def _remedy_upstream(board: Board, run: Run, links: dict[str, Link]) -> Remedy |
         (name, link) for name, link in links.items() if link.undone and not (link.run_id or link.via_run_id)
     )
     for name, link in without_a_run:
-        # No event can name one of a follower's many runs of a date, if that has not opened.
-        if run.job.window and not board.jobs[link.via or name].definition.schedule:
-            return Remedy(
-                Verb.FORCE_RUN_TASK, run.job.name, f"run it without that run of {name}", {"run_id": run.id}
-            )
-        return remedy_for_link(board, link.via or name, link, run.run_date)
+        job = board.jobs[link.via or name]
+        if run.job.window and link.due_at is not None and link.run_date:  # one of many of its date
+            return remedy_for_trigger(job, Firing(link.due_at, link.run_date))
+        return remedy_for_link(board, job.name, link, run.run_date)
     return None
 
 
@@ -414,11 +413,7 @@ def explain_trigger(board: Board, name: str, firing: Firing) -> Why:
         reason = describe(excluded(job, firing)) or f"its trigger of {when(local)} is still to come"
     else:
         reason = f"its trigger of {when(local)} has no run"
-        options: dict[str, str | int | bool] = {
-            "run_date": f"{firing.run_date:%Y%m%d}",
-            "at": f"{local:%H:%M:%S}",
-        }
-        remedy = Remedy(Verb.RERUN_TASK, job.name, "run it now, with its own time", options)
+        remedy = remedy_for_trigger(job, firing)
     step = Step(
         name=name,
         state=State.IDLE,

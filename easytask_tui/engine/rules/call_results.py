@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.attempts import Ended, Ending
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
@@ -11,9 +11,11 @@ from easytask_tui.engine.model.causes import (
     Called,
     Cause,
     Lost,
+    Simple,
     StoppedByCaller,
     TimedOut,
 )
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.waits import DEPENDENCY, ForCall, ForItems
 from easytask_tui.engine.rules import (
@@ -22,6 +24,7 @@ from easytask_tui.engine.rules import (
     durations,
     incidents,
     launching,
+    problems,
     runs,
     staleness,
     stopping,
@@ -39,8 +42,8 @@ def follow(board: Board, called: Run) -> None:
         if step.whole.started_at is None:  # its member is about to run again, and will not pass it over
             step.call = replace(step.call, ended_as=None)
             board.touch(step)
-        elif not board.job_of(step.run).removed and board.history.counts(step.run):
-            _resume(board, step, called)
+        elif board.history.counts(step.run):
+            (_report_as_left if board.job_of(step.run).removed else _resume)(board, step, called)
     if isinstance(step.wait, ForCall) and called.state in FINISHED and not called.is_open:
         _end(board, step, called)
     if step.call.stale != called.first_stale and _has_its_result(step):
@@ -68,6 +71,13 @@ def _resume(board: Board, step: TaskRun, called: Run) -> None:
         _take_back(board, step, called)
         launching.start_attempt(board, step, ForCall(called.job.name, called.id))
         staleness.compare(board, member)
+
+
+def _report_as_left(board: Board, step: TaskRun, called: Run) -> None:
+    """A removed job does not resume. Its failure was the called run's problem, which the repair of that closes."""
+    is_named = board.problems.names_run(step.run.job.name, step.run.id)
+    if step.run.state in BAD and not (called.needs_attention or is_named):
+        problems.report(board, ProblemKind.FAILED, step.whole, Simple.REMOVED, alerts=False)
 
 
 def _take_back(board: Board, task: TaskRun, called: Run) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.files import KNOWN_LINE, RunFile
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules import arrivals
 
 
@@ -26,10 +27,13 @@ def take(board: Board, job: JobState, lines: list[str]) -> None:
             arrivals.set_known(board, job, line, KNOWN_LINE)
         arrivals.end_baseline(board, job, replace(baseline, passed_over=len(fresh)))
         fresh = []
-    # One that an operator has forced has its run already.
-    forced = {run.file: run for run in job.open_runs() if run.forced and not run.has_custom_params}
     for line in (*owed, *fresh):
-        arrived = RunFile(line, is_line=True)
-        run = forced.get(arrived) or arrivals.open_run(board, job, arrived, watch.known.get(line))
+        run = arrivals.open_run(board, job, RunFile(line, is_line=True), watch.known.get(line))
         gone_at = None if line in printed else board.now
         arrivals.set_known(board, job, line, KNOWN_LINE._replace(run_id=run.id, gone_at=gone_at))
+
+
+def note_as_forced(board: Board, job: JobState, run: Run) -> None:
+    """A line that an operator has run does not fire when it is listed."""
+    if run.file and run.file.is_line and not run.has_custom_params:
+        arrivals.set_known(board, job, run.file.path, KNOWN_LINE._replace(run_id=run.id, gone_at=board.now))

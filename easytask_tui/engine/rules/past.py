@@ -89,11 +89,11 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
         later = board.history.newest_of(later)
         for each in dict.fromkeys([later, board.history.with_result(later)]):
             yield from filter(None, map(each.tasks.get, members))
-        if _is_in_line_with(board, later, run):
+        if is_in_line_with(board, later, run):
             members = [name for name in members if not _was_due_in(later, tasks[name])]
 
 
-def _is_in_line_with(board: Board, earlier: Run, run: Run) -> bool:
+def is_in_line_with(board: Board, earlier: Run, run: Run) -> bool:
     """A called run goes by those of the same step and item. One with custom parameters serves only the same."""
     if earlier.caller or run.caller:
         return earlier.params == run.params and calls.path_to(board, earlier) == calls.path_to(board, run)
@@ -116,7 +116,7 @@ def _going_back(board: Board, run: Run) -> Iterator[Run | Firing]:
                 yield firing
             until = firing.at - JUST
         elif last:
-            if _is_in_line_with(board, last, run):
+            if is_in_line_with(board, last, run):
                 yield last
             until, after = last.due_at - JUST, last
         else:

@@ -7,10 +7,10 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Simple, Undone
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.problems import ProblemKind
+from easytask_tui.engine.model.problems import Occurrence, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForCall, ForGroup, ForTasks
-from easytask_tui.engine.rules import calls, dropping, fixing, problems, sensors, task_runs, upstreams
+from easytask_tui.engine.rules import calls, dropping, fixing, past, problems, sensors, task_runs, upstreams
 
 _OF_A_RESULT = {
     State.FAILED: ProblemKind.FAILED,
@@ -184,8 +184,14 @@ def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrev
     if job.self_healing or board.problems.get(ProblemKind.BLOCKED, task.full_name):
         return False
     is_further_back = previous is None or previous.members.tally[State.BLOCKED]
+
+    def is_before_it(each: Occurrence) -> bool:
+        earlier = board.history.get(each.run_id or None)
+        is_in_line = earlier is None or past.is_in_line_with(board, earlier, task.run)
+        return each.due_at <= needs.at.timestamp() and is_in_line
+
     return any(
-        (each.run_id == needs.run_id or (is_further_back and each.due_at <= needs.at.timestamp()))
+        (each.run_id == needs.run_id or (is_further_back and is_before_it(each)))
         and (not each.member or task.name in job.with_downstream([each.member]))
         for problem in board.problems.of_job(job.name)
         if problem.kind in _ONE_AT_A_TIME or problem.kind is ProblemKind.MISSED

@@ -9,7 +9,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Undone
 from easytask_tui.engine.model.inputs import GOOD
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import Run
+from easytask_tui.engine.model.runs import Run, was_not_due
 
 
 def link_to(run: Run) -> Link:
@@ -21,7 +21,8 @@ def link_to(run: Run) -> Link:
 def seen_in(upstream: Run, full_name: str) -> Seen:
     """A job, or a member of it, as other jobs see it in this run."""
     member = full_name.partition("/")[2]
-    if not member or upstream.is_record or (not upstream.tasks and upstream.state in BAD):
+    ended_without_members = not upstream.tasks and (upstream.state in BAD or was_not_due(upstream))
+    if not member or upstream.is_record or ended_without_members:
         return link_to(upstream).seen
     if (task := upstream.tasks.get(member)) is None:
         # A queued backfill has yet to get its members. Any other run opened before this one was defined.

@@ -71,19 +71,20 @@ def _own(board: Board, job: JobState, span: tuple[Instant, Instant]) -> Iterator
 
 
 def _with_its_unopened_runs(board: Board, job: JobState, span: tuple[Instant, Instant]) -> Iterator[Link]:
-    """A follower is owed a run for the work of the jobs that it follows."""
-    found = list(_own(board, job, span))
-    known = {link.due_at for link in found}
+    return _latest_first([*_own(board, job, span), *unopened(board, job, span)])
+
+
+def unopened(board: Board, job: JobState, span: tuple[Instant, Instant]) -> Iterator[Link]:
+    """For a follower: the work of the jobs further up for which it has no run."""
+    known = {link.due_at for link in _own(board, job, span)}
     above = work.with_what_it_follows(board, job)[1:] if not job.removed else []
-    for moment, day in {
-        part.due_at: part.run_date for each in above for part in _own(board, each, span)
-    }.items():
+    moments = {part.due_at: part.run_date for each in above for part in _own(board, each, span)}
+    for moment, day in moments.items():
         if moment is not None and day and moment not in known:
             until_then = AtTime.of(job.definition, day, moment)._replace(end=moment + JUST)
             link = links_at(board, job.name, until_then)[job.name]
             if link.run_id is None and link.due_at == moment:
-                found.append(link)
-    return _latest_first(found)
+                yield link
 
 
 def _with_the_same_values(

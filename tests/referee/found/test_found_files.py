@@ -110,3 +110,20 @@ def test_a_run_that_a_mark_opened_for_no_file_has_a_repair():
     ) as game:
         game.send("DISABLE_TASK", "p")
         game.send("MODIFY_TASK_STATUS", "p", status="FAILED")
+
+
+def test_a_line_that_was_forced_does_not_fire_when_it_is_listed():
+    with Game(
+        {
+            "name": "p",
+            "on_output": {"cmd": "./list", "every": "6h"},
+            "tasks": [{"name": "a", "cmd": "./p-a"}],
+        },
+        {"name": "q", "dependency": "S:p", "tasks": [{"name": "c", "cmd": "./q-c"}]},
+        {"name": "r", "after": "S:q/c", "cmd": "./r"},
+    ) as game:
+        game.send("FORCE_RUN_TASK", "p", line="u")
+        game.work("1h")
+        game.lists("w u z")
+        game.wait("6h")
+        game.work("1m", failing="q/c")

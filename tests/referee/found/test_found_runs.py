@@ -498,3 +498,113 @@ def test_a_step_is_a_problem_if_its_past_was_disabled_in_a_run_that_is_still_ope
     ) as game:
         game.work("12h", slow="q/a")
         game.end("q/a", "ok")
+
+
+def test_a_backfill_that_was_not_needed_is_not_due_for_a_sensor_on_its_member():
+    with Game(
+        {"name": "p", "tasks": [{"name": "a", "cmd": "./p-a"}]},
+        {
+            "name": "q",
+            "cron": "0 7,10 * * *",
+            "dependency": "S:p",
+            "lookback": "16h",
+            "lookback_runs": "all",
+            "tasks": [{"name": "b", "wait_for": "S:p"}],
+        },
+        {"name": "r", "trigger_times": "09:00", "tasks": [{"name": "b", "wait_for": "S:q/b"}]},
+    ) as game:
+        game.work("17h")
+        game.wait("3h")
+        game.send("BACKFILL", "q", from_="20270104", to="20270105")
+
+
+def test_a_followers_run_that_never_opened_can_be_named_for_a_window():
+    with Game(
+        {"name": "p", "trigger_times": "07:00, 09:00", "cmd": "./p"},
+        {"name": "q", "after": "S:p", "tasks": [{"name": "a", "cmd": "./q-a", "depends_on_past": True}]},
+        {
+            "name": "r",
+            "trigger_times": "10:00",
+            "dependency": "S:q",
+            "lookback": "2d",
+            "lookback_runs": "all",
+            "tasks": [
+                {"name": "a", "wait_for": "S:p"},
+                {"name": "b", "cmd": "./r-b", "depends_on": ["a"]},
+                {"name": "c", "cmd": "./r-c", "depends_on_past": True, "dependency": "S:b"},
+                {
+                    "name": "d",
+                    "cmd": "./r-d",
+                    "wait_for": "S:q",
+                    "depends_on_past": True,
+                    "depends_on": ["c", "a"],
+                },
+            ],
+        },
+        {"name": "s", "after": "S:p", "active": False, "cmd": "./s"},
+    ) as game:
+        game.send("BACKFILL", "p", from_="20270102", to="20270103", downstream=True, parallel=2)
+        game.look()
+        game.send("BACKFILL", "s", from_="20270102", to="20270103")
+        game.work("24h", slow="p")
+        game.send("BACKFILL", "p", from_="20270104", to="20270105", parallel=2, missing=True)
+
+
+def test_a_caller_whose_job_is_removed_has_a_problem_once_its_called_run_is_repaired():
+    with Game(
+        {"name": "p", "cmd": "./p"},
+        {"name": "q", "call": "p"},
+        {"name": "r", "trigger_times": "22:00", "tasks": [{"name": "b", "call": "q"}]},
+    ) as game:
+        game.work("24h", failing="p")
+        game.rename("q", "n1")
+
+
+def test_a_time_means_the_missed_trigger_and_not_a_backfill_with_other_values():
+    with Game(
+        {
+            "name": "q",
+            "cron": "30 8 * * *",
+            "params": {"region": {"default": "eu", "choices": ["eu", "us"]}},
+            "cmd": "./q",
+        },
+    ) as game:
+        game.work("5h")
+        game.wait("6h")
+        game.wait("26h")
+        game.wait("16h")
+        game.work("6h")
+        game.wait("26h")
+        game.work("6h")
+        game.work("6h")
+        game.stop()
+        game.wait("26h")
+        game.start()
+        game.send("BACKFILL", "q", from_="20270108", to="20270109", params={"region": "us"})
+
+
+def test_a_call_that_an_abandoned_one_blocks_has_a_problem_of_its_own():
+    with Game(
+        {
+            "name": "q",
+            "trigger_times": "09:00",
+            "tasks": [
+                {"name": "a", "cmd": "./q-a", "depends_on_past": True},
+                {"name": "b", "cmd": "./q-b"},
+                {"name": "c", "cmd": "./q-c", "depends_on": ["a", "b"]},
+            ],
+        },
+        {
+            "name": "r",
+            "trigger_times": "09:00",
+            "params": {"region": "eu"},
+            "tasks": [
+                {"name": "a", "cmd": "./r-a"},
+                {"name": "b", "call": "q", "depends_on": ["a"], "for_each": "${V:a.parts}"},
+            ],
+        },
+    ) as game:
+        game.work("24h", failing="q")
+        game.send("MODIFY_TASK_STATUS", "r", status="ACTIVE")
+        game.end("r/a", "ok", parts="y z")
+        game.send("FORCE_RUN_TASK", "r", params={"region": "us"})
