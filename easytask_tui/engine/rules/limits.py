@@ -29,7 +29,7 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     run = task.run
     of_lane, turns = (f" in {lane[0]}", lane[1]) if (lane := run.lane) else ("", job.max_runs)
     limits = [Limit((Resource.OWN_ATTEMPT, task.full_name + of_lane), turns)]
-    if job.max_runs > 1 or lane or board.job_of(run).batches:
+    if job.max_runs > 1 or lane or task.whole.forced or task.forced or board.job_of(run).batches:
         limits.append(Limit((Resource.OWN_ATTEMPT, f"{task.full_name} {run.work}"), 1))
     if (
         len(board.job_of(run).working) > 1

@@ -608,3 +608,21 @@ def test_a_call_that_an_abandoned_one_blocks_has_a_problem_of_its_own():
         game.send("MODIFY_TASK_STATUS", "r", status="ACTIVE")
         game.end("r/a", "ok", parts="y z")
         game.send("FORCE_RUN_TASK", "r", params={"region": "us"})
+
+
+def test_a_backfill_in_turns_of_its_own_waits_for_a_forced_member_of_the_same_work():
+    with Game(
+        {"name": "p", "trigger_times": "10:00", "tasks": [{"name": "a", "cmd": "./p-a"}]},
+        {
+            "name": "q",
+            "cron": "30 8 * * *",
+            "dependency": "S:p",
+            "lookback": "16h",
+            "lookback_runs": "all",
+            "tasks": [{"name": "b", "cmd": "./q-b"}],
+        },
+    ) as game:
+        game.work("24h")
+        game.send("BACKFILL", "p", from_="20270103", to="20270104", downstream=True)
+        game.send("FORCE_RUN_TASK", "q/b", run=3)
+        game.send("BACKFILL", "q", from_="20270103", to="20270104", parallel=2, ignore_upstream=True)

@@ -26,15 +26,15 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2026-12-31/2.1.1a2ce5344f1',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79875789336137461662e+09,'batch',NULL,NULL,NULL,27635,1.79875789338349270821e+09,1.79875789338770747185e+09,'EXITED',0,'','{}','{"rows": "7"}');
-INSERT INTO "attempt" VALUES('2026-12-31/6.1.1a2ce5344f7',6,1,'true','another-boot',1.79875789336721038818e+09,'elsewhere','elsewhere','batch-2fc1527f9a29',NULL,27644,1.79875789342137789726e+09,1798757893.42309,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/10.1.1a2ce5344f8',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79875789336888194084e+09,'batch',NULL,NULL,NULL,27637,1.79875789338970708847e+09,NULL,NULL,NULL,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/3.1.1a2ce53450e',3,1,'test -e mended','another-boot',1.7987578933900551796e+09,'batch',NULL,NULL,NULL,27640,1.79875789340255641937e+09,1.79875789340792512894e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/3.2.1a2ce534522',3,2,'test -e mended','another-boot',1.79875789341057324409e+09,'batch',NULL,NULL,NULL,27641,1.79875789341378641129e+09,1.79875789341562533379e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/12.1.1a2ce534770',12,1,'true','another-boot',1.79875789400068879128e+09,'batch',NULL,NULL,NULL,27677,1.79875789400471282005e+09,1.7987578940063726902e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/14.1.1a2ce534819',14,1,'true','another-boot',1.79875789416975045204e+09,'batch',NULL,NULL,NULL,27689,1.79875789417194223404e+09,1.79875789417404055595e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/16.1.1a2ce53484d',16,1,'true','another-boot',1.79875789422118353844e+09,'batch',NULL,NULL,NULL,27693,1.79875789422478199005e+09,1.79875789422676372528e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2026-12-31/18.1.1a2ce534853',18,1,'true','another-boot',1.79875789422718024254e+09,'batch',NULL,NULL,NULL,27694,1.79875789423441123962e+09,1.79875789423785805702e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/2.1.1a2cea2f3e7',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79876311549574756622e+09,'batch',NULL,NULL,NULL,6719,1.79876311552022957802e+09,1.79876311553322863579e+09,'EXITED',0,'','{}','{"rows": "7"}');
+INSERT INTO "attempt" VALUES('2027-01-01/6.1.1a2cea2f3ee',6,1,'true','another-boot',1.79876311550246977806e+09,'elsewhere','elsewhere','batch-c9d039810f25',NULL,6767,1.79876311629358124733e+09,1.79876311630161333084e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/10.1.1a2cea2f3f0',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79876311550431275368e+09,'batch',NULL,NULL,NULL,6721,1.79876311552802968025e+09,NULL,NULL,NULL,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/3.1.1a2cea2f40e',3,1,'test -e mended','another-boot',1.79876311553442645073e+09,'batch',NULL,NULL,NULL,6723,1.79876311553739452362e+09,1.79876311553957033157e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/3.2.1a2cea2f414',3,2,'test -e mended','another-boot',1.7987631155404548645e+09,'batch',NULL,NULL,NULL,6726,1.79876311554525136948e+09,1.79876311555152606964e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/12.1.1a2cea2f5e0',12,1,'true','another-boot',1.79876311600078868866e+09,'batch',NULL,NULL,NULL,6751,1.79876311600439929962e+09,1.79876311601546239853e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/14.1.1a2cea2f80e',14,1,'true','another-boot',1.79876311655808162689e+09,'batch',NULL,NULL,NULL,6783,1.79876311656225085258e+09,1.79876311657126832008e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/16.1.1a2cea2f84e',16,1,'true','another-boot',1.79876311662234044075e+09,'batch',NULL,NULL,NULL,6787,1.79876311662645196915e+09,1.79876311663537430763e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/18.1.1a2cea2f85b',18,1,'true','another-boot',1.79876311663586115837e+09,'batch',NULL,NULL,NULL,6788,1.79876311664058566093e+09,1.79876311664795207977e+09,'EXITED',0,'','{}','{}');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -43,15 +43,15 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1.79875789330811333656e+09);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1.79875789330811333656e+09);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1798763115.44117);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1798763115.44117);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1798763115.44117);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1798763115.44117);
+INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1798763115.44117);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1798763115.44117);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1798763115.44117);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1798763115.44117);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1798763115.44117);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -70,10 +70,10 @@ CREATE TABLE delivery (
 	dismissed BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.79875789342504501343e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2026-12-31: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.798763115587921381e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2027-01-01: exit 1, attempt 2 of 2.
 
 On batch: easytask -C /srv/ops why etl/load --run 1
-To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79875789377536773682e+09,'[]',0);
+To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79876311596778821945e+09,'[]',0);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -91,17 +91,17 @@ CREATE TABLE event (
 	differences JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79875789329755473137e+09,1,'started as a service, as process 27625',NULL,NULL,'{}',NULL,NULL,'[]');
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79875789335560655594e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','6cfe7665f7e55bb13fab06a4','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79875789336711454391e+09,1,'started a new run of 2026-12-31 22:58:13',NULL,1,'{}','aec385d12183fc5a397b812c','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79875789336814188957e+09,1,'started a new run of 2026-12-31 22:58:13',NULL,5,'{}','aec385d12183fc5a397b812c','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79875789336886239052e+09,1,'started a new run of 2026-12-31 22:58:13; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','aec385d12183fc5a397b812c','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79875789336988782883e+09,1,'started a new run of 2026-12-31 22:58:13',NULL,9,'{}','aec385d12183fc5a397b812c','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79875789422268295288e+09,1,'started a new run of 2026-12-31 22:58:14',NULL,15,'{}','5b38b8f7d647d0f205117157','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79875789429521393776e+09,1,'marked SKIPPED in the run of 2026-12-31 22:58:14',NULL,15,'{"status": "SKIPPED"}','2591f82eb6889d0cd5a9727e','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79875789429978561401e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','a670e7df6376bc5a03efc8ef','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79875789430301260948e+09,1,'disabled until it is enabled',NULL,NULL,'{}','fb00af76a4976b6b6c9a0ba9','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79875789430605340004e+09,1,'noted on the run of 2026-12-31 22:58:13','Zoë''s on it',1,'{}','2de50836fcfdd5c250d899d8','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79876311539763879776e+09,1,'started as a service, as process 6710',NULL,NULL,'{}',NULL,NULL,'[]');
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79876311549017691612e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','57f0768e21951f08321ee299','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79876311550236082077e+09,1,'started a new run of 2027-01-01 00:25:15',NULL,1,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79876311550353121758e+09,1,'started a new run of 2027-01-01 00:25:15',NULL,5,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79876311550429153442e+09,1,'started a new run of 2027-01-01 00:25:15; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79876311550512671471e+09,1,'started a new run of 2027-01-01 00:25:15',NULL,9,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79876311662393593788e+09,1,'started a new run of 2027-01-01 00:25:16',NULL,15,'{}','baea170481a2eaddac27490b','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79876311669774675369e+09,1,'marked SKIPPED in the run of 2027-01-01 00:25:16',NULL,15,'{"status": "SKIPPED"}','e6132b62142f898a71301898','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79876311670200490952e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','d1753c78540c2be819135d60','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79876311670526218414e+09,1,'disabled until it is enabled',NULL,NULL,'{}','e487fa590fae5696b3830c59','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79876311670869112015e+09,1,'noted on the run of 2027-01-01 00:25:15','Zoë''s on it',1,'{}','8522149ab69eb27325601881','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -138,21 +138,21 @@ CREATE TABLE grid_row (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2026-12-31',1.79875789336137461662e+09,1.79875789341604208946e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [1], []]','[]','[]',0.0,25);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',2,'2026-12-31',1.79875789338349270821e+09,1.79875789338770747185e+09,1,'2026-12-31/2.1.1a2ce5344f1',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [2], [0.004]]','[]','[]',0.0,7);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2026-12-31',1.79875789340255641937e+09,1.79875789341562533379e+09,2,'2026-12-31/3.2.1a2ce534522',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [3], []]','[]','[]',0.0,11);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',4,'2026-12-31',NULL,1.79875789341604208946e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", [4], []]','[]','[]',0.0,11);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2027-01-01',1.79876311549574756622e+09,1.79876311555199599266e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [1], []]','[]','[]',0.0,25);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',2,'2027-01-01',1.79876311552022957802e+09,1.79876311553322863579e+09,1,'2027-01-01/2.1.1a2cea2f3e7',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [2], [0.013]]','[]','[]',0.0,7);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2027-01-01',1.79876311553739452362e+09,1.79876311555152606964e+09,2,'2027-01-01/3.2.1a2cea2f414',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [3], []]','[]','[]',0.0,9);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',4,'2027-01-01',NULL,1.79876311555199599266e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", [4], []]','[]','[]',0.0,9);
 INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
 INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,0,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',15,'2026-12-31',1.79875789422118353844e+09,1.79875789429425954819e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [15], [0.006]]','[]','[]',6.70793056488037109375e-02,22);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',16,'2026-12-31',1.79875789422478199005e+09,1.79875789429425954819e+09,1,'2026-12-31/16.1.1a2ce53484d',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [16], [0.002]]','[]','[]',6.7495822906494140625e-02,22);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',17,'2026-12-31',1.79875789422718024254e+09,1.7987578942382941246e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [17], [0.011]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',18,'2026-12-31',1.79875789423441123962e+09,1.79875789423785805702e+09,1,'2026-12-31/18.1.1a2ce534853',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [18], [0.003]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
-INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',14,'2026-12-31',1.79875789417194223404e+09,1.79875789417404055595e+09,1,'2026-12-31/14.1.1a2ce534819',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [14], [0.002]]','[]','[]',0.0,18);
-INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2026-12-31',1.79875789400471282005e+09,1.7987578940063726902e+09,1,'2026-12-31/12.1.1a2ce534770',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", [12], [0.002]]','[]','[]',0.0,24);
-INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2026-12-31',1.79875789342137789726e+09,1798757893.42309,1,'2026-12-31/6.1.1a2ce5344f7',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", [6], [0.002]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',0.0,23);
-INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',8,'2026-12-31',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,5);
-INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',10,'2026-12-31',1.79875789338970708847e+09,NULL,1,'2026-12-31/10.1.1a2ce5344f8',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,12);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',15,'2027-01-01',1.79876311662234044075e+09,1.79876311669669938087e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [15], [0.014]]','[]','[]',6.0838222503662109375e-02,22);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',16,'2027-01-01',1.79876311662645196915e+09,1.79876311669669938087e+09,1,'2027-01-01/16.1.1a2cea2f84e',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [16], [0.009]]','[]','[]',0.0613250732421875,22);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',17,'2027-01-01',1.79876311663586115837e+09,1.79876311664846777916e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [17], [0.013]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',18,'2027-01-01',1.79876311664058566093e+09,1.79876311664795207977e+09,1,'2027-01-01/18.1.1a2cea2f85b',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [18], [0.007]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
+INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',14,'2027-01-01',1.79876311656225085258e+09,1.79876311657126832008e+09,1,'2027-01-01/14.1.1a2cea2f80e',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [14], [0.009]]','[]','[]',0.0,18);
+INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2027-01-01',1.79876311600439929962e+09,1.79876311601546239853e+09,1,'2027-01-01/12.1.1a2cea2f5e0',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", [12], [0.011]]','[]','[]',0.0,24);
+INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2027-01-01',1.79876311629358124733e+09,1.79876311630161333084e+09,1,'2027-01-01/6.1.1a2cea2f3ee',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", [6], [0.008]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',0.0,23);
+INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',8,'2027-01-01',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,5);
+INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',10,'2027-01-01',1.79876311552802968025e+09,NULL,1,'2027-01-01/10.1.1a2cea2f3f0',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,10);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -177,15 +177,15 @@ CREATE TABLE job (
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1798757893.29394,1798757893.29394,0.0,NULL,NULL,'{}',1,NULL,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1798757893.29394,1798757893.29394,0.0,NULL,NULL,'{}',NULL,NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1798757893.29394,1798757893.29394,0.0,NULL,NULL,'{}',15,NULL,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1798757893.29394,1798757893.29394,0.0,NULL,NULL,'{}',17,NULL,'feed');
-INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1798757893.29394,1.79875789415411376953e+09,0.0,NULL,NULL,'{}',13,'{"is": "Baseline", "at": 1798757893.29394, "place": "0a5489e94a7a", "passed_over": 0, "scope": {"is": "Scope", "host": null, "base": "", "patterns": ["*.csv"]}}','');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1798757893.29394,1798757894.0,0.0,NULL,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,NULL,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1798757893.29394,1798757893.29394,0.0,NULL,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,NULL,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1798757893.29394,1798757893.29394,0.0,NULL,NULL,'{}',7,NULL,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1798757893.29394,1798757893.29394,0.0,NULL,NULL,'{}',9,NULL,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',1,NULL,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',NULL,NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',15,NULL,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',17,NULL,'feed');
+INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79876311539246821404e+09,1.798763116538449049e+09,0.0,NULL,NULL,'{}',13,'{"is": "Baseline", "at": 1798763115.3924682, "place": "0a5489e94a7a", "passed_over": 0, "scope": {"is": "Scope", "host": null, "base": "", "patterns": ["*.csv"]}}','');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79876311539246821404e+09,1798763116.0,0.0,NULL,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,NULL,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,NULL,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',7,NULL,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',9,NULL,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -198,89 +198,89 @@ CREATE TABLE journal (
 	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1798757893.29394,'etl',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(2,1798757893.29394,'etl/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(3,1798757893.29394,'etl/load',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(4,1798757893.29394,'etl/report',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(5,1798757893.29394,'billing',NULL,'IDLE','runs after etl',1,0,0);
-INSERT INTO "journal" VALUES(6,1798757893.29394,'billing/invoice',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(7,1798757893.29394,'feed',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(8,1798757893.29394,'feed/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(9,1798757893.29394,'report',NULL,'IDLE','runs after feed',1,0,0);
-INSERT INTO "journal" VALUES(10,1798757893.29394,'report/send',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(11,1798757893.29394,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
-INSERT INTO "journal" VALUES(12,1798757893.29394,'tick',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(13,1798757893.29394,'far',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(14,1798757893.29394,'held',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(15,1798757893.29394,'long',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(16,1.79875789336137461662e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(17,1.79875789336137461662e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(18,1.79875789336137461662e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(19,1.79875789336137461662e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(20,1.79875789336137461662e+09,'etl',1,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(21,1.79875789336137461662e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
-INSERT INTO "journal" VALUES(22,1.79875789336137461662e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
-INSERT INTO "journal" VALUES(23,1.79875789336137461662e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(24,1.79875789336137461662e+09,'etl',1,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(25,1.79875789336721038818e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(26,1.79875789336721038818e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
-INSERT INTO "journal" VALUES(27,1.79875789336816358566e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(28,1.79875789336816358566e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
-INSERT INTO "journal" VALUES(29,1.79875789336888194084e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(30,1.79875789336888194084e+09,'long',10,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(31,1.7987578933900551796e+09,'etl/fetch',2,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(32,1.7987578933900551796e+09,'etl/fetch',2,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(33,1.7987578933900551796e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(34,1.7987578933900551796e+09,'etl/load',3,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(35,1.79875789340740203857e+09,'far',6,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(36,1.79875789341057324409e+09,'etl/load',3,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(37,1.79875789341057324409e+09,'etl/load',3,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(38,1.79875789341057324409e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
-INSERT INTO "journal" VALUES(39,1.79875789341057324409e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(40,1.79875789341604208946e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(41,1.79875789341604208946e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(42,1.79875789341604208946e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(43,1.79875789341604208946e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
-INSERT INTO "journal" VALUES(44,1.79875789341604208946e+09,'etl',1,'FAILED','load failed',1,0,0);
-INSERT INTO "journal" VALUES(45,1.79875789342395567894e+09,'far',6,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(46,1.79875789342395567894e+09,'far',6,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(47,1.79875789344867324829e+09,'long',10,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(48,1.79875789344867324829e+09,'long',10,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(49,1.79875789400068879128e+09,'tick',12,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(50,1.79875789400068879128e+09,'tick',12,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(51,1.7987578940068128109e+09,'tick',12,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(52,1.7987578940068128109e+09,'tick',12,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(53,1.7987578940068128109e+09,'tick',12,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(54,1.79875789415411376953e+09,'drop',13,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(55,1.79875789415411376953e+09,'drop',14,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(56,1.79875789415411376953e+09,'drop',14,'ACTIVE','looks whether its file is still there',1,0,0);
-INSERT INTO "journal" VALUES(57,1.79875789416975045204e+09,'drop',14,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(58,1.79875789417446136475e+09,'drop',14,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(59,1.79875789417446136475e+09,'drop',14,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(60,1.79875789417446136475e+09,'drop',14,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(61,1.79875789422118353844e+09,'feed/fetch',16,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(62,1.79875789422118353844e+09,'feed',15,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(63,1.79875789422118353844e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(64,1.79875789422118353844e+09,'feed/fetch',16,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(65,1.79875789422118353844e+09,'feed',15,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(66,1.79875789422718024254e+09,'feed/fetch',16,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(67,1.79875789422718024254e+09,'feed/fetch',16,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(68,1.79875789422718024254e+09,'feed/fetch',16,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(69,1.79875789422718024254e+09,'feed',15,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(70,1.79875789422718024254e+09,'report/send',18,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(71,1.79875789422718024254e+09,'report',17,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(72,1.79875789422718024254e+09,'report',17,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(73,1.79875789422718024254e+09,'report/send',18,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(74,1.79875789422718024254e+09,'report',17,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(75,1.7987578942382941246e+09,'report/send',18,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(76,1.7987578942382941246e+09,'report/send',18,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(77,1.7987578942382941246e+09,'report/send',18,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(78,1.7987578942382941246e+09,'report',17,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(79,1.79875789429425954819e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(80,1.79875789429425954819e+09,'feed/fetch',16,'SKIPPED','marked SKIPPED by ops',1,0,0);
-INSERT INTO "journal" VALUES(81,1.79875789429425954819e+09,'feed',15,'SKIPPED','every member was skipped',1,0,0);
-INSERT INTO "journal" VALUES(82,1.79875789429425954819e+09,'report',17,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(83,1.79875789429425954819e+09,'report/send',18,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(1,1.79876311539246821404e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.79876311539246821404e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.79876311539246821404e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.79876311539246821404e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.79876311539246821404e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.79876311539246821404e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.79876311539246821404e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.79876311539246821404e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.79876311539246821404e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.79876311539246821404e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.79876311539246821404e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
+INSERT INTO "journal" VALUES(12,1.79876311539246821404e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(13,1.79876311539246821404e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.79876311539246821404e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79876311539246821404e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(16,1.79876311549574756622e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(17,1.79876311549574756622e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(18,1.79876311549574756622e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79876311549574756622e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(20,1.79876311549574756622e+09,'etl',1,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(21,1.79876311549574756622e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(22,1.79876311549574756622e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(23,1.79876311549574756622e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(24,1.79876311549574756622e+09,'etl',1,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(25,1.79876311550246977806e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(26,1.79876311550246977806e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(27,1.79876311550355815887e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(28,1.79876311550355815887e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(29,1.79876311550431275368e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(30,1.79876311550431275368e+09,'long',10,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(31,1.79876311553442645073e+09,'etl/fetch',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(32,1.79876311553442645073e+09,'etl/fetch',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(33,1.79876311553442645073e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(34,1.79876311553442645073e+09,'etl/load',3,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(35,1.7987631155404548645e+09,'etl/load',3,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(36,1.7987631155404548645e+09,'etl/load',3,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(37,1.7987631155404548645e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(38,1.7987631155404548645e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(39,1.79876311555199599266e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(40,1.79876311555199599266e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(41,1.79876311555199599266e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(42,1.79876311555199599266e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(43,1.79876311555199599266e+09,'etl',1,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(44,1.7987631156020720005e+09,'long',10,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(45,1.7987631156020720005e+09,'long',10,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(46,1.79876311600078868866e+09,'tick',12,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(47,1.79876311600078868866e+09,'tick',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(48,1.7987631160174267292e+09,'tick',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(49,1.7987631160174267292e+09,'tick',12,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(50,1.7987631160174267292e+09,'tick',12,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(51,1.79876311627355885506e+09,'far',6,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(52,1.79876311630230236053e+09,'far',6,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(53,1.79876311630230236053e+09,'far',6,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(54,1.798763116538449049e+09,'drop',13,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(55,1.798763116538449049e+09,'drop',14,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(56,1.798763116538449049e+09,'drop',14,'ACTIVE','looks whether its file is still there',1,0,0);
+INSERT INTO "journal" VALUES(57,1.79876311655808162689e+09,'drop',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(58,1.79876311657177448273e+09,'drop',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(59,1.79876311657177448273e+09,'drop',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(60,1.79876311657177448273e+09,'drop',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(61,1.79876311662234044075e+09,'feed/fetch',16,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(62,1.79876311662234044075e+09,'feed',15,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(63,1.79876311662234044075e+09,'feed',15,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(64,1.79876311662234044075e+09,'feed/fetch',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(65,1.79876311662234044075e+09,'feed',15,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(66,1.79876311663586115837e+09,'feed/fetch',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(67,1.79876311663586115837e+09,'feed/fetch',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(68,1.79876311663586115837e+09,'feed/fetch',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(69,1.79876311663586115837e+09,'feed',15,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(70,1.79876311663586115837e+09,'report/send',18,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(71,1.79876311663586115837e+09,'report',17,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(72,1.79876311663586115837e+09,'report',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(73,1.79876311663586115837e+09,'report/send',18,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(74,1.79876311663586115837e+09,'report',17,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(75,1.79876311664846777916e+09,'report/send',18,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(76,1.79876311664846777916e+09,'report/send',18,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(77,1.79876311664846777916e+09,'report/send',18,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(78,1.79876311664846777916e+09,'report',17,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(79,1.79876311669669938087e+09,'feed',15,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(80,1.79876311669669938087e+09,'feed/fetch',16,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(81,1.79876311669669938087e+09,'feed',15,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(82,1.79876311669669938087e+09,'report',17,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(83,1.79876311669669938087e+09,'report/send',18,'SUCCESS','',1,1,0);
 CREATE TABLE known_file (
 	job VARCHAR NOT NULL, 
 	name BLOB NOT NULL, 
@@ -291,7 +291,7 @@ CREATE TABLE known_file (
 	gone_at DOUBLE, 
 	PRIMARY KEY (job, name)
 );
-INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798757894062255307,1798757894062255307,13,NULL);
+INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798763116382451875,1798763116382451875,13,NULL);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -300,15 +300,15 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(17,'feed',15,0,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 15, "due_at": 1798757894.2211835, "run_date": {"is": "date", "value": "2026-12-31"}, "work": 15, "pinned": 15}');
+INSERT INTO "link" VALUES(17,'feed',15,0,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 15, "due_at": 1798763116.6223404, "run_date": {"is": "date", "value": "2027-01-01"}, "work": 15, "pinned": 15}');
 CREATE TABLE occurrence (
 	problem_id INTEGER NOT NULL, 
 	id INTEGER NOT NULL, 
 	occurrence JSON, 
 	PRIMARY KEY (problem_id, id)
 );
-INSERT INTO "occurrence" VALUES(1,3,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T22:58:13.361375+00:00"}, "due_at": 1798757893.3613746, "work": 1, "is_for_a_trigger": false}');
-INSERT INTO "occurrence" VALUES(2,17,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T22:58:14.221184+00:00"}, "due_at": 1798757894.2211835, "work": 17}');
+INSERT INTO "occurrence" VALUES(1,3,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:15.495748+00:00"}, "due_at": 1798763115.4957476, "work": 1, "is_for_a_trigger": false}');
+INSERT INTO "occurrence" VALUES(2,17,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:16.622340+00:00"}, "due_at": 1798763116.6223404, "work": 17}');
 CREATE TABLE problem (
 	id INTEGER NOT NULL, 
 	kind VARCHAR(16) NOT NULL, 
@@ -331,8 +331,8 @@ CREATE TABLE problem (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79875789341604208946e+09,1.79875789341604208946e+09,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T22:58:13.361375+00:00"}, "due_at": 1798757893.3613746, "work": 1, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79875789341604208946e+09,3600.0,3,1,'exit 1, attempt 2 of 2, in the run of 2026-12-31 22:58:13',11);
-INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79875789429425954819e+09,1.79875789429425954819e+09,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2026-12-31"}, "scheduled": {"is": "datetime", "value": "2026-12-31T22:58:14.221184+00:00"}, "due_at": 1798757894.2211835, "work": 17}',0,NULL,NULL,0,0,0,NULL,0.0,17,1,'it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2026-12-31 22:58:14',22);
+INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79876311555199599266e+09,1.79876311555199599266e+09,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:15.495748+00:00"}, "due_at": 1798763115.4957476, "work": 1, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79876311555199599266e+09,3600.0,3,1,'exit 1, attempt 2 of 2, in the run of 2027-01-01 00:25:15',9);
+INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79876311669669938087e+09,1.79876311669669938087e+09,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:16.622340+00:00"}, "due_at": 1798763116.6223404, "work": 17}',0,NULL,NULL,0,0,0,NULL,0.0,17,1,'it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2027-01-01 00:25:16',22);
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	work INTEGER NOT NULL, 
@@ -354,6 +354,8 @@ CREATE TABLE run (
 	count INTEGER NOT NULL, 
 	opener VARCHAR, 
 	root_id INTEGER, 
+	delivery_id INTEGER, 
+	caller JSON, 
 	started_at DOUBLE, 
 	finished_at DOUBLE, 
 	inputs JSON NOT NULL, 
@@ -376,14 +378,14 @@ CREATE TABLE run (
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79875789336137461662e+09,1.79875789336137461662e+09,'2026-12-31',1.79875789336137461662e+09,'ENDED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,NULL,1.79875789336137461662e+09,1.79875789341604208946e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(5,5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79875789336721038818e+09,1.79875789336721038818e+09,'2026-12-31',1.79875789336721038818e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,1.79875789336721038818e+09,1.79875789342395567894e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(7,7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79875789336816358566e+09,1.79875789336816358566e+09,'2026-12-31',1.79875789336816358566e+09,'READY','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(9,9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79875789336888194084e+09,1.79875789336888194084e+09,'2026-12-31',1.79875789336888194084e+09,'RUNNING','RUNNING','',NULL,NULL,NULL,1,NULL,NULL,1.79875789336888194084e+09,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(11,11,'tick','task','c324212f4d636cfd','TRIGGER',1798757894.0,1798757894.0,1798757894.0,'2026-12-31',1.79875789400068879128e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,1.79875789400068879128e+09,1.7987578940068128109e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(13,13,'drop','task','342079c64699474c','FILE',NULL,1.79875789415411376953e+09,1.79875789415411376953e+09,'2026-12-31',1.79875789415411376953e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798757894062255307]}',1,NULL,NULL,1.79875789416975045204e+09,1.79875789417446136475e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(15,15,'feed','group','1040ef10d285f970','FORCED',NULL,1.79875789422118353844e+09,1.79875789422118353844e+09,'2026-12-31',1.79875789422118353844e+09,'ENDED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,NULL,1.79875789422118353844e+09,1.79875789429425954819e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'["report"]','{}',0,6.70793056488037109375e-02,6.70793056488037109375e-02);
-INSERT INTO "run" VALUES(17,17,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79875789422118353844e+09,1.79875789422118353844e+09,'2026-12-31',1.79875789422718024254e+09,'ENDED','SUCCESS','',NULL,NULL,NULL,1,'feed',15,1.79875789422718024254e+09,1.7987578942382941246e+09,'[["JOB", "feed", 15, 1, "SUCCESS", false]]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(1,1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79876311549574756622e+09,1.79876311549574756622e+09,'2027-01-01',1.79876311549574756622e+09,'ENDED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311549574756622e+09,1.79876311555199599266e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(5,5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79876311550246977806e+09,1.79876311550246977806e+09,'2027-01-01',1.79876311550246977806e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311550246977806e+09,1.79876311630230236053e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(7,7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79876311550355815887e+09,1.79876311550355815887e+09,'2027-01-01',1.79876311550355815887e+09,'READY','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(9,9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79876311550431275368e+09,1.79876311550431275368e+09,'2027-01-01',1.79876311550431275368e+09,'RUNNING','RUNNING','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311550431275368e+09,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(11,11,'tick','task','c324212f4d636cfd','TRIGGER',1798763116.0,1798763116.0,1798763116.0,'2027-01-01',1.79876311600078868866e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311600078868866e+09,1.7987631160174267292e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(13,13,'drop','task','342079c64699474c','FILE',NULL,1.798763116538449049e+09,1.798763116538449049e+09,'2027-01-01',1.798763116538449049e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798763116382451875]}',1,NULL,NULL,NULL,NULL,1.79876311655808162689e+09,1.79876311657177448273e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(15,15,'feed','group','1040ef10d285f970','FORCED',NULL,1.79876311662234044075e+09,1.79876311662234044075e+09,'2027-01-01',1.79876311662234044075e+09,'ENDED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311662234044075e+09,1.79876311669669938087e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'["report"]','{}',0,6.0838222503662109375e-02,6.0838222503662109375e-02);
+INSERT INTO "run" VALUES(17,17,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79876311662234044075e+09,1.79876311662234044075e+09,'2027-01-01',1.79876311663586115837e+09,'ENDED','SUCCESS','',NULL,NULL,NULL,1,'feed',15,NULL,NULL,1.79876311663586115837e+09,1.79876311664846777916e+09,'[["JOB", "feed", 15, 1, "SUCCESS", false]]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -399,7 +401,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79875789328469157219e+09,NULL,'a67555191d704e54aa4ad5ada4a298f2',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "weekend": null, "calendars": {}, "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "not_secret": [], "env": {}, "defaults": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79875789332393932343e+09,1798757893.29394,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79876311538088750839e+09,NULL,'05e712dfee094b8ca81c7e5f6f30b04d',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "weekend": null, "calendars": {}, "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "not_secret": [], "env": {}, "defaults": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.7987631154505443573e+09,1.79876311539246821404e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -415,6 +417,7 @@ CREATE TABLE task_run (
 	version INTEGER NOT NULL, 
 	last_result VARCHAR(16), 
 	is_repeat BOOLEAN NOT NULL, 
+	call JSON, 
 	ready_at DOUBLE, 
 	cause JSON, 
 	wait JSON, 
@@ -436,16 +439,16 @@ CREATE TABLE task_run (
 	unmasked JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2026-12-31/2.1.1a2ce5344f1',0,1,NULL,'[]','[]',1,'SUCCESS',0,1.79875789336137461662e+09,'{"is": "Exited", "code": 0}',NULL,1.79875789338349270821e+09,1.79875789338770747185e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{"rows": "7"}',NULL);
-INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2026-12-31/3.2.1a2ce534522',1,1,NULL,'[]','[]',1,'FAILED',0,1.7987578933900551796e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79875789340255641937e+09,1.79875789341562533379e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["MEMBER", "etl/fetch", 1, 1, "SUCCESS", false]]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79875789341604208946e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2026-12-31/6.1.1a2ce5344f7',0,1,NULL,'[]','[]',1,'SUCCESS',0,1.79875789336721038818e+09,'{"is": "Exited", "code": 0}',NULL,1.79875789342137789726e+09,1798757893.42309,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,0,NULL,'[]','[]',0,NULL,0,1.79875789336816358566e+09,NULL,'{"is": "ForHold", "since": 1798757893.3681636, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2026-12-31/10.1.1a2ce5344f8',0,1,NULL,'[]','[]',0,NULL,0,1.79875789336888194084e+09,'{"is": "InProgress"}',NULL,1.79875789338970708847e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2026-12-31/12.1.1a2ce534770',0,1,NULL,'[]','[]',1,'SUCCESS',0,1.79875789400068879128e+09,'{"is": "Exited", "code": 0}',NULL,1.79875789400471282005e+09,1.7987578940063726902e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(14,13,'drop','SUCCESS','','2026-12-31/14.1.1a2ce534819',0,1,NULL,'[]','[]',1,'SUCCESS',0,1.79875789415411376953e+09,'{"is": "Exited", "code": 0}',NULL,1.79875789417194223404e+09,1.79875789417404055595e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(16,15,'feed/fetch','SKIPPED','marked SKIPPED by ops','2026-12-31/16.1.1a2ce53484d',0,1,NULL,'[]','[]',2,'SKIPPED',0,1.79875789422118353844e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79875789422478199005e+09,1.79875789429425954819e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,6.7495822906494140625e-02,'{}',NULL);
-INSERT INTO "task_run" VALUES(18,17,'report/send','SUCCESS','','2026-12-31/18.1.1a2ce534853',0,1,NULL,'[]','[]',1,'SUCCESS',0,1.79875789422718024254e+09,'{"is": "Exited", "code": 0}',NULL,1.79875789423441123962e+09,1.79875789423785805702e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["JOB", "feed", 15, 1, "SUCCESS", false]]','{"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2027-01-01/2.1.1a2cea2f3e7',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311549574756622e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311552022957802e+09,1.79876311553322863579e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{"rows": "7"}',NULL);
+INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2027-01-01/3.2.1a2cea2f414',1,1,NULL,'[]','[]',1,'FAILED',0,NULL,1.79876311553442645073e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79876311553739452362e+09,1.79876311555152606964e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["MEMBER", "etl/fetch", 1, 1, "SUCCESS", false]]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79876311555199599266e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2027-01-01/6.1.1a2cea2f3ee',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311550246977806e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311629358124733e+09,1.79876311630161333084e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,1.79876311550355815887e+09,NULL,'{"is": "ForHold", "since": 1798763115.5035582, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2027-01-01/10.1.1a2cea2f3f0',0,1,NULL,'[]','[]',0,NULL,0,NULL,1.79876311550431275368e+09,'{"is": "InProgress"}',NULL,1.79876311552802968025e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2027-01-01/12.1.1a2cea2f5e0',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311600078868866e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311600439929962e+09,1.79876311601546239853e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(14,13,'drop','SUCCESS','','2027-01-01/14.1.1a2cea2f80e',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.798763116538449049e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311656225085258e+09,1.79876311657126832008e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(16,15,'feed/fetch','SKIPPED','marked SKIPPED by ops','2027-01-01/16.1.1a2cea2f84e',0,1,NULL,'[]','[]',2,'SKIPPED',0,NULL,1.79876311662234044075e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79876311662645196915e+09,1.79876311669669938087e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0613250732421875,'{}',NULL);
+INSERT INTO "task_run" VALUES(18,17,'report/send','SUCCESS','','2027-01-01/18.1.1a2cea2f85b',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311663586115837e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311664058566093e+09,1.79876311664795207977e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["JOB", "feed", 15, 1, "SUCCESS", false]]','{"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',NULL,0.0,'{}',NULL);
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -458,30 +461,30 @@ CREATE TABLE worker (
 	error VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-2fc1527f9a29','batch','["elsewhere"]',0,0.96,1.7987578934057238102e+09,1,NULL,NULL);
-CREATE INDEX run_by_batch ON run (batch_at) WHERE batch_at IS NOT NULL;
-CREATE INDEX run_by_date ON run (job, run_date);
-CREATE INDEX run_by_stage ON run (stage);
-CREATE INDEX run_by_version ON run (version);
-CREATE INDEX run_by_job ON run (job);
-CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
-CREATE INDEX run_by_due ON run (job, due_at, work);
+INSERT INTO "worker" VALUES('batch-c9d039810f25','batch','["elsewhere"]',0,0.98,1.79876311627334451675e+09,1,NULL,NULL);
 CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at, work);
+CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_by_stage ON run (stage);
+CREATE INDEX run_by_due ON run (job, due_at, work);
+CREATE INDEX run_by_job ON run (job);
+CREATE INDEX run_by_date ON run (job, run_date);
+CREATE INDEX run_by_batch ON run (batch_at) WHERE batch_at IS NOT NULL;
 CREATE INDEX ix_link_work ON link (work);
 CREATE INDEX link_awaited ON link (run_id) WHERE awaited;
 CREATE INDEX ix_task_run_full_name ON task_run (full_name);
-CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
 CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
-CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
 CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
+CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX task_run_repaired ON task_run (run_id) WHERE repaired IS NOT NULL;
 CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
+CREATE INDEX ix_problem_revision ON problem (revision);
 CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX ix_problem_goes_on ON problem (goes_on);
-CREATE INDEX ix_problem_revision ON problem (revision);
 CREATE INDEX ix_grid_row_job ON grid_row (job);
-CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place, item_place);
 CREATE INDEX ix_grid_row_revision ON grid_row (revision);
+CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place, item_place);
 CREATE INDEX ix_journal_name ON journal (name);
 CREATE INDEX ix_event_key ON event ("key");
 CREATE INDEX ix_delivery_due_at ON delivery (due_at);
