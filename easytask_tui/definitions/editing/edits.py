@@ -45,6 +45,12 @@ class Editor:
     def index(self) -> Index:
         return Index(self._texts.values())
 
+    @cached_property
+    def as_exported(self) -> dict[str, Document]:
+        """Each job on disk, with all that it inherits. Empty if the files have errors."""
+        catalogue = read_workspace(self._workspace)[0].catalogue
+        return {name: job.document for name, job in catalogue.jobs.items()} if catalogue else {}
+
     def fields_of(self, name: str) -> Document:
         """Its own fields as they are written, without its members or its group's defaults."""
         return {key: plain(value) for key, value in self.index.find(name).written.items() if key != "tasks"}

@@ -71,7 +71,14 @@ class Incoming:
         )
 
     def create_or_replace(self) -> Outcome:
-        return self._apply({draft: self._existing(draft) for draft in self._outermost}, keeps_others=False)
+        """A job that is as the file says is left alone, so that it keeps its `extends`."""
+        pairs = {draft: self._existing(draft) for draft in self._outermost}
+        different = {
+            draft: there
+            for draft, there in pairs.items()
+            if there is None or self._editor.as_exported.get(there.full_name) != document_of(draft)
+        }
+        return self._apply(different, keeps_others=False)
 
     def delete_the_rest(self) -> list[str]:
         """Deletes what the file does not have, or has as the other kind. Returns the full names."""
