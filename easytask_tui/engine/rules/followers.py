@@ -24,8 +24,8 @@ from easytask_tui.engine.rules import (
     work,
 )
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
-from easytask_tui.engine.rules.pairing import Rule, choose, may_open, of_the_same_root
-from easytask_tui.engine.rules.seeing import link_to, seen_among, seen_in
+from easytask_tui.engine.rules.pairing import Rule, choose, of_the_same_root
+from easytask_tui.engine.rules.seeing import link_to, may_open, seen_among, seen_in
 from easytask_tui.schedule.calendars import why_excluded
 
 _LONG_QUEUE = 10

@@ -7,21 +7,18 @@
 The answer is a `Link`. `by_time` works out the first two. For a run that needs many, see `windows`.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Undone
-from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run
 from easytask_tui.engine.rules import windows, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar, links_at, so_far, time_of
-from easytask_tui.engine.rules.seeing import behind, link_to
+from easytask_tui.engine.rules.seeing import link_to, unless_being_replaced
 
 
 class SameWork(NamedTuple):
@@ -88,42 +85,6 @@ def _same_work(board: Board, name: str, link: Link) -> Link:
             else replace(link, state=State.SUCCESS, undone=None, via=None, via_run_id=None)
         )
     return unless_being_replaced(board, link_to(newest))
-
-
-def unless_being_replaced(board: Board, link: Link) -> Link:
-    """A follower's stale run is no result to start on, while a new run further up is going to open another."""
-    found = board.history.get(link.run_id)
-    if found is None or found.is_open or not (found.is_stale and found.opener):
-        return link
-
-    def stale_sources(run: Run) -> Iterator[Run]:
-        sources = (board.history.get(each.run_id) for each in run.inputs)
-        return (each for each in sources if each and each.opener and each.is_stale and not each.is_open)
-
-    for run in reachable([found], stale_sources):
-        for source in filter(None, (board.history.get(each.run_id) for each in run.inputs)):
-            new = board.history.newest_of(source)
-            if new is not source and may_open(board, board.job_of(run), new):
-                seen = link_to(new).seen
-                if seen.state not in FINISHED or (seen.needs_repair and not new.was_cancelled):
-                    return behind(seen, link, new.job.name, link_to(new))
-    return link
-
-
-def may_open(board: Board, job: JobState, upstream: Run) -> bool:
-    """Unless it is disabled. One upstream run opens at most one run of a follower."""
-    return (
-        job.is_follower
-        and upstream.opens_followers
-        and upstream.caller is None
-        and upstream.origin is not Origin.OVERLAPPED
-        and not (
-            upstream.file and upstream.was_cancelled and upstream.undone is Undone.DISABLED
-        )  # it fires again
-        and job.name not in upstream.followed_by
-        and job.definition.runs_on(upstream.run_date)
-        and board.history.counts(upstream)
-    )
 
 
 # Runs that go together

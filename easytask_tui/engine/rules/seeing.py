@@ -1,15 +1,17 @@
 """What a link shows: a run of another job, or a member of it, as a condition sees it."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 
 from easytask_tui.definitions.expression import And, Expression, Not, Or, names
-from easytask_tui.definitions.states import BAD, State
+from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, Undone
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.inputs import GOOD
+from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
-from easytask_tui.engine.model.runs import Run, was_not_due
+from easytask_tui.engine.model.runs import Origin, Run, was_not_due
 
 
 def link_to(run: Run) -> Link:
@@ -82,4 +84,40 @@ def behind(seen: Seen, due: Link, via: str, further_up: Link) -> Link:
         further_up.via or via,
         further_up.upstream_run_id,
         further_up.work,
+    )
+
+
+def unless_being_replaced(board: Board, link: Link) -> Link:
+    """A follower's stale run is no result to start on, while a new run further up is going to open another."""
+    found = board.history.get(link.run_id)
+    if found is None or found.is_open or not (found.is_stale and found.opener):
+        return link
+
+    def stale_sources(run: Run) -> Iterator[Run]:
+        sources = (board.history.get(each.run_id) for each in run.inputs)
+        return (each for each in sources if each and each.opener and each.is_stale and not each.is_open)
+
+    for run in reachable([found], stale_sources):
+        for source in filter(None, (board.history.get(each.run_id) for each in run.inputs)):
+            new = board.history.newest_of(source)
+            if new is not source and may_open(board, board.job_of(run), new):
+                seen = link_to(new).seen
+                if seen.state not in FINISHED or (seen.needs_repair and not new.was_cancelled):
+                    return behind(seen, link, new.job.name, link_to(new))
+    return link
+
+
+def may_open(board: Board, job: JobState, upstream: Run) -> bool:
+    """Unless it is disabled. One upstream run opens at most one run of a follower."""
+    return (
+        job.is_follower
+        and upstream.opens_followers
+        and upstream.caller is None
+        and upstream.origin is not Origin.OVERLAPPED
+        and not (
+            upstream.file and upstream.was_cancelled and upstream.undone is Undone.DISABLED
+        )  # it fires again
+        and job.name not in upstream.followed_by
+        and job.definition.runs_on(upstream.run_date)
+        and board.history.counts(upstream)
     )

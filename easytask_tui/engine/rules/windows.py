@@ -15,9 +15,9 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, Link
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules import pairing, work
+from easytask_tui.engine.rules import work
 from easytask_tui.engine.rules.by_time import AtTime, latest_first, links_at
-from easytask_tui.engine.rules.seeing import link_to, seen_through
+from easytask_tui.engine.rules.seeing import link_to, seen_through, unless_being_replaced
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.series import DAY
 
@@ -56,7 +56,7 @@ def parts(board: Board, run: Run, name: str) -> Iterator[Link]:
         if upstream and later and (upstream is later or _has_given_way(board, upstream, later)):
             continue
         later = upstream if upstream and not upstream.was_cancelled else later
-        yield pairing.unless_being_replaced(board, part)
+        yield unless_being_replaced(board, part)
 
 
 def _has_given_way(board: Board, run: Run, later: Run) -> bool:
