@@ -4,21 +4,10 @@ import shlex
 from dataclasses import asdict
 from typing import Any
 
-from easytask_tui.engine.model.events import Answer, Remedy, Verb
+from easytask_tui.config.event_names import COMMANDS
+from easytask_tui.engine.model.events import Answer, Remedy
 
-_COMMANDS = {
-    Verb.RERUN_TASK: "rerun",
-    Verb.FORCE_RUN_TASK: "force-run",
-    Verb.TERMINATE_TASK: "terminate",
-    Verb.MODIFY_TASK_STATUS: "modify-status",
-    Verb.BYPASS_TASK: "bypass",
-    Verb.FREEZE_TASK: "freeze",
-    Verb.UNFREEZE_TASK: "unfreeze",
-    Verb.ENABLE_TASK: "enable",
-    Verb.RELEASE: "release",
-    Verb.APPROVE_TASK: "approve",
-    Verb.BACKFILL: "backfill",
-}
+_COMMANDS = {verb: command for command, verb in COMMANDS.items()}
 _FLAGS = {"run_id": "--run"}
 
 

@@ -87,11 +87,17 @@ def stop(context: typer.Context) -> None:
 @app.command()
 def token(
     name: Annotated[str, typer.Argument(help="Who will use it; the audit trail shows this.")],
-    role: Annotated[Role, typer.Option(help="What it may do.")] = Role.VIEWER,
+    role: Annotated[
+        str, typer.Option(help="What it may do: owner, operator, viewer, or a role of the settings.")
+    ] = "viewer",
 ) -> None:
     """Make a token for the API on TCP. Only its digest goes into the settings."""
     secret = secrets.token_urlsafe(32)
     tell('Add this to easytask.toml, under an [api] that has a line such as listen = "127.0.0.1:8750".')
+    if role.lower() not in list(Role):
+        tell(f"The settings must also define the role, under [roles.{role}].")
     tell("The last line is the token. Copy it now: it is not stored.\n")
-    tell(f'[[api.tokens]]\nname = {json.dumps(name)}\nrole = "{role}"\nsha256 = "{digest_of(secret)}"\n')
+    tell(
+        f'[[api.tokens]]\nname = {json.dumps(name)}\nrole = {json.dumps(role)}\nsha256 = "{digest_of(secret)}"\n'
+    )
     print(secret)

@@ -4,10 +4,11 @@ import hashlib
 import ipaddress
 import re
 from collections import Counter
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from easytask_tui.config.role_settings import BUILT_IN
 from easytask_tui.config.validation import values
 from easytask_tui.config.validation.fields import Fields, Name, Text
 from easytask_tui.config.validation.problems import BadValue
@@ -46,9 +47,7 @@ def _digest(value: object) -> str:
 
 class Token(Fields):
     name: Name
-    role: Annotated[
-        Literal["owner", "operator", "viewer"], BeforeValidator(values.one_of("owner", "operator", "viewer"))
-    ]
+    role: Annotated[Name, AfterValidator(lambda name: name.lower() if name.lower() in BUILT_IN else name)]
     sha256: Annotated[str, BeforeValidator(_digest)]
 
 

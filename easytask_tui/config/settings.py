@@ -17,6 +17,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, Validati
 from easytask_tui.config import calendar_settings, machine_zone
 from easytask_tui.config.api_settings import Api
 from easytask_tui.config.host_settings import HostSettings
+from easytask_tui.config.role_settings import RoleSettings
 from easytask_tui.config.secrets import BROKER_VARIABLE, MASK, Secret, variable_of
 from easytask_tui.config.settings_checks import extra_faults
 from easytask_tui.config.validation import alerts, values
@@ -25,6 +26,7 @@ from easytask_tui.config.validation.fields import (
     Fields,
     Flag,
     Label,
+    Name,
     PositiveCount,
     PositiveDuration,
     Text,
@@ -99,6 +101,7 @@ class Settings(Fields):
     embed: Flag = True
     share_with: Label | None = None
     operators: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
+    roles: dict[Name, RoleSettings] = Field(default_factory=dict)
     state_dir: Annotated[str, BeforeValidator(values.absolute_path)] | None = None
     api: Api | None = None
     broker: Secret | None = None

@@ -8,6 +8,7 @@ from typing import Any
 
 from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.placeholders import placeholders
+from easytask_tui.config.role_settings import BUILT_IN
 from easytask_tui.config.secrets import BROKER_VARIABLE, variable_of
 from easytask_tui.config.validation import alerts
 from easytask_tui.config.validation.fields import Fault
@@ -15,7 +16,7 @@ from easytask_tui.config.validation.wording import quoted
 
 # "90" may be meant as days, and "3m" as months.
 _DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)
-_ALSO_GOOD_NAMES = ("alert", "api", "defaults", "hosts", "operators", "weekend")  # for a notifier
+_ALSO_GOOD_NAMES = ("alert", "api", "defaults", "hosts", "operators", "roles", "weekend")  # for a notifier
 _SETTINGS_WITH_NUMBERS = {"max_parallel", "grace", "kill_grace", "keep", "remind_every", "heartbeat_every"}
 
 
@@ -54,6 +55,7 @@ def extra_faults(
     secrets = filter(None, [parsed.get("broker"), parsed.get("heartbeat"), *notifiers.values()])
     for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(parsed.get("pass_env", ())):
         yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
+    yield from _role_faults(parsed, written)
     yield from _host_faults(parsed.get("hosts", {}), parsed.get("local_hosts", ()))
     if (group := parsed.get("share_with")) and not _is_unix_group(group):
         fault = f'"share_with" is {quoted(group)}, which is not a Unix group on this machine'
@@ -61,6 +63,22 @@ def extra_faults(
     if (folder := parsed.get("state_dir")) and not os.path.isabs(os.path.expanduser(folder)):
         fault = f'"state_dir" is {quoted(folder)}, whose home folder is unknown'
         yield Fault("state_dir", None, fault, 'Start it with "/" or "~/".')
+
+
+def _role_faults(parsed: Mapping[str, Any], written: Mapping[str, Any]) -> Iterator[Fault]:
+    for name, role in parsed.get("roles", {}).items():
+        if name.lower() in BUILT_IN:
+            yield Fault("roles", name, f"the role {quoted(name)} is built in", "Give this one another name.")
+        for group in (each for each in role.groups if not _is_unix_group(each)):
+            fault = f"the role {quoted(name)} has {quoted(group)}, which is not a Unix group on this machine"
+            yield Fault("roles", name, fault, "`getent group` lists them.")
+    known = [*BUILT_IN, *(written["roles"] if isinstance(written.get("roles"), dict) else ())]
+    for token in parsed["api"].tokens if parsed.get("api") else ():
+        if token.role not in known:
+            fault = f"the token {quoted(token.name)} has the role {quoted(token.role)}, which is not defined"
+            yield Fault(
+                "api", "role", fault, f"The roles are {', '.join(known)}. Add others as [roles.NAME]."
+            )
 
 
 def _host_faults(hosts: Mapping[str, HostSettings], local_hosts: tuple[str, ...]) -> Iterator[Fault]:

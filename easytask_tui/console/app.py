@@ -26,6 +26,7 @@ from easytask_tui.console.lifetime.lifecycle import ExitChoice, SchedulerLifecyc
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import NO_COLOUR, Look
 from easytask_tui.console.notices import Notice
+from easytask_tui.console.operating import rights
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.personal.preferences import Preferences
 from easytask_tui.console.personal.themes import look_for
@@ -115,7 +116,7 @@ class ConsoleApp(App[ExitChoice]):
     @property
     def can_send(self) -> bool:
         """Read-only is decided here, and nowhere else."""
-        return self._sender is not None and self.live.role is not Role.VIEWER
+        return self._sender is not None and self.live.user.may_send
 
     @property
     def operator(self) -> "Operator | None":
@@ -173,14 +174,18 @@ class ConsoleApp(App[ExitChoice]):
         """Whether the next keys are meant for a dialog or a prompt."""
         return self.screen.is_modal or getattr(self.screen, "prompt", None) is not None
 
-    def offers(self, action: Action) -> bool:
+    def offers(self, action: Action, subject: Subject | None = None) -> bool:
+        """With no subject, for some row."""
+        return self._can_do(action) and rights.allow(self.live, action, subject)
+
+    def _can_do(self, action: Action) -> bool:
         match action.needs:
             case Needs.NOTHING:
                 return True
             case Needs.SENDER:
                 return self.can_send
             case Needs.OWNER:
-                return self.can_send and self.live.role is Role.OWNER
+                return self.can_send and self.live.user.role is Role.OWNER
             case Needs.WRITER:
                 folder = self.live.workspace.root / "jobs"
                 folder = folder if os.path.isdir(folder) else folder.parent

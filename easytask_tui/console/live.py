@@ -17,7 +17,7 @@ from easytask_tui.schedule.days import Instant
 from easytask_tui.service import on_disk
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Presence, Status, probe
-from easytask_tui.service.roles import Role
+from easytask_tui.service.roles import Caller, Role
 from easytask_tui.service.threads import abandonable
 from easytask_tui.service.transport import listening_since
 from easytask_tui.store.database import NoStore
@@ -44,7 +44,8 @@ class Live:
         compare: Callable[[Workspace], OnDisk] = on_disk.ask,
     ) -> None:
         """`role` is used until a scheduler reports another."""
-        self.workspace, self.clock, self.role = workspace, clock, role
+        self.workspace, self.clock = workspace, clock
+        self.user = Caller("", role, "console")
         self._probe, self._compare = probe, compare
         self.reader = Reader(workspace.database)
         self._grid_reader = Reader(workspace.database)  # its own, so that a long read holds up no other
@@ -212,7 +213,10 @@ class Live:
                 if self._gap.may_explain(self.presence, presence, time.monotonic()) and not is_stuck:
                     return self.mark_unconfirmed()
             if presence and presence.is_alive:
-                self.role = Role(presence.role or self.role)
+                role = presence.role or self.user.role
+                self.user = Caller(
+                    "", Role(role) if role in list(Role) else Role.VIEWER, "console", presence.grants
+                )
                 if presence.since != self._known_scheduler:
                     await self._connect_to(presence)
             if presence != self.presence or self.is_unconfirmed:

@@ -75,6 +75,11 @@ class Differences:
         return {change.former: change.name for change in self._changes if change.former}
 
     @property
+    def names(self) -> list[str]:
+        """Of all that differs. What is renamed is there by both its names."""
+        return [name for change in self._changes for name in (change.name, change.former) if name]
+
+    @property
     def removed(self) -> list[str]:
         return self._names("removed")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.names import Names
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.events import (
@@ -20,6 +20,7 @@ from easytask_tui.engine.events import (
     items,
     mark,
     note,
+    permission,
     rerun_many,
     several,
     switch,
@@ -30,7 +31,18 @@ from easytask_tui.engine.explain import journal, rows, why
 from easytask_tui.engine.model.attempts import Ended, Instruction, Report, Stop
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.changes import Changes, Snapshot, WrittenOff
-from easytask_tui.engine.model.events import CURRENT, OPTIONS, Answer, Event, Refused, Rerun, Verb, Which
+from easytask_tui.engine.model.events import (
+    CURRENT,
+    OPTIONS,
+    Answer,
+    Event,
+    Forbidden,
+    Refused,
+    Rerun,
+    Verb,
+    Which,
+    refusal,
+)
 from easytask_tui.engine.model.history import History, StoredRuns
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.jobs import JobState
@@ -53,6 +65,7 @@ from easytask_tui.engine.rules import (
     retention,
     settling,
     stopping,
+    teams,
     triggers,
     watching,
     watermarks,
@@ -140,8 +153,11 @@ class Engine:
 
     def job_meant_by(self, event: Event) -> str | None:
         """None if its target is unknown."""
+        return (self.full_name_in(event) or "").partition("/")[0] or None
+
+    def full_name_in(self, event: Event) -> str | None:
         try:
-            return (resolved(self.board, event).target or "").partition("/")[0] or None
+            return resolved(self.board, event).target
         except Refused:
             return None
 
@@ -230,10 +246,18 @@ class Engine:
             answer = (
                 _OTHERS[event.verb](self.board, event) if event.verb in _OTHERS else self._on_target(event)
             )
-        except Refused as refusal:
-            return Answer(accepted=False, reason=str(refusal), target=event.target)
+        except Refused as refused:
+            return refusal(refused, event.target)
         self._settle()
         return answer
+
+    def check_rights(self, event: Event, name: str | None, job: Job | None = None) -> None:
+        """For an event that loads this name from the files, as part of that job. Raises `Forbidden`."""
+        member = (name or "").partition("/")[2]
+        if job is None or job.name in self.jobs:
+            permission.check_job(self.board, event, name)
+        if job and (not member or member in job.tasks):
+            permission.require(event, teams.of_job(job, [member] if member else None), name or job.name)
 
     def set_condition(self, kind: ProblemKind, name: str, detail: str | None, now: Instant) -> None:
         """A problem of a host or of the scheduler itself, which lasts until it is set with no detail."""
@@ -288,14 +312,18 @@ class Engine:
             raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
         target = find(self.board, event.target, event.which, means_today=event.verb in MEAN_TODAY)
         if event.which.all_runs:
-            return several.on_all_runs(event, target, self._on_target)
+            return several.on_all_runs(self.board, event, target, self._on_target)
         target = several.with_its_one_run(self.board, event, target)
+        if not (isinstance(event, Rerun) and event.is_for_many):  # that checks each of its runs
+            permission.check(self.board, event, target)
         try:
             decide = _ON_A_TARGET[event.verb] if target.item is None else items.on_item
             answer = decide(self.board, event, target)
-        except Refused as refusal:
+        except Forbidden:
+            raise
+        except Refused as refused:
             meant = target.run if "run_id" in OPTIONS[event.verb] else None
-            raise Refused(f"{refusal}{about_other_runs(self.board, target, meant)}") from None
+            raise Refused(f"{refused}{about_other_runs(self.board, target, meant)}") from None
         if event.verb is Verb.BACKFILL or (isinstance(event, Rerun) and event.is_for_many):
             return answer
         others = about_other_runs(self.board, target, self.board.history.get(answer.run_id))

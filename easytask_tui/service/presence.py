@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock
+from easytask_tui.service.roles import Grant
 from easytask_tui.service.transport import NoAnswer, NoScheduler, request
 
 _POLL = 0.02
@@ -31,7 +32,8 @@ class Presence:
     since: float | None = None  # when it started; if stopped or silent, when it was last alive
     mode: Mode | None = None
     pid: int | None = None
-    role: str | None = None  # the caller's: owner, operator or viewer
+    role: str | None = None  # the caller's: owner, operator, viewer, or one from the settings
+    grants: tuple[Grant, ...] = ()  # the caller's roles from the settings
     debug: bool = False
     error: str | None = None  # why it is failing
     store_error: str | None = None  # if that is because it cannot store
@@ -62,6 +64,7 @@ def probe(workspace: Workspace, patience: float = 3) -> Presence:
         mode=Mode(health["mode"]),
         pid=health["pid"],
         role=health["role"],
+        grants=tuple(Grant(**each) for each in health.get("roles", ())),
         debug=health["debug"],
         error=health["error"],
         store_error=health.get("store_error"),

@@ -26,6 +26,8 @@ class EventRecord(NamedTuple):
     key: str | None = None
     digest: str | None = None
     differences: Sequence[str] = ()  # what it changed in the definitions and settings, line by line
+    forbidden: bool = False  # it was refused for its sender's rights
+    reached: Sequence[str] = ()  # the names besides its target whose definitions or runs it changed
 
 
 class Delivery(NamedTuple):

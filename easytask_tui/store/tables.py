@@ -371,6 +371,8 @@ class StoredEvent(Stored, table=True):
     key: str | None = Field(index=True)
     digest: str | None  # of the request that gave the key
     differences: list[str] = _json()
+    forbidden: bool
+    reached: list[str] = _json()
 
 
 class StoredWorker(Stored, table=True):

@@ -245,3 +245,17 @@ def test_sharing_leaves_private_what_may_hold_a_secret(tmp_path):
         path.touch(0o600)
     state_folder.share(workspace, grp.getgrgid(os.getegid()).gr_name)
     assert [path.stat().st_mode & 0o777 for path in (*private, log)] == [0o600, 0o600, 0o640]
+
+
+@pytest.mark.parametrize("key", ["users", "groups"])
+def test_a_role_goes_to_a_unix_user_or_group(place, team, key):
+    holder = team.viewer.name if key == "users" else team.group
+    role = f'[roles.pay]\n{key} = ["{holder}"]\nteams = ["PAY"]\n'
+    place.workspace.settings_file.write_text(f'share_with = "{team.group}"\n{role}')
+    place.define(single("ours", team="PAY"), single("theirs", team="OPS"))
+    team.owner.cli(place, "serve", "--detach")
+    team.viewer.cli(place, "events", "hold", "*", exits=1)
+    assert [(each.target, each.accepted) for each in place.events() if each.actor == team.viewer.name] == [
+        ("ours", True),
+        ("theirs", False),
+    ]

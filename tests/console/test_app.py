@@ -14,6 +14,7 @@ from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.service.presence import Mode, Presence, Status, probe
+from easytask_tui.service.roles import Grant
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated
 
@@ -241,3 +242,15 @@ async def test_only_the_owner_is_offered_ad_hoc_commands(served, console):
         await seat.sees("No command matches")
         await seat.press("escape", "f")
         await seat.sees("a", "O  FREEZE")
+
+
+async def test_only_the_actions_that_a_role_allows_are_shown(served, console):
+    place = served({"name": "ours", "cmd": "true", "team": "PAY"}, {"name": "theirs", "cmd": "true"})
+    role = {"role": "pay", "grants": (Grant("pay", ("FORCE_RUN_TASK",), ("PAY",)),)}
+    async with console(place.workspace) as seat:
+        seat.app.live._probe = lambda workspace: replace(probe(workspace), **role)
+        await eventually(lambda: "R rerun" not in seat.text())
+        await seat.sees("r run")
+        await seat.press("down", "r")
+        await seat.sees("None of your roles allows that here.")
+        assert "r run" not in seat.text()

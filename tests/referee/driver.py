@@ -25,7 +25,7 @@ from easytask_tui.runners import file_patterns
 from easytask_tui.service import engine_copy
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
-from easytask_tui.service.roles import Caller, Role
+from easytask_tui.service.roles import Caller, Grant, Role
 from easytask_tui.store import problems
 from easytask_tui.store.archive import Archive
 from easytask_tui.store.database import create
@@ -253,12 +253,16 @@ class Driver:
 
     # Events
 
-    def send(self, body):
+    def send(self, body, team=None):
         request = EventRequest(**body)
-        decider = Decider(self, request, OPERATOR, [])
+        caller = (
+            Caller("lee", Role.VIEWER, "api", (Grant(team, tuple(OPTIONS), (team,)),)) if team else OPERATOR
+        )
+        decider = Decider(self, request, caller, [])
         decider.read_files()
         (answer,) = map(decider.decide, decider.events)
         event = facts.Event(body, answer.accepted, answer.reason, answer.run_id, _body_of(answer.offer))
+        event = event._replace(team=team, is_forbidden=answer.forbidden)
         has_loaded = answer.accepted and body["event"].startswith("REFRESH")
         self.engine.step([], self.now)
         self._finish_turn(event=event, loaded=self._documents if has_loaded else None)

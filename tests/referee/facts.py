@@ -68,6 +68,8 @@ class Event(NamedTuple):
     reason: str
     run_id: int | None
     offer: dict | None
+    team: str | None = None  # the only one that its sender's role has
+    is_forbidden: bool = False
 
 
 class Turn(NamedTuple):

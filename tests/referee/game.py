@@ -160,8 +160,11 @@ class Game:
 
     # Events
 
-    def send(self, event, target=None, run=None, **options):
-        """`run` counts back from the job's latest run, which is 1. `until` is a duration, and `file` a bare name."""
+    def send(self, event, target=None, run=None, team=None, **options):
+        """`run` counts back from the job's latest run, which is 1. `until` is a duration, and `file` a bare name.
+
+        With a `team`, the sender has only a role for that.
+        """
         if not self.is_running:
             return
         self._next_second()
@@ -176,7 +179,7 @@ class Game:
             body["until"] = datetime.fromtimestamp(self.now + seconds(body["until"]), UTC).isoformat()
         if "file" in body:
             body["file"] = self.driver.path_of(body["file"])
-        self.driver.send(body)
+        self.driver.send(body, **{"team": team} if team else {})
 
     def post(self, body):
         self._next_second()

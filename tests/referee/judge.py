@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import count, dropwhile
 
-from tests.referee import calls, complete, current, done_once, obedient, repairable
+from tests.referee import calls, complete, current, done_once, obedient, repairable, teams
 from tests.referee.excuses import EXCUSES
 from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Listing, Stop
 from tests.referee.inputs import read_all
@@ -78,6 +78,7 @@ class Judge:
                 self._note_backfill(ledger.runs.get(record.id), turn.event)
             else:
                 ledger.open_step(record)
+        teams.check(ledger, turn)
         sent = [each for event in self._for_each_run(turn) if (each := self._hear_event(event))]
 
         was_under_way = {run for run in ledger.runs.values() if run.is_under_way}

@@ -41,6 +41,7 @@ CALLS_FOR = {
     "calls": ("rerun", "terminate"),
     "many runs": ("backfill",),
     "windows": ("rerun", "backfill"),
+    "teams": ("rerun",),
     "watermarks": ("backfill", "rerun"),
 }
 CAN_RERUN_A_FILE = "file" in event_options()["RERUN_TASK"]
@@ -106,7 +107,9 @@ class Player:
                 yield move("send", "FORCE_RUN_TASK", name)
 
     def draw(self, kind):
-        return getattr(self, f"_{kind}")()
+        for each in getattr(self, f"_{kind}")():
+            is_limited = each.name == "send" and self._author.has("teams", 0.6)
+            yield each._replace(options=each.options | {"team": "ours"}) if is_limited else each
 
     def _chance(self, chance):
         return self.rng.random() < chance

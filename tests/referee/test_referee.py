@@ -20,7 +20,7 @@ _A_LABEL = "It is only shown."
 _THE_RUNNERS = "It concerns how a command is run, and not whether or when."
 _NO_WORK = "It does not touch the work of the defined jobs."
 FIELDS_WITH_NO_BEARING = {
-    **dict.fromkeys(("description", "team", "instance", "task_owner", "needs_hand"), _A_LABEL),
+    **dict.fromkeys(("description", "instance", "task_owner", "needs_hand"), _A_LABEL),
     **dict.fromkeys(("run_as_user", "profile", "cwd", "secrets", "stdout", "stderr"), _THE_RUNNERS),
     **dict.fromkeys(
         ("id", "non_mandatory_fields", "$schema", "task_group", "section", "extends"),

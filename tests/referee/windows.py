@@ -33,8 +33,8 @@ def _is_due(ledger, name, work):
         return job == work.job or _is_about_to_open(ledger, ledger.jobs[job], work)
     steps = [each.steps[member] for each in runs if member in each.steps]
     is_skipped = any(each.state == "SKIPPED" for each in (*runs, *steps))
-    was_missed = not (runs[-1].was_queued or runs[-1].steps or runs[-1].overlapped or runs[-1].cancelled)
-    return not is_skipped or (was_missed and job == work.job and "marked" not in runs[-1].reason)
+    was_missed = runs[-1].reason.startswith(("missed", "not run: due")) and job == work.job
+    return not is_skipped or was_missed
 
 
 def _is_about_to_open(ledger, follower, work):

@@ -71,6 +71,7 @@ FEATURES = {
     "time limits": 1,
     "inactive": 1,
     "ids": 2,
+    "teams": 1,
 }
 # What each needs beside it, to come into play.
 GOES_WITH = {
@@ -89,9 +90,11 @@ GOES_WITH = {
     "values": ("followers",),
     "watermarks": ("many runs", "params", "items"),
     "exit codes": ("followers",),
+    "teams": ("followers", "calls"),
 }
 ON_THE_CLOCK = {
     "windows",
+    "teams",  # the real driver is the owner
     "lines",
     "frequent",
     "time in commands",
@@ -156,6 +159,8 @@ class Author:
             document["self_healing"] = True
         if self.has("inactive", 0.15):
             document["active"] = False
+        if self.has("teams", 0.9):
+            document["team"] = rng.choice(["ours", "ours", "theirs"])
         if self.has("ids", 0.8):
             document["gid" if is_group else "tid"] = f"id-{name}"
         if not is_group:

@@ -24,6 +24,7 @@ from easytask_tui.console.frame import bars
 from easytask_tui.console.frame.footer import Footer
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notices
+from easytask_tui.console.operating import rights
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import fitted, shortened, spread
@@ -190,7 +191,8 @@ class Framed(Screen[None]):
     # Actions
 
     def offered(self) -> list[Action]:
-        return [action for action in self.actions if self._app.offers(action)]
+        subject = self.subject()
+        return [action for action in self.actions if self._app.offers(action, subject)]
 
     def has_own(self, action: Action) -> bool:
         return hasattr(type(self), f"do_{action.id}") and not hasattr(Framed, f"do_{action.id}")
@@ -212,14 +214,19 @@ class Framed(Screen[None]):
         action, method = BY_ID[name], f"do_{name}"
         if name not in _WORK_BEFORE_ALL_ROWS_ARE_READ:
             await self._live.until_loaded()  # or a key typed ahead could act on the wrong row
-        if not self._app.offers(action):
+        if not self._app.offers(action, self.subject()):
             if action.sends:
-                why = "You may not write the files." if self._app.can_send else "This console is read-only."
-                self._app.refuse(why)
+                self._app.refuse(self._why_not(action))
         elif not hasattr(self, method):
             await self._app.perform(action, self.subject())
         elif isawaitable(doing := getattr(self, method)()):
             await doing
+
+    def _why_not(self, action: Action) -> str:
+        if not self._app.can_send:
+            return "This console is read-only."
+        is_allowed = rights.allow(self._live, action, self.subject())
+        return "You may not write the files." if is_allowed else "None of your roles allows that here."
 
     async def do_palette(self) -> None:
         await self.app.push_screen(Palette(self._look, self.offered(), self.action_perform))

@@ -1,5 +1,6 @@
 """ACKNOWLEDGE and ACCEPT_CLOCK: ending a problem without fixing it."""
 
+from easytask_tui.engine.events import permission
 from easytask_tui.engine.events.target import by
 from easytask_tui.engine.explain.phrases import clock as shown_time
 from easytask_tui.engine.explain.phrases import counted
@@ -14,6 +15,7 @@ def acknowledge(board: Board, event: Acknowledge) -> Answer:
         raise Refused("ACKNOWLEDGE needs the ids of problems, or all, and not both")
     cause = by(event, Action.ACKNOWLEDGED)
     if event.target is None:
+        permission.check_job(board, event, None)
         chosen = list(board.problems)
         for each in chosen:
             problems.acknowledge(board, each, cause)
@@ -21,6 +23,10 @@ def acknowledge(board: Board, event: Acknowledge) -> Answer:
     is_a_number = event.target.isascii() and event.target.isdigit()
     if (problem := board.problems.by_id.get(int(event.target)) if is_a_number else None) is None:
         raise Refused(f"there is no open problem {event.target}; `easytask problems` lists their ids")
+    name = problem.name if problem.name.partition("/")[0] == problem.job else None  # else it is a host's
+    run_ids = {named.run_id or None for named in problem.occurrences.values()} or {None}
+    for run_id in run_ids if event.rights.teams is not None else ():
+        permission.check_job(board, event, name, board.history.get(run_id))
     problems.acknowledge(board, problem, cause)
     told = f"acknowledged problem {problem.id}, {problem.kind}"
     return Answer(accepted=True, reason=told, target=problem.name, run_id=problem.latest.run_id or None)

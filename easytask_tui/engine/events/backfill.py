@@ -19,7 +19,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, Link
 from easytask_tui.engine.model.parameters import checked
 from easytask_tui.engine.model.runs import HELD, Origin, Run
-from easytask_tui.engine.rules import before_loading, runs, triggers, upstreams, work
+from easytask_tui.engine.rules import before_loading, runs, staleness, teams, triggers, upstreams, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
 from easytask_tui.engine.rules.pairing import choose, pair
 from easytask_tui.engine.rules.seeing import link_to
@@ -32,7 +32,15 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
     batch = batch_of(board, event, 0)
     values = _custom_values(event, target.job)
     jobs = upstreams.with_downstream(board, target.job) if event.downstream else [target.job]
-    parts = [_Part(board, job, values, first, last) for job in jobs if not job.why_disabled()]
+    cause = by(event, Action.BACKFILLED)
+    of_others = [
+        job
+        for job in jobs
+        if not (job.is_follower or teams.are_within_reach(cause, teams.of_job(job.definition)))
+    ]
+    parts = [
+        _Part(board, job, values, first, last) for job in jobs if not (job.why_disabled() or job in of_others)
+    ]
     # With other values, only the jobs that take any of them have other work to do.
     own, *others = [part for part in parts if part.params or part.job.is_follower or not values]
     if sum(len(part.due) for part in (own, *others)) > triggers.MOST_QUEUED:
@@ -57,7 +65,7 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
         for firing in firings:
             queued.append(run := part.new_run(firing))
             run.batch, run.opens_followers = its_batch, event.downstream or (part, firing) in repairs
-            runs.open_run(board, run, by(event, Action.BACKFILLED), with_members=False)
+            runs.open_run(board, run, cause, with_members=False)
 
     told = f"queued {counted(len(wanted[own]), 'run')}, from {first} to {last}"
     told += f", with {assignments(values, board.policy.not_secret)}" if values else ""
@@ -66,6 +74,9 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
         told += f"; its calendars exclude {left_out} more"
     if others:
         told += f"; {some([part.job.name for part in others])} will follow"
+    if of_others:
+        told += f"; {some([job.name for job in of_others])} is left out, as it is another team's work"
+        _tell_other_teams(board, queued, of_others)
     dates = sorted({run.run_date for run in queued})
     following = [part.job for part in others if part.job.is_follower and not values]
     for job, day in product(following, dates):
@@ -80,6 +91,13 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
             span: dict[str, str | int | bool] = {"from": f"{min(days):%Y%m%d}", "to": f"{max(days):%Y%m%d}"}
             offer = Remedy(Verb.BACKFILL, name, f"backfill {name} too", span)
     return target.accept(told, next(reversed(target.job.waiting), queued[-1]), offer)
+
+
+def _tell_other_teams(board: Board, queued: list[Run], jobs: list[JobState]) -> None:
+    staleness.refresh(board)
+    for user in dict.fromkeys(each for run in queued for each in staleness.runs_using(board, run)):
+        if board.job_of(user) in jobs and board.history.counts(user):
+            teams.leave_stale(board, user)
 
 
 def _custom_values(event: Backfill, job: JobState) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """HOLD and RELEASE: on a target, a host or everything."""
 
 from easytask_tui.definitions.names import split_item
+from easytask_tui.engine.events import permission
 from easytask_tui.engine.explain.phrases import clock, some
 from easytask_tui.engine.explain.wording import signed
 from easytask_tui.engine.model import holds
@@ -50,6 +51,7 @@ def lift(board: Board, scope: str) -> None:
 def _scope(board: Board, event: PutOnHold | Release) -> str:
     if [bool(event.target), bool(event.host), event.all].count(True) != 1:
         raise Refused(f"{event.verb} needs one of a target, a host or all")
+    permission.check_job(board, event, event.target)
     if event.target:
         member, item = split_item(event.target)
         if item is not None:

@@ -56,7 +56,9 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
     if isinstance(event, Rerun):
         answer = rerun.rerun(board, event, target.of_member())
     elif member.run.is_alone:
-        answer = rerun.rerun(board, Rerun(actor=event.actor, note=event.note), target.of_member())
+        answer = rerun.rerun(
+            board, Rerun(actor=event.actor, note=event.note, rights=event.rights), target.of_member()
+        )
     else:
         answer = force.force(board, event, target.of_member())
     if not item.is_listed:

@@ -119,12 +119,15 @@ def job_of(board: Board, target: Target) -> Job:
 
 
 def follow(board: Board, roots: list[Run], cause: Cause, batch: Batch | None = None) -> str:
-    cleared, later, left = reruns.follow_downstream(board, roots, cause, batch and batch.for_what_follows())
+    cleared, later, left, of_others = reruns.follow_downstream(
+        board, roots, cause, batch and batch.for_what_follows()
+    )
     frozen = [run for run in cleared if any(task.frozen for task in run.tasks.values())]
     told = [
         f"downstream, {counted(len(cleared), 'run')} will follow: {_jobs(cleared)}" if cleared else "",
         f"{_jobs(frozen)} is frozen, and will have to be forced" if frozen else "",
         f"{_jobs(later)} will run again after it ends" if later else "",
+        f"{_jobs(of_others)} stays stale, as it is another team's work; they are told" if of_others else "",
         f"{_jobs(left)} stays stale, as it is disabled or removed, or its file was replaced"
         if left and (cleared or later or roots[0].is_open)
         else "",

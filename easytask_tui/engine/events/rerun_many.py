@@ -6,7 +6,7 @@ from datetime import date
 from itertools import islice
 
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.events import force_file, rerun
+from easytask_tui.engine.events import force_file, permission, rerun
 from easytask_tui.engine.events.batching import batch_of, dates_of
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import counted, some
@@ -54,6 +54,8 @@ def _stale(board: Board, event: Rerun, target: Target) -> Answer:
     }
     stale = [run for run in found if any(task.stale for task in target.tasks_in(run))]
     chosen = sorted((run for run in stale if not work.later_delivery(board, run)), key=lambda run: run.order)
+    for each in [_at(replace(target, member=None), run) for run in chosen] or [target]:
+        permission.check(board, event, each)
     if stale and not chosen:
         force_file.refuse_if_replaced(board, stale[0])
     if not chosen:
@@ -81,6 +83,8 @@ def _each(board: Board, event: Rerun, target: Target) -> Answer:
     meant = list(islice(found, triggers.MOST_QUEUED + 1))
     if len(meant) > triggers.MOST_QUEUED:
         raise Refused(f"that is past the limit of {triggers.MOST_QUEUED:,} runs; rerun fewer dates at a time")
+    for each in meant or [target]:
+        permission.check(board, event, each)
     unrun = [each for each in meant if not event.problems and _has_never_run(each)]
     able, refusals = [], []
     for each in (each for each in meant if event.problems or not _has_never_run(each)):

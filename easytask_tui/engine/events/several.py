@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from easytask_tui.definitions.states import FINISHED
+from easytask_tui.engine.events import permission
 from easytask_tui.engine.events.target import Target, run_name
 from easytask_tui.engine.explain.phrases import counted, file_name
 from easytask_tui.engine.explain.wording import assignments
@@ -22,6 +23,8 @@ def with_its_one_run(board: Board, event: Event, target: Target) -> Target:
         return target
     meant = _those_it_fits(event, target, target.job.working)
     if len(meant) > 1:
+        if not any(permission.allows(board, event, replace(target, run=run)) for run in meant):
+            permission.check(board, event, replace(target, run=meant[0]))
         listed = [f"the {_title(board, run)} (run {run.id})" for run in meant[:_RUNS_LISTED]]
         more = f", and {len(meant) - len(listed):,} more" if len(meant) > len(listed) else ""
         raise Refused(
@@ -31,12 +34,15 @@ def with_its_one_run(board: Board, event: Event, target: Target) -> Target:
     return replace(target, run=meant[0]) if meant else target
 
 
-def on_all_runs(event: Event, target: Target, decide: Callable[[Event], Answer]) -> Answer:
+def on_all_runs(board: Board, event: Event, target: Target, decide: Callable[[Event], Answer]) -> Answer:
     """Every open run. It is refused only if each of them refuses."""
+    answers, refusals = [], []
+    meant = _those_it_fits(event, target, list(target.job.open_runs()))
+    for each in [replace(target, run=run, which=Which(run_id=run.id)) for run in meant] or [target]:
+        permission.check(board, event, each)
     if not _is_for_one_run(event, target) and not isinstance(event, events.Freeze | events.Unfreeze):
         raise Refused("that is not for a run that is open, so leave out --all-runs")
-    answers, refusals = [], []
-    for run in _those_it_fits(event, target, list(target.job.open_runs())):
+    for run in meant:
         try:
             answers.append(decide(replace(event, which=Which(run_id=run.id))))
         except Refused as refusal:

@@ -97,7 +97,7 @@ class Target:
 
 
 def by(event: Event, action: Action, state: State | None = None) -> ByOperator:
-    return ByOperator(action, event.actor, event.note, state)
+    return ByOperator(action, event.actor, event.note, state, event.rights.teams)
 
 
 def run_name(run: Run) -> str:

@@ -43,6 +43,8 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
     """For the row of a group or a single task, which shows this run."""
     if run:
         yield from map(_of_warning, run.warnings)
+    if run and run.caller:
+        yield Sign.CALLED, ""
     if notice := job.notice:
         sign = _NOTICES.get(type(notice), Sign.MISSED if causes.undone_by(notice) else Sign.EARLIER_RUN)
         yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)

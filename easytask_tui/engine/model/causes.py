@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.facts import Fact
+from easytask_tui.engine.model.rights import Teams
 
 NAMES_KEPT = 3
 
@@ -85,6 +86,7 @@ class ByOperator(Fact):
     actor: str
     note: str | None = None
     state: State | None = None  # of a mark
+    teams: Teams = None  # how far its `downstream` may reach
 
 
 class Approved(Fact):

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.model.rights import Rights
 
 if TYPE_CHECKING:
     from easytask_tui.definitions.catalogue import Job
@@ -56,6 +57,7 @@ class Which:
 
 
 CURRENT = Which()
+_ALL_RIGHTS = Rights()
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
@@ -71,6 +73,7 @@ class Event:
     target: str | None = None
     which: Which = CURRENT
     note: str | None = None
+    rights: Rights = _ALL_RIGHTS
 
     def __init_subclass__(cls, verb: Verb, aimed_at: frozenset[str] = frozenset()) -> None:
         cls.verb, cls.aimed_at = verb, aimed_at
@@ -208,10 +211,22 @@ class Answer:
     run_id: int | None = None  # the run that the event acted on
     offer: Remedy | None = None  # what the operator is likely to want next
     id: int | None = None  # of the stored event
+    forbidden: bool = False  # it was refused for its sender's rights
+    reached: tuple[str, ...] = ()  # the other jobs in which it has cleared or queued work
 
 
 class Refused(Exception):
     """The event changes nothing. The message says why."""
+
+
+class Forbidden(Refused):
+    """Its sender may not do that."""
+
+
+def refusal(refused: Refused, target: str | None) -> Answer:
+    return Answer(
+        accepted=False, reason=str(refused), target=target, forbidden=isinstance(refused, Forbidden)
+    )
 
 
 def parse_run_date(text: str) -> date:

@@ -56,6 +56,7 @@ class Sign(Enum):
     EARLIER_RUN = auto()  # one that is not shown has failed, or is stale
     UNREACHABLE = auto()
     AWAITS_APPROVAL = auto()
+    CALLED = auto()  # the run that is shown is the work of another job's step
     EARLIER_STALE = auto()  # a run that is not shown has a stale problem
 
 

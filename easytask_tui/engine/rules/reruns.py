@@ -19,6 +19,7 @@ from easytask_tui.engine.rules import (
     runs,
     staleness,
     task_runs,
+    teams,
     turns,
     upstreams,
     work,
@@ -29,6 +30,7 @@ class Followed(NamedTuple):
     cleared: list[Run]
     later: list[Run]  # running now; each is cleared when it ends
     left: list[Run]  # of jobs that are disabled or removed, or of files that have been replaced
+    of_others: list[Run]  # whose teams the sender has no role for
 
 
 def with_what_follows(run: Run, chosen: Collection[str]) -> tuple[set[str], dict[str, list[str]]]:
@@ -145,7 +147,7 @@ def follow_downstream(board: Board, roots: list[Run], by: Cause, batch: Batch | 
 
     It sets no order. Each cleared run waits for its inputs, as any run does, and so runs once.
     """
-    found = Followed([], [], [])
+    found = Followed([], [], [], [])
     pending = deque(dict.fromkeys(each for root in roots for each in _runs_using(board, root)))
     is_pending, visited, asked_for = set(pending), set(roots), set(roots)
     while pending:
@@ -177,6 +179,11 @@ def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Follo
     job = board.job_of(run)
     if job.removed or job.why_disabled() or work.later_delivery(board, run):
         found.left.append(run)
+        return False
+    again = {task.name for task in (*_outdated(board, run), *run.members.stale.values())}
+    if not teams.are_within_reach(by, teams.of_run(board, run, with_what_follows(run, again)[0])):
+        teams.leave_stale(board, run)
+        found.of_others.append(run)
         return False
     turns.join(board, run, batch)
     (found.cleared if redo(board, run, by, downstream=True) else found.later).append(run)

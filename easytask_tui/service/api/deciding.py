@@ -10,7 +10,17 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import some, when
-from easytask_tui.engine.model.events import Adhoc, Answer, Event, Force, Refused, Rerun, Verb
+from easytask_tui.engine.model.events import (
+    Adhoc,
+    Answer,
+    Event,
+    Forbidden,
+    Force,
+    Refused,
+    Rerun,
+    Verb,
+    refusal,
+)
 from easytask_tui.service import local_files
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.requests import EventRequest
@@ -51,6 +61,7 @@ class Decider:
         self.answered = [_recorded_answer(record) for record in earlier]
         self.events = request.events(caller.name, state.settings)[len(earlier) :]
         self.reloads: refreshing.Reloads = {}
+        self._may_load = False
         self._files: dict[str | None, str | Refused] = {}  # the file of a forced run, by target
         # Here, as only this thread may ask the engine.
         self._jobs = {each.target: state.engine.job_meant_by(each) for each in self.events if request.file}
@@ -89,12 +100,13 @@ class Decider:
         try:
             return self._decide(event)
         except Refused as refused:
-            return Answer(accepted=False, reason=str(refused), target=event.target or self._request.name)
+            return refusal(refused, event.target or self._request.name)
 
     def _decide(self, event: Event) -> Answer:
         state = self._state
-        if refusal := self._caller.why_not(event.verb):
-            raise Refused(refusal)
+        if reason := self._caller.why_not(event.verb):
+            raise Forbidden(reason)
+        event = replace(event, rights=self._caller.rights_for(event.verb))
         if state.store_error and event.verb is not Verb.TERMINATE_TASK:
             raise Refused(f"the scheduler {state.store_error}")
         if event.verb in (Verb.ENABLE_DEBUG, Verb.DISABLE_DEBUG):
@@ -104,6 +116,7 @@ class Decider:
             return self._test_alert(self._request.name, event.actor)
         if event.verb in refreshing.VERBS:
             reload = self.reloads[event.target]
+            self._check_what_it_loads(event, reload)
             if isinstance(reload, Refused):
                 raise reload
             if reload.catalogue is not state.catalogue:
@@ -119,6 +132,21 @@ class Decider:
         if isinstance(file := self._files.get(event.target), Refused):
             raise file
         return state.submit(replace(event, file=file) if isinstance(event, Force | Rerun) else event)
+
+    def _check_what_it_loads(self, event: Event, reload: refreshing.Reload | Refused) -> None:
+        """Each name must be the sender's, both as it is loaded and as the files have it."""
+        if event.rights.teams is None:
+            return
+        engine = self._state.engine
+        if isinstance(reload, Refused):
+            engine.check_rights(event, engine.full_name_in(event))
+            return
+        # The targets of one request are loaded together, so one that is refused must keep all from loading.
+        together = (each for each in self.reloads.values() if isinstance(each, refreshing.Reload))
+        for each in () if self._may_load else together:
+            for name in filter(None, (each.name, *each.differences.names)):
+                engine.check_rights(event, name, each.catalogue.jobs.get(name.partition("/")[0]))
+        self._may_load = True
 
     def _test_alert(self, notifier: str | None, actor: str) -> Answer:
         known = list(self._state.settings.notifiers)
@@ -161,4 +189,5 @@ def _recorded_answer(record: EventRecord) -> Answer:
         target=record.target,
         run_id=record.run_id,
         id=record.id,
+        forbidden=record.forbidden,
     )

@@ -148,5 +148,6 @@ class EventHandler:
             key=request.key,
             digest=request.digest if request.key else None,
             differences=differences,
+            forbidden=answer.forbidden,
         )
         return replace(answer, id=self._scheduler.buffer.record(record))

@@ -133,7 +133,9 @@ class _Request(BaseModel):
         targets: list[str | None] = [*self.all_targets] or [None]
         kind = Event.kinds[self.event]
         which = Which(run_id=self.run_id, run_date=self.run_date, at=self.at, all_runs=self.all_runs)
-        own = {name: until if name == "until" else getattr(self, name) for name in kind.own_options()}
+        own: dict[str, Any] = {
+            name: until if name == "until" else getattr(self, name) for name in kind.own_options()
+        }
         return [kind(actor=actor, target=target, which=which, note=self.note, **own) for target in targets]
 
     def adhoc_job(self, settings: Settings) -> Job:

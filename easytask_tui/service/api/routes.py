@@ -116,7 +116,6 @@ class _Api:
     async def events(self, request: web.Request) -> web.Response:
         caller = request[_CALLER]
         wanted = EventRequest.model_validate_json(await request.read())
-        forbidden = caller.why_not(wanted.event) is not None
         if wanted.dry_run:
             scheduler = self._scheduler
             scheduler.step()
@@ -124,9 +123,11 @@ class _Api:
             state = scheduler.workspace, scheduler.settings, scheduler.store_error
             found = await asyncio.to_thread(dry_run.run, *state, wanted, caller, time.time())
             reply = _reply(wanted, found.preview.answers) | found.as_json()
-            return web.json_response(reply, status=HTTPStatus.FORBIDDEN if forbidden else HTTPStatus.OK)
-        reply = _reply(wanted, await self._handler.answer(wanted, caller))
-        refused = HTTPStatus.FORBIDDEN if forbidden else HTTPStatus.CONFLICT
+            is_forbidden = any(each.forbidden for each in found.preview.answers)
+            return web.json_response(reply, status=HTTPStatus.FORBIDDEN if is_forbidden else HTTPStatus.OK)
+        answers = await self._handler.answer(wanted, caller)
+        reply = _reply(wanted, answers)
+        refused = HTTPStatus.FORBIDDEN if any(each.forbidden for each in answers) else HTTPStatus.CONFLICT
         return web.json_response(reply, status=HTTPStatus.OK if reply["accepted"] else refused)
 
     async def stop(self, request: web.Request) -> web.Response:
@@ -147,7 +148,8 @@ class _Api:
             "since": reports.iso(scheduler.since),
             "mode": scheduler.mode,
             "pid": os.getpid(),
-            "role": caller.role,
+            "role": caller.title,
+            "roles": [each._asdict() for each in caller.grants],
             "debug": scheduler.debug,
             "error": scheduler.error,
             "store_error": scheduler.store_error,

@@ -26,15 +26,16 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2027-01-01/2.1.1a2cea2f3e7',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79876311549574756622e+09,'batch',NULL,NULL,NULL,6719,1.79876311552022957802e+09,1.79876311553322863579e+09,'EXITED',0,'','{}','{"rows": "7"}');
-INSERT INTO "attempt" VALUES('2027-01-01/6.1.1a2cea2f3ee',6,1,'true','another-boot',1.79876311550246977806e+09,'elsewhere','elsewhere','batch-c9d039810f25',NULL,6767,1.79876311629358124733e+09,1.79876311630161333084e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/10.1.1a2cea2f3f0',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79876311550431275368e+09,'batch',NULL,NULL,NULL,6721,1.79876311552802968025e+09,NULL,NULL,NULL,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/3.1.1a2cea2f40e',3,1,'test -e mended','another-boot',1.79876311553442645073e+09,'batch',NULL,NULL,NULL,6723,1.79876311553739452362e+09,1.79876311553957033157e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/3.2.1a2cea2f414',3,2,'test -e mended','another-boot',1.7987631155404548645e+09,'batch',NULL,NULL,NULL,6726,1.79876311554525136948e+09,1.79876311555152606964e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/12.1.1a2cea2f5e0',12,1,'true','another-boot',1.79876311600078868866e+09,'batch',NULL,NULL,NULL,6751,1.79876311600439929962e+09,1.79876311601546239853e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/14.1.1a2cea2f80e',14,1,'true','another-boot',1.79876311655808162689e+09,'batch',NULL,NULL,NULL,6783,1.79876311656225085258e+09,1.79876311657126832008e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/16.1.1a2cea2f84e',16,1,'true','another-boot',1.79876311662234044075e+09,'batch',NULL,NULL,NULL,6787,1.79876311662645196915e+09,1.79876311663537430763e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/18.1.1a2cea2f85b',18,1,'true','another-boot',1.79876311663586115837e+09,'batch',NULL,NULL,NULL,6788,1.79876311664058566093e+09,1.79876311664795207977e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/2.1.1a2ceb41aff',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79876423961567115784e+09,'batch',NULL,NULL,NULL,3403,1.79876423963493537903e+09,1.79876423963675665855e+09,'EXITED',0,'','{}','{"rows": "7"}');
+INSERT INTO "attempt" VALUES('2027-01-01/6.1.1a2ceb41b04',6,1,'true','another-boot',1.79876423962070465088e+09,'elsewhere','elsewhere','batch-b4e046df3f4d',NULL,3462,1.79876424060140752792e+09,1.79876424060366106033e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/10.1.1a2ceb41b06',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79876423962231373787e+09,'batch',NULL,NULL,NULL,3404,1.79876423963933873177e+09,NULL,NULL,NULL,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/3.1.1a2ceb41b15',3,1,'test -e mended','another-boot',1.79876423963785362244e+09,'batch',NULL,NULL,NULL,3406,1.79876423964289736748e+09,1.79876423964836335182e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/3.2.1a2ceb41b20',3,2,'test -e mended','another-boot',1.7987642396489212513e+09,'batch',NULL,NULL,NULL,3409,1.79876423965250825882e+09,1.79876423965481448174e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/12.1.1a2ceb41c80',12,1,'true','another-boot',1.79876424000057482719e+09,'batch',NULL,NULL,NULL,3430,1.79876424000353217125e+09,1.79876424000499820709e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/14.1.1a2ceb42001',14,1,'true','another-boot',1.79876424089744782448e+09,'batch',NULL,NULL,NULL,3482,1.79876424089974927902e+09,1.79876424090132832527e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/16.1.1a2ceb42038',16,1,'true','another-boot',1.79876424095272660255e+09,'batch',NULL,NULL,NULL,3485,1.7987642409563164711e+09,1.79876424095836567879e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/18.1.1a2ceb4203e',18,1,'true','another-boot',1.79876424095880484581e+09,'batch',NULL,NULL,NULL,3487,1.79876424096316194534e+09,1.79876424096459889412e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/20.1.1a2ceb42068',20,1,'true','another-boot',1.79876424100036239624e+09,'batch',NULL,NULL,NULL,3490,1.79876424100321316719e+09,1.79876424100470876694e+09,'EXITED',0,'','{}','{}');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -43,15 +44,15 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1798763115.44117);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1798763115.44117);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1798763115.44117);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1798763115.44117);
-INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1798763115.44117);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1798763115.44117);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1798763115.44117);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1798763115.44117);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1798763115.44117);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1.79876423957928586006e+09);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1.79876423957928586006e+09);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -70,10 +71,10 @@ CREATE TABLE delivery (
 	dismissed BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.798763115587921381e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2027-01-01: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.79876423969097518921e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2027-01-01: exit 1, attempt 2 of 2.
 
 On batch: easytask -C /srv/ops why etl/load --run 1
-To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79876311596778821945e+09,'[]',0);
+To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79876423992941570282e+09,'[]',0);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -89,19 +90,21 @@ CREATE TABLE event (
 	"key" VARCHAR, 
 	digest VARCHAR, 
 	differences JSON NOT NULL, 
+	forbidden BOOLEAN NOT NULL, 
+	reached JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79876311539763879776e+09,1,'started as a service, as process 6710',NULL,NULL,'{}',NULL,NULL,'[]');
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79876311549017691612e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','57f0768e21951f08321ee299','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79876311550236082077e+09,1,'started a new run of 2027-01-01 00:25:15',NULL,1,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79876311550353121758e+09,1,'started a new run of 2027-01-01 00:25:15',NULL,5,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79876311550429153442e+09,1,'started a new run of 2027-01-01 00:25:15; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79876311550512671471e+09,1,'started a new run of 2027-01-01 00:25:15',NULL,9,'{}','e1ed1a4aa3419ee18149d065','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79876311662393593788e+09,1,'started a new run of 2027-01-01 00:25:16',NULL,15,'{}','baea170481a2eaddac27490b','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79876311669774675369e+09,1,'marked SKIPPED in the run of 2027-01-01 00:25:16',NULL,15,'{"status": "SKIPPED"}','e6132b62142f898a71301898','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79876311670200490952e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','d1753c78540c2be819135d60','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79876311670526218414e+09,1,'disabled until it is enabled',NULL,NULL,'{}','e487fa590fae5696b3830c59','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79876311670869112015e+09,1,'noted on the run of 2027-01-01 00:25:15','Zoë''s on it',1,'{}','8522149ab69eb27325601881','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79876423956022882462e+09,1,'started as a service, as process 3393',NULL,NULL,'{}',NULL,NULL,'[]',0,'[]');
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79876423960876727104e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','7cf8b1f7c42f88d2adf84254','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]',0,'[]');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79876423962059926987e+09,1,'started a new run of 2027-01-01 00:43:59',NULL,1,'{}','416b0892542187a95b21a12f','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79876423962161207199e+09,1,'started a new run of 2027-01-01 00:43:59',NULL,5,'{}','416b0892542187a95b21a12f','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79876423962228727341e+09,1,'started a new run of 2027-01-01 00:43:59; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','416b0892542187a95b21a12f','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79876423962319135666e+09,1,'started a new run of 2027-01-01 00:43:59',NULL,9,'{}','416b0892542187a95b21a12f','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79876424095424437523e+09,1,'started a new run of 2027-01-01 00:44',NULL,15,'{}','6501d968da035f5d49a661dd','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]',0,'[]');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79876424102389383316e+09,1,'marked SKIPPED in the run of 2027-01-01 00:44',NULL,15,'{"status": "SKIPPED"}','521c5b2320868876260e00b9','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]',0,'[]');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.7987642410282561779e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','25fae29cbe9d9afd69903a9c','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]',0,'[]');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79876424103119421005e+09,1,'disabled until it is enabled',NULL,NULL,'{}','a9ce8d28ca1b1e4ca0e80c27','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]',0,'[]');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79876424103427028656e+09,1,'noted on the run of 2027-01-01 00:43:59','Zoë''s on it',1,'{}','13b1b4ccb2abc0ca6162d941','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]',0,'[]');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -138,21 +141,21 @@ CREATE TABLE grid_row (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2027-01-01',1.79876311549574756622e+09,1.79876311555199599266e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [1], []]','[]','[]',0.0,25);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',2,'2027-01-01',1.79876311552022957802e+09,1.79876311553322863579e+09,1,'2027-01-01/2.1.1a2cea2f3e7',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [2], [0.013]]','[]','[]',0.0,7);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2027-01-01',1.79876311553739452362e+09,1.79876311555152606964e+09,2,'2027-01-01/3.2.1a2cea2f414',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [3], []]','[]','[]',0.0,9);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',4,'2027-01-01',NULL,1.79876311555199599266e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", [4], []]','[]','[]',0.0,9);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2027-01-01',1.79876423961567115784e+09,1.79876423965607905388e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [1], []]','[]','[]',0.0,27);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',2,'2027-01-01',1.79876423963493537903e+09,1.79876423963675665855e+09,1,'2027-01-01/2.1.1a2ceb41aff',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [2], [0.002]]','[]','[]',0.0,6);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2027-01-01',1.79876423964289736748e+09,1.79876423965481448174e+09,2,'2027-01-01/3.2.1a2ceb41b20',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [3], []]','[]','[]',0.0,8);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',4,'2027-01-01',NULL,1.79876423965607905388e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", [4], []]','[]','[]',0.0,8);
 INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
 INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,0,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',15,'2027-01-01',1.79876311662234044075e+09,1.79876311669669938087e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [15], [0.014]]','[]','[]',6.0838222503662109375e-02,22);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',16,'2027-01-01',1.79876311662645196915e+09,1.79876311669669938087e+09,1,'2027-01-01/16.1.1a2cea2f84e',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [16], [0.009]]','[]','[]',0.0613250732421875,22);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',17,'2027-01-01',1.79876311663586115837e+09,1.79876311664846777916e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [17], [0.013]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',18,'2027-01-01',1.79876311664058566093e+09,1.79876311664795207977e+09,1,'2027-01-01/18.1.1a2cea2f85b',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [18], [0.007]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
-INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',14,'2027-01-01',1.79876311656225085258e+09,1.79876311657126832008e+09,1,'2027-01-01/14.1.1a2cea2f80e',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [14], [0.009]]','[]','[]',0.0,18);
-INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2027-01-01',1.79876311600439929962e+09,1.79876311601546239853e+09,1,'2027-01-01/12.1.1a2cea2f5e0',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", [12], [0.011]]','[]','[]',0.0,24);
-INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2027-01-01',1.79876311629358124733e+09,1.79876311630161333084e+09,1,'2027-01-01/6.1.1a2cea2f3ee',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", [6], [0.008]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',0.0,23);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',15,'2027-01-01',1.79876424095272660255e+09,1.79876424102292752266e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [15], [0.006]]','[]','[]',6.4122676849365234375e-02,24);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',16,'2027-01-01',1.7987642409563164711e+09,1.79876424102292752266e+09,1,'2027-01-01/16.1.1a2ceb42038',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [16], [0.002]]','[]','[]',6.45618438720703125e-02,24);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',17,'2027-01-01',1.79876424095880484581e+09,1.79876424096505403519e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [17], [0.006]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,24);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',18,'2027-01-01',1.79876424096316194534e+09,1.79876424096459889412e+09,1,'2027-01-01/18.1.1a2ceb4203e',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [18], [0.001]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,24);
+INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',14,'2027-01-01',1.79876424089974927902e+09,1.79876424090132832527e+09,1,'2027-01-01/14.1.1a2ceb42001',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [14], [0.002]]','[]','[]',0.0,18);
+INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',20,'2027-01-01',1.79876424100321316719e+09,1.79876424100470876694e+09,1,'2027-01-01/20.1.1a2ceb42068',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SS", [12, 20], [0.001, 0.001]]','[]','[]',0.0,26);
+INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2027-01-01',1.79876424060140752792e+09,1.79876424060366106033e+09,1,'2027-01-01/6.1.1a2ceb41b04',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", [6], [0.002]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',0.0,25);
 INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',8,'2027-01-01',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,5);
-INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',10,'2027-01-01',1.79876311552802968025e+09,NULL,1,'2027-01-01/10.1.1a2cea2f3f0',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,10);
+INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',10,'2027-01-01',1.79876423963933873177e+09,NULL,1,'2027-01-01/10.1.1a2ceb41b06',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,9);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -177,15 +180,15 @@ CREATE TABLE job (
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',1,NULL,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',NULL,NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',15,NULL,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',17,NULL,'feed');
-INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79876311539246821404e+09,1.798763116538449049e+09,0.0,NULL,NULL,'{}',13,'{"is": "Baseline", "at": 1798763115.3924682, "place": "0a5489e94a7a", "passed_over": 0, "scope": {"is": "Scope", "host": null, "base": "", "patterns": ["*.csv"]}}','');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79876311539246821404e+09,1798763116.0,0.0,NULL,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,NULL,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,NULL,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',7,NULL,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79876311539246821404e+09,1.79876311539246821404e+09,0.0,NULL,NULL,'{}',9,NULL,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79876423955671238899e+09,1.79876423955671238899e+09,0.0,NULL,NULL,'{}',1,NULL,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79876423955671238899e+09,1.79876423955671238899e+09,0.0,NULL,NULL,'{}',NULL,NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79876423955671238899e+09,1.79876423955671238899e+09,0.0,NULL,NULL,'{}',15,NULL,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79876423955671238899e+09,1.79876423955671238899e+09,0.0,NULL,NULL,'{}',17,NULL,'feed');
+INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79876423955671238899e+09,1.79876424088251876831e+09,0.0,NULL,NULL,'{}',13,'{"is": "Baseline", "at": 1798764239.5567124, "place": "0a5489e94a7a", "passed_over": 0, "scope": {"is": "Scope", "host": null, "base": "", "patterns": ["*.csv"]}}','');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79876423955671238899e+09,1798764241.0,0.0,NULL,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',19,NULL,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79876423955671238899e+09,1.79876423955671238899e+09,0.0,NULL,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,NULL,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79876423955671238899e+09,1.79876423955671238899e+09,0.0,NULL,NULL,'{}',7,NULL,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79876423955671238899e+09,1.79876423955671238899e+09,0.0,NULL,NULL,'{}',9,NULL,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -198,89 +201,94 @@ CREATE TABLE journal (
 	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1.79876311539246821404e+09,'etl',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(2,1.79876311539246821404e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(3,1.79876311539246821404e+09,'etl/load',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(4,1.79876311539246821404e+09,'etl/report',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(5,1.79876311539246821404e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
-INSERT INTO "journal" VALUES(6,1.79876311539246821404e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(7,1.79876311539246821404e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(8,1.79876311539246821404e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(9,1.79876311539246821404e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
-INSERT INTO "journal" VALUES(10,1.79876311539246821404e+09,'report/send',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(11,1.79876311539246821404e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
-INSERT INTO "journal" VALUES(12,1.79876311539246821404e+09,'tick',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(13,1.79876311539246821404e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(14,1.79876311539246821404e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(15,1.79876311539246821404e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(16,1.79876311549574756622e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(17,1.79876311549574756622e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(18,1.79876311549574756622e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(19,1.79876311549574756622e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(20,1.79876311549574756622e+09,'etl',1,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(21,1.79876311549574756622e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
-INSERT INTO "journal" VALUES(22,1.79876311549574756622e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
-INSERT INTO "journal" VALUES(23,1.79876311549574756622e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(24,1.79876311549574756622e+09,'etl',1,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(25,1.79876311550246977806e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(26,1.79876311550246977806e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
-INSERT INTO "journal" VALUES(27,1.79876311550355815887e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(28,1.79876311550355815887e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
-INSERT INTO "journal" VALUES(29,1.79876311550431275368e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(30,1.79876311550431275368e+09,'long',10,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(31,1.79876311553442645073e+09,'etl/fetch',2,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(32,1.79876311553442645073e+09,'etl/fetch',2,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(33,1.79876311553442645073e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(34,1.79876311553442645073e+09,'etl/load',3,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(35,1.7987631155404548645e+09,'etl/load',3,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(36,1.7987631155404548645e+09,'etl/load',3,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(37,1.7987631155404548645e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
-INSERT INTO "journal" VALUES(38,1.7987631155404548645e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(39,1.79876311555199599266e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(40,1.79876311555199599266e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(41,1.79876311555199599266e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(42,1.79876311555199599266e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
-INSERT INTO "journal" VALUES(43,1.79876311555199599266e+09,'etl',1,'FAILED','load failed',1,0,0);
-INSERT INTO "journal" VALUES(44,1.7987631156020720005e+09,'long',10,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(45,1.7987631156020720005e+09,'long',10,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(46,1.79876311600078868866e+09,'tick',12,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(47,1.79876311600078868866e+09,'tick',12,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(48,1.7987631160174267292e+09,'tick',12,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(49,1.7987631160174267292e+09,'tick',12,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(50,1.7987631160174267292e+09,'tick',12,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(51,1.79876311627355885506e+09,'far',6,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(52,1.79876311630230236053e+09,'far',6,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(53,1.79876311630230236053e+09,'far',6,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(54,1.798763116538449049e+09,'drop',13,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(55,1.798763116538449049e+09,'drop',14,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(56,1.798763116538449049e+09,'drop',14,'ACTIVE','looks whether its file is still there',1,0,0);
-INSERT INTO "journal" VALUES(57,1.79876311655808162689e+09,'drop',14,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(58,1.79876311657177448273e+09,'drop',14,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(59,1.79876311657177448273e+09,'drop',14,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(60,1.79876311657177448273e+09,'drop',14,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(61,1.79876311662234044075e+09,'feed/fetch',16,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(62,1.79876311662234044075e+09,'feed',15,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(63,1.79876311662234044075e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(64,1.79876311662234044075e+09,'feed/fetch',16,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(65,1.79876311662234044075e+09,'feed',15,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(66,1.79876311663586115837e+09,'feed/fetch',16,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(67,1.79876311663586115837e+09,'feed/fetch',16,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(68,1.79876311663586115837e+09,'feed/fetch',16,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(69,1.79876311663586115837e+09,'feed',15,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(70,1.79876311663586115837e+09,'report/send',18,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(71,1.79876311663586115837e+09,'report',17,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(72,1.79876311663586115837e+09,'report',17,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(73,1.79876311663586115837e+09,'report/send',18,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(74,1.79876311663586115837e+09,'report',17,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(75,1.79876311664846777916e+09,'report/send',18,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(76,1.79876311664846777916e+09,'report/send',18,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(77,1.79876311664846777916e+09,'report/send',18,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(78,1.79876311664846777916e+09,'report',17,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(79,1.79876311669669938087e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(80,1.79876311669669938087e+09,'feed/fetch',16,'SKIPPED','marked SKIPPED by ops',1,0,0);
-INSERT INTO "journal" VALUES(81,1.79876311669669938087e+09,'feed',15,'SKIPPED','every member was skipped',1,0,0);
-INSERT INTO "journal" VALUES(82,1.79876311669669938087e+09,'report',17,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(83,1.79876311669669938087e+09,'report/send',18,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(1,1.79876423955671238899e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.79876423955671238899e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.79876423955671238899e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.79876423955671238899e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.79876423955671238899e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.79876423955671238899e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.79876423955671238899e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.79876423955671238899e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.79876423955671238899e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.79876423955671238899e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.79876423955671238899e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
+INSERT INTO "journal" VALUES(12,1.79876423955671238899e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(13,1.79876423955671238899e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.79876423955671238899e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79876423955671238899e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(16,1.79876423961567115784e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(17,1.79876423961567115784e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(18,1.79876423961567115784e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79876423961567115784e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(20,1.79876423961567115784e+09,'etl',1,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(21,1.79876423961567115784e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(22,1.79876423961567115784e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(23,1.79876423961567115784e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(24,1.79876423961567115784e+09,'etl',1,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(25,1.79876423962070465088e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(26,1.79876423962070465088e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(27,1.79876423962165808678e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(28,1.79876423962165808678e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(29,1.79876423962231373787e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(30,1.79876423962231373787e+09,'long',10,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(31,1.79876423963785362244e+09,'etl/fetch',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(32,1.79876423963785362244e+09,'etl/fetch',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(33,1.79876423963785362244e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(34,1.79876423963785362244e+09,'etl/load',3,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(35,1.7987642396489212513e+09,'etl/load',3,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(36,1.7987642396489212513e+09,'etl/load',3,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(37,1.7987642396489212513e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(38,1.7987642396489212513e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(39,1.79876423965607905388e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(40,1.79876423965607905388e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(41,1.79876423965607905388e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(42,1.79876423965607905388e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(43,1.79876423965607905388e+09,'etl',1,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(44,1.79876423969745516777e+09,'long',10,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(45,1.79876423969745516777e+09,'long',10,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(46,1.79876424000057482719e+09,'tick',12,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(47,1.79876424000057482719e+09,'tick',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(48,1.79876424000540709496e+09,'tick',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(49,1.79876424000540709496e+09,'tick',12,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(50,1.79876424000540709496e+09,'tick',12,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(51,1.79876424059259104729e+09,'far',6,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(52,1.79876424060433030128e+09,'far',6,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(53,1.79876424060433030128e+09,'far',6,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(54,1.79876424088251876831e+09,'drop',13,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(55,1.79876424088251876831e+09,'drop',14,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(56,1.79876424088251876831e+09,'drop',14,'ACTIVE','looks whether its file is still there',1,0,0);
+INSERT INTO "journal" VALUES(57,1.79876424089744782448e+09,'drop',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(58,1.7987642409018497467e+09,'drop',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(59,1.7987642409018497467e+09,'drop',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(60,1.7987642409018497467e+09,'drop',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(61,1.79876424095272660255e+09,'feed/fetch',16,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(62,1.79876424095272660255e+09,'feed',15,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(63,1.79876424095272660255e+09,'feed',15,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(64,1.79876424095272660255e+09,'feed/fetch',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(65,1.79876424095272660255e+09,'feed',15,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(66,1.79876424095880484581e+09,'feed/fetch',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(67,1.79876424095880484581e+09,'feed/fetch',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(68,1.79876424095880484581e+09,'feed/fetch',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(69,1.79876424095880484581e+09,'feed',15,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(70,1.79876424095880484581e+09,'report/send',18,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(71,1.79876424095880484581e+09,'report',17,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(72,1.79876424095880484581e+09,'report',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(73,1.79876424095880484581e+09,'report/send',18,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(74,1.79876424095880484581e+09,'report',17,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(75,1.79876424096505403519e+09,'report/send',18,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(76,1.79876424096505403519e+09,'report/send',18,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(77,1.79876424096505403519e+09,'report/send',18,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(78,1.79876424096505403519e+09,'report',17,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(79,1.79876424100036239624e+09,'tick',20,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(80,1.79876424100036239624e+09,'tick',20,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(81,1.79876424100512313843e+09,'tick',20,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(82,1.79876424100512313843e+09,'tick',20,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(83,1.79876424100512313843e+09,'tick',20,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(84,1.79876424102292752266e+09,'feed',15,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(85,1.79876424102292752266e+09,'feed/fetch',16,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(86,1.79876424102292752266e+09,'feed',15,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(87,1.79876424102292752266e+09,'report',17,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(88,1.79876424102292752266e+09,'report/send',18,'SUCCESS','',1,1,0);
 CREATE TABLE known_file (
 	job VARCHAR NOT NULL, 
 	name BLOB NOT NULL, 
@@ -291,7 +299,7 @@ CREATE TABLE known_file (
 	gone_at DOUBLE, 
 	PRIMARY KEY (job, name)
 );
-INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798763116382451875,1798763116382451875,13,NULL);
+INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798764240648476125,1798764240648476125,13,NULL);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -300,15 +308,15 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(17,'feed',15,0,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 15, "due_at": 1798763116.6223404, "run_date": {"is": "date", "value": "2027-01-01"}, "work": 15, "pinned": 15}');
+INSERT INTO "link" VALUES(17,'feed',15,0,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 15, "due_at": 1798764240.9527266, "run_date": {"is": "date", "value": "2027-01-01"}, "work": 15, "pinned": 15}');
 CREATE TABLE occurrence (
 	problem_id INTEGER NOT NULL, 
 	id INTEGER NOT NULL, 
 	occurrence JSON, 
 	PRIMARY KEY (problem_id, id)
 );
-INSERT INTO "occurrence" VALUES(1,3,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:15.495748+00:00"}, "due_at": 1798763115.4957476, "work": 1, "is_for_a_trigger": false}');
-INSERT INTO "occurrence" VALUES(2,17,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:16.622340+00:00"}, "due_at": 1798763116.6223404, "work": 17}');
+INSERT INTO "occurrence" VALUES(1,3,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:43:59.615671+00:00"}, "due_at": 1798764239.6156712, "work": 1, "is_for_a_trigger": false}');
+INSERT INTO "occurrence" VALUES(2,17,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:44:00.952727+00:00"}, "due_at": 1798764240.9527266, "work": 17}');
 CREATE TABLE problem (
 	id INTEGER NOT NULL, 
 	kind VARCHAR(16) NOT NULL, 
@@ -331,8 +339,8 @@ CREATE TABLE problem (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79876311555199599266e+09,1.79876311555199599266e+09,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:15.495748+00:00"}, "due_at": 1798763115.4957476, "work": 1, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79876311555199599266e+09,3600.0,3,1,'exit 1, attempt 2 of 2, in the run of 2027-01-01 00:25:15',9);
-INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79876311669669938087e+09,1.79876311669669938087e+09,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:25:16.622340+00:00"}, "due_at": 1798763116.6223404, "work": 17}',0,NULL,NULL,0,0,0,NULL,0.0,17,1,'it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2027-01-01 00:25:16',22);
+INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79876423965607905388e+09,1.79876423965607905388e+09,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:43:59.615671+00:00"}, "due_at": 1798764239.6156712, "work": 1, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79876423965607905388e+09,3600.0,3,1,'exit 1, attempt 2 of 2, in the run of 2027-01-01 00:43:59',8);
+INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79876424102292752266e+09,1.79876424102292752266e+09,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T00:44:00.952727+00:00"}, "due_at": 1798764240.9527266, "work": 17}',0,NULL,NULL,0,0,0,NULL,0.0,17,1,'it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2027-01-01 00:44',24);
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	work INTEGER NOT NULL, 
@@ -378,14 +386,15 @@ CREATE TABLE run (
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79876311549574756622e+09,1.79876311549574756622e+09,'2027-01-01',1.79876311549574756622e+09,'ENDED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311549574756622e+09,1.79876311555199599266e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(5,5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79876311550246977806e+09,1.79876311550246977806e+09,'2027-01-01',1.79876311550246977806e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311550246977806e+09,1.79876311630230236053e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(7,7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79876311550355815887e+09,1.79876311550355815887e+09,'2027-01-01',1.79876311550355815887e+09,'READY','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(9,9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79876311550431275368e+09,1.79876311550431275368e+09,'2027-01-01',1.79876311550431275368e+09,'RUNNING','RUNNING','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311550431275368e+09,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(11,11,'tick','task','c324212f4d636cfd','TRIGGER',1798763116.0,1798763116.0,1798763116.0,'2027-01-01',1.79876311600078868866e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311600078868866e+09,1.7987631160174267292e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(13,13,'drop','task','342079c64699474c','FILE',NULL,1.798763116538449049e+09,1.798763116538449049e+09,'2027-01-01',1.798763116538449049e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798763116382451875]}',1,NULL,NULL,NULL,NULL,1.79876311655808162689e+09,1.79876311657177448273e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(15,15,'feed','group','1040ef10d285f970','FORCED',NULL,1.79876311662234044075e+09,1.79876311662234044075e+09,'2027-01-01',1.79876311662234044075e+09,'ENDED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876311662234044075e+09,1.79876311669669938087e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'["report"]','{}',0,6.0838222503662109375e-02,6.0838222503662109375e-02);
-INSERT INTO "run" VALUES(17,17,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79876311662234044075e+09,1.79876311662234044075e+09,'2027-01-01',1.79876311663586115837e+09,'ENDED','SUCCESS','',NULL,NULL,NULL,1,'feed',15,NULL,NULL,1.79876311663586115837e+09,1.79876311664846777916e+09,'[["JOB", "feed", 15, 1, "SUCCESS", false]]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(1,1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79876423961567115784e+09,1.79876423961567115784e+09,'2027-01-01',1.79876423961567115784e+09,'ENDED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876423961567115784e+09,1.79876423965607905388e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(5,5,'far','task','c4f5b553a064a976','FORCED',NULL,1.79876423962070465088e+09,1.79876423962070465088e+09,'2027-01-01',1.79876423962070465088e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876423962070465088e+09,1.79876424060433030128e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(7,7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79876423962165808678e+09,1.79876423962165808678e+09,'2027-01-01',1.79876423962165808678e+09,'READY','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(9,9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79876423962231373787e+09,1.79876423962231373787e+09,'2027-01-01',1.79876423962231373787e+09,'RUNNING','RUNNING','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876423962231373787e+09,NULL,'[]',1,1,0,NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(11,11,'tick','task','c324212f4d636cfd','TRIGGER',1798764240.0,1798764240.0,1798764240.0,'2027-01-01',1.79876424000057482719e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876424000057482719e+09,1.79876424000540709496e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(13,13,'drop','task','342079c64699474c','FILE',NULL,1.79876424088251876831e+09,1.79876424088251876831e+09,'2027-01-01',1.79876424088251876831e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798764240648476125]}',1,NULL,NULL,NULL,NULL,1.79876424089744782448e+09,1.7987642409018497467e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(15,15,'feed','group','1040ef10d285f970','FORCED',NULL,1.79876424095272660255e+09,1.79876424095272660255e+09,'2027-01-01',1.79876424095272660255e+09,'ENDED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876424095272660255e+09,1.79876424102292752266e+09,'[]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'["report"]','{}',0,6.4122676849365234375e-02,6.4122676849365234375e-02);
+INSERT INTO "run" VALUES(17,17,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79876424095272660255e+09,1.79876424095272660255e+09,'2027-01-01',1.79876424095880484581e+09,'ENDED','SUCCESS','',NULL,NULL,NULL,1,'feed',15,NULL,NULL,1.79876424095880484581e+09,1.79876424096505403519e+09,'[["JOB", "feed", 15, 1, "SUCCESS", false]]',1,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(19,19,'tick','task','c324212f4d636cfd','TRIGGER',1798764241.0,1798764241.0,1798764241.0,'2027-01-01',1.79876424100036239624e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876424100036239624e+09,1.79876424100512313843e+09,'[]',0,1,0,NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -401,7 +410,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79876311538088750839e+09,NULL,'05e712dfee094b8ca81c7e5f6f30b04d',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "weekend": null, "calendars": {}, "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "not_secret": [], "env": {}, "defaults": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.7987631154505443573e+09,1.79876311539246821404e+09,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79876423954816126823e+09,NULL,'3328fb6908154baab54826940fbc54f5',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "weekend": null, "calendars": {}, "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "max_parallel": 64, "pools": {}, "pass_env": [], "not_secret": [], "env": {}, "defaults": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "roles": {}, "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79876423959002423286e+09,1.79876423955671238899e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -439,16 +448,17 @@ CREATE TABLE task_run (
 	unmasked JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2027-01-01/2.1.1a2cea2f3e7',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311549574756622e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311552022957802e+09,1.79876311553322863579e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{"rows": "7"}',NULL);
-INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2027-01-01/3.2.1a2cea2f414',1,1,NULL,'[]','[]',1,'FAILED',0,NULL,1.79876311553442645073e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79876311553739452362e+09,1.79876311555152606964e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["MEMBER", "etl/fetch", 1, 1, "SUCCESS", false]]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79876311555199599266e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2027-01-01/6.1.1a2cea2f3ee',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311550246977806e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311629358124733e+09,1.79876311630161333084e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,1.79876311550355815887e+09,NULL,'{"is": "ForHold", "since": 1798763115.5035582, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2027-01-01/10.1.1a2cea2f3f0',0,1,NULL,'[]','[]',0,NULL,0,NULL,1.79876311550431275368e+09,'{"is": "InProgress"}',NULL,1.79876311552802968025e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2027-01-01/12.1.1a2cea2f5e0',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311600078868866e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311600439929962e+09,1.79876311601546239853e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(14,13,'drop','SUCCESS','','2027-01-01/14.1.1a2cea2f80e',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.798763116538449049e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311656225085258e+09,1.79876311657126832008e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(16,15,'feed/fetch','SKIPPED','marked SKIPPED by ops','2027-01-01/16.1.1a2cea2f84e',0,1,NULL,'[]','[]',2,'SKIPPED',0,NULL,1.79876311662234044075e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79876311662645196915e+09,1.79876311669669938087e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0613250732421875,'{}',NULL);
-INSERT INTO "task_run" VALUES(18,17,'report/send','SUCCESS','','2027-01-01/18.1.1a2cea2f85b',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876311663586115837e+09,'{"is": "Exited", "code": 0}',NULL,1.79876311664058566093e+09,1.79876311664795207977e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["JOB", "feed", 15, 1, "SUCCESS", false]]','{"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2027-01-01/2.1.1a2ceb41aff',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876423961567115784e+09,'{"is": "Exited", "code": 0}',NULL,1.79876423963493537903e+09,1.79876423963675665855e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{"rows": "7"}',NULL);
+INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2027-01-01/3.2.1a2ceb41b20',1,1,NULL,'[]','[]',1,'FAILED',0,NULL,1.79876423963785362244e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79876423964289736748e+09,1.79876423965481448174e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["MEMBER", "etl/fetch", 1, 1, "SUCCESS", false]]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79876423965607905388e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2027-01-01/6.1.1a2ceb41b04',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876423962070465088e+09,'{"is": "Exited", "code": 0}',NULL,1.79876424060140752792e+09,1.79876424060366106033e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,1.79876423962165808678e+09,NULL,'{"is": "ForHold", "since": 1798764239.621658, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2027-01-01/10.1.1a2ceb41b06',0,1,NULL,'[]','[]',0,NULL,0,NULL,1.79876423962231373787e+09,'{"is": "InProgress"}',NULL,1.79876423963933873177e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2027-01-01/12.1.1a2ceb41c80',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876424000057482719e+09,'{"is": "Exited", "code": 0}',NULL,1.79876424000353217125e+09,1.79876424000499820709e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(14,13,'drop','SUCCESS','','2027-01-01/14.1.1a2ceb42001',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876424088251876831e+09,'{"is": "Exited", "code": 0}',NULL,1.79876424089974927902e+09,1.79876424090132832527e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(16,15,'feed/fetch','SKIPPED','marked SKIPPED by ops','2027-01-01/16.1.1a2ceb42038',0,1,NULL,'[]','[]',2,'SKIPPED',0,NULL,1.79876424095272660255e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.7987642409563164711e+09,1.79876424102292752266e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,6.45618438720703125e-02,'{}',NULL);
+INSERT INTO "task_run" VALUES(18,17,'report/send','SUCCESS','','2027-01-01/18.1.1a2ceb4203e',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876424095880484581e+09,'{"is": "Exited", "code": 0}',NULL,1.79876424096316194534e+09,1.79876424096459889412e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["JOB", "feed", 15, 1, "SUCCESS", false]]','{"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(20,19,'tick','SUCCESS','','2027-01-01/20.1.1a2ceb42068',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876424100036239624e+09,'{"is": "Exited", "code": 0}',NULL,1.79876424100321316719e+09,1.79876424100470876694e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -461,24 +471,24 @@ CREATE TABLE worker (
 	error VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-c9d039810f25','batch','["elsewhere"]',0,0.98,1.79876311627334451675e+09,1,NULL,NULL);
-CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at, work);
-CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+INSERT INTO "worker" VALUES('batch-b4e046df3f4d','batch','["elsewhere"]',0,1.16,1.79876424059072399139e+09,1,NULL,NULL);
 CREATE INDEX run_by_version ON run (version);
-CREATE INDEX run_by_stage ON run (stage);
-CREATE INDEX run_by_due ON run (job, due_at, work);
-CREATE INDEX run_by_job ON run (job);
 CREATE INDEX run_by_date ON run (job, run_date);
+CREATE INDEX run_by_stage ON run (stage);
+CREATE INDEX run_by_job ON run (job);
 CREATE INDEX run_by_batch ON run (batch_at) WHERE batch_at IS NOT NULL;
+CREATE INDEX run_by_due ON run (job, due_at, work);
+CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at, work);
 CREATE INDEX ix_link_work ON link (work);
 CREATE INDEX link_awaited ON link (run_id) WHERE awaited;
+CREATE INDEX task_run_repaired ON task_run (run_id) WHERE repaired IS NOT NULL;
+CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
 CREATE INDEX ix_task_run_full_name ON task_run (full_name);
 CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
 CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
 CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
 CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
-CREATE INDEX task_run_repaired ON task_run (run_id) WHERE repaired IS NOT NULL;
-CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
 CREATE INDEX ix_problem_revision ON problem (revision);
 CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX ix_problem_goes_on ON problem (goes_on);

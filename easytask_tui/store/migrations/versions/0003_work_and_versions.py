@@ -111,6 +111,10 @@ def _add_columns() -> None:
             sa.Column("work", sa.Integer()),
             sa.Column("awaited", sa.Boolean(), nullable=False, server_default="0"),
         ],
+        "event": [
+            sa.Column("forbidden", sa.Boolean(), nullable=False, server_default="0"),
+            sa.Column("reached", sa.JSON(), nullable=False, server_default="[]"),
+        ],
         "job": [sa.Column("before_loading", sa.String(16))],
     }
     for table, added in columns.items():
