@@ -1,13 +1,13 @@
 """`easytask events list`, `get` and `ack`: reading the audit trail."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from easytask_tui.cli.arguments import Id, Limit, past_moment, past_option, reader_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, print_records
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.service.reports import iso
+from easytask_tui.service.reports import event_of
 
 if TYPE_CHECKING:
     from easytask_tui.store.records import EventRecord
@@ -22,7 +22,11 @@ def list_events(
     until: Annotated[str | None, past_option("Only up to this time.")] = None,
     actor: Annotated[str | None, typer.Option(metavar="USER", help="Only what this user sent.")] = None,
     target: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only for this task, or this group and its members.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Only what was sent to this task or group, reached it, or changed its definition.",
+        ),
     ] = None,
     limit: Limit = None,
     output: Output = Format.TABLE,
@@ -40,7 +44,7 @@ def list_events(
         ]
         name = target and audit.full_name(reader, target)
         chosen = audit.events(reader, since=times[0], until=times[1], actor=actor, target=name, limit=limit)
-        records = [_shown(record) for record in chosen]
+        records = [event_of(record) for record in chosen]
     except NoStore:
         records = []
     columns = ["id", "at", "event", "target", "actor", "origin", "accepted", "reason", "note"]
@@ -52,7 +56,7 @@ def list_events(
 @app.command()
 def get(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> None:
     """Print one event in full."""
-    print_data(_shown(_stored(context, event_id)), output)
+    print_data(event_of(_stored(context, event_id)), output)
 
 
 @app.command()
@@ -63,7 +67,7 @@ def ack(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> 
         print(lines_of(f"{'accepted' if record.accepted else 'refused'}: {record.reason}"))
     else:
         print_data(
-            {key: _shown(record)[key] for key in ("id", "event", "target", "accepted", "reason")}, output
+            {key: event_of(record)[key] for key in ("id", "event", "target", "accepted", "reason")}, output
         )
 
 
@@ -72,9 +76,3 @@ def _stored(context: typer.Context, event_id: int) -> "EventRecord":
     if record is None:
         raise WorkspaceError(f"no event has the id {event_id}; `easytask events list` lists them")
     return record
-
-
-def _shown(record: "EventRecord") -> dict[str, Any]:
-    shown = record._asdict() | {"at": iso(record.at)}
-    del shown["digest"]
-    return shown

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
-from easytask_tui.cli.remedies import suggestion
 from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.requests import BadRequest, EventRequest, explain
+from easytask_tui.service.remedies import suggestion
 
 
 def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -> None:

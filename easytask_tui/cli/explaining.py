@@ -2,7 +2,6 @@
 
 import textwrap
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,18 +17,15 @@ from easytask_tui.cli.arguments import (
     workspace_of,
 )
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, state_word, tell
-from easytask_tui.cli.remedies import command_of
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.engine.model.events import Refused, Remedy, Which
+from easytask_tui.engine.model.events import Refused, Which
 from easytask_tui.service.presence import probe
-from easytask_tui.service.reports import iso
 
 if TYPE_CHECKING:
-    from easytask_tui.engine.explain.why import Step, Why
+    from easytask_tui.engine.explain.why import Why
 
 app = typer.Typer()
 
-_LAST_LINES, _LAST_MERGED_LINES = 8, 16
 _TRUTHS = {True: "true", False: "false", None: "unknown"}
 
 
@@ -45,15 +41,17 @@ def why(
     output: Output = Format.TABLE,
 ) -> None:
     """Explain a state, down to its root cause, and say what would fix it."""
+    from easytask_tui.service.explanations import why_record
+
     name, which = named_run(context, target, run_id, at, run_date)
     try:
         found = _explain(context, name, which)
     except Refused as refused:
         raise WorkspaceError(str(refused)) from None
-    steps = [_record(context, step) for step in found.steps]
-    others = [_record(context, step) for step in found.other_causes]
+    record = why_record(found, workspace_of(context).logs)
+    steps, others = record["steps"], record["other_causes"]
     if output is not Format.TABLE:
-        print_data({**steps[0], "steps": steps, "root_cause": steps[-1], "other_causes": others}, output)
+        print_data(record, output)
     else:
         for place, step in enumerate(steps):
             if found.left_out and place == len(steps) // 2:
@@ -75,40 +73,6 @@ def _explain(context: typer.Context, target: str, which: Which) -> "Why":
     except NoStore:
         engine = first_engine_of(context)
         return engine.explain(engine.names.resolve(target), which)
-
-
-def _record(context: typer.Context, step: "Step") -> dict[str, Any]:
-    from easytask_tui.console.tail import BYTES_READ, Tail, drawn_lines
-    from easytask_tui.runners.files import AttemptFiles
-    from easytask_tui.runners.merged_log import excerpt
-
-    def last_lines(path: Path) -> list[str]:
-        return [line.plain for line in Tail(path).lines()[-_LAST_LINES:]]
-
-    files = AttemptFiles(workspace_of(context).logs, step.attempt_key) if step.attempt_key else None
-    merged = drawn_lines(excerpt(files, _LAST_MERGED_LINES, BYTES_READ)) if files else []
-    return {
-        "name": step.name,
-        "state": step.state.name,
-        "reason": step.reason,
-        "run_date": step.run_date and step.run_date.isoformat(),
-        "run_id": step.run_id,
-        "scheduled_at": iso(step.scheduled_at),
-        "stale": step.stale,
-        "bypassed": step.bypassed,
-        "facts": step.facts,
-        "expression": [part._asdict() for part in step.expression],
-        "exit_code": step.exit_code,
-        "stdout": last_lines(files.stdout) if files else [],
-        "stderr": last_lines(files.stderr) if files else [],
-        "log": [{"at": iso(at), "stream": stream.value, "text": text.plain} for stream, at, text in merged],
-        "remedy": _offered(step.remedy),
-        "other_remedy": _offered(step.other_remedy),
-    }
-
-
-def _offered(remedy: Remedy | None) -> dict[str, str] | None:
-    return {"does": remedy.words, "command": command_of(remedy)} if remedy else None
 
 
 def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:

@@ -182,6 +182,8 @@ def export(
     """Print groups and single tasks in a form that loads again. A member comes with its whole group."""
     catalogue = _catalogue_of(context, from_files)
     output = Format.__members__.get(to.upper())
+    if output is Format.CSV:
+        raise typer.BadParameter("definitions do not load from CSV; give json, yaml or a file")
     file = file or (None if output else Path(to))
     named = [_find(catalogue, each)[0] for each in targets or ()]
     documents = [job.document for job in dict.fromkeys(named or catalogue.jobs.values())]

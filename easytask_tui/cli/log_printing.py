@@ -8,19 +8,21 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from easytask_tui.cli.output import Format
+from easytask_tui.cli.output import Format, print_csv
 from easytask_tui.cli.tailing import POLL, Sink
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles, Stream
 from easytask_tui.runners.merged_log import START, STDERR_LABEL, MergedLog, Piece
+from easytask_tui.service import reports
 from easytask_tui.service.reports import iso
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import RunRecord
 
 # JSON's strings are YAML's too, but for these characters.
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_KEYS_OF_A_LINE = "at", "stream", "text"
 _NO_TIME = "-".ljust(len(iso(0) or ""))
 
 
@@ -82,7 +84,11 @@ def print_merged(pieces: Iterator[Piece], *, labelled: bool, times: bool) -> Non
 
 
 def print_streams(facts: Mapping[str, Any], logs: Mapping[Stream, MergedLog], form: Format) -> None:
-    """One object, with each stream as one text."""
+    """One object, with each stream as one text. CSV has a row for each line."""
+    if form is Format.CSV:
+        records = ({**facts, **reports.line_of(each)} for log in logs.values() for each in log.lines())
+        print_csv(records, [*facts, *_KEYS_OF_A_LINE])
+        return
     write, escaped, is_json = sys.stdout.write, _escaper(form), form is Format.JSON
     lead, between, end = ("{\n  ", ",\n  ", "\n}\n") if is_json else ("", "\n", "\n")
     key = json.dumps if is_json else str
@@ -97,11 +103,13 @@ def print_streams(facts: Mapping[str, Any], logs: Mapping[Stream, MergedLog], fo
 
 def print_lines(log: MergedLog, form: Format) -> None:
     """A list, with a record for each line."""
+    if form is Format.CSV:
+        print_csv(map(reports.line_of, log.lines()), _KEYS_OF_A_LINE)
+        return
     write, escaped, is_json = sys.stdout.write, _escaper(form), form is Format.JSON
     lead, between, end = ("[\n  ", ",\n  ", "\n]\n") if is_json else ("- ", "\n- ", "\n")
     count = 0
-    for count, (stream, at, data) in enumerate(log.lines(), 1):
-        record = {"at": iso(at), "stream": stream.value, "text": data.decode(errors="replace")}
+    for count, record in enumerate(map(reports.line_of, log.lines()), 1):
         write((lead if count == 1 else between) + escaped(record))
     write(end if count else "[]\n")
 

@@ -1,10 +1,11 @@
 """Data goes to standard output, as a table, JSON or YAML. Messages go to standard error."""
 
 import codecs
+import csv
 import io
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
 from enum import IntEnum, StrEnum
 from typing import Annotated, Any
@@ -23,12 +24,14 @@ class Format(StrEnum):
     TABLE = "table"
     JSON = "json"
     YAML = "yaml"
+    CSV = "csv"
 
 
 Output = Annotated[
     Format, typer.Option("-o", "--output", case_sensitive=False, help="How to print the data.")
 ]
 
+_STARTS_A_FORMULA = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 _COLOURS = {
     **dict.fromkeys(["SUCCESS", "ACTIVE"], "green"),
     **dict.fromkeys(["FAILED", "BLOCKED", "REJECTED", "TERMINATED"], "red"),
@@ -63,7 +66,11 @@ def tell(message: str) -> None:
 
 def print_data(data: Any, form: Format) -> None:
     """For data that has no table form, so `Format.TABLE` gives YAML."""
-    if form is Format.JSON and isinstance(data, list) and data:
+    if form is Format.CSV:
+        listed = data if isinstance(data, list) else [data]
+        records = [each if isinstance(each, Mapping) else {"text": each} for each in listed]
+        print_csv(records, list(dict.fromkeys(key for each in records for key in each)))
+    elif form is Format.JSON and isinstance(data, list) and data:
         # One record a line suits grep, and is written several times faster than indented JSON.
         print("[\n  " + ",\n  ".join(map(json.dumps, data)) + "\n]")
     elif form is Format.JSON:
@@ -72,6 +79,19 @@ def print_data(data: Any, form: Format) -> None:
         import yaml
 
         print(yaml.safe_dump(json.loads(json.dumps(data)), sort_keys=False, allow_unicode=True), end="")
+
+
+def print_csv(records: Iterable[Mapping[str, Any]], keys: Sequence[str]) -> None:
+    writer = csv.writer(sys.stdout)
+    writer.writerows([keys] if keys else [])
+    writer.writerows([_csv_cell(record.get(key)) for key in keys] for record in records)
+
+
+def _csv_cell(value: Any) -> str:
+    """A spreadsheet would run text that starts as a formula does, unless an apostrophe comes first."""
+    if not isinstance(value, str):
+        return "" if value is None else lines_of(json.dumps(value, ensure_ascii=False))
+    return "'" * value.lstrip().startswith(_STARTS_A_FORMULA) + lines_of(value)
 
 
 def print_records(
@@ -85,7 +105,9 @@ def print_records(
 
     `zones` gives, by its name, the zone in which a table shows the times of a record.
     """
-    if form is not Format.TABLE:
+    if form is Format.CSV and not records:
+        print_csv([], columns)
+    elif form is not Format.TABLE:
         print_data(records, form)
     elif records:
         _print_table(records, columns, zones or {})

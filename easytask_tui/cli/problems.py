@@ -9,7 +9,7 @@ from easytask_tui.cli.output import Format, Output, print_records
 from easytask_tui.cli.sending import DryRun, send
 from easytask_tui.cli.zones import zones_of
 from easytask_tui.engine.model.events import Verb
-from easytask_tui.service.reports import iso
+from easytask_tui.service import reports
 
 app = typer.Typer()
 
@@ -26,17 +26,9 @@ def problems(context: typer.Context, output: Output = Format.TABLE) -> None:
     except NoStore:
         found = []
     records = [
-        {
-            "id": each.id,
-            "kind": each.kind.value,
-            "name": each.name,
-            "run_id": each.run_id,
-            "since": iso(each.since),
-            "count": each.count,
-            "summary": each.summary,
-            "last_at": iso(each.last_at),
-            "runs": [] if output is Format.TABLE else [run.id for run in runs_of(reader, each.id)],
-        }
+        reports.problem_of(
+            each, () if output is Format.TABLE else (run.id for run in runs_of(reader, each.id))
+        )
         for each in found
     ]
     columns = ["id", "kind", "name", "run_id", "since", "count", "summary"]

@@ -19,12 +19,12 @@ from easytask_tui.cli.arguments import (
 from easytask_tui.cli.logs import AttemptNumber, Follow, check_following
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
 from easytask_tui.cli.zones import zones_of
-from easytask_tui.config.sensitive import shown_values
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.service import reports
 from easytask_tui.service.presence import Status, probe
 from easytask_tui.service.reports import iso, status_of
 
@@ -133,21 +133,7 @@ def task_runs(
 
         print_attempts(context, runs, output)
         return
-    records = [
-        run._asdict()
-        | {
-            "file": None,
-            "line": None,
-            **({run.file.noun: run.file.path.encode(errors="replace").decode()} if run.file else {}),
-            "params": shown_values(run.params, not_secret),
-            "state": run.state.name,
-            "run_date": run.run_date.isoformat(),
-            "scheduled_at": iso(run.scheduled_at),
-            "started_at": iso(run.started_at),
-            "finished_at": iso(run.finished_at),
-        }
-        for run in runs
-    ]
+    records = [reports.run_of(run, not_secret) for run in runs]
     columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code"]
     zones = zones_of(context, records, output)
     print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.", zones)

@@ -8,12 +8,12 @@ import typer
 
 from easytask_tui.cli.arguments import workspace_of
 from easytask_tui.cli.output import Exit, Format, print_data, tell
-from easytask_tui.cli.remedies import answer_record, suggestion
 from easytask_tui.cli.selecting import option_from_filter, selected
 from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
 from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
+from easytask_tui.service.remedies import answer_record, suggestion
 
 _STARTING = (Verb.FORCE_RUN_TASK, Verb.RERUN_TASK, Verb.BACKFILL)
 _RUN_OPTIONS = ("run_id", "at", "run_date", "all_runs")

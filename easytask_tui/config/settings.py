@@ -19,7 +19,7 @@ from easytask_tui.config.api_settings import Api
 from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.role_settings import RoleSettings
 from easytask_tui.config.secrets import BROKER_VARIABLE, MASK, Secret, variable_of
-from easytask_tui.config.settings_checks import extra_faults
+from easytask_tui.config.settings_checks import DEFAULT_KEEP, extra_faults
 from easytask_tui.config.validation import alerts, values
 from easytask_tui.config.validation.fields import (
     Duration,
@@ -87,7 +87,8 @@ class Settings(Fields):
     definitions: Annotated[tuple[Text, ...], _ONE_OR_MORE] = ()
     grace: PositiveDuration = 300.0
     kill_grace: Duration = 10.0
-    keep: PositiveDuration = 90 * 86_400.0
+    keep: PositiveDuration = DEFAULT_KEEP
+    keep_audit: PositiveDuration | None = None  # None is as `keep`
     max_parallel: PositiveCount = 64
     pools: dict[Label, PositiveCount] = Field(default_factory=dict)
     pass_env: Annotated[tuple[VariableName, ...], _ONE_OR_MORE] = ()

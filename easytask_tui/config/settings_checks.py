@@ -4,6 +4,7 @@ import grp
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
+from math import inf
 from typing import Any
 
 from easytask_tui.config.host_settings import HostSettings
@@ -16,8 +17,17 @@ from easytask_tui.config.validation.wording import quoted
 
 # "90" may be meant as days, and "3m" as months.
 _DAYS_OR_MONTHS = re.compile(r"[\s\d.]+(m\s*)?", re.IGNORECASE)
+DEFAULT_KEEP = 90 * 86_400.0
 _ALSO_GOOD_NAMES = ("alert", "api", "defaults", "hosts", "operators", "roles", "weekend")  # for a notifier
-_SETTINGS_WITH_NUMBERS = {"max_parallel", "grace", "kill_grace", "keep", "remind_every", "heartbeat_every"}
+_SETTINGS_WITH_NUMBERS = {
+    "max_parallel",
+    "grace",
+    "kill_grace",
+    "keep",
+    "keep_audit",
+    "remind_every",
+    "heartbeat_every",
+}
 
 
 def extra_faults(
@@ -27,9 +37,13 @@ def extra_faults(
     if parsed.get("operators") and "share_with" not in written:
         remedy = 'Name the Unix group that they are in, as in share_with = "ops".'
         yield Fault("operators", None, '"operators" needs "share_with"', remedy)
-    if "keep" in parsed and _DAYS_OR_MONTHS.fullmatch(keep := str(written["keep"])):
-        fault = f'"keep" is {quoted(keep)}, which would keep only {parsed["keep"]:g} seconds of history'
-        yield Fault("keep", None, fault, 'Give it in days or hours, as in keep = "90d".')
+    for key in ("keep", "keep_audit"):
+        if key in parsed and _DAYS_OR_MONTHS.fullmatch(keep := str(written[key])):
+            fault = f'"{key}" is {quoted(keep)}, which would keep only {parsed[key]:g} seconds of history'
+            yield Fault(key, None, fault, f'Give it in days or hours, as in {key} = "90d".')
+        elif key == "keep_audit" and parsed.get(key, inf) < parsed.get("keep", DEFAULT_KEEP):
+            remedy = "Events are kept for at least as long as their runs. Raise it, or remove it."
+            yield Fault(key, None, '"keep_audit" is shorter than "keep"', remedy)
     notifiers = parsed.get("notifiers", {})
     for route in alerts.alert(parsed["alert"]) if "alert" in parsed else ():
         if route.notifier not in written.get("notifiers", ()):

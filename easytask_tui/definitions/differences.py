@@ -80,6 +80,11 @@ class Differences:
         return [name for change in self._changes for name in (change.name, change.former) if name]
 
     @property
+    def reached(self) -> list[str]:
+        """As the audit trail has them. A change of a group's own fields is one of all its members."""
+        return [name if "/" in name else f"{name}/" for name in self.names]
+
+    @property
     def removed(self) -> list[str]:
         return self._names("removed")
 

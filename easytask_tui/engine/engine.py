@@ -21,6 +21,7 @@ from easytask_tui.engine.events import (
     mark,
     note,
     permission,
+    reach,
     rerun_many,
     several,
     switch,
@@ -161,6 +162,11 @@ class Engine:
         except Refused:
             return None
 
+    def is_under_way(self, any_id: int) -> bool:
+        """A run, by its id. False for a task run's, as that would take a search."""
+        run = self.board.history.in_memory(any_id)
+        return run is not None and run.is_open
+
     def next_due(self) -> Instant | None:
         return self.board.now if self.has_rows_to_draw else self.board.timers.next_at()
 
@@ -240,16 +246,25 @@ class Engine:
         rows.draw(self.board)
 
     def submit(self, event: Event, now: Instant) -> Answer:
-        self.board.now = now
+        board = self.board
+        board.now, undrawn, board.rows_to_draw = now, board.rows_to_draw, {}
+        try:
+            answer = self._decide(event)
+            if answer.accepted:
+                settling.settle(board)
+                answer = replace(answer, reached=reach.names_reached(board, answer.target))
+        finally:
+            reach.draw_also(board, undrawn)
+        if answer.accepted:
+            rows.draw(board)
+        return answer
+
+    def _decide(self, event: Event) -> Answer:
         try:
             event = event if event.verb is Verb.ACKNOWLEDGE else resolved(self.board, event)
-            answer = (
-                _OTHERS[event.verb](self.board, event) if event.verb in _OTHERS else self._on_target(event)
-            )
+            return _OTHERS[event.verb](self.board, event) if event.verb in _OTHERS else self._on_target(event)
         except Refused as refused:
             return refusal(refused, event.target)
-        self._settle()
-        return answer
 
     def check_rights(self, event: Event, name: str | None, job: Job | None = None) -> None:
         """For an event that loads this name from the files, as part of that job. Raises `Forbidden`."""

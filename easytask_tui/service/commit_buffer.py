@@ -24,10 +24,15 @@ class CommitBuffer:
         return self._writer.last_event_id
 
     def record_admin(
-        self, event: str, reason: str, actor: str | None = None, differences: Sequence[str] = ()
+        self,
+        event: str,
+        reason: str,
+        actor: str | None = None,
+        differences: Sequence[str] = (),
+        reached: Sequence[str] = (),
     ) -> None:
         record = EventRecord(0, event, None, actor or self._owner, "scheduler", time.time(), True, reason)
-        self.record(record._replace(differences=differences))
+        self.record(record._replace(differences=differences, reached=reached))
         log.info("%s: %s", event, reason)
 
     def events_with_key(self, actor: str, key: str) -> list[EventRecord]:

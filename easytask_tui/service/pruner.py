@@ -68,7 +68,8 @@ class Pruner:
         believed = believed_time(stored.believed_time, now - stored.pruned_at, now, keep, watched)
         horizon = believed - keep
         self.buffer.unstored.scheduler["pruned_before"] = max(stored.pruned_before, horizon)
-        pruning = Pruning(self.writer, horizon, now, self.let_go)
+        events_stay = max((self.settings().keep_audit or 0) - keep, 0)
+        pruning = Pruning(self.writer, horizon, now, self.let_go, events_stay)
         if not await self._take_steps(pruning.steps()):
             return
         # Once no run is left from before a clock jump, believing the clock can delete nothing early.
@@ -81,9 +82,9 @@ class Pruner:
 
     async def _take_steps(self, steps: Iterator[None]) -> bool:
         """Says whether it came to the end. It gives up if `keep` changes, as when a typo is fixed."""
-        keep = self.settings().keep
+        keep = self.settings().keep, self.settings().keep_audit
         while True:
-            if self.buffer.error or self.settings().keep != keep:
+            if self.buffer.error or (self.settings().keep, self.settings().keep_audit) != keep:
                 return False
             began = time.monotonic()
             try:

@@ -1,14 +1,18 @@
-"""The grid for programs: as JSON records, and as Prometheus metrics."""
+"""The state for programs: as JSON records, which commands and the API share, and as Prometheus metrics."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
+from easytask_tui.config.sensitive import shown_values
 from easytask_tui.definitions.states import BAD, State
 
 if TYPE_CHECKING:
     from easytask_tui.engine.model.rows import Row
+    from easytask_tui.runners.merged_log import Piece
+    from easytask_tui.store.problems import ProblemRecord
+    from easytask_tui.store.records import EventRecord, RunRecord
 
 
 def iso(instant: float | None) -> str | None:
@@ -33,6 +37,44 @@ def status_of(row: "Row") -> dict[str, Any]:
         "finished_at": iso(row.finished_at),
         "next_at": iso(row.next_at),
     }
+
+
+def run_of(run: "RunRecord", not_secret: Collection[str]) -> dict[str, Any]:
+    return run._asdict() | {
+        "file": None,
+        "line": None,
+        **({run.file.noun: run.file.path.encode(errors="replace").decode()} if run.file else {}),
+        "params": shown_values(run.params, not_secret),
+        "state": run.state.name,
+        "run_date": run.run_date.isoformat(),
+        "scheduled_at": iso(run.scheduled_at),
+        "started_at": iso(run.started_at),
+        "finished_at": iso(run.finished_at),
+    }
+
+
+def problem_of(problem: "ProblemRecord", run_ids: Iterable[int]) -> dict[str, Any]:
+    return {
+        "id": problem.id,
+        "kind": problem.kind.value,
+        "name": problem.name,
+        "run_id": problem.run_id,
+        "since": iso(problem.since),
+        "count": problem.count,
+        "summary": problem.summary,
+        "last_at": iso(problem.last_at),
+        "runs": list(run_ids),
+    }
+
+
+def event_of(record: "EventRecord") -> dict[str, Any]:
+    shown = record._asdict() | {"at": iso(record.at)}
+    del shown["digest"]
+    return shown
+
+
+def line_of(line: "Piece") -> dict[str, Any]:
+    return {"at": iso(line.at), "stream": line.stream.value, "text": line.data.decode(errors="replace")}
 
 
 def metrics(

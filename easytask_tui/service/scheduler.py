@@ -66,6 +66,7 @@ class Scheduler:
         self.loaded_fingerprint: str | None = None  # of the files, if all that is loaded came from them
         self.recovery: str | None = None  # what it found when it started
         self.changed_at_start: list[str] = []  # how the files differed from what was loaded before
+        self.reached_at_start: list[str] = []  # and the names that this is about
         self._calendar_watch = CalendarWatch()
         self.reader = Reader(workspace.database)
         self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))

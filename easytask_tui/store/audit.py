@@ -1,11 +1,12 @@
 """Who did what, and with which command."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import or_, select
+from sqlalchemy import ColumnElement, Text, cast, func, or_, select
 
 from easytask_tui.config.validation.wording import printable
-from easytask_tui.definitions.names import NoSuchName
+from easytask_tui.definitions.names import NoSuchName, split_item
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store import columns
@@ -25,7 +26,10 @@ def events(
     target: str | None = None,
     limit: int | None = None,
 ) -> list[EventRecord]:
-    """The latest that fit, oldest first. A group stands for its members too, and a member for its items."""
+    """The latest that fit, oldest first. A group stands for its members too, and a member for its items.
+
+    The events of a target include those that changed its definition, or reached it from elsewhere.
+    """
     query = EVENTS
     if since is not None:
         query = query.where(EVENT.c.at >= since)
@@ -38,11 +42,20 @@ def events(
         parts = (
             (EVENT.c.target > target + mark) & (EVENT.c.target < target + chr(ord(mark) + 1)) for mark in "/["
         )
-        query = query.where(or_(EVENT.c.target == target, *parts))
+        query = query.where(or_(EVENT.c.target == target, *parts, *_reaching(target)))
     return [
         EventRecord._make(each)
         for each in reversed(reader.fetch(query.order_by(EVENT.c.id.desc()).limit(limit)))
     ]
+
+
+def _reaching(target: str) -> Iterator[ColumnElement[bool]]:
+    """By the text of the list, in which each name stands between quotes."""
+    name = split_item(target)[0]
+    job, _, member = name.partition("/")
+    whole_names = [name, f"{job}/"] if member else [name]
+    texts = [*map(json.dumps, whole_names), *([] if member else [json.dumps(f"{job}/")[:-1]])]
+    return (func.instr(cast(EVENT.c.reached, Text), text) > 0 for text in texts)
 
 
 def full_name(reader: Reader, target: str) -> str:

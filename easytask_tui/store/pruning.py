@@ -41,7 +41,11 @@ def _last_id(table: Table) -> ColumnElement[int]:
 class Pruning:
     """One pass. It can be dropped after any step, and the next one finishes the work."""
 
-    def __init__(self, writer: Writer, horizon: Instant, now: Instant, let_go: LetGo) -> None:
+    def __init__(
+        self, writer: Writer, horizon: Instant, now: Instant, let_go: LetGo, events_stay: float = 0
+    ) -> None:
+        """`events_stay` is for how much longer than the rest."""
+        self._events_horizon = horizon - events_stay
         self._writer, self._horizon, self._now, self._let_go = writer, horizon, now, let_go
         self._first_young: dict[Table, Instant] = {}
         self.runs_deleted = 0
@@ -110,7 +114,8 @@ class Pruning:
         may_go: ColumnElement[bool],
         drop: Callable[[Connection, list[int]], None] | None = None,
     ) -> Iterator[None]:
-        goes = (at < self._horizon) & (table.c.id < _last_id(table)) & may_go
+        horizon = self._events_horizon if table is EVENT else self._horizon
+        goes = (at < horizon) & (table.c.id < _last_id(table)) & may_go
         window = select(table.c.id, at.label("at"), goes.label("goes")).order_by(table.c.id)
         position = 0
         while table not in self._first_young:
@@ -123,7 +128,7 @@ class Pruning:
                         connection.execute(delete(table).where(table.c.id.in_(ids)))
             if not rows:
                 return
-            if young := next((row.at for row in rows if self._horizon <= row.at <= self._now), None):
+            if young := next((row.at for row in rows if horizon <= row.at <= self._now), None):
                 self._first_young[table] = young
             position = rows[-1].id
             yield

@@ -246,6 +246,16 @@ class Reader:
         query = _RUNS.where(RUN.c.id.in_(ids[:_MOST_LISTED])).order_by(*RUN.c["due_at", "id"])
         return [RunRecord._make(stored) for stored in self.fetch(query)]
 
+    def values_of(self, task_run_ids: Sequence[int]) -> dict[int, dict[str, str]]:
+        """What each has published, masked."""
+        chunks = (
+            task_run_ids[start : start + _MOST_LISTED] for start in range(0, len(task_run_ids), _MOST_LISTED)
+        )
+        query = select(*TASK_RUN.c["id", "values"])
+        return {
+            key: values for ids in chunks for key, values in self.fetch(query.where(TASK_RUN.c.id.in_(ids)))
+        }
+
     def is_closed(self, run_id: int) -> bool:
         return bool(self.fetch(select(RUN.c.id).where(RUN.c.id == run_id, RUN.c.stage.not_in(OPEN))))
 

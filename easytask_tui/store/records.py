@@ -27,7 +27,7 @@ class EventRecord(NamedTuple):
     digest: str | None = None
     differences: Sequence[str] = ()  # what it changed in the definitions and settings, line by line
     forbidden: bool = False  # it was refused for its sender's rights
-    reached: Sequence[str] = ()  # the names besides its target whose definitions or runs it changed
+    reached: Sequence[str] = ()  # whose definitions or runs it changed besides; `job/` is all of a job
 
 
 class Delivery(NamedTuple):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from easytask_tui.console.tail import Tail, safe_lines
+from easytask_tui.service.tail import Tail, safe_lines
 
 
 @pytest.mark.parametrize(

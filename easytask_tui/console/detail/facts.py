@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.detail import source as sources
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.tail import OutputLine, OutputTail
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.fields.glossary import VARIABLE_MAPS
 from easytask_tui.definitions.names import bare
@@ -14,6 +13,7 @@ from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.service.tail import OutputLine, OutputTail
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import DefinitionRecord, RunRecord
 

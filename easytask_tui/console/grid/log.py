@@ -8,7 +8,7 @@ from rich.text import Text
 from easytask_tui.console.drawing import Hanging, Pane
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.tail import Tail
+from easytask_tui.service.tail import Tail
 
 _ENTRY = re.compile(r"\S+T(\d\d:\d\d:\d\d)\S* (\w+) +(.*)")
 

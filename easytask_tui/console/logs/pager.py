@@ -11,7 +11,7 @@ from rich.cells import chop_cells
 from rich.text import Text
 
 from easytask_tui.console.logs.file import LogFile, LogLine
-from easytask_tui.console.tail import drawable
+from easytask_tui.service.tail import drawable
 
 
 class ScreenLine(NamedTuple):

@@ -22,10 +22,10 @@ from easytask_tui.console.logs.pager import Pager, as_typed
 from easytask_tui.console.logs.selection import Selection
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.tail import plain_text
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.service.tail import plain_text
 
 _KEYS_CAN_WAIT = 0.3  # seconds, for a search
 _MOST_COPIED = 64_000  # bytes; terminals silently drop a much longer OSC 52

@@ -212,7 +212,7 @@ class Answer:
     offer: Remedy | None = None  # what the operator is likely to want next
     id: int | None = None  # of the stored event
     forbidden: bool = False  # it was refused for its sender's rights
-    reached: tuple[str, ...] = ()  # the other jobs in which it has cleared or queued work
+    reached: tuple[str, ...] = ()  # what else it has changed; `job/` is a job and all its members
 
 
 class Refused(Exception):

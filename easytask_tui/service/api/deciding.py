@@ -190,4 +190,5 @@ def _recorded_answer(record: EventRecord) -> Answer:
         run_id=record.run_id,
         id=record.id,
         forbidden=record.forbidden,
+        reached=tuple(record.reached),
     )

@@ -106,7 +106,10 @@ class EventHandler:
                     began = time.monotonic()
                 answer = decider.decide(event)
                 loaded = decider.reloads.get(event.target) if answer.accepted else None
-                differences = loaded.details() if isinstance(loaded, refreshing.Reload) else []
+                differences = []
+                if isinstance(loaded, refreshing.Reload):
+                    differences = loaded.details()
+                    answer = replace(answer, reached=(*answer.reached, *loaded.differences.reached))
                 answers.append(self._record(answer, request, caller, differences))
         except Exception:
             log.exception("%s failed; going back to what is stored", request.event)
@@ -149,5 +152,6 @@ class EventHandler:
             digest=request.digest if request.key else None,
             differences=differences,
             forbidden=answer.forbidden,
+            reached=answer.reached,
         )
         return replace(answer, id=self._scheduler.buffer.record(record))

@@ -177,9 +177,12 @@ class StopRequest(BaseModel):
     handing_over: bool = False
 
 
-def explain(invalid: ValidationError) -> str:
+def explain(invalid: ValidationError, *, is_an_event: bool = True) -> str:
     faults = []
     for error in invalid.errors()[:5]:
         where, what = ".".join(map(str, error["loc"]))[:80], error["msg"].removeprefix("Value error, ")[:600]
         faults.append(f"{where}: {what}" if where else what)
-    return f'{"; ".join(faults)}. A request looks like {{"event": "FREEZE_TASK", "target": "rotate-logs"}}.'
+    example = (
+        ' A request looks like {"event": "FREEZE_TASK", "target": "rotate-logs"}.' if is_an_event else ""
+    )
+    return f"{'; '.join(faults)}.{example}"

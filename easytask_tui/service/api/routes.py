@@ -23,6 +23,7 @@ from easytask_tui.service import reports, roles
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.event_handler import EventHandler
 from easytask_tui.service.api.file_comparison import FileComparison
+from easytask_tui.service.api.reads import NotFound, Reads
 from easytask_tui.service.api.requests import BadRequest, EventRequest, StopRequest, explain
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Status
@@ -48,6 +49,7 @@ def application(scheduler: Scheduler) -> web.Application:
             web.get("/status", api.status),
             web.get("/metrics", api.metrics),
             web.get("/differences", api.differences),
+            *Reads(scheduler).routes(),
         ]
     )
     return made
@@ -72,7 +74,9 @@ async def _refusals_as_json(request: web.Request, handler: Handler) -> web.Strea
             raise web.HTTPRequestEntityTooLarge(LARGEST_REQUEST, request.content_length or 0)
         return await handler(request)
     except ValidationError as invalid:
-        return _refuse(HTTPStatus.BAD_REQUEST, explain(invalid))
+        return _refuse(HTTPStatus.BAD_REQUEST, explain(invalid, is_an_event=request.method == "POST"))
+    except NotFound as missing:
+        return _refuse(HTTPStatus.NOT_FOUND, str(missing))
     except (BadRequest, web.RequestPayloadError) as bad:
         return _refuse(HTTPStatus.BAD_REQUEST, str(bad))
     except StoreError as error:
@@ -81,7 +85,7 @@ async def _refusals_as_json(request: web.Request, handler: Handler) -> web.Strea
         return _refuse(refusal.status, f"a request may have {LARGEST_REQUEST:,} bytes at most")
     except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as refusal:
         routes = (each for each in request.app.router.routes() if each.method != "HEAD")
-        known = ", ".join(f"{route.method} {route.url_for()}" for route in routes)
+        known = ", ".join(f"{route.method} {route.resource.canonical}" for route in routes if route.resource)
         return _refuse(refusal.status, f"no such request; there are {known}")
 
 

@@ -82,7 +82,9 @@ class Host:
         sys.setswitchinterval(0.0005)
         scheduler.set_debug(scheduler.debug)
         started = f"started {_WHERE[scheduler.mode]}, as process {os.getpid()}"
-        scheduler.buffer.record_admin("START", started, differences=scheduler.changed_at_start)
+        scheduler.buffer.record_admin(
+            "START", started, differences=scheduler.changed_at_start, reached=scheduler.reached_at_start
+        )
         for problem in scheduler.problems:
             log.error("the files were not loaded: %s", problem)
         # A scheduler that serves one command fires no triggers, and so sends no heartbeat.

@@ -108,8 +108,11 @@ def _prepare_for(scheduler: Scheduler, files: _Files, stored: Settings | None) -
             raise WorkspaceError(str(refusal)) from None
         else:
             if stored:
-                changed = compare(before, files.catalogue).details(LINES_STORED)
+                found = compare(before, files.catalogue)
+                changed, scheduler.reached_at_start = found.details(LINES_STORED), found.reached
                 scheduler.changed_at_start = [*setting_details(stored, files.settings), *changed]
+            else:
+                scheduler.reached_at_start = [f"{name}/" for name in files.catalogue.jobs]
             return files.catalogue
     scheduler.problems = [*faults, *_unreadable(scheduler.catalogue)]
     return None

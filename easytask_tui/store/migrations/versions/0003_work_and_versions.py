@@ -44,6 +44,7 @@ def upgrade() -> None:
     _set_steps(store)
     _set_problems(store)
     _set_track_records(store)
+    _set_what_events_reached(store)
     _finish_tables()
 
 
@@ -551,3 +552,13 @@ def _set_track_records(store: _Store) -> None:
             known = [*pruned, *reversed(earlier), *known]
         record = json.dumps([results, known, durations])
         store.rows("UPDATE grid_row SET record = ? WHERE name = ?", record, row["name"])
+
+
+def _set_what_events_reached(store: _Store) -> None:
+    """A refresh has only the lines of its differences."""
+    for event in store.rows("SELECT id, differences FROM event WHERE differences != '[]'").fetchall():
+        found = (
+            re.fullmatch(r"(\S+): (added|changed|removed)", line) for line in _load(event["differences"])
+        )
+        reached = [each[1] if "/" in each[1] else f"{each[1]}/" for each in found if each]
+        store.driver.execute("UPDATE event SET reached = ? WHERE id = ?", (json.dumps(reached), event["id"]))
