@@ -40,6 +40,8 @@ def cannot_run(judge, run):
         lacks_a_value |= any(
             "published no" in step.reason and run.job.condition for step in run.steps.values()
         )
+    if any("published no" in step.reason for step in run.steps.values()):
+        lacks_a_value |= any(cannot_run(judge, each) for each in _runs_it_may_need(ledger, run))
     return bool(lacks_a_value or is_gone or has_lost_its_file or needs_what_is_gone) and judge.excuse(
         "cannot run"
     )

@@ -89,6 +89,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if isinstance(task.cause, NoValue) and published.is_of_another_job(board, task, task.cause.name):
         source = published.publisher_for(board, task, task.cause.name)
         if source and source.value_to_pass_on(task.cause.key) is None and source.state in FINISHED:
+            if work.later_delivery(board, source.run):
+                return _for_a_value_of_a_replaced_file(task.run, source)
             words = f"run {source.full_name} again, which is to publish that"
             return Remedy(Verb.RERUN_TASK, source.full_name, words, {"run_id": source.id, "downstream": True})
         if source is None and not task.run.is_alone:
@@ -127,6 +129,14 @@ def _for_a_replaced_file(run: Run) -> Remedy:
     )
     words = f"{action}, as a later file has replaced its own; or rerun it with --file PATH"
     return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": status.name, "run_id": run.id})
+
+
+def _for_a_value_of_a_replaced_file(run: Run, source: TaskRun) -> Remedy:
+    words = (
+        f"give it up, as a later file has replaced the one of {source.full_name}; "
+        "or rerun that with --file PATH --downstream"
+    )
+    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SKIPPED", "run_id": run.id})
 
 
 def _for_stale(board: Board, task: TaskRun) -> Remedy | None:

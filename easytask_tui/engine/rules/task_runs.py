@@ -173,6 +173,7 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
             finish(board, task, State.FAILED, NotRetried(off))
         else:
             finish(board, task, State.SKIPPED, off)
+            _review_what_it_blocks(board, task)
         return True
     task.frozen = task.frozen or why_frozen(board, task)
     if task.frozen and not task.run.outlasts_a_freeze:  # that keeps its place in the queue
@@ -183,6 +184,13 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
         finish(board, task, State.BLOCKED, previous, wait=ForPast())
         return True
     return False
+
+
+def _review_what_it_blocks(board: Board, task: TaskRun) -> None:
+    """A step that was blocked through it may stay so, now with no other problem to stand for it."""
+    for name in task.run.job.dependents.get(task.name, ()):
+        if (dependent := task.run.tasks.get(name)) and dependent.state is State.BLOCKED:
+            board.to_review[dependent] = None
 
 
 def asks_for_approval(board: Board, task: TaskRun) -> bool:

@@ -626,3 +626,35 @@ def test_a_backfill_in_turns_of_its_own_waits_for_a_forced_member_of_the_same_wo
         game.send("BACKFILL", "p", from_="20270103", to="20270104", downstream=True)
         game.send("FORCE_RUN_TASK", "q/b", run=3)
         game.send("BACKFILL", "q", from_="20270103", to="20270104", parallel=2, ignore_upstream=True)
+
+
+def test_a_step_stays_a_problem_when_the_blocked_step_before_it_is_disabled():
+    with Game(
+        {"name": "p", "cmd": "./p"},
+        {"name": "q", "trigger_times": "07:00", "cmd": "./q"},
+        {
+            "name": "r",
+            "after": "S:q",
+            "tasks": [
+                {"name": "a", "cmd": "./r-a", "wait_for": "S:p"},
+                {"name": "b", "cmd": "./r-b", "depends_on": ["a"]},
+            ],
+        },
+    ) as game:
+        game.work("5h")
+        game.send("DISABLE_TASK", "p")
+        game.send("DISABLE_TASK", "r/a")
+
+
+def test_a_follower_that_lacks_the_value_of_a_replaced_file_can_be_given_up():
+    with Game(
+        {"name": "p", "on_file": "in/*.csv", "tasks": [{"name": "a", "cmd": "./p-a"}]},
+        {
+            "name": "q",
+            "after": "S:p/a",
+            "tasks": [{"env": {"INPUT": "${V:p/a.token}"}, "name": "a", "cmd": "./q-a"}],
+        },
+    ) as game:
+        game.send("BYPASS_TASK", "p")
+        game.deliver("a.csv")
+        game.deliver("a.csv")
