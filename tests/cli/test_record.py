@@ -82,7 +82,7 @@ def test_events_are_listed_by_time_actor_and_target(served, easytask):
     )
     assert [targets("--target", each) for each in ("etl", "load", "gone")] == [
         ["etl", "etl/load"],
-        ["etl/load"],
+        ["etl", "etl/load"],
         ["gone"],
     ]
     assert (
@@ -106,8 +106,8 @@ def test_events_on_an_item_are_listed_and_a_handler_keeps_its_times(served, easy
     place.wait_for("etl", "SUCCESS")
     assert times() == before
     for target in ("load", "load[a/b]"):
-        (listed,) = easytask(place, "events", "list", "--target", target, "-o", "json").json
-        assert listed["target"] == "etl/load[a/b]"
+        listed = easytask(place, "events", "list", "--target", target, "-o", "json").json
+        assert [each["target"] for each in listed if each["event"] == "RERUN_TASK"] == ["etl/load[a/b]"]
 
 
 def test_the_handover_has_all_that_is_open_and_what_was_done(served, easytask):

@@ -92,7 +92,7 @@ def test_any_address_may_be_used_with_tls(read):
         ('[api]\nlisten = "0.0.0.0:8750"\n' + token(), "in clear"),
         (LOCAL + 'certificate = "c.pem"\n' + token(), "only one of"),
         (LOCAL + "grace = 5\n" + token(), ':3: "grace" in "api" is an unknown key'),
-        (LOCAL + token() + token("b", role="admin"), '"role" in item 2 in "tokens"'),
+        (LOCAL + token() + token("b", "admin", "cd" * 32), 'role "admin", which is not defined'),
         (LOCAL + token() + token(sha256="cd" * 32), "two tokens called"),
         (LOCAL + token() + token("b"), 'same "sha256"'),
         (LOCAL + token(sha256=hashlib.sha256().hexdigest()), "empty token"),

@@ -83,7 +83,7 @@ def test_an_oversized_request_gets_413_however_it_is_sent(place):
 
 
 def test_an_unknown_request_lists_the_known_ones(place):
-    for path, status in (("/", 404), ("/events", 405)):
+    for path, status in (("/", 404), ("/stop", 405)):
         reply = get(place, path)
         assert (reply.status, "POST /events" in reply.json["reason"]) == (status, True)
 
