@@ -90,6 +90,9 @@ def token(
     role: Annotated[
         str, typer.Option(help="What it may do: owner, operator, viewer, or a role of the settings.")
     ] = "viewer",
+    user: Annotated[
+        str | None, typer.Option(help="The person who holds it. An approval with `by` needs one.")
+    ] = None,
 ) -> None:
     """Make a token for the API on TCP. Only its digest goes into the settings."""
     secret = secrets.token_urlsafe(32)
@@ -97,7 +100,6 @@ def token(
     if role.lower() not in list(Role):
         tell(f"The settings must also define the role, under [roles.{role}].")
     tell("The last line is the token. Copy it now: it is not stored.\n")
-    tell(
-        f'[[api.tokens]]\nname = {json.dumps(name)}\nrole = {json.dumps(role)}\nsha256 = "{digest_of(secret)}"\n'
-    )
+    keys = {"name": name, "role": role, "user": user, "sha256": digest_of(secret)}
+    tell("[[api.tokens]]\n" + "".join(f"{key} = {json.dumps(text)}\n" for key, text in keys.items() if text))
     print(secret)

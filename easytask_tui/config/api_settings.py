@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from easytask_tui.config.role_settings import BUILT_IN
 from easytask_tui.config.validation import values
-from easytask_tui.config.validation.fields import Fields, Name, Text
+from easytask_tui.config.validation.fields import Fields, Label, Name, Text
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import quoted
 
@@ -48,6 +48,7 @@ def _digest(value: object) -> str:
 class Token(Fields):
     name: Name
     role: Annotated[Name, AfterValidator(lambda name: name.lower() if name.lower() in BUILT_IN else name)]
+    user: Label | None = None  # the person who holds it
     sha256: Annotated[str, BeforeValidator(_digest)]
 
 

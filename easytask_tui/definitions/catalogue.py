@@ -78,6 +78,13 @@ class Parameter:
     description: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Approval:
+    question: str
+    by: str | None = None  # the role that answers, and then never for work that the same person asked for
+    expires: float | None = None
+
+
 class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a frozen dataclass
     """A command and how to run it, with its group's `defaults` applied. Times are seconds."""
 
@@ -118,7 +125,7 @@ class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a
     teardown_of: str | None = None
     for_each: tuple[str, ...] | str | None = None  # the items, or the `${V:task.key}` that has them
     max_parallel: int | None = None  # of its items
-    approval: str | None = None  # the question
+    approval: Approval | None = None
     not_before: time | None = None
     depends_on_past: bool = False
     skip_exit_code: int | None = None
@@ -135,6 +142,14 @@ class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a
     @property
     def has_work(self) -> bool:
         return bool(self.cmd or self.wait_for)
+
+    @property
+    def question(self) -> str | None:
+        return self.approval.question if self.approval else None
+
+    @property
+    def approver(self) -> str | None:
+        return self.approval.by if self.approval else None
 
     @property
     def why_unreadable(self) -> str | None:

@@ -77,7 +77,7 @@ def task_on(task: Task, time: RunTime, job: Job) -> Task:
 
 def placeholders_of(task: Task) -> Iterator[str]:
     """In all that says what it does. The names of its output files do not."""
-    texts = [task.cmd, task.cwd, task.profile, task.approval, *task.env.values()]
+    texts = [task.cmd, task.cwd, task.profile, task.question, *task.env.values()]
     if isinstance(task.wait_for, FileWait):
         texts.append(task.wait_for.pattern)
     elif isinstance(task.wait_for, CommandWait):

@@ -232,6 +232,7 @@ def load_drafts(
             Calendars(calendars, settings.weekend_days),
             settings.notifiers,
             secret_variables(settings),
+            settings.roles,
         )
     except InvalidDefinitions as refusal:
         return Loaded(None, in_order(problems + refusal.problems), *_counts(drafts))

@@ -113,7 +113,7 @@ def commands_of(it: Job | Task) -> tuple[str, ...]:
     if isinstance(it, Job):
         return tuple(sorted(command for task in it.tasks.values() for command in commands_of(task)))
     awaited = repr(it.wait_for) if isinstance(it.wait_for, FileWait | CommandWait) else None
-    return tuple(filter(None, [it.cmd or it.approval or awaited]))
+    return tuple(filter(None, [it.cmd or it.question or awaited]))
 
 
 def full_names(catalogue: Catalogue) -> set[str]:

@@ -14,7 +14,7 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.validation.values import shown
 from easytask_tui.definitions.calendars.lookup import Calendars
-from easytask_tui.definitions.catalogue import CalendarData, Document, Job, Source
+from easytask_tui.definitions.catalogue import Approval, CalendarData, Document, Job, Source
 from easytask_tui.definitions.checking import jobs
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
@@ -25,7 +25,7 @@ from easytask_tui.schedule.days import Days
 _TEXT_KEYS = frozenset(
     {
         *("name", "tid", "gid", "description", "needs_hand", "team", "instance", "task_owner", "section"),
-        *("cmd", "approval", "cwd", "profile", "stdout", "stderr", "run_on_host", "run_as_user"),
+        *("cmd", "cwd", "profile", "stdout", "stderr", "run_on_host", "run_as_user"),
     }
 )
 _VARIABLE_KEYS = frozenset({"env", "secrets"})
@@ -55,6 +55,8 @@ def _left_out_of(draft: Draft) -> list[str]:
         written = draft.written.get(key)
         if written is not None and key in _TEXT_KEYS:
             draft.values[key] = _as_text(written)
+        elif key == "approval" and written is not None and not isinstance(written, dict):
+            draft.values[key] = Approval(_as_text(written))
         elif isinstance(written, dict) and key in _VARIABLE_KEYS:
             draft.values[key] = {name: _as_text(value) for name, value in written.items()}
         elif key in draft.fields:  # `faulty` also has what an unknown key may have meant

@@ -15,6 +15,7 @@ from easytask_tui.engine.events import (
     backfill,
     bypass,
     force,
+    four_eyes,
     freeze,
     hold,
     items,
@@ -27,10 +28,11 @@ from easytask_tui.engine.events import (
     switch,
     terminate,
 )
-from easytask_tui.engine.events.target import MEAN_TODAY, Target, about_other_runs, find, resolved
+from easytask_tui.engine.events.target import MEAN_TODAY, Target, about_other_runs, by, find, resolved
 from easytask_tui.engine.explain import journal, rows, why
 from easytask_tui.engine.model.attempts import Ended, Instruction, Report, Stop
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.causes import Action
 from easytask_tui.engine.model.changes import Changes, Snapshot, WrittenOff
 from easytask_tui.engine.model.events import (
     CURRENT,
@@ -54,6 +56,7 @@ from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.timers import Due, Timer
 from easytask_tui.engine.model.waits import ForCall, wakes_at
 from easytask_tui.engine.rules import (
+    approvals,
     attempts,
     clock,
     deadlines,
@@ -95,6 +98,11 @@ _OTHERS: dict[Verb, Callable[[Board, Any], Answer]] = {
     Verb.ADHOC_TASK: adhoc.adhoc,
     Verb.ACKNOWLEDGE: acknowledge.acknowledge,
     Verb.ACCEPT_CLOCK: acknowledge.accept_clock,
+}
+_ASKING = {
+    Verb.FORCE_RUN_TASK: Action.FORCED,
+    Verb.RERUN_TASK: Action.RERUN,
+    Verb.MODIFY_TASK_STATUS: Action.MARKED,
 }
 
 
@@ -331,6 +339,7 @@ class Engine:
         target = several.with_its_one_run(self.board, event, target)
         if not (isinstance(event, Rerun) and event.is_for_many):  # that checks each of its runs
             permission.check(self.board, event, target)
+        four_eyes.check(self.board, event, target)
         try:
             decide = _ON_A_TARGET[event.verb] if target.item is None else items.on_item
             answer = decide(self.board, event, target)
@@ -341,7 +350,10 @@ class Engine:
             raise Refused(f"{refused}{about_other_runs(self.board, target, meant)}") from None
         if event.verb is Verb.BACKFILL or (isinstance(event, Rerun) and event.is_for_many):
             return answer
-        others = about_other_runs(self.board, target, self.board.history.get(answer.run_id))
+        run = self.board.history.get(answer.run_id)
+        if run and event.verb in _ASKING:
+            approvals.note_asker(self.board, run, by(event, _ASKING[event.verb]))
+        others = about_other_runs(self.board, target, run)
         return replace(answer, reason=answer.reason + others)
 
     def _fire_timer(self, timer: Timer) -> None:

@@ -13,6 +13,7 @@ from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.engine.simulate.outlook import look_ahead
@@ -55,6 +56,7 @@ def gather(reader: Reader, since: Instant, now: Instant) -> Handover:
         problems=[
             Item(each.name, f"problem {each.id}, {each.kind.value}: {each.summary}", each.since)
             for each in problems.open_problems(reader)
+            if each.kind is not ProblemKind.APPROVAL
         ],
         approvals=[
             Item(task.full_name, f"{_run_of(task)}: {task.wait.question}", task.wait.since)

@@ -41,6 +41,7 @@ class Caller:
     role: Role
     origin: str
     grants: tuple[Grant, ...] = ()
+    person: str | None = None  # None for a token that names no `user`
 
     @property
     def title(self) -> str:
@@ -57,7 +58,9 @@ class Caller:
         return None if self.role is not Role.VIEWER or None in allowing else tuple(filter(None, allowing))
 
     def rights_for(self, verb: Verb) -> Rights:
-        return Rights(self._teams_for(verb))
+        built_in = (Role.OWNER, Role.OPERATOR) if self.role is Role.OWNER else (self.role,)
+        roles = (*map(str, built_in), *(each.role for each in self.grants))
+        return Rights(self._teams_for(verb), roles, self.person)
 
     def why_not(self, verb: Verb) -> str | None:
         """Whatever its target. The engine checks that."""
@@ -94,7 +97,7 @@ def local_caller(uid: int, origin: str, owner: int, settings: "Settings") -> Cal
         for role_name, each in settings.roles.items()
         if name in each.users or not groups.isdisjoint(each.groups)
     )
-    return Caller(name, role, origin, tuple(grants))
+    return Caller(name, role, origin, tuple(grants), name)
 
 
 def _groups_of(name: str) -> set[str]:
@@ -120,9 +123,7 @@ def token_caller(token: str, origin: str, settings: "Settings") -> Caller | None
     for known in settings.api.tokens if settings.api else ():
         if not hmac.compare_digest(digest, known.sha256.lower()):
             continue
-        if known.role in settings.roles:
-            return Caller(
-                f"token:{known.name}", Role.VIEWER, origin, (_grant(known.role, settings.roles[known.role]),)
-            )
-        return Caller(f"token:{known.name}", Role(known.role), origin)
+        own = settings.roles.get(known.role)
+        role, grants = (Role.VIEWER, (_grant(known.role, own),)) if own else (Role(known.role), ())
+        return Caller(f"token:{known.name}", role, origin, grants, known.user)
     return None

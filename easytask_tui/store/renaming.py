@@ -35,6 +35,7 @@ FULL_NAMES = {
 BARE_OR_FULL_NAMES = {
     *(("Occurrence", "member"), ("Late", "member"), ("Finding", "name"), ("Some", "names")),
     *(("NoValue", "name"), ("MaskedValue", "name"), ("NotANumber", "name"), ("SetupNeverStarted", "name")),
+    ("LastRan", "name"),
 }
 EXPRESSIONS = {("ForTasks", "expression"), ("SuccessWhenUnmet", "expression")}
 

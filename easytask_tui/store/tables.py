@@ -157,6 +157,7 @@ class StoredRun(Stored, table=True):
     outranks_triggers: bool
     opens_followers: bool
     holds_pool: bool
+    asked_by: Any = _list_as(tuple)
     batch: Any = _fact()
     batch_at: float | None = _time()
     running_since: float | None = _time()

@@ -42,7 +42,7 @@ except ImportError:  # so that an older version can be judged too
         return engine
 
 
-OPERATOR = Caller("dana", Role.OWNER, "api")
+OPERATOR = Caller("dana", Role.OWNER, "api", person="dana")
 MEMORY = Path("/dev/shm")
 
 
@@ -253,16 +253,18 @@ class Driver:
 
     # Events
 
-    def send(self, body, team=None):
+    def send(self, body, team=None, person=None):
         request = EventRequest(**body)
         caller = (
             Caller("lee", Role.VIEWER, "api", (Grant(team, tuple(OPTIONS), (team,)),)) if team else OPERATOR
         )
+        if person:
+            caller = Caller(person, Role.OWNER, "api", (Grant("payments", (), None),), person)
         decider = Decider(self, request, caller, [])
         decider.read_files()
         (answer,) = map(decider.decide, decider.events)
         event = facts.Event(body, answer.accepted, answer.reason, answer.run_id, _body_of(answer.offer))
-        event = event._replace(team=team, is_forbidden=answer.forbidden)
+        event = event._replace(team=team, person=person, is_forbidden=answer.forbidden)
         has_loaded = answer.accepted and body["event"].startswith("REFRESH")
         self.engine.step([], self.now)
         self._finish_turn(event=event, loaded=self._documents if has_loaded else None)

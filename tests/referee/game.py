@@ -15,7 +15,15 @@ from tests.referee.repairing import repair
 from tests.referee.timetable import CALENDARS, seconds
 
 LIMITS = {"max_parallel": 3, "pools": {"db": 2}}
-SETTINGS = 'timezone = "UTC"\nmax_parallel = 3\n[pools]\ndb = 2\n[hosts.far]\nssh = "far"\nmax_parallel = 3\n'
+SETTINGS = """timezone = "UTC"
+max_parallel = 3
+[pools]
+db = 2
+[hosts.far]
+ssh = "far"
+max_parallel = 3
+[roles.payments]
+"""
 FILES = {"easytask.toml": SETTINGS} | {
     f"calendars/{name}.csv": "date\n" + "\n".join(map(str, dates)) for name, dates in CALENDARS.items()
 }
@@ -125,7 +133,7 @@ class Game:
         for step in waiting:
             name = ledger.names.now(step.name)
             for offer in self.offers(name, step.id):
-                if offer["event"] == "APPROVE_TASK" and self.driver.send(offer).accepted:
+                if offer["event"] == "APPROVE_TASK" and self._send_with_any_right(offer).accepted:
                     return True
         return False
 
@@ -160,10 +168,10 @@ class Game:
 
     # Events
 
-    def send(self, event, target=None, run=None, team=None, **options):
+    def send(self, event, target=None, run=None, team=None, person=None, **options):
         """`run` counts back from the job's latest run, which is 1. `until` is a duration, and `file` a bare name.
 
-        With a `team`, the sender has only a role for that.
+        With a `team`, the sender has only a role for that. A `person` has the role that approves.
         """
         if not self.is_running:
             return
@@ -179,11 +187,18 @@ class Game:
             body["until"] = datetime.fromtimestamp(self.now + seconds(body["until"]), UTC).isoformat()
         if "file" in body:
             body["file"] = self.driver.path_of(body["file"])
-        self.driver.send(body, **{"team": team} if team else {})
+        self.driver.send(body, **{"person": person} if person else {"team": team} if team else {})
 
     def post(self, body):
         self._next_second()
-        return self.driver.send(body)
+        return self._send_with_any_right(body)
+
+    def _send_with_any_right(self, body):
+        """What the operator may not do, an approver does who has done nothing else."""
+        answer = self.driver.send(body)
+        if answer.is_forbidden:
+            answer = self.driver.send(body, person=f"approver {self.judge.ledger.turn}")
+        return answer
 
     def acknowledge(self, place=None):
         """The open problem at that place in the list, or all."""

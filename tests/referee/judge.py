@@ -6,6 +6,7 @@ from itertools import count, dropwhile
 from tests.referee import calls, complete, current, done_once, obedient, repairable, teams
 from tests.referee.excuses import EXCUSES
 from tests.referee.facts import CANCELLING, FINISHED, FROZEN, LIVE, FileChange, Listing, Stop
+from tests.referee.four_eyes import FourEyes
 from tests.referee.inputs import read_all
 from tests.referee.ledger import Attempt, Delivery, Ledger, Result, Sent
 from tests.referee.lines import Lines
@@ -23,6 +24,7 @@ class Judge:
         self.problems, self.acknowledged = [], []
         self.shown_stale = set()
         self.successes = {}  # for "done once"
+        self.four_eyes = FourEyes(self.ledger)
         self._stopped_at = None
         self._serials = count(1)
 
@@ -53,7 +55,9 @@ class Judge:
 
     def look(self, look):
         """For a moment at which the scheduler has done all that it means to."""
-        self.ledger.now, self.problems = look.at, look.problems
+        self.ledger.now = look.at
+        self.problems = [each for each in look.problems if each.kind != "approval"]  # that names nothing bad
+        self.four_eyes.look(look.problems)
         self.shown_stale = {each.id for each in look.records.values() if each.stale}
         current.check_results(self, look)
         complete.check(self)
@@ -79,6 +83,7 @@ class Judge:
             else:
                 ledger.open_step(record)
         teams.check(ledger, turn)
+        self.four_eyes.hear(turn.event)
         sent = [each for event in self._for_each_run(turn) if (each := self._hear_event(event))]
 
         was_under_way = {run for run in ledger.runs.values() if run.is_under_way}
@@ -223,6 +228,7 @@ class Judge:
         if "approv" in change.reason:
             step.asked_with = ledger.loaded_task(step).get("cmd")
         before, step.state, step.reason = step.state, change.state, change.reason
+        self.four_eyes.note(step)
         if (called := ledger.runs.get(calls.called_in(change))) and before not in LIVE:
             calls.start(self, step, called)
         elif step.called and step.tries and before in LIVE and change.state in FINISHED:
@@ -255,6 +261,7 @@ class Judge:
         ledger, state, old = self.ledger, step.state, step.last_success
         tasks = (step.task, ledger.loaded_task(step))
         is_tolerated = state == "FAILED" and all(task.get("ignore_failure") for task in tasks)
+        is_tolerated &= not step.reason.startswith("expired, as no one")
         token = ("tolerated" if is_tolerated and not is_marked else state, next(self._serials))
         if step.last_result and step.last_result.state == state == "SKIPPED":
             token = step.last_result.token

@@ -410,7 +410,9 @@ class Ledger:
 
     def _stand_in_for(self, job, trigger):
         """The run that was still running when this trigger overlapped, if nothing tells the two apart."""
-        runs = [each for each in self.runs_of[job.name] if each.work.which == trigger]
+        runs = [
+            each for each in self.runs_of[job.name] if each.work.which == trigger and not each.work.params
+        ]
         below = (name for name in self.versions if name == job.name or job.name in self.above(name))
         if not runs or any(each.uses_the_time for name in below for each in self.every_version(name)):
             return None

@@ -31,6 +31,7 @@ CALLS_FOR = {
     "files": ("file", "file"),
     "lines": ("line", "line"),
     "approvals": ("answer", "edit"),
+    "four eyes": ("answer", "force", "rerun"),
     "ids": ("rename",),
     "params": ("force",),
     "joins": ("force",),
@@ -109,7 +110,10 @@ class Player:
     def draw(self, kind):
         for each in getattr(self, f"_{kind}")():
             is_limited = each.name == "send" and self._author.has("teams", 0.6)
-            yield each._replace(options=each.options | {"team": "ours"}) if is_limited else each
+            sender = {"team": "ours"} if is_limited else {}
+            if each.name == "send" and self._author.has("four eyes", 0.7):
+                sender = {"person": self.rng.choice(["kim", "sam"])}
+            yield each._replace(options=each.options | sender)
 
     def _chance(self, chance):
         return self.rng.random() < chance

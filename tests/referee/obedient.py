@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from tests.referee.excuses import Fault
+from tests.referee.four_eyes import terms_of
 from tests.referee.timetable import is_due_on, seconds
 
 
@@ -141,7 +142,7 @@ def _check_approval(whole, step, task):
         _accuse("started without approval", step)
     elif task.kind == step.task.kind:
         shown, command = step.approval
-        if command != task.get("cmd") or ("?" in shown and task.get("approval") not in shown):
+        if command != task.get("cmd") or ("?" in shown and terms_of(task)["question"] not in shown):
             _accuse("approved for another question or command", step, f"showed {shown!r}")
 
 

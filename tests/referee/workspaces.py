@@ -63,6 +63,7 @@ FEATURES = {
     "teardowns": 2,
     "past": 3,
     "approvals": 2,
+    "four eyes": 1,
     "retries": 1,
     "exit codes": 2,
     "tolerance": 2,
@@ -91,10 +92,12 @@ GOES_WITH = {
     "watermarks": ("many runs", "params", "items"),
     "exit codes": ("followers",),
     "teams": ("followers", "calls"),
+    "four eyes": ("followers", "calls", "tolerance"),
 }
 ON_THE_CLOCK = {
     "windows",
     "teams",  # the real driver is the owner
+    "four eyes",
     "lines",
     "frequent",
     "time in commands",
@@ -282,6 +285,9 @@ class Author:
             fields["wait_for"] = rng.choice([{"file": "feed"}, {"cmd": "./ready", "every": "1m"}])
         if self.has("approvals", 0.4):
             fields["approval"] = "Pay 10?"
+        if self.has("four eyes", 0.4):
+            terms = [{"by": "payments"}, {"expires": "2h"}, {"by": "payments", "expires": "2h"}]
+            fields["approval"] = {"question": "Pay 10?"} | rng.choice(terms)
         if self.has("past", 0.5):
             fields["depends_on_past"] = True
         if self.has("time limits", 0.4):

@@ -25,21 +25,28 @@ JOBS = [
 ]
 
 
-@pytest.fixture
-def place(served):
+def serve_with_tokens(served, jobs, keys):
+    """`keys` has the further lines of each token, whose name is also its secret."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     tokens = "".join(
-        f'[[api.tokens]]\nname = "{role}"\nrole = "{role}"\nsha256 = "{digest_of(role)}"\n'
-        for role in ("pay", "careful", "everywhere", "viewer")
+        f'[[api.tokens]]\nname = "{name}"\nsha256 = "{digest_of(name)}"\n{lines}'
+        for name, lines in keys.items()
     )
-    made = served(*JOBS, settings=f'{ROLES}[api]\nlisten = "127.0.0.1:{port}"\n{tokens}')
+    made = served(*jobs, settings=f'{ROLES}[api]\nlisten = "127.0.0.1:{port}"\n{tokens}')
 
     def ask(role, path="/events", **body):
         connection = http.client.HTTPConnection("127.0.0.1", port)
         return exchange(connection, path, body or None, Authorization=f"Bearer {role}")
 
     made.ask = ask
+    return made
+
+
+@pytest.fixture
+def place(served):
+    roles = "pay", "careful", "everywhere", "viewer"
+    made = serve_with_tokens(served, JOBS, {role: f'role = "{role}"\n' for role in roles})
     for job in JOBS:
         send(made, "FORCE_RUN_TASK", job["name"])
         made.wait_for(job["name"], "FAILED")
@@ -117,3 +124,16 @@ def test_a_repeat_of_a_forbidden_request_is_forbidden(place):
 def test_a_role_that_cannot_be_meant_is_an_error(make_workspace, easytask, settings, words):
     printed = easytask(make_workspace(single("x"), settings=settings), "check", exits=1)
     assert words in printed.out + printed.err
+
+
+def test_a_token_answers_only_as_a_person_who_did_not_ask_for_the_work(served):
+    holders = {"nameless": "", "kim-ci": 'user = "kim"\n', "kim": 'user = "kim"\n', "sam": 'user = "sam"\n'}
+    pay = single("pay", team="PAY", approval={"question": "Pay?", "by": "pay"})
+    place = serve_with_tokens(
+        served, [pay], {name: f'role = "pay"\n{user}' for name, user in holders.items()}
+    )
+    assert place.ask("kim-ci", event="FORCE_RUN_TASK", target="pay").status == 200
+    assert [each["kind"] for each in place.json("problems")] == ["approval"]
+    answers = [place.ask(name, event="APPROVE_TASK", target="pay").status for name in holders]
+    assert answers == [403, 403, 403, 200]
+    place.wait_for("pay", "SUCCESS")

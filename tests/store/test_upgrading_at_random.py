@@ -58,7 +58,8 @@ def test_nothing_changes_or_starts_and_then_it_goes_on(release, played, seed, tm
             if not meets_a_new_rule(run, played / f"{seed}.db", new.keys() - old.keys()):
                 assert new == old
                 check_the_grid(run, before)
-                assert [list(each) for each in run.problems()] == before["problems"]
+                old_kinds = (list(each) for each in run.problems() if each[0] != "approval")
+                assert list(old_kinds) == before["problems"]
             check_staleness(run, played / f"{seed}.db", store)
 
         launches = (each for each in run.engine.live_instructions() if isinstance(each, Launch))

@@ -174,7 +174,8 @@ def disturb(run, rng, may_refresh=True):
     elif roll < 0.74 and (remote := [each.key for _, each in sorted(run.live.items()) if each.queue]):
         run.hear(Unheard(rng.choice(remote), rng.choice([run.now, run.now, None])))
     elif roll < 0.76 and run.engine.problems:
-        run.send(Verb.ACKNOWLEDGE, str(rng.choice(sorted(run.engine.problems))))
+        problem = run.engine.problems[rng.choice(sorted(run.engine.problems))]
+        assert run.ask(Verb.ACKNOWLEDGE, str(problem.id)).accepted is (problem.kind != "approval")
     elif roll > 0.94 and (name := rng.choice("xyz")):
         if f"/in/{name}" in run.folder.files and rng.random() < 0.5:
             run.folder.remove(name)

@@ -83,7 +83,7 @@ def of_members(job: Job) -> Dag:
                 (
                     _rule(task.condition),
                     ("waits" if task.cmd else "sensor") if task.wait_for else "",
-                    task.approval and "approval",
+                    task.question and "approval",
                     task.call and f"calls {task.call}",
                     "" if task.for_each is None else "for each",
                     "some days" if task.run_days.describe() else "",

@@ -47,7 +47,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
 
 
 def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
-    """Checks the calendars, pools, notifiers and secrets that a draft names."""
+    """Checks the calendars, pools, roles, notifiers and secrets that a draft names."""
     yield from calendar_problems(draft, context.calendars)
     for pool, amount in draft.values.get("pool", {}).items():
         if pool not in context.pools:
@@ -56,6 +56,11 @@ def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
         elif amount > (size := context.pools[pool]):
             fault = f"{draft.title} takes {amount} of the pool {quoted(pool)}, whose size is {size}"
             yield draft.problem("pool", fault, "Take less, or make it larger under [pools] in the settings.")
+    roles = ["owner", "operator", *context.roles]
+    if (approval := draft.values.get("approval")) and approval.by not in (None, *roles):
+        fault = f"{draft.title} is to be approved by {quoted(approval.by)}, which is no role that can answer"
+        remedy = f"The roles are {', '.join(roles)}. Add others as [roles.NAME] in the settings."
+        yield draft.problem("approval", fault, remedy)
     for notifier in dict.fromkeys(route.notifier for route in draft.values.get("alert") or ()):
         if notifier not in context.notifiers:  # only a warning, so that a copied file still loads
             fault = f"{draft.title} alerts through {quoted(notifier)}, which is no notifier, so no one would be told"

@@ -53,6 +53,7 @@ class JobContext(NamedTuple):
     calendars: Calendars
     notifiers: Collection[str] = ()
     secret_variables: Collection[str] = ()  # of the settings
+    roles: Collection[str] = ()  # likewise
 
 
 def build(job: Draft, context: JobContext) -> Job:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from easytask_tui.config.placeholders import placeholders
 from easytask_tui.config.validation.problems import Problem
 from easytask_tui.config.validation.wording import printable, quoted
-from easytask_tui.definitions.catalogue import CommandWait, FileWait, Parameter
+from easytask_tui.definitions.catalogue import Approval, CommandWait, FileWait, Parameter
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.reading.json_reader import Array, Object
 
@@ -75,7 +75,7 @@ def unexpanded_variable(name: str, text: str) -> tuple[str, str] | None:
 def _texts(draft: Draft, key: str) -> list[str]:
     value = draft.values[key]
     match key, value:
-        case _, FileWait(pattern=text) | CommandWait(cmd=text):
+        case _, FileWait(pattern=text) | CommandWait(cmd=text) | Approval(question=text):
             return [text]
         case "params", _:
             return [text for each in value.values() for text in (each.default or "", *each.choices)]

@@ -5,10 +5,21 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
+from easytask_tui.config.role_settings import BUILT_IN
 from easytask_tui.config.validation.problems import BadValue
-from easytask_tui.config.validation.values import label, listed, shown, template, text
+from easytask_tui.config.validation.values import (
+    is_blank,
+    label,
+    listed,
+    positive_duration,
+    shown,
+    template,
+    text,
+)
 from easytask_tui.config.validation.wording import did_you_mean, quoted
+from easytask_tui.definitions.catalogue import Approval
 from easytask_tui.definitions.expression import RULES
+from easytask_tui.definitions.fields.objects import read_keys
 
 _ARROW = re.compile("(>>|<<)")
 _NOT_IN_NAMES = re.compile(r"[\[\],<>]")
@@ -80,7 +91,24 @@ def run_if(value: object) -> str:
     raise BadValue(f"is {shown(value)}, an unknown rule", remedy)
 
 
-def approval(value: object) -> str:
+def approval(value: object) -> Approval:
+    if not isinstance(value, dict):
+        return Approval(_question(value))
+    form = 'Give the question, or {"question": "Release the file?", "by": "payments", "expires": "2h"}.'
+    for key in ("by", "expires"):
+        if key in value and is_blank(value[key]):  # read as left out, it would let anyone answer
+            raise BadValue(f'has an empty "{key}"', "Fill it in, or leave it out.")
+    return Approval(
+        **read_keys(value, {"question": _question, "by": _role, "expires": positive_duration}, form)
+    )
+
+
+def _role(value: object) -> str:
+    name = label(value)
+    return name.lower() if name.lower() in BUILT_IN else name
+
+
+def _question(value: object) -> str:
     if not isinstance(value, str) or value.strip().lower() in ("true", "false"):
         remedy = 'Give the question to ask, as in "Release the payment file?", or leave it out.'
         raise BadValue(f"is {shown(value)}, not a question", remedy)

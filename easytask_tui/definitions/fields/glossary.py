@@ -54,7 +54,9 @@ GLOSSARY = {
     ),
     "teardown_of": FieldHelp("The setup after which it runs, however the work between them ended."),
     "approval": FieldHelp(
-        "A question that an operator must answer before it starts.", examples=("Release the file?",)
+        "A question to answer before it starts. As an object, it may say `by` which role, and when it `expires`.",
+        Form.OBJECT,
+        ("Release the file?",),
     ),
     "for_each": FieldHelp(
         "Runs a member once for each item of a list, or of a published value.",

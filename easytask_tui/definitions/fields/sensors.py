@@ -5,9 +5,9 @@ from typing import Any
 
 from easytask_tui.config.validation import values
 from easytask_tui.config.validation.problems import BadValue
-from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, WaitFor
 from easytask_tui.definitions.expression import Expression, compares
+from easytask_tui.definitions.fields.objects import read_keys
 from easytask_tui.definitions.parsing import parse
 
 _FILE_FORM = '{"file": "in/feed.csv"} with an optional "stable_for" and "min_size"'
@@ -23,7 +23,7 @@ def wait_for(value: object) -> WaitFor:
     if not isinstance(value, dict):
         return _states(value, _FORMS)
     if "cmd" in value:
-        return CommandWait(**_fields(value, _OF_A_COMMAND, _FORMS))
+        return CommandWait(**read_keys(value, _OF_A_COMMAND, _FORMS))
     return _file_wait(value, _FORMS)
 
 
@@ -36,7 +36,7 @@ def on_output(value: object) -> CommandWait:
         value if isinstance(value, dict) else {"cmd": value},
         'Give {"cmd": "./list-exports", "every": "1m"}.',
     )
-    fields = _fields(given, _OF_A_COMMAND, form)
+    fields = read_keys(given, _OF_A_COMMAND, form)
     return CommandWait(fields["cmd"], fields.get("every", 60))
 
 
@@ -55,7 +55,7 @@ def _states(value: object, forms: str) -> Expression:
 
 
 def _file_wait(given: Mapping[str, object], forms: str) -> FileWait:
-    fields = _fields(
+    fields = read_keys(
         given, {"file": values.template, "stable_for": values.duration, "min_size": _size}, forms
     )
     return FileWait(fields.pop("file"), **fields)
@@ -66,21 +66,3 @@ def _size(value: object) -> int:
     if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
         raise BadValue(f"is {values.shown(value)}", "Give a whole number of bytes, such as 1.")
     return int(digits)
-
-
-def _fields(
-    given: Mapping[str, object], readers: Mapping[str, Callable[[object], Any]], forms: str
-) -> dict[str, Any]:
-    """The first key of `readers` is required."""
-    filled = {key: item for key, item in given.items() if not values.is_blank(item)}
-    if unknown := sorted(filled.keys() - readers.keys()):
-        raise BadValue(f"has the unknown key {quoted(unknown[0])}", forms)
-    if (required := next(iter(readers))) not in filled:
-        raise BadValue(f'has no "{required}"', forms)
-    fields = {}
-    for key, item in filled.items():
-        try:
-            fields[key] = readers[key](item)
-        except BadValue as bad:
-            raise BadValue(f"has in its {quoted(key)} a value that {bad.fault}", bad.remedy) from None
-    return fields

@@ -7,6 +7,7 @@ from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action
 from easytask_tui.engine.model.events import Acknowledge, Answer, Event, Refused
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.rules import clock, problems
 
 
@@ -16,10 +17,11 @@ def acknowledge(board: Board, event: Acknowledge) -> Answer:
     cause = by(event, Action.ACKNOWLEDGED)
     if event.target is None:
         permission.check_job(board, event, None)
-        chosen = list(board.problems)
+        chosen = [each for each in board.problems if each.kind is not ProblemKind.APPROVAL]
         for each in chosen:
             problems.acknowledge(board, each, cause)
-        return Answer(accepted=True, reason=f"acknowledged {counted(len(chosen), 'problem')}")
+        left = "; what waits for approval stays until it is answered" if board.problems.by_id else ""
+        return Answer(accepted=True, reason=f"acknowledged {counted(len(chosen), 'problem')}{left}")
     is_a_number = event.target.isascii() and event.target.isdigit()
     if (problem := board.problems.by_id.get(int(event.target)) if is_a_number else None) is None:
         raise Refused(f"there is no open problem {event.target}; `easytask problems` lists their ids")
@@ -27,6 +29,8 @@ def acknowledge(board: Board, event: Acknowledge) -> Answer:
     run_ids = {named.run_id or None for named in problem.occurrences.values()} or {None}
     for run_id in run_ids if event.rights.teams is not None else ():
         permission.check_job(board, event, name, board.history.get(run_id))
+    if problem.kind is ProblemKind.APPROVAL:
+        raise Refused(f"problem {problem.id} is a question, so approve or reject {problem.name}")
     problems.acknowledge(board, problem, cause)
     told = f"acknowledged problem {problem.id}, {problem.kind}"
     return Answer(accepted=True, reason=told, target=problem.name, run_id=problem.latest.run_id or None)

@@ -1,6 +1,7 @@
 """APPROVE_TASK and REJECT_TASK: the answer to a task's `approval`."""
 
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.events import four_eyes
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.explain.wording import describe, reason_of
@@ -14,6 +15,7 @@ from easytask_tui.engine.rules import approvals, task_runs
 
 def approve(board: Board, event: Event, target: Target) -> Answer:
     task, wait = _asking(board, target)
+    four_eyes.require(board, event, board.whole_definition_of(task), [task.run])
     if approvals.asks_an_old_question(board, task):
         return _ask_again(board, target, task)
     task.approved = Approved(by(event, Action.APPROVED), wait.since, board.now, wait.digest)
@@ -40,6 +42,7 @@ def _ask_again(board: Board, target: Target, task: TaskRun) -> Answer:
 
 def reject(board: Board, event: Event, target: Target) -> Answer:
     task, wait = _asking(board, target)
+    four_eyes.require(board, event, board.whole_definition_of(task), [task.run])
     task_runs.finish(board, task, State.TERMINATED, by(event, Action.REJECTED))
     return target.accept(f"rejected {task.name} in the {run_name(task.run)}: {wait.question}", task.run)
 

@@ -24,7 +24,7 @@ def bypass(board: Board, event: BypassStep, target: Target) -> Answer:
     cause = by(event, Action.BYPASSED)
     if event.always:
         return _always(board, target, cause)
-    if not event.next and _covers_a_run(board, target):
+    if not event.next and covers_a_run(board, target):
         run = _in_its_run(board, target, cause)
         return target.accept(
             f"bypassed in the {run_name(run)}; it runs nothing, and succeeds in its turn", run
@@ -37,7 +37,7 @@ def bypass(board: Board, event: BypassStep, target: Target) -> Answer:
     return target.accept(f"bypassed in {covered_by(new, target.job)}{'' if is_named else _when(target)}")
 
 
-def _covers_a_run(board: Board, target: Target) -> bool:
+def covers_a_run(board: Board, target: Target) -> bool:
     run = target.run
     if target.which != CURRENT:
         return run is not None or owed_trigger(board, target) is not None
@@ -86,7 +86,7 @@ def _always(board: Board, target: Target, cause: Cause) -> Answer:
             _bypass(board, task, cause)
     run = target.run
     left = [task for task in _yet_to_succeed(target, run) if not task.bypassed]
-    if left and _covers_a_run(board, target) and all(task.state in FINISHED for task in left):
+    if left and covers_a_run(board, target) and all(task.state in FINISHED for task in left):
         _in_its_run(board, target, cause)
     covered = run if run and any(task.bypassed is cause for task in target.tasks_in(run)) else None
     start = f", from the {run_name(covered)}" if covered else _when(target)

@@ -158,7 +158,8 @@ def _has_never_run(target: Target) -> bool:
 def _with_problems(board: Board, event: Rerun, target: Target) -> Iterator[Target]:
     job = target.job
     problems = board.problems.of_name(target.name) if target.member else board.problems.of_job(job.name)
-    named = {each.run_id: each for problem in problems for each in problem.occurrences.values()}
+    wrong = (problem for problem in problems if problem.kind is not ProblemKind.APPROVAL)
+    named = {each.run_id: each for problem in wrong for each in problem.occurrences.values()}
     for each in sorted(named.values(), key=lambda each: each.due_at):
         run = board.history.get(each.run_id or None)
         if run is None or run.job.name != job.name or run.is_alone:

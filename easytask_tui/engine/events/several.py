@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from easytask_tui.definitions.states import FINISHED
-from easytask_tui.engine.events import permission
+from easytask_tui.engine.events import four_eyes, permission
 from easytask_tui.engine.events.target import Target, run_name
 from easytask_tui.engine.explain.phrases import counted, file_name
 from easytask_tui.engine.explain.wording import assignments
@@ -36,10 +36,11 @@ def with_its_one_run(board: Board, event: Event, target: Target) -> Target:
 
 def on_all_runs(board: Board, event: Event, target: Target, decide: Callable[[Event], Answer]) -> Answer:
     """Every open run. It is refused only if each of them refuses."""
-    answers, refusals = [], []
+    answers, refusals, kind = [], [], Refused
     meant = _those_it_fits(event, target, list(target.job.open_runs()))
     for each in [replace(target, run=run, which=Which(run_id=run.id)) for run in meant] or [target]:
         permission.check(board, event, each)
+        four_eyes.check(board, event, each)
     if not _is_for_one_run(event, target) and not isinstance(event, events.Freeze | events.Unfreeze):
         raise Refused("that is not for a run that is open, so leave out --all-runs")
     for run in meant:
@@ -47,8 +48,9 @@ def on_all_runs(board: Board, event: Event, target: Target, decide: Callable[[Ev
             answers.append(decide(replace(event, which=Which(run_id=run.id))))
         except Refused as refusal:
             refusals.append(f"the {run_name(run)}: {refusal}")
+            kind = type(refusal) if len(refusals) == 1 else kind
     if not answers:
-        raise Refused(refusals[0] if refusals else f"{target.name} has no open run that this could act on")
+        raise kind(refusals[0] if refusals else f"{target.name} has no open run that this could act on")
     told = answers[0].reason + (
         f"; the same in {counted(len(answers) - 1, 'other run')}" if answers[1:] else ""
     )

@@ -97,7 +97,8 @@ class Target:
 
 
 def by(event: Event, action: Action, state: State | None = None) -> ByOperator:
-    return ByOperator(action, event.actor, event.note, state, event.rights.teams)
+    holder = event.rights.person if event.rights.person != event.actor else None
+    return ByOperator(action, event.actor, event.note, state, event.rights.teams, holder)
 
 
 def run_name(run: Run) -> str:

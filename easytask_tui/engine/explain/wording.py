@@ -87,8 +87,12 @@ def describe(cause: Cause | None) -> str:
         case causes.ByOperator(action, actor, note, state):
             deed = "note" if action is Action.NOTED else action.name.lower()
             return signed(f"{deed} {state.name}" if state else deed, actor, note)
-        case causes.AwaitsApproval(question):
-            return f"waits for approval: {question}"
+        case causes.AwaitsApproval(question, role, until, ran):
+            terms = (f" by {role}" if role else "") + (f" until {when(until)}" if until else "")
+            again = f" ({ran.name} already ran for this work, {when(ran.at)})" if ran else ""
+            return f"waits for approval{terms}: {question}{again}"
+        case causes.Expired(asked):
+            return f"expired, as no one answered in time: {asked.question}"
         case causes.InProgress():
             return _in_progress(cause, None)
         case causes.SkipExit(code):
@@ -259,8 +263,8 @@ def _waiting(wait: Wait) -> str:
             return describe(failure) + (f"; tries again after {span(delay)}" if delay else "")
         case waits.ForHold(_, reason):
             return reason
-        case waits.ForApproval(_, question):
-            return describe(causes.AwaitsApproval(question))
+        case waits.ForApproval():
+            return describe(wait.asked)
         case waits.ForItems(total):
             return f"runs {counted(total, 'item')}"
         case waits.ForCall(job, run_id):

@@ -27,7 +27,7 @@ from easytask_tui.engine.model.runs import OPEN, Run, Stage, TaskRun
 from easytask_tui.engine.model.slots import Slots
 from easytask_tui.engine.model.steps import approval_digest, kind_of
 from easytask_tui.engine.model.timers import Due, Timers
-from easytask_tui.engine.model.waits import DEPENDENCY, Wait
+from easytask_tui.engine.model.waits import DEPENDENCY, ForApproval, Wait
 from easytask_tui.engine.model.watchers import Watcher, Watchers
 from easytask_tui.schedule.days import Instant
 
@@ -53,6 +53,7 @@ class Board:
     without: dict[str, dict[int, None]] = field(default_factory=dict)
     awaiting: dict[str, list[Job]] = field(default_factory=dict)  # see `deadlines.index`
     needing_past: dict[str, list[str]] = field(default_factory=dict)  # by job, who has `depends_on_past`
+    has_approvers: bool = False  # whether any approval has `by`
     watchers: Watchers = field(default_factory=Watchers)
     # Running sensors, under each task and each job that they name, with the full names that this concerns.
     sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
@@ -88,6 +89,7 @@ class Board:
     sensors_to_check: dict[TaskRun, list[str]] = field(default_factory=dict)
     to_review: dict[Run | TaskRun, None] = field(default_factory=dict)  # for problems
     staleness_to_review: dict[Run, None] = field(default_factory=dict)
+    questions_to_review: dict[TaskRun, None] = field(default_factory=dict)
     to_look: dict[JobState | Run, None] = field(default_factory=dict)
     rows_to_draw: dict[JobState, set[str] | None] = field(default_factory=dict)  # None: every member
     moves: list[Move] = field(default_factory=list)
@@ -188,6 +190,8 @@ class Board:
         run = task.run
         if task.item is None and bool(task.stale) != (task.id in run.members.stale):
             self._note_staleness(task)
+        if task.id in run.members.asking or type(task.wait) is ForApproval:
+            self.questions_to_review[task] = None
         run.members.update(task)
         self.changes.task_runs[task.id] = task
         if run.is_open and run.stage is not Stage.NEEDS:

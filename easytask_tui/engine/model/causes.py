@@ -87,6 +87,11 @@ class ByOperator(Fact):
     note: str | None = None
     state: State | None = None  # of a mark
     teams: Teams = None  # how far its `downstream` may reach
+    holder: str | None = None  # if the actor is a token, its `user`
+
+    @property
+    def person(self) -> str:
+        return self.holder or self.actor
 
 
 class Approved(Fact):
@@ -103,8 +108,20 @@ class Postponed(Fact):
     downstream: bool = False
 
 
+class LastRan(Fact):
+    name: str
+    at: datetime
+
+
 class AwaitsApproval(Fact):
     question: str
+    by: str | None = None
+    until: datetime | None = None
+    last_ran: LastRan | None = None  # for the same work
+
+
+class Expired(Fact):
+    asked: AwaitsApproval
 
 
 # Attempts
@@ -431,6 +448,7 @@ Cause: TypeAlias = (
     Simple
     | ByOperator
     | AwaitsApproval
+    | Expired
     | InProgress
     | Exited
     | SkipExit

@@ -30,6 +30,7 @@ class ProblemKind(StrEnum):
     CALENDAR = auto()
     ALERT = auto()
     FILE = auto()  # it changed during its own run
+    APPROVAL = auto()  # a question waits for its answer
 
 
 Key: TypeAlias = tuple[ProblemKind, str]
@@ -105,7 +106,9 @@ class Problems:
         return list(self._open[name].values()) if name in self._open else []
 
     def occurrences_of(self, job: str) -> list[Occurrence]:
-        return [each for problem in self.of_job(job) for each in problem.occurrences.values()]
+        """Of what has gone wrong, which a question has not."""
+        wrong = (problem for problem in self.of_job(job) if problem.kind is not ProblemKind.APPROVAL)
+        return [each for problem in wrong for each in problem.occurrences.values()]
 
     def names_run(self, job: str, run_id: int) -> bool:
         return any(each.run_id == run_id for each in self.occurrences_of(job))

@@ -11,6 +11,8 @@ Teams: TypeAlias = tuple[tuple[str, ...], ...] | None
 
 class Rights(Fact):
     teams: Teams = None
+    roles: tuple[str, ...] | None = None  # None for an event that a simulation assumes
+    person: str | None = None
 
 
 def cover(teams: Teams, needed: Iterable[str | None]) -> bool:

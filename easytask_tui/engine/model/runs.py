@@ -371,6 +371,7 @@ class Run:
 
     # What operators have asked of it.
     forced: bool = False
+    asked_by: tuple[str, ...] = ()  # the people who forced, reran, marked or backfilled it
     batch: Batch | None = None  # the last backfill or rerun that asked for it
     terminated: Cause | None = None
     rerun_when_done: Postponed | None = None

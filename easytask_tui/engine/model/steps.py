@@ -13,9 +13,9 @@ def kind_of(task: Task) -> str:
 
 
 def approval_digest(task: Task) -> str:
-    """Of the question, and of all that decides what would run."""
+    """Of the question and who answers it, and of all that decides what would run."""
     command = task.cmd, sorted(task.env.items()), task.cwd, task.run_on_host, task.run_as_user, task.for_each
-    return _digest((task.approval, command))
+    return _digest((task.question, command, *filter(None, [task.approver])))
 
 
 def wait_digest(task: Task) -> str:

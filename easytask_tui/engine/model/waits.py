@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import TypeAlias
 
-from easytask_tui.engine.model.causes import Cause, Some
+from easytask_tui.engine.model.causes import AwaitsApproval, Cause, LastRan, Some
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.schedule.days import Instant
 
@@ -73,6 +73,13 @@ class ForApproval(Fact):
     since: Instant
     question: str
     digest: str = ""  # of the question and the command
+    by: str | None = None
+    until: datetime | None = None
+    last_ran: LastRan | None = None
+
+    @property
+    def asked(self) -> AwaitsApproval:
+        return AwaitsApproval(self.question, self.by, self.until, self.last_ran)
 
 
 class ForItems(Fact):

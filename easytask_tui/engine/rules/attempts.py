@@ -14,6 +14,7 @@ from easytask_tui.engine.model.attempts import (
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     Cause,
+    Expired,
     InProgress,
     SettledUnseen,
     Simple,
@@ -167,14 +168,17 @@ def wake(board: Board, task: TaskRun) -> None:
 
 
 def time_out(board: Board, task: TaskRun) -> None:
-    """The `max_run_time` of an approval or a call. A runner enforces any other."""
-    limit = board.definition_of(task).max_run_time
-    if not durations.has_taken(board, task, limit):
-        return
-    if isinstance(task.wait, ForApproval):
-        task_runs.finish(board, task, State.FAILED, TimedOut(limit))
-        incidents.of_task(board, task)
-    elif isinstance(task.wait, ForCall) and not task.stopping:
+    """The `expires` of an approval, and its or a call's `max_run_time`. A runner enforces any other."""
+    limit, wait = board.definition_of(task).max_run_time, task.wait
+    has_run_out = durations.has_taken(board, task, limit)
+    if isinstance(wait, ForApproval):
+        has_expired = wait.until is not None and wait.until.timestamp() <= board.now
+        if has_expired or has_run_out:
+            task_runs.finish(
+                board, task, State.FAILED, Expired(wait.asked) if has_expired else TimedOut(limit)
+            )
+            incidents.of_task(board, task)
+    elif has_run_out and isinstance(wait, ForCall) and not task.stopping:
         stop(board, task, TimedOut(limit))
 
 

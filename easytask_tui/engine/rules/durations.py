@@ -39,6 +39,8 @@ def watch_attempt(board: Board, task: TaskRun) -> None:
     for limit in filter(None, limits):
         if (began := _began(board, task)) is not None:
             board.timers.add(began + limit, Due.DURATION, task)
+    if isinstance(task.wait, ForApproval) and task.wait.until:
+        board.timers.add(task.wait.until.timestamp(), Due.DURATION, task)
 
 
 def _began(board: Board, task: TaskRun) -> Instant | None:
@@ -70,6 +72,7 @@ def watch_all(board: Board) -> None:
             task for run in (*job.open_runs(), *job.alone.values()) for task in run.members.asking.values()
         ):
             watch_attempt(board, task)
+            board.questions_to_review[task] = None  # an older version made no problem of it
 
 
 def judge_attempt(board: Board, task: TaskRun) -> None:

@@ -15,6 +15,7 @@ from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForItems, ForPast, ForTime, Queued
 from easytask_tui.engine.rules import (
+    approvals,
     deadlines,
     dropping,
     durations,
@@ -218,6 +219,7 @@ def _tell_dependents(board: Board, job: JobState) -> None:
 def index(board: Board) -> None:
     deadlines.index(board)
     past.index(board)
+    approvals.index(board)
     durations.watch_all(board)
     board.dependents = {}
     for job in board.jobs.values():

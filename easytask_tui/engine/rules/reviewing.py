@@ -9,7 +9,7 @@ from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import Occurrence, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun, was_not_due
-from easytask_tui.engine.model.waits import ForCall, ForGroup, ForTasks
+from easytask_tui.engine.model.waits import ForApproval, ForCall, ForGroup, ForTasks
 from easytask_tui.engine.rules import calls, dropping, fixing, past, problems, sensors, task_runs, upstreams
 
 _OF_A_RESULT = {
@@ -229,3 +229,14 @@ def review_staleness(board: Board, run: Run) -> None:
             problems.report(board, ProblemKind.STALE, run, cause, alerts=False)
     else:
         problems.withdraw(board, ProblemKind.STALE, run.job.name, run.id)
+
+
+def review_question(board: Board, task: TaskRun) -> None:
+    """It is a problem for just as long as it is asked. Its one alert was sent when it was."""
+    asked = task.wait.asked if isinstance(task.wait, ForApproval) else None
+    problem = board.problems.get(ProblemKind.APPROVAL, task.full_name)
+    known = problem.occurrences.get(task.id) if problem else None
+    if asked is None:
+        problems.withdraw(board, ProblemKind.APPROVAL, task.full_name, task.id, is_fixed=False)
+    elif known is None or known.cause != asked:
+        problems.report(board, ProblemKind.APPROVAL, task, asked, alerts=False, count=int(known is None))

@@ -84,6 +84,7 @@ def open_run(board: Board, run: Run, cause: Cause, *, with_members: bool = True)
     """Runs that may be queued in thousands open without members, and get them when their turn comes."""
     job, previous = board.job_of(run), board.job_of(run).latest
     _enter(board, run)
+    approvals.note_asker(board, run, cause)
     if job.latest is run:
         job.notice = None
         for name, flags in job.flags.items():

@@ -76,6 +76,8 @@ def settle(board: Board) -> None:
         reviewing.review(board, node)
     for run in _take(board.staleness_to_review) if board.staleness_to_review else ():
         reviewing.review_staleness(board, run)
+    for task in _take(board.questions_to_review) if board.questions_to_review else ():
+        reviewing.review_question(board, task)
 
 
 def _check_progress(board: Board, steps: int) -> None:

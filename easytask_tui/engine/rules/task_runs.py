@@ -8,10 +8,10 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     Action,
-    AwaitsApproval,
     ByOperator,
     Cause,
     Excluded,
+    Expired,
     NotNeeded,
     NotRetried,
     OtherDays,
@@ -22,7 +22,7 @@ from easytask_tui.engine.model.causes import (
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.runs import FOR_THE_PAST, Origin, Run, TaskRun
-from easytask_tui.engine.model.steps import approval_digest, kind_of
+from easytask_tui.engine.model.steps import kind_of
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import (
     DEPENDENCY,
@@ -194,12 +194,14 @@ def _review_what_it_blocks(board: Board, task: TaskRun) -> None:
 
 
 def asks_for_approval(board: Board, task: TaskRun) -> bool:
+    if task.bypassed and approvals.is_bypassed_by_its_asker(board, task):
+        task.bypassed = None
     if (question := approvals.question_for(board, task)) is None:
         return False
     if not isinstance(task.wait, ForApproval):
         task.approved = None
-        wait(board, task, ForApproval(board.now, question, approval_digest(board.definition_of(task))))
-        incidents.announce(board, task, "WAITING FOR APPROVAL", AwaitsApproval(question))
+        wait(board, task, asking := approvals.wait_for(board, task, question))
+        incidents.announce(board, task, "WAITING FOR APPROVAL", asking.asked)
         durations.start_run(board, task.run)
         durations.watch_attempt(board, task)
     return True
@@ -215,7 +217,8 @@ def finish(
     wait: Wait | None = None,
 ) -> None:
     """With a `wait`, the result lasts only until what it waits for changes."""
-    task.ignored = state is State.FAILED and board.definition_of(task).ignore_failure
+    may_be_ignored = state is State.FAILED and not isinstance(cause, Expired)
+    task.ignored = may_be_ignored and board.definition_of(task).ignore_failure
     task.finished_at = board.now if at is None else at
     task.stopping, task.forced = None, False
     if task.frozen and not _keeps_its_freeze(board, task, may_resume=wait is not None):
@@ -268,6 +271,7 @@ def _settle_items(board: Board, member: TaskRun) -> None:
 def mark(board: Board, task: TaskRun, state: State, by: Cause) -> None:
     """Sets the result that an operator gives. It is not stale, whatever has happened upstream so far."""
     note_repair(board, task, by)
+    approvals.note_asker(board, task.run, by)
     if task.started_at is not None and task.finished_at is not None:
         task.waited += board.now - task.finished_at
     task.forced, task.bypassed = False, None
@@ -289,6 +293,7 @@ def clear(board: Board, task: TaskRun, cause: Cause | None) -> None:
             board.move(item, item.state, item.cause, None if item.state in FINISHED else FORCE)
     note_repair(board, task, cause)
     if isinstance(cause, ByOperator) and task.item is None:
+        approvals.note_asker(board, task.run, cause)
         _take_loaded_kind(board, task)
     task.waited = 0
     task.ready_at = task.started_at = task.stale = task.approved = None

@@ -658,3 +658,34 @@ def test_a_follower_that_lacks_the_value_of_a_replaced_file_can_be_given_up():
         game.send("BYPASS_TASK", "p")
         game.deliver("a.csv")
         game.deliver("a.csv")
+
+
+def test_a_backfill_with_other_values_does_not_stand_for_an_overlapped_trigger():
+    with Game(
+        {
+            "name": "p",
+            "cron": "0 7,10 * * *",
+            "params": {"region": {"default": "eu", "choices": ["eu", "us"]}},
+            "max_runs": 3,
+            "tasks": [{"name": "a", "cmd": "./p-a"}],
+        },
+        {"name": "q", "after": "S:p", "cmd": "./q"},
+    ) as game:
+        game.work("29h", slow="p")
+        game.send("BACKFILL", "p", from_="20270104", to="20270105", params={"region": "us"})
+        game.work("1m")
+        game.send("FORCE_RUN_TASK", "p")
+
+
+def test_a_handler_whose_sensor_resumes_does_not_start_while_the_failure_is_being_rerun():
+    with Game(
+        {
+            "name": "p",
+            "trigger_times": "07:00, 09:00",
+            "tasks": [{"name": "b", "cmd": "./p-b ${T:scheduled_at}"}],
+        },
+        {"name": "q", "dependency": "S:p", "tasks": [{"name": "c", "cmd": "./q-c ${T:scheduled_at}"}]},
+        {"name": "r", "after": "F:p", "tasks": [{"name": "a", "cmd": "./r-a", "wait_for": "S:q/c"}]},
+    ) as game:
+        game.work("17h", slow="p")
+        game.end("p/b", "lost")

@@ -96,6 +96,7 @@ def _add_columns() -> None:
             sa.Column("batch_at", sa.Double()),
             sa.Column("delivery_id", sa.Integer()),
             sa.Column("caller", sa.JSON()),
+            sa.Column("asked_by", sa.JSON(), nullable=False, server_default="[]"),
             sa.Column("holds_pool", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("inputs", sa.JSON(), nullable=False, server_default="[]"),
         ],
