@@ -161,7 +161,7 @@ def test_a_second_asking_says_when_the_work_was_done(paying, verb, target):
     run.until("09:00")
     run.send(verb, target)
     run.finish_all()
-    assert "Pay? (sign already ran for this work, 2027-01-04 08:02)" in run.row("ask").reason
+    assert "Pay? (sign already ran for this work, 2027-01-04 08:02; by payments)" in run.row("ask").reason
 
 
 @pytest.mark.parametrize(

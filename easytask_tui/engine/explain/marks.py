@@ -50,6 +50,10 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
         yield sign, ("late: " if isinstance(notice, causes.Late) else "") + describe(notice)
     if (stale := board.problems.get(ProblemKind.STALE, job.name)) and not (run and run.is_stale):
         yield Sign.EARLIER_STALE, "" if job.notice else f"{counted(stale.count, 'earlier run')} stale"
+    counting = [(batch, runs) for batch, runs in job.batches.items() if batch.total > 1 and not batch.follows]
+    for batch, runs in counting:
+        kind, ended = "rerun" if batch.is_a_rerun else "backfill", max(batch.total - len(runs), 0)
+        yield None, f"{kind}: {ended:,} of {batch.total:,} ended"
     if len(job.working) > 1:
         yield None, f"{counted(len(job.working), 'run')} running"
     if (
@@ -60,10 +64,6 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
         and run.has_turn
     ):
         yield Sign.EARLIER_RUN, f"its later run of {when(latest.local_time)} is {latest.state.name}"
-    counting = [(batch, runs) for batch, runs in job.batches.items() if batch.total > 1 and not batch.follows]
-    for batch, runs in counting:
-        kind, ended = "rerun" if batch.is_a_rerun else "backfill", max(batch.total - len(runs), 0)
-        yield None, f"{kind}: {ended:,} of {batch.total:,} ended"
     if job.working and len(job.waiting) > 1 and not (job.watch or counting):
         yield None, f"{counted(len(job.waiting), 'run')} queued"
     if job.watch:

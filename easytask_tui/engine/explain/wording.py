@@ -88,9 +88,9 @@ def describe(cause: Cause | None) -> str:
             deed = "note" if action is Action.NOTED else action.name.lower()
             return signed(f"{deed} {state.name}" if state else deed, actor, note)
         case causes.AwaitsApproval(question, role, until, ran):
-            terms = (f" by {role}" if role else "") + (f" until {when(until)}" if until else "")
-            again = f" ({ran.name} already ran for this work, {when(ran.at)})" if ran else ""
-            return f"waits for approval{terms}: {question}{again}"
+            again = ran and f"{ran.name} already ran for this work, {when(ran.at)}"
+            terms = "; ".join(filter(None, [again, role and f"by {role}", until and f"until {when(until)}"]))
+            return f"waits for approval: {question}" + (terms and f" ({terms})")
         case causes.Expired(asked):
             return f"expired, as no one answered in time: {asked.question}"
         case causes.InProgress():
