@@ -126,6 +126,10 @@ Params = Annotated[
     list[str] | None,
     typer.Option("-p", "--param", metavar="NAME=VALUE", help="A value for one of its parameters."),
 ]
+Repeat = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help='A task with "repeatable": false that may start again.'),
+]
 Limit = Annotated[
     int | None, typer.Option("-n", "--limit", min=1, max=1 << 62, help="Only the latest so many.")
 ]

@@ -14,6 +14,7 @@ from easytask_tui.cli.arguments import (
     Line,
     Note,
     Params,
+    Repeat,
     RunDate,
     RunId,
     Targets,
@@ -40,6 +41,9 @@ Parallel = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="So many runs at once, beside those of today's triggers."),
 ]
+Except = Annotated[
+    list[str] | None, typer.Option("--except", metavar="NAME", help="What --downstream leaves as it is.")
+]
 Wait = Annotated[bool, typer.Option("--wait", help="Show the progress, and exit with 0 only if all succeed.")]
 
 
@@ -61,6 +65,7 @@ def force_run(
     params: Params = None,
     file: File = None,
     line: Line = None,
+    repeat: Repeat = None,
     note: Note = None,
     dry_run: DryRun = False,
     output: Output = Format.TABLE,
@@ -78,6 +83,7 @@ def force_run(
         params=read_params(params),
         file=read_file(file),
         line=line,
+        repeat=repeat,
         note=note,
     )
 
@@ -111,6 +117,8 @@ def rerun(
             "--latest-definition", help="With the members that are loaded now; new and changed ones run."
         ),
     ] = False,
+    repeat: Repeat = None,
+    excepted: Except = None,
     wait: Wait = False,
     note: Note = None,
     dry_run: DryRun = False,
@@ -121,7 +129,7 @@ def rerun(
     What follows it in its group runs again too. For a group, so do its stale members.
     """
     run = run_options(targets, run_id, at, run_date, all_runs)
-    dates: dict[str, Any] = {"from": first, "to": last}
+    keywords: dict[str, Any] = {"from": first, "to": last, "except": excepted}
     if (first is None) != (last is None):
         raise typer.BadParameter("give both --from and --to")
     send(
@@ -133,9 +141,10 @@ def rerun(
         **run,
         downstream=downstream,
         stale=stale,
-        **dates,
+        **keywords,
         parallel=parallel,
         latest_definition=latest_definition,
+        repeat=repeat,
         wait=wait,
         file=read_file(file),
         note=note,
@@ -338,6 +347,8 @@ def backfill(
     ignore_upstream: Annotated[
         bool, typer.Option("--ignore-upstream", help="Without waiting for the jobs that it needs.")
     ] = False,
+    repeat: Repeat = None,
+    excepted: Except = None,
     wait: Wait = False,
     note: Note = None,
     dry_run: DryRun = False,
@@ -350,6 +361,8 @@ def backfill(
         "downstream": downstream,
         "parallel": parallel,
         "missing": missing,
+        "repeat": repeat,
+        "except": excepted,
     }
     options |= {"params": read_params(params), "ignore_upstream": ignore_upstream, "note": note}
     send(context, output, dry_run, Verb.BACKFILL, targets, wait=wait, **options)

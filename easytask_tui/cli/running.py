@@ -12,6 +12,7 @@ from easytask_tui.cli.arguments import (
     Line,
     Note,
     Params,
+    Repeat,
     RunDate,
     Target,
     read_file,
@@ -47,6 +48,7 @@ def run(
     params: Params = None,
     file: File = None,
     line: Line = None,
+    repeat: Repeat = None,
     note: Note = None,
     output: Output = Format.TABLE,
 ) -> None:
@@ -77,6 +79,7 @@ def run(
             params=given,
             file=read_file(file),
             line=line,
+            repeat=repeat or [],
             note=note,
         )
         if not answer.accepted or answer.run_id is None:

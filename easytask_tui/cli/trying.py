@@ -11,6 +11,7 @@ from easytask_tui.cli.arguments import (
     File,
     Line,
     Params,
+    Repeat,
     files_of,
     naming,
     read_date,
@@ -58,6 +59,7 @@ def try_task(
     file: File = None,
     line: Line = None,
     here: Annotated[bool, typer.Option("--here", help="Run a task of another host on this one.")] = False,
+    repeat: Repeat = None,
     only_print: Annotated[
         bool, typer.Option("--print", help="Show its command, folder and variables, and do not run it.")
     ] = False,
@@ -81,6 +83,16 @@ def try_task(
     )
     workspace, (catalogue, settings) = workspace_of(context), files_of(context)
     launch = launch_for(trial, catalogue, settings)
+    is_named = not {launch.full_name, launch.task.full_name, launch.task.name}.isdisjoint(repeat or ())
+    if repeat and launch.task.repeatable:
+        raise typer.BadParameter(
+            f'{launch.full_name} does not have "repeatable": false', param_hint="--repeat"
+        )
+    if not (launch.task.repeatable or only_print or is_named):
+        raise WorkspaceError(
+            f"{launch.full_name} is not repeatable, and a try may do work that a run does.\n"
+            f"  To run it all the same, give --repeat {launch.task.full_name}."
+        )
     try:
         assignment = assignment_for(launch, settings)
         if only_print:

@@ -118,6 +118,7 @@ class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a
     retry_max_delay: float | None = None
     retry_on: frozenset[int] | None = None  # None is any failure
     ignore_failure: bool = False
+    repeatable: bool = True
     alert: Alert | None = None
     task_accept_expiry_time: float = 300
     wait_for: WaitFor | None = None  # an expression has full names, of other jobs and their members
@@ -300,6 +301,10 @@ class Job:
             for limit, to_start in ((holder.must_start_by, True), (holder.must_finish_by, False))
             if limit is not None
         ]
+
+    @cached_property
+    def unrepeatable(self) -> list[Task]:
+        return [task for task in self.tasks.values() if not task.repeatable]
 
     @cached_property
     def teardowns(self) -> list[Task]:

@@ -23,6 +23,7 @@ from easytask_tui.engine.events import (
     note,
     permission,
     reach,
+    repeating,
     rerun_many,
     several,
     switch,
@@ -44,6 +45,7 @@ from easytask_tui.engine.model.events import (
     Rerun,
     Verb,
     Which,
+    WouldRepeat,
     refusal,
 )
 from easytask_tui.engine.model.history import History, StoredRuns
@@ -65,6 +67,7 @@ from easytask_tui.engine.rules import (
     launching,
     loading,
     problems,
+    repeats,
     restoring,
     retention,
     settling,
@@ -270,7 +273,10 @@ class Engine:
     def _decide(self, event: Event) -> Answer:
         try:
             event = event if event.verb is Verb.ACKNOWLEDGE else resolved(self.board, event)
-            return _OTHERS[event.verb](self.board, event) if event.verb in _OTHERS else self._on_target(event)
+            if event.verb in _OTHERS:
+                return _OTHERS[event.verb](self.board, event)
+            event, self.board.not_cleared = repeating.with_full_names(self.board, event), {}
+            return repeating.with_what_it_spared(self.board, event, self._on_target(event))
         except Refused as refused:
             return refusal(refused, event.target)
 
@@ -320,6 +326,7 @@ class Engine:
             return False
         if run := self.board.history.in_memory(run_id):
             self.board.history.drop(run)
+        repeats.note_pruned(self.board, self.jobs[job], run_date, run_id)
         return True
 
     def live_instructions(self) -> Iterable[Instruction]:
@@ -343,7 +350,7 @@ class Engine:
         try:
             decide = _ON_A_TARGET[event.verb] if target.item is None else items.on_item
             answer = decide(self.board, event, target)
-        except Forbidden:
+        except (Forbidden, WouldRepeat):
             raise
         except Refused as refused:
             meant = target.run if "run_id" in OPTIONS[event.verb] else None

@@ -10,14 +10,14 @@ from typing import Any
 from sqlalchemy import JSON, Dialect, TypeDecorator
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.causes import Action, FileFate, Simple, Undone
+from easytask_tui.engine.model.causes import Action, Doubt, FileFate, Simple, Undone
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.engine.model.inputs import Input, Need
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.engine.model.waits import Resource
 
 _ENUMS: dict[str, type[Enum]] = {
-    kind.__name__: kind for kind in (State, Action, FileFate, Simple, Undone, Resource, Sign)
+    kind.__name__: kind for kind in (State, Action, Doubt, FileFate, Simple, Undone, Resource, Sign)
 }
 _TIMES: dict[str, Any] = {kind.__name__: kind for kind in (date, datetime, time)}
 _PLAIN = frozenset({str, int, float, bool, type(None)})

@@ -30,6 +30,7 @@ FULL_NAMES = {
     *(("Stale", "name"), ("OpenedBy", "name"), ("Unreachable", "name")),
     *(("Late", "upstream"), ("Link", "via"), ("NotLoaded", "needed_by")),
     *(("CalledBy", "name"), ("Called", "job"), ("CannotCall", "job"), ("ForCall", "job")),
+    ("Permit", "name"),
 }
 # A task of the job's own has its bare name there.
 BARE_OR_FULL_NAMES = {

@@ -109,6 +109,7 @@ class StoredJob(Stored, table=True):
     cursor: float = _time()
     fired_until: float = _time()
     before_loading: State | None = _word(State)
+    starts: Any = _fact()
     notice: Any = _fact()
     flags: dict[str, Any] = _json()
     latest_run_id: int | None
@@ -157,6 +158,8 @@ class StoredRun(Stored, table=True):
     outranks_triggers: bool
     opens_followers: bool
     holds_pool: bool
+    is_touched: bool
+    permits: Any = _fact()
     asked_by: Any = _list_as(tuple)
     batch: Any = _fact()
     batch_at: float | None = _time()
@@ -209,6 +212,7 @@ class StoredTaskRun(Stored, table=True):
     is_repeat: bool
     call: Any = _fact()
     ready_at: float | None = _time()
+    ran_at: float | None = _time()
     cause: Any = _fact()
     wait: Any = _fact()
     started_at: float | None = _time()

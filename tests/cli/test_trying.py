@@ -153,3 +153,10 @@ def test_the_command_ends_when_try_is_stopped_or_its_reader_goes(make_workspace,
     assert child.returncode == (130 if number else 1)
     assert not psutil.pid_exists(pid)
     assert not any(temporary.iterdir())
+
+
+def test_a_task_that_is_not_repeatable_is_tried_only_when_named_twice(make_workspace):
+    place = make_workspace(single("post", cmd="echo posted", repeatable=False))
+    refused = place.cli("try", "post", exits=1)
+    assert (refused.stdout, "--repeat post" in refused.stderr) == ("", True)
+    assert place.cli("try", "post", "--repeat", "post").stdout == "posted\n"

@@ -247,3 +247,20 @@ async def test_a_rerun_can_be_given_dates_and_how_many_run_at_once(staged):
         await seat.press("y")
         await seat.sees("reruns 4 runs")
     assert len(run.running()) == 2
+
+
+async def test_a_step_that_is_not_repeatable_runs_again_only_once_its_name_is_typed(staged):
+    run = staged(single("post", trigger_times="09:00", repeatable=False))
+    run.until("09:01")
+    run.exits("post", 1)
+    run.until("09:02")
+    async with run.operated() as seat:
+        await seat.press("R")
+        await seat.sees("is not repeatable")
+        await seat.press("y")
+        await seat.sees("✗ post: refused")
+        assert not run.live
+        await seat.press("R")
+        await seat.sees("P repeat")
+        await seat.press("P", *"post", "enter", "y")
+        await eventually(lambda: run.live)

@@ -168,6 +168,11 @@ def _follower_is_excused(judge, job, run, own):
         return judge.excuse("disabled")
     if judge.orders.freezes_of(job.name, run.date):
         return judge.excuse("frozen")
+    if any(
+        each.name == "BACKFILL" and job.name in map(ledger.names.first, each.body.get("except", ()))
+        for each in ledger.events
+    ):
+        return judge.excuse("no downstream")
     if run.backfill and not run.backfill.get("downstream"):
         earlier = ledger.runs_for(run.job.name, run.work)[:-1]
         has_failed = any(each.state in BAD and (each.job.is_group or bad_steps(each)) for each in earlier)

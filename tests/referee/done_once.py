@@ -120,3 +120,32 @@ def _asks_for(ledger, sent, step):
     has_teardowns = any(task.setup for task in run.job.tasks.values())
     is_a_sensor = step.task.awaited and step.member in run.job.above(sent.member)
     return sent.member in run.job.above(step.member) or is_a_sensor or has_teardowns
+
+
+def check_unrepeatable(judge, step):
+    """For a step that starts. Nothing but a `repeat` since its last start for that work lets it start again."""
+    ledger, run = judge.ledger, step.run
+    is_a_retry = any(not each.command.only_waits for each in step.tries)
+    if ledger.loaded_task(step).get("repeatable") is not False:
+        return
+    if is_a_retry:
+        if "retry_attempts" not in ledger.loaded_task(step).fields | step.task.fields:
+            raise Fault("done once", "a step that is not repeatable was retried", str(step))
+        return
+    is_certain = (
+        run.work.kind in ("trigger", "file") and not run.caller and not ledger.is_in_doubt(run.job.name)
+    )
+    members = (
+        each.steps.get(step.member)
+        for each in (ledger.runs_for(run.job.name, run.work) if is_certain else [run])
+    )
+    same = (each if step.item is None else each.items.get(step.item) for each in members if each)
+    starts = [
+        attempt.turn
+        for each in filter(None, same)
+        for attempt in each.attempts
+        if not attempt.command.only_waits and not (attempt.exit and attempt.exit.how == "rejected")
+    ]
+    since = max(starts, default=run.turn - 1 if run.work.kind == "alone" else None)
+    if since is not None and not any(each.turn > since and "repeat" in each.body for each in ledger.events):
+        raise Fault("done once", "a step that is not repeatable started again", str(step))

@@ -264,7 +264,9 @@ class Driver:
         decider.read_files()
         (answer,) = map(decider.decide, decider.events)
         event = facts.Event(body, answer.accepted, answer.reason, answer.run_id, _body_of(answer.offer))
-        event = event._replace(team=team, person=person, is_forbidden=answer.forbidden)
+        event = event._replace(
+            team=team, person=person, is_forbidden=answer.forbidden, unrepeated=answer.unrepeated
+        )
         has_loaded = answer.accepted and body["event"].startswith("REFRESH")
         self.engine.step([], self.now)
         self._finish_turn(event=event, loaded=self._documents if has_loaded else None)

@@ -20,10 +20,11 @@ EXCUSES = {
     "cancelled": "An operator terminated, rejected or marked it, or sent an event whose answer counts it.",
     "acknowledged": "An operator acknowledged its problem.",
     "allowed failure": "`ignore_failure` or `success_when` allows the failure.",
-    "no downstream": "A backfill opens runs of other jobs only with `downstream`.",
+    "no downstream": "A backfill opens runs of other jobs only with `downstream`, and none that `except` names.",
     "redefined": "The schedule or the dependency changed meanwhile, so it is open what was owed.",
     # Repairable
     "cannot run": "Its job or its file is gone, so only a mark or an acknowledgement is left.",
+    "not repeatable": "A step that must not start twice is marked as done, if it has succeeded for that work.",
     "behind a sensor": "A job has one run running, so a repair waits for as long as a sensor of another run does.",
     "behind a pool": "A run holds its group's pool while it waits for a time, so a long queue takes days.",
     "long before loading": "Each trigger from before loading may need an earlier one, so at last all are marked.",

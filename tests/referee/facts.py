@@ -70,6 +70,7 @@ class Event(NamedTuple):
     offer: dict | None
     team: str | None = None  # the only one that its sender's role has
     is_forbidden: bool = False
+    unrepeated: tuple = ()
     person: str | None = None  # if its sender has the role that approves
 
 

@@ -329,6 +329,7 @@ class Judge:
         if not command.only_waits:
             obedient.check_start(self, attempt, needs, was_under_way)
             current.check_start(self, attempt)
+            done_once.check_unrepeatable(self, step)
         step.attempts.append(attempt)
         step.tries.append(attempt)
         ledger.live[command.key] = attempt

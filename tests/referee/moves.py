@@ -31,6 +31,7 @@ CALLS_FOR = {
     "files": ("file", "file"),
     "lines": ("line", "line"),
     "approvals": ("answer", "edit"),
+    "once": ("rerun", "force", "backfill"),
     "four eyes": ("answer", "force", "rerun"),
     "ids": ("rename",),
     "params": ("force",),
@@ -113,7 +114,19 @@ class Player:
             sender = {"team": "ours"} if is_limited else {}
             if each.name == "send" and self._author.has("four eyes", 0.7):
                 sender = {"person": self.rng.choice(["kim", "sam"])}
-            yield each._replace(options=each.options | sender)
+            yield each._replace(options=each.options | sender | self._about_repeats(each))
+
+    def _about_repeats(self, sent):
+        is_a_start = sent.name == "send" and sent.arguments[0] in ("RERUN_TASK", "FORCE_RUN_TASK", "BACKFILL")
+        if not (is_a_start and self._author.has("once", 0.5)):
+            return {}
+        if sent.options.get("downstream") and self._chance(0.4):
+            return {"except_": [self._target()]}
+        names = [self._target() for _ in range(5)]
+        return {
+            "repeat": [each for each in names if "repeatable" in find(self._game.documents, each)][:1]
+            or names[:1]
+        }
 
     def _chance(self, chance):
         return self.rng.random() < chance

@@ -92,7 +92,9 @@ def check_downstream(judge):
     is_changed = any(versions[-1][0] > sent.at for versions in ledger.versions.values())
     is_all_well = all(run.state in ("SUCCESS", "SKIPPED") for run in ledger.runs.values())
     is_hindered = any(order.kind in ("disable", "freeze") for order in judge.orders.all)
-    is_hindered |= "another team's work" in sent.reason
+    is_hindered |= (
+        "another team's work" in sent.reason or "not repeatable" in sent.reason or "except" in sent.body
+    )
     if is_changed or is_hindered or not is_all_well or ledger.successor(sent.run):
         return
     runs = [run for run in ledger.runs.values() if run.job.name in ledger.jobs and not ledger.successor(run)]

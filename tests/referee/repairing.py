@@ -94,6 +94,8 @@ def _send(game, offer, named, is_a_repeat):
     answer = game.post(offer)
     if not answer.accepted and answer.offer:
         answer = game.post(answer.offer)
+    if answer.unrepeated and not answer.accepted:
+        answer = game.post(offer | {"repeat": list(answer.unrepeated)})
     has_not_helped = is_a_repeat or not answer.accepted
     if has_not_helped and named and repairable.cannot_run(game.judge, named):
         mark = {"event": "MODIFY_TASK_STATUS", "status": "SUCCESS"}
@@ -103,7 +105,11 @@ def _send(game, offer, named, is_a_repeat):
 
 def _is_worth_sending(game, offer, run, named):
     if offer["event"] == "MODIFY_TASK_STATUS":
-        return repairable.cannot_run(game.judge, named or run)
+        step = game.judge.ledger.steps.get(offer.get("run_id"))
+        is_unrepeatable = step and game.judge.ledger.loaded_task(step).get("repeatable") is False
+        return (is_unrepeatable and game.judge.excuse("not repeatable")) or repairable.cannot_run(
+            game.judge, named or run
+        )
     if offer["event"] != "FORCE_RUN_TASK" or not game.driver.can_pass_time:
         return True
     # What is only waiting must get there by itself.

@@ -78,7 +78,7 @@ def _generated_events():
     """Many moves of each kind, in a few games. None is made, so that this is quick."""
     for seed in range(60):
         author = Author(random.Random(seed))
-        author.features |= {"params", "approvals"} | [{"files"}, {"lines"}, set()][seed % 3]
+        author.features |= {"params", "approvals", "once"} | [{"files"}, {"lines"}, set()][seed % 3]
         try:
             game = Game(*author.workspace()).__enter__()
         except InvalidWorkspace:
@@ -93,7 +93,7 @@ def _body_of(move):
     """Only which options it has counts here."""
     if move.name == "send":
         event, *target = move.arguments
-        options = [{"run": "run_id", "from_": "from"}.get(option, option) for option in move.options]
+        options = ["run_id" if option == "run" else option.removesuffix("_") for option in move.options]
         return {"event": event} | dict.fromkeys(options + ["target"] * len(target))
     if move.name == "acknowledge":
         return {"event": "ACKNOWLEDGE", "target" if "place" in move.options else "all": True}

@@ -64,6 +64,7 @@ FEATURES = {
     "past": 3,
     "approvals": 2,
     "four eyes": 1,
+    "once": 1,
     "retries": 1,
     "exit codes": 2,
     "tolerance": 2,
@@ -92,12 +93,14 @@ GOES_WITH = {
     "watermarks": ("many runs", "params", "items"),
     "exit codes": ("followers",),
     "teams": ("followers", "calls"),
+    "once": ("followers", "items", "calls"),
     "four eyes": ("followers", "calls", "tolerance"),
 }
 ON_THE_CLOCK = {
     "windows",
     "teams",  # the real driver is the owner
     "four eyes",
+    "once",
     "lines",
     "frequent",
     "time in commands",
@@ -311,6 +314,8 @@ class Author:
             fields |= rng.choice([{"skip_exit_code": 3}, {"skip_exit_code": 3}, {"success_exit_codes": [3]}])
         if self.has("tolerance", 0.4):
             fields["ignore_failure"] = True
+        if self.has("once", 0.4):
+            fields["repeatable"] = False
         if self.has("slots", 0.7):
             fields |= rng.choice(
                 [{"pool": "db"}, {"pool": {"db": 2}}, {"priority": 1}, {"run_on_host": "far"}]

@@ -40,7 +40,7 @@ def _until(text: str, clock: Clock) -> str:
     return clock.local(moment).isoformat(" ", "seconds")
 
 
-def _hosts(text: str, _: Clock) -> list[str]:
+def _names(text: str, _: Clock) -> list[str]:
     return text.replace(",", " ").split()
 
 
@@ -53,13 +53,17 @@ def _count(text: str, _: Clock) -> int:
 FIELDS = (
     Field("cmd", "e", "command", "", "It runs under bash, in the workspace."),
     Field("name", "m", "name", "", "What to call it in the grid."),
-    Field("queues", "h", "hosts", "this machine", "Names, with commas between.", _hosts),
+    Field("queues", "h", "hosts", "this machine", "Names, with commas between.", _names),
     Field("host", "h", "host", "", "As in run_on_host; this machine is localhost."),
     Field("until", "u", "until", "released", "Such as 06:00, 2h or 2027-01-04T06:00.", _until),
     Field("run_date", "d", "run date", "as above", _DATE_HINT, _run_date),
     Field("from", "f", "first date", "", _DATE_HINT, _run_date),
     Field("to", "t", "last date", "", _DATE_HINT, _run_date),
     Field("parallel", "p", "at once", "its max_runs", "How many dates run side by side.", _count),
+    Field(
+        "except", "x", "except", "nothing", "What downstream leaves as it is, with commas between.", _names
+    ),
+    Field("repeat", "P", "repeat", "nothing", "Type the name of each step that is to start again.", _names),
     Field("note", "c", "note", "none", "Kept with the event, under your name."),
 )
 
@@ -76,6 +80,7 @@ class Draft:
     is_exact: bool = False  # these exact runs were picked, so the event must not mean "today" or "now"
     parameters: Sequence[Field] = ()  # of the job that it would force or backfill; their label is their name
     problems: Sequence[ProblemRecord] = ()  # what is acknowledged
+    may_repeat: bool = False  # it would meet a step that is not repeatable
 
     def given(self, **options: Any) -> "Draft":
         """An option that is blank, or that the event does not take, is left out."""
@@ -125,6 +130,8 @@ class Draft:
             takes -= {"run_date"}
         elif self.verb is Verb.RERUN_TASK:
             takes -= {"to", "parallel"}
+        takes -= set() if self.may_repeat else {"repeat"}
+        takes -= set() if {"downstream", "except"} & self.options.keys() else {"except"}
         found = [each for each in (*self.parameters, *FIELDS) if each.option in takes]
         if self.verb is Verb.RERUN_TASK:
             return [_FIRST_OF_MANY if each.option == "from" else each for each in found]
@@ -157,5 +164,7 @@ def _draft_of(remedies: Sequence[Remedy]) -> Draft:
     named = {remedy.target: remedy.options for remedy in remedies if remedy.target}
     run_ids = {name: int(options["run_id"]) for name, options in named.items() if "run_id" in options}
     draft = Draft(remedies[0].verb, list(named), run_ids=run_ids, is_exact=bool(run_ids))
-    draft = draft.given(**{**remedies[0].options, "run_id": None})
+    draft = draft.given(
+        **{**remedies[0].options, "run_id": None, "repeat": None}
+    )  # that is typed, never offered
     return draft.given(run_date=draft.run_date and draft.run_date.isoformat())

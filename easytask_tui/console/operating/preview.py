@@ -35,6 +35,7 @@ class PreviewText(NamedTuple):
     summary: Sequence[Text] = ()  # short, and shown first, so that no list pushes it out of view
     effects: Sequence[RenderableType] = ()
     offer: Draft | None = None  # what the answers suggest sending instead
+    may_repeat: bool = False
 
 
 def preview(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarget]) -> PreviewText:
@@ -66,7 +67,7 @@ def text_of(found: "Preview", look: Look) -> PreviewText:
     if unshown := len(refused) - len(summary):
         summary.append(Text(f"✗ So would {unshown:,} more.", look.bad))
     accepted = [answer for answer in found.answers if answer.accepted and answer.reason]
-    offering = [answer for answer in accepted if answer.offer]
+    offering = [answer for answer in accepted if answer.offer or answer.unrepeated]
     summary += [Text(one_line(f"! {each.target}: {each.reason}"), look.warning) for each in offering[:1]]
     if stale := found.stale:
         summary.append(Text(one_line(f"! Becomes stale: {some(_outermost(stale))}"), look.warning))
@@ -94,7 +95,9 @@ def text_of(found: "Preview", look: Look) -> PreviewText:
         reasons = [f"{each.target}: {each.reason}" if several else each.reason for each in remaining]
         effects += _listed("The answer would be", reasons, look)
     offers = drafts_of(each.offer for each in found.answers if each.offer)
-    return PreviewText(summary, effects, next(iter(offers), None))
+    return PreviewText(
+        summary, effects, next(iter(offers), None), any(each.unrepeated for each in found.answers)
+    )
 
 
 def _outermost(names: Sequence[str]) -> list[str]:

@@ -96,6 +96,8 @@ class Question(Dialog):
             self._outdated.clear()
             began = time.monotonic()
             self._preview = await abandonable(work)
+            if self._preview.may_repeat:
+                self._draft = replace(self._draft, may_repeat=True)
             self._previewed.set()
             self._show_draft()
             self._show_form()

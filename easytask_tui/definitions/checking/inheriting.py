@@ -31,6 +31,8 @@ def inherit(draft: Draft, base: Draft, but: Collection[str] = ()) -> None:
         left_out |= {"call", "with"}
     elif "call" in own:
         left_out |= {*NOT_FOR_A_CALL}
+    if (base.values | draft.values).get("repeatable") is False and "retry_attempts" not in own:
+        left_out |= {*_RETRIES, "retry_on"}
     draft.faulty |= base.faulty - own - left_out
     own_names = {key: {*draft.values.get(key, ())} for key in _MERGED}
     for key in (key for key in base.values if key not in left_out and key not in draft.faulty):

@@ -25,6 +25,7 @@ from easytask_tui.schedule.run_days import ALL_DAYS
 _TASK_KEYS = {
     *(DefaultFields.model_fields.keys() - {"calendar", "run_if"}),
     *("tid", "call", "wait_for", "teardown_of", "approval", "for_each", "max_parallel", "renamed_from"),
+    "repeatable",
 }
 _JOB_KEYS = (
     *("params", "description", "active", "team", "instance", "max_parallel"),
@@ -114,6 +115,8 @@ def _task(draft: Draft, defaults: dict[str, Any], context: JobContext) -> Task:
     if "call" in fields:
         fields = {key: value for key, value in fields.items() if key not in NOT_FOR_A_CALL}
         fields |= {"cmd": f"call {fields['call']}", "env": variables["env"]}
+    if fields.get("repeatable") is False and "retry_attempts" not in draft.values:
+        fields.pop("retry_attempts", None)
     fields.setdefault("cmd", "")
     return Task(
         name=given["name"],

@@ -119,6 +119,7 @@ GLOSSARY = {
     "retry_backoff": FieldHelp("The factor by which each wait is longer than the last.", Form.NUMBER),
     "retry_max_delay": _duration("The longest wait before a further attempt."),
     "retry_on": FieldHelp("The only exit codes that are retried.", Form.NUMBER | Form.LIST),
+    "repeatable": FieldHelp("If false, only `--repeat` starts it twice for the same work.", Form.BOOLEAN),
     "ignore_failure": FieldHelp("A failure still shows, but counts as a success.", Form.BOOLEAN),
     "task_accept_expiry_time": _duration("How long a runner has to accept it."),
     "success_exit_codes": FieldHelp("Exit codes that mean success, as well as 0.", Form.NUMBER | Form.LIST),

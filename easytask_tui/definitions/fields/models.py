@@ -118,6 +118,7 @@ class _TaskFields(_Named, DayFields, ScheduleFields, DefaultFields):
     for_each: Annotated[Any, PlainValidator(items.for_each)] = None
     max_parallel: PositiveCount | None = None
     approval: Annotated[Any, PlainValidator(flow.approval)] = None
+    repeatable: Flag | None = None
 
 
 # A class cannot have a field that is named as a keyword.

@@ -6,6 +6,7 @@ from datetime import date
 from itertools import islice, product, takewhile
 
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.events import repeating
 from easytask_tui.engine.events.batching import batch_of, dates_of
 from easytask_tui.engine.events.force_file import how_to_name_one
 from easytask_tui.engine.events.target import Target, by, run_name
@@ -32,6 +33,7 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
     batch = batch_of(board, event, 0)
     values = _custom_values(event, target.job)
     jobs = upstreams.with_downstream(board, target.job) if event.downstream else [target.job]
+    jobs = [job for job in jobs if job.name not in event.excepted]
     cause = by(event, Action.BACKFILLED)
     of_others = [
         job
@@ -65,7 +67,9 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
         for firing in firings:
             queued.append(run := part.new_run(firing))
             run.batch, run.opens_followers = its_batch, event.downstream or (part, firing) in repairs
-            runs.open_run(board, run, cause, with_members=False)
+    repeating.refuse(board, event, (run for run in queued if run.job.name == target.job.name))
+    for run in queued:
+        runs.open_run(board, run, cause, with_members=False)
 
     told = f"queued {counted(len(wanted[own]), 'run')}, from {first} to {last}"
     told += f", with {assignments(values, board.policy.not_secret)}" if values else ""

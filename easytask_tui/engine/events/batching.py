@@ -16,4 +16,7 @@ def dates_of(event: Backfill | Rerun) -> tuple[date, date]:
 def batch_of(board: Board, event: Backfill | Rerun, total: int) -> Batch:
     if event.parallel is not None and not 1 <= event.parallel <= MOST_PARALLEL:
         raise Refused(f"parallel must be from 1 to {MOST_PARALLEL:,}")
-    return Batch(board.now, total, isinstance(event, Rerun), event.parallel, event.downstream)
+    left_out = () if isinstance(event, Rerun) else tuple(event.excepted)
+    return Batch(
+        board.now, total, isinstance(event, Rerun), event.parallel, event.downstream, left_out=left_out
+    )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from easytask_tui.definitions.states import FINISHED
-from easytask_tui.engine.events import force_file, parameters
+from easytask_tui.engine.events import force_file, parameters, repeating
 from easytask_tui.engine.events.target import (
     Target,
     by,
@@ -70,6 +70,7 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         if target.means(working, params, is_usual=is_usual):
             _refuse_if_running(target, run, working)
     if run and (run.is_open or _can_resume(board, run)):
+        repeating.refuse(board, event, [run], _unfinished(run))
         told = f"started its waiting {run_name(run)}"
     else:
         run = (
@@ -78,6 +79,9 @@ def force(board: Board, event: Force, target: Target) -> Answer:
             else _new_run(board, target, params, is_usual=is_usual)
         )
         run.params, run.forced = params, True
+        repeating.refuse(board, event, [run])
+        for name, link in target.run.links.items() if run.opener and target.run else ():
+            board.link(run, name, link)
         runs.open_run(board, run, cause)
         line_listings.note_as_forced(board, job, run)
         told = f"started a new {run_name(run)}"
@@ -95,6 +99,10 @@ def force(board: Board, event: Force, target: Target) -> Answer:
     if awaited := [each.name for each in run.inputs if staleness.is_under_way(board, run, each)]:
         told += f"; {some(awaited)} has yet to end, and will leave it stale"
     return _accept(board, target, run, told)
+
+
+def _unfinished(run: Run) -> list[str]:
+    return [name for name in run.job.tasks if name not in run.tasks or run.tasks[name].state not in FINISHED]
 
 
 def _refuse_if_running(target: Target, run: Run | None, working: Run) -> None:
@@ -130,10 +138,8 @@ def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: 
         raise Refused(f"run {newest.id} has taken the place of run {named.id}; force that one")
     if named:
         run = runs.new_run_in_place_of(board, named, Origin.MADE_UP, named.scheduled_at)
-        if named.opener and named.job.dependency == run.job.dependency:  # it follows the same upstream work
+        if named.job.dependency == run.job.dependency:  # it follows the same upstream work
             run.opener = named.opener
-            for name, link in named.links.items():
-                board.link(run, name, link)
         return run
     if target.trigger:
         return runs.new_run_for_trigger(board, job, Origin.MADE_UP, *target.trigger)
@@ -209,7 +215,9 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
         )
         day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
         due_at = at if at != board.now or day == target.today else last_due_on(board, target, day)
-        run = job.alone[member] = runs.new_run(board, job, Origin.ALONE, at, day, due_at)
+        run = runs.new_run(board, job, Origin.ALONE, at, day, due_at)
+        repeating.refuse(board, event, [run], [member])
+        job.alone[member] = run
         run.params, run.file = params, RunFile.of(job.definition, path) if path else None
         run.forced, run.stage = True, Stage.QUEUED
         runs.open_run(board, run, cause, with_members=False)
@@ -226,6 +234,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
             raise Refused(f"a run keeps its {noun}; force {job.name} with this one, or {member} with --alone")
         if run:
             force_file.refuse_if_replaced(board, run)
+            repeating.refuse(board, event, [run], [member])
         run = run_to_change(board, target, cause)
         runs.reopen_for(board, run.tasks[member])
         told = f"started it in the {run_name(run)}, where its result will count"

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events import force, note, rerun
+from easytask_tui.engine.events import force, note, repeating, rerun
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Force, ModifyStatus, Refused, Rerun, Verb
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.waits import MEMBER, ForMember
-from easytask_tui.engine.rules import attempts, durations, items, runs, task_runs
+from easytask_tui.engine.rules import attempts, durations, items, repeats, runs, task_runs
 
 
 def on_item(board: Board, event: Event, target: Target) -> Answer:
@@ -36,6 +36,9 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
     member, is_forced = item.whole, isinstance(event, Force)
     if item.state in LIVE:
         raise Refused(f"{target.name} is already running")
+    repeating.refuse(board, event, [item.run], [member.name], None if member.stale else item.item)
+    if not board.whole_definition_of(member).repeatable:
+        event = replace(event, repeat=[*event.repeat, item.full_name])  # its other items do not stop it
     if member.state in LIVE:
         if (
             member.stopping
@@ -44,6 +47,7 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
         ):
             raise Refused(f"{member.full_name} is still running; let it end first")
         item.forced = is_forced
+        repeats.note_permits(board, item.run, by(event, Action.RERUN))
         items.start(board, item, by(event, Action.FORCED if is_forced else Action.RERUN))
         followed = (
             rerun.follow(board, [item.run], by(event, Action.RERUN))
@@ -57,7 +61,9 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
         answer = rerun.rerun(board, event, target.of_member())
     elif member.run.is_alone:
         answer = rerun.rerun(
-            board, Rerun(actor=event.actor, note=event.note, rights=event.rights), target.of_member()
+            board,
+            Rerun(actor=event.actor, note=event.note, rights=event.rights, repeat=event.repeat),
+            target.of_member(),
         )
     else:
         answer = force.force(board, event, target.of_member())

@@ -1,6 +1,7 @@
 """MODIFY_TASK_STATUS: setting the results in a run."""
 
 from easytask_tui.definitions.states import BAD, FINISHED, State
+from easytask_tui.engine.events import repeating
 from easytask_tui.engine.events.rerun import job_of, make_way, refuse_to_clear, run_again
 from easytask_tui.engine.events.target import Target, by, run_name, run_to_change
 from easytask_tui.engine.explain.phrases import some
@@ -27,6 +28,7 @@ def modify_status(board: Board, event: ModifyStatus, target: Target) -> Answer:
     if status is State.ACTIVE:
         chosen = [target.member] if target.member else list(job_of(board, target).tasks)
         refuse_to_clear(board, target, chosen, only=True)
+        repeating.refuse(board, event, filter(None, [target.run]), chosen)
         run, told = run_again(board, target, chosen, by(event, Action.CLEARED), only=True)
         return target.accept(told, run)
     cause = by(event, Action.MARKED, status)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events import force_file
+from easytask_tui.engine.events import force_file, repeating
 from easytask_tui.engine.events.batching import batch_of
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
 from easytask_tui.engine.explain.phrases import counted, file_name, some
@@ -21,6 +21,7 @@ from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.rules import (
     attempts,
     redefining,
+    repeats,
     reruns,
     task_runs,
     turns,
@@ -87,6 +88,7 @@ def refuse_if_it_cannot(board: Board, event: Rerun, target: Target) -> None:
     if run is None or not _takes_loaded(event, target):
         if chosen := _chosen(board, event, target):
             refuse_to_clear(board, target, chosen, file=event.file)
+            _refuse_to_repeat(board, event, target, chosen)
         return
     if run.is_alone or run.job.kind != loaded.kind or (target.member and target.member not in loaded.tasks):
         raise Refused(
@@ -95,6 +97,27 @@ def refuse_if_it_cannot(board: Board, event: Rerun, target: Target) -> None:
     if event.file is None:
         force_file.refuse_if_replaced(board, run)
     _refuse_if_running(list(run.tasks.values()))
+    _refuse_to_repeat(board, event, target, _chosen(board, event, target))
+
+
+def _refuse_to_repeat(board: Board, event: Rerun, target: Target, chosen: list[str]) -> None:
+    """What is only stale is reached from upstream, and so spared, unless there is nothing else to do."""
+    run = target.run
+    if run is None:
+        return
+    named = [target.member] if target.member else chosen
+    if not (target.member or _is_for_everything(event) or run.is_of_one_task):
+        others = {
+            name
+            for name in chosen
+            if name not in run.tasks or not repeats.has_started(board, run.tasks[name])
+        }
+        has_more_to_do = others - reruns.behind_what_is_spared(
+            board, run, run.tasks.keys() & chosen, by(event, Action.RERUN)
+        )
+        stale = {task.name for task in run.members.stale.values() if task.counts_as is State.SUCCESS}
+        named = [name for name in chosen if not (has_more_to_do and name in stale)]
+    repeating.refuse(board, event, [run], named)
 
 
 def clear(board: Board, event: Rerun, target: Target, batch: Batch) -> tuple[Run, str]:
@@ -106,6 +129,8 @@ def clear(board: Board, event: Rerun, target: Target, batch: Batch) -> tuple[Run
         make_way(board, list(run.tasks.values()), cause)
         redefining.take_loaded(board, run, cause)
     for task in filter(None, map(run.tasks.get, chosen)) if run and _is_for_everything(event) else ():
+        if repeats.is_spared(board, task, cause):
+            continue
         for step in (task, *task.listed()):
             step.call = step.call and replace(step.call, asked="")  # so that all of a called job runs
         task_runs.unlist(board, task.listed())  # so that every item runs
@@ -178,9 +203,12 @@ def run_again(
         if not any(each.always for each in target.job.flags_of(target.name).bypasses):
             run.tasks[name].bypassed = None
     run.opens_followers = True
+    if not only:
+        behind = reruns.behind_what_is_spared(board, run, chosen, cause)
+        chosen = [name for name in chosen if name == target.member or name not in behind]
     cleared = reruns.run_again(board, run, chosen, cause, only=only)
     if run.is_alone:
-        target.job.alone[cleared[0]] = run
+        target.job.alone[next(iter(run.tasks))] = run
     else:
         target.forget_runs_alone(board)
     is_behind = target.job.in_the_way(run) and not run.is_alone

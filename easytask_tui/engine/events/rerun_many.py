@@ -6,13 +6,13 @@ from datetime import date
 from itertools import islice
 
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.events import force_file, permission, rerun
+from easytask_tui.engine.events import force_file, permission, repeating, rerun
 from easytask_tui.engine.events.batching import batch_of, dates_of
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action
-from easytask_tui.engine.model.events import CURRENT, Answer, Refused, Remedy, Rerun, Verb, Which
+from easytask_tui.engine.model.events import CURRENT, Answer, Refused, Remedy, Rerun, Verb, Which, WouldRepeat
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import Occurrence, ProblemKind
@@ -60,6 +60,8 @@ def _stale(board: Board, event: Rerun, target: Target) -> Answer:
         force_file.refuse_if_replaced(board, stale[0])
     if not chosen:
         raise Refused(f"nothing of {target.name} is stale")
+    if named_step := target.member or (target.name if target.job.definition.kind == "task" else None):
+        repeating.refuse(board, event, chosen, [named_step])
     cause, batch = by(event, Action.RERUN), batch_of(board, event, len(chosen))
     # Under `depends_on_past`, the run that made them stale has left its own followers stale too.
     changed = [staleness.first_to_go_stale(board, task)[1] for task in chosen[0].members.stale.values()]
@@ -93,6 +95,8 @@ def _each(board: Board, event: Rerun, target: Target) -> Answer:
             able.append(each)
         except Refused as refusal:
             refusals.append(f"the {run_name(each.run)}: {refusal}" if each.run else str(refusal))
+            if isinstance(refusal, WouldRepeat) and not event.problems:
+                raise
             if each.run and each.run.is_running and not event.problems:
                 raise Refused(refusals[-1]) from None
     if not able:

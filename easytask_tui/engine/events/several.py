@@ -36,7 +36,7 @@ def with_its_one_run(board: Board, event: Event, target: Target) -> Target:
 
 def on_all_runs(board: Board, event: Event, target: Target, decide: Callable[[Event], Answer]) -> Answer:
     """Every open run. It is refused only if each of them refuses."""
-    answers, refusals, kind = [], [], Refused
+    answers, refusals = [], []
     meant = _those_it_fits(event, target, list(target.job.open_runs()))
     for each in [replace(target, run=run, which=Which(run_id=run.id)) for run in meant] or [target]:
         permission.check(board, event, each)
@@ -47,10 +47,10 @@ def on_all_runs(board: Board, event: Event, target: Target, decide: Callable[[Ev
         try:
             answers.append(decide(replace(event, which=Which(run_id=run.id))))
         except Refused as refusal:
-            refusals.append(f"the {run_name(run)}: {refusal}")
-            kind = type(refusal) if len(refusals) == 1 else kind
+            refusal.args = (f"the {run_name(run)}: {refusal}",)
+            refusals.append(refusal)
     if not answers:
-        raise kind(refusals[0] if refusals else f"{target.name} has no open run that this could act on")
+        raise refusals[0] if refusals else Refused(f"{target.name} has no open run that this could act on")
     told = answers[0].reason + (
         f"; the same in {counted(len(answers) - 1, 'other run')}" if answers[1:] else ""
     )

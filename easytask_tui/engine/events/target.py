@@ -6,6 +6,7 @@ from datetime import date, datetime, time
 
 from easytask_tui.definitions.names import UnknownName, split_item
 from easytask_tui.definitions.states import BAD, State
+from easytask_tui.engine.events.repeating import names_in
 from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple, Undone
@@ -98,7 +99,7 @@ class Target:
 
 def by(event: Event, action: Action, state: State | None = None) -> ByOperator:
     holder = event.rights.person if event.rights.person != event.actor else None
-    return ByOperator(action, event.actor, event.note, state, event.rights.teams, holder)
+    return ByOperator(action, event.actor, event.note, state, event.rights.teams, holder, *names_in(event))
 
 
 def run_name(run: Run) -> str:

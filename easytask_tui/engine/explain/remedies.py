@@ -8,6 +8,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     Called,
     CannotCall,
+    Doubt,
     NeedsPrevious,
     NotANumber,
     NoValue,
@@ -29,6 +30,7 @@ from easytask_tui.engine.rules import (
     before_loading,
     past,
     published,
+    repeats,
     sensors,
     staleness,
     task_runs,
@@ -105,6 +107,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     loaded = job.definition.tasks.get(task.name)
     if task.state is State.BLOCKED and isinstance(task.wait, ForTasks) and loaded and not loaded.wait_for:
         return Remedy(Verb.RERUN_TASK, name, "run it as it is defined now, with no wait", on)
+    if (task.stale or task.counts_as in BAD) and (once := _for_an_unrepeatable_step(board, task)):
+        return once
     if task.cause is Simple.NEEDS_CHANGED:
         return remedy_for_run(board, task.run)
     if task.stale and task.counts_as not in BAD:
@@ -121,6 +125,22 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if task.is_busy and task.state not in LIVE:
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
     return _for_a_changed_file(board, task.run)
+
+
+def _for_an_unrepeatable_step(board: Board, task: TaskRun) -> Remedy | None:
+    """Work that has succeeded is not offered again first, though it can be repeated."""
+    if board.whole_definition_of(task).repeatable or task.may_resume or task.run.is_alone:
+        return None
+    if (earlier := repeats.why_not(board, task.run, task.name, task.item)) is None:
+        return None
+    if task.state is State.SUCCESS and staleness.first_to_go_stale(board, task)[0] is not task:
+        return None
+    name = task.full_name
+    if task.state is State.SUCCESS or (earlier.doubt is Doubt.NONE and earlier.has_succeeded):
+        words = f"count it as done, as it is not repeatable; or rerun it with --repeat {name}"
+        return Remedy(Verb.MODIFY_TASK_STATUS, name, words, {"status": "SUCCESS", "run_id": task.id})
+    words = "run it, once you know that its work was not done; if that was, mark it SUCCESS"
+    return Remedy(Verb.RERUN_TASK, name, words, {"run_id": task.id, "repeat": name})
 
 
 def _for_a_replaced_file(run: Run) -> Remedy:
@@ -152,6 +172,8 @@ def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
             top.run.job.name,
             f"enable {top.run.job.name}, which is stale and has to run first",
         )
+    if once := _for_an_unrepeatable_step(board, top):
+        return once
     if top.run.stage is Stage.UNMET and was_not_due(top.run):
         return Remedy(Verb.FORCE_RUN_TASK, top.full_name, "force it again", {"run_id": top.id})
     problem = board.problems.get(ProblemKind.STALE, top.run.job.name)

@@ -74,6 +74,16 @@ def reason_of(it: HasReason) -> str:
     return _waiting(wait) or describe(cause)
 
 
+_DOUBTS = {
+    causes.Doubt.NONE: "started for this work at {}",
+    causes.Doubt.ALONE: "a run alone may do work that another run does",
+    causes.Doubt.SAME_DATE: "started at {} for this date, perhaps for the same work",
+    causes.Doubt.TOUCHED: "a file of this name and size has had a run",
+    causes.Doubt.PRUNED: "the runs of this date have been pruned",
+    causes.Doubt.RESTORED: "may have run after the backup that was restored",
+}
+
+
 def describe(cause: Cause | None) -> str:
     match cause:
         case None:
@@ -88,9 +98,12 @@ def describe(cause: Cause | None) -> str:
             deed = "note" if action is Action.NOTED else action.name.lower()
             return signed(f"{deed} {state.name}" if state else deed, actor, note)
         case causes.AwaitsApproval(question, role, until, ran):
-            again = ran and f"{ran.name} already ran for this work, {when(ran.at)}"
-            terms = "; ".join(filter(None, [again, role and f"by {role}", until and f"until {when(until)}"]))
+            again = f"{ran.name} already ran for this work, {when(ran.at)}" if ran else ""
+            limits = f"by {role}" if role else "", f"until {when(until)}" if until else ""
+            terms = "; ".join(filter(None, [again, *limits]))
             return f"waits for approval: {question}" + (terms and f" ({terms})")
+        case causes.AlreadyRan(doubt, at):
+            return "is not repeatable, and " + _DOUBTS[doubt].format(at and when(at))
         case causes.Expired(asked):
             return f"expired, as no one answered in time: {asked.question}"
         case causes.InProgress():

@@ -15,6 +15,7 @@ class Batch(Fact):
     parallel: int | None = None  # how many turns of its own it has, in each job
     downstream: bool = False
     ignores_upstream: bool = False
+    left_out: tuple[str, ...] = ()  # the followers that a backfill does not open
     follows: bool = False  # this run is further down, where the total is not known ahead
 
     def for_what_follows(self) -> "Batch | None":

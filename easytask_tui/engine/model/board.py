@@ -53,6 +53,10 @@ class Board:
     without: dict[str, dict[int, None]] = field(default_factory=dict)
     awaiting: dict[str, list[Job]] = field(default_factory=dict)  # see `deadlines.index`
     needing_past: dict[str, list[str]] = field(default_factory=dict)  # by job, who has `depends_on_past`
+    has_unrepeatable: bool = False
+    not_cleared: dict[TaskRun, None] = field(
+        default_factory=dict
+    )  # by the event in hand, though it reached them
     has_approvers: bool = False  # whether any approval has `by`
     watchers: Watchers = field(default_factory=Watchers)
     # Running sensors, under each task and each job that they name, with the full names that this concerns.

@@ -88,6 +88,8 @@ class ByOperator(Fact):
     state: State | None = None  # of a mark
     teams: Teams = None  # how far its `downstream` may reach
     holder: str | None = None  # if the actor is a token, its `user`
+    repeats: tuple[str, ...] = ()  # the full names that its `repeat` and its `except` give
+    excepted: tuple[str, ...] = ()
 
     @property
     def person(self) -> str:
@@ -106,6 +108,23 @@ class Postponed(Fact):
 
     by: "Cause"
     downstream: bool = False
+
+
+class Doubt(Enum):
+    """Why a step may have started for this work already."""
+
+    NONE = auto()
+    ALONE = auto()
+    SAME_DATE = auto()
+    TOUCHED = auto()
+    PRUNED = auto()
+    RESTORED = auto()
+
+
+class AlreadyRan(Fact):
+    doubt: Doubt
+    at: datetime | None = None
+    has_succeeded: bool = False
 
 
 class LastRan(Fact):
@@ -449,6 +468,7 @@ Cause: TypeAlias = (
     | ByOperator
     | AwaitsApproval
     | Expired
+    | AlreadyRan
     | InProgress
     | Exited
     | SkipExit

@@ -96,6 +96,7 @@ class Force(Event, verb=Verb.FORCE_RUN_TASK, aimed_at=_A_RUN):
     alone: bool = False
     file: str | None = None
     line: str | None = None
+    repeat: list[str] = field(default_factory=list)
     params: dict[str, str] = field(default_factory=dict)
 
 
@@ -108,6 +109,8 @@ class Rerun(Event, verb=Verb.RERUN_TASK, aimed_at=_A_RUN):
     problems: bool = False  # what has gone wrong, in every run that its problems name
     parallel: int | None = None
     latest_definition: bool = False
+    repeat: list[str] = field(default_factory=list)
+    excepted: list[str] = field(default_factory=list, metadata={"option": "except"})
 
     @property
     def is_for_many(self) -> bool:
@@ -132,6 +135,8 @@ class Backfill(Event, verb=Verb.BACKFILL, aimed_at=_A_TARGET):
     params: dict[str, str] = field(default_factory=dict)
     missing: bool = False  # only the triggers that have no success
     ignore_upstream: bool = False
+    repeat: list[str] = field(default_factory=list)
+    excepted: list[str] = field(default_factory=list, metadata={"option": "except"})
 
 
 class PutOnHold(Event, verb=Verb.HOLD, aimed_at=_A_TARGET):
@@ -213,6 +218,7 @@ class Answer:
     id: int | None = None  # of the stored event
     forbidden: bool = False  # it was refused for its sender's rights
     reached: tuple[str, ...] = ()  # what else it has changed; `job/` is a job and all its members
+    unrepeated: tuple[str, ...] = ()  # what it would have started again, with `repeat`
 
 
 class Refused(Exception):
@@ -223,9 +229,19 @@ class Forbidden(Refused):
     """Its sender may not do that."""
 
 
+class WouldRepeat(Refused):
+    def __init__(self, reason: str, names: tuple[str, ...]) -> None:
+        super().__init__(reason)
+        self.names = names
+
+
 def refusal(refused: Refused, target: str | None) -> Answer:
     return Answer(
-        accepted=False, reason=str(refused), target=target, forbidden=isinstance(refused, Forbidden)
+        accepted=False,
+        reason=str(refused),
+        target=target,
+        forbidden=isinstance(refused, Forbidden),
+        unrepeated=refused.names if isinstance(refused, WouldRepeat) else (),
     )
 
 

@@ -12,6 +12,7 @@ from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.engine.model.files import Baseline, Watch
+from easytask_tui.engine.model.repeats import StartRecord
 from easytask_tui.engine.model.runs import FOR_THE_PAST, Lane, Origin, Run
 from easytask_tui.schedule.days import Instant
 
@@ -64,6 +65,7 @@ class JobState:
     cursor: Instant  # every trigger up to here has been dealt with; only accepting a clock takes it back
     fired_until: Instant = 0  # by a clock that was ahead: a trigger up to here may have run already
     before_loading: State | None = None  # what an operator has marked its triggers from before `since` as
+    starts: StartRecord | None = None
     place: int = 0
     removed: bool = False  # from the files; it is kept so that its last run can finish
     adhoc: bool = False  # it never was in the files

@@ -29,6 +29,7 @@ from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.inputs import Input, Need
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.progress import Progress
+from easytask_tui.engine.model.repeats import Permit
 from easytask_tui.engine.model.waits import (
     ForApproval,
     ForForce,
@@ -121,6 +122,7 @@ class TaskRun:
     cause: Cause | None = None
     wait: Wait | None = None
     attempt: Attempt | None = None  # the latest
+    ran_at: Instant | None = None  # of its last ended attempt that may have run a command
     failures: int = 0  # since it was last cleared, which is what `retry_attempts` limits
     ready_at: Instant | None = None  # when its dependency came true, for the timeline alone
     started_at: Instant | None = None
@@ -345,6 +347,7 @@ class Run:
     cause: Cause | None = None
     wait: Wait | None = None
     file: RunFile | None = None
+    is_touched: bool = False  # its file has the name and size of one that ran before
     count: int = 1  # how many triggers a record of missed ones stands for
     started_at: Instant | None = None
     finished_at: Instant | None = None
@@ -371,6 +374,7 @@ class Run:
 
     # What operators have asked of it.
     forced: bool = False
+    permits: tuple[Permit, ...] = ()  # for its own steps, and those of the runs that it leads to
     asked_by: tuple[str, ...] = ()  # the people who forced, reran, marked or backfilled it
     batch: Batch | None = None  # the last backfill or rerun that asked for it
     terminated: Cause | None = None

@@ -1,16 +1,11 @@
 """Members that wait for a person's approval before they start."""
 
-from collections.abc import Iterator
-
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, ByOperator, Cause, LastRan
-from easytask_tui.engine.model.graphs import reachable
-from easytask_tui.engine.model.history import of_work
-from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.steps import approval_digest
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules.work import shown_text
+from easytask_tui.engine.rules import repeats, work
 
 _ASKING = frozenset({Action.FORCED, Action.RERUN, Action.CLEARED, Action.MARKED, Action.BACKFILLED})
 
@@ -30,7 +25,7 @@ def question_for(board: Board, task: TaskRun) -> str | None:
     ):
         return None
     params = {f"E:{name}": value for name, value in run.params.items()}
-    return shown_text(board, task, definition.approval.question, params)
+    return work.shown_text(board, task, definition.approval.question, params)
 
 
 def wait_for(board: Board, task: TaskRun, question: str) -> ForApproval:
@@ -44,15 +39,8 @@ def wait_for(board: Board, task: TaskRun, question: str) -> ForApproval:
 def _last_ran(board: Board, task: TaskRun) -> LastRan | None:
     """For the same work. A step that is only a question stands for those that come next."""
     run = task.run
-    names = [task.name] if task.definition.cmd else run.job.dependents.get(task.name, [])
-    earlier = board.history.find(of_work(run)) if run.work != run.id else ()
-    members = (it.tasks[name] for it in (*earlier, run) for name in names if name in it.tasks)
-    starts = [
-        (each.attempt.started_at, member.name)
-        for member in members
-        for each in (member, *(member.items.all() if member.items else ()))
-        if each.attempt and each.attempt.started_at and each.attempt.cmd
-    ]
+    names = [task.name] if board.whole_definition_of(task).cmd else run.job.dependents.get(task.name, [])
+    starts = [(start[0], name) for name in names if (start := repeats.last_start(board, run, name))]
     return LastRan(max(starts)[1], run.job.days.local(max(starts)[0])) if starts else None
 
 
@@ -64,6 +52,7 @@ def asks_an_old_question(board: Board, task: TaskRun) -> bool:
 
 
 def note_asker(board: Board, run: Run, by: Cause | None) -> None:
+    repeats.note_permits(board, run, by)
     if isinstance(by, ByOperator) and by.action in _ASKING and by.person not in run.asked_by:
         run.asked_by += (by.person,)
         board.changes.runs[run.id] = run
@@ -71,21 +60,7 @@ def note_asker(board: Board, run: Run, by: Cause | None) -> None:
 
 def asked_for_by(board: Board, run: Run, person: str) -> Run | None:
     """The nearest run that this person asked for, of this one and all that led to it."""
-    led_to_it = reachable([run], lambda each: _runs_before(board, each))
-    return next((each for each in led_to_it if person in each.asked_by), None)
-
-
-def _runs_before(board: Board, run: Run) -> Iterator[Run]:
-    """Not its job's earlier runs, or one rerun would count for ever."""
-    inputs = [*run.inputs, *(each for task in run.tasks.values() for each in task.inputs)]
-    ids = [
-        *(link.run_id for link in run.links.values()),
-        *(each.run_id for each in inputs if each.need in (Need.JOB, Need.SENSOR)),
-        *(step.call.run_id for step in run.members.calling.values() if step.call),
-        run.caller.run_id if run.caller else None,
-    ]
-    for found in filter(None, map(board.history.get, dict.fromkeys(ids))):
-        yield from (found, board.history.newest_of(found))
+    return next((each for each in work.leading_to(board, run) if person in each.asked_by), None)
 
 
 def is_bypassed_by_its_asker(board: Board, task: TaskRun) -> bool:

@@ -18,6 +18,8 @@ def open_run(board: Board, job: JobState, file: RunFile, known: KnownFile | None
         run.file = file
     else:
         run = new_run(board, job, Origin.FILE, file)
+    if known and known.run_id and file.version and known.size == file.version[0]:
+        run.is_touched = earlier is None or earlier.started_at is not None or earlier.is_touched
     runs.open_run(board, run, OfFile(FileFate.ARRIVED, file.path, file.is_line), with_members=False)
     return run
 

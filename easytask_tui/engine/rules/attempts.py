@@ -116,6 +116,8 @@ def release(board: Board, task: TaskRun, ended: Ended) -> None:
     board.slots.give_back(task)
     sensors.unwatch(board, task)
     attempt.finished_at, attempt.ending = ended.at, ended.how
+    if attempt.cmd and ended.how is not Ending.REJECTED:
+        task.ran_at = attempt.decided_at
     attempt.exit_code, attempt.detail, attempt.values = ended.exit_code, ended.detail, dict(ended.values)
     values, unmasked = dict(ended.values), dict(ended.unmasked)
     if sensors.has_found_a_file(board, task) and "file" not in values:

@@ -38,6 +38,8 @@ def announce(board: Board, upstream: Run) -> None:
         ended = [name for name in named if seen_in(upstream, name).state in FINISHED]
         if not (ended and may_open(board, job, upstream)) or job.why_disabled():
             continue
+        if upstream.batch and job.name in upstream.batch.left_out:
+            continue
         if (run := waiting.get(job.name)) is None:
             _open_if_released(board, job, upstream, ended)
         elif run.is_stale:  # it stands in for a new run, so it must do all of the work

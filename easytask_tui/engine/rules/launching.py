@@ -27,6 +27,7 @@ from easytask_tui.engine.rules import (
     endings,
     parameters,
     published,
+    repeats,
     sensors,
     watermarks,
     work,
@@ -51,6 +52,7 @@ def start_attempt(board: Board, task: TaskRun, call: ForCall | None = None) -> N
         attempt.queue = definition.run_on_host
     task.attempt = board.changes.attempts[key] = attempt
     task.started_at = task.started_at or now
+    repeats.note_start(board, task)
     board.move(
         task,
         State.TRIGGER,

@@ -24,6 +24,7 @@ from easytask_tui.engine.rules import (
     launching,
     limits,
     past,
+    repeats,
     sensors,
     task_runs,
     triggers,
@@ -220,6 +221,7 @@ def index(board: Board) -> None:
     deadlines.index(board)
     past.index(board)
     approvals.index(board)
+    repeats.index(board)
     durations.watch_all(board)
     board.dependents = {}
     for job in board.jobs.values():

@@ -1,7 +1,7 @@
 """Running again: some members of a run, and on request all that has gone stale downstream of it."""
 
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from easytask_tui.definitions.expression import names
@@ -9,6 +9,7 @@ from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.batches import Batch
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Postponed, Undone
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.inputs import GOOD, Need
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
@@ -16,6 +17,7 @@ from easytask_tui.engine.rules import (
     attempts,
     call_results,
     calls,
+    repeats,
     runs,
     staleness,
     task_runs,
@@ -33,22 +35,30 @@ class Followed(NamedTuple):
     of_others: list[Run]  # whose teams the sender has no role for
 
 
-def with_what_follows(run: Run, chosen: Collection[str]) -> tuple[set[str], dict[str, list[str]]]:
+def with_what_follows(
+    run: Run, chosen: Collection[str], spared: Collection[str] = ()
+) -> tuple[set[str], dict[str, list[str]]]:
     """The members that a rerun of these clears, and which of them must wait for a setup that is repeated."""
+
+    def down_from(members: Iterable[str]) -> set[str]:
+        reached = reachable(members, lambda name: () if name in spared else job.dependents.get(name, ()))
+        return set(reached).difference(spared)
+
     if run.is_alone:
-        return set(chosen), {}
-    job, cleared = run.job, run.job.with_downstream(chosen)
+        return set(chosen).difference(spared), {}
+    job = run.job
+    cleared = down_from(chosen)
     pairs = [
         (task.teardown_of, task.name, job.with_downstream({task.teardown_of}) & set(names(task.condition)))
         for task in job.teardowns
-        if task.teardown_of
+        if task.teardown_of and task.teardown_of not in spared
     ]
     size = -1
     while size != len(cleared):  # a setup may itself lie between another and its teardown
         size = len(cleared)
         for setup, teardown, between in pairs:
             if not between.isdisjoint(cleared):
-                cleared |= {setup} | job.with_downstream({teardown})
+                cleared |= {setup} | down_from({teardown})
     setups: dict[str, list[str]] = {}
     for setup, _, between in pairs:
         for name in (between & cleared) - {setup}:
@@ -65,7 +75,11 @@ def needs_a_rerun(board: Board, task: TaskRun) -> bool:
 
 def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, only: bool = False) -> list[str]:
     """Clears these members and, unless `only`, what follows them. Returns all that it cleared, in order."""
-    cleared, setups = (set(chosen), {}) if only else with_what_follows(run, chosen)
+    reached, setups = (set(chosen), {}) if only else with_what_follows(run, chosen)
+    cleared = reached
+    if spared := {name for name in reached if repeats.is_spared(board, run.tasks[name], by)}:
+        cleared, setups = (reached - spared, {}) if only else with_what_follows(run, chosen, spared)
+        board.not_cleared |= dict.fromkeys(task for task in run.tasks.values() if task.name in spared)
     sensors = set() if only else _stale_sensors_before(run, cleared)
     tasks = sorted((run.tasks[name] for name in cleared | sensors), key=lambda task: task.id)
     redone = cleared if only or not setups else run.job.with_downstream(chosen)
@@ -180,11 +194,19 @@ def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Follo
     if job.removed or job.why_disabled() or work.later_delivery(board, run):
         found.left.append(run)
         return False
+    if all(repeats.is_spared(board, task, by) for task in _first_to_redo(board, run)):
+        board.not_cleared |= dict.fromkeys(_first_to_redo(board, run))
+        return False
     again = {task.name for task in (*_outdated(board, run), *run.members.stale.values())}
-    if not teams.are_within_reach(by, teams.of_run(board, run, with_what_follows(run, again)[0])):
+    reached = with_what_follows(run, again)[0]
+    if not teams.are_within_reach(by, teams.of_run(board, run, reached)):
         teams.leave_stale(board, run)
         found.of_others.append(run)
         return False
+    spared = (
+        task for task in run.tasks.values() if task.name in reached and repeats.is_spared(board, task, by)
+    )
+    board.not_cleared |= dict.fromkeys(spared)  # now, since the rerun itself may have to wait
     turns.join(board, run, batch)
     (found.cleared if redo(board, run, by, downstream=True) else found.later).append(run)
     return True
@@ -198,8 +220,23 @@ def redo(board: Board, run: Run, by: Cause, *, downstream: bool = False) -> bool
         board.touch_run(run)
         board.to_announce[run] = None
         return False
-    run_again(board, run, {task.name for task in (*_outdated(board, run), *run.members.stale.values())}, by)
+    again = {task.name for task in (*_outdated(board, run), *run.members.stale.values())}
+    run_again(board, run, again - behind_what_is_spared(board, run, again, by), by)
     return True
+
+
+def _first_to_redo(board: Board, run: Run) -> list[TaskRun]:
+    """Those that are outdated, but for any that needs another of them."""
+    outdated = {task.name: task for task in _outdated(board, run)}
+    after = run.job.with_downstream(each for name in outdated for each in run.job.dependents.get(name, ()))
+    return [task for name, task in outdated.items() if name not in after]
+
+
+def behind_what_is_spared(board: Board, run: Run, members: Collection[str], by: Cause) -> set[str]:
+    """Those that are stale only until a member that will not run again does. They would run on the same again."""
+    spared = [name for name in members if repeats.is_spared(board, run.tasks[name], by)]
+    after = run.job.with_downstream(spared).difference(spared)
+    return {name for name in after if name in run.tasks and run.tasks[name].counts_as is State.SUCCESS}
 
 
 def _outdated(board: Board, run: Run) -> list[TaskRun]:

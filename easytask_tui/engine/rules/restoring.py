@@ -13,7 +13,7 @@ from easytask_tui.engine.model.changes import WrittenOff
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.model.waits import ForItems
-from easytask_tui.engine.rules import attempts, dropping, items, runs, task_runs, triggers, watching
+from easytask_tui.engine.rules import attempts, dropping, items, repeats, runs, task_runs, triggers, watching
 
 _NO_STATUS = "it was running in the backup that was restored, and its status is not here"
 
@@ -25,6 +25,7 @@ def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None
     skipped = {name: count for name, job in board.jobs.items() if (count := _skip_triggers(board, job))}
     for job in board.jobs.values():
         watching.write_off(board, job)
+        repeats.note_restore(board, job)
     unfinished = [
         run for job in board.jobs.values() for run in (*job.open_runs(), *job.alone.values()) if run.is_open
     ]

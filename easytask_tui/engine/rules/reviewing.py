@@ -151,6 +151,8 @@ def _has_failed_for_good(board: Board, seen: Seen, link: Link) -> bool:
 
 
 def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
+    if isinstance(task.cause, causes.AlreadyRan):
+        return False
     if isinstance(task.cause, causes.NeedsPrevious):
         return _has_an_earlier_problem(board, task, task.cause)
     if isinstance(task.wait, ForGroup):

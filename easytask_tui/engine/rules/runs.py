@@ -77,6 +77,7 @@ def new_run_in_place_of(board: Board, earlier: Run, origin: Origin, at: Instant)
     run = new_run(board, board.job_of(earlier), origin, at, earlier.run_date, earlier.due_at)
     run.work, run.has_custom_params, run.root_id = earlier.work, earlier.has_custom_params, earlier.root_id
     run.delivery_id, run.caller = earlier.delivery_id, earlier.caller
+    run.is_touched = earlier.is_touched
     return run
 
 

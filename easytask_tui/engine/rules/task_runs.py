@@ -37,7 +37,7 @@ from easytask_tui.engine.model.waits import (
     ForTime,
     Wait,
 )
-from easytask_tui.engine.rules import approvals, durations, incidents, past, staleness, work
+from easytask_tui.engine.rules import approvals, durations, incidents, past, repeats, staleness, work
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import Instant
 
@@ -178,6 +178,9 @@ def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
     task.frozen = task.frozen or why_frozen(board, task)
     if task.frozen and not task.run.outlasts_a_freeze:  # that keeps its place in the queue
         board.move(task, State.FREEZE, task.frozen, FORCE)
+        return True
+    if board.has_unrepeatable and (already := repeats.in_the_way(board, task)):
+        finish(board, task, State.BLOCKED, already)
         return True
     previous = past.in_the_way(board, task) if definition.depends_on_past else None
     if previous and not past.still_running(board, task):

@@ -12,6 +12,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
 from easytask_tui.schedule.days import JUST, Instant
@@ -174,3 +175,21 @@ def later_delivery(board: Board, run: Run) -> Run | None:
     return next(
         (each for each in later if each.file and each.file.version not in (None, run.file.version)), None
     )
+
+
+def leading_to(board: Board, run: Run) -> list[Run]:
+    """The run and all that led to it, the nearest first."""
+    return reachable([run], lambda each: _runs_before(board, each))
+
+
+def _runs_before(board: Board, run: Run) -> Iterator[Run]:
+    """Not its job's earlier runs, or one rerun would count for ever."""
+    inputs = [*run.inputs, *(each for task in run.tasks.values() for each in task.inputs)]
+    ids = [
+        *(link.run_id for link in run.links.values()),
+        *(each.run_id for each in inputs if each.need in (Need.JOB, Need.SENSOR)),
+        *(step.call.run_id for step in run.members.calling.values() if step.call),
+        run.caller.run_id if run.caller else None,
+    ]
+    for found in filter(None, map(board.history.get, dict.fromkeys(ids))):
+        yield from (found, board.history.newest_of(found))

@@ -69,6 +69,7 @@ _CHECKED: dict[Any, tuple[Any, Any]] = {
     bool: (bool, False),
     int | None: (int | None, None),
     str | None: (Name | None, None),
+    list[str]: (Annotated[list[Name], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)], []),
     datetime.date | None: (RunDate | None, None),
     State | None: (StateWord | None, None),
 }

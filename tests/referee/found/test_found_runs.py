@@ -689,3 +689,55 @@ def test_a_handler_whose_sensor_resumes_does_not_start_while_the_failure_is_bein
     ) as game:
         game.work("17h", slow="p")
         game.end("p/b", "lost")
+
+
+def test_a_force_that_is_refused_leaves_no_run_behind():
+    with Game(
+        {"name": "p", "trigger_times": "09:00", "tasks": [{"name": "b", "cmd": "./p-b"}]},
+        {"name": "q", "after": "S:p", "tasks": [{"name": "b", "cmd": "./q-b", "repeatable": False}]},
+    ) as game:
+        game.work("12h")
+        game.send("FORCE_RUN_TASK", "q", run=1)
+        game.send("RERUN_TASK", "p/b")
+
+
+def test_a_member_that_is_excepted_keeps_its_items():
+    with Game(
+        {
+            "name": "p",
+            "on_file": {"file": "in/*.csv", "stable_for": "1s", "min_size": 1},
+            "tasks": [{"name": "b", "cmd": "./p-b"}],
+        },
+        {"name": "r", "after": "S:p/b", "tasks": [{"name": "a", "cmd": "./r-a", "for_each": ["x", "y"]}]},
+    ) as game:
+        game.work("29h")
+        game.deliver("b.csv")
+        game.work("24h")
+        game.send("RERUN_TASK", "r", from_="20270105", to="20270105", downstream=True, except_=["r/a"])
+
+
+def test_a_rerun_that_has_to_wait_says_where_it_will_stop():
+    with Game(
+        {
+            "name": "p",
+            "run_frequency": "07:00-09:00-60",
+            "max_runs": 2,
+            "tasks": [{"name": "a", "cmd": "./p-a", "depends_on_past": True}],
+        },
+        {
+            "name": "r",
+            "dependency": "S:p",
+            "tasks": [
+                {"name": "a", "call": "p"},
+                {"name": "b", "cmd": "./r-b", "repeatable": False, "depends_on": ["a"]},
+                {"name": "c", "call": "p", "depends_on_past": True, "depends_on": ["a"]},
+            ],
+        },
+    ) as game:
+        game.work("5h")
+        game.work("12h")
+        game.wait("6h")
+        game.work("1h")
+        game.work("1h")
+        game.wait("6h")
+        game.send("RERUN_TASK", "r/c")

@@ -26,15 +26,16 @@ CREATE TABLE attempt (
 	PRIMARY KEY ("key"), 
 	CONSTRAINT one_attempt_for_each_number UNIQUE (task_run_id, number)
 );
-INSERT INTO "attempt" VALUES('2027-01-01/2.1.1a2ced65b89',2,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79876648436111879349e+09,'batch',NULL,NULL,NULL,2055,1.79876648438638949394e+09,1.79876648438888597488e+09,'EXITED',0,'','{}','{"rows": "7"}');
-INSERT INTO "attempt" VALUES('2027-01-01/6.1.1a2ced65b8f',6,1,'true','another-boot',1.7987664843678882122e+09,'elsewhere','elsewhere','batch-c34705f7b2bf',NULL,2064,1.79876648443718194962e+09,1.79876648443974256516e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/10.1.1a2ced65b91',10,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79876648436998176575e+09,'batch',NULL,NULL,NULL,2056,1.79876648439266252518e+09,NULL,NULL,NULL,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/3.1.1a2ced65bb1',3,1,'test -e mended','another-boot',1.79876648440109848976e+09,'batch',NULL,NULL,NULL,2060,1.79876648441206026077e+09,1.79876648441603541374e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/3.2.1a2ced65bc4',3,2,'test -e mended','another-boot',1.79876648442090272903e+09,'batch',NULL,NULL,NULL,2061,1.79876648442437791824e+09,1.79876648442698335648e+09,'EXITED',1,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/12.1.1a2ced65e0a',12,1,'true','another-boot',1.79876648500275397301e+09,'batch',NULL,NULL,NULL,2096,1.79876648500675177574e+09,1.7987664850090034008e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/14.1.1a2ced65ec9',14,1,'true','another-boot',1.79876648519303202629e+09,'batch',NULL,NULL,NULL,2109,1.79876648519592380524e+09,1.79876648519761943817e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/16.1.1a2ced65f0d',16,1,'true','another-boot',1.79876648526164412498e+09,'batch',NULL,NULL,NULL,2113,1.79876648526914596558e+09,1.79876648527092242241e+09,'EXITED',0,'','{}','{}');
-INSERT INTO "attempt" VALUES('2027-01-01/18.1.1a2ced65f17',18,1,'true','another-boot',1.7987664852714111805e+09,'batch',NULL,NULL,NULL,2115,1.79876648527578115463e+09,1.79876648527762293816e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/2.1.1a2cee6f044',2,1,'true','another-boot',1.79876757101283860207e+09,'batch',NULL,NULL,NULL,6339,1.79876757103420114517e+09,1.79876757103665661812e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/4.1.1a2cee6f061',4,1,'echo rows=7 >> $EASYTASK_OUTPUT','another-boot',1.79876757104138350487e+09,'batch',NULL,NULL,NULL,6341,1.79876757105891394615e+09,1.79876757106749749184e+09,'EXITED',0,'','{}','{"rows": "7"}');
+INSERT INTO "attempt" VALUES('2027-01-01/8.1.1a2cee6f067',8,1,'true','another-boot',1.79876757104709935188e+09,'elsewhere','elsewhere','batch-e638b6c42159',NULL,6395,1.79876757197796487808e+09,1.79876757198295259476e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/12.1.1a2cee6f06b',12,1,'echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done','another-boot',1.79876757105124330521e+09,'batch',NULL,NULL,NULL,6343,1.79876757106819844246e+09,NULL,NULL,NULL,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/5.1.1a2cee6f082',5,1,'test -e mended','another-boot',1798767571.07455,'batch',NULL,NULL,NULL,6346,1.79876757108623933792e+09,1.79876757108860063553e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/5.2.1a2cee6f090',5,2,'test -e mended','another-boot',1.79876757108897185326e+09,'batch',NULL,NULL,NULL,6348,1.79876757109205245972e+09,1.79876757109352207184e+09,'EXITED',1,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/14.1.1a2cee6f420',14,1,'true','another-boot',1.7987675720005543232e+09,'batch',NULL,NULL,NULL,6397,1.79876757200357818604e+09,1.79876757200575661659e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/16.1.1a2cee6f48b',16,1,'true','another-boot',1.79876757210747504234e+09,'batch',NULL,NULL,NULL,6407,1.79876757211679434776e+09,1.79876757212104225159e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/18.1.1a2cee6f503',18,1,'true','another-boot',1.79876757222700667381e+09,'batch',NULL,NULL,NULL,6412,1.79876757223579359055e+09,1.79876757223789620399e+09,'EXITED',0,'','{}','{}');
+INSERT INTO "attempt" VALUES('2027-01-01/20.1.1a2cee6f50e',20,1,'true','another-boot',1.7987675722383890152e+09,'batch',NULL,NULL,NULL,6414,1.79876757225151634216e+09,1.7987675722534198761e+09,'EXITED',0,'','{}','{}');
 CREATE TABLE definition (
 	version VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -43,15 +44,15 @@ CREATE TABLE definition (
 	loaded_at DOUBLE NOT NULL, 
 	PRIMARY KEY (version)
 );
-INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1.79876648431575703621e+09);
-INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1.79876648431575703621e+09);
+INSERT INTO "definition" VALUES('d1fce85cbbd3544b','etl','{"name": "etl", "cron": "0 3 29 2 *", "tasks": [{"name": "fetch", "cmd": "echo rows=7 >> $EASYTASK_OUTPUT"}, {"name": "load", "cmd": "test -e mended", "dependency": "V:fetch.rows > 0", "retry_attempts": 1, "alert": "hook"}, {"name": "report", "cmd": "true", "dependency": "S:load"}]}','{"etl/fetch": ["jobs/jobs.json", 6], "etl/load": ["jobs/jobs.json", 10], "etl/report": ["jobs/jobs.json", 17], "etl": ["jobs/jobs.json", 2]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('22206c0fdf81f744','billing','{"name": "billing", "dependency": "S:etl", "tasks": [{"name": "invoice", "cmd": "echo $$ >> invoice.ran"}]}','{"billing/invoice": ["jobs/jobs.json", 28], "billing": ["jobs/jobs.json", 24]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('1040ef10d285f970','feed','{"name": "feed", "tasks": [{"name": "fetch", "cmd": "true"}]}','{"feed/fetch": ["jobs/jobs.json", 37], "feed": ["jobs/jobs.json", 34]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('5084676934452f6c','report','{"name": "report", "dependency": "S:feed", "tasks": [{"name": "send", "cmd": "true"}]}','{"report/send": ["jobs/jobs.json", 47], "report": ["jobs/jobs.json", 43]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('342079c64699474c','drop','{"cmd": "true", "name": "drop", "on_file": {"file": "*.csv", "stable_for": 0}}','{"drop": ["jobs/jobs.json", 53]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('c324212f4d636cfd','tick','{"cmd": "true", "name": "tick", "every": "1s"}','{"tick": ["jobs/jobs.json", 61]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('c4f5b553a064a976','far','{"cmd": "true", "name": "far", "run_on_host": "elsewhere"}','{"far": ["jobs/jobs.json", 66]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('de5dd0fc0256502f','held','{"cmd": "echo $$ >> held.ran", "name": "held"}','{"held": ["jobs/jobs.json", 71]}',1.79876757098112440109e+09);
+INSERT INTO "definition" VALUES('c343c7f904ec482f','long','{"cmd": "echo $$ >> long.ran; until [ -e long.gate ]; do sleep 0.02; done", "name": "long"}','{"long": ["jobs/jobs.json", 75]}',1.79876757098112440109e+09);
 CREATE TABLE delivery (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -70,10 +71,10 @@ CREATE TABLE delivery (
 	dismissed BOOLEAN NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "delivery" VALUES(1,1.79876648444168186188e+09,'etl/load',3,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2027-01-01: exit 1, attempt 2 of 2.
+INSERT INTO "delivery" VALUES(1,1.79876757115222978592e+09,'etl/load',5,'FAILED','hook','{}','etl/load FAILED','etl/load is FAILED in the run of 2027-01-01: exit 1, attempt 2 of 2.
 
-On batch: easytask -C /srv/ops why etl/load --run 1
-To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79876648483712553978e+09,'[]',0);
+On batch: easytask -C /srv/ops why etl/load --run 3
+To stop reminders, on batch: easytask -C /srv/ops ack 1',1,NULL,NULL,1.79876757158609724045e+09,'[]',0);
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	event VARCHAR NOT NULL, 
@@ -93,17 +94,17 @@ CREATE TABLE event (
 	reached JSON NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79876648428493976593e+09,1,'started as a service, as process 2045',NULL,NULL,'{}',NULL,NULL,'[]',0,'["etl/", "billing/", "feed/", "report/", "drop/", "tick/", "far/", "held/", "long/"]');
-INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79876648435582447052e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','5aace64aec155edfee15d955','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]',0,'[]');
-INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.7987664843677740097e+09,1,'started a new run of 2027-01-01 01:21:24',NULL,1,'{}','16504aeaf000c5a5f8db862b','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'["etl/fetch", "etl/load", "etl/report"]');
-INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79876648436902785301e+09,1,'started a new run of 2027-01-01 01:21:24',NULL,5,'{}','16504aeaf000c5a5f8db862b','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
-INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79876648436994934082e+09,1,'started a new run of 2027-01-01 01:21:24; it waits for a release, as it is held by ops: maintenance',NULL,7,'{}','16504aeaf000c5a5f8db862b','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
-INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79876648437083625793e+09,1,'started a new run of 2027-01-01 01:21:24',NULL,9,'{}','16504aeaf000c5a5f8db862b','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
-INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79876648526319169998e+09,1,'started a new run of 2027-01-01 01:21:25',NULL,15,'{}','7d116ea22144a35c4fc1ed20','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]',0,'["feed/fetch"]');
-INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79876648534109115601e+09,1,'marked SKIPPED in the run of 2027-01-01 01:21:25',NULL,15,'{"status": "SKIPPED"}','4d43af118b88a6ebb2947f4b','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]',0,'["feed", "report", "report/send"]');
-INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79876648534649324417e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','4e549bf6bd5b571b97bfd16f','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]',0,'[]');
-INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79876648535453367233e+09,1,'disabled until it is enabled',NULL,NULL,'{}','5f1a4432b07321f2a15c26da','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]',0,'[]');
-INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79876648535918974876e+09,1,'noted on the run of 2027-01-01 01:21:24','Zoë''s on it',1,'{}','deba1554784e66237f241e23','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]',0,'[]');
+INSERT INTO "event" VALUES(1,'START',NULL,'ops','scheduler',1.79876757095152592659e+09,1,'started as a service, as process 6330',NULL,NULL,'{}',NULL,NULL,'[]',0,'["etl/", "billing/", "feed/", "report/", "drop/", "tick/", "far/", "held/", "long/"]');
+INSERT INTO "event" VALUES(2,'HOLD','held','ops','cli',1.79876757103473734856e+09,1,'held is held; what is running goes on','maintenance',NULL,'{}','eedbf3905c1a788f506f3d34','61a861af1e2be52058cabd2a122653c35ceb3ce5b52c3d8d131e61cd4154a803','[]',0,'[]');
+INSERT INTO "event" VALUES(3,'FORCE_RUN_TASK','etl','ops','cli',1.79876757104697179794e+09,1,'started a new run of 2027-01-01 01:39:31',NULL,3,'{}','085e9be0bf18698fea5b9dc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'["etl/fetch", "etl/load", "etl/report"]');
+INSERT INTO "event" VALUES(4,'FORCE_RUN_TASK','far','ops','cli',1.79876757104991889e+09,1,'started a new run of 2027-01-01 01:39:31',NULL,7,'{}','085e9be0bf18698fea5b9dc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
+INSERT INTO "event" VALUES(5,'FORCE_RUN_TASK','held','ops','cli',1.79876757105119729042e+09,1,'started a new run of 2027-01-01 01:39:31; it waits for a release, as it is held by ops: maintenance',NULL,9,'{}','085e9be0bf18698fea5b9dc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
+INSERT INTO "event" VALUES(6,'FORCE_RUN_TASK','long','ops','cli',1.79876757105506515503e+09,1,'started a new run of 2027-01-01 01:39:31',NULL,11,'{}','085e9be0bf18698fea5b9dc7','962061396d76c122b90e3c8554f04ef7879b02780c620a80e7c9d92a2c485806','[]',0,'[]');
+INSERT INTO "event" VALUES(7,'FORCE_RUN_TASK','feed','ops','cli',1.79876757223285651207e+09,1,'started a new run of 2027-01-01 01:39:32',NULL,17,'{}','b8c234df481661bfeebe82d4','8dc91977901c2556d83f375b634598ce417fbc9385b7cf10595cb3eb105bd547','[]',0,'["feed/fetch"]');
+INSERT INTO "event" VALUES(8,'MODIFY_TASK_STATUS','feed/fetch','ops','cli',1.79876757231978583336e+09,1,'marked SKIPPED in the run of 2027-01-01 01:39:32',NULL,17,'{"status": "SKIPPED"}','336eb2aaf6f8aab033888682','49914ad29ad17eaebbaf896a15e7411bea6931be03f4cbfb1d89c530ef73dc24','[]',0,'["feed", "report", "report/send"]');
+INSERT INTO "event" VALUES(9,'BYPASS_TASK','far','ops','cli',1.79876757232638764381e+09,1,'bypassed in every run until that is undone; its next run is the next that is forced',NULL,NULL,'{"always": true}','c89619b6fb68f423d48a00dc','086d5efebee5ab44ee87ae0fae90f99b3c21cf9442781bfeb08d5b64808f3d40','[]',0,'[]');
+INSERT INTO "event" VALUES(10,'DISABLE_TASK','tick','ops','cli',1.79876757233037900925e+09,1,'disabled until it is enabled',NULL,NULL,'{}','3cc56a254f33ce56cc8684fb','fe89ebd6432f243594b4e5b6445e4080b3fe51e3bdd64dc2c9c4b1c895762520','[]',0,'[]');
+INSERT INTO "event" VALUES(11,'NOTE','etl','ops','cli',1.79876757233449983597e+09,1,'noted on the run of 2027-01-01 01:39:31','Zoë''s on it',3,'{}','aa6b9b113d6744caf5037483','feee87470c115df2a2bc9b9793d039f1c67a1a1a113493f8a5bab5b67e532c11','[]',0,'[]');
 CREATE TABLE grid_row (
 	name VARCHAR NOT NULL, 
 	job VARCHAR NOT NULL, 
@@ -140,21 +141,21 @@ CREATE TABLE grid_row (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',1,'2027-01-01',1.79876648436111879349e+09,1.79876648442749810219e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [1], []]','[]','[]',0.0,25);
-INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',2,'2027-01-01',1.79876648438638949394e+09,1.79876648438888597488e+09,1,'2027-01-01/2.1.1a2ced65b89',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [2], [0.002]]','[]','[]',0.0,7);
-INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',3,'2027-01-01',1.79876648441206026077e+09,1.79876648442698335648e+09,2,'2027-01-01/3.2.1a2ced65bc4',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [3], []]','[]','[]',0.0,11);
-INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',4,'2027-01-01',NULL,1.79876648442749810219e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", [4], []]','[]','[]',0.0,11);
+INSERT INTO "grid_row" VALUES('etl','etl','group',0,0,0,NULL,'FAILED','load failed','["note by ops: Zo\u00eb''s on it"]',3,'2027-01-01',1.79876757104138350487e+09,1.79876757109397315979e+09,0,NULL,NULL,3,3,1835406000.0,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [3], []]','[]','[]',0.0,25);
+INSERT INTO "grid_row" VALUES('etl/fetch','etl','task',0,1,0,NULL,'SUCCESS','','[]',4,'2027-01-01',1.79876757105891394615e+09,1.79876757106749749184e+09,1,'2027-01-01/4.1.1a2cee6f061',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [4], [0.009]]','[]','[]',0.0,8);
+INSERT INTO "grid_row" VALUES('etl/load','etl','task',0,2,0,NULL,'FAILED','exit 1, attempt 2 of 2','[]',5,'2027-01-01',1.79876757108623933792e+09,1.79876757109352207184e+09,2,'2027-01-01/5.2.1a2cee6f090',1,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["F", [5], []]','[]','[]',0.0,10);
+INSERT INTO "grid_row" VALUES('etl/report','etl','task',0,3,0,NULL,'BLOCKED','needs load','[]',6,'2027-01-01',NULL,1.79876757109397315979e+09,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["B", [6], []]','[]','[]',0.0,10);
 INSERT INTO "grid_row" VALUES('billing','billing','group',1,0,0,NULL,'IDLE','runs after etl','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
 INSERT INTO "grid_row" VALUES('billing/invoice','billing','task',1,1,0,NULL,'IDLE','','[]',NULL,NULL,NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,2);
-INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',15,'2027-01-01',1.79876648526164412498e+09,1.79876648534009051323e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [15], [0.01]]','[]','[]',0.0686793327331543,22);
-INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',16,'2027-01-01',1.79876648526914596558e+09,1.79876648534009051323e+09,1,'2027-01-01/16.1.1a2ced65f0d',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [16], [0.002]]','[]','[]',0.0691680908203125,22);
-INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',17,'2027-01-01',1.7987664852714111805e+09,1.79876648527810359001e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [17], [0.007]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
-INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',18,'2027-01-01',1.79876648527578115463e+09,1.79876648527762293816e+09,1,'2027-01-01/18.1.1a2ced65f17',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [18], [0.002]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
-INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',14,'2027-01-01',1.79876648519592380524e+09,1.79876648519761943817e+09,1,'2027-01-01/14.1.1a2ced65ec9',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [14], [0.002]]','[]','[]',0.0,18);
-INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',12,'2027-01-01',1.79876648500675177574e+09,1.7987664850090034008e+09,1,'2027-01-01/12.1.1a2ced65e0a',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["S", [12], [0.002]]','[]','[]',0.0,24);
-INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',6,'2027-01-01',1.79876648443718194962e+09,1.79876648443974256516e+09,1,'2027-01-01/6.1.1a2ced65b8f',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", [6], [0.003]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',0.0,23);
-INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',8,'2027-01-01',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,5);
-INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',10,'2027-01-01',1.79876648439266252518e+09,NULL,1,'2027-01-01/10.1.1a2ced65b91',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,12);
+INSERT INTO "grid_row" VALUES('feed','feed','group',2,0,0,NULL,'SKIPPED','every member was skipped','[]',17,'2027-01-01',1.79876757222700667381e+09,1.79876757231878113747e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [17], [0.011]]','[]','[]',8.03921222686767578125e-02,22);
+INSERT INTO "grid_row" VALUES('feed/fetch','feed','task',2,1,0,NULL,'SKIPPED','marked SKIPPED by ops','[]',18,'2027-01-01',1.79876757223579359055e+09,1.79876757231878113747e+09,1,'2027-01-01/18.1.1a2cee6f503',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["K", [18], [0.002]]','[]','[]',8.08849334716796875e-02,22);
+INSERT INTO "grid_row" VALUES('report','report','group',3,0,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',19,'2027-01-01',1.7987675722383890152e+09,1.7987675722539434433e+09,0,NULL,NULL,1,1,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [19], [0.016]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
+INSERT INTO "grid_row" VALUES('report/send','report','task',3,1,0,NULL,'SUCCESS','','["stale: it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops)"]',20,'2027-01-01',1.79876757225151634216e+09,1.7987675722534198761e+09,1,'2027-01-01/20.1.1a2cee6f50e',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["!", [20], [0.002]]','[{"is": "Sign", "value": "STALE"}]','[]',0.0,22);
+INSERT INTO "grid_row" VALUES('drop','drop','task',4,0,0,NULL,'SUCCESS','','["file rates.csv"]',16,'2027-01-01',1.79876757211679434776e+09,1.79876757212104225159e+09,1,'2027-01-01/16.1.1a2cee6f48b',0,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["S", [16], [0.004]]','[]','[]',0.0,18);
+INSERT INTO "grid_row" VALUES('tick','tick','task',5,0,0,NULL,'SUCCESS','','["disabled by ops"]',14,'2027-01-01',1.79876757200357818604e+09,1.79876757200575661659e+09,1,'2027-01-01/14.1.1a2cee6f420',0,0,0,NULL,0,1,0,0,NULL,NULL,NULL,NULL,'["SS", [2, 14], [0.002, 0.002]]','[]','[]',0.0,24);
+INSERT INTO "grid_row" VALUES('far','far','task',6,0,0,NULL,'SUCCESS','','["every run is bypassed by ops"]',8,'2027-01-01',1.79876757197796487808e+09,1.79876757198295259476e+09,1,'2027-01-01/8.1.1a2cee6f067',0,0,0,NULL,0,0,0,0,NULL,'elsewhere',NULL,NULL,'["S", [8], [0.005]]','[{"is": "Sign", "value": "WILL_BYPASS"}]','[]',0.0,23);
+INSERT INTO "grid_row" VALUES('held','held','task',7,0,0,NULL,'ACTIVE','held by ops: maintenance','[]',10,'2027-01-01',NULL,NULL,0,NULL,NULL,0,0,NULL,0,0,1,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,6);
+INSERT INTO "grid_row" VALUES('long','long','task',8,0,0,NULL,'RUNNING','','[]',12,'2027-01-01',1.79876757106819844246e+09,NULL,1,'2027-01-01/12.1.1a2cee6f06b',NULL,0,0,NULL,0,0,0,0,NULL,NULL,NULL,NULL,'["", [], []]','[]','[]',0.0,10);
 CREATE TABLE hold (
 	scope VARCHAR NOT NULL, 
 	reason VARCHAR NOT NULL, 
@@ -172,6 +173,7 @@ CREATE TABLE job (
 	cursor DOUBLE NOT NULL, 
 	fired_until DOUBLE NOT NULL, 
 	before_loading VARCHAR(16), 
+	starts JSON, 
 	notice JSON, 
 	flags JSON NOT NULL, 
 	latest_run_id INTEGER, 
@@ -179,15 +181,15 @@ CREATE TABLE job (
 	upstreams VARCHAR NOT NULL, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79876648428112125397e+09,1.79876648428112125397e+09,0.0,NULL,NULL,'{}',1,NULL,'');
-INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79876648428112125397e+09,1.79876648428112125397e+09,0.0,NULL,NULL,'{}',NULL,NULL,'etl');
-INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79876648428112125397e+09,1.79876648428112125397e+09,0.0,NULL,NULL,'{}',15,NULL,'');
-INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79876648428112125397e+09,1.79876648428112125397e+09,0.0,NULL,NULL,'{}',17,NULL,'feed');
-INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79876648428112125397e+09,1.79876648515997362137e+09,0.0,NULL,NULL,'{}',13,'{"is": "Baseline", "at": 1798766484.2811213, "place": "0a5489e94a7a", "passed_over": 0, "scope": {"is": "Scope", "host": null, "base": "", "patterns": ["*.csv"]}}','');
-INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79876648428112125397e+09,1798766485.0,0.0,NULL,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',11,NULL,'');
-INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79876648428112125397e+09,1.79876648428112125397e+09,0.0,NULL,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',5,NULL,'');
-INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79876648428112125397e+09,1.79876648428112125397e+09,0.0,NULL,NULL,'{}',7,NULL,'');
-INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79876648428112125397e+09,1.79876648428112125397e+09,0.0,NULL,NULL,'{}',9,NULL,'');
+INSERT INTO "job" VALUES('etl','d1fce85cbbd3544b',0,0,0,1.79876757094642663002e+09,1.79876757094642663002e+09,0.0,NULL,NULL,NULL,'{}',3,NULL,'');
+INSERT INTO "job" VALUES('billing','22206c0fdf81f744',1,0,0,1.79876757094642663002e+09,1.79876757094642663002e+09,0.0,NULL,NULL,NULL,'{}',NULL,NULL,'etl');
+INSERT INTO "job" VALUES('feed','1040ef10d285f970',2,0,0,1.79876757094642663002e+09,1.79876757094642663002e+09,0.0,NULL,NULL,NULL,'{}',17,NULL,'');
+INSERT INTO "job" VALUES('report','5084676934452f6c',3,0,0,1.79876757094642663002e+09,1.79876757094642663002e+09,0.0,NULL,NULL,NULL,'{}',19,NULL,'feed');
+INSERT INTO "job" VALUES('drop','342079c64699474c',4,0,0,1.79876757094642663002e+09,1.79876757207531714439e+09,0.0,NULL,NULL,NULL,'{}',15,'{"is": "Baseline", "at": 1798767570.9464266, "place": "0a5489e94a7a", "passed_over": 0, "scope": {"is": "Scope", "host": null, "base": "", "patterns": ["*.csv"]}}','');
+INSERT INTO "job" VALUES('tick','c324212f4d636cfd',5,0,0,1.79876757094642663002e+09,1798767572.0,0.0,NULL,NULL,NULL,'{"tick": {"frozen": {}, "unfrozen": null, "disabled": {"is": "ByOperator", "action": {"is": "Action", "value": "DISABLED"}, "actor": "ops"}, "enabled": false, "bypasses": []}}',13,NULL,'');
+INSERT INTO "job" VALUES('far','c4f5b553a064a976',6,0,0,1.79876757094642663002e+09,1.79876757094642663002e+09,0.0,NULL,NULL,NULL,'{"far": {"frozen": {}, "unfrozen": null, "disabled": null, "enabled": false, "bypasses": [{"is": "Bypass", "by": {"is": "ByOperator", "action": {"is": "Action", "value": "BYPASSED"}, "actor": "ops"}, "always": true}]}}',7,NULL,'');
+INSERT INTO "job" VALUES('held','de5dd0fc0256502f',7,0,0,1.79876757094642663002e+09,1.79876757094642663002e+09,0.0,NULL,NULL,NULL,'{}',9,NULL,'');
+INSERT INTO "job" VALUES('long','c343c7f904ec482f',8,0,0,1.79876757094642663002e+09,1.79876757094642663002e+09,0.0,NULL,NULL,NULL,'{}',11,NULL,'');
 CREATE TABLE journal (
 	id INTEGER NOT NULL, 
 	at DOUBLE NOT NULL, 
@@ -200,89 +202,94 @@ CREATE TABLE journal (
 	bypassed BOOLEAN DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "journal" VALUES(1,1.79876648428112125397e+09,'etl',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(2,1.79876648428112125397e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(3,1.79876648428112125397e+09,'etl/load',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(4,1.79876648428112125397e+09,'etl/report',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(5,1.79876648428112125397e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
-INSERT INTO "journal" VALUES(6,1.79876648428112125397e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(7,1.79876648428112125397e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(8,1.79876648428112125397e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(9,1.79876648428112125397e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
-INSERT INTO "journal" VALUES(10,1.79876648428112125397e+09,'report/send',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(11,1.79876648428112125397e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
-INSERT INTO "journal" VALUES(12,1.79876648428112125397e+09,'tick',NULL,'IDLE','',1,0,0);
-INSERT INTO "journal" VALUES(13,1.79876648428112125397e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(14,1.79876648428112125397e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(15,1.79876648428112125397e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
-INSERT INTO "journal" VALUES(16,1.79876648436111879349e+09,'etl/fetch',2,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(17,1.79876648436111879349e+09,'etl/load',3,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(18,1.79876648436111879349e+09,'etl/report',4,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(19,1.79876648436111879349e+09,'etl',1,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(20,1.79876648436111879349e+09,'etl',1,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(21,1.79876648436111879349e+09,'etl/load',3,'ACTIVE','waits for fetch',1,0,0);
-INSERT INTO "journal" VALUES(22,1.79876648436111879349e+09,'etl/report',4,'ACTIVE','waits for load',1,0,0);
-INSERT INTO "journal" VALUES(23,1.79876648436111879349e+09,'etl/fetch',2,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(24,1.79876648436111879349e+09,'etl',1,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(25,1.7987664843678882122e+09,'far',6,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(26,1.7987664843678882122e+09,'far',6,'TRIGGER','waits for a worker on elsewhere',1,0,0);
-INSERT INTO "journal" VALUES(27,1.79876648436906504631e+09,'held',8,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(28,1.79876648436906504631e+09,'held',8,'ACTIVE','held by ops: maintenance',1,0,0);
-INSERT INTO "journal" VALUES(29,1.79876648436998176575e+09,'long',10,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(30,1.79876648436998176575e+09,'long',10,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(31,1.79876648440109848976e+09,'etl/fetch',2,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(32,1.79876648440109848976e+09,'etl/fetch',2,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(33,1.79876648440109848976e+09,'etl/fetch',2,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(34,1.79876648440109848976e+09,'etl/load',3,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(35,1.79876648441637325287e+09,'far',6,'STARTED','',1,0,0);
-INSERT INTO "journal" VALUES(36,1.79876648442090272903e+09,'etl/load',3,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(37,1.79876648442090272903e+09,'etl/load',3,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(38,1.79876648442090272903e+09,'etl/load',3,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
-INSERT INTO "journal" VALUES(39,1.79876648442090272903e+09,'etl/load',3,'TRIGGER','attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(40,1.79876648442749810219e+09,'etl/load',3,'STARTED','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(41,1.79876648442749810219e+09,'etl/load',3,'RUNNING','attempt 2 of 2',0,0,0);
-INSERT INTO "journal" VALUES(42,1.79876648442749810219e+09,'etl/load',3,'FAILED','exit 1, attempt 2 of 2',1,0,0);
-INSERT INTO "journal" VALUES(43,1.79876648442749810219e+09,'etl/report',4,'BLOCKED','needs load',1,0,0);
-INSERT INTO "journal" VALUES(44,1.79876648442749810219e+09,'etl',1,'FAILED','load failed',1,0,0);
-INSERT INTO "journal" VALUES(45,1.79876648444035863876e+09,'far',6,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(46,1.79876648444035863876e+09,'far',6,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(47,1.79876648446043562889e+09,'long',10,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(48,1.79876648446043562889e+09,'long',10,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(49,1.79876648500275397301e+09,'tick',12,'ACTIVE','triggered',0,0,0);
-INSERT INTO "journal" VALUES(50,1.79876648500275397301e+09,'tick',12,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(51,1.79876648500954699516e+09,'tick',12,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(52,1.79876648500954699516e+09,'tick',12,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(53,1.79876648500954699516e+09,'tick',12,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(54,1.79876648515997362137e+09,'drop',13,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(55,1.79876648515997362137e+09,'drop',14,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
-INSERT INTO "journal" VALUES(56,1.79876648515997362137e+09,'drop',14,'ACTIVE','looks whether its file is still there',1,0,0);
-INSERT INTO "journal" VALUES(57,1.79876648519303202629e+09,'drop',14,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(58,1.79876648519808483124e+09,'drop',14,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(59,1.79876648519808483124e+09,'drop',14,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(60,1.79876648519808483124e+09,'drop',14,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(61,1.79876648526164412498e+09,'feed/fetch',16,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(62,1.79876648526164412498e+09,'feed',15,'ACTIVE','forced by ops',0,0,0);
-INSERT INTO "journal" VALUES(63,1.79876648526164412498e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(64,1.79876648526164412498e+09,'feed/fetch',16,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(65,1.79876648526164412498e+09,'feed',15,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(66,1.7987664852714111805e+09,'feed/fetch',16,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(67,1.7987664852714111805e+09,'feed/fetch',16,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(68,1.7987664852714111805e+09,'feed/fetch',16,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(69,1.7987664852714111805e+09,'feed',15,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(70,1.7987664852714111805e+09,'report/send',18,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(71,1.7987664852714111805e+09,'report',17,'ACTIVE','opened by feed',0,0,0);
-INSERT INTO "journal" VALUES(72,1.7987664852714111805e+09,'report',17,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(73,1.7987664852714111805e+09,'report/send',18,'TRIGGER','',1,0,0);
-INSERT INTO "journal" VALUES(74,1.7987664852714111805e+09,'report',17,'RUNNING','',1,0,0);
-INSERT INTO "journal" VALUES(75,1.79876648527810359001e+09,'report/send',18,'STARTED','',0,0,0);
-INSERT INTO "journal" VALUES(76,1.79876648527810359001e+09,'report/send',18,'RUNNING','',0,0,0);
-INSERT INTO "journal" VALUES(77,1.79876648527810359001e+09,'report/send',18,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(78,1.79876648527810359001e+09,'report',17,'SUCCESS','',1,0,0);
-INSERT INTO "journal" VALUES(79,1.79876648534009051323e+09,'feed',15,'ACTIVE','',0,0,0);
-INSERT INTO "journal" VALUES(80,1.79876648534009051323e+09,'feed/fetch',16,'SKIPPED','marked SKIPPED by ops',1,0,0);
-INSERT INTO "journal" VALUES(81,1.79876648534009051323e+09,'feed',15,'SKIPPED','every member was skipped',1,0,0);
-INSERT INTO "journal" VALUES(82,1.79876648534009051323e+09,'report',17,'SUCCESS','',1,1,0);
-INSERT INTO "journal" VALUES(83,1.79876648534009051323e+09,'report/send',18,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(1,1.79876757094642663002e+09,'etl',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(2,1.79876757094642663002e+09,'etl/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(3,1.79876757094642663002e+09,'etl/load',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(4,1.79876757094642663002e+09,'etl/report',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(5,1.79876757094642663002e+09,'billing',NULL,'IDLE','runs after etl',1,0,0);
+INSERT INTO "journal" VALUES(6,1.79876757094642663002e+09,'billing/invoice',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(7,1.79876757094642663002e+09,'feed',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(8,1.79876757094642663002e+09,'feed/fetch',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(9,1.79876757094642663002e+09,'report',NULL,'IDLE','runs after feed',1,0,0);
+INSERT INTO "journal" VALUES(10,1.79876757094642663002e+09,'report/send',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(11,1.79876757094642663002e+09,'drop',NULL,'IDLE','watches for *.csv',1,0,0);
+INSERT INTO "journal" VALUES(12,1.79876757094642663002e+09,'tick',NULL,'IDLE','',1,0,0);
+INSERT INTO "journal" VALUES(13,1.79876757094642663002e+09,'far',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(14,1.79876757094642663002e+09,'held',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(15,1.79876757094642663002e+09,'long',NULL,'IDLE','runs when forced',1,0,0);
+INSERT INTO "journal" VALUES(16,1.79876757101283860207e+09,'tick',2,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(17,1.79876757101283860207e+09,'tick',2,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(18,1.79876757103709673882e+09,'tick',2,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(19,1.79876757103709673882e+09,'tick',2,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(20,1.79876757103709673882e+09,'tick',2,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(21,1.79876757104138350487e+09,'etl/fetch',4,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(22,1.79876757104138350487e+09,'etl/load',5,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(23,1.79876757104138350487e+09,'etl/report',6,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(24,1.79876757104138350487e+09,'etl',3,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(25,1.79876757104138350487e+09,'etl',3,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(26,1.79876757104138350487e+09,'etl/load',5,'ACTIVE','waits for fetch',1,0,0);
+INSERT INTO "journal" VALUES(27,1.79876757104138350487e+09,'etl/report',6,'ACTIVE','waits for load',1,0,0);
+INSERT INTO "journal" VALUES(28,1.79876757104138350487e+09,'etl/fetch',4,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(29,1.79876757104138350487e+09,'etl',3,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(30,1.79876757104709935188e+09,'far',8,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(31,1.79876757104709935188e+09,'far',8,'TRIGGER','waits for a worker on elsewhere',1,0,0);
+INSERT INTO "journal" VALUES(32,1.79876757104999518394e+09,'held',10,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(33,1.79876757104999518394e+09,'held',10,'ACTIVE','held by ops: maintenance',1,0,0);
+INSERT INTO "journal" VALUES(34,1.79876757105124330521e+09,'long',12,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(35,1.79876757105124330521e+09,'long',12,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(36,1798767571.07455,'etl/fetch',4,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(37,1798767571.07455,'etl/fetch',4,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(38,1798767571.07455,'etl/fetch',4,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(39,1798767571.07455,'etl/load',5,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(40,1.79876757108897185326e+09,'etl/load',5,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(41,1.79876757108897185326e+09,'etl/load',5,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(42,1.79876757108897185326e+09,'etl/load',5,'RESTARTING','exit 1, attempt 1 of 2',1,0,0);
+INSERT INTO "journal" VALUES(43,1.79876757108897185326e+09,'etl/load',5,'TRIGGER','attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(44,1.79876757109397315979e+09,'etl/load',5,'STARTED','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(45,1.79876757109397315979e+09,'etl/load',5,'RUNNING','attempt 2 of 2',0,0,0);
+INSERT INTO "journal" VALUES(46,1.79876757109397315979e+09,'etl/load',5,'FAILED','exit 1, attempt 2 of 2',1,0,0);
+INSERT INTO "journal" VALUES(47,1.79876757109397315979e+09,'etl/report',6,'BLOCKED','needs load',1,0,0);
+INSERT INTO "journal" VALUES(48,1.79876757109397315979e+09,'etl',3,'FAILED','load failed',1,0,0);
+INSERT INTO "journal" VALUES(49,1.79876757112012410164e+09,'long',12,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(50,1.79876757112012410164e+09,'long',12,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(51,1.79876757194218206406e+09,'far',8,'STARTED','',1,0,0);
+INSERT INTO "journal" VALUES(52,1.79876757198474097252e+09,'far',8,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(53,1.79876757198474097252e+09,'far',8,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(54,1.7987675720005543232e+09,'tick',14,'ACTIVE','triggered',0,0,0);
+INSERT INTO "journal" VALUES(55,1.7987675720005543232e+09,'tick',14,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(56,1.79876757200620627403e+09,'tick',14,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(57,1.79876757200620627403e+09,'tick',14,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(58,1.79876757200620627403e+09,'tick',14,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(59,1.79876757207531714439e+09,'drop',15,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(60,1.79876757207531714439e+09,'drop',16,'ACTIVE','opened by the file /srv/ops/rates.csv',0,0,0);
+INSERT INTO "journal" VALUES(61,1.79876757207531714439e+09,'drop',16,'ACTIVE','looks whether its file is still there',1,0,0);
+INSERT INTO "journal" VALUES(62,1.79876757210747504234e+09,'drop',16,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(63,1.79876757212520718575e+09,'drop',16,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(64,1.79876757212520718575e+09,'drop',16,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(65,1.79876757212520718575e+09,'drop',16,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(66,1.79876757222700667381e+09,'feed/fetch',18,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(67,1.79876757222700667381e+09,'feed',17,'ACTIVE','forced by ops',0,0,0);
+INSERT INTO "journal" VALUES(68,1.79876757222700667381e+09,'feed',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(69,1.79876757222700667381e+09,'feed/fetch',18,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(70,1.79876757222700667381e+09,'feed',17,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(71,1.7987675722383890152e+09,'feed/fetch',18,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(72,1.7987675722383890152e+09,'feed/fetch',18,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(73,1.7987675722383890152e+09,'feed/fetch',18,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(74,1.7987675722383890152e+09,'feed',17,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(75,1.7987675722383890152e+09,'report/send',20,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(76,1.7987675722383890152e+09,'report',19,'ACTIVE','opened by feed',0,0,0);
+INSERT INTO "journal" VALUES(77,1.7987675722383890152e+09,'report',19,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(78,1.7987675722383890152e+09,'report/send',20,'TRIGGER','',1,0,0);
+INSERT INTO "journal" VALUES(79,1.7987675722383890152e+09,'report',19,'RUNNING','',1,0,0);
+INSERT INTO "journal" VALUES(80,1.7987675722539434433e+09,'report/send',20,'STARTED','',0,0,0);
+INSERT INTO "journal" VALUES(81,1.7987675722539434433e+09,'report/send',20,'RUNNING','',0,0,0);
+INSERT INTO "journal" VALUES(82,1.7987675722539434433e+09,'report/send',20,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(83,1.7987675722539434433e+09,'report',19,'SUCCESS','',1,0,0);
+INSERT INTO "journal" VALUES(84,1.79876757231878113747e+09,'feed',17,'ACTIVE','',0,0,0);
+INSERT INTO "journal" VALUES(85,1.79876757231878113747e+09,'feed/fetch',18,'SKIPPED','marked SKIPPED by ops',1,0,0);
+INSERT INTO "journal" VALUES(86,1.79876757231878113747e+09,'feed',17,'SKIPPED','every member was skipped',1,0,0);
+INSERT INTO "journal" VALUES(87,1.79876757231878113747e+09,'report',19,'SUCCESS','',1,1,0);
+INSERT INTO "journal" VALUES(88,1.79876757231878113747e+09,'report/send',20,'SUCCESS','',1,1,0);
 CREATE TABLE known_file (
 	job VARCHAR NOT NULL, 
 	name BLOB NOT NULL, 
@@ -293,7 +300,7 @@ CREATE TABLE known_file (
 	gone_at DOUBLE, 
 	PRIMARY KEY (job, name)
 );
-INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798766485076341825,1798766485076341825,13,NULL);
+INSERT INTO "known_file" VALUES('drop',X'72617465732E637376',0,1798767572050893905,1798767572050893905,15,NULL);
 CREATE TABLE link (
 	run_id INTEGER NOT NULL, 
 	upstream VARCHAR NOT NULL, 
@@ -302,15 +309,15 @@ CREATE TABLE link (
 	link JSON, 
 	PRIMARY KEY (run_id, upstream)
 );
-INSERT INTO "link" VALUES(17,'feed',15,0,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 15, "due_at": 1798766485.2616441, "run_date": {"is": "date", "value": "2027-01-01"}, "work": 15, "pinned": 15}');
+INSERT INTO "link" VALUES(19,'feed',17,0,'{"is": "Link", "state": {"is": "State", "value": "SUCCESS"}, "run_id": 17, "due_at": 1798767572.2270067, "run_date": {"is": "date", "value": "2027-01-01"}, "work": 17, "pinned": 17}');
 CREATE TABLE occurrence (
 	problem_id INTEGER NOT NULL, 
 	id INTEGER NOT NULL, 
 	occurrence JSON, 
 	PRIMARY KEY (problem_id, id)
 );
-INSERT INTO "occurrence" VALUES(1,3,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:21:24.361119+00:00"}, "due_at": 1798766484.3611188, "work": 1, "is_for_a_trigger": false}');
-INSERT INTO "occurrence" VALUES(2,17,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:21:25.261644+00:00"}, "due_at": 1798766485.2616441, "work": 17}');
+INSERT INTO "occurrence" VALUES(1,5,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:39:31.041384+00:00"}, "due_at": 1798767571.0413835, "work": 3, "is_for_a_trigger": false}');
+INSERT INTO "occurrence" VALUES(2,19,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:39:32.227007+00:00"}, "due_at": 1798767572.2270067, "work": 19}');
 CREATE TABLE problem (
 	id INTEGER NOT NULL, 
 	kind VARCHAR(16) NOT NULL, 
@@ -333,8 +340,8 @@ CREATE TABLE problem (
 	revision INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79876648442749810219e+09,1.79876648442749810219e+09,'{"is": "Occurrence", "id": 3, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 1, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:21:24.361119+00:00"}, "due_at": 1798766484.3611188, "work": 1, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79876648442749810219e+09,3600.0,3,1,'exit 1, attempt 2 of 2, in the run of 2027-01-01 01:21:24',11);
-INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79876648534009051323e+09,1.79876648534009051323e+09,'{"is": "Occurrence", "id": 17, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 17, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:21:25.261644+00:00"}, "due_at": 1798766485.2616441, "work": 17}',0,NULL,NULL,0,0,0,NULL,0.0,17,1,'it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2027-01-01 01:21:25',22);
+INSERT INTO "problem" VALUES(1,'FAILED','etl/load','etl',1.79876757109397315979e+09,1.79876757109397315979e+09,'{"is": "Occurrence", "id": 5, "cause": {"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}, "run_id": 3, "member": "load", "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:39:31.041384+00:00"}, "due_at": 1798767571.0413835, "work": 3, "is_for_a_trigger": false}',0,NULL,NULL,0,1,1,1.79876757109397315979e+09,3600.0,5,1,'exit 1, attempt 2 of 2, in the run of 2027-01-01 01:39:31',10);
+INSERT INTO "problem" VALUES(2,'STALE','report','report',1.79876757231878113747e+09,1.79876757231878113747e+09,'{"is": "Occurrence", "id": 19, "cause": {"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}, "run_id": 19, "run_date": {"is": "date", "value": "2027-01-01"}, "scheduled": {"is": "datetime", "value": "2027-01-01T01:39:32.227007+00:00"}, "due_at": 1798767572.2270067, "work": 19}',0,NULL,NULL,0,0,0,NULL,0.0,19,1,'it ran on a result of feed/fetch that was replaced (marked SKIPPED by ops), in the run of 2027-01-01 01:39:32',22);
 CREATE TABLE run (
 	id INTEGER NOT NULL, 
 	work INTEGER NOT NULL, 
@@ -364,6 +371,8 @@ CREATE TABLE run (
 	outranks_triggers BOOLEAN NOT NULL, 
 	opens_followers BOOLEAN NOT NULL, 
 	holds_pool BOOLEAN NOT NULL, 
+	is_touched BOOLEAN NOT NULL, 
+	permits JSON, 
 	asked_by JSON NOT NULL, 
 	batch JSON, 
 	batch_at DOUBLE, 
@@ -381,14 +390,15 @@ CREATE TABLE run (
 	PRIMARY KEY (id), 
 	CONSTRAINT one_run_for_each_trigger UNIQUE (job, trigger_at)
 );
-INSERT INTO "run" VALUES(1,1,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79876648436111879349e+09,1.79876648436111879349e+09,'2027-01-01',1.79876648436111879349e+09,'ENDED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876648436111879349e+09,1.79876648442749810219e+09,'[]',1,1,0,'["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(5,5,'far','task','c4f5b553a064a976','FORCED',NULL,1.7987664843678882122e+09,1.7987664843678882122e+09,'2027-01-01',1.7987664843678882122e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.7987664843678882122e+09,1.79876648444035863876e+09,'[]',1,1,0,'["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(7,7,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79876648436906504631e+09,1.79876648436906504631e+09,'2027-01-01',1.79876648436906504631e+09,'READY','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,'[]',1,1,0,'["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(9,9,'long','task','c343c7f904ec482f','FORCED',NULL,1.79876648436998176575e+09,1.79876648436998176575e+09,'2027-01-01',1.79876648436998176575e+09,'RUNNING','RUNNING','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876648436998176575e+09,NULL,'[]',1,1,0,'["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(11,11,'tick','task','c324212f4d636cfd','TRIGGER',1798766485.0,1798766485.0,1798766485.0,'2027-01-01',1.79876648500275397301e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876648500275397301e+09,1.79876648500954699516e+09,'[]',0,1,0,'[]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(13,13,'drop','task','342079c64699474c','FILE',NULL,1.79876648515997362137e+09,1.79876648515997362137e+09,'2027-01-01',1.79876648515997362137e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798766485076341825]}',1,NULL,NULL,NULL,NULL,1.79876648519303202629e+09,1.79876648519808483124e+09,'[]',0,1,0,'[]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
-INSERT INTO "run" VALUES(15,15,'feed','group','1040ef10d285f970','FORCED',NULL,1.79876648526164412498e+09,1.79876648526164412498e+09,'2027-01-01',1.79876648526164412498e+09,'ENDED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876648526164412498e+09,1.79876648534009051323e+09,'[]',1,1,0,'["ops"]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'["report"]','{}',0,0.0686793327331543,0.0686793327331543);
-INSERT INTO "run" VALUES(17,17,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79876648526164412498e+09,1.79876648526164412498e+09,'2027-01-01',1.7987664852714111805e+09,'ENDED','SUCCESS','',NULL,NULL,NULL,1,'feed',15,NULL,NULL,1.7987664852714111805e+09,1.79876648527810359001e+09,'[["JOB", "feed", 15, 1, "SUCCESS", false]]',1,1,0,'[]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(1,1,'tick','task','c324212f4d636cfd','TRIGGER',1798767571.0,1798767571.0,1798767571.0,'2027-01-01',1.79876757101283860207e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876757101283860207e+09,1.79876757103709673882e+09,'[]',0,1,0,0,'[]','[]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(3,3,'etl','group','d1fce85cbbd3544b','FORCED',NULL,1.79876757104138350487e+09,1.79876757104138350487e+09,'2027-01-01',1.79876757104138350487e+09,'ENDED','FAILED','load failed','{"is": "MembersFailed", "findings": [{"is": "Finding", "name": "load", "state": {"is": "State", "value": "FAILED"}}], "total": 1}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876757104138350487e+09,1.79876757109397315979e+09,'[]',1,1,0,0,'[]','["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,'note by ops: Zoë''s on it','[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(7,7,'far','task','c4f5b553a064a976','FORCED',NULL,1.79876757104709935188e+09,1.79876757104709935188e+09,'2027-01-01',1.79876757104709935188e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876757104709935188e+09,1.79876757198474097252e+09,'[]',1,1,0,0,'[]','["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(9,9,'held','task','de5dd0fc0256502f','FORCED',NULL,1.79876757104999518394e+09,1.79876757104999518394e+09,'2027-01-01',1.79876757104999518394e+09,'READY','ACTIVE','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,NULL,NULL,'[]',1,1,0,0,'[]','["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(11,11,'long','task','c343c7f904ec482f','FORCED',NULL,1.79876757105124330521e+09,1.79876757105124330521e+09,'2027-01-01',1.79876757105124330521e+09,'RUNNING','RUNNING','',NULL,NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876757105124330521e+09,NULL,'[]',1,1,0,0,'[]','["ops"]',NULL,NULL,NULL,'[]',1,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(13,13,'tick','task','c324212f4d636cfd','TRIGGER',1798767572.0,1798767572.0,1798767572.0,'2027-01-01',1.7987675720005543232e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.7987675720005543232e+09,1.79876757200620627403e+09,'[]',0,1,0,0,'[]','[]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(15,15,'drop','task','342079c64699474c','FILE',NULL,1.79876757207531714439e+09,1.79876757207531714439e+09,'2027-01-01',1.79876757207531714439e+09,'ENDED','SUCCESS','','{"is": "Exited", "code": 0}',NULL,'{"is": "RunFile", "path": "/srv/ops/rates.csv", "version": [0, 1798767572050893905]}',1,NULL,NULL,NULL,NULL,1.79876757210747504234e+09,1.79876757212520718575e+09,'[]',0,1,0,0,'[]','[]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
+INSERT INTO "run" VALUES(17,17,'feed','group','1040ef10d285f970','FORCED',NULL,1.79876757222700667381e+09,1.79876757222700667381e+09,'2027-01-01',1.79876757222700667381e+09,'ENDED','SKIPPED','every member was skipped','{"is": "Simple", "value": "ALL_SKIPPED"}',NULL,NULL,1,NULL,NULL,NULL,NULL,1.79876757222700667381e+09,1.79876757231878113747e+09,'[]',1,1,0,0,'[]','["ops"]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'["report"]','{}',0,8.03921222686767578125e-02,8.03921222686767578125e-02);
+INSERT INTO "run" VALUES(19,19,'report','group','5084676934452f6c','UPSTREAM',NULL,1.79876757222700667381e+09,1.79876757222700667381e+09,'2027-01-01',1.7987675722383890152e+09,'ENDED','SUCCESS','',NULL,NULL,NULL,1,'feed',17,NULL,NULL,1.7987675722383890152e+09,1.7987675722539434433e+09,'[["JOB", "feed", 17, 1, "SUCCESS", false]]',1,1,0,0,'[]','[]',NULL,NULL,NULL,'[]',0,NULL,NULL,NULL,'[]','{}',0,0.0,0.0);
 CREATE TABLE scheduler (
 	id INTEGER NOT NULL, 
 	started_at DOUBLE NOT NULL, 
@@ -404,7 +414,7 @@ CREATE TABLE scheduler (
 	ids_used INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "scheduler" VALUES(1,1.79876648427164053917e+09,NULL,'b534562d31ad49b8b9d0785c740bf845',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "weekend": null, "calendars": {}, "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "keep_audit": null, "max_parallel": 64, "pools": {}, "pass_env": [], "not_secret": [], "env": {}, "defaults": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "roles": {}, "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79876648433081412315e+09,1.79876648428112125397e+09,0.0,0);
+INSERT INTO "scheduler" VALUES(1,1.79876757093142938614e+09,NULL,'125e87cf20a4475a9d43a4c2a9930ca4',0,2,'{"timezone": "UTC", "day_starts": "00:00:00", "weekend": null, "calendars": {}, "definitions": [], "grace": 300.0, "kill_grace": 10.0, "keep": 7776000.0, "keep_audit": null, "max_parallel": 64, "pools": {}, "pass_env": [], "not_secret": [], "env": {}, "defaults": {}, "local_hosts": [], "hosts": {}, "embed": true, "share_with": null, "operators": [], "roles": {}, "state_dir": null, "api": null, "broker": "**********", "notifiers": {"hook": "**********"}, "alert": null, "remind_every": 3600.0, "heartbeat": null, "heartbeat_every": 60.0, "zone_found": null}','{}',1.79876757099974513054e+09,1.79876757094642663002e+09,0.0,0);
 CREATE TABLE task_run (
 	id INTEGER NOT NULL, 
 	run_id INTEGER NOT NULL, 
@@ -422,6 +432,7 @@ CREATE TABLE task_run (
 	is_repeat BOOLEAN NOT NULL, 
 	call JSON, 
 	ready_at DOUBLE, 
+	ran_at DOUBLE, 
 	cause JSON, 
 	wait JSON, 
 	started_at DOUBLE, 
@@ -442,16 +453,17 @@ CREATE TABLE task_run (
 	unmasked JSON, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "task_run" VALUES(2,1,'etl/fetch','SUCCESS','','2027-01-01/2.1.1a2ced65b89',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876648436111879349e+09,'{"is": "Exited", "code": 0}',NULL,1.79876648438638949394e+09,1.79876648438888597488e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{"rows": "7"}',NULL);
-INSERT INTO "task_run" VALUES(3,1,'etl/load','FAILED','exit 1, attempt 2 of 2','2027-01-01/3.2.1a2ced65bc4',1,1,NULL,'[]','[]',1,'FAILED',0,NULL,1.79876648440109848976e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79876648441206026077e+09,1.79876648442698335648e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["MEMBER", "etl/fetch", 1, 1, "SUCCESS", false]]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(4,1,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79876648442749810219e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(6,5,'far','SUCCESS','','2027-01-01/6.1.1a2ced65b8f',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.7987664843678882122e+09,'{"is": "Exited", "code": 0}',NULL,1.79876648443718194962e+09,1.79876648443974256516e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(8,7,'held','ACTIVE','held by ops: maintenance',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,1.79876648436906504631e+09,NULL,'{"is": "ForHold", "since": 1798766484.369065, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(10,9,'long','RUNNING','','2027-01-01/10.1.1a2ced65b91',0,1,NULL,'[]','[]',0,NULL,0,NULL,1.79876648436998176575e+09,'{"is": "InProgress"}',NULL,1.79876648439266252518e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(12,11,'tick','SUCCESS','','2027-01-01/12.1.1a2ced65e0a',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876648500275397301e+09,'{"is": "Exited", "code": 0}',NULL,1.79876648500675177574e+09,1.7987664850090034008e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(14,13,'drop','SUCCESS','','2027-01-01/14.1.1a2ced65ec9',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876648515997362137e+09,'{"is": "Exited", "code": 0}',NULL,1.79876648519592380524e+09,1.79876648519761943817e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
-INSERT INTO "task_run" VALUES(16,15,'feed/fetch','SKIPPED','marked SKIPPED by ops','2027-01-01/16.1.1a2ced65f0d',0,1,NULL,'[]','[]',2,'SKIPPED',0,NULL,1.79876648526164412498e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79876648526914596558e+09,1.79876648534009051323e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0691680908203125,'{}',NULL);
-INSERT INTO "task_run" VALUES(18,17,'report/send','SUCCESS','','2027-01-01/18.1.1a2ced65f17',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.7987664852714111805e+09,'{"is": "Exited", "code": 0}',NULL,1.79876648527578115463e+09,1.79876648527762293816e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["JOB", "feed", 15, 1, "SUCCESS", false]]','{"is": "Stale", "name": "feed/fetch", "run_id": 15, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(2,1,'tick','SUCCESS','','2027-01-01/2.1.1a2cee6f044',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876757101283860207e+09,1.79876757101283860207e+09,'{"is": "Exited", "code": 0}',NULL,1.79876757103420114517e+09,1.79876757103665661812e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(4,3,'etl/fetch','SUCCESS','','2027-01-01/4.1.1a2cee6f061',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876757104138350487e+09,1.79876757104138350487e+09,'{"is": "Exited", "code": 0}',NULL,1.79876757105891394615e+09,1.79876757106749749184e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{"rows": "7"}',NULL);
+INSERT INTO "task_run" VALUES(5,3,'etl/load','FAILED','exit 1, attempt 2 of 2','2027-01-01/5.2.1a2cee6f090',1,1,NULL,'[]','[]',1,'FAILED',0,NULL,1798767571.07455,1.79876757108897185326e+09,'{"is": "Exited", "code": 1, "tries": {"is": "Tries", "number": 2, "allowed": 2}}',NULL,1.79876757108623933792e+09,1.79876757109352207184e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["MEMBER", "etl/fetch", 3, 1, "SUCCESS", false]]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(6,3,'etl/report','BLOCKED','needs load',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,NULL,NULL,'{"is": "Blocked", "needs": {"is": "Some", "names": ["load"], "total": 1}}','{"is": "ForDependency"}',NULL,1.79876757109397315979e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(8,7,'far','SUCCESS','','2027-01-01/8.1.1a2cee6f067',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876757104709935188e+09,1.79876757104709935188e+09,'{"is": "Exited", "code": 0}',NULL,1.79876757197796487808e+09,1.79876757198295259476e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(10,9,'held','ACTIVE','held by ops: maintenance',NULL,0,0,NULL,'[]','[]',0,NULL,0,NULL,1.79876757104999518394e+09,NULL,NULL,'{"is": "ForHold", "since": 1798767571.0499952, "reason": "held by ops: maintenance"}',NULL,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(12,11,'long','RUNNING','','2027-01-01/12.1.1a2cee6f06b',0,1,NULL,'[]','[]',0,NULL,0,NULL,1.79876757105124330521e+09,NULL,'{"is": "InProgress"}',NULL,1.79876757106819844246e+09,NULL,0,1,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(14,13,'tick','SUCCESS','','2027-01-01/14.1.1a2cee6f420',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.7987675720005543232e+09,1.7987675720005543232e+09,'{"is": "Exited", "code": 0}',NULL,1.79876757200357818604e+09,1.79876757200575661659e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(16,15,'drop','SUCCESS','','2027-01-01/16.1.1a2cee6f48b',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.79876757207531714439e+09,1.79876757210747504234e+09,'{"is": "Exited", "code": 0}',NULL,1.79876757211679434776e+09,1.79876757212104225159e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,0.0,'{}',NULL);
+INSERT INTO "task_run" VALUES(18,17,'feed/fetch','SKIPPED','marked SKIPPED by ops','2027-01-01/18.1.1a2cee6f503',0,1,NULL,'[]','[]',2,'SKIPPED',0,NULL,1.79876757222700667381e+09,1.79876757222700667381e+09,'{"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}',NULL,1.79876757223579359055e+09,1.79876757231878113747e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[]',NULL,NULL,8.08849334716796875e-02,'{}',NULL);
+INSERT INTO "task_run" VALUES(20,19,'report/send','SUCCESS','','2027-01-01/20.1.1a2cee6f50e',0,1,NULL,'[]','[]',1,'SUCCESS',0,NULL,1.7987675722383890152e+09,1.7987675722383890152e+09,'{"is": "Exited", "code": 0}',NULL,1.79876757225151634216e+09,1.7987675722534198761e+09,0,0,NULL,NULL,NULL,NULL,NULL,'[]','[["JOB", "feed", 17, 1, "SUCCESS", false]]','{"is": "Stale", "name": "feed/fetch", "run_id": 17, "by": {"is": "ByOperator", "action": {"is": "Action", "value": "MARKED"}, "actor": "ops", "state": {"is": "State", "value": "SKIPPED"}}}',NULL,0.0,'{}',NULL);
 CREATE TABLE worker (
 	id VARCHAR NOT NULL, 
 	host VARCHAR NOT NULL, 
@@ -464,27 +476,27 @@ CREATE TABLE worker (
 	error VARCHAR, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "worker" VALUES('batch-c34705f7b2bf','batch','["elsewhere"]',0,0.7,1.79876648441035461426e+09,1,NULL,NULL);
-CREATE INDEX run_by_batch ON run (batch_at) WHERE batch_at IS NOT NULL;
-CREATE INDEX run_by_date ON run (job, run_date);
-CREATE INDEX run_by_stage ON run (stage);
-CREATE INDEX run_by_version ON run (version);
-CREATE INDEX run_by_job ON run (job);
-CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+INSERT INTO "worker" VALUES('batch-e638b6c42159','batch','["elsewhere"]',0,0.48,1.79876757194202208519e+09,1,NULL,NULL);
 CREATE INDEX run_by_due ON run (job, due_at, work);
+CREATE INDEX run_by_stage ON run (stage);
+CREATE INDEX run_bad ON run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
+CREATE INDEX run_by_date ON run (job, run_date);
+CREATE INDEX run_by_job ON run (job);
+CREATE INDEX run_by_version ON run (version);
+CREATE INDEX run_by_batch ON run (batch_at) WHERE batch_at IS NOT NULL;
 CREATE INDEX run_by_date_and_due ON run (job, run_date, due_at, work);
-CREATE INDEX ix_link_work ON link (work);
 CREATE INDEX link_awaited ON link (run_id) WHERE awaited;
-CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
+CREATE INDEX ix_link_work ON link (work);
+CREATE INDEX ix_task_run_full_name ON task_run (full_name);
 CREATE INDEX task_run_live ON task_run (id) WHERE state IN ('TRIGGER', 'STARTED', 'RUNNING');
 CREATE INDEX task_run_by_run ON task_run (run_id, full_name);
 CREATE INDEX task_run_stale ON task_run (run_id) WHERE stale IS NOT NULL;
-CREATE INDEX ix_task_run_full_name ON task_run (full_name);
 CREATE INDEX task_run_bad ON task_run (state) WHERE state IN ('FAILED', 'TERMINATED', 'REJECTED', 'BLOCKED');
 CREATE INDEX task_run_repaired ON task_run (run_id) WHERE repaired IS NOT NULL;
-CREATE INDEX ix_problem_revision ON problem (revision);
+CREATE INDEX task_run_bypassed ON task_run (run_id) WHERE bypassed IS NOT NULL;
 CREATE INDEX ix_problem_ended_at ON problem (ended_at);
 CREATE INDEX ix_problem_goes_on ON problem (goes_on);
+CREATE INDEX ix_problem_revision ON problem (revision);
 CREATE INDEX ix_grid_row_revision ON grid_row (revision);
 CREATE INDEX grid_row_in_order ON grid_row (place, job, member_place, item_place);
 CREATE INDEX ix_grid_row_job ON grid_row (job);

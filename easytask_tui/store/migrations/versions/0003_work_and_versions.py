@@ -97,6 +97,8 @@ def _add_columns() -> None:
             sa.Column("delivery_id", sa.Integer()),
             sa.Column("caller", sa.JSON()),
             sa.Column("asked_by", sa.JSON(), nullable=False, server_default="[]"),
+            sa.Column("permits", sa.JSON(), server_default="[]"),
+            sa.Column("is_touched", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("holds_pool", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("inputs", sa.JSON(), nullable=False, server_default="[]"),
         ],
@@ -108,6 +110,7 @@ def _add_columns() -> None:
             sa.Column("last_result", sa.String(16)),
             sa.Column("is_repeat", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("call", sa.JSON()),
+            sa.Column("ran_at", sa.Double()),
         ],
         "link": [
             sa.Column("work", sa.Integer()),
@@ -117,7 +120,7 @@ def _add_columns() -> None:
             sa.Column("forbidden", sa.Boolean(), nullable=False, server_default="0"),
             sa.Column("reached", sa.JSON(), nullable=False, server_default="[]"),
         ],
-        "job": [sa.Column("before_loading", sa.String(16))],
+        "job": [sa.Column("before_loading", sa.String(16)), sa.Column("starts", sa.JSON())],
     }
     for table, added in columns.items():
         for column in added:
@@ -142,6 +145,10 @@ def _finish_tables() -> None:
         UPDATE task_run SET
             has_waited = coalesce(has_waited, 0),
             inputs = coalesce(inputs, '[]'),
+            ran_at = (
+                SELECT max(decided_at) FROM attempt
+                WHERE task_run_id = task_run.id AND cmd != '' AND ending != 'REJECTED'
+            ),
             last_result = iif(state IN {_RESULTS}, state, NULL)
     """)
     with op.batch_alter_table("task_run", recreate="always") as table:
