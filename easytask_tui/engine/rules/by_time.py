@@ -116,8 +116,10 @@ def _link_at(board: Board, job: JobState, rule: AtTime, further_up: Mapping[str,
     unopened = _unopened(board, job, rule, further_up)
     if found and not _comes_before(found, unopened, rule):
         return found
-    is_kept_back = unopened.state is State.BLOCKED and (unopened.due_at or 0) <= rule.moment
-    return unopened if is_kept_back else _next(board, job, rule) or unopened
+    is_owed = unopened.state is State.BLOCKED or (unopened.is_to_come and unopened.via_run_id is not None)
+    return (
+        unopened if is_owed and (unopened.due_at or 0) <= rule.moment else _next(board, job, rule) or unopened
+    )
 
 
 def _comes_before(found: Link, unopened: Link, rule: AtTime) -> bool:

@@ -195,4 +195,4 @@ def _record_of(job: JobState) -> StartRecord:
 def _keep(board: Board, job: JobState, record: StartRecord) -> None:
     if record != job.starts:
         job.starts = record
-        board.touch_job(job)
+        board.changes.jobs[job.name] = job

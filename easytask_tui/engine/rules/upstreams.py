@@ -203,5 +203,3 @@ def _resume_sensor(board: Board, task: TaskRun) -> None:
     ):
         runs.reopen(board, task.run)
         task_runs.clear(board, task, None)
-        if task.run.job.needed and _must_be_judged_again(board, task.run, has_moved=False):
-            runs.send_back(board, task.run)  # what let it in has changed while it was closed

@@ -677,7 +677,7 @@ def test_a_backfill_with_other_values_does_not_stand_for_an_overlapped_trigger()
         game.send("FORCE_RUN_TASK", "p")
 
 
-def test_a_handler_whose_sensor_resumes_does_not_start_while_the_failure_is_being_rerun():
+def test_a_sensor_waits_for_the_follower_of_a_rerun_and_does_not_take_a_later_run():
     with Game(
         {
             "name": "p",
