@@ -13,6 +13,8 @@ from tests.referee.lines import Lines
 from tests.referee.needs import Needs, counts_as
 from tests.referee.orders import Orders
 
+READ_EARLY = ("past", "member")  # by a sensor, when its wait begins
+
 
 class Judge:
     def __init__(self, limits):
@@ -95,7 +97,9 @@ class Judge:
                 self._start(command, step, step.run in was_under_way, _ended_after(command, turn))
         for step in ledger.steps.values():
             if step.task.awaited and not step.result and step.began_in == ledger.turn:
-                step.past_inputs = read_all(need for need in self.needs.of_step(step) if need.kind == "past")
+                step.early_inputs = read_all(
+                    need for need in self.needs.of_step(step) if need.kind in READ_EARLY
+                )
             if step.task.awaited and not step.result and not step.wait_is_over:
                 step.wait_is_over = all(
                     need.may_be_met() for need in self.needs.of_step(step) if need.kind == "sensor"
@@ -309,8 +313,8 @@ class Judge:
             if result.how == "passed":
                 needs = self.needs.of_step(step)
                 has_waited = step.task.awaited and step.began_in < self.ledger.turn
-                read_now = read_all(need for need in needs if not (has_waited and need.kind == "past"))
-                result.inputs = read_now + (step.past_inputs if has_waited else [])
+                read_now = read_all(need for need in needs if not (has_waited and need.kind in READ_EARLY))
+                result.inputs = read_now + (step.early_inputs if has_waited else [])
                 obedient.check_passing(self, step, needs)
             current.check_ending(self, step)
             complete.note_a_skip(self, step)

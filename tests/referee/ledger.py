@@ -67,7 +67,7 @@ class Step:
     forced: bool = False
     began_in: int = 0  # the turn
     skipped_in: int = 0  # the last turn in which it was
-    past_inputs: list = field(default_factory=list)  # as a sensor found them when its wait began
+    early_inputs: list = field(default_factory=list)  # as a sensor found them when its wait began
     named_at: int = 0  # the last turn in which an operator asked for this very step to run
     approval: tuple | None = None  # the words that were shown, and the command
     asked_with: str | None = None  # the command that was loaded when it asked

@@ -741,3 +741,21 @@ def test_a_rerun_that_has_to_wait_says_where_it_will_stop():
         game.work("1h")
         game.wait("6h")
         game.send("RERUN_TASK", "r/c")
+
+
+def test_a_sensor_does_not_use_the_operand_that_it_began_without():
+    with Game(
+        {"name": "p", "trigger_times": "07:00, 09:00", "cmd": "./p"},
+        {
+            "name": "q",
+            "every": "8h",
+            "tasks": [
+                {"name": "a", "cmd": "./q-a"},
+                {"name": "b", "cmd": "./q-b"},
+                {"name": "c", "wait_for": "S:p", "dependency": "S:a or S:b"},
+            ],
+        },
+    ) as game:
+        game.work("17h")
+        game.work("24h")
+        game.send("MODIFY_TASK_STATUS", "q/b", status="FAILED", run=3)
