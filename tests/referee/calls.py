@@ -46,6 +46,8 @@ def _check_parameters(ledger, step, called):
 def end(judge, step):
     attempt, called = step.tries[-1], step.called
     state = counts_as(called.steps[""]) if "" in called.steps else called.state
+    if state == "FAILED" and "" in called.steps and called.steps[""].task.get("ignore_failure"):
+        state = step.state  # the manual leaves open whether a mark of FAILED is ignored too
     attempt.exit = Exit("", judge.ledger.now, "exited", int(state != "SUCCESS"), {})
     attempt.ended_at = judge.ledger.now
     made = [

@@ -759,3 +759,12 @@ def test_a_sensor_does_not_use_the_operand_that_it_began_without():
         game.work("17h")
         game.work("24h")
         game.send("MODIFY_TASK_STATUS", "q/b", status="FAILED", run=3)
+
+
+def test_a_caller_may_stay_green_when_an_ignored_failure_is_marked_in_its_called_run():
+    with Game(
+        {"name": "p", "cmd": "./p", "ignore_failure": True},
+        {"name": "q", "trigger_times": "23:00", "tasks": [{"name": "b", "call": "p"}]},
+    ) as game:
+        game.work("17h")
+        game.send("MODIFY_TASK_STATUS", "p", status="FAILED")
