@@ -96,7 +96,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
             words = f"run {source.full_name} again, which is to publish that"
             return Remedy(Verb.RERUN_TASK, source.full_name, words, {"run_id": source.id, "downstream": True})
         if source is None and not task.run.is_alone:
-            return _as_defined_now(task.run)
+            is_as_loaded = task.run.forced and task.run.job.version == job.definition.version
+            return _for_no_publisher(task.run, task.cause.name) if is_as_loaded else _as_defined_now(task.run)
     elif isinstance(task.cause, NoValue | NotANumber) and not task.run.is_alone:
         if (publisher := task.run.tasks.get(task.cause.name)) is None:  # it was defined after the run opened
             return _as_defined_now(task.run)
@@ -155,6 +156,13 @@ def _for_a_value_of_a_replaced_file(run: Run, source: TaskRun) -> Remedy:
     words = (
         f"give it up, as a later file has replaced the one of {source.full_name}; "
         "or rerun that with --file PATH --downstream"
+    )
+    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SKIPPED", "run_id": run.id})
+
+
+def _for_no_publisher(run: Run, name: str) -> Remedy:
+    words = (
+        f"give it up, as {name} has no run to take the value from; or run that for this date, and force this"
     )
     return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SKIPPED", "run_id": run.id})
 

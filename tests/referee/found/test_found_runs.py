@@ -768,3 +768,21 @@ def test_a_caller_may_stay_green_when_an_ignored_failure_is_marked_in_its_called
     ) as game:
         game.work("17h")
         game.send("MODIFY_TASK_STATUS", "p", status="FAILED")
+
+
+def test_a_force_is_not_offered_again_for_a_value_that_no_run_has_published():
+    with Game(
+        {"name": "p", "trigger_times": "09:00", "cmd": "./p"},
+        {
+            "name": "q",
+            "after": "S:p",
+            "tasks": [
+                {"env": {"INPUT": "${V:p.token}"}, "name": "a", "cmd": "./q-a", "depends_on_past": True}
+            ],
+        },
+    ) as game:
+        game.work("17h", slow="p")
+        game.rename("p", "n1", says_so=True)
+        game.work("1h", failing="q")
+        game.rename("n1", "n3")
+        game.work("12h")
