@@ -180,7 +180,7 @@ def _runs_using(board: Board, run: Run) -> list[Run]:
     step = calls.step_of(board, run)
     if step:
         call_results.follow(board, run)
-    return [*staleness.runs_using(board, run), *([step.run] if step else [])]
+    return list(dict.fromkeys([*staleness.runs_using(board, run), *([step.run] if step else [])]))
 
 
 def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Followed) -> bool:

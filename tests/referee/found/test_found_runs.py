@@ -786,3 +786,27 @@ def test_a_force_is_not_offered_again_for_a_value_that_no_run_has_published():
         game.work("1h", failing="q")
         game.rename("n1", "n3")
         game.work("12h")
+
+
+def test_downstream_reaches_a_run_that_both_calls_a_job_and_needs_it():
+    with Game(
+        {"name": "p", "tasks": [{"name": "a", "cmd": "./p-a", "depends_on_past": True}]},
+        {
+            "name": "q",
+            "every": "8h",
+            "tasks": [{"name": "a", "cmd": "./q-a"}, {"name": "b", "call": "p", "dependency": "S:a"}],
+        },
+        {
+            "name": "r",
+            "trigger_times": "07:00, 09:00",
+            "dependency": "S:q",
+            "lookback": "16h",
+            "lookback_runs": "all",
+            "tasks": [
+                {"name": "a", "cmd": "./r-a", "depends_on_past": True},
+                {"name": "b", "call": "q", "dependency": "S:a"},
+            ],
+        },
+    ) as game:
+        game.wait("26h")
+        game.work("3h", failing="q")
