@@ -17,7 +17,8 @@ def check(ledger, turn):
     job = ledger.split(event.body["target"])[0] if "target" in event.body else None
     own = ledger.every_version(job)[-1].get("team") if job in ledger.versions else None
     is_called = any(run.caller for run in ledger.runs_of.get(job, ()))
-    if event.is_forbidden and own == event.team and not is_called and len(ledger.versions[job]) == 1:
+    is_for_its_team = event.is_forbidden and "needs the approval" not in event.reason
+    if is_for_its_team and own == event.team and not is_called and len(ledger.versions[job]) == 1:
         raise Fault("obedient", "a team may not act on its own work", event.reason)
     if not event.accepted:
         return

@@ -810,3 +810,18 @@ def test_downstream_reaches_a_run_that_both_calls_a_job_and_needs_it():
     ) as game:
         game.wait("26h")
         game.work("3h", failing="q")
+
+
+def test_a_team_does_not_answer_its_own_question_without_the_role():
+    with Game(
+        {"name": "p", "trigger_times": "09:00", "tasks": [{"name": "c", "cmd": "./p-c"}]},
+        {"name": "q", "after": "S:p/c", "tasks": [{"name": "b", "cmd": "./q-b"}]},
+        {
+            "name": "r",
+            "after": "S:q/b",
+            "team": "ours",
+            "tasks": [{"name": "a", "cmd": "./r-a", "approval": {"question": "Pay 10?", "by": "payments"}}],
+        },
+    ) as game:
+        game.work("29h")
+        game.send("REJECT_TASK", "r/a", team="ours")
