@@ -132,6 +132,9 @@ class Comparison:
             if step.result is None and self._may_keep_its_token(step):
                 return None
             return f"{name} has been replaced since" if step.result else f"{name} is being redone"
+        later = self._ledger.successor(run) if run.job.is_follower and not read.is_own_run else None
+        if later and later.work.kind == "by hand" and later.work != run.work:
+            return None  # that force may have been for this work, and then it is what was read
         if not step.task.setup and self.why_out_of_date(step.result):
             return f"{name} is itself out of date"
         return None

@@ -825,3 +825,14 @@ def test_a_team_does_not_answer_its_own_question_without_the_role():
     ) as game:
         game.work("29h")
         game.send("REJECT_TASK", "r/a", team="ours")
+
+
+def test_a_forced_follower_may_stand_for_the_run_that_the_next_one_depends_on():
+    with Game(
+        {"name": "p", "run_frequency": "07:00-09:00-60", "tasks": [{"name": "a", "cmd": "./p-a"}]},
+        {"name": "q", "after": "S:p", "tasks": [{"name": "a", "cmd": "./q-a", "depends_on_past": True}]},
+    ) as game:
+        game.work("17h", slow="p")
+        game.work("1m")
+        game.send("FORCE_RUN_TASK", "p/a")
+        game.send("FORCE_RUN_TASK", "q")
