@@ -234,7 +234,8 @@ def test_waiting_files_questions_items_and_problems_are_kept(make_workspace, rel
     (place.root / "3.csv").touch()
 
     place.serve()
-    assert [(each.kind, each.name) for each in place.read(open_problems)] == [("failed", "bad")]
+    problems = [(each.kind, each.name) for each in place.read(open_problems)]
+    assert problems == [("failed", "bad"), ("approval", "pay")]
     (place.root / "fixed").touch()
     place.open_gate("each")
     for event, target in (("RELEASE", "drop"), ("APPROVE_TASK", "pay"), ("RERUN_TASK", "bad")):
