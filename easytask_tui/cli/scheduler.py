@@ -135,6 +135,8 @@ def task_runs(
         return
     records = [reports.run_of(run, not_secret) for run in runs]
     columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code"]
+    if any(run.group_run_id for run in runs):
+        columns.insert(1, "group_run_id")
     zones = zones_of(context, records, output)
     print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.", zones)
 

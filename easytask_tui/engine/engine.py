@@ -346,7 +346,7 @@ class Engine:
         target = several.with_its_one_run(self.board, event, target)
         if not (isinstance(event, Rerun) and event.is_for_many):  # that checks each of its runs
             permission.check(self.board, event, target)
-        four_eyes.check(self.board, event, target)
+            four_eyes.check(self.board, event, target)
         try:
             decide = _ON_A_TARGET[event.verb] if target.item is None else items.on_item
             answer = decide(self.board, event, target)

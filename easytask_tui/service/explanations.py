@@ -32,6 +32,7 @@ def _record(step: Step, logs: Path) -> dict[str, Any]:
         "reason": step.reason,
         "run_date": step.run_date and step.run_date.isoformat(),
         "run_id": step.run_id,
+        "group_run_id": step.group_run_id,
         "scheduled_at": iso(step.scheduled_at),
         "stale": step.stale,
         "bypassed": step.bypassed,

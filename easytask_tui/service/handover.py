@@ -112,7 +112,7 @@ def _is_frozen_today(job: JobState, task: TaskRun, now: Instant) -> bool:
 
 
 def _run_of(task: TaskRun) -> str:
-    return f"run {task.id} of {task.run.run_date}"
+    return f"run {task.run.id} of {task.run.run_date}"
 
 
 def _repairs(reader: Reader, since: Instant) -> Iterator[Item]:

@@ -77,6 +77,7 @@ _EVENT_TEXTS = (
 _RAN_BEFORE = (
     (TASK_RUN.c.state == State.SUCCESS) & TASK_RUN.c.wait.is_not(None) & ATTEMPT.c.started_at.is_not(None)
 )
+_IS_A_WHOLE_GROUP = (RUN.c.kind == "group") & (RUN.c.origin != Origin.ALONE)
 _TASK_RUNS = select(
     TASK_RUN.c.id,
     TASK_RUN.c.full_name,
@@ -88,6 +89,7 @@ _TASK_RUNS = select(
     *ATTEMPT.c["exit_code", "host"],
     *SIGNS_OF_TASK_RUN,
     *RUN.c["params", "file"],
+    case((_IS_A_WHOLE_GROUP, RUN.c.id)),
 ).select_from(
     TASK_RUN.join(RUN, RUN.c.id == TASK_RUN.c.run_id).outerjoin(
         ATTEMPT, ATTEMPT.c.key == TASK_RUN.c.attempt_key
@@ -100,6 +102,7 @@ _RUNS = select(
     null(),
     *SIGNS_OF_RUN,
     *RUN.c["params", "file"],
+    null(),
 )
 _HAS_TASK_RUNS = exists().where(TASK_RUN.c.run_id == RUN.c.id)
 
@@ -286,8 +289,7 @@ class Reader:
             chosen.append(RUN.c.job == job if name else RUN.c.job.in_(select(JOB.c.name)))
         if run_date:
             chosen.append(RUN.c.run_date == run_date)
-        whole_group = (RUN.c.kind == "group") & (RUN.c.origin != Origin.ALONE)
-        listed = whole_group | ~_HAS_TASK_RUNS if name else ~_HAS_TASK_RUNS
+        listed = _IS_A_WHOLE_GROUP | ~_HAS_TASK_RUNS if name else ~_HAS_TASK_RUNS
         tasks, runs = _TASK_RUNS.where(*chosen), _RUNS.where(*chosen, listed)
         if member:
             is_named = TASK_RUN.c.full_name == name

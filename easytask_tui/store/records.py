@@ -90,6 +90,7 @@ class RunRecord(NamedTuple):
     repaired: bool = False  # it succeeded only after a rerun, a force or a mark
     params: Mapping[str, str] = {}
     file: RunFile | None = None
+    group_run_id: int | None = None  # for a member, of the run that it is in
 
 
 class DefinitionRecord(NamedTuple):

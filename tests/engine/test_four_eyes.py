@@ -114,6 +114,17 @@ def test_an_answer_does_not_hold_for_input_that_was_replaced(paying):
     assert run.problems() == [("approval", "job/ask", 1)]
 
 
+def test_a_rerun_of_dates_does_not_go_past_an_old_answer_in_an_earlier_run(paying):
+    run = paying()
+    for day in (date(2027, 1, 3), date(2027, 1, 4)):
+        run.force(run_date=day, **KIM).finish_all()
+        run.send(Verb.APPROVE_TASK, "ask", run_date=day, **SAM)
+        run.finish_all()
+    run.send(Verb.MODIFY_TASK_STATUS, "make", status=State.ACTIVE, run_date=date(2027, 1, 3), **LEE)
+    run.finish_all()
+    assert run.ask(Verb.RERUN_TASK, "pay", **SUNDAY, **LEE).forbidden
+
+
 def test_a_backfill_that_ignores_a_guarded_upstream_needs_the_role(paying):
     run = paying(PAYING, group("next", {"dependency": "S:job", "trigger_times": "09:00"}, a=task()))
     assert run.ask(Verb.BACKFILL, "next", ignore_upstream=True, **SUNDAY, **LEE).forbidden

@@ -91,7 +91,7 @@ def test_pruning_keeps_what_the_next_run_and_the_oldest_kept_run_need(play):
     run.restart()
     kept = [
         each.values
-        for each in map(run.engine.board.history.get, range(1, 200, 2))
+        for each in map(run.engine.board.history.get, range(1, 100))
         if each
         for each in each.tasks.values()
     ]

@@ -63,36 +63,40 @@ class History:
 
     def __init__(self, reader):
         self.reader = reader
-        self.known, self._last_id = {}, 0
+        self.known, self._runs, self._with_members, self._last_id = {}, {}, set(), 0
 
-    def opened_up_to(self, last_id):
-        """The runs and task runs that are new since the last call."""
-        before = len(self.known)
-        for each in range(self._last_id + 1, last_id + 1):
+    def opened_with(self, ids):
+        """The runs and task runs that are new, up to the highest of these ids."""
+        self._opened = []
+        for each in ids:  # a single task has the id of its run, which may have waited without it
+            if each in self._runs and each not in self._with_members:
+                self._add_members(self._runs[each])
+        for each in range(self._last_id + 1, max(ids, default=0) + 1):
             if each not in self.known and (found := self.reader.run(each)):
                 self._place(_record(found, None))
-        self._last_id = max(self._last_id, last_id)
-        return list(self.known.values())[before:]
+            self._last_id = each
+        return self._opened
 
     def _place(self, record):
         same_time = (record.date, record.scheduled)
-        for run in [each for each in self.known.values() if each.run_id is None][::-1]:
+        for run in reversed(self._runs.values()) if "/" in record.name else ():
             if (run.date, run.scheduled) == same_time and self._may_hold(run, record):
                 self._add_members(run)
                 if record.id in self.known:
                     return
-        self.known[record.id] = record
-        self._add_members(record)
+        run = self.known[record.id] = self._runs[record.id] = record._replace(name=_job_of(record))
+        self._opened.append(run)
+        self._add_members(run)
 
     def _may_hold(self, run, record):
-        job = record.name.partition("/")[0]
-        if "/" not in record.name and any(each.run_id == run.id for each in self.known.values()):
-            return False  # a single task has one task run
-        return run.name == job or self.reader.run(run.id).name == job  # it may have been renamed
+        return _job_of(record) in (run.name, _job_of(self.reader.run(run.id)))  # it may have been renamed
 
     def _add_members(self, run):
         for each in self.reader.members_of(run.id):
-            self.known.setdefault(each.run_id, _record(each, run.id))
+            self._with_members.add(run.id)
+            if self.known.get(each.run_id, run) is run:
+                self.known[each.run_id] = _record(each, run.id)
+                self._opened.append(self.known[each.run_id])
 
     def look(self, now):
         records = {each.run_id: _record(each, None) for each in self.reader.runs()}
@@ -126,6 +130,10 @@ def _record(found, run_id):
     file = found.file and found.file.path
     dated = (found.run_date, found.scheduled_at, dict(found.params or {}), file, bool(found.stale))
     return facts.Record(found.run_id, run_id, found.name, found.state.name, found.reason, *dated)
+
+
+def _job_of(record):
+    return record.name.partition("/")[0]
 
 
 def _body_of(remedy):
@@ -361,9 +369,7 @@ class Driver:
             named = [each.run_id for each in entries] + [each.id for each in started]
             named.append((inputs["event"].run_id or 0) if "event" in inputs else 0)
             journal = [facts.Change(each.run_id, each.state.name, each.reason) for each in entries]
-            self._tell(
-                facts.Turn(self.now, self.history.opened_up_to(max(named)), journal, started, **inputs)
-            )
+            self._tell(facts.Turn(self.now, self.history.opened_with(named), journal, started, **inputs))
 
         for each in changes.looks:
             self._looks.pop(each.key, None)

@@ -222,7 +222,7 @@ class Judge:
     def _change(self, change, sent):
         """Returns the step, if it has just ended."""
         ledger = self.ledger
-        if run := ledger.runs.get(change.id):
+        if change.id not in ledger.steps and (run := ledger.runs.get(change.id)):
             run.own_state, run.reason = change.state, change.reason
             if change.state in FINISHED | FROZEN:
                 run.is_under_way = False

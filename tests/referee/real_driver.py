@@ -247,7 +247,7 @@ class RealDriver:
             ]
             changes.extend(news)
             self._states |= {each.id: each for each in news}
-            opened.extend(self.history.opened_up_to(max(self._states, default=0)))
+            opened.extend(self.history.opened_with([each.id for each in news]))
             self._files_to_see -= {each.file for each in opened}
             awaits_a_file = self._files_to_see and time.monotonic() < give_up_on_files
             return not news and not awaits_a_file and not any(map(self._is_moving, self._states.values()))

@@ -105,7 +105,7 @@ def _send(game, offer, named, is_a_repeat):
 
 def _is_worth_sending(game, offer, run, named):
     if offer["event"] == "MODIFY_TASK_STATUS":
-        step = game.judge.ledger.steps.get(offer.get("run_id"))
+        step = _step_in(game, offer, named)
         is_unrepeatable = step and game.judge.ledger.loaded_task(step).get("repeatable") is False
         return (is_unrepeatable and game.judge.excuse("not repeatable")) or repairable.cannot_run(
             game.judge, named or run
@@ -113,6 +113,12 @@ def _is_worth_sending(game, offer, run, named):
     if offer["event"] != "FORCE_RUN_TASK" or not game.driver.can_pass_time:
         return True
     # What is only waiting must get there by itself.
-    forced = game.judge.ledger.steps.get(offer.get("run_id"), named)
+    forced = _step_in(game, offer, named) or named
     is_waiting = forced is not None and forced.state in ("ACTIVE", "RUNNING", "RESTARTING")
     return run.is_finished or run.state in FROZEN or not is_waiting
+
+
+def _step_in(game, offer, run):
+    _, member, item = game.judge.ledger.split(offer["target"])
+    step = run and run.steps.get(member)
+    return step.items.get(item) if step and item is not None else step

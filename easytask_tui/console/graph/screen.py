@@ -61,7 +61,7 @@ class GraphScreen(FullScreen):
     def subject(self) -> Subject:
         return Subject(self.navigator.rows_of(node)) if (node := self.navigator.node) else Subject()
 
-    # LoadedGraph
+    # Reading
 
     @property
     def is_reading(self) -> bool:
@@ -128,7 +128,7 @@ class GraphScreen(FullScreen):
     def _show(self) -> None:
         navigator, look = self.navigator, self._look
         nothing = f"{self._group} has no tasks." if self._group else "There are no groups."
-        self._view.message = "LoadedGraph the definitions…" if self.is_reading else self._fault or nothing
+        self._view.message = "Reading the definitions…" if self.is_reading else self._fault or nothing
         self._view.redraw()
         if (node := navigator.node) and navigator.cursor:
             rows = navigator.rows_of(node)

@@ -74,14 +74,13 @@ def check(board: Board, event: Event, target: Target) -> None:
             if event.status is not State.FAILED:
                 _require_before(board, event, target, named)
                 _refuse_if_early(target, named)
-        case events.Force() if is_one_step:
-            is_apart = event.alone or (run is not None and run.is_alone)
-            steps = [each._replace(run=None) for each in named] if is_apart else named
-            _require_before(board, event, target, steps, with_calls=False)
+        case events.Force():
+            if is_one_step:
+                is_apart = event.alone or (run is not None and run.is_alone)
+                steps = [each._replace(run=None) for each in named] if is_apart else named
+                _require_before(board, event, target, steps, with_calls=False)
             if target.member is None:
                 _require_up_to(board, event, target, _needed_by(board, job.dependency, run, target.day))
-        case events.Force():
-            _require_up_to(board, event, target, _needed_by(board, job.dependency, run, target.day))
         case events.Rerun(downstream=False, stale=False) | events.ModifyStatus(status=State.ACTIVE):
             # It waits for a question that is open, but would go ahead on an answer that was for other input.
             before = set(_not_passed(board, named, target.day)).difference(named)

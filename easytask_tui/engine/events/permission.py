@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.events.target import Target, runs_to_stop
 from easytask_tui.engine.model import events
 from easytask_tui.engine.model.board import Board
@@ -67,7 +68,7 @@ def _teams_in(board: Board, event: Event, target: Target, run: Run | None) -> se
 
 def check_job(board: Board, event: Event, name: str | None, run: Run | None = None) -> None:
     """For a hold, a refresh or a problem. With no name, or one of no job, it is for everything."""
-    job, _, member = (name or "").partition("[")[0].partition("/")
+    job, _, member = split_item(name or "")[0].partition("/")
     members = [member] if member else None
     if job not in board.jobs:
         require(event, [None], "everything")

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import islice
 
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.events import force_file, permission, repeating, rerun
+from easytask_tui.engine.events import force_file, four_eyes, permission, repeating, rerun
 from easytask_tui.engine.events.batching import batch_of, dates_of
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import counted, some
@@ -87,6 +87,7 @@ def _each(board: Board, event: Rerun, target: Target) -> Answer:
         raise Refused(f"that is past the limit of {triggers.MOST_QUEUED:,} runs; rerun fewer dates at a time")
     for each in meant or [target]:
         permission.check(board, event, each)
+        four_eyes.check(board, event, each)
     unrun = [each for each in meant if not event.problems and _has_never_run(each)]
     able, refusals = [], []
     for each in (each for each in meant if event.problems or not _has_never_run(each)):

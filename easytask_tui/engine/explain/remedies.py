@@ -46,7 +46,7 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     if task.item is not None and (for_all := remedy_for_task(board, task.whole)):
         return for_all
     name, job = task.full_name, board.job_of(task.run)
-    on: dict[str, str | int | bool] = {"run_id": task.id}
+    on: dict[str, str | int | bool] = {"run_id": task.run.id}
     is_replaced = not task.run.is_alone and board.history.newest_of(task.run) is not task.run
     if ((job.removed and not job.adhoc) or is_replaced) and not task.run.is_open:
         return remedy_for_run(board, task.run)
@@ -94,7 +94,9 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
             if work.later_delivery(board, source.run):
                 return _for_a_value_of_a_replaced_file(task.run, source)
             words = f"run {source.full_name} again, which is to publish that"
-            return Remedy(Verb.RERUN_TASK, source.full_name, words, {"run_id": source.id, "downstream": True})
+            return Remedy(
+                Verb.RERUN_TASK, source.full_name, words, {"run_id": source.run.id, "downstream": True}
+            )
         if source is None and not task.run.is_alone:
             is_as_loaded = task.run.forced and task.run.job.version == job.definition.version
             return _for_no_publisher(task.run, task.cause.name) if is_as_loaded else _as_defined_now(task.run)
@@ -104,7 +106,7 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         if task.run.stage in (Stage.NEEDS, Stage.UNMET):
             return Remedy(Verb.FORCE_RUN_TASK, job.name, "force its whole run", {"run_id": task.run.id})
         words = f"run {publisher.name} again, which is to publish that"
-        return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.id})
+        return Remedy(Verb.RERUN_TASK, publisher.full_name, words, {"run_id": publisher.run.id})
     loaded = job.definition.tasks.get(task.name)
     if task.state is State.BLOCKED and isinstance(task.wait, ForTasks) and loaded and not loaded.wait_for:
         return Remedy(Verb.RERUN_TASK, name, "run it as it is defined now, with no wait", on)
@@ -139,9 +141,9 @@ def _for_an_unrepeatable_step(board: Board, task: TaskRun) -> Remedy | None:
     name = task.full_name
     if task.state is State.SUCCESS or (earlier.doubt is Doubt.NONE and earlier.has_succeeded):
         words = f"count it as done, as it is not repeatable; or rerun it with --repeat {name}"
-        return Remedy(Verb.MODIFY_TASK_STATUS, name, words, {"status": "SUCCESS", "run_id": task.id})
+        return Remedy(Verb.MODIFY_TASK_STATUS, name, words, {"status": "SUCCESS", "run_id": task.run.id})
     words = "run it, once you know that its work was not done; if that was, mark it SUCCESS"
-    return Remedy(Verb.RERUN_TASK, name, words, {"run_id": task.id, "repeat": name})
+    return Remedy(Verb.RERUN_TASK, name, words, {"run_id": task.run.id, "repeat": name})
 
 
 def _for_a_replaced_file(run: Run) -> Remedy:
@@ -149,7 +151,7 @@ def _for_a_replaced_file(run: Run) -> Remedy:
         ("accept it", State.SUCCESS) if run.state is State.SUCCESS else ("give it up", State.SKIPPED)
     )
     words = f"{action}, as a later file has replaced its own; or rerun it with --file PATH"
-    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": status.name, "run_id": run.id})
+    return _mark(run, status, words)
 
 
 def _for_a_value_of_a_replaced_file(run: Run, source: TaskRun) -> Remedy:
@@ -157,14 +159,14 @@ def _for_a_value_of_a_replaced_file(run: Run, source: TaskRun) -> Remedy:
         f"give it up, as a later file has replaced the one of {source.full_name}; "
         "or rerun that with --file PATH --downstream"
     )
-    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SKIPPED", "run_id": run.id})
+    return _mark(run, State.SKIPPED, words)
 
 
 def _for_no_publisher(run: Run, name: str) -> Remedy:
     words = (
         f"give it up, as {name} has no run to take the value from; or run that for this date, and force this"
     )
-    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SKIPPED", "run_id": run.id})
+    return _mark(run, State.SKIPPED, words)
 
 
 def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
@@ -183,7 +185,7 @@ def _for_stale(board: Board, task: TaskRun) -> Remedy | None:
     if once := _for_an_unrepeatable_step(board, top):
         return once
     if top.run.stage is Stage.UNMET and was_not_due(top.run):
-        return Remedy(Verb.FORCE_RUN_TASK, top.full_name, "force it again", {"run_id": top.id})
+        return Remedy(Verb.FORCE_RUN_TASK, top.full_name, "force it again", {"run_id": top.run.id})
     problem = board.problems.get(ProblemKind.STALE, top.run.job.name)
     if problem and len(problem.occurrences) > 1 and top.run.id in problem.occurrences:
         words = f"rerun the {len(problem.occurrences):,} stale runs of {problem.name}, and what followed them"
@@ -224,7 +226,7 @@ def remedy_for_run(board: Board, run: Run) -> Remedy | None:
             return Remedy(Verb.RERUN_TASK, name, "run what failed again", on)
         if run.job.watcher and run.file is None:
             words = "give it up, as a mark opened it for no file"
-            return Remedy(Verb.MODIFY_TASK_STATUS, name, words, {"status": "SKIPPED"} | on)
+            return _mark(run, State.SKIPPED, words)
         return Remedy(Verb.FORCE_RUN_TASK, name, "run it again", on)
     if run.is_stale:
         return _for_stale(board, run.members.stale[min(run.members.stale)])
@@ -248,7 +250,7 @@ def other_remedy_for_run(run: Run) -> Remedy | None:
     if not before_loading.is_such_a_record(run):
         return None
     words = "count every trigger from before it was loaded as done"
-    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SUCCESS", "run_id": run.id})
+    return _mark(run, State.SUCCESS, words)
 
 
 def remedy_for_trigger(job: JobState, firing: Firing) -> Remedy:
@@ -288,7 +290,7 @@ def for_a_changed_definition(board: Board, run: Run, condition: Condition | None
 def for_a_blocked_sensor(board: Board, task: TaskRun) -> Remedy | None:
     """If nothing that it waits for needs a repair, then a refresh has changed what that is."""
     if task.state is State.BLOCKED and isinstance(task.wait, ForTasks) and not causes_of(board, task):
-        on: dict[str, str | int | bool] = {"run_id": task.id}
+        on: dict[str, str | int | bool] = {"run_id": task.run.id}
         if any(
             _is_not_in_its_run(board, task.run, name) for name in sensors.condition_of(board, task).lacking()
         ):
@@ -311,7 +313,7 @@ def _as_defined_now(run: Run) -> Remedy:
 
 def _for_a_removed_job(run: Run) -> Remedy:
     words = "count it as done, as it is no longer defined"
-    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": "SUCCESS", "run_id": run.id})
+    return _mark(run, State.SUCCESS, words)
 
 
 def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy | None:
@@ -321,3 +323,7 @@ def remedy_without_a_run(job: JobState, row: Row, today: date) -> Remedy | None:
         whole = today in job.flags_of(job.name).frozen
         return Remedy(Verb.UNFREEZE_TASK, job.name if whole else row.name, "lift the freeze")
     return None if job.definition.watcher else Remedy(Verb.FORCE_RUN_TASK, job.name, "start it now")
+
+
+def _mark(run: Run, status: State, words: str) -> Remedy:
+    return Remedy(Verb.MODIFY_TASK_STATUS, run.job.name, words, {"status": status.name, "run_id": run.id})

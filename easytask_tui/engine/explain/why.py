@@ -53,6 +53,7 @@ class Step:
     reason: str
     run_date: date | None = None
     run_id: int | None = None
+    group_run_id: int | None = None  # for a member, of the run that it is in
     scheduled_at: Instant | None = None
     stale: bool = False
     bypassed: bool = False  # as a whole, so that it ran nothing
@@ -214,6 +215,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         reason="; ".join(filter(None, [reason, describe(task.stale)])),
         run_date=run.run_date,
         run_id=task.id,
+        group_run_id=None if run.is_of_one_task else run.id,
         scheduled_at=run.scheduled_at,
         stale=bool(task.stale),
         bypassed=bool(task.bypassed) and task.state is State.SUCCESS,

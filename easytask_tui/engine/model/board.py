@@ -37,7 +37,7 @@ class Board:
     policy: Policy
     now: Instant = 0
     history: History = field(default_factory=History)
-    last_id: int = 0  # runs and task runs share one series, so an id names either
+    last_id: int = 0  # one series for runs and their members, so an id names either
     draws_rows: bool = True  # a simulation has no grid
     rows_at_once: float = inf  # so that drawing a huge workspace does not hold up its triggers
     looks_at_files: bool = True  # a simulation takes each run's file to be there

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import date
 
 from easytask_tui.definitions.catalogue import Task
+from easytask_tui.definitions.names import split_item
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import AlreadyRan, ByOperator, Cause, Doubt, FileFate, OfFile
@@ -145,7 +146,7 @@ def is_spared(board: Board, member: TaskRun, by: Cause) -> bool:
     repeats, excepted = (by.repeats, by.excepted) if isinstance(by, ByOperator) else ((), ())
     if member.state in FINISHED and (member.full_name in excepted or member.run.job.name in excepted):
         return True
-    is_named = any(name.partition("[")[0] == member.full_name for name in repeats)
+    is_named = any(split_item(name)[0] == member.full_name for name in repeats)
     return not is_named and has_started(board, member)
 
 

@@ -186,7 +186,9 @@ def _runs_using(board: Board, run: Run) -> list[Run]:
 def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Followed) -> bool:
     """Says whether anything of the run is now to be redone that was not before."""
     is_arranged = run.rerun_when_done and run.rerun_when_done.downstream
-    if is_arranged or run.is_alone or not board.history.counts(run) or not _outdated(board, run):
+    if is_arranged or run.is_alone or not board.history.counts(run):
+        return False
+    if not (outdated := _outdated(board, run)):
         return False
     if any(step.whole in _outdated(board, step.run) for step in calls.steps_above(board, run)):
         return False  # its caller is to call it anew
@@ -194,11 +196,11 @@ def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Follo
     if job.removed or job.why_disabled() or work.later_delivery(board, run):
         found.left.append(run)
         return False
-    if all(repeats.is_spared(board, task, by) for task in _first_to_redo(board, run)):
-        board.not_cleared |= dict.fromkeys(_first_to_redo(board, run))
+    first = _first_of(run, outdated)
+    if all(repeats.is_spared(board, task, by) for task in first):
+        board.not_cleared |= dict.fromkeys(first)
         return False
-    again = {task.name for task in (*_outdated(board, run), *run.members.stale.values())}
-    reached = with_what_follows(run, again)[0]
+    reached = with_what_follows(run, _with_the_stale(run, outdated))[0]
     if not teams.are_within_reach(by, teams.of_run(board, run, reached)):
         teams.leave_stale(board, run)
         found.of_others.append(run)
@@ -220,16 +222,20 @@ def redo(board: Board, run: Run, by: Cause, *, downstream: bool = False) -> bool
         board.touch_run(run)
         board.to_announce[run] = None
         return False
-    again = {task.name for task in (*_outdated(board, run), *run.members.stale.values())}
+    again = _with_the_stale(run, _outdated(board, run))
     run_again(board, run, again - behind_what_is_spared(board, run, again, by), by)
     return True
 
 
-def _first_to_redo(board: Board, run: Run) -> list[TaskRun]:
-    """Those that are outdated, but for any that needs another of them."""
-    outdated = {task.name: task for task in _outdated(board, run)}
-    after = run.job.with_downstream(each for name in outdated for each in run.job.dependents.get(name, ()))
-    return [task for name, task in outdated.items() if name not in after]
+def _with_the_stale(run: Run, outdated: list[TaskRun]) -> set[str]:
+    return {task.name for task in (*outdated, *run.members.stale.values())}
+
+
+def _first_of(run: Run, tasks: list[TaskRun]) -> list[TaskRun]:
+    """Those that need none of the others."""
+    followers = (each for task in tasks for each in run.job.dependents.get(task.name, ()))
+    after = run.job.with_downstream(followers)
+    return [task for task in tasks if task.name not in after]
 
 
 def behind_what_is_spared(board: Board, run: Run, members: Collection[str], by: Cause) -> set[str]:

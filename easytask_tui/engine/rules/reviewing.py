@@ -27,8 +27,10 @@ def review(board: Board, node: Run | TaskRun) -> None:
     if isinstance(node, TaskRun) and node.state not in BAD and not board.problems.by_id:
         return None  # it opens no problem, and there is none for it to fix
     name = node.full_name
+    # A single task and its run have one id, and the task's result is the one that counts.
+    may_withdraw = not (isinstance(node, Run) and node.is_of_one_task and node.members_done)
     if node.state not in FINISHED:
-        if isinstance(node, Run) or node.is_busy:
+        if may_withdraw and (isinstance(node, Run) or node.is_busy):
             problems.withdraw(board, ProblemKind.BLOCKED, name, node.id)
         return None
     kind = _kind_of_task_run(board, node) if isinstance(node, TaskRun) else _kind_of_run(board, node)
@@ -36,7 +38,7 @@ def review(board: Board, node: Run | TaskRun) -> None:
         kind = None
     if node.state is State.SUCCESS or (isinstance(node, TaskRun) and node.ignored) or was_not_due(node):
         return fixing.fix(board, node)
-    for problem in board.problems.of_name(name):
+    for problem in board.problems.of_name(name) if may_withdraw else ():
         if problem.kind is not kind and problem.kind in (_ONE_AT_A_TIME if kind else {ProblemKind.BLOCKED}):
             problems.withdraw(board, problem.kind, name, node.id, is_fixed=False)
     return _report(board, kind, node) if kind else None

@@ -119,7 +119,8 @@ def _enter(board: Board, run: Run) -> None:
 def populate(board: Board, run: Run, cause: Cause | None, names: Iterable[str] | None = None) -> None:
     job, added = board.job_of(run), []
     for name in run.job.tasks if names is None else names:
-        added.append(TaskRun(id=board.new_id(), run=run, name=name, full_name=run.job.tasks[name].full_name))
+        task_id = run.id if run.is_of_one_task else board.new_id()  # one thing to a user, so one id
+        added.append(TaskRun(id=task_id, run=run, name=name, full_name=run.job.tasks[name].full_name))
         run.add(added[-1])
     if job.flags and names is None:
         _take_bypasses(board, job, run)
