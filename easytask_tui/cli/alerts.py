@@ -1,13 +1,12 @@
 """`easytask alerts`: what was sent, and whether it would arrive."""
 
 import time
-from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import Limit, reader_of, workspace_of
-from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
+from easytask_tui.cli.arguments import Limit, now_of, place_of, reads_of, with_a_scheduler
+from easytask_tui.cli.output import Exit, Format, Output, print_records
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
@@ -24,7 +23,7 @@ _TEST_TIMEOUT = 90
 @app.command("list")
 def list_alerts(context: typer.Context, limit: Limit = None, output: Output = Format.TABLE) -> None:
     """List alerts, oldest first, with how the delivery of each stands."""
-    _show(reader_of(context).deliveries(limit), output)
+    _show(reads_of(context).deliveries(limit), output)
 
 
 @app.command()
@@ -34,21 +33,17 @@ def test(
     output: Output = Format.TABLE,
 ) -> None:
     """Have the scheduler send a test alert, and exit with 0 if it arrives."""
-    from easytask_tui.service.starting.one_shot import OneShotScheduler
-
-    workspace, reader = workspace_of(context), reader_of(context)
-    with closing(OneShotScheduler(workspace)) as one_shot:
-        for problem in one_shot.start():
-            tell(problem)
-        began = time.time()
-        (answer,) = Sender(workspace, "cli").send(Verb.TEST_ALERT, name=notifier)
-        if not answer.accepted:
-            raise WorkspaceError(f"refused: {answer.reason}")
-        while True:
-            tests = [each for each in reader.deliveries(1000) if each.status == "TEST" and each.at >= began]
-            if all(each.due_at is None for each in tests) or time.time() > began + _TEST_TIMEOUT:
-                break
-            time.sleep(0.1)
+    with_a_scheduler(context)
+    place, reads = place_of(context), reads_of(context)
+    began = now_of(context)
+    (answer,) = Sender(place, "cli").send(Verb.TEST_ALERT, name=notifier)
+    if not answer.accepted:
+        raise WorkspaceError(f"refused: {answer.reason}")
+    while True:
+        tests = [each for each in reads.deliveries(1000) if each.status == "TEST" and each.at >= began]
+        if all(each.due_at is None for each in tests) or now_of(context) > began + _TEST_TIMEOUT:
+            break
+        time.sleep(0.1)
     _show(tests, output)
     if not tests or not all(each.outcome == "delivered" for each in tests):
         raise typer.Exit(Exit.FAILED)

@@ -4,16 +4,19 @@ import os
 import sys
 import time
 from collections.abc import Sized
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from easytask_tui.cli.completion import complete_target
+from easytask_tui.cli.output import tell
+from easytask_tui.cli.where import Where
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.states import parse_state
 from easytask_tui.engine.model.events import Which, parse_run_date, parse_time
+from easytask_tui.service.server import Place, now_at
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
@@ -21,7 +24,8 @@ if TYPE_CHECKING:
     from easytask_tui.config.settings import Settings
     from easytask_tui.definitions.catalogue import Catalogue
     from easytask_tui.engine.engine import Engine
-    from easytask_tui.store.reader import Reader
+    from easytask_tui.service.reading.reads import Reads
+    from easytask_tui.service.starting.one_shot import OneShotScheduler
     from easytask_tui.store.records import RunRecord
 
 LONGEST_ID = 18  # digits that always fit SQLite's integers
@@ -63,9 +67,9 @@ Line = Annotated[
 ]
 
 
-def read_file(path: str | None) -> str | None:
+def read_file(path: str | None, place: Place) -> str | None:
     """A path that does not exist here is sent as typed: it may be in the trigger's folder, or on its host."""
-    return os.path.abspath(path) if path and os.path.exists(path) else path
+    return os.path.abspath(path) if path and isinstance(place, Workspace) and os.path.exists(path) else path
 
 
 def read_params(given: list[str] | None) -> dict[str, str] | None:
@@ -156,17 +160,33 @@ def named_run(
     """For a command that reads one run. With no TARGET, the name is that of the run."""
     run_options(target, run_id, at, run_date)
     which = Which(run_id=run_id, run_date=run_date, at=parse_time(at) if at else None)
-    return target or stored_run(reader_of(context), run_id or 0).name, which
+    return target or stored_run(reads_of(context), run_id or 0).name, which
 
 
-def stored_run(reader: "Reader", run_id: int) -> "RunRecord":
-    if run := reader.run(run_id):
+def stored_run(reads: "Reads", run_id: int) -> "RunRecord":
+    if run := reads.run(run_id):
         return run
     raise WorkspaceError(f"no run has the id {run_id}; `easytask history` lists the ids")
 
 
 def workspace_of(context: typer.Context) -> Workspace:
-    workspace: Workspace = context.obj
+    """For a command that works on files."""
+    return _existing(folder_of(context))
+
+
+def folder_of(context: typer.Context) -> Workspace:
+    """It need not be a workspace yet."""
+    where: Where = context.obj
+    return where.folder(context.command_path)
+
+
+def place_of(context: typer.Context) -> Place:
+    """For a command that reads state or sends an event."""
+    where: Where = context.obj
+    return where.server() or _existing(where.workspace)
+
+
+def _existing(workspace: Workspace) -> Workspace:
     if not workspace.exists:
         raise WorkspaceError(
             f"{workspace.root} is not a workspace: it has no easytask.toml and no jobs folder.\n"
@@ -175,22 +195,43 @@ def workspace_of(context: typer.Context) -> Workspace:
     return workspace
 
 
-def reader_of(context: typer.Context) -> "Reader":
-    from easytask_tui.store.reader import Reader
+def now_of(context: typer.Context) -> float:
+    """By the scheduler's clock."""
+    return now_at(place_of(context))
 
-    reader = Reader(workspace_of(context).database)
-    context.call_on_close(reader.close)
-    return reader
+
+def reads_of(context: typer.Context, *, follows: bool = False) -> "Reads":
+    """A command that `follows` something waits for a connection that is lost to come back."""
+    from easytask_tui.service.reading.reads import open_reads
+
+    reads = open_reads(place_of(context), tell if follows else None)
+    context.call_on_close(reads.close)
+    return reads
+
+
+def local_reads_of(context: typer.Context) -> "Reads":
+    """For a command that works on files, whatever $EASYTASK_SERVER says."""
+    from easytask_tui.service.reading.reads import open_reads
+
+    return context.with_resource(closing(open_reads(workspace_of(context))))
+
+
+def with_a_scheduler(context: typer.Context) -> "OneShotScheduler | None":
+    """If the workspace is here and has no scheduler, this starts one for as long as the command runs."""
+    if not isinstance(place := place_of(context), Workspace):
+        return None
+    from easytask_tui.service.starting.one_shot import OneShotScheduler
+
+    one_shot = context.with_resource(closing(OneShotScheduler(place)))
+    for problem in one_shot.start():
+        tell(problem)
+    return one_shot
 
 
 def files_of(context: typer.Context) -> tuple["Catalogue", "Settings"]:
-    from easytask_tui.config.validation.problems import InvalidDefinitions
-    from easytask_tui.service.loading import read_files
+    from easytask_tui.service.loading import catalogue_in_the_files
 
-    loaded, settings = read_files(workspace_of(context))
-    if loaded.catalogue is None:
-        raise InvalidDefinitions(loaded.problems)
-    return loaded.catalogue, settings
+    return catalogue_in_the_files(workspace_of(context))
 
 
 def first_engine_of(context: typer.Context) -> "Engine":
@@ -211,11 +252,10 @@ def past_option(help_text: str) -> Any:
     )
 
 
-def past_moment(option: str, text: str, zone: "ZoneInfo") -> float:
+def past_moment(option: str, text: str, zone: "ZoneInfo", now: float) -> float:
     """A duration means that long ago. A time of day means the last time that it came."""
     from easytask_tui.definitions.moments import parse_moment, parse_past
 
-    now = time.time()
     with suppress(ValueError):
         return parse_past(text, now, now, zone)
     try:

@@ -4,20 +4,26 @@ import shlex
 import textwrap
 from collections.abc import Sequence
 from datetime import tzinfo
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import typer
 
-from easytask_tui.cli.arguments import reader_of
+from easytask_tui.cli.arguments import reads_of
 from easytask_tui.cli.output import Format, lines_of, print_data, shown_time, tell
 from easytask_tui.cli.zones import zones_of
 from easytask_tui.service.reports import iso
-from easytask_tui.store import audit
 from easytask_tui.store.records import RunRecord
+
+_AT_ONCE = 10_000  # ids in one read
 
 
 def print_attempts(context: typer.Context, runs: Sequence[RunRecord], output: Format) -> None:
     by_id = {run.run_id: run for run in runs}
+    reads, ids = reads_of(context), list(by_id)
+    parts = (reads.attempts_of_many(ids[start : start + _AT_ONCE]) for start in range(0, len(ids), _AT_ONCE))
+    attempts = sorted(chain.from_iterable(parts), key=attrgetter("decided_at", "task_run_id", "number"))
     records: list[dict[str, Any]] = [
         {
             "run_id": each.task_run_id,
@@ -34,7 +40,7 @@ def print_attempts(context: typer.Context, runs: Sequence[RunRecord], output: Fo
             "params": each.params,
             "values": each.values,
         }
-        for each in audit.attempts(reader_of(context), list(by_id))
+        for each in attempts
     ]
     if output is not Format.TABLE:
         print_data(records, output)

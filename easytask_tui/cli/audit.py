@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import Id, Limit, past_moment, past_option, reader_of
+from easytask_tui.cli.arguments import Id, Limit, now_of, past_moment, past_option, reads_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, print_records
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.reports import event_of
@@ -32,18 +32,16 @@ def list_events(
     output: Output = Format.TABLE,
 ) -> None:
     """List events, oldest first, with who sent them and the answer."""
-    from easytask_tui.store import audit
-    from easytask_tui.store.archive import loaded_settings
     from easytask_tui.store.database import NoStore
 
-    reader, given = reader_of(context), {"--since": since, "--until": until}
+    reads, given = reads_of(context), {"--since": since, "--until": until}
     try:
         times = [
-            None if text is None else past_moment(option, text, loaded_settings(reader).zone)
+            None if text is None else past_moment(option, text, reads.about().zone, now_of(context))
             for option, text in given.items()
         ]
-        name = target and audit.full_name(reader, target)
-        chosen = audit.events(reader, since=times[0], until=times[1], actor=actor, target=name, limit=limit)
+        name = target and reads.audited_name(target)
+        chosen = reads.events(since=times[0], until=times[1], actor=actor, target=name, limit=limit)
         records = [event_of(record) for record in chosen]
     except NoStore:
         records = []
@@ -72,7 +70,7 @@ def ack(context: typer.Context, event_id: Id, output: Output = Format.TABLE) -> 
 
 
 def _stored(context: typer.Context, event_id: int) -> "EventRecord":
-    record = reader_of(context).event(event_id)
+    record = reads_of(context).event(event_id)
     if record is None:
         raise WorkspaceError(f"no event has the id {event_id}; `easytask events list` lists them")
     return record

@@ -5,26 +5,29 @@ from pathlib import Path
 
 import typer
 
+from easytask_tui.cli.where import Where
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.names import Names
+from easytask_tui.service.server import Place
 
 
 def complete_target(context: typer.Context, incomplete: str) -> list[str]:
-    directory = context.find_root().params["directory"]  # as typed: Typer has not converted it yet
+    given = context.find_root().params  # as typed: Typer has not converted them yet
     try:
-        return _names_in(Workspace.find(directory and Path(directory))).starting_with(incomplete)
-    except (WorkspaceError, OSError):  # the command itself will say what is wrong
+        where = Where(given["directory"] and Path(given["directory"]), given["server"])
+        return _names_at(where.server() or where.workspace).starting_with(incomplete)
+    except (WorkspaceError, OSError, typer.BadParameter):  # the command itself will say what is wrong
         return []
 
 
-def _names_in(workspace: Workspace) -> Names:
-    if workspace.database.exists():
-        from easytask_tui.store.reader import Reader
+def _names_at(place: Place) -> Names:
+    if not isinstance(place, Workspace) or place.database.exists():
+        from easytask_tui.service.reading.reads import open_reads
 
-        with closing(Reader(workspace.database)) as reader:
-            return reader.names()
+        with closing(open_reads(place)) as reads:
+            return reads.names()
 
     from easytask_tui.definitions.loader import read_workspace
 
-    catalogue = read_workspace(workspace)[0].catalogue
+    catalogue = read_workspace(place)[0].catalogue
     return catalogue.names() if catalogue else Names(())

@@ -5,23 +5,26 @@ import sys
 
 import typer
 
+from easytask_tui.cli.arguments import folder_of
+from easytask_tui.cli.where import Where
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 
 app = typer.Typer()
 
 
-def show(workspace: Workspace, *, watching: bool = False) -> None:
-    if not workspace.root.is_dir():
-        raise WorkspaceError(
-            f"{workspace.root} is not a folder.\n  Make a workspace there with `easytask init`."
-        )
+def show(where: Where, *, watching: bool = False) -> None:
+    place = where.server("console") or where.workspace
+    if isinstance(place, Workspace) and not place.root.is_dir():
+        raise WorkspaceError(f"{place.root} is not a folder.\n  Make a workspace there with `easytask init`.")
     _need_a_terminal()
+    if not isinstance(place, Workspace):
+        place.greet()  # now, so that the server gets ready while the console is imported
     gc.disable()  # imports leave no garbage, and collecting would take a tenth of the launch
     from easytask_tui.console.launch import open_console
 
     gc.freeze()
     gc.enable()
-    open_console(workspace, watch=watching)
+    open_console(place, watch=watching)
 
 
 @app.command()
@@ -31,8 +34,9 @@ def watch(context: typer.Context) -> None:
 
 
 @app.command()
-def demo() -> None:
+def demo(context: typer.Context) -> None:
     """Open the console on a throwaway copy of a lively sample workspace."""
+    folder_of(context)  # refuses --server
     _need_a_terminal()
     from easytask_tui.console.launch import open_console
     from easytask_tui.service.starting import demo

@@ -1,23 +1,23 @@
 """What `--dry-run` prints for an event. Imported only for one."""
 
-import time
 from typing import Any
 
 import typer
 from pydantic import ValidationError
 
-from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.arguments import now_of, place_of, reads_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
 from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.service.api import dry_run
-from easytask_tui.service.api.requests import BadRequest, EventRequest, explain
+from easytask_tui.service.api.requests import EventRequest, explain
 from easytask_tui.service.remedies import suggestion
+from easytask_tui.service.transport import BadRequest
 
 
 def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -> None:
     try:
         request = EventRequest.model_validate(body)
-        result = dry_run.ask(workspace_of(context), request, time.time())
+        result = dry_run.ask(place_of(context), reads_of(context), request, now_of(context))
     except (ValidationError, BadRequest) as invalid:
         tell(explain(invalid) if isinstance(invalid, ValidationError) else str(invalid))
         raise typer.Exit(Exit.FAILED) from None

@@ -19,6 +19,7 @@ from easytask_tui.cli.arguments import (
     RunId,
     Targets,
     naming,
+    place_of,
     read_date,
     read_file,
     read_params,
@@ -81,7 +82,7 @@ def force_run(
         **run,
         alone=alone,
         params=read_params(params),
-        file=read_file(file),
+        file=read_file(file, place_of(context)),
         line=line,
         repeat=repeat,
         note=note,
@@ -146,7 +147,7 @@ def rerun(
         latest_definition=latest_definition,
         repeat=repeat,
         wait=wait,
-        file=read_file(file),
+        file=read_file(file, place_of(context)),
         note=note,
     )
 

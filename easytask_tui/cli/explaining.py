@@ -1,7 +1,6 @@
 """`easytask why`."""
 
 import textwrap
-import time
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -13,7 +12,9 @@ from easytask_tui.cli.arguments import (
     first_engine_of,
     named_run,
     naming,
-    reader_of,
+    now_of,
+    place_of,
+    reads_of,
     workspace_of,
 )
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, state_word, tell
@@ -41,14 +42,11 @@ def why(
     output: Output = Format.TABLE,
 ) -> None:
     """Explain a state, down to its root cause, and say what would fix it."""
-    from easytask_tui.service.explanations import why_record
-
     name, which = named_run(context, target, run_id, at, run_date)
     try:
-        found = _explain(context, name, which)
+        found, record = _explain(context, name, which)
     except Refused as refused:
         raise WorkspaceError(str(refused)) from None
-    record = why_record(found, workspace_of(context).logs)
     steps, others = record["steps"], record["other_causes"]
     if output is not Format.TABLE:
         print_data(record, output)
@@ -60,19 +58,21 @@ def why(
             print(lines_of(_in_words(step, lead, is_root=step is steps[-1])))
         for step in others:
             print(lines_of(_in_words(step, "also ", is_root=True)))
-    if not probe(workspace_of(context), patience=1).is_alive:
+    if not probe(place_of(context), patience=1).is_alive:
         tell("No scheduler is answering, so nothing will start.")
 
 
-def _explain(context: typer.Context, target: str, which: Which) -> "Why":
-    from easytask_tui.service import engine_copy
+def _explain(context: typer.Context, target: str, which: Which) -> tuple["Why", dict[str, Any]]:
     from easytask_tui.store.database import NoStore
 
     try:
-        return engine_copy.explain(reader_of(context), target, time.time(), which)
+        return reads_of(context).engine.why_with_output(target, now_of(context), which)
     except NoStore:
+        from easytask_tui.service.explanations import why_record
+
         engine = first_engine_of(context)
-        return engine.explain(engine.names.resolve(target), which)
+        found = engine.explain(engine.names.resolve(target), which)
+        return found, why_record(found, workspace_of(context).logs)
 
 
 def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:

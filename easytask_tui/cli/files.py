@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.arguments import folder_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, tell
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import counted
@@ -22,7 +22,7 @@ def init(
     """Make a workspace with one commented example. Nothing that exists is overwritten."""
     from easytask_tui.definitions import scaffold
 
-    workspace: Workspace = context.obj
+    workspace = folder_of(context)
     made = scaffold.create(workspace)
     for path in made:
         tell(f"made {path}")

@@ -8,11 +8,11 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from easytask_tui.cli.arguments import reader_of, workspace_of
+from easytask_tui.cli.arguments import place_of, reads_of
 from easytask_tui.cli.output import Exit, tell
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.service.presence import probe
-from easytask_tui.store.batches import BatchProgress, batch_of, progress_of
+from easytask_tui.store.batches import BatchProgress
 
 _POLL = 0.1
 _QUIET_POLLS = 50  # with no progress, after which it looks whether the scheduler is there
@@ -21,11 +21,11 @@ _FAILURES_SHOWN = 10
 
 def wait_for(context: typer.Context, answers: Sequence[Answer]) -> None:
     """Exits with 1 unless every run has succeeded on current input."""
-    reader = reader_of(context)
+    reads = reads_of(context, follows=True)
     run_ids = [each.run_id for each in answers if each.accepted and each.run_id]
-    batches = {at for run_id in run_ids if (at := batch_of(reader, run_id)) is not None}
     if not run_ids:
         return
+    batches = reads.batches_of(run_ids)
     columns = BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     last, quiet, is_away = None, 0, False
     with Progress(*columns, console=Console(stderr=True), disable=not sys.stderr.isatty()) as bar:
@@ -33,15 +33,12 @@ def wait_for(context: typer.Context, answers: Sequence[Answer]) -> None:
         try:
             while last is None or last.ended < last.total:
                 time.sleep(_POLL)
-                now = progress_of(reader, batches, run_ids)
+                now = reads.progress_of(batches, run_ids)
                 bar.update(line, completed=now.ended, total=now.total, description=_in_words(now))
                 if bar.disable and (last is None or _in_words(now) != _in_words(last)):
                     tell(_in_words(now))
                 last, quiet = now, quiet + 1 if now == last else 0
-                if (
-                    quiet % _QUIET_POLLS == _QUIET_POLLS - 1
-                    and is_away == probe(workspace_of(context)).is_alive
-                ):
+                if quiet % _QUIET_POLLS == _QUIET_POLLS - 1 and is_away == probe(place_of(context)).is_alive:
                     is_away = not is_away
                     tell("No scheduler is running. This goes on when one does." if is_away else "It is back.")
         except KeyboardInterrupt:

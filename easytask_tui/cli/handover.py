@@ -1,13 +1,12 @@
 """`easytask handover`."""
 
 import re
-import time
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import past_moment, past_option, reader_of, workspace_of
+from easytask_tui.cli.arguments import now_of, past_moment, past_option, place_of, reads_of
 from easytask_tui.cli.output import Format, print_data
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.engine.explain.phrases import clock
@@ -53,13 +52,10 @@ def handover(
     ] = Form.TEXT,
 ) -> None:
     """Print what the next shift needs to know."""
-    from easytask_tui.service.handover import gather
-    from easytask_tui.store.archive import loaded_settings
-
-    workspace, reader, now = workspace_of(context), reader_of(context), time.time()
-    zone = loaded_settings(reader).zone
-    start = past_moment("--since", since, zone)
-    sections, presence = gather(reader, start, now)._asdict(), probe(workspace)
+    reads, now = reads_of(context), now_of(context)
+    name, zone, _ = reads.about()
+    start = past_moment("--since", since, zone, now)
+    sections, presence = reads.engine.handover(start, now)._asdict(), probe(place_of(context))
     health = "; ".join(filter(None, [presence.status.value, presence.error, *presence.warnings]))
     if output in (Form.JSON, Form.YAML):
         data = {
@@ -74,9 +70,7 @@ def handover(
         line = printable(" ".join(written.split()))
         return _MARKUP.sub(r"\\\g<0>", line) if is_markdown else line
 
-    print(
-        top + text(f"Handover of {workspace.root.name} at {clock(now, zone)} ({zone})") + "\n" * is_markdown
-    )
+    print(top + text(f"Handover of {name} at {clock(now, zone)} ({zone})") + "\n" * is_markdown)
     print(text(f"Since {clock(start, zone)}. Scheduler: {health}."))
     for key, title in _TITLES.items():
         if sections[key]:

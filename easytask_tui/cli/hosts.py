@@ -1,14 +1,13 @@
 """`easytask worker` and `easytask agents`: other hosts."""
 
-import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import reader_of, workspace_of
+from easytask_tui.cli.arguments import folder_of, now_of, place_of, reads_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_records, tell
-from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
 from easytask_tui.service.reports import iso
 
@@ -32,7 +31,7 @@ def worker(
     from easytask_tui.config.secrets import Unavailable
     from easytask_tui.config.settings import Settings, broker_of, read_settings
 
-    workspace: Workspace = context.obj
+    workspace = folder_of(context)
     names = list(dict.fromkeys(name.strip().casefold() for name in queues.split(",") if name.strip()))
     if not names:
         raise typer.BadParameter("name at least one host", param_hint="--queues")
@@ -61,9 +60,7 @@ def worker(
 @agents.command("list")
 def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
     """List each SSH host and worker with its queues, its load and when it was last seen."""
-    from easytask_tui.store.hosts import recent_workers
-
-    presence = probe(workspace_of(context), patience=1)
+    presence = probe(place_of(context), patience=1)
     is_running = presence.is_alive
     records = [
         {
@@ -77,7 +74,7 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
             "ssh": each.ssh,
             "error": each.error if is_running else None,
         }
-        for each in recent_workers(reader_of(context), time.time())
+        for each in reads_of(context).workers(now_of(context))
     ]
     print_records(
         records,

@@ -10,14 +10,13 @@ from typing import Any
 
 from easytask_tui.cli.output import Format, print_csv
 from easytask_tui.cli.tailing import POLL, Sink
-from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.runs import Attempt
-from easytask_tui.runners import status
-from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.files import Stream
 from easytask_tui.runners.merged_log import START, STDERR_LABEL, MergedLog, Piece
 from easytask_tui.service import reports
+from easytask_tui.service.reading.reads import Reads
 from easytask_tui.service.reports import iso
-from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import RunRecord
 
 # JSON's strings are YAML's too, but for these characters.
@@ -26,11 +25,11 @@ _KEYS_OF_A_LINE = "at", "stream", "text"
 _NO_TIME = "-".ljust(len(iso(0) or ""))
 
 
-def attempt_of(reader: Reader, run: RunRecord, number: int | None) -> Attempt:
-    attempts = {each.number: each for each in reader.attempts(run.run_id)}
+def attempt_of(reads: Reads, run: RunRecord, number: int | None) -> Attempt:
+    attempts = {each.number: each for each in reads.attempts(run.run_id)}
     if chosen := attempts.get(number or run.attempt):
         return chosen
-    if reader.items_of(run.run_id):
+    if reads.items_of(run.run_id):
         raise WorkspaceError(
             f"only the items of {run.name} have output; `easytask history {run.name}` lists them"
         )
@@ -39,23 +38,18 @@ def attempt_of(reader: Reader, run: RunRecord, number: int | None) -> Attempt:
 
 
 def pieces_of(
-    workspace: Workspace,
-    reader: Reader,
+    reads: Reads,
     run: RunRecord,
     attempt: Attempt,
     only: Stream | None,
     *,
     follow: bool,
 ) -> Iterator[Piece]:
-    files = AttemptFiles(workspace.logs, attempt.key)
-
-    def is_over() -> bool:
-        stored = (each for each in reader.attempts(run.run_id) if each.key == attempt.key)
-        return all(each.ending for each in stored) or "end" in status.read(files)
-
+    files = reads.output(attempt.key)
     reached = START
     while True:
-        over = not follow or is_over()
+        over = not follow or reads.has_ended(run.run_id, attempt.key)
+        files.measure()
         log = MergedLog(files, only)
         if log.end.out < reached.out or log.end.err < reached.err:  # it has been deleted
             reached = START

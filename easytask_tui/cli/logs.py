@@ -11,10 +11,12 @@ from easytask_tui.cli.arguments import (
     At,
     RunDate,
     RunId,
+    local_reads_of,
     named_run,
     naming,
+    now_of,
     read_run_id,
-    reader_of,
+    reads_of,
     stored_run,
     workspace_of,
 )
@@ -25,7 +27,7 @@ from easytask_tui.engine.model.events import CURRENT, Refused, Which
 from easytask_tui.runners.files import Stream
 
 if TYPE_CHECKING:
-    from easytask_tui.store.reader import Reader
+    from easytask_tui.service.reading.reads import Reads
     from easytask_tui.store.records import RunRecord
 
 app = typer.Typer()
@@ -54,26 +56,26 @@ def logs(
     """Print a task's output in order, with stderr marked: of its current or last run, unless one is named."""
     from easytask_tui.cli import log_printing
     from easytask_tui.cli.tailing import POLL
-    from easytask_tui.runners.files import AttemptFiles
     from easytask_tui.runners.merged_log import MergedLog
 
     name, which = named_run(context, target, run_id, at, run_date)
     check_following(follow, output)
-    workspace, reader = workspace_of(context), reader_of(context)
+    reads = reads_of(context, follows=follow)
     if target:
-        name = reader.full_name(target)
-        run_id = _run_id_of(reader, name, which)
-    run = _task_run(reader, name, run_id)
+        name = reads.full_name(target)
+        run_id = _run_id_of(reads, name, which, now_of(context))
+    run = _task_run(reads, name, run_id)
     if follow and not run.attempt and run.state not in FINISHED:
         tell(f"Waiting for {run.name} to start.")
         while not run.attempt and run.state not in FINISHED:
             time.sleep(POLL)
-            run = reader.run(run.run_id) or run
-    chosen = log_printing.attempt_of(reader, run, attempt)
+            run = reads.run(run.run_id) or run
+    chosen = log_printing.attempt_of(reads, run, attempt)
     if output is not Format.TABLE:
-        log_printing.print_lines(MergedLog(AttemptFiles(workspace.logs, chosen.key), stream), output)
+        (files := reads.output(chosen.key)).measure()
+        log_printing.print_lines(MergedLog(files, stream), output)
         return
-    pieces = log_printing.pieces_of(workspace, reader, run, chosen, stream, follow=follow)
+    pieces = log_printing.pieces_of(reads, run, chosen, stream, follow=follow)
     log_printing.print_merged(pieces, labelled=stream is None, times=times)
 
 
@@ -82,14 +84,12 @@ def check_following(follow: bool, output: Format) -> None:
         raise typer.BadParameter("--follow prints plain lines; leave out -o")
 
 
-def _run_id_of(reader: "Reader", name: str, which: Which) -> int | None:
+def _run_id_of(reads: "Reads", name: str, which: Which, now: float) -> int | None:
     """None stands for the current or last run."""
     if which == CURRENT:
         return None
-    from easytask_tui.service import engine_copy
-
     try:
-        run_id = engine_copy.explain(reader, name, time.time(), which).steps[0].run_id
+        run_id = reads.engine.why(name, now, which).steps[0].run_id
     except Refused as refused:
         raise WorkspaceError(str(refused)) from None
     if run_id is None:
@@ -97,12 +97,12 @@ def _run_id_of(reader: "Reader", name: str, which: Which) -> int | None:
     return run_id
 
 
-def _task_run(reader: "Reader", name: str, run_id: int | None) -> "RunRecord":
+def _task_run(reads: "Reads", name: str, run_id: int | None) -> "RunRecord":
     """The task run whose output the console would show."""
     from easytask_tui.console.detail import source
     from easytask_tui.console.operating.subject import Subject
 
-    found = source.find(reader, Subject(list(filter(None, [reader.row(name)])), run_id))
+    found = source.find(reads, Subject(list(filter(None, [reads.row(name)])), run_id))
     if found is None:
         raise WorkspaceError(f"nothing of {name} has started, so there is no output")
     if found.run.name != name:
@@ -125,16 +125,16 @@ def delete_logs(
     from easytask_tui.service.large_logs import delete_output, largest_logs
     from easytask_tui.service.roles import user_name
 
-    workspace, reader = workspace_of(context), reader_of(context)
-    reader.scheduler()  # raises if no scheduler has run, or if the caller may not read the state
+    workspace, reads = workspace_of(context), local_reads_of(context)
+    reads.about()  # raises if no scheduler has run, or if the caller may not read the state
     sizes: Sequence[tuple[int, str, int]]
     if not run_ids:
-        sizes = largest_logs(workspace, reader, _LOGS_LISTED)
+        sizes = largest_logs(workspace, reads.run, _LOGS_LISTED)
     elif not workspace.is_mine:
         owner = user_name(workspace.owner)
         raise WorkspaceError(f"only {owner} can delete logs.\n  Run it with `sudo -u {owner}`.")
     else:
-        runs = [stored_run(reader, each) for each in dict.fromkeys(run_ids)]
+        runs = [stored_run(reads, each) for each in dict.fromkeys(run_ids)]
         if group := next((run for run in runs if run.kind == "group"), None):
             raise WorkspaceError(f"run {group.run_id} is of the group {group.name}; name its members' runs")
         actor = user_name(os.geteuid())
@@ -142,7 +142,7 @@ def delete_logs(
             (
                 run.run_id,
                 run.name,
-                sum(delete_output(workspace, each, actor) for each in reader.attempts(run.run_id)),
+                sum(delete_output(workspace, each, actor) for each in reads.attempts(run.run_id)),
             )
             for run in runs
         ]

@@ -28,7 +28,8 @@ from easytask_tui.cli import (
 )
 from easytask_tui.cli.output import Exit, escape_what_cannot_be_printed, tell
 from easytask_tui.cli.top_level import TopLevel
-from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.cli.where import Where
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.transport import NoScheduler
 
 app = typer.Typer(
@@ -75,10 +76,16 @@ def console(
         typer.Option(
             "-C",
             "--directory",
-            envvar="EASYTASK_DIR",
             metavar="DIR",
             readable=False,
-            help="The workspace. Default: the nearest folder upward that has an easytask.toml.",
+            help="The workspace. Default: $EASYTASK_DIR, or the nearest folder upward that has an easytask.toml.",
+        ),
+    ] = None,
+    server: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="A scheduler elsewhere, with a token in $EASYTASK_TOKEN. Default: $EASYTASK_SERVER.",
         ),
     ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -89,7 +96,8 @@ def console(
 
         print(f"easytask-tui {version_of('easytask-tui')}")
         raise typer.Exit
-    context.obj = Workspace.find(directory)
+    context.obj = Where(directory, server)
+    context.call_on_close(context.obj.close)
     if context.invoked_subcommand is None:
         consoles.show(context.obj)
 

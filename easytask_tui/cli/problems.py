@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import Note, reader_of
+from easytask_tui.cli.arguments import Note, reads_of
 from easytask_tui.cli.output import Format, Output, print_records
 from easytask_tui.cli.sending import DryRun, send
 from easytask_tui.cli.zones import zones_of
@@ -18,19 +18,14 @@ app = typer.Typer()
 def problems(context: typer.Context, output: Output = Format.TABLE) -> None:
     """List what needs a person. Each stays until it is fixed or acknowledged."""
     from easytask_tui.store.database import NoStore
-    from easytask_tui.store.problems import open_problems, runs_of
 
-    reader = reader_of(context)
+    reads = reads_of(context)
     try:
-        found = open_problems(reader)
+        found = reads.open_problems()
     except NoStore:
         found = []
-    records = [
-        reports.problem_of(
-            each, () if output is Format.TABLE else (run.id for run in runs_of(reader, each.id))
-        )
-        for each in found
-    ]
+    named = reads.ids_named_by([each.id for each in found]) if output is not Format.TABLE else {}
+    records = [reports.problem_of(each, (own for own, _ in named.get(each.id, ()))) for each in found]
     columns = ["id", "kind", "name", "run_id", "since", "count", "summary"]
     print_records(records, output, columns, "No problems.", zones_of(context, records, output))
 

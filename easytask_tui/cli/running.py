@@ -2,7 +2,6 @@
 
 import math
 import time
-from contextlib import closing
 from typing import TYPE_CHECKING
 
 import typer
@@ -15,10 +14,11 @@ from easytask_tui.cli.arguments import (
     Repeat,
     RunDate,
     Target,
+    place_of,
     read_file,
     read_params,
-    reader_of,
-    workspace_of,
+    reads_of,
+    with_a_scheduler,
 )
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.cli.unloaded import tell_if_not_loaded
@@ -29,12 +29,12 @@ from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 
 if TYPE_CHECKING:
+    from easytask_tui.service.reading.reads import Reads
     from easytask_tui.service.starting.one_shot import OneShotScheduler
-    from easytask_tui.store.reader import Reader
 
 app = typer.Typer()
 
-_POLL = 0.05
+_POLL, _REMOTE_POLL = 0.05, 0.25
 _EXPLAIN_AFTER = 2  # seconds with no change
 _WAITING_SHOWN = 3
 _REPORTED_STATES = FINISHED | {State.RUNNING, State.RESTARTING, State.FREEZE}
@@ -57,42 +57,36 @@ def run(
     It exits with 0 if the run succeeds. With no scheduler, it runs one for just this, which fires no triggers
     and gives way to a real one.
     """
-    from easytask_tui.service.starting.one_shot import OneShotScheduler
-
     given = read_params(params)
-    workspace, reader = workspace_of(context), reader_of(context)
-    with closing(OneShotScheduler(workspace)) as one_shot:
-        for problem in one_shot.start():
-            tell(problem)
-        name = reader.names().resolve(target)
-        if "/" in name:
-            raise WorkspaceError(
-                f"{name} is a member of a group, and `run` takes a group or a single task.\n"
-                f"  Run {name.partition('/')[0]}, or use `easytask events force-run {name}`."
-            )
-        position = reader.journal_end()
-        day = run_date and run_date.isoformat()
-        (answer,) = Sender(workspace, "cli").send(
-            Verb.FORCE_RUN_TASK,
-            [name],
-            run_date=day,
-            params=given,
-            file=read_file(file),
-            line=line,
-            repeat=repeat or [],
-            note=note,
+    one_shot = with_a_scheduler(context)
+    place, reads = place_of(context), reads_of(context, follows=True)
+    name = reads.full_name(target)
+    if "/" in name:
+        raise WorkspaceError(
+            f"{name} is a member of a group, and `run` takes a group or a single task.\n"
+            f"  Run {name.partition('/')[0]}, or use `easytask events force-run {name}`."
         )
-        if not answer.accepted or answer.run_id is None:
-            raise WorkspaceError(f"refused: {answer.reason}")
-        tell_if_not_loaded(workspace)
-        try:
-            _follow(reader, one_shot, name, answer.run_id, position)
-        except KeyboardInterrupt:
-            tell(
-                "\nNo longer following. What is running goes on: `easytask` shows it, and `x` there stops it."
-            )
-            raise
-    whole, tasks = reader.run(answer.run_id), reader.members_of(answer.run_id)
+    position = reads.journal_end()
+    day = run_date and run_date.isoformat()
+    (answer,) = Sender(place, "cli").send(
+        Verb.FORCE_RUN_TASK,
+        [name],
+        run_date=day,
+        params=given,
+        file=read_file(file, place),
+        line=line,
+        repeat=repeat or [],
+        note=note,
+    )
+    if not answer.accepted or answer.run_id is None:
+        raise WorkspaceError(f"refused: {answer.reason}")
+    tell_if_not_loaded(place)
+    try:
+        _follow(reads, one_shot, name, answer.run_id, position)
+    except KeyboardInterrupt:
+        tell("\nNo longer following. What is running goes on: `easytask` shows it, and `x` there stops it.")
+        raise
+    whole, tasks = reads.run(answer.run_id), reads.members_of(answer.run_id)
     assert whole
     records = [whole, *tasks] if whole.kind == "group" else tasks
     shown = [
@@ -110,20 +104,22 @@ def run(
         raise typer.Exit(Exit.FAILED)
 
 
-def _follow(reader: "Reader", one_shot: "OneShotScheduler", job: str, run_id: int, position: int) -> None:
-    member_ids = {each.run_id for each in reader.members_of(run_id)}
+def _follow(
+    reads: "Reads", one_shot: "OneShotScheduler | None", job: str, run_id: int, position: int
+) -> None:
+    member_ids = {each.run_id for each in reads.members_of(run_id)}
     max_id = max(member_ids, default=0)
     closed, explain_at = False, time.monotonic() + _EXPLAIN_AFTER
     while not closed:
-        closed = reader.is_closed(run_id)
-        position, entries = reader.journal_after(position)
+        closed = reads.is_closed(run_id)
+        position, entries = reads.journal_after(position)
         for entry in entries:
             if (
                 entry.run_id not in member_ids
                 and entry.name.startswith(f"{job}/")
                 and (entry.run_id or 0) > max_id
             ):
-                member_ids = {each.run_id for each in reader.members_of(run_id)}  # there may be new items
+                member_ids = {each.run_id for each in reads.members_of(run_id)}  # there may be new items
                 max_id = max(*member_ids, entry.run_id or 0)
             if entry.run_id in member_ids and entry.state in _REPORTED_STATES:
                 _report(entry.at, entry.state, entry.name, entry.reason)
@@ -131,14 +127,15 @@ def _follow(reader: "Reader", one_shot: "OneShotScheduler", job: str, run_id: in
         if not closed:
             if time.monotonic() >= explain_at:
                 explain_at = math.inf
-                _explain_wait(reader, run_id)
-            one_shot.keep_serving(job)
-            time.sleep(_POLL)
+                _explain_wait(reads, run_id)
+            if one_shot:
+                one_shot.keep_serving(job)
+            time.sleep(_POLL if one_shot else _REMOTE_POLL)
 
 
-def _explain_wait(reader: "Reader", run_id: int) -> None:
+def _explain_wait(reads: "Reads", run_id: int) -> None:
     """A run that is held, or waits for a time or a slot, would otherwise look hung."""
-    tasks = reader.members_of(run_id)
+    tasks = reads.members_of(run_id)
     if not any(each.state in LIVE for each in tasks):
         for each in [each for each in tasks if each.state is State.ACTIVE][:_WAITING_SHOWN]:
             _report(time.time(), each.state, each.name, each.reason)

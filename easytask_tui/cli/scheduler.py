@@ -1,6 +1,7 @@
 """`easytask scheduler`: what the scheduler has done. Only `health` needs it to be running."""
 
 import sys
+import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,9 +13,9 @@ from easytask_tui.cli.arguments import (
     RunDate,
     first_engine_of,
     naming,
+    place_of,
     read_state,
-    reader_of,
-    workspace_of,
+    reads_of,
 )
 from easytask_tui.cli.logs import AttemptNumber, Follow, check_following
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
@@ -23,13 +24,13 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.engine.model.holds import target_of
-from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.files import Stream
 from easytask_tui.service import reports
 from easytask_tui.service.presence import Status, probe
 from easytask_tui.service.reports import iso, status_of
 
 if TYPE_CHECKING:
-    from easytask_tui.store.reader import Reader
+    from easytask_tui.service.reading.reads import Reads
 
 app = typer.Typer(help="Read states, runs and output.", no_args_is_help=True)
 app.command()(simulating.upcoming)
@@ -45,7 +46,7 @@ OnlyState = Annotated[
 @app.command()
 def health(context: typer.Context, output: Output = Format.TABLE) -> None:
     """Say whether a scheduler is running and well. Exits with 1 if it is unwell, and 3 if there is none."""
-    presence = probe(workspace_of(context))
+    presence = probe(place_of(context))
     facts = {
         "ok": presence.status is Status.OK,
         "running": presence.is_alive,
@@ -61,7 +62,8 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
     else:
         print_data(facts, output)
     if presence.status is not Status.OK:
-        raise typer.Exit(Exit.NO_SCHEDULER if presence.status is Status.STOPPED else Exit.FAILED)
+        is_away = presence.status in (Status.STOPPED, Status.UNREACHABLE)
+        raise typer.Exit(Exit.NO_SCHEDULER if is_away else Exit.FAILED)
 
 
 @app.command()
@@ -71,9 +73,9 @@ def task_statuses(
     """List each group and task with its state."""
     from easytask_tui.store.database import NoStore
 
-    reader, engine = reader_of(context), None
+    reads, engine = reads_of(context), None
     try:
-        names, rows = reader.names(), reader.rows()
+        names, rows = reads.names(), reads.rows()
         caveat = "No scheduler is answering: these are the last states that were stored."
     except NoStore:
         engine = first_engine_of(context)
@@ -93,7 +95,7 @@ def task_statuses(
     print_records(
         records, output, ["name", "state", "run_id", "next_at", "reason"], "Nothing to list.", zones
     )
-    if not probe(workspace_of(context), patience=1).is_alive:
+    if not probe(place_of(context), patience=1).is_alive:
         tell(caveat)
 
 
@@ -115,17 +117,17 @@ def task_runs(
     """
     from easytask_tui.store.database import NoStore
 
-    reader = reader_of(context)
+    reads = reads_of(context)
     try:
-        not_secret = (reader.scheduler().settings or {}).get("not_secret", ())
-        name = target and reader.full_name(target)
+        reads.about()  # raises if no scheduler has run
+        name = target and reads.full_name(target)
     except NoStore:
         print_records([], output, [], "No runs yet.")
         return
     except UnknownName:
-        if not reader.runs(name := target, limit=1):  # a removed job still has its history
+        if not reads.runs(name := target, limit=1):  # a removed job still has its history
             raise
-    runs = reader.runs(
+    runs = reads.runs(
         name, run_date=run_date, state=State[state] if state else None, limit=limit, with_items=True
     )
     if attempts:
@@ -133,7 +135,7 @@ def task_runs(
 
         print_attempts(context, runs, output)
         return
-    records = [reports.run_of(run, not_secret) for run in runs]
+    records = [reports.run_of(run) for run in runs]
     columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code"]
     if any(run.group_run_id for run in runs):
         columns.insert(1, "group_run_id")
@@ -159,9 +161,9 @@ def task_run_logs(
     from easytask_tui.runners.merged_log import MergedLog
 
     check_following(follow, output)
-    workspace, reader = workspace_of(context), reader_of(context)
-    run_id = _run_id_of(reader, named)
-    run = reader.run(run_id)
+    reads = reads_of(context, follows=follow)
+    run_id = _run_id_of(reads, named)
+    run = reads.run(run_id)
     if run is None:
         raise WorkspaceError(f"no task run has the id {run_id}; `easytask history` lists the ids")
     if run.kind == "group":
@@ -169,28 +171,28 @@ def task_run_logs(
             f"{run.name} is a group, and only its members have output; "
             f"`easytask history {run.name}` lists their runs"
         )
-    chosen = log_printing.attempt_of(reader, run, attempt)
+    chosen = log_printing.attempt_of(reads, run, attempt)
     if output is not Format.TABLE:
-        files = AttemptFiles(workspace.logs, chosen.key)
+        (files := reads.output(chosen.key)).measure()
         streams = {each: MergedLog(files, each) for each in ([stream] if stream else Stream)}
         log_printing.print_streams(
             {"run_id": run_id, "name": run.name, "attempt": chosen.number}, streams, output
         )
         return
-    pieces = log_printing.pieces_of(workspace, reader, run, chosen, stream, follow=follow)
+    pieces = log_printing.pieces_of(reads, run, chosen, stream, follow=follow)
     if stream:
         log_printing.print_merged(pieces, labelled=False, times=False)
     else:
         log_printing.print_apart(pieces)
 
 
-def _run_id_of(reader: "Reader", named: str) -> int:
+def _run_id_of(reads: "Reads", named: str) -> int:
     if named.isdecimal() and len(named) <= LONGEST_ID:
         return int(named)
-    name = reader.full_name(named)
-    if (row := reader.row(name)) and row.run_id:
+    name = reads.full_name(named)
+    if (row := reads.row(name)) and row.run_id:
         return row.run_id
-    if latest := reader.runs(name, limit=1):
+    if latest := reads.runs(name, limit=1):
         return latest[0].run_id
     raise WorkspaceError(f"{name} has not run yet")
 
@@ -203,20 +205,22 @@ def logs(
     output: Output = Format.TABLE,
 ) -> None:
     """Print the scheduler's own log."""
-    from easytask_tui.cli.tailing import Sink, follow_file
+    from easytask_tui.cli.tailing import POLL, Sink
 
     check_following(follow, output)
-    path = workspace_of(context).scheduler_log
-    reader_of(context).scheduler()  # raises if no scheduler has run, or if the caller may not read the state
-    written = path.read_bytes() if path.exists() else b""
-    lines = written.decode(errors="replace").splitlines()[-limit if limit else 0 :]
+    reads = reads_of(context, follows=follow)
+    reads.about()  # raises if no scheduler has run, or if the caller may not read the state
+    written = reads.scheduler_log(0)
+    lines = written.data.decode(errors="replace").splitlines()[-limit if limit else 0 :]
     if output is not Format.TABLE:
         print_data(lines, output)
         return
     sink = Sink(sys.stdout)
     sink.write("".join(f"{line}\n" for line in lines).encode())
-    if follow:
-        follow_file(path, sink, len(written))
+    while follow:
+        time.sleep(POLL)
+        written = reads.scheduler_log(written.end)
+        sink.write(written.data)
 
 
 @app.command()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 from typer.core import TyperGroup, TyperOption
 
-from easytask_tui.cli.arguments import files_of, reader_of
+from easytask_tui.cli.arguments import reads_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
@@ -60,8 +60,8 @@ def selected(
     patterns = [target for target in targets if _WILDCARD.search(split_item(target)[0])]
     if not patterns and _FILTER not in context.meta:
         return targets
-    reader = reader_of(context)
-    rows, names = [row for row in reader.rows() if not row.is_item], reader.names()
+    reads = reads_of(context)
+    rows, names = [row for row in reads.rows() if not row.is_item], reads.names()
     named = {names.resolve_with_item(target): None for target in targets if target not in patterns}
     matched = set[str]()
     for pattern in patterns:
@@ -103,9 +103,8 @@ def _passing(context: typer.Context, rows: Sequence["Row"], verb: Verb, *, names
     """The names that the filter matches. One that asks for problems never repeats a run that succeeded."""
     from easytask_tui.console.rows.query import Query
     from easytask_tui.console.rows.tree import Tree
-    from easytask_tui.store.problems import open_problems
 
-    problems = {each.name: each for each in open_problems(reader_of(context)) if each.job}
+    problems = {each.name: each for each in reads_of(context).open_problems() if each.job}
     query = Query(context.meta[_FILTER], Tree(rows), lambda row: row.name in problems)
     if query.fault or not query or query.is_unfinished:
         raise typer.BadParameter(
@@ -147,12 +146,7 @@ def _once_each(rows: Sequence["Row"], matched: set[str]) -> list[str]:
 def _to_enable(context: typer.Context, rows: Sequence["Row"], matched: set[str]) -> list[str]:
     """A group comes with all of its members, as they cannot run without it."""
     wanted = matched | {job for job, names in _members(rows).items() if matched.issuperset(names)}
-    unready = {}
-    for job in files_of(context)[0].jobs.values():  # the files, since enabling reloads from them
-        unready[job.name] = job.document.get("needs_hand")
-        unready |= {
-            f"{job.name}/{each['name']}": each.get("needs_hand") for each in job.document.get("tasks", ())
-        }
+    unready = reads_of(context).engine.needing_a_hand()  # in the files, since enabling reloads from them
     chosen = []
     for row in rows:
         if row.name in wanted and unready.get(row.name):

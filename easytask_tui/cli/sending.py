@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.arguments import place_of
 from easytask_tui.cli.output import Exit, Format, print_data, tell
 from easytask_tui.cli.selecting import option_from_filter, selected
 from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
@@ -45,8 +45,8 @@ def send(
 
         show_dry_run(context, output, {"event": verb, "targets": targets, **options})
         return
-    workspace = workspace_of(context)
-    answers = Sender(workspace, "cli").send(verb, targets, **options)
+    place = place_of(context)
+    answers = Sender(place, "cli").send(verb, targets, **options)
     if output is Format.TABLE:
         for answer in answers:
             told = answer.reason if answer.accepted else f"refused: {answer.reason}"
@@ -57,12 +57,12 @@ def send(
         print_data([{"event": verb, **answer_record(answer)} for answer in answers], output)
     tell_zone_of_at(context, options.get("at"), answers)
     if verb in _STARTING and any(answer.accepted for answer in answers):
-        tell_if_not_loaded(workspace)
+        tell_if_not_loaded(place)
     if wait:
         from easytask_tui.cli.following import wait_for
 
         wait_for(context, answers)
     if not all(answer.accepted for answer in answers):
-        if verb not in _REFRESHING and (hint := reload_hint(workspace, targets)):
+        if verb not in _REFRESHING and (hint := reload_hint(context, targets)):
             tell(hint)
         raise typer.Exit(Exit.FAILED)

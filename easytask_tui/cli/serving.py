@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.arguments import place_of, workspace_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
@@ -80,7 +80,7 @@ def _serve(
 @app.command()
 def stop(context: typer.Context) -> None:
     """Stop the scheduler. Its jobs go on running, and the next scheduler adopts them."""
-    Sender(workspace_of(context), "cli").stop_scheduler()
+    Sender(place_of(context), "cli").stop_scheduler()
     tell("The scheduler has stopped. Jobs that were running go on.")
 
 

@@ -9,14 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import files_of, read_values, reader_of, workspace_of
+from easytask_tui.cli.arguments import (
+    files_of,
+    local_reads_of,
+    now_of,
+    place_of,
+    read_values,
+    reads_of,
+    workspace_of,
+)
 from easytask_tui.cli.output import Format, Output, tell
+from easytask_tui.config.workspace import Workspace
 from easytask_tui.service.presence import probe
 
 if TYPE_CHECKING:
-    from easytask_tui.config.settings import Settings
+    from zoneinfo import ZoneInfo
+
     from easytask_tui.definitions.catalogue import Catalogue
-    from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
+    from easytask_tui.engine.simulate.simulation import Assumptions
 
 app = typer.Typer()
 
@@ -57,12 +67,12 @@ def simulate(
     from easytask_tui.service import engine_copy
 
     catalogue, settings = files_of(context)
-    first = _moment("--from", start, time.time(), settings)
-    last = _moment("--to", end, first, settings)
+    first = _moment("--from", start, time.time(), settings.zone)
+    last = _moment("--to", end, first, settings.zone)
     if last <= first:
         raise typer.BadParameter("--to must come after --from; a date by itself means its first moment")
     assumptions = _what_if(
-        engine_copy.as_usual(reader_of(context)), catalogue, fail or [], duration or [], value or []
+        local_reads_of(context).engine.as_usual(), catalogue, fail or [], duration or [], value or []
     )
     simulation = Simulation.of_files(catalogue, engine_copy.policy_of(settings), first, assumptions)
     for option, form, key, given in (
@@ -87,46 +97,30 @@ def upcoming(
 ) -> None:
     """List the runs to come, with their expected ends; then the next trigger of whatever lies beyond."""
     from easytask_tui.cli import timetable
-    from easytask_tui.engine.simulate.outlook import look_ahead
-    from easytask_tui.engine.simulate.timetable import lines_to_come
+    from easytask_tui.config.settings import read_settings
 
-    now = time.time()
-    simulation, settings = _from_now(context, now)
-    last = _moment("--within", within, now, settings)
+    place = place_of(context)
+    reads, now = reads_of(context), now_of(context)
+    is_running = not isinstance(place, Workspace) or probe(place).is_alive
+    if is_running:
+        zone = reads.about().zone
+    else:
+        tell("No scheduler is running. This is what one would do if it started now.")
+        zone = read_settings(workspace_of(context)).zone
+    last = _moment("--within", within, now, zone)
     with _progress(now, last) as reached:
-        ahead = look_ahead(simulation, last, limit, reached)
-    lines = lines_to_come(ahead)
-    timetable.show(lines[:limit], settings.zone, output)
-    if ahead.until < last or len(lines) > limit:
-        tell(f"These are only the first {min(len(lines), limit):,}. For more, raise -n.")
+        lines, is_cut_short = reads.engine.upcoming(now, last, limit, is_running=is_running, give_up=reached)
+    timetable.show(lines, zone, output)
+    if is_cut_short:
+        tell(f"These are only the first {len(lines):,}. For more, raise -n.")
     tell("States and times suppose that every task succeeds in its usual time.")
 
 
-def _from_now(context: typer.Context, now: float) -> tuple["Simulation", "Settings"]:
-    """From the running scheduler's state. With no scheduler, from the store and the files, as at a start."""
-    from easytask_tui.engine.simulate.simulation import Simulation
-    from easytask_tui.service import engine_copy
-    from easytask_tui.store.archive import stored_settings
-
-    workspace, reader = workspace_of(context), reader_of(context)
-    assumptions = engine_copy.as_usual(reader)
-    if probe(workspace).is_alive and (settings := stored_settings(reader)):
-        return Simulation(engine_copy.copy_of_engine(reader, now), assumptions), settings
-    tell("No scheduler is running. This is what one would do if it started now.")
-    catalogue, settings = files_of(context)
-    if not workspace.database.exists():
-        return Simulation.of_files(catalogue, engine_copy.policy_of(settings), now, assumptions), settings
-    engine = engine_copy.copy_of_engine(reader, now)
-    engine.policy = engine_copy.policy_of(settings)
-    engine.load(catalogue, now)
-    return Simulation(engine, assumptions), settings
-
-
-def _moment(option: str, text: str, now: float, settings: "Settings") -> float:
+def _moment(option: str, text: str, now: float, zone: "ZoneInfo") -> float:
     from easytask_tui.definitions.moments import parse_moment
 
     try:
-        return parse_moment(text, now, settings.zone)
+        return parse_moment(text, now, zone)
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint=option) from None
 
@@ -159,14 +153,14 @@ def _what_if(
 
 
 @contextmanager
-def _progress(first: float, last: float) -> Iterator[Callable[[float], None]]:
+def _progress(first: float, last: float) -> Iterator[Callable[[float | None], None]]:
     """A terminal gets one line that changes. A file gets a line now and then."""
     on_a_terminal = sys.stderr.isatty()
     next_at, shown = time.monotonic() + _PROGRESS_AFTER, False
 
-    def reached(moment: float) -> None:
+    def reached(moment: float | None) -> None:
         nonlocal next_at, shown
-        if time.monotonic() >= next_at and moment < last:
+        if time.monotonic() >= next_at and moment is not None and moment < last:
             next_at, shown = time.monotonic() + (0.2 if on_a_terminal else 5), True
             told = f"simulating: {(moment - first) / (last - first):.0%}"
             print(told, end="\r" if on_a_terminal else "\n", file=sys.stderr, flush=True)

@@ -1,13 +1,9 @@
-"""Copying files that may still be growing."""
+"""Copying output that may still be growing."""
 
 import codecs
 import re
-import time
-from contextlib import suppress
-from pathlib import Path
-from typing import NoReturn, TextIO
+from typing import TextIO
 
-_CHUNK = 1 << 16
 POLL = 0.1
 # Every control character but tab, line ends and the start of a colour sequence.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\[[0-9;]*m)")
@@ -26,15 +22,3 @@ class Sink:
         else:
             self._file.buffer.write(data)
         self._file.flush()
-
-
-def follow_file(path: Path, sink: Sink, offset: int) -> NoReturn:
-    while True:
-        with suppress(FileNotFoundError), path.open("rb") as file:
-            if path.stat().st_size < offset:  # rotated
-                offset = 0
-            file.seek(offset)
-            while chunk := file.read(_CHUNK):
-                offset += len(chunk)
-                sink.write(chunk)
-        time.sleep(POLL)

@@ -7,7 +7,6 @@ from typing import Any
 
 from easytask_tui.cli.output import Format, print_data, print_records, tell
 from easytask_tui.engine.explain.phrases import span, when
-from easytask_tui.engine.model.causes import NoValue
 from easytask_tui.engine.simulate.timetable import TimetableLine
 
 
@@ -25,7 +24,7 @@ def show(lines: Sequence[TimetableLine], zone: tzinfo, output: Format) -> None:
     if results := Counter(line.state.name for line in lines if not line.is_member):
         counts = ", ".join(f"{count:,} {state}" for state, count in results.most_common())
         tell(f"\nRuns: {counts}. Times are in {zone}.")
-    if any(isinstance(line.cause, NoValue) for line in lines):
+    if any(line.lacks_a_value for line in lines):
         tell("A branch depends on a value. Suppose one with: easytask simulate --value NAME.KEY=TEXT")
 
 

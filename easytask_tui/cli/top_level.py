@@ -41,6 +41,6 @@ class TopLevel(WithFilter):
         try:
             return super().invoke(ctx)
         except NoSuchName as unknown:
-            if hint := reload_hint(ctx.obj, [unknown.text]):
+            if hint := reload_hint(ctx, [unknown.text]):
                 raise UnknownName(hint) from None
             raise

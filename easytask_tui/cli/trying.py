@@ -79,7 +79,15 @@ def try_task(
     if output and not only_print:
         raise typer.BadParameter("it is only for --print", param_hint="-o")
     trial = Trial(
-        target, run_date, at, read_params(params) or {}, item, read_values(value), read_file(file), line, here
+        target,
+        run_date,
+        at,
+        read_params(params) or {},
+        item,
+        read_values(value),
+        read_file(file, workspace_of(context)),
+        line,
+        here,
     )
     workspace, (catalogue, settings) = workspace_of(context), files_of(context)
     launch = launch_for(trial, catalogue, settings)

@@ -1,18 +1,22 @@
 """Messages for when the files differ from what the scheduler has loaded."""
 
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 
+import typer
+
+from easytask_tui.cli.arguments import reads_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.service import on_disk
+from easytask_tui.service.server import Place
 
 
-def tell_if_not_loaded(workspace: Workspace) -> None:
+def tell_if_not_loaded(place: Place) -> None:
     with suppress(WorkspaceError):  # the scheduler has gone meanwhile
-        found = on_disk.ask(workspace)
+        found = on_disk.ask(place)
         if found.problems:
             tell(
                 "The files have errors and are not loaded, so the old definitions apply. See `easytask check`."
@@ -24,17 +28,9 @@ def tell_if_not_loaded(workspace: Workspace) -> None:
             )
 
 
-def reload_hint(workspace: Workspace, targets: Sequence[str]) -> str | None:
+def reload_hint(context: typer.Context, targets: Sequence[str]) -> str | None:
     """For targets that are in the files, but are not loaded."""
-    from easytask_tui.definitions.editing.edits import Editor
-    from easytask_tui.store.reader import Reader
-
-    new = []
-    with suppress(WorkspaceError), closing(Reader(workspace.database)) as reader:
-        loaded = reader.names()
-        unknown = [target for target in targets if not loaded.knows(target)]
-        index = Editor(workspace).index if unknown else None
-        new = [quoted(target) for target in unknown if index and index.names.knows(target)]
-    if not new:
-        return None
-    return f"{some(new)}: in the files, but not loaded. To load the files: easytask reload"
+    with suppress(WorkspaceError):
+        if new := reads_of(context).engine.only_in_the_files(targets):
+            return f"{some(list(map(quoted, new)))}: in the files, but not loaded. To load the files: easytask reload"
+    return None

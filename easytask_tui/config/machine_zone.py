@@ -7,7 +7,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
+from typing import Annotated, TypeAlias
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import PlainSerializer, PlainValidator
 
 from easytask_tui.config.validation.problems import InvalidDefinitions, error
 from easytask_tui.config.workspace import SETTINGS_FILE
@@ -62,3 +65,7 @@ def files() -> list[Path]:
 
 def _offsets(zone: ZoneInfo) -> list[timedelta | None]:
     return list(map(zone.utcoffset, _WEEKS))
+
+
+# As JSON it is its name, which a zone that was read from a file lacks until it is given one here.
+Zone: TypeAlias = Annotated[ZoneInfo, PlainSerializer(name_of), PlainValidator(zone_of)]

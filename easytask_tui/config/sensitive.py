@@ -80,9 +80,21 @@ def shown_definition(document: Any, not_secret: Collection[str] = ()) -> Any:
         return [shown_definition(each, not_secret) for each in document]
     if not isinstance(document, dict):
         return document
+    return {key: _shown_field(key, value, not_secret) for key, value in document.items()}
+
+
+def _shown_field(key: str, value: Any, not_secret: Collection[str]) -> Any:
+    if key in ("env", "with") and isinstance(value, dict):
+        return shown_values(value, not_secret)
+    if key == "params" and isinstance(value, dict):
+        return {name: _shown_parameter(name, each, not_secret) for name, each in value.items()}
+    return shown_definition(value, not_secret)
+
+
+def _shown_parameter(name: str, written: Any, not_secret: Collection[str]) -> Any:
+    if not isinstance(written, dict):
+        return shown_value(name, written, not_secret)
     return {
-        key: (shown_values if key == "env" and isinstance(value, dict) else shown_definition)(
-            value, not_secret
-        )
-        for key, value in document.items()
+        key: shown_value(name, each, not_secret) if key == "default" else each
+        for key, each in written.items()
     }

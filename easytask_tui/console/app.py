@@ -187,12 +187,14 @@ class ConsoleApp(App[ExitChoice]):
             case Needs.OWNER:
                 return self.can_send and self.live.user.role is Role.OWNER
             case Needs.WRITER:
-                folder = self.live.workspace.root / "jobs"
+                if (workspace := self.live.workspace) is None:
+                    return False
+                folder = workspace.root / "jobs"
                 folder = folder if os.path.isdir(folder) else folder.parent
-                return self.can_send and self.live.workspace.exists and os.access(folder, os.W_OK)
+                return self.can_send and workspace.exists and os.access(folder, os.W_OK)
             case Needs.NO_SCHEDULER:
                 is_stopped = self.live.presence is not None and self.live.presence.status is Status.STOPPED
-                return is_stopped and self.embedding is not None and self.live.workspace.exists
+                return is_stopped and self.embedding is not None and not self.live.has_no_workspace
 
     @property
     def front(self) -> Framed:

@@ -6,8 +6,10 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from zoneinfo import ZoneInfo
 
-from easytask_tui.config.settings import Settings, read_settings, settings_from_store
+from easytask_tui.config import machine_zone
+from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
@@ -17,13 +19,14 @@ from easytask_tui.console.lifetime.lifecycle import ExitChoice
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.personal.preferences import preferences_file, read_preferences
 from easytask_tui.service.client import Sender
-from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.presence import Mode, Status, presence_in, probe
+from easytask_tui.service.reading.reads import open_reads
 from easytask_tui.service.roles import Role
-from easytask_tui.store.reader import Reader
+from easytask_tui.service.server import Place, Server
 
 
 def open_console(
-    workspace: Workspace,
+    place: Place,
     *,
     watch: bool = False,
     throwaway: bool = False,
@@ -31,7 +34,7 @@ def open_console(
 ) -> None:
     """`throwaway` stops its scheduler without asking. `on_ready` is called in a thread once that answers."""
     signal.signal(signal.SIGTSTP, lambda *_: None)  # until the app can hand over first
-    app = prepare_console(workspace, watch=watch, throwaway=throwaway, on_ready=on_ready)
+    app = prepare_console(place, watch=watch, throwaway=throwaway, on_ready=on_ready)
     # With a loop of our own, the app can end while the scheduler's thread goes on.
     with closing(asyncio.new_event_loop()) as loop:
         exit_watcher = ExitWatcher(lambda: _end(app, loop))
@@ -47,19 +50,23 @@ def open_console(
 
 
 def prepare_console(
-    workspace: Workspace,
+    place: Place,
     *,
     watch: bool = False,
     throwaway: bool = False,
     on_ready: Callable[[], None] | None = None,
 ) -> ConsoleApp:
+    if isinstance(place, Server):
+        return _for_a_server(place, watch=watch)
+    workspace = place
     presence = probe(workspace, patience=1)  # first, because this refuses a user who has no access
-    settings, preferences = _settings(workspace), read_preferences(preferences_file())
-    live = Live(workspace, Clock(settings.zone), Role.OWNER if workspace.is_mine else Role.VIEWER)
+    preferences = read_preferences(preferences_file())
+    zone, embeds = _zone_and_embed(workspace)
+    live = Live(workspace, Clock(zone), Role.OWNER if workspace.is_mine else Role.VIEWER)
     if watch:
         return ConsoleApp(live, preferences=preferences)
     embedding = None
-    if workspace.is_mine and settings.embed:
+    if workspace.is_mine and embeds:
         embedding = Embedding(workspace, throwaway=throwaway, on_ready=on_ready)
         if workspace.exists and (presence.status is Status.STOPPED or presence.mode is Mode.ONE_SHOT):
             from easytask_tui.service.starting.startup import AlreadyRunning
@@ -69,13 +76,21 @@ def prepare_console(
     return ConsoleApp(live, Sender(workspace, "console"), embedding, preferences=preferences)
 
 
-def _settings(workspace: Workspace) -> Settings:
-    """If the file is wrong or unreadable, the settings that the scheduler last loaded."""
+def _for_a_server(server: Server, *, watch: bool) -> ConsoleApp:
+    health = server.greet()
+    live = Live(server, Clock(machine_zone.zone_of(health["timezone"]), server.now), Role.VIEWER)
+    live.take_role(presence_in(health))
+    sender = None if watch else Sender(server, "console")
+    return ConsoleApp(live, sender, preferences=read_preferences(preferences_file()))
+
+
+def _zone_and_embed(workspace: Workspace) -> tuple[ZoneInfo, bool]:
+    """If the settings file is wrong or unreadable, from those that the scheduler last loaded."""
     with suppress(WorkspaceError):
-        return read_settings(workspace)
-    with suppress(WorkspaceError), closing(Reader(workspace.database)) as reader:
-        return settings_from_store(reader.scheduler().settings)
-    return Settings()
+        return (settings := read_settings(workspace)).zone, settings.embed
+    with suppress(WorkspaceError), closing(open_reads(workspace)) as reads:
+        return (about := reads.about()).zone, about.embed
+    return Settings().zone, Settings().embed
 
 
 def _end(app: ConsoleApp, loop: asyncio.AbstractEventLoop) -> None:

@@ -2,34 +2,38 @@
 
 import asyncio
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.gap import Gap
-from easytask_tui.console.rows.first_rows import first_rows
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.problems import Problems
-from easytask_tui.console.rows.tree import Tree
+from easytask_tui.console.rows.tree import Totals, Tree
+from easytask_tui.console.shown import Shown
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import on_disk
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Presence, Status, probe
+from easytask_tui.service.reading.grid import GridNews
+from easytask_tui.service.reading.reads import Reads, open_reads
 from easytask_tui.service.roles import Caller, Role
+from easytask_tui.service.server import Place
 from easytask_tui.service.threads import abandonable
-from easytask_tui.service.transport import listening_since
+from easytask_tui.service.transport import NoAnswer, NoScheduler, listening_since
 from easytask_tui.store.database import NoStore
-from easytask_tui.store.problems import open_problems, problems_revision
-from easytask_tui.store.reader import Reader
-from easytask_tui.store.records import GridUpdate, Position
+from easytask_tui.store.records import Position
 
 POLL = 0.2
 _FIRST_FRAME = 0.1  # for drawing the first rows, before a thread competes with that
 _PROBE_EVERY = 1.0
 _SLOW_ANSWER = 1.0
 _COMPARE_EVERY = 2.0
+# A server has many consoles to answer.
+_REMOTE_POLL, _REMOTE_COMPARE_EVERY = 0.5, 10.0
 
 
 class Live:
@@ -37,18 +41,20 @@ class Live:
 
     def __init__(
         self,
-        workspace: Workspace,
+        place: Place,
         clock: Clock,
         role: Role,
-        probe: Callable[[Workspace], Presence] = probe,
-        compare: Callable[[Workspace], OnDisk] = on_disk.ask,
+        probe: Callable[[Place], Presence] = probe,
+        compare: Callable[[Place], OnDisk] = on_disk.ask,
     ) -> None:
         """`role` is used until a scheduler reports another."""
-        self.workspace, self.clock = workspace, clock
+        self.place, self.clock = place, clock
+        self.workspace = place if isinstance(place, Workspace) else None  # None if it is on another machine
+        self.pause = POLL if self.workspace else _REMOTE_POLL  # between two looks at what may have changed
         self.user = Caller("", role, "console")
         self._probe, self._compare = probe, compare
-        self.reader = Reader(workspace.database)
-        self._grid_reader = Reader(workspace.database)  # its own, so that a long read holds up no other
+        self.reads = self.own_reads()
+        self._grid_reads = self.own_reads()
         self.outline = Outline()
         self._loaded = asyncio.Event()
         self._first_read: asyncio.Task[None] | None = None
@@ -75,9 +81,17 @@ class Live:
     async def until_loaded(self) -> None:
         await self._loaded.wait()
 
+    def own_reads(self) -> Reads:
+        """For a part of the console whose long reads must hold up no others."""
+        return open_reads(self.place)
+
     def close(self) -> None:
-        self.reader.close()
-        self._grid_reader.close()
+        self.reads.close()
+        self._grid_reads.close()
+
+    @property
+    def has_no_workspace(self) -> bool:
+        return self.workspace is not None and not self.workspace.exists
 
     @property
     def is_outdated(self) -> bool:
@@ -101,7 +115,7 @@ class Live:
     async def follow_rows(self) -> None:
         while True:
             await self.read_rows()
-            await asyncio.sleep(POLL)
+            await asyncio.sleep(self.pause)
 
     async def follow_presence(self) -> None:
         while True:
@@ -113,11 +127,12 @@ class Live:
             if alive := self.presence and self.presence.is_alive:
                 with suppress(WorkspaceError):  # the banner reports a scheduler that has gone
                     await self.read_files()
-            await asyncio.sleep(_COMPARE_EVERY if alive else POLL)
+            every = _COMPARE_EVERY if self.workspace else _REMOTE_COMPARE_EVERY
+            await asyncio.sleep(every if alive else POLL)
 
     async def read_files(self) -> OnDisk:
         async with self._comparing:
-            found = await abandonable(lambda: self._compare(self.workspace))
+            found = await abandonable(lambda: self._compare(self.place))
             if found != self.on_disk:
                 self._take_differences(found)
                 self._notify_status()
@@ -147,8 +162,8 @@ class Live:
         """Keeps reads out. A process suspended in the middle of one would make SQLite's log keep growing."""
         with ExitStack() as stack:
             with suppress(WorkspaceError):
-                stack.enter_context(self.reader.snapshot())
-                stack.enter_context(self._grid_reader.snapshot())
+                stack.enter_context(self.reads.form.paused())
+                stack.enter_context(self._grid_reads.form.paused())
             yield
 
     async def read_first_rows(self) -> None:
@@ -158,11 +173,19 @@ class Live:
 
     async def _read_first_rows(self) -> None:
         with suppress(WorkspaceError):  # the read of all rows will report it
-            if tree := await asyncio.to_thread(first_rows, self._grid_reader):
+            if tree := await abandonable(self._first_tree):
                 self.outline.replace(tree)
                 self._notify_rows(None)
                 return
         await self._read_rows()
+
+    def _first_tree(self) -> Tree | None:
+        if (first := self._grid_reads.first_rows()) is None:
+            return None
+        last_job: dict[str | None, Counter[Shown]] = defaultdict(Counter)
+        for state, count, section in first.last_job:
+            last_job[section][state] = count
+        return Tree(first.rows, Totals(Counter[Shown](dict(first.tasks.items())), last_job))
 
     async def read_rows(self) -> None:
         await self.read_first_rows()
@@ -172,34 +195,35 @@ class Live:
 
     async def _read_rows(self) -> None:
         async with self._reading:
-            update, tree, problems, unreadable = None, None, None, None
+            before, unreadable = (self.loaded, self.unreadable), None
             try:
-                update, tree, problems = await asyncio.to_thread(self._changes)
+                self._take(*await abandonable(self._changes))
+            except (NoScheduler, NoAnswer):
+                return  # the probe reports a connection that is lost
             except NoStore:
                 pass
             except WorkspaceError as error:
                 unreadable = str(error)
-            if tree:
-                self.outline.replace(tree)
-            elif update:
-                self.outline.update(update.rows)
-            affected = [] if problems is None else self.outline.set_problems(problems)
-            status_changed = (self.loaded, self.unreadable) != (True, unreadable)
-            self.unreadable = unreadable
-            self._loaded.set()
-            if update:
-                self._position = update.position
-            if update or problems is not None:
-                self._notify_rows(None if tree else [*(update.rows if update else ()), *affected])
-            if status_changed:
+            if before != (True, unreadable):
+                self.unreadable = unreadable
+                self._loaded.set()
                 self._notify_status()
 
-    def _changes(self) -> tuple[GridUpdate | None, Tree | None, Problems | None]:
-        reader, problems = self._grid_reader, None
-        update, revision = reader.grid_since(self._position), problems_revision(reader)
-        if revision != self._problems_revision or (update and update.whole):
-            problems, self._problems_revision = Problems(open_problems(reader)), revision
-        return update, Tree(update.rows) if update and update.whole else None, problems
+    def _changes(self) -> tuple[GridNews, Tree | None, Problems | None]:
+        news = self._grid_reads.grid_news(self._position, self._problems_revision)
+        tree = Tree(self._grid_reads.rows()) if news.rows is None else None
+        return news, tree, None if news.problems is None else Problems(news.problems)
+
+    def _take(self, news: GridNews, tree: Tree | None, problems: Problems | None) -> None:
+        self._position, self._problems_revision = news.position, news.problems_revision
+        if tree is not None:
+            self.outline.replace(tree)
+        elif news.rows:
+            self.outline.update(news.rows)
+        affected = [] if problems is None else self.outline.set_problems(problems)
+        if tree is not None or news.rows or problems is not None:
+            self._loaded.set()
+            self._notify_rows(None if news.rows is None else [*news.rows, *affected])
 
     def _notify_rows(self, rows: Sequence[Row] | None) -> None:
         for listener in self.on_rows:
@@ -213,10 +237,7 @@ class Live:
                 if self._gap.may_explain(self.presence, presence, time.monotonic()) and not is_stuck:
                     return self.mark_unconfirmed()
             if presence and presence.is_alive:
-                role = presence.role or self.user.role
-                self.user = Caller(
-                    "", Role(role) if role in list(Role) else Role.VIEWER, "console", presence.grants
-                )
+                self.take_role(presence)
                 if presence.since != self._known_scheduler:
                     await self._connect_to(presence)
             if presence != self.presence or self.is_unconfirmed:
@@ -226,18 +247,25 @@ class Live:
                 self._notify_status()
             return None
 
+    def take_role(self, presence: Presence) -> None:
+        role = presence.role or self.user.role
+        self.user = Caller("", Role(role) if role in list(Role) else Role.VIEWER, "console", presence.grants)
+
     async def _probe_timed(self) -> tuple[Presence, bool]:
         """What a probe finds, and whether one scheduler kept it waiting. One that stops takes its socket away."""
-        began, socket = time.monotonic(), listening_since(self.workspace)
+        began, socket = time.monotonic(), self._socket()
         timer = asyncio.get_running_loop().call_later(_SLOW_ANSWER, self.mark_unconfirmed)
         try:
-            presence = await abandonable(lambda: self._probe(self.workspace))
+            presence = await abandonable(lambda: self._probe(self.place))
         except (WorkspaceError, OSError) as error:
             presence = Presence(Status.SILENT, error=str(error))
         finally:
             timer.cancel()
         was_slow = time.monotonic() - began > 2 * _SLOW_ANSWER
-        return presence, was_slow and socket is not None and listening_since(self.workspace) == socket
+        return presence, was_slow and socket is not None and self._socket() == socket
+
+    def _socket(self) -> int | None:
+        return listening_since(self.workspace) if self.workspace else None
 
     def mark_unconfirmed(self) -> None:
         if self.presence and self.presence.is_alive and not self.is_unconfirmed:

@@ -7,7 +7,6 @@ from typing import Protocol, TypeAlias
 from easytask_tui.definitions import states
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model import rows
-from easytask_tui.engine.model.runs import Run, TaskRun
 
 
 class Success(Enum):
@@ -46,12 +45,6 @@ class HasResult(Protocol):
 def shown(of: HasResult) -> Shown:
     """A group that ran some members and bypassed others is a success, and its note tells of those."""
     return shown_as(of.state, of.stale, of.bypassed and of.started_at is None)
-
-
-def shown_run(of: Run | TaskRun) -> Shown:
-    if isinstance(of, TaskRun):
-        return shown(of)
-    return shown_as(of.state, of.is_stale, of.members.bypassed and of.started_at is None)
 
 
 def shown_as(state: State, stale: object, bypassed: object) -> Shown:

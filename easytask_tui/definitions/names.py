@@ -16,7 +16,7 @@ class UnknownName(WorkspaceError):
 class NoSuchName(UnknownName):
     def __init__(self, text: str, suggestion: str) -> None:
         super().__init__(f"No group or task is called {quoted(text)}.{suggestion}")
-        self.text = text
+        self.text, self.suggestion = text, suggestion
 
 
 class Names:

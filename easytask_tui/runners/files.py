@@ -7,7 +7,7 @@ import os
 import stat
 from contextlib import suppress
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -30,6 +30,14 @@ class Stream(str, Enum):
     @property
     def suffix(self) -> str:
         return STDOUT if self is Stream.STDOUT else STDERR
+
+
+class Readable(Protocol):
+    """An attempt's files, wherever they are. One that does not exist is empty."""
+
+    def size(self, suffix: str) -> int: ...
+
+    def read(self, suffix: str, start: int, count: int) -> bytes: ...
 
 
 class AttemptFiles:
@@ -68,6 +76,13 @@ class AttemptFiles:
             return os.stat(self.path(suffix)).st_size
         except (FileNotFoundError, NotADirectoryError):
             return 0
+
+    def read(self, suffix: str, start: int, count: int) -> bytes:
+        try:
+            with open(self.path(suffix), "rb", buffering=0) as file:
+                return os.pread(file.fileno(), count, start)
+        except (FileNotFoundError, NotADirectoryError):
+            return b""
 
     def open(self, suffix: str) -> int:
         """A descriptor to read and append with. The file and its folders are made, whatever the umask."""

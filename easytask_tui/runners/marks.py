@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from easytask_tui.runners.files import MARKS, AttemptFiles
+from easytask_tui.runners.files import MARKS, Readable
 
 _FORMAT = struct.Struct("<dQQ")
 _IN_A_PAGE = 512
@@ -34,13 +34,17 @@ def unpacked(data: bytes) -> list[Mark]:
 class Marks:
     """An attempt's marks, as far as they went when this was made. Logs from before marks were kept have none."""
 
-    def __init__(self, files: AttemptFiles) -> None:
-        self._path = files.path(MARKS)
+    def __init__(self, files: Readable) -> None:
+        self._files = files
         self._length = files.size(MARKS) // _FORMAT.size
         self._page = lru_cache(maxsize=64)(self._read_page)
 
     def __len__(self) -> int:
         return self._length
+
+    @property
+    def size(self) -> int:
+        return self._length * _FORMAT.size
 
     def __getitem__(self, index: int) -> Mark:
         page, place = self._page(index // _IN_A_PAGE), index % _IN_A_PAGE
@@ -54,7 +58,7 @@ class Marks:
         return low
 
     def _read_page(self, number: int) -> list[Mark]:
-        with suppress(OSError), open(self._path, "rb", buffering=0) as file:
-            file.seek(number * _IN_A_PAGE * _FORMAT.size)
-            return unpacked(file.read(_IN_A_PAGE * _FORMAT.size))
+        size = _IN_A_PAGE * _FORMAT.size
+        with suppress(OSError):
+            return unpacked(self._files.read(MARKS, number * size, size))
         return []

@@ -6,13 +6,11 @@ marks were kept, comes as all of stdout and then all of stderr.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
-from contextlib import ExitStack
 from itertools import chain
 from typing import NamedTuple
 
-from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.files import Readable, Stream
 from easytask_tui.runners.marks import Marks
 
 STDERR_LABEL = "err | "
@@ -46,16 +44,16 @@ START = Position()
 class MergedLog:
     """It may not exist yet, or be growing. It is read as far as it went when last measured."""
 
-    def __init__(self, files: AttemptFiles, only: Stream | None = None) -> None:
+    def __init__(self, files: Readable, only: Stream | None = None) -> None:
         self.files, self._only = files, only
         self.measure()
 
     def measure(self) -> None:
-        self._marks = Marks(self.files)
+        self.marks = Marks(self.files)
         self.end = Position(*(self._size(stream) for stream in Stream))
-        if len(now := Marks(self.files)) > len(self._marks):
+        if len(now := Marks(self.files)) > len(self.marks):
             # It was written between the two measurements, which may then be of different moments.
-            self.end = self._clamped(now[len(self._marks)][1:])
+            self.end = self._clamped(now[len(self.marks)][1:])
 
     def _size(self, stream: Stream) -> int:
         return self.files.size(stream.suffix) if self._only in (None, stream) else 0
@@ -66,7 +64,7 @@ class MergedLog:
 
     def locate(self, offset: int) -> tuple[Position, float | None]:
         """Where the byte at this offset is, and when it was read."""
-        marks = self._marks
+        marks = self.marks
         index = marks.count_while(lambda mark: self._clamped(mark[1:]).offset <= offset)
         before = self._clamped(marks[index - 1][1:]) if index else START
         after = self._clamped(marks[index][1:], before) if index < len(marks) else self.end
@@ -75,23 +73,16 @@ class MergedLog:
 
     def pieces(self, start: Position = START) -> Iterator[Piece]:
         """From there to the end, none larger than 64 KB."""
-        marks = self._marks
+        marks = self.marks
         index = marks.count_while(lambda mark: self._clamped(mark[1:], start) == start)
         at = marks[index - 1].at if index else None
-        with ExitStack() as stack:
-            descriptors: dict[Stream, int] = {}
-            for next_at, out, err in chain(
-                map(marks.__getitem__, range(index, len(marks))), [(0, *self.end)]
-            ):
-                until = self._clamped((out, err), start)
-                for stream, first, last in zip(Stream, start, until):
-                    for place in range(first, last, _CHUNK):
-                        if stream not in descriptors:
-                            descriptors[stream] = os.open(self.files.path(stream.suffix), os.O_RDONLY)
-                            stack.callback(os.close, descriptors[stream])
-                        if data := os.pread(descriptors[stream], min(_CHUNK, last - place), place):
-                            yield Piece(stream, at, data)
-                start, at = until, next_at
+        for next_at, out, err in chain(map(marks.__getitem__, range(index, len(marks))), [(0, *self.end)]):
+            until = self._clamped((out, err), start)
+            for stream, first, last in zip(Stream, start, until):
+                for place in range(first, last, _CHUNK):
+                    if data := self.files.read(stream.suffix, place, min(_CHUNK, last - place)):
+                        yield Piece(stream, at, data)
+            start, at = until, next_at
 
     def lines(self, start: Position = START) -> Iterator[Piece]:
         """Without their newlines. A line also ends where the other stream comes in, and after a megabyte."""
@@ -118,7 +109,7 @@ class MergedLog:
         return lines[-count:]
 
 
-def excerpt(files: AttemptFiles, count: int, most_bytes: int) -> list[Piece]:
+def excerpt(files: Readable, count: int, most_bytes: int) -> list[Piece]:
     """The last lines, to explain a result. The last errors are included, even if much output followed them."""
     try:
         lines = MergedLog(files).last_lines(count, most_bytes)

@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Answer, Remedy, Verb
 from easytask_tui.service.presence import Status, probe, settled
-from easytask_tui.service.transport import NoAnswer, NoScheduler, request
+from easytask_tui.service.server import Place, request
+from easytask_tui.service.transport import NoAnswer, NoScheduler
 
 _STOP_PATIENCE = 30
 _POLL = 0.02
 
 
 class Sender:
-    def __init__(self, workspace: Workspace, origin: str) -> None:
-        self._workspace, self._origin = workspace, origin
+    def __init__(self, place: Place, origin: str) -> None:
+        self._place, self._origin = place, origin
 
     def send(self, verb: Verb, targets: Sequence[str] = (), **options: Any) -> list[Answer]:
         """One answer for each target. The options are those of `POST /events`, as JSON values."""
@@ -27,7 +28,7 @@ class Sender:
             reply = self._post("/events", body)
         except (NoScheduler, NoAnswer) as trouble:
             # It may be starting or handing over. The key makes a second try harmless.
-            if not settled(self._workspace).is_alive:
+            if not settled(self._place).is_alive:
                 if isinstance(trouble, NoAnswer):
                     raise NoAnswer(
                         f"{trouble}; `easytask events list` shows whether it took effect"
@@ -40,12 +41,12 @@ class Sender:
 
     def stop_scheduler(self, *, handing_over: bool = False) -> None:
         """Returns once it has let go of the workspace. Its jobs go on running."""
-        stopping = settled(self._workspace)
+        stopping = settled(self._place)
         reply = self._post("/stop", {"handing_over": handing_over})
         if not reply["accepted"]:
             raise WorkspaceError(reply["reason"])
         deadline = time.monotonic() + _STOP_PATIENCE
-        while (now := probe(self._workspace)).status is Status.SILENT or (
+        while (now := probe(self._place)).status is Status.SILENT or (
             now.is_alive and now.since == stopping.since
         ):
             if time.monotonic() > deadline:
@@ -53,7 +54,7 @@ class Sender:
             time.sleep(_POLL)
 
     def _post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        return request(self._workspace, path, body, origin=self._origin)
+        return request(self._place, path, body, origin=self._origin)
 
 
 def _answer(reply: dict[str, Any]) -> Answer:

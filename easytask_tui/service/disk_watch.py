@@ -48,7 +48,7 @@ async def watch_disk(
 def _offer(workspace: Workspace) -> str:
     try:
         with closing(Reader(workspace.database)) as reader:
-            logs = largest_logs(workspace, reader, _LOGS_NAMED)
+            logs = largest_logs(workspace, reader.run, _LOGS_NAMED)
     except (StoreError, OSError):
         logs = []
     # Deleting a small log would lose it and free nothing.

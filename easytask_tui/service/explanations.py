@@ -5,11 +5,11 @@ from typing import Any
 
 from easytask_tui.engine.explain.why import Step, Why
 from easytask_tui.engine.model.events import Remedy
-from easytask_tui.runners.files import AttemptFiles
+from easytask_tui.runners.files import AttemptFiles, Stream
 from easytask_tui.runners.merged_log import excerpt
 from easytask_tui.service.remedies import command_of
 from easytask_tui.service.reports import iso
-from easytask_tui.service.tail import BYTES_READ, Tail, drawn_lines
+from easytask_tui.service.tail import BYTES_READ, drawn_lines, end_of
 
 _LAST_LINES, _LAST_MERGED_LINES = 8, 16
 
@@ -21,10 +21,11 @@ def why_record(found: Why, logs: Path) -> dict[str, Any]:
 
 def _record(step: Step, logs: Path) -> dict[str, Any]:
 
-    def last_lines(path: Path) -> list[str]:
-        return [line.plain for line in Tail(path).lines()[-_LAST_LINES:]]
-
     files = AttemptFiles(logs, step.attempt_key) if step.attempt_key else None
+
+    def last_lines(stream: Stream) -> list[str]:
+        return [line.plain for line in end_of(files, stream)[-_LAST_LINES:]] if files else []
+
     merged = drawn_lines(excerpt(files, _LAST_MERGED_LINES, BYTES_READ)) if files else []
     return {
         "name": step.name,
@@ -39,8 +40,8 @@ def _record(step: Step, logs: Path) -> dict[str, Any]:
         "facts": step.facts,
         "expression": [part._asdict() for part in step.expression],
         "exit_code": step.exit_code,
-        "stdout": last_lines(files.stdout) if files else [],
-        "stderr": last_lines(files.stderr) if files else [],
+        "stdout": last_lines(Stream.STDOUT),
+        "stderr": last_lines(Stream.STDERR),
         "log": [{"at": iso(at), "stream": stream.value, "text": text.plain} for stream, at, text in merged],
         "remedy": _offered(step.remedy),
         "other_remedy": _offered(step.other_remedy),

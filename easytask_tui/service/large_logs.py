@@ -3,6 +3,7 @@
 import os
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners import logs_folder
 from easytask_tui.runners.files import MARKS, OUTPUT, SKIPPED, AttemptFiles
 from easytask_tui.service.reports import iso
-from easytask_tui.store.reader import Reader
+from easytask_tui.store.records import RunRecord
 
 
 class LargeLog(NamedTuple):
@@ -22,13 +23,15 @@ class LargeLog(NamedTuple):
     size: int  # of all its attempts
 
 
-def largest_logs(workspace: Workspace, reader: Reader, count: int) -> list[LargeLog]:
+def largest_logs(
+    workspace: Workspace, run_with: Callable[[int], RunRecord | None], count: int
+) -> list[LargeLog]:
     sizes: Counter[int] = Counter()
     for day in logs_folder.days_in(workspace.logs):
         for file in logs_folder.files_of(workspace.logs, day):
             if file.suffix in OUTPUT:
                 sizes[file.task_run_id] += AttemptFiles(workspace.logs, file.key).size(file.suffix)
-    runs = ((reader.run(run_id), size) for run_id, size in sizes.most_common(count))
+    runs = ((run_with(run_id), size) for run_id, size in sizes.most_common(count))
     return [LargeLog(run.run_id, run.name, size) for run, size in runs if run]
 
 

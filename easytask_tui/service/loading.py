@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.reloading import read_again
 
@@ -29,3 +30,11 @@ def read_files(workspace: Workspace, cache: "CatalogueCache | None" = None) -> t
         if cache and (earlier := cache.read(settings := read_settings(workspace))):
             return read_again(workspace, settings, earlier, loaded_files)
     return read_workspace(workspace, loaded_files=loaded_files)
+
+
+def catalogue_in_the_files(workspace: Workspace) -> tuple[Catalogue, Settings]:
+    """Raises if they have errors."""
+    loaded, settings = read_files(workspace)
+    if loaded.catalogue is None:
+        raise InvalidDefinitions(loaded.problems)
+    return loaded.catalogue, settings

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from easytask_tui.config.workspace import Workspace
-from easytask_tui.service.transport import request
+from easytask_tui.service.server import Place, request
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,6 @@ class OnDisk:
     subjects: list[str] = field(default_factory=list)
 
 
-def ask(workspace: Workspace) -> OnDisk:
+def ask(place: Place) -> OnDisk:
     """Cheap until the files change. It is the scheduler that looks, since only it need be able to read them."""
-    return OnDisk(**request(workspace, "/differences"))
+    return OnDisk(**request(place, "/differences"))

@@ -1,14 +1,16 @@
 """Whether a scheduler is there, found by asking it: a dead or stuck one never looks alive."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock
 from easytask_tui.service.roles import Grant
-from easytask_tui.service.transport import NoAnswer, NoScheduler, request
+from easytask_tui.service.server import Place, Server, request
+from easytask_tui.service.transport import NoAnswer, NoScheduler
 
 _POLL = 0.02
 
@@ -24,12 +26,13 @@ class Status(StrEnum):
     FAILING = "failing"  # alive, and unable to store or to fire triggers
     SILENT = "not answering"  # it holds the lock: it is starting, stopping, suspended or stuck
     STOPPED = "stopped"
+    UNREACHABLE = "unreachable"  # from another machine, which cannot tell why
 
 
 @dataclass(frozen=True)
 class Presence:
     status: Status
-    since: float | None = None  # when it started; if stopped or silent, when it was last alive
+    since: float | None = None  # when it started; if it is not alive, when it last was
     mode: Mode | None = None
     pid: int | None = None
     role: str | None = None  # the caller's: owner, operator, viewer, or one from the settings
@@ -49,13 +52,17 @@ class Presence:
         return self.status in (Status.OK, Status.FAILING)
 
 
-def probe(workspace: Workspace, patience: float = 3) -> Presence:
+def probe(place: Place, patience: float = 3) -> Presence:
     try:
-        health = request(workspace, "/health", patience=patience)
-    except (NoScheduler, NoAnswer):
-        return Presence(
-            Status.SILENT if lock.is_held(workspace) else Status.STOPPED, lock.last_beat(workspace)
-        )
+        health = request(place, "/health", patience=patience)
+    except (NoScheduler, NoAnswer) as trouble:
+        if isinstance(place, Server):
+            return Presence(Status.UNREACHABLE, place.last_heard, error=str(trouble))
+        return Presence(Status.SILENT if lock.is_held(place) else Status.STOPPED, lock.last_beat(place))
+    return presence_in(health)
+
+
+def presence_in(health: Mapping[str, Any]) -> Presence:
     if "status" not in health:
         return Presence(Status.SILENT, error=health["reason"])
     return Presence(
@@ -77,10 +84,10 @@ def probe(workspace: Workspace, patience: float = 3) -> Presence:
     )
 
 
-def settled(workspace: Workspace, patience: float = 30) -> Presence:
+def settled(place: Place, patience: float = 30) -> Presence:
     """Like `probe`, but waits for a scheduler that is starting or stopping."""
     deadline = time.monotonic() + patience
-    while (presence := probe(workspace)).status is Status.SILENT and not presence.error:
+    while (presence := probe(place)).status is Status.SILENT and not presence.error:
         if time.monotonic() > deadline:
             break
         time.sleep(_POLL)

@@ -1,11 +1,10 @@
 """The state for programs: as JSON records, which commands and the API share, and as Prometheus metrics."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from easytask_tui.config.sensitive import shown_values
 from easytask_tui.definitions.states import BAD, State
 
 if TYPE_CHECKING:
@@ -39,12 +38,13 @@ def status_of(row: "Row") -> dict[str, Any]:
     }
 
 
-def run_of(run: "RunRecord", not_secret: Collection[str]) -> dict[str, Any]:
+def run_of(run: "RunRecord") -> dict[str, Any]:
+    """Of one whose parameters are masked."""
     return run._asdict() | {
         "file": None,
         "line": None,
         **({run.file.noun: run.file.path.encode(errors="replace").decode()} if run.file else {}),
-        "params": shown_values(run.params, not_secret),
+        "params": dict(run.params),
         "state": run.state.name,
         "run_date": run.run_date.isoformat(),
         "scheduled_at": iso(run.scheduled_at),

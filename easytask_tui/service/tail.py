@@ -1,15 +1,14 @@
-"""The end of a file that may be huge, binary or still growing, as lines that are safe to draw."""
+"""The end of output that may be huge, binary or still growing, as lines that are safe to draw."""
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from rich.ansi import AnsiDecoder
 from rich.text import Text
 
-from easytask_tui.runners.files import AttemptFiles, Stream
-from easytask_tui.runners.merged_log import MergedLog, Piece, Position
+from easytask_tui.runners.files import Readable, Stream
+from easytask_tui.runners.merged_log import Piece
 
 BYTES_READ = 64 * 1024
 LINES_KEPT = 200
@@ -25,51 +24,10 @@ _NOT_COLOUR = re.compile(
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-class Tail:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._seen: tuple[int, int] | None = None
-        self._lines: list[Text] = []
-
-    def lines(self) -> list[Text]:
-        """The same list until the file changes."""
-        try:
-            status = self.path.stat()
-            if (status.st_ino, status.st_size) != self._seen:
-                with self.path.open("rb") as file:
-                    file.seek(max(0, status.st_size - BYTES_READ))
-                    self._lines = safe_lines(file.read(BYTES_READ), cut=status.st_size > BYTES_READ)
-                self._seen = status.st_ino, status.st_size
-        except FileNotFoundError:
-            return []
-        except OSError as error:
-            return [Text(f"This cannot be read: {error.strerror}.")]
-        return self._lines
-
-
 class OutputLine(NamedTuple):
     stream: Stream
     at: float | None
     text: Text
-
-
-class OutputTail:
-    """The end of an attempt's two streams, merged."""
-
-    def __init__(self, files: AttemptFiles) -> None:
-        self._files = files
-        self._seen: Position | None = None
-        self._lines: list[OutputLine] = []
-
-    def lines(self) -> list[OutputLine]:
-        """The same list until there is more output."""
-        try:
-            log = MergedLog(self._files)
-            if log.end != self._seen:
-                self._lines, self._seen = drawn_lines(log.last_lines(LINES_KEPT, BYTES_READ)), log.end
-        except OSError as error:
-            return [OutputLine(Stream.STDERR, None, Text(f"This cannot be read: {error.strerror}."))]
-        return self._lines
 
 
 def drawn_lines(lines: Iterable[Piece]) -> list[OutputLine]:
@@ -109,3 +67,13 @@ def plain_text(output: bytes) -> str:
 def _as_left_on_screen(line: str) -> str:
     """A progress bar draws itself again after each carriage return; only its last drawing counts."""
     return _NOT_COLOUR.sub("", line).rstrip("\r").rpartition("\r")[2]
+
+
+def end_of(files: Readable, stream: Stream) -> list[Text]:
+    try:
+        size = files.size(stream.suffix)
+        return safe_lines(
+            files.read(stream.suffix, max(size - BYTES_READ, 0), BYTES_READ), cut=size > BYTES_READ
+        )
+    except OSError as error:
+        return [Text(f"This cannot be read: {error.strerror}.")]

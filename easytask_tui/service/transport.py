@@ -21,6 +21,10 @@ class NoAnswer(WorkspaceError):
     """The request went out, and nothing came back."""
 
 
+class BadRequest(Exception):
+    """It is malformed, whatever the state."""
+
+
 @contextmanager
 def socket_address(workspace: Workspace) -> Iterator[str]:
     """A socket's path is limited to 107 bytes, and a workspace's is not."""

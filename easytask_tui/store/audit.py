@@ -14,8 +14,6 @@ from easytask_tui.store.reader import EVENTS, Reader
 from easytask_tui.store.records import EventRecord
 from easytask_tui.store.tables import ATTEMPT, EVENT
 
-_AT_ONCE = 10_000  # ids in one query
-
 
 def events(
     reader: Reader,
@@ -69,14 +67,5 @@ def full_name(reader: Reader, target: str) -> str:
 
 
 def attempts(reader: Reader, task_run_ids: Sequence[int]) -> list[Attempt]:
-    """Those of some task runs, oldest first."""
-    found = [
-        columns.to_attempt(stored._mapping)
-        for start in range(0, len(task_run_ids), _AT_ONCE)
-        for stored in reader.fetch(
-            select(ATTEMPT).where(
-                ATTEMPT.c.number > 0, ATTEMPT.c.task_run_id.in_(task_run_ids[start : start + _AT_ONCE])
-            )
-        )
-    ]
-    return sorted(found, key=lambda each: (each.decided_at, each.task_run_id, each.number))
+    query = select(ATTEMPT).where(ATTEMPT.c.number > 0, ATTEMPT.c.task_run_id.in_(task_run_ids))
+    return [columns.to_attempt(stored._mapping) for stored in reader.fetch(query)]

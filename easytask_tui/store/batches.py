@@ -1,6 +1,6 @@
 """How far the runs of a backfill or a rerun have got."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -25,11 +25,12 @@ class BatchProgress(NamedTuple):
     not_well: list[NotWell]  # of those that have ended
 
 
-def batch_of(reader: Reader, run_id: int) -> float | None:
-    return next((at for (at,) in reader.fetch(select(RUN.c.batch_at).where(RUN.c.id == run_id))), None)
+def batches_of(reader: Reader, run_ids: Sequence[int]) -> list[float]:
+    query = select(RUN.c.batch_at).distinct().where(RUN.c.id.in_(run_ids), RUN.c.batch_at.is_not(None))
+    return [at for (at,) in reader.fetch(query)]
 
 
-def progress_of(reader: Reader, batches: Collection[float], further_runs: Collection[int]) -> BatchProgress:
+def progress_of(reader: Reader, batches: Sequence[float], further_runs: Sequence[int]) -> BatchProgress:
     """A run that a later one has replaced does not count."""
     later = RUN.alias("later")
     newest = select(func.max(later.c.id)).where(

@@ -1,7 +1,8 @@
 """Past runs, and the grid as it was. Each query seeks by an index, so none slows down as the store grows."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -10,9 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Executable, func, select, true
 from easytask_tui.definitions.catalogue import Kind
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.changes import JournalEntry
-from easytask_tui.engine.model.runs import Attempt, Origin, Run
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Instant
-from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.reader import ENTRIES, Reader
 from easytask_tui.store.tables import DEFINITION, JOURNAL, ROW, RUN, SIGNS_OF_RUN, SIGNS_OF_TASK_RUN, TASK_RUN
 
@@ -83,134 +83,148 @@ _HEADS = select(*RUN.c[(*_HEAD, *_RESULT)], *SIGNS_OF_RUN)
 _MOST_COMPARED = 5000  # entries
 
 
-class Past:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._archive: Archive | None = None
-        self._names: dict[str, list[str]] = {}  # by version
+def _heads(reader: Reader, query: Executable) -> list[RunHead]:
+    split = len(_HEAD)
+    return [RunHead._make((*each[:split], Result._make(each[split:]))) for each in reader.fetch(query)]
 
-    def _heads(self, query: Executable) -> list[RunHead]:
-        split = len(_HEAD)
-        return [
-            RunHead._make((*each[:split], Result._make(each[split:]))) for each in self._reader.fetch(query)
-        ]
 
-    # Runs
+# Runs
 
-    def head(self, run_id: int) -> RunHead | None:
-        """Of a run, or of the run that holds a task run."""
-        holder = select(TASK_RUN.c.run_id).where(TASK_RUN.c.id == run_id).scalar_subquery()
-        return next(iter(self._heads(_HEADS.where(RUN.c.id == func.coalesce(holder, run_id)))), None)
 
-    def beside(self, job: str, place: Place, count: int) -> list[RunHead]:
-        """The nearest runs, oldest first: later ones, or earlier if `count` is negative."""
-        found: list[RunHead] = []
-        day, number, later = RUN.c.run_date, RUN.c.id, count > 0
-        # In two steps, since SQLite would reach a place within a date by reading all of that date.
-        for near in (
-            (day == place.run_date) & (number > place.id if later else number < place.id),
-            day > place.run_date if later else day < place.run_date,
-        ):
-            query = _HEADS.where(RUN.c.job == job, near)
-            ordered = query.order_by(day, number) if later else query.order_by(day.desc(), number.desc())
-            found += self._heads(ordered.limit(abs(count) - len(found)))
-        return found if later else found[::-1]
+def head(reader: Reader, run_id: int) -> RunHead | None:
+    """Of a run, or of the run that holds a task run."""
+    holder = select(TASK_RUN.c.run_id).where(TASK_RUN.c.id == run_id).scalar_subquery()
+    return next(iter(_heads(reader, _HEADS.where(RUN.c.id == func.coalesce(holder, run_id)))), None)
 
-    def last(self, job: str) -> RunHead | None:
-        return next(iter(self.beside(job, AFTER_ALL, -1)), None)
 
-    def names(self, job: str, runs: Iterable[RunHead]) -> list[str]:
-        """A job and its members as they are now, and then those that only these runs had."""
-        now = select(ROW.c.name).where(ROW.c.job == job, ROW.c.item_place == 0).order_by(ROW.c.member_place)
-        names = [job, *(name for (name,) in self._reader.fetch(now))]
-        for version in dict.fromkeys(run.version for run in runs):
-            if version not in self._names:
-                sources = select(DEFINITION.c.sources).where(DEFINITION.c.version == version)
-                self._names[version] = [name for (found,) in self._reader.fetch(sources) for name in found]
-            names += self._names[version]
-        return list(dict.fromkeys(names))
+def beside(reader: Reader, job: str, place: Place, count: int) -> list[RunHead]:
+    """The nearest runs, oldest first: later ones, or earlier if `count` is negative."""
+    found: list[RunHead] = []
+    day, number, later = RUN.c.run_date, RUN.c.id, count > 0
+    # In two steps, since SQLite would reach a place within a date by reading all of that date.
+    for near in (
+        (day == place.run_date) & (number > place.id if later else number < place.id),
+        day > place.run_date if later else day < place.run_date,
+    ):
+        query = _HEADS.where(RUN.c.job == job, near)
+        ordered = query.order_by(day, number) if later else query.order_by(day.desc(), number.desc())
+        found += _heads(reader, ordered.limit(abs(count) - len(found)))
+    return found if later else found[::-1]
 
-    def results(self, runs: Collection[RunHead], names: Collection[str]) -> dict[tuple[int, str], Result]:
-        """Of these tasks in these runs, by run id and full name."""
-        query = select(*TASK_RUN.c[("run_id", "full_name", *_RESULT)], *SIGNS_OF_TASK_RUN).where(
-            TASK_RUN.c.run_id.in_([run.id for run in runs]), TASK_RUN.c.full_name.in_(names)
-        )
-        return {(run_id, name): Result._make(rest) for run_id, name, *rest in self._reader.fetch(query)}
 
-    def whole(self, run_id: int) -> tuple[Run, dict[int, list[Attempt]]] | None:
-        """A run as it was defined when it opened, and all the attempts of each task run."""
-        self._archive = self._archive or Archive(self._reader, loaded_settings(self._reader))
-        return self._archive.whole_run(run_id)
+def last(reader: Reader, job: str) -> RunHead | None:
+    return next(iter(beside(reader, job, AFTER_ALL, -1)), None)
 
-    # The journal
 
-    def beginning(self) -> Instant | None:
-        """The first moment of which the journal tells in full. Pruning leaves some entries from before it."""
-        first = self._reader.fetch(_first(true(), JOURNAL.c.at))
-        return max(float(first[0].at), self._reader.scheduler().pruned_before) if first else None
+def names(reader: Reader, job: str, versions: Sequence[str]) -> list[str]:
+    """A job and its members as they are now, and then those that only these versions had."""
+    now = select(ROW.c.name).where(ROW.c.job == job, ROW.c.item_place == 0).order_by(ROW.c.member_place)
+    found = [job, *(name for (name,) in reader.fetch(now))]
+    for version in versions:
+        sources = select(DEFINITION.c.sources).where(DEFINITION.c.version == version)
+        found += (name for (stored,) in reader.fetch(sources) for name in stored)
+    return list(dict.fromkeys(found))
 
-    def last_change(self) -> Mark | None:
-        found = self._reader.fetch(_last(JOURNAL.c.shown, *JOURNAL.c["at", "id"]))
-        return Mark._make(found[0]) if found else None
 
-    def mark_at(self, moment: Instant) -> Mark:
-        """The journal is in the order of time, so it needs no index to be searched by halves."""
-        with self._reader.snapshot() as connection:
+def results(
+    reader: Reader, run_ids: Sequence[int], full_names: Sequence[str]
+) -> dict[int, dict[str, Result]]:
+    """Of these tasks in these runs."""
+    query = select(*TASK_RUN.c[("run_id", "full_name", *_RESULT)], *SIGNS_OF_TASK_RUN).where(
+        TASK_RUN.c.run_id.in_(run_ids), TASK_RUN.c.full_name.in_(full_names)
+    )
+    found: dict[int, dict[str, Result]] = {run_id: {} for run_id in run_ids}
+    for run_id, name, *rest in reader.fetch(query):
+        found[run_id][name] = Result._make(rest)
+    return found
 
-            def time_of(position: int) -> Any:
-                return connection.scalar(_first(JOURNAL.c.id >= position, JOURNAL.c.at))
 
-            return Mark(moment, bisect_right(range(1, _end(connection) + 1), moment, key=time_of))
+def in_runs(reader: Reader, run_ids: dict[str, int]) -> dict[str, tuple[RunHead, Result | None]]:
+    """For each name, the run with its id, and its own result there."""
+    heads = {run_id: head(reader, run_id) for run_id in set(run_ids.values())}
+    named: dict[RunHead, list[str]] = defaultdict(list)
+    for name, run_id in run_ids.items():
+        if run := heads[run_id]:
+            named[run].append(name)
+    found: dict[str, tuple[RunHead, Result | None]] = {}
+    for run, these in named.items():
+        own = results(reader, [run.id], these)[run.id]
+        found |= {name: (run, own.get(name, run.result if name == run.job else None)) for name in these}
+    return found
 
-    def step(self, position: int, *, forward: bool, name: str | None = None) -> Mark | None:
-        """To the next or the previous change, of any row or of one. All that happened at once is one change."""
-        wanted = JOURNAL.c.shown & (true() if name is None else JOURNAL.c.name == name)
-        when = JOURNAL.c["id", "at"]
-        with self._reader.snapshot() as connection:
-            if forward:
-                entry = connection.execute(_first(wanted & (JOURNAL.c.id > position), *when)).first()
-            elif entry := connection.execute(_last(wanted & (JOURNAL.c.id <= position), *when)).first():
-                earlier = wanted & (JOURNAL.c.id < entry.id) & (JOURNAL.c.at != entry.at)
-                entry = connection.execute(_last(earlier, *when)).first()
-            if entry is None:
-                return None
-            after = connection.scalar(_first((JOURNAL.c.id > entry.id) & (JOURNAL.c.at != entry.at), *when))
-            return Mark(entry.at, after - 1 if after else _end(connection))
 
-    def shown_at(self, position: int, *, known_at: int | None = None) -> list[JournalEntry]:
-        """The last word on each row, which has no state if the row had gone.
+# The journal
 
-        With `known_at`, it may be only on the rows that changed between the two positions. One that had yet
-        to come has no state either.
-        """
-        if known_at is None or abs(position - known_at) > _MOST_COMPARED:
-            # From each name to the next, through the index, rather than through every entry.
-            names = select(func.min(JOURNAL.c.name).label("name")).cte("names", recursive=True)
-            following = select(func.min(JOURNAL.c.name)).where(JOURNAL.c.name > names.c.name)
-            names = names.union_all(select(following.scalar_subquery()).where(names.c.name.is_not(None)))
-        else:
-            between = JOURNAL.c.id.between(min(position, known_at) + 1, max(position, known_at))
-            names = select(JOURNAL.c.name).where(between, JOURNAL.c.shown).distinct().cte("names")
-        own = JOURNAL.alias()
-        last = select(own.c.id).where(own.c.name == names.c.name, own.c.id <= position, own.c.shown)
-        latest = last.order_by(own.c.id.desc()).limit(1).correlate(names).scalar_subquery()
-        query = select(
-            names.c.name, *JOURNAL.c["at", "run_id", "state", "reason", "stale", "bypassed"]
-        ).select_from(names.outerjoin(JOURNAL, JOURNAL.c.id == latest))
-        return [
-            JournalEntry(at or 0, name, run_id, state, reason or "", True, *map(bool, signs))
-            for name, at, run_id, state, reason, *signs in self._reader.fetch(
-                query.where(names.c.name.is_not(None))
-            )
-        ]
 
-    def story_until(self, name: str, position: int, limit: int) -> list[JournalEntry]:
-        """What a row had shown by then, latest first."""
-        query = ENTRIES.where(JOURNAL.c.name == name, JOURNAL.c.id <= position, JOURNAL.c.shown)
-        return [
-            JournalEntry(*stored)
-            for stored in self._reader.fetch(query.order_by(JOURNAL.c.id.desc()).limit(limit))
-        ]
+def beginning(reader: Reader) -> Instant | None:
+    """The first moment of which the journal tells in full. Pruning leaves some entries from before it."""
+    first = reader.fetch(_first(true(), JOURNAL.c.at))
+    return max(float(first[0].at), reader.scheduler().pruned_before) if first else None
+
+
+def last_change(reader: Reader) -> Mark | None:
+    found = reader.fetch(_last(JOURNAL.c.shown, *JOURNAL.c["at", "id"]))
+    return Mark._make(found[0]) if found else None
+
+
+def mark_at(reader: Reader, moment: Instant) -> Mark:
+    """The journal is in the order of time, so it needs no index to be searched by halves."""
+    with reader.snapshot() as connection:
+
+        def time_of(position: int) -> Any:
+            return connection.scalar(_first(JOURNAL.c.id >= position, JOURNAL.c.at))
+
+        return Mark(moment, bisect_right(range(1, _end(connection) + 1), moment, key=time_of))
+
+
+def step(reader: Reader, position: int, *, forward: bool, name: str | None = None) -> Mark | None:
+    """To the next or the previous change, of any row or of one. All that happened at once is one change."""
+    wanted = JOURNAL.c.shown & (true() if name is None else JOURNAL.c.name == name)
+    when = JOURNAL.c["id", "at"]
+    with reader.snapshot() as connection:
+        if forward:
+            entry = connection.execute(_first(wanted & (JOURNAL.c.id > position), *when)).first()
+        elif entry := connection.execute(_last(wanted & (JOURNAL.c.id <= position), *when)).first():
+            earlier = wanted & (JOURNAL.c.id < entry.id) & (JOURNAL.c.at != entry.at)
+            entry = connection.execute(_last(earlier, *when)).first()
+        if entry is None:
+            return None
+        after = connection.scalar(_first((JOURNAL.c.id > entry.id) & (JOURNAL.c.at != entry.at), *when))
+        return Mark(entry.at, after - 1 if after else _end(connection))
+
+
+def shown_at(reader: Reader, position: int, *, known_at: int | None = None) -> list[JournalEntry]:
+    """The last word on each row, which has no state if the row had gone.
+
+    With `known_at`, it may be only on the rows that changed between the two positions. One that had yet
+    to come has no state either.
+    """
+    if known_at is None or abs(position - known_at) > _MOST_COMPARED:
+        # From each name to the next, through the index, rather than through every entry.
+        names = select(func.min(JOURNAL.c.name).label("name")).cte("names", recursive=True)
+        following = select(func.min(JOURNAL.c.name)).where(JOURNAL.c.name > names.c.name)
+        names = names.union_all(select(following.scalar_subquery()).where(names.c.name.is_not(None)))
+    else:
+        between = JOURNAL.c.id.between(min(position, known_at) + 1, max(position, known_at))
+        names = select(JOURNAL.c.name).where(between, JOURNAL.c.shown).distinct().cte("names")
+    own = JOURNAL.alias()
+    last = select(own.c.id).where(own.c.name == names.c.name, own.c.id <= position, own.c.shown)
+    latest = last.order_by(own.c.id.desc()).limit(1).correlate(names).scalar_subquery()
+    query = select(
+        names.c.name, *JOURNAL.c["at", "run_id", "state", "reason", "stale", "bypassed"]
+    ).select_from(names.outerjoin(JOURNAL, JOURNAL.c.id == latest))
+    return [
+        JournalEntry(at or 0, name, run_id, state, reason or "", True, *map(bool, signs))
+        for name, at, run_id, state, reason, *signs in reader.fetch(query.where(names.c.name.is_not(None)))
+    ]
+
+
+def story_until(reader: Reader, name: str, position: int, limit: int) -> list[JournalEntry]:
+    """What a row had shown by then, latest first."""
+    query = ENTRIES.where(JOURNAL.c.name == name, JOURNAL.c.id <= position, JOURNAL.c.shown)
+    return [
+        JournalEntry(*stored) for stored in reader.fetch(query.order_by(JOURNAL.c.id.desc()).limit(limit))
+    ]
 
 
 def _first(wanted: ColumnElement[bool], *what: ColumnElement[Any]) -> Executable:

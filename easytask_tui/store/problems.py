@@ -1,6 +1,7 @@
 """The one list of problems, for the engine and for those who only read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from datetime import date, datetime
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,7 +9,6 @@ from sqlalchemy import ColumnElement, Connection, Executable, bindparam, func, s
 
 from easytask_tui.engine.explain.problems import summary_of
 from easytask_tui.engine.explain.wording import describe
-from easytask_tui.engine.model.causes import Cause
 from easytask_tui.engine.model.problems import Occurrence, Problem, ProblemKind
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.reader import Reader
@@ -29,11 +29,11 @@ class ProblemRecord(NamedTuple):
     count: int  # type: ignore[assignment]
     summary: str
     ended_at: Instant | None = None
-    acknowledged: Cause | None = None
+    acknowledged: str = ""  # in words
 
     @property
     def outcome(self) -> str:
-        return "open" if self.ended_at is None else describe(self.acknowledged) or "fixed"
+        return "open" if self.ended_at is None else self.acknowledged or "fixed"
 
 
 def open_problems(reader: Reader) -> list[ProblemRecord]:
@@ -56,6 +56,32 @@ def runs_of(reader: Reader, problem_id: int) -> list[Occurrence]:
     return [each for (each,) in reader.fetch(query.order_by(OCCURRENCE.c.id)) if each.run_id]
 
 
+class ProblemRun(NamedTuple):
+    """An occurrence, with its cause in words."""
+
+    id: int
+    run_id: int
+    run_date: date | None
+    scheduled: datetime | None
+    count: int  # type: ignore[assignment]
+    member: str | None
+    reason: str
+
+
+def runs_in_words(reader: Reader, problem_id: int) -> list[ProblemRun]:
+    return [
+        ProblemRun(
+            each.id, each.run_id, each.run_date, each.scheduled, each.count, each.member, describe(each.cause)
+        )
+        for each in runs_of(reader, problem_id)
+    ]
+
+
+def ids_named_by(reader: Reader, problem_ids: Sequence[int]) -> dict[int, list[tuple[int, int]]]:
+    """For each problem, the id of each run or task run that it names, with that of the whole run."""
+    return {problem: [(each.id, each.run_id) for each in runs_of(reader, problem)] for problem in problem_ids}
+
+
 def problems_revision(reader: Reader) -> int:
     """It changes whenever the list does."""
     return reader.fetch(select(func.max(PROBLEM.c.revision)))[0][0] or 0
@@ -63,7 +89,9 @@ def problems_revision(reader: Reader) -> int:
 
 def _records(reader: Reader, wanted: ColumnElement[bool]) -> list[ProblemRecord]:
     query = select(*PROBLEM.c[ProblemRecord._fields]).where(wanted).order_by(PROBLEM.c.id)
-    return list(map(ProblemRecord._make, reader.fetch(query)))
+    return [
+        ProblemRecord._make((*rest, describe(acknowledged))) for *rest, acknowledged in reader.fetch(query)
+    ]
 
 
 def of_problem(problem: Problem, revision: int) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Reading the store. It needs no scheduler, and cannot write."""
 
 import threading
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -31,14 +32,13 @@ from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import OPEN, Attempt, Origin, Stage
+from easytask_tui.engine.model.runs import OPEN, WITH_TURN, Attempt, Origin
 from easytask_tui.store import columns
 from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, format_of, open_database
 from easytask_tui.store.records import (
     DefinitionRecord,
     Delivery,
     EventRecord,
-    GridUpdate,
     Position,
     RunRecord,
     SchedulerRecord,
@@ -190,7 +190,10 @@ class Reader:
         return target if self.row(target) else self.names().resolve_with_item(target)
 
     def names(self) -> Names:
-        return Names(self.fetch(select(*ROW.c["name", "id"]).where(ROW.c.item_place == 0)))
+        return Names(self.names_and_ids())
+
+    def names_and_ids(self) -> list[tuple[str, str | None]]:
+        return list(map(tuple, self.fetch(select(*ROW.c["name", "id"]).where(ROW.c.item_place == 0))))
 
     def rows(self, job: str | None = None, *, limit: int | None = None) -> list[Row]:
         query = _ROWS_IN_ORDER if job is None else _ROWS_IN_ORDER.where(ROW.c.job == job)
@@ -199,15 +202,16 @@ class Reader:
     def row(self, name: str) -> Row | None:
         return next(map(Row._make, self.fetch(_ROWS.where(ROW.c.name == name))), None)
 
-    def grid_since(self, last: Position) -> GridUpdate | None:
-        """What has changed in the grid, if anything. `Position()` gets all of it."""
+    def grid_since(self, last: Position) -> tuple[Position, list[Row] | None]:
+        """The rows that have changed. None if the layout has, as it has for `Position()`."""
         with self.snapshot() as connection:
             position = Position._make(connection.execute(_POSITION).one())
-            if position == last:
-                return None
-            whole = position.layout != last.layout
-            query = _ROWS_IN_ORDER if whole else _ROWS.where(ROW.c.revision > last.revision)
-            return GridUpdate(position, list(map(Row._make, connection.execute(query))), whole)
+            if position.layout != last.layout:
+                return position, None
+            changed = (
+                connection.execute(_ROWS.where(ROW.c.revision > last.revision)) if position != last else ()
+            )
+            return position, list(map(Row._make, changed))
 
     def version(self, job: str) -> str | None:
         """Of its loaded definition, which may be large."""
@@ -239,10 +243,14 @@ class Reader:
         )
         return RunRecord._make(found[0]) if found else None
 
-    def ids_of_runs(self, job: str, stages: Collection[Stage]) -> list[int]:
-        """For stages of open runs. The job is chosen here, or SQLite would read every run that it has had."""
-        found = self.fetch(select(*RUN.c["id", "job"]).where(RUN.c.stage.in_(stages)))
+    def ids_of_open_runs(self, job: str) -> list[int]:
+        """The job is chosen here, or SQLite would read every run that it has had."""
+        found = self.fetch(select(*RUN.c["id", "job"]).where(RUN.c.stage.in_(OPEN)))
         return [run_id for run_id, its_job in found if its_job == job]
+
+    def jobs_with_several_running(self) -> set[str]:
+        running = Counter(job for (job,) in self.fetch(select(RUN.c.job).where(RUN.c.stage.in_(WITH_TURN))))
+        return {job for job, count in running.items() if count > 1}
 
     def whole_runs(self, ids: Sequence[int]) -> list[RunRecord]:
         """The oldest first."""
@@ -330,7 +338,7 @@ class Reader:
             for stored in reversed(self.fetch(EVENTS.order_by(EVENT.c.id.desc()).limit(limit)))
         ]
 
-    def events_beside(self, event_id: int, words: Iterable[str], count: int) -> list[EventRecord]:
+    def events_beside(self, event_id: int, words: Sequence[str], count: int) -> list[EventRecord]:
         """The nearest that have every word, oldest first: later ones, or earlier if `count` is negative."""
         query = EVENTS.where(
             EVENT.c.id > event_id if count > 0 else EVENT.c.id < event_id,

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from easytask_tui.definitions.catalogue import Document, Kind, Source
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.files import RunFile
-from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 
 
@@ -106,9 +105,3 @@ class Position(NamedTuple):
 
     layout: int = 0
     revision: int = 0
-
-
-class GridUpdate(NamedTuple):
-    position: Position
-    rows: list[Row]
-    whole: bool  # every row, in order, rather than those that changed

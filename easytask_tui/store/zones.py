@@ -1,11 +1,12 @@
 """The time zone of each loaded job, without building its definition."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import func, select
 
+from easytask_tui.config.machine_zone import Zone
 from easytask_tui.config.settings import settings_from_store
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.values import zone_name
@@ -15,7 +16,7 @@ from easytask_tui.store.tables import DEFINITION, JOB
 _MOST_LISTED = 500  # for more jobs, it reads all of them
 
 
-def job_zones(reader: Reader, names: Collection[str]) -> dict[str, ZoneInfo]:
+def job_zones(reader: Reader, names: Sequence[str]) -> dict[str, Zone]:
     """By the full name of a group, a task or an item. Any other name gets the workspace's zone."""
     if not names:
         return {}

@@ -1,5 +1,5 @@
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -16,6 +16,7 @@ from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.presence import Mode, Presence, Status
 from easytask_tui.service.roles import Role
 from screenshots import keyboard
+from tests.support.over_http import reads_over_http
 from tests.support.play import Play
 from tests.support.serving import served  # noqa: F401
 from tests.support.terminals import Terminal
@@ -105,8 +106,17 @@ def personal_file(tmp_path_factory, monkeypatch):
     return folder / "easytask" / "console.toml"
 
 
+@pytest.fixture(params=["local", "http"])
+def form(request, monkeypatch):
+    """Each test of a console in its own process runs over both forms of the reads."""
+    with ExitStack() as stack:
+        if request.param == "http":
+            monkeypatch.setattr(live, "open_reads", stack.enter_context(reads_over_http()))
+        yield request.param
+
+
 @pytest.fixture
-def console():
+def console(form):
     @asynccontextmanager
     async def sit_at(workspace, size=(100, 30), **options):
         app = prepare_console(workspace, **options)
@@ -152,7 +162,7 @@ class PlayedSender:
 
 
 @pytest.fixture
-def staged(make_workspace):
+def staged(make_workspace, form):
     """The engine on a virtual clock, storing into a workspace. `run.watched()` is a console on both.
 
     `run.operated()` is one that can send events, and `run.sent` is what it has sent.

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from easytask_tui.service.tail import Tail, safe_lines
+from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.service.tail import end_of, safe_lines
 
 
 @pytest.mark.parametrize(
@@ -54,22 +55,12 @@ def test_no_control_character_gets_through(output):
 
 
 def test_a_huge_file_is_read_from_its_end(tmp_path):
-    path = tmp_path / "out"
-    with path.open("wb") as file:
+    with (tmp_path / "log.out").open("wb") as file:
         file.seek(5 << 30)
         file.write(b"\nthe end\n")
     tracemalloc.start()
-    lines = Tail(path).lines()
+    lines = end_of(AttemptFiles(tmp_path, "log"), Stream.STDOUT)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert lines[-1].plain == "the end"
     assert peak < 2 << 20
-
-
-def test_a_file_is_followed_as_it_appears_and_grows(tmp_path):
-    tail = Tail(tmp_path / "out")
-    assert tail.lines() == []
-    tail.path.write_text("one\n")
-    assert tail.lines() is tail.lines()
-    tail.path.write_text("one\ntwo")
-    assert [line.plain for line in tail.lines()] == ["one", "two"]

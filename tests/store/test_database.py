@@ -91,14 +91,15 @@ def test_a_file_that_is_no_database_is_refused_untouched(path):
 
 
 def test_a_reader_follows_the_grid(run, reader):
-    first = reader.grid_since(Position())
-    assert (first.whole, first.rows) == (True, list(run.rows.values()))
-    assert reader.grid_since(first.position) is None
+    first, changed = reader.grid_since(Position())
+    assert (changed, reader.rows()) == (None, list(run.rows.values()))
+    assert reader.grid_since(first) == (first, [])
     run.force()
-    update = reader.grid_since(first.position)
-    assert (update.whole, set(update.rows)) == (False, {run.row(name) for name in ("job", "a", "b")})
+    second, changed = reader.grid_since(first)
+    assert set(changed) == {run.row(name) for name in ("job", "a", "b")}
     run.load(single("y"), group(a=task(), b=after("S:a")))
-    assert [row.name for row in reader.grid_since(update.position).rows] == ["y", "job", "job/a", "job/b"]
+    assert reader.grid_since(second)[1] is None
+    assert [row.name for row in reader.rows()] == ["y", "job", "job/a", "job/b"]
 
 
 def test_the_journal_holds_every_change_with_its_reason(run, reader):

@@ -5,7 +5,9 @@ from contextlib import closing
 
 from sqlalchemy import event
 
-from easytask_tui.store.past import Past
+from easytask_tui.config.settings import Settings
+from easytask_tui.store import past
+from easytask_tui.store.archive import Archive
 from easytask_tui.store.reader import Reader
 from tests.support.play import Play, group, task
 
@@ -17,21 +19,20 @@ def steps_to_ask_everything(path):
         event.listen(
             reader._database, "connect", lambda raw, _: raw.set_progress_handler(lambda: steps.append(1), 1)
         )
-        past = Past(reader)
-        last = past.last("job")
-        runs = past.beside("job", last.place, -3)
-        assert past.head(last.id) == past.beside("job", runs[-1].place, 3)[0]
-        assert len(past.results(runs, past.names("job", runs))) == 6
-        assert len(past.whole(last.id)[1]) == 2
-        end = past.last_change()
-        before = past.step(end.position, forward=False, name="job/a")
-        assert past.beginning() < before.at == past.mark_at(before.at).at
-        assert past.step(before.position, forward=True) and past.story_until("job", end.position, 5)
-        assert (
-            len(past.shown_at(end.position))
-            == len(past.shown_at(before.position, known_at=end.position))
-            == 3
+        last = past.last(reader, "job")
+        runs = past.beside(reader, "job", last.place, -3)
+        assert past.head(reader, last.id) == past.beside(reader, "job", runs[-1].place, 3)[0]
+        results = past.results(reader, [run.id for run in runs], past.names(reader, "job", [last.version]))
+        assert list(map(len, results.values())) == [2, 2, 2]
+        assert len(Archive(reader, Settings()).whole_run(last.id)[1]) == 2
+        end = past.last_change(reader)
+        before = past.step(reader, end.position, forward=False, name="job/a")
+        assert past.beginning(reader) < before.at == past.mark_at(reader, before.at).at
+        assert past.step(reader, before.position, forward=True) and past.story_until(
+            reader, "job", end.position, 5
         )
+        assert len(past.shown_at(reader, end.position)) == 3
+        assert len(past.shown_at(reader, before.position, known_at=end.position)) == 3
     return len(steps)
 
 

@@ -4,10 +4,11 @@ from datetime import date
 
 import pytest
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
-from easytask_tui.store import pruning
-from easytask_tui.store.past import Past
+from easytask_tui.store import past, pruning
+from easytask_tui.store.archive import Archive
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery, EventRecord
 from tests.support.chaos import disturb, random_workspace
@@ -191,8 +192,11 @@ def test_pruning_changes_neither_what_runs_nor_the_replay_of_what_is_kept(tmp_pa
                     if pruned:
                         prune(run, keep)
                     run.restart()
-            past = Past(reader)
-            replay = [each for each in past.shown_at(past.mark_at(run.now - keep).position) if each.state]
+            replay = [
+                each
+                for each in past.shown_at(reader, past.mark_at(reader, run.now - keep).position)
+                if each.state
+            ]
             return [each.key for each in run.launches], run.rows, replay
 
     assert history(pruned=True) == history(pruned=False)
@@ -205,14 +209,12 @@ def test_a_run_can_be_asked_about_while_it_is_pruned_and_afterwards(play, ask, p
     run.load(group("job", {"trigger_times": "07:59"}, a=task()))
     live_through(run, 4)
     with closing(Reader(path)) as reader:
-        on_screen = Past(reader)
-        shown = on_screen.beside("job", on_screen.last("job").place, -9)[0]
-        assert on_screen.names("job", [shown]) == ["job", "job/a", "job/old"]
+        shown = past.beside(reader, "job", past.last(reader, "job").place, -9)[0]
+        assert past.names(reader, "job", [shown.version]) == ["job", "job/a", "job/old"]
         for _ in run.pruning(DAY).steps():
-            for past in (on_screen, Past(reader)):
-                whole = past.whole(shown.id)
-                assert whole is None or list(whole[0].tasks) == ["a", "old"]
-                assert past.names("job", [shown])[:2] == ["job", "job/a"]
-        assert on_screen.head(shown.id) is on_screen.whole(shown.id) is None
-        assert Past(reader).names("job", [shown]) == ["job", "job/a"]
+            whole = Archive(reader, Settings()).whole_run(shown.id)
+            assert whole is None or list(whole[0].tasks) == ["a", "old"]
+            assert past.names(reader, "job", [shown.version])[:2] == ["job", "job/a"]
+        assert past.head(reader, shown.id) is whole is None
+        assert past.names(reader, "job", [shown.version]) == ["job", "job/a"]
     assert ask("SELECT count(*) FROM definition") == [1]

@@ -26,10 +26,10 @@ class AlertsScreen(Listing[Sequence[Delivery]]):
         self._alerts: Sequence[Delivery] = ()
 
     def prepare_read(self) -> Callable[[], Sequence[Delivery]]:
-        reader = self.reader
+        reads = self.reads
 
         def read() -> Sequence[Delivery]:
-            found = (*reader.deliveries(_LATEST, undelivered=True), *reader.deliveries(_LATEST))
+            found = (*reads.deliveries(_LATEST, undelivered=True), *reads.deliveries(_LATEST))
             by_id = {each.id: each for each in found}
             return sorted(by_id.values(), key=lambda each: (each.due_at is None, -each.id))
 

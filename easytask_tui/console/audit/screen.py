@@ -17,18 +17,16 @@ from easytask_tui.console.audit.window import NEWEST, OLDEST, REACH, EventWindow
 from easytask_tui.console.drawing import Drawn, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.live import POLL
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line, spread
-from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
 
 
 class AuditScreen(FullScreen):
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._reader = Reader(self._live.workspace.database)  # its own: a long search must not stall the rows
-        self.window = EventWindow(self._reader)
+        self._reads = self._live.own_reads()  # its own: a long search must not stall the rows
+        self.window = EventWindow(self._reads)
         self._list = Drawn(self._draw_list, id="events")
         self._in_full = Pane(self._look, id="event")
         self._shown: EventRecord | None = None
@@ -44,9 +42,9 @@ class AuditScreen(FullScreen):
         self.run_worker(self._follow())
 
     async def _follow(self) -> None:
-        with closing(self._reader):
+        with closing(self._reads):
             while True:
-                await asyncio.sleep(POLL)
+                await asyncio.sleep(self._live.pause)
                 await self._catch_up()
 
     async def _catch_up(self) -> None:

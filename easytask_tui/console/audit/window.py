@@ -3,8 +3,9 @@
 import asyncio
 from contextlib import suppress
 
+from easytask_tui.service.reading.reads import Reads
+from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import NoStore
-from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
 
 REACH = 300  # events on each side of the cursor
@@ -14,8 +15,8 @@ NEWEST, OLDEST = 1 << 62, 0
 class EventWindow:
     """The cursor stays on its event while others arrive, so that a key acts on what was seen."""
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reads: Reads) -> None:
+        self._reads = reads
         self.query = ""
         self.events: list[EventRecord] = []  # newest first
         self.line = 0  # of the cursor
@@ -48,7 +49,7 @@ class EventWindow:
         With `follow`, a cursor on the newest event moves on to a newer one.
         """
         async with self._reading:
-            total, has_news = await asyncio.to_thread(self._news)
+            total, has_news = await abandonable(self._news)
             if not self.is_read or total < self.total:
                 await self._centre(NEWEST)
             elif has_news:
@@ -61,19 +62,19 @@ class EventWindow:
     def _news(self) -> tuple[int, bool]:
         """Only what is new is searched."""
         with suppress(NoStore):
-            total = next((event.id for event in self._reader.events(1)), 0)
+            total = next((event.id for event in self._reads.events(limit=1)), 0)
             is_due = self.is_read and total > self.total
-            return total, is_due and bool(self._reader.events_beside(self.total, self.query.split(), 1))
+            return total, is_due and bool(self._reads.events_beside(self.total, self.query.split(), 1))
         return 0, False
 
     async def _centre(self, event_id: int) -> None:
         query = self.query
-        older, newer = await asyncio.to_thread(self._around, event_id, query.split())
+        older, newer = await abandonable(lambda: self._around(event_id, query.split()))
         self.events, self._read_for = [*older, *newer][::-1], query
         self.line = max(min(len(newer), len(self.events) - 1), 0)
 
     def _around(self, event_id: int, words: list[str]) -> tuple[list[EventRecord], list[EventRecord]]:
         with suppress(NoStore):
-            beside = self._reader.events_beside
+            beside = self._reads.events_beside
             return beside(event_id + 1, words, -REACH), beside(event_id, words, REACH)
         return [], []

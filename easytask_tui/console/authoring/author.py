@@ -35,6 +35,7 @@ class Author:
 
     def __init__(self, app: EditingApp, operator: Operator) -> None:
         self._app, self._live, self._operator = app, app.live, operator
+        assert app.live.workspace  # files are edited only where they are
         self._workspace = app.live.workspace
         self._editing = Editing(app, self._offer_refresh)
 
@@ -57,7 +58,7 @@ class Author:
 
     async def _where_it_was(self, row: Row) -> Source:
         """The last known place of a definition that the files no longer show, perhaps because its file is broken."""
-        loaded = await asyncio.to_thread(self._live.reader.definition, row.job)
+        loaded = await asyncio.to_thread(self._live.reads.definition, row.job)
         if (
             loaded
             and (place := loaded.sources.get(row.name))

@@ -30,6 +30,7 @@ class EditingApp(BaseApp, Protocol):
 class Editing:
     def __init__(self, app: EditingApp, offer_refresh: Callable[[str], Awaitable[None]]) -> None:
         """`offer_refresh` is given a preface, once the files would load."""
+        assert app.live.workspace
         self._app, self._workspace, self._offer_refresh = app, app.live.workspace, offer_refresh
 
     async def open(self, place: Source) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from easytask_tui.config.workspace import Workspace
+from rich.text import Text
+
 from easytask_tui.console.detail import source as sources
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.definitions.catalogue import Document, Source
@@ -12,9 +13,10 @@ from easytask_tui.definitions.names import bare
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
-from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.service.tail import OutputLine, OutputTail
-from easytask_tui.store.reader import Reader
+from easytask_tui.runners.files import Stream
+from easytask_tui.runners.merged_log import Position
+from easytask_tui.service.reading.reads import Reads
+from easytask_tui.service.tail import BYTES_READ, LINES_KEPT, OutputLine, drawn_lines
 from easytask_tui.store.records import DefinitionRecord, RunRecord
 
 _CHANGES_SHOWN = 30
@@ -30,35 +32,33 @@ class Facts:
     fields: Document = field(default_factory=dict)
     source: Source | None = None
     other_run: RunRecord | None = None  # set if the output is not from the run that the row shows
-    not_secret: Sequence[str] = ()  # the setting
 
 
 class FactReader:
     """Caches what it read last, so that reading again is cheap, however large the group or the output."""
 
-    def __init__(self, workspace: Workspace, reader: Reader) -> None:
-        self._logs, self._reader = workspace.logs, reader
+    def __init__(self, reads: Reads) -> None:
+        self._reads = reads
         self._definition: DefinitionRecord | None = None
         self._members: dict[str, Document] = {}
-        self._tails: dict[str, OutputTail] = {}
+        self._tail: tuple[str, Position, list[OutputLine]] | None = None  # the attempt, and how far it went
 
     def facts(self, row: Row, shown_task: Row | None) -> Facts:
-        reader = self._reader
-        attempts = reader.attempts(shown_task.run_id) if shown_task and shown_task.run_id else []
-        changes = reader.story(row.name, _CHANGES_SHOWN)
-        not_secret = (reader.scheduler().settings or {}).get("not_secret", ())
+        reads = self._reads
+        attempts = reads.attempts(shown_task.run_id) if shown_task and shown_task.run_id else []
+        changes = reads.story(row.name, _CHANGES_SHOWN)
         output = self._output(shown_task)
-        return Facts(row, shown_task, output, attempts, changes, *self._defined(row), not_secret=not_secret)
+        return Facts(row, shown_task, output, attempts, changes, *self._defined(row))
 
     def facts_in_other_run(self, subject: Subject) -> Facts:
         """With the output that the logs screen would open on."""
         row, shown_task = subject.rows[0], None
-        if found := sources.find(self._reader, subject):
+        if found := sources.find(self._reads, subject):
             run, key = found.run, found.attempts[-1].key if found.attempts else None
             shown_task = row._replace(name=run.name, state=run.state, run_id=run.run_id, attempt_key=key)
         elif row.kind == "task":
             shown_task = row._replace(run_id=None, attempt_key=None)
-        other_run = self._reader.run(subject.run_id) if subject.run_id else None
+        other_run = self._reads.run(subject.run_id) if subject.run_id else None
         return replace(self.facts(row, shown_task), other_run=other_run)
 
     def renewed(self, known: Facts) -> Facts:
@@ -69,13 +69,18 @@ class FactReader:
     def _output(self, shown_task: Row | None) -> Sequence[OutputLine]:
         if shown_task is None or (key := shown_task.attempt_key) is None:
             return ()
-        if key not in self._tails:
-            self._tails = {key: OutputTail(AttemptFiles(self._logs, key))}
-        return self._tails[key].lines()
+        seen, lines = self._tail[1:] if self._tail and self._tail[0] == key else (None, [])
+        try:
+            if found := self._reads.last_lines(key, LINES_KEPT, BYTES_READ, seen):
+                lines = drawn_lines(found[1])
+                self._tail = key, found[0], lines
+        except OSError as error:
+            return [OutputLine(Stream.STDERR, None, Text(f"This cannot be read: {error.strerror}."))]
+        return lines
 
     def _defined(self, row: Row) -> tuple[Document, Source | None]:
-        if self._definition is None or self._definition.version != self._reader.version(row.job):
-            self._definition = self._reader.definition(row.job)
+        if self._definition is None or self._definition.version != self._reads.version(row.job):
+            self._definition = self._reads.definition(row.job)
             members = self._definition.document.get("tasks", ()) if self._definition else ()
             self._members = {str(member["name"]): member for member in members}
         if self._definition is None:

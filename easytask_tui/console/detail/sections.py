@@ -4,7 +4,6 @@ import json
 
 from rich.text import Text
 
-from easytask_tui.config.sensitive import shown_definition
 from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.detail.facts import Facts
 from easytask_tui.console.drawing import Hanging, state_counts
@@ -141,9 +140,7 @@ def outcome(attempt: Attempt, look: Look) -> Text:
 
 def definition(facts: Facts, look: Look) -> list[Text]:
     """As it is loaded, the command first."""
-    fields = {
-        key: value for key, value in shown_definition(facts.fields, facts.not_secret).items() if key != "name"
-    }
+    fields = {key: value for key, value in facts.fields.items() if key != "name"}
     if facts.source:
         fields["file"] = f"{facts.source.file}:{facts.source.line}"
     width = max(map(len, fields), default=0) + 2

@@ -7,7 +7,7 @@ from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import CAUSES, Success, shown
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.runs import Attempt
-from easytask_tui.store.reader import Reader
+from easytask_tui.service.reading.reads import Reads
 from easytask_tui.store.records import RunRecord
 
 # A group shows the output of its first member in the first of these states that any has.
@@ -20,27 +20,27 @@ class Source(NamedTuple):
     attempts: Sequence[Attempt]
 
 
-def find(reader: Reader, subject: Subject) -> Source | None:
+def find(reads: Reads, subject: Subject) -> Source | None:
     """For a task that is between runs, its last one is shown."""
     if subject.run_id:
-        run = _in_the_run(reader, subject.run_id, subject.name)
+        run = _in_the_run(reads, subject.run_id, subject.name)
     elif not subject.rows or subject.run_date:
         run = None
     elif run_id := subject.rows[0].run_id:
-        run = _in_the_run(reader, run_id, subject.name)
+        run = _in_the_run(reads, run_id, subject.name)
     else:
-        earlier = reader.runs(subject.rows[0].name, limit=_RUNS_LOOKED_BACK)
+        earlier = reads.runs(subject.rows[0].name, limit=_RUNS_LOOKED_BACK)
         run = next((each for each in reversed(earlier) if each.attempt), None)
     if run and not run.attempt:
-        run = _shown_task(reader.items_of(run.run_id)) or run
-    return run and Source(run, reader.attempts(run.run_id))
+        run = _shown_task(reads.items_of(run.run_id)) or run
+    return run and Source(run, reads.attempts(run.run_id))
 
 
-def _in_the_run(reader: Reader, run_id: int, name: str | None) -> RunRecord | None:
-    run = reader.run(run_id)
+def _in_the_run(reads: Reads, run_id: int, name: str | None) -> RunRecord | None:
+    run = reads.run(run_id)
     if run is None or run.attempt:
         return run
-    members = reader.members_of(run_id)
+    members = reads.members_of(run_id)
     own = next((each for each in members if each.name == name), None)
     return own or _shown_task(members) or (run if run.kind == "task" else None)
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,12 +14,13 @@ from easytask_tui.console.detail import sections
 from easytask_tui.console.detail.facts import FactReader, Facts
 from easytask_tui.console.detail.source import OUTPUT_ORDER
 from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
-from easytask_tui.console.live import POLL, Live
+from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import shortened
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.service.threads import abandonable
 
 _WIDE = 150
 _PAUSE = 0.05  # between reads, so that a held key spends its time on the grid
@@ -31,7 +33,7 @@ class Detail(Vertical):
         super().__init__()
         self._about, self._has_summary = about, has_summary
         self._live, self._look = live, look
-        self._fact_reader = FactReader(live.workspace, live.reader)
+        self._fact_reader = FactReader(live.reads)
         self._summary = Drawn(self._draw_summary, id="summary")
         self._panes = [
             Pane(look, id="output", from_end=True),
@@ -93,13 +95,14 @@ class Detail(Vertical):
     async def _follow(self) -> None:
         while True:
             shown_task = self.facts.shown_task if self.facts else self._shown_task
+            is_live = shown_task is not None and shown_task.state in LIVE
             with suppress(TimeoutError):
-                async with asyncio.timeout(POLL if shown_task and shown_task.state in LIVE else _QUIET_POLL):
+                async with asyncio.timeout(self._live.pause if is_live else _QUIET_POLL):
                     await self._moved.wait()
             self._moved.clear()
             if (subject := self._subject).rows:
                 with suppress(WorkspaceError):  # the banner reports a store that cannot be read
-                    facts = await asyncio.to_thread(self._read, self.facts, subject, self._shown_task)
+                    facts = await abandonable(partial(self._read, self.facts, subject, self._shown_task))
                     if facts != self.facts and _identity(subject) == _identity(self._subject):
                         self.facts, self._facts_are_for = facts, _identity(subject)
                         self._summary.redraw()

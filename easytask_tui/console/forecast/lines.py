@@ -1,6 +1,5 @@
-"""How an outlook is drawn."""
+"""How a forecast is drawn."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -11,33 +10,28 @@ from rich.text import Text
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.look import Look
-from easytask_tui.console.shown import shown_run
+from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted, span
-from easytask_tui.engine.explain.wording import reason_of
-from easytask_tui.engine.model.runs import HELD, Origin, Run
-from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak
+from easytask_tui.engine.model.runs import HELD, Origin
 from easytask_tui.schedule.days import Instant
+from easytask_tui.service.reading.ahead import Coming, Forecast, NextTrigger
+from easytask_tui.service.reading.summaries import RunSummary
 
 _WIDE = 130
 _WHEN = 10
 
 
-def job_of(item: Streak | Later) -> str:
-    return item.job if isinstance(item, Later) else item.first.job.name
-
-
-def needs_attention(item: Streak | Later) -> bool:
-    return isinstance(item, Streak) and (item.at_risk or item.first.state in BAD | HELD)
+def needs_attention(item: Coming | NextTrigger) -> bool:
+    return isinstance(item, Coming) and (item.at_risk or item.first.state in BAD | HELD)
 
 
 @dataclass(frozen=True)
 class Painter:
-    outlook: Outlook
-    usual: Mapping[str, float]
+    forecast: Forecast
     look: Look
     clock: Clock
     width: int
@@ -57,15 +51,15 @@ class Painter:
 
     @cached_property
     def _axis(self) -> Axis:
-        room, since = self.width - self._margin, self.outlook.since
+        room, since = self.width - self._margin, self.forecast.since
         return Axis(
             since,
-            max(self.outlook.until, since + 1),
+            max(self.forecast.until, since + 1),
             max(room // 2 if self.width >= _WIDE else room * 2 // 5, 2),
         )
 
     def _time(self, at: Instant, beside: Instant | None = None) -> str:
-        return time_beside(at, beside or self.outlook.since, self.clock)
+        return time_beside(at, beside or self.forecast.since, self.clock)
 
     def heading(self) -> list[Text]:
         look = self.look
@@ -76,10 +70,10 @@ class Painter:
             Text.assemble((titles, look.muted), self._axis.ruler(self.clock, look), (" NOTE", look.muted)),
         ]
 
-    def line(self, item: Streak | Later, *, at_cursor: bool) -> Text:
+    def line(self, item: Coming | NextTrigger, *, at_cursor: bool) -> Text:
         look = self.look
-        name = Text(shortened(job_of(item), self._name), look.cursor_name if at_cursor else "")
-        if isinstance(item, Later):
+        name = Text(shortened(item.job, self._name), look.cursor_name if at_cursor else "")
+        if isinstance(item, NextTrigger):
             when = fitted(Text(self.clock.coming(item.at, brief=False), look.muted), _WHEN)
             gap = " " * (self._badge + 7 + self._axis.width - 1)
             return Text.assemble("  ", when, fitted(name, self._name + 1), gap, ("▸ later", look.muted))
@@ -94,17 +88,17 @@ class Painter:
             ("! " if item.at_risk else "  ", f"bold {look.bad}"),
             fitted(when, _WHEN),
             fitted(name, self._name + 1),
-            fitted(look.badge(shown_run(run)), 14)[: self._badge],
+            fitted(look.badge(shown(run)), 14)[: self._badge],
             (f" {self.clock.local(end):%H:%M} " if end else " " * 7, look.muted),
             self._track(item),
             " ",
             look.joined(self._notes(item)),
         )
 
-    def _end(self, run: Run) -> Instant | None:
+    def _end(self, run: RunSummary) -> Instant | None:
         return run.finished_at if run.started_at is not None and run.state not in HELD else None
 
-    def _track(self, streak: Streak) -> Text:
+    def _track(self, streak: Coming) -> Text:
         look, axis, track = self.look, self._axis, Track(self._axis)
         if streak.goes_on:
             track.paint(streak.runs[-1].scheduled_at, axis.end, "┄", look.accent)
@@ -122,15 +116,15 @@ class Painter:
             track.write(axis.cell(deadline or 0), "┃", look.warning)
         return track.drawn(("·", look.faint))
 
-    def _notes(self, streak: Streak) -> list[Text]:
+    def _notes(self, streak: Coming) -> list[Text]:
         """The most urgent first, since the line may be cut."""
-        look, run, now = self.look, streak.first, self.outlook.since
+        look, run, now = self.look, streak.first, self.forecast.since
         repeats = (
             f"×{len(streak.runs):,}{'+' * streak.goes_on}" if len(streak.runs) > 1 or streak.goes_on else ""
         )
         notes = [Text(repeats, look.strong)]
         if run.state is not State.SUCCESS:
-            reason = reason_of(run) if not run.is_open else streak.waits or "still running"
+            reason = run.reason if not run.is_open else streak.waits or "still running"
             notes.append(Text(one_line(reason), look.bad if streak.at_risk else look.ink(run.state)))
         elif streak.waits and run.started_at is not None and run.started_at > max(run.scheduled_at, now):
             notes.append(Text(one_line(streak.waits), look.warning))
@@ -141,21 +135,21 @@ class Painter:
             notes.insert(0 if streak.at_risk else len(notes), by)
         return notes
 
-    def caption(self, item: Streak | Later) -> tuple[Text, list[Text]]:
+    def caption(self, item: Coming | NextTrigger) -> tuple[Text, list[Text]]:
         look = self.look
-        title = Text(shortened(job_of(item), self.width // 2), look.strong)
-        if isinstance(item, Later):
+        title = Text(shortened(item.job, self.width // 2), look.strong)
+        if isinstance(item, NextTrigger):
             words = f"Its next trigger is on {self.clock.local(item.at):%a %Y-%m-%d at %H:%M}."
             return rule(title, self.width, look), [Text(words)]
         run = item.first
         title = Text.assemble(
-            title, (f"  run of {run.run_date}, expected ", look.muted), look.badge(shown_run(run))
+            title, (f"  run of {run.run_date}, expected ", look.muted), look.badge(shown(run))
         )
         lines = [look.joined(self._times(item)), look.joined(self._notes(item))]
         return rule(title, self.width, look), [line for line in lines if line]
 
-    def members(self, item: Streak | Later, room: int) -> list[Text]:
-        if isinstance(item, Later) or item.first.job.kind != "group":
+    def members(self, item: Coming | NextTrigger, room: int) -> list[Text]:
+        if isinstance(item, NextTrigger) or item.first.kind != "group":
             return []
         look, run = self.look, item.first
         tasks = list(islice(run.tasks.values(), max(room, 0)))
@@ -171,17 +165,17 @@ class Painter:
                 Text.assemble(
                     "   ",
                     fitted(Text(shortened(task.name, widest)), widest + 2),
-                    fitted(look.badge(shown_run(task)), 15),
+                    fitted(look.badge(shown(task)), 15),
                     (f"{' to '.join(times):16}", look.muted),
-                    (one_line(reason_of(task)), look.ink(task.state)),
+                    (one_line(task.reason), look.ink(task.state)),
                 )
             )
-        if lines and len(run.tasks) > len(lines):
-            lines[-1] = Text(f"   and {len(run.tasks) - len(lines) + 1:,} more", look.muted)
+        if lines and run.size > len(lines):
+            lines[-1] = Text(f"   and {run.size - len(lines) + 1:,} more", look.muted)
         return lines
 
-    def _times(self, streak: Streak) -> list[Text]:
-        run, last, now = streak.first, streak.runs[-1], self.outlook.since
+    def _times(self, streak: Coming) -> list[Text]:
+        run, last, now = streak.first, streak.runs[-1], self.forecast.since
         verb = "Follows " + one_line(run.opener) if run.origin is Origin.UPSTREAM and run.opener else "Due"
         parts = [f"{verb} {self._time(run.scheduled_at)}"]
         if run.started_at is not None:
@@ -192,7 +186,6 @@ class Painter:
             parts.append(f"the last of {len(streak.runs):,} is due {self._time(last.scheduled_at)}")
         if streak.goes_on:
             parts.append("later runs not shown")
-        tasks = (task for task in run.tasks.values() if (task.finished_at or 0) >= now and task.attempt)
-        untimed = sum(task.full_name not in self.usual for task in tasks)
+        untimed = streak.untimed
         caveat = f"{counted(untimed, 'task')} never timed, and taken as 1s" if untimed else ""
         return [*map(Text, parts), Text(caveat, self.look.warning)]

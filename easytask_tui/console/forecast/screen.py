@@ -1,14 +1,13 @@
 """The `n` screen: the hours or days to come, played by a copy of the engine."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.action import Action, with_labels, with_ranks
 from easytask_tui.console.actions import IN_A_RUN, key_for
-from easytask_tui.console.forecast.lines import Painter, job_of, needs_attention
+from easytask_tui.console.forecast.lines import Painter, needs_attention
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notice
@@ -18,9 +17,7 @@ from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import HELD
-from easytask_tui.engine.simulate.outlook import Later, Outlook, Streak, look_ahead
-from easytask_tui.engine.simulate.simulation import Simulation
-from easytask_tui.service import engine_copy
+from easytask_tui.service.reading.ahead import Coming, Forecast, NextTrigger
 
 _HOURS = (1, 6, 24, 72, 168, 744)
 _LEGEND = [
@@ -32,73 +29,60 @@ _LEGEND = [
 ]
 
 
-class _Found(NamedTuple):
-    outlook: Outlook
-    usual: Mapping[str, float]
-    is_cut_short: bool
-
-
-class ForecastScreen(Listing[_Found]):
+class ForecastScreen(Listing[Forecast]):
     keys_can_wait = 0.5
     least_below = 4
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._found: _Found | None = None
-        self._items: Sequence[Streak | Later] = ()
+        self._found: Forecast | None = None
+        self._items: Sequence[Coming | NextTrigger] = ()
         self._hours, self._query = 24, ""
         self._only: str | None = None  # a job
         self._widest_name = 0
+        self._asked_until, self._is_cut_short = 0.0, False
         self._summary = Text()
 
-    def prepare_read(self) -> Callable[[], _Found]:
-        now, superseded = self._live.clock.now(), self.superseded
-        until, around = now + 3600 * self._hours, [self._only] if self._only else None
+    def prepare_read(self) -> Callable[[], Forecast]:
+        now, superseded, around = self._live.clock.now(), self.superseded, self._only
+        self._asked_until = until = now + 3600 * self._hours
+        return lambda: self.reads.engine.forecast(now, until, around, give_up=lambda _: superseded.is_set())
 
-        def read() -> _Found:
-            engine = engine_copy.copy_of_engine(self.reader, now, around)
-            suppose = engine_copy.as_usual(self.reader, engine.jobs)
-            outlook = look_ahead(Simulation(engine, suppose), until, give_up=lambda _: superseded.is_set())
-            return _Found(outlook, suppose.durations, outlook.until < until)
-
-        return read
-
-    def use_result(self, found: _Found) -> None:
-        self._found = found
+    def use_result(self, found: Forecast) -> None:
+        self._found, self._is_cut_short = found, found.until < self._asked_until
         self._arrange()
 
     def _arrange(self) -> None:
         """The cursor stays on its job, at the run that is nearest in time."""
         if self._found is None:
             return
-        outlook = self._found.outlook
-        job = job_of(self._item) if self._item else self.opened_on.job
-        at = _time_of(self._item) if self._item else 0
-        every: list[Streak | Later] = [*outlook.streaks, *outlook.beyond]
-        items = self._items = [each for each in every if has_every_word(job_of(each), self._query)]
-        own = (index for index, each in enumerate(items) if job_of(each) == job)
-        self.put_cursor(min(own, key=lambda index: abs(_time_of(items[index]) - at), default=0))
-        self._widest_name = max((cell_len(job_of(each)) for each in items), default=0)
-        self._summary = self._summed_up([each for each in items if isinstance(each, Streak)])
+        job = self._item.job if self._item else self.opened_on.job
+        at = self._item.at if self._item else 0
+        every: list[Coming | NextTrigger] = [*self._found.coming, *self._found.beyond]
+        items = self._items = [each for each in every if has_every_word(each.job, self._query)]
+        own = (index for index, each in enumerate(items) if each.job == job)
+        self.put_cursor(min(own, key=lambda index: abs(items[index].at - at), default=0))
+        self._widest_name = max((cell_len(each.job) for each in items), default=0)
+        self._summary = self._summed_up([each for each in items if isinstance(each, Coming)])
 
     @property
     def count(self) -> int:
         return len(self._items)
 
     @property
-    def _item(self) -> Streak | Later | None:
+    def _item(self) -> Coming | NextTrigger | None:
         return self._items[self.cursor] if self._items else None
 
     def subject(self) -> Subject:
         """A run to come is named by its date, so that a freeze is for that day."""
         item = self._item
-        if item is None or (row := self._live.outline.row(job_of(item))) is None:
+        if item is None or (row := self._live.outline.row(item.job)) is None:
             return Subject()
-        if isinstance(item, Streak) and item.is_open:
+        if isinstance(item, Coming) and item.is_open:
             return Subject([row], item.first.id)
-        day = item.run_date if isinstance(item, Later) else item.first.run_date
-        if isinstance(item, Streak):
-            if day == item.first.job.days.date_of(self._live.clock.now()):
+        day = item.run_date if isinstance(item, NextTrigger) else item.first.run_date
+        if isinstance(item, Coming):
+            if item.is_todays:
                 return Subject([row])
         elif day == self._live.clock.local(self._live.clock.now()).date():
             return Subject([row], run_date=day)
@@ -131,15 +115,15 @@ class ForecastScreen(Listing[_Found]):
         title = Text(f" Forecast for {reach}{about}", look.strong)
         return spread(title, Text(assumption * (title.cell_len + len(assumption) < width), look.muted), width)
 
-    def _summed_up(self, streaks: Sequence[Streak]) -> Text:
+    def _summed_up(self, streaks: Sequence[Coming]) -> Text:
         look = self._look
 
-        def runs(wanted: Callable[[Streak], bool]) -> int:
+        def runs(wanted: Callable[[Coming], bool]) -> int:
             return sum(len(each.runs) for each in streaks if wanted(each))
 
         at_risk = len(
             {
-                (job_of(each), run.deadline or run.scheduled_at)
+                (each.job, run.deadline or run.scheduled_at)
                 for each in streaks
                 if each.at_risk
                 for run in each.runs
@@ -160,9 +144,9 @@ class ForecastScreen(Listing[_Found]):
     def draw_above(self, width: int) -> list[Text]:
         found, look, clock = self._found, self._look, self._live.clock
         assert found
-        self._painter = Painter(found.outlook, found.usual, look, clock, width, self._widest_name)
-        cut = f"It stops at {clock.moment(found.outlook.until)}: later runs not shown."
-        warning = [Text(f" {cut}", look.warning)] * found.is_cut_short
+        self._painter = Painter(found, look, clock, width, self._widest_name)
+        cut = f"It stops at {clock.moment(found.until)}: later runs not shown."
+        warning = [Text(f" {cut}", look.warning)] * self._is_cut_short
         return [self._summary, *warning, *self._painter.heading()]
 
     def draw_line(self, index: int, width: int) -> Text:
@@ -198,7 +182,7 @@ class ForecastScreen(Listing[_Found]):
             name in IN_A_RUN
             and self._app.can_send
             and item
-            and not (isinstance(item, Streak) and item.is_open)
+            and not (isinstance(item, Coming) and item.is_open)
         ):
             self._app.refuse(
                 f"That run has not opened yet. To keep it from starting, press {key_for('freeze')}."
@@ -218,7 +202,7 @@ class ForecastScreen(Listing[_Found]):
             await self.read_now()
 
     async def do_forecast_scope(self) -> None:
-        job = job_of(self._item) if self._item else self.opened_on.job
+        job = self._item.job if self._item else self.opened_on.job
         self._only = None if self._only else job
         await self.read_now()
 
@@ -241,8 +225,4 @@ class ForecastScreen(Listing[_Found]):
         if self.prompt:
             self.close_prompt()
         elif self._item:
-            self._app.show_in_grid(job_of(self._item))
-
-
-def _time_of(item: Streak | Later) -> float:
-    return item.at if isinstance(item, Later) else item.first.scheduled_at
+            self._app.show_in_grid(self._item.job)

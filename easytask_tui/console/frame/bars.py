@@ -13,6 +13,7 @@ from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.schedule.series import DAY
 from easytask_tui.service.presence import Mode, Status
+from easytask_tui.service.server import Place, Server
 
 
 def status(live: Live, look: Look, width: int, *, read_only: bool, embedded: bool) -> Text:
@@ -25,11 +26,14 @@ def status(live: Live, look: Look, width: int, *, read_only: bool, embedded: boo
         parts.append(Text("debug off", look.muted))
     rest = Text("  ").join(parts)
     brand = " easytask  " if width - rest.cell_len >= 22 else " "
-    place = shortened(_place(live.workspace.root), max(width - rest.cell_len - len(brand) - 6, 6))
+    place = shortened(_place(live.place), max(width - rest.cell_len - len(brand) - 6, 6))
     return Text.assemble((brand, f"bold {look.accent}"), (place, look.strong), "   ", rest)
 
 
-def _place(root: Path) -> str:
+def _place(place: Place) -> str:
+    if isinstance(place, Server):
+        return place.url.partition("://")[2]
+    root = place.root
     return str("~" / root.relative_to(Path.home()) if root.is_relative_to(Path.home()) else root)
 
 
@@ -41,11 +45,14 @@ def _scheduler(live: Live, look: Look, embedded: bool) -> Text:
         return Text("○ reconnecting", look.warning)
     if presence.status is Status.STOPPED:
         return Text("○ no scheduler", f"bold {look.bad}")
+    if presence.status is Status.UNREACHABLE:
+        return Text("○ connection lost", f"bold {look.bad}")
     if presence.status is not Status.OK:
         return Text(f"○ {presence.status}", f"bold {look.bad}")
     if presence.mode is Mode.ONE_SHOT:
         return Text("● one run only", look.warning)
-    return Text(f"● scheduler {'here' if embedded else 'attached'}", look.good)
+    where = "here" if embedded else "attached" if live.workspace else "connected"
+    return Text(f"● scheduler {where}", look.good)
 
 
 def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[Text]:
@@ -53,11 +60,18 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
     presence = live.presence
     alarms = [one_line(live.unreadable)] if live.unreadable else []
     cautions = []
-    if presence and presence.error:
+    if presence and presence.status is Status.UNREACHABLE:
+        since = f" since {live.clock.moment(presence.since)}" if presence.since else ""
+        alarms = [
+            f"No connection{since}. This screen is not live. Trying again.",
+            _sentence(presence.error or ""),
+        ]
+    elif presence and presence.error:
+        alarms = [each for each in alarms if each != one_line(presence.error)]
         alarms.append(
             one_line(presence.error) + (". Nothing starts until it can." if presence.store_error else "")
         )
-    elif presence and not presence.is_alive and live.workspace.exists:
+    elif presence and not presence.is_alive and not live.has_no_workspace:
         since = f" since {live.clock.moment(presence.since)}" if presence.since else ""
         if presence.status is Status.SILENT:
             alarms.append(f"The scheduler is not answering: no sign of life{since}. This screen is not live.")

@@ -15,10 +15,8 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.live import POLL
 from easytask_tui.console.text import fitted, one_line, spread
 from easytask_tui.service.threads import abandonable
-from easytask_tui.store.reader import Reader
 
 _Found = TypeVar("_Found")
 
@@ -32,7 +30,7 @@ class Listing(FullScreen, Generic[_Found]):
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self.reader = Reader(self._live.workspace.database)  # its own, so that the rows are not held up
+        self.reads = self._live.own_reads()  # its own, so that the rows are not held up
         self.outdated = asyncio.Event()
         self.superseded = threading.Event()  # set when the running read is no longer wanted
         self.top = self._cursor = 0
@@ -104,7 +102,7 @@ class Listing(FullScreen, Generic[_Found]):
 
     async def _follow(self) -> None:
         while True:
-            await asyncio.sleep(POLL + self.pause_factor * self._last_read_took)
+            await asyncio.sleep(self._live.pause + self.pause_factor * self._last_read_took)
             await self.outdated.wait()
             if self._app.front is self and not self._is_waiting:
                 await self.read()
@@ -115,7 +113,7 @@ class Listing(FullScreen, Generic[_Found]):
             superseded, prepared, began = self.superseded, self.prepare_read(), time.monotonic()
 
             def read_and_close() -> _Found:
-                with closing(self.reader):  # each read opens it anew, as the store may have been replaced
+                with closing(self.reads):  # each read opens it anew, as the store may have been replaced
                     return prepared()
 
             try:
@@ -125,7 +123,10 @@ class Listing(FullScreen, Generic[_Found]):
                 self._error = ""
                 self.use_result(found)
             except WorkspaceError as error:
+                if superseded.is_set():
+                    return
                 self._error = one_line(str(error))
+                self.outdated.set()
             self._is_waiting, self._last_read_took = superseded.is_set(), time.monotonic() - began
             self.show()
 

@@ -7,7 +7,8 @@ from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.store.past import Past, RunHead
+from easytask_tui.service.reading.reads import Reads
+from easytask_tui.store.past import RunHead
 
 _Found = TypeVar("_Found")
 
@@ -18,19 +19,18 @@ class TaskInRun(NamedTuple):
     id: int | None  # of the task run, or for a group of the run; None if it had no part in this one
 
 
-def run_of(past: Past, subject: Subject) -> RunHead | None:
+def run_of(reads: Reads, subject: Subject) -> RunHead | None:
     """The run that a subject names, else its current one, else its last."""
-    if subject.run_id and (named := past.head(subject.run_id)):
+    if subject.run_id and (named := reads.head(subject.run_id)):
         return named
     for row in subject.rows[:1]:
-        return (past.head(row.run_id) if row.run_id else None) or past.last(row.job)
+        return (reads.head(row.run_id) if row.run_id else None) or reads.last_head(row.job)
     return None
 
 
 class RunListing(Listing[_Found]):
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self.past = Past(self.reader)
         self.job = self.opened_on.job
         # These screens have no line for an item, so the cursor starts on its member.
         self.first_name = self.opened_on.rows[0].defined_as if self.opened_on.rows else None

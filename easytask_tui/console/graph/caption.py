@@ -6,17 +6,14 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from easytask_tui.console.drawing import Hanging
-from easytask_tui.console.graph.dag import Node, Shape
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import CAUSES, MEANINGS, Shown, shown, worst_first
 from easytask_tui.console.text import one_line
-from easytask_tui.definitions.catalogue import CommandWait, FileWait, WaitFor
-from easytask_tui.definitions.expression import Rule, show
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.service.reading.dag import Node, Shape
 
-_LONGEST = 600  # characters of a condition
 _OF_A_GROUP: dict[Shown, str] = {State.RUNNING: "Its run is open.", State.SUCCESS: "Its run succeeded."}
 
 
@@ -30,7 +27,7 @@ def title(node: Node, rows: Sequence[Row], look: Look) -> Text:
 def lines(node: Node, rows: Sequence[Row], users: Sequence[str], look: Look) -> list[Text]:
     facts = {
         "now": _now(node, rows, look),
-        "needs": Text(_needs(node.needs)),
+        "needs": Text(one_line(node.needs)),
         "downstream": Text(some(users) if users else ""),
     }
     return [Hanging(Text(f"{label:<12}", look.muted), value) for label, value in facts.items() if value]
@@ -50,17 +47,3 @@ def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
     reason = Text.assemble((one_line(row.reason), ink) if row.reason else (meaning, look.muted))
     marks = [Text(one_line(mark), look.warning) for mark in row.marks]
     return Text(" · ").join(marks if row.stale and not row.reason else [reason, *marks])
-
-
-def _needs(needs: WaitFor | None) -> str:
-    match needs:
-        case None:
-            return ""
-        case FileWait(pattern):
-            return f"the file {one_line(pattern)}"
-        case CommandWait(cmd):
-            return f"the success of `{one_line(cmd[:_LONGEST])}`"
-        case Rule(rule, upstream):
-            return f"{'the success' if rule == 'all_success' else rule} of {some(upstream)}"
-    written = show(needs)
-    return one_line(written[:_LONGEST]) + "…" * (len(written) > _LONGEST)

@@ -14,8 +14,8 @@ from itertools import accumulate, pairwise
 from statistics import fmean, median_high
 from typing import TypeAlias
 
-from easytask_tui.console.graph.dag import Dag
 from easytask_tui.definitions.checking.graph import reachable
+from easytask_tui.service.reading.dag import Dag
 
 _SWEEPS = 4
 _BOX_WEIGHT = 3

@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from textual.geometry import Offset, Region, Size
 
 from easytask_tui.console.graph.columns import Column, Edge, Slot, arrange
-from easytask_tui.console.graph.dag import Dag
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.checking.graph import upstream_first
+from easytask_tui.service.reading.dag import Dag
 
 _LONGEST_LABEL = 28
 _TRACK_GAP = 2  # so that a line which passes under two others shows between them

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, section_node
+from easytask_tui.console.graph.folding import folded, section_node
 from easytask_tui.console.graph.neighbourhood import neighbourhood
 from easytask_tui.console.graph.picture import Picture
 from easytask_tui.console.shown import URGENCY, URGENT, Shown, Success, shown
 from easytask_tui.console.text import has_every_word
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.service.reading.dag import Dag, Node, Shape
 from easytask_tui.store.problems import ProblemRecord
 
 _NOTABLE = {*URGENT, Success.STALE}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from heapq import nsmallest
 
-from easytask_tui.console.graph.dag import Dag, Node, Shape
+from easytask_tui.service.reading.dag import Dag, Node, Shape
 
 _WHOLE_NODES, _WHOLE_EDGES, _WHOLE_LINES = 120, 400, 150  # up to here, all of it is drawn
 _NODES, _LINES = 48, 60

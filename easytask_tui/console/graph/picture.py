@@ -8,13 +8,13 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual.geometry import Region, Size
 
-from easytask_tui.console.graph.dag import Dag, Node, Shape
 from easytask_tui.console.graph.layout import lay_out
 from easytask_tui.console.graph.wires import Wires
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import Shown, Success
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD, LIVE, State
+from easytask_tui.service.reading.dag import Dag, Node, Shape
 
 _LONGEST_NAME = 30
 _NARROWEST = max(len(state.name) for state in State) + 4

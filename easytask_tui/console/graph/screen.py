@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from functools import partial
 
 from rich.text import Text
 from textual import on
@@ -16,9 +15,7 @@ from easytask_tui.console.drawing import Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.graph import caption
-from easytask_tui.console.graph.dag import Shape
 from easytask_tui.console.graph.navigator import Navigator
-from easytask_tui.console.graph.reading import Definitions, LoadedGraph
 from easytask_tui.console.graph.view import GraphView
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
@@ -26,8 +23,9 @@ from easytask_tui.console.shown import shown
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.service.reading.dag import Shape
+from easytask_tui.service.reading.graphs import LoadedGraph
 from easytask_tui.service.threads import abandonable
-from easytask_tui.store.reader import Reader
 
 _REREAD_EVERY = 1.0  # a refresh can change the edges and no row
 _LEAVING = ("back", "graph", "quit")
@@ -38,8 +36,7 @@ class GraphScreen(FullScreen):
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._reader = Reader(self._live.workspace.database)
-        self._definitions = Definitions(self._reader)
+        self._reads = self._live.own_reads()
         row = next(iter(self.opened_on.rows), None)
         self._group = row.job if row and (row.is_member or row.kind == "group") else None  # None: all groups
         navigator = Navigator(self._live.outline.row, row.defined_as if row else None)
@@ -72,7 +69,7 @@ class GraphScreen(FullScreen):
         self.run_worker(self._follow())
 
     async def _follow(self) -> None:
-        with closing(self._reader):
+        with closing(self._reads):
             while True:
                 self._asked.clear()
                 await self._read()
@@ -81,11 +78,13 @@ class GraphScreen(FullScreen):
 
     async def _read(self) -> None:
         group, last = self._group, self._loaded
-        if group:
-            read = partial(self._definitions.members, group, last)
-        else:
-            read = partial(self._definitions.groups, self.opened_on.job, last)
-        loaded = last
+        loaded, known = last, last.digest if last else None
+
+        def read() -> LoadedGraph | None:
+            if group:
+                return self._reads.engine.graph_of_members(group, known) or last
+            return self._reads.engine.graph_of_groups(self.opened_on.job, known) or last
+
         try:
             loaded, self._fault = await abandonable(read), ""
         except WorkspaceError as error:
@@ -143,8 +142,7 @@ class GraphScreen(FullScreen):
         title = Text.assemble((f" Graph of {shortened(self._group or 'groups', width // 3)}  ", look.strong))
         if row := self._live.outline.row(self._group):
             title.append_text(look.badge(shown(row))).append("  ")
-        versions = self._loaded.versions if self._loaded else ()
-        if outdated := [each.job for each in versions if each.is_outdated]:
+        if outdated := self._loaded and self._loaded.outdated:
             whose = "its run" if self._group else f"the run of {some(outdated)}"
             title.append(f"as {whose} opened; changed since  ", look.warning)
         if navigator.is_partial:

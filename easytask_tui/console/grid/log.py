@@ -2,13 +2,16 @@
 
 import asyncio
 import re
+from contextlib import suppress
 
 from rich.text import Text
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Hanging, Pane
-from easytask_tui.console.live import POLL, Live
+from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.service.tail import Tail
+from easytask_tui.service.tail import BYTES_READ, safe_lines
+from easytask_tui.service.threads import abandonable
 
 _ENTRY = re.compile(r"\S+T(\d\d:\d\d:\d\d)\S* (\w+) +(.*)")
 
@@ -16,18 +19,22 @@ _ENTRY = re.compile(r"\S+T(\d\d:\d\d:\d\d)\S* (\w+) +(.*)")
 class SchedulerLog(Pane):
     def __init__(self, live: Live, look: Look) -> None:
         super().__init__(look, id="log", from_end=True)
-        self._tail = Tail(live.workspace.scheduler_log)
+        self._live = live
 
     def on_mount(self) -> None:
         self.run_worker(self._follow())
 
     async def _follow(self) -> None:
-        shown = None
+        reads, shown = self._live.reads, None
         while True:
-            if self.display and (lines := await asyncio.to_thread(self._tail.lines)) is not shown:
-                shown = lines
-                self.show(Text("scheduler log", self._look.strong), [*map(self._entry, lines)])
-            await asyncio.sleep(POLL * 2)
+            with suppress(WorkspaceError, OSError):  # the banner reports a scheduler that cannot be read
+                if (
+                    self.display
+                    and (end := await abandonable(lambda: reads.scheduler_log(-BYTES_READ))) != shown
+                ):
+                    shown, lines = end, safe_lines(end.data, cut=end.start > 0)
+                    self.show(Text("scheduler log", self._look.strong), [*map(self._entry, lines)])
+            await asyncio.sleep(self._live.pause * 2)
 
     def _entry(self, line: Text) -> Text:
         if not (entry := _ENTRY.fullmatch(line.plain)):

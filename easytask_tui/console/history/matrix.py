@@ -7,7 +7,8 @@ from typing import NamedTuple
 from easytask_tui.console.shown import CAUSES
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.runs import Origin
-from easytask_tui.store.past import Past, Result, RunHead
+from easytask_tui.service.reading.reads import Reads
+from easytask_tui.store.past import Result, RunHead
 
 _LEAST_FOR_A_TREND = 4
 
@@ -21,21 +22,21 @@ class Matrix(NamedTuple):
     has_later: bool
     names: Sequence[str]  # the job's first
     read: range  # of those
-    results: Mapping[tuple[int, str], Result]
+    results: Mapping[int, Mapping[str, Result]]  # by run and name
 
     def result(self, run: RunHead, name: str) -> Result | None:
         stands_in = name == run.job and run.origin is not Origin.ALONE
-        return self.results.get((run.id, name), run.result if stands_in else None)
+        return self.results.get(run.id, {}).get(name, run.result if stands_in else None)
 
 
-def read_matrix(past: Past, around: RunHead, name: str | None, runs: int, names: int) -> Matrix:
+def read_matrix(reads: Reads, around: RunHead, name: str | None, runs: int, names: int) -> Matrix:
     """Reads `runs` runs on each side of `around`, and `names` names on each side of `name`."""
-    earlier, later = (past.beside(around.job, around.place, way * (runs + 1)) for way in (-1, 1))
+    earlier, later = (reads.heads_beside(around.job, around.place, way * (runs + 1)) for way in (-1, 1))
     heads = [*earlier[-runs:], around, *later[:runs]]
-    every = past.names(around.job, reversed(heads))
+    every = reads.names_in(around.job, list(dict.fromkeys(each.version for each in reversed(heads))))
     middle = every.index(name) if name in every else 0
     read = range(max(middle - names, 0), min(middle + names + 1, len(every)))
-    results = past.results(heads, every[read.start : read.stop])
+    results = reads.results([each.id for each in heads], every[read.start : read.stop])
     return Matrix(heads, len(earlier[-runs:]), len(earlier) > runs, len(later) > runs, every, read, results)
 
 

@@ -43,9 +43,9 @@ class HistoryScreen(RunListing[Matrix | None]):
         runs, names = Columns.for_a(self.app.size.width, self._widest_name).runs + 1, self.app.size.height
 
         def read() -> Matrix | None:
-            around = self.past.head(spot.run.id) if spot else run_of(self.past, self.opened_on)
-            around = around or (self.past.last(self.job) if self.job else None)
-            return around and read_matrix(self.past, around, name, runs, names)
+            around = self.reads.head(spot.run.id) if spot else run_of(self.reads, self.opened_on)
+            around = around or (self.reads.last_head(self.job) if self.job else None)
+            return around and read_matrix(self.reads, around, name, runs, names)
 
         return read
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from easytask_tui.console.drawing import labelled
-from easytask_tui.console.hosts.roster import Host, HostOrAttempt, HostStatus
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import in_columns, one_line, shortened
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import counted, span
+from easytask_tui.service.reading.hosts import Host, HostOrAttempt, HostStatus
 from easytask_tui.store.hosts import LiveAttempt
 
 _JUST_NOW = 10  # seconds; a healthy worker is stored only every five

@@ -10,10 +10,10 @@ from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import Listing
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.hosts.lines import Painter
-from easytask_tui.console.hosts.roster import Host, HostOrAttempt, identity_of, read_hosts
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.model.events import Remedy, Verb
+from easytask_tui.service.reading.hosts import Host, HostOrAttempt, identity_of
 
 
 class HostsScreen(Listing[list[Host]]):
@@ -26,7 +26,7 @@ class HostsScreen(Listing[list[Host]]):
         self._lines: list[tuple[Host, HostOrAttempt]] = []
 
     def prepare_read(self) -> Callable[[], list[Host]]:
-        return lambda: read_hosts(self.reader, self._live.clock.now())
+        return lambda: self.reads.hosts(self._live.clock.now())
 
     def use_result(self, found: list[Host]) -> None:
         # When its task ends, the cursor falls back to the host: never to a task that a key was not meant for.

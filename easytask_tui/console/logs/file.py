@@ -7,10 +7,11 @@ A line also ends where the other stream comes in.
 
 import re
 from bisect import bisect_left
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.files import Readable, Stream
 from easytask_tui.runners.merged_log import MergedLog
 
 STRIDE = 2048
@@ -36,7 +37,7 @@ class LogLine(NamedTuple):
 class LogFile:
     """It may not exist yet, or be growing. It is read as far as it went when last measured."""
 
-    def __init__(self, files: AttemptFiles, only: Stream | None = None) -> None:
+    def __init__(self, files: Readable, only: Stream | None = None) -> None:
         self._files, self._only = files, only
         self._log: MergedLog | None = None
         self.size = 0
@@ -83,7 +84,9 @@ class LogFile:
         here = log.locate(offset)[0]
         stream, other = Stream if log.locate(offset + 1)[0].out > here.out else reversed(Stream)
         try:
-            line = _line_in(self._files.path(stream.suffix), log.end.within(stream), here.within(stream))
+            line = _line_in(
+                partial(self._files.read, stream.suffix), log.end.within(stream), here.within(stream)
+            )
         except OSError as error:
             self._fail(error)
             return None
@@ -105,11 +108,9 @@ class LogFile:
         return LogLine(start, data, line.colours, is_continued, stream, log.locate(start)[1])
 
 
-def _line_in(path: str, size: int, offset: int) -> LogLine | None:
+def _line_in(read: Callable[[int, int], bytes], size: int, offset: int) -> LogLine | None:
     base = max(offset // STRIDE - 3, 0) * STRIDE
-    with open(path, "rb", buffering=0) as file:
-        file.seek(base)
-        near, at = file.read(max(min(offset + 2 * STRIDE + 4, size) - base, 0)), offset - base
+    near, at = read(base, max(min(offset + 2 * STRIDE + 4, size) - base, 0)), offset - base
     if not 0 <= at < len(near):
         return None
     cuts = [

@@ -1,6 +1,6 @@
 """The search on the logs screen: the query, the current match, and any search that is running."""
 
-from easytask_tui.console.logs.pager import Pager
+from easytask_tui.console.logs.pager import Pager, ScreenLine
 from easytask_tui.console.logs.search import Search
 from easytask_tui.service.threads import abandonable
 
@@ -28,10 +28,9 @@ class Finder:
     def place_in(self, pager: Pager) -> tuple[int, int] | None:
         return pager.place_of(self._found[1]) if self._found and self._found[0] is pager else None
 
-    async def find(self, pager: Pager, *, backwards: bool) -> None:
+    async def find(self, pager: Pager, rows: list[ScreenLine], *, backwards: bool) -> None:
         """Starts from the last match if that is in view, and otherwise from the lines in view."""
         self.stop()
-        rows = pager.rows()
         first, last = (rows[0].line.start, rows[-1].line.end) if rows else (0, 0)
         origin = last if backwards else first
         if self._found and self._found[0] is pager and first <= self._found[1] < last:
@@ -47,4 +46,4 @@ class Finder:
         self._found = pager, offset
         if search.went_round(offset):
             self._verdict = "from the end again" if backwards else "from the top again"
-        pager.reveal(offset)
+        await abandonable(lambda: pager.reveal(offset))

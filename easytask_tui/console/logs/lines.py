@@ -24,10 +24,10 @@ def title(source: Source, look: Look, width: int) -> Text:
     return Text.assemble(name, look.badge(shown(run)), (f"  run of {run.run_date}", look.muted))
 
 
-def position(pager: Pager, attempt: Attempt, look: Look) -> Text:
+def position(pager: Pager, rows: list[ScreenLine], attempt: Attempt, look: Look) -> Text:
     if pager.is_following:
         return Text("● following ", look.good) if attempt.ending is None else Text("end ", look.muted)
-    reached = max((row.line.end for row in pager.rows()), default=0)
+    reached = max((row.line.end for row in rows), default=0)
     return Text(f"{100 * reached // max(pager.file.size, 1)}% ", look.muted)
 
 

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.events import Mount, Unmount
+from textual.events import Mount, Resize, Unmount
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import Action
@@ -15,10 +16,9 @@ from easytask_tui.console.detail import source
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.live import POLL
 from easytask_tui.console.logs import lines
 from easytask_tui.console.logs.finder import Finder
-from easytask_tui.console.logs.pager import Pager, as_typed
+from easytask_tui.console.logs.pager import Pager, ScreenLine, as_typed
 from easytask_tui.console.logs.selection import Selection
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
@@ -26,6 +26,7 @@ from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.tail import plain_text
+from easytask_tui.service.threads import abandonable
 
 _KEYS_CAN_WAIT = 0.3  # seconds, for a search
 _MOST_COPIED = 64_000  # bytes; terminals silently drop a much longer OSC 52
@@ -36,13 +37,17 @@ class LogsScreen(FullScreen):
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._selection = Selection(self._live.workspace.logs)
+        self._selection = Selection(self._live.reads)
         self._finder = Finder()
         self._streams = Drawn(self._draw_streams, id="streams")
         self._page = Drawn(self._draw_page, id="page")
         self._finding: asyncio.Task[None] | None = None
         self._outdated = False
         self._fault = ""
+        self._in_view: tuple[Pager | None, list[ScreenLine]] = None, []
+        self._found: tuple[int, int] | None = None  # the place of the current match
+        self._turning = asyncio.Lock()
+        self._unfinished_turns = 0
 
     def compose_body(self) -> ComposeResult:
         yield self._streams
@@ -50,28 +55,60 @@ class LogsScreen(FullScreen):
 
     @on(Mount)
     async def _begin(self) -> None:
-        await self._read()  # before any key that was typed ahead
+        self._outdated = True
+        await self._turn(measures=True)  # before any key that was typed ahead
         self.run_worker(self._follow())
 
     @on(Unmount)
     def _end(self) -> None:
         self._finder.stop()
 
+    @on(Resize)
+    async def _fit(self) -> None:
+        self.call_after_refresh(self._turn)
+
     async def _follow(self) -> None:
         while True:
-            await asyncio.sleep(POLL)
-            if self._outdated:
-                await self._read()
-            self._selection.measure()
-            self._show()
+            await asyncio.sleep(self._live.pause)
+            await self._turn_in_order(None, measures=True)
 
-    async def _read(self) -> None:
-        self._outdated, wanted = False, self._wanted()
-        try:
-            self._selection.take(await asyncio.to_thread(source.find, self._live.reader, wanted))
-            self._fault = ""
-        except WorkspaceError as error:
-            self._fault, self._outdated = one_line(str(error)), True
+    async def _turn(self, change: Callable[[], None] | None = None, *, measures: bool = False) -> None:
+        """Keys that were typed ahead wait for a quick change of the page, but not for a slow connection."""
+        self._unfinished_turns += 1
+        turning = asyncio.create_task(self._turn_in_order(change, measures=measures))
+        turning.add_done_callback(self._count_as_finished)
+        self.run_worker(turning)
+        await asyncio.wait([turning], timeout=_KEYS_CAN_WAIT)
+
+    def _count_as_finished(self, _: object) -> None:
+        self._unfinished_turns -= 1
+
+    async def _turn_in_order(self, change: Callable[[], None] | None, *, measures: bool) -> None:
+        """All reading is done here, in a thread. Drawing uses only the rows that this leaves."""
+        selection = self._selection
+
+        def read(pager: Pager | None) -> tuple[list[ScreenLine], tuple[int, int] | None]:
+            return (pager.rows(), self._finder.place_in(pager)) if pager else ([], None)
+
+        async with self._turning:
+            try:
+                if measures and self._outdated:
+                    self._outdated = False
+                    selection.take(await abandonable(partial(source.find, self._live.reads, self._wanted())))
+                if change:
+                    await abandonable(change)
+                if measures:
+                    await abandonable(selection.measure)
+                rows, self._found = await abandonable(partial(read, pager := self._pager))
+                self._in_view = pager, rows
+                self._fault = ""
+            except (WorkspaceError, OSError) as error:
+                self._fault = (
+                    f"This cannot be read: {error.strerror}."
+                    if isinstance(error, OSError)
+                    else one_line(str(error))
+                )
+                self._in_view, self._outdated = (None, []), True
         self._show()
 
     def _wanted(self) -> Subject:
@@ -108,7 +145,7 @@ class LogsScreen(FullScreen):
 
     @property
     def is_reading(self) -> bool:
-        return self._finder.search is not None
+        return self._finder.search is not None or self._unfinished_turns > 0
 
     # What is shown
 
@@ -119,6 +156,12 @@ class LogsScreen(FullScreen):
             pager.width, pager.height = max(width, 2), self._page.size.height
         return pager
 
+    @property
+    def _rows(self) -> list[ScreenLine]:
+        """One attempt's output is never shown under the name of another, while that is being read."""
+        pager, rows = self._in_view
+        return rows if pager is self._selection.pager else []
+
     def _show(self) -> None:
         self._streams.redraw()
         self._page.redraw()
@@ -128,7 +171,11 @@ class LogsScreen(FullScreen):
         look, selection, pager = self._look, self._selection, self._pager
         if selection.source is None:
             return Text(f" {shortened(self._row.name, width - 2) if self._row else 'Logs'}", look.strong)
-        where = lines.position(pager, selection.attempt, look) if pager and selection.attempt else Text()
+        where = (
+            lines.position(pager, self._rows, selection.attempt, look)
+            if pager and selection.attempt
+            else Text()
+        )
         news = Text(f"{self._finder.news}  " if self._finder.news else "", look.warning)
         return spread(lines.title(selection.source, look, width), Text.assemble(news, where), width)
 
@@ -136,14 +183,15 @@ class LogsScreen(FullScreen):
         return [lines.streams(self._selection, self._live.clock, self._look, width)]
 
     def _draw_page(self, width: int) -> list[Text]:
-        if (pager := self._pager) and (rows := pager.rows()):
-            found = self._finder.place_in(pager)
+        if rows := self._rows:
+            found = self._found
             look, clock, query = self._look, self._live.clock, self._finder.query
             return [
                 lines.margin(row, self._selection, clock, look) + lines.row(row, query, found, look)
                 for row in rows
             ]
-        why_empty = Text(self._fault or lines.why_empty(self._selection), self._look.muted)
+        words = "Loading…" if self._unfinished_turns else self._fault or lines.why_empty(self._selection)
+        why_empty = Text(words, self._look.muted)
         return [Text(), *(Text.assemble("  ", line) for line in wrap(self, why_empty, width - 4))]
 
     @property
@@ -168,53 +216,53 @@ class LogsScreen(FullScreen):
 
     # Moving
 
-    def _move(self, move: Callable[[Pager], None]) -> None:
+    async def _move(self, move: Callable[[Pager], None]) -> None:
         if pager := self._pager:
-            move(pager)
-            self._show()
+            await self._turn(partial(move, pager))
 
-    def do_up(self) -> None:
-        self._move(lambda pager: pager.scroll(-1))
+    async def do_up(self) -> None:
+        await self._move(lambda pager: pager.scroll(-1))
 
-    def do_down(self) -> None:
-        self._move(lambda pager: pager.scroll(1))
+    async def do_down(self) -> None:
+        await self._move(lambda pager: pager.scroll(1))
 
-    def do_page_up(self) -> None:
-        self._move(lambda pager: pager.scroll(-pager.height))
+    async def do_page_up(self) -> None:
+        await self._move(lambda pager: pager.scroll(-pager.height))
 
-    def do_page_down(self) -> None:
-        self._move(lambda pager: pager.scroll(pager.height))
+    async def do_page_down(self) -> None:
+        await self._move(lambda pager: pager.scroll(pager.height))
 
-    def do_first(self) -> None:
-        self._move(Pager.rewind)
+    async def do_first(self) -> None:
+        await self._move(Pager.rewind)
 
-    def do_last(self) -> None:
-        self._move(Pager.follow)
+    async def do_last(self) -> None:
+        await self._move(Pager.follow)
 
-    def do_logs_follow(self) -> None:
-        self._move(lambda pager: pager.stay() if pager.is_following else pager.follow())
+    async def do_logs_follow(self) -> None:
+        await self._move(lambda pager: pager.stay() if pager.is_following else pager.follow())
 
-    def _turn(self, turn: Callable[[], None]) -> None:
+    async def _choose(self, choose: Callable[[], None]) -> None:
         self._finder.stop()
-        turn()
-        self._show()
+        choose()
+        await self._turn(measures=True)
 
-    def do_logs_stream(self) -> None:
-        self._turn(self._selection.switch_stream)
+    async def do_logs_stream(self) -> None:
+        await self._choose(self._selection.switch_stream)
 
-    def do_logs_times(self) -> None:
-        self._turn(self._selection.switch_times)
+    async def do_logs_times(self) -> None:
+        await self._choose(self._selection.switch_times)
 
-    def do_logs_earlier(self) -> None:
-        self._turn(lambda: self._selection.step(-1))
+    async def do_logs_earlier(self) -> None:
+        await self._choose(lambda: self._selection.step(-1))
 
-    def do_logs_later(self) -> None:
-        self._turn(lambda: self._selection.step(1))
+    async def do_logs_later(self) -> None:
+        await self._choose(lambda: self._selection.step(1))
 
     # Searching
 
     def filter_by(self, query: str) -> None:
         self._finder.ask(query)
+        self._found = None
         self._show()
 
     def do_logs_search(self) -> None:
@@ -224,7 +272,7 @@ class LogsScreen(FullScreen):
         """From the end of a long output, the latest match is the one that is wanted."""
         was_typing, self.prompt = self.prompt is not None, None
         pager = self._pager
-        at_the_end = pager and pager.is_following and any(row.place != (0, 0) for row in pager.rows()[:1])
+        at_the_end = pager and pager.is_following and any(row.place != (0, 0) for row in self._rows[:1])
         await self._find(backwards=was_typing and bool(at_the_end))
 
     async def do_logs_next(self) -> None:
@@ -236,19 +284,31 @@ class LogsScreen(FullScreen):
     async def _find(self, *, backwards: bool) -> None:
         """Keys that were typed ahead wait for a quick search, but not for a long one."""
         if (pager := self._pager) and self._finder.query:
-            self._finding = asyncio.create_task(self._finder.find(pager, backwards=backwards))
+            self._finding = asyncio.create_task(self._search(pager, backwards=backwards))
             await asyncio.wait([self._finding], timeout=_KEYS_CAN_WAIT)
         self._show()
+
+    async def _search(self, pager: Pager, *, backwards: bool) -> None:
+        try:
+            await self._finder.find(pager, self._rows, backwards=backwards)
+        except WorkspaceError as error:
+            self._finder.stop()
+            self._app.refuse(str(error))
+        await self._turn_in_order(None, measures=False)
 
     # Copying
 
     def do_logs_copy(self) -> None:
-        self._copy(as_typed(pager.rows()) if (pager := self._pager) else "")
+        self._copy(as_typed(self._rows))
 
-    def do_logs_copy_all(self) -> None:
+    async def do_logs_copy_all(self) -> None:
         file = self._pager and self._pager.file
-        is_cut = file and file.size > _MOST_COPIED
-        self._copy(plain_text(file.last_lines(_MOST_COPIED)) if file else "", "the last " if is_cut else "")
+        try:
+            end = await abandonable(partial(file.last_lines, _MOST_COPIED)) if file else b""
+        except WorkspaceError as error:
+            self._app.refuse(str(error))
+            return
+        self._copy(plain_text(end), "the last " if file and file.size > _MOST_COPIED else "")
 
     def _copy(self, text: str, which: str = "") -> None:
         if not text:

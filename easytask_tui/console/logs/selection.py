@@ -1,20 +1,21 @@
 """Which attempt and which stream are open. Until the operator chooses, it follows the latest."""
 
-from pathlib import Path
-
 from easytask_tui.console.detail.source import Source
 from easytask_tui.console.logs.file import LogFile
 from easytask_tui.console.logs.pager import Pager
 from easytask_tui.engine.model.runs import Attempt
-from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.files import Stream
+from easytask_tui.service.reading.output import Output
+from easytask_tui.service.reading.reads import Reads
 
 MERGED = "all"
 _VIEWS = {MERGED: None, **{stream.value: stream for stream in Stream}}
 
 
 class Selection:
-    def __init__(self, logs: Path) -> None:
-        self._logs = logs
+    def __init__(self, reads: Reads) -> None:
+        self._reads = reads
+        self._output: Output | None = None
         self.source: Source | None = None
         self.attempt: Attempt | None = None
         self.pagers: dict[str, Pager] = {}
@@ -39,7 +40,11 @@ class Selection:
         self._open(next((each for each in attempts if each.key == held), attempts[-1] if attempts else None))
 
     def measure(self) -> None:
-        for pager in self.pagers.values():
+        """It reads, so it is for a thread."""
+        output, pagers = self._output, self.pagers
+        if output:
+            output.measure()
+        for pager in pagers.values():
             pager.file.measure()
 
     def switch_stream(self) -> None:
@@ -62,8 +67,7 @@ class Selection:
     def _open(self, attempt: Attempt | None) -> None:
         before, self.attempt = self.attempt, attempt
         if attempt is None:
-            self.pagers = {}
+            self._output, self.pagers = None, {}
         elif before is None or before.key != attempt.key:
-            files = AttemptFiles(self._logs, attempt.key)
-            self.pagers = {name: Pager(LogFile(files, only)) for name, only in _VIEWS.items()}
-        self.measure()
+            output = self._output = self._reads.output(attempt.key)
+            self.pagers = {name: Pager(LogFile(output, only)) for name, only in _VIEWS.items()}

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from textual.worker import Worker, WorkerError
@@ -22,6 +23,7 @@ from easytask_tui.engine.model.events import OPTIONS, Remedy, Verb
 from easytask_tui.engine.model.holds import host_of
 from easytask_tui.engine.model.rows import Sign
 from easytask_tui.service.client import Sender
+from easytask_tui.service.threads import abandonable
 from easytask_tui.store.problems import ProblemRecord
 
 _KEYS_CAN_WAIT = 2.0  # seconds
@@ -194,7 +196,7 @@ class Operator:
         if found and "params" in OPTIONS[draft.verb]:
             from easytask_tui.console.operating.parameters import fields_for  # the first rows need none of it
 
-            draft = replace(draft, parameters=await asyncio.to_thread(fields_for, self._live.reader, found))
+            draft = replace(draft, parameters=await abandonable(partial(fields_for, self._live.reads, found)))
         # An offer can appear at any time, and must not catch a `y` meant for something else.
         if found is not None and not self._app.is_typing:
             await self._app.push_screen(

@@ -10,22 +10,22 @@ from easytask_tui.console.operating.targets import ResolvedTarget
 from easytask_tui.console.text import one_line
 from easytask_tui.definitions.catalogue import Parameter
 from easytask_tui.definitions.fields import parameters
-from easytask_tui.store.reader import Reader
+from easytask_tui.service.reading.reads import Reads
 
 _KEYS = "123456789"  # any more are reached from the one before, with Tab
 
 
-def fields_for(reader: Reader, targets: Sequence[ResolvedTarget]) -> tuple[Field, ...]:
+def fields_for(reads: Reads, targets: Sequence[ResolvedTarget]) -> tuple[Field, ...]:
     """There are none unless every target is of one job."""
     jobs = {target.row.job for target in targets}
-    definition = reader.definition(jobs.pop()) if len(jobs) == 1 else None
+    definition = reads.definition(jobs.pop()) if len(jobs) == 1 else None
     if definition is None or "params" not in definition.document:
         return ()
     try:
         declared = parameters.params(definition.document["params"])
     except BadValue:  # an earlier version loaded them
         return ()
-    run = reader.run(targets[0].run.id) if targets[0].run else None
+    run = reads.run(targets[0].run.id) if targets[0].run else None
     inherits = "dependency" in definition.document or "after" in definition.document
     fields = []
     for place, (name, parameter) in enumerate(declared.items()):

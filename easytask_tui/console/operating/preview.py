@@ -18,6 +18,7 @@ from easytask_tui.console.operating.targets import ResolvedTarget, requests_for
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
+from easytask_tui.service.transport import BadRequest
 
 if TYPE_CHECKING:
     from easytask_tui.engine.simulate.preview import Effect, Preview
@@ -49,10 +50,10 @@ def preview(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarg
             requests.EventRequest.model_validate({"event": draft.verb, "targets": names, **options})
             for names, options in requests_for(draft, targets)
         )
-        return text_of(dry_run.ask(live.workspace, first, live.clock.now(), others).preview, look)
+        return text_of(dry_run.ask(live.place, live.reads, first, live.clock.now(), others).preview, look)
     except ValidationError as invalid:
         return PreviewText([_refusal("It", requests.explain(invalid), look)])
-    except requests.BadRequest as refused:
+    except BadRequest as refused:
         return PreviewText([_refusal("It", str(refused), look)])
     except WorkspaceError as error:
         return PreviewText([Text(one_line(f"What would follow is not known: {error}"), look.warning)])

@@ -40,6 +40,9 @@ class Outbox:
             # It would wait in the socket, and might take effect hours later.
             self._app.refuse("The scheduler is not answering; nothing was sent.")
             return
+        if presence and presence.status is Status.UNREACHABLE:
+            self._app.refuse("The connection is lost; nothing was sent.")
+            return
         if draft.names:
             self._app.after_sending()
         self._app.run_worker(self._send(draft, targets), group="events")

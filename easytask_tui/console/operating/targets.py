@@ -1,28 +1,24 @@
 """What an event acts on: each target, and the run that is shown for it and sent with it."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from easytask_tui.config.settings import settings_from_store
-from easytask_tui.config.validation.fields import validate
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.draft import Draft
 from easytask_tui.console.shown import Shown, shown
-from easytask_tui.definitions.fields.models import ScheduleFields
 from easytask_tui.definitions.states import FINISHED
-from easytask_tui.engine.model.events import OPTIONS, Verb, Which
+from easytask_tui.engine.model.events import OPTIONS, Verb
 from easytask_tui.engine.model.inputs import GOOD
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import WITH_TURN, Origin
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Days
-from easytask_tui.store.past import Past, Result, RunHead
-from easytask_tui.store.reader import Reader
+from easytask_tui.service.reading.reads import Reads
+from easytask_tui.service.threads import abandonable
+from easytask_tui.store.past import RunHead
 
 
 class ResolvedTarget(NamedTuple):
@@ -59,7 +55,7 @@ async def resolve(live: Live, draft: Draft) -> list[ResolvedTarget]:
     if not rows:
         return []
     run_ids = {row.name: _run_id_of(live, draft, row) for row in rows}
-    return await asyncio.to_thread(_resolve, live, draft, rows, run_ids)
+    return await abandonable(lambda: _resolve(live, draft, rows, run_ids))
 
 
 def _run_id_of(live: Live, draft: Draft, row: Row) -> int | None:
@@ -72,17 +68,19 @@ def _run_id_of(live: Live, draft: Draft, row: Row) -> int | None:
 def _resolve(
     live: Live, draft: Draft, rows: Sequence[Row], run_ids: dict[str, int | None]
 ) -> list[ResolvedTarget]:
-    days = _days(live, {row.job for row in rows})
+    reads = live.reads
+    # A job with a time zone or a day of its own may be on another date than the console.
+    days = {job: Days(*its) for job, its in reads.days_of(list({row.job for row in rows})).items()}
     if "run_id" not in OPTIONS[draft.verb] or _many_runs(draft):
         run_ids = {}
     elif draft.run_date:
-        run_ids = _chosen_by_the_engine(live, rows, draft.run_date)
-    past = Past(live.reader)
-    runs = _read_runs(past, run_ids)
+        run_ids = reads.engine.runs_on([row.name for row in rows], draft.run_date, live.clock.now())
+    runs = reads.in_runs({name: run_id for name, run_id in run_ids.items() if run_id})
+    with_several = reads.jobs_with_several_running() if draft.verb is Verb.TERMINATE_TASK else set()
     targets = []
     for row in rows:
         run, result = runs.get(row.name, (None, None))
-        has_several = draft.verb is Verb.TERMINATE_TASK and _has_several_running(live.reader, row)
+        has_several = row.job in with_several
         if words := _many_runs(draft):
             targets.append(ResolvedTarget(row, None, None, words, has_several=True))
             continue
@@ -90,7 +88,7 @@ def _resolve(
             raise WorkspaceError("That run is no longer kept.")
         state = shown(result) if result else None if run or draft.run_date else shown(row)
         day = draft.run_date or days[row.job].date_of(live.clock.now())
-        if run and not has_several and _ends_a_backfill(past, draft, row, run):
+        if run and not has_several and _ends_a_backfill(reads, draft, row, run):
             targets.append(ResolvedTarget(row, None, day, "the rest of its backfill"))
         elif run and _sends_the_id(draft, row, run, day):
             words = _with_a_run(draft, row, run, run_name(run, days[row.job].zone, live.clock.zone))
@@ -107,51 +105,11 @@ def _many_runs(draft: Draft) -> str | None:
     return "every open run" if "all_runs" in draft.options else None
 
 
-def _has_several_running(reader: Reader, row: Row) -> bool:
-    return len(reader.ids_of_runs(row.job, WITH_TURN)) > 1
-
-
-def _chosen_by_the_engine(live: Live, rows: Sequence[Row], day: date) -> dict[str, int | None]:
-    from easytask_tui.service import engine_copy  # the first rows need no engine
-
-    with closing(Reader(live.workspace.database)) as reader:
-        engine = engine_copy.copy_of_engine(reader, live.clock.now(), {row.job for row in rows})
-        return {row.name: engine.explain(row.name, Which(run_date=day)).steps[0].run_id for row in rows}
-
-
-def _read_runs(past: Past, run_ids: dict[str, int | None]) -> dict[str, tuple[RunHead, Result | None]]:
-    """For each name, its run and its own result there."""
-    names: dict[RunHead, list[str]] = defaultdict(list)
-    for name, run_id in run_ids.items():
-        if run_id and (run := past.head(run_id)):
-            names[run].append(name)
-    found: dict[str, tuple[RunHead, Result | None]] = {}
-    for run, these in names.items():
-        results = past.results([run], these)
-        for name in these:
-            found[name] = run, results.get((run.id, name), run.result if name == run.job else None)
-    return found
-
-
-def _days(live: Live, jobs: Iterable[str]) -> dict[str, Days]:
-    """A job with a time zone or a day of its own may be on another date than the console."""
-    settings, days = settings_from_store(live.reader.scheduler().settings), {}
-    for job in jobs:
-        definition = live.reader.definition(job)
-        written = definition.document if definition else {}
-        own, _ = validate(
-            ScheduleFields, {key: written[key] for key in ("timezone", "day_starts") if key in written}
-        )
-        zone = ZoneInfo(own["timezone"]) if "timezone" in own else settings.zone
-        days[job] = Days(zone, own.get("day_starts", settings.day_starts))
-    return days
-
-
-def _ends_a_backfill(past: Past, draft: Draft, row: Row, run: RunHead) -> bool:
+def _ends_a_backfill(reads: Reads, draft: Draft, row: Row, run: RunHead) -> bool:
     """Terminating a job's row stops its whole backfill, for as long as the row shows one."""
     if draft.verb is not Verb.TERMINATE_TASK or draft.is_exact or draft.run_date or row.is_member:
         return False
-    now = past.head(row.run_id) if run.origin is Origin.BACKFILL and row.run_id else None
+    now = reads.head(row.run_id) if run.origin is Origin.BACKFILL and row.run_id else None
     return now is not None and now.origin is Origin.BACKFILL
 
 

@@ -14,12 +14,11 @@ from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.problems import rank_of
 from easytask_tui.console.text import has_every_word, in_columns, one_line, shortened
 from easytask_tui.engine.explain.phrases import counted
-from easytask_tui.engine.explain.wording import describe
-from easytask_tui.engine.model.problems import Occurrence, ProblemKind
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.store.problems import ProblemRecord, runs_of
+from easytask_tui.store.problems import ProblemRecord, ProblemRun
 
-_Runs = tuple[int | None, Sequence[Occurrence]]  # of the problem with that id, newest first
+_Runs = tuple[int | None, Sequence[ProblemRun]]  # of the problem with that id, newest first
 # What Enter does for a problem that has no run to explain, and its label.
 _OPENS = {
     ProblemKind.CLOCK: ("accept_clock", "accept the clock"),
@@ -67,7 +66,7 @@ class ProblemsScreen(Listing[_Runs]):
 
     def prepare_read(self) -> Callable[[], _Runs]:
         problem = self._problem
-        return lambda: (problem.id, runs_of(self.reader, problem.id)[::-1]) if problem else (None, ())
+        return lambda: (problem.id, self.reads.runs_of_problem(problem.id)[::-1]) if problem else (None, ())
 
     def use_result(self, found: _Runs) -> None:
         self._runs = found
@@ -81,7 +80,7 @@ class ProblemsScreen(Listing[_Runs]):
         return self._listed[self.cursor] if self._listed else None
 
     @property
-    def _its_runs(self) -> Sequence[Occurrence]:
+    def _its_runs(self) -> Sequence[ProblemRun]:
         problem_id, runs = self._runs
         return runs if self._problem and self._problem.id == problem_id else ()
 
@@ -143,7 +142,7 @@ class ProblemsScreen(Listing[_Runs]):
             lines += (self._run_line(each) for each in runs[first : first + shown])
         return lines
 
-    def _run_line(self, run: Occurrence) -> Text:
+    def _run_line(self, run: ProblemRun) -> Text:
         look, is_chosen = self._look, run is self._its_runs[self._run_place]
         return Text.assemble(
             (" ▸ " if is_chosen else "   ", look.accent),
@@ -151,7 +150,7 @@ class ProblemsScreen(Listing[_Runs]):
                 f"{run.run_date:%a %Y-%m-%d} {run.scheduled:%H:%M}  " if run.scheduled else "",
                 look.strong if is_chosen else look.muted,
             ),
-            (one_line(describe(run.cause)), look.muted),
+            (one_line(run.reason), look.muted),
         )
 
     @property

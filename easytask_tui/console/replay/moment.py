@@ -7,7 +7,8 @@ from easytask_tui.console.rows.tree import Tree
 from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row, Sign
-from easytask_tui.store.past import Mark, Past
+from easytask_tui.service.reading.reads import Reads
+from easytask_tui.store.past import Mark
 
 
 class Moment(NamedTuple):
@@ -18,11 +19,11 @@ class Moment(NamedTuple):
 
 
 def read_moment(
-    past: Past, mark: Mark, before: Moment | None, present: Callable[[str], Row | None]
+    reads: Reads, mark: Mark, before: Moment | None, present: Callable[[str], Row | None]
 ) -> Moment:
     """The journal has no order of rows, nor their hosts and teams, so those are taken from the present."""
     known = before.entries if before else {}
-    news = past.shown_at(mark.position, known_at=before.mark.position if before else None)
+    news = reads.shown_at(mark.position, known_at=before.mark.position if before else None)
     changed = {each.name: each for each in news if each != known.get(each.name)}
     entries = {name: each for name, each in {**known, **changed}.items() if each.state}
     groups = {name.partition("/")[0] for name in entries if "/" in name}

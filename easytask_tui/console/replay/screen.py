@@ -21,8 +21,7 @@ from easytask_tui.definitions.moments import parse_past
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.schedule.days import Instant
-from easytask_tui.store.past import Mark, Past
-from easytask_tui.store.problems import open_at
+from easytask_tui.store.past import Mark
 
 _HOUR = 3600
 _STORY = 12  # entries
@@ -42,26 +41,26 @@ class ReplayScreen(Listing[_Found | None]):
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._past, self._outline = Past(self.reader), Outline()
+        self._outline = Outline()
         self._found: _Found | None = None
         self._find_mark: Callable[[], Mark | None] | None = self._first_mark
         self._asks_the_time = False
 
     def _first_mark(self) -> Mark | None:
         """The end of the run that it was opened on, else the last change."""
-        run = self.reader.run(self.opened_on.run_id) if self.opened_on.run_id else None
+        run = self.reads.run(self.opened_on.run_id) if self.opened_on.run_id else None
         if run and run.finished_at:
             # The scheduler hears of an end a moment after it.
-            ending = self._past.mark_at(run.finished_at - 0.001)
-            return self._past.step(ending.position, forward=True, name=run.name) or ending
-        return self._past.last_change()
+            ending = self.reads.mark_at(run.finished_at - 0.001)
+            return self.reads.step(ending.position, forward=True, name=run.name) or ending
+        return self.reads.last_change()
 
     def prepare_read(self) -> Callable[[], _Found | None]:
-        find_mark, before, past = self._find_mark, self._found, self._past
+        find_mark, before, reads = self._find_mark, self._found, self.reads
         name = self._outline.focus or self.opened_on.name or ""
 
         def read() -> _Found | None:
-            if (beginning := past.beginning()) is None:
+            if (beginning := reads.journal_beginning()) is None:
                 return None
             mark, obstacle = find_mark() if find_mark else before and before.moment.mark, ""
             if mark is None and before:
@@ -69,13 +68,13 @@ class ReplayScreen(Listing[_Found | None]):
             if mark is None or mark.at < beginning:
                 began = f"{self._live.clock.local(beginning):%Y-%m-%d %H:%M:%S}"
                 mark, obstacle = (
-                    past.mark_at(beginning),
+                    reads.mark_at(beginning),
                     f"The journal goes back only to {began}." * bool(before),
                 )
             moment = before.moment._replace(rows=()) if before and mark == before.moment.mark else None
-            moment = moment or read_moment(past, mark, before and before.moment, self._live.outline.row)
-            story = past.story_until(name, mark.position, _STORY)
-            return _Found(moment, story, Problems(open_at(self.reader, mark.at)), beginning, obstacle)
+            moment = moment or read_moment(reads, mark, before and before.moment, self._live.outline.row)
+            story = reads.story_until(name, mark.position, _STORY)
+            return _Found(moment, story, Problems(reads.problems_open_at(mark.at)), beginning, obstacle)
 
         return read
 
@@ -195,10 +194,10 @@ class ReplayScreen(Listing[_Found | None]):
             await self.read_now()
 
     async def _step(self, *, forward: bool, name: str | None = None) -> None:
-        await self._go(lambda here: self._past.step(here.position, forward=forward, name=name))
+        await self._go(lambda here: self.reads.step(here.position, forward=forward, name=name))
 
     async def _jump(self, seconds: float) -> None:
-        await self._go(lambda here: self._past.mark_at(min(here.at + seconds, self._live.clock.now())))
+        await self._go(lambda here: self.reads.mark_at(min(here.at + seconds, self._live.clock.now())))
 
     async def do_replay_back(self) -> None:
         await self._step(forward=False)
@@ -247,7 +246,7 @@ class ReplayScreen(Listing[_Found | None]):
         except ValueError as error:
             return self._app.refuse(str(error))
         self.prompt = None
-        await self._go(lambda _: self._past.mark_at(at))
+        await self._go(lambda _: self.reads.mark_at(at))
         return self.show_bars()
 
     def do_fold_all(self) -> None:

@@ -1,7 +1,7 @@
 """The `o` screen: a job's runs that are open or have a problem, so that a key can go to any one of them."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -16,9 +16,6 @@ from easytask_tui.console.text import in_columns, one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import file_name
 from easytask_tui.engine.explain.wording import assignments
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.engine.model.runs import OPEN
-from easytask_tui.store.archive import loaded_settings
-from easytask_tui.store.problems import runs_of
 from easytask_tui.store.records import RunRecord
 
 _BADGE = 14
@@ -29,7 +26,6 @@ class Found(NamedTuple):
     runs: Sequence[RunRecord] = ()
     at_cursor: int | None = None
     members: Sequence[RunRecord] = ()  # of that run, the worst first
-    not_secret: Collection[str] = ()
 
 
 class RunsScreen(Listing[Found]):
@@ -46,13 +42,12 @@ class RunsScreen(Listing[Found]):
         def read() -> Found:
             # The run at the cursor stays when it ends, so that a key never goes to another.
             named = [held.run_id] if held else []
-            named += (each.run_id for problem in problems for each in runs_of(self.reader, problem))
-            listed = self.reader.whole_runs([*named, *self.reader.ids_of_runs(job or "", OPEN)])
-            runs = [run for run in listed if run.name == job]
+            named += (run_id for ids in self.reads.ids_named_by(problems).values() for _, run_id in ids)
+            runs = self.reads.open_runs(job or "", named)
             chosen = held or min(runs, key=lambda run: URGENCY[shown(run)], default=None)
-            members = self.reader.members_of(chosen.run_id) if chosen else []
+            members = self.reads.members_of(chosen.run_id) if chosen else []
             members.sort(key=lambda member: URGENCY[shown(member)])
-            return Found(runs, chosen and chosen.run_id, members, loaded_settings(self.reader).not_secret)
+            return Found(runs, chosen and chosen.run_id, members)
 
         return read
 
@@ -98,7 +93,8 @@ class RunsScreen(Listing[Found]):
 
     def draw_line(self, index: int, width: int) -> Text:
         run, look = self._found.runs[index], self._look
-        has = [file_name(run.file.path) if run.file else "", assignments(run.params, self._found.not_secret)]
+        params = assignments(run.params, not_secret=run.params)  # they come masked
+        has = [file_name(run.file.path) if run.file else "", params]
         cells = [
             Text(str(run.run_id), look.cursor_name if index == self.cursor else ""),
             look.badge(shown(run)),

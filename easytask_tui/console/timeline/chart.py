@@ -4,16 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from easytask_tui.definitions.expression import names
-from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
+from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.runs import Attempt, Run, TaskRun
-from easytask_tui.engine.simulate.outlook import play_out
-from easytask_tui.engine.simulate.simulation import Simulation
+from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.schedule.days import Instant
-from easytask_tui.service import engine_copy
-from easytask_tui.store.past import Past, RunHead
-from easytask_tui.store.reader import Reader
+from easytask_tui.service.reading.reads import Reads
+from easytask_tui.service.reading.summaries import RunSummary, TaskSummary
+from easytask_tui.store.past import RunHead
 
 _TASKS_A_SECOND = 500  # an estimate is reused for one second for each this many tasks
 _NOT_YET = float("-inf")
@@ -37,12 +34,12 @@ class Period(NamedTuple):
 
 class Chart(NamedTuple):
     head: RunHead
-    run: Run
+    run: RunSummary
     attempts: Mapping[int, Sequence[Attempt]]  # by task run
-    expected: Run | None  # the same run, simulated to its end
+    expected: RunSummary | None  # the same run, simulated to its end
     forecast_at: Instant
     usual: Mapping[str, float]  # by full name
-    critical: Sequence[TaskRun]
+    critical: Sequence[TaskSummary]
 
     @property
     def is_open(self) -> bool:
@@ -52,7 +49,7 @@ class Chart(NamedTuple):
     def awaits_estimate(self) -> bool:
         return self.forecast_at == _NOT_YET
 
-    def expected_of(self, task: TaskRun) -> TaskRun | None:
+    def expected_of(self, task: TaskSummary) -> TaskSummary | None:
         return self.expected.tasks.get(task.name) if self.expected and task.state not in FINISHED else None
 
     def extent(self, now: Instant) -> tuple[Instant, Instant]:
@@ -62,15 +59,15 @@ class Chart(NamedTuple):
         ends += [each[-1].finished_at or now for each in self.attempts.values()]
         return run.opened_at, max(*ends, run.opened_at + 1)
 
-    def periods(self, task: TaskRun) -> list[Period]:
+    def periods(self, task: TaskSummary) -> list[Period]:
         return sorted(self._periods(task), key=lambda each: each.activity.value)
 
-    def _periods(self, task: TaskRun) -> Iterator[Period]:
+    def _periods(self, task: TaskSummary) -> Iterator[Period]:
         attempts, run = self.attempts.get(task.id, ()), self.run
         freed = task.ready_at or task.started_at or task.finished_at or run.finished_at
         yield Period(Activity.DEPENDING, run.opened_at, freed)
-        if task.items and task.started_at is not None:
-            so_far = State.FAILED if failed_items(task) else State.RUNNING
+        if task.has_items and task.started_at is not None:
+            so_far = State.FAILED if task.failed_items else State.RUNNING
             ended = task.state if task.state in FINISHED else so_far
             yield Period(Activity.RUNNING, task.started_at, task.finished_at, ended)
             if (later := self.expected_of(task)) and later.finished_at is not None:
@@ -86,20 +83,14 @@ class Chart(NamedTuple):
                 yield Period(Activity.RUNNING, began, attempt.finished_at, outcome(task, attempt))
         if free_since is not None and task.state not in FINISHED | LIVE:
             yield Period(Activity.DELAYED, free_since, run.finished_at)
-        if (later := self.expected_of(task)) and later.attempt and later.attempt.started_at is not None:
-            is_to_come = task.state in LIVE or later.attempt.number > len(attempts)
+        if (later := self.expected_of(task)) and later.attempt_started_at is not None:
+            is_to_come = task.state in LIVE or later.attempt > len(attempts)
             if is_to_come and later.finished_at is not None:
-                yield Period(Activity.EXPECTED, later.attempt.started_at, later.finished_at)
+                yield Period(Activity.EXPECTED, later.attempt_started_at, later.finished_at)
 
 
-def failed_items(task: TaskRun) -> list[str]:
-    """Of a member that has not ended. Afterwards, its own reason names them."""
-    return [] if task.state in FINISHED else [item.item or "" for item in task.listed() if item.state in BAD]
-
-
-def outcome(task: TaskRun, attempt: Attempt) -> State:
+def outcome(task: TaskSummary, attempt: Attempt) -> State:
     """By the attempt's own ending, whatever an operator has since marked."""
-    definition = task.run.job.tasks[task.name]
     match attempt.ending:
         case None:
             return State.RUNNING
@@ -107,39 +98,21 @@ def outcome(task: TaskRun, attempt: Attempt) -> State:
             return State.TERMINATED
         case Ending.REJECTED:
             return State.REJECTED
-        case Ending.EXITED if attempt.exit_code in (None, *definition.success_exit_codes):
+        case Ending.EXITED if attempt.exit_code in (None, *task.success_exit_codes):
             return State.SUCCESS
-        case Ending.EXITED if attempt.exit_code == definition.skip_exit_code:
+        case Ending.EXITED if attempt.exit_code == task.skip_exit_code:
             return State.SKIPPED
     return State.FAILED
 
 
-def critical_path(run: Run) -> list[str]:
-    """Back from the task that ended last, each time to the one whose end released it."""
-
-    def end_of(task: TaskRun) -> Instant:
-        return float("inf") if task.finished_at is None else task.finished_at
-
-    started = (task for task in run.tasks.values() if task.started_at is not None)
-    path, task = [], max(started, key=end_of, default=None)
-    while task:
-        path.append(task.name)
-        released = task.ready_at or end_of(task)
-        named = map(run.tasks.get, names(run.job.tasks[task.name].condition))
-        task = max((each for each in named if each and end_of(each) <= released), key=end_of, default=None)
-    return path[::-1]
-
-
-def read_chart(
-    reader: Reader, past: Past, head: RunHead, now: Instant | None, last: Chart | None
-) -> Chart | None:
+def read_chart(reads: Reads, head: RunHead, now: Instant | None, last: Chart | None) -> Chart | None:
     """Without `now`, as when no scheduler runs, nothing is expected.
 
     A large run takes seconds to simulate. So it is first shown with no estimate, and an estimate is reused.
     """
-    if (whole := past.whole(head.id)) is None:
+    if (whole := reads.engine.whole_run(head.id)) is None:
         return None
-    run, attempts = whole
+    run, attempts, usual = whole
     reused_for = len(run.tasks) // _TASKS_A_SECOND
     last = last if last and last.head.id == head.id else None
     expected, forecast_at = None, now or 0
@@ -149,10 +122,6 @@ def read_chart(
         elif last and 0 <= now - last.forecast_at < reused_for:
             expected, forecast_at = last.expected, last.forecast_at
         else:
-            engine = engine_copy.copy_of_engine(reader, now, [head.job])
-            expected = play_out(
-                Simulation(engine, engine_copy.as_usual(reader, engine.jobs)), head.job, head.id
-            )
-    path = critical_path(expected or run) if len(run.tasks) > 1 else []
-    usual = engine_copy.as_usual(reader, [head.job]).durations
-    return Chart(head, run, attempts, expected, forecast_at, usual, [run.tasks[name] for name in path])
+            expected = reads.engine.estimate(head.job, head.id, now)
+    critical = [run.tasks[name] for name in (expected or run).critical_path if name in run.tasks]
+    return Chart(head, run, attempts, expected, forecast_at, usual, critical)

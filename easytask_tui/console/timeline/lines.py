@@ -9,17 +9,17 @@ from rich.text import Text
 from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.look import Look
-from easytask_tui.console.shown import Success, shown_run
+from easytask_tui.console.shown import Success, shown
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
-from easytask_tui.console.timeline.chart import Activity, Chart, Period, failed_items, outcome
+from easytask_tui.console.timeline.chart import Activity, Chart, Period, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, some, span
-from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.runs import Attempt, Run, TaskRun
+from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.schedule.days import Instant
+from easytask_tui.service.reading.summaries import RunSummary, TaskSummary
 
 SIGNS = {Activity.DEPENDING: "·", Activity.DELAYED: "─", Activity.EXPECTED: "░", Activity.RUNNING: "▆"}
 WENT_WRONG, CRITICAL, NOW, DEADLINE = "✗", "◆", "│", "┃"
@@ -94,7 +94,7 @@ class Painter:
         for task in self.chart.run.tasks.values():
             if (later := self.chart.expected_of(task)) is None or later.started_at is None:
                 continue
-            began = task.attempt.started_at if task.attempt and task.state in LIVE else None
+            began = task.attempt_started_at if task.state in LIVE else None
             if task.full_name not in usual:
                 untimed += 1
             elif began and self.now - began > usual[task.full_name] + 1:
@@ -115,18 +115,18 @@ class Painter:
 
     # Lanes
 
-    def lane(self, of: Run | TaskRun, *, at_cursor: bool, critical: bool) -> Text:
-        look, is_run = self.look, isinstance(of, Run)
-        name, full_name = (of.job.name,) * 2 if isinstance(of, Run) else (of.name, of.full_name)
-        indent = " " * (not is_run and self.chart.run.job.kind == "group")
+    def lane(self, of: RunSummary | TaskSummary, *, at_cursor: bool, critical: bool) -> Text:
+        look, is_run = self.look, isinstance(of, RunSummary)
+        name = of.full_name if isinstance(of, RunSummary) else of.name
+        indent = " " * (not is_run and self.chart.run.kind == "group")
         style = look.cursor_name if at_cursor else look.strong if is_run or critical else ""
         took = None if of.started_at is None else (of.finished_at or int(self.now)) - of.started_at
-        has_items = isinstance(of, TaskRun) and of.items  # then its usual time is that of one
-        usual = None if has_items else self.chart.usual.get(full_name)
+        has_items = isinstance(of, TaskSummary) and of.has_items  # then its usual time is that of one
+        usual = None if has_items else self.chart.usual.get(of.full_name)
         return Text.assemble(
             (f"{CRITICAL if critical else ' '} ", look.accent),
             fitted(Text.assemble(indent, (shortened(name, self._name - len(indent)), style)), self._name + 1),
-            fitted(look.badge(shown_run(of)), 14)[: self._badge],
+            fitted(look.badge(shown(of)), 14)[: self._badge],
             (
                 f"{'' if took is None else duration(max(took, 0)):>{_TOOK}}",
                 "" if of.state in LIVE else look.muted,
@@ -136,7 +136,7 @@ class Painter:
             self._track(of),
         )
 
-    def _track(self, of: Run | TaskRun) -> Text:
+    def _track(self, of: RunSummary | TaskSummary) -> Text:
         look, track, axis = self.look, Track(self._axis), self._axis
         inks = {
             Activity.DEPENDING: look.faint,
@@ -144,14 +144,14 @@ class Painter:
             Activity.EXPECTED: look.accent,
         }
         for activity, start, end, state in (
-            self._of_run(of) if isinstance(of, Run) else self.chart.periods(of)
+            self._of_run(of) if isinstance(of, RunSummary) else self.chart.periods(of)
         ):
             end = self.now if end is None else end
             if activity is Activity.RUNNING:
-                sign = "━" if isinstance(of, Run) else SIGNS[activity]
+                sign = "━" if isinstance(of, RunSummary) else SIGNS[activity]
                 track.paint(start, end, sign, self._ink(of, state), last=WENT_WRONG * (state in BAD))
             elif activity is Activity.EXPECTED:
-                sign = "┅" if isinstance(of, Run) else SIGNS[activity]
+                sign = "┅" if isinstance(of, RunSummary) else SIGNS[activity]
                 track.paint(max(start, self.now), max(end, self.now), sign, inks[activity])
             elif axis.cell(end) > axis.cell(start):
                 track.paint(start, end, SIGNS[activity], inks[activity])
@@ -161,12 +161,12 @@ class Painter:
             track.write(axis.cell(self.now), NOW, look.faint)
         return track.drawn()
 
-    def _ink(self, of: Run | TaskRun, outcome: State) -> str:
+    def _ink(self, of: RunSummary | TaskSummary, outcome: State) -> str:
         """No attempt of a stale result is drawn as a good one."""
-        is_stale = outcome is State.SUCCESS and shown_run(of) is Success.STALE
+        is_stale = outcome is State.SUCCESS and shown(of) is Success.STALE
         return self.look.ink(Success.STALE if is_stale else outcome)
 
-    def _of_run(self, run: Run) -> Iterator[Period]:
+    def _of_run(self, run: RunSummary) -> Iterator[Period]:
         yield Period(Activity.DEPENDING, run.opened_at, run.started_at or run.finished_at)
         if (later := self.chart.expected) and later.started_at and later.finished_at:
             yield Period(Activity.EXPECTED, later.started_at, later.finished_at)
@@ -188,18 +188,17 @@ class Painter:
         parts = (Text.assemble((sign, style), (f" {word}", look.muted)) for sign, style, word in signs)
         return Text.assemble("   ", Text("  ").join(parts))
 
-    def caption(self, of: Run | TaskRun, room: int) -> list[Text]:
+    def caption(self, of: RunSummary | TaskSummary, room: int) -> list[Text]:
         look = self.look
-        name = of.job.name if isinstance(of, Run) else of.full_name
         title = Text.assemble(
-            (shortened(name, self.width // 2), look.strong), "  ", look.badge(shown_run(of))
+            (shortened(of.full_name, self.width // 2), look.strong), "  ", look.badge(shown(of))
         )
-        words = look.joined([Text(one_line(reason_of(of)), look.ink(shown_run(of))), one_line(of.note or "")])
-        if isinstance(of, Run):
+        words = look.joined([Text(one_line(of.reason), look.ink(shown(of))), one_line(of.note or "")])
+        if isinstance(of, RunSummary):
             lines = [words, self._path()]
         else:
             later, attempts = self.chart.expected_of(of), self.chart.attempts.get(of.id, ())
-            failed = failed_items(of)
+            failed = of.failed_items
             failures = Text(
                 one_line(f"{counted(len(failed), 'item')} failed: {some(failed)}") if failed else "", look.bad
             )
@@ -216,12 +215,12 @@ class Painter:
         named += [f"{len(path) - _PATH_NAMED:,} more"] if len(path) > _PATH_NAMED else []
         return Text.assemble(("Critical path: ", self.look.muted), " → ".join(named)) if path else Text()
 
-    def _delay(self, task: TaskRun) -> str:
+    def _delay(self, task: TaskSummary) -> str:
         delays = (each for each in self.chart.periods(task) if each.activity is Activity.DELAYED)
         seconds = round(sum((each.end or self.now) - each.start for each in delays))
         return f"delayed by {span(seconds)}" if seconds > 0 else ""
 
-    def _expected(self, task: TaskRun, later: TaskRun) -> str:
+    def _expected(self, task: TaskSummary, later: TaskSummary) -> str:
         if later.finished_at is None:
             return ""
         if later.started_at is None:
@@ -229,7 +228,7 @@ class Painter:
         start = "" if task.started_at else f"to start {self._time(later.started_at)} and "
         return f"expected {start}to end {self._time(later.finished_at)}"
 
-    def _attempt(self, task: TaskRun, attempt: Attempt) -> Text:
+    def _attempt(self, task: TaskSummary, attempt: Attempt) -> Text:
         look, state, began = self.look, outcome(task, attempt), attempt.started_at or attempt.decided_at
         end = attempt.finished_at
         how = attempt.ending.value if attempt.ending else "running" if attempt.started_at else "starting"

@@ -8,12 +8,13 @@ from rich.text import Text
 from easytask_tui.console.frame.runs import RunListing, TaskInRun, run_of
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.shown import shown_run
+from easytask_tui.console.shown import shown
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.timeline import lines
 from easytask_tui.console.timeline.chart import Activity, Chart, read_chart
-from easytask_tui.engine.model.runs import Origin, Run, TaskRun
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Instant
+from easytask_tui.service.reading.summaries import RunSummary, TaskSummary
 
 _READ_EVERY = 5  # seconds, while it is open: what is expected moves with time, and with other jobs
 _DEADLINE_WITHIN = 3  # lengths of the run; one further off would squeeze it out of sight
@@ -37,8 +38,8 @@ class TimelineScreen(RunListing[Chart | None]):
         super().__init__(app)
         opened = self.opened_on
         self._chart: Chart | None = None
-        self._lanes: Sequence[Run | TaskRun] = ()
-        self._critical: set[TaskRun] = set()
+        self._lanes: Sequence[RunSummary | TaskSummary] = ()
+        self._critical: set[int] = set()
         self._widest_name = 0
         # None follows the job from run to run.
         self._wanted: Subject | None = opened if opened.run_id else None
@@ -52,10 +53,10 @@ class TimelineScreen(RunListing[Chart | None]):
         now = self._live.clock.now() if presence and presence.is_alive else None
 
         def read() -> Chart | None:
-            head = run_of(self.past, wanted)
+            head = run_of(self.reads, wanted)
             if head and step:
-                head = next(iter(self.past.beside(head.job, head.place, step)), head)
-            return head and read_chart(self.reader, self.past, head, now, self._chart)
+                head = next(iter(self.reads.heads_beside(head.job, head.place, step)), head)
+            return head and read_chart(self.reads, head, now, self._chart)
 
         return read
 
@@ -69,7 +70,7 @@ class TimelineScreen(RunListing[Chart | None]):
         if found and found.awaits_estimate:
             self.run_worker(self.read())
         if found:
-            self.job, self._critical = found.head.job, set(found.critical)
+            self.job, self._critical = found.head.job, {task.id for task in found.critical}
             self._widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
         self._arrange(spot.name if spot else self.first_name)
 
@@ -78,8 +79,8 @@ class TimelineScreen(RunListing[Chart | None]):
         if chart := self._chart:
             run = chart.run
             tasks = chart.critical if self._only_critical and chart.critical else list(run.tasks.values())
-            self._lanes = [run, *tasks] if run.job.kind == "group" or not tasks else tasks
-        self.put_cursor(next((at for at, lane in enumerate(self._lanes) if _name_of(lane) == name), 0))
+            self._lanes = [run, *tasks] if run.kind == "group" or not tasks else tasks
+        self.put_cursor(next((at for at, lane in enumerate(self._lanes) if lane.full_name == name), 0))
 
     @property
     def count(self) -> int:
@@ -90,7 +91,7 @@ class TimelineScreen(RunListing[Chart | None]):
         if self._chart is None:
             return None
         lane = self._lanes[self.cursor]
-        return TaskInRun(_name_of(lane), self._chart.head, lane.id)
+        return TaskInRun(lane.full_name, self._chart.head, lane.id)
 
     def show_status(self) -> None:
         super().show_status()
@@ -109,7 +110,7 @@ class TimelineScreen(RunListing[Chart | None]):
             end = max(end, deadline)
         length = max((end - start) / self._zoom, min(_NARROWEST, end - start))
         lane = self._lanes[self.cursor]
-        periods = chart.periods(lane) if isinstance(lane, TaskRun) else []
+        periods = chart.periods(lane) if isinstance(lane, TaskSummary) else []
         worked = [each.start for each in periods if each.activity in (Activity.RUNNING, Activity.EXPECTED)]
         start = max(min(max(worked, default=start) - length / 4, end - length), start)
         return start, start + length
@@ -124,7 +125,7 @@ class TimelineScreen(RunListing[Chart | None]):
         run = chart.run
         origin = "" if run.origin in (Origin.TRIGGER, Origin.UPSTREAM) else f"{run.origin.value}, "
         when = f"{origin}run of {run.run_date} at {self._live.clock.local(run.scheduled_at):%H:%M} "
-        return spread(Text.assemble(title, "  ", look.badge(shown_run(run))), Text(when, look.muted), width)
+        return spread(Text.assemble(title, "  ", look.badge(shown(run))), Text(when, look.muted), width)
 
     def draw_above(self, width: int) -> list[Text]:
         assert self._chart
@@ -143,7 +144,7 @@ class TimelineScreen(RunListing[Chart | None]):
 
     def draw_line(self, index: int, width: int) -> Text:
         lane = self._lanes[index]
-        return self._painter.lane(lane, at_cursor=index == self.cursor, critical=lane in self._critical)
+        return self._painter.lane(lane, at_cursor=index == self.cursor, critical=lane.id in self._critical)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
         gap = [Text()] * (room > self.least_below + 2)
@@ -183,7 +184,3 @@ class TimelineScreen(RunListing[Chart | None]):
         self._only_critical = not self._only_critical
         self._arrange(self.spot.name if self.spot else None)
         self.show()
-
-
-def _name_of(lane: Run | TaskRun) -> str:
-    return lane.job.name if isinstance(lane, Run) else lane.full_name

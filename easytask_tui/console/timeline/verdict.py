@@ -6,8 +6,8 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.look import Look
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import span
-from easytask_tui.engine.model.runs import Run
 from easytask_tui.schedule.days import Instant
+from easytask_tui.service.reading.summaries import RunSummary
 
 
 def time_beside(at: Instant, other: Instant, clock: Clock, *, seconds: bool = False) -> str:
@@ -19,7 +19,7 @@ def time_beside(at: Instant, other: Instant, clock: Clock, *, seconds: bool = Fa
 
 
 def against_deadline(
-    ending: Run | None, deadline: Instant, now: Instant, look: Look, *, is_forecast: bool = False
+    ending: RunSummary | None, deadline: Instant, now: Instant, look: Look, *, is_forecast: bool = False
 ) -> Text:
     """`ending` is the run as it ended or is expected to, if that is known."""
     bad = f"bold {look.bad}"

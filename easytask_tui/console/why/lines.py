@@ -13,7 +13,6 @@ from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.expressions import Part
 from easytask_tui.engine.explain.why import Step, Why
-from easytask_tui.engine.model.causes import Exited, SkipExit
 from easytask_tui.engine.model.events import Remedy
 
 _LONGEST_NAME = 44
@@ -53,11 +52,7 @@ def evidence(step: Step, look: Look) -> Iterator[Text]:
     """Its expression, with each part marked, and then the facts."""
     yield from _expression(step.expression, look)
     facts = list(step.facts)
-    if (
-        step.exit_code
-        and not isinstance(step.cause, Exited | SkipExit)
-        and step.state is not State.RESTARTING
-    ):
+    if step.exit_code and not step.reason_has_exit_code and step.state is not State.RESTARTING:
         facts.append(f"its last attempt ended with exit {step.exit_code}")
     yield from (Hanging(Text("· ", look.muted), Text(one_line(fact))) for fact in facts)
 

@@ -16,7 +16,6 @@ from easytask_tui.console.detail.view import Detail, DetailKeys
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line, shortened, spread
@@ -27,9 +26,7 @@ from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.explain.why import Step, Why
 from easytask_tui.engine.model.events import Refused, Verb, Which
 from easytask_tui.engine.model.rows import Row
-from easytask_tui.service import engine_copy
 from easytask_tui.service.threads import abandonable
-from easytask_tui.store.reader import Reader
 
 _LEAST_DETAIL = 7
 _ACTION_FOR = {
@@ -72,16 +69,15 @@ class WhyScreen(DetailKeys, FullScreen):
             began = time.monotonic()
             await self._explain(name)
             # Leave time for keys, however large the group.
-            await asyncio.sleep(POLL + 2 * (time.monotonic() - began))
+            await asyncio.sleep(self._live.pause + 2 * (time.monotonic() - began))
 
     async def _explain(self, name: str) -> None:
         opened = self.opened_on
         which = Which(run_id=opened.run_id, run_date=opened.run_date)
 
         def ask() -> Why:
-            # A reader of its own, so that the rows are not held up.
-            with closing(Reader(self._live.workspace.database)) as reader:
-                return engine_copy.explain(reader, name, self._live.clock.now(), which)
+            with closing(self._live.own_reads()) as reads:
+                return reads.engine.why(name, self._live.clock.now(), which)
 
         try:
             self._chain.take(await abandonable(ask))

@@ -25,7 +25,7 @@ from easytask_tui.engine.explain.remedies import (
 from easytask_tui.engine.explain.tracing import Node, behind, causes_of, rank_as_cause, task_run_if_single
 from easytask_tui.engine.explain.wording import assignments, describe, reason_of
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import Cause, EarlierRun
+from easytask_tui.engine.model.causes import EarlierRun, Exited, SkipExit
 from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.events import Remedy
 from easytask_tui.engine.model.jobs import JobState
@@ -61,7 +61,7 @@ class Step:
     expression: list[Part] = field(default_factory=list)
     attempt_key: str | None = None
     exit_code: int | None = None
-    cause: Cause | None = None  # of a task run
+    reason_has_exit_code: bool = False
     remedy: Remedy | None = None
     other_remedy: Remedy | None = None
     is_earlier: bool = False  # it is no cause of the step before, but an earlier run of the same job
@@ -228,7 +228,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
         expression=parts_of(condition),
         attempt_key=attempt.key if attempt else None,
         exit_code=attempt.exit_code if attempt else None,
-        cause=task.cause,
+        reason_has_exit_code=isinstance(task.cause, Exited | SkipExit),
         remedy=remedy_for_task(board, task)
         or _remedy_upstream(board, run, lacking)
         or for_a_changed_definition(board, run, condition)

@@ -37,7 +37,7 @@ class Simulation:
     """It changes the engine that it is given, so nothing else may use that."""
 
     def __init__(self, engine: Engine, assumptions: Assumptions) -> None:
-        self.engine, self._assumptions = engine, assumptions
+        self.engine, self.assumptions = engine, assumptions
         self.runs: dict[Run, list[TaskRun]] = {}  # every run that it has touched, in the order met
         self.held: dict[Run, Run] = {}  # as each was when a freeze closed it; the next run skips it
         self.unopened: dict[tuple[str, Instant], Cause] = {}  # why a group had no run by its deadline
@@ -117,9 +117,9 @@ class Simulation:
             self.launches += [each for each in changes.instructions if isinstance(each, Launch)]
 
     def _answer(self, tasks: Iterable[TaskRun]) -> None:
-        for task in tasks if self._assumptions.approves else ():
+        for task in tasks if self.assumptions.approves else ():
             if isinstance(task.wait, ForApproval):
-                rejects = task.full_name in self._assumptions.failing and not task.definition.has_work
+                rejects = task.full_name in self.assumptions.failing and not task.definition.has_work
                 answer = Reject if rejects else Approve
                 event = answer(actor="(assumed)", target=task.full_name, which=Which(run_id=task.id))
                 self.engine.submit(event, self.now)
@@ -146,9 +146,9 @@ class Simulation:
             launch.full_name,
             *(it.full_name for step in callers for it in (step, step.whole)),
         ]
-        fails = not self._assumptions.failing.isdisjoint(names)
-        usual = self._assumptions.durations.get(task.full_name, UNKNOWN_DURATION)
-        takes = self._assumptions.durations.get(launch.full_name, usual)
+        fails = not self.assumptions.failing.isdisjoint(names)
+        usual = self.assumptions.durations.get(task.full_name, UNKNOWN_DURATION)
+        takes = self.assumptions.durations.get(launch.full_name, usual)
         limit = task.max_run_time
         if launch.awaited and run.job.tasks[task.name].cmd:  # what is assumed of it is for its command
             takes, fails = UNKNOWN_DURATION, False
@@ -173,7 +173,7 @@ class Simulation:
             for job in (run.job, *(each.definition for each in below)):
                 self._note_what_it_reads(job)
         found = {"file": task.wait_for.pattern} if isinstance(task.wait_for, FileWait) else {}
-        given = self._assumptions.values.get(task.full_name, {})
+        given = self.assumptions.values.get(task.full_name, {})
         return {**self._asked.get(task.full_name, {}), **found, **given}
 
     def _note_what_it_reads(self, job: Job) -> None:

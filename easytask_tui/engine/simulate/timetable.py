@@ -1,12 +1,13 @@
 """Simulated runs as the lines of a timetable."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, tzinfo
+from datetime import date
 from typing import NamedTuple
 
+from easytask_tui.config.machine_zone import Zone
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.wording import describe, reason_of
-from easytask_tui.engine.model.causes import Cause
+from easytask_tui.engine.model.causes import NoValue
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.simulate.outlook import Later, Outlook
 from easytask_tui.schedule.days import Instant
@@ -21,12 +22,12 @@ class TimetableLine(NamedTuple):
     started_at: Instant | None
     finished_at: Instant | None
     run_date: date
-    zone: tzinfo  # its schedule's
+    zone: Zone  # its schedule's
     run_id: int | None = None  # true to the store only for what was there before the simulation
     attempt: int = 0
     deadline: Instant | None = None  # of a run, from `must_finish_by`
     at_risk: bool = False  # it would not have succeeded by then
-    cause: Cause | None = None
+    lacks_a_value: bool = False  # that a condition compares
 
     @property
     def is_member(self) -> bool:
@@ -54,7 +55,15 @@ def _line(name: str, kind: str, of: Run | TaskRun, run: Run) -> TimetableLine:
     warnings = of.warnings + (run.warnings if of is not run and run.is_of_one_task else ())
     reason = "; ".join(filter(None, [reason_of(of), *map(describe, warnings)]))
     return TimetableLine(
-        name, kind, of.state, reason, *times, run.run_date, run.job.days.zone, of.id, cause=of.cause
+        name,
+        kind,
+        of.state,
+        reason,
+        *times,
+        run.run_date,
+        run.job.days.zone,
+        of.id,
+        lacks_a_value=isinstance(of.cause, NoValue),
     )
 
 

@@ -16,11 +16,13 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine.model.events import Answer, Event, Verb
 from easytask_tui.engine.simulate.preview import Preview, preview
 from easytask_tui.schedule.days import Instant
-from easytask_tui.service import engine_copy, presence, renaming, transport
+from easytask_tui.service import engine_copy, presence, renaming, server
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
+from easytask_tui.service.reading.read import Local, Read, ReadSet
 from easytask_tui.service.roles import Caller, local_caller
+from easytask_tui.service.server import Place
 from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.reader import Reader
 
@@ -100,24 +102,35 @@ def run(
 
 
 def ask(
-    workspace: Workspace, request: EventRequest, now: Instant, then: Sequence[EventRequest] = ()
+    place: Place, reads: ReadSet, request: EventRequest, now: Instant, then: Sequence[EventRequest] = ()
 ) -> DryRun:
     """For the CLI and the console. With no scheduler, it says what one with the stored definitions would do.
 
     `then` is further requests to be sent next: the same event, for targets that need other options.
     """
-    health = presence.probe(workspace, _HEALTH_TIMEOUT)
-    if health.is_alive and request.event in refreshing.VERBS:
-        # Only the scheduler need be able to read the files, and only it has the secrets that were loaded.
-        body = request.model_dump(mode="json", by_alias=True, exclude_defaults=True) | {"dry_run": True}
-        reply = transport.request(workspace, "/events", body)
-        if "answers" not in reply:
-            raise WorkspaceError(reply["reason"])
-        return DryRun(TypeAdapter(Preview).validate_python(reply), reply.get("differences", []))
-    with closing(Reader(workspace.database)) as reader:
-        settings = with_secrets(loaded_settings(reader), workspace)
-    caller = local_caller(os.geteuid(), "cli", workspace.owner, settings)
-    return run(workspace, settings, health.store_error, request, caller, now, then)
+    health = presence.probe(place, _HEALTH_TIMEOUT)
+    bodies = [each.model_dump(mode="json", by_alias=True, exclude_defaults=True) for each in (request, *then)]
+    if not (health.is_alive and request.event in refreshing.VERBS):
+        return _DryRuns(reads.form).dry_run(bodies, health.store_error, now)
+    # Only the scheduler need be able to read the files, and only it has the secrets that were loaded.
+    reply = server.request(place, "/events", bodies[0] | {"dry_run": True})
+    if "answers" not in reply:
+        raise WorkspaceError(reply["reason"])
+    return DryRun(TypeAdapter(Preview).validate_python(reply), reply.get("differences", []))
+
+
+def _from_the_store(
+    local: Local, bodies: list[dict[str, Any]], store_error: str | None, now: Instant
+) -> DryRun:
+    workspace = local.workspace
+    first, *then = map(EventRequest.model_validate, bodies)
+    settings = with_secrets(loaded_settings(local), workspace)
+    caller = local.client or local_caller(os.geteuid(), "cli", workspace.owner, settings)
+    return run(workspace, settings, store_error, first, caller, now, then)
+
+
+class _DryRuns(ReadSet):
+    dry_run = Read(_from_the_store)
 
 
 def _jobs_needed(reader: Reader, requests: Sequence[EventRequest]) -> list[str] | None:

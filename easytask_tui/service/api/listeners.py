@@ -1,21 +1,27 @@
 """Where the API listens: always on the workspace's socket, and on TCP if the settings say so."""
 
+import asyncio
 import socket
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
 
 from aiohttp import web
 
 from easytask_tui.config.api_settings import Api
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.api import routes
+from easytask_tui.service.api.admission import Admission
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.service.server import our_version
 from easytask_tui.service.transport import socket_address
 
 _HOW_TO_FIX = "\n  Fix [api] in easytask.toml."
+_TO_SHAKE_HANDS = 5.0
+_SILENT_CLIENT_AFTER = 60  # seconds in which it acknowledges nothing, or takes none of its answer
 
 
 class Listeners:
@@ -25,6 +31,8 @@ class Listeners:
         self._scheduler = scheduler
         workspace = scheduler.workspace
         api_settings = None if scheduler.mode is Mode.ONE_SHOT else scheduler.settings.api
+        if api_settings:
+            our_version()  # now, since another may be installed while it runs
         self._tls = _tls(workspace, api_settings) if api_settings else None
         with ExitStack() as on_failure:
             self._tcp = on_failure.enter_context(_bind_tcp(api_settings)) if api_settings else None
@@ -34,20 +42,28 @@ class Listeners:
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[None]:
-        workspace = self._scheduler.workspace
+        workspace, admission = self._scheduler.workspace, Admission()
         runner = web.AppRunner(
-            routes.application(self._scheduler), access_log=None, logger=log, shutdown_timeout=1
+            routes.application(self._scheduler, admission), access_log=None, logger=log, shutdown_timeout=1
         )
         await runner.setup()
+        on_tcp = None
         try:
             await web.SockSite(runner, self._local).start()
-            if self._tcp:
-                await web.SockSite(runner, self._tcp, ssl_context=self._tls).start()
+            if self._tcp and runner.server:
+                on_tcp = await asyncio.get_running_loop().create_server(
+                    partial(admission.connect, runner.server),
+                    sock=self._tcp,
+                    ssl=self._tls,
+                    ssl_handshake_timeout=_TO_SHAKE_HANDS if self._tls else None,
+                )
             yield
         finally:
             with suppress(OSError):
                 if not self._scheduler.state_lost:  # or it may be another scheduler's
                     workspace.socket.unlink()
+            if on_tcp:
+                on_tcp.close()
             await runner.cleanup()
 
 
@@ -64,11 +80,15 @@ def _bind_local(listener: socket.socket, workspace: Workspace) -> None:
 def _bind_tcp(settings: Api) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        return socket.create_server((settings.host, settings.port), family=family)
+        listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
         raise WorkspaceError(
             f"cannot serve the API on {settings.listen}: {error.strerror}{_HOW_TO_FIX}"
         ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE, _SILENT_CLIENT_AFTER // 2)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL, _SILENT_CLIENT_AFTER // 6)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * _SILENT_CLIENT_AFTER)
+    return listener
 
 
 def _tls(workspace: Workspace, settings: Api) -> ssl.SSLContext | None:

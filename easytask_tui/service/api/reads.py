@@ -11,15 +11,17 @@ from typing import Annotated, Any, TypeVar
 from aiohttp import web
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from easytask_tui.config.sensitive import shown_values
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.events import Refused, Which
 from easytask_tui.runners.files import AttemptFiles, Stream
 from easytask_tui.runners.merged_log import MergedLog
 from easytask_tui.service import engine_copy, reports
-from easytask_tui.service.api.requests import BadRequest, Name, RunDate, StateWord, TimeOfDay
+from easytask_tui.service.api.requests import Name, RunDate, StateWord, TimeOfDay
 from easytask_tui.service.explanations import why_record
 from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.service.transport import BadRequest
 from easytask_tui.store import audit, problems
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import RunRecord
@@ -81,7 +83,7 @@ def _parsed(kind: type[_Parsed], request: web.Request) -> _Parsed:
     return kind.model_validate({**request.query, **request.match_info})
 
 
-class Reads:
+class ProgramReads:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._turns = asyncio.Semaphore(_READS_AT_ONCE)
@@ -111,7 +113,9 @@ class Reads:
                 raise NotFound(str(unknown)) from None
 
     def _record(self, run: RunRecord) -> dict[str, Any]:
-        return reports.run_of(run, self._scheduler.settings.not_secret)
+        return reports.run_of(
+            run._replace(params=shown_values(run.params, self._scheduler.settings.not_secret))
+        )
 
     async def runs(self, request: web.Request) -> web.Response:
         query = _parsed(RunsQuery, request)

@@ -36,10 +36,7 @@ from easytask_tui.engine.model.events import (
     parse_run_date,
     parse_time,
 )
-
-
-class BadRequest(Exception):
-    pass
+from easytask_tui.service.transport import BadRequest
 
 
 def _storable(text: str) -> str:

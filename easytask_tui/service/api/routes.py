@@ -16,20 +16,24 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
+from easytask_tui.config import machine_zone
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service import reports, roles
 from easytask_tui.service.api import dry_run
+from easytask_tui.service.api.admission import MOST_CLIENTS, Admission
 from easytask_tui.service.api.event_handler import EventHandler
 from easytask_tui.service.api.file_comparison import FileComparison
-from easytask_tui.service.api.reads import NotFound, Reads
-from easytask_tui.service.api.requests import BadRequest, EventRequest, StopRequest, explain
+from easytask_tui.service.api.read_pool import ReadPool
+from easytask_tui.service.api.reads import NotFound, ProgramReads
+from easytask_tui.service.api.requests import EventRequest, StopRequest, explain
 from easytask_tui.service.log import log
 from easytask_tui.service.presence import Status
 from easytask_tui.service.roles import Caller
 from easytask_tui.service.scheduler import Scheduler
-from easytask_tui.service.transport import ORIGIN_HEADER
+from easytask_tui.service.server import CLIENT_HEADER, VERSION_HEADER, our_version
+from easytask_tui.service.transport import ORIGIN_HEADER, BadRequest
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.reader import Reader
 
@@ -38,8 +42,8 @@ _CREDENTIALS = struct.Struct("3I")
 _CALLER = web.RequestKey("caller", Caller)
 
 
-def application(scheduler: Scheduler) -> web.Application:
-    api = _Api(scheduler)
+def application(scheduler: Scheduler, admission: Admission) -> web.Application:
+    api = _Api(scheduler, admission)
     made = web.Application(client_max_size=LARGEST_REQUEST, middlewares=[api.identify, _refusals_as_json])
     made.add_routes(
         [
@@ -49,9 +53,11 @@ def application(scheduler: Scheduler) -> web.Application:
             web.get("/status", api.status),
             web.get("/metrics", api.metrics),
             web.get("/differences", api.differences),
-            *Reads(scheduler).routes(),
+            web.post("/reads/{name}", api.read),
+            *ProgramReads(scheduler).routes(),
         ]
     )
+    made.on_shutdown.append(api.close)
     return made
 
 
@@ -90,8 +96,9 @@ async def _refusals_as_json(request: web.Request, handler: Handler) -> web.Strea
 
 
 class _Api:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
+    def __init__(self, scheduler: Scheduler, admission: Admission) -> None:
+        self._scheduler, self._admission = scheduler, admission
+        self._reads = ReadPool(scheduler.workspace)
         self._handler = EventHandler(scheduler)
         self._comparison = FileComparison(scheduler)
 
@@ -99,23 +106,44 @@ class _Api:
     async def identify(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         """On the socket, the kernel says who is calling. The caller only says which kind of client it is."""
         scheduler, peer = self._scheduler, request.get_extra_info("socket")
-        caller: Caller | None = None
+        claimed = request.headers.get(ORIGIN_HEADER)
+        origin = claimed if claimed in ("console", "cli") else "api"
         if peer is not None and peer.family == socket.AF_UNIX:
             credentials = peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
             _, uid, _ = _CREDENTIALS.unpack(credentials)
-            claimed = request.headers.get(ORIGIN_HEADER)
-            origin = claimed if claimed in ("console", "cli") else "api"
-            caller = roles.local_caller(uid, origin, scheduler.owner, scheduler.settings)
-        else:
-            scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-            if scheme.lower() == "bearer" and token:
-                caller = roles.token_caller(token.strip(), f"api {request.remote}", scheduler.settings)
-        if caller is None:
+            request[_CALLER] = roles.local_caller(uid, origin, scheduler.owner, scheduler.settings)
+            return await handler(request)
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        caller = roles.token_caller(token.strip(), f"{origin} {request.remote}", scheduler.settings)
+        if caller is None or scheme.lower() != "bearer":
             log.warning("refused a request from %s with no known token", request.remote)
             told = "send a token from the [api] settings, as `Authorization: Bearer TOKEN`"
             return _refuse(HTTPStatus.UNAUTHORIZED, told, **{"WWW-Authenticate": "Bearer"})
         request[_CALLER] = caller
-        return await handler(request)
+        refusal = self._refusal_on_tcp(request)
+        response = await handler(request) if refusal is None else refusal
+        response.headers[VERSION_HEADER] = our_version()
+        return response
+
+    def _refusal_on_tcp(self, request: web.Request) -> web.Response | None:
+        if request.headers.get(VERSION_HEADER, our_version()) != our_version():
+            return _refuse(
+                HTTPStatus.BAD_REQUEST, f"this is easytask {our_version()}; install the same version"
+            )
+        if self._admission.admits(request.protocol, request.headers.get(CLIENT_HEADER)):
+            if request.headers.get(ORIGIN_HEADER) == "console":
+                self._reads.get_ready()  # while the console is still starting
+            return None
+        told = f"it serves {MOST_CLIENTS} clients at once, and has that many; try again later, or close a console"
+        refusal = _refuse(HTTPStatus.SERVICE_UNAVAILABLE, told, **{"Retry-After": "5"})
+        refusal.force_close()
+        return refusal
+
+    async def read(self, request: web.Request) -> web.Response:
+        return await self._reads.respond(request, request[_CALLER])
+
+    async def close(self, _: web.Application) -> None:
+        await self._reads.close()
 
     async def events(self, request: web.Request) -> web.Response:
         caller = request[_CALLER]
@@ -150,6 +178,8 @@ class _Api:
         return {
             "status": Status.FAILING if scheduler.error else Status.OK,
             "since": reports.iso(scheduler.since),
+            "time": time.time(),
+            "timezone": machine_zone.name_of(scheduler.settings.zone),
             "mode": scheduler.mode,
             "pid": os.getpid(),
             "role": caller.title,

@@ -6,12 +6,13 @@ from random import Random
 import pytest
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.console.graph.dag import Dag, Node, Shape, folded, of_jobs, of_members
+from easytask_tui.console.graph.folding import folded
 from easytask_tui.console.graph.navigator import Navigator
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import job_of
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
+from easytask_tui.service.reading.dag import Dag, Node, Shape, of_jobs, of_members
 
 
 def group(name="g", *, fields=None, **members):

@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from easytask_tui.console.graph.columns import arrange, crossings
-from easytask_tui.console.graph.dag import Dag, Node, Shape
 from easytask_tui.console.graph.picture import Picture
 from easytask_tui.console.graph.wires import ARROW
 from easytask_tui.console.look import NO_COLOUR
 from easytask_tui.definitions.states import State
+from easytask_tui.service.reading.dag import Dag, Node, Shape
 
 RIGHT, UP, DOWN = (1, 0), (0, -1), (0, 1)
 WORDS = {RIGHT: ("RIGHT", "HORIZONTAL"), UP: ("UP", "VERTICAL"), DOWN: ("DOWN", "VERTICAL")}

@@ -3,7 +3,7 @@
 from textual.events import MouseDown, MouseScrollDown, MouseUp
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.graph.reading import Definitions
+from easytask_tui.service.reading import graphs
 from tests.support.serving import send
 from tests.support.waiting import eventually
 from tests.support.workspaces import gated
@@ -100,7 +100,7 @@ async def test_definitions_that_cannot_be_read_are_not_taken_for_none(make_works
     async with console(place.workspace) as seat:
         await seat.sees("fetch")
         with monkeypatch.context() as patch:
-            patch.setattr(Definitions, "members", unreadable)
+            patch.setattr(graphs, "_versions", unreadable)
             await seat.press("down", "g", "right", "down", "left", "enter", "z", "full_stop")
             await seat.sees("cannot read the store")
         await seat.sees("┃ I  fetch")

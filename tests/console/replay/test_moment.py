@@ -6,12 +6,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from easytask_tui.console import live as live_module
 from easytask_tui.console.replay.moment import read_moment
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.definitions.moments import parse_past
-from easytask_tui.store.past import Past
-from easytask_tui.store.reader import Reader
 from tests.support.chaos import disturb, random_workspace
 from tests.support.play import instant
 
@@ -34,23 +33,23 @@ def test_replay_equals_the_states_that_were_live(staged, seed):
             disturb(run, rng)
         live[run.now] = as_shown(run.rows.values())
 
-    with closing(Reader(run.workspace.database)) as reader:
-        past, outline, moment = Past(reader), Outline(), None
+    with closing(live_module.open_reads(run.workspace)) as reads:
+        outline, moment = Outline(), None
 
         def go_to(mark):
             nonlocal moment
-            moment = read_moment(past, mark, moment, run.rows.get)
+            moment = read_moment(reads, mark, moment, run.rows.get)
             (outline.replace if isinstance(moment.rows, Tree) else outline.update)(moment.rows)
             return as_shown(outline.rows)
 
         for at in rng.sample(list(live), len(live)):
-            assert go_to(past.mark_at(at)) == live[at]
+            assert go_to(reads.mark_at(at)) == live[at]
 
-        stepped, mark = {}, past.last_change()
+        stepped, mark = {}, reads.last_change()
         while mark:
             stepped[mark.at] = go_to(mark)
-            earlier = past.step(mark.position, forward=False)
-            assert not earlier or past.step(earlier.position, forward=True).at <= mark.at
+            earlier = reads.step(mark.position, forward=False)
+            assert not earlier or reads.step(earlier.position, forward=True).at <= mark.at
             mark = earlier
         for at, shown in live.items():
             assert stepped[max(each for each in stepped if each <= at)] == shown

@@ -11,6 +11,7 @@ from easytask_tui.engine.model.events import Verb
 from easytask_tui.service import on_disk, roles
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.requests import EventRequest
+from easytask_tui.service.reading.reads import open_reads
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.writer import Writer
 from tests.support.listening import WebServer
@@ -73,7 +74,8 @@ def gist(answers):
 
 def asked(place, body):
     """As the CLI and the console ask."""
-    return dry_run.ask(place.workspace, EventRequest.model_validate(body), time.time()).as_json()
+    with closing(open_reads(place.workspace)) as reads:
+        return dry_run.ask(place.workspace, reads, EventRequest.model_validate(body), time.time()).as_json()
 
 
 def agreed(place, **body):

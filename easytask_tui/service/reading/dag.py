@@ -1,15 +1,17 @@
 """What the graph shows: nodes, and the edges between them with their labels. It knows no states."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from easytask_tui.definitions.catalogue import CommandWait, Job, Task, WaitFor, expression_in
+from easytask_tui.definitions.catalogue import CommandWait, FileWait, Job, Task, WaitFor, expression_in
 from easytask_tui.definitions.checking.graph import Graph, cycles, reversed_graph, upstream_first
 from easytask_tui.definitions.expression import And, Compare, Expression, InState, Not, Or, Rule, names, show
 from easytask_tui.engine.explain.phrases import some
+
+_LONGEST = 600  # characters of a condition
 
 
 class Shape(Enum):
@@ -26,7 +28,7 @@ class Node(NamedTuple):
     rows: tuple[str, ...] = ()  # the full names that it stands for
     rule: str = ""  # how its edges combine, unless it simply needs them all
     section: str | None = None
-    needs: WaitFor | None = None
+    needs: str = ""  # in words
     undrawn: str = ""  # how many of its edges a partial picture leaves out
 
 
@@ -92,7 +94,12 @@ def of_members(job: Job) -> Dag:
             )
         )
         node = Node(
-            Shape.TASK, task.name, (task.full_name,), rule, task.section, task.wait_for or task.condition
+            Shape.TASK,
+            task.name,
+            (task.full_name,),
+            rule,
+            task.section,
+            _in_words(task.wait_for or task.condition),
         )
         dag.add(task.full_name, node, edges)
     return dag
@@ -112,7 +119,11 @@ def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
             if isinstance(file, CommandWait)
             else f"{_rule(needs)} on file".strip()
         )
-        dag.add(name, Node(Shape.JOB, name, (name,), rule, needs=needs or file), _links(job) if job else {})
+        dag.add(
+            name,
+            Node(Shape.JOB, name, (name,), rule, needs=_in_words(needs or file)),
+            _links(job) if job else {},
+        )
     for name in [each for edges in dag.upstream.values() for each in edges if each not in dag.nodes]:
         dag.add(name, Node(Shape.JOB, name, (name,)))
     # Runs that opened under different definitions can depend on each other in a cycle.
@@ -193,46 +204,15 @@ def _operators(expression: Expression | None, *, negated: bool) -> Iterator[str]
             yield from _operators(operand, negated=negated)
 
 
-def section_node(section: str) -> str:
-    """No full name starts with a slash."""
-    return f"/{section}"
-
-
-def folded(dag: Dag, sections: Collection[str]) -> Dag:
-    """Makes each section one node. A section stays open if a path leaves it and comes back: that would be a cycle."""
-    closing = set(sections) & dag.sections
-    while closing:
-        merged = _merged(dag, closing)
-        found = [[merged.nodes[name] for name in cycle] for cycle in cycles(merged.graph)]
-        if not found:
-            return merged
-        closing -= {next(node.section for node in cycle if node.shape is Shape.SECTION) for cycle in found}
-    return dag
-
-
-def _merged(dag: Dag, sections: Collection[str]) -> Dag:
-    into = {
-        name: section_node(node.section) if node.section and node.section in sections else name
-        for name, node in dag.nodes.items()
-    }
-    members: dict[str, list[str]] = {}
-    for name, whole in into.items():
-        members.setdefault(whole, []).append(name)
-    merged = Dag()
-    for whole, inside in members.items():
-        labels: dict[str, dict[str, None]] = {}
-        for name in inside:
-            for upstream, label in dag.upstream[name].items():
-                if into[upstream] != whole:
-                    labels.setdefault(into[upstream], {})[label] = None
-        node = dag.nodes[inside[0]]
-        if whole not in dag.nodes:
-            node = Node(
-                Shape.SECTION, f"▸ {node.section} ({len(inside):,})", tuple(inside), section=node.section
-            )
-        merged.add(whole, node, {name: _either(each) for name, each in labels.items()})
-    return merged
-
-
-def _either(labels: Collection[str]) -> str:
-    return ", ".join(label or "S" for label in labels) if any(labels) else ""
+def _in_words(needs: WaitFor | None) -> str:
+    match needs:
+        case None:
+            return ""
+        case FileWait(pattern):
+            return f"the file {pattern}"
+        case CommandWait(cmd):
+            return f"the success of `{cmd[:_LONGEST]}`"
+        case Rule(rule, upstream):
+            return f"{'the success' if rule == 'all_success' else rule} of {some(upstream)}"
+    written = show(needs)
+    return written[:_LONGEST] + "…" * (len(written) > _LONGEST)
