@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
 from itertools import cycle
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pyte
 
 from benchmarks.processes import PATIENCE, Terminal, scratch, usage
-from benchmarks.product import FIRST_ROW, define, easytask, idle_groups, serving
+from benchmarks.product import EASYTASK, FIRST_ROW, define, easytask, idle_groups, serving
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
@@ -39,10 +39,12 @@ class Cost(NamedTuple):
 class Screen(Terminal):
     """What a terminal would show, and from when."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, server: Mapping[str, str] | None = None) -> None:
+        """`server` has the variables that name one."""
         self._screen = pyte.Screen(120, 40)
         self._stream = pyte.ByteStream(self._screen)
-        super().__init__(easytask(folder), {**os.environ, "XDG_CONFIG_HOME": str(folder)})
+        command = [EASYTASK] if server else easytask(folder)
+        super().__init__(command, {**os.environ, **(server or {}), "XDG_CONFIG_HOME": str(folder)})
 
     def shown_at(self, *words: str) -> float:
         """When one line first had them all. Bytes are stamped as they come and read later, as that is slow."""
@@ -103,20 +105,22 @@ def _changing(folder: Path) -> Iterator[Callable[[], float]]:
         sender.send(Verb.UNFREEZE_TASK, names)
 
 
-def first_rows(folder: Path, launches: int = 7) -> float:
+def first_rows(folder: Path, server: Mapping[str, str] | None = None, launches: int = 7) -> float:
     """Median seconds from launch until the first task is on screen."""
 
     def launch() -> float:
-        with closing(Screen(folder)) as screen:
+        with closing(Screen(folder, server)) as screen:
             return screen.shown_at(f" {FIRST_ROW} ") - screen.began
 
     return median(launch() for _ in range(launches))
 
 
-def key_to_screen(folder: Path, *, busy: bool, rounds: int = 4) -> Keys:
+def key_to_screen(
+    folder: Path, server: Mapping[str, str] | None = None, *, busy: bool, rounds: int = 4
+) -> Keys:
     """From writing `j` or `k` until the cursor is drawn on the next row."""
     walk = [*(("j", row) for row in range(1, _WALK + 1)), *(("k", row) for row in reversed(range(_WALK)))]
-    with closing(Screen(folder)) as screen:
+    with closing(Screen(folder, server)) as screen:
         screen.shown_at(f" {FIRST_ROW} ")
         screen.press(".j")
         screen.shown_at("▌", f" {FIRST_ROW} ")

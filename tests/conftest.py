@@ -3,6 +3,7 @@ import gc
 import pytest
 
 from tests.support.releases import release  # noqa: F401
+from tests.support.remote import from_afar, listening  # noqa: F401
 from tests.support.shared_sql import shared_sql  # noqa: F401
 from tests.support.workspaces import Place
 

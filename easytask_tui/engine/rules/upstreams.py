@@ -178,6 +178,8 @@ def pair_again(board: Board, run: Run, name: str) -> None:
             runs.send_back(board, run)
     for task in [task for task in run.members.sensors.values() if task.may_resume] if run.is_admitted else ():
         _resume_sensor(board, task)
+        if task.state is State.BLOCKED and new != old and new.state is State.SUCCESS:
+            board.to_review[task] = None  # the upstream's problem, which stood for this one, is over
 
 
 def _must_be_judged_again(board: Board, run: Run, *, has_moved: bool) -> bool:

@@ -80,20 +80,24 @@ class ReadPool:
 
     async def _ask(self, question: Question, body: bytes) -> tuple[int, bytes]:
         async with self._long_reads if Read.by_name[question.name].is_long else nullcontext():
-            if not isinstance(process := await self._take(), Process):
-                return process
-            began = self._all[process] = time.monotonic()
-            is_reusable = False
-            try:
-                assert process.stdin
-                process.stdin.write(QUESTION.dump_json(question) + b"\n" + body)
-                reply = await _reply_of(process)
-                is_reusable = time.monotonic() - began < _LARGE_AFTER
-                return reply
-            except EOFError:
-                return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server's process for this read has died")
-            finally:
-                (self._put_back if is_reusable else self._end)(process)
+            for _ in range(2):  # the first may have died while it was idle
+                if not isinstance(process := await self._take(), Process):
+                    return process
+                with suppress(EOFError):
+                    return await self._ask_of(process, QUESTION.dump_json(question) + b"\n" + body)
+        return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server's process for this read has died")
+
+    async def _ask_of(self, process: Process, message: bytes) -> tuple[int, bytes]:
+        assert process.stdin
+        began = self._all[process] = time.monotonic()
+        is_reusable = False
+        try:
+            process.stdin.write(message)
+            reply = await _reply_of(process)
+            is_reusable = time.monotonic() - began < _LARGE_AFTER
+            return reply
+        finally:
+            (self._put_back if is_reusable else self._end)(process)
 
     async def _take(self) -> Process | tuple[int, bytes]:
         """Or why none can start."""

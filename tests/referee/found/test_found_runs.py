@@ -836,3 +836,23 @@ def test_a_forced_follower_may_stand_for_the_run_that_the_next_one_depends_on():
         game.work("1m")
         game.send("FORCE_RUN_TASK", "p/a")
         game.send("FORCE_RUN_TASK", "q")
+
+
+def test_a_sensor_that_stays_blocked_by_a_member_of_a_run_that_succeeds_gets_a_problem():
+    with Game(
+        {
+            "name": "p",
+            "trigger_times": "09:00",
+            "tasks": [
+                {"name": "a", "cmd": "./p-a"},
+                {"name": "b", "cmd": "./p-b"},
+                {"name": "d", "cmd": "./p-d"},
+            ],
+            "success_when": "S:a or S:b",
+        },
+        {"name": "q", "trigger_times": "07:00", "tasks": [{"name": "a", "wait_for": "S:p/d"}]},
+    ) as game:
+        game.work("12h")
+        game.work("12h")
+        game.send("BACKFILL", "q", from_="20270103", to="20270105")
+        game.send("RERUN_TASK", "p/b", run=1)

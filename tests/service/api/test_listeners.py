@@ -2,27 +2,18 @@
 
 import http.client
 import ssl
-import subprocess
 
 import pytest
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.roles import digest_of
-from tests.support.machine import free_port, program
+from tests.support.machine import free_port
 from tests.support.play import single
+from tests.support.remote import TLS, api, make_a_certificate
 from tests.support.serving import exchange, send
 
 FREEZE = {"event": "FREEZE_TASK", "target": "x"}
 ADHOC = {"event": "ADHOC_TASK", "name": "once", "cmd": "true"}
-TLS = 'certificate = "api.crt"\nprivate_key = "api.key"\n'
-
-
-def api(port, *roles, more=""):
-    tokens = (
-        f'[[api.tokens]]\nname = "the-{role}"\nrole = "{role}"\nsha256 = "{digest_of(f"{role}-secret")}"\n'
-        for role in roles
-    )
-    return f'[api]\nlisten = "127.0.0.1:{port}"\n{more}{"".join(tokens)}'
 
 
 def call(port, token, path, body=None):
@@ -73,9 +64,7 @@ def test_with_a_certificate_it_speaks_only_tls(make_workspace, served):
     with pytest.raises(WorkspaceError, match=r"api\.crt"):
         served(root=root, settings=api(port, "viewer", more=TLS))
 
-    request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    files = ["-keyout", "api.key", "-out", "api.crt"]
-    subprocess.run([program("openssl"), *request.split(), *files], cwd=root, check=True)
+    make_a_certificate(root)
     served(root=root, settings=api(port, "viewer", more=TLS))
     trusting = ssl.create_default_context(cafile=root / "api.crt")
     connection = http.client.HTTPSConnection("127.0.0.1", port, context=trusting)
