@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
@@ -26,6 +26,7 @@ from tests.support.remote import TLS, api, make_a_certificate
 
 TASKS, CONSOLES, DELAY = 100_000, 20, 0.05
 _TOKEN = "operator-secret"
+_RANGES = cycle(["\x1b[C", "\x1b[D"])  # the keys for further and nearer
 _TICKING = {"name": "tick", "every": "1s", "cmd": "true"}
 
 
@@ -47,10 +48,12 @@ def _behind_a_slow_link(folder: Path, port: int) -> Iterator[Mapping[str, str]]:
 def _chain(folder: Path, consoles: list[Terminal], repeats: int) -> float:
     def once() -> float:
         (folder / "stamps").unlink(missing_ok=True)
+        for each in consoles[:1]:
+            each.press(next(_RANGES))  # another range, so that a forecast is being made all the time
+        _read(consoles, 1)
         force(folder)
         while not CHAIN.has_run(folder):
             _read(consoles, 0.2)
-        _read(consoles, 1)
         return CHAIN.figure(folder)
 
     return median(once() for _ in range(repeats))

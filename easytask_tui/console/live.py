@@ -120,7 +120,8 @@ class Live:
     async def follow_presence(self) -> None:
         while True:
             await self.read_presence()
-            await asyncio.sleep(_PROBE_EVERY if self.presence and not self.is_unconfirmed else POLL / 4)
+            every = _PROBE_EVERY if self.workspace else 4 * self.pause
+            await asyncio.sleep(every if self.presence and not self.is_unconfirmed else POLL / 4)
 
     async def follow_files(self) -> None:
         while True:

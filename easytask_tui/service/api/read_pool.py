@@ -5,6 +5,7 @@ the loop only passes bytes on. A process starts when a read has had to wait, and
 """
 
 import asyncio
+import os
 import sys
 import time
 from asyncio.subprocess import DEVNULL, PIPE, Process
@@ -133,6 +134,7 @@ class ReadPool:
                 cwd="/",
                 process_group=0,
             )
+            _leave_a_processor_free(process.pid)
             status, body = await _reply_of(process)
         except (OSError, EOFError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it ended at once"
@@ -167,3 +169,10 @@ async def _reply_of(process: Process) -> tuple[int, bytes]:
     assert process.stdout
     status, length = map(int, (await process.stdout.readuntil()).split())
     return status, await process.stdout.readexactly(length)
+
+
+def _leave_a_processor_free(pid: int) -> None:
+    """For the scheduler and the starts of jobs. A low priority does less, and stalls consoles on a busy machine."""
+    _, *others = sorted(os.sched_getaffinity(0))
+    if others:
+        os.sched_setaffinity(pid, others)

@@ -6,7 +6,6 @@ status and a length, and then that much gzip. It starts with an answer, which sa
 
 import gzip
 import json
-import os
 import sys
 import traceback
 from collections.abc import Iterable
@@ -24,7 +23,6 @@ from easytask_tui.service.reading.read import Local, Read
 from easytask_tui.service.roles import Caller
 from easytask_tui.service.server import our_version
 
-_NICENESS = 10  # jobs and their scheduler come first
 _WITH_READS = "reading.reads", "reading.engine_reads", "api.dry_run"  # the quickest to import first
 
 
@@ -81,7 +79,6 @@ def main(root: str, version: str) -> None:
         told = f"the server runs easytask {version}, and has {our_version()} installed since; restart its scheduler"
         return _write(*refusal(HTTPStatus.SERVICE_UNAVAILABLE, told))
     _write(HTTPStatus.OK, b"")
-    os.nice(_NICENESS)
     local = Local(Workspace(Path(root)))
     for line in sys.stdin.buffer:
         question = QUESTION.validate_json(line)
