@@ -213,7 +213,7 @@ class Live:
     def _changes(self) -> tuple[GridNews, Tree | None, Problems | None]:
         news = self._grid_reads.grid_news(self._position, self._problems_revision)
         tree = Tree(self._grid_reads.rows()) if news.rows is None else None
-        return news, tree, None if news.problems is None else Problems(news.problems)
+        return news, tree, None if news.problems is None else Problems(news.problems, news.approvers)
 
     def _take(self, news: GridNews, tree: Tree | None, problems: Problems | None) -> None:
         self._position, self._problems_revision = news.position, news.problems_revision

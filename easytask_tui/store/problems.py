@@ -10,9 +10,10 @@ from sqlalchemy import ColumnElement, Connection, Executable, bindparam, func, s
 from easytask_tui.engine.explain.problems import summary_of
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.problems import Occurrence, Problem, ProblemKind
+from easytask_tui.engine.model.waits import ForApproval
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import OCCURRENCE, PROBLEM
+from easytask_tui.store.tables import OCCURRENCE, PROBLEM, TASK_RUN
 
 _IS_OPEN = PROBLEM.c.ended_at.is_(None)
 _DERIVED = ("run_id", "count", "summary", "revision")
@@ -80,6 +81,13 @@ def runs_in_words(reader: Reader, problem_id: int) -> list[ProblemRun]:
 def ids_named_by(reader: Reader, problem_ids: Sequence[int]) -> dict[int, list[tuple[int, int]]]:
     """For each problem, the id of each run or task run that it names, with that of the whole run."""
     return {problem: [(each.id, each.run_id) for each in runs_of(reader, problem)] for problem in problem_ids}
+
+
+def approvers(reader: Reader) -> dict[str, str | None]:
+    """For each step that waits for an answer, the role that must give it."""
+    asking = select(PROBLEM.c.run_id).where(_IS_OPEN, PROBLEM.c.kind == ProblemKind.APPROVAL)
+    waits = reader.fetch(select(*TASK_RUN.c["full_name", "wait"]).where(TASK_RUN.c.id.in_(asking)))
+    return {name: wait.by for name, wait in waits if isinstance(wait, ForApproval)}
 
 
 def problems_revision(reader: Reader) -> int:

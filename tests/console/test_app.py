@@ -15,6 +15,7 @@ from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.service.presence import Mode, Presence, Status, probe
 from easytask_tui.service.roles import Grant
+from tests.support.serving import send
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated
 
@@ -254,3 +255,17 @@ async def test_only_the_actions_that_a_role_allows_are_shown(served, console):
         await seat.press("down", "r")
         await seat.sees("None of your roles allows that here.")
         assert "r run" not in seat.text()
+
+
+async def test_an_approval_is_offered_only_to_its_role(served, console):
+    asking = {"name": "pay", "cmd": "true", "approval": {"question": "Pay?", "by": "payments"}}
+    place = served(asking, settings='[roles.payments]\nusers = ["nobody"]\n')
+    send(place, "FORCE_RUN_TASK", "pay")
+    async with console(place.workspace) as seat:
+        await seat.sees("Pay?")
+        await seat.press("V")
+        await seat.sees("None of your roles allows that here.")
+        assert "V approve" not in seat.text()
+        grants = (Grant("payments", ("APPROVE_TASK",), None),)
+        seat.app.live._probe = lambda workspace: replace(probe(workspace), grants=grants)
+        await seat.sees("V approve")

@@ -41,6 +41,8 @@ _FOR_EVERYTHING = {
 
 def allow(live: Live, action: Action, subject: Subject | None) -> bool:
     user = live.user
+    if action.id in ("approve", "reject") and subject and not _has_the_role_to_answer(live, subject):
+        return False
     if user.role is not Role.VIEWER or not action.sends:
         return True
     if action.id in _FOR_EVERYTHING:
@@ -56,3 +58,11 @@ def allow(live: Live, action: Action, subject: Subject | None) -> bool:
 def _may_be_called(live: Live, row: Row) -> bool:
     """A called run is its caller's work, whichever team its row has."""
     return Sign.CALLED in (live.outline.row(row.job) or row).signs
+
+
+def _has_the_role_to_answer(live: Live, subject: Subject) -> bool:
+    """For any question of these rows, or of their members."""
+    names, roles = {row.name for row in subject.rows}, live.user.rights_for(Verb.APPROVE_TASK).roles or ()
+    asking = live.outline.problems.approvers.items()
+    needed = [role for name, role in asking if name in names or name.partition("/")[0] in names]
+    return not needed or any(role is None or role in roles for role in needed)

@@ -1,7 +1,7 @@
 """The scheduler's open problems, in the order that the console visits them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.model.problems import ProblemKind
@@ -30,7 +30,10 @@ def in_words(problem: ProblemRecord, *, earlier: bool = False) -> str:
 
 
 class Problems:
-    def __init__(self, records: Iterable[ProblemRecord] = ()) -> None:
+    def __init__(
+        self, records: Iterable[ProblemRecord] = (), approvers: Mapping[str, str | None] | None = None
+    ) -> None:
+        self.approvers = approvers or {}  # for each step that waits for an answer, the role that must give it
         self.records = sorted(records, key=rank_of)
         self.by_name: dict[str, list[ProblemRecord]] = {}  # those of a group or a task
         for each in self.records:
