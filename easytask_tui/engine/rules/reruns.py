@@ -146,7 +146,7 @@ def _is_at_work(run: Run) -> bool:
 def _stale_sensors_before(run: Run, members: Collection[str]) -> set[str]:
     """Sensors run nothing, so they are always repeated. Otherwise the members that follow would stay stale."""
     found: set[str] = set()
-    unfollowed = list(members) if run.is_stale else []
+    unfollowed = list(members) if run.is_stale and not run.is_alone else []
     while unfollowed:
         for task in (run.tasks[name] for name in names(run.tasks[unfollowed.pop()].definition.condition)):
             is_stale_sensor = task.stale and task.state is State.SUCCESS and task.inputs_for(Need.SENSOR)

@@ -856,3 +856,24 @@ def test_a_sensor_that_stays_blocked_by_a_member_of_a_run_that_succeeds_gets_a_p
         game.work("12h")
         game.send("BACKFILL", "q", from_="20270103", to="20270105")
         game.send("RERUN_TASK", "p/b", run=1)
+
+
+def test_a_stale_member_that_ran_alone_can_be_rerun_downstream():
+    with Game(
+        {"name": "p", "cmd": "./p"},
+        {"name": "q", "tasks": [{"name": "c", "cmd": "./q-c", "depends_on_past": True}]},
+        {
+            "name": "r",
+            "trigger_times": "09:00",
+            "tasks": [
+                {"name": "a", "cmd": "./r-a", "depends_on_past": True},
+                {"name": "b", "call": "q", "dependency": "S:a"},
+            ],
+        },
+    ) as game:
+        game.work("29h")
+        game.work("1h")
+        game.work("24h")
+        game.work("12h")
+        game.send("FORCE_RUN_TASK", "r/b")
+        game.send("BACKFILL", "r", from_="20270105", to="20270105")
