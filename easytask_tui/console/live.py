@@ -21,7 +21,7 @@ from easytask_tui.service.presence import Presence, Status, probe
 from easytask_tui.service.reading.grid import GridNews
 from easytask_tui.service.reading.reads import Reads, open_reads
 from easytask_tui.service.roles import Caller, Role
-from easytask_tui.service.server import Place
+from easytask_tui.service.server import Place, Server
 from easytask_tui.service.threads import abandonable
 from easytask_tui.service.transport import NoAnswer, NoScheduler, listening_since
 from easytask_tui.store.database import NoStore
@@ -260,6 +260,8 @@ class Live:
             presence = await abandonable(lambda: self._probe(self.place))
         except (WorkspaceError, OSError) as error:
             presence = Presence(Status.SILENT, error=str(error))
+            if isinstance(self.place, Server):
+                presence = Presence(Status.UNREACHABLE, self.place.last_heard, error=str(error))
         finally:
             timer.cancel()
         was_slow = time.monotonic() - began > 2 * _SLOW_ANSWER

@@ -27,6 +27,11 @@ _TO_CONNECT = 5.0
 _KEPT_CONNECTIONS = 4
 _DEAD_LINK_AFTER = 10  # seconds in which the other machine acknowledges nothing
 _POLL = 0.1
+_FOR_ITS_ISSUER = "If you trust its issuer, name that certificate's file in $SSL_CERT_FILE."
+_FOR_A_CERTIFICATE = {  # by OpenSSL's code
+    10: "It has expired, so its owner must renew it.",
+    **dict.fromkeys((62, 64), "Use a name in the URL that the certificate has."),
+}
 
 
 @cache
@@ -48,8 +53,10 @@ class Server:
         self.url, self._token, self._origin = url.strip().rstrip("/"), token.strip(), origin
         self._address = _address_of(self.url)
         if not (self._token and self._token.isascii() and self._token.isprintable()):
+            fault = ", and that has characters that no token has" if self._token else ""
             raise WorkspaceError(
-                f"{self.url} needs a token in ${TOKEN_VARIABLE}.\n  Its owner makes one with `easytask token NAME`."
+                f"{self.url} needs a token in ${TOKEN_VARIABLE}{fault}.\n"
+                "  Its owner makes one with `easytask token NAME`."
             )
         self._name = os.urandom(8).hex()  # so that all its connections count as one client
         self._idle: list[http.client.HTTPConnection] = []
@@ -57,6 +64,7 @@ class Server:
         self._health: dict[str, Any] | None = None
         self._clock_is_ahead_by = 0.0
         self.last_heard: float | None = None
+        self._trouble: WorkspaceError | None = None  # since it last failed to tell its health
 
     def now(self) -> float:
         """By the scheduler's clock."""
@@ -70,15 +78,19 @@ class Server:
         asked_at = time.time()
         try:
             health = self._as_json(self._exchange("/health", None, patience))
-        except (NoScheduler, NoAnswer):
+        except (NoScheduler, NoAnswer) as trouble:
+            self._trouble = trouble
             for each in list(self._reading):  # they would wait in vain
                 _shut(each)
             raise
-        if "time" in health:
-            # It read its clock between the question and the answer. Within that, ours is as good.
-            nearest = min(max(health["time"], asked_at), time.time())
-            self._clock_is_ahead_by = health["time"] - nearest
-        self._health, self.last_heard = health, self.now()
+        if "time" not in health:
+            raise WorkspaceError(
+                f"the API is not at {self.url}.\n  Check the path in the URL, or leave it out."
+            )
+        # It read its clock between the question and the answer. Within that, ours is as good.
+        nearest = min(max(health["time"], asked_at), time.time())
+        self._clock_is_ahead_by = health["time"] - nearest
+        self._health, self.last_heard, self._trouble = health, self.now(), None
         return health
 
     def request(self, path: str, body: Mapping[str, Any] | None, patience: float) -> dict[str, Any]:
@@ -90,6 +102,10 @@ class Server:
     def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> Reply:
         """It waits as long as the scheduler is there, or until `give_up` says so."""
         self.greet()
+        if (
+            self._trouble and self._origin == "console"
+        ):  # which keeps asking for its health; keys must not wait
+            raise NoAnswer(str(self._trouble))
         return self._exchange(path, body, None, give_up)
 
     def close(self) -> None:
@@ -130,7 +146,11 @@ class Server:
             if is_reused and not isinstance(error, TimeoutError) and not (give_up and give_up()):
                 self.close()
                 return self._exchange(path, body, patience, give_up)
-            raise NoAnswer(f"{self.url} did not answer ({_cause(error)})") from None
+            may_want_tls = isinstance(error, ConnectionResetError) and not (
+                self._address.has_tls or self._health
+            )
+            hint = ".\n  If the server has a certificate, use https://." * may_want_tls
+            raise NoAnswer(f"there is no answer from {self.url} ({_cause(error)}){hint}") from None
         if response.will_close or len(self._idle) >= _KEPT_CONNECTIONS:
             connection.close()
         else:
@@ -211,9 +231,10 @@ class Server:
             connection.connect()
             peer = connection.sock.getpeername()[0]
         except ssl.SSLCertVerificationError as error:
+            remedy = _FOR_A_CERTIFICATE.get(error.verify_code, _FOR_ITS_ISSUER)
             raise WorkspaceError(
-                f"the certificate of {self.url} is not trusted ({error.verify_message}), so nothing was sent.\n"
-                "  If you trust its issuer, name that certificate's file in $SSL_CERT_FILE."
+                f"the certificate of {self.url} is not trusted ({error.verify_message}), "
+                f"so nothing was sent.\n  {remedy}"
             ) from None
         except OSError as error:
             connection.close()
@@ -303,6 +324,10 @@ def _shut(sock: socket.socket) -> None:
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return "timed out"
+    if isinstance(error, ssl.SSLError) and error.reason == "WRONG_VERSION_NUMBER":
+        return "it does not speak TLS; if it is on this machine or behind a tunnel, use http://"
     if isinstance(error, ssl.SSLError) and error.reason:
         return f"TLS: {error.reason.replace('_', ' ').lower()}"
     return getattr(error, "strerror", None) or str(error) or type(error).__name__

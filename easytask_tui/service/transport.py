@@ -1,5 +1,6 @@
 """HTTP on the workspace's Unix socket, with the standard library alone: a command must start quickly."""
 
+import gzip
 import http.client
 import json
 import os
@@ -51,6 +52,20 @@ def request(
     patience: float = 120,
 ) -> dict[str, Any]:
     """A GET, or with a body a POST."""
+    try:
+        return dict(json.loads(exchange(workspace, path, body, origin=origin, patience=patience)[1]))
+    except ValueError as error:
+        raise NoAnswer(f"the scheduler did not answer ({error})") from error
+
+
+def exchange(
+    workspace: Workspace,
+    path: str,
+    body: Mapping[str, Any] | None,
+    *,
+    origin: str = "cli",
+    patience: float | None,
+) -> tuple[int, bytes]:
     with closing(http.client.HTTPConnection("localhost")) as connection:
         connection.sock = socket.socket(socket.AF_UNIX)
         connection.sock.settimeout(patience)
@@ -64,7 +79,8 @@ def request(
                 json.dumps(body) if body is not None else None,
                 headers,
             )
-            reply: dict[str, Any] = json.load(connection.getresponse())
+            response = connection.getresponse()
+            data = response.read()
         except (FileNotFoundError, ConnectionRefusedError):
             raise NoScheduler(
                 f"no scheduler is running in {workspace.root}.\n"
@@ -75,6 +91,6 @@ def request(
                 f"you have no access to {workspace.root}.\n"
                 "  Its owner can share it with the `share_with` setting."
             ) from None
-        except (OSError, http.client.HTTPException, json.JSONDecodeError) as error:
+        except (OSError, http.client.HTTPException) as error:
             raise NoAnswer(f"the scheduler did not answer ({error or type(error).__name__})") from error
-    return reply
+    return response.status, gzip.decompress(data) if response.getheader("Content-Encoding") else data

@@ -149,6 +149,8 @@ def test_the_certificate_is_checked(listening, from_afar):
     assert "not trusted" in from_afar(f"https://localhost:{place.port}", "status", exits=1, **trusted).err
     assert "cannot use" in from_afar(place.url, "status", exits=1, SSL_CERT_FILE="/no/file").err
     assert "does not know the token" in from_afar(place.url, "status", "unknown", exits=1, **trusted).err
+    assert "Check the path" in from_afar(f"{place.url}/wrong", "status", exits=1, **trusted).err
+    assert "use https://" in from_afar(f"http://127.0.0.1:{place.port}", "status", exits=1).err
     assert "IDLE" in from_afar(place.url, "status", **trusted).out
 
 

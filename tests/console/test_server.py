@@ -50,7 +50,14 @@ async def test_a_lost_connection_shows_and_the_console_carries_on(listening):
     link = Link(place.port)
     try:
         async with seated_at(prepare_console(place.server(url=link.url)), (100, 30)) as seat:
+            await seat.press("r", "y", "l")
+            await seat.sees("the first line")
             link.cut()
+            await seat.sees("RUNNING", "not live")
+            await seat.sees("the first line")
+            await seat.press("escape", "a")
+            await seat.sees("have not been read")
+            await seat.press("escape")
             await seat.sees("connection lost")
             await seat.sees("No connection since", "This screen is not live")
             for key in "lwhtngoa":

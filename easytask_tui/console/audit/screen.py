@@ -88,7 +88,8 @@ class AuditScreen(FullScreen):
     def draw_title(self, width: int) -> Text:
         window, look = self.window, self._look
         title = Text.assemble(
-            (" Events", look.strong), (f"   {window.total:,} in all, newest first", look.muted)
+            (" Events", look.strong),
+            (f"   {window.total:,} in all, newest first" * window.is_read, look.muted),
         )
         return spread(title, Text("↑ newer ones above " if self._top else "", look.warning), width)
 
@@ -104,6 +105,7 @@ class AuditScreen(FullScreen):
             for number, event in enumerate(window.events[top : top + self._page], top)
         ]
         nothing = f"No event has “{one_line(window.query)}” in it." if window.query else "No events yet."
+        nothing = nothing if window.is_read else "The events have not been read yet."
         return [lines.heading(look, width), *(drawn or [Text(), Text(f"  {nothing}", look.muted)])]
 
     @property

@@ -22,7 +22,7 @@ def status(live: Live, look: Look, width: int, *, read_only: bool, embedded: boo
         parts.append(Text("debug on", f"bold {look.warning}"))
     if read_only:
         parts.append(Text(" read-only ", look.caution))
-    elif live.presence and live.presence.is_alive and not live.presence.debug:
+    elif live.presence and live.presence.is_alive and not live.presence.debug and live.workspace:
         parts.append(Text("debug off", look.muted))
     rest = Text("  ").join(parts)
     brand = " easytask  " if width - rest.cell_len >= 22 else " "
@@ -64,7 +64,7 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
         since = f" since {live.clock.moment(presence.since)}" if presence.since else ""
         alarms = [
             f"No connection{since}. This screen is not live. Trying again.",
-            _sentence(presence.error or ""),
+            one_line(presence.error or ""),
         ]
     elif presence and presence.error:
         alarms = [each for each in alarms if each != one_line(presence.error)]

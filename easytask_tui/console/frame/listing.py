@@ -17,6 +17,7 @@ from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.text import fitted, one_line, spread
 from easytask_tui.service.threads import abandonable
+from easytask_tui.service.transport import NoAnswer, NoScheduler
 
 _Found = TypeVar("_Found")
 
@@ -125,7 +126,9 @@ class Listing(FullScreen, Generic[_Found]):
             except WorkspaceError as error:
                 if superseded.is_set():
                     return
-                self._error = one_line(str(error))
+                # The banner tells of a lost connection. What was read stays, unless something else is wanted.
+                keeps = isinstance(error, NoScheduler | NoAnswer) and not (self._is_waiting or self._error)
+                self._error = "" if keeps else one_line(str(error))
                 self.outdated.set()
             self._is_waiting, self._last_read_took = superseded.is_set(), time.monotonic() - began
             self.show()

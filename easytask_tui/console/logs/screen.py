@@ -108,7 +108,7 @@ class LogsScreen(FullScreen):
                     if isinstance(error, OSError)
                     else one_line(str(error))
                 )
-                self._in_view, self._outdated = (None, []), True
+                self._outdated = True  # what is in view stays
         self._show()
 
     def _wanted(self) -> Subject:
@@ -176,6 +176,8 @@ class LogsScreen(FullScreen):
             if pager and selection.attempt
             else Text()
         )
+        if self._fault and self._rows:
+            where = Text("not live ", look.warning)
         news = Text(f"{self._finder.news}  " if self._finder.news else "", look.warning)
         return spread(lines.title(selection.source, look, width), Text.assemble(news, where), width)
 
